@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+# C is needed by the HDF5 check inside VTK's package.
+project(oscar VERSION 0.1.0 LANGUAGES C CXX)
+
+option(OSCAR_TESTS "Build the tests" ON)
+option(OSCAR_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
+option(OSCAR_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/libraries.cmake)
+
+# One target for each folder. It may include what the folders after USES include; tests/layers.py checks that.
+function(oscar_folder name)
+    cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    list(TRANSFORM ARG_USES PREPEND oscar_)
+    add_library(oscar_${name} STATIC ${sources})
+    target_include_directories(oscar_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_link_libraries(oscar_${name} PUBLIC ${ARG_USES} glm::glm PRIVATE fmt::fmt ${ARG_LIBRARIES})
+endfunction()
+
+oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
+oscar_folder(parser USES base LIBRARIES Boost::headers)
+#MORE

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+
+namespace oscar {
+
+/// From now on SIGINT, SIGTERM and SIGHUP ask the run to stop, so that it can remove its unfinished files.
+/// A second signal ends the process at once.
+void stop_cleanly_on_signals();
+
+/// The signal that asked for a stop, or 0.
+inline std::atomic<int> interrupting_signal = 0;
+
+[[noreturn]] void throw_interrupted();
+
+/// Every long loop calls this.
+inline void check_interrupt() {
+    if (interrupting_signal.load(std::memory_order_relaxed) != 0) throw_interrupted();
+}
+
+}  // namespace oscar

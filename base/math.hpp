@@ -1,0 +1,89 @@
+#pragma once
+
+#include <glm/geometric.hpp>
+#include <glm/gtc/quaternion.hpp>
+#include <glm/mat4x4.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <limits>
+#include <vector>
+
+// Space is right-handed. Matrices act on column vectors. Angles are degrees unless a name says otherwise.
+// Scripts and shots use doubles; floats are for geometry that has been moved near the origin.
+
+namespace oscar {
+
+using Vec2 = glm::dvec2;
+using Vec3 = glm::dvec3;
+using Quat = glm::dquat;
+using Mat3 = glm::dmat3;
+using Mat4 = glm::dmat4;
+using Vec3f = glm::vec3;
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// An interval, empty until something is added. NaN and infinities are left out.
+struct Range {
+    double low = infinity;
+    double high = -infinity;
+
+    bool empty() const { return low > high; }
+    void add(double number) {
+        if (!(number > -infinity && number < infinity)) return;
+        low = number < low ? number : low;
+        high = number > high ? number : high;
+    }
+    void add(const Range& other) {
+        add(other.low);
+        add(other.high);
+    }
+    bool operator==(const Range&) const = default;
+    void fields(auto& visit) { visit(low, high); }
+};
+
+/// A box along the axes, empty until something is added.
+struct Bounds {
+    Vec3 low{infinity};
+    Vec3 high{-infinity};
+
+    bool empty() const { return low.x > high.x; }
+    Vec3 centre() const { return (low + high) / 2.0; }
+    double radius() const { return empty() ? 0 : glm::length(high - low) / 2; }
+    void add(const Vec3& point) {
+        low = glm::min(low, point);
+        high = glm::max(high, point);
+    }
+    void add(const Bounds& other) {
+        low = glm::min(low, other.low);
+        high = glm::max(high, other.high);
+    }
+    Bounds grown(double margin) const { return {low - margin, high + margin}; }
+    /// None if it is empty.
+    std::vector<Vec3> corners() const;
+    Bounds transformed(const Mat4& matrix) const;
+    void fields(auto& visit) { visit(low, high); }
+};
+
+inline Vec3 transform_point(const Mat4& matrix, const Vec3& point) {
+    return {matrix * glm::dvec4(point, 1)};
+}
+Mat4 translation(const Vec3& offset);
+Mat4 scaling(const Vec3& factors);
+
+/// Right-handed, about an axis of any length.
+Quat rotation_about(const Vec3& axis, double degrees);
+/// The shortest turn that takes one direction to the other.
+Quat rotation_between(const Vec3& from, const Vec3& to);
+/// VTK's order: about y, then x, then z, all fixed axes.
+Quat rotation_from_angles(const Vec3& degrees);
+Vec3 angles_of(const Quat& rotation);
+/// The smallest angle that takes one rotation to the other, in radians.
+double radians_between(const Quat& from, const Quat& to);
+/// Turns evenly, the short way round.
+Quat slerp(const Quat& from, const Quat& to, double fraction);
+/// Blends the shift, the rotation and the stretch of two affine matrices separately, so nothing shrinks.
+Mat4 blend_transforms(const Mat4& from, const Mat4& to, double fraction);
+/// Some unit vector at right angles to `direction`.
+Vec3 perpendicular(const Vec3& direction);
+
+}  // namespace oscar

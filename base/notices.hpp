@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "base/error.hpp"
+
+namespace oscar {
+
+/// Warnings and notices. Each is told once, whichever thread meets it and however often.
+class Notices {
+public:
+    using Sink = std::function<void(const std::string&)>;
+
+    explicit Notices(Sink sink) : sink_(std::move(sink)) {}
+
+    /// Something is probably wrong.
+    void warn(const Error& what) { tell(what.report("warning")); }
+    /// OSCAR did something that the user did not ask for.
+    void note(const Error& what) { tell(what.report("note")); }
+
+private:
+    void tell(const std::string& text) {
+        const std::scoped_lock lock(mutex_);
+        if (told_.insert(text).second) sink_(text);
+    }
+
+    Sink sink_;
+    std::mutex mutex_;
+    std::set<std::string> told_;
+};
+
+}  // namespace oscar

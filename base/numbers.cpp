@@ -1,0 +1,50 @@
+#include "base/numbers.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace oscar {
+namespace {
+
+/// The rare spellings: Fortran's exponents, and the minus sign of word processors.
+std::optional<double> parse_respelt(std::string_view word, std::size_t stop) {
+    constexpr std::string_view minus_sign = "\u2212";
+    if (word.starts_with(minus_sign)) return parse_number("-" + std::string(word.substr(minus_sign.size())));
+    const std::string mantissa(word.substr(0, stop));
+    const std::string_view rest = word.substr(stop);
+    if (stop == 0 || mantissa.find_first_of("eE") != std::string::npos) return std::nullopt;
+    if (rest[0] == 'D' || rest[0] == 'd') return parse_number(mantissa + "e" + std::string(rest.substr(1)));
+    // Fortran drops the E only to make room for a third digit.
+    const bool bare_exponent = rest.size() == 4 && (rest[0] == '-' || rest[0] == '+') && rest[1] != '0' &&
+                               mantissa.find('.') != std::string::npos;
+    return bare_exponent ? parse_number(mantissa + "e" + std::string(rest)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view word) {
+    if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
+    if (word.empty()) return std::nullopt;
+    double number = 0;
+    const char* const end = word.data() + word.size();
+    const char* const stop = fast_float::from_chars(word.data(), end, number).ptr;
+    return stop == end ? number : parse_respelt(word, stop - word.data());
+}
+
+Error not_a_number(std::string_view word) {
+    if (word.empty()) return Error("a number is missing");
+    if (parse_number(word)) {
+        return Error(fmt::format("`{}` is not a finite number", word)).hint("the simulation may have blown up");
+    }
+    const bool stars = word.find("**") != std::string_view::npos;
+    return Error(fmt::format("`{:.40}` is not a number", word))
+        .hint(stars ? "Fortran writes stars when a number overflows its column: widen the format" : "");
+}
+
+std::string format_number(double number) {
+    return number == 0 ? "0" : fmt::format("{:.10g}", number);
+}
+
+}  // namespace oscar

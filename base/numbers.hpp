@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace oscar {
+
+/// The whole of `word` as a number, in any locale. Fortran's `1.0D+03` and `0.25-104` are numbers.
+std::optional<double> parse_number(std::string_view word);
+
+/// Why `word`, found in a data file, is no usable number.
+Error not_a_number(std::string_view word);
+
+/// As scripts print it: `%.10g`, and never `-0`.
+std::string format_number(double number);
+
+}  // namespace oscar

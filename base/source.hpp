@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace oscar {
+
+/// A place as it is shown to the user. Whatever is unknown is empty or 0.
+struct Location {
+    std::string file;
+    std::uint64_t line = 0;
+    int column = 0;  ///< In characters, from 1.
+    int width = 0;   ///< How many characters the caret underlines.
+    std::string excerpt;
+
+    bool known() const { return !file.empty(); }
+    /// `file:line:column`, as far as it is known.
+    std::string label() const;
+};
+
+/// A range of bytes in a source.
+struct Span {
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+};
+
+struct Source;
+
+/// A place in a script. Cheap to keep: lines and columns are counted only when it is shown.
+struct Place {
+    std::shared_ptr<const Source> source;
+    Span span;
+
+    Location locate() const;
+    /// `path` as seen from the folder of the script that holds this place.
+    std::string resolve(const std::string& path) const;
+};
+
+struct Source {
+    std::string name;
+    std::string text;
+    Place literal;        ///< For an action string: the string literal that it came from.
+    Place included_from;  ///< For an included file: the directive.
+};
+
+}  // namespace oscar

@@ -1,0 +1,143 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace oscar {
+namespace {
+
+void append_utf8(std::string& text, char32_t code) {
+    if (code < 0x80) {
+        text += static_cast<char>(code);
+        return;
+    }
+    int trailing = 1;
+    if (code >= 0x800) trailing = code >= 0x10000 ? 3 : 2;
+    text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
+    while (trailing-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * trailing)) & 0x3FU));
+}
+
+std::string from_utf16(std::string_view bytes) {
+    const std::size_t high = bytes[0] == '\xFE' || bytes[0] == '\0' ? 0 : 1;
+    const auto unit = [&](std::size_t at) {
+        return static_cast<char32_t>(static_cast<unsigned char>(bytes[at + high]) << 8U |
+                                     static_cast<unsigned char>(bytes[at + 1 - high]));
+    };
+    std::string text;
+    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+        char32_t code = unit(at);
+        if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
+            at += 2;
+            code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
+        }
+        append_utf8(text, code);
+    }
+    return text;
+}
+
+/// Edits between two words, where swapping neighbours counts as one.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> older(b.size() + 1);
+    std::vector<std::size_t> old(b.size() + 1);
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        older.swap(old);
+        old.swap(row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                row[j] = std::min(row[j], older[j - 2] + 1);
+            }
+        }
+    }
+    return row.back();
+}
+
+}  // namespace
+
+int count_characters(std::string_view utf8) {
+    return static_cast<int>(utf8.size() - std::count_if(utf8.begin(), utf8.end(), is_continuation_byte));
+}
+
+char unescaped(char letter) {
+    if (letter == 'n') return '\n';
+    if (letter == 't') return '\t';
+    return letter == '"' || letter == '\\' ? letter : '\0';
+}
+
+std::string_view trimmed(std::string_view text) {
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return text;
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return lower;
+}
+
+std::string_view take_line(std::string_view& text) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    return line;
+}
+
+std::vector<std::string_view> split_words(std::string_view text) {
+    std::vector<std::string_view> words;
+    for (auto word = take_word(text); !word.empty(); word = take_word(text)) words.push_back(word);
+    return words;
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string text;
+    for (const std::string& part : parts) {
+        if (&part != parts.data()) text += separator;
+        text += part;
+    }
+    return text;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+bool is_utf16(std::string_view start) {
+    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return true;
+    const auto zero = [&](std::size_t at) { return start[at] == '\0'; };
+    return start.size() >= 4 && zero(0) == zero(2) && zero(1) == zero(3) && zero(0) != zero(1);
+}
+
+std::string decode_text(std::string bytes) {
+    if (is_utf16(bytes)) bytes = from_utf16(bytes);
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+    if (bytes.find('\n') == std::string::npos) std::replace(bytes.begin(), bytes.end(), '\r', '\n');
+    return bytes;
+}
+
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {
+    constexpr std::size_t longest_word = 100;
+    if (word.size() > longest_word) return std::nullopt;
+    const std::string lower = lower_case(word);
+    std::optional<std::string> best;
+    std::size_t least = std::max<std::size_t>(word.size() / 3, 1) + 1;
+    for (const std::string& candidate : candidates) {
+        if (const std::size_t distance = edit_distance(lower, lower_case(candidate)); distance < least) {
+            least = distance;
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates) {
+    const auto best = nearest(word, candidates);
+    return best ? "did you mean `" + *best + "`?" : "";
+}
+
+}  // namespace oscar

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace oscar {
+
+inline bool is_continuation_byte(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+inline bool is_blank(char byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+inline bool is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+int count_characters(std::string_view utf8);
+/// What a backslash followed by `letter` stands for in a script's string; 0 if it is no escape.
+char unescaped(char letter);
+
+std::string_view trimmed(std::string_view text);
+/// Changes ASCII letters only.
+std::string lower_case(std::string_view text);
+/// Removes the first line from `text` and gives it, without its line end.
+std::string_view take_line(std::string_view& text);
+/// Removes the first word from `text` and gives it; empty when there is none left.
+inline std::string_view take_word(std::string_view& text) {
+    const char* const end = text.data() + text.size();
+    const char* begin = text.data();
+    while (begin != end && is_blank(*begin)) ++begin;
+    const char* stop = begin;
+    while (stop != end && !is_blank(*stop)) ++stop;
+    text = {stop, end};
+    return {begin, stop};
+}
+std::vector<std::string_view> split_words(std::string_view text);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+/// "1 step", "2 steps".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Whether a file that starts with these bytes is UTF-16, with or without a byte-order mark.
+bool is_utf16(std::string_view start);
+/// A file's bytes as UTF-8: drops a byte-order mark, converts UTF-16, and turns lone CRs into line feeds.
+std::string decode_text(std::string bytes);
+
+/// The candidate that `word` is most likely a slip for.
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
+/// "did you mean `x`?", or nothing.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
+
+}  // namespace oscar

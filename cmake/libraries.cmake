@@ -1,0 +1,20 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(embree 3 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS EGL)
+find_package(PNG REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(TBB REQUIRED)
+# Without COMPONENTS, VTK's package looks for Qt.
+find_package(VTK 9.1 REQUIRED COMPONENTS
+    CommonCore CommonDataModel FiltersGeometry IOXML RenderingCore RenderingOpenGL2)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)
+pkg_check_modules(pango REQUIRED IMPORTED_TARGET pangocairo)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
