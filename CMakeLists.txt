@@ -22,4 +22,22 @@ endfunction()
 
 oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
+oscar_folder(director USES parser)
+oscar_folder(stage USES base LIBRARIES TBB::tbb)
+oscar_folder(classes USES director stage)
+oscar_folder(liaisons USES classes LIBRARIES pugixml::pugixml VTK::FiltersCore VTK::FiltersGeometry VTK::IOXML)
+oscar_folder(renderers USES stage
+    LIBRARIES embree TBB::tbb OpenGL::EGL VTK::FiltersSources VTK::RenderingOpenGL2)
+oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd)
+oscar_folder(recorder USES stage frameclerk LIBRARIES PkgConfig::ffmpeg PkgConfig::pango PNG::PNG TBB::tbb)
+oscar_folder(app USES liaisons renderers recorder LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)
+set_source_files_properties(app/command_line.cpp PROPERTIES COMPILE_DEFINITIONS OSCAR_VERSION="${PROJECT_VERSION}")
+
+add_executable(oscar app/main.cpp)
+target_link_libraries(oscar PRIVATE oscar_app)
+
+include(GNUInstallDirs)
+install(TARGETS oscar)
+install(DIRECTORY scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 #MORE

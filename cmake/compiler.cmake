@@ -15,6 +15,8 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno)
+# The build id is part of every cache key.
+add_link_options(-Wl,--build-id)
 if(OSCAR_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()

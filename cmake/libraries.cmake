@@ -11,7 +11,7 @@ find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 # Without COMPONENTS, VTK's package looks for Qt.
 find_package(VTK 9.1 REQUIRED COMPONENTS
-    CommonCore CommonDataModel FiltersGeometry IOXML RenderingCore RenderingOpenGL2)
+    FiltersCore FiltersGeometry FiltersSources IOXML RenderingOpenGL2)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)

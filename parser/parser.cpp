@@ -187,4 +187,12 @@ Node parse_expression(const std::shared_ptr<const Source>& source) {
     return parse(source, value >> need("nothing more", x3::eoi));
 }
 
+bool is_name(const std::string& text) {
+    using namespace grammar;
+    TreeBuilder unused(nullptr);
+    Cursor at = text.data();
+    const Cursor stop = at + text.size();
+    return x3::parse(at, stop, x3::with<BuilderTag>(unused)[!reserved >> any_word >> x3::eoi]);
+}
+
 }  // namespace oscar

@@ -17,5 +17,7 @@ std::shared_ptr<Source> load_script(const std::string& path);
 Node parse_script(const std::shared_ptr<const Source>& source);
 /// A source that holds one expression and nothing else.
 Node parse_expression(const std::shared_ptr<const Source>& source);
+/// Whether a script could write `text` as a name.
+bool is_name(const std::string& text);
 
 }  // namespace oscar

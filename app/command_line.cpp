@@ -1,0 +1,117 @@
+#include "app/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "recorder/recorder.hpp"
+#include "renderers/renderers.hpp"
+
+namespace oscar {
+namespace {
+
+Error usage_error(const std::string& message) {
+    return Error(message, Error::Kind::usage);
+}
+
+Size parse_size(const std::string& text) {
+    Size size{0, 0};
+    const char* const end = text.data() + text.size();
+    const char* at = std::from_chars(text.data(), end, size.width).ptr;
+    if (at != end && (*at == 'x' || *at == 'X')) at = std::from_chars(at + 1, end, size.height).ptr;
+    if (at == end && std::min(size.width, size.height) >= 1 && std::max(size.width, size.height) <= Size::longest_side) return size;
+    throw usage_error(fmt::format("--size wants WIDTHxHEIGHT, each from 1 to {}, not `{}`", Size::longest_side, text));
+}
+
+/// Its place among `names`, in any letter case.
+std::size_t parse_choice(const char* option, const std::string& text, const std::vector<std::string>& names) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (lower_case(names[i]) == lower_case(text)) return i;
+    }
+    throw usage_error(fmt::format("{} wants one of {}, not `{}`", option, lower_case(joined(names)), text));
+}
+
+std::string usual_cache_folder() {
+    // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet
+    if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache == '/') return std::string(cache) + "/oscar";
+    const char* home = std::getenv("HOME");
+    // NOLINTEND(concurrency-mt-unsafe)
+    return home != nullptr && *home != '\0' ? std::string(home) + "/.cache/oscar" : "";
+}
+
+void add_options(CLI::App& app, CommandLine& line) {
+    const auto option = [&](const char* name, const char* value, const char* help, const std::function<void(const std::string&)>& take) {
+        return app.add_option_function<std::string>(name, take, help)->type_name(value);
+    };
+    app.add_option("-o,--output", line.output, "The film: NAME.mp4, or frames as in DIR/%05d.png")->type_name("FILE");
+    option("--size", "WxH", "The size of the picture, whatever the script says", [&](const auto& text) { line.overrides.size = parse_size(text); });
+    app.add_option_function<double>("--fps", [&](double fps) {
+           if (!(fps > 0 && fps <= most_fps)) throw usage_error("--fps must be above 0, and 240 at most");
+           line.overrides.fps = fps;
+       }, "Frames a second, whatever the script says")->type_name("N");
+    option("--quality", "NAME", "draft, standard or final", [&](const auto& text) {
+        line.overrides.quality = static_cast<Quality>(parse_choice("--quality", text, names_of(Quality())));
+    });
+    option("--renderer", "NAME", "raytracer or vtk", [&](const auto& text) {
+        line.overrides.renderer = renderer_names()[parse_choice("--renderer", lower_case(text) == "phigs" ? "vtk" : text, renderer_names())];
+    });
+    option("-D", "NAME=VALUE", "Overrides a top-level `let`", [](const auto&) {})
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->each([&](const std::string& text) {
+            const std::size_t sign = text.find('=');
+            if (sign == std::string::npos) throw usage_error(fmt::format("-D wants NAME=VALUE, not `{}`", text));
+            line.definitions[std::string(trimmed(text.substr(0, sign)))] = text.substr(sign + 1);
+        });
+    app.add_option_function<int>("--threads", [&](int threads) {
+           if (threads < 1) throw usage_error("--threads must be 1 or more");
+           line.threads = threads;
+       }, "How many threads draw; by default, one for each core")->type_name("N");
+    app.add_option("--cache", line.cache_folder, "Where frames are kept; by default ~/.cache/oscar")->type_name("DIR");
+    app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
+    app.add_flag("--no-film", line.no_film, "Run the script and its scenes, and draw nothing");
+    app.add_flag("--safe", line.safe, "Let the script run no commands and write no files");
+    app.add_flag("--quiet", line.quiet, "Show no progress; warnings and errors still appear");
+    app.add_option("--stats", line.stats_file, "Write the numbers of frames as JSON")->type_name("FILE");
+}
+
+void fill_in_defaults(CommandLine& line) {
+    if (line.script.empty()) throw usage_error("no script was given").hint("run `oscar film.osc`, or see `oscar --help`");
+    const std::string stem = line.script == "-" ? "film" : std::filesystem::path(line.script).stem().string();
+    if (line.output.empty()) line.output = stem + (line.command == CommandLine::Command::still ? ".png" : ".mp4");
+    check_output_name(line.output);
+}
+
+}  // namespace
+
+CommandLine CommandLine::parse(int count, const char* const* arguments) {
+    CommandLine line{.cache_folder = usual_cache_folder()};
+    CLI::App app("OSCAR makes a film from a script.", "oscar");
+    app.set_version_flag("--version", "oscar " OSCAR_VERSION);
+    app.add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
+    add_options(app, line);
+
+    CLI::App* still = app.add_subcommand("still", "Draw one frame of the film")->fallthrough();
+    still->add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
+    still->add_option("--at", line.still_time, "Its time in the film")->type_name("SECONDS");
+    CLI::App* help = app.add_subcommand("help", "Show the reference: help [CLASS [selector]]");
+    help->add_option("topic", line.help_topic, "A class, and perhaps one of its selectors")->type_name("")->expected(0, 2);
+    help->add_flag("--markdown", line.help_as_markdown, "Print all of it as Markdown");
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() != 0) throw usage_error(error.what()).hint("`oscar --help` lists the options");
+        app.exit(error);
+        return {.command = Command::none};
+    }
+    if (app.count("--no-cache") > 0) line.cache_folder.clear();
+    if (still->parsed()) line.command = Command::still;
+    if (help->parsed()) line.command = Command::help;
+    if (!help->parsed()) fill_in_defaults(line);
+    return line;
+}
+
+}  // namespace oscar

@@ -1,0 +1,61 @@
+#include "app/console.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+namespace oscar {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+std::string as_clock(double seconds) {
+    const long whole = std::lround(std::ceil(seconds));
+    return whole >= 3600 ? fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60)
+                         : fmt::format("{}:{:02}", whole / 60, whole % 60);
+}
+
+}  // namespace
+
+Console Console::for_standard_error() {
+    winsize window{};
+    if (isatty(STDERR_FILENO) == 0) return {std::cerr, 0};
+    return {std::cerr, ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80};
+}
+
+void Console::tell(const std::string& text) {
+    const std::scoped_lock lock(mutex_);
+    stream_ << (bar_is_shown_ ? clear_line : "") << text << std::flush;
+    bar_is_shown_ = false;
+}
+
+void Console::start_progress(std::int64_t total, Clock::time_point now) {
+    total_ = total;
+    started_ = last_shown_ = now;
+}
+
+void Console::show_progress(std::int64_t done, Clock::time_point now) {
+    // In a log, the lines get rarer as the run gets longer.
+    const Clock::duration pause = columns_ > 0 ? 100ms : std::max<Clock::duration>(10s, (now - started_) / 4);
+    if (now - last_shown_ < pause) return;
+    last_shown_ = now;
+    const double rate = static_cast<double>(done) / std::chrono::duration<double>(now - started_).count();
+    const std::string facts = fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_, rate,
+                                          as_clock(static_cast<double>(total_ - done) / rate));
+    if (columns_ == 0) return tell(facts + "\n");
+
+    constexpr int room_for_facts = 52;
+    const std::int64_t width = std::clamp(columns_ - room_for_facts, 0, 30);
+    const std::string bar = fmt::format("[{:<{}}] {}", std::string(width * done / total_, '#'), width, facts);
+    const std::scoped_lock lock(mutex_);
+    stream_ << clear_line << bar.substr(0, columns_ - 1) << std::flush;
+    bar_is_shown_ = true;
+}
+
+}  // namespace oscar

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <mutex>
+#include <ostream>
+#include <string>
+
+namespace oscar {
+
+/// Messages and progress on standard error. A terminal gets a bar that is redrawn in place; anything else
+/// gets a plain line now and then.
+class Console {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    /// `columns` is 0 for what is not a terminal.
+    Console(std::ostream& stream, int columns) : stream_(stream), columns_(columns) {}
+    static Console for_standard_error();
+
+    /// Whole lines.
+    void tell(const std::string& text);
+    void start_progress(std::int64_t total, Clock::time_point now);
+    void show_progress(std::int64_t done, Clock::time_point now);
+
+private:
+    std::ostream& stream_;
+    int columns_;
+    std::mutex mutex_;
+    bool bar_is_shown_ = false;
+    std::int64_t total_ = 0;
+    Clock::time_point started_;
+    Clock::time_point last_shown_;
+};
+
+}  // namespace oscar

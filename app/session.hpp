@@ -1,0 +1,24 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "director/director.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+/// A director with all of OSCAR's classes, and the production that its scenes add to.
+class Session {
+public:
+    /// With an empty `cache_folder`, indexes of data files are not kept.
+    Session(std::ostream& printed, Notices& notices, Director::Options options, const std::string& cache_folder);
+
+    /// Runs a script to its end, and gives the warnings that only its end can show.
+    void run(const std::shared_ptr<const Source>& script);
+
+    GeometryStore geometry;
+    Production production{geometry};
+    Director director;
+};
+
+}  // namespace oscar

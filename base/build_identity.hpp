@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/hash.hpp"
+
+namespace oscar {
+
+/// Changes with the program, the libraries that compute its pictures, and the processor's instruction set.
+/// It is part of every key, so nothing cached by another build is ever taken for this one's.
+const Digest& build_identity();
+
+}  // namespace oscar

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "classes/cast/cast_member.hpp"
+#include "classes/cast/modeler.hpp"
+#include "classes/conversions.hpp"
+#include "director/objects/references.hpp"
+
+namespace oscar {
+
+class Actor : public CastMember {
+public:
+    static constexpr const char* class_name = "ACTOR";
+
+    /// The angles are kept as they were set, so that 720 degrees stays two turns.
+    struct Rotation {
+        Quat quaternion{1, 0, 0, 0};
+        Vec3 angles{0};
+        bool operator==(const Rotation&) const = default;
+    };
+
+    Actor() = default;
+
+    Vec3 orientation() const { return rotation().angles; }
+    void set_orientation(const Vec3& angles) { rotation.set({rotation_from_angles(angles), angles}); }
+    Quat quaternion() const { return rotation().quaternion; }
+    void set_quaternion(const Quat& turn) { rotation.set({turn, angles_of(turn)}); }
+
+    /// Itself, its parent, and so on up.
+    std::vector<const Actor*> lineage() const;
+    Mat4 world_transform() const;
+    /// Whether it and all above it are on.
+    bool is_shown() const;
+    /// Nothing if it has nothing to draw.
+    virtual std::optional<Instance> instance(const Vec3& up) const;
+
+    /// In the world, of its own modeler: now or, with `whole_scene`, wherever its data will take it.
+    Bounds own_bounds(bool whole_scene) const;
+    /// Of the shown ones among `actors` and all their descendants.
+    static Bounds bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene);
+
+    Slot<Ref<Modeler>> modeler;
+    Slot<Ref<Actor>> parent;
+    Slot<Vec3> position{Vec3(0)};
+    Slot<Vec3> origin{Vec3(0)};
+    Slot<Rotation> rotation;
+    Slot<Extents> scale;
+    Slot<Color> color{Color{Vec3(0.42, 0.6, 0.82)}};
+    Slot<double> opacity{1};
+
+    /// The positions that a liaison will give it in this scene.
+    Bounds travel;
+
+protected:
+    explicit Actor(const Color& own_color) : color(own_color) {}
+
+private:
+    Mat4 local_transform() const;
+};
+
+}  // namespace oscar

@@ -1,0 +1,183 @@
+#include "classes/cast/camera.hpp"
+
+#include "classes/scene/scene.hpp"
+#include "director/objects/class_builder.hpp"
+#include "stage/framing.hpp"
+
+namespace oscar {
+
+void Camera::on_made() {
+    turn_on();
+    if (const Scene* scene = Scene::running()) scene_up_.set(scene->up().unit);
+}
+
+void Camera::turn_on() {
+    static thread_local std::uint64_t switches = 0;
+    CastMember::turn_on();
+    turned_on_at_ = ++switches;
+}
+
+void Camera::trace(Tracer& tracer) const {
+    Object::trace(tracer);
+    if (subject_) subject_->trace(tracer);
+}
+
+Direction Camera::view_up() const {
+    return {chosen_up().value_or(scene_up_()) * (upside_down_() ? -1.0 : 1.0)};
+}
+
+void Camera::set_view_up(const Direction& up) {
+    chosen_up.set(up.unit);
+    upside_down_.set(false);
+}
+
+View Camera::view() const {
+    const Vec3 back = position() - focal_point();
+    if (!std::isnormal(glm::length(back))) {
+        throw Error(description() + " has no direction: its `position` is its `focal_point`").at(made_at());
+    }
+    const bool at_pole = glm::length(glm::cross(view_up().unit, glm::normalize(back))) < 1e-7;
+    const Vec3 steady_up = glm::cross(back, last_right_);
+    const Vec3 up = true_up(at_pole && glm::length(steady_up) > 0 ? steady_up : view_up().unit, back);
+    return {serial(), position(), focal_point(), up, view_angle(), clipping_range()};
+}
+
+void Camera::forget_moves_if_placed() {
+    const bool never_moved = moves_.empty() && !subject_ && !placed_at_;
+    if (placement() != left_at_ || (never_moved && position.is_set())) forget_moves();
+}
+
+void Camera::forget_moves() {
+    placed_at_ = left_at_ = placement();
+    subject_.reset();
+    moves_before_frame_.clear();
+    moves_.clear();
+}
+
+void Camera::perform(const Move& move) {
+    if (Scene::running() != nullptr) {
+        prepare();
+        return move(*this);
+    }
+    forget_moves_if_placed();
+    move(*this);
+    moves_.push_back(move);
+    left_at_ = placement();
+}
+
+void Camera::fit(const Bounds& subject) {
+    const Scene* scene = Scene::running();
+    const View fitted = framed(view(), subject, (scene != nullptr ? scene->picture_size() : Size()).aspect(),
+                               will_orbit ? std::optional(view_up().unit) : std::nullopt);
+    position.set(fitted.position);
+    focal_point.set(fitted.focal_point);
+}
+
+void Camera::frame(const Refs<Actor>& subject) {
+    if (Scene::running() != nullptr) {
+        prepare();
+        return fit(Actor::bounds_of(director(), subject.get(), false));
+    }
+    forget_moves_if_placed();
+    const bool has_direction = placed_at_ || subject_ || !moves_.empty();
+    subject_ = subject;
+    moves_before_frame_.insert(moves_before_frame_.end(), moves_.begin(), moves_.end());
+    moves_.clear();
+    try {
+        const Bounds bounds = Actor::bounds_of(director(), subject.get(), false);
+        if (!has_direction) position.set(focal_point() + flattering_direction(view_up().unit, bounds));
+        fit(bounds);
+    } catch (const Error& error) {
+        if (error.kind != Error::Kind::unknown_name) throw;
+    }
+    left_at_ = placement();
+}
+
+void Camera::prepare() {
+    const std::uint64_t run = director().schedule().run_number();
+    if (std::exchange(prepared_for_, run) == run) return;
+    scene_up_.set(Scene::running()->up().unit);
+    forget_moves_if_placed();
+    if (subject_ || !placed_at_) {
+        const Bounds bounds = Actor::bounds_of(director(), subject_ ? subject_->get() : Scene::running()->cast_of<Actor>(), true);
+        if (!moves_.empty() || !moves_before_frame_.empty()) upside_down_.set(false);
+        const auto [from, to] = placed_at_.value_or(Placement(flattering_direction(view_up().unit, bounds), Vec3(0)));
+        position.set(from);
+        focal_point.set(to);
+        for (const Move& move : moves_before_frame_) move(*this);
+        fit(bounds);
+        for (const Move& move : moves_) move(*this);
+    }
+    forget_moves();
+}
+
+void Camera::azimuth(double degrees) {
+    perform([degrees](Camera& camera) {
+        const Quat turn = rotation_about(camera.view_up().unit, degrees);
+        camera.last_right_ = turn * camera.view().axes()[0];
+        camera.position.set(camera.focal_point() + turn * (camera.position() - camera.focal_point()));
+    });
+}
+
+void Camera::elevation(double degrees) {
+    perform([degrees](Camera& camera) {
+        const Mat3 axes = camera.view().axes();
+        const Quat turn = rotation_about(axes[0], -degrees);
+        camera.last_right_ = axes[0];
+        camera.position.set(camera.focal_point() + turn * (camera.position() - camera.focal_point()));
+        if (glm::dot(turn * axes[1], camera.view_up().unit) < -1e-7) camera.upside_down_.set(!camera.upside_down_());
+    });
+}
+
+void Camera::roll(double degrees) {
+    const View before = view();
+    set_view_up({rotation_about(before.axes()[2], degrees) * before.up});
+}
+
+void Camera::dolly(double factor) {
+    if (factor <= 0) throw Error("`dolly:` takes a factor above 0: 2 halves the distance, 0.5 doubles it");
+    perform([factor](Camera& camera) {
+        camera.position.set(camera.focal_point() + (camera.position() - camera.focal_point()) / factor);
+    });
+}
+
+void Camera::pan(const Value& amount) {
+    if (const auto degrees = Convert<double>::from(amount)) {
+        return perform([angle = *degrees](Camera& camera) {
+            const Quat turn = rotation_about(camera.view_up().unit, angle);
+            camera.focal_point.set(camera.position() + turn * (camera.focal_point() - camera.position()));
+        });
+    }
+    const auto distances = Convert<Vec2>::from(amount);
+    if (!distances) throw wrong_type("`pan:`", "an angle, or two distances (right, up)", amount);
+    perform([by = *distances](Camera& camera) {
+        const Vec3 shift = camera.view().axes() * Vec3(by, 0);
+        camera.position.set(camera.position() + shift);
+        camera.focal_point.set(camera.focal_point() + shift);
+    });
+}
+
+void Camera::swing(const Vec3& axis, double degrees) {
+    const Quat turn = rotation_about(axis, degrees);
+    last_right_ = turn * view().axes()[0];
+    set_view_up({turn * view_up().unit});
+    position.set(focal_point() + turn * (position() - focal_point()));
+}
+
+void declare_camera(Director& director) {
+    ClassBuilder<Camera>(director, "CAST_MEMBER", "A point of view. One that is never placed frames the cast.")
+        .slot("position", &Camera::position, "Where it stands.")
+        .slot("focal_point", &Camera::focal_point, "What it looks at.")
+        .slot("view_up", &Camera::chosen_up, &Camera::view_up, &Camera::set_view_up, "Up in the picture. Unless set, the scene's `up`.")
+        .slot("view_angle", &Camera::view_angle, "From the top of the picture to its bottom.", {"degrees", Limits{0, 180, true}})
+        .slot("clipping_range", &Camera::clipping_range, "The nearest and farthest depth that it shows.", {.limits = not_negative})
+        .method("direction?", &Camera::direction, "The unit vector along which it looks.")
+        .method("frame: actors", &Camera::frame, "Moves so that the actors fill the picture, for all the data that the scene plays.")
+        .method("azimuth: degrees", &Camera::azimuth, "Goes to the right, round the focal point.")
+        .method("elevation: degrees", &Camera::elevation, "Goes up, round the focal point, and over a pole without a flip.")
+        .method("roll: degrees", &Camera::roll, "Tilts to the left, about the line of sight.")
+        .method("dolly: factor", &Camera::dolly, "Divides its distance from the focal point.")
+        .method("pan: amount", &Camera::pan, "Turns left on the spot by an angle, or slides by two distances (right, up).");
+}
+
+}  // namespace oscar

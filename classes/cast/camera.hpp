@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+
+#include "classes/cast/actor.hpp"
+
+namespace oscar {
+
+class Camera final : public CastMember {
+public:
+    static constexpr const char* class_name = "CAMERA";
+
+    void on_made() override;
+    void turn_on() override;
+    void trace(Tracer& tracer) const override;
+
+    View view() const;
+    /// Of two cameras, the one turned on later has the larger number.
+    std::uint64_t turned_on_at() const { return turned_on_at_; }
+
+    /// Works a `frame:` and the moves after it out again, now that the scene and its data are known. A camera
+    /// that was never placed frames the cast. It acts once in each scene.
+    void prepare();
+
+    Direction view_up() const;
+    void set_view_up(const Direction& up);
+    Vec3 direction() const { return -view().axes()[2]; }
+
+    void frame(const Refs<Actor>& subject);
+    void azimuth(double degrees);
+    void elevation(double degrees);
+    void roll(double degrees);
+    void dolly(double factor);
+    void pan(const Value& amount);
+    /// Turns it as a whole about an axis through its focal point.
+    void swing(const Vec3& axis, double degrees);
+
+    Slot<Vec3> position{Vec3(0, 0, 10)};
+    Slot<Vec3> focal_point{Vec3(0)};
+    Slot<std::optional<Vec3>> chosen_up;
+    Slot<double> view_angle{30};
+    Slot<std::optional<Range>> clipping_range;
+
+    /// Whether a cue of the scene will take it round its subject, so that framing must leave room.
+    bool will_orbit = false;
+
+private:
+    using Move = std::function<void(Camera&)>;
+    using Placement = std::pair<Vec3, Vec3>;
+
+    Placement placement() const { return {position(), focal_point()}; }
+    /// Makes a move, and before a scene also notes it for `prepare`.
+    void perform(const Move& move);
+    void forget_moves();
+    void forget_moves_if_placed();
+    void fit(const Bounds& subject);
+
+    Slot<Vec3> scene_up_{Vec3(0, 1, 0)};
+    Slot<bool> upside_down_;       ///< It has gone over a pole.
+    Vec3 last_right_{1, 0, 0};  ///< Keeps the picture steady right at a pole.
+    std::uint64_t turned_on_at_ = 0;
+    std::uint64_t prepared_for_ = 0;  ///< A run of a scene.
+
+    std::optional<Placement> placed_at_;  ///< By the script, before the noted moves.
+    Placement left_at_{Vec3(0, 0, 10), Vec3(0)};
+    std::optional<Refs<Actor>> subject_;
+    std::vector<Move> moves_before_frame_;
+    std::vector<Move> moves_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "director/objects/object.hpp"
+#include "stage/shot.hpp"
+
+namespace oscar {
+
+/// What gives an actor its shape. An interface, since some liaisons are modelers too.
+class Modeler {
+public:
+    static constexpr const char* class_name = "modeler (such as a BOX, a MODEL or PARTICLES)";
+
+    virtual ~Modeler() = default;
+
+    /// Sets the instance's recipe, and its colour map if the data is coloured. `actor_has_color` says that the
+    /// script chose the actor's colour.
+    virtual void dress(Instance& instance, bool actor_has_color) const = 0;
+    /// Of what it draws now.
+    virtual Bounds extent() const = 0;
+    /// Of all that it will draw in the scene, as far as that can be known.
+    virtual Bounds reach() const { return extent(); }
+};
+
+/// A modeler that does not change by itself.
+class Shape : public Object, public Modeler {
+public:
+    static constexpr const char* class_name = "SHAPE";
+};
+
+}  // namespace oscar

@@ -1,0 +1,119 @@
+#include "classes/cues/animation.hpp"
+
+#include "director/interpreter/dispatch.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+/// Nothing unless both are numbers, or lists of the same shape.
+std::optional<Value> blend_numbers(Heap& heap, const Value& from, const Value& to, double fraction) {
+    if (from.is_number() && to.is_number()) return std::lerp(from.number(), to.number(), fraction);
+    const auto* a = from.as<List>();
+    const auto* b = to.as<List>();
+    if (a == nullptr || b == nullptr || a->items.size() != b->items.size()) return std::nullopt;
+    std::vector<Value> items;
+    for (std::size_t i = 0; i < a->items.size(); ++i) {
+        const auto item = blend_numbers(heap, a->items[i], b->items[i], fraction);
+        if (!item) return std::nullopt;
+        items.push_back(*item);
+    }
+    return heap.list(std::move(items));
+}
+
+Value clamped(Heap& heap, const Value& value, const Limits& limits) {
+    if (value.is_number()) return std::clamp(value.number(), limits.low, limits.high);
+    if (!value.is(Type::list)) return value;
+    std::vector<Value> items = value.as<List>()->items;
+    for (Value& item : items) item = clamped(heap, item, limits);
+    return heap.list(std::move(items));
+}
+
+}  // namespace
+
+Animation::Channel::Channel(Object& target_object, Message path) : object(&target_object), path_(std::move(path)) {
+    const Member* member = object->type().find(path_.name);
+    if (member != nullptr && member->slot == nullptr && understands(*object, path_.with(Suffix::set))) return;
+    const SlotAddress address = find_slot(*object, path_);
+    info_ = address.slot;
+    is_component_ = address.component != whole_slot;
+}
+
+Value Animation::Channel::read() const {
+    return object->director().send(object, path_.with(Suffix::query));
+}
+
+void Animation::Channel::write(const Value& value) const {
+    if (!object->is_deleted()) object->director().send(object, path_.with(Suffix::set), value);
+}
+
+void Animation::Channel::write_blended(const Value& value) const {
+    std::optional<Limits> limits;
+    if (info_ != nullptr) limits = info_->blend == Blend::color ? zero_to_one : info_->limits;
+    const bool is_whole_number = info_ != nullptr && value.is_number() && info_->type == Convert<int>::type();
+    if (is_whole_number) return write(std::round(value.number()));
+    write(limits ? clamped(object->director().heap, value, *limits) : value);
+}
+
+Value Animation::Channel::normalised(const Value& value) const {
+    if (info_ == nullptr) return plain(value);
+    if (info_->limits) info_->limits->check(value, "`" + info_->name + "=`");
+    return is_component_ ? from_value<double>(value, "a component") : info_->normalise(object->director().heap, value);
+}
+
+Quat Animation::Channel::rotation_of(const Value& value) const {
+    return info_->blend == Blend::angles ? rotation_from_angles(from_value<Vec3>(value, "")) : from_value<Quat>(value, "");
+}
+
+std::optional<double> Animation::Channel::turn_between(const Value& from, const Value& to) const {
+    if (info_ == nullptr || is_component_) return std::nullopt;
+    if (info_->blend == Blend::angles) {
+        // A change of one angle alone is a turn about one axis already, and may be more than half a turn.
+        const glm::bvec3 changes = glm::notEqual(from_value<Vec3>(from, ""), from_value<Vec3>(to, ""));
+        if (static_cast<int>(changes.x) + static_cast<int>(changes.y) + static_cast<int>(changes.z) < 2) return std::nullopt;
+    } else if (info_->blend != Blend::quaternion) {
+        return std::nullopt;
+    }
+    return radians_between(rotation_of(from), rotation_of(to));
+}
+
+Value Animation::Channel::blend(const Value& from, const Value& to, double fraction) const {
+    if (fraction == 0) return from;
+    if (fraction == 1) return to;
+    Heap& heap = object->director().heap;
+    if (!turn_between(from, to)) return blend_numbers(heap, from, to, fraction).value_or(from);
+    const Quat rotation = slerp(rotation_of(from), rotation_of(to), fraction);
+    return info_->blend == Blend::angles ? to_value(heap, angles_of(rotation)) : to_value(heap, rotation);
+}
+
+std::vector<Animation::Channel> Animation::channels() const {
+    if (!target.is_set()) throw Error(description() + " has no `target=`").at(made_at());
+    std::vector<Channel> found;
+    for (Object* object : target().get()) {
+        try {
+            found.emplace_back(*object, Message::from_path(director().symbols, slot().text, Suffix::set));
+        } catch (Error& error) {
+            if (!error.location.known()) error.location = (slot.is_set() ? slot().place : made_at()).locate();
+            if (!slot.is_set()) error.hints = {"say which slot to change, as in `slot= \"position\"`"};
+            throw;
+        }
+    }
+    return found;
+}
+
+void Animation::prepare() {
+    Cue::prepare();
+    try {
+        channels();  // a wrong slot is reported before the scene runs, not when the cue's time comes
+    } catch (const Error& error) {
+        if (error.kind != Error::Kind::unknown_name && target.is_set()) throw;
+    }
+}
+
+void declare_animation(Director& director) {
+    ClassBuilder<Animation>(director, "CUE", "What MOVE and KEYFRAMES share. Rotations are blended by slerp.")
+        .slot("target", &Animation::target, "What it changes.")
+        .slot("slot", &Animation::slot, "A slot's name, or a path such as \"position.y\". Unless set, the main slot.");
+}
+
+}  // namespace oscar

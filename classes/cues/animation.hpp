@@ -1,0 +1,50 @@
+#pragma once
+
+#include "base/curves.hpp"
+#include "classes/cues/cue.hpp"
+#include "director/objects/class.hpp"
+
+namespace oscar {
+
+/// A cue that writes one slot of its targets.
+class Animation : public Cue {
+public:
+    static constexpr const char* class_name = "ANIMATION";
+
+    void prepare() override;
+
+    Slot<Refs<Object>> target;
+    Slot<Word> slot;
+
+protected:
+    /// One target's slot, and how its values are blended.
+    class Channel {
+    public:
+        Channel(Object& object, Message path);
+
+        Value read() const;
+        /// Easings may overshoot, so numbers are held within the slot's limits.
+        void write_blended(const Value& value) const;
+        void write(const Value& value) const;
+        /// As the slot would hold it: "red" gives (1, 0, 0).
+        Value normalised(const Value& value) const;
+        /// Of normalised values. Rotations take the shortest way; what is not numbers changes at the end.
+        Value blend(const Value& from, const Value& to, double fraction) const;
+        /// The angle between two values, if they are rotations that are blended as such.
+        std::optional<double> turn_between(const Value& from, const Value& to) const;
+
+        Object* object;
+
+    private:
+        Quat rotation_of(const Value& value) const;
+
+        Message path_;
+        const SlotInfo* info_ = nullptr;  ///< Null for a pair of methods.
+        bool is_component_ = false;
+    };
+
+    Animation() = default;
+    std::vector<Channel> channels() const;
+};
+
+}  // namespace oscar

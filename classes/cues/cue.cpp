@@ -1,0 +1,264 @@
+#include "classes/cues/cue.hpp"
+
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+
+double Cue::start() const {
+    if (state_ != State::armed && began_at_) return *began_at_;
+    if (forced_start_) return *forced_start_;
+    const Cue* before = after_().get();
+    if (before == nullptr) return start_() + delay_();
+    if (before->is_over() && began_at_) return *began_at_;
+
+    static thread_local int depth = 0;
+    constexpr int longest_chain = 5000;
+    struct Deeper {
+        Deeper() { ++depth; }
+        ~Deeper() { --depth; }
+    } const deeper;
+    if (depth > longest_chain) throw Error("cues come `after:` each other in a circle").at(made_at());
+    return time_() + (before->end_in_scene() - director().schedule().time()) * pace() + delay_();
+}
+
+double Cue::end_in_scene() const {
+    const Schedule& schedule = director().schedule();
+    const bool in_this_scene = run_ == schedule.run_number();
+    if (is_over()) return in_this_scene ? ended_in_scene_ : 0;
+    // Its clock stands still until it is started, or its turn in a sequence comes.
+    if (schedule.is_running() && !in_this_scene) return infinity;
+    return schedule.time() + (end() - time_()) / pace();
+}
+
+double Cue::eased_elapsed() const {
+    return ease_() != Ease{} && std::isfinite(length()) ? fraction() * length() : elapsed();
+}
+
+void Cue::prepare() {
+    const Cue* before = after_().get();
+    if (before != nullptr) start();  // finds a circle
+}
+
+void Cue::rewind() {
+    state_ = State::armed;
+    forced_start_.reset();
+    began_at_.reset();
+    in_sequence_ = false;
+    outer_pace_ = 1;
+    run_ = 0;
+    time_.set(0);
+    elapsed_.set(0);
+    fraction_.set(0);
+}
+
+void Cue::on_made() {
+    if (run_ != 0 || state_ != State::armed) rewind();  // a copy of one that has run
+}
+
+void Cue::on_deleted() {
+    state_ = State::done;
+    announce();
+}
+
+void Cue::join_scene() {
+    if (run_ != 0) rewind();
+    run_ = director().schedule().run_number();
+    director().release(*this);
+}
+
+void Cue::advance_clock() {
+    counter_.advance(time_, director().schedule().ticks_per_second() / rate());
+}
+
+bool Cue::keeps_scene_going() const {
+    if (is_over()) return false;
+    const double last = end();
+    return std::isfinite(last) && !has_reached(time_(), last);
+}
+
+bool Cue::is_due_to_end() const {
+    return !is_over() && has_reached(time_(), end());
+}
+
+void Cue::tick() {
+    director().release(*this);
+    run_ = director().schedule().run_number();
+    step(false);
+    if (!in_sequence_ && !director().schedule().is_enrolled(*this)) advance_clock();
+}
+
+void Cue::close() {
+    step(true);
+    if (is_active()) finish(time_());
+}
+
+bool Cue::is_due_to_begin(bool closing) {
+    Schedule& schedule = director().schedule();
+    Cue* before = forced_start_ ? nullptr : after_().get();
+    // The cue before lands first, even if it is listed later; this one may go on from where that one ends.
+    if (before != nullptr && schedule.is_enrolled(*before) && !before->is_over()) {
+        if (closing) before->step(true);
+        if (before->is_active() && before->is_due_to_end()) schedule.give_turn(*before);
+        if (before->state_ == State::armed && delay_() >= 0) return false;
+    }
+    return has_reached(time_(), start());
+}
+
+void Cue::step(bool closing) {
+    closing_ = closing;
+    try {
+        if (state_ == State::armed && is_due_to_begin(closing)) {
+            began_at_ = start();
+            state_ = State::active;
+            for (TimedAction& timed : timed_actions_) timed.has_run = false;
+            elapsed_.set(std::max(time_() - start(), 0.0));
+            fraction_.set(0);
+            start_actions_().run(*this, "the start actions");
+            if (is_active()) on_begin();
+        }
+        if (!is_active()) return;
+        const bool was_due_to_end = is_due_to_end();
+        show_progress(was_due_to_end);
+        // A sequence may only now have found that it is longer.
+        const bool ends = was_due_to_end && is_due_to_end();
+        run_timed_actions(!ends && !closing);
+        if (!is_active()) return;
+        if (ends) return finish(end());
+        if (!closing) tick_actions_().run(*this, "the tick actions");
+    } catch (Error& error) {
+        if (!error.location.known()) error.location = made_at().locate();
+        throw;
+    }
+}
+
+void Cue::show_progress(bool at_end) {
+    const double whole = length();
+    elapsed_.set(at_end ? whole : std::max(time_() - start(), 0.0));
+    fraction_.set(at_end ? 1 : ease(elapsed() / whole));
+    on_progress();
+}
+
+void Cue::run_timed_actions(bool with_spans) {
+    // By position, since an action may add more.
+    for (std::size_t i = 0; i < timed_actions_.size() && is_active(); ++i) {
+        TimedAction& timed = timed_actions_[i];
+        if (!has_reached(elapsed(), timed.from)) continue;
+        const bool is_due = timed.to ? with_spans && !has_reached(elapsed(), *timed.to) : !std::exchange(timed.has_run, true);
+        if (is_due) Action(timed.action).run(*this, timed.to ? "a `during:` action" : "an `at:` action");
+    }
+}
+
+void Cue::finish(double end_time) {
+    const bool had_begun = is_active();
+    const Schedule& schedule = director().schedule();
+    if (had_begun) on_end();
+    state_ = State::done;
+    ended_at_ = end_time;
+    ended_in_scene_ = schedule.time() - (time_() - end_time) / pace();
+    announce();
+    if (had_begun) end_actions_().run(*this, "the end actions");
+}
+
+void Cue::launch(double outer_pace) {
+    rewind();
+    director().release(*this);
+    in_sequence_ = true;
+    outer_pace_ = outer_pace;
+    run_ = director().schedule().run_number();
+    forced_start_ = start_() + delay_();
+}
+
+void Cue::run_at(double outer_elapsed, bool closing) {
+    time_.set(outer_elapsed * rate());
+    if (closing) return step(true);
+    director().send(this, Message{symbol::tick, Suffix::command});
+}
+
+double Cue::span() const {
+    return (is_over() && in_sequence_ ? ended_at_ : start_() + delay_() + length()) / rate();
+}
+
+void Cue::start_now() {
+    Schedule& schedule = director().schedule();
+    if (!schedule.is_enrolled(*this)) {
+        rewind();
+        time_.set(schedule.time() * rate());
+        run_ = schedule.run_number();
+        schedule.enrol(*this);
+    }
+    state_ = State::armed;
+    forced_start_ = time_();
+}
+
+void Cue::exit() {
+    if (!is_over()) finish(time_());
+}
+
+void Cue::set_time(double when) {
+    const bool goes_back = when < time_() && (is_active() || (is_over() && !has_reached(when, ended_at_)));
+    time_.set(when);
+    if (!goes_back) return;
+    state_ = State::armed;
+    if (forced_start_ && when < *forced_start_) forced_start_.reset();
+}
+
+void Cue::set_start(double when) {
+    start_.set(when);
+    after_.set({});
+    forced_start_.reset();
+    began_at_.reset();
+    if (is_over() && !has_reached(time_(), end())) state_ = State::armed;
+}
+
+void Cue::set_end(double when) {
+    if (!std::isfinite(start())) throw Error("this cue's start is not known yet, so give it a `duration=` instead");
+    if (when < start()) throw Error("a cue cannot end before it starts");
+    duration.set(when - start());
+}
+
+void Cue::trace(Tracer& tracer) const {
+    Timed::trace(tracer);
+    after_.trace(tracer);
+    for (const TimedAction& timed : timed_actions_) timed.action.trace(tracer);
+}
+
+namespace {
+
+/// Scripts see nil for a time that is not known.
+template <double (Cue::*Time)() const>
+std::optional<double> if_known(const Cue& cue) {
+    const double time = (cue.*Time)();
+    return std::isfinite(time) ? std::optional(time) : std::nullopt;
+}
+
+}  // namespace
+
+void declare_cue(Director& director) {
+    const SlotOptions seconds{"seconds"};
+    // Until it is used, a cue is kept, so that one which never is can get its warning.
+    ClassBuilder<Cue>(director, "OBJECT", "A stretch of time with actions. It is active while start <= time < end.")
+        .kept()
+        .slot("start", &Cue::start_, &if_known<&Cue::start>, &Cue::set_start, "When it becomes active. Setting it keeps the duration.", seconds)
+        .slot("duration", &Cue::duration, &if_known<&Cue::length>, &Cue::set_duration, "How long it is active. A plain cue without one lasts to the end of the scene.", {"seconds", not_negative})
+        .slot("end", &Cue::duration, &if_known<&Cue::end>, &Cue::set_end, "When it ends. Setting it changes the duration.", seconds)
+        .slot("delay", &Cue::delay_, "Added to its start.", seconds)
+        .slot("time", &Cue::time_, &Cue::time_, &Cue::set_time, "Its clock. Setting it back arms the cue again.", seconds)
+        .slot("rate", &Cue::rate, "How fast its clock runs.", {.limits = positive})
+        .slot("ease", &Cue::ease_, "How `fraction` goes from 0 to 1.")
+        .slot("start_actions", &Cue::start_actions_, "Run when it becomes active.")
+        .slot("tick_actions", &Cue::tick_actions_, "Run at each tick while it is active.")
+        .slot("end_actions", &Cue::end_actions_, "Run when it ends.")
+        .alias("start_action", "start_actions")
+        .alias("tick_action", "tick_actions")
+        .alias("end_action", "end_actions")
+        .method("after: cue", &Cue::follow, "Makes it start when another cue ends.")
+        .method("at: (elapsed, action)", &Cue::add_action_at, "Runs an action once, so many seconds in.")
+        .method("during: (from, to, action)", &Cue::add_action_during, "Runs an action at each tick between two elapsed times.")
+        .method("elapsed?", &Cue::elapsed, "Seconds since its start, as of its last tick.")
+        .method("fraction?", &Cue::fraction, "How far along it is, from 0 to 1, after easing.")
+        .method("start!", &Cue::start_now, "Starts it now, or with the next scene.")
+        .method("exit!", &Cue::exit, "Ends it now.")
+        .method("tick!", &Cue::tick, "Does what is due at `time`. The scene sends it.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,133 @@
+#pragma once
+
+#include "classes/cues/easing.hpp"
+#include "director/objects/references.hpp"
+#include "director/time/clock.hpp"
+#include "director/time/tick_cycle.hpp"
+
+namespace oscar {
+
+/// A stretch of time with actions. Its times are on its own clock, which runs at `rate` times the scene's.
+/// Subclasses fill in the three hooks and, if they have one, their natural length.
+class Cue : public Timed {
+public:
+    static constexpr const char* class_name = "CUE";
+
+    Cue() = default;
+
+    /// Infinite where it is not known yet.
+    double start() const;
+    double length() const {
+        const std::optional<double> chosen = duration();
+        return chosen ? *chosen : natural_length();
+    }
+    double end() const { return start() + length(); }
+    /// A scene that lists it is starting.
+    virtual void prepare();
+    virtual bool lasts_as_long_as_scene() const { return false; }
+    bool was_copied() const { return copied_.flag; }
+
+    void join_scene() override;
+    void advance_clock() override;
+    bool keeps_scene_going() const override;
+    bool is_due_to_end() const override;
+    void close() override;
+    bool is_over() const override { return state_ == State::done; }
+    void on_made() override;
+    void on_deleted() override;
+    void trace(Tracer& tracer) const override;
+
+    // For a sequence, which runs a cue on a clock that starts when its turn comes.
+
+    void launch(double outer_pace);
+    void run_at(double outer_elapsed, bool closing);
+    /// How much of the sequence's time it takes.
+    double span() const;
+
+    Slot<std::optional<double>> duration;
+    Slot<double> rate{1};
+
+protected:
+    virtual double natural_length() const { return infinity; }
+    virtual void on_begin() {}
+    /// At each active tick, and once more at the end.
+    virtual void on_progress() {}
+    virtual void on_end() {}
+
+    bool is_active() const { return state_ == State::active; }
+    bool is_in_sequence() const { return in_sequence_; }
+    bool is_closing() const { return closing_; }
+    /// Seconds of its clock for each second of the scene.
+    double pace() const { return outer_pace_ * rate(); }
+    double elapsed() const { return elapsed_(); }
+    /// Eased.
+    double fraction() const { return fraction_(); }
+    double ease(double linear) const { return eased(ease_(), linear); }
+    /// `elapsed`, stretched by the easing.
+    double eased_elapsed() const;
+
+private:
+    friend void declare_cue(Director& director);
+
+    enum class State : std::uint8_t { armed, active, done };
+
+    /// An `at:` has no `to`.
+    struct TimedAction {
+        double from;
+        std::optional<double> to;
+        Action action;
+        bool has_run = false;
+    };
+
+    /// A cue that is only there to be copied gets no warning.
+    struct CopyMark {
+        CopyMark() = default;
+        CopyMark(const CopyMark& original) { original.flag = true; }
+        mutable bool flag = false;
+    };
+
+    void tick();
+    void step(bool closing);
+    bool is_due_to_begin(bool closing);
+    void show_progress(bool at_end);
+    void run_timed_actions(bool with_spans);
+    void finish(double end_time);
+    void rewind();
+    double end_in_scene() const;
+
+    void start_now();
+    void exit();
+    void set_time(double when);
+    void set_start(double when);
+    void set_end(double when);
+    void set_duration(std::optional<double> seconds) { duration.set(seconds); }
+    void follow(const Ref<Cue>& other) { after_.set(other); }
+    void add_action_at(double when, const Action& action) { timed_actions_.push_back({when, {}, action}); }
+    void add_action_during(double from, double to, const Action& action) { timed_actions_.push_back({from, to, action}); }
+
+    Slot<double> start_;
+    Slot<double> delay_;
+    Slot<double> time_;
+    Slot<Ease> ease_;
+    Slot<Ref<Cue>> after_;
+    Slot<Action> start_actions_;
+    Slot<Action> tick_actions_;
+    Slot<Action> end_actions_;
+    Slot<double> elapsed_;
+    Slot<double> fraction_;
+    std::vector<TimedAction> timed_actions_;
+
+    State state_ = State::armed;
+    TickCounter counter_;
+    std::optional<double> forced_start_;  ///< By `start!` or a sequence.
+    std::optional<double> began_at_;
+    double ended_at_ = 0;        ///< On its own clock.
+    double ended_in_scene_ = 0;  ///< On the scene's.
+    std::uint64_t run_ = 0;      ///< The run of a scene in which it last took part.
+    double outer_pace_ = 1;
+    bool in_sequence_ = false;
+    bool closing_ = false;
+    CopyMark copied_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,69 @@
+#include "classes/cast/camera.hpp"
+#include "classes/cues/cue.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+class Orbit final : public Cue {
+public:
+    static constexpr const char* class_name = "ORBIT";
+
+    void prepare() override {
+        Cue::prepare();
+        if (!camera().is_unmade()) moved_camera().will_orbit = true;
+    }
+    bool lasts_as_long_as_scene() const override { return !duration(); }
+
+    Slot<Ref<Camera>> camera;
+    Slot<double> angle{360};
+    Slot<double> elevation;
+    Slot<std::optional<Direction>> axis;
+
+private:
+    Camera& moved_camera() {
+        if (!camera.is_set()) {
+            Camera* current = Scene::running() != nullptr ? Scene::running()->current_camera() : nullptr;
+            camera.set(Ref<Camera>(current != nullptr ? current : &director().make<Camera>()));
+        }
+        Camera* chosen = camera().get();
+        if (chosen == nullptr) throw Error(description() + " has no camera").at(made_at());
+        return *chosen;
+    }
+
+    double natural_length() const override {
+        constexpr double alone = 8;
+        const double rest = Scene::running() != nullptr && !is_in_sequence() ? Scene::running()->planned_end() * rate() - start() : 0;
+        return rest > time_tolerance ? rest : alone;
+    }
+
+    void on_begin() override { done_ = 0; }
+
+    // Only the change since the last tick is applied, so other cues can move the same camera.
+    void on_progress() override {
+        const double change = fraction() - std::exchange(done_, fraction());
+        if (change == 0) return;
+        Camera& moved = moved_camera();
+        if (const auto about = axis()) {
+            moved.swing(about->unit, angle() * change);
+        } else if (angle() != 0) {
+            moved.azimuth(angle() * change);
+        }
+        if (elevation() != 0) moved.elevation(elevation() * change);
+    }
+
+    double done_ = 0;
+};
+
+}  // namespace
+
+void declare_orbit(Director& director) {
+    ClassBuilder<Orbit>(director, "CUE", "Takes a camera round its focal point. With no duration it lasts as long as the rest of the scene, or 8 s.")
+        .slot("camera", &Orbit::camera, "Unless set, the scene's camera, or a new one that frames the cast.")
+        .slot("angle", &Orbit::angle, "How far it goes round, to the right.", {"degrees"})
+        .slot("elevation", &Orbit::elevation, "How far it climbs on the way.", {"degrees"})
+        .slot("axis", &Orbit::axis, "What it goes round. With nil, the camera's `view_up`.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,251 @@
+#include "classes/scene/scene.hpp"
+
+#include <fmt/core.h>
+
+#include "classes/cues/cue.hpp"
+#include "classes/data/liaison.hpp"
+#include "classes/scene/scene_renderer.hpp"
+#include "classes/scene/shot_composer.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/tasks.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+thread_local Scene* running_scene = nullptr;
+
+/// Bindings that were waiting for a name get their chance, since some have effects.
+void settle_bindings(Object& object) {
+    for (const SlotInfo* slot : object.type().slots()) slot->home(object).observe();
+}
+
+}  // namespace
+
+Scene* Scene::running() {
+    return running_scene;
+}
+
+void Scene::on_made() {
+    // A copy of a scene that has run can run too.
+    has_run_ = false;
+    renderers_.clear();
+    composer_.reset();
+}
+
+void Scene::trace(Tracer& tracer) const {
+    Awaitable::trace(tracer);
+    tracer.mark(renderers_);
+}
+
+bool Scene::is_among(const CastMember& member, const std::vector<const CastMember*>& sorted) {
+    const auto is_listed = [&](const CastMember* one) { return std::binary_search(sorted.begin(), sorted.end(), one); };
+    const auto* actor = dynamic_cast<const Actor*>(&member);
+    if (actor == nullptr) return is_listed(&member);
+    const auto lineage = actor->lineage();
+    return std::any_of(lineage.begin(), lineage.end(), is_listed);
+}
+
+double Scene::frames_per_second() const {
+    return director().schedule().ticks_per_second() / ticks_per_frame();
+}
+
+Size Scene::picture_size() const {
+    return renderers_.front()->settings().size;
+}
+
+std::optional<std::int64_t> Scene::planned_frames() const {
+    const std::optional<double> seconds = duration();
+    if (!seconds) return std::nullopt;
+    const double frames = std::round(*seconds * director().service<Production>().overrides.fps.value_or(fps()));
+    if (frames > most_frames) throw Error("a film may have a million frames at most").hint("`duration=` is in seconds");
+    return std::max<std::int64_t>(std::llround(frames), 1);
+}
+
+std::optional<double> Scene::last_frame_time() const {
+    const auto frames = planned_frames();
+    return frames ? std::optional(static_cast<double>(*frames - 1) / frames_per_second()) : std::nullopt;
+}
+
+double Scene::seconds_to_next_frame() const {
+    const Schedule& schedule = director().schedule();
+    const std::int64_t ticks = (ticks_per_frame() - schedule.tick() % ticks_per_frame()) % ticks_per_frame();
+    return static_cast<double>(ticks) / schedule.ticks_per_second();
+}
+
+std::vector<Object*> Scene::checked_cues() {
+    std::vector<Object*> listed = cues().get();
+    for (Object* cue : listed) {
+        if (understands(*cue, {symbol::tick, Suffix::command})) continue;
+        throw Error(cue->description() + " cannot be among a scene's `cues`: it has no `tick!`")
+            .hint(dynamic_cast<CastMember*>(cue) != nullptr ? "actors, lights and labels belong in `cast=`"
+                                                            : "a SCRIPT is set going by `start!`");
+    }
+    return listed;
+}
+
+void Scene::start() {
+    Tracked::forbid_in_binding("start a scene");
+    if (running_scene != nullptr) throw Error("a scene cannot start while " + running_scene->description() + " is running");
+    if (has_run_) throw Error(description() + " has already run").hint("to run it again, start a copy: `[film new! start!]`");
+    renderers_ = renderers().get();
+    if (renderers_.empty()) renderers_.push_back(&director().make<SceneRenderer>("RAYTRACER"));
+    const double rate = director().service<Production>().overrides.fps.value_or(fps());
+    const Schedule& schedule = director().schedule();
+    const TickCycle cycle{
+        .fps = rate,
+        .ticks_per_frame = ticks_per_frame(),
+        .frames = planned_frames(),
+        .cues = checked_cues(),
+        .on_start = [&] { prepare(); },
+        .on_new_time = [&] {
+            time.set(schedule.time());
+            frame.set(static_cast<int>(schedule.tick() / cycle.ticks_per_frame));
+        },
+        .on_tick = [&] { end_tick(); },
+        .on_close = [&] { take_shot(); },
+        .on_end = [&] {
+            end_actions().run(*this, "the end actions");
+            for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
+            warn_of_still_data();
+        },
+    };
+
+    const Heap::Root root(director().heap, this);
+    director().release(*this);
+    has_run_ = true;
+    first_newcomer_ = director().next_serial();
+    composer_ = std::make_shared<ShotComposer>(*this, *renderers_.front(), rate);
+    struct Running {
+        ~Running() { running_scene = nullptr; }
+    };
+    running_scene = this;
+    const Running scope;
+    cycle.run(director());
+}
+
+void Scene::prepare() {
+    Schedule& schedule = director().schedule();
+    for (Object* object : director().kept<Object>()) {
+        if (auto* actor = dynamic_cast<Actor*>(object)) actor->travel = {};
+        if (auto* lens = dynamic_cast<Camera*>(object)) lens->will_orbit = false;
+        if (auto* liaison = dynamic_cast<Liaison*>(object)) {
+            settle_bindings(*liaison);
+            liaison->forget_scene();
+        }
+    }
+    planned_end_ = duration().value_or(0);
+    double last_end = planned_end_;
+    for (Object* object : schedule.enrolled()) {
+        auto* cue = dynamic_cast<Cue*>(object);
+        if (cue == nullptr) continue;
+        cue->prepare();
+        if (!duration() && !cue->lasts_as_long_as_scene() && std::isfinite(cue->end())) last_end = std::max(last_end, cue->end() / cue->rate());
+    }
+    planned_end_ = last_end;
+    for (Liaison* liaison : director().kept<Liaison>()) liaison->prepare();
+    const Camera* first_camera = current_camera();
+    for (Camera* lens : director().kept<Camera>()) {
+        // The others wait until they are used, which may be in a later scene with other data.
+        if (lens == first_camera || lens->will_orbit) lens->prepare();
+    }
+    start_actions().run(*this, "the start actions");
+    if (!script().is_empty()) schedule.start(*this, run_in_turn(director().heap, script().blocks(), this));
+}
+
+void Scene::end_tick() {
+    tick_actions().run(*this, "the tick actions");
+    if (seconds_to_next_frame() > 0) return take_shot();
+    for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
+}
+
+Camera* Scene::current_camera() const {
+    return composer_->camera();
+}
+
+void Scene::take_shot() {
+    composer_->shoot();
+}
+
+void Scene::render(const SceneRenderer& renderer) {
+    if (&renderer == renderers_.front()) take_shot();
+}
+
+void Scene::complete(const SceneRenderer& renderer) {
+    if (&renderer == renderers_.front()) composer_->hand_over();
+}
+
+void Scene::warn_of_still_data() const {
+    if (frame() < 2) return;
+    for (const Liaison* liaison : director().kept<Liaison>()) {
+        if (!liaison->has_stood_still() || !liaison->is_seen_among(cast_of<Actor>())) continue;
+        director().warn(Error(fmt::format("the time of {} never moves in {}", liaison->description(), description()))
+                            .hint(fmt::format("add `PLAY new: run liaison= {};` and list it in `cues=`, or choose a `step=`", liaison->label())),
+                        liaison->made_at());
+    }
+}
+
+namespace {
+
+void forbid_while_running(const Scene& scene, const char* slot) {
+    if (Scene::running() == &scene) throw Error(fmt::format("`{}` cannot change while the scene runs", slot));
+}
+
+double time_of(Scene& scene) {
+    return scene.time();
+}
+
+int frame_of(Scene& scene) {
+    return scene.frame();
+}
+
+}  // namespace
+
+void Scene::set_fps(double rate) {
+    forbid_while_running(*this, "fps");
+    if (rate > most_fps) {
+        throw Error("a scene may have 240 frames a second at most")
+            .hint("`resolution` is a second name for `fps`; for pixels, give the renderer a `size=`");
+    }
+    fps.set(rate);
+}
+
+void Scene::set_ticks_per_frame(int ticks) {
+    forbid_while_running(*this, "ticks_per_frame");
+    ticks_per_frame.set(ticks);
+}
+
+void Scene::set_duration(std::optional<double> seconds) {
+    forbid_while_running(*this, "duration");
+    duration.set(seconds);
+}
+
+void declare_scene(Director& director) {
+    ClassBuilder<Scene> scene(director, "OBJECT", "A stretch of film. `start!` runs it; the scenes that are started make the film.");
+    scene.kept()
+        .slot("cues", &Scene::cues, "What it ticks, in this order: cues, and anything else that has `tick!`.")
+        .slot("cast", &Scene::cast, "Its actors (with their children), lights and labels. Unless set, all.")
+        .slot("camera", &Scene::camera, "Unless set, the camera last turned on; with none, the actors are framed.")
+        .slot("renderers", &Scene::renderers, "The first makes the film. Unless set, a RAYTRACER.")
+        .slot("duration", &Scene::duration, &Scene::duration, &Scene::set_duration,
+              "With nil, it lasts until its cues and scripts have ended.", {"seconds", not_negative})
+        .slot("fps", &Scene::fps, &Scene::fps, &Scene::set_fps, "Frames a second, up to 240. Also called `resolution`.", {.limits = positive})
+        .alias("resolution", "fps")
+        .slot("ticks_per_frame", &Scene::ticks_per_frame, &Scene::ticks_per_frame, &Scene::set_ticks_per_frame,
+              "How often cues and scripts get a turn for each frame.", {.limits = Limits{1, 10000}})
+        .slot("background", &Scene::background, "Several colours make a gradient from top to bottom.", {.blend = Blend::color})
+        .slot("up", &Scene::up, "Up, for cameras, the floor and the studio lights.")
+        .slot("run", &Scene::script, "Its own script, which can `wait`.")
+        .slot("start_actions", &Scene::start_actions, "Run before the first tick.")
+        .slot("tick_actions", &Scene::tick_actions, "Run at each tick, after the cues.")
+        .slot("end_actions", &Scene::end_actions, "Run when it ends.")
+        .alias("start_action", "start_actions")
+        .alias("tick_action", "tick_actions")
+        .alias("end_action", "end_actions")
+        .method("start!", &Scene::start, "Runs the whole scene, once.")
+        .method("time?", &time_of, "Seconds since it started.")
+        .method("frame?", &frame_of, "The number of its current frame, from 0.");
+    scene.built().traits.start_ends_statement = true;
+}
+
+}  // namespace oscar

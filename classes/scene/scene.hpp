@@ -1,0 +1,91 @@
+#pragma once
+
+#include <memory>
+
+#include "classes/cast/camera.hpp"
+#include "director/director.hpp"
+#include "director/time/schedule.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+class SceneRenderer;
+
+class Scene final : public Awaitable {
+public:
+    static constexpr const char* class_name = "SCENE";
+
+    /// Null between scenes.
+    static Scene* running();
+
+    void start();
+    void set_fps(double rate);
+    void set_ticks_per_frame(int ticks);
+    void set_duration(std::optional<double> seconds);
+    bool is_over() const override { return has_run_ && running() != this; }
+    void on_made() override;
+    void trace(Tracer& tracer) const override;
+
+    // For cues, cameras and renderers, while it runs.
+
+    double frames_per_second() const;
+    Size picture_size() const;
+    /// Nothing if it has no duration.
+    std::optional<double> last_frame_time() const;
+    double seconds_to_next_frame() const;
+    /// Its duration, or else the end of the last cue whose length is its own; 0 if there is neither.
+    double planned_end() const { return planned_end_; }
+    /// The members of its cast that are a `T`.
+    template <class T>
+    std::vector<T*> cast_of() const {
+        std::vector<T*> members = director().kept<T>();
+        if (cast.is_set()) keep_only(members, cast().get(), first_newcomer_);
+        return members;
+    }
+    /// Null where the actors are framed automatically.
+    Camera* current_camera() const;
+    void render(const SceneRenderer& renderer);
+    void complete(const SceneRenderer& renderer);
+
+    /// Keeps those that are listed, descend from an actor that is, or have a serial from `first_newcomer` on.
+    template <class T, class Listed>
+    static void keep_only(std::vector<T*>& members, const std::vector<Listed*>& listed, std::uint64_t first_newcomer) {
+        std::vector<const CastMember*> sorted(listed.begin(), listed.end());
+        std::sort(sorted.begin(), sorted.end());
+        std::erase_if(members, [&](const T* member) { return member->serial() < first_newcomer && !is_among(*member, sorted); });
+    }
+
+    Slot<Refs<Object>> cues;
+    Slot<Refs<CastMember>> cast;
+    Slot<Ref<Camera>> camera;
+    Slot<Refs<SceneRenderer>> renderers;
+    Slot<std::optional<double>> duration;
+    Slot<double> fps{24};
+    Slot<int> ticks_per_frame{1};
+    Slot<Gradient> background{Gradient{{Color{Vec3(0.98, 0.985, 0.995)}, Color{Vec3(0.86, 0.88, 0.92)}}}};
+    Slot<Direction> up;
+    Slot<Action> script;
+    Slot<Action> start_actions;
+    Slot<Action> tick_actions;
+    Slot<Action> end_actions;
+    Slot<double> time;
+    Slot<int> frame;
+
+private:
+    static bool is_among(const CastMember& member, const std::vector<const CastMember*>& sorted);
+
+    std::optional<std::int64_t> planned_frames() const;
+    std::vector<Object*> checked_cues();
+    void prepare();
+    void end_tick();
+    void take_shot();
+    void warn_of_still_data() const;
+
+    bool has_run_ = false;
+    std::uint64_t first_newcomer_ = 0;
+    double planned_end_ = 0;
+    std::vector<SceneRenderer*> renderers_;
+    std::shared_ptr<class ShotComposer> composer_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,73 @@
+#include "classes/scene/shot_composer.hpp"
+
+#include "classes/cast/label.hpp"
+#include "classes/scene/scene.hpp"
+#include "classes/scene/scene_renderer.hpp"
+#include "director/director.hpp"
+#include "stage/framing.hpp"
+
+namespace oscar {
+
+ShotComposer::ShotComposer(const Scene& scene, const SceneRenderer& renderer, double fps)
+    : scene_(scene), renderer_(renderer), production_(scene.director().service<Production>()) {
+    reel_.fps = fps;
+    reel_.scene = scene.made_at();
+}
+
+Camera* ShotComposer::camera() const {
+    Camera* chosen = renderer_.cameras.is_set() ? nullptr : scene_.camera().get();
+    if (chosen != nullptr) return chosen;
+    for (Camera* one : renderer_.cameras.is_set() ? renderer_.cameras().get() : scene_.director().kept<Camera>()) {
+        if (one->visible() && (chosen == nullptr || one->turned_on_at() > chosen->turned_on_at())) chosen = one;
+    }
+    return chosen;
+}
+
+std::vector<Actor*> ShotComposer::actors() const {
+    if (!renderer_.actors.is_set()) return scene_.cast_of<Actor>();
+    std::vector<Actor*> listed = scene_.director().kept<Actor>();
+    Scene::keep_only(listed, renderer_.actors().get(), scene_.director().next_serial());
+    return listed;
+}
+
+Shot ShotComposer::compose() {
+    Shot shot{.time = scene_.time(), .settings = renderer_.settings(), .up = scene_.up().unit, .background = scene_.background().stops};
+    Camera* lens = camera();
+    if (lens != nullptr) shot.camera = lens->view();
+    for (const Actor* actor : actors()) {
+        if (!actor->is_shown()) continue;
+        if (auto instance = actor->instance(shot.up)) shot.instances.push_back(std::move(*instance));
+        if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
+    }
+    const std::vector<Light*> lights = renderer_.lights.is_set() ? renderer_.lights().get() : scene_.cast_of<Light>();
+    shot.studio_lights = lights.empty();
+    for (const Light* light : lights) {
+        if (light->visible()) shot.lights.push_back(light->shine());
+    }
+    for (const Label* label : scene_.cast_of<Label>()) {
+        if (label->visible()) shot.captions.push_back(label->caption(shot.background));
+    }
+    return shot;
+}
+
+void ShotComposer::shoot() {
+    const std::int64_t tick = scene_.director().schedule().tick();
+    if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
+    if (Camera* lens = camera()) lens->prepare();
+    if (production_.makes_film) {
+        reel_.timeline.add(compose());
+    } else if (tick == 0) {
+        compose();  // for its errors
+    }
+}
+
+void ShotComposer::hand_over() {
+    if (std::exchange(handed_over_, true)) return;
+    reel_.frames = std::max(scene_.frame(), 1);
+    View view{.position = flattering_direction(scene_.up().unit, seen_without_camera_)};
+    view.up = true_up(scene_.up().unit, view.position);
+    reel_.timeline.automatic_camera = framed(view, seen_without_camera_, scene_.picture_size().aspect());
+    if (!production_.makes_film || !reel_.timeline.is_empty()) production_.reels.push_back(std::move(reel_));
+}
+
+}  // namespace oscar

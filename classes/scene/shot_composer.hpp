@@ -1,0 +1,37 @@
+#pragma once
+
+#include "stage/production.hpp"
+
+namespace oscar {
+
+class Actor;
+class Camera;
+class Scene;
+class SceneRenderer;
+
+/// Turns the objects of a running scene into shots, and collects them in a reel.
+class ShotComposer {
+public:
+    ShotComposer(const Scene& scene, const SceneRenderer& renderer, double fps);
+
+    /// Null where the actors are framed automatically.
+    Camera* camera() const;
+    /// Adds the present moment to the timeline, once.
+    void shoot();
+    /// Gives the reel to the production, if the scene has come to its end.
+    void hand_over();
+
+private:
+    Shot compose();
+    std::vector<Actor*> actors() const;
+
+    const Scene& scene_;
+    const SceneRenderer& renderer_;
+    Production& production_;
+    Reel reel_;
+    std::int64_t last_tick_ = -1;
+    Bounds seen_without_camera_;
+    bool handed_over_ = false;
+};
+
+}  // namespace oscar

@@ -1,0 +1,19 @@
+#include "director/objects/class_builder.hpp"
+#include "director/time/schedule.hpp"
+
+namespace oscar {
+namespace {
+
+class Event final : public Awaitable {
+public:
+    static constexpr const char* class_name = "EVENT";
+};
+
+}  // namespace
+
+void declare_event(Director& director) {
+    ClassBuilder<Event>(director, "OBJECT", "Something that scripts can `wait` for.")
+        .method("signal!", &Event::announce, "Wakes those that wait for it at this moment.");
+}
+
+}  // namespace oscar

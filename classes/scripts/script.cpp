@@ -1,0 +1,49 @@
+#include "director/interpreter/tasks.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/time/schedule.hpp"
+
+namespace oscar {
+namespace {
+
+class Script final : public Awaitable {
+public:
+    static constexpr const char* class_name = "SCRIPT";
+
+    void start() {
+        if (run().is_empty()) throw Error(description() + " has nothing to run").hint("give it `run= { ... }` first");
+        exit();
+        routine_ = &director().schedule().start(*this, run_in_turn(director().heap, run().blocks(), this));
+    }
+    void exit() {
+        if (routine_ != nullptr) director().schedule().stop(*routine_);
+    }
+    /// A script that ends itself goes no further.
+    Value exit_now() {
+        exit();
+        return routine_ != nullptr && director().schedule().is_executing(*routine_) ? Value::suspension() : Value(this);
+    }
+
+    bool is_over() const override { return routine_ != nullptr && routine_->has_ended(); }
+    void on_made() override { routine_ = nullptr; }
+    void on_deleted() override { exit(); }
+    void trace(Tracer& tracer) const override {
+        Awaitable::trace(tracer);
+        tracer.mark(routine_);
+    }
+
+    Slot<Action> run;
+
+private:
+    Routine* routine_ = nullptr;
+};
+
+}  // namespace
+
+void declare_script(Director& director) {
+    ClassBuilder<Script>(director, "OBJECT", "Statements that run alongside a scene, and can `wait`.")
+        .slot("run", &Script::run, "What it does.")
+        .method("start!", &Script::start, "Starts it from its beginning: now, or with the next scene.")
+        .method("exit!", &Script::exit_now, "Ends it now.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,126 @@
+#include "director/director.hpp"
+
+#include <fmt/core.h>
+
+#include "base/notices.hpp"
+#include "director/functions/functions.hpp"
+#include "director/interpreter/compiler.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/interpreter.hpp"
+#include "director/objects/convert.hpp"
+#include "director/objects/root_classes.hpp"
+#include "director/output.hpp"
+#include "director/time/schedule.hpp"
+
+namespace oscar {
+namespace {
+
+thread_local Director* current_director = nullptr;
+
+}  // namespace
+
+Director::Director(std::ostream& printed, Notices& warnings, Options chosen)
+    : options(std::move(chosen)),
+      notices(warnings),
+      output_(std::make_unique<Output>(printed)),
+      interpreter_(std::make_unique<Interpreter>(*this)),
+      schedule_(std::make_unique<Schedule>(*this)),
+      outer_(std::exchange(current_director, this)) {
+    declare_root_classes(*this);
+    // OBJECT and CLASS were made before there was a CLASS to be of.
+    for (Class* root : classes_) root->class_ = classes_[1];
+    declare_functions(*this);
+}
+
+Director::~Director() {
+    current_director = outer_;
+}
+
+Director& Director::current() {
+    return *current_director;
+}
+
+Place current_place() {
+    return Director::current().place();
+}
+
+void Director::run(const std::shared_ptr<const Source>& source) {
+    interpreter_->call(*compile_script(*this, source), {}, {});
+}
+
+Value Director::send(const Value& receiver, const Message& message, const Value& argument) {
+    const Heap::Root receiver_root(heap, receiver);
+    const Heap::Root argument_root(heap, argument);
+    return interpreter_->finish(deliver(*this, receiver, message, argument));
+}
+
+Value Director::send(const Value& receiver, std::string_view selector, const Value& argument) {
+    return send(receiver, Message::from_selector(symbols, selector), argument);
+}
+
+Class& Director::define_class(const std::string& name, const Class* parent, std::string help) {
+    auto* made = heap.make<Class>(name, parent, std::move(help));
+    made->director_ = this;
+    made->class_ = classes_.size() > 1 ? classes_[1] : nullptr;
+    made->made_at_ = place();
+    globals.define(globals[name], Global::Kind::object, made, made->made_at_);
+    classes_.push_back(made);
+    return *made;
+}
+
+const Class* Director::find_class(const std::string& name) {
+    return dynamic_cast<const Class*>(globals[name].value().as<Object>());
+}
+
+Object& Director::make(Object& model, const std::string& name) {
+    Tracked::forbid_in_binding("make an object");
+    const auto* model_class = dynamic_cast<const Class*>(&model);
+    const Class& type = model_class != nullptr ? *model_class : model.type();
+    if (type.traits.make == nullptr) {
+        throw Error(fmt::format("{} has no objects of its own; other classes build on it", type.name()));
+    }
+    Object* object = model_class != nullptr ? type.traits.make(heap) : type.traits.copy(heap, model);
+    object->director_ = this;
+    object->class_ = &type;
+    object->name_ = name;
+    object->made_at_ = place();
+    object->serial_ = next_serial_++;
+    while (object->script_slots_.size() < type.traits.script_slots) {
+        object->script_slots_.push_back(std::make_unique<Slot<Value>>());
+    }
+    if (!name.empty()) globals.define(globals[name], Global::Kind::object, object, object->made_at_);
+    if (type.traits.kept) kept_.emplace(object->serial_, object);
+    object->on_made();
+    return *object;
+}
+
+void Director::remove(Object& object) {
+    Tracked::forbid_in_binding("delete an object");
+    object.on_deleted();
+    object.deleted_ = true;
+    release(object);
+    if (object.name_.empty()) return;
+    Global& global = globals[object.name_];
+    global.kind = Global::Kind::deleted;
+    global.value.set({});
+}
+
+Place Director::place() const {
+    return interpreter_->place();
+}
+
+void Director::warn(Error warning, const Place& place) const {
+    notices.warn(std::move(warning).at(place));
+}
+
+void Director::collect_garbage() {
+    heap.collect([this](Tracer& tracer) {
+        globals.trace(tracer);
+        tracer.mark(classes_);
+        for (const auto& [serial, object] : kept_) tracer.mark(object);
+        interpreter_->trace(tracer);
+        schedule_->trace(tracer);
+    });
+}
+
+}  // namespace oscar

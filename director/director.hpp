@@ -1,0 +1,109 @@
+#pragma once
+
+#include <iosfwd>
+#include <map>
+#include <memory>
+#include <span>
+#include <typeindex>
+
+#include "director/globals.hpp"
+#include "director/objects/message.hpp"
+#include "director/objects/object.hpp"
+#include "director/values/heap.hpp"
+
+namespace oscar {
+
+class Interpreter;
+class Notices;
+class Output;
+class Schedule;
+
+/// Owns a script's world and delivers its messages. One thread has one director at a time.
+class Director {
+public:
+    struct Options {
+        std::map<std::string, std::string> definitions;  ///< From -D: text for top-level variables.
+        bool safe = false;                               ///< No commands, and no writing of files.
+    };
+
+    Director(std::ostream& printed, Notices& warnings, Options chosen);
+    Director(const Director&) = delete;
+    Director& operator=(const Director&) = delete;
+    ~Director();
+
+    /// For the few places that have only a value in hand, such as the conversion of an argument.
+    static Director& current();
+
+    /// Parses, compiles and runs a script.
+    void run(const std::shared_ptr<const Source>& source);
+    /// Delivers a message and gives its result. It may run script code, and so collect garbage.
+    Value send(const Value& receiver, const Message& message, const Value& argument = {});
+    Value send(const Value& receiver, std::string_view selector, const Value& argument = {});
+
+    Class& define_class(const std::string& name, const Class* parent, std::string help);
+    /// Null if there is none.
+    const Class* find_class(const std::string& name);
+    const std::vector<Class*>& classes() const { return classes_; }
+
+    /// A new object of a class, or a copy of an object. A script class's `init` is the caller's to run.
+    Object& make(Object& model, const std::string& name = "");
+    /// A new object of the built-in class that `T` declares.
+    template <class T>
+    T& make(const char* class_name = T::class_name) {
+        const Value type = globals[std::string(class_name)].value();
+        return static_cast<T&>(make(*type.as<Object>()));
+    }
+    void remove(Object& object);
+    /// From now on an object of a kept class lives only while something refers to it.
+    void release(const Object& object) { kept_.erase(object.serial()); }
+    /// The number that the next object will get.
+    std::uint64_t next_serial() const { return next_serial_; }
+
+    /// The objects of kept classes that are a `T`, oldest first.
+    template <class T>
+    std::vector<T*> kept() const {
+        std::vector<T*> found;
+        for (const auto& [serial, object] : kept_) {
+            if (auto* match = dynamic_cast<T*>(object)) found.push_back(match);
+        }
+        return found;
+    }
+
+    /// How the layers above give classes what they share, such as the film being made.
+    template <class T>
+    void provide(T& service) {
+        services_[typeid(T)] = &service;
+    }
+    template <class T>
+    T& service() const {
+        return *static_cast<T*>(services_.at(typeid(T)));
+    }
+
+    /// The place of the message or call that is being carried out.
+    Place place() const;
+    void warn(Error warning, const Place& place) const;
+    void collect_garbage();
+
+    Interpreter& interpreter() const { return *interpreter_; }
+    Schedule& schedule() const { return *schedule_; }
+    Output& output() const { return *output_; }
+
+    const Options options;
+    Notices& notices;
+    Heap heap;
+    Symbols symbols;
+    Globals globals;
+    std::uint64_t random_state = 0;
+
+private:
+    std::vector<Class*> classes_;
+    std::map<std::uint64_t, Object*> kept_;
+    std::uint64_t next_serial_ = 1;
+    std::map<std::type_index, void*> services_;
+    std::unique_ptr<Output> output_;
+    std::unique_ptr<Interpreter> interpreter_;
+    std::unique_ptr<Schedule> schedule_;
+    Director* outer_;
+};
+
+}  // namespace oscar

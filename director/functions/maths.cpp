@@ -1,0 +1,168 @@
+#include <array>
+#include <cmath>
+
+#include "base/archive.hpp"
+#include "base/curves.hpp"
+#include "director/director.hpp"
+#include "director/functions/functions.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/objects/convert.hpp"
+
+namespace oscar {
+namespace {
+
+using Numbers = std::array<double, 3>;
+
+/// Applies `function` to up to three numbers, or to vectors element by element.
+Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numbers&)) {
+    std::array<Value, 3> values;
+    Numbers numbers{};
+    const List* first_list = nullptr;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        values[i] = plain(arguments[i]);
+        const auto* list = values[i].as<List>();
+        if (list == nullptr && !values[i].is_number()) throw wrong_type("this function", "numbers", values[i]);
+        if (list == nullptr) numbers[i] = values[i].number();
+        if (list != nullptr && first_list != nullptr && list->items.size() != first_list->items.size()) {
+            throw Error("this function needs lists of one length");
+        }
+        if (first_list == nullptr) first_list = list;
+    }
+    if (first_list == nullptr) return function(numbers);
+    std::vector<Value> results(first_list->items.size());
+    for (std::size_t at = 0; at < results.size(); ++at) {
+        std::array<Value, 3> row = values;
+        for (Value& value : row) value = value.is(Type::list) ? value.as<List>()->items[at] : value;
+        results[at] = elementwise(heap, Arguments(row).first(arguments.size()), function);
+    }
+    return heap.list(std::move(results));
+}
+
+template <auto Function>
+Value each(Director& director, Arguments arguments) {
+    return elementwise(director.heap, arguments, Function);
+}
+
+double round_to(const Numbers& n) {
+    const double scale = std::pow(10.0, std::round(n[1]));
+    const double rounded = std::round(n[0] * scale) / scale;
+    return std::isfinite(rounded) ? rounded : n[0];
+}
+
+double smoothstep(const Numbers& n) {
+    const double t = std::clamp((n[2] - n[0]) / (n[1] - n[0]), 0.0, 1.0);
+    return t * t * (3 - 2 * t);
+}
+
+template <bool Largest>
+Value extreme(Director& director, Arguments arguments) {
+    const std::vector<Value> items = arguments.size() == 1 ? items_of(arguments[0], Largest ? "`max`" : "`min`")
+                                                           : std::vector(arguments.begin(), arguments.end());
+    if (items.empty()) throw Error("an empty list has no largest or smallest value");
+    Value best = items[0];
+    for (const Value& item : items) {
+        best = elementwise(director.heap, std::array{best, item},
+                           [](const Numbers& n) { return Largest ? std::max(n[0], n[1]) : std::min(n[0], n[1]); });
+    }
+    return best;
+}
+
+Value dot(Director& /*director*/, Arguments arguments) {
+    const auto a = from_value<Coordinates>(arguments.front(), "this function");
+    const auto b = from_value<Coordinates>(arguments.back(), "this function");
+    if (a.size() != b.size()) throw Error("`dot` needs vectors of one length");
+    double total = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) total += a[i] * b[i];
+    return total;
+}
+
+Value length(Director& director, Arguments arguments) {
+    return std::sqrt(dot(director, arguments).number());
+}
+
+Value normalize(Director& director, Arguments arguments) {
+    const Value size = length(director, arguments);
+    if (size.number() == 0) throw Error("a vector of length 0 has no direction");
+    return arithmetic(director.heap, '/', arguments[0], size);
+}
+
+Value cross(Director& director, Arguments arguments) {
+    return to_value(director.heap,
+                    glm::cross(from_value<Vec3>(arguments[0], "`cross`"), from_value<Vec3>(arguments[1], "`cross`")));
+}
+
+Value spline(Director& director, Arguments arguments) {
+    // The points may come first or last.
+    const bool points_first = plain(arguments[0]).is(Type::list);
+    std::vector<Coordinates> points;
+    for (const Value& point : items_of(arguments[points_first ? 0 : 1], "`spline`")) {
+        points.push_back(from_value<Coordinates>(point, "`spline`"));
+        if (points.back().size() != points[0].size()) throw Error("the points of `spline` differ in length");
+    }
+    if (points.empty()) throw Error("`spline` needs at least one point");
+    const Coordinates point = spline_at(points, from_value<double>(arguments[points_first ? 1 : 0], "`spline`"), false);
+    return point.size() == 1 ? Value(point[0]) : to_value(director.heap, point);
+}
+
+Value random(Director& director, Arguments arguments) {
+    Tracked::forbid_in_binding("call `random`");
+    if (arguments.empty()) return static_cast<double>(hash_of(director.random_state++).low >> 11U) * 0x1p-53;
+    // Each element of a vector gets its own draw.
+    return elementwise(director.heap, std::array{arguments.size() == 2 ? arguments[0] : 0.0, arguments.back()},
+                       [](const Numbers& n) { return n[0] + (n[1] - n[0]) * random(Director::current(), {}).number(); });
+}
+
+Value seed(Director& director, Arguments arguments) {
+    Tracked::forbid_in_binding("call `seed`");
+    director.random_state = hash_of(from_value<double>(arguments[0], "`seed`")).low;
+    return {};
+}
+
+#define OF(expression) each<+[](const Numbers& n) -> double { return expression; }>
+
+const std::array<NativeFunction, 34> functions{{
+    {"abs(x)", 1, 1, "The size of x. Like the rest, it works on a vector element by element.", OF(std::abs(n[0]))},
+    {"sign(x)", 1, 1, "-1, 0 or 1.", OF((n[0] > 0) - (n[0] < 0))},
+    {"floor(x)", 1, 1, "Rounded down.", OF(std::floor(n[0]))},
+    {"ceil(x)", 1, 1, "Rounded up.", OF(std::ceil(n[0]))},
+    {"round(x, digits)", 1, 2, "Rounded to so many decimals, or to none.", each<round_to>},
+    {"sqrt(x)", 1, 1, "The square root.", OF(std::sqrt(n[0]))},
+    {"pow(x, y)", 2, 2, "x to the power y.", OF(std::pow(n[0], n[1]))},
+    {"exp(x)", 1, 1, "e to the power x.", OF(std::exp(n[0]))},
+    {"log(x)", 1, 1, "The natural logarithm.", OF(std::log(n[0]))},
+    {"log10(x)", 1, 1, "The logarithm to base 10.", OF(std::log10(n[0]))},
+    {"sin(x)", 1, 1, "The sine of radians.", OF(std::sin(n[0]))},
+    {"cos(x)", 1, 1, "The cosine of radians.", OF(std::cos(n[0]))},
+    {"tan(x)", 1, 1, "The tangent of radians.", OF(std::tan(n[0]))},
+    {"asin(x)", 1, 1, "The arc sine, in radians.", OF(std::asin(n[0]))},
+    {"acos(x)", 1, 1, "The arc cosine, in radians.", OF(std::acos(n[0]))},
+    {"atan(x)", 1, 1, "The arc tangent, in radians.", OF(std::atan(n[0]))},
+    {"atan2(y, x)", 2, 2, "The direction of (x, y), in radians.", OF(std::atan2(n[0], n[1]))},
+    {"tanh(x)", 1, 1, "The hyperbolic tangent.", OF(std::tanh(n[0]))},
+    {"radians(degrees)", 1, 1, "Degrees as radians.", OF(glm::radians(n[0]))},
+    {"degrees(radians)", 1, 1, "Radians as degrees.", OF(glm::degrees(n[0]))},
+    {"min(values...)", 1, any_number, "The smallest of the arguments, or of one list.", extreme<false>},
+    {"max(values...)", 1, any_number, "The largest of the arguments, or of one list.", extreme<true>},
+    {"clamp(x, low, high)", 3, 3, "x, held between low and high.", OF(std::min(std::max(n[0], n[1]), n[2]))},
+    {"step(edge, x)", 2, 2, "0 below the edge, else 1.", OF(n[1] >= n[0])},
+    {"smoothstep(low, high, x)", 3, 3, "A smooth rise from 0 at low to 1 at high.", each<smoothstep>},
+    {"lerp(a, b, fraction)", 3, 3, "The straight blend from a to b.", OF(std::lerp(n[0], n[1], n[2]))},
+    {"hypot(x, y)", 2, 2, "The length of (x, y).", OF(std::hypot(n[0], n[1]))},
+    {"spline(points, fraction)", 2, 2, "The smooth curve through the points, from 0 to 1.", spline},
+    {"length(v)", 1, 1, "The length of a vector.", length},
+    {"dot(a, b)", 2, 2, "The dot product.", dot},
+    {"cross(a, b)", 2, 2, "The cross product.", cross},
+    {"normalize(v)", 1, 1, "The vector scaled to length 1.", normalize},
+    {"random(low, high)", 0, 2, "A random number, by default from 0 to 1. Every run draws the same ones.", random},
+    {"seed(n)", 1, 1, "Starts another series of random numbers.", seed},
+}};
+
+#undef OF
+
+}  // namespace
+
+std::span<const NativeFunction> maths_functions() {
+    return functions;
+}
+
+}  // namespace oscar

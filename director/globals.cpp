@@ -1,0 +1,60 @@
+#include "director/globals.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "director/interpreter/code.hpp"
+#include "director/objects/object.hpp"
+
+namespace oscar {
+
+Error Global::unknown() const {
+    if (kind == Kind::deleted) return Error(fmt::format("`{}` has been deleted", name));
+    std::vector<std::string> known;
+    for (const auto& other : owner.all()) {
+        if (other->is_known()) known.push_back(other->name);
+    }
+    std::string hint = did_you_mean(name, known);
+    if (hint.empty() && function != nullptr) hint = fmt::format("to call the function, write `{}(...)`", name);
+    if (hint.empty()) {
+        hint = fmt::format("make it with `new: {0}` or `let {0} = ...`, or write \"{0}\" if it is text", name);
+    }
+    return Error(fmt::format("unknown name `{}`", name), Error::Kind::unknown_name).hint(hint);
+}
+
+Error Global::unknown_function() const {
+    std::vector<std::string> known;
+    for (const auto& other : owner.all()) {
+        if (other->function != nullptr) known.push_back(other->name);
+    }
+    return Error(fmt::format("unknown function `{}`", name), Error::Kind::unknown_name)
+        .hint(did_you_mean(name, known));
+}
+
+std::uint32_t Globals::index_of(const std::string& name) {
+    const auto [entry, is_new] = indices_.try_emplace(name, static_cast<std::uint32_t>(globals_.size()));
+    if (is_new) globals_.push_back(std::make_unique<Global>(*this, name));
+    return entry->second;
+}
+
+void Globals::define(Global& global, Global::Kind kind, const Value& value, const Place& place) {
+    using enum Global::Kind;
+    if (global.kind == object || (global.kind == variable && kind == object)) {
+        const std::string holder = global.kind == variable ? "a variable" : describe(global.value());
+        const Location first = global.made_at.locate();
+        throw Error(fmt::format("the name `{}` is taken by {}", global.name, holder))
+            .hint(first.known() ? "it was made at " + first.label() : "");
+    }
+    global.kind = kind;
+    global.made_at = place;
+    global.value.set(value);
+}
+
+void Globals::trace(Tracer& tracer) const {
+    for (const auto& global : globals_) {
+        global->value.trace(tracer);
+        tracer.mark(global->function);
+    }
+}
+
+}  // namespace oscar

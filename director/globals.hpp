@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+
+#include "base/error.hpp"
+#include "director/objects/slot.hpp"
+
+namespace oscar {
+
+class Globals;
+struct Block;
+
+/// A name at the top level. It exists from the first time that it is mentioned, so code can refer to it
+/// before anything has been made.
+struct Global {
+    enum class Kind : std::uint8_t { unknown, deleted, constant, variable, object };
+
+    Global(const Globals& table, std::string spelling) : name(std::move(spelling)), owner(table) {}
+
+    bool is_known() const { return kind >= Kind::constant; }
+    /// The error for needing it too soon, with the nearest known name.
+    Error unknown() const;
+    Error unknown_function() const;
+
+    const std::string name;
+    const Globals& owner;
+    Kind kind = Kind::unknown;
+    Slot<Value> value;
+    Place made_at;
+    Block* function = nullptr;  ///< Functions have their own namespace.
+};
+
+class Globals {
+public:
+    std::uint32_t index_of(const std::string& name);
+    Global& operator[](std::uint32_t index) { return *globals_[index]; }
+    Global& operator[](const std::string& name) { return (*this)[index_of(name)]; }
+
+    /// An error if an object has the name, or for an object, if anything but a constant has it.
+    void define(Global& global, Global::Kind kind, const Value& value, const Place& place);
+
+    const std::vector<std::unique_ptr<Global>>& all() const { return globals_; }
+    void trace(Tracer& tracer) const;
+
+private:
+    std::vector<std::unique_ptr<Global>> globals_;
+    std::unordered_map<std::string, std::uint32_t> indices_;
+};
+
+}  // namespace oscar

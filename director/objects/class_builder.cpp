@@ -1,0 +1,45 @@
+#include "director/objects/class_builder.hpp"
+
+#include "base/text.hpp"
+
+namespace oscar {
+
+ClassBuilderBase::ClassBuilderBase(Director& director, const char* name, const char* parent, const char* help)
+    : director_(director),
+      class_(director.define_class(name, parent != nullptr ? director.find_class(parent) : nullptr, help)) {}
+
+void ClassBuilderBase::add_slot(SlotInfo slot, const SlotOptions& options) {
+    slot.unit = options.unit;
+    slot.limits = options.limits;
+    slot.blend = options.blend;
+    const Symbol name = director_.symbols.intern(slot.name);
+    class_.add_slot(name, std::move(slot));
+}
+
+void ClassBuilderBase::add_method(std::string_view signature, const char* help,
+                                  decltype(MethodInfo::native) native) {
+    const std::string_view selector = take_word(signature);
+    class_.add_method(Message::from_selector(director_.symbols, selector),
+                      {.selector = std::string(selector),
+                       .parameters = std::string(trimmed(signature)),
+                       .help = help,
+                       .native = std::move(native)});
+}
+
+void ClassBuilderBase::add_alias(const char* alias, const char* name) {
+    class_.add_alias(director_.symbols.intern(alias), director_.symbols.intern(name));
+}
+
+std::string ClassBuilderBase::quoted_selector(std::string_view signature) {
+    return "`" + std::string(take_word(signature)) + "`";
+}
+
+const std::vector<Value>& ClassBuilderBase::unpack(const Value& argument, std::size_t count, const char* signature) {
+    const auto* list = resolved(argument).as<List>();
+    if (list != nullptr && list->items.size() == count) return list->items;
+    std::string_view parameters = signature;
+    take_word(parameters);
+    throw wrong_type(quoted_selector(signature), std::string(trimmed(parameters)), argument);
+}
+
+}  // namespace oscar

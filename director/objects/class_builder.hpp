@@ -1,0 +1,156 @@
+#pragma once
+
+#include <tuple>
+
+#include "director/director.hpp"
+#include "director/objects/class.hpp"
+#include "director/objects/references.hpp"
+
+namespace oscar {
+
+/// The optional parts of a slot's record.
+struct SlotOptions {
+    const char* unit = "";
+    std::optional<Limits> limits;
+    Blend blend = Blend::linear;
+};
+
+inline constexpr Limits positive{0, infinity, true};
+inline constexpr Limits not_negative{0, infinity};
+inline constexpr Limits zero_to_one{0, 1};
+
+/// The part of ClassBuilder that is the same for every class.
+class ClassBuilderBase {
+protected:
+    ClassBuilderBase(Director& director, const char* name, const char* parent, const char* help);
+
+    void add_slot(SlotInfo slot, const SlotOptions& options);
+    /// `signature` is a selector, then any names for its arguments: "key: (elapsed, value)".
+    void add_method(std::string_view signature, const char* help, decltype(MethodInfo::native) native);
+    void add_alias(const char* alias, const char* name);
+    static std::string quoted_selector(std::string_view signature);
+    /// The items of a method's argument, which must be a list of `count`.
+    static const std::vector<Value>& unpack(const Value& argument, std::size_t count, const char* signature);
+
+    Director& director_;
+    Class& class_;
+};
+
+/// Declares a class to scripts. Each call is the one record of a slot or a method: its selector, its help,
+/// and its C++ member, which gives the type and the default. See docs/architecture.md.
+template <class T>
+class ClassBuilder : ClassBuilderBase {
+public:
+    ClassBuilder(Director& director, const char* parent, const char* help, const char* name = T::class_name)
+        : ClassBuilderBase(director, name, parent, help) {
+        if constexpr (!std::is_abstract_v<T> && std::is_default_constructible_v<T>) {
+            class_.traits.make = [](Heap& heap) -> Object* { return heap.make<T>(); };
+            class_.traits.copy = [](Heap& heap, const Object& original) -> Object* {
+                return heap.make<T>(static_cast<const T&>(original));
+            };
+        } else {
+            class_.traits.make = nullptr;
+        }
+    }
+
+    /// A slot that is a member and nothing more.
+    template <class V, class Owner>
+    ClassBuilder& slot(const char* name, Slot<V> Owner::*member, const char* help, const SlotOptions& options = {}) {
+        SlotInfo info = record<V>(name, member, help);
+        info.read = [member](Object& object) { return result(object, (self(object).*member)()); };
+        info.write = [member, what = "`" + info.name + "=`"](Object& object, const Value& value) {
+            (self(object).*member).set(from_value<V>(value, what));
+        };
+        add_slot(std::move(info), options);
+        return *this;
+    }
+
+    /// A slot that is read by `get` (a function, or the member itself) and written by `set`. Its bindings
+    /// live on `home`.
+    template <class Home, class Get, class Owner, class V>
+    ClassBuilder& slot(const char* name, Home home, Get get, void (Owner::*set)(V), const char* help,
+                       const SlotOptions& options = {}) {
+        using Plain = std::remove_cvref_t<V>;
+        SlotInfo info = record<Plain>(name, home, help);
+        info.has_setter = true;
+        info.read = [get](Object& object) {
+            if constexpr (std::is_member_pointer_v<Get>) {
+                return result(object, (self(object).*get)());
+            } else {
+                return result(object, get(self(object)));
+            }
+        };
+        info.write = [set, what = "`" + info.name + "=`"](Object& object, const Value& value) {
+            (self(object).*set)(from_value<Plain>(value, what));
+        };
+        add_slot(std::move(info), options);
+        return *this;
+    }
+
+    /// A method or a query. One that returns nothing gives its receiver; several arguments come as a list.
+    template <class R, class Owner, class... Arguments>
+    ClassBuilder& method(const char* signature, R (Owner::*function)(Arguments...), const char* help) {
+        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help, std::index_sequence_for<Arguments...>());
+    }
+    template <class R, class Owner, class... Arguments>
+    ClassBuilder& method(const char* signature, R (Owner::*function)(Arguments...) const, const char* help) {
+        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help, std::index_sequence_for<Arguments...>());
+    }
+    template <class R, class Owner, class... Arguments>
+    ClassBuilder& method(const char* signature, R (*function)(Owner&, Arguments...), const char* help) {
+        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help, std::index_sequence_for<Arguments...>());
+    }
+
+    ClassBuilder& alias(const char* second_name, const char* name) {
+        add_alias(second_name, name);
+        return *this;
+    }
+    /// The slot that the empty name stands for.
+    ClassBuilder& main_slot(const char* name) {
+        class_.traits.main_slot = director_.symbols.intern(name);
+        return *this;
+    }
+    /// Its objects live until `delete!`, and are listed by Director::kept.
+    ClassBuilder& kept() {
+        class_.traits.kept = true;
+        return *this;
+    }
+    Class& built() { return class_; }
+
+private:
+    static T& self(Object& object) { return static_cast<T&>(object); }
+    static Value result(Object& object, const auto& item) { return to_value(object.director().heap, item); }
+
+    template <class V>
+    static SlotInfo record(const char* name, auto home, const char* help) {
+        return {.name = name,
+                .type = Convert<V>::type(),
+                .help = help,
+                .normalise = [name](Heap& heap, const Value& value) {
+                    return to_value(heap, from_value<V>(value, std::string("`") + name + "=`"));
+                },
+                .home = [home](Object& object) -> Tracked& { return self(object).*home; },
+                .trace = [home](const Object& object, Tracer& tracer) {
+                    (static_cast<const T&>(object).*home).trace(tracer);
+                }};
+    }
+
+    template <class R, class... Arguments, class Function, std::size_t... Index>
+    ClassBuilder& wrap(const char* signature, Function function, const char* help, std::index_sequence<Index...> /*places*/) {
+        add_method(signature, help, [=, what = quoted_selector(signature)](Object& object, const Value& argument) {
+            [[maybe_unused]] const Value* given = &argument;
+            if constexpr (sizeof...(Arguments) > 1) given = unpack(argument, sizeof...(Arguments), signature).data();
+            // Braces convert the arguments from left to right.
+            std::tuple<T&, Arguments...> arguments{self(object), from_value<Arguments>(given[Index], what)...};
+            if constexpr (std::is_void_v<R>) {
+                std::apply(function, arguments);
+                return Value(&object);
+            } else {
+                return result(object, std::apply(function, arguments));
+            }
+        });
+        return *this;
+    }
+};
+
+}  // namespace oscar

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "director/objects/message.hpp"
+#include "director/objects/slot.hpp"
+
+namespace oscar {
+
+class Class;
+class Director;
+struct Block;
+
+/// Anything that scripts send messages to. A subclass holds its state in Slot members and lists them
+/// once, with a ClassBuilder; copying, tracing, dispatch and help all follow from that.
+class Object : public Cell {
+public:
+    static constexpr Type value_type = Type::object;
+    static constexpr const char* class_name = "OBJECT";
+
+    Object() = default;
+    Object(const Object& original);
+
+    Director& director() const { return *director_; }
+    const Class& type() const { return *class_; }
+    /// Empty if it has none.
+    const std::string& name() const { return name_; }
+    /// Its name, or `<ACTOR>`.
+    std::string label() const;
+    /// "the ACTOR `crate`", or "an unnamed ACTOR".
+    std::string description() const;
+    const Place& made_at() const { return made_at_; }
+    /// Objects are numbered in the order in which they were made.
+    std::uint64_t serial() const { return serial_; }
+    bool is_deleted() const { return deleted_; }
+
+    /// What it is taken for where a number or a vector is wanted.
+    virtual Value stands_for() { return this; }
+    /// For a collection: those who get the messages that it does not know.
+    virtual const std::vector<Value>* members() const { return nullptr; }
+    /// Called once it has its class and name, on copies too.
+    virtual void on_made() {}
+    virtual void on_deleted() {}
+
+    /// Traces the declared slots. An override adds whatever else it holds.
+    void trace(Tracer& tracer) const override;
+    std::size_t extra_bytes() const override;
+
+    /// A method that only this object has.
+    void add_own_method(const Message& selector, Block* body);
+    Block* own_method(Symbol name, Suffix suffix) const;
+    bool has_own_methods() const { return !own_methods_.empty(); }
+
+    /// The slots that a script's class added.
+    Slot<Value>& script_slot(std::size_t index) { return *script_slots_[index]; }
+
+    Slot<Value> delegate;
+
+private:
+    friend class Director;
+    friend class Class;
+
+    struct OwnMethod {
+        Symbol name;
+        Suffix suffix;
+        Block* body;
+    };
+
+    Director* director_ = nullptr;
+    const Class* class_ = nullptr;
+    std::string name_;
+    Place made_at_;
+    std::uint64_t serial_ = 0;
+    bool deleted_ = false;
+    std::vector<OwnMethod> own_methods_;
+    std::vector<std::unique_ptr<Slot<Value>>> script_slots_;
+};
+
+}  // namespace oscar

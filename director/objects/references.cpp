@@ -1,0 +1,74 @@
+#include "director/objects/references.hpp"
+
+#include "director/director.hpp"
+#include "director/interpreter/compiler.hpp"
+#include "director/interpreter/interpreter.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+namespace {
+
+void visit_inside(const Value& value, const std::function<void(const Value&)>& visit, int depth) {
+    if (depth > deepest_nesting) throw Error("a collection contains itself");
+    const Value item = resolved(value);
+    const auto* object = item.as<Object>();
+    if (item.is_nil() || (object != nullptr && object->is_deleted())) return;
+    const std::vector<Value>* inside = object != nullptr ? object->members() : nullptr;
+    if (const auto* list = item.as<List>()) inside = &list->items;
+    if (inside == nullptr) return visit(value);
+    for (const Value& member : *inside) visit_inside(member, visit, depth + 1);
+}
+
+/// Whether `value` is an action. Compiles the strings in it.
+bool prepare_action(const Value& value) {
+    const Value item = resolved(value);
+    if (auto* text = item.as<Text>()) {
+        if (text->action.is_nil()) {
+            Source source{.name = "<action>", .text = text->text, .literal = text->literal};
+            text->action = compile_action(Director::current(), std::make_shared<Source>(std::move(source)));
+        }
+        return true;
+    }
+    if (const auto* list = item.as<List>()) return std::all_of(list->items.begin(), list->items.end(), prepare_action);
+    return item.is(Type::block);
+}
+
+}  // namespace
+
+void for_each_inside(const Value& value, const std::function<void(const Value&)>& visit) {
+    visit_inside(value, visit, 0);
+}
+
+std::vector<Value> Action::blocks() const {
+    std::vector<Value> found;
+    for_each_inside(value_, [&](const Value& item) {
+        const auto* text = resolved(item).as<Text>();
+        found.push_back(text != nullptr ? text->action : resolved(item));
+    });
+    return found;
+}
+
+void Action::run(Object& self, const char* what) const {
+    if (is_empty()) return;
+    Director& director = self.director();
+    const Heap::Root root(director.heap, value_);  // the action may replace itself
+    try {
+        for (const Value& block : blocks()) director.interpreter().call(*block.as<Block>(), &self, {});
+    } catch (Error& error) {
+        error.passed_through(std::string("in ") + what + " of " + self.description());
+        throw;
+    }
+}
+
+std::optional<Action> Convert<Action>::from(const Value& value) {
+    if (!value.is_nil() && !prepare_action(value)) return std::nullopt;
+    Action action;
+    action.value_ = resolved(value);
+    return action;
+}
+
+Value Convert<Action>::to(Heap& /*heap*/, const Action& item) {
+    return item.value_;
+}
+
+}  // namespace oscar

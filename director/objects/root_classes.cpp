@@ -1,0 +1,89 @@
+#include "director/objects/root_classes.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/tasks.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/objects/reference_manual.hpp"
+#include "director/output.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+namespace {
+
+Value make_and_initialise(Object& model, const std::string& name) {
+    Director& director = model.director();
+    Object& made = director.make(model, name);
+    const std::vector<Block*>& initialisers = made.type().traits.initialisers;
+    if (dynamic_cast<Class*>(&model) == nullptr || initialisers.empty()) return &made;
+    return run_in_turn(director.heap, {initialisers.begin(), initialisers.end()}, &made);
+}
+
+Value make_named(Object& model, const std::string& name) {
+    if (!is_name(name)) {
+        throw Error(fmt::format("\"{:.40}\" cannot be a name", name))
+            .hint("a name holds letters, digits and `_`, starts with no digit, and is no keyword");
+    }
+    return make_and_initialise(model, name);
+}
+
+Value make_unnamed(Object& model) {
+    return make_and_initialise(model, "");
+}
+
+std::optional<std::string> name_of(Object& object) {
+    return object.name().empty() ? std::nullopt : std::optional(object.name());
+}
+
+Value class_of(Object& object) {
+    return const_cast<Class*>(&object.type());
+}
+
+void remove(Object& object) {
+    if (dynamic_cast<Class*>(&object) != nullptr) throw Error("a class cannot be deleted");
+    object.director().remove(object);
+}
+
+void print_description(Object& object) {
+    const auto* type = dynamic_cast<Class*>(&object);
+    object.director().output().print(type != nullptr ? help_for_class(*type) : show_slots(object));
+}
+
+void add_method(Object& object, const std::string& selector, const Value& body) {
+    const Message message = Message::from_selector(object.director().symbols, selector);
+    auto* block = resolved(body).as<Block>();
+    if (block == nullptr) throw wrong_type("`method:`", "a block", body);
+    const std::size_t wanted = takes_argument(message.suffix) ? 1 : 0;
+    if (block->code->parameters != wanted) {
+        throw Error(fmt::format("the block for `{}` must take {}", selector, counted(wanted, "argument")));
+    }
+    object.add_own_method(message, block);
+}
+
+void unbind(Object& object, const Value& slot) {
+    const auto* bare_word = slot.as<Forward>();
+    const std::string path = bare_word != nullptr ? bare_word->spelling() : from_value<std::string>(slot, "`unbind:`");
+    const Message message = Message::from_path(object.director().symbols, path, Suffix::bind);
+    const SlotAddress address = find_slot(object, message);
+    address.slot->home(*address.object).unbind(address.component);
+}
+
+}  // namespace
+
+void declare_root_classes(Director& director) {
+    ClassBuilder<Object>(director, nullptr, "What every object can do.")
+        .slot("delegate", &Object::delegate, "An object that gets the messages this one does not know.")
+        .method("new: name", &make_named, "Makes an object with a global name. Sent to an object, it copies it.")
+        .method("new!", &make_unnamed, "Makes an object with no name. Sent to an object, it copies it.")
+        .method("name?", &name_of, "Its name, or nil.")
+        .method("class?", &class_of, "Its class.")
+        .method("delete!", &remove, "Takes it out of every scene and list, and frees its name.")
+        .method("describe!", &print_description, "Prints its slots, or for a class its reference.")
+        .method("method: (selector, block)", &add_method, "Gives this one object a method.")
+        .method("unbind: slot", &unbind, "Ends a `~` binding. The slot keeps its value.");
+    const ClassBuilder<Class> classes(director, "OBJECT", "The class of classes.");
+}
+
+}  // namespace oscar

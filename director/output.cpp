@@ -1,0 +1,32 @@
+#include "director/output.hpp"
+
+#include <ostream>
+
+#include "base/file.hpp"
+#include "director/objects/slot.hpp"
+
+namespace oscar {
+
+void Output::print(const std::string& text) {
+    Tracked::forbid_in_binding("print");
+    if (file_) {
+        redirected_ += text;
+    } else {
+        standard_ << text;
+    }
+}
+
+void Output::redirect(const std::string& path, bool append) {
+    end_redirection();
+    file_ = std::make_unique<AtomicFile>(path);
+    redirected_ = append && stamp_of(path) ? read_file(path) : "";
+}
+
+void Output::end_redirection() {
+    const std::unique_ptr<AtomicFile> file = std::move(file_);
+    if (!file) return;
+    file->write(redirected_);
+    file->publish();
+}
+
+}  // namespace oscar

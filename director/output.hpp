@@ -1,0 +1,27 @@
+#pragma once
+
+#include <iosfwd>
+#include <memory>
+#include <string>
+
+#include "base/atomic_file.hpp"
+
+namespace oscar {
+
+/// Where a script's printing goes: standard output, or the file of a `>` directive. Like a film, that file
+/// appears only when it is whole: when the redirection ends, or the script does.
+class Output {
+public:
+    explicit Output(std::ostream& standard) : standard_(standard) {}
+
+    void print(const std::string& text);
+    void redirect(const std::string& path, bool append);
+    void end_redirection();
+
+private:
+    std::ostream& standard_;
+    std::unique_ptr<AtomicFile> file_;
+    std::string redirected_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "director/objects/slot.hpp"
+
+namespace oscar {
+
+/// Times closer than this, in seconds, are the same time.
+inline constexpr double time_tolerance = 1e-9;
+inline constexpr double default_fps = 24;
+
+inline bool has_reached(double time, double due) {
+    return time >= due - time_tolerance;
+}
+
+/// A due time rounds up to a tick.
+inline double ticks_until(double seconds, double ticks_per_second) {
+    return std::ceil((seconds - time_tolerance) * ticks_per_second);
+}
+
+/// Moves a time slot on by counting ticks rather than adding them up, so that it does not drift.
+class TickCounter {
+public:
+    void advance(Slot<double>& time, double ticks_per_unit) {
+        if (time() != reached_ || ticks_per_unit != ticks_per_unit_) {
+            base_ = time();
+            ticks_ = 0;
+            ticks_per_unit_ = ticks_per_unit;
+        }
+        reached_ = base_ + ++ticks_ / ticks_per_unit;
+        time.set(reached_);
+    }
+
+private:
+    double base_ = 0;
+    double reached_ = 0;
+    double ticks_ = 0;
+    double ticks_per_unit_ = 0;
+};
+
+}  // namespace oscar

@@ -1,0 +1,207 @@
+#include "director/time/schedule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "director/director.hpp"
+#include "director/objects/references.hpp"
+#include "director/time/clock.hpp"
+
+namespace oscar {
+
+void Routine::trace(Tracer& tracer) const {
+    fiber_.trace(tracer);
+    tracer.mark(owner_);
+    tracer.mark(conditions_);
+}
+
+void Awaitable::announce() {
+    Tracked::forbid_in_binding("signal");
+    for (const Waiter& waiter : std::exchange(waiters_, {})) director().schedule().wake(waiter);
+}
+
+void Awaitable::trace(Tracer& tracer) const {
+    Object::trace(tracer);
+    for (const Waiter& waiter : waiters_) tracer.mark(waiter.routine);
+}
+
+void Schedule::begin(double ticks_per_second) {
+    running_ = true;
+    ++runs_;
+    ticks_per_second_ = ticks_per_second;
+}
+
+void Schedule::end() {
+    while (!routines_.empty()) stop(*routines_.begin()->second);
+    take_enrolled();
+    alarms_.clear();
+    bound_writes_.clear();
+    current_ = nullptr;
+    having_turn_ = nullptr;
+    running_ = false;
+    tick_ = 0;
+    ticks_per_second_ = default_fps;
+}
+
+Routine& Schedule::start(Awaitable& owner, const Value& task) {
+    Tracked::forbid_in_binding("start a script");
+    auto* routine = director_.heap.make<Routine>();
+    routine->owner_ = &owner;
+    routine->serial_ = ++routines_started_;
+    routines_[routine->serial_] = ready_[routine->serial_] = routine;
+    director_.interpreter().prepare(routine->fiber_, task);
+    return *routine;
+}
+
+void Schedule::stop(Routine& routine) {
+    if (std::exchange(routine.ended_, true)) return;
+    ++routine.wait_number_;
+    for (auto* list : {&routines_, &ready_, &polling_}) list->erase(routine.serial_);
+    routine.owner_->announce();
+}
+
+void Schedule::wake(const Waiter& waiter) {
+    Routine& routine = *waiter.routine;
+    if (waiter.wait_number == routine.wait_number_ && --routine.still_needed_ <= 0) ready_[routine.serial_] = &routine;
+}
+
+void Schedule::resume_scripts(bool woken_only) {
+    while (!alarms_.empty() && alarms_.front().tick <= static_cast<double>(tick_)) {
+        std::pop_heap(alarms_.begin(), alarms_.end());
+        const Alarm alarm = alarms_.back();
+        alarms_.pop_back();
+        Routine& routine = *alarm.waiter.routine;
+        if (!alarm.is_time_out) {
+            wake(alarm.waiter);
+        } else if (alarm.waiter.wait_number == routine.wait_number_) {
+            routine.timed_out_ = true;
+            ready_[routine.serial_] = &routine;
+        }
+    }
+    if (!woken_only) ready_.insert(polling_.begin(), polling_.end());
+    while (!ready_.empty()) {
+        Routine& routine = *ready_.begin()->second;
+        ready_.erase(ready_.begin());
+        try {
+            resume(routine);
+        } catch (Error& error) {
+            error.passed_through("in the script of " + routine.owner_->description());
+            throw;
+        }
+    }
+}
+
+void Schedule::resume(Routine& routine) {
+    current_ = &routine;
+    ask_conditions(routine);
+    if (!routine.ended_ && (routine.still_needed_ <= 0 || routine.timed_out_)) {
+        ++routine.wait_number_;
+        routine.conditions_.clear();
+        polling_.erase(routine.serial_);
+        ready_.erase(routine.serial_);
+        if (director_.interpreter().resume(routine.fiber_, Value::boolean(routine.still_needed_ <= 0))) stop(routine);
+    }
+    current_ = nullptr;
+}
+
+void Schedule::ask_conditions(Routine& routine) {
+    for (std::size_t i = 0; i < routine.conditions_.size() && routine.still_needed_ > 0;) {
+        Block& condition = *routine.conditions_[i].as<Block>();
+        if (is_true(director_.interpreter().call(condition, condition.self, {}))) {
+            routine.conditions_.erase(routine.conditions_.begin() + static_cast<std::ptrdiff_t>(i));
+            --routine.still_needed_;
+        } else {
+            ++i;
+        }
+    }
+}
+
+bool Schedule::is_executing(const Routine& routine) const {
+    return director_.interpreter().running() == &routine.fiber_;
+}
+
+Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> time_out) {
+    Tracked::forbid_in_binding("wait");
+    if (current_ == nullptr || !is_executing(*current_)) {
+        throw Error("`wait` works only in a script").hint("put it in the `run=` of a SCRIPT or of the SCENE");
+    }
+    Routine& routine = *current_;
+    if (routine.ended_) return Value::suspension();
+    std::vector<Value> things;
+    for_each_inside(awaited, [&](const Value& thing) { things.push_back(plain(thing)); });
+
+    ++routine.wait_number_;
+    routine.conditions_.clear();
+    routine.timed_out_ = false;
+    routine.still_needed_ = for_all ? std::ssize(things) : 1;
+    for (const Value& thing : things) await(routine, thing);
+    ask_conditions(routine);
+    if (routine.still_needed_ <= 0 || (time_out && ticks_until(*time_out, ticks_per_second_) <= 0)) {
+        ++routine.wait_number_;
+        return Value::boolean(routine.still_needed_ <= 0);
+    }
+    if (time_out) set_alarm(routine, *time_out, true);
+    if (!routine.conditions_.empty()) polling_[routine.serial_] = &routine;
+    return Value::suspension();
+}
+
+void Schedule::await(Routine& routine, const Value& awaited) {
+    if (awaited.is(Type::block)) return routine.conditions_.push_back(awaited);
+    if (auto* thing = dynamic_cast<Awaitable*>(awaited.as<Object>())) {
+        if (!thing->is_over()) return thing->waiters_.push_back({&routine, routine.wait_number_});
+    } else if (const auto seconds = Convert<double>::from(awaited)) {
+        if (ticks_until(*seconds, ticks_per_second_) > 0) return set_alarm(routine, *seconds, false);
+    } else {
+        throw wrong_type("`wait`", "seconds, an event, a cue, a script or a block", awaited)
+            .hint(awaited.is(Type::boolean) ? "to wait for a condition, make it a block: `wait(|| x > 1)`" : "");
+    }
+    --routine.still_needed_;
+}
+
+void Schedule::set_alarm(Routine& routine, double seconds, bool is_time_out) {
+    const double due = static_cast<double>(tick_) + ticks_until(seconds, ticks_per_second_);
+    alarms_.push_back({due, {&routine, routine.wait_number_}, is_time_out});
+    std::push_heap(alarms_.begin(), alarms_.end());
+}
+
+std::optional<std::pair<Object*, Place>> Schedule::oldest_script() const {
+    if (routines_.empty()) return std::nullopt;
+    const Routine& routine = *routines_.begin()->second;
+    return std::pair(routine.owner_, routine.fiber_.place());
+}
+
+void Schedule::enrol(Object& ticked) {
+    if (last_turn_.try_emplace(&ticked, -1).second) enrolled_.push_back(&ticked);
+}
+
+void Schedule::give_turn(Object& ticked) {
+    if (std::exchange(last_turn_.at(&ticked), tick_) == tick_ || ticked.is_deleted()) return;
+    const Object* outer = std::exchange(having_turn_, &ticked);
+    director_.send(&ticked, Message{symbol::tick, Suffix::command});
+    having_turn_ = outer;
+}
+
+std::vector<Object*> Schedule::take_enrolled() {
+    last_turn_.clear();
+    return std::exchange(enrolled_, {});
+}
+
+void Schedule::saw_write_to_bound_slot(const Object& object, const std::string& slot) {
+    constexpr int writes_that_are_a_habit = 3;
+    if (having_turn_ == nullptr) return;
+    if (++bound_writes_[{having_turn_->serial(), object.serial(), slot}] != writes_that_are_a_habit) return;
+    director_.warn(Error(fmt::format("{} keeps setting `{}` of {}, which is bound", having_turn_->description(), slot,
+                                     object.description()))
+                       .hint(fmt::format("the two will fight; end the binding with `unbind: \"{}\"`", slot)),
+                   having_turn_->made_at());
+}
+
+void Schedule::trace(Tracer& tracer) const {
+    for (const auto& [serial, routine] : routines_) tracer.mark(routine);
+    for (const Alarm& alarm : alarms_) tracer.mark(alarm.waiter.routine);
+    tracer.mark(current_);
+    tracer.mark(enrolled_);
+}
+
+}  // namespace oscar

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <queue>
+#include <unordered_map>
+
+#include "director/interpreter/interpreter.hpp"
+#include "director/objects/object.hpp"
+
+namespace oscar {
+
+class Awaitable;
+
+/// One run of a script: a fiber, and what it is waiting for.
+class Routine final : public Cell {
+public:
+    void trace(Tracer& tracer) const override;
+    bool has_ended() const { return ended_; }
+
+private:
+    friend class Schedule;
+
+    Fiber fiber_;
+    Awaitable* owner_ = nullptr;
+    std::uint64_t serial_ = 0;
+    std::uint64_t wait_number_ = 0;  ///< Tells the wake-ups of this wait from those of earlier ones.
+    std::ptrdiff_t still_needed_ = 0;
+    std::vector<Value> conditions_;  ///< Blocks that have not been true yet.
+    bool timed_out_ = false;
+    bool ended_ = false;
+};
+
+/// A routine's claim on something that it waits for.
+struct Waiter {
+    Routine* routine;
+    std::uint64_t wait_number;
+};
+
+/// What `wait` can wait for: an event, a cue, a script.
+class Awaitable : public Object {
+public:
+    Awaitable() = default;
+    Awaitable(const Awaitable& original) : Object(original) {}
+
+    /// Whether waiting for it would return at once.
+    virtual bool is_over() const { return false; }
+    /// Wakes those that wait for it at this moment.
+    void announce();
+    void trace(Tracer& tracer) const override;
+
+private:
+    friend class Schedule;
+    std::vector<Waiter> waiters_;
+};
+
+/// The time of the running scene, its scripts, and the list of what it ticks.
+class Schedule {
+public:
+    explicit Schedule(Director& director) : director_(director) {}
+
+    // Time. Outside a scene it stands at 0, and ticks are frames at the default rate.
+
+    bool is_running() const { return running_; }
+    /// Tells one run of a scene from another; 0 outside any.
+    std::uint64_t run_number() const { return running_ ? runs_ : 0; }
+    std::int64_t tick() const { return tick_; }
+    double ticks_per_second() const { return ticks_per_second_; }
+    double time() const { return static_cast<double>(tick_) / ticks_per_second_; }
+
+    void begin(double ticks_per_second);
+    void advance() { ++tick_; }
+    /// Stops whatever is still running.
+    void end();
+
+    // Scripts. One that is started outside a scene runs in the next.
+
+    /// `owner` is announced when the task has ended.
+    Routine& start(Awaitable& owner, const Value& task);
+    void stop(Routine& routine);
+    /// Resumes the scripts that are due, oldest first. With `woken_only`, conditions are not asked again.
+    void resume_scripts(bool woken_only = false);
+    /// The `wait` function.
+    Value wait(const Value& awaited, bool for_all, std::optional<double> time_out);
+    /// Whether the instruction being carried out is the routine's own, so that it can be suspended.
+    bool is_executing(const Routine& routine) const;
+    void wake(const Waiter& waiter);
+    /// The oldest script that is still running, with the place where it waits.
+    std::optional<std::pair<Object*, Place>> oldest_script() const;
+
+    // Cues, and anything else that understands `tick!`.
+
+    /// Adds it to the end of the list, unless it is there.
+    void enrol(Object& ticked);
+    bool is_enrolled(const Object& object) const { return last_turn_.contains(&object); }
+    const std::vector<Object*>& enrolled() const { return enrolled_; }
+    /// Sends it `tick!`, unless it has had this tick's turn.
+    void give_turn(Object& ticked);
+    /// Empties the list, and gives what was on it.
+    std::vector<Object*> take_enrolled();
+
+    /// Warns of a cue that keeps fighting a binding.
+    void saw_write_to_bound_slot(const Object& object, const std::string& slot);
+
+    void trace(Tracer& tracer) const;
+
+private:
+    struct Alarm {
+        double tick;
+        Waiter waiter;
+        bool is_time_out;
+        bool operator<(const Alarm& other) const { return tick > other.tick; }
+    };
+
+    void await(Routine& routine, const Value& awaited);
+    void set_alarm(Routine& routine, double seconds, bool is_time_out);
+    void ask_conditions(Routine& routine);
+    void resume(Routine& routine);
+
+    Director& director_;
+    bool running_ = false;
+    std::uint64_t runs_ = 0;
+    std::int64_t tick_ = 0;
+    double ticks_per_second_ = 24;
+
+    std::uint64_t routines_started_ = 0;
+    std::map<std::uint64_t, Routine*> routines_;
+    std::map<std::uint64_t, Routine*> ready_;
+    std::map<std::uint64_t, Routine*> polling_;
+    std::vector<Alarm> alarms_;  ///< A heap, so that a sleeping script costs nothing.
+    Routine* current_ = nullptr;
+
+    std::vector<Object*> enrolled_;
+    std::unordered_map<const Object*, std::int64_t> last_turn_;
+    const Object* having_turn_ = nullptr;
+    std::map<std::tuple<std::uint64_t, std::uint64_t, std::string>, int> bound_writes_;
+};
+
+}  // namespace oscar

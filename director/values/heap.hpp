@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include "director/values/value.hpp"
+
+namespace oscar {
+
+/// A mark-and-sweep collector. Allocating never collects: the interpreter does that between instructions,
+/// when every live value is in a register. So native code needs a Root only for a cell that it holds
+/// while script code runs.
+class Heap {
+public:
+    Heap() = default;
+    Heap(const Heap&) = delete;
+    Heap& operator=(const Heap&) = delete;
+    ~Heap();
+
+    template <class C, class... Arguments>
+    C* make(Arguments&&... arguments) {
+        auto* cell = new C(std::forward<Arguments>(arguments)...);
+        adopt(cell);
+        return cell;
+    }
+    Value text(std::string text) { return make<Text>(std::move(text)); }
+    Value list(std::vector<Value> items) { return make<List>(std::move(items)); }
+
+    bool wants_collection() const { return allocated_ > allowance_; }
+    void collect(const std::function<void(Tracer&)>& trace_roots);
+    /// Collects at the first chance after every allocation, to flush out cells that lack a root.
+    void stress() { stressed_ = true, allowance_ = 0; }
+    std::size_t cell_count() const { return cell_count_; }
+
+    /// Keeps a value alive until the end of the scope.
+    class Root {
+    public:
+        Root(Heap& heap, const Value& value) : heap_(heap) { heap.roots_.push_back(value); }
+        Root(const Root&) = delete;
+        Root& operator=(const Root&) = delete;
+        ~Root() { heap_.roots_.pop_back(); }
+
+    private:
+        Heap& heap_;
+    };
+
+private:
+    static constexpr std::size_t least_allowance = 4 << 20;
+
+    void adopt(Cell* cell);
+
+    Cell* cells_ = nullptr;
+    std::size_t cell_count_ = 0;
+    std::size_t allocated_ = 0;  ///< Since the last collection.
+    std::size_t allowance_ = least_allowance;
+    bool stressed_ = false;
+    std::vector<Value> roots_;
+};
+
+}  // namespace oscar

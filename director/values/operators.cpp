@@ -1,0 +1,105 @@
+#include "director/values/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "director/objects/convert.hpp"
+
+namespace oscar {
+namespace {
+
+double apply(char sign, double left, double right) {
+    switch (sign) {
+        case '+': return left + right;
+        case '-': return left - right;
+        case '*': return left * right;
+        case '/': return left / right;
+        case '%': return modulo(left, right);
+        default: return std::pow(left, right);
+    }
+}
+
+const std::vector<Value>& items_of(const Value& sequence) {
+    const auto* list = sequence.as<List>();
+    if (list == nullptr) throw Error(fmt::format("{} has no elements", describe(sequence)));
+    return list->items;
+}
+
+std::size_t position_in(const std::vector<Value>& items, std::int64_t index) {
+    const auto size = static_cast<std::int64_t>(items.size());
+    if (index < -size || index >= size) {
+        throw Error(fmt::format("there is no element {} in a list of {}", index, counted(items.size(), "value")))
+            .hint(index == size ? "elements are counted from 0" : "");
+    }
+    return index < 0 ? index + size : index;
+}
+
+}  // namespace
+
+Value plain(const Value& value) {
+    if (value.is(Type::forward)) return plain(resolved(value));
+    auto* object = value.as<Object>();
+    return object != nullptr ? object->stands_for() : value;
+}
+
+double modulo(double number, double divisor) {
+    const double rest = std::fmod(number, divisor);
+    return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+}
+
+Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
+    const Value a = plain(left);
+    const Value b = plain(right);
+    if (a.is_number() && b.is_number()) return apply(sign, a.number(), b.number());
+    if (sign == '+' && a.is(Type::text) && b.is(Type::text)) return heap.text(to_text(a) + to_text(b));
+
+    const auto* as = a.as<List>();
+    const auto* bs = b.as<List>();
+    if ((as == nullptr && !a.is_number()) || (bs == nullptr && !b.is_number())) {
+        const bool has_text = sign == '+' && (a.is(Type::text) || b.is(Type::text));
+        throw Error(fmt::format("`{}` cannot combine {} and {}", sign, describe(a), describe(b)))
+            .hint(has_text ? "to put a number into text, use `format(\"step {}\", n)`" : "");
+    }
+    if (as != nullptr && bs != nullptr && as->items.size() != bs->items.size()) {
+        throw Error(fmt::format("`{}` needs lists of one length, and these have {} and {} values", sign,
+                                as->items.size(), bs->items.size()))
+            .hint(sign == '+' ? "to join lists, use `concat(a, b)`" : "");
+    }
+    std::vector<Value> results((as != nullptr ? as : bs)->items.size());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        results[i] = arithmetic(heap, sign, as != nullptr ? as->items[i] : a, bs != nullptr ? bs->items[i] : b);
+    }
+    return heap.list(std::move(results));
+}
+
+bool equal(const Value& left, const Value& right) {
+    const Value a = plain(left);
+    const Value b = plain(right);
+    const auto* as = a.as<List>();
+    const auto* bs = b.as<List>();
+    if (as == nullptr || bs == nullptr) return a == b;
+    return std::equal(as->items.begin(), as->items.end(), bs->items.begin(), bs->items.end(), equal);
+}
+
+bool less(const Value& left, const Value& right, bool or_equal) {
+    const Value a = plain(left);
+    const Value b = plain(right);
+    if (a.is_number() && b.is_number()) return or_equal ? a.number() <= b.number() : a.number() < b.number();
+    if (a.is(Type::text) && b.is(Type::text)) return to_text(a).compare(to_text(b)) < (or_equal ? 1 : 0);
+    throw Error(fmt::format("cannot compare {} with {}", describe(a), describe(b)));
+}
+
+Value element(const Value& sequence, const Value& index) {
+    const std::vector<Value>& items = items_of(plain(sequence));
+    return resolved(items[position_in(items, from_value<int>(index, "an index"))]);
+}
+
+Value with_element(Heap& heap, const Value& sequence, int index, const Value& replacement) {
+    std::vector<Value> items = items_of(plain(sequence));
+    items[position_in(items, index)] = plain(replacement);
+    return heap.list(std::move(items));
+}
+
+}  // namespace oscar

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "director/values/heap.hpp"
+
+namespace oscar {
+
+/// A SCALAR's or VECTOR's value; what a forward stands for; anything else as it is.
+Value plain(const Value& value);
+
+/// `sign` is one of `+ - * / % ^`. Lists work element by element, and `+` joins text.
+Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right);
+/// The remainder has the sign of the divisor, so `-1 % 4` is 3.
+double modulo(double number, double divisor);
+
+/// A script's `==`.
+bool equal(const Value& left, const Value& right);
+/// A script's `<`, for two numbers or two texts. With `or_equal`, its `<=`.
+bool less(const Value& left, const Value& right, bool or_equal);
+/// Only `false` and `nil` fail a condition.
+inline bool is_true(const Value& value) {
+    return value.is(Type::boolean) ? value.truth() : !value.is_nil();
+}
+
+/// `sequence[index]`, counting from 0; a negative index counts from the end.
+Value element(const Value& sequence, const Value& index);
+/// `sequence` with one element replaced.
+Value with_element(Heap& heap, const Value& sequence, int index, const Value& replacement);
+
+}  // namespace oscar

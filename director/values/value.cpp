@@ -1,0 +1,79 @@
+#include "director/values/value.hpp"
+
+#include <fmt/core.h>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "director/globals.hpp"
+#include "director/objects/class.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+
+List::List(std::vector<Value> values) : items(std::move(values)) {
+    for (const Value& item : items) {
+        if (const auto* inner = item.as<List>()) depth = std::max(depth, inner->depth + 1);
+    }
+    if (depth > deepest_nesting) throw Error(fmt::format("lists may be nested {} deep at most", deepest_nesting));
+}
+
+std::string Forward::spelling() const {
+    return place.source->text.substr(place.span.begin, place.span.end - place.span.begin);
+}
+
+Value resolved(const Value& value) {
+    const auto* forward = value.as<Forward>();
+    if (forward == nullptr) return value;
+    const Global& global = forward->global;
+    const Value current = global.value();
+    if (!global.is_known()) throw global.unknown().at(forward->place);
+    if (forward->spelling() != global.name) {
+        throw Error(fmt::format("`{}` had not been made when `{}` was read", global.name, forward->spelling()))
+            .at(forward->place)
+            .hint("make it first, or bind the slot with `~`");
+    }
+    return current;
+}
+
+bool Value::operator==(const Value& other) const {
+    if (type_ != other.type_) return false;
+    if (const auto* text = as<Text>()) return text->text == other.as<Text>()->text;
+    if (const auto* list = as<List>()) return list->items == other.as<List>()->items;
+    return cell() != nullptr ? cell_ == other.cell_ : number_ == other.number_;
+}
+
+std::string to_text(const Value& value) {
+    switch (value.type()) {
+        case Type::boolean: return value.truth() ? "true" : "false";
+        case Type::number: return format_number(value.number());
+        case Type::text: return value.as<Text>()->text;
+        case Type::block: return "<block>";
+        case Type::object: return value.as<Object>()->label();
+        case Type::forward: return to_text(resolved(value));
+        case Type::list: {
+            std::vector<std::string> parts;
+            for (const Value& item : value.as<List>()->items) parts.push_back(to_text(item));
+            return "(" + joined(parts) + (parts.size() == 1 ? ",)" : ")");
+        }
+        default: return "nil";
+    }
+}
+
+std::string describe(const Value& value) {
+    constexpr std::size_t longest_shown_list = 6;
+    switch (value.type()) {
+        case Type::number: return "the number " + to_text(value);
+        case Type::text: return fmt::format("the text \"{:.40}\"", to_text(value));
+        case Type::block: return "a block";
+        case Type::object: return value.as<Object>()->description();
+        case Type::forward: return describe(resolved(value));
+        case Type::list: {
+            const std::size_t size = value.as<List>()->items.size();
+            return size > longest_shown_list ? "a list of " + counted(size, "value")
+                                             : fmt::format("the list {:.80}", to_text(value));
+        }
+        default: return to_text(value);
+    }
+}
+
+}  // namespace oscar

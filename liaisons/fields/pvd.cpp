@@ -1,0 +1,80 @@
+#include "liaisons/fields/pvd.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <pugixml.hpp>
+#include <set>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "liaisons/fields/vtk_xml.hpp"
+
+namespace oscar {
+namespace {
+
+Location locate(const std::shared_ptr<const Source>& source, std::ptrdiff_t offset) {
+    const auto at = static_cast<std::uint32_t>(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(source->text)));
+    return Place{source, {at, at}}.locate();
+}
+
+Extent extent_of(const pugi::xml_node& entry, const std::string& collection) {
+    std::string name = entry.attribute("file").value();
+    if (name.empty()) throw Error("this entry names no file");
+    std::replace(name.begin(), name.end(), '\\', '/');  // as written on Windows
+    return Extent::whole(DataFile(std::filesystem::path(collection).parent_path() / name, false));
+}
+
+double time_of(const pugi::xml_node& entry) {
+    const std::string_view word = trimmed(entry.attribute("timestep").as_string("0"));
+    const double time = word.empty() ? 0 : parse_number(word).value_or(NAN);
+    if (!std::isfinite(time)) throw not_a_number(word);
+    return time;
+}
+
+Scan scan(const DataFile& file) {
+    constexpr std::uint64_t start_length = 1 << 16;
+    if (vtk_file_type(file.read(0, start_length)) != "Collection") return {.steps = {{.parts = {Extent::whole(file)}}}};
+
+    const auto source = std::make_shared<const Source>(Source{file.path, decode_text(file.read_all())});
+    pugi::xml_document document;
+    const auto result = document.load_buffer(source->text.data(), source->text.size(), pugi::parse_default, pugi::encoding_utf8);
+    if (!result) throw Error(fmt::format("this XML is damaged: {}", lower_case(result.description()))).at(locate(source, result.offset));
+
+    // Entries of one time are parts of one step, until a part comes again.
+    struct OpenStep {
+        std::size_t index;
+        std::set<std::string> parts;
+    };
+    std::map<double, OpenStep> by_time;
+    Scan found;
+    for (const pugi::xml_node& entry : document.child("VTKFile").child("Collection").children("DataSet")) {
+        try {
+            const double time = time_of(entry);
+            const std::string part = fmt::format("{}/{}/{}", entry.attribute("group").value(), entry.attribute("part").value(), entry.attribute("name").value());
+            const auto open = by_time.find(time);
+            if (open == by_time.end() || !open->second.parts.insert(part).second) {
+                by_time[time] = {found.steps.size(), {part}};
+                found.steps.push_back({time});
+            }
+            found.steps[by_time[time].index].parts.push_back(extent_of(entry, file.path));
+        } catch (Error& error) {
+            error.location = locate(source, entry.offset_debug());
+            throw;
+        }
+    }
+    // With no time repeated there was no restart, and the entries are merely out of order.
+    if (by_time.size() == found.steps.size()) {
+        std::sort(found.steps.begin(), found.steps.end(), [](const Step& a, const Step& b) { return a.time < b.time; });
+    }
+    return found;
+}
+
+}  // namespace
+
+const Format pvd_format{"pvd", true, scan, read_vtk_xml};
+
+}  // namespace oscar

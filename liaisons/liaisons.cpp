@@ -1,0 +1,16 @@
+#include "liaisons/liaisons.hpp"
+
+namespace oscar {
+
+// Each is defined in its class's own file. A superclass comes before its subclasses.
+#define OSCAR_LIAISONS(X) X(model) X(data_modeler) X(particles) X(field) X(poses)
+
+#define OSCAR_DECLARATION(name) void declare_##name(Director& director);
+OSCAR_LIAISONS(OSCAR_DECLARATION)
+
+void declare_liaisons(Director& director) {
+#define OSCAR_CALL(name) declare_##name(director);
+    OSCAR_LIAISONS(OSCAR_CALL)
+}
+
+}  // namespace oscar

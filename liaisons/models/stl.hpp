@@ -1,0 +1,10 @@
+#pragma once
+
+#include "stage/data/format.hpp"
+
+namespace oscar {
+
+/// Binary and ASCII STL, told apart by content. Equal corners are merged into one point.
+extern const Format stl_format;
+
+}  // namespace oscar

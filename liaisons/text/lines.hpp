@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "stage/data/format.hpp"
+
+namespace oscar {
+
+/// One line of a data file, which can point at its own words in an error.
+struct Line {
+    std::string_view text;  ///< Without its line end.
+    std::uint64_t number = 0;
+    const std::string* path = nullptr;
+
+    /// With a caret under `word`, if that is a part of `text`.
+    Location locate(std::string_view word = {}) const;
+    Error error(const std::string& message, std::string_view word = {}) const { return Error(message).at(locate(word)); }
+    /// A finite number, or an error at the word.
+    double number_in(std::string_view word) const;
+};
+
+/// Goes through text in memory, passing over blank lines.
+class Lines {
+public:
+    Lines(std::string_view text, const std::string& path, std::uint64_t first_number = 1);
+
+    /// False at the end.
+    bool next();
+    const Line& line() const { return line_; }
+    /// What follows the current line.
+    std::string_view rest() const { return rest_; }
+
+private:
+    std::string_view rest_;
+    Line line_;
+};
+
+/// Goes through a file of any size, a piece at a time.
+class LineStream {
+public:
+    explicit LineStream(const DataFile& file) : file_(file), line_{.path = &file.path} {}
+
+    /// False at the end. The line before is gone.
+    bool next();
+    const Line& line() const { return line_; }
+    /// Where the current line starts in the file, and where the next does.
+    std::uint64_t begin() const { return begin_; }
+    std::uint64_t end() const { return read_up_to_ - rest_.size(); }
+    /// False for a last line that has no line end.
+    bool is_terminated() const { return terminated_; }
+
+private:
+    const DataFile& file_;
+    std::string buffer_;
+    std::string_view rest_;
+    std::uint64_t read_up_to_ = 0;
+    std::uint64_t begin_ = 0;
+    Line line_;
+    bool terminated_ = true;
+};
+
+}  // namespace oscar

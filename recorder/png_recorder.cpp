@@ -1,0 +1,92 @@
+#include "recorder/png_recorder.hpp"
+
+#include <fmt/core.h>
+#include <png.h>
+
+#include <charconv>
+#include <deque>
+#include <filesystem>
+
+#include "base/atomic_file.hpp"
+
+namespace oscar {
+namespace {
+
+std::string encode_png(const Image& image) {
+    std::vector<std::uint8_t> rgb(image.pixels.size() / Image::channels * 3);
+    for (std::size_t i = 0; i < rgb.size() / 3; ++i) std::copy_n(&image.pixels[i * Image::channels], 3, &rgb[i * 3]);
+    png_image png{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(image.size.width),
+                  .height = static_cast<png_uint_32>(image.size.height),
+                  .format = PNG_FORMAT_RGB,
+                  .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(png);
+    std::string bytes(length, '\0');
+    if (png_image_write_to_memory(&png, bytes.data(), &length, 0, rgb.data(), 0, nullptr) == 0) {
+        throw Error(fmt::format("cannot make a PNG: {}", png.message));
+    }
+    bytes.resize(length);
+    return bytes;
+}
+
+/// A name with `%d` or `%05d` in it. Any other `%` is just a character.
+class NamePattern {
+public:
+    explicit NamePattern(const std::string& path) : before_(path) {
+        for (std::size_t at = path.find('%'); at != std::string::npos; at = path.find('%', at + 1)) {
+            const std::size_t end = path.find_first_not_of("0123456789", at + 1);
+            if (end == std::string::npos || path[end] != 'd' || end - at > 3) continue;
+            std::from_chars(&path[at + 1], &path[end], digits_);
+            before_ = path.substr(0, at);
+            after_ = path.substr(end + 1);
+        }
+    }
+
+    bool is_numbered() const { return !after_.empty(); }
+    std::string name(std::size_t frame) const {
+        return is_numbered() ? fmt::format("{}{:0{}}{}", before_, frame, digits_, after_) : before_;
+    }
+
+private:
+    std::string before_;
+    std::string after_;
+    int digits_ = 1;
+};
+
+class PngRecorder final : public Recorder {
+public:
+    explicit PngRecorder(const Recording& recording) : pattern_(recording.path) {
+        if (recording.frames > 1 && !pattern_.is_numbered()) {
+            throw Error(fmt::format("the film has {} frames, and `{}` names one picture", recording.frames, recording.path), Error::Kind::usage)
+                .hint("number them, as in -o frames/%05d.png, or take one with `oscar still`");
+        }
+        files_.emplace_back(pattern_.name(0));
+    }
+
+    void record(const Image& frame) override {
+        if (recorded_ > 0) files_.emplace_back(pattern_.name(recorded_));
+        files_.back().write(encode_png(frame));
+        ++recorded_;
+    }
+
+    void finish() override {
+        for (AtomicFile& file : files_) file.publish();
+        // Only an unbroken run of numbers is taken for an earlier film's.
+        std::error_code failure;
+        for (std::size_t stale = recorded_; pattern_.is_numbered() && std::filesystem::remove(pattern_.name(stale), failure);) ++stale;
+        if (failure) throw Error("cannot remove the frames of an earlier film: " + failure.message()).in_file(pattern_.name(recorded_));
+    }
+
+private:
+    NamePattern pattern_;
+    std::deque<AtomicFile> files_;
+    std::size_t recorded_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Recorder> open_png_recorder(const Recording& recording) {
+    return std::make_unique<PngRecorder>(recording);
+}
+
+}  // namespace oscar

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "stage/renderer.hpp"
+
+namespace oscar {
+
+std::vector<std::string> renderer_names();
+/// `name` is one of `renderer_names`.
+std::unique_ptr<Renderer> make_renderer(const std::string& name);
+
+}  // namespace oscar

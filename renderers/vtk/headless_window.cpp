@@ -1,0 +1,150 @@
+#include "renderers/vtk/headless_window.hpp"
+
+// clang-format off
+#include <vtk_glew.h>  // before any other GL header
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+// clang-format on
+#include <vtkAutoInit.h>
+#include <vtkGenericOpenGLRenderWindow.h>
+#include <vtkRenderer.h>
+#include <vtkUnsignedCharArray.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+
+VTK_MODULE_INIT(vtkRenderingOpenGL2)
+
+namespace oscar {
+namespace {
+
+class Context {
+public:
+    Context() : display_(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)) {
+        constexpr std::array<EGLint, 7> wishes{EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2,
+                                               EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+        if (eglInitialize(display_, nullptr, nullptr) == EGL_TRUE && eglBindAPI(EGL_OPENGL_API) == EGL_TRUE) {
+            context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wishes.data());
+        }
+        if (context_ == EGL_NO_CONTEXT) {
+            throw Error("the VTK renderer finds no OpenGL driver")
+                .hint("install libegl-mesa0 and libgl1-mesa-dri, or use --renderer raytracer");
+        }
+    }
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context() { eglDestroyContext(display_, context_); }
+
+    /// A context is current on one thread at a time.
+    class Current {
+    public:
+        explicit Current(const Context& context) : display_(context.display_) {
+            eglBindAPI(EGL_OPENGL_API);
+            eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context.context_);
+        }
+        Current(const Current&) = delete;
+        Current& operator=(const Current&) = delete;
+        ~Current() { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
+
+    private:
+        EGLDisplay display_;
+    };
+
+private:
+    EGLDisplay display_;
+    EGLContext context_ = EGL_NO_CONTEXT;
+};
+
+/// Debian's VTK has no window for EGL, and its usual one aborts without a display. This one is only ever used
+/// while the context is current.
+class Window final : public vtkGenericOpenGLRenderWindow {
+public:
+    Window(const Window&) = delete;
+
+    static Window* New() {
+        auto* window = new Window;
+        window->InitializeObjectBase();
+        window->SetOwnContext(0);
+        window->SetOffScreenRendering(1);
+        window->SetFrameBlitModeToNoBlit();
+        window->SetReadyForRendering(true);
+        window->SetMultiSamples(0);
+        window->SetAlphaBitPlanes(1);
+        return window;
+    }
+
+    void MakeCurrent() override {}
+    bool IsCurrent() override { return true; }
+    int SupportsOpenGL() override { return 1; }
+    vtkTypeBool IsDirect() override { return 1; }
+
+    /// GLEW reports the lack of an X display as a failure, although it has loaded all that is needed.
+    void OpenGLInitContext() override {
+        if (!Initialized) {
+            const GLenum result = glewInit();
+            GlewInitValid = Initialized = (result == GLEW_OK || result == GLEW_ERROR_NO_GLX_DISPLAY) && GLEW_VERSION_3_2 != 0;
+            MaximumHardwareLineWidth = 1;
+        }
+        vtkGenericOpenGLRenderWindow::OpenGLInitContext();
+    }
+
+private:
+    Window() = default;
+};
+
+}  // namespace
+
+struct HeadlessWindow::State {
+    Context context;
+    vtkSmartPointer<Window> window;
+    vtkSmartPointer<vtkRenderer> renderer;
+    std::string driver;
+    int longest_side = 0;
+};
+
+HeadlessWindow::HeadlessWindow() : state_(std::make_unique<State>()) {
+    const Context::Current current(state_->context);
+    for (const GLenum fact : {GL_RENDERER, GL_VERSION}) state_->driver += reinterpret_cast<const char*>(glGetString(fact));
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &state_->longest_side);
+    state_->window = vtkSmartPointer<Window>::New();
+    state_->renderer = vtkSmartPointer<vtkRenderer>::New();
+    state_->renderer->SetBackground(0, 0, 0);
+    state_->renderer->SetBackgroundAlpha(0);
+    state_->window->AddRenderer(state_->renderer);
+}
+
+HeadlessWindow::~HeadlessWindow() {
+    const Context::Current current(state_->context);
+    state_->window->Finalize();
+    state_->window = nullptr;
+    state_->renderer = nullptr;
+}
+
+const std::string& HeadlessWindow::driver() const {
+    return state_->driver;
+}
+
+int HeadlessWindow::longest_side() const {
+    return state_->longest_side;
+}
+
+Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& arrange) {
+    const Context::Current current(state_->context);
+    state_->window->SetSize(size.width, size.height);
+    arrange(*state_->renderer);
+    state_->window->Render();
+    const vtkNew<vtkUnsignedCharArray> pixels;
+    if (state_->window->GetRGBACharPixelData(0, 0, size.width - 1, size.height - 1, 1, pixels) != VTK_OK) {
+        throw Error("OpenGL could not draw this picture").hint("try a smaller --size, or --renderer raytracer");
+    }
+    Image image(size);
+    for (int row = 0; row < size.height; ++row) {  // OpenGL's first row is the bottom one
+        std::copy_n(pixels->GetPointer(0) + row * image.row_bytes(), image.row_bytes(), image.pixel(0, size.height - 1 - row));
+    }
+    return image;
+}
+
+}  // namespace oscar

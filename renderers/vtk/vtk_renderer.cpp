@@ -1,0 +1,221 @@
+#include <vtkActor.h>
+#include <vtkCamera.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkFloatArray.h>
+#include <vtkGlyph3DMapper.h>
+#include <vtkLight.h>
+#include <vtkLookupTable.h>
+#include <vtkMatrix4x4.h>
+#include <vtkOpenGLSphereMapper.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkPolyDataMapper.h>
+#include <vtkProperty.h>
+#include <vtkRenderer.h>
+#include <vtkSphereSource.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "renderers/scenery.hpp"
+#include "renderers/vtk/headless_window.hpp"
+#include "stage/renderer.hpp"
+
+namespace oscar {
+namespace {
+
+/// Impostors are quick but not true in perspective, so they stand in only for spheres too many to be large.
+constexpr std::size_t most_meshed_spheres = 20'000;
+
+vtkSmartPointer<vtkFloatArray> float_array(const float* values, std::size_t items, int width) {
+    auto array = vtkSmartPointer<vtkFloatArray>::New();
+    array->SetNumberOfComponents(width);
+    array->SetNumberOfTuples(static_cast<vtkIdType>(items));
+    std::copy_n(values, items * width, array->GetPointer(0));
+    return array;
+}
+
+vtkSmartPointer<vtkPolyData> poly_data(const Geometry& geometry) {
+    auto data = vtkSmartPointer<vtkPolyData>::New();
+    const vtkNew<vtkPoints> points;
+    points->SetData(float_array(&geometry.points->front().x, geometry.points->size(), 3));
+    data->SetPoints(points);
+    const vtkNew<vtkCellArray> cells;
+    if (geometry.triangles) {
+        for (const Triangle& corners : *geometry.triangles) cells->InsertNextCell({corners[0], corners[1], corners[2]});
+        data->SetPolys(cells);
+    } else {
+        // Without cells, points have no bounds and are silently not drawn.
+        for (vtkIdType point = 0; point < points->GetNumberOfPoints(); ++point) cells->InsertNextCell({point});
+        data->SetVerts(cells);
+    }
+    if (geometry.normals) data->GetPointData()->SetNormals(float_array(&geometry.normals->front().x, geometry.normals->size(), 3));
+    if (!geometry.fields.empty()) {
+        const Field& field = geometry.fields[0];
+        vtkDataSetAttributes* home = data->GetPointData();
+        if (field.info.on_cells) home = data->GetCellData();
+        home->SetScalars(float_array(field.values->data(), field.values->size() / field.width(), static_cast<int>(field.width())));
+    }
+    return data;
+}
+
+vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry) {
+    const std::size_t count = geometry.points->size();
+    if (geometry.triangles) {
+        auto mapper = vtkSmartPointer<vtkPolyDataMapper>::New();
+        mapper->SetInputData(poly_data(geometry));
+        mapper->InterpolateScalarsBeforeMappingOn();
+        return mapper;
+    }
+    if (count > most_meshed_spheres) {
+        auto mapper = vtkSmartPointer<vtkOpenGLSphereMapper>::New();
+        mapper->SetInputData(poly_data(geometry));
+        mapper->SetRadius(geometry.radius);
+        return mapper;
+    }
+    const int segments = std::clamp(static_cast<int>(600 / std::sqrt(static_cast<double>(count))), 12, 128);
+    const vtkNew<vtkSphereSource> ball;
+    ball->SetRadius(geometry.radius);
+    ball->SetThetaResolution(segments);
+    ball->SetPhiResolution(segments / 2 + 1);
+    auto mapper = vtkSmartPointer<vtkGlyph3DMapper>::New();
+    mapper->SetInputData(poly_data(geometry));
+    mapper->SetSourceConnection(ball->GetOutputPort());
+    mapper->ScalingOff();
+    mapper->OrientOff();
+    return mapper;
+}
+
+void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map) {
+    mapper.SetScalarVisibility(static_cast<vtkTypeBool>(map.has_value()));
+    if (!map) return;
+    constexpr int colors = 1024;
+    const Range range = map->range.high > map->range.low ? map->range : Range{0, 1};
+    const vtkNew<vtkLookupTable> table;
+    table->SetNumberOfTableValues(colors);
+    for (int i = 0; i < colors; ++i) {
+        const Vec3 rgb = map->at(std::lerp(range.low, range.high, i / (colors - 1.0))).rgb;
+        table->SetTableValue(i, rgb.r, rgb.g, rgb.b);
+    }
+    const Vec3 missing = map->at(NAN).rgb;
+    table->SetNanColor(missing.r, missing.g, missing.b, 1);
+    mapper.SetLookupTable(table);
+    mapper.SetScalarRange(range.low, range.high);
+}
+
+// VTK adds light up in sRGB, not linearly. These shares make its pictures about as bright as the ray tracer's.
+double ambient_share(const Scenery& scenery) {
+    return 0.85 * linear_to_srgb((scenery.sky_light + scenery.ground_light) / 2);
+}
+
+void dress(vtkActor& actor, const Scenery::Thing& thing, const Scenery& scenery) {
+    const Material& material = *thing.material;
+    set_colors(*actor.GetMapper(), material.color_map);
+    vtkProperty& surface = *actor.GetProperty();
+    surface.SetColor(material.color.rgb.r, material.color.rgb.g, material.color.rgb.b);
+    surface.SetOpacity(material.opacity);
+    surface.SetAmbient(ambient_share(scenery));
+    surface.SetDiffuse((1 - ambient_share(scenery)) / (1 - (scenery.sky_light + scenery.ground_light) / 2));
+    surface.SetSpecularColor(1, 1, 1);
+    surface.SetSpecular(thing.is_ground ? 0 : 0.15);
+    surface.SetSpecularPower(30);
+    const Mat4 by_rows = glm::transpose(thing.transform);
+    const vtkNew<vtkMatrix4x4> matrix;
+    matrix->DeepCopy(&by_rows[0][0]);
+    actor.SetUserMatrix(matrix);
+}
+
+void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double view_angle) {
+    renderer.AutomaticLightCreationOff();
+    renderer.RemoveAllLights();
+    std::vector<Scenery::Lamp> lamps = scenery.lamps;
+    if (lamps.empty()) lamps.push_back({Vec3f(0, 0, 1), Vec3f(0)});  // with none, VTK shows everything fully lit
+    for (const Scenery::Lamp& lamp : lamps) {
+        const vtkNew<vtkLight> light;
+        light->SetPosition(lamp.towards.x, lamp.towards.y, lamp.towards.z);
+        light->SetColor(lamp.color.r, lamp.color.g, lamp.color.b);
+        renderer.AddLight(light);
+    }
+    vtkCamera& camera = *renderer.GetActiveCamera();
+    camera.SetPosition(0, 0, 0);
+    camera.SetFocalPoint(0, 0, -1);
+    camera.SetViewUp(0, 1, 0);
+    camera.SetViewAngle(view_angle);
+    Range depths{1, 1};
+    for (const Scenery::Thing& thing : scenery.things) {
+        const Bounds own = thing.geometry->bounds().grown(thing.geometry->radius);
+        const Bounds seen = own.transformed(thing.transform * translation(-thing.geometry->origin));
+        depths.add(Range{-seen.high.z, -seen.low.z});
+    }
+    const double far = std::min(depths.high * 1.01, scenery.depths.high);
+    camera.SetClippingRange(std::max({depths.low * 0.99, std::min(far * 1e-4, 0.01), scenery.depths.low}), far);
+}
+
+/// Averages each block of `factor` by `factor` pixels, over the shot's background.
+Image resolve(const Image& large, int factor, const Shot& shot) {
+    Image image(shot.settings.size);
+    for (int y = 0; y < image.size.height; ++y) {
+        const Vec3 background = background_at(shot, y).rgb;
+        for (int x = 0; x < image.size.width; ++x) {
+            glm::dvec4 sum(0);
+            for (int i = 0; i < factor * factor; ++i) {
+                const std::uint8_t* sample = large.pixel(x * factor + i % factor, y * factor + i / factor);
+                sum += glm::dvec4(sample[0], sample[1], sample[2], sample[3]);
+            }
+            sum /= factor * factor;
+            const glm::u8vec4 color(glm::min(Vec3(sum) + background * (255 - sum.a) + 0.5, 255.0), 255);
+            std::copy_n(&color.r, Image::channels, image.pixel(x, y));
+        }
+    }
+    return image;
+}
+
+class VtkRenderer final : public Renderer {
+public:
+    std::string version() override { return window_.driver(); }
+
+    Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
+        const Scenery scenery(shot, geometry);
+        // Drawn larger and scaled down, since multisampling smooths neither impostors nor transparency.
+        const Size size = shot.settings.size;
+        const int wanted = std::array{1, 2, 4}.at(static_cast<std::size_t>(shot.settings.quality));
+        const int factor = std::clamp(std::min(window_.longest_side(), 8192) / std::max(size.width, size.height), 1, wanted);
+        const Image large = window_.draw({size.width * factor, size.height * factor}, [&](vtkRenderer& renderer) {
+            update_actors(renderer, scenery);
+            set_lights_and_camera(renderer, scenery, shot.camera.view_angle);
+        });
+        return resolve(large, factor, shot);
+    }
+
+private:
+    struct Drawn {
+        GeometryPtr geometry;
+        vtkActor* actor;  ///< The renderer owns it, so that it goes while the context is current.
+    };
+
+    void update_actors(vtkRenderer& renderer, const Scenery& scenery) {
+        for (; drawn_.size() > scenery.things.size(); drawn_.pop_back()) renderer.RemoveActor(drawn_.back().actor);
+        for (std::size_t i = 0; i < scenery.things.size(); ++i) {
+            if (i == drawn_.size()) {
+                const vtkNew<vtkActor> actor;
+                renderer.AddActor(actor);
+                drawn_.push_back({nullptr, actor});
+            }
+            const Scenery::Thing& thing = scenery.things[i];
+            if (std::exchange(drawn_[i].geometry, thing.geometry) != thing.geometry) drawn_[i].actor->SetMapper(mapper_for(*thing.geometry));
+            dress(*drawn_[i].actor, thing, scenery);
+        }
+    }
+
+    HeadlessWindow window_;
+    std::vector<Drawn> drawn_;
+};
+
+}  // namespace
+
+std::unique_ptr<Renderer> make_vtk_renderer() {
+    return std::make_unique<VtkRenderer>();
+}
+
+}  // namespace oscar

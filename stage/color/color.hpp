@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/math.hpp"
+
+namespace oscar {
+
+/// sRGB, each channel from 0 to 1.
+struct Color {
+    Vec3 rgb{0};
+
+    static Color from_hex(std::uint32_t rrggbb);
+    /// `#rrggbb`, `#rgb` or a CSS name. Anything else is an error that names the nearest colour.
+    static Color parse(const std::string& text);
+
+    Vec3f linear() const;
+    bool operator==(const Color&) const = default;
+    void fields(auto& visit) { visit(rgb); }
+};
+
+double srgb_to_linear(double channel);
+double linear_to_srgb(double channel);
+
+/// The colour at `fraction` of the way through evenly spaced stops.
+Color gradient_at(const std::vector<Color>& stops, double fraction);
+
+/// Turns values into colours.
+struct ColorMap {
+    std::vector<Color> stops;
+    Range range;  ///< The values at the first and last stop. Those beyond it take the colour of its ends.
+
+    /// NaN is grey, and a range of one value is the middle of the map.
+    Color at(double value) const;
+    void fields(auto& visit) { visit(stops, range); }
+};
+
+std::optional<std::vector<Color>> color_map_named(const std::string& name);
+std::vector<std::string> color_map_names();
+/// So many colours that are easy to tell apart, for kinds of things.
+std::vector<Color> distinct_colors(std::size_t count);
+
+}  // namespace oscar

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "base/hash.hpp"
+#include "stage/geometry/geometry.hpp"
+
+namespace oscar {
+
+/// Holds the most recently used geometry up to a number of bytes, and beyond that finds whatever somebody
+/// else still holds. Threads that ask for the same key share one computation.
+class GeometryCache {
+public:
+    explicit GeometryCache(std::size_t budget) : budget_(budget) {}
+
+    GeometryPtr get(const Digest& key, const std::function<Geometry()>& make);
+
+private:
+    using Recent = std::list<std::pair<Digest, GeometryPtr>>;
+
+    struct Entry {
+        std::weak_ptr<const Geometry> made;
+        std::shared_future<GeometryPtr> making;
+        std::optional<Recent::iterator> held;
+    };
+
+    void hold(const Digest& key, const GeometryPtr& geometry);
+
+    std::mutex mutex_;
+    std::map<Digest, Entry> entries_;
+    Recent recent_;  ///< Newest first.
+    std::size_t budget_;
+    std::size_t held_bytes_ = 0;
+};
+
+}  // namespace oscar

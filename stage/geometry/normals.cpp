@@ -1,0 +1,141 @@
+#include "stage/geometry/normals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace oscar {
+namespace {
+
+Vec3f unit_or_zero(const Vec3& vector) {
+    const double length = glm::length(vector);
+    return length > 0 ? vector / length : Vec3(0);
+}
+
+/// One corner of one triangle.
+struct Corner {
+    std::uint32_t point;
+    std::uint32_t triangle;
+    auto operator<=>(const Corner&) const = default;
+};
+
+class NormalMaker {
+public:
+    NormalMaker(const Geometry& mesh, double crease_degrees)
+        : points_(*mesh.points),
+          triangles_(*mesh.triangles),
+          least_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees)))),
+          least_half_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees / 2)))) {}
+
+    /// Averages the faces round each point, and gives the corners at points where that would hide a crease.
+    std::vector<Corner> smooth() {
+        faces_.reserve(triangles_.size());
+        normals.assign(points_.size(), Vec3f(0));
+        for (const Triangle& t : triangles_) {
+            faces_.push_back(unit_or_zero(glm::cross(Vec3(points_[t[1]] - points_[t[0]]), Vec3(points_[t[2]] - points_[t[0]]))));
+            for (const std::uint32_t point : t) normals[point] += faces_.back();
+        }
+        for (Vec3f& normal : normals) normal = unit_or_zero(normal);
+
+        std::vector<bool> sharp(points_.size());
+        bool any_sharp = false;
+        for (std::size_t face = 0; face < faces_.size(); ++face) {
+            for (const std::uint32_t point : triangles_[face]) {
+                if (glm::dot(normals[point], faces_[face]) >= least_half_cosine_ || faces_[face] == Vec3f(0)) continue;
+                sharp[point] = any_sharp = true;
+            }
+        }
+        std::vector<Corner> corners;
+        for (std::uint32_t face = 0; any_sharp && face < faces_.size(); ++face) {
+            for (const std::uint32_t point : triangles_[face]) {
+                if (sharp[point]) corners.push_back({point, face});
+            }
+        }
+        std::sort(corners.begin(), corners.end());
+        return corners;
+    }
+
+    /// Gives each corner the average of the faces at its point that are nearly parallel to its own.
+    std::vector<Triangle> split(const std::vector<Corner>& corners) {
+        std::vector<Triangle> changed = triangles_;
+        for (auto fan = corners.begin(); fan != corners.end();) {
+            const auto end = std::find_if(fan, corners.end(), [&](const Corner& c) { return c.point != fan->point; });
+            const std::size_t first_copy = normals.size();
+            for (auto corner = fan; corner != end; ++corner) {
+                const Vec3f normal = side_normal(faces_[corner->triangle], fan, end);
+                if (corner == fan) normals[fan->point] = normal;
+                if (normal == normals[fan->point]) continue;
+                const auto copy = static_cast<std::uint32_t>(
+                    std::find(normals.begin() + static_cast<std::ptrdiff_t>(first_copy), normals.end(), normal) - normals.begin());
+                if (copy == normals.size()) {
+                    normals.push_back(normal);
+                    copied_from.push_back(fan->point);
+                }
+                std::replace(changed[corner->triangle].begin(), changed[corner->triangle].end(), fan->point, copy);
+            }
+            fan = end;
+        }
+        return changed;
+    }
+
+    std::vector<Vec3f> normals;
+    std::vector<std::uint32_t> copied_from;
+
+private:
+    using Fan = std::vector<Corner>::const_iterator;
+
+    /// Each face counts by its angle at the point, so that how a quad was cut in two makes no difference.
+    Vec3f side_normal(const Vec3f& face, Fan begin, Fan end) const {
+        constexpr std::ptrdiff_t largest_fan = 1000;
+        if (end - begin > largest_fan) return face;
+        Vec3 sum(0);
+        for (auto other = begin; other != end; ++other) {
+            const Vec3f& neighbour = faces_[other->triangle];
+            if (glm::dot(face, neighbour) >= least_cosine_) sum += Vec3(neighbour) * angle_at(*other);
+        }
+        return unit_or_zero(sum);
+    }
+
+    double angle_at(const Corner& corner) const {
+        const Triangle& t = triangles_[corner.triangle];
+        const auto at = static_cast<std::size_t>(std::find(t.begin(), t.end(), corner.point) - t.begin());
+        const Vec3 a = points_[t[(at + 1) % 3]] - points_[corner.point];
+        const Vec3 b = points_[t[(at + 2) % 3]] - points_[corner.point];
+        return std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b));
+    }
+
+    const std::vector<Vec3f>& points_;
+    const std::vector<Triangle>& triangles_;
+    float least_cosine_;
+    float least_half_cosine_;
+    std::vector<Vec3f> faces_;
+};
+
+template <class T>
+Shared<T> with_copies(const std::vector<T>& items, std::size_t width, const std::vector<std::uint32_t>& originals) {
+    std::vector<T> longer;
+    longer.reserve(items.size() + width * originals.size());
+    longer = items;
+    for (const std::uint32_t original : originals) {
+        longer.insert(longer.end(), &items[original * width], &items[original * width] + width);
+    }
+    return share(std::move(longer));
+}
+
+}  // namespace
+
+Geometry with_normals(Geometry mesh, double crease_degrees) {
+    if (!mesh.triangles) return mesh;
+    const Geometry original = mesh;  // the maker refers to its arrays
+    NormalMaker maker(original, crease_degrees);
+    if (const std::vector<Corner> corners = maker.smooth(); !corners.empty()) {
+        mesh.triangles = share(maker.split(corners));
+        mesh.points = with_copies(*mesh.points, 1, maker.copied_from);
+        for (Field& field : mesh.fields) {
+            if (!field.info.on_cells) field.values = with_copies(*field.values, field.width(), maker.copied_from);
+        }
+    }
+    mesh.normals = share(std::move(maker.normals));
+    return mesh;
+}
+
+}  // namespace oscar

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "stage/geometry/geometry_store.hpp"
+#include "stage/timeline.hpp"
+
+namespace oscar {
+
+inline constexpr std::int64_t most_frames = 1'000'000;
+inline constexpr double most_fps = 240;
+
+/// What one run of a scene leaves behind.
+struct Reel {
+    Timeline timeline;
+    double fps = 24;
+    std::int64_t frames = 0;
+    Place scene;
+
+    double duration() const { return static_cast<double>(frames) / fps; }
+};
+
+/// What the classes share while a script runs.
+struct Production {
+    /// From the command line. They win over the script.
+    struct Overrides {
+        std::optional<Size> size;
+        std::optional<double> fps;
+        std::optional<Quality> quality;
+        std::optional<std::string> renderer;
+    };
+
+    GeometryStore& geometry;
+    Overrides overrides;
+    bool makes_film = true;
+    std::vector<Reel> reels;
+};
+
+}  // namespace oscar

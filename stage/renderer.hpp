@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "stage/geometry/geometry.hpp"
+#include "stage/shot.hpp"
+
+namespace oscar {
+
+/// Draws shots. A renderer may keep whatever speeds up the next shot, but the picture must depend on
+/// nothing but the shot. Calls come one at a time, though not always from the same thread.
+class Renderer {
+public:
+    virtual ~Renderer() = default;
+
+    /// Whatever besides OSCAR's own build decides its pixels, such as a driver's version.
+    virtual std::string version() = 0;
+    /// `geometry` holds the result of each instance's recipe. Captions are not the renderer's to draw.
+    virtual Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) = 0;
+};
+
+}  // namespace oscar

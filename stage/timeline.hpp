@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.hpp"
+#include "stage/shot.hpp"
+
+namespace oscar {
+
+/// The shots of one scene, spooled to disk as they come. They may come at any times, not only at frames,
+/// and the timeline can be sampled at any time.
+class Timeline {
+public:
+    /// Times must ascend.
+    void add(const Shot& shot);
+    bool is_empty() const { return times_.empty(); }
+    double last_time() const { return times_.back(); }
+
+    /// Before the first shot and after the last, that shot holds. Safe for many threads.
+    Shot at(double time) const;
+
+    /// Stands in for the camera of every shot that has none.
+    View automatic_camera;
+
+    /// The file is `OSCAR timeline\n`, Shot::version as 32 bits, and records, each a 64-bit length, a hash
+    /// and an archive: first the automatic camera and the number of shots, then the shots.
+    void save(const std::string& path) const;
+    static Timeline load(const std::string& path);
+
+private:
+    std::string bytes_of(std::size_t index) const;
+    Shot shot(std::size_t index) const;
+
+    std::optional<File> spool_;
+    std::vector<double> times_;
+    std::vector<std::uint64_t> offsets_{0};
+};
+
+}  // namespace oscar
