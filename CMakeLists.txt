@@ -28,6 +28,8 @@ oscar_folder(classes USES director stage)
 oscar_folder(liaisons USES classes LIBRARIES pugixml::pugixml VTK::FiltersCore VTK::FiltersGeometry VTK::IOXML)
 oscar_folder(renderers USES stage
     LIBRARIES embree TBB::tbb OpenGL::EGL VTK::FiltersSources VTK::RenderingOpenGL2)
+# Shading is written as many small steps on vectors, which are only quick once they are all inlined.
+target_compile_options(oscar_renderers PRIVATE $<$<CONFIG:Release>:-O3>)
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd)
 oscar_folder(recorder USES stage frameclerk LIBRARIES PkgConfig::ffmpeg PkgConfig::pango PNG::PNG TBB::tbb)
 oscar_folder(app USES liaisons renderers recorder LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)

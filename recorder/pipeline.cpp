@@ -29,9 +29,9 @@ class Run {
 public:
     explicit Run(const Pipeline& pipeline) : pipeline_(pipeline) {}
 
-    /// Enough to keep every stage busy.
+    /// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
     const std::size_t frames_under_way =
-        std::clamp<std::size_t>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2, 8);
+        std::clamp<std::size_t>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2, 4);
     FrameCounts counts;
 
     FramePtr plan(Shot shot) {

@@ -9,7 +9,8 @@ namespace {
 Mat4 spread_ground(const Mat4& transform, double& radius) {
     constexpr double widths = 40;
     const Vec3 normal = glm::normalize(glm::cross(Vec3(transform[2]), Vec3(transform[0])));
-    const double offset = glm::dot(normal, Vec3(transform[3]));
+    // A hair farther from the camera, so that what stands on it does not fight it for the same pixels.
+    const double offset = glm::dot(normal, Vec3(transform[3])) * 1.0002;
     radius = widths * std::max(1.0, 2 * std::abs(offset));
     return translation(normal * offset) * glm::mat4_cast(rotation_between({0, 1, 0}, normal)) * scaling(Vec3(radius));
 }
@@ -32,7 +33,7 @@ bool has_surface(const Geometry& geometry) {
 /// A key light from above left, a fill from the right and a little from the camera. With the even light they
 /// add up to 1 on what faces the camera, so that shows its own colour.
 std::vector<Scenery::Lamp> studio_lamps() {
-    return {{glm::normalize(Vec3f(-0.45, 0.68, 0.58)), Vec3f(0.56), true},
+    return {{glm::normalize(Vec3f(-0.45, 0.68, 0.58)), Vec3f(0.56), true, 0.16F},
             {glm::normalize(Vec3f(0.75, 0.05, 0.66)), Vec3f(0.16), false},
             {Vec3f(0, 0, 1), Vec3f(0.2), false}};
 }

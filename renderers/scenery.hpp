@@ -22,6 +22,7 @@ struct Scenery {
         Vec3f towards;
         Vec3f color;  ///< Linear, with its intensity.
         bool casts_shadows;
+        float spread = 0;  ///< The sine of its apparent radius. Only the first lamp may have any.
     };
 
     /// It refers to the shot's materials.

@@ -43,7 +43,7 @@ void declare_renderers(Director& director) {
         .slot("lights", &SceneRenderer::lights, "Its lights. Unless set, the scene's.")
         .slot("size", &SceneRenderer::size, "The size of the picture.")
         .slot("quality", &SceneRenderer::quality, "How smooth edges are: 1, 4 or 16 samples.")
-        .slot("shadows", &SceneRenderer::shadows, "Whether things cast shadows.")
+        .slot("shadows", &SceneRenderer::shadows, "Whether things cast shadows and, above draft quality, darken the corners between them.")
         .method("render!", &render, "Takes the shot for this frame. The scene sends it.")
         .method("complete!", &complete, "Hands the shots over for the film. The scene sends it.");
     const ClassBuilder<RayTracer> ray_tracer(director, "RENDERER", "Draws by tracing rays on all cores. The default.", "RAYTRACER");

@@ -43,12 +43,18 @@ class ColumnReader {
 public:
     ColumnReader(std::string name, std::size_t index) : column(index), name_(std::move(name)) {}
 
+    void add(double number) { values_.push_back(static_cast<float>(number)); }
+
     void add(std::string_view word, const Line& line) {
         if (values_.empty()) has_kinds_ = name_ == "type" || (!parse_number(word) && word.find('*') == std::string_view::npos);
         if (!has_kinds_) {
             const auto number = parse_number(word);
             if (!number) throw not_a_number(word).at(line.locate(word));
-            return values_.push_back(static_cast<float>(*number));
+            return add(*number);
+        }
+        constexpr std::size_t few = 8;  // comparing with a few is quicker than hashing
+        for (std::size_t kind = 0; kind < std::min(kinds_.size(), few); ++kind) {
+            if (kinds_[kind][0] == word[0] && kinds_[kind] == word) return values_.push_back(static_cast<float>(kind));
         }
         const auto [kind, is_new] = kind_numbers_.try_emplace(word, static_cast<float>(kinds_.size()));
         if (is_new && word.starts_with('*')) throw not_a_number(word).at(line.locate(word));
@@ -67,6 +73,7 @@ public:
     }
 
     std::size_t column;
+    int axis = -1;  ///< If it is a coordinate, which has been parsed already.
 
 private:
     std::string name_;
@@ -106,7 +113,11 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     const std::optional<std::size_t> id_column = header.column("id");
     std::vector<ColumnReader> readers;
     for (std::size_t i = 0; i < header.columns.size(); ++i) {
-        if (is_wanted(wanted, header.columns[i])) readers.emplace_back(header.columns[i], i);
+        if (!is_wanted(wanted, header.columns[i])) continue;
+        readers.emplace_back(header.columns[i], i);
+        for (int axis = 0; axis < std::ssize(coordinates.columns); ++axis) {
+            if (coordinates.columns[axis] == i) readers.back().axis = axis;
+        }
     }
 
     std::vector<Vec3> positions;
@@ -126,7 +137,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
         for (int axis = 0; axis < std::ssize(coordinates.columns); ++axis) position[axis] = line.number_in(words[coordinates.columns[axis]]);
         positions.push_back(coordinates.scaled ? box.corner + box.edges * position : position);
         if (id_column) ids.push_back(id_in(words[*id_column], line));
-        for (ColumnReader& reader : readers) reader.add(words[reader.column], line);
+        for (ColumnReader& reader : readers) reader.axis >= 0 ? reader.add(position[reader.axis]) : reader.add(words[reader.column], line);
     }
 
     const std::vector<std::uint32_t> order = order_by_id(ids, positions.size(), extent);

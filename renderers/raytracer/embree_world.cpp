@@ -1,13 +1,12 @@
 #include "renderers/raytracer/embree_world.hpp"
 
-#include <embree3/rtcore.h>
-
 #include <algorithm>
 #include <cstring>
 #include <map>
 #include <utility>
 
 #include "base/error.hpp"
+#include "renderers/raytracer/embree_callbacks.hpp"
 
 namespace oscar {
 namespace {
@@ -18,38 +17,6 @@ using DeviceHandle = std::unique_ptr<RTCDeviceTy, decltype([](RTCDevice device) 
 
 /// A refitted tree gets slower as the mesh moves away from the shape that it was built for.
 constexpr int refits_before_rebuild = 48;
-
-struct Search {
-    RTCIntersectContext context;  // first, since Embree hands back its address
-    const Packet<Hit>* behind;
-    Packet<Hit> best;
-};
-
-void keep_first_in_order(const RTCFilterFunctionNArguments* arguments) {
-    auto& search = *reinterpret_cast<Search*>(arguments->context);
-    const unsigned lanes = arguments->N;
-    for (unsigned lane = 0; lane < lanes; ++lane) {
-        if (arguments->valid[lane] == 0) continue;
-        const unsigned ray = RTCRayN_id(arguments->ray, lanes, lane);
-        const float distance = RTCRayN_tfar(arguments->ray, lanes, lane);
-        const std::uint32_t thing = RTCHitN_instID(arguments->hit, lanes, lane, 0);
-        const std::uint32_t primitive = RTCHitN_primID(arguments->hit, lanes, lane);
-        const Hit& passed = (*search.behind)[ray];
-        Hit& best = search.best[ray];
-        // Within one thing the margin keeps the two triangles at an edge from both counting.
-        const bool is_behind = passed.thing == Hit::nothing ||
-                               (thing == passed.thing ? distance > passed.distance * 1.00001F
-                                                      : std::tie(distance, thing) > std::tie(passed.distance, passed.thing));
-        if (is_behind && (best.thing == Hit::nothing ||
-                          std::tie(distance, thing, primitive) < std::tie(best.distance, best.thing, best.primitive))) {
-            best.thing = thing;
-            best.primitive = primitive;
-            best.distance = distance;
-        } else {
-            arguments->valid[lane] = 0;
-        }
-    }
-}
 
 SceneHandle new_scene(RTCDevice device, RTCBuildQuality quality) {
     SceneHandle scene(rtcNewScene(device));
@@ -70,21 +37,25 @@ class Tree {
 public:
     Tree(RTCDevice device, GeometryPtr geometry) : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
         const std::vector<Vec3f>& points = *geometry_->points;
-        shape_.reset(rtcNewGeometry(device, geometry_->triangles ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_SPHERE_POINT));
+        shape_.reset(rtcNewGeometry(device, geometry_->triangles ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
         if (const auto& triangles = geometry_->triangles) {
             rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_REFIT);
             std::copy(triangles->begin(), triangles->end(), new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, triangles->size()));
             std::copy(points.begin(), points.end(), new_buffer<Vec3f>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, points.size()));
+            rtcSetGeometryIntersectFilterFunction(shape_.get(), filter_triangle_hits);
         } else {
-            std::transform(points.begin(), points.end(), new_buffer<glm::vec4>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT4, points.size()),
-                           [&](const Vec3f& centre) { return glm::vec4(centre, geometry_->radius); });
+            rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
+            rtcSetGeometryUserPrimitiveCount(shape_.get(), points.size());
+            rtcSetGeometryUserData(shape_.get(), const_cast<Geometry*>(geometry_.get()));
+            rtcSetGeometryBoundsFunction(shape_.get(), bound_sphere, nullptr);
+            rtcSetGeometryIntersectFunction(shape_.get(), intersect_sphere);
+            rtcSetGeometryOccludedFunction(shape_.get(), block_by_sphere);
         }
-        rtcSetGeometryIntersectFilterFunction(shape_.get(), keep_first_in_order);
         rtcAttachGeometry(scene_.get(), shape_.get());
         commit();
     }
 
-    /// False if the tree does not suit that geometry. Embree cannot refit spheres.
+    /// False if the tree does not suit that geometry. Particles wander, so theirs is built anew by the quick method.
     bool refit(const GeometryPtr& geometry) {
         const std::vector<Vec3f>& points = *geometry->points;
         if (!geometry->triangles || refits_ >= refits_before_rebuild || points.size() != geometry_->points->size() ||
@@ -119,19 +90,19 @@ struct alignas(32) Lanes {
     Packet<int> live;
 };
 
-Lanes load(const Packet<Ray>& rays, RTCRay8& packet) {
+Lanes load(const Rays& rays, RTCRay8& packet) {
+    const auto put = [](const Floats& lanes, float* row) { lanes.copy_to(row, std::experimental::element_aligned); };
+    put(rays.origin.x, packet.org_x);
+    put(rays.origin.y, packet.org_y);
+    put(rays.origin.z, packet.org_z);
+    put(rays.direction.x, packet.dir_x);
+    put(rays.direction.y, packet.dir_y);
+    put(rays.direction.z, packet.dir_z);
+    put(rays.near, packet.tnear);
+    put(rays.far, packet.tfar);
     Lanes lanes{};
     for (int i = 0; i < packet_size; ++i) {
-        const Ray& ray = rays[i];
-        lanes.live[i] = ray.is_live() ? -1 : 0;
-        packet.org_x[i] = ray.origin.x;
-        packet.org_y[i] = ray.origin.y;
-        packet.org_z[i] = ray.origin.z;
-        packet.dir_x[i] = ray.direction.x;
-        packet.dir_y[i] = ray.direction.y;
-        packet.dir_z[i] = ray.direction.z;
-        packet.tnear[i] = ray.near;
-        packet.tfar[i] = ray.far;
+        lanes.live[i] = packet.tfar[i] >= packet.tnear[i] ? -1 : 0;
         packet.time[i] = 0;
         packet.mask[i] = ~0U;
         packet.id[i] = i;
@@ -151,6 +122,7 @@ struct EmbreeWorld::State {
     DeviceHandle device{rtcNewDevice(nullptr)};
     std::map<const Geometry*, std::unique_ptr<Tree>> trees;
     SceneHandle world;
+    bool is_coarse = true;  ///< Only then do the rays of a packet stay together down to the leaves.
 };
 
 EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {
@@ -167,6 +139,10 @@ void EmbreeWorld::update(const Scenery& scenery) {
     std::map<Identity, std::unique_ptr<Tree>> spare;
     for (auto& [geometry, tree] : old) spare[tree->last_user] = std::move(tree);
 
+    state_->is_coarse = std::all_of(scenery.things.begin(), scenery.things.end(), [](const Scenery::Thing& thing) {
+        constexpr std::size_t many_points = 20'000;
+        return thing.geometry->points->size() < many_points;
+    });
     state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
     for (std::size_t i = 0; i < scenery.things.size(); ++i) {
         const Scenery::Thing& thing = scenery.things[i];
@@ -192,31 +168,36 @@ void EmbreeWorld::update(const Scenery& scenery) {
     }
 }
 
-void EmbreeWorld::find_next_hits(const Packet<Ray>& rays, Packet<Hit>& hits, bool coherent) const {
-    RTCRayHit8 packet;
-    const Lanes lanes = load(rays, packet.ray);
-    std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
-    Search search{.behind = &hits};
-    start_context(search.context, coherent);
-    rtcIntersect8(lanes.live.data(), state_->world.get(), &search.context, &packet);
-    hits = search.best;
-    for (int i = 0; i < packet_size; ++i) {
-        if (hits[i].thing == Hit::nothing) continue;
-        hits[i].u = packet.hit.u[i];
-        hits[i].v = packet.hit.v[i];
-        hits[i].normal = {packet.hit.Ng_x[i], packet.hit.Ng_y[i], packet.hit.Ng_z[i]};
-    }
+Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
+    RTCBounds box;
+    rtcGetSceneBounds(state_->trees.at(&geometry)->scene(), &box);
+    return {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
 }
 
-Packet<bool> EmbreeWorld::are_blocked(const Packet<Ray>& rays, bool coherent) const {
+void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
+    RTCRayHit8 packet;
+    const Lanes lanes = load(rays, packet.ray);
+    packet.hit = {};
+    std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
+    Search search;
+    search.behind = &hits;
+    start_context(search.context, coherent && state_->is_coarse);
+    rtcIntersect8(lanes.live.data(), state_->world.get(), &search.context, &packet);
+    hits.thing = search.best.thing;
+    hits.primitive = search.best.primitive;
+    hits.distance = search.best.distance;
+    std::copy_n(packet.hit.u, packet_size, hits.u.begin());
+    std::copy_n(packet.hit.v, packet_size, hits.v.begin());
+    hits.normal = {to_lanes(packet.hit.Ng_x), to_lanes(packet.hit.Ng_y), to_lanes(packet.hit.Ng_z)};
+}
+
+LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
     RTCRay8 packet;
     const Lanes lanes = load(rays, packet);
     RTCIntersectContext context;
-    start_context(context, coherent);
+    start_context(context, coherent && state_->is_coarse);
     rtcOccluded8(lanes.live.data(), state_->world.get(), &context, &packet);
-    Packet<bool> blocked{};
-    for (int i = 0; i < packet_size; ++i) blocked[i] = rays[i].is_live() && packet.tfar[i] < 0;
-    return blocked;
+    return rays.live() && to_lanes(packet.tfar) < 0;
 }
 
 }  // namespace oscar

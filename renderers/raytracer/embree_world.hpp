@@ -1,35 +1,36 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <memory>
 
+#include "renderers/raytracer/lanes.hpp"
 #include "renderers/scenery.hpp"
 
 namespace oscar {
 
-inline constexpr int packet_size = 8;
+inline constexpr float far_away = 1e30F;
 
-template <class T>
-using Packet = std::array<T, packet_size>;
+struct Rays {
+    Vectors origin;
+    Vectors direction;
+    Floats near;
+    Floats far;  ///< Below `near`, that ray is not traced.
 
-struct Ray {
-    Vec3f origin;
-    Vec3f direction;
-    float near = 0;
-    float far = -1;  ///< Below `near`, the ray is not traced.
-
-    bool is_live() const { return far >= near; }
+    LaneMask live() const { return far >= near; }
 };
 
-struct Hit {
+struct Hits {
     static constexpr std::uint32_t nothing = ~0U;
 
-    std::uint32_t thing = nothing;  ///< Its place in the scenery.
-    std::uint32_t primitive = 0;
-    float distance = 0;
-    float u = 0;
-    float v = 0;
-    Vec3f normal;  ///< Of the true surface, in the geometry's own space, of any length.
+    Hits() { thing.fill(nothing); }
+    bool any() const { return std::any_of(thing.begin(), thing.end(), [](std::uint32_t one) { return one != nothing; }); }
+
+    Packet<std::uint32_t> thing;  ///< Its place in the scenery.
+    Packet<std::uint32_t> primitive{};
+    Packet<float> distance{};
+    Packet<float> u;
+    Packet<float> v;
+    Vectors normal;  ///< Of the true surface, in the geometry's own space, of any length.
 };
 
 /// Embree's trees for the current scenery. Each geometry has one tree, shared by its instances. A tree is
@@ -42,11 +43,13 @@ public:
     ~EmbreeWorld();
 
     void update(const Scenery& scenery);
+    /// Of one of the scenery's, about its own origin.
+    Bounds bounds_of(const Geometry& geometry) const;
 
     /// Replaces each live ray's hit with the next one behind it; start with empty hits. Equal distances are
     /// settled by the order of the things, not by the shape of the trees, which depends on earlier shots.
-    void find_next_hits(const Packet<Ray>& rays, Packet<Hit>& hits, bool coherent) const;
-    Packet<bool> are_blocked(const Packet<Ray>& rays, bool coherent) const;
+    void find_next_hits(const Rays& rays, Hits& hits, bool coherent) const;
+    LaneMask are_blocked(const Rays& rays, bool coherent) const;
 
 private:
     struct State;

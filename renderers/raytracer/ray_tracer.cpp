@@ -1,12 +1,10 @@
-#include <oneapi/tbb/blocked_range2d.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "base/interrupt.hpp"
-#include "renderers/raytracer/shader.hpp"
+#include "renderers/raytracer/occlusion.hpp"
 #include "stage/renderer.hpp"
 
 // One ray goes through the middle of each pixel. At standard quality, the pixels at an outline or a step in
@@ -20,29 +18,37 @@ constexpr int tile_side = 32;
 constexpr int visible_step = 8;
 
 /// No two samples share a row or a column, so edges near either get all their levels.
-std::vector<glm::vec2> sample_pattern(Quality quality) {
-    const std::vector<int> rows = quality == Quality::final ? std::vector{4, 11, 1, 14, 7, 3, 10, 15, 0, 6, 12, 9, 2, 13, 5, 8}
-                                                            : std::vector{2, 0, 3, 1};
-    std::vector<glm::vec2> pattern(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) pattern[i] = (glm::vec2(i, rows[i]) + 0.5F) / static_cast<float>(rows.size());
+template <std::size_t Count>
+std::array<glm::vec2, Count> pattern_of(const std::array<int, Count>& rows) {
+    std::array<glm::vec2, Count> pattern{};
+    for (std::size_t i = 0; i < Count; ++i) pattern[i] = (glm::vec2(i, rows[i]) + 0.5F) / static_cast<float>(Count);
     return pattern;
 }
 
-void store(const Vec3f& linear, std::uint8_t* pixel) {
-    constexpr int steps = 1 << 14;
+/// Turns linear colours into the bytes of sRGB pixels.
+Packet<std::uint32_t> encode(const Vectors& linear) {
+    static constexpr int steps = 1 << 14;
     static const auto encoded = [] {
         std::array<std::uint8_t, steps + 1> table{};
         for (int i = 0; i <= steps; ++i) table[i] = static_cast<std::uint8_t>(std::lround(255 * linear_to_srgb(static_cast<double>(i) / steps)));
         return table;
     }();
-    for (int channel = 0; channel < 3; ++channel) {
-        // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround is slow
-        pixel[channel] = encoded[static_cast<int>(std::min(1.0F, std::max(0.0F, linear[channel])) * steps + 0.5F)];
+    const auto step_of = [](const Floats& channel) { return from_lanes(choose(channel > 0, min(channel, Floats(1)), 0) * steps + 0.5F); };
+    const std::array<Packet<float>, 3> channels{step_of(linear.x), step_of(linear.y), step_of(linear.z)};
+    Packet<std::uint32_t> pixels;
+    for (int lane = 0; lane < packet_size; ++lane) {
+        const auto byte = [&](int channel) -> std::uint32_t { return encoded[static_cast<int>(channels[channel][lane])]; };
+        pixels[lane] = byte(0) | byte(1) << 8U | byte(2) << 16U | 0xFF000000U;
     }
-    pixel[3] = 255;
+    return pixels;
+}
+
+int tiles_along(int pixels) {
+    return (pixels + tile_side - 1) / tile_side;
 }
 
 struct Tile {
+    int number;
     int left;
     int top;
     int right;
@@ -51,32 +57,60 @@ struct Tile {
 
 /// The grid is fixed, so that a ray's packet does not depend on the number of threads.
 void for_each_tile(Size size, const auto& work) {
-    const int across = (size.width + tile_side - 1) / tile_side;
-    tbb::parallel_for(0, across * ((size.height + tile_side - 1) / tile_side), [&](int index) {
+    const int across = tiles_along(size.width);
+    tbb::parallel_for(0, across * tiles_along(size.height), [&](int index) {
         check_interrupt();
         const int left = index % across * tile_side;
         const int top = index / across * tile_side;
-        work(Tile{left, top, std::min(left + tile_side, size.width), std::min(top + tile_side, size.height)});
+        work(Tile{index, left, top, std::min(left + tile_side, size.width), std::min(top + tile_side, size.height)});
     });
+}
+
+/// For each tile, whether anything's box reaches into it or its neighbouring pixels.
+std::vector<bool> find_covered_tiles(const Scenery& scenery, const EmbreeWorld& world, Size size) {
+    const glm::ivec2 tiles(tiles_along(size.width), tiles_along(size.height));
+    std::vector<bool> covered(static_cast<std::size_t>(tiles.x) * tiles.y);
+    const Vec2 centre = Vec2(size.width, size.height) / 2.0;
+    for (const Scenery::Thing& thing : scenery.things) {
+        Bounds seen;
+        for (const Vec3& corner : world.bounds_of(*thing.geometry).corners()) {
+            const Vec3 point = transform_point(thing.transform, corner);
+            if (point.z > -1e-6) seen = {Vec3(-infinity), Vec3(infinity)};  // it reaches behind the camera
+            else seen.add(Vec3(centre + Vec2(-point.x, point.y) / point.z * (centre.y / scenery.half_height), 0));
+        }
+        const auto tile_at = [&](const Vec3& place) { return glm::ivec2(glm::clamp(Vec2(place) / double{tile_side}, Vec2(0), Vec2(tiles - 1))); };
+        const glm::ivec2 first = tile_at(seen.grown(2).low);
+        const glm::ivec2 last = tile_at(seen.grown(2).high);
+        for (int row = first.y; row <= last.y; ++row) std::fill_n(covered.begin() + row * tiles.x + first.x, last.x - first.x + 1, true);
+    }
+    return covered;
 }
 
 class Picture {
 public:
-    Picture(const Shader& shader, Size size) : image(size), shader_(shader), surfaces_(image.pixels.size() / Image::channels) {}
+    Picture(const Shader& shader, const Occlusion* occlusion, Size size)
+        : image(size), shader_(shader), occlusion_(occlusion), surfaces_(image.pixels.size() / Image::channels) {}
+
+    void fill_with_background(const Tile& tile) {
+        for (int y = tile.top; y < tile.bottom; ++y) {
+            const std::uint32_t pixel = encode(shader_.background(y))[0];
+            for (int x = tile.left; x < tile.right; ++x) std::memcpy(image.pixel(x, y), &pixel, Image::channels);
+        }
+    }
 
     void trace_centres(const Tile& tile) {
+        constexpr int across = 4;  // a packet is four pixels by two
+        const Floats columns([](int lane) { return static_cast<float>(lane % across) + 0.5F; });
+        const Floats rows([](int lane) { return lane < across ? 0.5F : 1.5F; });
         for (int top = tile.top; top < tile.bottom; top += 2) {
-            for (int left = tile.left; left < tile.right; left += 4) {
-                Packet<glm::vec2> places{};
-                int count = 0;
-                for (int y = top; y < std::min(top + 2, tile.bottom); ++y) {
-                    for (int x = left; x < std::min(left + 4, tile.right); ++x) places[count++] = glm::vec2(x, y) + 0.5F;
-                }
-                const Packet<Sample> samples = shader_.shade(places, count);
-                for (int i = 0; i < count; ++i) {
-                    const glm::ivec2 at(places[i]);
-                    store(samples[i].color, image.pixel(at.x, at.y));
-                    surfaces_[index(at.x, at.y)] = samples[i].surface;
+            for (int left = tile.left; left < tile.right; left += across) {
+                const Samples samples = shader_.shade(columns + static_cast<float>(left), rows + static_cast<float>(top), occlusion_);
+                const Packet<std::uint32_t> pixels = encode(samples.color);
+                for (int lane = 0; lane < packet_size; ++lane) {
+                    const glm::ivec2 at(left + lane % across, top + lane / across);
+                    if (at.x >= tile.right || at.y >= tile.bottom) continue;
+                    std::memcpy(image.pixel(at.x, at.y), &pixels[lane], Image::channels);
+                    surfaces_[index(at.x, at.y)] = samples.surface[lane];
                 }
             }
         }
@@ -101,23 +135,33 @@ public:
         return edges;
     }
 
-    void trace_finely(const Tile& tile, const Mask& chosen, const std::vector<glm::vec2>& pattern) {
+    template <std::size_t Count>
+    void trace_finely(const Tile& tile, const Mask& chosen, const std::array<glm::vec2, Count>& pattern) {
         std::vector<glm::ivec2> pixels;
         for (int y = tile.top; y < tile.bottom; ++y) {
             for (int x = tile.left; x < tile.right && chosen[y - tile.top] != 0; ++x) {
                 if ((chosen[y - tile.top] >> (x - tile.left) & 1U) != 0) pixels.emplace_back(x, y);
             }
         }
-        const std::size_t total = pixels.size() * pattern.size();
-        std::vector<Vec3f> sums(pixels.size(), Vec3f(0));
-        for (std::size_t first = 0; first < total; first += packet_size) {
-            const auto count = static_cast<int>(std::min<std::size_t>(packet_size, total - first));
-            Packet<glm::vec2> places{};
-            for (int i = 0; i < count; ++i) places[i] = glm::vec2(pixels[(first + i) / pattern.size()]) + pattern[(first + i) % pattern.size()];
-            const Packet<Sample> samples = shader_.shade(places, count);
-            for (int i = 0; i < count; ++i) sums[(first + i) / pattern.size()] += samples[i].color;
+        // Eight pixels at a time, with as many packets as each has samples.
+        for (std::size_t first = 0; first < pixels.size(); first += packet_size) {
+            const auto pixel = [&](std::size_t lane) { return pixels[std::min(first + lane, pixels.size() - 1)]; };
+            GatheredVectors sums;
+            for (std::size_t sample = 0; sample < packet_size * Count; sample += packet_size) {
+                GatheredVectors places;
+                for (int lane = 0; lane < packet_size; ++lane) {
+                    places.set(lane, {glm::vec2(pixel((sample + lane) / Count)) + pattern[(sample + lane) % Count], 0});
+                }
+                const Vectors color = shader_.shade(to_lanes(places.x.data()), to_lanes(places.y.data()), occlusion_).color;
+                const GatheredVectors colors{from_lanes(color.x), from_lanes(color.y), from_lanes(color.z)};
+                for (int lane = 0; lane < packet_size; ++lane) {
+                    const auto owner = static_cast<int>((sample + lane) / Count);
+                    sums.set(owner, sums.get(owner) + colors.get(lane));
+                }
+            }
+            const Packet<std::uint32_t> bytes = encode(sums.lanes() * Floats(1.0F / Count));
+            for (std::size_t lane = 0; lane < packet_size; ++lane) std::memcpy(image.pixel(pixel(lane).x, pixel(lane).y), &bytes[lane], Image::channels);
         }
-        for (std::size_t i = 0; i < pixels.size(); ++i) store(sums[i] / static_cast<float>(pattern.size()), image.pixel(pixels[i].x, pixels[i].y));
     }
 
     Image image;
@@ -134,6 +178,7 @@ private:
     }
 
     const Shader& shader_;
+    const Occlusion* occlusion_;
     std::vector<std::uint32_t> surfaces_;
 };
 
@@ -148,19 +193,25 @@ public:
         const Shader shader(shot, scenery, *world_);
         const Size size = shot.settings.size;
         const Quality quality = shot.settings.quality;
-        Picture picture(shader, size);
-        if (quality != Quality::final) for_each_tile(size, [&](const Tile& tile) { picture.trace_centres(tile); });
-        if (quality == Quality::draft) return std::move(picture.image);
-
-        // All edges are found before any is smoothed.
-        const int across = (size.width + tile_side - 1) / tile_side;
+        std::optional<Occlusion> occlusion;
+        if (shot.settings.shadows && quality != Quality::draft) occlusion.emplace(shader, scenery, size);
+        Picture picture(shader, occlusion ? &*occlusion : nullptr, size);
+        const std::vector<bool> covered = find_covered_tiles(scenery, *world_, size);
+        const auto finest = pattern_of<16>({4, 11, 1, 14, 7, 3, 10, 15, 0, 6, 12, 9, 2, 13, 5, 8});
         Picture::Mask all;
         all.fill(~0U);
-        std::vector<Picture::Mask> masks(static_cast<std::size_t>(across) * (size.height / tile_side + 1), all);
-        const auto mask_of = [&](const Tile& tile) -> Picture::Mask& { return masks[tile.top / tile_side * across + tile.left / tile_side]; };
-        if (quality == Quality::standard) for_each_tile(size, [&](const Tile& tile) { mask_of(tile) = picture.find_edges(tile); });
-        const std::vector<glm::vec2> pattern = sample_pattern(quality);
-        for_each_tile(size, [&](const Tile& tile) { picture.trace_finely(tile, mask_of(tile), pattern); });
+        for_each_tile(size, [&](const Tile& tile) {
+            if (!covered[tile.number]) return picture.fill_with_background(tile);
+            quality == Quality::final ? picture.trace_finely(tile, all, finest) : picture.trace_centres(tile);
+        });
+        if (quality == Quality::standard) {
+            // All edges are found before any is smoothed.
+            const auto pattern = pattern_of<4>({2, 0, 3, 1});
+            std::vector<Picture::Mask> edges(static_cast<std::size_t>(tiles_along(size.width)) * tiles_along(size.height));
+            for_each_tile(size, [&](const Tile& tile) {
+ if (covered[tile.number]) edges[tile.number] = picture.find_edges(tile); });
+            for_each_tile(size, [&](const Tile& tile) { picture.trace_finely(tile, edges[tile.number], pattern); });
+        }
         return std::move(picture.image);
     }
 

@@ -3,32 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
+#include "renderers/raytracer/occlusion.hpp"
+
 namespace oscar {
 namespace {
 
 constexpr int most_layers = 64;
 constexpr float least_weight = 1.0F / 1024;
-constexpr float far_away = 1e30F;
+constexpr float gloss = 0.35F;
 
 /// Raised to the 64th power.
-float sharpened(float cosine) {
+Floats sharpened(Floats cosine) {
+    cosine = max(cosine, Floats(0.5F));  // lower ones would end as denormals, which are slow
     for (int i = 0; i < 6; ++i) cosine *= cosine;
     return cosine;
 }
 
-Vec3f unit_or(const Vec3f& vector, const Vec3f& fallback) {
-    const float squared = glm::dot(vector, vector);
-    return squared > 1e-30F && squared < 1e30F ? vector / std::sqrt(squared) : fallback;
-}
-
-bool any_live(const Packet<Ray>& rays) {
-    return std::any_of(rays.begin(), rays.end(), [](const Ray& ray) { return ray.is_live(); });
-}
-
-/// Lets a ray go on behind what it hit, if enough of it gets through.
-void pass_through(Ray& ray, const Hit& hit, float weight) {
-    ray.near = hit.distance;
-    if (hit.thing == Hit::nothing || weight < least_weight) ray.far = -1;
+/// Lets rays go on behind what they hit, where enough of them gets through.
+void pass_through(Rays& rays, const Hits& hits, const LaneMask& go_on) {
+    rays.near = to_lanes(hits.distance.data());
+    rays.far = choose(go_on, rays.far, -1);
 }
 
 }  // namespace
@@ -49,19 +43,23 @@ Shader::Shader(const Shot& shot, const Scenery& scenery, const EmbreeWorld& worl
 Shader::Look Shader::look_of(const Scenery::Thing& thing) {
     const Material& material = *thing.material;
     const Mat3 normal_transform = glm::transpose(glm::inverse(Mat3(thing.transform)));
-    Look look{.geometry = thing.geometry.get(),
+    const Geometry& geometry = *thing.geometry;
+    Look look{.triangles = geometry.triangles ? geometry.triangles->data() : nullptr,
+              .normals = geometry.normals ? geometry.normals->data() : nullptr,
+              .normal_corners = geometry.normals ? geometry.normal_corners->data() : nullptr,
               .normal_transform = glm::mat3(normal_transform / std::cbrt(std::abs(glm::determinant(normal_transform)))),
               .color = material.color.linear(),
               .opacity = static_cast<float>(material.opacity),
-              .is_ground = thing.is_ground};
-    if (!material.color_map || thing.geometry->fields.empty()) return look;
+              .is_ground = thing.is_ground ? 1.0F : 0.0F};
+    if (!material.color_map || geometry.fields.empty()) return look;
 
     // Every stop falls on a step, so kinds get their colours exactly.
     const ColorMap& map = *material.color_map;
     const double width = map.range.high > map.range.low ? map.range.high - map.range.low : 0;
     const std::size_t spans = std::max<std::size_t>(map.stops.size() - 1, 1);
     const std::size_t steps = width > 0 ? spans * (1 + 1023 / spans) : 0;
-    look.field = thing.geometry->fields.data();
+    look.values = geometry.fields[0].values->data();
+    look.values_on_corners = geometry.triangles && !geometry.fields[0].info.on_cells;
     look.first_value = width > 0 ? static_cast<float>(map.range.low) : 0;
     look.steps_per_value = width > 0 ? static_cast<float>(static_cast<double>(steps) / width) : 0;
     for (std::size_t step = 0; step <= steps; ++step) {
@@ -71,141 +69,145 @@ Shader::Look Shader::look_of(const Scenery::Thing& thing) {
     return look;
 }
 
-Vec3f Shader::color_of(const Look& look, const Hit& hit) {
-    if (look.field == nullptr) return look.color;
-    const std::vector<float>& values = *look.field->values;
+const Vec3f& Shader::color_of(const Look& look, const Hits& hits, int lane) {
+    if (look.values == nullptr) return look.color;
     float value = 0;
-    if (look.geometry->triangles && !look.field->info.on_cells) {
+    if (look.values_on_corners) {
         // Values are interpolated, not colours, so that every colour on a face is one of the map's.
-        const Triangle& corners = (*look.geometry->triangles)[hit.primitive];
-        value = values[corners[0]] + hit.u * (values[corners[1]] - values[corners[0]]) + hit.v * (values[corners[2]] - values[corners[0]]);
+        const Triangle& corners = look.triangles[hits.primitive[lane]];
+        const float first = look.values[corners[0]];
+        value = first + hits.u[lane] * (look.values[corners[1]] - first) + hits.v[lane] * (look.values[corners[2]] - first);
     } else {
-        value = values[hit.primitive];
+        value = look.values[hits.primitive[lane]];
     }
     const float step = (value - look.first_value) * look.steps_per_value + 0.5F;
     if (std::isnan(step)) return look.palette.back();
-    return look.palette[static_cast<std::size_t>(std::clamp(step, 0.0F, static_cast<float>(look.palette.size() - 2)))];
+    return look.palette[static_cast<int>(std::clamp(step, 0.0F, static_cast<float>(std::ssize(look.palette) - 2)))];
 }
 
-Shader::Point Shader::point_of(const Ray& ray, const Hit& hit) const {
-    const Look& look = looks_[hit.thing];
-    const Geometry& geometry = *look.geometry;
-    const Vec3f to_eye = -glm::normalize(ray.direction);
+Rays Shader::camera_rays(const Floats& xs, const Floats& ys) const {
+    // With a z of -1, the distance along a ray is its depth.
+    return {Vec3f(0), {(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, -1},
+            static_cast<float>(scenery_.depths.low), static_cast<float>(std::min<double>(scenery_.depths.high, far_away))};
+}
+
+Shader::Points Shader::points_of(const Rays& rays, const Hits& hits) const {
     // Scaled first, since the normal of a triangle is as small as its area.
-    const float largest = std::max({std::abs(hit.normal.x), std::abs(hit.normal.y), std::abs(hit.normal.z)});
-    Vec3f face = unit_or(look.normal_transform * (hit.normal / largest), to_eye);
-    if (glm::dot(face, to_eye) < 0) face = -face;
-    Vec3f normal = face;
-    if (geometry.normals) {
-        const Triangle& corners = (*geometry.triangles)[hit.primitive];
-        const std::vector<Vec3f>& normals = *geometry.normals;
-        const Vec3f smooth = normals[corners[0]] * (1 - hit.u - hit.v) + normals[corners[1]] * hit.u + normals[corners[2]] * hit.v;
-        normal = unit_or(look.normal_transform * smooth, face);
-        if (glm::dot(normal, face) < 0) normal = -normal;
+    const Vectors scaled = hits.normal * (1 / (abs(hits.normal.x) + abs(hits.normal.y) + abs(hits.normal.z) + 1e-36F));
+    GatheredVectors faces{from_lanes(scaled.x), from_lanes(scaled.y), from_lanes(scaled.z)};
+    GatheredVectors normals;
+    GatheredVectors colors;
+    Packet<float> opacities{};
+    Packet<float> grounds{};
+    for (int lane = 0; lane < packet_size; ++lane) {
+        if (hits.thing[lane] == Hits::nothing) continue;
+        const Look& look = looks_[hits.thing[lane]];
+        const Vec3f face = look.normal_transform * faces.get(lane);
+        faces.set(lane, face);
+        Vec3f normal = face;
+        if (look.normals != nullptr) {
+            const Triangle& corners = look.normal_corners[hits.primitive[lane]];
+            const Vec3f& first = look.normals[corners[0]];
+            normal = look.normal_transform * (first + (look.normals[corners[1]] - first) * hits.u[lane] + (look.normals[corners[2]] - first) * hits.v[lane]);
+        }
+        normals.set(lane, normal);
+        colors.set(lane, color_of(look, hits, lane));
+        opacities[lane] = look.opacity;
+        grounds[lane] = look.is_ground;
     }
 
-    const Vec3f position = ray.direction * hit.distance;
-    float haze = 0;
-    if (look.is_ground) {
-        const auto radius = static_cast<float>(scenery_.ground_radius);
-        haze = glm::smoothstep(0.03F * radius, 0.15F * radius, glm::length(position));
-    }
+    // Both sides of a surface look alike.
+    const Vectors to_eye = rays.direction.unit() * Floats(-1);
+    Vectors face = faces.lanes().unit();
+    face = face * choose(face.dot(to_eye) < 0, -1, 1);
+    const Vectors normal = normals.lanes().unit();
+    const Floats distance = to_lanes(hits.distance.data());
     constexpr float lift = 1e-4F;
-    return {.position = position + face * (lift * hit.distance),
-            .normal = normal,
+    return {.position = (rays.direction + face * Floats(lift)) * distance,
+            .normal = normal * choose(normal.dot(face) < 0, -1, 1),
             .to_eye = to_eye,
-            .color = color_of(look, hit),
-            .opacity = look.opacity,
-            .gloss = look.is_ground ? 0 : 0.3F,
-            .haze = haze};
+            .color = colors.lanes(),
+            .opacity = to_lanes(opacities.data()),
+            .is_ground = to_lanes(grounds.data())};
 }
 
-Packet<float> Shader::transmittance(Packet<Ray> rays) const {
-    Packet<float> passed;
-    passed.fill(1);
-    if (!has_glass_) {
-        const Packet<bool> blocked = world_.are_blocked(rays, true);
-        std::transform(blocked.begin(), blocked.end(), passed.begin(), [](bool is_dark) { return is_dark ? 0.0F : 1.0F; });
-        return passed;
-    }
-    Packet<Hit> hits;
-    for (int layer = 0; layer < most_layers && any_live(rays); ++layer) {
-        world_.find_next_hits(rays, hits, true);
-        for (int i = 0; i < packet_size; ++i) {
-            if (hits[i].thing != Hit::nothing) passed[i] *= 1 - looks_[hits[i].thing].opacity;
-            pass_through(rays[i], hits[i], passed[i]);
-        }
+Shader::Points Shader::first_points(const Floats& xs, const Floats& ys) const {
+    const Rays rays = camera_rays(xs, ys);
+    Hits hits;
+    world_.find_next_hits(rays, hits, true);
+    return points_of(rays, hits);
+}
+
+Floats Shader::transmittance(Rays rays, bool coherent) const {
+    if (!has_glass_) return choose(world_.are_blocked(rays, coherent), 0, 1);
+    Floats passed = 1;
+    Hits hits;
+    for (int layer = 0; layer < most_layers && any_of(rays.live()); ++layer) {
+        world_.find_next_hits(rays, hits, coherent);
+        const Floats opacity([&](int lane) { return hits.thing[lane] != Hits::nothing ? looks_[hits.thing[lane]].opacity : 0; });
+        passed *= 1 - opacity;
+        pass_through(rays, hits, opacity > 0 && passed >= least_weight);
     }
     return passed;
 }
 
-Packet<Vec3f> Shader::light(const Packet<Point>& points, const Packet<Hit>& hits) const {
-    Packet<Vec3f> colors{};
-    for (int i = 0; i < packet_size; ++i) {
-        if (hits[i].thing == Hit::nothing) continue;
-        const float upness = (1 + glm::dot(points[i].normal, scenery_.up)) / 2;
-        colors[i] = points[i].color * (scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness);
-    }
+Vectors Shader::light(const Points& points, const std::optional<Vectors>& openness) const {
+    const Floats upness = (1 + points.normal.dot(scenery_.up)) * 0.5F;
+    // Light that has bounced about keeps even a closed corner from going black.
+    const Floats shelter = openness ? 0.15F + 0.85F * openness->x : Floats(1);
+    Vectors color = points.color * ((scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness) * shelter);
     for (const Scenery::Lamp& lamp : scenery_.lamps) {
-        Packet<float> facing{};
-        for (int i = 0; i < packet_size; ++i) {
-            if (hits[i].thing != Hit::nothing) facing[i] = glm::dot(points[i].normal, lamp.towards);
+        Floats strength = max(points.normal.dot(lamp.towards), Floats(0));
+        if (!lamp.casts_shadows) {
+            color = color + points.color * lamp.color * (strength * shelter);
+            continue;
         }
-        Packet<float> passed;
-        passed.fill(1);
-        if (lamp.casts_shadows && has_shadows_) {
-            Packet<Ray> rays{};
-            for (int i = 0; i < packet_size; ++i) {
-                if (facing[i] > 0) rays[i] = {points[i].position, lamp.towards, 0, far_away};
-            }
-            if (any_live(rays)) passed = transmittance(rays);
+        if (openness && lamp.spread > 0) {
+            strength *= openness->y;
+        } else if (const LaneMask is_lit = strength > 0; has_shadows_ && any_of(is_lit)) {
+            strength *= transmittance({points.position, lamp.towards, 0, choose(is_lit, far_away, -1)}, true);
         }
-        for (int i = 0; i < packet_size; ++i) {
-            if (facing[i] <= 0) continue;
-            const Point& point = points[i];
-            // Only lamps that cast shadows glint, so what faces the camera keeps its own colour.
-            const float glint = lamp.casts_shadows ? point.gloss * sharpened(glm::dot(point.normal, unit_or(lamp.towards + point.to_eye, Vec3f(0)))) : 0;
-            colors[i] += lamp.color * (point.color + glint) * (facing[i] * passed[i]);
-        }
+        const Floats glint = gloss * (1 - points.is_ground) * sharpened(points.normal.dot((points.to_eye + lamp.towards).unit()));
+        color = color + (points.color + Vectors(glint, glint, glint)) * lamp.color * strength;
     }
-    return colors;
+    return {min(color.x, Floats(1)), min(color.y, Floats(1)), min(color.z, Floats(1))};
 }
 
-Packet<Sample> Shader::shade(const Packet<glm::vec2>& places, int count) const {
-    Packet<Ray> rays{};
-    Packet<Vec3f> backgrounds{};
-    for (int i = 0; i < count; ++i) {
-        const glm::vec2 offset = (places[i] - centre_) * pixel_size_;
-        // With a z of -1, the distance along a ray is its depth.
-        rays[i] = {Vec3f(0), {offset.x, -offset.y, -1}, static_cast<float>(scenery_.depths.low),
-                   static_cast<float>(std::min<double>(scenery_.depths.high, far_away))};
-        backgrounds[i] = backgrounds_[std::min(static_cast<std::size_t>(places[i].y), backgrounds_.size() - 1)];
-    }
+Samples Shader::shade(const Floats& xs, const Floats& ys, const Occlusion* occlusion) const {
+    const Packet<float> rows = from_lanes(min(ys, Floats(static_cast<float>(backgrounds_.size() - 1))));
+    GatheredVectors behind;
+    for (int lane = 0; lane < packet_size; ++lane) behind.set(lane, backgrounds_[static_cast<int>(rows[lane])]);
+    const Vectors background = behind.lanes();
 
-    Packet<Sample> samples;
-    Packet<float> weights;
-    weights.fill(1);
-    Packet<Hit> hits;
-    for (int layer = 0; layer < most_layers && any_live(rays); ++layer) {
+    Rays rays = camera_rays(xs, ys);
+    Samples samples{Vec3f(0), {}};
+    Floats weight = 1;
+    Hits hits;
+    for (int layer = 0; layer < most_layers && any_of(rays.live()); ++layer) {
         world_.find_next_hits(rays, hits, true);
-        if (std::all_of(hits.begin(), hits.end(), [](const Hit& hit) { return hit.thing == Hit::nothing; })) break;
-        Packet<Point> points;
-        for (int i = 0; i < count; ++i) {
-            if (hits[i].thing != Hit::nothing) points[i] = point_of(rays[i], hits[i]);
+        if (!hits.any()) break;
+        const Points points = points_of(rays, hits);
+        const bool is_probed = occlusion != nullptr && layer == 0;
+        GatheredVectors openness;
+        for (int lane = 0; lane < packet_size; ++lane) {
+            const std::uint32_t thing = hits.thing[lane];
+            if (thing == Hits::nothing) continue;
+            const std::uint32_t sphere = looks_[thing].triangles != nullptr ? 0 : hits.primitive[lane];
+            samples.surface[lane] = samples.surface[lane] * 31 + (thing + 1) * 0x9E3779B1U + sphere;
+            if (is_probed) openness.set(lane, {occlusion->openness({xs[lane], ys[lane]}, points.position.lane(lane), points.normal.lane(lane)), 0});
         }
-        const Packet<Vec3f> colors = light(points, hits);
-        for (int i = 0; i < count; ++i) {
-            if (hits[i].thing != Hit::nothing) {
-                const Vec3f seen = glm::mix(glm::min(colors[i], 1.0F), backgrounds[i], points[i].haze);
-                samples[i].color += seen * (weights[i] * points[i].opacity);
-                weights[i] *= 1 - points[i].opacity;
-                const std::uint32_t sphere = looks_[hits[i].thing].geometry->triangles ? 0 : hits[i].primitive;
-                samples[i].surface = samples[i].surface * 31 + (hits[i].thing + 1) * 0x9E3779B1U + sphere;
-            }
-            pass_through(rays[i], hits[i], weights[i]);
+        Vectors seen = light(points, is_probed ? std::optional(openness.lanes()) : std::nullopt);
+        if (any_of(points.is_ground > 0)) {
+            // The ground fades into the background, so there is no horizon.
+            const Floats out = sqrt(points.position.dot(points.position)) / static_cast<float>(scenery_.ground_radius);
+            const Floats haze = points.is_ground * min(max((out - 0.03F) / 0.12F, Floats(0)), Floats(1));
+            seen = seen + (background - seen) * (haze * haze * (3 - 2 * haze));
         }
+        samples.color = samples.color + seen * (weight * points.opacity);
+        weight *= 1 - points.opacity;
+        pass_through(rays, hits, points.opacity > 0 && weight >= least_weight);
     }
-    for (int i = 0; i < count; ++i) samples[i].color += backgrounds[i] * weights[i];
+    samples.color = samples.color + background * weight;
     return samples;
 }
 

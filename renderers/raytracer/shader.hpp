@@ -4,50 +4,62 @@
 
 namespace oscar {
 
-/// What one camera ray sees.
-struct Sample {
-    Vec3f color{0};             ///< Linear.
-    std::uint32_t surface = 0;  ///< Differs across an outline; 0 for the background.
+class Occlusion;
+
+/// What a packet of camera rays sees.
+struct Samples {
+    Vectors color;                  ///< Linear.
+    Packet<std::uint32_t> surface;  ///< Differs across an outline; 0 for the background.
 };
 
-/// Follows camera rays through a scenery and lights what they meet. Safe for many threads.
+/// Follows camera rays through a scenery and lights what they meet. Places are in pixels from the top left
+/// corner. Safe for many threads.
 class Shader {
 public:
+    /// Where rays met surfaces. In a lane that met none, the opacity is 0.
+    struct Points {
+        Vectors position;  ///< Lifted a little off the surface.
+        Vectors normal;
+        Vectors to_eye;
+        Vectors color;
+        Floats opacity;
+        Floats is_ground;
+    };
+
     Shader(const Shot& shot, const Scenery& scenery, const EmbreeWorld& world);
 
-    /// `places` are in pixels from the top left corner; only the first `count` are traced.
-    Packet<Sample> shade(const Packet<glm::vec2>& places, int count) const;
+    /// Without occlusion, every point is open to the sky.
+    Samples shade(const Floats& xs, const Floats& ys, const Occlusion* occlusion) const;
+    Points first_points(const Floats& xs, const Floats& ys) const;
+    /// How much light gets along each ray.
+    Floats transmittance(Rays rays, bool coherent) const;
+    const Vec3f& background(int row) const { return backgrounds_[row]; }
+    /// At a depth of 1.
+    float pixel_size() const { return pixel_size_; }
 
 private:
     /// A thing, made ready for shading.
     struct Look {
-        const Geometry* geometry;
+        const Triangle* triangles;
+        const Vec3f* normals;
+        const Triangle* normal_corners;
         glm::mat3 normal_transform;
         Vec3f color;
         float opacity;
-        bool is_ground;
-        const Field* field = nullptr;
+        float is_ground;
+        const float* values = nullptr;
+        bool values_on_corners = false;
         std::vector<Vec3f> palette;  ///< Its colour map at even steps, and last the colour of NaN.
         float first_value = 0;
         float steps_per_value = 0;
     };
 
-    struct Point {
-        Vec3f position;  ///< Lifted a little off the surface.
-        Vec3f normal;
-        Vec3f to_eye;
-        Vec3f color;
-        float opacity;
-        float gloss;
-        float haze;  ///< How far the ground has faded into the background.
-    };
-
     static Look look_of(const Scenery::Thing& thing);
-    static Vec3f color_of(const Look& look, const Hit& hit);
-    Point point_of(const Ray& ray, const Hit& hit) const;
-    Packet<Vec3f> light(const Packet<Point>& points, const Packet<Hit>& hits) const;
-    /// How much of a lamp's light gets along each ray.
-    Packet<float> transmittance(Packet<Ray> rays) const;
+    static const Vec3f& color_of(const Look& look, const Hits& hits, int lane);
+    Rays camera_rays(const Floats& xs, const Floats& ys) const;
+    Points points_of(const Rays& rays, const Hits& hits) const;
+    /// Without `openness` (as x and y; see Occlusion), all shadows are hard.
+    Vectors light(const Points& points, const std::optional<Vectors>& openness) const;
 
     const Scenery& scenery_;
     const EmbreeWorld& world_;

@@ -111,8 +111,6 @@ HeadlessWindow::HeadlessWindow() : state_(std::make_unique<State>()) {
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &state_->longest_side);
     state_->window = vtkSmartPointer<Window>::New();
     state_->renderer = vtkSmartPointer<vtkRenderer>::New();
-    state_->renderer->SetBackground(0, 0, 0);
-    state_->renderer->SetBackgroundAlpha(0);
     state_->window->AddRenderer(state_->renderer);
 }
 

@@ -23,8 +23,7 @@ public:
     /// The longest side of a picture that the driver can draw.
     int longest_side() const;
 
-    /// Lets `arrange` change the renderer while the context is current on this thread, and draws. The picture
-    /// has a clear background, and colours multiplied by their alpha.
+    /// Lets `arrange` change the renderer while the context is current on this thread, and draws.
     Image draw(Size size, const std::function<void(vtkRenderer&)>& arrange);
 
 private:

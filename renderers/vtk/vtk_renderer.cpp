@@ -4,6 +4,7 @@
 #include <vtkCellData.h>
 #include <vtkFloatArray.h>
 #include <vtkGlyph3DMapper.h>
+#include <vtkImageData.h>
 #include <vtkLight.h>
 #include <vtkLookupTable.h>
 #include <vtkMatrix4x4.h>
@@ -14,9 +15,11 @@
 #include <vtkProperty.h>
 #include <vtkRenderer.h>
 #include <vtkSphereSource.h>
+#include <vtkTexture.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "renderers/scenery.hpp"
 #include "renderers/vtk/headless_window.hpp"
@@ -28,34 +31,51 @@ namespace {
 /// Impostors are quick but not true in perspective, so they stand in only for spheres too many to be large.
 constexpr std::size_t most_meshed_spheres = 20'000;
 
-vtkSmartPointer<vtkFloatArray> float_array(const float* values, std::size_t items, int width) {
+/// The items at `places`, or all of them.
+template <class T>
+vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items, const std::vector<std::uint32_t>& places = {}) {
+    constexpr int width = std::is_same_v<T, float> ? 1 : 3;
     auto array = vtkSmartPointer<vtkFloatArray>::New();
     array->SetNumberOfComponents(width);
-    array->SetNumberOfTuples(static_cast<vtkIdType>(items));
-    std::copy_n(values, items * width, array->GetPointer(0));
+    array->SetNumberOfTuples(places.empty() ? std::ssize(items) : std::ssize(places));
+    for (vtkIdType i = 0; i < array->GetNumberOfTuples(); ++i) {
+        std::memcpy(array->GetPointer(i * width), &items[places.empty() ? i : places[i]], sizeof(T));
+    }
     return array;
+}
+
+/// VTK wants one normal for each point, so points on creases are doubled. This gives the point of each normal.
+std::vector<std::uint32_t> points_of_normals(const Geometry& geometry) {
+    std::vector<std::uint32_t> points(geometry.normals ? geometry.normals->size() : 0);
+    for (std::size_t i = 0; geometry.normals && i < geometry.triangles->size(); ++i) {
+        for (int corner = 0; corner < 3; ++corner) points[(*geometry.normal_corners)[i][corner]] = (*geometry.triangles)[i][corner];
+    }
+    return points;
 }
 
 vtkSmartPointer<vtkPolyData> poly_data(const Geometry& geometry) {
     auto data = vtkSmartPointer<vtkPolyData>::New();
+    const std::vector<std::uint32_t> places = points_of_normals(geometry);
     const vtkNew<vtkPoints> points;
-    points->SetData(float_array(&geometry.points->front().x, geometry.points->size(), 3));
+    points->SetData(float_array(*geometry.points, places));
     data->SetPoints(points);
     const vtkNew<vtkCellArray> cells;
     if (geometry.triangles) {
-        for (const Triangle& corners : *geometry.triangles) cells->InsertNextCell({corners[0], corners[1], corners[2]});
+        for (const Triangle& corners : *(geometry.normals ? geometry.normal_corners : geometry.triangles)) {
+            cells->InsertNextCell({corners[0], corners[1], corners[2]});
+        }
         data->SetPolys(cells);
     } else {
         // Without cells, points have no bounds and are silently not drawn.
         for (vtkIdType point = 0; point < points->GetNumberOfPoints(); ++point) cells->InsertNextCell({point});
         data->SetVerts(cells);
     }
-    if (geometry.normals) data->GetPointData()->SetNormals(float_array(&geometry.normals->front().x, geometry.normals->size(), 3));
-    if (!geometry.fields.empty()) {
-        const Field& field = geometry.fields[0];
-        vtkDataSetAttributes* home = data->GetPointData();
-        if (field.info.on_cells) home = data->GetCellData();
-        home->SetScalars(float_array(field.values->data(), field.values->size() / field.width(), static_cast<int>(field.width())));
+    if (geometry.normals) data->GetPointData()->SetNormals(float_array(*geometry.normals));
+    if (geometry.fields.empty()) return data;
+    if (const Field& field = geometry.fields[0]; field.info.on_cells) {
+        data->GetCellData()->SetScalars(float_array(*field.values));
+    } else {
+        data->GetPointData()->SetScalars(float_array(*field.values, places));
     }
     return data;
 }
@@ -152,19 +172,32 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
     camera.SetClippingRange(std::max({depths.low * 0.99, std::min(far * 1e-4, 0.01), scenery.depths.low}), far);
 }
 
-/// Averages each block of `factor` by `factor` pixels, over the shot's background.
-Image resolve(const Image& large, int factor, const Shot& shot) {
-    Image image(shot.settings.size);
+void set_background(vtkRenderer& renderer, const Shot& shot) {
+    const int height = shot.settings.size.height;
+    const vtkNew<vtkImageData> column;
+    column->SetDimensions(1, height, 1);
+    column->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
+    for (int row = 0; row < height; ++row) {
+        const glm::u8vec3 color(background_at(shot, row).rgb * 255.0 + 0.5);
+        std::copy_n(&color.r, 3, static_cast<std::uint8_t*>(column->GetScalarPointer(0, height - 1 - row, 0)));
+    }
+    if (renderer.GetBackgroundTexture() == nullptr) renderer.SetBackgroundTexture(vtkNew<vtkTexture>());
+    renderer.GetBackgroundTexture()->SetInputData(column);
+    renderer.TexturedBackgroundOn();
+}
+
+/// Averages each block of `factor` by `factor` pixels.
+Image scaled_down(const Image& large, int factor) {
+    Image image({large.size.width / factor, large.size.height / factor});
+    const int samples = factor * factor;
     for (int y = 0; y < image.size.height; ++y) {
-        const Vec3 background = background_at(shot, y).rgb;
         for (int x = 0; x < image.size.width; ++x) {
-            glm::dvec4 sum(0);
-            for (int i = 0; i < factor * factor; ++i) {
+            glm::ivec3 sum(samples / 2);
+            for (int i = 0; i < samples; ++i) {
                 const std::uint8_t* sample = large.pixel(x * factor + i % factor, y * factor + i / factor);
-                sum += glm::dvec4(sample[0], sample[1], sample[2], sample[3]);
+                sum += glm::ivec3(sample[0], sample[1], sample[2]);
             }
-            sum /= factor * factor;
-            const glm::u8vec4 color(glm::min(Vec3(sum) + background * (255 - sum.a) + 0.5, 255.0), 255);
+            const glm::u8vec4 color(sum / samples, 255);
             std::copy_n(&color.r, Image::channels, image.pixel(x, y));
         }
     }
@@ -183,9 +216,10 @@ public:
         const int factor = std::clamp(std::min(window_.longest_side(), 8192) / std::max(size.width, size.height), 1, wanted);
         const Image large = window_.draw({size.width * factor, size.height * factor}, [&](vtkRenderer& renderer) {
             update_actors(renderer, scenery);
+            set_background(renderer, shot);
             set_lights_and_camera(renderer, scenery, shot.camera.view_angle);
         });
-        return resolve(large, factor, shot);
+        return scaled_down(large, factor);
     }
 
 private:

@@ -61,7 +61,8 @@ struct Geometry {
     Vec3 origin{0};  ///< Points are relative to this, so that they keep their precision far from (0, 0, 0).
     Shared<Vec3f> points = share<Vec3f>({});
     Shared<Triangle> triangles;
-    Shared<Vec3f> normals;  ///< One for each point, or none for flat faces.
+    Shared<Vec3f> normals;  ///< One for each point and more for creases, or none for flat faces.
+    Shared<Triangle> normal_corners;  ///< Like `triangles`, but into `normals`. Creases leave the mesh as it is.
     float radius = 0;
 
     Shared<std::int64_t> ids;  ///< Of particles, ascending.

@@ -9,7 +9,7 @@
 namespace oscar {
 namespace {
 
-constexpr std::size_t cache_budget = 64 << 20;
+constexpr std::size_t cache_budget = 48 << 20;
 
 Moment moment_of(const DataSource& data, const Recipe& recipe) {
     Moment moment = moment_at(data.times(), recipe.time);

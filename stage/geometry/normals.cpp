@@ -8,7 +8,7 @@ namespace {
 
 Vec3f unit_or_zero(const Vec3& vector) {
     const double length = glm::length(vector);
-    return length > 0 ? vector / length : Vec3(0);
+    return length > 0 ? vector * (1 / length) : Vec3(0);
 }
 
 /// One corner of one triangle.
@@ -66,10 +66,7 @@ public:
                 if (normal == normals[fan->point]) continue;
                 const auto copy = static_cast<std::uint32_t>(
                     std::find(normals.begin() + static_cast<std::ptrdiff_t>(first_copy), normals.end(), normal) - normals.begin());
-                if (copy == normals.size()) {
-                    normals.push_back(normal);
-                    copied_from.push_back(fan->point);
-                }
+                if (copy == normals.size()) normals.push_back(normal);
                 std::replace(changed[corner->triangle].begin(), changed[corner->triangle].end(), fan->point, copy);
             }
             fan = end;
@@ -78,7 +75,6 @@ public:
     }
 
     std::vector<Vec3f> normals;
-    std::vector<std::uint32_t> copied_from;
 
 private:
     using Fan = std::vector<Corner>::const_iterator;
@@ -110,30 +106,13 @@ private:
     std::vector<Vec3f> faces_;
 };
 
-template <class T>
-Shared<T> with_copies(const std::vector<T>& items, std::size_t width, const std::vector<std::uint32_t>& originals) {
-    std::vector<T> longer;
-    longer.reserve(items.size() + width * originals.size());
-    longer = items;
-    for (const std::uint32_t original : originals) {
-        longer.insert(longer.end(), &items[original * width], &items[original * width] + width);
-    }
-    return share(std::move(longer));
-}
-
 }  // namespace
 
 Geometry with_normals(Geometry mesh, double crease_degrees) {
     if (!mesh.triangles) return mesh;
-    const Geometry original = mesh;  // the maker refers to its arrays
-    NormalMaker maker(original, crease_degrees);
-    if (const std::vector<Corner> corners = maker.smooth(); !corners.empty()) {
-        mesh.triangles = share(maker.split(corners));
-        mesh.points = with_copies(*mesh.points, 1, maker.copied_from);
-        for (Field& field : mesh.fields) {
-            if (!field.info.on_cells) field.values = with_copies(*field.values, field.width(), maker.copied_from);
-        }
-    }
+    NormalMaker maker(mesh, crease_degrees);
+    const std::vector<Corner> creased = maker.smooth();
+    mesh.normal_corners = creased.empty() ? mesh.triangles : share(maker.split(creased));
     mesh.normals = share(std::move(maker.normals));
     return mesh;
 }

@@ -5,7 +5,6 @@
 namespace oscar {
 
 /// Shades a mesh smoothly, but keeps an edge sharp where its faces meet at more than `crease_degrees`.
-/// Points on such edges are doubled, with their fields.
 Geometry with_normals(Geometry mesh, double crease_degrees);
 
 }  // namespace oscar

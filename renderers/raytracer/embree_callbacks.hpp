@@ -1,0 +1,29 @@
+#pragma once
+
+#include <embree3/rtcore.h>
+
+#include "renderers/raytracer/embree_world.hpp"
+
+// What Embree calls while it traces.
+
+namespace oscar {
+
+/// The state of one `find_next_hits`.
+struct Search {
+    RTCIntersectContext context;  ///< First, since Embree hands back its address.
+    const Hits* behind;
+    Hits best;
+
+    /// Takes a hit for a ray's best, if it lies behind the last and before the best so far.
+    bool offer(unsigned ray, float distance, std::uint32_t thing, std::uint32_t primitive);
+};
+
+void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments);
+
+// Spheres, whose user data is their Geometry. Embree's own test one ray at a time and are slower to build.
+
+void bound_sphere(const RTCBoundsFunctionArguments* arguments);
+void intersect_sphere(const RTCIntersectFunctionNArguments* arguments);
+void block_by_sphere(const RTCOccludedFunctionNArguments* arguments);
+
+}  // namespace oscar

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "renderers/raytracer/shader.hpp"
+
+namespace oscar {
+
+/// How open each visible point is to the sky, and to a wide lamp. Each is measured at every second pixel each way, with eight rays
+/// whose directions repeat every three probes. Averaging three by three probes on one surface then gives all
+/// 72 directions everywhere, so there is no noise to flicker.
+class Occlusion {
+public:
+    static constexpr int spacing = 2;
+
+    Occlusion(const Shader& shader, const Scenery& scenery, Size size);
+
+    /// For a point seen at a place in the picture: to the sky and to the lamp, each from 0, shut off, to 1.
+    glm::vec2 openness(const glm::vec2& place, const Vec3f& position, const Vec3f& normal) const;
+
+private:
+    struct Probe {
+        Vec3f position{0};
+        Vec3f normal{0};  ///< 0 where it sees the background.
+        glm::vec2 measured{1};
+        glm::vec2 smoothed{1};
+
+        /// How far it can speak for a point: 0 unless they lie on one surface.
+        float likeness(const Vec3f& other_position, const Vec3f& other_normal, float tolerance) const;
+    };
+
+    void measure_row(const Shader& shader, const Scenery& scenery, int row);
+    void smooth_row(int row);
+    const Probe& probe(int column, int row) const;
+
+    int columns_;
+    int rows_;
+    float step_;  ///< Between probes, at a depth of 1.
+    std::vector<Probe> probes_;
+};
+
+}  // namespace oscar
