@@ -9,7 +9,7 @@ option(OSCAR_SANITIZE "Build with the address and undefined-behaviour sanitizers
 include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
 
-# One target for each folder. It may include what the folders after USES include; tests/layers.py checks that.
+# One target for each folder. It may include what the folders after USES include; tests/project_test.cpp checks that.
 function(oscar_folder name)
     cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -42,4 +42,8 @@ include(GNUInstallDirs)
 install(TARGETS oscar)
 install(DIRECTORY scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-#MORE
+
+if(OSCAR_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

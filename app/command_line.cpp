@@ -23,8 +23,11 @@ Size parse_size(const std::string& text) {
     const char* const end = text.data() + text.size();
     const char* at = std::from_chars(text.data(), end, size.width).ptr;
     if (at != end && (*at == 'x' || *at == 'X')) at = std::from_chars(at + 1, end, size.height).ptr;
-    if (at == end && std::min(size.width, size.height) >= 1 && std::max(size.width, size.height) <= Size::longest_side) return size;
-    throw usage_error(fmt::format("--size wants WIDTHxHEIGHT, each from 1 to {}, not `{}`", Size::longest_side, text));
+    if (at == end && std::min(size.width, size.height) >= 1 &&
+        std::max(size.width, size.height) <= Size::longest_side)
+        return size;
+    throw usage_error(
+        fmt::format("--size wants WIDTHxHEIGHT, each from 1 to {}, not `{}`", Size::longest_side, text));
 }
 
 /// Its place among `names`, in any letter case.
@@ -37,40 +40,55 @@ std::size_t parse_choice(const char* option, const std::string& text, const std:
 
 std::string usual_cache_folder() {
     // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet
-    if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache == '/') return std::string(cache) + "/oscar";
+    if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache == '/')
+        return std::string(cache) + "/oscar";
     const char* home = std::getenv("HOME");
     // NOLINTEND(concurrency-mt-unsafe)
     return home != nullptr && *home != '\0' ? std::string(home) + "/.cache/oscar" : "";
 }
 
 void add_options(CLI::App& app, CommandLine& line) {
-    const auto option = [&](const char* name, const char* value, const char* help, const std::function<void(const std::string&)>& take) {
+    const auto option = [&](const char* name, const char* value, const char* help,
+                            const std::function<void(const std::string&)>& take) {
         return app.add_option_function<std::string>(name, take, help)->type_name(value);
     };
-    app.add_option("-o,--output", line.output, "The film: NAME.mp4, or frames as in DIR/%05d.png")->type_name("FILE");
-    option("--size", "WxH", "The size of the picture, whatever the script says", [&](const auto& text) { line.overrides.size = parse_size(text); });
-    app.add_option_function<double>("--fps", [&](double fps) {
-           if (!(fps > 0 && fps <= most_fps)) throw usage_error("--fps must be above 0, and 240 at most");
-           line.overrides.fps = fps;
-       }, "Frames a second, whatever the script says")->type_name("N");
+    app.add_option("-o,--output", line.output, "The film: NAME.mp4, or frames as in DIR/%05d.png")
+        ->type_name("FILE");
+    option("--size", "WxH", "The size of the picture, whatever the script says",
+           [&](const auto& text) { line.overrides.size = parse_size(text); });
+    app.add_option_function<double>(
+           "--fps",
+           [&](double fps) {
+               if (!(fps > 0 && fps <= most_fps)) throw usage_error("--fps must be above 0, and 240 at most");
+               line.overrides.fps = fps;
+           },
+           "Frames a second, whatever the script says")
+        ->type_name("N");
     option("--quality", "NAME", "draft, standard or final", [&](const auto& text) {
         line.overrides.quality = static_cast<Quality>(parse_choice("--quality", text, names_of(Quality())));
     });
     option("--renderer", "NAME", "raytracer or vtk", [&](const auto& text) {
-        line.overrides.renderer = renderer_names()[parse_choice("--renderer", lower_case(text) == "phigs" ? "vtk" : text, renderer_names())];
+        line.overrides.renderer = renderer_names()[parse_choice(
+            "--renderer", lower_case(text) == "phigs" ? "vtk" : text, renderer_names())];
     });
     option("-D", "NAME=VALUE", "Overrides a top-level `let`", [](const auto&) {})
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->each([&](const std::string& text) {
             const std::size_t sign = text.find('=');
-            if (sign == std::string::npos) throw usage_error(fmt::format("-D wants NAME=VALUE, not `{}`", text));
+            if (sign == std::string::npos)
+                throw usage_error(fmt::format("-D wants NAME=VALUE, not `{}`", text));
             line.definitions[std::string(trimmed(text.substr(0, sign)))] = text.substr(sign + 1);
         });
-    app.add_option_function<int>("--threads", [&](int threads) {
-           if (threads < 1) throw usage_error("--threads must be 1 or more");
-           line.threads = threads;
-       }, "How many threads draw; by default, one for each core")->type_name("N");
-    app.add_option("--cache", line.cache_folder, "Where frames are kept; by default ~/.cache/oscar")->type_name("DIR");
+    app.add_option_function<int>(
+           "--threads",
+           [&](int threads) {
+               if (threads < 1) throw usage_error("--threads must be 1 or more");
+               line.threads = threads;
+           },
+           "How many threads draw; by default, one for each core")
+        ->type_name("N");
+    app.add_option("--cache", line.cache_folder, "Where frames are kept; by default ~/.cache/oscar")
+        ->type_name("DIR");
     app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
     app.add_flag("--no-film", line.no_film, "Run the script and its scenes, and draw nothing");
     app.add_flag("--safe", line.safe, "Let the script run no commands and write no files");
@@ -79,9 +97,11 @@ void add_options(CLI::App& app, CommandLine& line) {
 }
 
 void fill_in_defaults(CommandLine& line) {
-    if (line.script.empty()) throw usage_error("no script was given").hint("run `oscar film.osc`, or see `oscar --help`");
+    if (line.script.empty())
+        throw usage_error("no script was given").hint("run `oscar film.osc`, or see `oscar --help`");
     const std::string stem = line.script == "-" ? "film" : std::filesystem::path(line.script).stem().string();
-    if (line.output.empty()) line.output = stem + (line.command == CommandLine::Command::still ? ".png" : ".mp4");
+    if (line.output.empty())
+        line.output = stem + (line.command == CommandLine::Command::still ? ".png" : ".mp4");
     check_output_name(line.output);
 }
 
@@ -98,12 +118,15 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     still->add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
     still->add_option("--at", line.still_time, "Its time in the film")->type_name("SECONDS");
     CLI::App* help = app.add_subcommand("help", "Show the reference: help [CLASS [selector]]");
-    help->add_option("topic", line.help_topic, "A class, and perhaps one of its selectors")->type_name("")->expected(0, 2);
+    help->add_option("topic", line.help_topic, "A class, and perhaps one of its selectors")
+        ->type_name("")
+        ->expected(0, 2);
     help->add_flag("--markdown", line.help_as_markdown, "Print all of it as Markdown");
     try {
         app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-        if (error.get_exit_code() != 0) throw usage_error(error.what()).hint("`oscar --help` lists the options");
+        if (error.get_exit_code() != 0)
+            throw usage_error(error.what()).hint("`oscar --help` lists the options");
         app.exit(error);
         return {.command = Command::none};
     }

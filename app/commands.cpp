@@ -26,7 +26,8 @@ using Command = CommandLine::Command;
 
 std::shared_ptr<const Source> read_script(const std::string& path) {
     if (path == "-") {
-        return std::make_shared<Source>(Source{"<stdin>", decode_text({std::istreambuf_iterator<char>(std::cin), {}})});
+        return std::make_shared<Source>(
+            Source{"<stdin>", decode_text({std::istreambuf_iterator<char>(std::cin), {}})});
     }
     try {
         return load_script(path);
@@ -48,14 +49,16 @@ void show_help(const CommandLine& line, Director& director) {
         std::cout << help_for_class(*type, line.help_topic.size() > 1 ? line.help_topic[1] : "");
         return;
     }
-    throw Error(fmt::format("there is no class `{}`", line.help_topic[0]), Error::Kind::usage).hint(did_you_mean(line.help_topic[0], names));
+    throw Error(fmt::format("there is no class `{}`", line.help_topic[0]), Error::Kind::usage)
+        .hint(did_you_mean(line.help_topic[0], names));
 }
 
 double still_frame(const CommandLine& line, const Cut& cut) {
     const double frame = line.still_time * cut.fps();
     const auto frames = static_cast<double>(cut.frames());
     if (frame >= 0 && frame <= frames + 1e-6) return frame;
-    throw Error(fmt::format("--at {} is outside the film, which lasts {} s", format_number(line.still_time), format_number(frames / cut.fps())),
+    throw Error(fmt::format("--at {} is outside the film, which lasts {} s", format_number(line.still_time),
+                            format_number(frames / cut.fps())),
                 Error::Kind::usage);
 }
 
@@ -69,9 +72,12 @@ FrameCounts shoot(const CommandLine& line, const Cut& cut, Session& session, Con
     Pipeline pipeline{session.geometry, clerk, make_renderer};
     console.start_progress(frames, Console::Clock::now());
     if (!line.quiet) {
-        pipeline.on_progress = [&](const FrameCounts& so_far) { console.show_progress(so_far.rendered + so_far.reused, Console::Clock::now()); };
+        pipeline.on_progress = [&](const FrameCounts& so_far) {
+            console.show_progress(so_far.rendered + so_far.reused, Console::Clock::now());
+        };
     }
-    return pipeline.run(frames, [&](std::int64_t frame) { return cut.shot(first + static_cast<double>(frame)); }, *recorder);
+    return pipeline.run(
+        frames, [&](std::int64_t frame) { return cut.shot(first + static_cast<double>(frame)); }, *recorder);
 }
 
 void make_film(const CommandLine& line, Session& session, Console& console, int threads) {
@@ -91,19 +97,25 @@ void make_film(const CommandLine& line, Session& session, Console& console, int 
         frames = line.command == Command::still ? 1 : cut.frames();
         if (!line.no_film) counts = shoot(line, cut, session, console, threads);
     } else if (!line.no_film) {
-        Error nothing = Error("no scene was started, so there is no film").in_file(script->name).hint("end the script with `SCENE new: film start!;`");
+        Error nothing = Error("no scene was started, so there is no film")
+                            .in_file(script->name)
+                            .hint("end the script with `SCENE new: film start!;`");
         if (line.command == Command::still) throw std::move(nothing);
         if (!line.quiet) session.director.notices.note(nothing);
     }
 
     const double seconds = std::chrono::duration<double>(Console::Clock::now() - started).count();
     if (stats) {
-        const nlohmann::ordered_json numbers{{"frames", frames}, {"rendered", counts.rendered}, {"reused", counts.reused}, {"seconds", seconds}};
+        const nlohmann::ordered_json numbers{{"frames", frames},
+                                             {"rendered", counts.rendered},
+                                             {"reused", counts.reused},
+                                             {"seconds", seconds}};
         stats->write(numbers.dump(2) + "\n");
         stats->publish();
     }
     if (line.quiet || counts.rendered + counts.reused == 0) return;
-    console.tell(fmt::format("wrote {}: {} ({} drawn, {} reused) in {:.1f} s\n", line.output, counted(frames, "frame"), counts.rendered, counts.reused, seconds));
+    console.tell(fmt::format("wrote {}: {} ({} drawn, {} reused) in {:.1f} s\n", line.output,
+                             counted(frames, "frame"), counts.rendered, counts.reused, seconds));
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ std::string as_clock(double seconds) {
 Console Console::for_standard_error() {
     winsize window{};
     if (isatty(STDERR_FILENO) == 0) return {std::cerr, 0};
-    return {std::cerr, ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80};
+    return {std::cerr,
+            ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80};
 }
 
 void Console::tell(const std::string& text) {

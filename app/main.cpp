@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <iostream>
 
@@ -6,6 +8,8 @@
 
 int main(int count, char** arguments) {
     using oscar::Error;
+    // With a heap for each thread, each would keep its own stock of freed meshes and frames.
+    mallopt(M_ARENA_MAX, 1);
     oscar::Console console = oscar::Console::for_standard_error();
     oscar::stop_cleanly_on_signals();
     try {

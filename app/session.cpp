@@ -17,14 +17,17 @@ void check_definitions_were_used(Director& director) {
         for (const auto& global : director.globals.all()) {
             if (global->kind == Global::Kind::variable) variables.push_back(global->name);
         }
-        throw Error(fmt::format("-D {0}: the script has no top-level `let {0}`", name), Error::Kind::usage).hint(did_you_mean(name, variables));
+        throw Error(fmt::format("-D {0}: the script has no top-level `let {0}`", name), Error::Kind::usage)
+            .hint(did_you_mean(name, variables));
     }
 }
 
 }  // namespace
 
-Session::Session(std::ostream& printed, Notices& notices, Director::Options options, const std::string& cache_folder)
-    : geometry(cache_folder.empty() ? "" : cache_folder + "/indexes", notices), director(printed, notices, std::move(options)) {
+Session::Session(std::ostream& printed, Notices& notices, Director::Options options,
+                 const std::string& cache_folder)
+    : geometry(cache_folder.empty() ? "" : cache_folder + "/indexes", notices),
+      director(printed, notices, std::move(options)) {
     director.provide(production);
     declare_classes(director);
     declare_liaisons(director);

@@ -11,7 +11,8 @@ namespace oscar {
 class Session {
 public:
     /// With an empty `cache_folder`, indexes of data files are not kept.
-    Session(std::ostream& printed, Notices& notices, Director::Options options, const std::string& cache_folder);
+    Session(std::ostream& printed, Notices& notices, Director::Options options,
+            const std::string& cache_folder);
 
     /// Runs a script to its end, and gives the warnings that only its end can show.
     void run(const std::shared_ptr<const Source>& script);

@@ -34,7 +34,8 @@ AtomicFile::AtomicFile(const std::string& destination) : name_(destination) {
     if (path.empty()) path = destination;
     if (const fs::file_status status = fs::status(path, failure); fs::exists(status)) {
         if (fs::is_directory(status)) throw Error("cannot write here: it is a folder").in_file(name_);
-        if (!fs::is_regular_file(status)) throw Error("cannot write here: it is no regular file").in_file(name_);
+        if (!fs::is_regular_file(status))
+            throw Error("cannot write here: it is no regular file").in_file(name_);
         if (access(path.c_str(), W_OK) != 0) throw system_error("cannot write here").in_file(name_);
     }
     if (path.has_parent_path() && (fs::create_directories(path.parent_path(), failure), failure)) {

@@ -12,7 +12,8 @@ namespace {
 int append_notes(dl_phdr_info* file, std::size_t /*size*/, void* identity) {
     const std::string_view path = file->dlpi_name;
     const std::string_view name = path.substr(path.rfind('/') + 1);
-    if (!path.empty() && !name.starts_with("libembree") && !name.starts_with("libvtk") && !name.starts_with("libm.")) {
+    if (!path.empty() && !name.starts_with("libembree") && !name.starts_with("libvtk") &&
+        !name.starts_with("libm.")) {
         return 0;
     }
     for (const auto& segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
@@ -28,8 +29,9 @@ std::string instruction_set() {
 #if defined(__x86_64__)
     // The maker matters too: approximate reciprocals differ between them.
     std::string features;
-    for (const int has : {__builtin_cpu_is("amd"), __builtin_cpu_supports("sse4.2"), __builtin_cpu_supports("avx"),
-                          __builtin_cpu_supports("avx2"), __builtin_cpu_supports("fma"), __builtin_cpu_supports("avx512vl")}) {
+    for (const int has : {__builtin_cpu_is("amd"), __builtin_cpu_supports("sse4.2"),
+                          __builtin_cpu_supports("avx"), __builtin_cpu_supports("avx2"),
+                          __builtin_cpu_supports("fma"), __builtin_cpu_supports("avx512vl")}) {
         features += has != 0 ? '1' : '0';
     }
     return features;

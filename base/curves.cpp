@@ -8,8 +8,8 @@ namespace {
 
 double hermite(double from, double from_slope, double to, double to_slope, double t) {
     const double rise = to - from;
-    return from +
-           t * (from_slope + t * (3 * rise - 2 * from_slope - to_slope + t * (from_slope + to_slope - 2 * rise)));
+    return from + t * (from_slope +
+                       t * (3 * rise - 2 * from_slope - to_slope + t * (from_slope + to_slope - 2 * rise)));
 }
 
 /// Fritsch and Butland's weighted harmonic mean of the slopes on both sides.

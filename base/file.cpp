@@ -39,7 +39,7 @@ File File::open(const std::string& path) {
         throw std::move(error).hint(missing ? similar_file_hint(path) : "");
     }
     File file(descriptor, path);
-    struct stat status {};
+    struct stat status{};
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         throw Error(fmt::format("cannot read `{}`: it is {}", path,
                                 S_ISDIR(status.st_mode) ? "a folder" : "not a regular file"));
@@ -73,7 +73,7 @@ File::~File() {
 }
 
 std::uint64_t File::size() const {
-    struct stat status {};
+    struct stat status{};
     if (fstat(descriptor_, &status) != 0) throw system_error("cannot read").in_file(path_);
     return status.st_size;
 }
@@ -82,7 +82,8 @@ std::string File::read(std::uint64_t offset, std::uint64_t length) const {
     std::string bytes(length, '\0');
     std::size_t done = 0;
     while (done < length) {
-        const ssize_t count = pread(descriptor_, &bytes[done], length - done, static_cast<off_t>(offset + done));
+        const ssize_t count =
+            pread(descriptor_, &bytes[done], length - done, static_cast<off_t>(offset + done));
         if (count == 0) break;
         if (count < 0 && errno != EINTR) throw system_error("cannot read").in_file(path_);
         if (count > 0) done += count;
@@ -109,7 +110,7 @@ std::string read_file(const std::string& path) {
 }
 
 std::optional<FileStamp> stamp_of(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
     return FileStamp{.path = path,
                      .inode = status.st_ino,

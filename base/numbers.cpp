@@ -3,6 +3,8 @@
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/text.hpp"
 
 namespace oscar {
@@ -36,7 +38,8 @@ std::optional<double> parse_number(std::string_view word) {
 Error not_a_number(std::string_view word) {
     if (word.empty()) return Error("a number is missing");
     if (parse_number(word)) {
-        return Error(fmt::format("`{}` is not a finite number", word)).hint("the simulation may have blown up");
+        return Error(fmt::format("`{}` is not a finite number", word))
+            .hint("the simulation may have blown up");
     }
     const bool stars = word.find("**") != std::string_view::npos;
     return Error(fmt::format("`{:.40}` is not a number", word))
@@ -44,6 +47,7 @@ Error not_a_number(std::string_view word) {
 }
 
 std::string format_number(double number) {
+    if (std::isnan(number)) return "nan";
     return number == 0 ? "0" : fmt::format("{:.10g}", number);
 }
 

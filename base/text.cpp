@@ -125,9 +125,11 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
     if (word.size() > longest_word) return std::nullopt;
     const std::string lower = lower_case(word);
     std::optional<std::string> best;
-    std::size_t least = std::max<std::size_t>(word.size() / 3, 1) + 1;
+    // Letter case only settles ties.
+    std::pair<std::size_t, std::size_t> least{std::max<std::size_t>(word.size() / 3, 1) + 1, 0};
     for (const std::string& candidate : candidates) {
-        if (const std::size_t distance = edit_distance(lower, lower_case(candidate)); distance < least) {
+        const std::pair distance{edit_distance(lower, lower_case(candidate)), edit_distance(word, candidate)};
+        if (distance < least) {
             least = distance;
             best = candidate;
         }

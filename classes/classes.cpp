@@ -7,10 +7,12 @@
 namespace oscar {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
-#define OSCAR_CLASSES(X) \
-    X(collection) X(dictionary) X(variables) X(matrix) X(spline) X(cast_member) X(actor) X(floor) X(shapes) \
-    X(camera) X(light) X(label) X(scene) X(renderers) X(cue) X(sequence) X(animation) X(move) X(keyframes) \
-    X(orbit) X(play) X(script) X(event) X(liaison)
+#define OSCAR_CLASSES(X)                                                                                    \
+    X(collection)                                                                                           \
+    X(dictionary)                                                                                           \
+    X(variables) X(matrix) X(spline) X(cast_member) X(actor) X(floor) X(shapes) X(camera) X(light) X(label) \
+        X(scene) X(renderers) X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit) X(play)         \
+            X(script) X(event) X(liaison)
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);
 OSCAR_CLASSES(OSCAR_DECLARATION)
@@ -23,12 +25,14 @@ void declare_classes(Director& director) {
 void warn_of_unused(Director& director) {
     for (const Cue* cue : director.kept<Cue>()) {
         if (cue->was_copied()) continue;
-        director.warn(Error(cue->description() + " is never used").hint("list it in a scene's `cues=`, or send it `start!`"),
+        director.warn(Error(cue->description() + " is never used")
+                          .hint("list it in a scene's `cues=`, or send it `start!`"),
                       cue->made_at());
     }
     for (const Scene* scene : director.kept<Scene>()) {
-        director.warn(Error(scene->description() + " is never started").hint("end its statement with `start!`"),
-                      scene->made_at());
+        director.warn(
+            Error(scene->description() + " is never started").hint("end its statement with `start!`"),
+            scene->made_at());
     }
 }
 

@@ -25,7 +25,8 @@ std::optional<Size> Convert<Size>::from(const Value& value) {
     if (!sides || sides->size() != 2) return std::nullopt;
     for (const int side : *sides) {
         if (side >= 1 && side <= Size::longest_side) continue;
-        throw Error(fmt::format("a side of the picture must be from 1 to {} pixels, not {}", Size::longest_side, side));
+        throw Error(fmt::format("a side of the picture must be from 1 to {} pixels, not {}",
+                                Size::longest_side, side));
     }
     return Size{(*sides)[0], (*sides)[1]};
 }

@@ -89,7 +89,7 @@ Object& Director::make(Object& model, const std::string& name) {
         object->script_slots_.push_back(std::make_unique<Slot<Value>>());
     }
     if (!name.empty()) globals.define(globals[name], Global::Kind::object, object, object->made_at_);
-    if (type.traits.kept) kept_.emplace(object->serial_, object);
+    if (type.traits.kept) kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
     object->on_made();
     return *object;
 }
@@ -97,12 +97,16 @@ Object& Director::make(Object& model, const std::string& name) {
 void Director::remove(Object& object) {
     Tracked::forbid_in_binding("delete an object");
     object.on_deleted();
-    object.deleted_ = true;
+    object.deleted_.set(true);
     release(object);
     if (object.name_.empty()) return;
     Global& global = globals[object.name_];
     global.kind = Global::Kind::deleted;
-    global.value.set({});
+    global.value.modify([](const Value&) {});  // it keeps the object, for forwards that named it
+}
+
+void Director::release(const Object& object) {
+    if (kept_().contains(object.serial())) kept_.modify([&](Kept& all) { all.erase(object.serial()); });
 }
 
 Place Director::place() const {
@@ -117,7 +121,7 @@ void Director::collect_garbage() {
     heap.collect([this](Tracer& tracer) {
         globals.trace(tracer);
         tracer.mark(classes_);
-        for (const auto& [serial, object] : kept_) tracer.mark(object);
+        for (const auto& [serial, object] : kept_()) tracer.mark(object);
         interpreter_->trace(tracer);
         schedule_->trace(tracer);
     });

@@ -55,7 +55,7 @@ public:
     }
     void remove(Object& object);
     /// From now on an object of a kept class lives only while something refers to it.
-    void release(const Object& object) { kept_.erase(object.serial()); }
+    void release(const Object& object);
     /// The number that the next object will get.
     std::uint64_t next_serial() const { return next_serial_; }
 
@@ -63,7 +63,7 @@ public:
     template <class T>
     std::vector<T*> kept() const {
         std::vector<T*> found;
-        for (const auto& [serial, object] : kept_) {
+        for (const auto& [serial, object] : kept_()) {
             if (auto* match = dynamic_cast<T*>(object)) found.push_back(match);
         }
         return found;
@@ -96,8 +96,10 @@ public:
     std::uint64_t random_state = 0;
 
 private:
+    using Kept = std::map<std::uint64_t, Object*>;
+
     std::vector<Class*> classes_;
-    std::map<std::uint64_t, Object*> kept_;
+    Slot<Kept> kept_;  ///< A slot, since queries such as an actor's `bounds?` depend on who exists.
     std::uint64_t next_serial_ = 1;
     std::map<std::type_index, void*> services_;
     std::unique_ptr<Output> output_;

@@ -15,9 +15,11 @@ Error Global::unknown() const {
         if (other->is_known()) known.push_back(other->name);
     }
     std::string hint = did_you_mean(name, known);
-    if (hint.empty() && function != nullptr) hint = fmt::format("to call the function, write `{}(...)`", name);
+    if (hint.empty() && function != nullptr)
+        hint = fmt::format("to call the function, write `{}(...)`", name);
     if (hint.empty()) {
-        hint = fmt::format("make it with `new: {0}` or `let {0} = ...`, or write \"{0}\" if it is text", name);
+        hint =
+            fmt::format("make it with `new: {0}` or `let {0} = ...`, or write \"{0}\" if it is text", name);
     }
     return Error(fmt::format("unknown name `{}`", name), Error::Kind::unknown_name).hint(hint);
 }

@@ -27,7 +27,8 @@ std::optional<Image> FrameClerk::find(const Digest& key) const {
     if (!entry) return std::nullopt;
     Image image(from_bytes<Size>(*entry));
     const std::string_view packed = std::string_view(*entry).substr(sizeof(Size));
-    const std::size_t unpacked = ZSTD_decompress(image.pixels.data(), image.pixels.size(), packed.data(), packed.size());
+    const std::size_t unpacked =
+        ZSTD_decompress(image.pixels.data(), image.pixels.size(), packed.data(), packed.size());
     return unpacked == image.pixels.size() ? std::optional(std::move(image)) : std::nullopt;
 }
 
@@ -36,7 +37,8 @@ void FrameClerk::keep(const Digest& key, const Image& image) {
     constexpr int quick_level = 1;
     std::string entry = to_bytes(image.size);
     entry.resize(sizeof(Size) + ZSTD_compressBound(image.pixels.size()));
-    const std::size_t packed = ZSTD_compress(&entry[sizeof(Size)], entry.size() - sizeof(Size), image.pixels.data(), image.pixels.size(), quick_level);
+    const std::size_t packed = ZSTD_compress(&entry[sizeof(Size)], entry.size() - sizeof(Size),
+                                             image.pixels.data(), image.pixels.size(), quick_level);
     if (ZSTD_isError(packed) == 0) store_.keep(key, std::string_view(entry).substr(0, sizeof(Size) + packed));
 }
 

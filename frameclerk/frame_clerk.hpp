@@ -9,9 +9,9 @@
 
 namespace oscar {
 
-/// The hash of all that decides a shot's 3D picture: what the renderer receives, with each recipe as the bytes
-/// of the data that it uses, and the versions of the renderer and of OSCAR. The shot's time, its identities
-/// and its captions play no part.
+/// The hash of all that decides a shot's 3D picture: what the renderer receives, with each recipe as the
+/// bytes of the data that it uses, and the versions of the renderer and of OSCAR. The shot's time, its
+/// identities and its captions play no part.
 Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer_version);
 
 /// Keeps finished pictures by key. Safe for many threads and processes.

@@ -32,7 +32,18 @@ const Summary& DataModeler::first_summary() const {
 
 const Summary& DataModeler::played_summary() const {
     const auto [first, last] = played_steps();
-    return data().summary(first, last);
+    const Summary& played = data().summary(first, last);
+    constexpr double suspicious_growth = 100;
+    const double at_first = first_summary().bounds.radius();
+    if (at_first > 0 && played.bounds.radius() > suspicious_growth * at_first) {
+        director().notices.warn(
+            Error(fmt::format(
+                      "the data grows to {:.3g} times its first size, and the camera frames all of that",
+                      played.bounds.radius() / at_first))
+                .in_file(file().path)
+                .hint("if the simulation blew up, stop the PLAY earlier with `to=`"));
+    }
+    return played;
 }
 
 std::vector<std::string> DataModeler::field_names() const {
@@ -51,17 +62,24 @@ const FieldInfo& DataModeler::field_named(const Word& name) const {
 }
 
 bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
-    return std::any_of(actors.begin(), actors.end(), [&](const Actor* actor) { return actor->is_shown() && actor->modeler().get() == this; });
+    return std::any_of(actors.begin(), actors.end(), [&](const Actor* actor) {
+        return actor->is_shown() && actor->modeler().get() == this;
+    });
 }
 
 Recipe DataModeler::recipe(std::vector<Operation> operations) const {
-    return {.source = {format().name}, .file = data().path(), .time = shown_time(), .blends_steps = interpolate(), .operations = std::move(operations)};
+    return {.source = {format().name},
+            .file = data().path(),
+            .time = shown_time(),
+            .blends_steps = interpolate(),
+            .operations = std::move(operations)};
 }
 
 Bounds DataModeler::point_bounds() const {
     const Recipe now = recipe(deformations());
     const Moment moment = moment_at(times(), now.time);
-    if (now.operations.empty() && (moment.fraction == 0 || !now.blends_steps)) return data().summary(moment.step, moment.step).bounds;
+    if (now.operations.empty() && (moment.fraction == 0 || !now.blends_steps))
+        return data().summary(moment.step, moment.step).bounds;
     return director().service<Production>().geometry.build(now)->bounds();
 }
 
@@ -74,7 +92,8 @@ std::optional<Range> DataModeler::shown_range() const {
 Operation DataModeler::add_colors(Instance& instance, const Word& field) const {
     const std::optional<Palette>& palette = color_map();
     if (field_named(field).kinds.empty() || color_range()) {
-        const auto stops = palette ? palette->stops : color_map_named("viridis").value_or(std::vector<Color>());
+        const auto stops =
+            palette ? palette->stops : color_map_named("viridis").value_or(std::vector<Color>());
         instance.material.color_map = {stops, shown_range().value_or(Range())};
         return {"color", {}, {field.text}};
     }
@@ -84,7 +103,8 @@ Operation DataModeler::add_colors(Instance& instance, const Word& field) const {
     for (std::size_t i = 0; palette && i < kinds.size(); ++i) {
         // A list that is long enough is dealt out in order; anything else is spread over the kinds.
         const bool one_each = palette->name.empty() && palette->stops.size() >= kinds.size();
-        colors[i] = one_each ? palette->stops[i] : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
+        colors[i] = one_each ? palette->stops[i]
+                             : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
     }
     instance.material.color_map = {std::move(colors), {0, last}};
     Operation sort{"sort", {}, {field.text}};
@@ -94,7 +114,8 @@ Operation DataModeler::add_colors(Instance& instance, const Word& field) const {
 
 void DataModeler::dress(Instance& instance, bool actor_has_color) const {
     std::vector<Operation> operations = deformations();
-    const Word field = color_by().value_or(Word{actor_has_color || color_by.is_set() ? "" : usual_color_field()});
+    const Word field =
+        color_by().value_or(Word{actor_has_color || color_by.is_set() ? "" : usual_color_field()});
     if (!field.text.empty()) operations.push_back(add_colors(instance, field));
     operations.push_back(finish());
     instance.geometry = recipe(std::move(operations));
@@ -103,10 +124,13 @@ void DataModeler::dress(Instance& instance, bool actor_has_color) const {
 void declare_data_modeler(Director& director) {
     using D = DataModeler;
     ClassBuilder<D>(director, "LIAISON", "What PARTICLES and FIELD share. Each is a modeler for an actor.")
-        .slot("file", &D::file, &D::file, &D::open, "The data. Its steps are indexed once, and read when they are drawn.")
+        .slot("file", &D::file, &D::file, &D::open,
+              "The data. Its steps are indexed once, and read when they are drawn.")
         .slot("color_by", &D::color_by, "The field that colours it; of a vector, the magnitude.")
-        .slot("color_map", &D::color_map, "With nil, viridis for numbers and distinct colours for kinds such as `type`.")
-        .slot("color_range", &D::color_range, &D::shown_range, &D::set_color_range, "The values at the ends of the colour map. Unless set, those of the whole run.")
+        .slot("color_map", &D::color_map,
+              "With nil, viridis for numbers and distinct colours for kinds such as `type`.")
+        .slot("color_range", &D::color_range, &D::shown_range, &D::set_color_range,
+              "The values at the ends of the colour map. Unless set, those of the whole run.")
         .slot("interpolate", &D::interpolate, "Whether it moves smoothly between steps.")
         .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
         .method("fields?", &D::field_names, "The names of its fields.");

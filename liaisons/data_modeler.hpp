@@ -48,7 +48,7 @@ protected:
     const FieldInfo& field_named(const Word& name) const;
     const Summary& played_summary() const;
 
-/// Of its state now.
+    /// Of its state now.
     Recipe recipe(std::vector<Operation> operations) const;
 
 private:

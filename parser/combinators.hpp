@@ -24,7 +24,8 @@ struct Step : x3::parser<Step<Function>> {
 
     constexpr explicit Step(Function body) : function(body) {}
 
-    bool parse(Cursor& at, const Cursor& end, const auto& context, auto& /*rule*/, auto& /*attribute*/) const {
+    bool parse(Cursor& at, const Cursor& end, const auto& context, auto& /*rule*/,
+               auto& /*attribute*/) const {
         x3::skip_over(at, end, context);
         const auto run = [&](const auto& other) {
             return other.parse(at, end, context, x3::unused, x3::unused);

@@ -26,7 +26,8 @@ const auto any_word = !digit >> +name_character;
 const auto reserved = one_of(
     " and break catch class continue else false for function if in let nil not or return then throw true try "
     "while ");
-const auto digits = ((+digit >> -('.' >> *digit)) | ('.' >> +digit)) >> -(char_("eE") >> -char_("+-") >> +digit);
+const auto digits = ((+digit >> -('.' >> *digit)) | ('.' >> +digit)) >>
+                    -(char_("eE") >> -char_("+-") >> +digit);
 const auto quoted = ('"' >> *(('\\' >> char_) | ~char_('"')) >> '"') | ('\'' >> *~char_('\'') >> '\'');
 const auto equals = token(lit('=') >> !lit('='));
 /// What follows a keyword that is being used as a message's name.
@@ -69,7 +70,8 @@ const auto messages = need("a message, such as `position= (1, 2, 3)` or `start!`
 const auto round_brackets = Step([](Cursor&, Cursor, TreeBuilder& tree, auto run) {
     bool has_comma = false;
     const auto comma = provided([&](TreeBuilder&) { return has_comma = true; });
-    if (!run(node(list, token('(') >> -(expression >> -(&lit(',') >> comma >> more_items)) >> closing_round))) {
+    if (!run(node(list,
+                  token('(') >> -(expression >> -(&lit(',') >> comma >> more_items)) >> closing_round))) {
         return false;
     }
     if (!has_comma && !tree.last().children.empty()) tree.retag_last(group);
@@ -80,35 +82,38 @@ const auto primary_def =
     a_name | node(number, spelling(token(digits >> need("a space after the number", !name_character)))) |
     node(Syntax::text, &char_("\"'") >> need("a closing quote", spelling(token(quoted)))) | round_brackets |
     node(constant, spelling(keyword(" true false nil "))) |
-    node(send, token('[') >> nested(need("an object to send messages to", postfix)) >> messages >> closing_square) |
+    node(send,
+         token('[') >> nested(need("an object to send messages to", postfix)) >> messages >> closing_square) |
     node(block, &lit('{') >> node(names, x3::eps) >> a_body) |
     node(block, token('|') >> parameters >> need("`,` or `|`", token('|')) >> (a_body | value));
 
-const auto postfix_def =
-    primary >> *(extend(member, token('.') >> need("a name", a_word)) |
-                 extend(index, token('[') >> value >> need("`]`", token(']'))) |
-                 extend(call, token('(') >> -(expression >> more_items) >> closing_round));
+const auto postfix_def = primary >>
+                         *(extend(member, token('.') >> need("a name", a_word)) |
+                           extend(index, token('[') >> value >> need("`]`", token(']'))) |
+                           extend(call, token('(') >> -(expression >> more_items) >> closing_round));
 
 constexpr auto operation(auto sign, auto operand) {
     return extend(binary, spelling(sign) >> need("a value", operand));
 }
 
 const auto power_def = postfix >> -operation(token('^'), nested(signed_power));
-const auto signed_power_def = node(unary, spelling(token('-')) >> need("a value", nested(signed_power))) | power;
+const auto signed_power_def =
+    node(unary, spelling(token('-')) >> need("a value", nested(signed_power))) | power;
 const auto product_def = signed_power >> *operation(token(char_("*/%")), signed_power);
 const auto sum_def = product >> *operation(token(char_("+-")), product);
 const auto comparison = token(lit("==") | "!=" | "<=" | ">=" | '<' | '>');
 const auto negation_def = node(unary, spelling(keyword(" not ")) >> need("a value", nested(negation))) |
                           (sum >> -operation(comparison, sum));
-const auto conjunction_def = negation >> *(!(one_of(" and ") >> message_sign) >> operation(keyword(" and "), negation));
+const auto conjunction_def = negation >>
+                             *(!(one_of(" and ") >> message_sign) >> operation(keyword(" and "), negation));
 const auto expression_def =
     nested(node(conditional, keyword(" if ") >> value >> need("`then`", keyword(" then ")) >> value >>
                                  need("`else`", keyword(" else ")) >> value) |
            (conjunction >> *(!(one_of(" or ") >> message_sign) >> operation(keyword(" or "), conjunction))));
 
-const auto a_message_def =
-    node(message, node(names, -(a_word >> *(token('.') >> a_word))) >>
-                      (spelling(token(char_("?!"))) | (spelling(equals | token(char_(":@~+*/^-"))) >> value)));
+const auto a_message_def = node(
+    message, node(names, -(a_word >> *(token('.') >> a_word))) >>
+                 (spelling(token(char_("?!"))) | (spelling(equals | token(char_(":@~+*/^-"))) >> value)));
 
 // Statements
 
@@ -116,7 +121,8 @@ const auto end_of_statement_def = token(';') | &lit('}') | x3::eoi;
 const auto end = need("`;`", end_of_statement);
 const auto statements = *(statement | token(';'));
 
-const auto a_body_def = node(body, token('{') >> nested(statements) >> need("a statement or `}`", token('}')));
+const auto a_body_def =
+    node(body, token('{') >> nested(statements) >> need("a statement or `}`", token('}')));
 
 const auto an_if_def = node(if_statement, keyword(" if ") >> value >> needed_body >>
                                               -(keyword(" else ") >> (nested(an_if) | needed_body)));
@@ -124,14 +130,14 @@ const auto an_if_def = node(if_statement, keyword(" if ") >> value >> needed_bod
 const auto class_member_def =
     node(slot, keyword(" slot ") >> need("a name", a_word) >> need("`=`", equals) >> value >> end) |
     node(init, keyword(" init ") >> needed_body) |
-    node(method, keyword(" method ") >> need("a name", a_word) >>
-                     need("`?`, `!`, `:` or `=`", (spelling(token(char_("?!"))) >> node(names, x3::eps)) |
-                                                      (spelling(token(char_(":="))) >> node(names, needed_name))) >>
-                     needed_body);
+    node(method,
+         keyword(" method ") >> need("a name", a_word) >>
+             need("`?`, `!`, `:` or `=`", (spelling(token(char_("?!"))) >> node(names, x3::eps)) |
+                                              (spelling(token(char_(":="))) >> node(names, needed_name))) >>
+             needed_body);
 
-const auto stands_alone = provided([](TreeBuilder& tree) {
-    return tree.last().kind == call || tree.last().kind == send;
-});
+const auto stands_alone =
+    provided([](TreeBuilder& tree) { return tree.last().kind == call || tree.last().kind == send; });
 
 const auto statement_def =
     node(let, keyword(" let ") >> needed_name >> need("`=`", equals) >> value >> end) | an_if |
@@ -139,15 +145,16 @@ const auto statement_def =
     node(for_loop, keyword(" for ") >> needed_name >> need("`in`", keyword(" in ")) >> value >> needed_body) |
     node(jump, spelling(keyword(" break continue ")) >> end) |
     node(return_statement, keyword(" return ") >> -expression >> end) |
-    node(try_statement, keyword(" try ") >> needed_body >> need("`catch`", keyword(" catch ")) >> needed_name >>
-                            needed_body) |
+    node(try_statement, keyword(" try ") >> needed_body >> need("`catch`", keyword(" catch ")) >>
+                            needed_name >> needed_body) |
     node(throw_statement, keyword(" throw ") >> value >> end) |
     node(function, keyword(" function ") >> needed_name >> need("`(`", token('(')) >> parameters >>
                        closing_round >> needed_body) |
     node(class_definition, keyword(" class ") >> needed_name >> need("`:` and a superclass", token(':')) >>
                                needed_name >> need("`{`", token('{')) >> *(class_member | token(';')) >>
                                need("`slot`, `init`, `method` or `}`", token('}'))) |
-    node(directive, x3::lexeme[spelling(token(lit(">>") | char_("<>!:"))) >> node(Syntax::text, token(rest_of_line))]) |
+    node(directive,
+         x3::lexeme[spelling(token(lit(">>") | char_("<>!:"))) >> node(Syntax::text, token(rest_of_line))]) |
     node(make, a_name >> token(":=") >> need("a class", a_name) >>
                    need("`{` or `[`", (token('{') >> *a_message >> need("a message or `}`", token('}'))) |
                                           (token('[') >> *a_message >> closing_square)) >>
@@ -156,11 +163,13 @@ const auto statement_def =
                  (extend(send, (stands_alone >> need("a message or `;`", +a_message)) | messages) >>
                   need("a message or `;`", end_of_statement))));
 
-BOOST_SPIRIT_DEFINE(a_name, a_word, primary, postfix, power, signed_power, product, sum, negation, conjunction,
-                    expression, a_message, a_body, end_of_statement, an_if, class_member, statement)
+BOOST_SPIRIT_DEFINE(a_name, a_word, primary, postfix, power, signed_power, product, sum, negation,
+                    conjunction, expression, a_message, a_body, end_of_statement, an_if, class_member,
+                    statement)
 
 Node parse(const std::shared_ptr<const Source>& source, const auto& whole) {
-    if (source->text.size() > largest_script) throw Error("a script may be 64 MB at most").in_file(source->name);
+    if (source->text.size() > largest_script)
+        throw Error("a script may be 64 MB at most").in_file(source->name);
     TreeBuilder tree(source);
     Cursor at = source->text.data();
     const Cursor stop = at + source->text.size();

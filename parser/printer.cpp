@@ -65,7 +65,8 @@ private:
             case body: return braces(node);
             case make: return fmt::format("{} := {} {{ {} }};", child(0), child(1), all(node, 2, " "));
             case let: return fmt::format("let {} = {};", child(0), child(1));
-            case if_statement: return "if " + child(0) + " " + child(1) + (count > 2 ? " else " + child(2) : "");
+            case if_statement:
+                return "if " + child(0) + " " + child(1) + (count > 2 ? " else " + child(2) : "");
             case while_loop: return "while " + all(node, 0, " ");
             case for_loop: return fmt::format("for {} in {} {}", child(0), child(1), child(2));
             case jump: return node.text + ";";
@@ -73,12 +74,14 @@ private:
             case try_statement: return fmt::format("try {} catch {} {}", child(0), child(1), child(2));
             case throw_statement: return "throw " + child(0) + ";";
             case function: return fmt::format("function {}({}) {}", child(0), child(1), child(2));
-            case class_definition: return fmt::format("class {} : {} {}", child(0), child(1), braces(node, 2));
+            case class_definition:
+                return fmt::format("class {} : {} {}", child(0), child(1), braces(node, 2));
             case directive: return node[0].text.empty() ? node.text : node.text + " " + node[0].text;
             case slot: return fmt::format("slot {} = {};", child(0), child(1));
             case init: return "init " + child(0);
             case method:
-                return "method " + child(0) + node.text + (node[1].children.empty() ? "" : " ") + all(node, 1, " ");
+                return "method " + child(0) + node.text + (node[1].children.empty() ? "" : " ") +
+                       all(node, 1, " ");
         }
         return "";
     }

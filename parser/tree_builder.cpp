@@ -62,7 +62,8 @@ std::size_t name_character_length(std::string_view text) {
     if (lead == 0xE2 && !text.starts_with("\u212B")) return 0;
     if (text.starts_with("\xE3\x80") || text.starts_with("\uFEFF")) return 0;
     const std::size_t length = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-    const bool whole = text.size() >= length && std::all_of(&text[1], &text[1] + length - 1, is_continuation_byte);
+    const bool whole =
+        text.size() >= length && std::all_of(&text[1], &text[1] + length - 1, is_continuation_byte);
     return whole ? length : 0;
 }
 

@@ -35,7 +35,8 @@ struct CaptionPainter::Fonts {
 
     Owned<PangoLayout, g_object_unref> lay_out(const Caption& caption, double type_size, double width) const {
         Owned<PangoLayout, g_object_unref> layout(pango_layout_new(context.get()));
-        const Owned<PangoFontDescription, pango_font_description_free> font(pango_font_description_from_string("Inter, Sans Medium"));
+        const Owned<PangoFontDescription, pango_font_description_free> font(
+            pango_font_description_from_string("Inter, Sans Medium"));
         pango_font_description_set_absolute_size(font.get(), type_size * PANGO_SCALE);
         pango_layout_set_font_description(layout.get(), font.get());
         // Digits of one width keep a running clock still.
@@ -44,7 +45,8 @@ struct CaptionPainter::Fonts {
         pango_layout_set_attributes(layout.get(), attributes.get());
         pango_layout_set_width(layout.get(), pango_units_from_double(width));
         constexpr std::array alignments{PANGO_ALIGN_LEFT, PANGO_ALIGN_CENTER, PANGO_ALIGN_RIGHT};
-        pango_layout_set_alignment(layout.get(), alignments.at(static_cast<std::size_t>(2 * anchor_of(caption.corner).x)));
+        pango_layout_set_alignment(layout.get(),
+                                   alignments.at(static_cast<std::size_t>(2 * anchor_of(caption.corner).x)));
         const Owned<char, g_free> text(g_utf8_make_valid(caption.text.c_str(), -1));
         pango_layout_set_text(layout.get(), text.get(), -1);
         return layout;
@@ -59,8 +61,9 @@ CaptionPainter::~CaptionPainter() = default;
 
 void CaptionPainter::paint(const std::vector<Caption>& captions, Image& image) {
     if (!fonts_) fonts_ = std::make_unique<Fonts>();
-    const Owned<cairo_surface_t, cairo_surface_destroy> surface(cairo_image_surface_create_for_data(
-        image.pixels.data(), CAIRO_FORMAT_ARGB32, image.size.width, image.size.height, static_cast<int>(image.row_bytes())));
+    const Owned<cairo_surface_t, cairo_surface_destroy> surface(
+        cairo_image_surface_create_for_data(image.pixels.data(), CAIRO_FORMAT_ARGB32, image.size.width,
+                                            image.size.height, static_cast<int>(image.row_bytes())));
     const Owned<cairo_t, cairo_destroy> canvas(cairo_create(surface.get()));
     const double height = image.size.height;
     const double margin = margin_share * height;

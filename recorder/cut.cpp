@@ -15,7 +15,8 @@ Cut::Cut(std::span<const Reel> reels, Notices& notices) : reels_(reels) {
         const Size own = reel.timeline.at(0).settings.size;
         if (&reel == reels.data()) size_ = own;
         if (own == size_ && reel.fps == fps()) continue;
-        notices.note(Error(fmt::format("this scene is shot at the first scene's {}x{} and {} frames a second", size_.width, size_.height, fps()))
+        notices.note(Error(fmt::format("this scene is shot at the first scene's {}x{} and {} frames a second",
+                                       size_.width, size_.height, fps()))
                          .at(reel.scene));
     }
 }

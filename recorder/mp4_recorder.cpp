@@ -34,8 +34,10 @@ void free_converter(SwsContext** converter) {
 /// 29.97 and its kin stand for television's rates of n x 1000/1001.
 AVRational frame_rate(double fps) {
     const double television = fps * 1.001;
-    const bool is_television = fps != std::round(fps) && std::abs(television - std::round(television)) < 1e-4 * fps;
-    return is_television ? AVRational{static_cast<int>(std::lround(television)) * 1000, 1001} : av_d2q(fps, 100'000);
+    const bool is_television =
+        fps != std::round(fps) && std::abs(television - std::round(television)) < 1e-4 * fps;
+    return is_television ? AVRational{static_cast<int>(std::lround(television)) * 1000, 1001}
+                         : av_d2q(fps, 100'000);
 }
 
 Image padded(const Image& frame, Size size) {
@@ -50,7 +52,8 @@ Image padded(const Image& frame, Size size) {
 
 class Mp4Recorder final : public Recorder {
 public:
-    Mp4Recorder(const Recording& recording, Size size) : path_(recording.path), size_(size), file_(recording.path) {
+    Mp4Recorder(const Recording& recording, Size size)
+        : path_(recording.path), size_(size), file_(recording.path) {
         av_log_set_level(AV_LOG_QUIET);
         open_encoder(recording);
         open_container();
@@ -63,7 +66,8 @@ public:
         check(av_frame_make_writable(picture_.get()));
         const std::array<const std::uint8_t*, 4> planes{even.pixels.data()};
         const std::array<int, 4> strides{static_cast<int>(even.row_bytes())};
-        check(sws_scale(converter_.get(), planes.data(), strides.data(), 0, size_.height, picture_->data, picture_->linesize));
+        check(sws_scale(converter_.get(), planes.data(), strides.data(), 0, size_.height, picture_->data,
+                        picture_->linesize));
         picture_->pts = recorded_++;
         encode(picture_.get());
     }
@@ -86,7 +90,10 @@ private:
 
     void open_encoder(const Recording& recording) {
         const AVCodec* codec = avcodec_find_encoder_by_name("libx264");
-        if (codec == nullptr) throw Error("this FFmpeg has no x264 encoder").in_file(path_).hint("write frames with -o frames/%05d.png");
+        if (codec == nullptr)
+            throw Error("this FFmpeg has no x264 encoder")
+                .in_file(path_)
+                .hint("write frames with -o frames/%05d.png");
         encoder_.reset(avcodec_alloc_context3(codec));
         encoder_->width = size_.width;
         encoder_->height = size_.height;
@@ -124,8 +131,9 @@ private:
 
     /// The matrix must match the encoder's tags; either alone shifts colours by 20 or more of 255.
     void open_converter() {
-        converter_.reset(sws_getContext(size_.width, size_.height, AV_PIX_FMT_RGBA, size_.width, size_.height, AV_PIX_FMT_YUV420P,
-                                        SWS_BILINEAR | SWS_ACCURATE_RND | SWS_BITEXACT, nullptr, nullptr, nullptr));
+        converter_.reset(sws_getContext(size_.width, size_.height, AV_PIX_FMT_RGBA, size_.width, size_.height,
+                                        AV_PIX_FMT_YUV420P, SWS_BILINEAR | SWS_ACCURATE_RND | SWS_BITEXACT,
+                                        nullptr, nullptr, nullptr));
         check(converter_ ? 0 : AVERROR(EINVAL));
         const int* bt709 = sws_getCoefficients(SWS_CS_ITU709);
         constexpr int unchanged = 1 << 16;
@@ -167,7 +175,8 @@ std::unique_ptr<Recorder> open_mp4_recorder(const Recording& recording, Notices&
     const Size size = recording.size;
     const Size even{size.width + size.width % 2, size.height + size.height % 2};
     if (even != size) {
-        notices.note(Error(fmt::format("H.264 needs even sides, so {}x{} is padded to {}x{}", size.width, size.height, even.width, even.height))
+        notices.note(Error(fmt::format("H.264 needs even sides, so {}x{} is padded to {}x{}", size.width,
+                                       size.height, even.width, even.height))
                          .in_file(recording.path));
     }
     return std::make_unique<Mp4Recorder>(recording, even);

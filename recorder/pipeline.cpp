@@ -30,8 +30,8 @@ public:
     explicit Run(const Pipeline& pipeline) : pipeline_(pipeline) {}
 
     /// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
-    const std::size_t frames_under_way =
-        std::clamp<std::size_t>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2, 4);
+    const std::size_t frames_under_way = std::clamp<std::size_t>(
+        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2, 4);
     FrameCounts counts;
 
     FramePtr plan(Shot shot) {
@@ -40,7 +40,8 @@ public:
         auto frame = std::make_shared<Frame>(Frame{.shot = std::move(shot), .renderer = renderer.get()});
         frame->key = frame_key(frame->shot, pipeline_.geometry, renderer->version());
         // The clerk cannot know of a frame that is still under way.
-        const auto twin = std::find_if(recent_.begin(), recent_.end(), [&](const auto& other) { return other.first == frame->key; });
+        const auto twin = std::find_if(recent_.begin(), recent_.end(),
+                                       [&](const auto& other) { return other.first == frame->key; });
         frame->is_repeat = twin != recent_.end();
         frame->picture = frame->is_repeat ? twin->second : std::make_shared<std::optional<Image>>();
         recent_.emplace_front(frame->key, frame->picture);
@@ -52,7 +53,8 @@ public:
         if (frame.is_repeat) return;
         *frame.picture = pipeline_.clerk.find(frame.key);
         if (*frame.picture) return;
-        for (const Instance& instance : frame.shot.instances) frame.geometry.push_back(pipeline_.geometry.build(instance.geometry));
+        for (const Instance& instance : frame.shot.instances)
+            frame.geometry.push_back(pipeline_.geometry.build(instance.geometry));
     }
 
     void draw(Frame& frame) {
@@ -96,7 +98,8 @@ auto stage(tbb::filter_mode mode, auto work) {
 
 }  // namespace
 
-FrameCounts Pipeline::run(std::int64_t frames, const std::function<Shot(std::int64_t)>& shot_of, Recorder& recorder) const {
+FrameCounts Pipeline::run(std::int64_t frames, const std::function<Shot(std::int64_t)>& shot_of,
+                          Recorder& recorder) const {
     using enum tbb::filter_mode;
     Run run(*this);
     std::int64_t next = 0;
@@ -109,7 +112,9 @@ FrameCounts Pipeline::run(std::int64_t frames, const std::function<Shot(std::int
                            source & stage(parallel, [&](Frame& frame) { run.fetch(frame); }) &
                                stage(serial_in_order, [&](Frame& frame) { run.draw(frame); }) &
                                stage(parallel, [&](Frame& frame) { run.store(frame); }) &
-                               tbb::make_filter<FramePtr, void>(serial_in_order, [&](const FramePtr& frame) { run.record(*frame, recorder); }));
+                               tbb::make_filter<FramePtr, void>(serial_in_order, [&](const FramePtr& frame) {
+                                   run.record(*frame, recorder);
+                               }));
     check_interrupt();
     recorder.finish();
     return run.counts;

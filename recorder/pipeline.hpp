@@ -22,7 +22,8 @@ struct Pipeline {
     /// After each frame has been recorded.
     std::function<void(const FrameCounts&)> on_progress;
 
-    FrameCounts run(std::int64_t frames, const std::function<Shot(std::int64_t)>& shot_of, Recorder& recorder) const;
+    FrameCounts run(std::int64_t frames, const std::function<Shot(std::int64_t)>& shot_of,
+                    Recorder& recorder) const;
 };
 
 }  // namespace oscar

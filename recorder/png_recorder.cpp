@@ -14,7 +14,8 @@ namespace {
 
 std::string encode_png(const Image& image) {
     std::vector<std::uint8_t> rgb(image.pixels.size() / Image::channels * 3);
-    for (std::size_t i = 0; i < rgb.size() / 3; ++i) std::copy_n(&image.pixels[i * Image::channels], 3, &rgb[i * 3]);
+    for (std::size_t i = 0; i < rgb.size() / 3; ++i)
+        std::copy_n(&image.pixels[i * Image::channels], 3, &rgb[i * 3]);
     png_image png{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(image.size.width),
                   .height = static_cast<png_uint_32>(image.size.height),
@@ -57,7 +58,9 @@ class PngRecorder final : public Recorder {
 public:
     explicit PngRecorder(const Recording& recording) : pattern_(recording.path) {
         if (recording.frames > 1 && !pattern_.is_numbered()) {
-            throw Error(fmt::format("the film has {} frames, and `{}` names one picture", recording.frames, recording.path), Error::Kind::usage)
+            throw Error(fmt::format("the film has {} frames, and `{}` names one picture", recording.frames,
+                                    recording.path),
+                        Error::Kind::usage)
                 .hint("number them, as in -o frames/%05d.png, or take one with `oscar still`");
         }
         files_.emplace_back(pattern_.name(0));
@@ -73,8 +76,12 @@ public:
         for (AtomicFile& file : files_) file.publish();
         // Only an unbroken run of numbers is taken for an earlier film's.
         std::error_code failure;
-        for (std::size_t stale = recorded_; pattern_.is_numbered() && std::filesystem::remove(pattern_.name(stale), failure);) ++stale;
-        if (failure) throw Error("cannot remove the frames of an earlier film: " + failure.message()).in_file(pattern_.name(recorded_));
+        for (std::size_t stale = recorded_;
+             pattern_.is_numbered() && std::filesystem::remove(pattern_.name(stale), failure);)
+            ++stale;
+        if (failure)
+            throw Error("cannot remove the frames of an earlier film: " + failure.message())
+                .in_file(pattern_.name(recorded_));
     }
 
 private:

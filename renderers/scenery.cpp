@@ -1,5 +1,6 @@
 #include "renderers/scenery.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace oscar {
@@ -12,22 +13,28 @@ Mat4 spread_ground(const Mat4& transform, double& radius) {
     // A hair farther from the camera, so that what stands on it does not fight it for the same pixels.
     const double offset = glm::dot(normal, Vec3(transform[3])) * 1.0002;
     radius = widths * std::max(1.0, 2 * std::abs(offset));
-    return translation(normal * offset) * glm::mat4_cast(rotation_between({0, 1, 0}, normal)) * scaling(Vec3(radius));
+    return translation(normal * offset) * glm::mat4_cast(rotation_between({0, 1, 0}, normal)) *
+           scaling(Vec3(radius));
 }
 
 /// A ray cannot be taken into the space of something squashed flat, so that gets a trace of thickness.
-/// False for what has no area at all.
+/// False for what has no area to speak of.
 bool make_invertible(Mat4& transform) {
     for (int axis = 0; axis < 3; ++axis) {
         if (Vec3(transform[axis]) != Vec3(0)) continue;
         const Vec3 normal = glm::cross(Vec3(transform[(axis + 1) % 3]), Vec3(transform[(axis + 2) % 3]));
         if (normal != Vec3(0)) transform[axis] = {1e-4 * normal / std::sqrt(glm::length(normal)), 0};
     }
-    return std::isnormal(glm::determinant(transform));
+    if (!std::isnormal(glm::determinant(transform))) return false;
+    // What is this small or this far away covers no pixel, and would overflow a ray.
+    const Mat4 inverse = glm::inverse(transform);
+    return std::max({glm::length(inverse[0]), glm::length(inverse[1]), glm::length(inverse[2]),
+                     glm::length(inverse[3])}) < 1e3 * largest_size;
 }
 
 bool has_surface(const Geometry& geometry) {
-    return geometry.triangles ? !geometry.triangles->empty() : !geometry.points->empty() && geometry.radius > 0;
+    return geometry.triangles ? !geometry.triangles->empty()
+                              : !geometry.points->empty() && geometry.radius > 0;
 }
 
 /// A key light from above left, a fill from the right and a little from the camera. With the even light they
@@ -56,7 +63,8 @@ Scenery::Scenery(const Shot& shot, std::span<const GeometryPtr> geometry)
         Mat4 from_camera = instance.transform * translation(geometry[i]->origin);
         from_camera[3] -= glm::dvec4(camera.position, 0);
         Mat4 transform = Mat4(to_camera / distance) * from_camera;
-        if (instance.material.opacity <= 0 || !has_surface(*geometry[i]) || !make_invertible(transform)) continue;
+        if (instance.material.opacity <= 0 || !has_surface(*geometry[i]) || !make_invertible(transform))
+            continue;
         if (instance.is_ground) transform = spread_ground(transform, ground_radius);
         things.push_back({instance.identity, geometry[i], transform, &instance.material, instance.is_ground});
     }

@@ -31,10 +31,10 @@ struct Scenery {
     std::vector<Thing> things;  ///< Only those that can be seen.
     std::vector<Lamp> lamps;
     Vec3f up;
-    float sky_light;      ///< Even light on what faces up,
-    float ground_light;   ///< and on what faces down.
-    double half_height;   ///< Of the picture, at a depth of 1.
-    Range depths;         ///< That the camera shows.
+    float sky_light;     ///< Even light on what faces up,
+    float ground_light;  ///< and on what faces down.
+    double half_height;  ///< Of the picture, at a depth of 1.
+    Range depths;        ///< That the camera shows.
     double ground_radius = 0;
 };
 

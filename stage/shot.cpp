@@ -24,7 +24,9 @@ View blend(View view, const View& to, double fraction) {
 }
 
 void blend_into(Operation& operation, const Operation& to, double fraction) {
-    if (operation.name != to.name || operation.words != to.words || operation.numbers.size() != to.numbers.size()) return;
+    if (operation.name != to.name || operation.words != to.words ||
+        operation.numbers.size() != to.numbers.size())
+        return;
     for (std::size_t i = 0; i < to.numbers.size(); ++i) {
         operation.numbers[i] = std::lerp(operation.numbers[i], to.numbers[i], fraction);
     }
@@ -45,7 +47,8 @@ void blend_into(Instance& instance, const Instance& to, double fraction) {
 
 void blend_into(DistantLight& light, const DistantLight& to, double fraction) {
     if (light.towards != to.towards) {
-        light.towards = slerp(Quat(1, 0, 0, 0), rotation_between(light.towards, to.towards), fraction) * light.towards;
+        light.towards =
+            slerp(Quat(1, 0, 0, 0), rotation_between(light.towards, to.towards), fraction) * light.towards;
     }
     light.color = blend(light.color, to.color, fraction);
     light.intensity = std::lerp(light.intensity, to.intensity, fraction);
@@ -73,7 +76,8 @@ Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
     Shot shot = from;
     shot.time = std::lerp(from.time, to.time, fraction);
     shot.camera = blend(from.camera, to.camera, fraction);
-    for (std::size_t i = 0; i < shot.background.size() && shot.background.size() == to.background.size(); ++i) {
+    for (std::size_t i = 0; i < shot.background.size() && shot.background.size() == to.background.size();
+         ++i) {
         shot.background[i] = blend(shot.background[i], to.background[i], fraction);
     }
     blend_matching(shot.lights, to.lights, fraction);

@@ -101,7 +101,9 @@ struct Shot {
     std::vector<Instance> instances;
     std::vector<Caption> captions;
 
-    void fields(auto& visit) { visit(time, settings, camera, up, background, studio_lights, lights, instances, captions); }
+    void fields(auto& visit) {
+        visit(time, settings, camera, up, background, studio_lights, lights, instances, captions);
+    }
 };
 
 /// The picture between two. What exists in both moves evenly, and so do data times; anything else, a cut

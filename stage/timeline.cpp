@@ -30,7 +30,8 @@ std::string record_of(const std::string& bytes) {
 std::string read_record(const File& file, std::uint64_t& offset) {
     const auto head = from_bytes<RecordHead>(file.read(offset, sizeof(RecordHead)));
     std::string bytes = file.read(offset + sizeof(RecordHead), std::min(head.length, file.size()));
-    if (hash_bytes(bytes) != head.hash) throw Error(fmt::format("the timeline is damaged at byte {}", offset));
+    if (hash_bytes(bytes) != head.hash)
+        throw Error(fmt::format("the timeline is damaged at byte {}", offset));
     offset += sizeof(RecordHead) + head.length;
     return bytes;
 }
@@ -57,7 +58,8 @@ Shot Timeline::shot(std::size_t index) const {
 
 Shot Timeline::at(double time) const {
     const Moment moment = moment_at(times_, time);
-    return moment.fraction > 0 ? blend_shots(shot(moment.step), shot(moment.step + 1), moment.fraction) : shot(moment.step);
+    return moment.fraction > 0 ? blend_shots(shot(moment.step), shot(moment.step + 1), moment.fraction)
+                               : shot(moment.step);
 }
 
 void Timeline::save(const std::string& path) const {
@@ -74,12 +76,14 @@ Timeline Timeline::load(const std::string& path) {
     try {
         if (file.read(0, magic.size()) != magic) throw Error("this is not a timeline");
         const auto version = from_bytes<std::uint32_t>(file.read(magic.size(), sizeof Shot::version));
-        if (version != Shot::version) throw Error(fmt::format("this timeline has the unknown version {}", version));
+        if (version != Shot::version)
+            throw Error(fmt::format("this timeline has the unknown version {}", version));
         std::uint64_t offset = magic.size() + sizeof version;
         const auto contents = from_bytes<Contents>(read_record(file, offset));
         Timeline timeline;
         timeline.automatic_camera = contents.automatic_camera;
-        for (std::uint64_t i = 0; i < contents.shots; ++i) timeline.add(from_bytes<Shot>(read_record(file, offset)));
+        for (std::uint64_t i = 0; i < contents.shots; ++i)
+            timeline.add(from_bytes<Shot>(read_record(file, offset)));
         return timeline;
     } catch (Error& error) {
         error.location.file = path;

@@ -19,7 +19,8 @@ std::vector<const Actor*> Actor::lineage() const {
 }
 
 Mat4 Actor::local_transform() const {
-    return translation(position() + origin()) * glm::mat4_cast(quaternion()) * scaling(scale().xyz) * translation(-origin());
+    return translation(position() + origin()) * glm::mat4_cast(quaternion()) * scaling(scale().xyz) *
+           translation(-origin());
 }
 
 Mat4 Actor::world_transform() const {
@@ -52,7 +53,8 @@ Bounds Actor::own_bounds(bool whole_scene) const {
         // It may be turned any way, anywhere along its path.
         double radius = 0;
         for (const Vec3& corner : bounds.corners()) {
-            radius = std::max(radius, glm::distance(transform_point(transform, corner), actor->position() + actor->origin()));
+            radius = std::max(radius, glm::distance(transform_point(transform, corner),
+                                                    actor->position() + actor->origin()));
         }
         bounds = actor->travel.grown(radius);
         transform = translation(actor->origin());
@@ -93,13 +95,15 @@ Bounds bounds(Actor& actor) {
 }  // namespace
 
 void declare_actor(Director& director) {
-    ClassBuilder<Actor>(director, "CAST_MEMBER", "A thing in the scene: a modeler's shape, placed and coloured.")
+    ClassBuilder<Actor>(director, "CAST_MEMBER",
+                        "A thing in the scene: a modeler's shape, placed and coloured.")
         .slot("modeler", &Actor::modeler, "What gives it its shape. Actors can share one.")
         .slot("parent", &Actor::parent, "The actor that it moves with.")
         .slot("position", &Actor::position, "Its shift, in its parent's coordinates.")
         .slot("origin", &Actor::origin, "The point of its modeler that it turns and scales about.")
         .slot("orientation", &Actor::rotation, &Actor::orientation, &Actor::set_orientation,
-              "Turns about x, y and z, applied in the order y, x, z.", {.unit = "degrees", .blend = Blend::angles})
+              "Turns about x, y and z, applied in the order y, x, z.",
+              {.unit = "degrees", .blend = Blend::angles})
         .slot("quaternion", &Actor::rotation, &Actor::quaternion, &Actor::set_quaternion,
               "The same rotation as `orientation`.", {.blend = Blend::quaternion})
         .slot("scale", &Actor::scale, "Its size, relative to its modeler's.")

@@ -49,6 +49,8 @@ public:
 
     /// The positions that a liaison will give it in this scene.
     Bounds travel;
+    /// Those that cues will.
+    std::vector<Vec3> destinations;
 
 protected:
     explicit Actor(const Color& own_color) : color(own_color) {}

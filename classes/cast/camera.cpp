@@ -6,6 +6,25 @@
 
 namespace oscar {
 
+namespace {
+
+/// Where the running scene's actors are, and where its data and its cues will take them.
+Bounds range_of_cast(Director& director) {
+    std::vector<Actor*> cast = Scene::running()->cast_of<Actor>();
+    Bounds bounds = Actor::bounds_of(director, cast, true);
+    for (Actor* actor : cast) {
+        if (actor->destinations.empty()) continue;
+        const Bounds here = Actor::bounds_of(director, {actor}, true);
+        const Actor* parent = actor->parent().get();
+        const Mat3 to_world(parent != nullptr ? parent->world_transform() : Mat4(1));
+        for (const Vec3& place : actor->destinations)
+            bounds.add(here.transformed(translation(to_world * (place - actor->position()))));
+    }
+    return bounds;
+}
+
+}  // namespace
+
 void Camera::on_made() {
     turn_on();
     if (const Scene* scene = Scene::running()) scene_up_.set(scene->up().unit);
@@ -60,7 +79,9 @@ void Camera::perform(const Move& move) {
         return move(*this);
     }
     forget_moves_if_placed();
+    if (moves_.empty() && moves_before_frame_.empty()) up_before_moves_ = {chosen_up(), upside_down_()};
     move(*this);
+    up_after_moves_ = chosen_up();
     moves_.push_back(move);
     left_at_ = placement();
 }
@@ -99,9 +120,14 @@ void Camera::prepare() {
     scene_up_.set(Scene::running()->up().unit);
     forget_moves_if_placed();
     if (subject_ || !placed_at_) {
-        const Bounds bounds = Actor::bounds_of(director(), subject_ ? subject_->get() : Scene::running()->cast_of<Actor>(), true);
-        if (!moves_.empty() || !moves_before_frame_.empty()) upside_down_.set(false);
-        const auto [from, to] = placed_at_.value_or(Placement(flattering_direction(view_up().unit, bounds), Vec3(0)));
+        const Bounds bounds =
+            subject_ ? Actor::bounds_of(director(), subject_->get(), true) : range_of_cast(director());
+        if ((!moves_.empty() || !moves_before_frame_.empty()) && chosen_up() == up_after_moves_) {
+            chosen_up.set(up_before_moves_.first);
+            upside_down_.set(up_before_moves_.second);
+        }
+        const auto [from, to] =
+            placed_at_.value_or(Placement(flattering_direction(view_up().unit, bounds), Vec3(0)));
         position.set(from);
         focal_point.set(to);
         for (const Move& move : moves_before_frame_) move(*this);
@@ -125,13 +151,16 @@ void Camera::elevation(double degrees) {
         const Quat turn = rotation_about(axes[0], -degrees);
         camera.last_right_ = axes[0];
         camera.position.set(camera.focal_point() + turn * (camera.position() - camera.focal_point()));
-        if (glm::dot(turn * axes[1], camera.view_up().unit) < -1e-7) camera.upside_down_.set(!camera.upside_down_());
+        if (glm::dot(turn * axes[1], camera.view_up().unit) < -1e-7)
+            camera.upside_down_.set(!camera.upside_down_());
     });
 }
 
 void Camera::roll(double degrees) {
-    const View before = view();
-    set_view_up({rotation_about(before.axes()[2], degrees) * before.up});
+    perform([degrees](Camera& camera) {
+        const View before = camera.view();
+        camera.set_view_up({rotation_about(before.axes()[2], degrees) * before.up});
+    });
 }
 
 void Camera::dolly(double factor) {
@@ -165,19 +194,26 @@ void Camera::swing(const Vec3& axis, double degrees) {
 }
 
 void declare_camera(Director& director) {
-    ClassBuilder<Camera>(director, "CAST_MEMBER", "A point of view. One that is never placed frames the cast.")
+    ClassBuilder<Camera>(director, "CAST_MEMBER",
+                         "A point of view. One that is never placed frames the cast of its first scene.")
         .slot("position", &Camera::position, "Where it stands.")
         .slot("focal_point", &Camera::focal_point, "What it looks at.")
-        .slot("view_up", &Camera::chosen_up, &Camera::view_up, &Camera::set_view_up, "Up in the picture. Unless set, the scene's `up`.")
-        .slot("view_angle", &Camera::view_angle, "From the top of the picture to its bottom.", {"degrees", Limits{0, 180, true}})
-        .slot("clipping_range", &Camera::clipping_range, "The nearest and farthest depth that it shows.", {.limits = not_negative})
+        .slot("view_up", &Camera::chosen_up, &Camera::view_up, &Camera::set_view_up,
+              "Up in the picture. Unless set, the scene's `up`.")
+        .slot("view_angle", &Camera::view_angle, "From the top of the picture to its bottom.",
+              {"degrees", Limits{0, 180, true}})
+        .slot("clipping_range", &Camera::clipping_range, "The nearest and farthest depth that it shows.",
+              {.limits = not_negative})
         .method("direction?", &Camera::direction, "The unit vector along which it looks.")
-        .method("frame: actors", &Camera::frame, "Moves so that the actors fill the picture, for all the data that the scene plays.")
+        .method("frame: actors", &Camera::frame,
+                "Moves so that the actors fill the picture, for all the data that the scene plays.")
         .method("azimuth: degrees", &Camera::azimuth, "Goes to the right, round the focal point.")
-        .method("elevation: degrees", &Camera::elevation, "Goes up, round the focal point, and over a pole without a flip.")
+        .method("elevation: degrees", &Camera::elevation,
+                "Goes up, round the focal point, and over a pole without a flip.")
         .method("roll: degrees", &Camera::roll, "Tilts to the left, about the line of sight.")
         .method("dolly: factor", &Camera::dolly, "Divides its distance from the focal point.")
-        .method("pan: amount", &Camera::pan, "Turns left on the spot by an angle, or slides by two distances (right, up).");
+        .method("pan: amount", &Camera::pan,
+                "Turns left on the spot by an angle, or slides by two distances (right, up).");
 }
 
 }  // namespace oscar

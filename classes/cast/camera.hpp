@@ -56,7 +56,7 @@ private:
     void fit(const Bounds& subject);
 
     Slot<Vec3> scene_up_{Vec3(0, 1, 0)};
-    Slot<bool> upside_down_;       ///< It has gone over a pole.
+    Slot<bool> upside_down_;    ///< It has gone over a pole.
     Vec3 last_right_{1, 0, 0};  ///< Keeps the picture steady right at a pole.
     std::uint64_t turned_on_at_ = 0;
     std::uint64_t prepared_for_ = 0;  ///< A run of a scene.
@@ -66,6 +66,8 @@ private:
     std::optional<Refs<Actor>> subject_;
     std::vector<Move> moves_before_frame_;
     std::vector<Move> moves_;
+    std::pair<std::optional<Vec3>, bool> up_before_moves_;  ///< With `upside_down_`.
+    std::optional<Vec3> up_after_moves_;
 };
 
 }  // namespace oscar

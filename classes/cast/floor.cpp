@@ -22,7 +22,8 @@ public:
 }  // namespace
 
 void declare_floor(Director& director) {
-    const ClassBuilder<Floor> floor(director, "ACTOR", "The ground through the origin, out to the horizon. Framing ignores it.");
+    const ClassBuilder<Floor> floor(director, "ACTOR",
+                                    "The ground through the origin, out to the horizon. Framing ignores it.");
 }
 
 }  // namespace oscar

@@ -13,11 +13,13 @@ DistantLight Light::shine() const {
 }
 
 void declare_light(Director& director) {
-    ClassBuilder<Light>(director, "CAST_MEMBER", "A distant light, like the sun. A scene with none gets a studio rig.")
+    ClassBuilder<Light>(director, "CAST_MEMBER",
+                        "A distant light, like the sun. A scene with none gets a studio rig.")
         .slot("position", &Light::position, "A point that it shines from; only the direction counts.")
         .slot("focal_point", &Light::focal_point, "A point that it shines at.")
         .slot("color", &Light::color, "Its colour.", {.blend = Blend::color})
-        .slot("intensity", &Light::intensity, "At 1, a surface that faces it shows its own colour.", {.limits = not_negative});
+        .slot("intensity", &Light::intensity, "At 1, a surface that faces it shows its own colour.",
+              {.limits = not_negative});
 }
 
 }  // namespace oscar

@@ -12,8 +12,8 @@ public:
 
     virtual ~Modeler() = default;
 
-    /// Sets the instance's recipe, and its colour map if the data is coloured. `actor_has_color` says that the
-    /// script chose the actor's colour.
+    /// Sets the instance's recipe, and its colour map if the data is coloured. `actor_has_color` says that
+    /// the script chose the actor's colour.
     virtual void dress(Instance& instance, bool actor_has_color) const = 0;
     /// Of what it draws now.
     virtual Bounds extent() const = 0;

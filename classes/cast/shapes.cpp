@@ -1,6 +1,7 @@
 #include "classes/cast/modeler.hpp"
 #include "classes/conversions.hpp"
 #include "director/objects/class_builder.hpp"
+#include "stage/geometry/geometry.hpp"
 
 namespace oscar {
 namespace {
@@ -21,7 +22,9 @@ class Sphere final : public Shape {
 public:
     static constexpr const char* class_name = "SPHERE";
 
-    void dress(Instance& instance, bool /*actor_has_color*/) const override { instance.geometry.source = {"sphere", {radius()}}; }
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry.source = {"sphere", {radius()}};
+    }
     Bounds extent() const override { return {Vec3(-radius()), Vec3(radius())}; }
 
     Slot<double> radius{0.5};
@@ -50,7 +53,7 @@ Bounds bounds_of(Shape& shape) {
 }  // namespace
 
 void declare_shapes(Director& director) {
-    const SlotOptions length{.limits = not_negative};
+    const SlotOptions length{.limits = Limits{0, largest_size}};
     ClassBuilder<Shape>(director, "OBJECT", "What modelers that do not change by themselves share.")
         .method("bounds?", &bounds_of, "(xmin, xmax, ymin, ymax, zmin, zmax), in its own coordinates.");
     ClassBuilder<BoxShape>(director, "SHAPE", "A box, centred on the origin.")

@@ -1,5 +1,6 @@
 #include "classes/cues/animation.hpp"
 
+#include "classes/cast/actor.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/objects/class_builder.hpp"
 
@@ -11,7 +12,10 @@ std::optional<Value> blend_numbers(Heap& heap, const Value& from, const Value& t
     if (from.is_number() && to.is_number()) return std::lerp(from.number(), to.number(), fraction);
     const auto* a = from.as<List>();
     const auto* b = to.as<List>();
-    if (a == nullptr || b == nullptr || a->items.size() != b->items.size()) return std::nullopt;
+    if (a == nullptr || b == nullptr) return std::nullopt;
+    if (a->items.size() != b->items.size()) {
+        throw Error("cannot go from " + describe(from) + " to " + describe(to) + ": they differ in length");
+    }
     std::vector<Value> items;
     for (std::size_t i = 0; i < a->items.size(); ++i) {
         const auto item = blend_numbers(heap, a->items[i], b->items[i], fraction);
@@ -31,7 +35,8 @@ Value clamped(Heap& heap, const Value& value, const Limits& limits) {
 
 }  // namespace
 
-Animation::Channel::Channel(Object& target_object, Message path) : object(&target_object), path_(std::move(path)) {
+Animation::Channel::Channel(Object& target_object, Message path)
+    : object(&target_object), path_(std::move(path)) {
     const Member* member = object->type().find(path_.name);
     if (member != nullptr && member->slot == nullptr && understands(*object, path_.with(Suffix::set))) return;
     const SlotAddress address = find_slot(*object, path_);
@@ -58,11 +63,22 @@ void Animation::Channel::write_blended(const Value& value) const {
 Value Animation::Channel::normalised(const Value& value) const {
     if (info_ == nullptr) return plain(value);
     if (info_->limits) info_->limits->check(value, "`" + info_->name + "=`");
-    return is_component_ ? from_value<double>(value, "a component") : info_->normalise(object->director().heap, value);
+    return is_component_ ? from_value<double>(value, "a component")
+                         : info_->normalise(object->director().heap, value);
+}
+
+void Animation::Channel::foresee(const Value& value) const {
+    auto* actor = dynamic_cast<Actor*>(object);
+    if (actor == nullptr || object->director().symbols.name(path_.name) != "position") return;
+    std::optional<Vec3> place = is_component_ ? actor->position() : Convert<Vec3>::from(value);
+    if (is_component_)
+        (*place)[path_.component()] = Convert<double>::from(value).value_or((*place)[path_.component()]);
+    if (place) actor->destinations.push_back(*place);
 }
 
 Quat Animation::Channel::rotation_of(const Value& value) const {
-    return info_->blend == Blend::angles ? rotation_from_angles(from_value<Vec3>(value, "")) : from_value<Quat>(value, "");
+    return info_->blend == Blend::angles ? rotation_from_angles(from_value<Vec3>(value, ""))
+                                         : from_value<Quat>(value, "");
 }
 
 std::optional<double> Animation::Channel::turn_between(const Value& from, const Value& to) const {
@@ -70,7 +86,8 @@ std::optional<double> Animation::Channel::turn_between(const Value& from, const 
     if (info_->blend == Blend::angles) {
         // A change of one angle alone is a turn about one axis already, and may be more than half a turn.
         const glm::bvec3 changes = glm::notEqual(from_value<Vec3>(from, ""), from_value<Vec3>(to, ""));
-        if (static_cast<int>(changes.x) + static_cast<int>(changes.y) + static_cast<int>(changes.z) < 2) return std::nullopt;
+        if (static_cast<int>(changes.x) + static_cast<int>(changes.y) + static_cast<int>(changes.z) < 2)
+            return std::nullopt;
     } else if (info_->blend != Blend::quaternion) {
         return std::nullopt;
     }
@@ -104,7 +121,10 @@ std::vector<Animation::Channel> Animation::channels() const {
 void Animation::prepare() {
     Cue::prepare();
     try {
-        channels();  // a wrong slot is reported before the scene runs, not when the cue's time comes
+        // A wrong slot is reported now, not when the cue's time comes.
+        for (const Channel& channel : channels()) {
+            for (const Value& value : destinations()) channel.foresee(value);
+        }
     } catch (const Error& error) {
         if (error.kind != Error::Kind::unknown_name && target.is_set()) throw;
     }
@@ -113,7 +133,8 @@ void Animation::prepare() {
 void declare_animation(Director& director) {
     ClassBuilder<Animation>(director, "CUE", "What MOVE and KEYFRAMES share. Rotations are blended by slerp.")
         .slot("target", &Animation::target, "What it changes.")
-        .slot("slot", &Animation::slot, "A slot's name, or a path such as \"position.y\". Unless set, the main slot.");
+        .slot("slot", &Animation::slot,
+              "A slot's name, or a path such as \"position.y\". Unless set, the main slot.");
 }
 
 }  // namespace oscar

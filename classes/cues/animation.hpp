@@ -33,6 +33,9 @@ protected:
         /// The angle between two values, if they are rotations that are blended as such.
         std::optional<double> turn_between(const Value& from, const Value& to) const;
 
+        /// If it is an actor's position, tells the actor that it will go there.
+        void foresee(const Value& value) const;
+
         Object* object;
 
     private:
@@ -45,6 +48,8 @@ protected:
 
     Animation() = default;
     std::vector<Channel> channels() const;
+    /// The values that it will pass through.
+    virtual std::vector<Value> destinations() const = 0;
 };
 
 }  // namespace oscar

@@ -89,7 +89,21 @@ void Cue::tick() {
 
 void Cue::close() {
     step(true);
+    const auto is_pending = [](const TimedAction& timed) { return !timed.to && !timed.has_run; };
+    const bool is_open_ended = is_active() && !std::isfinite(length());
+    if ((state_ == State::armed && !began_at_) ||
+        (is_open_ended && std::any_of(timed_actions_.begin(), timed_actions_.end(), is_pending))) {
+        director().warn(Error("the scene ends before " + description() +
+                              (is_active() ? " reaches its last `at:`" : " starts"))
+                            .hint("a scene with no `duration=` waits only for cues that have one"),
+                        made_at());
+    }
     if (is_active()) finish(time_());
+}
+
+std::optional<double> Cue::stated_start() const {
+    if (!forced_start_ && after_() == Ref<Cue>()) return start_();
+    return std::isfinite(start()) ? std::optional(start()) : std::nullopt;
 }
 
 bool Cue::is_due_to_begin(bool closing) {
@@ -143,7 +157,8 @@ void Cue::run_timed_actions(bool with_spans) {
     for (std::size_t i = 0; i < timed_actions_.size() && is_active(); ++i) {
         TimedAction& timed = timed_actions_[i];
         if (!has_reached(elapsed(), timed.from)) continue;
-        const bool is_due = timed.to ? with_spans && !has_reached(elapsed(), *timed.to) : !std::exchange(timed.has_run, true);
+        const bool is_due =
+            timed.to ? with_spans && !has_reached(elapsed(), *timed.to) : !std::exchange(timed.has_run, true);
         if (is_due) Action(timed.action).run(*this, timed.to ? "a `during:` action" : "an `at:` action");
     }
 }
@@ -211,7 +226,8 @@ void Cue::set_start(double when) {
 }
 
 void Cue::set_end(double when) {
-    if (!std::isfinite(start())) throw Error("this cue's start is not known yet, so give it a `duration=` instead");
+    if (!std::isfinite(start()))
+        throw Error("this cue's start is not known yet, so give it a `duration=` instead");
     if (when < start()) throw Error("a cue cannot end before it starts");
     duration.set(when - start());
 }
@@ -236,13 +252,19 @@ std::optional<double> if_known(const Cue& cue) {
 void declare_cue(Director& director) {
     const SlotOptions seconds{"seconds"};
     // Until it is used, a cue is kept, so that one which never is can get its warning.
-    ClassBuilder<Cue>(director, "OBJECT", "A stretch of time with actions. It is active while start <= time < end.")
+    ClassBuilder<Cue>(director, "OBJECT",
+                      "A stretch of time with actions. It is active while start <= time < end.")
         .kept()
-        .slot("start", &Cue::start_, &if_known<&Cue::start>, &Cue::set_start, "When it becomes active. Setting it keeps the duration.", seconds)
-        .slot("duration", &Cue::duration, &if_known<&Cue::length>, &Cue::set_duration, "How long it is active. A plain cue without one lasts to the end of the scene.", {"seconds", not_negative})
-        .slot("end", &Cue::duration, &if_known<&Cue::end>, &Cue::set_end, "When it ends. Setting it changes the duration.", seconds)
+        .slot("start", &Cue::start_, &Cue::stated_start, &Cue::set_start,
+              "When it becomes active, but for `delay`. Setting it keeps the duration.", seconds)
+        .slot("duration", &Cue::duration, &if_known<&Cue::length>, &Cue::set_duration,
+              "How long it is active. A plain cue without one lasts to the end of the scene.",
+              {"seconds", not_negative})
+        .slot("end", &Cue::duration, &if_known<&Cue::end>, &Cue::set_end,
+              "When it ends. Setting it changes the duration.", seconds)
         .slot("delay", &Cue::delay_, "Added to its start.", seconds)
-        .slot("time", &Cue::time_, &Cue::time_, &Cue::set_time, "Its clock. Setting it back arms the cue again.", seconds)
+        .slot("time", &Cue::time_, &Cue::time_, &Cue::set_time,
+              "Its clock. Setting it back arms the cue again.", seconds)
         .slot("rate", &Cue::rate, "How fast its clock runs.", {.limits = positive})
         .slot("ease", &Cue::ease_, "How `fraction` goes from 0 to 1.")
         .slot("start_actions", &Cue::start_actions_, "Run when it becomes active.")
@@ -253,7 +275,8 @@ void declare_cue(Director& director) {
         .alias("end_action", "end_actions")
         .method("after: cue", &Cue::follow, "Makes it start when another cue ends.")
         .method("at: (elapsed, action)", &Cue::add_action_at, "Runs an action once, so many seconds in.")
-        .method("during: (from, to, action)", &Cue::add_action_during, "Runs an action at each tick between two elapsed times.")
+        .method("during: (from, to, action)", &Cue::add_action_during,
+                "Runs an action at each tick between two elapsed times.")
         .method("elapsed?", &Cue::elapsed, "Seconds since its start, as of its last tick.")
         .method("fraction?", &Cue::fraction, "How far along it is, from 0 to 1, after easing.")
         .method("start!", &Cue::start_now, "Starts it now, or with the next scene.")

@@ -98,12 +98,15 @@ private:
     void start_now();
     void exit();
     void set_time(double when);
+    std::optional<double> stated_start() const;
     void set_start(double when);
     void set_end(double when);
     void set_duration(std::optional<double> seconds) { duration.set(seconds); }
     void follow(const Ref<Cue>& other) { after_.set(other); }
     void add_action_at(double when, const Action& action) { timed_actions_.push_back({when, {}, action}); }
-    void add_action_during(double from, double to, const Action& action) { timed_actions_.push_back({from, to, action}); }
+    void add_action_during(double from, double to, const Action& action) {
+        timed_actions_.push_back({from, to, action});
+    }
 
     Slot<double> start_;
     Slot<double> delay_;

@@ -38,13 +38,25 @@ private:
 
     double natural_length() const override { return keys_.empty() ? 0 : keys_.rbegin()->first; }
 
+    std::vector<Value> destinations() const override {
+        std::vector<Value> values;
+        values.reserve(keys_.size());
+        for (const auto& [when, key] : keys_) values.push_back(key.value);
+        return values;
+    }
+
     void on_progress() override {
-        if (keys_.empty()) throw Error(description() + " has no keys").hint("add them with `key: (seconds, value)`");
+        if (keys_.empty())
+            throw Error(description() + " has no keys").hint("add them with `key: (seconds, value)`");
         const double now = eased_elapsed();
         const auto later = keys_.upper_bound(now + time_tolerance);
         const auto back = [&](auto key) { return key == keys_.begin() ? key : std::prev(key); };
-        const auto on = [&](auto key) { return key == keys_.end() || std::next(key) == keys_.end() ? std::prev(keys_.end()) : std::next(key); };
-        const Window window{back(back(later)), back(later), later == keys_.end() ? back(later) : later, on(later)};
+        const auto on = [&](auto key) {
+            return key == keys_.end() || std::next(key) == keys_.end() ? std::prev(keys_.end())
+                                                                       : std::next(key);
+        };
+        const Window window{back(back(later)), back(later), later == keys_.end() ? back(later) : later,
+                            on(later)};
         for (const Channel& channel : channels()) channel.write_blended(value_at(channel, window, now));
     }
 
@@ -61,7 +73,8 @@ private:
         const double from = window[1]->first;
         const double to = window[2]->first;
         if (from == to || now <= from || interpolation() == Interpolation::step) return values[1];
-        if (interpolation() == Interpolation::linear) return channel.blend(values[1], values[2], (now - from) / (to - from));
+        if (interpolation() == Interpolation::linear)
+            return channel.blend(values[1], values[2], (now - from) / (to - from));
 
         const auto curve = [&](double a, double b, double c, double d) {
             return monotone_cubic({window[0]->first, a}, {from, b}, {to, c}, {window[3]->first, d}, now);
@@ -76,10 +89,12 @@ private:
         std::array<Coordinates, 4> points;
         for (std::size_t i = 0; i < points.size(); ++i) {
             points[i] = Convert<Coordinates>::from(values[i]).value_or(Coordinates());
-            if (points[i].empty() || points[i].size() != points[0].size()) return values[1];
+            if (points[i].empty() || points[i].size() != points[0].size())
+                return channel.blend(values[1], values[2], curve(0, 0, 1, 1));
         }
         Coordinates point(points[0].size());
-        for (std::size_t c = 0; c < point.size(); ++c) point[c] = curve(points[0][c], points[1][c], points[2][c], points[3][c]);
+        for (std::size_t c = 0; c < point.size(); ++c)
+            point[c] = curve(points[0][c], points[1][c], points[2][c], points[3][c]);
         return values[1].is_number() ? Value(point[0]) : to_value(director().heap, point);
     }
 
@@ -89,7 +104,8 @@ private:
 }  // namespace
 
 void declare_keyframes(Director& director) {
-    ClassBuilder<Keyframes>(director, "ANIMATION", "Takes a slot through values at given times. It ends at its last key.")
+    ClassBuilder<Keyframes>(director, "ANIMATION",
+                            "Takes a slot through values at given times. It ends at its last key.")
         .slot("interpolation", &Keyframes::interpolation, "Between keys. A smooth curve never overshoots.")
         .method("key: (elapsed, value)", &Keyframes::add_key, "Adds a key, replacing any at that time.");
 }

@@ -21,12 +21,14 @@ public:
 
 private:
     double natural_length() const override { return 1; }
+    std::vector<Value> destinations() const override { return {from(), to()}; }
 
     void on_begin() override {
         if (!to.is_set()) throw Error(description() + " has no `to=`");
         moving_.clear();
         for (const Channel& channel : channels()) moving_.emplace_back(channel, Value());
-        for (auto& [channel, origin] : moving_) origin = from().is_nil() ? channel.read() : channel.normalised(from());
+        for (auto& [channel, origin] : moving_)
+            origin = from().is_nil() ? channel.read() : channel.normalised(from());
     }
 
     void on_progress() override {
@@ -43,7 +45,8 @@ private:
 }  // namespace
 
 void declare_move(Director& director) {
-    ClassBuilder<Move>(director, "ANIMATION", "Takes a slot from one value to another, by default in a second.")
+    ClassBuilder<Move>(director, "ANIMATION",
+                       "Takes a slot from one value to another, by default in a second.")
         .slot("from", &Move::from, "The first value. With nil, whatever the slot holds when the cue starts.")
         .slot("to", &Move::to, "The last value. It is read at each tick, so it can be bound.");
 }

@@ -23,10 +23,7 @@ public:
 
 private:
     Camera& moved_camera() {
-        if (!camera.is_set()) {
-            Camera* current = Scene::running() != nullptr ? Scene::running()->current_camera() : nullptr;
-            camera.set(Ref<Camera>(current != nullptr ? current : &director().make<Camera>()));
-        }
+        if (!camera.is_set() && Scene::running() != nullptr) return Scene::running()->movable_camera();
         Camera* chosen = camera().get();
         if (chosen == nullptr) throw Error(description() + " has no camera").at(made_at());
         return *chosen;
@@ -34,7 +31,9 @@ private:
 
     double natural_length() const override {
         constexpr double alone = 8;
-        const double rest = Scene::running() != nullptr && !is_in_sequence() ? Scene::running()->planned_end() * rate() - start() : 0;
+        const double rest = Scene::running() != nullptr && !is_in_sequence()
+                                ? Scene::running()->planned_end() * rate() - start()
+                                : 0;
         return rest > time_tolerance ? rest : alone;
     }
 
@@ -59,7 +58,9 @@ private:
 }  // namespace
 
 void declare_orbit(Director& director) {
-    ClassBuilder<Orbit>(director, "CUE", "Takes a camera round its focal point. With no duration it lasts as long as the rest of the scene, or 8 s.")
+    ClassBuilder<Orbit>(director, "CUE",
+                        "Takes a camera round its focal point. With no duration it lasts as long as the rest "
+                        "of the scene, or 8 s.")
         .slot("camera", &Orbit::camera, "Unless set, the scene's camera, or a new one that frames the cast.")
         .slot("angle", &Orbit::angle, "How far it goes round, to the right.", {"degrees"})
         .slot("elevation", &Orbit::elevation, "How far it climbs on the way.", {"degrees"})

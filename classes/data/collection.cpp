@@ -19,7 +19,8 @@ public:
         // A list of objects adds each of them; a vector is one member.
         const bool is_vector = !added.empty() && added[0].is_number();
         items.modify([&](std::vector<Value>& all) {
-            is_vector ? all.push_back(member) : static_cast<void>(all.insert(all.end(), added.begin(), added.end()));
+            is_vector ? all.push_back(member)
+                      : static_cast<void>(all.insert(all.end(), added.begin(), added.end()));
         });
     }
     void remove(const Value& member) {
@@ -27,7 +28,9 @@ public:
         removed.push_back(member);
         std::transform(removed.begin(), removed.end(), removed.begin(), resolved);
         std::vector<Value> rest = living();
-        std::erase_if(rest, [&](const Value& item) { return std::find(removed.begin(), removed.end(), item) != removed.end(); });
+        std::erase_if(rest, [&](const Value& item) {
+            return std::find(removed.begin(), removed.end(), item) != removed.end();
+        });
         items.set(std::move(rest));
     }
     int count() { return static_cast<int>(living().size()); }
@@ -38,8 +41,10 @@ public:
 }  // namespace
 
 void declare_collection(Director& director) {
-    ClassBuilder<Collection>(director, "OBJECT", "A group. A message that it does not know goes to every member.")
-        .slot("members", &Collection::items, &Collection::living, &Collection::set_members, "What it holds, in order.")
+    ClassBuilder<Collection>(director, "OBJECT",
+                             "A group. A message that it does not know goes to every member.")
+        .slot("members", &Collection::items, &Collection::living, &Collection::set_members,
+              "What it holds, in order.")
         .main_slot("members")
         .method("add: member", &Collection::add, "Adds a member, or a list of them, at the end.")
         .method("remove: member", &Collection::remove, "Takes out a member, or a list of them.")

@@ -26,7 +26,8 @@ public:
 
     void put(const Value& key, const Value& value) {
         entries_.modify([&](Entries& entries) {
-            if (entries.values.insert_or_assign(resolved(key), value).second) entries.keys.push_back(resolved(key));
+            if (entries.values.insert_or_assign(resolved(key), value).second)
+                entries.keys.push_back(resolved(key));
         });
     }
     Value at(const Value& key) const {
@@ -34,7 +35,8 @@ public:
         if (found != entries_().values.end()) return found->second;
         std::vector<std::string> known;
         for (const Value& other : keys()) known.push_back(to_text(other));
-        throw Error(fmt::format("{} has nothing under {}", description(), describe(key))).hint(did_you_mean(to_text(key), known));
+        throw Error(fmt::format("{} has nothing under {}", description(), describe(key)))
+            .hint(did_you_mean(to_text(key), known));
     }
     void remove(const Value& key) {
         entries_.modify([&](Entries& entries) {

@@ -41,7 +41,8 @@ int Liaison::step() const {
 void Liaison::set_step(int step) {
     const auto count = static_cast<int>(times().size());
     if (step < -count || step >= count) {
-        throw Error(fmt::format("there is no step {}: {} has {}, counted from 0", step, description(), counted(count, "step")));
+        throw Error(fmt::format("there is no step {}: {} has {}, counted from 0", step, description(),
+                                counted(count, "step")));
     }
     set_time(times()[step < 0 ? step + count : step]);
 }
@@ -49,19 +50,22 @@ void Liaison::set_step(int step) {
 void Liaison::set_leader(const Ref<Liaison>& other) {
     leader.set(other);
     if (other == Ref<Liaison>()) return time.unbind();
-    time.bind({.compute = [this] {
-                   const Liaison* followed = leader().get();
-                   return followed != nullptr ? followed->shown_time() * time_scale() + time_offset() : time();
-               },
+    time.bind({.compute =
+                   [this] {
+                       const Liaison* followed = leader().get();
+                       return followed != nullptr ? followed->shown_time() * time_scale() + time_offset()
+                                                  : time();
+                   },
                .store = [this](const Value& when) { set_time(when.number()); },
                .eager = true});
 }
 
 void Liaison::tick() {
-    const double now = time();
-    set_time(now);
-    ticked_from_.set(now);
-    counter_.advance(time, director().schedule().ticks_per_second() / time_scale());
+    const Schedule& schedule = director().schedule();
+    counter_.tick(time, schedule.ticks_per_second() / time_scale(), schedule.run_that_ticks(*this), [&] {
+        set_time(time());
+        ticked_from_.set(time());
+    });
 }
 
 std::vector<double> Liaison::driver_times() const {
@@ -76,6 +80,7 @@ void Liaison::expect(double from, double to) {
 
 void Liaison::forget_scene() {
     expected_ = {};
+    planned_pause.reset();
 }
 
 std::pair<std::size_t, std::size_t> Liaison::played_steps() const {
@@ -101,13 +106,20 @@ double duration_of(Liaison& liaison) {
 }  // namespace
 
 void declare_liaison(Director& director) {
-    ClassBuilder<Liaison>(director, "OBJECT", "What readers of data over time share. Beyond its first and last step, that step holds.")
+    ClassBuilder<Liaison>(
+        director, "OBJECT",
+        "What readers of data over time share. Beyond its first and last step, that step holds.")
         .kept()
-        .slot("time", &Liaison::time, &Liaison::time, &Liaison::set_time, "The moment that it shows.", {"the data's own unit"})
-        .slot("step", &Liaison::time, &Liaison::step, &Liaison::set_step, "The step that it shows, from 0; -1 sets the last.")
-        .slot("time_scale", &Liaison::time_scale, "Its time is its driver's times this, plus `time_offset`.", {.limits = positive})
-        .slot("time_offset", &Liaison::time_offset, "Its time when its driver's is 0.", {"the data's own unit"})
-        .slot("follows", &Liaison::leader, &Liaison::leader, &Liaison::set_leader, "Another liaison, whose time drives this one's.")
+        .slot("time", &Liaison::time, &Liaison::time, &Liaison::set_time, "The moment that it shows.",
+              {"the data's own unit"})
+        .slot("step", &Liaison::time, &Liaison::step, &Liaison::set_step,
+              "The step that it shows, from 0; -1 sets the last.")
+        .slot("time_scale", &Liaison::time_scale, "Its time is its driver's times this, plus `time_offset`.",
+              {.limits = positive})
+        .slot("time_offset", &Liaison::time_offset, "Its time when its driver's is 0.",
+              {"the data's own unit"})
+        .slot("follows", &Liaison::leader, &Liaison::leader, &Liaison::set_leader,
+              "Another liaison, whose time drives this one's.")
         .method("steps?", &step_count, "How many steps the data has.")
         .method("times?", &all_times, "The time of each step.")
         .method("duration?", &duration_of, "From the first step to the last, in the data's own unit.")

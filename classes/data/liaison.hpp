@@ -49,6 +49,7 @@ public:
         bool was_shown;
     };
     std::optional<Pause> left_by_play;
+    std::optional<Pause> planned_pause;  ///< The same, foreseen while a scene is being prepared.
 
 protected:
     /// The time whose state is applied. After `tick!` it is one tick behind `time`.

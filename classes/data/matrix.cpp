@@ -50,12 +50,15 @@ std::optional<Mat4> Convert<Mat4>::from(const Value& value) {
 
 Value Convert<Mat4>::to(Heap& heap, const Mat4& item) {
     std::vector<Value> rows(4);
-    for (int row = 0; row < 4; ++row) rows[row] = heap.list({item[0][row], item[1][row], item[2][row], item[3][row]});
+    for (int row = 0; row < 4; ++row)
+        rows[row] = heap.list({item[0][row], item[1][row], item[2][row], item[3][row]});
     return heap.list(std::move(rows));
 }
 
 void declare_matrix(Director& director) {
-    ClassBuilder<Matrix>(director, "OBJECT", "A 4 by 4 transform. Each operation multiplies on the right, so it acts on a point first.")
+    ClassBuilder<Matrix>(
+        director, "OBJECT",
+        "A 4 by 4 transform. Each operation multiplies on the right, so it acts on a point first.")
         .slot("value", &Matrix::value, "Its rows.")
         .method("identity!", &Matrix::identity, "Makes it change nothing.")
         .method("multiply: matrix", &Matrix::multiply, "Multiplies it by another.")

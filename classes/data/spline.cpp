@@ -11,25 +11,30 @@ public:
     static constexpr const char* class_name = "SPLINE";
 
     Value at(double when) const {
-        if (points().empty()) throw Error(description() + " has no points").hint("give it `points= (a, b, c)`");
+        if (points().empty())
+            throw Error(description() + " has no points").hint("give it `points= (a, b, c)`");
         const Coordinates point = spline_at(points(), when / duration(), closed());
         return point.size() == 1 ? Value(point[0]) : to_value(director().heap, point);
     }
     Value value() const { return at(time()); }
     Value tick() {
-        const Value now = value();
-        counter_.advance(time, director().schedule().ticks_per_second());
+        const Schedule& schedule = director().schedule();
+        Value now;
+        counter_.tick(time, schedule.ticks_per_second(), schedule.run_that_ticks(*this),
+                      [&] { now = value(); });
         return now;
     }
 
     Value listed_points() const {
         std::vector<Value> all;
-        for (const Coordinates& point : points()) all.push_back(point.size() == 1 ? Value(point[0]) : to_value(director().heap, point));
+        for (const Coordinates& point : points())
+            all.push_back(point.size() == 1 ? Value(point[0]) : to_value(director().heap, point));
         return director().heap.list(std::move(all));
     }
     void set_points(const std::vector<Coordinates>& given) {
         for (const Coordinates& point : given) {
-            if (point.size() != given[0].size()) throw Error("the points of a spline must all have the same length");
+            if (point.size() != given[0].size())
+                throw Error("the points of a spline must all have the same length");
         }
         points.set(given);
     }
@@ -47,7 +52,8 @@ private:
 
 void declare_spline(Director& director) {
     ClassBuilder<Spline>(director, "OBJECT", "A smooth curve that passes through its points at even times.")
-        .slot("points", &Spline::points, &Spline::listed_points, &Spline::set_points, "Numbers, or vectors of one length.")
+        .slot("points", &Spline::points, &Spline::listed_points, &Spline::set_points,
+              "Numbers, or vectors of one length.")
         .slot("closed", &Spline::closed, "Whether it returns to its first point and goes round again.")
         .slot("duration", &Spline::duration, "The time from its start to its end.", {"seconds", positive})
         .slot("time", &Spline::time, "Its clock.", {"seconds"})

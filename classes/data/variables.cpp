@@ -35,16 +35,19 @@ public:
 
 private:
     static T initial() {
-        if constexpr (std::same_as<T, double>) return 0;
-        else return {0, 0, 0};
+        if constexpr (std::same_as<T, double>)
+            return 0;
+        else
+            return {0, 0, 0};
     }
 
     double kept_in_range(double number) {
         const Range allowed = range().value_or(Range{-infinity, infinity});
         const double nearest = std::clamp(number, allowed.low, allowed.high);
         if (nearest == number || out_of_range() == OutOfRange::clamp) return nearest;
-        const std::string problem = fmt::format("{} is outside the range of {}, {} to {}", format_number(number),
-                                                description(), format_number(allowed.low), format_number(allowed.high));
+        const std::string problem =
+            fmt::format("{} is outside the range of {}, {} to {}", format_number(number), description(),
+                        format_number(allowed.low), format_number(allowed.high));
         if (out_of_range() == OutOfRange::error) throw Error(problem);
         if (!std::exchange(has_warned_, true)) director().warn(Error(problem), current_place());
         return number;
@@ -65,8 +68,10 @@ void declare_variable(Director& director, const char* name, const char* help) {
 }  // namespace
 
 void declare_variables(Director& director) {
-    declare_variable<double>(director, "SCALAR", "A number that can be animated and bound. It stands for its value.");
-    declare_variable<Coordinates>(director, "VECTOR", "A list of numbers that can be animated and bound. It stands for its value.");
+    declare_variable<double>(director, "SCALAR",
+                             "A number that can be animated and bound. It stands for its value.");
+    declare_variable<Coordinates>(
+        director, "VECTOR", "A list of numbers that can be animated and bound. It stands for its value.");
 }
 
 }  // namespace oscar

@@ -36,10 +36,13 @@ void Scene::on_made() {
 void Scene::trace(Tracer& tracer) const {
     Awaitable::trace(tracer);
     tracer.mark(renderers_);
+    tracer.mark(own_camera_);
 }
 
 bool Scene::is_among(const CastMember& member, const std::vector<const CastMember*>& sorted) {
-    const auto is_listed = [&](const CastMember* one) { return std::binary_search(sorted.begin(), sorted.end(), one); };
+    const auto is_listed = [&](const CastMember* one) {
+        return std::binary_search(sorted.begin(), sorted.end(), one);
+    };
     const auto* actor = dynamic_cast<const Actor*>(&member);
     if (actor == nullptr) return is_listed(&member);
     const auto lineage = actor->lineage();
@@ -57,8 +60,10 @@ Size Scene::picture_size() const {
 std::optional<std::int64_t> Scene::planned_frames() const {
     const std::optional<double> seconds = duration();
     if (!seconds) return std::nullopt;
-    const double frames = std::round(*seconds * director().service<Production>().overrides.fps.value_or(fps()));
-    if (frames > most_frames) throw Error("a film may have a million frames at most").hint("`duration=` is in seconds");
+    const double frames =
+        std::round(*seconds * director().service<Production>().overrides.fps.value_or(fps()));
+    if (frames > most_frames)
+        throw Error("a film may have a million frames at most").hint("`duration=` is in seconds");
     return std::max<std::int64_t>(std::llround(frames), 1);
 }
 
@@ -86,8 +91,11 @@ std::vector<Object*> Scene::checked_cues() {
 
 void Scene::start() {
     Tracked::forbid_in_binding("start a scene");
-    if (running_scene != nullptr) throw Error("a scene cannot start while " + running_scene->description() + " is running");
-    if (has_run_) throw Error(description() + " has already run").hint("to run it again, start a copy: `[film new! start!]`");
+    if (running_scene != nullptr)
+        throw Error("a scene cannot start while " + running_scene->description() + " is running");
+    if (has_run_)
+        throw Error(description() + " has already run")
+            .hint("to run it again, start a copy: `[film new! start!]`");
     renderers_ = renderers().get();
     if (renderers_.empty()) renderers_.push_back(&director().make<SceneRenderer>("RAYTRACER"));
     const double rate = director().service<Production>().overrides.fps.value_or(fps());
@@ -98,17 +106,19 @@ void Scene::start() {
         .frames = planned_frames(),
         .cues = checked_cues(),
         .on_start = [&] { prepare(); },
-        .on_new_time = [&] {
-            time.set(schedule.time());
-            frame.set(static_cast<int>(schedule.tick() / cycle.ticks_per_frame));
-        },
+        .on_new_time =
+            [&] {
+                time.set(schedule.time());
+                frame.set(static_cast<int>(schedule.tick() / cycle.ticks_per_frame));
+            },
         .on_tick = [&] { end_tick(); },
         .on_close = [&] { take_shot(); },
-        .on_end = [&] {
-            end_actions().run(*this, "the end actions");
-            for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
-            warn_of_still_data();
-        },
+        .on_end =
+            [&] {
+                end_actions().run(*this, "the end actions");
+                for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
+                warn_of_still_data();
+            },
     };
 
     const Heap::Root root(director().heap, this);
@@ -122,12 +132,16 @@ void Scene::start() {
     running_scene = this;
     const Running scope;
     cycle.run(director());
+    if (own_camera_ != nullptr) director().remove(*std::exchange(own_camera_, nullptr));
 }
 
 void Scene::prepare() {
     Schedule& schedule = director().schedule();
     for (Object* object : director().kept<Object>()) {
-        if (auto* actor = dynamic_cast<Actor*>(object)) actor->travel = {};
+        if (auto* actor = dynamic_cast<Actor*>(object)) {
+            actor->travel = {};
+            actor->destinations.clear();
+        }
         if (auto* lens = dynamic_cast<Camera*>(object)) lens->will_orbit = false;
         if (auto* liaison = dynamic_cast<Liaison*>(object)) {
             settle_bindings(*liaison);
@@ -140,11 +154,12 @@ void Scene::prepare() {
         auto* cue = dynamic_cast<Cue*>(object);
         if (cue == nullptr) continue;
         cue->prepare();
-        if (!duration() && !cue->lasts_as_long_as_scene() && std::isfinite(cue->end())) last_end = std::max(last_end, cue->end() / cue->rate());
+        if (!duration() && !cue->lasts_as_long_as_scene() && std::isfinite(cue->end()))
+            last_end = std::max(last_end, cue->end() / cue->rate());
     }
     planned_end_ = last_end;
     for (Liaison* liaison : director().kept<Liaison>()) liaison->prepare();
-    const Camera* first_camera = current_camera();
+    const Camera* first_camera = composer_->camera();
     for (Camera* lens : director().kept<Camera>()) {
         // The others wait until they are used, which may be in a later scene with other data.
         if (lens == first_camera || lens->will_orbit) lens->prepare();
@@ -159,8 +174,10 @@ void Scene::end_tick() {
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
 }
 
-Camera* Scene::current_camera() const {
-    return composer_->camera();
+Camera& Scene::movable_camera() {
+    if (Camera* current = composer_->camera()) return *current;
+    if (own_camera_ == nullptr) own_camera_ = &director().make<Camera>();
+    return *own_camera_;
 }
 
 void Scene::take_shot() {
@@ -179,9 +196,12 @@ void Scene::warn_of_still_data() const {
     if (frame() < 2) return;
     for (const Liaison* liaison : director().kept<Liaison>()) {
         if (!liaison->has_stood_still() || !liaison->is_seen_among(cast_of<Actor>())) continue;
-        director().warn(Error(fmt::format("the time of {} never moves in {}", liaison->description(), description()))
-                            .hint(fmt::format("add `PLAY new: run liaison= {};` and list it in `cues=`, or choose a `step=`", liaison->label())),
-                        liaison->made_at());
+        director().warn(
+            Error(fmt::format("the time of {} never moves in {}", liaison->description(), description()))
+                .hint(fmt::format(
+                    "add `PLAY new: run liaison= {};` and list it in `cues=`, or choose a `step=`",
+                    liaison->label())),
+            liaison->made_at());
     }
 }
 
@@ -221,19 +241,25 @@ void Scene::set_duration(std::optional<double> seconds) {
 }
 
 void declare_scene(Director& director) {
-    ClassBuilder<Scene> scene(director, "OBJECT", "A stretch of film. `start!` runs it; the scenes that are started make the film.");
+    ClassBuilder<Scene> scene(
+        director, "OBJECT",
+        "A stretch of film. `start!` runs it; the scenes that are started make the film.");
     scene.kept()
         .slot("cues", &Scene::cues, "What it ticks, in this order: cues, and anything else that has `tick!`.")
         .slot("cast", &Scene::cast, "Its actors (with their children), lights and labels. Unless set, all.")
-        .slot("camera", &Scene::camera, "Unless set, the camera last turned on; with none, the actors are framed.")
+        .slot("camera", &Scene::camera,
+              "Unless set, the camera last turned on; with none, the actors are framed.")
         .slot("renderers", &Scene::renderers, "The first makes the film. Unless set, a RAYTRACER.")
         .slot("duration", &Scene::duration, &Scene::duration, &Scene::set_duration,
               "With nil, it lasts until its cues and scripts have ended.", {"seconds", not_negative})
-        .slot("fps", &Scene::fps, &Scene::fps, &Scene::set_fps, "Frames a second, up to 240. Also called `resolution`.", {.limits = positive})
+        .slot("fps", &Scene::fps, &Scene::fps, &Scene::set_fps,
+              "Frames a second, up to 240. Also called `resolution`.", {.limits = positive})
         .alias("resolution", "fps")
-        .slot("ticks_per_frame", &Scene::ticks_per_frame, &Scene::ticks_per_frame, &Scene::set_ticks_per_frame,
-              "How often cues and scripts get a turn for each frame.", {.limits = Limits{1, 10000}})
-        .slot("background", &Scene::background, "Several colours make a gradient from top to bottom.", {.blend = Blend::color})
+        .slot("ticks_per_frame", &Scene::ticks_per_frame, &Scene::ticks_per_frame,
+              &Scene::set_ticks_per_frame, "How often cues and scripts get a turn for each frame.",
+              {.limits = Limits{1, 10000}})
+        .slot("background", &Scene::background, "Several colours make a gradient from top to bottom.",
+              {.blend = Blend::color})
         .slot("up", &Scene::up, "Up, for cameras, the floor and the studio lights.")
         .slot("run", &Scene::script, "Its own script, which can `wait`.")
         .slot("start_actions", &Scene::start_actions, "Run before the first tick.")

@@ -42,17 +42,20 @@ public:
         if (cast.is_set()) keep_only(members, cast().get(), first_newcomer_);
         return members;
     }
-    /// Null where the actors are framed automatically.
-    Camera* current_camera() const;
+    /// Its current camera. If it has none, one that frames the cast is made, for this scene alone.
+    Camera& movable_camera();
     void render(const SceneRenderer& renderer);
     void complete(const SceneRenderer& renderer);
 
     /// Keeps those that are listed, descend from an actor that is, or have a serial from `first_newcomer` on.
     template <class T, class Listed>
-    static void keep_only(std::vector<T*>& members, const std::vector<Listed*>& listed, std::uint64_t first_newcomer) {
+    static void keep_only(std::vector<T*>& members, const std::vector<Listed*>& listed,
+                          std::uint64_t first_newcomer) {
         std::vector<const CastMember*> sorted(listed.begin(), listed.end());
         std::sort(sorted.begin(), sorted.end());
-        std::erase_if(members, [&](const T* member) { return member->serial() < first_newcomer && !is_among(*member, sorted); });
+        std::erase_if(members, [&](const T* member) {
+            return member->serial() < first_newcomer && !is_among(*member, sorted);
+        });
     }
 
     Slot<Refs<Object>> cues;
@@ -85,6 +88,7 @@ private:
     std::uint64_t first_newcomer_ = 0;
     double planned_end_ = 0;
     std::vector<SceneRenderer*> renderers_;
+    Camera* own_camera_ = nullptr;
     std::shared_ptr<class ShotComposer> composer_;
 };
 

@@ -25,7 +25,8 @@ class Vtk final : public SceneRenderer {
 
 void render(SceneRenderer& renderer) {
     if (Scene::running() == nullptr) {
-        throw Error("`render!` works only while a scene runs").hint("a scene sends it for each frame: `SCENE new: film start!;`");
+        throw Error("`render!` works only while a scene runs")
+            .hint("a scene sends it for each frame: `SCENE new: film start!;`");
     }
     Scene::running()->render(renderer);
 }
@@ -37,17 +38,23 @@ void complete(SceneRenderer& renderer) {
 }  // namespace
 
 void declare_renderers(Director& director) {
-    ClassBuilder<SceneRenderer>(director, "OBJECT", "What renderers share. A scene's first renderer makes the film.")
-        .slot("actors", &SceneRenderer::actors, "What it draws, with their children. Unless set, the scene's.")
-        .slot("cameras", &SceneRenderer::cameras, "It looks through the one last turned on. Unless set, the scene's.")
+    ClassBuilder<SceneRenderer>(director, "OBJECT",
+                                "What renderers share. A scene's first renderer makes the film.")
+        .slot("actors", &SceneRenderer::actors,
+              "What it draws, with their children. Unless set, the scene's.")
+        .slot("cameras", &SceneRenderer::cameras,
+              "It looks through the one last turned on. Unless set, the scene's.")
         .slot("lights", &SceneRenderer::lights, "Its lights. Unless set, the scene's.")
         .slot("size", &SceneRenderer::size, "The size of the picture.")
         .slot("quality", &SceneRenderer::quality, "How smooth edges are: 1, 4 or 16 samples.")
-        .slot("shadows", &SceneRenderer::shadows, "Whether things cast shadows and, above draft quality, darken the corners between them.")
+        .slot("shadows", &SceneRenderer::shadows,
+              "Whether things cast shadows and, above draft quality, darken the corners between them.")
         .method("render!", &render, "Takes the shot for this frame. The scene sends it.")
         .method("complete!", &complete, "Hands the shots over for the film. The scene sends it.");
-    const ClassBuilder<RayTracer> ray_tracer(director, "RENDERER", "Draws by tracing rays on all cores. The default.", "RAYTRACER");
-    const ClassBuilder<Vtk> vtk(director, "RENDERER", "Draws through OpenGL, with no display. It draws no shadows.", "VTK");
+    const ClassBuilder<RayTracer> ray_tracer(director, "RENDERER",
+                                             "Draws by tracing rays on all cores. The default.", "RAYTRACER");
+    const ClassBuilder<Vtk> vtk(director, "RENDERER",
+                                "Draws through OpenGL, with no display. It draws no shadows.", "VTK");
     const ClassBuilder<Vtk> phigs(director, "VTK", "A second name for VTK.", "PHIGS");
 }
 

@@ -17,8 +17,10 @@ ShotComposer::ShotComposer(const Scene& scene, const SceneRenderer& renderer, do
 Camera* ShotComposer::camera() const {
     Camera* chosen = renderer_.cameras.is_set() ? nullptr : scene_.camera().get();
     if (chosen != nullptr) return chosen;
-    for (Camera* one : renderer_.cameras.is_set() ? renderer_.cameras().get() : scene_.director().kept<Camera>()) {
-        if (one->visible() && (chosen == nullptr || one->turned_on_at() > chosen->turned_on_at())) chosen = one;
+    for (Camera* one :
+         renderer_.cameras.is_set() ? renderer_.cameras().get() : scene_.director().kept<Camera>()) {
+        if (one->visible() && (chosen == nullptr || one->turned_on_at() > chosen->turned_on_at()))
+            chosen = one;
     }
     return chosen;
 }
@@ -31,7 +33,10 @@ std::vector<Actor*> ShotComposer::actors() const {
 }
 
 Shot ShotComposer::compose() {
-    Shot shot{.time = scene_.time(), .settings = renderer_.settings(), .up = scene_.up().unit, .background = scene_.background().stops};
+    Shot shot{.time = scene_.time(),
+              .settings = renderer_.settings(),
+              .up = scene_.up().unit,
+              .background = scene_.background().stops};
     Camera* lens = camera();
     if (lens != nullptr) shot.camera = lens->view();
     for (const Actor* actor : actors()) {
@@ -39,7 +44,8 @@ Shot ShotComposer::compose() {
         if (auto instance = actor->instance(shot.up)) shot.instances.push_back(std::move(*instance));
         if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
     }
-    const std::vector<Light*> lights = renderer_.lights.is_set() ? renderer_.lights().get() : scene_.cast_of<Light>();
+    const std::vector<Light*> lights =
+        renderer_.lights.is_set() ? renderer_.lights().get() : scene_.cast_of<Light>();
     shot.studio_lights = lights.empty();
     for (const Light* light : lights) {
         if (light->visible()) shot.lights.push_back(light->shine());

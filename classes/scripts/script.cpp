@@ -10,7 +10,8 @@ public:
     static constexpr const char* class_name = "SCRIPT";
 
     void start() {
-        if (run().is_empty()) throw Error(description() + " has nothing to run").hint("give it `run= { ... }` first");
+        if (run().is_empty())
+            throw Error(description() + " has nothing to run").hint("give it `run= { ... }` first");
         exit();
         routine_ = &director().schedule().start(*this, run_in_turn(director().heap, run().blocks(), this));
     }
@@ -20,7 +21,8 @@ public:
     /// A script that ends itself goes no further.
     Value exit_now() {
         exit();
-        return routine_ != nullptr && director().schedule().is_executing(*routine_) ? Value::suspension() : Value(this);
+        return routine_ != nullptr && director().schedule().is_executing(*routine_) ? Value::suspension()
+                                                                                    : Value(this);
     }
 
     bool is_over() const override { return routine_ != nullptr && routine_->has_ended(); }

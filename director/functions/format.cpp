@@ -21,9 +21,13 @@ std::string format_one(const Value& given, std::string_view style) {
     const std::string field = fmt::format("{{:{}}}", style);
     try {
         if (!value.is_number()) return fmt::format(fmt::runtime(field), to_text(value));
-        const double number = value.number() == 0 ? 0 : value.number();
+        const double number = value.number();
         if (std::string_view("dxXob").find(style.back()) == std::string_view::npos) {
-            return fmt::format(fmt::runtime(field), number);
+            const std::string shown = fmt::format(fmt::runtime(field), number);
+            // What rounds to zero has no sign.
+            const bool is_zero =
+                std::isfinite(number) && shown.find_first_of("123456789") == std::string::npos;
+            return is_zero ? fmt::format(fmt::runtime(field), 0.0) : shown;
         }
         if (!(std::abs(number) < 0x1p62) || std::abs(number - std::round(number)) > 1e-9) {
             throw Error(fmt::format("`{}` wants a whole number, not {}", field, to_text(value)))
@@ -41,18 +45,22 @@ std::string format_values(std::string_view pattern, Arguments values) {
     std::string text;
     std::size_t next = 0;
     while (!pattern.empty()) {
-        if (pattern.starts_with("{{") || pattern.starts_with("}}")) pattern.remove_prefix(1);
+        if (pattern.starts_with("{{") || pattern.starts_with("}}"))
+            pattern.remove_prefix(1);
         else if (pattern.starts_with('{')) {
             const std::size_t end = pattern.find('}');
-            if (end == std::string_view::npos) throw Error("a `{` in the pattern is never closed").hint("`{{` gives a `{`");
+            if (end == std::string_view::npos)
+                throw Error("a `{` in the pattern is never closed").hint("`{{` gives a `{`");
             const std::string_view field = pattern.substr(1, end - 1);
             const std::string_view number = field.substr(0, field.find(':'));
             std::size_t index = number.empty() ? next++ : 0;
             if (std::from_chars(number.begin(), number.end(), index).ptr != number.end()) {
-                throw Error(fmt::format("`{{{}}}` is no field", field)).hint("write `{}`, and give the value after the pattern");
+                throw Error(fmt::format("`{{{}}}` is no field", field))
+                    .hint("write `{}`, and give the value after the pattern");
             }
             if (index >= values.size()) {
-                throw Error(fmt::format("the pattern needs more than the {} after it", counted(values.size(), "value")));
+                throw Error(fmt::format("the pattern needs more than the {} after it",
+                                        counted(values.size(), "value")));
             }
             text += format_one(values[index], field.substr(std::min(number.size() + 1, field.size())));
             pattern.remove_prefix(end + 1);

@@ -28,7 +28,8 @@ Value print(Director& director, Arguments arguments) {
 }
 
 Value format(Director& director, Arguments arguments) {
-    return director.heap.text(format_values(from_value<std::string>(arguments[0], "`format`"), arguments.subspan(1)));
+    return director.heap.text(
+        format_values(from_value<std::string>(arguments[0], "`format`"), arguments.subspan(1)));
 }
 
 Value range(Director& director, Arguments arguments) {
@@ -47,7 +48,8 @@ Value range(Director& director, Arguments arguments) {
 Value count(Director& director, Arguments arguments) {
     const Value value = plain(arguments[0]);
     if (const auto* text = value.as<Text>()) return static_cast<double>(count_characters(text->text));
-    if (!value.is(Type::list) && !value.is(Type::object)) throw wrong_type("`count`", "a list or text", value);
+    if (!value.is(Type::list) && !value.is(Type::object))
+        throw wrong_type("`count`", "a list or text", value);
     return deliver(director, value, {symbol::count, Suffix::query}, {});
 }
 
@@ -79,7 +81,8 @@ Value concat(Director& director, Arguments arguments) {
 
 Value sum(Director& director, Arguments arguments) {
     Value total = 0.0;
-    for (const Value& item : items_of(arguments[0], "`sum`")) total = arithmetic(director.heap, '+', total, item);
+    for (const Value& item : items_of(arguments[0], "`sum`"))
+        total = arithmetic(director.heap, '+', total, item);
     return total;
 }
 
@@ -90,13 +93,16 @@ Value check(Director& /*director*/, Arguments arguments) {
 
 template <bool ForAll>
 Value wait(Director& director, Arguments arguments) {
-    const auto time_out = from_value<std::optional<double>>(arguments.size() > 1 ? arguments[1] : Value(), "a time-out");
+    const auto time_out =
+        from_value<std::optional<double>>(arguments.size() > 1 ? arguments[1] : Value(), "a time-out");
     return director.schedule().wait(arguments[0], ForAll, time_out);
 }
 
 constexpr std::array<NativeFunction, 11> functions{{
-    {"print(values...)", 0, any_number, "Prints its arguments on one line, with a space between them.", print},
-    {"format(pattern, values...)", 1, any_number, "Text, with fmt's fields such as `{}` and `{:.2f}` filled in.", format},
+    {"print(values...)", 0, any_number, "Prints its arguments on one line, with a space between them.",
+     print},
+    {"format(pattern, values...)", 1, any_number,
+     "Text, with fmt's fields such as `{}` and `{:.2f}` filled in.", format},
     {"range(from, to, step)", 1, 3, "The numbers up to but without `to`. `range(n)` starts at 0.", range},
     {"count(x)", 1, 1, "How many values a list or collection has, or characters a text.", count},
     {"map(list, block)", 2, 2, "The block's result for each value.", map<false>},
@@ -106,7 +112,8 @@ constexpr std::array<NativeFunction, 11> functions{{
     {"assert(condition, message)", 1, 2, "An error unless the condition holds.", check},
     {"wait(x, time_out)", 1, 2,
      "Suspends a script until x has happened: seconds, an event, the end of a cue or script, a block turning "
-     "true, or all of a list of these. False if the time-out ran out.", wait<true>},
+     "true, or all of a list of these. False if the time-out ran out.",
+     wait<true>},
     {"wait_any(list, time_out)", 1, 2, "As `wait`, but one of the list is enough.", wait<false>},
 }};
 

@@ -21,7 +21,8 @@ Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numb
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         values[i] = plain(arguments[i]);
         const auto* list = values[i].as<List>();
-        if (list == nullptr && !values[i].is_number()) throw wrong_type("this function", "numbers", values[i]);
+        if (list == nullptr && !values[i].is_number())
+            throw wrong_type("this function", "numbers", values[i]);
         if (list == nullptr) numbers[i] = values[i].number();
         if (list != nullptr && first_list != nullptr && list->items.size() != first_list->items.size()) {
             throw Error("this function needs lists of one length");
@@ -56,13 +57,15 @@ double smoothstep(const Numbers& n) {
 
 template <bool Largest>
 Value extreme(Director& director, Arguments arguments) {
-    const std::vector<Value> items = arguments.size() == 1 ? items_of(arguments[0], Largest ? "`max`" : "`min`")
-                                                           : std::vector(arguments.begin(), arguments.end());
+    const std::vector<Value> items = arguments.size() == 1
+                                         ? items_of(arguments[0], Largest ? "`max`" : "`min`")
+                                         : std::vector(arguments.begin(), arguments.end());
     if (items.empty()) throw Error("an empty list has no largest or smallest value");
     Value best = items[0];
     for (const Value& item : items) {
-        best = elementwise(director.heap, std::array{best, item},
-                           [](const Numbers& n) { return Largest ? std::max(n[0], n[1]) : std::min(n[0], n[1]); });
+        best = elementwise(director.heap, std::array{best, item}, [](const Numbers& n) {
+            return Largest ? std::max(n[0], n[1]) : std::min(n[0], n[1]);
+        });
     }
     return best;
 }
@@ -87,8 +90,8 @@ Value normalize(Director& director, Arguments arguments) {
 }
 
 Value cross(Director& director, Arguments arguments) {
-    return to_value(director.heap,
-                    glm::cross(from_value<Vec3>(arguments[0], "`cross`"), from_value<Vec3>(arguments[1], "`cross`")));
+    return to_value(director.heap, glm::cross(from_value<Vec3>(arguments[0], "`cross`"),
+                                              from_value<Vec3>(arguments[1], "`cross`")));
 }
 
 Value spline(Director& director, Arguments arguments) {
@@ -100,7 +103,8 @@ Value spline(Director& director, Arguments arguments) {
         if (points.back().size() != points[0].size()) throw Error("the points of `spline` differ in length");
     }
     if (points.empty()) throw Error("`spline` needs at least one point");
-    const Coordinates point = spline_at(points, from_value<double>(arguments[points_first ? 1 : 0], "`spline`"), false);
+    const Coordinates point =
+        spline_at(points, from_value<double>(arguments[points_first ? 1 : 0], "`spline`"), false);
     return point.size() == 1 ? Value(point[0]) : to_value(director.heap, point);
 }
 
@@ -108,8 +112,9 @@ Value random(Director& director, Arguments arguments) {
     Tracked::forbid_in_binding("call `random`");
     if (arguments.empty()) return static_cast<double>(hash_of(director.random_state++).low >> 11U) * 0x1p-53;
     // Each element of a vector gets its own draw.
-    return elementwise(director.heap, std::array{arguments.size() == 2 ? arguments[0] : 0.0, arguments.back()},
-                       [](const Numbers& n) { return n[0] + (n[1] - n[0]) * random(Director::current(), {}).number(); });
+    return elementwise(
+        director.heap, std::array{arguments.size() == 2 ? arguments[0] : 0.0, arguments.back()},
+        [](const Numbers& n) { return n[0] + (n[1] - n[0]) * random(Director::current(), {}).number(); });
 }
 
 Value seed(Director& director, Arguments arguments) {
@@ -121,7 +126,8 @@ Value seed(Director& director, Arguments arguments) {
 #define OF(expression) each<+[](const Numbers& n) -> double { return expression; }>
 
 const std::array<NativeFunction, 34> functions{{
-    {"abs(x)", 1, 1, "The size of x. Like the rest, it works on a vector element by element.", OF(std::abs(n[0]))},
+    {"abs(x)", 1, 1, "The size of x. Like the rest, it works on a vector element by element.",
+     OF(std::abs(n[0]))},
     {"sign(x)", 1, 1, "-1, 0 or 1.", OF((n[0] > 0) - (n[0] < 0))},
     {"floor(x)", 1, 1, "Rounded down.", OF(std::floor(n[0]))},
     {"ceil(x)", 1, 1, "Rounded up.", OF(std::ceil(n[0]))},
@@ -153,7 +159,8 @@ const std::array<NativeFunction, 34> functions{{
     {"dot(a, b)", 2, 2, "The dot product.", dot},
     {"cross(a, b)", 2, 2, "The cross product.", cross},
     {"normalize(v)", 1, 1, "The vector scaled to length 1.", normalize},
-    {"random(low, high)", 0, 2, "A random number, by default from 0 to 1. Every run draws the same ones.", random},
+    {"random(low, high)", 0, 2, "A random number, by default from 0 to 1. Every run draws the same ones.",
+     random},
     {"seed(n)", 1, 1, "Starts another series of random numbers.", seed},
 }};
 

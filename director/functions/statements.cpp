@@ -64,7 +64,8 @@ Value include(Director& director, const std::string& path) {
         if (std::filesystem::equivalent(from.source->name, path, missing)) {
             throw Error(fmt::format("`{}` includes itself", path));
         }
-        if (++depth > deepest_includes) throw Error(fmt::format("includes are more than {} deep", deepest_includes));
+        if (++depth > deepest_includes)
+            throw Error(fmt::format("includes are more than {} deep", deepest_includes));
     }
     const std::shared_ptr<Source> source = load_script(path);
     source->included_from = director.place();

@@ -27,7 +27,7 @@ enum class Op : std::uint8_t {
 
     make_box,  ///< a captured variable, holding b
     get_box,
-    set_box,     ///< box b = a
+    set_box,      ///< box b = a
     get_capture,  ///< the box that is capture b
     make_block,   ///< of code b
 
@@ -51,13 +51,13 @@ enum class Op : std::uint8_t {
     begin_for,             ///< a: what to go through, which becomes a list; a + 1: the position
     next_item,             ///< of list b, into a; at its end go to c
 
-    call,             ///< block a, with the b registers after it
-    send,             ///< to a, message b, argument a + 1
-    send_super,       ///< the same, looked up above the method's class
-    check_start,      ///< a setter follows the `start!` that a is about to get
-    step_task,        ///< see Task
-    throw_value,      ///< a
-    return_value,     ///< a
+    call,          ///< block a, with the b registers after it
+    send,          ///< to a, message b, argument a + 1
+    send_super,    ///< the same, looked up above the method's class
+    check_start,   ///< a setter follows the `start!` that a is about to get
+    step_task,     ///< see Task
+    throw_value,   ///< a
+    return_value,  ///< a
 };
 
 struct Instruction {

@@ -11,8 +11,8 @@ namespace oscar {
 /// expressions and messages in compile_expressions.cpp.
 class CodeGenerator {
 public:
-    CodeGenerator(Director& director, std::shared_ptr<const Source> source, std::string name, const Node& body,
-                  CodeGenerator* outer = nullptr);
+    CodeGenerator(Director& director, std::shared_ptr<const Source> source, std::string name,
+                  const Node& body, CodeGenerator* outer = nullptr);
 
     /// With `as_globals`, the `let`s at the top of `body` define global variables.
     Code* script(const Node& body, bool as_globals);
@@ -53,8 +53,8 @@ private:
     void conditional(const Node& node, Register target, bool as_argument);
     void call(const Node& node, Register target);
     /// A block of `body`, which is statements or one expression.
-    void block(const Node& where, const std::string& title, Nodes parameters, const Node& body, Register target,
-               bool gives_self = false);
+    void block(const Node& where, const std::string& title, Nodes parameters, const Node& body,
+               Register target, bool gives_self = false);
     void add_block(const Node& where, Code* code, Register target);
 
     /// Sends `messages` to `receiver`, and leaves the last result in `target`.

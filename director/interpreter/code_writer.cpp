@@ -42,7 +42,8 @@ void CodeWriter::declare(const Node& name, Register home) {
 std::optional<CodeWriter::Variable> CodeWriter::find(std::string_view name) {
     if (name == "self" || name == "super") return Variable{Home::in_register, 0};
     for (const auto* known : {&locals_, &captures_}) {
-        const auto found = std::find_if(known->rbegin(), known->rend(), [&](const Local& l) { return l.name == name; });
+        const auto found =
+            std::find_if(known->rbegin(), known->rend(), [&](const Local& l) { return l.name == name; });
         if (found != known->rend()) return found->variable;
     }
     const auto outside = outer_ != nullptr ? outer_->find(name) : std::nullopt;

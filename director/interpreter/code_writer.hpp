@@ -42,7 +42,8 @@ public:
     /// `body` is searched for the names that blocks inside it mention. `outer` is the code around it.
     CodeWriter(Code& target, const Node& body, CodeWriter* outer);
 
-    std::uint32_t emit(const Node& where, Op op, std::uint32_t a = 0, std::uint32_t b = 0, std::uint32_t c = 0);
+    std::uint32_t emit(const Node& where, Op op, std::uint32_t a = 0, std::uint32_t b = 0,
+                       std::uint32_t c = 0);
     void emit_constant(const Node& where, Register target, const Value& value);
     std::uint32_t here() const { return code.instructions.size(); }
     /// Makes the jump that was emitted at `jump` land here.

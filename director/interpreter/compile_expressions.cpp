@@ -20,7 +20,8 @@ bool is_named(const Node& message, std::string_view name) {
 }  // namespace
 
 Value CodeGenerator::text(const Node& node) {
-    return director_.heap.make<Text>(node.text, node.kind == Syntax::text ? Place{out_.code.source, node.span} : Place{});
+    return director_.heap.make<Text>(
+        node.text, node.kind == Syntax::text ? Place{out_.code.source, node.span} : Place{});
 }
 
 std::uint32_t CodeGenerator::global(const Node& name) {
@@ -34,7 +35,8 @@ void CodeGenerator::expression(const Node& node, Register target) {
         case Syntax::number: return out_.emit_constant(node, target, parse_number(node.text).value_or(0));
         case Syntax::text: return out_.emit_constant(node, target, text(node));
         case Syntax::constant:
-            return out_.emit_constant(node, target, node.text == "nil" ? Value() : Value::boolean(node.text == "true"));
+            return out_.emit_constant(node, target,
+                                      node.text == "nil" ? Value() : Value::boolean(node.text == "true"));
         case Syntax::name: return name(node, target);
         case Syntax::group: return expression(node[0], target);
         case Syntax::list: return list(node, target, false);
@@ -43,7 +45,9 @@ void CodeGenerator::expression(const Node& node, Register target) {
         case Syntax::call: return call(node, target);
         case Syntax::send: return send(node[0], Nodes(node.children).subspan(1), target);
         case Syntax::block: return block(node, "a block", node[0].children, node[1], target);
-        case Syntax::unary: out_.emit(node, node.text == "-" ? Op::negate : Op::logical_not, target, operand(node[0])); return;
+        case Syntax::unary:
+            out_.emit(node, node.text == "-" ? Op::negate : Op::logical_not, target, operand(node[0]));
+            return;
         case Syntax::member:
             expression(node[0], target);
             out_.reserve();
@@ -92,7 +96,8 @@ void CodeGenerator::binary(const Node& node, Register target) {
     const std::string& sign = node.text;
     if (sign == "and" || sign == "or") {
         expression(node[0], target);
-        const std::uint32_t decided = out_.emit(node, sign == "and" ? Op::jump_if_false : Op::jump_if_true, target);
+        const std::uint32_t decided =
+            out_.emit(node, sign == "and" ? Op::jump_if_false : Op::jump_if_true, target);
         expression(node[1], target);
         return out_.land(decided);
     }
@@ -111,7 +116,8 @@ void CodeGenerator::binary(const Node& node, Register target) {
     }
 }
 
-void CodeGenerator::emit_arithmetic(const Node& where, char sign, Register target, Register left, Register right) {
+void CodeGenerator::emit_arithmetic(const Node& where, char sign, Register target, Register left,
+                                    Register right) {
     Op op = Op::arithmetic;
     if (sign == '+') op = Op::add;
     if (sign == '-') op = Op::subtract;
@@ -120,7 +126,9 @@ void CodeGenerator::emit_arithmetic(const Node& where, char sign, Register targe
 }
 
 void CodeGenerator::conditional(const Node& node, Register target, bool as_argument) {
-    const auto branch = [&](const Node& value) { as_argument ? argument(value, target) : expression(value, target); };
+    const auto branch = [&](const Node& value) {
+        as_argument ? argument(value, target) : expression(value, target);
+    };
     expression(node[0], target);
     const std::uint32_t to_else = out_.emit(node[0], Op::jump_if_false, target);
     branch(node[1]);
@@ -174,7 +182,8 @@ void CodeGenerator::send(const Node& receiver, Nodes messages, Register target) 
     out_.emit(receiver, Op::move, target, result);
 }
 
-void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, bool to_super, const Node* first_name) {
+void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, bool to_super,
+                            const Node* first_name) {
     const Scope scope(out_);
     const Register given = out_.reserve();
     for (std::size_t i = 0; i < messages.size(); ++i) {
@@ -188,8 +197,9 @@ void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, 
         if (!path.empty()) message = {path[0], message.suffix, {path.begin() + 1, path.end()}};
 
         if (is_named(node, "start") && message.suffix == Suffix::command) {
-            const auto setter = std::find_if(messages.begin() + static_cast<std::ptrdiff_t>(i), messages.end(),
-                                             [](const Node& later) { return changes_slot(suffix_of(later.text[0])); });
+            const auto setter =
+                std::find_if(messages.begin() + static_cast<std::ptrdiff_t>(i), messages.end(),
+                             [](const Node& later) { return changes_slot(suffix_of(later.text[0])); });
             if (setter != messages.end()) out_.emit(*setter, Op::check_start, receiver);
         }
         if (takes_argument(message.suffix)) message_argument(node, message, given);
@@ -203,7 +213,8 @@ void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, 
 void CodeGenerator::message_argument(const Node& message, const Message& selector, Register target) {
     const Node& value = message[1];
     if (selector.suffix == Suffix::bind) return block(value, "a binding", {}, value, target);
-    if (is_named(message, "new") && value.kind == Syntax::name) return out_.emit_constant(value, target, text(value));
+    if (is_named(message, "new") && value.kind == Syntax::name)
+        return out_.emit_constant(value, target, text(value));
     selector.suffix == Suffix::set || selector.suffix == Suffix::argument ? argument(value, target)
                                                                           : expression(value, target);
 }

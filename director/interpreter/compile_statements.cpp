@@ -9,9 +9,11 @@
 namespace oscar {
 namespace {
 
-Block* compile(Director& director, const std::shared_ptr<const Source>& source, std::string name, bool as_globals) {
+Block* compile(Director& director, const std::shared_ptr<const Source>& source, std::string name,
+               bool as_globals) {
     const Node body = parse_script(source);
-    return director.heap.make<Block>(CodeGenerator(director, source, std::move(name), body).script(body, as_globals));
+    return director.heap.make<Block>(
+        CodeGenerator(director, source, std::move(name), body).script(body, as_globals));
 }
 
 }  // namespace
@@ -26,7 +28,8 @@ Block* compile_action(Director& director, const std::shared_ptr<const Source>& s
 
 CodeGenerator::CodeGenerator(Director& director, std::shared_ptr<const Source> source, std::string name,
                              const Node& body, CodeGenerator* outer)
-    : director_(director), out_(*director.heap.make<Code>(), body, outer != nullptr ? &outer->out_ : nullptr) {
+    : director_(director),
+      out_(*director.heap.make<Code>(), body, outer != nullptr ? &outer->out_ : nullptr) {
     out_.code.name = std::move(name);
     out_.code.source = std::move(source);
 }
@@ -181,8 +184,8 @@ void CodeGenerator::class_definition(const Node& node) {
         if (member.kind == Syntax::slot) {
             out_.emit_constant(member, out_.reserve(), {});
         } else {
-            block(member, fmt::format("the method `{}` of {}", selector, node[0].text), member[1].children, member[2],
-                  out_.reserve(), member.text != "?");
+            block(member, fmt::format("the method `{}` of {}", selector, node[0].text), member[1].children,
+                  member[2], out_.reserve(), member.text != "?");
         }
         arguments += 2;
     }
@@ -217,8 +220,9 @@ void CodeGenerator::directive(const Node& node) {
 void CodeGenerator::send_statement(const Node& node) {
     const Nodes messages = Nodes(node.children).subspan(1);
     const Suffix suffix = suffix_of(messages[0].text[0]);
-    const bool may_assign = node[0].kind == Syntax::name && node[0].text != "self" && node[0].text != "super" &&
-                            messages[0][0].children.empty() && (suffix == Suffix::set || is_arithmetic(suffix));
+    const bool may_assign = node[0].kind == Syntax::name && node[0].text != "self" &&
+                            node[0].text != "super" && messages[0][0].children.empty() &&
+                            (suffix == Suffix::set || is_arithmetic(suffix));
     if (!may_assign) return send(node[0], messages, out_.reserve());
     const Register receiver = out_.reserve();
     assignment(node[0], messages[0], receiver);

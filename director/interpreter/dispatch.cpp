@@ -17,7 +17,8 @@ constexpr int most_delegates = 200;
 /// The empty name is the main slot, unless the class has a method for it.
 const Member* find_member(const Class& type, const Message& message) {
     const Member* member = type.find(message.name);
-    if (message.name != symbol::main_slot || (member != nullptr && member->method(message.suffix) != nullptr)) {
+    if (message.name != symbol::main_slot ||
+        (member != nullptr && member->method(message.suffix) != nullptr)) {
         return member;
     }
     return type.find(type.traits.main_slot);
@@ -27,13 +28,15 @@ Error unknown_selector(const Object& object, const Message& message) {
     const Symbols& symbols = object.director().symbols;
     const std::string& name = symbols.name(message.name);
     if (name.empty()) {
-        return Error(fmt::format("{} has no main slot for `{}` alone", object.description(), sign_of(message.suffix)))
+        return Error(fmt::format("{} has no main slot for `{}` alone", object.description(),
+                                 sign_of(message.suffix)))
             .hint("name a slot before the sign, as in `position= (1, 2, 3)`");
     }
     const std::string selector = name + sign_of(message.suffix);
     std::vector<std::string> known = object.type().selectors();
     // Of two that are equally near, the first is suggested.
-    std::stable_partition(known.begin(), known.end(), [&](const std::string& other) { return other.back() == selector.back(); });
+    std::stable_partition(known.begin(), known.end(),
+                          [&](const std::string& other) { return other.back() == selector.back(); });
     std::stable_partition(known.begin(), known.end(), [&](const std::string& other) {
         return other.size() == selector.size() && other.starts_with(name);
     });
@@ -60,7 +63,8 @@ void write_slot(const SlotAddress& address, const Value& value) {
     slot.write(object, whole);
 }
 
-void bind_slot(const SlotAddress& address, Block& expression) {
+/// With `of_whole`, the expression gives the whole vector, although the address is one component.
+Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = false) {
     Object* object = address.object;
     const auto located = [block = &expression, address](auto work) {
         try {
@@ -68,38 +72,55 @@ void bind_slot(const SlotAddress& address, Block& expression) {
         } catch (Error& error) {
             const Location where = Place{block->code->source, block->code->spans.back()}.locate();
             if (!error.location.known()) error.location = where;
-            error.passed_through(
-                fmt::format("in the binding of `{}` of {}", address.slot->name, address.object->description()));
+            error.passed_through(fmt::format("in the binding of `{}` of {}", address.slot->name,
+                                             address.object->description()));
             throw;
         }
     };
     const Value self = expression.self.is_nil() ? object : expression.self;
-    address.slot->home(*object).bind({
-        .compute = [=, block = &expression] {
-            return located([&] { return object->director().interpreter().call(*block, self, {}); });
-        },
-        .store = [=](const Value& value) { located([&] { write_slot(address, value); }); },
+    const auto split = [address, block = &expression] {
+        std::vector<Rule> parts(items_of(address.slot->read(*address.object), "a component").size());
+        for (int i = 0; i < std::ssize(parts); ++i)
+            parts[i] = rule_for({address.object, address.slot, i}, *block, true);
+        return parts;
+    };
+    return {
+        .compute =
+            [=, block = &expression] {
+                return located([&] { return object->director().interpreter().call(*block, self, {}); });
+            },
+        .store =
+            [=](const Value& value) {
+                located([&] {
+                    if (!of_whole) return write_slot(address, value);
+                    write_slot(address, element(address.slot->normalise(object->director().heap, value),
+                                                static_cast<double>(address.component)));
+                });
+            },
         .keep_alive = &expression,
         .component = address.component,
+        .split = address.component == whole_slot ? split : decltype(Rule::split)(),
         .eager = address.slot->has_setter,
-    });
+    };
 }
 
 Value use_slot(Director& director, const SlotAddress& address, Suffix suffix, const Value& argument) {
     const auto read = [&] {
         const Value whole = address.slot->read(*address.object);
-        return address.component == whole_slot ? whole : element(whole, static_cast<double>(address.component));
+        return address.component == whole_slot ? whole
+                                               : element(whole, static_cast<double>(address.component));
     };
     if (suffix == Suffix::query) return read();
     if (suffix == Suffix::index) return element(read(), argument);
     if (suffix == Suffix::bind) {
-        bind_slot(address, *argument.as<Block>());
+        address.slot->home(*address.object).bind(rule_for(address, *argument.as<Block>()));
         return address.object;
     }
     if (address.slot->home(*address.object).is_bound(address.component)) {
         director.schedule().saw_write_to_bound_slot(*address.object, address.slot->name);
     }
-    write_slot(address, suffix == Suffix::set ? argument : arithmetic(director.heap, sign_of(suffix), read(), argument));
+    write_slot(address, suffix == Suffix::set ? argument
+                                              : arithmetic(director.heap, sign_of(suffix), read(), argument));
     return address.object;
 }
 
@@ -113,7 +134,8 @@ Value call_method(Director& director, Block& body, Object& object, Suffix suffix
 }
 
 bool has_method(const Object& object, const Member* member, Symbol name, Suffix suffix) {
-    return object.own_method(name, suffix) != nullptr || (member != nullptr && member->method(suffix) != nullptr);
+    return object.own_method(name, suffix) != nullptr ||
+           (member != nullptr && member->method(suffix) != nullptr);
 }
 
 /// Paths, `@` and arithmetic on what is only a pair of methods, `name?` and `name=`.
@@ -138,8 +160,8 @@ Value use_accessors(Director& director, Object& object, const Message& message, 
 }
 
 /// Nothing if neither the object nor its class knows the message.
-std::optional<Value> try_object(Director& director, Object& object, const Message& message, const Value& argument,
-                                const Class* above) {
+std::optional<Value> try_object(Director& director, Object& object, const Message& message,
+                                const Value& argument, const Class* above) {
     const Suffix suffix = message.suffix;
     const Member* member = find_member(above != nullptr ? *above->parent() : object.type(), message);
     if (message.rest.empty()) {
@@ -167,7 +189,8 @@ std::optional<Value> try_object(Director& director, Object& object, const Messag
         }
         return use_slot(director, {&object, slot, message.component()}, suffix, argument);
     }
-    if ((slot == nullptr && !has_getter) || (message.rest.empty() && suffix == Suffix::set)) return std::nullopt;
+    if ((slot == nullptr && !has_getter) || (message.rest.empty() && suffix == Suffix::set))
+        return std::nullopt;
     return use_accessors(director, object, message, argument);
 }
 
@@ -182,7 +205,8 @@ Value deliver_to_list(Director& director, const Value& list, const Message& mess
         throw Error("a list cannot be changed").hint("make a new one, as in `v = (1, v.y, v.z);`");
     }
     if (of_numbers) {
-        throw Error(fmt::format("{} has no selector `{}`", describe(list), message.spelling(director.symbols)))
+        throw Error(
+            fmt::format("{} has no selector `{}`", describe(list), message.spelling(director.symbols)))
             .hint("a list of numbers has `.x`, `.y`, `.z` and `.count`");
     }
     return send_to_each(director.heap, list, items, message, argument);
@@ -195,13 +219,15 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
     if (receiver.is(Type::list)) return deliver_to_list(director, receiver, message, argument);
     auto* const first = receiver.as<Object>();
     if (first == nullptr) {
-        throw Error(fmt::format("cannot send `{}` to {}", message.spelling(director.symbols), describe(receiver)))
+        throw Error(
+            fmt::format("cannot send `{}` to {}", message.spelling(director.symbols), describe(receiver)))
             .hint("only objects, and lists of them, take messages");
     }
     Object* object = first;
     for (int hops = 0; object != nullptr && hops < most_delegates; ++hops) {
         if (object->is_deleted()) throw Error(object->description() + " has been deleted");
-        if (const auto result = try_object(director, *object, message, argument, hops == 0 ? above : nullptr)) {
+        if (const auto result =
+                try_object(director, *object, message, argument, hops == 0 ? above : nullptr)) {
             return *result;
         }
         if (object->members() != nullptr) {
@@ -225,10 +251,12 @@ bool understands(const Object& object, const Message& message) {
 
 SlotAddress find_slot(Object& object, const Message& message) {
     const Member* member = find_member(object.type(), message);
-    if (member == nullptr || member->slot == nullptr) throw unknown_selector(object, message.with(Suffix::set));
+    if (member == nullptr || member->slot == nullptr)
+        throw unknown_selector(object, message.with(Suffix::set));
     if (message.rest.empty()) return {&object, member->slot};
     const Value inner = member->slot->read(object);
-    if (inner.is(Type::list) && message.component() != whole_slot) return {&object, member->slot, message.component()};
+    if (inner.is(Type::list) && message.component() != whole_slot)
+        return {&object, member->slot, message.component()};
     return find_slot(*from_value<Object*>(inner, "this path"), after_first(message));
 }
 

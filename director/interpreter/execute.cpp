@@ -36,7 +36,8 @@ void define_variable(Director& director, Global& global, const Value& value) {
     const auto given = director.options.definitions.find(global.name);
     const bool overridden = given != director.options.definitions.end();
     director.globals.define(global, Global::Kind::variable,
-                            overridden ? defined_value(director.heap, given->second, value) : value, director.place());
+                            overridden ? defined_value(director.heap, given->second, value) : value,
+                            director.place());
 }
 
 Value value_of(const Global& global) {
@@ -133,12 +134,14 @@ std::optional<Value> Interpreter::execute(Fiber& fiber) {
             case Op::logical_not: r[i.a] = Value::boolean(!is_true(r[i.b])); break;
             case Op::equal: r[i.a] = Value::boolean(equal(r[i.b], r[i.c])); break;
             case Op::less:
-                r[i.a] = Value::boolean(on_numbers() ? r[i.b].number() < r[i.c].number() : less(r[i.b], r[i.c], false));
+                r[i.a] = Value::boolean(on_numbers() ? r[i.b].number() < r[i.c].number()
+                                                     : less(r[i.b], r[i.c], false));
                 break;
             case Op::less_equal: r[i.a] = Value::boolean(less(r[i.b], r[i.c], true)); break;
             case Op::element:
-                r[i.a] = r[i.b].is(Type::object) ? director_.send(r[i.b], Message{.suffix = Suffix::index}, r[i.c])
-                                                 : element(r[i.b], r[i.c]);
+                r[i.a] = r[i.b].is(Type::object)
+                             ? director_.send(r[i.b], Message{.suffix = Suffix::index}, r[i.c])
+                             : element(r[i.b], r[i.c]);
                 break;
 
             case Op::jump: go(); break;
@@ -195,9 +198,7 @@ std::optional<Value> Interpreter::execute(Fiber& fiber) {
                 }
                 reload();
                 break;
-            case Op::throw_value:
-                thrown_ = r[i.a];
-                throw Error(to_text(thrown_), Error::Kind::thrown);
+            case Op::throw_value: thrown_ = r[i.a]; throw Error(to_text(thrown_), Error::Kind::thrown);
             case Op::return_value:
                 if (leave(r[i.a])) return r[0];
                 break;

@@ -57,7 +57,8 @@ Interpreter::Interpreter(Director& director) : director_(director) {
 
 Fiber& Interpreter::spare_fiber() {
     if (running_.size() >= deepest_reentry) {
-        throw Error(fmt::format("actions and bindings set each other off more than {} deep", deepest_reentry));
+        throw Error(
+            fmt::format("actions and bindings set each other off more than {} deep", deepest_reentry));
     }
     while (spare_fibers_.size() <= running_.size()) spare_fibers_.push_back(std::make_unique<Fiber>());
     return *spare_fibers_[running_.size()];
@@ -143,7 +144,8 @@ void Interpreter::add_chain(const Fiber& fiber, Error& error) {
 
 void Interpreter::enter(Fiber& fiber, Block& block, std::size_t base, std::size_t arguments) {
     const Code& code = *block.code;
-    if (arguments != code.parameters) wrong_argument_count(code.name, code.parameters, code.parameters, arguments);
+    if (arguments != code.parameters)
+        wrong_argument_count(code.name, code.parameters, code.parameters, arguments);
     if (fiber.frames_.size() > deepest_calls) {
         throw Error(fmt::format("calls are nested more than {} deep", deepest_calls))
             .hint("a function or method may be calling itself without end");
@@ -168,7 +170,8 @@ bool Interpreter::call_block(Fiber& fiber, std::size_t base, std::size_t argumen
             wrong_argument_count(fmt::format("`{}`", native->signature), native->least_arguments,
                                  native->most_arguments, arguments);
         }
-        return accept(fiber, base, native->run(director_, Arguments(fiber.stack_).subspan(base + 1, arguments)));
+        return accept(fiber, base,
+                      native->run(director_, Arguments(fiber.stack_).subspan(base + 1, arguments)));
     }
     enter(fiber, *block, base, arguments);
     fiber.stack_[base] = block->self;
@@ -201,7 +204,8 @@ std::optional<Value> Interpreter::step_task(Fiber& fiber) {
     } else {
         enter(fiber, *step.value.as<Block>(), base + 1, step.arguments.size());
         fiber.stack_[base + 1] = step.self;
-        std::copy(step.arguments.begin(), step.arguments.end(), fiber.stack_.begin() + static_cast<std::ptrdiff_t>(base) + 2);
+        std::copy(step.arguments.begin(), step.arguments.end(),
+                  fiber.stack_.begin() + static_cast<std::ptrdiff_t>(base) + 2);
     }
     return std::nullopt;
 }

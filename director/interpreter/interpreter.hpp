@@ -58,7 +58,8 @@ private:
     static void add_chain(const Fiber& fiber, Error& error);
 
     static void enter(Fiber& fiber, Block& block, std::size_t base, std::size_t arguments);
-    /// Puts a native result in a register, or starts it there if it is a task. False if it suspends the fiber.
+    /// Puts a native result in a register, or starts it there if it is a task. False if it suspends the
+    /// fiber.
     bool accept(Fiber& fiber, std::size_t slot, const Value& result);
     bool call_block(Fiber& fiber, std::size_t base, std::size_t arguments);
     bool send(Fiber& fiber, std::size_t base, const Message& message);

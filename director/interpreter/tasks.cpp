@@ -17,7 +17,10 @@ public:
 
     /// `captured` lists the values that the two functions hold.
     EachItem(std::vector<Value> items, std::vector<Value> captured, Ask ask, Conclude conclude)
-        : items_(std::move(items)), captured_(std::move(captured)), ask_(std::move(ask)), conclude_(std::move(conclude)) {}
+        : items_(std::move(items)),
+          captured_(std::move(captured)),
+          ask_(std::move(ask)),
+          conclude_(std::move(conclude)) {}
 
     Step next(Director& director, const Value& last) override {
         if (asked_ > 0) answers_.push_back(last);

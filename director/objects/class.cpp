@@ -61,9 +61,10 @@ void Class::add_script_slot(Symbol name, const std::string& spelling) {
     add_slot(name, {.name = spelling,
                     .type = Convert<Value>::type(),
                     .read = [index](Object& object) { return resolved(object.script_slot(index)()); },
-                    .write = [index, what](Object& object, const Value& value) {
-                        object.script_slot(index).set(from_value<Value>(value, what));
-                    },
+                    .write =
+                        [index, what](Object& object, const Value& value) {
+                            object.script_slot(index).set(from_value<Value>(value, what));
+                        },
                     .normalise = [](Heap&, const Value& value) { return plain(value); },
                     .home = [index](Object& object) -> Tracked& { return object.script_slot(index); }});
 }

@@ -34,7 +34,8 @@ std::string ClassBuilderBase::quoted_selector(std::string_view signature) {
     return "`" + std::string(take_word(signature)) + "`";
 }
 
-const std::vector<Value>& ClassBuilderBase::unpack(const Value& argument, std::size_t count, const char* signature) {
+const std::vector<Value>& ClassBuilderBase::unpack(const Value& argument, std::size_t count,
+                                                   const char* signature) {
     const auto* list = resolved(argument).as<List>();
     if (list != nullptr && list->items.size() == count) return list->items;
     std::string_view parameters = signature;

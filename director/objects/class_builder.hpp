@@ -55,7 +55,8 @@ public:
 
     /// A slot that is a member and nothing more.
     template <class V, class Owner>
-    ClassBuilder& slot(const char* name, Slot<V> Owner::*member, const char* help, const SlotOptions& options = {}) {
+    ClassBuilder& slot(const char* name, Slot<V> Owner::* member, const char* help,
+                       const SlotOptions& options = {}) {
         SlotInfo info = record<V>(name, member, help);
         info.read = [member](Object& object) { return result(object, (self(object).*member)()); };
         info.write = [member, what = "`" + info.name + "=`"](Object& object, const Value& value) {
@@ -90,15 +91,18 @@ public:
     /// A method or a query. One that returns nothing gives its receiver; several arguments come as a list.
     template <class R, class Owner, class... Arguments>
     ClassBuilder& method(const char* signature, R (Owner::*function)(Arguments...), const char* help) {
-        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help, std::index_sequence_for<Arguments...>());
+        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help,
+                                                          std::index_sequence_for<Arguments...>());
     }
     template <class R, class Owner, class... Arguments>
     ClassBuilder& method(const char* signature, R (Owner::*function)(Arguments...) const, const char* help) {
-        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help, std::index_sequence_for<Arguments...>());
+        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help,
+                                                          std::index_sequence_for<Arguments...>());
     }
     template <class R, class Owner, class... Arguments>
     ClassBuilder& method(const char* signature, R (*function)(Owner&, Arguments...), const char* help) {
-        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help, std::index_sequence_for<Arguments...>());
+        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help,
+                                                          std::index_sequence_for<Arguments...>());
     }
 
     ClassBuilder& alias(const char* second_name, const char* name) {
@@ -126,29 +130,33 @@ private:
         return {.name = name,
                 .type = Convert<V>::type(),
                 .help = help,
-                .normalise = [name](Heap& heap, const Value& value) {
-                    return to_value(heap, from_value<V>(value, std::string("`") + name + "=`"));
-                },
+                .normalise =
+                    [name](Heap& heap, const Value& value) {
+                        return to_value(heap, from_value<V>(value, std::string("`") + name + "=`"));
+                    },
                 .home = [home](Object& object) -> Tracked& { return self(object).*home; },
-                .trace = [home](const Object& object, Tracer& tracer) {
-                    (static_cast<const T&>(object).*home).trace(tracer);
-                }};
+                .trace = [home](const Object& object,
+                                Tracer& tracer) { (static_cast<const T&>(object).*home).trace(tracer); }};
     }
 
     template <class R, class... Arguments, class Function, std::size_t... Index>
-    ClassBuilder& wrap(const char* signature, Function function, const char* help, std::index_sequence<Index...> /*places*/) {
-        add_method(signature, help, [=, what = quoted_selector(signature)](Object& object, const Value& argument) {
-            [[maybe_unused]] const Value* given = &argument;
-            if constexpr (sizeof...(Arguments) > 1) given = unpack(argument, sizeof...(Arguments), signature).data();
-            // Braces convert the arguments from left to right.
-            std::tuple<T&, Arguments...> arguments{self(object), from_value<Arguments>(given[Index], what)...};
-            if constexpr (std::is_void_v<R>) {
-                std::apply(function, arguments);
-                return Value(&object);
-            } else {
-                return result(object, std::apply(function, arguments));
-            }
-        });
+    ClassBuilder& wrap(const char* signature, Function function, const char* help,
+                       std::index_sequence<Index...> /*places*/) {
+        add_method(signature, help,
+                   [=, what = quoted_selector(signature)](Object& object, const Value& argument) {
+                       [[maybe_unused]] const Value* given = &argument;
+                       if constexpr (sizeof...(Arguments) > 1)
+                           given = unpack(argument, sizeof...(Arguments), signature).data();
+                       // Braces convert the arguments from left to right.
+                       std::tuple<T&, Arguments...> arguments{self(object),
+                                                              from_value<Arguments>(given[Index], what)...};
+                       if constexpr (std::is_void_v<R>) {
+                           std::apply(function, arguments);
+                           return Value(&object);
+                       } else {
+                           return result(object, std::apply(function, arguments));
+                       }
+                   });
         return *this;
     }
 };

@@ -23,7 +23,8 @@ std::optional<std::array<double, Count>> numbers_in(const Value& value) {
 }
 
 bool is_finite(const Value& value) {
-    if (const auto* list = value.as<List>()) return std::all_of(list->items.begin(), list->items.end(), is_finite);
+    if (const auto* list = value.as<List>())
+        return std::all_of(list->items.begin(), list->items.end(), is_finite);
     return !value.is_number() || std::isfinite(value.number());
 }
 
@@ -55,7 +56,8 @@ std::optional<std::size_t> choose(const Value& value, const std::vector<std::str
     if (!word) return std::nullopt;
     const auto found = std::find(names.begin(), names.end(), *word);
     if (found != names.end()) return found - names.begin();
-    throw Error(fmt::format("\"{:.40}\" is not {}", *word, list_choices(names))).hint(did_you_mean(*word, names));
+    throw Error(fmt::format("\"{:.40}\" is not {}", *word, list_choices(names)))
+        .hint(did_you_mean(*word, names));
 }
 
 std::optional<Value> Convert<Value>::from(const Value& value) {
@@ -67,7 +69,8 @@ Value Convert<Value>::to(Heap& /*heap*/, const Value& item) {
 
 std::optional<double> Convert<double>::from(const Value& value) {
     const Value number = plain(value);
-    return number.is_number() && std::isfinite(number.number()) ? std::optional(number.number()) : std::nullopt;
+    return number.is_number() && std::isfinite(number.number()) ? std::optional(number.number())
+                                                                : std::nullopt;
 }
 Value Convert<double>::to(Heap& /*heap*/, const double& item) {
     return item;
@@ -76,7 +79,8 @@ Value Convert<double>::to(Heap& /*heap*/, const double& item) {
 std::optional<int> Convert<int>::from(const Value& value) {
     const auto number = Convert<double>::from(value);
     // Near enough, because sums of fractions are rarely exact.
-    if (!number || std::abs(*number) > 2e9 || std::abs(*number - std::round(*number)) > 1e-9) return std::nullopt;
+    if (!number || std::abs(*number) > 2e9 || std::abs(*number - std::round(*number)) > 1e-9)
+        return std::nullopt;
     return static_cast<int>(std::lround(*number));
 }
 Value Convert<int>::to(Heap& /*heap*/, const int& item) {

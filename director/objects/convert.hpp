@@ -33,12 +33,14 @@ Value to_value(Heap& heap, const T& item) {
     return Convert<T>::to(heap, item);
 }
 
-#define OSCAR_CONVERTIBLE(T, words)                        \
-    template <>                                            \
-    struct Convert<T> {                                    \
-        static std::string type() { return words; }        \
-        static std::optional<T> from(const Value& value);  \
-        static Value to(Heap& heap, const T& item);        \
+#define OSCAR_CONVERTIBLE(T, words)                       \
+    template <>                                           \
+    struct Convert<T> {                                   \
+        static std::string type() {                       \
+            return words;                                 \
+        }                                                 \
+        static std::optional<T> from(const Value& value); \
+        static Value to(Heap& heap, const T& item);       \
     }
 
 /// The place of the message or call that is being carried out.
@@ -81,13 +83,17 @@ struct Convert<std::optional<T>> {
         auto item = Convert<T>::from(value);
         return item ? std::make_optional(std::move(item)) : std::nullopt;
     }
-    static Value to(Heap& heap, const std::optional<T>& item) { return item ? to_value(heap, *item) : Value(); }
+    static Value to(Heap& heap, const std::optional<T>& item) {
+        return item ? to_value(heap, *item) : Value();
+    }
 };
 
 /// Whatever wants a list takes a single value too.
 template <class T>
 struct Convert<std::vector<T>> {
-    static std::string type() { return std::same_as<T, Value> ? "a list" : "a list, each " + Convert<T>::type(); }
+    static std::string type() {
+        return std::same_as<T, Value> ? "a list" : "a list, each " + Convert<T>::type();
+    }
     static std::optional<std::vector<T>> from(const Value& value) {
         const auto* list = (std::same_as<T, Value> ? value : plain(value)).template as<List>();
         if (list != nullptr) {
@@ -120,14 +126,16 @@ std::string list_choices(const std::vector<std::string>& names);
 
 /// An enum becomes a choice of words by having a function `names_of(E)` that lists them in order.
 template <class E>
-requires requires(E choice) { names_of(choice); }
+    requires requires(E choice) { names_of(choice); }
 struct Convert<E> {
     static std::string type() { return list_choices(names_of(E{})); }
     static std::optional<E> from(const Value& value) {
         const auto index = choose(value, names_of(E{}));
         return index ? std::optional(static_cast<E>(*index)) : std::nullopt;
     }
-    static Value to(Heap& heap, E choice) { return heap.text(names_of(choice)[static_cast<std::size_t>(choice)]); }
+    static Value to(Heap& heap, E choice) {
+        return heap.text(names_of(choice)[static_cast<std::size_t>(choice)]);
+    }
 };
 
 /// "an ACTOR", "a CUE".

@@ -17,13 +17,16 @@ Message Message::from_path(Symbols& symbols, std::string_view path, Suffix suffi
 
 Message Message::from_selector(Symbols& symbols, std::string_view selector) {
     if (selector.empty() || suffix_signs.find(selector.back()) >= method_suffixes) {
-        throw Error("`" + std::string(selector) + "` is no selector").hint("it must end in `?`, `!`, `:` or `=`");
+        throw Error("`" + std::string(selector) + "` is no selector")
+            .hint("it must end in `?`, `!`, `:` or `=`");
     }
     return from_path(symbols, selector.substr(0, selector.size() - 1), suffix_of(selector.back()));
 }
 
 int Message::component() const {
-    return rest.size() == 1 && rest[0] >= symbol::x && rest[0] <= symbol::z ? static_cast<int>(rest[0] - symbol::x) : -1;
+    return rest.size() == 1 && rest[0] >= symbol::x && rest[0] <= symbol::z
+               ? static_cast<int>(rest[0] - symbol::x)
+               : -1;
 }
 
 std::string Message::spelling(const Symbols& symbols) const {

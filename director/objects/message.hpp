@@ -39,7 +39,19 @@ private:
 };
 
 /// In the order of `suffix_signs`. Methods can have the first five.
-enum class Suffix : std::uint8_t { query, command, argument, set, index, bind, add, subtract, multiply, divide, power };
+enum class Suffix : std::uint8_t {
+    query,
+    command,
+    argument,
+    set,
+    index,
+    bind,
+    add,
+    subtract,
+    multiply,
+    divide,
+    power
+};
 inline constexpr std::string_view suffix_signs = "?!:=@~+-*/^";
 inline constexpr std::size_t method_suffixes = 5;
 

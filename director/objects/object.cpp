@@ -9,7 +9,8 @@ namespace oscar {
 
 Object::Object(const Object& original)
     : Cell(original), delegate(original.delegate), own_methods_(original.own_methods_) {
-    for (const auto& slot : original.script_slots_) script_slots_.push_back(std::make_unique<Slot<Value>>(*slot));
+    for (const auto& slot : original.script_slots_)
+        script_slots_.push_back(std::make_unique<Slot<Value>>(*slot));
 }
 
 std::string Object::label() const {
@@ -34,8 +35,9 @@ std::size_t Object::extra_bytes() const {
 }
 
 void Object::add_own_method(const Message& selector, Block* body) {
-    std::erase_if(own_methods_,
-                  [&](const OwnMethod& old) { return old.name == selector.name && old.suffix == selector.suffix; });
+    std::erase_if(own_methods_, [&](const OwnMethod& old) {
+        return old.name == selector.name && old.suffix == selector.suffix;
+    });
     own_methods_.push_back({selector.name, selector.suffix, body});
 }
 

@@ -34,7 +34,7 @@ public:
     const Place& made_at() const { return made_at_; }
     /// Objects are numbered in the order in which they were made.
     std::uint64_t serial() const { return serial_; }
-    bool is_deleted() const { return deleted_; }
+    bool is_deleted() const { return deleted_(); }
 
     /// What it is taken for where a number or a vector is wanted.
     virtual Value stands_for() { return this; }
@@ -73,7 +73,7 @@ private:
     std::string name_;
     Place made_at_;
     std::uint64_t serial_ = 0;
-    bool deleted_ = false;
+    Slot<bool> deleted_;
     std::vector<OwnMethod> own_methods_;
     std::vector<std::unique_ptr<Slot<Value>>> script_slots_;
 };

@@ -41,12 +41,14 @@ std::vector<Entry> entries_of(const Class& owner, const Class& type) {
         std::string facts = slot.type;
         if (!slot.unit.empty()) facts += "; in " + slot.unit;
         if (slot.limits) facts += "; " + slot.limits->phrase();
-        if (const std::string value = default_of(slot, specimen); !value.empty()) facts += "; default " + value;
+        if (const std::string value = default_of(slot, specimen); !value.empty())
+            facts += "; default " + value;
         entries.push_back({slot.name + "=", "", std::string(trimmed(slot.help + " Takes " + facts + "."))});
     }
     if (specimen != nullptr) director.remove(*specimen);
     for (const MethodInfo& method : owner.own_methods()) {
-        entries.push_back({method.selector, method.parameters.empty() ? "" : " " + method.parameters, method.help});
+        entries.push_back(
+            {method.selector, method.parameters.empty() ? "" : " " + method.parameters, method.help});
     }
     return entries;
 }
@@ -64,7 +66,8 @@ std::vector<const NativeFunction*> functions_of(const Director& director) {
 
 std::string help_overview(Director& director) {
     std::string text = "Classes (`oscar help CLASS` lists the selectors):\n";
-    for (const Class* type : director.classes()) text += fmt::format("  {:<11} {}\n", type->name(), type->help());
+    for (const Class* type : director.classes())
+        text += fmt::format("  {:<11} {}\n", type->name(), type->help());
     text += "\nFunctions:\n";
     for (const NativeFunction* function : functions_of(director)) {
         text += fmt::format("  {:<30} {}\n", function->signature, function->help);
@@ -79,7 +82,8 @@ std::string help_for_class(const Class& type, const std::string& selector) {
         if (owner != &type && selector.empty()) text += fmt::format("\nFrom {}:\n", owner->name());
         for (const Entry& entry : entries_of(*owner, type)) {
             const std::string name = entry.selector.substr(0, entry.selector.size() - 1);
-            if (!selector.empty() && selector != name && selector.substr(0, selector.size() - 1) != name) continue;
+            if (!selector.empty() && selector != name && selector.substr(0, selector.size() - 1) != name)
+                continue;
             text += fmt::format("  {}{}\n      {}\n", entry.selector, entry.parameters, entry.help);
         }
     }
@@ -91,9 +95,13 @@ std::string help_for_class(const Class& type, const std::string& selector) {
 
 std::string reference_manual(Director& director) {
     std::string text =
-        "# Reference\n\nWritten by `oscar help --markdown` from the declarations in the source. A slot shown as "
-        "`name=` can also be read (`?`), indexed (`@`), changed by arithmetic (`+ - * / ^`) and bound (`~`).\n\n";
-    const auto link = [](const Class* type) { return fmt::format("[{}](#{})", type->name(), lower_case(type->name())); };
+        "# Reference\n\nWritten by `oscar help --markdown` from the declarations in the source. A slot shown "
+        "as "
+        "`name=` can also be read (`?`), indexed (`@`), changed by arithmetic (`+ - * / ^`) and bound "
+        "(`~`).\n\n";
+    const auto link = [](const Class* type) {
+        return fmt::format("[{}](#{})", type->name(), lower_case(type->name()));
+    };
     for (const Class* type : director.classes()) text += link(type) + " ·\n";
     text += "[Functions](#functions)\n";
     for (const Class* type : director.classes()) {

@@ -29,7 +29,8 @@ bool prepare_action(const Value& value) {
         }
         return true;
     }
-    if (const auto* list = item.as<List>()) return std::all_of(list->items.begin(), list->items.end(), prepare_action);
+    if (const auto* list = item.as<List>())
+        return std::all_of(list->items.begin(), list->items.end(), prepare_action);
     return item.is(Type::block);
 }
 

@@ -14,11 +14,17 @@ public:
 
     /// Null if it was never set, or the object has been deleted.
     T* get() const {
-        if (value_.is(Type::forward)) value_ = dynamic_cast<Object*>(from_value<T*>(value_, "this argument"));
+        if (value_.is(Type::forward)) {
+            const auto* object = resolved(value_).template as<Object>();
+            if (object == nullptr || !object->is_deleted()) from_value<T*>(value_, "this argument");
+            value_ = resolved(value_);
+        }
         return Convert<T*>::from(value_).value_or(nullptr);
     }
     /// Whether it names an object that has still not been made.
-    bool is_unmade() const { return value_.is(Type::forward) && !value_.as<Forward>()->global.is_known(); }
+    bool is_unmade() const {
+        return value_.is(Type::forward) && value_.as<Forward>()->global.kind == Global::Kind::unknown;
+    }
 
     bool operator==(const Ref&) const = default;
     void trace(Tracer& tracer) const { tracer.mark(value_); }
@@ -50,7 +56,8 @@ public:
 
     std::vector<T*> get() const {
         std::vector<T*> objects;
-        for_each_inside(value_, [&](const Value& item) { objects.push_back(from_value<T*>(item, "this list")); });
+        for_each_inside(value_,
+                        [&](const Value& item) { objects.push_back(from_value<T*>(item, "this list")); });
         return objects;
     }
 
@@ -71,7 +78,8 @@ struct Convert<Refs<T>> {
 
 private:
     static bool fits(const Value& value) {
-        if (const auto* list = value.as<List>()) return std::all_of(list->items.begin(), list->items.end(), fits);
+        if (const auto* list = value.as<List>())
+            return std::all_of(list->items.begin(), list->items.end(), fits);
         const auto* object = value.as<Object>();
         return value.is(Type::forward) || (object != nullptr && object->members() != nullptr) ||
                Convert<T*>::from(value);

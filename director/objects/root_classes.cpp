@@ -64,8 +64,13 @@ void add_method(Object& object, const std::string& selector, const Value& body) 
 
 void unbind(Object& object, const Value& slot) {
     const auto* bare_word = slot.as<Forward>();
-    const std::string path = bare_word != nullptr ? bare_word->spelling() : from_value<std::string>(slot, "`unbind:`");
+    const std::string path =
+        bare_word != nullptr ? bare_word->spelling() : from_value<std::string>(slot, "`unbind:`");
     const Message message = Message::from_path(object.director().symbols, path, Suffix::bind);
+    if (object.members() != nullptr && !understands(object, message)) {
+        return for_each_inside(
+            &object, [&](const Value& member) { unbind(*from_value<Object*>(member, "`unbind:`"), slot); });
+    }
     const SlotAddress address = find_slot(object, message);
     address.slot->home(*address.object).unbind(address.component);
 }
@@ -75,7 +80,8 @@ void unbind(Object& object, const Value& slot) {
 void declare_root_classes(Director& director) {
     ClassBuilder<Object>(director, nullptr, "What every object can do.")
         .slot("delegate", &Object::delegate, "An object that gets the messages this one does not know.")
-        .method("new: name", &make_named, "Makes an object with a global name. Sent to an object, it copies it.")
+        .method("new: name", &make_named,
+                "Makes an object with a global name. Sent to an object, it copies it.")
         .method("new!", &make_unnamed, "Makes an object with no name. Sent to an object, it copies it.")
         .method("name?", &name_of, "Its name, or nil.")
         .method("class?", &class_of, "Its class.")

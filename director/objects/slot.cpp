@@ -133,7 +133,8 @@ private:
             } else if (Binding* input = inputs.back(); input->visit == 0) {
                 enter(input);
             } else {
-                if (input->visit > 0) binding->lowest_reached = std::min(binding->lowest_reached, input->lowest_reached);
+                if (input->visit > 0)
+                    binding->lowest_reached = std::min(binding->lowest_reached, input->lowest_reached);
                 inputs.pop_back();
             }
         }
@@ -263,7 +264,7 @@ void Tracked::bind(Rule rule) {
     forbid_in_binding("bind a slot");
     const int component = rule.component;
     if (!watch_) watch_ = std::make_unique<Watch>();
-    std::erase_if(watch_->bindings, [&](const auto& old) { return old->covers(component); });
+    remove_rules(component);
     Binding& binding = *watch_->bindings.emplace_back(std::make_unique<Binding>());
     binding.rule = std::move(rule);
     binding.target = watch_.get();
@@ -287,7 +288,18 @@ void Tracked::unbind(int component) {
     forbid_in_binding("unbind a slot");
     if (!watch_) return;
     BindingEngine::refresh(*watch_);
+    remove_rules(component);
+}
+
+void Tracked::remove_rules(int component) {
+    std::vector<Rule> parts;
+    for (const auto& binding : watch_->bindings) {
+        if (component != whole_slot && binding->rule.split) parts = binding->rule.split();
+    }
     std::erase_if(watch_->bindings, [&](const auto& binding) { return binding->covers(component); });
+    for (Rule& part : parts) {
+        if (part.component != component) bind(std::move(part));
+    }
 }
 
 bool Tracked::is_bound(int component) const {

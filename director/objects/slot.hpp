@@ -19,6 +19,9 @@ struct Rule {
     std::function<void(const Value&)> store;
     Value keep_alive;
     int component = whole_slot;
+    /// For a rule of a whole vector: one rule for each of its components, to take over when one is bound
+    /// anew.
+    std::function<std::vector<Rule>()> split;
     bool eager = false;  ///< Storing has effects beyond the slot, so it cannot wait until the slot is read.
 };
 
@@ -69,6 +72,7 @@ protected:
 private:
     friend class BindingEngine;
 
+    void remove_rules(int component);
     void observe_slowly() const;
     void before_write() const;
     void after_change() const;

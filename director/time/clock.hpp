@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "director/objects/slot.hpp"
 
@@ -33,7 +34,16 @@ public:
         time.set(reached_);
     }
 
+    /// `tick!`: applies the state at `time`, then advances. In a run of a scene that ticks it, the advance
+    /// waits for its next turn, so that labels and bindings show the same moment as the picture.
+    void tick(Slot<double>& time, double ticks_per_unit, std::uint64_t run, const auto& apply) {
+        if (std::exchange(owes_tick_in_run_, run) == run && run != 0) advance(time, ticks_per_unit);
+        apply();
+        if (run == 0) advance(time, ticks_per_unit);
+    }
+
 private:
+    std::uint64_t owes_tick_in_run_ = 0;
     double base_ = 0;
     double reached_ = 0;
     double ticks_ = 0;

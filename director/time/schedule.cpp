@@ -63,7 +63,8 @@ void Schedule::stop(Routine& routine) {
 
 void Schedule::wake(const Waiter& waiter) {
     Routine& routine = *waiter.routine;
-    if (waiter.wait_number == routine.wait_number_ && --routine.still_needed_ <= 0) ready_[routine.serial_] = &routine;
+    if (waiter.wait_number == routine.wait_number_ && --routine.still_needed_ <= 0)
+        ready_[routine.serial_] = &routine;
 }
 
 void Schedule::resume_scripts(bool woken_only) {
@@ -100,7 +101,8 @@ void Schedule::resume(Routine& routine) {
         routine.conditions_.clear();
         polling_.erase(routine.serial_);
         ready_.erase(routine.serial_);
-        if (director_.interpreter().resume(routine.fiber_, Value::boolean(routine.still_needed_ <= 0))) stop(routine);
+        if (director_.interpreter().resume(routine.fiber_, Value::boolean(routine.still_needed_ <= 0)))
+            stop(routine);
     }
     current_ = nullptr;
 }
@@ -154,7 +156,8 @@ void Schedule::await(Routine& routine, const Value& awaited) {
         if (ticks_until(*seconds, ticks_per_second_) > 0) return set_alarm(routine, *seconds, false);
     } else {
         throw wrong_type("`wait`", "seconds, an event, a cue, a script or a block", awaited)
-            .hint(awaited.is(Type::boolean) ? "to wait for a condition, make it a block: `wait(|| x > 1)`" : "");
+            .hint(awaited.is(Type::boolean) ? "to wait for a condition, make it a block: `wait(|| x > 1)`"
+                                            : "");
     }
     --routine.still_needed_;
 }
@@ -191,8 +194,8 @@ void Schedule::saw_write_to_bound_slot(const Object& object, const std::string& 
     constexpr int writes_that_are_a_habit = 3;
     if (having_turn_ == nullptr) return;
     if (++bound_writes_[{having_turn_->serial(), object.serial(), slot}] != writes_that_are_a_habit) return;
-    director_.warn(Error(fmt::format("{} keeps setting `{}` of {}, which is bound", having_turn_->description(), slot,
-                                     object.description()))
+    director_.warn(Error(fmt::format("{} keeps setting `{}` of {}, which is bound",
+                                     having_turn_->description(), slot, object.description()))
                        .hint(fmt::format("the two will fight; end the binding with `unbind: \"{}\"`", slot)),
                    having_turn_->made_at());
 }

@@ -93,6 +93,10 @@ public:
     /// Adds it to the end of the list, unless it is there.
     void enrol(Object& ticked);
     bool is_enrolled(const Object& object) const { return last_turn_.contains(&object); }
+    /// The run number if the scene ticks it, else 0.
+    std::uint64_t run_that_ticks(const Object& object) const {
+        return is_enrolled(object) ? run_number() : 0;
+    }
     const std::vector<Object*>& enrolled() const { return enrolled_; }
     /// Sends it `tick!`, unless it has had this tick's turn.
     void give_turn(Object& ticked);

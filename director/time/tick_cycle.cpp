@@ -26,7 +26,8 @@ std::optional<std::pair<Object*, Place>> unfinished_work(const Schedule& schedul
     if (auto script = schedule.oldest_script()) return script;
     for (Object* object : schedule.enrolled()) {
         const auto* cue = dynamic_cast<Timed*>(object);
-        if (cue != nullptr && !cue->is_deleted() && cue->keeps_scene_going()) return std::pair(object, cue->made_at());
+        if (cue != nullptr && !cue->is_deleted() && cue->keeps_scene_going())
+            return std::pair(object, cue->made_at());
     }
     return std::nullopt;
 }
@@ -59,7 +60,8 @@ void play(const TickCycle& cycle, Schedule& schedule) {
         check_interrupt();
         schedule.resume_scripts();
         if (schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
-            (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule))) {
+            (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame
+                          : has_run_out(schedule))) {
             break;
         }
         for_each_enrolled(schedule, [&](Object& object, Timed*) { schedule.give_turn(object); });
@@ -90,7 +92,8 @@ void TickCycle::run(Director& director) const {
     try {
         play(*this, schedule);
     } catch (Error& error) {
-        error.passed_through(fmt::format("at {:.6g} s, frame {}", schedule.time(), schedule.tick() / ticks_per_frame));
+        error.passed_through(
+            fmt::format("at {:.6g} s, frame {}", schedule.time(), schedule.tick() / ticks_per_frame));
         schedule.end();
         throw;
     }

@@ -30,7 +30,8 @@ const std::vector<Value>& items_of(const Value& sequence) {
 std::size_t position_in(const std::vector<Value>& items, std::int64_t index) {
     const auto size = static_cast<std::int64_t>(items.size());
     if (index < -size || index >= size) {
-        throw Error(fmt::format("there is no element {} in a list of {}", index, counted(items.size(), "value")))
+        throw Error(
+            fmt::format("there is no element {} in a list of {}", index, counted(items.size(), "value")))
             .hint(index == size ? "elements are counted from 0" : "");
     }
     return index < 0 ? index + size : index;
@@ -69,7 +70,8 @@ Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
     }
     std::vector<Value> results((as != nullptr ? as : bs)->items.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
-        results[i] = arithmetic(heap, sign, as != nullptr ? as->items[i] : a, bs != nullptr ? bs->items[i] : b);
+        results[i] =
+            arithmetic(heap, sign, as != nullptr ? as->items[i] : a, bs != nullptr ? bs->items[i] : b);
     }
     return heap.list(std::move(results));
 }

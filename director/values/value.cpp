@@ -14,7 +14,8 @@ List::List(std::vector<Value> values) : items(std::move(values)) {
     for (const Value& item : items) {
         if (const auto* inner = item.as<List>()) depth = std::max(depth, inner->depth + 1);
     }
-    if (depth > deepest_nesting) throw Error(fmt::format("lists may be nested {} deep at most", deepest_nesting));
+    if (depth > deepest_nesting)
+        throw Error(fmt::format("lists may be nested {} deep at most", deepest_nesting));
 }
 
 std::string Forward::spelling() const {
@@ -26,9 +27,10 @@ Value resolved(const Value& value) {
     if (forward == nullptr) return value;
     const Global& global = forward->global;
     const Value current = global.value();
-    if (!global.is_known()) throw global.unknown().at(forward->place);
+    if (global.kind == Global::Kind::unknown) throw global.unknown().at(forward->place);
     if (forward->spelling() != global.name) {
-        throw Error(fmt::format("`{}` had not been made when `{}` was read", global.name, forward->spelling()))
+        throw Error(
+            fmt::format("`{}` had not been made when `{}` was read", global.name, forward->spelling()))
             .at(forward->place)
             .hint("make it first, or bind the slot with `~`");
     }

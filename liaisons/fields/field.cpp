@@ -47,7 +47,9 @@ private:
     const FieldInfo& warp_field(const Word& name) const {
         const FieldInfo& field = field_named(name);
         if (!field.on_cells && field.components.size() <= 3) return field;
-        throw Error(fmt::format("cannot warp by \"{}\": it must be a number or a vector on each point", name.text)).at(name.place);
+        throw Error(
+            fmt::format("cannot warp by \"{}\": it must be a number or a vector on each point", name.text))
+            .at(name.place);
     }
 };
 
@@ -55,10 +57,14 @@ private:
 
 void declare_field(Director& director) {
     director.service<Production>().geometry.add_format(pvd_format);
-    ClassBuilder<FieldLiaison>(director, "DATA_MODELER", "A mesh and its fields over time, from a .pvd series or one VTK XML file.")
-        .slot("warp_by", &FieldLiaison::warp_by, "A vector field that moves its points, or a scalar one that moves them along their normals.")
+    ClassBuilder<FieldLiaison>(director, "DATA_MODELER",
+                               "A mesh and its fields over time, from a .pvd series or one VTK XML file.")
+        .slot("warp_by", &FieldLiaison::warp_by,
+              "A vector field that moves its points, or a scalar one that moves them along their normals.")
         .slot("warp_scale", &FieldLiaison::warp_scale, "How much the warp is exaggerated.")
-        .slot("crease_angle", &FieldLiaison::crease_angle, "Faces that meet at less than this are shaded as one smooth surface.", {"degrees", Limits{0, 180}});
+        .slot("crease_angle", &FieldLiaison::crease_angle,
+              "Faces that meet at less than this are shaded as one smooth surface.",
+              {"degrees", Limits{0, 180}});
 }
 
 }  // namespace oscar

@@ -17,7 +17,8 @@ namespace oscar {
 namespace {
 
 Location locate(const std::shared_ptr<const Source>& source, std::ptrdiff_t offset) {
-    const auto at = static_cast<std::uint32_t>(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(source->text)));
+    const auto at =
+        static_cast<std::uint32_t>(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(source->text)));
     return Place{source, {at, at}}.locate();
 }
 
@@ -35,14 +36,31 @@ double time_of(const pugi::xml_node& entry) {
     return time;
 }
 
+/// A solver that is still running, or was killed, leaves its last file cut short.
+void drop_unfinished_step(Scan& found) {
+    constexpr std::uint64_t tail = 256;
+    for (const Extent& part : found.steps.back().parts) {
+        const std::string end =
+            DataFile(part.path, false).read(part.length - std::min(part.length, tail), tail);
+        if (end.find("</VTKFile>") != std::string::npos) continue;
+        found.remarks.push_back({"this file is cut short, so the last step is left out", part.path});
+        found.steps.pop_back();
+        return;
+    }
+}
+
 Scan scan(const DataFile& file) {
     constexpr std::uint64_t start_length = 1 << 16;
-    if (vtk_file_type(file.read(0, start_length)) != "Collection") return {.steps = {{.parts = {Extent::whole(file)}}}};
+    if (vtk_file_type(file.read(0, start_length)) != "Collection")
+        return {.steps = {{.parts = {Extent::whole(file)}}}};
 
     const auto source = std::make_shared<const Source>(Source{file.path, decode_text(file.read_all())});
     pugi::xml_document document;
-    const auto result = document.load_buffer(source->text.data(), source->text.size(), pugi::parse_default, pugi::encoding_utf8);
-    if (!result) throw Error(fmt::format("this XML is damaged: {}", lower_case(result.description()))).at(locate(source, result.offset));
+    const auto result = document.load_buffer(source->text.data(), source->text.size(), pugi::parse_default,
+                                             pugi::encoding_utf8);
+    if (!result)
+        throw Error(fmt::format("this XML is damaged: {}", lower_case(result.description())))
+            .at(locate(source, result.offset));
 
     // Entries of one time are parts of one step, until a part comes again.
     struct OpenStep {
@@ -54,7 +72,9 @@ Scan scan(const DataFile& file) {
     for (const pugi::xml_node& entry : document.child("VTKFile").child("Collection").children("DataSet")) {
         try {
             const double time = time_of(entry);
-            const std::string part = fmt::format("{}/{}/{}", entry.attribute("group").value(), entry.attribute("part").value(), entry.attribute("name").value());
+            const std::string part =
+                fmt::format("{}/{}/{}", entry.attribute("group").value(), entry.attribute("part").value(),
+                            entry.attribute("name").value());
             const auto open = by_time.find(time);
             if (open == by_time.end() || !open->second.parts.insert(part).second) {
                 by_time[time] = {found.steps.size(), {part}};
@@ -68,8 +88,10 @@ Scan scan(const DataFile& file) {
     }
     // With no time repeated there was no restart, and the entries are merely out of order.
     if (by_time.size() == found.steps.size()) {
-        std::sort(found.steps.begin(), found.steps.end(), [](const Step& a, const Step& b) { return a.time < b.time; });
+        std::sort(found.steps.begin(), found.steps.end(),
+                  [](const Step& a, const Step& b) { return a.time < b.time; });
     }
+    if (found.steps.size() > 1) drop_unfinished_step(found);
     return found;
 }
 

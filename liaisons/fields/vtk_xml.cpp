@@ -63,7 +63,8 @@ vtkSmartPointer<vtkXMLReader> reader_for(const std::string& type) {
     if (type == "StructuredGrid") return vtkSmartPointer<vtkXMLStructuredGridReader>::New();
     if (type == "RectilinearGrid") return vtkSmartPointer<vtkXMLRectilinearGridReader>::New();
     if (type == "ImageData") return vtkSmartPointer<vtkXMLImageDataReader>::New();
-    throw Error(type.empty() ? "this is not a VTK XML file" : fmt::format("VTK files of the type {:.40} cannot be read", type))
+    throw Error(type.empty() ? "this is not a VTK XML file"
+                             : fmt::format("VTK files of the type {:.40} cannot be read", type))
         .hint("FIELD reads .pvd series, and .vtu, .vtp, .vts, .vtr and .vti files");
 }
 
@@ -81,7 +82,8 @@ void check_cells(vtkCellArray* cells, vtkIdType points) {
 vtkSmartPointer<vtkDataSet> load(const std::string& bytes, const WantedFields& wanted) {
     const vtkSmartPointer<vtkXMLReader> reader = reader_for(vtk_file_type(bytes));
     if (bytes.rfind("</VTKFile>") == std::string::npos) {
-        throw Error(fmt::format("this file is cut short: it ends at byte {}, before `</VTKFile>`", bytes.size()));
+        throw Error(
+            fmt::format("this file is cut short: it ends at byte {}, before `</VTKFile>`", bytes.size()));
     }
     Complaints::listen();
     std::string complaint;
@@ -89,7 +91,8 @@ vtkSmartPointer<vtkDataSet> load(const std::string& bytes, const WantedFields& w
     reader->ReadFromInputStringOn();
     reader->SetInputString(bytes);
     reader->UpdateInformation();
-    for (vtkDataArraySelection* arrays : {reader->GetPointDataArraySelection(), reader->GetCellDataArraySelection()}) {
+    for (vtkDataArraySelection* arrays :
+         {reader->GetPointDataArraySelection(), reader->GetCellDataArraySelection()}) {
         for (int i = 0; i < arrays->GetNumberOfArrays(); ++i) {
             const std::string name = arrays->GetArrayName(i);
             if (!is_wanted(wanted, name) && name != "vtkGhostType") arrays->DisableArray(name.c_str());
@@ -100,9 +103,11 @@ vtkSmartPointer<vtkDataSet> load(const std::string& bytes, const WantedFields& w
     if (!complaint.empty()) throw Error("this file is damaged: " + complaint);
 
     vtkDataSet* data = reader->GetOutputAsDataSet();
-    if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data)) check_cells(grid->GetCells(), data->GetNumberOfPoints());
+    if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data))
+        check_cells(grid->GetCells(), data->GetNumberOfPoints());
     if (auto* mesh = vtkPolyData::SafeDownCast(data)) {
-        for (vtkCellArray* cells : {mesh->GetVerts(), mesh->GetLines(), mesh->GetPolys(), mesh->GetStrips()}) {
+        for (vtkCellArray* cells :
+             {mesh->GetVerts(), mesh->GetLines(), mesh->GetPolys(), mesh->GetStrips()}) {
             check_cells(cells, data->GetNumberOfPoints());
         }
     }
@@ -127,7 +132,8 @@ Field field_from(vtkDataArray* array, bool on_cells) {
 void add_fields(Geometry& mesh, vtkFieldData* drawn, vtkFieldData* whole, bool on_cells) {
     for (int i = 0; i < drawn->GetNumberOfArrays(); ++i) {
         vtkDataArray* array = drawn->GetArray(i);
-        if (array == nullptr || array->GetName() == nullptr || mesh.find_field(array->GetName()) != nullptr) continue;
+        if (array == nullptr || array->GetName() == nullptr || mesh.find_field(array->GetName()) != nullptr)
+            continue;
         vtkDataArray* original = whole->GetArray(array->GetName());
         if (original == nullptr) continue;
         mesh.fields.push_back(field_from(array, on_cells));
@@ -139,7 +145,8 @@ Geometry skin_of(vtkDataSet* data) {
     vtkSmartPointer<vtkPolyData> skin = vtkPolyData::SafeDownCast(data);
     if (skin == nullptr) skin = filtered(vtkNew<vtkDataSetSurfaceFilter>(), data);
     Geometry mesh;
-    if (skin->GetNumberOfVerts() + skin->GetNumberOfLines() > 0 || (skin->GetNumberOfCells() == 0 && data->GetNumberOfPoints() > 0)) {
+    if (skin->GetNumberOfVerts() + skin->GetNumberOfLines() > 0 ||
+        (skin->GetNumberOfCells() == 0 && data->GetNumberOfPoints() > 0)) {
         mesh.left_out = "FIELD draws surfaces and solids, so this file's lines and lone points are left out";
     }
     if (skin->GetNumberOfPolys() != skin->GetNumberOfCells() || skin->GetPolys()->IsHomogeneous() != 3) {
@@ -152,7 +159,8 @@ Geometry skin_of(vtkDataSet* data) {
     std::vector<Vec3> points(skin->GetNumberOfPoints());
     for (vtkIdType i = 0; i < std::ssize(points); ++i) {
         skin->GetPoint(i, &points[i].x);
-        if (!std::isfinite(points[i].x + points[i].y + points[i].z)) throw Error(fmt::format("point {} is not finite", i));
+        if (!std::isfinite(points[i].x + points[i].y + points[i].z))
+            throw Error(fmt::format("point {} is not finite", i));
     }
     mesh.set_points(points);
     std::vector<Triangle> triangles(skin->GetNumberOfPolys());

@@ -44,7 +44,9 @@ bool contains(const std::string& name, const char* part) {
 
 /// Nothing unless the names include a time and a position.
 std::optional<Layout> layout_from_names(Cells cells) {
-    std::erase_if(cells, [](std::string_view cell) { return cell.starts_with('[') || cell.starts_with('('); });  // units
+    std::erase_if(cells, [](std::string_view cell) {
+        return cell.starts_with('[') || cell.starts_with('(');
+    });  // units
     Layout layout{.columns = cells.size()};
     std::optional<std::size_t> time;
     std::string axes_found;
@@ -54,7 +56,8 @@ std::optional<Layout> layout_from_names(Cells cells) {
         if (name.empty()) continue;
         const char last = name.back();
         const std::string stem = name.substr(0, name.size() - 1);
-        if (!time && (name == "t" || contains(name, "time") || contains(name, "stamp") || name.starts_with("sec"))) {
+        if (!time &&
+            (name == "t" || contains(name, "time") || contains(name, "stamp") || name.starts_with("sec"))) {
             time = column;
             layout.in_nanoseconds = contains(lower_case(cells[column]), "[ns]");
         } else if (name[0] == 'q' || name == "w" || contains(name, "quat") || contains(name, "orient")) {
@@ -62,7 +65,8 @@ std::optional<Layout> layout_from_names(Cells cells) {
             quaternion_parts += last;
             layout.quaternion.push_back(column);
         } else if (last >= 'x' && axes_found.find(last) == std::string::npos &&
-                   (stem.empty() || stem == "t" || stem[0] == 'p' || contains(stem, "pos") || contains(stem, "trans"))) {
+                   (stem.empty() || stem == "t" || stem[0] == 'p' || contains(stem, "pos") ||
+                    contains(stem, "trans"))) {
             axes_found += last;
             layout.position[last - 'x'] = column;
             layout.in_nanoseconds = layout.in_nanoseconds || stem == "prsr";  // EuRoC
@@ -71,7 +75,8 @@ std::optional<Layout> layout_from_names(Cells cells) {
     if (!time || axes_found.size() < 3) return std::nullopt;
     layout.time = *time;
     if (quaternion_parts == "0123") quaternion_parts = "wxyz";
-    if (quaternion_parts.size() == 4 && std::is_permutation(quaternion_parts.begin(), quaternion_parts.end(), "wxyz")) {
+    if (quaternion_parts.size() == 4 &&
+        std::is_permutation(quaternion_parts.begin(), quaternion_parts.end(), "wxyz")) {
         const auto place = [&](char part) { return quaternion_parts.find(part); };
         layout.places = glm::ivec4(place('w'), place('x'), place('y'), place('z'));
     } else if (quaternion_parts.size() < 4) {
@@ -84,7 +89,9 @@ std::optional<Layout> layout_from_names(Cells cells) {
 Layout layout_from_count(std::size_t columns, const Line& line) {
     if (columns == 4) return {.columns = columns};
     if (columns == 8) return {.quaternion = {4, 5, 6, 7}, .places = w_last, .columns = columns};
-    throw line.error(fmt::format("this row has {}, and there is no header to say what they are", counted(columns, "column")))
+    throw line
+        .error(fmt::format("this row has {}, and there is no header to say what they are",
+                           counted(columns, "column")))
         .hint("a row is `t x y z qx qy qz qw` or `t x y z`; a header line with such names allows any order");
 }
 
@@ -103,7 +110,8 @@ public:
     PoseLog read() {
         const std::string text = decode_text(read_file(path_));
         for (Lines lines(text, path_); lines.next();) take(lines.line(), trimmed(lines.rest()).empty());
-        if (stamps_.empty()) throw Error("this file holds no poses").in_file(path_).hint("a row is `t x y z qx qy qz qw`");
+        if (stamps_.empty())
+            throw Error("this file holds no poses").in_file(path_).hint("a row is `t x y z qx qy qz qw`");
         log_.places = layout_.places;
         put_in_order(seconds());
         return std::move(log_);
@@ -114,7 +122,8 @@ private:
         const std::string_view text = trimmed(line.text);
         const std::size_t content = text.find_first_not_of("#%/!");
         const Cells cells = split_cells(text.substr(std::min(content, text.size())));
-        const auto numbers = std::count_if(cells.begin(), cells.end(), [](auto cell) { return number_in_cell(cell).has_value(); });
+        const auto numbers = std::count_if(cells.begin(), cells.end(),
+                                           [](auto cell) { return number_in_cell(cell).has_value(); });
         if (content > 0 || (stamps_.empty() && numbers < 4) || numbers == 0) {
             const auto named = layout_from_names(cells);
             if (named && stamps_.empty()) layout_ = *named;
@@ -123,11 +132,13 @@ private:
             return;
         }
         if (layout_.columns == 0) layout_ = layout_from_count(cells.size(), line);
-        if (is_last && !stamps_.empty() && (cells.size() < layout_.columns || !number_in_cell(cells.back()))) {
+        if (is_last && !stamps_.empty() &&
+            (cells.size() < layout_.columns || !number_in_cell(cells.back()))) {
             return log_.warnings.push_back(line.error("the last row is cut short, so it is left out"));
         }
         if (cells.size() != layout_.columns) {
-            throw line.error(fmt::format("this row has {}, not {}", counted(cells.size(), "column"), layout_.columns));
+            throw line.error(
+                fmt::format("this row has {}, not {}", counted(cells.size(), "column"), layout_.columns));
         }
         add_row(cells, line, is_last);
     }
@@ -140,14 +151,18 @@ private:
         if (const auto& at = layout_.quaternion; !at.empty()) {
             const glm::dvec4 parts(number(at[0]), number(at[1]), number(at[2]), number(at[3]));
             if (const double length = glm::length(parts); std::abs(length - 1) > 0.1) {
-                Error problem = line.error(fmt::format("these four are no rotation: their length is {:.3g}, not 1", length), cells[at[0]]);
-                if (!is_last || stamps_.empty()) throw std::move(problem).hint("the columns may not be `t x y z qx qy qz qw`");
+                Error problem = line.error(
+                    fmt::format("these four are no rotation: their length is {:.3g}, not 1", length),
+                    cells[at[0]]);
+                if (!is_last || stamps_.empty())
+                    throw std::move(problem).hint("the columns may not be `t x y z qx qy qz qw`");
                 return log_.warnings.push_back(line.error("the last row is cut short, so it is left out"));
             }
             log_.quaternions.push_back(parts);
         }
         stamps_.push_back(stamp_in(cells[layout_.time], number(layout_.time)));
-        log_.positions.emplace_back(number(layout_.position[0]), number(layout_.position[1]), number(layout_.position[2]));
+        log_.positions.emplace_back(number(layout_.position[0]), number(layout_.position[1]),
+                                    number(layout_.position[2]));
     }
 
     /// Stamps of the present era are told by their size: seconds, or thousandths, millionths or billionths.
@@ -158,7 +173,8 @@ private:
         while (first / per_second >= 1e11L) per_second *= 1000;
         std::vector<double> times;
         times.reserve(stamps_.size());
-        for (const long double stamp : stamps_) times.push_back(static_cast<double>(is_clock ? (stamp - first) / per_second : stamp));
+        for (const long double stamp : stamps_)
+            times.push_back(static_cast<double>(is_clock ? (stamp - first) / per_second : stamp));
         return times;
     }
 

@@ -15,13 +15,15 @@ public:
     bool has_data() const override { return !file().path.empty(); }
     bool is_seen_among(const std::vector<Actor*>& actors) const override {
         const Actor* driven = actor().get();
-        return driven != nullptr && driven->is_shown() && std::find(actors.begin(), actors.end(), driven) != actors.end();
+        return driven != nullptr && driven->is_shown() &&
+               std::find(actors.begin(), actors.end(), driven) != actors.end();
     }
 
     void prepare() override {
         if (!has_data()) return;
         if (std::exchange(waits_for_actor_, false)) apply();
-        if (Actor* driven = actor().get(); driven != nullptr && (is_played() || leader.is_set() || time.is_bound())) {
+        if (Actor* driven = actor().get();
+            driven != nullptr && (is_played() || leader.is_set() || time.is_bound())) {
             const auto [first, last] = played_steps();
             for (std::size_t row = first; row <= last; ++row) driven->travel.add(log().positions[row]);
         }
@@ -44,7 +46,8 @@ public:
 
     Vec3 position() const {
         const auto [row, fraction] = moment_at(times(), shown_time());
-        return fraction > 0 ? glm::mix(log().positions[row], log().positions[row + 1], fraction) : log().positions[row];
+        return fraction > 0 ? glm::mix(log().positions[row], log().positions[row + 1], fraction)
+                            : log().positions[row];
     }
     Quat quaternion() const {
         if (log().quaternions.empty()) return {1, 0, 0, 0};
@@ -78,10 +81,14 @@ private:
 }  // namespace
 
 void declare_poses(Director& director) {
-    ClassBuilder<Poses>(director, "LIAISON", "Moves an actor by a log of rows `t x y z qx qy qz qw`, or of columns that a header names.")
-        .slot("file", &Poses::file, &Poses::file, &Poses::open, "The log. Clock stamps become seconds from the first.")
+    ClassBuilder<Poses>(
+        director, "LIAISON",
+        "Moves an actor by a log of rows `t x y z qx qy qz qw`, or of columns that a header names.")
+        .slot("file", &Poses::file, &Poses::file, &Poses::open,
+              "The log. Clock stamps become seconds from the first.")
         .slot("actor", &Poses::actor, &Poses::actor, &Poses::set_actor, "What it moves.")
-        .slot("quaternion_order", &Poses::order, &Poses::order, &Poses::set_order, "With nil, as the header says, or else w last.")
+        .slot("quaternion_order", &Poses::order, &Poses::order, &Poses::set_order,
+              "With nil, as the header says, or else w last.")
         .method("position?", &Poses::position, "The logged position at `time`.")
         .method("quaternion?", &Poses::quaternion, "The logged rotation at `time`, as (w, x, y, z).");
 }

@@ -17,7 +17,8 @@ public:
     }
 
     void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry = {.source = {stl_format.name}, .file = data().path(), .operations = {{"smooth", {crease_angle()}}}};
+        instance.geometry = {
+            .source = {stl_format.name}, .file = data().path(), .operations = {{"smooth", {crease_angle()}}}};
     }
     Bounds extent() const override { return data().summary().bounds; }
 
@@ -26,7 +27,8 @@ public:
 
 private:
     DataSource& data() const {
-        if (file().path.empty()) throw Error(description() + " has no file").at(made_at()).hint("give it `file= \"part.stl\"`");
+        if (file().path.empty())
+            throw Error(description() + " has no file").at(made_at()).hint("give it `file= \"part.stl\"`");
         return director().service<Production>().geometry.source(stl_format.name, file().path);
     }
 };
@@ -37,7 +39,9 @@ void declare_model(Director& director) {
     director.service<Production>().geometry.add_format(stl_format);
     ClassBuilder<Model>(director, "SHAPE", "A mesh from an STL file, in the file's own coordinates.")
         .slot("file", &Model::file, &Model::file, &Model::open, "Binary or ASCII STL.")
-        .slot("crease_angle", &Model::crease_angle, "Faces that meet at less than this are shaded as one smooth surface.", {"degrees", Limits{0, 180}});
+        .slot("crease_angle", &Model::crease_angle,
+              "Faces that meet at less than this are shaded as one smooth surface.",
+              {"degrees", Limits{0, 180}});
 }
 
 }  // namespace oscar

@@ -18,7 +18,8 @@ constexpr std::size_t binary_facet = 50;
 
 std::uint64_t announced_facets(const std::string& bytes) {
     std::uint32_t count = 0;
-    if (bytes.size() >= binary_header) std::memcpy(&count, &bytes[binary_header - sizeof count], sizeof count);
+    if (bytes.size() >= binary_header)
+        std::memcpy(&count, &bytes[binary_header - sizeof count], sizeof count);
     return count;
 }
 
@@ -27,7 +28,8 @@ std::vector<Vec3> binary_corners(const std::string& bytes, const std::string& pa
     if (bytes.size() < binary_header) throw Error("this is too short to be an STL file").in_file(path);
     const std::uint64_t present = (bytes.size() - binary_header) / binary_facet;
     if (present != facets) {
-        throw Error(fmt::format("this STL file announces {} but holds {}; it ends at byte {}", counted(facets, "triangle"), present, bytes.size()))
+        throw Error(fmt::format("this STL file announces {} but holds {}; it ends at byte {}",
+                                counted(facets, "triangle"), present, bytes.size()))
             .in_file(path)
             .hint("it may have been cut short, or be in another format");
     }
@@ -56,20 +58,22 @@ std::vector<Vec3> ascii_corners(std::string_view text, const std::string& path) 
         const std::string_view first = take_word(rest);
         const std::string keyword = lower_case(first);
         if (keyword.starts_with('#')) continue;
-        is_closed = keyword.starts_with("endsolid") || keyword == "end";
+        is_closed = keyword.starts_with("endsolid") || (keyword == "end" && lower_case(take_word(rest)) == "solid");
         if (keyword == "vertex") {
             Vec3& corner = corners.emplace_back();
             for (int axis = 0; axis < 3; ++axis) corner[axis] = line.number_in(take_word(rest));
             ++in_facet;
         } else if (keyword == "endloop") {
-            if (in_facet != 3) throw line.error(fmt::format("this facet has {} corners, not 3", in_facet), first);
+            if (in_facet != 3)
+                throw line.error(fmt::format("this facet has {} corners, not 3", in_facet), first);
             in_facet = 0;
         } else if (!is_closed && !keyword.starts_with("solid") && keyword != "facet" && keyword != "outer" &&
                    keyword != "endfacet" && keyword != "color") {
             throw line.error(fmt::format("`{:.40}` has no place in an STL file", first), first);
         }
     }
-    if (!is_closed || in_facet != 0) throw lines.line().error("the file ends before its `endsolid`").hint("it may have been cut short");
+    if (!is_closed || in_facet != 0)
+        throw lines.line().error("the file ends before its `endsolid`").hint("it may have been cut short");
     return corners;
 }
 
@@ -94,7 +98,8 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     const bool fits_binary = bytes.size() == binary_header + announced_facets(bytes) * binary_facet;
     const std::string start = fits_binary ? "" : lower_case(decode_text(bytes.substr(0, 1000)));
     const bool is_ascii = start.find("solid") != std::string::npos && start.find('\0') == std::string::npos;
-    const auto corners = is_ascii ? ascii_corners(decode_text(bytes), extent.path) : binary_corners(bytes, extent.path);
+    const auto corners =
+        is_ascii ? ascii_corners(decode_text(bytes), extent.path) : binary_corners(bytes, extent.path);
     if (corners.empty()) throw Error("this STL file has no triangles").in_file(extent.path);
     return weld(corners);
 }

@@ -31,11 +31,13 @@ Coordinates find_coordinates(const DumpHeader& header, const Line& line) {
                 if (const auto column = header.column(axis + style)) found.columns.push_back(*column);
             }
             if (found.columns.size() < axes.size()) continue;
-            if (found.scaled && !header.cell) throw line.error("scaled coordinates need a box, and this step has none");
+            if (found.scaled && !header.cell)
+                throw line.error("scaled coordinates need a box, and this step has none");
             return found;
         }
     }
-    throw line.error("these columns hold no positions").hint("dump `x y z`, `xs ys zs`, `xu yu zu` or `xsu ysu zsu`");
+    throw line.error("these columns hold no positions")
+        .hint("dump `x y z`, `xs ys zs`, `xu yu zu` or `xsu ysu zsu`");
 }
 
 /// One wanted column, filled row by row.
@@ -46,7 +48,8 @@ public:
     void add(double number) { values_.push_back(static_cast<float>(number)); }
 
     void add(std::string_view word, const Line& line) {
-        if (values_.empty()) has_kinds_ = name_ == "type" || (!parse_number(word) && word.find('*') == std::string_view::npos);
+        if (values_.empty())
+            has_kinds_ = name_ == "type" || (!parse_number(word) && word.find('*') == std::string_view::npos);
         if (!has_kinds_) {
             const auto number = parse_number(word);
             if (!number) throw not_a_number(word).at(line.locate(word));
@@ -54,7 +57,8 @@ public:
         }
         constexpr std::size_t few = 8;  // comparing with a few is quicker than hashing
         for (std::size_t kind = 0; kind < std::min(kinds_.size(), few); ++kind) {
-            if (kinds_[kind][0] == word[0] && kinds_[kind] == word) return values_.push_back(static_cast<float>(kind));
+            if (kinds_[kind][0] == word[0] && kinds_[kind] == word)
+                return values_.push_back(static_cast<float>(kind));
         }
         const auto [kind, is_new] = kind_numbers_.try_emplace(word, static_cast<float>(kinds_.size()));
         if (is_new && word.starts_with('*')) throw not_a_number(word).at(line.locate(word));
@@ -85,18 +89,23 @@ private:
 
 std::int64_t id_in(std::string_view word, const Line& line) {
     std::int64_t id = 0;
-    if (const auto [end, failure] = std::from_chars(word.begin(), word.end(), id); end == word.end() && failure == std::errc()) return id;
+    if (const auto [end, failure] = std::from_chars(word.begin(), word.end(), id);
+        end == word.end() && failure == std::errc())
+        return id;
     const double number = line.number_in(word);
-    if (number != std::floor(number) || std::abs(number) > 0x1p62) throw line.error("an id must be a whole number", word);
+    if (number != std::floor(number) || std::abs(number) > 0x1p62)
+        throw line.error("an id must be a whole number", word);
     return static_cast<std::int64_t>(number);
 }
 
 /// The rows in the order of their ids, which it sorts.
-std::vector<std::uint32_t> order_by_id(std::vector<std::int64_t>& ids, std::size_t rows, const Extent& extent) {
+std::vector<std::uint32_t> order_by_id(std::vector<std::int64_t>& ids, std::size_t rows,
+                                       const Extent& extent) {
     std::vector<std::uint32_t> order(rows);
     std::iota(order.begin(), order.end(), 0);
     if (!std::is_sorted(ids.begin(), ids.end())) {
-        std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) { return ids[a] < ids[b]; });
+        std::sort(order.begin(), order.end(),
+                  [&](std::uint32_t a, std::uint32_t b) { return ids[a] < ids[b]; });
         const std::vector<std::int64_t> unsorted = ids;
         for (std::size_t i = 0; i < rows; ++i) ids[i] = unsorted[order[i]];
     }
@@ -130,14 +139,19 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
         std::string_view rest = line.text;
         for (std::string_view& word : words) word = take_word(rest);
         if (words[0].starts_with('#')) continue;
-        if (const std::string_view extra = take_word(rest); words.back().empty() || !(extra.empty() || extra[0] == '#')) {
-            throw line.error(fmt::format("this row has {}, but the header names {}", counted(split_words(line.text).size(), "column"), words.size()), extra);
+        if (const std::string_view extra = take_word(rest);
+            words.back().empty() || !(extra.empty() || extra[0] == '#')) {
+            throw line.error(fmt::format("this row has {}, but the header names {}",
+                                         counted(split_words(line.text).size(), "column"), words.size()),
+                             extra);
         }
         Vec3 position(0);
-        for (int axis = 0; axis < std::ssize(coordinates.columns); ++axis) position[axis] = line.number_in(words[coordinates.columns[axis]]);
+        for (int axis = 0; axis < std::ssize(coordinates.columns); ++axis)
+            position[axis] = line.number_in(words[coordinates.columns[axis]]);
         positions.push_back(coordinates.scaled ? box.corner + box.edges * position : position);
         if (id_column) ids.push_back(id_in(words[*id_column], line));
-        for (ColumnReader& reader : readers) reader.axis >= 0 ? reader.add(position[reader.axis]) : reader.add(words[reader.column], line);
+        for (ColumnReader& reader : readers)
+            reader.axis >= 0 ? reader.add(position[reader.axis]) : reader.add(words[reader.column], line);
     }
 
     const std::vector<std::uint32_t> order = order_by_id(ids, positions.size(), extent);

@@ -34,15 +34,18 @@ std::optional<PeriodicCell> read_cell(Lines& lines, const std::string& item) {
         const double xy = rows[0].z;
         const double xz = rows[1].z;
         const double yz = rows[2].z;
-        cell.corner = {rows[0].x - std::min({0.0, xy, xz, xy + xz}), rows[1].x - std::min(0.0, yz), rows[2].x};
-        const Vec3 far(rows[0].y - std::max({0.0, xy, xz, xy + xz}), rows[1].y - std::max(0.0, yz), rows[2].y);
+        cell.corner = {rows[0].x - std::min({0.0, xy, xz, xy + xz}), rows[1].x - std::min(0.0, yz),
+                       rows[2].x};
+        const Vec3 far(rows[0].y - std::max({0.0, xy, xz, xy + xz}), rows[1].y - std::max(0.0, yz),
+                       rows[2].y);
         const Vec3 size = far - cell.corner;
         cell.edges = Mat3({size.x, 0, 0}, {xy, size.y, 0}, {xz, yz, size.z});
     }
     // Old files do not say which sides are periodic; LAMMPS's default is all.
     const std::vector<std::string_view> words = split_words(item);
     const bool has_flags = words.size() >= 5 && words.back() != "yz" && words.back().size() == 2;
-    for (std::size_t axis = 0; axis < 3; ++axis) cell.wraps[axis] = !has_flags || words[words.size() - 3 + axis] == "pp";
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        cell.wraps[axis] = !has_flags || words[words.size() - 3 + axis] == "pp";
     return std::isnormal(glm::determinant(cell.edges)) ? std::optional(cell) : std::nullopt;
 }
 
@@ -51,7 +54,8 @@ std::optional<PeriodicCell> read_cell(Lines& lines, const std::string& item) {
 std::optional<std::string> dump_item(std::string_view line) {
     constexpr std::string_view mark = "item:";
     line = trimmed(line);
-    if (line.empty() || (line[0] != 'I' && line[0] != 'i') || lower_case(line.substr(0, mark.size())) != mark) return std::nullopt;
+    if (line.empty() || (line[0] != 'I' && line[0] != 'i') || lower_case(line.substr(0, mark.size())) != mark)
+        return std::nullopt;
     const std::vector<std::string_view> words = split_words(line.substr(mark.size()));
     return lower_case(joined({words.begin(), words.end()}, " "));
 }
@@ -66,16 +70,19 @@ DumpHeader DumpHeader::read(Lines& lines) {
         if (item.starts_with("box bounds")) header.cell = read_cell(lines, item);
         if (item == "number of atoms") {
             const double count = next_numbers(lines, 1)[0];
-            if (count < 0 || count > 1e15 || count != std::floor(count)) throw lines.line().error("this is no number of atoms");
+            if (count < 0 || count > 1e15 || count != std::floor(count))
+                throw lines.line().error("this is no number of atoms");
             header.atoms = static_cast<std::uint64_t>(count);
             has_count = true;
         }
         if (!item.starts_with("atoms")) continue;
         if (!has_count) throw lines.line().error("`ITEM: NUMBER OF ATOMS` is missing before this");
-        const std::vector<std::string_view> words = split_words(lines.line().text.substr(lines.line().text.find(':') + 1));
+        const std::vector<std::string_view> words =
+            split_words(lines.line().text.substr(lines.line().text.find(':') + 1));
         for (std::size_t i = 1; i < words.size(); ++i) {
             // The names of a user's computes and variables keep their case.
-            header.columns.push_back(words[i].find('_') != std::string_view::npos ? std::string(words[i]) : lower_case(words[i]));
+            header.columns.push_back(words[i].find('_') != std::string_view::npos ? std::string(words[i])
+                                                                                  : lower_case(words[i]));
         }
         if (header.columns.empty()) header.columns = {"id", "type", "xs", "ys", "zs"};
         return header;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "base/text.hpp"
 #include "liaisons/particles/lammps_header.hpp"
@@ -31,7 +32,9 @@ public:
             for (std::size_t i = 0; i < times_.size(); ++i) scan_.steps[i].time = times_[i];
         }
         if (lacks_ids_ && scan_.steps.size() > 1) {
-            scan_.remarks.push_back({"there is no `id` column, so atoms cannot be followed and jump from step to step", file_.path});
+            scan_.remarks.push_back(
+                {"there is no `id` column, so atoms cannot be followed and jump from step to step",
+                 file_.path});
         }
         return std::move(scan_);
     }
@@ -44,7 +47,9 @@ private:
         }
         if (more_ && dump_item(line().text)) return;
         const bool is_gzip = file_.read(0, 2) == "\x1F\x8B";
-        throw Error(file_.size == 0 ? "this file is empty" : "this is not a LAMMPS text dump: it does not start with `ITEM: TIMESTEP`")
+        throw Error(file_.size == 0
+                        ? "this file is empty"
+                        : "this is not a LAMMPS text dump: it does not start with `ITEM: TIMESTEP`")
             .at(Location{.file = file_.path, .line = 1})
             .hint(is_gzip ? "unpack it with gunzip" : "");
     }
@@ -55,7 +60,8 @@ private:
         std::string text;
         for (bool at_atoms = false; !at_atoms; more_ = stream_.next()) {
             if (!more_ || !stream_.is_terminated()) return cut_short(extent);
-            if (line().number > extent.first_line + longest_header) throw Error("this step has no `ITEM: ATOMS`").at(extent.location());
+            if (line().number > extent.first_line + longest_header)
+                throw Error("this step has no `ITEM: ATOMS`").at(extent.location());
             text.append(line().text) += '\n';
             at_atoms = dump_item(line().text).value_or("").starts_with("atoms");
             extent.length = stream_.end() - extent.offset;
@@ -68,19 +74,25 @@ private:
             const std::string_view row = trimmed(line().text);
             if (row.empty() || row[0] == '#') continue;
             if (!is_digit(row[0]) && dump_item(row)) {
-                throw line().error(fmt::format("the step before this line announces {}, but has {}", counted(header.atoms, "atom"), rows));
+                throw line().error(fmt::format("the step before this line announces {}, but has {}",
+                                               counted(header.atoms, "atom"), rows));
             }
             if (!stream_.is_terminated() && !looks_whole(row, header)) return cut_short(extent);
-            if (header.atoms - ++rows < last_digits_.size() + 1 && rows < header.atoms) last_digits_[rows % last_digits_.size()] = digits_at_end(row);
+            if (header.atoms - ++rows < rows_compared) {
+                last_digits_.push_back(digits_at_end(row));
+                if (last_digits_.size() > rows_compared) last_digits_.pop_front();
+            }
             extent.length = stream_.end() - extent.offset;
         }
         scan_.steps.push_back({header.timestep, {extent}});
         if (header.time) times_.push_back(*header.time);
         lacks_ids_ = lacks_ids_ || !header.column("id");
 
-        while (more_ && (trimmed(line().text).empty() || trimmed(line().text)[0] == '#')) more_ = stream_.next();
+        while (more_ && (trimmed(line().text).empty() || trimmed(line().text)[0] == '#'))
+            more_ = stream_.next();
         if (more_ && stream_.is_terminated() && !dump_item(line().text)) {
-            throw line().error(fmt::format("this step announces {}, but has more rows", counted(header.atoms, "atom")));
+            throw line().error(
+                fmt::format("this step announces {}, but has more rows", counted(header.atoms, "atom")));
         }
         return true;
     }
@@ -89,13 +101,18 @@ private:
     /// as many digits as is usual in the rows above, or not.
     bool looks_whole(std::string_view row, const DumpHeader& header) {
         std::sort(last_digits_.begin(), last_digits_.end());
-        const bool is_usual = scan_.steps.empty() || digits_at_end(row) >= last_digits_[last_digits_.size() / 2];
+        const bool is_usual =
+            scan_.steps.empty() || last_digits_.empty() || digits_at_end(row) >= last_digits_[last_digits_.size() / 2];
         return split_words(row).size() == header.columns.size() && is_usual;
     }
 
     bool cut_short(const Extent& extent) {
-        if (scan_.steps.empty()) throw Error("the file ends inside its first step").at(extent.location()).hint("it may have been cut short");
-        scan_.remarks.push_back({fmt::format("the last step is cut short, so it is left out, after {}", counted(scan_.steps.size(), "whole step")),
+        if (scan_.steps.empty())
+            throw Error("the file ends inside its first step")
+                .at(extent.location())
+                .hint("it may have been cut short");
+        scan_.remarks.push_back({fmt::format("the last step is cut short, so it is left out, after {}",
+                                             counted(scan_.steps.size(), "whole step")),
                                  file_.path, extent.first_line});
         return false;
     }
@@ -106,7 +123,8 @@ private:
     Scan scan_;
     std::vector<double> times_;
     bool lacks_ids_ = false;
-    std::array<std::size_t, 7> last_digits_{};
+    static constexpr std::size_t rows_compared = 7;
+    std::deque<std::size_t> last_digits_;
 };
 
 }  // namespace

@@ -23,7 +23,8 @@ public:
         if (!now->ids) throw Error(fmt::format("`{}` has no `id` column", file().typed));
         const auto found = std::lower_bound(now->ids->begin(), now->ids->end(), id);
         if (found == now->ids->end() || static_cast<double>(*found) != id) {
-            throw Error(fmt::format("{} has no atom with the id {} at time {}", description(), id, shown_time()));
+            throw Error(
+                fmt::format("{} has no atom with the id {} at time {}", description(), id, shown_time()));
         }
         return now->origin + Vec3((*now->points)[found - now->ids->begin()]);
     }
@@ -52,7 +53,8 @@ private:
             ++dimensions;
         }
         if (dimensions == 0) return 0.5;
-        return std::min(0.45 * std::pow(room / static_cast<double>(first.points), 1.0 / dimensions), glm::length(extent) / 8);
+        return std::min(0.45 * std::pow(room / static_cast<double>(first.points), 1.0 / dimensions),
+                        glm::length(extent) / 8);
     }
 
     std::string usual_color_field() const override {
@@ -69,8 +71,11 @@ private:
 
 void declare_particles(Director& director) {
     director.service<Production>().geometry.add_format(lammps_dump_format);
-    ClassBuilder<Particles>(director, "DATA_MODELER", "Atoms from a LAMMPS text dump, as spheres. Unless told otherwise, coloured by element or type.")
-        .slot("radius", &Particles::radius, &Particles::drawn_radius, &Particles::set_radius, "Unless set, a little under half their mean spacing.", {.limits = not_negative})
+    ClassBuilder<Particles>(
+        director, "DATA_MODELER",
+        "Atoms from a LAMMPS text dump, as spheres. Unless told otherwise, coloured by element or type.")
+        .slot("radius", &Particles::radius, &Particles::drawn_radius, &Particles::set_radius,
+              "Unless set, a little under half their mean spacing.", {.limits = Limits{0, largest_size}})
         .method("count?", &Particles::count, "How many there are at `time`.")
         .method("point: id", &Particles::point, "Where one is at `time`.");
 }

@@ -12,9 +12,13 @@ namespace {
 /// Whether spaces or tabs part the row, so that its commas are decimal ones: `0,5 1,25 3`.
 bool commas_are_decimal(std::string_view row) {
     const std::vector<std::string_view> words = split_words(row);
-    return words.size() > 2 && std::all_of(words.begin(), words.end(), [](std::string_view word) {
-               return !word.starts_with(',') && !word.ends_with(',') && std::count(word.begin(), word.end(), ',') < 2;
-           }) && number_in_cell(words[0]);
+    return words.size() > 2 &&
+           std::all_of(words.begin(), words.end(),
+                       [](std::string_view word) {
+                           return !word.starts_with(',') && !word.ends_with(',') &&
+                                  std::count(word.begin(), word.end(), ',') < 2;
+                       }) &&
+           number_in_cell(words[0]);
 }
 
 char separator_of(std::string_view row) {
@@ -43,7 +47,8 @@ std::vector<std::string_view> split_cells(std::string_view row) {
     std::size_t begin = 0;
     for (std::size_t at = 0; at <= row.size(); ++at) {
         if (at < row.size() && row[at] == '"') in_quotes = !in_quotes;
-        if (at < row.size() && (in_quotes || (separator == ' ' ? !is_blank(row[at]) : row[at] != separator))) continue;
+        if (at < row.size() && (in_quotes || (separator == ' ' ? !is_blank(row[at]) : row[at] != separator)))
+            continue;
         if (separator != ' ' || at > begin) cells.push_back(unquoted(row.substr(begin, at - begin)));
         begin = at + 1;
     }

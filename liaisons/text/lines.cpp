@@ -17,7 +17,8 @@ Location Line::locate(std::string_view word) const {
     constexpr std::size_t longest_excerpt = 4000;
     Location at{.file = *path, .line = number, .excerpt = std::string(text.substr(0, longest_excerpt))};
     const std::less_equal<> is_not_after;
-    if (!word.empty() && is_not_after(text.data(), word.data()) && is_not_after(word.data(), text.data() + at.excerpt.size())) {
+    if (!word.empty() && is_not_after(text.data(), word.data()) &&
+        is_not_after(word.data(), text.data() + at.excerpt.size())) {
         at.column = count_characters(text.substr(0, word.data() - text.data())) + 1;
         at.width = count_characters(word);
     }
@@ -63,7 +64,8 @@ bool LineStream::next() {
     line_.text = rest_.substr(0, length);
     rest_.remove_prefix(line_.text.size() + (terminated_ ? 1 : 0));
     if (line_.text.ends_with('\r')) line_.text.remove_suffix(1);
-    if (++line_.number == 1 && line_.text.starts_with(byte_order_mark)) line_.text.remove_prefix(byte_order_mark.size());
+    if (++line_.number == 1 && line_.text.starts_with(byte_order_mark))
+        line_.text.remove_prefix(byte_order_mark.size());
     return true;
 }
 

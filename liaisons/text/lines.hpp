@@ -15,7 +15,9 @@ struct Line {
 
     /// With a caret under `word`, if that is a part of `text`.
     Location locate(std::string_view word = {}) const;
-    Error error(const std::string& message, std::string_view word = {}) const { return Error(message).at(locate(word)); }
+    Error error(const std::string& message, std::string_view word = {}) const {
+        return Error(message).at(locate(word));
+    }
     /// A finite number, or an error at the word.
     double number_in(std::string_view word) const;
 };

@@ -12,8 +12,10 @@ namespace oscar {
 namespace {
 
 using SceneHandle = std::unique_ptr<RTCSceneTy, decltype([](RTCScene scene) { rtcReleaseScene(scene); })>;
-using GeometryHandle = std::unique_ptr<RTCGeometryTy, decltype([](RTCGeometry shape) { rtcReleaseGeometry(shape); })>;
-using DeviceHandle = std::unique_ptr<RTCDeviceTy, decltype([](RTCDevice device) { rtcReleaseDevice(device); })>;
+using GeometryHandle =
+    std::unique_ptr<RTCGeometryTy, decltype([](RTCGeometry shape) { rtcReleaseGeometry(shape); })>;
+using DeviceHandle =
+    std::unique_ptr<RTCDeviceTy, decltype([](RTCDevice device) { rtcReleaseDevice(device); })>;
 
 /// A refitted tree gets slower as the mesh moves away from the shape that it was built for.
 constexpr int refits_before_rebuild = 48;
@@ -21,7 +23,9 @@ constexpr int refits_before_rebuild = 48;
 SceneHandle new_scene(RTCDevice device, RTCBuildQuality quality) {
     SceneHandle scene(rtcNewScene(device));
     // Robust, so that no ray slips between two triangles.
-    rtcSetSceneFlags(scene.get(), quality == RTC_BUILD_QUALITY_LOW ? RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_DYNAMIC : RTC_SCENE_FLAG_ROBUST);
+    rtcSetSceneFlags(scene.get(), quality == RTC_BUILD_QUALITY_LOW
+                                      ? RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_DYNAMIC
+                                      : RTC_SCENE_FLAG_ROBUST);
     rtcSetSceneBuildQuality(scene.get(), quality);
     return scene;
 }
@@ -35,13 +39,19 @@ T* new_buffer(RTCGeometry shape, RTCBufferType type, RTCFormat format, std::size
 
 class Tree {
 public:
-    Tree(RTCDevice device, GeometryPtr geometry) : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
+    Tree(RTCDevice device, GeometryPtr geometry)
+        : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
         const std::vector<Vec3f>& points = *geometry_->points;
-        shape_.reset(rtcNewGeometry(device, geometry_->triangles ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
+        shape_.reset(rtcNewGeometry(
+            device, geometry_->triangles ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
         if (const auto& triangles = geometry_->triangles) {
             rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_REFIT);
-            std::copy(triangles->begin(), triangles->end(), new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, triangles->size()));
-            std::copy(points.begin(), points.end(), new_buffer<Vec3f>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, points.size()));
+            std::copy(triangles->begin(), triangles->end(),
+                      new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3,
+                                           triangles->size()));
+            std::copy(
+                points.begin(), points.end(),
+                new_buffer<Vec3f>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, points.size()));
             rtcSetGeometryIntersectFilterFunction(shape_.get(), filter_triangle_hits);
         } else {
             rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
@@ -55,16 +65,19 @@ public:
         commit();
     }
 
-    /// False if the tree does not suit that geometry. Particles wander, so theirs is built anew by the quick method.
+    /// False if the tree does not suit that geometry. Particles wander, so theirs is built anew by the quick
+    /// method.
     bool refit(const GeometryPtr& geometry) {
         const std::vector<Vec3f>& points = *geometry->points;
-        if (!geometry->triangles || refits_ >= refits_before_rebuild || points.size() != geometry_->points->size() ||
+        if (!geometry->triangles || refits_ >= refits_before_rebuild ||
+            points.size() != geometry_->points->size() ||
             !same_items(geometry->triangles, geometry_->triangles)) {
             return false;
         }
         ++refits_;
         geometry_ = geometry;
-        std::copy(points.begin(), points.end(), static_cast<Vec3f*>(rtcGetGeometryBufferData(shape_.get(), RTC_BUFFER_TYPE_VERTEX, 0)));
+        std::copy(points.begin(), points.end(),
+                  static_cast<Vec3f*>(rtcGetGeometryBufferData(shape_.get(), RTC_BUFFER_TYPE_VERTEX, 0)));
         rtcUpdateGeometryBuffer(shape_.get(), RTC_BUFFER_TYPE_VERTEX, 0);
         commit();
         return true;
@@ -91,7 +104,9 @@ struct alignas(32) Lanes {
 };
 
 Lanes load(const Rays& rays, RTCRay8& packet) {
-    const auto put = [](const Floats& lanes, float* row) { lanes.copy_to(row, std::experimental::element_aligned); };
+    const auto put = [](const Floats& lanes, float* row) {
+        lanes.copy_to(row, std::experimental::element_aligned);
+    };
     put(rays.origin.x, packet.org_x);
     put(rays.origin.y, packet.org_y);
     put(rays.origin.z, packet.org_z);
@@ -135,14 +150,16 @@ void EmbreeWorld::update(const Scenery& scenery) {
     RTCDevice device = state_->device.get();
     state_->world.reset();
     auto old = std::exchange(state_->trees, {});
-    for (const Scenery::Thing& thing : scenery.things) state_->trees.insert(old.extract(thing.geometry.get()));
+    for (const Scenery::Thing& thing : scenery.things)
+        state_->trees.insert(old.extract(thing.geometry.get()));
     std::map<Identity, std::unique_ptr<Tree>> spare;
     for (auto& [geometry, tree] : old) spare[tree->last_user] = std::move(tree);
 
-    state_->is_coarse = std::all_of(scenery.things.begin(), scenery.things.end(), [](const Scenery::Thing& thing) {
-        constexpr std::size_t many_points = 20'000;
-        return thing.geometry->points->size() < many_points;
-    });
+    state_->is_coarse =
+        std::all_of(scenery.things.begin(), scenery.things.end(), [](const Scenery::Thing& thing) {
+            constexpr std::size_t many_points = 20'000;
+            return thing.geometry->points->size() < many_points;
+        });
     state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
     for (std::size_t i = 0; i < scenery.things.size(); ++i) {
         const Scenery::Thing& thing = scenery.things[i];
@@ -163,8 +180,9 @@ void EmbreeWorld::update(const Scenery& scenery) {
     }
     rtcCommitScene(state_->world.get());
     if (const RTCError failure = rtcGetDeviceError(device); failure != RTC_ERROR_NONE) {
-        throw Error(failure == RTC_ERROR_OUT_OF_MEMORY ? "there is not enough memory to draw this shot"
-                                                       : "Embree failed with error " + std::to_string(failure));
+        throw Error(failure == RTC_ERROR_OUT_OF_MEMORY
+                        ? "there is not enough memory to draw this shot"
+                        : "Embree failed with error " + std::to_string(failure));
     }
 }
 

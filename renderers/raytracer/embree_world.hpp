@@ -23,7 +23,9 @@ struct Hits {
     static constexpr std::uint32_t nothing = ~0U;
 
     Hits() { thing.fill(nothing); }
-    bool any() const { return std::any_of(thing.begin(), thing.end(), [](std::uint32_t one) { return one != nothing; }); }
+    bool any() const {
+        return std::any_of(thing.begin(), thing.end(), [](std::uint32_t one) { return one != nothing; });
+    }
 
     Packet<std::uint32_t> thing;  ///< Its place in the scenery.
     Packet<std::uint32_t> primitive{};

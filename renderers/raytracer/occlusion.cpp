@@ -24,7 +24,8 @@ std::array<Vectors, patterns> make_directions() {
             const auto seed = static_cast<float>(lane * patterns + pattern);
             // The lowest directions are left out: on a faceted surface they would hit the next facet.
             const float radius = 0.97F * std::sqrt((seed + 0.5F) / (packet_size * patterns));
-            directions.set(lane, {radius * std::cos(seed * golden_angle), radius * std::sin(seed * golden_angle), std::sqrt(1 - radius * radius)});
+            directions.set(lane, {radius * std::cos(seed * golden_angle),
+                                  radius * std::sin(seed * golden_angle), std::sqrt(1 - radius * radius)});
         }
         all[pattern] = directions.lanes();
     }
@@ -51,7 +52,8 @@ Occlusion::Occlusion(const Shader& shader, const Scenery& scenery, Size size)
 }
 
 const Occlusion::Probe& Occlusion::probe(int column, int row) const {
-    return probes_[static_cast<std::size_t>(std::clamp(row, 0, rows_ - 1)) * columns_ + std::clamp(column, 0, columns_ - 1)];
+    return probes_[static_cast<std::size_t>(std::clamp(row, 0, rows_ - 1)) * columns_ +
+                   std::clamp(column, 0, columns_ - 1)];
 }
 
 void Occlusion::measure_row(const Shader& shader, const Scenery& scenery, int row) {
@@ -59,32 +61,39 @@ void Occlusion::measure_row(const Shader& shader, const Scenery& scenery, int ro
     const float length = reach * step_ * static_cast<float>(rows_);
     for (int first = 0; first < columns_; first += packet_size) {
         const Floats columns([&](int lane) { return static_cast<float>(first + lane); });
-        const Shader::Points points = shader.first_points((columns + 0.5F) * spacing, (static_cast<float>(row) + 0.5F) * spacing);
+        const Shader::Points points =
+            shader.first_points((columns + 0.5F) * spacing, (static_cast<float>(row) + 0.5F) * spacing);
         for (int lane = 0; lane < std::min(packet_size, columns_ - first); ++lane) {
             if (points.opacity[lane] == 0) continue;
             Probe& made = probes_[static_cast<std::size_t>(row) * columns_ + first + lane];
             made.position = points.position.lane(lane);
             made.normal = points.normal.lane(lane);
             const Vectors& local = directions[row % period * period + (first + lane) % period];
-            made.measured.x = reduce(shader.transmittance({made.position, around(made.normal, local), 0, length}, false)) / packet_size;
+            made.measured.x =
+                reduce(shader.transmittance({made.position, around(made.normal, local), 0, length}, false)) /
+                packet_size;
             if (scenery.lamps.empty() || scenery.lamps[0].spread == 0) continue;
             const Scenery::Lamp& lamp = scenery.lamps[0];
             const Vectors to_lamp = around(lamp.towards, {local.x * lamp.spread, local.y * lamp.spread, 1});
             // What is behind the surface itself is no shadow: shading sees to that.
             const LaneMask in_front = to_lamp.dot(made.normal) > 0.1F;
             if (none_of(in_front)) {
- made.measured.y = made.measured.x;
- continue;
- }
-            const Floats passed = shader.transmittance({made.position, to_lamp, 0, choose(in_front, far_away, -1)}, true);
+                made.measured.y = made.measured.x;
+                continue;
+            }
+            const Floats passed =
+                shader.transmittance({made.position, to_lamp, 0, choose(in_front, far_away, -1)}, true);
             made.measured.y = reduce(choose(in_front, passed, 0)) / static_cast<float>(popcount(in_front));
         }
     }
 }
 
-float Occlusion::Probe::likeness(const Vec3f& other_position, const Vec3f& other_normal, float tolerance) const {
-    const float off_plane = std::abs(glm::dot(position - other_position, other_normal)) / (tolerance * -other_position.z);
-    return std::clamp(2 - off_plane, 0.0F, 1.0F) * std::clamp(3 * glm::dot(normal, other_normal) - 1.5F, 0.0F, 1.0F);
+float Occlusion::Probe::likeness(const Vec3f& other_position, const Vec3f& other_normal,
+                                 float tolerance) const {
+    const float off_plane =
+        std::abs(glm::dot(position - other_position, other_normal)) / (tolerance * -other_position.z);
+    return std::clamp(2 - off_plane, 0.0F, 1.0F) *
+           std::clamp(3 * glm::dot(normal, other_normal) - 1.5F, 0.0F, 1.0F);
 }
 
 void Occlusion::smooth_row(int row) {
@@ -96,10 +105,12 @@ void Occlusion::smooth_row(int row) {
         glm::vec2 darkness(0);
         float total = 0;
         bool is_any_dark = false;
-        for (int i = 0; i < 25 && !is_any_dark; ++i) is_any_dark = probe(column + i % 5 - 2, row + i / 5 - 2).measured != glm::vec2(1);
+        for (int i = 0; i < 25 && !is_any_dark; ++i)
+            is_any_dark = probe(column + i % 5 - 2, row + i / 5 - 2).measured != glm::vec2(1);
         for (int i = 0; i < 25 && is_any_dark; ++i) {
             const Probe& other = probe(column + i % 5 - 2, row + i / 5 - 2);
-            const float weight = weights[i % 5] * weights[i / 5] * other.likeness(centre.position, centre.normal, step_);
+            const float weight =
+                weights[i % 5] * weights[i / 5] * other.likeness(centre.position, centre.normal, step_);
             darkness += weight * (1.0F - other.measured);
             total += weight;
         }
@@ -111,9 +122,12 @@ glm::vec2 Occlusion::openness(const glm::vec2& place, const Vec3f& position, con
     const glm::vec2 grid = place / static_cast<float>(spacing) + 0.5F;
     const glm::ivec2 after(grid);
     const glm::vec2 share = grid - glm::vec2(after);
-    const std::array<const Probe*, 4> near{&probe(after.x - 1, after.y - 1), &probe(after.x, after.y - 1), &probe(after.x - 1, after.y), &probe(after.x, after.y)};
-    if (std::all_of(near.begin(), near.end(), [](const Probe* one) { return one->smoothed == glm::vec2(1); })) return glm::vec2(1);
-    const std::array<float, 4> shares{(1 - share.x) * (1 - share.y), share.x * (1 - share.y), (1 - share.x) * share.y, share.x * share.y};
+    const std::array<const Probe*, 4> near{&probe(after.x - 1, after.y - 1), &probe(after.x, after.y - 1),
+                                           &probe(after.x - 1, after.y), &probe(after.x, after.y)};
+    if (std::all_of(near.begin(), near.end(), [](const Probe* one) { return one->smoothed == glm::vec2(1); }))
+        return glm::vec2(1);
+    const std::array<float, 4> shares{(1 - share.x) * (1 - share.y), share.x * (1 - share.y),
+                                      (1 - share.x) * share.y, share.x * share.y};
     glm::vec2 sum(0);
     float total = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {

@@ -6,9 +6,9 @@
 
 namespace oscar {
 
-/// How open each visible point is to the sky, and to a wide lamp. Each is measured at every second pixel each way, with eight rays
-/// whose directions repeat every three probes. Averaging three by three probes on one surface then gives all
-/// 72 directions everywhere, so there is no noise to flicker.
+/// How open each visible point is to the sky, and to a wide lamp. Each is measured at every second pixel each
+/// way, with eight rays whose directions repeat every three probes. Averaging three by three probes on one
+/// surface then gives all 72 directions everywhere, so there is no noise to flicker.
 class Occlusion {
 public:
     static constexpr int spacing = 2;

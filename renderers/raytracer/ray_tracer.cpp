@@ -21,7 +21,8 @@ constexpr int visible_step = 8;
 template <std::size_t Count>
 std::array<glm::vec2, Count> pattern_of(const std::array<int, Count>& rows) {
     std::array<glm::vec2, Count> pattern{};
-    for (std::size_t i = 0; i < Count; ++i) pattern[i] = (glm::vec2(i, rows[i]) + 0.5F) / static_cast<float>(Count);
+    for (std::size_t i = 0; i < Count; ++i)
+        pattern[i] = (glm::vec2(i, rows[i]) + 0.5F) / static_cast<float>(Count);
     return pattern;
 }
 
@@ -30,14 +31,20 @@ Packet<std::uint32_t> encode(const Vectors& linear) {
     static constexpr int steps = 1 << 14;
     static const auto encoded = [] {
         std::array<std::uint8_t, steps + 1> table{};
-        for (int i = 0; i <= steps; ++i) table[i] = static_cast<std::uint8_t>(std::lround(255 * linear_to_srgb(static_cast<double>(i) / steps)));
+        for (int i = 0; i <= steps; ++i)
+            table[i] =
+                static_cast<std::uint8_t>(std::lround(255 * linear_to_srgb(static_cast<double>(i) / steps)));
         return table;
     }();
-    const auto step_of = [](const Floats& channel) { return from_lanes(choose(channel > 0, min(channel, Floats(1)), 0) * steps + 0.5F); };
+    const auto step_of = [](const Floats& channel) {
+        return from_lanes(choose(channel > 0, min(channel, Floats(1)), 0) * steps + 0.5F);
+    };
     const std::array<Packet<float>, 3> channels{step_of(linear.x), step_of(linear.y), step_of(linear.z)};
     Packet<std::uint32_t> pixels;
     for (int lane = 0; lane < packet_size; ++lane) {
-        const auto byte = [&](int channel) -> std::uint32_t { return encoded[static_cast<int>(channels[channel][lane])]; };
+        const auto byte = [&](int channel) -> std::uint32_t {
+            return encoded[static_cast<int>(channels[channel][lane])];
+        };
         pixels[lane] = byte(0) | byte(1) << 8U | byte(2) << 16U | 0xFF000000U;
     }
     return pixels;
@@ -62,7 +69,8 @@ void for_each_tile(Size size, const auto& work) {
         check_interrupt();
         const int left = index % across * tile_side;
         const int top = index / across * tile_side;
-        work(Tile{index, left, top, std::min(left + tile_side, size.width), std::min(top + tile_side, size.height)});
+        work(Tile{index, left, top, std::min(left + tile_side, size.width),
+                  std::min(top + tile_side, size.height)});
     });
 }
 
@@ -75,13 +83,19 @@ std::vector<bool> find_covered_tiles(const Scenery& scenery, const EmbreeWorld& 
         Bounds seen;
         for (const Vec3& corner : world.bounds_of(*thing.geometry).corners()) {
             const Vec3 point = transform_point(thing.transform, corner);
-            if (point.z > -1e-6) seen = {Vec3(-infinity), Vec3(infinity)};  // it reaches behind the camera
-            else seen.add(Vec3(centre + Vec2(-point.x, point.y) / point.z * (centre.y / scenery.half_height), 0));
+            if (point.z > -1e-6)
+                seen = {Vec3(-infinity), Vec3(infinity)};  // it reaches behind the camera
+            else
+                seen.add(
+                    Vec3(centre + Vec2(-point.x, point.y) / point.z * (centre.y / scenery.half_height), 0));
         }
-        const auto tile_at = [&](const Vec3& place) { return glm::ivec2(glm::clamp(Vec2(place) / double{tile_side}, Vec2(0), Vec2(tiles - 1))); };
+        const auto tile_at = [&](const Vec3& place) {
+            return glm::ivec2(glm::clamp(Vec2(place) / double{tile_side}, Vec2(0), Vec2(tiles - 1)));
+        };
         const glm::ivec2 first = tile_at(seen.grown(2).low);
         const glm::ivec2 last = tile_at(seen.grown(2).high);
-        for (int row = first.y; row <= last.y; ++row) std::fill_n(covered.begin() + row * tiles.x + first.x, last.x - first.x + 1, true);
+        for (int row = first.y; row <= last.y; ++row)
+            std::fill_n(covered.begin() + row * tiles.x + first.x, last.x - first.x + 1, true);
     }
     return covered;
 }
@@ -89,12 +103,16 @@ std::vector<bool> find_covered_tiles(const Scenery& scenery, const EmbreeWorld& 
 class Picture {
 public:
     Picture(const Shader& shader, const Occlusion* occlusion, Size size)
-        : image(size), shader_(shader), occlusion_(occlusion), surfaces_(image.pixels.size() / Image::channels) {}
+        : image(size),
+          shader_(shader),
+          occlusion_(occlusion),
+          surfaces_(image.pixels.size() / Image::channels) {}
 
     void fill_with_background(const Tile& tile) {
         for (int y = tile.top; y < tile.bottom; ++y) {
             const std::uint32_t pixel = encode(shader_.background(y))[0];
-            for (int x = tile.left; x < tile.right; ++x) std::memcpy(image.pixel(x, y), &pixel, Image::channels);
+            for (int x = tile.left; x < tile.right; ++x)
+                std::memcpy(image.pixel(x, y), &pixel, Image::channels);
         }
     }
 
@@ -104,7 +122,8 @@ public:
         const Floats rows([](int lane) { return lane < across ? 0.5F : 1.5F; });
         for (int top = tile.top; top < tile.bottom; top += 2) {
             for (int left = tile.left; left < tile.right; left += across) {
-                const Samples samples = shader_.shade(columns + static_cast<float>(left), rows + static_cast<float>(top), occlusion_);
+                const Samples samples = shader_.shade(columns + static_cast<float>(left),
+                                                      rows + static_cast<float>(top), occlusion_);
                 const Packet<std::uint32_t> pixels = encode(samples.color);
                 for (int lane = 0; lane < packet_size; ++lane) {
                     const glm::ivec2 at(left + lane % across, top + lane / across);
@@ -145,14 +164,19 @@ public:
         }
         // Eight pixels at a time, with as many packets as each has samples.
         for (std::size_t first = 0; first < pixels.size(); first += packet_size) {
-            const auto pixel = [&](std::size_t lane) { return pixels[std::min(first + lane, pixels.size() - 1)]; };
+            const auto pixel = [&](std::size_t lane) {
+                return pixels[std::min(first + lane, pixels.size() - 1)];
+            };
             GatheredVectors sums;
             for (std::size_t sample = 0; sample < packet_size * Count; sample += packet_size) {
                 GatheredVectors places;
                 for (int lane = 0; lane < packet_size; ++lane) {
-                    places.set(lane, {glm::vec2(pixel((sample + lane) / Count)) + pattern[(sample + lane) % Count], 0});
+                    places.set(
+                        lane,
+                        {glm::vec2(pixel((sample + lane) / Count)) + pattern[(sample + lane) % Count], 0});
                 }
-                const Vectors color = shader_.shade(to_lanes(places.x.data()), to_lanes(places.y.data()), occlusion_).color;
+                const Vectors color =
+                    shader_.shade(to_lanes(places.x.data()), to_lanes(places.y.data()), occlusion_).color;
                 const GatheredVectors colors{from_lanes(color.x), from_lanes(color.y), from_lanes(color.z)};
                 for (int lane = 0; lane < packet_size; ++lane) {
                     const auto owner = static_cast<int>((sample + lane) / Count);
@@ -160,7 +184,8 @@ public:
                 }
             }
             const Packet<std::uint32_t> bytes = encode(sums.lanes() * Floats(1.0F / Count));
-            for (std::size_t lane = 0; lane < packet_size; ++lane) std::memcpy(image.pixel(pixel(lane).x, pixel(lane).y), &bytes[lane], Image::channels);
+            for (std::size_t lane = 0; lane < packet_size; ++lane)
+                std::memcpy(image.pixel(pixel(lane).x, pixel(lane).y), &bytes[lane], Image::channels);
         }
     }
 
@@ -173,7 +198,8 @@ private:
         const std::uint8_t* one = &image.pixels[a * Image::channels];
         const std::uint8_t* other = &image.pixels[b * Image::channels];
         if (std::memcmp(one, other, Image::channels) == 0) return false;
-        const int step = std::max({std::abs(one[0] - other[0]), std::abs(one[1] - other[1]), std::abs(one[2] - other[2])});
+        const int step =
+            std::max({std::abs(one[0] - other[0]), std::abs(one[1] - other[1]), std::abs(one[2] - other[2])});
         return step > visible_step || surfaces_[a] != surfaces_[b];
     }
 
@@ -207,10 +233,13 @@ public:
         if (quality == Quality::standard) {
             // All edges are found before any is smoothed.
             const auto pattern = pattern_of<4>({2, 0, 3, 1});
-            std::vector<Picture::Mask> edges(static_cast<std::size_t>(tiles_along(size.width)) * tiles_along(size.height));
+            std::vector<Picture::Mask> edges(static_cast<std::size_t>(tiles_along(size.width)) *
+                                             tiles_along(size.height));
             for_each_tile(size, [&](const Tile& tile) {
- if (covered[tile.number]) edges[tile.number] = picture.find_edges(tile); });
-            for_each_tile(size, [&](const Tile& tile) { picture.trace_finely(tile, edges[tile.number], pattern); });
+                if (covered[tile.number]) edges[tile.number] = picture.find_edges(tile);
+            });
+            for_each_tile(size,
+                          [&](const Tile& tile) { picture.trace_finely(tile, edges[tile.number], pattern); });
         }
         return std::move(picture.image);
     }

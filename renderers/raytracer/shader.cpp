@@ -37,7 +37,8 @@ Shader::Shader(const Shot& shot, const Scenery& scenery, const EmbreeWorld& worl
         looks_.push_back(look_of(thing));
         has_glass_ = has_glass_ || looks_.back().opacity < 1;
     }
-    for (int row = 0; row < shot.settings.size.height; ++row) backgrounds_.push_back(background_at(shot, row).linear());
+    for (int row = 0; row < shot.settings.size.height; ++row)
+        backgrounds_.push_back(background_at(shot, row).linear());
 }
 
 Shader::Look Shader::look_of(const Scenery::Thing& thing) {
@@ -47,7 +48,8 @@ Shader::Look Shader::look_of(const Scenery::Thing& thing) {
     Look look{.triangles = geometry.triangles ? geometry.triangles->data() : nullptr,
               .normals = geometry.normals ? geometry.normals->data() : nullptr,
               .normal_corners = geometry.normals ? geometry.normal_corners->data() : nullptr,
-              .normal_transform = glm::mat3(normal_transform / std::cbrt(std::abs(glm::determinant(normal_transform)))),
+              .normal_transform =
+                  glm::mat3(normal_transform / std::cbrt(std::abs(glm::determinant(normal_transform)))),
               .color = material.color.linear(),
               .opacity = static_cast<float>(material.opacity),
               .is_ground = thing.is_ground ? 1.0F : 0.0F};
@@ -63,7 +65,10 @@ Shader::Look Shader::look_of(const Scenery::Thing& thing) {
     look.first_value = width > 0 ? static_cast<float>(map.range.low) : 0;
     look.steps_per_value = width > 0 ? static_cast<float>(static_cast<double>(steps) / width) : 0;
     for (std::size_t step = 0; step <= steps; ++step) {
-        look.palette.push_back(map.at(width > 0 ? map.range.low + width * static_cast<double>(step) / static_cast<double>(steps) : 0).linear());
+        look.palette.push_back(
+            map.at(width > 0 ? map.range.low + width * static_cast<double>(step) / static_cast<double>(steps)
+                             : 0)
+                .linear());
     }
     look.palette.push_back(map.at(NAN).linear());
     return look;
@@ -76,24 +81,29 @@ const Vec3f& Shader::color_of(const Look& look, const Hits& hits, int lane) {
         // Values are interpolated, not colours, so that every colour on a face is one of the map's.
         const Triangle& corners = look.triangles[hits.primitive[lane]];
         const float first = look.values[corners[0]];
-        value = first + hits.u[lane] * (look.values[corners[1]] - first) + hits.v[lane] * (look.values[corners[2]] - first);
+        value = first + hits.u[lane] * (look.values[corners[1]] - first) +
+                hits.v[lane] * (look.values[corners[2]] - first);
     } else {
         value = look.values[hits.primitive[lane]];
     }
     const float step = (value - look.first_value) * look.steps_per_value + 0.5F;
     if (std::isnan(step)) return look.palette.back();
-    return look.palette[static_cast<int>(std::clamp(step, 0.0F, static_cast<float>(std::ssize(look.palette) - 2)))];
+    return look
+        .palette[static_cast<int>(std::clamp(step, 0.0F, static_cast<float>(std::ssize(look.palette) - 2)))];
 }
 
 Rays Shader::camera_rays(const Floats& xs, const Floats& ys) const {
     // With a z of -1, the distance along a ray is its depth.
-    return {Vec3f(0), {(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, -1},
-            static_cast<float>(scenery_.depths.low), static_cast<float>(std::min<double>(scenery_.depths.high, far_away))};
+    return {Vec3f(0),
+            {(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, -1},
+            static_cast<float>(scenery_.depths.low),
+            static_cast<float>(std::min<double>(scenery_.depths.high, far_away))};
 }
 
 Shader::Points Shader::points_of(const Rays& rays, const Hits& hits) const {
     // Scaled first, since the normal of a triangle is as small as its area.
-    const Vectors scaled = hits.normal * (1 / (abs(hits.normal.x) + abs(hits.normal.y) + abs(hits.normal.z) + 1e-36F));
+    const Vectors scaled =
+        hits.normal * (1 / (abs(hits.normal.x) + abs(hits.normal.y) + abs(hits.normal.z) + 1e-36F));
     GatheredVectors faces{from_lanes(scaled.x), from_lanes(scaled.y), from_lanes(scaled.z)};
     GatheredVectors normals;
     GatheredVectors colors;
@@ -108,7 +118,8 @@ Shader::Points Shader::points_of(const Rays& rays, const Hits& hits) const {
         if (look.normals != nullptr) {
             const Triangle& corners = look.normal_corners[hits.primitive[lane]];
             const Vec3f& first = look.normals[corners[0]];
-            normal = look.normal_transform * (first + (look.normals[corners[1]] - first) * hits.u[lane] + (look.normals[corners[2]] - first) * hits.v[lane]);
+            normal = look.normal_transform * (first + (look.normals[corners[1]] - first) * hits.u[lane] +
+                                              (look.normals[corners[2]] - first) * hits.v[lane]);
         }
         normals.set(lane, normal);
         colors.set(lane, color_of(look, hits, lane));
@@ -144,7 +155,9 @@ Floats Shader::transmittance(Rays rays, bool coherent) const {
     Hits hits;
     for (int layer = 0; layer < most_layers && any_of(rays.live()); ++layer) {
         world_.find_next_hits(rays, hits, coherent);
-        const Floats opacity([&](int lane) { return hits.thing[lane] != Hits::nothing ? looks_[hits.thing[lane]].opacity : 0; });
+        const Floats opacity([&](int lane) {
+            return hits.thing[lane] != Hits::nothing ? looks_[hits.thing[lane]].opacity : 0;
+        });
         passed *= 1 - opacity;
         pass_through(rays, hits, opacity > 0 && passed >= least_weight);
     }
@@ -155,7 +168,9 @@ Vectors Shader::light(const Points& points, const std::optional<Vectors>& openne
     const Floats upness = (1 + points.normal.dot(scenery_.up)) * 0.5F;
     // Light that has bounced about keeps even a closed corner from going black.
     const Floats shelter = openness ? 0.15F + 0.85F * openness->x : Floats(1);
-    Vectors color = points.color * ((scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness) * shelter);
+    Vectors color =
+        points.color *
+        ((scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness) * shelter);
     for (const Scenery::Lamp& lamp : scenery_.lamps) {
         Floats strength = max(points.normal.dot(lamp.towards), Floats(0));
         if (!lamp.casts_shadows) {
@@ -167,7 +182,8 @@ Vectors Shader::light(const Points& points, const std::optional<Vectors>& openne
         } else if (const LaneMask is_lit = strength > 0; has_shadows_ && any_of(is_lit)) {
             strength *= transmittance({points.position, lamp.towards, 0, choose(is_lit, far_away, -1)}, true);
         }
-        const Floats glint = gloss * (1 - points.is_ground) * sharpened(points.normal.dot((points.to_eye + lamp.towards).unit()));
+        const Floats glint = gloss * (1 - points.is_ground) *
+                             sharpened(points.normal.dot((points.to_eye + lamp.towards).unit()));
         color = color + (points.color + Vectors(glint, glint, glint)) * lamp.color * strength;
     }
     return {min(color.x, Floats(1)), min(color.y, Floats(1)), min(color.z, Floats(1))};
@@ -176,7 +192,8 @@ Vectors Shader::light(const Points& points, const std::optional<Vectors>& openne
 Samples Shader::shade(const Floats& xs, const Floats& ys, const Occlusion* occlusion) const {
     const Packet<float> rows = from_lanes(min(ys, Floats(static_cast<float>(backgrounds_.size() - 1))));
     GatheredVectors behind;
-    for (int lane = 0; lane < packet_size; ++lane) behind.set(lane, backgrounds_[static_cast<int>(rows[lane])]);
+    for (int lane = 0; lane < packet_size; ++lane)
+        behind.set(lane, backgrounds_[static_cast<int>(rows[lane])]);
     const Vectors background = behind.lanes();
 
     Rays rays = camera_rays(xs, ys);
@@ -194,12 +211,16 @@ Samples Shader::shade(const Floats& xs, const Floats& ys, const Occlusion* occlu
             if (thing == Hits::nothing) continue;
             const std::uint32_t sphere = looks_[thing].triangles != nullptr ? 0 : hits.primitive[lane];
             samples.surface[lane] = samples.surface[lane] * 31 + (thing + 1) * 0x9E3779B1U + sphere;
-            if (is_probed) openness.set(lane, {occlusion->openness({xs[lane], ys[lane]}, points.position.lane(lane), points.normal.lane(lane)), 0});
+            if (is_probed)
+                openness.set(lane, {occlusion->openness({xs[lane], ys[lane]}, points.position.lane(lane),
+                                                        points.normal.lane(lane)),
+                                    0});
         }
         Vectors seen = light(points, is_probed ? std::optional(openness.lanes()) : std::nullopt);
         if (any_of(points.is_ground > 0)) {
             // The ground fades into the background, so there is no horizon.
-            const Floats out = sqrt(points.position.dot(points.position)) / static_cast<float>(scenery_.ground_radius);
+            const Floats out =
+                sqrt(points.position.dot(points.position)) / static_cast<float>(scenery_.ground_radius);
             const Floats haze = points.is_ground * min(max((out - 0.03F) / 0.12F, Floats(0)), Floats(1));
             seen = seen + (background - seen) * (haze * haze * (3 - 2 * haze));
         }

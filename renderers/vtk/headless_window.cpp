@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "base/error.hpp"
 
@@ -24,8 +25,13 @@ namespace {
 class Context {
 public:
     Context() : display_(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)) {
-        constexpr std::array<EGLint, 7> wishes{EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2,
-                                               EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+        constexpr std::array<EGLint, 7> wishes{EGL_CONTEXT_MAJOR_VERSION,
+                                               3,
+                                               EGL_CONTEXT_MINOR_VERSION,
+                                               2,
+                                               EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                               EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                               EGL_NONE};
         if (eglInitialize(display_, nullptr, nullptr) == EGL_TRUE && eglBindAPI(EGL_OPENGL_API) == EGL_TRUE) {
             context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wishes.data());
         }
@@ -36,22 +42,22 @@ public:
     }
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
-    ~Context() { eglDestroyContext(display_, context_); }
+    ~Context() {
+        use([&] { eglDestroyContext(display_, context_); });
+    }
 
-    /// A context is current on one thread at a time.
-    class Current {
-    public:
-        explicit Current(const Context& context) : display_(context.display_) {
+    /// Does `work` with the context current. Mesa keeps state for each thread that has used it, and freeing
+    /// that races with the end of the process; so the thread is one of our own, and has ended by the return.
+    void use(const std::function<void()>& work) const {
+        std::async(std::launch::async, [&] {
+            struct Current {
+                ~Current() { eglReleaseThread(); }
+            } const current;
             eglBindAPI(EGL_OPENGL_API);
-            eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context.context_);
-        }
-        Current(const Current&) = delete;
-        Current& operator=(const Current&) = delete;
-        ~Current() { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
-
-    private:
-        EGLDisplay display_;
-    };
+            eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_);
+            work();
+        }).get();
+    }
 
 private:
     EGLDisplay display_;
@@ -85,7 +91,8 @@ public:
     void OpenGLInitContext() override {
         if (!Initialized) {
             const GLenum result = glewInit();
-            GlewInitValid = Initialized = (result == GLEW_OK || result == GLEW_ERROR_NO_GLX_DISPLAY) && GLEW_VERSION_3_2 != 0;
+            GlewInitValid = Initialized =
+                (result == GLEW_OK || result == GLEW_ERROR_NO_GLX_DISPLAY) && GLEW_VERSION_3_2 != 0;
             MaximumHardwareLineWidth = 1;
         }
         vtkGenericOpenGLRenderWindow::OpenGLInitContext();
@@ -105,20 +112,24 @@ struct HeadlessWindow::State {
     int longest_side = 0;
 };
 
-HeadlessWindow::HeadlessWindow() : state_(std::make_unique<State>()) {
-    const Context::Current current(state_->context);
-    for (const GLenum fact : {GL_RENDERER, GL_VERSION}) state_->driver += reinterpret_cast<const char*>(glGetString(fact));
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &state_->longest_side);
-    state_->window = vtkSmartPointer<Window>::New();
-    state_->renderer = vtkSmartPointer<vtkRenderer>::New();
-    state_->window->AddRenderer(state_->renderer);
+HeadlessWindow::HeadlessWindow()
+    : state_(std::async(std::launch::async, [] { return std::make_unique<State>(); }).get()) {
+    state_->context.use([&] {
+        for (const GLenum fact : {GL_RENDERER, GL_VERSION})
+            state_->driver += reinterpret_cast<const char*>(glGetString(fact));
+        glGetIntegerv(GL_MAX_TEXTURE_SIZE, &state_->longest_side);
+        state_->window = vtkSmartPointer<Window>::New();
+        state_->renderer = vtkSmartPointer<vtkRenderer>::New();
+        state_->window->AddRenderer(state_->renderer);
+    });
 }
 
 HeadlessWindow::~HeadlessWindow() {
-    const Context::Current current(state_->context);
-    state_->window->Finalize();
-    state_->window = nullptr;
-    state_->renderer = nullptr;
+    state_->context.use([&] {
+        state_->window->Finalize();
+        state_->window = nullptr;
+        state_->renderer = nullptr;
+    });
 }
 
 const std::string& HeadlessWindow::driver() const {
@@ -130,17 +141,21 @@ int HeadlessWindow::longest_side() const {
 }
 
 Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& arrange) {
-    const Context::Current current(state_->context);
-    state_->window->SetSize(size.width, size.height);
-    arrange(*state_->renderer);
-    state_->window->Render();
     const vtkNew<vtkUnsignedCharArray> pixels;
-    if (state_->window->GetRGBACharPixelData(0, 0, size.width - 1, size.height - 1, 1, pixels) != VTK_OK) {
-        throw Error("OpenGL could not draw this picture").hint("try a smaller --size, or --renderer raytracer");
-    }
+    state_->context.use([&] {
+        state_->window->SetSize(size.width, size.height);
+        arrange(*state_->renderer);
+        state_->window->Render();
+        if (state_->window->GetRGBACharPixelData(0, 0, size.width - 1, size.height - 1, 1, pixels) !=
+            VTK_OK) {
+            throw Error("OpenGL could not draw this picture")
+                .hint("try a smaller --size, or --renderer raytracer");
+        }
+    });
     Image image(size);
     for (int row = 0; row < size.height; ++row) {  // OpenGL's first row is the bottom one
-        std::copy_n(pixels->GetPointer(0) + row * image.row_bytes(), image.row_bytes(), image.pixel(0, size.height - 1 - row));
+        std::copy_n(pixels->GetPointer(0) + row * image.row_bytes(), image.row_bytes(),
+                    image.pixel(0, size.height - 1 - row));
     }
     return image;
 }

@@ -23,7 +23,7 @@ public:
     /// The longest side of a picture that the driver can draw.
     int longest_side() const;
 
-    /// Lets `arrange` change the renderer while the context is current on this thread, and draws.
+    /// Lets `arrange` change the renderer while the context is current, and draws.
     Image draw(Size size, const std::function<void(vtkRenderer&)>& arrange);
 
 private:

@@ -33,7 +33,8 @@ constexpr std::size_t most_meshed_spheres = 20'000;
 
 /// The items at `places`, or all of them.
 template <class T>
-vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items, const std::vector<std::uint32_t>& places = {}) {
+vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items,
+                                           const std::vector<std::uint32_t>& places = {}) {
     constexpr int width = std::is_same_v<T, float> ? 1 : 3;
     auto array = vtkSmartPointer<vtkFloatArray>::New();
     array->SetNumberOfComponents(width);
@@ -44,11 +45,13 @@ vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items, const st
     return array;
 }
 
-/// VTK wants one normal for each point, so points on creases are doubled. This gives the point of each normal.
+/// VTK wants one normal for each point, so points on creases are doubled. This gives the point of each
+/// normal.
 std::vector<std::uint32_t> points_of_normals(const Geometry& geometry) {
     std::vector<std::uint32_t> points(geometry.normals ? geometry.normals->size() : 0);
     for (std::size_t i = 0; geometry.normals && i < geometry.triangles->size(); ++i) {
-        for (int corner = 0; corner < 3; ++corner) points[(*geometry.normal_corners)[i][corner]] = (*geometry.triangles)[i][corner];
+        for (int corner = 0; corner < 3; ++corner)
+            points[(*geometry.normal_corners)[i][corner]] = (*geometry.triangles)[i][corner];
     }
     return points;
 }
@@ -67,7 +70,8 @@ vtkSmartPointer<vtkPolyData> poly_data(const Geometry& geometry) {
         data->SetPolys(cells);
     } else {
         // Without cells, points have no bounds and are silently not drawn.
-        for (vtkIdType point = 0; point < points->GetNumberOfPoints(); ++point) cells->InsertNextCell({point});
+        for (vtkIdType point = 0; point < points->GetNumberOfPoints(); ++point)
+            cells->InsertNextCell({point});
         data->SetVerts(cells);
     }
     if (geometry.normals) data->GetPointData()->SetNormals(float_array(*geometry.normals));
@@ -124,7 +128,8 @@ void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map) {
     mapper.SetScalarRange(range.low, range.high);
 }
 
-// VTK adds light up in sRGB, not linearly. These shares make its pictures about as bright as the ray tracer's.
+// VTK adds light up in sRGB, not linearly. These shares make its pictures about as bright as the ray
+// tracer's.
 double ambient_share(const Scenery& scenery) {
     return 0.85 * linear_to_srgb((scenery.sky_light + scenery.ground_light) / 2);
 }
@@ -150,7 +155,8 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
     renderer.AutomaticLightCreationOff();
     renderer.RemoveAllLights();
     std::vector<Scenery::Lamp> lamps = scenery.lamps;
-    if (lamps.empty()) lamps.push_back({Vec3f(0, 0, 1), Vec3f(0)});  // with none, VTK shows everything fully lit
+    if (lamps.empty())
+        lamps.push_back({Vec3f(0, 0, 1), Vec3f(0)});  // with none, VTK shows everything fully lit
     for (const Scenery::Lamp& lamp : lamps) {
         const vtkNew<vtkLight> light;
         light->SetPosition(lamp.towards.x, lamp.towards.y, lamp.towards.z);
@@ -169,20 +175,23 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
         depths.add(Range{-seen.high.z, -seen.low.z});
     }
     const double far = std::min(depths.high * 1.01, scenery.depths.high);
-    camera.SetClippingRange(std::max({depths.low * 0.99, std::min(far * 1e-4, 0.01), scenery.depths.low}), far);
+    camera.SetClippingRange(std::max({depths.low * 0.99, std::min(far * 1e-4, 0.01), scenery.depths.low}),
+                            far);
 }
 
 void set_background(vtkRenderer& renderer, const Shot& shot) {
     const int height = shot.settings.size.height;
     const vtkNew<vtkImageData> column;
-    column->SetDimensions(1, height, 1);
+    column->SetDimensions(2, height, 1);  // VTK would lay a single column on its side
     column->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
     for (int row = 0; row < height; ++row) {
         const glm::u8vec3 color(background_at(shot, row).rgb * 255.0 + 0.5);
-        std::copy_n(&color.r, 3, static_cast<std::uint8_t*>(column->GetScalarPointer(0, height - 1 - row, 0)));
+        for (const int x : {0, 1})
+            std::memcpy(column->GetScalarPointer(x, height - 1 - row, 0), &color, sizeof color);
     }
     if (renderer.GetBackgroundTexture() == nullptr) renderer.SetBackgroundTexture(vtkNew<vtkTexture>());
     renderer.GetBackgroundTexture()->SetInputData(column);
+    renderer.GetBackgroundTexture()->SetWrap(vtkTexture::ClampToEdge);
     renderer.TexturedBackgroundOn();
 }
 
@@ -213,12 +222,14 @@ public:
         // Drawn larger and scaled down, since multisampling smooths neither impostors nor transparency.
         const Size size = shot.settings.size;
         const int wanted = std::array{1, 2, 4}.at(static_cast<std::size_t>(shot.settings.quality));
-        const int factor = std::clamp(std::min(window_.longest_side(), 8192) / std::max(size.width, size.height), 1, wanted);
-        const Image large = window_.draw({size.width * factor, size.height * factor}, [&](vtkRenderer& renderer) {
-            update_actors(renderer, scenery);
-            set_background(renderer, shot);
-            set_lights_and_camera(renderer, scenery, shot.camera.view_angle);
-        });
+        const int factor =
+            std::clamp(std::min(window_.longest_side(), 8192) / std::max(size.width, size.height), 1, wanted);
+        const Image large =
+            window_.draw({size.width * factor, size.height * factor}, [&](vtkRenderer& renderer) {
+                update_actors(renderer, scenery);
+                set_background(renderer, shot);
+                set_lights_and_camera(renderer, scenery, shot.camera.view_angle);
+            });
         return scaled_down(large, factor);
     }
 
@@ -229,7 +240,8 @@ private:
     };
 
     void update_actors(vtkRenderer& renderer, const Scenery& scenery) {
-        for (; drawn_.size() > scenery.things.size(); drawn_.pop_back()) renderer.RemoveActor(drawn_.back().actor);
+        for (; drawn_.size() > scenery.things.size(); drawn_.pop_back())
+            renderer.RemoveActor(drawn_.back().actor);
         for (std::size_t i = 0; i < scenery.things.size(); ++i) {
             if (i == drawn_.size()) {
                 const vtkNew<vtkActor> actor;
@@ -237,7 +249,8 @@ private:
                 drawn_.push_back({nullptr, actor});
             }
             const Scenery::Thing& thing = scenery.things[i];
-            if (std::exchange(drawn_[i].geometry, thing.geometry) != thing.geometry) drawn_[i].actor->SetMapper(mapper_for(*thing.geometry));
+            if (std::exchange(drawn_[i].geometry, thing.geometry) != thing.geometry)
+                drawn_[i].actor->SetMapper(mapper_for(*thing.geometry));
             dress(*drawn_[i].actor, thing, scenery);
         }
     }

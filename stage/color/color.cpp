@@ -20,12 +20,14 @@ Color Color::from_hex(std::uint32_t rrggbb) {
 Color Color::parse(const std::string& text) {
     std::string name = lower_case(text);
     std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_'; });
-    if (name.size() == 4 && name[0] == '#') name = {'#', name[1], name[1], name[2], name[2], name[3], name[3]};
+    if (name.size() == 4 && name[0] == '#')
+        name = {'#', name[1], name[1], name[2], name[2], name[3], name[3]};
     if (name.size() == 7 && name[0] == '#') {
         std::uint32_t code = 0;
         if (std::from_chars(&name[1], &name[7], code, 16).ptr == &name[7]) return from_hex(code);
     }
-    if (const auto found = css_colors().find(name); found != css_colors().end()) return from_hex(found->second);
+    if (const auto found = css_colors().find(name); found != css_colors().end())
+        return from_hex(found->second);
     std::vector<std::string> names;
     for (const auto& [known, code] : css_colors()) names.push_back(known);
     const std::string hint = did_you_mean(name, names);
@@ -79,7 +81,8 @@ std::vector<Color> distinct_colors(std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
         // Later rounds are darker, so that no two kinds share a colour.
         const std::size_t round = i / palette.size();
-        colors.push_back({Color::from_hex(palette[i % palette.size()]).rgb / (1 + 0.45 * static_cast<double>(round))});
+        colors.push_back(
+            {Color::from_hex(palette[i % palette.size()]).rgb / (1 + 0.45 * static_cast<double>(round))});
     }
     return colors;
 }

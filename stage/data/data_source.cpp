@@ -18,11 +18,13 @@ namespace {
 
 /// Numbers in their order, then words in theirs.
 bool kind_comes_first(const std::string& a, const std::string& b) {
-    return std::pair(parse_number(a).value_or(infinity), a) < std::pair(parse_number(b).value_or(infinity), b);
+    return std::pair(parse_number(a).value_or(infinity), a) <
+           std::pair(parse_number(b).value_or(infinity), b);
 }
 
 Summary summary_of(const Geometry& geometry) {
-    Summary summary{.points = geometry.points->size(), .bounds = geometry.bounds(), .left_out = geometry.left_out};
+    Summary summary{
+        .points = geometry.points->size(), .bounds = geometry.bounds(), .left_out = geometry.left_out};
     for (const Field& field : geometry.fields) summary.field_infos.push_back(field.info);
     return summary;
 }
@@ -49,7 +51,8 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
 }  // namespace
 
 const FieldInfo* Summary::find_field(const std::string& name) const {
-    const auto found = std::find_if(field_infos.begin(), field_infos.end(), [&](const FieldInfo& f) { return f.name == name; });
+    const auto found = std::find_if(field_infos.begin(), field_infos.end(),
+                                    [&](const FieldInfo& f) { return f.name == name; });
     return found != field_infos.end() ? &*found : nullptr;
 }
 
@@ -59,10 +62,12 @@ void Summary::add(const Summary& other) {
     if (left_out.empty()) left_out = other.left_out;
     for (const FieldInfo& added : other.field_infos) {
         const FieldInfo* known = find_field(added.name);
-        FieldInfo& field = known != nullptr ? field_infos[known - field_infos.data()] : field_infos.emplace_back(added);
+        FieldInfo& field =
+            known != nullptr ? field_infos[known - field_infos.data()] : field_infos.emplace_back(added);
         field.range.add(added.range);
         field.components.resize(std::max(field.components.size(), added.components.size()));
-        for (std::size_t c = 0; c < added.components.size(); ++c) field.components[c].add(added.components[c]);
+        for (std::size_t c = 0; c < added.components.size(); ++c)
+            field.components[c].add(added.components[c]);
         field.kinds.insert(field.kinds.end(), added.kinds.begin(), added.kinds.end());
         std::sort(field.kinds.begin(), field.kinds.end(), kind_comes_first);
         field.kinds.erase(std::unique(field.kinds.begin(), field.kinds.end()), field.kinds.end());
@@ -73,11 +78,13 @@ DataSource::DataSource(const Format& format, const std::string& path, KeyedStore
     : format_(format),
       indexes_(indexes),
       // The index holds paths as they were typed, so the spelling is part of its key.
-      index_key_(hash_of(build_identity(), std::string(format.name), path, std::filesystem::absolute(path).string())),
+      index_key_(hash_of(build_identity(), std::string(format.name), path,
+                         std::filesystem::absolute(path).string())),
       stamp_(stamp_of(path)),
       file_(path, format.is_text) {
     if (const auto stored = indexes.find(index_key_)) index_ = from_bytes<Index>(*stored);
-    for (StepSummary& entry : std::exchange(index_.summaries, {})) step_summaries_[entry.step] = std::move(entry.summary);
+    for (StepSummary& entry : std::exchange(index_.summaries, {}))
+        step_summaries_[entry.step] = std::move(entry.summary);
     const auto is_current = [](const FileStamp& stamp) { return stamp_of(stamp.path) == stamp; };
     if (index_.files.empty() || !std::all_of(index_.files.begin(), index_.files.end(), is_current)) scan();
 
@@ -106,6 +113,9 @@ void DataSource::scan() {
         index_.steps.push_back({order.times[i], std::move(found.steps[order.kept[i]].parts)});
     }
     index_.remarks = std::move(found.remarks);
+    for (const Remark& remark : index_.remarks) {
+        if (remark.file != path()) index_.files.push_back({.path = remark.file});  // matches no stamp
+    }
     if (!order.repair.empty()) index_.remarks.push_back({order.repair, path()});
     hash_steps(old);
     has_news_ = true;
@@ -125,7 +135,8 @@ void DataSource::hash_steps(const Index& old) {
     for (Step& step : index_.steps) {
         for (Extent& part : step.parts) {
             const auto stamp = part.path != path() ? stamp_of(part.path) : std::nullopt;
-            if (stamp) index_.files.push_back(is_too_fresh_to_trust(*stamp) ? FileStamp{.path = part.path} : *stamp);
+            if (stamp)
+                index_.files.push_back(is_too_fresh_to_trust(*stamp) ? FileStamp{.path = part.path} : *stamp);
             const auto known = old_hashes.find({part.path, part.offset, part.length});
             if (known != old_hashes.end() && stamp == old_stamps[part.path]) {
                 part.hash = known->second;
@@ -134,7 +145,8 @@ void DataSource::hash_steps(const Index& old) {
             }
         }
     }
-    for_each_index(unknown.size(), [&](std::size_t i) { unknown[i]->hash = hash_bytes(bytes_of(*unknown[i])); });
+    for_each_index(unknown.size(),
+                   [&](std::size_t i) { unknown[i]->hash = hash_bytes(bytes_of(*unknown[i])); });
 }
 
 std::string DataSource::bytes_of(const Extent& extent) const {
@@ -148,22 +160,32 @@ Geometry DataSource::read(std::size_t step, const WantedFields& wanted) const {
         const std::string bytes = bytes_of(extent);
         // Otherwise a frame of the new data would be kept under the key of the old.
         if (hash_bytes(bytes) != extent.hash) {
-            throw Error("this file changed while it was being read").at(extent.location()).hint("run the script again");
+            throw Error("this file changed while it was being read")
+                .at(extent.location())
+                .hint("run the script again");
         }
         parts.push_back(format_.read(extent, bytes, wanted));
+        if (!(parts.back().bounds().radius() < largest_size)) {
+            throw Error("this step spans more than 1e13, which cannot be drawn")
+                .at(extent.location())
+                .hint("the simulation may have blown up");
+        }
     }
     return join_parts(parts);
 }
 
 const Summary& DataSource::summary(std::size_t first, std::size_t last) {
-    if (const auto known = run_summaries_.find({first, last}); known != run_summaries_.end()) return known->second;
+    if (const auto known = run_summaries_.find({first, last}); known != run_summaries_.end())
+        return known->second;
     std::vector<std::size_t> missing;
     for (std::size_t i = first; i <= last; ++i) {
         if (!step_summaries_.contains(step(i).key())) missing.push_back(i);
     }
     std::vector<Summary> found(missing.size());
-    for_each_index(missing.size(), [&](std::size_t i) { found[i] = summary_of(read(missing[i], std::nullopt)); });
-    for (std::size_t i = 0; i < missing.size(); ++i) step_summaries_[step(missing[i]).key()] = std::move(found[i]);
+    for_each_index(missing.size(),
+                   [&](std::size_t i) { found[i] = summary_of(read(missing[i], std::nullopt)); });
+    for (std::size_t i = 0; i < missing.size(); ++i)
+        step_summaries_[step(missing[i]).key()] = std::move(found[i]);
     has_news_ = has_news_ || !missing.empty();
     if (missing.size() > 1) save();
 

@@ -13,7 +13,8 @@ DataFile::DataFile(std::string file_path, bool is_text) : path(std::move(file_pa
     size = file.size();
     if (!is_text) return;
     const std::string start = file.read(0, 4096);
-    const bool has_lone_returns = start.find('\n') == std::string::npos && start.find('\r') != std::string::npos;
+    const bool has_lone_returns =
+        start.find('\n') == std::string::npos && start.find('\r') != std::string::npos;
     if (is_utf16(start) || has_lone_returns) {
         converted_ = decode_text(file.read(0, size));
         size = converted_->size();

@@ -58,8 +58,8 @@ struct Remark {
 };
 
 struct Scan {
-    std::vector<Step> steps;  ///< In the order of the file.
-    std::vector<Remark> remarks;
+    std::vector<Step> steps;      ///< In the order of the file.
+    std::vector<Remark> remarks;  ///< With one about another file, the scan is repeated in every run.
 };
 
 /// The names of the fields to read; all of them if there is no list.

@@ -13,7 +13,8 @@ Moment moment_at(std::span<const double> times, double time) {
     constexpr double snap = 1e-6;
     if (time <= times.front()) return {};
     if (time >= times.back()) return {times.size() - 1, 0};
-    const auto step = static_cast<std::size_t>(std::upper_bound(times.begin(), times.end(), time) - times.begin() - 1);
+    const auto step =
+        static_cast<std::size_t>(std::upper_bound(times.begin(), times.end(), time) - times.begin() - 1);
     const double fraction = (time - times[step]) / (times[step + 1] - times[step]);
     if (fraction > 1 - snap) return {step + 1, 0};
     return {step, fraction < snap ? 0 : fraction};
@@ -21,8 +22,8 @@ Moment moment_at(std::span<const double> times, double time) {
 
 StepOrder order_steps(std::span<const double> times) {
     StepOrder order;
-    const bool stands_still =
-        times.size() > 1 && std::all_of(times.begin(), times.end(), [&](double time) { return time == times[0]; });
+    const bool stands_still = times.size() > 1 && std::all_of(times.begin(), times.end(),
+                                                              [&](double time) { return time == times[0]; });
     if (stands_still) order.repair = "every step has the same time, so steps are numbered from 0 instead";
     const double* first_restart = nullptr;
     for (std::size_t i = 0; i < times.size(); ++i) {
@@ -36,8 +37,9 @@ StepOrder order_steps(std::span<const double> times) {
         order.kept.push_back(i);
     }
     if (first_restart != nullptr) {
-        order.repair = fmt::format("time repeats or goes back, first at {}; the later steps win, which leaves out {}",
-                                   format_number(*first_restart), counted(times.size() - order.kept.size(), "step"));
+        order.repair =
+            fmt::format("time repeats or goes back, first at {}; the later steps win, which leaves out {}",
+                        format_number(*first_restart), counted(times.size() - order.kept.size(), "step"));
     }
     return order;
 }

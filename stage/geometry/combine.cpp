@@ -9,7 +9,8 @@ namespace {
 constexpr std::size_t unmatched = ~std::size_t{0};
 
 /// For each of `ids`, its place among `others`. Both ascend.
-std::vector<std::size_t> match_ids(const std::vector<std::int64_t>& ids, const std::vector<std::int64_t>& others) {
+std::vector<std::size_t> match_ids(const std::vector<std::int64_t>& ids,
+                                   const std::vector<std::int64_t>& others) {
     std::vector<std::size_t> partners(ids.size(), unmatched);
     std::size_t other = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -23,8 +24,12 @@ std::vector<std::size_t> match_ids(const std::vector<std::int64_t>& ids, const s
 class BoxedMotion {
 public:
     BoxedMotion(const PeriodicCell& from, const PeriodicCell& to, double fraction)
-        : cell{glm::mix(from.corner, to.corner, fraction), from.edges * (1 - fraction) + to.edges * fraction, from.wraps},
-          from_(from), to_(to), from_inverse_(glm::inverse(from.edges)), to_inverse_(glm::inverse(to.edges)),
+        : cell{glm::mix(from.corner, to.corner, fraction), from.edges * (1 - fraction) + to.edges * fraction,
+               from.wraps},
+          from_(from),
+          to_(to),
+          from_inverse_(glm::inverse(from.edges)),
+          to_inverse_(glm::inverse(to.edges)),
           fraction_(fraction) {}
 
     Vec3 between(const Vec3& start, const Vec3& end) const {
@@ -49,7 +54,8 @@ private:
     double fraction_;
 };
 
-Shared<float> blend_values(const Field& near, const Field& far, const std::vector<std::size_t>& partners, float fraction) {
+Shared<float> blend_values(const Field& near, const Field& far, const std::vector<std::size_t>& partners,
+                           float fraction) {
     std::vector<float> values = *near.values;
     const std::size_t width = near.width();
     for (std::size_t item = 0; item < values.size() / width; ++item) {
@@ -70,14 +76,16 @@ Geometry blend_steps(const Geometry& from, const Geometry& to, double fraction) 
     std::vector<std::size_t> partners(from.points->size());
     if (from.ids && to.ids) {
         partners = match_ids(*from.ids, *to.ids);
-    } else if (from.triangles && partners.size() == to.points->size() && same_items(from.triangles, to.triangles)) {
+    } else if (from.triangles && partners.size() == to.points->size() &&
+               same_items(from.triangles, to.triangles)) {
         std::iota(partners.begin(), partners.end(), 0);
     } else {
         return from;
     }
 
     Geometry blend = from;
-    const auto motion = from.cell && to.cell ? std::optional(BoxedMotion(*from.cell, *to.cell, fraction)) : std::nullopt;
+    const auto motion =
+        from.cell && to.cell ? std::optional(BoxedMotion(*from.cell, *to.cell, fraction)) : std::nullopt;
     if (motion) blend.cell = motion->cell;
     std::vector<Vec3f> points = *from.points;
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -89,8 +97,11 @@ Geometry blend_steps(const Geometry& from, const Geometry& to, double fraction) 
     blend.points = share(std::move(points));
     for (Field& field : blend.fields) {
         const Field* other = to.find_field(field.info.name);
-        if (other == nullptr || other->width() != field.width() || other->info.on_cells != field.info.on_cells) continue;
-        if (field.info.kinds.empty()) field.values = blend_values(field, *other, partners, static_cast<float>(fraction));
+        if (other == nullptr || other->width() != field.width() ||
+            other->info.on_cells != field.info.on_cells)
+            continue;
+        if (field.info.kinds.empty())
+            field.values = blend_values(field, *other, partners, static_cast<float>(fraction));
     }
     return blend;
 }
@@ -104,7 +115,8 @@ Geometry join_parts(std::span<const Geometry> parts) {
         const auto first = static_cast<std::uint32_t>(points.size());
         if (!part.left_out.empty()) whole.left_out = part.left_out;
         for (const Vec3f& point : *part.points) points.push_back(part.origin + Vec3(point));
-        for (const Triangle& t : *part.triangles) triangles.push_back({first + t[0], first + t[1], first + t[2]});
+        for (const Triangle& t : *part.triangles)
+            triangles.push_back({first + t[0], first + t[1], first + t[2]});
         for (const Field& field : part.fields) {
             if (whole.find_field(field.info.name) == nullptr) whole.fields.push_back(field);
         }
@@ -113,13 +125,18 @@ Geometry join_parts(std::span<const Geometry> parts) {
         std::vector<float> values;
         for (const Geometry& part : parts) {
             const Field* own = part.find_field(field.info.name);
-            if (own == nullptr || own->width() != field.width() || own->info.on_cells != field.info.on_cells) {
-                values.insert(values.end(), field.width() * (field.info.on_cells ? part.triangles->size() : part.points->size()), NAN);
+            if (own == nullptr || own->width() != field.width() ||
+                own->info.on_cells != field.info.on_cells) {
+                values.insert(
+                    values.end(),
+                    field.width() * (field.info.on_cells ? part.triangles->size() : part.points->size()),
+                    NAN);
                 continue;
             }
             values.insert(values.end(), own->values->begin(), own->values->end());
             field.info.range.add(own->info.range);
-            for (std::size_t c = 0; c < field.width(); ++c) field.info.components[c].add(own->info.components[c]);
+            for (std::size_t c = 0; c < field.width(); ++c)
+                field.info.components[c].add(own->info.components[c]);
         }
         field.values = share(std::move(values));
     }

@@ -58,7 +58,8 @@ const Field* Geometry::find_field(const std::string& name) const {
 
 std::size_t Geometry::bytes() const {
     constexpr std::size_t bookkeeping = 1000;
-    std::size_t total = bookkeeping + bytes_of(points) + bytes_of(triangles) + bytes_of(normals) + bytes_of(ids);
+    std::size_t total =
+        bookkeeping + bytes_of(points) + bytes_of(triangles) + bytes_of(normals) + bytes_of(ids);
     if (normal_corners != triangles) total += bytes_of(normal_corners);
     for (const Field& field : fields) total += bytes_of(field.values);
     return total;

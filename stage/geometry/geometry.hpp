@@ -24,6 +24,9 @@ bool same_items(const Shared<T>& a, const Shared<T>& b) {
     return a == b || (a && b && *a == *b);
 }
 
+/// Beyond it, a ray in a geometry's own space would overflow.
+inline constexpr double largest_size = 1e13;
+
 using Triangle = std::array<std::uint32_t, 3>;
 
 /// What can be known of a field without its values.
@@ -43,7 +46,8 @@ struct Field {
     Shared<float> values;
 
     /// Measures the ranges.
-    static Field of(std::string name, std::vector<float> values, std::size_t components = 1, bool on_cells = false);
+    static Field of(std::string name, std::vector<float> values, std::size_t components = 1,
+                    bool on_cells = false);
     std::size_t width() const { return info.components.size(); }
     /// A scalar's value, or a vector's magnitude.
     float size_at(std::size_t index) const;
@@ -62,7 +66,8 @@ struct Geometry {
     Shared<Vec3f> points = share<Vec3f>({});
     Shared<Triangle> triangles;
     Shared<Vec3f> normals;  ///< One for each point and more for creases, or none for flat faces.
-    Shared<Triangle> normal_corners;  ///< Like `triangles`, but into `normals`. Creases leave the mesh as it is.
+    Shared<Triangle>
+        normal_corners;  ///< Like `triangles`, but into `normals`. Creases leave the mesh as it is.
     float radius = 0;
 
     Shared<std::int64_t> ids;  ///< Of particles, ascending.

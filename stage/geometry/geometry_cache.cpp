@@ -20,7 +20,8 @@ GeometryPtr GeometryCache::get(const Digest& key, const std::function<Geometry()
     lock.unlock();
     try {
         // Isolated, or this thread could pick up another frame's task and wait there for its own result.
-        GeometryPtr made = tbb::this_task_arena::isolate([&] { return std::make_shared<const Geometry>(make()); });
+        GeometryPtr made =
+            tbb::this_task_arena::isolate([&] { return std::make_shared<const Geometry>(make()); });
         promise.set_value(made);
         lock.lock();
         entry.made = made;
@@ -50,7 +51,9 @@ void GeometryCache::hold(const Digest& key, const GeometryPtr& geometry) {
         recent_.pop_back();
     }
     if (entries_.size() > 2 * recent_.size() + 1000) {
-        std::erase_if(entries_, [](const auto& item) { return item.second.made.expired() && !item.second.making.valid(); });
+        std::erase_if(entries_, [](const auto& item) {
+            return item.second.made.expired() && !item.second.making.valid();
+        });
     }
 }
 

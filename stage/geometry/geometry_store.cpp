@@ -20,7 +20,9 @@ Moment moment_of(const DataSource& data, const Recipe& recipe) {
 }  // namespace
 
 GeometryStore::GeometryStore(std::string index_folder, Notices& notices)
-    : notices_(notices), indexes_(std::move(index_folder), notices), cache_(std::make_unique<GeometryCache>(cache_budget)) {}
+    : notices_(notices),
+      indexes_(std::move(index_folder), notices),
+      cache_(std::make_unique<GeometryCache>(cache_budget)) {}
 
 GeometryStore::~GeometryStore() = default;
 
@@ -57,7 +59,8 @@ Geometry GeometryStore::from_data(const Recipe& recipe) {
                            [&] { return data.read(step, fields); });
     };
     const GeometryPtr before = read(moment.step);
-    Geometry geometry = moment.fraction > 0 ? blend_steps(*before, *read(moment.step + 1), moment.fraction) : *before;
+    Geometry geometry =
+        moment.fraction > 0 ? blend_steps(*before, *read(moment.step + 1), moment.fraction) : *before;
     try {
         for (const Operation& operation : recipe.operations) geometry = apply(operation, std::move(geometry));
     } catch (Error& error) {

@@ -31,7 +31,8 @@ public:
         faces_.reserve(triangles_.size());
         normals.assign(points_.size(), Vec3f(0));
         for (const Triangle& t : triangles_) {
-            faces_.push_back(unit_or_zero(glm::cross(Vec3(points_[t[1]] - points_[t[0]]), Vec3(points_[t[2]] - points_[t[0]]))));
+            faces_.push_back(unit_or_zero(
+                glm::cross(Vec3(points_[t[1]] - points_[t[0]]), Vec3(points_[t[2]] - points_[t[0]]))));
             for (const std::uint32_t point : t) normals[point] += faces_.back();
         }
         for (Vec3f& normal : normals) normal = unit_or_zero(normal);
@@ -40,7 +41,8 @@ public:
         bool any_sharp = false;
         for (std::size_t face = 0; face < faces_.size(); ++face) {
             for (const std::uint32_t point : triangles_[face]) {
-                if (glm::dot(normals[point], faces_[face]) >= least_half_cosine_ || faces_[face] == Vec3f(0)) continue;
+                if (glm::dot(normals[point], faces_[face]) >= least_half_cosine_ || faces_[face] == Vec3f(0))
+                    continue;
                 sharp[point] = any_sharp = true;
             }
         }
@@ -58,16 +60,20 @@ public:
     std::vector<Triangle> split(const std::vector<Corner>& corners) {
         std::vector<Triangle> changed = triangles_;
         for (auto fan = corners.begin(); fan != corners.end();) {
-            const auto end = std::find_if(fan, corners.end(), [&](const Corner& c) { return c.point != fan->point; });
+            const auto end =
+                std::find_if(fan, corners.end(), [&](const Corner& c) { return c.point != fan->point; });
             const std::size_t first_copy = normals.size();
             for (auto corner = fan; corner != end; ++corner) {
                 const Vec3f normal = side_normal(faces_[corner->triangle], fan, end);
                 if (corner == fan) normals[fan->point] = normal;
                 if (normal == normals[fan->point]) continue;
                 const auto copy = static_cast<std::uint32_t>(
-                    std::find(normals.begin() + static_cast<std::ptrdiff_t>(first_copy), normals.end(), normal) - normals.begin());
+                    std::find(normals.begin() + static_cast<std::ptrdiff_t>(first_copy), normals.end(),
+                              normal) -
+                    normals.begin());
                 if (copy == normals.size()) normals.push_back(normal);
-                std::replace(changed[corner->triangle].begin(), changed[corner->triangle].end(), fan->point, copy);
+                std::replace(changed[corner->triangle].begin(), changed[corner->triangle].end(), fan->point,
+                             copy);
             }
             fan = end;
         }

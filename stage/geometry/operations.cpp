@@ -20,7 +20,8 @@ const Field& field_of(const Geometry& geometry, const Operation& operation) {
 
 Geometry warp(Geometry geometry, const Field& field, float scale) {
     if (field.info.on_cells || field.width() > 3) {
-        throw Error(fmt::format("cannot warp by `{}`: it takes a number or a vector on each point", field.info.name));
+        throw Error(
+            fmt::format("cannot warp by `{}`: it takes a number or a vector on each point", field.info.name));
     }
     constexpr double no_creases = 360;
     const Shared<Vec3f> normals = field.width() == 1 ? with_normals(geometry, no_creases).normals : nullptr;
@@ -43,7 +44,8 @@ Geometry show_only(Geometry geometry, Field field, const std::vector<float>& by_
     if (!by_kind.empty() || field.width() > 1) {
         std::vector<float> values(field.values->size() / field.width());
         for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i] = by_kind.empty() ? field.size_at(i) : by_kind[static_cast<std::size_t>(field.size_at(i))];
+            values[i] =
+                by_kind.empty() ? field.size_at(i) : by_kind[static_cast<std::size_t>(field.size_at(i))];
         }
         field = Field::of(field.info.name, std::move(values), 1, field.info.on_cells);
     }
@@ -62,11 +64,13 @@ Geometry apply(const Operation& operation, Geometry geometry) {
         return geometry;
     }
     Field field = field_of(geometry, operation);
-    if (operation.name == "warp") return warp(std::move(geometry), field, static_cast<float>(operation.numbers.at(0)));
+    if (operation.name == "warp")
+        return warp(std::move(geometry), field, static_cast<float>(operation.numbers.at(0)));
     std::vector<float> by_kind;
     for (const std::string& kind : field.info.kinds) {
         const auto place = std::find(words.begin() + 1, words.end(), kind) - words.begin() - 1;
-        by_kind.push_back(static_cast<float>(operation.name == "sort" ? static_cast<double>(place) : parse_number(kind).value_or(NAN)));
+        by_kind.push_back(static_cast<float>(operation.name == "sort" ? static_cast<double>(place)
+                                                                      : parse_number(kind).value_or(NAN)));
     }
     return show_only(std::move(geometry), std::move(field), by_kind);
 }

@@ -18,8 +18,18 @@ Geometry box(const Vec3f& size) {
         points.push_back(size * (Vec3f(corner & 1U, (corner >> 1U) & 1U, corner >> 2U) - 0.5F));
     }
     return {.points = share(std::move(points)),
-            .triangles = share<Triangle>({{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4},
-                                          {2, 6, 7}, {2, 7, 3}, {0, 4, 6}, {0, 6, 2}, {1, 3, 7}, {1, 7, 5}})};
+            .triangles = share<Triangle>({{0, 2, 3},
+                                          {0, 3, 1},
+                                          {4, 5, 7},
+                                          {4, 7, 6},
+                                          {0, 1, 5},
+                                          {0, 5, 4},
+                                          {2, 6, 7},
+                                          {2, 7, 3},
+                                          {0, 4, 6},
+                                          {0, 6, 2},
+                                          {1, 3, 7},
+                                          {1, 7, 5}})};
 }
 
 /// A ring of points at height `y`, then its centre, and the triangles that fill it.
@@ -60,7 +70,8 @@ Geometry cylinder(double radius, double height) {
 Geometry make_shape(const Operation& shape) {
     const auto size = [&](std::size_t index) { return shape.numbers.at(index); };
     if (shape.name == "box") return box(Vec3(size(0), size(1), size(2)));
-    if (shape.name == "sphere") return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(size(0))};
+    if (shape.name == "sphere")
+        return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(size(0))};
     if (shape.name == "cylinder") return cylinder(size(0), size(1));
     if (shape.name == "disc") return disc(size(0));
     throw Error("there is no shape called " + shape.name);

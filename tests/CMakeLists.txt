@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(oscar_tests ${sources})
+target_link_libraries(oscar_tests PRIVATE oscar_app fmt::fmt TBB::tbb GTest::gmock GTest::gtest_main)
+# The tests' own code need not be quick, and builds in half the time unoptimised.
+target_compile_options(oscar_tests PRIVATE -O0)
+set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS
+    "OSCAR_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";OSCAR_BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
+add_dependencies(oscar_tests oscar)
+
+add_test(NAME oscar_tests COMMAND oscar_tests --gtest_brief=1)
+set_tests_properties(oscar_tests PROPERTIES ENVIRONMENT
+    "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/known_leaks.txt:print_suppressions=0")

@@ -1,0 +1,74 @@
+#include "parser/parser.hpp"
+
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "parser/printer.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace oscar::test {
+namespace {
+
+Node parse(const std::string& text) {
+    return parse_script(std::make_shared<Source>(Source{"test.osc", text}));
+}
+
+/// Kinds and texts, without places.
+std::string shape_of(const Node& node) {
+    std::string text = "(" + std::to_string(static_cast<int>(node.kind)) + " " + node.text;
+    for (const Node& child : node.children) text += shape_of(child);
+    return text + ")";
+}
+
+void expect_nested_spans(const Node& node) {
+    for (const Node& child : node.children) {
+        EXPECT_LE(node.span.begin, child.span.begin);
+        EXPECT_LE(child.span.begin, child.span.end);
+        EXPECT_LE(child.span.end, node.span.end);
+        expect_nested_spans(child);
+    }
+}
+
+TEST(Parser, PrintedScriptsParseToTheSameTree) {
+    for (const char* folder : {"tests/scripts", "scripts"}) {
+        for (const auto& entry : std::filesystem::directory_iterator(source_path(folder))) {
+            if (entry.path().extension() != ".osc") continue;
+            const Node tree = parse_script(load_script(entry.path()));
+            EXPECT_EQ(shape_of(parse(print_script(tree))), shape_of(tree)) << entry.path();
+            expect_nested_spans(tree);
+        }
+    }
+}
+
+TEST(Parser, AnArgumentIsAWholeExpression) {
+    EXPECT_EQ(print_script(parse("a duration = 2*pi+1 on ! class? position.y~-x")),
+              "a duration= 2 * pi + 1 on! class? position.y~ -x;\n");
+    EXPECT_EQ(parse("a duration= 2 * pi + 1 on!;")[0].children.size(), 3U);
+    EXPECT_EQ(shape_of(parse("a := B [ c = 1 ];")), shape_of(parse("a := B { c= 1 }")));
+}
+
+TEST(Parser, EveryNodeKnowsItsText) {
+    const std::string text = "  eye position= (1, f(2) + 3)  ; -- note";
+    const Node tree = parse(text);
+    const auto spelling = [&](const Node& node) {
+        return text.substr(node.span.begin, node.span.end - node.span.begin);
+    };
+    EXPECT_EQ(spelling(tree[0][1]), "position= (1, f(2) + 3)");
+    EXPECT_EQ(spelling(tree[0][1][1][1]), "f(2) + 3");
+    EXPECT_EQ(spelling(tree[0][1][1][1][0]), "f(2)");
+}
+
+TEST(Parser, ADirectiveRunsToTheEndOfItsLine) {
+    EXPECT_EQ(print_script(parse(": a; -- b\r\n>\n>> log.txt\n! ls -l\n< x.osc")),
+              ": a; -- b\n>\n>> log.txt\n! ls -l\n< x.osc\n");
+}
+
+TEST(Text, Utf16AndMarksBecomePlainUtf8) {
+    using namespace std::string_literals;
+    EXPECT_EQ(decode_text("\xFF\xFE\x61\0\xE9\0\x3D\xD8\x00\xDE"s), "a\u00E9\U0001F600");
+    EXPECT_EQ(decode_text("\0a\0b"s), "ab");
+    EXPECT_EQ(decode_text("\uFEFFa\rb"), "a\nb");
+}
+
+}  // namespace
+}  // namespace oscar::test

@@ -1,0 +1,131 @@
+#include <filesystem>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "app/session.hpp"
+#include "base/text.hpp"
+#include "director/objects/class.hpp"
+#include "director/objects/reference_manual.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace oscar::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> files_in(const std::string& folder, const std::string& extension) {
+    std::vector<std::string> paths;
+    for (const auto& entry : fs::recursive_directory_iterator(source_path(folder))) {
+        if (entry.path().extension() == extension) paths.push_back(entry.path());
+    }
+    return paths;
+}
+
+/// What follows each `opener`, up to the next `closer`.
+std::vector<std::string> between(const std::string& text, const std::string& opener,
+                                 const std::string& closer) {
+    std::vector<std::string> found;
+    for (std::size_t at = text.find(opener); at != std::string::npos; at = text.find(opener, at + 1)) {
+        const std::size_t begin = at + opener.size();
+        found.push_back(text.substr(begin, text.find(closer, begin) - begin));
+    }
+    return found;
+}
+
+const std::map<std::string, std::vector<std::string>> may_include{
+    {"base", {}},
+    {"parser", {"base"}},
+    {"director", {"parser"}},
+    {"stage", {"base"}},
+    {"classes", {"director", "stage"}},
+    {"liaisons", {"classes"}},
+    {"renderers", {"stage"}},
+    {"frameclerk", {"stage"}},
+    {"recorder", {"stage", "frameclerk"}},
+    {"app", {"liaisons", "renderers", "recorder"}},
+};
+
+bool reaches(const std::string& folder, const std::string& other) {
+    const auto& below = may_include.at(folder);
+    return folder == other || std::any_of(below.begin(), below.end(),
+                                          [&](const std::string& next) { return reaches(next, other); });
+}
+
+TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
+    for (const auto& [folder, below] : may_include) {
+        for (const char* extension : {".hpp", ".cpp"}) {
+            for (const std::string& file : files_in(folder, extension)) {
+                for (const std::string& other : between(read_file(file), "#include \"", "/")) {
+                    EXPECT_TRUE(reaches(folder, other)) << file << " includes " << other;
+                }
+            }
+        }
+    }
+}
+
+TEST(Layers, HeadersIncludeNoLibraryButGlm) {
+    // These two serve only the source files beside them.
+    const std::set<std::string> private_headers{"combinators.hpp", "embree_callbacks.hpp"};
+    for (const auto& [folder, below] : may_include) {
+        for (const std::string& file : files_in(folder, ".hpp")) {
+            if (private_headers.contains(fs::path(file).filename())) continue;
+            for (const std::string& header : between(read_file(file), "#include <", ">")) {
+                EXPECT_TRUE(header.find('.') == std::string::npos || header.starts_with("glm/"))
+                    << file << " includes " << header;
+            }
+        }
+    }
+}
+
+TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
+    std::ostringstream printed;
+    Notices notices([](const std::string&) {});
+    Session session(printed, notices, {}, "");
+    EXPECT_TRUE(reference_manual(session.director) == read_file(source_path("docs/reference.md")))
+        << "run: ./run help --markdown > docs/reference.md";
+    for (const Class* type : session.director.classes()) {
+        for (const SlotInfo& slot : type->own_slots())
+            EXPECT_THAT(slot.help, testing::EndsWith(".")) << slot.name;
+        for (const MethodInfo& method : type->own_methods())
+            EXPECT_THAT(method.help, testing::EndsWith(".")) << method.selector;
+    }
+}
+
+using Examples = Workspace;
+
+TEST_F(Examples, InTheDocsRun) {
+    std::vector<std::string> pages = files_in("docs", ".md");
+    pages.push_back(source_path("README.md"));
+    std::size_t examples = 0;
+    for (const std::string& page : pages) {
+        for (const std::string& script : between(read_file(page), "```osc\n", "```")) {
+            const Outcome outcome = run(script, source_path("scripts/example.osc"));
+            EXPECT_EQ(outcome.messages, "") << page;
+            const auto expected = between(script, "-- prints ", "\n");
+            EXPECT_EQ(trimmed(outcome.printed), joined(expected, "\n")) << page;
+            ++examples;
+        }
+    }
+    EXPECT_GT(examples, 5U);
+    EXPECT_EQ(between(read_file(source_path("README.md")), "```osc\n", "```").at(0),
+              read_file(source_path("scripts/melt.osc")));
+}
+
+TEST_F(Examples, InScriptsMakeFilmsThatMove) {
+    for (const std::string& script : files_in("scripts", ".osc")) {
+        const Outcome outcome = shell("oscar '" + script + "' --size 96x54 --fps 2 --quiet -o film.mp4");
+        EXPECT_EQ(outcome.messages, "");
+        const std::vector<Image> frames = decode("film.mp4");
+        ASSERT_GT(frames.size(), 2U) << script;
+        int changed = 0;
+        for (int i = 0; i < 96 * 54; ++i) {
+            changed += static_cast<int>(difference(rgb_at(frames[0], i % 96, i / 96),
+                                                   rgb_at(frames[frames.size() / 2], i % 96, i / 96)) > 40);
+        }
+        EXPECT_GT(changed, 50) << script;
+    }
+}
+
+}  // namespace
+}  // namespace oscar::test

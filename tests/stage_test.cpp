@@ -1,0 +1,102 @@
+#include "app/session.hpp"
+#include "base/archive.hpp"
+#include "base/numbers.hpp"
+#include "stage/geometry/geometry_cache.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace oscar::test {
+namespace {
+
+TEST(Numbers, FortranSpellingsAreNumbersAndTouchingColumnsAreNot) {
+    EXPECT_EQ(parse_number("1.0D+03"), 1000.0);
+    EXPECT_EQ(parse_number("0.25-104"), 0.25e-104);
+    EXPECT_EQ(parse_number("+2"), 2.0);
+    for (const char* word : {"", "-", "1.5-2.5", "12-345", "1e", "*****", "1,5"})
+        EXPECT_FALSE(parse_number(word)) << word;
+}
+
+Shot shot_at(double time, double degrees, double data_time) {
+    Shot shot{.time = time};
+    shot.camera = {.identity = 1, .position = rotation_about({0, 1, 0}, degrees) * Vec3(0, 0, 5)};
+    shot.instances.push_back(
+        {.identity = 7,
+         .transform = translation({time, 0, 0}) * glm::mat4_cast(rotation_about({0, 0, 1}, degrees)) *
+                      scaling({2, 3, 4}),
+         .geometry =
+             {.source = {"pvd"}, .file = "a.pvd", .time = data_time, .operations = {{"warp", {time}, {"u"}}}},
+         .material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
+    shot.captions.push_back({.text = "t"});
+    return shot;
+}
+
+using Timelines = Workspace;
+
+TEST_F(Timelines, AreSampledAtAnyTime) {
+    Timeline timeline;
+    timeline.add(shot_at(0, 0, 100));
+    timeline.add(shot_at(1, 90, 200));
+    timeline.add(shot_at(1.25, 0, 0));
+    const Shot between = timeline.at(0.5);
+    const Shot expected = shot_at(0.5, 45, 150);
+    EXPECT_LT(glm::distance(between.camera.position, expected.camera.position), 1e-12);
+    for (int column = 0; column < 4; ++column) {
+        EXPECT_LT(
+            glm::distance(between.instances[0].transform[column], expected.instances[0].transform[column]),
+            1e-12);
+    }
+    EXPECT_EQ(to_bytes(between.instances[0].geometry), to_bytes(expected.instances[0].geometry));
+    EXPECT_EQ(timeline.at(1.125).instances[0].geometry.time, 100);
+    EXPECT_EQ(to_bytes(timeline.at(9)), to_bytes(shot_at(1.25, 0, 0)));
+}
+
+TEST_F(Timelines, DoNotBlendAcrossACut) {
+    Shot other = shot_at(1, 90, 0);
+    other.camera.identity = 2;
+    EXPECT_EQ(blend_shots(shot_at(0, 0, 0), other, 0.9).camera.position, Vec3(0, 0, 5));
+}
+
+TEST_F(Timelines, AreReadBackWholeOrRefused) {
+    Timeline timeline;
+    for (const double time : {0, 1}) timeline.add(shot_at(time, 30 * time, time));
+    timeline.save("saved");
+    EXPECT_EQ(to_bytes(Timeline::load("saved").at(0.25)), to_bytes(timeline.at(0.25)));
+
+    const std::string bytes = read_file("saved");
+    for (std::size_t at = 0; at < bytes.size(); at += 13) {
+        write("cut", bytes.substr(0, at));
+        EXPECT_THROW(Timeline::load("cut"), Error) << at;
+        write("flipped", bytes.substr(0, at) + static_cast<char>(~bytes[at]) + bytes.substr(at + 1));
+        EXPECT_THROW(Timeline::load("flipped"), Error) << at;
+    }
+}
+
+TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
+    GeometryCache cache(10'000);
+    int made = 0;
+    const auto get = [&](int key) {
+        return cache.get(hash_of(key),
+                         [&] { return ++made, Geometry{.points = share(std::vector<Vec3f>(1000))}; });
+    };
+    const GeometryPtr held = get(0);
+    for (int key = 1; key <= 20; ++key) get(key);
+    EXPECT_EQ(get(0), held);
+    get(20);
+    EXPECT_EQ(made, 21);
+    get(1);
+    EXPECT_EQ(made, 22);
+}
+
+TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
+    std::ostringstream printed;
+    Notices notices([](const std::string&) {});
+    Session session(printed, notices, {}, "");
+    session.director.collect_garbage();
+    const std::size_t before = session.director.heap.cell_count();
+    session.run(std::make_shared<Source>(
+        Source{"test.osc", "for i in range(1000) { let o = [SCALAR new!]; o method: ('me?', || o); }"}));
+    session.director.collect_garbage();
+    EXPECT_EQ(session.director.heap.cell_count(), before);
+}
+
+}  // namespace
+}  // namespace oscar::test

@@ -1,0 +1,148 @@
+#include "tests/support/workspace.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include "app/session.hpp"
+#include "base/atomic_file.hpp"
+#include "base/child_process.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "recorder/cut.hpp"
+#include "renderers/renderers.hpp"
+
+namespace oscar::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class MemoryRecorder final : public Recorder {
+public:
+    explicit MemoryRecorder(std::vector<Image>& frames) : frames_(frames) {}
+    void record(const Image& frame) override { frames_.push_back(frame); }
+    void finish() override {}
+
+private:
+    std::vector<Image>& frames_;
+};
+
+}  // namespace
+
+std::string source_path(const std::string& relative) {
+    return OSCAR_SOURCE_FOLDER "/" + relative;
+}
+
+std::string shared_path(const std::string& relative) {
+    return source_path("../shared/" + relative);
+}
+
+bool has_shared() {
+    return std::getenv("CI") != nullptr || fs::exists(shared_path("contract"));
+}
+
+void Workspace::SetUp() {
+    folder_ = fs::temp_directory_path() / "oscar-test-XXXXXX";
+    ASSERT_NE(mkdtemp(folder_.data()), nullptr);
+    fs::current_path(folder_);
+}
+
+void Workspace::TearDown() {
+    fs::current_path(fs::temp_directory_path());
+    fs::remove_all(folder_);
+}
+
+void Workspace::write(const std::string& path, const std::string& bytes) {
+    write_file(path, bytes);
+}
+
+Outcome Workspace::execute(const std::string& script, const std::string& name, bool makes_film) const {
+    Outcome outcome;
+    std::ostringstream output;
+    Notices notices([&](const std::string& text) { outcome.messages += text; });
+    try {
+        Session session(output, notices, {}, uses_cache ? "cache" : "");
+        session.production.overrides = overrides;
+        session.production.makes_film = makes_film;
+        if (stresses_collector) session.director.heap.stress();
+        session.run(std::make_shared<Source>(Source{name, script}));
+        if (makes_film && !session.production.reels.empty()) {
+            const Cut cut(session.production.reels, notices);
+            FrameClerk clerk(uses_cache ? "cache/frames" : "", notices);
+            MemoryRecorder recorder(outcome.frames);
+            outcome.counts = Pipeline{session.geometry, clerk, make_renderer}.run(
+                cut.frames(), [&](std::int64_t frame) { return cut.shot(static_cast<double>(frame)); },
+                recorder);
+        }
+    } catch (const Error& error) {
+        outcome.status = 1;
+        outcome.messages += error.report();
+    }
+    outcome.printed = output.str();
+    return outcome;
+}
+
+Outcome Workspace::run(const std::string& script, const std::string& name) const {
+    return execute(script, name, false);
+}
+
+std::string Workspace::printed(const std::string& script) const {
+    const Outcome outcome = run(script);
+    EXPECT_EQ(outcome.messages, "") << script;
+    return std::string(trimmed(outcome.printed));
+}
+
+Outcome Workspace::shoot(const std::string& script) const {
+    return execute(script, "test.osc", true);
+}
+
+Outcome Workspace::shell(const std::string& command) {
+    const std::string prelude = fmt::format(
+        "PATH='{}':$PATH; export XDG_CACHE_HOME=$PWD/cache; exec 2>.messages; ", OSCAR_BUILD_FOLDER);
+    const ChildResult result = run_child({"/bin/sh", "-c", prelude + command}, "");
+    Outcome outcome{result.status, result.output, read_file(".messages")};
+    fs::remove(".messages");
+    return outcome;
+}
+
+std::vector<Image> Workspace::decode(const std::string& path) {
+    const auto sides =
+        numbers_in(shell("ffprobe -v error -show_entries stream=width,height -of csv=p=0 " + path).printed);
+    // No matrix is named, so ffmpeg goes by the file's own tags, as a player does.
+    const std::string bytes =
+        shell("ffmpeg -v error -i " + path +
+              " -vf scale=flags=accurate_rnd+full_chroma_int -vsync passthrough -f rawvideo -pix_fmt rgba -")
+            .printed;
+    std::vector<Image> frames;
+    for (std::size_t at = 0; at < bytes.size(); at += frames.back().pixels.size()) {
+        Image& frame =
+            frames.emplace_back(Size{static_cast<int>(sides.at(0)), static_cast<int>(sides.at(1))});
+        std::copy_n(&bytes[at], frame.pixels.size(), frame.pixels.begin());
+    }
+    return frames;
+}
+
+Rgb rgb_at(const Image& image, int x, int y) {
+    const std::uint8_t* pixel = image.pixel(x, y);
+    return {pixel[0], pixel[1], pixel[2]};
+}
+
+int difference(const Rgb& a, const Rgb& b) {
+    return std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])});
+}
+
+std::vector<double> numbers_in(const std::string& text) {
+    std::string spaced = text;
+    std::replace_if(
+        spaced.begin(), spaced.end(), [](char sign) { return sign == '(' || sign == ')' || sign == ','; },
+        ' ');
+    std::vector<double> numbers;
+    for (const std::string_view word : split_words(spaced)) {
+        if (const auto number = parse_number(word)) numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+}  // namespace oscar::test
