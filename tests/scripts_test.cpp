@@ -55,6 +55,15 @@ TEST_P(Script, SurvivesACollectionAfterEveryAllocation) {
 INSTANTIATE_TEST_SUITE_P(, Script, testing::ValuesIn(script_names()),
                          [](const auto& test) { return test.param; });
 
+using Bindings = Workspace;
+
+TEST_F(Bindings, AChainMayBeLongerThanTheStackIsDeep) {
+    EXPECT_EQ(printed("SCALAR new: first; let last = first;"
+                      "for i in range(20000) { let before = last; last = [SCALAR new! value~ before + 1]; }"
+                      "first = 5; print(last.value);"),
+              "20005");
+}
+
 using Contract = Workspace;
 
 TEST_F(Contract, ItsOwnCheckerPasses) {

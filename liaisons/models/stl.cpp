@@ -58,7 +58,8 @@ std::vector<Vec3> ascii_corners(std::string_view text, const std::string& path) 
         const std::string_view first = take_word(rest);
         const std::string keyword = lower_case(first);
         if (keyword.starts_with('#')) continue;
-        is_closed = keyword.starts_with("endsolid") || (keyword == "end" && lower_case(take_word(rest)) == "solid");
+        is_closed =
+            keyword.starts_with("endsolid") || (keyword == "end" && lower_case(take_word(rest)) == "solid");
         if (keyword == "vertex") {
             Vec3& corner = corners.emplace_back();
             for (int axis = 0; axis < 3; ++axis) corner[axis] = line.number_in(take_word(rest));

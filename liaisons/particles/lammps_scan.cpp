@@ -101,8 +101,8 @@ private:
     /// as many digits as is usual in the rows above, or not.
     bool looks_whole(std::string_view row, const DumpHeader& header) {
         std::sort(last_digits_.begin(), last_digits_.end());
-        const bool is_usual =
-            scan_.steps.empty() || last_digits_.empty() || digits_at_end(row) >= last_digits_[last_digits_.size() / 2];
+        const bool is_usual = scan_.steps.empty() || last_digits_.empty() ||
+                              digits_at_end(row) >= last_digits_[last_digits_.size() / 2];
         return split_words(row).size() == header.columns.size() && is_usual;
     }
 
