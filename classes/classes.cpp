@@ -7,13 +7,14 @@
 namespace oscar {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
-#define OSCAR_CLASSES(X)                                                                                \
-    X(collection)                                                                                       \
-    X(dictionary)                                                                                       \
-    X(variables)                                                                                        \
-    X(matrix) X(spline) X(cast_member) X(actor) X(floor) X(shapes) X(camera) X(light) X(label) X(scene) \
-        X(renderers) X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit) X(play) X(script)    \
-            X(event) X(liaison)
+// clang-format off
+#define OSCAR_CLASSES(X)                                                 \
+    X(collection) X(dictionary) X(variables) X(matrix) X(spline)         \
+    X(cast_member) X(actor) X(floor) X(shapes) X(camera) X(light)        \
+    X(label) X(scene) X(renderers)                                       \
+    X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit) X(play) \
+    X(script) X(event) X(liaison)
+// clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);
 OSCAR_CLASSES(OSCAR_DECLARATION)

@@ -80,6 +80,9 @@ DumpHeader DumpHeader::read(Lines& lines) {
         const std::vector<std::string_view> words =
             split_words(lines.line().text.substr(lines.line().text.find(':') + 1));
         for (std::size_t i = 1; i < words.size(); ++i) {
+            // A spoilt `z` would otherwise pass for a flat simulation.
+            if (std::any_of(words[i].begin(), words[i].end(), [](unsigned char byte) { return byte < ' '; }))
+                throw lines.line().error("the name of a column is damaged: it holds a control character");
             // The names of a user's computes and variables keep their case.
             header.columns.push_back(words[i].find('_') != std::string_view::npos ? std::string(words[i])
                                                                                   : lower_case(words[i]));
