@@ -3,45 +3,83 @@ cmake_minimum_required(VERSION 3.25)
 project(oscar VERSION 0.1.0 LANGUAGES C CXX)
 
 option(OSCAR_TESTS "Build the tests" ON)
+option(OSCAR_FUZZ "Link the fuzzing target with libFuzzer; see tools/fuzz" OFF)
 option(OSCAR_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
 option(OSCAR_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
 
+# A part that is loaded when it is first called: see base/late_library.hpp.
+function(oscar_late_library name)
+    cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+    add_library(late_${name} MODULE ${ARG_SOURCES})
+    target_include_directories(late_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(late_${name} PRIVATE glm::glm fmt::fmt ${ARG_LIBRARIES})
+    set_target_properties(late_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY lib/oscar)
+    install(TARGETS late_${name} DESTINATION lib/oscar)
+    list(TRANSFORM ARG_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
+    set(late_sources ${late_sources} ${ARG_SOURCES} PARENT_SCOPE)
+    set(late_libraries ${late_libraries} late_${name} PARENT_SCOPE)
+endfunction()
+
 # One target for each folder. It may include what the folders after USES include; tests/project_test.cpp checks that.
 function(oscar_folder name)
     cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/app/main.cpp ${late_sources})
     list(TRANSFORM ARG_USES PREPEND oscar_)
-    add_library(oscar_${name} STATIC ${sources})
+    add_library(oscar_${name} OBJECT ${sources})
+    set_target_properties(oscar_${name} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
     target_include_directories(oscar_${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(oscar_${name} PUBLIC ${ARG_USES} glm::glm PRIVATE fmt::fmt ${ARG_LIBRARIES})
+    set(folders ${folders} oscar_${name} PARENT_SCOPE)
 endfunction()
+
+# A program with all of OSCAR in it, which the late libraries can call back into.
+function(oscar_program name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE ${folders})
+    set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
+    add_dependencies(${name} ${late_libraries})
+endfunction()
+
+oscar_late_library(vtk_files SOURCES liaisons/fields/vtk_xml.cpp
+    LIBRARIES VTK::FiltersCore VTK::FiltersGeometry VTK::IOXML)
+oscar_late_library(opengl SOURCES renderers/vtk/headless_window.cpp renderers/vtk/vtk_renderer.cpp
+    LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
+oscar_late_library(text SOURCES recorder/caption_painter.cpp LIBRARIES PkgConfig::pango)
+oscar_late_library(video SOURCES recorder/mp4_recorder.cpp LIBRARIES PkgConfig::ffmpeg)
 
 oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
 oscar_folder(stage USES base LIBRARIES TBB::tbb)
 oscar_folder(classes USES director stage)
-oscar_folder(liaisons USES classes LIBRARIES pugixml::pugixml VTK::FiltersCore VTK::FiltersGeometry VTK::IOXML)
-oscar_folder(renderers USES stage
-    LIBRARIES embree TBB::tbb OpenGL::EGL VTK::FiltersSources VTK::RenderingOpenGL2)
+oscar_folder(liaisons USES classes LIBRARIES pugixml::pugixml)
+oscar_folder(renderers USES stage LIBRARIES embree TBB::tbb)
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.
 target_compile_options(oscar_renderers PRIVATE $<$<CONFIG:Release>:-O3>)
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd)
-oscar_folder(recorder USES stage frameclerk LIBRARIES PkgConfig::ffmpeg PkgConfig::pango PNG::PNG TBB::tbb)
-oscar_folder(app USES liaisons renderers recorder LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)
+oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb)
+oscar_folder(app USES liaisons renderers recorder
+    LIBRARIES Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit TBB::tbb)
 set_source_files_properties(app/command_line.cpp PROPERTIES COMPILE_DEFINITIONS OSCAR_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(base/late_library.cpp PROPERTIES
+    COMPILE_DEFINITIONS OSCAR_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 
-add_executable(oscar app/main.cpp)
-target_link_libraries(oscar PRIVATE oscar_app)
+oscar_program(oscar app/main.cpp)
 
 include(GNUInstallDirs)
 install(TARGETS oscar)
 install(DIRECTORY scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(OSCAR_FUZZ)
+    add_executable(oscar_fuzz tests/fuzz/script_fuzzer.cpp)
+    target_link_libraries(oscar_fuzz PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_classes)
+    target_link_options(oscar_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 if(OSCAR_TESTS)
     enable_testing()

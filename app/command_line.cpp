@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <oneapi/tbb/info.h>
+
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cstdlib>
@@ -38,15 +40,6 @@ std::size_t parse_choice(const char* option, const std::string& text, const std:
     throw usage_error(fmt::format("{} wants one of {}, not `{}`", option, lower_case(joined(names)), text));
 }
 
-std::string usual_cache_folder() {
-    // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet
-    if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache == '/')
-        return std::string(cache) + "/oscar";
-    const char* home = std::getenv("HOME");
-    // NOLINTEND(concurrency-mt-unsafe)
-    return home != nullptr && *home != '\0' ? std::string(home) + "/.cache/oscar" : "";
-}
-
 void add_options(CLI::App& app, CommandLine& line) {
     const auto option = [&](const char* name, const char* value, const char* help,
                             const std::function<void(const std::string&)>& take) {
@@ -77,7 +70,7 @@ void add_options(CLI::App& app, CommandLine& line) {
             const std::size_t sign = text.find('=');
             if (sign == std::string::npos)
                 throw usage_error(fmt::format("-D wants NAME=VALUE, not `{}`", text));
-            line.definitions[std::string(trimmed(text.substr(0, sign)))] = text.substr(sign + 1);
+            line.options.definitions[std::string(trimmed(text.substr(0, sign)))] = text.substr(sign + 1);
         });
     app.add_option_function<int>(
            "--threads",
@@ -91,36 +84,72 @@ void add_options(CLI::App& app, CommandLine& line) {
         ->type_name("DIR");
     app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
     app.add_flag("--no-film", line.no_film, "Run the script and its scenes, and draw nothing");
-    app.add_flag("--safe", line.safe, "Let the script run no commands and write no files");
+    app.add_flag("--safe", line.options.safe, "Let the script run no commands and write no files");
+    app.add_option_function<double>(
+           "--max-steps",
+           [&](double steps) {
+               if (!(steps >= 1 && steps <= 1e18)) throw usage_error("--max-steps must be from 1 to 1e18");
+               line.options.most_steps = std::llround(steps);
+           },
+           "Stop a script that does more work than this")
+        ->type_name("N");
     app.add_flag("--quiet", line.quiet, "Show no progress; warnings and errors still appear");
     app.add_option("--stats", line.stats_file, "Write the numbers of frames as JSON")->type_name("FILE");
 }
 
 void fill_in_defaults(CommandLine& line) {
     if (line.script.empty())
-        throw usage_error("no script was given").hint("run `oscar film.osc`, or see `oscar --help`");
+        throw usage_error("no script was given").hint("`oscar --help` shows how to give one");
     const std::string stem = line.script == "-" ? "film" : std::filesystem::path(line.script).stem().string();
     if (line.output.empty())
         line.output = stem + (line.command == CommandLine::Command::still ? ".png" : ".mp4");
-    check_output_name(line.output);
 }
 
 }  // namespace
 
+std::string user_folder(const char* variable, const char* under_home) {
+    if (const char* chosen = std::getenv(variable); chosen != nullptr && *chosen == '/')
+        return std::string(chosen) + "/oscar";
+    const char* home = std::getenv("HOME");
+    return home != nullptr && *home != '\0' ? fmt::format("{}/{}/oscar", home, under_home) : "";
+}
+
 CommandLine CommandLine::parse(int count, const char* const* arguments) {
-    CommandLine line{.cache_folder = usual_cache_folder()};
-    CLI::App app("OSCAR makes a film from a script.", "oscar");
+    CommandLine line{.threads = tbb::info::default_concurrency(),
+                     .cache_folder = user_folder("XDG_CACHE_HOME", ".cache")};
+    CLI::App app("OSCAR makes a film from a script. With none, it starts the prompt.", "oscar");
     app.set_version_flag("--version", "oscar " OSCAR_VERSION);
     app.add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
     add_options(app, line);
 
-    CLI::App* still = app.add_subcommand("still", "Draw one frame of the film")->fallthrough();
-    still->add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
-    still->add_option("--at", line.still_time, "Its time in the film")->type_name("SECONDS");
-    CLI::App* help = app.add_subcommand("help", "Show the reference: help [CLASS [selector]]");
-    help->add_option("topic", line.help_topic, "A class, and perhaps one of its selectors")
+    const auto command = [&](const char* name, Command which, const char* summary) {
+        return app.add_subcommand(name, summary)->fallthrough()->callback([&line, which] {
+            line.command = which;
+        });
+    };
+    const auto with_script = [&](CLI::App* sub) {
+        sub->add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
+        return sub;
+    };
+    app.require_subcommand(0, 1);
+    with_script(command("still", Command::still, "Draw one frame of the film"))
+        ->add_option("--at", line.still_time, "Its time in the film")
+        ->type_name("SECONDS");
+    with_script(
+        command("check", Command::check, "Find mistakes without drawing, writing or running commands"));
+    with_script(command("repl", Command::prompt, "Start the prompt, after a script if one is given"));
+    CLI::App* format = command("fmt", Command::format, "Format scripts in place");
+    format
+        ->add_option("files", line.files_to_format, ".osc files, or - from standard input to standard output")
         ->type_name("")
-        ->expected(0, 2);
+        ->required();
+    format->add_flag("--check", line.only_checks_format, "Change nothing, and fail if a file would change");
+    CLI::App* help =
+        command("help", Command::help, "Show the reference: help [film.osc] [CLASS [selector] | function]");
+    help->add_option("topic", line.help_topic,
+                     "A class, and perhaps a selector; before them, a script for its classes")
+        ->type_name("")
+        ->expected(0, 3);
     help->add_flag("--markdown", line.help_as_markdown, "Print all of it as Markdown");
     try {
         app.parse(count, arguments);
@@ -131,9 +160,14 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
         return {.command = Command::none};
     }
     if (app.count("--no-cache") > 0) line.cache_folder.clear();
-    if (still->parsed()) line.command = Command::still;
-    if (help->parsed()) line.command = Command::help;
-    if (!help->parsed()) fill_in_defaults(line);
+    if (line.command == Command::film && line.script.empty()) line.command = Command::prompt;
+    if (line.command == Command::film || line.command == Command::still || line.command == Command::check)
+        fill_in_defaults(line);
+    if (!line.output.empty()) check_output_name(line.output);
+    if (!line.help_topic.empty() && line.help_topic[0].find_first_of("./") != std::string::npos) {
+        line.script = line.help_topic[0];
+        line.help_topic.erase(line.help_topic.begin());
+    }
     return line;
 }
 

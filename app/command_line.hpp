@@ -5,27 +5,33 @@
 #include <string>
 #include <vector>
 
+#include "director/director.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
 
+/// OSCAR's folder in the one that an XDG variable names, or else in its usual place. Empty with no home.
+std::string user_folder(const char* variable, const char* under_home);
+
 struct CommandLine {
-    enum class Command : std::uint8_t { film, still, help, none };
+    enum class Command : std::uint8_t { film, still, check, format, prompt, help, none };
 
     Command command = Command::film;
     std::string script;  ///< `-` is standard input.
     std::string output;
     double still_time = 0;
+    std::vector<std::string> files_to_format;
+    bool only_checks_format = false;
     std::vector<std::string> help_topic;
     bool help_as_markdown = false;
 
     Production::Overrides overrides;
-    std::map<std::string, std::string> definitions;
-    int threads = 0;           ///< 0 for all cores.
+    Director::Options options;
+    int threads = 1;
     std::string cache_folder;  ///< Empty for none.
     std::string stats_file;
     bool no_film = false;
-    bool safe = false;
+
     bool quiet = false;
 
     /// Throws a usage error. Answers --help and --version itself, and then the command is `none`.

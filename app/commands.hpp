@@ -5,7 +5,8 @@
 
 namespace oscar {
 
-/// Carries out a command line. Whatever goes wrong is thrown as an Error.
-void carry_out(const CommandLine& line, Console& console);
+/// Carries out a command line. What goes wrong is thrown as an Error or, where there may be several, told to
+/// the console; then the result is false.
+bool carry_out(const CommandLine& line, Console& console);
 
 }  // namespace oscar

@@ -23,11 +23,14 @@ std::string as_clock(double seconds) {
 
 }  // namespace
 
-Console Console::for_standard_error() {
+TerminalSize terminal_size(int descriptor) {
     winsize window{};
-    if (isatty(STDERR_FILENO) == 0) return {std::cerr, 0};
-    return {std::cerr,
-            ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80};
+    if (ioctl(descriptor, TIOCGWINSZ, &window) != 0 || window.ws_col == 0 || window.ws_row == 0) return {};
+    return {window.ws_col, window.ws_row, window.ws_xpixel, window.ws_ypixel};
+}
+
+Console Console::for_standard_error() {
+    return {std::cerr, isatty(STDERR_FILENO) != 0 ? terminal_size(STDERR_FILENO).columns : 0};
 }
 
 void Console::tell(const std::string& text) {

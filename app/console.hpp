@@ -8,6 +8,15 @@
 
 namespace oscar {
 
+/// The usual 80 by 24 where it is unknown, or no terminal; then the pixels are 0.
+struct TerminalSize {
+    int columns = 80;
+    int rows = 24;
+    int pixel_width = 0;
+    int pixel_height = 0;
+};
+TerminalSize terminal_size(int descriptor);
+
 /// Messages and progress on standard error. A terminal gets a bar that is redrawn in place; anything else
 /// gets a plain line now and then.
 class Console {

@@ -13,9 +13,9 @@ int main(int count, char** arguments) {
     oscar::Console console = oscar::Console::for_standard_error();
     oscar::stop_cleanly_on_signals();
     try {
-        carry_out(oscar::CommandLine::parse(count, arguments), console);
+        const bool has_succeeded = carry_out(oscar::CommandLine::parse(count, arguments), console);
         if (!std::cout.flush()) throw oscar::system_error("cannot write to standard output");
-        return 0;
+        return has_succeeded ? 0 : 1;
     } catch (const Error& error) {
         console.tell(error.report());
         // Dying of the signal itself lets a shell loop stop too.

@@ -24,13 +24,21 @@ void check_definitions_were_used(Director& director) {
 
 }  // namespace
 
-Session::Session(std::ostream& printed, Notices& notices, Director::Options options,
+Session::Session(Output& printed, Notices& notices, Director::Options options,
                  const std::string& cache_folder)
     : geometry(cache_folder.empty() ? "" : cache_folder + "/indexes", notices),
       director(printed, notices, std::move(options)) {
     director.provide(production);
     declare_classes(director);
     declare_liaisons(director);
+}
+
+void Session::rehearse(const std::shared_ptr<const Source>& script) {
+    geometry.stop_writing();
+    production.makes_film = false;
+    director.output().is_muted = true;
+    director.run_command = [](const std::string&, const std::string&) { return ChildResult(); };
+    run(script);
 }
 
 void Session::run(const std::shared_ptr<const Source>& script) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <iosfwd>
-
 #include "director/director.hpp"
+#include "director/output.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -11,11 +10,13 @@ namespace oscar {
 class Session {
 public:
     /// With an empty `cache_folder`, indexes of data files are not kept.
-    Session(std::ostream& printed, Notices& notices, Director::Options options,
-            const std::string& cache_folder);
+    Session(Output& printed, Notices& notices, Director::Options options, const std::string& cache_folder);
 
     /// Runs a script to its end, and gives the warnings that only its end can show.
     void run(const std::shared_ptr<const Source>& script);
+
+    /// Runs as much of it as can be run without printing, running a command or writing a file.
+    void rehearse(const std::shared_ptr<const Source>& script);
 
     GeometryStore geometry;
     Production production{geometry};

@@ -70,7 +70,7 @@ private:
     template <class T>
     void get(T& item) {
         if constexpr (PlainNumber<T>) {
-            std::memcpy(&item, take(sizeof item).data(), sizeof item);
+            take(sizeof item).copy(reinterpret_cast<char*>(&item), sizeof item);
         } else if constexpr (FixedArray<T>) {
             for (int i = 0; i < T::length(); ++i) get(item[i]);
         } else {

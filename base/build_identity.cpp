@@ -3,7 +3,12 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include <filesystem>
+#include <set>
 #include <span>
+
+#include "base/file.hpp"
+#include "base/late_library.hpp"
 
 namespace oscar {
 namespace {
@@ -12,8 +17,7 @@ namespace {
 int append_notes(dl_phdr_info* file, std::size_t /*size*/, void* identity) {
     const std::string_view path = file->dlpi_name;
     const std::string_view name = path.substr(path.rfind('/') + 1);
-    if (!path.empty() && !name.starts_with("libembree") && !name.starts_with("libvtk") &&
-        !name.starts_with("libm.")) {
+    if (!path.empty() && !name.starts_with("libembree") && !name.starts_with("libm.")) {
         return 0;
     }
     for (const auto& segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
@@ -46,6 +50,10 @@ const Digest& build_identity() {
     static const Digest identity = [] {
         std::string facts = instruction_set();
         dl_iterate_phdr(append_notes, &facts);
+        // Read and not loaded, since a run that finds all its frames never needs them.
+        std::error_code missing;
+        const std::filesystem::directory_iterator late(late_library_folder(), missing);
+        for (const auto& library : std::set(begin(late), end(late))) facts += read_file(library.path());
         return hash_bytes(facts);
     }();
     return identity;

@@ -70,6 +70,7 @@ std::string Error::report(const std::string& severity) const {
         }
         text += fmt::format("  {}\n", chain[link]);
     }
+    for (const Error& other : others) text += other.report(severity);
     return text;
 }
 

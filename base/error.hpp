@@ -15,8 +15,12 @@ public:
         plain,
         unknown_name,  ///< The name may still be made, so a binding can try again later.
         thrown,        ///< By a script's `throw`.
-        usage,         ///< A wrong command line.
-        interrupted,   ///< By a signal; scripts cannot catch it.
+        unfinished,    ///< A syntax error that more text could mend.
+        missing_file,
+        usage,  ///< A wrong command line.
+        // Scripts cannot catch the rest.
+        interrupted,  ///< By a signal.
+        halted,       ///< At the limit on steps, or at the scene that the prompt is going into.
     };
 
     explicit Error(std::string what, Kind of_kind = Kind::plain) : message(std::move(what)), kind(of_kind) {}
@@ -39,6 +43,7 @@ public:
     Location location;
     std::vector<std::string> hints;
     std::vector<std::string> chain;
+    std::vector<Error> others;  ///< Found in the same go, and reported after it.
 };
 
 /// `what`, followed by the reason in `errno`.

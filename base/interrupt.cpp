@@ -6,15 +6,27 @@
 
 namespace oscar {
 
-void stop_cleanly_on_signals() {
+namespace {
+
+void note_signal(int signal, int flags) {
     struct sigaction action{};
-    action.sa_handler = [](int signal) { interrupting_signal = signal; };
-    action.sa_flags = SA_RESETHAND;
+    action.sa_handler = [](int caught) { interrupting_signal = caught; };
+    action.sa_flags = flags;
+    sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+void stop_cleanly_on_signals() {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         struct sigaction before{};
         sigaction(signal, nullptr, &before);
-        if (before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);  // as under nohup
+        if (before.sa_handler != SIG_IGN) note_signal(signal, SA_RESETHAND);  // as under nohup
     }
+}
+
+void survive_ctrl_c() {
+    note_signal(SIGINT, 0);
 }
 
 void throw_interrupted() {

@@ -8,6 +8,10 @@ namespace oscar {
 /// A second signal ends the process at once.
 void stop_cleanly_on_signals();
 
+/// For the prompt, where Ctrl-C may be pressed any number of times. Whoever catches the error sets
+/// `interrupting_signal` back to 0.
+void survive_ctrl_c();
+
 /// The signal that asked for a stop, or 0.
 inline std::atomic<int> interrupting_signal = 0;
 

@@ -44,7 +44,7 @@ void KeyedStore::keep(const Digest& key, std::string_view payload) {
     try {
         write_file(path_of(key), header_for(key, payload).append(payload));
     } catch (const Error& error) {
-        if (failed_.exchange(true)) return;
+        if (read_only_.exchange(true)) return;
         notices_.warn(Error("going on without this cache: " + error.message)
                           .in_file(folder_)
                           .hint("choose another folder with --cache, or none with --no-cache"));

@@ -21,7 +21,8 @@ public:
     /// With an empty folder, it keeps nothing.
     KeyedStore(std::string folder, Notices& notices) : folder_(std::move(folder)), notices_(notices) {}
 
-    bool is_writable() const { return !folder_.empty() && !failed_; }
+    bool is_writable() const { return !folder_.empty() && !read_only_; }
+    void stop_writing() { read_only_ = true; }
     std::optional<std::string> find(const Digest& key) const;
     void keep(const Digest& key, std::string_view payload);
 
@@ -30,7 +31,7 @@ private:
 
     std::string folder_;
     Notices& notices_;
-    std::atomic<bool> failed_ = false;
+    std::atomic<bool> read_only_ = false;
 };
 
 }  // namespace oscar

@@ -30,9 +30,8 @@ std::optional<double> parse_number(std::string_view word) {
     if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
     if (word.empty()) return std::nullopt;
     double number = 0;
-    const char* const end = word.data() + word.size();
-    const char* const stop = fast_float::from_chars(word.data(), end, number).ptr;
-    return stop == end ? number : parse_respelt(word, stop - word.data());
+    const char* const stop = fast_float::from_chars(word.begin(), word.end(), number).ptr;
+    return stop == word.end() ? number : parse_respelt(word, stop - word.begin());
 }
 
 Error not_a_number(std::string_view word) {

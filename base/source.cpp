@@ -41,15 +41,21 @@ Location Place::locate() const {
     const std::size_t line_end = std::min(text.find_first_of("\r\n", before.size()), text.size());
     const std::size_t marked = std::clamp<std::size_t>(span.end, before.size(), line_end) - before.size();
     return {.file = source->name,
-            .line = static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')) + 1,
+            .line = static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')) +
+                    source->first_line,
             .column = count_characters(before.substr(line_begin)) + 1,
             .width = count_characters(text.substr(before.size(), marked)),
             .excerpt = std::string(text.substr(line_begin, line_end - line_begin))};
 }
 
+std::string Place::spelling() const {
+    return source ? source->text.substr(span.begin, span.end - span.begin) : "";
+}
+
 std::string Place::resolve(const std::string& path) const {
     if (!source) return path;
     if (source->literal.source) return source->literal.resolve(path);
+    if (source->is_computed) return source->included_from.resolve(path);
     return std::filesystem::path(source->name).parent_path() / path;
 }
 

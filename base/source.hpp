@@ -33,6 +33,8 @@ struct Place {
     Span span;
 
     Location locate() const;
+    /// The text that it covers.
+    std::string spelling() const;
     /// `path` as seen from the folder of the script that holds this place.
     std::string resolve(const std::string& path) const;
 };
@@ -41,7 +43,9 @@ struct Source {
     std::string name;
     std::string text;
     Place literal;        ///< For an action string: the string literal that it came from.
-    Place included_from;  ///< For an included file: the directive.
+    Place included_from;  ///< For an included file, the directive; for text that a script computed, its use.
+    bool is_computed = false;
+    std::uint64_t first_line = 1;  ///< What is typed at the prompt is numbered on from the lines before.
 };
 
 }  // namespace oscar

@@ -1,6 +1,9 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <clocale>
+#include <cwctype>
 #include <numeric>
 
 namespace oscar {
@@ -59,6 +62,34 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 int count_characters(std::string_view utf8) {
     return static_cast<int>(utf8.size() - std::count_if(utf8.begin(), utf8.end(), is_continuation_byte));
+}
+
+std::string_view take_character(std::string_view& utf8) {
+    std::size_t length = utf8.empty() ? 0 : 1;
+    while (length < utf8.size() && is_continuation_byte(utf8[length])) ++length;
+    const std::string_view character = utf8.substr(0, length);
+    utf8.remove_prefix(length);
+    return character;
+}
+
+std::string with_case_changed(std::string_view utf8, bool to_upper) {
+    // The user's own locale would make a script's result depend on who runs it.
+    static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    static const locale_t letters = unicode != nullptr ? unicode : newlocale(LC_CTYPE_MASK, "C", nullptr);
+    std::string changed;
+    while (!utf8.empty()) {
+        const std::string_view character = take_character(utf8);
+        const auto lead = static_cast<unsigned char>(character[0]);
+        if (character.size() > 4 ||
+            std::countl_one(lead) != (character.size() > 1 ? std::ssize(character) : 0)) {
+            changed += character;  // no UTF-8
+            continue;
+        }
+        char32_t code = character.size() == 1 ? lead : lead & (0x7FU >> character.size());
+        for (const char byte : character.substr(1)) code = code << 6U | (byte & 0x3FU);
+        append_utf8(changed, to_upper ? towupper_l(code, letters) : towlower_l(code, letters));
+    }
+    return changed;
 }
 
 char unescaped(char letter) {

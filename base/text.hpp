@@ -18,6 +18,10 @@ inline bool is_digit(char byte) {
 }
 
 int count_characters(std::string_view utf8);
+/// Removes the first character from `utf8` and gives it.
+std::string_view take_character(std::string_view& utf8);
+/// For letters of any alphabet.
+std::string with_case_changed(std::string_view utf8, bool to_upper);
 /// What a backslash followed by `letter` stands for in a script's string; 0 if it is no escape.
 char unescaped(char letter);
 

@@ -13,7 +13,7 @@ namespace oscar {
     X(cast_member) X(actor) X(floor) X(shapes) X(camera) X(light)        \
     X(label) X(scene) X(renderers)                                       \
     X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit) X(play) \
-    X(script) X(event) X(liaison)
+    X(script) X(event) X(reflection) X(liaison)
 // clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);

@@ -19,13 +19,17 @@ thread_local Director* current_director = nullptr;
 
 }  // namespace
 
-Director::Director(std::ostream& printed, Notices& warnings, Options chosen)
+Director::Director(Output& printed, Notices& warnings, Options chosen)
     : options(std::move(chosen)),
       notices(warnings),
-      output_(std::make_unique<Output>(printed)),
+      run_command([](const std::string& command, const std::string& folder) {
+          return run_child({"/bin/sh", "-c", command}, folder);
+      }),
+      output_(printed),
       interpreter_(std::make_unique<Interpreter>(*this)),
       schedule_(std::make_unique<Schedule>(*this)),
       outer_(std::exchange(current_director, this)) {
+    renew_steps();
     declare_root_classes(*this);
     // OBJECT and CLASS were made before there was a CLASS to be of.
     for (Class* root : classes_) root->class_ = classes_[1];
@@ -58,18 +62,25 @@ Value Director::send(const Value& receiver, std::string_view selector, const Val
     return send(receiver, Message::from_selector(symbols, selector), argument);
 }
 
-Class& Director::define_class(const std::string& name, const Class* parent, std::string help) {
+Class& Director::define_class(const std::string& name, const Class* parent, std::string help,
+                              Global::Kind kind) {
     auto* made = heap.make<Class>(name, parent, std::move(help));
     made->director_ = this;
     made->class_ = classes_.size() > 1 ? classes_[1] : nullptr;
     made->made_at_ = place();
-    globals.define(globals[name], Global::Kind::object, made, made->made_at_);
+    globals.define(globals[name], kind, made, made->made_at_);
     classes_.push_back(made);
     return *made;
 }
 
-const Class* Director::find_class(const std::string& name) {
-    return dynamic_cast<const Class*>(globals[name].value().as<Object>());
+Class* Director::find_class(std::string_view name) const {
+    const auto found = std::find_if(classes_.begin(), classes_.end(),
+                                    [&](const Class* type) { return type->name() == name; });
+    return found != classes_.end() ? *found : nullptr;
+}
+
+Object& Director::make_built_in(const char* class_name) {
+    return make(*find_class(class_name));
 }
 
 Object& Director::make(Object& model, const std::string& name) {
@@ -85,10 +96,12 @@ Object& Director::make(Object& model, const std::string& name) {
     object->name_ = name;
     object->made_at_ = place();
     object->serial_ = next_serial_++;
-    while (object->script_slots_.size() < type.traits.script_slots) {
-        object->script_slots_.push_back(std::make_unique<Slot<Value>>());
+    if (!name.empty()) {
+        Global& global = globals[name];
+        auto* holder = global.kind == Global::Kind::object ? global.value().as<Object>() : nullptr;
+        if (holder != nullptr && holder != &model && may_replace && may_replace(*holder)) retire(*holder);
+        globals.define(global, Global::Kind::object, object, object->made_at_);
     }
-    if (!name.empty()) globals.define(globals[name], Global::Kind::object, object, object->made_at_);
     if (type.traits.kept) kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
     object->on_made();
     return *object;
@@ -98,11 +111,38 @@ void Director::remove(Object& object) {
     Tracked::forbid_in_binding("delete an object");
     object.on_deleted();
     object.deleted_.set(true);
+    object.is_ordinary_ = false;
     release(object);
     if (object.name_.empty()) return;
     Global& global = globals[object.name_];
     global.kind = Global::Kind::deleted;
     global.value.modify([](const Value&) {});  // it keeps the object, for forwards that named it
+}
+
+void Director::retire(Object& object) {
+    Tracked::forbid_in_binding("delete an object");
+    object.is_retired_ = !object.name_.empty();
+    remove(object);
+}
+
+std::vector<Object*> Director::living(const Class& type) const {
+    std::vector<Object*> found;
+    heap.for_each_cell([&](Cell& cell) {
+        auto* object = dynamic_cast<Object*>(&cell);
+        // Classes have no serial.
+        if (object != nullptr && object->serial_ != 0 && !object->is_deleted() &&
+            object->type().builds_on(type))
+            found.push_back(object);
+    });
+    std::reverse(found.begin(), found.end());
+    spend_steps(static_cast<std::int64_t>(heap.cell_count()));
+    return found;
+}
+
+std::string Director::resolve_file(const std::string& name, const Place& literal) const {
+    std::string path = place().resolve(name);
+    if (on_file_named) on_file_named(literal, path);
+    return path;
 }
 
 void Director::release(const Object& object) {
@@ -115,6 +155,10 @@ Place Director::place() const {
 
 void Director::warn(Error warning, const Place& place) const {
     notices.warn(std::move(warning).at(place));
+}
+
+void Director::renew_steps() const {
+    steps_left = options.most_steps.value_or(std::numeric_limits<std::int64_t>::max());
 }
 
 void Director::collect_garbage() {

@@ -3,9 +3,12 @@
 #include <iosfwd>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <typeindex>
 
+#include "base/child_process.hpp"
+#include "base/noise.hpp"
 #include "director/globals.hpp"
 #include "director/objects/message.hpp"
 #include "director/objects/object.hpp"
@@ -24,9 +27,10 @@ public:
     struct Options {
         std::map<std::string, std::string> definitions;  ///< From -D: text for top-level variables.
         bool safe = false;                               ///< No commands, and no writing of files.
+        std::optional<std::int64_t> most_steps;          ///< See director/values/budget.hpp.
     };
 
-    Director(std::ostream& printed, Notices& warnings, Options chosen);
+    Director(Output& printed, Notices& warnings, Options chosen);
     Director(const Director&) = delete;
     Director& operator=(const Director&) = delete;
     ~Director();
@@ -40,9 +44,9 @@ public:
     Value send(const Value& receiver, const Message& message, const Value& argument = {});
     Value send(const Value& receiver, std::string_view selector, const Value& argument = {});
 
-    Class& define_class(const std::string& name, const Class* parent, std::string help);
-    /// Null if there is none.
-    const Class* find_class(const std::string& name);
+    Class& define_class(const std::string& name, const Class* parent, std::string help, Global::Kind kind);
+    /// The built-in class, even if a script has taken its name; or else a script's. Null if there is none.
+    Class* find_class(std::string_view name) const;
     const std::vector<Class*>& classes() const { return classes_; }
 
     /// A new object of a class, or a copy of an object. A script class's `init` is the caller's to run.
@@ -50,10 +54,13 @@ public:
     /// A new object of the built-in class that `T` declares.
     template <class T>
     T& make(const char* class_name = T::class_name) {
-        const Value type = globals[std::string(class_name)].value();
-        return static_cast<T&>(make(*type.as<Object>()));
+        return static_cast<T&>(make_built_in(class_name));
     }
     void remove(Object& object);
+    /// See Object::is_retired.
+    void retire(Object& object);
+    /// The objects of a class and its subclasses, oldest first. Garbage may be among them.
+    std::vector<Object*> living(const Class& type) const;
     /// From now on an object of a kept class lives only while something refers to it.
     void release(const Object& object);
     /// The number that the next object will get.
@@ -83,26 +90,41 @@ public:
     Place place() const;
     void warn(Error warning, const Place& place) const;
     void collect_garbage();
+    /// Gives the script its whole allowance of steps again.
+    void renew_steps() const;
+
+    /// The path of a file whose name was written at `literal`, if anywhere, seen from the running script.
+    std::string resolve_file(const std::string& name, const Place& literal) const;
+    bool is_interactive() const { return static_cast<bool>(may_replace); }
 
     Interpreter& interpreter() const { return *interpreter_; }
     Schedule& schedule() const { return *schedule_; }
-    Output& output() const { return *output_; }
+    Output& output() const { return output_; }
 
     const Options options;
     Notices& notices;
     Heap heap;
     Symbols symbols;
     Globals globals;
-    std::uint64_t random_state = 0;
+    RandomNumbers random;
+    Slot<std::uint64_t> noise_seed;
+
+    // What the prompt and `oscar check` do differently.
+    std::function<ChildResult(const std::string& command, const std::string& folder)> run_command;
+    /// Asked when a name is made a second time. With true, the first object is retired.
+    std::function<bool(const Object&)> may_replace;
+    std::function<void(const Place& literal, const std::string& path)> on_file_named;
 
 private:
+    Object& make_built_in(const char* class_name);
+
     using Kept = std::map<std::uint64_t, Object*>;
 
     std::vector<Class*> classes_;
     Slot<Kept> kept_;  ///< A slot, since queries such as an actor's `bounds?` depend on who exists.
     std::uint64_t next_serial_ = 1;
     std::map<std::type_index, void*> services_;
-    std::unique_ptr<Output> output_;
+    Output& output_;
     std::unique_ptr<Interpreter> interpreter_;
     std::unique_ptr<Schedule> schedule_;
     Director* outer_;

@@ -8,24 +8,23 @@
 
 namespace oscar {
 
-Error Global::unknown() const {
+Error Global::unknown(std::vector<std::string> known) const {
     if (kind == Kind::deleted) return Error(fmt::format("`{}` has been deleted", name));
-    std::vector<std::string> known;
+    Error error(fmt::format("unknown name `{}`", name), Error::Kind::unknown_name);
+    if (function != nullptr)
+        return std::move(error).hint(fmt::format("a call needs round brackets: `{}(...)`", name));
+    if (name == "None" || name == "null") return std::move(error).hint("write `nil`");
+    known.insert(known.end(), {"true", "false", "self"});
     for (const auto& other : owner.all()) {
         if (other->is_known()) known.push_back(other->name);
     }
-    std::string hint = did_you_mean(name, known);
-    if (hint.empty() && function != nullptr)
-        hint = fmt::format("to call the function, write `{}(...)`", name);
-    if (hint.empty()) {
-        hint =
-            fmt::format("make it with `new: {0}` or `let {0} = ...`, or write \"{0}\" if it is text", name);
-    }
-    return Error(fmt::format("unknown name `{}`", name), Error::Kind::unknown_name).hint(hint);
+    const std::string hint = did_you_mean(name, known);
+    if (!hint.empty()) return std::move(error).hint(hint);
+    return std::move(error).hint(
+        fmt::format("make it with `new: {0}` or `let {0} = ...`, or write \"{0}\" if it is text", name));
 }
 
-Error Global::unknown_function() const {
-    std::vector<std::string> known;
+Error Global::unknown_function(std::vector<std::string> known) const {
     for (const auto& other : owner.all()) {
         if (other->function != nullptr) known.push_back(other->name);
     }
@@ -50,6 +49,14 @@ void Globals::define(Global& global, Global::Kind kind, const Value& value, cons
     global.kind = kind;
     global.made_at = place;
     global.value.set(value);
+}
+
+std::vector<std::string> Globals::names(Global::Kind kind) const {
+    std::vector<std::string> found;
+    for (const auto& global : globals_) {
+        if (global->kind == kind) found.push_back(global->name);
+    }
+    return found;
 }
 
 void Globals::trace(Tracer& tracer) const {

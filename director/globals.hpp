@@ -15,14 +15,15 @@ struct Block;
 /// A name at the top level. It exists from the first time that it is mentioned, so code can refer to it
 /// before anything has been made.
 struct Global {
+    /// A constant is built in, and a script may take its name: so a new built-in class breaks no script.
     enum class Kind : std::uint8_t { unknown, deleted, constant, variable, object };
 
     Global(const Globals& table, std::string spelling) : name(std::move(spelling)), owner(table) {}
 
     bool is_known() const { return kind >= Kind::constant; }
-    /// The error for needing it too soon, with the nearest known name.
-    Error unknown() const;
-    Error unknown_function() const;
+    /// The error for needing it too soon, with the nearest name among those that exist and `known`.
+    Error unknown(std::vector<std::string> known = {}) const;
+    Error unknown_function(std::vector<std::string> known = {}) const;
 
     const std::string name;
     const Globals& owner;
@@ -42,6 +43,7 @@ public:
     void define(Global& global, Global::Kind kind, const Value& value, const Place& place);
 
     const std::vector<std::unique_ptr<Global>>& all() const { return globals_; }
+    std::vector<std::string> names(Global::Kind kind) const;
     void trace(Tracer& tracer) const;
 
 private:

@@ -9,6 +9,7 @@ namespace oscar {
 
 void Output::print(const std::string& text) {
     Tracked::forbid_in_binding("print");
+    if (is_muted) return;
     if (file_) {
         redirected_ += text;
     } else {
@@ -17,12 +18,14 @@ void Output::print(const std::string& text) {
 }
 
 void Output::redirect(const std::string& path, bool append) {
+    if (is_muted) return;
     end_redirection();
     file_ = std::make_unique<AtomicFile>(path);
     redirected_ = append && stamp_of(path) ? read_file(path) : "";
 }
 
 void Output::end_redirection() {
+    if (is_muted) return;
     const std::unique_ptr<AtomicFile> file = std::move(file_);
     if (!file) return;
     file->write(redirected_);

@@ -18,6 +18,9 @@ public:
     void redirect(const std::string& path, bool append);
     void end_redirection();
 
+    /// While it is, none of the three does anything.
+    bool is_muted = false;
+
 private:
     std::ostream& standard_;
     std::unique_ptr<AtomicFile> file_;

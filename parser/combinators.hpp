@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
+#include "parser/spelling.hpp"
 #include "parser/tree_builder.hpp"
 
 // The X3 parsers that the grammar is written with. Only parser.cpp includes this.
@@ -22,7 +23,7 @@ struct Step : x3::parser<Step<Function>> {
     using attribute_type = x3::unused_type;
     static constexpr bool has_attribute = false;
 
-    constexpr explicit Step(Function body) : function(body) {}
+    constexpr explicit Step(Function body) : function(std::move(body)) {}
 
     bool parse(Cursor& at, const Cursor& end, const auto& context, auto& /*rule*/,
                auto& /*attribute*/) const {
@@ -37,7 +38,7 @@ struct Step : x3::parser<Step<Function>> {
 };
 
 template <bool AdoptLast>
-constexpr auto build(Syntax kind, auto parser) {
+constexpr auto build(Syntax kind, const auto& parser) {
     return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         const Cursor before = tree.last_token_end();
         tree.open(at, AdoptLast);
@@ -52,17 +53,17 @@ constexpr auto build(Syntax kind, auto parser) {
 }
 
 /// A node whose children are the nodes that `parser` makes.
-constexpr auto node(Syntax kind, auto parser) {
+constexpr auto node(Syntax kind, const auto& parser) {
     return build<false>(kind, parser);
 }
 
 /// The same, with the node before it as the first child.
-constexpr auto extend(Syntax kind, auto parser) {
+constexpr auto extend(Syntax kind, const auto& parser) {
     return build<true>(kind, parser);
 }
 
 /// What `parser` matches with no space inside.
-constexpr auto token(auto parser) {
+constexpr auto token(const auto& parser) {
     return Step([whole = x3::lexeme[x3::as_parser(parser)]](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         if (!run(whole)) return false;
         tree.saw_token(at);
@@ -71,7 +72,7 @@ constexpr auto token(auto parser) {
 }
 
 /// What `parser` matches is the text of the node being built.
-constexpr auto spelling(auto parser) {
+constexpr auto spelling(const auto& parser) {
     return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         const Cursor begin = at;
         if (!run(parser)) return false;
@@ -81,7 +82,7 @@ constexpr auto spelling(auto parser) {
 }
 
 /// `parser` must match here. If not, the error says that `what` was expected.
-constexpr auto need(const char* what, auto parser) {
+constexpr auto need(const char* what, const auto& parser) {
     return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         const Cursor begin = at;
         if (!run(parser)) tree.expected(what, begin);
@@ -90,7 +91,7 @@ constexpr auto need(const char* what, auto parser) {
 }
 
 /// Counts towards the nesting limit, which keeps the parser's recursion off the end of the stack.
-constexpr auto nested(auto parser) {
+constexpr auto nested(const auto& parser) {
     return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         tree.descend(at);
         const bool matched = run(parser);
@@ -99,8 +100,24 @@ constexpr auto nested(auto parser) {
     });
 }
 
+/// A statement or a member, unless its list ends here. A mistake in it is noted, and parsing goes on behind
+/// it.
+constexpr auto recovering(const char* what, const auto& parser) {
+    return Step([=](Cursor& at, Cursor end, TreeBuilder& tree, auto run) {
+        if (at == end || (*at == '}' && tree.is_nested())) return false;
+        const TreeBuilder::Checkpoint checkpoint = tree.begin_statement(at);
+        try {
+            run(need(what, parser));
+        } catch (const Mistake& mistake) {
+            at = tree.recover(checkpoint, mistake);
+        }
+        tree.end_statement(checkpoint);
+        return true;
+    });
+}
+
 /// Matches nothing, if `test` accepts the builder. It may also change it.
-constexpr auto provided(auto test) {
+constexpr auto provided(const auto& test) {
     return Step([=](Cursor&, Cursor, TreeBuilder& tree, auto) { return test(tree); });
 }
 
@@ -114,8 +131,7 @@ inline constexpr Step name_character([](Cursor& at, Cursor end, TreeBuilder&, au
 /// A whole word that is one of `words`, which has a space on both sides of each.
 constexpr auto one_of(std::string_view words) {
     return Step([=](Cursor& at, Cursor end, TreeBuilder&, auto) {
-        Cursor stop = at;
-        while (const std::size_t length = name_character_length({stop, end})) stop += length;
+        const Cursor stop = at + word_length({at, end});
         const std::string_view word(at, stop);
         if (word.empty()) return false;
         for (std::size_t i = words.find(word); i != std::string_view::npos; i = words.find(word, i + 1)) {

@@ -1,7 +1,7 @@
 #include "parser/parser.hpp"
 
 #include "base/error.hpp"
-#include "base/file.hpp"
+
 #include "parser/combinators.hpp"
 
 namespace oscar {
@@ -23,9 +23,7 @@ constexpr auto keyword(std::string_view words) {
 
 const auto digit = char_('0', '9');
 const auto any_word = !digit >> +name_character;
-const auto reserved = one_of(
-    " and break catch class continue else false for function if in let nil not or return then throw true try "
-    "while ");
+const auto reserved = one_of(keywords);
 const auto digits = ((+digit >> -('.' >> *digit)) | ('.' >> +digit)) >>
                     -(char_("eE") >> -char_("+-") >> +digit);
 const auto quoted = ('"' >> *(('\\' >> char_) | ~char_('"')) >> '"') | ('\'' >> *~char_('\'') >> '\'');
@@ -92,7 +90,7 @@ const auto postfix_def = primary >>
                            extend(index, token('[') >> value >> need("`]`", token(']'))) |
                            extend(call, token('(') >> -(expression >> more_items) >> closing_round));
 
-constexpr auto operation(auto sign, auto operand) {
+constexpr auto operation(const auto& sign, const auto& operand) {
     return extend(binary, spelling(sign) >> need("a value", operand));
 }
 
@@ -119,7 +117,7 @@ const auto a_message_def = node(
 
 const auto end_of_statement_def = token(';') | &lit('}') | x3::eoi;
 const auto end = need("`;`", end_of_statement);
-const auto statements = *(statement | token(';'));
+const auto statements = *(token(';') | recovering("a statement", statement));
 
 const auto a_body_def =
     node(body, token('{') >> nested(statements) >> need("a statement or `}`", token('}')));
@@ -150,9 +148,11 @@ const auto statement_def =
     node(throw_statement, keyword(" throw ") >> value >> end) |
     node(function, keyword(" function ") >> needed_name >> need("`(`", token('(')) >> parameters >>
                        closing_round >> needed_body) |
-    node(class_definition, keyword(" class ") >> needed_name >> need("`:` and a superclass", token(':')) >>
-                               needed_name >> need("`{`", token('{')) >> *(class_member | token(';')) >>
-                               need("`slot`, `init`, `method` or `}`", token('}'))) |
+    node(class_definition,
+         keyword(" class ") >> needed_name >> need("`:` and a superclass", token(':')) >> needed_name >>
+             need("`{`", token('{')) >>
+             nested(*(token(';') | recovering("`slot`, `init`, `method` or `}`", class_member))) >>
+             need("`slot`, `init`, `method` or `}`", token('}'))) |
     node(directive,
          x3::lexeme[spelling(token(lit(">>") | char_("<>!:"))) >> node(Syntax::text, token(rest_of_line))]) |
     node(make, a_name >> token(":=") >> need("a class", a_name) >>
@@ -173,27 +173,27 @@ Node parse(const std::shared_ptr<const Source>& source, const auto& whole) {
     TreeBuilder tree(source);
     Cursor at = source->text.data();
     const Cursor stop = at + source->text.size();
-    x3::phrase_parse(at, stop, x3::with<BuilderTag>(tree)[whole], space);
+    try {
+        x3::phrase_parse(at, stop, x3::with<BuilderTag>(tree)[whole], space);
+    } catch (const Mistake& mistake) {
+        tree.note(explain(source, mistake));
+    } catch (const Error& limit) {
+        tree.note(limit);
+    }
     return tree.finish();
 }
 
 }  // namespace
 }  // namespace grammar
 
-std::shared_ptr<Source> load_script(const std::string& path) {
-    const File file = File::open(path);
-    if (file.size() > largest_script) throw Error("a script may be 64 MB at most").in_file(path);
-    return std::make_shared<Source>(Source{.name = path, .text = decode_text(file.read(0, file.size()))});
-}
-
 Node parse_script(const std::shared_ptr<const Source>& source) {
     using namespace grammar;
-    return parse(source, node(Syntax::body, statements) >> need("a statement", x3::eoi));
+    return parse(source, node(Syntax::body, statements));
 }
 
 Node parse_expression(const std::shared_ptr<const Source>& source) {
     using namespace grammar;
-    return parse(source, value >> need("nothing more", x3::eoi));
+    return parse(source, value >> -token(';') >> need("nothing more", x3::eoi));
 }
 
 bool is_name(const std::string& text) {

@@ -13,9 +13,12 @@ inline constexpr std::size_t largest_script = 64UL << 20U;
 /// Reads a script file, in UTF-8 or UTF-16.
 std::shared_ptr<Source> load_script(const std::string& path);
 
-/// The statements of a script, as a body. Throws an Error at the first mistake.
+/// The same for the `<` directive at `directive`. An error if includes go round in a circle, or too deep.
+std::shared_ptr<Source> load_included(const std::string& path, const Place& directive);
+
+/// The statements of a script, as a body. Throws one Error with all the mistakes that it finds.
 Node parse_script(const std::shared_ptr<const Source>& source);
-/// A source that holds one expression and nothing else.
+/// A source that holds one expression, and perhaps a `;`.
 Node parse_expression(const std::shared_ptr<const Source>& source);
 /// Whether a script could write `text` as a name.
 bool is_name(const std::string& text);

@@ -56,6 +56,10 @@ struct Node {
     std::vector<Node> children;
 
     const Node& operator[](std::size_t index) const { return children[index]; }
+    /// Whether they say the same, wherever they stand.
+    bool operator==(const Node& other) const {
+        return kind == other.kind && text == other.text && children == other.children;
+    }
 };
 
 }  // namespace oscar

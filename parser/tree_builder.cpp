@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/numbers.hpp"
@@ -28,49 +29,7 @@ std::string string_value(std::string_view literal) {
     return value;
 }
 
-std::string_view next_token(std::string_view rest) {
-    std::size_t length = 0;
-    while (const std::size_t more = name_character_length(rest.substr(length))) length += more;
-    if (length == 0 && !rest.empty()) {
-        for (length = 1; length < rest.size() && is_continuation_byte(rest[length]);) ++length;
-    }
-    return rest.substr(0, length);
-}
-
-std::string hint_for(std::string_view token) {
-    constexpr std::array curly_quotes{"\u2018", "\u2019", "\u201C", "\u201D", "\u201E"};
-    if (std::find(curly_quotes.begin(), curly_quotes.end(), token) != curly_quotes.end()) {
-        return "this is a word processor's curly quote: type a straight one, \" or '";
-    }
-    if (token == "\u2212" || token == "\u2013" || token == "\u2014") return "type a plain `-`";
-    if (token == ",") return "a list needs round brackets, as in `(1, 2, 3)`";
-    return "";
-}
-
 }  // namespace
-
-std::size_t name_character_length(std::string_view text) {
-    if (text.empty()) return 0;
-    const char first = text[0];
-    if ((first >= 'a' && first <= 'z') || (first >= 'A' && first <= 'Z') || is_digit(first) || first == '_') {
-        return 1;
-    }
-    // Beyond ASCII everything is a letter but the blocks of signs, spaces and punctuation.
-    const auto lead = static_cast<unsigned char>(first);
-    if (lead < 0xC2 || lead > 0xF4 || text.starts_with("\u00D7") || text.starts_with("\u00F7")) return 0;
-    if (lead == 0xC2 && !text.starts_with("\u00B5")) return 0;
-    if (lead == 0xE2 && !text.starts_with("\u212B")) return 0;
-    if (text.starts_with("\xE3\x80") || text.starts_with("\uFEFF")) return 0;
-    const std::size_t length = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-    const bool whole =
-        text.size() >= length && std::all_of(&text[1], &text[1] + length - 1, is_continuation_byte);
-    return whole ? length : 0;
-}
-
-Place TreeBuilder::place(Cursor begin, Cursor end) const {
-    const Cursor start = source_->text.data();
-    return {source_, {static_cast<std::uint32_t>(begin - start), static_cast<std::uint32_t>(end - start)}};
-}
 
 void TreeBuilder::open(Cursor begin, bool adopt_last) {
     if (adopt_last) begin = source_->text.data() + nodes_.back().span.begin;
@@ -112,23 +71,38 @@ void TreeBuilder::abandon(bool adopted_last) {
 
 void TreeBuilder::descend(Cursor at) {
     if (++nesting_ <= deepest_nesting) return;
-    throw Error(fmt::format("this is nested more than {} deep", deepest_nesting)).at(place(at, at + 1));
+    const auto begin = static_cast<std::uint32_t>(offset_of(at));
+    throw Error(fmt::format("this is nested more than {} deep", deepest_nesting))
+        .at(Place{source_, {begin, begin + 1}});
+}
+
+TreeBuilder::Checkpoint TreeBuilder::begin_statement(Cursor at) {
+    return {nodes_.size(), open_.size(), nesting_, std::exchange(statement_, at)};
 }
 
 void TreeBuilder::expected(std::string_view what, Cursor at) const {
-    const std::string_view rest(at, source_->text.data() + source_->text.size());
-    const std::string_view token = next_token(rest);
-    if (what == "a closing quote") throw Error("this string is never closed").at(place(at, at + 1));
+    throw Mistake{what, offset_of(at), std::min(offset_of(last_token_end_), offset_of(at)),
+                  offset_of(statement_), offset_of(open_.empty() ? at : open_.back().begin)};
+}
 
-    const std::string found = token.empty() ? "the end of the script" : fmt::format("`{}`", token);
-    Error error(fmt::format("expected {}, found {}", what, found));
-    const Cursor before = last_token_end_ != nullptr ? std::min(last_token_end_, at) : at;
-    const bool on_next_line = std::find(before, at, '\n') != at;
-    if (what.ends_with("`;`") && (on_next_line || token.empty())) {
-        throw std::move(error).at(place(before, before)).hint("every statement ends with `;`");
-    }
-    if (token.empty()) throw std::move(error).at(place(before, before));
-    throw std::move(error).at(place(at, at + token.size())).hint(hint_for(token));
+TreeBuilder::Cursor TreeBuilder::recover(const Checkpoint& checkpoint, const Mistake& mistake) {
+    constexpr std::size_t most_errors = 20;
+    const std::string& text = source_->text;
+    // Once the rest has been skipped, every body around it would be found unclosed.
+    if (!has_given_up_) note(explain(source_, mistake));
+    const std::size_t resume = errors_.size() < most_errors ? place_to_resume(text, mistake) : text.size();
+    has_given_up_ = resume == text.size();
+    nodes_.resize(checkpoint.nodes);
+    open_.resize(checkpoint.open);
+    nesting_ = checkpoint.nesting;
+    return last_token_end_ = text.data() + resume;
+}
+
+Node TreeBuilder::finish() {
+    if (errors_.empty()) return std::move(nodes_.back());
+    Error first = errors_.front();
+    first.others.assign(errors_.begin() + 1, errors_.end());
+    throw std::move(first);
 }
 
 }  // namespace oscar

@@ -3,11 +3,12 @@
 #include <string_view>
 #include <vector>
 
+#include "parser/mistakes.hpp"
 #include "parser/syntax.hpp"
 
 namespace oscar {
 
-/// Gathers nodes on a stack as the grammar recognises them, and words the grammar's errors.
+/// Gathers nodes on a stack as the grammar recognises them, and the errors where it does not.
 /// X3 does not roll attributes back when an alternative fails; a stack is simply cut to its old size.
 class TreeBuilder {
 public:
@@ -18,6 +19,14 @@ public:
         Cursor begin;
         std::size_t first_child;
         std::string_view text;
+    };
+
+    /// What to go back to if a statement turns out to be wrong.
+    struct Checkpoint {
+        std::size_t nodes;
+        std::size_t open;
+        int nesting;
+        Cursor outer_statement;
     };
 
     explicit TreeBuilder(std::shared_ptr<const Source> source) : source_(std::move(source)) {}
@@ -34,25 +43,34 @@ public:
 
     void descend(Cursor at);
     void ascend() { --nesting_; }
+    bool is_nested() const { return nesting_ > 0; }
 
     const Node& last() const { return nodes_.back(); }
     /// Changes what the newest node is, once the text after it has shown that.
     void retag_last(Syntax kind) { nodes_.back().kind = kind; }
-    Node finish() { return std::move(nodes_.back()); }
 
+    Checkpoint begin_statement(Cursor at);
+    void end_statement(const Checkpoint& checkpoint) { statement_ = checkpoint.outer_statement; }
+    /// Throws a Mistake.
     [[noreturn]] void expected(std::string_view what, Cursor at) const;
+    /// Notes the mistake, drops its statement, and gives the place to go on from.
+    Cursor recover(const Checkpoint& checkpoint, const Mistake& mistake);
+    void note(Error error) { errors_.push_back(std::move(error)); }
+
+    /// The tree, or else all the errors as one.
+    Node finish();
 
 private:
-    Place place(Cursor begin, Cursor end) const;
+    std::size_t offset_of(Cursor at) const { return at != nullptr ? at - source_->text.data() : 0; }
 
     std::shared_ptr<const Source> source_;
     std::vector<Node> nodes_;
     std::vector<Open> open_;
     Cursor last_token_end_ = nullptr;
+    Cursor statement_ = nullptr;
     int nesting_ = 0;
+    std::vector<Error> errors_;
+    bool has_given_up_ = false;
 };
-
-/// The length of the letter, digit or `_` at the start of `text`; 0 if it starts with something else.
-std::size_t name_character_length(std::string_view text);
 
 }  // namespace oscar

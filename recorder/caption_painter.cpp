@@ -4,12 +4,17 @@
 
 #include <array>
 #include <map>
+#include "base/late_library.hpp"
 
 namespace oscar {
 namespace {
 
+template <auto Free>
+struct Freeing {
+    void operator()(auto* object) const { Free(object); }
+};
 template <class T, auto Free>
-using Owned = std::unique_ptr<T, decltype([](T* object) { Free(object); })>;
+using Owned = std::unique_ptr<T, Freeing<Free>>;
 
 constexpr double margin_share = 0.04;
 
@@ -20,9 +25,7 @@ Vec2 anchor_of(Corner corner) {
     return {index % 3 / 2.0, index >= 3 ? 1 : 0};
 }
 
-}  // namespace
-
-struct CaptionPainter::Fonts {
+struct Fonts {
     Fonts() {
         // Hinting would lay text out differently at each size.
         const Owned<cairo_font_options_t, cairo_font_options_destroy> options(cairo_font_options_create());
@@ -56,11 +59,12 @@ struct CaptionPainter::Fonts {
     Owned<PangoContext, g_object_unref> context{pango_font_map_create_context(map.get())};
 };
 
-CaptionPainter::CaptionPainter() = default;
-CaptionPainter::~CaptionPainter() = default;
+class PangoPainter final : public CaptionPainter {
+    void paint(const std::vector<Caption>& captions, Image& image) override;
+    Fonts fonts_;
+};
 
-void CaptionPainter::paint(const std::vector<Caption>& captions, Image& image) {
-    if (!fonts_) fonts_ = std::make_unique<Fonts>();
+void PangoPainter::paint(const std::vector<Caption>& captions, Image& image) {
     const Owned<cairo_surface_t, cairo_surface_destroy> surface(
         cairo_image_surface_create_for_data(image.pixels.data(), CAIRO_FORMAT_ARGB32, image.size.width,
                                             image.size.height, static_cast<int>(image.row_bytes())));
@@ -73,7 +77,7 @@ void CaptionPainter::paint(const std::vector<Caption>& captions, Image& image) {
     std::vector<double> offsets;
     std::map<Corner, double> stack_heights;
     for (const Caption& caption : captions) {
-        layouts.push_back(fonts_->lay_out(caption, caption.height * height, image.size.width - 2 * margin));
+        layouts.push_back(fonts_.lay_out(caption, caption.height * height, image.size.width - 2 * margin));
         int own_height = 0;
         pango_layout_get_size(layouts.back().get(), nullptr, &own_height);
         offsets.push_back(stack_heights[caption.corner]);
@@ -89,5 +93,13 @@ void CaptionPainter::paint(const std::vector<Caption>& captions, Image& image) {
     }
     cairo_surface_flush(surface.get());
 }
+
+}  // namespace
+
+std::unique_ptr<CaptionPainter> make_caption_painter() {
+    return std::make_unique<PangoPainter>();
+}
+
+OSCAR_LATE_EXPORT(make_caption_painter);
 
 }  // namespace oscar

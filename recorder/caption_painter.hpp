@@ -10,16 +10,11 @@ namespace oscar {
 /// any size. For one thread at a time.
 class CaptionPainter {
 public:
-    CaptionPainter();
-    CaptionPainter(const CaptionPainter&) = delete;
-    CaptionPainter& operator=(const CaptionPainter&) = delete;
-    ~CaptionPainter();
-
-    void paint(const std::vector<Caption>& captions, Image& image);
-
-private:
-    struct Fonts;
-    std::unique_ptr<Fonts> fonts_;
+    virtual ~CaptionPainter() = default;
+    virtual void paint(const std::vector<Caption>& captions, Image& image) = 0;
 };
+
+/// In the late library `text`.
+std::unique_ptr<CaptionPainter> make_caption_painter();
 
 }  // namespace oscar

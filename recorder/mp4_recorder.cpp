@@ -14,6 +14,7 @@ extern "C" {
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
 #include <libswscale/swscale.h>
+#include "base/late_library.hpp"
 }
 
 namespace oscar {
@@ -181,5 +182,7 @@ std::unique_ptr<Recorder> open_mp4_recorder(const Recording& recording, Notices&
     }
     return std::make_unique<Mp4Recorder>(recording, even);
 }
+
+OSCAR_LATE_EXPORT(open_mp4_recorder);
 
 }  // namespace oscar

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "base/interrupt.hpp"
+#include "base/late_library.hpp"
 #include "recorder/caption_painter.hpp"
 
 namespace oscar {
@@ -73,7 +74,8 @@ public:
             recorder.record(frame.picture->value());
         } else {
             Image captioned = frame.picture->value();
-            painter_.paint(frame.shot.captions, captioned);
+            if (!painter_) painter_ = OSCAR_LATE("text", make_caption_painter)();
+            painter_->paint(frame.shot.captions, captioned);
             recorder.record(captioned);
         }
         ++(frame.was_drawn ? counts.rendered : counts.reused);
@@ -85,7 +87,7 @@ private:
     std::map<std::string, std::unique_ptr<Renderer>> renderers_;
     std::deque<std::pair<Digest, std::shared_ptr<std::optional<Image>>>> recent_;
     std::vector<GeometryPtr> last_geometry_;  ///< Held so that the cache finds it, however large it is.
-    CaptionPainter painter_;
+    std::unique_ptr<CaptionPainter> painter_;
 };
 
 auto stage(tbb::filter_mode mode, auto work) {

@@ -1,5 +1,6 @@
 #include "recorder/recorder.hpp"
 
+#include "base/late_library.hpp"
 #include "base/text.hpp"
 #include "recorder/mp4_recorder.hpp"
 #include "recorder/png_recorder.hpp"
@@ -14,8 +15,9 @@ void check_output_name(const std::string& path) {
 
 std::unique_ptr<Recorder> open_recorder(const Recording& recording, Notices& notices) {
     check_output_name(recording.path);
-    return lower_case(recording.path).ends_with(".png") ? open_png_recorder(recording)
-                                                        : open_mp4_recorder(recording, notices);
+    return lower_case(recording.path).ends_with(".png")
+               ? open_png_recorder(recording)
+               : OSCAR_LATE("video", open_mp4_recorder)(recording, notices);
 }
 
 }  // namespace oscar

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "base/late_library.hpp"
+
 namespace oscar {
 
 std::unique_ptr<Renderer> make_ray_tracer();
@@ -12,7 +14,7 @@ namespace {
 const auto& makers() {
     static const std::map<std::string, std::unique_ptr<Renderer> (*)()> all{
         {"RAYTRACER", make_ray_tracer},
-        {"VTK", make_vtk_renderer},
+        {"VTK", [] { return OSCAR_LATE("opengl", make_vtk_renderer)(); }},
     };
     return all;
 }

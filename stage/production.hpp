@@ -34,7 +34,15 @@ struct Production {
     GeometryStore& geometry;
     Overrides overrides;
     bool makes_film = true;
+    bool is_checking = false;  ///< Every shot is composed, for its errors and warnings, but none is kept.
     std::vector<Reel> reels;
+
+    std::vector<std::string> scenes_started;  ///< Their names, which may be empty.
+    /// For the prompt: the scene that would get this place in that list stops the script after its first
+    /// tick.
+    std::optional<std::size_t> scene_to_hold;
+
+    bool looks_at_shots() const { return makes_film || is_checking; }
 };
 
 }  // namespace oscar

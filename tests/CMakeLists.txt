@@ -1,8 +1,10 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(oscar_tests ${sources})
-target_link_libraries(oscar_tests PRIVATE oscar_app fmt::fmt TBB::tbb GTest::gmock GTest::gtest_main)
+
+oscar_program(oscar_tests ${sources})
+target_link_libraries(oscar_tests PRIVATE rapidcheck fmt::fmt TBB::tbb GTest::gmock GTest::gtest_main)
 # The tests' own code need not be quick, and builds in half the time unoptimised.
 target_compile_options(oscar_tests PRIVATE -O0)
 set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -81,7 +81,8 @@ TEST(Layers, HeadersIncludeNoLibraryButGlm) {
 TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
-    Session session(printed, notices, {}, "");
+    Output output(printed);
+    Session session(output, notices, {}, "");
     EXPECT_TRUE(reference_manual(session.director) == read_file(source_path("docs/reference.md")))
         << "run: ./run help --markdown > docs/reference.md";
     for (const Class* type : session.director.classes()) {

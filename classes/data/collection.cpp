@@ -41,8 +41,10 @@ public:
 }  // namespace
 
 void declare_collection(Director& director) {
-    ClassBuilder<Collection>(director, "OBJECT",
-                             "A group. A message that it does not know goes to every member.")
+    ClassBuilder<Collection> collection(director, "OBJECT",
+                                        "A group. A message that it does not know goes to every member.");
+    collection.built().traits.passes_messages_on = true;
+    collection
         .slot("members", &Collection::items, &Collection::living, &Collection::set_members,
               "What it holds, in order.")
         .main_slot("members")

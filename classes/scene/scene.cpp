@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "classes/cast/label.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene_renderer.hpp"
@@ -13,8 +14,6 @@
 namespace oscar {
 namespace {
 
-thread_local Scene* running_scene = nullptr;
-
 /// Bindings that were waiting for a name get their chance, since some have effects.
 void settle_bindings(Object& object) {
     for (const SlotInfo* slot : object.type().slots()) slot->home(object).observe();
@@ -23,7 +22,7 @@ void settle_bindings(Object& object) {
 }  // namespace
 
 Scene* Scene::running() {
-    return running_scene;
+    return static_cast<Scene*>(Director::current().schedule().scene());
 }
 
 void Scene::on_made() {
@@ -78,7 +77,7 @@ double Scene::seconds_to_next_frame() const {
     return static_cast<double>(ticks) / schedule.ticks_per_second();
 }
 
-std::vector<Object*> Scene::checked_cues() {
+std::vector<Object*> Scene::checked_cues() const {
     std::vector<Object*> listed = cues().get();
     for (Object* cue : listed) {
         if (understands(*cue, {symbol::tick, Suffix::command})) continue;
@@ -90,26 +89,49 @@ std::vector<Object*> Scene::checked_cues() {
 }
 
 void Scene::start() {
+    Production& production = director().service<Production>();
+    const bool is_held = production.scene_to_hold == production.scenes_started.size();
+    begin();
+    if (is_held) throw Error("the scene is held", Error::Kind::halted);
+    while (step()) {
+    }
+}
+
+bool Scene::step() {
+    if (cycle_->step(director().schedule())) return true;
+    if (own_camera_ != nullptr) director().remove(*std::exchange(own_camera_, nullptr));
+    return false;
+}
+
+Shot Scene::snapshot() {
+    return composer_->snapshot();
+}
+
+void Scene::begin() {
     Tracked::forbid_in_binding("start a scene");
-    if (running_scene != nullptr)
-        throw Error("a scene cannot start while " + running_scene->description() + " is running");
+    if (running() != nullptr)
+        throw Error("a scene cannot start while " + running()->description() + " is running");
     if (has_run_)
         throw Error(description() + " has already run")
             .hint("to run it again, start a copy: `[film new! start!]`");
     renderers_ = renderers().get();
     if (renderers_.empty()) renderers_.push_back(&director().make<SceneRenderer>("RAYTRACER"));
-    const double rate = director().service<Production>().overrides.fps.value_or(fps());
+    Production& production = director().service<Production>();
+    const double rate = production.overrides.fps.value_or(fps());
     const Schedule& schedule = director().schedule();
-    const TickCycle cycle{
+    double film_time = 0;
+    for (const Reel& reel : production.reels) film_time += reel.duration();
+    cycle_ = std::make_shared<TickCycle>(TickCycle{
         .fps = rate,
         .ticks_per_frame = ticks_per_frame(),
         .frames = planned_frames(),
         .cues = checked_cues(),
+        .film_time = film_time,
         .on_start = [&] { prepare(); },
         .on_new_time =
             [&] {
                 time.set(schedule.time());
-                frame.set(static_cast<int>(schedule.tick() / cycle.ticks_per_frame));
+                frame.set(static_cast<int>(schedule.tick() / cycle_->ticks_per_frame));
             },
         .on_tick = [&] { end_tick(); },
         .on_close = [&] { take_shot(); },
@@ -118,21 +140,16 @@ void Scene::start() {
                 end_actions().run(*this, "the end actions");
                 for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
                 warn_of_still_data();
+                for (const Label* label : cast_of<Label>()) label->warn_if_left_behind();
             },
-    };
+    });
 
-    const Heap::Root root(director().heap, this);
+    production.scenes_started.push_back(name());
     director().release(*this);
     has_run_ = true;
     first_newcomer_ = director().next_serial();
     composer_ = std::make_shared<ShotComposer>(*this, *renderers_.front(), rate);
-    struct Running {
-        ~Running() { running_scene = nullptr; }
-    };
-    running_scene = this;
-    const Running scope;
-    cycle.run(director());
-    if (own_camera_ != nullptr) director().remove(*std::exchange(own_camera_, nullptr));
+    cycle_->begin(*this);
 }
 
 void Scene::prepare() {
@@ -170,6 +187,7 @@ void Scene::prepare() {
 
 void Scene::end_tick() {
     tick_actions().run(*this, "the tick actions");
+    for (Label* label : director().kept<Label>()) label->compare_with_formula();
     if (seconds_to_next_frame() > 0) return take_shot();
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
 }

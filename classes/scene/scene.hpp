@@ -18,7 +18,13 @@ public:
     /// Null between scenes.
     static Scene* running();
 
+    /// Runs it to its end, unless the production holds it.
     void start();
+    /// The same in pieces: the first tick, and each further one. False once it has ended.
+    void begin();
+    bool step();
+    /// The picture of the present moment.
+    Shot snapshot();
     void set_fps(double rate);
     void set_ticks_per_frame(int ticks);
     void set_duration(std::optional<double> seconds);
@@ -78,7 +84,7 @@ private:
     static bool is_among(const CastMember& member, const std::vector<const CastMember*>& sorted);
 
     std::optional<std::int64_t> planned_frames() const;
-    std::vector<Object*> checked_cues();
+    std::vector<Object*> checked_cues() const;
     void prepare();
     void end_tick();
     void take_shot();
@@ -90,6 +96,7 @@ private:
     std::vector<SceneRenderer*> renderers_;
     Camera* own_camera_ = nullptr;
     std::shared_ptr<class ShotComposer> composer_;
+    std::shared_ptr<const struct TickCycle> cycle_;
 };
 
 }  // namespace oscar

@@ -60,19 +60,29 @@ void ShotComposer::shoot() {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
     if (Camera* lens = camera()) lens->prepare();
-    if (production_.makes_film) {
-        reel_.timeline.add(compose());
-    } else if (tick == 0) {
-        compose();  // for its errors
-    }
+    if (!production_.looks_at_shots() && tick > 0) return;  // the first is composed for its errors
+    const Shot shot = compose();
+    sight_.look(shot, camera(), actors());
+    if (production_.makes_film) reel_.timeline.add(shot);
+}
+
+View ShotComposer::automatic_camera() const {
+    View view{.position = flattering_direction(scene_.up().unit, seen_without_camera_)};
+    view.up = true_up(scene_.up().unit, view.position);
+    return framed(view, seen_without_camera_, scene_.picture_size().aspect());
+}
+
+Shot ShotComposer::snapshot() {
+    Shot shot = compose();
+    if (shot.camera.identity == 0) shot.camera = automatic_camera();
+    return shot;
 }
 
 void ShotComposer::hand_over() {
     if (std::exchange(handed_over_, true)) return;
+    if (production_.looks_at_shots()) sight_.warn(scene_);
     reel_.frames = std::max(scene_.frame(), 1);
-    View view{.position = flattering_direction(scene_.up().unit, seen_without_camera_)};
-    view.up = true_up(scene_.up().unit, view.position);
-    reel_.timeline.automatic_camera = framed(view, seen_without_camera_, scene_.picture_size().aspect());
+    reel_.timeline.automatic_camera = automatic_camera();
     if (!production_.makes_film || !reel_.timeline.is_empty()) production_.reels.push_back(std::move(reel_));
 }
 

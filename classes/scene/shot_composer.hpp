@@ -1,5 +1,6 @@
 #pragma once
 
+#include "classes/scene/sight_check.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -18,11 +19,14 @@ public:
     Camera* camera() const;
     /// Adds the present moment to the timeline, once.
     void shoot();
+    /// The present moment. With no camera, it frames what has been seen so far.
+    Shot snapshot();
     /// Gives the reel to the production, if the scene has come to its end.
     void hand_over();
 
 private:
     Shot compose();
+    View automatic_camera() const;
     std::vector<Actor*> actors() const;
 
     const Scene& scene_;
@@ -31,6 +35,7 @@ private:
     Reel reel_;
     std::int64_t last_tick_ = -1;
     Bounds seen_without_camera_;
+    SightCheck sight_;
     bool handed_over_ = false;
 };
 

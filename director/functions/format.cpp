@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "director/functions/functions.hpp"
 #include "director/objects/convert.hpp"
+#include "director/values/budget.hpp"
 
 namespace oscar {
 namespace {
@@ -15,10 +16,15 @@ std::string format_one(const Value& given, std::string_view style) {
     if (style.empty()) return to_text(value);
     if (const auto* list = value.as<List>()) {
         std::vector<std::string> parts;
+        parts.reserve(list->items.size());
         for (const Value& item : list->items) parts.push_back(format_one(item, style));
         return "(" + joined(parts) + ")";
     }
     const std::string field = fmt::format("{{:{}}}", style);
+    constexpr std::size_t most_digits = 3;
+    const auto is_long = [](char digit, int) { return is_digit(digit); };
+    if (std::search_n(style.begin(), style.end(), most_digits + 1, 0, is_long) != style.end())
+        throw Error(fmt::format("the width and precision in `{:.40}` must be below 1000", field));
     try {
         if (!value.is_number()) return fmt::format(fmt::runtime(field), to_text(value));
         const double number = value.number();
@@ -63,6 +69,7 @@ std::string format_values(std::string_view pattern, Arguments values) {
                                         counted(values.size(), "value")));
             }
             text += format_one(values[index], field.substr(std::min(number.size() + 1, field.size())));
+            check_text_length(static_cast<double>(text.size()));
             pattern.remove_prefix(end + 1);
             continue;
         }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
 
 #include "director/interpreter/code.hpp"
+#include "director/values/heap.hpp"
 
 namespace oscar {
 
@@ -11,15 +14,30 @@ void declare_functions(Director& director);
 
 inline constexpr std::uint32_t any_number = 0xFFFFFFFF;
 
-std::span<const NativeFunction> general_functions();
+std::span<const NativeFunction> list_functions();
+std::span<const NativeFunction> text_functions();
 std::span<const NativeFunction> maths_functions();
+std::span<const NativeFunction> chance_functions();
+
+using Numbers = std::array<double, 3>;
+/// Applies `function` to up to three numbers, or to vectors element by element.
+Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numbers&));
+
+struct NumberRange {
+    double from;
+    double step;
+    double count;
+};
+/// What the call would give, if `function` is the built-in `range`. A loop goes through that without a list.
+std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments);
 
 /// fmt's syntax, with `{}` showing a value as `print` does.
 std::string format_values(std::string_view pattern, Arguments values);
 
 // Two statements that the compiler turns into calls.
 
-/// (name, superclass, initialiser), then a (selector, block) for each method and a (name, nil) for each slot.
+/// (name, help, superclass), then the four values of a ClassDefinition::Part for each member. The selector of
+/// `init` is empty.
 extern const NativeFunction class_definer;
 /// (sign, the rest of the line)
 extern const NativeFunction directive_runner;

@@ -1,7 +1,6 @@
 #include <array>
 #include <cmath>
 
-#include "base/archive.hpp"
 #include "base/curves.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
@@ -9,11 +8,7 @@
 #include "director/objects/convert.hpp"
 
 namespace oscar {
-namespace {
 
-using Numbers = std::array<double, 3>;
-
-/// Applies `function` to up to three numbers, or to vectors element by element.
 Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numbers&)) {
     std::array<Value, 3> values;
     Numbers numbers{};
@@ -38,6 +33,8 @@ Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numb
     }
     return heap.list(std::move(results));
 }
+
+namespace {
 
 template <auto Function>
 Value each(Director& director, Arguments arguments) {
@@ -83,6 +80,10 @@ Value length(Director& director, Arguments arguments) {
     return std::sqrt(dot(director, arguments).number());
 }
 
+Value distance(Director& director, Arguments arguments) {
+    return length(director, std::array{arithmetic(director.heap, '-', arguments[0], arguments[1])});
+}
+
 Value normalize(Director& director, Arguments arguments) {
     const Value size = length(director, arguments);
     if (size.number() == 0) throw Error("a vector of length 0 has no direction");
@@ -108,24 +109,9 @@ Value spline(Director& director, Arguments arguments) {
     return point.size() == 1 ? Value(point[0]) : to_value(director.heap, point);
 }
 
-Value random(Director& director, Arguments arguments) {
-    Tracked::forbid_in_binding("call `random`");
-    if (arguments.empty()) return static_cast<double>(hash_of(director.random_state++).low >> 11U) * 0x1p-53;
-    // Each element of a vector gets its own draw.
-    return elementwise(
-        director.heap, std::array{arguments.size() == 2 ? arguments[0] : 0.0, arguments.back()},
-        [](const Numbers& n) { return n[0] + (n[1] - n[0]) * random(Director::current(), {}).number(); });
-}
-
-Value seed(Director& director, Arguments arguments) {
-    Tracked::forbid_in_binding("call `seed`");
-    director.random_state = hash_of(from_value<double>(arguments[0], "`seed`")).low;
-    return {};
-}
-
 #define OF(expression) each<+[](const Numbers& n) -> double { return expression; }>
 
-const std::array<NativeFunction, 34> functions{{
+const std::array<NativeFunction, 33> functions{{
     {"abs(x)", 1, 1, "The size of x. Like the rest, it works on a vector element by element.",
      OF(std::abs(n[0]))},
     {"sign(x)", 1, 1, "-1, 0 or 1.", OF((n[0] > 0) - (n[0] < 0))},
@@ -159,9 +145,7 @@ const std::array<NativeFunction, 34> functions{{
     {"dot(a, b)", 2, 2, "The dot product.", dot},
     {"cross(a, b)", 2, 2, "The cross product.", cross},
     {"normalize(v)", 1, 1, "The vector scaled to length 1.", normalize},
-    {"random(low, high)", 0, 2, "A random number, by default from 0 to 1. Every run draws the same ones.",
-     random},
-    {"seed(n)", 1, 1, "Starts another series of random numbers.", seed},
+    {"distance(a, b)", 2, 2, "The distance between two points.", distance},
 }};
 
 #undef OF

@@ -1,98 +1,68 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include "base/child_process.hpp"
-#include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
 #include "director/interpreter/compiler.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/convert.hpp"
+#include "director/objects/script_class.hpp"
 #include "director/output.hpp"
 #include "parser/parser.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {
 
-constexpr int deepest_includes = 32;
-
 Value define_class(Director& director, Arguments arguments) {
-    const Class* parent = from_value<Class*>(arguments[1], "a superclass");
-    Class& type = director.define_class(to_text(arguments[0]), parent, "A class written in a script.");
-    const auto adopt = [&](const Value& block) {
-        block.as<Block>()->home = &type;
-        return block.as<Block>();
-    };
-    type.traits.initialisers.push_back(adopt(arguments[2]));
-    // Slots first, so that a method of the same name stands in front of its slot.
-    for (const bool slots : {true, false}) {
-        for (std::size_t i = 3; i < arguments.size(); i += 2) {
-            const std::string name = to_text(arguments[i]);
-            if (arguments[i + 1].is_nil() != slots) continue;
-            if (!slots) {
-                type.add_method(Message::from_selector(director.symbols, name),
-                                {.selector = name, .body = adopt(arguments[i + 1])});
-                continue;
-            }
-            const Symbol symbol = director.symbols.intern(name);
-            const Member* inherited = type.find(symbol);
-            if (inherited == nullptr || inherited->slot == nullptr) type.add_script_slot(symbol, name);
+    const Class* parent = from_value<Class*>(arguments[2], "a superclass");
+    ClassDefinition definition;
+    for (std::size_t i = 3; i < arguments.size(); i += 4) {
+        const ClassDefinition::Part part{to_text(arguments[i]), to_text(arguments[i + 1]),
+                                         to_text(arguments[i + 2]), arguments[i + 3].as<Block>()};
+        if (part.selector.empty()) {
+            definition.init = part.block;
+        } else {
+            const bool is_method = suffix_signs.find(part.selector.back()) != std::string_view::npos;
+            (is_method ? definition.methods : definition.slots).push_back(part);
         }
     }
-    return {};
+    return define_script_class(director, to_text(arguments[0]), to_text(arguments[1]), *parent,
+                               std::move(definition));
 }
 
-/// The file that a directive names, with or without quotes, before any comment.
-std::string path_in(std::string_view line, const Place& place) {
-    if (line.starts_with('"') || line.starts_with('\'')) {
-        line = line.substr(1, line.find(line[0], 1) - 1);
-    } else {
-        line = trimmed(line.substr(0, std::min(line.find(" --"), line.find(" #"))));
-        if (line.starts_with("--") || line.starts_with('#')) line = {};
-        if (line.ends_with(';')) line.remove_suffix(1);
-    }
-    return line.empty() ? "" : place.resolve(std::string(line));
+/// Empty if the directive names no file.
+std::string path_in(Director& director, const Text& line) {
+    const std::string_view name = file_in_directive(line.text);
+    return name.empty() ? "" : director.resolve_file(std::string(name), line.literal);
 }
 
 Value include(Director& director, const std::string& path) {
-    if (path.empty()) throw Error("`<` needs the name of a file to include");
-    int depth = 0;
-    for (Place from = director.place(); from.source; from = Place(from.source->included_from)) {
-        std::error_code missing;
-        if (std::filesystem::equivalent(from.source->name, path, missing)) {
-            throw Error(fmt::format("`{}` includes itself", path));
-        }
-        if (++depth > deepest_includes)
-            throw Error(fmt::format("includes are more than {} deep", deepest_includes));
-    }
-    const std::shared_ptr<Source> source = load_script(path);
-    source->included_from = director.place();
-    return call_later(director.heap, *compile_script(director, source), {}, {});
+    return call_later(director.heap, *compile_script(director, load_included(path, director.place())), {},
+                      {});
 }
 
 Value run_directive(Director& director, Arguments arguments) {
     const std::string sign = to_text(arguments[0]);
-    const std::string line = to_text(arguments[1]);
-    const Place place = director.place();
+    const Text& line = *arguments[1].as<Text>();
     Output& output = director.output();
-    if (sign == "<") return include(director, path_in(line, place));
+    if (sign == "<") return include(director, path_in(director, line));
     if (sign == ":") {
-        output.print(line + "\n");
+        output.print(line.text + "\n");
         return {};
     }
     Tracked::forbid_in_binding("run a command or write a file");
-    if (sign != "!" && path_in(line, place).empty()) {
+    Tracked::note_change();
+    if (sign != "!" && file_in_directive(line.text).empty()) {
         output.end_redirection();
     } else if (director.options.safe) {
         throw Error(sign == "!" ? "--safe allows no commands" : "--safe allows no writing of files");
     } else if (sign == "!") {
-        const ChildResult result = run_child({"/bin/sh", "-c", line}, place.resolve(""));
+        const ChildResult result = director.run_command(line.text, director.place().resolve(""));
         output.print(result.output);
         if (result.status != 0) throw Error(fmt::format("the command ended with status {}", result.status));
     } else {
-        output.redirect(path_in(line, place), sign == ">>");
+        output.redirect(path_in(director, line), sign == ">>");
     }
     return {};
 }

@@ -38,8 +38,11 @@ enum class Op : std::uint8_t {
     negate,
     logical_not,
     equal,
+    not_equal,
     less,
     less_equal,
+    greater,
+    greater_equal,
     element,  ///< b[c]
 
     jump,                  ///< to c
@@ -48,21 +51,24 @@ enum class Op : std::uint8_t {
     jump_if_object,        ///< a; to c
     jump_unless_variable,  ///< global b; to c
     loop,                  ///< back to c
-    begin_for,             ///< a: what to go through, which becomes a list; a + 1: the position
-    next_item,             ///< of list b, into a; at its end go to c
+    begin_for,             ///< a: what to go through, which becomes a list; then the position and the count
+    begin_range,  ///< if a is `range`, with b arguments: a is its first number and a + 3 its step; go to c
+    next_item,    ///< of the loop at b, into a; at its end go to c
 
-    call,          ///< block a, with the b registers after it
-    send,          ///< to a, message b, argument a + 1
-    send_super,    ///< the same, looked up above the method's class
-    check_start,   ///< a setter follows the `start!` that a is about to get
-    step_task,     ///< see Task
-    throw_value,   ///< a
-    return_value,  ///< a
+    call,           ///< block a, with the b registers after it
+    send,           ///< to a, message b, argument a + 1
+    send_super,     ///< the same, looked up above the method's class
+    check_start,    ///< a setter follows the `start!` that a is about to get
+    offer_formula,  ///< object a has had its `text` set to what block b gives
+    step_task,      ///< see Task
+    throw_value,    ///< a
+    return_value,   ///< a
 };
 
 struct Instruction {
     Op op;
     char sign = 0;
+    bool c_is_constant = false;  ///< For arithmetic and comparisons.
     std::uint32_t a = 0;
     std::uint32_t b = 0;
     std::uint32_t c = 0;

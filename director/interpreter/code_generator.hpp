@@ -16,6 +16,8 @@ public:
 
     /// With `as_globals`, the `let`s at the top of `body` define global variables.
     Code* script(const Node& body, bool as_globals);
+    /// Code that gives the value of one expression.
+    Code* formula(const Node& node);
 
 private:
     using Scope = CodeWriter::Scope;
@@ -35,7 +37,7 @@ private:
     void jump(const Node& node);
     void try_statement(const Node& node);
     void class_definition(const Node& node);
-    void initialiser(const Node& definition, Register target);
+    void slot_default(const Node& slot, const std::string& class_name, Register target);
     void directive(const Node& node);
     void send_statement(const Node& node);
     void assignment(const Node& name, const Node& message, Register receiver);
@@ -51,7 +53,7 @@ private:
     void list(const Node& node, Register target, bool as_argument);
     void binary(const Node& node, Register target);
     void conditional(const Node& node, Register target, bool as_argument);
-    void call(const Node& node, Register target);
+    void callee_and_arguments(const Node& call, Register target);
     /// A block of `body`, which is statements or one expression.
     void block(const Node& where, const std::string& title, Nodes parameters, const Node& body,
                Register target, bool gives_self = false);
@@ -61,6 +63,8 @@ private:
     void send(const Node& receiver, Nodes messages, Register target);
     void cascade(Register receiver, Nodes messages, Register target, bool to_super = false,
                  const Node* first_name = nullptr);
+    Message selector_of(const Node& message, const Node* first_name);
+    void offer_formula(const Node& message, Register receiver);
     void message_argument(const Node& message, const Message& selector, Register target);
     void emit_send(const Node& where, Register receiver, Message message, bool to_super = false);
     void emit_arithmetic(const Node& where, char sign, Register target, Register left, Register right);

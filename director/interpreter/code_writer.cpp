@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "parser/spelling.hpp"
+
 namespace oscar {
 
 using Home = CodeWriter::Variable::Home;
@@ -11,9 +13,11 @@ CodeWriter::CodeWriter(Code& target, const Node& body, CodeWriter* outer) : code
 }
 
 void CodeWriter::note_captured_names(const Node& node, bool in_block) {
-    if (in_block && node.kind == Syntax::name) captured_names_.insert(node.text);
+    if (in_block && node.kind == Syntax::name) mentions_in_blocks_[node.text].push_back(node.span.begin);
+    // See CodeGenerator::offer_formula for `text`.
     in_block = in_block || node.kind == Syntax::block || node.kind == Syntax::function ||
-               node.kind == Syntax::class_definition || (node.kind == Syntax::message && node.text == "~");
+               node.kind == Syntax::class_definition ||
+               (node.kind == Syntax::message && (node.text == "~" || is_named(node, "text")));
     for (const Node& child : node.children) note_captured_names(child, in_block);
 }
 
@@ -24,8 +28,12 @@ std::uint32_t CodeWriter::emit(const Node& where, Op op, std::uint32_t a, std::u
 }
 
 void CodeWriter::emit_constant(const Node& where, Register target, const Value& value) {
-    emit(where, Op::constant, target, code.constants.size());
+    emit(where, Op::constant, target, add_constant(value));
+}
+
+std::uint32_t CodeWriter::add_constant(const Value& value) {
     code.constants.push_back(value);
+    return code.constants.size() - 1;
 }
 
 Register CodeWriter::reserve() {
@@ -34,7 +42,9 @@ Register CodeWriter::reserve() {
 }
 
 void CodeWriter::declare(const Node& name, Register home) {
-    const bool boxed = captured_names_.contains(name.text);
+    const std::vector<std::uint32_t>& mentions = mentions_in_blocks_[name.text];
+    const auto next_mention = std::lower_bound(mentions.begin(), mentions.end(), name.span.begin);
+    const bool boxed = next_mention != mentions.end() && *next_mention < scope_end_;
     if (boxed) emit(name, Op::make_box, home, home);
     locals_.push_back({name.text, {boxed ? Home::in_box : Home::in_register, home}});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -25,18 +26,25 @@ public:
     class Scope {
     public:
         explicit Scope(CodeWriter& writer)
-            : writer_(writer), registers_(writer.free_register_), locals_(writer.locals_.size()) {}
+            : writer_(writer),
+              registers_(writer.free_register_),
+              locals_(writer.locals_.size()),
+              end_(writer.scope_end_) {}
+        /// Its variables are seen no further than the end of `extent`.
+        Scope(CodeWriter& writer, const Node& extent) : Scope(writer) { writer.scope_end_ = extent.span.end; }
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope() {
             writer_.free_register_ = registers_;
             writer_.locals_.resize(locals_);
+            writer_.scope_end_ = end_;
         }
 
     private:
         CodeWriter& writer_;
         Register registers_;
         std::size_t locals_;
+        std::uint32_t end_;
     };
 
     /// `body` is searched for the names that blocks inside it mention. `outer` is the code around it.
@@ -45,6 +53,7 @@ public:
     std::uint32_t emit(const Node& where, Op op, std::uint32_t a = 0, std::uint32_t b = 0,
                        std::uint32_t c = 0);
     void emit_constant(const Node& where, Register target, const Value& value);
+    std::uint32_t add_constant(const Value& value);
     std::uint32_t here() const { return code.instructions.size(); }
     /// Makes the jump that was emitted at `jump` land here.
     void land(std::uint32_t jump) { code.instructions[jump].c = here(); }
@@ -68,7 +77,8 @@ private:
     void note_captured_names(const Node& node, bool in_block);
 
     CodeWriter* outer_;
-    std::set<std::string_view> captured_names_;
+    std::map<std::string_view, std::vector<std::uint32_t>> mentions_in_blocks_;  ///< Offsets, ascending.
+    std::uint32_t scope_end_ = UINT32_MAX;
     std::vector<Local> locals_;
     std::vector<Local> captures_;
     Register free_register_ = 1;

@@ -3,6 +3,7 @@
 #include "base/numbers.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/code_generator.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {
@@ -13,8 +14,21 @@ const Node* root_name(const Node& node) {
     return node.kind == Syntax::name ? &node : nullptr;
 }
 
-bool is_named(const Node& message, std::string_view name) {
-    return message[0].children.size() == 1 && message[0][0].text == name;
+/// Whether its value could follow something, and working it out again is cheap to compile.
+bool could_be_bound(const Node& node, bool& has_name) {
+    has_name = has_name || node.kind == Syntax::name;
+    if (node.kind == Syntax::block || (node.kind == Syntax::message && changes_slot(suffix_of(node.text[0]))))
+        return false;
+    return std::all_of(node.children.begin(), node.children.end(),
+                       [&](const Node& child) { return could_be_bound(child, has_name); });
+}
+
+std::optional<Op> comparison_for(const std::string& sign) {
+    static const std::map<std::string, Op> comparisons{{"==", Op::equal},  {"!=", Op::not_equal},
+                                                       {"<", Op::less},    {"<=", Op::less_equal},
+                                                       {">", Op::greater}, {">=", Op::greater_equal}};
+    const auto found = comparisons.find(sign);
+    return found != comparisons.end() ? std::optional(found->second) : std::nullopt;
 }
 
 }  // namespace
@@ -42,7 +56,10 @@ void CodeGenerator::expression(const Node& node, Register target) {
         case Syntax::list: return list(node, target, false);
         case Syntax::binary: return binary(node, target);
         case Syntax::conditional: return conditional(node, target, false);
-        case Syntax::call: return call(node, target);
+        case Syntax::call:
+            callee_and_arguments(node, target);
+            out_.emit(node, Op::call, target, node.children.size() - 1);
+            return;
         case Syntax::send: return send(node[0], Nodes(node.children).subspan(1), target);
         case Syntax::block: return block(node, "a block", node[0].children, node[1], target);
         case Syntax::unary:
@@ -102,18 +119,15 @@ void CodeGenerator::binary(const Node& node, Register target) {
         return out_.land(decided);
     }
     const Register left = operand(node[0]);
-    const Register right = operand(node[1]);
-    const Op order = sign.size() == 1 ? Op::less : Op::less_equal;
-    if (sign[0] == '<') {
-        out_.emit(node, order, target, left, right);
-    } else if (sign[0] == '>') {
-        out_.emit(node, order, target, right, left);
-    } else if (sign.size() == 2) {
-        out_.emit(node, Op::equal, target, left, right);
-        if (sign == "!=") out_.emit(node, Op::logical_not, target, target);
+    const bool is_constant = node[1].kind == Syntax::number;
+    const Register right =
+        is_constant ? out_.add_constant(parse_number(node[1].text).value_or(0)) : operand(node[1]);
+    if (const auto comparison = comparison_for(sign)) {
+        out_.emit(node, *comparison, target, left, right);
     } else {
         emit_arithmetic(node, sign[0], target, left, right);
     }
+    out_.code.instructions.back().c_is_constant = is_constant;
 }
 
 void CodeGenerator::emit_arithmetic(const Node& where, char sign, Register target, Register left,
@@ -138,16 +152,15 @@ void CodeGenerator::conditional(const Node& node, Register target, bool as_argum
     out_.land(to_end);
 }
 
-void CodeGenerator::call(const Node& node, Register target) {
-    const Node& callee = node[0];
+void CodeGenerator::callee_and_arguments(const Node& call, Register target) {
+    const Node& callee = call[0];
     if (callee.kind == Syntax::name && !out_.find(callee.text)) {
         out_.emit(callee, Op::get_function, target, global(callee));
     } else {
         expression(callee, target);
         if (callee.kind == Syntax::name) out_.emit(callee, Op::function_or_block, target, global(callee));
     }
-    for (const Node& given : Nodes(node.children).subspan(1)) expression(given, out_.reserve());
-    out_.emit(node, Op::call, target, node.children.size() - 1);
+    for (const Node& given : Nodes(call.children).subspan(1)) expression(given, out_.reserve());
 }
 
 void CodeGenerator::block(const Node& where, const std::string& title, Nodes parameters, const Node& body,
@@ -159,7 +172,7 @@ void CodeGenerator::block(const Node& where, const std::string& title, Nodes par
         inner.scoped_body(body);
         inner.finish(body, gives_self);
     } else {
-        inner.out_.emit(body, Op::return_value, inner.operand(body));
+        inner.formula(body);
     }
     add_block(where, &inner.out_.code, target);
 }
@@ -176,10 +189,11 @@ void CodeGenerator::send(const Node& receiver, Nodes messages, Register target) 
     while (names_slot && owner->kind == Syntax::member) owner = &(*owner)[0];
     expression(*owner, target);
     const Scope scope(out_);
-    const Register result = out_.reserve();
-    cascade(target, messages, result, owner->kind == Syntax::name && owner->text == "super",
-            names_slot ? &receiver : nullptr);
-    out_.emit(receiver, Op::move, target, result);
+    const bool to_super = owner->kind == Syntax::name && owner->text == "super";
+    // With one message, the receiver is not needed again, and the result can take its place.
+    const Register result = messages.size() == 1 && !is_named(messages[0], "text") ? target : out_.reserve();
+    cascade(target, messages, result, to_super, names_slot ? &receiver : nullptr);
+    if (result != target) out_.emit(receiver, Op::move, target, result);
 }
 
 void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, bool to_super,
@@ -188,13 +202,7 @@ void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, 
     const Register given = out_.reserve();
     for (std::size_t i = 0; i < messages.size(); ++i) {
         const Node& node = messages[i];
-        std::vector<Symbol> path;
-        for (const Node& part : node[0].children) path.push_back(director_.symbols.intern(part.text));
-        for (; first_name != nullptr && first_name->kind == Syntax::member; first_name = &(*first_name)[0]) {
-            path.insert(path.begin(), director_.symbols.intern((*first_name)[1].text));
-        }
-        Message message{.suffix = suffix_of(node.text[0])};
-        if (!path.empty()) message = {path[0], message.suffix, {path.begin() + 1, path.end()}};
+        Message message = selector_of(node, std::exchange(first_name, nullptr));
 
         if (is_named(node, "start") && message.suffix == Suffix::command) {
             const auto setter =
@@ -203,11 +211,32 @@ void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, 
             if (setter != messages.end()) out_.emit(*setter, Op::check_start, receiver);
         }
         if (takes_argument(message.suffix)) message_argument(node, message, given);
-        out_.emit(node, Op::move, target, receiver);
-        const bool makes = is_named(node, "new") && (node.text == ":" || node.text == "!");
+        if (target != receiver) out_.emit(node, Op::move, target, receiver);
         emit_send(node, target, std::move(message), to_super);
-        if (makes) out_.emit(node, Op::move, receiver, target);
+        if (makes_object(node) && target != receiver) out_.emit(node, Op::move, receiver, target);
+        if (is_named(node, "text") && node.text == "=") offer_formula(node, receiver);
     }
+}
+
+/// `first_name` is the `a.b.c` before a message with no name of its own.
+Message CodeGenerator::selector_of(const Node& message, const Node* first_name) {
+    std::vector<Symbol> path;
+    for (const Node& part : message[0].children) path.push_back(director_.symbols.intern(part.text));
+    for (; first_name != nullptr && first_name->kind == Syntax::member; first_name = &(*first_name)[0])
+        path.insert(path.begin(), director_.symbols.intern((*first_name)[1].text));
+    const Suffix suffix = suffix_of(message.text[0]);
+    return path.empty() ? Message{.suffix = suffix}
+                        : Message{path[0], suffix, {path.begin() + 1, path.end()}};
+}
+
+/// Lets a label find out whether `text=` was typed for `text~`.
+void CodeGenerator::offer_formula(const Node& message, Register receiver) {
+    bool has_name = false;
+    if (!could_be_bound(message[1], has_name) || !has_name) return;
+    const Scope scope(out_);
+    const Register formula = out_.reserve();
+    block(message, "a binding", {}, message[1], formula);
+    out_.emit(message, Op::offer_formula, receiver, formula);
 }
 
 void CodeGenerator::message_argument(const Node& message, const Message& selector, Register target) {

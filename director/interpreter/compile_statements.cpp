@@ -4,7 +4,9 @@
 #include "director/functions/functions.hpp"
 #include "director/interpreter/code_generator.hpp"
 #include "director/interpreter/compiler.hpp"
+#include "director/values/budget.hpp"
 #include "parser/parser.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {
@@ -22,6 +24,26 @@ Block* compile_script(Director& director, const std::shared_ptr<const Source>& s
     return compile(director, source, source->name, true);
 }
 
+Block* compile_statement(Director& director, const std::shared_ptr<const Source>& source,
+                         const Node& statement) {
+    const Node body{.span = statement.span, .children = {statement}};
+    return director.heap.make<Block>(CodeGenerator(director, source, source->name, body).script(body, true));
+}
+
+Block* compile_expression(Director& director, const std::shared_ptr<const Source>& source,
+                          const Node& expression) {
+    return director.heap.make<Block>(
+        CodeGenerator(director, source, source->name, expression).formula(expression));
+}
+
+std::shared_ptr<const Source> source_in_text(const Text& text, const char* name) {
+    // Only a file is remembered as the user, so that a chain of texts that run texts stays short.
+    Place user = Director::current().place();
+    if (user.source && user.source->is_computed) user = Place(user.source->included_from);
+    spend_steps(std::ssize(text.text));
+    return std::make_shared<Source>(Source{name, text.text, text.literal, user, !text.literal.source});
+}
+
 Block* compile_action(Director& director, const std::shared_ptr<const Source>& source) {
     return compile(director, source, "an action", false);
 }
@@ -36,14 +58,22 @@ CodeGenerator::CodeGenerator(Director& director, std::shared_ptr<const Source> s
 
 Code* CodeGenerator::script(const Node& body, bool as_globals) {
     defines_globals_ = as_globals;
-    // A script's functions are defined first, so that they can stand at its end.
-    const auto is_hoisted = [&](const Node& node) { return as_globals && node.kind == Syntax::function; };
-    for (const bool first_pass : {true, false}) {
-        for (const Node& node : body.children) {
-            if (is_hoisted(node) == first_pass) statement(node);
-        }
+    // A script's functions are defined first, so that they can stand at its end. One that is defined again
+    // changes at that place.
+    std::map<std::string_view, const Node*> hoisted;
+    for (const Node& node : body.children) {
+        if (as_globals && node.kind == Syntax::function && hoisted.emplace(node[0].text, &node).second)
+            statement(node);
+    }
+    for (const Node& node : body.children) {
+        if (!as_globals || node.kind != Syntax::function || hoisted[node[0].text] != &node) statement(node);
     }
     return finish(body, false);
+}
+
+Code* CodeGenerator::formula(const Node& node) {
+    out_.emit(node, Op::return_value, operand(node));
+    return &out_.code;
 }
 
 Code* CodeGenerator::finish(const Node& where, bool gives_self) {
@@ -54,7 +84,7 @@ Code* CodeGenerator::finish(const Node& where, bool gives_self) {
 
 void CodeGenerator::statement(const Node& node) {
     if (node.kind == Syntax::let) return let(node);
-    const Scope scope(out_);
+    const Scope scope(out_, node);
     switch (node.kind) {
         case Syntax::send: return send_statement(node);
         case Syntax::if_statement: return if_statement(node);
@@ -93,7 +123,7 @@ void CodeGenerator::statement(const Node& node) {
 }
 
 void CodeGenerator::scoped_body(const Node& body) {
-    const Scope scope(out_);
+    const Scope scope(out_, body);
     const bool at_top = std::exchange(defines_globals_, false);
     for (const Node& node : body.children) statement(node);
     defines_globals_ = at_top;
@@ -141,9 +171,19 @@ void CodeGenerator::loop_body(const Node& body, std::uint32_t start, std::uint32
 
 void CodeGenerator::for_loop(const Node& node) {
     const Register items = out_.reserve();
-    expression(node[1], items);
-    out_.reserve();
-    out_.emit(node[1], Op::begin_for, items);
+    const Node& given = node[1];
+    std::optional<std::uint32_t> is_range;
+    if (given.kind == Syntax::call && given[0].kind == Syntax::name && given[0].text == "range") {
+        const Scope scope(out_);
+        callee_and_arguments(given, items);
+        is_range = out_.emit(given, Op::begin_range, items, given.children.size() - 1);
+        out_.emit(given, Op::call, items, given.children.size() - 1);
+    } else {
+        expression(given, items);
+    }
+    for (int more = 0; more < 3; ++more) out_.reserve();
+    out_.emit(given, Op::begin_for, items);
+    if (is_range) out_.land(*is_range);
     const Register item = out_.reserve();
     const std::uint32_t start = out_.emit(node[1], Op::next_item, item, items);
     out_.declare(node[0], item);
@@ -173,40 +213,44 @@ void CodeGenerator::try_statement(const Node& node) {
 void CodeGenerator::class_definition(const Node& node) {
     const Register function = out_.reserve();
     out_.emit_constant(node, function, director_.heap.make<Block>(class_definer));
-    out_.emit_constant(node[0], out_.reserve(), text(node[0]));
+    const auto pass = [&](const std::string& words) {
+        out_.emit_constant(node, out_.reserve(), director_.heap.text(words));
+    };
+    const Source& source = *out_.code.source;
+    pass(node[0].text);
+    pass(comment_on(source, node));
     expression(node[1], out_.reserve());
-    initialiser(node, out_.reserve());
-    std::uint32_t arguments = 3;
+    std::set<std::string> selectors;
     for (const Node& member : Nodes(node.children).subspan(2)) {
-        if (member.kind == Syntax::init) continue;
-        const std::string selector = member[0].text + member.text;
-        out_.emit_constant(member, out_.reserve(), director_.heap.text(selector));
+        const std::string selector = member.kind == Syntax::init ? "" : member[0].text + member.text;
+        if (!selectors.insert(selector).second) {
+            throw error_at(
+                member, fmt::format("{} has `{}` twice", node[0].text, selector.empty() ? "init" : selector));
+        }
+        pass(selector);
+        pass(member.kind == Syntax::init ? "" : Place{out_.code.source, member[1].span}.spelling());
+        pass(comment_on(source, member));
         if (member.kind == Syntax::slot) {
-            out_.emit_constant(member, out_.reserve(), {});
+            slot_default(member, node[0].text, out_.reserve());
+        } else if (member.kind == Syntax::init) {
+            block(member, "the `init` of " + node[0].text, {}, member[0], out_.reserve(), true);
         } else {
             block(member, fmt::format("the method `{}` of {}", selector, node[0].text), member[1].children,
                   member[2], out_.reserve(), member.text != "?");
         }
-        arguments += 2;
     }
-    out_.emit(node[0], Op::call, function, arguments);
+    out_.emit(node[0], Op::call, function, 3 + 4 * selectors.size());
 }
 
-/// One block gives the slots their defaults, anew for each object, and then runs `init`.
-void CodeGenerator::initialiser(const Node& definition, Register target) {
-    CodeGenerator inner(director_, out_.code.source, "the `init` of " + definition[0].text, definition, this);
-    for (const Node& member : definition.children) {
-        if (member.kind != Syntax::slot) continue;
-        const Scope scope(inner.out_);
-        const Register self = inner.out_.reserve();
-        inner.out_.emit(member, Op::move, self, 0);
-        inner.argument(member[1], inner.out_.reserve());
-        inner.emit_send(member, self, {director_.symbols.intern(member[0].text), Suffix::set}, true);
-    }
-    for (const Node& member : definition.children) {
-        if (member.kind == Syntax::init) inner.scoped_body(member[0]);
-    }
-    add_block(definition, inner.finish(definition, true), target);
+/// A block, so that each object gets a value of its own.
+void CodeGenerator::slot_default(const Node& slot, const std::string& class_name, Register target) {
+    CodeGenerator inner(director_, out_.code.source,
+                        fmt::format("the slot `{}` of {}", slot[0].text, class_name), slot, this);
+    const Register self = inner.out_.reserve();
+    inner.out_.emit(slot, Op::move, self, 0);
+    inner.argument(slot[1], inner.out_.reserve());
+    inner.emit_send(slot, self, {director_.symbols.intern(slot[0].text), Suffix::set}, true);
+    add_block(slot, inner.finish(slot, true), target);
 }
 
 void CodeGenerator::directive(const Node& node) {

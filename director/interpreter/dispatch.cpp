@@ -7,47 +7,13 @@
 #include "director/interpreter/interpreter.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/convert.hpp"
+#include "director/objects/unknown_selector.hpp"
 #include "director/time/schedule.hpp"
 
 namespace oscar {
 namespace {
 
 constexpr int most_delegates = 200;
-
-/// The empty name is the main slot, unless the class has a method for it.
-const Member* find_member(const Class& type, const Message& message) {
-    const Member* member = type.find(message.name);
-    if (message.name != symbol::main_slot ||
-        (member != nullptr && member->method(message.suffix) != nullptr)) {
-        return member;
-    }
-    return type.find(type.traits.main_slot);
-}
-
-Error unknown_selector(const Object& object, const Message& message) {
-    const Symbols& symbols = object.director().symbols;
-    const std::string& name = symbols.name(message.name);
-    if (name.empty()) {
-        return Error(fmt::format("{} has no main slot for `{}` alone", object.description(),
-                                 sign_of(message.suffix)))
-            .hint("name a slot before the sign, as in `position= (1, 2, 3)`");
-    }
-    const std::string selector = name + sign_of(message.suffix);
-    std::vector<std::string> known = object.type().selectors();
-    // Of two that are equally near, the first is suggested.
-    std::stable_partition(known.begin(), known.end(),
-                          [&](const std::string& other) { return other.back() == selector.back(); });
-    std::stable_partition(known.begin(), known.end(), [&](const std::string& other) {
-        return other.size() == selector.size() && other.starts_with(name);
-    });
-    std::string hint = did_you_mean(selector, known);
-    if (const auto* type = dynamic_cast<const Class*>(&object)) {
-        hint = fmt::format("make an object first: `{} new: name {} ...`", type->name(), selector);
-    } else if (hint.empty()) {
-        hint = fmt::format("`oscar help {}` lists its selectors", object.type().name());
-    }
-    return Error(fmt::format("{} has no selector `{}`", object.description(), selector)).hint(hint);
-}
 
 void check_limits(const SlotInfo& slot, const Value& value) {
     if (slot.limits) slot.limits->check(value, "`" + slot.name + "=`");
@@ -57,6 +23,7 @@ void write_slot(const SlotAddress& address, const Value& value) {
     const SlotInfo& slot = *address.slot;
     Object& object = *address.object;
     check_limits(slot, value);
+    if (slot.has_setter) Tracked::note_change();  // it may fail half-way
     if (address.component == whole_slot) return slot.write(object, value);
     const Value whole = with_element(object.director().heap, slot.read(object), address.component, value);
     const Tracked::ComponentWrite scope(&slot.home(object), address.component);
@@ -163,18 +130,20 @@ Value use_accessors(Director& director, Object& object, const Message& message, 
 std::optional<Value> try_object(Director& director, Object& object, const Message& message,
                                 const Value& argument, const Class* above) {
     const Suffix suffix = message.suffix;
-    const Member* member = find_member(above != nullptr ? *above->parent() : object.type(), message);
+    const Member* member = (above != nullptr ? *above->parent() : object.type()).find(message);
     if (message.rest.empty()) {
         if (Block* own = above == nullptr ? object.own_method(message.name, suffix) : nullptr) {
             return call_method(director, *own, object, suffix, argument);
         }
         if (const MethodInfo* method = member != nullptr ? member->method(suffix) : nullptr) {
-            return method->body != nullptr ? call_method(director, *method->body, object, suffix, argument)
-                                           : method->native(object, argument);
+            if (method->body != nullptr)
+                return call_method(director, *method->body, object, suffix, argument);
+            if (!method->only_reads) Tracked::note_change();
+            return method->native(object, argument);
         }
     }
     // `super` also reaches the class's own slot behind a method of the same name.
-    if (above != nullptr && member == nullptr) member = find_member(*above, message);
+    if (above != nullptr && member == nullptr) member = above->find(message);
 
     const bool acts = suffix == Suffix::command || suffix == Suffix::argument;
     const SlotInfo* slot = member != nullptr ? member->slot : nullptr;
@@ -217,7 +186,7 @@ Value deliver_to_list(Director& director, const Value& list, const Message& mess
 Value deliver(Director& director, const Value& receiver, const Message& message, const Value& argument,
               const Class* above) {
     if (receiver.is(Type::list)) return deliver_to_list(director, receiver, message, argument);
-    auto* const first = receiver.as<Object>();
+    auto* const first = resolved(receiver).as<Object>();
     if (first == nullptr) {
         throw Error(
             fmt::format("cannot send `{}` to {}", message.spelling(director.symbols), describe(receiver)))
@@ -243,14 +212,11 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
 }
 
 bool understands(const Object& object, const Message& message) {
-    const Member* member = find_member(object.type(), message);
-    const bool acts = message.suffix == Suffix::command || message.suffix == Suffix::argument;
-    return has_method(object, member, message.name, message.suffix) ||
-           (!acts && member != nullptr && member->slot != nullptr);
+    return object.own_method(message.name, message.suffix) != nullptr || object.type().understands(message);
 }
 
 SlotAddress find_slot(Object& object, const Message& message) {
-    const Member* member = find_member(object.type(), message);
+    const Member* member = object.type().find(message);
     if (member == nullptr || member->slot == nullptr)
         throw unknown_selector(object, message.with(Suffix::set));
     if (message.rest.empty()) return {&object, member->slot};

@@ -1,54 +1,24 @@
-#include <fmt/core.h>
+#include <cmath>
 
 #include "base/interrupt.hpp"
-#include "base/numbers.hpp"
-#include "base/text.hpp"
 #include "director/director.hpp"
+#include "director/functions/functions.hpp"
+#include "director/interpreter/definitions.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/interpreter.hpp"
+#include "director/values/budget.hpp"
 #include "director/values/operators.hpp"
 
 namespace oscar {
 namespace {
 
-/// What `-D name=text` gives a variable whose own value is `original`.
-Value defined_value(Heap& heap, std::string_view text, const Value& original) {
-    if (original.is(Type::text)) return heap.text(std::string(text));
-    text = trimmed(text);
-    if (text == "true" || text == "false") return Value::boolean(text == "true");
-    if (text == "nil") return {};
-    if (const auto number = parse_number(text)) return *number;
-    if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
-    if (!original.is(Type::list) && text.find(',') == std::string_view::npos) {
-        const bool is_quoted = text.size() > 1 && text.starts_with('"') && text.ends_with('"');
-        return heap.text(std::string(is_quoted ? text.substr(1, text.size() - 2) : text));
-    }
-    std::vector<Value> items;
-    while (!text.empty()) {
-        const std::string_view item = text.substr(0, text.find(','));
-        items.push_back(defined_value(heap, item, {}));
-        text.remove_prefix(std::min(item.size() + 1, text.size()));
-    }
-    return heap.list(std::move(items));
+[[noreturn]] void throw_unknown(const Global& global, bool as_function) {
+    throw as_function ? global.unknown_function() : global.unknown();
 }
 
-void define_variable(Director& director, Global& global, const Value& value) {
-    const auto given = director.options.definitions.find(global.name);
-    const bool overridden = given != director.options.definitions.end();
-    director.globals.define(global, Global::Kind::variable,
-                            overridden ? defined_value(director.heap, given->second, value) : value,
-                            director.place());
-}
-
-Value value_of(const Global& global) {
-    const Value& value = global.value();
-    if (!global.is_known()) throw global.unknown();
-    return value;
-}
-
-Value function_of(const Global& global, const Value& variable) {
-    if (variable.is(Type::block)) return variable;
-    if (global.function == nullptr) throw global.unknown_function();
+Block* function_of(const Global& global, const Value& variable) {
+    if (variable.is(Type::block)) return variable.as<Block>();
+    if (global.function == nullptr) throw_unknown(global, true);
     return global.function;
 }
 
@@ -76,134 +46,248 @@ void check_start(const Value& receiver) {
         .hint("move `start!` to the end of the statement");
 }
 
+/// What the receiver's class has for a message, where nothing about the object itself can change that.
+const Member* plain_member(const Object* object, const Message& message) {
+    const bool is_plain = object != nullptr && message.rest.empty() && object->is_ordinary();
+    return is_plain ? object->type().find(message.name) : nullptr;
+}
+
+/// Reads a script class's slot, or writes a number to it, in place of `deliver`. False for anything less
+/// simple.
+bool use_script_slot(Object& object, const Member& member, const Message& message, Value* registers) {
+    if (member.script_index < 0) return false;
+    Slot<Value>* slot = object.script_slot_at(member.script_index, message.name);
+    if (slot == nullptr || slot->is_watched()) return false;
+    const Value& old = (*slot)();
+    if (message.suffix == Suffix::query) {
+        if (old.is(Type::forward) || old.is(Type::object)) return false;
+        registers[0] = old;
+        return true;
+    }
+    if (!changes_slot(message.suffix) || !registers[1].is_number()) return false;
+    double number = registers[1].number();
+    if (message.suffix != Suffix::set) {
+        if (!old.is_number()) return false;
+        number = arithmetic(sign_of(message.suffix), old.number(), number);
+    }
+    if (!std::isfinite(number)) return false;
+    slot->set(number);
+    return true;
+}
+
+/// Puts the loop's next item in `item`; false at its end. See Op::begin_for for the registers.
+bool take_next_item(Value* loop, Value& item) {
+    const double position = loop[1].number();
+    if (position >= loop[2].number()) return false;
+    loop[1] = position + 1;
+    if (loop[0].is_number()) {
+        item = loop[0].number() + position * loop[3].number();
+    } else {
+        item = resolved(loop[0].as<List>()->items[static_cast<std::size_t>(position)]);
+    }
+    return true;
+}
+
+bool begin_range(Value* loop, std::size_t arguments) {
+    const auto numbers = range_given_to(loop[0], Arguments(loop + 1, arguments));
+    if (!numbers) return false;
+    loop[0] = numbers->from;
+    loop[1] = 0.0;
+    loop[2] = numbers->count;
+    loop[3] = numbers->step;
+    return true;
+}
+
 }  // namespace
 
+// The cases that loops spend their time in are written out here. All others go through `execute_rare`, which
+// keeps this function small enough for its variables to stay in the processor's registers.
 std::optional<Value> Interpreter::execute(Fiber& fiber) {
-    Heap& heap = director_.heap;
-    Globals& globals = director_.globals;
-    Fiber::Frame* frame = nullptr;
-    const Code* code = nullptr;
-    Value* r = nullptr;
-    // Calls move the frames and the stack.
-    const auto reload = [&] {
-        frame = &fiber.frames_.back();
-        code = frame->block->code;
-        r = &fiber.stack_[frame->base];
-    };
-    /// True when that was the fiber's last frame.
-    const auto leave = [&](Value result) {
-        r[0] = result;
-        fiber.frames_.pop_back();
-        if (!fiber.frames_.empty()) reload();
-        return fiber.frames_.empty();
-    };
-    reload();
+    Fiber::Frame* frame = &fiber.frames_.back();
+    const Instruction* next = frame->next;
+    const Code* code = frame->block->code;
+    Value* r = &fiber.stack_[frame->base];
+
     while (true) {
-        const Instruction& i = *frame->next++;
-        const auto go = [&] { frame->next = code->instructions.data() + i.c; };
-        const auto on_numbers = [&] { return r[i.b].is_number() && r[i.c].is_number(); };
-        const auto general = [&] { return arithmetic(heap, i.sign, r[i.b], r[i.c]); };
+        const Instruction& i = *next++;
+        frame->next = next;
+        const auto right = [&]() -> const Value& {
+            return (i.c_is_constant ? code->constants.data() : r)[i.c];
+        };
+        const auto calculate = [&](char sign) __attribute__((always_inline)) {
+            const Value& c = right();
+            if (r[i.b].is_number() && c.is_number()) [[likely]] {
+                r[i.a] = arithmetic(sign, r[i.b].number(), c.number());
+            } else {
+                r[i.a] = arithmetic(director_.heap, sign, r[i.b], c);
+            }
+        };
+        // The jump that nearly always follows a comparison is taken at once.
+        const auto compare = [&](Op op, auto on_numbers) __attribute__((always_inline)) {
+            const Value& c = right();
+            const bool holds = r[i.b].is_number() && c.is_number() ? on_numbers(r[i.b].number(), c.number())
+                                                                   : holds_between(op, r[i.b], c);
+            r[i.a] = Value::boolean(holds);
+            if (next->op == Op::jump_if_false && next->a == i.a)
+                next = holds ? next + 1 : &code->instructions[next->c];
+        };
+        const auto enter_at_once = [&](Block& block, std::size_t arguments) __attribute__((always_inline)) {
+            const std::size_t base = frame->base + i.a;
+            enter(fiber, block, base, arguments);
+            frame = &fiber.frames_.back();
+            code = block.code;
+            next = code->instructions.data();
+            r = &fiber.stack_[base];
+        };
+
         switch (i.op) {
-            case Op::constant: r[i.a] = code->constants[i.b]; break;
-            case Op::move: r[i.a] = r[i.b]; break;
-            case Op::list: r[i.a] = heap.list(std::vector<Value>(r + i.b, r + i.b + i.c)); break;
+            case Op::constant: r[i.a] = code->constants[i.b]; continue;
+            case Op::move: r[i.a] = r[i.b]; continue;
+            case Op::get_global: {
+                const Global& global = director_.globals[i.b];
+                r[i.a] = global.value();
+                if (!global.is_known()) throw_unknown(global, false);
+                continue;
+            }
+            case Op::set_global: director_.globals[i.b].value.set(r[i.a]); continue;
+            case Op::get_function: {
+                const Global& global = director_.globals[i.b];
+                r[i.a] = function_of(global, global.value());
+                continue;
+            }
+            case Op::get_box: r[i.a] = r[i.b].as<Box>()->value(); continue;
+            case Op::set_box: r[i.b].as<Box>()->value.set(r[i.a]); continue;
+            case Op::get_capture: r[i.a] = frame->block->captures[i.b]; continue;
 
-            case Op::get_global: r[i.a] = value_of(globals[i.b]); break;
-            case Op::forward_if_unknown:
-                if (globals[i.b].is_known() || Tracked::binding_is_running()) break;
-                r[i.a] = heap.make<Forward>(globals[i.b], fiber.place());
-                go();
-                break;
-            case Op::define_global: define_variable(director_, globals[i.b], r[i.a]); break;
-            case Op::set_global: globals[i.b].value.set(r[i.a]); break;
-            case Op::get_function: r[i.a] = function_of(globals[i.b], globals[i.b].value()); break;
-            case Op::function_or_block: r[i.a] = function_of(globals[i.b], r[i.a]); break;
-            case Op::define_function: globals[i.b].function = r[i.a].as<Block>(); break;
+            case Op::add: calculate('+'); continue;
+            case Op::subtract: calculate('-'); continue;
+            case Op::multiply: calculate('*'); continue;
+            case Op::arithmetic: calculate(i.sign); continue;
+            case Op::logical_not: r[i.a] = Value::boolean(!is_true(r[i.b])); continue;
+            case Op::equal: compare(Op::equal, std::equal_to()); continue;
+            case Op::not_equal: compare(Op::not_equal, std::not_equal_to()); continue;
+            case Op::less: compare(Op::less, std::less()); continue;
+            case Op::less_equal: compare(Op::less_equal, std::less_equal()); continue;
+            case Op::greater: compare(Op::greater, std::greater()); continue;
+            case Op::greater_equal: compare(Op::greater_equal, std::greater_equal()); continue;
 
-            case Op::make_box: r[i.a] = heap.make<Box>(r[i.b]); break;
-            case Op::get_box: r[i.a] = r[i.b].as<Box>()->value(); break;
-            case Op::set_box: r[i.b].as<Box>()->value.set(r[i.a]); break;
-            case Op::get_capture: r[i.a] = frame->block->captures[i.b]; break;
-            case Op::make_block: r[i.a] = make_block(heap, code->blocks[i.b], *frame->block, r); break;
-
-            case Op::add: r[i.a] = on_numbers() ? r[i.b].number() + r[i.c].number() : general(); break;
-            case Op::subtract: r[i.a] = on_numbers() ? r[i.b].number() - r[i.c].number() : general(); break;
-            case Op::multiply: r[i.a] = on_numbers() ? r[i.b].number() * r[i.c].number() : general(); break;
-            case Op::arithmetic: r[i.a] = general(); break;
-            case Op::negate: r[i.a] = arithmetic(heap, '-', 0.0, r[i.b]); break;
-            case Op::logical_not: r[i.a] = Value::boolean(!is_true(r[i.b])); break;
-            case Op::equal: r[i.a] = Value::boolean(equal(r[i.b], r[i.c])); break;
-            case Op::less:
-                r[i.a] = Value::boolean(on_numbers() ? r[i.b].number() < r[i.c].number()
-                                                     : less(r[i.b], r[i.c], false));
-                break;
-            case Op::less_equal: r[i.a] = Value::boolean(less(r[i.b], r[i.c], true)); break;
-            case Op::element:
-                r[i.a] = r[i.b].is(Type::object)
-                             ? director_.send(r[i.b], Message{.suffix = Suffix::index}, r[i.c])
-                             : element(r[i.b], r[i.c]);
-                break;
-
-            case Op::jump: go(); break;
+            case Op::jump: next = &code->instructions[i.c]; continue;
             case Op::jump_if_false:
-                if (!is_true(r[i.a])) go();
-                break;
+                if (!is_true(r[i.a])) next = &code->instructions[i.c];
+                continue;
             case Op::jump_if_true:
-                if (is_true(r[i.a])) go();
-                break;
+                if (is_true(r[i.a])) next = &code->instructions[i.c];
+                continue;
             case Op::jump_if_object:
-                if (r[i.a].is(Type::object)) go();
-                break;
+                if (r[i.a].is(Type::object)) next = &code->instructions[i.c];
+                continue;
             case Op::jump_unless_variable:
-                if (globals[i.b].kind != Global::Kind::variable) go();
-                break;
+                if (director_.globals[i.b].kind != Global::Kind::variable) next = &code->instructions[i.c];
+                continue;
             case Op::loop:
                 check_interrupt();
-                pause_point();
-                go();
-                break;
-            case Op::begin_for:
-                if (!r[i.a].is(Type::list)) r[i.a] = heap.list(items_of(r[i.a], "`for`"));
-                r[i.a + 1] = 0.0;
-                break;
-            case Op::next_item: {
-                const std::vector<Value>& items = r[i.b].as<List>()->items;
-                const double position = r[i.b + 1].number();
-                r[i.b + 1] = position + 1;
-                if (position < static_cast<double>(items.size())) {
-                    r[i.a] = resolved(items[static_cast<std::size_t>(position)]);
-                } else {
-                    go();
-                }
-                break;
-            }
+                spend_steps();
+                if (director_.heap.wants_collection()) pause_point();
+                next = &code->instructions[i.c];
+                continue;
+            case Op::next_item:
+                if (!take_next_item(r + i.b, r[i.a])) next = &code->instructions[i.c];
+                continue;
 
             case Op::call:
-                if (!call_block(fiber, frame->base + i.a, i.b)) return std::nullopt;
-                reload();
-                break;
-            case Op::send:
-                if (!send(fiber, frame->base + i.a, code->messages[i.b])) return std::nullopt;
-                reload();
-                break;
-            case Op::send_super:
-                accept(fiber, frame->base + i.a,
-                       send_to_super(director_, *frame->block, r[i.a], code->messages[i.b], r[i.a + 1]));
-                reload();
-                break;
-            case Op::check_start: check_start(r[i.a]); break;
-            case Op::step_task:
-                if (const auto result = step_task(fiber)) {
-                    if (leave(*result)) return result;
+                if (Block* block = r[i.a].as<Block>(); block != nullptr && block->code != nullptr)
+                    [[likely]] {
+                    enter_at_once(*block, i.b);
+                    r[0] = block->self;
+                    continue;
                 }
-                reload();
+                if (!call_native(fiber, frame->base + i.a, i.b)) return std::nullopt;
                 break;
-            case Op::throw_value: thrown_ = r[i.a]; throw Error(to_text(thrown_), Error::Kind::thrown);
+            case Op::send: {
+                const Message& message = code->messages[i.b];
+                auto* object = r[i.a].as<Object>();
+                if (const Member* member = plain_member(object, message)) {
+                    const MethodInfo* method = member->method(message.suffix);
+                    if (method != nullptr && method->body != nullptr && !r[i.a + 1].is(Type::forward)) {
+                        enter_at_once(*method->body, takes_argument(message.suffix) ? 1 : 0);
+                        continue;
+                    }
+                    if (use_script_slot(*object, *member, message, r + i.a)) continue;
+                }
+                if (!send(fiber, frame->base + i.a, message)) return std::nullopt;
+                break;
+            }
             case Op::return_value:
-                if (leave(r[i.a])) return r[0];
+                r[0] = r[i.a];
+                fiber.frames_.pop_back();
+                if (fiber.frames_.empty()) return r[0];
                 break;
+            default:
+                if (!execute_rare(fiber, i))
+                    return fiber.frames_.empty() ? std::optional(fiber.stack_[0]) : std::nullopt;
         }
+        // A call has begun or ended, which may also have moved the stack.
+        frame = &fiber.frames_.back();
+        next = frame->next;
+        code = frame->block->code;
+        r = &fiber.stack_[frame->base];
     }
+}
+
+bool Interpreter::execute_rare(Fiber& fiber, const Instruction& i) {
+    Heap& heap = director_.heap;
+    Globals& globals = director_.globals;
+    Fiber::Frame& frame = fiber.frames_.back();
+    const Code& code = *frame.block->code;
+    Value* const r = &fiber.stack_[frame.base];
+    switch (i.op) {
+        case Op::list: r[i.a] = heap.list(std::vector<Value>(r + i.b, r + i.b + i.c)); break;
+        case Op::forward_if_unknown:
+            if (globals[i.b].is_known() || Tracked::binding_is_running()) break;
+            r[i.a] = heap.make<Forward>(globals[i.b], fiber.place());
+            frame.next = &code.instructions[i.c];
+            break;
+        case Op::define_global: define_variable(director_, globals[i.b], r[i.a]); break;
+        case Op::function_or_block: r[i.a] = function_of(globals[i.b], r[i.a]); break;
+        case Op::define_function:
+            Tracked::note_change();
+            globals[i.b].function = r[i.a].as<Block>();
+            break;
+        case Op::make_box: r[i.a] = heap.make<Box>(r[i.b]); break;
+        case Op::make_block: r[i.a] = make_block(heap, code.blocks[i.b], *frame.block, r); break;
+        case Op::negate: r[i.a] = arithmetic(heap, '-', 0.0, r[i.b]); break;
+        case Op::element:
+            r[i.a] = r[i.b].is(Type::object)
+                         ? director_.send(r[i.b], Message{.suffix = Suffix::index}, r[i.c])
+                         : element(r[i.b], r[i.c]);
+            break;
+        case Op::begin_range:
+            if (begin_range(r + i.a, i.b)) frame.next = &code.instructions[i.c];
+            break;
+        case Op::begin_for:
+            if (!r[i.a].is(Type::list)) r[i.a] = heap.list(items_of(r[i.a], "`for`"));
+            r[i.a + 1] = 0.0;
+            r[i.a + 2] = static_cast<double>(r[i.a].as<List>()->items.size());
+            break;
+        case Op::send_super:
+            return accept(fiber, frame.base + i.a,
+                          send_to_super(director_, *frame.block, r[i.a], code.messages[i.b], r[i.a + 1]));
+        case Op::check_start: check_start(r[i.a]); break;
+        case Op::offer_formula:
+            if (auto* object = r[i.a].as<Object>()) object->saw_formula(*r[i.b].as<Block>());
+            break;
+        case Op::step_task: return step_task(fiber);
+        default: thrown_ = r[i.a]; throw Error(to_text(thrown_), Error::Kind::thrown);
+    }
+    return true;
+}
+
+bool Interpreter::holds_between(Op comparison, const Value& left, const Value& right) {
+    if (comparison == Op::equal || comparison == Op::not_equal)
+        return equal(left, right) == (comparison == Op::equal);
+    const bool or_equal = comparison == Op::less_equal || comparison == Op::greater_equal;
+    const bool is_less = comparison == Op::less || comparison == Op::less_equal;
+    return less(is_less ? left : right, is_less ? right : left, or_equal);
 }
 
 }  // namespace oscar

@@ -21,14 +21,13 @@ Place place_in(const Code& code, const Instruction* next) {
     return {code.source, code.spans[std::max<std::ptrdiff_t>(done - 1, 0)]};
 }
 
-[[noreturn]] void wrong_argument_count(const std::string& name, std::size_t least, std::size_t most,
-                                       std::size_t given) {
+}  // namespace
+
+Error wrong_argument_count(const std::string& name, std::size_t least, std::size_t most, std::size_t given) {
     std::string wanted = counted(given < least ? least : most, "argument");
     if (least != most) wanted = (given < least ? "at least " : "at most ") + wanted;
-    throw Error(fmt::format("{} takes {}, not {}", name, wanted, given));
+    return Error(fmt::format("{} takes {}, not {}", name, wanted, given));
 }
-
-}  // namespace
 
 void Fiber::trace(Tracer& tracer) const {
     std::size_t used = 0;
@@ -106,7 +105,7 @@ std::optional<Value> Interpreter::run(Fiber& fiber) {
 }
 
 bool Interpreter::catch_error(Fiber& fiber, const Error& error) {
-    if (error.kind == Error::Kind::interrupted) return false;
+    if (error.kind >= Error::Kind::interrupted) return false;
     for (std::size_t depth = fiber.frames_.size(); depth > 0; --depth) {
         Fiber::Frame& frame = fiber.frames_[depth - 1];
         const Code& code = *frame.block->code;
@@ -142,16 +141,16 @@ void Interpreter::add_chain(const Fiber& fiber, Error& error) {
     }
 }
 
-void Interpreter::enter(Fiber& fiber, Block& block, std::size_t base, std::size_t arguments) {
-    const Code& code = *block.code;
+void Interpreter::make_room(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments) {
     if (arguments != code.parameters)
-        wrong_argument_count(code.name, code.parameters, code.parameters, arguments);
+        throw wrong_argument_count(code.name, code.parameters, code.parameters, arguments);
     if (fiber.frames_.size() > deepest_calls) {
         throw Error(fmt::format("calls are nested more than {} deep", deepest_calls))
             .hint("a function or method may be calling itself without end");
     }
+    if (fiber.frames_.size() == fiber.frames_.capacity())
+        fiber.frames_.reserve(std::min(2 * fiber.frames_.size() + 2, deepest_calls + 1));
     if (fiber.stack_.size() < base + code.registers) fiber.stack_.resize(2 * (base + code.registers));
-    fiber.frames_.push_back({&block, code.instructions.data(), base});
 }
 
 bool Interpreter::accept(Fiber& fiber, std::size_t slot, const Value& result) {
@@ -162,52 +161,39 @@ bool Interpreter::accept(Fiber& fiber, std::size_t slot, const Value& result) {
     return true;
 }
 
-bool Interpreter::call_block(Fiber& fiber, std::size_t base, std::size_t arguments) {
-    auto* block = fiber.stack_[base].as<Block>();
-    if (block == nullptr) throw Error(describe(fiber.stack_[base]) + " cannot be called");
-    if (const NativeFunction* native = block->native) {
-        if (arguments < native->least_arguments || arguments > native->most_arguments) {
-            wrong_argument_count(fmt::format("`{}`", native->signature), native->least_arguments,
-                                 native->most_arguments, arguments);
-        }
-        return accept(fiber, base,
-                      native->run(director_, Arguments(fiber.stack_).subspan(base + 1, arguments)));
+bool Interpreter::call_native(Fiber& fiber, std::size_t base, std::size_t arguments) {
+    const auto* block = fiber.stack_[base].as<Block>();
+    if (block == nullptr) {
+        throw Error(describe(fiber.stack_[base]) + " cannot be called")
+            .hint("if the `(` starts a new statement, a `;` is missing before it");
     }
-    enter(fiber, *block, base, arguments);
-    fiber.stack_[base] = block->self;
-    check_interrupt();
-    return true;
+    const NativeFunction& native = *block->native;
+    if (arguments < native.least_arguments || arguments > native.most_arguments) {
+        throw wrong_argument_count(fmt::format("`{}`", native.signature), native.least_arguments,
+                                   native.most_arguments, arguments);
+    }
+    return accept(fiber, base, native.run(director_, Arguments(fiber.stack_).subspan(base + 1, arguments)));
 }
 
 bool Interpreter::send(Fiber& fiber, std::size_t base, const Message& message) {
-    const bool has_argument = takes_argument(message.suffix);
-    // A script's method, the common case in a loop, is entered without making a task.
-    const auto* object = fiber.stack_[base].as<Object>();
-    if (object != nullptr && message.rest.empty() && !object->has_own_methods() && !object->is_deleted()) {
-        const Member* member = object->type().find(message.name);
-        const MethodInfo* method = member != nullptr ? member->method(message.suffix) : nullptr;
-        if (method != nullptr && method->body != nullptr) {
-            enter(fiber, *method->body, base, has_argument ? 1 : 0);
-            return true;
-        }
-    }
-    const Value argument = has_argument ? fiber.stack_[base + 1] : Value();
+    const Value argument = takes_argument(message.suffix) ? fiber.stack_[base + 1] : Value();
     return accept(fiber, base, deliver(director_, Value(fiber.stack_[base]), message, argument));
 }
 
-std::optional<Value> Interpreter::step_task(Fiber& fiber) {
+bool Interpreter::step_task(Fiber& fiber) {
     const std::size_t base = fiber.frames_.back().base;
     const Task::Step step = fiber.stack_[base].as<Task>()->next(director_, Value(fiber.stack_[base + 1]));
-    if (step.kind == Task::Step::Kind::done) return step.value;
-    if (step.kind == Task::Step::Kind::collect) {
-        accept(fiber, base + 1, step.value);
-    } else {
-        enter(fiber, *step.value.as<Block>(), base + 1, step.arguments.size());
-        fiber.stack_[base + 1] = step.self;
-        std::copy(step.arguments.begin(), step.arguments.end(),
-                  fiber.stack_.begin() + static_cast<std::ptrdiff_t>(base) + 2);
+    if (step.kind == Task::Step::Kind::done) {
+        fiber.stack_[base] = step.value;
+        fiber.frames_.pop_back();
+        return !fiber.frames_.empty();
     }
-    return std::nullopt;
+    if (step.kind == Task::Step::Kind::collect) return accept(fiber, base + 1, step.value);
+    enter(fiber, *step.value.as<Block>(), base + 1, step.arguments.size());
+    fiber.stack_[base + 1] = step.self;
+    std::copy(step.arguments.begin(), step.arguments.end(),
+              fiber.stack_.begin() + static_cast<std::ptrdiff_t>(base) + 2);
+    return true;
 }
 
 void Interpreter::pause_point() {

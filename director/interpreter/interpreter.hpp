@@ -4,11 +4,16 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "director/interpreter/code.hpp"
+#include "director/values/budget.hpp"
 
 namespace oscar {
 
 inline constexpr std::size_t deepest_calls = 10'000;
+
+/// "`name` takes 2 arguments, not 3"
+Error wrong_argument_count(const std::string& name, std::size_t least, std::size_t most, std::size_t given);
 
 /// A line of execution with its own stack. Nothing of it is on the machine's stack while it is suspended.
 class Fiber {
@@ -54,16 +59,31 @@ private:
     /// Nothing if the fiber was suspended. Handles errors; `execute` is the loop itself.
     std::optional<Value> run(Fiber& fiber);
     std::optional<Value> execute(Fiber& fiber);
+    /// False if the fiber has ended or been suspended.
+    bool execute_rare(Fiber& fiber, const Instruction& i);
+    static bool holds_between(Op comparison, const Value& left, const Value& right);
     bool catch_error(Fiber& fiber, const Error& error);
     static void add_chain(const Fiber& fiber, Error& error);
 
-    static void enter(Fiber& fiber, Block& block, std::size_t base, std::size_t arguments);
+    [[gnu::always_inline]] static void enter(Fiber& fiber, Block& block, std::size_t base,
+                                             std::size_t arguments) {
+        const Code& code = *block.code;
+        check_interrupt();
+        spend_steps();
+        if (arguments != code.parameters || fiber.frames_.size() == fiber.frames_.capacity() ||
+            fiber.stack_.size() < base + code.registers) [[unlikely]] {
+            make_room(fiber, code, base, arguments);
+        }
+        fiber.frames_.push_back({&block, code.instructions.data(), base});
+    }
+    /// Or throws, where the call is wrong or too deep.
+    static void make_room(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments);
     /// Puts a native result in a register, or starts it there if it is a task. False if it suspends the
     /// fiber.
     bool accept(Fiber& fiber, std::size_t slot, const Value& result);
-    bool call_block(Fiber& fiber, std::size_t base, std::size_t arguments);
+    bool call_native(Fiber& fiber, std::size_t base, std::size_t arguments);
     bool send(Fiber& fiber, std::size_t base, const Message& message);
-    std::optional<Value> step_task(Fiber& fiber);
+    bool step_task(Fiber& fiber);
     void pause_point();
 
     Director& director_;

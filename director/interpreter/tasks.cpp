@@ -13,7 +13,6 @@ using Kind = Task::Step::Kind;
 class EachItem final : public Task {
 public:
     using Ask = std::function<Step(Director&, const Value& item)>;
-    using Conclude = std::function<Value(Heap&, const std::vector<Value>& items, std::vector<Value> answers)>;
 
     /// `captured` lists the values that the two functions hold.
     EachItem(std::vector<Value> items, std::vector<Value> captured, Ask ask, Conclude conclude)
@@ -44,7 +43,7 @@ private:
 };
 
 Value each_item(Heap& heap, std::vector<Value> items, std::vector<Value> captured, EachItem::Ask ask,
-                EachItem::Conclude conclude) {
+                Conclude conclude) {
     return heap.make<EachItem>(std::move(items), std::move(captured), std::move(ask), std::move(conclude));
 }
 
@@ -81,18 +80,21 @@ Value send_to_each(Heap& heap, const Value& group, std::vector<Value> receivers,
         });
 }
 
-Value map_items(Heap& heap, std::vector<Value> items, Block& block, bool as_filter) {
+Value run_each(Heap& heap, const std::vector<std::pair<Block*, Value>>& calls) {
+    std::vector<Value> tasks;
+    tasks.reserve(calls.size());
+    for (const auto& [block, self] : calls) tasks.push_back(call_later(heap, *block, self, {}));
+    return each_item(
+        heap, std::move(tasks), {},
+        [](Director&, const Value& task) { return Task::Step{Kind::collect, task}; },
+        [](Heap&, const auto&, const auto&) { return Value(); });
+}
+
+Value ask_of_each(Heap& heap, std::vector<Value> items, Block& block, Conclude conclude) {
     return each_item(
         heap, std::move(items), {&block},
         [&block](Director&, const Value& item) { return Task::Step{Kind::call, &block, block.self, {item}}; },
-        [as_filter](Heap& home, const std::vector<Value>& asked, std::vector<Value> answers) {
-            if (!as_filter) return home.list(std::move(answers));
-            std::vector<Value> accepted;
-            for (std::size_t i = 0; i < asked.size(); ++i) {
-                if (is_true(answers[i])) accepted.push_back(asked[i]);
-            }
-            return home.list(std::move(accepted));
-        });
+        std::move(conclude));
 }
 
 }  // namespace oscar

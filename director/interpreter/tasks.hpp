@@ -35,7 +35,11 @@ Value run_in_turn(Heap& heap, std::vector<Value> blocks, const Value& self);
 /// A task that sends a message to each receiver. A query gives the list of answers, anything else `group`.
 Value send_to_each(Heap& heap, const Value& group, std::vector<Value> receivers, const Message& message,
                    const Value& argument);
-/// A task that gives the block's result for each item or, with `as_filter`, the items that it accepts.
-Value map_items(Heap& heap, std::vector<Value> items, Block& block, bool as_filter);
+/// A task that calls each block with its own `self`.
+Value run_each(Heap& heap, const std::vector<std::pair<Block*, Value>>& calls);
+
+using Conclude = std::function<Value(Heap&, const std::vector<Value>& items, std::vector<Value> answers)>;
+/// A task that calls the block with each item, and gives what `conclude` makes of the answers.
+Value ask_of_each(Heap& heap, std::vector<Value> items, Block& block, Conclude conclude);
 
 }  // namespace oscar

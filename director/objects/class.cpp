@@ -29,14 +29,39 @@ void Limits::check(const Value& value, const std::string& selector) const {
     throw Error(fmt::format("{} must be {}, not {}", selector, phrase(), format_number(number)));
 }
 
-Class::Class(std::string name, const Class* superclass, std::string summary)
-    : parent_(superclass), help_(std::move(summary)) {
+Class::Class(std::string name, const Class* superclass, std::string summary) : help(std::move(summary)) {
     name_ = std::move(name);
-    if (superclass == nullptr) return;
-    traits = superclass->traits;
-    index_ = superclass->index_;
-    members_ = superclass->members_;
-    slots_ = superclass->slots_;
+    if (superclass != nullptr) inherit(*superclass);
+}
+
+bool Class::builds_on(const Class& other) const {
+    const Class* type = this;
+    while (type != nullptr && type != &other) type = type->parent_;
+    return type != nullptr;
+}
+
+void Class::inherit(const Class& superclass) {
+    parent_ = &superclass;
+    traits = superclass.traits;
+    index_ = superclass.index_;
+    members_ = superclass.members_;
+    slots_ = superclass.slots_;
+    if (!own_slots_.empty()) former_slots_.emplace_back().swap(own_slots_);
+    own_methods_.clear();
+}
+
+const Member* Class::find(const Message& message) const {
+    const Member* found = find(message.name);
+    if (message.name != symbol::main_slot || (found != nullptr && found->method(message.suffix) != nullptr))
+        return found;
+    return find(traits.main_slot);
+}
+
+bool Class::understands(const Message& message) const {
+    const Member* found = find(message);
+    const bool acts = message.suffix == Suffix::command || message.suffix == Suffix::argument;
+    return found != nullptr &&
+           (found->method(message.suffix) != nullptr || (!acts && found->slot != nullptr));
 }
 
 Member& Class::member(Symbol name) {
@@ -51,27 +76,29 @@ Member& Class::member(Symbol name) {
 SlotInfo& Class::add_slot(Symbol name, SlotInfo slot) {
     SlotInfo& added = own_slots_.emplace_back(std::move(slot));
     slots_.push_back(&added);
-    member(name) = {.slot = &added};
+    member(name) = {.slot = &added, .script_index = added.script_index};
     return added;
 }
 
-void Class::add_script_slot(Symbol name, const std::string& spelling) {
-    const std::size_t index = traits.script_slots++;
-    const std::string what = "`" + spelling + "=`";
+void Class::add_script_slot(Symbol name, const std::string& spelling, const std::string& summary) {
+    const int index = traits.script_slots++;
+    const auto home = [=](Object& object) -> Slot<Value>& { return object.script_slot(index, name); };
     add_slot(name, {.name = spelling,
                     .type = Convert<Value>::type(),
-                    .read = [index](Object& object) { return resolved(object.script_slot(index)()); },
-                    .write =
-                        [index, what](Object& object, const Value& value) {
-                            object.script_slot(index).set(from_value<Value>(value, what));
-                        },
+                    .help = summary,
+                    .script_index = index,
+                    .read = [=](Object& object) { return resolved(home(object)()); },
+                    .write = [=, what = "`" + spelling + "=`"](
+                                 Object& object,
+                                 const Value& value) { home(object).set(from_value<Value>(value, what)); },
                     .normalise = [](Heap&, const Value& value) { return plain(value); },
-                    .home = [index](Object& object) -> Tracked& { return object.script_slot(index); }});
+                    .home = home});
 }
 
 void Class::add_method(const Message& selector, MethodInfo method) {
     const MethodInfo& added = own_methods_.emplace_back(std::move(method));
     member(selector.name).methods.at(static_cast<std::size_t>(selector.suffix)) = &added;
+    member(selector.name).script_index = -1;
 }
 
 void Class::add_alias(Symbol alias, Symbol name) {
@@ -95,7 +122,7 @@ std::vector<std::string> Class::selectors() const {
 
 void Class::trace(Tracer& tracer) const {
     Object::trace(tracer);
-    tracer.mark(traits.initialisers);
+    tracer.mark(traits.initialisers);  // all the blocks of its definition but the methods
     for (const MethodInfo& method : own_methods_) tracer.mark(method.body);
 }
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <list>
+#include <map>
 #include <optional>
 
 #include "base/error.hpp"
@@ -34,6 +36,7 @@ struct SlotInfo {
     std::string help;
     std::optional<Limits> limits;
     Blend blend = Blend::linear;
+    int script_index = -1;    ///< For a slot of a script's class: where its objects usually keep it.
     bool has_setter = false;  ///< Whether writing does more than store the value.
 
     std::function<Value(Object&)> read;
@@ -52,12 +55,14 @@ struct MethodInfo {
     std::string help;
     std::function<Value(Object&, const Value&)> native;
     Block* body = nullptr;
+    bool only_reads = false;
 };
 
 /// All that one name means to a class.
 struct Member {
     const SlotInfo* slot = nullptr;
     std::array<const MethodInfo*, method_suffixes> methods{};
+    int script_index = -1;  ///< Its slot's, if no method stands in front of that.
 
     const MethodInfo* method(Suffix suffix) const {
         const auto index = static_cast<std::size_t>(suffix);
@@ -78,19 +83,31 @@ public:
         Symbol main_slot = symbol::value;
         bool kept = false;                  ///< Its objects live until `delete!`, named or not.
         bool start_ends_statement = false;  ///< A setter after its `start!` would come too late.
-        std::size_t script_slots = 0;
-        std::vector<Block*> initialisers;  ///< The superclass's first.
+        bool passes_messages_on = false;    ///< To its members.
+        int script_slots = 0;
+        struct Default {
+            std::string spelling;
+            Block* block;
+        };
+        std::map<std::string, Default> defaults;  ///< Those that scripts have given, by slot.
+        std::vector<Block*> initialisers;         ///< The superclass's first.
     };
 
     Class(std::string name, const Class* superclass, std::string summary);
 
     const Class* parent() const { return parent_; }
-    const std::string& help() const { return help_; }
+    /// Whether it is `other`, or below it.
+    bool builds_on(const Class& other) const;
+    /// Forgets its own members, and starts again from a superclass's.
+    void inherit(const Class& superclass);
 
     /// Null if the class knows nothing of that name.
     const Member* find(Symbol name) const {
         return name < index_.size() && index_[name] != 0 ? &members_[index_[name] - 1] : nullptr;
     }
+    /// The empty name is the main slot, unless the class has a method for it.
+    const Member* find(const Message& message) const;
+    bool understands(const Message& message) const;
     /// With the inherited ones.
     const std::vector<const SlotInfo*>& slots() const { return slots_; }
     /// Every selector that can be suggested: `name=` and `name?` for a slot.
@@ -99,7 +116,7 @@ public:
     const std::deque<MethodInfo>& own_methods() const { return own_methods_; }
 
     SlotInfo& add_slot(Symbol name, SlotInfo slot);
-    void add_script_slot(Symbol name, const std::string& spelling);
+    void add_script_slot(Symbol name, const std::string& spelling, const std::string& summary);
     void add_method(const Message& selector, MethodInfo method);
     /// A second name for a member.
     void add_alias(Symbol alias, Symbol name);
@@ -107,17 +124,19 @@ public:
     void trace(Tracer& tracer) const override;
 
     Traits traits;
+    std::string help;
+    std::shared_ptr<const struct ClassDefinition> definition;  ///< Null for a built-in class.
 
 private:
     Member& member(Symbol name);
 
-    const Class* parent_;
-    std::string help_;
+    const Class* parent_ = nullptr;
     std::vector<std::uint32_t> index_;  ///< By symbol: 1 + its place in `members_`, or 0.
     std::vector<Member> members_;
     std::vector<const SlotInfo*> slots_;
     std::deque<SlotInfo> own_slots_;
     std::deque<MethodInfo> own_methods_;
+    std::list<std::deque<SlotInfo>> former_slots_;  ///< Bindings and cues may still point to them.
 };
 
 }  // namespace oscar

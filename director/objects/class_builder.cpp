@@ -6,7 +6,8 @@ namespace oscar {
 
 ClassBuilderBase::ClassBuilderBase(Director& director, const char* name, const char* parent, const char* help)
     : director_(director),
-      class_(director.define_class(name, parent != nullptr ? director.find_class(parent) : nullptr, help)) {}
+      class_(director.define_class(name, parent != nullptr ? director.find_class(parent) : nullptr, help,
+                                   Global::Kind::constant)) {}
 
 void ClassBuilderBase::add_slot(SlotInfo slot, const SlotOptions& options) {
     slot.unit = options.unit;
@@ -16,14 +17,15 @@ void ClassBuilderBase::add_slot(SlotInfo slot, const SlotOptions& options) {
     class_.add_slot(name, std::move(slot));
 }
 
-void ClassBuilderBase::add_method(std::string_view signature, const char* help,
+void ClassBuilderBase::add_method(std::string_view signature, const char* help, bool is_const,
                                   decltype(MethodInfo::native) native) {
     const std::string_view selector = take_word(signature);
     class_.add_method(Message::from_selector(director_.symbols, selector),
                       {.selector = std::string(selector),
                        .parameters = std::string(trimmed(signature)),
                        .help = help,
-                       .native = std::move(native)});
+                       .native = std::move(native),
+                       .only_reads = is_const || selector.ends_with('?')});
 }
 
 void ClassBuilderBase::add_alias(const char* alias, const char* name) {

@@ -26,7 +26,8 @@ protected:
 
     void add_slot(SlotInfo slot, const SlotOptions& options);
     /// `signature` is a selector, then any names for its arguments: "key: (elapsed, value)".
-    void add_method(std::string_view signature, const char* help, decltype(MethodInfo::native) native);
+    void add_method(std::string_view signature, const char* help, bool is_const,
+                    decltype(MethodInfo::native) native);
     void add_alias(const char* alias, const char* name);
     static std::string quoted_selector(std::string_view signature);
     /// The items of a method's argument, which must be a list of `count`.
@@ -142,7 +143,7 @@ private:
     template <class R, class... Arguments, class Function, std::size_t... Index>
     ClassBuilder& wrap(const char* signature, Function function, const char* help,
                        std::index_sequence<Index...> /*places*/) {
-        add_method(signature, help,
+        add_method(signature, help, std::is_invocable_v<Function, const T&, Arguments...>,
                    [=, what = quoted_selector(signature)](Object& object, const Value& argument) {
                        [[maybe_unused]] const Value* given = &argument;
                        if constexpr (sizeof...(Arguments) > 1)

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 namespace {
@@ -116,7 +117,8 @@ std::optional<FileName> Convert<FileName>::from(const Value& value) {
     const auto* bare_word = value.as<Forward>();
     const auto name = bare_word != nullptr ? bare_word->spelling() : Convert<std::string>::from(value);
     if (!name || name->empty()) return std::nullopt;
-    return FileName{*name, current_place().resolve(*name)};
+    return FileName{*name, Director::current().resolve_file(
+                               *name, bare_word != nullptr ? bare_word->place : value.as<Text>()->literal)};
 }
 Value Convert<FileName>::to(Heap& heap, const FileName& item) {
     return item.typed.empty() ? Value() : heap.text(item.typed);

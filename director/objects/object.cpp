@@ -2,15 +2,35 @@
 
 #include <fmt/core.h>
 
+#include "director/director.hpp"
 #include "director/interpreter/code.hpp"
 #include "director/objects/class.hpp"
 
 namespace oscar {
 
 Object::Object(const Object& original)
-    : Cell(original), delegate(original.delegate), own_methods_(original.own_methods_) {
-    for (const auto& slot : original.script_slots_)
-        script_slots_.push_back(std::make_unique<Slot<Value>>(*slot));
+    : Cell(original),
+      delegate(original.delegate),
+      own_methods_(original.own_methods_),
+      is_ordinary_(own_methods_.empty()) {
+    for (const auto& [name, slot] : original.script_slots_)
+        script_slots_.emplace_back(name, std::make_unique<Slot<Value>>(*slot));
+}
+
+Slot<Value>& Object::script_slot(int index, Symbol name) {
+    if (Slot<Value>* usual = script_slot_at(index, name)) return *usual;
+    for (const auto& [other, slot] : script_slots_) {
+        if (other == name) return *slot;
+    }
+    return *script_slots_.emplace_back(name, std::make_unique<Slot<Value>>()).second;
+}
+
+std::vector<std::string> Object::own_selectors() const {
+    std::vector<std::string> selectors;
+    selectors.reserve(own_methods_.size());
+    for (const OwnMethod& method : own_methods_)
+        selectors.push_back(director_->symbols.name(method.name) + sign_of(method.suffix));
+    return selectors;
 }
 
 std::string Object::label() const {
@@ -25,7 +45,7 @@ void Object::trace(Tracer& tracer) const {
     for (const SlotInfo* slot : class_->slots()) {
         if (slot->trace) slot->trace(*this, tracer);
     }
-    for (const auto& slot : script_slots_) slot->trace(tracer);
+    for (const auto& [name, slot] : script_slots_) slot->trace(tracer);
     for (const OwnMethod& method : own_methods_) tracer.mark(method.body);
 }
 
@@ -38,6 +58,7 @@ void Object::add_own_method(const Message& selector, Block* body) {
     std::erase_if(own_methods_, [&](const OwnMethod& old) {
         return old.name == selector.name && old.suffix == selector.suffix;
     });
+    is_ordinary_ = false;
     own_methods_.push_back({selector.name, selector.suffix, body});
 }
 

@@ -35,6 +35,8 @@ public:
     /// Objects are numbered in the order in which they were made.
     std::uint64_t serial() const { return serial_; }
     bool is_deleted() const { return deleted_(); }
+    /// Whether it has been deleted so that the next object of its name can take its place.
+    bool is_retired() const { return is_retired_; }
 
     /// What it is taken for where a number or a vector is wanted.
     virtual Value stands_for() { return this; }
@@ -43,6 +45,8 @@ public:
     /// Called once it has its class and name, on copies too.
     virtual void on_made() {}
     virtual void on_deleted() {}
+    /// Its `text` has just been set to what `formula` gives.
+    virtual void saw_formula(Block& /*formula*/) {}
 
     /// Traces the declared slots. An override adds whatever else it holds.
     void trace(Tracer& tracer) const override;
@@ -51,10 +55,19 @@ public:
     /// A method that only this object has.
     void add_own_method(const Message& selector, Block* body);
     Block* own_method(Symbol name, Suffix suffix) const;
-    bool has_own_methods() const { return !own_methods_.empty(); }
+    std::vector<std::string> own_selectors() const;
+    /// Whether its class alone decides what a message does. This reads no slot, so it is quick.
+    bool is_ordinary() const { return is_ordinary_ && !Tracked::binding_is_running(); }
 
-    /// The slots that a script's class added.
-    Slot<Value>& script_slot(std::size_t index) { return *script_slots_[index]; }
+    /// A slot that a script's class added, made on first use. It is at `index` unless the class has been
+    /// defined anew.
+    Slot<Value>& script_slot(int index, Symbol name);
+    /// Null if it is elsewhere.
+    Slot<Value>* script_slot_at(std::size_t index, Symbol name) {
+        return index < script_slots_.size() && script_slots_[index].first == name
+                   ? script_slots_[index].second.get()
+                   : nullptr;
+    }
 
     Slot<Value> delegate;
 
@@ -75,7 +88,9 @@ private:
     std::uint64_t serial_ = 0;
     Slot<bool> deleted_;
     std::vector<OwnMethod> own_methods_;
-    std::vector<std::unique_ptr<Slot<Value>>> script_slots_;
+    std::vector<std::pair<Symbol, std::unique_ptr<Slot<Value>>>> script_slots_;
+    bool is_retired_ = false;
+    bool is_ordinary_ = true;  ///< Neither deleted, nor with methods of its own.
 };
 
 }  // namespace oscar

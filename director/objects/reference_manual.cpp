@@ -6,7 +6,7 @@
 #include "director/director.hpp"
 #include "director/interpreter/code.hpp"
 #include "director/objects/class.hpp"
-#include "parser/printer.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {
@@ -34,15 +34,16 @@ std::string default_of(const SlotInfo& slot, Object* specimen) {
 /// What `owner` declares, with the defaults that an object of `type` starts with.
 std::vector<Entry> entries_of(const Class& owner, const Class& type) {
     Director& director = type.director();
-    const bool can_make = type.traits.make != nullptr && type.traits.initialisers.empty();
-    Object* specimen = can_make ? &director.make(const_cast<Class&>(type)) : nullptr;
+    Object* specimen = type.traits.make != nullptr ? &director.make(const_cast<Class&>(type)) : nullptr;
     std::vector<Entry> entries;
     for (const SlotInfo& slot : owner.own_slots()) {
         std::string facts = slot.type;
         if (!slot.unit.empty()) facts += "; in " + slot.unit;
         if (slot.limits) facts += "; " + slot.limits->phrase();
-        if (const std::string value = default_of(slot, specimen); !value.empty())
-            facts += "; default " + value;
+        const auto given = type.traits.defaults.find(slot.name);
+        const std::string value =
+            given != type.traits.defaults.end() ? given->second.spelling : default_of(slot, specimen);
+        if (!value.empty()) facts += "; default " + value;
         entries.push_back({slot.name + "=", "", std::string(trimmed(slot.help + " Takes " + facts + "."))});
     }
     if (specimen != nullptr) director.remove(*specimen);
@@ -67,10 +68,10 @@ std::vector<const NativeFunction*> functions_of(const Director& director) {
 std::string help_overview(Director& director) {
     std::string text = "Classes (`oscar help CLASS` lists the selectors):\n";
     for (const Class* type : director.classes())
-        text += fmt::format("  {:<11} {}\n", type->name(), type->help());
+        text += fmt::format("  {:<11} {}\n", type->name(), type->help);
     text += "\nFunctions:\n";
     for (const NativeFunction* function : functions_of(director)) {
-        text += fmt::format("  {:<30} {}\n", function->signature, function->help);
+        text += fmt::format("  {:<31} {}\n", function->signature, function->help);
     }
     return text;
 }
@@ -84,13 +85,38 @@ std::string help_for_class(const Class& type, const std::string& selector) {
             const std::string name = entry.selector.substr(0, entry.selector.size() - 1);
             if (!selector.empty() && selector != name && selector.substr(0, selector.size() - 1) != name)
                 continue;
-            text += fmt::format("  {}{}\n      {}\n", entry.selector, entry.parameters, entry.help);
+            text += fmt::format("  {}{}\n", entry.selector, entry.parameters);
+            if (!entry.help.empty()) text += fmt::format("      {}\n", entry.help);
         }
     }
-    if (selector.empty()) return fmt::format("{}: {}\n\n{}", type.name(), type.help(), text);
+    if (selector.empty()) return fmt::format("{}: {}\n\n{}", type.name(), type.help, text);
     if (!text.empty()) return text;
     throw Error(fmt::format("{} has no selector `{}`", type.name(), selector), Error::Kind::usage)
         .hint(did_you_mean(selector + "=", type.selectors()));
+}
+
+std::string help_on(Director& director, const std::vector<std::string>& topic) {
+    if (topic.empty()) return help_overview(director);
+    const std::string selector = topic.size() > 1 ? topic[1] : "";
+    const Global& global = director.globals[topic[0]];
+    if (const auto* object = global.is_known() ? global.value().as<Object>() : nullptr) {
+        const auto* type = dynamic_cast<const Class*>(object);
+        return help_for_class(type != nullptr ? *type : object->type(), selector);
+    }
+    std::string text;
+    std::vector<std::string> names;
+    for (const NativeFunction* function : functions_of(director)) {
+        const std::string_view signature = function->signature;
+        if (names.emplace_back(signature.substr(0, signature.find('('))) == topic[0] && selector.empty())
+            text = fmt::format("{}\n      {}\n", signature, function->help);
+    }
+    for (const Class* type : director.classes()) {
+        if (lower_case(names.emplace_back(type->name())) == lower_case(topic[0]))
+            text += (text.empty() ? "" : "\n") + help_for_class(*type, selector);
+    }
+    if (!text.empty()) return text;
+    throw Error(fmt::format("there is no class or function `{}`", topic[0]), Error::Kind::usage)
+        .hint(did_you_mean(topic[0], names));
 }
 
 std::string reference_manual(Director& director) {
@@ -105,7 +131,7 @@ std::string reference_manual(Director& director) {
     for (const Class* type : director.classes()) text += link(type) + " ·\n";
     text += "[Functions](#functions)\n";
     for (const Class* type : director.classes()) {
-        text += fmt::format("\n## {}\n\n{}", type->name(), type->help());
+        text += fmt::format("\n## {}\n\n{}", type->name(), type->help);
         text += type->parent() != nullptr ? fmt::format(" Builds on {}.\n", link(type->parent())) : "\n";
         const std::vector<Entry> entries = entries_of(*type, *type);
         if (!entries.empty()) text += "\n| Selector | Meaning |\n|---|---|\n";
@@ -129,8 +155,11 @@ std::string show_slots(Object& object) {
         } catch (const Error& error) {
             value = "(" + error.message + ")";
         }
-        text += fmt::format("    {}= {}\n", slot->name, value);
+        text += fmt::format("    {}= {}{}\n", slot->name, value,
+                            slot->home(object).is_bound() ? "  (bound)" : "");
     }
+    for (const std::string& selector : object.own_selectors())
+        text += fmt::format("    {}  (its own method)\n", selector);
     return text;
 }
 

@@ -23,10 +23,8 @@ void visit_inside(const Value& value, const std::function<void(const Value&)>& v
 bool prepare_action(const Value& value) {
     const Value item = resolved(value);
     if (auto* text = item.as<Text>()) {
-        if (text->action.is_nil()) {
-            Source source{.name = "<action>", .text = text->text, .literal = text->literal};
-            text->action = compile_action(Director::current(), std::make_shared<Source>(std::move(source)));
-        }
+        if (text->action.is_nil())
+            text->action = compile_action(Director::current(), source_in_text(*text, "<action>"));
         return true;
     }
     if (const auto* list = item.as<List>())

@@ -37,13 +37,30 @@ std::optional<std::string> name_of(Object& object) {
     return object.name().empty() ? std::nullopt : std::optional(object.name());
 }
 
+Value superclass_of(const Class& type) {
+    return const_cast<Class*>(type.parent());
+}
+
 Value class_of(Object& object) {
     return const_cast<Class*>(&object.type());
+}
+
+bool is_a(const Object& object, Class* type) {
+    return object.type().builds_on(*type);
+}
+
+bool knows_selector(const Object& object, const std::string& selector) {
+    return understands(object, Message::from_selector(object.director().symbols, selector));
 }
 
 void remove(Object& object) {
     if (dynamic_cast<Class*>(&object) != nullptr) throw Error("a class cannot be deleted");
     object.director().remove(object);
+}
+
+void retire(Object& object) {
+    if (dynamic_cast<Class*>(&object) != nullptr) throw Error("a class is replaced by defining it anew");
+    object.director().retire(object);
 }
 
 void print_description(Object& object) {
@@ -86,10 +103,17 @@ void declare_root_classes(Director& director) {
         .method("name?", &name_of, "Its name, or nil.")
         .method("class?", &class_of, "Its class.")
         .method("delete!", &remove, "Takes it out of every scene and list, and frees its name.")
+        .method("retire!", &retire,
+                "Deletes it, and lets the next object of its name take its place wherever it is referred to.")
+        .method("is_a: class", &is_a, "Whether it is of a class, or of one of its subclasses.")
+        .method("understands: selector", &knows_selector,
+                "Whether it or its class has a selector such as \"tick!\".")
         .method("describe!", &print_description, "Prints its slots, or for a class its reference.")
         .method("method: (selector, block)", &add_method, "Gives this one object a method.")
         .method("unbind: slot", &unbind, "Ends a `~` binding. The slot keeps its value.");
-    const ClassBuilder<Class> classes(director, "OBJECT", "The class of classes.");
+    ClassBuilder<Class>(director, "OBJECT", "The class of classes.")
+        .method("superclass?", &superclass_of, "The class that it builds on; nil for OBJECT.")
+        .method("selectors?", &Class::selectors, "The selectors of its objects, as text.");
 }
 
 }  // namespace oscar

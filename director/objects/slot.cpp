@@ -262,6 +262,7 @@ void Tracked::after_change() const {
 
 void Tracked::bind(Rule rule) {
     forbid_in_binding("bind a slot");
+    note_change();
     const int component = rule.component;
     if (!watch_) watch_ = std::make_unique<Watch>();
     remove_rules(component);

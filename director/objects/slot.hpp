@@ -43,10 +43,19 @@ public:
     /// Replaces the rules for the same components. If a name in it is still unknown, it waits to be read.
     void bind(Rule rule);
     void unbind(int component = whole_slot);
+
     bool is_bound(int component = whole_slot) const;
     /// Whether it has been given a value since it was made.
     bool is_set() const { return is_set_; }
     void trace(Tracer& tracer) const;
+
+    /// Whether a binding may care about it.
+    bool is_watched() const { return watch_ != nullptr; }
+
+    /// Goes up whenever a script may have changed something, so the prompt can tell a look from a change.
+    static std::uint64_t changes() { return change_count; }
+    /// For a change that is no write to a slot.
+    static void note_change() { change_count += binding_is_running() ? 0 : 1; }
 
     static bool binding_is_running() { return reading_into != nullptr; }
     /// An error inside a binding, which "may not `deed`".
@@ -66,6 +75,7 @@ protected:
     void write(const auto& assign) {
         if (watch_ || binding_is_running()) before_write();
         is_set_ = true;
+        note_change();
         if (assign() && watch_) after_change();
     }
 
@@ -78,6 +88,8 @@ private:
     void after_change() const;
 
     static inline thread_local constinit std::vector<Watch*>* reading_into = nullptr;
+
+    static inline thread_local constinit std::uint64_t change_count = 0;
 
     mutable std::unique_ptr<Watch> watch_;
     bool is_set_ = false;
@@ -100,7 +112,7 @@ public:
     void set(T value) {
         write([&] {
             bool differs = true;
-            if constexpr (std::equality_comparable<T>) differs = !(value == value_);
+            if constexpr (std::equality_comparable<T>) differs = is_watched() && !(value == value_);
             value_ = std::move(value);
             return differs;
         });

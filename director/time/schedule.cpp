@@ -26,8 +26,8 @@ void Awaitable::trace(Tracer& tracer) const {
     for (const Waiter& waiter : waiters_) tracer.mark(waiter.routine);
 }
 
-void Schedule::begin(double ticks_per_second) {
-    running_ = true;
+void Schedule::begin(Object& scene, double ticks_per_second) {
+    scene_ = &scene;
     ++runs_;
     ticks_per_second_ = ticks_per_second;
 }
@@ -39,7 +39,7 @@ void Schedule::end() {
     bound_writes_.clear();
     current_ = nullptr;
     having_turn_ = nullptr;
-    running_ = false;
+    scene_ = nullptr;
     tick_ = 0;
     ticks_per_second_ = default_fps;
 }
@@ -204,6 +204,7 @@ void Schedule::trace(Tracer& tracer) const {
     for (const auto& [serial, routine] : routines_) tracer.mark(routine);
     for (const Alarm& alarm : alarms_) tracer.mark(alarm.waiter.routine);
     tracer.mark(current_);
+    tracer.mark(scene_);
     tracer.mark(enrolled_);
 }
 

@@ -61,14 +61,16 @@ public:
 
     // Time. Outside a scene it stands at 0, and ticks are frames at the default rate.
 
-    bool is_running() const { return running_; }
+    bool is_running() const { return scene_ != nullptr; }
+    /// Null between scenes.
+    Object* scene() const { return scene_; }
     /// Tells one run of a scene from another; 0 outside any.
-    std::uint64_t run_number() const { return running_ ? runs_ : 0; }
+    std::uint64_t run_number() const { return is_running() ? runs_ : 0; }
     std::int64_t tick() const { return tick_; }
     double ticks_per_second() const { return ticks_per_second_; }
     double time() const { return static_cast<double>(tick_) / ticks_per_second_; }
 
-    void begin(double ticks_per_second);
+    void begin(Object& scene, double ticks_per_second);
     void advance() { ++tick_; }
     /// Stops whatever is still running.
     void end();
@@ -122,7 +124,7 @@ private:
     void resume(Routine& routine);
 
     Director& director_;
-    bool running_ = false;
+    Object* scene_ = nullptr;
     std::uint64_t runs_ = 0;
     std::int64_t tick_ = 0;
     double ticks_per_second_ = 24;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/interrupt.hpp"
-#include "base/numbers.hpp"
 #include "director/director.hpp"
 
 namespace oscar {
@@ -50,27 +49,18 @@ bool has_run_out(Schedule& schedule) {
     return !work;
 }
 
-void play(const TickCycle& cycle, Schedule& schedule) {
-    cycle.on_new_time();
-    for_each_enrolled(schedule, [](Object&, Timed* cue) {
-        if (cue != nullptr) cue->join_scene();
-    });
-    cycle.on_start();
-    while (true) {
-        check_interrupt();
-        schedule.resume_scripts();
-        if (schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
-            (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame
-                          : has_run_out(schedule))) {
-            break;
-        }
+/// The present tick, or else the scene's end; false for that.
+bool play_tick(const TickCycle& cycle, Schedule& schedule) {
+    check_interrupt();
+    spend_steps(1 + std::ssize(schedule.enrolled()));
+    schedule.resume_scripts();
+    const bool is_over =
+        schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
+        (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule));
+    if (!is_over) {
         for_each_enrolled(schedule, [&](Object& object, Timed*) { schedule.give_turn(object); });
         cycle.on_tick();
-        schedule.advance();
-        cycle.on_new_time();
-        for_each_enrolled(schedule, [](Object&, Timed* cue) {
-            if (cue != nullptr) cue->advance_clock();
-        });
+        return true;
     }
     for_each_enrolled(schedule, [](Object&, Timed* cue) {
         if (cue != nullptr) cue->close();
@@ -78,26 +68,52 @@ void play(const TickCycle& cycle, Schedule& schedule) {
     cycle.on_close();
     schedule.resume_scripts(true);
     cycle.on_end();
+    schedule.end();
+    return false;
+}
+
+/// Does `prelude` and plays a tick. An error ends the scene, and gets its time.
+bool play_after(const TickCycle& cycle, Schedule& schedule, const std::function<void()>& prelude) {
+    try {
+        prelude();
+        return play_tick(cycle, schedule);
+    } catch (Error& error) {
+        error.passed_through(fmt::format(
+            "at {:.6g} s, frame {}{}", schedule.time(), schedule.tick() / cycle.ticks_per_frame,
+            cycle.film_time > 0
+                ? fmt::format(" of this scene; {:.6g} s into the film", cycle.film_time + schedule.time())
+                : ""));
+        schedule.end();
+        throw;
+    }
 }
 
 }  // namespace
 
-void TickCycle::run(Director& director) const {
-    Schedule& schedule = director.schedule();
+void TickCycle::begin(Object& scene) const {
+    Schedule& schedule = scene.director().schedule();
     // Cues that were started beforehand come after the scene's own.
     const std::vector<Object*> started = schedule.take_enrolled();
     for (Object* cue : cues) schedule.enrol(*cue);
     for (Object* cue : started) schedule.enrol(*cue);
-    schedule.begin(fps * ticks_per_frame);
-    try {
-        play(*this, schedule);
-    } catch (Error& error) {
-        error.passed_through(
-            fmt::format("at {:.6g} s, frame {}", schedule.time(), schedule.tick() / ticks_per_frame));
-        schedule.end();
-        throw;
-    }
-    schedule.end();
+    schedule.begin(scene, fps * ticks_per_frame);
+    play_after(*this, schedule, [&] {
+        on_new_time();
+        for_each_enrolled(schedule, [](Object&, Timed* cue) {
+            if (cue != nullptr) cue->join_scene();
+        });
+        on_start();
+    });
+}
+
+bool TickCycle::step(Schedule& schedule) const {
+    return play_after(*this, schedule, [&] {
+        schedule.advance();
+        on_new_time();
+        for_each_enrolled(schedule, [](Object&, Timed* cue) {
+            if (cue != nullptr) cue->advance_clock();
+        });
+    });
 }
 
 }  // namespace oscar

@@ -27,6 +27,7 @@ struct TickCycle {
     int ticks_per_frame = 1;
     std::optional<std::int64_t> frames;  ///< Without it, until the cues and scripts have ended.
     std::vector<Object*> cues;
+    double film_time = 0;  ///< At its start, for errors.
 
     std::function<void()> on_start;
     std::function<void()> on_new_time;  ///< Before anything else in a tick, and before the end.
@@ -34,7 +35,10 @@ struct TickCycle {
     std::function<void()> on_close;     ///< The cues have ended.
     std::function<void()> on_end;
 
-    void run(Director& director) const;
+    /// Starts it, and plays its first tick.
+    void begin(Object& scene) const;
+    /// Plays the next tick. False if the scene has ended instead.
+    bool step(Schedule& schedule) const;
 };
 
 }  // namespace oscar

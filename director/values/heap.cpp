@@ -20,6 +20,10 @@ void Heap::adopt(Cell* cell) {
     allocated_ += rough_size(*cell);
 }
 
+void Heap::for_each_cell(const std::function<void(Cell&)>& visit) const {
+    for (Cell* cell = cells_; cell != nullptr; cell = cell->next_) visit(*cell);
+}
+
 void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
     Tracer tracer;
     tracer.mark(roots_);

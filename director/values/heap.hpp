@@ -30,6 +30,8 @@ public:
     void collect(const std::function<void(Tracer&)>& trace_roots);
     /// Collects at the first chance after every allocation, to flush out cells that lack a root.
     void stress() { stressed_ = true, allowance_ = 0; }
+    /// Those that are garbage but not yet collected too.
+    void for_each_cell(const std::function<void(Cell&)>& visit) const;
     std::size_t cell_count() const { return cell_count_; }
 
     /// Keeps a value alive until the end of the scope.

@@ -10,20 +10,12 @@
 namespace oscar {
 namespace {
 
-double apply(char sign, double left, double right) {
-    switch (sign) {
-        case '+': return left + right;
-        case '-': return left - right;
-        case '*': return left * right;
-        case '/': return left / right;
-        case '%': return modulo(left, right);
-        default: return std::pow(left, right);
-    }
-}
-
 const std::vector<Value>& items_of(const Value& sequence) {
     const auto* list = sequence.as<List>();
-    if (list == nullptr) throw Error(fmt::format("{} has no elements", describe(sequence)));
+    if (list == nullptr) {
+        throw Error(fmt::format("{} has no elements", describe(sequence)))
+            .hint(sequence.is(Type::text) ? "for a part of a text, use `slice(text, from, to)`" : "");
+    }
     return list->items;
 }
 
@@ -40,9 +32,10 @@ std::size_t position_in(const std::vector<Value>& items, std::int64_t index) {
 }  // namespace
 
 Value plain(const Value& value) {
-    if (value.is(Type::forward)) return plain(resolved(value));
-    auto* object = value.as<Object>();
-    return object != nullptr ? object->stands_for() : value;
+    if (!value.is(Type::forward) && !value.is(Type::object)) return value;
+    const Value target = resolved(value);
+    auto* object = target.as<Object>();
+    return object != nullptr ? object->stands_for() : target;
 }
 
 double modulo(double number, double divisor) {
@@ -53,7 +46,7 @@ double modulo(double number, double divisor) {
 Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
     const Value a = plain(left);
     const Value b = plain(right);
-    if (a.is_number() && b.is_number()) return apply(sign, a.number(), b.number());
+    if (a.is_number() && b.is_number()) return arithmetic(sign, a.number(), b.number());
     if (sign == '+' && a.is(Type::text) && b.is(Type::text)) return heap.text(to_text(a) + to_text(b));
 
     const auto* as = a.as<List>();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "director/values/heap.hpp"
 
 namespace oscar {
@@ -11,6 +13,17 @@ Value plain(const Value& value);
 Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right);
 /// The remainder has the sign of the divisor, so `-1 % 4` is 3.
 double modulo(double number, double divisor);
+
+inline double arithmetic(char sign, double left, double right) {
+    switch (sign) {
+        case '+': return left + right;
+        case '-': return left - right;
+        case '*': return left * right;
+        case '/': return left / right;
+        case '%': return modulo(left, right);
+        default: return std::pow(left, right);
+    }
+}
 
 /// A script's `==`.
 bool equal(const Value& left, const Value& right);

@@ -4,25 +4,36 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "director/globals.hpp"
+#include "director/director.hpp"
 #include "director/objects/class.hpp"
+#include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 
 namespace oscar {
 
+Text::Text(std::string value, Place place) : text(std::move(value)), literal(std::move(place)) {
+    check_text_length(static_cast<double>(text.size()));
+    spend_steps(std::ssize(text) / std::int64_t{sizeof(Value)});
+}
+
 List::List(std::vector<Value> values) : items(std::move(values)) {
     for (const Value& item : items) {
-        if (const auto* inner = item.as<List>()) depth = std::max(depth, inner->depth + 1);
+        const auto* inner = item.as<List>();
+        total += inner != nullptr ? std::max<std::int64_t>(inner->total, 1) : 1;
+        if (inner != nullptr) depth = std::max(depth, inner->depth + 1);
     }
     if (depth > deepest_nesting)
         throw Error(fmt::format("lists may be nested {} deep at most", deepest_nesting));
-}
-
-std::string Forward::spelling() const {
-    return place.source->text.substr(place.span.begin, place.span.end - place.span.begin);
+    check_list_length(static_cast<double>(total));
+    spend_steps(std::ssize(items));
 }
 
 Value resolved(const Value& value) {
+    if (const auto* object = value.as<Object>(); object != nullptr && object->is_retired()) {
+        const Global& name = object->director().globals[object->name()];
+        const Value successor = name.value();
+        return name.kind == Global::Kind::variable ? value : successor;
+    }
     const auto* forward = value.as<Forward>();
     if (forward == nullptr) return value;
     const Global& global = forward->global;
@@ -53,9 +64,13 @@ std::string to_text(const Value& value) {
         case Type::object: return value.as<Object>()->label();
         case Type::forward: return to_text(resolved(value));
         case Type::list: {
-            std::vector<std::string> parts;
-            for (const Value& item : value.as<List>()->items) parts.push_back(to_text(item));
-            return "(" + joined(parts) + (parts.size() == 1 ? ",)" : ")");
+            const std::vector<Value>& items = value.as<List>()->items;
+            std::string text = "(";
+            for (const Value& item : items) {
+                text += (&item != items.data() ? ", " : "") + to_text(item);
+                check_text_length(static_cast<double>(text.size()));
+            }
+            return text + (items.size() == 1 ? ",)" : ")");
         }
         default: return "nil";
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,14 @@ public:
     template <class C>
     Value(C* cell) : type_(cell != nullptr ? C::value_type : Type::nil), cell_(cell) {}
 
+    Value(const Value&) = default;
+    /// One member at a time: a single wide copy must wait for the two narrow writes before it to finish.
+    Value& operator=(const Value& other) {
+        type_ = other.type_;
+        std::memmove(&number_, &other.number_, sizeof number_);
+        return *this;
+    }
+
     static Value boolean(bool truth) { return {Type::boolean, truth ? 1.0 : 0.0}; }
     static Value suspension() { return {Type::suspension, 0}; }
 
@@ -106,7 +115,7 @@ private:
 
 struct Text final : Cell {
     static constexpr Type value_type = Type::text;
-    explicit Text(std::string value, Place place = {}) : text(std::move(value)), literal(std::move(place)) {}
+    explicit Text(std::string value, Place place = {});
     void trace(Tracer& tracer) const override { tracer.mark(action); }
     std::size_t extra_bytes() const override { return text.size(); }
 
@@ -117,13 +126,15 @@ struct Text final : Cell {
 
 struct List final : Cell {
     static constexpr Type value_type = Type::list;
-    static constexpr std::size_t longest = 100'000'000;
+
     explicit List(std::vector<Value> values);
     void trace(Tracer& tracer) const override { tracer.mark(items); }
     std::size_t extra_bytes() const override { return items.size() * sizeof(Value); }
 
     const std::vector<Value> items;
-    int depth = 1;  ///< Limited, so that recursing over a list is safe.
+    // Both are limited, so that recursing over a list is safe and soon over.
+    int depth = 1;
+    std::int64_t total = 0;  ///< Its values, with those of the lists in it.
 };
 
 /// Stands for a name that was unknown when it was given as an argument.
@@ -131,13 +142,14 @@ struct Forward final : Cell {
     static constexpr Type value_type = Type::forward;
     Forward(const Global& name, Place where) : global(name), place(std::move(where)) {}
     /// As it was typed, with any `.member` after it.
-    std::string spelling() const;
+    std::string spelling() const { return place.spelling(); }
 
     const Global& global;
     const Place place;
 };
 
-/// What a forward stands for by now (an error if that is still nothing); any other value as it is.
+/// What a forward stands for by now (an error if that is still nothing); what has taken a retired object's
+/// place; any other value as it is.
 Value resolved(const Value& value);
 
 /// As `print` shows it.

@@ -9,6 +9,7 @@
 #include <pugixml.hpp>
 #include <set>
 
+#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/vtk_xml.hpp"
@@ -47,6 +48,10 @@ void drop_unfinished_step(Scan& found) {
         found.steps.pop_back();
         return;
     }
+}
+
+Geometry read_part(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    return OSCAR_LATE("vtk_files", read_vtk_xml)(extent, bytes, wanted);
 }
 
 Scan scan(const DataFile& file) {
@@ -97,6 +102,19 @@ Scan scan(const DataFile& file) {
 
 }  // namespace
 
-const Format pvd_format{"pvd", true, scan, read_vtk_xml};
+std::string vtk_file_type(std::string_view start) {
+    constexpr std::size_t longest_preamble = 1 << 16;
+    start = start.substr(0, longest_preamble);
+    start.remove_prefix(std::min(start.find("<VTKFile"), start.size()));
+    start = start.substr(0, start.find('>'));
+    for (std::size_t at = start.find("type"); at != std::string_view::npos; at = start.find("type", at + 1)) {
+        const std::size_t quote = start.find_first_of("\"'", at);
+        if (!is_blank(start[at - 1]) || quote == std::string_view::npos) continue;  // as in header_type
+        return std::string(start.substr(quote + 1, start.find(start[quote], quote + 1) - quote - 1));
+    }
+    return "";
+}
+
+const Format pvd_format{"pvd", true, scan, read_part};
 
 }  // namespace oscar

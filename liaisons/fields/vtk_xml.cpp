@@ -21,7 +21,9 @@
 #include <cmath>
 #include <mutex>
 
+#include "base/late_library.hpp"
 #include "base/text.hpp"
+#include "liaisons/fields/pvd.hpp"
 
 namespace oscar {
 namespace {
@@ -178,19 +180,6 @@ Geometry skin_of(vtkDataSet* data) {
 
 }  // namespace
 
-std::string vtk_file_type(std::string_view start) {
-    constexpr std::size_t longest_preamble = 1 << 16;
-    start = start.substr(0, longest_preamble);
-    start.remove_prefix(std::min(start.find("<VTKFile"), start.size()));
-    start = start.substr(0, start.find('>'));
-    for (std::size_t at = start.find("type"); at != std::string_view::npos; at = start.find("type", at + 1)) {
-        const std::size_t quote = start.find_first_of("\"'", at);
-        if (!is_blank(start[at - 1]) || quote == std::string_view::npos) continue;  // as in header_type
-        return std::string(start.substr(quote + 1, start.find(start[quote], quote + 1) - quote - 1));
-    }
-    return "";
-}
-
 Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     try {
         return skin_of(load(bytes, wanted));
@@ -199,5 +188,7 @@ Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const Want
         throw;
     }
 }
+
+OSCAR_LATE_EXPORT(read_vtk_xml);
 
 }  // namespace oscar

@@ -8,7 +8,4 @@ namespace oscar {
 /// whole data set, inside included.
 Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 
-/// The `type` of the `<VTKFile>` element at the start of a file; empty if there is none.
-std::string vtk_file_type(std::string_view start);
-
 }  // namespace oscar

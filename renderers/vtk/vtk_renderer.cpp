@@ -16,11 +16,13 @@
 #include <vtkRenderer.h>
 #include <vtkSphereSource.h>
 #include <vtkTexture.h>
+#include <vtkVersion.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "base/late_library.hpp"
 #include "renderers/scenery.hpp"
 #include "renderers/vtk/headless_window.hpp"
 #include "stage/renderer.hpp"
@@ -215,7 +217,7 @@ Image scaled_down(const Image& large, int factor) {
 
 class VtkRenderer final : public Renderer {
 public:
-    std::string version() override { return window_.driver(); }
+    std::string version() override { return window_.driver() + vtkVersion::GetVTKVersion(); }
 
     Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
         const Scenery scenery(shot, geometry);
@@ -264,5 +266,7 @@ private:
 std::unique_ptr<Renderer> make_vtk_renderer() {
     return std::make_unique<VtkRenderer>();
 }
+
+OSCAR_LATE_EXPORT(make_vtk_renderer);
 
 }  // namespace oscar

@@ -21,6 +21,8 @@ public:
     GeometryStore& operator=(const GeometryStore&) = delete;
     ~GeometryStore();
 
+    /// From now on, indexes on disk are used but not added to.
+    void stop_writing() { indexes_.stop_writing(); }
     /// Lets recipes name it.
     void add_format(const Format& format) { formats_[format.name] = &format; }
     /// Indexes the file, the first time that it is asked for.

@@ -63,7 +63,8 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
     std::ostringstream output;
     Notices notices([&](const std::string& text) { outcome.messages += text; });
     try {
-        Session session(output, notices, {}, uses_cache ? "cache" : "");
+        Output printing(output);
+        Session session(printing, notices, {}, uses_cache ? "cache" : "");
         session.production.overrides = overrides;
         session.production.makes_film = makes_film;
         if (stresses_collector) session.director.heap.stress();

@@ -1,0 +1,229 @@
+#include "app/prompt/completion.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "classes/conversions.hpp"
+#include "director/director.hpp"
+#include "director/objects/class.hpp"
+#include "director/objects/references.hpp"
+#include "parser/spelling.hpp"
+#include "stage/color/color_tables.hpp"
+
+namespace oscar {
+namespace {
+
+bool is_keyword(std::string_view word) {
+    return keywords.find(" " + std::string(word) + " ") != std::string_view::npos;
+}
+
+/// What has been typed inside one pair of brackets, or outside all.
+struct Level {
+    bool takes_messages = true;  ///< Round brackets do not.
+    bool has_receiver = false;
+    bool wants_value = true;
+    const Class* type = nullptr;  ///< Of whatever gets the messages.
+    bool is_class = false;
+    std::string_view last_word;
+    std::string_view last_selector;
+    std::vector<std::string_view> path;  ///< The `a.b.` just typed.
+};
+
+class Completer {
+public:
+    explicit Completer(Director& director) : director_(director) {}
+
+    Completion complete(std::string_view text) {
+        std::string_view previous;
+        for (std::size_t at = gap_length(text); at < text.size(); at += gap_length(text.substr(at))) {
+            const std::string_view rest = text.substr(at);
+            const std::string_view token = first_token(rest);
+            const bool is_string = token[0] == '"' || token[0] == '\'';
+            if (!level().has_receiver && levels_.size() == 1 && (token == "<" || token == ">") &&
+                rest.find('\n') == std::string_view::npos)
+                return complete_file(rest.substr(std::min(rest.find_first_not_of("<> \"'"), rest.size())));
+            if (level().wants_value && has_type(Convert<FileName>::type()) && !is_string &&
+                rest.find_first_of(" ;\n") == std::string_view::npos) {
+                return complete_file(rest);
+            }
+            if (token.size() == rest.size()) {
+                if (is_string && (token.size() == 1 || token.back() != token[0]))
+                    return in_string(token.substr(1));
+                if (word_length(token) > 0) return complete_among(token, choices(previous));
+            }
+            take(token, previous);
+            previous = token;
+            at += token.size();
+        }
+        if (level().wants_value && has_type(Convert<FileName>::type())) return complete_file("");
+        return complete_among("", choices(previous));
+    }
+
+private:
+    Level& level() { return levels_.back(); }
+
+    Object* object_named(std::string_view name) {
+        const Global& global = director_.globals[std::string(name)];
+        return global.is_known() ? global.value().as<Object>() : nullptr;
+    }
+
+    void take(std::string_view token, std::string_view previous) {
+        Level& here = level();
+        if (token == ";") {
+            here = {};
+        } else if (token == "(" || token == "[" || token == "{") {
+            here.has_receiver = true;
+            levels_.push_back({.takes_messages = token != "(" && (token == "{" || here.wants_value)});
+        } else if (token == ")" || token == "]" || token == "}") {
+            if (levels_.size() > 1) levels_.pop_back();
+            level().wants_value = false;
+            level().path.clear();
+        } else if (word_length(token) > 0) {
+            take_word(token, previous);
+        } else if (token != ".") {
+            if (token == "=" || token == ":") here.last_selector = here.last_word;
+            if (here.last_word == "new" && (token == ":" || token == "!")) here.is_class = false;
+            here.wants_value = token != "?" && token != "!" && token[0] != '"' && token[0] != '\'';
+            here.path.clear();
+        }
+    }
+
+    void take_word(std::string_view word, std::string_view previous) {
+        Level& here = level();
+        if (previous != ".")
+            here.path = here.wants_value ? std::vector<std::string_view>() : std::vector{std::string_view()};
+        here.path.push_back(word);
+        here.last_word = word;
+        here.wants_value = is_keyword(word) && word != "true" && word != "false" && word != "nil";
+        if (std::exchange(here.has_receiver, true)) return;
+        here.takes_messages = here.takes_messages && !is_keyword(word);
+        const Object* object = object_named(word);
+        const auto* type = dynamic_cast<const Class*>(object);
+        here.is_class = type != nullptr;
+        here.type = type != nullptr || object == nullptr ? type : &object->type();
+    }
+
+    const SlotInfo* slot_being_set() {
+        const Member* member =
+            level().type != nullptr && !level().last_selector.empty()
+                ? level().type->find(director_.symbols.intern(std::string(level().last_selector)))
+                : nullptr;
+        return member != nullptr ? member->slot : nullptr;
+    }
+
+    bool has_type(const std::string& type) {
+        const SlotInfo* slot = slot_being_set();
+        return slot != nullptr && slot->type.starts_with(type);
+    }
+
+    Completion in_string(std::string_view typed) {
+        std::vector<std::string> words;
+        if (has_type(Convert<Palette>::type())) {
+            words = color_map_names();
+        } else if (has_type(Convert<Color>::type())) {
+            for (const auto& [name, code] : css_colors()) words.push_back(name);
+        } else if (has_type("one of")) {
+            for (std::string_view rest = slot_being_set()->type; rest.find('"') != std::string_view::npos;) {
+                rest.remove_prefix(rest.find('"'));
+                const std::string_view word = first_token(rest);
+                words.emplace_back(word.substr(1, word.size() - 2));
+                rest.remove_prefix(word.size());
+            }
+        } else {
+            return complete_file(typed);
+        }
+        for (std::string& word : words) word += '"';
+        return complete_among(typed, std::move(words));
+    }
+
+    /// Where nothing is known of the receiver, those of every class.
+    std::vector<std::string> selectors_of(const Class* type) const {
+        if (type != nullptr && !type->traits.passes_messages_on) return type->selectors();
+        std::vector<std::string> all;
+        for (const Class* any : director_.classes()) {
+            for (std::string& selector : any->selectors()) all.push_back(std::move(selector));
+        }
+        return all;
+    }
+
+    /// After a dot: what can be read of the value that the path leads to. Only slots are read on the way.
+    std::vector<std::string> members() {
+        const std::vector<std::string_view>& path = level().path;
+        Value value = path.empty() ? nullptr : object_named(path[0]);
+        const Class* type = value.is(Type::object) ? &value.as<Object>()->type() : level().type;
+        for (std::size_t i = 1; i < path.size() && type != nullptr; ++i) {
+            const Member* member = type->find(director_.symbols.intern(std::string(path[i])));
+            if (member == nullptr || member->slot == nullptr) return {};
+            if (member->slot->type == Convert<Vec3>::type()) return {"x", "y", "z"};
+            value = value.is(Type::object) ? member->slot->read(*value.as<Object>()) : Value();
+            type = value.is(Type::object) ? &value.as<Object>()->type() : nullptr;
+        }
+        std::vector<std::string> names;
+        for (const std::string& selector : selectors_of(type)) {
+            if (selector.ends_with('?')) names.push_back(selector.substr(0, selector.size() - 1));
+        }
+        return names;
+    }
+
+    std::vector<std::string> choices(std::string_view previous) {
+        const Level& here = level();
+        if (previous == ".") return members();
+        if (!here.wants_value && here.takes_messages) {
+            if (here.is_class) return {"new:", "new!", "describe!"};
+            std::vector<std::string> selectors = selectors_of(here.type);
+            // A slot is one choice, so that it can be completed whole; its sign is for the user.
+            for (std::string& selector : selectors) {
+                const Member* member =
+                    here.type != nullptr
+                        ? here.type->find(director_.symbols.intern(selector.substr(0, selector.size() - 1)))
+                        : nullptr;
+                if (member != nullptr && member->slot != nullptr) selector.pop_back();
+            }
+            return selectors;
+        }
+        if (previous == ":" && here.last_word == "new") return {};
+        std::vector<std::string> names;
+        for (const std::string_view word : split_words(keywords)) names.emplace_back(word);
+        for (const auto& global : director_.globals.all()) {
+            if (global->is_known()) names.push_back(global->name);
+            if (global->function != nullptr) names.push_back(global->name + "(");
+        }
+        return names;
+    }
+
+    Director& director_;
+    std::vector<Level> levels_{Level()};
+};
+
+}  // namespace
+
+Completion complete_among(std::string_view typed, std::vector<std::string> choices) {
+    std::erase_if(choices, [&](const std::string& choice) { return !choice.starts_with(typed); });
+    std::sort(choices.begin(), choices.end());
+    choices.erase(std::unique(choices.begin(), choices.end()), choices.end());
+    return {typed.size(), std::move(choices)};
+}
+
+Completion complete_file(std::string_view typed) {
+    const std::size_t name = typed.rfind('/') + 1;  // npos + 1 is 0
+    std::vector<std::string> names;
+    std::error_code unreadable;
+    for (const auto& entry :
+         std::filesystem::directory_iterator(name > 0 ? typed.substr(0, name) : ".", unreadable)) {
+        const std::string file = entry.path().filename();
+        if (file[0] != '.' || typed.substr(name).starts_with('.'))
+            names.push_back(file + (entry.is_directory(unreadable) ? "/" : ""));
+    }
+    return complete_among(typed.substr(name), std::move(names));
+}
+
+Completion complete_statement(Director& director, std::string_view text) {
+    try {
+        return Completer(director).complete(text);
+    } catch (const Error&) {
+        return {};  // a slot on the way could not be read
+    }
+}
+
+}  // namespace oscar

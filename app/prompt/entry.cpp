@@ -1,0 +1,92 @@
+#include "app/prompt/entry.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+namespace {
+
+bool needs_semicolon(const Node& statement, std::string_view script) {
+    using enum Syntax;
+    const bool takes_one = statement.kind == send || statement.kind == call || statement.kind == make ||
+                           statement.kind == let || statement.kind == throw_statement ||
+                           statement.kind == return_statement;
+    return takes_one && script[statement.span.end - 1] != ';';
+}
+
+/// `v = x;` and `v + x;` may assign, which only a statement can.
+bool has_value(const Node& statement) {
+    if (statement.kind != Syntax::send) return statement.kind == Syntax::call;
+    return statement[0].kind != Syntax::name || !statement[1][0].children.empty() ||
+           statement[1].text == "?" || statement[1].text == "@";
+}
+
+}  // namespace
+
+std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const Node& script) {
+    const std::string_view text = source->text;
+    std::vector<Entry> entries;
+    std::uint32_t begin = 0;
+    for (const Node& statement : script.children) {
+        Entry entry{.source = source, .node = statement, .is_expression = has_value(statement)};
+        std::size_t end = statement.span.end;
+        if (needs_semicolon(statement, text)) {
+            const std::size_t next = end + gap_length(text.substr(end));
+            text.substr(next).starts_with(';') ? void(end = next + 1) : void(entry.after = ";");
+        }
+        std::string_view rest = text.substr(end);
+        const std::string_view rest_of_line = take_line(rest);
+        if (entry.after.empty() && gap_length(rest_of_line) == rest_of_line.size())
+            end = text.size() - rest.size();
+        entry.span = {begin, static_cast<std::uint32_t>(end)};
+        begin = entry.span.end;
+        entries.push_back(std::move(entry));
+    }
+    std::set<std::string> defined;
+    std::vector<Entry> functions;
+    std::vector<Entry> others;
+    for (Entry& entry : entries) {
+        const bool is_hoisted =
+            entry.node.kind == Syntax::function && defined.insert(entry.node[0].text).second;
+        (is_hoisted ? functions : others).push_back(std::move(entry));
+    }
+    std::move(others.begin(), others.end(), std::back_inserter(functions));
+    return functions;
+}
+
+Entry expression_entry(const std::shared_ptr<const Source>& source, Node expression) {
+    const Span span = expression.span;
+    const bool stands_alone = expression.kind == Syntax::call || expression.kind == Syntax::send;
+    return {.source = source,
+            .node = std::move(expression),
+            .is_expression = true,
+            .span = span,
+            .before = stands_alone ? "" : "print(",
+            .after = stands_alone ? ";" : ");"};
+}
+
+std::vector<Entry> with_start_apart(Entry entry) {
+    std::vector<Node>& parts = entry.node.children;
+    if (entry.scenes.size() != 1 || entry.node.kind != Syntax::send || parts.size() < 3 ||
+        parts.back().text != "!" || !is_named(parts.back(), "start") ||
+        entry.source->text[entry.node.span.begin] == '[') {
+        return {std::move(entry)};
+    }
+    const Node& scene = makes_object(parts[1]) ? parts[1].children.back() : parts[0];
+    if (scene.kind != Syntax::name || scene.text != entry.scenes[0]) return {std::move(entry)};
+    Entry start{.source = entry.source,
+                .node = {.kind = Syntax::send, .span = entry.node.span, .children = {scene, parts.back()}},
+                .after = scene.text + " start!;",
+                .number = entry.number,
+                .scenes = std::exchange(entry.scenes, {})};
+    parts.pop_back();
+    entry.span.end = parts.back().span.end;
+    entry.after = ";";
+    return {std::move(entry), std::move(start)};
+}
+
+}  // namespace oscar

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "parser/syntax.hpp"
+
+namespace oscar {
+
+/// One statement or expression that the prompt was given.
+struct Entry {
+    std::shared_ptr<const Source> source;
+    Node node;
+    bool is_expression = false;  ///< It has a value, and cannot assign.
+    bool shows_result = true;
+
+    // For saving it: the part of the source with its comments, and what must be added around that.
+    Span span;
+    std::string before;
+    std::string after;
+
+    // What running it has shown.
+    std::uint64_t number = 0;           ///< Rises in the order of typing.
+    std::vector<std::string> replaced;  ///< Names that it made a second time.
+    std::vector<std::string> scenes;    ///< The names of those that it started.
+    bool has_failed = false;            ///< When it was run again.
+};
+
+/// The statements of a script, functions first as in a file.
+std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const Node& script);
+
+/// An expression that is all of its source.
+Entry expression_entry(const std::shared_ptr<const Source>& source, Node expression);
+
+/// `SCENE new: film ... start!;` as two entries, so that others can go between them. Else just `entry`.
+std::vector<Entry> with_start_apart(Entry entry);
+
+}  // namespace oscar

@@ -1,0 +1,62 @@
+#include "app/prompt/journal.hpp"
+
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+
+namespace fs = std::filesystem;
+
+void Journal::note_file(const Place& literal, const std::string& path) {
+    if (literal.source) files_[{literal.source.get(), literal.span.begin}] = {literal, path};
+    has_computed_file_name_ = has_computed_file_name_ || !literal.source || literal.source->literal.source;
+}
+
+std::string Journal::text_of(const Entry& entry, const std::string& folder) const {
+    const Source* source = entry.source.get();
+    std::string text = entry.before;
+    std::uint32_t at = entry.span.begin;
+    const bool has_moved =
+        fs::weakly_canonical(fs::absolute(source->name).parent_path()) != fs::weakly_canonical(folder);
+    for (auto file = files_.lower_bound({source, at});
+         has_moved && file != files_.lower_bound({source, entry.span.end}); ++file) {
+        const auto& [literal, path] = file->second;
+        if (fs::path(path).is_absolute() && literal.spelling().find(path) != std::string::npos) continue;
+        text += source->text.substr(at, literal.span.begin - at);
+        text += (is_blank(text.back()) || text.back() == '(' ? "" : " ") +
+                quote(fs::proximate(path, folder).string());
+        at = literal.span.end;
+    }
+    text += source->text.substr(at, entry.span.end - at) + entry.after;
+    return text.ends_with('\n') ? text : text + "\n";
+}
+
+std::string Journal::as_script(const std::string& path) const {
+    std::string script;
+    for (const Entry& entry : entries) {
+        std::string text;
+        for (const std::string& name : entry.replaced) text += name + " retire!;\n";
+        text += text_of(entry, fs::absolute(path).parent_path());
+        for (std::string_view rest = text; !rest.empty();)
+            script += (entry.has_failed ? "-- " : "") + std::string(take_line(rest)) + "\n";
+    }
+    return script;
+}
+
+ChildResult Journal::run_command(const std::string& command, const std::string& folder, bool is_replay) {
+    CommandRuns& runs = commands_[command];
+    if (!is_replay || runs.next == runs.results.size()) {
+        const ChildResult result = run_child({"/bin/sh", "-c", command}, folder);
+        runs.results.resize(std::max(runs.results.size(), runs.next + 1));
+        runs.results[runs.next] = result;
+    }
+    return runs.results[runs.next++];
+}
+
+void Journal::rewind_commands() {
+    for (auto& [command, runs] : commands_) runs.next = 0;
+}
+
+}  // namespace oscar

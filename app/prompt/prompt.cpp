@@ -1,0 +1,156 @@
+#include "app/prompt/prompt.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "app/prompt/line_input.hpp"
+#include "app/prompt/prompt_commands.hpp"
+#include "app/prompt/statement_reader.hpp"
+#include "app/script_files.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+namespace {
+
+class Prompt {
+public:
+    Prompt(const CommandLine& line, Console& console, Notices& notices)
+        : line_(line),
+          console_(console),
+          bench_(line, notices, std::cout),
+          commands_(line, bench_, console) {}
+
+    bool run() {
+        if (is_terminal_) survive_ctrl_c();
+        if (is_terminal_ && !line_.quiet)
+            console_.tell("OSCAR. End statements with `;`. `.help` tells more, and Ctrl-D ends.\n");
+        const std::string state_folder =
+            line_.options.safe ? "" : user_folder("XDG_STATE_HOME", ".local/state");
+        const std::unique_ptr<LineInput> input =
+            is_terminal_ ? open_line_editor([this](const std::string& typed) { return complete(typed); },
+                                            state_folder.empty() ? "" : state_folder + "/history")
+                         : open_piped_input();
+        if (!line_.script.empty()) attempt([&] { load(line_.script); });
+        while (!commands_.wants_to_quit) {
+            std::optional<std::string> typed;
+            try {
+                typed = input->read(prompt_text());
+            } catch (const Error& error) {
+                if (!is_ctrl_c(error)) throw;
+                reader_.cancel();
+                console_.tell("\n");
+                continue;
+            }
+            if (!typed) break;
+            take(*typed, input->has_more_waiting());
+        }
+        if (is_terminal_ && !commands_.wants_to_quit) console_.tell("\n");
+        reader_.flush();
+        run_ready();
+        bench_.finish();
+        // A film from statements of which some failed would replace the last good one.
+        if (!line_.output.empty() && !line_.no_film && (is_terminal_ || !has_failed_))
+            commands_.write_film(line_.output);
+        return is_terminal_ || !has_failed_;
+    }
+
+private:
+    std::string prompt_text() const {
+        const std::string place = bench_.whereabouts().empty() ? "oscar" : bench_.whereabouts();
+        return reader_.is_pending() ? std::string(std::max(count_characters(place) - 3, 0), ' ') + "...> "
+                                    : place + "> ";
+    }
+
+    Completion complete(const std::string& typed) {
+        if (!reader_.is_pending() && trimmed(typed).starts_with('.')) return commands_.complete(typed);
+        return complete_statement(bench_.session_as_is().director, reader_.pending() + typed);
+    }
+
+    /// Whether the prompt lives on after it; if so, the signal is done with.
+    bool is_ctrl_c(const Error& error) const {
+        int signal = SIGINT;
+        return error.kind == Error::Kind::interrupted && is_terminal_ &&
+               interrupting_signal.compare_exchange_strong(signal, 0);
+    }
+
+    /// Reports what goes wrong. False if the user has stopped it.
+    bool attempt(const std::function<void()>& work) {
+        try {
+            work();
+            std::cout.flush();
+            check_interrupt();
+        } catch (Error& error) {
+            std::cout.flush();
+            if (is_ctrl_c(error)) {
+                error.message = "stopped";
+                console_.tell("\n" + error.report("note"));
+                return false;
+            }
+            if (error.kind == Error::Kind::interrupted) throw;
+            console_.tell(error.report());
+            has_failed_ = true;
+        }
+        return true;
+    }
+
+    /// As far as its first error.
+    void load(const std::string& path) {
+        const std::shared_ptr<const Source> script = read_script(path);
+        for (Entry& entry : entries_of(script, parse_script(script))) {
+            entry.shows_result = false;
+            bench_.run(std::move(entry));
+        }
+    }
+
+    void take(std::string typed, bool more_is_waiting) {
+        const std::string word(trimmed(typed).substr(0, trimmed(typed).find_first_of(" ;(")));
+        // What newcomers try first, unless the script has a use for the word.
+        const Global& global =
+            bench_.session_as_is()
+                .director.globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
+        if (!reader_.is_pending() && !global.name.empty() && !global.is_known() && global.function == nullptr)
+            typed = word == "help" ? "." + std::string(trimmed(typed)) : ".quit";
+
+        if (reader_.is_pending() ? PromptCommands::is_known(typed) : PromptCommands::is_command(typed)) {
+            reader_.flush();
+            reader_.skip_line();
+            if (run_ready()) attempt([&] { commands_.run(typed); });
+            return;
+        }
+        reader_.add_line(typed, more_is_waiting);
+        run_ready();
+    }
+
+    /// False if the user has stopped it.
+    bool run_ready() {
+        for (StatementReader::Item& item : std::exchange(reader_.ready, {})) {
+            if (item.error) attempt([&] { throw std::move(*item.error); });
+            for (Entry& entry : item.entries) {
+                if (attempt([&] { bench_.run(std::move(entry)); })) continue;
+                reader_.cancel();
+                return false;
+            }
+        }
+        return true;
+    }
+
+    const CommandLine& line_;
+    Console& console_;
+    const bool is_terminal_ = isatty(STDIN_FILENO) != 0;
+    Workbench bench_;
+    PromptCommands commands_;
+    StatementReader reader_{is_terminal_ ? "<prompt>" : "<stdin>"};
+    bool has_failed_ = false;
+};
+
+}  // namespace
+
+bool run_prompt(const CommandLine& line, Console& console, Notices& notices) {
+    return Prompt(line, console, notices).run();
+}
+
+}  // namespace oscar

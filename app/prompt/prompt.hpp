@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/command_line.hpp"
+#include "app/console.hpp"
+
+namespace oscar {
+
+/// Runs statements from a terminal or a pipe until they end. False if the input was a pipe and any failed.
+bool run_prompt(const CommandLine& line, Console& console, Notices& notices);
+
+}  // namespace oscar

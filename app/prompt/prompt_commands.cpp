@@ -1,0 +1,180 @@
+#include "app/prompt/prompt_commands.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <iostream>
+
+#include "app/filming.hpp"
+#include "base/atomic_file.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "director/objects/reference_manual.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+namespace {
+
+const std::vector<std::string> graphics_names{"kitty", "sixel", "blocks"};
+
+std::string_view name_in(std::string_view line) {
+    line = trimmed(line).substr(1);
+    return line.substr(0, word_length(line));
+}
+
+}  // namespace
+
+struct PromptCommands::Command {
+    const char* name;
+    const char* arguments;
+    const char* help;
+    void (PromptCommands::*run)(const std::string&);
+};
+
+const std::vector<PromptCommands::Command>& PromptCommands::table() {
+    using P = PromptCommands;
+    static const std::vector<Command> commands{
+        {"at", "SECONDS [SCENE]", "Goes to a time in a scene. What is changed there holds from its start.",
+         &P::at},
+        {"step", "[FRAMES]", "Goes on by one frame or more; back, if below 0.", &P::step},
+        {"end", "", "Leaves the scene.", &P::end},
+        {"show", "[FILE.png | kitty | sixel | blocks]", "Shows the picture in the terminal, or writes it.",
+         &P::show},
+        {"film", "[FILE.mp4]", "Writes the film.", &P::film},
+        {"save", "FILE.osc [force]", "Writes the statements that worked as a script.", &P::save},
+        {"undo", "", "Takes back the last statement.", &P::undo},
+        {"help", "[NAME [selector]]", "These commands, or a class, object or function. `classes` lists them.",
+         &P::help},
+        {"quit", "", "Ends the prompt, as Ctrl-D does.", &P::quit},
+    };
+    return commands;
+}
+
+bool PromptCommands::is_command(std::string_view line) {
+    line = trimmed(line);
+    return line.starts_with('.') && word_length(line.substr(1)) > 0 && !is_digit(line[1]);
+}
+
+bool PromptCommands::is_known(std::string_view line) {
+    return is_command(line) && std::any_of(table().begin(), table().end(),
+                                           [&](const Command& one) { return one.name == name_in(line); });
+}
+
+void PromptCommands::run(std::string_view line) {
+    const std::string_view name = name_in(line);
+    const std::string argument(file_in_directive(trimmed(trimmed(line).substr(1 + name.size()))));
+    std::vector<std::string> names;
+    for (const Command& command : table()) {
+        if (command.name == name) return (this->*command.run)(argument);
+        names.push_back(std::string(".") + command.name);
+    }
+    throw Error(fmt::format("there is no command `.{}`", name))
+        .hint(did_you_mean("." + std::string(name), names))
+        .hint("there are " + joined(names));
+}
+
+Completion PromptCommands::complete(std::string_view line) {
+    const std::string_view typed = line.substr(line.find_last_of(" \"") + 1);
+    if (typed.size() < line.size() && !typed.starts_with(trimmed(line))) {
+        const bool takes_name = name_in(line) == "help" || name_in(line) == "at";
+        if (!takes_name) return complete_file(typed);
+        Completion names = complete_statement(bench_.session_as_is().director, "(" + std::string(typed));
+        for (std::string& name : names.choices) name = name.substr(0, name.find('('));
+        return names;
+    }
+    std::vector<std::string> names;
+    for (const Command& command : table()) names.push_back(fmt::format(".{} ", command.name));
+    return complete_among(typed, std::move(names));
+}
+
+void PromptCommands::at(const std::string& argument) {
+    std::string_view rest = argument;
+    const std::optional<double> seconds = parse_number(take_word(rest));
+    if (!(seconds >= 0 && std::isfinite(*seconds)))
+        throw Error("`.at` wants a time in seconds, as in `.at 2.5`");
+    bench_.visit(*seconds, std::string(trimmed(rest)));
+    if (follows_with_picture_) show("");
+}
+
+void PromptCommands::step(const std::string& argument) {
+    const double frames = argument.empty() ? 1 : parse_number(argument).value_or(NAN);
+    if (!(std::abs(frames) <= most_frames) || frames != std::round(frames))
+        throw Error("`.step` wants a whole number of frames");
+    bench_.step(static_cast<int>(frames));
+    if (follows_with_picture_) show("");
+}
+
+void PromptCommands::end(const std::string& /*argument*/) {
+    bench_.leave_scene();
+    follows_with_picture_ = false;
+}
+
+void PromptCommands::show(const std::string& argument) {
+    const auto way = std::find(graphics_names.begin(), graphics_names.end(), argument);
+    if (way != graphics_names.end()) graphics_ = static_cast<Graphics>(way - graphics_names.begin());
+    const bool to_file = !argument.empty() && way == graphics_names.end();
+    if (to_file && !lower_case(argument).ends_with(".png"))
+        throw Error("`.show` wants a name that ends in .png, or one of " + joined(graphics_names));
+    Shot shot = bench_.snapshot();
+    const Filming filming{line_, bench_.session_as_is(), console_};
+    if (to_file) return void(filming.write_picture(shot, argument));
+    if (!graphics_) graphics_ = best_graphics();
+    shot.settings.size = size_to_show(*graphics_, shot.settings.size, terminal_size(STDOUT_FILENO));
+    std::cout << as_graphics(*graphics_, filming.draw(shot));
+    follows_with_picture_ = isatty(STDOUT_FILENO) != 0;
+}
+
+void PromptCommands::write_film(const std::string& path) {
+    check_output_name(path);
+    Filming{line_, bench_.shoot_everything(), console_}.write_film(path);
+}
+
+void PromptCommands::film(const std::string& argument) {
+    const std::string stem =
+        line_.script.empty() ? "film" : std::filesystem::path(line_.script).stem().string();
+    const std::string usual = line_.output.empty() ? stem + ".mp4" : line_.output;
+    write_film(argument.empty() ? usual : argument);
+}
+
+void PromptCommands::save(const std::string& argument) {
+    constexpr std::string_view force = " force";
+    if (line_.options.safe) throw Error("--safe allows no writing of files");
+    const bool is_forced = argument.ends_with(force);
+    const std::string path(
+        trimmed(std::string_view(argument).substr(0, argument.size() - (is_forced ? force.size() : 0))));
+    if (path.empty()) throw Error("`.save` wants the name of a file, as in `.save film.osc`");
+    if (!is_forced && stamp_of(path) &&
+        std::find(saved_paths_.begin(), saved_paths_.end(), path) == saved_paths_.end())
+        throw Error(fmt::format("`{}` exists already", path))
+            .hint(fmt::format("`.save {} force` replaces it", path));
+    write_file(path, bench_.script(path));
+    saved_paths_.push_back(path);
+    if (!line_.quiet) console_.tell(fmt::format("wrote {}\n", path));
+}
+
+void PromptCommands::undo(const std::string& /*argument*/) {
+    if (!bench_.undo()) throw Error("there is nothing to undo");
+}
+
+void PromptCommands::help(const std::string& argument) {
+    if (argument.empty()) {
+        std::cout
+            << "A statement ends with `;` and may span lines. A query or an expression prints its value.\n"
+               "Tab completes names, selectors and files, and Ctrl-C stops what is running.\n\n";
+        for (const Command& command : table())
+            std::cout << fmt::format("  .{} {}\n      {}\n", command.name, command.arguments, command.help);
+        return;
+    }
+    const std::vector<std::string_view> words =
+        argument == "classes" ? std::vector<std::string_view>() : split_words(argument);
+    std::cout << help_on(bench_.session().director, {words.begin(), words.end()});
+}
+
+void PromptCommands::quit(const std::string& /*argument*/) {
+    wants_to_quit = true;
+}
+
+}  // namespace oscar

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "app/console.hpp"
+#include "app/prompt/completion.hpp"
+#include "app/prompt/terminal_picture.hpp"
+#include "app/prompt/workbench.hpp"
+
+namespace oscar {
+
+/// The lines that start with a dot, which are for the prompt itself and no part of the language.
+class PromptCommands {
+public:
+    PromptCommands(const CommandLine& line, Workbench& bench, Console& console)
+        : line_(line), bench_(bench), console_(console) {}
+
+    /// Whether it has the form of one; and whether it also names one that exists.
+    static bool is_command(std::string_view line);
+    static bool is_known(std::string_view line);
+
+    void run(std::string_view line);
+    Completion complete(std::string_view line);
+    void write_film(const std::string& path);
+
+    bool wants_to_quit = false;
+
+private:
+    struct Command;
+    static const std::vector<Command>& table();
+
+    void at(const std::string& argument);
+    void step(const std::string& argument);
+    void end(const std::string& argument);
+    void show(const std::string& argument);
+    void film(const std::string& argument);
+    void save(const std::string& argument);
+    void undo(const std::string& argument);
+    void help(const std::string& argument);
+    void quit(const std::string& argument);
+
+    const CommandLine& line_;
+    Workbench& bench_;
+    Console& console_;
+    std::optional<Graphics> graphics_;
+    bool follows_with_picture_ = false;
+    std::vector<std::string> saved_paths_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,33 @@
+#include "app/script_files.hpp"
+
+#include <array>
+#include <iostream>
+
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+
+std::shared_ptr<const Source> read_script(const std::string& path) {
+    if (path != "-") {
+        try {
+            return load_script(path);
+        } catch (Error& error) {
+            error.location.file = path;
+            throw;
+        }
+    }
+    std::string bytes;
+    // What is too long is not read to its end, which may never come.
+    for (std::array<char, 1 << 16> buffer{}; std::cin && bytes.size() <= largest_script;) {
+        std::cin.read(buffer.data(), buffer.size());
+        bytes.append(buffer.data(), std::cin.gcount());
+    }
+    check_interrupt();
+    if (bytes.size() > largest_script) throw Error("a script may be 64 MB at most").in_file("<stdin>");
+    return std::make_shared<Source>(Source{"<stdin>", decode_text(std::move(bytes))});
+}
+
+}  // namespace oscar

@@ -1,0 +1,24 @@
+#pragma once
+
+namespace oscar {
+
+// Loading VTK, FFmpeg and Pango takes far longer than most scripts run. So the files that use them are built
+// into libraries of their own (see `oscar_late_library` in CMakeLists.txt), loaded when they are first
+// called.
+
+/// Beside the definition of a function in a late library: lets the program find it.
+#define OSCAR_LATE_EXPORT(function)                          \
+    extern "C" const decltype(&(function)) oscar_##function; \
+    const decltype(&(function)) oscar_##function = function
+
+/// The function, to be called as any other.
+#define OSCAR_LATE(library, function) \
+    (*static_cast<const decltype(&(function))*>(::oscar::late_symbol(library, "oscar_" #function)))
+
+/// Safe for many threads. An error if the library cannot be loaded.
+const void* late_symbol(const char* library, const char* name);
+
+/// The folder that holds the late libraries.
+const char* late_library_folder();
+
+}  // namespace oscar

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/math.hpp"
+
+namespace oscar {
+
+// Smooth random functions of a point, from -1 to 1, with a mean of 0 and features about 1 apart. Each depends
+// on nothing but its arguments.
+
+/// Perlin's gradient noise. It is 0 where all coordinates are whole numbers.
+double perlin_noise(const Vec3& point, std::uint64_t seed);
+/// Random values at whole coordinates, blended smoothly.
+double value_noise(const Vec3& point, std::uint64_t seed);
+/// The two together, so that neither's grid shows.
+double gradient_value_noise(const Vec3& point, std::uint64_t seed);
+/// Lewis's sparse convolution: bumps of random height at random places. It has no grid at all.
+double sparse_noise(const Vec3& point, std::uint64_t seed);
+
+/// A series of evenly spread random numbers (SplitMix64), the same on every machine.
+struct RandomNumbers {
+    std::uint64_t state = 0;
+
+    std::uint64_t bits();
+    /// From 0 up to but without 1.
+    double fraction() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
+    double signed_fraction() { return 2 * fraction() - 1; }
+};
+
+}  // namespace oscar

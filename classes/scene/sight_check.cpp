@@ -1,0 +1,96 @@
+#include "classes/scene/sight_check.hpp"
+
+#include <fmt/core.h>
+
+#include "base/notices.hpp"
+#include "classes/data/liaison.hpp"
+#include "classes/scene/scene.hpp"
+
+namespace oscar {
+namespace {
+
+/// Why nothing in `bounds` can show in the shot; null if it may.
+const char* why_unseen(const Shot& shot, const Bounds& bounds) {
+    const View& view = shot.camera;
+    const Mat3 axes = view.axes();
+    const double half_height = std::tan(glm::radians(view.view_angle / 2));
+    const double half_width = half_height * shot.settings.size.aspect();
+    Range depths;
+    glm::dvec4 most_inside(-infinity);  // of the left, right, bottom and top edge
+    for (const Vec3& corner : bounds.corners()) {
+        const Vec3 seen = (corner - view.position) * axes;
+        depths.add(-seen.z);
+        most_inside =
+            glm::max(most_inside, glm::dvec4(seen.x, -seen.x, seen.y, -seen.y) -
+                                      seen.z * glm::dvec4(half_width, half_width, half_height, half_height));
+    }
+    if (depths.high <= 0) return "behind it";
+    if (glm::any(glm::lessThan(most_inside, glm::dvec4(0)))) return "outside its picture";
+    if (view.clipping && (depths.high < view.clipping->low || depths.low > view.clipping->high))
+        return "outside its `clipping_range`";
+    // A share of the picture and not a pixel, so that a small preview says what the film would.
+    constexpr double least_share = 1.0 / 1000;
+    return bounds.radius() < least_share * depths.low * half_height ? "too far away to be seen" : nullptr;
+}
+
+std::string rounded(const Vec3& point) {
+    return fmt::format("({:.3g}, {:.3g}, {:.3g})", point.x + 0.0, point.y + 0.0, point.z + 0.0);
+}
+
+}  // namespace
+
+void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Actor*>& actors) {
+    has_shown_anything_ = has_shown_anything_ || !shot.instances.empty() || !shot.captions.empty();
+    if (!has_shown_anything_ && !actors.empty() && actors[0]->modeler().get() == nullptr)
+        actor_without_shape_ = actors[0]->description();
+    if (lens == nullptr) return;
+    if (const auto known = blindness_.find(lens->serial()); known != blindness_.end() && !known->second)
+        return;
+
+    // Many tiny things may add up to something, so they are judged together too.
+    Bounds tiny;
+    const Actor* first = nullptr;
+    for (const Actor* actor : actors) {
+        const Bounds bounds = actor->is_shown() ? actor->own_bounds(true) : Bounds();
+        if (bounds.empty()) continue;
+        const char* reason = why_unseen(shot, bounds);
+        if (reason != nullptr && std::string_view(reason).starts_with("too")) tiny.add(bounds);
+        if (reason == nullptr || (!tiny.empty() && why_unseen(shot, tiny) == nullptr)) {
+            blindness_[lens->serial()].reset();
+            return;
+        }
+        if (first == nullptr) first = actor;
+    }
+    if (first == nullptr || blindness_.contains(lens->serial())) return;
+    const Bounds bounds = first->own_bounds(true);
+    blindness_[lens->serial()] =
+        Error(fmt::format("{} sees nothing: {} is {}", lens->description(), first->description(),
+                          why_unseen(shot, bounds)))
+            .at(lens->made_at())
+            .hint(fmt::format("the camera is at {} and looks at {}; the actor is around {} and {:.3g} across",
+                              rounded(shot.camera.position), rounded(shot.camera.focal_point),
+                              rounded(bounds.centre()), 2 * bounds.radius()))
+            .hint(fmt::format("`frame: {}` aims a camera", first->name().empty() ? "actor" : first->name()));
+}
+
+void SightCheck::warn(const Scene& scene) const {
+    Director& director = scene.director();
+    for (const auto& [serial, reason] : blindness_) {
+        if (reason) director.notices.warn(*reason);
+    }
+    if (has_shown_anything_ || scene.background.is_set()) return;
+    std::string hint = "a scene shows actors, as in `ACTOR new: ball modeler= [SPHERE new!];`";
+    for (const std::string& name : director.globals.names(Global::Kind::object)) {
+        const Object& object = *director.globals[name].value().as<Object>();
+        if (dynamic_cast<const Modeler*>(&object) != nullptr)
+            hint = fmt::format(
+                "{} is drawn only by an actor that is on and in the cast: `ACTOR new! modeler= {};`",
+                object.description(), name);
+    }
+    director.warn(
+        Error(scene.description() + " shows nothing")
+            .hint(actor_without_shape_.empty() ? hint : actor_without_shape_ + " has no `modeler=`"),
+        scene.made_at());
+}
+
+}  // namespace oscar

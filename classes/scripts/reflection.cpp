@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include "director/interpreter/compiler.hpp"
+#include "director/interpreter/tasks.hpp"
+#include "director/objects/class_builder.hpp"
+#include "parser/parser.hpp"
+
+// Classes that let a script reach the language itself.
+
+namespace oscar {
+namespace {
+
+class Parser final : public Object {
+public:
+    static constexpr const char* class_name = "PARSER";
+
+    Value parse(const Value& text) {
+        return run_in_turn(director().heap, {compile_script(director(), source_of(text, "`parse:`"))}, this);
+    }
+    Value evaluate(const Value& text) {
+        const auto source = source_of(text, "`evaluate:`");
+        return call_later(director().heap, *compile_expression(director(), source, parse_expression(source)),
+                          this, {});
+    }
+
+private:
+    static std::shared_ptr<const Source> source_of(const Value& text, const char* selector) {
+        const auto* given = resolved(text).as<Text>();
+        if (given == nullptr) throw wrong_type(selector, "text", text);
+        return source_in_text(*given, "<parsed text>");
+    }
+};
+
+class DirectorObject final : public Object {
+public:
+    static constexpr const char* class_name = "DIRECTOR";
+
+    std::vector<Object*> objects() const { return instances(director().find_class(Object::class_name)); }
+    std::vector<Object*> instances(const Class* type) const {
+        std::vector<Object*> found = director().living(*type);
+        // What has no name may be garbage that is not collected yet, and a script must not be able to tell.
+        const std::vector<Object*> kept = director().kept<Object>();
+        const auto is_older = [](const Object* a, const Object* b) { return a->serial() < b->serial(); };
+        std::erase_if(found, [&](const Object* object) {
+            return object->name().empty() && !std::binary_search(kept.begin(), kept.end(), object, is_older);
+        });
+        return found;
+    }
+    std::vector<Class*> classes() const { return director().classes(); }
+    std::vector<std::string> variables() const {
+        std::vector<std::string> names = director().globals.names(Global::Kind::variable);
+        std::sort(names.begin(), names.end());
+        return names;
+    }
+    Value find(const std::string& name) const {
+        const Global& global = director().globals[name];
+        const Value value = global.value();
+        return global.is_known() ? value : Value();
+    }
+};
+
+}  // namespace
+
+void declare_reflection(Director& director) {
+    ClassBuilder<Parser>(director, "OBJECT", "Runs text as part of the script.")
+        .method("parse: text", &Parser::parse,
+                "Runs statements, as if they stood at the top level. They can `wait`.")
+        .method("evaluate: text", &Parser::evaluate, "The value of an expression.");
+    ClassBuilder<DirectorObject>(director, "OBJECT", "Tells what exists.")
+        .method("objects?", &DirectorObject::objects,
+                "The objects that have a name or are part of the picture, oldest first.")
+        .method("instances: class", &DirectorObject::instances,
+                "Those of them that are of a class or its subclasses.")
+        .method("classes?", &DirectorObject::classes, "Every class, those of scripts too.")
+        .method("variables?", &DirectorObject::variables, "The names of the top-level variables.")
+        .method("find: name", &DirectorObject::find,
+                "The object, class or variable of a name; nil if there is none.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "director/director.hpp"
+#include "director/objects/class.hpp"
+
+namespace oscar {
+
+/// What can be told of a value without running anything.
+struct Known {
+    const Class* type = nullptr;  ///< Null if it could be anything.
+    bool is_class = false;        ///< It is `type` itself, and none of its objects.
+    bool may_be_subclass = false;
+    std::string name;  ///< Its global name, if it has one.
+};
+
+/// What a script's text says of its global names and its selectors, in the parts that have not run too.
+/// Together with what did run, that decides whether a name or a selector can ever be right.
+class Survey {
+public:
+    explicit Survey(Director& director) : director_(director) {}
+
+    void note_global(const std::string& name, const Known& value);
+    void note_assignment(const std::string& name) { assigned_.insert(name); }
+    void note_function(const std::string& name, std::size_t parameters) {
+        functions_[name].insert(parameters);
+    }
+    /// A member of a class, or a method of one object. A slot is noted without a suffix.
+    void note_member(const std::string& selector, bool of_one_object);
+    void note_delegation(const Known& receiver);
+
+    bool is_assigned(const std::string& name) const { return assigned_.contains(name); }
+    bool has_global(const std::string& name) const;
+    Known global(const std::string& name) const;
+    Error unknown_name(const std::string& name) const;
+
+    /// Nothing where all is well.
+    std::optional<Error> check_call(const std::string& name, std::size_t arguments) const;
+    std::optional<Error> check_message(const Known& receiver, const Message& message) const;
+
+    /// The script makes names or runs text that it has computed, so any name may turn out to exist.
+    bool has_computed_names = false;
+
+private:
+    bool passes_messages_on(const Known& receiver) const;
+    bool anything_understands(const Message& message) const;
+
+    Director& director_;
+    std::map<std::string, const Class*> globals_;
+    std::set<std::string> assigned_;
+    std::map<std::string, std::set<std::size_t>> functions_;
+    std::set<std::string> members_;
+    std::set<std::string> own_methods_;
+    std::set<std::string> delegating_names_;
+    std::set<const Class*> delegating_classes_;  ///< With null, any object may have a delegate.
+};
+
+}  // namespace oscar

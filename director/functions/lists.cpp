@@ -1,0 +1,182 @@
+#include <array>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "director/director.hpp"
+#include "director/functions/functions.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/tasks.hpp"
+#include "director/objects/convert.hpp"
+#include "director/values/budget.hpp"
+
+namespace oscar {
+namespace {
+
+NumberRange numbers_between(Arguments arguments) {
+    const auto number = [&](std::size_t i) { return from_value<double>(arguments[i], "`range`"); };
+    const double from = arguments.size() > 1 ? number(0) : 0;
+    const double to = number(arguments.size() > 1 ? 1 : 0);
+    const double step = arguments.size() > 2 ? number(2) : 1;
+    if (step == 0) throw Error("the step of `range` cannot be 0");
+    const double count = std::max(std::ceil((to - from) / step - 1e-9), 0.0);
+    check_list_length(count);
+    return {from, step, count};
+}
+
+Value range(Director& director, Arguments arguments) {
+    const NumberRange numbers = numbers_between(arguments);
+    std::vector<Value> items(static_cast<std::size_t>(numbers.count));
+    for (std::size_t i = 0; i < items.size(); ++i)
+        items[i] = numbers.from + static_cast<double>(i) * numbers.step;
+    return director.heap.list(std::move(items));
+}
+
+Value count(Director& director, Arguments arguments) {
+    const Value value = plain(arguments[0]);
+    if (const auto* text = value.as<Text>()) return static_cast<double>(count_characters(text->text));
+    if (!value.is(Type::list) && !value.is(Type::object))
+        throw wrong_type("`count`", "a list or text", value);
+    return deliver(director, value, {symbol::count, Suffix::query}, {});
+}
+
+Block& block_for(const char* function, const Value& argument) {
+    auto* block = argument.as<Block>();
+    if (block == nullptr) throw wrong_type(function, "a block such as `|x| x * 2`", argument);
+    return *block;
+}
+
+Value map(Director& director, Arguments arguments) {
+    return ask_of_each(
+        director.heap, items_of(arguments[0], "`map`"), block_for("`map`", arguments[1]),
+        [](Heap& heap, const auto&, std::vector<Value> answers) { return heap.list(std::move(answers)); });
+}
+
+Value filter(Director& director, Arguments arguments) {
+    return ask_of_each(director.heap, items_of(arguments[0], "`filter`"), block_for("`filter`", arguments[1]),
+                       [](Heap& heap, const std::vector<Value>& items, const std::vector<Value>& answers) {
+                           std::vector<Value> accepted;
+                           for (std::size_t i = 0; i < items.size(); ++i) {
+                               if (is_true(answers[i])) accepted.push_back(items[i]);
+                           }
+                           return heap.list(std::move(accepted));
+                       });
+}
+
+Value sorted_by(Heap& heap, const std::vector<Value>& items, const std::vector<Value>& keys) {
+    std::vector<std::pair<Value, Value>> pairs;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        const Value key = plain(keys[i]);
+        if (!key.is(Type::text) && !Convert<double>::from(key))
+            throw wrong_type("`sort`", "numbers or texts", key);
+        pairs.emplace_back(key, items[i]);
+    }
+    std::stable_sort(pairs.begin(), pairs.end(),
+                     [](const auto& a, const auto& b) { return less(a.first, b.first, false); });
+    std::vector<Value> sorted(items.size());
+    std::transform(pairs.begin(), pairs.end(), sorted.begin(), [](const auto& pair) { return pair.second; });
+    return heap.list(std::move(sorted));
+}
+
+Value sort(Director& director, Arguments arguments) {
+    const std::vector<Value> items = items_of(arguments[0], "`sort`");
+    if (arguments.size() == 1) return sorted_by(director.heap, items, items);
+    return ask_of_each(director.heap, items, block_for("`sort`", arguments[1]), sorted_by);
+}
+
+Value concat(Director& director, Arguments arguments) {
+    const auto is_text = [](const Value& value) { return value.is(Type::text); };
+    std::string text;
+    std::vector<Value> items;
+    const bool joins_text = !arguments.empty() && std::all_of(arguments.begin(), arguments.end(), is_text);
+    for (const Value& argument : arguments) {
+        if (joins_text) {
+            text += argument.as<Text>()->text;
+            check_text_length(static_cast<double>(text.size()));
+        } else if (const auto* list = argument.as<List>()) {
+            check_list_length(static_cast<double>(items.size() + list->items.size()));
+            items.insert(items.end(), list->items.begin(), list->items.end());
+        } else {
+            items.push_back(argument);
+        }
+    }
+    return joins_text ? director.heap.text(text) : director.heap.list(std::move(items));
+}
+
+Value sum(Director& director, Arguments arguments) {
+    Value total = 0.0;
+    for (const Value& item : items_of(arguments[0], "`sum`"))
+        total = arithmetic(director.heap, '+', total, item);
+    return total;
+}
+
+Value slice(Director& director, Arguments arguments) {
+    const auto* text = arguments[0].as<Text>();
+    const std::vector<Value> items =
+        text != nullptr ? std::vector<Value>() : items_of(arguments[0], "`slice`");
+    const int size = text != nullptr ? count_characters(text->text) : static_cast<int>(items.size());
+    const auto bound = [&](const Value& given) {
+        const int index = from_value<int>(given, "`slice`");
+        return std::clamp(index < 0 ? index + size : index, 0, size);
+    };
+    const int from = bound(arguments[1]);
+    const int to = std::max(arguments.size() > 2 ? bound(arguments[2]) : size, from);
+    if (text == nullptr) return director.heap.list({items.begin() + from, items.begin() + to});
+    std::string_view rest = text->text;
+    for (int i = 0; i < from; ++i) take_character(rest);
+    const char* const begin = rest.data();
+    for (int i = from; i < to; ++i) take_character(rest);
+    return director.heap.text({begin, rest.data()});
+}
+
+Value reverse(Director& director, Arguments arguments) {
+    const std::vector<Value> items = items_of(arguments[0], "`reverse`");
+    return director.heap.list({items.rbegin(), items.rend()});
+}
+
+Value find(Director& /*director*/, Arguments arguments) {
+    if (const auto* text = arguments[0].as<Text>()) {
+        const std::size_t at = text->text.find(from_value<std::string>(arguments[1], "a search in text"));
+        if (at == std::string::npos) return {};
+        return static_cast<double>(count_characters(std::string_view(text->text).substr(0, at)));
+    }
+    const std::vector<Value> items = items_of(arguments[0], "a search");
+    const auto found = std::find_if(items.begin(), items.end(),
+                                    [&](const Value& item) { return equal(item, arguments[1]); });
+    return found != items.end() ? Value(static_cast<double>(found - items.begin())) : Value();
+}
+
+Value contains(Director& director, Arguments arguments) {
+    return Value::boolean(!find(director, arguments).is_nil());
+}
+
+constexpr std::array<NativeFunction, 11> functions{{
+    {"range(from, to, step)", 1, 3, "The numbers up to but without `to`. `range(n)` starts at 0.", range},
+    {"count(x)", 1, 1, "How many values a list or collection has, or characters a text.", count},
+    {"map(list, block)", 2, 2, "The block's result for each value.", map},
+    {"filter(list, block)", 2, 2, "The values for which the block is true.", filter},
+    {"sort(list, block)", 1, 2,
+     "In rising order of the block's results, or of the values. Ties keep their order.", sort},
+    {"reverse(list)", 1, 1, "From last to first.", reverse},
+    {"concat(lists...)", 0, any_number, "The lists, or the texts, joined end to end.", concat},
+    {"slice(x, from, to)", 2, 3,
+     "The part of a list or text up to but without `to`. Below 0 counts from the end.", slice},
+    {"find(x, part)", 2, 2, "Where a value first stands in a list, or a text in a text; nil if nowhere.",
+     find},
+    {"contains(x, part)", 2, 2, "Whether `find` finds it.", contains},
+    {"sum(list)", 1, 1, "The sum of numbers or of vectors.", sum},
+}};
+
+}  // namespace
+
+std::span<const NativeFunction> list_functions() {
+    return functions;
+}
+
+std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments) {
+    const NativeFunction* native = function.as<Block>()->native;
+    if (native == nullptr || native->run != range || arguments.empty() || arguments.size() > 3)
+        return std::nullopt;
+    return numbers_between(arguments);
+}
+
+}  // namespace oscar

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "director/globals.hpp"
+
+namespace oscar {
+
+class Director;
+
+/// A top-level `let`. A `-D` of the same name wins over `value`.
+void define_variable(Director& director, Global& global, const Value& value);
+
+}  // namespace oscar

@@ -1,0 +1,221 @@
+#include "parser/mistakes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+struct Habit {
+    std::string_view spellings;  ///< With a space on both sides of each.
+    const char* hint;
+};
+
+/// Signs and words from word processors and from other languages.
+constexpr std::array<Habit, 9> foreign_signs{{
+    {" \u2018 \u2019 \u201C \u201D \u201E ",
+     "this is a word processor's curly quote: type a straight one, \" or '"},
+    {" \u2212 \u2013 \u2014 ", "this is a word processor's dash: type a plain `-`, or `--` for a comment"},
+    {" \u00B0 ", "angles are in degrees already: write the number alone"},
+    {" // /* ", "a comment starts with `--` or `#`"},
+    {" && & ", "write `and`"},
+    {" || ", "write `or`"},
+    {" ** ", "a power is written `x ^ 2`"},
+    {" += -= *= /= ", "leave out the `=`: the statement `n + 1;` adds 1 to `n`"},
+    {" ++ ", "the statement `n + 1;` adds 1 to `n`"},
+}};
+constexpr std::array<Habit, 4> foreign_openings{{
+    {" def fn func void ", "a function is written `function name(a, b) { ... }`"},
+    {" var const local int float double auto ", "a variable is made with `let name = value;`"},
+    {" elif elsif elseif ", "write `else if`"},
+    {" import include require ", "to run another script, write `< file.osc` on a line of its own"},
+}};
+
+bool is_among(std::string_view word, std::string_view words) {
+    return !word.empty() && words.find(fmt::format(" {} ", word)) != nowhere;
+}
+
+const char* hint_among(const auto& habits, std::string_view spelling) {
+    for (const Habit& habit : habits) {
+        if (is_among(spelling, habit.spellings)) return habit.hint;
+    }
+    return nullptr;
+}
+
+bool is_quote(char sign) {
+    return sign == '"' || sign == '\'';
+}
+
+/// The text around a mistake.
+class Surroundings {
+public:
+    Surroundings(std::string_view whole, const Mistake& mistake)
+        : text(whole), token(first_token(whole.substr(mistake.at))), mistake_(mistake) {
+        for (std::size_t at = mistake.statement_begin; at < mistake.at; at = after(at)) {
+            previous = first_token(text.substr(at));
+            if (runaway_string.empty() && is_runaway(previous)) runaway_string = previous;
+        }
+        if (runaway_string.empty() && mistake.expected == "a closing quote") runaway_string = token;
+    }
+
+    std::size_t offset_of(std::string_view part) const { return part.data() - text.data(); }
+    /// Where the token after the one at `at` starts.
+    std::size_t after(std::size_t at) const {
+        at += first_token(text.substr(at)).size();
+        return at + gap_length(text.substr(at));
+    }
+    /// Whether what stands at `at` is first on its line, and indented no more than the statement.
+    bool could_start_statement(std::size_t at) const {
+        std::size_t line = at;
+        while (line > 0 && (text[line - 1] == ' ' || text[line - 1] == '\t')) --line;
+        if (at <= mistake_.statement_begin || line == 0 || text[line - 1] != '\n') return false;
+        const std::size_t own_line = text.substr(0, mistake_.statement_begin).rfind('\n') + 1;
+        return at - line <= text.find_first_not_of(" \t", own_line) - own_line;
+    }
+    bool is_on_next_line() const { return text.find('\n', mistake_.last_token_end) < mistake_.at; }
+    bool wants(std::string_view end) const { return mistake_.expected.ends_with(end); }
+
+    bool lacks_semicolon() const {
+        const bool lacks_sign =
+            wants("a message or `;`") && word_length(token) > 0 && !is_among(token, keywords);
+        return wants("`;`") && is_on_next_line() && (!lacks_sign || could_start_statement(mistake_.at));
+    }
+
+    std::vector<std::string> hints() const {
+        const std::size_t at = mistake_.at;
+        for (const std::string_view sign : {token, text.substr(at, 2), text.substr(at > 0 ? at - 1 : 0, 2)}) {
+            if (const char* hint = hint_among(foreign_signs, sign)) return {hint};
+        }
+        const std::string_view opening = first_token(text.substr(mistake_.statement_begin));
+        if (const char* hint = hint_among(foreign_openings, opening)) return {hint};
+        if (token == "=" && (wants("`{`") || wants("`then`") || wants("`)`")))
+            return {"to compare, write `==`"};
+        if (token == "!" && wants("a value")) return {"write `not`"};
+        if (token == "," && !wants("a value")) return {"a list needs round brackets, as in `(1, 2, 3)`"};
+        if (token == "." && previous.starts_with('.'))
+            return {"for a run of numbers, write `range(from, to)`"};
+        if (token == "(" && opening == "for") return {"a loop is written `for i in range(10) { ... }`"};
+        if (wants("`{`"))
+            return {"the statements after it go between `{` and `}`, even if there is only one"};
+        if (wants("a name") && is_among(token, keywords)) return {fmt::format("`{}` is a keyword", token)};
+        if (wants("after the number"))
+            return {"numbers have no units: times are in seconds, angles in degrees"};
+        return hints_on_signs_and_brackets(previous.data() == opening.data());
+    }
+
+    const std::string_view text;
+    const std::string_view token;
+    std::string_view previous;
+    /// A string of this statement that lacks its closing quote, or seems to.
+    std::string_view runaway_string;
+
+private:
+    static bool is_runaway(std::string_view string) {
+        const std::size_t line_end = string.find('\n');
+        if (!is_quote(string[0]) || line_end == nowhere) return false;
+        // One that is meant to span lines, such as an action, does not end where a string would start.
+        return std::string_view("=:(,~").find(trimmed(string.substr(0, string.size() - 1)).back()) != nowhere;
+    }
+
+    std::vector<std::string> hints_on_signs_and_brackets(bool follows_receiver) const {
+        const auto is_name = [](std::string_view word) {
+            return word_length(word) > 0 && !is_digit(word[0]);
+        };
+        const bool is_value = !token.empty() && (word_length(token) > 0 || is_quote(token[0]));
+        const bool is_usual_call = is_among(previous, " print wait wait_any assert seed ");
+        const bool wants_message = mistake_.expected.starts_with("a message");
+        std::vector<std::string> found;
+        if (wants_message && is_name(token) && !is_usual_call) {
+            found.push_back(
+                fmt::format("a message ends in a sign: `{0}= x` sets, `{0}?` reads, `{0}!` and "
+                            "`{0}: x` act",
+                            token));
+        }
+        if (is_name(previous) && !is_among(previous, keywords) && !is_on_next_line() &&
+            (is_value || (follows_receiver && token == ";")) && (found.empty() || follows_receiver)) {
+            const bool is_short = is_value && token.size() <= 30 && token.find('\n') == nowhere;
+            found.push_back(fmt::format("{} needs round brackets: `{}({})`",
+                                        is_usual_call ? "a call" : "if this is a call, it", previous,
+                                        is_short ? token : "..."));
+        }
+        return found;
+    }
+
+    const Mistake& mistake_;
+};
+
+Error unclosed_string(const Surroundings& around, const auto& place) {
+    const std::string_view string = around.runaway_string;
+    const std::size_t begin = around.offset_of(string);
+    Error error("this string is never closed");
+    if (string.data() == around.token.data()) error.kind = Error::Kind::unfinished;
+    for (const std::string_view curly : {"\u201D", "\u2019", "\u201C"}) {
+        const std::size_t at = string.substr(0, string.find('\n')).find(curly);
+        if (at == nowhere) continue;
+        return std::move(error).at(place(begin + at, curly.size())).hint(foreign_signs[0].hint);
+    }
+    return std::move(error).at(place(begin, 1)).hint(fmt::format("end it with {}", string[0]));
+}
+
+}  // namespace
+
+Error explain(const std::shared_ptr<const Source>& source, const Mistake& mistake) {
+    const Surroundings around(source->text, mistake);
+    const auto place = [&](std::size_t begin, std::size_t length) {
+        return Place{source, {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + length)}};
+    };
+    if (!around.runaway_string.empty()) return unclosed_string(around, place);
+
+    const bool at_end = around.token.empty();
+    std::string_view first_line = around.token;
+    Error error(
+        fmt::format("expected {}, found {}", mistake.expected,
+                    at_end ? "the end of the script" : fmt::format("`{:.40}`", take_line(first_line))),
+        at_end ? Error::Kind::unfinished : Error::Kind::plain);
+    const bool lacks_semicolon =
+        around.lacks_semicolon() && hint_among(foreign_signs, around.token) == nullptr;
+    error.location = (at_end || lacks_semicolon ? place(mistake.last_token_end, 0)
+                                                : place(mistake.at, around.token.size()))
+                         .locate();
+    if (lacks_semicolon) return std::move(error).hint("every statement ends with `;`");
+    if (!at_end) error.hints = around.hints();
+
+    const bool wants_closer = around.wants("`}`") || around.wants("`)`") || around.wants("`]`");
+    const Location opened = place(mistake.construct_begin, 1).locate();
+    if (wants_closer && error.hints.empty() && opened.line != error.location.line)
+        return std::move(error).hint(fmt::format("what starts at {} is still open", opened.label()));
+    return error;
+}
+
+std::size_t place_to_resume(std::string_view text, const Mistake& mistake) {
+    const Surroundings around(text, mistake);
+    if (!around.runaway_string.empty()) return text.size();
+    if (around.lacks_semicolon()) return mistake.at;
+    int braces = 0;
+    for (std::size_t at = mistake.statement_begin; at < text.size(); at = around.after(at)) {
+        if (at >= mistake.at && braces == 0) {
+            if (text[at] == ';') return at + 1;
+            if (text[at] == '}') return std::max(at, mistake.statement_begin + 1);
+            if (around.could_start_statement(at) && word_length(text.substr(at)) > 0 &&
+                !is_among(first_token(text.substr(at)), " else catch ")) {
+                return at;
+            }
+        }
+        // A stray quote, as in a foreign comment, must not swallow the lines after it.
+        if (at >= mistake.at && is_quote(text[at]) && first_token(text.substr(at)).find('\n') != nowhere)
+            return text.size();
+        if (at == mistake.at && text.substr(at).starts_with("//"))
+            return std::min(text.find('\n', at), text.size());
+        braces = std::max(braces + static_cast<int>(text[at] == '{') - static_cast<int>(text[at] == '}'), 0);
+    }
+    return text.size();
+}
+
+}  // namespace oscar

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace oscar {
+
+/// Where the grammar could not go on. Places are offsets in the source's text.
+struct Mistake {
+    std::string_view expected;  ///< "a value", "`;`"
+    std::size_t at;
+    std::size_t last_token_end;
+    std::size_t statement_begin;
+    std::size_t construct_begin;  ///< Of the innermost list, body or the like that is still open.
+};
+
+/// The error, with the hint that fits what was most likely meant.
+Error explain(const std::shared_ptr<const Source>& source, const Mistake& mistake);
+
+/// Where the next statement probably starts. The end of the text, if what follows cannot be trusted.
+std::size_t place_to_resume(std::string_view text, const Mistake& mistake);
+
+}  // namespace oscar

@@ -1,0 +1,70 @@
+#include "tests/fuzz/script_fuzzer.hpp"
+
+#include <cstdlib>
+#include <iostream>
+#include <sstream>
+
+#include "base/notices.hpp"
+#include "base/text.hpp"
+#include "classes/classes.hpp"
+#include "director/check/proofreader.hpp"
+#include "director/director.hpp"
+#include "director/output.hpp"
+#include "parser/formatter.hpp"
+#include "parser/parser.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+namespace {
+
+std::shared_ptr<const Source> source_of(std::string text) {
+    return std::make_shared<Source>(Source{"fuzz.osc", std::move(text)});
+}
+
+void check_formatting(const std::shared_ptr<const Source>& script, const Node& tree) {
+    const auto formatted = source_of(format_script(script));
+    try {
+        if (parse_script(formatted) == tree && format_script(formatted) == formatted->text) return;
+    } catch (const Error& error) {
+        std::cerr << error.report();
+    }
+    std::cerr << "formatting changes the meaning, or does not settle:\n" << formatted->text;
+    std::abort();
+}
+
+void run(const std::shared_ptr<const Source>& script) {
+    constexpr std::int64_t most_steps = 5000;
+    std::ostringstream printed;
+    Output output(printed);
+    Notices notices([](const std::string&) {});
+    GeometryStore geometry("", notices);
+    Production production{.geometry = geometry, .makes_film = false, .is_checking = true};
+    Director director(output, notices, {.safe = true, .most_steps = most_steps});
+    director.provide(production);
+    declare_classes(director);
+    // Half the scripts also look for values that lack a root.
+    if (script->text.size() % 2 == 0) director.heap.stress();
+    try {
+        director.run(script);
+        warn_of_unused(director);
+    } catch (const Error& error) {
+        printed << error.report();
+    }
+    director.renew_steps();
+    proofread(director, script, nullptr);
+}
+
+}  // namespace
+}  // namespace oscar
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+    using namespace oscar;
+    const auto script = source_of(decode_text({bytes, bytes + size}));
+    try {
+        check_formatting(script, parse_script(script));
+        run(script);
+    } catch (const Error& error) {
+        if (error.report().empty()) std::abort();
+    }
+    return 0;
+}
