@@ -99,7 +99,7 @@ public:
             return {"to compare, write `==`"};
         if (token == "!" && wants("a value")) return {"write `not`"};
         if (token == "," && !wants("a value")) return {"a list needs round brackets, as in `(1, 2, 3)`"};
-        if (token == "." && previous.starts_with('.'))
+        if (previous == "." && text.substr(0, at).ends_with(".."))
             return {"for a run of numbers, write `range(from, to)`"};
         if (token == "(" && opening == "for") return {"a loop is written `for i in range(10) { ... }`"};
         if (wants("`{`"))
@@ -203,7 +203,7 @@ std::size_t place_to_resume(std::string_view text, const Mistake& mistake) {
         if (at >= mistake.at && braces == 0) {
             if (text[at] == ';') return at + 1;
             if (text[at] == '}') return std::max(at, mistake.statement_begin + 1);
-            if (around.could_start_statement(at) && word_length(text.substr(at)) > 0 &&
+            if (around.could_start_statement(at) && (word_length(text.substr(at)) > 0 || text[at] == '/') &&
                 !is_among(first_token(text.substr(at)), " else catch ")) {
                 return at;
             }

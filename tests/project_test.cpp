@@ -5,6 +5,7 @@
 
 #include "app/session.hpp"
 #include "base/text.hpp"
+#include "director/interpreter/code.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "tests/support/workspace.hpp"
@@ -85,7 +86,12 @@ TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     Session session(output, notices, {}, "");
     EXPECT_TRUE(reference_manual(session.director) == read_file(source_path("docs/reference.md")))
         << "run: ./run help --markdown > docs/reference.md";
+    for (const auto& global : session.director.globals.all()) {
+        if (global->function == nullptr) continue;
+        EXPECT_THAT(global->function->native->help, testing::EndsWith(".")) << global->name;
+    }
     for (const Class* type : session.director.classes()) {
+        EXPECT_THAT(type->help, testing::EndsWith(".")) << type->name();
         for (const SlotInfo& slot : type->own_slots())
             EXPECT_THAT(slot.help, testing::EndsWith(".")) << slot.name;
         for (const MethodInfo& method : type->own_methods())

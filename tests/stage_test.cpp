@@ -89,7 +89,8 @@ TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
 TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
-    Session session(printed, notices, {}, "");
+    Output output(printed);
+    Session session(output, notices, {}, "");
     session.director.collect_garbage();
     const std::size_t before = session.director.heap.cell_count();
     session.run(std::make_shared<Source>(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <span>
 
@@ -38,22 +39,30 @@ std::pair<int, int> spread_of(std::span<const Percents> group) {
 /// Heckbert's median cut: the widest group of colours is halved until there are enough.
 Palette palette_for(const Image& picture) {
     constexpr std::size_t most_colors = 256;
-    Palette palette;
+    std::map<Percents, int> pixels_of;
     for (int y = 0; y < picture.size.height; ++y) {
-        for (int x = 0; x < picture.size.width; ++x) palette.index_of[percents_at(picture, x, y)];
+        for (int x = 0; x < picture.size.width; ++x) ++pixels_of[percents_at(picture, x, y)];
     }
     std::vector<Percents> all;
-    all.reserve(palette.index_of.size());
-    for (const auto& [color, index] : palette.index_of) all.push_back(color);
-    std::multimap<std::pair<int, int>, std::span<Percents>, std::greater<>> groups{{spread_of(all), all}};
+    all.reserve(pixels_of.size());
+    for (const auto& [color, pixels] : pixels_of) all.push_back(color);
+    // Weighed by area, or a soft background would come out in a few wide bands.
+    const auto need_of = [&](std::span<const Percents> group) {
+        double pixels = 0;
+        for (const Percents& color : group) pixels += pixels_of[color];
+        const auto [spread, channel] = spread_of(group);
+        return std::pair(spread * std::sqrt(pixels), channel);
+    };
+    std::multimap<std::pair<double, int>, std::span<Percents>, std::greater<>> groups{{need_of(all), all}};
     while (groups.size() < most_colors && groups.begin()->first.first > 0) {
         const int channel = groups.begin()->first.second;
         const std::span<Percents> group = groups.extract(groups.begin()).mapped();
         std::sort(group.begin(), group.end(),
                   [&](const auto& a, const auto& b) { return a[channel] < b[channel]; });
         for (const auto half : {group.first(group.size() / 2), group.subspan(group.size() / 2)})
-            groups.emplace(spread_of(half), half);
+            groups.emplace(need_of(half), half);
     }
+    Palette palette;
     for (const auto& [spread, group] : groups) {
         Percents sum{};
         for (const Percents& color : group) {

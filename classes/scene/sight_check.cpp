@@ -63,9 +63,11 @@ void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Ac
     }
     if (first == nullptr || blindness_.contains(lens->serial())) return;
     const Bounds bounds = first->own_bounds(true);
+    const bool has_floor = std::any_of(shot.instances.begin(), shot.instances.end(),
+                                       [](const Instance& one) { return one.is_ground; });
     blindness_[lens->serial()] =
-        Error(fmt::format("{} sees nothing: {} is {}", lens->description(), first->description(),
-                          why_unseen(shot, bounds)))
+        Error(fmt::format("{} sees nothing{}: {} is {}", lens->description(),
+                          has_floor ? " but the floor" : "", first->description(), why_unseen(shot, bounds)))
             .at(lens->made_at())
             .hint(fmt::format("the camera is at {} and looks at {}; the actor is around {} and {:.3g} across",
                               rounded(shot.camera.position), rounded(shot.camera.focal_point),

@@ -12,7 +12,7 @@
 namespace oscar {
 namespace {
 
-[[noreturn]] void throw_unknown(const Global& global, bool as_function) {
+[[noreturn, gnu::noinline]] void throw_unknown(const Global& global, bool as_function) {
     throw as_function ? global.unknown_function() : global.unknown();
 }
 
@@ -102,7 +102,7 @@ bool begin_range(Value* loop, std::size_t arguments) {
 
 // The cases that loops spend their time in are written out here. All others go through `execute_rare`, which
 // keeps this function small enough for its variables to stay in the processor's registers.
-std::optional<Value> Interpreter::execute(Fiber& fiber) {
+[[gnu::flatten]] std::optional<Value> Interpreter::execute(Fiber& fiber) {
     Fiber::Frame* frame = &fiber.frames_.back();
     const Instruction* next = frame->next;
     const Code* code = frame->block->code;
@@ -114,7 +114,7 @@ std::optional<Value> Interpreter::execute(Fiber& fiber) {
         const auto right = [&]() -> const Value& {
             return (i.c_is_constant ? code->constants.data() : r)[i.c];
         };
-        const auto calculate = [&](char sign) __attribute__((always_inline)) {
+        const auto calculate = [&](char sign) {
             const Value& c = right();
             if (r[i.b].is_number() && c.is_number()) [[likely]] {
                 r[i.a] = arithmetic(sign, r[i.b].number(), c.number());
@@ -123,7 +123,7 @@ std::optional<Value> Interpreter::execute(Fiber& fiber) {
             }
         };
         // The jump that nearly always follows a comparison is taken at once.
-        const auto compare = [&](Op op, auto on_numbers) __attribute__((always_inline)) {
+        const auto compare = [&](Op op, auto on_numbers) {
             const Value& c = right();
             const bool holds = r[i.b].is_number() && c.is_number() ? on_numbers(r[i.b].number(), c.number())
                                                                    : holds_between(op, r[i.b], c);
@@ -131,7 +131,7 @@ std::optional<Value> Interpreter::execute(Fiber& fiber) {
             if (next->op == Op::jump_if_false && next->a == i.a)
                 next = holds ? next + 1 : &code->instructions[next->c];
         };
-        const auto enter_at_once = [&](Block& block, std::size_t arguments) __attribute__((always_inline)) {
+        const auto enter_at_once = [&](Block& block, std::size_t arguments) {
             const std::size_t base = frame->base + i.a;
             enter(fiber, block, base, arguments);
             frame = &fiber.frames_.back();
@@ -219,9 +219,13 @@ std::optional<Value> Interpreter::execute(Fiber& fiber) {
             }
             case Op::return_value:
                 r[0] = r[i.a];
+                r -= frame->base;
                 fiber.frames_.pop_back();
                 if (fiber.frames_.empty()) return r[0];
-                break;
+                r += (--frame)->base;
+                next = frame->next;
+                code = frame->block->code;
+                continue;
             default:
                 if (!execute_rare(fiber, i))
                     return fiber.frames_.empty() ? std::optional(fiber.stack_[0]) : std::nullopt;
@@ -234,7 +238,7 @@ std::optional<Value> Interpreter::execute(Fiber& fiber) {
     }
 }
 
-bool Interpreter::execute_rare(Fiber& fiber, const Instruction& i) {
+[[gnu::noinline]] bool Interpreter::execute_rare(Fiber& fiber, const Instruction& i) {
     Heap& heap = director_.heap;
     Globals& globals = director_.globals;
     Fiber::Frame& frame = fiber.frames_.back();
@@ -282,7 +286,7 @@ bool Interpreter::execute_rare(Fiber& fiber, const Instruction& i) {
     return true;
 }
 
-bool Interpreter::holds_between(Op comparison, const Value& left, const Value& right) {
+[[gnu::noinline]] bool Interpreter::holds_between(Op comparison, const Value& left, const Value& right) {
     if (comparison == Op::equal || comparison == Op::not_equal)
         return equal(left, right) == (comparison == Op::equal);
     const bool or_equal = comparison == Op::less_equal || comparison == Op::greater_equal;

@@ -80,7 +80,8 @@ std::string help_for_class(const Class& type, const std::string& selector) {
     std::string text;
     for (const Class* owner = &type; owner != nullptr; owner = owner->parent()) {
         if (owner != &type && owner->parent() == nullptr && selector.empty()) break;
-        if (owner != &type && selector.empty()) text += fmt::format("\nFrom {}:\n", owner->name());
+        if (owner != &type && selector.empty())
+            text += fmt::format("{}From {}:\n", text.empty() ? "" : "\n", owner->name());
         for (const Entry& entry : entries_of(*owner, type)) {
             const std::string name = entry.selector.substr(0, entry.selector.size() - 1);
             if (!selector.empty() && selector != name && selector.substr(0, selector.size() - 1) != name)

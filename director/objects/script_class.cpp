@@ -85,6 +85,8 @@ Value define_script_class(Director& director, const std::string& name, const std
         build(director, type, parent);
         return {};
     }
+    const Value task = redefine(director, *old, parent, std::move(definition));
+    old->help = summary;
     // Including a file twice is no accident worth a word, and nor is trying again at the prompt.
     const Location first = old->made_at().locate();
     if (!director.is_interactive() && first.label() != director.place().locate().label()) {
@@ -92,8 +94,7 @@ Value define_script_class(Director& director, const std::string& name, const std
                                   .at(director.place())
                                   .hint("it was first defined at " + first.label()));
     }
-    const Value task = redefine(director, *old, parent, std::move(definition));
-    old->help = summary;
+
     return task;
 }
 

@@ -9,12 +9,12 @@ namespace {
 using Program = Workspace;
 
 TEST_F(Program, AWrongCommandLineEndsWithStatus2) {
-    write("film.osc", "let n = 1; SCENE new: s duration= 1 start!;");
+    write("film.osc", "let n = 1; FLOOR new!; SCENE new: s duration= 1 start!;");
     for (const std::string arguments :
          {"film.osc --size 12", "film.osc --size 99999x1", "film.osc --fps 0", "film.osc --quality best",
           "film.osc --renderer povray", "film.osc --threads 0", "film.osc -D m=2", "film.osc -D n",
-          "film.osc -o x.doc", "film.osc -o x.png", "film.osc --fast", "still film.osc --at 2",
-          "help ACTR"}) {
+          "film.osc -o x.doc", "film.osc -o x.png", "film.osc --fast", "still film.osc --at 2", "help ACTR",
+          "help ACTOR colr", "check", "fmt", "film.osc --max-steps 0"}) {
         const Outcome outcome = shell("oscar " + arguments);
         EXPECT_EQ(outcome.status, 2) << arguments;
         EXPECT_THAT(outcome.messages, testing::StartsWith("oscar: error: ")) << arguments;
@@ -23,7 +23,8 @@ TEST_F(Program, AWrongCommandLineEndsWithStatus2) {
 
 TEST_F(Program, StandardOutputCarriesOnlyWhatTheScriptPrints) {
     write("in",
-          "let v = (1, 2); let t = 'a'; let on = false; print(v, t, on); SCENE new: s duration= 0.5 start!;");
+          "let v = (1, 2); let t = 'a'; let on = false; print(v, t, on); FLOOR new!; SCENE new: s duration= "
+          "0.5 start!;");
     const Outcome outcome =
         shell("oscar - -D v=3,4 -D t=007 -D on=true --size 32x32 --threads 1 --stats stats.json < in");
     EXPECT_EQ(outcome.printed, "(3, 4) 007 true\n");
@@ -54,6 +55,22 @@ TEST_F(Program, DirectivesRunBesideTheirScriptUnlessSafe) {
         EXPECT_THAT(shell("oscar film.osc --safe").messages, HasSubstr("--safe allows no"));
         EXPECT_EQ(shell("ls").printed, "film.osc\nwork\n");
     }
+}
+
+TEST_F(Program, HelpKnowsAScriptsClassesAndItsComments) {
+    write("lib.osc",
+          "-- A soft ball.\nclass BLOB : ACTOR {\n    slot squash = 1 / 2;  -- How flat it is.\n    slot "
+          "opacity = 0.25;\n"
+          "    -- Makes it flatter.\n    method press: amount { }\n}\n! touch made\nprint('noise');");
+    EXPECT_THAT(shell("oscar help lib.osc BLOB").printed,
+                testing::StartsWith(
+                    "BLOB: A soft ball.\n\n  squash=\n      How flat it is. Takes any value; default 1 / 2.\n"
+                    "  press: amount\n      Makes it flatter.\n\nFrom ACTOR:"));
+    EXPECT_THAT(shell("oscar help lib.osc blob opacity").printed, HasSubstr("default 0.25."));
+    EXPECT_THAT(shell("oscar help lib.osc").printed, HasSubstr("BLOB        A soft ball."));
+    EXPECT_THAT(shell("oscar help noise").printed, testing::StartsWith("noise(x, y, z)\n      Perlin"));
+    EXPECT_EQ(shell("ls").printed, "lib.osc\n");
+    EXPECT_THAT(printed("< lib.osc\nBLOB describe!;"), HasSubstr("Makes it flatter."));
 }
 
 TEST(Progress, IsABarOnATerminalAndRareLinesElsewhere) {

@@ -121,7 +121,7 @@ TEST_F(Film, AFailedRunLeavesTheEarlierFilmAndNothingElse) {
 }
 
 TEST_F(Film, AnUnwritableOutputIsNamed) {
-    write("film.osc", "SCENE new: s start!;");
+    write("film.osc", "FLOOR new!; SCENE new: s start!;");
     write("earlier.mp4", "earlier");
     std::filesystem::create_directory("folder.mp4");
     for (const std::string output : {"earlier.mp4/film.mp4", "folder.mp4", "earlier.mp4/%d.png"}) {

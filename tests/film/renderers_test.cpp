@@ -22,9 +22,9 @@ double coverage(const Image& image, int x, int y) {
 
 class Rendering : public Workspace {
 protected:
-    Image still(const std::string& script) const {
+    Image still(const std::string& script, const testing::Matcher<std::string>& messages = "") const {
         const Outcome outcome = shoot(script);
-        EXPECT_EQ(outcome.messages, "");
+        EXPECT_THAT(outcome.messages, messages);
         return outcome.frames.at(0);
     }
 };
@@ -82,12 +82,14 @@ TEST_F(Rendering, ALightCastsAShadowWhereGeometrySaysUnlessShadowsAreOff) {
     const std::string scene =
         "FLOOR new: f color= 'white'; ACTOR new: a modeler= [SPHERE new!] position= (-3, 3, 0);"
         "LIGHT new: sun position= (-1, 1, 0); CAMERA new: c position= (0, 8, 0);";
-    const Image shaded = still(scene + on_white);
+    const auto only_the_shadow = HasSubstr("`c` sees nothing but the floor");
+    const Image shaded = still(scene + on_white, only_the_shadow);
     EXPECT_LT(rgb_at(shaded, 48, 32)[0], 120);
     EXPECT_GT(rgb_at(shaded, 48, 10)[0], 220);
-    EXPECT_GT(
-        rgb_at(still(scene + "SCENE new: s renderers= [RAYTRACER new! shadows= false] start!;"), 48, 32)[0],
-        220);
+    EXPECT_GT(rgb_at(still(scene + "SCENE new: s renderers= [RAYTRACER new! shadows= false] start!;",
+                           only_the_shadow),
+                     48, 32)[0],
+              220);
 }
 
 TEST_F(Rendering, ABackgroundRunsFromTopToBottomInBoth) {
@@ -95,7 +97,8 @@ TEST_F(Rendering, ABackgroundRunsFromTopToBottomInBoth) {
         overrides.renderer = renderer;
         const Image image = still(
             "ACTOR new! modeler= [BOX new!]; CAMERA new! position= (0, 0, 1e19); SCENE new! background= "
-            "('red', 'blue') start!;");
+            "('red', 'blue') start!;",
+            HasSubstr("too far away"));
         EXPECT_LE(difference(rgb_at(image, 0, 0), {253, 0, 2}), 1) << renderer;
         EXPECT_LE(difference(rgb_at(image, 0, 63), {2, 0, 253}), 1) << renderer;
     }
@@ -168,8 +171,9 @@ TEST_F(Rendering, WithNoCameraAMovingActorStaysInThePicture) {
 std::vector<Shot> shots_of(const std::string& script) {
     std::ostringstream printed;
     Notices notices([](const std::string& text) { ADD_FAILURE() << text; });
-    Session session(printed, notices, {}, "");
-    session.run(std::make_shared<Source>(Source{"test.osc", script}));
+    Output output(printed);
+    Session session(output, notices, {}, "");
+    session.run(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script}));
     const Reel& reel = session.production.reels.at(0);
     std::vector<Shot> shots;
     for (std::int64_t frame = 0; frame <= reel.frames; ++frame)

@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "tests/fuzz/script_fuzzer.hpp"
 #include "tests/support/workspace.hpp"
 
 // Each file in scripts/ carries its own expectations: `-- expect:` lines are all that it prints, in order;
@@ -62,6 +63,23 @@ TEST_F(Bindings, AChainMayBeLongerThanTheStackIsDeep) {
                       "for i in range(20000) { let before = last; last = [SCALAR new! value~ before + 1]; }"
                       "first = 5; print(last.value);"),
               "20005");
+}
+
+using Fuzzer = Workspace;
+
+TEST_F(Fuzzer, FindsNothingInItsOldFindings) {
+    // It runs in a process of its own, which it ends at a finding.
+    const auto try_all = [] {
+        for (const char* folder : {"tests/fuzz/findings", "tests/scripts"}) {
+            for (const auto& entry : std::filesystem::directory_iterator(source_path(folder))) {
+                const std::string bytes = read_file(entry.path());
+                LLVMFuzzerTestOneInput(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+            }
+        }
+        std::_Exit(0);
+    };
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(try_all(), testing::ExitedWithCode(0), "");
 }
 
 using Contract = Workspace;

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "parser/printer.hpp"
+
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -11,13 +11,6 @@ namespace {
 
 Node parse(const std::string& text) {
     return parse_script(std::make_shared<Source>(Source{"test.osc", text}));
-}
-
-/// Kinds and texts, without places.
-std::string shape_of(const Node& node) {
-    std::string text = "(" + std::to_string(static_cast<int>(node.kind)) + " " + node.text;
-    for (const Node& child : node.children) text += shape_of(child);
-    return text + ")";
 }
 
 void expect_nested_spans(const Node& node) {
@@ -29,22 +22,20 @@ void expect_nested_spans(const Node& node) {
     }
 }
 
-TEST(Parser, PrintedScriptsParseToTheSameTree) {
+TEST(Parser, ChildrenLieWithinTheirParents) {
     for (const char* folder : {"tests/scripts", "scripts"}) {
         for (const auto& entry : std::filesystem::directory_iterator(source_path(folder))) {
             if (entry.path().extension() != ".osc") continue;
-            const Node tree = parse_script(load_script(entry.path()));
-            EXPECT_EQ(shape_of(parse(print_script(tree))), shape_of(tree)) << entry.path();
-            expect_nested_spans(tree);
+            expect_nested_spans(parse_script(load_script(entry.path())));
         }
     }
 }
 
 TEST(Parser, AnArgumentIsAWholeExpression) {
-    EXPECT_EQ(print_script(parse("a duration = 2*pi+1 on ! class? position.y~-x")),
-              "a duration= 2 * pi + 1 on! class? position.y~ -x;\n");
+    EXPECT_EQ(parse("a duration = 2*pi+1 on ! class? position.y~-x")[0].children.size(), 5U);
     EXPECT_EQ(parse("a duration= 2 * pi + 1 on!;")[0].children.size(), 3U);
-    EXPECT_EQ(shape_of(parse("a := B [ c = 1 ];")), shape_of(parse("a := B { c= 1 }")));
+    EXPECT_TRUE(parse("a := B [ c = 1 ];") == parse("a := B { c= 1 }"));
+    EXPECT_FALSE(parse("a := B [ c = 1 ];") == parse("a := B { c= 2 }"));
 }
 
 TEST(Parser, EveryNodeKnowsItsText) {
@@ -59,8 +50,10 @@ TEST(Parser, EveryNodeKnowsItsText) {
 }
 
 TEST(Parser, ADirectiveRunsToTheEndOfItsLine) {
-    EXPECT_EQ(print_script(parse(": a; -- b\r\n>\n>> log.txt\n! ls -l\n< x.osc")),
-              ": a; -- b\n>\n>> log.txt\n! ls -l\n< x.osc\n");
+    std::vector<std::string> directives;
+    const Node script = parse(": a; -- b\r\n>\n>> log.txt\n! ls -l\n< x.osc");
+    for (const Node& node : script.children) directives.push_back(node.text + "|" + node[0].text);
+    EXPECT_THAT(directives, testing::ElementsAre(":|a; -- b", ">|", ">>|log.txt", "!|ls -l", "<|x.osc"));
 }
 
 TEST(Text, Utf16AndMarksBecomePlainUtf8) {
