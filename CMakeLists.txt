@@ -76,7 +76,7 @@ install(DIRECTORY scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(OSCAR_FUZZ)
-    add_executable(oscar_fuzz tests/fuzz/script_fuzzer.cpp)
+    add_executable(oscar_fuzz tests/fuzz/script_fuzzer.cpp tests/fuzz/script_mutator.cpp)
     target_link_libraries(oscar_fuzz PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_classes)
     target_link_options(oscar_fuzz PRIVATE -fsanitize=fuzzer)
 endif()

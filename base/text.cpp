@@ -157,7 +157,8 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
     const std::string lower = lower_case(word);
     std::optional<std::string> best;
     // Letter case only settles ties.
-    std::pair<std::size_t, std::size_t> least{std::max<std::size_t>(word.size() / 3, 1) + 1, 0};
+    std::pair<std::size_t, std::size_t> least{
+        std::max<std::size_t>(word.size() / 3, word.size() > 1 ? 1 : 0) + 1, 0};
     for (const std::string& candidate : candidates) {
         const std::pair distance{edit_distance(lower, lower_case(candidate)), edit_distance(word, candidate)};
         if (distance < least) {

@@ -3,6 +3,7 @@
 #include "classes/cues/cue.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
+#include "director/objects/class.hpp"
 
 namespace oscar {
 
@@ -31,7 +32,10 @@ void warn_of_unused(Director& director) {
                           .hint("list it in a scene's `cues=`, or send it `start!`"),
                       cue->made_at());
     }
-    for (const Scene* scene : director.kept<Scene>()) {
+    for (const Object* scene : director.kept<Awaitable>()) {
+        if (dynamic_cast<const Scene*>(scene) == nullptr &&
+            !scene->type().builds_on(*director.find_class("SCRIPT")))
+            continue;
         director.warn(
             Error(scene->description() + " is never started").hint("end its statement with `start!`"),
             scene->made_at());

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "director/director.hpp"
 #include "director/interpreter/code.hpp"
-#include "director/objects/object.hpp"
+#include "director/objects/class.hpp"
 
 namespace oscar {
 
@@ -14,6 +15,13 @@ Error Global::unknown(std::vector<std::string> known) const {
     if (function != nullptr)
         return std::move(error).hint(fmt::format("a call needs round brackets: `{}(...)`", name));
     if (name == "None" || name == "null") return std::move(error).hint("write `nil`");
+    Director& director = Director::current();
+    for (const Class* type : director.classes()) {
+        const Member* member = type->find(director.symbols.intern(name));
+        if (member == nullptr || member->slot == nullptr) continue;
+        error.hints = {fmt::format(
+            "if the slot is meant, name its object, as in `self.{}`, or take out the `;` before it", name)};
+    }
     known.insert(known.end(), {"true", "false", "self"});
     for (const auto& other : owner.all()) {
         if (other->is_known()) known.push_back(other->name);

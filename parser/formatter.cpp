@@ -1,6 +1,7 @@
 #include "parser/formatter.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -38,6 +39,14 @@ public:
 private:
     std::size_t next() const { return at_ + gap_length(text_.substr(at_)); }
     std::string_view this_line() const { return std::string_view(out_).substr(line_begin_); }
+
+    bool spans_lines(const Node& node) const {
+        return text_.substr(node.span.begin, node.span.end - node.span.begin).find('\n') != std::string::npos;
+    }
+    static bool has_own_body(const Node& node) {
+        return node.kind == class_definition ||
+               (!node.children.empty() && node.children.back().kind == body) || node.kind == if_statement;
+    }
 
     void start_line(int indent, int line_ends) {
         const bool after_opener = out_.ends_with('{') && !ends_in_comment_;
@@ -98,7 +107,20 @@ private:
         const int outer_indent = indent_;
         const int outer_statement = std::exchange(statement_indent_, on_own_line ? indent_ : line_indent_);
         is_statement_start_ = true;
+        // One with bodies that is too long for its line is put again, with the bodies opened up.
+        const bool may_open = on_own_line && has_own_body(statement) && !spans_lines(statement);
+        const auto before = std::tuple(at_, out_.size(), line_begin_, ends_in_comment_);
+        const Node* outer_opened = std::exchange(opened_, nullptr);
         put_node(statement, on_own_line);
+        if (may_open && count_characters(this_line()) > widest_line) {
+            std::size_t length = 0;
+            std::tie(at_, length, line_begin_, ends_in_comment_) = before;
+            out_.resize(length);
+            std::tie(gap_, indent_, is_statement_start_, opened_) =
+                std::tuple(Gap::new_line, outer_indent, true, &statement);
+            put_node(statement, true);
+        }
+        opened_ = outer_opened;
         statement_indent_ = outer_statement;
         indent_ = outer_indent;
     }
@@ -121,7 +143,7 @@ private:
         }
         const bool has_lines =
             (node.kind == body || node.kind == class_definition) &&
-            text_.substr(node.span.begin, node.span.end - node.span.begin).find('\n') != std::string::npos;
+            (spans_lines(node) || (opened_ != nullptr && !is_block_body && !node.children.empty()));
         for (std::size_t i = 0; i < node.children.size(); ++i) {
             const Node& child = node[i];
             if (child.kind == names && child.children.empty()) continue;
@@ -214,6 +236,8 @@ private:
     int indent_ = 0;  ///< For a line that starts now.
     int statement_indent_ = 0;
     bool is_statement_start_ = false;
+    const Node* opened_ =
+        nullptr;  ///< The statement whose bodies go on lines of their own, whatever they were.
     std::vector<Bracket> brackets_;
 };
 

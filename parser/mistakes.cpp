@@ -79,6 +79,9 @@ public:
         const std::size_t own_line = text.substr(0, mistake_.statement_begin).rfind('\n') + 1;
         return at - line <= text.find_first_not_of(" \t", own_line) - own_line;
     }
+    bool is_followed_by_sign(std::size_t word) const {
+        return word < text.size() && text.substr(after(word), 1).find_first_of("=?!:") == 0;
+    }
     bool is_on_next_line() const { return text.find('\n', mistake_.last_token_end) < mistake_.at; }
     bool wants(std::string_view end) const { return mistake_.expected.ends_with(end); }
 
@@ -97,6 +100,16 @@ public:
         if (const char* hint = hint_among(foreign_openings, opening)) return {hint};
         if (token == "=" && (wants("`{`") || wants("`then`") || wants("`)`")))
             return {"to compare, write `==`"};
+        if (token == "=" && previous == ":")
+            return {"if `:=` starts a new statement, a `;` is missing before its name"};
+        if (token == "else") return {"`else` follows the `}` of an `if`; at the prompt, on the same line"};
+        if (token == "," && wants("a message or `;`") && is_followed_by_sign(after(at)))
+            return {"no comma goes between messages"};
+        if (word_length(token) > 0 && is_followed_by_sign(at) &&
+            (wants("`)`") || mistake_.expected == "`;`" || wants("`{`")))
+            return {
+                "in an expression, messages go in square brackets: `[ball position?]`, or just "
+                "`ball.position`"};
         if (token == "!" && wants("a value")) return {"write `not`"};
         if (token == "," && !wants("a value")) return {"a list needs round brackets, as in `(1, 2, 3)`"};
         if (previous == "." && text.substr(0, at).ends_with(".."))
@@ -139,7 +152,7 @@ private:
                             token));
         }
         if (is_name(previous) && !is_among(previous, keywords) && !is_on_next_line() &&
-            (is_value || (follows_receiver && token == ";")) && (found.empty() || follows_receiver)) {
+            (is_value || (follows_receiver && token == ";")) && found.empty()) {
             const bool is_short = is_value && token.size() <= 30 && token.find('\n') == nowhere;
             found.push_back(fmt::format("{} needs round brackets: `{}({})`",
                                         is_usual_call ? "a call" : "if this is a call, it", previous,
@@ -172,6 +185,15 @@ Error explain(const std::shared_ptr<const Source>& source, const Mistake& mistak
         return Place{source, {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + length)}};
     };
     if (!around.runaway_string.empty()) return unclosed_string(around, place);
+
+    if (mistake.expected == "quotes") {
+        std::string_view word = around.text.substr(mistake.at);
+        word = word.substr(0, word.find_first_of(" \t\r\n;]}"));
+        return Error(word[0] == '#' ? "this colour needs quotes, since `#` starts a comment"
+                                    : "this file name needs quotes")
+            .at(place(mistake.at, word.size()))
+            .hint("write " + quote(word));
+    }
 
     const bool at_end = around.token.empty();
     std::string_view first_line = around.token;

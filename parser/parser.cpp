@@ -109,9 +109,11 @@ const auto expression_def =
                                  need("`else`", keyword(" else ")) >> value) |
            (conjunction >> *(!(one_of(" or ") >> message_sign) >> operation(keyword(" or "), conjunction))));
 
-const auto a_message_def = node(
-    message, node(names, -(a_word >> *(token('.') >> a_word))) >>
-                 (spelling(token(char_("?!"))) | (spelling(equals | token(char_(":@~+*/^-"))) >> value)));
+const auto needs_no_quotes = provided([](TreeBuilder& tree) { return tree.refuse_unquoted_text(), true; });
+const auto a_message_def =
+    node(message, node(names, -(a_word >> *(token('.') >> a_word))) >>
+                      (spelling(token(char_("?!"))) |
+                       (spelling(equals | token(char_(":@~+*/^-"))) >> needs_no_quotes >> value)));
 
 // Statements
 

@@ -11,6 +11,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {
@@ -83,6 +84,20 @@ TreeBuilder::Checkpoint TreeBuilder::begin_statement(Cursor at) {
 void TreeBuilder::expected(std::string_view what, Cursor at) const {
     throw Mistake{what, offset_of(at), std::min(offset_of(last_token_end_), offset_of(at)),
                   offset_of(statement_), offset_of(open_.empty() ? at : open_.back().begin)};
+}
+
+void TreeBuilder::refuse_unquoted_text() const {
+    std::string_view word = std::string_view(source_->text).substr(offset_of(last_token_end_));
+    word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
+    const bool is_file = !last().children.empty() && last().children.back().text.ends_with("file");
+    if (!is_file && !word.starts_with('#')) return;
+    word = word.substr(0, word.find_first_of(" \t\r\n;]}"));
+    const bool is_color =
+        word.size() == 7 && word.find_first_not_of("0123456789abcdefABCDEF", 1) == std::string_view::npos;
+    const bool is_path = word.find_first_of("/-") != std::string_view::npos &&
+                         word.find('.') != std::string_view::npos &&
+                         word.find_first_of("\"'([") == std::string_view::npos && !starts_comment(word);
+    if (word.starts_with('#') ? is_color : is_path) expected("quotes", word.data());
 }
 
 TreeBuilder::Cursor TreeBuilder::recover(const Checkpoint& checkpoint, const Mistake& mistake) {

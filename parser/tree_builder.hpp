@@ -53,6 +53,9 @@ public:
     void end_statement(const Checkpoint& checkpoint) { statement_ = checkpoint.outer_statement; }
     /// Throws a Mistake.
     [[noreturn]] void expected(std::string_view what, Cursor at) const;
+    /// After a message's sign: a mistake if `#ff0000` or `data/run-2.stl` follows, which would parse as
+    /// something else.
+    void refuse_unquoted_text() const;
     /// Notes the mistake, drops its statement, and gives the place to go on from.
     Cursor recover(const Checkpoint& checkpoint, const Mistake& mistake);
     void note(Error error) { errors_.push_back(std::move(error)); }

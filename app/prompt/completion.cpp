@@ -25,6 +25,7 @@ struct Level {
     bool wants_value = true;
     const Class* type = nullptr;  ///< Of whatever gets the messages.
     bool is_class = false;
+    bool is_making = false;  ///< After `name :=`.
     std::string_view last_word;
     std::string_view last_selector;
     std::vector<std::string_view> path;  ///< The `a.b.` just typed.
@@ -72,6 +73,9 @@ private:
         Level& here = level();
         if (token == ";") {
             here = {};
+        } else if (token == "{" && here.is_making) {
+            const auto* type = dynamic_cast<const Class*>(object_named(previous));
+            levels_.push_back({.has_receiver = true, .wants_value = false, .type = type});
         } else if (token == "(" || token == "[" || token == "{") {
             here.has_receiver = true;
             levels_.push_back({.takes_messages = token != "(" && (token == "{" || here.wants_value)});
@@ -82,6 +86,7 @@ private:
         } else if (word_length(token) > 0) {
             take_word(token, previous);
         } else if (token != ".") {
+            here.is_making = token == "=" && previous == ":";
             if (token == "=" || token == ":") here.last_selector = here.last_word;
             if (here.last_word == "new" && (token == ":" || token == "!")) here.is_class = false;
             here.wants_value = token != "?" && token != "!" && token[0] != '"' && token[0] != '\'';
@@ -119,7 +124,12 @@ private:
 
     Completion in_string(std::string_view typed) {
         std::vector<std::string> words;
-        if (has_type(Convert<Palette>::type())) {
+        if (has_type(Convert<Action>::type())) return Completer(director_).complete(typed);
+        if (level().last_selector == "slot") {
+            for (const std::string& selector : selectors_of(nullptr)) {
+                if (selector.ends_with('=')) words.push_back(selector.substr(0, selector.size() - 1));
+            }
+        } else if (has_type(Convert<Palette>::type())) {
             words = color_map_names();
         } else if (has_type(Convert<Color>::type())) {
             for (const auto& [name, code] : css_colors()) words.push_back(name);

@@ -69,10 +69,20 @@ Entry expression_entry(const std::shared_ptr<const Source>& source, Node express
             .after = stands_alone ? ";" : ");"};
 }
 
+std::string name_made_by(const Entry& entry) {
+    const Node& node = entry.node;
+    if (node.kind == Syntax::make) return node[0].text;
+    return node.kind == Syntax::send && makes_object(node[1]) && node[1].text == ":" ? node[1][1].text : "";
+}
+
+bool ends_in_start(const Node& statement) {
+    return statement.kind == Syntax::send && statement.children.back().text == "!" &&
+           is_named(statement.children.back(), "start");
+}
+
 std::vector<Entry> with_start_apart(Entry entry) {
     std::vector<Node>& parts = entry.node.children;
-    if (entry.scenes.size() != 1 || entry.node.kind != Syntax::send || parts.size() < 3 ||
-        parts.back().text != "!" || !is_named(parts.back(), "start") ||
+    if (entry.scenes.size() != 1 || !ends_in_start(entry.node) || parts.size() < 3 ||
         entry.source->text[entry.node.span.begin] == '[') {
         return {std::move(entry)};
     }

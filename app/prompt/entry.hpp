@@ -25,6 +25,9 @@ struct Entry {
     std::vector<std::string> replaced;  ///< Names that it made a second time.
     std::vector<std::string> scenes;    ///< The names of those that it started.
     bool has_failed = false;            ///< When it was run again.
+    std::uint64_t superseded_by = 0;    ///< The number of the entry that made its scene a second time.
+
+    bool counts() const { return !has_failed && superseded_by == 0; }
 };
 
 /// The statements of a script, functions first as in a file.
@@ -32,6 +35,12 @@ std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const
 
 /// An expression that is all of its source.
 Entry expression_entry(const std::shared_ptr<const Source>& source, Node expression);
+
+/// The name that it gives a new object in so many words; empty if none.
+std::string name_made_by(const Entry& entry);
+
+/// Whether it is a statement that ends in `start!`.
+bool ends_in_start(const Node& statement);
 
 /// `SCENE new: film ... start!;` as two entries, so that others can go between them. Else just `entry`.
 std::vector<Entry> with_start_apart(Entry entry);

@@ -36,6 +36,7 @@ std::string Journal::text_of(const Entry& entry, const std::string& folder) cons
 std::string Journal::as_script(const std::string& path) const {
     std::string script;
     for (const Entry& entry : entries) {
+        if (entry.superseded_by != 0) continue;
         std::string text;
         for (const std::string& name : entry.replaced) text += name + " retire!;\n";
         text += text_of(entry, fs::absolute(path).parent_path());

@@ -9,9 +9,11 @@
 #include "app/prompt/prompt_commands.hpp"
 #include "app/prompt/statement_reader.hpp"
 #include "app/script_files.hpp"
+#include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {
@@ -27,14 +29,16 @@ public:
     bool run() {
         if (is_terminal_) survive_ctrl_c();
         if (is_terminal_ && !line_.quiet)
-            console_.tell("OSCAR. End statements with `;`. `.help` tells more, and Ctrl-D ends.\n");
+            console_.tell(
+                "OSCAR. End statements with `;`. `.at 0` goes into a scene, `.help` tells more, Ctrl-D "
+                "ends.\n");
         const std::string state_folder =
             line_.options.safe ? "" : user_folder("XDG_STATE_HOME", ".local/state");
         const std::unique_ptr<LineInput> input =
             is_terminal_ ? open_line_editor([this](const std::string& typed) { return complete(typed); },
                                             state_folder.empty() ? "" : state_folder + "/history")
                          : open_piped_input();
-        if (!line_.script.empty()) attempt([&] { load(line_.script); });
+        if (!line_.script.empty()) attempt([&] { load(read_script(line_.script)); });
         while (!commands_.wants_to_quit) {
             std::optional<std::string> typed;
             try {
@@ -98,12 +102,23 @@ private:
     }
 
     /// As far as its first error.
-    void load(const std::string& path) {
-        const std::shared_ptr<const Source> script = read_script(path);
+    void load(const std::shared_ptr<const Source>& script) {
         for (Entry& entry : entries_of(script, parse_script(script))) {
             entry.shows_result = false;
             bench_.run(std::move(entry));
         }
+    }
+
+    /// An included film is taken statement by statement, so that changes can go in before its `start!`.
+    void run_entry(Entry entry) {
+        const bool is_include = entry.node.kind == Syntax::directive && entry.node.text == "<";
+        const std::string path(is_include ? file_in_directive(entry.node[0].text) : "");
+        if (stamp_of(path)) {
+            const std::shared_ptr<const Source> script = read_script(path);
+            const Node tree = parse_script(script);
+            if (std::any_of(tree.children.begin(), tree.children.end(), ends_in_start)) return load(script);
+        }
+        bench_.run(std::move(entry));
     }
 
     void take(std::string typed, bool more_is_waiting) {
@@ -130,7 +145,7 @@ private:
         for (StatementReader::Item& item : std::exchange(reader_.ready, {})) {
             if (item.error) attempt([&] { throw std::move(*item.error); });
             for (Entry& entry : item.entries) {
-                if (attempt([&] { bench_.run(std::move(entry)); })) continue;
+                if (attempt([&] { run_entry(std::move(entry)); })) continue;
                 reader_.cancel();
                 return false;
             }

@@ -12,6 +12,7 @@
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "parser/spelling.hpp"
 
@@ -65,7 +66,9 @@ bool PromptCommands::is_known(std::string_view line) {
 
 void PromptCommands::run(std::string_view line) {
     const std::string_view name = name_in(line);
-    const std::string argument(file_in_directive(trimmed(trimmed(line).substr(1 + name.size()))));
+    std::string argument(file_in_directive(trimmed(trimmed(line).substr(1 + name.size()))));
+    if (const char* home = std::getenv("HOME"); home != nullptr && argument.starts_with("~/"))
+        argument.replace(0, 1, home);
     std::vector<std::string> names;
     for (const Command& command : table()) {
         if (command.name == name) return (this->*command.run)(argument);
@@ -79,10 +82,21 @@ void PromptCommands::run(std::string_view line) {
 Completion PromptCommands::complete(std::string_view line) {
     const std::string_view typed = line.substr(line.find_last_of(" \"") + 1);
     if (typed.size() < line.size() && !typed.starts_with(trimmed(line))) {
-        const bool takes_name = name_in(line) == "help" || name_in(line) == "at";
-        if (!takes_name) return complete_file(typed);
-        Completion names = complete_statement(bench_.session_as_is().director, "(" + std::string(typed));
-        for (std::string& name : names.choices) name = name.substr(0, name.find('('));
+        Director& director = bench_.session_as_is().director;
+        const std::string_view name = name_in(line);
+        if (name == "at") {
+            std::vector<std::string> scenes;
+            for (const Object* scene : director.living(*director.find_class("SCENE")))
+                scenes.push_back(scene->name());
+            return complete_among(typed, std::move(scenes));
+        }
+        const Completion ways = complete_among(typed, graphics_names);
+        if (name != "help") return name == "show" && !ways.choices.empty() ? ways : complete_file(typed);
+        const std::vector<std::string_view> before = split_words(line.substr(0, line.size() - typed.size()));
+        Completion names =
+            complete_statement(director, before.size() > 1 ? fmt::format("{} new! {}", before[1], typed)
+                                                           : "(" + std::string(typed));
+        for (std::string& choice : names.choices) choice = choice.substr(0, choice.find('('));
         return names;
     }
     std::vector<std::string> names;

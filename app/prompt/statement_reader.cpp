@@ -93,7 +93,7 @@ void StatementReader::accept(Parsed parsed) {
 
 void StatementReader::cancel() {
     pending_.clear();
-    pending_is_whole_ = pending_is_expression_ = false;
+    pending_is_whole_ = pending_may_end_ = false;
     first_line_ = lines_ + 1;
 }
 
@@ -121,11 +121,8 @@ bool StatementReader::split_off_statement() {
 void StatementReader::add_line(const std::string& line, bool more_is_waiting) {
     // Parsing all of a long statement again at each of its lines would take quadratic time.
     constexpr std::uint64_t many_lines = 50;
-    // An expression with no `;` was meant as it stood, unless the next line is indented or cannot stand
-    // alone.
-    if (pending_is_expression_ && !line.empty() && !is_blank(line[0]) && line[0] != ';' &&
-        !parse(line).item.error)
-        flush();
+    // What is whole was meant as it stood, unless the next line is indented or cannot stand alone.
+    if (pending_may_end_ && !line.empty() && !is_blank(line[0]) && !parse(line).item.entries.empty()) flush();
     const std::string before = std::exchange(pending_, pending_ + line + "\n");
     ++lines_;
     if (more_is_waiting && lines_ - first_line_ > many_lines && (line.empty() || is_blank(line[0]))) return;
@@ -143,7 +140,7 @@ void StatementReader::add_line(const std::string& line, bool more_is_waiting) {
     }
     while (parsed.item.error && split_off_statement()) parsed = parse(pending_);
     pending_is_whole_ = !parsed.item.error && !parsed.item.entries.empty();
-    pending_is_expression_ = pending_is_whole_ && !parsed.item.entries[0].before.empty();
+    pending_may_end_ = pending_is_whole_ && parsed.ending == Ending::usually_closed;
     if (parsed.item.error) {
         // The rest of a broken loop's body must not run by itself.
         if (is_wrong() && !(more_is_waiting && has_open_brace(pending_))) accept(std::move(parsed));

@@ -43,7 +43,7 @@ private:
     std::string name_;
     std::string pending_;
     bool pending_is_whole_ = false;
-    bool pending_is_expression_ = false;
+    bool pending_may_end_ = false;
     std::uint64_t lines_ = 0;
     std::uint64_t first_line_ = 1;  ///< Of the pending text.
 };

@@ -35,6 +35,19 @@ bool is_query(const Node& node) {
            (node.children.back().text == "?" || node.children.back().text == "@");
 }
 
+/// It is typed for its answer, and whatever else it does, such as drawing a random number, is beside the
+/// point.
+bool is_question(const Entry& entry) {
+    if (!entry.before.empty()) return true;
+    if (entry.node.kind != Syntax::send) return false;
+    const std::vector<Node>& parts = entry.node.children;
+    const auto asks = [](const Node& part) {
+        return part.text == "?" || part.text == "@" || is_named(part, "describe");
+    };
+    const bool is_of_throwaway = makes_object(parts[1]) && parts[1].text == "!";
+    return asks(parts.back()) && (is_of_throwaway || std::all_of(parts.begin() + 1, parts.end(), asks));
+}
+
 bool surely_changes(const Entry& entry) {
     using enum Syntax;
     const Node& node = entry.node;
@@ -101,7 +114,7 @@ void Workbench::replay_up_to(std::size_t count) {
     while (applied_ < count) {
         Entry& entry = journal_.entries[applied_++];
         try {
-            if (!entry.has_failed) execute(entry);
+            if (entry.counts()) execute(entry);
         } catch (Error& error) {
             has_strayed_ = true;
             if (error.kind == Error::Kind::interrupted) throw;
@@ -128,8 +141,44 @@ void Workbench::show_result(const Entry& entry, const Value& result) {
 }
 
 void Workbench::run(Entry entry) {
+    if (visit_ && is_question(entry)) return ask(entry);
     if (visit_ && !surely_changes(entry) && try_as_look(entry)) return;
-    perform(std::move(entry), visit_ ? visit_->entry : journal_.entries.size());
+    // A scene that is made again takes the first one's place in the film.
+    const std::string name = name_made_by(entry);
+    for (Entry& earlier : journal_.entries) {
+        if (name.empty() || !earlier.counts() || earlier.scenes != std::vector{name} ||
+            !ends_in_start(earlier.node))
+            continue;
+        earlier.superseded_by = entries_typed_ + 1;
+        visit_.reset();
+        stray();
+    }
+    try {
+        perform(std::move(entry), visit_ ? visit_->entry : journal_.entries.size());
+    } catch (const Error&) {
+        restore_what_was_superseded_by(entries_typed_ + 1);
+        throw;
+    }
+}
+
+void Workbench::restore_what_was_superseded_by(std::uint64_t number) {
+    for (Entry& entry : journal_.entries) {
+        if (entry.superseded_by != number) continue;
+        entry.superseded_by = 0;
+        stray();
+    }
+}
+
+void Workbench::ask(const Entry& entry) {
+    session();
+    struct Afterwards {
+        Workbench& bench;
+        std::uint64_t changes = Tracked::changes();
+        ~Afterwards() {
+            if (Tracked::changes() != changes) bench.stray();
+        }
+    } const afterwards{*this};
+    show_result(entry, execute(entry));
 }
 
 bool Workbench::try_as_look(const Entry& entry) {
@@ -150,12 +199,12 @@ bool Workbench::try_as_look(const Entry& entry) {
                                       }});
         execute(entry);
     } catch (const Error& error) {
-        if (Tracked::changes() != changes) has_strayed_ = true, is_held_ = false;
+        if (Tracked::changes() != changes) stray();
         if (Tracked::changes() == changes || error.kind == Error::Kind::interrupted) throw;
     }
     if (Tracked::changes() != changes) {
-        has_strayed_ = true;
-        return is_held_ = false;
+        stray();
+        return false;
     }
     if (failure) throw std::move(*failure);
     show_result(entry, execute(entry));
@@ -185,7 +234,7 @@ void Workbench::perform(Entry entry, std::size_t position) {
         (may_stay ? has_loose_changes_ : has_strayed_) = true;
         throw;
     }
-    const bool is_look = is_query(entry.node) || !entry.before.empty() ||
+    const bool is_look = is_query(entry.node) || is_question(entry) ||
                          (entry.node.kind == Syntax::call && entry.node[0].text != "print");
     if (is_look && entry.shows_result && Tracked::changes() == changes) return;
 
@@ -209,11 +258,11 @@ bool Workbench::undo() {
         (!last->scenes.empty() || last - entries.begin() + 1 != static_cast<std::ptrdiff_t>(visit_->entry)))
         visit_.reset();
     if (visit_) --visit_->entry;
-    if (std::erase_if(entries,
-                      [number = last->number](const Entry& entry) { return entry.number == number; }) > 1)
+    const std::uint64_t number = last->number;
+    if (std::erase_if(entries, [&](const Entry& entry) { return entry.number == number; }) > 1)
         visit_.reset();
-    has_strayed_ = true;
-    is_held_ = false;
+    restore_what_was_superseded_by(number);
+    stray();
     return true;
 }
 
@@ -225,6 +274,23 @@ Scene* Workbench::unstarted_scene(const std::string& name) {
     return found;
 }
 
+/// Whoever loads a film, changes something and goes into the scene means the change for that scene.
+std::size_t Workbench::take_along_late_changes(std::size_t start) {
+    std::vector<Entry>& entries = journal_.entries;
+    const auto from = entries.begin() + static_cast<std::ptrdiff_t>(start);
+    const auto moved =
+        std::stable_partition(from, entries.end(),
+                              [&, number = from->number](const Entry& entry) {
+                                  return entry.number > number && entry.shows_result && surely_changes(entry);
+                              }) -
+        from;
+    if (moved == 0) return start;
+    stray();
+    notices_.note(Error(
+        fmt::format("moved {} from after the scene's `start!` to before it", counted(moved, "statement"))));
+    return start + moved;
+}
+
 Workbench::Visit Workbench::visit_to(const std::string& scene) {
     if (visit_ && (scene.empty() || scene == visit_->scene)) return *visit_;
     const std::vector<Entry>& entries = journal_.entries;
@@ -232,9 +298,11 @@ Workbench::Visit Workbench::visit_to(const std::string& scene) {
     if (const Scene* waiting = unstarted_scene(scene)) return {waiting->name(), entries.size(), 0};
     std::vector<std::string> names;
     for (std::size_t entry = entries.size(); entry-- > 0;) {
-        for (std::size_t i = entries[entry].has_failed ? 0 : entries[entry].scenes.size(); i-- > 0;) {
+        for (std::size_t i = entries[entry].counts() ? entries[entry].scenes.size() : 0; i-- > 0;) {
             names.push_back(entries[entry].scenes[i]);
-            if (scene.empty() || names.back() == scene) return {names.back(), entry, i};
+            if (!scene.empty() && names.back() != scene) continue;
+            const bool is_newest = names.size() == 1 && unstarted_scene("") == nullptr;
+            return {names.back(), is_newest ? take_along_late_changes(entry) : entry, i};
         }
     }
     if (!scene.empty())
@@ -343,6 +411,8 @@ std::string Workbench::script(const std::string& path) {
     reach(journal_.entries.size());
     if (has_loose_changes)
         notices_.note(Error("the statement that was stopped is not in the script").in_file(path));
+    if (!line_.options.definitions.empty())
+        notices_.note(Error("give the script the same -D options").in_file(path));
     if (journal_.has_computed_file_name() && path.find('/') != std::string::npos)
         notices_.note(
             Error("file names that the script computes are now seen from its own folder").in_file(path));

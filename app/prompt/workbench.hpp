@@ -49,6 +49,12 @@ private:
         double seconds = 0;
     };
 
+    void stray() { has_strayed_ = true, is_held_ = false; }
+    void restore_what_was_superseded_by(std::uint64_t number);
+    /// In the visited scene.
+    void ask(const Entry& entry);
+    /// Gives the new place of the entry that starts the scene.
+    std::size_t take_along_late_changes(std::size_t start);
     void start_afresh(bool makes_film);
     /// Makes the objects those of the first `count` entries.
     void reach(std::size_t count);

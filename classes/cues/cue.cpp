@@ -95,7 +95,7 @@ void Cue::close() {
         (is_open_ended && std::any_of(timed_actions_.begin(), timed_actions_.end(), is_pending))) {
         director().warn(Error("the scene ends before " + description() +
                               (is_active() ? " reaches its last `at:`" : " starts"))
-                            .hint("a scene with no `duration=` waits only for cues that have one"),
+                            .hint("give the scene a `duration=` that is long enough"),
                         made_at());
     }
     if (is_active()) finish(time_());

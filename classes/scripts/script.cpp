@@ -9,10 +9,17 @@ class Script final : public Awaitable {
 public:
     static constexpr const char* class_name = "SCRIPT";
 
+    Script() = default;
+    /// One that is there to be copied gets no warning.
+    Script(const Script& original) : Awaitable(original), run(original.run) {
+        original.director().release(original);
+    }
+
     void start() {
         if (run().is_empty())
             throw Error(description() + " has nothing to run").hint("give it `run= { ... }` first");
         exit();
+        director().release(*this);
         routine_ = &director().schedule().start(*this, run_in_turn(director().heap, run().blocks(), this));
     }
     void exit() {
@@ -26,7 +33,7 @@ public:
     }
 
     bool is_over() const override { return routine_ != nullptr && routine_->has_ended(); }
-    void on_made() override { routine_ = nullptr; }
+
     void on_deleted() override { exit(); }
     void trace(Tracer& tracer) const override {
         Awaitable::trace(tracer);
@@ -43,6 +50,7 @@ private:
 
 void declare_script(Director& director) {
     ClassBuilder<Script>(director, "OBJECT", "Statements that run alongside a scene, and can `wait`.")
+        .kept()  // until it is started, so that one which never is can get its warning
         .slot("run", &Script::run, "What it does.")
         .method("start!", &Script::start, "Starts it from its beginning: now, or with the next scene.")
         .method("exit!", &Script::exit_now, "Ends it now.");

@@ -146,6 +146,7 @@ private:
         // A block can call itself by the variable's name.
         if (node[1].kind == block && !here_.is_top_level) locals_.emplace_back(variable, Known());
         const Known value = expression(node[1]);
+        if (here_.is_top_level && node[1].kind == text) texts_[variable] = text_source(node[1]);
         if (here_.is_top_level) return survey_.note_global(variable, value);
         locals_.emplace_back(variable, survey_.is_assigned(variable) ? Known() : value);
     }
@@ -295,6 +296,13 @@ private:
         const SlotInfo* slot = slot_for(receiver, selector, false);
         const SlotInfo* likely = slot_for(receiver, selector, true);
         const Known runner = slot != nullptr || selector.suffix == Suffix::argument ? receiver : Known();
+        // A script's own slot or method of that name may want anything.
+        const bool is_unknown = receiver.type == nullptr || receiver.type->definition;
+        if (survey_.is_own_method(word) ||
+            (slot == nullptr && is_unknown && survey_.is_scripts_own(selector))) {
+            return void(expression(value));
+        }
+        if (word == "understands:" && value.kind == text) survey_.note_member(value.text, true);
         if (word == "delegate=") survey_.note_delegation(receiver);
         if (word == "unbind:" && value.kind != text) return;
         if (word == "parse:" || word == "evaluate:") survey_.has_computed_names |= value.kind != text;
@@ -335,10 +343,13 @@ private:
     /// Text is read as statements where it is sure to be an action, and elsewhere only for what it makes.
     void action(const Node& node, const Known& self, bool is_sure) {
         if (node.kind == block) return read_body(node[0].children, node[1], self);
-        if (node.kind == text) {
+        const bool names_text = node.kind == name && local(node.text) == nullptr &&
+                                !survey_.is_assigned(node.text) && texts_.contains(node.text);
+        if (node.kind == text || names_text) {
             const bool was_in_try =
                 std::exchange(here_.is_in_try, here_.is_in_try || (!is_sure && self.type != nullptr));
-            read_source(text_source(node), self, false);
+            read_source(names_text ? std::exchange(texts_[node.text], empty_) : text_source(node), self,
+                        false);
             here_.is_in_try = was_in_try;
         } else if (node.kind == list || node.kind == group) {
             for (const Node& item : node.children) action(item, self, is_sure);
@@ -381,6 +392,9 @@ private:
     Survey survey_;
     Context here_;
     std::vector<std::pair<std::string, Known>> locals_;
+    /// Top-level variables that hold text. One is read as an action once in a pass, since it may name itself.
+    std::map<std::string, std::shared_ptr<const Source>> texts_;
+    const std::shared_ptr<const Source> empty_ = std::make_shared<Source>();
     std::set<std::string> files_read_;
     std::set<std::string> outside_words_;  ///< What looks like a file's name in a command or a redirection.
     bool is_reporting_ = false;

@@ -53,6 +53,10 @@ void Survey::note_delegation(const Known& receiver) {
     if (receiver.name.empty()) delegating_classes_.insert(receiver.type);
 }
 
+bool Survey::is_scripts_own(const Message& message) const {
+    return is_listed(members_, director_.symbols.name(message.name), message);
+}
+
 bool Survey::has_global(const std::string& name) const {
     return globals_.contains(name) || director_.globals[name].kind != Global::Kind::unknown;
 }
@@ -110,8 +114,7 @@ bool Survey::passes_messages_on(const Known& receiver) const {
 
 bool Survey::anything_understands(const Message& message) const {
     const std::vector<Class*>& classes = director_.classes();
-    return message.name <= symbol::count ||
-           is_listed(members_, director_.symbols.name(message.name), message) ||
+    return message.name <= symbol::count || is_scripts_own(message) ||
            std::any_of(classes.begin(), classes.end(),
                        [&](const Class* type) { return could_work(*type, message); });
 }

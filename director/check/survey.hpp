@@ -35,6 +35,9 @@ public:
     void note_delegation(const Known& receiver);
 
     bool is_assigned(const std::string& name) const { return assigned_.contains(name); }
+    /// Whether a script gives some class or object a slot or method for it.
+    bool is_scripts_own(const Message& message) const;
+    bool is_own_method(const std::string& selector) const { return own_methods_.contains(selector); }
     bool has_global(const std::string& name) const;
     Known global(const std::string& name) const;
     Error unknown_name(const std::string& name) const;

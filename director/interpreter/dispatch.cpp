@@ -190,7 +190,9 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
     if (first == nullptr) {
         throw Error(
             fmt::format("cannot send `{}` to {}", message.spelling(director.symbols), describe(receiver)))
-            .hint("only objects, and lists of them, take messages");
+            .hint(director.globals[director.symbols.name(message.name)].is_known()
+                      ? "a `;` may be missing before this"
+                      : "only objects, and lists of them, take messages");
     }
     Object* object = first;
     for (int hops = 0; object != nullptr && hops < most_delegates; ++hops) {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "director/director.hpp"
+#include "director/objects/class.hpp"
 
 namespace oscar {
 namespace {
@@ -40,6 +41,8 @@ Error wrong_type(std::string_view what, const std::string& type, const Value& gi
     const auto* object = value.as<Object>();
     const char* deleted = object != nullptr && object->is_deleted() ? ", which was deleted" : "";
     Error error(fmt::format("{} wants {}, not {}{}", what, type, describe(value), deleted));
+    if (object != nullptr && object->type().name() == "CLASS")
+        error.hints = {fmt::format("for an object of that class, write `[{} new!]`", object->name())};
     if (const auto* forward = given.as<Forward>()) error.location = forward->place.locate();
     return error;
 }

@@ -44,7 +44,10 @@ bool has_run_out(Schedule& schedule) {
         throw Error(fmt::format("the scene has no duration, and {} is still going after ten minutes",
                                 work->first->description()))
             .at(work->second)
-            .hint("give the scene a `duration=`");
+            .hint("give the scene a `duration=`")
+            .hint(schedule.oldest_script()
+                      ? "a cue or script that is waited for must be in `cues=`, or get `start!`"
+                      : "");
     }
     return !work;
 }

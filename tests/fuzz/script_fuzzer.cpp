@@ -42,8 +42,8 @@ void run(const std::shared_ptr<const Source>& script) {
     Director director(output, notices, {.safe = true, .most_steps = most_steps});
     director.provide(production);
     declare_classes(director);
-    // Half the scripts also look for values that lack a root.
-    if (script->text.size() % 2 == 0) director.heap.stress();
+    // Some scripts also look for values that lack a root, which is slow.
+    if (script->text.size() % 8 == 0) director.heap.stress();
     try {
         director.run(script);
         warn_of_unused(director);

@@ -17,6 +17,8 @@ TEST_F(Check, FindsWhatHasNotRun) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"CUE new: c tick_actions= 'a colr= 1';", "2:29: error: the ACTOR `a` has no selector `colr=`"},
         {"CUE new: c end_actions= { self exitt!; };", "2:32: error: the CUE `c` has no selector `exitt!`"},
+        {"let act = 'a colr= 1'; CUE new: c tick_actions= act;",
+         "2:14: error: the ACTOR `a` has no selector `colr=`"},
         {"CUE new: c at: (9, 'a on: 1');", "2:23: error: the ACTOR `a` has no selector `on:`"},
         {"if false { CUE new! tick_actions= 'a b='; }", "2:40: error: expected a value"},
         {"if false { let b = [B new!]; b s+ 1 t= 2; }", "2:37: error: a B has no selector `t=`"},
@@ -68,6 +70,11 @@ TEST_F(Check, PassesWhatIsRight) {
             "  w = [CAMERA new!]; w dolly: 2; later on!; try { a nonsense!; } catch problem { "
             "print(problem); } }"
             "function nor() { LIGHT new: later; }")
+            .messages,
+        "");
+    EXPECT_EQ(
+        check("class TASK : OBJECT { slot run = ''; } function f(t) { t run= 'run 12'; }"
+              "ACTOR new: a method: ('color=', |c| {}) color= 7; if [a understands: 'gain='] { a gain= 1; }")
             .messages,
         "");
     for (const char* folder : {"scripts", "tests/scripts"}) {

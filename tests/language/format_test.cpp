@@ -52,6 +52,13 @@ TEST_F(Fmt, WrapsALongStatementBetweenItsMessages) {
     EXPECT_EQ(shell("oscar fmt - < in").printed, "a first= " + name + "\n    second= " + name + " on!;\n");
 }
 
+TEST_F(Fmt, OpensUpABodyThatIsTooLongForItsLine) {
+    const std::string call = "f(" + std::string(50, 'x') + ");";
+    write("in", "if a { " + call + " } else { g({ h(); }); " + call + " }");
+    EXPECT_EQ(shell("oscar fmt - < in").printed,
+              "if a {\n    " + call + "\n} else {\n    g({ h(); });\n    " + call + "\n}\n");
+}
+
 TEST_F(Fmt, ChangesAFileOnceAndKeepsItsMarkLineEndsAndMode) {
     write("a.osc", "\uFEFFlet a='x\r\ny';\r\n");
     write("broken.osc", "let  = 1;");

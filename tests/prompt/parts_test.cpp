@@ -34,6 +34,9 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
              {"ball color= \"toma", "tomato\""},
              {"LABEL new! corner= \"bottom_", "bottom_left\" bottom_right\""},
              {"PARTICLES new! file= runs/o", "one.dump"},
+             {"x := ACTOR { opa", "opacity"},
+             {"CUE new! tick_actions= \"ball opa", "opacity"},
+             {"MOVE new! slot= \"opa", "opacity\""},
              {"< ru", "runs/"},
          }) {
         EXPECT_EQ(joined(complete_statement(session.director, typed).choices, " "), choices) << typed;

@@ -64,6 +64,33 @@ TEST_F(PipedPrompt, GoesToATimeStepsBothWaysAndKeepsChanges) {
     EXPECT_EQ(outcome.messages, "oscar: note: the scene's last frame is at 2.9 s, not 50\n");
 }
 
+TEST_F(PipedPrompt, LinesWithoutSemicolonsStayApart) {
+    const Outcome outcome = type("SCALAR new: n;\nif true { n = 2; }\nn\nn\n[n value?]\nn.value + 1\n");
+    EXPECT_EQ(outcome.printed + outcome.messages, "2\n2\n2\n3\n");
+}
+
+TEST_F(PipedPrompt, AnIncludedFilmTakesChangesFromBeforeAndAfterGoingIntoIt) {
+    write("film.osc", film_);
+    const Outcome outcome = type(
+        "< film.osc\nslide to= 8;\n.at 1\nball.position.x + 0 * random()\nslide to= 6;\nball describe!;\n"
+        ".save saved.osc\n");
+    EXPECT_THAT(outcome.printed,
+                testing::AllOf(testing::StartsWith("4\n"), HasSubstr("position= (3, 0, 0)")));
+    EXPECT_EQ(outcome.messages,
+              "oscar: note: moved 1 statement from after the scene's `start!` to before it\n");
+    EXPECT_THAT(read_file("saved.osc"),
+                testing::EndsWith("slide;\nslide to= 8;\nslide to= 6;\nfilm start!;\n"));
+}
+
+TEST_F(PipedPrompt, ASceneThatIsTypedAgainReplacesTheFirstInTheFilm) {
+    const std::string again =
+        "SCENE new: film fps= 10 cues= slide duration= 3 start_actions= { print(ball.position.x); } "
+        "start!;\n";
+    EXPECT_EQ(type(film_ + again + "SCENE new: film oops!;\n.film a/%d.png\n.undo\n.film b/%d.png\n").printed,
+              "0\n");
+    EXPECT_EQ(shell("ls a | wc -l; ls b | wc -l").printed, "30\n20\n");
+}
+
 TEST_F(PipedPrompt, ThePictureAndTheFilmAreThoseOfTheSavedScript) {
     const Outcome outcome =
         type(film_ + ".at 0.7\nball color= 'tomato';\n.show shown.png\n.film typed/%d.png\n.save film.osc\n");
