@@ -97,7 +97,7 @@ void TreeBuilder::refuse_unquoted_text() const {
     const bool is_path = word.find_first_of("/-") != std::string_view::npos &&
                          word.find('.') != std::string_view::npos &&
                          word.find_first_of("\"'([") == std::string_view::npos && !starts_comment(word);
-    if (word.starts_with('#') ? is_color : is_path) expected("quotes", word.data());
+    if (word.starts_with('#') ? is_color : is_path) expected("quotes", word.begin());
 }
 
 TreeBuilder::Cursor TreeBuilder::recover(const Checkpoint& checkpoint, const Mistake& mistake) {

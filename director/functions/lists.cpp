@@ -123,9 +123,9 @@ Value slice(Director& director, Arguments arguments) {
     if (text == nullptr) return director.heap.list({items.begin() + from, items.begin() + to});
     std::string_view rest = text->text;
     for (int i = 0; i < from; ++i) take_character(rest);
-    const char* const begin = rest.data();
+    const std::string_view tail = rest;
     for (int i = from; i < to; ++i) take_character(rest);
-    return director.heap.text({begin, rest.data()});
+    return director.heap.text(std::string(tail.substr(0, tail.size() - rest.size())));
 }
 
 Value reverse(Director& director, Arguments arguments) {

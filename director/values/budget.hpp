@@ -11,7 +11,8 @@ inline thread_local constinit std::int64_t steps_left = std::numeric_limits<std:
 [[noreturn]] void run_out_of_steps();
 
 inline void spend_steps(std::int64_t steps = 1) {
-    if ((steps_left -= steps) < 0) run_out_of_steps();
+    steps_left -= steps;
+    if (steps_left < 0) run_out_of_steps();
 }
 
 /// Errors unless a list or a text of that length may be made. Call them before reserving the memory.
