@@ -54,9 +54,9 @@ oscar_late_library(video SOURCES recorder/mp4_recorder.cpp LIBRARIES PkgConfig::
 oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
-oscar_folder(stage USES base LIBRARIES TBB::tbb)
+oscar_folder(stage USES base LIBRARIES PkgConfig::qhull TBB::tbb)
 oscar_folder(classes USES director stage)
-oscar_folder(liaisons USES classes LIBRARIES pugixml::pugixml)
+oscar_folder(liaisons USES classes LIBRARIES PkgConfig::ode pugixml::pugixml)
 oscar_folder(renderers USES stage LIBRARIES embree TBB::tbb)
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.
 target_compile_options(oscar_renderers PRIVATE $<$<CONFIG:Release>:-O3>)
@@ -75,9 +75,13 @@ install(TARGETS oscar)
 install(DIRECTORY scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+# The peer in bench/physics.
+add_executable(bare_ode bench/bare_ode.cpp)
+target_link_libraries(bare_ode PRIVATE PkgConfig::ode)
+
 if(OSCAR_FUZZ)
     add_executable(oscar_fuzz tests/fuzz/script_fuzzer.cpp tests/fuzz/script_mutator.cpp)
-    target_link_libraries(oscar_fuzz PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_classes)
+    target_link_libraries(oscar_fuzz PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_classes oscar_liaisons)
     target_link_options(oscar_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 

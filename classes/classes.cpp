@@ -32,6 +32,9 @@ void warn_of_unused(Director& director) {
                           .hint("list it in a scene's `cues=`, or send it `start!`"),
                       cue->made_at());
     }
+    for (const Object* world : director.kept<ScenePhysics>())
+        director.warn(Error(world->description() + " is in no scene").hint("give it to one, as its `world=`"),
+                      world->made_at());
     for (const Object* scene : director.kept<Awaitable>()) {
         if (dynamic_cast<const Scene*>(scene) == nullptr &&
             !scene->type().builds_on(*director.find_class("SCRIPT")))

@@ -84,9 +84,10 @@ Object& Director::make_built_in(const char* class_name) {
 }
 
 Object& Director::make(Object& model, const std::string& name) {
-    Tracked::forbid_in_binding("make an object");
     const auto* model_class = dynamic_cast<const Class*>(&model);
     const Class& type = model_class != nullptr ? *model_class : model.type();
+    // One that lives only while it is referred to is just a value, as a TOUCH is.
+    if (type.traits.kept || !name.empty()) Tracked::forbid_in_binding("make an object");
     if (type.traits.make == nullptr) {
         throw Error(fmt::format("{} has no objects of its own; other classes build on it", type.name()));
     }

@@ -35,6 +35,7 @@ struct Production {
     Overrides overrides;
     bool makes_film = true;
     bool is_checking = false;  ///< Every shot is composed, for its errors and warnings, but none is kept.
+    bool has_bodies = false;   ///< Until a script makes one, physics costs nothing.
     std::vector<Reel> reels;
 
     std::vector<std::string> scenes_started;  ///< Their names, which may be empty.

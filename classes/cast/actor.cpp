@@ -34,18 +34,56 @@ bool Actor::is_shown() const {
     return std::all_of(chain.begin(), chain.end(), [](const Actor* actor) { return actor->visible(); });
 }
 
-std::optional<Instance> Actor::instance(const Vec3& /*up*/) const {
-    const Modeler* shape = modeler().get();
-    if (shape == nullptr) return std::nullopt;
-    Instance drawn{.identity = serial(), .transform = world_transform(), .material = {color(), opacity()}};
-    shape->dress(drawn, color.is_set());
-    return drawn;
+Mat4 Actor::transform_to_draw() const {
+    Mat4 transform(1);
+    for (const Actor* actor : lineage()) {
+        if (actor->drawn_transform) return *actor->drawn_transform * transform;
+        transform = actor->local_transform() * transform;
+    }
+    return transform;
+}
+
+void Actor::set_body(const Ref<ActorBody>& given) {
+    drawn_transform.reset();
+    body.set(given);
+    if (!given.is_unmade()) own_body();
+}
+
+ActorBody* Actor::own_body() {
+    ActorBody* own = body().get();
+    const Actor* holder = own != nullptr ? own->actor().get() : this;
+    if (holder == this) return own;
+    if (holder != nullptr && holder->body().get() == own) {
+        own = &static_cast<ActorBody&>(director().make(*own));
+        body.set(Ref<ActorBody>(own));
+    }
+    own->actor.set(Ref<Actor>(this));
+    return own;
+}
+
+std::vector<Part> Actor::parts() const {
+    if (const Modeler* shape = modeler().get()) return {{shape}};
+    const ActorBody* own = body().get();
+    return own != nullptr ? own->parts() : std::vector<Part>();
+}
+
+void Actor::add_instances(const Vec3& /*up*/, std::vector<Instance>& instances) const {
+    constexpr Identity next_part = Identity{1} << 40U;
+    Identity identity = serial();
+    for (const Part& part : parts()) {
+        Instance drawn{.identity = std::exchange(identity, identity + next_part),
+                       .transform = transform_to_draw() * part.placement,
+                       .material = {part.color.value_or(color()), opacity()}};
+        part.modeler->dress(drawn, color.is_set() || part.color);
+        instances.push_back(std::move(drawn));
+    }
 }
 
 Bounds Actor::own_bounds(bool whole_scene) const {
-    const Modeler* shape = modeler().get();
     Bounds bounds;
-    if (shape != nullptr) bounds = whole_scene ? shape->reach() : shape->extent();
+    for (const Part& part : parts())
+        bounds.add(
+            (whole_scene ? part.modeler->reach() : part.modeler->extent()).transformed(part.placement));
     Mat4 transform(1);
     for (const Actor* actor : lineage()) {
         transform = actor->local_transform() * transform;
@@ -99,6 +137,8 @@ void declare_actor(Director& director) {
                         "A thing in the scene: a modeler's shape, placed and coloured.")
         .slot("modeler", &Actor::modeler, "What gives it its shape. Actors can share one.")
         .slot("parent", &Actor::parent, "The actor that it moves with.")
+        .slot("body", &Actor::body, &Actor::body, &Actor::set_body,
+              "What makes it solid, and lets physics move it. One that another actor has is copied.")
         .slot("position", &Actor::position, "Its shift, in its parent's coordinates.")
         .slot("origin", &Actor::origin, "The point of its modeler that it turns and scales about.")
         .slot("orientation", &Actor::rotation, &Actor::orientation, &Actor::set_orientation,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "classes/cast/actor_body.hpp"
 #include "classes/cast/cast_member.hpp"
 #include "classes/cast/modeler.hpp"
 #include "classes/conversions.hpp"
@@ -30,8 +31,15 @@ public:
     Mat4 world_transform() const;
     /// Whether it and all above it are on.
     bool is_shown() const;
-    /// Nothing if it has nothing to draw.
-    virtual std::optional<Instance> instance(const Vec3& up) const;
+    virtual bool is_ground() const { return false; }
+    /// Its modeler or, if it has none, its body's shapes.
+    std::vector<Part> parts() const;
+    virtual void add_instances(const Vec3& up, std::vector<Instance>& instances) const;
+
+    void set_body(const Ref<ActorBody>& given);
+    /// Null if it has none. One that another actor has too is first replaced by a copy.
+    ActorBody* own_body();
+    void on_made() override { set_body(body()); }
 
     /// In the world, of its own modeler: now or, with `whole_scene`, wherever its data will take it.
     Bounds own_bounds(bool whole_scene) const;
@@ -40,6 +48,7 @@ public:
 
     Slot<Ref<Modeler>> modeler;
     Slot<Ref<Actor>> parent;
+    Slot<Ref<ActorBody>> body;
     Slot<Vec3> position{Vec3(0)};
     Slot<Vec3> origin{Vec3(0)};
     Slot<Rotation> rotation;
@@ -52,7 +61,11 @@ public:
     /// Those that cues will.
     std::vector<Vec3> destinations;
 
+    /// Where it is drawn, if that is not where its slots say: a kinematic body gets there a tick later.
+    std::optional<Mat4> drawn_transform;
+
 protected:
+    Mat4 transform_to_draw() const;
     explicit Actor(const Color& own_color) : color(own_color) {}
 
 private:

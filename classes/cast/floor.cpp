@@ -10,12 +10,14 @@ public:
 
     Floor() : Actor(Color{Vec3(0.93, 0.94, 0.96)}) {}
 
-    std::optional<Instance> instance(const Vec3& up) const override {
-        return Instance{.identity = serial(),
-                        .transform = world_transform() * glm::mat4_cast(rotation_between({0, 1, 0}, up)),
-                        .geometry = {.source = {"disc", {1}}},
-                        .material = {color(), opacity()},
-                        .is_ground = true};
+    bool is_ground() const override { return true; }
+    void add_instances(const Vec3& up, std::vector<Instance>& instances) const override {
+        instances.push_back(
+            {.identity = serial(),
+             .transform = transform_to_draw() * glm::mat4_cast(rotation_between({0, 1, 0}, up)),
+             .geometry = {.source = {"disc", {1}}},
+             .material = {color(), opacity()},
+             .is_ground = true});
     }
 };
 
@@ -23,7 +25,8 @@ public:
 
 void declare_floor(Director& director) {
     const ClassBuilder<Floor> floor(director, "ACTOR",
-                                    "The ground through the origin, out to the horizon. Framing ignores it.");
+                                    "The ground through the origin, out to the horizon. It is solid for "
+                                    "physics, and framing ignores it.");
 }
 
 }  // namespace oscar

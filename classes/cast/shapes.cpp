@@ -1,7 +1,7 @@
 #include "classes/cast/modeler.hpp"
 #include "classes/conversions.hpp"
 #include "director/objects/class_builder.hpp"
-#include "stage/geometry/geometry.hpp"
+#include "stage/geometry/hull.hpp"
 
 namespace oscar {
 namespace {
@@ -35,7 +35,10 @@ public:
     static constexpr const char* class_name = "CYLINDER";
 
     void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry.source = {"cylinder", {radius(), height()}};
+        instance.geometry.source = {"cylinder", {radius(), height(), inner_radius()}};
+        if (inner_radius() > 0 && inner_radius() >= radius())
+            throw Error("the `inner_radius` of " + description() + " must be less than its `radius`")
+                .at(made_at());
     }
     Bounds extent() const override {
         const Vec3 half(radius(), height() / 2, radius());
@@ -44,6 +47,58 @@ public:
 
     Slot<double> radius{0.5};
     Slot<double> height{1};
+    Slot<double> inner_radius;
+};
+
+class Capsule final : public Shape {
+public:
+    static constexpr const char* class_name = "CAPSULE";
+
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry.source = {"capsule", {radius(), height()}};
+    }
+    Bounds extent() const override {
+        return Bounds{{0, -height() / 2, 0}, {0, height() / 2, 0}}.grown(radius());
+    }
+
+    Slot<double> radius{0.25};
+    Slot<double> height{0.5};
+};
+
+class Plane final : public Shape {
+public:
+    static constexpr const char* class_name = "PLANE";
+
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry.source = {"disc", {1}};
+        instance.is_ground = true;
+    }
+    Bounds extent() const override { return {}; }
+};
+
+class Hull final : public Shape {
+public:
+    static constexpr const char* class_name = "HULL";
+
+    void set_points(const std::vector<Vec3>& given) {
+        for (const Vec3& point : given) {
+            if (glm::length(point) > largest_size)
+                throw Error("a point of a hull may be 1e13 from the origin at most");
+        }
+        convex_hull(given, static_cast<int>(given.size()));  // for its error
+        points.set(given);
+    }
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        if (points().empty()) throw Error(description() + " has no `points=`").at(made_at());
+        instance.geometry.source = {"hull", {&points()[0].x, &points()[0].x + 3 * points().size()}};
+    }
+    Bounds extent() const override {
+        Bounds bounds;
+        for (const Vec3& point : points()) bounds.add(point);
+        return bounds;
+    }
+
+    Slot<std::vector<Vec3>> points;
 };
 
 Bounds bounds_of(Shape& shape) {
@@ -62,7 +117,17 @@ void declare_shapes(Director& director) {
         .slot("radius", &Sphere::radius, "Its radius.", length);
     ClassBuilder<Cylinder>(director, "SHAPE", "A cylinder along y, centred on the origin.")
         .slot("radius", &Cylinder::radius, "Its radius.", length)
-        .slot("height", &Cylinder::height, "Its length along y.", length);
+        .slot("height", &Cylinder::height, "Its length along y.", length)
+        .slot("inner_radius", &Cylinder::inner_radius,
+              "That of a hole along it, which makes it a tube or a ring.", length);
+    ClassBuilder<Capsule>(director, "SHAPE", "A cylinder along y with round ends, centred on the origin.")
+        .slot("radius", &Capsule::radius, "Its radius.", length)
+        .slot("height", &Capsule::height, "The length of its straight part.", length);
+    const ClassBuilder<Plane> plane(director, "SHAPE",
+                                    "An endless plane through the origin that faces y, and is solid below.");
+    ClassBuilder<Hull>(director, "SHAPE", "The smallest convex solid around some points.")
+        .slot("points", &Hull::points, &Hull::points, &Hull::set_points,
+              "At least four, not all in one plane.");
 }
 
 }  // namespace oscar

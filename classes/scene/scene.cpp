@@ -30,12 +30,19 @@ void Scene::on_made() {
     has_run_ = false;
     renderers_.clear();
     composer_.reset();
+    // It is made now, and not on demand, since a binding may be the first to ask.
+    Object* shared = world().is_unmade() ? nullptr : world().get();
+    if (shared == nullptr && world.is_set()) return;
+    Object& own = shared != nullptr ? director().make(*shared) : director().make<ScenePhysics>();
+    director().release(own);
+    world.set(Ref<ScenePhysics>(&own));
 }
 
 void Scene::trace(Tracer& tracer) const {
     Awaitable::trace(tracer);
     tracer.mark(renderers_);
     tracer.mark(own_camera_);
+    tracer.mark(physics_);
 }
 
 bool Scene::is_among(const CastMember& member, const std::vector<const CastMember*>& sorted) {
@@ -134,16 +141,23 @@ void Scene::begin() {
                 frame.set(static_cast<int>(schedule.tick() / cycle_->ticks_per_frame));
             },
         .on_tick = [&] { end_tick(); },
+        .on_leaving = [&] { physics_->advance(1 / schedule.ticks_per_second()); },
+        .on_arriving = [&] { physics_->announce(); },
         .on_close = [&] { take_shot(); },
         .on_end =
             [&] {
                 end_actions().run(*this, "the end actions");
                 for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
+                physics_->end();
                 warn_of_still_data();
                 for (const Label* label : cast_of<Label>()) label->warn_if_left_behind();
             },
     });
 
+    if (world().get() == nullptr)
+        throw Error("the `world` of " + description() + " is gone").hint("give it `world= [WORLD new!]`");
+    physics_ = world().get();
+    physics_->begin(*this);
     production.scenes_started.push_back(name());
     director().release(*this);
     has_run_ = true;
@@ -253,6 +267,11 @@ void Scene::set_ticks_per_frame(int ticks) {
     ticks_per_frame.set(ticks);
 }
 
+void Scene::set_world(const Ref<ScenePhysics>& chosen) {
+    forbid_while_running(*this, "world");
+    world.set(chosen);
+}
+
 void Scene::set_duration(std::optional<double> seconds) {
     forbid_while_running(*this, "duration");
     duration.set(seconds);
@@ -279,6 +298,8 @@ void declare_scene(Director& director) {
         .slot("background", &Scene::background, "Several colours make a gradient from top to bottom.",
               {.blend = Blend::color})
         .slot("up", &Scene::up, "Up, for cameras, the floor and the studio lights.")
+        .slot("world", &Scene::world, &Scene::world, &Scene::set_world,
+              "Its physics, as in `world.gravity= 1.62`.")
         .slot("run", &Scene::script, "Its own script, which can `wait`.")
         .slot("start_actions", &Scene::start_actions, "Run before the first tick.")
         .slot("tick_actions", &Scene::tick_actions, "Run at each tick, after the cues.")

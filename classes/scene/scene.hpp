@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "classes/cast/camera.hpp"
+#include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"
 #include "director/time/schedule.hpp"
 #include "stage/production.hpp"
@@ -27,6 +28,7 @@ public:
     Shot snapshot();
     void set_fps(double rate);
     void set_ticks_per_frame(int ticks);
+    void set_world(const Ref<ScenePhysics>& chosen);
     void set_duration(std::optional<double> seconds);
     bool is_over() const override { return has_run_ && running() != this; }
     void on_made() override;
@@ -73,6 +75,7 @@ public:
     Slot<int> ticks_per_frame{1};
     Slot<Gradient> background{Gradient{{Color{Vec3(0.98, 0.985, 0.995)}, Color{Vec3(0.86, 0.88, 0.92)}}}};
     Slot<Direction> up;
+    Slot<Ref<ScenePhysics>> world;
     Slot<Action> script;
     Slot<Action> start_actions;
     Slot<Action> tick_actions;
@@ -95,6 +98,7 @@ private:
     double planned_end_ = 0;
     std::vector<SceneRenderer*> renderers_;
     Camera* own_camera_ = nullptr;
+    ScenePhysics* physics_ = nullptr;
     std::shared_ptr<class ShotComposer> composer_;
     std::shared_ptr<const struct TickCycle> cycle_;
 };

@@ -41,7 +41,7 @@ Shot ShotComposer::compose() {
     if (lens != nullptr) shot.camera = lens->view();
     for (const Actor* actor : actors()) {
         if (!actor->is_shown()) continue;
-        if (auto instance = actor->instance(shot.up)) shot.instances.push_back(std::move(*instance));
+        actor->add_instances(shot.up, shot.instances);
         if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
     }
     const std::vector<Light*> lights =

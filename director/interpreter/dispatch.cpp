@@ -15,6 +15,18 @@ namespace {
 
 constexpr int most_delegates = 200;
 
+/// In a scene, the line that fails may serve a thousand objects, so a refused value says whose it was.
+auto naming(const Object& object, const auto& work) {
+    try {
+        return work();
+    } catch (Error& error) {
+        if (object.director().schedule().is_running() && !error.location.known() &&
+            error.kind == Error::Kind::plain)
+            error.passed_through("in a message to " + object.description());
+        throw;
+    }
+}
+
 void check_limits(const SlotInfo& slot, const Value& value) {
     if (slot.limits) slot.limits->check(value, "`" + slot.name + "=`");
 }
@@ -86,8 +98,11 @@ Value use_slot(Director& director, const SlotAddress& address, Suffix suffix, co
     if (address.slot->home(*address.object).is_bound(address.component)) {
         director.schedule().saw_write_to_bound_slot(*address.object, address.slot->name);
     }
-    write_slot(address, suffix == Suffix::set ? argument
-                                              : arithmetic(director.heap, sign_of(suffix), read(), argument));
+    naming(*address.object, [&] {
+        write_slot(address, suffix == Suffix::set
+                                ? argument
+                                : arithmetic(director.heap, sign_of(suffix), read(), argument));
+    });
     return address.object;
 }
 
@@ -139,7 +154,7 @@ std::optional<Value> try_object(Director& director, Object& object, const Messag
             if (method->body != nullptr)
                 return call_method(director, *method->body, object, suffix, argument);
             if (!method->only_reads) Tracked::note_change();
-            return method->native(object, argument);
+            return naming(object, [&] { return method->native(object, argument); });
         }
     }
     // `super` also reaches the class's own slot behind a method of the same name.

@@ -68,7 +68,8 @@ bool use_script_slot(Object& object, const Member& member, const Message& messag
     double number = registers[1].number();
     if (message.suffix != Suffix::set) {
         if (!old.is_number()) return false;
-        number = arithmetic(sign_of(message.suffix), old.number(), number);
+        number = message.suffix == Suffix::add ? old.number() + number
+                                               : arithmetic(sign_of(message.suffix), old.number(), number);
     }
     if (!std::isfinite(number)) return false;
     slot->set(number);
@@ -142,7 +143,11 @@ bool begin_range(Value* loop, std::size_t arguments) {
 
         switch (i.op) {
             case Op::constant: r[i.a] = code->constants[i.b]; continue;
-            case Op::move: r[i.a] = r[i.b]; continue;
+            case Op::move:
+                r[i.a] = r[i.b];
+                // A receiver and its argument come as a pair.
+                if (next->op == Op::move) r[next->a] = r[next->b], ++next;
+                continue;
             case Op::get_global: {
                 const Global& global = director_.globals[i.b];
                 r[i.a] = global.value();
@@ -189,6 +194,7 @@ bool begin_range(Value* loop, std::size_t arguments) {
                 spend_steps();
                 if (director_.heap.wants_collection()) pause_point();
                 next = &code->instructions[i.c];
+                if (next->op == Op::next_item && take_next_item(r + next->b, r[next->a])) ++next;
                 continue;
             case Op::next_item:
                 if (!take_next_item(r + i.b, r[i.a])) next = &code->instructions[i.c];

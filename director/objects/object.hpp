@@ -30,7 +30,7 @@ public:
     /// Its name, or `<ACTOR>`.
     std::string label() const;
     /// "the ACTOR `crate`", or "an unnamed ACTOR".
-    std::string description() const;
+    virtual std::string description() const;
     const Place& made_at() const { return made_at_; }
     /// Objects are numbered in the order in which they were made.
     std::uint64_t serial() const { return serial_; }

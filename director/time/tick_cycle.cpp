@@ -111,11 +111,13 @@ void TickCycle::begin(Object& scene) const {
 
 bool TickCycle::step(Schedule& schedule) const {
     return play_after(*this, schedule, [&] {
+        on_leaving();
         schedule.advance();
         on_new_time();
         for_each_enrolled(schedule, [](Object&, Timed* cue) {
             if (cue != nullptr) cue->advance_clock();
         });
+        on_arriving();
     });
 }
 

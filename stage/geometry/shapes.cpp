@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/error.hpp"
+#include "stage/geometry/hull.hpp"
 #include "stage/geometry/normals.hpp"
 
 namespace oscar {
@@ -14,6 +15,7 @@ constexpr std::uint32_t circle_segments = 128;
 
 Geometry box(const Vec3f& size) {
     std::vector<Vec3f> points;
+    points.reserve(8);
     for (unsigned corner = 0; corner < 8; ++corner) {
         points.push_back(size * (Vec3f(corner & 1U, (corner >> 1U) & 1U, corner >> 2U) - 0.5F));
     }
@@ -32,37 +34,71 @@ Geometry box(const Vec3f& size) {
                                           {1, 7, 5}})};
 }
 
-/// A ring of points at height `y`, then its centre, and the triangles that fill it.
-void add_disc(std::vector<Vec3f>& points, std::vector<Triangle>& triangles, double radius, double y) {
-    const auto first = static_cast<std::uint32_t>(points.size());
-    for (std::uint32_t i = 0; i < circle_segments; ++i) {
-        const double angle = 2 * std::numbers::pi * i / circle_segments;
-        points.emplace_back(radius * std::sin(angle), y, radius * std::cos(angle));
-        triangles.push_back({first + circle_segments, first + i, first + (i + 1) % circle_segments});
-        if (y < 0) std::swap(triangles.back()[1], triangles.back()[2]);
-    }
-    points.emplace_back(0, y, 0);
-}
-
 Geometry disc(double radius) {
     std::vector<Vec3f> points;
     std::vector<Triangle> triangles;
-    add_disc(points, triangles, radius, 0);
+    for (std::uint32_t i = 0; i < circle_segments; ++i) {
+        const double angle = 2 * std::numbers::pi * i / circle_segments;
+        points.emplace_back(radius * std::sin(angle), 0, radius * std::cos(angle));
+        triangles.push_back({circle_segments, i, (i + 1) % circle_segments});
+    }
+    points.emplace_back(0);
     return {.points = share(std::move(points)), .triangles = share(std::move(triangles))};
 }
 
-Geometry cylinder(double radius, double height) {
+/// The surface that a line of (radius, y), drawn anticlockwise, sweeps about y.
+Geometry turned(const std::vector<Vec2>& outline, bool is_loop) {
     std::vector<Vec3f> points;
+    std::vector<std::uint32_t> rings;  // where each starts; on the axis it is one point
+    for (const Vec2& corner : outline) {
+        rings.push_back(points.size());
+        for (std::uint32_t i = 0; i < (corner.x > 0 ? circle_segments : 1); ++i) {
+            const double angle = 2 * std::numbers::pi * i / circle_segments;
+            points.emplace_back(corner.x * std::sin(angle), corner.y, corner.x * std::cos(angle));
+        }
+    }
+    const auto at = [&](std::size_t ring, std::uint32_t i) {
+        return rings[ring % rings.size()] + (outline[ring % rings.size()].x > 0 ? i % circle_segments : 0);
+    };
     std::vector<Triangle> triangles;
-    add_disc(points, triangles, radius, -height / 2);
-    add_disc(points, triangles, radius, height / 2);
-    constexpr std::uint32_t top = circle_segments + 1;
-    for (std::uint32_t i = 0; i < circle_segments; ++i) {
-        const std::uint32_t next = (i + 1) % circle_segments;
-        triangles.push_back({i, next, top + next});
-        triangles.push_back({i, top + next, top + i});
+    for (std::size_t ring = 0; ring + (is_loop ? 0 : 1) < rings.size(); ++ring) {
+        for (std::uint32_t i = 0; i < circle_segments; ++i) {
+            if (at(ring, i) != at(ring, i + 1))
+                triangles.push_back({at(ring, i), at(ring, i + 1), at(ring + 1, i + 1)});
+            if (at(ring + 1, i) != at(ring + 1, i + 1))
+                triangles.push_back({at(ring, i), at(ring + 1, i + 1), at(ring + 1, i)});
+        }
     }
     return with_normals({.points = share(std::move(points)), .triangles = share(std::move(triangles))}, 30);
+}
+
+Geometry cylinder(double radius, double height, double hole) {
+    return turned({{hole, -height / 2}, {radius, -height / 2}, {radius, height / 2}, {hole, height / 2}},
+                  hole > 0);
+}
+
+Geometry capsule(double radius, double height) {
+    constexpr int quarter = 16;
+    std::vector<Vec2> outline;
+    for (const int side : {-1, 1}) {
+        for (int i = side > 0 && height == 0 ? 1 : 0; i <= quarter; ++i) {
+            const double angle = std::numbers::pi / 2 * (side < 0 ? quarter - i : i) / quarter;
+            const bool is_pole = i == (side < 0 ? 0 : quarter);
+            outline.emplace_back(is_pole ? 0 : radius * std::cos(angle),
+                                 side * (height / 2 + radius * std::sin(angle)));
+        }
+    }
+    return turned(outline, false);
+}
+
+Geometry hull(const std::vector<double>& numbers) {
+    std::vector<Vec3> points(numbers.size() / 3);
+    for (std::size_t i = 0; i < points.size(); ++i)
+        points[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+    Mesh mesh = convex_hull(points, static_cast<int>(points.size()));
+    Geometry geometry{.triangles = share(std::move(mesh.triangles))};
+    geometry.set_points(mesh.points);
+    return geometry;
 }
 
 }  // namespace
@@ -72,7 +108,9 @@ Geometry make_shape(const Operation& shape) {
     if (shape.name == "box") return box(Vec3(size(0), size(1), size(2)));
     if (shape.name == "sphere")
         return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(size(0))};
-    if (shape.name == "cylinder") return cylinder(size(0), size(1));
+    if (shape.name == "cylinder") return cylinder(size(0), size(1), size(2));
+    if (shape.name == "capsule") return capsule(size(0), size(1));
+    if (shape.name == "hull") return hull(shape.numbers);
     if (shape.name == "disc") return disc(size(0));
     throw Error("there is no shape called " + shape.name);
 }

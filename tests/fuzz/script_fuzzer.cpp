@@ -10,6 +10,7 @@
 #include "director/check/proofreader.hpp"
 #include "director/director.hpp"
 #include "director/output.hpp"
+#include "liaisons/liaisons.hpp"
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 #include "stage/production.hpp"
@@ -42,6 +43,7 @@ void run(const std::shared_ptr<const Source>& script) {
     Director director(output, notices, {.safe = true, .most_steps = most_steps});
     director.provide(production);
     declare_classes(director);
+    declare_liaisons(director);
     // Some scripts also look for values that lack a root, which is slow.
     if (script->text.size() % 8 == 0) director.heap.stress();
     try {

@@ -7,6 +7,7 @@
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
 #include "director/output.hpp"
+#include "liaisons/liaisons.hpp"
 #include "parser/parser.hpp"
 #include "stage/production.hpp"
 
@@ -37,6 +38,7 @@ Words known_words() {
     Director director(output, notices, {});
     director.provide(production);
     declare_classes(director);
+    declare_liaisons(director);
     Words words;
     for (const Class* type : director.classes()) {
         words.classes.push_back(type->name());

@@ -88,8 +88,8 @@ TEST_F(Contract, ItsOwnCheckerPasses) {
     NEED_SHARED();
     const Outcome outcome = shell("cd '" + shared_path("contract") +
                                   "' && python3 check oscar messages.osc cues.osc control.osc sequencers.osc "
-                                  "error_in_action.osc error_selector.osc");
-    EXPECT_EQ(outcome.printed, "6 passed, 0 failed\n") << outcome.messages;
+                                  "physics.osc error_in_action.osc error_selector.osc");
+    EXPECT_EQ(outcome.printed, "7 passed, 0 failed\n") << outcome.messages;
 }
 
 }  // namespace

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "classes/cast/modeler.hpp"
+#include "director/objects/references.hpp"
+
+namespace oscar {
+
+class Actor;
+
+/// A modeler, placed in an actor's own coordinates.
+struct Part {
+    const Modeler* modeler;
+    Mat4 placement{1};
+    std::optional<Color> color;
+};
+
+/// What an actor needs to know of its body. The physics liaison has the rest.
+class ActorBody : public Object {
+public:
+    static constexpr const char* class_name = "BODY";
+
+    /// The shapes that it has been given apart from its actor's modeler.
+    virtual std::vector<Part> parts() const = 0;
+
+    Slot<Ref<Actor>> actor;
+};
+
+}  // namespace oscar

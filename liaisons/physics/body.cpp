@@ -1,0 +1,285 @@
+#include "liaisons/physics/body.hpp"
+
+#include <fmt/core.h>
+
+#include "classes/scene/scene.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+class Piece final : public Object {
+public:
+    static constexpr const char* class_name = "PIECE";
+
+    Part part() const {
+        const Modeler* shape = modeler().get();
+        if (shape == nullptr) throw Error(description() + " has no `modeler=`").at(made_at());
+        return {shape, translation(position()) * glm::mat4_cast(rotation_from_angles(orientation())),
+                color()};
+    }
+
+    Slot<Ref<Modeler>> modeler;
+    Slot<Vec3> position{Vec3(0)};
+    Slot<Vec3> orientation{Vec3(0)};
+    Slot<std::optional<Color>> color;
+};
+
+}  // namespace
+
+std::string Body::description() const {
+    const Actor* owner = actor().get();
+    return name().empty() && owner != nullptr ? "the body of " + owner->description() : Object::description();
+}
+
+void Body::on_made() {
+    director().service<Production>().has_bodies = true;
+    actor.set({});
+    is_asleep.set(false);
+}
+
+void Body::trace(Tracer& tracer) const {
+    Object::trace(tracer);
+    actor.trace(tracer);
+}
+
+std::vector<Part> Body::parts() const {
+    std::vector<Part> found;
+    for (Object* shape : shapes_().get()) {
+        const auto* piece = dynamic_cast<const Piece*>(shape);
+        const auto* modeler = dynamic_cast<const Modeler*>(shape);
+        if (piece == nullptr && modeler == nullptr)
+            throw wrong_type("`shapes=`", "modelers and PIECEs", shape).at(made_at());
+        found.push_back(piece != nullptr ? piece->part() : Part{modeler});
+    }
+    return found;
+}
+
+bool Body::is_dynamic() const {
+    const Actor* owner = actor().get();
+    return !is_static_() && !is_kinematic() && (owner == nullptr || !owner->is_ground());
+}
+
+Build Body::ground(const Vec3& up) {
+    return {{Form{.kind = Form::Kind::plane, .pose = {.rotation = rotation_between({0, 1, 0}, up)}}}};
+}
+
+Build Body::build(const Vec3& scale) const {
+    const Actor& owner = *actor().get();
+    const auto problem = [&](const std::string& what) {
+        return Error(fmt::format("the body of {} cannot be simulated: {}", owner.description(), what))
+            .at(made_at());
+    };
+    std::vector<Part> solid = parts();
+    if (solid.empty()) solid = owner.parts();
+    Build built{.is_dynamic = is_dynamic()};
+    for (const Part& part : solid) {
+        Instance drawn;
+        part.modeler->dress(drawn, true);
+        try {
+            built.forms.push_back(
+                form_of(drawn.geometry, scaling(scale) * part.placement,
+                        stand_in_().value_or(built.is_dynamic ? StandIn::hull : StandIn::mesh),
+                        director().service<Production>().geometry));
+        } catch (const Error& error) {
+            if (error.location.known()) throw;
+            throw problem(error.message);
+        }
+        if (built.is_dynamic && built.forms.back().kind == Form::Kind::plane)
+            throw problem("a PLANE has no end, so it cannot fall").hint("give the body `static= true`");
+    }
+    if (!built.is_dynamic) return built;
+
+    MassProperties& mass = built.mass = mass_of(built.forms);
+    if (mass.mass == 0 && !(mass_() && inertia_())) {
+        throw problem(solid.empty() ? "it has no shape" : "its mesh is not closed, so it has no volume")
+            .hint("give the actor a `modeler=`, or the body `shapes=`, or both `mass=` and `inertia=`");
+    }
+    const double volume = std::exchange(mass.mass, mass_().value_or(mass.mass * density_()));
+    mass.centre = centre_().value_or(mass.centre);
+    mass.inertia = inertia_() ? Mat3(scaling(inertia_()->xyz)) : mass.inertia * (mass.mass / volume);
+    if (mass.mass == 0)
+        throw problem("its mass is 0").hint("for a body that nothing can move, write `static= true`");
+    if (!(mass.mass > 1e-30 && mass.mass < 1e40 && std::isnormal(glm::determinant(mass.inertia))))
+        throw problem(fmt::format("its mass, {:.3g}, or its inertia is out of all proportion", mass.mass));
+    return built;
+}
+
+BodySettings Body::settings() const {
+    return {friction_(), rolling_friction_(), bounce_(),
+            damping_(),  angular_damping_(),  may_sleep_(),
+            group_(),    ignores_(),          {force_(), torque_()}};
+}
+
+void Body::show_motion(const Motion& shown) {
+    velocity.set(shown.velocity);
+    angular_velocity.set(glm::degrees(shown.spin));
+    motion_as_shown = motion();
+}
+
+MassProperties Body::own_mass() const {
+    const Actor* owner = actor().get();
+    return owner != nullptr && is_dynamic() ? build(pose_and_scale(owner->world_transform()).second).mass
+                                            : MassProperties();
+}
+
+std::optional<MassProperties> Body::mass_in_world() const {
+    const MassProperties own = own_mass();
+    if (own.mass == 0) return std::nullopt;
+    const Pose pose = pose_and_scale(actor().get()->world_transform()).first;
+    const Mat3 turn = glm::mat3_cast(pose.rotation);
+    return MassProperties{own.mass, pose * own.centre, turn * own.inertia * glm::transpose(turn)};
+}
+
+std::optional<double> Body::shown_mass() const {
+    if (mass_()) return mass_();
+    const double worked_out = own_mass().mass;
+    return worked_out > 0 ? std::optional(worked_out) : std::nullopt;
+}
+
+std::optional<Vec3> Body::shown_centre() const {
+    if (centre_()) return centre_();
+    const MassProperties own = own_mass();
+    return own.mass > 0 ? std::optional(own.centre) : std::nullopt;
+}
+
+std::optional<Extents> Body::shown_inertia() const {
+    if (inertia_()) return inertia_();
+    const MassProperties own = own_mass();
+    return own.mass > 0 ? std::optional(Extents{{own.inertia[0][0], own.inertia[1][1], own.inertia[2][2]}})
+                        : std::nullopt;
+}
+
+void Body::set_density(double given) {
+    density_.set(given);
+    mass_.set(std::nullopt);
+}
+
+Vec3 Body::momentum() const {
+    return own_mass().mass * velocity();
+}
+
+Vec3 Body::angular_momentum() const {
+    const auto mass = mass_in_world();
+    return mass ? mass->inertia * motion().spin + glm::cross(mass->centre, mass->mass * velocity()) : Vec3(0);
+}
+
+double Body::kinetic_energy() const {
+    const auto mass = mass_in_world();
+    const auto [linear, spin] = motion();
+    return mass ? (mass->mass * glm::dot(linear, linear) + glm::dot(spin, mass->inertia * spin)) / 2 : 0;
+}
+
+double Body::potential_energy() const {
+    const auto mass = mass_in_world();
+    return mass ? -mass->mass * glm::dot(gravity(), mass->centre) : 0;
+}
+
+Load Body::load_at(const Vec3& force, const Vec3& point) const {
+    if (actor().get() == nullptr)
+        throw Error("this body has no actor yet, so a point cannot be placed on it")
+            .hint("give it to an actor first");
+    const auto mass = mass_in_world();
+    return mass ? Load{force, glm::cross(point - mass->centre, force)} : Load();
+}
+
+void Body::add_load(const Load& load) {
+    Tracked::forbid_in_binding("add a force");
+    added_load = added_load + load;
+}
+
+void Body::kick(const Load& impulse) {
+    Tracked::forbid_in_binding("add an impulse");
+    const auto mass = mass_in_world();
+    const bool is_untouched = motion_as_shown == motion();
+    // A running simulation may be a little ahead of the slots, so it gets the impulse itself, not the result.
+    if (!mass || is_untouched) added_impulse = added_impulse + impulse;
+    if (!mass) return;
+    const Motion kicked{velocity() + impulse.force / mass->mass,
+                        motion().spin + glm::inverse(mass->inertia) * impulse.torque};
+    if (!std::isfinite(glm::length(kicked.velocity) + glm::length(kicked.spin)))
+        throw Error("this impulse is too large");
+    show_motion(kicked);
+    has_impulse_in_slots = has_impulse_in_slots || is_untouched;
+    if (!is_untouched) motion_as_shown.reset();
+}
+
+namespace {
+
+double energy_of(const Body& body) {
+    return body.kinetic_energy() + body.potential_energy();
+}
+Actor* actor_of(const Body& body) {
+    return body.actor().get();
+}
+bool is_asleep(const Body& body) {
+    return body.is_asleep();
+}
+
+}  // namespace
+
+void declare_body(Director& director) {
+    using B = Body;
+    ClassBuilder<B>(director, "OBJECT",
+                    "Makes an actor solid, and lets physics move it. Vectors are along the world's axes.")
+        .slot("mass", &B::mass_, &B::shown_mass, &B::set_mass, "Unless set, its volume times its density.",
+              {"kg", not_negative})
+        .slot("density", &B::density_, &B::density_, &B::set_density, "Setting it forgets any `mass`.",
+              {"kg/m³", not_negative})
+        .slot("center_of_mass", &B::centre_, &B::shown_centre, &B::set_centre,
+              "Along its actor's axes. Unless set, that of its shapes.")
+        .slot("inertia", &B::inertia_, &B::shown_inertia, &B::set_inertia,
+              "Its moments about its actor's axes, through its centre of mass. Unless set, those of its "
+              "shapes.",
+              {"kg m²", positive})
+        .slot("velocity", &B::velocity, "That of its centre of mass.", {"m/s"})
+        .slot("angular_velocity", &B::angular_velocity, "Its spin.", {"degrees a second"})
+        .slot("force", &B::force_, "Acts on its centre of mass until it is changed.", {"N"})
+        .slot("torque", &B::torque_, "Acts until it is changed.", {"N m"})
+        .slot("friction", &B::friction_, "With nil, the other body's, or else 0.6.",
+              {.limits = Limits{0, 1e6}})
+        .slot("rolling_friction", &B::rolling_friction_,
+              "The torque against rolling, as a share of the load times the radius. With nil, the other "
+              "body's, or else 0.",
+              {.limits = zero_to_one})
+        .slot("bounce", &B::bounce_,
+              "The share of its speed that an impact returns. With nil, the other body's, or else 0.",
+              {.limits = zero_to_one})
+        .slot("damping", &B::damping_, "The rate at which its velocity dies away.", {"1/s", not_negative})
+        .slot("angular_damping", &B::angular_damping_, "The rate at which its spin dies away.",
+              {"1/s", not_negative})
+        .slot("static", &B::is_static_, "Whether it stays wherever its actor is put.")
+        .slot("kinematic", &B::is_kinematic,
+              "Whether cues or liaisons move its actor, and it pushes others on the way.")
+        .slot("may_sleep", &B::may_sleep_,
+              "Whether it costs no time once it has lain still for half a second.")
+        .slot("group", &B::group_, "A name that other bodies can list in `ignores`.")
+        .slot("ignores", &B::ignores_, "The groups that it passes through.")
+        .slot("shapes", &B::shapes_, "Modelers, or PIECEs that place them. Unless set, its actor's modeler.")
+        .slot("stand_in", &B::stand_in_,
+              "What collides for a MODEL. With nil, the hull if it is dynamic, else the mesh.")
+        .method("add_force: force", &B::add_force, "Pushes its centre of mass until the next tick.")
+        .method("add_force_at: (force, point)", &B::add_force_at, "The same, at a point in the world.")
+        .method("add_torque: torque", &B::add_torque, "Twists it until the next tick.")
+        .method("add_impulse: impulse", &B::add_impulse, "Changes its momentum at once.")
+        .method("add_impulse_at: (impulse, point)", &B::add_impulse_at, "The same, at a point in the world.")
+        .method("add_angular_impulse: impulse", &B::add_angular_impulse,
+                "Changes its angular momentum at once.")
+        .method("momentum?", &B::momentum, "Its mass times its velocity.")
+        .method("angular_momentum?", &B::angular_momentum, "About the world's origin.")
+        .method("kinetic_energy?", &B::kinetic_energy, "Of its motion and its spin.")
+        .method("potential_energy?", &B::potential_energy, "In gravity, counted from the world's origin.")
+        .method("energy?", &energy_of, "The sum of those two.")
+        .method("asleep?", &is_asleep,
+                "Whether it has come to rest and is left out until something disturbs it.")
+        .method("actor?", &actor_of, "Whose body it is.");
+    ClassBuilder<Piece>(director, "OBJECT", "One of a body's several shapes, and its place.")
+        .slot("modeler", &Piece::modeler, "Its shape.")
+        .slot("position", &Piece::position, "In the actor's coordinates.")
+        .slot("orientation", &Piece::orientation, "As an actor's.",
+              {.unit = "degrees", .blend = Blend::angles})
+        .slot("color", &Piece::color, "Where the actor is drawn from its shapes. With nil, the actor's.",
+              {.blend = Blend::color});
+}
+
+}  // namespace oscar

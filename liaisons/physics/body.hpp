@@ -1,0 +1,92 @@
+#pragma once
+
+#include "classes/cast/actor.hpp"
+#include "liaisons/physics/engine/rigid_body.hpp"
+
+namespace oscar {
+
+inline std::vector<std::string> names_of(StandIn /*tag*/) {
+    return {"hull", "mesh"};
+}
+
+/// An actor's body, as scripts see it. Its slots are the truth between ticks: the world reads them before it
+/// advances, and writes the motion back after.
+class Body final : public ActorBody {
+public:
+    std::vector<Part> parts() const override;
+    std::string description() const override;
+    void on_made() override;
+    void trace(Tracer& tracer) const override;
+
+    bool is_dynamic() const;
+    /// An error, with the actor's name, if it cannot be simulated. `scale` is the actor's, in the world.
+    Build build(const Vec3& scale) const;
+    /// For an actor that is solid without a body.
+    static Build ground(const Vec3& up);
+    BodySettings settings() const;
+
+    Motion motion() const { return {velocity(), glm::radians(angular_velocity())}; }
+    void show_motion(const Motion& shown);
+    Vec3 momentum() const;
+    /// About the world's origin.
+    Vec3 angular_momentum() const;
+    double kinetic_energy() const;
+    double potential_energy() const;
+
+    /// Added since the world last looked, and taken by it.
+    Load added_load;
+    Load added_impulse;
+    bool has_impulse_in_slots = false;  ///< `velocity` shows `added_impulse` already.
+    /// As the world last left it, and changed since by impulses alone.
+    std::optional<Motion> motion_as_shown;
+    Slot<bool> is_asleep;
+    Slot<Vec3> gravity{Vec3(0, -9.81, 0)};  ///< Of the world that it was last in.
+
+    Slot<bool> is_kinematic;
+
+private:
+    friend void declare_body(Director& director);
+
+    /// Its mass as it stands in the world; nothing if it has no actor or is not dynamic.
+    std::optional<MassProperties> mass_in_world() const;
+    MassProperties own_mass() const;
+    std::optional<double> shown_mass() const;
+    std::optional<Vec3> shown_centre() const;
+    std::optional<Extents> shown_inertia() const;
+    void set_mass(std::optional<double> given) { mass_.set(given); }
+    void set_density(double given);
+    void set_centre(std::optional<Vec3> given) { centre_.set(given); }
+    void set_inertia(std::optional<Extents> given) { inertia_.set(given); }
+
+    Load load_at(const Vec3& force, const Vec3& point) const;
+    void add_force(const Vec3& force) { add_load({force}); }
+    void add_torque(const Vec3& torque) { add_load({Vec3(0), torque}); }
+    void add_force_at(const Vec3& force, const Vec3& point) { add_load(load_at(force, point)); }
+    void add_load(const Load& load);
+    void add_impulse(const Vec3& impulse) { kick({impulse}); }
+    void add_angular_impulse(const Vec3& impulse) { kick({Vec3(0), impulse}); }
+    void add_impulse_at(const Vec3& impulse, const Vec3& point) { kick(load_at(impulse, point)); }
+    void kick(const Load& impulse);
+
+    Slot<std::optional<double>> mass_;
+    Slot<double> density_{1000};
+    Slot<std::optional<Vec3>> centre_;
+    Slot<std::optional<Extents>> inertia_;
+    Slot<Vec3> velocity{Vec3(0)};
+    Slot<Vec3> angular_velocity{Vec3(0)};
+    Slot<Vec3> force_{Vec3(0)};
+    Slot<Vec3> torque_{Vec3(0)};
+    Slot<std::optional<double>> friction_;
+    Slot<std::optional<double>> rolling_friction_;
+    Slot<std::optional<double>> bounce_;
+    Slot<double> damping_;
+    Slot<double> angular_damping_;
+    Slot<bool> is_static_;
+    Slot<bool> may_sleep_{true};
+    Slot<std::string> group_;
+    Slot<std::vector<std::string>> ignores_;
+    Slot<Refs<Object>> shapes_;
+    Slot<std::optional<StandIn>> stand_in_;
+};
+
+}  // namespace oscar

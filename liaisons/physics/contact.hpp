@@ -1,0 +1,45 @@
+#pragma once
+
+#include "classes/cast/actor.hpp"
+#include "director/time/schedule.hpp"
+#include "liaisons/physics/engine/contacts.hpp"
+
+namespace oscar {
+
+/// A touch, with the actors of its two bodies.
+struct ActorTouch {
+    Touch touch;
+    std::array<Actor*, 2> actors;
+
+    /// As a TOUCH object. With `swapped`, the second actor comes first.
+    Object& for_scripts(bool swapped = false) const;
+};
+
+/// An event that is signalled when two bodies begin to press on each other.
+class Contact final : public Awaitable {
+public:
+    static constexpr const char* class_name = "CONTACT";
+
+    /// Signals, and runs its actions, for each of a tick's touches that is new to it.
+    void consider(const std::vector<ActorTouch>& touches);
+    void warn_if_it_cannot_happen() const;
+    void on_made() override;
+    void trace(Tracer& tracer) const override;
+
+private:
+    friend void declare_contact(Director& director);
+
+    void set_between(const Value& given);
+    /// Nothing for a side that takes any actor.
+    std::array<std::optional<std::vector<Actor*>>, 2> sides() const;
+    Value last_touch() const { return touch_(); }
+    int count() const { return count_(); }
+
+    Slot<Value> between_;
+    Slot<Action> actions_;
+    Slot<Value> touch_;
+    Slot<int> count_;
+    bool has_looked_ = false;
+};
+
+}  // namespace oscar

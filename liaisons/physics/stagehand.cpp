@@ -1,0 +1,192 @@
+#include "liaisons/physics/stagehand.hpp"
+
+#include <fmt/core.h>
+
+#include "classes/scene/scene.hpp"
+
+namespace oscar {
+namespace {
+
+Pose own_pose(const Actor& actor) {
+    return {actor.position(), actor.quaternion()};
+}
+
+/// Sets its slots so that it has this pose in the world.
+void put(Actor& actor, const Pose& pose, const Vec3& scale) {
+    const Vec3 own_scale = actor.scale().xyz;
+    const Actor* parent = actor.parent().get();
+    Pose local = pose;
+    if (parent != nullptr || std::min({own_scale.x, own_scale.y, own_scale.z}) < 0) {
+        const Mat4 world =
+            translation(pose.position) * glm::mat4_cast(pose.rotation) * scaling(scale / own_scale);
+        local =
+            pose_and_scale(parent != nullptr ? glm::inverse(parent->world_transform()) * world : world).first;
+    }
+    actor.position.set(local.position - actor.origin() + local.rotation * (own_scale * actor.origin()));
+    if (local.rotation != actor.quaternion()) actor.set_quaternion(local.rotation);
+}
+
+}  // namespace
+
+void Stagehand::carry_in(Actor& actor, double from, double to) {
+    Link& link = links_[actor.serial()];
+    auto* body = static_cast<Body*>(actor.own_body());
+    link.actor = &actor;
+    link.is_present = true;
+    const Mat4 transform = actor.world_transform();
+    const auto [pose, scale] = pose_and_scale(transform);
+    Build build = actor.is_ground() ? Body::ground(scene_.up().unit) : body->build(scale);
+    const bool is_new = link.rigid == nullptr || link.body != body || link.rigid->build != build;
+    link.body = body;
+    link.scale = scale;
+    if (is_new) {
+        link.rigid = nullptr;
+        link.rigid = &simulation_.add_body(actor.serial(), std::move(build), pose);
+    }
+    RigidBody& rigid = *link.rigid;
+
+    const bool is_steered = body != nullptr && body->is_kinematic();
+    actor.drawn_transform = is_steered ? std::optional(transform) : std::nullopt;
+    if (is_steered) {
+        rigid.steer(pose, from, to);
+    } else if (!is_new && (rigid.build.is_dynamic ? own_pose(actor) != link.as_left
+                                                  : pose != rigid.goal() || rigid.is_moving())) {
+        rigid.teleport(pose);
+        simulation_.wake_all();
+    }
+    if (body != nullptr) carry_in_motion(link, is_new);
+}
+
+void Stagehand::carry_in_motion(Link& link, bool is_new) {
+    Body& body = *link.body;
+    RigidBody& rigid = *link.rigid;
+    BodySettings settings = body.settings();
+    link.added = std::exchange(body.added_load, {});
+    settings.load = settings.load + link.added;
+    if (settings != rigid.settings) {
+        rigid.settings = std::move(settings);
+        rigid.build.is_dynamic ? rigid.wake() : simulation_.wake_all();
+    }
+    Load impulse = std::exchange(body.added_impulse, {});
+    if (!rigid.build.is_dynamic) return;
+    if (is_new || body.motion_as_shown != body.motion()) {
+        rigid.set_motion(body.motion());
+        // Those from before it had an actor are not in the slots yet.
+        if (std::exchange(body.has_impulse_in_slots, false)) impulse = {};
+    }
+    body.has_impulse_in_slots = false;
+    if (link.added == Load()) impulse = impulse + std::exchange(link.owed, {});
+    if (impulse != Load()) rigid.add_impulse(impulse);
+}
+
+void Stagehand::carry_in_joints() {
+    std::map<std::uint64_t, Joint*> present;
+    for (Joint* joint : scene_.director().kept<Joint>()) {
+        const auto [first_actor, second_actor] = joint->actors();
+        RigidBody* first = simulation_.body(first_actor->serial());
+        RigidBody* second = second_actor != nullptr ? simulation_.body(second_actor->serial()) : nullptr;
+        if (first == nullptr || (second_actor != nullptr && second == nullptr)) continue;
+        const JointBuild& build = joint->build(*first, second);
+        RigidJoint* rigid = simulation_.joint(joint->serial());
+        if (rigid == nullptr || rigid->build != build || &rigid->first != first || rigid->second != second) {
+            try {
+                rigid =
+                    &simulation_.add_joint(joint->serial(), *first, second, build, joint->state().positions);
+            } catch (Error& error) {
+                error.message = fmt::format("{} cannot hold {}: {}", joint->description(),
+                                            first_actor->description(), error.message);
+                throw std::move(error).at(joint->made_at());
+            }
+        }
+        rigid->set_drives(joint->drives());
+        present[joint->serial()] = joint;
+    }
+    for (const auto& [id, joint] : std::exchange(joints_, present)) {
+        if (!present.contains(id)) simulation_.remove_joint(id);
+    }
+}
+
+void Stagehand::carry_out(Link& link, double fraction, double missing_seconds) {
+    const RigidBody& rigid = *link.rigid;
+    if (link.body == nullptr) return;
+    Body& body = *link.body;
+    link.owed = link.owed + link.added * missing_seconds;
+    body.gravity.set(gravity_);
+    const bool has_slept = body.is_asleep() && rigid.is_asleep() && link.actor->parent().get() == nullptr;
+    body.is_asleep.set(rigid.is_asleep());
+    if (rigid.build.is_dynamic && !has_slept)
+        put(*link.actor, rigid.pose_at(rigid.is_asleep() ? 1 : fraction), link.scale);
+    body.show_motion(rigid.motion_at(rigid.build.is_dynamic && !rigid.is_asleep() ? fraction : 1));
+    link.as_left = own_pose(*link.actor);
+}
+
+void Stagehand::advance(const Simulation::Settings& settings, double from, double to) {
+    gravity_ = settings.gravity;
+    simulation_.configure(settings);
+    for (auto& [id, link] : links_) link.is_present = false;
+    for (Actor* actor : scene_.cast_of<Actor>()) {
+        if ((!actor->is_ground() && actor->body().get() == nullptr) || !actor->is_shown()) continue;
+        try {
+            carry_in(*actor, from, to);
+        } catch (Error& error) {
+            if (error.location.known()) throw;
+            error.message = fmt::format("{} cannot be simulated: {}", actor->description(), error.message);
+            throw std::move(error).at(actor->made_at());
+        }
+    }
+    std::erase_if(links_, [&](const auto& entry) {
+        if (entry.second.is_present) return false;
+        entry.second.actor->drawn_transform.reset();
+        simulation_.remove_body(entry.first);
+        return true;
+    });
+    carry_in_joints();
+
+    const double reached = simulation_.time();
+    try {
+        simulation_.advance_to(to);
+    } catch (const Breakdown& breakdown) {
+        const Actor& culprit = *links_.at(breakdown.body).actor;
+        throw Error(fmt::format("{} {}, at {:.4g} s of the world's time", culprit.description(),
+                                breakdown.what, simulation_.time()))
+            .at(culprit.made_at())
+            .hint("look for a huge force, speed or stiffness, or masses that differ a millionfold");
+    }
+
+    const double fraction = simulation_.fraction_at(to);
+    // A child's slots are relative to where its parent has gone.
+    std::vector<std::pair<std::size_t, Link*>> by_depth;
+    by_depth.reserve(links_.size());
+    for (auto& [id, link] : links_)
+        by_depth.emplace_back(link.actor->parent().get() != nullptr ? link.actor->lineage().size() : 0,
+                              &link);
+    std::stable_sort(by_depth.begin(), by_depth.end(),
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (const auto& [depth, link] : by_depth)
+        carry_out(*link, fraction, (to - from) - (simulation_.time() - reached));
+    for (const auto& [id, joint] : joints_) joint->state.set(simulation_.joint(id)->take_state(fraction));
+}
+
+std::vector<ActorTouch> Stagehand::take_touches() {
+    std::vector<ActorTouch> touches;
+    for (Touch& touch : simulation_.take_touches()) {
+        const std::array actors{links_.at(touch.bodies.first).actor, links_.at(touch.bodies.second).actor};
+        touches.push_back({std::move(touch), actors});
+    }
+    return touches;
+}
+
+void Stagehand::finish() {
+    for (auto& [id, link] : links_) link.actor->drawn_transform.reset();
+}
+
+void Stagehand::trace(Tracer& tracer) const {
+    tracer.mark(&scene_);
+    for (const auto& [id, link] : links_) {
+        tracer.mark(link.actor);
+        tracer.mark(link.body);
+    }
+    for (const auto& [id, joint] : joints_) tracer.mark(joint);
+}
+
+}  // namespace oscar

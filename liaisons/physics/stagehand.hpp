@@ -1,0 +1,50 @@
+#pragma once
+
+#include "liaisons/physics/body.hpp"
+#include "liaisons/physics/contact.hpp"
+#include "liaisons/physics/engine/simulation.hpp"
+#include "liaisons/physics/joint.hpp"
+
+namespace oscar {
+
+class Scene;
+
+/// Keeps a simulation and a scene's objects in step: at each tick it carries in what scripts and cues have
+/// changed, and carries out where the bodies went.
+class Stagehand {
+public:
+    explicit Stagehand(Scene& scene) : scene_(scene) {}
+
+    /// From one time of the world to the next.
+    void advance(const Simulation::Settings& settings, double from, double to);
+    std::vector<ActorTouch> take_touches();
+    /// Lets go of the actors.
+    void finish();
+    void trace(Tracer& tracer) const;
+
+private:
+    /// An actor that is in the simulation.
+    struct Link {
+        Actor* actor = nullptr;
+        Body* body = nullptr;  ///< Null for a FLOOR that has none.
+        RigidBody* rigid = nullptr;
+        Vec3 scale{1};
+        Pose as_left;  ///< The actor's own slots, when they last agreed with the body.
+        Load added;    ///< For this tick.
+        Load owed;     ///< Impulse by which whole steps have differed from ticks.
+        bool is_present = false;
+    };
+
+    void carry_in(Actor& actor, double from, double to);
+    void carry_in_motion(Link& link, bool is_new);
+    void carry_in_joints();
+    void carry_out(Link& link, double fraction, double missing_seconds);
+
+    Scene& scene_;
+    Simulation simulation_;
+    Vec3 gravity_{0};
+    std::map<std::uint64_t, Link> links_;
+    std::map<std::uint64_t, Joint*> joints_;
+};
+
+}  // namespace oscar
