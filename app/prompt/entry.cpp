@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "director/objects/message.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
@@ -67,6 +68,33 @@ Entry expression_entry(const std::shared_ptr<const Source>& source, Node express
             .span = span,
             .before = stands_alone ? "" : "print(",
             .after = stands_alone ? ";" : ");"};
+}
+
+bool is_query(const Node& node) {
+    return node.kind == Syntax::send &&
+           (node.children.back().text == "?" || node.children.back().text == "@");
+}
+
+bool is_question(const Entry& entry) {
+    if (!entry.before.empty()) return true;
+    if (entry.node.kind != Syntax::send) return false;
+    const std::vector<Node>& parts = entry.node.children;
+    const auto asks = [](const Node& part) {
+        return part.text == "?" || part.text == "@" || is_named(part, "describe");
+    };
+    const bool is_of_throwaway = makes_object(parts[1]) && parts[1].text == "!";
+    return asks(parts.back()) && (is_of_throwaway || std::all_of(parts.begin() + 1, parts.end(), asks));
+}
+
+bool surely_changes(const Entry& entry) {
+    using enum Syntax;
+    const Node& node = entry.node;
+    if (node.kind != send)
+        return node.kind == let || node.kind == make || node.kind == function ||
+               node.kind == class_definition;
+    return std::any_of(node.children.begin() + 1, node.children.end(), [](const Node& part) {
+        return makes_object(part) || changes_slot(suffix_of(part.text[0]));
+    });
 }
 
 std::string name_made_by(const Entry& entry) {

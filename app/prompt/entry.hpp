@@ -36,6 +36,14 @@ std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const
 /// An expression that is all of its source.
 Entry expression_entry(const std::shared_ptr<const Source>& source, Node expression);
 
+/// Whether it is a statement whose last message is `?` or `@`.
+bool is_query(const Node& node);
+/// It is typed for its answer, and whatever else it does, such as drawing a random number, is beside the
+/// point.
+bool is_question(const Entry& entry);
+/// Whether its form alone shows that it changes something.
+bool surely_changes(const Entry& entry);
+
 /// The name that it gives a new object in so many words; empty if none.
 std::string name_made_by(const Entry& entry);
 

@@ -52,6 +52,7 @@ void Stagehand::carry_in(Actor& actor, double from, double to) {
     } else if (!is_new && (rigid.build.is_dynamic ? own_pose(actor) != link.as_left
                                                   : pose != rigid.goal() || rigid.is_moving())) {
         rigid.teleport(pose);
+        if (rigid.joints > 0) simulation_.mend_joints(rigid);
         simulation_.wake_all();
     }
     if (body != nullptr) carry_in_motion(link, is_new);

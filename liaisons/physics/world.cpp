@@ -39,10 +39,8 @@ public:
         if (time_scale() > 0) counter_.advance(time_, 1 / (seconds * time_scale()));
         if (!director().service<Production>().has_bodies) return;
         if (!stagehand_) stagehand_ = std::make_shared<Stagehand>(*scene_);
-        const Simulation::Settings usual;
-        stagehand_->advance(
-            {shown_gravity(), step(), step.is_set() ? 1 : usual.parts_with_joints, iterations()}, from,
-            time_());
+
+        stagehand_->advance({shown_gravity(), step(), iterations()}, from, time_());
         touches_ = stagehand_->take_touches();
     }
 
@@ -125,10 +123,10 @@ void declare_world(Director& director) {
         .kept()  // until a scene uses it, so that one which none does can get its warning
         .slot("gravity", &World::gravity, &World::shown_gravity, &World::set_gravity,
               "A vector, or one number for a pull against the scene's `up`.", {"m/s²"})
-        .slot("step", &World::step,
-              "Its own step, whatever the frame rate. It is cut up for fast bodies, stiff springs and, "
-              "unless it is set, joints.",
-              {"seconds", Limits{1e-7, 1}})
+        .slot(
+            "step", &World::step,
+            "Its own step, whatever the frame rate. It is cut up for joints, stiff springs and fast bodies.",
+            {"seconds", Limits{1e-7, 1}})
         .slot("time_scale", &World::time_scale,
               "Its seconds for each second of the scene: below 1 is slow motion, 0 freezes.",
               {.limits = Limits{0, 1e6}})

@@ -77,6 +77,15 @@ TEST_F(Physics, AJointKeepsItsHoldFromSceneToSceneAndLetsGoWhenDeleted) {
                 near({-g / 2}, 1e-4));
 }
 
+TEST_F(Physics, APendulumThatIsPulledAsideStartsFromRest) {
+    EXPECT_THAT(
+        figures("ACTOR new: a modeler= [SPHERE new! radius= 0.05] position.y= -1 body= [BODY new! mass= 1];"
+                "HINGE new: j between= a anchor= (0, 0, 0); SCENE new! run= { wait(1); a position= (0.6, "
+                "-0.8, 0); wait(0.04);"
+                "print(j.angle / 100); wait(1); print(a.body.energy / 9.81); } start!;"),
+        near({0.366, -0.8}, 0.005));
+}
+
 TEST_F(Physics, JointedBodiesPassThroughEachOtherAndCarryEachOther) {
     EXPECT_THAT(
         figures(arm + "a new: b position.x= 0.9; a.body velocity= (0, 0, 2) ; FIXED new! between= (a, b);"

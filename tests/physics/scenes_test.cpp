@@ -78,6 +78,50 @@ TEST_F(Physics, AKinematicBodyPushesAndIsDrawnWhereItPushes) {
     }
 }
 
+TEST_F(Physics, AFastBatMissesNoBall) {
+    EXPECT_THAT(
+        figures("ACTOR new: bat modeler= [BOX new! size= (0.02, 1, 3)] body= [BODY new! kinematic= true];"
+                "let balls = map(range(20), |i| [ACTOR new! modeler= [SPHERE new! radius= 0.02] position= (1 "
+                "+ 0.013 * i, 0, 0.1 * i - 1)"
+                "body= [BODY new!]]); SCENE new! world.gravity= 0 duration= 0.5 cues= [MOVE new! target= bat "
+                "slot= 'position.x' to= 20]"
+                "start!; print(map(balls, |ball| ball.body.velocity.x));"),
+        testing::Each(testing::DoubleNear(20, 0.3)));
+}
+
+TEST_F(Physics, ABoxSlidesOverTheEdgesInsideAMesh) {
+    std::string tiles = "solid\n";
+    for (int i = 0; i < 40; ++i) {
+        tiles += fmt::format(
+            "facet normal 0 1 0\nouter loop\nvertex {0} 0 -1\nvertex {0} 0 1\nvertex {1} 0 "
+            "1\nendloop\nendfacet\n"
+            "facet normal 0 1 0\nouter loop\nvertex {0} 0 -1\nvertex {1} 0 1\nvertex {1} 0 "
+            "-1\nendloop\nendfacet\n",
+            0.25 * i, 0.25 * (i + 1));
+    }
+    write("tiles.stl", tiles + "endsolid\n");
+    EXPECT_THAT(figures("ACTOR new! modeler= [MODEL new! file= 'tiles.stl'] body= [BODY new! static= true];"
+                        "ACTOR new: a modeler= [BOX new! size= 0.2] position= (1, 0.1, 0.07) body= [BODY "
+                        "new! friction= 0 velocity= (2, 0, 0)];"
+                        "SCENE new! duration= 3 start!; print(a.body.velocity);"),
+                near({2, 0, 0}, 0.02));
+}
+
+TEST_F(Physics, AnOpenMeshWeighsWhatItsHullDoes) {
+    std::string walls = "solid\n";
+    const std::array corners{"0 0", "1 0", "1 1", "0 1", "0 0"};
+    for (int i = 0; i < 4; ++i) {
+        walls += fmt::format(
+            "facet normal 0 0 0\nouter loop\nvertex {0} 0\nvertex {1} 0\nvertex {1} 1\nendloop\nendfacet\n"
+            "facet normal 0 0 0\nouter loop\nvertex {0} 0\nvertex {1} 1\nvertex {0} 1\nendloop\nendfacet\n",
+            corners.at(i), corners.at(i + 1));
+    }
+    write("walls.stl", walls + "endsolid\n");
+    EXPECT_THAT(
+        figures("print([ACTOR new! modeler= [MODEL new! file= 'walls.stl'] body= [BODY new!]].body.mass);"),
+        near({1000}, 1e-3));
+}
+
 TEST_F(Physics, TimeCanRunSlowlyOrStand) {
     EXPECT_THAT(
         figures(

@@ -246,6 +246,39 @@ TEST_F(Physics, ForcesImpulsesAndDampingDoWhatNewtonSays) {
                 near({2}, 1e-6));
 }
 
+TEST_F(Physics, ATumblingBodyKeepsItsEnergyAndMomentumAndAGyroscopeStaysLevel) {
+    for (const char* body : {"[BOX new! size= (0.3, 0.2, 0.05)] body.angular_velocity= (10, 720, 10)",
+                             "[CYLINDER new! height= 0.05] body.angular_velocity= (600, 3600, 0)",
+                             "[BOX new! size= (2, 0.01, 0.02)] body.angular_velocity= (300, 500, 400)"}) {
+        EXPECT_THAT(figures("ACTOR new: a body= [BODY new!] modeler= $0; let energy = a.body.kinetic_energy; "
+                            "let spin = a.body.angular_momentum;"
+                            "SCENE new! world.gravity= 0 duration= 20 start!;"
+                            "print(a.body.kinetic_energy / energy, distance(a.body.angular_momentum, spin) / "
+                            "length(spin));",
+                            {body}),
+                    near({1, 0}, 1e-3))
+            << body;
+    }
+    EXPECT_THAT(
+        figures("ACTOR new: a modeler= [CYLINDER new! radius= 0.1 height= 0.02] orientation= (0, 0, 90) "
+                "position= (0.1, 0, 0)"
+                "body= [BODY new! angular_velocity= (12000, 0, 0)]; BALL new! between= a anchor= (0, 0, 0);"
+                "SCENE new! duration= 8 fps= 4 tick_actions= { print(a.position.y); } start!;"),
+        testing::Each(testing::DoubleNear(0, 0.006)));
+}
+
+TEST_F(Physics, ALightBodyBearsAHeavyOneAndAGentleSlopeIsNoPlaceToSleep) {
+    EXPECT_THAT(
+        figures("FLOOR new!; ACTOR new! modeler= [BOX new! size= 0.1] position.y= 0.05 body= [BODY new!];"
+                "ACTOR new: b modeler= [BOX new!] position.y= 0.6 body= [BODY new!]; SCENE new! duration= 2 "
+                "start!; print(b.position);"),
+        near({0, 0.6, 0}, 0.003));
+    EXPECT_THAT(
+        figures("FLOOR new!; ACTOR new: a modeler= [SPHERE new!] position.y= 0.5 body= [BODY new!];"
+                "SCENE new! world.gravity= (0.03, -9.81, 0) duration= 10 start!; print(a.position.x);"),
+        ElementsAre(Within(0.01, 0.03 / 1.4 * 50)));
+}
+
 TEST_F(Physics, RollingFrictionSlowsABallEvenlyWhicheverWayItRolls) {
     for (const char* way : {"(1, 0, 0)", "(0.6, 0, 0.8)"}) {
         EXPECT_THAT(

@@ -122,6 +122,7 @@ void Contacts::add_joints(Meeting& meeting, double step, const Vec3& gravity) {
     RigidBody& a = *meeting.first->body;
     RigidBody& b = *meeting.second->body;
     a.has_contact = b.has_contact = true;
+    if (meeting.begin == meeting.end) return;
     const Vec3 acceleration = acceleration_of(a, gravity) - acceleration_of(b, gravity);
     const double bounce = combined(a.settings.bounce, b.settings.bounce, 0);
     const double slack = slack_between(a, b);
@@ -132,6 +133,11 @@ void Contacts::add_joints(Meeting& meeting, double step, const Vec3& gravity) {
     const bool is_cylinder = meeting.first->form->kind == Form::Kind::cylinder;
     surface.rho = combined(a.settings.rolling_friction, b.settings.rolling_friction, 0) *
                   (is_cylinder ? meeting.first->form->size.x : radius);
+    if (const double fall = glm::dot(gravity, points_[meeting.begin].normal);
+        b.build.is_dynamic && std::abs(fall) > 0.5 * glm::length(gravity)) {
+        const double ratio = a.build.mass.mass / b.build.mass.mass;
+        heaviest_load_ = std::max(heaviest_load_, fall < 0 ? ratio : 1 / ratio);
+    }
     meeting.first_joint = feedback_->used;
     for (std::size_t i = meeting.begin; i < meeting.end; ++i) {
         const ContactPoint& point = points_[i];
@@ -173,6 +179,7 @@ void Contacts::prepare_step(double time, double step, const Vec3& gravity) {
     asleep_.clear();
     points_.clear();
     feedback_->used = 0;
+    heaviest_load_ = 0;
     // Nothing in here may throw: ODE would keep its space locked.
     dSpaceCollide(space_, this, [](void* self, dGeomID first, dGeomID second) {
         static_cast<Contacts*>(self)->consider(static_cast<const Collider*>(dGeomGetData(first)),
@@ -189,6 +196,13 @@ void Contacts::prepare_step(double time, double step, const Vec3& gravity) {
         if (meeting.first->body->was_shifted || meeting.second->body->was_shifted) find_points(meeting);
         add_joints(meeting, step, gravity);
     }
+}
+
+int Contacts::iterations_needed() const {
+    constexpr double most_iterations = 5000;
+    constexpr double most_work = 200'000;  // iterations times points, so that a large heap stays quick
+    return static_cast<int>(
+        std::min({3 * heaviest_load_, most_iterations, most_work / static_cast<double>(points_.size() + 1)}));
 }
 
 void Contacts::report(History& history, double time, double step) {

@@ -37,6 +37,8 @@ public:
     void finish_step(double time, double step);
     /// Whether nothing meets in the step that has been prepared.
     bool is_empty() const { return meetings_.empty(); }
+    /// The solver passes a heavy body's weight through a light one only a little at a time.
+    int iterations_needed() const;
     /// Those since the last call, in the order in which they began.
     std::vector<Touch> take_touches(double time);
 
@@ -86,6 +88,7 @@ private:
     std::unordered_map<BodyPair, History, PairHash> histories_;
     std::vector<Touch> touches_;
     double last_time_ = -1;
+    double heaviest_load_ = 0;  ///< In this step: the most that a body outweighs one that it rests on.
 };
 
 }  // namespace oscar

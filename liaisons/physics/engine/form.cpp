@@ -23,7 +23,7 @@ Mat3 inertia_of_point(double mass, const Vec3& offset) {
     return mass * (Mat3(glm::dot(offset, offset)) - glm::outerProduct(offset, offset));
 }
 
-/// Summed over the tetrahedra between the origin and each triangle.
+/// Summed over the tetrahedra between the origin and each triangle. Below 0 if it faces inwards.
 MassProperties mass_inside(const Mesh& mesh) {
     MassProperties sum;
     Mat3 spread(0);
@@ -36,22 +36,26 @@ MassProperties mass_inside(const Mesh& mesh) {
         spread += volume / 20 * (corners * glm::transpose(corners) + glm::outerProduct(total, total));
     }
     if (sum.mass == 0) return {};
-    if (sum.mass < 0) sum = {-sum.mass, -sum.centre}, spread = -spread;  // it faces inwards
+
     sum.centre /= sum.mass;
     sum.inertia =
         Mat3(spread[0][0] + spread[1][1] + spread[2][2]) - spread - inertia_of_point(sum.mass, sum.centre);
     return sum;
 }
 
-bool is_closed(const Mesh& mesh) {
-    Vec3 open_area(0);
-    double area = 0;
-    for (const auto& [a, b, c] : mesh.triangles) {
-        const Vec3 normal = glm::cross(mesh.points[b] - mesh.points[a], mesh.points[c] - mesh.points[a]);
-        open_area += normal;
-        area += glm::length(normal);
+/// Whether each edge is walked once in each direction, which makes the sums of their hashes cancel.
+bool is_closed(const Geometry& geometry) {
+    const auto hash = [&](std::uint32_t point) { return hash_of((*geometry.points)[point] + 0.0F); };
+    std::uint64_t sum = 0;
+    for (const Triangle& triangle : *geometry.triangles) {
+        const std::array corners{hash(triangle[0]), hash(triangle[1]), hash(triangle[2])};
+        for (int i = 0; i < 3; ++i) {
+            const Digest& from = corners.at(i);
+            const Digest& to = corners.at((i + 1) % 3);
+            sum += from.low * to.high - to.low * from.high;
+        }
     }
-    return glm::length(open_area) < 1e-5 * area;
+    return sum == 0;
 }
 
 std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& scale, StandIn stand_in) {
@@ -73,7 +77,13 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
         if (glm::length(normal) > 1e-14 * mesh->reach * mesh->reach) mesh->triangles.push_back(triangle);
     }
     if (mesh->triangles.empty()) throw Error("it has no area");
-    if (is_closed(*mesh)) mesh->of_unit_density = mass_inside(*mesh);
+    if (is_closed(geometry)) {
+        // A mesh is solid only from the side that it faces.
+        if (mass_inside(*mesh).mass < 0) {
+            for (Triangle& triangle : mesh->triangles) std::swap(triangle[1], triangle[2]);
+        }
+        mesh->of_unit_density = mass_inside(*mesh);
+    }
     if (stand_in == StandIn::mesh) return mesh;
 
     static_cast<Mesh&>(*mesh) = convex_hull(mesh->points, most_hull_corners);

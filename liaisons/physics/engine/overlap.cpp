@@ -131,6 +131,26 @@ void add_outline(const std::vector<ContactPoint>& patch, std::vector<ContactPoin
     }
 }
 
+/// Of the triangle that ODE names, out of the mesh; zero if it names none.
+Vec3 face_normal(const Collider& mesh, int triangle) {
+    const FormMesh& faces = *mesh.form->mesh;
+    if (triangle < 0 || triangle >= std::ssize(faces.triangles)) return Vec3(0);
+    const auto& [a, b, c] = faces.triangles[triangle];
+    return pose_of(mesh).rotation *
+           glm::normalize(glm::cross(faces.points[b] - faces.points[a], faces.points[c] - faces.points[a]));
+}
+
+/// A corner that slides over a mesh catches on the edges between its triangles. Where faces carry the body,
+/// those edges are left out.
+int without_inner_edges(const Collider& mesh, bool mesh_is_first, dContactGeom* found, int count) {
+    const auto is_on_edge = [&](const dContactGeom& point) {
+        const Vec3 face = face_normal(mesh, mesh_is_first ? point.side1 : point.side2);
+        return face != Vec3(0) && std::abs(glm::dot(face, from_ode(point.normal))) < 0.9999;
+    };
+    if (std::all_of(found, found + count, is_on_edge)) return count;
+    return static_cast<int>(std::remove_if(found, found + count, is_on_edge) - found);
+}
+
 bool needs_patch(Kind a, Kind b) {
     const auto has_faces = [](Kind kind) {
         return kind != Kind::sphere && kind != Kind::capsule && kind != Kind::mesh;
@@ -147,7 +167,9 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     const Kind b = second.form->kind;
     std::array<dContactGeom, most_points> found;
     const int wanted = a == Kind::mesh || b == Kind::mesh ? most_points : most_points / 2;
-    const int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
+    int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
+    if (std::minmax(a, b) == std::minmax(Kind::box, Kind::mesh))
+        count = without_inner_edges(a == Kind::mesh ? first : second, a == Kind::mesh, found.data(), count);
     const std::size_t before = points.size();
     for (int i = 0; i < count; ++i) {
         const ContactPoint point{from_ode(found.at(i).pos), from_ode(found.at(i).normal), found.at(i).depth};

@@ -76,12 +76,16 @@ RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, Build
         dMassSetParameters(&mass, build.mass.mass, 0, 0, 0, inertia[0][0], inertia[1][1], inertia[2][2],
                            inertia[0][1], inertia[0][2], inertia[1][2]);
         dBodySetMass(ode_, &mass);
+        const Mat3 uneven = inertia - Mat3(inertia[0][0]);
+        is_lopsided_ =
+            glm::length(uneven[0]) + glm::length(uneven[1]) + glm::length(uneven[2]) > 1e-9 * inertia[0][0];
     } else {
         dBodySetKinematic(ode_);
         dBodySetGravityMode(ode_, 0);
-        dBodySetGyroscopicMode(ode_, 0);
+
         dBodyDisable(ode_);
     }
+    dBodySetGyroscopicMode(ode_, 0);  // see begin_tumble
     dBodySetFiniteRotationMode(ode_, 1);
     for (const Form& form : build.forms) {
         Collider& collider = *colliders_.emplace_back(std::make_unique<Collider>(Collider{this, &form}));
@@ -234,15 +238,43 @@ void RigidBody::remember_state() {
     motion_before_ = motion();
 }
 
+double RigidBody::longest_step() const {
+    constexpr double most_radians = 0.5;
+    return is_lopsided_ ? most_radians / glm::length(motion().spin) : infinity;
+}
+
+void RigidBody::follow_course(double time) {
+    if (!course_) return;
+    const double since = time - course_->from_time;
+    const Quat rotation = turned(course_->from.rotation, since * course_->motion.spin);
+    place(
+        {course_->from * build.mass.centre + since * course_->motion.velocity - rotation * build.mass.centre,
+         rotation});
+}
+
+/// ODE's gyroscopic term loses energy: a wobble dies away, and a gyroscope sinks. So ODE is given the mean
+/// spin of Euler's equations over the step, by the midpoint rule, and afterwards the spin follows from the
+/// momentum.
+void RigidBody::begin_tumble(double step) {
+    constexpr int refinements = 8;
+    const Mat3 turn = glm::mat3_cast(pose().rotation);
+    const Mat3 inertia = turn * build.mass.inertia * glm::transpose(turn);
+    const Mat3 inverse = turn * glm::inverse(build.mass.inertia) * glm::transpose(turn);
+    const Vec3 spin = motion().spin;
+    if (spin == Vec3(0) || step * glm::length(spin) > 1) return;
+    Vec3 mean = spin;
+    for (int i = 0; i < refinements; ++i) {
+        const double rate = glm::length(mean);
+        mean = spin + std::tan(step * rate / 2) / rate * (inverse * glm::cross(inertia * mean, mean));
+    }
+    if (!(glm::distance(mean, spin) < glm::length(spin))) return;  // no real body has such an inertia
+    tumble_ = {inertia, inertia * spin, mean};
+    with_xyz(dBodySetAngularVel, ode_, mean);
+}
+
 void RigidBody::prepare_step(double time, double step) {
     has_contact = was_shifted = false;
-    if (course_) {
-        const double since = time - course_->from_time;
-        const Quat rotation = turned(course_->from.rotation, since * course_->motion.spin);
-        place({course_->from * build.mass.centre + since * course_->motion.velocity -
-                   rotation * build.mass.centre,
-               rotation});
-    }
+    follow_course(time);
     if (!build.is_dynamic) return;
     // A pendulum would fall asleep at the end of its swing.
     const bool may_sleep = settings.may_sleep && joints == 0 && settings.load == Load();
@@ -255,9 +287,21 @@ void RigidBody::prepare_step(double time, double step) {
         with_xyz(dBodySetLinearVel, ode_, motion().velocity * std::exp(-settings.damping * step));
     if (settings.angular_damping > 0)
         with_xyz(dBodySetAngularVel, ode_, motion().spin * std::exp(-settings.angular_damping * step));
+    if (is_lopsided_) begin_tumble(step);
 }
 
 void RigidBody::finish_step(double step, const Vec3& gravity) {
+    if (const auto tumble = std::exchange(tumble_, std::nullopt); tumble && !is_asleep()) {
+        const Mat3 turn = glm::mat3_cast(pose().rotation);
+        const Vec3 momentum = tumble->momentum + tumble->inertia * (motion().spin - tumble->mean_spin);
+        with_xyz(dBodySetAngularVel, ode_, turn * (glm::inverse(build.mass.inertia) * (momentum * turn)));
+    }
+    // However slow it still is, what gains speed step after step is setting off, and not trembling.
+    constexpr int steps_that_tell = 20;
+    const double speed = glm::length(motion().velocity);
+    steps_gaining_speed_ =
+        speed > std::exchange(last_speed_, speed) && speed > 1e-9 ? steps_gaining_speed_ + 1 : 0;
+    if (steps_gaining_speed_ > steps_that_tell) wake();
     // ODE moves a body at the speed that it has at the end of the step. Taking back half of what it gained
     // makes free flight exact.
     if (build.is_dynamic && !has_contact && joints == 0 && is_moving())

@@ -96,6 +96,9 @@ public:
     void place(const Pose& pose);
     void shift(const Vec3& offset);
     void remember_state();
+    /// The longest with which a lopsided body's tumbling stays accurate.
+    double longest_step() const;
+    void follow_course(double time);
     void prepare_step(double time, double step);
     void finish_step(double step, const Vec3& gravity);
     dxBody* ode() const { return ode_; }
@@ -116,6 +119,14 @@ private:
         Motion motion;
     };
 
+    /// How a body turns over one step with no torque.
+    struct Tumble {
+        Mat3 inertia;  ///< In the world, at the step's start.
+        Vec3 momentum;
+        Vec3 mean_spin;
+    };
+
+    void begin_tumble(double step);
     void place_planes();
     void allow_sleep(bool may_sleep);
 
@@ -124,6 +135,10 @@ private:
     Vec3 centre_before_{0};
     Quat rotation_before_{1, 0, 0, 0};
     Motion motion_before_;
+    bool is_lopsided_ = false;  ///< Its inertia differs from axis to axis.
+    std::optional<Tumble> tumble_;
+    double last_speed_ = 0;
+    int steps_gaining_speed_ = 0;
     Pose goal_;
     std::optional<Course> course_;
 };

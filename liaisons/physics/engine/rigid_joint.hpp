@@ -61,6 +61,7 @@ public:
     /// Between the start of the last step (0) and its end (1).
     JointState take_state(double fraction);
 
+    void measure();
     void remember_state() { before_ = now_; }
     void prepare_step();
     void finish_step(double step);
@@ -77,7 +78,6 @@ private:
     /// A point or a direction that was fixed to one of the bodies, as it is now.
     Vec3 point_now(int body, const Vec3& point) const;
     Vec3 axis_now(int freedom) const;
-    void measure();
 
     dxJoint* ode_ = nullptr;
     dxJoint* motor_ = nullptr;  ///< Measures and drives a ball joint's angles.

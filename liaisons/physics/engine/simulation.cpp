@@ -86,7 +86,7 @@ void Simulation::configure(const Settings& settings) {
     if (settings.gravity != settings_.gravity) wake_all();
     settings_ = settings;
     with_xyz(dWorldSetGravity, ode_->world, settings.gravity);
-    dWorldSetQuickStepNumIterations(ode_->world, settings.iterations);
+
     // Bodies that overlap part no faster than they would hop, so they are never thrown apart.
     constexpr double seconds_of_falling = 0.02;
     dWorldSetContactMaxCorrectingVel(ode_->world,
@@ -197,7 +197,12 @@ double Simulation::parts_against_tunnelling() const {
 }
 
 int Simulation::parts_needed() const {
-    double parts = joints_.empty() ? 1 : settings_.parts_with_joints;
+    // With longer parts than these, a pendulum visibly loses energy.
+    constexpr double parts_a_second_with_joints = 1920;
+    double parts =
+        joints_.empty() ? 1 : std::clamp(settings_.step * parts_a_second_with_joints - 1e-9, 1.0, 8.0);
+    for (const auto& [id, body] : bodies_) parts = std::max(parts, settings_.step / body->longest_step());
+    parts = std::min(parts, most_parts);
     for (const auto& [id, joint] : joints_) {
         parts = std::max(parts, settings_.step / joint->longest_step());
         if (parts > most_parts)
@@ -227,16 +232,9 @@ bool Simulation::joints_make_small_tree() const {
     return true;
 }
 
-void Simulation::take_part_of_step(double time, double length) {
-    check_interrupt();
-    spend_steps(std::ssize(bodies_));
-    for (const auto& [id, body] : bodies_) body->prepare_step(time, length);
-    for (const auto& [id, joint] : joints_) joint->prepare_step();
+void Simulation::guarded(const std::function<void()>& work) {
     try {
-        contacts_->prepare_step(time, length, settings_.gravity);
-        dRandSetSeed(ode_->seed);
-        (is_tree_ && contacts_->is_empty() ? dWorldStep : dWorldQuickStep)(ode_->world, length);
-        ode_->seed = dRandGetSeed();
+        work();
     } catch (const Error& error) {
         ode_->is_broken = true;
         const auto violence = [](const auto& entry) {
@@ -250,6 +248,50 @@ void Simulation::take_part_of_step(double time, double length) {
                              [&](const auto& a, const auto& b) { return violence(a) < violence(b); });
         throw Breakdown{worst->first, "has blown the simulation up (" + error.message + ")"};
     }
+}
+
+void Simulation::solve(double length, bool is_exact) {
+    dRandSetSeed(ode_->seed);
+    (is_exact ? dWorldStep : dWorldQuickStep)(ode_->world, length);
+    ode_->seed = dRandGetSeed();
+}
+
+/// ODE would close them with a speed that the bodies then keep. Here they close in steps that take no time.
+void Simulation::close_joints() {
+    constexpr int rounds = 200;
+    const std::map<std::uint64_t, Vec3> placed = std::exchange(placed_, {});
+    constexpr double instant = 1e-7;
+    std::vector<std::pair<RigidBody*, Motion>> awake;
+    for (const auto& [id, body] : bodies_) {
+        if (body->build.is_dynamic && !body->is_asleep()) awake.emplace_back(body.get(), body->motion());
+    }
+    dWorldSetQuickStepNumIterations(ode_->world, settings_.iterations);
+    for (int round = 0; round < rounds; ++round) {
+        for (const auto& [body, motion] : awake) body->set_motion({});
+        guarded([&] { solve(instant, is_tree_); });
+        // For the first half, what was put somewhere stays there, and only turns.
+        for (const auto& [id, centre] : placed) {
+            if (round < rounds / 2) body(id)->shift(centre - body(id)->centre());
+        }
+    }
+    for (const auto& [body, motion] : awake) {
+        body->teleport(body->pose());
+        body->set_motion(motion);
+    }
+    for (const auto& [id, joint] : joints_) joint->measure();
+}
+
+void Simulation::take_part_of_step(double time, double length) {
+    check_interrupt();
+    spend_steps(std::ssize(bodies_));
+    for (const auto& [id, body] : bodies_) body->prepare_step(time, length);
+    for (const auto& [id, joint] : joints_) joint->prepare_step();
+    guarded([&] {
+        contacts_->prepare_step(time, length, settings_.gravity);
+        dWorldSetQuickStepNumIterations(ode_->world,
+                                        std::max(settings_.iterations, contacts_->iterations_needed()));
+        solve(length, is_tree_ && contacts_->is_empty());
+    });
     contacts_->finish_step(time, length);
     for (const auto& [id, body] : bodies_) {
         if (!is_sane(*body)) throw Breakdown{id, "has blown the simulation up"};
@@ -265,7 +307,9 @@ void Simulation::advance_to(double goal) {
         if (!is_sane(*body)) throw Breakdown{id, "is too fast or too far away to be simulated"};
         if (wakes && body->is_asleep()) body->wake();
     }
+    if (!placed_.empty()) close_joints();
     for (; time() < goal - same_time; ++steps_) {
+        for (const auto& [id, body] : bodies_) body->follow_course(time());
         last_step_ = settings_.step;
         if (time() + 2 * settings_.step > goal) {
             for (const auto& [id, body] : bodies_) body->remember_state();

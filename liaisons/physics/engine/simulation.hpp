@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "liaisons/physics/engine/contacts.hpp"
@@ -20,7 +21,7 @@ public:
     struct Settings {
         Vec3 gravity{0};
         double step = 1.0 / 240;
-        int parts_with_joints = 8;  ///< A step is cut into so many while there is a joint.
+
         int iterations = 50;
 
         bool operator==(const Settings&) const = default;
@@ -44,6 +45,9 @@ public:
     /// Something that bodies may rest on has changed.
     void wake_all() { must_wake_ = true; }
 
+    /// A jointed body has been put somewhere else.
+    void mend_joints(const RigidBody& moved) { placed_[moved.id] = moved.centre(); }
+
     /// Takes whole steps until its time is at or just past `time`. Throws a Breakdown.
     void advance_to(double time);
     double time() const { return origin_ + static_cast<double>(steps_) * settings_.step; }
@@ -57,6 +61,10 @@ private:
     int parts_needed() const;
     double parts_against_tunnelling() const;
     bool joints_make_small_tree() const;
+    void close_joints();
+    /// Turns an error inside ODE into a Breakdown.
+    void guarded(const std::function<void()>& work);
+    void solve(double length, bool is_exact);
     void take_part_of_step(double time, double length);
 
     std::unique_ptr<Ode> ode_;
@@ -68,6 +76,7 @@ private:
     std::int64_t steps_ = 0;
     double last_step_ = 1;
     bool must_wake_ = false;
+    std::map<std::uint64_t, Vec3> placed_;  ///< Where jointed bodies have been put since the last step.
     bool is_tree_ = false;
 };
 
