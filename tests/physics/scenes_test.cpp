@@ -45,6 +45,19 @@ TEST_F(Physics, EveryShapeComesToRestOnEveryGround) {
     }
 }
 
+TEST_F(Physics, AHullThatLandsFlatOnAMeshBouncesStraightUp) {
+    write("sheet.stl", sheet());
+    EXPECT_THAT(
+        figures(
+            "ACTOR new! modeler= [MODEL new! file= 'sheet.stl'] body= [BODY new! static= true];"
+            "ACTOR new: a modeler= [HULL new! points= $0] scale= 0.2 position= (0.35, 1.1, 0.3) body= [BODY "
+            "new! bounce= 0.8];"
+            "SCENE new! fps= 240 run= { wait(|| a.body.velocity.y > 0); wait(|| "
+            "a.body.velocity.y < 0); print(a.position); } start!;",
+            {cube_points}),
+        near({0.35, 0.74, 0.3}, 0.01));
+}
+
 TEST_F(Physics, HullsStackWithATwist) {
     EXPECT_THAT(figures("FLOOR new!; HULL new: cube points= $0; let all = map(range(4), |i| [ACTOR new! "
                         "modeler= cube body= [BODY new!]"

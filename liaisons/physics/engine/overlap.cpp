@@ -151,6 +151,26 @@ int without_inner_edges(const Collider& mesh, bool mesh_is_first, dContactGeom* 
     return static_cast<int>(std::remove_if(found, found + count, is_on_edge) - found);
 }
 
+/// ODE gives at most one point for each triangle that a hull meets, and misses some, so a flat landing would
+/// be askew. These are the corners that a ray from the hull's middle finds beyond the mesh.
+std::vector<ContactPoint> corners_through(const Collider& hull, const Collider& mesh, bool mesh_is_first) {
+    const Pose own = pose_of(hull);
+    const std::unique_ptr<dxGeom, decltype(&dGeomDestroy)> ray(dCreateRay(nullptr, 1), dGeomDestroy);
+    dGeomRaySetClosestHit(ray.get(), 1);
+    std::vector<ContactPoint> patch;
+    for (const Vec3& own_corner : hull.form->mesh->points) {
+        const Vec3 way = own.rotation * own_corner;
+        dGeomRaySet(ray.get(), own.position.x, own.position.y, own.position.z, way.x, way.y, way.z);
+        dGeomRaySetLength(ray.get(), glm::length(way));
+        dContactGeom hit{};
+        if (dCollide(mesh.geom, ray.get(), 1, &hit, sizeof hit) == 0) continue;
+        const Vec3 normal = face_normal(mesh, hit.side1);
+        const double depth = glm::dot(from_ode(hit.pos) - (own.position + way), normal);
+        if (depth > 0) patch.push_back({own.position + way, mesh_is_first ? -normal : normal, depth});
+    }
+    return patch;
+}
+
 bool needs_patch(Kind a, Kind b) {
     const auto has_faces = [](Kind kind) {
         return kind != Kind::sphere && kind != Kind::capsule && kind != Kind::mesh;
@@ -168,7 +188,13 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     std::array<dContactGeom, most_points> found;
     const int wanted = a == Kind::mesh || b == Kind::mesh ? most_points : most_points / 2;
     int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
-    if (std::minmax(a, b) == std::minmax(Kind::box, Kind::mesh))
+    const bool is_hull_on_mesh = std::minmax(a, b) == std::minmax(Kind::hull, Kind::mesh);
+    const std::vector<ContactPoint> corners =
+        is_hull_on_mesh ? corners_through(a == Kind::hull ? first : second, a == Kind::mesh ? first : second,
+                                          a == Kind::mesh)
+                        : std::vector<ContactPoint>();
+    if (corners.size() >= 3) count = 0;  // they carry it, and ODE's points would only tip it
+    if (is_hull_on_mesh || std::minmax(a, b) == std::minmax(Kind::box, Kind::mesh))
         count = without_inner_edges(a == Kind::mesh ? first : second, a == Kind::mesh, found.data(), count);
     const std::size_t before = points.size();
     for (int i = 0; i < count; ++i) {
@@ -178,6 +204,7 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
                               std::isfinite(point.depth + glm::length(point.position));
         if (is_sound) points.push_back(point);
     }
+    if (!corners.empty()) add_outline(corners, points);
     if (points.size() == before || !(needs_patch(a, b) || needs_patch(b, a))) return;
 
     const ContactPoint deepest =
