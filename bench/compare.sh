@@ -6,7 +6,7 @@ compare() {
     local runs=${RUNS:-21} work=$root/build/bench side start
     mkdir -p "$work"
     rm -f "$work"/times[23]
-    for _ in $(seq $runs); do
+    for _ in $(seq "$runs"); do
         for side in 2 3; do
             start=${EPOCHREALTIME/[.,]/}
             ${!side} >/dev/null
