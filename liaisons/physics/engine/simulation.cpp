@@ -32,6 +32,11 @@ void start_ode() {
     if (!has_started || dAllocateODEDataForThread(dAllocateMaskAll) == 0) throw Error("ODE could not start");
 }
 
+std::vector<std::shared_ptr<void>>& never_freed() {
+    static auto* const kept = new std::vector<std::shared_ptr<void>>();
+    return *kept;
+}
+
 /// It has blown up long before these, and ODE copes with them.
 bool is_sane(const RigidBody& body) {
     const Motion motion = body.motion();
@@ -74,7 +79,7 @@ Simulation::Simulation() {
 Simulation::~Simulation() {
     if (!ode_->is_broken) return;
     // ODE was left half-way through something, and would abort in freeing any of this.
-    static std::vector<std::shared_ptr<void>>& wrecks = *new std::vector<std::shared_ptr<void>>();
+    std::vector<std::shared_ptr<void>>& wrecks = never_freed();
     for (auto& [id, joint] : joints_) wrecks.emplace_back(std::move(joint));
     for (auto& [id, body] : bodies_) wrecks.emplace_back(std::move(body));
     wrecks.emplace_back(std::move(contacts_));

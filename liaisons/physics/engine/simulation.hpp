@@ -48,11 +48,11 @@ public:
     /// A jointed body has been put somewhere else.
     void mend_joints(const RigidBody& moved) { placed_[moved.id] = moved.centre(); }
 
-    /// Takes whole steps until its time is at or just past `time`. Throws a Breakdown.
-    void advance_to(double time);
+    /// Takes whole steps until its time is at or just past `goal`. Throws a Breakdown.
+    void advance_to(double goal);
     double time() const { return origin_ + static_cast<double>(steps_) * settings_.step; }
-    /// Where `time` lies in the last step, from 0 to 1.
-    double fraction_at(double time) const;
+    /// Where `when` lies in the last step, from 0 to 1.
+    double fraction_at(double when) const;
     std::vector<Touch> take_touches() { return contacts_->take_touches(time()); }
 
 private:
