@@ -68,6 +68,8 @@ public:
     std::optional<std::string> read(const std::string& prompt) override {
         prompt_ = prompt;
         el_resize(editor_);
+        // libedit would show the prompt first, and a key that came in between would be taken by the terminal.
+        el_set(editor_, EL_PREP_TERM, 1);
         int length = 0;
         const char* typed = el_gets(editor_, &length);
         if (interrupting_signal != 0) el_reset(editor_);

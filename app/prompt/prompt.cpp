@@ -29,9 +29,7 @@ public:
     bool run() {
         if (is_terminal_) survive_ctrl_c();
         if (is_terminal_ && !line_.quiet)
-            console_.tell(
-                "OSCAR. End statements with `;`. `.at 0` goes into a scene, `.help` tells more, Ctrl-D "
-                "ends.\n");
+            console_.tell("End statements with `;`. `.at 0` goes into a scene, `.help` tells more.\n");
         const std::string state_folder =
             line_.options.safe ? "" : user_folder("XDG_STATE_HOME", ".local/state");
         const std::unique_ptr<LineInput> input =
