@@ -46,17 +46,18 @@ endfunction()
 
 oscar_late_library(vtk_files SOURCES liaisons/fields/vtk_xml.cpp
     LIBRARIES VTK::FiltersCore VTK::FiltersGeometry VTK::IOXML)
-oscar_late_library(opengl SOURCES renderers/vtk/headless_window.cpp renderers/vtk/vtk_renderer.cpp
+oscar_late_library(opengl SOURCES renderers/vtk/headless_window.cpp renderers/vtk/stick_mesh.cpp renderers/vtk/vtk_renderer.cpp
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
+oscar_late_library(zip SOURCES liaisons/tables/zip_archive.cpp LIBRARIES PkgConfig::zip)
 oscar_late_library(text SOURCES recorder/caption_painter.cpp LIBRARIES PkgConfig::pango)
 oscar_late_library(video SOURCES recorder/mp4_recorder.cpp LIBRARIES PkgConfig::ffmpeg)
 
 oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
-oscar_folder(stage USES base LIBRARIES PkgConfig::qhull TBB::tbb)
+oscar_folder(stage USES base LIBRARIES PkgConfig::qhull PkgConfig::zstd TBB::tbb ZLIB::ZLIB)
 oscar_folder(classes USES director stage)
-oscar_folder(liaisons USES classes LIBRARIES PkgConfig::ode pugixml::pugixml)
+oscar_folder(liaisons USES classes LIBRARIES Boost::headers PkgConfig::ode pugixml::pugixml)
 oscar_folder(renderers USES stage LIBRARIES embree TBB::tbb)
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.
 target_compile_options(oscar_renderers PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -9,9 +9,12 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <utility>
+#include "app/script_files.hpp"
 #include "base/text.hpp"
 #include "recorder/recorder.hpp"
 #include "renderers/renderers.hpp"
+#include "stage/data/file_series.hpp"
 
 namespace oscar {
 namespace {
@@ -83,6 +86,8 @@ void add_options(CLI::App& app, CommandLine& line) {
     app.add_option("--cache", line.cache_folder, "Where frames are kept; by default ~/.cache/oscar")
         ->type_name("DIR");
     app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
+    app.add_flag("--follow", line.data.is_growing,
+                 "The data file is still being written: follow it to its end");
     app.add_flag("--no-film", line.no_film, "Run the script and its scenes, and draw nothing");
     app.add_flag("--safe", line.options.safe, "Let the script run no commands and write no files");
     app.add_option_function<double>(
@@ -97,10 +102,32 @@ void add_options(CLI::App& app, CommandLine& line) {
     app.add_option("--stats", line.stats_file, "Write the numbers of frames as JSON")->type_name("FILE");
 }
 
+/// `melt` for `runs/melt_*.dump.gz`.
+std::string stem_of_data(const std::vector<std::string>& files) {
+    std::filesystem::path name = std::filesystem::path(pattern_for(files).value_or(files[0])).filename();
+    if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
+    std::string stem = name.stem();
+    if (const std::size_t star = stem.find('*'); star != std::string::npos)
+        stem.resize(stem.find_last_not_of("*_-. ", star) + 1);
+    return stem.empty() || stem == "-" || stem == "stdin" ? "film" : stem;
+}
+
 void fill_in_defaults(CommandLine& line) {
-    if (line.script.empty())
+    if (line.data.files.empty())
         throw usage_error("no script was given").hint("`oscar --help` shows how to give one");
-    const std::string stem = line.script == "-" ? "film" : std::filesystem::path(line.script).stem().string();
+    const auto script = line.data.is_growing
+                            ? line.data.files.end()
+                            : std::find_if(line.data.files.begin(), line.data.files.end(), is_script);
+    if (script != line.data.files.end() && (line.data.files.size() == 1 || script->ends_with(".osc"))) {
+        if (line.data.files.size() > 1)
+            throw usage_error("give one script, or data files and no script")
+                .hint("`-D NAME=VALUE` can hand a script a file's name");
+        line.script = std::exchange(line.data.files, {})[0];
+    }
+    const std::string stem =
+        line.script.empty()
+            ? stem_of_data(line.data.files)
+            : (line.script == "-" ? "film" : std::filesystem::path(line.script).stem().string());
     if (line.output.empty())
         line.output = stem + (line.command == CommandLine::Command::still ? ".png" : ".mp4");
 }
@@ -117,9 +144,18 @@ std::string user_folder(const char* variable, const char* under_home) {
 CommandLine CommandLine::parse(int count, const char* const* arguments) {
     CommandLine line{.threads = tbb::info::default_concurrency(),
                      .cache_folder = user_folder("XDG_CACHE_HOME", ".cache")};
-    CLI::App app("OSCAR makes a film from a script. With none, it starts the prompt.", "oscar");
+    CLI::App app(
+        "OSCAR makes a film from a script, or from data files alone. With neither, it starts the prompt.",
+        "oscar");
     app.set_version_flag("--version", "oscar " OSCAR_VERSION);
-    app.add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
+    const auto with_files = [&](CLI::App* to, const char* help) {
+        to->add_option("files", line.data.files, help)->type_name("");
+        return to;
+    };
+    const char* const script_or_data =
+        "A .osc file, - for one on standard input, or the data files of one run";
+    const char* const just_data = "The data files of one run, or - for standard input";
+    with_files(&app, script_or_data);
     add_options(app, line);
 
     const auto command = [&](const char* name, Command which, const char* summary) {
@@ -127,17 +163,23 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
             line.command = which;
         });
     };
-    const auto with_script = [&](CLI::App* sub) {
-        sub->add_option("script", line.script, "A .osc file, or - for standard input")->type_name("");
-        return sub;
-    };
+
     app.require_subcommand(0, 1);
-    with_script(command("still", Command::still, "Draw one frame of the film"))
+    with_files(command("still", Command::still, "Draw one frame of the film"), script_or_data)
         ->add_option("--at", line.still_time, "Its time in the film")
         ->type_name("SECONDS");
-    with_script(
-        command("check", Command::check, "Find mistakes without drawing, writing or running commands"));
-    with_script(command("repl", Command::prompt, "Start the prompt, after a script if one is given"));
+    with_files(command("check", Command::check, "Find mistakes without drawing, writing or running commands"),
+               script_or_data);
+    with_files(command("new", Command::new_script, "Print the script of a film of data files, to edit"),
+               just_data);
+    CLI::App* inspect =
+        with_files(command("inspect", Command::inspect, "Say what data files hold"), just_data);
+    inspect->add_flag("--json", line.inspects_as_json, "As JSON");
+    inspect->add_option("--step", line.inspected_step, "The step to describe, from 0; -1 is the last")
+        ->type_name("N");
+    command("repl", Command::prompt, "Start the prompt, after a script if one is given")
+        ->add_option("script", line.script, "A .osc file")
+        ->type_name("");
     CLI::App* format = command("fmt", Command::format, "Format scripts in place");
     format
         ->add_option("files", line.files_to_format, ".osc files, or - from standard input to standard output")
@@ -160,7 +202,9 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
         return {.command = Command::none};
     }
     if (app.count("--no-cache") > 0) line.cache_folder.clear();
-    if (line.command == Command::film && line.script.empty()) line.command = Command::prompt;
+    if (line.command == Command::film && line.data.files.empty()) line.command = Command::prompt;
+    if ((line.command == Command::inspect || line.command == Command::new_script) && line.data.files.empty())
+        throw usage_error("no data file was given");
     if (line.command == Command::film || line.command == Command::still || line.command == Command::check)
         fill_in_defaults(line);
     if (!line.output.empty()) check_output_name(line.output);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "director/director.hpp"
+#include "liaisons/intake/intake.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -14,10 +15,13 @@ namespace oscar {
 std::string user_folder(const char* variable, const char* under_home);
 
 struct CommandLine {
-    enum class Command : std::uint8_t { film, still, check, format, prompt, help, none };
+    enum class Command : std::uint8_t { film, still, check, inspect, new_script, format, prompt, help, none };
 
     Command command = Command::film;
     std::string script;  ///< `-` is standard input.
+    Intake data;         ///< In place of a script.
+    int inspected_step = 0;
+    bool inspects_as_json = false;
     std::string output;
     double still_time = 0;
     std::vector<std::string> files_to_format;
@@ -33,6 +37,8 @@ struct CommandLine {
     bool no_film = false;
 
     bool quiet = false;
+
+    std::string frames_folder() const { return cache_folder.empty() ? "" : cache_folder + "/frames"; }
 
     /// Throws a usage error. Answers --help and --version itself, and then the command is `none`.
     static CommandLine parse(int count, const char* const* arguments);

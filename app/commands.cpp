@@ -7,8 +7,10 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "app/draw_ahead.hpp"
 #include "app/filming.hpp"
 #include "app/format_files.hpp"
+#include "app/inspection_report.hpp"
 #include "app/prompt/prompt.hpp"
 #include "app/script_files.hpp"
 #include "base/atomic_file.hpp"
@@ -17,6 +19,7 @@
 #include "director/check/proofreader.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "director/values/budget.hpp"
+#include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 #include "recorder/cut.hpp"
 
@@ -25,8 +28,17 @@ namespace {
 
 using Command = CommandLine::Command;
 
+std::shared_ptr<const Source> script_of(const CommandLine& line, Session& session) {
+    if (line.data.files.empty()) return read_script(line.script);
+    return std::make_shared<Source>(Source{"<oscar new>", line.data.script(session.director)});
+}
+
 void show_help(const CommandLine& line, Session& session) {
-    if (!line.script.empty()) session.rehearse(read_script(line.script));
+    try {
+        if (!line.script.empty()) session.rehearse(read_script(line.script));
+    } catch (const Error& error) {
+        if (error.kind != Error::Kind::not_run) throw;
+    }
     std::cout << (line.help_as_markdown ? reference_manual(session.director)
                                         : help_on(session.director, line.help_topic));
 }
@@ -38,7 +50,7 @@ Error no_scene(const Source& script) {
 }
 
 bool check(const CommandLine& line, Session& session, Console& console) {
-    const std::shared_ptr<const Source> script = read_script(line.script);
+    const std::shared_ptr<const Source> script = script_of(line, session);
     parse_script(script);  // with a syntax error, nothing else can be told
     Notices& notices = session.director.notices;
     std::optional<Error> failure;
@@ -82,16 +94,18 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
     if (!line.stats_file.empty()) stats.emplace(line.stats_file);
 
     session.production.makes_film = !line.no_film;
-    const std::shared_ptr<const Source> script = read_script(line.script);
-    session.run(script);
-    std::cout.flush();
-
     const bool is_still = line.command == Command::still;
+    const std::shared_ptr<const Source> script = script_of(line, session);
+    DrawAhead ahead(line, session, console);
+    if (!is_still) session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
+    session.run(script);
+    ahead.stop();
+    std::cout.flush();
     std::int64_t frames = 0;
     FrameCounts counts;
     if (!session.production.reels.empty()) {
         const Cut cut(session.production.reels, session.director.notices);
-        const Filming filming{line, session, console};
+        const Filming filming{line, session, console, &ahead};
         frames = is_still ? 1 : cut.frames();
         if (!line.no_film)
             counts = is_still ? filming.write_picture(still_shot(line, cut), line.output)
@@ -125,8 +139,17 @@ bool carry_out(const CommandLine& line, Console& console) {
     Output output(std::cout);
     Session session(output, notices, line.options, line.cache_folder);
     session.production.overrides = line.overrides;
-    if (line.command == Command::check) return check(line, session, console);
-    line.command == Command::help ? show_help(line, session) : make_film(line, session, console);
+    switch (line.command) {
+        case Command::check: return check(line, session, console);
+        case Command::help: show_help(line, session); break;
+        case Command::new_script: std::cout << format_script(script_of(line, session)); break;
+        case Command::inspect: {
+            const Inspection found = line.data.inspect(session.director, line.inspected_step);
+            std::cout << (line.inspects_as_json ? inspection_as_json(found) : inspection_as_text(found));
+            break;
+        }
+        default: make_film(line, session, console);
+    }
     return true;
 }
 

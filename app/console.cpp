@@ -50,13 +50,17 @@ void Console::show_progress(std::int64_t done, Clock::time_point now) {
     if (now - last_shown_ < pause) return;
     last_shown_ = now;
     const double rate = static_cast<double>(done) / std::chrono::duration<double>(now - started_).count();
-    const std::string facts = fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_, rate,
-                                          as_clock(static_cast<double>(total_ - done) / rate));
+    const std::string facts = total_ == 0
+                                  ? fmt::format("frame {}, {:.1f} a second, as the data arrives", done, rate)
+                                  : fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_,
+                                                rate, as_clock(static_cast<double>(total_ - done) / rate));
     if (columns_ == 0) return tell(facts + "\n");
 
     constexpr int room_for_facts = 52;
     const std::int64_t width = std::clamp(columns_ - room_for_facts, 0, 30);
-    const std::string bar = fmt::format("[{:<{}}] {}", std::string(width * done / total_, '#'), width, facts);
+    const std::string bar =
+        total_ == 0 ? facts
+                    : fmt::format("[{:<{}}] {}", std::string(width * done / total_, '#'), width, facts);
     const std::scoped_lock lock(mutex_);
     stream_ << clear_line << bar.substr(0, columns_ - 1) << std::flush;
     bar_is_shown_ = true;

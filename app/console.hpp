@@ -29,6 +29,7 @@ public:
 
     /// Whole lines.
     void tell(const std::string& text);
+    /// `total` is 0 where it is not known.
     void start_progress(std::int64_t total, Clock::time_point now);
     void show_progress(std::int64_t done, Clock::time_point now);
 

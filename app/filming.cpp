@@ -1,5 +1,7 @@
 #include "app/filming.hpp"
 
+#include "app/draw_ahead.hpp"
+
 #include <fmt/core.h>
 
 #include "base/text.hpp"
@@ -20,8 +22,8 @@ public:
 };
 
 FrameCounts shoot(const Filming& filming, std::int64_t frames, const ShotOf& shot_of, Recorder& recorder) {
-    const std::string& cache = filming.line.cache_folder;
-    FrameClerk clerk(cache.empty() ? "" : cache + "/frames", filming.session.director.notices);
+    FrameClerk clerk(filming.ahead != nullptr ? filming.ahead->frames_folder() : filming.line.frames_folder(),
+                     filming.session.director.notices);
     Pipeline pipeline{filming.session.geometry, clerk, make_renderer};
     filming.console.start_progress(frames, Console::Clock::now());
     if (!filming.line.quiet && frames > 1) {
@@ -29,7 +31,10 @@ FrameCounts shoot(const Filming& filming, std::int64_t frames, const ShotOf& sho
             filming.console.show_progress(so_far.rendered + so_far.reused, Console::Clock::now());
         };
     }
-    return pipeline.run(frames, shot_of, recorder);
+    const FrameCounts counts = pipeline.run(frames, shot_of, recorder);
+    const std::int64_t early =
+        filming.ahead != nullptr ? std::min(filming.ahead->frames_drawn(), counts.reused) : 0;
+    return {counts.rendered + early, counts.reused - early};
 }
 
 FrameCounts write(const Filming& filming, const Recording& recording, const ShotOf& shot_of) {

@@ -4,11 +4,26 @@
 #include <iostream>
 
 #include "base/error.hpp"
+#include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
+#include "liaisons/intake/intake.hpp"
 #include "parser/parser.hpp"
 
 namespace oscar {
+
+bool is_script(const std::string& path) {
+    constexpr std::uint64_t largest_tried = 1 << 20;
+    if (path == "-" || lower_case(path).ends_with(".osc") || !seems_to_be_data(path)) return true;
+    // A script under another name may have rows of numbers in it.
+    const std::optional<FileStamp> stamp = stamp_of(path);
+    if (!stamp || stamp->size == 0 || stamp->size > largest_tried) return false;
+    try {
+        return !parse_script(load_script(path)).children.empty();
+    } catch (const Error&) {
+        return false;
+    }
+}
 
 std::shared_ptr<const Source> read_script(const std::string& path) {
     if (path != "-") {

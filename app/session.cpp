@@ -25,9 +25,12 @@ void check_definitions_were_used(Director& director) {
 }  // namespace
 
 Session::Session(Output& printed, Notices& notices, Director::Options options,
-                 const std::string& cache_folder)
-    : geometry(cache_folder.empty() ? "" : cache_folder + "/indexes", notices),
+                 const std::string& cache_folder, std::shared_ptr<Outside> world_outside)
+    : outside(std::move(world_outside)),
+      geometry(cache_folder.empty() ? "" : cache_folder + "/indexes", notices),
       director(printed, notices, std::move(options)) {
+    outside->rewind();
+    director.provide(*outside);
     director.provide(production);
     declare_classes(director);
     declare_liaisons(director);
@@ -35,6 +38,7 @@ Session::Session(Output& printed, Notices& notices, Director::Options options,
 
 void Session::rehearse(const std::shared_ptr<const Source>& script) {
     geometry.stop_writing();
+    outside->is_shut = true;
     production.makes_film = false;
     director.output().is_muted = true;
     director.run_command = [](const std::string&, const std::string&) { return ChildResult(); };
@@ -42,7 +46,9 @@ void Session::rehearse(const std::shared_ptr<const Source>& script) {
 }
 
 void Session::run(const std::shared_ptr<const Source>& script) {
+    if (script->name == "<stdin>") outside->standard_input_holds = "the script";
     director.run(script);
+    outside->check_programs();
     director.output().end_redirection();
     check_definitions_were_used(director);
     warn_of_unused(director);

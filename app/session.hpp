@@ -2,6 +2,7 @@
 
 #include "director/director.hpp"
 #include "director/output.hpp"
+#include "liaisons/pipes/outside.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -10,7 +11,8 @@ namespace oscar {
 class Session {
 public:
     /// With an empty `cache_folder`, indexes of data files are not kept.
-    Session(Output& printed, Notices& notices, Director::Options options, const std::string& cache_folder);
+    Session(Output& printed, Notices& notices, Director::Options options, const std::string& cache_folder,
+            std::shared_ptr<Outside> world_outside = std::make_shared<Outside>());
 
     /// Runs a script to its end, and gives the warnings that only its end can show.
     void run(const std::shared_ptr<const Source>& script);
@@ -18,6 +20,7 @@ public:
     /// Runs as much of it as can be run without printing, running a command or writing a file.
     void rehearse(const std::shared_ptr<const Source>& script);
 
+    std::shared_ptr<Outside> outside;
     GeometryStore geometry;
     Production production{geometry};
     Director director;

@@ -5,50 +5,84 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
 
 namespace oscar {
 
-ChildResult run_child(std::vector<std::string> arguments, const std::string& folder) {
-    std::array<int, 2> pipe{};
-    if (pipe2(pipe.data(), O_CLOEXEC) != 0) throw system_error("cannot make a pipe");
+ChildPipe::ChildPipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0) throw system_error("cannot make a pipe");
+}
 
+ChildPipe::~ChildPipe() {
+    for (const int end : ends_) {
+        if (end >= 0) close(end);
+    }
+}
+
+int ChildPipe::take_read_end() {
+    return std::exchange(ends_[0], -1);
+}
+
+int ChildPipe::take_write_end() {
+    return std::exchange(ends_[1], -1);
+}
+
+int spawn(std::vector<std::string> arguments, const ChildStreams& streams) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, pipe[1], STDOUT_FILENO);
-    if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+    int target = STDIN_FILENO;
+    for (const int source : {streams.input, streams.output, streams.errors}) {
+        if (source == ChildStreams::nothing)
+            posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
+        if (source >= 0) posix_spawn_file_actions_adddup2(&actions, source, target);
+        ++target;
+    }
+    if (!streams.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, streams.folder.c_str());
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    if (streams.group) {
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        posix_spawnattr_setpgroup(&attributes, *streams.group);
+    }
     std::vector<char*> argv(arguments.size() + 1, nullptr);
     for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
     pid_t child = 0;
-    const int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+    const int failure = posix_spawnp(&child, argv[0], &actions, &attributes, argv.data(), environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    close(pipe[1]);
-    if (failure != 0) {
-        close(pipe[0]);
-        errno = failure;
-        throw system_error("cannot run `" + arguments[0] + "`");
-    }
+    errno = failure;
+    if (failure != 0) throw system_error("cannot run `" + arguments[0] + "`");
+    return child;
+}
+
+int status_of(int waited) {
+    return WIFSIGNALED(waited) ? 128 + WTERMSIG(waited) : WEXITSTATUS(waited);
+}
+
+ChildResult run_shell(const std::string& command, const std::string& folder) {
+    ChildPipe pipe;
+    const pid_t child = spawn({"/bin/sh", "-c", command}, {.output = pipe.write_end(), .folder = folder});
+    close(pipe.take_write_end());
 
     ChildResult result;
     std::array<char, 1 << 16> buffer{};
     while (interrupting_signal == 0) {
-        const ssize_t count = read(pipe[0], buffer.data(), buffer.size());
+        const ssize_t count = read(pipe.read_end(), buffer.data(), buffer.size());
         if (count == 0 || (count < 0 && errno != EINTR)) break;
         if (count > 0) result.output.append(buffer.data(), count);
     }
-    close(pipe[0]);
+    close(pipe.take_read_end());
     int status = 0;
     do {
         if (interrupting_signal != 0) kill(child, SIGTERM);
     } while (waitpid(child, &status, 0) < 0 && errno == EINTR);
     check_interrupt();
-    result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    result.status = status_of(status);
     return result;
 }
 

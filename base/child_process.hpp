@@ -1,17 +1,53 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace oscar {
 
+/// Both ends of a pipe, which children do not inherit. What has not been taken is closed with it.
+class ChildPipe {
+public:
+    ChildPipe();
+    ChildPipe(const ChildPipe&) = delete;
+    ChildPipe& operator=(const ChildPipe&) = delete;
+    ~ChildPipe();
+
+    int read_end() const { return ends_[0]; }
+    int write_end() const { return ends_[1]; }
+    int take_read_end();
+    int take_write_end();
+
+private:
+    std::array<int, 2> ends_{};
+};
+
+/// How a child starts. The first three are descriptors.
+struct ChildStreams {
+    static constexpr int nothing = -1;
+    static constexpr int ours = -2;
+
+    int input = nothing;
+    int output = ours;
+    int errors = ours;
+    std::string folder;
+    std::optional<int> group;  ///< The process group to join; 0 for a new one.
+};
+
+/// Gives the child's process id.
+int spawn(std::vector<std::string> arguments, const ChildStreams& streams);
+/// What `waitpid` has given, as a shell reports it: 128 + N for signal N.
+int status_of(int waited);
+
 struct ChildResult {
-    int status = 0;  ///< As a shell reports it: 128 + N for signal N.
+    int status = 0;
     std::string output;
 };
 
-/// Runs a program in `folder` to its end and collects its standard output. It shares our standard error,
-/// and its standard input is empty.
-ChildResult run_child(std::vector<std::string> arguments, const std::string& folder);
+/// Runs a shell command in `folder` to its end and collects its standard output. It shares our standard
+/// error, and its standard input is empty.
+ChildResult run_shell(const std::string& command, const std::string& folder);
 
 }  // namespace oscar

@@ -21,6 +21,7 @@ public:
         // Scripts cannot catch the rest.
         interrupted,  ///< By a signal.
         halted,       ///< At the limit on steps, or at the scene that the prompt is going into.
+        not_run,      ///< A check has come to what it cannot do, such as reading a pipe.
     };
 
     explicit Error(std::string what, Kind of_kind = Kind::plain) : message(std::move(what)), kind(of_kind) {}

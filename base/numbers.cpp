@@ -45,6 +45,10 @@ Error not_a_number(std::string_view word) {
         .hint(stars ? "Fortran writes stars when a number overflows its column: widen the format" : "");
 }
 
+double as_written(float number) {
+    return std::isfinite(number) ? parse_number(fmt::format("{}", number)).value_or(number) : number;
+}
+
 std::string format_number(double number) {
     if (std::isnan(number)) return "nan";
     return number == 0 ? "0" : fmt::format("{:.10g}", number);

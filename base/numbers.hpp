@@ -17,4 +17,7 @@ Error not_a_number(std::string_view word);
 /// As scripts print it: `%.10g`, and never `-0`.
 std::string format_number(double number);
 
+/// The shortest decimal that gives this float: what a file most likely said, without the noise of widening.
+double as_written(float number);
+
 }  // namespace oscar

@@ -9,17 +9,6 @@
 namespace oscar {
 namespace {
 
-void append_utf8(std::string& text, char32_t code) {
-    if (code < 0x80) {
-        text += static_cast<char>(code);
-        return;
-    }
-    int trailing = 1;
-    if (code >= 0x800) trailing = code >= 0x10000 ? 3 : 2;
-    text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-    while (trailing-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * trailing)) & 0x3FU));
-}
-
 std::string from_utf16(std::string_view bytes) {
     const std::size_t high = bytes[0] == '\xFE' || bytes[0] == '\0' ? 0 : 1;
     const auto unit = [&](std::size_t at) {
@@ -33,7 +22,7 @@ std::string from_utf16(std::string_view bytes) {
             at += 2;
             code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
         }
-        append_utf8(text, code);
+        append_character(text, code);
     }
     return text;
 }
@@ -59,6 +48,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+void append_character(std::string& text, char32_t code) {
+    if (code < 0x80) {
+        text += static_cast<char>(code);
+        return;
+    }
+    int trailing = 1;
+    if (code >= 0x800) trailing = code >= 0x10000 ? 3 : 2;
+    text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
+    while (trailing-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * trailing)) & 0x3FU));
+}
 
 int count_characters(std::string_view utf8) {
     return static_cast<int>(utf8.size() - std::count_if(utf8.begin(), utf8.end(), is_continuation_byte));
@@ -87,7 +87,7 @@ std::string with_case_changed(std::string_view utf8, bool to_upper) {
         }
         char32_t code = character.size() == 1 ? lead : lead & (0x7FU >> character.size());
         for (const char byte : character.substr(1)) code = code << 6U | (byte & 0x3FU);
-        append_utf8(changed, to_upper ? towupper_l(code, letters) : towlower_l(code, letters));
+        append_character(changed, to_upper ? towupper_l(code, letters) : towlower_l(code, letters));
     }
     return changed;
 }

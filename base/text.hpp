@@ -18,6 +18,7 @@ inline bool is_digit(char byte) {
 }
 
 int count_characters(std::string_view utf8);
+void append_character(std::string& text, char32_t code);
 /// Removes the first character from `utf8` and gives it.
 std::string_view take_character(std::string_view& utf8);
 /// For letters of any alphabet.

@@ -9,6 +9,9 @@ find_package(OpenGL REQUIRED COMPONENTS EGL)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+# gemmi is all headers.
+find_path(gemmi_headers gemmi/pdb.hpp REQUIRED)
 # Without COMPONENTS, VTK's package looks for Qt.
 find_package(VTK 9.1 REQUIRED COMPONENTS
     FiltersCore FiltersGeometry FiltersSources IOXML RenderingOpenGL2)
@@ -20,4 +23,5 @@ pkg_check_modules(ode REQUIRED IMPORTED_TARGET ode)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(pango REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)

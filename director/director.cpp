@@ -22,9 +22,7 @@ thread_local Director* current_director = nullptr;
 Director::Director(Output& printed, Notices& warnings, Options chosen)
     : options(std::move(chosen)),
       notices(warnings),
-      run_command([](const std::string& command, const std::string& folder) {
-          return run_child({"/bin/sh", "-c", command}, folder);
-      }),
+      run_command(run_shell),
       output_(printed),
       interpreter_(std::make_unique<Interpreter>(*this)),
       schedule_(std::make_unique<Schedule>(*this)),
@@ -141,6 +139,7 @@ std::vector<Object*> Director::living(const Class& type) const {
 }
 
 std::string Director::resolve_file(const std::string& name, const Place& literal) const {
+    if (name == "-") return name;  // standard input
     std::string path = place().resolve(name);
     if (on_file_named) on_file_named(literal, path);
     return path;

@@ -3,47 +3,85 @@
 #include <fmt/core.h>
 
 #include "base/notices.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/time/schedule.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
 
-DataSource& DataModeler::data() const {
-    if (!has_data()) throw needs_file();
-    return director().service<Production>().geometry.source(format().name, file().path);
+GeometryStore& DataModeler::store() const {
+    return director().service<Production>().geometry;
 }
 
-void DataModeler::open(const FileName& name) {
-    director().service<Production>().geometry.source(format().name, name.path);
-    file.set(name);
-    if (const std::string& missing = first_summary().left_out; !missing.empty()) {
-        director().notices.warn(Error(missing).in_file(name.path));
-    }
-    start_over();
+DataSource& DataModeler::data() const {
+    return store().source(format().name, data_name());
+}
+
+DataName DataModeler::open(const DataName& data) {
+    if (data.stream != 0) return data;
+    DataSource& source = store().source(format().name, data);
+    const std::size_t first = source.first_full_step();
+    if (const std::string& missing = source.summary(first, first).left_out; !missing.empty())
+        director().notices.warn(Error(missing).in_file(data.files[0]));
+    return data;
+}
+
+void DataModeler::prepare() {
+    if (is_open()) run_judged_by_start_ = director().schedule().run_number();
+}
+
+bool DataModeler::is_judged_by_start() const {
+    const Schedule& schedule = director().schedule();
+    return is_open() || (schedule.is_running() && run_judged_by_start_ == schedule.run_number());
 }
 
 const Summary& DataModeler::first_summary() const {
     DataSource& source = data();
-    std::size_t step = 0;
-    while (step + 1 < source.times().size() && source.summary(step, step).points == 0) ++step;
+    const std::size_t step = source.first_full_step();
     return source.summary(step, step);
 }
 
+std::pair<std::size_t, std::size_t> DataModeler::framed_steps() const {
+    return is_judged_by_start() ? std::pair(data().first_full_step(), data().first_full_step())
+                                : played_steps();
+}
+
 const Summary& DataModeler::played_summary() const {
-    const auto [first, last] = played_steps();
+    const auto [first, last] = framed_steps();
     const Summary& played = data().summary(first, last);
     constexpr double suspicious_growth = 100;
     const double at_first = first_summary().bounds.radius();
-    if (at_first > 0 && played.bounds.radius() > suspicious_growth * at_first) {
+    if (at_first > 0 &&
+        played.bounds.radius() >
+            suspicious_growth * std::max(at_first, first_summary().cell_bounds.radius() / 10)) {
         director().notices.warn(
             Error(fmt::format(
                       "the data grows to {:.3g} times its first size, and the camera frames all of that",
                       played.bounds.radius() / at_first))
-                .in_file(file().path)
+                .in_file(file_name())
                 .hint("if the simulation blew up, stop the PLAY earlier with `to=`"));
     }
     return played;
+}
+
+void DataModeler::note_if_framed_by_start() const {
+    if (!is_judged_by_start()) return;
+    director().notices.note(
+        Error("this is a stream, so the camera frames its first step")
+            .in_file(file_name())
+            .hint("if it grows or wanders, give a CAMERA a `position=` and a `focal_point=`"));
+}
+
+Inspection DataModeler::inspect_step(std::string kind, const Geometry& geometry) const {
+    Inspection found = inspect_times(std::move(kind), data().format_name(), time_unit());
+    std::vector<double> stated;
+    for (std::size_t i = 0; i < found.times.size(); ++i)
+        stated.push_back(data().step(i).time.value_or(found.times[i]));
+    if (stated != found.times) found.played_times = std::exchange(found.times, stated);
+    found.describe(geometry);
+    return found;
 }
 
 std::vector<std::string> DataModeler::field_names() const {
@@ -52,13 +90,31 @@ std::vector<std::string> DataModeler::field_names() const {
     return names;
 }
 
-const FieldInfo& DataModeler::field_named(const Word& name) const {
-    if (const FieldInfo* field = first_summary().find_field(name.text)) return *field;
+std::optional<FieldInfo> DataModeler::find_field(const std::string& name, bool in_whole_run) const {
+    return (in_whole_run && !is_judged_by_start() ? data().summary() : first_summary()).field_named(name);
+}
+
+FieldInfo DataModeler::field_named(const Word& name, bool in_whole_run) const {
+    if (find_field(name.text, false)) return find_field(name.text, in_whole_run).value();
     const std::vector<std::string> names = field_names();
-    throw Error(fmt::format("`{}` has no field \"{}\"", file().typed, name.text))
+    throw Error(fmt::format("`{}` has no field \"{}\"",
+                            file().names.empty() ? file_name() : file().names[0].typed, name.text))
         .at(name.place)
         .hint(did_you_mean(name.text, names))
         .hint(names.empty() ? "it has no fields at all" : "its fields are " + joined(names));
+}
+
+Range DataModeler::range_of(const Word& field, const char* slot) const {
+    const Range range = field_named(field, true).range;
+    if (is_judged_by_start()) {
+        director().notices.note(
+            Error(
+                fmt::format("this is a stream, so the range of \"{}\" is its first step's, {:.4g} to {:.4g}",
+                            field.text, range.low, range.high))
+                .in_file(file_name())
+                .hint(fmt::format("to choose for yourself, set `{}=`", slot)));
+    }
+    return range;
 }
 
 bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
@@ -67,73 +123,90 @@ bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
     });
 }
 
-Recipe DataModeler::recipe(std::vector<Operation> operations) const {
-    return {.source = {format().name},
-            .file = data().path(),
-            .time = shown_time(),
-            .blends_steps = interpolate(),
-            .operations = std::move(operations)};
+Recipe DataModeler::placed() const {
+    times_up_to(shown_time());
+    return {
+        .source = {format().name}, .data = data_name(), .time = shown_time(), .blends_steps = interpolate()};
 }
 
 Bounds DataModeler::point_bounds() const {
-    const Recipe now = recipe(deformations());
-    const Moment moment = moment_at(times(), now.time);
-    if (now.operations.empty() && (moment.fraction == 0 || !now.blends_steps))
+    const Recipe now = placed();
+    const Moment moment = data().moment(now.time);
+    const bool is_as_read =
+        now.operations.empty() && now.preparation.operations.empty() && now.smoothing == 0;
+    if (is_as_read && (moment.fraction == 0 || !now.blends_steps))
         return data().summary(moment.step, moment.step).bounds;
-    return director().service<Production>().geometry.build(now)->bounds();
+    return store().build(now)->bounds();
 }
 
 std::optional<Range> DataModeler::shown_range() const {
     const std::optional<Word>& field = color_by();
-    if (color_range() || !field || !has_data()) return color_range();
-    return data().summary().find_field(field_named(*field).name)->range;
+    return color_range() || !field || !has_data() ? color_range() : range_of(*field, "color_range");
 }
 
-Operation DataModeler::add_colors(Instance& instance, const Word& field) const {
-    const std::optional<Palette>& palette = color_map();
+void DataModeler::add_wanted_field(Recipe& recipe, const std::string& name) {
+    std::vector<std::string>& wanted = recipe.preparation.wanted_fields;
+    for (const std::string& one : {name, component_named(name).first}) {
+        const auto place = std::lower_bound(wanted.begin(), wanted.end(), one);
+        if (!one.empty() && (place == wanted.end() || *place != one)) wanted.insert(place, one);
+    }
+}
+
+void DataModeler::add_colors(Instance& instance, const Word& field) const {
     if (field_named(field).kinds.empty() || color_range()) {
+        const std::optional<Palette>& palette = color_map();
         const auto stops =
             palette ? palette->stops : color_map_named("viridis").value_or(std::vector<Color>());
-        instance.material.color_map = {stops, shown_range().value_or(Range())};
-        return {"color", {}, {field.text}};
+        instance.material.color_map = {
+            stops, color_range() ? color_range().value() : range_of(field, "color_range")};
+        add_wanted_field(instance.geometry, field.text);
+        return instance.geometry.operations.push_back({"color", {}, {field.text}});
     }
-    const std::vector<std::string>& kinds = data().summary().find_field(field.text)->kinds;
-    std::vector<Color> colors = distinct_colors(kinds.size());
+    std::vector<std::string> kinds = field_named(field, true).kinds;
+    // A stream may yet bring further types, which should not all be grey.
+    constexpr int types_foreseen = 10;
+    for (int type = 1;
+         type <= types_foreseen && is_judged_by_start() && !color_map() && parse_number(kinds[0]); ++type) {
+        if (std::find(kinds.begin(), kinds.end(), std::to_string(type)) == kinds.end())
+            kinds.push_back(std::to_string(type));
+    }
+    add_colors_of_kinds(instance, field.text, kinds, distinct_colors(kinds.size()));
+}
+
+void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& field,
+                                      const std::vector<std::string>& kinds,
+                                      std::vector<Color> colors) const {
+    const std::optional<Palette>& palette = color_map();
     const auto last = static_cast<double>(kinds.size() - 1);
     for (std::size_t i = 0; palette && i < kinds.size(); ++i) {
         // A list that is long enough is dealt out in order; anything else is spread over the kinds.
-        const bool one_each = palette->name.empty() && palette->stops.size() >= kinds.size();
-        colors[i] = one_each ? palette->stops[i]
+        const bool one_each = palette->name.empty() && (palette->stops.size() >= kinds.size() ||
+                                                        (field == "structure" && palette->stops.size() >= 3));
+        colors[i] = one_each ? palette->stops[i % palette->stops.size()]
                              : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
     }
     instance.material.color_map = {std::move(colors), {0, last}};
-    Operation sort{"sort", {}, {field.text}};
+    Operation sort{"sort", {}, {field}};
     sort.words.insert(sort.words.end(), kinds.begin(), kinds.end());
-    return sort;
-}
-
-void DataModeler::dress(Instance& instance, bool actor_has_color) const {
-    std::vector<Operation> operations = deformations();
-    const Word field =
-        color_by().value_or(Word{actor_has_color || color_by.is_set() ? "" : usual_color_field()});
-    if (!field.text.empty()) operations.push_back(add_colors(instance, field));
-    operations.push_back(finish());
-    instance.geometry = recipe(std::move(operations));
+    add_wanted_field(instance.geometry, field);
+    instance.geometry.operations.push_back(std::move(sort));
 }
 
 void declare_data_modeler(Director& director) {
     using D = DataModeler;
-    ClassBuilder<D>(director, "LIAISON", "What PARTICLES and FIELD share. Each is a modeler for an actor.")
-        .slot("file", &D::file, &D::file, &D::open,
-              "The data. Its steps are indexed once, and read when they are drawn.")
-        .slot("color_by", &D::color_by, "The field that colours it; of a vector, the magnitude.")
+    ClassBuilder<D>(director, "FILE_LIAISON",
+                    "What PARTICLES and FIELD share. Each is a modeler for an actor.")
+        .slot("color_by", &D::color_by,
+              "The field that colours it; of a vector, the magnitude, or a part such as \"velocity.x\".")
         .slot("color_map", &D::color_map,
               "With nil, viridis for numbers and distinct colours for kinds such as `type`.")
         .slot("color_range", &D::color_range, &D::shown_range, &D::set_color_range,
               "The values at the ends of the colour map. Unless set, those of the whole run.")
         .slot("interpolate", &D::interpolate, "Whether it moves smoothly between steps.")
         .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
-        .method("fields?", &D::field_names, "The names of its fields.");
+        .method("fields?", &D::field_names, "The names of its fields.")
+        .method("time_unit?", &D::time_unit,
+                "Such as \"ps\", \"step\" or \"frame\"; empty where the file does not say.");
 }
 
 }  // namespace oscar

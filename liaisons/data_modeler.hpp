@@ -1,30 +1,32 @@
 #pragma once
 
-#include "classes/data/liaison.hpp"
+#include "liaisons/file_liaison.hpp"
 #include "stage/data/data_source.hpp"
 
 namespace oscar {
 
-/// A liaison that is a modeler too: it draws the steps of a data file, coloured by a field.
-class DataModeler : public Liaison, public Modeler {
+class GeometryStore;
+
+/// A liaison that is a modeler too: it draws the steps of its data, coloured by a field.
+class DataModeler : public FileLiaison, public Modeler {
 public:
     static constexpr const char* class_name = "DATA_MODELER";
 
-    std::span<const double> times() const override { return data().times(); }
-    bool has_data() const override { return !file().path.empty(); }
+    std::span<const double> known_times() const override { return data().times(); }
+    bool is_open() const override { return has_data() && data_name().stream != 0 && data().is_open(); }
+    bool pull() const override { return data().pull(); }
     bool is_seen_among(const std::vector<Actor*>& actors) const override;
-    void dress(Instance& instance, bool actor_has_color) const override;
-    Bounds extent() const override { return point_bounds().grown(margin()); }
+    bool is_absent() const override { return is_hidden(); }
+    void prepare() override;
 
-    void open(const FileName& name);
     /// Of its points as they are drawn now.
     Bounds point_bounds() const;
-    std::vector<std::string> field_names() const;
+    virtual std::vector<std::string> field_names() const;
     /// The one that was set, or else that of the whole run.
     std::optional<Range> shown_range() const;
     void set_color_range(const std::optional<Range>& range) { color_range.set(range); }
+    std::string time_unit() const { return data().time_unit(); }
 
-    Slot<FileName> file;
     Slot<std::optional<Word>> color_by;
     Slot<std::optional<Palette>> color_map;
     Slot<std::optional<Range>> color_range;
@@ -32,28 +34,40 @@ public:
 
 protected:
     virtual const Format& format() const = 0;
-    /// Those that move its points.
-    virtual std::vector<Operation> deformations() const { return {}; }
-    /// The last operation, which makes the points something to draw.
-    virtual Operation finish() const = 0;
-    /// How far what is drawn reaches beyond the points.
-    virtual double margin() const { return 0; }
-    /// The field that colours it if the script chooses no colour. Empty for none.
-    virtual std::string usual_color_field() const { return ""; }
+    DataName open(const DataName& data) override;
+    /// Of its points now, before they are coloured and made something to draw.
+    virtual Recipe placed() const;
+    /// What is known of a field, from `summary` or from elsewhere.
+    virtual std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const;
 
+    GeometryStore& store() const;
     DataSource& data() const;
     /// Of the first step that is not empty.
     const Summary& first_summary() const;
     /// An error at the word, listing the fields, if there is no such field.
-    const FieldInfo& field_named(const Word& name) const;
+    FieldInfo field_named(const Word& name, bool in_whole_run = false) const;
+    /// A field's range in the whole run. Of a stream that is the first step's, with a notice that `slot` can
+    /// pin it.
+    Range range_of(const Word& field, const char* slot) const;
+    /// The first and last step to frame.
+    std::pair<std::size_t, std::size_t> framed_steps() const;
     const Summary& played_summary() const;
 
-    /// Of its state now.
-    Recipe recipe(std::vector<Operation> operations) const;
+    /// Gives the instance its colour map, and its recipe the operation that feeds it.
+    void add_colors(Instance& instance, const Word& field) const;
+    /// The same, for kinds in a given order, which have `colors` unless the script chose others.
+    void add_colors_of_kinds(Instance& instance, const std::string& field,
+                             const std::vector<std::string>& kinds, std::vector<Color> colors) const;
+    static void add_wanted_field(Recipe& recipe, const std::string& name);
+
+    /// Whether its first step must stand for a whole stream. That does not change during a scene.
+    bool is_judged_by_start() const;
+    void note_if_framed_by_start() const;
+    /// Of the step that it shows, which is `geometry`.
+    Inspection inspect_step(std::string kind, const Geometry& geometry) const;
 
 private:
-    /// Gives the instance its colour map, and gives the operation that feeds it.
-    Operation add_colors(Instance& instance, const Word& field) const;
+    std::optional<std::uint64_t> run_judged_by_start_;
 };
 
 }  // namespace oscar

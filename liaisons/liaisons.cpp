@@ -3,8 +3,10 @@
 namespace oscar {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
-#define OSCAR_LIAISONS(X) \
-    X(model) X(data_modeler) X(particles) X(field) X(poses) X(world) X(body) X(joints) X(contact)
+#define OSCAR_LIAISONS(X)                                                                               \
+    X(model)                                                                                            \
+    X(analyst) X(file_liaison) X(data_modeler) X(particles) X(field) X(poses) X(table) X(world) X(body) \
+        X(joints) X(contact)
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);
 OSCAR_LIAISONS(OSCAR_DECLARATION)

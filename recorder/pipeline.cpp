@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <deque>
 
+#include <utility>
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "recorder/caption_painter.hpp"
@@ -26,9 +27,9 @@ struct Frame {
 
 using FramePtr = std::shared_ptr<Frame>;
 
-class Run {
+class Shooting {
 public:
-    explicit Run(const Pipeline& pipeline) : pipeline_(pipeline) {}
+    explicit Shooting(Pipeline& pipeline) : pipeline_(pipeline) {}
 
     /// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
     const std::size_t frames_under_way = std::clamp<std::size_t>(
@@ -36,7 +37,7 @@ public:
     FrameCounts counts;
 
     FramePtr plan(Shot shot) {
-        std::unique_ptr<Renderer>& renderer = renderers_[shot.settings.renderer];
+        std::unique_ptr<Renderer>& renderer = pipeline_.renderers[shot.settings.renderer];
         if (!renderer) renderer = pipeline_.make_renderer(shot.settings.renderer);
         auto frame = std::make_shared<Frame>(Frame{.shot = std::move(shot), .renderer = renderer.get()});
         frame->key = frame_key(frame->shot, pipeline_.geometry, renderer->version());
@@ -83,8 +84,7 @@ public:
     }
 
 private:
-    const Pipeline& pipeline_;
-    std::map<std::string, std::unique_ptr<Renderer>> renderers_;
+    Pipeline& pipeline_;
     std::deque<std::pair<Digest, std::shared_ptr<std::optional<Image>>>> recent_;
     std::vector<GeometryPtr> last_geometry_;  ///< Held so that the cache finds it, however large it is.
     std::unique_ptr<CaptionPainter> painter_;
@@ -101,9 +101,9 @@ auto stage(tbb::filter_mode mode, auto work) {
 }  // namespace
 
 FrameCounts Pipeline::run(std::int64_t frames, const std::function<Shot(std::int64_t)>& shot_of,
-                          Recorder& recorder) const {
+                          Recorder& recorder) {
     using enum tbb::filter_mode;
-    Run run(*this);
+    Shooting run(*this);
     std::int64_t next = 0;
     const auto source = tbb::make_filter<void, FramePtr>(serial_in_order, [&](tbb::flow_control& flow) {
         if (next < frames) return run.plan(shot_of(next++));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "frameclerk/frame_clerk.hpp"
 #include "recorder/recorder.hpp"
@@ -22,8 +23,11 @@ struct Pipeline {
     /// After each frame has been recorded.
     std::function<void(const FrameCounts&)> on_progress;
 
+    /// Made when they are first needed, and kept from one run to the next.
+    std::map<std::string, std::unique_ptr<Renderer>> renderers;
+
     FrameCounts run(std::int64_t frames, const std::function<Shot(std::int64_t)>& shot_of,
-                    Recorder& recorder) const;
+                    Recorder& recorder);
 };
 
 }  // namespace oscar

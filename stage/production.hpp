@@ -38,6 +38,11 @@ struct Production {
     bool has_bodies = false;   ///< Until a script makes one, physics costs nothing.
     std::vector<Reel> reels;
 
+    /// Whether the script has data that is still arriving, so that it may be slow to end.
+    bool is_live = false;
+    /// Then this gets the shot of each frame as soon as it has been composed.
+    std::function<void(Shot)> draw_ahead;
+
     std::vector<std::string> scenes_started;  ///< Their names, which may be empty.
     /// For the prompt: the scene that would get this place in that list stops the script after its first
     /// tick.

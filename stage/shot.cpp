@@ -37,7 +37,7 @@ void blend_into(Instance& instance, const Instance& to, double fraction) {
     instance.material.color = blend(instance.material.color, to.material.color, fraction);
     instance.material.opacity = std::lerp(instance.material.opacity, to.material.opacity, fraction);
     Recipe& recipe = instance.geometry;
-    if (recipe.file != to.geometry.file) return;
+    if (recipe.data != to.geometry.data) return;
     recipe.time = std::lerp(recipe.time, to.geometry.time, fraction);
     blend_into(recipe.source, to.geometry.source, fraction);
     for (std::size_t i = 0; i < std::min(recipe.operations.size(), to.geometry.operations.size()); ++i) {

@@ -22,8 +22,10 @@ Shot shot_at(double time, double degrees, double data_time) {
         {.identity = 7,
          .transform = translation({time, 0, 0}) * glm::mat4_cast(rotation_about({0, 0, 1}, degrees)) *
                       scaling({2, 3, 4}),
-         .geometry =
-             {.source = {"pvd"}, .file = "a.pvd", .time = data_time, .operations = {{"warp", {time}, {"u"}}}},
+         .geometry = {.source = {"pvd"},
+                      .data = {{"a.pvd"}},
+                      .time = data_time,
+                      .operations = {{"warp", {time}, {"u"}}}},
          .material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
     shot.captions.push_back({.text = "t"});
     return shot;

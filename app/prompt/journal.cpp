@@ -49,7 +49,7 @@ std::string Journal::as_script(const std::string& path) const {
 ChildResult Journal::run_command(const std::string& command, const std::string& folder, bool is_replay) {
     CommandRuns& runs = commands_[command];
     if (!is_replay || runs.next == runs.results.size()) {
-        const ChildResult result = run_child({"/bin/sh", "-c", command}, folder);
+        const ChildResult result = run_shell(command, folder);
         runs.results.resize(std::max(runs.results.size(), runs.next + 1));
         runs.results[runs.next] = result;
     }

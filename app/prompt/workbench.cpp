@@ -21,6 +21,7 @@ bool is_receiver(const Value& result) {
 
 Workbench::Workbench(const CommandLine& line, Notices& notices, std::ostream& printed)
     : line_(line), notices_(notices), output_(printed) {
+    outside_->standard_input_holds = "what is typed at the prompt";
     start_afresh(false);
 }
 
@@ -28,7 +29,7 @@ void Workbench::start_afresh(bool makes_film) {
     if (std::exchange(has_loose_changes_, false))
         notices_.note(Error("what the statement that was stopped had done so far is now undone"));
     session_.reset();  // a thread has one director at a time
-    session_ = std::make_unique<Session>(output_, notices_, line_.options, line_.cache_folder);
+    session_ = std::make_unique<Session>(output_, notices_, line_.options, line_.cache_folder, outside_);
     session_->production.overrides = line_.overrides;
     session_->production.makes_film = makes_film;
     Director& director = session_->director;
@@ -144,12 +145,14 @@ bool Workbench::try_as_look(const Entry& entry) {
     const std::uint64_t changes = Tracked::changes();
     try {
         const Temporarily silence(output_.is_muted, true);
+        const Temporarily no_programs(outside_->is_shut, true);
         const Temporarily no_commands(session_->director.run_command,
                                       {[](const std::string&, const std::string&) -> ChildResult {
                                           throw Error("a command is a change", Error::Kind::halted);
                                       }});
         execute(entry);
     } catch (const Error& error) {
+        if (error.kind == Error::Kind::not_run) Tracked::note_change();
         if (Tracked::changes() != changes) stray();
         if (Tracked::changes() == changes || error.kind == Error::Kind::interrupted) throw;
     }

@@ -74,6 +74,7 @@ private:
     Notices& notices_;
     Output output_;
     Journal journal_;
+    std::shared_ptr<Outside> outside_ = std::make_shared<Outside>();
     std::unique_ptr<Session> session_;
     std::size_t applied_ = 0;   ///< How many entries the session has run.
     bool has_strayed_ = false;  ///< It has also run something else.

@@ -69,13 +69,21 @@ std::vector<Part> Actor::parts() const {
 
 void Actor::add_instances(const Vec3& /*up*/, std::vector<Instance>& instances) const {
     constexpr Identity next_part = Identity{1} << 40U;
+    constexpr Identity next_trimming = Identity{1} << 36U;
     Identity identity = serial();
     for (const Part& part : parts()) {
         Instance drawn{.identity = std::exchange(identity, identity + next_part),
                        .transform = transform_to_draw() * part.placement,
                        .material = {part.color.value_or(color()), opacity()}};
-        part.modeler->dress(drawn, color.is_set() || part.color);
+        if (part.modeler->is_absent()) continue;
+        const bool has_color = color.is_set() || part.color;
+        part.modeler->dress(drawn, has_color);
+        std::vector<Instance> trimmings = part.modeler->trimmings(drawn, has_color);
         instances.push_back(std::move(drawn));
+        for (Instance& trimming : trimmings) {
+            trimming.identity = instances.back().identity + next_trimming;
+            instances.push_back(std::move(trimming));
+        }
     }
 }
 

@@ -15,6 +15,12 @@ public:
     /// Sets the instance's recipe, and its colour map if the data is coloured. `actor_has_color` says that
     /// the script chose the actor's colour.
     virtual void dress(Instance& instance, bool actor_has_color) const = 0;
+    /// What it draws beside the instance that it has dressed, such as a box or arrows.
+    virtual std::vector<Instance> trimmings(const Instance& /*main*/, bool /*actor_has_color*/) const {
+        return {};
+    }
+    /// Whether it draws nothing just now.
+    virtual bool is_absent() const { return false; }
     /// Of what it draws now.
     virtual Bounds extent() const = 0;
     /// Of all that it will draw in the scene, as far as that can be known.

@@ -31,7 +31,7 @@ double Cue::end_in_scene() const {
 }
 
 double Cue::eased_elapsed() const {
-    return ease_() != Ease{} && std::isfinite(length()) ? fraction() * length() : elapsed();
+    return has_ease() && std::isfinite(length()) ? fraction() * length() : elapsed();
 }
 
 void Cue::prepare() {
@@ -73,7 +73,7 @@ void Cue::advance_clock() {
 bool Cue::keeps_scene_going() const {
     if (is_over()) return false;
     const double last = end();
-    return std::isfinite(last) && !has_reached(time_(), last);
+    return std::isfinite(last) ? !has_reached(time_(), last) : waits_for_stream();
 }
 
 bool Cue::is_due_to_end() const {

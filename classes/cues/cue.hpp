@@ -25,6 +25,9 @@ public:
     /// A scene that lists it is starting.
     virtual void prepare();
     virtual bool lasts_as_long_as_scene() const { return false; }
+    /// Whether it will end with a stream, which has not ended yet.
+    virtual bool waits_for_stream() const { return false; }
+    bool is_paced_by_data() const override { return waits_for_stream(); }
     bool was_copied() const { return copied_.flag; }
 
     void join_scene() override;
@@ -60,6 +63,9 @@ protected:
     /// Seconds of its clock for each second of the scene.
     double pace() const { return outer_pace_ * rate(); }
     double elapsed() const { return elapsed_(); }
+    /// What `elapsed` will be once it has had its turn in this tick.
+    double elapsed_by_clock() const { return std::max(time_() - start(), 0.0); }
+    bool has_ease() const { return ease_() != Ease{}; }
     /// Eased.
     double fraction() const { return fraction_(); }
     double ease(double linear) const { return eased(ease_(), linear); }

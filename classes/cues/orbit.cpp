@@ -22,6 +22,8 @@ public:
     Slot<std::optional<Direction>> axis;
 
 private:
+    static constexpr double alone = 8;
+
     Camera& moved_camera() {
         if (!camera.is_set() && Scene::running() != nullptr) return Scene::running()->movable_camera();
         Camera* chosen = camera().get();
@@ -30,7 +32,6 @@ private:
     }
 
     double natural_length() const override {
-        constexpr double alone = 8;
         const double rest = Scene::running() != nullptr && !is_in_sequence()
                                 ? Scene::running()->planned_end() * rate() - start()
                                 : 0;
@@ -41,7 +42,8 @@ private:
 
     // Only the change since the last tick is applied, so other cues can move the same camera.
     void on_progress() override {
-        const double change = fraction() - std::exchange(done_, fraction());
+        const double reached = std::isfinite(length()) ? fraction() : elapsed() / alone;
+        const double change = reached - std::exchange(done_, reached);
         if (change == 0) return;
         Camera& moved = moved_camera();
         if (const auto about = axis()) {
@@ -58,9 +60,10 @@ private:
 }  // namespace
 
 void declare_orbit(Director& director) {
-    ClassBuilder<Orbit>(director, "CUE",
-                        "Takes a camera round its focal point. With no duration it lasts as long as the rest "
-                        "of the scene, or 8 s.")
+    ClassBuilder<Orbit>(
+        director, "CUE",
+        "Takes a camera round its focal point. With no duration it lasts as long as the rest "
+        "of the scene, or 8 s. In a scene that ends with a stream, it goes `angle` in each 8 s.")
         .slot("camera", &Orbit::camera, "Unless set, the scene's camera, or a new one that frames the cast.")
         .slot("angle", &Orbit::angle, "How far it goes round, to the right.", {"degrees"})
         .slot("elevation", &Orbit::elevation, "How far it climbs on the way.", {"degrees"})

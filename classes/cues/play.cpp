@@ -23,6 +23,11 @@ public:
         }
     }
 
+    bool waits_for_stream() const override {
+        return course_ && !is_over() && !duration() && !std::isfinite(length());
+    }
+    bool is_paced_by_data() const override { return shows_each_step() || waits_for_stream(); }
+
     Slot<Refs<Liaison>> liaison;
     Slot<std::optional<double>> from;
     Slot<std::optional<double>> to;
@@ -34,6 +39,9 @@ private:
         double to = 0;
         bool skips_first = false;   ///< The PLAY before has just shown it.
         std::vector<double> stops;  ///< With one step a frame: their times, both ends included.
+        /// Its stops, or its end, are found as a stream arrives. Until then `to` may be infinite.
+        bool is_live = false;
+        bool is_complete = true;
     };
 
     std::vector<Liaison*> liaisons() const {
@@ -43,19 +51,60 @@ private:
 
     bool shows_each_step() const { return !duration() && !speed(); }
 
+    /// Whether there is a stream, and it need not be waited for to its end.
+    bool can_follow_stream(const std::vector<Liaison*>& driven) const {
+        const bool needs_whole_run = (speed() && speed() < 0.0) || (from() && to() && to() < from()) ||
+                                     (has_ease() && (shows_each_step() || !to())) ||
+                                     (duration() && !speed() && !to());
+        return !needs_whole_run &&
+               std::any_of(driven.begin(), driven.end(), [](const Liaison* one) { return one->is_open(); });
+    }
+
+    double step_after(double when) const {
+        double next = infinity;
+        for (const Liaison* one : liaisons())
+            next = std::min(next, one->driver_time_after(when + 1e-12 * std::abs(when)));
+        return next;
+    }
+
+    /// Waits for as much of a stream as decides whether the course goes on after so many seconds.
+    void look_ahead(Course& course, double seconds) const {
+        if (course.is_complete) return;
+        const double frames = (seconds + time_tolerance) / frame_period() + (course.skips_first ? 1 : 0);
+        if (const auto rate_of_data = speed()) {
+            course.is_complete =
+                !std::isfinite(step_after(course.from + *rate_of_data * frames * frame_period()));
+            if (!course.is_complete) return;
+            course.to = course.from;
+            for (const Liaison* one : liaisons())
+                course.to = std::max(course.to, one->as_driver_time(one->known_times().back()));
+        }
+        while (!course.is_complete && static_cast<double>(course.stops.size()) <= frames) {
+            const double next = std::min(step_after(course.stops.back()), course.to);
+            if (std::isfinite(next)) course.stops.push_back(next);
+            course.is_complete = next == course.to;
+            if (course.is_complete) course.to = course.stops.back();
+        }
+    }
+
     /// With `in_advance`, it goes on from where the PLAYs that were prepared before it will stop.
     Course plan(bool in_advance = false) const {
         const std::vector<Liaison*> driven = liaisons();
         if (driven.empty()) return {};
+        const bool backwards = speed() < 0.0 && speed();
+        const bool is_live = can_follow_stream(driven);
         std::vector<double> times;
         for (const Liaison* one : driven) {
+            if (!is_live) one->times();
             const std::vector<double> own = one->driver_times();
             times.insert(times.end(), own.begin(), own.end());
         }
         std::sort(times.begin(), times.end());
-        const bool backwards = speed() < 0.0 && speed();
-        Course course{backwards ? times.back() : times.front(),
-                      to().value_or(backwards ? times.front() : times.back())};
+        const double end = is_live ? infinity : times.back();
+        Course course{.from = backwards ? end : times.front(),
+                      .to = to().value_or(backwards ? times.front() : end),
+                      .is_live = is_live,
+                      .is_complete = !is_live || (to() && !shows_each_step())};
         const bool is_foreseen = in_advance && driven[0]->planned_pause;
         const auto& pause = is_foreseen ? driven[0]->planned_pause : driven[0]->left_by_play;
         const double tolerance = 1e-9 * (times.back() - times.front());
@@ -66,7 +115,12 @@ private:
         course.from = from().value_or(course.from);
         course.skips_first = was_left && pause->was_shown && std::abs(pause->time - course.from) <= tolerance;
         if (!shows_each_step()) return course;
-
+        if (is_live && course.to > course.from) {
+            course.stops = {course.from};
+            return course;
+        }
+        course.is_live = false;
+        course.is_complete = true;
         course.stops = {std::min(course.from, course.to)};
         const double last = std::max(course.from, course.to);
         for (const double time : times) {
@@ -84,6 +138,7 @@ private:
     }
 
     double length_of(const Course& course) const {
+        if (!course.is_complete && speed() != 0.0) return infinity;
         if (const auto rate_of_data = speed()) {
             if (*rate_of_data == 0)
                 throw Error(description() + " has a `speed` of 0, so it needs a `duration=`").at(made_at());
@@ -94,6 +149,7 @@ private:
     }
 
     double natural_length() const override {
+        if (course_ && is_active()) look_ahead(*course_, elapsed_by_clock());
         return course_ && (is_over() || Scene::running() != nullptr) ? length_of(*course_)
                                                                      : length_of(plan());
     }
@@ -122,26 +178,38 @@ private:
                 std::min(std::abs(*rate_of_data) * seconds, std::abs(course.to - course.from));
             return course.from + std::copysign(travelled, course.to - course.from);
         }
+        if (course.is_live && !course.stops.empty())
+            return stop_at(course, (elapsed() - first_frame_) / frame_period());
         const double span = last_frame_ - first_frame_;
         const double along =
             span > time_tolerance ? ease((elapsed() - first_frame_) / span) : std::floor(fraction());
         if (course.stops.size() < 2 || along >= 1) return std::lerp(course.from, course.to, along);
-        const double position = std::max(along, 0.0) * static_cast<double>(course.stops.size() - 1);
-        const auto stop = static_cast<std::size_t>(position);
-        return std::lerp(course.stops[stop], course.stops[stop + 1], position - static_cast<double>(stop));
+        return stop_at(course, along * static_cast<double>(course.stops.size() - 1));
+    }
+
+    static double stop_at(const Course& course, double position) {
+        const auto stop = static_cast<std::size_t>(std::max(position + 1e-9, 0.0));
+        if (stop + 1 >= course.stops.size()) return course.stops.back();
+        const double rest = position - static_cast<double>(stop);
+        return std::lerp(course.stops[stop], course.stops[stop + 1], rest > 1e-9 ? rest : 0);
     }
 
     void on_progress() override {
         if (!course_) return;
+        // A tick between two frames lies between two steps.
+        look_ahead(*course_, shows_each_step()
+                                 ? ticks_until(elapsed() - std::max(first_frame_, 0.0), 1 / frame_period()) *
+                                       frame_period()
+                                 : elapsed());
         const double now = data_time(*course_);
+        const bool is_shown = has_reached(elapsed(), last_frame_) || (course_->is_live && shows_each_step());
         for (Liaison* driven : liaisons()) {
             driven->drive_to(now);
-            driven->left_by_play = {
-                now, (!speed() || course_->skips_first) && has_reached(elapsed(), last_frame_)};
+            driven->left_by_play = {now, (!speed() || course_->skips_first) && is_shown};
         }
     }
 
-    std::optional<Course> course_;
+    mutable std::optional<Course> course_;
     double first_frame_ = 0;  ///< As elapsed times.
     double last_frame_ = 0;
 };

@@ -16,6 +16,12 @@ public:
         }
     }
 
+    bool waits_for_stream() const override {
+        const std::vector<Part> all = is_active() ? playing_ : parts();
+        return !duration() && std::any_of(all.begin(), all.end(), [](const Part& part) {
+            return part.cue != nullptr && part.cue->waits_for_stream();
+        });
+    }
     void trace(Tracer& tracer) const override {
         Cue::trace(tracer);
         for (const Part& part : playing_) tracer.mark(part.cue);

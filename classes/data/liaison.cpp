@@ -13,20 +13,55 @@ Error Liaison::needs_file() const {
     return Error(description() + " has no file").at(made_at()).hint("give it `file= \"...\"` first");
 }
 
+std::span<const double> Liaison::times_up_to(double when) const {
+    // The allowance keeps rounding from waiting for a step that will not be shown.
+    const double enough = std::isfinite(when) ? when - 1e-13 * std::abs(when) : when;
+    while (known_times().back() < enough && is_open() && pull()) {
+    }
+    return known_times();
+}
+
 double Liaison::shown_time() const {
-    const double now = time();  // first, since a binding on it resets the other
-    return ticked_from_().value_or(now);
+    time.observe();  // first, since a binding on it resets the others
+    const double shown = ticked_from_() ? ticked_from_().value() : now();
+    if (at_end() != EndRule::loop || !has_data()) return shown;
+    const std::span<const double> all = shown < known_times().front() ? times() : times_up_to(shown);
+    const double period = all.back() - all.front();
+    if (period <= 0 || !std::isfinite(shown)) return shown;
+    const double laps = (shown - all.front()) / period;
+    return laps >= -1e-9 && laps <= 1 + 1e-9 ? shown
+                                             : all.front() + (laps - std::floor(laps + 1e-9)) * period;
+}
+
+bool Liaison::is_hidden() const {
+    if (at_end() != EndRule::hide || !has_data()) return false;
+    const double shown = shown_time();
+    const std::span<const double> all = times_up_to(shown);
+    const double tolerance = 1e-9 * (all.back() - all.front());
+    return shown < all.front() - tolerance || shown > all.back() + tolerance;
+}
+
+Moment Liaison::moment() const {
+    const double shown = shown_time();
+    return moment_at(times_up_to(shown), shown);
+}
+
+void Liaison::set_at_end(EndRule rule) {
+    at_end.set(rule);
+    if (has_data()) apply();
 }
 
 void Liaison::set_time(double when) {
     was_moved_ = true;
     time.set(when);
     ticked_from_.set(std::nullopt);
+    waits_for_stream_.set(false);
     if (has_data()) apply();
 }
 
-void Liaison::start_over() {
-    if (!was_moved_) time.set(times().front());
+void Liaison::start_over(bool is_stream) {
+    waits_for_stream_.set(is_stream && !was_moved_);
+    if (!was_moved_ && !is_stream) time.set(known_times().front());
     apply();
 }
 
@@ -35,16 +70,24 @@ void Liaison::on_made() {
 }
 
 int Liaison::step() const {
-    return static_cast<int>(moment_at(times(), time()).step);
+    const double when = at_end() == EndRule::loop ? shown_time() : now();
+    return static_cast<int>(moment_at(times_up_to(when), when).step);
 }
 
-void Liaison::set_step(int step) {
-    const auto count = static_cast<int>(times().size());
+std::size_t Liaison::step_numbered(int step) const {
+    while ((step < 0 || std::ssize(known_times()) <= step) && is_open() && pull()) {
+    }
+    const auto count = static_cast<int>(known_times().size());
     if (step < -count || step >= count) {
         throw Error(fmt::format("there is no step {}: {} has {}, counted from 0", step, description(),
                                 counted(count, "step")));
     }
-    set_time(times()[step < 0 ? step + count : step]);
+    return step < 0 ? step + count : step;
+}
+
+void Liaison::set_step(int step) {
+    const std::size_t index = step_numbered(step);
+    set_time(known_times()[index]);
 }
 
 void Liaison::set_leader(const Ref<Liaison>& other) {
@@ -62,6 +105,7 @@ void Liaison::set_leader(const Ref<Liaison>& other) {
 
 void Liaison::tick() {
     const Schedule& schedule = director().schedule();
+    if (waits_for_stream()) set_time(now());
     counter_.tick(time, schedule.ticks_per_second() / time_scale(), schedule.run_that_ticks(*this), [&] {
         set_time(time());
         ticked_from_.set(time());
@@ -70,8 +114,16 @@ void Liaison::tick() {
 
 std::vector<double> Liaison::driver_times() const {
     std::vector<double> mapped;
-    for (const double own : times()) mapped.push_back((own - time_offset()) / time_scale());
+    for (const double own : known_times()) mapped.push_back(as_driver_time(own));
     return mapped;
+}
+
+double Liaison::driver_time_after(double when) const {
+    const auto is_after = [&](double limit, double own) { return limit < as_driver_time(own); };
+    while (!is_after(when, known_times().back())) {
+        if (!is_open() || !pull()) return infinity;
+    }
+    return as_driver_time(*std::upper_bound(known_times().begin(), known_times().end(), when, is_after));
 }
 
 void Liaison::expect(double from, double to) {
@@ -84,9 +136,10 @@ void Liaison::forget_scene() {
 }
 
 std::pair<std::size_t, std::size_t> Liaison::played_steps() const {
-    if (expected_.empty()) return {0, times().size() - 1};
-    const Moment last = moment_at(times(), expected_.high);
-    return {moment_at(times(), expected_.low).step, last.step + (last.fraction > 0 ? 1 : 0)};
+    const std::span<const double> known = known_times();
+    if (expected_.empty() || at_end() == EndRule::loop) return {0, known.size() - 1};
+    const Moment last = moment_at(known, expected_.high);
+    return {moment_at(known, expected_.low).step, last.step + (last.fraction > 0 ? 1 : 0)};
 }
 
 namespace {
@@ -96,7 +149,8 @@ int step_count(Liaison& liaison) {
 }
 
 std::vector<double> all_times(Liaison& liaison) {
-    return {liaison.times().begin(), liaison.times().end()};
+    const std::span<const double> all = liaison.times();
+    return {all.begin(), all.end()};
 }
 
 double duration_of(Liaison& liaison) {
@@ -108,9 +162,9 @@ double duration_of(Liaison& liaison) {
 void declare_liaison(Director& director) {
     ClassBuilder<Liaison>(
         director, "OBJECT",
-        "What readers of data over time share. Beyond its first and last step, that step holds.")
+        "What readers of data over time share. A question about the whole run waits for a stream's end.")
         .kept()
-        .slot("time", &Liaison::time, &Liaison::time, &Liaison::set_time, "The moment that it shows.",
+        .slot("time", &Liaison::time, &Liaison::now, &Liaison::set_time, "The moment that it shows.",
               {"the data's own unit"})
         .slot("step", &Liaison::time, &Liaison::step, &Liaison::set_step,
               "The step that it shows, from 0; -1 sets the last.")
@@ -120,6 +174,8 @@ void declare_liaison(Director& director) {
               {"the data's own unit"})
         .slot("follows", &Liaison::leader, &Liaison::leader, &Liaison::set_leader,
               "Another liaison, whose time drives this one's.")
+        .slot("at_end", &Liaison::at_end, &Liaison::at_end, &Liaison::set_at_end,
+              "What it shows before its first step and after its last.")
         .method("steps?", &step_count, "How many steps the data has.")
         .method("times?", &all_times, "The time of each step.")
         .method("duration?", &duration_of, "From the first step to the last, in the data's own unit.")

@@ -4,8 +4,15 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/time/clock.hpp"
+#include "stage/data/step_times.hpp"
 
 namespace oscar {
+
+/// What a liaison shows before its first step and after its last.
+enum class EndRule : std::uint8_t { hold, hide, loop };
+inline std::vector<std::string> names_of(EndRule /*tag*/) {
+    return {"hold", "hide", "loop"};
+}
 
 /// What brings in data that changes over time. Its `time` is in the data's own unit. Whatever drives it (a
 /// PLAY, another liaison) speaks of a driver's time, which `time_scale` and `time_offset` map to its own.
@@ -13,35 +20,58 @@ class Liaison : public Object {
 public:
     static constexpr const char* class_name = "LIAISON";
 
-    /// They ascend, and there is at least one. An error if it has no file.
-    virtual std::span<const double> times() const = 0;
+    /// Those that have arrived. They ascend, and there is at least one. An error if it has no file.
+    virtual std::span<const double> known_times() const = 0;
+    /// Whether its data is a stream that may bring more steps.
+    virtual bool is_open() const = 0;
+    /// Waits for one more step. False if there is none.
+    virtual bool pull() const = 0;
     virtual bool has_data() const = 0;
     virtual bool is_seen_among(const std::vector<Actor*>& actors) const = 0;
     /// A scene is starting, and its cues have said what they will play.
     virtual void prepare() {}
 
+    /// Waits for a stream's end.
+    std::span<const double> times() const { return times_up_to(infinity); }
+    /// Waits until a stream has come so far, or has ended.
+    std::span<const double> times_up_to(double when) const;
+    /// `time`, which for a stream that nothing has moved is that of its first step.
+    double now() const { return waits_for_stream_() ? known_times().front() : time(); }
+    /// The time whose state is applied. After `tick!` it is one tick behind `time`.
+    double shown_time() const;
+    /// Whether it is beyond its data, and has been told to hide there.
+    bool is_hidden() const;
+    bool is_played() const { return !expected_.empty(); }
+
     void set_time(double when);
+    void set_at_end(EndRule rule);
     void set_step(int step);
     int step() const;
     void set_leader(const Ref<Liaison>& other);
     void tick();
     void on_made() override;
 
-    /// The time of each step, as its driver counts.
+    /// The time of each step that has arrived, as its driver counts.
     std::vector<double> driver_times() const;
-    double driver_time() const { return (time() - time_offset()) / time_scale(); }
+    /// That of the first step after this one. It waits for it; infinite if there is none.
+    double driver_time_after(double when) const;
+    double as_driver_time(double own) const { return (own - time_offset()) / time_scale(); }
+    double driver_time() const { return as_driver_time(now()); }
     void drive_to(double when) { set_time(when * time_scale() + time_offset()); }
 
     /// A cue of the scene will drive it through these times.
     void expect(double from, double to);
     void forget_scene();
     /// Whether it has several steps, and nothing has ever chosen among them.
-    bool has_stood_still() const { return has_data() && times().size() > 1 && !was_moved_; }
+    bool has_stood_still() const {
+        return has_data() && !was_moved_ && (is_open() || known_times().size() > 1);
+    }
 
     Slot<double> time;
     Slot<double> time_scale{1};
     Slot<double> time_offset;
     Slot<Ref<Liaison>> leader;
+    Slot<EndRule> at_end;
 
     /// The driver's time at which the last PLAY left it, and whether that PLAY's last frame showed it.
     struct Pause {
@@ -52,19 +82,23 @@ public:
     std::optional<Pause> planned_pause;  ///< The same, foreseen while a scene is being prepared.
 
 protected:
-    /// The time whose state is applied. After `tick!` it is one tick behind `time`.
-    double shown_time() const;
+    /// Where `shown_time` lies among the steps.
+    Moment moment() const;
+    /// From 0, or from the end if it is negative. An error if there is no such step.
+    std::size_t step_numbered(int step) const;
+    /// Whether it has a stream of which nothing has been needed yet.
+    bool waits_for_stream() const { return waits_for_stream_(); }
     /// Applies the state at `shown_time` to whatever it drives.
     virtual void apply() {}
     /// A file has been opened: goes to its first step, unless a time was chosen.
-    void start_over();
-    /// The first and last step that the scene will show; all, if no cue has said.
-    std::pair<std::size_t, std::size_t> played_steps() const;
-    bool is_played() const { return !expected_.empty(); }
+    void start_over(bool is_stream);
+    /// The first and last step that the scene will show; all, if no cue has said. Of a stream, those so far.
+    virtual std::pair<std::size_t, std::size_t> played_steps() const;
     Error needs_file() const;
 
 private:
     Slot<std::optional<double>> ticked_from_;
+    Slot<bool> waits_for_stream_;
     TickCounter counter_;
     Range expected_;
     bool was_moved_ = false;

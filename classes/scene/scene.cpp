@@ -143,7 +143,7 @@ void Scene::begin() {
         .on_tick = [&] { end_tick(); },
         .on_leaving = [&] { physics_->advance(1 / schedule.ticks_per_second()); },
         .on_arriving = [&] { physics_->announce(); },
-        .on_close = [&] { take_shot(); },
+        .on_close = [&] { composer_->shoot(true); },
         .on_end =
             [&] {
                 end_actions().run(*this, "the end actions");
@@ -185,7 +185,8 @@ void Scene::prepare() {
         auto* cue = dynamic_cast<Cue*>(object);
         if (cue == nullptr) continue;
         cue->prepare();
-        if (!duration() && !cue->lasts_as_long_as_scene() && std::isfinite(cue->end()))
+        if (!duration() && !cue->lasts_as_long_as_scene() &&
+            (std::isfinite(cue->end()) || cue->waits_for_stream()))
             last_end = std::max(last_end, cue->end() / cue->rate());
     }
     planned_end_ = last_end;

@@ -41,7 +41,8 @@ public:
     /// Nothing if it has no duration.
     std::optional<double> last_frame_time() const;
     double seconds_to_next_frame() const;
-    /// Its duration, or else the end of the last cue whose length is its own; 0 if there is neither.
+    /// Its duration, or else the end of the last cue whose length is its own; 0 if there is neither, and
+    /// infinite if it ends with a stream.
     double planned_end() const { return planned_end_; }
     /// The members of its cast that are a `T`.
     template <class T>

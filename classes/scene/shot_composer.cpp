@@ -56,14 +56,19 @@ Shot ShotComposer::compose() {
     return shot;
 }
 
-void ShotComposer::shoot() {
+void ShotComposer::shoot(bool is_closing) {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
     if (Camera* lens = camera()) lens->prepare();
     if (!production_.looks_at_shots() && tick > 0) return;  // the first is composed for its errors
-    const Shot shot = compose();
+    Shot shot = compose();
     sight_.look(shot, camera(), actors());
-    if (production_.makes_film) reel_.timeline.add(shot);
+    if (!production_.makes_film) return;
+    reel_.timeline.add(shot);
+    if (!production_.is_live || !production_.draw_ahead || scene_.seconds_to_next_frame() > 0 || is_closing)
+        return;
+    if (shot.camera.identity == 0) shot.camera = automatic_camera();
+    production_.draw_ahead(std::move(shot));
 }
 
 View ShotComposer::automatic_camera() const {

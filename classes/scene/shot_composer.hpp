@@ -18,7 +18,8 @@ public:
     /// Null where the actors are framed automatically.
     Camera* camera() const;
     /// Adds the present moment to the timeline, once.
-    void shoot();
+    /// The shot that closes a scene is no frame's.
+    void shoot(bool is_closing = false);
     /// The present moment. With no camera, it frames what has been seen so far.
     Shot snapshot();
     /// Gives the reel to the production, if the scene has come to its end.

@@ -35,11 +35,12 @@ public:
     explicit Proofreader(Director& director) : director_(director), survey_(director) {}
 
     Findings read(const std::shared_ptr<const Source>& script, const Error* failure) {
+        stopped_short_ = failure != nullptr && failure->kind == Error::Kind::not_run;
         // The first pass learns the names, and the second what is done through those that are made late.
         for (const bool last_pass : {false, false, true}) {
             is_reporting_ = last_pass;
             files_read_.clear();
-            if (last_pass && failure != nullptr) add(*failure);
+            if (last_pass && failure != nullptr && !stopped_short_) add(*failure);
             read_source(script, {}, true);
         }
         return std::move(findings_);
@@ -54,8 +55,10 @@ private:
         const auto names_it = [&](const std::string& word) {
             return error.message.find(word + "`") != std::string::npos;
         };
-        if (error.kind == Error::Kind::missing_file &&
-            std::any_of(outside_words_.begin(), outside_words_.end(), names_it)) {
+        if (error.kind == Error::Kind::missing_file && stopped_short_) {
+            findings_.doubts.push_back(std::move(error).hint("a program may make it; a check runs none"));
+        } else if (error.kind == Error::Kind::missing_file &&
+                   std::any_of(outside_words_.begin(), outside_words_.end(), names_it)) {
             findings_.doubts.push_back(
                 std::move(error).hint("a `!` or `>` directive may make it; a check runs neither"));
         } else {
@@ -314,8 +317,8 @@ private:
         }
         if (likely != nullptr && likely->type == Convert<Action>::type())
             return action(value, runner, slot != nullptr);
-        if (likely != nullptr && likely->type == Convert<FileName>::type())
-            return file(message, value, slot != nullptr);
+        if (likely != nullptr && likely->type.starts_with(Convert<FileName>::type()))
+            return file(message, value, slot != nullptr && !likely->type.ends_with("need not exist yet"));
 
         const Member* member = receiver.type != nullptr ? receiver.type->find(selector) : nullptr;
         const MethodInfo* method = member != nullptr ? member->method(selector.suffix) : nullptr;
@@ -359,6 +362,10 @@ private:
     }
 
     void file(const Node& message, const Node& value, bool is_sure) {
+        if (value.kind == list) {
+            for (const Node& item : value.children) file(item, item, is_sure);
+            return;
+        }
         const Node* root = &value;
         while (root->kind == member) root = &(*root)[0];
         const bool is_bare_word = root->kind == name && root->text != "self" &&
@@ -366,7 +373,13 @@ private:
         if (!is_bare_word) expression(value);
         if (!is_sure || (!is_bare_word && value.kind != text)) return;
         report(message, [&] {
-            File::open(place_of(value).resolve(is_bare_word ? place_of(value).spelling() : value.text));
+            const std::string written = is_bare_word ? place_of(value).spelling() : value.text;
+            const std::string path = place_of(value).resolve(written);
+            // Whether a stream or a series is there shows when the script is run.
+            std::error_code unknown;
+            if (written != "-" && written.find('*') == std::string::npos &&
+                !std::filesystem::is_other(path, unknown))
+                File::open(path);
             return std::optional<Error>();
         });
     }
@@ -398,6 +411,7 @@ private:
     std::set<std::string> files_read_;
     std::set<std::string> outside_words_;  ///< What looks like a file's name in a command or a redirection.
     bool is_reporting_ = false;
+    bool stopped_short_ = false;  ///< The rehearsal came to a pipe or a program.
     std::set<std::string> told_;  ///< Places.
     Findings findings_;
 };

@@ -26,6 +26,7 @@ public:
         return value_.is(Type::forward) && value_.as<Forward>()->global.kind == Global::Kind::unknown;
     }
 
+    const Value& value() const { return value_; }
     bool operator==(const Ref&) const = default;
     void trace(Tracer& tracer) const { tracer.mark(value_); }
 

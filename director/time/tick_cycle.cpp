@@ -40,7 +40,12 @@ bool has_run_out(Schedule& schedule) {
         });
     }
     const auto work = unfinished_work(schedule);
-    if (work && schedule.time() > longest_open_scene) {
+    const auto is_playing = [](Object* object) {
+        const auto* cue = dynamic_cast<Timed*>(object);
+        return cue != nullptr && !cue->is_deleted() && cue->keeps_scene_going() && cue->is_paced_by_data();
+    };
+    if (work && schedule.time() > longest_open_scene &&
+        std::none_of(schedule.enrolled().begin(), schedule.enrolled().end(), is_playing)) {
         throw Error(fmt::format("the scene has no duration, and {} is still going after ten minutes",
                                 work->first->description()))
             .at(work->second)

@@ -15,6 +15,8 @@ public:
     virtual void advance_clock() = 0;
     /// Whether it has an end, and that is still to come.
     virtual bool keeps_scene_going() const = 0;
+    /// Whether it lasts as long as its data does, so that a long scene is no sign of a mistake.
+    virtual bool is_paced_by_data() const = 0;
     /// Whether it has an end, and that is due now.
     virtual bool is_due_to_end() const = 0;
     /// Its turn when the scene ends: what is due happens, without tick actions, and then it ends.

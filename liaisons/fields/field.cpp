@@ -3,6 +3,7 @@
 #include "director/objects/class_builder.hpp"
 #include "liaisons/data_modeler.hpp"
 #include "liaisons/fields/pvd.hpp"
+#include "parser/spelling.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -12,12 +13,38 @@ class FieldLiaison final : public DataModeler {
 public:
     static constexpr const char* class_name = "FIELD";
 
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry = placed();
+        if (const std::optional<Word>& field = color_by()) add_colors(instance, *field);
+        instance.geometry.operations.push_back({"smooth", {crease_angle()}});
+    }
+    Bounds extent() const override { return point_bounds(); }
+    Inspection inspect() const override {
+        return inspect_step("field", data().read(data().step(moment().step), std::nullopt));
+    }
+    Starter starter() const override {
+        Starter script{.name = "mesh", .up = "z"};
+        const std::vector<FieldInfo>& fields = first_summary().field_infos;
+        const auto varies = [&](const FieldInfo& field) {
+            const Range range = field_named({field.name}, true).range;
+            return range.high > range.low && field.kinds.empty();
+        };
+        if (const auto shown = std::find_if(fields.begin(), fields.end(), varies); shown != fields.end())
+            script.settings = "color_by= " + quote(shown->name);
+        script.remark_on_fields(field_names(), "`color_by=` and `warp_by=`");
+        script.lines.emplace_back("ACTOR new: body modeler= mesh;");
+        script.play(*this, time_unit());
+        return script;
+    }
+
     /// The bounds of the steps, widened by the largest warp each way.
     Bounds reach() const override {
+        note_if_framed_by_start();
         const Summary& played = played_summary();
         const std::optional<Word>& name = warp_by();
-        const FieldInfo* warp = name ? played.find_field(warp_field(*name).name) : nullptr;
-        if (warp == nullptr || warp->range.empty()) return played.bounds;
+        const std::optional<FieldInfo> warp =
+            name ? played.field_named(warp_field(*name).name) : std::nullopt;
+        if (!warp || warp->range.empty()) return played.bounds;
         if (warp->components.size() == 1) {
             return played.bounds.grown(std::abs(warp_scale()) * std::max(-warp->range.low, warp->range.high));
         }
@@ -36,16 +63,17 @@ public:
 
 private:
     const Format& format() const override { return pvd_format; }
-    Operation finish() const override { return {"smooth", {crease_angle()}}; }
-
-    std::vector<Operation> deformations() const override {
-        const std::optional<Word>& name = warp_by();
-        if (!name) return {};
-        return {{"warp", {warp_scale()}, {warp_field(*name).name}}};
+    Recipe placed() const override {
+        Recipe recipe = DataModeler::placed();
+        if (const std::optional<Word>& name = warp_by()) {
+            add_wanted_field(recipe, warp_field(*name).name);
+            recipe.operations.push_back({"warp", {warp_scale()}, {name->text}});
+        }
+        return recipe;
     }
 
-    const FieldInfo& warp_field(const Word& name) const {
-        const FieldInfo& field = field_named(name);
+    FieldInfo warp_field(const Word& name) const {
+        FieldInfo field = field_named(name);
         if (!field.on_cells && field.components.size() <= 3) return field;
         throw Error(
             fmt::format("cannot warp by \"{}\": it must be a number or a vector on each point", name.text))

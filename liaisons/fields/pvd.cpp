@@ -27,7 +27,7 @@ Extent extent_of(const pugi::xml_node& entry, const std::string& collection) {
     std::string name = entry.attribute("file").value();
     if (name.empty()) throw Error("this entry names no file");
     std::replace(name.begin(), name.end(), '\\', '/');  // as written on Windows
-    return Extent::whole(DataFile(std::filesystem::path(collection).parent_path() / name, false));
+    return Extent::whole(DataFile(std::filesystem::path(collection).parent_path() / name, true));
 }
 
 double time_of(const pugi::xml_node& entry) {
@@ -38,26 +38,27 @@ double time_of(const pugi::xml_node& entry) {
 }
 
 /// A solver that is still running, or was killed, leaves its last file cut short.
-void drop_unfinished_step(Scan& found) {
+std::optional<Remark> drop_unfinished_step(std::vector<Step>& steps) {
     constexpr std::uint64_t tail = 256;
-    for (const Extent& part : found.steps.back().parts) {
+    for (const Extent& part : steps.back().parts) {
         const std::string end =
-            DataFile(part.path, false).read(part.length - std::min(part.length, tail), tail);
+            DataFile(part.path, true).read(part.length - std::min(part.length, tail), tail);
         if (end.find("</VTKFile>") != std::string::npos) continue;
-        found.remarks.push_back({"this file is cut short, so the last step is left out", part.path});
-        found.steps.pop_back();
-        return;
+        Remark remark{"this file is cut short, so the last step is left out", part.path};
+        steps.pop_back();
+        return remark;
     }
+    return std::nullopt;
 }
 
 Geometry read_part(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     return OSCAR_LATE("vtk_files", read_vtk_xml)(extent, bytes, wanted);
 }
 
-Scan scan(const DataFile& file) {
+ScannerPtr scan(const DataFile& file) {
     constexpr std::uint64_t start_length = 1 << 16;
     if (vtk_file_type(file.read(0, start_length)) != "Collection")
-        return {.steps = {{.parts = {Extent::whole(file)}}}};
+        return scanner_of("VTK XML", {{.parts = {Extent::whole(file)}}});
 
     const auto source = std::make_shared<const Source>(Source{file.path, decode_text(file.read_all())});
     pugi::xml_document document;
@@ -73,7 +74,7 @@ Scan scan(const DataFile& file) {
         std::set<std::string> parts;
     };
     std::map<double, OpenStep> by_time;
-    Scan found;
+    std::vector<Step> steps;
     for (const pugi::xml_node& entry : document.child("VTKFile").child("Collection").children("DataSet")) {
         try {
             const double time = time_of(entry);
@@ -82,22 +83,23 @@ Scan scan(const DataFile& file) {
                             entry.attribute("name").value());
             const auto open = by_time.find(time);
             if (open == by_time.end() || !open->second.parts.insert(part).second) {
-                by_time[time] = {found.steps.size(), {part}};
-                found.steps.push_back({time});
+                by_time[time] = {steps.size(), {part}};
+                steps.push_back({time});
             }
-            found.steps[by_time[time].index].parts.push_back(extent_of(entry, file.path));
+            steps[by_time[time].index].parts.push_back(extent_of(entry, file.path));
         } catch (Error& error) {
             error.location = locate(source, entry.offset_debug());
             throw;
         }
     }
     // With no time repeated there was no restart, and the entries are merely out of order.
-    if (by_time.size() == found.steps.size()) {
-        std::sort(found.steps.begin(), found.steps.end(),
-                  [](const Step& a, const Step& b) { return a.time < b.time; });
+    if (by_time.size() == steps.size()) {
+        std::sort(steps.begin(), steps.end(), [](const Step& a, const Step& b) { return a.time < b.time; });
     }
-    if (found.steps.size() > 1) drop_unfinished_step(found);
-    return found;
+    const std::optional<Remark> remark = steps.size() > 1 ? drop_unfinished_step(steps) : std::nullopt;
+    ScannerPtr scanner = scanner_of("VTK collection", std::move(steps));
+    if (remark) scanner->remarks.push_back(*remark);
+    return scanner;
 }
 
 }  // namespace

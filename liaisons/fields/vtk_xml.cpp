@@ -146,7 +146,8 @@ void add_fields(Geometry& mesh, vtkFieldData* drawn, vtkFieldData* whole, bool o
 Geometry skin_of(vtkDataSet* data) {
     vtkSmartPointer<vtkPolyData> skin = vtkPolyData::SafeDownCast(data);
     if (skin == nullptr) skin = filtered(vtkNew<vtkDataSetSurfaceFilter>(), data);
-    Geometry mesh;
+    Geometry mesh{.in_file = Geometry::Counts{static_cast<std::uint64_t>(data->GetNumberOfPoints()),
+                                              static_cast<std::uint64_t>(data->GetNumberOfCells())}};
     if (skin->GetNumberOfVerts() + skin->GetNumberOfLines() > 0 ||
         (skin->GetNumberOfCells() == 0 && data->GetNumberOfPoints() > 0)) {
         mesh.left_out = "FIELD draws surfaces and solids, so this file's lines and lone points are left out";

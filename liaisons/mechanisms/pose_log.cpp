@@ -8,16 +8,17 @@
 #include <cmath>
 
 #include "base/file.hpp"
+#include "base/notices.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/text/cells.hpp"
+#include "liaisons/text/clock_stamps.hpp"
 #include "liaisons/text/lines.hpp"
+#include "stage/data/run.hpp"
 #include "stage/data/step_times.hpp"
 
 namespace oscar {
 namespace {
-
-using Cells = std::vector<std::string_view>;
 
 constexpr glm::ivec4 w_last{3, 0, 1, 2};
 constexpr glm::ivec4 w_first{0, 1, 2, 3};
@@ -30,13 +31,6 @@ struct Layout {
     std::size_t columns = 0;
     bool in_nanoseconds = false;
 };
-
-/// "p_RS_R_x [m]" gives "prsrx".
-std::string plain_name(std::string_view cell) {
-    std::string name = lower_case(cell.substr(0, cell.find_first_of("([/")));
-    std::erase_if(name, [](char letter) { return !is_digit(letter) && (letter < 'a' || letter > 'z'); });
-    return name;
-}
 
 bool contains(const std::string& name, const char* part) {
     return name.find(part) != std::string::npos;
@@ -95,30 +89,58 @@ Layout layout_from_count(std::size_t columns, const Line& line) {
         .hint("a row is `t x y z qx qy qz qw` or `t x y z`; a header line with such names allows any order");
 }
 
-/// More precise than a double, which holds only about a microsecond of the present date.
-long double stamp_in(std::string_view cell, double rough) {
-    const std::string text(cell);
-    char* end = nullptr;
-    const long double precise = std::strtold(text.c_str(), &end);
-    return *end == '\0' ? precise : rough;
-}
-
-class PoseReader {
+class PoseReader final : public PoseSource {
 public:
-    explicit PoseReader(const std::string& path) : path_(path) {}
+    PoseReader(FileSequence files, bool is_stream, Notices& notices)
+        : files_(std::move(files)), is_stream_(is_stream), notices_(notices) {}
 
-    PoseLog read() {
-        const std::string text = decode_text(read_file(path_));
-        for (Lines lines(text, path_); lines.next();) take(lines.line(), trimmed(lines.rest()).empty());
+    const PoseLog& log() override {
+        if (!log_.times.empty()) return log_;
+        while (read_row() && !is_stream_) {
+        }
         if (stamps_.empty())
             throw Error("this file holds no poses").in_file(path_).hint("a row is `t x y z qx qy qz qw`");
         log_.places = layout_.places;
-        put_in_order(seconds());
-        return std::move(log_);
+        first_stamp_ = *std::min_element(stamps_.begin(), stamps_.end());
+        is_stream_ ? void(time_newest_row()) : put_in_order();
+        return log_;
+    }
+    bool is_open() const override { return is_stream_ && !has_ended_; }
+    bool pull() override {
+        log();
+        while (read_row()) {
+            if (time_newest_row()) return true;
+        }
+        return false;
     }
 
+    bool is_plainly_poses() { return read_row() && (has_names_ || !log_.quaternions.empty()); }
+
 private:
-    void take(const Line& line, bool is_last) {
+    bool read_row() {
+        const std::size_t known = stamps_.size();
+        while (stamps_.size() == known && !has_ended_) {
+            if (lines_ && lines_->next()) {
+                if (!trimmed(lines_->line().text).empty()) take(lines_->line());
+                continue;
+            }
+            lines_.reset();
+            file_ = files_(files_opened_++);
+            has_ended_ = !file_;
+            if (!file_) break;
+            path_ = file_->path;
+            lines_.emplace(*file_);
+        }
+        return stamps_.size() > known;
+    }
+
+    /// On a stream this waits, so it is asked only of a row that is faulty.
+    bool is_at_last_row() const {
+        constexpr std::uint64_t most_blanks = 4096;
+        return !stamps_.empty() && trimmed(file_->read_some(lines_->end(), most_blanks)).empty();
+    }
+
+    void take(const Line& line) {
         const std::string_view text = trimmed(line.text);
         const std::size_t content = text.find_first_not_of("#%/!");
         const Cells cells = split_cells(text.substr(std::min(content, text.size())));
@@ -127,23 +149,23 @@ private:
         if (content > 0 || (stamps_.empty() && numbers < 4) || numbers == 0) {
             const auto named = layout_from_names(cells);
             if (named && stamps_.empty()) layout_ = *named;
-            const bool is_harmless = content > 0 || stamps_.empty() || named || cells.empty();
+            has_names_ = has_names_ || named;
+            const bool is_harmless =
+                content > 0 || stamps_.empty() || named || line.number == 1 || cells.empty();
             if (!is_harmless) throw not_a_number(cells[0]).at(line.locate(cells[0]));
             return;
         }
         if (layout_.columns == 0) layout_ = layout_from_count(cells.size(), line);
-        if (is_last && !stamps_.empty() &&
-            (cells.size() < layout_.columns || !number_in_cell(cells.back()))) {
-            return log_.warnings.push_back(line.error("the last row is cut short, so it is left out"));
-        }
+        if ((cells.size() < layout_.columns || !number_in_cell(cells.back())) && is_at_last_row())
+            return notices_.warn(line.error("the last row is cut short, so it is left out"));
         if (cells.size() != layout_.columns) {
             throw line.error(
                 fmt::format("this row has {}, not {}", counted(cells.size(), "column"), layout_.columns));
         }
-        add_row(cells, line, is_last);
+        add_row(cells, line);
     }
 
-    void add_row(const Cells& cells, const Line& line, bool is_last) {
+    void add_row(const Cells& cells, const Line& line) {
         const auto number = [&](std::size_t column) {
             const double value = number_in_cell(cells[column]).value_or(NAN);
             return std::isfinite(value) ? value : line.number_in(cells[column]);
@@ -154,9 +176,9 @@ private:
                 Error problem = line.error(
                     fmt::format("these four are no rotation: their length is {:.3g}, not 1", length),
                     cells[at[0]]);
-                if (!is_last || stamps_.empty())
+                if (!is_at_last_row())
                     throw std::move(problem).hint("the columns may not be `t x y z qx qy qz qw`");
-                return log_.warnings.push_back(line.error("the last row is cut short, so it is left out"));
+                return notices_.warn(line.error("the last row is cut short, so it is left out"));
             }
             log_.quaternions.push_back(parts);
         }
@@ -165,22 +187,29 @@ private:
                                     number(layout_.position[2]));
     }
 
-    /// Stamps of the present era are told by their size: seconds, or thousandths, millionths or billionths.
-    std::vector<double> seconds() const {
-        const long double first = *std::min_element(stamps_.begin(), stamps_.end());
-        const bool is_clock = first >= 1e8L || layout_.in_nanoseconds;
-        long double per_second = layout_.in_nanoseconds ? 1e9L : 1;
-        while (first / per_second >= 1e11L) per_second *= 1000;
-        std::vector<double> times;
-        times.reserve(stamps_.size());
-        for (const long double stamp : stamps_)
-            times.push_back(static_cast<double>(is_clock ? (stamp - first) / per_second : stamp));
-        return times;
+    double seconds_at(long double stamp) const {
+        if (first_stamp_ < 1e8L && !layout_.in_nanoseconds) return static_cast<double>(stamp);
+        return static_cast<double>((stamp - first_stamp_) /
+                                   (layout_.in_nanoseconds ? 1e9L : stamps_per_second(first_stamp_)));
     }
 
-    void put_in_order(const std::vector<double>& times) {
+    /// False if the row only repeats a time, and is dropped.
+    bool time_newest_row() {
+        std::string repair;
+        const std::optional<double> time = clock_.time_of(seconds_at(stamps_.back()), std::nullopt, repair);
+        if (!repair.empty()) notices_.warn(Error(repair).in_file(path_));
+        if (time) log_.times.push_back(*time);
+        log_.positions.resize(log_.times.size());
+        if (!log_.quaternions.empty()) log_.quaternions.resize(log_.times.size());
+        return time.has_value();
+    }
+
+    void put_in_order() {
+        std::vector<double> times(stamps_.size());
+        std::transform(stamps_.begin(), stamps_.end(), times.begin(),
+                       [&](long double stamp) { return seconds_at(stamp); });
         StepOrder order = order_steps(times);
-        if (!order.repair.empty()) log_.warnings.push_back(Error(order.repair).in_file(path_));
+        if (!order.repair.empty()) notices_.warn(Error(order.repair).in_file(path_));
         const auto keep = [&](auto& items) {
             if (items.empty()) return;
             for (std::size_t i = 0; i < order.kept.size(); ++i) items[i] = items[order.kept[i]];
@@ -191,7 +220,17 @@ private:
         log_.times = std::move(order.times);
     }
 
-    const std::string& path_;
+    FileSequence files_;
+    bool is_stream_;
+    Notices& notices_;
+    std::size_t files_opened_ = 0;
+    std::optional<DataFile> file_;
+    std::optional<LineStream> lines_;
+    std::string path_;
+    bool has_ended_ = false;
+    bool has_names_ = false;
+    long double first_stamp_ = 0;
+    StreamClock clock_;
     Layout layout_;
     std::vector<long double> stamps_;
     PoseLog log_;
@@ -199,8 +238,20 @@ private:
 
 }  // namespace
 
-PoseLog PoseLog::read(const std::string& path) {
-    return PoseReader(path).read();
+std::shared_ptr<PoseSource> read_poses(FileSequence files, bool is_stream, Notices& notices) {
+    return std::make_shared<PoseReader>(std::move(files), is_stream, notices);
+}
+
+bool holds_poses(const DataFile& file) {
+    Notices unheard([](const std::string&) {});
+    try {
+        return PoseReader([&](std::size_t index) { return index == 0 ? std::optional(file) : std::nullopt; },
+                          true, unheard)
+            .is_plainly_poses();
+    } catch (const Error& error) {
+        if (error.kind >= Error::Kind::interrupted) throw;
+        return false;
+    }
 }
 
 Quat PoseLog::rotation(std::size_t row, std::optional<QuaternionOrder> order) const {

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/math.hpp"
+#include "stage/data/data_file.hpp"
 
 namespace oscar {
 
@@ -21,11 +22,26 @@ struct PoseLog {
     std::vector<glm::dvec4> quaternions;  ///< In the order of the file's columns. Empty if it has none.
     /// Where w, x, y and z are among those four. Nothing if the header names them in an unknown way.
     std::optional<glm::ivec4> places;
-    std::vector<Error> warnings;
 
-    static PoseLog read(const std::string& path);
     /// `order` wins over the file.
     Quat rotation(std::size_t row, std::optional<QuaternionOrder> order) const;
 };
+
+class Notices;
+
+/// Reads a pose log: files to their end, and a stream as far as it is pulled.
+class PoseSource {
+public:
+    virtual ~PoseSource() = default;
+    /// It has one pose at least.
+    virtual const PoseLog& log() = 0;
+    virtual bool is_open() const = 0;
+    /// Waits for one more pose. False if there is none.
+    virtual bool pull() = 0;
+};
+std::shared_ptr<PoseSource> read_poses(FileSequence files, bool is_stream, Notices& notices);
+
+/// Whether its first rows are plainly poses: it has a header that names a position, or unit quaternions.
+bool holds_poses(const DataFile& file);
 
 }  // namespace oscar

@@ -1,18 +1,20 @@
-#include "base/notices.hpp"
 #include "classes/data/liaison.hpp"
 #include "director/objects/class_builder.hpp"
+#include "liaisons/file_liaison.hpp"
 #include "liaisons/mechanisms/pose_log.hpp"
-#include "stage/data/step_times.hpp"
+
+#include <fmt/core.h>
 
 namespace oscar {
 namespace {
 
-class Poses final : public Liaison {
+class Poses final : public FileLiaison {
 public:
     static constexpr const char* class_name = "POSES";
 
-    std::span<const double> times() const override { return log().times; }
-    bool has_data() const override { return !file().path.empty(); }
+    std::span<const double> known_times() const override { return log().times; }
+    bool is_open() const override { return has_data() && reader_->is_open(); }
+    bool pull() const override { return reader_->pull(); }
     bool is_seen_among(const std::vector<Actor*>& actors) const override {
         const Actor* driven = actor().get();
         return driven != nullptr && driven->is_shown() &&
@@ -21,7 +23,7 @@ public:
 
     void prepare() override {
         if (!has_data()) return;
-        if (std::exchange(waits_for_actor_, false)) apply();
+        if (std::exchange(waits_for_actor_, false) || waits_for_stream()) move_actor();
         if (Actor* driven = actor().get();
             driven != nullptr && (is_played() || leader.is_set() || time.is_bound())) {
             const auto [first, last] = played_steps();
@@ -29,12 +31,26 @@ public:
         }
     }
 
-    void open(const FileName& name) {
-        log_ = std::make_shared<const PoseLog>(PoseLog::read(name.path));
-        for (const Error& warning : log_->warnings) director().notices.warn(warning);
-        file.set(name);
-        start_over();
+    Inspection inspect() const override {
+        Inspection found = inspect_times("poses", "pose log", "s");
+        found.points = 1;
+        found.bounds.add(log().positions[found.step]);
+        return found;
     }
+    Starter starter() const override {
+        Bounds path;
+        for (const Vec3& place : log().positions) path.add(place);
+        const double size = path.radius() > 0 ? path.radius() / 6 : 1;
+        Starter script{.name = "log", .settings = "actor= body", .up = "z"};
+        script.lines = {
+            "-- A stand-in for what moved, longest along its own x. A MODEL can take the BOX's place.",
+            fmt::format(
+                "ACTOR new: body modeler= [BOX new! size= ({:.2g}, {:.2g}, {:.2g})] color= \"tomato\";", size,
+                size / 2, size / 5)};
+        script.play(*this, "s");
+        return script;
+    }
+
     void set_actor(const Ref<Actor>& driven) {
         actor.set(driven);
         if (has_data()) apply();
@@ -45,36 +61,47 @@ public:
     }
 
     Vec3 position() const {
-        const auto [row, fraction] = moment_at(times(), shown_time());
+        const auto [row, fraction] = moment();
         return fraction > 0 ? glm::mix(log().positions[row], log().positions[row + 1], fraction)
                             : log().positions[row];
     }
     Quat quaternion() const {
         if (log().quaternions.empty()) return {1, 0, 0, 0};
-        const auto [row, fraction] = moment_at(times(), shown_time());
+        const auto [row, fraction] = moment();
         const Quat from = log().rotation(row, order());
         return fraction > 0 ? slerp(from, log().rotation(row + 1, order()), fraction) : from;
     }
 
-    Slot<FileName> file;
     Slot<Ref<Actor>> actor;
     Slot<std::optional<QuaternionOrder>> order;
 
 private:
     const PoseLog& log() const {
-        if (!has_data()) throw needs_file();
-        return *log_;
+        data_name();  // for its error
+        return reader_->log();
+    }
+
+    DataName open(const DataName& data) override {
+        auto opened = read_poses(files_of(data), data.stream != 0, director().notices);
+        if (data.stream == 0) opened->log();
+        reader_ = std::move(opened);
+        return data;
     }
 
     void apply() override {
+        if (!waits_for_stream()) move_actor();
+    }
+
+    void move_actor() {
         waits_for_actor_ = actor().is_unmade();
         Actor* driven = waits_for_actor_ ? nullptr : actor().get();
         if (driven == nullptr) return;
+        if (at_end() == EndRule::hide) driven->visible.set(!is_hidden());
         driven->position.set(position());
         if (!log().quaternions.empty()) driven->set_quaternion(quaternion());
     }
 
-    std::shared_ptr<const PoseLog> log_;
+    std::shared_ptr<PoseSource> reader_;
     bool waits_for_actor_ = false;
 };
 
@@ -82,10 +109,8 @@ private:
 
 void declare_poses(Director& director) {
     ClassBuilder<Poses>(
-        director, "LIAISON",
+        director, "FILE_LIAISON",
         "Moves an actor by a log of rows `t x y z qx qy qz qw`, or of columns that a header names.")
-        .slot("file", &Poses::file, &Poses::file, &Poses::open,
-              "The log. Clock stamps become seconds from the first.")
         .slot("actor", &Poses::actor, &Poses::actor, &Poses::set_actor, "What it moves.")
         .slot("quaternion_order", &Poses::order, &Poses::order, &Poses::set_order,
               "With nil, as the header says, or else w last.")

@@ -105,11 +105,20 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     return weld(corners);
 }
 
-Scan scan(const DataFile& file) {
-    return {.steps = {{.parts = {Extent::whole(file)}}}};
+ScannerPtr scan(const DataFile& file) {
+    return scanner_of("STL", {{.parts = {Extent::whole(file)}}});
 }
 
 }  // namespace
+
+bool is_stl(const DataFile& file) {
+    if (file.is_stream) return false;
+    const std::string start = file.read(0, 1000);
+    if (file.size() > binary_header && file.size() == binary_header + announced_facets(start) * binary_facet)
+        return true;
+    const std::string text = lower_case(trimmed(start));
+    return text.starts_with("solid") && text.find("facet") != std::string::npos;
+}
 
 const Format stl_format{"stl", false, scan, read};
 

@@ -1,83 +1,262 @@
+#include "liaisons/particles/particles.hpp"
+
 #include <fmt/core.h>
 
-#include "director/objects/class_builder.hpp"
-#include "liaisons/data_modeler.hpp"
-#include "liaisons/particles/lammps_dump.hpp"
-#include "stage/production.hpp"
+#include "base/text.hpp"
+#include "liaisons/particles/chemistry/bonds.hpp"
+#include "liaisons/particles/chemistry/elements.hpp"
+#include "liaisons/particles/chemistry/residues.hpp"
+#include "liaisons/particles/chemistry/secondary_structure.hpp"
+#include "liaisons/particles/formats/particle_files.hpp"
+#include "liaisons/particles/selection/selection.hpp"
+#include "stage/geometry/geometry_store.hpp"
+#include "stage/geometry/particles.hpp"
 
 namespace oscar {
-namespace {
 
-class Particles final : public DataModeler {
-public:
-    static constexpr const char* class_name = "PARTICLES";
+std::optional<SelectionText> Convert<SelectionText>::from(const Value& value) {
+    const std::optional<Word> word = Convert<Word>::from(value);
+    if (word) Selection::parse(word->text);
+    return word ? std::optional(SelectionText{*word}) : std::nullopt;
+}
 
-    Bounds reach() const override { return played_summary().bounds.grown(margin()); }
+Value Convert<SelectionText>::to(Heap& heap, const SelectionText& item) {
+    return to_value(heap, item.word);
+}
 
-    std::optional<double> drawn_radius() const { return has_data() ? margin() : radius(); }
-    void set_radius(std::optional<double> given) { radius.set(given); }
-    int count() const { return static_cast<int>(atoms()->points->size()); }
+std::optional<FitReference> Convert<FitReference>::from(const Value& value) {
+    if (const auto file = value.is(Type::text) ? Convert<FileName>::from(value) : std::nullopt)
+        return FitReference{0, *file};
+    const auto step = Convert<int>::from(value);
+    return step ? std::optional(FitReference{*step}) : std::nullopt;
+}
 
-    Vec3 point(double id) const {
-        const GeometryPtr now = atoms();
-        if (!now->ids) throw Error(fmt::format("`{}` has no `id` column", file().typed));
-        const auto found = std::lower_bound(now->ids->begin(), now->ids->end(), id);
-        if (found == now->ids->end() || static_cast<double>(*found) != id) {
-            throw Error(
-                fmt::format("{} has no atom with the id {} at time {}", description(), id, shown_time()));
-        }
-        return now->origin + Vec3((*now->points)[found - now->ids->begin()]);
+Value Convert<FitReference>::to(Heap& heap, const FitReference& item) {
+    return item.file.path.empty() ? to_value(heap, item.step) : to_value(heap, item.file);
+}
+
+const Format& Particles::format() const {
+    return particle_format;
+}
+
+const Particles& Particles::origin() const {
+    constexpr int longest_chain = 100;
+    const Particles* one = this;
+    for (int links = 0; one->source().get() != nullptr; ++links) {
+        if (links > longest_chain) throw Error(description() + " is `of=` itself").at(made_at());
+        one = one->source().get();
+    }
+    return *one;
+}
+
+bool Particles::has_data() const {
+    return !source().is_unmade() && origin().DataModeler::has_data();
+}
+
+const DataName& Particles::data_name() const {
+    return origin().DataModeler::data_name();
+}
+
+std::pair<std::size_t, std::size_t> Particles::played_steps() const {
+    return (is_played() ? *this : origin()).DataModeler::played_steps();
+}
+
+bool Particles::is_seen_among(const std::vector<Actor*>& actors) const {
+    return std::any_of(actors.begin(), actors.end(), [&](const Actor* actor) {
+        const auto* shown = dynamic_cast<const Particles*>(actor->modeler().get());
+        return actor->is_shown() && shown != nullptr &&
+               (shown == this || (&shown->origin() == this && !shown->is_played()));
+    });
+}
+
+void Particles::set_source(const Ref<Particles>& other) {
+    source.set(other);
+    set_leader(Ref<Liaison>(other.value()));
+}
+
+DataName Particles::open(const DataName& data) {
+    if (data.stream != 0) return data;
+    const ParticleFiles files = sort_particle_files(data.files);
+    DataName run = DataModeler::open({files.run});
+    if (store().source(format().name, run).format_name() == "PSF")
+        throw Error("a PSF holds no positions")
+            .in_file(run.files[0])
+            .hint("give it as the `topology=` of a DCD or an XTC");
+    const DataName listed = files.topology.empty() ? DataName() : DataName{{files.topology}};
+    check_topology(run, listed);
+    listed_topology_.set(listed);
+    if (source.is_set()) set_source({});
+    return run;
+}
+
+void Particles::check_topology(const DataName& run, const DataName& names) const {
+    if (names.is_empty()) return;
+    const std::uint64_t named = store().source(format().name, names).summary(0, 0).points;
+    if (run.is_empty() || run.stream != 0) return;
+    DataSource& steps = store().source(format().name, run);
+    const std::uint64_t count = steps.summary(steps.first_full_step(), steps.first_full_step()).points;
+    if (count == named) return;
+    throw Error(fmt::format("the topology `{}` has {}, but `{}` has {}", names.files[0],
+                            counted(named, "atom"), run.files[0], count))
+        .hint("the topology must list just the atoms that the trajectory holds, in the same order");
+}
+
+void Particles::set_topology(const std::optional<FileName>& given) {
+    if (given) check_topology(has_data() ? data_name() : DataName(), {{given->path}});
+    topology.set(given);
+}
+
+void Particles::set_elements(const std::vector<std::string>& symbols) {
+    for (const std::string& symbol : symbols) {
+        if (element_named(symbol) == 0 && symbol != "X")
+            throw Error(fmt::format("\"{}\" is no element's symbol", symbol)).hint("\"X\" stands for none");
+    }
+    elements.set(symbols);
+}
+
+DataName Particles::topology_name() const {
+    const std::optional<FileName>& given = origin().topology();
+    return given ? DataName{{given->path}} : origin().listed_topology_();
+}
+
+const Summary* Particles::topology_summary() const {
+    const DataName names = topology_name();
+    return names.is_empty() ? nullptr : &store().source(format().name, names).summary(0, 0);
+}
+
+std::optional<FieldInfo> Particles::find_field(const std::string& name, bool in_whole_run) const {
+    if (name == "element" && !origin().elements().empty()) {
+        Summary given{.field_infos = {{.name = name, .components = {Range()}}}};
+        for (const std::string& symbol : origin().elements())
+            given.field_infos[0].kinds.push_back(symbol_of(element_named(symbol)));
+        Summary sorted;
+        sorted.add(given);
+        return sorted.field_infos[0];
+    }
+    const Summary* names = topology_summary();
+    if (const FieldInfo* named = names != nullptr ? names->find_field(name) : nullptr;
+        named != nullptr && is_lasting(*named))
+        return *named;
+    if (name == "structure" && find_field("resname", false))
+        return FieldInfo{.name = name, .components = {Range()}, .kinds = structure_kinds};
+    // A molecular file's labels are those of its first step.
+    const bool is_label = name == "chain" || name == "resname" || name == "resid";
+    return DataModeler::find_field(name, in_whole_run && !is_label);
+}
+
+std::vector<std::string> Particles::field_names() const {
+    std::vector<std::string> names = DataModeler::field_names();
+    std::vector<std::string> others;
+    if (const Summary* named = topology_summary()) {
+        for (const FieldInfo& field : named->field_infos) others.push_back(field.name);
+    }
+    others.insert(others.end(), {"element", "structure"});
+    for (const std::string& other : others) {
+        if (std::find(names.begin(), names.end(), other) == names.end() && find_field(other, false))
+            names.push_back(other);
+    }
+    return names;
+}
+
+bool Particles::is_molecular() const {
+    constexpr double densest = 1.15;  // angstroms for each atom; diamond has 1.8
+    const std::optional<FieldInfo> field = find_field("element", false);
+    if (!field || !names_elements(*field)) return false;
+    const Summary& first = first_summary();
+    const Vec3 size = first.bounds.high - first.bounds.low + 1.0;
+    return first.points < 10 ||
+           size.x * size.y * size.z > std::pow(densest, 3) * static_cast<double>(first.points);
+}
+
+void Particles::add_placement(Recipe& recipe, bool needs_bonds) const {
+    const Particles& run = origin();
+    std::vector<Operation>& operations = recipe.preparation.operations;
+    const auto add = [&](Operation operation, const std::vector<std::string>& fields) {
+        operations.push_back(std::move(operation));
+        for (const std::string& field : fields) add_wanted_field(recipe, field);
+    };
+    if (!run.elements().empty())
+        add({"name elements", {}, run.elements()}, {field_named({"type", made_at()}).name});
+    if (run.unwrap()) add({"unwrap"}, {"image"});
+    const std::optional<SelectionText>& held = run.center_on() ? run.center_on() : run.fit();
+    const bool is_whole = run.whole() || held;
+    const std::optional<double> longest = bond_length() ? bond_length() : run.bond_length();
+    if (needs_bonds || (is_whole && (longest || is_molecular()))) {
+        const Bonding usual = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
+        add({"bonds",
+             {longest.value_or(0),
+              bonds_from().value_or(run.bonds_from().value_or(usual)) == Bonding::first_step ? 1.0 : 0.0}},
+            bond_fields);
+    }
+    if (is_whole) add({"whole"}, {"mol"});
+    if (held) add({"centre", {run.center_on() ? 1.0 : 0.0}, {held->word.text}}, {});
+    if (run.fit()) add({"fit", {}, {run.fit()->word.text}}, {});
+    if (!is_whole && !needs_bonds) return;
+    for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
+}
+
+Recipe Particles::prepared(const std::vector<SelectionText>& selections, const std::vector<Word>& fields,
+                           bool needs_bonds) const {
+    const Particles& run = origin();
+    Recipe recipe = DataModeler::placed();
+    recipe.blends_steps = recipe.blends_steps && run.interpolate();
+    recipe.smoothing = run.smooth();
+    for (const std::size_t last = data().moment(recipe.time).step + 1 + recipe.smoothing;
+         recipe.smoothing > 0 && data().times().size() <= last && pull();) {
+    }
+    Preparation& how = recipe.preparation;
+    how.topology = topology_name();
+    how.first_step = data().first_full_step();
+    how.reference_step = how.first_step;
+    if (const FitReference& model = run.reference(); run.fit() && run.reference.is_set()) {
+        if (!model.file.path.empty()) how.reference = {{model.file.path}};
+        how.reference_step = model.file.path.empty() ? step_numbered(model.step) : 0;
+        if (!how.reference.is_empty()) store().source(format().name, how.reference);  // for its errors
     }
 
-    Slot<std::optional<double>> radius;
-
-private:
-    const Format& format() const override { return lammps_dump_format; }
-    Operation finish() const override { return {"spheres", {margin()}}; }
-
-    double margin() const override {
-        const std::optional<double> chosen = radius();
-        return chosen ? *chosen : fitting_radius();
+    std::vector<Word> named = fields;
+    std::vector<SelectionText> all = selections;
+    for (const auto& placing : {run.center_on(), run.fit()}) {
+        if (placing) all.push_back(*placing);
     }
-
-    /// A little under half the mean spacing, so that neighbours nearly touch.
-    double fitting_radius() const {
-        const Summary& first = first_summary();
-        if (first.points < 2) return 0.5;
-        const Vec3 extent = first.bounds.high - first.bounds.low;
-        double room = 1;
-        int dimensions = 0;
-        for (int axis = 0; axis < 3; ++axis) {
-            if (extent[axis] <= 1e-3 * glm::length(extent)) continue;
-            room *= extent[axis];
-            ++dimensions;
-        }
-        if (dimensions == 0) return 0.5;
-        return std::min(0.45 * std::pow(room / static_cast<double>(first.points), 1.0 / dimensions),
-                        glm::length(extent) / 8);
+    for (const SelectionText& selection : all) {
+        std::vector<std::string> own;
+        std::vector<std::string> implied;
+        Selection::parse(selection.word.text).list_fields(own, implied);
+        for (const std::string& name : own) named.push_back({name, selection.word.place});
+        for (const std::string& name : implied) add_wanted_field(recipe, name);
     }
+    for (const Word& name : named) add_wanted_field(recipe, field_named(name).name);
+    add_placement(recipe, needs_bonds);
 
-    std::string usual_color_field() const override {
-        for (const char* name : {"element", "type"}) {
-            if (first_summary().find_field(name) != nullptr) return name;
-        }
-        return "";
+    const auto is_structure = [](const Word& name) { return name.text == "structure"; };
+    if (std::any_of(named.begin(), named.end(), is_structure)) {
+        // After molecules are whole, but before anything selects by it.
+        const auto is_selecting = [](const Operation& one) {
+            return one.name == "centre" || one.name == "fit";
+        };
+        how.operations.insert(std::find_if(how.operations.begin(), how.operations.end(), is_selecting),
+                              {"structure"});
+        for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
     }
+    return recipe;
+}
 
-    GeometryPtr atoms() const { return director().service<Production>().geometry.build(recipe({})); }
-};
+Recipe Particles::selected(std::vector<Word> fields, bool needs_bonds) const {
+    const std::optional<SelectionText>& chosen = select();
+    Recipe recipe =
+        prepared(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);
+    if (chosen) recipe.operations.push_back({"select", {}, {chosen->word.text}});
+    return recipe;
+}
 
-}  // namespace
+Recipe Particles::placed() const {
+    return selected({}, false);
+}
 
-void declare_particles(Director& director) {
-    director.service<Production>().geometry.add_format(lammps_dump_format);
-    ClassBuilder<Particles>(
-        director, "DATA_MODELER",
-        "Atoms from a LAMMPS text dump, as spheres. Unless told otherwise, coloured by element or type.")
-        .slot("radius", &Particles::radius, &Particles::drawn_radius, &Particles::set_radius,
-              "Unless set, a little under half their mean spacing.", {.limits = Limits{0, largest_size}})
-        .method("count?", &Particles::count, "How many there are at `time`.")
-        .method("point: id", &Particles::point, "Where one is at `time`.");
+GeometryPtr Particles::atoms(const std::vector<SelectionText>& selections,
+                             const std::vector<Word>& fields) const {
+    return store().build(prepared(selections, fields, false));
 }
 
 }  // namespace oscar

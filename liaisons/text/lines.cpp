@@ -1,5 +1,6 @@
 #include "liaisons/text/lines.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/interrupt.hpp"
@@ -46,16 +47,18 @@ bool Lines::next() {
 }
 
 bool LineStream::next() {
-    constexpr std::uint64_t piece = 1 << 20;
+    constexpr std::uint64_t largest_piece = 1 << 17;
+    constexpr std::uint64_t longest_line = 1 << 22;
     begin_ = end();
     std::size_t length = rest_.find('\n');
-    while (length == std::string_view::npos && read_up_to_ < file_.size) {
+    while (length == std::string_view::npos) {
         check_interrupt();
-        if (rest_.size() > piece) throw Error("this is not a text file of lines").in_file(file_.path);
-        const std::string more = file_.read(read_up_to_, std::min(piece, file_.size - read_up_to_));
+        if (rest_.size() > longest_line) throw Error("this is not a text file of lines").in_file(file_.path);
+        const std::string more = file_.read_some(read_up_to_, piece_);
         if (more.empty()) break;
+        piece_ = std::min(2 * piece_, largest_piece);
         read_up_to_ += more.size();
-        buffer_ = std::string(rest_) + more;
+        buffer_.erase(0, buffer_.size() - rest_.size()).append(more);
         rest_ = buffer_;
         length = rest_.find('\n');
     }
@@ -64,9 +67,18 @@ bool LineStream::next() {
     line_.text = rest_.substr(0, length);
     rest_.remove_prefix(line_.text.size() + (terminated_ ? 1 : 0));
     if (line_.text.ends_with('\r')) line_.text.remove_suffix(1);
-    if (++line_.number == 1 && line_.text.starts_with(byte_order_mark))
-        line_.text.remove_prefix(byte_order_mark.size());
+    ++line_.number;
+    // Files that were joined have one in the middle too.
+    if (line_.text.starts_with(byte_order_mark)) line_.text.remove_prefix(byte_order_mark.size());
     return true;
+}
+
+bool LineStream::next_with_content() {
+    while (next()) {
+        const auto* first = std::find_if_not(line_.text.begin(), line_.text.end(), is_blank);
+        if (first != line_.text.end() && *first != '#') return true;
+    }
+    return false;
 }
 
 }  // namespace oscar

@@ -38,13 +38,16 @@ private:
     Line line_;
 };
 
-/// Goes through a file of any size, a piece at a time.
+/// Goes through a file of any size, a piece at a time. On a stream it waits for the next line only.
 class LineStream {
 public:
-    explicit LineStream(const DataFile& file) : file_(file), line_{.path = &file.path} {}
+    explicit LineStream(const DataFile& file, std::uint64_t offset = 0, std::uint64_t first_number = 1)
+        : file_(file), read_up_to_(offset), line_{.number = first_number - 1, .path = &file.path} {}
 
     /// False at the end. The line before is gone.
     bool next();
+    /// The same, passing over lines that are blank or start with `#`.
+    bool next_with_content();
     const Line& line() const { return line_; }
     /// Where the current line starts in the file, and where the next does.
     std::uint64_t begin() const { return begin_; }
@@ -56,7 +59,8 @@ private:
     const DataFile& file_;
     std::string buffer_;
     std::string_view rest_;
-    std::uint64_t read_up_to_ = 0;
+    std::uint64_t read_up_to_;
+    std::uint64_t piece_ = 1 << 12;  ///< It grows, so that a look at the first lines costs little.
     std::uint64_t begin_ = 0;
     Line line_;
     bool terminated_ = true;

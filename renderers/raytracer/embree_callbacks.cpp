@@ -5,11 +5,49 @@
 namespace oscar {
 namespace {
 
-/// Where the rays of one callback cross a sphere.
+/// Where the rays of one callback cross a sphere or a stick.
 struct Crossings {
     Packet<float> entry;  ///< NaN for a ray that misses.
     Packet<float> exit;
 };
+
+struct Stick {
+    Stick(const Geometry& geometry, unsigned primitive) {
+        const auto [from, to] = (*geometry.bonds)[primitive - geometry.points->size()];
+        const Vec3f half = ((*geometry.points)[to] - (*geometry.points)[from]) * 0.5F;
+        middle = (*geometry.points)[from] + half;
+        half_length = glm::length(half);
+        axis = half / half_length;
+    }
+
+    Vec3f middle;
+    Vec3f axis;
+    float half_length;
+};
+
+/// Its ends are open, since spheres cover them.
+[[gnu::noinline]] bool cross_stick(const Vectors& origin, const Vectors& direction, const Stick& stick,
+                                   float radius, Crossings& found) {
+    const Vectors axis(stick.axis);
+    const Vectors to_middle = Vectors(stick.middle) - origin;
+    const Floats start = to_middle.dot(direction) / direction.dot(direction);
+    const Vectors offset = direction * start - to_middle;
+    const Floats climb = direction.dot(axis);
+    const Floats height = offset.dot(axis);
+    const Vectors across = direction - axis * climb;
+    const Vectors aside = offset - axis * height;
+    const Floats per_square = 1 / across.dot(across);
+    const Floats nearest = -aside.dot(across) * per_square;
+    const Vectors miss = aside + across * nearest;
+    const Floats inside = radius * radius - miss.dot(miss);
+    if (none_of(inside >= 0)) return false;
+    const Floats half = sqrt(inside * per_square);
+    const auto if_between_ends = [&](const Floats& along) {
+        return from_lanes(choose(abs(height + climb * along) <= stick.half_length, start + along, -far_away));
+    };
+    found = {if_between_ends(nearest - half), if_between_ends(nearest + half)};
+    return true;
+}
 
 /// False if all miss. It measures from the point nearest the centre, which stays accurate for a small sphere
 /// far away. One routine serves any number of rays, so that all round alike.
@@ -24,14 +62,18 @@ struct Crossings {
     const auto& spheres = *static_cast<const Geometry*>(user_data);
     const Vectors direction(row(RTCRayN_dir_x(rays, count, 0)), row(RTCRayN_dir_y(rays, count, 0)),
                             row(RTCRayN_dir_z(rays, count, 0)));
-    const Vectors to_centre = Vectors((*spheres.points)[index]) - Vectors(row(RTCRayN_org_x(rays, count, 0)),
-                                                                          row(RTCRayN_org_y(rays, count, 0)),
-                                                                          row(RTCRayN_org_z(rays, count, 0)));
+    const Vectors origin(row(RTCRayN_org_x(rays, count, 0)), row(RTCRayN_org_y(rays, count, 0)),
+                         row(RTCRayN_org_z(rays, count, 0)));
+    if (index >= spheres.points->size())
+        return cross_stick(origin, direction, Stick(spheres, index), spheres.stick_radius, found);
+
+    const Vectors to_centre = Vectors((*spheres.points)[index]) - origin;
     const Floats per_square = 1 / direction.dot(direction);
     const Floats nearest = to_centre.dot(direction) * per_square;
     const Vectors miss = to_centre - direction * nearest;
-    const Floats inside = spheres.radius * spheres.radius - miss.dot(miss);
-    if (none_of(inside >= 0)) return false;
+    const float radius = spheres.radius_at(index);
+    const Floats inside = radius * radius - miss.dot(miss);
+    if (none_of(inside > 0)) return false;
     const Floats half = sqrt(inside * per_square);
     found = {from_lanes(nearest - half), from_lanes(nearest + half)};
     return true;
@@ -68,10 +110,14 @@ void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments) {
 
 void bound_sphere(const RTCBoundsFunctionArguments* arguments) {
     const auto& spheres = *static_cast<const Geometry*>(arguments->geometryUserPtr);
-    const Vec3f& centre = (*spheres.points)[arguments->primID];
-    const float reach = spheres.radius * 1.001F;  // so that rounding never puts a hit outside its box
-    *arguments->bounds_o = {centre.x - reach, centre.y - reach, centre.z - reach, 0,
-                            centre.x + reach, centre.y + reach, centre.z + reach, 0};
+    const unsigned index = arguments->primID;
+    const bool is_stick = index >= spheres.points->size();
+    const auto [from, to] = is_stick ? (*spheres.bonds)[index - spheres.points->size()] : Bond{index, index};
+    // A little more, so that rounding never puts a hit outside its box.
+    const float reach = (is_stick ? spheres.stick_radius : spheres.radius_at(index)) * 1.001F;
+    const Vec3f low = glm::min((*spheres.points)[from], (*spheres.points)[to]) - reach;
+    const Vec3f high = glm::max((*spheres.points)[from], (*spheres.points)[to]) + reach;
+    *arguments->bounds_o = {low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
 }
 
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
@@ -81,8 +127,11 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     if (!cross(rays, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
     auto& search = *reinterpret_cast<Search*>(arguments->context);
     RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
-    const Vec3f& centre =
-        (*static_cast<const Geometry*>(arguments->geometryUserPtr)->points)[arguments->primID];
+    const auto& spheres = *static_cast<const Geometry*>(arguments->geometryUserPtr);
+    const auto stick = arguments->primID >= spheres.points->size()
+                           ? std::optional(Stick(spheres, arguments->primID))
+                           : std::nullopt;
+    const Vec3f& centre = stick ? stick->middle : (*spheres.points)[arguments->primID];
     for (unsigned lane = 0; lane < count; ++lane) {
         float& far = RTCRayN_tfar(rays, count, lane);
         if (arguments->valid[lane] == 0 || !(crossings.entry[lane] <= far)) continue;
@@ -93,12 +142,17 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
                 continue;
             }
             far = distance;
-            RTCHitN_Ng_x(hits, count, lane) =
-                RTCRayN_org_x(rays, count, lane) - centre.x + RTCRayN_dir_x(rays, count, lane) * distance;
-            RTCHitN_Ng_y(hits, count, lane) =
-                RTCRayN_org_y(rays, count, lane) - centre.y + RTCRayN_dir_y(rays, count, lane) * distance;
-            RTCHitN_Ng_z(hits, count, lane) =
-                RTCRayN_org_z(rays, count, lane) - centre.z + RTCRayN_dir_z(rays, count, lane) * distance;
+            const Vec3f origin(RTCRayN_org_x(rays, count, lane), RTCRayN_org_y(rays, count, lane),
+                               RTCRayN_org_z(rays, count, lane));
+            const Vec3f direction(RTCRayN_dir_x(rays, count, lane), RTCRayN_dir_y(rays, count, lane),
+                                  RTCRayN_dir_z(rays, count, lane));
+            Vec3f normal = origin - centre + direction * distance;
+            const float height = stick ? glm::dot(normal, stick->axis) : 0;
+            if (stick) normal -= stick->axis * height;
+            RTCHitN_u(hits, count, lane) = height > 0 ? 1 : 0;
+            RTCHitN_Ng_x(hits, count, lane) = normal.x;
+            RTCHitN_Ng_y(hits, count, lane) = normal.y;
+            RTCHitN_Ng_z(hits, count, lane) = normal.z;
             break;
         }
     }

@@ -55,7 +55,7 @@ public:
             rtcSetGeometryIntersectFilterFunction(shape_.get(), filter_triangle_hits);
         } else {
             rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
-            rtcSetGeometryUserPrimitiveCount(shape_.get(), points.size());
+            rtcSetGeometryUserPrimitiveCount(shape_.get(), points.size() + geometry_->stick_count());
             rtcSetGeometryUserData(shape_.get(), const_cast<Geometry*>(geometry_.get()));
             rtcSetGeometryBoundsFunction(shape_.get(), bound_sphere, nullptr);
             rtcSetGeometryIntersectFunction(shape_.get(), intersect_sphere);

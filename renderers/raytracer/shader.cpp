@@ -52,7 +52,10 @@ Shader::Look Shader::look_of(const Scenery::Thing& thing) {
                   glm::mat3(normal_transform / std::cbrt(std::abs(glm::determinant(normal_transform)))),
               .color = material.color.linear(),
               .opacity = static_cast<float>(material.opacity),
-              .is_ground = thing.is_ground ? 1.0F : 0.0F};
+              .is_ground = thing.is_ground ? 1.0F : 0.0F,
+              .sticks = geometry.bonds ? geometry.bonds->data() : nullptr,
+              .first_stick =
+                  geometry.triangles ? Hits::nothing : static_cast<std::uint32_t>(geometry.points->size())};
     if (!material.color_map || geometry.fields.empty()) return look;
 
     // Every stop falls on a step, so kinds get their colours exactly.
@@ -84,7 +87,7 @@ const Vec3f& Shader::color_of(const Look& look, const Hits& hits, int lane) {
         value = first + hits.u[lane] * (look.values[corners[1]] - first) +
                 hits.v[lane] * (look.values[corners[2]] - first);
     } else {
-        value = look.values[hits.primitive[lane]];
+        value = look.values[item_of(look, hits, lane)];
     }
     const float step = (value - look.first_value) * look.steps_per_value + 0.5F;
     if (std::isnan(step)) return look.palette.back();

@@ -47,6 +47,8 @@ private:
         Vec3f color;
         float opacity;
         float is_ground;
+        const Bond* sticks;
+        std::uint32_t first_stick;  ///< Among its primitives.
         const float* values = nullptr;
         bool values_on_corners = false;
         std::vector<Vec3f> palette;  ///< Its colour map at even steps, and last the colour of NaN.
@@ -55,6 +57,11 @@ private:
     };
 
     static Look look_of(const Scenery::Thing& thing);
+    /// The triangle or the particle that was hit. Each half of a stick counts as the particle at its end.
+    static std::uint32_t item_of(const Look& look, const Hits& hits, int lane) {
+        const std::uint32_t hit = hits.primitive[lane];
+        return hit < look.first_stick ? hit : look.sticks[hit - look.first_stick][hits.u[lane] > 0 ? 1 : 0];
+    }
     static const Vec3f& color_of(const Look& look, const Hits& hits, int lane);
     Rays camera_rays(const Floats& xs, const Floats& ys) const;
     Points points_of(const Rays& rays, const Hits& hits) const;

@@ -25,6 +25,7 @@
 #include "base/late_library.hpp"
 #include "renderers/scenery.hpp"
 #include "renderers/vtk/headless_window.hpp"
+#include "renderers/vtk/stick_mesh.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {
@@ -77,6 +78,11 @@ vtkSmartPointer<vtkPolyData> poly_data(const Geometry& geometry) {
         data->SetVerts(cells);
     }
     if (geometry.normals) data->GetPointData()->SetNormals(float_array(*geometry.normals));
+    if (geometry.radii && !geometry.triangles) {
+        const auto radii = float_array(*geometry.radii);
+        radii->SetName("radii");
+        data->GetPointData()->AddArray(radii);
+    }
     if (geometry.fields.empty()) return data;
     if (const Field& field = geometry.fields[0]; field.info.on_cells) {
         data->GetCellData()->SetScalars(float_array(*field.values));
@@ -98,17 +104,20 @@ vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry) {
         auto mapper = vtkSmartPointer<vtkOpenGLSphereMapper>::New();
         mapper->SetInputData(poly_data(geometry));
         mapper->SetRadius(geometry.radius);
+        if (geometry.radii) mapper->SetScaleArray("radii");
         return mapper;
     }
     const int segments = std::clamp(static_cast<int>(600 / std::sqrt(static_cast<double>(count))), 12, 128);
     const vtkNew<vtkSphereSource> ball;
-    ball->SetRadius(geometry.radius);
+    ball->SetRadius(geometry.radii ? 1 : geometry.radius);
     ball->SetThetaResolution(segments);
     ball->SetPhiResolution(segments / 2 + 1);
     auto mapper = vtkSmartPointer<vtkGlyph3DMapper>::New();
     mapper->SetInputData(poly_data(geometry));
     mapper->SetSourceConnection(ball->GetOutputPort());
-    mapper->ScalingOff();
+    mapper->SetScaling(geometry.radii != nullptr);
+    mapper->SetScaleArray("radii");
+    mapper->SetScaleModeToScaleByMagnitude();
     mapper->OrientOff();
     return mapper;
 }
@@ -238,21 +247,30 @@ public:
 private:
     struct Drawn {
         GeometryPtr geometry;
+        bool is_sticks;
         vtkActor* actor;  ///< The renderer owns it, so that it goes while the context is current.
     };
 
     void update_actors(vtkRenderer& renderer, const Scenery& scenery) {
-        for (; drawn_.size() > scenery.things.size(); drawn_.pop_back())
-            renderer.RemoveActor(drawn_.back().actor);
-        for (std::size_t i = 0; i < scenery.things.size(); ++i) {
+        std::vector<std::pair<const Scenery::Thing*, bool>> pieces;
+        for (const Scenery::Thing& thing : scenery.things) {
+            pieces.emplace_back(&thing, false);
+            if (thing.geometry->stick_count() > 0) pieces.emplace_back(&thing, true);
+        }
+        for (; drawn_.size() > pieces.size(); drawn_.pop_back()) renderer.RemoveActor(drawn_.back().actor);
+        for (std::size_t i = 0; i < pieces.size(); ++i) {
             if (i == drawn_.size()) {
                 const vtkNew<vtkActor> actor;
                 renderer.AddActor(actor);
-                drawn_.push_back({nullptr, actor});
+                drawn_.push_back({nullptr, false, actor});
             }
-            const Scenery::Thing& thing = scenery.things[i];
-            if (std::exchange(drawn_[i].geometry, thing.geometry) != thing.geometry)
-                drawn_[i].actor->SetMapper(mapper_for(*thing.geometry));
+            const Scenery::Thing& thing = *pieces[i].first;
+            const bool is_sticks = pieces[i].second;
+            if (drawn_[i].geometry != thing.geometry || drawn_[i].is_sticks != is_sticks)
+                drawn_[i].actor->SetMapper(
+                    mapper_for(is_sticks ? mesh_of_sticks(*thing.geometry) : *thing.geometry));
+            drawn_[i].geometry = thing.geometry;
+            drawn_[i].is_sticks = is_sticks;
             dress(*drawn_[i].actor, thing, scenery);
         }
     }

@@ -1,76 +1,79 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 
-#include "base/file.hpp"
-#include "stage/data/format.hpp"
+#include "stage/data/open_files.hpp"
+#include "stage/data/run.hpp"
 #include "stage/data/step_times.hpp"
+#include "stage/data/summary.hpp"
 
 namespace oscar {
 
 class KeyedStore;
 class Notices;
 
-/// What one step, or several, hold.
-struct Summary {
-    std::uint64_t points = 0;  ///< The most in any step.
-    Bounds bounds;
-    std::vector<FieldInfo> field_infos;
-    std::string left_out;
-
-    void add(const Summary& other);
-    const FieldInfo* find_field(const std::string& name) const;
-    void fields(auto& visit) { visit(points, bounds, field_infos, left_out); }
-};
-
-/// A data file and its index: each step's place, hash and summary. The index is kept between runs, and
-/// trusted as long as the stamps of the files are the same. Steps are read on demand, from any thread;
-/// summaries are for the script's thread.
+/// A run of steps: files and their index, or a stream that is indexed as far as the script has asked. Steps
+/// are read on demand, from any thread; all else is for the script's thread.
 class DataSource {
 public:
-    DataSource(const Format& format, const std::string& path, KeyedStore& indexes, Notices& notices);
+    /// Some of the paths may be patterns.
+    DataSource(const Format& format, const std::vector<std::string>& paths, KeyedStore& indexes,
+               Notices& notices);
+    /// Waits for the first step.
+    DataSource(const Format& format, const DataFile& stream, KeyedStore& indexes, Notices& notices);
     DataSource(const DataSource&) = delete;
     DataSource& operator=(const DataSource&) = delete;
     ~DataSource();
 
-    const std::string& path() const { return file_.path; }
-    /// They ascend, and there is at least one.
-    const std::vector<double>& times() const { return times_; }
-    const Step& step(std::size_t index) const { return index_.steps[index]; }
-    Geometry read(std::size_t step, const WantedFields& wanted) const;
+    const std::string& format_name() const { return run_.format; }
+    /// See Run::time_unit.
+    const std::string& time_unit() const { return run_.time_unit; }
+    /// Those known so far. They ascend, and there is at least one.
+    const std::vector<double>& times() const { return run_.times; }
+    /// Whether more steps may come.
+    bool is_open() const { return scanner_ != nullptr; }
+    /// Waits for one more step. False if there is none.
+    bool pull();
+
+    // For any thread.
+    std::size_t step_count() const;
+    Moment moment(double time) const;
+    Step step(std::size_t index) const;
+    Geometry read(const Step& step, const WantedFields& wanted) const;
 
     /// Of the steps from `first` to `last`. Those that no run has summed up before are read now.
     const Summary& summary(std::size_t first, std::size_t last);
-    const Summary& summary() { return summary(0, times_.size() - 1); }
+    const Summary& summary() { return summary(0, times().size() - 1); }
+    /// Passes over empty steps, unless all are.
+    std::size_t first_full_step();
 
 private:
-    struct StepSummary {
-        Digest step;
-        Summary summary;
-        void fields(auto& visit) { visit(step, summary); }
-    };
-    struct Index {
-        std::vector<FileStamp> files;
-        std::vector<Step> steps;
-        std::vector<Remark> remarks;
-        std::vector<StepSummary> summaries;  ///< Only while it is on disk.
-        void fields(auto& visit) { visit(files, steps, remarks, summaries); }
-    };
+    using Span = std::pair<std::size_t, std::size_t>;
 
-    void scan();
-    void hash_steps(const Index& old);
-    std::string bytes_of(const Extent& extent) const;
-    void save();
+    Geometry read_part(const Extent& extent, const WantedFields& wanted) const;
+    bool are_parts(const Step& a, const Step& b) const;
+    void end_stream();
+    void tell(const Remark& remark) const;
+    Digest key_of(Span span) const;
+    void save_summaries();
 
     const Format& format_;
     KeyedStore& indexes_;
-    Digest index_key_;
-    std::optional<FileStamp> stamp_;  ///< Taken before anything is read.
-    DataFile file_;
-    Index index_;
-    std::vector<double> times_;
-    std::map<Digest, Summary> step_summaries_;
-    std::map<std::pair<std::size_t, std::size_t>, Summary> run_summaries_;
+    Notices& notices_;
+    mutable OpenFiles files_;
+    mutable std::mutex mutex_;  ///< For `run_`, which a stream adds to.
+    Run run_;
+
+    std::optional<DataFile> stream_;
+    ScannerPtr scanner_;
+    StreamClock clock_;
+    std::size_t remarks_told_ = 0;
+
+    std::optional<Digest> summaries_key_;
+    std::map<Digest, Summary> stored_summaries_;  ///< By the keys of their steps.
+    std::map<Span, Summary> summaries_;
+    std::optional<std::size_t> first_full_step_;
     bool has_news_ = false;
 };
 

@@ -3,27 +3,24 @@
 #include <algorithm>
 
 #include "base/archive.hpp"
-#include "base/file.hpp"
-#include "base/text.hpp"
 
 namespace oscar {
+namespace {
 
-DataFile::DataFile(std::string file_path, bool is_text) : path(std::move(file_path)) {
-    const File file = File::open(path);
-    size = file.size();
-    if (!is_text) return;
-    const std::string start = file.read(0, 4096);
-    const bool has_lone_returns =
-        start.find('\n') == std::string::npos && start.find('\r') != std::string::npos;
-    if (is_utf16(start) || has_lone_returns) {
-        converted_ = decode_text(file.read(0, size));
-        size = converted_->size();
+class ListedSteps final : public Scanner {
+public:
+    explicit ListedSteps(std::vector<Step> steps) : steps_(std::move(steps)) {}
+
+    std::optional<Step> next() override {
+        return given_ < steps_.size() ? std::optional(std::move(steps_[given_++])) : std::nullopt;
     }
-}
 
-std::string DataFile::read(std::uint64_t offset, std::uint64_t length) const {
-    return converted_ ? converted_->substr(offset, length) : File::open(path).read(offset, length);
-}
+private:
+    std::vector<Step> steps_;
+    std::size_t given_ = 0;
+};
+
+}  // namespace
 
 Digest Step::key() const {
     std::vector<Digest> hashes;
@@ -32,8 +29,23 @@ Digest Step::key() const {
     return hash_of(hashes);
 }
 
+ScannerPtr scanner_of(std::string format, std::vector<Step> steps) {
+    ScannerPtr scanner = std::make_unique<ListedSteps>(std::move(steps));
+    scanner->format = std::move(format);
+    return scanner;
+}
+
 bool is_wanted(const WantedFields& wanted, std::string_view name) {
     return !wanted || std::find(wanted->begin(), wanted->end(), name) != wanted->end();
+}
+
+std::string bytes_of(const Extent& extent, const DataFile& file) {
+    if (extent.header_length == 0) return file.read(extent.offset, extent.length);
+    return file.read(extent.header_offset, extent.header_length) + file.read(extent.offset, extent.length);
+}
+
+Digest hash_of_extent(const Extent& extent, std::string_view bytes) {
+    return hash_of(hash_bytes(bytes), extent.header_length, extent.context);
 }
 
 }  // namespace oscar

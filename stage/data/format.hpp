@@ -7,24 +7,10 @@
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
+#include "stage/data/data_file.hpp"
 #include "stage/geometry/geometry.hpp"
 
 namespace oscar {
-
-/// A file as readers see it. Text in UTF-16 has been converted, and offsets count the converted bytes.
-class DataFile {
-public:
-    DataFile(std::string file_path, bool is_text);
-
-    std::string read(std::uint64_t offset, std::uint64_t length) const;
-    std::string read_all() const { return read(0, size); }
-
-    std::string path;
-    std::uint64_t size = 0;
-
-private:
-    std::optional<std::string> converted_;
-};
 
 /// The bytes of a file that hold one step, or one part of it.
 struct Extent {
@@ -32,20 +18,29 @@ struct Extent {
     std::uint64_t offset = 0;
     std::uint64_t length = 0;
     std::uint64_t first_line = 0;  ///< 0 where lines mean nothing.
-    Digest hash;                   ///< Readers leave this to the DataSource.
+    /// Bytes elsewhere in the file that the step needs too. The reader gets them in front of the others.
+    std::uint64_t header_offset = 0;
+    std::uint64_t header_length = 0;
+    /// What else the scan has found out that the reader needs. It should be short.
+    std::string context;
+    bool is_rearranged = false;  ///< See Format::rearrange.
+    Digest hash;                 ///< Readers leave this to the DataSource.
 
-    static Extent whole(const DataFile& file) { return {.path = file.path, .length = file.size}; }
+    static Extent whole(const DataFile& file) { return {.path = file.path, .length = file.size()}; }
     Location location() const { return {.file = path, .line = first_line}; }
-    void fields(auto& visit) { visit(path, offset, length, first_line, hash); }
+    void fields(auto& visit) {
+        visit(path, offset, length, first_line, header_offset, header_length, context, is_rearranged, hash);
+    }
 };
 
 struct Step {
-    double time = 0;
+    std::optional<double> time;    ///< As the file states it.
+    std::optional<double> number;  ///< The solver's count of steps, which stands in where times are no use.
     std::vector<Extent> parts;
 
     /// Of its bytes alone.
     Digest key() const;
-    void fields(auto& visit) { visit(time, parts); }
+    void fields(auto& visit) { visit(time, number, parts); }
 };
 
 /// Something about a file that the user must know, told again whenever the file is opened.
@@ -53,14 +48,32 @@ struct Remark {
     std::string text;
     std::string file;
     std::uint64_t line = 0;
+    bool is_warning = true;  ///< Or a mere note.
 
-    void fields(auto& visit) { visit(text, file, line); }
+    void fields(auto& visit) { visit(text, file, line, is_warning); }
 };
 
-struct Scan {
-    std::vector<Step> steps;      ///< In the order of the file.
-    std::vector<Remark> remarks;  ///< With one about another file, the scan is repeated in every run.
+/// Finds the steps of one file in its own order, parsing as little as it can. It reads no further than the
+/// step that it gives, since a stream's next one may be long in coming.
+class Scanner {
+public:
+    virtual ~Scanner() = default;
+
+    /// Nothing at the end.
+    virtual std::optional<Step> next() = 0;
+
+    std::string format;     ///< Its name, for the user.
+    std::string time_unit;  ///< Of the steps' `time`; empty if it is unknown.
+    /// With one about another file, the scan is repeated in every run.
+    std::vector<Remark> remarks;
+    /// Where a last step starts that is cut short.
+    std::optional<Location> cut;
 };
+
+using ScannerPtr = std::unique_ptr<Scanner>;
+
+/// For a format whose steps are all found at once.
+ScannerPtr scanner_of(std::string format, std::vector<Step> steps);
 
 /// The names of the fields to read; all of them if there is no list.
 using WantedFields = std::optional<std::vector<std::string>>;
@@ -69,10 +82,16 @@ bool is_wanted(const WantedFields& wanted, std::string_view name);
 /// A reader. It knows nothing of scripts, keeps no state, and is called from any thread.
 struct Format {
     const char* name;
-    bool is_text;
-    /// Finds the steps, parsing as little as it can.
-    Scan (*scan)(const DataFile& file);
+    bool may_be_text;
+    /// The file outlives the scanner.
+    ScannerPtr (*scan)(const DataFile& file);
     Geometry (*read)(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+    /// For a file whose steps are interleaved: the copy, with one after another, that its extents refer to.
+    DataFile (*rearrange)(const DataFile& file) = nullptr;
 };
+
+/// The header and body of an extent of `file`, as a reader wants them.
+std::string bytes_of(const Extent& extent, const DataFile& file);
+Digest hash_of_extent(const Extent& extent, std::string_view bytes);
 
 }  // namespace oscar

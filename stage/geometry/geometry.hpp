@@ -1,12 +1,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/math.hpp"
+#include "stage/geometry/periodic_cell.hpp"
 
 namespace oscar {
 
@@ -28,6 +29,7 @@ bool same_items(const Shared<T>& a, const Shared<T>& b) {
 inline constexpr double largest_size = 1e13;
 
 using Triangle = std::array<std::uint32_t, 3>;
+using Bond = std::array<std::uint32_t, 2>;
 
 /// What can be known of a field without its values.
 struct FieldInfo {
@@ -51,16 +53,24 @@ struct Field {
     std::size_t width() const { return info.components.size(); }
     /// A scalar's value, or a vector's magnitude.
     float size_at(std::size_t index) const;
+    /// One for each item: its size or, of a kind, the number that names it.
+    std::vector<float> numbers() const;
+    /// For each item of a field of kinds, what `value_of` gives for its kind. NaN if it has no kinds.
+    std::vector<float> by_kind(const std::function<float(const std::string&)>& value_of) const;
+    const std::string& kind_at(std::size_t index) const {
+        return info.kinds[static_cast<std::size_t>((*values)[index])];
+    }
+    /// Of a field with one component: the items at `places`, for the points or triangles of another geometry.
+    Field picked(const std::vector<std::uint32_t>& places, bool on_cells) const;
 };
 
-/// A simulation's box.
-struct PeriodicCell {
-    Vec3 corner{0};
-    Mat3 edges{1};
-    std::array<bool, 3> wraps{};
-};
+/// `velocity.y` gives ("velocity", 1) and `y` gives ("", 1). Any other name gives -1.
+std::pair<std::string, int> component_named(const std::string& name);
 
-/// Triangles or, if it has none, a sphere at each point.
+/// How a particle is found again in another step.
+enum class Tracking : std::uint8_t { none, by_row, by_id };
+
+/// Triangles or, if it has none, a sphere at each point and perhaps a stick along each bond.
 struct Geometry {
     Vec3 origin{0};  ///< Points are relative to this, so that they keep their precision far from (0, 0, 0).
     Shared<Vec3f> points = share<Vec3f>({});
@@ -69,18 +79,37 @@ struct Geometry {
     Shared<Triangle>
         normal_corners;  ///< Like `triangles`, but into `normals`. Creases leave the mesh as it is.
     float radius = 0;
-
+    Shared<float> radii;  ///< If they differ. Then `radius` is the largest.
+    Shared<Bond> bonds;
+    float stick_radius = 0;      ///< Each half of a stick has the colour of its end.
+    bool has_all_bonds = false;  ///< Or more are still to be found by distance.
+    /// Once molecules have been made whole: for each particle, the place of the first one of its molecule.
+    Shared<std::uint32_t> molecules;
     Shared<std::int64_t> ids;  ///< Of particles, ascending.
+    Tracking tracking = Tracking::none;
     std::optional<PeriodicCell> cell;
     std::vector<Field> fields;  ///< A colour map shows the first.
 
+    /// Of the mesh in the file, where these triangles are only its skin.
+    struct Counts {
+        std::uint64_t points;
+        std::uint64_t cells;
+    };
+    std::optional<Counts> in_file;
     std::string left_out;  ///< What the reader could not show, for the user. Mostly empty.
 
     /// Chooses the origin, and sets the points.
     void set_points(const std::vector<Vec3>& positions);
     /// Of the points, without any radius.
     Bounds bounds() const;
+    Vec3 position(std::size_t index) const { return origin + Vec3((*points)[index]); }
+    float radius_at(std::size_t index) const { return radii ? (*radii)[index] : radius; }
+    std::size_t stick_count() const { return bonds && stick_radius > 0 ? bonds->size() : 0; }
     const Field* find_field(const std::string& name) const;
+    /// One of its own, a component of one, or a coordinate.
+    std::optional<Field> field_named(const std::string& name) const;
+    /// Replaces any of the same name.
+    void set_field(Field field);
     std::size_t bytes() const;
 };
 

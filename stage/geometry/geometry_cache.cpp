@@ -43,9 +43,9 @@ void GeometryCache::hold(const Digest& key, const GeometryPtr& geometry) {
         held = recent_.emplace(recent_.begin(), key, geometry);
         held_bytes_ += geometry->bytes();
     }
-    // Two steps and their blend stay however large they are, or every frame would read both again.
-    constexpr std::size_t always_held = 3;
-    while (held_bytes_ > budget_ && recent_.size() > always_held) {
+    // Without a limit on their number, a long run of small steps would take more memory than a short one.
+    constexpr std::size_t most_held = 96;
+    while ((held_bytes_ > budget_ || recent_.size() > most_held) && recent_.size() > always_held_) {
         held_bytes_ -= recent_.back().second->bytes();
         entries_[recent_.back().first].held.reset();
         recent_.pop_back();

@@ -15,7 +15,8 @@ namespace oscar {
 /// else still holds. Threads that ask for the same key share one computation.
 class GeometryCache {
 public:
-    explicit GeometryCache(std::size_t budget) : budget_(budget) {}
+    /// The newest `always_held` stay, whatever their size.
+    GeometryCache(std::size_t budget, std::size_t always_held) : budget_(budget), always_held_(always_held) {}
 
     GeometryPtr get(const Digest& key, const std::function<Geometry()>& make);
 
@@ -34,6 +35,7 @@ private:
     std::map<Digest, Entry> entries_;
     Recent recent_;  ///< Newest first.
     std::size_t budget_;
+    std::size_t always_held_;
     std::size_t held_bytes_ = 0;
 };
 

@@ -1,73 +1,207 @@
 #include "stage/geometry/geometry_store.hpp"
 
+#include <algorithm>
+
 #include "base/archive.hpp"
-#include "stage/geometry/combine.hpp"
+#include "base/build_identity.hpp"
+#include "stage/data/file_series.hpp"
+#include "stage/data/for_each_index.hpp"
+#include "stage/geometry/blend.hpp"
 #include "stage/geometry/geometry_cache.hpp"
-#include "stage/geometry/operations.hpp"
+#include "stage/geometry/particles.hpp"
 #include "stage/geometry/shapes.hpp"
 
 namespace oscar {
-namespace {
-
-constexpr std::size_t cache_budget = 48 << 20;
-
-Moment moment_of(const DataSource& data, const Recipe& recipe) {
-    Moment moment = moment_at(data.times(), recipe.time);
-    if (!recipe.blends_steps) moment.fraction = 0;
-    return moment;
-}
-
-}  // namespace
 
 GeometryStore::GeometryStore(std::string index_folder, Notices& notices)
     : notices_(notices),
       indexes_(std::move(index_folder), notices),
-      cache_(std::make_unique<GeometryCache>(cache_budget)) {}
+      // Two steps and their blend stay however large they are, or every frame would read both again.
+      cache_(std::make_unique<GeometryCache>(48 << 20, 3)),
+      precedents_(std::make_unique<GeometryCache>(0, 16)) {}
 
 GeometryStore::~GeometryStore() = default;
 
-DataSource& GeometryStore::source(const std::string& format, const std::string& path) {
+DataName GeometryStore::add_stream(const std::string& name, const BytesPtr& bytes) {
     const std::scoped_lock lock(mutex_);
-    std::unique_ptr<DataSource>& opened = sources_[{format, path}];
-    if (!opened) opened = std::make_unique<DataSource>(*formats_.at(format), path, indexes_, notices_);
-    return *opened;
+    const auto place =
+        static_cast<std::uint64_t>(std::find(streams_.begin(), streams_.end(), bytes) - streams_.begin());
+    if (place == streams_.size()) streams_.push_back(bytes);
+    return {{name}, place + 1};
+}
+
+DataFile GeometryStore::file(const DataName& data, bool may_be_text) {
+    if (data.stream == 0) return {expand_patterns({data.files.at(0)}).front(), may_be_text};
+    std::unique_lock lock(mutex_);
+    BytesPtr bytes = streams_.at(data.stream - 1);
+    lock.unlock();
+    return {data.files.at(0), std::move(bytes), may_be_text, true};
+}
+
+DataSource& GeometryStore::source(const std::string& format, const DataName& data) {
+    std::unique_lock lock(mutex_);
+    if (const auto known = sources_.find({format, data}); known != sources_.end()) return *known->second;
+    lock.unlock();  // a stream may keep us waiting
+    const Format& reader = *formats_.at(format);
+    auto opened = data.stream != 0 ? std::make_unique<DataSource>(reader, file(data, reader.may_be_text),
+                                                                  indexes_, notices_)
+                                   : std::make_unique<DataSource>(reader, data.files, indexes_, notices_);
+    lock.lock();
+    return *sources_.try_emplace({format, data}, std::move(opened)).first->second;
+}
+
+std::vector<GeometryStore::Share> GeometryStore::shares_of(const Recipe& recipe) {
+    const DataSource& data = source(recipe.source.name, recipe.data);
+    const Moment moment = data.moment(recipe.time);
+    const double fraction = recipe.blends_steps ? moment.fraction : 0;
+    std::vector<Share> shares{{moment.step + (fraction > 0.5 ? 1 : 0), 0}};
+    const auto add_window = [&](std::size_t middle, double weight) {
+        // It narrows towards the ends of the run, so that it never leans to one side.
+        const std::size_t reach =
+            std::min<std::size_t>({recipe.smoothing, middle, data.step_count() - 1 - middle});
+        const auto height = static_cast<double>(reach + 1);
+        for (std::size_t step = middle - reach; step <= middle + reach; ++step) {
+            auto known = std::find_if(shares.begin(), shares.end(),
+                                      [&](const Share& one) { return one.step == step; });
+            if (known == shares.end()) known = shares.insert(known, {step, 0});
+            known->weight += weight *
+                             (height - std::abs(static_cast<double>(step) - static_cast<double>(middle))) /
+                             (height * height);
+        }
+    };
+    add_window(moment.step, 1 - fraction);
+    if (fraction > 0) add_window(moment.step + 1, fraction);
+    return shares;
+}
+
+Digest GeometryStore::key_of_preparation(const Recipe& recipe) {
+    const Preparation& how = recipe.preparation;
+    const auto key_of = [&](const DataName& data, std::size_t step) {
+        return data.is_empty() ? Digest() : source(recipe.source.name, data).step(step).key();
+    };
+    const Digest precedents =
+        how.operations.empty()
+            ? Digest()
+            : hash_of(key_of(recipe.data, how.first_step),
+                      key_of(how.reference.is_empty() ? recipe.data : how.reference, how.reference_step));
+    return hash_of(recipe.source, how.wanted_fields, key_of(how.topology, 0), how.operations, precedents);
 }
 
 Digest GeometryStore::key(const Recipe& recipe) {
-    if (recipe.file.empty()) return hash_of(recipe.source, recipe.operations);
-    const DataSource& data = source(recipe.source.name, recipe.file);
-    const Moment moment = moment_of(data, recipe);
-    const Digest next = moment.fraction > 0 ? data.step(moment.step + 1).key() : Digest{};
-    return hash_of(recipe.source, data.step(moment.step).key(), next, moment.fraction, recipe.operations);
+    if (recipe.data.is_empty()) return hash_of(recipe.source, recipe.operations);
+    const DataSource& data = source(recipe.source.name, recipe.data);
+    std::string steps;
+    for (const Share& share : shares_of(recipe)) steps += to_bytes(data.step(share.step).key(), share.weight);
+    return hash_of(key_of_preparation(recipe), steps, recipe.operations);
+}
+
+Geometry GeometryStore::apply(const Operation& operation, Geometry geometry,
+                              const Precedents& precedents) const {
+    if (geometry.points->empty() && operation.name != "cell") return geometry;
+    return operations_.at(operation.name)(operation, std::move(geometry), precedents);
 }
 
 GeometryPtr GeometryStore::build(const Recipe& recipe) {
     return cache_->get(key(recipe), [&] {
-        if (!recipe.file.empty()) return from_data(recipe);
+        if (!recipe.data.is_empty()) return from_data(recipe);
         Geometry shape = make_shape(recipe.source);
         for (const Operation& operation : recipe.operations) shape = apply(operation, std::move(shape));
         return shape;
     });
 }
 
-Geometry GeometryStore::from_data(const Recipe& recipe) {
-    const DataSource& data = source(recipe.source.name, recipe.file);
-    const Moment moment = moment_of(data, recipe);
-    const std::vector<std::string> fields = fields_used(recipe.operations);
-    const auto read = [&](std::size_t step) {
-        return cache_->get(hash_of(std::string("step"), recipe.source, data.step(step).key(), fields),
-                           [&] { return data.read(step, fields); });
-    };
-    const GeometryPtr before = read(moment.step);
-    Geometry geometry =
-        moment.fraction > 0 ? blend_steps(*before, *read(moment.step + 1), moment.fraction) : *before;
+GeometryPtr GeometryStore::precedent(const Recipe& recipe, const DataName& data, std::size_t step,
+                                     std::size_t count) {
+    const Digest key = hash_of(key_of_preparation(recipe), data, step, count);
+    return precedents_->get(key, [&] { return prepare(recipe, data, step, count); });
+}
+
+Geometry GeometryStore::prepare(const Recipe& recipe, const DataName& data, std::size_t step,
+                                std::size_t count) {
+    const Preparation& how = recipe.preparation;
+    const DataSource& run = source(recipe.source.name, data);
+    const Step located = run.step(step);
+    const bool is_foreign = data != recipe.data;
+    Geometry geometry = run.read(located, how.wanted_fields);
     try {
-        for (const Operation& operation : recipe.operations) geometry = apply(operation, std::move(geometry));
+        if (!how.topology.is_empty()) {
+            const DataSource& names = source(recipe.source.name, how.topology);
+            const GeometryPtr topology =
+                precedents_->get(hash_of(names.step(0).key(), how.wanted_fields),
+                                 [&] { return names.read(names.step(0), how.wanted_fields); });
+            if (!is_foreign || topology->points->size() == geometry.points->size())
+                geometry = with_topology(std::move(geometry), *topology);
+        }
+        const DataName& model = how.reference.is_empty() ? recipe.data : how.reference;
+        for (std::size_t done = 0; done < count; ++done) {
+            const Precedents precedents{[&] {
+                                            return is_foreign || step == how.first_step
+                                                       ? nullptr
+                                                       : precedent(recipe, data, how.first_step, done + 1);
+                                        },
+                                        [&] {
+                                            return data == model && step == how.reference_step
+                                                       ? nullptr
+                                                       : precedent(recipe, model, how.reference_step,
+                                                                   done + 1);
+                                        }};
+            geometry = apply(how.operations[done], std::move(geometry), precedents);
+        }
     } catch (Error& error) {
-        error.location = data.step(moment.step + (moment.fraction > 0.5 ? 1 : 0)).parts[0].location();
+        if (!error.location.known()) error.location = located.parts[0].location();
         throw;
     }
     return geometry;
+}
+
+Geometry GeometryStore::from_data(const Recipe& recipe) {
+    const DataSource& data = source(recipe.source.name, recipe.data);
+    const std::vector<Share> shares = shares_of(recipe);
+    const Digest preparation = key_of_preparation(recipe);
+    std::vector<WeightedStep> steps;
+    steps.reserve(shares.size());
+    for (const Share& share : shares) {
+        const auto make = [&] {
+            return prepare(recipe, recipe.data, share.step, recipe.preparation.operations.size());
+        };
+        steps.push_back({cache_->get(hash_of(preparation, data.step(share.step).key()), make), share.weight});
+    }
+    Geometry geometry = blend_steps(steps);
+    try {
+        for (const Operation& operation : recipe.operations) geometry = apply(operation, std::move(geometry));
+    } catch (Error& error) {
+        error.location = data.step(shares[0].step).parts[0].location();
+        throw;
+    }
+    return geometry;
+}
+
+Summary GeometryStore::sample(Recipe recipe, std::size_t first, std::size_t last) {
+    constexpr std::size_t most = 64;
+    const DataSource& data = source(recipe.source.name, recipe.data);
+    recipe.smoothing = 0;
+    recipe.time = 0;
+    const Digest asked = hash_of(recipe, first, last);
+    if (const auto known = samples_.find(asked); known != samples_.end()) return known->second;
+
+    std::vector<Recipe> recipes(std::min(last - first + 1, most), recipe);
+    std::vector<Digest> keys;
+    for (std::size_t i = 0; i < recipes.size(); ++i) {
+        recipes[i].time =
+            data.times()[first + i * (last - first) / std::max<std::size_t>(recipes.size() - 1, 1)];
+        keys.push_back(key(recipes[i]));
+    }
+    const Digest stored_key = hash_of(build_identity(), keys);
+    if (const auto stored = indexes_.find(stored_key)) return samples_[asked] = from_bytes<Summary>(*stored);
+    std::vector<Summary> steps(recipes.size());
+    for_each_index(steps.size(), [&](std::size_t i) { steps[i] = Summary::of(*build(recipes[i])); });
+    Summary total;
+    for (Summary& step : steps) {
+        step.field_infos.clear();
+        total.add(step);
+    }
+    if (indexes_.is_writable() && last > first) indexes_.keep(stored_key, to_bytes(total));
+    return samples_[asked] = total;
 }
 
 }  // namespace oscar

@@ -6,7 +6,7 @@
 
 #include "base/keyed_store.hpp"
 #include "stage/data/data_source.hpp"
-#include "stage/geometry/recipe.hpp"
+#include "stage/geometry/operations.hpp"
 
 namespace oscar {
 
@@ -23,24 +23,50 @@ public:
 
     /// From now on, indexes on disk are used but not added to.
     void stop_writing() { indexes_.stop_writing(); }
-    /// Lets recipes name it.
+
+    // These let recipes name things.
     void add_format(const Format& format) { formats_[format.name] = &format; }
-    /// Indexes the file, the first time that it is asked for.
-    DataSource& source(const std::string& format, const std::string& path);
+    void add_operations(const OperationTable& table) { operations_.insert(table.begin(), table.end()); }
+    DataName add_stream(const std::string& name, const BytesPtr& bytes);
+
+    /// The first file of `data`, or its stream.
+    DataFile file(const DataName& data, bool may_be_text);
+    /// Indexes the data, the first time that it is asked for.
+    DataSource& source(const std::string& format, const DataName& data);
 
     /// Covers the bytes of the steps that the recipe uses, but not where they lie. It parses nothing.
     Digest key(const Recipe& recipe);
     GeometryPtr build(const Recipe& recipe);
+    /// Of the points that the recipe gives at some steps from `first` to `last`, which are spread evenly, and
+    /// of their box. It is kept between runs.
+    Summary sample(Recipe recipe, std::size_t first, std::size_t last);
 
 private:
+    struct Share {
+        std::size_t step;
+        double weight;
+    };
+
+    /// The nearest step comes first.
+    std::vector<Share> shares_of(const Recipe& recipe);
+    Digest key_of_preparation(const Recipe& recipe);
     Geometry from_data(const Recipe& recipe);
+    /// After the first `count` operations of the preparation.
+    Geometry prepare(const Recipe& recipe, const DataName& data, std::size_t step, std::size_t count);
+    GeometryPtr precedent(const Recipe& recipe, const DataName& data, std::size_t step, std::size_t count);
+    Geometry apply(const Operation& operation, Geometry geometry, const Precedents& precedents = {}) const;
 
     Notices& notices_;
     KeyedStore indexes_;
     std::map<std::string, const Format*> formats_;
+    OperationTable operations_ = common_operations();
     std::mutex mutex_;
-    std::map<std::pair<std::string, std::string>, std::unique_ptr<DataSource>> sources_;
+    std::vector<BytesPtr> streams_;
+    std::map<std::pair<std::string, DataName>, std::unique_ptr<DataSource>> sources_;
     std::unique_ptr<GeometryCache> cache_;
+    std::unique_ptr<GeometryCache>
+        precedents_;  ///< Apart, so that the run's other steps cannot push them out.
+    std::map<Digest, Summary> samples_;
 };
 
 }  // namespace oscar

@@ -7,80 +7,99 @@
 
 #include "base/error.hpp"
 #include "base/numbers.hpp"
+#include "stage/geometry/arrows.hpp"
 #include "stage/geometry/normals.hpp"
 
 namespace oscar {
 namespace {
 
-const Field& field_of(const Geometry& geometry, const Operation& operation) {
-    const Field* field = geometry.find_field(operation.words.at(0));
-    if (field == nullptr) throw Error(fmt::format("this step has no field `{}`", operation.words[0]));
-    return *field;
-}
-
-Geometry warp(Geometry geometry, const Field& field, float scale) {
-    if (field.info.on_cells || field.width() > 3) {
+Geometry warp(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    const Field field = field_in(geometry, operation.words.at(0));
+    if (field.info.on_cells || field.width() > 3)
         throw Error(
             fmt::format("cannot warp by `{}`: it takes a number or a vector on each point", field.info.name));
-    }
     constexpr double no_creases = 360;
+    const auto scale = static_cast<float>(operation.numbers.at(0));
     const Shared<Vec3f> normals = field.width() == 1 ? with_normals(geometry, no_creases).normals : nullptr;
     std::vector<Vec3f> points = *geometry.points;
     for (std::size_t i = 0; i < points.size(); ++i) {
         Vec3f shift(0);
         std::copy_n(&(*field.values)[i * field.width()], field.width(), &shift.x);
         if (normals) shift = (*normals)[i] * shift.x;
-        if (!std::isfinite(shift.x + shift.y + shift.z)) {
+        if (!std::isfinite(shift.x + shift.y + shift.z))
             throw Error(fmt::format("cannot warp by `{}`: it is not finite everywhere", field.info.name));
-        }
         points[i] += scale * shift;
     }
     geometry.points = share(std::move(points));
     return geometry;
 }
 
-/// Makes `field` the only one, with one number for each item: `by_kind`'s, or its size.
-Geometry show_only(Geometry geometry, Field field, const std::vector<float>& by_kind) {
-    if (!by_kind.empty() || field.width() > 1) {
-        std::vector<float> values(field.values->size() / field.width());
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i] =
-                by_kind.empty() ? field.size_at(i) : by_kind[static_cast<std::size_t>(field.size_at(i))];
-        }
-        field = Field::of(field.info.name, std::move(values), 1, field.info.on_cells);
-    }
-    geometry.fields = {std::move(field)};
+Geometry color(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    const Field field = field_in(geometry, operation.words.at(0));
+    return showing(std::move(geometry), field.numbers(), field.info.on_cells, false);
+}
+
+Geometry sort(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    const std::vector<std::string>& words = operation.words;
+    const Field field = field_in(geometry, words.at(0));
+    std::vector<float> places = field.by_kind([&](const std::string& kind) {
+        const auto found = std::find(words.begin() + 1, words.end(), kind);
+        return found != words.end() ? static_cast<float>(found - words.begin() - 1) : NAN;
+    });
+    return showing(std::move(geometry), std::move(places), field.info.on_cells, true);
+}
+
+Geometry spheres(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    geometry.radius = static_cast<float>(operation.numbers.at(0));
     return geometry;
+}
+
+Geometry smooth(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    return with_normals(std::move(geometry), operation.numbers.at(0));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
+Geometry arrows(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    return arrows_of(geometry, field_in(geometry, operation.words.at(0)),
+                     static_cast<float>(operation.numbers.at(0)),
+                     static_cast<float>(operation.numbers.at(1)));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
+Geometry cell(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    if (!geometry.cell) return {};
+    std::vector<Vec3> corners;
+    std::vector<Bond> edges;
+    for (std::uint32_t corner = 0; corner < 8; ++corner) {
+        corners.push_back(geometry.cell->corner +
+                          geometry.cell->edges * Vec3(corner & 1U, corner >> 1U & 1U, corner >> 2U));
+        for (const std::uint32_t axis : {1U, 2U, 4U}) {
+            if ((corner & axis) == 0) edges.push_back({corner, corner | axis});
+        }
+    }
+    const auto radius = static_cast<float>(operation.numbers.at(0));
+    Geometry outline{.radius = radius, .bonds = share(std::move(edges)), .stick_radius = radius};
+    outline.set_points(corners);
+    return outline;
 }
 
 }  // namespace
 
-Geometry apply(const Operation& operation, Geometry geometry) {
-    if (geometry.points->empty()) return geometry;
-    const std::vector<std::string>& words = operation.words;
-    if (operation.name == "smooth") return with_normals(std::move(geometry), operation.numbers.at(0));
-    if (operation.name == "spheres") {
-        geometry.radius = static_cast<float>(operation.numbers.at(0));
-        return geometry;
-    }
-    Field field = field_of(geometry, operation);
-    if (operation.name == "warp")
-        return warp(std::move(geometry), field, static_cast<float>(operation.numbers.at(0)));
-    std::vector<float> by_kind;
-    for (const std::string& kind : field.info.kinds) {
-        const auto place = std::find(words.begin() + 1, words.end(), kind) - words.begin() - 1;
-        by_kind.push_back(static_cast<float>(operation.name == "sort" ? static_cast<double>(place)
-                                                                      : parse_number(kind).value_or(NAN)));
-    }
-    return show_only(std::move(geometry), std::move(field), by_kind);
+Field field_in(const Geometry& geometry, const std::string& name) {
+    std::optional<Field> field = geometry.field_named(name);
+    if (!field) throw Error(fmt::format("this step has no field `{}`", name));
+    return std::move(*field);
 }
 
-std::vector<std::string> fields_used(const std::vector<Operation>& operations) {
-    std::vector<std::string> names;
-    for (const Operation& operation : operations) {
-        if (!operation.words.empty()) names.push_back(operation.words[0]);
-    }
-    return names;
+Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bool are_kinds) {
+    geometry.fields.insert(geometry.fields.begin(),
+                           Field::of(are_kinds ? shown_kinds : shown_values, std::move(values), 1, on_cells));
+    return geometry;
+}
+
+OperationTable common_operations() {
+    return {{"warp", warp},     {"color", color},   {"sort", sort}, {"spheres", spheres},
+            {"smooth", smooth}, {"arrows", arrows}, {"cell", cell}};
 }
 
 }  // namespace oscar

@@ -1,19 +1,40 @@
 #pragma once
 
+#include <functional>
+#include <map>
+
 #include "stage/geometry/geometry.hpp"
 #include "stage/geometry/recipe.hpp"
 
 namespace oscar {
 
-/// The operations of a recipe. One that uses a field has its name as the first word.
-///   warp     field; scale         moves points by a vector field, or along their normals by a scalar one
-///   color    field                leaves that field alone, as one number for each point or triangle
-///   sort     field, kinds...      the same for a field of kinds: each becomes its place among the words
-///   spheres  radius
-///   smooth   crease angle         adds normals
-Geometry apply(const Operation& operation, Geometry geometry);
+/// What an operation that prepares steps has made of two others. Each gives null while that very step is
+/// being prepared.
+struct Precedents {
+    std::function<GeometryPtr()> first;      ///< The first step of the run that is not empty.
+    std::function<GeometryPtr()> reference;  ///< The one that the recipe names.
+};
 
-/// The fields that must be read for these operations.
-std::vector<std::string> fields_used(const std::vector<Operation>& operations);
+/// It gets only geometry that has points, and is called from any thread.
+using OperationFunction = Geometry (*)(const Operation& operation, Geometry geometry,
+                                       const Precedents& precedents);
+using OperationTable = std::map<std::string, OperationFunction>;
+
+/// Those that any recipe may name. Liaisons add their own. After `;` come the numbers.
+///   warp     field; scale         moves points by a vector field, or along their normals by a scalar one
+///   color    field                puts that field first, as one number for each point or triangle
+///   sort     field, kinds...      the same for a field of kinds: each becomes its place among the words
+///   spheres  ; radius
+///   smooth   ; crease angle       adds normals
+///   arrows   field; scale, radius
+///   cell     ; radius             the edges of the simulation's box
+OperationTable common_operations();
+
+/// An error if the step has no such field.
+Field field_in(const Geometry& geometry, const std::string& name);
+/// Puts a field first under a name of its own, as the one that a colour map shows.
+Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bool are_kinds);
+inline constexpr const char* shown_values = "shown values";
+inline constexpr const char* shown_kinds = "shown kinds";
 
 }  // namespace oscar

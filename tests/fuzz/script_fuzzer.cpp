@@ -11,6 +11,7 @@
 #include "director/director.hpp"
 #include "director/output.hpp"
 #include "liaisons/liaisons.hpp"
+#include "liaisons/pipes/outside.hpp"
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 #include "stage/production.hpp"
@@ -41,6 +42,9 @@ void run(const std::shared_ptr<const Source>& script) {
     GeometryStore geometry("", notices);
     Production production{.geometry = geometry, .makes_film = false, .is_checking = true};
     Director director(output, notices, {.safe = true, .most_steps = most_steps});
+    Outside outside;
+    outside.is_shut = true;
+    director.provide(outside);
     director.provide(production);
     declare_classes(director);
     declare_liaisons(director);

@@ -102,7 +102,7 @@ Outcome Workspace::shoot(const std::string& script) const {
 Outcome Workspace::shell(const std::string& command) {
     const std::string prelude = fmt::format(
         "PATH='{}':$PATH; export XDG_CACHE_HOME=$PWD/cache; exec 2>.messages; ", OSCAR_BUILD_FOLDER);
-    const ChildResult result = run_child({"/bin/sh", "-c", prelude + command}, "");
+    const ChildResult result = run_shell(prelude + command, "");
     Outcome outcome{result.status, result.output, read_file(".messages")};
     fs::remove(".messages");
     return outcome;

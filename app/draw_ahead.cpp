@@ -1,0 +1,86 @@
+#include "app/draw_ahead.hpp"
+
+#include <filesystem>
+
+#include "frameclerk/frame_clerk.hpp"
+#include "recorder/pipeline.hpp"
+#include "renderers/renderers.hpp"
+
+namespace oscar {
+namespace {
+
+/// Enough to keep the pipeline full. Beyond it the script waits, and its data waits in the spool.
+constexpr std::size_t most_waiting = 16;
+
+class NoRecorder final : public Recorder {
+public:
+    void record(const Image& /*frame*/) override {}
+    void finish() override {}
+};
+
+std::string temporary_folder() {
+    std::error_code unknown;
+    std::string path = std::filesystem::temp_directory_path(unknown) / "oscar-frames-XXXXXX";
+    if (unknown || mkdtemp(path.data()) == nullptr) throw system_error("cannot make a temporary folder");
+    return path;
+}
+
+}  // namespace
+
+DrawAhead::~DrawAhead() {
+    stop();
+    std::error_code ignored;
+    if (folder_ != line_.frames_folder()) std::filesystem::remove_all(folder_, ignored);
+}
+
+void DrawAhead::add(Shot shot) {
+    if (folder_.empty()) folder_ = temporary_folder();
+    if (!worker_.joinable()) worker_ = std::thread([this] { work(); });
+    shot.captions.clear();
+    std::unique_lock lock(mutex_);
+    news_.wait(lock, [&] { return failure_ || waiting_.size() < most_waiting; });
+    if (failure_) std::rethrow_exception(failure_);
+    waiting_.push_back(std::move(shot));
+    news_.notify_all();
+}
+
+void DrawAhead::stop() {
+    session_.production.draw_ahead = nullptr;
+    if (!worker_.joinable()) return;
+    {
+        const std::scoped_lock lock(mutex_);
+        is_stopping_ = true;
+    }
+    news_.notify_all();
+    worker_.join();
+}
+
+std::vector<Shot> DrawAhead::next_batch() {
+    std::unique_lock lock(mutex_);
+    news_.wait(lock, [&] { return is_stopping_ || !waiting_.empty(); });
+    news_.notify_all();
+    return is_stopping_ ? std::vector<Shot>() : std::exchange(waiting_, {});
+}
+
+void DrawAhead::work() {
+    try {
+        FrameClerk clerk(folder_, session_.director.notices);
+        Pipeline pipeline{session_.geometry, clerk, make_renderer};
+        NoRecorder nowhere;
+        std::int64_t done = 0;
+        console_.start_progress(0, Console::Clock::now());
+        if (!line_.quiet)
+            pipeline.on_progress = [&](const FrameCounts&) {
+                console_.show_progress(++done, Console::Clock::now());
+            };
+        for (std::vector<Shot> batch = next_batch(); !batch.empty(); batch = next_batch())
+            drawn_ +=
+                pipeline.run(std::ssize(batch), [&](std::int64_t i) { return batch[i]; }, nowhere).rendered;
+    } catch (...) {
+        const std::scoped_lock lock(mutex_);
+        failure_ = std::current_exception();
+        news_.notify_all();
+    }
+}
+
+}  // namespace oscar

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "liaisons/intake/inspection.hpp"
+
+namespace oscar {
+
+// What `oscar inspect` prints.
+std::string inspection_as_text(const Inspection& found);
+std::string inspection_as_json(const Inspection& found);
+
+}  // namespace oscar

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "base/error.hpp"
+
+namespace oscar {
+
+/// For a place in a binary file.
+inline Error damage_at(const std::string& path, std::uint64_t offset, const std::string& what) {
+    return Error("at byte " + std::to_string(offset) + ": " + what).in_file(path);
+}
+
+/// Takes numbers off the front of some bytes of a file. Running out is an error that names the offset.
+class BinaryReader {
+public:
+    BinaryReader(std::string_view bytes, bool is_big_endian, const std::string& path, std::uint64_t offset)
+        : rest_(bytes), is_big_endian_(is_big_endian), path_(path), offset_(offset) {}
+
+    template <class T>
+    T take() {
+        std::array<char, sizeof(T)> raw{};
+        take_bytes(sizeof(T)).copy(raw.data(), raw.size());
+        if (is_big_endian_) std::reverse(raw.begin(), raw.end());
+        return std::bit_cast<T>(raw);
+    }
+    std::string_view take_bytes(std::uint64_t count) {
+        if (count > rest_.size()) throw damage("the data ends too early");
+        const std::string_view taken = rest_.substr(0, count);
+        rest_.remove_prefix(count);
+        offset_ += count;
+        return taken;
+    }
+    std::uint64_t offset() const { return offset_; }
+    Error damage(const std::string& what) const { return damage_at(path_, offset_, what); }
+
+private:
+    std::string_view rest_;
+    bool is_big_endian_;
+    const std::string& path_;
+    std::uint64_t offset_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,118 @@
+#include "liaisons/file_liaison.hpp"
+
+#include "director/objects/class_builder.hpp"
+#include "liaisons/pipes/analyst.hpp"
+#include "liaisons/pipes/outside.hpp"
+#include "liaisons/pipes/pipe.hpp"
+#include "stage/data/file_series.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+std::optional<DataFiles> Convert<DataFiles>::from(const Value& value) {
+    if (value.is(Type::object) && Convert<Analyst*>::from(value)) return DataFiles{.analyst = value};
+    auto names = Convert<std::vector<FileName>>::from(
+        value.is(Type::forward) ? Value(Director::current().heap.list({value})) : value);
+    return names && !names->empty() ? std::optional(DataFiles{std::move(*names)}) : std::nullopt;
+}
+
+Value Convert<DataFiles>::to(Heap& heap, const DataFiles& item) {
+    if (item.names.empty()) return item.analyst;
+    return item.names.size() == 1 ? to_value(heap, item.names[0]) : to_value(heap, item.names);
+}
+
+std::optional<ComingFile> Convert<ComingFile>::from(const Value& value) {
+    const auto name = Convert<FileName>::from(value);
+    return name ? std::optional(ComingFile{*name}) : std::nullopt;
+}
+
+Value Convert<ComingFile>::to(Heap& heap, const ComingFile& item) {
+    return to_value(heap, item.name);
+}
+
+const DataName& FileLiaison::data_name() const {
+    if (data_name_().is_empty()) throw needs_file();
+    return data_name_();
+}
+
+DataName FileLiaison::add_stream(const std::string& stream_name, const BytesPtr& bytes) const {
+    auto& production = director().service<Production>();
+    production.is_live = true;
+    return production.geometry.add_stream(stream_name, bytes);
+}
+
+FileSequence FileLiaison::files_of(const DataName& data) const {
+    GeometryStore& store = director().service<Production>().geometry;
+    const std::vector<std::string> paths = data.stream != 0 ? data.files : expand_patterns(data.files);
+    return [&store, paths, stream = data.stream](std::size_t index) -> std::optional<DataFile> {
+        if (index >= paths.size()) return std::nullopt;
+        return stream != 0 ? store.file({paths, stream}, true) : DataFile(paths[index], true);
+    };
+}
+
+void FileLiaison::forget_file() {
+    data_name_.set({});
+    file.set({});
+    growing_file.set({});
+}
+
+Inspection FileLiaison::inspect_times(std::string kind, std::string format_name, std::string unit) const {
+    const std::span<const double> all = times();
+    return {.kind = std::move(kind),
+            .format = std::move(format_name),
+            .time_unit = std::move(unit),
+            .times = {all.begin(), all.end()},
+            .step = moment().step};
+}
+
+void FileLiaison::take_up(const DataName& data) {
+    data_name_.set(open(data));
+    start_over(data.stream != 0);
+}
+
+void FileLiaison::set_file(const DataFiles& given) {
+    DataName data;
+    for (const FileName& one : given.names) {
+        if (is_pipe(one.path) && given.names.size() > 1) throw Error("a pipe cannot be one of several files");
+        data.files.push_back(one.path);
+    }
+    if (given.names.empty()) {
+        Analyst& analyst = *from_value<Analyst*>(given.analyst, "`file=`");
+        data = add_stream(analyst.output_name(), analyst.conversation());
+    } else if (const std::string path = data.files[0]; is_pipe(path)) {
+        data =
+            add_stream(is_standard_input(path) ? "<stdin>" : path, director().service<Outside>().pipe(path));
+    }
+    take_up(data);
+    file.set(given);
+    growing_file.set({});
+}
+
+void FileLiaison::set_growing_file(const ComingFile& given) {
+    if (is_pipe(given.name.path)) return set_file({{given.name}});
+    followed_ = director().service<Outside>().growing_file(given.name.path);
+    followed_->patience = patience();
+    take_up(add_stream(given.name.path, followed_));
+    growing_file.set(given);
+    file.set({});
+}
+
+void FileLiaison::set_patience(double seconds) {
+    patience.set(seconds);
+    if (followed_) followed_->patience = seconds;
+}
+
+void declare_file_liaison(Director& director) {
+    using F = FileLiaison;
+    ClassBuilder<F>(director, "LIAISON", "What liaisons that read files and streams share.")
+        .slot("file", &F::file, &F::file, &F::set_file,
+              "The data: files, a name with `*` for a number, a named pipe, \"-\" for standard input, or a "
+              "program's output.")
+        .slot("growing_file", &F::growing_file, &F::growing_file, &F::set_growing_file,
+              "In place of `file`: one that is still being written, which it follows.")
+        .slot("patience", &F::patience, &F::patience, &F::set_patience,
+              "A growing file has ended when it stays the same for so long, and nothing here has it open.",
+              {"seconds", not_negative});
+}
+
+}  // namespace oscar

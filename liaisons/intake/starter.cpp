@@ -1,0 +1,82 @@
+#include "liaisons/intake/starter.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "classes/data/liaison.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+namespace {
+
+/// A format that tells each step from the next.
+std::string clock_format(std::span<const double> times, const std::string& unit) {
+    if (unit == "step" || unit == "frame" || unit == "row") return unit + " {:.0f}";
+    std::string tail;
+    for (const char letter : unit) tail.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+    if (!tail.empty()) tail.insert(0, " ");
+    const double spacing =
+        times.size() > 1 ? (times.back() - times.front()) / static_cast<double>(times.size() - 1) : 0;
+    if (!(spacing > 1e-6 && spacing < 1e9)) return "t = {:.5g}" + tail;
+    const double coarsest = std::max(spacing, (times.back() - times.front()) / 300);
+    return fmt::format("t = {{:.{}f}}{}",
+                       std::max(0, static_cast<int>(std::ceil(-std::log10(coarsest) - 1e-6))), tail);
+}
+
+}  // namespace
+
+void Starter::remark_on_fields(const std::vector<std::string>& names, const std::string& uses) {
+    constexpr std::size_t most_listed = 12;
+    if (names.empty()) return;
+    std::vector<std::string> listed(std::min(names.size(), most_listed));
+    std::transform(names.begin(), names.begin() + std::ssize(listed), listed.begin(), quote);
+    remarks.push_back(fmt::format("For {}, it has {}{}.", uses, joined(listed),
+                                  names.size() > most_listed ? " and more" : ""));
+}
+
+bool Starter::play(const Liaison& data, const std::string& time_unit) {
+    constexpr double shortest = 4;
+    constexpr double longest = 30;
+    const std::span<const double> times = data.known_times();
+    const bool is_stream = data.is_open();
+    if (times.size() < 2 && !is_stream) return false;
+
+    lines.push_back(fmt::format("LABEL new: clock text~ format({}, {}.time);",
+                                quote(clock_format(times, time_unit)), name));
+    const auto steps = static_cast<double>(times.size());
+    const double span = times.back() - times.front();
+    std::string pace;
+    if (is_stream) {
+        lines.emplace_back("-- One step a frame, until the stream ends.");
+    } else if (time_unit == "s" && span >= 1 && span <= 2 * longest) {
+        lines.emplace_back("-- As long as it really took.");
+        pace = fmt::format(" duration= {:.3g}", span);
+    } else {
+        lines.emplace_back(
+            "-- From the first step to the last. With no duration, it shows one step a frame.");
+        pace = fmt::format(
+            " duration= {:.0f}",
+            std::clamp(std::max(steps / default_fps, std::min(steps / 4, 2 * shortest)), shortest, longest));
+    }
+    lines.push_back(fmt::format("PLAY new: run liaison= {}{};", name, pace));
+    cues.emplace_back("run");
+    return true;
+}
+
+void Starter::turn_all_round() {
+    lines.emplace_back("-- The camera goes once round it.");
+    lines.emplace_back("ORBIT new: turn duration= 6;");
+    cues.emplace_back("turn");
+}
+
+std::string Starter::script(const std::string& source) const {
+    std::string text;
+    for (const std::string& remark : remarks) text += "-- " + remark + "\n";
+    text += source + (settings.empty() ? "" : " " + settings) + ";\n";
+    for (const std::string& line : lines) text += line + "\n";
+    const std::string listed = cues.size() == 1 ? cues[0] : "(" + joined(cues) + ")";
+    return fmt::format("{}SCENE new: film{}{} start!;\n", text, up.empty() ? "" : " up= " + quote(up),
+                       cues.empty() ? "" : " cues= " + listed);
+}
+
+}  // namespace oscar

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "stage/geometry/geometry.hpp"
+
+namespace oscar {
+
+enum class ResidueKind : std::uint8_t { other, protein, nucleic, water, ion };
+
+/// A run of atoms with the same `resid`, `resname` and `chain`.
+struct Residue {
+    std::uint32_t begin;
+    std::uint32_t end;
+    ResidueKind kind;
+};
+
+/// None if the atoms have no `resid`.
+std::vector<Residue> residues_of(const Geometry& atoms);
+
+/// Finds the atoms of residues by their names.
+class AtomNames {
+public:
+    explicit AtomNames(const Geometry& atoms) : names_(atoms.find_field("name")) {}
+
+    /// The first atom that has the first of `names` that any has. A `*` in a file's name counts as `'`.
+    std::optional<std::uint32_t> find(const Residue& residue,
+                                      std::initializer_list<std::string_view> names) const;
+
+private:
+    const Field* names_;
+};
+
+/// The fields that `residues_of` and AtomNames look at.
+inline const std::vector<std::string> residue_fields{"name", "resid", "resname", "chain", "insertion"};
+
+}  // namespace oscar

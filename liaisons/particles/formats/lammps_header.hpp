@@ -1,0 +1,24 @@
+#pragma once
+
+#include "liaisons/text/lines.hpp"
+
+namespace oscar {
+
+/// The `ITEM:` sections before the atoms of one step.
+struct DumpHeader {
+    double timestep = 0;
+    std::optional<double> time;
+    std::string units;
+    std::uint64_t atoms = 0;
+    std::optional<PeriodicCell> cell;
+    std::vector<std::string> columns;
+
+    /// Leaves `lines` at `ITEM: ATOMS`.
+    static DumpHeader read(Lines& lines);
+    std::optional<std::size_t> column(std::string_view name) const;
+};
+
+/// What follows `ITEM:`, in lower case with single spaces. Nothing for any other line.
+std::optional<std::string> dump_item(std::string_view line);
+
+}  // namespace oscar

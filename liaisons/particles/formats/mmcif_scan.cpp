@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "liaisons/particles/formats/dialects.hpp"
+#include "liaisons/particles/formats/row_scanner.hpp"
+
+namespace oscar {
+namespace {
+
+/// A quote opens only at the start of a value, and closes only before a blank.
+std::vector<std::string_view> values_in(std::string_view line) {
+    std::vector<std::string_view> values;
+    for (line = trimmed(line); !line.empty() && line[0] != '#'; line = trimmed(line)) {
+        const bool is_quoted = line[0] == '\'' || line[0] == '"';
+        std::size_t end = 1;
+        while (end < line.size() &&
+               (!is_blank(line[end]) || (is_quoted && (end == 1 || line[end - 1] != line[0]))))
+            ++end;
+        values.push_back(line.substr(0, end));
+        line.remove_prefix(end);
+    }
+    return values;
+}
+
+/// Parts the rows of `_atom_site` by their model. All that comes before the rows is each step's header.
+class MmcifScanner final : public RowScanner {
+public:
+    explicit MmcifScanner(const DataFile& file) : RowScanner(file, "mmCIF") { find_rows(); }
+
+    std::optional<Step> next() override {
+        if (!has_row_) return std::nullopt;
+        Extent extent = begin_extent();
+        extent.header_length = header_length_;
+        std::optional<std::string> model;
+        std::size_t count = 0;
+        for (; has_row_; advance()) {
+            const std::vector<std::string_view> values = values_in(line().text);
+            // A row that goes over several lines cannot be parted from those before it by its first.
+            if (count % width_ == 0 && model_column_ < values.size() &&
+                (stream_.is_terminated() || values.size() == width_)) {
+                if (model && *model != values[model_column_]) break;
+                model = values[model_column_];
+            }
+            if (!stream_.is_terminated() && count % width_ == 0 && values.size() < width_ &&
+                count == last_count_) {
+                cut_short(begin_extent());
+                has_row_ = false;
+                return Step{.parts = {extent}};
+            }
+            count += values.size();
+            extend(extent);
+        }
+        if (has_ended_ && (count % width_ != 0 || count < last_count_)) return cut_short(extent);
+        last_count_ = count;
+        return Step{.parts = {extent}};
+    }
+
+private:
+    void find_rows() {
+        while (stream_.next_with_content()) {
+            const std::string tag = lower_case(trimmed(line().text));
+            if (tag.starts_with("_atom_site_fract"))
+                throw line()
+                    .error("this is a crystal's CIF, with fractional coordinates; only mmCIF is read")
+                    .hint("convert it to extended XYZ");
+            if (tag.starts_with("_atom_site.")) {
+                if (tag == "_atom_site.pdbx_pdb_model_num") model_column_ = width_;
+                ++width_;
+            } else if (width_ > 0) {
+                header_length_ = stream_.begin();
+                has_row_ = true;
+                return;
+            }
+        }
+        throw Error("this file has no rows of `_atom_site`").in_file(file_.path);
+    }
+
+    void advance() {
+        bool has_passed_comment = false;
+        while ((has_row_ = stream_.next()) && values_in(line().text).empty())
+            has_passed_comment = has_passed_comment || !trimmed(line().text).empty();
+        has_ended_ = !has_row_ && !has_passed_comment;
+        const std::string start = has_row_ ? lower_case(trimmed(line().text).substr(0, 5)) : "";
+        if (start.starts_with('_') || start == "loop_" || start == "data_" || start == "save_")
+            has_row_ = false;
+    }
+
+    std::size_t width_ = 0;
+    std::size_t model_column_ = ~std::size_t{0};
+    std::uint64_t header_length_ = 0;
+    std::size_t last_count_ = 0;
+    bool has_row_ = false;
+    bool has_ended_ = false;  ///< With nothing to close the table.
+};
+
+}  // namespace
+
+ScannerPtr scan_mmcif(const DataFile& file) {
+    return std::make_unique<MmcifScanner>(file);
+}
+
+}  // namespace oscar

@@ -1,0 +1,135 @@
+#pragma once
+
+#include "liaisons/data_modeler.hpp"
+
+namespace oscar {
+
+enum class ParticleStyle : std::uint8_t { spheres, ball_and_stick, sticks, surface, cartoon, none };
+inline std::vector<std::string> names_of(ParticleStyle /*tag*/) {
+    return {"spheres", "ball_and_stick", "sticks", "surface", "cartoon", "none"};
+}
+
+enum class Bonding : std::uint8_t { first_step, each_step };
+inline std::vector<std::string> names_of(Bonding /*tag*/) {
+    return {"first_step", "each_step"};
+}
+
+/// The text of a selection, which is known to be well formed.
+struct SelectionText {
+    Word word;
+    bool operator==(const SelectionText&) const = default;
+};
+
+/// What a run is fitted to: one of its steps, or a file.
+struct FitReference {
+    int step = 0;
+    FileName file;
+    bool operator==(const FitReference&) const = default;
+};
+
+OSCAR_CONVERTIBLE(SelectionText, "a selection");
+OSCAR_CONVERTIBLE(FitReference, "a step's number or a file's name");
+
+/// Its data and where its atoms are is in particles.cpp, how they look in particles_look.cpp, what scripts
+/// can ask in particles_queries.cpp, and its first film in particles_starter.cpp.
+class Particles final : public DataModeler {
+public:
+    static constexpr const char* class_name = "PARTICLES";
+
+    bool has_data() const override;
+    bool is_seen_among(const std::vector<Actor*>& actors) const override;
+    std::vector<std::string> field_names() const override;
+    void dress(Instance& instance, bool actor_has_color) const override;
+    std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override;
+    bool is_absent() const override { return is_hidden() || origin().is_hidden(); }
+    Inspection inspect() const override;
+    Starter starter() const override;
+    Bounds extent() const override;
+    Bounds reach() const override;
+
+    /// All the atoms now, with the fields that `selections` and `fields` need.
+    GeometryPtr atoms(const std::vector<SelectionText>& selections,
+                      const std::vector<Word>& fields = {}) const;
+    /// Whether they have elements, and distances that can be angstroms.
+    bool is_molecular() const;
+
+    void set_topology(const std::optional<FileName>& given);
+    void set_source(const Ref<Particles>& other);
+    void set_elements(const std::vector<std::string>& symbols);
+    void set_radius(std::optional<double> given) { radius.set(given); }
+    /// The largest.
+    std::optional<double> drawn_radius() const;
+
+    // With a `source`, its are used for these.
+    Slot<std::optional<FileName>> topology;
+    Slot<std::vector<std::string>> elements;
+    Slot<bool> unwrap;
+    Slot<bool> whole;
+    Slot<std::optional<SelectionText>> center_on;
+    Slot<std::optional<SelectionText>> fit;
+    Slot<FitReference> reference;
+    Slot<int> smooth;
+    Slot<std::optional<double>> bond_length;
+    Slot<std::optional<Bonding>> bonds_from;
+
+    Slot<Ref<Particles>> source;
+    Slot<std::optional<SelectionText>> select;
+    Slot<ParticleStyle> style;
+    Slot<std::optional<double>> radius;
+    Slot<double> radius_scale{1};
+    Slot<std::optional<Word>> size_by;
+    Slot<std::optional<Range>> size_range;
+    Slot<std::optional<Range>> radius_range;
+    Slot<std::optional<double>> stick_radius;
+    Slot<std::optional<double>> probe_radius;
+    Slot<std::optional<Word>> arrows;
+    Slot<std::optional<double>> arrow_scale;
+    Slot<std::optional<double>> arrow_radius;
+    Slot<std::optional<Color>> arrow_color;
+    Slot<bool> box;
+    Slot<Color> box_color{Color{Vec3(0.42, 0.46, 0.52)}};
+
+private:
+    /// An operation that gives the particles their radii, and the largest of those.
+    struct Sizing {
+        Operation operation;
+        double largest;
+    };
+
+    const Format& format() const override;
+    DataName open(const DataName& data) override;
+    const DataName& data_name() const override;
+    Recipe placed() const override;
+    std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const override;
+    std::pair<std::size_t, std::size_t> played_steps() const override;
+
+    /// The one whose data it shows: itself, unless it has a `source`.
+    const Particles& origin() const;
+    DataName topology_name() const;
+    /// Null if there is no topology.
+    const Summary* topology_summary() const;
+    void check_topology(const DataName& run, const DataName& names) const;
+    /// Of all the atoms now. `fields` are read too.
+    Recipe prepared(const std::vector<SelectionText>& selections, const std::vector<Word>& fields,
+                    bool needs_bonds) const;
+    void add_placement(Recipe& recipe, bool needs_bonds) const;
+    /// The same, of those that it selects.
+    Recipe selected(std::vector<Word> fields, bool needs_bonds) const;
+
+    bool has_sticks() const {
+        return style() == ParticleStyle::sticks || style() == ParticleStyle::ball_and_stick;
+    }
+    /// The usual distance between neighbours.
+    double spacing() const;
+    double usual_stick_radius() const;
+    Sizing sizing() const;
+    double arrow_factor(const Word& field) const;
+    /// How far what is drawn reaches beyond the points.
+    double margin() const;
+    std::optional<Word> color_field(bool actor_has_color) const;
+    void add_particle_colors(Instance& instance, const Word& field) const;
+
+    Slot<DataName> listed_topology_;  ///< One that was among the files.
+};
+
+}  // namespace oscar

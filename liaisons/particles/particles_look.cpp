@@ -1,0 +1,209 @@
+#include <fmt/core.h>
+
+#include "base/notices.hpp"
+#include "director/director.hpp"
+#include "liaisons/particles/chemistry/elements.hpp"
+#include "liaisons/particles/chemistry/secondary_structure.hpp"
+#include "liaisons/particles/particles.hpp"
+#include "stage/geometry/geometry_store.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr double cartoon_margin = 2;
+
+std::vector<Color> structure_colors() {
+    return {Color::from_hex(0xC9CED6), Color::from_hex(0xE0574B), Color::from_hex(0xF2B632),
+            Color::from_hex(0x9673C9), Color::from_hex(0x4DB380)};
+}
+
+}  // namespace
+
+double Particles::spacing() const {
+    constexpr double for_a_lone_one = 0.5 / 0.45;
+    const Summary& first = first_summary();
+    if (first.points < 2) return for_a_lone_one;
+    const Vec3 extent = first.bounds.high - first.bounds.low;
+    double room = 1;
+    int dimensions = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (extent[axis] <= 1e-3 * glm::length(extent)) continue;
+        room *= extent[axis];
+        ++dimensions;
+    }
+    if (dimensions == 0) return for_a_lone_one;
+    return std::min(std::pow(room / static_cast<double>(first.points), 1.0 / dimensions),
+                    glm::length(extent) / (8 * 0.45));
+}
+
+double Particles::usual_stick_radius() const {
+    const std::optional<double> longest = bond_length() ? bond_length() : origin().bond_length();
+    const double usual_bond = is_molecular() ? 1.5 : longest.value_or(spacing());
+    return stick_radius().value_or(usual_bond * (style() == ParticleStyle::sticks ? 0.15 : 0.085) *
+                                   radius_scale());
+}
+
+Particles::Sizing Particles::sizing() const {
+    const double scale = radius_scale();
+    const auto all_alike = [](double size) { return Sizing{{"spheres", {size}}, size}; };
+    if (style() == ParticleStyle::sticks) return all_alike(usual_stick_radius());
+    // Balls leave room for their sticks and arrows to be seen.
+    const double share = style() == ParticleStyle::ball_and_stick
+                             ? 0.45
+                             : (arrows() && style() == ParticleStyle::spheres ? 0.4 : 1);
+    // A little under half the spacing, so that neighbours nearly touch.
+    const auto usual = [&] { return radius().value_or(0.45 * spacing() * share) * scale; };
+
+    std::optional<Word> field = size_by();
+    for (const char* name : {"radius", "diameter"}) {
+        if (!field && !radius() && !size_by.is_set() && find_field(name, false)) field = {name};
+    }
+    if (field && (field->text == "radius" || field->text == "diameter") && !radius_range() && !size_range()) {
+        const double factor = scale * (field->text == "radius" ? 1 : 0.5);
+        return {{"size", {factor}, {field->text}},
+                std::max(field_named(*field, true).range.high * factor, 0.0)};
+    }
+    if (field) {
+        const Range values = size_range() ? size_range().value() : range_of(*field, "size_range");
+        const Range radii = radius_range() ? Range{radius_range()->low * scale, radius_range()->high * scale}
+                                           : Range{0.25 * usual(), usual()};
+        return {{"size", {values.low, values.high, radii.low, radii.high}, {field->text}}, radii.high};
+    }
+    if (radius() || !is_molecular()) return all_alike(usual());
+    const double factor = scale * (share < 1 ? 0.23 : 1);
+    double largest = 0;
+    for (const std::string& symbol : field_named({"element"}).kinds)
+        largest = std::max<double>(largest, van_der_waals_radius(element_named(symbol)));
+    return {{"element radii", {factor}}, largest * factor};
+}
+
+std::optional<double> Particles::drawn_radius() const {
+    return has_data() && !radius() ? sizing().largest : radius();
+}
+
+double Particles::arrow_factor(const Word& field) const {
+    if (const auto chosen = arrow_scale()) return *chosen;
+    const double longest = range_of(field, "arrow_scale").high;
+    return longest > 0 ? 1.8 * spacing() / longest : 1;
+}
+
+double Particles::margin() const {
+    const double around =
+        style() == ParticleStyle::cartoon ? cartoon_margin * radius_scale() : sizing().largest;
+    const std::optional<Word>& vectors = arrows();
+    return vectors && !arrow_scale() ? std::max(around, spacing()) : around;
+}
+
+Bounds Particles::extent() const {
+    Bounds bounds = point_bounds().grown(margin());
+    const GeometryPtr now = box() ? store().build(prepared({}, {}, false)) : nullptr;
+    if (now && now->cell) bounds.add(now->cell->bounds());
+    return bounds;
+}
+
+Bounds Particles::reach() const {
+    const Recipe recipe = placed();
+    const auto [first, last] = framed_steps();
+    const bool is_as_read = recipe.operations.empty() && recipe.preparation.operations.empty();
+    const Summary seen = is_as_read ? played_summary() : store().sample(recipe, first, last);
+    if (const std::optional<SelectionText>& chosen = select();
+        chosen && seen.points == 0 && !is_open() && last - first < 64)
+        director().warn(Error(fmt::format("\"{}\" selects nothing in `{}`", chosen->word.text, file_name())),
+                        chosen->word.place);
+    Bounds bounds = seen.bounds.grown(margin());
+    // What a stream's later steps will fill is best guessed from its box.
+    const bool fills_box = is_judged_by_start() && !seen.cell_bounds.empty() &&
+                           seen.cell_bounds.radius() < 4 * bounds.radius() && is_as_read;
+    if (box() || fills_box) bounds.add(seen.cell_bounds);
+    if (!fills_box && !(box() && !seen.cell_bounds.empty()) && !origin().center_on() && !origin().fit())
+        note_if_framed_by_start();
+    return bounds;
+}
+
+std::optional<Word> Particles::color_field(bool actor_has_color) const {
+    if (color_by.is_set() || actor_has_color) return color_by();
+    const std::optional<FieldInfo> chains = find_field("chain", false);
+    const bool has_chains = chains && chains->kinds.size() > 1;
+    if (style() == ParticleStyle::cartoon) return Word{has_chains ? "chain" : "structure", made_at()};
+    if (style() == ParticleStyle::surface)
+        return has_chains ? std::optional(Word{"chain", made_at()}) : std::nullopt;
+    for (const char* name : {"element", "type"}) {
+        if (find_field(name, false)) return Word{name, made_at()};
+    }
+    return std::nullopt;
+}
+
+void Particles::add_particle_colors(Instance& instance, const Word& field) const {
+    if (field.text == "structure")
+        return add_colors_of_kinds(instance, field.text, structure_kinds, structure_colors());
+    if (color_map() || color_range() || !names_elements(field_named(field)))
+        return add_colors(instance, field);
+    instance.material.color_map = {element_colors(), {0, static_cast<double>(element_colors().size() - 1)}};
+    instance.geometry.operations.push_back({"color by element"});
+}
+
+void Particles::dress(Instance& instance, bool actor_has_color) const {
+    const std::optional<Word> colored_by = color_field(actor_has_color);
+    const bool is_cartoon = style() == ParticleStyle::cartoon;
+    if (is_cartoon && !find_field("structure", false)) {
+        throw Error(fmt::format("a cartoon needs residues, and `{}` names none", file_name()))
+            .at(made_at())
+            .hint("give it a `topology=`: a PDB, GRO or PSF file");
+    }
+    const Summary* names = topology_summary();
+    if (has_sticks() && !is_molecular() && !bond_length() && !origin().bond_length() &&
+        (names != nullptr ? *names : first_summary()).bonds == 0) {
+        throw Error(
+            fmt::format(
+                "sticks need bonds, and `{}` has neither bonds nor elements in angstroms to find them by",
+                file_name()))
+            .at(made_at())
+            .hint("give it a `bond_length=`, `elements=` or a `topology=`");
+    }
+    const Sizing sizes = is_cartoon ? Sizing{{"cartoon", {radius_scale()}}, 0} : sizing();
+    std::vector<Word> fields;
+    if (colored_by) fields.push_back(*colored_by);
+    if (is_cartoon) fields.push_back({"structure"});
+    if (sizes.operation.name == "element radii") fields.push_back({"element"});
+    if (sizes.operation.name == "size") fields.push_back({sizes.operation.words[0]});
+    instance.geometry = selected(fields, has_sticks());
+    if (colored_by) add_particle_colors(instance, *colored_by);
+
+    std::vector<Operation>& operations = instance.geometry.operations;
+    operations.push_back(style() == ParticleStyle::none ? Operation{"spheres", {0}} : sizes.operation);
+    if (has_sticks()) operations.push_back({"sticks", {usual_stick_radius()}});
+    if (style() != ParticleStyle::surface) return;
+    const double unit = is_molecular() ? 1.4 : std::max(sizes.largest, 1e-3 * spacing());
+    operations.push_back({"surface", {probe_radius().value_or(unit), unit * 0.3}});
+}
+
+std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_color) const {
+    std::vector<Instance> instances;
+    if (const std::optional<Word>& vectors = arrows()) {
+        if (const std::size_t width = field_named(*vectors).components.size(); width < 2 || width > 3)
+            throw Error(fmt::format("arrows want a vector, and \"{}\" is none", vectors->text))
+                .at(vectors->place);
+        const std::optional<Word> colored_by = arrow_color() ? std::nullopt : color_field(actor_has_color);
+        Instance drawn{.transform = main.transform,
+                       .material = {arrow_color().value_or(main.material.color), main.material.opacity}};
+        drawn.geometry =
+            selected(colored_by ? std::vector{*vectors, *colored_by} : std::vector{*vectors}, false);
+        if (colored_by) add_particle_colors(drawn, *colored_by);
+        drawn.geometry.operations.push_back(
+            {"arrows", {arrow_factor(*vectors), arrow_radius().value_or(0.05 * spacing())}, {vectors->text}});
+        instances.push_back(std::move(drawn));
+    }
+    if (!box()) return instances;
+    const Bounds cell = first_summary().cell_bounds;
+    if (cell.empty()) {
+        director().warn(Error(fmt::format("`{}` has no box to draw", file_name())), made_at());
+        return instances;
+    }
+    // The same steps as the atoms', so that they are read once.
+    Instance outline{.transform = main.transform, .geometry = main.geometry, .material = {box_color()}};
+    outline.geometry.operations = {{"cell", {0.003 * cell.radius()}}};
+    instances.push_back(std::move(outline));
+    return instances;
+}
+
+}  // namespace oscar

@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "liaisons/particles/particles.hpp"
+#include "liaisons/particles/selection/selection.hpp"
+#include "stage/data/data_source.hpp"
+#include "stage/geometry/geometry_store.hpp"
+#include "stage/geometry/particles.hpp"
+
+namespace oscar {
+namespace {
+
+std::size_t count_in(const Geometry& atoms, const char* selection) {
+    return Selection::parse(selection).places_in(atoms).size();
+}
+
+/// Whether the box is plainly the simulation's, and not a crystal's unit cell or a placeholder.
+bool fills_box(const Geometry& atoms) {
+    if (!atoms.cell) return false;
+    const Bounds box = atoms.cell->bounds();
+    const Bounds own = atoms.bounds();
+    return glm::distance(box.centre(), own.centre()) < box.radius() && own.radius() < 1.5 * box.radius() &&
+           own.radius() > 0.3 * box.radius();
+}
+
+void show_polymer(Starter& script, const Geometry& atoms, bool moves) {
+    const bool has_protein = count_in(atoms, "protein") > 0;
+    const bool has_nucleic = count_in(atoms, "nucleic") > 0;
+    const std::string polymer =
+        has_protein && has_nucleic ? "protein or nucleic" : (has_protein ? "protein" : "nucleic");
+    script.settings = fmt::format("select= \"{}\" style= \"cartoon\"", polymer);
+    if (moves) {
+        script.remarks.emplace_back("`fit=` makes molecules whole, and takes out their drift and tumbling.");
+        script.settings += fmt::format(" fit= \"{}\"", polymer);
+    }
+    script.lines.emplace_back("ACTOR new: molecule modeler= atoms;");
+    // In a simulation, what is not polymer is mostly solvent, lipid and salt.
+    const char* others = moves ? "ligand" : "ligand or ion";
+    const std::size_t other_atoms = count_in(atoms, others);
+    const bool shows_others =
+        other_atoms > 0 && other_atoms < std::max<std::size_t>(count_in(atoms, polymer.c_str()) / 2, 100);
+    if (shows_others) {
+        script.lines.push_back(
+            fmt::format("PARTICLES new: others of= atoms select= \"{}\" style= \"ball_and_stick\";", others));
+        script.lines.emplace_back("ACTOR new: ligands modeler= others;");
+    }
+    const std::size_t hidden =
+        atoms.points->size() - count_in(atoms, polymer.c_str()) - (shows_others ? other_atoms : 0);
+    if (hidden > 0)
+        script.lines.push_back(
+            fmt::format("-- Not shown: {}, such as water. More PARTICLES with `of= atoms` can select them.",
+                        counted(hidden, "other atom")));
+}
+
+}  // namespace
+
+Inspection Particles::inspect() const {
+    Geometry step = data().read(data().step(moment().step), std::nullopt);
+    if (const DataName names = topology_name(); !names.is_empty()) {
+        const DataSource& named = store().source(format().name, names);
+        step = with_topology(std::move(step), named.read(named.step(0), std::nullopt));
+    }
+    return inspect_step("particles", step);
+}
+
+Starter Particles::starter() const {
+    constexpr std::size_t fewest_polymer_atoms = 60;
+    constexpr std::size_t most_for_sticks = 1500;
+    Starter script{.name = "atoms"};
+    script.remark_on_fields(field_names(), "`color_by=`, `size_by=` and `select=`");
+    const bool has_residues = find_field("resname", false).has_value();
+    const std::vector<SelectionText> needed =
+        has_residues ? std::vector<SelectionText>{{{"protein"}}} : std::vector<SelectionText>();
+    Recipe recipe = prepared(needed, {}, false);
+    recipe.time = known_times()[data().first_full_step()];
+    const GeometryPtr first = store().build(recipe);
+    const bool moves = is_open() || known_times().size() > 1;
+
+    const bool is_polymer = has_residues && count_in(*first, "protein or nucleic") >= fewest_polymer_atoms;
+    if (is_polymer) {
+        show_polymer(script, *first, moves);
+    } else {
+        std::vector<std::string> settings;
+        if (is_molecular() && first->points->size() <= most_for_sticks)
+            settings.emplace_back("style= \"ball_and_stick\"");
+        if (fills_box(*first)) settings.emplace_back("box= true");
+        script.settings = joined(settings, " ");
+        if (!is_molecular() && find_field("type", false) && !find_field("element", false))
+            script.remarks.emplace_back(
+                "If the types are elements, `elements= (\"Cu\", \"O\")` gives them their colours and sizes.");
+        script.lines.emplace_back("ACTOR new: body modeler= atoms;");
+        // A layer in the plane of x and y is seen from the front.
+        const Vec3 size = first->bounds().high - first->bounds().low;
+        if (size.z > 0.02 * std::max(size.x, size.y)) script.up = "z";
+    }
+    if (!script.play(*this, time_unit())) script.turn_all_round();
+    return script;
+}
+
+}  // namespace oscar

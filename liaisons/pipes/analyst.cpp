@@ -1,0 +1,187 @@
+#include "liaisons/pipes/analyst.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/output.hpp"
+#include "liaisons/pipes/outside.hpp"
+#include "stage/data/data_file.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+namespace {
+
+/// Numbers keep all their digits, and lists are laid flat.
+void spell_out(const Value& given, std::vector<std::string>& words) {
+    const Value value = plain(given);
+    if (const auto* list = value.as<List>()) {
+        for (const Value& item : list->items) spell_out(item, words);
+    } else {
+        words.push_back(value.is_number() ? fmt::format("{}", value.number()) : to_text(value));
+    }
+}
+
+/// A number, a list of them, or else the text.
+Value meaning_of(Heap& heap, std::string_view line) {
+    std::string spaced(line);
+    std::replace(spaced.begin(), spaced.end(), ',', ' ');
+    std::vector<Value> numbers;
+    for (const std::string_view word : split_words(spaced)) {
+        const std::optional<double> number = parse_number(word);
+        if (!number) return heap.text(std::string(line));
+        numbers.emplace_back(*number);
+    }
+    if (numbers.empty()) return heap.text(std::string(line));
+    return numbers.size() == 1 ? numbers[0] : Value(heap.list(std::move(numbers)));
+}
+
+}  // namespace
+
+void Analyst::on_made() {
+    conversation_.reset();  // a copy has a run of its own
+    heard_up_to_ = 0;
+}
+
+std::string Analyst::output_name() const {
+    return "<output of " + (name().empty() && !command_().empty() ? command_()[0] : label()) + ">";
+}
+
+void Analyst::set_command(const std::vector<Value>& words) {
+    std::vector<std::string> arguments;
+    for (const Value& word : words) spell_out(word, arguments);
+    if (std::any_of(arguments.begin(), arguments.end(),
+                    [](const std::string& one) { return one.find('\0') != std::string::npos; }))
+        throw Error("an argument cannot hold a zero byte");
+    command_.set(std::move(arguments));
+    command_place_ = current_place();
+}
+
+void Analyst::set_timeout(double seconds) {
+    timeout_.set(seconds);
+    if (conversation_) conversation_->timeout = seconds;
+}
+
+void Analyst::start() {
+    Tracked::forbid_in_binding("run a program");
+    if (director().options.safe) throw Error("--safe allows no commands");
+    if (command_().empty())
+        throw Error(description() + " has no `command=`")
+            .hint("give it a list, as in `command= (\"lmp\", \"-in\", \"in.melt\")`");
+    stop();
+    const std::string folder = command_place_.resolve(folder_().value_or(""));
+    if (!folder.empty() && !std::filesystem::is_directory(folder))
+        throw Error("there is no folder `" + folder + "` to run it in");
+    try {
+        conversation_ =
+            director().service<Outside>().start({command_(), folder}, director().output().is_muted);
+    } catch (Error& error) {
+        const bool looks_like_shell = error.kind == Error::Kind::plain && command_().size() == 1 &&
+                                      split_words(command_()[0]).size() > 1;
+        throw std::move(error).hint(
+            looks_like_shell ? "there is no shell: give the program and each argument as a text of its own"
+                             : "");
+    }
+    conversation_->timeout = timeout_();
+    heard_up_to_ = 0;
+    director().service<Production>().is_live = true;
+}
+
+std::shared_ptr<Conversation> Analyst::conversation() {
+    Tracked::forbid_in_binding("talk to a program");
+    if (!conversation_) start();
+    return conversation_;
+}
+
+void Analyst::run() {
+    if (conversation_ && conversation_->is_closed()) start();
+    close();
+    conversation_->await(Bytes::all);
+}
+
+void Analyst::stop() {
+    if (conversation_) conversation_->program().stop();
+}
+
+void Analyst::tell(const Value& what) {
+    if (conversation()->is_closed())
+        throw Error("the input of " + description() + " has been closed").hint("`start!` runs it afresh");
+    std::vector<std::string> words;
+    spell_out(what, words);
+    conversation_->tell(joined(words, " ") + "\n");
+}
+
+Value Analyst::listen() {
+    constexpr std::size_t longest = 1 << 24;
+    const DataFile heard(output_name(), conversation(), false);
+    std::string line;
+    while (!line.ends_with('\n')) {
+        const std::string more = heard.read_some(heard_up_to_ + line.size(), 4096);
+        if (more.empty()) break;
+        line += more.substr(0, std::min(more.find('\n'), more.size()) + 1);
+        if (line.size() > longest)
+            throw conversation_->program().blame("has written a line of more than 16 MB");
+    }
+    heard_up_to_ += line.size();
+    return line.empty() ? Value() : meaning_of(director().heap, trimmed(line));
+}
+
+Value Analyst::ask(const Value& what) {
+    tell(what);
+    const Value heard = listen();
+    if (heard.is_nil()) throw conversation_->program().blame("has ended without an answer");
+    answer_.set(heard);
+    return heard;
+}
+
+Value Analyst::tick() {
+    if (!question_().is_nil()) return ask(question_());
+    if (const Value heard = listen(); !heard.is_nil()) answer_.set(heard);
+    return answer_();
+}
+
+std::string Analyst::output() {
+    constexpr std::uint64_t longest = 64 << 20;
+    if (!conversation_ || !conversation_->is_closed()) close();
+    const DataFile heard(output_name(), conversation_, false);
+    if (heard.size() > longest)
+        throw Error("the output of " + description() + " is more than 64 MB").hint("read it with a liaison");
+    return heard.read_all();
+}
+
+std::optional<int> Analyst::status() {
+    return conversation_ && conversation_->has_been_heard_out() ? conversation_->program().status()
+                                                                : std::nullopt;
+}
+
+void declare_analyst(Director& director) {
+    using A = Analyst;
+    ClassBuilder<A>(director, "OBJECT",
+                    "Runs a program. Its output can be a liaison's `file=`, or it answers line by line. It "
+                    "starts when it is first needed.")
+        .kept()
+        .slot("command", &A::command_, &A::command, &A::set_command,
+              "The program and its arguments. No shell reads them.")
+        .slot("folder", &A::folder_, "Where it runs. With nil, in the script's folder.")
+        .slot("timeout", &A::timeout_, &A::timeout_, &A::set_timeout,
+              "The longest that OSCAR waits for an answer, for more output, or for `run!`.",
+              {"seconds", positive})
+        .slot("question", &A::question_, "What `tick!` asks; bind it with `~`.")
+        .slot("answer", &A::answer_, "What it last answered.")
+        .method("start!", &A::start, "Starts it afresh, and does not wait.")
+        .method("run!", &A::run, "Closes its input and waits for its end. It is an error if it fails.")
+        .method("tell: values", &A::tell, "Sends it a line: the values, parted by spaces.")
+        .method("listen!", &A::listen,
+                "Its next line, as a number, a list of numbers or text; nil once it has ended.")
+        .method("ask: values", &A::ask, "Tells it, and gives its next line, which becomes the `answer`.")
+        .method("tick!", &A::tick, "Asks the `question` or, with none, takes its next line as the `answer`.")
+        .method("close!", &A::close, "Closes its input.")
+        .method("stop!", &A::stop, "Ends it, and whatever it has started.")
+        .method("output?", &A::output, "All that it prints, once it has ended.")
+        .method("status?", &A::status, "Its exit status, once it has been waited for; otherwise nil.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "liaisons/pipes/conversation.hpp"
+#include "liaisons/pipes/growing_file.hpp"
+
+namespace oscar {
+
+/// The pipes, growing files and programs that a script has opened. None of them can be read twice, so the
+/// prompt, which runs its script again and again, keeps this from one run to the next.
+class Outside {
+public:
+    /// For a check: whatever would reach outside is an error of the kind `not_run`.
+    bool is_shut = false;
+    /// What has taken standard input, as in "the script". Empty if it is free.
+    std::string standard_input_holds;
+
+    /// Each is opened once.
+    BytesPtr pipe(const std::string& path);
+    std::shared_ptr<GrowingFile> growing_file(const std::string& path);
+    /// With `is_replay`, the run that this call began before, if there was one.
+    std::shared_ptr<Conversation> start(const ProgramCall& call, bool is_replay);
+    /// The script is about to be run again.
+    void rewind();
+
+    /// Throws the failure of any program that has failed.
+    void check_programs();
+    void forbid_if_shut() const;
+
+private:
+    struct Runs {
+        std::vector<std::shared_ptr<Conversation>> all;
+        std::size_t next = 0;
+    };
+
+    std::map<std::string, BytesPtr> pipes_;
+    std::map<std::string, std::shared_ptr<GrowingFile>> growing_files_;
+    std::map<ProgramCall, Runs> programs_;
+};
+
+}  // namespace oscar

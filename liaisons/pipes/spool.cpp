@@ -1,0 +1,39 @@
+#include "liaisons/pipes/spool.hpp"
+
+#include <utility>
+#include "base/interrupt.hpp"
+
+namespace oscar {
+
+void Spool::append(std::string_view bytes) {
+    try {
+        file_.append(bytes);
+    } catch (Error& error) {
+        return finish(std::move(error).hint(
+            "a pipe's content is kept in the temporary folder; set TMPDIR to one with more room"));
+    }
+    const std::scoped_lock lock(mutex_);
+    if (!has_ended_) size_ += bytes.size();
+    news_.notify_all();
+}
+
+void Spool::finish(std::optional<Error> failure) {
+    const std::scoped_lock lock(mutex_);
+    if (!std::exchange(has_ended_, true)) failure_ = std::move(failure);
+    news_.notify_all();
+}
+
+std::optional<std::uint64_t> Spool::await_until(std::uint64_t wanted, Clock::time_point deadline) {
+    constexpr std::chrono::milliseconds between_looks_for_signals{50};
+    std::unique_lock lock(mutex_);
+    while (size_ < wanted && !has_ended_) {
+        check_interrupt();
+        if (Clock::now() >= deadline) return std::nullopt;
+        news_.wait_until(lock, std::min(deadline, Clock::now() + between_looks_for_signals));
+    }
+    if (size_ < wanted) check_interrupt();  // Ctrl-C ends the writer too, and that is no end of its data
+    if (size_ < wanted && failure_) throw Error(*failure_);
+    return size_;
+}
+
+}  // namespace oscar

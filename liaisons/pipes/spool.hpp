@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "stage/data/bytes.hpp"
+
+namespace oscar {
+
+/// What has come through a pipe so far, kept in a temporary file so that it can be read again.
+class Spool final : public Bytes {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    // For the thread that fills it.
+    void append(std::string_view bytes);
+    /// Whoever waits for more than has come gets the `failure`.
+    void finish(std::optional<Error> failure = {});
+
+    std::uint64_t await(std::uint64_t wanted) override {
+        return await_until(wanted, Clock::time_point::max()).value_or(0);
+    }
+    /// Nothing if the time runs out.
+    std::optional<std::uint64_t> await_until(std::uint64_t wanted, Clock::time_point deadline);
+    std::string read(std::uint64_t offset, std::uint64_t length) override {
+        return file_.read(offset, length);
+    }
+
+private:
+    File file_ = File::scratch();
+    std::mutex mutex_;
+    std::condition_variable news_;
+    std::uint64_t size_ = 0;
+    bool has_ended_ = false;
+    std::optional<Error> failure_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,375 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "base/atomic_file.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "director/interpreter/interpreter.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/output.hpp"
+#include "liaisons/file_liaison.hpp"
+#include "liaisons/pipes/outside.hpp"
+#include "liaisons/tables/timed_table.hpp"
+#include "liaisons/text/cells.hpp"
+#include "liaisons/text/table_head.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+namespace {
+
+/// A column's name, or its number from 0.
+struct ColumnName {
+    std::string text;
+    std::optional<int> number;
+    bool operator==(const ColumnName&) const = default;
+};
+
+}  // namespace
+
+template <>
+struct Convert<ColumnName> {
+    static std::string type() { return "a column's name or number"; }
+    static std::optional<ColumnName> from(const Value& value) {
+        if (const auto text = Convert<std::string>::from(value)) return ColumnName{*text};
+        const auto number = Convert<int>::from(value);
+        return number ? std::optional(ColumnName{std::to_string(*number), number}) : std::nullopt;
+    }
+    static Value to(Heap& heap, const ColumnName& item) {
+        return item.number ? Value(*item.number) : Value(heap.text(item.text));
+    }
+};
+
+namespace {
+
+class Table final : public FileLiaison {
+public:
+    static constexpr const char* class_name = "TABLE";
+
+    bool has_data() const override {
+        return table_() && (FileLiaison::has_data() || !table().times().empty());
+    }
+    std::span<const double> known_times() const override {
+        if (table().times().empty()) throw Error(description() + " has no rows yet");
+        return table().times();
+    }
+    bool is_open() const override { return table_() && table().is_open(); }
+    bool pull() const override { return table().pull(); }
+    bool is_seen_among(const std::vector<Actor*>& /*actors*/) const override {
+        return is_followed_ && FileLiaison::has_data();
+    }
+
+    Inspection inspect() const override {
+        whole_run();
+        Inspection found = inspect_times("table", table().data().format, time_unit());
+        found.measures = {{"rows", found.times.size()}};
+        for (const TableColumn& one : table().data().columns) {
+            Range range;
+            for (const double number : one.numbers) {
+                if (std::isfinite(number)) range.add(number);
+            }
+            found.fields.push_back({.name = one.name, .on = "row", .unit = one.unit, .range = range});
+        }
+        return found;
+    }
+    Starter starter() const override {
+        constexpr std::size_t most_shown = 10;
+        Starter script{.name = "table"};
+        std::vector<std::string> readings;
+        const std::vector<std::string> names = column_names();
+        for (std::size_t c = 0; c < names.size() && readings.size() < most_shown; ++c) {
+            if (table().time_column() != c)
+                readings.push_back(fmt::format("{} + [table reading: {}]",
+                                               quote((readings.empty() ? "" : "\n") + names[c] + ": "),
+                                               quote(names[c])));
+        }
+        script.remark_on_fields(names, "a binding such as `position.y~ [table column: NAME]`");
+        if (!readings.empty())
+            script.lines.push_back("LABEL new: readings corner= \"center\" text~\n    " +
+                                   joined(readings, " +\n    ") + ";");
+        script.play(*this, time_unit());
+        return script;
+    }
+
+    Value column(const ColumnName& name) const {
+        const std::size_t index = index_of(name);
+        is_followed_ = is_followed_ || Tracked::binding_is_running();
+        if (is_hidden()) return {};
+        const auto [step, fraction] = moment();
+        const Value before = cell(index, step);
+        if (fraction == 0 || !interpolate() || !before.is_number()) return before;
+        return std::lerp(before.number(), cell(index, step + 1).number(), fraction);
+    }
+
+    std::vector<Value> values(const ColumnName& name) const {
+        std::vector<Value> all(whole_run());
+        const std::size_t index = index_of(name);
+        for (std::size_t step = 0; step < all.size(); ++step) all[step] = cell(index, step);
+        return all;
+    }
+
+    template <int Sign>
+    Value extreme(const ColumnName& name) const {
+        return cell(index_of(name), step_of_extreme(name, Sign));
+    }
+    template <int Sign>
+    double time_of_extreme(const ColumnName& name) const {
+        const std::size_t step = step_of_extreme(name, Sign);
+        return table().times()[step];
+    }
+
+    double mean(const ColumnName& name) const {
+        step_of_extreme(name, 1);  // for its errors
+        double sum = 0;
+        double count = 0;
+        for (const Value& value : values(name)) {
+            sum += std::isnan(value.number()) ? 0 : value.number();
+            count += std::isnan(value.number()) ? 0 : 1;
+        }
+        return sum / count;
+    }
+
+    std::optional<double> first_time(const std::vector<ColumnName>& names, const Value& condition) const {
+        auto* block = condition.as<Block>();
+        if (block == nullptr) throw wrong_type("`first_time:`", "a block, as in `|t| t > 300`", condition);
+        for (std::size_t step = 0; step < table().times().size() || pull(); ++step) {
+            std::vector<Value> row(names.size());
+            std::transform(names.begin(), names.end(), row.begin(),
+                           [&](const ColumnName& name) { return cell(index_of(name), step); });
+            const double when = table().times()[step];
+            if (from_value<bool>(director().interpreter().call(*block, block->self, row), "the condition"))
+                return when;
+        }
+        return std::nullopt;
+    }
+
+    int row_count() const { return static_cast<int>(whole_run()); }
+    std::vector<std::string> column_names() const {
+        std::vector<std::string> names;
+        for (const TableColumn& one : table_() ? table().data().columns : std::span<const TableColumn>())
+            names.push_back(one.name);
+        return names;
+    }
+    std::string time_unit() const { return table().time_unit(); }
+
+    void set_unit(const ColumnName& name, const std::string& unit) {
+        const std::size_t index = index_of(name);
+        units_.modify([&](auto& units) { units[index] = unit; });
+    }
+    void set_factor(const ColumnName& name, double factor) {
+        const std::size_t index = index_of(name);
+        if (table().time_column() == index)
+            throw Error("this column is the table's time")
+                .hint("`time_scale=` and `time_offset=` map that to a driver's");
+        factors_.modify([&](auto& factors) { factors[index] = factor; });
+    }
+    std::string unit_of(const ColumnName& name) const {
+        const std::size_t index = index_of(name);
+        if (const auto given = units_().find(index); given != units_().end()) return given->second;
+        // The file's unit is no longer true of the scaled numbers.
+        return factors_().contains(index) ? "" : table().data().columns[index].unit;
+    }
+    std::string reading(const ColumnName& name) const {
+        const Value shown = column(name);
+        if (shown.is_nil()) return "";
+        return std::string(
+            trimmed((shown.is_number() ? fmt::format("{:.4g}", shown.number() + 0.0) : to_text(shown)) + " " +
+                    unit_of(name)));
+    }
+
+    std::optional<ColumnName> shown_time_column() const {
+        const auto index = table_() ? table().time_column() : std::nullopt;
+        return index ? ColumnName{table().data().columns[*index].name} : time_column();
+    }
+    void set_time_column(const std::optional<ColumnName>& name) {
+        if (table_()) choose_time_column(*table_(), name);
+        time_column.set(name);
+        table_.modify([](auto&) {});
+        if (has_data()) start_over(is_open());
+    }
+
+    void set_columns(const std::vector<std::string>& headings) {
+        if (headings.empty()) throw Error("a table needs a column at least");
+        TableData own{.format = "a script's table"};
+        std::vector<std::string> names(headings.size());
+        std::transform(headings.begin(), headings.end(), names.begin(),
+                       [](const std::string& heading) { return name_and_unit(heading).first; });
+        for (const std::size_t c : own.columns_for(names)) {
+            own.columns[c].unit = name_and_unit(headings[c]).second;
+            if (!own.time_column && tells_time(names[c]) > 0) own.time_column = c;
+        }
+        take_table(std::make_shared<TimedTable>(std::move(own), director().notices));
+        forget_file();
+    }
+
+    void add_row(const std::vector<Value>& given) {
+        if (!table_() || FileLiaison::has_data())
+            throw Error("rows can be added only to a table that has been given `columns=`");
+        std::vector<Value> cells;
+        for (const Value& value : given) {
+            const auto* list = plain(value).as<List>();
+            list != nullptr ? void(cells.insert(cells.end(), list->items.begin(), list->items.end()))
+                            : cells.push_back(plain(value));
+        }
+        if (cells.size() != table().data().columns.size())
+            throw Error(fmt::format("this row has {}, but {} has {}", counted(cells.size(), "value"),
+                                    description(), counted(table().data().columns.size(), "column")));
+        for (std::size_t c = 0; c < cells.size(); ++c) {
+            const bool is_time = table().data().time_column == c;
+            if (is_time && !(cells[c].is_number() && std::isfinite(cells[c].number())))
+                throw wrong_type("a row's time", "a number", cells[c]);
+        }
+        table_.modify([&](std::shared_ptr<TimedTable>& own) {
+            if (own.use_count() > 1)
+                own = std::make_shared<TimedTable>(own->data(), director().notices);  // a copy shares it
+            TableData& data = own->change();
+            for (std::size_t c = 0; c < cells.size(); ++c) {
+                if (cells[c].is_number() || cells[c].is_nil()) {
+                    data.columns[c].add(cells[c].is_nil() ? NAN : cells[c].number());
+                } else {
+                    data.columns[c].add_word(to_text(cells[c]));
+                }
+            }
+            data.end_row();
+        });
+        if (table().data().rows == 1) start_over(false);
+    }
+
+    void save(const FileName& name) {
+        Tracked::forbid_in_binding("write a file");
+        if (director().options.safe) throw Error("--safe allows no writing of files");
+        whole_run();
+        director().service<Outside>().forbid_if_shut();
+        TableData scaled = table().data();
+        for (std::size_t c = 0; c < scaled.columns.size(); ++c) {
+            scaled.columns[c].unit = unit_of({"", static_cast<int>(c)});
+            for (double& number : scaled.columns[c].numbers) number *= factor_of(c);
+        }
+        if (!director().output().is_muted)
+            write_file(name.path,
+                       table_as_text(scaled, lower_case(name.path).ends_with(".csv") ? ',' : '\t'));
+    }
+
+    Slot<bool> interpolate{true};
+    Slot<std::optional<ColumnName>> time_column;
+    Slot<std::shared_ptr<TimedTable>> table_;
+
+private:
+    TimedTable& table() const {
+        if (!table_()) throw needs_file();
+        return *table_();
+    }
+
+    DataName open(const DataName& data) override {
+        auto opened = std::make_shared<TimedTable>(files_of(data), data.stream != 0, director().notices);
+        if (time_column.is_set()) choose_time_column(*opened, time_column());
+        if (data.stream == 0) opened->times();
+        take_table(std::move(opened));
+        return data;
+    }
+
+    void take_table(std::shared_ptr<TimedTable> other) {
+        table_.set(std::move(other));
+        units_.set({});
+        factors_.set({});
+    }
+
+    void choose_time_column(TimedTable& of, const std::optional<ColumnName>& name) const {
+        of.choose_time_column(std::nullopt);
+        if (!name) return;
+        const std::size_t index = index_in(of.data(), *name);
+        if (of.data().columns[index].is_text)
+            throw Error(fmt::format("\"{}\" is text, so it cannot be time", name->text));
+        of.choose_time_column(index);
+        of.times();
+    }
+
+    /// The exact name, or else the only one that differs in letter case or by its unit.
+    static std::size_t index_in(const TableData& data, const ColumnName& name) {
+        std::vector<std::string> names;
+        std::vector<std::size_t> alike;
+        for (const TableColumn& one : data.columns) {
+            const std::size_t index = names.size();
+            if (name.number ? *name.number == static_cast<int>(index) : one.name == name.text) return index;
+            const auto [bare, unit] = name_and_unit(name.text);
+            if (!name.number && lower_case(one.name) == lower_case(bare) &&
+                (unit.empty() || unit == one.unit))
+                alike.push_back(index);
+            names.push_back(one.name);
+        }
+        if (alike.size() == 1) return alike[0];
+        throw Error(fmt::format("this table has no column \"{}\"", name.text))
+            .hint(did_you_mean(name.text, names))
+            .hint("its columns are " + joined(names));
+    }
+    std::size_t index_of(const ColumnName& name) const { return index_in(table().data(), name); }
+
+    double factor_of(std::size_t index) const {
+        return factors_().contains(index) ? factors_().at(index) : 1;
+    }
+
+    Value cell(std::size_t index, std::size_t step) const {
+        const TableColumn& one = table().data().columns[index];
+        const std::size_t row = table().rows().at(step);
+        return one.is_text ? Value(director().heap.text(one.words[row]))
+                           : Value(one.numbers[row] * factor_of(index));
+    }
+
+    /// Waits for a stream's end, and gives the number of steps.
+    std::size_t whole_run() const {
+        while (pull()) {
+        }
+        return table().times().size();
+    }
+
+    std::size_t step_of_extreme(const ColumnName& name, int sign) const {
+        const std::vector<Value> all = values(name);
+        std::optional<std::size_t> best;
+        for (std::size_t step = 0; step < all.size(); ++step) {
+            if (all[step].is_number() && !std::isnan(all[step].number()) &&
+                (!best || sign * all[step].number() > sign * all[*best].number()))
+                best = step;
+        }
+        if (!best) throw Error(fmt::format("the column \"{}\" holds no numbers", name.text));
+        return *best;
+    }
+
+    Slot<std::map<std::size_t, std::string>> units_;
+    Slot<std::map<std::size_t, double>> factors_;
+    mutable bool is_followed_ = false;  ///< By a binding.
+};
+
+}  // namespace
+
+void declare_table(Director& director) {
+    ClassBuilder<Table>(director, "FILE_LIAISON",
+                        "Columns over time, from CSV and its kin, .xvg, a LAMMPS log, .npy or .npz; or a "
+                        "table that the script fills.")
+        .slot("time_column", &Table::time_column, &Table::shown_time_column, &Table::set_time_column,
+              "Unless set, one named like time or step, or else a first one that ascends. With nil, rows are "
+              "counted.")
+        .slot("interpolate", &Table::interpolate, "Whether numbers change smoothly between rows.")
+        .slot("columns", &Table::table_, &Table::column_names, &Table::set_columns,
+              "Their names. Setting them starts an empty table; \"x [m]\" has a unit.")
+        .method("rows?", &Table::row_count, "How many there are.")
+        .method("column: name", &Table::column, "Its value at `time`.")
+        .method("reading: name", &Table::reading, "The same as text, with its unit.")
+        .method("values: name", &Table::values, "Its value in each row.")
+        .method("peak: name", &Table::extreme<1>, "Its greatest value.")
+        .method("time_of_peak: name", &Table::time_of_extreme<1>, "When that is first reached.")
+        .method("lowest: name", &Table::extreme<-1>, "Its least value.")
+        .method("time_of_lowest: name", &Table::time_of_extreme<-1>, "When that is first reached.")
+        .method("mean: name", &Table::mean, "The mean of its rows.")
+        .method("first_time: (names, condition)", &Table::first_time,
+                "The time of the first row for which a block gives true, or nil. The block gets a value for "
+                "each name.")
+        .method("factor: (name, factor)", &Table::set_factor, "Multiplies the file's numbers of a column.")
+        .method("unit: (name, unit)", &Table::set_unit, "Gives a column a unit.")
+        .method("unit_of: name", &Table::unit_of, "That, or else the file's.")
+        .method("time_unit?", &Table::time_unit, "That of `time`.")
+        .method("add_row: values", &Table::add_row, "Adds a value to each column; a vector fills several.")
+        .method("save: file", &Table::save, "Writes it as CSV or, under any other name, with tabs.");
+}
+
+}  // namespace oscar

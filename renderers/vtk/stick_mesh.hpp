@@ -1,0 +1,10 @@
+#pragma once
+
+#include "stage/geometry/geometry.hpp"
+
+namespace oscar {
+
+/// The sticks of some particles as open tubes. Each half has the first field's value of its end.
+Geometry mesh_of_sticks(const Geometry& particles);
+
+}  // namespace oscar

@@ -1,0 +1,108 @@
+#include "stage/data/indexer.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <utility>
+#include "base/archive.hpp"
+#include "base/keyed_store.hpp"
+#include "stage/data/for_each_index.hpp"
+
+namespace oscar {
+namespace {
+
+/// One that matches nothing, if the file's own cannot be trusted.
+FileStamp trusted_stamp(const std::string& path) {
+    const std::optional<FileStamp> stamp = stamp_of(path);
+    return stamp && !is_too_fresh_to_trust(*stamp) ? *stamp : FileStamp{.path = path};
+}
+
+bool is_current(const ScannedFile& file) {
+    return !file.stamps.empty() &&
+           std::all_of(file.stamps.begin(), file.stamps.end(),
+                       [](const FileStamp& stamp) { return stamp_of(stamp.path) == stamp; });
+}
+
+/// Parts that lie in other files keep their hashes if those are unchanged.
+void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
+    std::map<std::string, FileStamp> old_stamps;
+    for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
+    std::map<std::tuple<std::string, std::uint64_t, std::uint64_t>, Digest> old_hashes;
+    for (const Step& step : old.steps) {
+        for (const Extent& part : step.parts) {
+            if (part.path != old.path) old_hashes[{part.path, part.offset, part.length}] = part.hash;
+        }
+    }
+    std::vector<Extent*> unknown;
+    for (Step& step : scanned.steps) {
+        for (Extent& part : step.parts) {
+            if (part.path != scanned.path) scanned.stamps.push_back(trusted_stamp(part.path));
+            const auto known = old_hashes.find({part.path, part.offset, part.length});
+            if (known != old_hashes.end() && stamp_of(part.path) == old_stamps[part.path]) {
+                part.hash = known->second;
+            } else {
+                unknown.push_back(&part);
+            }
+        }
+    }
+    for_each_index(unknown.size(), [&](std::size_t i) {
+        Extent& part = *unknown[i];
+        part.hash = hash_of_extent(part, bytes_of(part, files.get(part.path, part.is_rearranged)));
+    });
+}
+
+ScannedFile scan_file(const Format& format, const std::string& path, const ScannedFile& old,
+                      OpenFiles& files) {
+    ScannedFile scanned{.path = path, .stamps = {trusted_stamp(path)}};  // before anything is read
+    const DataFile file = files.get(path);
+    if (!file.reaches(1)) {
+        scanned.cut_at_line = 0;
+
+        return scanned;
+    }
+    const ScannerPtr scanner = format.scan(file);
+    while (std::optional<Step> step = scanner->next()) scanned.steps.push_back(std::move(*step));
+    note_findings(*scanner, file, scanned);
+    for (const Remark& remark : scanned.remarks) {
+        if (remark.file != path) scanned.stamps.push_back({.path = remark.file});
+    }
+    hash_steps(scanned, old, files);
+    return scanned;
+}
+
+}  // namespace
+
+void note_findings(const Scanner& scanner, const DataFile& file, ScannedFile& scanned) {
+    scanned.format = scanner.format;
+    scanned.time_unit = scanner.time_unit;
+    scanned.remarks = scanner.remarks;
+    if (scanner.cut) {
+        scanned.cut_at_line = scanner.cut->line;
+        scanned.cut_excerpt = scanner.cut->excerpt;
+    } else if (file.is_cut_short()) {
+        scanned.remarks.push_back(
+            {"the compressed data ends too early, so later steps may be missing", file.path});
+    }
+}
+
+std::vector<ScannedFile> index_files(const Format& format, const std::vector<std::string>& paths,
+                                     OpenFiles& files, KeyedStore& store, const Digest& key) {
+    std::map<std::string, ScannedFile> old;
+    if (const auto stored = store.find(key)) {
+        for (ScannedFile& file : from_bytes<std::vector<ScannedFile>>(*stored))
+            old[std::string(file.path)] = std::move(file);
+    }
+    std::vector<ScannedFile> scanned(paths.size());
+    std::vector<std::size_t> changed;
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+        scanned[i] = std::exchange(old[paths[i]], {});
+        if (!is_current(scanned[i])) changed.push_back(i);
+    }
+    for_each_index(changed.size(), [&](std::size_t i) {
+        scanned[changed[i]] = scan_file(format, paths[changed[i]], scanned[changed[i]], files);
+    });
+    if (!changed.empty() && store.is_writable()) store.keep(key, to_bytes(scanned));
+    return scanned;
+}
+
+}  // namespace oscar

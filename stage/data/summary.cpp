@@ -1,0 +1,70 @@
+#include "stage/data/summary.hpp"
+
+#include <algorithm>
+
+#include "base/numbers.hpp"
+
+namespace oscar {
+namespace {
+
+/// Numbers in their order, then words in theirs.
+bool kind_comes_first(const std::string& a, const std::string& b) {
+    const double first = parse_number(a).value_or(infinity);
+    const double second = parse_number(b).value_or(infinity);
+    const auto rank = [](double number) { return number < infinity ? number : infinity; };  // NaN too
+    return rank(first) != rank(second) ? rank(first) < rank(second) : a < b;
+}
+
+}  // namespace
+
+Summary Summary::of(const Geometry& geometry) {
+    Summary step{.points = geometry.points->size(),
+                 .bonds = geometry.bonds ? geometry.bonds->size() : 0,
+                 .bounds = geometry.bounds(),
+                 .left_out = geometry.left_out};
+    if (geometry.cell) step.cell_bounds = geometry.cell->bounds();
+    for (const Field& field : geometry.fields) step.field_infos.push_back(field.info);
+    Summary sorted;
+    sorted.add(step);
+    return sorted;
+}
+
+const FieldInfo* Summary::find_field(const std::string& name) const {
+    const auto found = std::find_if(field_infos.begin(), field_infos.end(),
+                                    [&](const FieldInfo& f) { return f.name == name; });
+    return found != field_infos.end() ? &*found : nullptr;
+}
+
+std::optional<FieldInfo> Summary::field_named(const std::string& name) const {
+    if (const FieldInfo* field = find_field(name)) return *field;
+    const auto [vector, axis] = component_named(name);
+    if (axis < 0) return std::nullopt;
+    const FieldInfo* whole = find_field(vector);
+    if (!vector.empty() && (whole == nullptr || std::ssize(whole->components) <= std::max(axis, 1)))
+        return std::nullopt;
+    const Range range = vector.empty() ? Range{bounds.low[axis], bounds.high[axis]} : whole->components[axis];
+    return FieldInfo{name, !vector.empty() && whole->on_cells, range, {range}};
+}
+
+void Summary::add(const Summary& other) {
+    points = std::max(points, other.points);
+    bonds = std::max(bonds, other.bonds);
+    bounds.add(other.bounds);
+    cell_bounds.add(other.cell_bounds);
+    if (left_out.empty()) left_out = other.left_out;
+    for (const FieldInfo& added : other.field_infos) {
+        const FieldInfo* known = find_field(added.name);
+        FieldInfo& field =
+            known != nullptr ? field_infos[known - field_infos.data()] : field_infos.emplace_back(added);
+        field.range.add(added.range);
+        field.components.resize(std::max(field.components.size(), added.components.size()));
+        for (std::size_t c = 0; c < added.components.size(); ++c)
+            field.components[c].add(added.components[c]);
+        if (known != nullptr && field.kinds == added.kinds) continue;
+        field.kinds.insert(field.kinds.end(), added.kinds.begin(), added.kinds.end());
+        std::sort(field.kinds.begin(), field.kinds.end(), kind_comes_first);
+        field.kinds.erase(std::unique(field.kinds.begin(), field.kinds.end()), field.kinds.end());
+    }
+}
+
+}  // namespace oscar

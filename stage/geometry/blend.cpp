@@ -1,0 +1,134 @@
+#include "stage/geometry/blend.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace oscar {
+namespace {
+
+constexpr std::uint32_t unmatched = ~0U;
+using Partners = std::vector<std::uint32_t>;
+
+/// For each point of `base`, its place in `other`. Nothing if the two cannot be blended.
+std::optional<Partners> partners_in(const Geometry& base, const Geometry& other) {
+    Partners partners(base.points->size(), unmatched);
+    if (base.tracking == Tracking::by_id && other.tracking == Tracking::by_id) {
+        const std::vector<std::int64_t>& ids = *other.ids;
+        std::uint32_t at = 0;
+        for (std::size_t i = 0; i < partners.size(); ++i) {
+            while (at < ids.size() && ids[at] < (*base.ids)[i]) ++at;
+            if (at < ids.size() && ids[at] == (*base.ids)[i]) partners[i] = at;
+        }
+        return partners;
+    }
+    const bool is_same_mesh = base.triangles && same_items(base.triangles, other.triangles);
+    const bool has_rows = base.tracking == Tracking::by_row && other.tracking == Tracking::by_row;
+    if (partners.size() != other.points->size() || !(is_same_mesh || has_rows)) return std::nullopt;
+    std::iota(partners.begin(), partners.end(), 0);
+    return partners;
+}
+
+/// Each step adds its weight times its difference from the base.
+class Blend {
+public:
+    explicit Blend(const Geometry& base)
+        : base_(base), result_(base), points_(*base.points), values_(base.fields.size()) {}
+
+    void add(const Geometry& other, double weight) {
+        const std::optional<Partners> partners = partners_in(base_, other);
+        if (!partners) return;
+        move_points(other, *partners, weight);
+        for (std::size_t i = 0; i < base_.fields.size(); ++i)
+            change_values(i, other, *partners, static_cast<float>(weight));
+    }
+
+    Geometry finish() {
+        if (!crossed_.empty()) come_back_in();
+        result_.points = share(std::move(points_));
+        for (std::size_t i = 0; i < values_.size(); ++i) {
+            if (!values_[i].empty()) result_.fields[i].values = share(std::move(values_[i]));
+        }
+        return std::move(result_);
+    }
+
+private:
+    /// Walls are counted in each box's own coordinates, which suits tilted, changing and turned ones.
+    void move_points(const Geometry& other, const Partners& partners, double weight) {
+        Vec3 wraps(0);
+        const PeriodicCell from = base_.cell.value_or(PeriodicCell());
+        const PeriodicCell to = other.cell.value_or(PeriodicCell());
+        if (base_.cell && other.cell) {
+            for (int axis = 0; axis < 3; ++axis) wraps[axis] = from.wraps[axis] && to.wraps[axis] ? 1 : 0;
+            result_.cell->corner += (to.corner - from.corner) * weight;
+            result_.cell->edges += (to.edges - from.edges) * weight;
+        }
+        const Mat3 from_inverse = glm::inverse(from.edges);
+        const Mat3 to_inverse = glm::inverse(to.edges);
+        const auto start_of = [&](std::size_t i) { return base_.origin + Vec3((*base_.points)[i]); };
+        const auto end_of = [&](std::size_t i) { return other.origin + Vec3((*other.points)[partners[i]]); };
+        for (std::size_t i = 0; i < points_.size(); ++i) {
+            if (partners[i] == unmatched) continue;
+            Vec3 step = end_of(i) - start_of(i);
+            if (wraps != Vec3(0)) {
+                const bool is_led = base_.molecules && other.molecules &&
+                                    partners[(*base_.molecules)[i]] != unmatched &&
+                                    (*other.molecules)[partners[i]] == partners[(*base_.molecules)[i]];
+                const std::size_t lead = is_led ? (*base_.molecules)[i] : i;
+                const Vec3 walls = wraps * glm::round(to_inverse * (end_of(lead) - to.corner) -
+                                                      from_inverse * (start_of(lead) - from.corner));
+                step -= to.edges * walls;
+                if (walls != Vec3(0) && !base_.bonds && !base_.molecules) crossed_.emplace_back(i, walls);
+            }
+            points_[i] = Vec3(points_[i]) + step * weight;
+        }
+    }
+
+    /// A lone particle that has gone out through a wall appears at the opposite one. Molecules would be torn
+    /// by that, so they cross as a whole when the next step becomes the base.
+    void come_back_in() {
+        const PeriodicCell& cell = *result_.cell;
+        const Mat3 inverse = glm::inverse(cell.edges);
+        for (const auto& [i, walls] : crossed_) {
+            const Vec3 inside = inverse * (base_.origin + Vec3(points_[i]) - cell.corner);
+            for (int axis = 0; axis < 3; ++axis) {
+                if ((inside[axis] < 0 && walls[axis] > 0) || (inside[axis] > 1 && walls[axis] < 0))
+                    points_[i] = Vec3(points_[i]) + cell.edges[axis] * glm::sign(walls[axis]);
+            }
+        }
+    }
+
+    void change_values(std::size_t index, const Geometry& other, const Partners& partners, float weight) {
+        const Field& near = base_.fields[index];
+        const Field* far = other.find_field(near.info.name);
+        if (far == nullptr || far->values == near.values || !near.info.kinds.empty() ||
+            !far->info.kinds.empty() || far->width() != near.width() ||
+            far->info.on_cells != near.info.on_cells)
+            return;
+        std::vector<float>& values = values_[index];
+        if (values.empty()) values = *near.values;
+        const std::size_t width = near.width();
+        for (std::size_t item = 0; item < values.size() / width; ++item) {
+            const std::size_t partner = near.info.on_cells ? item : partners[item];
+            for (std::size_t c = 0; c < width && partner != unmatched; ++c)
+                values[item * width + c] +=
+                    ((*far->values)[partner * width + c] - (*near.values)[item * width + c]) * weight;
+        }
+    }
+
+    const Geometry& base_;
+    Geometry result_;
+    std::vector<Vec3f> points_;
+    std::vector<std::vector<float>> values_;  ///< Empty for a field that stays as it is.
+    std::vector<std::pair<std::size_t, Vec3>> crossed_;
+};
+
+}  // namespace
+
+Geometry blend_steps(std::span<const WeightedStep> steps) {
+    if (steps.size() == 1) return *steps[0].geometry;
+    Blend blend(*steps[0].geometry);
+    for (const WeightedStep& step : steps.subspan(1)) blend.add(*step.geometry, step.weight);
+    return blend.finish();
+}
+
+}  // namespace oscar
