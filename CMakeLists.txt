@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(oscar VERSION 0.1.0 LANGUAGES C CXX)
 
 option(OSCAR_TESTS "Build the tests" ON)
-option(OSCAR_FUZZ "Link the fuzzing target with libFuzzer; see tools/fuzz" OFF)
+option(OSCAR_FUZZ "Link the fuzzing targets with libFuzzer; see tools/fuzz" OFF)
 option(OSCAR_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
 option(OSCAR_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
@@ -81,9 +81,16 @@ add_executable(bare_ode bench/bare_ode.cpp)
 target_link_libraries(bare_ode PRIVATE PkgConfig::ode)
 
 if(OSCAR_FUZZ)
-    add_executable(oscar_fuzz tests/fuzz/script_fuzzer.cpp tests/fuzz/script_mutator.cpp)
-    target_link_libraries(oscar_fuzz PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_classes oscar_liaisons)
-    target_link_options(oscar_fuzz PRIVATE -fsanitize=fuzzer)
+    add_executable(fuzz_scripts tests/fuzz/script_fuzzer.cpp tests/fuzz/script_mutator.cpp)
+    add_executable(fuzz_readers tests/fuzz/reader_fuzzer.cpp tests/fuzz/reader_targets.cpp)
+    foreach(target fuzz_scripts fuzz_readers)
+        target_link_libraries(${target} PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_classes oscar_liaisons)
+        target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    endforeach()
+else()
+    # Compiled but not linked, so that the linter and the warnings see it.
+    add_library(reader_fuzzer OBJECT tests/fuzz/reader_fuzzer.cpp)
+    target_include_directories(reader_fuzzer PRIVATE ${PROJECT_SOURCE_DIR})
 endif()
 
 if(OSCAR_TESTS)

@@ -35,7 +35,10 @@ DrawAhead::~DrawAhead() {
 
 void DrawAhead::add(Shot shot) {
     if (folder_.empty()) folder_ = temporary_folder();
-    if (!worker_.joinable()) worker_ = std::thread([this] { work(); });
+    if (!began) {
+        began = Console::Clock::now();
+        worker_ = std::thread([this] { work(); });
+    }
     shot.captions.clear();
     std::unique_lock lock(mutex_);
     news_.wait(lock, [&] { return failure_ || waiting_.size() < most_waiting; });

@@ -29,6 +29,8 @@ public:
     /// With no cache, a temporary one once it has been given a shot.
     const std::string& frames_folder() const { return folder_; }
     std::int64_t frames_drawn() const { return drawn_; }
+    /// When it was given its first shot.
+    std::optional<Console::Clock::time_point> began;
 
 private:
     void work();

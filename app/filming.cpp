@@ -38,7 +38,8 @@ FrameCounts shoot(const Filming& filming, std::int64_t frames, const ShotOf& sho
 }
 
 FrameCounts write(const Filming& filming, const Recording& recording, const ShotOf& shot_of) {
-    const auto started = Console::Clock::now();
+    const auto now = Console::Clock::now();
+    const auto started = filming.ahead != nullptr ? filming.ahead->began.value_or(now) : now;
     const FrameCounts counts = shoot(filming, recording.frames, shot_of,
                                      *open_recorder(recording, filming.session.director.notices));
     if (filming.line.quiet) return counts;

@@ -3,6 +3,7 @@
 #include <array>
 #include <iostream>
 
+#include <algorithm>
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
@@ -19,7 +20,10 @@ bool is_script(const std::string& path) {
     const std::optional<FileStamp> stamp = stamp_of(path);
     if (!stamp || stamp->size == 0 || stamp->size > largest_tried) return false;
     try {
-        return !parse_script(load_script(path)).children.empty();
+        // Each line of XML passes for a `<` directive.
+        const Node tree = parse_script(load_script(path));
+        return std::any_of(tree.children.begin(), tree.children.end(),
+                           [](const Node& statement) { return statement.kind != Syntax::directive; });
     } catch (const Error&) {
         return false;
     }

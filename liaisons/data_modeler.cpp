@@ -77,8 +77,11 @@ void DataModeler::note_if_framed_by_start() const {
 Inspection DataModeler::inspect_step(std::string kind, const Geometry& geometry) const {
     Inspection found = inspect_times(std::move(kind), data().format_name(), time_unit());
     std::vector<double> stated;
-    for (std::size_t i = 0; i < found.times.size(); ++i)
-        stated.push_back(data().step(i).time.value_or(found.times[i]));
+    std::optional<double> last_stated;  // it holds until the file states another
+    for (std::size_t i = 0; i < found.times.size(); ++i) {
+        if (const std::optional<double> own = data().step(i).time) last_stated = own;
+        stated.push_back(last_stated.value_or(found.times[i]));
+    }
     if (stated != found.times) found.played_times = std::exchange(found.times, stated);
     found.describe(geometry);
     return found;

@@ -73,7 +73,7 @@ TEST_F(Timelines, AreReadBackWholeOrRefused) {
 }
 
 TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
-    GeometryCache cache(10'000);
+    GeometryCache cache(10'000, 3);
     int made = 0;
     const auto get = [&](int key) {
         return cache.get(hash_of(key),

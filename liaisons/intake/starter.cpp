@@ -26,12 +26,17 @@ std::string clock_format(std::span<const double> times, const std::string& unit)
 }  // namespace
 
 void Starter::remark_on_fields(const std::vector<std::string>& names, const std::string& uses) {
-    constexpr std::size_t most_listed = 12;
+    constexpr std::size_t most_listed = 30;
+    constexpr std::size_t widest = 100;
     if (names.empty()) return;
-    std::vector<std::string> listed(std::min(names.size(), most_listed));
-    std::transform(names.begin(), names.begin() + std::ssize(listed), listed.begin(), quote);
-    remarks.push_back(fmt::format("For {}, it has {}{}.", uses, joined(listed),
-                                  names.size() > most_listed ? " and more" : ""));
+    remarks.push_back(fmt::format("For {}, it has:", uses));
+    remarks.emplace_back(" ");
+    for (const std::string& one : std::span(names).first(std::min(names.size(), most_listed))) {
+        if (remarks.back().size() > 1 && remarks.back().size() + one.size() > widest)
+            remarks.emplace_back(" ");
+        remarks.back() += ' ' + quote(one);
+    }
+    if (names.size() > most_listed) remarks.back() += " and more";
 }
 
 bool Starter::play(const Liaison& data, const std::string& time_unit) {

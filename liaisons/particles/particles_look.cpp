@@ -201,7 +201,7 @@ std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_
     }
     // The same steps as the atoms', so that they are read once.
     Instance outline{.transform = main.transform, .geometry = main.geometry, .material = {box_color()}};
-    outline.geometry.operations = {{"cell", {0.003 * cell.radius()}}};
+    outline.geometry.operations = {{"cell", {0.004 * cell.radius()}}};
     instances.push_back(std::move(outline));
     return instances;
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "liaisons/particles/chemistry/placement.hpp"
 #include "liaisons/particles/particles.hpp"
 #include "liaisons/particles/selection/selection.hpp"
 #include "stage/data/data_source.hpp"
@@ -21,6 +22,29 @@ bool fills_box(const Geometry& atoms) {
     const Bounds own = atoms.bounds();
     return glm::distance(box.centre(), own.centre()) < box.radius() && own.radius() < 1.5 * box.radius() &&
            own.radius() > 0.3 * box.radius();
+}
+
+/// Whether they are many small molecules, and not one network that has no whole.
+bool are_small_molecules(const Geometry& atoms) {
+    constexpr std::size_t largest = 300;
+    const Shared<std::uint32_t> molecules = with_whole_molecules(atoms).molecules;
+    std::vector<std::size_t> sizes(atoms.points->size());
+    for (std::size_t i = 0; molecules && i < sizes.size(); ++i) ++sizes[(*molecules)[i]];
+    const std::size_t most = *std::max_element(sizes.begin(), sizes.end());
+    return most > 1 && most <= largest && 2 * most < sizes.size();
+}
+
+/// A camera frames a box, and a molecule leaves the corners of its own empty.
+void look_closely(Starter& script, const Geometry& molecule, const char* actor) {
+    const Bounds bounds = molecule.bounds();
+    double reach = 0;
+    for (std::size_t i = 0; i < molecule.points->size(); ++i)
+        reach = std::max(reach, glm::distance(molecule.position(i), bounds.centre()));
+    const double closer = reach > 0 ? std::clamp(0.9 * bounds.radius() / reach, 1.0, 1.35) : 1;
+    const Vec3 size = bounds.high - bounds.low;
+    script.lines.push_back(fmt::format("CAMERA new: eye frame: {}{} dolly: {:.3g};", actor,
+                                       size.z > 1.3 * std::max(size.x, size.y) ? " azimuth: 60" : "",
+                                       closer));
 }
 
 void show_polymer(Starter& script, const Geometry& atoms, bool moves) {
@@ -46,6 +70,8 @@ void show_polymer(Starter& script, const Geometry& atoms, bool moves) {
     }
     const std::size_t hidden =
         atoms.points->size() - count_in(atoms, polymer.c_str()) - (shows_others ? other_atoms : 0);
+    look_closely(script, only_particles(atoms, Selection::parse(polymer).places_in(atoms)),
+                 shows_others ? "(molecule, ligands)" : "molecule");
     if (hidden > 0)
         script.lines.push_back(
             fmt::format("-- Not shown: {}, such as water. More PARTICLES with `of= atoms` can select them.",
@@ -71,7 +97,8 @@ Starter Particles::starter() const {
     const bool has_residues = find_field("resname", false).has_value();
     const std::vector<SelectionText> needed =
         has_residues ? std::vector<SelectionText>{{{"protein"}}} : std::vector<SelectionText>();
-    Recipe recipe = prepared(needed, {}, false);
+    const bool suits_sticks = is_molecular() && first_summary().points <= most_for_sticks;
+    Recipe recipe = prepared(needed, {}, suits_sticks);
     recipe.time = known_times()[data().first_full_step()];
     const GeometryPtr first = store().build(recipe);
     const bool moves = is_open() || known_times().size() > 1;
@@ -81,9 +108,11 @@ Starter Particles::starter() const {
         show_polymer(script, *first, moves);
     } else {
         std::vector<std::string> settings;
-        if (is_molecular() && first->points->size() <= most_for_sticks)
+        const bool has_box = fills_box(*first);
+        if (suits_sticks && first->bonds && !first->bonds->empty())
             settings.emplace_back("style= \"ball_and_stick\"");
-        if (fills_box(*first)) settings.emplace_back("box= true");
+        if (suits_sticks && has_box && are_small_molecules(*first)) settings.emplace_back("whole= true");
+        if (has_box) settings.emplace_back("box= true");
         script.settings = joined(settings, " ");
         if (!is_molecular() && find_field("type", false) && !find_field("element", false))
             script.remarks.emplace_back(
@@ -91,7 +120,11 @@ Starter Particles::starter() const {
         script.lines.emplace_back("ACTOR new: body modeler= atoms;");
         // A layer in the plane of x and y is seen from the front.
         const Vec3 size = first->bounds().high - first->bounds().low;
-        if (size.z > 0.02 * std::max(size.x, size.y)) script.up = "z";
+        if (suits_sticks && !has_box && !is_open()) {
+            look_closely(script, *first, "body");
+        } else if (size.z > 0.02 * std::max(size.x, size.y)) {
+            script.up = 'z';
+        }
     }
     if (!script.play(*this, time_unit())) script.turn_all_round();
     return script;

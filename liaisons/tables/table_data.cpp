@@ -12,7 +12,7 @@ namespace {
 
 std::string cell_of(std::string text, char separator) {
     // A spreadsheet would take it for a formula.
-    if (text.find_first_of("=+-@") == 0) text.insert(0, "'");
+    if (text.find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
     const bool is_plain = text.find_first_of(std::string("\"\r\n\t,;|#%!/") + separator) == std::string::npos;
     if (is_plain) return text;
     std::string quoted = "\"";

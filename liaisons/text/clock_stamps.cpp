@@ -74,9 +74,12 @@ std::optional<long double> seconds_in_date(std::string_view cell) {
     const auto day = take(text, "-/") ? take_digits(text, 1, 2) : std::nullopt;
     if (!month || !day) return std::nullopt;
     const std::chrono::year_month_day date = std::chrono::year(*year) / *month / *day;
-    const auto rest = text.empty() ? 0 : (take(text, "T ") ? time_of_day(text) : std::nullopt);
-    if (!date.ok() || !rest) return std::nullopt;
-    return 86400.0L * std::chrono::sys_days(date).time_since_epoch().count() + *rest;
+    if (!date.ok()) return std::nullopt;
+    const long double midnight = 86400.0L * std::chrono::sys_days(date).time_since_epoch().count();
+    if (text.empty()) return midnight;
+    if (!take(text, "T ")) return std::nullopt;
+    const std::optional<long double> rest = time_of_day(text);
+    return rest ? std::optional(midnight + *rest) : std::nullopt;
 }
 
 }  // namespace oscar

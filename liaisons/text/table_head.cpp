@@ -179,7 +179,7 @@ private:
         }
         std::string wide(trimmed(text));  // where names hold spaces and two or more part them
         for (std::size_t at = wide.find("  "); at != std::string::npos; at = wide.find("  ", at))
-            wide.replace(at, wide.find_first_not_of(' ', at) - at, "\t");
+            wide.replace(at, wide.find_first_not_of(' ', at) - at, 1, '\t');
         const char own = separator_of(text);
         for (const auto& [line, separator] :
              {std::pair(text, head_.separator), {trimmed(text), own}, {wide, '\t'}}) {

@@ -202,7 +202,7 @@ std::optional<std::string> pattern_for(const std::vector<std::string>& paths) {
     if (!place) return std::nullopt;
     const std::string_view number = shapes[0].spellings[*place];
     std::string pattern = paths[0];
-    pattern.replace(number.begin() - paths[0].data(), number.size(), "*");
+    pattern.replace(number.begin() - paths[0].data(), number.size(), 1, '*');
     const std::vector<std::string> found = files_matching(pattern);
     const bool is_exact =
         found.size() == paths.size() && std::is_permutation(found.begin(), found.end(), paths.begin());

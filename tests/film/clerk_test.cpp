@@ -72,7 +72,7 @@ TEST_F(Clerk, DamagedEntriesAreDrawnAgain) {
         ++damaged % 2 == 0 ? bytes.resize(bytes.size() / 2) : static_cast<void>(bytes[bytes.size() - 9] ^= 1);
         write(entry.path(), bytes);
     }
-    EXPECT_EQ(damaged, 4U);
+    EXPECT_EQ(damaged, 5U);  // three frames, the index and the summaries
     const Outcome again = shoot(film());
     EXPECT_EQ(again.counts.rendered, 3);
     EXPECT_TRUE(again.frames == cold.frames);

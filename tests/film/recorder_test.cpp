@@ -130,7 +130,7 @@ TEST_F(Film, AnUnwritableOutputIsNamed) {
         EXPECT_THAT(outcome.messages, testing::MatchesRegex(output.substr(0, 10) + ".*: error: cannot .*"));
     }
     // A limit on the size of files stands in for a disk that fills.
-    const Outcome full = shell("trap '' XFSZ; ulimit -f 2; oscar film.osc --no-cache -o earlier.mp4");
+    const Outcome full = shell("trap '' XFSZ; ulimit -f 3; oscar film.osc --no-cache -o earlier.mp4");
     EXPECT_EQ(full.status, 1);
     EXPECT_THAT(full.messages, testing::StartsWith("earlier.mp4: error: cannot write"));
     EXPECT_EQ(read_file("earlier.mp4"), "earlier");

@@ -1,0 +1,132 @@
+#include "tests/fuzz/reader_targets.hpp"
+
+#include "base/notices.hpp"
+#include "liaisons/mechanisms/pose_log.hpp"
+#include "liaisons/models/stl.hpp"
+#include "liaisons/particles/formats/dialects.hpp"
+#include "liaisons/particles/formats/particle_files.hpp"
+#include "liaisons/particles/particle_operations.hpp"
+#include "liaisons/particles/selection/selection.hpp"
+#include "liaisons/tables/timed_table.hpp"
+#include "stage/data/summary.hpp"
+#include "stage/geometry/blend.hpp"
+
+namespace oscar::test {
+namespace {
+
+using Target = std::function<void(const std::string&)>;
+using Read = Geometry (*)(const Extent&, const std::string&, const WantedFields&);
+
+/// Half of all inputs arrive as a stream.
+DataFile file_of(const std::string& bytes) {
+    return {"fuzz", bytes_in_memory(bytes), true, bytes.size() % 2 == 1};
+}
+
+FileSequence only(const DataFile& file) {
+    return [file](std::size_t index) { return index == 0 ? std::optional(file) : std::nullopt; };
+}
+
+std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), Read read,
+                                     const std::string& bytes) {
+    const DataFile file = file_of(bytes);
+    const ScannerPtr scanner = scan(file);
+    std::vector<WeightedStep> steps;
+    while (const std::optional<Step> step = scanner->next()) {
+        const Extent& extent = step->parts[0];
+        Geometry geometry =
+            read(extent, bytes_of(extent, extent.is_rearranged ? rows_by_time(file) : file), std::nullopt);
+        Summary::of(geometry);
+        if (steps.size() < 2 && geometry.bounds().radius() < largest_size)
+            steps.push_back({std::make_shared<Geometry>(std::move(geometry)), 0.5});
+    }
+    return steps;
+}
+
+void draw_molecules(const std::vector<WeightedStep>& steps) {
+    static const OperationTable table = particle_operations();
+    if (steps.empty() || steps[0].geometry->points->empty()) return;
+    const Precedents none{[] { return GeometryPtr(); }, [] { return GeometryPtr(); }};
+    Geometry atoms = blend_steps(steps);
+    for (const Operation& operation : std::vector<Operation>{
+             {"bonds", {0, 0}}, {"whole"}, {"structure"}, {"centre", {1}, {"all"}}, {"cartoon", {1}}})
+        atoms = table.at(operation.name)(operation, std::move(atoms), none);
+}
+
+Target particles_in(const Dialect& dialect) {
+    return [&dialect](const std::string& bytes) {
+        draw_molecules(read_steps(dialect.scan, dialect.read, bytes));
+    };
+}
+
+Target table_by(std::unique_ptr<TableReader> (*open)(const DataFile&)) {
+    return [open](const std::string& bytes) {
+        // An archive's parser is libzip.
+        if (bytes.starts_with("PK")) return;
+        Notices unheard([](const std::string&) {});
+        TableData data;
+        for (const auto reader = open(file_of(bytes)); reader->read_on(data);) {
+        }
+        table_as_text(data, ',');
+        TimedTable(std::move(data), unheard).times();
+    };
+}
+
+void read_all_poses(const std::string& bytes) {
+    Notices unheard([](const std::string&) {});
+    const DataFile file = file_of(bytes);
+    const auto source = read_poses(only(file), file.is_stream, unheard);
+    while (source->pull()) {
+    }
+    if (!source->log().quaternions.empty())
+        source->log().rotation(source->log().times.size() - 1, std::nullopt);
+}
+
+void select_from_a_few(const std::string& text) {
+    static const GeometryPtr atoms =
+        read_steps(pdb.scan, pdb.read,
+                   "ATOM      1  N   ALA A   1       0.000   0.000   0.000  1.00 10.00           N\n"
+                   "HETATM    6  O   HOH B  20       9.000   2.000   0.000  1.00 50.00           O\n")
+            .at(0)
+            .geometry;
+    Selection::parse(text).places_in(*atoms);
+}
+
+std::map<std::string, Target> make_targets() {
+    std::map<std::string, Target> targets{
+        {"dump", particles_in(lammps_dump)},
+        {"xyz", particles_in(xyz)},
+        {"gro", particles_in(gro)},
+        {"pdb", particles_in(pdb)},
+        {"cif", particles_in(mmcif)},
+        {"psf", particles_in(psf)},
+        {"dcd", particles_in(dcd)},
+        {"xtc", particles_in(xtc)},
+        {"csv", particles_in(csv)},
+        {"any",
+         [](const std::string& bytes) { read_steps(particle_format.scan, particle_format.read, bytes); }},
+        {"stl", [](const std::string& bytes) { read_steps(stl_format.scan, stl_format.read, bytes); }},
+        {"table", table_by(text_table_reader)},
+        {"log", table_by(lammps_log_reader)},
+        {"npy", table_by(numpy_reader)},
+        {"poses", read_all_poses},
+        {"selection", select_from_a_few}};
+    for (auto& [name, target] : targets) {
+        target = [bare = std::move(target)](const std::string& bytes) {
+            try {
+                bare(bytes);
+            } catch (const Error& error) {
+                if (error.report().empty()) std::abort();
+            }
+        };
+    }
+    return targets;
+}
+
+}  // namespace
+
+const std::map<std::string, Target>& reader_targets() {
+    static const std::map<std::string, Target> targets = make_targets();
+    return targets;
+}
+
+}  // namespace oscar::test

@@ -1,0 +1,144 @@
+#include "base/file.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace oscar::test {
+namespace {
+
+using testing::StartsWith;
+
+/// Each of the samples is the same two steps of a water molecule.
+class ParticleFormats : public Workspace {
+protected:
+    static std::string sample(const std::string& name) {
+        return read_file(source_path("tests/samples/particles/" + name));
+    }
+    Outcome ask(const std::string& bytes, const std::string& question) const {
+        write("data", bytes);
+        return run("PARTICLES new: p file= 'data';" + question);
+    }
+
+    const std::vector<std::string> text_samples{"water.xyz", "water.extxyz", "water.dump", "water.pdb",
+                                                "water.cif", "water.gro",    "water.csv"};
+    const std::string last_step = "p step= -1; print(p.steps, round(p.points, 3), [p values: 'element']);";
+    const std::string right_answer = "2 ((2, 1, 1), (2.96, 1, 1), (1.76, 1.93, 1)) (O, H, H)\n";
+};
+
+TEST_F(ParticleFormats, EachIsToldFromItsContentAndGivesTheSameAtoms) {
+    for (const std::string& name : text_samples) {
+        const Outcome outcome = ask(sample(name), last_step);
+        EXPECT_EQ(outcome.printed + outcome.messages, right_answer) << name;
+    }
+}
+
+TEST_F(ParticleFormats, TrajectoriesTakeTheirNamesFromAnyTopology) {
+    const std::string folder = source_path("tests/samples/particles/water.");
+    for (const char* trajectory : {"dcd", "xtc"}) {
+        for (const char* topology : {"pdb", "gro", "psf", "xyz"}) {
+            EXPECT_EQ(printed("PARTICLES new: p file= ('" + folder + topology + "', '" + folder + trajectory +
+                              "');" + last_step) +
+                          "\n",
+                      right_answer)
+                << trajectory << topology;
+        }
+    }
+    write("one.xyz", "1\n\nC 0 0 0\n");
+    EXPECT_THAT(run("PARTICLES new: p file= '" + folder + "dcd' topology= 'one.xyz';").messages,
+                HasSubstr("the topology `one.xyz` has 1 atom, but"));
+}
+
+TEST_F(ParticleFormats, UntidyCopiesReadLikeTheCleanOne) {
+    for (const std::string& name : text_samples) {
+        std::string windows = "\uFEFF";
+        std::string utf16 = "\xFF\xFE";
+        std::string airy;
+        for (const char byte : sample(name)) {
+            windows += byte == '\n' ? std::string("\r\n") : std::string(1, byte);
+            utf16 += {byte, '\0'};
+            airy += byte == '\n' ? std::string("  \n\n") : std::string(1, byte);
+        }
+        for (const std::string& text :
+             {windows, utf16, airy, sample(name).substr(0, sample(name).size() - 1)}) {
+            const Outcome outcome = ask(text, last_step);
+            EXPECT_EQ(outcome.printed + outcome.messages, right_answer) << name << "\n" << text;
+        }
+    }
+}
+
+TEST_F(ParticleFormats, T4_NoCutGivesAStepThatIsNotWhole) {
+    for (const std::string name :
+         {"water.xyz", "water.extxyz", "water.pdb", "water.cif", "water.gro", "water.dcd", "water.xtc"}) {
+        const std::string whole = sample(name);
+        int warned = 0;
+        // In mmCIF, only the end of a row tells its model.
+        const std::size_t first = name == "water.cif" ? whole.find(" 2\n") + 3 : whole.size() * 3 / 4;
+        for (std::size_t length = first; length < whole.size(); ++length) {
+            const Outcome outcome =
+                ask(whole.substr(0, length), "p step= -1; print(p.steps, round([p point: 3], 3));");
+            if (outcome.printed == "2 (1.76, 1.93, 1)\n") continue;
+            EXPECT_EQ(outcome.printed, "1 (0.76, 1.93, 1)\n") << name << length << outcome.messages;
+            warned += outcome.messages.find("is cut short") != std::string::npos ? 1 : 0;
+        }
+        EXPECT_GT(warned, 10) << name;
+    }
+}
+
+TEST_F(ParticleFormats, N2_StarsNameTheLineAndTheOverflow) {
+    for (const auto& [name, number, line] : {std::tuple("water.xyz", "2.960", 9),
+                                             {"water.pdb", "2.960", 9},
+                                             {"water.gro", "0.296", 10},
+                                             {"water.csv", "2.960", 6}}) {
+        std::string text = sample(name);
+        text.replace(text.find(number), 5, 5, '*');
+        const Outcome outcome = ask(text, last_step);
+        EXPECT_THAT(outcome.messages, StartsWith("data:" + std::to_string(line) + ":")) << name;
+        EXPECT_THAT(outcome.messages, HasSubstr("overflows")) << name;
+    }
+}
+
+TEST_F(ParticleFormats, N1_TouchingColumnsAreNoExponents) {
+    EXPECT_EQ(ask("ATOM      1  CA  ALA A   1    -100.250-104.000-200.125  1.00  0.00           C\n",
+                  "print(p.points);")
+                  .printed,
+              "((-100.25, -104, -200.125),)\n");
+    EXPECT_EQ(
+        ask("t\n1\n    1ALA     CA    1-100.250-104.000-200.125\n 1.0 1.0 1.0\n", "print(p.points);").printed,
+        "((-1002.5, -1040, -2001.25),)\n");
+    EXPECT_EQ(ask("1\n\nC 1.0D+03 0.25-104 2\n", "print(p.points);").printed, "((1000, 0, 2),)\n");
+}
+
+TEST_F(ParticleFormats, N4_MapCoordinatesKeepTheirPrecision) {
+    EXPECT_EQ(ask("id,x,y,z\n1,500000.125,5400000.001,3\n2,500001.5,5400000.004,3\n",
+                  "print(round([p point: 2] - [p point: 1], 5));")
+                  .printed,
+              "(1.375, 0.003, 0)\n");
+}
+
+TEST_F(ParticleFormats, TwoBillionAtomsAreRefusedAtOnce) {
+    std::string dcd = sample("water.dcd");
+    std::string xtc = sample("water.xtc");
+    dcd.replace(188, 4, std::string("\0\x94\x35\x77", 4));
+    xtc.replace(4, 4, std::string("\x77\x35\x94\0", 4));
+    for (const std::string& bytes :
+         {std::string("2000000000\n\nC 0 0 0\n"),
+          std::string("t\n2000000000\n    1ALA     CA    1   0.100   0.100   0.100\n"), dcd, xtc}) {
+        const std::string messages = ask(bytes, "").messages;
+        EXPECT_THAT(messages, StartsWith("data:"));
+        EXPECT_THAT(messages, HasSubstr("claims 2000000000 atoms"));
+    }
+}
+
+TEST_F(ParticleFormats, DamageInABinaryFileNamesItsByte) {
+    std::string dcd = sample("water.dcd");
+    dcd[dcd.size() - 4] = 1;
+    EXPECT_THAT(ask(dcd, "p step= 1; print(p.points);").messages, StartsWith("data: error: at byte"));
+}
+
+TEST_F(ParticleFormats, ATableMayListItsParticlesOneAfterAnother) {
+    EXPECT_EQ(ask("Particle;Time [s];X;Y\nb;0;1,5;0\nb;1;2,5;0\na;0;5;5\na;1;6;5\n",
+                  "p time= 0.5; print(p.time_unit, p.center, p.count);")
+                  .printed,
+              "s (3.75, 2.5, 0) 2\n");
+}
+
+}  // namespace
+}  // namespace oscar::test
