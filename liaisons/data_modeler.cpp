@@ -74,7 +74,7 @@ void DataModeler::note_if_framed_by_start() const {
             .hint("if it grows or wanders, give a CAMERA a `position=` and a `focal_point=`"));
 }
 
-Inspection DataModeler::inspect_step(std::string kind, const Geometry& geometry) const {
+Inspection DataModeler::inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields) const {
     Inspection found = inspect_times(std::move(kind), data().format_name(), time_unit());
     std::vector<double> stated;
     std::optional<double> last_stated;  // it holds until the file states another
@@ -83,7 +83,9 @@ Inspection DataModeler::inspect_step(std::string kind, const Geometry& geometry)
         stated.push_back(last_stated.value_or(found.times[i]));
     }
     if (stated != found.times) found.played_times = std::exchange(found.times, stated);
-    found.describe(geometry);
+    Summary shown = data().summary(found.step, found.step);
+    shown.add({.field_infos = more_fields});
+    found.describe(shown);
     return found;
 }
 

@@ -63,8 +63,8 @@ protected:
     /// Whether its first step must stand for a whole stream. That does not change during a scene.
     bool is_judged_by_start() const;
     void note_if_framed_by_start() const;
-    /// Of the step that it shows, which is `geometry`.
-    Inspection inspect_step(std::string kind, const Geometry& geometry) const;
+    /// Of the step that it shows, with any `more_fields`.
+    Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
 
 private:
     std::optional<std::uint64_t> run_judged_by_start_;

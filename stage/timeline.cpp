@@ -30,7 +30,7 @@ std::string record_of(const std::string& bytes) {
 std::string read_record(const File& file, std::uint64_t& offset) {
     const auto head = from_bytes<RecordHead>(file.read(offset, sizeof(RecordHead)));
     std::string bytes = file.read(offset + sizeof(RecordHead), std::min(head.length, file.size()));
-    if (hash_bytes(bytes) != head.hash)
+    if (bytes.size() != head.length || hash_bytes(bytes) != head.hash)
         throw Error(fmt::format("the timeline is damaged at byte {}", offset));
     offset += sizeof(RecordHead) + head.length;
     return bytes;

@@ -19,9 +19,7 @@ public:
         instance.geometry.operations.push_back({"smooth", {crease_angle()}});
     }
     Bounds extent() const override { return point_bounds(); }
-    Inspection inspect() const override {
-        return inspect_step("field", data().read(data().step(moment().step), std::nullopt));
-    }
+    Inspection inspect() const override { return inspect_step("field"); }
     Starter starter() const override {
         Starter script{.name = "mesh", .up = "z"};
         const std::vector<FieldInfo>& fields = first_summary().field_infos;

@@ -6,10 +6,9 @@
 namespace oscar {
 namespace {
 
-Range tidied(const Range& range) {
-    return range.empty()
-               ? range
-               : Range{as_written(static_cast<float>(range.low)), as_written(static_cast<float>(range.high))};
+double tidied(double number) {
+    const auto narrow = static_cast<float>(number);
+    return narrow == number ? as_written(narrow) : number;
 }
 
 /// Kinds that are all numbers, as LAMMPS's types are, have the range of those.
@@ -25,24 +24,21 @@ Range range_of_kinds(const std::vector<std::string>& kinds) {
 
 }  // namespace
 
-void Inspection::describe(const Geometry& geometry) {
-    const Summary summary = Summary::of(geometry);
-    points = geometry.in_file ? geometry.in_file->points : summary.points;
-    cells =
-        geometry.in_file ? geometry.in_file->cells : (geometry.triangles ? geometry.triangles->size() : 0);
-    box = geometry.cell;
-    bounds = summary.bounds;
-    for (int axis = 0; axis < 3 && !bounds.empty(); ++axis) {
-        const Range near_origin =
-            tidied({bounds.low[axis] - geometry.origin[axis], bounds.high[axis] - geometry.origin[axis]});
-        bounds.low[axis] = geometry.origin[axis] + near_origin.low;
-        bounds.high[axis] = geometry.origin[axis] + near_origin.high;
+void Inspection::describe(const Summary& summary) {
+    points = summary.in_file.points;
+    cells = summary.in_file.cells;
+    box = summary.cell;
+    for (int axis = 0; axis < 3; ++axis) {
+        bounds.low[axis] = tidied(summary.bounds.low[axis]);
+        bounds.high[axis] = tidied(summary.bounds.high[axis]);
     }
     for (const FieldInfo& field : summary.field_infos) {
         fields.push_back({.name = field.name,
                           .on = field.on_cells ? "cell" : "point",
                           .components = field.components.size(),
-                          .range = field.kinds.empty() ? tidied(field.range) : range_of_kinds(field.kinds),
+                          .range = field.kinds.empty()
+                                       ? Range{tidied(field.range.low), tidied(field.range.high)}
+                                       : range_of_kinds(field.kinds),
                           .kinds = field.kinds});
     }
 }

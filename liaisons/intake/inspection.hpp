@@ -9,7 +9,7 @@
 
 namespace oscar {
 
-struct Geometry;
+struct Summary;
 
 /// What a file holds: its steps, and one of them in detail.
 struct Inspection {
@@ -37,7 +37,7 @@ struct Inspection {
     std::vector<std::pair<std::string, double>> measures;  ///< What only this kind has.
 
     /// Fills in the counts, the bounds, the box and the fields.
-    void describe(const Geometry& geometry);
+    void describe(const Summary& summary);
 };
 
 }  // namespace oscar

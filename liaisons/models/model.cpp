@@ -26,7 +26,7 @@ public:
     Inspection inspect() const override {
         Inspection found{.kind = "model", .format = data().format_name(), .times = {0}};
         const Geometry mesh = data().read(data().step(0), std::nullopt);
-        found.describe(mesh);
+        found.describe(data().summary());
         double area = 0;
         for (const auto& [a, b, c] : *mesh.triangles)
             area += glm::length(glm::cross(mesh.position(b) - mesh.position(a),

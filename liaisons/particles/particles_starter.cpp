@@ -81,12 +81,11 @@ void show_polymer(Starter& script, const Geometry& atoms, bool moves) {
 }  // namespace
 
 Inspection Particles::inspect() const {
-    Geometry step = data().read(data().step(moment().step), std::nullopt);
-    if (const DataName names = topology_name(); !names.is_empty()) {
-        const DataSource& named = store().source(format().name, names);
-        step = with_topology(std::move(step), named.read(named.step(0), std::nullopt));
-    }
-    return inspect_step("particles", step);
+    std::vector<FieldInfo> labels;
+    if (const Summary* names = topology_summary())
+        std::copy_if(names->field_infos.begin(), names->field_infos.end(), std::back_inserter(labels),
+                     is_lasting);
+    return inspect_step("particles", labels);
 }
 
 Starter Particles::starter() const {

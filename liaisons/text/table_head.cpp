@@ -117,7 +117,8 @@ private:
             if (rows_[i].is_comment || count_cells(cells, is_value) == 0) continue;
             by_width[cells.size()].push_back(i);
             // A last row that is cut short has no say.
-            const bool may_be_cut = i + 1 == rows_.size() && cells.size() < width;
+            const bool may_be_cut =
+                i + 1 == rows_.size() && cells.size() < width && by_width[cells.size()].size() == 1;
             if (!may_be_cut && by_width[cells.size()].size() >= by_width[width].size()) width = cells.size();
         }
         sample_ = by_width[width];

@@ -141,6 +141,11 @@ Geometry DataSource::read(const Step& step, const WantedFields& wanted) const {
     }
 }
 
+Summary DataSource::measure(Step step) const {
+    step.parts[0].is_only_measured = step.parts.size() == 1;
+    return Summary::of(read(step, std::nullopt));
+}
+
 bool DataSource::are_parts(const Step& a, const Step& b) const {
     const Geometry first = read_part(a.parts[0], std::vector<std::string>());
     const Geometry second = read_part(b.parts[0], std::vector<std::string>());
@@ -166,8 +171,7 @@ const Summary& DataSource::summary(std::size_t first, std::size_t last) {
             std::vector<Summary> steps(end - begin + 1);
             for_each_index(steps.size(), [&](std::size_t i) {
                 const auto known = summaries_.find({begin + i, begin + i});
-                steps[i] = known != summaries_.end() ? known->second
-                                                     : Summary::of(read(run_.steps[begin + i], std::nullopt));
+                steps[i] = known != summaries_.end() ? known->second : measure(run_.steps[begin + i]);
             });
             Summary& all = stored_summaries_[key];
             for (const Summary& one : steps) all.add(one);

@@ -52,6 +52,7 @@ private:
     using Span = std::pair<std::size_t, std::size_t>;
 
     Geometry read_part(const Extent& extent, const WantedFields& wanted) const;
+    Summary measure(Step step) const;
     bool are_parts(const Step& a, const Step& b) const;
     void end_stream();
     void tell(const Remark& remark) const;

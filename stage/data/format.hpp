@@ -26,6 +26,10 @@ struct Extent {
     bool is_rearranged = false;  ///< See Format::rearrange.
     Digest hash;                 ///< Readers leave this to the DataSource.
 
+    /// Set for a read that is only summed up, so that the reader need not put particles in order. It is not
+    /// stored.
+    bool is_only_measured = false;
+
     static Extent whole(const DataFile& file) { return {.path = file.path, .length = file.size()}; }
     Location location() const { return {.file = path, .line = first_line}; }
     void fields(auto& visit) {

@@ -23,7 +23,7 @@ bool is_current(const ScannedFile& file) {
                        [](const FileStamp& stamp) { return stamp_of(stamp.path) == stamp; });
 }
 
-/// Parts that lie in other files keep their hashes if those are unchanged.
+/// Of the parts that lie in other files. They keep their hashes if those are unchanged.
 void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
     std::map<std::string, FileStamp> old_stamps;
     for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
@@ -36,7 +36,8 @@ void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) 
     std::vector<Extent*> unknown;
     for (Step& step : scanned.steps) {
         for (Extent& part : step.parts) {
-            if (part.path != scanned.path) scanned.stamps.push_back(trusted_stamp(part.path));
+            if (part.path == scanned.path) continue;
+            scanned.stamps.push_back(trusted_stamp(part.path));
             const auto known = old_hashes.find({part.path, part.offset, part.length});
             if (known != old_hashes.end() && stamp_of(part.path) == old_stamps[part.path]) {
                 part.hash = known->second;
@@ -61,7 +62,14 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
         return scanned;
     }
     const ScannerPtr scanner = format.scan(file);
-    while (std::optional<Step> step = scanner->next()) scanned.steps.push_back(std::move(*step));
+    while (std::optional<Step> step = scanner->next()) {
+        // Now, while the processor's cache still holds them.
+        for (Extent& part : step->parts) {
+            if (part.path == path)
+                part.hash = hash_of_extent(part, bytes_of(part, files.get(path, part.is_rearranged)));
+        }
+        scanned.steps.push_back(std::move(*step));
+    }
     note_findings(*scanner, file, scanned);
     for (const Remark& remark : scanned.remarks) {
         if (remark.file != path) scanned.stamps.push_back({.path = remark.file});

@@ -22,6 +22,9 @@ Summary Summary::of(const Geometry& geometry) {
                  .bonds = geometry.bonds ? geometry.bonds->size() : 0,
                  .bounds = geometry.bounds(),
                  .left_out = geometry.left_out};
+    step.in_file = geometry.in_file.value_or(
+        Geometry::Counts{step.points, geometry.triangles ? geometry.triangles->size() : 0});
+    step.cell = geometry.cell;
     if (geometry.cell) step.cell_bounds = geometry.cell->bounds();
     for (const Field& field : geometry.fields) step.field_infos.push_back(field.info);
     Summary sorted;
@@ -47,6 +50,8 @@ std::optional<FieldInfo> Summary::field_named(const std::string& name) const {
 }
 
 void Summary::add(const Summary& other) {
+    if (in_file.points == 0) in_file = other.in_file;
+    if (!cell) cell = other.cell;
     points = std::max(points, other.points);
     bonds = std::max(bonds, other.bonds);
     bounds.add(other.bounds);

@@ -13,26 +13,79 @@ std::size_t bytes_of(const Shared<T>& items) {
     return items ? items->size() * sizeof(T) : 0;
 }
 
+double square_of(const float* vector, std::size_t width) {
+    double sum = 0;
+    for (std::size_t c = 0; c < width; ++c) sum += static_cast<double>(vector[c]) * vector[c];
+    return sum;
+}
+
+/// Adds as many values to the ranges of their components as vector instructions can, and says how many.
+std::size_t add_in_lanes(const std::vector<float>& values, std::vector<Range>& components) {
+    constexpr std::size_t lanes = 12;
+    if (lanes % components.size() != 0) return 0;
+    std::array<float, lanes> low{};
+    std::array<float, lanes> high{};
+    low.fill(INFINITY);
+    high.fill(-INFINITY);
+    std::size_t done = 0;
+    for (; done + lanes <= values.size(); done += lanes) {
+        for (std::size_t i = 0; i < lanes; ++i) {
+            const float value = values[done + i];
+            low[i] = value < low[i] ? value : low[i];
+            high[i] = value > high[i] ? value : high[i];
+        }
+    }
+    // An infinity has hidden the finite extreme.
+    if (*std::min_element(low.begin(), low.end()) == -INFINITY ||
+        *std::max_element(high.begin(), high.end()) == INFINITY)
+        return 0;
+    for (std::size_t i = 0; i < lanes; ++i) {
+        components[i % components.size()].add(low[i]);
+        components[i % components.size()].add(high[i]);
+    }
+    return done;
+}
+
+/// Spelt out by axis, which is quicker than GLM's `min` and `max`.
+template <class Point>
+Bounds bounds_of(const std::vector<Point>& points) {
+    Point low(INFINITY);
+    Point high(-INFINITY);
+    for (const Point& point : points) {
+        low.x = point.x < low.x ? point.x : low.x;
+        low.y = point.y < low.y ? point.y : low.y;
+        low.z = point.z < low.z ? point.z : low.z;
+        high.x = point.x > high.x ? point.x : high.x;
+        high.y = point.y > high.y ? point.y : high.y;
+        high.z = point.z > high.z ? point.z : high.z;
+    }
+    return {low, high};
+}
+
 }  // namespace
 
 Field Field::of(std::string name, std::vector<float> values, std::size_t components, bool on_cells) {
     Field field{.info = {.name = std::move(name), .on_cells = on_cells}, .values = share(std::move(values))};
     field.info.components.resize(components);
     const std::vector<float>& all = *field.values;
-    for (std::size_t item = 0; item < all.size() / components; ++item) {
-        for (std::size_t c = 0; c < components; ++c) field.info.components[c].add(all[item * components + c]);
-        if (components > 1) field.info.range.add(field.size_at(item));
-    }
-    if (components == 1) field.info.range = field.info.components[0];
+    const std::size_t count = all.size() / components;
+    for (std::size_t i = add_in_lanes(all, field.info.components); i < all.size(); ++i)
+        field.info.components[i % components].add(all[i]);
+    field.info.range = field.info.components[0];
+    if (components == 1) return field;
+    Range squares;
+    for (std::size_t item = 0; item < count; ++item)
+        squares.add(square_of(&all[item * components], components));
+    field.info.range = squares.empty() ? squares
+                                       : Range{static_cast<float>(std::sqrt(squares.low)),
+                                               static_cast<float>(std::sqrt(squares.high))};
     return field;
 }
 
 float Field::size_at(std::size_t index) const {
     const float* item = &(*values)[index * width()];
     if (width() == 1) return *item;
-    double squares = 0;
-    for (std::size_t c = 0; c < width(); ++c) squares += static_cast<double>(item[c]) * item[c];
-    return static_cast<float>(std::sqrt(squares));
+    return static_cast<float>(std::sqrt(square_of(item, width())));
 }
 
 std::vector<float> Field::numbers() const {
@@ -68,23 +121,21 @@ std::pair<std::string, int> component_named(const std::string& name) {
 
 void Geometry::set_points(const std::vector<Vec3>& positions) {
     constexpr double radii_that_are_far = 16;
-    Bounds all;
-    for (const Vec3& position : positions) all.add(position);
+    const Bounds all = bounds_of(positions);
     const bool is_far = !all.empty() && glm::length(all.centre()) > radii_that_are_far * all.radius();
     origin = is_far ? all.centre() : Vec3(0);
     std::vector<Vec3f> near(positions.size());
-    for (std::size_t i = 0; i < near.size(); ++i) near[i] = positions[i] - origin;
+    for (std::size_t i = 0; i < near.size(); ++i) {
+        const Vec3& far = positions[i];
+        near[i] = {static_cast<float>(far.x - origin.x), static_cast<float>(far.y - origin.y),
+                   static_cast<float>(far.z - origin.z)};
+    }
     points = share(std::move(near));
 }
 
 Bounds Geometry::bounds() const {
-    Vec3f low(INFINITY);
-    Vec3f high(-INFINITY);
-    for (const Vec3f& point : *points) {
-        low = glm::min(low, point);
-        high = glm::max(high, point);
-    }
-    return {Vec3(low) + origin, Vec3(high) + origin};
+    const Bounds near = bounds_of(*points);
+    return {near.low + origin, near.high + origin};
 }
 
 const Field* Geometry::find_field(const std::string& name) const {

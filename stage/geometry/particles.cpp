@@ -17,8 +17,9 @@ template <class T>
 void keep(Shared<T>& items, const std::vector<std::uint32_t>& places, std::size_t width = 1) {
     if (!items) return;
     std::vector<T> kept(places.size() * width);
-    for (std::size_t i = 0; i < places.size(); ++i) {
-        for (std::size_t c = 0; c < width; ++c) kept[i * width + c] = (*items)[places[i] * width + c];
+    const T* const all = items->data();
+    for (std::size_t c = 0; c < width; ++c) {
+        for (std::size_t i = 0; i < places.size(); ++i) kept[i * width + c] = all[places[i] * width + c];
     }
     items = share(std::move(kept));
 }

@@ -22,6 +22,8 @@ struct PeriodicCell {
     Vec3 angles() const;
     Vec3 centre() const { return corner + edges * Vec3(0.5); }
     Bounds bounds() const;
+
+    void fields(auto& visit) { visit(corner, edges[0], edges[1], edges[2], wraps[0], wraps[1], wraps[2]); }
 };
 
 /// The short way between two places, which may lead through periodic walls.

@@ -1,4 +1,6 @@
 #include "base/file.hpp"
+#include "base/numbers.hpp"
+#include "liaisons/text/plain_rows.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -103,7 +105,43 @@ TEST_F(ParticleFormats, N1_TouchingColumnsAreNoExponents) {
     EXPECT_EQ(
         ask("t\n1\n    1ALA     CA    1-100.250-104.000-200.125\n 1.0 1.0 1.0\n", "print(p.points);").printed,
         "((-1002.5, -1040, -2001.25),)\n");
-    EXPECT_EQ(ask("1\n\nC 1.0D+03 0.25-104 2\n", "print(p.points);").printed, "((1000, 0, 2),)\n");
+    EXPECT_EQ(ask("1\n\nC 1.0D+03 0.25-104 2\n", "print(p.points);").printed, "((1000, 2.5e-105, 2),)\n");
+}
+
+TEST_F(ParticleFormats, TheQuickWayThroughRowsReadsNumbersExactly) {
+    const std::vector<std::string> words{"0",
+                                         "-0.5",
+                                         ".25",
+                                         "7.",
+                                         "-.125",
+                                         "123456789012345",
+                                         "0.1234567890123",
+                                         "-98765.43210987",
+                                         "1e-05",
+                                         "+3",
+                                         "0.12345678901234567",
+                                         "0000012",
+                                         "1.5D+2",
+                                         "99999999.9999999",
+                                         "-1"};
+    std::string text;
+    for (const std::string& word : words) text += " x\t" + word + " \r\n";
+    PlainRows rows;
+    std::vector<double> numbers;
+    ASSERT_TRUE(rows.split(text, 2) && rows.read_numbers(1, numbers));
+    for (std::size_t i = 0; i < words.size(); ++i)
+        EXPECT_EQ(numbers.at(i), parse_number(words[i])) << words[i];
+
+    for (const std::string word : {".", "-", "-.", "1.2.3", "1-2", "1:2", "1/2", "nan", "--1"})
+        EXPECT_FALSE(rows.split(word + "\n", 1) && rows.read_numbers(0, numbers)) << word;
+    for (const char* ragged : {"1 2 3\n4\n", "1\n2 3 4\n", "1 2\n\n3 4\n", "1 2\n3 4", "1 2\n3 \x01 4\n"})
+        EXPECT_FALSE(rows.split(ragged, 2)) << ragged;
+}
+
+TEST_F(ParticleFormats, DamageFarIntoAStepNamesItsLine) {
+    std::string text = "3000\n\n";
+    for (int row = 3; row < 3003; ++row) text += row == 2500 ? "C 1 2..0 3\n" : "C 1.25 2.25 3.25\n";
+    EXPECT_THAT(ask(text, "").messages, StartsWith("data:2500:5: error: `2..0` is not a number"));
 }
 
 TEST_F(ParticleFormats, N4_MapCoordinatesKeepTheirPrecision) {

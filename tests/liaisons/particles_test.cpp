@@ -81,8 +81,8 @@ TEST_F(Particles, DamageNamesItsLine) {
         {short_of_a_row + after,
          "run.dump:11: error: the step before this line announces 2 atoms, but has 1"},
         {"ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2000000000\nITEM: ATOMS x y z\n1 1 1\n",
-         "run.dump:1: error: the file ends inside"},
-        {"3\nwater\nO 0 0 0\n", "run.dump:1: error: this is not a LAMMPS text dump"},
+         "run.dump:4: error: this claims 2000000000 atoms"},
+        {"some words\n", "run.dump:1: error: this is not a LAMMPS text dump"},
     };
     for (const auto& [text, message] : cases) {
         write("run.dump", text);

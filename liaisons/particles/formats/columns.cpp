@@ -16,32 +16,6 @@
 namespace oscar {
 namespace {
 
-/// A plain decimal of up to 15 digits, which one division gives exactly, and which ends at a blank or at
-/// `end`. It is found in the same pass that finds the word's end, and that is what makes it quicker than a
-/// library's.
-[[gnu::always_inline]] inline bool take_plain_number(const char*& at, const char* end, double& number) {
-    static constexpr std::array<double, 16> powers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    const bool is_negative = *at == '-';
-    const char* const first = at + (is_negative ? 1 : 0);
-    const char* next = first;
-    std::uint64_t digits = 0;
-    for (; next != end && is_digit(*next); ++next) digits = digits * 10 + (*next - '0');
-    std::ptrdiff_t count = next - first;
-    std::ptrdiff_t decimals = 0;
-    if (next != end && *next == '.') {
-        const char* const point = ++next;
-        for (; next != end && is_digit(*next); ++next) digits = digits * 10 + (*next - '0');
-        decimals = next - point;
-        count += decimals;
-    }
-    if (count == 0 || count > 15 || (next != end && !is_blank(*next))) return false;
-    const double size = static_cast<double>(static_cast<std::int64_t>(digits)) / powers[decimals];
-    number = is_negative ? -size : size;
-    at = next;
-    return true;
-}
-
 std::int64_t id_in(std::string_view word, std::optional<double> number, const Line& line) {
     std::int64_t id = 0;
     if (const auto [end, failure] = std::from_chars(word.begin(), word.end(), id);
@@ -56,14 +30,17 @@ std::int64_t id_in(std::string_view word, std::optional<double> number, const Li
 }  // namespace
 
 void Kinds::add(std::string_view word) {
-    constexpr std::size_t few = 8;  // comparing with a few is quicker than hashing
-    for (std::size_t kind = 0; kind < std::min(kinds_.size(), few); ++kind) {
-        if (kinds_[kind].size() == word.size() &&
-            (word.empty() || (kinds_[kind][0] == word[0] && (word.size() == 1 || kinds_[kind] == word))))
-            return values_.push_back(static_cast<float>(kind));
-    }
+    // Most are of one or two letters, which a table finds sooner than a hash.
+    const auto letter = [&](std::size_t at) {
+        return at < word.size() ? static_cast<unsigned char>(word[at]) : 0U;
+    };
+    Recent& recent = recent_[(letter(0) + 31 * letter(1)) % recent_.size()];
+    const std::size_t key = word.size() <= 2 ? 1 + word.size() + (letter(0) << 8U) + (letter(1) << 16U) : 0;
+    if (key != 0 && recent.key == key) return values_.push_back(recent.place);
+
     const auto [kind, is_new] = places_.try_emplace(std::string(word), static_cast<float>(kinds_.size()));
     if (is_new) kinds_.emplace_back(word);
+    recent = {key, kind->second};
     values_.push_back(kind->second);
 }
 
@@ -158,34 +135,63 @@ void ColumnReader::take(std::size_t index, std::string_view word, std::optional<
 }
 
 void ColumnReader::add_line(const Line& line) {
-    const char* at = line.text.begin();
-    const char* const end = line.text.end();
-    Vec3& position = positions.emplace_back(0);
-    for (Column& column : columns_) {
-        while (at != end && is_blank(*at)) ++at;
-        if (at == end) throw wrong_width(line);
-        const bool wants_number = column.axis >= 0 || column.is_id || (column.is_kept && column.is_numeric);
-        const char* const begin = at;
-        double number = 0;
-        if (wants_number && column.is_numeric && take_plain_number(at, end, number) &&
-            (!column.is_id || number == std::trunc(number))) {
-            if (column.axis >= 0) position[column.axis] = number;
-            if (column.is_id) ids_.push_back(static_cast<std::int64_t>(number));
-            if (column.is_kept) column.numbers.push_back(static_cast<float>(number));
+    std::string_view rest = line.text;
+    positions.emplace_back(0);
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+        const std::string_view word = take_word(rest);
+        if (word.empty()) throw wrong_width(line);
+        if (columns_[index].is_needed()) take(index, word, number_in_cell(word), line);
+    }
+    if (const std::string_view more = take_word(rest); !more.empty() && more[0] != '#' && !plan_.allows_more)
+        throw wrong_width(line);
+}
+
+bool ColumnReader::add_plain_rows(std::string_view text) {
+    if (text.find('#') != std::string_view::npos || text.find('*') != std::string_view::npos ||
+        !plain_.split(text, columns_.size()))
+        return false;
+    const auto is_id = [](double number) {
+        return std::abs(number) < 1e15 && number == static_cast<double>(static_cast<std::int64_t>(number));
+    };
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+        Column& column = columns_[index];
+        const bool wants_numbers = column.axis >= 0 || column.is_id || (column.is_kept && column.is_numeric);
+        if (wants_numbers && !plain_.read_numbers(index, column.batch)) return false;
+        if (column.is_id && !std::all_of(column.batch.begin(), column.batch.end(), is_id)) return false;
+    }
+    const std::size_t first = positions.size();
+    positions.resize(first + plain_.count());
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+        Column& column = columns_[index];
+        if (column.axis >= 0) {
+            for (std::size_t row = 0; row < plain_.count(); ++row)
+                (&positions[first + row].x)[column.axis] = column.batch[row];
+        }
+        if (column.is_id) ids_.insert(ids_.end(), column.batch.begin(), column.batch.end());
+        if (column.is_kept && column.is_numeric)
+            column.numbers.insert(column.numbers.end(), column.batch.begin(), column.batch.end());
+        if (!column.is_kept || column.is_numeric) continue;
+        for (std::size_t row = 0; row < plain_.count(); ++row) column.kinds.add(plain_.word(row, index));
+    }
+    return true;
+}
+
+void ColumnReader::add_lines(std::string_view text, const std::string& path, std::uint64_t first_line) {
+    constexpr std::size_t batch_bytes = 1 << 13;
+    while (!text.empty()) {
+        // The first row says which columns hold numbers.
+        const std::string_view batch = text.substr(
+            0, std::min(text.find('\n', positions.empty() ? 0 : batch_bytes), text.size() - 1) + 1);
+        text.remove_prefix(batch.size());
+        if (!positions.empty() && add_plain_rows(batch)) {
+            first_line += plain_.count();
             continue;
         }
-        while (at != end && !is_blank(*at)) ++at;
-        const std::string_view word(begin, at);
-        if (wants_number) {
-            take(&column - columns_.data(), word, number_in_cell(word), line);
-        } else if (column.is_kept && word[0] != '*') {
-            column.kinds.add(word);
-        } else if (column.is_kept) {
-            take(&column - columns_.data(), word, std::nullopt, line);
+        for (Lines lines(batch, path, first_line); lines.next();) {
+            if (trimmed(lines.line().text)[0] != '#') add_line(lines.line());
         }
+        first_line += std::count(batch.begin(), batch.end(), '\n');
     }
-    while (at != end && is_blank(*at)) ++at;
-    if (at != end && *at != '#' && !plan_.allows_more) throw wrong_width(line);
 }
 
 void ColumnReader::add_cells(std::span<const std::string_view> cells, const Line& line, char decimal_sign) {
@@ -221,6 +227,7 @@ Geometry ColumnReader::finish(const Extent& extent) {
                                                  : column.kinds.finish(name));
     }
     atoms.fields.insert(atoms.fields.end(), vectors.begin(), vectors.end());
+    if (plan_.id >= 0 && extent.is_only_measured) return atoms;
     try {
         return plan_.id >= 0 ? sorted_by_id(std::move(atoms), std::move(ids_)) : std::move(atoms);
     } catch (Error& error) {

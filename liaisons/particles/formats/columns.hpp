@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "liaisons/text/lines.hpp"
+#include "liaisons/text/plain_rows.hpp"
 
 namespace oscar {
 
@@ -16,6 +17,12 @@ public:
     Field finish(std::string name);
 
 private:
+    struct Recent {
+        std::size_t key = 0;
+        float place = 0;
+    };
+
+    std::array<Recent, 64> recent_;
     std::vector<float> values_;
     std::vector<std::string> kinds_;
     std::unordered_map<std::string, float> places_;
@@ -41,8 +48,8 @@ public:
     /// There is room for `rows`.
     ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows);
 
-    /// Words that are parted by blanks. This is the quick way.
-    void add_line(const Line& line);
+    /// Rows of words that are parted by blanks, and perhaps comments.
+    void add_lines(std::string_view text, const std::string& path, std::uint64_t first_line);
     void add_cells(std::span<const std::string_view> cells, const Line& line, char decimal_sign);
 
     /// In the order of the file, and as it has them.
@@ -58,6 +65,9 @@ private:
         bool is_numeric = true;
         std::vector<float> numbers;
         Kinds kinds;
+        std::vector<double> batch;
+
+        bool is_needed() const { return axis >= 0 || is_id || is_kept; }
     };
     struct Vector {
         std::string name;
@@ -65,6 +75,9 @@ private:
     };
 
     void find_vectors();
+    void add_line(const Line& line);
+    /// With false, nothing has been added.
+    bool add_plain_rows(std::string_view text);
     void take(std::size_t index, std::string_view word, std::optional<double> number, const Line& line);
     Error wrong_width(const Line& line) const;
 
@@ -73,6 +86,7 @@ private:
     std::vector<Column> columns_;
     std::vector<Vector> vectors_;
     std::vector<std::int64_t> ids_;
+    PlainRows plain_;
 };
 
 }  // namespace oscar

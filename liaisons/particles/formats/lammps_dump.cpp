@@ -49,10 +49,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     const bool derives_images = is_wanted(wanted, "image") && plan.find("ix") < 0 && !style.ends_with('u');
     if (needed && derives_images) needed->insert(needed->end(), {"xu", "yu", "zu"});
     ColumnReader reader(std::move(plan), needed, header.atoms);  // the scan has counted the rows
-    while (lines.next()) {
-        const std::string_view text = lines.line().text;
-        if (is_digit(text[0]) || trimmed(text)[0] != '#') reader.add_line(lines.line());
-    }
+    reader.add_lines(lines.rest(), extent.path, lines.line().number + 1);
     if (style.starts_with('s')) {
         for (Vec3& position : reader.positions)
             position = header.cell->corner + header.cell->edges * position;

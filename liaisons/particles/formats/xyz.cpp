@@ -177,14 +177,14 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
         }
         return false;
     };
-    bool has_row = next_row();
+    const bool has_row = next_row();
     const auto properties = value_of(title.text, "properties");
     WantedFields needed = wanted;
     if (needed) needed->insert(needed->end(), {"name", "Z"});
     ColumnReader reader(
         properties ? plan_from(*properties, title) : plain_plan(has_row ? lines.line().text : ""), needed,
         std::count(rest.begin(), rest.end(), '\n') + 1);
-    for (; has_row; has_row = next_row()) reader.add_line(lines.line());
+    reader.add_lines(rest, extent.path, title.number + 1);
     Geometry atoms = reader.finish(extent);
     atoms.cell = cell_in(title);
     add_elements_from_symbols(atoms);
