@@ -58,6 +58,7 @@ oscar_folder(director USES parser)
 oscar_folder(stage USES base LIBRARIES PkgConfig::qhull PkgConfig::zstd TBB::tbb ZLIB::ZLIB)
 oscar_folder(classes USES director stage)
 oscar_folder(liaisons USES classes LIBRARIES Boost::headers PkgConfig::ode pugixml::pugixml)
+set_source_files_properties(liaisons/particles/formats/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 oscar_folder(renderers USES stage LIBRARIES embree TBB::tbb)
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.
 target_compile_options(oscar_renderers PRIVATE $<$<CONFIG:Release>:-O3>)

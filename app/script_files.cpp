@@ -43,6 +43,10 @@ std::shared_ptr<const Source> read_script(const std::string& path) {
     for (std::array<char, 1 << 16> buffer{}; std::cin && bytes.size() <= largest_script;) {
         std::cin.read(buffer.data(), buffer.size());
         bytes.append(buffer.data(), std::cin.gcount());
+        if (bytes.starts_with("LAMMPS (") || bytes.starts_with("ITEM: "))
+            throw Error("this is data, and `-` stands for a script")
+                .in_file("<stdin>")
+                .hint("film it with `oscar /dev/stdin`");
     }
     check_interrupt();
     if (bytes.size() > largest_script) throw Error("a script may be 64 MB at most").in_file("<stdin>");

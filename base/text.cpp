@@ -112,6 +112,20 @@ std::string lower_case(std::string_view text) {
     return lower;
 }
 
+std::string as_utf8(std::string_view text) {
+    bool is_valid = true;
+    for (std::string_view rest = text; is_valid && !rest.empty();) {
+        const std::size_t length = std::max(std::countl_one(static_cast<unsigned char>(rest[0])), 1);
+        is_valid = !is_continuation_byte(rest[0]) && length <= rest.size() &&
+                   std::all_of(rest.begin() + 1, rest.begin() + length, is_continuation_byte);
+        rest.remove_prefix(std::min(length, rest.size()));
+    }
+    if (is_valid) return std::string(text);
+    std::string converted;
+    for (const char byte : text) append_character(converted, static_cast<unsigned char>(byte));
+    return converted;
+}
+
 std::string_view take_line(std::string_view& text) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));

@@ -51,6 +51,9 @@ bool is_utf16(std::string_view start);
 /// A file's bytes as UTF-8: drops a byte-order mark, converts UTF-16, and turns lone CRs into line feeds.
 std::string decode_text(std::string bytes);
 
+/// Text that is not UTF-8 is taken for Latin-1, which has the signs that Windows puts in units: ° µ ².
+std::string as_utf8(std::string_view text);
+
 /// The candidate that `word` is most likely a slip for.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
 /// "did you mean `x`?", or nothing.

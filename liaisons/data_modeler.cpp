@@ -209,9 +209,7 @@ void declare_data_modeler(Director& director) {
               "The values at the ends of the colour map. Unless set, those of the whole run.")
         .slot("interpolate", &D::interpolate, "Whether it moves smoothly between steps.")
         .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
-        .method("fields?", &D::field_names, "The names of its fields.")
-        .method("time_unit?", &D::time_unit,
-                "Such as \"ps\", \"step\" or \"frame\"; empty where the file does not say.");
+        .method("fields?", &D::field_names, "The names of its fields.");
 }
 
 }  // namespace oscar

@@ -25,7 +25,7 @@ public:
     /// The one that was set, or else that of the whole run.
     std::optional<Range> shown_range() const;
     void set_color_range(const std::optional<Range>& range) { color_range.set(range); }
-    std::string time_unit() const { return data().time_unit(); }
+    std::string time_unit() const override { return data().time_unit(); }
 
     Slot<std::optional<Word>> color_by;
     Slot<std::optional<Palette>> color_map;

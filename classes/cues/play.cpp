@@ -14,6 +14,7 @@ public:
         Cue::prepare();
         try {
             course_ = plan(true);
+            warn_of_mixed_units();
             for (Liaison* driven : liaisons()) {
                 driven->expect(course_->from, course_->to);
                 driven->planned_pause = {course_->to, !speed() || course_->skips_first};
@@ -47,6 +48,26 @@ private:
     std::vector<Liaison*> liaisons() const {
         if (!liaison.is_set()) throw Error(description() + " has no `liaison=`").at(made_at());
         return liaison().get();
+    }
+
+    void warn_of_mixed_units() const {
+        const std::vector<Liaison*> driven = liaisons();
+        const auto differ = [](const Liaison* a, const Liaison* b) {
+            const std::string first = a->time_unit();
+            const std::string second = b->time_unit();
+            const bool is_known = first == "step" || second == "step" || (!first.empty() && !second.empty());
+            return is_known && first != second && !a->time_scale.is_set() && !b->time_scale.is_set();
+        };
+        const auto odd = std::adjacent_find(driven.begin(), driven.end(), differ);
+        if (odd == driven.end()) return;
+        const auto unit_of = [](const Liaison* one) {
+            return one->label() + " counts in " +
+                   (one->time_unit().empty() ? "its own time" : one->time_unit());
+        };
+        director().warn(Error(description() + " gives both the same time, but " + unit_of(odd[0]) + " and " +
+                              unit_of(odd[1]))
+                            .hint("give one a `time_scale=`"),
+                        made_at());
     }
 
     bool shows_each_step() const { return !duration() && !speed(); }

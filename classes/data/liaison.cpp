@@ -177,6 +177,8 @@ void declare_liaison(Director& director) {
         .slot("at_end", &Liaison::at_end, &Liaison::at_end, &Liaison::set_at_end,
               "What it shows before its first step and after its last.")
         .method("steps?", &step_count, "How many steps the data has.")
+        .method("time_unit?", &Liaison::time_unit,
+                "Such as \"ps\", \"step\" or \"frame\"; empty where the file does not say.")
         .method("times?", &all_times, "The time of each step.")
         .method("duration?", &duration_of, "From the first step to the last, in the data's own unit.")
         .method("tick!", &Liaison::tick, "Shows the state at `time`, then advances `time` by one tick.");

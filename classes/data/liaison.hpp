@@ -27,6 +27,8 @@ public:
     /// Waits for one more step. False if there is none.
     virtual bool pull() const = 0;
     virtual bool has_data() const = 0;
+    /// Such as "ps" or "step". Empty where the data does not say.
+    virtual std::string time_unit() const = 0;
     virtual bool is_seen_among(const std::vector<Actor*>& actors) const = 0;
     /// A scene is starting, and its cues have said what they will play.
     virtual void prepare() {}

@@ -77,6 +77,18 @@ const Family* family_of(const DataFile& file) {
     return found != families.end() ? found : nullptr;
 }
 
+/// Some files of atoms would pass for damaged tables.
+void refuse_other_formats(const DataFile& file) {
+    const std::string start = file.read_some(0, 400);
+    for (const auto& [sign, format] :
+         {std::pair(" atom types", "a LAMMPS data file"), {"Number of particles =", "an AtomEye CFG file"}}) {
+        if (start.find(sign) == std::string::npos || start.starts_with("LAMMPS (")) continue;
+        throw Error(fmt::format("this is {}, which OSCAR does not read", format))
+            .in_file(file.path)
+            .hint("LAMMPS's `write_dump all custom` makes one that it does");
+    }
+}
+
 DataFile first_file(Director& director, const std::string& path, bool is_growing) {
     auto& outside = director.service<Outside>();
     if (is_pipe(path)) return {is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true};
@@ -118,6 +130,7 @@ private:
         for (const std::string& path : std::span(intake.files).first(is_series ? 1 : intake.files.size())) {
             const DataFile file = first_file(director, path, intake.is_growing);
             if (!file.reaches(1)) throw Error("this is empty").in_file(file.path);
+            refuse_other_formats(file);
             const Family* family = family_of(file);
             if (family == nullptr) {
                 throw Error("this is in no format that OSCAR reads")

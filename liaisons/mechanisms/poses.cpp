@@ -14,6 +14,7 @@ public:
 
     std::span<const double> known_times() const override { return log().times; }
     bool is_open() const override { return has_data() && reader_->is_open(); }
+    std::string time_unit() const override { return "s"; }
     bool pull() const override { return reader_->pull(); }
     bool is_seen_among(const std::vector<Actor*>& actors) const override {
         const Actor* driven = actor().get();

@@ -34,6 +34,11 @@ bool are_small_molecules(const Geometry& atoms) {
     return most > 1 && most <= largest && 2 * most < sizes.size();
 }
 
+bool is_small_solute(const Geometry& atoms) {
+    const std::size_t solute = count_in(atoms, "not water and not ion");
+    return solute > 0 && solute < 500 && count_in(atoms, "water") > 3 * solute;
+}
+
 /// A camera frames a box, and a molecule leaves the corners of its own empty.
 void look_closely(Starter& script, const Geometry& molecule, const char* actor) {
     const Bounds bounds = molecule.bounds();
@@ -56,6 +61,8 @@ void show_polymer(Starter& script, const Geometry& atoms, bool moves) {
     if (moves) {
         script.remarks.emplace_back("`fit=` makes molecules whole, and takes out their drift and tumbling.");
         script.settings += fmt::format(" fit= \"{}\"", polymer);
+    } else if (Walls(atoms.cell).any()) {
+        script.settings += fmt::format(" center_on= \"{}\"", polymer);
     }
     script.lines.emplace_back("ACTOR new: molecule modeler= atoms;");
     // In a simulation, what is not polymer is mostly solvent, lipid and salt.
@@ -105,10 +112,17 @@ Starter Particles::starter() const {
     const bool is_polymer = has_residues && count_in(*first, "protein or nucleic") >= fewest_polymer_atoms;
     if (is_polymer) {
         show_polymer(script, *first, moves);
+    } else if (has_residues && is_molecular() && is_small_solute(*first)) {
+        script.remarks.emplace_back("The water is left out; `select= \"all\"` shows it.");
+        script.settings =
+            R"(select= "not water and not ion" style= "ball_and_stick" center_on= "not water and not ion")";
+        script.lines.emplace_back("ACTOR new: body modeler= atoms;");
     } else {
         std::vector<std::string> settings;
         const bool has_box = fills_box(*first);
-        if (suits_sticks && first->bonds && !first->bonds->empty())
+        // In a metal, each atom would have a dozen sticks.
+        if (suits_sticks && first->bonds && !first->bonds->empty() &&
+            first->bonds->size() < 5 * first->points->size() / 2)
             settings.emplace_back("style= \"ball_and_stick\"");
         if (suits_sticks && has_box && are_small_molecules(*first)) settings.emplace_back("whole= true");
         if (has_box) settings.emplace_back("box= true");
@@ -123,6 +137,8 @@ Starter Particles::starter() const {
             look_closely(script, *first, "body");
         } else if (size.z > 0.02 * std::max(size.x, size.y)) {
             script.up = 'z';
+        } else {
+            script.lines.emplace_back("CAMERA new: eye position= (0, 0, 1) frame: body;");
         }
     }
     if (!script.play(*this, time_unit())) script.turn_all_round();

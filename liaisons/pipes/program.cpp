@@ -105,11 +105,16 @@ public:
         Error error(fmt::format("`{}` {}", name_, what));
         // Some programs, LAMMPS among them, complain on their standard output.
         const bool has_errors = !trimmed(streams_[1].tail).empty();
-        const std::vector<std::string> lines = last_lines(streams_[has_errors ? 1 : 0].tail);
-        if (!lines.empty())
+        for (const std::size_t which : {0, 1}) {
+            const std::string& tail = streams_[which].tail;
+            const std::vector<std::string> lines = last_lines(tail);
+            if (lines.empty() ||
+                (which == 0 && has_errors && lower_case(tail).find("error") == std::string::npos))
+                continue;
             error.chain.push_back(
-                fmt::format("the end of its standard {}:", has_errors ? "error" : "output"));
-        for (const std::string& line : lines) error.chain.push_back("  " + line);
+                fmt::format("the end of its standard {}:", which == 1 ? "error" : "output"));
+            for (const std::string& line : lines) error.chain.push_back("  " + line);
+        }
         return error;
     }
 

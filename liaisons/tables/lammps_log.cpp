@@ -48,6 +48,12 @@ private:
         }
         const Cells words = split_words(is_yaml ? std::string_view(bare) : line.text);
         if (words.empty() || words[0] == "---" || words[0] == "data:") return false;
+        if (line.text.starts_with("ERROR")) {
+            Error stop = Error("LAMMPS has stopped with " + std::string(line.text))
+                             .at(Location{.file = file_.path, .line = line.number});
+            if (table.rows == 0) throw std::move(stop);
+            table.warnings.push_back(std::move(stop));
+        }
         const bool is_block_start =
             words.size() > 2 && words[0].starts_with("----") && lower_case(words[1]) == "step";
         const bool ends_block = !block_names_.empty() && (is_block_start || lower_case(words[0]) == "loop");

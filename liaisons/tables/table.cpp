@@ -151,7 +151,7 @@ public:
             names.push_back(one.name);
         return names;
     }
-    std::string time_unit() const { return table().time_unit(); }
+    std::string time_unit() const override { return table().time_unit(); }
 
     void set_unit(const ColumnName& name, const std::string& unit) {
         const std::size_t index = index_of(name);
@@ -367,7 +367,7 @@ void declare_table(Director& director) {
         .method("factor: (name, factor)", &Table::set_factor, "Multiplies the file's numbers of a column.")
         .method("unit: (name, unit)", &Table::set_unit, "Gives a column a unit.")
         .method("unit_of: name", &Table::unit_of, "That, or else the file's.")
-        .method("time_unit?", &Table::time_unit, "That of `time`.")
+
         .method("add_row: values", &Table::add_row, "Adds a value to each column; a vector fills several.")
         .method("save: file", &Table::save, "Writes it as CSV or, under any other name, with tabs.");
 }

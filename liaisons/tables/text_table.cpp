@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <utility>
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/tables/table_data.hpp"
@@ -84,19 +85,42 @@ private:
         }
         if (const auto time = is_xvg_ ? 0 : head_.time_column(); time && !table.time_column)
             table.time_column = places_[*time];
+        for (const TableHead::Column& column : head_.columns) {
+            if (table.time_column || tells_time(column.name) == 0) continue;
+            table.warnings.push_back(
+                Error("the column \"" + column.name + "\" is text, so it is not the table's time")
+                    .at(Location{.file = file_.path, .line = head_.first_line})
+                    .hint("write bare numbers, or dates as in 2026-03-01"));
+        }
     }
 
-    void add_cell(TableColumn& column, std::size_t index, bool is_time) const {
+    /// Loggers write the date and the time of day apart, or the time of day alone.
+    long double moment_of(long double stated, std::size_t index) {
+        constexpr long double day = 86400;
+        for (std::size_t c = 0; c < head_.columns.size(); ++c) {
+            const auto other = c != index && head_.columns[c].content == TableHead::Content::dates
+                                   ? seconds_in_date(rows_.cells()[c])
+                                   : std::nullopt;
+            if (other && (*other < day) != (stated < day) && std::fmod(std::max(*other, stated), day) == 0)
+                return stated + *other;
+        }
+        if (stated < day && stated < std::exchange(last_time_of_day_, stated) - day / 2) ++days_passed_;
+        return stated + day * days_passed_;
+    }
+
+    void add_cell(TableColumn& column, std::size_t index, bool is_time) {
         const std::string_view cell = rows_.cells()[index];
         if (head_.columns[index].content == TableHead::Content::text)
-            return column.add_word(text_of_cell(cell));
+            return column.add_word(as_utf8(text_of_cell(cell)));
         const double number = rows_.number(index);
         if (is_time && !std::isfinite(number))
             throw not_a_number(is_missing(cell) ? "" : cell)
                 .at(rows_.line().locate(cell))
                 .hint("every row needs its time");
-        if (column.is_date && !std::isnan(number))
-            return column.add_stamp(seconds_in_date(cell).value_or(number));
+        if (column.is_date && !std::isnan(number)) {
+            const long double stated = seconds_in_date(cell).value_or(number);
+            return column.add_stamp(is_time ? moment_of(stated, index) : stated);
+        }
         is_clock_stamp(number) ? column.add_stamp(stamp_in(cell, number)) : column.add(number);
     }
 
@@ -105,6 +129,8 @@ private:
     bool is_xvg_;
     TableRows rows_{file_, head_};
     std::vector<std::size_t> places_;
+    long double last_time_of_day_ = 0;
+    int days_passed_ = 0;
 };
 
 }  // namespace

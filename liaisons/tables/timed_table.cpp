@@ -57,7 +57,7 @@ std::optional<std::size_t> TimedTable::usual_time_column() const {
         std::isfinite(first.numbers.front()) && std::isfinite(first.numbers.back()) &&
         std::adjacent_find(first.numbers.begin(), first.numbers.end(), fails_to_rise) == first.numbers.end();
     // A stream shows too little of itself to tell, so only one without names is taken on trust.
-    const bool may_be_time = is_stream_ ? first.name == "0" || first.is_date : true;
+    const bool may_be_time = is_stream_ ? first.name == "0" || first.name == "T" || first.is_date : true;
     return data_.columns.size() > 1 && !first.is_text && ascends && may_be_time
                ? std::optional<std::size_t>(0)
                : std::nullopt;

@@ -137,6 +137,9 @@ char decimal_sign_of(std::string_view cell) {
 bool is_missing(std::string_view cell) {
     constexpr std::array<std::string_view, 10> words{"",    "-",    "--",   "?",    "na",
                                                      "n/a", "#n/a", "null", "none", "\u2014"};
+    constexpr std::array<std::string_view, 6> failures{"#DIV/0!", "#VALUE!", "#REF!",
+                                                       "#NAME?",  "#NUM!",   "#NULL!"};
+    if (std::find(failures.begin(), failures.end(), cell) != failures.end()) return true;
     return cell.size() < 5 && std::find(words.begin(), words.end(), lower_case(cell)) != words.end();
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/text/clock_stamps.hpp"
 
@@ -92,6 +93,7 @@ public:
         head_.first_offset = rows_[first].offset;
         head_.first_line = rows_[first].number;
         choose_decimal_sign(first);
+        head_.points_part_thousands = head_.separator == ';' && has_thousands_points(first);
         return std::move(head_);
     }
 
@@ -261,13 +263,14 @@ private:
         const Cells units = split_cells(below, head_.separator);
         for (std::size_t c = 0; c < width; ++c) {
             TableHead::Column& column = head_.columns[c];
-            std::tie(column.name, column.unit) = name_and_unit(headings[c]);
+            std::tie(column.name, column.unit) = name_and_unit(as_utf8(headings[c]));
             if (column.name.empty()) column.name = std::to_string(c);
             if (c >= units.size() || is_missing(units[c]) ||
                 (head_.separator == ' ' && units.size() != width))
                 continue;
             const auto [bare, bracketed] = name_and_unit(units[c]);
             column.unit = bare.empty() ? bracketed : std::string(units[c]);
+            column.unit = as_utf8(column.unit);
         }
     }
 
@@ -288,6 +291,20 @@ private:
         throw Error("a comma in this row's numbers could part thousands or decimals")
             .at(Location{.file = file_.path, .line = doubtful->number, .excerpt = doubtful->text})
             .hint("save the table with decimal points, and no signs between thousands");
+    }
+
+    /// Whether some cell has a decimal comma, and every point stands where thousands would end.
+    bool has_thousands_points(std::size_t first) const {
+        bool has_comma = false;
+        for (std::size_t i = first; i < rows_.size(); ++i) {
+            for (const std::string_view cell : rows_[i].is_comment ? Cells() : cells_of(rows_[i])) {
+                has_comma = has_comma || decimal_sign_of(cell) == ',';
+                if (parse_number(cell) && cell.find('.') != std::string_view::npos &&
+                    !number_in_cell(std::string(cell) + ",0"))
+                    return false;
+            }
+        }
+        return has_comma;
     }
 
     const DataFile& file_;
@@ -328,14 +345,13 @@ std::optional<std::size_t> TableHead::time_column() const {
             tells_time(columns[c].name) > (best ? tells_time(columns[*best].name) : 0))
             best = c;
     }
-    // In a header that is all capitals, a `T` that comes first is time after all.
-    if (!best && columns[0].name == "T" && columns[0].content == Content::numbers) return 0;
     return best;
 }
 
 bool is_comment(std::string_view line, char separator) {
     line = trimmed(line);
-    if (line.empty() || line.starts_with("#N/A")) return false;
+    if (line.empty() || (line[0] == '#' && is_missing(line.substr(0, line.find_first_of(",;\t| ")))))
+        return false;
     return std::string_view("#%!@").find(line[0]) != std::string_view::npos || line.starts_with("//") ||
            (line[0] == ';' && separator == ' ');
 }

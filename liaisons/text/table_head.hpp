@@ -16,6 +16,7 @@ struct TableHead {
 
     char separator = ' ';
     char decimal_sign = '.';
+    bool points_part_thousands = false;  ///< Even in `1.234`.
     std::vector<Column> columns;
     std::vector<std::string> preamble;  ///< The lines above the first row, the header's too.
     std::uint64_t first_offset = 0;

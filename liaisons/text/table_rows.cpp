@@ -60,8 +60,13 @@ bool TableRows::next() {
     const std::size_t width = head_.columns.size();
     std::optional<Error> stray;
     while (next_record()) {
+        // Grace's next set of data starts its time again.
+        if (cells_.size() == 1 && cells_[0] == "&") {
+            if (stream_.next_with_content()) footer = stream_.line().locate();
+            return false;
+        }
         if (std::all_of(cells_.begin(), cells_.end(),
-                        [](std::string_view cell) { return cell.empty() || cell == "&" || cell == "\x1A"; }))
+                        [](std::string_view cell) { return cell.empty() || cell == "\x1A"; }))
             continue;
         const bool starts_well = head_.columns[0].content == TableHead::Content::text ||
                                  is_missing(cells_[0]) || number_in_cell(cells_[0], head_.decimal_sign) ||
@@ -94,6 +99,10 @@ bool TableRows::next() {
 
 double TableRows::number(std::size_t column) const {
     const std::string_view cell = cells_[column];
+    if (const auto whole =
+            head_.points_part_thousands ? number_in_cell(std::string(cell) + ",0") : std::nullopt;
+        whole && !cell.empty())
+        return *whole;
     if (const auto number = number_in_cell(cell, head_.decimal_sign)) return *number;
     if (is_missing(cell)) return NAN;
     if (const auto truth = truth_in(cell)) return *truth;

@@ -8,6 +8,7 @@
 #include "base/build_identity.hpp"
 #include "base/keyed_store.hpp"
 #include "base/notices.hpp"
+#include "base/text.hpp"
 #include "stage/data/file_series.hpp"
 #include "stage/data/for_each_index.hpp"
 #include "stage/data/indexer.hpp"
@@ -77,6 +78,15 @@ bool DataSource::pull() {
         const double counted = run_.times.empty() ? 0 : run_.times.back() + 1;
         const auto time =
             clock_.time_of(step->time.value_or(step->number.value_or(counted)), step->number, repair);
+        if ((!repair.empty() || !time) && step->number) {
+            const Step& twin =
+                run_.steps.back().number == step->number ? run_.steps.back() : run_.steps.front();
+            if (are_parts(twin, *step)) {
+                throw Error("these are other atoms of an earlier step, and a run in parts cannot be followed")
+                    .at(step->parts[0].location())
+                    .hint("dump to one file, or give the finished files as `file=`");
+            }
+        }
         if (!repair.empty()) tell({repair, stream_->path, step->parts[0].first_line});
         if (!time) continue;
         const std::scoped_lock lock(mutex_);
@@ -143,7 +153,16 @@ Geometry DataSource::read(const Step& step, const WantedFields& wanted) const {
 
 Summary DataSource::measure(Step step) const {
     step.parts[0].is_only_measured = step.parts.size() == 1;
-    return Summary::of(read(step, std::nullopt));
+    try {
+        return Summary::of(read(step, std::nullopt));
+    } catch (Error& error) {
+        const Extent& first = step.parts[0];
+        if (error.message.ends_with("finite number") && first.offset > 0 && first.header_length == 0 &&
+            first.first_line > 10)
+            error.hints.push_back("the steps before this one are the file's first " +
+                                  counted(first.first_line - 1, "line"));
+        throw;
+    }
 }
 
 bool DataSource::are_parts(const Step& a, const Step& b) const {

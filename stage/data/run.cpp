@@ -76,20 +76,33 @@ void merge_parts(Files& files, const AreParts& are_parts) {
             continue;
         }
         ScannedFile& whole = merged[twin->second];
-        std::size_t shared = 0;
-        for (; shared < std::min(whole.steps.size(), file.steps.size()); ++shared) {
-            Step& step = whole.steps[shared];
-            const Step& part = file.steps[shared];
-            if (step.time != part.time || step.number != part.number) break;
-            step.parts.insert(step.parts.end(), part.parts.begin(), part.parts.end());
+        std::map<decltype(start), const Step*> parts;
+        for (const Step& step : file.steps) parts[{step.time, step.number}] = &step;
+        std::vector<Step> shared;
+        for (Step& step : whole.steps) {
+            const auto part = parts.find({step.time, step.number});
+            if (part == parts.end()) continue;
+            step.parts.insert(step.parts.end(), part->second->parts.begin(), part->second->parts.end());
+            shared.push_back(std::move(step));
         }
-        if (shared < std::max(whole.steps.size(), file.steps.size())) {
+        if (shared.size() < std::max(whole.steps.size(), file.steps.size())) {
             whole.remarks.push_back(
                 {fmt::format("the parts of this run have only {} in common, so the rest is left out",
-                             counted(shared, "step")),
+                             counted(shared.size(), "step")),
                  file.path});
         }
-        whole.steps.resize(shared);
+        whole.steps = std::move(shared);
+    }
+    // A simulation that is killed may not have written every part of its last step.
+    const auto parts_of = [&](std::size_t from_end) {
+        return merged[merged.size() - from_end].steps.back().parts.size();
+    };
+    if (merged.size() > 1 && merged.size() < files.size() && merged.back().steps.size() == 1 &&
+        parts_of(1) < parts_of(2)) {
+        merged[0].remarks.push_back(
+            {fmt::format("the last step has {} of {} parts, so it is left out", parts_of(1), parts_of(2)),
+             merged.back().path});
+        merged.pop_back();
     }
     files = std::move(merged);
 }

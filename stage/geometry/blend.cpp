@@ -28,6 +28,19 @@ std::optional<Partners> partners_in(const Geometry& base, const Geometry& other)
     return partners;
 }
 
+/// A box that is sheared on and on flips now and then to another cell of the same lattice. That is no motion.
+PeriodicCell without_flip(PeriodicCell cell, const PeriodicCell& earlier) {
+    const Mat3 change = glm::inverse(earlier.edges) * cell.edges;
+    Mat3 flip(1);
+    for (int edge = 0; edge < 3; ++edge) {
+        for (int along = 0; along < edge; ++along)
+            flip[edge][along] = cell.wraps[edge] && cell.wraps[along] ? std::round(change[edge][along]) : 0;
+        if (!(glm::distance(flip[edge], change[edge]) < 0.4)) return cell;
+    }
+    cell.edges *= glm::inverse(flip);
+    return cell;
+}
+
 /// Each step adds its weight times its difference from the base.
 class Blend {
 public:
@@ -56,7 +69,7 @@ private:
     void move_points(const Geometry& other, const Partners& partners, double weight) {
         Vec3 wraps(0);
         const PeriodicCell from = base_.cell.value_or(PeriodicCell());
-        const PeriodicCell to = other.cell.value_or(PeriodicCell());
+        const PeriodicCell to = without_flip(other.cell.value_or(PeriodicCell()), from);
         if (base_.cell && other.cell) {
             for (int axis = 0; axis < 3; ++axis) wraps[axis] = from.wraps[axis] && to.wraps[axis] ? 1 : 0;
             result_.cell->corner += (to.corner - from.corner) * weight;

@@ -50,6 +50,24 @@ TEST_F(Molecules, M1_AtomsPassThroughTiltedAndChangingWallsInAnyOrder) {
     EXPECT_THAT(seen, Pointwise(DoubleNear(0.02), {0.06, 11.5, 10.45, 10.5}));
 }
 
+TEST_F(Molecules, M1_ABoxThatFlipsDoesNotShearBack) {
+    write("sheared.xyz", in_box("10 0 0 4.9 10 0 0 0 10", {"Ar 12 9 5"}) +
+                             in_box("10 0 0 -4.9 10 0 0 0 10", {"Ar 2.2 9 5"}));
+    EXPECT_THAT(numbers("PARTICLES new: p file= 'sheared.xyz'; for t in (0.25, 0.75) { p time= t; print([p "
+                        "point: 1].x); }"),
+                Pointwise(DoubleNear(1e-4), {12.05, 2.15}));
+}
+
+TEST_F(Molecules, XyzNamesMayBeAProteinsOrAtomicNumbers) {
+    const auto elements = [&](const std::string& text) {
+        write("atoms.xyz", text);
+        return printed("print([PARTICLES new! file= 'atoms.xyz' values: 'element']);");
+    };
+    EXPECT_EQ(elements("3\n\nN 0 0 0\nCA 1.4 0 0\nC 2 1 0\n"), "(N, C, C)");
+    EXPECT_EQ(elements("2\n\nCA 0 0 0\nO 2.4 0 0\n"), "(Ca, O)");
+    EXPECT_EQ(elements("2\n\n8 0 0 0\n1 1 0 0\n"), "(O, H)");
+}
+
 TEST_F(Molecules, InterpolationCanBeTurnedOff) {
     write("run.xyz", "1\n\nC 0 0 0\n1\n\nC 4 0 0\n");
     EXPECT_EQ(printed("PARTICLES new: p file= 'run.xyz' time= 0.75; print([p point: 1].x); p interpolate= "

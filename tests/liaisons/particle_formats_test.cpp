@@ -1,6 +1,8 @@
+#include <filesystem>
 #include "base/file.hpp"
 #include "base/numbers.hpp"
 #include "liaisons/text/plain_rows.hpp"
+#include "tests/fuzz/reader_targets.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -142,6 +144,14 @@ TEST_F(ParticleFormats, DamageFarIntoAStepNamesItsLine) {
     std::string text = "3000\n\n";
     for (int row = 3; row < 3003; ++row) text += row == 2500 ? "C 1 2..0 3\n" : "C 1.25 2.25 3.25\n";
     EXPECT_THAT(ask(text, "").messages, StartsWith("data:2500:5: error: `2..0` is not a number"));
+}
+
+TEST(ReaderFuzzers, FindNothingInTheSamples) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("tests/samples"))) {
+        if (!entry.is_regular_file()) continue;
+        for (const auto& [name, target] : reader_targets())
+            EXPECT_NO_THROW(target(read_file(entry.path()))) << name << entry.path();
+    }
 }
 
 TEST_F(ParticleFormats, N4_MapCoordinatesKeepTheirPrecision) {

@@ -83,6 +83,16 @@ TEST_F(Pipes, TablesAndPosesAreReadFromPipesToo) {
     EXPECT_EQ(shell("printf '3 5 0 0\\n4 6 0 0\\n' | oscar film.osc --no-film").printed, "5\n6\n");
 }
 
+TEST_F(Pipes, AnErrorAmongWhatLammpsPrintsIsPassedOn) {
+    write_film("file= '-'");
+    for (const char* dump : {"cat 0.part", "printf '1\\nAtoms. Timestep: 0\\n1 5 5 5\\n'"}) {
+        const Outcome outcome = shell(
+            fmt::format("{{ echo 'LAMMPS (1 Jan 2022)'; {}; echo 'ERROR: Lost atoms'; }} | {}", dump, film));
+        EXPECT_EQ(outcome.printed, "0\n");
+        EXPECT_THAT(outcome.messages, HasSubstr("warning: LAMMPS has stopped with ERROR: Lost atoms"));
+    }
+}
+
 TEST_F(Pipes, AStreamThatIsCutOrEmptyOrTakenSaysSo) {
     write_film("file= '-'");
     const Outcome cut = shell("head -c -15 run.dump | " + film);

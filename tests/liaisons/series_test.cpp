@@ -55,6 +55,17 @@ TEST_F(Series, T2_FilesOfOneTimeWithOtherAtomsAreParts) {
               "(0, 5) ((4, 4, 4), (3, 3, 3))");
 }
 
+TEST_F(Series, T4_ALastStepThatLacksAPartIsLeftOut) {
+    write("q.0.0.dump", dump_step(0, {"1 1 1 1 1"}));
+    write("q.0.1.dump", dump_step(0, {"2 1 2 2 2"}));
+    write("q.5.0.dump", dump_step(5, {"1 1 1 1 1"}));
+    const Outcome outcome = run("PARTICLES new: p file= 'q.*.dump'; print(p.steps, p.count);");
+    EXPECT_EQ(outcome.printed, "1 2\n");
+    EXPECT_THAT(outcome.messages, HasSubstr("the last step has 1 of 2 parts"));
+    EXPECT_THAT(run("PARTICLES new: p growing_file= 'q.*.dump' patience= 0; print(p.steps);").messages,
+                HasSubstr("a run in parts cannot be followed"));
+}
+
 TEST_F(Series, T2_TimesThatNeverAdvanceFallBackToStepNumbers) {
     const std::string time = "ITEM: TIME\n7\n";
     write("run.dump", time + dump_step(100, {"1 1 1 1 1"}) + time + dump_step(200, {"1 1 2 1 1"}));

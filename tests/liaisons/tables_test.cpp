@@ -46,6 +46,30 @@ TEST_F(Tables, N4_ClockStampsKeepTheirNanoseconds) {
               "(0, 1.5) s\n");
 }
 
+TEST_F(Tables, LoggersAndSpreadsheetsLoseNoRows) {
+    EXPECT_EQ(ask("Date,Time,v\n2026-03-01,22:00:00,1\n2026-03-01,23:00:00,2\n2026-03-02,00:00:00,3\n",
+                  "print(t.times);"),
+              "(0, 3600, 7200)\n");
+    EXPECT_EQ(ask("Time,v\n23:59:59,1\n00:00:01,2\n", "print(t.times);"), "(0, 2)\n");
+    EXPECT_EQ(ask("T,P\n300,1\n280,2\n310,3\n", "print(t.rows);"), "3\n");
+    EXPECT_EQ(ask("v,t\n#DIV/0!,0\n2,1\n", "print([t values: 'v']);"), "(nan, 2)\n");
+    EXPECT_EQ(ask("t;n;v [\xB0"
+                  "C]\n0,5;1.234;1\n1,5;999;2\n",
+                  "print([t values: 'n'], [t unit_of: 'v']);"),
+              "(1234, 999) °C\n");
+    EXPECT_THAT(ask("time,v\n0 s,1\n1 s,2\n", ""), HasSubstr("warning: the column \"time\" is text"));
+    EXPECT_THAT(ask("0 1\n1 2\n&\n0 5\n1 6\n", "print([t values: 1]);"),
+                testing::AllOf(HasSubstr("data:4: warning"), HasSubstr("(1, 2)")));
+}
+
+TEST_F(Tables, APlayOfTwoUnitsOfTimeGetsAWarning) {
+    write("steps.csv", "step,v\n0,1\n100,2\n");
+    const std::string play =
+        "TABLE new: s file= 'steps.csv'; SCENE new: film cues= [PLAY new! liaison= (t, s)] start!;";
+    EXPECT_THAT(ask("time [ps],v\n0,1\n1,2\n", play), HasSubstr("counts in ps"));
+    EXPECT_EQ(ask("time [ps],v\n0,1\n1,2\n", "t time_scale= 0.01;" + play), "");
+}
+
 TEST_F(Tables, AnXvgIsNamedByItsLegends) {
     EXPECT_EQ(
         ask(sample("energy.xvg"), "t time= 1; print(t.columns, [t reading: 'Potential'], t.time_unit);"),

@@ -150,7 +150,7 @@ void respell_elements(Geometry& atoms) {
         field = nullptr, atoms.set_field(element_field(atomic_numbers(atoms)));
 }
 
-void add_elements_from_symbols(Geometry& atoms) {
+void add_elements_from_symbols(Geometry& atoms, bool may_be_atomic_numbers) {
     const Field* found = atoms.find_field("name");
     if (atoms.find_field("element") != nullptr) return respell_elements(atoms);
     if (found == nullptr || found->info.kinds.empty()) {
@@ -166,7 +166,20 @@ void add_elements_from_symbols(Geometry& atoms) {
     const auto is_symbol = [&](const std::string& kind) {
         return by_letters(kind) != 0 || letters_of(kind) == "x";
     };
-    if (std::all_of(kinds.begin(), kinds.end(), is_symbol))
+    const auto has = [&](const char* kind) {
+        return std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
+    };
+    const auto by_number = [](std::string_view name) {
+        const double number = parse_number(name).value_or(0);
+        return number >= 1 && number <= last_element && number == std::floor(number)
+                   ? static_cast<int>(number)
+                   : 0;
+    };
+    if (may_be_atomic_numbers && std::all_of(kinds.begin(), kinds.end(), by_number) &&
+        names.info.range.high > std::max(5.0, static_cast<double>(kinds.size())))
+        return set_elements(atoms, elements_by_kind(names, by_number));
+    const bool has_alpha_carbons = has("CA") && has("C") && has("N");
+    if (!has_alpha_carbons && std::all_of(kinds.begin(), kinds.end(), is_symbol))
         return set_elements(atoms, elements_by_kind(names, by_letters));
     if (std::all_of(kinds.begin(), kinds.end(), [](const std::string& kind) {
             return element_in_molecule(kind) != 0 || letters_of(kind) == "mw";

@@ -28,8 +28,9 @@ Field element_field(const std::vector<std::uint8_t>& elements);
 
 /// Turns `FE` into `Fe`.
 void respell_elements(Geometry& atoms);
-/// From `name`, which may be a symbol with a suffix, or from `Z`. Names that are numbers become `type`.
-void add_elements_from_symbols(Geometry& atoms);
+/// From `name`, which may be a symbol with a suffix, or from `Z`. Names that are numbers become `type`,
+/// unless they have gaps, as atomic numbers do.
+void add_elements_from_symbols(Geometry& atoms, bool may_be_atomic_numbers);
 /// From `given` where it says, else from `mass`, else from `name` and `resname`.
 void add_elements_from_names(Geometry& atoms, const Field& given);
 

@@ -166,17 +166,25 @@ Geometry with_whole_molecules(Geometry atoms) {
     if (!walls.any()) return atoms;
     std::vector<Vec3> positions = positions_of(atoms);
     Forest forest(positions.size());
-    for (const std::vector<Bond>& ties :
-         {atoms.bonds ? *atoms.bonds : std::vector<Bond>(), loose_ties(atoms)}) {
+    // Bonds inside the box come first. In a box that is too small, those through its walls are mere
+    // collisions.
+    std::vector<Bond> bonds = atoms.bonds ? *atoms.bonds : std::vector<Bond>();
+    std::stable_partition(bonds.begin(), bonds.end(), [&](const Bond& bond) {
+        return walls.crossed_by(positions[bond[1]] - positions[bond[0]]) == Vec3(0);
+    });
+    for (const std::vector<Bond>& ties : {bonds, loose_ties(atoms)}) {
         for (const auto& [a, b] : ties) forest.join(a, b, walls.crossed_by(positions[b] - positions[a]));
     }
     std::vector<std::uint32_t> molecules(positions.size(), unvisited);
     for (std::uint32_t i = 0; i < positions.size(); ++i) molecules[i] = forest.root(i);
     // A crystal or a gel is bonded to itself through the walls, and cannot be made whole.
     std::vector<bool> is_endless(positions.size());
-    for (const auto& [a, b] : atoms.bonds ? *atoms.bonds : std::vector<Bond>()) {
+    for (const auto& [a, b] : bonds) {
         if (forest.offset(a) - forest.offset(b) != Vec3f(walls.crossed_by(positions[b] - positions[a])))
             is_endless[molecules[a]] = true;
+    }
+    for (const Residue& residue : residues_of(atoms)) {
+        if (residue.kind == ResidueKind::protein) is_endless[molecules[residue.begin]] = false;
     }
     for (std::uint32_t i = 0; i < positions.size(); ++i) {
         if (is_endless[molecules[i]]) {

@@ -61,10 +61,8 @@ private:
         while (stream_.next_with_content()) {
             const std::string_view text = line().text;
             if (is_item(text)) return 0;
-            // A dump to standard output is mixed with what LAMMPS prints, which can stop in the middle of a
-            // line.
-            has_chatter_ = has_chatter_ || text.starts_with("LAMMPS (");
-            if (has_chatter_ && text.find("ITEM: ") != std::string_view::npos) return text.find("ITEM: ");
+            // What LAMMPS prints can stop in the middle of a line.
+            if (is_chatter() && text.find("ITEM: ") != std::string_view::npos) return text.find("ITEM: ");
             if (has_chatter_ || (!has_whole_step_ && line().number < longest_header)) continue;
             if (!has_whole_step_) break;
             if (!stream_.is_terminated()) return text == "\x1A" ? std::nullopt : cut_short(begin_extent());
@@ -77,7 +75,6 @@ private:
     }
 
     std::uint64_t last_count_ = 0;
-    bool has_chatter_ = false;
 };
 
 }  // namespace

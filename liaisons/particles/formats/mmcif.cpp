@@ -1,30 +1,24 @@
 #include <algorithm>
 #include <cmath>
-#include <gemmi/cif.hpp>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "liaisons/particles/formats/cif_block.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
 #include "liaisons/particles/formats/residue_rows.hpp"
 
 namespace oscar {
 namespace {
 
-namespace cif = gemmi::cif;
-
-cif::Document parse(const Extent& extent, const std::string& bytes) {
-    try {
-        return cif::read_string(decode_text(bytes));
-    } catch (const tao::pegtl::parse_error& failure) {
-        const auto above = static_cast<std::uint64_t>(std::count(
-            bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(extent.header_length), '\n'));
-        const std::uint64_t line = failure.positions().at(0).line;
-        throw Error("this mmCIF is damaged: " + std::string(failure.message()))
-            .at(Location{.file = extent.path,
-                         .line = line <= above ? line : extent.first_line + line - above - 1});
-    } catch (const std::runtime_error& failure) {
-        throw Error(std::string("this mmCIF is damaged: ") + failure.what()).at(extent.location());
-    }
+CifBlock parse(const Extent& extent, const std::string& bytes) {
+    CifBlock block(decode_text(bytes));
+    if (block.failure.empty()) return block;
+    const auto above = static_cast<std::uint64_t>(
+        std::count(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(extent.header_length), '\n'));
+    const std::uint64_t line = block.failed_line;
+    throw Error("this mmCIF is damaged: " + block.failure)
+        .at(Location{.file = extent.path,
+                     .line = line <= above ? line : extent.first_line + line - above - 1});
 }
 
 /// Without any uncertainty, as in `12.34(5)`.
@@ -32,16 +26,16 @@ std::optional<double> number_of(const std::string& value) {
     return parse_number(std::string_view(value).substr(0, value.find('(')));
 }
 
-std::optional<PeriodicCell> cell_in(cif::Block& block) {
-    cif::Table table = block.find(
+std::optional<PeriodicCell> cell_in(const CifBlock& block) {
+    const auto table = block.rows(
         "_cell.", {"length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"});
-    if (table.length() != 1) return std::nullopt;
+    if (table.size() != 1) return std::nullopt;
     const auto at = [&](int i) { return number_of(table[0][i]).value_or(0); };
     auto cell = at(0) == 1 && at(1) == 1
                     ? std::nullopt
                     : PeriodicCell::of_lengths({at(0), at(1), at(2)}, {at(3), at(4), at(5)});
-    const std::string* group = block.find_value("_symmetry.space_group_name_H-M");
-    if (cell && group != nullptr && cif::as_string(*group) != "P 1") cell->wraps = {};
+    const auto group = block.rows("_symmetry.", {"space_group_name_H-M"});
+    if (cell && !group.empty() && group[0][0] != "P 1") cell->wraps = {};
     return cell;
 }
 
@@ -66,25 +60,23 @@ enum Tag : std::uint8_t {
 };
 
 Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
-    cif::Document document = parse(extent, bytes);
-    if (document.blocks.empty()) throw Error("this mmCIF has no `data_` line").in_file(extent.path);
-    cif::Block& block = document.blocks.back();
-    cif::Table table =
-        block.find("_atom_site.", {"Cartn_x", "Cartn_y", "Cartn_z", "?id", "?type_symbol", "?auth_atom_id",
+    const CifBlock block = parse(extent, bytes);
+    const auto table =
+        block.rows("_atom_site.", {"Cartn_x", "Cartn_y", "Cartn_z", "?id", "?type_symbol", "?auth_atom_id",
                                    "?label_atom_id", "?auth_comp_id", "?label_comp_id", "?auth_seq_id",
                                    "?label_seq_id", "?auth_asym_id", "?label_asym_id", "?pdbx_PDB_ins_code",
                                    "?label_alt_id", "?occupancy", "?B_iso_or_equiv"});
-    if (!table.ok())
+    if (table.empty())
         throw Error("`_atom_site` has no `Cartn_x`, `Cartn_y` and `Cartn_z`").at(extent.location());
     std::vector<Vec3> positions;
     std::vector<std::int64_t> ids;
     std::vector<float> occupancies;
     std::vector<float> b_factors;
     ResidueRows labels;
-    for (cif::Table::Row row : table) {
-        const auto text = [&](Tag tag) { return row.has2(tag) ? row.str(tag) : std::string(); };
+    for (const std::vector<std::string>& row : table) {
+        const auto text = [&](Tag tag) { return row[tag]; };
         const auto either = [&](Tag authors, Tag labelled) {
-            return text(row.has2(authors) ? authors : labelled);
+            return row[row[authors].empty() ? labelled : authors];
         };
         const auto coordinate = [&](Tag tag) {
             const double value = number_of(row[tag]).value_or(NAN);

@@ -50,6 +50,15 @@ bool RowScanner::looks_whole(std::string_view row) const {
            (!has_whole_step_ || digits_at_end(row) >= sorted[sorted.size() / 2]);
 }
 
+bool RowScanner::is_chatter() {
+    has_chatter_ = has_chatter_ || line().text.starts_with("LAMMPS (");
+    if (!has_chatter_ || !line().text.starts_with("ERROR")) return has_chatter_;
+    const std::string what = "LAMMPS has stopped with " + std::string(line().text);
+    if (!has_whole_step_) throw Error(what).at(Location{.file = file_.path, .line = line().number});
+    remarks.push_back({what, file_.path, line().number});
+    return true;
+}
+
 std::nullopt_t RowScanner::cut_short(const Extent& extent) {
     cut = extent.location();
     return std::nullopt;

@@ -24,11 +24,15 @@ protected:
     /// Goes on to the last row; with `has_first`, the current line is the first. False if the file ends
     /// before that one does. `starts_step` tells a line that shows the rows to be too few.
     bool pass_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view));
+    /// Whether the line is some of what LAMMPS prints, with which a dump to standard output is mixed. Its
+    /// errors are passed on.
+    bool is_chatter();
     std::nullopt_t cut_short(const Extent& extent);
 
     const DataFile& file_;
     LineStream stream_;
     bool has_whole_step_ = false;
+    bool has_chatter_ = false;
 
 private:
     bool looks_whole(std::string_view row) const;

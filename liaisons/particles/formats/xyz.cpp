@@ -58,9 +58,14 @@ private:
         constexpr std::uint64_t longest_preamble = 20;
         while (stream_.next_with_content()) {
             if (lone_number(line().text)) return true;
-            if (line().text == "\x1A" ||
+            if (is_chatter() || line().text == "\x1A" ||
                 (!has_whole_step_ && line().number < longest_preamble && !is_xyz_row(line().text)))
                 continue;
+            if (!has_whole_step_ && is_xyz_row(line().text) && split_words(line().text).size() > 5 &&
+                is_digit(trimmed(line().text)[0]))
+                throw line()
+                    .error("this looks like Tinker's XYZ, which is not read")
+                    .hint("convert it to PDB");
             throw line().error(has_whole_step_
                                    ? fmt::format("the step before this line announces {}, but has more rows",
                                                  counted(last_count_, "atom"))
@@ -187,7 +192,8 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     reader.add_lines(rest, extent.path, title.number + 1);
     Geometry atoms = reader.finish(extent);
     atoms.cell = cell_in(title);
-    add_elements_from_symbols(atoms);
+    add_elements_from_symbols(
+        atoms, title.text.find("Timestep") == std::string_view::npos);  // LAMMPS's numbers are types
     return atoms;
 }
 
