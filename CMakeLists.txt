@@ -44,8 +44,10 @@ function(oscar_program name)
     add_dependencies(${name} ${late_libraries})
 endfunction()
 
-oscar_late_library(vtk_files SOURCES liaisons/fields/vtk_xml.cpp
-    LIBRARIES VTK::FiltersCore VTK::FiltersGeometry VTK::IOXML)
+file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/fields/hdf/*.cpp liaisons/fields/vtk/*.cpp)
+oscar_late_library(fields SOURCES ${field_sources}
+    LIBRARIES PkgConfig::hdf5 pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
+    VTK::IOLegacy VTK::IOXML)
 oscar_late_library(opengl SOURCES renderers/vtk/headless_window.cpp renderers/vtk/stick_mesh.cpp renderers/vtk/vtk_renderer.cpp
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
 oscar_late_library(zip SOURCES liaisons/tables/zip_archive.cpp LIBRARIES PkgConfig::zip)
@@ -57,7 +59,7 @@ oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
 oscar_folder(stage USES base LIBRARIES PkgConfig::qhull PkgConfig::zstd TBB::tbb ZLIB::ZLIB)
 oscar_folder(classes USES director stage)
-oscar_folder(liaisons USES classes LIBRARIES Boost::headers PkgConfig::ode pugixml::pugixml)
+oscar_folder(liaisons USES classes LIBRARIES Boost::headers nlohmann_json::nlohmann_json PkgConfig::ode pugixml::pugixml)
 set_source_files_properties(liaisons/particles/formats/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 oscar_folder(renderers USES stage LIBRARIES embree TBB::tbb)
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.

@@ -19,11 +19,41 @@ DataSource& DataModeler::data() const {
     return store().source(format().name, data_name());
 }
 
+std::vector<const DataModeler*> DataModeler::chain() const {
+    constexpr std::size_t longest = 100;
+    std::vector<const DataModeler*> links;
+    for (const DataModeler* one = this; one != nullptr; one = one->source().get()) {
+        if (links.size() > longest) throw Error(description() + " is `of=` itself").at(made_at());
+        if (&one->format() != &format())
+            throw Error(description() + " cannot be `of=` " + one->description()).at(made_at());
+        links.insert(links.begin(), one);
+    }
+    return links;
+}
+
+bool DataModeler::has_data() const {
+    return !source().is_unmade() && root().FileLiaison::has_data();
+}
+
+const DataName& DataModeler::data_name() const {
+    return root().FileLiaison::data_name();
+}
+
+std::pair<std::size_t, std::size_t> DataModeler::played_steps() const {
+    return (is_played() ? *this : root()).FileLiaison::played_steps();
+}
+
+void DataModeler::set_source(const Ref<DataModeler>& other) {
+    source.set(other);
+    set_leader(Ref<Liaison>(other.value()));
+}
+
 DataName DataModeler::open(const DataName& data) {
+    if (source.is_set()) set_source({});
     if (data.stream != 0) return data;
-    DataSource& source = store().source(format().name, data);
-    const std::size_t first = source.first_full_step();
-    if (const std::string& missing = source.summary(first, first).left_out; !missing.empty())
+    DataSource& steps = store().source(format().name, data);
+    const std::size_t first = steps.first_full_step();
+    if (const std::string& missing = steps.summary(first, first).left_out; !missing.empty())
         director().notices.warn(Error(missing).in_file(data.files[0]));
     return data;
 }
@@ -38,9 +68,8 @@ bool DataModeler::is_judged_by_start() const {
 }
 
 const Summary& DataModeler::first_summary() const {
-    DataSource& source = data();
-    const std::size_t step = source.first_full_step();
-    return source.summary(step, step);
+    const std::size_t step = data().first_full_step();
+    return data().summary(step, step);
 }
 
 std::pair<std::size_t, std::size_t> DataModeler::framed_steps() const {
@@ -101,9 +130,13 @@ std::optional<FieldInfo> DataModeler::find_field(const std::string& name, bool i
 
 FieldInfo DataModeler::field_named(const Word& name, bool in_whole_run) const {
     if (find_field(name.text, false)) return find_field(name.text, in_whole_run).value();
+    throw no_such_field(name);
+}
+
+Error DataModeler::no_such_field(const Word& name) const {
     const std::vector<std::string> names = field_names();
-    throw Error(fmt::format("`{}` has no field \"{}\"",
-                            file().names.empty() ? file_name() : file().names[0].typed, name.text))
+    return Error(fmt::format("`{}` has no field \"{}\"",
+                             file().names.empty() ? file_name() : file().names[0].typed, name.text))
         .at(name.place)
         .hint(did_you_mean(name.text, names))
         .hint(names.empty() ? "it has no fields at all" : "its fields are " + joined(names));
@@ -124,14 +157,18 @@ Range DataModeler::range_of(const Word& field, const char* slot) const {
 
 bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
     return std::any_of(actors.begin(), actors.end(), [&](const Actor* actor) {
-        return actor->is_shown() && actor->modeler().get() == this;
+        const auto* shown = dynamic_cast<const DataModeler*>(actor->modeler().get());
+        return actor->is_shown() && shown != nullptr &&
+               (shown == this || (&shown->root() == this && !shown->is_played()));
     });
 }
 
 Recipe DataModeler::placed() const {
     times_up_to(shown_time());
-    return {
-        .source = {format().name}, .data = data_name(), .time = shown_time(), .blends_steps = interpolate()};
+    return {.source = {format().name},
+            .data = data_name(),
+            .time = shown_time(),
+            .blends_steps = interpolate() && root().interpolate()};
 }
 
 Bounds DataModeler::point_bounds() const {
@@ -145,8 +182,30 @@ Bounds DataModeler::point_bounds() const {
 }
 
 std::optional<Range> DataModeler::shown_range() const {
-    const std::optional<Word>& field = color_by();
-    return color_range() || !field || !has_data() ? color_range() : range_of(*field, "color_range");
+    const std::optional<Word>& field = has_data() ? inherited(&DataModeler::color_by) : color_by();
+    return field && has_data() ? range_for_colors(*field) : color_range();
+}
+
+Range DataModeler::range_for_colors(const Word& field) const {
+    const std::optional<Range>& chosen = inherited(&DataModeler::color_range);
+    Range range = chosen ? *chosen : range_of(field, "color_range");
+    const ColorScale scale = inherited(&DataModeler::color_scale);
+    if (scale == ColorScale::symmetric && !range.empty())
+        return {std::min(range.low, -range.high), std::max(-range.low, range.high)};
+    if (scale != ColorScale::log || range.low > 0 || range.empty()) return range;
+    if (chosen || range.high <= 0)
+        throw Error("a logarithmic colour range must lie above 0").at(field.place).hint("set `color_range=`");
+    range.low = range.high * 1e-4;
+    director().notices.note(
+        Error(fmt::format("\"{}\" goes down to 0 or below, so its logarithmic colours start at {:.3g}",
+                          field.text, range.low))
+            .at(field.place));
+    return range;
+}
+
+std::string DataModeler::bring_field(Recipe& recipe, const Word& name) const {
+    add_wanted_field(recipe, name.text);
+    return name.text;
 }
 
 void DataModeler::add_wanted_field(Recipe& recipe, const std::string& name) {
@@ -159,13 +218,20 @@ void DataModeler::add_wanted_field(Recipe& recipe, const std::string& name) {
 
 void DataModeler::add_colors(Instance& instance, const Word& field) const {
     if (field_named(field).kinds.empty() || color_range()) {
-        const std::optional<Palette>& palette = color_map();
-        const auto stops =
-            palette ? palette->stops : color_map_named("viridis").value_or(std::vector<Color>());
+        const std::optional<Palette>& palette = inherited(&DataModeler::color_map);
+        const ColorScale scale = inherited(&DataModeler::color_scale);
         instance.material.color_map = {
-            stops, color_range() ? color_range().value() : range_of(field, "color_range")};
-        add_wanted_field(instance.geometry, field.text);
-        return instance.geometry.operations.push_back({"color", {}, {field.text}});
+            .stops = palette ? palette->stops
+                             : color_map_named(scale == ColorScale::symmetric ? "coolwarm" : "viridis")
+                                   .value_or(std::vector<Color>()),
+            .range = range_for_colors(field),
+            .is_logarithmic = scale == ColorScale::log,
+            .bands = static_cast<std::uint32_t>(inherited(&DataModeler::color_bands)),
+            .below = inherited(&DataModeler::color_below),
+            .above = inherited(&DataModeler::color_above),
+            .missing = inherited(&DataModeler::color_nan)};
+        const std::string name = bring_field(instance.geometry, field);
+        return instance.geometry.operations.push_back({"color", {}, {name}});
     }
     std::vector<std::string> kinds = field_named(field, true).kinds;
     // A stream may yet bring further types, which should not all be grey.
@@ -181,7 +247,7 @@ void DataModeler::add_colors(Instance& instance, const Word& field) const {
 void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& field,
                                       const std::vector<std::string>& kinds,
                                       std::vector<Color> colors) const {
-    const std::optional<Palette>& palette = color_map();
+    const std::optional<Palette>& palette = inherited(&DataModeler::color_map);
     const auto last = static_cast<double>(kinds.size() - 1);
     for (std::size_t i = 0; palette && i < kinds.size(); ++i) {
         // A list that is long enough is dealt out in order; anything else is spread over the kinds.
@@ -191,9 +257,8 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
                              : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
     }
     instance.material.color_map = {std::move(colors), {0, last}};
-    Operation sort{"sort", {}, {field}};
+    Operation sort{"sort", {}, {bring_field(instance.geometry, {field, made_at()})}};
     sort.words.insert(sort.words.end(), kinds.begin(), kinds.end());
-    add_wanted_field(instance.geometry, field);
     instance.geometry.operations.push_back(std::move(sort));
 }
 
@@ -201,12 +266,23 @@ void declare_data_modeler(Director& director) {
     using D = DataModeler;
     ClassBuilder<D>(director, "FILE_LIAISON",
                     "What PARTICLES and FIELD share. Each is a modeler for an actor.")
+        .slot("of", &D::source, &D::source, &D::set_source,
+              "In place of a file: another of its kind, whose data and time it shares.")
         .slot("color_by", &D::color_by,
               "The field that colours it; of a vector, the magnitude, or a part such as \"velocity.x\".")
         .slot("color_map", &D::color_map,
               "With nil, viridis for numbers and distinct colours for kinds such as `type`.")
         .slot("color_range", &D::color_range, &D::shown_range, &D::set_color_range,
               "The values at the ends of the colour map. Unless set, those of the whole run.")
+        .slot("color_scale", &D::color_scale,
+              "How values are spread over the colours. A symmetric scale has 0 in its middle.")
+        .slot("color_bands", &D::color_bands, "So many even colours; with 0, a smooth map.",
+              {.limits = Limits{0, 256}})
+        .slot("color_below", &D::color_below, "For values under the range. With nil, the map's first.",
+              {.blend = Blend::color})
+        .slot("color_above", &D::color_above, "For values over the range. With nil, the map's last.",
+              {.blend = Blend::color})
+        .slot("color_nan", &D::color_nan, "For where there is no value.", {.blend = Blend::color})
         .slot("interpolate", &D::interpolate, "Whether it moves smoothly between steps.")
         .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
         .method("fields?", &D::field_names, "The names of its fields.");

@@ -3,10 +3,11 @@
 namespace oscar {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
-#define OSCAR_LIAISONS(X)                                                                               \
-    X(model)                                                                                            \
-    X(analyst) X(file_liaison) X(data_modeler) X(particles) X(field) X(poses) X(table) X(world) X(body) \
-        X(joints) X(contact)
+// clang-format off
+#define OSCAR_LIAISONS(X) \
+    X(model) X(analyst) X(file_liaison) X(data_modeler) X(particles) X(field) X(cuts) X(flow_modelers) \
+    X(swing) X(poses) X(table) X(world) X(body) X(joints) X(contact)
+// clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);
 OSCAR_LIAISONS(OSCAR_DECLARATION)

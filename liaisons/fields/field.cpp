@@ -1,96 +1,282 @@
+#include "liaisons/fields/field.hpp"
+
 #include <fmt/core.h>
 
-#include "director/objects/class_builder.hpp"
-#include "liaisons/data_modeler.hpp"
-#include "liaisons/fields/pvd.hpp"
-#include "parser/spelling.hpp"
-#include "stage/production.hpp"
+#include <set>
+
+#include "base/notices.hpp"
+#include "base/text.hpp"
+#include "director/director.hpp"
+#include "liaisons/fields/field_operations.hpp"
+#include "liaisons/fields/formats/field_files.hpp"
+#include "stage/geometry/join_meshes.hpp"
 
 namespace oscar {
-namespace {
 
-class FieldLiaison final : public DataModeler {
-public:
-    static constexpr const char* class_name = "FIELD";
+const Format& FieldModeler::format() const {
+    return field_format;
+}
 
-    void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry = placed();
-        if (const std::optional<Word>& field = color_by()) add_colors(instance, *field);
-        instance.geometry.operations.push_back({"smooth", {crease_angle()}});
+DataName FieldModeler::open(const DataName& data) {
+    DataName whole{.stream = data.stream};
+    std::set<std::string> seen;
+    for (const std::string& path : data.files) {
+        const std::string opened = data.stream != 0 ? path : field_file_for(path);
+        if (seen.insert(opened).second) whole.files.push_back(opened);
     }
-    Bounds extent() const override { return point_bounds(); }
-    Inspection inspect() const override { return inspect_step("field"); }
-    Starter starter() const override {
-        Starter script{.name = "mesh", .up = "z"};
-        const std::vector<FieldInfo>& fields = first_summary().field_infos;
-        const auto varies = [&](const FieldInfo& field) {
-            const Range range = field_named({field.name}, true).range;
-            return range.high > range.low && field.kinds.empty();
+    return DataModeler::open(whole);
+}
+
+std::vector<const FieldModeler*> FieldModeler::links() const {
+    std::vector<const FieldModeler*> all;
+    for (const DataModeler* link : chain()) all.push_back(static_cast<const FieldModeler*>(link));
+    return all;
+}
+
+const DataModeler& FieldModeler::setter_of(const std::function<bool(const DataModeler&)>& has_set) const {
+    const std::vector<const DataModeler*> all = chain();
+    const auto found =
+        std::find_if(all.rbegin(), all.rend(), [&](const DataModeler* link) { return has_set(*link); });
+    return found != all.rend() ? **found : *this;
+}
+
+Geometry FieldModeler::blank(bool with_last_step) const {
+    Summary known = first_summary();
+    if (const std::size_t last = known_times().size() - 1; with_last_step)
+        known.add(data().summary(last, last));
+    Geometry empty;
+    for (const FieldInfo& info : known.field_infos) empty.fields.push_back({info, share<float>({})});
+    for (const FieldModeler* link : links()) link->add_own_fields(empty);
+    return empty;
+}
+
+std::vector<std::string> FieldModeler::field_names() const {
+    std::vector<std::string> names;
+    for (const Field& field : blank(true).fields) {
+        if (std::find(names.begin(), names.end(), field.info.name) == names.end())
+            names.push_back(field.info.name);
+    }
+    return names;
+}
+
+std::vector<std::string> FieldModeler::part_names() const {
+    const FieldInfo* parts = first_summary().find_field(part_field);
+    return parts != nullptr ? parts->kinds : std::vector<std::string>();
+}
+
+FieldInfo FieldModeler::resolve(const Word& quantity, std::vector<std::string>& used) const {
+    std::string unknown;
+    for (const bool with_last_step : {false, true}) {
+        const Geometry empty = blank(with_last_step);
+        try {
+            return quantity_of(empty, quantity.text, {}, used).info;
+        } catch (const UnknownField& field) {
+            unknown = field.name;
+        } catch (Error& error) {
+            throw std::move(error).at(quantity.place);
+        }
+    }
+    throw no_such_field({unknown, quantity.place});
+}
+
+Factors FieldModeler::factors() const {
+    Factors all;
+    for (const FieldModeler* link : links()) {
+        for (const auto& [name, factor] : link->factors_()) all[name] = factor;
+    }
+    return all;
+}
+
+void FieldModeler::set_factor(const Word& field, double factor) {
+    if (blank(true).find_field(field.text) == nullptr) throw no_such_field(field);
+    factors_.modify([&](Factors& all) { all[field.text] = factor; });
+}
+
+void FieldModeler::set_unit(const Word& field, const std::string& unit) {
+    field_named(field, false);
+    units_.modify([&](auto& all) { all[field.text] = unit; });
+}
+
+std::string FieldModeler::unit_of(const Word& quantity) const {
+    field_named(quantity, false);
+    std::string unit;
+    for (const FieldModeler* link : links()) {
+        // A part of a field has that field's unit.
+        for (const std::string& name : {quantity.text.substr(0, quantity.text.rfind('.')), quantity.text}) {
+            if (link->units_().contains(name)) unit = link->units_().at(name);
+        }
+    }
+    return unit;
+}
+
+FieldInfo FieldModeler::bring(Recipe& recipe, const Word& quantity, bool with_factors) const {
+    std::vector<std::string> used;
+    FieldInfo info = resolve(quantity, used);
+    for (const std::string& name : used) add_wanted_field(recipe, name);
+    Operation operation{"quantity", {}, {quantity.text}};
+    for (const auto& [name, factor] : with_factors ? factors() : Factors()) {
+        if (std::find(used.begin(), used.end(), name) == used.end()) continue;
+        operation.words.push_back(name);
+        operation.numbers.push_back(factor);
+    }
+    recipe.operations.push_back(std::move(operation));
+    return info;
+}
+
+void FieldModeler::bring_vector(Recipe& recipe, const Word& quantity) const {
+    if (const std::size_t width = bring(recipe, quantity, false).components.size(); width != 2 && width != 3)
+        throw Error(fmt::format("{} wants a vector, and \"{}\" is none", description(), quantity.text))
+            .at(quantity.place);
+}
+
+std::string FieldModeler::bring_field(Recipe& recipe, const Word& name) const {
+    bring(recipe, name, true);
+    return quantity_field;
+}
+
+Word FieldModeler::usual_vector() const {
+    std::optional<Word> found;
+    for (const FieldInfo& field : first_summary().field_infos) {
+        if (field.components.size() != 2 && field.components.size() != 3) continue;
+        if (field.name == "U" || lower_case(field.name).starts_with("vel")) return {field.name, made_at()};
+        if (!found) found = {field.name, made_at()};
+    }
+    if (!found)
+        throw Error(fmt::format("{} has no `field=`, and `{}` no vector", description(), file_name()))
+            .at(made_at());
+    return *found;
+}
+
+Recipe FieldModeler::living() const {
+    Recipe recipe = DataModeler::placed();
+    const FieldModeler& first = origin();
+    std::optional<Word> alive = first.alive_by();
+    for (const FieldInfo& field :
+         first.alive_by.is_set() ? std::vector<FieldInfo>() : first_summary().field_infos) {
+        const std::string name = lower_case(field.name);
+        if (!field.on_cells || field.components.size() != 1 || field.range.low < 0 || field.range.high > 1)
+            continue;
+        if ((name == "status" || name == "erosion_status" || name == "death_status") && field.range.high == 1)
+            alive = {"cell:" + field.name, made_at()};
+        if (name == "death" && field.range.low == 0) alive = {"cell:1 - " + field.name, made_at()};
+    }
+    if (!alive) return recipe;
+    first.bring(recipe, *alive, false);
+    recipe.operations.push_back({"threshold", {-0.5, 0.5}, {"outside"}});
+    return recipe;
+}
+
+Recipe FieldModeler::through(std::size_t count, bool with_warps) const {
+    Recipe recipe = living();
+    const std::vector<const FieldModeler*> all = links();
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t before = recipe.operations.size();
+        all[i]->operate(recipe);
+        if (recipe.operations.size() > before) recipe.operations.push_back({"keep"});
+        if (with_warps && i + 1 < count) all[i]->add_warp(recipe);
+    }
+    return recipe;
+}
+
+Recipe FieldModeler::operated() const {
+    return through(links().size(), true);
+}
+
+Recipe FieldModeler::placed() const {
+    Recipe recipe = operated();
+    add_warp(recipe);
+    return recipe;
+}
+
+Recipe FieldModeler::recipe_of(const Word& quantity, bool is_warped) const {
+    Recipe recipe = is_warped ? placed() : operated();
+    bring(recipe, quantity, true);
+    return recipe;
+}
+
+std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of(const Word& quantity) const {
+    const std::size_t last = times().size() - 1;
+    return store().survey(recipe_of(quantity, false), 0, last);
+}
+
+GeometryPtr FieldModeler::mesh_at(const Word& quantity, std::size_t step) const {
+    Recipe recipe = recipe_of(quantity, false);
+    recipe.time = known_times()[step];
+    return store().build(recipe);
+}
+
+std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(const Word& quantity,
+                                                                            bool with_factors) const {
+    std::vector<std::string> used;
+    resolve(quantity, used);
+    // As far as the last link that makes one of the fields.
+    std::size_t count = 0;
+    const std::vector<const FieldModeler*> all = links();
+    Geometry so_far;
+    for (const FieldInfo& info : first_summary().field_infos)
+        so_far.fields.push_back({info, share<float>({})});
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        const std::size_t known = so_far.fields.size();
+        all[i]->add_own_fields(so_far);
+        const auto is_used = [&](const Field& field) {
+            return std::find(used.begin(), used.end(), field.info.name) != used.end();
         };
-        if (const auto shown = std::find_if(fields.begin(), fields.end(), varies); shown != fields.end())
-            script.settings = "color_by= " + quote(shown->name);
-        script.remark_on_fields(field_names(), "`color_by=` and `warp_by=`");
-        script.lines.emplace_back("ACTOR new: body modeler= mesh;");
-        script.play(*this, time_unit());
-        return script;
+        if (std::any_of(so_far.fields.begin() + static_cast<std::ptrdiff_t>(known), so_far.fields.end(),
+                        is_used))
+            count = i + 1;
     }
+    Recipe recipe = through(count, false);
+    bring(recipe, quantity, with_factors);
+    return store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
+}
 
-    /// The bounds of the steps, widened by the largest warp each way.
-    Bounds reach() const override {
-        note_if_framed_by_start();
-        const Summary& played = played_summary();
-        const std::optional<Word>& name = warp_by();
-        const std::optional<FieldInfo> warp =
-            name ? played.field_named(warp_field(*name).name) : std::nullopt;
-        if (!warp || warp->range.empty()) return played.bounds;
-        if (warp->components.size() == 1) {
-            return played.bounds.grown(std::abs(warp_scale()) * std::max(-warp->range.low, warp->range.high));
-        }
-        Bounds bounds = played.bounds;
-        for (int axis = 0; axis < std::min<int>(static_cast<int>(warp->components.size()), 3); ++axis) {
-            const Range& shift = warp->components[axis];
-            bounds.low[axis] += std::min({shift.low * warp_scale(), shift.high * warp_scale(), 0.0});
-            bounds.high[axis] += std::max({shift.low * warp_scale(), shift.high * warp_scale(), 0.0});
-        }
-        return bounds;
-    }
+FieldInfo FieldModeler::measured(const Word& quantity, bool with_factors) const {
+    const std::vector<FieldInfo> found = survey_of_source(quantity, with_factors)->total.field_infos;
+    return found.empty() ? field_named(quantity, false) : found[0];
+}
 
-    Slot<std::optional<Word>> warp_by;
-    Slot<double> warp_scale{1};
-    Slot<double> crease_angle{40};
+FieldInfo FieldModeler::field_named(const Word& name, bool in_whole_run) const {
+    std::vector<std::string> used;
+    const FieldInfo info = resolve(name, used);
+    return in_whole_run && info.kinds.empty() ? measured(name, true) : info;
+}
 
-private:
-    const Format& format() const override { return pvd_format; }
-    Recipe placed() const override {
-        Recipe recipe = DataModeler::placed();
-        if (const std::optional<Word>& name = warp_by()) {
-            add_wanted_field(recipe, warp_field(*name).name);
-            recipe.operations.push_back({"warp", {warp_scale()}, {name->text}});
-        }
-        return recipe;
-    }
+double FieldModeler::drawn_warp_scale() const {
+    const std::optional<double> share = warp_share();
+    const std::optional<Word>& by = warp_by();
+    if (!share || !by || !has_data()) return warp_scale();
+    const std::vector<Range> ranges = survey_of_source(*by, false)->ranges;
+    const auto [step, fraction] = moment();
+    const Range range = ranges.at(std::min(step + (fraction > 0.5 ? 1 : 0), ranges.size() - 1));
+    const double largest = range.empty() ? 0 : std::max(-range.low, range.high);
+    return largest > 0 ? *share * 2 * outline().bounds.radius() / largest : 0;
+}
 
-    FieldInfo warp_field(const Word& name) const {
-        FieldInfo field = field_named(name);
-        if (!field.on_cells && field.components.size() <= 3) return field;
-        throw Error(
-            fmt::format("cannot warp by \"{}\": it must be a number or a vector on each point", name.text))
-            .at(name.place);
-    }
-};
+void FieldModeler::set_warp_scale(double scale) {
+    warp_scale.set(scale);
+    warp_share.set(std::nullopt);
+}
 
-}  // namespace
+void FieldModeler::add_warp(Recipe& recipe) const {
+    const std::optional<Word>& by = warp_by();
+    if (!by) return;
+    if (bring(recipe, *by, false).components.size() > 3)
+        throw Error(fmt::format("cannot warp by \"{}\": it must be a number or a vector", by->text))
+            .at(by->place);
+    recipe.operations.push_back({"warp", {drawn_warp_scale() * std::sin(glm::radians(phase()))}});
+}
 
-void declare_field(Director& director) {
-    director.service<Production>().geometry.add_format(pvd_format);
-    ClassBuilder<FieldLiaison>(director, "DATA_MODELER",
-                               "A mesh and its fields over time, from a .pvd series or one VTK XML file.")
-        .slot("warp_by", &FieldLiaison::warp_by,
-              "A vector field that moves its points, or a scalar one that moves them along their normals.")
-        .slot("warp_scale", &FieldLiaison::warp_scale, "How much the warp is exaggerated.")
-        .slot("crease_angle", &FieldLiaison::crease_angle,
-              "Faces that meet at less than this are shaded as one smooth surface.",
-              {"degrees", Limits{0, 180}});
+FieldModeler::Outline FieldModeler::outline_before() const {
+    const auto* before = static_cast<const FieldModeler*>(source().get());
+    return before != nullptr ? before->outline()
+                             : Outline{first_summary().bounds, first_summary().dimensions};
+}
+
+FieldModeler::Outline FieldModeler::outline() const {
+    links();  // finds a circle
+    Outline own = outline_before();
+    change_outline(own);
+    return own;
 }
 
 }  // namespace oscar

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
-#include "liaisons/fields/pvd.hpp"
+#include "liaisons/fields/formats/field_files.hpp"
 #include "liaisons/file_liaison.hpp"
 #include "liaisons/mechanisms/pose_log.hpp"
 #include "liaisons/models/stl.hpp"
@@ -27,10 +27,6 @@ struct Family {
     std::string_view extensions;
 };
 
-bool is_vtk_xml(const DataFile& file) {
-    return !vtk_file_type(file.read_some(0, 1 << 16)).empty();
-}
-
 bool is_known_table(const DataFile& file) {
     return is_numpy_file(file) || file.extension() == ".xvg";
 }
@@ -41,7 +37,7 @@ bool is_any_table(const DataFile& file) {
 
 /// The surest come first.
 constexpr std::array families{
-    Family{"FIELD", is_vtk_xml, ".pvd .vtu .vtp .vts .vtr .vti "},
+    Family{"FIELD", holds_field, field_extensions},
     Family{"MODEL", is_stl, ".stl "},
     Family{"TABLE", is_known_table, ".npy .npz .xvg "},
     Family{"PARTICLES", holds_particles,
@@ -93,7 +89,7 @@ DataFile first_file(Director& director, const std::string& path, bool is_growing
     auto& outside = director.service<Outside>();
     if (is_pipe(path)) return {is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true};
     if (is_growing) return {path, outside.growing_file(path), true, true};
-    return {expand_patterns({path}).front(), true};
+    return {field_file_for(expand_patterns({path}).front()), true};
 }
 
 /// The object that reads the files, for as long as this lives.
@@ -136,7 +132,8 @@ private:
                 throw Error("this is in no format that OSCAR reads")
                     .in_file(file.path)
                     .hint(
-                        "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK XML, STL, pose logs, "
+                        "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
+                        "OpenFOAM, XDMF, .frd, STL, pose logs, "
                         "tables and NumPy arrays");
             }
             if (chosen != nullptr && std::string_view(chosen) != family->class_name) {
@@ -185,7 +182,7 @@ std::string Intake::script(Director& director) const {
 bool seems_to_be_data(const std::string& path) {
     if (is_pipe(path) || is_pattern(path)) return true;
     try {
-        return family_of(DataFile(path, true)) != nullptr;
+        return family_of(DataFile(field_file_for(path), true)) != nullptr;
     } catch (const Error& error) {
         if (error.kind >= Error::Kind::interrupted) throw;
         return error.kind != Error::Kind::missing_file && (path.ends_with(".gz") || path.ends_with(".zst"));

@@ -39,43 +39,8 @@ const Format& Particles::format() const {
     return particle_format;
 }
 
-const Particles& Particles::origin() const {
-    constexpr int longest_chain = 100;
-    const Particles* one = this;
-    for (int links = 0; one->source().get() != nullptr; ++links) {
-        if (links > longest_chain) throw Error(description() + " is `of=` itself").at(made_at());
-        one = one->source().get();
-    }
-    return *one;
-}
-
-bool Particles::has_data() const {
-    return !source().is_unmade() && origin().DataModeler::has_data();
-}
-
-const DataName& Particles::data_name() const {
-    return origin().DataModeler::data_name();
-}
-
-std::pair<std::size_t, std::size_t> Particles::played_steps() const {
-    return (is_played() ? *this : origin()).DataModeler::played_steps();
-}
-
-bool Particles::is_seen_among(const std::vector<Actor*>& actors) const {
-    return std::any_of(actors.begin(), actors.end(), [&](const Actor* actor) {
-        const auto* shown = dynamic_cast<const Particles*>(actor->modeler().get());
-        return actor->is_shown() && shown != nullptr &&
-               (shown == this || (&shown->origin() == this && !shown->is_played()));
-    });
-}
-
-void Particles::set_source(const Ref<Particles>& other) {
-    source.set(other);
-    set_leader(Ref<Liaison>(other.value()));
-}
-
 DataName Particles::open(const DataName& data) {
-    if (data.stream != 0) return data;
+    if (data.stream != 0) return DataModeler::open(data);
     const ParticleFiles files = sort_particle_files(data.files);
     DataName run = DataModeler::open({files.run});
     if (store().source(format().name, run).format_name() == "PSF")
@@ -85,7 +50,7 @@ DataName Particles::open(const DataName& data) {
     const DataName listed = files.topology.empty() ? DataName() : DataName{{files.topology}};
     check_topology(run, listed);
     listed_topology_.set(listed);
-    if (source.is_set()) set_source({});
+
     return run;
 }
 
@@ -199,7 +164,7 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
                            bool needs_bonds) const {
     const Particles& run = origin();
     Recipe recipe = DataModeler::placed();
-    recipe.blends_steps = recipe.blends_steps && run.interpolate();
+
     recipe.smoothing = run.smooth();
     for (const std::size_t last = data().moment(recipe.time).step + 1 + recipe.smoothing;
          recipe.smoothing > 0 && data().times().size() <= last && pull();) {

@@ -36,12 +36,10 @@ class Particles final : public DataModeler {
 public:
     static constexpr const char* class_name = "PARTICLES";
 
-    bool has_data() const override;
-    bool is_seen_among(const std::vector<Actor*>& actors) const override;
     std::vector<std::string> field_names() const override;
     void dress(Instance& instance, bool actor_has_color) const override;
     std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override;
-    bool is_absent() const override { return is_hidden() || origin().is_hidden(); }
+
     Inspection inspect() const override;
     Starter starter() const override;
     Bounds extent() const override;
@@ -54,7 +52,7 @@ public:
     bool is_molecular() const;
 
     void set_topology(const std::optional<FileName>& given);
-    void set_source(const Ref<Particles>& other);
+
     void set_elements(const std::vector<std::string>& symbols);
     void set_radius(std::optional<double> given) { radius.set(given); }
     /// The largest.
@@ -72,7 +70,6 @@ public:
     Slot<std::optional<double>> bond_length;
     Slot<std::optional<Bonding>> bonds_from;
 
-    Slot<Ref<Particles>> source;
     Slot<std::optional<SelectionText>> select;
     Slot<ParticleStyle> style;
     Slot<std::optional<double>> radius;
@@ -98,13 +95,12 @@ private:
 
     const Format& format() const override;
     DataName open(const DataName& data) override;
-    const DataName& data_name() const override;
+
     Recipe placed() const override;
     std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const override;
-    std::pair<std::size_t, std::size_t> played_steps() const override;
 
     /// The one whose data it shows: itself, unless it has a `source`.
-    const Particles& origin() const;
+    const Particles& origin() const { return static_cast<const Particles&>(root()); }
     DataName topology_name() const;
     /// Null if there is no topology.
     const Summary* topology_summary() const;

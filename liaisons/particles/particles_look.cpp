@@ -105,7 +105,7 @@ Bounds Particles::reach() const {
     const Recipe recipe = placed();
     const auto [first, last] = framed_steps();
     const bool is_as_read = recipe.operations.empty() && recipe.preparation.operations.empty();
-    const Summary seen = is_as_read ? played_summary() : store().sample(recipe, first, last);
+    const Summary seen = is_as_read ? played_summary() : store().survey(recipe, first, last, 64)->total;
     if (const std::optional<SelectionText>& chosen = select();
         chosen && seen.points == 0 && !is_open() && last - first < 64)
         director().warn(Error(fmt::format("\"{}\" selects nothing in `{}`", chosen->word.text, file_name())),

@@ -185,8 +185,7 @@ void declare_particles(Director& director) {
               "A PDB, mmCIF, GRO, PSF or XYZ file that names a trajectory's atoms.")
         .slot("elements", &P::elements, &P::elements, &P::set_elements,
               "The symbols of the types 1, 2 and so on.")
-        .slot("of", &P::source, &P::source, &P::set_source,
-              "In place of a file: other PARTICLES, whose data, time and placement it shares.")
+
         .slot("select", &P::select, "Which it draws and tells of, as in \"protein and not hydrogen\".")
         .slot("unwrap", &P::unwrap, "Whether image flags are applied, so that atoms wander out of the box.")
         .slot("whole", &P::whole, "Whether molecules that periodic walls cut are put together.")

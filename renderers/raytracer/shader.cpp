@@ -60,20 +60,20 @@ Shader::Look Shader::look_of(const Scenery::Thing& thing) {
 
     // Every stop falls on a step, so kinds get their colours exactly.
     const ColorMap& map = *material.color_map;
-    const double width = map.range.high > map.range.low ? map.range.high - map.range.low : 0;
     const std::size_t spans = std::max<std::size_t>(map.stops.size() - 1, 1);
-    const std::size_t steps = width > 0 ? spans * (1 + 1023 / spans) : 0;
+    const std::size_t count = map.bands > 0 ? map.bands : 2 * spans * (1 + 511 / spans) + 1;
+    look.map = &map;
     look.values = geometry.fields[0].values->data();
     look.values_on_corners = geometry.triangles && !geometry.fields[0].info.on_cells;
-    look.first_value = width > 0 ? static_cast<float>(map.range.low) : 0;
-    look.steps_per_value = width > 0 ? static_cast<float>(static_cast<double>(steps) / width) : 0;
-    for (std::size_t step = 0; step <= steps; ++step) {
-        look.palette.push_back(
-            map.at(width > 0 ? map.range.low + width * static_cast<double>(step) / static_cast<double>(steps)
-                             : 0)
-                .linear());
+    for (std::size_t step = 0; step < count; ++step) {
+        const auto place = static_cast<double>(step);
+        look.palette.push_back(map.at_fraction(map.bands > 0 ? (place + 0.5) / map.bands
+                                                             : place / static_cast<double>(count - 1))
+                                   .linear());
     }
-    look.palette.push_back(map.at(NAN).linear());
+    for (const Color& color :
+         {map.below.value_or(map.at_fraction(0)), map.above.value_or(map.at_fraction(1)), map.missing})
+        look.palette.push_back(color.linear());
     return look;
 }
 
@@ -89,10 +89,14 @@ const Vec3f& Shader::color_of(const Look& look, const Hits& hits, int lane) {
     } else {
         value = look.values[item_of(look, hits, lane)];
     }
-    const float step = (value - look.first_value) * look.steps_per_value + 0.5F;
-    if (std::isnan(step)) return look.palette.back();
-    return look
-        .palette[static_cast<int>(std::clamp(step, 0.0F, static_cast<float>(std::ssize(look.palette) - 2)))];
+    constexpr double rounding = 1e-6;
+    const double fraction = look.map->fraction_of(value);
+    const std::size_t count = look.palette.size() - 3;
+    if (!(fraction >= -rounding && fraction <= 1 + rounding))
+        return look.palette[count + (std::isnan(fraction) ? 2 : (fraction > 0 ? 1 : 0))];
+    const double step = look.map->bands > 0 ? fraction * static_cast<double>(count)
+                                            : fraction * static_cast<double>(count - 1) + 0.5;
+    return look.palette[std::min(static_cast<std::size_t>(std::max(step, 0.0)), count - 1)];
 }
 
 Rays Shader::camera_rays(const Floats& xs, const Floats& ys) const {

@@ -51,9 +51,9 @@ private:
         std::uint32_t first_stick;  ///< Among its primitives.
         const float* values = nullptr;
         bool values_on_corners = false;
-        std::vector<Vec3f> palette;  ///< Its colour map at even steps, and last the colour of NaN.
-        float first_value = 0;
-        float steps_per_value = 0;
+        const ColorMap* map = nullptr;
+        /// Its colour map at even steps, and then the colours for below, above and NaN.
+        std::vector<Vec3f> palette;
     };
 
     static Look look_of(const Scenery::Thing& thing);

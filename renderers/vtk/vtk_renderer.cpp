@@ -125,15 +125,27 @@ vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry) {
 void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map) {
     mapper.SetScalarVisibility(static_cast<vtkTypeBool>(map.has_value()));
     if (!map) return;
-    constexpr int colors = 1024;
+    const int colors = map->bands > 0 ? static_cast<int>(map->bands * (1024 / map->bands)) : 1024;
     const Range range = map->range.high > map->range.low ? map->range : Range{0, 1};
     const vtkNew<vtkLookupTable> table;
     table->SetNumberOfTableValues(colors);
     for (int i = 0; i < colors; ++i) {
-        const Vec3 rgb = map->at(std::lerp(range.low, range.high, i / (colors - 1.0))).rgb;
+        const Vec3 rgb = map->at_fraction(map->range.high > map->range.low
+                                              ? (map->bands > 0 ? (i + 0.5) / colors : i / (colors - 1.0))
+                                              : 0.5)
+                             .rgb;
         table->SetTableValue(i, rgb.r, rgb.g, rgb.b);
     }
-    const Vec3 missing = map->at(NAN).rgb;
+    table->SetRange(range.low, range.high);
+    if (map->is_logarithmic && range.low > 0) table->SetScaleToLog10();
+    const Vec3 below = map->below.value_or(Color()).rgb;
+    const Vec3 above = map->above.value_or(Color()).rgb;
+    table->SetBelowRangeColor(below.r, below.g, below.b, 1);
+    table->SetAboveRangeColor(above.r, above.g, above.b, 1);
+    table->SetUseBelowRangeColor(static_cast<vtkTypeBool>(map->below.has_value()));
+    table->SetUseAboveRangeColor(static_cast<vtkTypeBool>(map->above.has_value()));
+    table->BuildSpecialColors();
+    const Vec3 missing = map->missing.rgb;
     table->SetNanColor(missing.r, missing.g, missing.b, 1);
     mapper.SetLookupTable(table);
     mapper.SetScalarRange(range.low, range.high);

@@ -54,9 +54,16 @@ Color gradient_at(const std::vector<Color>& stops, double fraction) {
     return {glm::mix(stops[below].rgb, stops[below + 1].rgb, along - static_cast<double>(below))};
 }
 
-Color ColorMap::at(double value) const {
-    if (std::isnan(value)) return {Vec3(0.5)};
-    return gradient_at(stops, range.high > range.low ? (value - range.low) / (range.high - range.low) : 0.5);
+double ColorMap::fraction_of(double value) const {
+    if (!(range.high > range.low)) return std::isnan(value) ? value : 0.5;
+    if (!is_logarithmic) return (value - range.low) / (range.high - range.low);
+    return value <= 0 ? -infinity : std::log(value / range.low) / std::log(range.high / range.low);
+}
+
+Color ColorMap::at_fraction(double fraction) const {
+    if (bands == 0) return gradient_at(stops, fraction);
+    const double band = std::clamp(std::floor(fraction * bands), 0.0, bands - 1.0);
+    return gradient_at(stops, bands > 1 ? band / (bands - 1) : 0.5);
 }
 
 std::optional<std::vector<Color>> color_map_named(const std::string& name) {

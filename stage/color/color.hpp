@@ -30,11 +30,20 @@ Color gradient_at(const std::vector<Color>& stops, double fraction);
 /// Turns values into colours.
 struct ColorMap {
     std::vector<Color> stops;
-    Range range;  ///< The values at the first and last stop. Those beyond it take the colour of its ends.
+    Range range;  ///< The values at the first and last stop.
+    bool is_logarithmic = false;
+    std::uint32_t bands = 0;  ///< With 0 it is smooth.
+    /// For values beyond the range. With nothing, the colours of its ends.
+    std::optional<Color> below;
+    std::optional<Color> above;
+    Color missing{Vec3(0.5)};  ///< For NaN.
 
-    /// NaN is grey, and a range of one value is the middle of the map.
-    Color at(double value) const;
-    void fields(auto& visit) { visit(stops, range); }
+    /// Where a value lies, from 0 to 1 inside the range. A range of one value is the middle.
+    double fraction_of(double value) const;
+    /// Inside the range.
+    Color at_fraction(double fraction) const;
+
+    void fields(auto& visit) { visit(stops, range, is_logarithmic, bands, below, above, missing); }
 };
 
 std::optional<std::vector<Color>> color_map_named(const std::string& name);

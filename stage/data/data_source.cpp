@@ -42,6 +42,35 @@ DataSource::DataSource(const Format& format, const std::vector<std::string>& pat
         for (StoredSummary& entry : from_bytes<std::vector<StoredSummary>>(*stored))
             stored_summaries_[entry.steps] = std::move(entry.summary);
     }
+    drop_unfinished_ends();
+}
+
+void DataSource::drop_unfinished_ends() {
+    for (const bool is_last : {true, false}) {
+        const std::size_t index = is_last ? run_.steps.size() - 1 : 0;
+        if (run_.steps.size() < 2 ||
+            run_.steps[index].doubt != (is_last ? Step::Doubt::unfinished : Step::Doubt::initial))
+            continue;
+        std::optional<Error> fault;
+        try {
+            const Summary own = summary(index, index);
+            const Summary* before = is_last && index > 1 ? &summary(index - 1, index - 1) : nullptr;
+            if (before != nullptr && own.field_infos.size() < before->field_infos.size())
+                fault = Error("it has fewer fields than the one before")
+                            .at(run_.steps[index].parts[0].location());
+        } catch (const Error& error) {
+            if (error.kind >= Error::Kind::interrupted || (is_last && summaries_.contains({index, index})))
+                throw;
+            fault = error;
+        }
+        if (!fault) continue;
+        fault->message =
+            std::string(is_last ? "the last" : "the first") + " step is left out: " + fault->message;
+        notices_.warn(*fault);
+        run_.steps.erase(run_.steps.begin() + static_cast<std::ptrdiff_t>(index));
+        run_.times.erase(run_.times.begin() + static_cast<std::ptrdiff_t>(index));
+        summaries_.clear();
+    }
 }
 
 DataSource::DataSource(const Format& format, const DataFile& stream, KeyedStore& indexes, Notices& notices)
@@ -114,6 +143,11 @@ std::size_t DataSource::step_count() const {
 Moment DataSource::moment(double time) const {
     const std::scoped_lock lock(mutex_);
     return moment_at(run_.times, time);
+}
+
+std::vector<double> DataSource::first_times(std::size_t count) const {
+    const std::scoped_lock lock(mutex_);
+    return {run_.times.begin(), run_.times.begin() + static_cast<std::ptrdiff_t>(count)};
 }
 
 Step DataSource::step(std::size_t index) const {

@@ -39,6 +39,7 @@ public:
     // For any thread.
     std::size_t step_count() const;
     Moment moment(double time) const;
+    std::vector<double> first_times(std::size_t count) const;
     Step step(std::size_t index) const;
     Geometry read(const Step& step, const WantedFields& wanted) const;
 
@@ -54,6 +55,8 @@ private:
     Geometry read_part(const Extent& extent, const WantedFields& wanted) const;
     Summary measure(Step step) const;
     bool are_parts(const Step& a, const Step& b) const;
+    /// See Step::Doubt.
+    void drop_unfinished_ends();
     void end_stream();
     void tell(const Remark& remark) const;
     Digest key_of(Span span) const;

@@ -25,7 +25,10 @@ private:
 Digest Step::key() const {
     std::vector<Digest> hashes;
     hashes.reserve(parts.size());
-    for (const Extent& part : parts) hashes.push_back(part.hash);
+    for (const Extent& part : parts) {
+        hashes.push_back(part.hash);
+        for (const Companion& other : part.companions) hashes.push_back(hash_of(other.hash, other.role));
+    }
     return hash_of(hashes);
 }
 
@@ -42,6 +45,15 @@ bool is_wanted(const WantedFields& wanted, std::string_view name) {
 std::string bytes_of(const Extent& extent, const DataFile& file) {
     if (extent.header_length == 0) return file.read(extent.offset, extent.length);
     return file.read(extent.header_offset, extent.header_length) + file.read(extent.offset, extent.length);
+}
+
+Digest hash_of_companion(const Companion& companion, const DataFile& file) {
+    constexpr std::uint64_t piece = 1 << 20;
+    Digest hash;
+    for (std::uint64_t done = 0; done < companion.length; done += piece)
+        hash = hash_of(
+            hash, hash_bytes(file.read(companion.offset + done, std::min(piece, companion.length - done))));
+    return hash;
 }
 
 Digest hash_of_extent(const Extent& extent, std::string_view bytes) {

@@ -12,6 +12,20 @@
 
 namespace oscar {
 
+/// Bytes of another file that a step depends on. The reader opens that itself.
+struct Companion {
+    std::string path;
+    std::uint64_t offset = 0;
+    std::uint64_t length = 0;
+    std::string role;  ///< What the reader needs to know of it.
+    Digest hash;       ///< Of the bytes alone. Readers leave this to the DataSource.
+
+    static Companion whole(const DataFile& file, std::string role = "") {
+        return {file.path, 0, file.size(), std::move(role)};
+    }
+    void fields(auto& visit) { visit(path, offset, length, role, hash); }
+};
+
 /// The bytes of a file that hold one step, or one part of it.
 struct Extent {
     std::string path;
@@ -26,6 +40,7 @@ struct Extent {
     bool is_rearranged = false;  ///< See Format::rearrange.
     Digest hash;                 ///< Readers leave this to the DataSource.
 
+    std::vector<Companion> companions;
     /// Set for a read that is only summed up, so that the reader need not put particles in order. It is not
     /// stored.
     bool is_only_measured = false;
@@ -33,7 +48,8 @@ struct Extent {
     static Extent whole(const DataFile& file) { return {.path = file.path, .length = file.size()}; }
     Location location() const { return {.file = path, .line = first_line}; }
     void fields(auto& visit) {
-        visit(path, offset, length, first_line, header_offset, header_length, context, is_rearranged, hash);
+        visit(path, offset, length, first_line, header_offset, header_length, context, is_rearranged, hash,
+              companions);
     }
 };
 
@@ -41,10 +57,14 @@ struct Step {
     std::optional<double> time;    ///< As the file states it.
     std::optional<double> number;  ///< The solver's count of steps, which stands in where times are no use.
     std::vector<Extent> parts;
+    /// What only reading it can settle. That is tried at once for a last step that may be unfinished, and for
+    /// a first one whose initial conditions may be formulas.
+    enum class Doubt : std::uint8_t { none, unfinished, initial };
+    Doubt doubt = Doubt::none;
 
     /// Of its bytes alone.
     Digest key() const;
-    void fields(auto& visit) { visit(time, number, parts); }
+    void fields(auto& visit) { visit(time, number, parts, doubt); }
 };
 
 /// Something about a file that the user must know, told again whenever the file is opened.
@@ -70,6 +90,8 @@ public:
     std::string time_unit;  ///< Of the steps' `time`; empty if it is unknown.
     /// With one about another file, the scan is repeated in every run.
     std::vector<Remark> remarks;
+    /// Other files and folders whose change means that the scan must be repeated.
+    std::vector<std::string> watched;
     /// Where a last step starts that is cut short.
     std::optional<Location> cut;
 };
@@ -96,6 +118,8 @@ struct Format {
 
 /// The header and body of an extent of `file`, as a reader wants them.
 std::string bytes_of(const Extent& extent, const DataFile& file);
+/// It is read a piece at a time.
+Digest hash_of_companion(const Companion& companion, const DataFile& file);
 Digest hash_of_extent(const Extent& extent, std::string_view bytes);
 
 }  // namespace oscar

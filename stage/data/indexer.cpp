@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include <set>
 #include <utility>
 #include "base/archive.hpp"
+#include "base/interrupt.hpp"
 #include "base/keyed_store.hpp"
 #include "stage/data/for_each_index.hpp"
 
@@ -52,6 +54,34 @@ void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) 
     });
 }
 
+/// Many steps may share one, and each is read once.
+void hash_companions(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
+    using Place = std::tuple<std::string, std::uint64_t, std::uint64_t>;
+    std::map<std::string, FileStamp> old_stamps;
+    for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
+    std::map<Place, Digest> hashes;
+    for (const Step& step : old.steps) {
+        for (const Extent& part : step.parts) {
+            for (const Companion& other : part.companions) {
+                if (stamp_of(other.path) == old_stamps[other.path])
+                    hashes[{other.path, other.offset, other.length}] = other.hash;
+            }
+        }
+    }
+    std::set<std::string> stamped;
+    for (Step& step : scanned.steps) {
+        for (Extent& part : step.parts) {
+            for (Companion& other : part.companions) {
+                check_interrupt();
+                if (stamped.insert(other.path).second) scanned.stamps.push_back(trusted_stamp(other.path));
+                const auto [hash, is_new] = hashes.try_emplace({other.path, other.offset, other.length});
+                if (is_new) hash->second = hash_of_companion(other, files.get(other.path));
+                other.hash = hash->second;
+            }
+        }
+    }
+}
+
 ScannedFile scan_file(const Format& format, const std::string& path, const ScannedFile& old,
                       OpenFiles& files) {
     ScannedFile scanned{.path = path, .stamps = {trusted_stamp(path)}};  // before anything is read
@@ -74,7 +104,9 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
     for (const Remark& remark : scanned.remarks) {
         if (remark.file != path) scanned.stamps.push_back({.path = remark.file});
     }
+    for (const std::string& watched : scanner->watched) scanned.stamps.push_back(trusted_stamp(watched));
     hash_steps(scanned, old, files);
+    hash_companions(scanned, old, files);
     return scanned;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
+#include "stage/geometry/mesh.hpp"
 
 namespace oscar {
 namespace {
@@ -18,12 +19,12 @@ bool kind_comes_first(const std::string& a, const std::string& b) {
 }  // namespace
 
 Summary Summary::of(const Geometry& geometry) {
-    Summary step{.points = geometry.points->size(),
+    Summary step{.points = geometry.point_count(),
                  .bonds = geometry.bonds ? geometry.bonds->size() : 0,
                  .bounds = geometry.bounds(),
                  .left_out = geometry.left_out};
-    step.in_file = geometry.in_file.value_or(
-        Geometry::Counts{step.points, geometry.triangles ? geometry.triangles->size() : 0});
+    step.in_file = geometry.counts();
+    if (geometry.mesh) step.dimensions = geometry.mesh->dimensions;
     step.cell = geometry.cell;
     if (geometry.cell) step.cell_bounds = geometry.cell->bounds();
     for (const Field& field : geometry.fields) step.field_infos.push_back(field.info);
@@ -52,20 +53,23 @@ std::optional<FieldInfo> Summary::field_named(const std::string& name) const {
 void Summary::add(const Summary& other) {
     if (in_file.points == 0) in_file = other.in_file;
     if (!cell) cell = other.cell;
+    dimensions |= other.dimensions;
     points = std::max(points, other.points);
     bonds = std::max(bonds, other.bonds);
     bounds.add(other.bounds);
     cell_bounds.add(other.cell_bounds);
     if (left_out.empty()) left_out = other.left_out;
     for (const FieldInfo& added : other.field_infos) {
-        const FieldInfo* known = find_field(added.name);
-        FieldInfo& field =
-            known != nullptr ? field_infos[known - field_infos.data()] : field_infos.emplace_back(added);
+        const auto found = std::find_if(field_infos.begin(), field_infos.end(), [&](const FieldInfo& own) {
+            return own.name == added.name && own.on_cells == added.on_cells;
+        });
+        const bool is_known = found != field_infos.end();
+        FieldInfo& field = is_known ? *found : field_infos.emplace_back(added);
         field.range.add(added.range);
         field.components.resize(std::max(field.components.size(), added.components.size()));
         for (std::size_t c = 0; c < added.components.size(); ++c)
             field.components[c].add(added.components[c]);
-        if (known != nullptr && field.kinds == added.kinds) continue;
+        if (is_known && field.kinds == added.kinds) continue;
         field.kinds.insert(field.kinds.end(), added.kinds.begin(), added.kinds.end());
         std::sort(field.kinds.begin(), field.kinds.end(), kind_comes_first);
         field.kinds.erase(std::unique(field.kinds.begin(), field.kinds.end()), field.kinds.end());

@@ -9,6 +9,7 @@ struct Summary {
     std::uint64_t points = 0;  ///< The most in any step.
     std::uint64_t bonds = 0;   ///< Those that the file lists.
     Bounds bounds;
+    std::uint8_t dimensions = 0;       ///< See Mesh.
     Geometry::Counts in_file{};        ///< Of the first step,
     std::optional<PeriodicCell> cell;  ///< as is this.
     Bounds cell_bounds;                ///< Of the simulation's box.
@@ -21,7 +22,8 @@ struct Summary {
     std::optional<FieldInfo> field_named(const std::string& name) const;
     const FieldInfo* find_field(const std::string& name) const;
     void fields(auto& visit) {
-        visit(points, bonds, bounds, in_file.points, in_file.cells, cell, cell_bounds, field_infos, left_out);
+        visit(points, bonds, bounds, dimensions, in_file.points, in_file.cells, cell, cell_bounds,
+              field_infos, left_out);
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include "stage/geometry/operations.hpp"
 
 namespace oscar {
 namespace {
@@ -81,7 +82,10 @@ Geometry arrows_of(const Geometry& geometry, const Field& vectors, float scale, 
                     .triangles = share(std::move(mesh.triangles)),
                     .normals = share(std::move(mesh.normals)),
                     .normal_corners = share(std::move(mesh.corners))};
-    if (!geometry.fields.empty()) arrows.fields = {geometry.fields[0].picked(sources, false)};
+    // The vectors may have been put in front of the field that is shown.
+    const Field* shown = geometry.find_field(shown_values) != nullptr ? geometry.find_field(shown_values)
+                                                                      : geometry.find_field(shown_kinds);
+    if (shown != nullptr) arrows.fields = {shown->picked(sources, false)};
     return arrows;
 }
 

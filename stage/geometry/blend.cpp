@@ -21,7 +21,7 @@ std::optional<Partners> partners_in(const Geometry& base, const Geometry& other)
         }
         return partners;
     }
-    const bool is_same_mesh = base.triangles && same_items(base.triangles, other.triangles);
+    const bool is_same_mesh = base.mesh && base.mesh == other.mesh;
     const bool has_rows = base.tracking == Tracking::by_row && other.tracking == Tracking::by_row;
     if (partners.size() != other.points->size() || !(is_same_mesh || has_rows)) return std::nullopt;
     std::iota(partners.begin(), partners.end(), 0);
@@ -112,16 +112,15 @@ private:
 
     void change_values(std::size_t index, const Geometry& other, const Partners& partners, float weight) {
         const Field& near = base_.fields[index];
-        const Field* far = other.find_field(near.info.name);
+        const Field* far = other.find_field(near.info.name, near.info.on_cells);
         if (far == nullptr || far->values == near.values || !near.info.kinds.empty() ||
-            !far->info.kinds.empty() || far->width() != near.width() ||
-            far->info.on_cells != near.info.on_cells)
+            !far->info.kinds.empty() || far->width() != near.width())
             return;
         std::vector<float>& values = values_[index];
         if (values.empty()) values = *near.values;
         const std::size_t width = near.width();
         for (std::size_t item = 0; item < values.size() / width; ++item) {
-            const std::size_t partner = near.info.on_cells ? item : partners[item];
+            const std::size_t partner = base_.mesh ? item : partners[item];
             for (std::size_t c = 0; c < width && partner != unmatched; ++c)
                 values[item * width + c] +=
                     ((*far->values)[partner * width + c] - (*near.values)[item * width + c]) * weight;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/numbers.hpp"
+#include "stage/geometry/mesh.hpp"
 
 namespace oscar {
 namespace {
@@ -112,6 +113,16 @@ Field Field::picked(const std::vector<std::uint32_t>& places, bool on_cells) con
     return of(info.name, std::move(found), 1, on_cells);
 }
 
+Field Field::gathered(const std::vector<std::uint32_t>& places) const {
+    const std::size_t each = width();
+    std::vector<float> found(places.size() * each);
+    for (std::size_t i = 0; i < places.size(); ++i)
+        std::copy_n(&(*values)[places[i] * each], each, &found[i * each]);
+    Field field = of(info.name, std::move(found), each, info.on_cells);
+    field.info.kinds = info.kinds;
+    return field;
+}
+
 std::pair<std::string, int> component_named(const std::string& name) {
     const bool fits = (name.size() == 1 || (name.size() > 2 && name[name.size() - 2] == '.')) &&
                       name.back() >= 'x' && name.back() <= 'z';
@@ -138,9 +149,38 @@ Bounds Geometry::bounds() const {
     return {near.low + origin, near.high + origin};
 }
 
-const Field* Geometry::find_field(const std::string& name) const {
+std::size_t Geometry::point_count() const {
+    return mesh && mesh->is_lattice ? mesh->grid_points() : points->size();
+}
+
+Vec3f Geometry::point_at(std::size_t index) const {
+    if (!mesh || !mesh->is_lattice) return (*points)[index];
+    Vec3 point = (*points)[0];
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        const auto side = static_cast<std::size_t>(mesh->grid[axis]);
+        if (side > 1)
+            point += Vec3((*points)[1U << axis] - (*points)[0]) *
+                     (static_cast<double>(index % side) / static_cast<double>(side - 1));
+        index /= side;
+    }
+    return point;
+}
+
+Shared<Vec3f> Geometry::points_at(const std::vector<std::uint32_t>& places) const {
+    std::vector<Vec3f> found(places.size());
+    for (std::size_t i = 0; i < found.size(); ++i) found[i] = point_at(places[i]);
+    return share(std::move(found));
+}
+
+Geometry::Counts Geometry::counts() const {
+    return in_file.value_or(
+        Counts{point_count(), mesh ? mesh->cell_count() : (triangles ? triangles->size() : 0)});
+}
+
+const Field* Geometry::find_field(const std::string& name, std::optional<bool> on_cells) const {
     for (const Field& field : fields) {
-        if (field.info.name == name) return &field;
+        if (field.info.name == name && on_cells.value_or(field.info.on_cells) == field.info.on_cells)
+            return &field;
     }
     return nullptr;
 }
@@ -168,6 +208,7 @@ std::size_t Geometry::bytes() const {
     constexpr std::size_t bookkeeping = 1000;
     std::size_t total = bookkeeping + bytes_of(points) + bytes_of(triangles) + bytes_of(normals) +
                         bytes_of(ids) + bytes_of(radii) + bytes_of(bonds) + bytes_of(molecules);
+    if (mesh) total += mesh->bytes();
     if (normal_corners != triangles) total += bytes_of(normal_corners);
     for (const Field& field : fields) total += bytes_of(field.values);
     return total;

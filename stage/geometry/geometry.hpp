@@ -42,7 +42,7 @@ struct FieldInfo {
     void fields(auto& visit) { visit(name, on_cells, range, components, kinds); }
 };
 
-/// Values on points, or on triangles.
+/// Values on points, or on cells or triangles.
 struct Field {
     FieldInfo info;
     Shared<float> values;
@@ -62,6 +62,8 @@ struct Field {
     }
     /// Of a field with one component: the items at `places`, for the points or triangles of another geometry.
     Field picked(const std::vector<std::uint32_t>& places, bool on_cells) const;
+    /// The items at `places`, whole, with their ranges measured anew.
+    Field gathered(const std::vector<std::uint32_t>& places) const;
 };
 
 /// `velocity.y` gives ("velocity", 1) and `y` gives ("", 1). Any other name gives -1.
@@ -70,7 +72,10 @@ std::pair<std::string, int> component_named(const std::string& name);
 /// How a particle is found again in another step.
 enum class Tracking : std::uint8_t { none, by_row, by_id };
 
-/// Triangles or, if it has none, a sphere at each point and perhaps a stick along each bond.
+struct Mesh;
+
+/// Triangles or, if it has none, a sphere at each point and perhaps a stick along each bond. With a `mesh` it
+/// is cells, which an operation must first turn into one of those.
 struct Geometry {
     Vec3 origin{0};  ///< Points are relative to this, so that they keep their precision far from (0, 0, 0).
     Shared<Vec3f> points = share<Vec3f>({});
@@ -85,12 +90,15 @@ struct Geometry {
     bool has_all_bonds = false;  ///< Or more are still to be found by distance.
     /// Once molecules have been made whole: for each particle, the place of the first one of its molecule.
     Shared<std::uint32_t> molecules;
-    Shared<std::int64_t> ids;  ///< Of particles, ascending.
+    std::shared_ptr<const Mesh> mesh;
+    std::string part;  ///< The name of a mesh that is one of several.
+
+    Shared<std::int64_t> ids;  ///< Those of particles ascend.
     Tracking tracking = Tracking::none;
     std::optional<PeriodicCell> cell;
     std::vector<Field> fields;  ///< A colour map shows the first.
 
-    /// Of the mesh in the file, where these triangles are only its skin.
+    /// As the file has them, where a reader has merged or dropped some.
     struct Counts {
         std::uint64_t points;
         std::uint64_t cells;
@@ -103,9 +111,14 @@ struct Geometry {
     /// Of the points, without any radius.
     Bounds bounds() const;
     Vec3 position(std::size_t index) const { return origin + Vec3((*points)[index]); }
+    /// These three know that a lattice has more points than it holds.
+    std::size_t point_count() const;
+    Vec3f point_at(std::size_t index) const;
+    Shared<Vec3f> points_at(const std::vector<std::uint32_t>& places) const;
+    Counts counts() const;
     float radius_at(std::size_t index) const { return radii ? (*radii)[index] : radius; }
     std::size_t stick_count() const { return bonds && stick_radius > 0 ? bonds->size() : 0; }
-    const Field* find_field(const std::string& name) const;
+    const Field* find_field(const std::string& name, std::optional<bool> on_cells = {}) const;
     /// One of its own, a component of one, or a coordinate.
     std::optional<Field> field_named(const std::string& name) const;
     /// Replaces any of the same name.

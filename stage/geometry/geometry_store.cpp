@@ -16,8 +16,9 @@ namespace oscar {
 GeometryStore::GeometryStore(std::string index_folder, Notices& notices)
     : notices_(notices),
       indexes_(std::move(index_folder), notices),
-      // Two steps and their blend stay however large they are, or every frame would read both again.
-      cache_(std::make_unique<GeometryCache>(48 << 20, 3)),
+      cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
+      // Two steps for each of two actors stay however large they are, or every frame would read them again.
+      steps_(std::make_unique<GeometryCache>(24 << 20, 4)),
       precedents_(std::make_unique<GeometryCache>(0, 16)) {}
 
 GeometryStore::~GeometryStore() = default;
@@ -92,6 +93,13 @@ Digest GeometryStore::key(const Recipe& recipe) {
     const DataSource& data = source(recipe.source.name, recipe.data);
     std::string steps;
     for (const Share& share : shares_of(recipe)) steps += to_bytes(data.step(share.step).key(), share.weight);
+    if (std::any_of(recipe.operations.begin(), recipe.operations.end(),
+                    [](const Operation& one) { return one.name == looks_back; })) {
+        const std::vector<double> times = history_of(recipe, 0).times;
+        for (std::size_t step = 0; step < times.size(); ++step)
+            steps += to_bytes(data.step(step).key(), times[step]);
+        steps += to_bytes(recipe.time);
+    }
     return hash_of(key_of_preparation(recipe), steps, recipe.operations);
 }
 
@@ -154,7 +162,23 @@ Geometry GeometryStore::prepare(const Recipe& recipe, const DataName& data, std:
     return geometry;
 }
 
-Geometry GeometryStore::from_data(const Recipe& recipe) {
+History GeometryStore::history_of(Recipe recipe, std::size_t count) {
+    const DataSource& data = source(recipe.source.name, recipe.data);
+    const Moment moment = data.moment(recipe.time);
+    History history{.now = recipe.time,
+                    .times = data.first_times(moment.step + (moment.fraction > 0 ? 2 : 1))};
+    recipe.operations.resize(count);
+    const auto at = [recipe](double time) {
+        Recipe then = recipe;
+        then.time = time;
+        return then;
+    };
+    history.at = [this, at](double time) { return build(at(time)); };
+    history.key_at = [this, at](double time) { return key(at(time)); };
+    return history;
+}
+
+Geometry GeometryStore::blended(const Recipe& recipe) {
     const DataSource& data = source(recipe.source.name, recipe.data);
     const std::vector<Share> shares = shares_of(recipe);
     const Digest preparation = key_of_preparation(recipe);
@@ -164,25 +188,40 @@ Geometry GeometryStore::from_data(const Recipe& recipe) {
         const auto make = [&] {
             return prepare(recipe, recipe.data, share.step, recipe.preparation.operations.size());
         };
-        steps.push_back({cache_->get(hash_of(preparation, data.step(share.step).key()), make), share.weight});
+        steps.push_back({steps_->get(hash_of(preparation, data.step(share.step).key()), make), share.weight});
     }
-    Geometry geometry = blend_steps(steps);
+    return blend_steps(steps);
+}
+
+Geometry GeometryStore::from_data(const Recipe& recipe) {
+    const std::vector<Operation>& operations = recipe.operations;
+    std::size_t done = operations.empty() ? 0 : operations.size() - 1;
+    while (done > 0 && operations[done - 1].name != "keep") --done;
+    Recipe start = recipe;
+    start.operations.resize(done);
+    Geometry geometry = done > 0 ? *build(start) : blended(recipe);
     try {
-        for (const Operation& operation : recipe.operations) geometry = apply(operation, std::move(geometry));
+        for (; done < operations.size(); ++done)
+            geometry = apply(operations[done], std::move(geometry),
+                             {.history = [&] { return history_of(recipe, done); }});
     } catch (Error& error) {
-        error.location = data.step(shares[0].step).parts[0].location();
+        if (!error.location.known())
+            error.location =
+                source(recipe.source.name, recipe.data).step(shares_of(recipe)[0].step).parts[0].location();
         throw;
     }
     return geometry;
 }
 
-Summary GeometryStore::sample(Recipe recipe, std::size_t first, std::size_t last) {
-    constexpr std::size_t most = 64;
+std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe, std::size_t first,
+                                                                   std::size_t last, std::size_t most) {
+    constexpr std::size_t most_remembered = 256;
     const DataSource& data = source(recipe.source.name, recipe.data);
     recipe.smoothing = 0;
     recipe.time = 0;
-    const Digest asked = hash_of(recipe, first, last);
-    if (const auto known = samples_.find(asked); known != samples_.end()) return known->second;
+    const Digest asked = hash_of(recipe, first, last, most);
+    if (const auto known = surveys_.find(asked); known != surveys_.end()) return known->second;
+    if (surveys_.size() > most_remembered) surveys_.clear();
 
     std::vector<Recipe> recipes(std::min(last - first + 1, most), recipe);
     std::vector<Digest> keys;
@@ -192,16 +231,18 @@ Summary GeometryStore::sample(Recipe recipe, std::size_t first, std::size_t last
         keys.push_back(key(recipes[i]));
     }
     const Digest stored_key = hash_of(build_identity(), keys);
-    if (const auto stored = indexes_.find(stored_key)) return samples_[asked] = from_bytes<Summary>(*stored);
+    if (const auto stored = indexes_.find(stored_key))
+        return surveys_[asked] = std::make_shared<Survey>(from_bytes<Survey>(*stored));
     std::vector<Summary> steps(recipes.size());
     for_each_index(steps.size(), [&](std::size_t i) { steps[i] = Summary::of(*build(recipes[i])); });
-    Summary total;
+    Survey found;
     for (Summary& step : steps) {
-        step.field_infos.clear();
-        total.add(step);
+        step.field_infos.resize(std::min<std::size_t>(step.field_infos.size(), 1));
+        found.ranges.push_back(step.field_infos.empty() ? Range() : step.field_infos[0].range);
+        found.total.add(step);
     }
-    if (indexes_.is_writable() && last > first) indexes_.keep(stored_key, to_bytes(total));
-    return samples_[asked] = total;
+    if (indexes_.is_writable() && last > first) indexes_.keep(stored_key, to_bytes(found));
+    return surveys_[asked] = std::make_shared<Survey>(std::move(found));
 }
 
 }  // namespace oscar

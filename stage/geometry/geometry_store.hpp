@@ -37,9 +37,17 @@ public:
     /// Covers the bytes of the steps that the recipe uses, but not where they lie. It parses nothing.
     Digest key(const Recipe& recipe);
     GeometryPtr build(const Recipe& recipe);
-    /// Of the points that the recipe gives at some steps from `first` to `last`, which are spread evenly, and
-    /// of their box. It is kept between runs.
-    Summary sample(Recipe recipe, std::size_t first, std::size_t last);
+    /// What a recipe gives over a stretch of its run.
+    struct Survey {
+        Summary total;              ///< With its first field only.
+        std::vector<Range> ranges;  ///< Of that field, at each step that was looked at.
+
+        void fields(auto& visit) { visit(total, ranges); }
+    };
+    /// Of the steps from `first` to `last`, or of the `most` that are spread evenly among them. It is kept
+    /// between runs.
+    std::shared_ptr<const Survey> survey(Recipe recipe, std::size_t first, std::size_t last,
+                                         std::size_t most = ~std::size_t{0});
 
 private:
     struct Share {
@@ -51,6 +59,9 @@ private:
     std::vector<Share> shares_of(const Recipe& recipe);
     Digest key_of_preparation(const Recipe& recipe);
     Geometry from_data(const Recipe& recipe);
+    Geometry blended(const Recipe& recipe);
+    /// Of the first `count` operations.
+    History history_of(Recipe recipe, std::size_t count);
     /// After the first `count` operations of the preparation.
     Geometry prepare(const Recipe& recipe, const DataName& data, std::size_t step, std::size_t count);
     GeometryPtr precedent(const Recipe& recipe, const DataName& data, std::size_t step, std::size_t count);
@@ -64,9 +75,10 @@ private:
     std::vector<BytesPtr> streams_;
     std::map<std::pair<std::string, DataName>, std::unique_ptr<DataSource>> sources_;
     std::unique_ptr<GeometryCache> cache_;
+    std::unique_ptr<GeometryCache> steps_;
     std::unique_ptr<GeometryCache>
         precedents_;  ///< Apart, so that the run's other steps cannot push them out.
-    std::map<Digest, Summary> samples_;
+    std::map<Digest, std::shared_ptr<const Survey>> surveys_;
 };
 
 }  // namespace oscar

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stage/geometry/join_meshes.hpp"
 #include "stage/geometry/particles.hpp"
 
 namespace oscar {
@@ -25,8 +26,8 @@ void join_values(Field& field, std::span<const Geometry> parts) {
     std::vector<float> values;
     for (const Geometry& part : parts) {
         const Field* own = part.find_field(field.info.name);
-        const std::size_t items = field.info.on_cells ? part.triangles->size() : part.points->size();
-        if (own != nullptr && own->width() == field.width() && own->info.on_cells == field.info.on_cells &&
+        const std::size_t items = part.points->size();
+        if (own != nullptr && own->width() == field.width() &&
             own->info.kinds.empty() == field.info.kinds.empty()) {
             append_values(*own, field.info, values);
         } else if (field.info.kinds.empty()) {
@@ -43,21 +44,13 @@ void join_values(Field& field, std::span<const Geometry> parts) {
 
 Geometry join_parts(std::span<const Geometry> parts) {
     if (parts.size() == 1) return parts[0];
+    if (parts[0].mesh) return join_meshes(parts);
     Geometry whole{.tracking = parts[0].tracking, .cell = parts[0].cell};
     std::vector<Vec3> points;
-    std::vector<Triangle> triangles;
     std::vector<std::int64_t> ids;
     for (const Geometry& part : parts) {
-        const auto first = static_cast<std::uint32_t>(points.size());
-        if (!part.left_out.empty()) whole.left_out = part.left_out;
-        if (const auto so_far = whole.in_file.value_or(Geometry::Counts()); part.in_file)
-            whole.in_file = {so_far.points + part.in_file->points, so_far.cells + part.in_file->cells};
         for (const Vec3f& point : *part.points) points.push_back(part.origin + Vec3(point));
         if (part.ids) ids.insert(ids.end(), part.ids->begin(), part.ids->end());
-        for (std::size_t i = 0; part.triangles && i < part.triangles->size(); ++i) {
-            const Triangle& t = (*part.triangles)[i];
-            triangles.push_back({first + t[0], first + t[1], first + t[2]});
-        }
         for (const Field& field : part.fields) {
             if (!part.points->empty() && whole.find_field(field.info.name) == nullptr)
                 whole.fields.push_back(field);
@@ -65,9 +58,7 @@ Geometry join_parts(std::span<const Geometry> parts) {
     }
     for (Field& field : whole.fields) join_values(field, parts);
     whole.set_points(points);
-    if (parts[0].ids) return sorted_by_id(std::move(whole), std::move(ids));
-    whole.triangles = share(std::move(triangles));
-    return whole;
+    return sorted_by_id(std::move(whole), std::move(ids));
 }
 
 }  // namespace oscar

@@ -13,30 +13,17 @@
 namespace oscar {
 namespace {
 
-Geometry warp(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    const Field field = field_in(geometry, operation.words.at(0));
-    if (field.info.on_cells || field.width() > 3)
-        throw Error(
-            fmt::format("cannot warp by `{}`: it takes a number or a vector on each point", field.info.name));
-    constexpr double no_creases = 360;
-    const auto scale = static_cast<float>(operation.numbers.at(0));
-    const Shared<Vec3f> normals = field.width() == 1 ? with_normals(geometry, no_creases).normals : nullptr;
-    std::vector<Vec3f> points = *geometry.points;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        Vec3f shift(0);
-        std::copy_n(&(*field.values)[i * field.width()], field.width(), &shift.x);
-        if (normals) shift = (*normals)[i] * shift.x;
-        if (!std::isfinite(shift.x + shift.y + shift.z))
-            throw Error(fmt::format("cannot warp by `{}`: it is not finite everywhere", field.info.name));
-        points[i] += scale * shift;
-    }
-    geometry.points = share(std::move(points));
+Geometry keep(const Operation& /*operation*/, Geometry geometry, const Precedents& /*precedents*/) {
     return geometry;
 }
 
 Geometry color(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    const Field field = field_in(geometry, operation.words.at(0));
-    return showing(std::move(geometry), field.numbers(), field.info.on_cells, false);
+    Field field = field_in(geometry, operation.words.at(0));
+    if (field.width() > 1 || !field.info.kinds.empty())
+        return showing(std::move(geometry), field.numbers(), field.info.on_cells, false);
+    field.info.name = shown_values;
+    geometry.fields.insert(geometry.fields.begin(), std::move(field));
+    return geometry;
 }
 
 Geometry sort(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
@@ -98,7 +85,7 @@ Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bo
 }
 
 OperationTable common_operations() {
-    return {{"warp", warp},     {"color", color},   {"sort", sort}, {"spheres", spheres},
+    return {{"keep", keep},     {"color", color},   {"sort", sort}, {"spheres", spheres},
             {"smooth", smooth}, {"arrows", arrows}, {"cell", cell}};
 }
 

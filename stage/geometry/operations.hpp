@@ -3,16 +3,26 @@
 #include <functional>
 #include <map>
 
+#include "base/hash.hpp"
 #include "stage/geometry/geometry.hpp"
 #include "stage/geometry/recipe.hpp"
 
 namespace oscar {
+
+/// What the operations before one give at any time of the run.
+struct History {
+    double now = 0;
+    std::vector<double> times;  ///< Of the steps, up to the first that is not before `now`.
+    std::function<GeometryPtr(double time)> at;
+    std::function<Digest(double time)> key_at;
+};
 
 /// What an operation that prepares steps has made of two others. Each gives null while that very step is
 /// being prepared.
 struct Precedents {
     std::function<GeometryPtr()> first;      ///< The first step of the run that is not empty.
     std::function<GeometryPtr()> reference;  ///< The one that the recipe names.
+    std::function<History()> history;        ///< For the operation named `looks_back`.
 };
 
 /// It gets only geometry that has points, and is called from any thread.
@@ -21,7 +31,7 @@ using OperationFunction = Geometry (*)(const Operation& operation, Geometry geom
 using OperationTable = std::map<std::string, OperationFunction>;
 
 /// Those that any recipe may name. Liaisons add their own. After `;` come the numbers.
-///   warp     field; scale         moves points by a vector field, or along their normals by a scalar one
+///   keep                          what has been made so far is cached, for other recipes that start alike
 ///   color    field                puts that field first, as one number for each point or triangle
 ///   sort     field, kinds...      the same for a field of kinds: each becomes its place among the words
 ///   spheres  ; radius
@@ -34,6 +44,8 @@ OperationTable common_operations();
 Field field_in(const Geometry& geometry, const std::string& name);
 /// Puts a field first under a name of its own, as the one that a colour map shows.
 Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bool are_kinds);
+/// The one operation whose result depends on all the steps so far.
+inline constexpr const char* looks_back = "tracers";
 inline constexpr const char* shown_values = "shown values";
 inline constexpr const char* shown_kinds = "shown kinds";
 

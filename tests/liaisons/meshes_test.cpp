@@ -107,7 +107,9 @@ TEST_F(Fields, T4_ALastFileThatIsCutShortIsLeftOutUntilItIsWhole) {
     write("b.vtp", whole.substr(0, 100));
     const Outcome cut = run(script);
     EXPECT_EQ(cut.printed, "(0,)\n");
-    EXPECT_EQ(cut.messages, "b.vtp: warning: this file is cut short, so the last step is left out\n");
+    EXPECT_EQ(cut.messages,
+              "b.vtp: warning: the last step is left out: this file is cut short: it ends at byte 100, "
+              "before `</VTKFile>`\n");
     write("b.vtp", whole);
     EXPECT_EQ(printed(script), "(0, 4)");
 }

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <map>
+
+#include "liaisons/data_modeler.hpp"
+#include "liaisons/fields/quantity.hpp"
+#include "stage/geometry/geometry_store.hpp"
+
+namespace oscar {
+
+enum class EdgeStyle : std::uint8_t { none, feature, all };
+inline std::vector<std::string> names_of(EdgeStyle /*tag*/) {
+    return {"none", "feature", "all"};
+}
+
+/// A mesh with fields. One that is `of=` another does its own operation to that one's mesh, and then warps
+/// it. Its recipes are made in field.cpp, how it looks is in field_look.cpp, what scripts can ask in
+/// field_queries.cpp, and its first film in field_starter.cpp.
+class FieldModeler : public DataModeler {
+public:
+    static constexpr const char* class_name = "FIELD";
+
+    void dress(Instance& instance, bool actor_has_color) const override;
+    std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override;
+    Bounds extent() const override { return point_bounds(); }
+    Bounds reach() const override;
+    Inspection inspect() const override { return inspect_step("field"); }
+    Starter starter() const override;
+    std::vector<std::string> field_names() const override;
+    std::vector<std::string> part_names() const;
+
+    /// Its mesh now, with the quantity as its first field.
+    Recipe recipe_of(const Word& quantity, bool is_warped) const;
+    GeometryPtr mesh_with(const Word& quantity, bool is_warped) const {
+        return store().build(recipe_of(quantity, is_warped));
+    }
+    GeometryPtr mesh() const { return store().build(placed()); }
+    /// Of that quantity before its own warp, at each step.
+    std::shared_ptr<const GeometryStore::Survey> survey_of(const Word& quantity) const;
+    GeometryPtr mesh_at(const Word& quantity, std::size_t step) const;
+
+    /// Before `phase`.
+    double drawn_warp_scale() const;
+    void set_warp_scale(double scale);
+    void set_factor(const Word& field, double factor);
+    void set_unit(const Word& field, const std::string& unit);
+    std::string unit_of(const Word& quantity) const;
+
+    Slot<std::optional<Word>> alive_by;
+    Slot<std::optional<Word>> warp_by;
+    Slot<double> warp_scale{1};
+    Slot<std::optional<double>> warp_share;
+    Slot<double> phase{90};
+    Slot<bool> ghost;
+    Slot<bool> surface{true};
+    Slot<EdgeStyle> edges;
+    Slot<Color> edge_color{Color{Vec3(0.13, 0.15, 0.18)}};
+    Slot<std::optional<double>> edge_radius;
+    Slot<std::optional<double>> radius;
+    Slot<double> crease_angle{40};
+    bool will_swing = false;
+
+protected:
+    /// What is known of a link's mesh without making it.
+    struct Outline {
+        Bounds bounds;            ///< Of the first step, with no warp.
+        unsigned dimensions = 0;  ///< See Mesh.
+    };
+
+    // For operations.
+    virtual void operate(Recipe& /*recipe*/) const {}
+    virtual void change_outline(Outline& /*outline*/) const {}
+    /// `before` is what its source reaches in the scene.
+    virtual Bounds reach_from(const Bounds& before) const { return before; }
+    virtual void add_own_fields(Geometry& /*blank*/) const {}
+    /// Turns its lines and points into something to draw.
+    virtual void draw_wires(Recipe& recipe) const;
+    /// Of what it is given.
+    Outline outline_before() const;
+    Outline outline() const;
+    /// With its own operation, but not its warp.
+    Recipe operated() const;
+    /// With no link's warp.
+    Recipe unwarped() const { return through(links().size(), false); }
+    Bounds widened_by_earlier_warps(Bounds bounds) const;
+    /// Factors count only in what is shown or compared, and not in lengths and speeds.
+    FieldInfo bring(Recipe& recipe, const Word& quantity, bool with_factors) const;
+    /// The same for a vector. Anything else is an error.
+    void bring_vector(Recipe& recipe, const Word& quantity) const;
+    /// In the whole run, of the mesh that has the file.
+    FieldInfo measured(const Word& quantity, bool with_factors) const;
+    /// The first of its fields that has a velocity's name, or else its first vector.
+    Word usual_vector() const;
+
+    FieldInfo field_named(const Word& name, bool in_whole_run) const override;
+
+private:
+    const Format& format() const override;
+    DataName open(const DataName& data) override;
+    Recipe placed() const override;
+    const DataModeler& setter_of(const std::function<bool(const DataModeler&)>& has_set) const override;
+    std::string bring_field(Recipe& recipe, const Word& name) const override;
+
+    std::vector<const FieldModeler*> links() const;
+    const FieldModeler& origin() const { return static_cast<const FieldModeler&>(root()); }
+    /// Without the elements that the solver has deleted.
+    Recipe living() const;
+    /// Through so many links.
+    Recipe through(std::size_t count, bool with_warps) const;
+    void add_warp(Recipe& recipe) const;
+    /// Its fields with no values. The last step may have more than the first.
+    Geometry blank(bool with_last_step) const;
+    FieldInfo resolve(const Word& quantity, std::vector<std::string>& used) const;
+    std::shared_ptr<const GeometryStore::Survey> survey_of_source(const Word& quantity,
+                                                                  bool with_factors) const;
+    Factors factors() const;
+    Bounds widened_by_warp(const Bounds& bounds) const;
+    /// `recipe`, coloured as the script has chosen.
+    void paint(Instance& instance, Recipe recipe, bool actor_has_color) const;
+    Operation edge_operation(EdgeStyle style) const;
+
+    Slot<Factors> factors_;
+    Slot<std::map<std::string, std::string>> units_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,127 @@
+#include "liaisons/fields/field.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr unsigned wires = 0b0011;
+constexpr unsigned faces = 0b1100;
+
+}  // namespace
+
+void FieldModeler::paint(Instance& instance, Recipe recipe, bool actor_has_color) const {
+    instance.geometry = std::move(recipe);
+    if (const std::optional<Word>& field = actor_has_color ? color_by() : inherited(&DataModeler::color_by))
+        add_colors(instance, *field);
+}
+
+Operation FieldModeler::edge_operation(EdgeStyle style) const {
+    const double usual = outline().bounds.radius() * (style == EdgeStyle::all ? 0.0016 : 0.0028);
+    return {"edges",
+            {edge_radius().value_or(usual), crease_angle()},
+            {style == EdgeStyle::all ? "all" : "feature"}};
+}
+
+void FieldModeler::draw_wires(Recipe& recipe) const {
+    const Outline own = outline();
+    // Beside faces, lone points are mostly sets of nodes, which should not stand out.
+    const double share = (own.dimensions & faces) != 0 || (own.dimensions & 2U) != 0 ? 0.0045 : 0.009;
+    recipe.operations.push_back(
+        {"wires", {radius().value_or(share * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))}});
+}
+
+void FieldModeler::dress(Instance& instance, bool actor_has_color) const {
+    const bool has_faces = (outline().dimensions & faces) != 0;
+    if (has_faces && !surface()) {
+        // With no faces behind them, edges show the data, if they have been told which.
+        instance.material.color = actor_has_color ? instance.material.color : edge_color();
+        paint(instance, placed(), true);
+        return instance.geometry.operations.push_back(
+            edge_operation(edges() == EdgeStyle::all ? EdgeStyle::all : EdgeStyle::feature));
+    }
+    paint(instance, placed(), actor_has_color);
+    if (!has_faces) return draw_wires(instance.geometry);
+    instance.geometry.operations.insert(instance.geometry.operations.end(),
+                                        {{"skin"}, {"smooth", {crease_angle()}}});
+}
+
+std::vector<Instance> FieldModeler::trimmings(const Instance& main, bool actor_has_color) const {
+    constexpr double ghost_opacity = 0.14;
+    const unsigned dimensions = outline().dimensions;
+    std::vector<Instance> more;
+    const auto add = [&](Recipe recipe, const Material& material, const std::vector<Operation>& drawing) {
+        // With the same fields wanted, a step is read once for all.
+        recipe.preparation = main.geometry.preparation;
+        recipe.operations.insert(recipe.operations.end(), drawing.begin(), drawing.end());
+        more.push_back({.transform = main.transform, .geometry = std::move(recipe), .material = material});
+    };
+    const bool has_faces = (dimensions & faces) != 0;
+    if (has_faces && (dimensions & wires) != 0 && surface()) {
+        Instance& lines = more.emplace_back(
+            Instance{.transform = main.transform, .material = {main.material.color, main.material.opacity}});
+        paint(lines, placed(), actor_has_color);
+        draw_wires(lines.geometry);
+    }
+    if (has_faces && edges() != EdgeStyle::none && surface())
+        add(placed(), {edge_color()}, {edge_operation(edges())});
+    if (!ghost()) return more;
+    const Recipe at_rest = unwarped();
+    if (has_faces) {
+        add(at_rest, {Color{Vec3(0.6)}, ghost_opacity}, {{"skin"}, {"smooth", {crease_angle()}}});
+        add(at_rest, {Color{Vec3(0.55)}}, {edge_operation(EdgeStyle::feature)});
+    } else {
+        add(at_rest, {Color{Vec3(0.6)}, 2 * ghost_opacity}, {});
+        draw_wires(more.back().geometry);
+    }
+    return more;
+}
+
+Bounds FieldModeler::widened_by_warp(const Bounds& bounds) const {
+    const std::optional<Word>& by = warp_by();
+    if (!by) return bounds;
+    const FieldInfo warp = measured(*by, false);
+    if (warp.range.empty()) return bounds;
+    const double largest = std::max(-warp.range.low, warp.range.high);
+    if (const std::optional<double> share = warp_share(); share && known_times().size() > 1)
+        return bounds.grown(std::abs(*share) * 2 * outline().bounds.radius());
+    const double scale = drawn_warp_scale();
+    if (warp.components.size() == 1) return bounds.grown(std::abs(scale) * largest);
+
+    const bool swings = will_swing || phase.is_set() || phase.is_bound();
+    Bounds widened = bounds;
+    for (int axis = 0; axis < std::min(static_cast<int>(warp.components.size()), 3); ++axis) {
+        const double low =
+            std::min({warp.components[axis].low * scale, warp.components[axis].high * scale, 0.0});
+        const double high =
+            std::max({warp.components[axis].low * scale, warp.components[axis].high * scale, 0.0});
+        widened.low[axis] += swings ? std::min(low, -high) : low;
+        widened.high[axis] += swings ? std::max(high, -low) : high;
+    }
+    return widened;
+}
+
+Bounds FieldModeler::widened_by_earlier_warps(Bounds bounds) const {
+    for (const FieldModeler* link : links()) bounds = link != this ? link->widened_by_warp(bounds) : bounds;
+    return bounds;
+}
+
+Bounds FieldModeler::reach() const {
+    constexpr std::size_t most_steps = 24;
+    note_if_framed_by_start();
+    const auto [first, last] = framed_steps();
+    // A survey that the colours or the warp need anyway has the bounds too.
+    const std::optional<Word>& colored_by = inherited(&DataModeler::color_by);
+    const std::optional<Word>& surveyed =
+        origin().warp_by() ? origin().warp_by()
+                           : (inherited(&DataModeler::color_range) ? warp_by() : colored_by);
+    const bool is_whole_run = first == 0 && last + 1 == known_times().size();
+    const bool can_share =
+        is_whole_run && surveyed &&
+        first_summary().find_field(surveyed->text.substr(0, surveyed->text.find('.'))) != nullptr;
+    Bounds bounds = (can_share ? survey_of_source(*surveyed, &surveyed == &colored_by)
+                               : store().survey(living(), first, last, most_steps))
+                        ->total.bounds;
+    for (const FieldModeler* link : links()) bounds = link->widened_by_warp(link->reach_from(bounds));
+    return bounds;
+}
+
+}  // namespace oscar

@@ -1,0 +1,181 @@
+#include <fmt/core.h>
+
+#include "base/late_library.hpp"
+#include "base/numbers.hpp"
+#include "director/objects/class_builder.hpp"
+#include "liaisons/fields/field.hpp"
+#include "liaisons/fields/field_operations.hpp"
+#include "liaisons/fields/formats/field_files.hpp"
+#include "stage/geometry/mesh.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+namespace {
+
+struct Extreme {
+    double value;
+    Vec3 place;  ///< Of a cell, the mean of its corners.
+};
+
+/// Of the first field. `sign` is 1 for the greatest.
+std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
+    if (geometry.fields.empty()) return std::nullopt;
+    const Field& field = geometry.fields[0];
+    const std::vector<float> numbers = field.numbers();
+    std::optional<std::size_t> best;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        if (std::isfinite(numbers[i]) &&
+            (!best || (sign > 0 ? numbers[i] > numbers[*best] : numbers[i] < numbers[*best])))
+            best = i;
+    }
+    if (!best) return std::nullopt;
+    std::array<Mesh::Index, 8> room{static_cast<Mesh::Index>(*best)};
+    const std::span<const Mesh::Index> points =
+        field.info.on_cells ? geometry.mesh->corners_of(*best, room) : std::span(room).first(1);
+    Vec3 sum(0);
+    for (const Mesh::Index point : points) sum += Vec3(geometry.point_at(point));
+    return Extreme{as_written(numbers[*best]), geometry.origin + sum / static_cast<double>(points.size())};
+}
+
+template <int Sign>
+std::optional<double> extreme_now(const FieldModeler& field, const Word& quantity) {
+    const auto found = extreme_in(*field.mesh_with(quantity, true), Sign);
+    return found ? std::optional(found->value) : std::nullopt;
+}
+
+template <int Sign>
+std::optional<Vec3> place_now(const FieldModeler& field, const Word& quantity) {
+    const auto found = extreme_in(*field.mesh_with(quantity, true), Sign);
+    return found ? std::optional(found->place) : std::nullopt;
+}
+
+/// The first step that reaches it, and the value.
+std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const Word& quantity, int sign) {
+    const std::vector<Range> ranges = field.survey_of(quantity)->ranges;
+    const auto best = std::max_element(ranges.begin(), ranges.end(), [&](const Range& a, const Range& b) {
+        return sign > 0 ? a.high < b.high : a.low > b.low;
+    });
+    if (best->empty())
+        throw Error(fmt::format("\"{}\" has no value at any step of {}", quantity.text, field.description()));
+    return {best - ranges.begin(), as_written(static_cast<float>(sign > 0 ? best->high : best->low))};
+}
+
+template <int Sign>
+double value_in_run(const FieldModeler& field, const Word& quantity) {
+    return extreme_of_run(field, quantity, Sign).second;
+}
+
+template <int Sign>
+double time_in_run(const FieldModeler& field, const Word& quantity) {
+    const std::size_t step = extreme_of_run(field, quantity, Sign).first;
+    return field.known_times()[step];
+}
+
+template <int Sign>
+std::optional<Vec3> place_in_run(const FieldModeler& field, const Word& quantity) {
+    const auto found =
+        extreme_in(*field.mesh_at(quantity, extreme_of_run(field, quantity, Sign).first), Sign);
+    return found ? std::optional(found->place) : std::nullopt;
+}
+
+Value as_value(const FieldModeler& field, const std::vector<double>& numbers) {
+    std::vector<Value> items(numbers.size());
+    std::transform(numbers.begin(), numbers.end(), items.begin(),
+                   [](double number) { return as_written(static_cast<float>(number)); });
+    return items.size() > 1 ? Value(field.director().heap.list(std::move(items)))
+                            : (items.empty() ? Value() : items[0]);
+}
+
+Value probe(const FieldModeler& field, const Word& quantity, const Vec3& place) {
+    return as_value(field, OSCAR_LATE("fields", probe_first_field)(*field.mesh_with(quantity, false), place));
+}
+
+std::size_t node_numbered(const FieldModeler& field, const Geometry& geometry, double id) {
+    const double place = geometry.ids
+                             ? static_cast<double>(std::find(geometry.ids->begin(), geometry.ids->end(), id) -
+                                                   geometry.ids->begin())
+                             : id;
+    if (place >= 0 && place < static_cast<double>(geometry.point_count()) && place == std::floor(place))
+        return static_cast<std::size_t>(place);
+    throw Error(fmt::format("{} has no node {}", field.description(), format_number(id)));
+}
+
+Vec3 point(const FieldModeler& field, double id) {
+    const GeometryPtr mesh = field.mesh();
+    const Vec3f found = mesh->point_at(node_numbered(field, *mesh, id));
+    return mesh->origin + Vec3(as_written(found.x), as_written(found.y), as_written(found.z));
+}
+
+Value value_of(const FieldModeler& field, const Word& quantity, double id) {
+    const GeometryPtr mesh = field.mesh_with(quantity, false);
+    const auto node = static_cast<std::uint32_t>(node_numbered(field, *mesh, id));
+    const Shared<float> values = on_points(*mesh, mesh->fields.at(0)).gathered({node}).values;
+    return as_value(field, {values->begin(), values->end()});
+}
+
+int point_count(const FieldModeler& field) {
+    return static_cast<int>(field.mesh()->point_count());
+}
+
+int cell_count(const FieldModeler& field) {
+    const GeometryPtr mesh = field.mesh();
+    return mesh->mesh ? static_cast<int>(mesh->mesh->cell_count()) : 0;
+}
+
+}  // namespace
+
+void declare_field(Director& director) {
+    GeometryStore& store = director.service<Production>().geometry;
+    store.add_format(field_format);
+    store.add_operations(field_operations());
+
+    using F = FieldModeler;
+    const SlotOptions length{.limits = Limits{0, largest_size}};
+    ClassBuilder<F>(director, "DATA_MODELER",
+                    "A mesh and its fields over time: VTK, Exodus, EnSight, OpenFOAM, XDMF or CalculiX. A "
+                    "quantity is a field's name, a part "
+                    "such as \"STRESS.mises\", or a formula.")
+        .slot("alive_by", &F::alive_by,
+              "A quantity that is 0 for deleted elements. Unless set, a field such as STATUS.")
+        .slot("warp_by", &F::warp_by,
+              "A vector that moves its points, or a number that moves them along their normals.")
+        .slot("warp_scale", &F::warp_scale, &F::drawn_warp_scale, &F::set_warp_scale,
+              "How much the warp is exaggerated.")
+        .slot("warp_share", &F::warp_share,
+              "In place of that, for modes: each step's largest shift, as a share of the mesh's diagonal.")
+        .slot("phase", &F::phase, "The warp is multiplied by its sine. A SWING turns it.", {"degrees"})
+        .slot("ghost", &F::ghost, "Whether the shape with no warp is shown too, faintly.")
+        .slot("surface", &F::surface, "With false, only its edges are drawn.")
+        .slot("edges", &F::edges, "Which are drawn: sharp ones and borders, or those of all its elements.")
+        .slot("edge_color", &F::edge_color, "Their colour.", {.blend = Blend::color})
+        .slot("edge_radius", &F::edge_radius, "With nil, to suit the mesh's size.", length)
+        .slot("radius", &F::radius, "Of its lines and lone points. With nil, to suit the mesh's size.",
+              length)
+        .slot("crease_angle", &F::crease_angle,
+              "Faces that meet at less than this are shaded as one smooth surface.",
+              {"degrees", Limits{0, 180}})
+        .method("parts?", &F::part_names, "The names of its blocks, patches or materials, if it has several.")
+        .method("point_count?", &point_count, "How many points it has at `time`.")
+        .method("cell_count?", &cell_count, "How many cells it has at `time`.")
+        .method("maximum: quantity", &extreme_now<1>,
+                "Its greatest value at `time`; of a vector, by magnitude.")
+        .method("minimum: quantity", &extreme_now<-1>, "Its least value at `time`.")
+        .method("place_of_maximum: quantity", &place_now<1>, "Where that is drawn.")
+        .method("place_of_minimum: quantity", &place_now<-1>, "Where that is drawn.")
+        .method("peak: quantity", &value_in_run<1>, "Its greatest value in the whole run.")
+        .method("time_of_peak: quantity", &time_in_run<1>, "When that is first reached.")
+        .method("place_of_peak: quantity", &place_in_run<1>, "Where, before its warp.")
+        .method("lowest: quantity", &value_in_run<-1>, "Its least value in the whole run.")
+        .method("time_of_lowest: quantity", &time_in_run<-1>, "When that is first reached.")
+        .method("place_of_lowest: quantity", &place_in_run<-1>, "Where, before its warp.")
+        .method("probe: (quantity, place)", &probe,
+                "Its value at a place of the mesh before its warp; nil outside.")
+        .method("point: id", &point, "Where a node is drawn. Without ids in the file, they count from 0.")
+        .method("value_of: (quantity, id)", &value_of, "Its value at a node.")
+        .method("factor: (field, factor)", &F::set_factor,
+                "Multiplies a field's numbers where they are shown, compared or asked for.")
+        .method("unit: (quantity, unit)", &F::set_unit, "Gives it a unit.")
+        .method("unit_of: quantity", &F::unit_of, "That unit, which the parts of a field share.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,209 @@
+#include <fmt/core.h>
+
+#include "director/objects/class_builder.hpp"
+#include "liaisons/fields/field.hpp"
+#include "liaisons/fields/field_operations.hpp"
+
+namespace oscar {
+namespace {
+
+/// One point, or a list of them.
+struct Places {
+    std::vector<Vec3> points;
+
+    bool operator==(const Places&) const = default;
+};
+
+}  // namespace
+
+template <>
+struct Convert<Places> {
+    static std::string type() { return "a point or a list of points"; }
+    static std::optional<Places> from(const Value& value) {
+        if (const auto one = Convert<Vec3>::from(value)) return Places{{*one}};
+        const auto several = Convert<std::vector<Vec3>>::from(value);
+        return several ? std::optional(Places{*several}) : std::nullopt;
+    }
+    static Value to(Heap& heap, const Places& item) { return to_value(heap, item.points); }
+};
+
+namespace {
+
+class VectorOperation : public FieldModeler {
+public:
+    static constexpr const char* class_name = "VECTOR_OPERATION";
+
+    Slot<std::optional<Word>> field;
+
+protected:
+    Word vector() const { return field() ? field().value() : usual_vector(); }
+    double diagonal() const { return 2 * outline_before().bounds.radius(); }
+    /// Keeps the class from having objects of its own.
+    void operate(Recipe& recipe) const override = 0;
+};
+
+class Derivatives final : public VectorOperation {
+public:
+    static constexpr const char* class_name = "GRADIENT";
+
+private:
+    void operate(Recipe& recipe) const override {
+        if (bring(recipe, vector(), false).components.size() > 3)
+            throw Error("a gradient is taken of a number or a vector").at(vector().place);
+        recipe.operations.push_back({"gradient"});
+    }
+
+    void add_own_fields(Geometry& blank) const override {
+        std::size_t width = 3;
+        try {
+            std::vector<std::string> used;
+            width = quantity_of(blank, vector().text, {}, used).width();
+        } catch (const UnknownField&) {  // NOLINT(bugprone-empty-catch): `operate` reports it
+        }
+        std::vector<std::pair<const char*, std::size_t>> made{{"gradient", width > 1 ? 9 : 3}};
+        if (width > 1) made.insert(made.end(), {{"vorticity", 3}, {"Q", 1}, {"divergence", 1}});
+        // One of the same name stays in the list, but is not found.
+        for (const auto& [name, components] : made) {
+            for (Field& old : blank.fields) old.info.name = old.info.name == name ? "" : old.info.name;
+            blank.fields.push_back(Field::of(name, {}, components));
+        }
+    }
+};
+
+class Arrows final : public VectorOperation {
+public:
+    static constexpr const char* class_name = "ARROWS";
+
+    Slot<int> count{400};
+    Slot<std::optional<double>> scale;
+
+private:
+    void operate(Recipe& recipe) const override {
+        recipe.operations.push_back({"sample", {}, {std::to_string(count())}});
+    }
+    void change_outline(Outline& outline) const override { outline.dimensions = 1; }
+
+    void draw_wires(Recipe& recipe) const override {
+        const Outline before = outline_before();
+        const Vec3 size = before.bounds.high - before.bounds.low;
+        const bool is_thick = before.dimensions >= 8 && std::min({size.x, size.y, size.z}) > 0.1 * diagonal();
+        const double spacing =
+            0.65 * diagonal() /
+            std::pow(std::min<double>(count(), static_cast<double>(first_summary().points)),
+                     is_thick ? 1.0 / 3 : 0.5);
+        const double longest = scale() ? 0 : measured(vector(), false).range.high;
+        bring_vector(recipe, vector());
+        recipe.operations.push_back(
+            {"arrows",
+             {scale().value_or(longest > 0 ? 2 * spacing / longest : 1), radius().value_or(0.07 * spacing)},
+             {quantity_field}});
+    }
+};
+
+class Seeded : public VectorOperation {
+public:
+    static constexpr const char* class_name = "SEEDED";
+
+    Slot<Places> seeds;
+    Slot<std::optional<Vec3>> from;
+    Slot<std::optional<Vec3>> to;
+    Slot<std::optional<int>> count;
+
+protected:
+    void add_seeds(Operation& operation, int usual_count) const {
+        constexpr int usual_on_line = 20;
+        std::vector<Vec3> places = seeds().points;
+        const std::optional<Vec3> first = from();
+        const std::optional<Vec3> last = to();
+        if (first.has_value() != last.has_value())
+            throw Error(description() + " wants both `from=` and `to=`").at(made_at());
+        const int on_line = count().value_or(usual_on_line);
+        for (int i = 0; first && last && i < on_line; ++i)
+            places.push_back(glm::mix(*first, *last, on_line > 1 ? i / (on_line - 1.0) : 0.5));
+        operation.words.insert(operation.words.begin(), std::to_string(count().value_or(usual_count)));
+        for (const Vec3& place : places)
+            operation.numbers.insert(operation.numbers.end(), {place.x, place.y, place.z});
+    }
+};
+
+class Streamlines final : public Seeded {
+public:
+    static constexpr const char* class_name = "STREAMLINES";
+
+    Slot<std::optional<double>> length;
+
+private:
+    void operate(Recipe& recipe) const override {
+        bring_vector(recipe, vector());
+        recipe.operations.push_back({"streamlines", {length().value_or(1.5 * diagonal())}});
+        add_seeds(recipe.operations.back(), 40);
+    }
+    void change_outline(Outline& outline) const override { outline.dimensions = 2; }
+};
+
+class Tracers final : public Seeded {
+public:
+    static constexpr const char* class_name = "TRACERS";
+
+    Slot<std::optional<double>> age;
+    Slot<std::optional<double>> interval;
+
+private:
+    /// The time in which the quickest flow goes a thirtieth of the way across.
+    double usual_interval() const {
+        const double speed = measured(vector(), false).range.high;
+        return speed > 0 ? diagonal() / speed / 30 : 1;
+    }
+
+    void operate(Recipe& recipe) const override {
+        if (!age() && known_times().size() == 1)
+            throw Error("this flow has one step, so " + description() + " needs an `age=`")
+                .at(made_at())
+                .hint("bind it, as in `age~ 0.1 * film.time`");
+        bring_vector(recipe, vector());
+        recipe.operations.push_back({looks_back,
+                                     {age().value_or(0), interval() ? interval().value() : usual_interval()},
+                                     {age() ? "steady" : "changing"}});
+        add_seeds(recipe.operations.back(), 1000);
+    }
+    void change_outline(Outline& outline) const override { outline.dimensions = 1; }
+};
+
+}  // namespace
+
+void declare_flow_modelers(Director& director) {
+    const SlotOptions counts{.limits = Limits{1, 1e6}};
+    ClassBuilder<VectorOperation>(director, "FIELD", "What operations on a vector share.")
+        .slot("field", &VectorOperation::field,
+              "The quantity. With nil, U or a velocity, or else the first vector.");
+    const ClassBuilder<Derivatives> gradient(
+        director, "VECTOR_OPERATION",
+        "Adds the field `gradient` and, for a vector, `vorticity`, `Q` and `divergence`.");
+    ClassBuilder<Arrows>(director, "VECTOR_OPERATION", "Arrows at some of a mesh's points, spread evenly.")
+        .slot("count", &Arrows::count, "About how many.", counts)
+        .slot("scale", &Arrows::scale,
+              "An arrow's length for each unit. With nil, the run's longest spans about two arrows.");
+    ClassBuilder<Seeded>(
+        director, "VECTOR_OPERATION",
+        "What STREAMLINES and TRACERS share: where they start. Unless told, all through the mesh.")
+        .slot("seeds", &Seeded::seeds, "The places.")
+        .slot("from", &Seeded::from, "One end of a line of seeds.")
+        .slot("to", &Seeded::to, "Its other end.")
+        .slot("count", &Seeded::count, "How many there are on that line, or in the mesh.", counts);
+    ClassBuilder<Streamlines>(director, "SEEDED",
+                              "Lines along the flow as it is at `time`, both ways from each seed.")
+        .slot("length", &Streamlines::length,
+              "The longest that one goes each way. With nil, one and a half diagonals of the mesh.",
+              {.limits = positive});
+    ClassBuilder<Tracers>(
+        director, "SEEDED",
+        "Particles that the flow carries from its first step on. Seeds release them again and again.")
+        .slot("age", &Tracers::age,
+              "For a steady flow: how long they have been carried by the flow as it is at `time`.",
+              {"the data's own unit", not_negative})
+        .slot("interval", &Tracers::interval,
+              "From one release to the next. With nil, to suit the flow's speed.",
+              {"the data's own unit", positive});
+}
+
+}  // namespace oscar

@@ -1,0 +1,291 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include <utility>
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "liaisons/fields/formats/mesh_dialects.hpp"
+#include "liaisons/text/lines.hpp"
+#include "liaisons/text/packed_numbers.hpp"
+#include "stage/geometry/join_meshes.hpp"
+#include "stage/geometry/mesh.hpp"
+
+namespace oscar {
+namespace {
+
+std::string_view columns(const Line& line, std::size_t begin, std::size_t length) {
+    return trimmed(line.text.substr(std::min(begin, line.text.size()), length));
+}
+
+/// A block's first line ends with how it is written: 0 and 1 are text with ids of 5 and 10 digits.
+std::size_t id_width_in(const Line& line) {
+    const std::string_view format = split_words(line.text).back();
+    if (format == "2" || format == "3")
+        throw line.error("a binary .frd is not read")
+            .hint("use *NODE FILE and *EL FILE in place of *NODE OUTPUT and *ELEMENT OUTPUT");
+    return format == "0" ? 5 : 10;
+}
+
+struct Shape {
+    CellType type;
+    std::vector<std::uint8_t> order;  ///< For each of VTK's corners, the file's. Empty if they agree.
+};
+
+const Shape& shape_numbered(const Line& line, std::string_view word) {
+    static const std::vector<Shape> shapes{
+        {hexahedron_cell},
+        {wedge_cell, {0, 2, 1, 3, 5, 4}},
+        {tetra_cell},
+        {hexahedron20_cell, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 16, 17, 18, 19, 12, 13, 14, 15}},
+        {wedge15_cell, {0, 2, 1, 3, 5, 4, 8, 7, 6, 14, 13, 12, 9, 11, 10}},
+        {tetra10_cell},
+        {triangle_cell},
+        {triangle6_cell},
+        {quad_cell},
+        {quad8_cell},
+        {line_cell},
+        {line3_cell}};
+    const double number = line.number_in(word);
+    if (number < 1 || number > static_cast<double>(shapes.size()))
+        throw line.error(fmt::format("elements of the type {} are not known", word), word);
+    return shapes[static_cast<std::size_t>(number) - 1];
+}
+
+class FrdReader {
+public:
+    explicit FrdReader(const WantedFields& wanted) : wanted_(wanted) {}
+
+    void read(Lines lines) {
+        while (lines.next()) {
+            const Line& line = lines.line();
+            if (columns(line, 0, 9) == "1UMAT")
+                materials_[std::string(columns(line, 9, 5))] = columns(line, 14, 58);
+            if (columns(line, 0, 6) == "2C") read_nodes(lines);
+            if (columns(line, 0, 6) == "3C") read_elements(lines);
+            if (columns(line, 0, 6) == "100C") read_results(lines);
+        }
+    }
+
+    Geometry finish() {
+        if (mesh_.types.empty()) throw Error("this file has no elements");
+        geometry_.set_points(positions_);
+        geometry_.ids = share(std::move(ids_));
+        if (names_.size() > 1) {
+            geometry_.fields.push_back(Field::of(part_field, std::move(parts_), 1, true));
+            geometry_.fields.back().info.kinds = names_;
+        }
+        set_mesh(geometry_, std::move(mesh_));
+        return std::move(geometry_);
+    }
+
+private:
+    /// False at the block's end.
+    static bool next_record(Lines& lines) {
+        if (!lines.next()) throw lines.line().error("this block has no end");
+        const std::string_view key = columns(lines.line(), 0, 3);
+        if (key.size() != 2 || key[0] != '-')
+            throw lines.line().error("this is no record of the block above");
+        return key != "-3";
+    }
+
+    static std::int64_t id_at(const Line& line, std::size_t begin, std::size_t width) {
+        return static_cast<std::int64_t>(
+            std::clamp(line.number_in(columns(line, begin, width)), -1e15, 1e15));
+    }
+
+    Mesh::Index node_at(const Line& line, std::size_t begin, std::size_t width) const {
+        const auto found = places_.find(id_at(line, begin, width));
+        if (found == places_.end()) throw line.error("there is no such node", columns(line, begin, width));
+        return found->second;
+    }
+
+    void read_nodes(Lines& lines) {
+        if (!geometry_.fields.empty())
+            throw lines.line().error("a mesh that changes during the run is not read from a .frd");
+        const std::size_t width = id_width_in(lines.line());
+        while (next_record(lines)) {
+            const Line& line = lines.line();
+            ids_.push_back(id_at(line, 3, width));
+            places_[ids_.back()] = static_cast<Mesh::Index>(positions_.size());
+            std::string_view rest = columns(line, 3 + width, line.text.size());
+            Vec3& position = positions_.emplace_back();
+            for (int axis = 0; axis < 3; ++axis) position[axis] = line.number_in(take_packed_number(rest));
+        }
+    }
+
+    void read_elements(Lines& lines) {
+        const std::size_t width = id_width_in(lines.line());
+        while (next_record(lines)) {
+            const Shape& shape = shape_numbered(lines.line(), columns(lines.line(), 3 + width, 5));
+            const std::string material(columns(lines.line(), 13 + width, 5));
+            const std::string name =
+                materials_.contains(material) ? materials_[material] : "material " + material;
+            parts_.push_back(
+                static_cast<float>(std::find(names_.begin(), names_.end(), name) - names_.begin()));
+            if (parts_.back() == static_cast<float>(names_.size())) names_.push_back(name);
+
+            std::vector<Mesh::Index> nodes;
+            while (nodes.size() < corner_count_of(shape.type)) {
+                if (!next_record(lines) || columns(lines.line(), 0, 3) != "-2")
+                    throw lines.line().error("the element before this line has too few nodes");
+                for (std::size_t at = 3; !columns(lines.line(), at, width).empty(); at += width)
+                    nodes.push_back(node_at(lines.line(), at, width));
+            }
+            std::vector<Mesh::Index> ordered = nodes;
+            for (std::size_t i = 0; i < shape.order.size(); ++i) ordered[i] = nodes[shape.order[i]];
+            mesh_.add_cell(shape.type, ordered);
+        }
+    }
+
+    void read_results(Lines& lines) {
+        const std::size_t width = id_width_in(lines.line());
+        if (!next_record(lines)) return;
+        const std::string name(columns(lines.line(), 5, 8));
+        const bool is_read = is_wanted(wanted_, name);
+        std::size_t components = 0;
+        std::vector<float> values;
+        std::size_t next = 0;
+        std::size_t end = 0;
+        while (next_record(lines)) {
+            const Line& line = lines.line();
+            const std::string_view key = columns(line, 0, 3);
+            // The last may be one that a viewer is to work out.
+            if (key == "-5" && values.empty() && columns(line, 33, 5) != "1") ++components;
+            if (key == "-5" || !is_read) continue;
+            values.resize(components * positions_.size(), NAN);
+            if (key == "-1") {
+                if (next < end) throw line.error("the row before this one has too few numbers");
+                next = node_at(line, 3, width) * components;
+                end = next + components;
+            }
+            for (std::string_view rest = columns(line, 3 + width, line.text.size());
+                 !rest.empty() && next < end;) {
+                const std::string_view word = take_packed_number(rest);
+                const std::optional<double> number = parse_number(word);
+                if (!number) throw not_a_number(word).at(line.locate(word));
+                values[next++] = static_cast<float>(*number);
+            }
+        }
+        if (!values.empty()) geometry_.set_field(Field::of(name, std::move(values), components));
+    }
+
+    const WantedFields& wanted_;
+    Geometry geometry_;
+    Mesh mesh_;
+    std::vector<Vec3> positions_;
+    std::vector<std::int64_t> ids_;
+    std::unordered_map<std::int64_t, Mesh::Index> places_;
+    std::map<std::string, std::string> materials_;
+    std::vector<std::string> names_;
+    std::vector<float> parts_;
+};
+
+/// The mesh is each step's header.
+class FrdScanner {
+public:
+    explicit FrdScanner(const DataFile& file) : file_(file), stream_(file) {}
+
+    ScannerPtr scan() {
+        bool is_closed = false;
+        while (!is_closed && stream_.next()) {
+            const std::string_view key = columns(stream_.line(), 0, 6);
+            is_closed = key == "9999";
+            if (key == "2C" || key == "3C" || key == "100C") pass_block(key == "100C", key == "3C");
+        }
+        if (mesh_length_ == 0)
+            throw Error("the file ends before its mesh does")
+                .at(stream_.line().locate())
+                .hint("it may have been cut short");
+        std::optional<Location> cut;
+        if (!is_closed) cut = Location{.file = file_.path, .line = stream_.line().number};
+        // Without the end mark, a last step counts only if it has all that the one before has.
+        if (!is_closed && !steps_.empty() &&
+            (is_inside_block_ || steps_.size() == 1 || names_.size() < names_before_))
+            steps_.pop_back();
+        if (is_closed && steps_.empty())
+            steps_.push_back({.parts = {{.path = file_.path,
+                                         .length = mesh_length_,
+                                         .first_line = 1,
+                                         .context = marked(MeshMark::frd, "")}}});
+
+        const bool ascends =
+            std::adjacent_find(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) {
+                return !(a.time < b.time);
+            }) == steps_.end();
+        for (Step& step : steps_) step.time = ascends ? step.time : std::nullopt;
+        ScannerPtr scanner = scanner_of(
+            are_modes_ && mesh_has_results_ ? "CalculiX modes" : "CalculiX results", std::move(steps_));
+        if (are_modes_) scanner->time_unit.append("Hz");
+        if (!ascends)
+            scanner->remarks.push_back(
+                {"the times or frequencies do not ascend, so the steps are numbered instead", file_.path, 0,
+                 false});
+        scanner->cut = cut;
+        return scanner;
+    }
+
+private:
+    void pass_block(bool is_results, bool ends_mesh) {
+        const Line head = stream_.line();
+        if (!stream_.is_terminated()) return;
+        id_width_in(head);
+        const Extent extent{.path = file_.path,
+                            .offset = stream_.begin(),
+                            .first_line = head.number,
+                            .header_length = mesh_length_,
+                            .context = marked(MeshMark::frd, "")};
+        const Step step =
+            is_results
+                ? Step{head.number_in(columns(head, 12, 12)), parse_number(columns(head, 58, 5)), {extent}}
+                : Step();
+        const bool is_mode = columns(head, 56, 2) == "2";
+        if (!stream_.next()) return;
+        if (is_results) {
+            const std::string name(columns(stream_.line(), 5, 8));
+            if (steps_.empty() || steps_.back().time != step.time || steps_.back().number != step.number ||
+                names_.contains(name)) {
+                names_before_ = std::exchange(names_, {}).size();
+                steps_.push_back(step);
+            }
+            names_.insert(name);
+            are_modes_ = are_modes_ && is_mode;
+            mesh_has_results_ = true;
+        }
+        is_inside_block_ = true;
+        while (columns(stream_.line(), 0, 3) != "-3") {
+            if (!stream_.next()) return;
+        }
+        is_inside_block_ = false;
+        if (ends_mesh && steps_.empty()) mesh_length_ = stream_.end();
+        if (is_results) steps_.back().parts[0].length = stream_.end() - steps_.back().parts[0].offset;
+    }
+
+    const DataFile& file_;
+    LineStream stream_;
+    std::vector<Step> steps_;
+    std::uint64_t mesh_length_ = 0;
+    std::set<std::string> names_;  ///< Of the last step's fields.
+    std::size_t names_before_ = 0;
+    bool is_inside_block_ = false;
+    bool are_modes_ = true;
+    bool mesh_has_results_ = false;
+};
+
+}  // namespace
+
+ScannerPtr scan_frd(const DataFile& file) {
+    return FrdScanner(file).scan();
+}
+
+Geometry read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    FrdReader reader(wanted);
+    reader.read({std::string_view(bytes).substr(0, extent.header_length), extent.path});
+    reader.read({std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line});
+    return reader.finish();
+}
+
+}  // namespace oscar

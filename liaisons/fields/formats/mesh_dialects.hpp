@@ -1,0 +1,59 @@
+#pragma once
+
+#include "stage/data/format.hpp"
+
+namespace oscar {
+
+/// The first byte of each extent's `context`, which says who reads it.
+enum class MeshMark : char {
+    vtk_xml = 'x',
+    vtk_legacy = 'l',
+    vtkhdf = 'h',
+    exodus = 'e',
+    ensight = 'n',
+    foam = 'o',
+    xdmf = 'd',
+    frd = 'f'
+};
+
+inline std::string marked(MeshMark mark, const std::string& context) {
+    return static_cast<char>(mark) + context;
+}
+
+/// The `type` of the `<VTKFile>` element at the start of a file; empty if there is none.
+std::string vtk_file_type(std::string_view start);
+bool is_vtk_legacy(std::string_view start);
+
+/// A .pvd or a .series.
+ScannerPtr scan_vtk_series(const DataFile& file);
+/// One step in any of VTK's XML or legacy formats, with the files that it names.
+ScannerPtr scan_vtk_file(const DataFile& file);
+ScannerPtr scan_exodus(const DataFile& file);
+ScannerPtr scan_ensight(const DataFile& file);
+ScannerPtr scan_foam(const DataFile& control_dict);
+ScannerPtr scan_xdmf(const DataFile& file);
+ScannerPtr scan_frd(const DataFile& file);
+
+// Each gets its extent without the mark.
+Geometry read_ensight(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+Geometry read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+
+// These are in the late library `fields`. The context is the part's name, or the number of the step.
+Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+Geometry read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+Geometry read_exodus(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+Geometry read_vtkhdf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+/// The context is the time's folder, as in `processor1/0.5`.
+Geometry read_foam(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+/// The context is a `<Grid>` that refers to no other element.
+Geometry read_xdmf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+/// Empty for a mesh with no steps.
+std::vector<double> times_in_exodus(const std::string& path);
+std::vector<double> times_in_vtkhdf(const std::string& path);
+
+/// A file that another names, perhaps with Windows' backslashes.
+std::string path_beside(const std::string& naming_file, std::string name);
+/// The pieces `run.e.4.0` to `run.e.4.3`, for any one of them. Any other path alone.
+std::vector<std::string> pieces_of_exodus(const std::string& path);
+
+}  // namespace oscar

@@ -1,0 +1,224 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/binary_reader.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "liaisons/fields/formats/mesh_dialects.hpp"
+#include "liaisons/fields/formats/xml_file.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr std::uint64_t start_length = 1 << 12;
+constexpr std::string_view closing_tag = "</VTKFile>";
+
+bool is_closed(const DataFile& file) {
+    constexpr std::uint64_t tail = 256;
+    return file.read(file.size() - std::min(file.size(), tail), tail).find(closing_tag) != std::string::npos;
+}
+
+/// Follows multi-block and partitioned files down to those that hold the meshes.
+class StepBuilder {
+public:
+    void add(const DataFile& file, const std::string& name, int depth = 0) {
+        constexpr int deepest = 8;
+        if (depth > deepest) throw Error("these files name each other in a circle").in_file(file.path);
+        const std::string start = file.read(0, 1 << 16);
+        const std::string type = vtk_file_type(start);
+        const bool is_pieces = type.size() > 1 && type[0] == 'P' && type[1] < 'a';
+        if (start.starts_with("\x89HDF")) {
+            step.parts.push_back({.path = file.path,
+                                  .context = marked(MeshMark::vtkhdf, "0"),
+                                  .companions = {Companion::whole(file)}});
+        } else if ((is_pieces || type.starts_with("vtk")) && is_closed(file)) {
+            watched.push_back(file.path);
+            const XmlFile xml(file, closing_tag);
+            add_children(xml, xml.document.child("VTKFile").child(type.c_str()), file.path, name, is_pieces,
+                         depth);
+        } else {
+            const bool is_legacy = is_vtk_legacy(start) || (type.empty() && file.extension() == ".vtk");
+            step.parts.push_back(Extent::whole(file));
+            step.parts.back().context = marked(is_legacy ? MeshMark::vtk_legacy : MeshMark::vtk_xml, name);
+            if (is_legacy || !is_closed(file)) step.doubt = Step::Doubt::unfinished;
+        }
+    }
+
+    Step step;
+    std::vector<std::string> watched;
+
+private:
+    void add_children(const XmlFile& xml, const pugi::xml_node& parent, const std::string& path,
+                      const std::string& name, bool is_pieces, int depth) {
+        constexpr int deepest = 100;
+        for (const pugi::xml_node& child : parent.children()) {
+            const std::string_view tag = child.name();
+            std::string own = is_pieces ? name : child.attribute("name").value();
+            if (own.empty() && !is_pieces) own = fmt::format("block {}", step.parts.size());
+            const std::string source = child.attribute(is_pieces ? "Source" : "file").value();
+            if (source.empty() && depth < deepest) add_children(xml, child, path, own, false, depth + 1);
+            if (source.empty()) continue;
+            const bool is_piece =
+                std::string_view(parent.name()) == "Piece" || std::string_view(parent.name()) == "Partitions";
+            try {
+                add(DataFile(path_beside(path, source), true), is_piece && tag == "DataSet" ? name : own,
+                    depth + 1);
+            } catch (Error& error) {
+                if (!error.location.known()) error.location = xml.locate(child);
+                throw;
+            }
+        }
+    }
+};
+
+/// The `TimeValue` or `TIME` near a file's start, where that is text or a legacy file's binary.
+std::optional<double> time_stated_in(const DataFile& file) {
+    const std::string start = file.read(0, start_length);
+    for (const std::string_view name : {"TimeValue", "TIME"}) {
+        std::string_view rest = start;
+        const std::size_t at =
+            start.find(is_vtk_legacy(start) ? fmt::format("\n{} 1 1 ", name) : fmt::format("{}", name));
+        if (at == std::string::npos ||
+            (!is_vtk_legacy(start) && start.rfind("<FieldData", at) == std::string::npos))
+            continue;
+        rest.remove_prefix(at + 1);
+        const std::string_view head = is_vtk_legacy(start) ? take_line(rest) : rest.substr(0, rest.find('>'));
+        if (start.find("\nBINARY") < at && rest.size() >= sizeof(double)) {
+            BinaryReader reader(rest, true, file.path, 0);
+            return head.ends_with("double") ? reader.take<double>() : as_written(reader.take<float>());
+        }
+        if (!is_vtk_legacy(start)) rest = rest.substr(std::min(head.size() + 1, rest.size()));
+        rest = rest.substr(0, rest.find('<'));
+        if (const auto time = parse_number(take_word(rest)); time && std::isfinite(*time)) return time;
+    }
+    return std::nullopt;
+}
+
+struct Entry {
+    std::optional<double> time;
+    std::string file;
+    std::string part;  ///< What tells it from other entries of its time.
+    std::string name;
+};
+
+std::vector<Entry> entries_of_pvd(const XmlFile& xml) {
+    std::vector<Entry> entries;
+    for (const pugi::xml_node& node : xml.document.child("VTKFile").child("Collection").children("DataSet")) {
+        const std::string_view word = trimmed(node.attribute("timestep").as_string("0"));
+        const double time = word.empty() ? 0 : parse_number(word).value_or(NAN);
+        if (!std::isfinite(time)) throw not_a_number(word).at(xml.locate(node));
+        const std::string name = node.attribute("name").value();
+        const std::string part = node.attribute("part").as_string("0");
+
+        entries.push_back({time, node.attribute("file").value(),
+                           fmt::format("{}/{}/{}", node.attribute("group").value(), part, name),
+                           name.empty() ? "part " + part : name});
+    }
+    return entries;
+}
+
+std::vector<Entry> entries_of_series(const DataFile& file) {
+    std::vector<Entry> entries;
+    try {
+        const auto series = nlohmann::json::parse(decode_text(file.read_all()), nullptr, true, true);
+        for (const nlohmann::json& entry : series.at("files"))
+            entries.push_back(
+                {entry.contains("time") ? std::optional(entry["time"].get<double>()) : std::nullopt,
+                 entry.at("name").get<std::string>()});
+    } catch (const nlohmann::json::exception& failure) {
+        const std::string_view what = failure.what();
+        throw Error("this series is damaged: " + std::string(what.substr(what.find(' ') + 1)))
+            .in_file(file.path);
+    }
+    return entries;
+}
+
+}  // namespace
+
+std::string vtk_file_type(std::string_view start) {
+    constexpr std::size_t longest_preamble = 1 << 16;
+    start = start.substr(0, longest_preamble);
+    start.remove_prefix(std::min(start.find("<VTKFile"), start.size()));
+    start = start.substr(0, start.find('>'));
+    for (std::size_t at = start.find("type"); at != std::string_view::npos; at = start.find("type", at + 1)) {
+        const std::size_t quote = start.find_first_of("\"'", at);
+        if (!is_blank(start[at - 1]) || quote == std::string_view::npos) continue;  // as in header_type
+        return std::string(start.substr(quote + 1, start.find(start[quote], quote + 1) - quote - 1));
+    }
+    return "";
+}
+
+bool is_vtk_legacy(std::string_view start) {
+    return lower_case(start.substr(0, 30)).find("# vtk datafile") != std::string::npos;
+}
+
+ScannerPtr scan_vtk_file(const DataFile& file) {
+    StepBuilder builder;
+    builder.add(file, "");
+    builder.step.time = time_stated_in(file);
+    if (builder.step.parts.empty()) throw Error("this file names no mesh").in_file(file.path);
+    ScannerPtr scanner = scanner_of(is_vtk_legacy(file.read(0, start_length)) ? "legacy VTK" : "VTK XML",
+                                    {std::move(builder.step)});
+    scanner->watched = std::move(builder.watched);
+    return scanner;
+}
+
+ScannerPtr scan_vtk_series(const DataFile& file) {
+    std::optional<XmlFile> xml;
+    if (file.read(0, start_length).find('{') > file.read(0, start_length).find('<'))
+        xml.emplace(file, closing_tag);
+    const std::vector<Entry> entries = xml ? entries_of_pvd(*xml) : entries_of_series(file);
+
+    // Entries of one time are parts of one step, until a part comes again.
+    struct OpenStep {
+        std::size_t index;
+        std::set<std::string> parts;
+    };
+    std::map<std::optional<double>, OpenStep> by_time;
+    std::vector<StepBuilder> builders;
+    for (const Entry& entry : entries) {
+        const auto open = by_time.find(entry.time);
+        if (open == by_time.end() || !open->second.parts.insert(entry.part).second) {
+            by_time[entry.time] = {builders.size(), {entry.part}};
+            builders.emplace_back().step.time = entry.time;
+        }
+        try {
+            if (entry.file.empty()) throw Error("this entry names no file");
+            builders[by_time[entry.time].index].add(DataFile(path_beside(file.path, entry.file), true),
+                                                    entry.name);
+        } catch (Error& error) {
+            if (error.location.known()) throw;
+            error.location =
+                xml ? xml->locate(*std::next(
+                          xml->document.child("VTKFile").child("Collection").children("DataSet").begin(),
+                          &entry - entries.data()))
+                    : Location{.file = file.path};
+            throw;
+        }
+    }
+    std::vector<Step> steps;
+    std::vector<std::string> watched;
+    for (StepBuilder& builder : builders) {
+        if (!builder.step.parts.empty()) steps.push_back(std::move(builder.step));
+        watched.insert(watched.end(), builder.watched.begin(), builder.watched.end());
+    }
+    // A solver that is still running has not closed its list, and may not have listed every part of its last
+    // step.
+    const bool is_cut = xml && xml->is_cut_short;
+    if (is_cut && !steps.empty() &&
+        (steps.size() == 1 || steps.back().parts.size() < steps[steps.size() - 2].parts.size()))
+        steps.pop_back();
+    // With no time repeated there was no restart, and the entries are merely out of order.
+    if (by_time.size() == builders.size())
+        std::sort(steps.begin(), steps.end(), [](const Step& a, const Step& b) { return a.time < b.time; });
+    ScannerPtr scanner = scanner_of(xml ? "VTK collection" : "VTK series", std::move(steps));
+    scanner->watched = std::move(watched);
+    if (is_cut) scanner->cut = xml->end();
+    return scanner;
+}
+
+}  // namespace oscar

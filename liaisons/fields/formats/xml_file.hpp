@@ -1,0 +1,28 @@
+#pragma once
+
+#include <pugixml.hpp>
+
+#include "base/error.hpp"
+#include "stage/data/data_file.hpp"
+
+namespace oscar {
+
+/// A small XML file, whose elements can be named in errors.
+class XmlFile {
+public:
+    /// One that lacks the `closing` tag is kept as far as it goes. Other damage is an error.
+    XmlFile(const DataFile& file, std::string_view closing);
+
+    Location locate(const pugi::xml_node& node) const { return locate(node.offset_debug()); }
+    Location end() const { return {.file = source_->name, .line = locate(std::ssize(source_->text)).line}; }
+
+    pugi::xml_document document;
+    bool is_cut_short = false;
+
+private:
+    Location locate(std::ptrdiff_t offset) const;
+
+    std::shared_ptr<const Source> source_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace oscar {
+
+/// Debian's HDF5 and NetCDF are not safe for threads.
+std::unique_lock<std::mutex> lock_hdf5();
+
+/// It holds that lock while it lives.
+class Hdf5File {
+public:
+    explicit Hdf5File(std::string path);
+    Hdf5File(const Hdf5File&) = delete;
+    Hdf5File& operator=(const Hdf5File&) = delete;
+    ~Hdf5File();
+
+    bool has(const std::string& name) const;
+    /// Empty if there is no such group.
+    std::vector<std::string> members(const std::string& group) const;
+    std::vector<std::uint64_t> shape(const std::string& dataset) const;
+    /// So many rows along its first axis, or all. `T` is `float`, `double` or `std::int32_t`.
+    template <class T>
+    std::vector<T> read(const std::string& dataset, std::uint64_t first = 0,
+                        std::optional<std::uint64_t> rows = {}) const;
+    /// Empty if there is no such attribute.
+    std::vector<double> numbers(const std::string& owner, const char* attribute) const;
+    std::string text(const std::string& owner, const char* attribute) const;
+
+    Error damage(const std::string& what) const { return Error(what).in_file(path_); }
+
+private:
+    std::unique_lock<std::mutex> lock_ = lock_hdf5();
+    std::string path_;
+    std::int64_t file_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,285 @@
+#include "liaisons/fields/vtk/bridge.hpp"
+
+#include <SMP/Common/vtkSMPToolsAPI.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkFloatArray.h>
+#include <vtkIdTypeArray.h>
+#include <vtkImageData.h>
+#include <vtkLogger.h>
+#include <vtkOutputWindow.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkStructuredGrid.h>
+#include <vtkTypeInt32Array.h>
+#include <vtkUnsignedCharArray.h>
+#include <vtkUnstructuredGrid.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "stage/geometry/mesh.hpp"
+
+namespace oscar {
+namespace {
+
+using Index = Mesh::Index;
+
+thread_local VtkComplaints* listener = nullptr;
+
+class ComplaintWindow final : public vtkOutputWindow {
+public:
+    static void install() {
+        auto* window = new ComplaintWindow;
+        window->InitializeObjectBase();
+        vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_OFF);
+        SetInstance(window);
+        window->Delete();
+    }
+
+    void DisplayText(const char* text) override {
+        if (listener == nullptr) return static_cast<void>(std::fputs(text, stderr));
+        // The first line and the reader's address say nothing to a user.
+        std::string_view rest = text;
+        take_line(rest);
+        if (rest.starts_with("vtk") && rest.find("): ") != std::string_view::npos)
+            rest.remove_prefix(rest.find("): ") + 3);
+        if (listener->first.empty()) listener->first = as_utf8(trimmed(take_line(rest)).substr(0, 300));
+    }
+};
+
+constexpr char own_mark = '\1';
+
+template <class Array, class T>
+vtkSmartPointer<Array> borrowed(const T* items, std::size_t count, int width = 1) {
+    auto array = vtkSmartPointer<Array>::New();
+    array->SetNumberOfComponents(width);
+    array->SetArray(const_cast<T*>(items), static_cast<vtkIdType>(count), 1);
+    return array;
+}
+
+template <class Array, class T>
+vtkSmartPointer<Array> copied(const std::vector<T>& items) {
+    auto array = vtkSmartPointer<Array>::New();
+    array->SetNumberOfValues(std::ssize(items));
+    std::copy(items.begin(), items.end(), array->GetPointer(0));
+    return array;
+}
+
+vtkSmartPointer<vtkPoints> points_of(const Geometry& geometry) {
+    auto points = vtkSmartPointer<vtkPoints>::New();
+    if (!geometry.mesh->is_lattice) {
+        points->SetData(borrowed<vtkFloatArray>(reinterpret_cast<const float*>(geometry.points->data()),
+                                                3 * geometry.points->size(), 3));
+        return points;
+    }
+    points->SetNumberOfPoints(static_cast<vtkIdType>(geometry.point_count()));
+    for (vtkIdType i = 0; i < points->GetNumberOfPoints(); ++i) {
+        const Vec3f point = geometry.point_at(i);
+        points->SetPoint(i, &point.x);
+    }
+    return points;
+}
+
+/// Null unless it is a lattice along the axes, since some filters ignore an image's directions.
+vtkSmartPointer<vtkDataSet> image_of(const Geometry& geometry) {
+    const std::array<Index, 3>& sides = geometry.mesh->grid;
+    const Vec3 corner = (*geometry.points)[0];
+    Vec3 spacing(1);
+    for (int axis = 0; axis < 3; ++axis) {
+        const Vec3 edge = Vec3((*geometry.points)[1U << static_cast<unsigned>(axis)]) - corner;
+        if (edge[axis] != glm::length(edge)) return nullptr;
+        if (sides[axis] > 1) spacing[axis] = edge[axis] / (sides[axis] - 1);
+    }
+    auto image = vtkSmartPointer<vtkImageData>::New();
+    image->SetDimensions(sides.data());
+    image->SetOrigin(&corner.x);
+    image->SetSpacing(&spacing.x);
+    return image;
+}
+
+vtkSmartPointer<vtkDataSet> shape_of(const Geometry& geometry) {
+    const Mesh& mesh = *geometry.mesh;
+    if (auto image = mesh.is_lattice ? image_of(geometry) : nullptr) return image;
+    if (mesh.is_grid()) {
+        auto grid = vtkSmartPointer<vtkStructuredGrid>::New();
+        grid->SetDimensions(mesh.grid.data());
+        grid->SetPoints(points_of(geometry));
+        return grid;
+    }
+    auto grid = vtkSmartPointer<vtkUnstructuredGrid>::New();
+    grid->SetPoints(points_of(geometry));
+    const vtkNew<vtkCellArray> cells;
+    cells->SetData(copied<vtkIdTypeArray>(mesh.offsets), copied<vtkIdTypeArray>(mesh.corners));
+    const auto types = borrowed<vtkUnsignedCharArray>(mesh.types.data(), mesh.types.size());
+    if (mesh.faces.empty()) {
+        grid->SetCells(types, cells, nullptr, nullptr);
+    } else {
+        grid->SetCells(types, cells, copied<vtkIdTypeArray>(mesh.face_offsets),
+                       copied<vtkIdTypeArray>(mesh.faces));
+    }
+    return grid;
+}
+
+template <class T>
+std::vector<T> values_of(vtkDataArray* array) {
+    using Array = vtkAOSDataArrayTemplate<T>;
+    const vtkNew<Array> plain;
+    plain->ShallowCopy(array);  // converts, if it holds another type
+    return {plain->GetPointer(0), plain->GetPointer(0) + plain->GetNumberOfValues()};
+}
+
+void append_cells(Mesh& mesh, vtkCellArray* cells) {
+    if (cells == nullptr || cells->GetNumberOfCells() <= 0) return;
+    const auto narrowed = [](auto number) {
+        return static_cast<Index>(std::clamp<std::int64_t>(number, -1, INT32_MAX / 2));
+    };
+    cells->Visit([&](auto& state) {
+        const auto first = static_cast<Index>(mesh.corners.size());
+        const auto* ends = state.GetOffsets()->GetPointer(0);
+        const auto* corners = state.GetConnectivity()->GetPointer(0);
+        mesh.corners.resize(first + state.GetConnectivity()->GetNumberOfValues());
+        std::transform(corners, corners + state.GetConnectivity()->GetNumberOfValues(),
+                       mesh.corners.begin() + first, narrowed);
+        std::transform(ends + 1, ends + state.GetOffsets()->GetNumberOfValues(),
+                       std::back_inserter(mesh.offsets), [&](auto end) { return first + narrowed(end); });
+    });
+}
+
+Mesh mesh_of(vtkDataSet* data) {
+    Mesh mesh;
+    if (auto* image = vtkImageData::SafeDownCast(data)) image->GetDimensions(mesh.grid.data());
+    if (auto* grid = vtkRectilinearGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
+    if (auto* grid = vtkStructuredGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
+    mesh.is_lattice = vtkImageData::SafeDownCast(data) != nullptr;
+    if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data);
+        grid != nullptr && grid->GetCellTypesArray() != nullptr) {
+        append_cells(mesh, grid->GetCells());
+        mesh.types = values_of<std::uint8_t>(grid->GetCellTypesArray());
+        if (grid->GetFaces() != nullptr && grid->GetFaceLocations() != nullptr) {
+            mesh.faces = values_of<Index>(grid->GetFaces());
+            mesh.face_offsets = values_of<Index>(grid->GetFaceLocations());
+            mesh.face_offsets.resize(mesh.types.size(), -1);
+        }
+    }
+    if (auto* surface = vtkPolyData::SafeDownCast(data)) {
+        for (const auto& [cells, type] : {std::pair(surface->GetVerts(), vertices_cell),
+                                          {surface->GetLines(), lines_cell},
+                                          {surface->GetPolys(), polygon_cell},
+                                          {surface->GetStrips(), strip_cell}}) {
+            append_cells(mesh, cells);
+            for (std::size_t cell = mesh.types.size(); cell + 1 < mesh.offsets.size(); ++cell) {
+                const Index count = type == polygon_cell ? mesh.offsets[cell + 1] - mesh.offsets[cell] : 0;
+                mesh.types.push_back(count == 3 ? triangle_cell : (count == 4 ? quad_cell : type));
+            }
+        }
+    }
+    return mesh;
+}
+
+std::vector<Vec3> positions_of(vtkDataSet* data, const Mesh& mesh) {
+    if (auto* set = vtkPointSet::SafeDownCast(data))
+        return positions_from(values_of<double>(set->GetPoints()->GetData()), 3);
+    if (auto* grid = vtkRectilinearGrid::SafeDownCast(data)) {
+        const auto axis = [](vtkDataArray* array) {
+            return array != nullptr ? values_of<double>(array) : std::vector<double>();
+        };
+        return grid_positions(
+            {axis(grid->GetXCoordinates()), axis(grid->GetYCoordinates()), axis(grid->GetZCoordinates())});
+    }
+    auto* image = vtkImageData::SafeDownCast(data);
+    std::vector<Vec3> corners(8);
+    for (unsigned i = 0; i < corners.size(); ++i) {
+        const int* first = image->GetExtent();
+        const auto along = [&](std::size_t axis) {
+            return first[2 * axis] + ((i >> axis & 1U) != 0 ? mesh.grid[axis] - 1 : 0);
+        };
+        image->TransformIndexToPhysicalPoint(along(0), along(1), along(2), &corners[i].x);
+    }
+    return corners;
+}
+
+void for_each_array(vtkDataSet* data,
+                    const std::function<void(vtkDataArray*, const std::string&, bool)>& visit) {
+    for (const bool on_cells : {false, true}) {
+        vtkFieldData* arrays =
+            on_cells ? static_cast<vtkFieldData*>(data->GetCellData()) : data->GetPointData();
+        for (int i = 0; i < arrays->GetNumberOfArrays(); ++i) {
+            vtkDataArray* array = arrays->GetArray(i);
+            if (array != nullptr && array->GetName() != nullptr && array->GetNumberOfComponents() > 0)
+                visit(array, array->GetName(), on_cells);
+        }
+    }
+}
+
+}  // namespace
+
+Field field_of(vtkDataArray* array, const std::string& name, bool on_cells) {
+    return Field::of(name, values_of<float>(array), array->GetNumberOfComponents(), on_cells);
+}
+
+VtkComplaints::VtkComplaints() : outer_(std::exchange(listener, this)) {
+    static std::once_flag once;
+    std::call_once(once, [] {
+        ComplaintWindow::install();
+        vtk::detail::smp::vtkSMPToolsAPI::GetInstance().SetBackend("Sequential");
+    });
+}
+
+VtkComplaints::~VtkComplaints() {
+    listener = outer_;
+}
+
+void VtkComplaints::throw_as(const std::string& what) const {
+    if (!first.empty()) throw Error(what + ": " + first);
+}
+
+vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry) {
+    vtkSmartPointer<vtkDataSet> data = shape_of(geometry);
+    for (std::size_t i = 0; i < geometry.fields.size(); ++i) {
+        const Field& field = geometry.fields[i];
+        const auto array = borrowed<vtkFloatArray>(field.values->data(), field.values->size(),
+                                                   static_cast<int>(field.width()));
+        array->SetName((own_mark + std::to_string(i)).c_str());
+        field.info.on_cells ? data->GetCellData()->AddArray(array) : data->GetPointData()->AddArray(array);
+    }
+    return data;
+}
+
+Geometry from_filter(vtkDataSet* data, const Geometry& model) {
+    Geometry made{.origin = model.origin};
+    auto* set = vtkPointSet::SafeDownCast(data);
+    if (set == nullptr || set->GetNumberOfCells() == 0) return made;
+    const std::vector<float> numbers = values_of<float>(set->GetPoints()->GetData());
+    std::vector<Vec3f> points(numbers.size() / 3);
+    for (std::size_t i = 0; i < points.size(); ++i)
+        points[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+    made.points = share(std::move(points));
+    for_each_array(data, [&](vtkDataArray* array, const std::string& name, bool on_cells) {
+        if (array->GetNumberOfTuples() != (on_cells ? data->GetNumberOfCells() : data->GetNumberOfPoints()))
+            return;
+        const FieldInfo own =
+            name[0] == own_mark ? model.fields.at(std::stoul(name.substr(1))).info : FieldInfo{name};
+        made.fields.push_back(field_of(array, own.name, on_cells));
+        made.fields.back().info.kinds = own.kinds;
+    });
+    set_mesh(made, mesh_of(data));
+    return made;
+}
+
+Geometry from_reader(vtkDataSet* data, const WantedFields& wanted) {
+    Geometry geometry;
+    const bool is_empty = data->GetNumberOfPoints() <= 0;
+    Mesh mesh = is_empty ? Mesh() : mesh_of(data);
+    if (!is_empty) geometry.set_points(positions_of(data, mesh));
+    for_each_array(data, [&](vtkDataArray* array, const std::string& name, bool on_cells) {
+        if (!is_empty && (is_wanted(wanted, as_utf8(name)) || name == ghost_field))
+            geometry.fields.push_back(field_of(array, as_utf8(name), on_cells));
+    });
+    set_mesh(geometry, std::move(mesh));
+    return without_ghosts(std::move(geometry));
+}
+
+}  // namespace oscar

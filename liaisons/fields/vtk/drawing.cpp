@@ -1,0 +1,158 @@
+#include <vtkIdList.h>
+#include <vtkPoints.h>
+#include <vtkPolygon.h>
+
+#include <algorithm>
+
+#include <vtkNew.h>
+#include <numeric>
+#include "liaisons/fields/vtk/operations.hpp"
+#include "liaisons/fields/vtk/skin.hpp"
+
+namespace oscar {
+namespace {
+
+const Field* shown_field_of(const Geometry& geometry) {
+    const bool has_one = !geometry.fields.empty() && (geometry.fields[0].info.name == shown_values ||
+                                                      geometry.fields[0].info.name == shown_kinds);
+    return has_one ? geometry.fields.data() : nullptr;
+}
+
+Vec3f area_of(const std::vector<Vec3f>& points, const Triangle& corners) {
+    return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
+}
+
+/// A fan would reach outside a polygon that is not convex.
+Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& points) {
+    std::vector<Triangle> mended;
+    for (const auto& [first, count] : skin.fans) {
+        const auto fan = std::span(*skin.triangles).subspan(first, count);
+        Vec3f whole(0);
+        for (const Triangle& corners : fan) whole += area_of(points, corners);
+        if (std::all_of(fan.begin(), fan.end(), [&](const Triangle& corners) {
+                return glm::dot(area_of(points, corners), whole) >= -1e-4F * glm::dot(whole, whole);
+            }))
+            continue;
+
+        std::vector<std::uint32_t> loop{fan[0][0], fan[0][1]};
+        for (const Triangle& corners : fan) loop.push_back(corners[2]);
+        const vtkNew<vtkPolygon> polygon;
+        for (const std::uint32_t point : loop) {
+            polygon->PointIds->InsertNextId(point);
+            polygon->Points->InsertNextPoint(&points[point].x);
+        }
+        const vtkNew<vtkIdList> cut;
+        if (polygon->Triangulate(cut) == 0) continue;
+        if (mended.empty()) mended = *skin.triangles;
+        for (vtkIdType i = 0; i < 3 * static_cast<vtkIdType>(count); ++i)
+            mended[first + i / 3][i % 3] = i < cut->GetNumberOfIds() ? loop[cut->GetId(i)] : loop[0];
+    }
+    return mended.empty() ? skin.triangles : share(std::move(mended));
+}
+
+Geometry bare_skin(const Geometry& geometry, const Skin& skin) {
+    Geometry drawn{.origin = geometry.origin, .points = geometry.points, .triangles = skin.triangles};
+    std::vector<std::uint32_t> all(skin.points.empty() && geometry.mesh->is_lattice ? geometry.point_count()
+                                                                                    : 0);
+    std::iota(all.begin(), all.end(), 0);
+    if (!skin.points.empty() || !all.empty())
+        drawn.points = geometry.points_at(all.empty() ? skin.points : all);
+    return drawn;
+}
+
+/// Gathers sticks, and the points at their ends.
+class Sticks {
+public:
+    explicit Sticks(const Geometry& source)
+        : source_(source), places_(source.point_count(), none), shown_(shown_field_of(source)) {}
+
+    /// With values on cells, each cell has points of its own.
+    std::uint32_t point(std::uint32_t own, std::uint32_t cell) {
+        const bool on_cells = shown_ != nullptr && shown_->info.on_cells;
+        if (places_[own] != none && (!on_cells || items_[places_[own]] == cell)) return places_[own];
+        places_[own] = static_cast<std::uint32_t>(points_.size());
+        points_.push_back(own);
+        items_.push_back(on_cells ? cell : own);
+        return places_[own];
+    }
+    void add(std::uint32_t from, std::uint32_t to, std::uint32_t cell) {
+        bonds_.push_back({point(from, cell), point(to, cell)});
+    }
+
+    Geometry finish(float radius) {
+        Geometry drawn{.origin = source_.origin,
+                       .points = source_.points_at(points_),
+                       .radius = radius,
+                       .bonds = share(std::move(bonds_)),
+                       .stick_radius = radius};
+        if (shown_ != nullptr) drawn.fields = {shown_->picked(items_, false)};
+        return drawn;
+    }
+
+private:
+    static constexpr std::uint32_t none = ~0U;
+
+    const Geometry& source_;
+    std::vector<std::uint32_t> places_;
+    const Field* shown_;
+    std::vector<std::uint32_t> points_;
+    std::vector<std::uint32_t> items_;
+    std::vector<Bond> bonds_;
+};
+
+}  // namespace
+
+Geometry draw_skin(const Geometry& geometry) {
+    const auto skin = skin_of(geometry);
+    Geometry drawn = bare_skin(geometry, *skin);
+    drawn.triangles = without_overhangs(*skin, *drawn.points);
+    if (const Field* shown = shown_field_of(geometry))
+        drawn.fields = {shown->info.on_cells
+                            ? shown->gathered(skin->cells)
+                            : (skin->points.empty() ? *shown : shown->gathered(skin->points))};
+    return drawn;
+}
+
+Geometry draw_wires(const Geometry& geometry, float radius) {
+    const Mesh& mesh = *geometry.mesh;
+    Sticks sticks(geometry);
+    std::array<Mesh::Index, 8> room{};
+    for (std::uint32_t cell = 0; cell < mesh.cell_count() && (mesh.dimensions & 3U) != 0; ++cell) {
+        const std::uint8_t type = mesh.type_of(cell);
+        if (dimension_of(type) != 0 && dimension_of(type) != 1) continue;
+        const auto points = mesh.corners_of(cell, room);
+        std::vector<Mesh::Index> path(points.begin(), points.end());
+        // A curved line lists its ends first.
+        if (type > lines_cell) std::rotate(path.begin() + 1, path.begin() + 2, path.end());
+        for (const Mesh::Index point : path) sticks.point(point, cell);
+        for (std::size_t i = 1; i < path.size() && dimension_of(type) == 1; ++i)
+            sticks.add(path[i - 1], path[i], cell);
+    }
+    return sticks.finish(radius);
+}
+
+Geometry draw_edges(const Geometry& geometry, float radius, std::optional<double> least_angle) {
+    constexpr double flat = 0.95;
+    const auto skin = skin_of(geometry);
+    const Geometry surface = bare_skin(geometry, *skin);
+    const Field* uncut = geometry.find_field(uncut_cell_field, true);
+    Sticks sticks(geometry);
+    for (const Skin::Edge& edge : skin->edges()) {
+        const auto [a, b] = edge.triangles;
+        const Vec3 first = area_of(*surface.points, (*skin->triangles)[a]);
+        const Vec3 second = area_of(*surface.points, (*skin->triangles)[b]);
+        const double cosine = glm::dot(first, second) * (edge.is_reversed ? -1 : 1) /
+                              (glm::length(first) * glm::length(second));
+        const bool is_of_one_cell =
+            uncut != nullptr && uncut->size_at(skin->cells[a]) == uncut->size_at(skin->cells[b]);
+        const bool is_shown = a == b || (least_angle ? cosine < std::cos(glm::radians(*least_angle))
+                                                     : !is_of_one_cell || cosine < flat);
+        const auto own = [&](std::uint32_t point) {
+            return skin->points.empty() ? point : skin->points[point];
+        };
+        if (is_shown) sticks.add(own(edge.ends[0]), own(edge.ends[1]), skin->cells[a]);
+    }
+    return sticks.finish(radius);
+}
+
+}  // namespace oscar

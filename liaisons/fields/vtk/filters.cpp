@@ -1,0 +1,191 @@
+#include <vtkCellData.h>
+#include <vtkContourFilter.h>
+#include <vtkCutter.h>
+#include <vtkFlyingEdges3D.h>
+#include <vtkGradientFilter.h>
+#include <vtkImageData.h>
+#include <vtkPlane.h>
+#include <vtkPointData.h>
+#include <vtkReflectionFilter.h>
+#include <vtkTableBasedClipDataSet.h>
+#include <vtkUnstructuredGrid.h>
+
+#include <numeric>
+
+#include "base/late_library.hpp"
+#include "liaisons/fields/vtk/bridge.hpp"
+#include "liaisons/fields/vtk/operations.hpp"
+#include "liaisons/fields/vtk/skin.hpp"
+#include "stage/geometry/join_meshes.hpp"
+#include "stage/geometry/normals.hpp"
+
+namespace oscar {
+namespace {
+
+vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
+    filter->SetInputDataObject(input);
+    filter->Update();
+    return vtkDataSet::SafeDownCast(filter->GetOutputDataObject(0));
+}
+
+/// Zero inside a solid.
+std::vector<Vec3f> normals_of(const Geometry& geometry) {
+    constexpr double no_creases = 360;
+    const Shared<Vec3f> outer = with_normals(draw_skin(geometry), no_creases).normals;
+    const auto skin = skin_of(geometry);
+    std::vector<Vec3f> normals(geometry.point_count(), Vec3f(0));
+    for (std::size_t i = 0; i < (skin->points.empty() ? normals.size() : skin->points.size()); ++i)
+        normals[skin->points.empty() ? i : skin->points[i]] = (*outer)[i];
+    return normals;
+}
+
+Geometry warp(const Operation& operation, Geometry geometry) {
+    const Field shifts = on_points(geometry, take_quantity(geometry));
+    const auto scale = static_cast<float>(operation.numbers.at(0));
+    const std::size_t width = shifts.width();
+    const std::vector<Vec3f> normals = width == 1 ? normals_of(geometry) : std::vector<Vec3f>();
+    std::vector<Vec3f> points(geometry.point_count());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const float* item = &(*shifts.values)[i * width];
+        const Vec3f shift =
+            scale * (width == 1 ? normals[i] * item[0] : Vec3f(item[0], item[1], width > 2 ? item[2] : 0));
+        const float size = std::abs(shift.x) + std::abs(shift.y) + std::abs(shift.z);
+        if (size > largest_size)
+            throw Error("the warp moves a point of this step by more than 1e13")
+                .hint("the simulation may have blown up");
+        points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : shift);
+    }
+    geometry.points = share(std::move(points));
+    if (geometry.mesh->is_lattice) set_mesh(geometry, {.grid = geometry.mesh->grid});
+    return geometry;
+}
+
+/// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
+vtkSmartPointer<vtkPlane> plane_of(const Operation& operation, const Geometry& geometry, double nudge) {
+    const Vec3 normal = glm::normalize(vector_at(operation.numbers, 3));
+    const Vec3 origin = vector_at(operation.numbers, 0) - geometry.origin +
+                        normal * (nudge * 1e-5 * geometry.bounds().radius());
+    auto plane = vtkSmartPointer<vtkPlane>::New();
+    plane->SetOrigin(&origin.x);
+    plane->SetNormal(&normal.x);
+    return plane;
+}
+
+Geometry slice(const Operation& operation, const Geometry& whole) {
+    const Geometry geometry = highest_cells(whole);
+    const bool is_beyond_middle = glm::dot(vector_at(operation.numbers, 0) - geometry.bounds().centre(),
+                                           vector_at(operation.numbers, 3)) > 0;
+    const vtkNew<vtkCutter> cutter;
+    cutter->SetCutFunction(plane_of(operation, geometry, is_beyond_middle ? -1 : 1));
+    cutter->GenerateTrianglesOff();
+    return from_filter(output_of(cutter, to_vtk(geometry)), geometry);
+}
+
+Geometry cutaway(const Operation& operation, Geometry geometry) {
+    if (geometry.find_field(uncut_cell_field) == nullptr) {
+        constexpr std::size_t exact_floats = 1 << 24;
+        std::vector<float> cells(geometry.mesh->cell_count());
+        for (std::size_t cell = 0; cell < cells.size(); ++cell)
+            cells[cell] = static_cast<float>(cell % exact_floats);
+        geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
+    }
+    const vtkNew<vtkTableBasedClipDataSet> clipper;
+    clipper->SetClipFunction(plane_of(operation, geometry, -1));
+    clipper->InsideOutOn();
+    return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
+}
+
+Geometry isosurface(const Operation& operation, const Geometry& whole) {
+    Geometry geometry = highest_cells(whole);
+    Field& level = geometry.fields.at(0);
+    if (level.width() > 1) level = Field::of(quantity_field, level.numbers(), 1, level.info.on_cells);
+    const bool is_volume = geometry.mesh->is_lattice && geometry.mesh->dimensions == 8;
+    // Flying Edges passes on nothing that is on cells.
+    for (Field& field : geometry.fields) {
+        if (&field == &level || (is_volume && field.info.kinds.empty())) field = on_points(geometry, field);
+    }
+    const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
+    input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
+    const auto run = [&](auto& filter) {
+        for (int i = 0; i < std::ssize(operation.numbers); ++i) filter->SetValue(i, operation.numbers[i]);
+        filter->ComputeNormalsOff();
+        Geometry surface = from_filter(output_of(filter, input), geometry);
+        std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
+        return surface;
+    };
+    if (!is_volume || vtkImageData::SafeDownCast(input) == nullptr) {
+        const vtkNew<vtkContourFilter> contour;
+        return run(contour);
+    }
+    const vtkNew<vtkFlyingEdges3D> contour;
+    contour->InterpolateAttributesOn();
+    return run(contour);
+}
+
+Geometry mirror(const Operation& operation, const Geometry& geometry) {
+    const int axis = operation.words.at(0)[0] - 'x';
+    const auto plane = static_cast<float>(operation.numbers.at(0) - geometry.origin[axis]);
+    const vtkNew<vtkReflectionFilter> reflector;
+    reflector->SetPlane(vtkReflectionFilter::USE_X + axis);
+    reflector->SetCenter(plane);
+    reflector->CopyInputOff();
+    reflector->FlipAllInputArraysOn();
+    // The halves are pieces of one name, so that they join where they touch.
+    std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
+    for (Geometry& half : halves) {
+        half.ids = nullptr;
+        half.part = geometry.part;
+    }
+    return join_meshes(halves);
+}
+
+Geometry gradient(Geometry geometry) {
+    geometry = highest_cells(geometry);
+    Field field = on_points(geometry, take_quantity(geometry));
+    if (field.width() == 2) {
+        std::vector<float> values(field.values->size() / 2 * 3);
+        for (std::size_t i = 0; i < field.values->size(); ++i) values[i / 2 * 3 + i % 2] = (*field.values)[i];
+        field = Field::of("", std::move(values), 3);
+    }
+    const Geometry alone{.points = geometry.points, .mesh = geometry.mesh, .fields = {field}};
+    const vtkSmartPointer<vtkDataSet> input = to_vtk(alone);
+    const vtkNew<vtkGradientFilter> filter;
+    filter->SetInputScalars(vtkDataObject::FIELD_ASSOCIATION_POINTS, input->GetPointData()->GetArrayName(0));
+    filter->SetResultArrayName("gradient");
+    filter->SetVorticityArrayName("vorticity");
+    filter->SetQCriterionArrayName("Q");
+    filter->SetDivergenceArrayName("divergence");
+    filter->SetComputeVorticity(field.width() == 3 ? 1 : 0);
+    filter->SetComputeQCriterion(field.width() == 3 ? 1 : 0);
+    filter->SetComputeDivergence(field.width() == 3 ? 1 : 0);
+    vtkPointData* found = output_of(filter, input)->GetPointData();
+    for (const char* name : {"gradient", "vorticity", "Q", "divergence"}) {
+        if (vtkDataArray* array = found->GetArray(name)) geometry.set_field(field_of(array, name, false));
+    }
+    return geometry;
+}
+
+}  // namespace
+
+Geometry apply_with_vtk(const Operation& operation, Geometry geometry, const Precedents& precedents) {
+    const VtkComplaints unheeded;  // filters grumble about each flat cell
+    const std::string& name = operation.name;
+    const auto radius = [&] { return static_cast<float>(operation.numbers.at(0)); };
+    if (name == "skin") return draw_skin(geometry);
+    if (name == "wires") return draw_wires(geometry, radius());
+    if (name == "edges")
+        return draw_edges(
+            geometry, radius(),
+            operation.words.at(0) == "all" ? std::nullopt : std::optional(operation.numbers.at(1)));
+    if (name == "warp") return warp(operation, std::move(geometry));
+    if (name == "slice") return slice(operation, geometry);
+    if (name == "cutaway") return cutaway(operation, std::move(geometry));
+    if (name == "isosurface") return isosurface(operation, geometry);
+    if (name == "mirror") return mirror(operation, geometry);
+    if (name == "gradient") return gradient(std::move(geometry));
+    if (name == "streamlines") return trace_streamlines(operation, std::move(geometry));
+    return carry_tracers(operation, std::move(geometry), precedents.history());
+}
+OSCAR_LATE_EXPORT(apply_with_vtk);
+
+}  // namespace oscar
