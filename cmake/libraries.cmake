@@ -14,12 +14,13 @@ find_package(ZLIB REQUIRED)
 find_path(gemmi_headers gemmi/pdb.hpp REQUIRED)
 # Without COMPONENTS, VTK's package looks for Qt.
 find_package(VTK 9.1 REQUIRED COMPONENTS
-    FiltersCore FiltersGeneral FiltersSources IOExodus IOGeometry IOLegacy IOXML RenderingOpenGL2)
+    FiltersCore FiltersGeneral FiltersSources IOExodus IOGeometry IOLegacy IOXML IOXMLParser RenderingOpenGL2)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5-serial)
+pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
 pkg_check_modules(ode REQUIRED IMPORTED_TARGET ode)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(pango REQUIRED IMPORTED_TARGET pangocairo)

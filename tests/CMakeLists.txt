@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /reader_fuzzer.cpp$)
 
 oscar_program(oscar_tests ${sources})
-target_link_libraries(oscar_tests PRIVATE rapidcheck fmt::fmt nlohmann_json::nlohmann_json TBB::tbb GTest::gmock GTest::gtest_main)
+target_link_libraries(oscar_tests PRIVATE rapidcheck PkgConfig::netcdf fmt::fmt nlohmann_json::nlohmann_json TBB::tbb GTest::gmock GTest::gtest_main)
 # The tests' own code need not be quick, and builds in half the time unoptimised.
 target_compile_options(oscar_tests PRIVATE -O0)
 set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -32,7 +32,11 @@ std::string other_owners(const Director& director, const Message& message, const
         if (type->understands(message) && !type->parent()->understands(message))
             owners.push_back(type->name());
     }
-    if (owners.empty() || owners.size() > most_named) return "";
+    if (owners.empty()) return "";
+    if (owners.size() > most_named + 1) {
+        owners[most_named] = fmt::format("and {} more", owners.size() - most_named);
+        owners.resize(most_named + 1);
+    }
     return fmt::format("`{}` belongs to {}", selector, joined(owners));
 }
 

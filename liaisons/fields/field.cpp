@@ -188,6 +188,12 @@ Recipe FieldModeler::placed() const {
     return recipe;
 }
 
+GeometryPtr FieldModeler::skin() const {
+    Recipe recipe = placed();
+    recipe.operations.push_back({"skin"});
+    return store().build(recipe);
+}
+
 Recipe FieldModeler::recipe_of(const Word& quantity, bool is_warped) const {
     Recipe recipe = is_warped ? placed() : operated();
     bring(recipe, quantity, true);

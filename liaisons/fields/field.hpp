@@ -35,6 +35,7 @@ public:
         return store().build(recipe_of(quantity, is_warped));
     }
     GeometryPtr mesh() const { return store().build(placed()); }
+    GeometryPtr skin() const;
     /// Of that quantity before its own warp, at each step.
     std::shared_ptr<const GeometryStore::Survey> survey_of(const Word& quantity) const;
     GeometryPtr mesh_at(const Word& quantity, std::size_t step) const;

@@ -24,7 +24,9 @@ Operation FieldModeler::edge_operation(EdgeStyle style) const {
 void FieldModeler::draw_wires(Recipe& recipe) const {
     const Outline own = outline();
     // Beside faces, lone points are mostly sets of nodes, which should not stand out.
-    const double share = (own.dimensions & faces) != 0 || (own.dimensions & 2U) != 0 ? 0.0045 : 0.009;
+    const bool is_thin =
+        (own.dimensions & faces) != 0 || (own.dimensions == 2 && (first_summary().dimensions & faces) != 0);
+    const double share = is_thin ? 0.003 : 0.009;
     recipe.operations.push_back(
         {"wires", {radius().value_or(share * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))}});
 }
@@ -66,7 +68,13 @@ std::vector<Instance> FieldModeler::trimmings(const Instance& main, bool actor_h
     if (!ghost()) return more;
     const Recipe at_rest = unwarped();
     if (has_faces) {
-        add(at_rest, {Color{Vec3(0.6)}, ghost_opacity}, {{"skin"}, {"smooth", {crease_angle()}}});
+        // Drawn a little inside, or it would speckle the mesh wherever that has not moved.
+        if (dimensions >= 8)
+            add(at_rest, {Color{Vec3(0.6)}, ghost_opacity},
+                {{"quantity", {}, {"1"}},
+                 {"warp", {-0.003 * outline().bounds.radius()}},
+                 {"skin"},
+                 {"smooth", {crease_angle()}}});
         add(at_rest, {Color{Vec3(0.55)}}, {edge_operation(EdgeStyle::feature)});
     } else {
         add(at_rest, {Color{Vec3(0.6)}, 2 * ghost_opacity}, {});
@@ -84,7 +92,12 @@ Bounds FieldModeler::widened_by_warp(const Bounds& bounds) const {
     if (const std::optional<double> share = warp_share(); share && known_times().size() > 1)
         return bounds.grown(std::abs(*share) * 2 * outline().bounds.radius());
     const double scale = drawn_warp_scale();
-    if (warp.components.size() == 1) return bounds.grown(std::abs(scale) * largest);
+    if (warp.components.size() == 1) {
+        // A flat mesh moves only across itself.
+        const glm::bvec3 is_flat = glm::equal(bounds.low, bounds.high);
+        const Vec3 shift = (glm::any(is_flat) ? Vec3(is_flat) : Vec3(1)) * (std::abs(scale) * largest);
+        return bounds.empty() ? bounds : Bounds{bounds.low - shift, bounds.high + shift};
+    }
 
     const bool swings = will_swing || phase.is_set() || phase.is_bound();
     Bounds widened = bounds;

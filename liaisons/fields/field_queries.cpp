@@ -117,6 +117,18 @@ int point_count(const FieldModeler& field) {
     return static_cast<int>(field.mesh()->point_count());
 }
 
+double area(const FieldModeler& field) {
+    const GeometryPtr skin = field.skin();
+    double sum = 0;
+    for (const Triangle& corners : skin->triangles ? *skin->triangles : std::vector<Triangle>()) {
+        const Vec3 first = skin->point_at(corners[0]);
+        sum += glm::length(glm::cross(Vec3(skin->point_at(corners[1])) - first,
+                                      Vec3(skin->point_at(corners[2])) - first)) /
+               2;
+    }
+    return as_written(static_cast<float>(sum));
+}
+
 int cell_count(const FieldModeler& field) {
     const GeometryPtr mesh = field.mesh();
     return mesh->mesh ? static_cast<int>(mesh->mesh->cell_count()) : 0;
@@ -157,6 +169,7 @@ void declare_field(Director& director) {
         .method("parts?", &F::part_names, "The names of its blocks, patches or materials, if it has several.")
         .method("point_count?", &point_count, "How many points it has at `time`.")
         .method("cell_count?", &cell_count, "How many cells it has at `time`.")
+        .method("area?", &area, "Of its surfaces, and the outside of its solids, as they are drawn.")
         .method("maximum: quantity", &extreme_now<1>,
                 "Its greatest value at `time`; of a vector, by magnitude.")
         .method("minimum: quantity", &extreme_now<-1>, "Its least value at `time`.")

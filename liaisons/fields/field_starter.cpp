@@ -36,10 +36,17 @@ struct Roles {
         const FieldInfo* mises = first([&](const std::string& name, std::size_t width) {
             return width == 1 && (has(name, "mises") || has(name, "stress"));
         });
-        const FieldInfo* other = first([&](const std::string& name, std::size_t) {
+        const auto is_result = [&](const std::string& name) {
             return !name.ends_with("id") && !name.ends_with("ids") && !has(name, "normal") && name != "error";
-        });
-        for (const FieldInfo* field : {other, displacement, velocity, mises, stress}) {
+        };
+        const FieldInfo* other = first([&](const std::string& name, std::size_t) { return is_result(name); });
+        // A warp shows the displacement already.
+        const FieldInfo* scalar = displacement != nullptr
+                                      ? first([&](const std::string& name, std::size_t width) {
+                                            return width == 1 && is_result(name);
+                                        })
+                                      : nullptr;
+        for (const FieldInfo* field : {other, displacement, scalar, velocity, mises, stress}) {
             if (field != nullptr) color = field->name + (field == stress ? ".mises" : "");
         }
     }
@@ -100,7 +107,8 @@ Starter FieldModeler::starter() const {
     if (roles.displacement != nullptr && ends.bounds.low == first.bounds.low &&
         ends.bounds.high == first.bounds.high) {
         const double largest = measured({roles.displacement->name}, false).range.high;
-        const double scale = std::max(rounded_down(0.25 * first.bounds.radius() / largest), 1.0);
+        const double plain_to_see = rounded_down(0.25 * first.bounds.radius() / largest);
+        const double scale = plain_to_see >= 5 ? plain_to_see : 1;
         settings.push_back(fmt::format("warp_by= {} warp_scale= {}", quote(roles.displacement->name), scale));
         if (scale > 1) caption += fmt::format("; deformation drawn {} times as large", scale);
     }

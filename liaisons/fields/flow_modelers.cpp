@@ -136,7 +136,8 @@ private:
     void operate(Recipe& recipe) const override {
         bring_vector(recipe, vector());
         recipe.operations.push_back({"streamlines", {length().value_or(1.5 * diagonal())}});
-        add_seeds(recipe.operations.back(), 40);
+        const Outline before = outline_before();
+        add_seeds(recipe.operations.back(), before.dimensions >= 8 ? 60 : 24);
     }
     void change_outline(Outline& outline) const override { outline.dimensions = 2; }
 };

@@ -5,10 +5,11 @@
 
 #include "base/interrupt.hpp"
 #include "renderers/raytracer/occlusion.hpp"
+#include "renderers/raytracer/thin_sticks.hpp"
 #include "stage/renderer.hpp"
 
-// One ray goes through the middle of each pixel. At standard quality, the pixels at an outline or a step in
-// colour are then traced again with four; at final quality, all pixels get sixteen.
+// One ray goes through the middle of each pixel. At standard quality, the pixels at an outline, a step in
+// colour or a thin line are then traced again with four; at final quality, all pixels get sixteen.
 
 namespace oscar {
 namespace {
@@ -138,8 +139,12 @@ public:
     /// A bit for each pixel of each row of the tile.
     using Mask = std::array<std::uint32_t, tile_side>;
 
-    Mask find_edges(const Tile& tile) const {
+    Mask find_edges(const Tile& tile, const std::vector<bool>& also) const {
         Mask edges{};
+        for (int y = tile.top; y < tile.bottom && !also.empty(); ++y) {
+            for (int x = tile.left; x < tile.right; ++x)
+                edges[y - tile.top] |= (also[index(x, y)] ? 1U : 0U) << (x - tile.left);
+        }
         for (int y = std::max(tile.top - 1, 0); y < tile.bottom; ++y) {
             std::uint64_t beside = 0;  // bit 1 is the tile's first column
             std::uint64_t below = 0;
@@ -233,10 +238,11 @@ public:
         if (quality == Quality::standard) {
             // All edges are found before any is smoothed.
             const auto pattern = pattern_of<4>({2, 0, 3, 1});
+            const std::vector<bool> thin = pixels_of_thin_sticks(scenery, size);
             std::vector<Picture::Mask> edges(static_cast<std::size_t>(tiles_along(size.width)) *
                                              tiles_along(size.height));
             for_each_tile(size, [&](const Tile& tile) {
-                if (covered[tile.number]) edges[tile.number] = picture.find_edges(tile);
+                if (covered[tile.number]) edges[tile.number] = picture.find_edges(tile, thin);
             });
             for_each_tile(size,
                           [&](const Tile& tile) { picture.trace_finely(tile, edges[tile.number], pattern); });

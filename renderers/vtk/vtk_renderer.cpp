@@ -166,7 +166,7 @@ void dress(vtkActor& actor, const Scenery::Thing& thing, const Scenery& scenery)
     surface.SetAmbient(ambient_share(scenery));
     surface.SetDiffuse((1 - ambient_share(scenery)) / (1 - (scenery.sky_light + scenery.ground_light) / 2));
     surface.SetSpecularColor(1, 1, 1);
-    surface.SetSpecular(thing.is_ground ? 0 : 0.15);
+    surface.SetSpecular(thing.is_ground || material.color_map ? 0 : 0.15);
     surface.SetSpecularPower(30);
     const Mat4 by_rows = glm::transpose(thing.transform);
     const vtkNew<vtkMatrix4x4> matrix;

@@ -44,7 +44,8 @@ public:
                 }
             }
         }
-        whole.fields.push_back(names());
+        if (Field named = names(); named.info.kinds != std::vector<std::string>{"mesh"})
+            whole.fields.push_back(std::move(named));
         set_mesh(whole, std::move(mesh_));
         return whole;
     }

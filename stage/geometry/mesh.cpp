@@ -40,6 +40,13 @@ Digest hash_items(const std::vector<T>& items) {
     return hash_bytes({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
 }
 
+const char* undrawn_name(std::uint8_t type) {
+    if (type >= 75 && type <= 81) return "Bézier cells";
+    if (type == 36) return "quadratic polygons";
+    if (type == 37) return "pyramids of 19 points";
+    return type == 41 ? "convex point sets" : "some cells";
+}
+
 void check_polyhedron(const Mesh& mesh, std::size_t cell, std::size_t points) {
     const auto take =
         [&, at = mesh.face_offsets.empty() ? -1 : mesh.face_offsets[cell]](std::size_t limit) mutable {
@@ -71,8 +78,8 @@ void check_cells(Mesh& mesh, Geometry& geometry) {
                                     count, shape.corners));
         if (mesh.types[cell] == polyhedron_cell) check_polyhedron(mesh, cell, points);
         if (shape.dimension < 0 && mesh.types[cell] != 0)
-            geometry.left_out =
-                fmt::format("cells of VTK's type {} cannot be drawn, so they are left out", mesh.types[cell]);
+            geometry.left_out = fmt::format("{} (VTK's type {}) cannot be drawn, so they are left out",
+                                            undrawn_name(mesh.types[cell]), mesh.types[cell]);
         if (shape.dimension < 0 || count <= shape.dimension) mesh.types[cell] = 0;
         if (mesh.types[cell] != 0) mesh.dimensions |= 1U << static_cast<unsigned>(shape.dimension);
     }

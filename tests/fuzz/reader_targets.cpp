@@ -1,6 +1,12 @@
 #include "tests/fuzz/reader_targets.hpp"
 
+#include <unistd.h>
+#include <filesystem>
+#include <fstream>
 #include "base/notices.hpp"
+#include "liaisons/fields/formats/field_files.hpp"
+#include "liaisons/fields/formats/mesh_dialects.hpp"
+#include "liaisons/fields/quantity.hpp"
 #include "liaisons/mechanisms/pose_log.hpp"
 #include "liaisons/models/stl.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
@@ -10,6 +16,7 @@
 #include "liaisons/tables/timed_table.hpp"
 #include "stage/data/summary.hpp"
 #include "stage/geometry/blend.hpp"
+#include "stage/geometry/mesh.hpp"
 
 namespace oscar::test {
 namespace {
@@ -91,6 +98,44 @@ void select_from_a_few(const std::string& text) {
     Selection::parse(text).places_in(*atoms);
 }
 
+void read_frd_steps(const std::string& bytes) {
+    read_steps(scan_frd, field_format.read, bytes);
+}
+
+/// The input is a geometry file and, after any form feed, a variable's.
+void read_ensight_files(const std::string& bytes) {
+    const std::filesystem::path folder =
+        std::filesystem::temp_directory_path() / ("oscar-fuzz-" + std::to_string(getpid()));
+    const std::size_t cut = std::min(bytes.find('\f'), bytes.size());
+    std::filesystem::create_directories(folder);
+    const std::unique_ptr<const std::filesystem::path,
+                          decltype([](const auto* path) { std::filesystem::remove_all(*path); })>
+        cleaner(&folder);
+    std::ofstream(folder / "geo") << bytes.substr(0, cut);
+    std::ofstream(folder / "var") << bytes.substr(std::min(cut + 1, bytes.size()));
+    std::ofstream(folder / "a.case")
+        << (bytes.starts_with("FORMAT")
+                ? bytes
+                : "FORMAT\ntype: ensight gold\nGEOMETRY\nmodel: geo\nVARIABLE\nscalar per node: T var\n");
+    const ScannerPtr scanner = scan_ensight(DataFile(folder / "a.case", true));
+    const std::optional<Step> step = scanner->next();
+    for (const Extent& extent : step ? step->parts : std::vector<Extent>())
+        Summary::of(field_format.read(extent, bytes_of(extent, DataFile(extent.path, true)), std::nullopt));
+}
+
+void work_out_quantity(const std::string& text) {
+    Geometry mesh{.points = share<Vec3f>({{0, 0, 0}, {1, 2, 3}})};
+    mesh.fields = {Field::of("T", {1, 2}), Field::of("U", {1, 2, 3, 4, 5, 6}, 3),
+                   Field::of("S", std::vector<float>(12, 1), 6), Field::of("c", {1, 2}, 1, true)};
+    set_mesh(mesh, mesh_of_vertices(2));
+    try {
+        std::vector<std::string> used;
+        quantity_of(mesh, text, {}, used);
+    } catch (const UnknownField& field) {
+        throw Error("there is no field " + field.name);
+    }
+}
+
 std::map<std::string, Target> make_targets() {
     std::map<std::string, Target> targets{
         {"dump", particles_in(lammps_dump)},
@@ -109,6 +154,9 @@ std::map<std::string, Target> make_targets() {
         {"log", table_by(lammps_log_reader)},
         {"npy", table_by(numpy_reader)},
         {"poses", read_all_poses},
+        {"frd", read_frd_steps},
+        {"ensight", read_ensight_files},
+        {"quantity", work_out_quantity},
         {"selection", select_from_a_few}};
     for (auto& [name, target] : targets) {
         target = [bare = std::move(target)](const std::string& bytes) {

@@ -83,10 +83,51 @@ TEST_F(KnownAnswers, EveryFactAboutParticlesHolds) {
     EXPECT_GT(held, 150);
 }
 
-TEST_F(KnownAnswers, TheSharedCheckPassesForParticles) {
+/// The script that prints a fact of `f`. Nothing for one that the shared check reads from `inspect`.
+std::optional<std::string> field_question_for(const Json& fact) {
+    const std::string what = fact["what"];
+    const std::string of = fact.value("of", "");
+    const std::string id = of.substr(std::min<std::size_t>(3, of.size()));
+    const std::map<std::string, std::string> questions{
+        {"parts", "max(count(f.parts), 1)"},
+        {"range", fmt::format("[f minimum: '{0}'], [f maximum: '{0}']", of)},
+        {"position", "[f point: " + id + "]"},
+        {"displacement", "[f value_of: ('DISP', " + id + ")]"},
+        {"displaced_bounds", "[f warp_by= 'DISP'].bounds"}};
+    if (!questions.contains(what)) return std::nullopt;
+    return fmt::format("f step= {}; print({});", fact.value("step", 0), questions.at(what));
+}
+
+TEST_F(KnownAnswers, V5_EveryFactAboutFieldsHolds) {
     NEED_SHARED();
-    const Outcome outcome = shell("python3 " + shared_path("data/check") + " oscar particles");
-    EXPECT_EQ(outcome.status, 0) << outcome.printed << outcome.messages;
+    const Json answers = Json::parse(read_file(shared_path("data/expected.json")));
+    int held = 0;
+    for (const Json& data : answers["datasets"]) {
+        for (const Json& fact : data["family"] == "fields" ? data["facts"] : Json::array()) {
+            const std::optional<std::string> question = field_question_for(fact);
+            // A case's patches are parts too, though they are read only when they are asked for.
+            if (!question || (fact["what"] == "parts" && data["format"] == "openfoam")) continue;
+            SCOPED_TRACE(data["open"].dump() + fact.dump());
+            const std::vector<double> wanted = fact["value"].is_array()
+                                                   ? fact["value"].get<std::vector<double>>()
+                                                   : std::vector{fact["value"].get<double>()};
+            const double largest = std::max(std::ranges::max(wanted), -std::ranges::min(wanted));
+            EXPECT_THAT(numbers_in(printed("FIELD new: f file= '" +
+                                           shared_path("data/" + data["open"].get<std::string>()) + "';" +
+                                           *question)),
+                        testing::Pointwise(testing::DoubleNear(largest * 1e-5 + 1e-12), wanted));
+            ++held;
+        }
+    }
+    EXPECT_GT(held, 75);
+}
+
+TEST_F(KnownAnswers, TheSharedCheckPasses) {
+    NEED_SHARED();
+    for (const char* family : {"particles", "fields"}) {
+        const Outcome outcome = shell("python3 " + shared_path("data/check") + " oscar " + family);
+        EXPECT_EQ(outcome.status, 0) << outcome.printed << outcome.messages;
+    }
 }
 
 TEST_F(KnownAnswers, LysozymeHasItsHelicesAndItsSheet) {

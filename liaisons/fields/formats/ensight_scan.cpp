@@ -69,7 +69,7 @@ public:
         for (Item& item : items_) {
             if (!item.time_set && item.file.find('*') != std::string::npos)
                 item.time_set = sets_.empty() ? 1 : sets_.begin()->first;
-            if (item.time_set && !sets_.contains(*item.time_set))
+            if (item.time_set && (!sets_.contains(*item.time_set) || sets_[*item.time_set].times.empty()))
                 throw Error(fmt::format("there is no time set {}", *item.time_set)).in_file(path_);
             if (item.time_set)
                 times.insert(sets_[*item.time_set].times.begin(), sets_[*item.time_set].times.end());

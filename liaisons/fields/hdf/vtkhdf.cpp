@@ -10,16 +10,37 @@
 namespace oscar {
 namespace {
 
-const std::string root = "/VTKHDF/";
+const std::string top = "/VTKHDF/";
+
+/// The groups that hold meshes, each with its name: the top one, or those of a file of several blocks.
+std::vector<std::pair<std::string, std::string>> blocks_of(const Hdf5File& file) {
+    if (!file.has(top + "Assembly")) return {{top, ""}};
+    std::vector<std::pair<std::string, std::string>> blocks;
+    const bool is_collection = file.text(top, "Type") != "MultiBlockDataSet";
+    const std::string listing = is_collection ? top : top + "Assembly/";
+    std::vector<std::string> groups{listing};
+    constexpr std::size_t most_groups = 10'000;  // links may go in a circle
+    for (std::size_t i = 0; i < std::min(groups.size(), most_groups); ++i) {
+        for (const std::string& name : file.members(groups[i])) {
+            const std::string group = groups[i] + name + '/';
+            if (!file.text(group, "Type").empty())
+                blocks.emplace_back(group, name);
+            else if (!is_collection)
+                groups.push_back(group);
+        }
+    }
+    if (blocks.empty()) throw file.damage("this file has no blocks");
+    return blocks;
+}
 
 class StepReader {
 public:
-    StepReader(const Hdf5File& file, std::uint64_t step, const WantedFields& wanted)
-        : file_(file), step_(step), wanted_(wanted) {}
+    StepReader(const Hdf5File& file, std::string group, std::uint64_t step, const WantedFields& wanted)
+        : file_(file), root_(std::move(group)), step_(step), wanted_(wanted) {}
 
     Geometry read() {
-        std::string type = file_.text(root, "Type");
-        if (type.empty()) type = file_.has(root + "Types") ? "UnstructuredGrid" : "ImageData";
+        std::string type = file_.text(root_, "Type");
+        if (type.empty()) type = file_.has(root_ + "Types") ? "UnstructuredGrid" : "ImageData";
         if (type == "ImageData") return read_image();
         if (type != "UnstructuredGrid" && type != "PolyData")
             throw file_.damage("a VTKHDF file of the type " + type + " is not read");
@@ -28,9 +49,9 @@ public:
                                : std::vector<std::string>{""};
 
         const std::uint64_t first_part = offset("PartOffsets");
-        const std::uint64_t parts = file_.has(root + "Steps/NumberOfParts")
+        const std::uint64_t parts = file_.has(root_ + "Steps/NumberOfParts")
                                         ? offset("NumberOfParts")
-                                        : file_.shape(root + "NumberOfPoints")[0] / steps_with_meshes();
+                                        : file_.shape(root_ + "NumberOfPoints")[0] / steps_with_meshes();
         std::vector<Cursor> cursors;
         for (std::size_t g = 0; g < groups.size(); ++g)
             cursors.push_back({groups[g], offset("CellOffsets", g), offset("ConnectivityIdOffsets", g)});
@@ -38,9 +59,9 @@ public:
         std::array<std::uint64_t, 2> done{};  // points and cells
         for (std::uint64_t part = first_part; part < first_part + parts; ++part) {
             Geometry& piece = pieces.emplace_back();
-            const std::uint64_t points = whole_number(root + "NumberOfPoints", part);
+            const std::uint64_t points = whole_number(root_ + "NumberOfPoints", part);
             const std::vector<double> numbers =
-                file_.read<double>(root + "Points", offset("PointOffsets") + done[0], points);
+                file_.read<double>(root_ + "Points", offset("PointOffsets") + done[0], points);
             if (numbers.size() != 3 * points)
                 throw file_.damage("its points have not three coordinates each");
             piece.set_points(positions_from(numbers, 3));
@@ -72,17 +93,17 @@ private:
     }
 
     std::uint64_t offset(const std::string& name, std::size_t column = 0) const {
-        return file_.has(root + "Steps/" + name) ? whole_number(root + "Steps/" + name, step_, column) : 0;
+        return file_.has(root_ + "Steps/" + name) ? whole_number(root_ + "Steps/" + name, step_, column) : 0;
     }
 
     std::uint64_t steps_with_meshes() const {
-        if (!file_.has(root + "Steps/PartOffsets")) return 1;
-        std::vector<double> firsts = file_.read<double>(root + "Steps/PartOffsets");
+        if (!file_.has(root_ + "Steps/PartOffsets")) return 1;
+        std::vector<double> firsts = file_.read<double>(root_ + "Steps/PartOffsets");
         return std::max<std::ptrdiff_t>(std::unique(firsts.begin(), firsts.end()) - firsts.begin(), 1);
     }
 
     void add_cells(Mesh& mesh, Cursor& cursor, std::uint64_t part) const {
-        const std::string group = root + cursor.group;
+        const std::string group = root_ + cursor.group;
         if (!file_.has(group + "NumberOfCells") && !cursor.group.empty()) return;
         const std::uint64_t cells = whole_number(group + "NumberOfCells", part);
         const std::uint64_t count = whole_number(group + "NumberOfConnectivityIds", part);
@@ -112,13 +133,13 @@ private:
     void add_fields(Geometry& piece, bool on_cells, std::optional<std::uint64_t> done,
                     std::uint64_t count) const {
         const std::string group = on_cells ? "CellData" : "PointData";
-        for (const std::string& name : file_.members(root + group)) {
+        for (const std::string& name : file_.members(root_ + group)) {
             if ((!is_wanted(wanted_, name) && name != ghost_field) || count == 0) continue;
-            const std::string dataset = root + group + '/' + name;
+            const std::string dataset = root_ + group + '/' + name;
             const std::string offsets = group + "Offsets/" + name;
-            const bool has_steps = file_.has(root + "Steps");
+            const bool has_steps = file_.has(root_ + "Steps");
             const std::uint64_t first =
-                file_.has(root + "Steps/" + offsets) && done
+                file_.has(root_ + "Steps/" + offsets) && done
                     ? offset(offsets)
                     : (done ? offset(on_cells ? "CellOffsets" : "PointOffsets") : step_);
             std::vector<float> values =
@@ -130,10 +151,10 @@ private:
     }
 
     Geometry read_image() const {
-        const std::vector<double> extent = file_.numbers(root, "WholeExtent");
-        const std::vector<double> origin = file_.numbers(root, "Origin");
-        const std::vector<double> spacing = file_.numbers(root, "Spacing");
-        const std::vector<double> turn = file_.numbers(root, "Direction");
+        const std::vector<double> extent = file_.numbers(root_, "WholeExtent");
+        const std::vector<double> origin = file_.numbers(root_, "Origin");
+        const std::vector<double> spacing = file_.numbers(root_, "Spacing");
+        const std::vector<double> turn = file_.numbers(root_, "Direction");
         if (extent.size() != 6 || origin.size() != 3 || spacing.size() != 3)
             throw file_.damage("this is no VTKHDF file, or it lacks `WholeExtent`, `Origin` or `Spacing`");
         Mesh mesh{.is_lattice = true};
@@ -156,6 +177,7 @@ private:
     }
 
     const Hdf5File& file_;
+    std::string root_;
     std::uint64_t step_;
     const WantedFields& wanted_;
 };
@@ -164,16 +186,20 @@ private:
 
 std::vector<double> times_in_vtkhdf(const std::string& path) {
     const Hdf5File file(path);
-    if (!file.has(root))
+    if (!file.has(top))
         throw file.damage("this HDF5 file has no group /VTKHDF")
             .hint("if an .xdmf file lies beside it, open that");
-    return file.has(root + "Steps/Values") ? file.read<double>(root + "Steps/Values") : std::vector<double>();
+    const std::string values = blocks_of(file)[0].first + "Steps/Values";
+    return file.has(values) ? file.read<double>(values) : std::vector<double>();
 }
 OSCAR_LATE_EXPORT(times_in_vtkhdf);
 
 Geometry read_vtkhdf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
     const Hdf5File file(extent.path);
-    return StepReader(file, std::stoull(extent.context), wanted).read();
+    std::vector<Geometry> parts;
+    for (const auto& [group, name] : blocks_of(file))
+        parts.emplace_back(StepReader(file, group, std::stoull(extent.context), wanted).read()).part = name;
+    return parts.size() == 1 ? parts[0] : join_meshes(parts);
 }
 OSCAR_LATE_EXPORT(read_vtkhdf);
 

@@ -19,6 +19,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <vtkCompositeDataIterator.h>
+#include <vtkInformation.h>
+#include <vtkMultiBlockDataSet.h>
 #include "base/text.hpp"
 #include "stage/geometry/mesh.hpp"
 
@@ -267,6 +270,19 @@ Geometry from_filter(vtkDataSet* data, const Geometry& model) {
     });
     set_mesh(made, mesh_of(data));
     return made;
+}
+
+void for_each_block(vtkMultiBlockDataSet* blocks,
+                    const std::function<void(vtkDataSet*, const std::string&)>& visit) {
+    if (blocks == nullptr) return;
+    const auto walk = vtkSmartPointer<vtkCompositeDataIterator>::Take(blocks->NewIterator());
+    for (walk->InitTraversal(); walk->IsDoneWithTraversal() == 0; walk->GoToNextItem()) {
+        const char* name = walk->HasCurrentMetaData() != 0
+                               ? walk->GetCurrentMetaData()->Get(vtkCompositeDataSet::NAME())
+                               : nullptr;
+        if (auto* data = vtkDataSet::SafeDownCast(walk->GetCurrentDataObject()))
+            visit(data, name != nullptr ? as_utf8(name) : "");
+    }
 }
 
 Geometry from_reader(vtkDataSet* data, const WantedFields& wanted) {

@@ -5,6 +5,8 @@
 
 #include "stage/data/format.hpp"
 
+class vtkMultiBlockDataSet;
+
 namespace oscar {
 
 /// VTK reports trouble only as text, and leaves its error code at 0. While this lives, it catches the first
@@ -32,6 +34,9 @@ vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry);
 /// What a filter has made of `to_vtk(model)`. Arrays that the filter has added keep their names.
 Geometry from_filter(vtkDataSet* data, const Geometry& model);
 Field field_of(vtkDataArray* array, const std::string& name, bool on_cells);
+/// With each its name.
+void for_each_block(vtkMultiBlockDataSet* blocks,
+                    const std::function<void(vtkDataSet*, const std::string&)>& visit);
 /// What a reader has read.
 Geometry from_reader(vtkDataSet* data, const WantedFields& wanted);
 

@@ -60,6 +60,29 @@ Geometry bare_skin(const Geometry& geometry, const Skin& skin) {
     return drawn;
 }
 
+/// Each half of a stick has one colour, so a long one is cut into pieces that show the values between.
+Geometry with_short_sticks(Geometry drawn) {
+    const auto longest = static_cast<float>(std::max(drawn.bounds().radius() / 50, 1e-30));
+    std::vector<Vec3f> points = *drawn.points;
+    std::vector<float> values = *drawn.fields[0].values;
+    std::vector<Bond> bonds;
+    for (const auto& [from, to] : *drawn.bonds) {
+        const int pieces = static_cast<int>(glm::distance(points[from], points[to]) / longest) + 1;
+        for (int i = 1; i < pieces; ++i) {
+            const auto next = static_cast<std::uint32_t>(points.size());
+            const float along = static_cast<float>(i) / static_cast<float>(pieces);
+            points.push_back(glm::mix(points[from], points[to], along));
+            values.push_back(glm::mix(values[from], values[to], along));
+            bonds.push_back({i > 1 ? next - 1 : from, next});
+        }
+        bonds.push_back({pieces > 1 ? bonds.back()[1] : from, to});
+    }
+    drawn.points = share(std::move(points));
+    drawn.bonds = share(std::move(bonds));
+    drawn.fields[0].values = share(std::move(values));
+    return drawn;
+}
+
 /// Gathers sticks, and the points at their ends.
 class Sticks {
 public:
@@ -86,7 +109,9 @@ public:
                        .bonds = share(std::move(bonds_)),
                        .stick_radius = radius};
         if (shown_ != nullptr) drawn.fields = {shown_->picked(items_, false)};
-        return drawn;
+        return shown_ != nullptr && !shown_->info.on_cells && shown_->info.kinds.empty()
+                   ? with_short_sticks(std::move(drawn))
+                   : drawn;
     }
 
 private:

@@ -71,6 +71,23 @@ vtkSmartPointer<vtkPlane> plane_of(const Operation& operation, const Geometry& g
     return plane;
 }
 
+/// A warp by a number goes the way that the faces look.
+Geometry facing(Geometry flat, const Vec3f& normal) {
+    if (!flat.mesh) return flat;
+    Mesh mesh{.types = flat.mesh->types, .offsets = flat.mesh->offsets, .corners = flat.mesh->corners};
+    for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
+        const auto loop =
+            std::span(mesh.corners).subspan(mesh.offsets[cell], mesh.offsets[cell + 1] - mesh.offsets[cell]);
+        Vec3f area(0);
+        for (std::size_t i = 2; i < loop.size(); ++i)
+            area += glm::cross(flat.point_at(loop[i - 1]) - flat.point_at(loop[0]),
+                               flat.point_at(loop[i]) - flat.point_at(loop[0]));
+        if (glm::dot(area, normal) < 0) std::reverse(loop.begin(), loop.end());
+    }
+    set_mesh(flat, std::move(mesh));
+    return flat;
+}
+
 Geometry slice(const Operation& operation, const Geometry& whole) {
     const Geometry geometry = highest_cells(whole);
     const bool is_beyond_middle = glm::dot(vector_at(operation.numbers, 0) - geometry.bounds().centre(),
@@ -78,7 +95,8 @@ Geometry slice(const Operation& operation, const Geometry& whole) {
     const vtkNew<vtkCutter> cutter;
     cutter->SetCutFunction(plane_of(operation, geometry, is_beyond_middle ? -1 : 1));
     cutter->GenerateTrianglesOff();
-    return from_filter(output_of(cutter, to_vtk(geometry)), geometry);
+    return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry),
+                  vector_at(operation.numbers, 3));
 }
 
 Geometry cutaway(const Operation& operation, Geometry geometry) {
@@ -122,7 +140,9 @@ Geometry isosurface(const Operation& operation, const Geometry& whole) {
     return run(contour);
 }
 
-Geometry mirror(const Operation& operation, const Geometry& geometry) {
+Geometry mirror(const Operation& operation, const Geometry& given) {
+    // VTK 9.1 reflects a grid's cells inside out.
+    const Geometry geometry = given.mesh->is_grid() ? join_meshes(std::span(&given, 1)) : given;
     const int axis = operation.words.at(0)[0] - 'x';
     const auto plane = static_cast<float>(operation.numbers.at(0) - geometry.origin[axis]);
     const vtkNew<vtkReflectionFilter> reflector;

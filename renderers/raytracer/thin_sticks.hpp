@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "renderers/scenery.hpp"
+
+namespace oscar {
+
+/// For each pixel, whether a stick crosses it that a ray through the pixel's middle could miss. Empty if
+/// there is no such stick.
+std::vector<bool> pixels_of_thin_sticks(const Scenery& scenery, Size size);
+
+}  // namespace oscar
