@@ -39,13 +39,16 @@ T* new_buffer(RTCGeometry shape, RTCBufferType type, RTCFormat format, std::size
 
 class Tree {
 public:
-    Tree(RTCDevice device, GeometryPtr geometry)
+    /// One that `is_fleeting` is built by the quick method, and cannot be refitted.
+    Tree(RTCDevice device, GeometryPtr geometry, bool is_fleeting)
         : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
         const std::vector<Vec3f>& points = *geometry_->points;
         shape_.reset(rtcNewGeometry(
             device, geometry_->triangles ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
         if (const auto& triangles = geometry_->triangles) {
-            rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_REFIT);
+            rtcSetGeometryBuildQuality(shape_.get(),
+                                       is_fleeting ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_REFIT);
+            refits_ = is_fleeting ? refits_before_rebuild : 0;
             std::copy(triangles->begin(), triangles->end(),
                       new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3,
                                            triangles->size()));
@@ -84,6 +87,7 @@ public:
     }
 
     RTCScene scene() const { return scene_.get(); }
+    const Geometry& geometry() const { return *geometry_; }
 
     Identity last_user = 0;
 
@@ -166,8 +170,10 @@ void EmbreeWorld::update(const Scenery& scenery) {
         std::unique_ptr<Tree>& tree = state_->trees[thing.geometry.get()];
         if (!tree) {
             tree = std::move(spare[thing.identity]);
+            const bool is_fleeting =
+                tree && tree->geometry().points->size() != thing.geometry->points->size();
             if (tree && !tree->refit(thing.geometry)) tree.reset();
-            if (!tree) tree = std::make_unique<Tree>(device, thing.geometry);
+            if (!tree) tree = std::make_unique<Tree>(device, thing.geometry, is_fleeting);
         }
         tree->last_user = thing.identity;
 

@@ -19,6 +19,10 @@ public:
     GeometryCache(std::size_t budget, std::size_t always_held) : budget_(budget), always_held_(always_held) {}
 
     GeometryPtr get(const Digest& key, const std::function<Geometry()>& make);
+    void always_hold(std::size_t count) {
+        const std::scoped_lock lock(mutex_);
+        always_held_ = count;
+    }
 
 private:
     using Recent = std::list<std::pair<Digest, GeometryPtr>>;

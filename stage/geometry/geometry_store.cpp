@@ -17,8 +17,7 @@ GeometryStore::GeometryStore(std::string index_folder, Notices& notices)
     : notices_(notices),
       indexes_(std::move(index_folder), notices),
       cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
-      // Two steps for each of two actors stay however large they are, or every frame would read them again.
-      steps_(std::make_unique<GeometryCache>(24 << 20, 4)),
+      steps_(std::make_unique<GeometryCache>(24 << 20, 2)),
       precedents_(std::make_unique<GeometryCache>(0, 16)) {}
 
 GeometryStore::~GeometryStore() = default;
@@ -182,6 +181,8 @@ Geometry GeometryStore::blended(const Recipe& recipe) {
     const DataSource& data = source(recipe.source.name, recipe.data);
     const std::vector<Share> shares = shares_of(recipe);
     const Digest preparation = key_of_preparation(recipe);
+    // The steps of two actors stay however large they are, or every frame would read them again.
+    if (shares.size() > 1) steps_->always_hold(4);
     std::vector<WeightedStep> steps;
     steps.reserve(shares.size());
     for (const Share& share : shares) {

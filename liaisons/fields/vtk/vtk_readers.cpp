@@ -14,6 +14,8 @@
 #include "liaisons/fields/formats/mesh_dialects.hpp"
 #include "liaisons/fields/vtk/bridge.hpp"
 #include "liaisons/fields/vtk/newer_polyhedra.hpp"
+#include "liaisons/fields/vtk/split_xml.hpp"
+#include "stage/geometry/geometry_cache.hpp"
 #include "stage/geometry/mesh.hpp"
 
 namespace oscar {
@@ -47,12 +49,7 @@ Geometry with_vertices_if_bare(Geometry geometry) {
     return geometry;
 }
 
-}  // namespace
-
-Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
-    if (bytes.rfind("</VTKFile>") == std::string::npos)
-        throw Error(
-            fmt::format("this file is cut short: it ends at byte {}, before `</VTKFile>`", bytes.size()));
+Geometry read_whole_xml(const std::string& bytes, const WantedFields& wanted) {
     const VtkComplaints complaints;
     const vtkSmartPointer<vtkXMLReader> reader = xml_reader_for(vtk_file_type(bytes));
     reader->ReadFromInputStringOn();
@@ -68,7 +65,33 @@ Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const Want
     if (complaints.first.empty()) reader->Update();
     complaints.throw_as("this file is damaged");
     add_newer_polyhedra(reader->GetOutputAsDataSet(), bytes);
-    Geometry geometry = with_vertices_if_bare(from_reader(reader->GetOutputAsDataSet(), wanted));
+    return from_reader(reader->GetOutputAsDataSet(), wanted);
+}
+
+Geometry read_in_parts(SplitXml parts) {
+    static GeometryCache meshes(8 << 20, 1);
+    Geometry geometry =
+        *meshes.get(parts.mesh_key(), [&] { return read_whole_xml(parts.mesh_file(), std::nullopt); });
+    if (geometry.points->empty()) return geometry;
+    for (const Field& field : parts.fields) {
+        if (field.values->size() !=
+            field.width() * (field.info.on_cells ? geometry.mesh->cell_count() : geometry.point_count()))
+            throw Error(
+                fmt::format("this file is damaged: the field \"{}\" does not fit its mesh", field.info.name));
+    }
+    geometry.fields = std::move(parts.fields);
+    return geometry;
+}
+
+}  // namespace
+
+Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    if (bytes.rfind("</VTKFile>") == std::string::npos)
+        throw Error(
+            fmt::format("this file is cut short: it ends at byte {}, before `</VTKFile>`", bytes.size()));
+    std::optional<SplitXml> parts = split_xml(bytes, wanted);
+    Geometry geometry =
+        with_vertices_if_bare(parts ? read_in_parts(std::move(*parts)) : read_whole_xml(bytes, wanted));
     geometry.part = extent.context;
     return geometry;
 }
