@@ -51,8 +51,10 @@ oscar_late_library(fields SOURCES ${field_sources}
 oscar_late_library(opengl SOURCES renderers/vtk/headless_window.cpp renderers/vtk/stick_mesh.cpp renderers/vtk/vtk_renderer.cpp
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
 oscar_late_library(zip SOURCES liaisons/tables/zip_archive.cpp LIBRARIES PkgConfig::zip)
-oscar_late_library(text SOURCES recorder/caption_painter.cpp LIBRARIES PkgConfig::pango)
-oscar_late_library(video SOURCES recorder/mp4_recorder.cpp LIBRARIES PkgConfig::ffmpeg)
+file(GLOB painting_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/painting/*.cpp)
+oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)
+file(GLOB video_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/video/*.cpp)
+oscar_late_library(video SOURCES ${video_sources} LIBRARIES PkgConfig::ffmpeg PkgConfig::imagequant)
 
 oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
@@ -65,10 +67,10 @@ oscar_folder(renderers USES stage LIBRARIES embree TBB::tbb)
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.
 target_compile_options(oscar_renderers PRIVATE $<$<CONFIG:Release>:-O3>)
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd)
-oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb)
+oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb ZLIB::ZLIB)
 oscar_folder(app USES liaisons renderers recorder
     LIBRARIES Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit TBB::tbb)
-set_source_files_properties(app/command_line.cpp PROPERTIES COMPILE_DEFINITIONS OSCAR_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(app/command_line.cpp recorder/recorder.cpp PROPERTIES COMPILE_DEFINITIONS OSCAR_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(base/late_library.cpp PROPERTIES
     COMPILE_DEFINITIONS OSCAR_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 

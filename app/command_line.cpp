@@ -48,7 +48,8 @@ void add_options(CLI::App& app, CommandLine& line) {
                             const std::function<void(const std::string&)>& take) {
         return app.add_option_function<std::string>(name, take, help)->type_name(value);
     };
-    app.add_option("-o,--output", line.output, "The film: NAME.mp4, or frames as in DIR/%05d.png")
+    app.add_option("-o,--output", line.output,
+                   "The film: NAME.mp4, .webm, .mov, .mkv or .gif, or frames as in DIR/%05d.png")
         ->type_name("FILE");
     option("--size", "WxH", "The size of the picture, whatever the script says",
            [&](const auto& text) { line.overrides.size = parse_size(text); });
@@ -128,6 +129,7 @@ void fill_in_defaults(CommandLine& line) {
         line.script.empty()
             ? stem_of_data(line.data.files)
             : (line.script == "-" ? "film" : std::filesystem::path(line.script).stem().string());
+    line.has_chosen_output = !line.output.empty();
     if (line.output.empty())
         line.output = stem + (line.command == CommandLine::Command::still ? ".png" : ".mp4");
 }
@@ -165,9 +167,11 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     };
 
     app.require_subcommand(0, 1);
-    with_files(command("still", Command::still, "Draw one frame of the film"), script_or_data)
-        ->add_option("--at", line.still_time, "Its time in the film")
-        ->type_name("SECONDS");
+    CLI::App* still =
+        with_files(command("still", Command::still, "Draw one frame of the film"), script_or_data);
+    CLI::Option* at =
+        still->add_option("--at", line.still_time, "Its time in the film")->type_name("SECONDS");
+    still->add_flag("--sheet", line.wants_sheet, "The whole film on one page, with times")->excludes(at);
     with_files(command("check", Command::check, "Find mistakes without drawing, writing or running commands"),
                script_or_data);
     with_files(command("new", Command::new_script, "Print the script of a film of data files, to edit"),

@@ -23,7 +23,9 @@ struct CommandLine {
     int inspected_step = 0;
     bool inspects_as_json = false;
     std::string output;
+    bool has_chosen_output = false;
     double still_time = 0;
+    bool wants_sheet = false;
     std::vector<std::string> files_to_format;
     bool only_checks_format = false;
     std::vector<std::string> help_topic;

@@ -57,7 +57,7 @@ bool check(const CommandLine& line, Session& session, Console& console) {
     try {
         session.production.is_checking = true;
         session.rehearse(script);
-        if (!session.production.reels.empty()) const Cut cut(session.production.reels, notices);
+        if (session.production.has_film()) const Cut cut(session.production, notices);
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted || error.kind == Error::Kind::usage) throw;
         failure = error;
@@ -79,10 +79,10 @@ bool check(const CommandLine& line, Session& session, Console& console) {
     return findings.errors.empty();
 }
 
-Shot still_shot(const CommandLine& line, const Cut& cut) {
+Composition still_frame(const CommandLine& line, const Cut& cut) {
     const double frame = line.still_time * cut.fps();
     const auto frames = static_cast<double>(cut.frames());
-    if (frame >= 0 && frame <= frames + 1e-6) return cut.shot(frame);
+    if (frame >= 0 && frame <= frames + 1e-6) return cut.frame(frame);
     throw Error(fmt::format("--at {} is outside the film, which lasts {} s", format_number(line.still_time),
                             format_number(frames / cut.fps())),
                 Error::Kind::usage);
@@ -103,13 +103,14 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
     std::cout.flush();
     std::int64_t frames = 0;
     FrameCounts counts;
-    if (!session.production.reels.empty()) {
-        const Cut cut(session.production.reels, session.director.notices);
+    if (session.production.has_film()) {
+        const Cut cut(session.production, session.director.notices);
         const Filming filming{line, session, console, &ahead};
         frames = is_still ? 1 : cut.frames();
-        if (!line.no_film)
-            counts = is_still ? filming.write_picture(still_shot(line, cut), line.output)
-                              : filming.write_film(line.output);
+        if (!line.no_film && !is_still) counts = filming.write_films(line.output, line.has_chosen_output);
+        if (!line.no_film && is_still)
+            counts = line.wants_sheet ? filming.write_sheet(cut, line.output)
+                                      : filming.write_picture(still_frame(line, cut), line.output);
     } else if (!line.no_film) {
         if (is_still) throw no_scene(*script);
         if (!line.quiet) session.director.notices.note(no_scene(*script));

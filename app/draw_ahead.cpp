@@ -39,7 +39,7 @@ void DrawAhead::add(Shot shot) {
         began = Console::Clock::now();
         worker_ = std::thread([this] { work(); });
     }
-    shot.captions.clear();
+    shot.overlays.clear();
     std::unique_lock lock(mutex_);
     news_.wait(lock, [&] { return failure_ || waiting_.size() < most_waiting; });
     if (failure_) std::rethrow_exception(failure_);
@@ -68,7 +68,7 @@ std::vector<Shot> DrawAhead::next_batch() {
 void DrawAhead::work() {
     try {
         FrameClerk clerk(folder_, session_.director.notices);
-        Pipeline pipeline{session_.geometry, clerk, make_renderer};
+        Pipeline pipeline{session_.geometry, clerk, session_.director.notices, make_renderer};
         NoRecorder nowhere;
         std::int64_t done = 0;
         console_.start_progress(0, Console::Clock::now());
@@ -78,7 +78,10 @@ void DrawAhead::work() {
             };
         for (std::vector<Shot> batch = next_batch(); !batch.empty(); batch = next_batch())
             drawn_ +=
-                pipeline.run(std::ssize(batch), [&](std::int64_t i) { return batch[i]; }, nowhere).rendered;
+                pipeline
+                    .run(
+                        std::ssize(batch), [&](std::int64_t i) { return Composition::of(batch[i]); }, nowhere)
+                    .rendered;
     } catch (...) {
         const std::scoped_lock lock(mutex_);
         failure_ = std::current_exception();

@@ -1,71 +1,151 @@
 #include "app/filming.hpp"
 
-#include "app/draw_ahead.hpp"
-
 #include <fmt/core.h>
 
+#include <filesystem>
+
+#include <set>
+#include "app/draw_ahead.hpp"
 #include "base/text.hpp"
-#include "recorder/cut.hpp"
+#include "classes/edit/recorder_class.hpp"
+#include "recorder/contact_sheet.hpp"
+#include "recorder/mixer.hpp"
 #include "renderers/renderers.hpp"
 
 namespace oscar {
 namespace {
 
-using ShotOf = std::function<Shot(std::int64_t)>;
+using FrameOf = std::function<Composition(std::int64_t)>;
 
 class PictureKeeper final : public Recorder {
 public:
-    void record(const Image& frame) override { picture = frame; }
+    void record(const Image& frame) override { pictures.push_back(frame); }
     void finish() override {}
 
-    Image picture;
+    std::vector<Image> pictures;
 };
 
-FrameCounts shoot(const Filming& filming, std::int64_t frames, const ShotOf& shot_of, Recorder& recorder) {
+FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& frame_of, Recorder& recorder) {
+    Notices& notices = filming.session.director.notices;
     FrameClerk clerk(filming.ahead != nullptr ? filming.ahead->frames_folder() : filming.line.frames_folder(),
-                     filming.session.director.notices);
-    Pipeline pipeline{filming.session.geometry, clerk, make_renderer};
+                     notices);
+    Pipeline pipeline{filming.session.geometry, clerk, notices, make_renderer};
     filming.console.start_progress(frames, Console::Clock::now());
-    if (!filming.line.quiet && frames > 1) {
+    if (!filming.line.quiet && frames > 1)
         pipeline.on_progress = [&](const FrameCounts& so_far) {
-            filming.console.show_progress(so_far.rendered + so_far.reused, Console::Clock::now());
+            filming.console.show_progress(so_far.frames, Console::Clock::now());
         };
-    }
-    const FrameCounts counts = pipeline.run(frames, shot_of, recorder);
+    const FrameCounts counts = pipeline.run(frames, frame_of, recorder);
     const std::int64_t early =
         filming.ahead != nullptr ? std::min(filming.ahead->frames_drawn(), counts.reused) : 0;
-    return {counts.rendered + early, counts.reused - early};
+    return {counts.rendered + early, counts.reused - early, counts.frames};
 }
 
-FrameCounts write(const Filming& filming, const Recording& recording, const ShotOf& shot_of) {
+/// `model` lacks its file, and what the command line knows.
+FrameCounts write(const Filming& filming, Recording model, const std::vector<FilmFile>& files,
+                  const FrameOf& frame_of, const FrameCounts& before = {}) {
+    const CommandLine& line = filming.line;
     const auto now = Console::Clock::now();
     const auto started = filming.ahead != nullptr ? filming.ahead->began.value_or(now) : now;
-    const FrameCounts counts = shoot(filming, recording.frames, shot_of,
-                                     *open_recorder(recording, filming.session.director.notices));
-    if (filming.line.quiet) return counts;
-    filming.console.tell(fmt::format("wrote {}: {} ({} drawn, {} reused) in {:.1f} s\n", recording.path,
-                                     counted(recording.frames, "frame"), counts.rendered, counts.reused,
+    model.threads = line.threads;
+    model.title =
+        as_utf8(std::filesystem::path(line.script.empty() && !line.data.files.empty() ? line.data.files[0]
+                                                                                      : line.script)
+                    .filename()
+                    .string());
+    std::vector<Recording> recordings(files.size(), model);
+    std::vector<std::string> paths(files.size());
+    for (std::size_t i = 0; i < files.size(); ++i) paths[i] = (recordings[i].file = files[i]).path;
+    FrameCounts counts =
+        shoot(filming, model.frames, frame_of, *open_recorders(recordings, filming.session.director.notices));
+    counts += before;
+    if (line.quiet) return counts;
+    filming.console.tell(fmt::format("wrote {}: {} ({} drawn, {} reused) in {:.1f} s\n", joined(paths),
+                                     counted(counts.frames, "frame"), counts.rendered, counts.reused,
                                      std::chrono::duration<double>(Console::Clock::now() - started).count()));
     return counts;
 }
 
-}  // namespace
-
-FrameCounts Filming::write_film(const std::string& path) const {
-    const Cut cut(session.production.reels, session.director.notices);
-    return write(*this, {path, cut.size(), cut.fps(), cut.frames(), line.threads},
-                 [&](std::int64_t frame) { return cut.shot(static_cast<double>(frame)); });
+std::vector<FilmFile> files_to_write(const Filming& filming, std::vector<FilmFile> files,
+                                     const std::string& path, bool is_chosen) {
+    const bool names_any =
+        std::ranges::any_of(files, [](const FilmFile& file) { return !file.path.empty(); });
+    if (filming.line.options.safe && names_any && !is_chosen)
+        filming.session.director.notices.note(
+            Error("with --safe, a script cannot choose where its film goes").at(files[0].recorder));
+    for (FilmFile& file : files) file.path = file.path.empty() ? path : file.path;
+    if (!files.empty() && !is_chosen && !filming.line.options.safe) return files;
+    // A recorder of the same format lends its settings.
+    const auto alike = std::ranges::find(files, FilmFile{path}.extension(), &FilmFile::extension);
+    FilmFile only = alike != files.end() ? *alike : FilmFile();
+    only.path = path;
+    return {only};
 }
 
-FrameCounts Filming::write_picture(const Shot& shot, const std::string& path) const {
-    return write(*this, {.path = path, .size = shot.settings.size, .threads = line.threads},
-                 [&](std::int64_t) { return shot; });
+FrameCounts write_film(const Filming& filming, Cut cut, const std::vector<FilmFile>& files) {
+    cut.has_subtitle_track = std::ranges::all_of(files, &FilmFile::has_tracks);
+    const Soundtrack& soundtrack = cut.soundtrack();
+    Recording model{.size = cut.size(),
+                    .fps = cut.fps(),
+                    .frames = cut.frames(),
+                    .is_transparent = cut.is_transparent(),
+                    .subtitles = soundtrack.subtitles};
+    std::erase_if(model.subtitles,
+                  [&](const Subtitle& one) { return one.is_burnt.value_or(!cut.has_subtitle_track); });
+    if (!soundtrack.sounds.empty())
+        model.sound =
+            std::make_shared<Mixer>(soundtrack.sounds, static_cast<double>(cut.frames()) / cut.fps());
+    return write(filming, std::move(model), files,
+                 [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); });
+}
+
+}  // namespace
+
+FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const {
+    const Production& production = session.production;
+    Notices& notices = session.director.notices;
+    if (production.edits.empty())
+        return write_film(*this, Cut(production, notices),
+                          files_to_write(*this, FilmRecorder::files_of(session.director.kept<FilmRecorder>()),
+                                         path, is_chosen));
+    FrameCounts counts;
+    std::set<std::string> taken;
+    for (auto edit = production.edits.rbegin(); edit != production.edits.rend(); ++edit) {
+        std::vector<FilmFile> files = files_to_write(*this, edit->files, path, is_chosen);
+        const std::set<std::string> by_later = taken;
+        std::erase_if(files, [&](const FilmFile& file) {
+            return !taken.insert(file.path).second && by_later.contains(file.path);
+        });
+        if (!files.empty()) counts += write_film(*this, Cut(production.reels, &*edit, notices), files);
+        if (files.empty() && !is_chosen)
+            notices.note(
+                Error("only the last editor's film is written, unless each has `recorders=` of its own"));
+    }
+    return counts;
+}
+
+FrameCounts Filming::write_picture(const Composition& frame, const std::string& path) const {
+    const bool is_clear =
+        std::ranges::any_of(frame.layers, [](const Layer& layer) { return layer.panes[0].paper.empty(); }) ||
+        (frame.layers.empty() && frame.background.empty());
+    return write(*this, {.size = frame.size, .is_transparent = is_clear}, {{path}},
+                 [&](std::int64_t) { return frame; });
+}
+
+FrameCounts Filming::write_sheet(const Cut& cut, const std::string& path) const {
+    const ContactSheet sheet(cut);
+    PictureKeeper keeper;
+    FrameCounts counts =
+        shoot(*this, sheet.count(), [&](std::int64_t i) { return sheet.small_frame(i); }, keeper);
+    const Composition page = sheet.page(std::move(keeper.pictures));
+    counts.frames = 0;
+    return write(*this, {.size = page.size}, {{path}}, [&](std::int64_t) { return page; }, counts);
 }
 
 Image Filming::draw(const Shot& shot) const {
     PictureKeeper keeper;
-    shoot(*this, 1, [&](std::int64_t) { return shot; }, keeper);
-    return std::move(keeper.picture);
+    shoot(*this, 1, [&](std::int64_t) { return Composition::of(shot); }, keeper);
+    return std::move(keeper.pictures[0]);
 }
 
 }  // namespace oscar

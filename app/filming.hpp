@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
+
 #include "app/command_line.hpp"
 #include "app/console.hpp"
 #include "app/session.hpp"
+#include "recorder/cut.hpp"
 #include "recorder/pipeline.hpp"
 
 namespace oscar {
@@ -17,9 +20,11 @@ struct Filming {
     /// It has stopped, and its frames are used.
     const DrawAhead* ahead = nullptr;
 
-    /// Writes the film of the session's scenes, of which there is at least one, and says so.
-    FrameCounts write_film(const std::string& path) const;
-    FrameCounts write_picture(const Shot& shot, const std::string& path) const;
+    /// Writes the session's film, or each editor's, and says so. `path` is for a film whose recorders name no
+    /// file; or, if it `is_chosen`, the only file that is written.
+    FrameCounts write_films(const std::string& path, bool is_chosen) const;
+    FrameCounts write_picture(const Composition& frame, const std::string& path) const;
+    FrameCounts write_sheet(const Cut& cut, const std::string& path) const;
     Image draw(const Shot& shot) const;
 };
 

@@ -21,9 +21,17 @@ public:
     void rehearse(const std::shared_ptr<const Source>& script);
 
     std::shared_ptr<Outside> outside;
-    GeometryStore geometry;
+    std::shared_ptr<GeometryStore> store;
+    GeometryStore& geometry = *store;
     Production production{geometry};
     Director director;
+    /// All that it has run, and is running, for an editor to run again.
+    std::vector<std::function<void(Director&)>> pieces_run;
+
+private:
+    Session(Output& printed, Notices& notices, Director::Options options,
+            std::shared_ptr<GeometryStore> shared, std::shared_ptr<Outside> world_outside);
+    void run_errand(Errand& errand);
 };
 
 }  // namespace oscar

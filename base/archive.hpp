@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <variant>
 #include "base/error.hpp"
 #include "base/hash.hpp"
 
@@ -54,6 +55,11 @@ private:
         put<std::uint64_t>(items.size());
         for (const T& item : items) put(item);
     }
+    template <class... T>
+    void put(const std::variant<T...>& item) {
+        put<std::uint8_t>(item.index());
+        std::visit([&](const auto& held) { put(held); }, item);
+    }
     template <class T>
     void put(const std::optional<T>& item) {
         put(item.has_value());
@@ -83,6 +89,11 @@ private:
     void get(std::vector<T>& items) {
         items.clear();
         for (std::uint64_t left = length(); left > 0; --left) get(items.emplace_back());
+    }
+    template <class... T>
+    void get(std::variant<T...>& item) {
+        int index = static_cast<unsigned char>(take(1)[0]);
+        ((index-- == 0 ? get(item.template emplace<T>()) : void()), ...);
     }
     template <class T>
     void get(std::optional<T>& item) {

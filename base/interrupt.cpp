@@ -18,6 +18,10 @@ void note_signal(int signal, int flags) {
 }  // namespace
 
 void stop_cleanly_on_signals() {
+    // At a limit on the size of files, a write should fail as it does on a full disk.
+    struct sigaction nothing{};
+    nothing.sa_handler = [](int) {};
+    sigaction(SIGXFSZ, &nothing, nullptr);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         struct sigaction before{};
         sigaction(signal, nullptr, &before);

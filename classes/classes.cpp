@@ -12,9 +12,11 @@ namespace oscar {
 #define OSCAR_CLASSES(X)                                                 \
     X(collection) X(dictionary) X(variables) X(matrix) X(spline)         \
     X(cast_member) X(actor) X(floor) X(shapes) X(camera) X(light)        \
-    X(label) X(scene) X(renderers)                                       \
-    X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit) X(play) \
-    X(script) X(event) X(reflection) X(liaison)
+    X(guides) X(overlay) X(label) X(legend) X(plot) X(marks)             \
+    X(scene) X(renderers)                                                \
+    X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit)        \
+    X(camera_moves) X(play) X(script) X(event) X(reflection) X(liaison)  \
+    X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds)
 // clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);
@@ -29,7 +31,9 @@ void warn_of_unused(Director& director) {
     for (const Cue* cue : director.kept<Cue>()) {
         if (cue->was_copied()) continue;
         director.warn(Error(cue->description() + " is never used")
-                          .hint("list it in a scene's `cues=`, or send it `start!`"),
+                          .hint(cue->type().builds_on(*director.find_class("SEGMENT"))
+                                    ? "list it in an EDITOR's `cues=`, and start that"
+                                    : "list it in a scene's `cues=`, or send it `start!`"),
                       cue->made_at());
     }
     for (const Object* world : director.kept<ScenePhysics>())
@@ -37,6 +41,7 @@ void warn_of_unused(Director& director) {
                       world->made_at());
     for (const Object* scene : director.kept<Awaitable>()) {
         if (dynamic_cast<const Scene*>(scene) == nullptr &&
+            !scene->type().builds_on(*director.find_class("EDITOR")) &&
             !scene->type().builds_on(*director.find_class("SCRIPT")))
             continue;
         director.warn(

@@ -59,10 +59,12 @@ Value Convert<Extents>::to(Heap& heap, const Extents& item) {
 }
 
 std::optional<Gradient> Convert<Gradient>::from(const Value& value) {
+    if (value.is_nil() || Convert<std::string>::from(value) == "transparent") return Gradient();
     const auto stops = Convert<std::vector<Color>>::from(value);
     return stops && !stops->empty() ? std::optional(Gradient{*stops}) : std::nullopt;
 }
 Value Convert<Gradient>::to(Heap& heap, const Gradient& item) {
+    if (item.stops.empty()) return {};
     return item.stops.size() == 1 ? to_value(heap, item.stops[0]) : to_value(heap, item.stops);
 }
 
@@ -74,7 +76,7 @@ std::optional<Palette> Convert<Palette>::from(const Value& value) {
             .hint(fmt::format("there are {}; a list of colours makes your own", joined(color_map_names())));
     }
     const auto own = Convert<Gradient>::from(value);
-    return own ? std::optional(Palette{"", own->stops}) : std::nullopt;
+    return own && !own->stops.empty() ? std::optional(Palette{"", own->stops}) : std::nullopt;
 }
 Value Convert<Palette>::to(Heap& heap, const Palette& item) {
     return item.name.empty() ? to_value(heap, item.stops) : heap.text(item.name);

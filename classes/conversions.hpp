@@ -18,7 +18,7 @@ struct Extents {
     bool operator==(const Extents&) const = default;
 };
 
-/// One colour, or several from top to bottom.
+/// One colour, or several from top to bottom. With none it is transparent.
 struct Gradient {
     std::vector<Color> stops;
     bool operator==(const Gradient&) const = default;
@@ -35,7 +35,7 @@ OSCAR_CONVERTIBLE(Color, "a colour");
 OSCAR_CONVERTIBLE(Size, "a width and a height in pixels");
 OSCAR_CONVERTIBLE(Direction, "three numbers or an axis such as \"z\"");
 OSCAR_CONVERTIBLE(Extents, "one number or three");
-OSCAR_CONVERTIBLE(Gradient, "a colour or a list of colours");
+OSCAR_CONVERTIBLE(Gradient, "a colour, a list of colours, or \"transparent\"");
 OSCAR_CONVERTIBLE(Palette, "a colour map's name or a list of colours");
 
 }  // namespace oscar

@@ -17,7 +17,8 @@ find_package(VTK 9.1 REQUIRED COMPONENTS
     FiltersCore FiltersGeneral FiltersSources IOExodus IOGeometry IOLegacy IOXML IOXMLParser RenderingOpenGL2)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)
+pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswresample libswscale)
+pkg_check_modules(imagequant REQUIRED IMPORTED_TARGET imagequant)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5-serial)

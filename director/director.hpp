@@ -109,6 +109,9 @@ public:
     RandomNumbers random;
     Slot<std::uint64_t> noise_seed;
 
+    /// Of the commands that the script has run.
+    std::vector<ChildResult> command_results;
+
     // What the prompt and `oscar check` do differently.
     std::function<ChildResult(const std::string& command, const std::string& folder)> run_command;
     /// Asked when a name is made a second time. With true, the first object is retired.

@@ -203,6 +203,19 @@ Range DataModeler::range_for_colors(const Word& field) const {
     return range;
 }
 
+std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
+    Instance drawn;
+    dress(drawn, actor_has_color);
+    if (!drawn.material.color_map) return std::nullopt;
+    ColorKey key{.map = *drawn.material.color_map};
+    for (const Operation& operation : drawn.geometry.operations) {
+        if (operation.name != "color" && operation.name != "sort") continue;
+        key.title = operation.words.at(0);
+        key.kinds.assign(operation.words.begin() + 1, operation.words.end());
+    }
+    return key;
+}
+
 std::string DataModeler::bring_field(Recipe& recipe, const Word& name) const {
     add_wanted_field(recipe, name.text);
     return name.text;

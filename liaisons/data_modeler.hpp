@@ -24,6 +24,7 @@ public:
     bool is_seen_among(const std::vector<Actor*>& actors) const override;
     bool is_absent() const override { return is_hidden() || root().is_hidden(); }
     void prepare() override;
+    std::optional<ColorKey> color_key(bool actor_has_color) const override;
 
     void set_source(const Ref<DataModeler>& other);
     /// Of its points as they are drawn now.

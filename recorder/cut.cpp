@@ -3,30 +3,82 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+
+#include "base/archive.hpp"
 
 namespace oscar {
 
-Cut::Cut(std::span<const Reel> reels, Notices& notices) : reels_(reels) {
+Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
+    : reels_(reels),
+      edit_(edit),
+      size_(edit != nullptr ? edit->size : reels[0].size),
+      fps_(edit != nullptr ? edit->fps : reels[0].fps) {
+    if (edit != nullptr) {
+        first_frames_.push_back(edit->frame_count);
+        is_transparent_ = edit->is_transparent;
+        soundtrack_ = edit->soundtrack;
+        return;
+    }
     for (const Reel& reel : reels) {
-        first_frames_.push_back(frames() + std::max<std::int64_t>(std::llround(reel.duration() * fps()), 1));
+        soundtrack_.add_part(reel.soundtrack, {0, reel.duration()}, static_cast<double>(frames()) / fps_, 1,
+                             1);
+        is_transparent_ = is_transparent_ || reel.is_transparent;
+        first_frames_.push_back(frames() + std::max<std::int64_t>(std::llround(reel.duration() * fps_), 1));
         if (frames() > most_frames) throw Error("a film may have a million frames at most").at(reel.scene);
-        if (reel.timeline.is_empty()) continue;
-        const Size own = reel.timeline.at(0).settings.size;
-        if (&reel == reels.data()) size_ = own;
-        if (own == size_ && reel.fps == fps()) continue;
+        if (reel.size == size_ && reel.fps == fps_) continue;
         notices.note(Error(fmt::format("this scene is shot at the first scene's {}x{} and {} frames a second",
-                                       size_.width, size_.height, fps()))
+                                       size_.width, size_.height, fps_))
                          .at(reel.scene));
     }
 }
 
-Shot Cut::shot(double frame) const {
-    const auto after = std::upper_bound(first_frames_.begin(), first_frames_.end() - 1, frame + 1e-6);
+Composition Cut::unfilled(double number) const {
+    if (edit_ != nullptr)
+        return from_bytes<Composition>(
+            edit_->frames[std::min(static_cast<std::size_t>(number + 1e-6), edit_->frames.size() - 1)]);
+    const auto after = std::upper_bound(first_frames_.begin(), first_frames_.end() - 1, number + 1e-6);
     const auto reel = static_cast<std::size_t>(after - first_frames_.begin() - 1);
-    Shot found = reels_[reel].timeline.at((frame - static_cast<double>(first_frames_[reel])) / fps());
-    found.settings.size = size_;
-    return found;
+    return {.layers = {{.panes = {{.scene = Pane::SceneMoment{
+                                       reel, (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
+}
+
+void Cut::fill(Pane& pane, Size film) const {
+    if (edit_ != nullptr) attach_charts(pane.overlays, edit_->charts);
+    if (!pane.scene) return;
+    Shot shot = reels_[pane.scene->reel].timeline.at(pane.scene->time);
+    for (const View& other : shot.other_cameras)
+        shot.camera = other.identity == pane.scene->camera ? other : shot.camera;
+    // In a narrower pane than the scene was framed for, nothing is cut off.
+    const Size size = pane.area.pixels(film);
+    if (const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();
+        edit_ != nullptr && narrowing > 1.02)
+        shot.camera.view_angle =
+            2 * glm::degrees(std::atan(std::tan(glm::radians(shot.camera.view_angle / 2)) * narrowing));
+    shot.settings.size = size;
+    if (pane.scene->has_overlays)
+        pane.overlays.insert(pane.overlays.end(), shot.overlays.begin(), shot.overlays.end());
+    pane.paper = shot.background;
+    pane.shot = std::move(shot);
+}
+
+Composition Cut::frame(double number, Size size) const {
+    Composition made = unfilled(number);
+    made.size = size;
+    for (Layer& layer : made.layers) {
+        if (edit_ != nullptr) attach_charts(layer.overlays, edit_->charts);
+        for (Pane& pane : layer.panes) fill(pane, size);
+    }
+    const double time = (number + 1e-3) / fps_;
+    for (const Subtitle& subtitle : soundtrack_.subtitles) {
+        if (subtitle.is_burnt.value_or(!has_subtitle_track) && time >= subtitle.times.low &&
+            time < subtitle.times.high)
+            made.subtitles.push_back({.content = overlay::Label{{subtitle.text}},
+                                      .corner = Corner::bottom,
+                                      .height = 0.04,
+                                      .plate_color = Color::from_hex(0x101216),
+                                      .has_plate = true});
+    }
+    return made;
 }
 
 }  // namespace oscar

@@ -3,25 +3,42 @@
 #include <span>
 
 #include "base/notices.hpp"
+#include "stage/composition.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
 
-/// Which moment each frame of the film shows: the reels one after another, at the first one's rate and size.
+/// What each frame of a film shows.
 class Cut {
 public:
-    /// There is at least one reel.
-    Cut(std::span<const Reel> reels, Notices& notices);
+    /// An editor's film. With no edit, the reels one after another, at the first one's rate and size.
+    Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices);
+    /// The last editor's, if there was one. The production has a film.
+    Cut(const Production& production, Notices& notices)
+        : Cut(production.reels, production.edits.empty() ? nullptr : &production.edits.back(), notices) {}
 
     Size size() const { return size_; }
-    double fps() const { return reels_[0].fps; }
+    double fps() const { return fps_; }
     std::int64_t frames() const { return first_frames_.back(); }
-    /// Need not be a whole number.
-    Shot shot(double frame) const;
+    bool is_transparent() const { return is_transparent_; }
+    const Soundtrack& soundtrack() const { return soundtrack_; }
+    /// With no editor, the number need not be whole.
+    Composition frame(double number) const { return frame(number, size_); }
+    Composition frame(double number, Size size) const;
+
+    /// Whether every file has a track for those subtitles that are not told where to go.
+    bool has_subtitle_track = false;
 
 private:
+    Composition unfilled(double number) const;
+    void fill(Pane& pane, Size film) const;
+
     std::span<const Reel> reels_;
+    const Edit* edit_;
     Size size_;
+    double fps_;
+    bool is_transparent_ = false;
+    Soundtrack soundtrack_;
     std::vector<std::int64_t> first_frames_{0};  ///< Of each reel, and last the total.
 };
 

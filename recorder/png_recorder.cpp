@@ -1,4 +1,4 @@
-#include "recorder/png_recorder.hpp"
+#include "recorder/recorder.hpp"
 
 #include <fmt/core.h>
 #include <png.h>
@@ -7,27 +7,42 @@
 #include <deque>
 #include <filesystem>
 
+#include <zlib.h>
 #include "base/atomic_file.hpp"
 
 namespace oscar {
 namespace {
 
-std::string encode_png(const Image& image) {
-    std::vector<std::uint8_t> rgb(image.pixels.size() / Image::channels * 3);
+/// libpng's simple interface writes none of these.
+std::string text_chunk(const std::string& keyword, const std::string& text) {
+    const auto word = [](std::uint64_t number) {
+        return std::string{static_cast<char>(number >> 24U), static_cast<char>(number >> 16U),
+                           static_cast<char>(number >> 8U), static_cast<char>(number)};
+    };
+    const std::string body = "iTXt" + keyword + std::string(5, '\0') + text;
+    return word(body.size() - 4) + body +
+           word(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+std::string encode_png(const Image& image, const Recording& recording) {
+    constexpr std::size_t end_of_header = 33;
+    std::vector<std::uint8_t> rgb(recording.is_transparent ? 0 : image.pixels.size() / Image::channels * 3);
     for (std::size_t i = 0; i < rgb.size() / 3; ++i)
         std::copy_n(&image.pixels[i * Image::channels], 3, &rgb[i * 3]);
     png_image png{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(image.size.width),
                   .height = static_cast<png_uint_32>(image.size.height),
-                  .format = PNG_FORMAT_RGB,
+                  .format = recording.is_transparent ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB,
                   .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(png);
     std::string bytes(length, '\0');
-    if (png_image_write_to_memory(&png, bytes.data(), &length, 0, rgb.data(), 0, nullptr) == 0) {
+    if (png_image_write_to_memory(&png, bytes.data(), &length, 0,
+                                  (recording.is_transparent ? image.pixels : rgb).data(), 0, nullptr) == 0) {
         throw Error(fmt::format("cannot make a PNG: {}", png.message));
     }
     bytes.resize(length);
-    return bytes;
+    return bytes.insert(end_of_header,
+                        text_chunk("Title", recording.title) + text_chunk("Software", program_name()));
 }
 
 /// A name with `%d` or `%05d` in it. Any other `%` is just a character.
@@ -56,10 +71,10 @@ private:
 
 class PngRecorder final : public Recorder {
 public:
-    explicit PngRecorder(const Recording& recording) : pattern_(recording.path) {
+    explicit PngRecorder(const Recording& recording) : recording_(recording), pattern_(recording.file.path) {
         if (recording.frames > 1 && !pattern_.is_numbered()) {
             throw Error(fmt::format("the film has {} frames, and `{}` names one picture", recording.frames,
-                                    recording.path),
+                                    recording.file.path),
                         Error::Kind::usage)
                 .hint("number them, as in -o frames/%05d.png, or take one with `oscar still`");
         }
@@ -68,7 +83,7 @@ public:
 
     void record(const Image& frame) override {
         if (recorded_ > 0) files_.emplace_back(pattern_.name(recorded_));
-        files_.back().write(encode_png(frame));
+        files_.back().write(encode_png(frame, recording_));
         ++recorded_;
     }
 
@@ -85,6 +100,7 @@ public:
     }
 
 private:
+    Recording recording_;
     NamePattern pattern_;
     std::deque<AtomicFile> files_;
     std::size_t recorded_ = 0;

@@ -1,23 +1,92 @@
 #include "recorder/recorder.hpp"
 
+#include <filesystem>
+#include <set>
+
 #include "base/late_library.hpp"
-#include "base/text.hpp"
-#include "recorder/mp4_recorder.hpp"
-#include "recorder/png_recorder.hpp"
+#include "recorder/pixels.hpp"
 
 namespace oscar {
+namespace {
 
-void check_output_name(const std::string& path) {
-    if (lower_case(path).ends_with(".mp4") || lower_case(path).ends_with(".png")) return;
-    throw Error("cannot tell from `" + path + "` which format to write", Error::Kind::usage)
-        .hint("end the name in .mp4, or write numbered pictures with a name such as frames/%05d.png");
+/// Gives one file the frames that it takes, in the form that it can hold.
+class Feed {
+public:
+    Feed(Recording recording, Notices& notices)
+        : every_(recording.file.every), is_transparent_(recording.is_transparent) {
+        const FilmFile& file = recording.file;
+        if (file.width && *file.width > recording.size.width)
+            notices.note(Error("the film is only " + std::to_string(recording.size.width) +
+                               " pixels wide, and is not scaled up")
+                             .at(file.recorder));
+        if (file.width && *file.width < recording.size.width) {
+            const int unit = file.codec() < Codec::ffv1 ? 2 : 1;
+            recording.size = {
+                *file.width,
+                std::max(static_cast<int>(std::lround(*file.width / recording.size.aspect() / unit)), 1) *
+                    unit};
+        }
+        if (is_transparent_ && !file.has_alpha())
+            notices.note(
+                Error("this format has no transparency, so the film is laid on white").in_file(file.path));
+        if (recording.sound && !file.has_tracks() && recording.frames > 1)
+            notices.note(Error("this format has no sound").in_file(file.path));
+        recording.is_transparent = keeps_alpha_ = is_transparent_ && file.has_alpha();
+        recording.fps /= every_;
+        recording.frames = (recording.frames + every_ - 1) / every_;
+        size_ = recording.size;
+        recorder_ = file.codec() == Codec::png ? open_png_recorder(recording)
+                                               : OSCAR_LATE("video", open_video_recorder)(recording, notices);
+    }
+
+    void record(const Image& frame) {
+        if (offered_++ % every_ != 0) return;
+        if (frame.size == size_ && !is_transparent_) return recorder_->record(frame);
+        Image own = frame.size == size_ ? frame : scaled_down(frame, size_);
+        recorder_->record(keeps_alpha_ ? with_straight_alpha(std::move(own)) : on_white(std::move(own)));
+    }
+    void finish() { recorder_->finish(); }
+
+private:
+    int every_;
+    bool is_transparent_;
+    bool keeps_alpha_ = false;
+    Size size_;
+    std::int64_t offered_ = 0;
+    std::unique_ptr<Recorder> recorder_;
+};
+
+class Recorders final : public Recorder {
+public:
+    void record(const Image& frame) override {
+        for (Feed& feed : feeds) feed.record(frame);
+    }
+    void finish() override {
+        for (Feed& feed : feeds) feed.finish();
+    }
+
+    std::vector<Feed> feeds;
+};
+
+}  // namespace
+
+const char* program_name() {
+    return "OSCAR " OSCAR_VERSION;
 }
 
-std::unique_ptr<Recorder> open_recorder(const Recording& recording, Notices& notices) {
-    check_output_name(recording.path);
-    return lower_case(recording.path).ends_with(".png")
-               ? open_png_recorder(recording)
-               : OSCAR_LATE("video", open_mp4_recorder)(recording, notices);
+void check_output_name(const std::string& path) {
+    FilmFile{path}.codec();
+}
+
+std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recordings, Notices& notices) {
+    auto all = std::make_unique<Recorders>();
+    std::set<std::filesystem::path> paths;
+    for (const Recording& recording : recordings) {
+        if (!paths.insert(std::filesystem::absolute(recording.file.path).lexically_normal()).second)
+            throw Error("two recorders write `" + recording.file.path + "`").at(recording.file.recorder);
+        all->feeds.emplace_back(recording, notices);
+    }
+    return all;
 }
 
 }  // namespace oscar

@@ -4,32 +4,47 @@
 #include <string>
 
 #include "base/notices.hpp"
+#include "stage/film_file.hpp"
 #include "stage/image.hpp"
+#include "stage/soundtrack.hpp"
 
 namespace oscar {
+
+class Mixer;
 
 /// Writes a film. Nothing appears at the destination before `finish`, and a recorder that is destroyed
 /// before then leaves no trace.
 class Recorder {
 public:
     virtual ~Recorder() = default;
-
     /// Frames come in order, one at a time, though not always from the same thread.
     virtual void record(const Image& frame) = 0;
     virtual void finish() = 0;
 };
 
 struct Recording {
-    std::string path;
+    FilmFile file;
     Size size;
     double fps = 24;
     std::int64_t frames = 1;
     int threads = 1;
+    /// The frames of one that is have straight alpha by the time that they reach a format.
+    bool is_transparent = false;
+    std::string title;
+    std::shared_ptr<const Mixer> sound;  ///< Null if there is none.
+    std::vector<Subtitle> subtitles;     ///< For a track.
 };
 
+/// As in "OSCAR 1.2.3".
+const char* program_name();
 /// A usage error unless the name's ending is that of a format which can be written.
 void check_output_name(const std::string& path);
-/// Fails at once if the destination cannot be written.
-std::unique_ptr<Recorder> open_recorder(const Recording& recording, Notices& notices);
+/// One recorder that feeds them all. It fails at once if any cannot be written.
+std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recordings, Notices& notices);
+
+// Each takes its frames as the file is to hold them.
+std::unique_ptr<Recorder> open_png_recorder(const Recording& recording);
+/// In the late library `video`.
+std::unique_ptr<Recorder> open_video_recorder(const Recording& recording, Notices& notices);
 
 }  // namespace oscar

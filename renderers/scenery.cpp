@@ -51,7 +51,8 @@ Scenery::Scenery(const Shot& shot, std::span<const GeometryPtr> geometry)
     : sky_light(shot.studio_lights ? 0.5F : 0.16F),
       ground_light(shot.studio_lights ? 0.24F : 0.08F),
       half_height(std::tan(glm::radians(shot.camera.view_angle / 2))),
-      depths{0, infinity} {
+      depths{shot.camera.is_orthographic ? -reach_behind : 0, infinity},
+      is_orthographic(shot.camera.is_orthographic) {
     const View& camera = shot.camera;
     const Mat3 to_camera = glm::transpose(camera.axes());
     const double distance = camera.distance();
@@ -77,7 +78,8 @@ Scenery::Scenery(const Shot& shot, std::span<const GeometryPtr> geometry)
 }
 
 Color background_at(const Shot& shot, int row) {
-    return gradient_at(shot.background, (row + 0.5) / shot.settings.size.height);
+    return shot.background.empty() ? Color()
+                                   : gradient_at(shot.background, (row + 0.5) / shot.settings.size.height);
 }
 
 }  // namespace oscar

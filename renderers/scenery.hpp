@@ -36,9 +36,18 @@ struct Scenery {
     double half_height;  ///< Of the picture, at a depth of 1.
     Range depths;        ///< That the camera shows.
     double ground_radius = 0;
+    bool is_orthographic;
+    /// An orthographic camera sees so far behind itself, so that zooming in cuts nothing off.
+    static constexpr float reach_behind = 6;
+
+    /// How wide things look at a point, as against the focal point.
+    template <class T>
+    T spread_at(T z) const {
+        return is_orthographic ? 1 : -z;
+    }
 };
 
-/// The background behind a row of pixels.
+/// The background behind a row of pixels; black if it is clear.
 Color background_at(const Shot& shot, int row);
 
 }  // namespace oscar

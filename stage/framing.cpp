@@ -31,8 +31,9 @@ View framed(View view, const Bounds& subject, double aspect, std::optional<Vec3>
         const Quat rotation = rotation_about(orbit_axis.value_or(view.up), 360.0 * turn / turns_tried);
         for (const Vec3& corner : subject.corners()) {
             const Vec3 seen = (rotation * (corner - subject.centre())) * axes;
-            distance = std::max(distance,
-                                seen.z + std::max(std::abs(seen.y), std::abs(seen.x) / aspect) / half_height);
+            distance =
+                std::max(distance, (view.is_orthographic ? 0 : seen.z) +
+                                       std::max(std::abs(seen.y), std::abs(seen.x) / aspect) / half_height);
         }
     }
     view.focal_point = subject.empty() ? Vec3(0) : subject.centre();

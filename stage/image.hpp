@@ -16,7 +16,7 @@ struct Size {
     void fields(auto& visit) { visit(width, height); }
 };
 
-/// sRGB, four bytes a pixel (red, green, blue, alpha), top row first.
+/// sRGB, four bytes a pixel (red, green, blue, alpha), top row first. The colours are multiplied by alpha.
 struct Image {
     static constexpr std::size_t channels = 4;
 

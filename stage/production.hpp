@@ -1,9 +1,15 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
+#include "base/curves.hpp"
+#include "base/source.hpp"
+#include "stage/film_file.hpp"
 #include "stage/geometry/geometry_store.hpp"
+#include "stage/soundtrack.hpp"
 #include "stage/timeline.hpp"
 
 namespace oscar {
@@ -17,8 +23,38 @@ struct Reel {
     double fps = 24;
     std::int64_t frames = 0;
     Place scene;
+    Identity identity = 0;  ///< The scene's.
+    Size size;
+    bool is_transparent = false;
+    Soundtrack soundtrack;
+    std::vector<Identity> cameras;                 ///< That its shots hold.
+    std::map<Identity, std::vector<Knot>> clocks;  ///< The time of each liaison, where it changes.
 
     double duration() const { return static_cast<double>(frames) / fps; }
+};
+
+/// What one run of an editor leaves behind.
+struct Edit {
+    RecordFile frames;  ///< Each a Composition.
+    std::int64_t frame_count = 0;
+    Size size;
+    double fps = 24;
+    bool is_transparent = false;
+    Soundtrack soundtrack;
+    std::vector<std::shared_ptr<const Chart>> charts;
+    std::vector<FilmFile> files;
+};
+
+/// Scenes that an editor needs, which start from the state at its `start!`. All but one such errand are done
+/// by running the script again as far as that.
+struct Errand {
+    std::size_t editor = 0;  ///< How many were started before it.
+    std::vector<std::pair<Identity, Size>> scenes;
+
+    // Filled in by doing it.
+    std::vector<Reel> reels;
+    std::vector<Identity> used;  ///< The cues and the like that then need no warning.
+    bool is_done = false;
 };
 
 /// What the classes share while a script runs.
@@ -30,13 +66,28 @@ struct Production {
         std::optional<Quality> quality;
         std::optional<std::string> renderer;
     };
+    /// What only the layers above can do.
+    struct Services {
+        /// An error if it cannot be read.
+        std::function<MediaInfo(const std::string& path)> probe;
+        /// An error if it is not installed.
+        std::function<void(const std::string& family)> check_font;
+        std::function<void(Errand&)> run_errand;
+    };
 
     GeometryStore& geometry;
     Overrides overrides;
+    Services services;
     bool makes_film = true;
     bool is_checking = false;  ///< Every shot is composed, for its errors and warnings, but none is kept.
     bool has_bodies = false;   ///< Until a script makes one, physics costs nothing.
     std::vector<Reel> reels;
+    std::vector<Edit> edits;
+    std::size_t editors_started = 0;
+    Soundtrack* soundtrack = nullptr;  ///< Of the scene or the editor that is running.
+    /// If the script is being run again: what for, and what to call on coming to that editor.
+    Errand* errand = nullptr;
+    std::function<void()> on_errand;
 
     /// Whether the script has data that is still arriving, so that it may be slow to end.
     bool is_live = false;
@@ -49,6 +100,7 @@ struct Production {
     std::optional<std::size_t> scene_to_hold;
 
     bool looks_at_shots() const { return makes_film || is_checking; }
+    bool has_film() const { return !reels.empty() || !edits.empty(); }
 };
 
 }  // namespace oscar

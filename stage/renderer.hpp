@@ -16,7 +16,7 @@ public:
 
     /// Whatever besides OSCAR's own build decides its pixels, such as a driver's version.
     virtual std::string version() = 0;
-    /// `geometry` holds the result of each instance's recipe. Captions are not the renderer's to draw.
+    /// `geometry` holds the result of each instance's recipe. Overlays are not the renderer's to draw.
     virtual Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) = 0;
 };
 

@@ -23,7 +23,37 @@ View blend(View view, const View& to, double fraction) {
     return view;
 }
 
+void blend_into(View& view, const View& to, double fraction) {
+    view = blend(view, to, fraction);
+}
+
+void blend_into(overlay::Label& label, const overlay::Label& to, double fraction) {
+    if (label.clock && to.clock)
+        label.clock->value = std::lerp(label.clock->value, to.clock->value, fraction);
+    if (label.target && to.target) label.target = glm::mix(*label.target, *to.target, fraction);
+    label.offset = glm::mix(label.offset, to.offset, fraction);
+}
+
+void blend_into(Overlay& mark, const Overlay& to, double fraction) {
+    if (mark.content.index() != to.content.index()) return;
+    mark.opacity = std::lerp(mark.opacity, to.opacity, fraction);
+    mark.height = std::lerp(mark.height, to.height, fraction);
+    if (mark.position && to.position) mark.position = glm::mix(*mark.position, *to.position, fraction);
+    if (auto* label = std::get_if<overlay::Label>(&mark.content))
+        blend_into(*label, std::get<overlay::Label>(to.content), fraction);
+    if (auto* plot = std::get_if<overlay::Plot>(&mark.content)) {
+        const std::vector<double>& later = std::get<overlay::Plot>(to.content).times;
+        for (std::size_t i = 0; i < std::min(later.size(), plot->times.size()); ++i)
+            plot->times[i] = std::lerp(plot->times[i], later[i], fraction);
+    }
+}
+
 void blend_into(Operation& operation, const Operation& to, double fraction) {
+    // The later trail has all of the earlier one's samples, so only its ends need to move.
+    if (operation.name == "trail" && to.name == "trail") {
+        operation.numbers.resize(4);
+        operation.numbers.insert(operation.numbers.end(), to.numbers.begin() + 4, to.numbers.end());
+    }
     if (operation.name != to.name || operation.words != to.words ||
         operation.numbers.size() != to.numbers.size())
         return;
@@ -72,6 +102,12 @@ Mat3 View::axes() const {
     return {glm::cross(up, back), up, back};
 }
 
+std::optional<Vec2> View::project(const Vec3& point) const {
+    const Vec3 seen = (point - position) * axes();
+    if (!is_orthographic && !(seen.z < 0)) return std::nullopt;
+    return Vec2(seen) / half_height() * (is_orthographic ? 1 : distance() / -seen.z);
+}
+
 Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
     Shot shot = from;
     shot.time = std::lerp(from.time, to.time, fraction);
@@ -80,6 +116,8 @@ Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
          ++i) {
         shot.background[i] = blend(shot.background[i], to.background[i], fraction);
     }
+    blend_matching(shot.other_cameras, to.other_cameras, fraction);
+    blend_matching(shot.overlays, to.overlays, fraction);
     blend_matching(shot.lights, to.lights, fraction);
     blend_matching(shot.instances, to.instances, fraction);
     return shot;

@@ -8,11 +8,9 @@
 #include "stage/color/color.hpp"
 #include "stage/geometry/recipe.hpp"
 #include "stage/image.hpp"
+#include "stage/overlay.hpp"
 
 namespace oscar {
-
-/// Tells the same camera, light or actor from one shot to the next. It has no bearing on the picture.
-using Identity = std::uint64_t;
 
 enum class Quality : std::uint8_t { draft, standard, final };
 inline std::vector<std::string> names_of(Quality /*tag*/) {
@@ -28,7 +26,7 @@ struct RenderSettings {
     void fields(auto& visit) { visit(renderer, size, quality, shadows); }
 };
 
-/// A perspective camera.
+/// A camera.
 struct View {
     Identity identity = 0;  ///< 0 where there is no camera, and the timeline frames the actors.
     Vec3 position{0, 0, 1};
@@ -36,11 +34,19 @@ struct View {
     Vec3 up{0, 1, 0};        ///< Of length 1, at right angles to the direction.
     double view_angle = 30;  ///< From the top of the picture to its bottom.
     std::optional<Range> clipping;
+    /// It then shows as much at any depth as it would at the focal point.
+    bool is_orthographic = false;
 
     double distance() const { return glm::distance(position, focal_point); }
     /// Its right, its up, and the direction behind it.
     Mat3 axes() const;
-    void fields(auto& visit) { visit(identity, position, focal_point, up, view_angle, clipping); }
+    /// Half the height that it shows at the focal point.
+    double half_height() const { return distance() * std::tan(glm::radians(view_angle / 2)); }
+    /// Where a point is seen, from the middle of the picture and in half its height. Nothing if it is behind.
+    std::optional<Vec2> project(const Vec3& point) const;
+    void fields(auto& visit) {
+        visit(identity, position, focal_point, up, view_angle, clipping, is_orthographic);
+    }
 };
 
 /// A light so far away that its rays are parallel.
@@ -71,38 +77,25 @@ struct Instance {
     void fields(auto& visit) { visit(identity, transform, geometry, material, is_ground); }
 };
 
-enum class Corner : std::uint8_t { top_left, top, top_right, bottom_left, bottom, bottom_right, center };
-inline std::vector<std::string> names_of(Corner /*tag*/) {
-    return {"top_left", "top", "top_right", "bottom_left", "bottom", "bottom_right", "center"};
-}
-
-/// Text that is drawn over the finished picture.
-struct Caption {
-    std::string text;
-    Corner corner = Corner::top_left;
-    double height = 0;  ///< Of its type, as a share of the picture's.
-    Color color;
-
-    void fields(auto& visit) { visit(text, corner, height, color); }
-};
-
 /// All that one picture needs, as plain data.
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
-    static constexpr std::uint32_t version = 1;
+    static constexpr std::uint32_t version = 2;
 
     double time = 0;
     RenderSettings settings;
     View camera;
+    std::vector<View> other_cameras;  ///< For an editor to choose from.
     Vec3 up{0, 1, 0};
-    std::vector<Color> background{Color{Vec3(1)}};  ///< From top to bottom.
+    std::vector<Color> background{Color{Vec3(1)}};  ///< From top to bottom. With none it is clear.
     bool studio_lights = true;
     std::vector<DistantLight> lights;
     std::vector<Instance> instances;
-    std::vector<Caption> captions;
+    std::vector<Overlay> overlays;
 
     void fields(auto& visit) {
-        visit(time, settings, camera, up, background, studio_lights, lights, instances, captions);
+        visit(time, settings, camera, other_cameras, up, background, studio_lights, lights, instances,
+              overlays);
     }
 };
 

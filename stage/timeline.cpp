@@ -19,8 +19,9 @@ struct RecordHead {
 
 struct Contents {
     View automatic_camera;
+    std::vector<Chart> charts;
     std::uint64_t shots = 0;
-    void fields(auto& visit) { visit(automatic_camera, shots); }
+    void fields(auto& visit) { visit(automatic_camera, charts, shots); }
 };
 
 std::string record_of(const std::string& bytes) {
@@ -38,20 +39,23 @@ std::string read_record(const File& file, std::uint64_t& offset) {
 
 }  // namespace
 
-void Timeline::add(const Shot& shot) {
-    if (!spool_) spool_.emplace(File::scratch());
-    const std::string bytes = to_bytes(shot);
-    spool_->append(bytes);
-    times_.push_back(shot.time);
-    offsets_.push_back(offsets_.back() + bytes.size());
+void attach_charts(std::vector<Overlay>& overlays, const std::vector<std::shared_ptr<const Chart>>& charts) {
+    for (Overlay& mark : overlays) {
+        auto* plot = std::get_if<overlay::Plot>(&mark.content);
+        for (const auto& chart : charts) {
+            if (plot != nullptr && chart->plot == mark.identity) plot->chart = chart;
+        }
+    }
 }
 
-std::string Timeline::bytes_of(std::size_t index) const {
-    return spool_ ? spool_->read(offsets_[index], offsets_[index + 1] - offsets_[index]) : "";
+void Timeline::add(const Shot& shot) {
+    spool_.add(to_bytes(shot));
+    times_.push_back(shot.time);
 }
 
 Shot Timeline::shot(std::size_t index) const {
-    Shot found = from_bytes<Shot>(bytes_of(index));
+    Shot found = from_bytes<Shot>(spool_[index]);
+    attach_charts(found.overlays, charts);
     if (found.camera.identity == 0) found.camera = automatic_camera;
     return found;
 }
@@ -66,8 +70,10 @@ void Timeline::save(const std::string& path) const {
     AtomicFile destination(path);
     File file = File::create(destination.draft_path());
     file.append(std::string(magic) + to_bytes(Shot::version));
-    file.append(record_of(to_bytes(Contents{automatic_camera, times_.size()})));
-    for (std::size_t index = 0; index < times_.size(); ++index) file.append(record_of(bytes_of(index)));
+    Contents contents{.automatic_camera = automatic_camera, .shots = times_.size()};
+    for (const auto& chart : charts) contents.charts.push_back(*chart);
+    file.append(record_of(to_bytes(contents)));
+    for (std::size_t index = 0; index < times_.size(); ++index) file.append(record_of(spool_[index]));
     destination.publish();
 }
 
@@ -82,6 +88,7 @@ Timeline Timeline::load(const std::string& path) {
         const auto contents = from_bytes<Contents>(read_record(file, offset));
         Timeline timeline;
         timeline.automatic_camera = contents.automatic_camera;
+        for (const Chart& chart : contents.charts) timeline.charts.push_back(std::make_shared<Chart>(chart));
         for (std::uint64_t i = 0; i < contents.shots; ++i)
             timeline.add(from_bytes<Shot>(read_record(file, offset)));
         return timeline;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/file.hpp"
+#include "stage/record_file.hpp"
 #include "stage/shot.hpp"
 
 namespace oscar {
@@ -23,19 +24,21 @@ public:
 
     /// Stands in for the camera of every shot that has none.
     View automatic_camera;
+    std::vector<std::shared_ptr<const Chart>> charts;
 
     /// The file is `OSCAR timeline\n`, Shot::version as 32 bits, and records, each a 64-bit length, a hash
-    /// and an archive: first the automatic camera and the number of shots, then the shots.
+    /// and an archive: first the automatic camera, the charts and the number of shots, then the shots.
     void save(const std::string& path) const;
     static Timeline load(const std::string& path);
 
 private:
-    std::string bytes_of(std::size_t index) const;
     Shot shot(std::size_t index) const;
 
-    std::optional<File> spool_;
+    RecordFile spool_;
     std::vector<double> times_;
-    std::vector<std::uint64_t> offsets_{0};
 };
+
+/// Gives each plot its own among the charts.
+void attach_charts(std::vector<Overlay>& overlays, const std::vector<std::shared_ptr<const Chart>>& charts);
 
 }  // namespace oscar

@@ -27,7 +27,7 @@ Shot shot_at(double time, double degrees, double data_time) {
                       .time = data_time,
                       .operations = {{"warp", {time}, {"u"}}}},
          .material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
-    shot.captions.push_back({.text = "t"});
+    shot.overlays.push_back({.content = overlay::Label{{"t"}}});
     return shot;
 }
 

@@ -134,7 +134,7 @@ void PromptCommands::show(const std::string& argument) {
         throw Error("`.show` wants a name that ends in .png, or one of " + joined(graphics_names));
     Shot shot = bench_.snapshot();
     const Filming filming{line_, bench_.session_as_is(), console_};
-    if (to_file) return void(filming.write_picture(shot, argument));
+    if (to_file) return void(filming.write_picture(Composition::of(shot), argument));
     if (!graphics_) graphics_ = best_graphics();
     shot.settings.size = size_to_show(*graphics_, shot.settings.size, terminal_size(STDOUT_FILENO));
     std::cout << as_graphics(*graphics_, filming.draw(shot));
@@ -143,7 +143,7 @@ void PromptCommands::show(const std::string& argument) {
 
 void PromptCommands::write_film(const std::string& path) {
     check_output_name(path);
-    Filming{line_, bench_.shoot_everything(), console_}.write_film(path);
+    Filming{line_, bench_.shoot_everything(), console_}.write_films(path, true);
 }
 
 void PromptCommands::film(const std::string& argument) {

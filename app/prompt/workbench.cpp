@@ -46,7 +46,16 @@ void Workbench::start_afresh(bool makes_film) {
 }
 
 Value Workbench::execute(const Entry& entry) {
-    Director& director = session_->director;
+    session_->pieces_run.emplace_back([entry](Director& other) { execute_in(other, entry); });
+    try {
+        return execute_in(session_->director, entry);
+    } catch (const Error&) {
+        session_->pieces_run.pop_back();
+        throw;
+    }
+}
+
+Value Workbench::execute_in(Director& director, const Entry& entry) {
     director.renew_steps();
     for (const std::string& name : entry.replaced) {
         const Global& old = director.globals[name];
@@ -225,7 +234,7 @@ Session& Workbench::shoot_everything() {
     replay_up_to(journal_.entries.size());
     has_strayed_ = true;
     const Temporarily silence(output_.is_muted, true);
-    if (session_->production.reels.empty()) {
+    if (!session_->production.has_film()) {
         Scene* scene = unstarted_scene("");
         (scene != nullptr ? *scene : session_->director.make<Scene>()).start();
     }

@@ -60,6 +60,7 @@ private:
     void reach(std::size_t count);
     void replay_up_to(std::size_t count);
     Value execute(const Entry& entry);
+    static Value execute_in(Director& director, const Entry& entry);
     void perform(Entry entry, std::size_t position);
     /// If it changes nothing in the visited scene, runs it there.
     bool try_as_look(const Entry& entry);

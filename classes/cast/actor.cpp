@@ -87,11 +87,21 @@ void Actor::add_instances(const Vec3& /*up*/, std::vector<Instance>& instances) 
     }
 }
 
-Bounds Actor::own_bounds(bool whole_scene) const {
+Vec3 Actor::place_of(const std::optional<Vec3>& point) const {
+    const Bounds own = point ? Bounds() : shape_bounds(false);
+    return transform_point(transform_to_draw(), point.value_or(own.empty() ? origin() : own.centre()));
+}
+
+Bounds Actor::shape_bounds(bool whole_scene) const {
     Bounds bounds;
     for (const Part& part : parts())
         bounds.add(
             (whole_scene ? part.modeler->reach() : part.modeler->extent()).transformed(part.placement));
+    return bounds;
+}
+
+Bounds Actor::own_bounds(bool whole_scene) const {
+    Bounds bounds = shape_bounds(whole_scene);
     Mat4 transform(1);
     for (const Actor* actor : lineage()) {
         transform = actor->local_transform() * transform;

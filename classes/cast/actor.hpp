@@ -41,6 +41,8 @@ public:
     ActorBody* own_body();
     void on_made() override { set_body(body()); }
 
+    /// In the world: a point of its modeler or, with none, its middle.
+    Vec3 place_of(const std::optional<Vec3>& point) const;
     /// In the world, of its own modeler: now or, with `whole_scene`, wherever its data will take it.
     Bounds own_bounds(bool whole_scene) const;
     /// Of the shown ones among `actors` and all their descendants.
@@ -66,7 +68,9 @@ public:
 
 protected:
     Mat4 transform_to_draw() const;
-    explicit Actor(const Color& own_color) : color(own_color) {}
+    explicit Actor(const Color& own_color, double own_opacity = 1) : color(own_color), opacity(own_opacity) {}
+    /// In its own coordinates.
+    virtual Bounds shape_bounds(bool whole_scene) const;
 
 private:
     Mat4 local_transform() const;

@@ -50,15 +50,16 @@ void Camera::set_view_up(const Direction& up) {
     upside_down_.set(false);
 }
 
-View Camera::view() const {
+View Camera::view_in(const Vec3& scene_up) const {
+    const Vec3 wanted = chosen_up().value_or(scene_up) * (upside_down_() ? -1.0 : 1.0);
     const Vec3 back = position() - focal_point();
     if (!std::isnormal(glm::length(back))) {
         throw Error(description() + " has no direction: its `position` is its `focal_point`").at(made_at());
     }
-    const bool at_pole = glm::length(glm::cross(view_up().unit, glm::normalize(back))) < 1e-7;
+    const bool at_pole = glm::length(glm::cross(wanted, glm::normalize(back))) < 1e-7;
     const Vec3 steady_up = glm::cross(back, last_right_);
-    const Vec3 up = true_up(at_pole && glm::length(steady_up) > 0 ? steady_up : view_up().unit, back);
-    return {serial(), position(), focal_point(), up, view_angle(), clipping_range()};
+    const Vec3 up = true_up(at_pole && glm::length(steady_up) > 0 ? steady_up : wanted, back);
+    return {serial(), position(), focal_point(), up, view_angle(), clipping_range(), orthographic()};
 }
 
 void Camera::forget_moves_if_placed() {
@@ -88,7 +89,8 @@ void Camera::perform(const Move& move) {
 
 void Camera::fit(const Bounds& subject) {
     const Scene* scene = Scene::running();
-    const View fitted = framed(view(), subject, (scene != nullptr ? scene->picture_size() : Size()).aspect(),
+    last_fitted_ = subject;
+    const View fitted = framed(view(), subject, scene != nullptr ? scene->aspect_to_frame() : Size().aspect(),
                                will_orbit ? std::optional(view_up().unit) : std::nullopt);
     position.set(fitted.position);
     focal_point.set(fitted.focal_point);
@@ -135,6 +137,25 @@ void Camera::prepare() {
         for (const Move& move : moves_) move(*this);
     }
     forget_moves();
+}
+
+bool Camera::is_settled() const {
+    return prepared_for_ == director().schedule().run_number() ||
+           (!subject_ && moves_.empty() && position.is_set());
+}
+
+void Camera::look_from(ViewSide side) {
+    perform([side](Camera& camera) {
+        constexpr std::array<std::array<double, 3>, 7> with_y_up{
+            {{0, 0, 1}, {0, 0, -1}, {-1, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {1, 1, 1}}};
+        const auto& [x, y, z] = with_y_up.at(static_cast<std::size_t>(side));
+        camera.upside_down_.set(false);
+        const Quat upright = rotation_between({0, 1, 0}, camera.view_up().unit);
+        camera.last_right_ = upright * Vec3(1, 0, 0);
+        camera.position.set(camera.focal_point() +
+                            upright * glm::normalize(Vec3(x, y, z)) * camera.view().distance());
+        if (!camera.last_fitted_.empty()) camera.fit(Bounds(camera.last_fitted_));
+    });
 }
 
 void Camera::azimuth(double degrees) {
@@ -204,9 +225,14 @@ void declare_camera(Director& director) {
               {"degrees", Limits{0, 180, true}})
         .slot("clipping_range", &Camera::clipping_range, "The nearest and farthest depth that it shows.",
               {.limits = not_negative})
+        .slot("orthographic", &Camera::orthographic,
+              "Whether it has no perspective. It then shows as much as it would at its focal point.")
         .method("direction?", &Camera::direction, "The unit vector along which it looks.")
         .method("frame: actors", &Camera::frame,
                 "Moves so that the actors fill the picture, for all the data that the scene plays.")
+        .method("from: side", &Camera::look_from,
+                "Looks from \"front\", \"back\", \"left\", \"right\", \"top\", \"bottom\" or \"corner\", and "
+                "frames again what it framed. The front is +z, or -y where z is up.")
         .method("azimuth: degrees", &Camera::azimuth, "Goes to the right, round the focal point.")
         .method("elevation: degrees", &Camera::elevation,
                 "Goes up, round the focal point, and over a pole without a flip.")

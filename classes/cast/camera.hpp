@@ -6,6 +6,11 @@
 
 namespace oscar {
 
+enum class ViewSide : std::uint8_t { front, back, left, right, top, bottom, corner };
+inline std::vector<std::string> names_of(ViewSide /*tag*/) {
+    return {"front", "back", "left", "right", "top", "bottom", "corner"};
+}
+
 class Camera final : public CastMember {
 public:
     static constexpr const char* class_name = "CAMERA";
@@ -14,7 +19,9 @@ public:
     void turn_on() override;
     void trace(Tracer& tracer) const override;
 
-    View view() const;
+    View view() const { return view_in(scene_up_()); }
+    /// In a scene that it has not been prepared for.
+    View view_in(const Vec3& scene_up) const;
     /// Of two cameras, the one turned on later has the larger number.
     std::uint64_t turned_on_at() const { return turned_on_at_; }
 
@@ -27,6 +34,9 @@ public:
     Vec3 direction() const { return -view().axes()[2]; }
 
     void frame(const Refs<Actor>& subject);
+    void look_from(ViewSide side);
+    /// Whether its slots say where it stands, with no framing still to be worked out.
+    bool is_settled() const;
     void azimuth(double degrees);
     void elevation(double degrees);
     void roll(double degrees);
@@ -40,6 +50,7 @@ public:
     Slot<std::optional<Vec3>> chosen_up;
     Slot<double> view_angle{30};
     Slot<std::optional<Range>> clipping_range;
+    Slot<bool> orthographic;
 
     /// Whether a cue of the scene will take it round its subject, so that framing must leave room.
     bool will_orbit = false;
@@ -64,6 +75,7 @@ private:
     std::optional<Placement> placed_at_;  ///< By the script, before the noted moves.
     Placement left_at_{Vec3(0, 0, 10), Vec3(0)};
     std::optional<Refs<Actor>> subject_;
+    Bounds last_fitted_;
     std::vector<Move> moves_before_frame_;
     std::vector<Move> moves_;
     std::pair<std::optional<Vec3>, bool> up_before_moves_;  ///< With `upside_down_`.

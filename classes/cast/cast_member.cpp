@@ -5,7 +5,7 @@
 namespace oscar {
 
 void declare_cast_member(Director& director) {
-    ClassBuilder<CastMember>(director, "OBJECT", "What actors, cameras, lights and labels share.")
+    ClassBuilder<CastMember>(director, "OBJECT", "What actors, cameras, lights and overlays share.")
         .kept()
         .slot("visible", &CastMember::visible, "Whether it is on.")
         .method("on!", &CastMember::turn_on, "Turns it on.")

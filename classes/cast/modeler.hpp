@@ -5,6 +5,15 @@
 
 namespace oscar {
 
+/// What a legend says of a modeler's colours.
+struct ColorKey {
+    std::string title;
+    std::string unit;
+    ColorMap map;
+    std::vector<std::string> kinds;
+    std::vector<std::string> notes;  ///< Whatever else a viewer must know, so as not to be misled.
+};
+
 /// What gives an actor its shape. An interface, since some liaisons are modelers too.
 class Modeler {
 public:
@@ -19,6 +28,8 @@ public:
     virtual std::vector<Instance> trimmings(const Instance& /*main*/, bool /*actor_has_color*/) const {
         return {};
     }
+    /// Nothing unless data colours it.
+    virtual std::optional<ColorKey> color_key(bool /*actor_has_color*/) const { return std::nullopt; }
     /// Whether it draws nothing just now.
     virtual bool is_absent() const { return false; }
     /// Of what it draws now.

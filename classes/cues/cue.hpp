@@ -47,6 +47,12 @@ public:
     /// How much of the sequence's time it takes.
     double span() const;
 
+    // For an editor, which places its pictures itself.
+    Cue* predecessor() const { return after_().get(); }
+    bool has_stated_start() const { return start_.is_set(); }
+    double stated_offset() const { return (predecessor() != nullptr ? 0 : start_()) + delay_(); }
+    void plan_start(double when) { forced_start_ = when; }
+
     Slot<std::optional<double>> duration;
     Slot<double> rate{1};
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "classes/cast/label.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/data/liaison.hpp"
+#include "classes/overlays/label.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/shot_composer.hpp"
 #include "director/interpreter/dispatch.hpp"
@@ -22,7 +22,7 @@ void settle_bindings(Object& object) {
 }  // namespace
 
 Scene* Scene::running() {
-    return static_cast<Scene*>(Director::current().schedule().scene());
+    return dynamic_cast<Scene*>(Director::current().schedule().scene());
 }
 
 void Scene::on_made() {
@@ -61,6 +61,21 @@ double Scene::frames_per_second() const {
 
 Size Scene::picture_size() const {
     return renderers_.front()->settings().size;
+}
+
+std::vector<OverlayMember*> Scene::overlays() const {
+    std::vector<OverlayMember*> members = cast_of<OverlayMember>();
+    if (!cast.is_set())
+        std::erase_if(members, [](const OverlayMember* one) { return one->belongs_to_editor; });
+    return members;
+}
+
+double Scene::aspect_to_frame() const {
+    constexpr double legend_width = 0.22;
+    const double aspect = picture_size().aspect();
+    return std::ranges::any_of(overlays(), &OverlayMember::takes_a_side)
+               ? std::max(aspect - 2 * legend_width, 0.6 * aspect)
+               : aspect;
 }
 
 std::optional<std::int64_t> Scene::planned_frames() const {
@@ -116,8 +131,8 @@ Shot Scene::snapshot() {
 
 void Scene::begin() {
     Tracked::forbid_in_binding("start a scene");
-    if (running() != nullptr)
-        throw Error("a scene cannot start while " + running()->description() + " is running");
+    if (const Object* other = director().schedule().scene())
+        throw Error("a scene cannot start while " + other->description() + " is running");
     if (has_run_)
         throw Error(description() + " has already run")
             .hint("to run it again, start a copy: `[film new! start!]`");
@@ -127,7 +142,8 @@ void Scene::begin() {
     const double rate = production.overrides.fps.value_or(fps());
     const Schedule& schedule = director().schedule();
     double film_time = 0;
-    for (const Reel& reel : production.reels) film_time += reel.duration();
+    for (const Reel& reel : production.reels)
+        film_time += production.editors_started == 0 ? reel.duration() : 0;
     cycle_ = std::make_shared<TickCycle>(TickCycle{
         .fps = rate,
         .ticks_per_frame = ticks_per_frame(),
@@ -143,7 +159,11 @@ void Scene::begin() {
         .on_tick = [&] { end_tick(); },
         .on_leaving = [&] { physics_->advance(1 / schedule.ticks_per_second()); },
         .on_arriving = [&] { physics_->announce(); },
-        .on_close = [&] { composer_->shoot(true); },
+        .on_close =
+            [&] {
+                Witness::call_all(director());
+                composer_->shoot(true);
+            },
         .on_end =
             [&] {
                 end_actions().run(*this, "the end actions");
@@ -194,7 +214,8 @@ void Scene::prepare() {
     const Camera* first_camera = composer_->camera();
     for (Camera* lens : director().kept<Camera>()) {
         // The others wait until they are used, which may be in a later scene with other data.
-        if (lens == first_camera || lens->will_orbit) lens->prepare();
+        if (lens == first_camera || lens->will_orbit || extra_cameras.contains(lens->serial()))
+            lens->prepare();
     }
     start_actions().run(*this, "the start actions");
     if (!script().is_empty()) schedule.start(*this, run_in_turn(director().heap, script().blocks(), this));
@@ -202,7 +223,7 @@ void Scene::prepare() {
 
 void Scene::end_tick() {
     tick_actions().run(*this, "the tick actions");
-    for (Label* label : director().kept<Label>()) label->compare_with_formula();
+    Witness::call_all(director());
     if (seconds_to_next_frame() > 0) return take_shot();
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
 }
@@ -284,7 +305,7 @@ void declare_scene(Director& director) {
         "A stretch of film. `start!` runs it; the scenes that are started make the film.");
     scene.kept()
         .slot("cues", &Scene::cues, "What it ticks, in this order: cues, and anything else that has `tick!`.")
-        .slot("cast", &Scene::cast, "Its actors (with their children), lights and labels. Unless set, all.")
+        .slot("cast", &Scene::cast, "Its actors (with their children), lights and overlays. Unless set, all.")
         .slot("camera", &Scene::camera,
               "Unless set, the camera last turned on; with none, the actors are framed.")
         .slot("renderers", &Scene::renderers, "The first makes the film. Unless set, a RAYTRACER.")
@@ -301,6 +322,7 @@ void declare_scene(Director& director) {
         .slot("up", &Scene::up, "Up, for cameras, the floor and the studio lights.")
         .slot("world", &Scene::world, &Scene::world, &Scene::set_world,
               "Its physics, as in `world.gravity= 1.62`.")
+        .slot("continues", &Scene::continues, "For an editor: the scene whose last state it starts from.")
         .slot("run", &Scene::script, "Its own script, which can `wait`.")
         .slot("start_actions", &Scene::start_actions, "Run before the first tick.")
         .slot("tick_actions", &Scene::tick_actions, "Run at each tick, after the cues.")

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include <set>
 #include "classes/cast/camera.hpp"
 #include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"
@@ -10,6 +11,7 @@
 
 namespace oscar {
 
+class OverlayMember;
 class SceneRenderer;
 
 class Scene final : public Awaitable {
@@ -38,6 +40,12 @@ public:
 
     double frames_per_second() const;
     Size picture_size() const;
+    /// That of the picture, less what a legend takes.
+    double aspect_to_frame() const;
+    /// Those of its cast, but for an editor's.
+    std::vector<OverlayMember*> overlays() const;
+    /// An editor has had it run elsewhere.
+    void count_as_run() { has_run_ = true; }
     /// Nothing if it has no duration.
     std::optional<double> last_frame_time() const;
     double seconds_to_next_frame() const;
@@ -77,12 +85,15 @@ public:
     Slot<Gradient> background{Gradient{{Color{Vec3(0.98, 0.985, 0.995)}, Color{Vec3(0.86, 0.88, 0.92)}}}};
     Slot<Direction> up;
     Slot<Ref<ScenePhysics>> world;
+    Slot<Ref<Scene>> continues;
     Slot<Action> script;
     Slot<Action> start_actions;
     Slot<Action> tick_actions;
     Slot<Action> end_actions;
     Slot<double> time;
     Slot<int> frame;
+    /// The serials of those that an editor will look through.
+    std::set<std::uint64_t> extra_cameras;
 
 private:
     static bool is_among(const CastMember& member, const std::vector<const CastMember*>& sorted);

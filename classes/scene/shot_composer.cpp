@@ -1,6 +1,7 @@
 #include "classes/scene/shot_composer.hpp"
 
-#include "classes/cast/label.hpp"
+#include "classes/data/liaison.hpp"
+#include "classes/overlays/label.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "director/director.hpp"
@@ -12,6 +13,9 @@ ShotComposer::ShotComposer(const Scene& scene, const SceneRenderer& renderer, do
     : scene_(scene), renderer_(renderer), production_(scene.director().service<Production>()) {
     reel_.fps = fps;
     reel_.scene = scene.made_at();
+    reel_.identity = scene.serial();
+    reel_.size = renderer.settings().size;
+    production_.soundtrack = &reel_.soundtrack;
 }
 
 Camera* ShotComposer::camera() const {
@@ -50,16 +54,37 @@ Shot ShotComposer::compose() {
     for (const Light* light : lights) {
         if (light->visible()) shot.lights.push_back(light->shine());
     }
-    for (const Label* label : scene_.cast_of<Label>()) {
-        if (label->visible()) shot.captions.push_back(label->caption(shot.background));
-    }
+    shot.overlays = OverlayMember::overlays_of(scene_.overlays());
+    for (const Overlay& shown : shot.overlays) overlays_shown_.insert(shown.identity);
+    reel_.is_transparent = reel_.is_transparent || shot.background.empty();
+    add_other_cameras(shot);
     return shot;
+}
+
+void ShotComposer::add_other_cameras(Shot& shot) {
+    for (Camera* lens : scene_.director().kept<Camera>()) {
+        if (!lens->is_settled() || lens->position() == lens->focal_point()) continue;
+        shot.other_cameras.push_back(lens->view_in(shot.up));
+        if (std::ranges::count(reel_.cameras, lens->serial()) == 0) reel_.cameras.push_back(lens->serial());
+    }
+}
+
+void ShotComposer::note_clocks() {
+    const double before = std::exchange(last_time_, scene_.time());
+    for (const Liaison* liaison : scene_.director().kept<Liaison>()) {
+        if (!liaison->has_data() || liaison->has_stood_still()) continue;
+        std::vector<Knot>& knots = reel_.clocks[liaison->serial()];
+        if (!knots.empty() && knots.back().value == liaison->shown_time()) continue;
+        if (!knots.empty() && knots.back().time < before) knots.push_back({before, knots.back().value});
+        knots.push_back({last_time_, liaison->shown_time()});
+    }
 }
 
 void ShotComposer::shoot(bool is_closing) {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
     if (Camera* lens = camera()) lens->prepare();
+    note_clocks();
     if (!production_.looks_at_shots() && tick > 0) return;  // the first is composed for its errors
     Shot shot = compose();
     sight_.look(shot, camera(), actors());
@@ -74,12 +99,13 @@ void ShotComposer::shoot(bool is_closing) {
 View ShotComposer::automatic_camera() const {
     View view{.position = flattering_direction(scene_.up().unit, seen_without_camera_)};
     view.up = true_up(scene_.up().unit, view.position);
-    return framed(view, seen_without_camera_, scene_.picture_size().aspect());
+    return framed(view, seen_without_camera_, scene_.aspect_to_frame());
 }
 
 Shot ShotComposer::snapshot() {
     Shot shot = compose();
     if (shot.camera.identity == 0) shot.camera = automatic_camera();
+    attach_charts(shot.overlays, OverlayMember::charts_of(scene_.overlays()));
     return shot;
 }
 
@@ -88,6 +114,12 @@ void ShotComposer::hand_over() {
     if (production_.looks_at_shots()) sight_.warn(scene_);
     reel_.frames = std::max(scene_.frame(), 1);
     reel_.timeline.automatic_camera = automatic_camera();
+    std::vector<OverlayMember*> shown = scene_.overlays();
+    std::erase_if(shown, [&](const OverlayMember* one) { return !overlays_shown_.contains(one->serial()); });
+    if (production_.looks_at_shots()) reel_.timeline.charts = OverlayMember::charts_of(shown);
+    // A liaison that stood still in this scene says nothing of the time in a clip of it.
+    std::erase_if(reel_.clocks, [](const auto& clock) { return clock.second.size() < 2; });
+    production_.soundtrack = nullptr;
     if (!production_.makes_film || !reel_.timeline.is_empty()) production_.reels.push_back(std::move(reel_));
 }
 

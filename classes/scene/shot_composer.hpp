@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "classes/scene/sight_check.hpp"
 #include "stage/production.hpp"
 
@@ -28,6 +29,8 @@ public:
 private:
     Shot compose();
     View automatic_camera() const;
+    void note_clocks();
+    void add_other_cameras(Shot& shot);
     std::vector<Actor*> actors() const;
 
     const Scene& scene_;
@@ -35,6 +38,8 @@ private:
     Production& production_;
     Reel reel_;
     std::int64_t last_tick_ = -1;
+    double last_time_ = 0;
+    std::set<Identity> overlays_shown_;
     Bounds seen_without_camera_;
     SightCheck sight_;
     bool handed_over_ = false;

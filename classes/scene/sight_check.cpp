@@ -19,10 +19,11 @@ const char* why_unseen(const Shot& shot, const Bounds& bounds) {
     glm::dvec4 most_inside(-infinity);  // of the left, right, bottom and top edge
     for (const Vec3& corner : bounds.corners()) {
         const Vec3 seen = (corner - view.position) * axes;
-        depths.add(-seen.z);
+        depths.add(view.is_orthographic ? view.distance() : -seen.z);
         most_inside =
-            glm::max(most_inside, glm::dvec4(seen.x, -seen.x, seen.y, -seen.y) -
-                                      seen.z * glm::dvec4(half_width, half_width, half_height, half_height));
+            glm::max(most_inside, glm::dvec4(seen.x, -seen.x, seen.y, -seen.y) +
+                                      (view.is_orthographic ? view.distance() : -seen.z) *
+                                          glm::dvec4(half_width, half_width, half_height, half_height));
     }
     if (depths.high <= 0) return "behind it";
     if (glm::any(glm::lessThan(most_inside, glm::dvec4(0)))) return "outside its picture";
@@ -40,7 +41,7 @@ std::string rounded(const Vec3& point) {
 }  // namespace
 
 void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Actor*>& actors) {
-    has_shown_anything_ = has_shown_anything_ || !shot.instances.empty() || !shot.captions.empty();
+    has_shown_anything_ = has_shown_anything_ || !shot.instances.empty() || !shot.overlays.empty();
     if (!has_shown_anything_ && !actors.empty() && actors[0]->modeler().get() == nullptr)
         actor_without_shape_ = actors[0]->description();
     if (lens == nullptr) return;

@@ -127,6 +127,7 @@ public:
     Slot<std::vector<double>> values;
 
 private:
+    bool averages() const override { return origin_is_lattice(); }
     void operate(Recipe& recipe) const override {
         const Word quantity = field_in(*this, field());
         std::vector<double> levels = values();

@@ -24,6 +24,7 @@ public:
     std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override;
     Bounds extent() const override { return point_bounds(); }
     Bounds reach() const override;
+    std::optional<ColorKey> color_key(bool actor_has_color) const override;
     Inspection inspect() const override { return inspect_step("field"); }
     Starter starter() const override;
     std::vector<std::string> field_names() const override;
@@ -73,9 +74,12 @@ protected:
     virtual void change_outline(Outline& /*outline*/) const {}
     /// `before` is what its source reaches in the scene.
     virtual Bounds reach_from(const Bounds& before) const { return before; }
+    /// Whether it takes the mean of the cells at each point, for a field that it passes on.
+    virtual bool averages() const { return false; }
     virtual void add_own_fields(Geometry& /*blank*/) const {}
     /// Turns its lines and points into something to draw.
     virtual void draw_wires(Recipe& recipe) const;
+    bool origin_is_lattice() const;
     /// Of what it is given.
     Outline outline_before() const;
     Outline outline() const;
@@ -118,6 +122,8 @@ private:
     Bounds widened_by_warp(const Bounds& bounds) const;
     /// `recipe`, coloured as the script has chosen.
     void paint(Instance& instance, Recipe recipe, bool actor_has_color) const;
+    /// Empty if the values that are shown are the solver's own.
+    std::string how_averaged(const Word& quantity) const;
     Operation edge_operation(EdgeStyle style) const;
 
     Slot<Factors> factors_;

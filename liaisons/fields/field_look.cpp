@@ -1,4 +1,6 @@
+#include "base/round_numbers.hpp"
 #include "liaisons/fields/field.hpp"
+#include "stage/geometry/mesh.hpp"
 
 namespace oscar {
 namespace {
@@ -12,6 +14,46 @@ void FieldModeler::paint(Instance& instance, Recipe recipe, bool actor_has_color
     instance.geometry = std::move(recipe);
     if (const std::optional<Word>& field = actor_has_color ? color_by() : inherited(&DataModeler::color_by))
         add_colors(instance, *field);
+}
+
+bool FieldModeler::origin_is_lattice() const {
+    const GeometryPtr first = store().build(living());
+    return first->mesh && first->mesh->is_lattice;
+}
+
+std::string FieldModeler::how_averaged(const Word& quantity) const {
+    std::vector<std::string> used;
+    const bool on_cells = resolve(quantity, used).on_cells;
+    if (on_cells && !std::ranges::any_of(links(), &FieldModeler::averages)) return "";
+    const std::string format = data().format_name();
+    const auto is_on_cells = [&](const FieldInfo& field) {
+        return field.on_cells && std::ranges::count(used, field.name) > 0;
+    };
+    const bool is_averaged_here =
+        on_cells || format.starts_with("OpenFOAM") || quantity.text.find("averaged") != std::string::npos;
+    if (is_averaged_here && std::ranges::any_of(first_summary().field_infos, is_on_cells))
+        return "cell values averaged";
+    const auto is_of_elements = [](const std::string& name) {
+        return name.find("STR") != std::string::npos || name == "PE" || name == "FLUX";
+    };
+    return format.find("CalculiX") != std::string::npos && std::ranges::any_of(used, is_of_elements)
+               ? "averaged at nodes"
+               : "";
+}
+
+std::optional<ColorKey> FieldModeler::color_key(bool actor_has_color) const {
+    std::optional<ColorKey> key = DataModeler::color_key(actor_has_color);
+    const std::optional<Word>& quantity = inherited(&DataModeler::color_by);
+    if (!key || !quantity) return std::nullopt;
+    key->title = quantity->text;
+    if (key->title.ends_with(".mises")) key->title.replace(key->title.size() - 6, 6, ", von Mises");
+    key->unit = unit_of(*quantity);
+    if (std::string how = how_averaged(*quantity); !how.empty()) key->notes.push_back(std::move(how));
+    for (const FieldModeler* link : links()) {
+        if (link->warp_by() && link->drawn_warp_scale() != 1)
+            key->notes.push_back("deformation × " + typeset_number(link->drawn_warp_scale(), 3));
+    }
+    return key;
 }
 
 Operation FieldModeler::edge_operation(EdgeStyle style) const {

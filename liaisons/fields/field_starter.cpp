@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/round_numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/field.hpp"
 #include "parser/spelling.hpp"
@@ -25,16 +26,24 @@ struct Roles {
             return (width == 4 || width == 6 || width == 9) &&
                    (has(name, "stress") || name == "s" || name.starts_with("sig"));
         });
+        const FieldInfo* mises = first([&](const std::string& name, std::size_t width) {
+            return width == 1 && (has(name, "mises") || has(name, "stress"));
+        });
         displacement = first([&](const std::string& name, std::size_t width) {
-            return (width == 2 || width == 3) && (name.starts_with("disp") || has(name, "displacement") ||
-                                                  (name == "u" && stress != nullptr));
+            // Abaqus calls it U, which is OpenFOAM's name for velocity.
+            const bool is_structural =
+                mises != nullptr ||
+                std::ranges::any_of(fields,
+                                    [](const FieldInfo& field) {
+                                        return field.name == "S" && field.components.size() > 3;
+                                    }) ||
+                stress != nullptr;
+            return (width == 2 || width == 3) &&
+                   (name.starts_with("disp") || has(name, "displacement") || (name == "u" && is_structural));
         });
         velocity = first([&](const std::string& name, std::size_t width) {
             return (width == 2 || width == 3) && displacement == nullptr &&
                    (name == "u" || name.starts_with("vel"));
-        });
-        const FieldInfo* mises = first([&](const std::string& name, std::size_t width) {
-            return width == 1 && (has(name, "mises") || has(name, "stress"));
         });
         const auto is_result = [&](const std::string& name) {
             return !name.ends_with("id") && !name.ends_with("ids") && !has(name, "normal") && name != "error";
@@ -57,25 +66,21 @@ struct Roles {
     std::string color;
 };
 
-/// 1, 2 or 5 times a power of ten, and no more than it.
-double rounded_down(double number) {
-    const double power = std::pow(10, std::floor(std::log10(number)));
-    return power * (number >= 5 * power ? 5 : (number >= 2 * power ? 2 : 1));
-}
-
-void show_modes(Starter& script, const std::string& shape, std::size_t count) {
+void show_modes(Starter& script, const std::string& shape, std::size_t count, const std::string& unit) {
     constexpr std::size_t most = 6;
     script.remarks.emplace_back(
         "A mode has no size of its own, so each is scaled to the mesh, and coloured from 0 to its largest.");
     script.settings = fmt::format(
         "warp_by= {0} warp_share= 0.08 ghost= true color_by= {0} color_range~ (0, [mesh maximum: {0}])",
         quote(shape));
-    script.lines.emplace_back(
-        "LABEL new: mode text~ format(\"mode {}: {:.4g} Hz\", mesh.step + 1, mesh.time);");
+    script.lines.emplace_back(unit == "mode" ? "LABEL new: mode text~ format(\"mode {}\", mesh.step + 1);"
+                                             : "LABEL new: mode text~ format(\"mode {}: {:.4g} " + unit +
+                                                   "\", mesh.step + 1, round(mesh.time, 6));");
     script.lines.push_back(
         fmt::format("SEQUENCE new: modes cues= map(range({}), |i| [SWING new! target= mesh step= i cycles= 2 "
                     "duration= 2]);",
                     std::min(count, most)));
+    script.lines.emplace_back("LEGEND new: key;");
     script.cues.emplace_back("modes");
 }
 
@@ -90,18 +95,26 @@ Starter FieldModeler::starter() const {
     const Roles roles(ends.field_infos);
     const Vec3 size = first.bounds.high - first.bounds.low;
     const bool is_solid = first.dimensions >= 8;
+    // A plate that bends is not seen face on.
+    const auto reach = [](const FieldInfo* vector, std::size_t axis) {
+        return vector != nullptr && axis < vector->components.size()
+                   ? vector->components[axis].high - vector->components[axis].low
+                   : 0;
+    };
     const bool is_flat =
+        !(reach(roles.displacement, 2) >
+          0.1 * (reach(roles.displacement, 0) + reach(roles.displacement, 1))) &&
         size.z <= (is_solid && roles.velocity != nullptr ? 0.15 : 1e-6) * std::min(size.x, size.y);
 
     Starter script{.name = "mesh", .up = is_flat ? "" : "z"};
     script.remark_on_fields(field_names(), "`color_by=` and `warp_by=`");
-    if (time_unit() == "Hz" && roles.displacement != nullptr) {
+    if (data().format_name().ends_with("modes") && roles.displacement != nullptr) {
         script.lines.emplace_back("ACTOR new: body modeler= mesh;");
-        show_modes(script, roles.displacement->name, last + 1);
+        show_modes(script, roles.displacement->name, last + 1, time_unit());
         return script;
     }
     std::vector<std::string> settings;
-    std::string caption = roles.color;
+
     if (!roles.color.empty()) settings.push_back("color_by= " + quote(roles.color));
     // Some solvers move the points themselves.
     if (roles.displacement != nullptr && ends.bounds.low == first.bounds.low &&
@@ -110,13 +123,15 @@ Starter FieldModeler::starter() const {
         const double plain_to_see = rounded_down(0.25 * first.bounds.radius() / largest);
         const double scale = plain_to_see >= 5 ? plain_to_see : 1;
         settings.push_back(fmt::format("warp_by= {} warp_scale= {}", quote(roles.displacement->name), scale));
-        if (scale > 1) caption += fmt::format("; deformation drawn {} times as large", scale);
     }
 
     const bool looks_inside = is_solid && roles.displacement == nullptr && roles.stress == nullptr &&
                               !roles.color.empty() && (roles.velocity != nullptr || mesh()->mesh->is_grid());
     if (looks_inside) {
-        const bool is_along_z = is_flat || size.z < size.y / 2;
+        // The plane that holds most of the flow is the one that it crosses least.
+        const bool is_along_z =
+            is_flat || size.z < size.y / 2 || reach(roles.velocity, 2) < reach(roles.velocity, 1) / 2;
+        if (is_along_z && size.z >= size.y / 2) script.up.clear();
         script.lines.emplace_back(
             "-- The outside would hide the rest, so it is a frame round a slice. CUTAWAY and ISOSURFACE work "
             "alike.");
@@ -136,12 +151,7 @@ Starter FieldModeler::starter() const {
     }
     if (is_flat) script.lines.emplace_back("CAMERA new: eye position= (0, 0, 1) frame: body;");
     script.settings = joined(settings, " ");
-    if (!roles.color.empty()) {
-        script.lines.push_back(fmt::format(
-            "LABEL new: key corner= \"bottom_left\" height= 0.032\n    text= format(\"{{}} from {{:.3g}} "
-            "(dark) to {{:.3g}} (yellow){{}}\", {}, mesh.color_range[0], mesh.color_range[1], {});",
-            quote(roles.color), quote(caption.substr(roles.color.size()))));
-    }
+    if (!roles.color.empty()) script.lines.emplace_back("LEGEND new: key;");
     if (!script.play(*this, time_unit()) && !is_flat) script.turn_all_round();
     return script;
 }

@@ -48,7 +48,7 @@ public:
 
 private:
     void operate(Recipe& recipe) const override {
-        if (bring(recipe, vector(), false).components.size() > 3)
+        if (bring(recipe, vector(), true).components.size() > 3)
             throw Error("a gradient is taken of a number or a vector").at(vector().place);
         recipe.operations.push_back({"gradient"});
     }
@@ -82,6 +82,7 @@ private:
         recipe.operations.push_back({"sample", {}, {std::to_string(count())}});
     }
     void change_outline(Outline& outline) const override { outline.dimensions = 1; }
+    bool averages() const override { return true; }
 
     void draw_wires(Recipe& recipe) const override {
         const Outline before = outline_before();

@@ -218,7 +218,12 @@ private:
             case Syntax::group: return of(node[0]);
             case Syntax::list: return called("", all_from(0));
             case Syntax::call: return called(node[0].text.empty() ? "?" : node[0].text, all_from(1));
-            case Syntax::member: return measured(of(node[0]), node[1].text);
+            case Syntax::member:
+                // OpenFOAM has names such as alpha.water.
+                if (const std::string whole = node[0].text + '.' + node[1].text;
+                    node[0].kind == Syntax::name && find(whole) != nullptr)
+                    return named(whole);
+                return measured(of(node[0]), node[1].text);
             case Syntax::unary:
                 return elementwise(constant(0), of(node[0]),
                                    binaries().at(node.text == "not" ? "==" : node.text));

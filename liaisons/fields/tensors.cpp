@@ -94,4 +94,49 @@ Measure measure_named(const std::string& name, std::size_t width) {
         .hint("its parts are " + joined(parts) + ", and [0] and so on");
 }
 
+namespace {
+
+/// Among the six, by a name's last two letters. 6 if they are no such pair.
+std::size_t place_in_tensor(const std::string& name) {
+    constexpr std::array<std::size_t, 9> places{0, 3, 5, 3, 1, 4, 5, 4, 2};
+    const std::string end = lower_case(name.substr(std::max<std::size_t>(name.size(), 2) - 2));
+    const auto axis = [](char letter) { return std::string_view("xyz123").find(letter); };
+    return end.size() == 2 && axis(end[0]) < 6 && axis(end[1]) < 6
+               ? places.at(axis(end[0]) % 3 * 3 + axis(end[1]) % 3)
+               : 6;
+}
+
+}  // namespace
+
+Field in_usual_order(Field field, const std::vector<std::string>& names) {
+    constexpr std::array<std::size_t, 6> usual{0, 1, 2, 3, 4, 5};
+    std::vector<std::size_t> places(names.size());
+    std::ranges::transform(names, places.begin(), place_in_tensor);
+    if (field.width() != 6 || !std::ranges::is_permutation(places, usual) || std::ranges::is_sorted(places))
+        return field;
+    std::vector<float> values(field.values->size());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i - i % 6 + places[i % 6]] = (*field.values)[i];
+    return Field::of(field.info.name, std::move(values), 6, field.info.on_cells);
+}
+
+void gather_tensors(std::vector<Field>& fields) {
+    std::map<std::pair<std::string, bool>, std::array<Shared<float>, 6>> found;
+    for (const Field& field : fields) {
+        const std::string& name = field.info.name;
+        if (field.width() != 1 || name.size() < 3 || is_digit(name.back()) || place_in_tensor(name) == 6)
+            continue;
+        found[{name.substr(0, name.size() - (name[name.size() - 3] == '_' ? 3 : 2)), field.info.on_cells}]
+             [place_in_tensor(name)] = field.values;
+    }
+    for (const auto& [whose, parts] : found) {
+        // In a plane, the others may be left out.
+        if (!parts[0] || !parts[1] || !parts[3] ||
+            std::ranges::count(fields, whose.first, [](const Field& field) { return field.info.name; }) > 0)
+            continue;
+        std::vector<float> values(6 * parts[0]->size());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = parts[i % 6] ? (*parts[i % 6])[i / 6] : 0;
+        fields.push_back(Field::of(whose.first, std::move(values), 6, whose.second));
+    }
+}
+
 }  // namespace oscar

@@ -7,24 +7,6 @@
 #include "parser/spelling.hpp"
 
 namespace oscar {
-namespace {
-
-/// A format that tells each step from the next.
-std::string clock_format(std::span<const double> times, const std::string& unit) {
-    if (unit == "step" || unit == "frame" || unit == "row") return unit + " {:.0f}";
-    std::string tail;
-    for (const char letter : unit) tail.append(letter == '{' || letter == '}' ? 2 : 1, letter);
-    if (!tail.empty()) tail.insert(0, " ");
-    const double spacing =
-        times.size() > 1 ? (times.back() - times.front()) / static_cast<double>(times.size() - 1) : 0;
-    if (!(spacing > 1e-6 && spacing < 1e9)) return "t = {:.5g}" + tail;
-    const double coarsest = std::max(spacing, (times.back() - times.front()) / 300);
-    return fmt::format("t = {{:.{}f}}{}",
-                       std::max(0, static_cast<int>(std::ceil(-std::log10(coarsest) - 1e-6))), tail);
-}
-
-}  // namespace
-
 void Starter::remark_on_fields(const std::vector<std::string>& names, const std::string& uses) {
     constexpr std::size_t most_listed = 30;
     constexpr std::size_t widest = 100;
@@ -46,8 +28,7 @@ bool Starter::play(const Liaison& data, const std::string& time_unit) {
     const bool is_stream = data.is_open();
     if (times.size() < 2 && !is_stream) return false;
 
-    lines.push_back(fmt::format("LABEL new: clock text~ format({}, {}.time);",
-                                quote(clock_format(times, time_unit)), name));
+    lines.push_back(fmt::format("LABEL new: clock clock= {};", name));
     const auto steps = static_cast<double>(times.size());
     const double span = times.back() - times.front();
     std::string pace;

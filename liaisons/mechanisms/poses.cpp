@@ -48,6 +48,7 @@ public:
             fmt::format(
                 "ACTOR new: body modeler= [BOX new! size= ({:.2g}, {:.2g}, {:.2g})] color= \"tomato\";", size,
                 size / 2, size / 5)};
+        script.lines.emplace_back("TRAIL new: path of= body;");
         script.play(*this, "s");
         return script;
     }

@@ -207,7 +207,7 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
     return recipe;
 }
 
-Recipe Particles::selected(std::vector<Word> fields, bool needs_bonds) const {
+Recipe Particles::selected(const std::vector<Word>& fields, bool needs_bonds) const {
     const std::optional<SelectionText>& chosen = select();
     Recipe recipe =
         prepared(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);

@@ -37,6 +37,7 @@ public:
     static constexpr const char* class_name = "PARTICLES";
 
     std::vector<std::string> field_names() const override;
+    std::optional<ColorKey> color_key(bool actor_has_color) const override;
     void dress(Instance& instance, bool actor_has_color) const override;
     std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override;
 
@@ -110,7 +111,7 @@ private:
                     bool needs_bonds) const;
     void add_placement(Recipe& recipe, bool needs_bonds) const;
     /// The same, of those that it selects.
-    Recipe selected(std::vector<Word> fields, bool needs_bonds) const;
+    Recipe selected(const std::vector<Word>& fields, bool needs_bonds) const;
 
     bool has_sticks() const {
         return style() == ParticleStyle::sticks || style() == ParticleStyle::ball_and_stick;

@@ -142,6 +142,19 @@ void Particles::add_particle_colors(Instance& instance, const Word& field) const
     instance.geometry.operations.push_back({"color by element"});
 }
 
+std::optional<ColorKey> Particles::color_key(bool actor_has_color) const {
+    std::optional<ColorKey> key = DataModeler::color_key(actor_has_color);
+    const std::optional<Word> field = color_field(actor_has_color);
+    if (!key || !field || !key->title.empty()) return key;
+    // The map has the whole periodic table.
+    key->title = field->text;
+    key->kinds = field_named(*field).kinds;
+    key->map.stops.clear();
+    for (const std::string& symbol : key->kinds)
+        key->map.stops.push_back(element_colors().at(element_named(symbol)));
+    return key;
+}
+
 void Particles::dress(Instance& instance, bool actor_has_color) const {
     const std::optional<Word> colored_by = color_field(actor_has_color);
     const bool is_cartoon = style() == ParticleStyle::cartoon;

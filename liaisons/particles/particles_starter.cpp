@@ -141,6 +141,9 @@ Starter Particles::starter() const {
             script.lines.emplace_back("CAMERA new: eye position= (0, 0, 1) frame: body;");
         }
     }
+    if (const auto key = is_polymer ? std::nullopt : color_key(false);
+        is_polymer || (key && key->kinds.size() > 1 && !is_open()))
+        script.lines.emplace_back("LEGEND new: key;");
     if (!script.play(*this, time_unit())) script.turn_all_round();
     return script;
 }

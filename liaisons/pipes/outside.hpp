@@ -24,6 +24,12 @@ public:
     /// The script is about to be run again.
     void rewind();
 
+    /// For a run that parts from this one: it has the same pipes and files, and starts programs of its own.
+    Outside without_programs() const {
+        Outside other = *this;
+        other.programs_.clear();
+        return other;
+    }
     /// Throws the failure of any program that has failed.
     void check_programs();
     void forbid_if_shut() const;

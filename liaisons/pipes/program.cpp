@@ -149,13 +149,13 @@ private:
                                     [this, &stream](error_code failed, std::size_t count) {
                                         take(stream, count);
                                         if (!failed && stream.pipe.is_open()) return read_on(stream);
-                                        stream.pipe.close(failed);
+                                        std::ignore = stream.pipe.close(failed);
                                     });
     }
 
     void write_on() {
         error_code ignored;
-        if (unsent_.front().empty()) input_.close(ignored);
+        if (unsent_.front().empty()) std::ignore = input_.close(ignored);
         asio::async_write(input_, asio::buffer(unsent_.front()), [this](error_code, std::size_t) {
             unsent_.pop_front();
             if (!unsent_.empty()) write_on();

@@ -74,20 +74,26 @@ public:
         return found;
     }
     Starter starter() const override {
-        constexpr std::size_t most_shown = 10;
+        constexpr std::size_t most_shown = 6;
         Starter script{.name = "table"};
-        std::vector<std::string> readings;
         const std::vector<std::string> names = column_names();
-        for (std::size_t c = 0; c < names.size() && readings.size() < most_shown; ++c) {
-            if (table().time_column() != c)
-                readings.push_back(fmt::format("{} + [table reading: {}]",
-                                               quote((readings.empty() ? "" : "\n") + names[c] + ": "),
-                                               quote(names[c])));
+        script.remark_on_fields(names,
+                                "a plot's `y=`, or a binding such as `position.y~ [table column: NAME]`");
+        std::vector<std::string> plotted;
+        for (std::size_t c = 0; c < names.size() && plotted.size() < most_shown; ++c) {
+            if (table().time_column() != c && !table().data().columns[c].is_text) plotted.push_back(names[c]);
         }
-        script.remark_on_fields(names, "a binding such as `position.y~ [table column: NAME]`");
-        if (!readings.empty())
-            script.lines.push_back("LABEL new: readings corner= \"center\" text~\n    " +
-                                   joined(readings, " +\n    ") + ";");
+        // Each has axes of its own, since columns seldom share a unit.
+        const std::size_t columns = plotted.size() > 3 ? 2 : 1;
+        const Vec2 cell = Vec2(0.96, 0.84) /
+                          Vec2(columns, std::max<std::size_t>((plotted.size() + columns - 1) / columns, 1));
+        for (std::size_t i = 0; i < plotted.size(); ++i) {
+            const Vec2 place = Vec2(0.026, 0.13) + cell * Vec2(i % columns, i / columns);
+            script.lines.push_back(
+                fmt::format("PLOT new! table= table y= {} corner= \"top_left\" position= ({:.3g}, {:.3g}) "
+                            "size= ({:.3g}, {:.3g});",
+                            quote(plotted[i]), place.x, place.y, cell.x - 0.012, cell.y - 0.02));
+        }
         script.play(*this, time_unit());
         return script;
     }

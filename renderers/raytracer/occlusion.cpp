@@ -43,7 +43,8 @@ Vectors around(const Vec3f& normal, const Vectors& local) {
 }  // namespace
 
 Occlusion::Occlusion(const Shader& shader, const Scenery& scenery, Size size)
-    : columns_((size.width + spacing - 1) / spacing),
+    : scenery_(scenery),
+      columns_((size.width + spacing - 1) / spacing),
       rows_((size.height + spacing - 1) / spacing),
       step_(spacing * shader.pixel_size()),
       probes_(static_cast<std::size_t>(columns_) * rows_) {
@@ -90,8 +91,7 @@ void Occlusion::measure_row(const Shader& shader, const Scenery& scenery, int ro
 
 float Occlusion::Probe::likeness(const Vec3f& other_position, const Vec3f& other_normal,
                                  float tolerance) const {
-    const float off_plane =
-        std::abs(glm::dot(position - other_position, other_normal)) / (tolerance * -other_position.z);
+    const float off_plane = std::abs(glm::dot(position - other_position, other_normal)) / tolerance;
     return std::clamp(2 - off_plane, 0.0F, 1.0F) *
            std::clamp(3 * glm::dot(normal, other_normal) - 1.5F, 0.0F, 1.0F);
 }
@@ -110,7 +110,8 @@ void Occlusion::smooth_row(int row) {
         for (int i = 0; i < 25 && is_any_dark; ++i) {
             const Probe& other = probe(column + i % 5 - 2, row + i / 5 - 2);
             const float weight =
-                weights[i % 5] * weights[i / 5] * other.likeness(centre.position, centre.normal, step_);
+                weights[i % 5] * weights[i / 5] *
+                other.likeness(centre.position, centre.normal, step_ * scenery_.spread_at(centre.position.z));
             darkness += weight * (1.0F - other.measured);
             total += weight;
         }
@@ -132,7 +133,9 @@ glm::vec2 Occlusion::openness(const glm::vec2& place, const Vec3f& position, con
     float total = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {
         // Where no probe is on the same surface, as in a crack, they all have a say.
-        const float weight = (shares[i] + 0.01F) * (near[i]->likeness(position, normal, step_) + 0.001F);
+        const float weight =
+            (shares[i] + 0.01F) *
+            (near[i]->likeness(position, normal, step_ * scenery_.spread_at(position.z)) + 0.001F);
         sum += weight * near[i]->smoothed;
         total += weight;
     }

@@ -33,6 +33,7 @@ private:
     void smooth_row(int row);
     const Probe& probe(int column, int row) const;
 
+    const Scenery& scenery_;
     int columns_;
     int rows_;
     float step_;  ///< Between probes, at a depth of 1.

@@ -51,6 +51,18 @@ Packet<std::uint32_t> encode(const Vectors& linear) {
     return pixels;
 }
 
+/// An image's bytes are multiplied by alpha after they are encoded.
+Packet<std::uint32_t> encode(const Vectors& linear, const Floats& cover) {
+    Packet<std::uint32_t> pixels = encode(linear * (1 / max(cover, Floats(1e-6F))));
+    for (int lane = 0; lane < packet_size; ++lane) {
+        glm::u8vec4 bytes;
+        std::memcpy(&bytes.r, &pixels[lane], sizeof bytes);
+        bytes = glm::vec4(bytes) * std::min<float>(cover[lane], 1) + 0.5F;
+        std::memcpy(&pixels[lane], &bytes.r, sizeof bytes);
+    }
+    return pixels;
+}
+
 int tiles_along(int pixels) {
     return (pixels + tile_side - 1) / tile_side;
 }
@@ -84,11 +96,12 @@ std::vector<bool> find_covered_tiles(const Scenery& scenery, const EmbreeWorld& 
         Bounds seen;
         for (const Vec3& corner : world.bounds_of(*thing.geometry).corners()) {
             const Vec3 point = transform_point(thing.transform, corner);
-            if (point.z > -1e-6)
+            if (scenery.spread_at(point.z) < 1e-6)
                 seen = {Vec3(-infinity), Vec3(infinity)};  // it reaches behind the camera
             else
-                seen.add(
-                    Vec3(centre + Vec2(-point.x, point.y) / point.z * (centre.y / scenery.half_height), 0));
+                seen.add(Vec3(centre + Vec2(point.x, -point.y) / scenery.spread_at(point.z) *
+                                           (centre.y / scenery.half_height),
+                              0));
         }
         const auto tile_at = [&](const Vec3& place) {
             return glm::ivec2(glm::clamp(Vec2(place) / double{tile_side}, Vec2(0), Vec2(tiles - 1)));
@@ -111,7 +124,7 @@ public:
 
     void fill_with_background(const Tile& tile) {
         for (int y = tile.top; y < tile.bottom; ++y) {
-            const std::uint32_t pixel = encode(shader_.background(y))[0];
+            const std::uint32_t pixel = shader_.is_clear() ? 0 : encode(shader_.background(y))[0];
             for (int x = tile.left; x < tile.right; ++x)
                 std::memcpy(image.pixel(x, y), &pixel, Image::channels);
         }
@@ -125,7 +138,8 @@ public:
             for (int left = tile.left; left < tile.right; left += across) {
                 const Samples samples = shader_.shade(columns + static_cast<float>(left),
                                                       rows + static_cast<float>(top), occlusion_);
-                const Packet<std::uint32_t> pixels = encode(samples.color);
+                const Packet<std::uint32_t> pixels =
+                    shader_.is_clear() ? encode(samples.color, samples.cover) : encode(samples.color);
                 for (int lane = 0; lane < packet_size; ++lane) {
                     const glm::ivec2 at(left + lane % across, top + lane / across);
                     if (at.x >= tile.right || at.y >= tile.bottom) continue;
@@ -173,6 +187,7 @@ public:
                 return pixels[std::min(first + lane, pixels.size() - 1)];
             };
             GatheredVectors sums;
+            Packet<float> covers{};
             for (std::size_t sample = 0; sample < packet_size * Count; sample += packet_size) {
                 GatheredVectors places;
                 for (int lane = 0; lane < packet_size; ++lane) {
@@ -180,15 +195,19 @@ public:
                         lane,
                         {glm::vec2(pixel((sample + lane) / Count)) + pattern[(sample + lane) % Count], 0});
                 }
-                const Vectors color =
-                    shader_.shade(to_lanes(places.x.data()), to_lanes(places.y.data()), occlusion_).color;
+                const Samples seen =
+                    shader_.shade(to_lanes(places.x.data()), to_lanes(places.y.data()), occlusion_);
+                const Vectors& color = seen.color;
                 const GatheredVectors colors{from_lanes(color.x), from_lanes(color.y), from_lanes(color.z)};
                 for (int lane = 0; lane < packet_size; ++lane) {
                     const auto owner = static_cast<int>((sample + lane) / Count);
                     sums.set(owner, sums.get(owner) + colors.get(lane));
+                    covers[owner] += seen.cover[lane] / Count;
                 }
             }
-            const Packet<std::uint32_t> bytes = encode(sums.lanes() * Floats(1.0F / Count));
+            const Vectors mean = sums.lanes() * Floats(1.0F / Count);
+            const Packet<std::uint32_t> bytes =
+                shader_.is_clear() ? encode(mean, to_lanes(covers.data())) : encode(mean);
             for (std::size_t lane = 0; lane < packet_size; ++lane)
                 std::memcpy(image.pixel(pixel(lane).x, pixel(lane).y), &bytes[lane], Image::channels);
         }
@@ -205,7 +224,7 @@ private:
         if (std::memcmp(one, other, Image::channels) == 0) return false;
         const int step =
             std::max({std::abs(one[0] - other[0]), std::abs(one[1] - other[1]), std::abs(one[2] - other[2])});
-        return step > visible_step || surfaces_[a] != surfaces_[b];
+        return step > visible_step || one[3] != other[3] || surfaces_[a] != surfaces_[b];
     }
 
     const Shader& shader_;

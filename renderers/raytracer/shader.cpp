@@ -32,7 +32,8 @@ Shader::Shader(const Shot& shot, const Scenery& scenery, const EmbreeWorld& worl
       world_(world),
       centre_(glm::vec2(shot.settings.size.width, shot.settings.size.height) / 2.0F),
       pixel_size_(static_cast<float>(scenery.half_height) / centre_.y),
-      has_shadows_(shot.settings.shadows) {
+      has_shadows_(shot.settings.shadows),
+      is_clear_(shot.background.empty()) {
     for (const Scenery::Thing& thing : scenery.things) {
         looks_.push_back(look_of(thing));
         has_glass_ = has_glass_ || looks_.back().opacity < 1;
@@ -100,6 +101,11 @@ const Vec3f& Shader::color_of(const Look& look, const Hits& hits, int lane) {
 }
 
 Rays Shader::camera_rays(const Floats& xs, const Floats& ys) const {
+    if (scenery_.is_orthographic)
+        return {{(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, Scenery::reach_behind},
+                Vec3f(0, 0, -1),
+                static_cast<float>(scenery_.depths.low + Scenery::reach_behind),
+                static_cast<float>(std::min<double>(scenery_.depths.high + Scenery::reach_behind, far_away))};
     // With a z of -1, the distance along a ray is its depth.
     return {Vec3f(0),
             {(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, -1},
@@ -141,7 +147,7 @@ Shader::Points Shader::points_of(const Rays& rays, const Hits& hits) const {
     const Vectors normal = normals.lanes().unit();
     const Floats distance = to_lanes(hits.distance.data());
     constexpr float lift = 1e-4F;
-    return {.position = (rays.direction + face * Floats(lift)) * distance,
+    return {.position = rays.origin + (rays.direction + face * Floats(lift)) * distance,
             .normal = normal * choose(normal.dot(face) < 0, -1, 1),
             .to_eye = to_eye,
             .color = colors.lanes(),
@@ -204,7 +210,7 @@ Samples Shader::shade(const Floats& xs, const Floats& ys, const Occlusion* occlu
     const Vectors background = behind.lanes();
 
     Rays rays = camera_rays(xs, ys);
-    Samples samples{Vec3f(0), {}};
+    Samples samples{Vec3f(0), 0, {}};
     Floats weight = 1;
     Hits hits;
     for (int layer = 0; layer < most_layers && any_of(rays.live()); ++layer) {
@@ -223,15 +229,19 @@ Samples Shader::shade(const Floats& xs, const Floats& ys, const Occlusion* occlu
                                                         points.normal.lane(lane)),
                                     0});
         }
+        Floats solidity = 1;
         Vectors seen = light(points, is_probed ? std::optional(openness.lanes()) : std::nullopt);
         if (any_of(points.is_ground > 0)) {
             // The ground fades into the background, so there is no horizon.
             const Floats out =
                 sqrt(points.position.dot(points.position)) / static_cast<float>(scenery_.ground_radius);
             const Floats haze = points.is_ground * min(max((out - 0.03F) / 0.12F, Floats(0)), Floats(1));
-            seen = seen + (background - seen) * (haze * haze * (3 - 2 * haze));
+            const Floats fading = haze * haze * (3 - 2 * haze);
+            seen = seen + (background - seen) * fading;
+            if (is_clear_) solidity -= fading;
         }
         samples.color = samples.color + seen * (weight * points.opacity);
+        samples.cover += solidity * weight * points.opacity;
         weight *= 1 - points.opacity;
         pass_through(rays, hits, points.opacity > 0 && weight >= least_weight);
     }

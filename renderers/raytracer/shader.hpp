@@ -8,7 +8,8 @@ class Occlusion;
 
 /// What a packet of camera rays sees.
 struct Samples {
-    Vectors color;                  ///< Linear.
+    Vectors color;                  ///< Linear, and multiplied by `cover`.
+    Floats cover;                   ///< Less than 1 only with a clear background.
     Packet<std::uint32_t> surface;  ///< Differs across an outline; 0 for the background.
 };
 
@@ -34,6 +35,8 @@ public:
     /// How much light gets along each ray.
     Floats transmittance(Rays rays, bool coherent) const;
     const Vec3f& background(int row) const { return backgrounds_[row]; }
+    /// Whether there is no background.
+    bool is_clear() const { return is_clear_; }
     /// At a depth of 1.
     float pixel_size() const { return pixel_size_; }
 
@@ -75,6 +78,7 @@ private:
     glm::vec2 centre_;
     float pixel_size_;
     bool has_shadows_;
+    bool is_clear_;
     bool has_glass_ = false;
 };
 

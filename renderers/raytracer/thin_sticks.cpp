@@ -44,11 +44,13 @@ std::vector<bool> pixels_of_thin_sticks(const Scenery& scenery, Size size) {
                 transform_point(thing.transform, Vec3((*geometry.points)[(*geometry.bonds)[i][0]]));
             const Vec3 to =
                 transform_point(thing.transform, Vec3((*geometry.points)[(*geometry.bonds)[i][1]]));
-            if (std::max(from.z, to.z) > -1e-6 || radius * zoom > thin_radius * -std::min(from.z, to.z))
+            const Vec2 spreads(scenery.spread_at(from.z), scenery.spread_at(to.z));
+            if (std::min(spreads.x, spreads.y) < 1e-6 ||
+                radius * zoom > thin_radius * std::max(spreads.x, spreads.y))
                 continue;
             marks.resize(static_cast<std::size_t>(size.width) * size.height);
-            mark_line(centre + Vec2(-from.x, from.y) / from.z * zoom,
-                      centre + Vec2(-to.x, to.y) / to.z * zoom, size, marks);
+            mark_line(centre + Vec2(from.x, -from.y) / spreads.x * zoom,
+                      centre + Vec2(to.x, -to.y) / spreads.y * zoom, size, marks);
         }
     }
     return marks;

@@ -187,7 +187,10 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
         renderer.AddLight(light);
     }
     vtkCamera& camera = *renderer.GetActiveCamera();
-    camera.SetPosition(0, 0, 0);
+    const double behind = scenery.is_orthographic ? Scenery::reach_behind : 0;
+    camera.SetPosition(0, 0, behind);
+    camera.SetParallelProjection(scenery.is_orthographic ? 1 : 0);
+    camera.SetParallelScale(scenery.half_height);
     camera.SetFocalPoint(0, 0, -1);
     camera.SetViewUp(0, 1, 0);
     camera.SetViewAngle(view_angle);
@@ -197,9 +200,10 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
         const Bounds seen = own.transformed(thing.transform * translation(-thing.geometry->origin));
         depths.add(Range{-seen.high.z, -seen.low.z});
     }
-    const double far = std::min(depths.high * 1.01, scenery.depths.high);
-    camera.SetClippingRange(std::max({depths.low * 0.99, std::min(far * 1e-4, 0.01), scenery.depths.low}),
-                            far);
+    const double far = std::min((depths.high + behind) * 1.01, scenery.depths.high + behind);
+    camera.SetClippingRange(
+        std::max({(depths.low + behind) * 0.99, std::min(far * 1e-4, 0.01), scenery.depths.low + behind}),
+        far);
 }
 
 void set_background(vtkRenderer& renderer, const Shot& shot) {
@@ -224,12 +228,12 @@ Image scaled_down(const Image& large, int factor) {
     const int samples = factor * factor;
     for (int y = 0; y < image.size.height; ++y) {
         for (int x = 0; x < image.size.width; ++x) {
-            glm::ivec3 sum(samples / 2);
+            glm::ivec4 sum(samples / 2);
             for (int i = 0; i < samples; ++i) {
                 const std::uint8_t* sample = large.pixel(x * factor + i % factor, y * factor + i / factor);
-                sum += glm::ivec3(sample[0], sample[1], sample[2]);
+                sum += glm::ivec4(sample[0], sample[1], sample[2], 255);
             }
-            const glm::u8vec4 color(sum / samples, 255);
+            const glm::u8vec4 color(sum / samples);
             std::copy_n(&color.r, Image::channels, image.pixel(x, y));
         }
     }
@@ -253,7 +257,16 @@ public:
                 set_background(renderer, shot);
                 set_lights_and_camera(renderer, scenery, shot.camera.view_angle);
             });
-        return scaled_down(large, factor);
+        Image image = scaled_down(large, factor);
+        if (!shot.background.empty()) return image;
+        // VTK's alpha is wrong where things are translucent. How much white shows through is the truth.
+        Shot on_white = shot;
+        on_white.background = {Color{Vec3(1)}};
+        const Image lighter = draw(on_white, geometry);
+        for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels)
+            image.pixels[at + 3] = static_cast<std::uint8_t>(
+                std::clamp(255 - lighter.pixels[at + 1] + image.pixels[at + 1], 0, 255));
+        return image;
     }
 
 private:

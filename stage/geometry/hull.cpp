@@ -28,7 +28,7 @@ struct Qhull {
 
 }  // namespace
 
-Mesh convex_hull(std::span<const Vec3> points, int most_corners) {
+TriangleMesh convex_hull(std::span<const Vec3> points, int most_corners) {
     std::vector<Vec3> given(points.begin(), points.end());
     // It starts from four corners, and adds the one furthest out each time.
     std::string options = fmt::format("qhull Qt Q9 TA{}", most_corners - 4);
@@ -47,7 +47,7 @@ Mesh convex_hull(std::span<const Vec3> points, int most_corners) {
         }
         return convex_hull(corners, 2 * most_corners);
     }
-    Mesh hull;
+    TriangleMesh hull;
     std::map<int, std::uint32_t> index_of;
     for (const facetT* face = qhull.state.facet_list; face->next != nullptr; face = face->next) {
         Triangle& triangle = hull.triangles.emplace_back();

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/error.hpp"
+#include "stage/geometry/guides.hpp"
 #include "stage/geometry/hull.hpp"
 #include "stage/geometry/normals.hpp"
 
@@ -95,7 +96,7 @@ Geometry hull(const std::vector<double>& numbers) {
     std::vector<Vec3> points(numbers.size() / 3);
     for (std::size_t i = 0; i < points.size(); ++i)
         points[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
-    Mesh mesh = convex_hull(points, static_cast<int>(points.size()));
+    TriangleMesh mesh = convex_hull(points, static_cast<int>(points.size()));
     Geometry geometry{.triangles = share(std::move(mesh.triangles))};
     geometry.set_points(mesh.points);
     return geometry;
@@ -111,6 +112,9 @@ Geometry make_shape(const Operation& shape) {
     if (shape.name == "cylinder") return cylinder(size(0), size(1), size(2));
     if (shape.name == "capsule") return capsule(size(0), size(1));
     if (shape.name == "hull") return hull(shape.numbers);
+    if (shape.name == "arrow") return arrow_shape(shape.numbers);
+    if (shape.name == "trail") return trail_shape(shape.numbers);
+    if (shape.name == "grid") return grid_shape(shape.numbers);
     if (shape.name == "disc") return disc(size(0));
     throw Error("there is no shape called " + shape.name);
 }

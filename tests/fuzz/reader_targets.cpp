@@ -17,6 +17,7 @@
 #include "stage/data/summary.hpp"
 #include "stage/geometry/blend.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/subrip.hpp"
 
 namespace oscar::test {
 namespace {
@@ -157,6 +158,7 @@ std::map<std::string, Target> make_targets() {
         {"frd", read_frd_steps},
         {"ensight", read_ensight_files},
         {"quantity", work_out_quantity},
+        {"srt", [](const std::string& bytes) { parse_subrip(bytes, "fuzz"); }},
         {"selection", select_from_a_few}};
     for (auto& [name, target] : targets) {
         target = [bare = std::move(target)](const std::string& bytes) {

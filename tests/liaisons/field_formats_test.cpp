@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/file.hpp"
+#include "liaisons/fields/tensors.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -72,6 +73,73 @@ TEST_F(FieldFormats, ADecomposedCaseIsTheWholeCase) {
                       "[f maximum: 'cell:p'], [f place_of_maximum: 'cell:p'],"
                       "[PARTS new! of= f names= 'li*' area?]);"),
               "(0, 1) 4 16 4 (1.5, 1.5, 0.5) 2");
+}
+
+TEST_F(FieldFormats, AProcessorThatIsBehindOrMissingIsNoticed) {
+    copy_here(source_path("tests/samples/fields"));
+    const std::string script = "print([FIELD new! file= 'case/decomposed' steps?]);";
+    fs::remove_all("case/decomposed/processor1/1");
+    const Outcome behind = run(script);
+    EXPECT_EQ(behind.printed, "1\n");
+    EXPECT_THAT(behind.messages, HasSubstr("warning: `processor1/` lacks 1 step"));
+    fs::remove_all("case/decomposed/processor1");
+    EXPECT_THAT(run(script).messages,
+                HasSubstr("error: this case is decomposed, and its `processor1` is missing"));
+}
+
+TEST_F(FieldFormats, TensorsKeepTheirComponentsWhateverTheOrderInTheFile) {
+    copy_here(source_path("tests/samples/fields"));
+    for (const char* piece : {"0", "1"})
+        write(fmt::format("case/decomposed/processor{}/1/S", piece),
+              "FoamFile { version 2.0; format ascii; class volSymmTensorField; object S; }\ndimensions [0 0 "
+              "0 0 0 0 0];\n"
+              "internalField uniform (11 12 13 22 23 33);\nboundaryField { lid { type zeroGradient; } walls "
+              "{ type zeroGradient; }\n"
+              "procBoundary0to1 { type processor; } procBoundary1to0 { type processor; } }\n");
+    write("named.vtp",
+          "<VTKFile type='PolyData'><PolyData><Piece NumberOfPoints='1'><PointData><DataArray type='Float32' "
+          "Name='S' NumberOfComponents='6' "
+          "ComponentName0='S11' ComponentName1='S22' ComponentName2='S33' ComponentName3='S12' "
+          "ComponentName4='S13' ComponentName5='S23' format='ascii'>"
+          "11 22 33 12 13 23</DataArray></PointData><Points><DataArray type='Float32' NumberOfComponents='3' "
+          "format='ascii'>0 0 0</DataArray></Points></Piece></PolyData></VTKFile>");
+    for (const char* file : {"case/decomposed", "named.vtp"})
+        EXPECT_EQ(printed(fmt::format("FIELD new: f file= '{}' step= -1; print(map(('xx', 'yy', 'zz', 'xy', "
+                                      "'yz', 'xz'), |c| [f maximum: 'cell:S.' + c]));",
+                                      file)),
+                  "(11, 22, 33, 12, 23, 13)");
+    std::vector<Field> fields;
+    for (const auto& [name, value] :
+         {std::pair("s_xx", 1.0F), {"s_zx", 6.0F}, {"s_xy", 4.0F}, {"s_yy", 2.0F}})
+        fields.push_back(Field::of(name, {value}));
+    gather_tensors(fields);
+    EXPECT_EQ(fields.back().info.name, "s");
+    EXPECT_EQ(*fields.back().values, (std::vector<float>{1, 2, 0, 4, 0, 6}));
+}
+
+TEST_F(FieldFormats, AFrdKeepsModesOfOneFrequencyAndDropsRemovedElements) {
+    const auto results = [](double time, int type, int nodes) {
+        std::string text = fmt::format(
+            "  100CL  101{:12.5E}{:12}{:22}{:5}{:12}\n -4  DISP        3    1\n -5  D1\n -5  D2\n -5  D3\n",
+            time, nodes, type, 1, 1);
+        for (int node = 1; node <= nodes; ++node)
+            text += fmt::format(" -1{:10} 0.00000E+00 0.00000E+00{:12.5E}\n", node, 1.0 * node);
+        return text + " -3\n";
+    };
+    std::string mesh = fmt::format("    1C\n    2C{:30}{:38}\n", 3, 1);
+    for (int node = 1; node <= 3; ++node)
+        mesh += fmt::format(" -1{:10}{:12.5E} 0.00000E+00 0.00000E+00\n", node, 1.0 * node);
+    mesh += fmt::format(" -3\n    3C{:30}{:38}\n", 2, 1);
+    for (int node = 1; node <= 2; ++node)
+        mesh += fmt::format(" -1{0:10}   11    0    1\n -2{0:10}{1:10}\n", node, node + 1);
+    const auto ask = [&](const std::string& steps) {
+        write("a.frd", mesh + " -3\n" + steps + " 9999\n");
+        return run("FIELD new: f file= 'a.frd' step= -1; print(round(f.times, 3), f.cell_count);");
+    };
+    const Outcome modes = ask(results(1, 0, 3) + results(50, 2, 3) + results(50, 2, 3) + results(80, 2, 3));
+    EXPECT_EQ(modes.printed, "(50, 50, 80) 2\n");
+    EXPECT_THAT(modes.messages, HasSubstr("its modes are shown, and 1 other step left out"));
+    EXPECT_EQ(ask(results(50, 2, 3) + results(0.1, 1, 3) + results(0.2, 1, 2)).printed, "(0.1, 0.2) 1\n");
 }
 
 TEST_F(FieldFormats, T4_OwnSamplesCutAnywhereAreWholeOrAnError) {

@@ -113,6 +113,20 @@ TEST_F(FieldOperations, ARotationHasItsVorticityStreamlinesAndTracers) {
     expect("print([ARROWS new! of= f count= 100].point_count);", {100}, 40);
 }
 
+TEST_F(FieldOperations, DottedNamesFactorsAndTinyMeshesWork) {
+    expect("f factor: ('U', 2); print([[GRADIENT new! of= f] maximum: 'vorticity']);", {4});
+    std::string tiny = cube(1);
+    for (const auto& [from, to] :
+         {std::pair("ORIGIN -2 -2 -2\nSPACING 0.5 0.5 0.5", "ORIGIN 0 0 0\nSPACING 1e-7 1e-7 1e-7"),
+          {"SCALARS T ", "SCALARS alpha.water "}})
+        tiny.replace(tiny.find(from), std::string_view(from).size(), to);
+    write("run_0.vtk", tiny);
+    expect(
+        "print([THRESHOLD new! of= f field= 'alpha.water >= 1'].cell_count, [SLICE new! of= f normal= (1, 1, "
+        "0)].area * 1e14);",
+        {128, 64 * std::sqrt(2.0)}, 0.01);
+}
+
 TEST_F(FieldOperations, DeletedElementsVanish) {
     write("run_1.vtk", cube(3, 2, 64));
     expect(
@@ -207,6 +221,10 @@ TEST_F(FieldOperations, T9_AnEmptyStepIsLegal) {
     EXPECT_EQ(outcome.printed, "(-6, 6)\n");
     EXPECT_EQ(rgb_at(outcome.frames.at(0), 44, 32), (Rgb{255, 255, 255}));
     EXPECT_NE(rgb_at(outcome.frames.at(1), 44, 32), (Rgb{255, 255, 255}));
+    write("run_0.vtk",
+          "<VTKFile type=\"UnstructuredGrid\"><UnstructuredGrid><Piece NumberOfPoints=\"0\" "
+          "NumberOfCells=\"0\"><Points></Points></Piece></UnstructuredGrid></VTKFile>");
+    expect("f step= 0; print(f.point_count);", {0});
 }
 
 }  // namespace

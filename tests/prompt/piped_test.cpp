@@ -95,9 +95,9 @@ TEST_F(PipedPrompt, ThePictureAndTheFilmAreThoseOfTheSavedScript) {
     const Outcome outcome =
         type(film_ + ".at 0.7\nball color= 'tomato';\n.show shown.png\n.film typed/%d.png\n.save film.osc\n");
     ASSERT_EQ(outcome.messages, "");
-    ASSERT_EQ(shell("oscar film.osc --size 48x32 --no-cache -o saved/%d.png && diff -r typed saved").status,
-              0);
-    EXPECT_TRUE(read_file("shown.png") == read_file("saved/7.png"));
+    ASSERT_EQ(shell("oscar film.osc --size 48x32 --no-cache -o saved/%d.png").status, 0);
+    EXPECT_TRUE(decode("typed/%d.png") == decode("saved/%d.png"));
+    EXPECT_TRUE(decode("shown.png").at(0) == decode("saved/7.png").at(0));
     EXPECT_FALSE(read_file("shown.png") == read_file("saved/8.png"));
     EXPECT_THAT(read_file("film.osc"),
                 testing::EndsWith("cues= slide;\nball color= 'tomato';\nfilm start!;\n"));

@@ -69,12 +69,12 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
         session.production.makes_film = makes_film;
         if (stresses_collector) session.director.heap.stress();
         session.run(std::make_shared<Source>(Source{name, script}));
-        if (makes_film && !session.production.reels.empty()) {
-            const Cut cut(session.production.reels, notices);
+        if (makes_film && session.production.has_film()) {
+            const Cut cut(session.production, notices);
             FrameClerk clerk(uses_cache ? "cache/frames" : "", notices);
             MemoryRecorder recorder(outcome.frames);
-            outcome.counts = Pipeline{session.geometry, clerk, make_renderer}.run(
-                cut.frames(), [&](std::int64_t frame) { return cut.shot(static_cast<double>(frame)); },
+            outcome.counts = Pipeline{session.geometry, clerk, notices, make_renderer}.run(
+                cut.frames(), [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); },
                 recorder);
         }
     } catch (const Error& error) {

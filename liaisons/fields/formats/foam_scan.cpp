@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
 
 namespace oscar {
@@ -37,6 +38,23 @@ void add_files(const fs::path& folder, const std::string& role, std::map<std::st
     }
 }
 
+/// Its neighbours' boundaries name a processor whose folder is gone.
+void check_last_processor(const fs::path& root, std::size_t count, const std::string& control_dict) {
+    for (std::size_t i = 0; i < count; ++i) {
+        std::string path = root / ("processor" + std::to_string(i)) / "constant/polyMesh/boundary";
+        if (!fs::exists(path)) path += ".gz";
+        const std::string text = fs::exists(path) ? DataFile(path, true).read_all() : "";
+        for (std::string_view rest = text; !rest.empty();) {
+            if (take_word(rest) != "neighbProcNo") continue;
+            const std::string_view word = take_word(rest);
+            if (parse_number(word.substr(0, word.find(';'))).value_or(0) >= static_cast<double>(count))
+                throw Error("this case is decomposed, and its `processor" + std::to_string(count) +
+                            "` is missing")
+                    .in_file(control_dict);
+        }
+    }
+}
+
 }  // namespace
 
 ScannerPtr scan_foam(const DataFile& control_dict) {
@@ -59,6 +77,16 @@ ScannerPtr scan_foam(const DataFile& control_dict) {
     }
 
     std::map<double, std::string> times = times_in(root / pieces[0]);
+    if (!pieces[0].empty()) check_last_processor(root, pieces.size(), control_dict.path);
+    for (const std::string& piece : pieces) {
+        const std::map<double, std::string> own = times_in(root / piece);
+        const std::size_t lacking =
+            std::erase_if(times, [&](const auto& time) { return !own.contains(time.first); });
+        if (lacking > 0)
+            remarks.push_back({"`" + piece + "` lacks " + counted(lacking, "step") +
+                                   " that others have, which cannot be shown",
+                               control_dict.path});
+    }
     if (times.empty()) times[0] = "constant";
     std::vector<Step> steps;
     steps.reserve(times.size());

@@ -78,8 +78,18 @@ public:
             geometry_.fields.push_back(Field::of(part_field, std::move(parts_), 1, true));
             geometry_.fields.back().info.kinds = names_;
         }
+        // Elements that a step has removed stay in the file, but their nodes get no displacement.
+        std::vector<char> is_kept(mesh_.cell_count(), 1);
+        std::array<Mesh::Index, 8> room{};
+        for (std::size_t cell = 0; cell < is_kept.size() && !has_moved_.empty(); ++cell)
+            is_kept[cell] = std::ranges::all_of(mesh_.corners_of(cell, room),
+                                                [&](Mesh::Index node) {
+                                                    return node >= std::ssize(has_moved_) || has_moved_[node];
+                                                })
+                                ? 1
+                                : 0;
         set_mesh(geometry_, std::move(mesh_));
-        return std::move(geometry_);
+        return std::ranges::count(is_kept, 1) > 0 ? only_cells(geometry_, is_kept) : std::move(geometry_);
     }
 
 private:
@@ -146,16 +156,24 @@ private:
         if (!next_record(lines)) return;
         const std::string name(columns(lines.line(), 5, 8));
         const bool is_read = is_wanted(wanted_, name);
+        // The parts of these are neither a vector's nor a tensor's.
+        const bool is_a_list = name == "CONTACT" || name == "SDV" || name == "CONTACTI";
+        std::vector<std::string> names;
         std::size_t components = 0;
         std::vector<float> values;
+        if (name == "DISP") has_moved_.assign(positions_.size(), false);
         std::size_t next = 0;
         std::size_t end = 0;
         while (next_record(lines)) {
             const Line& line = lines.line();
             const std::string_view key = columns(line, 0, 3);
             // The last may be one that a viewer is to work out.
-            if (key == "-5" && values.empty() && columns(line, 33, 5) != "1") ++components;
-            if (key == "-5" || !is_read) continue;
+            if (key == "-5" && values.empty() && columns(line, 33, 5) != "1") {
+                names.emplace_back(columns(line, 5, 8));
+                ++components;
+            }
+            if (key == "-1" && name == "DISP") has_moved_[node_at(line, 3, width)] = true;
+            if (key == "-5" || (!is_read && !is_a_list)) continue;
             values.resize(components * positions_.size(), NAN);
             if (key == "-1") {
                 if (next < end) throw line.error("the row before this one has too few numbers");
@@ -170,7 +188,13 @@ private:
                 values[next++] = static_cast<float>(*number);
             }
         }
-        if (!values.empty()) geometry_.set_field(Field::of(name, std::move(values), components));
+        for (std::size_t c = 0; is_a_list && !values.empty() && c < components; ++c) {
+            std::vector<float> own(positions_.size());
+            for (std::size_t i = 0; i < own.size(); ++i) own[i] = values[i * components + c];
+            if (is_wanted(wanted_, names[c])) geometry_.set_field(Field::of(names[c], std::move(own)));
+        }
+        if (!values.empty() && !is_a_list)
+            geometry_.set_field(Field::of(name, std::move(values), components));
     }
 
     const WantedFields& wanted_;
@@ -182,6 +206,7 @@ private:
     std::map<std::string, std::string> materials_;
     std::vector<std::string> names_;
     std::vector<float> parts_;
+    std::vector<bool> has_moved_;  ///< For each node. Empty if the step has no displacements.
 };
 
 /// The mesh is each step's header.
@@ -212,14 +237,19 @@ public:
                                          .first_line = 1,
                                          .context = marked(MeshMark::frd, "")}}});
 
+        const std::string left_out = keep_one_analysis();
+        const Analysis analysis = analyses_.empty() ? Analysis::history : analyses_[0];
         const bool ascends =
             std::adjacent_find(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) {
                 return !(a.time < b.time);
             }) == steps_.end();
         for (Step& step : steps_) step.time = ascends ? step.time : std::nullopt;
-        ScannerPtr scanner = scanner_of(
-            are_modes_ && mesh_has_results_ ? "CalculiX modes" : "CalculiX results", std::move(steps_));
-        if (are_modes_) scanner->time_unit.append("Hz");
+        ScannerPtr scanner = scanner_of(analysis == Analysis::history ? "CalculiX results" : "CalculiX modes",
+                                        std::move(steps_));
+        if (analysis != Analysis::history)
+            scanner->time_unit.append(!ascends ? "mode"
+                                               : (analysis == Analysis::frequency ? "Hz" : "× load"));
+        if (!left_out.empty()) scanner->remarks.push_back({left_out, file_.path, 0, false});
         if (!ascends)
             scanner->remarks.push_back(
                 {"the times or frequencies do not ascend, so the steps are numbered instead", file_.path, 0,
@@ -229,6 +259,34 @@ public:
     }
 
 private:
+    enum class Analysis : std::uint8_t { history, frequency, buckling };
+
+    /// Modes are no moments in time, so a run has either them or a history. It says what it leaves out.
+    std::string keep_one_analysis() {
+        analyses_.resize(std::min(analyses_.size(), steps_.size()));
+        const auto first_mode =
+            std::ranges::find_if(analyses_, [](Analysis one) { return one != Analysis::history; });
+        if (first_mode == analyses_.end()) return "";
+        const Analysis kept =
+            std::count(first_mode, analyses_.end(), Analysis::history) > 1 ? Analysis::history : *first_mode;
+        std::vector<Step> steps;
+        for (std::size_t i = 0; i < analyses_.size(); ++i) {
+            if (analyses_[i] != kept) continue;
+            // A symmetric body has modes of one frequency, and steps must differ.
+            if (const double before = steps.empty() ? -infinity : steps.back().time.value_or(0);
+                kept != Analysis::history && !steps.empty() &&
+                std::abs(steps_[i].time.value_or(0) - before) <= 1e-7 * std::max(std::abs(before), 1.0))
+                steps_[i].time = before + 1e-9 * std::max(std::abs(before), 1.0);
+            steps.push_back(steps_[i]);
+        }
+        const std::size_t others = std::exchange(steps_, steps).size() - steps.size();
+        analyses_.assign(steps_.size(), kept);
+        if (others == 0) return "";
+        return fmt::format("this file holds several analyses; {} shown, and {} left out",
+                           kept == Analysis::history ? "its history is" : "its modes are",
+                           counted(others, "other step"));
+    }
+
     void pass_block(bool is_results, bool ends_mesh) {
         const Line head = stream_.line();
         if (!stream_.is_terminated()) return;
@@ -242,7 +300,11 @@ private:
             is_results
                 ? Step{head.number_in(columns(head, 12, 12)), parse_number(columns(head, 58, 5)), {extent}}
                 : Step();
-        const bool is_mode = columns(head, 56, 2) == "2";
+        // A buckling analysis starts with the loaded state, at a factor of 0.
+        const std::string_view type = columns(head, 56, 2);
+        const Analysis analysis =
+            type == "2" ? Analysis::frequency
+                        : (type == "4" && step.time != 0 ? Analysis::buckling : Analysis::history);
         if (!stream_.next()) return;
         if (is_results) {
             const std::string name(columns(stream_.line(), 5, 8));
@@ -250,10 +312,9 @@ private:
                 names_.contains(name)) {
                 names_before_ = std::exchange(names_, {}).size();
                 steps_.push_back(step);
+                analyses_.push_back(analysis);
             }
             names_.insert(name);
-            are_modes_ = are_modes_ && is_mode;
-            mesh_has_results_ = true;
         }
         is_inside_block_ = true;
         while (columns(stream_.line(), 0, 3) != "-3") {
@@ -271,8 +332,7 @@ private:
     std::set<std::string> names_;  ///< Of the last step's fields.
     std::size_t names_before_ = 0;
     bool is_inside_block_ = false;
-    bool are_modes_ = true;
-    bool mesh_has_results_ = false;
+    std::vector<Analysis> analyses_;  ///< For each step.
 };
 
 }  // namespace

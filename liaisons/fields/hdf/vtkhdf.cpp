@@ -53,6 +53,7 @@ public:
                                         ? offset("NumberOfParts")
                                         : file_.shape(root_ + "NumberOfPoints")[0] / steps_with_meshes();
         std::vector<Cursor> cursors;
+        cursors.reserve(groups.size());
         for (std::size_t g = 0; g < groups.size(); ++g)
             cursors.push_back({groups[g], offset("CellOffsets", g), offset("ConnectivityIdOffsets", g)});
         std::vector<Geometry> pieces;

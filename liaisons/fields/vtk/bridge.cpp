@@ -23,6 +23,7 @@
 #include <vtkInformation.h>
 #include <vtkMultiBlockDataSet.h>
 #include "base/text.hpp"
+#include "liaisons/fields/tensors.hpp"
 #include "stage/geometry/mesh.hpp"
 
 namespace oscar {
@@ -220,7 +221,11 @@ void for_each_array(vtkDataSet* data,
 }  // namespace
 
 Field field_of(vtkDataArray* array, const std::string& name, bool on_cells) {
-    return Field::of(name, values_of<float>(array), array->GetNumberOfComponents(), on_cells);
+    std::vector<std::string> names;
+    for (int c = 0; c < array->GetNumberOfComponents() && array->GetComponentName(c) != nullptr; ++c)
+        names.emplace_back(array->GetComponentName(c));
+    return in_usual_order(Field::of(name, values_of<float>(array), array->GetNumberOfComponents(), on_cells),
+                          names);
 }
 
 VtkComplaints::VtkComplaints() : outer_(std::exchange(listener, this)) {

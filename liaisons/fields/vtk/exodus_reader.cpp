@@ -8,10 +8,12 @@
 
 #include <netcdf.h>
 #include <vtkDataArray.h>
+#include <algorithm>
 #include "base/late_library.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
 #include "liaisons/fields/hdf/hdf5_file.hpp"
+#include "liaisons/fields/tensors.hpp"
 #include "liaisons/fields/vtk/bridge.hpp"
 #include "stage/geometry/join_meshes.hpp"
 #include "stage/geometry/mesh.hpp"
@@ -46,6 +48,31 @@ std::string exodus_name(const std::string& name) {
     return name.size() > 1 && name.ends_with('_') ? name.substr(0, name.size() - 1) : name;
 }
 
+/// Whether it may be a part of what is wanted, or hold it.
+bool is_needed(const WantedFields& wanted, const std::string& name) {
+    return !wanted || std::ranges::any_of(*wanted, [&](const std::string& one) {
+        return name.starts_with(one) || one.starts_with(name);
+    });
+}
+
+/// VTK takes `stress_xx`, `stress_xy` and `stress_xz` for a vector `stress_x`.
+void split_false_vectors(std::vector<Field>& fields) {
+    std::vector<Field> split;
+    for (const Field& field : fields) {
+        const bool is_false =
+            (field.width() == 2 || field.width() == 3) && lower_case(field.info.name).ends_with("_x");
+        if (!is_false) split.push_back(field);
+        for (std::size_t c = 0; is_false && c < field.width(); ++c) {
+            std::vector<float> values(field.values->size() / field.width());
+            for (std::size_t i = 0; i < values.size(); ++i)
+                values[i] = (*field.values)[i * field.width() + c];
+            split.push_back(Field::of(field.info.name + static_cast<char>(field.info.name.back() + c),
+                                      std::move(values), 1, field.info.on_cells));
+        }
+    }
+    fields = std::move(split);
+}
+
 }  // namespace
 
 std::vector<double> times_in_exodus(const std::string& path) {
@@ -76,7 +103,7 @@ Geometry read_exodus(const Extent& extent, const std::string& /*bytes*/, const W
     for (const int kind : {Reader::NODAL, Reader::ELEM_BLOCK}) {
         for (int i = 0; i < reader->GetNumberOfObjectArrays(kind); ++i)
             reader->SetObjectArrayStatus(
-                kind, i, is_wanted(wanted, exodus_name(reader->GetObjectArrayName(kind, i))) ? 1 : 0);
+                kind, i, is_needed(wanted, exodus_name(reader->GetObjectArrayName(kind, i))) ? 1 : 0);
     }
     reader->SetTimeStep(std::stoi(extent.context));
     reader->Update();
@@ -95,6 +122,8 @@ Geometry read_exodus(const Extent& extent, const std::string& /*bytes*/, const W
             Geometry& block = blocks.emplace_back(from_reader(data, std::nullopt));
             if (given != nullptr) block.ids = share(std::move(ids));
             for (Field& field : block.fields) field.info.name = exodus_name(field.info.name);
+            split_false_vectors(block.fields);
+            gather_tensors(block.fields);
             const std::vector<std::string_view> words = split_words(name);
             block.part = name.starts_with("Unnamed block ID:") ? fmt::format("block {}", words.at(3)) : name;
         });

@@ -88,8 +88,27 @@ Geometry facing(Geometry flat, const Vec3f& normal) {
     return flat;
 }
 
-Geometry slice(const Operation& operation, const Geometry& whole) {
-    const Geometry geometry = highest_cells(whole);
+/// VTK's cutting has tolerances that suit a mesh of about unit size. A power of two changes no digit.
+Geometry at_unit_size(Operation operation, Geometry geometry, Geometry (*cut)(const Operation&, Geometry)) {
+    const double radius = geometry.bounds().radius();
+    if (!(radius > 0 && radius < 0.1)) return cut(operation, std::move(geometry));
+    const auto scale = [](Geometry& scaled, double factor) {
+        std::vector<Vec3f> points = *scaled.points;
+        for (Vec3f& point : points) point *= static_cast<float>(factor);
+        scaled.points = share(std::move(points));
+        scaled.origin *= factor;
+    };
+    const double factor = std::exp2(-std::round(std::log2(radius)));
+    scale(geometry, factor);
+    for (std::size_t axis = 0; axis < 3 && operation.name != "isosurface"; ++axis)
+        operation.numbers.at(axis) *= factor;
+    Geometry result = cut(operation, std::move(geometry));
+    scale(result, 1 / factor);
+    return result;
+}
+
+Geometry slice(const Operation& operation, Geometry geometry) {
+    geometry = highest_cells(geometry);
     const bool is_beyond_middle = glm::dot(vector_at(operation.numbers, 0) - geometry.bounds().centre(),
                                            vector_at(operation.numbers, 3)) > 0;
     const vtkNew<vtkCutter> cutter;
@@ -113,8 +132,8 @@ Geometry cutaway(const Operation& operation, Geometry geometry) {
     return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
 }
 
-Geometry isosurface(const Operation& operation, const Geometry& whole) {
-    Geometry geometry = highest_cells(whole);
+Geometry isosurface(const Operation& operation, Geometry geometry) {
+    geometry = highest_cells(geometry);
     Field& level = geometry.fields.at(0);
     if (level.width() > 1) level = Field::of(quantity_field, level.numbers(), 1, level.info.on_cells);
     const bool is_volume = geometry.mesh->is_lattice && geometry.mesh->dimensions == 8;
@@ -198,9 +217,9 @@ Geometry apply_with_vtk(const Operation& operation, Geometry geometry, const Pre
             geometry, radius(),
             operation.words.at(0) == "all" ? std::nullopt : std::optional(operation.numbers.at(1)));
     if (name == "warp") return warp(operation, std::move(geometry));
-    if (name == "slice") return slice(operation, geometry);
-    if (name == "cutaway") return cutaway(operation, std::move(geometry));
-    if (name == "isosurface") return isosurface(operation, geometry);
+    if (name == "slice") return at_unit_size(operation, std::move(geometry), slice);
+    if (name == "cutaway") return at_unit_size(operation, std::move(geometry), cutaway);
+    if (name == "isosurface") return at_unit_size(operation, std::move(geometry), isosurface);
     if (name == "mirror") return mirror(operation, geometry);
     if (name == "gradient") return gradient(std::move(geometry));
     if (name == "streamlines") return trace_streamlines(operation, std::move(geometry));

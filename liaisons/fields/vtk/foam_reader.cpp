@@ -4,11 +4,13 @@
 
 #include <filesystem>
 
+#include <algorithm>
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/field_files.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
+#include "liaisons/fields/tensors.hpp"
 #include "liaisons/fields/vtk/bridge.hpp"
 #include "stage/geometry/join_meshes.hpp"
 #include "stage/geometry/mesh.hpp"
@@ -72,6 +74,8 @@ Geometry read_foam(const Extent& extent, const std::string& /*bytes*/, const Wan
     std::vector<Geometry> parts;
     for_each_block(reader->GetOutput(), [&](vtkDataSet* data, const std::string& name) {
         parts.emplace_back(from_reader(data, wanted)).part = name;
+        for (Field& field : parts.back().fields)
+            field = in_usual_order(std::move(field), {"xx", "xy", "xz", "yy", "yz", "zz"});
     });
     if (parts.empty()) throw Error(fmt::format("`{}` has no mesh that can be read", folder.string()));
     for (const Companion& file : extent.companions) {

@@ -10,6 +10,7 @@
 #include <set>
 #include "base/archive.hpp"
 #include "base/text.hpp"
+#include "liaisons/fields/tensors.hpp"
 #include "stage/geometry/mesh.hpp"
 
 namespace oscar {
@@ -193,7 +194,10 @@ private:
                                         ? (this->*decoder->second)(text)
                                         : (this->*decoder->second)(from_base64(text));
         require(values.size() % width == 0);
-        return Field::of(name, std::move(values), width, on_cells);
+        std::vector<std::string> names(width == 6 ? width : 0);
+        for (std::size_t c = 0; c < names.size(); ++c)
+            names[c] = array.attribute(("ComponentName" + std::to_string(c)).c_str()).value();
+        return in_usual_order(Field::of(name, std::move(values), width, on_cells), names);
     }
 
     void add_mesh(SplitXml& parts) {

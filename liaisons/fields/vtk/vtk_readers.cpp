@@ -89,6 +89,15 @@ Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const Want
     if (bytes.rfind("</VTKFile>") == std::string::npos)
         throw Error(
             fmt::format("this file is cut short: it ends at byte {}, before `</VTKFile>`", bytes.size()));
+    // An empty mesh is saved with no array of points, which VTK 9.1 takes for damage.
+    if (const std::size_t at =
+            bytes.size() < 1 << 16 ? bytes.find(" NumberOfPoints=\"0\"") : std::string::npos;
+        at != std::string::npos && bytes.find("<Piece", at) == std::string::npos &&
+        bytes.find(" NumberOfPoints") == at) {
+        Geometry empty{.part = extent.context};
+        set_mesh(empty, {});
+        return empty;
+    }
     std::optional<SplitXml> parts = split_xml(bytes, wanted);
     Geometry geometry =
         with_vertices_if_bare(parts ? read_in_parts(std::move(*parts)) : read_whole_xml(bytes, wanted));

@@ -24,7 +24,7 @@ Mat3 inertia_of_point(double mass, const Vec3& offset) {
 }
 
 /// Summed over the tetrahedra between the origin and each triangle. Below 0 if it faces inwards.
-MassProperties mass_inside(const Mesh& mesh) {
+MassProperties mass_inside(const TriangleMesh& mesh) {
     MassProperties sum;
     Mat3 spread(0);
     for (const Triangle& triangle : mesh.triangles) {
@@ -86,7 +86,7 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
     }
     if (stand_in == StandIn::mesh) return mesh;
 
-    static_cast<Mesh&>(*mesh) = convex_hull(mesh->points, most_hull_corners);
+    static_cast<TriangleMesh&>(*mesh) = convex_hull(mesh->points, most_hull_corners);
     if (mesh->of_unit_density.mass == 0) mesh->of_unit_density = mass_inside(*mesh);
     const Vec3 extent = bounds.high - bounds.low;
     mesh->thickness = std::min({extent.x, extent.y, extent.z}) / 2;

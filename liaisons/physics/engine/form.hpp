@@ -28,7 +28,7 @@ struct MassProperties {
 };
 
 /// The triangles of a form, about the middle of its points.
-struct FormMesh : Mesh {
+struct FormMesh : TriangleMesh {
     Vec3 middle{0};  ///< In the modeler's coordinates.
     MassProperties of_unit_density;
     double thickness = 0;

@@ -1,0 +1,180 @@
+#include "base/curves.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/cast/camera.hpp"
+#include "classes/cues/cue.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+class CameraMove : public Cue {
+public:
+    static constexpr const char* class_name = "CAMERA_MOVE";
+
+    Slot<Ref<Camera>> camera;
+    Slot<Value> target;
+
+protected:
+    Camera& moved_camera() {
+        Camera* chosen = !camera.is_set() && Scene::running() != nullptr ? &Scene::running()->movable_camera()
+                                                                         : camera().get();
+        if (chosen == nullptr) throw Error(description() + " has no camera").at(made_at());
+        if (Scene::running() != nullptr) chosen->prepare();
+        return *chosen;
+    }
+
+    /// Nothing if there is none, or it has been deleted.
+    std::optional<Vec3> target_place() const {
+        const auto* object = resolved(target()).as<Object>();
+        if (target().is_nil() || (object != nullptr && object->is_deleted())) return std::nullopt;
+        if (const auto* actor = dynamic_cast<const Actor*>(object)) return actor->place_of(std::nullopt);
+        if (const auto place = Convert<Vec3>::from(target())) return place;
+        throw wrong_type("`target=`", "an actor or a place", target());
+    }
+
+    void on_progress() override = 0;
+};
+
+class Follow final : public CameraMove {
+public:
+    static constexpr const char* class_name = "FOLLOW";
+
+    Slot<double> smoothing{0.3};
+    Slot<bool> travels{true};
+
+private:
+    void on_begin() override {
+        if (!target.is_set()) throw Error(description() + " has no `target=`");
+        velocity_ = Vec3(0);
+        last_time_ = elapsed();
+        // At the start of a scene there is nothing to come from.
+        if (const auto goal = target_place(); goal && director().schedule().tick() == 0) look_at(*goal);
+    }
+
+    /// A critically damped spring, solved exactly for each tick.
+    void on_progress() override {
+        const std::optional<Vec3> goal = target_place();
+        const double passed = elapsed() - std::exchange(last_time_, elapsed());
+        if (!goal || smoothing() == 0) return goal ? look_at(*goal) : void();
+        const double stiffness = 2 / smoothing();
+        const Vec3 off = moved_camera().focal_point() - *goal;
+        const Vec3 pull = (velocity_ + stiffness * off) * passed;
+        const double decay = std::exp(-stiffness * passed);
+        velocity_ = (velocity_ - stiffness * pull) * decay;
+        look_at(*goal + (off + pull) * decay);
+    }
+
+    void look_at(const Vec3& place) {
+        Camera& moved = moved_camera();
+        if (travels()) moved.position.set(moved.position() + place - moved.focal_point());
+        moved.focal_point.set(place);
+    }
+
+    Vec3 velocity_{0};
+    double last_time_ = 0;
+};
+
+class Fly final : public CameraMove {
+public:
+    static constexpr const char* class_name = "FLY";
+
+    Slot<Value> path;
+    Slot<bool> closed;
+
+private:
+    double natural_length() const override { return 8; }
+
+    void on_begin() override {
+        constexpr std::size_t pieces_for_each_point = 200;
+        const Value given = resolved(path());
+        is_script_spline_ = given.is(Type::object);
+        const auto places = from_value<std::vector<Vec3>>(
+            is_script_spline_ ? director().send(given, "points?") : given, "`path=`");
+        if (places.size() < 2) throw Error("the `path` of " + description() + " needs two points at least");
+        is_loop_ =
+            is_script_spline_ && !closed.is_set() ? director().send(given, "closed?").truth() : closed();
+        points_.clear();
+        for (const Vec3& place : places) points_.push_back({place.x, place.y, place.z});
+        const std::size_t pieces = std::min<std::size_t>(pieces_for_each_point * places.size(), 200'000);
+        distances_.assign(pieces + 1, 0);
+        for (std::size_t i = 1; i <= pieces; ++i)
+            distances_[i] = distances_[i - 1] + glm::distance(on_spline(static_cast<double>(i - 1)),
+                                                              on_spline(static_cast<double>(i)));
+        if (distances_.back() == 0) throw Error("the `path` of " + description() + " goes nowhere");
+    }
+
+    Vec3 on_spline(double piece) const {
+        const double share = piece / static_cast<double>(distances_.size() - 1);
+        if (!is_script_spline_) return through_points(share);
+        const Coordinates point = spline_at(points_, share, is_loop_);
+        return {point[0], point[1], point[2]};
+    }
+
+    /// Unlike a SPLINE, whose points are evenly spaced in time, it never doubles back between two that are
+    /// close.
+    Vec3 through_points(double share) const {
+        const auto count = std::ssize(points_);
+        const auto at = [&](std::ptrdiff_t index) {
+            const Coordinates& point =
+                points_[is_loop_ ? (index + count) % count : std::clamp<std::ptrdiff_t>(index, 0, count - 1)];
+            return Vec3(point[0], point[1], point[2]);
+        };
+        const auto unit = [](const Vec3& way) { return glm::length(way) > 0 ? glm::normalize(way) : way; };
+        const auto heading = [&](std::ptrdiff_t index) {
+            return unit(unit(at(index + 1) - at(index)) + unit(at(index) - at(index - 1)));
+        };
+        const double place = share * static_cast<double>(is_loop_ ? count : count - 1);
+        const auto first = std::min(static_cast<std::ptrdiff_t>(place), count - (is_loop_ ? 1 : 2));
+        const double t = place - static_cast<double>(first);
+        const double reach = glm::distance(at(first), at(first + 1));
+        return glm::mix(at(first), at(first + 1), t * t * (3 - 2 * t)) +
+               (heading(first) * (1 - t) - heading(first + 1) * t) * (reach * t * (1 - t));
+    }
+
+    /// After a share of its length.
+    Vec3 on_path(double share) const {
+        const double distance =
+            (is_loop_ ? share - std::floor(share) : std::clamp(share, 0.0, 1.0)) * distances_.back();
+        const auto after = std::upper_bound(distances_.begin() + 1, distances_.end() - 1, distance);
+        const double within = *after > after[-1] ? (distance - after[-1]) / (*after - after[-1]) : 0;
+        return on_spline(static_cast<double>(after - distances_.begin() - 1) + within);
+    }
+
+    void on_progress() override {
+        constexpr double glance = 0.02;
+        Camera& moved = moved_camera();
+        const Vec3 place = on_path(fraction());
+        const Vec3 heading = on_path(fraction() + glance) - on_path(fraction() - glance);
+        if (glm::length(heading) > 0 || target_place())
+            moved.focal_point.set(
+                target_place().value_or(place + glm::normalize(heading) * (distances_.back() / 5)));
+        moved.position.set(place);
+    }
+
+    std::vector<Coordinates> points_;
+    std::vector<double> distances_;  ///< Along the spline, at even steps of its parameter.
+    bool is_loop_ = false;
+    bool is_script_spline_ = false;
+};
+
+}  // namespace
+
+void declare_camera_moves(Director& director) {
+    ClassBuilder<CameraMove>(director, "CUE", "What FOLLOW and FLY share.")
+        .slot("camera", &CameraMove::camera,
+              "Unless set, the scene's camera, or a new one that frames the cast.")
+        .slot("target", &CameraMove::target, "The actor or the place that it looks at.");
+    ClassBuilder<Follow>(director, "CAMERA_MOVE",
+                         "Keeps a camera on its target, to the end of the scene unless it has a duration.")
+        .slot("smoothing", &Follow::smoothing, "How far it lags behind, which evens out jolts.",
+              {"seconds", not_negative})
+        .slot("travels", &Follow::travels, "Whether the camera goes along. Otherwise it turns on the spot.");
+    ClassBuilder<Fly>(
+        director, "CAMERA_MOVE",
+        "Takes a camera along a curve at an even speed, by default in 8 s. With no target it looks ahead.")
+        .slot("path", &Fly::path, "The places that it passes through, or a SPLINE.")
+        .slot("closed", &Fly::closed, "Whether it returns to the first.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include "classes/cast/camera.hpp"
+#include "classes/data/liaison.hpp"
+#include "classes/edit/media.hpp"
+#include "classes/edit/segment.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+/// Exactly a knot's value at its time.
+double value_at(const std::vector<Knot>& knots, double time) {
+    const auto after = std::upper_bound(knots.begin(), knots.end(), time + time_tolerance,
+                                        [](double when, const Knot& knot) { return when < knot.time; });
+    if (after == knots.begin()) return after->value;
+    const Knot& before = after[-1];
+    if (after == knots.end() || time < before.time + time_tolerance) return before.value;
+    return std::lerp(before.value, after->value, (time - before.time) / (after->time - before.time));
+}
+
+class Clip final : public Segment {
+public:
+    static constexpr const char* class_name = "CLIP";
+
+    void set_file(const FileName& name) {
+        size_of_picture(director(), name);
+        media_ = probe_media(director(), name);
+        file.set(name);
+    }
+
+    void list_scenes(const Vec2& share, std::vector<SceneUse>& uses) const override {
+        if ((scene().get() != nullptr) == file.is_set())
+            throw Error(description() + " wants either a `scene=` or a `file=`").at(made_at());
+        if (!file.is_set()) uses.push_back({scene().get(), camera().get(), share * own_area().size});
+    }
+
+    void plan(double film_fps) override {
+        Segment::plan(film_fps);
+        const std::vector<Reel>& reels = director().service<Production>().reels;
+        reel_.reset();
+        for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
+            reel_ = reels[i].identity == scene().get()->serial() ? i : reel_;
+        if (const Camera* lens = camera().get();
+            lens != nullptr && reel_ && std::ranges::count(reel().cameras, lens->serial()) == 0)
+            throw Error(fmt::format("{} was not ready while {} ran", lens->description(),
+                                    scene().get()->description()))
+                .at(made_at())
+                .hint("leave out that scene's `start!`, and the editor runs it");
+        const Range times = part();
+        if (source_length() > 0 &&
+            (times.low < 0 || times.low >= source_length() || times.high > source_length() + 1 / fps()))
+            throw Error(fmt::format("{} goes from {:.6g} to {:.6g} s, but its {} lasts {:.6g} s",
+                                    description(), times.low, times.high, reel_ ? "scene" : "video",
+                                    source_length()))
+                .at(made_at());
+        if (speed() == 0.0 && !duration() && hold() == 0)
+            throw Error(description() + " has a `speed` of 0, so it needs a `duration=`").at(made_at());
+    }
+
+    bool follows_another() const override { return follows.is_set(); }
+
+    void set_clocks(std::int64_t frame) const override {
+        if (!reel_) return;
+        const double time = time_at(frame);
+        scene().get()->time.set(time);
+        for (Liaison* liaison : director().kept<Liaison>()) {
+            if (const auto clock = reel().clocks.find(liaison->serial());
+                clock != reel().clocks.end() && !liaison->time.is_bound())
+                liaison->set_time(value_at(clock->second, time));
+        }
+    }
+
+    void add_sounds(double start, Soundtrack& soundtrack) const override {
+        if (has_ease() || follows.is_set()) return;
+        const Soundtrack own{.sounds = {{.path = file().path}}};
+        for (int turn = 0; turn < repeat() && (reel_ || media_.has_sound); ++turn) {
+            const double left =
+                static_cast<double>(frames() - turn * frames_of_one_turn()) / fps() * std::abs(pace());
+            const Range all = part();
+            const Range shown = pace() > 0 ? Range{all.low, std::min(all.high, all.low + left)}
+                                           : Range{std::max(all.low, all.high - left), all.high};
+            if (left > 0)
+                soundtrack.add_part(reel_ ? reel().soundtrack : own, shown,
+                                    start + static_cast<double>(turn * frames_of_one_turn()) / fps(), pace(),
+                                    gain());
+        }
+    }
+
+    Slot<Ref<Scene>> scene;
+    Slot<FileName> file;
+    Slot<Ref<Camera>> camera;
+    Slot<std::optional<double>> from;
+    Slot<std::optional<double>> to;
+    Slot<std::optional<double>> speed;
+    Slot<bool> reverse;
+    Slot<double> hold;
+    Slot<int> repeat{1};
+    Slot<std::optional<bool>> overlays;
+    Slot<Ref<Liaison>> follows;
+    Slot<double> time_scale{1};
+    Slot<double> time_offset;
+    Slot<bool> crop;
+    Slot<double> gain{1};
+
+private:
+    const Reel& reel() const { return director().service<Production>().reels.at(reel_.value_or(0)); }
+    double source_length() const { return reel_ ? reel().duration() : (file.is_set() ? media_.duration : 0); }
+
+    Range part() const {
+        // Played backwards, it starts at `from` all the same.
+        const bool starts_late = speed() && speed() < 0.0 && !(from() && to());
+        const double first = from().value_or(starts_late ? source_length() : 0);
+        const double last = to().value_or(starts_late ? 0 : source_length());
+        return {std::min(first, last), std::max(first, last)};
+    }
+
+    /// Seconds of its source for each of the film. Below 0 it goes backwards.
+    double pace() const {
+        const bool is_stretched = !speed() && to() && duration() && length() > hold();
+        const double size = is_stretched ? (part().high - part().low) * repeat() / (length() - hold())
+                                         : std::abs(speed().value_or(1));
+        return reverse() || (speed() && speed() < 0.0) || (from() && to() && to() < from()) ? -size : size;
+    }
+
+    std::int64_t frames_of_one_turn() const {
+        return pace() == 0 ? 0
+                           : std::max<std::int64_t>(
+                                 frames_in(std::min((part().high - part().low) / std::abs(pace()), 1e9)), 1);
+    }
+
+    double natural_length() const override {
+        constexpr double usual_for_a_picture = 3;
+        if (source_length() == 0) return hold() > 0 ? hold() : usual_for_a_picture;
+        return static_cast<double>(frames_of_one_turn() * repeat() + frames_in(hold())) / fps();
+    }
+
+    double time_at(std::int64_t frame) const {
+        if (const Liaison* leader = follows().get())
+            return leader->shown_time() * time_scale() + time_offset();
+        const std::int64_t turn = frames_of_one_turn();
+        if (turn == 0) return part().low;
+        const std::int64_t shown = frame < turn * repeat() ? frame % turn : turn - 1;
+        const auto last = static_cast<double>(turn - 1);
+        const double done = has_ease() && last > 0 ? ease(static_cast<double>(shown) / last) * last
+                                                   : static_cast<double>(shown);
+        // Backwards it has the very pictures that it has forwards.
+        return part().low + (pace() > 0 ? done : last - done) * std::abs(pace()) / fps();
+    }
+
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {
+        if (!reel_)
+            return {{.area = room,
+                     .paper = {Color()},
+                     .media = Pane::MediaMoment{file().path, time_at(frame), crop()}}};
+        const Camera* lens = camera().get();
+        return {{.area = room,
+                 .paper = scene().get()->background().stops,
+                 .scene = Pane::SceneMoment{*reel_, time_at(frame), lens != nullptr ? lens->serial() : 0,
+                                            overlays().value_or(!inset())}}};
+    }
+
+    std::optional<std::size_t> reel_;
+    MediaInfo media_;
+};
+
+}  // namespace
+
+void declare_clip(Director& director) {
+    const SlotOptions seconds{"seconds", not_negative};
+    ClassBuilder<Clip>(director, "SEGMENT",
+                       "Shows a scene or part of one, a video or a picture. Slow motion of a scene draws "
+                       "true in-between pictures.")
+        .slot("scene", &Clip::scene, "The editor runs it, unless it has run.")
+        .slot("file", &Clip::file, &Clip::file, &Clip::set_file,
+              "In place of that: a video, or a picture, which is shown for 3 s.")
+        .slot("camera", &Clip::camera, "With nil, the scene's own.")
+        .slot("from", &Clip::from, "With nil, the start.", seconds)
+        .slot("to", &Clip::to,
+              "With nil, the end. With a `duration` and no `speed`, the part is fitted to that.", seconds)
+        .slot("speed", &Clip::speed,
+              "0.25 is slow motion, 0 a frozen moment, and a negative one plays backwards.")
+        .slot("reverse", &Clip::reverse, "Whether it plays backwards.")
+        .slot("hold", &Clip::hold, "How long its last picture stays.", {"seconds", Limits{0, 1e6}})
+        .slot("repeat", &Clip::repeat, "How many times it plays.", {.limits = Limits{1, 10000}})
+        .slot("overlays", &Clip::overlays,
+              "Whether the scene's own are shown. With nil, unless it is an inset.")
+        .slot("follows", &Clip::follows, "A liaison whose time it shows, as another clip's scene plays it.")
+        .slot("time_scale", &Clip::time_scale, "Its seconds for each unit of that time.")
+        .slot("time_offset", &Clip::time_offset, "Added to those.", {"seconds"})
+        .slot("crop", &Clip::crop, "Whether a file fills the picture. Otherwise all of it is shown.")
+        .slot("gain", &Clip::gain, "How loud its sounds are.", {.limits = not_negative});
+}
+
+}  // namespace oscar

@@ -1,0 +1,97 @@
+#include "base/temporarily.hpp"
+#include "classes/edit/segment.hpp"
+#include "director/director.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+class Panels final : public Segment {
+public:
+    static constexpr const char* class_name = "PANELS";
+
+    std::vector<Segment*> family() override {
+        if (is_listing_) throw Error(description() + " contains itself").at(made_at());
+        const Temporarily listing(is_listing_, true);
+        if (clips().get().empty()) throw Error(description() + " has no `clips=`").at(made_at());
+        std::vector<Segment*> all{this};
+        for (Segment* clip : clips().get()) std::ranges::copy(clip->family(), std::back_inserter(all));
+        return all;
+    }
+
+    void list_scenes(const Vec2& share, std::vector<SceneUse>& uses) const override {
+        for (const auto& [clip, cell] : cells()) clip->list_scenes(share * own_area().size * cell.size, uses);
+    }
+    void plan(double film_fps) override {
+        Segment::plan(film_fps);
+        for (Segment* clip : clips().get()) clip->plan(film_fps);
+    }
+    /// Where they differ, the first one's count.
+    void set_clocks(std::int64_t frame) const override {
+        const std::vector<Segment*> all = clips().get();
+        std::for_each(all.rbegin(), all.rend(),
+                      [&](const Segment* clip) { clip->set_clocks(std::min(frame, clip->frames() - 1)); });
+    }
+    void add_sounds(double start, Soundtrack& soundtrack) const override {
+        for (const Segment* clip : clips().get()) clip->add_sounds(start, soundtrack);
+    }
+
+    Slot<Refs<Segment>> clips;
+    Slot<std::optional<int>> columns;
+    Slot<double> gap{0.004};
+    Slot<std::optional<Color>> gap_color;
+
+private:
+    /// Insets come last, and have the whole.
+    std::vector<std::pair<const Segment*, Area>> cells() const {
+        std::vector<Segment*> all = clips().get();
+        const auto count =
+            static_cast<int>(std::stable_partition(all.begin(), all.end(),
+                                                   [](const Segment* clip) { return !clip->inset(); }) -
+                             all.begin());
+        const int across = std::max(
+            columns().value_or(count <= 3 ? count : static_cast<int>(std::ceil(std::sqrt(count)))), 1);
+        const Vec2 grid(across, std::max((count + across - 1) / across, 1));
+        const Vec2 space = glm::min(Vec2(gap() * 9 / 16, gap()), 0.5 / grid);
+        const Vec2 size = (1.0 + space) / grid - space;
+        std::vector<std::pair<const Segment*, Area>> placed(all.size());
+        for (int i = 0; i < std::ssize(all); ++i)
+            placed[i] = {all[i],
+                         i < count ? Area{Vec2(i % across, i / across) * (size + space), size} : Area()};
+        return placed;
+    }
+
+    double natural_length() const override {
+        double longest = 0;
+        for (const Segment* clip : clips().get())
+            longest = std::max(longest, clip->inset() || clip->follows_another() ? 0 : clip->length());
+        return longest > 0 ? longest : clips().get().at(0)->length();
+    }
+
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {
+        std::vector<Pane> panes{{.area = room}};
+        for (const auto& [clip, cell] : cells()) clip->add_panes(frame, room.part(cell), panes);
+        panes[0].paper = panes[1].paper;
+        for (const Color& stop : panes[0].paper)
+            panes[0].background.push_back(gap_color().value_or(Color{glm::mix(stop.rgb, Vec3(0.5), 0.35)}));
+        return panes;
+    }
+
+    bool is_listing_ = false;
+};
+
+}  // namespace
+
+void declare_panels(Director& director) {
+    ClassBuilder<Panels>(
+        director, "SEGMENT",
+        "Clips side by side. It lasts as long as the longest, and the others hold their last picture.")
+        .slot("clips", &Panels::clips, "In rows from the top left. Insets among them lie on top.")
+        .slot("columns", &Panels::columns, "With nil, one row of up to three, or else a square.",
+              {.limits = Limits{1, 100}})
+        .slot("gap", &Panels::gap, "Between them, as a share of the picture's height.",
+              {.limits = Limits{0, 0.2}})
+        .slot("gap_color", &Panels::gap_color, "With nil, to suit the first one's background.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,39 @@
+#include "classes/edit/recorder_class.hpp"
+
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+
+std::vector<FilmFile> FilmRecorder::files_of(const std::vector<FilmRecorder*>& recorders) {
+    std::vector<FilmFile> files;
+    for (const FilmRecorder* one : recorders) {
+        files.push_back({one->file().path, one->codec(), one->quality(), one->megabytes(), one->width(),
+                         one->every(), one->made_at()});
+        if (one->file.is_set()) files.back().codec();
+    }
+    return files;
+}
+
+void declare_recorder(Director& director) {
+    using R = FilmRecorder;
+    ClassBuilder<R>(director, "OBJECT",
+                    "A file that the film is written to. With no EDITOR, it takes the film of the scenes "
+                    "that are started.")
+        .kept()
+        .slot("file", &R::file,
+              "Its ending picks the format: .mp4, .webm, .mov, .mkv, .gif, or as in \"frames/%05d.png\". "
+              "Unless set, the script's name with .mp4.")
+        .slot("codec", &R::codec, "With nil, the usual one for that ending.")
+        .slot("quality", &R::quality, "Of h264, h265 and vp9. With nil, 80.", {.limits = Limits{0, 100}})
+        .slot("megabytes", &R::megabytes, "In place of that: the most that the file may take.",
+              {.limits = positive})
+        .slot("width", &R::width, "To scale the film down.", {"pixels", Limits{2, Size::longest_side}})
+        .slot("every", &R::every, "It takes one frame in so many, at a lower rate.",
+              {.limits = Limits{1, 1000}})
+        .method(
+            "record!", +[](R& recorder) { recorder.frames.set(recorder.frames() + 1); },
+            "Counts a frame. The editor sends it.")
+        .method("frames?", +[](R& recorder) { return recorder.frames(); }, "How many it has been sent.");
+}
+
+}  // namespace oscar

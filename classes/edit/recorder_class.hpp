@@ -1,0 +1,26 @@
+#pragma once
+
+#include "director/objects/convert.hpp"
+#include "director/objects/object.hpp"
+#include "stage/film_file.hpp"
+
+namespace oscar {
+
+/// A recorder as scripts see it. It only says what to write; the writing happens later.
+class FilmRecorder final : public Object {
+public:
+    static constexpr const char* class_name = "RECORDER";
+
+    /// An error if the settings do not go together.
+    static std::vector<FilmFile> files_of(const std::vector<FilmRecorder*>& recorders);
+
+    Slot<FileName> file;
+    Slot<std::optional<Codec>> codec;
+    Slot<std::optional<double>> quality;
+    Slot<std::optional<double>> megabytes;
+    Slot<std::optional<int>> width;
+    Slot<int> every{1};
+    Slot<int> frames;
+};
+
+}  // namespace oscar

@@ -1,0 +1,90 @@
+#include "classes/edit/segment.hpp"
+
+#include "classes/scene/scene.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/values/operators.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+void Segment::prepare() {
+    throw Error(description() + " belongs among the `cues` of an EDITOR, or the `clips` of PANELS")
+        .at(made_at());
+}
+
+std::int64_t Segment::frames() const {
+    const double count = ticks_until(length(), fps_);
+    if (!(count <= most_frames)) throw Error("a film may have a million frames at most").at(made_at());
+    return std::max<std::int64_t>(std::llround(count), 1);
+}
+
+Area Segment::own_area() const {
+    if (const auto& given = area()) {
+        const std::vector<double>& sides = *given;
+        if (sides.size() != 4 || std::min(sides[2], sides[3]) <= 0 ||
+            std::max(sides[0] + sides[2], sides[1] + sides[3]) > 1 + 1e-9)
+            throw Error("the `area` of " + description() +
+                        " must be (left, top, width, height), inside (0, 0, 1, 1)")
+                .at(made_at());
+        return {{sides[0], sides[1]}, {sides[2], sides[3]}};
+    }
+    const std::optional<Corner> corner = inset();
+    const Vec2 margin = glm::min(Vec2(0.0225, 0.04), (1 - inset_size()) / 2);
+    return corner ? Area{margin + anchor_of(*corner) * (1 - inset_size() - 2.0 * margin), Vec2(inset_size())}
+                  : Area();
+}
+
+void Segment::add_panes(std::int64_t frame, const Area& room, std::vector<Pane>& panes) const {
+    const Area place = room.part(own_area());
+    std::vector<Pane> own = own_panes(std::min(frame, frames() - 1), place);
+    const bool leaves_room = !inset() && place != room;
+    const std::vector<Overlay> of_cast = OverlayMember::overlays_of(cast().get());
+    std::vector<Overlay> overlays = leaves_room ? std::vector<Overlay>() : of_cast;
+    if (!label().is_nil())
+        overlays.insert(
+            overlays.begin(),
+            {.content = overlay::Label{{to_text(plain(label()))}}, .corner = Corner::top, .height = 0.042});
+    if (own.size() > 1) own.push_back({.area = place, .paper = own[0].paper});
+    own.back().overlays.insert(own.back().overlays.end(), overlays.begin(), overlays.end());
+    own[0].is_framed = inset().has_value();
+    if (leaves_room) panes.push_back({.area = room, .background = own[0].paper, .paper = own[0].paper});
+    panes.insert(panes.end(), own.begin(), own.end());
+    if (leaves_room && !of_cast.empty())
+        panes.push_back({.area = room, .paper = own[0].paper, .overlays = of_cast});
+}
+
+Layer Segment::layer(std::int64_t frame, std::int64_t count) const {
+    const auto share = [&](std::int64_t done, std::int64_t all) {
+        return done < all ? static_cast<double>(done) / static_cast<double>(all) : 1;
+    };
+    Layer made{.is_inset = inset().has_value(),
+               .opacity = share(frame + 1, frames_in(dissolve()) + 1) * share(frame, frames_in(fade_in())) *
+                          share(count - 1 - frame, frames_in(fade_out())),
+               .wiped = share(frame + 1, frames_in(wipe()) + 1),
+               .wipe_from = wipe_from()};
+    add_panes(frame, Area(), made.panes);
+    return made;
+}
+
+void declare_segment(Director& director) {
+    const SlotOptions seconds{"seconds", Limits{0, 3600}};
+    ClassBuilder<Segment>(
+        director, "CUE",
+        "What an editor's pictures share. One that is given no `start` or `after:` follows the one before.")
+        .slot("dissolve", &Segment::dissolve, "How long it overlaps the cue before, coming up through it.",
+              seconds)
+        .slot("wipe", &Segment::wipe, "The same, behind a moving edge.", seconds)
+        .slot("wipe_from", &Segment::wipe_from, "Where that edge starts.")
+        .slot("fade_in", &Segment::fade_in, "From the editor's background.", seconds)
+        .slot("fade_out", &Segment::fade_out, "To it.", seconds)
+        .slot("area", &Segment::area,
+              "The part of the picture that it takes: (left, top, width, height), as shares.",
+              {.limits = zero_to_one})
+        .slot("inset", &Segment::inset,
+              "Makes it a small picture on top of the cue before, which it starts and ends with.")
+        .slot("inset_size", &Segment::inset_size, "As a share of the picture.", {.limits = Limits{0.05, 1}})
+        .slot("cast", &Segment::cast, "Overlays that are shown with it. They are not confined to its `area`.")
+        .slot("label", &Segment::label, "Words at its top.");
+}
+
+}  // namespace oscar

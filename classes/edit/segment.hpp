@@ -1,0 +1,71 @@
+#pragma once
+
+#include "classes/conversions.hpp"
+#include "classes/cues/cue.hpp"
+#include "classes/overlays/overlay_member.hpp"
+#include "stage/composition.hpp"
+#include "stage/soundtrack.hpp"
+
+namespace oscar {
+
+class Camera;
+class Scene;
+
+/// A scene that an edit shows.
+struct SceneUse {
+    Scene* scene;
+    Camera* camera;  ///< Null for its own.
+    Vec2 share;      ///< Of the picture's sides.
+};
+
+/// One of an editor's cues that shows something. It counts in whole frames from its own first one, so that
+/// its pictures are the same wherever it stands in the film.
+class Segment : public Cue {
+public:
+    static constexpr const char* class_name = "SEGMENT";
+
+    /// Itself, and any that it holds.
+    virtual std::vector<Segment*> family() { return {this}; }
+    /// `share` is of the picture's sides that it is given.
+    virtual void list_scenes(const Vec2& /*share*/, std::vector<SceneUse>& /*uses*/) const {}
+    /// Its scenes have run.
+    virtual void plan(double film_fps) { fps_ = film_fps; }
+    std::int64_t frames() const;
+    /// Sets the clocks of scenes and liaisons to the moment that a frame shows.
+    virtual void set_clocks(std::int64_t /*frame*/) const {}
+    /// With its overlays, inside `room`.
+    void add_panes(std::int64_t frame, const Area& room, std::vector<Pane>& panes) const;
+    virtual void add_sounds(double /*start*/, Soundtrack& /*soundtrack*/) const {}
+    /// With its transitions, where it is given so many frames.
+    Layer layer(std::int64_t frame, std::int64_t count) const;
+    /// Whether something else decides what it shows, so that it has no length of its own.
+    virtual bool follows_another() const { return false; }
+    /// Within the whole that it is given.
+    Area own_area() const;
+    /// How much of it lies over the cue before.
+    std::int64_t overlap_frames() const { return frames_in(std::max(dissolve(), wipe())); }
+
+    void prepare() override;
+
+    Slot<double> dissolve;
+    Slot<double> wipe;
+    Slot<Side> wipe_from;
+    Slot<double> fade_in;
+    Slot<double> fade_out;
+    Slot<std::optional<std::vector<double>>> area;
+    Slot<std::optional<Corner>> inset;
+    Slot<double> inset_size{0.3};
+    Slot<Refs<OverlayMember>> cast;
+    Slot<Value> label;
+
+protected:
+    /// The first is the one that its overlays go on, and covers `room`.
+    virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const = 0;
+    double fps() const { return fps_; }
+    std::int64_t frames_in(double seconds) const { return std::llround(seconds * fps_); }
+
+private:
+    double fps_ = default_fps;
+};
+
+}  // namespace oscar

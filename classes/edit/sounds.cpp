@@ -1,0 +1,120 @@
+#include "classes/cues/cue.hpp"
+#include "classes/edit/media.hpp"
+#include "director/objects/class_builder.hpp"
+#include "stage/subrip.hpp"
+
+namespace oscar {
+namespace {
+
+/// A cue that adds to the soundtrack of the scene or the editor that it runs in.
+class TrackCue : public Cue {
+protected:
+    Soundtrack& soundtrack() const {
+        Soundtrack* running = director().service<Production>().soundtrack;
+        if (running == nullptr || !director().schedule().is_running())
+            throw Error(description() + " works only while a scene or an editor runs");
+        return *running;
+    }
+    /// It may have been due between two ticks.
+    double began_at() const { return director().schedule().time() - elapsed() / pace(); }
+};
+
+class Sound final : public TrackCue {
+public:
+    static constexpr const char* class_name = "SOUND";
+
+    void set_file(const FileName& name) {
+        if (!probe_media(director(), name).has_sound) throw Error("`" + name.typed + "` holds no sound");
+        file.set(name);
+    }
+
+    void play() {
+        Tracked::forbid_in_binding("play a sound");
+        soundtrack().sounds.push_back(event(director().schedule().time()));
+        soundtrack().sounds.back().is_one_shot = true;
+    }
+    void on_made() override {
+        Cue::on_made();
+        director().release(*this);  // it may be waiting for a contact that never comes
+    }
+
+    Slot<FileName> file;
+    Slot<double> pitch{880};
+    Slot<double> from;
+    Slot<double> gain{1};
+    Slot<double> fade_in;
+    Slot<double> fade_out;
+    Slot<bool> loop;
+
+private:
+    SoundEvent event(double time) const {
+        return {file().path, pitch(), time, length() / pace(), from(), gain(), fade_in(), fade_out(), loop()};
+    }
+
+    void on_begin() override {
+        index_ = soundtrack().sounds.size();
+        soundtrack().sounds.push_back(event(began_at()));
+    }
+    void on_end() override {
+        SoundEvent& playing = soundtrack().sounds.at(index_);
+        playing.length = std::min(playing.length, director().schedule().time() - playing.time);
+    }
+
+    std::size_t index_ = 0;
+};
+
+class SubtitleCue final : public TrackCue {
+public:
+    static constexpr const char* class_name = "SUBTITLE";
+
+    void set_file(const FileName& name) {
+        listed_ = read_subrip(name.path);
+        file.set(name);
+    }
+
+    Slot<std::string> text;
+    Slot<FileName> file;
+    Slot<std::optional<bool>> burn;
+
+private:
+    double natural_length() const override { return file.is_set() ? infinity : 3; }
+
+    void on_begin() override {
+        for (const Subtitle& own : file.is_set() ? listed_ : std::vector<Subtitle>{{{0, length()}, text()}}) {
+            if (own.times.low < length())
+                soundtrack().subtitles.push_back({{began_at() + own.times.low / pace(),
+                                                   began_at() + std::min(own.times.high, length()) / pace()},
+                                                  own.text,
+                                                  burn()});
+        }
+    }
+
+    std::vector<Subtitle> listed_;
+};
+
+}  // namespace
+
+void declare_sounds(Director& director) {
+    const SlotOptions seconds{"seconds", not_negative};
+    ClassBuilder<Sound>(
+        director, "CUE",
+        "A sound track, among the cues of an editor or a scene; or a sound that a script sets off.")
+        .slot("file", &Sound::file, &Sound::file, &Sound::set_file,
+              "Any that FFmpeg reads. Unless set, it is a short knock.")
+        .slot("pitch", &Sound::pitch, "Of that knock.", {"hertz", Limits{20, 20000}})
+        .slot("from", &Sound::from, "Where in the file it starts.", seconds)
+        .slot("gain", &Sound::gain, "Multiplies its amplitude.", {.limits = not_negative})
+        .slot("fade_in", &Sound::fade_in, "From silence.", seconds)
+        .slot("fade_out", &Sound::fade_out, "To silence, at its end or the film's.", seconds)
+        .slot("loop", &Sound::loop, "Whether it starts again until its time is over.")
+        .method("play!", &Sound::play, "Sets it off now, as often as it is sent.");
+    ClassBuilder<SubtitleCue>(director, "CUE", "A subtitle, by default for 3 s, or all those of a file.")
+        .slot("text", &SubtitleCue::text, "What it says.")
+        .slot("file", &SubtitleCue::file, &SubtitleCue::file, &SubtitleCue::set_file,
+              "In place of that: an .srt, timed from this cue's start.")
+        .slot("burn", &SubtitleCue::burn,
+              "Whether it is drawn into the picture, or is a track. With nil, a track if every file can hold "
+              "one.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,99 @@
+#include "base/text.hpp"
+#include "classes/edit/segment.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/values/operators.hpp"
+
+namespace oscar {
+namespace {
+
+class Title : public Segment {
+public:
+    static constexpr const char* class_name = "TITLE";
+
+    Title() = default;
+
+    Slot<Value> text;
+    Slot<Value> subtitle;
+    Slot<double> height{0.085};
+    Slot<std::optional<Word>> font;
+    Slot<std::optional<Color>> color;
+    Slot<Gradient> background{Gradient{{Color::from_hex(0x232A36), Color::from_hex(0x12151C)}}};
+    Slot<bool> markup;
+
+protected:
+    explicit Title(double usual_height) : height(usual_height) {}
+
+    virtual overlay::Content content(std::int64_t /*frame*/) const {
+        const auto words = [&](const Value& given) {
+            return overlay::Words{given.is_nil() ? "" : to_text(plain(given)), markup()};
+        };
+        return overlay::Card{words(text()), words(subtitle())};
+    }
+
+private:
+    double natural_length() const override { return 3; }
+
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {
+        return {{.area = room,
+                 .background = background().stops,
+                 .paper = background().stops,
+                 .overlays = {{.content = content(frame),
+                               .corner = Corner::center,
+                               .height = height(),
+                               .font = checked_font(director(), font()),
+                               .color = color()}}}};
+    }
+};
+
+class Credits final : public Title {
+public:
+    static constexpr const char* class_name = "CREDITS";
+
+    Credits() : Title(0.04) {}
+
+private:
+    std::vector<std::vector<std::string>> rows() const {
+        std::vector<std::vector<std::string>> all;
+        for (const Value& item :
+             text().is_nil() ? std::vector<Value>() : from_value<std::vector<Value>>(text(), "`text=`")) {
+            if (const auto* pair = item.as<List>()) {
+                if (pair->items.size() != 2)
+                    throw wrong_type("a row of credits", "text, or a role and a name", item).at(made_at());
+                all.push_back({to_text(pair->items[0]), to_text(pair->items[1])});
+                continue;
+            }
+            const std::string lines = to_text(item) + '\n';
+            for (std::string_view rest = lines; !rest.empty();) all.push_back({std::string(take_line(rest))});
+        }
+        return all;
+    }
+
+    /// A row takes five seconds to cross the picture.
+    double natural_length() const override {
+        return std::round(5 * (1 + 1.6 * height() * static_cast<double>(rows().size())));
+    }
+
+    overlay::Content content(std::int64_t frame) const override {
+        return overlay::Roll{rows(), (static_cast<double>(frame) + 0.5) / static_cast<double>(frames())};
+    }
+};
+
+}  // namespace
+
+void declare_titles(Director& director) {
+    ClassBuilder<Title>(director, "SEGMENT", "A card with words on it, by default for 3 s.")
+        .slot("text", &Title::text, "What it says.")
+        .slot("subtitle", &Title::subtitle, "Smaller words under that.")
+        .slot("height", &Title::height, "The size of its type, as a share of the picture's height.",
+              {.limits = Limits{0.005, 1}})
+        .slot("font", &Title::font, "An installed family. With nil, Inter.")
+        .slot("color", &Title::color, "With nil, dark or light to suit the background.",
+              {.blend = Blend::color})
+        .slot("background", &Title::background, "Several colours make a gradient from top to bottom.",
+              {.blend = Blend::color})
+        .slot("markup", &Title::markup, "Whether `_` and `^` make sub- and superscripts.");
+    const ClassBuilder<Credits> credits(
+        director, "TITLE", "Rolling credits. Its `text` is a list of lines and of (role, name) pairs.");
+}
+
+}  // namespace oscar

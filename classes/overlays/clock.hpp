@@ -1,0 +1,11 @@
+#pragma once
+
+#include "director/objects/convert.hpp"
+#include "stage/overlay.hpp"
+
+namespace oscar {
+
+/// A label that tells the time of a liaison or a scene, in another unit if one is given.
+overlay::Label clock_label(const Value& source, const std::optional<Word>& unit);
+
+}  // namespace oscar

@@ -1,0 +1,105 @@
+#include "classes/overlays/label.hpp"
+
+#include "classes/cast/actor.hpp"
+#include "classes/conversions.hpp"
+#include "classes/overlays/clock.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/time/schedule.hpp"
+
+namespace oscar {
+
+overlay::Label Label::label() const {
+    overlay::Label made = clock().is_nil() ? overlay::Label() : clock_label(clock(), unit());
+    made.words = words_of(text(), made.words.text);
+    if (made.clock) made.clock->decimals = decimals().value_or(made.clock->decimals);
+    return made;
+}
+
+void Label::saw_formula(Block& formula) {
+    formula_ = {};
+    at_first_tick_.reset();
+    is_left_behind_ = false;
+    // A SCALAR that was given as it is goes on standing for its value.
+    if (director().schedule().is_running() || text().is(Type::object) || text().is(Type::forward)) return;
+    try {
+        would_be_.bind(
+            {.compute =
+                 [this, &formula] { return plain(director().interpreter().call(formula, formula.self, {})); },
+             .store = [this](const Value& value) { would_be_.set(value); },
+             .keep_alive = &formula});
+        as_set_ = to_text(text());
+        formula_ = current_place();
+    } catch (const Error& error) {
+        if (error.kind >= Error::Kind::interrupted) throw;  // anything else means that it could not be bound
+    }
+}
+
+void Label::witness(double /*time*/) {
+    if (!formula_.source || is_left_behind_) return;
+    try {
+        const std::string now = to_text(would_be_());
+        is_left_behind_ = now != at_first_tick_.value_or(now);
+        at_first_tick_ = now;
+    } catch (const Error& error) {
+        if (error.kind >= Error::Kind::interrupted) throw;
+        formula_ = {};
+    }
+}
+
+void Label::warn_if_left_behind() const {
+    if (!is_left_behind_ || text.is_bound() || to_text(text()) != as_set_) return;
+    director().warn(
+        Error("the text of " + description() + " is set once, from something that changes in the scene")
+            .hint("to make it follow, write `text~` for `text=`"),
+        formula_);
+}
+
+void Label::trace(Tracer& tracer) const {
+    CastMember::trace(tracer);
+    would_be_.trace(tracer);
+}
+
+namespace {
+
+class Callout final : public Label {
+public:
+    static constexpr const char* class_name = "CALLOUT";
+
+    Callout() : Label(0.032, true) {}
+
+    Slot<Ref<Actor>> of;
+    Slot<std::optional<Vec3>> point;
+    Slot<Vec2> offset{Vec2(0.1, 0.12)};
+
+private:
+    std::optional<overlay::Content> content() const override {
+        if (!of.is_set() && !point.is_set()) throw Error(description() + " has neither `of=` nor `point=`");
+        const Actor* actor = of().get();
+        if (of.is_set() ? actor == nullptr || !actor->is_shown() : !point()) return std::nullopt;
+        overlay::Label made = label();
+        made.target = actor != nullptr ? actor->place_of(point()) : point();
+        made.offset = offset();
+        return made;
+    }
+};
+
+}  // namespace
+
+void declare_label(Director& director) {
+    ClassBuilder<Label>(director, "OVERLAY", "Text over the picture.")
+        .slot("text", &Label::text, "What it says; bind it with `~` to make it follow a value.")
+        .slot("clock", &Label::clock,
+              "A liaison or a scene, whose time follows the text with its unit, and keeps its width.")
+        .slot("unit", &Label::unit,
+              "Of that time, such as \"ms\". It is converted if the data's own is known.")
+        .slot("decimals", &Label::decimals, "Of that time. With nil, to suit the run.",
+              {.limits = Limits{0, 15}});
+    ClassBuilder<Callout>(director, "LABEL", "A label with a line to an actor or a point, which it follows.")
+        .slot("of", &Callout::of, "The actor.")
+        .slot("point", &Callout::point,
+              "A point of its modeler; with nil, its middle. With no actor, a place in the world.")
+        .slot("offset", &Callout::offset,
+              "From there to the words: to the right and up, in heights of the picture.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "classes/cast/witness.hpp"
+#include "classes/overlays/overlay_member.hpp"
+
+namespace oscar {
+
+class Label : public OverlayMember, public Witness {
+public:
+    static constexpr const char* class_name = "LABEL";
+
+    Label() : OverlayMember(Corner::top_left, 0.045) {}
+
+    void saw_formula(Block& formula) override;
+    void warn_if_left_behind() const;
+    void trace(Tracer& tracer) const override;
+
+    Slot<Value> text;
+    Slot<Value> clock;
+    Slot<std::optional<Word>> unit;
+    Slot<std::optional<int>> decimals;
+
+protected:
+    Label(double usual_height, bool has_plate) : OverlayMember(Corner::top_left, usual_height, has_plate) {}
+    overlay::Label label() const;
+
+private:
+    std::optional<overlay::Content> content() const override { return label(); }
+    /// Notes whether the text would have changed, had it been bound.
+    void witness(double time) override;
+
+    Slot<Value> would_be_;  ///< Bound to the expression that `text` was set from, before any scene.
+    Place formula_;
+    std::string as_set_;
+    std::optional<std::string> at_first_tick_;
+    bool is_left_behind_ = false;
+};
+
+}  // namespace oscar

@@ -1,0 +1,77 @@
+#include "classes/cast/actor.hpp"
+#include "classes/overlays/overlay_member.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/director.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+class Legend final : public OverlayMember {
+public:
+    static constexpr const char* class_name = "LEGEND";
+
+    Legend() : OverlayMember(Corner::right, 0.028) {}
+
+    bool takes_a_side() const override { return !position() && anchor_of(corner()).x != 0.5; }
+
+    Slot<Value> of;
+    Slot<Value> title;
+    Slot<std::optional<std::string>> unit;
+    Slot<std::vector<std::string>> names;
+    Slot<double> length{0.4};
+
+private:
+    static std::optional<ColorKey> key_of(const Actor& actor) {
+        const Modeler* modeler = actor.modeler().get();
+        return modeler != nullptr ? modeler->color_key(actor.color.is_set()) : std::nullopt;
+    }
+
+    std::optional<ColorKey> key() const {
+        const auto* object = resolved(of()).as<Object>();
+        const auto* actor = dynamic_cast<const Actor*>(object);
+        const auto* modeler = dynamic_cast<const Modeler*>(object);
+        if (actor == nullptr && modeler == nullptr && !of().is_nil())
+            throw wrong_type("`of=`", "an actor or a modeler", of());
+        if (object != nullptr && (object->is_deleted() || (actor != nullptr && !actor->is_shown())))
+            return std::nullopt;
+        std::optional<ColorKey> found = actor != nullptr
+                                            ? key_of(*actor)
+                                            : (modeler != nullptr ? modeler->color_key(false) : std::nullopt);
+        if (object == nullptr) {
+            for (const Actor* one :
+                 Scene::running() != nullptr ? Scene::running()->cast_of<Actor>() : director().kept<Actor>())
+                found = found || !one->is_shown() ? found : key_of(*one);
+        }
+        if (!found && director().schedule().tick() == 0)
+            director().warn(Error(description() + " has no colours to explain")
+                                .hint("give a FIELD or PARTICLES a `color_by=`"),
+                            made_at());
+        return found;
+    }
+
+    std::optional<overlay::Content> content() const override {
+        std::optional<ColorKey> found = key();
+        if (!found) return std::nullopt;
+        std::copy_n(names().begin(), std::min(names().size(), found->kinds.size()), found->kinds.begin());
+        overlay::Words heading = words_of(title(), found->title);
+        heading.text = with_unit(heading.text, unit().value_or(found->unit));
+        return overlay::Legend{heading, found->map, found->kinds, found->notes, length()};
+    }
+};
+
+}  // namespace
+
+void declare_legend(Director& director) {
+    ClassBuilder<Legend>(director, "OVERLAY",
+                         "Says what colours mean, and states any exaggeration or averaging. At the top or "
+                         "the bottom it lies flat.")
+        .slot("of", &Legend::of, "An actor or a modeler. With nil, the first actor that data colours.")
+        .slot("title", &Legend::title, "With nil, the quantity.")
+        .slot("unit", &Legend::unit, "With nil, the quantity's.")
+        .slot("names", &Legend::names, "For kinds, such as types of atom: what to call them, in order.")
+        .slot("length", &Legend::length, "Of its bar, as a share of the picture's height.",
+              {.limits = Limits{0.05, 2}});
+}
+
+}  // namespace oscar

@@ -1,0 +1,78 @@
+#include "classes/edit/media.hpp"
+#include "classes/overlays/overlay_member.hpp"
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+namespace {
+
+class ScaleBar final : public OverlayMember {
+public:
+    static constexpr const char* class_name = "SCALE_BAR";
+
+    ScaleBar() : OverlayMember(Corner::bottom_left, 0.028) {}
+
+    Slot<std::optional<double>> length;
+    Slot<std::string> unit;
+    Slot<double> factor{1};
+
+private:
+    std::optional<overlay::Content> content() const override {
+        return overlay::ScaleBar{length().value_or(0), factor(), unit()};
+    }
+};
+
+class Axes final : public OverlayMember {
+public:
+    static constexpr const char* class_name = "AXES";
+
+    Axes() : OverlayMember(Corner::bottom_left, 0.028) {}
+
+    Slot<std::vector<std::string>> names{{"x", "y", "z"}};
+
+private:
+    std::optional<overlay::Content> content() const override {
+        if (names().size() != 3) throw Error("axes have three `names`");
+        return overlay::Axes{names()};
+    }
+};
+
+class Picture final : public OverlayMember {
+public:
+    static constexpr const char* class_name = "IMAGE";
+
+    Picture() : OverlayMember(Corner::top_right, 0.1) {}
+
+    void set_file(const FileName& name) {
+        aspect_ = size_of_picture(director(), name).aspect();
+        file.set(name);
+    }
+
+    Slot<FileName> file;
+
+private:
+    std::optional<overlay::Content> content() const override {
+        if (!file.is_set()) throw Error(description() + " has no `file=`");
+        return overlay::Picture{file().path, aspect_};
+    }
+
+    double aspect_ = 1;
+};
+
+}  // namespace
+
+void declare_marks(Director& director) {
+    ClassBuilder<ScaleBar>(director, "OVERLAY",
+                           "A length in the scene. It holds at the camera's focal point, and everywhere if "
+                           "the camera is orthographic.")
+        .slot("length", &ScaleBar::length, "In its unit. With nil, a round one.", {.limits = positive})
+        .slot("unit", &ScaleBar::unit, "What follows the number.")
+        .slot("factor", &ScaleBar::factor, "So many of that unit are one of the scene's.",
+              {.limits = positive});
+    ClassBuilder<Axes>(director, "OVERLAY", "Shows which way the scene's axes point.")
+        .slot("names", &Axes::names, "Of the three.");
+    ClassBuilder<Picture>(director, "OVERLAY", "A picture such as a logo. Its `height` is the picture's own.")
+        .slot("file", &Picture::file, &Picture::file, &Picture::set_file,
+              "PNG, JPEG, SVG or any other that FFmpeg reads.");
+}
+
+}  // namespace oscar

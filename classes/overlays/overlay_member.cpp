@@ -1,0 +1,74 @@
+#include "classes/overlays/overlay_member.hpp"
+
+#include "director/director.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/values/operators.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+std::string checked_font(Director& director, const std::optional<Word>& font) {
+    if (!font) return "";
+    try {
+        director.service<Production>().services.check_font(font->text);
+    } catch (Error& error) {
+        throw std::move(error).at(font->place);
+    }
+    return font->text;
+}
+
+std::string with_unit(const std::string& name, const std::string& unit) {
+    return unit.empty() || name.empty() ? name + unit : name + " (" + unit + ")";
+}
+
+overlay::Words OverlayMember::words_of(const Value& given, const std::string& otherwise) const {
+    return given.is_nil() ? overlay::Words{otherwise} : overlay::Words{to_text(plain(given)), markup()};
+}
+
+std::vector<Overlay> OverlayMember::overlays_of(const std::vector<OverlayMember*>& members) {
+    std::vector<Overlay> overlays;
+    for (const OverlayMember* one : members) {
+        try {
+            if (auto shown = one->visible() ? one->content() : std::nullopt)
+                overlays.push_back({one->serial(), std::move(*shown), one->corner(), one->position(),
+                                    one->height(), checked_font(one->director(), one->font()), one->color(),
+                                    one->plate_color(), one->plate() || one->plate_color(), one->opacity()});
+        } catch (Error& error) {
+            if (!error.location.known()) error.location = one->made_at().locate();
+            throw;
+        }
+    }
+    return overlays;
+}
+
+std::vector<std::shared_ptr<const Chart>> OverlayMember::charts_of(
+    const std::vector<OverlayMember*>& members) {
+    std::vector<std::shared_ptr<const Chart>> charts;
+    for (const OverlayMember* one : members) {
+        if (auto own = one->chart()) charts.push_back(std::make_shared<Chart>(std::move(*own)));
+    }
+    return charts;
+}
+
+void declare_overlay(Director& director) {
+    using O = OverlayMember;
+    ClassBuilder<O>(director, "CAST_MEMBER",
+                    "What is drawn over the picture, and laid out the same at any size. Changing it draws no "
+                    "3D frame again.")
+        .slot("corner", &O::corner, "Where it stands. Those that share a place are stacked.")
+        .slot("position", &O::position,
+              "In place of that: where that corner of it stands, as shares of the picture from the top left.")
+        .slot("height", &O::height, "The size of its type, as a share of the picture's height.",
+              {.limits = Limits{0.005, 1}})
+        .slot("font", &O::font, "An installed family. With nil, Inter.")
+        .slot("color", &O::color, "Its colour; with nil, dark or light to suit the background.",
+              {.blend = Blend::color})
+        .slot("plate", &O::plate, "Whether it has a plate behind it.")
+        .slot("plate_color", &O::plate_color, "With nil, to suit the background.", {.blend = Blend::color})
+        .slot("opacity", &O::opacity, "How solid it looks.", {.limits = zero_to_one})
+        .slot("markup", &O::markup,
+              "Whether `_` and `^` in its own words make sub- and superscripts, as in \"CO_2\" and "
+              "\"10^{-3}\".");
+}
+
+}  // namespace oscar

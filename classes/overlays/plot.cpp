@@ -1,0 +1,188 @@
+#include "classes/cast/witness.hpp"
+#include "classes/data/liaison.hpp"
+#include "classes/overlays/overlay_member.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/values/operators.hpp"
+#include "stage/geometry/geometry.hpp"
+
+namespace oscar {
+namespace {
+
+/// Of a long series, the least and the greatest of each stretch, so that no spike is lost.
+std::vector<Chart::Sample> thinned(const std::vector<Chart::Sample>& samples) {
+    constexpr std::ptrdiff_t stretches = 1500;
+    if (std::ssize(samples) <= 2 * stretches) return samples;
+    std::vector<Chart::Sample> kept{samples.front()};
+    for (std::ptrdiff_t i = 0; i < stretches; ++i) {
+        const auto at = [&](std::ptrdiff_t stretch) {
+            return samples.begin() + 1 + stretch * (std::ssize(samples) - 2) / stretches;
+        };
+        const auto [low, high] = std::minmax_element(
+            at(i), at(i + 1), [](const auto& a, const auto& b) { return a.place.y < b.place.y; });
+        kept.push_back(*std::min(low, high));
+        if (low != high) kept.push_back(*std::max(low, high));
+    }
+    kept.push_back(samples.back());
+    return kept;
+}
+
+class Plot final : public OverlayMember, public Witness {
+public:
+    static constexpr const char* class_name = "PLOT";
+
+    Plot() : OverlayMember(Corner::bottom_right, 0.024, true) {}
+
+    Slot<Refs<Liaison>> table;
+    Slot<Value> x;
+    Slot<std::vector<Value>> y;
+    Slot<std::vector<std::string>> names;
+    Slot<Value> title;
+    Slot<Value> x_title;
+    Slot<overlay::Plot::Style> style;
+    Slot<std::vector<Color>> colors;
+    Slot<std::optional<Range>> x_range;
+    Slot<std::optional<Range>> y_range;
+    Slot<Vec2> size{Vec2(0.34, 0.34)};
+    Slot<bool> future{true};
+
+private:
+    bool is_live() const { return !table.is_set(); }
+
+    std::vector<Liaison*> tables() const {
+        std::vector<Liaison*> all = table().get();
+        for (const Liaison* one : all) {
+            if (!one->type().builds_on(*director().find_class("TABLE")))
+                throw Error("a plot's `table` cannot be " + one->description());
+        }
+        return all;
+    }
+
+    Value ask(Liaison* of, const char* selector, const Value& column = {}) const {
+        return director().send(of, selector, column);
+    }
+    std::string heading(Liaison* of, const Value& column) const {
+        return with_unit(to_text(column), to_text(ask(of, "unit_of:", column)));
+    }
+
+    static double number_in(const Value& value) {
+        if (plain(value).is_number() || value.is_nil()) return value.is_nil() ? NAN : plain(value).number();
+        throw wrong_type("a plot", "numbers", value)
+            .hint("to plot a column, give it a `table=`; for a live value, bind `y~`");
+    }
+
+    void forget() override { live_.clear(); }
+
+    void witness(double time) override {
+        try {
+            if (!is_live()) return;
+            live_.resize(std::max(live_.size(), y().size()));
+            for (std::size_t i = 0; i < y().size(); ++i)
+                live_[i].push_back({time, {x().is_nil() ? time : number_in(x()), number_in(y()[i])}});
+        } catch (Error& error) {
+            if (!error.location.known()) error.location = made_at().locate();
+            throw;
+        }
+    }
+
+    std::optional<overlay::Content> content() const override {
+        if (y().empty())
+            throw Error(description() + " has no `y`")
+                .hint("name a table's columns with `y=`, or bind values with `y~`");
+        overlay::Plot plot{.style = style(),
+                           .colors = colors(),
+                           .x_range = x_range(),
+                           .y_range = y_range(),
+                           .size = size(),
+                           .shows_future = future()};
+        std::string across = x().is_nil() ? "time (s)" : "";
+        std::string upward;
+        if (is_live()) plot.times.assign(y().size(), director().schedule().time());
+        for (Liaison* one : tables()) {
+            const Value column = x().is_nil() ? ask(one, "time_column?") : x();
+            across = column.is_nil() ? "row" : heading(one, column);
+            for (const Value& own : y()) upward = heading(one, own);
+            if (y().size() > 1) upward = shared_unit(one);
+            plot.times.insert(plot.times.end(), y().size(), time_of(*one));
+        }
+        plot.title = words_of(title(), upward);
+        plot.x_title = words_of(x_title(), across);
+        return plot;
+    }
+
+    /// One that nothing plays is shown as far as it goes, which for one that the script fills is the present.
+    static double time_of(const Liaison& of) {
+        if (!of.has_data()) return -largest_size;
+        return of.has_stood_still() ? of.known_times().back() : of.shown_time();
+    }
+
+    std::string shared_unit(Liaison* of) const {
+        const std::string first = to_text(ask(of, "unit_of:", y()[0]));
+        return std::ranges::all_of(
+                   y(), [&](const Value& column) { return to_text(ask(of, "unit_of:", column)) == first; })
+                   ? first
+                   : "";
+    }
+
+    std::vector<double> numbers_of(Liaison* of, const Value& column) const {
+        const std::vector<Value> cells = ask(of, "values:", column).as<List>()->items;
+        if (!std::ranges::all_of(cells, &Value::is_number))
+            throw Error("the column \"" + to_text(column) + "\" is text, so it cannot be plotted")
+                .at(made_at());
+        std::vector<double> numbers(cells.size());
+        std::ranges::transform(cells, numbers.begin(), &Value::number);
+        return numbers;
+    }
+
+    std::optional<Chart> chart() const override {
+        Chart made{.plot = serial(), .x_is_time = x().is_nil()};
+        for (std::size_t i = 0; i < live_.size(); ++i)
+            made.series.push_back({live_.size() > 1 ? std::to_string(i + 1) : "", thinned(live_[i])});
+        const std::vector<Liaison*> all = tables();
+        for (Liaison* one : all) {
+            const std::span<const double> times = one->has_data() ? one->times() : std::span<const double>();
+            const std::vector<double> across =
+                x().is_nil() ? std::vector(times.begin(), times.end()) : numbers_of(one, x());
+            made.x_is_time = std::ranges::is_sorted(across);
+            for (const Value& column : y()) {
+                const std::vector<double> upward = numbers_of(one, column);
+                std::vector<Chart::Sample> samples(times.size());
+                for (std::size_t i = 0; i < samples.size(); ++i)
+                    samples[i] = {times[i], {across.at(i), upward.at(i)}};
+                const std::string own =
+                    y().size() == 1 ? ""
+                                    : (shared_unit(one).empty() ? heading(one, column) : to_text(column));
+                made.series.push_back(
+                    {all.size() > 1 ? one->name() + (own.empty() ? "" : " ") + own : own, thinned(samples)});
+            }
+        }
+        for (std::size_t i = 0; i < std::min(names().size(), made.series.size()); ++i)
+            made.series[i].name = names()[i];
+        return made;
+    }
+
+    std::vector<std::vector<Chart::Sample>> live_;
+};
+
+}  // namespace
+
+void declare_plot(Director& director) {
+    ClassBuilder<Plot>(
+        director, "OVERLAY",
+        "Columns of tables, or live values, with a cursor at the present time. Its axes fit the whole run.")
+        .slot("table", &Plot::table, "One or several. Unless set, it plots live values.")
+        .slot("x", &Plot::x, "A column, or a bound value. With nil, time.")
+        .slot("y", &Plot::y, "Columns, or bound values as in `y~ (a.position.y, b.position.y)`.")
+        .slot("names", &Plot::names, "One for each curve.")
+        .slot("title", &Plot::title, "Above it. With nil, the column and its unit.")
+        .slot("x_title", &Plot::x_title, "Below it. With nil, the same.")
+        .slot("style", &Plot::style,
+              "Bars stand for rows; gauges are a bar for the present value of each curve.")
+        .slot("colors", &Plot::colors, "One for each curve.")
+        .slot("x_range", &Plot::x_range, "With nil, that of the data.")
+        .slot("y_range", &Plot::y_range, "With nil, round numbers about the data.")
+        .slot("size", &Plot::size, "As shares of the picture's width and height.",
+              {.limits = Limits{0.05, 1}})
+        .slot("future", &Plot::future, "Whether what is still to come is shown, faintly.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "base/archive.hpp"
+#include "base/round_numbers.hpp"
+#include "base/text.hpp"
+#include "recorder/painting/widgets.hpp"
+
+namespace oscar {
+namespace {
+
+Widget swatches_of(const overlay::Legend& legend, const Pen& pen, bool is_flat) {
+    const std::size_t shown = std::min<std::size_t>(legend.kinds.size(), is_flat ? 10 : 16);
+    std::vector<std::pair<Lettering, Vec2>> entries;
+    Vec2 place(0);
+    Vec2 size(0);
+    for (std::size_t i = 0; i < shown + (shown < legend.kinds.size() ? 1 : 0); ++i) {
+        const Lettering name = pen.set(
+            i < shown ? legend.kinds[i] : "and " + std::to_string(legend.kinds.size() - shown) + " more");
+        entries.emplace_back(name, place);
+        size = glm::max(size, place + Vec2(1.3 * pen.size + name.size.x, 1.3 * pen.size));
+        place += is_flat ? Vec2(name.size.x + 2.3 * pen.size, 0) : Vec2(0, 1.4 * pen.size);
+    }
+    return {size, [=, &legend](const Pen& with) {
+                for (std::size_t i = 0; i < entries.size(); ++i) {
+                    const Vec2 centre = entries[i].second + Vec2(0.45, 0.65) * with.size;
+                    if (i < shown) with.disc(centre, 0.45 * with.size, with.tint(0.35));
+                    if (i < shown) with.disc(centre, 0.41 * with.size, legend.map.stops.at(i));
+                    with.write(entries[i].first, centre + Vec2(0.85 * with.size, 0), {0, 0.5});
+                }
+            }};
+}
+
+/// Places on it are given along the bar from its low end, and across it from the side with no numbers.
+class ColorBar {
+public:
+    ColorBar(const overlay::Legend& legend, const Pen& pen, bool is_flat)
+        : map_(legend.map),
+          is_flat_(is_flat),
+          length_(legend.length * page_height * (is_flat ? 1.5 : 1)),
+          thickness_(0.8 * pen.size) {
+        if (!map_.range.empty()) choose_marks(pen);
+        Vec2 largest(0);
+        for (const Mark& mark : marks_) largest = glm::max(largest, mark.text.size);
+        lead_ =
+            std::max((is_flat ? largest.x : largest.y) / 2, map_.above || map_.below ? 1.2 * thickness_ : 0);
+        size = is_flat ? Vec2(length_ + 2 * lead_, 1.4 * thickness_ + largest.y)
+                       : Vec2(1.6 * thickness_ + largest.x, length_ + 2 * lead_);
+    }
+
+    void draw(const Pen& pen) const {
+        const int steps = map_.bands > 0 ? static_cast<int>(map_.bands) : 256;
+        const auto strip = [&](double from, double to, double rim, const Color& color) {
+            const Vec2 first = at(from, 0);
+            const Vec2 second = at(to, thickness_);
+            pen.box(glm::min(first, second) - rim, glm::abs(second - first) + 2 * rim, color);
+        };
+        strip(0, 1, 0.8, pen.tint(0.4));
+        // Each runs on under the next, so no seam shows.
+        for (int i = 0; i < steps; ++i)
+            strip(static_cast<double>(i) / steps, std::min((i + 8.0) / steps, 1.0), 0,
+                  map_.at_fraction(map_.range.high > map_.range.low ? (i + 0.5) / steps : 0.5));
+        for (const auto& [color, end] : {std::pair(map_.below, 0.0), {map_.above, 1.0}}) {
+            const double out = (2 * end - 1) * thickness_ / length_;
+            const std::array point{at(end + 0.2 * out, 0), at(end + 1.1 * out, thickness_ / 2),
+                                   at(end + 0.2 * out, thickness_), at(end + 0.2 * out, 0)};
+            if (color) pen.line(point, 1.6, pen.tint(0.4));
+            if (color) pen.polygon(point, *color);
+        }
+        for (const Mark& mark : marks_) {
+            pen.line(at(mark.along, thickness_ + 0.8), at(mark.along, 1.25 * thickness_), 1.2, pen.tint(0.6));
+            pen.write(mark.text, at(mark.along, (is_flat_ ? 1.4 : 1.6) * thickness_),
+                      is_flat_ ? Vec2(0.5, 0) : Vec2(0, 0.5));
+        }
+    }
+
+    Vec2 size;
+
+private:
+    struct Mark {
+        double along;
+        Lettering text;
+    };
+
+    Vec2 at(double along, double across) const {
+        return is_flat_ ? Vec2(lead_ + along * length_, across) : Vec2(across, lead_ + (1 - along) * length_);
+    }
+
+    /// The ends are told exactly, and between them are whichever round values have room.
+    void choose_marks(const Pen& pen) {
+        const Range& range = map_.range;
+        const double largest = std::max(-range.low, range.high);
+        const int most = std::max(static_cast<int>(length_ / pen.size / (is_flat_ ? 2.8 : 1.8)), 2);
+        const Ticks ticks =
+            map_.is_logarithmic ? Ticks::logarithmic(range, most) : Ticks::within(range, most);
+        const auto add = [&](double value, const std::string& text) {
+            const Mark mark{map_.fraction_of(value), pen.set(text, 0.92)};
+            const auto crowds = [&](const Mark& other) {
+                const Vec2 both = (mark.text.size + other.text.size) / 2.0;
+                return std::abs(mark.along - other.along) * length_ <
+                       (is_flat_ ? both.x + 0.5 * pen.size : both.y);
+            };
+            if (std::ranges::none_of(marks_, crowds)) marks_.push_back(mark);
+        };
+        for (const double end : {range.high, range.low}) {
+            const auto tick = std::ranges::find_if(ticks.values, [&](double value) {
+                return std::abs(value - end) <= 1e-6 * (map_.is_logarithmic ? end : range.high - range.low);
+            });
+            const int digits =
+                range.high > range.low
+                    ? std::clamp(3 + decimals_for((range.high - range.low) / largest * 3), 3, 8)
+                    : 4;
+            const bool is_noise = !map_.is_logarithmic && std::abs(end) < 1e-6 * largest;
+            add(end, tick != ticks.values.end()
+                         ? ticks.label(*tick)
+                         : typeset_number(is_noise ? 0 : end, std::abs(end) < largest / 10 ? 2 : digits));
+        }
+        for (const double value : ticks.values) add(value, ticks.label(value));
+    }
+
+    const ColorMap& map_;
+    bool is_flat_;
+    double length_;
+    double thickness_;
+    double lead_ = 0;
+    std::vector<Mark> marks_;
+};
+
+}  // namespace
+
+Widget widget_of(const overlay::Legend& legend, const Pen& pen, const Vec2& anchor) {
+    const bool is_flat = anchor.x == 0.5 && anchor.y != 0.5;
+    Widget body;
+    if (legend.kinds.empty()) {
+        const ColorBar bar(legend, pen, is_flat);
+        body = {bar.size, [bar](const Pen& with) { bar.draw(with); }};
+    } else {
+        body = swatches_of(legend, pen, is_flat);
+    }
+    const double middle = is_flat ? 0.5 : 0;
+    const double widest = std::max(body.size.x, is_flat ? pen.page.x / 2 : 7.6 * pen.size);
+    const Lettering title = pen.set(legend.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, middle, widest});
+    const Lettering notes = pen.set({joined(legend.notes, is_flat ? "; " : "\n")},
+                                    {0.76 * pen.size, PANGO_WEIGHT_NORMAL, middle, widest});
+    const double top = title.size.y + 0.35 * pen.size;
+    const Vec2 size(std::max({body.size.x, title.size.x, notes.size.x}),
+                    top + body.size.y + (notes.size.y > 0 ? notes.size.y + 0.35 * pen.size : 0));
+    const auto draw = [=](const Pen& with) {
+        with.write(title, {size.x * middle, 0}, {middle, 0});
+        with.write(notes, {size.x * middle, size.y}, {middle, 1}, with.tint(0.78));
+        cairo_translate(with.canvas, (size.x - body.size.x) * middle, top);
+        body.draw(with);
+    };
+    return {size, [=, key = hash_of(legend, is_flat)](const Pen& with) { with.remembered(key, size, draw); }};
+}
+
+}  // namespace oscar

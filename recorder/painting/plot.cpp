@@ -1,0 +1,226 @@
+#include <algorithm>
+
+#include "base/archive.hpp"
+#include "base/round_numbers.hpp"
+#include "recorder/painting/widgets.hpp"
+
+namespace oscar {
+namespace {
+
+using Style = overlay::Plot::Style;
+
+/// Where a curve is at a time. Before its start and after its end, it holds.
+Vec2 place_at(const Chart::Series& series, double time) {
+    const std::vector<Chart::Sample>& samples = series.samples;
+    const auto after =
+        std::ranges::upper_bound(samples, time + 1e-12 * std::abs(time), {}, &Chart::Sample::time);
+    if (samples.empty()) return Vec2(NAN);
+    if (after == samples.begin() || after == samples.end())
+        return (after == samples.end() ? after[-1] : *after).place;
+    const double share = (time - after[-1].time) / (after->time - after[-1].time);
+    return share > 1e-9 ? glm::mix(after[-1].place, after->place, share) : after[-1].place;
+}
+
+Range with_some_width(Range range) {
+    if (range.empty()) return {0, 1};
+    const double room = range.high - range.low > 1e-12 * std::abs(range.low)
+                            ? 0
+                            : (range.low != 0 ? std::abs(range.low) / 10 : 1);
+    return {range.low - room, range.high + room};
+}
+
+class PlotLayout {
+public:
+    PlotLayout(const overlay::Plot& plot, const Pen& pen)
+        : size(glm::max(plot.size * pen.page - 2.0 * plate_padding(pen), 5 * pen.size)),
+          plot_(plot),
+          series_(plot.chart->series) {
+        choose_ranges(pen);
+        title_ = pen.set(plot.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, 0, size.x});
+        x_title_ = pen.set(plot.style == Style::gauges ? overlay::Words() : plot.x_title,
+                           {0.9 * pen.size, PANGO_WEIGHT_MEDIUM, 0.5, size.x});
+        low_ = {0, place_keys(pen) + 0.6 * pen.size};
+        for (const double value : y_ticks_.values)
+            low_.x = std::max(low_.x, pen.set(y_ticks_.label(value), 0.85).size.x + 0.45 * pen.size);
+        high_ = glm::max(size - Vec2(0.7 * pen.size,
+                                     x_title_.size.y + (plot.style == Style::gauges ? 0.5 : 1.4) * pen.size),
+                         low_ + 1.0);
+        x_ticks_ = plot.style == Style::gauges
+                       ? Ticks()
+                       : Ticks::within(x_, std::min(static_cast<int>((high_.x - low_.x) / pen.size / 3), 16));
+    }
+
+    /// All that stays the same from frame to frame.
+    void draw_backdrop(const Pen& pen) const {
+        pen.write(title_, Vec2(0));
+        pen.write(x_title_, {(low_.x + high_.x) / 2, size.y}, {0.5, 1}, pen.tint(0.75));
+        for (const double value : y_ticks_.values) {
+            const double y = at({x_.low, value}).y;
+            pen.line({low_.x, y}, {high_.x, y}, 1,
+                     pen.tint(std::abs(value) < y_ticks_.step / 1000 ? 0.4 : 0.13));
+            pen.write(pen.set(y_ticks_.label(value), 0.85), {low_.x - 0.45 * pen.size, y}, {1, 0.5},
+                      pen.tint(0.75));
+        }
+        pen.line({low_.x, high_.y}, high_, 1, pen.tint(0.4));
+        for (const double value : x_ticks_.values) {
+            const Vec2 foot(at({value, y_.low}).x, high_.y);
+            pen.line(foot, foot + Vec2(0, 0.22 * pen.size), 1, pen.tint(0.4));
+            pen.write(pen.set(x_ticks_.label(value), 0.85), foot + Vec2(0, 0.3 * pen.size), {0.5, 0},
+                      pen.tint(0.75));
+        }
+        for (std::size_t i = 0; i < series_.size(); ++i) {
+            pen.disc(keys_[i].place + Vec2(0.3, 0.6) * pen.size, 0.28 * pen.size, color_of(i));
+            pen.write(pen.set(series_[i].name, 0.9), keys_[i].place + Vec2(0.85, 0.6) * pen.size, {0, 0.5},
+                      pen.tint(0.75));
+        }
+        for (std::size_t i = 0; i < series_.size() && plot_.shows_future && plot_.style != Style::gauges; ++i)
+            draw_series(pen, i, infinity, {glm::mix(pen.paper.rgb, color_of(i).rgb, 0.28)});
+    }
+
+    void draw_present(const Pen& pen) const {
+        for (std::size_t i = 0; i < series_.size(); ++i) {
+            const Vec2 now = place_at(series_[i], time_of(i));
+            if (i == 0 && plot_.chart->x_is_time && plot_.style != Style::gauges && now.x >= x_.low &&
+                now.x <= x_.high)
+                pen.line({at(now).x, low_.y}, {at(now).x, high_.y}, 1.2, pen.tint(0.5));
+            draw_series(pen, i, time_of(i), color_of(i));
+        }
+        for (std::size_t i = 0; i < series_.size(); ++i) {
+            const Vec2 now = place_at(series_[i], time_of(i));
+            pen.write(reading(pen, now.y), keys_[i].place + Vec2(keys_[i].width, 0.6 * pen.size), {1, 0.5});
+            if (plot_.style != Style::lines ||
+                !glm::all(glm::equal(glm::clamp(at(now), low_ - 1.0, high_ + 1.0), at(now))))
+                continue;
+            pen.disc(at(now), 0.34 * pen.size, pen.paper);
+            pen.disc(at(now), 0.25 * pen.size, color_of(i));
+        }
+    }
+
+    Vec2 size;
+
+private:
+    struct Key {
+        Vec2 place;
+        double width;
+    };
+
+    Vec2 at(const Vec2& value) const {
+        return {std::lerp(low_.x, high_.x, (value.x - x_.low) / (x_.high - x_.low)),
+                std::lerp(high_.y, low_.y, (value.y - y_.low) / (y_.high - y_.low))};
+    }
+    double time_of(std::size_t index) const {
+        return index < plot_.times.size() ? plot_.times[index] : largest_time;
+    }
+    Color color_of(std::size_t index) const {
+        return index < plot_.colors.size() ? plot_.colors[index] : distinct_colors(series_.size())[index];
+    }
+    Lettering reading(const Pen& pen, double value) const {
+        const double largest = std::max(-y_.low, y_.high);
+        if (std::isnan(value)) return pen.set("–", 0.9);
+        return pen.set(largest < 1e-3 || largest >= 1e6
+                           ? typeset_number(value, 3)
+                           : typeset_decimal(value, decimals_for((y_.high - y_.low) / 100)),
+                       0.9);
+    }
+
+    void choose_ranges(const Pen& pen) {
+        std::size_t rows = 1;
+        for (const Chart::Series& one : series_) {
+            rows = std::max(rows, one.samples.size());
+            for (const Chart::Sample& sample : one.samples) {
+                x_.add(sample.place.x);
+                if (!plot_.x_range ||
+                    (sample.place.x >= plot_.x_range->low && sample.place.x <= plot_.x_range->high))
+                    y_.add(sample.place.y);
+            }
+        }
+        // A bar that does not start at 0 misleads.
+        if (plot_.style != Style::lines) y_.add(0);
+        row_width_ = x_.high > x_.low ? (x_.high - x_.low) / static_cast<double>(rows - 1) : 1;
+        if (plot_.style == Style::bars && !x_.empty())
+            x_ = {x_.low - row_width_ / 2, x_.high + row_width_ / 2};
+        x_ = plot_.style == Style::gauges ? Range{0, 1} : with_some_width(plot_.x_range.value_or(x_));
+        y_ = with_some_width(plot_.y_range.value_or(y_));
+        const int most = std::min(static_cast<int>((size.y - 4 * pen.size) / pen.size / 1.5), 9);
+        const double step = Ticks::within(y_, most).step;
+        if (!plot_.y_range && step > 0)
+            y_ = {std::min(y_.low, step * std::floor(y_.low / step + 0.05)),
+                  std::max(y_.high, step * std::ceil(y_.high / step - 0.05))};
+        y_ticks_ = Ticks::within(y_, most + 2);
+    }
+
+    /// Beside the title if they fit, and else below it. Gives where the last ends.
+    double place_keys(const Pen& pen) {
+        const double gap = 0.9 * pen.size;
+        const double room = std::max({reading(pen, y_.low).size.x, reading(pen, y_.high).size.x,
+                                      reading(pen, y_.high * 0.876).size.x});
+        double total = -gap;
+        for (const Chart::Series& one : series_) {
+            keys_.push_back(
+                {Vec2(0), pen.set(one.name, 0.9).size.x + room + (one.name.empty() ? 0.85 : 1.2) * pen.size});
+            total += keys_.back().width + gap;
+        }
+        Vec2 place = title_.size.x + gap + total <= size.x ? Vec2(size.x - total, 0)
+                                                           : Vec2(0, title_.size.y + 0.1 * pen.size);
+        for (Key& key : keys_) {
+            if (place.x > 0 && place.x + key.width > size.x + 1e-6) place = {0, place.y + 1.25 * pen.size};
+            key.place = place;
+            place.x += key.width + gap;
+        }
+        return std::max(place.y + 1.25 * pen.size, title_.size.y);
+    }
+
+    void draw_series(const Pen& pen, std::size_t index, double until, const Color& color) const {
+        const Chart::Series& one = series_[index];
+        const auto bar = [&](double middle, double width, double value) {
+            const Vec2 foot = at({middle - width / 2, 0});
+            pen.box(foot, at({middle + width / 2, std::clamp(value, y_.low, y_.high)}) - foot, color);
+        };
+        const auto count = static_cast<double>(series_.size());
+        const double share = (static_cast<double>(index) + 0.5) / count;
+        cairo_save(pen.canvas);
+        cairo_rectangle(pen.canvas, low_.x - 2, low_.y - 2, high_.x - low_.x + 4, high_.y - low_.y + 4);
+        cairo_clip(pen.canvas);
+        std::vector<Vec2> points;
+        for (const Chart::Sample& sample : one.samples) {
+            if (plot_.style == Style::gauges || sample.time > until + 1e-12 * std::abs(until)) break;
+            if (plot_.style == Style::bars)
+                bar(sample.place.x + 0.8 * row_width_ * (share - 0.5), 0.8 * row_width_ / count,
+                    sample.place.y);
+            points.push_back(at(sample.place));
+        }
+        if (until < infinity) points.push_back(at(place_at(one, until)));
+        if (plot_.style == Style::gauges) bar(share, 0.6 / count, place_at(one, until).y);
+        if (plot_.style == Style::lines) pen.line(points, 0.13 * pen.size, color);
+        cairo_restore(pen.canvas);
+    }
+
+    static constexpr double largest_time = 1e300;
+    const overlay::Plot& plot_;
+    const std::vector<Chart::Series>& series_;
+    Range x_;
+    Range y_;
+    double row_width_ = 1;
+    Ticks x_ticks_;
+    Ticks y_ticks_;
+    Lettering title_;
+    Lettering x_title_;
+    std::vector<Key> keys_;
+    Vec2 low_;  ///< The corners of the part with the curves.
+    Vec2 high_;
+};
+
+}  // namespace
+
+Widget widget_of(const overlay::Plot& plot, const Pen& pen, const Vec2& /*anchor*/) {
+    if (!plot.chart) return {};
+    const PlotLayout layout(plot, pen);
+    overlay::Plot timeless = plot;
+    timeless.times.clear();
+    return {layout.size, [layout, key = hash_of(timeless, *plot.chart)](const Pen& with) {
+                with.remembered(key, layout.size, [&](const Pen& other) { layout.draw_backdrop(other); });
+                layout.draw_present(with);
+            }};
+}
+
+}  // namespace oscar

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "recorder/painting/pen.hpp"
+
+namespace oscar {
+
+/// An overlay that has been laid out.
+struct Widget {
+    Vec2 size{0};
+    /// With its top left corner at the origin.
+    std::function<void(const Pen&)> draw;
+};
+
+/// `anchor` is where it will stand in the picture. The result refers to the content.
+Widget widget_of(const overlay::Label& label, const Pen& pen, const Vec2& anchor);
+Widget widget_of(const overlay::Legend& legend, const Pen& pen, const Vec2& anchor);
+Widget widget_of(const overlay::Plot& plot, const Pen& pen, const Vec2& anchor);
+Widget widget_of(const overlay::ScaleBar& bar, const Pen& pen, const Vec2& anchor);
+Widget widget_of(const overlay::Axes& axes, const Pen& pen, const Vec2& anchor);
+Widget widget_of(const overlay::Picture& picture, const Pen& pen, const Vec2& anchor);
+Widget widget_of(const overlay::Card& card, const Pen& pen, const Vec2& anchor);
+Widget widget_of(const overlay::Roll& roll, const Pen& pen, const Vec2& anchor);
+
+inline constexpr double page_margin = 0.04 * page_height;
+/// Between a plate's edge and what is on it.
+inline Vec2 plate_padding(const Pen& pen) {
+    return Vec2(0.6, 0.4) * std::min(pen.size, 30.0);
+}
+
+}  // namespace oscar

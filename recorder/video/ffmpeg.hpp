@@ -1,0 +1,46 @@
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/opt.h>
+#include <libswscale/swscale.h>
+}
+
+#include <array>
+#include <memory>
+
+#include "base/error.hpp"
+
+namespace oscar::ffmpeg {
+
+template <class T, void (*Free)(T**)>
+struct Freeing {
+    void operator()(T* object) const { Free(&object); }
+};
+template <class T, void (*Free)(T**)>
+using Owned = std::unique_ptr<T, Freeing<T, Free>>;
+
+inline void free_converter(SwsContext** converter) {
+    sws_freeContext(*converter);
+}
+
+using Coder = Owned<AVCodecContext, avcodec_free_context>;
+using Converter = Owned<SwsContext, free_converter>;
+using Frame = Owned<AVFrame, av_frame_free>;
+using Packet = Owned<AVPacket, av_packet_free>;
+
+/// With the prefix, FFmpeg never takes a name for an address.
+inline std::string url_of(const std::string& path) {
+    return "file:" + path;
+}
+
+/// An error if the status is one: `what`, and then the reason.
+inline void check(int status, const std::string& what, const std::string& path) {
+    if (status >= 0) return;
+    std::array<char, AV_ERROR_MAX_STRING_SIZE> reason{};
+    av_strerror(status, reason.data(), reason.size());
+    throw Error(what + ": " + reason.data()).in_file(path);
+}
+
+}  // namespace oscar::ffmpeg

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/source.hpp"
+#include "stage/image.hpp"
+
+namespace oscar {
+
+enum class Codec : std::uint8_t { h264, h265, vp9, prores, ffv1, gif, png };
+inline std::vector<std::string> names_of(Codec /*tag*/) {
+    return {"h264", "h265", "vp9", "prores", "ffv1", "gif", "png"};
+}
+
+/// One file that a film is written to.
+struct FilmFile {
+    std::string path;
+    std::optional<Codec> chosen_codec;
+    std::optional<double> quality;  ///< From 0 to 100.
+    std::optional<double> megabytes;
+    std::optional<int> width;
+    int every = 1;  ///< It takes one frame in so many.
+    Place recorder;
+
+    /// In small letters, with its dot.
+    std::string extension() const;
+    /// An error if the name's ending is no format's, or the settings do not go with it.
+    Codec codec() const;
+    bool has_tracks() const { return codec() < Codec::gif; }
+    bool has_alpha() const { return codec() >= Codec::vp9; }
+};
+
+/// What can be known of a video, a picture or a sound without playing it.
+struct MediaInfo {
+    std::optional<Size> size;
+    double duration = 0;  ///< 0 for a still picture.
+    bool has_sound = false;
+};
+
+}  // namespace oscar

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "stage/soundtrack.hpp"
+
+namespace oscar {
+
+/// The subtitles of an .srt file, without its tags for italics and the like.
+std::vector<Subtitle> read_subrip(const std::string& path);
+/// `path` is for errors.
+std::vector<Subtitle> parse_subrip(std::string bytes, const std::string& path);
+
+}  // namespace oscar
