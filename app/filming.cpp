@@ -56,6 +56,15 @@ FrameCounts write(const Filming& filming, Recording model, const std::vector<Fil
     std::vector<Recording> recordings(files.size(), model);
     std::vector<std::string> paths(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) paths[i] = (recordings[i].file = files[i]).path;
+    for (const std::string& source : filming.session.production.media_files) {
+        std::error_code missing;
+        if (std::ranges::any_of(paths, [&](const std::string& path) {
+                return std::filesystem::equivalent(path, source, missing);
+            }))
+            throw Error("the film is made from this file, and would replace it")
+                .in_file(source)
+                .hint("choose another name, with -o or a RECORDER");
+    }
     FrameCounts counts =
         shoot(filming, model.frames, frame_of, *open_recorders(recordings, filming.session.director.notices));
     counts += before;

@@ -4,6 +4,7 @@
 
 #include "base/notices.hpp"
 #include "base/numbers.hpp"
+#include "base/round_numbers.hpp"
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
@@ -213,6 +214,17 @@ std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
         key.title = operation.words.at(0);
         key.kinds.assign(operation.words.begin() + 1, operation.words.end());
     }
+    const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
+    const std::optional<Word>& field = inherited(&DataModeler::color_by);
+    if (!field || !key.kinds.empty() || !ranger.color_range() || ranger.color_range.is_bound() ||
+        is_judged_by_start())
+        return key;
+    const Range all = field_named(*field, true).range;
+    const double slack = 1e-3 * (key.map.range.high - key.map.range.low);
+    if (all.high > key.map.range.high + slack)
+        key.notes.push_back("data goes up to " + typeset_number(all.high, 3));
+    if (all.low < key.map.range.low - slack)
+        key.notes.push_back("data goes down to " + typeset_number(all.low, 3));
     return key;
 }
 

@@ -57,6 +57,13 @@ void Cut::fill(Pane& pane, Size film) const {
     shot.settings.size = size;
     if (pane.scene->has_overlays)
         pane.overlays.insert(pane.overlays.end(), shot.overlays.begin(), shot.overlays.end());
+    // A clip's label joins the scene's own at the top, or it would be written over them.
+    const auto is_at_top_left = [](const Overlay& one) {
+        return one.corner == Corner::top_left && !one.position;
+    };
+    if (std::ranges::any_of(pane.overlays, is_at_top_left) && pane.overlays[0].identity == 0 &&
+        pane.area.size.x < 1)
+        pane.overlays[0].corner = Corner::top_left;
     pane.paper = shot.background;
     pane.shot = std::move(shot);
 }

@@ -57,8 +57,9 @@ struct Chart {
     Identity plot = 0;
     std::vector<Series> series;
     bool x_is_time = true;
+    std::vector<std::string> categories;  ///< If x is text: the names for 0, 1, 2 and so on.
 
-    void fields(auto& visit) { visit(plot, series, x_is_time); }
+    void fields(auto& visit) { visit(plot, series, x_is_time, categories); }
 };
 
 namespace overlay {
@@ -113,10 +114,11 @@ struct Plot {
     Vec2 size{0};               ///< As shares of the picture.
     std::vector<double> times;  ///< Now, for each series. Empty if there is no cursor.
     bool shows_future = true;
+    bool is_logarithmic = false;
     std::shared_ptr<const Chart> chart;  ///< Not stored with it.
 
     void fields(auto& visit) {
-        visit(style, title, x_title, colors, x_range, y_range, size, times, shows_future);
+        visit(style, title, x_title, colors, x_range, y_range, size, times, shows_future, is_logarithmic);
     }
 };
 inline std::vector<std::string> names_of(Plot::Style /*tag*/) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <set>
 #include "base/curves.hpp"
 #include "base/source.hpp"
 #include "stage/film_file.hpp"
@@ -84,7 +85,8 @@ struct Production {
     std::vector<Reel> reels;
     std::vector<Edit> edits;
     std::size_t editors_started = 0;
-    Soundtrack* soundtrack = nullptr;  ///< Of the scene or the editor that is running.
+    std::set<std::string> media_files;  ///< That the film is made from, and so must not replace.
+    Soundtrack* soundtrack = nullptr;   ///< Of the scene or the editor that is running.
     /// If the script is being run again: what for, and what to call on coming to that editor.
     Errand* errand = nullptr;
     std::function<void()> on_errand;

@@ -7,6 +7,7 @@ namespace oscar {
 void Soundtrack::add_part(const Soundtrack& other, Range part, double start, double speed, double gain) {
     constexpr double tolerance = 1e-9;
     if (speed == 0) return;
+    const Soundtrack before = *this;
     const auto placed = [&](double time) {
         return start + (time - (speed > 0 ? part.low : part.high)) / speed;
     };
@@ -20,13 +21,14 @@ void Soundtrack::add_part(const Soundtrack& other, Range part, double start, dou
         sound.from += missed;
         sound.fade_in = std::max(sound.fade_in - missed, 0.0);
         sound.gain *= gain;
-        sounds.push_back(std::move(sound));
+        if (std::ranges::count(before.sounds, sound) == 0) sounds.push_back(std::move(sound));
     }
     for (Subtitle subtitle : other.subtitles) {
         const double low = std::max(subtitle.times.low, part.low);
         const double high = std::min(subtitle.times.high, part.high);
         subtitle.times = {std::min(placed(low), placed(high)), std::max(placed(low), placed(high))};
-        if (high > low + tolerance) subtitles.push_back(std::move(subtitle));
+        if (high > low + tolerance && std::ranges::count(before.subtitles, subtitle) == 0)
+            subtitles.push_back(std::move(subtitle));
     }
 }
 

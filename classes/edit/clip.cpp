@@ -36,8 +36,8 @@ public:
         if (!file.is_set()) uses.push_back({scene().get(), camera().get(), share * own_area().size});
     }
 
-    void plan(double film_fps) override {
-        Segment::plan(film_fps);
+    void plan(double film_fps, double film_aspect) override {
+        Segment::plan(film_fps, film_aspect);
         const std::vector<Reel>& reels = director().service<Production>().reels;
         reel_.reset();
         for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
@@ -51,9 +51,8 @@ public:
         const Range times = part();
         if (source_length() > 0 &&
             (times.low < 0 || times.low >= source_length() || times.high > source_length() + 1 / fps()))
-            throw Error(fmt::format("{} goes from {:.6g} to {:.6g} s, but its {} lasts {:.6g} s",
-                                    description(), times.low, times.high, reel_ ? "scene" : "video",
-                                    source_length()))
+            throw Error(fmt::format("{} goes as far as {:.6g} s, but its {} lasts {:.6g} s", description(),
+                                    times.high, reel_ ? "scene" : "video", source_length()))
                 .at(made_at());
         if (speed() == 0.0 && !duration() && hold() == 0)
             throw Error(description() + " has a `speed` of 0, so it needs a `duration=`").at(made_at());
@@ -107,6 +106,10 @@ public:
 private:
     const Reel& reel() const { return director().service<Production>().reels.at(reel_.value_or(0)); }
     double source_length() const { return reel_ ? reel().duration() : (file.is_set() ? media_.duration : 0); }
+
+    std::optional<double> own_aspect() const override {
+        return media_.size && !crop() ? std::optional(media_.size->aspect()) : std::nullopt;
+    }
 
     Range part() const {
         // Played backwards, it starts at `from` all the same.

@@ -110,6 +110,9 @@ public:
             .on_new_time =
                 [&] {
                     time.set(schedule.time());
+                    // Under an opening title, clocks wait at the first clip's start.
+                    for (auto one = placed.rbegin(); one != placed.rend() && schedule.tick() == 0; ++one)
+                        one->segment->set_clocks(0);
                     for (const Placement& one : showing())
                         one.segment->set_clocks(schedule.tick() - one.first);
                 },
@@ -131,6 +134,15 @@ public:
                 }};
         cycle.begin(*this);
         while (cycle.step(schedule)) {
+        }
+        for (const OverlayMember* overlay :
+             edit.frame_count > 1 ? own_overlays() : std::vector<OverlayMember*>()) {
+            if (overlay->has_stood_still())
+                director().warn(
+                    Error(overlay->description() + " never changes: an editor follows the times of scenes "
+                                                   "and liaisons, but not what moves in them")
+                        .hint("put it in the scene"),
+                    overlay->made_at());
         }
         director().release(*this);
         production.edits.push_back(std::move(edit));
@@ -156,6 +168,8 @@ private:
                               ? "show it with `[CLIP new! scene= " + cue->label() + "]`"
                               : "overlays belong in `cast=`");
             auto* segment = dynamic_cast<Segment*>(cue);
+            if (segment == nullptr && cue->type().builds_on(*director().find_class("SEQUENCE")))
+                static_cast<Cue*>(cue)->prepare();  // finds a clip in it
             if (std::ranges::count(found, segment) > 0)
                 throw Error(cue->description() + " is listed twice")
                     .hint("list a copy: `[" + cue->label() + " new!]`");
@@ -192,7 +206,7 @@ private:
         run_scenes(director(), uses, edit.size);
 
         for (Segment* segment : listed) {
-            segment->plan(edit.fps);
+            segment->plan(edit.fps, edit.size.aspect());
             for (const Segment* member : segment->family()) director().release(*member);
         }
         std::vector<Placement> placed = Placer(listed, edit.fps).all();

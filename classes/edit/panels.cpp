@@ -22,9 +22,9 @@ public:
     void list_scenes(const Vec2& share, std::vector<SceneUse>& uses) const override {
         for (const auto& [clip, cell] : cells()) clip->list_scenes(share * own_area().size * cell.size, uses);
     }
-    void plan(double film_fps) override {
-        Segment::plan(film_fps);
-        for (Segment* clip : clips().get()) clip->plan(film_fps);
+    void plan(double film_fps, double film_aspect) override {
+        Segment::plan(film_fps, film_aspect);
+        for (Segment* clip : clips().get()) clip->plan(film_fps, film_aspect);
     }
     /// Where they differ, the first one's count.
     void set_clocks(std::int64_t frame) const override {
@@ -65,7 +65,7 @@ private:
         double longest = 0;
         for (const Segment* clip : clips().get())
             longest = std::max(longest, clip->inset() || clip->follows_another() ? 0 : clip->length());
-        return longest > 0 ? longest : clips().get().at(0)->length();
+        return longest > 0 || clips().get().empty() ? longest : clips().get().at(0)->length();
     }
 
     std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {

@@ -9,7 +9,8 @@ namespace oscar {
 
 void Segment::prepare() {
     throw Error(description() + " belongs among the `cues` of an EDITOR, or the `clips` of PANELS")
-        .at(made_at());
+        .at(made_at())
+        .hint("there they follow one another with no SEQUENCE, and `delay=` makes a pause");
 }
 
 std::int64_t Segment::frames() const {
@@ -29,9 +30,11 @@ Area Segment::own_area() const {
         return {{sides[0], sides[1]}, {sides[2], sides[3]}};
     }
     const std::optional<Corner> corner = inset();
-    const Vec2 margin = glm::min(Vec2(0.0225, 0.04), (1 - inset_size()) / 2);
-    return corner ? Area{margin + anchor_of(*corner) * (1 - inset_size() - 2.0 * margin), Vec2(inset_size())}
-                  : Area();
+    const double wider = own_aspect().value_or(film_aspect_) / film_aspect_;
+    const Vec2 size = glm::min(inset_size() * Vec2(std::sqrt(wider), 1 / std::sqrt(wider)), 1.0);
+    const Vec2 margin =
+        glm::min(0.04 * Vec2(1 / film_aspect_, 1) * std::min(film_aspect_, 1.0), (1.0 - size) / 2.0);
+    return corner ? Area{margin + anchor_of(*corner) * (1.0 - size - 2.0 * margin), size} : Area();
 }
 
 void Segment::add_panes(std::int64_t frame, const Area& room, std::vector<Pane>& panes) const {

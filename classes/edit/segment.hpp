@@ -29,7 +29,10 @@ public:
     /// `share` is of the picture's sides that it is given.
     virtual void list_scenes(const Vec2& /*share*/, std::vector<SceneUse>& /*uses*/) const {}
     /// Its scenes have run.
-    virtual void plan(double film_fps) { fps_ = film_fps; }
+    virtual void plan(double film_fps, double film_aspect) {
+        fps_ = film_fps;
+        film_aspect_ = film_aspect;
+    }
     std::int64_t frames() const;
     /// Sets the clocks of scenes and liaisons to the moment that a frame shows.
     virtual void set_clocks(std::int64_t /*frame*/) const {}
@@ -61,11 +64,14 @@ public:
 protected:
     /// The first is the one that its overlays go on, and covers `room`.
     virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const = 0;
+    /// Nothing if it can take any shape.
+    virtual std::optional<double> own_aspect() const { return std::nullopt; }
     double fps() const { return fps_; }
     std::int64_t frames_in(double seconds) const { return std::llround(seconds * fps_); }
 
 private:
     double fps_ = default_fps;
+    double film_aspect_ = Size().aspect();
 };
 
 }  // namespace oscar

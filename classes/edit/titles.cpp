@@ -59,7 +59,10 @@ private:
             if (const auto* pair = item.as<List>()) {
                 if (pair->items.size() != 2)
                     throw wrong_type("a row of credits", "text, or a role and a name", item).at(made_at());
-                all.push_back({to_text(pair->items[0]), to_text(pair->items[1])});
+                std::vector<std::string> names;
+                for (const Value& name : from_value<std::vector<Value>>(pair->items[1], "a row of credits"))
+                    names.push_back(to_text(name));
+                all.push_back({to_text(pair->items[0]), joined(names, "\n")});
                 continue;
             }
             const std::string lines = to_text(item) + '\n';
@@ -93,7 +96,7 @@ void declare_titles(Director& director) {
               {.blend = Blend::color})
         .slot("markup", &Title::markup, "Whether `_` and `^` make sub- and superscripts.");
     const ClassBuilder<Credits> credits(
-        director, "TITLE", "Rolling credits. Its `text` is a list of lines and of (role, name) pairs.");
+        director, "TITLE", "Rolling credits. Its `text` is a list of lines and of (role, names) pairs.");
 }
 
 }  // namespace oscar

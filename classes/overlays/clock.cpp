@@ -5,6 +5,8 @@
 #include "base/round_numbers.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
+#include "director/director.hpp"
+#include "director/objects/class.hpp"
 
 namespace oscar {
 namespace {
@@ -28,10 +30,13 @@ double factor_between(const std::string& own, const Word& wanted) {
 overlay::Label clock_label(const Value& source, const std::optional<Word>& unit) {
     const auto* liaison = dynamic_cast<const Liaison*>(resolved(source).as<Object>());
     const auto* scene = dynamic_cast<const Scene*>(resolved(source).as<Object>());
-    if (liaison == nullptr && scene == nullptr) throw wrong_type("`clock=`", "a liaison or a SCENE", source);
+    Object* other = resolved(source).as<Object>();
+    if (liaison == nullptr && scene == nullptr &&
+        (other == nullptr || !other->type().builds_on(*other->director().find_class("EDITOR"))))
+        throw wrong_type("`clock=`", "a liaison, a SCENE or an EDITOR", source);
     const std::string own = liaison != nullptr ? liaison->time_unit() : "s";
     const double factor = unit ? factor_between(own, *unit) : 1;
-    Range run{0, scene != nullptr && std::isfinite(scene->planned_end()) ? scene->planned_end() : 0};
+    Range run{0, scene != nullptr && std::isfinite(scene->planned_end()) ? scene->planned_end() : 99};
     double step = run.high > 30 ? 0.1 : 0.01;
     if (liaison != nullptr) {
         // A stream's later steps are not known yet, and must not change the look.
@@ -48,10 +53,13 @@ overlay::Label clock_label(const Value& source, const std::optional<Word>& unit)
         step = span > 0 ? (liaison->is_open() ? span : span / 100) : std::abs(run.low) / 100;
     }
     const bool is_counted = own == "step" || own == "frame" || own == "row";
-    const overlay::Clock clock{.value = (liaison != nullptr ? liaison->shown_time() : scene->time()) * factor,
-                               .decimals = is_counted ? 0 : decimals_for(2 * step * factor),
-                               .widest = (run.low < 0 ? -1 : 1) * std::max(-run.low, run.high) * factor,
-                               .unit = unit ? unit->text : (is_counted ? "" : own)};
+    const overlay::Clock clock{
+        .value =
+            (liaison != nullptr ? liaison->shown_time() : other->director().send(other, "time?").number()) *
+            factor,
+        .decimals = is_counted ? 0 : decimals_for(2 * step * factor),
+        .widest = (run.low < 0 ? -1 : 1) * std::max(-run.low, run.high) * factor,
+        .unit = unit ? unit->text : (is_counted ? "" : own)};
     return {.words = {is_counted ? own + " " : "t = "}, .clock = clock};
 }
 

@@ -3,6 +3,7 @@
 #include "classes/cast/actor.hpp"
 #include "classes/conversions.hpp"
 #include "classes/overlays/clock.hpp"
+#include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
 
@@ -35,6 +36,10 @@ void Label::saw_formula(Block& formula) {
 }
 
 void Label::witness(double /*time*/) {
+    if (belongs_to_editor && Scene::running() == nullptr && !has_changed_) {
+        const std::string now = to_text(plain(text()));
+        has_changed_ = now != std::exchange(first_text_, now).value_or(now);
+    }
     if (!formula_.source || is_left_behind_) return;
     try {
         const std::string now = to_text(would_be_());
@@ -76,6 +81,8 @@ private:
         if (!of.is_set() && !point.is_set()) throw Error(description() + " has neither `of=` nor `point=`");
         const Actor* actor = of().get();
         if (of.is_set() ? actor == nullptr || !actor->is_shown() : !point()) return std::nullopt;
+        if (Scene::running() == nullptr && actor != nullptr)
+            throw Error("an editor does not know where actors are").hint("put this callout in the scene");
         overlay::Label made = label();
         made.target = actor != nullptr ? actor->place_of(point()) : point();
         made.offset = offset();

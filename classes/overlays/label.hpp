@@ -13,6 +13,7 @@ public:
 
     void saw_formula(Block& formula) override;
     void warn_if_left_behind() const;
+    bool has_stood_still() const override { return text.is_bound() && first_text_ && !has_changed_; }
     void trace(Tracer& tracer) const override;
 
     Slot<Value> text;
@@ -28,12 +29,19 @@ private:
     std::optional<overlay::Content> content() const override { return label(); }
     /// Notes whether the text would have changed, had it been bound.
     void witness(double time) override;
+    void forget() override {
+        first_text_.reset();
+        has_changed_ = false;
+    }
 
     Slot<Value> would_be_;  ///< Bound to the expression that `text` was set from, before any scene.
     Place formula_;
     std::string as_set_;
     std::optional<std::string> at_first_tick_;
     bool is_left_behind_ = false;
+    // Only in an editor.
+    std::optional<std::string> first_text_;
+    bool has_changed_ = false;
 };
 
 }  // namespace oscar

@@ -39,8 +39,10 @@ private:
                                             ? key_of(*actor)
                                             : (modeler != nullptr ? modeler->color_key(false) : std::nullopt);
         if (object == nullptr) {
-            for (const Actor* one :
-                 Scene::running() != nullptr ? Scene::running()->cast_of<Actor>() : director().kept<Actor>())
+            if (Scene::running() == nullptr)
+                throw Error("an editor's legend must be told what it explains")
+                    .hint("put it in the scene, where it also gets room; or give it `of=`");
+            for (const Actor* one : Scene::running()->cast_of<Actor>())
                 found = found || !one->is_shown() ? found : key_of(*one);
         }
         if (!found && director().schedule().tick() == 0)

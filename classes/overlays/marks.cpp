@@ -64,7 +64,8 @@ void declare_marks(Director& director) {
     ClassBuilder<ScaleBar>(director, "OVERLAY",
                            "A length in the scene. It holds at the camera's focal point, and everywhere if "
                            "the camera is orthographic.")
-        .slot("length", &ScaleBar::length, "In its unit. With nil, a round one.", {.limits = positive})
+        .slot("length", &ScaleBar::length, "In its unit. With nil, or where it would not fit, a round one.",
+              {.limits = positive})
         .slot("unit", &ScaleBar::unit, "What follows the number.")
         .slot("factor", &ScaleBar::factor, "So many of that unit are one of the scene's.",
               {.limits = positive});

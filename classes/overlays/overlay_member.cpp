@@ -2,6 +2,8 @@
 
 #include "director/director.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/time/clock.hpp"
+#include "director/time/schedule.hpp"
 #include "director/values/operators.hpp"
 #include "stage/production.hpp"
 
@@ -25,18 +27,37 @@ overlay::Words OverlayMember::words_of(const Value& given, const std::string& ot
     return given.is_nil() ? overlay::Words{otherwise} : overlay::Words{to_text(plain(given)), markup()};
 }
 
+double OverlayMember::presence() const {
+    const double now = director().schedule().time();
+    const double end = start() + duration().value_or(infinity);
+    if (!visible() || !has_reached(now, start()) || has_reached(now, end)) return 0;
+    return fade() > 0 ? std::clamp(std::min(now - start(), end - now) / fade(), 1e-3, 1.0) : 1;
+}
+
 std::vector<Overlay> OverlayMember::overlays_of(const std::vector<OverlayMember*>& members) {
     std::vector<Overlay> overlays;
     for (const OverlayMember* one : members) {
         try {
-            if (auto shown = one->visible() ? one->content() : std::nullopt)
+            if (auto shown = one->presence() > 0 ? one->content() : std::nullopt)
                 overlays.push_back({one->serial(), std::move(*shown), one->corner(), one->position(),
                                     one->height(), checked_font(one->director(), one->font()), one->color(),
-                                    one->plate_color(), one->plate() || one->plate_color(), one->opacity()});
+                                    one->plate_color(), one->plate() || one->plate_color(),
+                                    one->opacity() * one->presence()});
         } catch (Error& error) {
             if (!error.location.known()) error.location = one->made_at().locate();
             throw;
         }
+    }
+    // Legends that stand one above the other share the height.
+    for (Overlay& one : overlays) {
+        const auto is_alike = [&](const Overlay& other) {
+            return std::holds_alternative<overlay::Legend>(other.content) && other.corner == one.corner &&
+                   !other.position;
+        };
+        const auto count = static_cast<double>(std::ranges::count_if(overlays, is_alike));
+        if (auto* legend = std::get_if<overlay::Legend>(&one.content);
+            legend != nullptr && count > 1 && anchor_of(one.corner).x != 0.5)
+            legend->length = std::clamp(0.92 / count - 8.5 * one.height, 0.05, legend->length);
     }
     return overlays;
 }
@@ -55,6 +76,9 @@ void declare_overlay(Director& director) {
     ClassBuilder<O>(director, "CAST_MEMBER",
                     "What is drawn over the picture, and laid out the same at any size. Changing it draws no "
                     "3D frame again.")
+        .slot("start", &O::start, "When it appears, in the scene or the editor that shows it.", {"seconds"})
+        .slot("duration", &O::duration, "With nil, it stays.", {"seconds", not_negative})
+        .slot("fade", &O::fade, "How long it takes to appear and to go.", {"seconds", not_negative})
         .slot("corner", &O::corner, "Where it stands. Those that share a place are stacked.")
         .slot("position", &O::position,
               "In place of that: where that corner of it stands, as shares of the picture from the top left.")

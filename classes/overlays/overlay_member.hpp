@@ -19,6 +19,12 @@ public:
     /// Whether it takes up a side of the picture, so that framing should leave room.
     virtual bool takes_a_side() const { return false; }
 
+    /// Whether it is bound to something that has not changed in the run that is ending.
+    virtual bool has_stood_still() const { return false; }
+
+    Slot<double> start;
+    Slot<std::optional<double>> duration;
+    Slot<double> fade;
     Slot<Corner> corner;
     Slot<std::optional<Vec2>> position;
     Slot<double> height;
@@ -36,6 +42,8 @@ protected:
     OverlayMember(Corner usual_corner, double usual_height, bool has_plate = false)
         : corner(usual_corner), height(usual_height), plate(has_plate) {}
 
+    /// From 0 to 1, by its `start`, `duration` and `fade`.
+    double presence() const;
     virtual std::optional<overlay::Content> content() const = 0;
     virtual std::optional<Chart> chart() const { return std::nullopt; }
     /// The script's own words if it gave any, or else some from data, which never have markup.

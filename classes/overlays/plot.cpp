@@ -44,6 +44,15 @@ public:
     Slot<std::optional<Range>> y_range;
     Slot<Vec2> size{Vec2(0.34, 0.34)};
     Slot<bool> future{true};
+    Slot<bool> log_y;
+
+    bool has_stood_still() const override {
+        const auto is_flat = [](const std::vector<Chart::Sample>& samples) {
+            return std::ranges::all_of(
+                samples, [&](const Chart::Sample& one) { return one.place.y == samples[0].place.y; });
+        };
+        return is_live() && y.is_bound() && std::ranges::all_of(live_, is_flat);
+    }
 
 private:
     bool is_live() const { return !table.is_set(); }
@@ -93,8 +102,16 @@ private:
                            .x_range = x_range(),
                            .y_range = y_range(),
                            .size = size(),
-                           .shows_future = future()};
-        std::string across = x().is_nil() ? "time (s)" : "";
+                           .shows_future = future(),
+                           .is_logarithmic = log_y()};
+        if (log_y() && y_range().value_or(Range{1, 1}).low <= 0)
+            throw Error("a logarithmic `y_range` must lie above 0");
+        // Data that is played has a time of its own, which this is not.
+        std::string across =
+            !x().is_nil()
+                ? ""
+                : (std::ranges::any_of(director().kept<Liaison>(), &Liaison::is_played) ? "film time (s)"
+                                                                                        : "time (s)");
         std::string upward;
         if (is_live()) plot.times.assign(y().size(), director().schedule().time());
         for (Liaison* one : tables()) {
@@ -133,6 +150,20 @@ private:
         return numbers;
     }
 
+    /// Along x. Each word of a text column gets the next whole number.
+    std::vector<double> places_of(Liaison* of, std::vector<std::string>& categories) const {
+        std::vector<double> places;
+        for (const Value& cell : ask(of, "values:", x()).as<List>()->items) {
+            if (!cell.is_number() && std::ranges::count(categories, to_text(cell)) == 0)
+                categories.push_back(to_text(cell));
+            places.push_back(
+                cell.is_number()
+                    ? cell.number()
+                    : static_cast<double>(std::ranges::find(categories, to_text(cell)) - categories.begin()));
+        }
+        return places;
+    }
+
     std::optional<Chart> chart() const override {
         Chart made{.plot = serial(), .x_is_time = x().is_nil()};
         for (std::size_t i = 0; i < live_.size(); ++i)
@@ -141,7 +172,7 @@ private:
         for (Liaison* one : all) {
             const std::span<const double> times = one->has_data() ? one->times() : std::span<const double>();
             const std::vector<double> across =
-                x().is_nil() ? std::vector(times.begin(), times.end()) : numbers_of(one, x());
+                x().is_nil() ? std::vector(times.begin(), times.end()) : places_of(one, made.categories);
             made.x_is_time = std::ranges::is_sorted(across);
             for (const Value& column : y()) {
                 const std::vector<double> upward = numbers_of(one, column);
@@ -170,7 +201,7 @@ void declare_plot(Director& director) {
         director, "OVERLAY",
         "Columns of tables, or live values, with a cursor at the present time. Its axes fit the whole run.")
         .slot("table", &Plot::table, "One or several. Unless set, it plots live values.")
-        .slot("x", &Plot::x, "A column, or a bound value. With nil, time.")
+        .slot("x", &Plot::x, "A column, of text too, or a bound value. With nil, time.")
         .slot("y", &Plot::y, "Columns, or bound values as in `y~ (a.position.y, b.position.y)`.")
         .slot("names", &Plot::names, "One for each curve.")
         .slot("title", &Plot::title, "Above it. With nil, the column and its unit.")
@@ -180,6 +211,7 @@ void declare_plot(Director& director) {
         .slot("colors", &Plot::colors, "One for each curve.")
         .slot("x_range", &Plot::x_range, "With nil, that of the data.")
         .slot("y_range", &Plot::y_range, "With nil, round numbers about the data.")
+        .slot("log_y", &Plot::log_y, "Whether y is logarithmic. Values of 0 and below then leave a gap.")
         .slot("size", &Plot::size, "As shares of the picture's width and height.",
               {.limits = Limits{0.05, 1}})
         .slot("future", &Plot::future, "Whether what is still to come is shown, faintly.");

@@ -8,9 +8,11 @@ namespace oscar {
 Widget widget_of(const overlay::ScaleBar& bar, const Pen& pen, const Vec2& /*anchor*/) {
     if (!pen.job.camera) return {};
     const double units_for_each = pen.page.y / (2 * pen.job.camera->half_height() * bar.factor);
-    const double length = bar.length > 0 ? bar.length : rounded_down(0.3 * page_height / units_for_each);
+    const double length = bar.length > 0 && bar.length * units_for_each < pen.page.x - 2 * page_margin
+                              ? bar.length
+                              : rounded_down(0.3 * page_height / units_for_each);
     const Lettering text = pen.set(typeset_number(length, 6) + (bar.unit.empty() ? "" : " " + bar.unit));
-    const double width = std::min(length * units_for_each, 10 * pen.page.x);
+    const double width = length * units_for_each;
     const Vec2 size(std::max(width, text.size.x), text.size.y + 0.45 * pen.size);
     return {size, [=](const Pen& with) {
                 const Vec2 sides(width, 0.22 * with.size);

@@ -32,9 +32,19 @@ void stack(std::vector<Placed>& all, const Vec2& page) {
     }
     for (Placed& one : all) {
         const Vec2 anchor = anchor_of(one.source->corner);
+        // The bars of legends line up.
+        double width = one.size().x;
+        for (const Placed& other : all) {
+            const auto is_legend = [](const Placed& which) {
+                return std::holds_alternative<overlay::Legend>(which.source->content);
+            };
+            if (is_legend(one) && is_legend(other) && is_stacked(other) &&
+                other.source->corner == one.source->corner && anchor.x == 1)
+                width = std::max(width, other.size().x);
+        }
         if (is_stacked(one))
-            one.corner += page_margin +
-                          (page - 2 * page_margin - Vec2(one.size().x, heights[one.source->corner])) * anchor;
+            one.corner +=
+                page_margin + (page - 2 * page_margin - Vec2(width, heights[one.source->corner])) * anchor;
         if (const auto& position = one.source->position; position && !one.target)
             one.corner = *position * page - one.size() * anchor;
     }

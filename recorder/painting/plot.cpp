@@ -45,7 +45,7 @@ public:
         high_ = glm::max(size - Vec2(0.7 * pen.size,
                                      x_title_.size.y + (plot.style == Style::gauges ? 0.5 : 1.4) * pen.size),
                          low_ + 1.0);
-        x_ticks_ = plot.style == Style::gauges
+        x_ticks_ = plot.style == Style::gauges || !plot.chart->categories.empty()
                        ? Ticks()
                        : Ticks::within(x_, std::min(static_cast<int>((high_.x - low_.x) / pen.size / 3), 16));
     }
@@ -68,6 +68,15 @@ public:
             pen.write(pen.set(x_ticks_.label(value), 0.85), foot + Vec2(0, 0.3 * pen.size), {0.5, 0},
                       pen.tint(0.75));
         }
+        const std::vector<std::string>& categories = plot_.chart->categories;
+        const double pitch = (high_.x - low_.x) / (x_.high - x_.low);
+        for (std::size_t i = 0; i < categories.size() && plot_.style != Style::gauges; ++i) {
+            const double squeeze =
+                std::min(0.85, 0.92 * pitch / std::max(pen.set(categories[i]).size.x, 1.0));
+            if (squeeze > 0.3)
+                pen.write(pen.set(categories[i], squeeze), {at({i, y_.low}).x, high_.y + 0.3 * pen.size},
+                          {0.5, 0}, pen.tint(0.75));
+        }
         for (std::size_t i = 0; i < series_.size(); ++i) {
             pen.disc(keys_[i].place + Vec2(0.3, 0.6) * pen.size, 0.28 * pen.size, color_of(i));
             pen.write(pen.set(series_[i].name, 0.9), keys_[i].place + Vec2(0.85, 0.6) * pen.size, {0, 0.5},
@@ -80,17 +89,19 @@ public:
     void draw_present(const Pen& pen) const {
         for (std::size_t i = 0; i < series_.size(); ++i) {
             const Vec2 now = place_at(series_[i], time_of(i));
-            if (i == 0 && plot_.chart->x_is_time && plot_.style != Style::gauges && now.x >= x_.low &&
-                now.x <= x_.high)
+            if (i == 0 && plot_.chart->x_is_time && plot_.chart->categories.empty() &&
+                plot_.style != Style::gauges && now.x >= x_.low && now.x <= x_.high)
                 pen.line({at(now).x, low_.y}, {at(now).x, high_.y}, 1.2, pen.tint(0.5));
             draw_series(pen, i, time_of(i), color_of(i));
         }
         for (std::size_t i = 0; i < series_.size(); ++i) {
             const Vec2 now = place_at(series_[i], time_of(i));
-            pen.write(reading(pen, now.y), keys_[i].place + Vec2(keys_[i].width, 0.6 * pen.size), {1, 0.5});
-            if (plot_.style != Style::lines ||
-                !glm::all(glm::equal(glm::clamp(at(now), low_ - 1.0, high_ + 1.0), at(now))))
-                continue;
+            if (plot_.chart->categories.empty())
+                pen.write(reading(pen, now.y), keys_[i].place + Vec2(keys_[i].width, 0.6 * pen.size),
+                          {1, 0.5});
+            const bool is_inside = glm::all(glm::greaterThan(at(now), low_ - 1.0)) &&
+                                   glm::all(glm::lessThan(at(now), high_ + 1.0));
+            if (plot_.style != Style::lines || !is_inside) continue;
             pen.disc(at(now), 0.34 * pen.size, pen.paper);
             pen.disc(at(now), 0.25 * pen.size, color_of(i));
         }
@@ -105,8 +116,9 @@ private:
     };
 
     Vec2 at(const Vec2& value) const {
-        return {std::lerp(low_.x, high_.x, (value.x - x_.low) / (x_.high - x_.low)),
-                std::lerp(high_.y, low_.y, (value.y - y_.low) / (y_.high - y_.low))};
+        const double up = plot_.is_logarithmic ? std::log(value.y / y_.low) / std::log(y_.high / y_.low)
+                                               : (value.y - y_.low) / (y_.high - y_.low);
+        return low_ + (high_ - low_) * Vec2((value.x - x_.low) / (x_.high - x_.low), 1 - up);
     }
     double time_of(std::size_t index) const {
         return index < plot_.times.size() ? plot_.times[index] : largest_time;
@@ -117,7 +129,10 @@ private:
     Lettering reading(const Pen& pen, double value) const {
         const double largest = std::max(-y_.low, y_.high);
         if (std::isnan(value)) return pen.set("–", 0.9);
-        return pen.set(largest < 1e-3 || largest >= 1e6
+        const bool is_small = value != 0 && std::abs(value) < (y_.high - y_.low) / 100;
+        if (is_small && !plot_.is_logarithmic)
+            return pen.set(std::abs(value) < 1e-9 * largest ? "0" : typeset_number(value, 1), 0.9);
+        return pen.set(plot_.is_logarithmic || largest < 1e-3 || largest >= 1e6
                            ? typeset_number(value, 3)
                            : typeset_decimal(value, decimals_for((y_.high - y_.low) / 100)),
                        0.9);
@@ -129,19 +144,27 @@ private:
             rows = std::max(rows, one.samples.size());
             for (const Chart::Sample& sample : one.samples) {
                 x_.add(sample.place.x);
-                if (!plot_.x_range ||
-                    (sample.place.x >= plot_.x_range->low && sample.place.x <= plot_.x_range->high))
-                    y_.add(sample.place.y);
+                const bool is_inside = !plot_.x_range || (sample.place.x >= plot_.x_range->low &&
+                                                          sample.place.x <= plot_.x_range->high);
+                if (is_inside && (!plot_.is_logarithmic || sample.place.y > 0)) y_.add(sample.place.y);
             }
         }
         // A bar that does not start at 0 misleads.
-        if (plot_.style != Style::lines) y_.add(0);
+        if (plot_.style != Style::lines && !plot_.is_logarithmic) y_.add(0);
         row_width_ = x_.high > x_.low ? (x_.high - x_.low) / static_cast<double>(rows - 1) : 1;
         if (plot_.style == Style::bars && !x_.empty())
             x_ = {x_.low - row_width_ / 2, x_.high + row_width_ / 2};
         x_ = plot_.style == Style::gauges ? Range{0, 1} : with_some_width(plot_.x_range.value_or(x_));
         y_ = with_some_width(plot_.y_range.value_or(y_));
         const int most = std::min(static_cast<int>((size.y - 4 * pen.size) / pen.size / 1.5), 9);
+        if (plot_.is_logarithmic) {
+            if (y_.low <= 0) y_ = {1, 10};
+            if (!plot_.y_range)
+                y_ = {std::pow(10, std::floor(std::log10(y_.low))),
+                      std::pow(10, std::ceil(std::log10(y_.high)))};
+            y_ticks_ = Ticks::logarithmic(y_, most + 2);
+            return;
+        }
         const double step = Ticks::within(y_, most).step;
         if (!plot_.y_range && step > 0)
             y_ = {std::min(y_.low, step * std::floor(y_.low / step + 0.05)),
@@ -152,8 +175,11 @@ private:
     /// Beside the title if they fit, and else below it. Gives where the last ends.
     double place_keys(const Pen& pen) {
         const double gap = 0.9 * pen.size;
-        const double room = std::max({reading(pen, y_.low).size.x, reading(pen, y_.high).size.x,
-                                      reading(pen, y_.high * 0.876).size.x});
+        const double room = std::max(
+            {reading(pen, y_.low).size.x, reading(pen, y_.high).size.x, reading(pen, y_.high * 0.876).size.x,
+             reading(pen,
+                     plot_.is_logarithmic ? 1.11 * y_.low : (y_.low < 0 ? -1 : 1) * (y_.high - y_.low) / 300)
+                 .size.x});
         double total = -gap;
         for (const Chart::Series& one : series_) {
             keys_.push_back(
@@ -173,7 +199,7 @@ private:
     void draw_series(const Pen& pen, std::size_t index, double until, const Color& color) const {
         const Chart::Series& one = series_[index];
         const auto bar = [&](double middle, double width, double value) {
-            const Vec2 foot = at({middle - width / 2, 0});
+            const Vec2 foot = at({middle - width / 2, std::clamp(0.0, y_.low, y_.high)});
             pen.box(foot, at({middle + width / 2, std::clamp(value, y_.low, y_.high)}) - foot, color);
         };
         const auto count = static_cast<double>(series_.size());

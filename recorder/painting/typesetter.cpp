@@ -9,6 +9,16 @@
 namespace oscar {
 namespace {
 
+std::size_t length_of_number(std::string_view text) {
+    const auto digits_from = [&](std::size_t at) {
+        return std::min(text.find_first_not_of("0123456789", at), text.size());
+    };
+    const std::size_t whole = digits_from(text.starts_with('-') ? 1 : 0);
+    return whole > 0 && whole + 1 < text.size() && text[whole] == '.' && is_digit(text[whole + 1])
+               ? digits_from(whole + 1)
+               : whole;
+}
+
 /// Takes `_x`, `^x`, `_{...}` and `^{...}` out of the text, and adds what they mean. A backslash keeps the
 /// next of those signs as it is. A number needs no braces.
 std::string without_markup(std::string_view rest, PangoAttrList* attributes, double size) {
@@ -25,10 +35,7 @@ std::string without_markup(std::string_view rest, PangoAttrList* attributes, dou
         }
         const auto begin = static_cast<guint>(text.size());
         const bool has_braces = rest.starts_with('{') && rest.find('}') != std::string_view::npos;
-        const std::size_t length =
-            has_braces
-                ? rest.find('}') + 1
-                : std::min(rest.find_first_not_of("0123456789", rest.starts_with('-') ? 1 : 0), rest.size());
+        const std::size_t length = has_braces ? rest.find('}') + 1 : length_of_number(rest);
         std::string_view small = rest.substr(0, length);
         rest.remove_prefix(length);
         if (small.empty()) small = take_character(rest);

@@ -33,8 +33,8 @@ public:
         check(avformat_find_stream_info(input, nullptr));
     }
 
-    /// False if there is none of that kind.
-    bool choose(AVMediaType kind) {
+    /// False if there is none of that kind. A drawing is made at `size`.
+    bool choose(AVMediaType kind, Size size = {0, 0}) {
         const int index = av_find_best_stream(input_.get(), kind, -1, -1, nullptr, 0);
         if (index < 0) return false;
         stream = input_->streams[index];
@@ -51,6 +51,10 @@ public:
         coder_.reset(avcodec_alloc_context3(codec));
         check(avcodec_parameters_to_context(coder_.get(), stream->codecpar));
         coder_->pkt_timebase = stream->time_base;
+        if (codec->id == AV_CODEC_ID_SVG) {
+            av_opt_set_int(coder_->priv_data, "width", size.width, 0);
+            av_opt_set_int(coder_->priv_data, "height", size.height, 0);
+        }
         check(avcodec_open2(coder_.get(), codec, nullptr));
         return true;
     }
@@ -152,18 +156,20 @@ public:
             is_at_start_ = false;
             image_ = {};
         }
+        if (image_.size != size && source_->stream->codecpar->codec_id == AV_CODEC_ID_SVG)
+            start_over(0, size);
         if (image_.size != size) convert(size);
         return image_;
     }
 
 private:
-    void start_over(double time) {
+    void start_over(double time, Size size = {0, 0}) {
         image_ = {};
         shown_ = time > 0 && source_->seek(time) ? source_->next() : nullptr;
         is_at_start_ = !shown_ || source_->time_of(*shown_) > time + 1e-3;
         if (is_at_start_) {
             source_ = std::make_unique<Decoder>(path_);
-            shown_ = source_->choose(AVMEDIA_TYPE_VIDEO) ? source_->next() : nullptr;
+            shown_ = source_->choose(AVMEDIA_TYPE_VIDEO, size) ? source_->next() : nullptr;
         }
         if (!shown_) throw Error("this file holds no picture").in_file(path_);
         next_ = source_->next();
@@ -187,9 +193,12 @@ private:
         const std::array<int, 4> strides{static_cast<int>(image_.row_bytes())};
         source_->check(sws_scale(converter_.get(), shown_->data, shown_->linesize, 0, shown_->height,
                                  planes.data(), strides.data()));
+        // A drawing comes multiplied by its alpha already.
         image_.size = own;
         image_.pixels.resize(image_.row_bytes() * own.height);
-        for (std::size_t at = 0; at < image_.pixels.size(); at += Image::channels) {
+        for (std::size_t at = 0;
+             at < image_.pixels.size() && source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
+             at += Image::channels) {
             for (std::size_t c = at; c < at + 3 && image_.pixels[at + 3] != 255; ++c)
                 image_.pixels[c] =
                     static_cast<std::uint8_t>((image_.pixels[c] * image_.pixels[at + 3] + 127) / 255);

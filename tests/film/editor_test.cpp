@@ -165,6 +165,36 @@ TEST_F(Editor, CreditsRollAndASheetShowsItAll) {
     EXPECT_EQ(Patch(sheet, blue, 0).count, 3 * 480 * 270);
 }
 
+TEST_F(Editor, NeverReplacesItsSourceAndShapesAnInsetLikeIt) {
+    shell("ffmpeg -v error -f lavfi -i color=blue:s=32x64:d=1 a.mp4");
+    const std::string video = read_file("a.mp4");
+    write("a.osc", "EDITOR new! cues= [CLIP new! file= 'a.mp4'] start!;");
+    EXPECT_THAT(shell("oscar a.osc").messages, HasSubstr("a.mp4: error: the film is made from this file"));
+    EXPECT_EQ(read_file("a.mp4"), video);
+    const Image frame = edit("cues= (r, [CLIP new! file= 'a.mp4' inset= 'top_left' inset_size= 0.4])",
+                             "TITLE new: r background= 'red';")
+                            .at(0);
+    EXPECT_NEAR(Patch(frame, blue).size().y, 2 * Patch(frame, blue).size().x, 2);
+    EXPECT_EQ(Patch(frame, black).count, 0);
+}
+
+TEST_F(Editor, WarnsOfAnOverlayThatCannotFollowItsScene) {
+    const std::string falling =
+        "ACTOR new: a modeler= [BOX new!] body= [BODY new!]; SCENE new: s duration= 1; EDITOR new! cues= "
+        "[CLIP new! scene= s] cast= ";
+    for (const char* overlay : {"[PLOT new! y~ a.position.y]", "[LABEL new! text~ a.position.y]"})
+        EXPECT_THAT(run(falling + overlay + " start!;").messages, HasSubstr("never changes"));
+    EXPECT_EQ(run(falling + "[LABEL new! text~ s.time] start!;").messages, "");
+    EXPECT_THAT(run(falling + "[LEGEND new!] start!;").messages, HasSubstr("must be told what it explains"));
+}
+
+TEST_F(Editor, EveryClassHasItsHelp) {
+    EXPECT_EQ(shell("for name in $(sed -n 's/^## \\([A-Z_]*\\)$/\\1/p' " + source_path("docs/reference.md") +
+                    "); do oscar help $name; done")
+                  .messages,
+              "");
+}
+
 TEST_F(Editor, MistakesAreNamed) {
     for (const auto& [script, message] : std::vector<std::pair<std::string, std::string>>{
              {"EDITOR new! cues= s start!;", "show it with `[CLIP new! scene= s]`"},

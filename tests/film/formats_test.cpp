@@ -170,12 +170,14 @@ TEST_F(Formats, TracksHaveOffsetsGainsAndFadesAndContactsSoundInSlowMotion) {
         "new!]; SOUND new: knock; CONTACT new: c between= (a, f);"
         "SCENE new: s duration= 1.5 fps= 100 run= { wait(c); knock play!; }; RECORDER new! file= 'a.webm'; "
         "RECORDER new! file= 'a.mov';"
-        "EDITOR new! fps= 10 cues= ([CLIP new! scene= s], [CLIP new! scene= s from= 0.75 speed= 0.25]) "
+        "EDITOR new! fps= 10 cues= ([PANELS new! clips= ([CLIP new! scene= s], [CLIP new! scene= s])], [CLIP "
+        "new! scene= s from= 0.75 speed= 0.25]) "
         "start!;",
         "--size 32x32");
     for (const char* name : {"a.webm", "a.mov"})
         EXPECT_THAT(onsets(sound_of(name)), testing::Pointwise(testing::DoubleNear(0.05), {1.0, 2.5}))
             << name;
+    EXPECT_LT(std::ranges::max(sound_of("a.mov")), 0.6);
 }
 
 TEST_F(Formats, SubtitlesAreATrackOrBurntIn) {

@@ -144,6 +144,37 @@ TEST_F(Overlays, APlotsCursorFollowsTimeAndItsAxesStandStill) {
                 HasSubstr("its columns are time, v"));
 }
 
+TEST_F(Overlays, APlotLeavesGapsAndHasLogarithmsAndCategories) {
+    write("t.csv", "time,v,w,name\n0,1,1,a\n1,1,10,b\n2,,100,c\n3,1,1000,d\n4,1,10000,e\n");
+    const auto curve = [](const std::string& messages) {
+        Image frame =
+            film("PLOT new! table= [TABLE new! file= 't.csv'] colors= 'red' size= (0.9, 0.9) height= 0.06 " +
+                 messages + ";")
+                .at(0);
+        std::fill_n(frame.pixels.begin(), 30 * frame.row_bytes(), 255);  // the key
+        return frame;
+    };
+    EXPECT_LT(Patch(curve("y= 'v' y_range= (0, 2)"), red).size().y, 8);
+    const Patch bars(curve("x= 'name' y= 'w' style= 'bars' log_y= true"), red);
+    EXPECT_NEAR(bars.count / (bars.size().x * bars.size().y), 0.8 * 2.5 / 3.8, 0.03);
+}
+
+TEST_F(Overlays, AreTimedAndTwoLegendsFitAndStateWhatIsCutOff) {
+    std::string shown;
+    for (const Image& frame :
+         film("LABEL new! text= 'X' color= 'red' height= 0.3 start= 0.25 duration= 0.5;", "duration= 1"))
+        shown += Patch(frame, red).count > 0 ? '#' : '-';
+    EXPECT_EQ(shown, "-##-");
+    const std::string beam = "ACTOR new! position= (0, 0, -99) modeler= [FIELD new! file= '" +
+                             source_path("scripts/data/cantilever/bending.frd.gz") +
+                             "' step= -1 color_by= 'STRESS.mises' warp_by= 'DISP' warp_scale= 2 color_range= "
+                             "(0, 100)]; LEGEND new! color= 'red';";
+    EXPECT_THAT(content_of<overlay::Legend>(beam).notes, testing::Contains("data goes up to 308"));
+    const Patch both(film(beam + "LEGEND new! color= 'red';", "", "1280x720").at(0), red, 100);
+    EXPECT_GT(both.y.low, 15);
+    EXPECT_LT(both.y.high, 705);
+}
+
 TEST_F(Overlays, CalloutsScaleBarsAndImagesAreWhereTheyShouldBe) {
     shell("ffmpeg -v error -f lavfi -i color=blue:s=64x32 -frames 1 'a%d.png' && mv a1.png 'logo%d.png'");
     const std::vector<Image> frames = film(
