@@ -13,5 +13,6 @@ set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS
 add_dependencies(oscar_tests oscar)
 
 add_test(NAME oscar_tests COMMAND oscar_tests --gtest_brief=1)
+# GCC 12's leak checker misreads the thread-local blocks of libraries that are loaded late, and then crashes.
 set_tests_properties(oscar_tests PROPERTIES ENVIRONMENT
-    "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/known_leaks.txt:print_suppressions=0")
+    "ASAN_OPTIONS=intercept_tls_get_addr=0;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/known_leaks.txt:print_suppressions=0")

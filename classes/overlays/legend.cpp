@@ -56,6 +56,11 @@ private:
         std::optional<ColorKey> found = key();
         if (!found) return std::nullopt;
         std::copy_n(names().begin(), std::min(names().size(), found->kinds.size()), found->kinds.begin());
+        for (std::size_t i = std::min(names().size(), found->kinds.size()); i-- > 0;) {
+            if (!names()[i].empty() || found->kinds.size() == 1) continue;
+            found->kinds.erase(found->kinds.begin() + static_cast<std::ptrdiff_t>(i));
+            found->map.stops.erase(found->map.stops.begin() + static_cast<std::ptrdiff_t>(i));
+        }
         overlay::Words heading = words_of(title(), found->title);
         heading.text = with_unit(heading.text, unit().value_or(found->unit));
         return overlay::Legend{heading, found->map, found->kinds, found->notes, length()};
@@ -71,7 +76,8 @@ void declare_legend(Director& director) {
         .slot("of", &Legend::of, "An actor or a modeler. With nil, the first actor that data colours.")
         .slot("title", &Legend::title, "With nil, the quantity.")
         .slot("unit", &Legend::unit, "With nil, the quantity's.")
-        .slot("names", &Legend::names, "For kinds, such as types of atom: what to call them, in order.")
+        .slot("names", &Legend::names,
+              "For kinds, such as types of atom: what to call them, in order. An empty name leaves one out.")
         .slot("length", &Legend::length, "Of its bar, as a share of the picture's height.",
               {.limits = Limits{0.05, 2}});
 }

@@ -46,7 +46,8 @@ std::optional<ColorKey> FieldModeler::color_key(bool actor_has_color) const {
     const std::optional<Word>& quantity = inherited(&DataModeler::color_by);
     if (!key || !quantity) return std::nullopt;
     key->title = quantity->text;
-    if (key->title.ends_with(".mises")) key->title.replace(key->title.size() - 6, 6, ", von Mises");
+    if (key->title.ends_with(".mises"))
+        key->title = "von Mises " + key->title.substr(0, key->title.rfind('.'));
     key->unit = unit_of(*quantity);
     if (std::string how = how_averaged(*quantity); !how.empty()) key->notes.push_back(std::move(how));
     for (const FieldModeler* link : links()) {

@@ -147,7 +147,7 @@ Starter FieldModeler::starter() const {
     if (roles.velocity != nullptr && (looks_inside || is_flat)) {
         script.lines.push_back(fmt::format("ACTOR new: flow modeler= [STREAMLINES new! of= {} field= {}]{};",
                                            is_flat ? shown : "mesh", quote(roles.velocity->name),
-                                           is_flat ? " color= \"white\"" : ""));
+                                           is_flat ? " color= \"white\"" : " color= \"#aab3c2\""));
     }
     if (is_flat) script.lines.emplace_back("CAMERA new: eye position= (0, 0, 1) frame: body;");
     script.settings = joined(settings, " ");

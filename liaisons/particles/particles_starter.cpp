@@ -52,7 +52,7 @@ void look_closely(Starter& script, const Geometry& molecule, const char* actor) 
                                        closer));
 }
 
-void show_polymer(Starter& script, const Geometry& atoms, bool moves) {
+void show_polymer(Starter& script, const Geometry& atoms, bool moves, bool has_chains) {
     const bool has_protein = count_in(atoms, "protein") > 0;
     const bool has_nucleic = count_in(atoms, "nucleic") > 0;
     const std::string polymer =
@@ -65,6 +65,12 @@ void show_polymer(Starter& script, const Geometry& atoms, bool moves) {
         script.settings += fmt::format(" center_on= \"{}\"", polymer);
     }
     script.lines.emplace_back("ACTOR new: molecule modeler= atoms;");
+    if (has_chains) {
+        script.lines.emplace_back("LEGEND new: key;");
+    } else if (has_protein) {
+        script.lines.push_back(fmt::format(R"(LEGEND new: key names= ("coil", "helix", "sheet", "{}", "");)",
+                                           has_nucleic ? "nucleic" : ""));
+    }
     // In a simulation, what is not polymer is mostly solvent, lipid and salt.
     const char* others = moves ? "ligand" : "ligand or ion";
     const std::size_t other_atoms = count_in(atoms, others);
@@ -111,7 +117,8 @@ Starter Particles::starter() const {
 
     const bool is_polymer = has_residues && count_in(*first, "protein or nucleic") >= fewest_polymer_atoms;
     if (is_polymer) {
-        show_polymer(script, *first, moves);
+        show_polymer(script, *first, moves,
+                     find_field("chain", false).value_or(FieldInfo()).kinds.size() > 1);
     } else if (has_residues && is_molecular() && is_small_solute(*first)) {
         script.remarks.emplace_back("The water is left out; `select= \"all\"` shows it.");
         script.settings =
@@ -142,7 +149,7 @@ Starter Particles::starter() const {
         }
     }
     if (const auto key = is_polymer ? std::nullopt : color_key(false);
-        is_polymer || (key && key->kinds.size() > 1 && !is_open()))
+        key && key->kinds.size() > 1 && !is_open())
         script.lines.emplace_back("LEGEND new: key;");
     if (!script.play(*this, time_unit())) script.turn_all_round();
     return script;

@@ -137,7 +137,7 @@ Widget widget_of(const overlay::Legend& legend, const Pen& pen, const Vec2& anch
         body = swatches_of(legend, pen, is_flat);
     }
     const double middle = is_flat ? 0.5 : 0;
-    const double widest = std::max(body.size.x, is_flat ? pen.page.x / 2 : 7.6 * pen.size);
+    const double widest = std::max(body.size.x, is_flat ? pen.page.x / 2 : 8.2 * pen.size);
     const Lettering title = pen.set(legend.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, middle, widest});
     const Lettering notes = pen.set({joined(legend.notes, is_flat ? "; " : "\n")},
                                     {0.76 * pen.size, PANGO_WEIGHT_NORMAL, middle, widest});

@@ -77,7 +77,7 @@ public:
                 pen.write(pen.set(categories[i], squeeze), {at({i, y_.low}).x, high_.y + 0.3 * pen.size},
                           {0.5, 0}, pen.tint(0.75));
         }
-        for (std::size_t i = 0; i < series_.size(); ++i) {
+        for (std::size_t i = 0; i < series_.size() && (series_.size() > 1 || categories.empty()); ++i) {
             pen.disc(keys_[i].place + Vec2(0.3, 0.6) * pen.size, 0.28 * pen.size, color_of(i));
             pen.write(pen.set(series_[i].name, 0.9), keys_[i].place + Vec2(0.85, 0.6) * pen.size, {0, 0.5},
                       pen.tint(0.75));
@@ -97,8 +97,8 @@ public:
         for (std::size_t i = 0; i < series_.size(); ++i) {
             const Vec2 now = place_at(series_[i], time_of(i));
             if (plot_.chart->categories.empty())
-                pen.write(reading(pen, now.y), keys_[i].place + Vec2(keys_[i].width, 0.6 * pen.size),
-                          {1, 0.5});
+                pen.write(reading(pen, now.y), keys_[i].place + Vec2(keys_[i].before_value, 0.6 * pen.size),
+                          {0, 0.5});
             const bool is_inside = glm::all(glm::greaterThan(at(now), low_ - 1.0)) &&
                                    glm::all(glm::lessThan(at(now), high_ + 1.0));
             if (plot_.style != Style::lines || !is_inside) continue;
@@ -112,6 +112,7 @@ public:
 private:
     struct Key {
         Vec2 place;
+        double before_value;
         double width;
     };
 
@@ -131,7 +132,7 @@ private:
         if (std::isnan(value)) return pen.set("–", 0.9);
         const bool is_small = value != 0 && std::abs(value) < (y_.high - y_.low) / 100;
         if (is_small && !plot_.is_logarithmic)
-            return pen.set(std::abs(value) < 1e-9 * largest ? "0" : typeset_number(value, 1), 0.9);
+            return pen.set(std::abs(value) < 1e-6 * largest ? "0" : typeset_number(value, 1), 0.9);
         return pen.set(plot_.is_logarithmic || largest < 1e-3 || largest >= 1e6
                            ? typeset_number(value, 3)
                            : typeset_decimal(value, decimals_for((y_.high - y_.low) / 100)),
@@ -174,16 +175,15 @@ private:
 
     /// Beside the title if they fit, and else below it. Gives where the last ends.
     double place_keys(const Pen& pen) {
-        const double gap = 0.9 * pen.size;
-        const double room = std::max(
-            {reading(pen, y_.low).size.x, reading(pen, y_.high).size.x, reading(pen, y_.high * 0.876).size.x,
-             reading(pen,
-                     plot_.is_logarithmic ? 1.11 * y_.low : (y_.low < 0 ? -1 : 1) * (y_.high - y_.low) / 300)
-                 .size.x});
+        const double gap = 1.1 * pen.size;
+        const double room = std::max({reading(pen, y_.low).size.x, reading(pen, y_.high).size.x,
+                                      reading(pen, y_.high * 0.876).size.x,
+                                      reading(pen, plot_.is_logarithmic ? 1.11 * y_.low : 0).size.x});
         double total = -gap;
         for (const Chart::Series& one : series_) {
-            keys_.push_back(
-                {Vec2(0), pen.set(one.name, 0.9).size.x + room + (one.name.empty() ? 0.85 : 1.2) * pen.size});
+            const double before_value =
+                pen.set(one.name, 0.9).size.x + (one.name.empty() ? 0.85 : 1.2) * pen.size;
+            keys_.push_back({Vec2(0), before_value, before_value + room});
             total += keys_.back().width + gap;
         }
         Vec2 place = title_.size.x + gap + total <= size.x ? Vec2(size.x - total, 0)

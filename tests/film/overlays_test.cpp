@@ -92,7 +92,7 @@ TEST_F(Overlays, V5_ALegendStatesTheSolversPeakAveragingAndExaggeration) {
                              "' step= -1 color_by= 'STRESS.mises' unit: ('STRESS', 'MPa');"
                              "ACTOR new! modeler= f; LEGEND new! height= 0.05;";
     const auto legend = content_of<overlay::Legend>(beam + "f warp_by= 'DISP' warp_scale= 4;");
-    EXPECT_EQ(legend.title.text, "STRESS, von Mises (MPa)");
+    EXPECT_EQ(legend.title.text, "von Mises STRESS (MPa)");
     EXPECT_NEAR(legend.map.range.high, numbers_in(printed(beam + "print([f peak: 'STRESS.mises']);")).at(0),
                 1e-3);
     EXPECT_THAT(legend.notes, testing::ElementsAre("averaged at nodes", "deformation × 4"));
