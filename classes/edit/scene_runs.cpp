@@ -34,9 +34,9 @@ void run_here(Director& director, const Errand& errand) {
     Production& production = director.service<Production>();
     for (const auto& [identity, size] : errand.scenes) {
         const Temporarily sized(production.overrides.size, std::optional(size));
-        for (Object* scene : director.living(*director.find_class(Scene::class_name))) {
-            if (scene->serial() == identity) director.send(scene, "start!");
-        }
+        const std::vector<Object*> scenes = director.living(*director.find_class(Scene::class_name));
+        const auto scene = std::ranges::find(scenes, identity, &Object::serial);
+        if (scene != scenes.end()) director.send(*scene, "start!");
     }
 }
 

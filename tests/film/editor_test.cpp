@@ -111,6 +111,7 @@ TEST_F(Editor, EachSceneStartsFromTheStateAtItsStartUnlessItContinues) {
         "function take(name) { return [SCENE new! duration= 1 cues= [MOVE new! target= a slot= 'position.x' "
         "to= 1] start_actions= { n = n + 1; print(name, n, a.position.x); }]; }"
         "let one = take('one'); let two = take('two'); let three = [take('three') continues= one];";
+    stresses_collector = true;
     const Outcome outcome =
         shoot(scenes + "EDITOR new! fps= 2 cues= map((one, two, three), |s| [CLIP new! scene= s]) start!;");
     EXPECT_EQ(outcome.messages, "");
@@ -118,6 +119,18 @@ TEST_F(Editor, EachSceneStartsFromTheStateAtItsStartUnlessItContinues) {
     EXPECT_EQ(outcome.frames.size(), 6);
     EXPECT_EQ(outcome.frames.at(1), outcome.frames.at(3));
     EXPECT_EQ(read_file("ran"), "once\n");
+}
+
+TEST_F(Editor, WorksAtThePromptAndInACheck) {
+    write("a.osc",
+          "ACTOR new: a modeler= [BOX new!];\nSCENE new: one duration= 1 end_actions= { a color= 'red'; "
+          "};\nSCENE new: two duration= 1;\n"
+          "EDITOR new: e fps= 1 cues= ([CLIP new! scene= one], [CLIP new! scene= two]) start!;\n");
+    EXPECT_EQ(shell("oscar check a.osc --quiet").messages, "");
+    EXPECT_EQ(shell("(cat a.osc; echo '.film f/%d.png') | oscar --quiet --size 48x32").messages, "");
+    const std::vector<Image> frames = decode("f/%d.png");
+    ASSERT_EQ(frames.size(), 2);
+    EXPECT_EQ(frames[0], frames[1]);
 }
 
 TEST_F(Editor, TicksItsCuesRecordsAndShowsOverlaysTheClipsTime) {
