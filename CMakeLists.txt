@@ -50,6 +50,9 @@ oscar_late_library(fields SOURCES ${field_sources}
     VTK::IOLegacy VTK::IOXML VTK::IOXMLParser)
 oscar_late_library(opengl SOURCES renderers/vtk/headless_window.cpp renderers/vtk/stick_mesh.cpp renderers/vtk/vtk_renderer.cpp
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
+file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/models/late/*.cpp)
+oscar_late_library(models SOURCES ${model_sources} LIBRARIES PkgConfig::models pugixml::pugixml)
+oscar_late_library(urdf SOURCES liaisons/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
 oscar_late_library(zip SOURCES liaisons/tables/zip_archive.cpp LIBRARIES PkgConfig::zip)
 file(GLOB painting_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/painting/*.cpp)
 oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)

@@ -146,7 +146,7 @@ FrameCounts Filming::write_sheet(const Cut& cut, const std::string& path) const 
     PictureKeeper keeper;
     FrameCounts counts =
         shoot(*this, sheet.count(), [&](std::int64_t i) { return sheet.small_frame(i); }, keeper);
-    const Composition page = sheet.page(std::move(keeper.pictures));
+    Composition page = sheet.page(std::move(keeper.pictures));
     counts.frames = 0;
     return write(*this, {.size = page.size}, {{path}}, [&](std::int64_t) { return page; }, counts);
 }

@@ -74,7 +74,11 @@ std::string inspection_as_text(const Inspection& found) {
                                brief(box->lengths().y), brief(box->lengths().z), box->angles().x,
                                box->angles().y, box->angles().z));
     }
-    if (!found.fields.empty()) text += found.kind == "table" ? "\ncolumns:\n" : "\nfields:\n";
+    if (!found.parts.empty())
+        add(found.kind == "model" ? "parts" : "link names", values_of({.kinds = found.parts}));
+    if (!found.fields.empty())
+        text +=
+            found.kind == "table" ? "\ncolumns:\n" : (found.kind == "robot" ? "\njoints:\n" : "\nfields:\n");
     for (const Inspection::Column& field : found.fields) add(field.name, values_of(field));
     return text;
 }
@@ -96,6 +100,7 @@ std::string inspection_as_json(const Inspection& found) {
         all["box"] = {{"origin", in_json(box->corner)},
                       {"lengths", in_json(box->lengths())},
                       {"angles", in_json(box->angles())}};
+    if (!found.parts.empty()) all["parts"] = found.parts;
     all["fields"] = Json::array();
     for (const Inspection::Column& field : found.fields) {
         Json one{{"name", field.name}, {"on", field.on}, {"components", field.components}};

@@ -44,6 +44,10 @@ Session::Session(Output& printed, Notices& notices, Director::Options options,
     production.services = {
         .probe = [](const std::string& path) { return OSCAR_LATE("video", probe_media_file)(path); },
         .check_font = [](const std::string& family) { OSCAR_LATE("text", check_font_family)(family); },
+        .outline_letters =
+            [this](const LetterOrder& order) {
+                return OSCAR_LATE("text", outline_letters)(order, director.notices);
+            },
         .run_errand = [this](Errand& errand) { run_errand(errand); }};
     outside->rewind();
     director.provide(*outside);

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <array>
 #include <variant>
 #include "base/error.hpp"
 #include "base/hash.hpp"
@@ -55,6 +56,10 @@ private:
         put<std::uint64_t>(items.size());
         for (const T& item : items) put(item);
     }
+    template <class T, std::size_t Size>
+    void put(const std::array<T, Size>& items) {
+        for (const T& item : items) put(item);
+    }
     template <class... T>
     void put(const std::variant<T...>& item) {
         put<std::uint8_t>(item.index());
@@ -90,6 +95,10 @@ private:
         items.clear();
         for (std::uint64_t left = length(); left > 0; --left) get(items.emplace_back());
     }
+    template <class T, std::size_t Size>
+    void get(std::array<T, Size>& items) {
+        for (T& item : items) get(item);
+    }
     template <class... T>
     void get(std::variant<T...>& item) {
         int index = static_cast<unsigned char>(take(1)[0]);
@@ -98,7 +107,7 @@ private:
     template <class T>
     void get(std::optional<T>& item) {
         item.reset();
-        if (take(1)[0] != 0) get(item.emplace());
+        if (take(1)[0] != 0) get(item.emplace(T{}));
     }
     std::uint64_t length() {
         std::uint64_t count = 0;

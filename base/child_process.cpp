@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/file.hpp"
 #include "base/interrupt.hpp"
 
 namespace oscar {
@@ -62,6 +65,33 @@ int spawn(std::vector<std::string> arguments, const ChildStreams& streams) {
 
 int status_of(int waited) {
     return WIFSIGNALED(waited) ? 128 + WTERMSIG(waited) : WEXITSTATUS(waited);
+}
+
+std::optional<std::string> run_apart(const std::function<std::string()>& work) {
+    constexpr rlim_t most_seconds = 120;
+    File result = File::scratch();
+    const pid_t child = fork();
+    if (child < 0) throw system_error("cannot start a process");
+    if (child == 0) {
+        const rlimit time{most_seconds, most_seconds};
+        const rlimit no_dump{0, 0};
+        setrlimit(RLIMIT_CPU, &time);
+        setrlimit(RLIMIT_CORE, &no_dump);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        close(STDERR_FILENO);
+        try {
+            result.append(work());
+        } catch (...) {
+            _exit(1);
+        }
+        _exit(0);
+    }
+    int waited = 0;
+    while (waitpid(child, &waited, 0) < 0 && errno == EINTR) {
+        if (interrupting_signal != 0) kill(child, SIGKILL);
+    }
+    check_interrupt();
+    return status_of(waited) == 0 ? std::optional(result.read(0, result.size())) : std::nullopt;
 }
 
 ChildResult run_shell(const std::string& command, const std::string& folder) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ struct ChildStreams {
 int spawn(std::vector<std::string> arguments, const ChildStreams& streams);
 /// What `waitpid` has given, as a shell reports it: 128 + N for signal N.
 int status_of(int waited);
+
+/// Does some work in a copy of this process, for a library that may crash or never end. Nothing if it does.
+std::optional<std::string> run_apart(const std::function<std::string()>& work);
 
 struct ChildResult {
     int status = 0;

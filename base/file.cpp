@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <utility>
 
+#include <filesystem>
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -108,6 +109,21 @@ void File::flush() const {
 std::string read_file(const std::string& path) {
     const File file = File::open(path);
     return file.read(0, file.size());
+}
+
+std::string in_any_case(const std::string& path) {
+    namespace fs = std::filesystem;
+    const fs::path wanted(path);
+    std::error_code ignored;
+    if (fs::is_regular_file(wanted, ignored)) return path;
+    std::string found;
+    for (const fs::directory_entry& entry :
+         fs::directory_iterator(wanted.has_parent_path() ? wanted.parent_path() : ".", ignored)) {
+        if (lower_case(entry.path().filename().string()) == lower_case(wanted.filename().string()) &&
+            entry.is_regular_file(ignored))
+            found = std::max(found, entry.path().string());
+    }
+    return found;
 }
 
 std::optional<FileStamp> stamp_of(const std::string& path) {

@@ -36,6 +36,8 @@ private:
 };
 
 std::string read_file(const std::string& path);
+/// The path, or that of a file whose name differs from it only in letter case. Empty if there is neither.
+std::string in_any_case(const std::string& path);
 
 /// What the file system knows of a file's version. `touch -r` cannot forge the change time.
 struct FileStamp {

@@ -18,6 +18,7 @@ using Vec3 = glm::dvec3;
 using Quat = glm::dquat;
 using Mat3 = glm::dmat3;
 using Mat4 = glm::dmat4;
+using Vec2f = glm::vec2;
 using Vec3f = glm::vec3;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -64,6 +65,16 @@ struct Bounds {
     void fields(auto& visit) { visit(low, high); }
 };
 
+struct Pose {
+    Vec3 position{0};
+    Quat rotation{1, 0, 0, 0};
+
+    Vec3 operator*(const Vec3& point) const { return position + rotation * point; }
+    Pose operator*(const Pose& inner) const { return {*this * inner.position, rotation * inner.rotation}; }
+    Vec3 undo(const Vec3& point) const { return glm::conjugate(rotation) * (point - position); }
+    bool operator==(const Pose&) const = default;
+};
+
 inline Vec3 transform_point(const Mat4& matrix, const Vec3& point) {
     return {matrix * glm::dvec4(point, 1)};
 }
@@ -83,6 +94,10 @@ double radians_between(const Quat& from, const Quat& to);
 Quat slerp(const Quat& from, const Quat& to, double fraction);
 /// Blends the shift, the rotation and the stretch of two affine matrices separately, so nothing shrinks.
 Mat4 blend_transforms(const Mat4& from, const Mat4& to, double fraction);
+inline Vec3 unit_or_zero(const Vec3& vector) {
+    const double length = glm::length(vector);
+    return length > 0 ? vector * (1 / length) : Vec3(0);
+}
 /// Some unit vector at right angles to `direction`.
 Vec3 perpendicular(const Vec3& direction);
 

@@ -11,7 +11,9 @@ namespace oscar {
 // clang-format off
 #define OSCAR_CLASSES(X)                                                 \
     X(collection) X(dictionary) X(variables) X(matrix) X(spline)         \
-    X(cast_member) X(actor) X(floor) X(shapes) X(camera) X(light)        \
+    X(cast_member) X(actor) X(floor) X(material) X(camera) X(light)      \
+    X(shape) X(simple_shapes) X(round_shapes) X(drawn_shapes)            \
+    X(curved_shapes) X(compounds)                                        \
     X(guides) X(overlay) X(label) X(legend) X(plot) X(marks)             \
     X(scene) X(renderers)                                                \
     X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit)        \

@@ -34,6 +34,14 @@ Value Convert<Size>::to(Heap& heap, const Size& item) {
     return to_value(heap, Vec2(item.width, item.height));
 }
 
+std::optional<PartName> Convert<PartName>::from(const Value& value) {
+    if (const auto* bare_word = value.as<Forward>()) return PartName{bare_word->spelling()};
+    return value.is(Type::text) || value.is_number() ? std::optional(PartName{to_text(value)}) : std::nullopt;
+}
+Value Convert<PartName>::to(Heap& heap, const PartName& item) {
+    return heap.text(item.text);
+}
+
 std::optional<Direction> Convert<Direction>::from(const Value& value) {
     if (const auto axis = choose(value, {"x", "y", "z", "-x", "-y", "-z"})) {
         Vec3 unit(0);

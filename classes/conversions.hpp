@@ -31,6 +31,15 @@ struct Palette {
     bool operator==(const Palette&) const = default;
 };
 
+/// The name of a part of a model. A bare word or a number will do for it.
+struct PartName {
+    std::string text;
+
+    bool operator==(const PartName&) const = default;
+};
+
+OSCAR_CONVERTIBLE(Mat4, "four rows of four numbers, three of three, or a MATRIX");
+OSCAR_CONVERTIBLE(PartName, "a name");
 OSCAR_CONVERTIBLE(Color, "a colour");
 OSCAR_CONVERTIBLE(Size, "a width and a height in pixels");
 OSCAR_CONVERTIBLE(Direction, "three numbers or an axis such as \"z\"");

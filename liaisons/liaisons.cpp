@@ -6,7 +6,8 @@ namespace oscar {
 // clang-format off
 #define OSCAR_LIAISONS(X) \
     X(model) X(analyst) X(file_liaison) X(data_modeler) X(particles) X(field) X(cuts) X(flow_modelers) \
-    X(swing) X(poses) X(table) X(world) X(body) X(joints) X(contact)
+    X(swing) X(poses) X(rig) X(robot) X(mocap) X(table) X(generator) X(world) X(body) X(joints)    \
+    X(contact)
 // clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);

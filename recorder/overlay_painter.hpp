@@ -29,5 +29,7 @@ public:
 std::unique_ptr<OverlayPainter> make_overlay_painter(Notices& notices);
 /// An error, naming the nearest, if the family is not installed.
 void check_font_family(const std::string& family);
+/// The loops round letters of size 1, whose first line stands on the x axis.
+std::vector<std::vector<Vec2>> outline_letters(const LetterOrder& order, Notices& notices);
 
 }  // namespace oscar

@@ -62,6 +62,16 @@ struct Chart {
     void fields(auto& visit) { visit(plot, series, x_is_time, categories); }
 };
 
+/// Text that is wanted as outlines, for solid letters.
+struct LetterOrder {
+    std::string text;
+    std::string font;
+    bool is_bold = false;
+    double alignment = 0;  ///< From 0 for left to 1 for right.
+
+    bool operator==(const LetterOrder&) const = default;
+};
+
 namespace overlay {
 
 /// Words from a script or from data. Only with `has_markup` do `_` and `^` mean anything.

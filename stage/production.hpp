@@ -73,6 +73,7 @@ struct Production {
         std::function<MediaInfo(const std::string& path)> probe;
         /// An error if it is not installed.
         std::function<void(const std::string& family)> check_font;
+        std::function<std::vector<std::vector<Vec2>>(const LetterOrder&)> outline_letters;
         std::function<void(Errand&)> run_errand;
     };
 

@@ -62,17 +62,25 @@ void blend_into(Operation& operation, const Operation& to, double fraction) {
     }
 }
 
+void blend_into(Recipe& recipe, const Recipe& to, double fraction) {
+    if (recipe.data != to.data) return;
+    recipe.time = std::lerp(recipe.time, to.time, fraction);
+    blend_into(recipe.source, to.source, fraction);
+    for (std::size_t i = 0; i < std::min(recipe.operations.size(), to.operations.size()); ++i) {
+        blend_into(recipe.operations[i], to.operations[i], fraction);
+    }
+    for (std::size_t i = 0; i < recipe.operands.size() && recipe.operands.size() == to.operands.size(); ++i) {
+        Operand& operand = recipe.operands[i];
+        operand.placement = blend_transforms(operand.placement, to.operands[i].placement, fraction);
+        blend_into(operand.recipe, to.operands[i].recipe, fraction);
+    }
+}
+
 void blend_into(Instance& instance, const Instance& to, double fraction) {
     instance.transform = blend_transforms(instance.transform, to.transform, fraction);
     instance.material.color = blend(instance.material.color, to.material.color, fraction);
     instance.material.opacity = std::lerp(instance.material.opacity, to.material.opacity, fraction);
-    Recipe& recipe = instance.geometry;
-    if (recipe.data != to.geometry.data) return;
-    recipe.time = std::lerp(recipe.time, to.geometry.time, fraction);
-    blend_into(recipe.source, to.geometry.source, fraction);
-    for (std::size_t i = 0; i < std::min(recipe.operations.size(), to.geometry.operations.size()); ++i) {
-        blend_into(recipe.operations[i], to.geometry.operations[i], fraction);
-    }
+    blend_into(instance.geometry, to.geometry, fraction);
 }
 
 void blend_into(DistantLight& light, const DistantLight& to, double fraction) {

@@ -80,7 +80,7 @@ struct Instance {
 /// All that one picture needs, as plain data.
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
-    static constexpr std::uint32_t version = 2;
+    static constexpr std::uint32_t version = 3;
 
     double time = 0;
     RenderSettings settings;

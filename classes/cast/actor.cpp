@@ -19,8 +19,44 @@ std::vector<const Actor*> Actor::lineage() const {
 }
 
 Mat4 Actor::local_transform() const {
-    return translation(position() + origin()) * glm::mat4_cast(quaternion()) * scaling(scale().xyz) *
-           translation(-origin());
+    Mat4 transform = translation(position() + origin()) * glm::mat4_cast(quaternion());
+    if (skew() != Vec3(0)) {
+        const Vec3 slopes = glm::tan(glm::radians(skew()));
+        transform *= Mat4(Mat3(1, 0, 0, slopes.x, 1, 0, slopes.y, slopes.z, 1));
+    }
+    transform = transform * scaling(scale().xyz) * translation(-origin());
+    return matrix() ? matrix().value() * transform : transform;
+}
+
+bool Actor::is_skewed() const {
+    return std::ranges::any_of(
+        lineage(), [](const Actor* actor) { return actor->skew() != Vec3(0) || actor->matrix(); });
+}
+
+void Actor::set_matrix(const std::optional<Mat4>& given) {
+    if (given && glm::transpose(*given)[3] != glm::dvec4(0, 0, 0, 1))
+        throw Error("the last row of an actor's matrix must be (0, 0, 0, 1)")
+            .hint("the shift goes in the last column");
+    matrix.set(given);
+}
+
+Coat Actor::coat() const {
+    Coat found;
+    for (const Actor* actor : lineage()) {
+        const Color own = actor->color();  // first, since a binding sets it
+        if (!found.color && found.material == nullptr && actor->color.is_set()) found.color = own;
+        if (found.material == nullptr && (actor == this || !found.color))
+            found.material = actor->material().get();
+        found.opacity *= actor->opacity();
+        if (!actor->inherits()) break;
+    }
+    return found;
+}
+
+Material Actor::plain_look() const {
+    Material look{color()};
+    coat().tint(look);
+    return look;
 }
 
 Mat4 Actor::world_transform() const {
@@ -31,7 +67,8 @@ Mat4 Actor::world_transform() const {
 
 bool Actor::is_shown() const {
     const auto chain = lineage();
-    return std::all_of(chain.begin(), chain.end(), [](const Actor* actor) { return actor->visible(); });
+    return std::all_of(chain.begin(), chain.end(),
+                       [](const Actor* actor) { return actor->visible() && !actor->is_left_over(); });
 }
 
 Mat4 Actor::transform_to_draw() const {
@@ -67,24 +104,19 @@ std::vector<Part> Actor::parts() const {
     return own != nullptr ? own->parts() : std::vector<Part>();
 }
 
-void Actor::add_instances(const Vec3& /*up*/, std::vector<Instance>& instances) const {
-    constexpr Identity next_part = Identity{1} << 40U;
-    constexpr Identity next_trimming = Identity{1} << 36U;
-    Identity identity = serial();
-    for (const Part& part : parts()) {
-        Instance drawn{.identity = std::exchange(identity, identity + next_part),
-                       .transform = transform_to_draw() * part.placement,
-                       .material = {part.color.value_or(color()), opacity()}};
-        if (part.modeler->is_absent()) continue;
-        const bool has_color = color.is_set() || part.color;
-        part.modeler->dress(drawn, has_color);
-        std::vector<Instance> trimmings = part.modeler->trimmings(drawn, has_color);
-        instances.push_back(std::move(drawn));
-        for (Instance& trimming : trimmings) {
-            trimming.identity = instances.back().identity + next_trimming;
-            instances.push_back(std::move(trimming));
-        }
+void Actor::add_instances(const Staging& staging, std::vector<Instance>& instances) const {
+    constexpr Identity next_piece = Identity{1} << 40U;
+    if (is_apart()) return;
+    const Modeler* rough = staging.quality == Quality::draft ? draft_modeler().get() : nullptr;
+    const std::size_t first = instances.size();
+    for (const Part& part : rough != nullptr ? std::vector<Part>{{rough}} : parts()) {
+        Coat look = coat();
+        if (part.color) look.color = part.color;
+        look.draw(*part.modeler, {.transform = transform_to_draw() * part.placement, .material = {color()}},
+                  false, instances);
     }
+    for (std::size_t i = first; i < instances.size(); ++i)
+        instances[i].identity = serial() + (i - first) * next_piece;
 }
 
 Vec3 Actor::place_of(const std::optional<Vec3>& point) const {
@@ -101,7 +133,8 @@ Bounds Actor::shape_bounds(bool whole_scene) const {
 }
 
 Bounds Actor::own_bounds(bool whole_scene) const {
-    Bounds bounds = shape_bounds(whole_scene);
+    Bounds bounds = is_apart() ? Bounds() : shape_bounds(whole_scene);
+    if (whole_scene) bounds.add(envelope);
     Mat4 transform(1);
     for (const Actor* actor : lineage()) {
         transform = actor->local_transform() * transform;
@@ -126,8 +159,26 @@ Bounds Actor::bounds_of(Director& director, const std::vector<Actor*>& actors, b
         if (!chosen.contains(actor) && actor->parent().is_unmade()) continue;
         for (const Actor* above : actor->lineage()) {
             if (chosen.contains(above)) bounds.add(actor->own_bounds(whole_scene));
-            if (chosen.contains(above) || !above->visible()) break;
+            if (chosen.contains(above) || !above->visible() || above->is_left_over()) break;
         }
+    }
+    return bounds;
+}
+
+Bounds Actor::tight_bounds() const {
+    Bounds bounds;
+    for (const Actor* actor : director().kept<Actor>()) {
+        if (actor != this && actor->parent().is_unmade()) continue;
+        const std::vector<const Actor*> chain = actor->lineage();
+        const auto own = std::ranges::find(chain, this);
+        if (own == chain.end() || actor->is_apart() || !std::all_of(chain.begin(), own, [](const Actor* one) {
+                return one->visible() && !one->is_left_over();
+            }))
+            continue;
+        const std::vector<Part> shapes = actor->parts();
+        if (shapes.empty()) bounds.add(actor->own_bounds(false));
+        for (const Part& part : shapes)
+            bounds.add(part.modeler->bounds_under(actor->world_transform() * part.placement));
     }
     return bounds;
 }
@@ -141,11 +192,15 @@ void rotate(Actor& actor, double degrees) {
 
 Vec3 world_position(Actor& actor) {
     const Actor* above = actor.parent().get();
-    return above != nullptr ? transform_point(above->world_transform(), actor.position()) : actor.position();
+    const Vec3 place =
+        actor.matrix() ? transform_point(actor.matrix().value(), actor.position()) : actor.position();
+    return above != nullptr ? transform_point(above->world_transform(), place) : place;
 }
 
-Bounds bounds(Actor& actor) {
-    return Actor::bounds_of(actor.director(), {&actor}, false);
+Quat world_quaternion(Actor& actor) {
+    Quat turn(1, 0, 0, 0);
+    for (const Actor* one : actor.lineage()) turn = one->quaternion() * turn;
+    return turn;
 }
 
 }  // namespace
@@ -154,6 +209,7 @@ void declare_actor(Director& director) {
     ClassBuilder<Actor>(director, "CAST_MEMBER",
                         "A thing in the scene: a modeler's shape, placed and coloured.")
         .slot("modeler", &Actor::modeler, "What gives it its shape. Actors can share one.")
+        .slot("draft_modeler", &Actor::draft_modeler, "A simpler one, drawn in its place at draft quality.")
         .slot("parent", &Actor::parent, "The actor that it moves with.")
         .slot("body", &Actor::body, &Actor::body, &Actor::set_body,
               "What makes it solid, and lets physics move it. One that another actor has is copied.")
@@ -167,11 +223,26 @@ void declare_actor(Director& director) {
         .slot("scale", &Actor::scale, "Its size, relative to its modeler's.")
         .slot("color", &Actor::color, "Its colour, where data does not colour it.", {.blend = Blend::color})
         .slot("opacity", &Actor::opacity, "How solid it looks.", {.limits = zero_to_one})
+        .slot("material", &Actor::material, "Its look, in place of its model's own.")
+        .slot("inherits", &Actor::inherits,
+              "Whether it has its parent's colour and material unless it has its own, and fades with it.")
+        .slot("skew", &Actor::skew, "How far x leans along y, x along z, and y along z.",
+              {"degrees", Limits{-90, 90, true}})
+        .slot("matrix", &Actor::matrix, &Actor::matrix, &Actor::set_matrix,
+              "A transform that comes after all its others.")
         .method("rotate_x: degrees", &rotate<0>, "Turns it about its own x axis.")
         .method("rotate_y: degrees", &rotate<1>, "Turns it about its own y axis.")
         .method("rotate_z: degrees", &rotate<2>, "Turns it about its own z axis.")
         .method("world_position?", &world_position, "Its `position`, in the world's coordinates.")
-        .method("bounds?", &bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) in the world, with its children.");
+        .method("world_quaternion?", &world_quaternion,
+                "Its `quaternion`, with those of the actors above it.")
+        .method("world_matrix?", &Actor::world_transform,
+                "What takes its modeler's coordinates to the world's.")
+        .method("parts?", &Actor::part_names, "The names of its model's parts.")
+        .method("part: name", &Actor::part,
+                "The child that stands for a part of its model, to move, colour or turn off.")
+        .method("bounds?", &Actor::tight_bounds,
+                "(xmin, xmax, ymin, ymax, zmin, zmax) in the world, with its children.");
 }
 
 }  // namespace oscar

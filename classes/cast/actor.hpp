@@ -2,11 +2,17 @@
 
 #include "classes/cast/actor_body.hpp"
 #include "classes/cast/cast_member.hpp"
-#include "classes/cast/modeler.hpp"
+#include "classes/cast/material.hpp"
 #include "classes/conversions.hpp"
 #include "director/objects/references.hpp"
 
 namespace oscar {
+
+/// What an actor must know of the picture that it is drawn for.
+struct Staging {
+    Vec3 up;
+    Quality quality;
+};
 
 class Actor : public CastMember {
 public:
@@ -34,12 +40,22 @@ public:
     virtual bool is_ground() const { return false; }
     /// Its modeler or, if it has none, its body's shapes.
     std::vector<Part> parts() const;
-    virtual void add_instances(const Vec3& up, std::vector<Instance>& instances) const;
+    virtual void add_instances(const Staging& staging, std::vector<Instance>& instances) const;
+    /// Whether it or one above it has more than a pose and a scale.
+    bool is_skewed() const;
+    void set_matrix(const std::optional<Mat4>& given);
+
+    std::vector<std::string> part_names() const;
+    /// The first call makes a child of each part of its modeler, and it draws nothing itself from then on.
+    Actor* part(const PartName& wanted);
 
     void set_body(const Ref<ActorBody>& given);
     /// Null if it has none. One that another actor has too is first replaced by a copy.
     ActorBody* own_body();
-    void on_made() override { set_body(body()); }
+    void on_made() override;
+    void on_deleted() override;
+    void trace(Tracer& tracer) const override;
+    std::string description() const override;
 
     /// In the world: a point of its modeler or, with none, its middle.
     Vec3 place_of(const std::optional<Vec3>& point) const;
@@ -47,8 +63,11 @@ public:
     Bounds own_bounds(bool whole_scene) const;
     /// Of the shown ones among `actors` and all their descendants.
     static Bounds bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene);
+    /// Of it and its shown descendants now, to the last corner.
+    Bounds tight_bounds() const;
 
     Slot<Ref<Modeler>> modeler;
+    Slot<Ref<Modeler>> draft_modeler;
     Slot<Ref<Actor>> parent;
     Slot<Ref<ActorBody>> body;
     Slot<Vec3> position{Vec3(0)};
@@ -57,6 +76,14 @@ public:
     Slot<Extents> scale;
     Slot<Color> color{Color{Vec3(0.42, 0.6, 0.82)}};
     Slot<double> opacity{1};
+    Slot<Ref<SurfaceMaterial>> material;
+    Slot<bool> inherits;
+    Slot<Vec3> skew{Vec3(0)};
+    Slot<std::optional<Mat4>> matrix;
+    /// For messages, if it has no name: "the link "elbow" of the ROBOT `arm`".
+    std::string role;
+    /// In its own coordinates, where a liaison or cues will take its children in this scene.
+    Bounds envelope;
 
     /// The positions that a liaison will give it in this scene.
     Bounds travel;
@@ -68,12 +95,32 @@ public:
 
 protected:
     Mat4 transform_to_draw() const;
+    /// With what it inherits.
+    Coat coat() const;
+    /// For an actor that has no modeler.
+    Material plain_look() const;
     explicit Actor(const Color& own_color, double own_opacity = 1) : color(own_color), opacity(own_opacity) {}
     /// In its own coordinates.
     virtual Bounds shape_bounds(bool whole_scene) const;
 
 private:
+    struct NamedPart {
+        std::string name;
+        Actor* actor;
+
+        bool operator==(const NamedPart&) const = default;
+    };
+
     Mat4 local_transform() const;
+    bool is_apart() const { return !parts_().empty() && divided_.get() == modeler().get(); }
+    /// Whether it is a part of a model that its actor no longer has.
+    bool is_left_over() const { return whole_ != nullptr && !whole_->is_apart(); }
+    void take_apart();
+    void put_together();
+
+    Slot<std::vector<NamedPart>> parts_;
+    Ref<Modeler> divided_;
+    const Actor* whole_ = nullptr;
 };
 
 }  // namespace oscar

@@ -11,12 +11,12 @@ public:
     Floor() : Actor(Color{Vec3(0.93, 0.94, 0.96)}) {}
 
     bool is_ground() const override { return true; }
-    void add_instances(const Vec3& up, std::vector<Instance>& instances) const override {
+    void add_instances(const Staging& staging, std::vector<Instance>& instances) const override {
         instances.push_back(
             {.identity = serial(),
-             .transform = transform_to_draw() * glm::mat4_cast(rotation_between({0, 1, 0}, up)),
+             .transform = transform_to_draw() * glm::mat4_cast(rotation_between({0, 1, 0}, staging.up)),
              .geometry = {.source = {"disc", {1}}},
-             .material = {color(), opacity()},
+             .material = plain_look(),
              .is_ground = true});
     }
 };

@@ -24,11 +24,11 @@ public:
     Vec3 way() const { return (to() ? to().value() - position() : vector()) * factor(); }
     double drawn_radius() const { return radius().value_or(glm::length(way()) / 30); }
 
-    void add_instances(const Vec3& /*up*/, std::vector<Instance>& instances) const override {
+    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         instances.push_back({.identity = serial(),
                              .transform = transform_to_draw(),
                              .geometry = {.source = {"arrow", {way().x, way().y, way().z, drawn_radius()}}},
-                             .material = {color(), opacity()}});
+                             .material = plain_look()});
     }
     Bounds shape_bounds(bool /*whole_scene*/) const override {
         return Bounds{glm::min(way(), 0.0), glm::max(way(), 0.0)}.grown(drawn_radius());
@@ -44,7 +44,7 @@ class Trail final : public Actor, public Witness {
 public:
     static constexpr const char* class_name = "TRAIL";
 
-    void add_instances(const Vec3& /*up*/, std::vector<Instance>& instances) const override {
+    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         if (samples_.empty()) return;
         const double now = samples_.back().w;
         Operation path{"trail",
@@ -111,7 +111,7 @@ public:
 
     Strobe() : Actor(Color{Vec3(0.6)}, 0.35) {}
 
-    void add_instances(const Vec3& /*up*/, std::vector<Instance>& instances) const override {
+    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         for (const std::vector<Instance>& flash : flashes_) {
             for (Instance copy : flash) {
                 copy.material.opacity *= opacity();
@@ -144,7 +144,7 @@ private:
         Scene::keep_only(copied, of().get(), director().next_serial());
         for (const Actor* actor : copied) {
             if (actor->is_shown() && dynamic_cast<const Witness*>(actor) == nullptr)
-                actor->add_instances(Scene::running()->up().unit, waiting_);
+                actor->add_instances(Scene::running()->staging(), waiting_);
         }
         for (Instance& copy : waiting_) copy.identity = serial() + ++copies_ * next_copy;
     }
@@ -161,9 +161,9 @@ public:
 
     Grid() : Actor(Color::from_hex(0x9AA3B2)) {}
 
-    void add_instances(const Vec3& up, std::vector<Instance>& instances) const override {
+    void add_instances(const Staging& staging, std::vector<Instance>& instances) const override {
         constexpr double most_lines = 500;
-        const Mat4 upright = glm::mat4_cast(rotation_between({0, 1, 0}, up));
+        const Mat4 upright = glm::mat4_cast(rotation_between({0, 1, 0}, staging.up));
         const Bounds cast =
             cast_.empty() ? Bounds{Vec3(-3), Vec3(3)} : cast_.transformed(glm::transpose(upright));
         const double side = size().value_or(std::max(3 * cast.radius(), 1e-9));
@@ -179,7 +179,7 @@ public:
             {.identity = serial(),
              .transform = transform_to_draw() * upright * translation(middle),
              .geometry = {.source = {"grid", {step, radius().value_or(side / 1100), lines, lines}}},
-             .material = {color(), opacity()}});
+             .material = plain_look()});
     }
 
     Slot<std::optional<double>> size;

@@ -68,7 +68,9 @@ Value Animation::Channel::normalised(const Value& value) const {
 }
 
 void Animation::Channel::foresee(const Value& value) const {
-    auto* actor = dynamic_cast<Actor*>(object);
+    if (auto* told = dynamic_cast<Foreseeing*>(object); told != nullptr && info_ != nullptr)
+        told->foresee(info_->name, value);
+    Actor* actor = Convert<Actor*>::from(object).value_or(nullptr);
     if (actor == nullptr || object->director().symbols.name(path_.name) != "position") return;
     std::optional<Vec3> place = is_component_ ? actor->position() : Convert<Vec3>::from(value);
     if (is_component_)

@@ -6,6 +6,13 @@
 
 namespace oscar {
 
+/// What wants to know beforehand where cues will take it, so that a camera can frame all of that.
+class Foreseeing {
+public:
+    virtual ~Foreseeing() = default;
+    virtual void foresee(const std::string& slot, const Value& value) = 0;
+};
+
 /// A cue that writes one slot of its targets.
 class Animation : public Cue {
 public:

@@ -4,8 +4,6 @@
 
 namespace oscar {
 
-OSCAR_CONVERTIBLE(Mat4, "four rows of four numbers, three of three, or a MATRIX");
-
 namespace {
 
 class Matrix final : public Object {

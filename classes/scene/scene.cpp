@@ -59,6 +59,10 @@ double Scene::frames_per_second() const {
     return director().schedule().ticks_per_second() / ticks_per_frame();
 }
 
+Staging Scene::staging() const {
+    return {up().unit, renderers_.front()->settings().quality};
+}
+
 Size Scene::picture_size() const {
     return renderers_.front()->settings().size;
 }
@@ -190,7 +194,7 @@ void Scene::prepare() {
     Schedule& schedule = director().schedule();
     for (Object* object : director().kept<Object>()) {
         if (auto* actor = dynamic_cast<Actor*>(object)) {
-            actor->travel = {};
+            actor->travel = actor->envelope = {};
             actor->destinations.clear();
         }
         if (auto* lens = dynamic_cast<Camera*>(object)) lens->will_orbit = false;

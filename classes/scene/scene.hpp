@@ -40,6 +40,7 @@ public:
 
     double frames_per_second() const;
     Size picture_size() const;
+    Staging staging() const;
     /// That of the picture, less what a legend takes.
     double aspect_to_frame() const;
     /// Those of its cast, but for an editor's.

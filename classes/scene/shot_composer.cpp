@@ -45,7 +45,7 @@ Shot ShotComposer::compose() {
     if (lens != nullptr) shot.camera = lens->view();
     for (const Actor* actor : actors()) {
         if (!actor->is_shown()) continue;
-        actor->add_instances(shot.up, shot.instances);
+        actor->add_instances({shot.up, shot.settings.quality}, shot.instances);
         if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
     }
     const std::vector<Light*> lights =

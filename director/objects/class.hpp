@@ -37,6 +37,7 @@ struct SlotInfo {
     std::optional<Limits> limits;
     Blend blend = Blend::linear;
     int script_index = -1;    ///< For a slot of a script's class: where its objects usually keep it.
+    bool is_listed = true;    ///< In help, where the first of a numbered row stands for the rest.
     bool has_setter = false;  ///< Whether writing does more than store the value.
 
     std::function<Value(Object&)> read;

@@ -28,6 +28,30 @@ void ClassBuilderBase::add_method(std::string_view signature, const char* help, 
                        .only_reads = is_const || selector.ends_with('?')});
 }
 
+void ClassBuilderBase::borrow(const char* class_name, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+        const Symbol symbol = director_.symbols.intern(name);
+        const Member& lent = *director_.find_class(class_name)->find(symbol);
+        if (const SlotInfo* own = lent.slot) {
+            SlotInfo slot = *own;
+            slot.read = [own](Object& object) { return own->read(*object.deputy()); };
+            slot.write = [own](Object& object, const Value& value) { own->write(*object.deputy(), value); };
+            slot.home = [own](Object& object) -> Tracked& { return own->home(*object.deputy()); };
+            slot.trace = nullptr;
+            class_.add_slot(symbol, std::move(slot));
+        }
+        for (const MethodInfo* own : lent.methods) {
+            if (own == nullptr) continue;
+            MethodInfo method = *own;
+            method.native = [own](Object& object, const Value& argument) {
+                const Value result = own->native(*object.deputy(), argument);
+                return result == Value(object.deputy()) ? Value(&object) : result;
+            };
+            class_.add_method(Message::from_selector(director_.symbols, own->selector), std::move(method));
+        }
+    }
+}
+
 void ClassBuilderBase::add_alias(const char* alias, const char* name) {
     class_.add_alias(director_.symbols.intern(alias), director_.symbols.intern(name));
 }

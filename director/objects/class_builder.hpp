@@ -29,6 +29,7 @@ protected:
     void add_method(std::string_view signature, const char* help, bool is_const,
                     decltype(MethodInfo::native) native);
     void add_alias(const char* alias, const char* name);
+    void borrow(const char* class_name, std::initializer_list<const char*> names);
     static std::string quoted_selector(std::string_view signature);
     /// The items of a method's argument, which must be a list of `count`.
     static const std::vector<Value>& unpack(const Value& argument, std::size_t count, const char* signature);
@@ -110,6 +111,12 @@ public:
         add_alias(second_name, name);
         return *this;
     }
+    /// Slots and methods of the class of its objects' deputies, which they pass on to those.
+    ClassBuilder& from_deputy(const char* class_name, std::initializer_list<const char*> names) {
+        borrow(class_name, names);
+        return *this;
+    }
+
     /// The slot that the empty name stands for.
     ClassBuilder& main_slot(const char* name) {
         class_.traits.main_slot = director_.symbols.intern(name);

@@ -148,6 +148,7 @@ struct Convert<T*> {
     static std::optional<T*> from(const Value& value) {
         auto* object = resolved(value).as<Object>();
         auto* match = dynamic_cast<T*>(object);
+        if (match == nullptr && object != nullptr) match = dynamic_cast<T*>(object->deputy());
         return match != nullptr && !object->is_deleted() ? std::optional(match) : std::nullopt;
     }
     static Value to(Heap& /*heap*/, T* object) { return dynamic_cast<Object*>(object); }

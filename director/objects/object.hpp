@@ -40,6 +40,8 @@ public:
 
     /// What it is taken for where a number or a vector is wanted.
     virtual Value stands_for() { return this; }
+    /// What it is taken for where an object of another class is wanted, as a robot is for its base.
+    virtual Object* deputy() const { return nullptr; }
     /// For a collection: those who get the messages that it does not know.
     virtual const std::vector<Value>* members() const { return nullptr; }
     /// Called once it has its class and name, on copies too.

@@ -37,6 +37,7 @@ std::vector<Entry> entries_of(const Class& owner, const Class& type) {
     Object* specimen = type.traits.make != nullptr ? &director.make(const_cast<Class&>(type)) : nullptr;
     std::vector<Entry> entries;
     for (const SlotInfo& slot : owner.own_slots()) {
+        if (!slot.is_listed) continue;
         std::string facts = slot.type;
         if (!slot.unit.empty()) facts += "; in " + slot.unit;
         if (slot.limits) facts += "; " + slot.limits->phrase();

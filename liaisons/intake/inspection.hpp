@@ -34,6 +34,7 @@ struct Inspection {
     Bounds bounds;
     std::optional<PeriodicCell> box;
     std::vector<Column> fields;
+    std::vector<std::string> parts;
     std::vector<std::pair<std::string, double>> measures;  ///< What only this kind has.
 
     /// Fills in the counts, the bounds, the box and the fields.

@@ -2,13 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
 #include "liaisons/fields/formats/field_files.hpp"
 #include "liaisons/file_liaison.hpp"
+#include "liaisons/mechanisms/bvh.hpp"
 #include "liaisons/mechanisms/pose_log.hpp"
-#include "liaisons/models/stl.hpp"
+#include "liaisons/mechanisms/robot.hpp"
+#include "liaisons/models/formats/model_formats.hpp"
 #include "liaisons/particles/formats/particle_files.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
@@ -38,7 +41,9 @@ bool is_any_table(const DataFile& file) {
 /// The surest come first.
 constexpr std::array families{
     Family{"FIELD", holds_field, field_extensions},
-    Family{"MODEL", is_stl, ".stl "},
+    Family{"ROBOT", holds_robot, ".urdf .xacro "},
+    Family{"MOCAP", holds_capture, ".bvh "},
+    Family{"MODEL", holds_model, model_extensions},
     Family{"TABLE", is_known_table, ".npy .npz .xvg "},
     Family{"PARTICLES", holds_particles,
            ".lammpstrj .dump .xyz .extxyz .gro .pdb .ent .cif .mmcif .psf .dcd .xtc "},
@@ -92,20 +97,40 @@ DataFile first_file(Director& director, const std::string& path, bool is_growing
     return {field_file_for(expand_patterns({path}).front()), true};
 }
 
+/// The place among the files of a URDF, whose motion the others then are. -1 if there is none.
+std::ptrdiff_t place_of_robot(const std::vector<std::string>& files) {
+    const auto found = std::ranges::find_if(files, [](const std::string& path) {
+        if (is_pipe(path) || is_pattern(path) || !std::filesystem::is_regular_file(path)) return false;
+        const DataFile file(path, true);
+        return holds_robot(file) || file.extension() == ".urdf";
+    });
+    return found != files.end() ? found - files.begin() : -1;
+}
+
+std::string take_item(std::vector<std::string>& items, std::ptrdiff_t place) {
+    std::string item = items[place];
+    items.erase(items.begin() + place);
+    return item;
+}
+
 /// The object that reads the files, for as long as this lives.
 class Opened {
 public:
     Opened(Director& director, const Intake& intake)
-        : class_name(class_for(director, intake)),
+        : robot(place_of_robot(intake.files)),
+          class_name(robot >= 0 ? "ROBOT" : class_for(director, intake)),
           object(director.make(*director.find_class(class_name))),
           root_(director.heap, &object) {
         if (!dynamic_cast<FileLiaison*>(&object) && (intake.files.size() > 1 || intake.is_growing))
             throw Error(fmt::format("a {} is one whole file", class_name), Error::Kind::usage)
                 .hint("a script can show several");
-        std::vector<Value> names(intake.files.size());
-        std::transform(intake.files.begin(), intake.files.end(), names.begin(),
-                       [&](const std::string& path) { return director.heap.text(path); });
-        director.send(&object, intake.is_growing ? "growing_file=" : "file=",
+        std::vector<std::string> files = intake.files;
+        if (robot >= 0) director.send(&object, "file=", director.heap.text(take_item(files, robot)));
+        if (files.empty()) return;
+        std::vector<Value> names(files.size());
+        std::ranges::transform(files, names.begin(),
+                               [&](const std::string& path) { return director.heap.text(path); });
+        director.send(&object, slot_for(intake),
                       names.size() == 1 ? names[0] : Value(director.heap.list(names)));
     }
     Opened(const Opened&) = delete;
@@ -114,6 +139,11 @@ public:
 
     const Reader& reader() const { return dynamic_cast<const Reader&>(object); }
 
+    const char* slot_for(const Intake& intake) const {
+        return intake.is_growing ? "growing_file=" : (robot >= 0 ? "motion=" : "file=");
+    }
+
+    std::ptrdiff_t robot;
     const char* class_name;
     Object& object;
 
@@ -133,7 +163,7 @@ private:
                     .in_file(file.path)
                     .hint(
                         "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
-                        "OpenFOAM, XDMF, .frd, STL, pose logs, "
+                        "OpenFOAM, XDMF, .frd, models, URDF, BVH, pose logs, "
                         "tables and NumPy arrays");
             }
             if (chosen != nullptr && std::string_view(chosen) != family->class_name) {
@@ -171,12 +201,16 @@ std::string Intake::script(Director& director) const {
     Starter starter = opened.reader().starter();
     starter.remarks.insert(starter.remarks.begin(),
                            fmt::format("`oscar help {}` lists all that can be set.", opened.class_name));
-    std::vector<std::string> names = files;
-    if (const auto pattern = files.size() > 2 ? pattern_for(files) : std::nullopt) names = {*pattern};
+    std::string source = fmt::format("{} new: {}", opened.class_name, starter.name);
+    std::vector<std::string> names = spellings.empty() ? files : spellings;
+    if (opened.robot >= 0) source += " file= " + quote(take_item(names, opened.robot));
+    if (const auto pattern = names.size() > 2 && spellings.empty() ? pattern_for(names) : std::nullopt)
+        names = {*pattern};
     std::transform(names.begin(), names.end(), names.begin(), quote);
-    return starter.script(fmt::format("{} new: {} {}= {}", opened.class_name, starter.name,
-                                      is_growing ? "growing_file" : "file",
-                                      names.size() == 1 ? names[0] : "(" + joined(names) + ")"));
+    if (!names.empty())
+        source += fmt::format(" {} {}", opened.slot_for(*this),
+                              names.size() == 1 ? names[0] : "(" + joined(names) + ")");
+    return starter.script(source);
 }
 
 bool seems_to_be_data(const std::string& path) {

@@ -14,6 +14,7 @@ class Director;
 struct Intake {
     std::vector<std::string> files;
     bool is_growing = false;
+    std::vector<std::string> spellings;  ///< Of the files in a script, where those differ from their paths.
 
     /// A negative step counts from the end.
     Inspection inspect(Director& director, int step) const;

@@ -30,14 +30,30 @@ struct Layout {
     std::optional<glm::ivec4> places;
     std::size_t columns = 0;
     bool in_nanoseconds = false;
+    std::optional<std::size_t> matrix;  ///< Where three rows of four start, as in KITTI's files.
+    std::array<std::optional<std::size_t>, 3> angles;  ///< Roll, pitch and yaw.
+    double angle_unit = 1;
+
+    bool has_angles() const { return quaternion.empty() && (angles[0] || angles[1] || angles[2]); }
 };
 
 bool contains(const std::string& name, const char* part) {
     return name.find(part) != std::string::npos;
 }
 
+/// 0 for roll, 1 for pitch, 2 for yaw, and 3 for anything else.
+std::size_t angle_named(std::string name) {
+    if (name.ends_with("deg") || name.ends_with("rad")) name.resize(name.size() - 3);
+    constexpr std::array endings{"roll", "pitch", "yaw"};
+    return std::ranges::find_if(endings, [&](const char* ending) { return name.ends_with(ending); }) -
+           endings.begin();
+}
+
 /// Nothing unless the names include a time and a position.
 std::optional<Layout> layout_from_names(Cells cells) {
+    const bool is_in_degrees = std::ranges::any_of(cells, [](std::string_view cell) {
+        return contains(lower_case(cell), "deg") || contains(std::string(cell), "°");
+    });
     std::erase_if(cells, [](std::string_view cell) {
         return cell.starts_with('[') || cell.starts_with('(');
     });  // units
@@ -54,6 +70,9 @@ std::optional<Layout> layout_from_names(Cells cells) {
             (name == "t" || contains(name, "time") || contains(name, "stamp") || name.starts_with("sec"))) {
             time = column;
             layout.in_nanoseconds = contains(lower_case(cells[column]), "[ns]");
+        } else if (const std::size_t axis = angle_named(name); axis < 3) {
+            layout.angles.at(axis) = layout.angles.at(axis).value_or(column);
+            if (is_in_degrees) layout.angle_unit = glm::radians(1.0);
         } else if (name[0] == 'q' || name == "w" || contains(name, "quat") || contains(name, "orient")) {
             if (quaternion_parts.size() == 4) continue;
             quaternion_parts += last;
@@ -75,18 +94,29 @@ std::optional<Layout> layout_from_names(Cells cells) {
         layout.places = glm::ivec4(place('w'), place('x'), place('y'), place('z'));
     } else if (quaternion_parts.size() < 4) {
         layout.quaternion.clear();
-        if (cells.size() == 8 && layout.position[2] == 3) layout.quaternion = {4, 5, 6, 7};
+        if (layout.has_angles()) layout.places = w_first;
+        if (cells.size() == 8 && layout.position[2] == 3 && !layout.has_angles())
+            layout.quaternion = {4, 5, 6, 7};
     }
     return layout;
 }
 
 Layout layout_from_count(std::size_t columns, const Line& line) {
     if (columns == 4) return {.columns = columns};
+    if (columns == 12 || columns == 13) {
+        const std::size_t first = columns - 12;
+        return {.position = {first + 3, first + 7, first + 11},
+                .places = w_first,
+                .columns = columns,
+                .matrix = first};
+    }
     if (columns == 8) return {.quaternion = {4, 5, 6, 7}, .places = w_last, .columns = columns};
     throw line
         .error(fmt::format("this row has {}, and there is no header to say what they are",
                            counted(columns, "column")))
-        .hint("a row is `t x y z qx qy qz qw` or `t x y z`; a header line with such names allows any order");
+        .hint(
+            "a row is `t x y z qx qy qz qw`, `t x y z` or KITTI's 12 numbers; a header line with such names "
+            "allows any order");
 }
 
 class PoseReader final : public PoseSource {
@@ -101,6 +131,7 @@ public:
         if (stamps_.empty())
             throw Error("this file holds no poses").in_file(path_).hint("a row is `t x y z qx qy qz qw`");
         log_.places = layout_.places;
+        log_.is_kitti = layout_.matrix.has_value();
         first_stamp_ = *std::min_element(stamps_.begin(), stamps_.end());
         is_stream_ ? void(time_newest_row()) : put_in_order();
         return log_;
@@ -182,10 +213,35 @@ private:
             }
             log_.quaternions.push_back(parts);
         }
-        stamps_.push_back(stamp_in(cells[layout_.time], number(layout_.time)));
+        if (const auto first = layout_.matrix) {
+            Mat3 turn;
+            for (int i = 0; i < 9; ++i) turn[i % 3][i / 3] = number(*first + i + i / 3);
+            const Mat3 skew = glm::transpose(turn) * turn - Mat3(1);
+            if (!(glm::length(skew[0]) + glm::length(skew[1]) + glm::length(skew[2]) < 0.1) ||
+                glm::determinant(turn) < 0)
+                throw line.error("this row is no rotation beside a shift")
+                    .hint("KITTI's rows are a 3 by 4 matrix; a header line can name other columns");
+            add_rotation(glm::quat_cast(turn));
+        }
+        if (layout_.has_angles()) {
+            Vec3 angles(0);
+            for (int axis = 0; axis < 3; ++axis) {
+                if (const auto column = layout_.angles.at(axis))
+                    angles[axis] = number(*column) * layout_.angle_unit;
+            }
+            if (std::max({std::abs(angles.x), std::abs(angles.y)}) > 7)
+                notices_.warn(Error("roll, pitch and yaw are taken for radians, but look like degrees")
+                                  .in_file(path_)
+                                  .hint("put `[deg]` after their names"));
+            add_rotation(Quat(angles));
+        }
+        stamps_.push_back(layout_.matrix == 0 ? static_cast<long double>(stamps_.size())
+                                              : stamp_in(cells[layout_.time], number(layout_.time)));
         log_.positions.emplace_back(number(layout_.position[0]), number(layout_.position[1]),
                                     number(layout_.position[2]));
     }
+
+    void add_rotation(const Quat& turn) { log_.quaternions.emplace_back(turn.w, turn.x, turn.y, turn.z); }
 
     double seconds_at(long double stamp) const {
         if (first_stamp_ < 1e8L && !layout_.in_nanoseconds) return static_cast<double>(stamp);
@@ -256,7 +312,7 @@ bool holds_poses(const DataFile& file) {
 
 Quat PoseLog::rotation(std::size_t row, std::optional<QuaternionOrder> order) const {
     std::optional<glm::ivec4> at = places;
-    if (order) at = *order == QuaternionOrder::wxyz ? w_first : w_last;
+    if (order && !is_kitti) at = *order == QuaternionOrder::wxyz ? w_first : w_last;
     if (!at) {
         throw Error("the header does not say which of the quaternion's columns is w")
             .hint("put `quaternion_order= \"xyzw\"` or \"wxyz\" before `file=`");

@@ -1,3 +1,4 @@
+#include "classes/cast/camera.hpp"
 #include "classes/data/liaison.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/file_liaison.hpp"
@@ -8,16 +9,27 @@
 namespace oscar {
 namespace {
 
+/// Which of a logged body's axes looks forward, and which is up.
+enum class CameraAxes : std::uint8_t { optical, opengl, robot };
+std::vector<std::string> names_of(CameraAxes /*tag*/) {
+    return {"optical", "opengl", "robot"};
+}
+
 class Poses final : public FileLiaison {
 public:
     static constexpr const char* class_name = "POSES";
 
     std::span<const double> known_times() const override { return log().times; }
     bool is_open() const override { return has_data() && reader_->is_open(); }
-    std::string time_unit() const override { return "s"; }
+    std::string time_unit() const override {
+        const bool counts_frames = has_data() && !waits_for_stream() && log().is_kitti &&
+                                   (log().times.size() < 2 || log().times[1] == std::floor(log().times[1]));
+        return counts_frames ? "frame" : "s";
+    }
     bool pull() const override { return reader_->pull(); }
     bool is_seen_among(const std::vector<Actor*>& actors) const override {
-        const Actor* driven = actor().get();
+        if (camera() != nullptr) return true;
+        const Actor* driven = driven_actor();
         return driven != nullptr && driven->is_shown() &&
                std::find(actors.begin(), actors.end(), driven) != actors.end();
     }
@@ -25,7 +37,7 @@ public:
     void prepare() override {
         if (!has_data()) return;
         if (std::exchange(waits_for_actor_, false) || waits_for_stream()) move_actor();
-        if (Actor* driven = actor().get();
+        if (Actor* driven = driven_actor();
             driven != nullptr && (is_played() || leader.is_set() || time.is_bound())) {
             const auto [first, last] = played_steps();
             for (std::size_t row = first; row <= last; ++row) driven->travel.add(log().positions[row]);
@@ -33,7 +45,7 @@ public:
     }
 
     Inspection inspect() const override {
-        Inspection found = inspect_times("poses", "pose log", "s");
+        Inspection found = inspect_times("poses", log().is_kitti ? "KITTI" : "pose log", time_unit());
         found.points = 1;
         found.bounds.add(log().positions[found.step]);
         return found;
@@ -42,19 +54,26 @@ public:
         Bounds path;
         for (const Vec3& place : log().positions) path.add(place);
         const double size = path.radius() > 0 ? path.radius() / 6 : 1;
-        Starter script{.name = "log", .settings = "actor= body", .up = "z"};
+        Starter script{.name = "log", .settings = "actor= body", .up = log().is_kitti ? "-y" : "z"};
         script.lines = {
             "-- A stand-in for what moved, longest along its own x. A MODEL can take the BOX's place.",
             fmt::format(
                 "ACTOR new: body modeler= [BOX new! size= ({:.2g}, {:.2g}, {:.2g})] color= \"tomato\";", size,
                 size / 2, size / 5)};
         script.lines.emplace_back("TRAIL new: path of= body;");
-        script.play(*this, "s");
+        script.play(*this, time_unit());
         return script;
     }
 
-    void set_actor(const Ref<Actor>& driven) {
+    void set_actor(const Ref<CastMember>& driven) {
+        if (!driven.is_unmade() && driven.get() != nullptr && dynamic_cast<Actor*>(driven.get()) == nullptr &&
+            dynamic_cast<Camera*>(driven.get()) == nullptr)
+            throw wrong_type("`actor=`", "an ACTOR or a CAMERA", driven.value());
         actor.set(driven);
+        if (has_data()) apply();
+    }
+    void set_axes(CameraAxes chosen) {
+        axes.set(chosen);
         if (has_data()) apply();
     }
     void set_order(std::optional<QuaternionOrder> chosen) {
@@ -74,7 +93,8 @@ public:
         return fraction > 0 ? slerp(from, log().rotation(row + 1, order()), fraction) : from;
     }
 
-    Slot<Ref<Actor>> actor;
+    Slot<Ref<CastMember>> actor;
+    Slot<CameraAxes> axes;
     Slot<std::optional<QuaternionOrder>> order;
 
 private:
@@ -94,9 +114,26 @@ private:
         if (!waits_for_stream()) move_actor();
     }
 
+    Actor* driven_actor() const { return dynamic_cast<Actor*>(actor().get()); }
+    Camera* camera() const { return dynamic_cast<Camera*>(actor().get()); }
+
+    void move_camera(Camera& lens) const {
+        const std::array forward_and_up{std::pair(Vec3(0, 0, 1), Vec3(0, -1, 0)),
+                                        std::pair(Vec3(0, 0, -1), Vec3(0, 1, 0)),
+                                        std::pair(Vec3(1, 0, 0), Vec3(0, 0, 1))};
+        const auto& [forward, up] = forward_and_up.at(static_cast<std::size_t>(axes()));
+        const double distance = glm::distance(lens.position(), lens.focal_point());
+        lens.position.set(position());
+        if (log().quaternions.empty()) return;
+        lens.focal_point.set(position() + quaternion() * forward * (distance > 0 ? distance : 1));
+        lens.set_view_up({quaternion() * up});
+    }
+
     void move_actor() {
         waits_for_actor_ = actor().is_unmade();
-        Actor* driven = waits_for_actor_ ? nullptr : actor().get();
+        if (waits_for_actor_) return;
+        if (Camera* lens = camera()) return move_camera(*lens);
+        Actor* driven = driven_actor();
         if (driven == nullptr) return;
         if (at_end() == EndRule::hide) driven->visible.set(!is_hidden());
         driven->position.set(position());
@@ -112,8 +149,13 @@ private:
 void declare_poses(Director& director) {
     ClassBuilder<Poses>(
         director, "FILE_LIAISON",
-        "Moves an actor by a log of rows `t x y z qx qy qz qw`, or of columns that a header names.")
-        .slot("actor", &Poses::actor, &Poses::actor, &Poses::set_actor, "What it moves.")
+        "Moves an actor or a camera by a log: TUM, KITTI, EuRoC, or columns that a header names.")
+        .slot("actor", &Poses::actor, &Poses::actor, &Poses::set_actor,
+              "The actor or the camera that it moves.")
+        .slot("camera", &Poses::actor, &Poses::actor, &Poses::set_actor, "The same as `actor`.")
+        .slot("camera_axes", &Poses::axes, &Poses::axes, &Poses::set_axes,
+              "Whether a camera looks along the logged z with y down, along -z with y up, or along x with z "
+              "up.")
         .slot("quaternion_order", &Poses::order, &Poses::order, &Poses::set_order,
               "With nil, as the header says, or else w last.")
         .method("position?", &Poses::position, "The logged position at `time`.")

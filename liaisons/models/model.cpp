@@ -1,71 +1,252 @@
-#include "classes/cast/modeler.hpp"
+#include "liaisons/models/model.hpp"
+
+#include <fmt/core.h>
+
+#include "classes/cast/actor.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/intake/reader.hpp"
-#include "liaisons/models/stl.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
+
+ModelLibrary& Model::library() const {
+    return ModelLibrary::of(director().service<Production>().geometry);
+}
+
+const ModelOutline& Model::outline() const {
+    if (!outline_())
+        throw Error(description() + " has no file").at(made_at()).hint("give it `file= \"part.stl\"`");
+    return *outline_();
+}
+
+void Model::open(const FileName& name) {
+    show(library().open(name.path, usual_format()), object());
+    file.set(name);
+}
+
+void Model::set_object(const std::optional<PartName>& name) {
+    if (outline_()) show(outline_(), name);
+    object.set(name);
+}
+
+void Model::show(std::shared_ptr<const ModelOutline> model, const std::optional<PartName>& name) {
+    const std::vector<Node>& nodes = model->nodes;
+    int top = -1;
+    std::vector<std::string> names;
+    for (int i = 0; name && i < std::ssize(nodes); ++i) {
+        if (!nodes[i].name.empty() && !(i > 0 && nodes[i].name == nodes[i - 1].name))
+            names.push_back(nodes[i].name);
+        if (nodes[i].name == name->text && (top < 0 || nodes[i].is_extra)) top = i;
+    }
+    if (name) check_part_name(name->text, names, "`" + model->path + "`");
+    std::vector<int> shown;
+    for (int i = 0; i < std::ssize(nodes); ++i) {
+        if (top < 0 ? !nodes[i].is_extra : i == top || std::ranges::binary_search(shown, nodes[i].parent))
+            shown.push_back(i);
+    }
+    shown_.set(std::move(shown));
+    outline_.set(std::move(model));
+}
+
+void Model::for_each_mesh(const std::function<void(std::uint32_t, const Mat4&)>& visit) const {
+    const ModelOutline& model = outline();
+    for (const int node : shown_()) {
+        for (const std::uint32_t mesh : model.nodes[node].meshes)
+            visit(mesh, translation(-pivot_) * model.nodes[node].placement);
+    }
+}
+
+Recipe Model::recipe_of(std::uint32_t mesh, bool is_plain) const {
+    const ModelOutline::Mesh& own = outline().meshes[mesh];
+    Recipe made{source_of(mesh)};
+    const double crease = crease_angle();
+    if (!own.has_normals || crease_angle.is_set()) made.operations.push_back({"smooth", {crease}});
+    if (own.has_colors && is_plain) made.operations.push_back({"plain"});
+    return made;
+}
+
+void Model::dress(Instance& instance, bool actor_has_color) const {
+    instance.geometry = {.source = {"join"}};
+    std::vector<Operand>& operands = instance.geometry.operands;
+    for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
+        const std::optional<Color>& color = outline().meshes[mesh].look.color;
+        operands.push_back({recipe_of(mesh, actor_has_color), placement,
+                            color && !actor_has_color ? std::optional(color->rgb) : std::nullopt});
+    });
+    if (operands.size() == 1 && operands[0].placement == Mat4(1) && !operands[0].color)
+        instance.geometry = Recipe(operands[0].recipe);
+}
+
+void Model::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
+    for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
+        Instance& drawn = instances.emplace_back(base);
+        drawn.transform *= placement;
+        drawn.geometry = recipe_of(mesh, actor_has_color);
+        if (actor_has_color) return;
+        const ModelLook& look = outline().meshes[mesh].look;
+        drawn.material.color = look.color.value_or(look.texture >= 0 ? Color{Vec3(1)} : base.material.color);
+        drawn.material.opacity *= look.opacity;
+    });
+}
+
+Bounds Model::extent() const {
+    const ModelOutline& model = outline();
+    Bounds all;
+    for (const int node : shown_()) all.add(model.nodes[node].bounds);
+    return {all.low - pivot_, all.high - pivot_};
+}
+
+Bounds Model::bounds_under(const Mat4& transform) const {
+    const Mat3 linear(transform);
+    if (linear == Mat3(scaling({linear[0][0], linear[1][1], linear[2][2]})))
+        return extent().transformed(transform);
+    Bounds all;
+    for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
+        const Geometry geometry = library().mesh(source_of(mesh));
+        const Mat4 whole = transform * placement;
+        for (std::size_t i = 0; i < geometry.points->size(); ++i)
+            all.add(transform_point(whole, geometry.position(i)));
+    });
+    return all;
+}
+
+std::vector<std::string> Model::part_names() const {
+    const ModelOutline& model = outline();
+    std::vector<std::string> names;
+    for (const int node : shown_()) {
+        if (!model.nodes[node].name.empty()) names.push_back(model.nodes[node].name);
+    }
+    return names;
+}
+
+std::vector<Division> Model::divide() {
+    const std::vector<Node>& nodes = outline().nodes;
+    std::vector<Bounds> with_children(nodes.size());
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+        with_children[i].add(nodes[i].bounds);
+        if (nodes[i].parent >= 0) with_children[nodes[i].parent].add(with_children[i]);
+    }
+    // A node with no name stays with the nearest one above it that has one.
+    std::vector<Division> divisions;
+    std::vector<Model*> parts;
+    std::vector<int> division_of(nodes.size(), -1);
+    for (const int index : shown_()) {
+        const Node& node = nodes[index];
+        const int above = node.parent < 0 ? -1 : division_of[node.parent];
+        if (node.name.empty() && above >= 0) {
+            division_of[index] = above;
+            parts[above]->shown_.modify([&](std::vector<int>& own) { own.push_back(index); });
+            continue;
+        }
+        auto& part = static_cast<Model&>(director().make(*this));
+        part.shown_.set({index});
+        part.pivot_ = node.transform != Mat4(1) || with_children[index].empty()
+                          ? Vec3(node.placement[3])
+                          : with_children[index].centre();
+        if (node.name.empty()) part.pivot_ = pivot_;
+        division_of[index] = static_cast<int>(parts.size());
+        divisions.push_back(
+            {node.name, above, part.pivot_ - (above < 0 ? pivot_ : parts[above]->pivot_), &part});
+        parts.push_back(&part);
+    }
+    return divisions;
+}
+
+Inspection Model::inspect() const {
+    const ModelFacts& facts = outline().facts;
+    Inspection found{
+        .kind = "model", .format = facts.format, .times = {0}, .bounds = extent(), .parts = part_names()};
+    double area = 0;
+    for_each_mesh([&](std::uint32_t index, const Mat4& placement) {
+        const Geometry mesh = library().mesh(source_of(index));
+        const Mat3 linear(placement);
+        found.points += mesh.points->size();
+        found.cells += mesh.triangles ? mesh.triangles->size() : 0;
+        for (const auto& [a, b, c] :
+             mesh.triangles ? std::span(*mesh.triangles) : std::span<const Triangle>())
+            area += glm::length(glm::cross(linear * (mesh.position(b) - mesh.position(a)),
+                                           linear * (mesh.position(c) - mesh.position(a)))) /
+                    2;
+    });
+    found.measures = {{"triangles", found.cells}, {"area", area}};
+    if (facts.points > 0) std::tie(found.points, found.cells) = std::pair(facts.points, facts.cells);
+    return found;
+}
+
+Starter Model::starter() const {
+    const ModelOutline& model = outline();
+    const bool has_look = std::ranges::any_of(
+        model.meshes, [](const ModelOutline::Mesh& mesh) { return mesh.has_colors || mesh.look.color; });
+    Starter script{.name = "shape", .up = model.facts.up == "y" ? "" : model.facts.up};
+    script.remark_on_fields(part_names(), "`object=`, or `[part part: NAME]`, which gives an actor");
+    if (model.facts.is_left_handed)
+        script.lines.emplace_back(
+            "-- The file's space is left-handed, so it is mirrored to look as it should.");
+    script.lines.push_back(fmt::format("ACTOR new: part modeler= shape{}{};",
+                                       has_look ? "" : " color= \"steelblue\"",
+                                       model.facts.is_left_handed ? " scale= (-1, 1, 1)" : ""));
+    script.turn_all_round();
+    return script;
+}
+
 namespace {
 
-class Model final : public Shape, public Reader {
+class MovieByu final : public Model {
 public:
-    static constexpr const char* class_name = "MODEL";
-
-    void open(const FileName& name) {
-        // Reading it now puts any damage at this place in the script. The index spares later runs that.
-        director().service<Production>().geometry.source(stl_format.name, {{name.path}}).summary();
-        file.set(name);
-    }
-
-    void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry = {
-            .source = {stl_format.name}, .data = name(), .operations = {{"smooth", {crease_angle()}}}};
-    }
-    Bounds extent() const override { return data().summary().bounds; }
-
-    Inspection inspect() const override {
-        Inspection found{.kind = "model", .format = data().format_name(), .times = {0}};
-        const Geometry mesh = data().read(data().step(0), std::nullopt);
-        found.describe(data().summary());
-        double area = 0;
-        for (const auto& [a, b, c] : *mesh.triangles)
-            area += glm::length(glm::cross(mesh.position(b) - mesh.position(a),
-                                           mesh.position(c) - mesh.position(a))) /
-                    2;
-        found.measures = {{"triangles", mesh.triangles->size()}, {"area", area}};
-        return found;
-    }
-    Starter starter() const override {
-        Starter script{
-            .name = "shape", .up = "z", .lines = {"ACTOR new: part modeler= shape color= \"steelblue\";"}};
-        script.turn_all_round();
-        return script;
-    }
-
-    Slot<FileName> file;
-    Slot<double> crease_angle{35};
+    static constexpr const char* class_name = "MOVIE_BYU";
 
 private:
-    DataSource& data() const {
-        return director().service<Production>().geometry.source(stl_format.name, name());
+    std::string usual_format() const override { return ".byu"; }
+};
+
+class Geomod final : public Model {
+public:
+    static constexpr const char* class_name = "GEOMOD";
+
+    Vec3 point(int id) const {
+        for (const glm::dvec4& numbered : library().numbered_points(outline().path)) {
+            if (numbered.w == id) return numbered;
+        }
+        throw Error(fmt::format("{} has no node {}", description(), id));
     }
 
-    DataName name() const {
-        if (file().path.empty())
-            throw Error(description() + " has no file").at(made_at()).hint("give it `file= \"part.stl\"`");
-        return {{file().path}};
-    }
+private:
+    std::string usual_format() const override { return ".unv"; }
 };
+
+Actor* part_of_its_actor(Model& model, const PartName& name) {
+    std::vector<Actor*> users = model.director().kept<Actor>();
+    std::erase_if(users, [&](const Actor* actor) {
+        return actor->modeler().is_unmade() || actor->modeler().get() != &model;
+    });
+    if (users.size() != 1)
+        throw Error(fmt::format("{} is the modeler of {} actors, and a part is one actor's",
+                                model.description(), users.size()))
+            .hint("send `part:` to the actor");
+    return users[0]->part(name);
+}
 
 }  // namespace
 
 void declare_model(Director& director) {
-    director.service<Production>().geometry.add_format(stl_format);
-    ClassBuilder<Model>(director, "SHAPE", "A mesh from an STL file, in the file's own coordinates.")
-        .slot("file", &Model::file, &Model::file, &Model::open, "Binary or ASCII STL.")
+    GeometryStore& store = director.service<Production>().geometry;
+    if (!store.file_shapes)
+        store.file_shapes = std::make_unique<ModelLibrary>(store.indexes(), store.notices());
+    ClassBuilder<Model>(director, "SHAPE",
+                        "A model from a file, in the file's own coordinates and with its colours.")
+        .slot("file", &Model::file, &Model::file, &Model::open,
+              "STL, OBJ, PLY, glTF, COLLADA, VRML97, Movie.BYU, a universal file or RIB.")
+        .slot("object", &Model::object, &Model::object, &Model::set_object, "The one part or group to show.")
         .slot("crease_angle", &Model::crease_angle,
-              "Faces that meet at less than this are shaded as one smooth surface.",
-              {"degrees", Limits{0, 180}});
+              "Faces that meet at less than this are shaded as one smooth surface. Unless it is set, a "
+              "file's own normals win.",
+              {"degrees", Limits{0, 180}})
+        .method("parts?", &Model::part_names, "The names of its parts.")
+        .method("part: name", &part_of_its_actor, "The same as `part:` sent to the one actor that has it.");
+    const ClassBuilder<MovieByu> byu(
+        director, "MODEL", "A Movie.BYU geometry file, whatever its name. Its parts are 1, 2 and so on.");
+    ClassBuilder<Geomod>(director, "MODEL", "The mesh in an I-DEAS universal file. Its groups are its parts.")
+        .slot("universal", &Model::file, &Model::file, &Model::open, "The same as `file`.")
+        .method("point: id", &Geomod::point, "Where the node of that number is.");
 }
 
 }  // namespace oscar

@@ -3,29 +3,10 @@
 #include <fmt/core.h>
 
 #include "classes/scene/scene.hpp"
+#include "classes/shapes/compounds.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
-namespace {
-
-class Piece final : public Object {
-public:
-    static constexpr const char* class_name = "PIECE";
-
-    Part part() const {
-        const Modeler* shape = modeler().get();
-        if (shape == nullptr) throw Error(description() + " has no `modeler=`").at(made_at());
-        return {shape, translation(position()) * glm::mat4_cast(rotation_from_angles(orientation())),
-                color()};
-    }
-
-    Slot<Ref<Modeler>> modeler;
-    Slot<Vec3> position{Vec3(0)};
-    Slot<Vec3> orientation{Vec3(0)};
-    Slot<std::optional<Color>> color;
-};
-
-}  // namespace
 
 std::string Body::description() const {
     const Actor* owner = actor().get();
@@ -70,15 +51,15 @@ Build Body::build(const Vec3& scale) const {
         return Error(fmt::format("the body of {} cannot be simulated: {}", owner.description(), what))
             .at(made_at());
     };
+    if (owner.is_skewed()) throw problem("it, or an actor above it, has a `skew` or a `matrix`");
     std::vector<Part> solid = parts();
     if (solid.empty()) solid = owner.parts();
     Build built{.is_dynamic = is_dynamic()};
     for (const Part& part : solid) {
-        Instance drawn;
-        part.modeler->dress(drawn, true);
+        const Recipe recipe = part.modeler->recipe();
         try {
             built.forms.push_back(
-                form_of(drawn.geometry, scaling(scale) * part.placement,
+                form_of(recipe, scaling(scale) * part.placement,
                         stand_in_().value_or(built.is_dynamic ? StandIn::hull : StandIn::mesh),
                         director().service<Production>().geometry));
         } catch (const Error& error) {
@@ -273,13 +254,6 @@ void declare_body(Director& director) {
         .method("asleep?", &is_asleep,
                 "Whether it has come to rest and is left out until something disturbs it.")
         .method("actor?", &actor_of, "Whose body it is.");
-    ClassBuilder<Piece>(director, "OBJECT", "One of a body's several shapes, and its place.")
-        .slot("modeler", &Piece::modeler, "Its shape.")
-        .slot("position", &Piece::position, "In the actor's coordinates.")
-        .slot("orientation", &Piece::orientation, "As an actor's.",
-              {.unit = "degrees", .blend = Blend::angles})
-        .slot("color", &Piece::color, "Where the actor is drawn from its shapes. With nil, the actor's.",
-              {.blend = Blend::color});
 }
 
 }  // namespace oscar

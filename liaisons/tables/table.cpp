@@ -43,7 +43,7 @@ struct Convert<ColumnName> {
 
 namespace {
 
-class Table final : public FileLiaison {
+class Table final : public FileLiaison, public TableHolder {
 public:
     static constexpr const char* class_name = "TABLE";
 
@@ -56,6 +56,10 @@ public:
     }
     bool is_open() const override { return table_() && table().is_open(); }
     bool pull() const override { return table().pull(); }
+    std::shared_ptr<TimedTable> shared_table() const override {
+        known_times();  // for its errors
+        return table_();
+    }
     bool is_seen_among(const std::vector<Actor*>& /*actors*/) const override {
         return is_followed_ && FileLiaison::has_data();
     }

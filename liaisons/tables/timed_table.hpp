@@ -9,6 +9,18 @@ namespace oscar {
 
 class Notices;
 
+class TimedTable;
+
+/// What lets other liaisons read its rows.
+class TableHolder {
+public:
+    static constexpr const char* class_name = "TABLE";
+
+    virtual ~TableHolder() = default;
+    /// An error if it has no rows to come.
+    virtual std::shared_ptr<TimedTable> shared_table() const = 0;
+};
+
 /// A table whose rows have times that ascend. That of a stream is read as far as it has been pulled.
 class TimedTable {
 public:

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "renderers/raytracer/occlusion.hpp"
+#include "stage/color/texture.hpp"
 
 namespace oscar {
 namespace {
@@ -57,7 +58,11 @@ Shader::Look Shader::look_of(const Scenery::Thing& thing) {
               .sticks = geometry.bonds ? geometry.bonds->data() : nullptr,
               .first_stick =
                   geometry.triangles ? Hits::nothing : static_cast<std::uint32_t>(geometry.points->size())};
-    if (!material.color_map || geometry.fields.empty()) return look;
+    if (!material.color_map || geometry.fields.empty()) {
+        if (geometry.colors || (geometry.texture && geometry.uvs)) look.painted = &geometry;
+        look.scale = static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(thing.transform)))));
+        return look;
+    }
 
     // Every stop falls on a step, so kinds get their colours exactly.
     const ColorMap& map = *material.color_map;
@@ -100,6 +105,28 @@ const Vec3f& Shader::color_of(const Look& look, const Hits& hits, int lane) {
     return look.palette[std::min(static_cast<std::size_t>(std::max(step, 0.0)), count - 1)];
 }
 
+Vec3f Shader::paint_of(const Look& look, const Hits& hits, int lane, float width) {
+    const Geometry& geometry = *look.painted;
+    const auto over = [&](std::size_t index) {
+        const Rgba& own = (*geometry.colors)[index];
+        return glm::mix(look.color, Vec3f(linear_of(own.r), linear_of(own.g), linear_of(own.b)),
+                        static_cast<float>(own.a) / 255);
+    };
+    if (look.triangles == nullptr) return geometry.colors ? over(item_of(look, hits, lane)) : look.color;
+    const std::size_t first = 3 * static_cast<std::size_t>(hits.primitive[lane]);
+    const Vec3f shares(1 - hits.u[lane] - hits.v[lane], hits.u[lane], hits.v[lane]);
+    const Vec3f color =
+        geometry.colors ? glm::mat3(over(first), over(first + 1), over(first + 2)) * shares : look.color;
+    if (!geometry.texture || !geometry.uvs) return color;
+
+    const Vec2f& uv = (*geometry.uvs)[first];
+    const glm::mat2 uv_edges((*geometry.uvs)[first + 1] - uv, (*geometry.uvs)[first + 2] - uv);
+    const auto corner = [&](int i) { return (*geometry.points)[look.triangles[hits.primitive[lane]][i]]; };
+    const float area = glm::length(glm::cross(corner(1) - corner(0), corner(2) - corner(0)));
+    const float uv_width = width / look.scale * std::sqrt(std::abs(glm::determinant(uv_edges)) / area);
+    return color * geometry.texture->color_at(uv + uv_edges * Vec2f(shares.y, shares.z), uv_width);
+}
+
 Rays Shader::camera_rays(const Floats& xs, const Floats& ys) const {
     if (scenery_.is_orthographic)
         return {{(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, Scenery::reach_behind},
@@ -135,7 +162,16 @@ Shader::Points Shader::points_of(const Rays& rays, const Hits& hits) const {
                                               (look.normals[corners[2]] - first) * hits.v[lane]);
         }
         normals.set(lane, normal);
-        colors.set(lane, color_of(look, hits, lane));
+        if (look.painted != nullptr) {
+            // A slanting surface spreads a pixel one way only, so this goes half-way to that.
+            const float slant =
+                std::abs(glm::dot(glm::normalize(face), glm::normalize(rays.direction.lane(lane))));
+            const float width =
+                pixel_size_ * scenery_.spread_at(-hits.distance[lane]) / std::sqrt(std::max(slant, 0.01F));
+            colors.set(lane, paint_of(look, hits, lane, width));
+        } else {
+            colors.set(lane, color_of(look, hits, lane));
+        }
         opacities[lane] = look.opacity;
         grounds[lane] = look.is_ground;
     }

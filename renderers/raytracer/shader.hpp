@@ -51,7 +51,9 @@ private:
         float opacity;
         float is_ground;
         const Bond* sticks;
-        std::uint32_t first_stick;  ///< Among its primitives.
+        std::uint32_t first_stick;          ///< Among its primitives.
+        const Geometry* painted = nullptr;  ///< If it has colours or a texture of its own.
+        float scale = 1;
         const float* values = nullptr;
         bool values_on_corners = false;
         const ColorMap* map = nullptr;
@@ -66,6 +68,8 @@ private:
         return hit < look.first_stick ? hit : look.sticks[hit - look.first_stick][hits.u[lane] > 0 ? 1 : 0];
     }
     static const Vec3f& color_of(const Look& look, const Hits& hits, int lane);
+    /// `width` is that of a pixel there.
+    static Vec3f paint_of(const Look& look, const Hits& hits, int lane, float width);
     Rays camera_rays(const Floats& xs, const Floats& ys) const;
     Points points_of(const Rays& rays, const Hits& hits) const;
     /// Without `openness` (as x and y; see Occlusion), all shadows are hard.

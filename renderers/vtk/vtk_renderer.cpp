@@ -16,7 +16,10 @@
 #include <vtkRenderer.h>
 #include <vtkSphereSource.h>
 #include <vtkTexture.h>
+#include <vtkUnsignedCharArray.h>
+
 #include <vtkVersion.h>
+#include <map>
 
 #include <algorithm>
 #include <cmath>
@@ -26,6 +29,7 @@
 #include "renderers/scenery.hpp"
 #include "renderers/vtk/headless_window.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
+#include "stage/color/texture.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {
@@ -38,7 +42,7 @@ constexpr std::size_t most_meshed_spheres = 20'000;
 template <class T>
 vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items,
                                            const std::vector<std::uint32_t>& places = {}) {
-    constexpr int width = std::is_same_v<T, float> ? 1 : 3;
+    constexpr int width = sizeof(T) / sizeof(std::uint32_t);
     auto array = vtkSmartPointer<vtkFloatArray>::New();
     array->SetNumberOfComponents(width);
     array->SetNumberOfTuples(places.empty() ? std::ssize(items) : std::ssize(places));
@@ -59,7 +63,55 @@ std::vector<std::uint32_t> points_of_normals(const Geometry& geometry) {
     return points;
 }
 
-vtkSmartPointer<vtkPolyData> poly_data(const Geometry& geometry) {
+/// The same with a point for each corner, since VTK has colours and texture coordinates at points only.
+Geometry with_own_corners(Geometry geometry) {
+    std::vector<Vec3f> points;
+    std::vector<Vec3f> normals;
+    std::vector<Triangle> triangles(geometry.triangles->size());
+    for (std::uint32_t i = 0; i < 3 * triangles.size(); ++i) {
+        triangles[i / 3][i % 3] = i;
+        points.push_back((*geometry.points)[(*geometry.triangles)[i / 3][i % 3]]);
+        if (geometry.normals)
+            normals.push_back((*geometry.normals)[(*geometry.normal_corners)[i / 3][i % 3]]);
+    }
+    geometry.points = share(std::move(points));
+    geometry.triangles = geometry.normal_corners = share(std::move(triangles));
+    if (geometry.normals) geometry.normals = share(std::move(normals));
+    return geometry;
+}
+
+void add_paint(vtkPolyData& data, const Geometry& geometry, const Color& beneath) {
+    if (geometry.texture && geometry.uvs) data.GetPointData()->SetTCoords(float_array(*geometry.uvs));
+    if (!geometry.colors) return;
+    const vtkNew<vtkUnsignedCharArray> colors;
+    colors->SetNumberOfComponents(3);
+    for (const Rgba& own : *geometry.colors) {
+        const glm::u8vec3 mixed(glm::mix(beneath.rgb * 255.0, Vec3(own), own.a / 255.0) + 0.5);
+        colors->InsertNextTypedTuple(&mixed.r);
+    }
+    data.GetPointData()->SetScalars(colors);
+}
+
+vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry) {
+    if (!geometry.texture || !geometry.uvs) return nullptr;
+    const Image& picture = geometry.texture->picture();
+    const vtkNew<vtkImageData> image;
+    image->SetDimensions(picture.size.width, picture.size.height, 1);
+    image->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
+    auto* next = static_cast<std::uint8_t*>(image->GetScalarPointer());
+    for (int y = picture.size.height - 1; y >= 0; --y) {
+        for (int x = 0; x < picture.size.width; ++x) next = std::copy_n(picture.pixel(x, y), 3, next);
+    }
+    auto texture = vtkSmartPointer<vtkTexture>::New();
+    texture->SetInputData(image);
+    texture->InterpolateOn();
+    texture->MipmapOn();
+    return texture;
+}
+
+vtkSmartPointer<vtkPolyData> poly_data(const Geometry& given, const Color& color) {
+    const bool is_painted = given.fields.empty() && (given.colors || given.texture);
+    const Geometry geometry = is_painted && given.triangles ? with_own_corners(given) : given;
     auto data = vtkSmartPointer<vtkPolyData>::New();
     const std::vector<std::uint32_t> places = points_of_normals(geometry);
     const vtkNew<vtkPoints> points;
@@ -83,6 +135,7 @@ vtkSmartPointer<vtkPolyData> poly_data(const Geometry& geometry) {
         radii->SetName("radii");
         data->GetPointData()->AddArray(radii);
     }
+    if (is_painted) add_paint(*data, geometry, color);
     if (geometry.fields.empty()) return data;
     if (const Field& field = geometry.fields[0]; field.info.on_cells) {
         data->GetCellData()->SetScalars(float_array(*field.values));
@@ -92,17 +145,17 @@ vtkSmartPointer<vtkPolyData> poly_data(const Geometry& geometry) {
     return data;
 }
 
-vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry) {
+vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry, const Color& color) {
     const std::size_t count = geometry.points->size();
     if (geometry.triangles) {
         auto mapper = vtkSmartPointer<vtkPolyDataMapper>::New();
-        mapper->SetInputData(poly_data(geometry));
+        mapper->SetInputData(poly_data(geometry, color));
         mapper->InterpolateScalarsBeforeMappingOn();
         return mapper;
     }
     if (count > most_meshed_spheres) {
         auto mapper = vtkSmartPointer<vtkOpenGLSphereMapper>::New();
-        mapper->SetInputData(poly_data(geometry));
+        mapper->SetInputData(poly_data(geometry, color));
         mapper->SetRadius(geometry.radius);
         if (geometry.radii) mapper->SetScaleArray("radii");
         return mapper;
@@ -113,7 +166,7 @@ vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry) {
     ball->SetThetaResolution(segments);
     ball->SetPhiResolution(segments / 2 + 1);
     auto mapper = vtkSmartPointer<vtkGlyph3DMapper>::New();
-    mapper->SetInputData(poly_data(geometry));
+    mapper->SetInputData(poly_data(geometry, color));
     mapper->SetSourceConnection(ball->GetOutputPort());
     mapper->SetScaling(geometry.radii != nullptr);
     mapper->SetScaleArray("radii");
@@ -122,8 +175,8 @@ vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry) {
     return mapper;
 }
 
-void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map) {
-    mapper.SetScalarVisibility(static_cast<vtkTypeBool>(map.has_value()));
+void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map, bool has_own) {
+    mapper.SetScalarVisibility(static_cast<vtkTypeBool>(map || has_own));
     if (!map) return;
     const int colors = map->bands > 0 ? static_cast<int>(map->bands * (1024 / map->bands)) : 1024;
     const Range range = map->range.high > map->range.low ? map->range : Range{0, 1};
@@ -159,7 +212,7 @@ double ambient_share(const Scenery& scenery) {
 
 void dress(vtkActor& actor, const Scenery::Thing& thing, const Scenery& scenery) {
     const Material& material = *thing.material;
-    set_colors(*actor.GetMapper(), material.color_map);
+    set_colors(*actor.GetMapper(), material.color_map, thing.geometry->colors != nullptr);
     vtkProperty& surface = *actor.GetProperty();
     surface.SetColor(material.color.rgb.r, material.color.rgb.g, material.color.rgb.b);
     surface.SetOpacity(material.opacity);
@@ -273,6 +326,7 @@ private:
     struct Drawn {
         GeometryPtr geometry;
         bool is_sticks;
+        Color color;      ///< Which shows between a geometry's own.
         vtkActor* actor;  ///< The renderer owns it, so that it goes while the context is current.
     };
 
@@ -282,18 +336,33 @@ private:
             pieces.emplace_back(&thing, false);
             if (thing.geometry->stick_count() > 0) pieces.emplace_back(&thing, true);
         }
+        using Dressing = std::pair<vtkSmartPointer<vtkMapper>, vtkSmartPointer<vtkTexture>>;
+        std::map<std::pair<const Geometry*, bool>, Dressing> made;
         for (; drawn_.size() > pieces.size(); drawn_.pop_back()) renderer.RemoveActor(drawn_.back().actor);
         for (std::size_t i = 0; i < pieces.size(); ++i) {
             if (i == drawn_.size()) {
                 const vtkNew<vtkActor> actor;
                 renderer.AddActor(actor);
-                drawn_.push_back({nullptr, false, actor});
+                drawn_.push_back({nullptr, false, {}, actor});
             }
             const Scenery::Thing& thing = *pieces[i].first;
             const bool is_sticks = pieces[i].second;
-            if (drawn_[i].geometry != thing.geometry || drawn_[i].is_sticks != is_sticks)
-                drawn_[i].actor->SetMapper(
-                    mapper_for(is_sticks ? mesh_of_sticks(*thing.geometry) : *thing.geometry));
+            const Color color = thing.geometry->colors ? thing.material->color : Color();
+            if (drawn_[i].geometry != thing.geometry || drawn_[i].is_sticks != is_sticks ||
+                drawn_[i].color != color) {
+                // Those that share a geometry share its buffers.
+                Dressing own;
+                auto& [mapper, texture] = thing.geometry->fields.empty() && !thing.geometry->colors
+                                              ? made[{thing.geometry.get(), is_sticks}]
+                                              : own;
+                if (mapper == nullptr) {
+                    mapper = mapper_for(is_sticks ? mesh_of_sticks(*thing.geometry) : *thing.geometry, color);
+                    texture = texture_for(*thing.geometry);
+                }
+                drawn_[i].actor->SetMapper(mapper);
+                drawn_[i].actor->SetTexture(texture);
+            }
+            drawn_[i].color = color;
             drawn_[i].geometry = thing.geometry;
             drawn_[i].is_sticks = is_sticks;
             dress(*drawn_[i].actor, thing, scenery);

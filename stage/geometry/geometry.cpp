@@ -207,7 +207,8 @@ void Geometry::set_field(Field field) {
 std::size_t Geometry::bytes() const {
     constexpr std::size_t bookkeeping = 1000;
     std::size_t total = bookkeeping + bytes_of(points) + bytes_of(triangles) + bytes_of(normals) +
-                        bytes_of(ids) + bytes_of(radii) + bytes_of(bonds) + bytes_of(molecules);
+                        bytes_of(ids) + bytes_of(radii) + bytes_of(bonds) + bytes_of(molecules) +
+                        bytes_of(uvs) + bytes_of(colors);
     if (mesh) total += mesh->bytes();
     if (normal_corners != triangles) total += bytes_of(normal_corners);
     for (const Field& field : fields) total += bytes_of(field.values);

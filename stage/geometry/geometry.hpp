@@ -30,6 +30,8 @@ inline constexpr double largest_size = 1e13;
 
 using Triangle = std::array<std::uint32_t, 3>;
 using Bond = std::array<std::uint32_t, 2>;
+/// sRGB, and how far it takes the place of the material's colour.
+using Rgba = glm::vec<4, std::uint8_t>;
 
 /// What can be known of a field without its values.
 struct FieldInfo {
@@ -73,6 +75,7 @@ std::pair<std::string, int> component_named(const std::string& name);
 enum class Tracking : std::uint8_t { none, by_row, by_id };
 
 struct Mesh;
+class Texture;
 
 /// Triangles or, if it has none, a sphere at each point and perhaps a stick along each bond. With a `mesh` it
 /// is cells, which an operation must first turn into one of those.
@@ -82,7 +85,11 @@ struct Geometry {
     Shared<Triangle> triangles;
     Shared<Vec3f> normals;  ///< One for each point and more for creases, or none for flat faces.
     Shared<Triangle>
-        normal_corners;  ///< Like `triangles`, but into `normals`. Creases leave the mesh as it is.
+        normal_corners;   ///< Like `triangles`, but into `normals`. Creases leave the mesh as it is.
+    Shared<Vec2f> uvs;    ///< Three for each triangle.
+    Shared<Rgba> colors;  ///< Three for each triangle or, with none, one for each point.
+    std::shared_ptr<const Texture> texture;  ///< It multiplies the colour.
+    bool is_cut_from_solids = false;         ///< Then it is closed, although its edges do not pair off.
     float radius = 0;
     Shared<float> radii;  ///< If they differ. Then `radius` is the largest.
     Shared<Bond> bonds;

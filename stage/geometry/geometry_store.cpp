@@ -10,6 +10,8 @@
 #include "stage/geometry/geometry_cache.hpp"
 #include "stage/geometry/particles.hpp"
 #include "stage/geometry/shapes.hpp"
+#include "stage/geometry/texturing.hpp"
+#include "stage/modelling/planned_shapes.hpp"
 
 namespace oscar {
 
@@ -87,8 +89,21 @@ Digest GeometryStore::key_of_preparation(const Recipe& recipe) {
     return hash_of(recipe.source, how.wanted_fields, key_of(how.topology, 0), how.operations, precedents);
 }
 
+Digest GeometryStore::key_of_operations(const Recipe& recipe) const {
+    ArchiveWriter all;
+    for (const Operation& one : recipe.operations)
+        one.name == "texture" ? all(file_shapes->key(one), one.numbers) : all(one);
+    return hash_bytes(all.bytes);
+}
+
 Digest GeometryStore::key(const Recipe& recipe) {
-    if (recipe.data.is_empty()) return hash_of(recipe.source, recipe.operations);
+    if (recipe.source.name == "model")
+        return hash_of(file_shapes->key(recipe.source), key_of_operations(recipe));
+    if (recipe.data.is_empty()) {
+        ArchiveWriter operands;
+        for (const Operand& one : recipe.operands) operands(key(one.recipe), one.placement, one.color);
+        return hash_of(recipe.source, operands.bytes, key_of_operations(recipe));
+    }
     const DataSource& data = source(recipe.source.name, recipe.data);
     std::string steps;
     for (const Share& share : shares_of(recipe)) steps += to_bytes(data.step(share.step).key(), share.weight);
@@ -99,22 +114,32 @@ Digest GeometryStore::key(const Recipe& recipe) {
             steps += to_bytes(data.step(step).key(), times[step]);
         steps += to_bytes(recipe.time);
     }
-    return hash_of(key_of_preparation(recipe), steps, recipe.operations);
+    return hash_of(key_of_preparation(recipe), steps, key_of_operations(recipe));
 }
 
 Geometry GeometryStore::apply(const Operation& operation, Geometry geometry,
                               const Precedents& precedents) const {
     if (geometry.points->empty() && operation.name != "cell") return geometry;
+    if (operation.name == "texture")
+        return with_texture(std::move(geometry), file_shapes->texture(operation.words.at(0)),
+                            {operation.numbers.at(0), operation.numbers.at(1)});
     return operations_.at(operation.name)(operation, std::move(geometry), precedents);
 }
 
+Geometry GeometryStore::from_shapes(const Recipe& recipe) {
+    std::vector<GeometryPtr> operands(recipe.operands.size());
+    std::ranges::transform(recipe.operands, operands.begin(),
+                           [&](const Operand& one) { return build(one.recipe); });
+    Geometry shape = recipe.source.name == "model" ? file_shapes->mesh(recipe.source)
+                     : operands.empty()            ? make_shape(recipe.source)
+                                                   : compound_shape(recipe, operands);
+    for (const Operation& operation : recipe.operations) shape = apply(operation, std::move(shape));
+    return shape;
+}
+
 GeometryPtr GeometryStore::build(const Recipe& recipe) {
-    return cache_->get(key(recipe), [&] {
-        if (!recipe.data.is_empty()) return from_data(recipe);
-        Geometry shape = make_shape(recipe.source);
-        for (const Operation& operation : recipe.operations) shape = apply(operation, std::move(shape));
-        return shape;
-    });
+    return cache_->get(key(recipe),
+                       [&] { return recipe.data.is_empty() ? from_shapes(recipe) : from_data(recipe); });
 }
 
 GeometryPtr GeometryStore::precedent(const Recipe& recipe, const DataName& data, std::size_t step,

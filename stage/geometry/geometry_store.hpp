@@ -6,6 +6,7 @@
 
 #include "base/keyed_store.hpp"
 #include "stage/data/data_source.hpp"
+#include "stage/geometry/file_shapes.hpp"
 #include "stage/geometry/operations.hpp"
 
 namespace oscar {
@@ -27,6 +28,9 @@ public:
     // These let recipes name things.
     void add_format(const Format& format) { formats_[format.name] = &format; }
     void add_operations(const OperationTable& table) { operations_.insert(table.begin(), table.end()); }
+    std::unique_ptr<FileShapes> file_shapes;
+    KeyedStore& indexes() { return indexes_; }
+    Notices& notices() { return notices_; }
     DataName add_stream(const std::string& name, const BytesPtr& bytes);
 
     /// The first file of `data`, or its stream.
@@ -58,6 +62,8 @@ private:
     /// The nearest step comes first.
     std::vector<Share> shares_of(const Recipe& recipe);
     Digest key_of_preparation(const Recipe& recipe);
+    Digest key_of_operations(const Recipe& recipe) const;
+    Geometry from_shapes(const Recipe& recipe);
     Geometry from_data(const Recipe& recipe);
     Geometry blended(const Recipe& recipe);
     /// Of the first `count` operations.

@@ -6,11 +6,6 @@
 namespace oscar {
 namespace {
 
-Vec3f unit_or_zero(const Vec3& vector) {
-    const double length = glm::length(vector);
-    return length > 0 ? vector * (1 / length) : Vec3(0);
-}
-
 /// One corner of one triangle.
 struct Corner {
     std::uint32_t point;
@@ -31,7 +26,7 @@ public:
         faces_.reserve(triangles_.size());
         normals.assign(points_.size(), Vec3f(0));
         for (const Triangle& t : triangles_) {
-            faces_.push_back(unit_or_zero(
+            faces_.emplace_back(unit_or_zero(
                 glm::cross(Vec3(points_[t[1]] - points_[t[0]]), Vec3(points_[t[2]] - points_[t[0]]))));
             for (const std::uint32_t point : t) normals[point] += faces_.back();
         }

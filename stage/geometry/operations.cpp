@@ -41,6 +41,12 @@ Geometry spheres(const Operation& operation, Geometry geometry, const Precedents
     return geometry;
 }
 
+Geometry plain(const Operation& /*operation*/, Geometry geometry, const Precedents& /*precedents*/) {
+    geometry.colors = nullptr;
+    geometry.texture = nullptr;
+    return geometry;
+}
+
 Geometry smooth(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
     return with_normals(std::move(geometry), operation.numbers.at(0));
 }
@@ -85,8 +91,8 @@ Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bo
 }
 
 OperationTable common_operations() {
-    return {{"keep", keep},     {"color", color},   {"sort", sort}, {"spheres", spheres},
-            {"smooth", smooth}, {"arrows", arrows}, {"cell", cell}};
+    return {{"keep", keep},       {"plain", plain},   {"color", color},   {"sort", sort},
+            {"spheres", spheres}, {"smooth", smooth}, {"arrows", arrows}, {"cell", cell}};
 }
 
 }  // namespace oscar

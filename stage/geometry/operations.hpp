@@ -36,6 +36,8 @@ using OperationTable = std::map<std::string, OperationFunction>;
 ///   sort     field, kinds...      the same for a field of kinds: each becomes its place among the words
 ///   spheres  ; radius
 ///   smooth   ; crease angle       adds normals
+///   plain                         drops a model's own colours and texture
+///   texture  path; repeats        see FileShapes; the store itself does this one
 ///   arrows   field; scale, radius
 ///   cell     ; radius             the edges of the simulation's box
 OperationTable common_operations();

@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <optional>
+#include "base/math.hpp"
+
 namespace oscar {
 
 /// One named step of a recipe, with its arguments.
@@ -41,6 +44,8 @@ struct Preparation {
     }
 };
 
+struct Operand;
+
 /// How to make a geometry. It is small, so every shot holds its own; the numbers are worked out only when
 /// a picture has to be drawn.
 struct Recipe {
@@ -52,7 +57,19 @@ struct Recipe {
     std::uint32_t smoothing = 0;        ///< Steps are averaged with so many on either side.
     std::vector<Operation> operations;  ///< See operations.hpp.
 
-    void fields(auto& visit) { visit(source, data, preparation, time, blends_steps, smoothing, operations); }
+    std::vector<Operand> operands;  ///< Of a compound shape, which `source` then names.
+
+    void fields(auto& visit) {
+        visit(source, data, preparation, time, blends_steps, smoothing, operations, operands);
+    }
+};
+
+struct Operand {
+    Recipe recipe;
+    Mat4 placement{1};
+    std::optional<Vec3> color;  ///< sRGB.
+
+    void fields(auto& visit) { visit(recipe, placement, color); }
 };
 
 }  // namespace oscar

@@ -6,13 +6,12 @@
 #include "base/error.hpp"
 #include "stage/geometry/guides.hpp"
 #include "stage/geometry/hull.hpp"
-#include "stage/geometry/normals.hpp"
+#include "stage/modelling/planned_shapes.hpp"
+#include "stage/modelling/shape_plan.hpp"
+#include "stage/modelling/sweeps.hpp"
 
 namespace oscar {
 namespace {
-
-/// Within a quarter of a pixel of round, for a circle 1,600 pixels across.
-constexpr std::uint32_t circle_segments = 128;
 
 Geometry box(const Vec3f& size) {
     std::vector<Vec3f> points;
@@ -35,61 +34,15 @@ Geometry box(const Vec3f& size) {
                                           {1, 7, 5}})};
 }
 
-Geometry disc(double radius) {
-    std::vector<Vec3f> points;
-    std::vector<Triangle> triangles;
-    for (std::uint32_t i = 0; i < circle_segments; ++i) {
-        const double angle = 2 * std::numbers::pi * i / circle_segments;
-        points.emplace_back(radius * std::sin(angle), 0, radius * std::cos(angle));
-        triangles.push_back({circle_segments, i, (i + 1) % circle_segments});
-    }
-    points.emplace_back(0);
-    return {.points = share(std::move(points)), .triangles = share(std::move(triangles))};
-}
-
-/// The surface that a line of (radius, y), drawn anticlockwise, sweeps about y.
-Geometry turned(const std::vector<Vec2>& outline, bool is_loop) {
-    std::vector<Vec3f> points;
-    std::vector<std::uint32_t> rings;  // where each starts; on the axis it is one point
-    for (const Vec2& corner : outline) {
-        rings.push_back(points.size());
-        for (std::uint32_t i = 0; i < (corner.x > 0 ? circle_segments : 1); ++i) {
-            const double angle = 2 * std::numbers::pi * i / circle_segments;
-            points.emplace_back(corner.x * std::sin(angle), corner.y, corner.x * std::cos(angle));
-        }
-    }
-    const auto at = [&](std::size_t ring, std::uint32_t i) {
-        return rings[ring % rings.size()] + (outline[ring % rings.size()].x > 0 ? i % circle_segments : 0);
-    };
-    std::vector<Triangle> triangles;
-    for (std::size_t ring = 0; ring + (is_loop ? 0 : 1) < rings.size(); ++ring) {
-        for (std::uint32_t i = 0; i < circle_segments; ++i) {
-            if (at(ring, i) != at(ring, i + 1))
-                triangles.push_back({at(ring, i), at(ring, i + 1), at(ring + 1, i + 1)});
-            if (at(ring + 1, i) != at(ring + 1, i + 1))
-                triangles.push_back({at(ring, i), at(ring + 1, i + 1), at(ring + 1, i)});
-        }
-    }
-    return with_normals({.points = share(std::move(points)), .triangles = share(std::move(triangles))}, 30);
-}
-
 Geometry cylinder(double radius, double height, double hole) {
-    return turned({{hole, -height / 2}, {radius, -height / 2}, {radius, height / 2}, {hole, height / 2}},
-                  hole > 0);
+    Profile profile{{{radius, -height / 2}, {radius, height / 2}}, hole > 0};
+    if (hole > 0) profile.points.insert(profile.points.end(), {{hole, height / 2}, {hole, -height / 2}});
+    return geometry_of(height > 0 ? revolved(profile, 360, true)
+                                  : revolved({{{radius, 0}, {hole, 0}}}, 360, false));
 }
 
-Geometry capsule(double radius, double height) {
-    constexpr int quarter = 16;
-    std::vector<Vec2> outline;
-    for (const int side : {-1, 1}) {
-        for (int i = side > 0 && height == 0 ? 1 : 0; i <= quarter; ++i) {
-            const double angle = std::numbers::pi / 2 * (side < 0 ? quarter - i : i) / quarter;
-            const bool is_pole = i == (side < 0 ? 0 : quarter);
-            outline.emplace_back(is_pole ? 0 : radius * std::cos(angle),
-                                 side * (height / 2 + radius * std::sin(angle)));
-        }
-    }
-    return turned(outline, false);
+Geometry capsule(const std::vector<double>& sizes) {
+    return make_shape(PlanWriter("revolution")(std::string("capsule"), sizes, 360.0, true).operation);
 }
 
 Geometry hull(const std::vector<double>& numbers) {
@@ -110,12 +63,14 @@ Geometry make_shape(const Operation& shape) {
     if (shape.name == "sphere")
         return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(size(0))};
     if (shape.name == "cylinder") return cylinder(size(0), size(1), size(2));
-    if (shape.name == "capsule") return capsule(size(0), size(1));
+    if (shape.name == "capsule") return capsule(shape.numbers);
     if (shape.name == "hull") return hull(shape.numbers);
     if (shape.name == "arrow") return arrow_shape(shape.numbers);
     if (shape.name == "trail") return trail_shape(shape.numbers);
     if (shape.name == "grid") return grid_shape(shape.numbers);
-    if (shape.name == "disc") return disc(size(0));
+    if (shape.name == "disc") return cylinder(size(0), 0, 0);
+    if (shape.name == "join") return {};
+    if (std::optional<Facets> facets = planned_shape(shape)) return geometry_of(std::move(*facets));
     throw Error("there is no shape called " + shape.name);
 }
 

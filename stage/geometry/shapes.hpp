@@ -10,7 +10,7 @@ namespace oscar {
 /// y and z of each point).
 /// An `arrow` has a vector and a radius. A `trail` has its first and last time, a radius, 1 if it tapers, and
 /// then a time and a place for each sample. A `grid` has its spacing, a radius, and its lines each way along
-/// x and z.
+/// x and z. More are in stage/modelling/planned_shapes.hpp.
 Geometry make_shape(const Operation& shape);
 
 }  // namespace oscar

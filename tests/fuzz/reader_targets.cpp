@@ -7,8 +7,10 @@
 #include "liaisons/fields/formats/field_files.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
 #include "liaisons/fields/quantity.hpp"
+#include "liaisons/mechanisms/bvh.hpp"
 #include "liaisons/mechanisms/pose_log.hpp"
-#include "liaisons/models/stl.hpp"
+#include "liaisons/mechanisms/transfile.hpp"
+#include "liaisons/models/formats/model_formats.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
 #include "liaisons/particles/formats/particle_files.hpp"
 #include "liaisons/particles/particle_operations.hpp"
@@ -137,6 +139,39 @@ void work_out_quantity(const std::string& text) {
     }
 }
 
+/// What follows any form feed is each file that the model names.
+Target model_by(ModelData (*read)(const ModelFile&)) {
+    return [read](const std::string& bytes) {
+        const std::size_t cut = bytes.starts_with("ply") ? std::string::npos : bytes.find("\f\n");
+        ModelFile file{"fuzz", bytes.substr(0, cut)};
+        file.find = [&](const std::string& name, const std::string& /*from*/) {
+            return cut == std::string::npos
+                       ? std::nullopt
+                       : std::optional(ModelFile{name, bytes.substr(cut + 2), file.find});
+        };
+        for (ModelMesh& mesh : read(file).meshes) {
+            const std::size_t corners =
+                mesh.facets.triangles.empty() ? mesh.facets.points.size() : 3 * mesh.facets.triangles.size();
+            for (const std::size_t count :
+                 {mesh.facets.normals.size(), mesh.facets.uvs.size(), mesh.facets.colors.size()}) {
+                if (count != 0 && count != corners) std::abort();
+            }
+            mesh.facets.weld();
+        }
+    };
+}
+
+void read_capture(const std::string& bytes) {
+    Notices unheard([](const std::string&) {});
+    const Capture capture = Capture::read(file_of(bytes), unheard);
+    capture.poses_at(capture.times.size() - 1);
+}
+
+void read_transfile(const std::string& bytes) {
+    Notices unheard([](const std::string&) {});
+    for (const auto& [joint, track] : Transfile::read(file_of(bytes), unheard).joints) track.at(0.5);
+}
+
 std::map<std::string, Target> make_targets() {
     std::map<std::string, Target> targets{
         {"dump", particles_in(lammps_dump)},
@@ -150,7 +185,15 @@ std::map<std::string, Target> make_targets() {
         {"csv", particles_in(csv)},
         {"any",
          [](const std::string& bytes) { read_steps(particle_format.scan, particle_format.read, bytes); }},
-        {"stl", [](const std::string& bytes) { read_steps(stl_format.scan, stl_format.read, bytes); }},
+        {"stl", model_by(read_stl)},
+        {"obj", model_by(read_obj)},
+        {"ply", model_by(read_ply)},
+        {"vrml", model_by(read_vrml)},
+        {"byu", model_by(read_byu)},
+        {"unv", model_by(read_universal)},
+        {"rib", model_by(read_rib)},
+        {"bvh", read_capture},
+        {"transfile", read_transfile},
         {"table", table_by(text_table_reader)},
         {"log", table_by(lammps_log_reader)},
         {"npy", table_by(numpy_reader)},

@@ -9,7 +9,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
-#include "liaisons/fields/formats/xml_file.hpp"
+#include "liaisons/text/xml_file.hpp"
 
 namespace oscar {
 namespace {

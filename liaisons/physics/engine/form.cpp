@@ -77,7 +77,7 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
         if (glm::length(normal) > 1e-14 * mesh->reach * mesh->reach) mesh->triangles.push_back(triangle);
     }
     if (mesh->triangles.empty()) throw Error("it has no area");
-    if (is_closed(geometry)) {
+    if (geometry.is_cut_from_solids || is_closed(geometry)) {
         // A mesh is solid only from the side that it faces.
         if (mass_inside(*mesh).mass < 0) {
             for (Triangle& triangle : mesh->triangles) std::swap(triangle[1], triangle[2]);

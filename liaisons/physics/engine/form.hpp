@@ -7,15 +7,6 @@
 
 namespace oscar {
 
-struct Pose {
-    Vec3 position{0};
-    Quat rotation{1, 0, 0, 0};
-
-    Vec3 operator*(const Vec3& point) const { return position + rotation * point; }
-    Vec3 undo(const Vec3& point) const { return glm::conjugate(rotation) * (point - position); }
-    bool operator==(const Pose&) const = default;
-};
-
 /// A transform as a pose, and the stretch along each axis that comes before it.
 std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform);
 

@@ -1,4 +1,4 @@
-#include "liaisons/fields/formats/xml_file.hpp"
+#include "liaisons/text/xml_file.hpp"
 
 #include <algorithm>
 

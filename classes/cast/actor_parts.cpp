@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "classes/cast/actor.hpp"
+#include "director/director.hpp"
+
+namespace oscar {
+
+void Actor::on_made() {
+    set_body(body());
+    whole_ = nullptr;
+    if (!parts_().empty()) parts_.set({});  // a copy is whole again
+}
+
+void Actor::on_deleted() {
+    put_together();
+}
+
+void Actor::trace(Tracer& tracer) const {
+    Object::trace(tracer);
+    for (const NamedPart& part : parts_()) tracer.mark(part.actor);
+    divided_.trace(tracer);
+    tracer.mark(whole_);
+}
+
+std::string Actor::description() const {
+    return role.empty() || !name().empty() ? Object::description() : role;
+}
+
+void Actor::put_together() {
+    if (parts_().empty()) return;
+    for (const NamedPart& part : parts_()) {
+        if (!part.actor->is_deleted()) director().remove(*part.actor);
+    }
+    parts_.set({});
+}
+
+void Actor::take_apart() {
+    if (Tracked::binding_is_running()) {
+        throw Error("a binding cannot be the first to ask for a part of " + description())
+            .hint("ask before it, as in `let wheel = [car part: \"wheel\"];`");
+    }
+    put_together();
+    std::vector<NamedPart> made;
+    for (const Division& division : modeler().get()->divide()) {
+        auto& part = director().make<Actor>();
+        part.role = fmt::format("the part \"{}\" of {}", division.name, description());
+        part.inherits.set(true);
+        part.whole_ = this;
+        part.modeler.set(Ref<Modeler>(division.modeler));
+        part.parent.set(Ref<Actor>(division.parent < 0 ? this : made[division.parent].actor));
+        part.position.set(division.position);
+        made.push_back({division.name, &part});
+    }
+    parts_.set(std::move(made));
+    divided_ = modeler();
+}
+
+std::vector<std::string> Actor::part_names() const {
+    const Modeler* shape = modeler().get();
+    return shape != nullptr ? shape->part_names() : std::vector<std::string>();
+}
+
+Actor* Actor::part(const PartName& wanted) {
+    check_part_name(wanted.text, part_names(), description());
+    if (!is_apart()) take_apart();
+    const auto found = std::ranges::find(parts_(), wanted.text, &NamedPart::name);
+    if (found == parts_().end())
+        throw Error(description() + " was taken apart before its model changed").hint("give it a new MODEL");
+    return found->actor;
+}
+
+void check_part_name(const std::string& name, const std::vector<std::string>& names, const std::string& owner,
+                     const char* noun) {
+    constexpr std::ptrdiff_t most_listed = 12;
+    if (std::ranges::count(names, name) > 0) return;
+    const std::string guess = did_you_mean(name, names);
+    const std::string some =
+        joined({names.begin(), names.begin() + std::min(std::ssize(names), most_listed)});
+    throw Error(fmt::format("{} has no {} \"{}\"", owner, noun, name))
+        .hint(!guess.empty() ? guess
+                             : (names.empty() ? "it has none with a name"
+                                              : "it has " + some +
+                                                    (std::ssize(names) > most_listed ? " and more" : "")));
+}
+
+}  // namespace oscar

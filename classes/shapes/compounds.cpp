@@ -1,0 +1,197 @@
+#include "classes/shapes/compounds.hpp"
+
+#include "base/temporarily.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/shapes/planned_shape.hpp"
+#include "director/values/budget.hpp"
+#include "stage/modelling/planned_shapes.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+namespace {
+
+/// Lives while a shape looks into the shapes that it is made of.
+Temporarily<int> descend(const Shape& shape) {
+    constexpr int deepest = 200;
+    static thread_local int depth = 0;
+    spend_steps(1);
+    if (depth == deepest)
+        throw Error(shape.description() + " is made of itself, or of shapes nested 200 deep")
+            .at(shape.made_at());
+    return {depth, depth + 1};
+}
+
+class Solid : public Compound {
+public:
+    void dress(Instance& instance, bool actor_has_color) const override {
+        Compound::dress(instance, actor_has_color);
+        if (has_checked_) return;
+        GeometryStore& store = director().service<Production>().geometry;
+        for (std::size_t i = 0; i < instance.geometry.operands.size(); ++i) {
+            if (surface_of(*store.build(instance.geometry.operands[i].recipe)).volume()) continue;
+            throw Error(description() + " needs solids, but " + of().get()[i]->description() +
+                        " is not closed")
+                .at(made_at());
+        }
+        has_checked_ = true;
+    }
+
+private:
+    mutable bool has_checked_ = false;  ///< Once is enough to catch a slip, and spares each frame the work.
+};
+
+class SolidUnion final : public Solid {
+public:
+    static constexpr const char* class_name = "UNION";
+
+private:
+    std::string operation() const override { return "union"; }
+};
+
+class SolidIntersection final : public Solid {
+public:
+    static constexpr const char* class_name = "INTERSECTION";
+
+    Bounds reach() const override {
+        const auto guard = descend(*this);
+        Bounds common{Vec3(-infinity), Vec3(infinity)};
+        for (const Modeler* one : operands())
+            common = {glm::max(common.low, one->reach().low), glm::min(common.high, one->reach().high)};
+        return glm::all(glm::lessThanEqual(common.low, common.high)) ? common : Bounds();
+    }
+
+private:
+    std::string operation() const override { return "intersection"; }
+};
+
+class SolidDifference final : public Solid {
+public:
+    static constexpr const char* class_name = "DIFFERENCE";
+
+    Bounds reach() const override {
+        const auto guard = descend(*this);
+        return operands()[0]->reach();
+    }
+
+private:
+    std::string operation() const override { return "difference"; }
+};
+
+template <class Kind>
+void declare_compound(Director& director, const char* help, const char* operands) {
+    ClassBuilder<Kind>(director, "SHAPE", help).slot("of", &Compound::of, operands);
+}
+
+}  // namespace
+
+Part Piece::part() const {
+    const Modeler* shape = modeler().get();
+    if (shape == nullptr) throw Error(description() + " has no `modeler=`").at(made_at());
+    return {
+        shape,
+        translation(position()) * glm::mat4_cast(rotation_from_angles(orientation())) * scaling(scale().xyz),
+        color()};
+}
+
+void Piece::dress(Instance& instance, bool /*actor_has_color*/) const {
+    const auto guard = descend(*this);
+    const Part own = part();
+    Material look;
+    const bool has_color = Coat{own.color, 1, material().get()}.tint(look);
+    Instance inner;
+    own.modeler->dress(inner, has_color);
+    instance.geometry = {.source = {"join"},
+                         .operands = {{std::move(inner.geometry), own.placement,
+                                       has_color ? std::optional(look.color.rgb) : std::nullopt}}};
+}
+
+void Piece::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
+    const auto guard = descend(*this);
+    const Part own = part();
+    base.transform *= own.placement;
+    const Coat coat = is_from_file && actor_has_color ? Coat() : Coat{own.color, 1, material().get()};
+    coat.draw(*own.modeler, std::move(base), actor_has_color, instances);
+}
+
+Bounds Piece::reach() const {
+    const auto guard = descend(*this);
+    const Part own = part();
+    return own.modeler->reach().transformed(own.placement);
+}
+
+Bounds Piece::bounds_under(const Mat4& transform) const {
+    const auto guard = descend(*this);
+    const Part own = part();
+    return own.modeler->bounds_under(transform * own.placement);
+}
+
+std::vector<const Modeler*> Compound::operands() const {
+    std::vector<const Modeler*> found;
+    for (Object* one : of().get()) {
+        found.push_back(dynamic_cast<const Modeler*>(one));
+        if (found.back() != nullptr) continue;
+        throw wrong_type("`of=`", "modelers and PIECEs", one)
+            .at(made_at())
+            .hint(dynamic_cast<Actor*>(one) != nullptr
+                      ? "a PIECE places a modeler as an actor does, but is not drawn by itself"
+                      : "");
+    }
+    if (found.empty()) throw Error(description() + " has no `of=`").at(made_at());
+    return found;
+}
+
+void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
+    const auto guard = descend(*this);
+    instance.geometry = {.source = {operation()}};
+    for (const Modeler* one : operands()) {
+        Instance inner;
+        one->dress(inner, false);
+        if (inner.is_ground)
+            throw Error(description() + " cannot use a PLANE, which has no end")
+                .at(made_at())
+                .hint("a large BOX will do");
+        // A piece's placement is taken over, so that what it places is made once however it moves.
+        const bool is_piece = inner.geometry.source.name == "join" && inner.geometry.operands.size() == 1;
+        instance.geometry.operands.push_back(is_piece ? std::move(inner.geometry.operands[0])
+                                                      : Operand{std::move(inner.geometry)});
+    }
+}
+
+Bounds Compound::reach() const {
+    const auto guard = descend(*this);
+    Bounds all;
+    for (const Modeler* one : operands()) all.add(one->reach());
+    return all;
+}
+
+void Assembly::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
+    const auto guard = descend(*this);
+    for (const Modeler* one : operands()) one->draw(base, actor_has_color, instances);
+}
+
+Bounds Assembly::bounds_under(const Mat4& transform) const {
+    const auto guard = descend(*this);
+    Bounds all;
+    for (const Modeler* one : operands()) all.add(one->bounds_under(transform));
+    return all;
+}
+
+void declare_compounds(Director& director) {
+    ClassBuilder<Piece>(director, "SHAPE",
+                        "A modeler in another place: one of the shapes of an ASSEMBLY, a solid or a BODY.")
+        .slot("modeler", &Piece::modeler, "Its shape.")
+        .slot("position", &Piece::position, "Its shift.")
+        .slot("orientation", &Piece::orientation, "As an actor's.",
+              {.unit = "degrees", .blend = Blend::angles})
+        .slot("scale", &Piece::scale, "As an actor's.")
+        .slot("color", &Piece::color, "With nil, the actor's.", {.blend = Blend::color})
+        .slot("material", &Piece::material, "With nil, the actor's.");
+    constexpr const char* solids = "Closed shapes, or PIECEs that place and colour them.";
+    declare_compound<Assembly>(director, "Several shapes as one modeler. They stay whole.",
+                               "Modelers, or PIECEs that place and colour them.");
+    declare_compound<SolidUnion>(director, "What is in any of some solids.", solids);
+    declare_compound<SolidIntersection>(director, "What is in all of some solids.", solids);
+    declare_compound<SolidDifference>(director, "The first of some solids, less the others.", solids);
+}
+
+}  // namespace oscar

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "classes/cast/actor_body.hpp"
+#include "classes/cast/material.hpp"
+
+namespace oscar {
+
+/// A modeler in another place.
+class Piece final : public Shape {
+public:
+    static constexpr const char* class_name = "PIECE";
+
+    Part part() const;
+    void dress(Instance& instance, bool actor_has_color) const override;
+    void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override;
+
+    Bounds reach() const override;
+    Bounds bounds_under(const Mat4& transform) const override;
+
+    Slot<Ref<Modeler>> modeler;
+    Slot<Vec3> position{Vec3(0)};
+    Slot<Vec3> orientation{Vec3(0)};
+    Slot<Extents> scale;
+    Slot<std::optional<Color>> color;
+    Slot<Ref<SurfaceMaterial>> material;
+    /// Its look is a file's, which gives way to an actor's colour.
+    bool is_from_file = false;
+};
+
+/// A shape that is made of others.
+class Compound : public Shape {
+public:
+    void dress(Instance& instance, bool actor_has_color) const override;
+    Bounds reach() const override;
+
+    Slot<Refs<Object>> of;
+
+protected:
+    std::vector<const Modeler*> operands() const;
+    /// As in stage/modelling/planned_shapes.hpp.
+    virtual std::string operation() const = 0;
+};
+
+class Assembly final : public Compound {
+public:
+    static constexpr const char* class_name = "ASSEMBLY";
+
+    void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override;
+    Bounds bounds_under(const Mat4& transform) const override;
+
+private:
+    std::string operation() const override { return "join"; }
+};
+
+}  // namespace oscar

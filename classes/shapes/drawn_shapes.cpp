@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include "base/curves.hpp"
+#include "classes/conversions.hpp"
+#include "classes/shapes/planned_shape.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+namespace {
+
+using Loops = std::vector<std::vector<Vec2>>;
+
+class Polygon final : public PlannedShape {
+public:
+    static constexpr const char* class_name = "POLYGON";
+
+    Operation plan() const override {
+        require(points().size() >= 3, "needs three `points=` or more");
+        std::vector<std::vector<Vec3>> loops{in_space(points())};
+        std::ranges::transform(holes().each, std::back_inserter(loops), in_space);
+        return PlanWriter("polygon")(loops).operation;
+    }
+
+    Slot<ShapePoints> points;
+    Slot<ShapeLoops> holes;
+};
+
+class IndexedMesh final : public PlannedShape {
+public:
+    static constexpr const char* class_name = "MESH";
+
+    Operation plan() const override {
+        require(!faces().empty(), "has no `faces=`");
+        for (const std::vector<int>& face : faces()) {
+            require(face.size() >= 3, "has a face with fewer than three points");
+            const int highest = std::ranges::max(face);
+            if (highest >= std::ssize(points()))
+                require(false,
+                        fmt::format("has no point {}: it has {}, counted from 0", highest, points().size()));
+        }
+        require(colors().empty() || colors().size() == points().size() || colors().size() == faces().size(),
+                "needs one of its `colors=` for each point, or for each face");
+        std::vector<Vec3> paint(colors().size());
+        std::ranges::transform(colors(), paint.begin(), &Color::rgb);
+        return PlanWriter("mesh")(in_space(points()), faces(), paint, crease_angle()).operation;
+    }
+
+    Slot<ShapePoints> points;
+    Slot<std::vector<std::vector<int>>> faces;
+    Slot<std::vector<Color>> colors;
+    Slot<double> crease_angle{35};
+};
+
+class Tube final : public PlannedShape {
+public:
+    static constexpr const char* class_name = "TUBE";
+
+    Operation plan() const override {
+        require(path().size() > 1, "needs two points or more in its `path=`");
+        require(radius().size() == 1 || radius().size() == path().size(),
+                "needs one `radius=`, or one for each point");
+        std::vector<Coordinates> knots;
+        for (const Vec3& point : in_space(path()))
+            knots.push_back({point.x, point.y, point.z, radius()[knots.size() % radius().size()]});
+        const std::size_t legs = knots.size() - (closed() ? 0 : 1);
+        const std::size_t pieces = legs * (smooth() ? std::clamp<std::size_t>(2000 / legs, 1, 24) : 1);
+        std::vector<Vec3> places;
+        std::vector<double> radii;
+        for (std::size_t i = 0; i < pieces + (closed() ? 0 : 1); ++i) {
+            const Coordinates at =
+                smooth() ? spline_at(knots, static_cast<double>(i) / static_cast<double>(pieces), closed())
+                         : knots[i];
+            places.emplace_back(at[0], at[1], at[2]);
+            radii.push_back(std::max(at[3], 0.0));
+        }
+        return PlanWriter("tube")(places, radii, closed(), capped()).operation;
+    }
+
+    Slot<ShapePoints> path;
+    Slot<std::vector<double>> radius{std::vector{0.05}};
+    Slot<bool> smooth;
+    Slot<bool> closed;
+    Slot<bool> capped{true};
+};
+
+class ExtrudedShape final : public PlannedShape {
+public:
+    static constexpr const char* class_name = "EXTRUSION";
+
+    Operation plan() const override {
+        require(outline().size() >= 3, "needs three points or more in its `outline=`");
+        Loops loops{in_plane(outline(), "outline")};
+        for (const ShapePoints& hole : holes().each) loops.push_back(in_plane(hole, "holes"));
+        return PlanWriter("extrusion")(loops, depth(), twist(), taper(), capped()).operation;
+    }
+
+    Slot<ShapePoints> outline;
+    Slot<ShapeLoops> holes;
+    Slot<double> depth{1};
+    Slot<double> twist;
+    Slot<double> taper{1};
+    Slot<bool> capped{true};
+};
+
+enum class TextAnchor : std::uint8_t { left, center, right };
+std::vector<std::string> names_of(TextAnchor /*tag*/) {
+    return {"left", "center", "right"};
+}
+
+class SolidText final : public PlannedShape {
+public:
+    static constexpr const char* class_name = "TEXT";
+
+    void set_font(const std::string& family) {
+        if (!family.empty()) director().service<Production>().services.check_font(family);
+        font.set(family);
+    }
+
+    Operation plan() const override {
+        const LetterOrder order{to_text(plain(text())), font(), bold(), static_cast<double>(align()) / 2};
+        if (order != order_) {
+            letters_ = director().service<Production>().services.outline_letters(order);
+            order_ = order;
+        }
+        Loops loops = letters_;
+        for (std::vector<Vec2>& loop : loops) {
+            for (Vec2& point : loop) point *= size();
+        }
+        return PlanWriter("extrusion")(loops, depth().value_or(size() / 5), 0.0, 1.0, true, order.text)
+            .operation;
+    }
+    void dress(Instance& instance, bool actor_has_color) const override {
+        require(!text().is_nil(), "has no `text=`");
+        PlannedShape::dress(instance, actor_has_color);
+    }
+
+    Slot<Value> text;
+    Slot<double> size{1};
+    Slot<std::optional<double>> depth;
+    Slot<std::string> font;
+    Slot<bool> bold;
+    Slot<TextAnchor> align{TextAnchor::center};
+
+private:
+    mutable LetterOrder order_;
+    mutable Loops letters_;
+};
+
+}  // namespace
+
+void declare_drawn_shapes(Director& director) {
+    constexpr const char* holes = "Loops of points inside it, or CURVEs.";
+    ClassBuilder<Polygon>(director, "SHAPE", "A flat face, which may be concave and have holes.")
+        .slot("points", &Polygon::points, "Its corners, or a CURVE.", a_place)
+        .slot("holes", &Polygon::holes, holes, a_place);
+    ClassBuilder<IndexedMesh>(director, "SHAPE", "Faces that share a list of points.")
+        .slot("points", &IndexedMesh::points, "Its points.", a_place)
+        .slot("faces", &IndexedMesh::faces, "For each, the numbers of its points, from 0.",
+              {.limits = not_negative})
+        .slot("colors", &IndexedMesh::colors, "One for each point or, if the counts differ, for each face.",
+              {.blend = Blend::color})
+        .slot("crease_angle", &IndexedMesh::crease_angle,
+              "Faces that meet at less than this are shaded as one smooth surface.",
+              {"degrees", Limits{0, 180}});
+    ClassBuilder<Tube>(director, "SHAPE", "A round tube along a path.")
+        .slot("path", &Tube::path, "Points, or a CURVE.", a_place)
+        .slot("radius", &Tube::radius, "One, or one for each point.", a_length)
+        .slot("smooth", &Tube::smooth,
+              "Whether it curves through the points. Otherwise it has mitred corners.")
+        .slot("closed", &Tube::closed, "Whether it goes on from the last point to the first.")
+        .slot("capped", &Tube::capped, "Whether its ends are shut.");
+    ClassBuilder<ExtrudedShape>(director, "SHAPE",
+                                "An outline in x and y, drawn out along z and centred there.")
+        .slot("outline", &ExtrudedShape::outline, "Points (x, y), or a CURVE.", a_place)
+        .slot("holes", &ExtrudedShape::holes, holes, a_place)
+        .slot("depth", &ExtrudedShape::depth, "Its length along z.", a_length)
+        .slot("twist", &ExtrudedShape::twist, "How far its front is turned.",
+              {"degrees", Limits{-36000, 36000}})
+        .slot("taper", &ExtrudedShape::taper, "The size of its front, as against its back.",
+              {.limits = Limits{0, 1000}})
+        .slot("capped", &ExtrudedShape::capped, "Whether its ends are shut.");
+    ClassBuilder<SolidText>(director, "SHAPE",
+                            "Solid letters that face z. The first line stands on the x axis.")
+        .slot("text", &SolidText::text, "What it says. It may have several lines.")
+        .slot("size", &SolidText::size, "The size of the type. Capitals are about 0.7 of it high.", a_length)
+        .slot("depth", &SolidText::depth, "Along z. With nil, a fifth of the size.", a_length)
+        .slot("font", &SolidText::font, &SolidText::font, &SolidText::set_font,
+              "An installed family. Unless set, Inter.")
+        .slot("bold", &SolidText::bold, "Whether it is bold.")
+        .slot("align", &SolidText::align, "Which part of each line is at x = 0.");
+}
+
+}  // namespace oscar

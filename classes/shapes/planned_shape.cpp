@@ -1,0 +1,52 @@
+#include "classes/shapes/planned_shape.hpp"
+
+#include <fmt/core.h>
+
+namespace oscar {
+
+std::optional<ShapePoint> Convert<ShapePoint>::from(const Value& value) {
+    if (const auto point = Convert<Vec3>::from(value)) return ShapePoint{*point};
+    const auto flat = Convert<Vec2>::from(value);
+    return flat ? std::optional(ShapePoint{Vec3(*flat, 0), true}) : std::nullopt;
+}
+
+Value Convert<ShapePoint>::to(Heap& heap, const ShapePoint& item) {
+    return item.is_flat ? to_value(heap, Vec2(item.xyz)) : to_value(heap, item.xyz);
+}
+
+std::optional<ShapeLoops> Convert<ShapeLoops>::from(const Value& value) {
+    const auto one = Convert<ShapePoints>::from(value);
+    const auto loops =
+        one && !one->empty() ? std::vector{*one} : Convert<std::vector<ShapePoints>>::from(value);
+    if (!loops || std::ranges::any_of(*loops, [](const ShapePoints& loop) { return loop.size() < 3; }))
+        return std::nullopt;
+    return ShapeLoops{*loops};
+}
+
+Value Convert<ShapeLoops>::to(Heap& heap, const ShapeLoops& item) {
+    return to_value(heap, item.each);
+}
+
+std::vector<Vec3> in_space(const ShapePoints& points) {
+    std::vector<Vec3> places(points.size());
+    std::ranges::transform(points, places.begin(), &ShapePoint::xyz);
+    return places;
+}
+
+void PlannedShape::dress(Instance& instance, bool /*actor_has_color*/) const {
+    instance.geometry.source = plan();
+}
+
+void PlannedShape::require(bool is_so, const std::string& lack) const {
+    if (!is_so) throw Error(description() + " " + lack).at(made_at());
+}
+
+std::vector<Vec2> PlannedShape::in_plane(const ShapePoints& points, const char* slot) const {
+    std::vector<Vec2> flat(points.size());
+    std::ranges::transform(points, flat.begin(), [](const ShapePoint& point) { return Vec2(point.xyz); });
+    require(std::ranges::all_of(points, [](const ShapePoint& point) { return point.xyz.z == 0; }),
+            fmt::format("wants two numbers for each point of `{}=`", slot));
+    return flat;
+}
+
+}  // namespace oscar

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "classes/cast/modeler.hpp"
+#include "director/objects/class_builder.hpp"
+#include "stage/modelling/shape_plan.hpp"
+
+namespace oscar {
+
+/// A point of a shape. With two numbers, its z is 0.
+struct ShapePoint {
+    Vec3 xyz{0};
+    bool is_flat = false;
+
+    bool operator==(const ShapePoint&) const = default;
+};
+using ShapePoints = std::vector<ShapePoint>;
+
+struct ShapeLoops {
+    std::vector<ShapePoints> each;
+
+    bool operator==(const ShapeLoops&) const = default;
+};
+
+OSCAR_CONVERTIBLE(ShapePoint, "two or three numbers");
+OSCAR_CONVERTIBLE(ShapeLoops, "a loop of three points or more, or a list of such loops");
+
+std::vector<Vec3> in_space(const ShapePoints& points);
+
+inline constexpr SlotOptions a_length{.limits = Limits{0, 1e13}};
+inline constexpr SlotOptions a_place{.limits = Limits{-1e13, 1e13}};
+
+/// A shape that is all in one operation. See stage/modelling/planned_shapes.hpp.
+class PlannedShape : public Shape {
+public:
+    void dress(Instance& instance, bool actor_has_color) const override;
+
+protected:
+    /// Its errors need no place.
+    virtual Operation plan() const = 0;
+    /// An error unless it is so. `lack` follows the shape's name: "has no `points=`".
+    void require(bool is_so, const std::string& lack) const;
+    /// An error unless all have a z of 0.
+    std::vector<Vec2> in_plane(const ShapePoints& points, const char* slot) const;
+};
+
+}  // namespace oscar

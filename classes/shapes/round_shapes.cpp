@@ -1,0 +1,213 @@
+#include "classes/shapes/planned_shape.hpp"
+
+namespace oscar {
+namespace {
+
+class RoundShape : public PlannedShape {
+public:
+    static constexpr const char* class_name = "ROUND_SHAPE";
+
+    Slot<double> sweep{360};
+    Slot<bool> capped{true};
+
+protected:
+    /// The physics engine has exact forms for some that are.
+    bool is_whole() const { return sweep() == 360 && capped(); }
+    Operation turned(const std::string& kind, const std::vector<double>& sizes) const {
+        return PlanWriter("revolution")(kind, sizes, sweep(), capped()).operation;
+    }
+    static Bounds drum(double radius, double height) {
+        return {{-radius, -height / 2, -radius}, {radius, height / 2, radius}};
+    }
+};
+
+class Sphere final : public RoundShape {
+public:
+    static constexpr const char* class_name = "SPHERE";
+
+    Operation plan() const override {
+        return is_ball() ? Operation{"sphere", {radius()}}
+                         : turned("sphere", {radius(), arc().low, arc().high});
+    }
+    Bounds extent() const override { return is_ball() ? reach() : Shape::extent(); }
+    Bounds reach() const override { return drum(radius(), 2 * radius()); }
+
+    Slot<double> radius{0.5};
+    Slot<Range> arc{Range{-90, 90}};
+
+private:
+    bool is_ball() const { return sweep() == 360 && arc() == Range{-90, 90}; }
+};
+
+class Cylinder final : public RoundShape {
+public:
+    static constexpr const char* class_name = "CYLINDER";
+
+    Operation plan() const override {
+        const double hole = inner_radius();
+        if (hole > 0 && hole >= radius())
+            throw Error("the `inner_radius` of " + description() + " must be less than its `radius`")
+                .at(made_at());
+        if (is_whole()) return {"cylinder", {radius(), height(), hole}};
+        const double top = height() / 2;
+        return hole > 0 ? turned("loop", {radius(), -top, radius(), top, hole, top, hole, -top})
+                        : turned("line", {radius(), -top, radius(), top});
+    }
+    Bounds extent() const override { return sweep() == 360 ? reach() : Shape::extent(); }
+    Bounds reach() const override { return drum(radius(), height()); }
+
+    Slot<double> radius{0.5};
+    Slot<double> height{1};
+    Slot<double> inner_radius;
+};
+
+class Capsule final : public RoundShape {
+public:
+    static constexpr const char* class_name = "CAPSULE";
+
+    Operation plan() const override {
+        return is_whole() ? Operation{"capsule", {radius(), height()}}
+                          : turned("capsule", {radius(), height()});
+    }
+    Bounds extent() const override { return sweep() == 360 ? reach() : Shape::extent(); }
+    Bounds reach() const override { return drum(radius(), height() + 2 * radius()); }
+
+    Slot<double> radius{0.25};
+    Slot<double> height{0.5};
+};
+
+class Cone final : public RoundShape {
+public:
+    static constexpr const char* class_name = "CONE";
+
+    Operation plan() const override {
+        return turned("line", {radius(), -height() / 2, top_radius(), height() / 2});
+    }
+    Bounds reach() const override { return drum(std::max(radius(), top_radius()), height()); }
+
+    Slot<double> radius{0.5};
+    Slot<double> top_radius;
+    Slot<double> height{1};
+};
+
+class Disk final : public RoundShape {
+public:
+    static constexpr const char* class_name = "DISK";
+
+    Operation plan() const override {
+        require(inner_radius() <= radius(), "has an `inner_radius` above its `radius`");
+        return turned("line", {radius(), 0, inner_radius(), 0});
+    }
+    Bounds reach() const override { return drum(radius(), 0); }
+
+    Slot<double> radius{0.5};
+    Slot<double> inner_radius;
+};
+
+class Torus final : public RoundShape {
+public:
+    static constexpr const char* class_name = "TORUS";
+
+    Operation plan() const override {
+        require(tube_radius() <= radius(),
+                "has a `tube_radius` above its `radius`, so it would pass through itself");
+        return turned("torus", {radius(), tube_radius(), arc().low, std::min(arc().high, arc().low + 360)});
+    }
+    Bounds reach() const override { return drum(radius() + tube_radius(), 2 * tube_radius()); }
+
+    Slot<double> radius{0.5};
+    Slot<double> tube_radius{0.125};
+    Slot<Range> arc{Range{0, 360}};
+};
+
+class Paraboloid final : public RoundShape {
+public:
+    static constexpr const char* class_name = "PARABOLOID";
+
+    Operation plan() const override { return turned("paraboloid", {radius(), height()}); }
+    Bounds reach() const override { return drum(radius(), height()); }
+
+    Slot<double> radius{0.5};
+    Slot<double> height{1};
+};
+
+class Hyperboloid final : public RoundShape {
+public:
+    static constexpr const char* class_name = "HYPERBOLOID";
+
+    Operation plan() const override {
+        require(waist() <= radius(), "has a `waist` above its `radius`");
+        return turned("hyperboloid", {radius(), height(), waist()});
+    }
+    Bounds reach() const override { return drum(radius(), height()); }
+
+    Slot<double> radius{0.5};
+    Slot<double> waist{0.25};
+    Slot<double> height{1};
+};
+
+class Revolution final : public RoundShape {
+public:
+    static constexpr const char* class_name = "REVOLUTION";
+
+    Operation plan() const override {
+        require(profile().size() > 1, "needs two points or more in its `profile=`");
+        std::vector<double> sizes;
+        for (const Vec2& point : in_plane(profile(), "profile")) {
+            require(point.x > -1e-9 * std::abs(point.y) - 1e-12, "has a radius below 0 in its `profile=`");
+            sizes.insert(sizes.end(), {std::max(point.x, 0.0), point.y});
+        }
+        return turned(closed() ? "loop" : "line", sizes);
+    }
+
+    Slot<ShapePoints> profile;
+    Slot<bool> closed;
+};
+
+}  // namespace
+
+void declare_round_shapes(Director& director) {
+    constexpr const char* round = RoundShape::class_name;
+    constexpr const char* along_y = "Its length along y.";
+    ClassBuilder<RoundShape>(director, "SHAPE",
+                             "What shapes that are turned about y share. They are centred on the origin.")
+        .slot("sweep", &RoundShape::sweep, "How far round it goes, from z towards x.",
+              {"degrees", Limits{0, 360}})
+        .slot("capped", &RoundShape::capped, "Whether flat ends and walls close it, so that it is a solid.");
+    ClassBuilder<Sphere>(director, round, "A sphere.")
+        .slot("radius", &Sphere::radius, "Its radius.", a_length)
+        .slot("arc", &Sphere::arc, "The latitudes between which it is kept.", {"degrees", Limits{-90, 90}});
+    ClassBuilder<Cylinder>(director, round, "A cylinder along y.")
+        .slot("radius", &Cylinder::radius, "Its radius.", a_length)
+        .slot("height", &Cylinder::height, along_y, a_length)
+        .slot("inner_radius", &Cylinder::inner_radius,
+              "That of a hole along it, which makes it a tube or a ring.", a_length);
+    ClassBuilder<Capsule>(director, round, "A cylinder along y with round ends.")
+        .slot("radius", &Capsule::radius, "Its radius.", a_length)
+        .slot("height", &Capsule::height, "The length of its straight part.", a_length);
+    ClassBuilder<Cone>(director, round, "A cone that points along y.")
+        .slot("radius", &Cone::radius, "That of its base.", a_length)
+        .slot("top_radius", &Cone::top_radius, "Above 0, its tip is cut off.", a_length)
+        .slot("height", &Cone::height, along_y, a_length);
+    ClassBuilder<Disk>(director, round, "A flat disk that faces y.")
+        .slot("radius", &Disk::radius, "Its radius.", a_length)
+        .slot("inner_radius", &Disk::inner_radius, "That of a hole in it.", a_length);
+    ClassBuilder<Torus>(director, round, "A ring about y.")
+        .slot("radius", &Torus::radius, "From its centre to the middle of its tube.", a_length)
+        .slot("tube_radius", &Torus::tube_radius, "That of its tube.", a_length)
+        .slot("arc", &Torus::arc, "The part of the tube that is kept: 0 is its outside, and 90 its top.",
+              {"degrees", Limits{-360, 360}});
+    ClassBuilder<Paraboloid>(director, round, "A bowl that opens along y.")
+        .slot("radius", &Paraboloid::radius, "That of its rim.", a_length)
+        .slot("height", &Paraboloid::height, along_y, a_length);
+    ClassBuilder<Hyperboloid>(director, round, "A hyperboloid of one sheet along y, like a cooling tower.")
+        .slot("radius", &Hyperboloid::radius, "That of its ends.", a_length)
+        .slot("waist", &Hyperboloid::waist, "The radius of its middle.", a_length)
+        .slot("height", &Hyperboloid::height, along_y, a_length);
+    ClassBuilder<Revolution>(director, round, "What a line sweeps about y, as on a lathe.")
+        .slot("profile", &Revolution::profile, "Points (radius, y), or a CURVE.", a_place)
+        .slot("closed", &Revolution::closed,
+              "Whether the profile is a loop. Otherwise the solid reaches to the axis.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,72 @@
+#include "classes/cast/modeler.hpp"
+#include "classes/conversions.hpp"
+#include "classes/shapes/planned_shape.hpp"
+#include "stage/geometry/hull.hpp"
+
+namespace oscar {
+namespace {
+
+class BoxShape final : public Shape {
+public:
+    static constexpr const char* class_name = "BOX";
+
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry.source = {"box", {size().xyz.x, size().xyz.y, size().xyz.z}};
+    }
+    Bounds extent() const override { return {size().xyz / -2.0, size().xyz / 2.0}; }
+
+    Bounds bounds_under(const Mat4& transform) const override { return extent().transformed(transform); }
+
+    Slot<Extents> size;
+};
+
+class Plane final : public Shape {
+public:
+    static constexpr const char* class_name = "PLANE";
+
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry.source = {"disc", {1}};
+        instance.is_ground = true;
+    }
+    Bounds extent() const override { return {}; }
+    Bounds bounds_under(const Mat4& /*transform*/) const override { return {}; }
+};
+
+class Hull final : public Shape {
+public:
+    static constexpr const char* class_name = "HULL";
+
+    void set_points(const std::vector<Vec3>& given) {
+        for (const Vec3& point : given) {
+            if (glm::length(point) > largest_size)
+                throw Error("a point of a hull may be 1e13 from the origin at most");
+        }
+        convex_hull(given, static_cast<int>(given.size()));  // for its error
+        points.set(given);
+    }
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        if (points().empty()) throw Error(description() + " has no `points=`").at(made_at());
+        instance.geometry.source = {"hull", {&points()[0].x, &points()[0].x + 3 * points().size()}};
+    }
+    Bounds extent() const override {
+        Bounds bounds;
+        for (const Vec3& point : points()) bounds.add(point);
+        return bounds;
+    }
+
+    Slot<std::vector<Vec3>> points;
+};
+
+}  // namespace
+
+void declare_simple_shapes(Director& director) {
+    ClassBuilder<BoxShape>(director, "SHAPE", "A box, centred on the origin.")
+        .slot("size", &BoxShape::size, "Its edges along x, y and z.", a_length);
+    const ClassBuilder<Plane> plane(director, "SHAPE",
+                                    "An endless plane through the origin that faces y, and is solid below.");
+    ClassBuilder<Hull>(director, "SHAPE", "The smallest convex solid around some points.")
+        .slot("points", &Hull::points, &Hull::points, &Hull::set_points,
+              "At least four, not all in one plane.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "liaisons/mechanisms/mechanism.hpp"
+#include "liaisons/tables/timed_table.hpp"
+#include "stage/data/step_times.hpp"
+
+namespace oscar {
+
+/// The columns of a table, matched to the joints of a mechanism.
+class JointLog {
+public:
+    /// `columns` names one for each driven joint, where the table's names are not the joints'. What matches
+    /// nothing is a warning, or an error if all do. `path` is for messages.
+    JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table,
+             const std::vector<std::string>& columns, std::string path, Notices& notices);
+
+    TimedTable& table() const { return *table_; }
+    /// Changes the joints that it has columns for, and gives their links.
+    std::vector<int> apply(const Moment& moment, Mechanism::State& state) const;
+
+private:
+    struct Source {
+        int column = -1;
+        double factor = 1;
+    };
+    struct Track {
+        int link = 0;
+        Mechanism::Freedom freedom = Mechanism::Freedom::fixed;
+        /// One value; or x, y, z, then w, x, y, z of a quaternion, then roll, pitch and yaw.
+        std::vector<Source> sources;
+    };
+
+    Source take(std::size_t column);
+    void match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns);
+    void match_by_name(const Mechanism& mechanism, int link);
+    void match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes);
+    void report(const Mechanism& mechanism, Notices& notices) const;
+    void check_limits(const Mechanism& mechanism, Notices& notices) const;
+    /// NaN where there is none.
+    double value(const Source& source, std::size_t step) const;
+    std::vector<double> values_at(const Track& track, std::size_t step) const;
+
+    std::shared_ptr<TimedTable> table_;
+    std::string path_;
+    std::vector<std::string> names_;  ///< Of the columns. Empty for one that is taken, or holds no numbers.
+    std::vector<Track> tracks_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,100 @@
+#include "liaisons/mechanisms/link_shapes.hpp"
+
+#include <fmt/core.h>
+
+#include "base/notices.hpp"
+#include "base/text.hpp"
+#include "classes/shapes/compounds.hpp"
+#include "director/director.hpp"
+#include "liaisons/models/model.hpp"
+
+namespace oscar {
+namespace {
+
+using Visual = Mechanism::Visual;
+
+Model& mesh_of(Director& director, const Visual& visual, const std::string& link, const std::string& urdf) {
+    std::vector<std::string> searched;
+    const std::optional<std::string> path = find_robot_file(visual.mesh, urdf, searched);
+    if (!path) {
+        throw Error(fmt::format("the mesh of the link \"{}\" is missing: `{}`", link, visual.mesh))
+            .at(visual.place)
+            .hint("it is not at any of:\n    " + joined(searched, "\n    "))
+            .hint(visual.mesh.find("://") != std::string::npos
+                      ? "ROS_PACKAGE_PATH can name the folder that holds its package"
+                      : "");
+    }
+    auto& model = director.make<Model>();
+    try {
+        model.open({visual.mesh, *path});
+    } catch (Error& error) {
+        error.passed_through(fmt::format("in the mesh of the link \"{}\"", link), visual.place);
+        throw;
+    }
+    return model;
+}
+
+/// As in RViz, a mesh that was made with colours keeps them. One colour in an OBJ file is its exporter's
+/// default.
+bool has_own_look(const ModelOutline& model) {
+    return std::ranges::any_of(model.meshes, [&](const ModelOutline::Mesh& mesh) {
+        return mesh.has_colors || mesh.look != model.meshes[0].look ||
+               (mesh.look.color && model.facts.format != "OBJ");
+    });
+}
+
+void coat(Director& director, Piece& piece, const Visual& visual, const std::string& urdf) {
+    if (!visual.color && visual.texture.empty()) return;
+    auto& material = director.make<SurfaceMaterial>();
+    material.color.set(visual.color);
+    material.opacity.set(visual.opacity);
+    piece.material.set(Ref<SurfaceMaterial>(&material));
+    if (visual.texture.empty()) return;
+    std::vector<std::string> searched;
+    const std::optional<std::string> path = find_robot_file(visual.texture, urdf, searched);
+    if (path) return material.set_texture(FileName{visual.texture, *path});
+    director.notices.warn(
+        Error("the texture `" + visual.texture + "` is missing, so its faces are plain").at(visual.place));
+}
+
+Piece& piece_of(Director& director, const Visual& visual, const std::string& link, const std::string& urdf) {
+    auto& piece = director.make<Piece>();
+    piece.is_from_file = true;
+    piece.position.set(visual.origin.position);
+    // A URDF's cylinder lies along z, and ours along y.
+    const bool is_drum = visual.kind == Visual::Kind::cylinder;
+    piece.orientation.set(angles_of(visual.origin.rotation * rotation_about({1, 0, 0}, is_drum ? 90 : 0)));
+    if (visual.kind == Visual::Kind::mesh) {
+        Model& model = mesh_of(director, visual, link, urdf);
+        piece.modeler.set(Ref<Modeler>(&model));
+        piece.scale.set({visual.size});
+        if (has_own_look(model.outline())) return piece;
+    } else {
+        // Each is 1 across unless it is told otherwise.
+        piece.modeler.set(Ref<Modeler>(&director.make<Object>(
+            is_drum ? "CYLINDER" : (visual.kind == Visual::Kind::box ? "BOX" : "SPHERE"))));
+        piece.scale.set({is_drum ? Vec3(2 * visual.size.x, visual.size.y, 2 * visual.size.x)
+                                 : visual.size * (visual.kind == Visual::Kind::box ? 1.0 : 2.0)});
+    }
+    coat(director, piece, visual, urdf);
+    return piece;
+}
+
+}  // namespace
+
+std::vector<Object*> shapes_of_links(Director& director, const Mechanism& mechanism,
+                                     const std::string& urdf) {
+    std::vector<Object*> shapes;
+    for (const Mechanism::Link& link : mechanism.links) {
+        std::vector<Value> pieces(link.visuals.size());
+        std::ranges::transform(link.visuals, pieces.begin(), [&](const Visual& visual) {
+            return &piece_of(director, visual, link.name, urdf);
+        });
+        Assembly* whole = pieces.empty() ? nullptr : &director.make<Assembly>();
+        if (whole != nullptr) whole->of.set(Refs<Object>(director.heap.list(std::move(pieces))));
+        shapes.push_back(whole);
+    }
+    return shapes;
+}
+
+}  // namespace oscar

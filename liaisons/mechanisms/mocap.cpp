@@ -1,0 +1,198 @@
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "classes/shapes/compounds.hpp"
+#include "director/objects/class_builder.hpp"
+#include "liaisons/mechanisms/bvh.hpp"
+#include "liaisons/mechanisms/rig.hpp"
+
+namespace oscar {
+namespace {
+
+/// Left and right differ, so that a walk can be read.
+Color color_of_side(const std::string& name) {
+    const std::string lower = lower_case(name.substr(name.rfind(':') + 1));
+    const auto is_on = [&](const std::string& side) {
+        const bool has_initial =
+            lower.size() > 2 &&
+            ((lower[0] == side[0] && name[name.size() - lower.size() + 1] < 'a') ||
+             (lower.back() == side[0] && !std::isalnum(static_cast<unsigned char>(lower[lower.size() - 2]))));
+        return has_initial || lower.find(side) != std::string::npos;
+    };
+    return Color::from_hex(is_on("left") ? 0x3B82C4 : (is_on("right") ? 0xE8833A : 0xB9C0CC));
+}
+
+class Mocap final : public Rig {
+public:
+    static constexpr const char* class_name = "MOCAP";
+
+    std::span<const double> known_times() const override { return capture().times; }
+    bool is_open() const override { return false; }
+    bool pull() const override { return false; }
+    std::string time_unit() const override { return "s"; }
+
+    void on_made() override {
+        Rig::on_made();
+        if (capture_) set_radius(radius());  // a copy's bones stretch by themselves
+    }
+    void trace(Tracer& tracer) const override {
+        Rig::trace(tracer);
+        for (const Bone& bone : bones_) tracer.mark(bone.piece);
+    }
+    void prepare() override {
+        if (capture_ && will_move()) base().envelope = travel();
+    }
+
+    Inspection inspect() const override {
+        Inspection found = inspect_times("motion capture", "BVH", "s");
+        found.parts = link_names();
+        found.points = found.parts.size();
+        for (const std::string& name : found.parts)
+            found.bounds.add(Vec3(link({name})->world_transform()[3]));
+        found.measures = {{"joints", found.points}, {"channels", capture().channels}};
+        return found;
+    }
+
+    Starter starter() const override {
+        Starter script{.name = "figure"};
+        script.remark_on_fields(link_names(), "`[figure link: NAME]`, which gives an actor");
+
+        const Bounds all = travel();
+        const Bounds first = bounds_in(capture().poses_at(0));
+        const Vec3 size = first.high - first.low;
+        const bool is_z_up = size.z > 1.5 * size.y && std::abs(all.low.z) < 0.2 * size.z;
+        add_stage(script, all, is_z_up ? 2 : 1);
+        return script;
+    }
+
+    void set_radius(std::optional<double> chosen) {
+        radius.set(chosen);
+        if (!capture_) return;
+
+        build_skeleton(false);
+        apply();
+    }
+
+    Slot<std::optional<double>> radius;
+
+private:
+    /// To a joint whose channels may move it.
+    struct Bone {
+        int joint;
+        Piece* piece;
+        Vec3 end;
+    };
+
+    const Capture& capture() const {
+        data_name();  // for its error
+        return *capture_;
+    }
+
+    Bounds travel() const {
+        Bounds all;
+        for (const std::size_t step : telling_steps()) all.add(bounds_in(capture().poses_at(step)));
+        return all;
+    }
+
+    DataName open(const DataName& data) override {
+        if (files_of(data)(1)) throw Error("a MOCAP reads one file");
+        capture_ =
+            std::make_shared<const Capture>(Capture::read(files_of(data)(0).value(), director().notices));
+        build_skeleton(true);
+        return data;
+    }
+
+    /// Its shape is 1 across and 1 long until it is scaled.
+    Piece& piece_of(const char* shape, double thickness, const Color& color) const {
+        auto& piece = director().make<Piece>();
+        piece.modeler.set(Ref<Modeler>(&director().make<Object>(shape)));
+        piece.scale.set({Vec3(2 * thickness)});
+        piece.color.set(color);
+        piece.is_from_file = true;
+        return piece;
+    }
+
+    static void stretch(Piece& bone, const Vec3& end) {
+        bone.position.set(end / 2.0);
+        bone.scale.set({{bone.scale().xyz.x, glm::length(end), bone.scale().xyz.z}});
+        if (end != Vec3(0)) bone.orientation.set(angles_of(rotation_between({0, 1, 0}, end)));
+    }
+
+    /// A fiftieth of the longest way from the root to a tip.
+    double usual_thickness(const std::vector<Pose>& poses) const {
+        std::vector<double> depths;
+        for (const Capture::Joint& joint : capture_->joints)
+            depths.push_back(
+                joint.parent < 0 ? 0 : depths[joint.parent] + glm::length(poses[depths.size()].position));
+        return std::ranges::max(depths) > 0 ? std::ranges::max(depths) / 50 : 1;
+    }
+
+    void build_skeleton(bool is_new) {
+        const std::vector<Capture::Joint>& joints = capture_->joints;
+        const std::vector<Pose> poses = capture_->poses_at(0);
+        std::vector<std::vector<Value>> pieces(joints.size());
+        // Short bones, such as fingers, are thinner.
+        const auto thickness_for = [&, usual = usual_thickness(poses)](const Vec3& end) {
+            return radius().value_or(std::clamp(glm::length(end) / 4, usual / 4, usual));
+        };
+        std::vector<double> widest(joints.size(), thickness_for(Vec3(0)));
+        bones_.clear();
+        const auto add_bone = [&](int from, const Vec3& end, const Color& color) {
+            const double thickness = thickness_for(end);
+            Piece& bone = piece_of("CYLINDER", thickness, color);
+            stretch(bone, end);
+            widest[from] = std::max(widest[from], thickness);
+            pieces[from].emplace_back(&bone);
+            return &bone;
+        };
+        for (int i = 0; i < std::ssize(joints); ++i) {
+            const Color color = color_of_side(joints[i].name);
+            if (joints[i].parent >= 0)
+                bones_.push_back(
+                    {i, add_bone(joints[i].parent, poses[i].position, color), poses[i].position});
+            for (const Vec3& end : joints[i].ends) {
+                add_bone(i, end, color);
+                Piece& tip = piece_of("SPHERE", thickness_for(end), color);
+                tip.position.set(end);
+                pieces[i].emplace_back(&tip);
+            }
+        }
+        std::vector<Limb> limbs;
+        for (std::size_t i = 0; i < joints.size(); ++i) {
+            pieces[i].emplace_back(&piece_of("SPHERE", 1.45 * widest[i], Color::from_hex(0x39404D)));
+            auto& whole = director().make<Assembly>();
+            whole.of.set(Refs<Object>(director().heap.list(std::move(pieces[i]))));
+            limbs.push_back({joints[i].name, joints[i].parent, &whole});
+        }
+        is_new ? set_links(std::move(limbs)) : reshape_links(limbs);
+    }
+
+    void apply() override {
+        const auto [frame, fraction] = moment();
+        std::vector<Pose> poses = capture_->poses_at(frame);
+        const std::vector<Pose> next = fraction > 0 ? capture_->poses_at(frame + 1) : std::vector<Pose>();
+        for (std::size_t i = 0; i < next.size(); ++i)
+            poses[i] = {glm::mix(poses[i].position, next[i].position, fraction),
+                        slerp(poses[i].rotation, next[i].rotation, fraction)};
+        for (int i = 0; i < std::ssize(poses); ++i) place_link(i, poses[i]);
+        for (Bone& bone : bones_) {
+            if (std::exchange(bone.end, poses[bone.joint].position) != poses[bone.joint].position)
+                stretch(*bone.piece, bone.end);
+        }
+        hide_if_over();
+    }
+
+    std::shared_ptr<const Capture> capture_;
+    std::vector<Bone> bones_;
+};
+
+}  // namespace
+
+void declare_mocap(Director& director) {
+    ClassBuilder<Mocap>(director, "RIG",
+                        "A skeleton that moves as a BVH file says. Its left is blue and its right orange.")
+        .slot("radius", &Mocap::radius, &Mocap::radius, &Mocap::set_radius,
+              "Of its bones. With nil, one that suits each.", {.limits = Limits{0, 1e13}});
+}
+
+}  // namespace oscar

@@ -1,0 +1,129 @@
+#include "liaisons/mechanisms/rig.hpp"
+
+#include <fmt/core.h>
+
+#include "director/objects/class_builder.hpp"
+
+namespace oscar {
+
+void Rig::on_made() {
+    base_ = base_ != nullptr ? &static_cast<Actor&>(director().make(*base_)) : &director().make<Actor>();
+    base_->role = description();
+    const std::vector<Limb> originals = std::exchange(links_, {});
+    set_links(originals);
+    for (std::size_t i = 0; i < originals.size(); ++i)
+        place_link(static_cast<int>(i), {originals[i].actor->position(), originals[i].actor->quaternion()});
+    FileLiaison::on_made();
+}
+
+void Rig::on_deleted() {
+    set_links({});
+    if (!base_->is_deleted()) director().remove(*base_);
+}
+
+void Rig::trace(Tracer& tracer) const {
+    FileLiaison::trace(tracer);
+    tracer.mark(base_);
+    for (const Limb& limb : links_) {
+        tracer.mark(limb.actor);
+        tracer.mark(limb.modeler);
+    }
+}
+
+bool Rig::is_seen_among(const std::vector<Actor*>& actors) const {
+    return !links_.empty() && base_->is_shown() && std::ranges::count(actors, base_) > 0;
+}
+
+void Rig::set_links(std::vector<Limb> limbs) {
+    for (const Limb& old : links_) {
+        if (!old.actor->is_deleted()) director().remove(*old.actor);
+    }
+    for (Limb& limb : limbs) {
+        limb.actor = &director().make<Actor>();
+        limb.actor->role = fmt::format("the link \"{}\" of {}", limb.name, description());
+        limb.actor->inherits.set(true);
+        limb.actor->modeler.set(Ref<Modeler>(limb.modeler));
+        limb.actor->parent.set(Ref<Actor>(limb.parent < 0 ? base_ : limbs[limb.parent].actor));
+    }
+    links_ = std::move(limbs);
+}
+
+void Rig::reshape_links(const std::vector<Limb>& limbs) {
+    for (std::size_t i = 0; i < links_.size(); ++i) {
+        links_[i].modeler = limbs[i].modeler;
+        links_[i].actor->modeler.set(Ref<Modeler>(limbs[i].modeler));
+    }
+}
+
+std::vector<std::string> Rig::link_names() const {
+    std::vector<std::string> names(links_.size());
+    std::ranges::transform(links_, names.begin(), &Limb::name);
+    return names;
+}
+
+int Rig::link_index(const std::string& name) const {
+    if (links_.empty()) throw needs_file();
+    const auto found = std::ranges::find(links_, name, &Limb::name);
+    if (found == links_.end()) check_part_name(name, link_names(), description(), "link");
+    return static_cast<int>(found - links_.begin());
+}
+
+void Rig::place_link(int link, const Pose& pose) const {
+    links_[link].actor->position.set(pose.position);
+    links_[link].actor->set_quaternion(pose.rotation);
+}
+
+void Rig::hide_if_over() const {
+    for (const Limb& limb : links_) {
+        if (limb.parent < 0 && at_end.is_set()) limb.actor->visible.set(!is_hidden());
+    }
+}
+
+Bounds Rig::bounds_in(const std::vector<Pose>& poses) const {
+    std::vector<Pose> placed;
+    Bounds all;
+    for (const Limb& limb : links_) {
+        const Pose pose = limb.parent < 0 ? poses[placed.size()] : placed[limb.parent] * poses[placed.size()];
+        placed.push_back(pose);
+        if (const Modeler* shape = limb.actor->modeler().get())
+            all.add(shape->reach().transformed(translation(pose.position) * glm::mat4_cast(pose.rotation)));
+    }
+    return all;
+}
+
+std::vector<std::size_t> Rig::telling_steps() const {
+    constexpr std::size_t most = 400;
+    const auto [first, last] = played_steps();
+    std::vector<std::size_t> steps(std::min(last - first + 1, most));
+    for (std::size_t i = 0; i < steps.size(); ++i)
+        steps[i] = first + i * (last - first) / std::max<std::size_t>(steps.size() - 1, 1);
+    return steps;
+}
+
+void Rig::add_stage(Starter& script, const Bounds& travel, int up_axis) const {
+    // A foot's box reaches lower than the foot.
+    const bool is_sunk = !travel.empty() && travel.low[up_axis] < -0.06 * base_->tight_bounds().radius();
+    Vec3 ground(0);
+    ground[up_axis] = travel.low[up_axis];
+    script.up = std::string(up_axis == 2 ? 1 : 0, 'z');
+    script.lines.push_back(
+        is_sunk ? fmt::format("FLOOR new: ground position= (0, {:.3g}, {:.3g});", ground.y, ground.z)
+                : "FLOOR new: ground;");
+    script.lines.emplace_back(
+        "-- The camera takes in all of the motion. `azimuth: 30` or `dolly: 1.2` after this moves it.");
+    script.lines.push_back(fmt::format("CAMERA new: eye frame: {};", script.name));
+    if (!script.play(*this, time_unit())) script.turn_all_round();
+}
+
+void declare_rig(Director& director) {
+    ClassBuilder<Rig>(director, "FILE_LIAISON",
+                      "What ROBOT and MOCAP share. One can stand wherever an actor is wanted.")
+        .from_deputy("ACTOR", {"position", "orientation", "quaternion", "scale", "parent", "color", "opacity",
+                               "material", "visible", "on", "off", "rotate_x", "rotate_y", "rotate_z",
+                               "world_position", "bounds"})
+        .method("link: name", &Rig::link,
+                "The actor of a link. It has the colour of the whole unless it is given its own.")
+        .method("links?", &Rig::link_names, "Their names.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,266 @@
+#include "liaisons/mechanisms/robot.hpp"
+
+#include <fmt/core.h>
+
+#include "base/late_library.hpp"
+#include "base/notices.hpp"
+#include "base/text.hpp"
+#include "director/objects/class_builder.hpp"
+#include "liaisons/mechanisms/link_shapes.hpp"
+#include "parser/spelling.hpp"
+#include "stage/geometry/geometry.hpp"
+
+namespace oscar {
+
+bool holds_robot(const DataFile& file) {
+    const std::string start = decode_text(file.read_some(0, 16384));
+    return trimmed(start).starts_with('<') && start.find("<robot") != std::string::npos;
+}
+
+const Mechanism& Robot::mechanism() const {
+    urdf.observe();
+    if (!mechanism_) throw needs_file();
+    return *mechanism_;
+}
+
+std::span<const double> Robot::known_times() const {
+    static const std::array<double, 1> at_rest{};
+    if (!has_data() && !table_) throw needs_file();
+    if (transfile_) return transfile_->times;
+    return table_ ? std::span<const double>(table_->times()) : at_rest;
+}
+
+std::string Robot::time_unit() const {
+    // A robot's log that names no unit is in seconds.
+    const std::string unit = log_ ? log_->table().time_unit() : "";
+    return unit.empty() && log_ ? "s" : unit;
+}
+
+void Robot::on_made() {
+    Rig::on_made();
+    if (mechanism_) make_joints(state());
+}
+
+void Robot::trace(Tracer& tracer) const {
+    Rig::trace(tracer);
+    tracer.mark(joints_);
+}
+
+void Robot::make_joints(const Mechanism::State& values) {
+    joints_.clear();
+    for (int link = 0; link < std::ssize(values); ++link) {
+        RobotJoint& made = *joints_.emplace_back(&director().make<RobotJoint>());
+        made.robot = this;
+        made.link = link;
+        made.values.set(values[link]);
+        place_link(link, mechanism_->local_pose(link, values));
+    }
+}
+
+void Robot::set_urdf(const FileName& name) {
+    auto read = std::make_shared<const Mechanism>(
+        OSCAR_LATE("urdf", read_urdf)(name.path, DataFile(name.path, true).read_all()));
+    const std::vector<Object*> shapes = shapes_of_links(director(), *read, name.path);
+    auto log =
+        table_ ? std::make_shared<const JointLog>(*read, table_, columns(), table_path_, director().notices)
+               : nullptr;
+    std::vector<Limb> limbs;
+    for (const Mechanism::Link& one : read->links)
+        limbs.push_back({one.name, one.parent, shapes[limbs.size()]});
+    set_links(std::move(limbs));
+    for (RobotJoint* old : joints_) director().remove(*old);
+    mechanism_ = std::move(read);
+    log_ = std::move(log);
+    transfile_.reset();
+    urdf.set(name);
+    make_joints(mechanism_->rest());
+    start_over(false);
+}
+
+void Robot::match(std::shared_ptr<TimedTable> table, std::string path) {
+    log_ = mechanism_ && table
+               ? std::make_shared<const JointLog>(*mechanism_, table, columns(), path, director().notices)
+               : nullptr;
+    table_ = std::move(table);
+    table_path_ = std::move(path);
+}
+
+DataName Robot::open(const DataName& data) {
+    match(std::make_shared<TimedTable>(files_of(data), data.stream != 0, director().notices), data.files[0]);
+    return data;
+}
+
+void Robot::set_motion(const Value& given) {
+    const auto* holder =
+        given.is(Type::object) ? dynamic_cast<const TableHolder*>(given.as<Object>()) : nullptr;
+    if (holder != nullptr || given.is_nil()) {
+        forget_file();
+        match(holder != nullptr ? holder->shared_table() : nullptr, to_text(given));
+        if (has_data()) start_over(false);
+        return motion.set(given);
+    }
+    const auto files = from_value<DataFiles>(given, "`motion=`");
+    set_file(files);
+    motion.set(to_value(director().heap, files));
+}
+
+void Robot::set_columns(const std::vector<std::string>& names) {
+    columns.set(names);
+    if (!table_) return;
+    match(table_, table_path_);
+    if (has_data()) start_over(false);
+}
+
+Mechanism::State Robot::state() const {
+    Mechanism::State all(joints_.size());
+    std::ranges::transform(joints_, all.begin(), [](const RobotJoint* one) { return one->values(); });
+    return all;
+}
+
+void Robot::set_values(int link, std::vector<double> values) {
+    // Only what this joint's links need is read, so that other joints' bindings are left alone.
+    Mechanism::State own(joints_.size());
+    own[link] = values;
+    joints_[link]->values.set(std::move(values));
+    for (int other = 0; other < std::ssize(own); ++other) {
+        if (other == link || mechanism_->links[other].joint.leader == link)
+            place_link(other, mechanism_->local_pose(other, own));
+    }
+}
+
+void Robot::apply() {
+    if (transfile_) return move_numbered(false);
+    if (!log_) return;
+    Mechanism::State logged(joints_.size());
+    for (const int link : log_->apply(moment(), logged)) set_values(link, std::move(logged[link]));
+    hide_if_over();
+}
+
+std::vector<std::string> Robot::joint_names() const {
+    std::vector<std::string> names;
+    for (const int link : mechanism().joints) names.push_back(mechanism_->links[link].joint.name);
+    return names;
+}
+
+Value Robot::joint(const Value& argument) {
+    const auto* pair = resolved(argument).as<List>();
+    const auto name =
+        Convert<std::string>::from(pair != nullptr && pair->items.size() == 2 ? pair->items[0] : argument);
+    if (!name) throw wrong_type("`joint:`", "(name, value), or a name", argument);
+    const int link = mechanism().link_of_joint(*name);
+    if (link < 0) check_part_name(*name, joint_names(), description(), "joint");
+    if (pair == nullptr) return joints_[link];
+    joints_[link]->set(pair->items[1]);
+    return this;
+}
+
+std::vector<double> Robot::pose() const {
+    std::vector<double> values;
+    for (const int link : mechanism().driven()) values.push_back(joints_[link]->values()[0]);
+    return values;
+}
+
+void Robot::set_pose(const std::vector<double>& values) {
+    const std::vector<int> driven = mechanism().driven();
+    if (values.size() != driven.size())
+        throw Error(fmt::format("{} has {} to set, not {}", description(), counted(driven.size(), "joint"),
+                                values.size()));
+    for (std::size_t i = 0; i < driven.size(); ++i) joints_[driven[i]]->set(values[i]);
+    pose_home.set(true);
+}
+
+Bounds Robot::travel_of_log() const {
+    Mechanism::State values = state();
+    Bounds all;
+    for (const std::size_t step : telling_steps()) {
+        if (log_) log_->apply({step, 0}, values);
+        all.add(bounds_in(mechanism_->local_poses(values)));
+    }
+    return all;
+}
+
+void Robot::foresee(const std::string& slot, const Value& given) {
+    if (const auto place = slot == "goal" ? Convert<Vec3>::from(given) : std::nullopt)
+        foreseen_goals_.push_back(*place);
+    const auto values = slot == "pose" ? Convert<std::vector<double>>::from(given) : std::nullopt;
+    if (!values || !mechanism_) return;
+    const std::vector<int> driven = mechanism_->driven();
+    for (std::size_t i = 0; i < std::min(values->size(), driven.size()); ++i)
+        joints_[driven[i]]->foreseen.add((*values)[i]);
+}
+
+/// The order of the cues is not known here, so it tries an even spread of all that their values span.
+Bounds Robot::travel_of_cues() {
+    constexpr int trials = 200;
+    const Mechanism::State start = state();
+    Mechanism::State values = start;
+    Bounds all;
+    for (const Vec3& place : std::exchange(foreseen_goals_, {})) {
+        reach_goal(*mechanism_, goal_for(link_index(tool().text), place, goal_quaternion()), values);
+        all.add(bounds_in(mechanism_->local_poses(values)));
+    }
+    for (int trial = 0;
+         trial < trials && std::ranges::any_of(
+                               joints_, [](const RobotJoint* one) { return !one->foreseen.empty(); });
+         ++trial) {
+        for (const RobotJoint* one : joints_) {
+            Range span = one->foreseen;
+            span.add(start[one->link][0]);
+            const double share =
+                std::clamp(1.2 * glm::fract(trial * std::sqrt(2.3 + one->link)) - 0.1, 0.0, 1.0);
+            values[one->link][0] = std::lerp(span.low, span.high, share);
+        }
+        all.add(bounds_in(mechanism_->local_poses(values)));
+    }
+    for (RobotJoint* one : joints_) one->foreseen = {};
+    return all;
+}
+
+void Robot::prepare() {
+    if (transfile_) return prepare_numbered();
+    if (!mechanism_) return;
+    base().envelope = travel_of_cues();
+    if (log_ && will_move()) base().envelope.add(travel_of_log());
+}
+
+Inspection Robot::inspect() const {
+    Inspection found = inspect_times("robot", "URDF", time_unit());
+    found.parts = link_names();
+    found.bounds = base().tight_bounds();
+    std::size_t visuals = 0;
+    double triangles = 0;
+    for (const Mechanism::Link& one : mechanism().links) {
+        visuals += one.visuals.size();
+        const auto* shape = dynamic_cast<const Shape*>(link({one.name})->modeler().get());
+        const GeometryPtr geometry = shape != nullptr ? shape->built() : nullptr;
+        found.points += geometry ? geometry->points->size() : 0;
+        triangles += static_cast<double>(geometry && geometry->triangles ? geometry->triangles->size() : 0);
+    }
+    found.measures = {{"links", found.parts.size()},
+                      {"joints", mechanism_->joints.size()},
+                      {"visuals", visuals},
+                      {"triangles", triangles}};
+    for (const int index : mechanism_->joints) {
+        const Mechanism::Joint& one = mechanism_->links[index].joint;
+        found.fields.push_back(
+            {.name = one.name,
+             .on = "joint",
+             .unit = one.turns() ? "rad" : "m",
+             .range = one.limits,
+             .kinds = one.limits.empty()
+                          ? std::vector{names_of(one.freedom)[static_cast<std::size_t>(one.freedom)]}
+                          : std::vector<std::string>()});
+    }
+    return found;
+}
+
+Starter Robot::starter() const {
+    Starter script{.name = "robot"};
+    script.remark_on_fields(joint_names(), "`joint: (NAME, value)`");
+    script.remarks.push_back(fmt::format(
+        "`TRAIL new: path of= [robot link: {}];` would draw the path of its tool.", quote(tool().text)));
+    add_stage(script, travel_of_log(), 2);
+    return script;
+}
+
+}  // namespace oscar

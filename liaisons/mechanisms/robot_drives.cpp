@@ -1,0 +1,208 @@
+#include <fmt/core.h>
+
+#include "base/notices.hpp"
+#include "director/objects/class_builder.hpp"
+#include "liaisons/mechanisms/robot.hpp"
+
+// What moves a robot other than a log: its joints, a goal, and a transfile.
+
+namespace oscar {
+namespace {
+
+Vec3 place_of(const Value& target, const char* selector) {
+    if (const auto actor = Convert<Actor*>::from(target))
+        return transform_point((*actor)->world_transform(), (*actor)->origin());
+    if (const auto point = Convert<Vec3>::from(target)) return *point;
+    throw wrong_type(selector, "a point or an actor", target);
+}
+
+}  // namespace
+
+const Mechanism::Joint& RobotJoint::plan() const {
+    if (robot == nullptr)
+        throw Error("a ROBOT_JOINT comes from a robot").hint("ask for it, as in `[arm joint: \"elbow\"]`");
+    return robot->mechanism().links[link].joint;
+}
+
+std::string RobotJoint::description() const {
+    return robot != nullptr && !is_deleted()
+               ? fmt::format("the joint \"{}\" of {}", plan().name, robot->description())
+               : Object::description();
+}
+
+void RobotJoint::trace(Tracer& tracer) const {
+    Object::trace(tracer);
+    tracer.mark(robot);
+}
+
+Value RobotJoint::get() const {
+    if (robot == nullptr || is_deleted()) return {};
+    if (plan().leader >= 0) return robot->mechanism().value_of(link, robot->state());
+    return values().size() == 1 ? Value(values()[0]) : to_value(director().heap, values());
+}
+
+void RobotJoint::set(const Value& given) {
+    using enum Mechanism::Freedom;
+    const Mechanism::Joint& own = plan();
+    if (own.freedom == fixed) throw Error(description() + " is fixed");
+    if (own.leader >= 0)
+        throw Error(
+            fmt::format("{} mimics \"{}\"", description(), robot->mechanism().links[own.leader].joint.name))
+            .hint("set that one");
+    auto numbers = Convert<std::vector<double>>::from(given).value_or(std::vector<double>());
+    if (own.freedom == floating && (numbers.size() == 3 || numbers.size() == 6)) {
+        numbers.resize(6);
+        numbers =
+            values_of({{numbers[0], numbers[1], numbers[2]}, Quat(Vec3(numbers[3], numbers[4], numbers[5]))});
+    }
+    if (numbers.size() != (own.freedom == floating ? 7U : (own.freedom == planar ? 3U : 1U)))
+        throw wrong_type(
+            description(),
+            own.has_one_value()
+                ? "a number"
+                : (own.freedom == planar ? "(x, y, angle)"
+                                         : "(x, y, z, roll, pitch, yaw) or (x, y, z, qw, qx, qy, qz)"),
+            given);
+    const double slack = 0.02 * (own.limits.high - own.limits.low);
+    if (!own.limits.empty() &&
+        (numbers[0] < own.limits.low - slack || numbers[0] > own.limits.high + slack)) {
+        director().warn(
+            Error(fmt::format("{} is set beyond its limits of {:.4g} to {:.4g}", description(),
+                              own.limits.low, own.limits.high))
+                .hint(own.turns() ? "a URDF's angles are in radians: `radians(30)` converts" : ""),
+            director().place());
+    }
+    robot->set_values(link, std::move(numbers));
+}
+
+void RobotJoint::foresee(const std::string& /*slot*/, const Value& given) {
+    if (const auto number = Convert<double>::from(given)) foreseen.add(*number);
+}
+
+PartName Robot::tool() const {
+    if (const auto& chosen = chosen_tool()) return *chosen;
+    // Links are listed outwards, so of those behind the most joints, the last is the furthest.
+    std::vector<int> joints_before;
+    for (const Mechanism::Link& one : mechanism().links)
+        joints_before.push_back(one.parent < 0
+                                    ? 0
+                                    : joints_before[one.parent] +
+                                          (one.joint.has_one_value() && one.joint.leader < 0 ? 1 : 0));
+    return {
+        mechanism_
+            ->links[joints_before.rend() - std::max_element(joints_before.rbegin(), joints_before.rend()) - 1]
+            .name};
+}
+
+void Robot::set_tool(const PartName& name) {
+    link_index(name.text);
+    chosen_tool.set(name);
+}
+
+Goal Robot::goal_for(int link, const Vec3& place, const std::optional<Quat>& turn) const {
+    Goal wanted{link, transform_point(glm::inverse(base().world_transform()), place), turn};
+    if (!std::isfinite(glm::length(wanted.position)))
+        throw Error(description() + " has a scale of 0, so it cannot reach anywhere");
+    Quat of_base(1, 0, 0, 0);
+    for (const Actor* one : base().lineage()) of_base = one->quaternion() * of_base;
+    if (turn) wanted.rotation = glm::conjugate(of_base) * *turn;
+    return wanted;
+}
+
+void Robot::solve(int link, const Vec3& place, const std::optional<Quat>& turn) {
+    Mechanism::State values = state();
+    const bool is_there = reach_goal(*mechanism_, goal_for(link, place, turn), values);
+    for (const int driven : mechanism_->driven()) set_values(driven, values[driven]);
+    miss.set(is_there
+                 ? 0
+                 : glm::distance(place, transform_point(base().world_transform(),
+                                                        mechanism_->pose_in_base(link, values).position)));
+    if (is_there) return;
+    director().warn(
+        Error(fmt::format("the link \"{}\" of {} cannot reach its goal, and comes as near as it can",
+                          mechanism_->links[link].name, description()))
+            .hint("`miss?` says how far off it is"),
+        made_at());
+}
+
+void Robot::reach(const Value& argument) {
+    const auto* given = resolved(argument).as<List>();
+    if (given == nullptr || given->items.size() < 2 || given->items.size() > 3 ||
+        !given->items[0].is(Type::text))
+        throw wrong_type("`reach:`", "(link, target) or (link, target, quaternion)", argument);
+    const std::optional<Quat> turn = given->items.size() == 3
+                                         ? std::optional(from_value<Quat>(given->items[2], "`reach:`"))
+                                         : std::nullopt;
+    solve(link_index(to_text(given->items[0])), place_of(given->items[1], "`reach:`"), turn);
+}
+
+Vec3 Robot::goal() const {
+    chosen_goal.observe();
+    return link(tool())->world_transform()[3];
+}
+
+void Robot::set_goal(const Value& target) {
+    const Vec3 place = place_of(target, "`goal=`");
+    chosen_goal.set(place);
+    solve(link_index(tool().text), place, goal_quaternion());
+}
+
+void Robot::set_goal_quaternion(const std::optional<Quat>& turn) {
+    goal_quaternion.set(turn);
+    if (const std::optional<Vec3> place = chosen_goal()) solve(link_index(tool().text), *place, turn);
+}
+
+void Robot::set_transfile(const FileName& name) {
+    if (mechanism_)
+        throw Error(description() + " has a URDF file, so its motion is a table")
+            .hint("give it as `motion=`");
+    transfile_ =
+        std::make_shared<const Transfile>(Transfile::read(DataFile(name.path, true), director().notices));
+    transfile.set(name);
+    start_over(false);
+}
+
+void Robot::set_numbered(int joint, const Refs<Actor>& actors) {
+    numbered.at(joint).set(actors);
+    if (transfile_) move_numbered(false);
+}
+
+void Robot::move_numbered(bool needs_all) const {
+    for (const auto& [joint, track] : transfile_->joints) {
+        if (joint > most_numbered_joints) continue;
+        try {
+            const auto [position, angles] = track.at(shown_time());
+            for (Actor* actor : numbered.at(joint)().get()) {
+                actor->position.set(position);
+                actor->set_orientation(angles);
+                if (at_end.is_set()) actor->visible.set(!is_hidden());
+            }
+        } catch (const Error& error) {
+            // An actor may be made later.
+            if (needs_all || error.kind != Error::Kind::unknown_name) throw;
+        }
+    }
+}
+
+void Robot::prepare_numbered() const {
+    move_numbered(true);
+    for (int joint = 0; joint <= most_numbered_joints; ++joint) {
+        if (numbered.at(joint).is_set() && !transfile_->joints.contains(joint))
+            director().warn(Error(fmt::format("`{}` has no rows for `joint_{}=` of {}", transfile().typed,
+                                              joint, description())),
+                            made_at());
+    }
+    for (const auto& [joint, track] : transfile_->joints) {
+        if (joint > most_numbered_joints || !numbered.at(joint).is_set()) {
+            director().warn(Error(fmt::format("`{0}` moves joint {1}, but {2} has no `joint_{1}=`",
+                                              transfile().typed, joint, description())),
+                            made_at());
+            continue;
+        }
+        for (Actor* actor : will_move() ? numbered.at(joint)().get() : std::vector<Actor*>()) {
+            for (const Vec3& place : track.positions) actor->travel.add(place);
+        }
+    }
+}
+
+}  // namespace oscar

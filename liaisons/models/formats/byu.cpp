@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "liaisons/models/formats/model_formats.hpp"
+#include "liaisons/text/lines.hpp"
+#include "stage/modelling/polygons.hpp"
+
+namespace oscar {
+namespace {
+
+/// Numbers in Fortran's columns, which may touch.
+class Columns {
+public:
+    Columns(std::string_view text, const std::string& path) : lines_(text, path) {}
+
+    /// `width` is that of a whole number's column, if that is known.
+    double take(std::size_t width = 0) {
+        while (trimmed(rest_).empty()) {
+            if (!lines_.next())
+                throw lines_.line().error("the file ends too early").hint("it may have been cut short");
+            rest_ = lines_.line().text;
+        }
+        rest_.remove_prefix(rest_.find_first_not_of(" \t\r\v\f"));
+        const std::size_t column = lines_.line().text.size() - rest_.size();
+        std::size_t end = 1;
+        // A sign starts another number, unless it is an exponent's.
+        const auto starts_number = [&](std::size_t at) {
+            return (rest_[at] == '-' || rest_[at] == '+') &&
+                   (is_digit(rest_[at - 1]) || rest_[at - 1] == '.');
+        };
+        while (end < rest_.size() && !is_blank(rest_[end]) && rest_[end] != ',' && !starts_number(end)) ++end;
+        if (width > 0 && end > width && (column + end) % width == 0) end = width - column % width;
+        word_ = rest_.substr(0, end);
+        rest_.remove_prefix(end + (end < rest_.size() && rest_[end] == ',' ? 1 : 0));
+        return lines_.line().number_in(word_);
+    }
+
+    std::size_t take_count(std::size_t most, std::size_t width) {
+        const double count = take(width);
+        if (count < 0 || count != std::floor(count)) throw error("a count belongs here");
+        if (count > static_cast<double>(most))
+            throw error("this is more than the file holds").hint("it may have been cut short");
+        return static_cast<std::size_t>(count);
+    }
+
+    void end_line() { rest_ = {}; }
+    Error error(const std::string& message) const { return lines_.line().error(message, word_); }
+
+private:
+    Lines lines_;
+    std::string_view rest_;
+    std::string_view word_;
+};
+
+/// Whole numbers are five or eight wide where they have columns at all.
+std::size_t width_of_counts(std::string_view text) {
+    const std::string_view first = take_line(text);
+    const std::size_t length = first.find_last_not_of(" \t\r") + 1;
+    return (length == 20 || length == 25) && first.starts_with("   ") && is_digit(first[4]) ? 5 : 0;
+}
+
+}  // namespace
+
+ModelData read_byu(const ModelFile& file) {
+    const std::string text = decode_text(file.bytes);
+    const std::size_t width = width_of_counts(text);
+    Columns numbers(text, file.path);
+    const std::size_t parts = numbers.take_count(text.size(), width);
+    ModelData model{{.format = "Movie.BYU",
+                     .points = numbers.take_count(text.size(), width),
+                     .cells = numbers.take_count(text.size(), width)}};
+    numbers.take_count(text.size(), width);
+    numbers.end_line();
+
+    std::vector<std::pair<std::size_t, std::size_t>> ranges(parts);
+    for (auto& [first, last] : ranges) {
+        first = numbers.take_count(model.facts.cells, width);
+        last = numbers.take_count(model.facts.cells, width);
+        if (first == 0 || last < first)
+            throw numbers.error("a part is given by its first and last polygon, from 1");
+    }
+    Facets all{std::vector<Vec3>(model.facts.points)};
+    for (Vec3& point : all.points) point = Vec3{numbers.take(), numbers.take(), numbers.take()};
+    std::vector<std::vector<FaceCorner>> polygons(model.facts.cells);
+    for (std::vector<FaceCorner>& polygon : polygons) {
+        for (double index = 0; index >= 0;) {
+            index = numbers.take(width);
+            polygon.push_back({checked_point(
+                std::abs(index), all.points.size(),
+                [&](const std::string& message) { return numbers.error(message); }, 1)});
+        }
+    }
+    for (const auto& [first, last] : ranges) {
+        const int node = model.add_node({std::to_string(model.nodes.size() + 1)});
+        Facets lines;
+        for (const std::vector<FaceCorner>& polygon :
+             std::span(polygons).subspan(first - 1, last + 1 - first)) {
+            polygon.size() == 2 ? lines.lines.push_back({polygon[0].point, polygon[1].point})
+                                : add_face(all, polygon);
+        }
+        for (Facets own : {Facets{.triangles = std::exchange(all.triangles, {})}, lines}) {
+            take_own_points(own, all.points);
+            model.add_mesh(node, {std::move(own)});
+        }
+    }
+    return model;
+}
+
+}  // namespace oscar

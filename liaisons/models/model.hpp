@@ -1,0 +1,53 @@
+#pragma once
+
+#include "classes/cast/modeler.hpp"
+#include "classes/conversions.hpp"
+#include "liaisons/intake/reader.hpp"
+#include "liaisons/models/model_library.hpp"
+
+namespace oscar {
+
+class Model : public Shape, public Reader {
+public:
+    static constexpr const char* class_name = "MODEL";
+
+    void open(const FileName& name);
+    void set_object(const std::optional<PartName>& name);
+    /// An error if it has no file.
+    const ModelOutline& outline() const;
+
+    void dress(Instance& instance, bool actor_has_color) const override;
+    void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override;
+    Bounds extent() const override;
+    Bounds bounds_under(const Mat4& transform) const override;
+    std::vector<std::string> part_names() const override;
+    std::vector<Division> divide() override;
+    Inspection inspect() const override;
+    Starter starter() const override;
+
+    Slot<FileName> file;
+    Slot<std::optional<PartName>> object;
+    Slot<double> crease_angle{35};
+
+protected:
+    /// See `read_model`.
+    virtual std::string usual_format() const { return ""; }
+    ModelLibrary& library() const;
+
+private:
+    using Node = ModelOutline::Node;
+
+    /// Chooses the nodes that it shows.
+    void show(std::shared_ptr<const ModelOutline> model, const std::optional<PartName>& name);
+    void for_each_mesh(const std::function<void(std::uint32_t mesh, const Mat4& placement)>& visit) const;
+    Operation source_of(std::uint32_t mesh) const {
+        return {"model", {}, {outline().path, std::to_string(mesh)}};
+    }
+    Recipe recipe_of(std::uint32_t mesh, bool is_plain) const;
+
+    Slot<std::shared_ptr<const ModelOutline>> outline_;
+    Slot<std::vector<int>> shown_;
+    Vec3 pivot_{0};  ///< Of a part: the point of the model that is its origin.
+};
+
+}  // namespace oscar

@@ -1,0 +1,227 @@
+#include "liaisons/models/model_library.hpp"
+
+#include <filesystem>
+#include <set>
+
+#include "base/archive.hpp"
+#include "base/build_identity.hpp"
+#include "base/late_library.hpp"
+#include "base/notices.hpp"
+#include "base/text.hpp"
+#include "liaisons/models/formats/model_formats.hpp"
+#include "stage/color/texture.hpp"
+#include "stage/data/unpacking.hpp"
+#include "stage/geometry/geometry_store.hpp"
+
+namespace oscar {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string without_percent_codes(const std::string& name) {
+    std::string plain;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        const bool is_code = name[at] == '%' && at + 2 < name.size() &&
+                             name.find_first_not_of("0123456789abcdefABCDEF", at + 1) > at + 2;
+        plain += is_code ? static_cast<char>(std::stoi(name.substr(at + 1, 2), nullptr, 16)) : name[at];
+        at += is_code ? 2 : 0;
+    }
+    return plain;
+}
+
+/// Reads a model's files, and notes what they were.
+class Dependencies {
+public:
+    ModelFile read(const std::string& path) {
+        const std::optional<FileStamp> stamp = stamp_of(path);  // before anything is read
+        stamps.push_back(stamp && !is_too_fresh_to_trust(*stamp) ? *stamp : FileStamp{.path = path});
+        const DataFile file(path, unpacked(bytes_of_file(path), path), false);
+        ModelFile made{path, file.read_all(),
+                       [this](const std::string& name, const std::string& from) { return find(name, from); }};
+        if (file.is_cut_short())
+            throw Error("the compressed data ends too early")
+                .in_file(path)
+                .hint("it may have been cut short");
+        hash = hash_of(hash, hash_bytes(made.bytes));
+        return made;
+    }
+
+    std::vector<FileStamp> stamps;
+    Digest hash;
+
+private:
+    std::optional<ModelFile> find(const std::string& name, const std::string& from) {
+        const std::string path = find_named_file(name, fs::path(from).parent_path());
+        if (!path.empty()) return read(path);
+        stamps.push_back({.path = name});  // it matches nothing, so the next run looks again
+        return std::nullopt;
+    }
+};
+
+bool is_current(const ModelOutline& outline) {
+    return std::ranges::all_of(outline.stamps,
+                               [](const FileStamp& stamp) { return stamp_of(stamp.path) == stamp; });
+}
+
+std::shared_ptr<const Texture> texture_of(const ModelPicture& picture) {
+    return std::make_shared<Texture>(OSCAR_LATE("models", decode_picture)(picture));
+}
+
+std::vector<ModelOutline::Node> placed_nodes(const ModelData& model) {
+    std::vector<ModelOutline::Node> nodes;
+    std::map<std::pair<std::string, bool>, int> uses;
+    for (const ModelNode& given : model.nodes) {
+        ModelOutline::Node node{
+            given, given.parent < 0 ? given.transform : nodes[given.parent].placement * given.transform};
+        bool is_finite = true;
+        for (const std::uint32_t mesh : node.meshes) {
+            for (const Vec3& point : model.meshes.at(mesh).facets.points) {
+                const Vec3 place = transform_point(node.placement, point);
+                is_finite = is_finite && std::isfinite(place.x + place.y + place.z);
+                node.bounds.add(place);
+            }
+        }
+        if (!is_finite || !(node.bounds.radius() < largest_size))
+            throw Error("this model spans more than 1e13, or has a point that is no number");
+        while (!node.name.empty() && ++uses[{node.name, node.is_extra}] > 1)
+            node.name += " " + std::to_string(uses[{node.name, node.is_extra}]);
+        nodes.push_back(std::move(node));
+    }
+    if (std::ranges::all_of(nodes, [](const ModelOutline::Node& node) { return node.bounds.empty(); }))
+        throw Error("this " + model.facts.format + " file has nothing to draw");
+    return nodes;
+}
+
+}  // namespace
+
+std::string find_named_file(std::string name, const std::string& folder) {
+    std::ranges::replace(name, '\\', '/');
+    if (name.starts_with("file://")) name.erase(0, 7);
+    for (const std::string& spelling : {name, without_percent_codes(name)}) {
+        const fs::path bare = fs::path(spelling).filename();
+        for (const fs::path& path : {fs::path(spelling), bare, "textures" / bare}) {
+            if (std::string found = in_any_case(folder / path); !found.empty()) return found;
+        }
+    }
+    return "";
+}
+
+ModelLibrary& ModelLibrary::of(GeometryStore& store) {
+    return static_cast<ModelLibrary&>(*store.file_shapes);
+}
+
+ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::string& format) {
+    Dependencies files;
+    ModelData model = read_model(files.read(path), format);
+    double size = 0;
+    for (ModelMesh& mesh : model.meshes) {
+        if (model.facts.format != "STL") mesh.facets.weld();  // that reader has
+        size = std::max(size, mesh.facets.bounds().radius());
+    }
+    auto outline = std::make_shared<ModelOutline>(
+        ModelOutline{.path = path, .stamps = files.stamps, .hash = files.hash});
+    try {
+        outline->nodes = placed_nodes(model);
+    } catch (Error& error) {
+        throw std::move(error).in_file(path);
+    }
+    std::vector<std::shared_ptr<const Texture>> textures(model.pictures.size());
+    for (std::size_t i = 0; i < textures.size(); ++i) {
+        try {
+            textures[i] = texture_of(model.pictures[i]);
+        } catch (const Error& error) {
+            model.warn(Error("the texture `" + model.pictures[i].name + "` is left out: " + error.message)
+                           .in_file(path));
+        }
+    }
+    Entry entry{format, outline, {}, std::move(model.numbered_points)};
+    for (auto& [facets, look] : model.meshes) {
+        if (look.texture >= 0 && (!textures[look.texture] || facets.uvs.empty())) look.texture = -1;
+        outline->meshes.push_back(
+            {look, !facets.normals.empty(), !facets.colors.empty() || look.texture >= 0});
+        const double spacing =
+            facets.lines.empty()
+                ? std::clamp(1 / std::sqrt(static_cast<double>(facets.points.size())), 0.002, 0.015)
+                : 0.003;
+        Geometry& geometry = entry.meshes.emplace_back(geometry_of(std::move(facets)));
+        if (look.texture >= 0) geometry.texture = textures[look.texture];
+        if (!geometry.triangles)
+            geometry.radius = geometry.stick_radius = static_cast<float>(spacing * (size > 0 ? size : 1));
+    }
+    outline->facts = model.facts;
+    return entry;
+}
+
+std::shared_ptr<const ModelOutline> ModelLibrary::open(const std::string& path, const std::string& format) {
+    const std::scoped_lock lock(mutex_);
+    const auto known = models_.find(path);
+    if (known != models_.end() && is_current(*known->second.outline)) return known->second.outline;
+    // The outline holds paths as they were typed, so the spelling is part of its key.
+    const Digest key =
+        hash_of(build_identity(), std::string("model"), format, path, fs::absolute(path).string());
+    Entry entry{format};
+    if (const auto stored = indexes_.find(key))
+        entry.outline = std::make_shared<ModelOutline>(from_bytes<ModelOutline>(*stored));
+    if (!entry.outline || !is_current(*entry.outline)) {
+        entry = load(path, format);
+        if (indexes_.is_writable()) indexes_.keep(key, to_bytes(*entry.outline));
+    }
+    for (const Remark& remark : entry.outline->facts.remarks) {
+        const Error told = Error(remark.text).at(Location{.file = remark.file, .line = remark.line});
+        remark.is_warning ? notices_.warn(told) : notices_.note(told);
+    }
+    if (known != models_.end() && known->second.outline->hash == entry.outline->hash)
+        return known->second.outline;
+    return (models_[path] = std::move(entry)).outline;
+}
+
+const ModelLibrary::Entry& ModelLibrary::loaded(const std::string& path) {
+    Entry& entry = models_.at(path);
+    if (!entry.meshes.empty()) return entry;
+    Entry whole = load(path, entry.format);
+    // Otherwise a frame of the new model would be kept under the key of the old.
+    if (whole.outline->hash != entry.outline->hash)
+        throw Error("this file changed while it was being read").in_file(path).hint("run the script again");
+    return entry = std::move(whole);
+}
+
+std::vector<glm::dvec4> ModelLibrary::numbered_points(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return loaded(path).numbered_points;
+}
+
+Digest ModelLibrary::key(const Operation& named) {
+    const std::scoped_lock lock(mutex_);
+    const std::string& path = named.words.at(0);
+    return named.name == "texture" ? pictures_.at(path).hash
+                                   : hash_of(models_.at(path).outline->hash, named.words.at(1));
+}
+
+Geometry ModelLibrary::mesh(const Operation& model) {
+    const std::scoped_lock lock(mutex_);
+    const std::vector<Geometry>& meshes = loaded(model.words.at(0)).meshes;
+    const std::size_t index = std::stoul(model.words.at(1));
+    if (index >= meshes.size()) throw Error("this file changed while the script ran").in_file(model.words[0]);
+    return meshes[index];
+}
+
+void ModelLibrary::open_texture(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    const std::optional<FileStamp> stamp = stamp_of(path);
+    if (const auto known = pictures_.find(path);
+        known != pictures_.end() && stamp && known->second.stamp == stamp && !is_too_fresh_to_trust(*stamp))
+        return;
+    const ModelPicture picture{path, read_file(path)};
+    try {
+        pictures_[path] = {hash_bytes(picture.bytes), stamp, texture_of(picture)};
+    } catch (Error& error) {
+        throw std::move(error).in_file(path);
+    }
+}
+
+std::shared_ptr<const Texture> ModelLibrary::texture(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return pictures_.at(path).texture;
+}
+
+}  // namespace oscar

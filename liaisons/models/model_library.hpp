@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "base/file.hpp"
+#include "liaisons/models/model_data.hpp"
+#include "stage/geometry/file_shapes.hpp"
+
+namespace oscar {
+
+class GeometryStore;
+class KeyedStore;
+class Notices;
+
+/// What a script needs to know of a model. It is kept between runs, so a film that is in the cache reads no
+/// model.
+struct ModelOutline {
+    struct Node : ModelNode {
+        Mat4 placement{1};  ///< In the model.
+        Bounds bounds;      ///< Of its own meshes, in the model.
+
+        void fields(auto& visit) {
+            ModelNode::fields(visit);
+            visit(placement, bounds);
+        }
+    };
+    struct Mesh {
+        ModelLook look;
+        bool has_normals = false;
+        bool has_colors = false;
+
+        void fields(auto& visit) { visit(look, has_normals, has_colors); }
+    };
+
+    std::string path;
+    ModelFacts facts;
+    std::vector<Node> nodes;  ///< Names are unique, among the extras and among the rest.
+    std::vector<Mesh> meshes;
+    std::vector<FileStamp> stamps;
+    Digest hash;
+
+    void fields(auto& visit) { visit(path, facts, nodes, meshes, stamps, hash); }
+};
+
+/// Holds one copy of each model and texture that a script names.
+class ModelLibrary final : public FileShapes {
+public:
+    ModelLibrary(KeyedStore& indexes, Notices& notices) : indexes_(indexes), notices_(notices) {}
+    static ModelLibrary& of(GeometryStore& store);
+
+    /// Reads the file, unless it is known and unchanged. `format` is as in `read_model`.
+    std::shared_ptr<const ModelOutline> open(const std::string& path, const std::string& format);
+    std::vector<glm::dvec4> numbered_points(const std::string& path);
+
+    Digest key(const Operation& named) override;
+    Geometry mesh(const Operation& model) override;
+    void open_texture(const std::string& path) override;
+    std::shared_ptr<const Texture> texture(const std::string& path) override;
+
+private:
+    struct Entry {
+        std::string format;
+        std::shared_ptr<const ModelOutline> outline;
+        std::vector<Geometry> meshes;  ///< Empty until they are needed.
+        std::vector<glm::dvec4> numbered_points;
+    };
+    struct Picture {
+        Digest hash;
+        std::optional<FileStamp> stamp;
+        std::shared_ptr<const Texture> texture;
+    };
+
+    static Entry load(const std::string& path, const std::string& format);
+    const Entry& loaded(const std::string& path);
+
+    KeyedStore& indexes_;
+    Notices& notices_;
+    std::mutex mutex_;
+    std::map<std::string, Entry> models_;
+    std::map<std::string, Picture> pictures_;
+};
+
+/// A file as another names it: perhaps with backslashes, in another letter case, as a URL, or by a path on
+/// its maker's machine. Empty if it is not to be found.
+std::string find_named_file(std::string name, const std::string& folder);
+
+}  // namespace oscar

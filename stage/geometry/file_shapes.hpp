@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/hash.hpp"
+#include "stage/geometry/geometry.hpp"
+#include "stage/geometry/recipe.hpp"
+
+namespace oscar {
+
+/// What recipes take from files that have no steps. The liaison of models provides it. Safe for many threads.
+class FileShapes {
+public:
+    virtual ~FileShapes() = default;
+
+    /// Of the bytes of all the files that a "model" source or a "texture" operation uses.
+    virtual Digest key(const Operation& named) = 0;
+    /// A "model" has two words: its path, and a mesh's number.
+    virtual Geometry mesh(const Operation& model) = 0;
+    /// Looks at the file anew. An error if it is no picture.
+    virtual void open_texture(const std::string& path) = 0;
+    /// A "texture" has its path as a word, and its repeats each way.
+    virtual std::shared_ptr<const Texture> texture(const std::string& path) = 0;
+};
+
+}  // namespace oscar

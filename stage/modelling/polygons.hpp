@@ -1,0 +1,36 @@
+#pragma once
+
+#include "stage/modelling/facets.hpp"
+
+namespace oscar {
+
+/// A closed line in a plane. Its last point joins its first.
+using Loop = std::vector<Vec2>;
+
+/// Above 0 if it runs anticlockwise.
+double signed_area(const Loop& loop);
+bool encloses(const Loop& loop, const Vec2& point);
+
+/// Fills the first loop, less the others. The triangles turn as the first loop does, and number the points
+/// of all loops in turn. A loop of n points gives n - 2 of them, even if it crosses itself.
+std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops);
+/// The same in space, for loops that are more or less flat.
+std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops);
+
+/// Sorts loops that do not cross into polygons, each an anticlockwise outline and its clockwise holes. A
+/// loop inside an odd number of others is a hole.
+std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops);
+
+/// A corner of a polygon in a file.
+struct FaceCorner {
+    std::uint32_t point = 0;
+    std::optional<Vec3f> normal;
+    std::optional<Vec2f> uv;
+    std::optional<Rgba> color;
+};
+
+/// Adds a polygon over the points of `facets`, which must have them. `loop_sizes` is for one with holes.
+/// A corner with no normal, among others that have one, gets its face's.
+void add_face(Facets& facets, std::span<const FaceCorner> corners, std::span<const int> loop_sizes = {});
+
+}  // namespace oscar
