@@ -120,6 +120,7 @@ void Actor::add_instances(const Staging& staging, std::vector<Instance>& instanc
 }
 
 Vec3 Actor::place_of(const std::optional<Vec3>& point) const {
+    if (const Actor* child = heart.get(); child != nullptr && !point) return child->place_of(point);
     const Bounds own = point ? Bounds() : shape_bounds(false);
     return transform_point(transform_to_draw(), point.value_or(own.empty() ? origin() : own.centre()));
 }

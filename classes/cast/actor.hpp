@@ -82,6 +82,8 @@ public:
     Slot<std::optional<Mat4>> matrix;
     /// For messages, if it has no name: "the link "elbow" of the ROBOT `arm`".
     std::string role;
+    /// Where it is only a frame for others: the child whose middle counts as its own.
+    Ref<Actor> heart;
     /// In its own coordinates, where a liaison or cues will take its children in this scene.
     Bounds envelope;
 

@@ -20,6 +20,7 @@ void Actor::trace(Tracer& tracer) const {
     Object::trace(tracer);
     for (const NamedPart& part : parts_()) tracer.mark(part.actor);
     divided_.trace(tracer);
+    heart.trace(tracer);
     tracer.mark(whole_);
 }
 

@@ -28,7 +28,7 @@ protected:
     std::optional<Vec3> target_place() const {
         const auto* object = resolved(target()).as<Object>();
         if (target().is_nil() || (object != nullptr && object->is_deleted())) return std::nullopt;
-        if (const auto* actor = dynamic_cast<const Actor*>(object)) return actor->place_of(std::nullopt);
+        if (const auto actor = Convert<Actor*>::from(target())) return (*actor)->place_of(std::nullopt);
         if (const auto place = Convert<Vec3>::from(target())) return place;
         throw wrong_type("`target=`", "an actor or a place", target());
     }

@@ -173,7 +173,7 @@ void declare_curved_shapes(Director& director) {
     constexpr const char* rows = "Rows of control points. u runs along a row, and v from row to row.";
     constexpr const char* degree = "With nil, as the knots imply, or else 3 where there are points enough.";
     constexpr const char* knots = "Unless set, even ones from 0 to 1 that reach the outer points.";
-    constexpr SlotOptions degrees{.limits = Limits{1, 31}};
+    constexpr SlotOptions degrees{.limits = Limits{1, Basis::most_order - 1}};
     ClassBuilder<Patch>(director, "SHAPE", "A bilinear or bicubic patch, or a mesh of them.")
         .slot("points", &Patch::points, rows, a_place)
         .slot("basis", &Patch::basis,

@@ -16,8 +16,8 @@ Value Convert<ShapePoint>::to(Heap& heap, const ShapePoint& item) {
 
 std::optional<ShapeLoops> Convert<ShapeLoops>::from(const Value& value) {
     const auto one = Convert<ShapePoints>::from(value);
-    const auto loops =
-        one && !one->empty() ? std::vector{*one} : Convert<std::vector<ShapePoints>>::from(value);
+    const auto loops = one && !one->empty() ? std::optional(std::vector(1, *one))
+                                            : Convert<std::vector<ShapePoints>>::from(value);
     if (!loops || std::ranges::any_of(*loops, [](const ShapePoints& loop) { return loop.size() < 3; }))
         return std::nullopt;
     return ShapeLoops{*loops};

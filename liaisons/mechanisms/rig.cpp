@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/round_numbers.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -46,6 +47,7 @@ void Rig::set_links(std::vector<Limb> limbs) {
         limb.actor->parent.set(Ref<Actor>(limb.parent < 0 ? base_ : limbs[limb.parent].actor));
     }
     links_ = std::move(limbs);
+    base_->heart = Ref<Actor>(links_.empty() ? nullptr : links_[0].actor);
 }
 
 void Rig::reshape_links(const std::vector<Limb>& limbs) {
@@ -109,10 +111,29 @@ void Rig::add_stage(Starter& script, const Bounds& travel, int up_axis) const {
     script.lines.push_back(
         is_sunk ? fmt::format("FLOOR new: ground position= (0, {:.3g}, {:.3g});", ground.y, ground.z)
                 : "FLOOR new: ground;");
-    script.lines.emplace_back(
-        "-- The camera takes in all of the motion. `azimuth: 30` or `dolly: 1.2` after this moves it.");
-    script.lines.push_back(fmt::format("CAMERA new: eye frame: {};", script.name));
+    const Bounds now = base_->tight_bounds();
+    const bool goes_far = now.radius() > 0 && travel.radius() > 2.5 * now.radius();
+    if (!goes_far) {
+        script.lines.emplace_back(
+            "-- The camera takes in all of the motion. `azimuth: 30` or `dolly: 1.2` after this moves it.");
+        script.lines.push_back(fmt::format("CAMERA new: eye frame: {};", script.name));
+    } else {
+        const double grain = std::pow(10, std::floor(std::log10(now.radius())) - 1);
+        const auto near_enough = [&](double number) { return std::round(number / grain) * grain + 0.0; };
+        const Vec3 to = now.centre();
+        const Vec3 from = to + now.radius() * (up_axis == 2 ? Vec3(3.8, -3.8, 1.6) : Vec3(3.8, 1.6, 3.8));
+        script.lines.emplace_back("-- It goes far, so the camera goes with it.");
+        script.lines.push_back(fmt::format("GRID new: lines parent= ground spacing= {:g};",
+                                           rounded_down(std::max(now.radius(), travel.radius() / 100))));
+        script.lines.push_back(fmt::format(
+            "CAMERA new: eye position= ({:.9g}, {:.9g}, {:.9g}) focal_point= ({:.9g}, {:.9g}, {:.9g});",
+            near_enough(from.x), near_enough(from.y), near_enough(from.z), near_enough(to.x),
+            near_enough(to.y), near_enough(to.z)));
+        script.lines.push_back(
+            fmt::format("FOLLOW new: chase camera= eye target= {} smoothing= 0.15;", script.name));
+    }
     if (!script.play(*this, time_unit())) script.turn_all_round();
+    if (goes_far) script.cues.emplace_back("chase");
 }
 
 void declare_rig(Director& director) {

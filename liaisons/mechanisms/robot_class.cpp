@@ -60,7 +60,8 @@ void declare_robot(Director& director) {
             .slot("pose", &R::pose_home, &R::pose, &R::set_pose,
                   "The values of all joints that have one of their own, in the file's order.", {own_units})
             .slot("tool", &R::chosen_tool, &R::tool, &R::set_tool,
-                  "The link that `goal` moves. Unless set, the end of the longest chain.")
+                  "The link that `goal` moves. Unless set, one with a usual name such as tool0, or else the "
+                  "end of the longest chain.")
             .slot("goal", &R::chosen_goal, &R::goal, &R::set_goal,
                   "Where the tool is, in the world. Setting it, to a point or an actor, moves the joints.")
             .slot("goal_quaternion", &R::goal_quaternion, &R::goal_quaternion, &R::set_goal_quaternion,

@@ -81,6 +81,9 @@ void RobotJoint::foresee(const std::string& /*slot*/, const Value& given) {
 
 PartName Robot::tool() const {
     if (const auto& chosen = chosen_tool()) return *chosen;
+    for (const char* usual : {"tool", "tool0", "tcp", "ee_link"}) {
+        if (std::ranges::count(mechanism().links, usual, &Mechanism::Link::name) > 0) return {usual};
+    }
     // Links are listed outwards, so of those behind the most joints, the last is the furthest.
     std::vector<int> joints_before;
     for (const Mechanism::Link& one : mechanism().links)

@@ -13,6 +13,10 @@
 
 namespace oscar {
 
+Color Color::from_linear(const Vec3& light) {
+    return {{linear_to_srgb(light.r), linear_to_srgb(light.g), linear_to_srgb(light.b)}};
+}
+
 Color Color::from_hex(std::uint32_t rrggbb) {
     return {Vec3(rrggbb >> 16U, (rrggbb >> 8U) & 0xFFU, rrggbb & 0xFFU) / 255.0};
 }

@@ -13,6 +13,7 @@ struct Color {
     Vec3 rgb{0};
 
     static Color from_hex(std::uint32_t rrggbb);
+    static Color from_linear(const Vec3& light);
     /// `#rrggbb`, `#rgb` or a CSS name. Anything else is an error that names the nearest colour.
     static Color parse(const std::string& text);
 

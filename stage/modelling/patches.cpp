@@ -10,7 +10,6 @@
 namespace oscar {
 namespace {
 
-constexpr int most_order = 32;
 constexpr std::size_t most_samples = 1'000'000;
 
 std::vector<double> even_breaks(int pieces) {
@@ -168,14 +167,14 @@ Basis::Weights Basis::at(double parameter) const {
         const double piece = std::clamp(std::floor(parameter * pieces), 0.0, pieces - 1);
         const double t = parameter * pieces - piece;
         const Weighted shares = matrix_ * Weighted(t * t * t, t * t, t, 1);
-        return {static_cast<int>(piece) * step_, {shares.x, shares.y, shares.z, shares.w}};
+        return {static_cast<int>(piece) * step_, 4, {shares.x, shares.y, shares.z, shares.w}};
     }
     const auto after = parameter < knots_[points]
                            ? std::ranges::upper_bound(knots_, std::max(parameter, knots_[order_ - 1]))
                            : std::ranges::lower_bound(knots_, knots_[points]);
     const int span = static_cast<int>(after - knots_.begin()) - 1;
     // Cox and de Boor's recurrence, a degree at a time.
-    Weights weights{span - order_ + 1, {1}};
+    Weights weights{span - order_ + 1, 1, {1}};
     for (int degree = 1; degree < order_; ++degree) {
         double carried = 0;
         for (int i = 0; i < degree; ++i) {
@@ -184,7 +183,7 @@ Basis::Weights Basis::at(double parameter) const {
             weights.shares[i] += carried - rising;
             carried = rising;
         }
-        weights.shares.push_back(carried);
+        weights.shares[weights.count++] = carried;
     }
     return weights;
 }
@@ -202,10 +201,9 @@ std::optional<std::pair<Mat4, int>> cubic_named(std::string_view name) {
 
 std::vector<Vec3> curve_points(const Basis& basis, std::span<const Weighted> controls) {
     const auto place = [&](double parameter, double /*across*/ = 0) {
-        const auto [first, shares] = basis.at(parameter);
+        const auto [first, count, shares] = basis.at(parameter);
         Weighted sum(0);
-        for (std::size_t i = 0; i < shares.size(); ++i)
-            sum += shares[i] * controls[(first + i) % controls.size()];
+        for (std::size_t i = 0; i < count; ++i) sum += shares[i] * controls[(first + i) % controls.size()];
         return projected(sum);
     };
     const std::vector<double> parameters = fine_breaks(basis.breaks, 1, place);
@@ -226,10 +224,13 @@ Facets patch_surface(const Basis& u, const Basis& v, std::span<const Weighted> c
         const Basis::Weights along = u.at(at.x);
         const Basis::Weights across = v.at(at.y);
         Weighted sum(0);
-        for (std::size_t j = 0; j < across.shares.size(); ++j) {
+        for (std::size_t j = 0; j < across.count; ++j) {
             const std::span row = controls.subspan((across.first + j) % v.points * u.points, u.points);
-            for (std::size_t i = 0; i < along.shares.size(); ++i)
-                sum += along.shares[i] * across.shares[j] * row[(along.first + i) % row.size()];
+            for (std::size_t i = 0; i < along.count; ++i) {
+                const std::size_t column = along.first + i;
+                sum += along.shares[i] * across.shares[j] *
+                       row[column < row.size() ? column : column % row.size()];
+            }
         }
         return is_rational ? projected(sum) : Vec3(sum);
     };
@@ -263,17 +264,24 @@ Facets sampled_surface(const std::function<Vec3(const Vec2&)>& place, const std:
     Facets facets = domain_of(us, vs, trims);
     const std::vector<Vec3> parameters = facets.points;
     for (Vec3& point : facets.points) point = place(point);
-    for (const Triangle& triangle : facets.triangles) {
+    const auto normal_at = [&](const Vec2& at) {
+        const Vec3 here = place(at);
+        const Vec2 step = size * 1e-7;
+        return unit_or_zero(
+            glm::cross(place(at + Vec2(step.x, 0)) - here, place(at + Vec2(0, step.y)) - here));
+    };
+    std::vector<Vec3f> shared(parameters.size(), Vec3f(0));
+    for (std::size_t i = 0; i < facets.triangles.size(); ++i) {
         check_interrupt();
+        const Triangle& triangle = facets.triangles[i];
         const Vec2 middle =
             (parameters[triangle[0]] + parameters[triangle[1]] + parameters[triangle[2]]) / 3.0;
+        const Vec3f own = unit_or_zero(facets.normal_of(i));
         for (const std::uint32_t corner : triangle) {
-            // A little inside the triangle, so that a crease stays sharp and a pole has a normal.
-            const Vec2 at = glm::mix(Vec2(parameters[corner]), middle, 0.01);
-            const Vec3 here = place(at);
-            const Vec2 step = size * 1e-7;
-            facets.normals.emplace_back(unit_or_zero(
-                glm::cross(place(at + Vec2(step.x, 0)) - here, place(at + Vec2(0, step.y)) - here)));
+            // From a little inside the triangle, so that a pole has one. Across a crease it is found anew.
+            if (glm::dot(shared[corner], own) < 0.98F)
+                shared[corner] = normal_at(glm::mix(Vec2(parameters[corner]), middle, 0.01));
+            facets.normals.push_back(shared[corner]);
             facets.uvs.emplace_back((Vec2(parameters[corner]) - low) / size);
         }
     }

@@ -24,9 +24,11 @@ public:
     /// B-splines. With no knots, even ones that start and end at the outer points, from 0 to 1.
     static Basis spline(int order, int points, std::vector<double> knots, std::optional<Range> range = {});
 
+    static constexpr int most_order = 16;
     struct Weights {
         int first = 0;  ///< They may run past the last point, and on from the first.
-        std::vector<double> shares;
+        std::size_t count = 0;
+        std::array<double, most_order> shares;
     };
     Weights at(double parameter) const;
 

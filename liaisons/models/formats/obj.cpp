@@ -217,7 +217,10 @@ private:
             if (keyword == "newmtl") entry = &(materials_[as_utf8(trimmed(rest))] = {.library = library});
             if (keyword == "map_kd") entry->map = name_of_map(rest);
             if (words.empty() || !parse_number(words[0])) continue;
-            if (keyword == "kd") entry->look.color = Color{{share(0), share(1), share(2)}};
+            if (keyword == "kd") {
+                const Vec3 rgb(share(0), share(1), share(2));
+                entry->look.color = text.starts_with("# Blender") ? Color::from_linear(rgb) : Color{rgb};
+            }
             // Writers disagree on which end is clear, and none means a part to be wholly unseen.
             if (keyword == "d" && share(0) > 0) entry->look.opacity = share(0);
             if (keyword == "tr" && share(0) < 1 && entry->look.opacity == 1)

@@ -75,8 +75,8 @@ private:
 
 class Converter {
 public:
-    Converter(const aiScene& scene, bool is_gltf, ModelData& model)
-        : scene_(scene), is_gltf_(is_gltf), model_(model) {
+    Converter(const aiScene& scene, bool is_gltf, bool is_linear, ModelData& model)
+        : scene_(scene), is_gltf_(is_gltf), is_linear_(is_linear), model_(model) {
         for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes))
             model.meshes.push_back(mesh_of(*mesh));
         add(*scene.mRootNode, -1);
@@ -85,10 +85,9 @@ public:
     }
 
 private:
-    /// glTF's colours are linear.
     Vec3 srgb_of(const aiColor4D& color) const {
         const Vec3 rgb = glm::clamp(Vec3(color.r, color.g, color.b), 0.0, 1.0);
-        return is_gltf_ ? Vec3(linear_to_srgb(rgb.r), linear_to_srgb(rgb.g), linear_to_srgb(rgb.b)) : rgb;
+        return is_linear_ ? Color::from_linear(rgb).rgb : rgb;
     }
 
     int picture_of(const aiString& name) {
@@ -171,6 +170,7 @@ private:
 
     const aiScene& scene_;
     bool is_gltf_;
+    bool is_linear_;
     ModelData& model_;
 };
 
@@ -186,7 +186,11 @@ Import imported(const ModelFile& file, const std::string& extension) {
     try {
         const aiScene* scene = importer.ReadFile("model" + extension, aiProcess_TransformUVCoords);
         if (scene == nullptr || scene->mRootNode == nullptr) throw Error(importer.GetErrorString());
-        const Converter converter(*scene, extension != ".dae", result.model);
+        // Colours are linear in glTF, and in all that Blender writes.
+        const bool is_gltf = extension != ".dae";
+        const Converter converter(*scene, is_gltf,
+                                  is_gltf || file.bytes.find("<authoring_tool>Blender") != std::string::npos,
+                                  result.model);
     } catch (const Error& error) {
         result.failure = error.message.empty() ? "it has no scene" : error.message;
     }
