@@ -67,14 +67,17 @@ int status_of(int waited) {
     return WIFSIGNALED(waited) ? 128 + WTERMSIG(waited) : WEXITSTATUS(waited);
 }
 
-std::optional<std::string> run_apart(const std::function<std::string()>& work) {
+std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::function<std::string()>& work) {
     constexpr rlim_t most_seconds = 120;
     File result = File::scratch();
+    const rlim_t mapped = std::stoull(File::open("/proc/self/statm").read(0, 100)) * sysconf(_SC_PAGESIZE);
     const pid_t child = fork();
     if (child < 0) throw system_error("cannot start a process");
     if (child == 0) {
         const rlimit time{most_seconds, most_seconds};
         const rlimit no_dump{0, 0};
+        const rlimit memory{mapped + most_bytes, mapped + most_bytes};
+        setrlimit(RLIMIT_AS, &memory);
         setrlimit(RLIMIT_CPU, &time);
         setrlimit(RLIMIT_CORE, &no_dump);
         prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -42,8 +42,9 @@ int spawn(std::vector<std::string> arguments, const ChildStreams& streams);
 /// What `waitpid` has given, as a shell reports it: 128 + N for signal N.
 int status_of(int waited);
 
-/// Does some work in a copy of this process, for a library that may crash or never end. Nothing if it does.
-std::optional<std::string> run_apart(const std::function<std::string()>& work);
+/// Does some work in a copy of this process, for a library that may crash, never end, or want more than
+/// `most_bytes` of memory. Nothing if it does.
+std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::function<std::string()>& work);
 
 struct ChildResult {
     int status = 0;

@@ -108,13 +108,15 @@ protected:
 private:
     struct NamedPart {
         std::string name;
+        int parent;
         Actor* actor;
 
         bool operator==(const NamedPart&) const = default;
     };
 
     Mat4 local_transform() const;
-    bool is_apart() const { return !parts_().empty() && divided_.get() == modeler().get(); }
+    bool is_apart() const;
+    void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
     /// Whether it is a part of a model that its actor no longer has.
     bool is_left_over() const { return whole_ != nullptr && !whole_->is_apart(); }
     void take_apart();
@@ -122,6 +124,7 @@ private:
 
     Slot<std::vector<NamedPart>> parts_;
     Ref<Modeler> divided_;
+    int divided_edition_ = 0;
     const Actor* whole_ = nullptr;
 };
 

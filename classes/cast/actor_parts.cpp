@@ -9,7 +9,15 @@ namespace oscar {
 void Actor::on_made() {
     set_body(body());
     whole_ = nullptr;
-    if (!parts_().empty()) parts_.set({});  // a copy is whole again
+    if (parts_().empty()) return;
+    std::vector<NamedPart> copies = parts_();
+    for (NamedPart& part : copies) {
+        const bool was_deleted = part.actor->is_deleted();
+        part.actor = &static_cast<Actor&>(director().make(*part.actor));
+        adopt(part, copies);
+        if (was_deleted) part.actor->turn_off();
+    }
+    parts_.set(std::move(copies));
 }
 
 void Actor::on_deleted() {
@@ -36,6 +44,17 @@ void Actor::put_together() {
     parts_.set({});
 }
 
+void Actor::adopt(const NamedPart& part, const std::vector<NamedPart>& all) {
+    part.actor->role = fmt::format("the part \"{}\" of {}", part.name, description());
+    part.actor->whole_ = this;
+    part.actor->parent.set(Ref<Actor>(part.parent < 0 ? this : all[part.parent].actor));
+}
+
+bool Actor::is_apart() const {
+    const Modeler* shape = parts_().empty() ? nullptr : modeler().get();
+    return shape != nullptr && shape == divided_.get() && shape->edition() == divided_edition_;
+}
+
 void Actor::take_apart() {
     if (Tracked::binding_is_running()) {
         throw Error("a binding cannot be the first to ask for a part of " + description())
@@ -45,16 +64,15 @@ void Actor::take_apart() {
     std::vector<NamedPart> made;
     for (const Division& division : modeler().get()->divide()) {
         auto& part = director().make<Actor>();
-        part.role = fmt::format("the part \"{}\" of {}", division.name, description());
         part.inherits.set(true);
-        part.whole_ = this;
         part.modeler.set(Ref<Modeler>(division.modeler));
-        part.parent.set(Ref<Actor>(division.parent < 0 ? this : made[division.parent].actor));
         part.position.set(division.position);
-        made.push_back({division.name, &part});
+        made.push_back({division.name, division.parent, &part});
+        adopt(made.back(), made);
     }
     parts_.set(std::move(made));
     divided_ = modeler();
+    divided_edition_ = modeler().get()->edition();
 }
 
 std::vector<std::string> Actor::part_names() const {
@@ -65,10 +83,7 @@ std::vector<std::string> Actor::part_names() const {
 Actor* Actor::part(const PartName& wanted) {
     check_part_name(wanted.text, part_names(), description());
     if (!is_apart()) take_apart();
-    const auto found = std::ranges::find(parts_(), wanted.text, &NamedPart::name);
-    if (found == parts_().end())
-        throw Error(description() + " was taken apart before its model changed").hint("give it a new MODEL");
-    return found->actor;
+    return std::ranges::find(parts_(), wanted.text, &NamedPart::name)->actor;
 }
 
 void check_part_name(const std::string& name, const std::vector<std::string>& names, const std::string& owner,

@@ -2,6 +2,7 @@
 
 #include "director/objects/class_builder.hpp"
 #include "stage/modelling/planned_shapes.hpp"
+#include "stage/modelling/solids.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -59,8 +60,8 @@ int triangles_of(Shape& shape) {
 }
 
 std::optional<double> volume_of(Shape& shape) {
-    const std::optional<double> inside = surface_of(*shape.built()).volume();
-    return inside ? std::optional(std::abs(*inside)) : std::nullopt;
+    Facets surface = surface_of(*shape.built());
+    return face_outwards(surface) ? surface.volume() : std::nullopt;
 }
 
 }  // namespace

@@ -48,6 +48,8 @@ public:
     Recipe recipe() const;
     virtual std::vector<std::string> part_names() const { return {}; }
     virtual std::vector<Division> divide() { return {}; }
+    /// Goes up whenever its parts become others.
+    virtual int edition() const { return 0; }
     /// Nothing unless data colours it.
     virtual std::optional<ColorKey> color_key(bool /*actor_has_color*/) const { return std::nullopt; }
     /// Whether it draws nothing just now.

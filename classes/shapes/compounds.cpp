@@ -5,6 +5,7 @@
 #include "classes/shapes/planned_shape.hpp"
 #include "director/values/budget.hpp"
 #include "stage/modelling/planned_shapes.hpp"
+#include "stage/modelling/solids.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -21,14 +22,23 @@ Temporarily<int> descend(const Shape& shape) {
     return {depth, depth + 1};
 }
 
+/// The shapes of an assembly may overlap, which those of one solid must not.
+void unite_assemblies(Recipe& recipe) {
+    if (recipe.source.name == "join" && !recipe.source.words.empty()) recipe.source = {"union"};
+    for (Operand& operand : recipe.operands) unite_assemblies(operand.recipe);
+}
+
 class Solid : public Compound {
 public:
     void dress(Instance& instance, bool actor_has_color) const override {
         Compound::dress(instance, actor_has_color);
+        unite_assemblies(instance.geometry);
         if (has_checked_) return;
         GeometryStore& store = director().service<Production>().geometry;
         for (std::size_t i = 0; i < instance.geometry.operands.size(); ++i) {
-            if (surface_of(*store.build(instance.geometry.operands[i].recipe)).volume()) continue;
+            const GeometryPtr operand = store.build(instance.geometry.operands[i].recipe);
+            Facets surface = surface_of(*operand);
+            if (operand->is_cut_from_solids || face_outwards(surface)) continue;
             throw Error(description() + " needs solids, but " + of().get()[i]->description() +
                         " is not closed")
                 .at(made_at());
@@ -45,7 +55,7 @@ public:
     static constexpr const char* class_name = "UNION";
 
 private:
-    std::string operation() const override { return "union"; }
+    Operation operation() const override { return {"union"}; }
 };
 
 class SolidIntersection final : public Solid {
@@ -61,7 +71,7 @@ public:
     }
 
 private:
-    std::string operation() const override { return "intersection"; }
+    Operation operation() const override { return {"intersection"}; }
 };
 
 class SolidDifference final : public Solid {
@@ -74,7 +84,7 @@ public:
     }
 
 private:
-    std::string operation() const override { return "difference"; }
+    Operation operation() const override { return {"difference"}; }
 };
 
 template <class Kind>
@@ -142,7 +152,7 @@ std::vector<const Modeler*> Compound::operands() const {
 
 void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
     const auto guard = descend(*this);
-    instance.geometry = {.source = {operation()}};
+    instance.geometry = {.source = operation()};
     for (const Modeler* one : operands()) {
         Instance inner;
         one->dress(inner, false);

@@ -38,7 +38,7 @@ public:
 protected:
     std::vector<const Modeler*> operands() const;
     /// As in stage/modelling/planned_shapes.hpp.
-    virtual std::string operation() const = 0;
+    virtual Operation operation() const = 0;
 };
 
 class Assembly final : public Compound {
@@ -49,7 +49,7 @@ public:
     Bounds bounds_under(const Mat4& transform) const override;
 
 private:
-    std::string operation() const override { return "join"; }
+    Operation operation() const override { return {"join", {}, {"assembly"}}; }
 };
 
 }  // namespace oscar

@@ -83,7 +83,12 @@ public:
         writer(controls);
         write_basis(writer, u_degree(), u_knots(), static_cast<int>(rows[0].size()));
         write_basis(writer, v_degree(), v_knots(), static_cast<int>(rows.size()));
-        return writer(loops_in(trim().each, "trim"), loops_in(holes().each, "holes")).operation;
+        std::vector<Loop> loops = loops_in(trim().each, "trim");
+        const std::vector<Loop> gaps = loops_in(holes().each, "holes");
+        writer(loops, gaps);
+        loops.insert(loops.end(), gaps.begin(), gaps.end());
+        require(!do_loops_cross(loops), "has loops that cross");
+        return writer.operation;
     }
 
     Slot<std::vector<std::vector<double>>> weights;

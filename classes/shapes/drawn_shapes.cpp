@@ -3,6 +3,7 @@
 #include "base/curves.hpp"
 #include "classes/conversions.hpp"
 #include "classes/shapes/planned_shape.hpp"
+#include "stage/modelling/polygons.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -18,6 +19,7 @@ public:
         require(points().size() >= 3, "needs three `points=` or more");
         std::vector<std::vector<Vec3>> loops{in_space(points())};
         std::ranges::transform(holes().each, std::back_inserter(loops), in_space);
+        require_nested(flattened(loops));
         return PlanWriter("polygon")(loops).operation;
     }
 
@@ -91,6 +93,7 @@ public:
         require(outline().size() >= 3, "needs three points or more in its `outline=`");
         Loops loops{in_plane(outline(), "outline")};
         for (const ShapePoints& hole : holes().each) loops.push_back(in_plane(hole, "holes"));
+        require_nested(loops);
         return PlanWriter("extrusion")(loops, depth(), twist(), taper(), capped()).operation;
     }
 

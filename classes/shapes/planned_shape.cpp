@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "stage/modelling/polygons.hpp"
+
 namespace oscar {
 
 std::optional<ShapePoint> Convert<ShapePoint>::from(const Value& value) {
@@ -39,6 +41,20 @@ void PlannedShape::dress(Instance& instance, bool /*actor_has_color*/) const {
 
 void PlannedShape::require(bool is_so, const std::string& lack) const {
     if (!is_so) throw Error(description() + " " + lack).at(made_at());
+}
+
+void PlannedShape::require_nested(const std::vector<Loop>& loops) const {
+    require(!do_loops_cross(loops), "has an outline or holes that cross; a DIFFERENCE can cut such a shape");
+    for (const Loop& hole : std::span(loops).subspan(1)) {
+        const auto is_inside = [&](const Loop& other) {
+            return &other != &hole && 2 * std::ranges::count_if(hole, [&](const Vec2& point) {
+                                          return encloses(other, point);
+                                      }) > std::ssize(hole);
+        };
+        require(
+            signed_area(hole) == 0 || (is_inside(loops[0]) && std::ranges::count_if(loops, is_inside) == 1),
+            "has a hole outside its outline, or in another hole");
+    }
 }
 
 std::vector<Vec2> PlannedShape::in_plane(const ShapePoints& points, const char* slot) const {

@@ -39,6 +39,8 @@ protected:
     virtual Operation plan() const = 0;
     /// An error unless it is so. `lack` follows the shape's name: "has no `points=`".
     void require(bool is_so, const std::string& lack) const;
+    /// An error unless the first loop holds the others, and none crosses any.
+    void require_nested(const std::vector<std::vector<Vec2>>& loops) const;
     /// An error unless all have a z of 0.
     std::vector<Vec2> in_plane(const ShapePoints& points, const char* slot) const;
 };

@@ -11,8 +11,9 @@ public:
     Slot<bool> capped{true};
 
 protected:
-    /// The physics engine has exact forms for some that are.
-    bool is_whole() const { return sweep() == 360 && capped(); }
+    /// The physics engine has exact forms for some that are. One that was given a sweep stays of one kind, so
+    /// that it can be blended all the way to 360.
+    bool is_whole() const { return sweep() == 360 && !sweep.is_set() && capped(); }
     Operation turned(const std::string& kind, const std::vector<double>& sizes) const {
         return PlanWriter("revolution")(kind, sizes, sweep(), capped()).operation;
     }
@@ -36,7 +37,9 @@ public:
     Slot<Range> arc{Range{-90, 90}};
 
 private:
-    bool is_ball() const { return sweep() == 360 && arc() == Range{-90, 90}; }
+    bool is_ball() const {
+        return sweep() == 360 && arc() == Range{-90, 90} && !sweep.is_set() && !arc.is_set();
+    }
 };
 
 class Cylinder final : public RoundShape {

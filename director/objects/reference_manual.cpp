@@ -151,6 +151,8 @@ std::string reference_manual(Director& director) {
 std::string show_slots(Object& object) {
     std::string text = fmt::format("{} {}\n", object.type().name(), object.label());
     for (const SlotInfo* slot : object.type().slots()) {
+        const SlotInfo* in_force = object.type().find(object.director().symbols.intern(slot->name))->slot;
+        if (slot != in_force || (!slot->is_listed && !slot->home(object).is_set())) continue;
         std::string value;
         try {
             value = show(slot->read(object));

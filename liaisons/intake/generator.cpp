@@ -4,6 +4,7 @@
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/intake/intake.hpp"
+#include "parser/formatter.hpp"
 
 namespace oscar {
 namespace {
@@ -20,12 +21,13 @@ public:
             intake.spellings.push_back(file.typed);
         }
         if (intake.files.empty()) throw Error(description() + " has no `files=`").at(made_at());
-        return intake.script(director());
+        return format_script(
+            std::make_shared<Source>(Source{"<generated script>", intake.script(director())}));
     }
     Value start() { return run(script()); }
     Value build() {
         std::string text = script();
-        return run(text.replace(text.rfind(" start!;"), std::string::npos, ";"));
+        return run(text.replace(text.rfind("start!;"), std::string::npos, ";"));
     }
 
     Slot<std::vector<FileName>> files;

@@ -30,11 +30,13 @@ bool Starter::play(const Liaison& data, const std::string& time_unit) {
 
     lines.push_back(fmt::format("LABEL new: clock clock= {};", name));
     const auto steps = static_cast<double>(times.size());
-    const double span = times.back() - times.front();
+    const bool is_timed = time_unit == "s" || time_unit == "ms" || time_unit == "us";
+    const double span =
+        (times.back() - times.front()) * (time_unit == "ms" ? 1e-3 : (time_unit == "us" ? 1e-6 : 1));
     std::string pace;
     if (is_stream) {
         lines.emplace_back("-- One step a frame, until the stream ends.");
-    } else if (time_unit == "s" && span >= 1 && span <= 2 * longest) {
+    } else if (is_timed && span >= 1 && span <= 2 * longest) {
         lines.emplace_back("-- As long as it really took.");
         pace = fmt::format(" duration= {:.3g}", span);
     } else {

@@ -3,16 +3,36 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "base/notices.hpp"
 #include "base/text.hpp"
+#include "liaisons/mechanisms/joint_table.hpp"
 #include "liaisons/text/cells.hpp"
 
 namespace oscar {
 namespace {
 
 using Freedom = Mechanism::Freedom;
+
+/// Unlike `plain_name`, it takes a slash for part of a path and not for the start of a unit.
+std::string bare(std::string name) {
+    std::erase(name, '/');
+    return plain_name(name);
+}
+
+/// To radians or metres.
+std::optional<double> factor_of(const std::string& unit) {
+    using std::numbers::pi;
+    static const std::map<std::string, double> factors{
+        {"", 1},         {"rad", 1},        {"radian", 1},        {"radians", 1},        {"m", 1},
+        {"-", 1},        {"deg", pi / 180}, {"degree", pi / 180}, {"degrees", pi / 180}, {"°", pi / 180},
+        {"rev", 2 * pi}, {"turns", 2 * pi}, {"mrad", 1e-3},       {"mm", 1e-3},          {"cm", 1e-2},
+        {"in", 0.0254},  {"inch", 0.0254}};
+    const auto found = factors.find(lower_case(unit));
+    return found != factors.end() ? std::optional(found->second) : std::nullopt;
+}
 
 /// Whether a column's name is the joint's with only such words around it as loggers add to a position.
 bool names_position_of(const std::string& column, const std::string& joint) {
@@ -22,26 +42,21 @@ bool names_position_of(const std::string& column, const std::string& joint) {
         return std::ranges::count(words, text) > 0;
     };
     const std::string before = column.substr(0, at);
-    return is_one_of(column.substr(at + joint.size()), {"", "pos", "position", "angle", "q", "rad", "deg",
-                                                        "posrad", "posdeg", "anglerad", "angledeg"}) &&
+    std::string after = column.substr(at + joint.size());
+    for (const std::string_view word : {"position", "pos", "angle", "q"}) {
+        if (after.starts_with(word)) after.erase(0, word.size());
+    }
+    return is_one_of(after, {"", "rad", "deg", "m", "mm"}) &&
            (is_one_of(before, {"", "q", "qpos", "pos", "position", "angle", "joint", "jointpos"}) ||
             before.ends_with("jointstates") || before.ends_with("jointstate"));
 }
 
 /// Rates and loads are logged beside positions as a matter of course.
 bool is_no_position(const std::string& column) {
-    return std::ranges::any_of(
-        std::array{"vel", "effort", "torque", "force", "acc", "current", "header", "stamp", "time"},
-        [&](const char* word) { return column.find(word) != std::string::npos; });
-}
-
-/// `rostopic echo -p` has the names in cells, and `field.position3` for the joint in `field.name3`.
-std::string name_behind(const TableData& table, const std::string& heading) {
-    const std::size_t at = heading.rfind("position");
-    if (at == std::string::npos) return heading;
-    const auto named = std::ranges::find(
-        table.columns, heading.substr(0, at) + "name" + heading.substr(at + 8), &TableColumn::name);
-    return named != table.columns.end() && !named->words.empty() ? named->words[0] : heading;
+    return column.find("pos") == std::string::npos &&
+           std::ranges::any_of(
+               std::array{"vel", "effort", "torque", "force", "acc", "current", "header", "stamp", "time"},
+               [&](const char* word) { return column.find(word) != std::string::npos; });
 }
 
 std::string some_of(const std::vector<std::string>& names) {
@@ -56,20 +71,25 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
                    const std::vector<std::string>& columns, std::string path, Notices& notices)
     : table_(std::move(table)), path_(std::move(path)) {
     const TableData& data = table_->data();
-    // A first column that happens to rise is no time if it has a joint's name.
+    const auto names_a_joint = [&](const std::string& name) {
+        return std::ranges::count(columns, name) > 0 || std::ranges::any_of(mechanism.joints, [&](int link) {
+                   return names_position_of(bare(name), bare(mechanism.links[link].joint.name));
+               });
+    };
+    const bool has_no_header = data.columns.back().name == std::to_string(data.columns.size() - 1);
+    // A first column that happens to rise is no time if a joint needs it.
     if (const auto time = table_->time_column();
-        time && (mechanism.link_of_joint(data.columns[*time].name) >= 0 ||
-                 std::ranges::count(columns, data.columns[*time].name) > 0))
+        time && (names_a_joint(data.columns[*time].name) ||
+                 (has_no_header && columns.empty() && data.columns.size() == mechanism.driven().size())))
         table_->choose_time_column(std::nullopt);
     for (const TableColumn& column : data.columns) {
-        const bool is_time = table_->time_column() == names_.size();
-        names_.push_back(is_time || column.is_text ? "" : name_behind(data, column.name));
+        const bool is_index =
+            names_.empty() && !has_no_header && (column.name == "0" || column.name.starts_with("Unnamed"));
+        names_.push_back(is_index || table_->time_column() == names_.size() || column.is_text ? ""
+                                                                                              : column.name);
     }
-    const bool has_no_header = data.columns[0].name == "0";
-    if (has_no_header && columns.empty() && data.columns.size() == mechanism.driven().size()) {
-        table_->choose_time_column(std::nullopt);
-        names_[0] = "0";
-    }
+    for (const auto& [name, position] : named_positions(data))
+        names_[position] = data.columns[name].words.at(0);
     if (!columns.empty() || has_no_header) {
         match_by_place(mechanism, columns);
         if (columns.empty())
@@ -79,24 +99,37 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
     }
     for (const int link : mechanism.joints) {
         const Mechanism::Joint& joint = mechanism.links[link].joint;
-        if (!joint.has_one_value())
-            match_pose(mechanism, link,
-                       {plain_name(joint.name), plain_name(mechanism.links[link].name), "base", ""});
+        std::vector<std::string> prefixes{bare(joint.name), bare(mechanism.links[link].name)};
+        // A joint that carries all the rest is the robot's base.
+        if (mechanism.links[link].parent == 0 &&
+            std::ranges::count(mechanism.links, 0, &Mechanism::Link::parent) == 1)
+            prefixes.insert(prefixes.end(), {"base", ""});
+        if (!joint.has_one_value()) match_pose(mechanism, link, prefixes);
         if (joint.has_one_value() && columns.empty()) match_by_name(mechanism, link);
     }
     match_pose(mechanism, 0,
-               {"base", "root", "baselink", "floatingbase", "body", plain_name(mechanism.links[0].name), ""});
+               {"base", "root", "baselink", "floatingbase", "body", bare(mechanism.links[0].name), ""});
     report(mechanism, notices);
     check_limits(mechanism, notices);
 }
 
 JointLog::Source JointLog::take(std::size_t column) {
-    const std::string unit = lower_case(table_->data().columns[column].unit);
-    const bool is_in_degrees =
-        unit.starts_with("deg") || unit == "°" || plain_name(names_[column]).ends_with("deg");
+    const TableData& data = table_->data();
+    std::string unit = data.columns[column].unit;
+    for (const char* ending : {"deg", "mm"}) {
+        if (unit.empty() && bare(names_[column]).ends_with(ending)) unit = ending;
+    }
+    const std::optional<double> factor = factor_of(unit);
+    if (!factor)
+        throw Error(
+            fmt::format("the column {} is in \"{}\", which is no unit of a joint", names_[column], unit))
+            .in_file(path_)
+            .hint("these are: rad, deg, rev, m, cm, mm, in");
     names_[column].clear();
-    return {static_cast<int>(column),
-            is_in_degrees ? glm::radians(1.0) : (unit == "mm" ? 1e-3 : (unit == "cm" ? 1e-2 : 1))};
+    Source source{static_cast<int>(column), *factor};
+    for (const auto& [name, position] : named_positions(data))
+        source.name_column = position == column ? static_cast<int>(name) : source.name_column;
+    return source;
 }
 
 void JointLog::match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns) {
@@ -129,8 +162,7 @@ void JointLog::match_by_name(const Mechanism& mechanism, int link) {
     auto found = std::ranges::find(names_, joint.name);
     if (found == names_.end()) {
         found = std::ranges::find_if(names_, [&](const std::string& name) {
-            return mechanism.link_of_joint(name) < 0 &&
-                   names_position_of(plain_name(name), plain_name(joint.name));
+            return mechanism.link_of_joint(name) < 0 && names_position_of(bare(name), bare(joint.name));
         });
     }
     if (found == names_.end()) return;
@@ -142,7 +174,7 @@ void JointLog::match_pose(const Mechanism& mechanism, int link, const std::vecto
     const auto find = [&](std::initializer_list<const char*> stems, const std::string& ending) {
         for (std::size_t column = 0; column < names_.size(); ++column) {
             for (const std::string& prefix : prefixes) {
-                const std::string name = plain_name(names_[column]);
+                const std::string name = bare(names_[column]);
                 const auto fits = [&](const char* stem) {
                     return name == fmt::format("{}{}{}", prefix, stem, ending) ||
                            name == fmt::format("{}pose{}{}", prefix, stem, ending);
@@ -169,8 +201,7 @@ void JointLog::match_pose(const Mechanism& mechanism, int link, const std::vecto
 
 void JointLog::report(const Mechanism& mechanism, Notices& notices) const {
     std::vector<std::string> strays = names_;
-    std::erase_if(strays,
-                  [](const std::string& name) { return name.empty() || is_no_position(plain_name(name)); });
+    std::erase_if(strays, [](const std::string& name) { return name.empty() || is_no_position(bare(name)); });
     std::vector<std::string> idle;
     for (const int link : mechanism.driven()) {
         if (std::ranges::count(tracks_, link, &Track::link) == 0)
@@ -213,9 +244,12 @@ void JointLog::check_limits(const Mechanism& mechanism, Notices& notices) const 
 }
 
 double JointLog::value(const Source& source, std::size_t step) const {
-    return source.column < 0
-               ? 0
-               : table_->data().columns[source.column].numbers[table_->rows()[step]] * source.factor;
+    const std::vector<TableColumn>& columns = table_->data().columns;
+    const std::size_t row = table_->rows()[step];
+    if (source.name_column >= 0 &&
+        columns[source.name_column].words.at(row) != columns[source.name_column].words[0])
+        return NAN;
+    return source.column < 0 ? 0 : columns[source.column].numbers[row] * source.factor;
 }
 
 std::vector<double> JointLog::values_at(const Track& track, std::size_t step) const {

@@ -22,6 +22,7 @@ private:
     struct Source {
         int column = -1;
         double factor = 1;
+        int name_column = -1;  ///< Where each row says whose value this is.
     };
     struct Track {
         int link = 0;

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "classes/shapes/compounds.hpp"
 #include "director/director.hpp"
+#include "director/objects/class.hpp"
 #include "liaisons/models/model.hpp"
 
 namespace oscar {
@@ -63,12 +64,19 @@ Piece& piece_of(Director& director, const Visual& visual, const std::string& lin
     piece.position.set(visual.origin.position);
     // A URDF's cylinder lies along z, and ours along y.
     const bool is_drum = visual.kind == Visual::Kind::cylinder;
-    piece.orientation.set(angles_of(visual.origin.rotation * rotation_about({1, 0, 0}, is_drum ? 90 : 0)));
+    piece.orientation.set(
+        angles_of(visual.origin.rotation *
+                  rotation_about({1, 0, 0}, is_drum || visual.kind == Visual::Kind::capsule ? 90 : 0)));
     if (visual.kind == Visual::Kind::mesh) {
         Model& model = mesh_of(director, visual, link, urdf);
         piece.modeler.set(Ref<Modeler>(&model));
         piece.scale.set({visual.size});
         if (has_own_look(model.outline())) return piece;
+    } else if (visual.kind == Visual::Kind::capsule) {
+        auto& capsule = director.make<Object>("CAPSULE");
+        piece.modeler.set(Ref<Modeler>(&capsule));
+        for (const auto& [slot, size] : {std::pair("radius", visual.size.x), {"height", visual.size.y}})
+            capsule.type().find(director.symbols.intern(slot))->slot->write(capsule, std::abs(size));
     } else {
         // Each is 1 across unless it is told otherwise.
         piece.modeler.set(Ref<Modeler>(&director.make<Object>(

@@ -25,7 +25,7 @@ struct Mechanism {
         bool turns() const { return freedom == Freedom::revolute || freedom == Freedom::continuous; }
     };
     struct Visual {
-        enum class Kind : std::uint8_t { box, cylinder, sphere, mesh };
+        enum class Kind : std::uint8_t { box, cylinder, capsule, sphere, mesh };
 
         Kind kind = Kind::mesh;
         Pose origin;

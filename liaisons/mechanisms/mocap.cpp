@@ -47,8 +47,12 @@ public:
         Inspection found = inspect_times("motion capture", "BVH", "s");
         found.parts = link_names();
         found.points = found.parts.size();
-        for (const std::string& name : found.parts)
-            found.bounds.add(Vec3(link({name})->world_transform()[3]));
+        for (std::size_t i = 0; i < found.parts.size(); ++i) {
+            const Mat4 transform = link({found.parts[i]})->world_transform();
+            found.bounds.add(Vec3(transform[3]));
+            for (const Vec3& end : capture().joints[i].ends)
+                found.bounds.add(transform_point(transform, end));
+        }
         found.measures = {{"joints", found.points}, {"channels", capture().channels}};
         return found;
     }

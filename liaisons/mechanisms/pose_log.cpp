@@ -24,8 +24,9 @@ constexpr glm::ivec4 w_last{3, 0, 1, 2};
 constexpr glm::ivec4 w_first{0, 1, 2, 3};
 
 struct Layout {
-    std::size_t time = 0;
-    std::array<std::size_t, 3> position{1, 2, 3};
+    std::optional<std::size_t> time = 0;  ///< Without one, rows are counted.
+    std::array<std::optional<std::size_t>, 3> position{1, 2, 3};
+    bool has_unknown_rotation = false;
     std::vector<std::size_t> quaternion;  ///< In the order of the file.
     std::optional<glm::ivec4> places;
     std::size_t columns = 0;
@@ -44,6 +45,7 @@ bool contains(const std::string& name, const char* part) {
 /// 0 for roll, 1 for pitch, 2 for yaw, and 3 for anything else.
 std::size_t angle_named(std::string name) {
     if (name.ends_with("deg") || name.ends_with("rad")) name.resize(name.size() - 3);
+    if (name == "theta") return 2;
     constexpr std::array endings{"roll", "pitch", "yaw"};
     return std::ranges::find_if(endings, [&](const char* ending) { return name.ends_with(ending); }) -
            endings.begin();
@@ -57,7 +59,7 @@ std::optional<Layout> layout_from_names(Cells cells) {
     std::erase_if(cells, [](std::string_view cell) {
         return cell.starts_with('[') || cell.starts_with('(');
     });  // units
-    Layout layout{.columns = cells.size()};
+    Layout layout{.position = {}, .columns = cells.size()};
     std::optional<std::size_t> time;
     std::string axes_found;
     std::string quaternion_parts;
@@ -77,6 +79,8 @@ std::optional<Layout> layout_from_names(Cells cells) {
             if (quaternion_parts.size() == 4) continue;
             quaternion_parts += last;
             layout.quaternion.push_back(column);
+        } else if (name == "rx" || name == "rotx") {
+            layout.has_unknown_rotation = true;
         } else if (last >= 'x' && axes_found.find(last) == std::string::npos &&
                    (stem.empty() || stem == "t" || stem[0] == 'p' || contains(stem, "pos") ||
                     contains(stem, "trans"))) {
@@ -85,8 +89,11 @@ std::optional<Layout> layout_from_names(Cells cells) {
             layout.in_nanoseconds = layout.in_nanoseconds || stem == "prsr";  // EuRoC
         }
     }
-    if (!time || axes_found.size() < 3) return std::nullopt;
-    layout.time = *time;
+    // Any table may have an x and a y, so what lacks a time or a z must have a rotation.
+    const bool has_rotation = quaternion_parts.size() == 4 || layout.angles[2];
+    if (!layout.position[0] || !layout.position[1] || (!(time && layout.position[2]) && !has_rotation))
+        return std::nullopt;
+    layout.time = time;
     if (quaternion_parts == "0123") quaternion_parts = "wxyz";
     if (quaternion_parts.size() == 4 &&
         std::is_permutation(quaternion_parts.begin(), quaternion_parts.end(), "wxyz")) {
@@ -105,7 +112,8 @@ Layout layout_from_count(std::size_t columns, const Line& line) {
     if (columns == 4) return {.columns = columns};
     if (columns == 12 || columns == 13) {
         const std::size_t first = columns - 12;
-        return {.position = {first + 3, first + 7, first + 11},
+        return {.time = first > 0 ? std::optional<std::size_t>(0) : std::nullopt,
+                .position = {first + 3, first + 7, first + 11},
                 .places = w_first,
                 .columns = columns,
                 .matrix = first};
@@ -132,6 +140,11 @@ public:
             throw Error("this file holds no poses").in_file(path_).hint("a row is `t x y z qx qy qz qw`");
         log_.places = layout_.places;
         log_.is_kitti = layout_.matrix.has_value();
+        log_.counts_frames = !layout_.time || (log_.is_kitti && stamps_.back() == std::floor(stamps_.back()));
+        if (layout_.has_unknown_rotation && log_.quaternions.empty())
+            notices_.warn(Error("rx, ry and rz may be angles or a rotation vector, so they are left out")
+                              .in_file(path_)
+                              .hint("if they are angles, call them roll, pitch and yaw"));
         first_stamp_ = *std::min_element(stamps_.begin(), stamps_.end());
         is_stream_ ? void(time_newest_row()) : put_in_order();
         return log_;
@@ -235,10 +248,12 @@ private:
                                   .hint("put `[deg]` after their names"));
             add_rotation(Quat(angles));
         }
-        stamps_.push_back(layout_.matrix == 0 ? static_cast<long double>(stamps_.size())
-                                              : stamp_in(cells[layout_.time], number(layout_.time)));
-        log_.positions.emplace_back(number(layout_.position[0]), number(layout_.position[1]),
-                                    number(layout_.position[2]));
+        stamps_.push_back(layout_.time ? stamp_in(cells[*layout_.time], number(*layout_.time))
+                                       : static_cast<long double>(stamps_.size()));
+        Vec3& place = log_.positions.emplace_back(0);
+        for (int axis = 0; axis < 3; ++axis) {
+            if (const auto column = layout_.position.at(axis)) place[axis] = number(*column);
+        }
     }
 
     void add_rotation(const Quat& turn) { log_.quaternions.emplace_back(turn.w, turn.x, turn.y, turn.z); }

@@ -23,7 +23,8 @@ struct PoseLog {
     /// Where w, x, y and z are among those four. Nothing if the header names them in an unknown way.
     std::optional<glm::ivec4> places;
 
-    bool is_kitti = false;  ///< Its times count frames, and its y points down.
+    bool is_kitti = false;
+    bool counts_frames = false;
 
     /// `order` wins over the file.
     Quat rotation(std::size_t row, std::optional<QuaternionOrder> order) const;

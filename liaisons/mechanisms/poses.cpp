@@ -22,9 +22,7 @@ public:
     std::span<const double> known_times() const override { return log().times; }
     bool is_open() const override { return has_data() && reader_->is_open(); }
     std::string time_unit() const override {
-        const bool counts_frames = has_data() && !waits_for_stream() && log().is_kitti &&
-                                   (log().times.size() < 2 || log().times[1] == std::floor(log().times[1]));
-        return counts_frames ? "frame" : "s";
+        return has_data() && !waits_for_stream() && log().counts_frames ? "frame" : "s";
     }
     bool pull() const override { return reader_->pull(); }
     bool is_seen_among(const std::vector<Actor*>& actors) const override {

@@ -12,8 +12,7 @@ void Rig::on_made() {
     base_->role = description();
     const std::vector<Limb> originals = std::exchange(links_, {});
     set_links(originals);
-    for (std::size_t i = 0; i < originals.size(); ++i)
-        place_link(static_cast<int>(i), {originals[i].actor->position(), originals[i].actor->quaternion()});
+
     FileLiaison::on_made();
 }
 
@@ -40,10 +39,11 @@ void Rig::set_links(std::vector<Limb> limbs) {
         if (!old.actor->is_deleted()) director().remove(*old.actor);
     }
     for (Limb& limb : limbs) {
-        limb.actor = &director().make<Actor>();
+        const bool is_copy = limb.actor != nullptr;
+        limb.actor = is_copy ? &static_cast<Actor&>(director().make(*limb.actor)) : &director().make<Actor>();
         limb.actor->role = fmt::format("the link \"{}\" of {}", limb.name, description());
-        limb.actor->inherits.set(true);
-        limb.actor->modeler.set(Ref<Modeler>(limb.modeler));
+        if (!is_copy) limb.actor->inherits.set(true);
+        if (!is_copy) limb.actor->modeler.set(Ref<Modeler>(limb.modeler));
         limb.actor->parent.set(Ref<Actor>(limb.parent < 0 ? base_ : limbs[limb.parent].actor));
     }
     links_ = std::move(limbs);

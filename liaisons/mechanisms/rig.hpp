@@ -27,7 +27,7 @@ protected:
         Actor* actor = nullptr;
     };
 
-    /// Makes an actor for each, in place of any that it had.
+    /// Makes an actor for each, or a copy of the one that it has, in place of any that it had.
     void set_links(std::vector<Limb> limbs);
     /// Only gives the actors that it has these modelers.
     void reshape_links(const std::vector<Limb>& limbs);

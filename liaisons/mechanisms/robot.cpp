@@ -6,6 +6,7 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
+#include "liaisons/mechanisms/joint_table.hpp"
 #include "liaisons/mechanisms/link_shapes.hpp"
 #include "parser/spelling.hpp"
 #include "stage/geometry/geometry.hpp"
@@ -86,7 +87,7 @@ void Robot::match(std::shared_ptr<TimedTable> table, std::string path) {
 }
 
 DataName Robot::open(const DataName& data) {
-    match(std::make_shared<TimedTable>(files_of(data), data.stream != 0, director().notices), data.files[0]);
+    match(open_joint_table(files_of(data), data.stream != 0, director().notices), data.files[0]);
     return data;
 }
 

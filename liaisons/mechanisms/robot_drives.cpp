@@ -38,6 +38,11 @@ void RobotJoint::trace(Tracer& tracer) const {
 Value RobotJoint::get() const {
     if (robot == nullptr || is_deleted()) return {};
     if (plan().leader >= 0) return robot->mechanism().value_of(link, robot->state());
+    if (plan().freedom == Mechanism::Freedom::floating) {
+        const std::vector<double>& v = values();
+        const Vec3 angles = glm::eulerAngles(glm::normalize(Quat(v[3], v[4], v[5], v[6])));
+        return director().heap.list({v[0], v[1], v[2], angles.x, angles.y, angles.z});
+    }
     return values().size() == 1 ? Value(values()[0]) : to_value(director().heap, values());
 }
 

@@ -88,7 +88,7 @@ std::optional<std::string> find_robot_file(const std::string& name, const std::s
         if (std::ranges::count(searched, path.lexically_normal().string()) == 0)
             searched.push_back(path.lexically_normal());
     }
-    return std::nullopt;
+    return fs::is_symlink(urdf) ? find_robot_file(name, fs::canonical(urdf), searched) : std::nullopt;
 }
 
 }  // namespace oscar

@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 #include <urdf_parser/urdf_parser.h>
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
 #include "base/late_library.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/mechanisms/mechanism.hpp"
 #include "liaisons/text/xml_file.hpp"
@@ -53,7 +55,11 @@ public:
         if (robot_.empty())
             throw error("this is no URDF file: it has no `<robot>`", xml_.document.document_element())
                 .hint("OSCAR does not read SDF or MJCF");
+        remove_children(robot_, [](std::string_view name) {
+            return name == "gazebo" || name == "ros2_control" || name == "transmission";
+        });
         refuse_macros(path);
+        mend_dialects();
         keep_what_is_seen();
     }
 
@@ -107,6 +113,26 @@ private:
         if (macro.empty()) return;
         throw error("this is a xacro file, whose macros must be expanded first", macro)
             .hint("run `xacro " + path + " > robot.urdf`; it comes with ROS, or from `pip install xacro`");
+    }
+
+    /// PyBullet has capsules, and some exporters count colours up to 255.
+    void mend_dialects() {
+        for (const pugi::xpath_node& found : robot_.select_nodes(".//geometry/capsule")) {
+            found.node().set_name("cylinder");
+            found.node().append_attribute("rounded") = true;
+        }
+        for (const pugi::xpath_node& found : robot_.select_nodes(".//material/color/@rgba")) {
+            std::vector<double> rgba;
+            for (const std::string_view word : split_words(found.attribute().value()))
+                rgba.push_back(parse_number(word).value_or(-1));
+            if (rgba.size() == 3) rgba.push_back(1);
+            if (rgba.size() != 4 || !(std::ranges::min(rgba) >= 0 && std::ranges::max(rgba) <= 255))
+                throw error("a colour is four numbers from 0 to 1", found.parent());
+            const double full = std::max({rgba[0], rgba[1], rgba[2]}) > 1 ? 255 : 1;
+            found.attribute() = fmt::format("{} {} {} {}", rgba[0] / full, rgba[1] / full, rgba[2] / full,
+                                            rgba[3] > 1 ? rgba[3] / 255 : rgba[3])
+                                    .c_str();
+        }
     }
 
     /// A slip in what is not drawn need not stop the film.
@@ -209,6 +235,7 @@ private:
         for (const urdf::VisualSharedPtr& given : link.visual_array) {
             Mechanism::Visual& visual = visuals.emplace_back(Mechanism::Visual{
                 .origin = pose_of(given->origin), .place = xml_.locate(own.child("geometry").first_child())});
+            const bool is_rounded = !own.child("geometry").first_child().attribute("rounded").empty();
             own = own.next_sibling("visual");
             const urdf::Geometry* shape = given->geometry.get();
             if (const auto* box = dynamic_cast<const urdf::Box*>(shape))
@@ -216,8 +243,8 @@ private:
             if (const auto* ball = dynamic_cast<const urdf::Sphere*>(shape))
                 std::tie(visual.kind, visual.size) = std::pair(Kind::sphere, Vec3(ball->radius));
             if (const auto* drum = dynamic_cast<const urdf::Cylinder*>(shape))
-                std::tie(visual.kind, visual.size) =
-                    std::pair(Kind::cylinder, Vec3(drum->radius, drum->length, 0));
+                std::tie(visual.kind, visual.size) = std::pair(is_rounded ? Kind::capsule : Kind::cylinder,
+                                                               Vec3(drum->radius, drum->length, 0));
             if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(shape))
                 std::tie(visual.mesh, visual.size) = std::pair(mesh->filename, vector_of(mesh->scale));
             if (!given->material) continue;

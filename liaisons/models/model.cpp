@@ -43,6 +43,7 @@ void Model::show(std::shared_ptr<const ModelOutline> model, const std::optional<
         if (top < 0 ? !nodes[i].is_extra : i == top || std::ranges::binary_search(shown, nodes[i].parent))
             shown.push_back(i);
     }
+    if (model != outline_() || shown != shown_()) edition_.set(edition_() + 1);
     shown_.set(std::move(shown));
     outline_.set(std::move(model));
 }

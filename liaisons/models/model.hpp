@@ -22,6 +22,7 @@ public:
     Bounds bounds_under(const Mat4& transform) const override;
     std::vector<std::string> part_names() const override;
     std::vector<Division> divide() override;
+    int edition() const override { return edition_(); }
     Inspection inspect() const override;
     Starter starter() const override;
 
@@ -47,6 +48,7 @@ private:
 
     Slot<std::shared_ptr<const ModelOutline>> outline_;
     Slot<std::vector<int>> shown_;
+    Slot<int> edition_;
     Vec3 pivot_{0};  ///< Of a part: the point of the model that is its origin.
 };
 

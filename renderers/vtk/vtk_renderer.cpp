@@ -80,6 +80,31 @@ Geometry with_own_corners(Geometry geometry) {
     return geometry;
 }
 
+bool is_in_a_mirror(const Scenery::Thing& thing) {
+    return glm::determinant(Mat3(thing.transform)) < 0;
+}
+
+/// OpenGL lights a face by which way round it is seen, so a mirror must be in the geometry and not the
+/// matrix.
+Geometry mirrored(Geometry geometry) {
+    const auto change = []<class T>(Shared<T>& items, const auto& alter) {
+        if (!items) return;
+        std::vector<T> changed = *items;
+        for (std::size_t i = 0; i < changed.size(); ++i) alter(changed, i);
+        items = share(std::move(changed));
+    };
+    const auto swap_corners = [](auto& corners, std::size_t i) {
+        if (i % 3 == 2) std::swap(corners[i - 1], corners[i]);
+    };
+    for (Shared<Vec3f>* vectors : {&geometry.points, &geometry.normals})
+        change(*vectors, [](auto& all, std::size_t i) { all[i].x = -all[i].x; });
+    for (Shared<Triangle>* faces : {&geometry.triangles, &geometry.normal_corners})
+        change(*faces, [](auto& all, std::size_t i) { std::swap(all[i][1], all[i][2]); });
+    change(geometry.uvs, swap_corners);
+    if (geometry.triangles) change(geometry.colors, swap_corners);
+    return geometry;
+}
+
 void add_paint(vtkPolyData& data, const Geometry& geometry, const Color& beneath) {
     if (geometry.texture && geometry.uvs) data.GetPointData()->SetTCoords(float_array(*geometry.uvs));
     if (!geometry.colors) return;
@@ -221,7 +246,7 @@ void dress(vtkActor& actor, const Scenery::Thing& thing, const Scenery& scenery)
     surface.SetSpecularColor(1, 1, 1);
     surface.SetSpecular(thing.is_ground || material.color_map ? 0 : 0.15);
     surface.SetSpecularPower(30);
-    const Mat4 by_rows = glm::transpose(thing.transform);
+    const Mat4 by_rows = glm::transpose(thing.transform * scaling({is_in_a_mirror(thing) ? -1 : 1, 1, 1}));
     const vtkNew<vtkMatrix4x4> matrix;
     matrix->DeepCopy(&by_rows[0][0]);
     actor.SetUserMatrix(matrix);
@@ -325,9 +350,9 @@ public:
 private:
     struct Drawn {
         GeometryPtr geometry;
-        bool is_sticks;
-        Color color;      ///< Which shows between a geometry's own.
-        vtkActor* actor;  ///< The renderer owns it, so that it goes while the context is current.
+        std::pair<bool, bool> form;  ///< Whether it is the sticks, and whether it is mirrored.
+        Color color;                 ///< Which shows between a geometry's own.
+        vtkActor* actor;             ///< The renderer owns it, so that it goes while the context is current.
     };
 
     void update_actors(vtkRenderer& renderer, const Scenery& scenery) {
@@ -337,26 +362,26 @@ private:
             if (thing.geometry->stick_count() > 0) pieces.emplace_back(&thing, true);
         }
         using Dressing = std::pair<vtkSmartPointer<vtkMapper>, vtkSmartPointer<vtkTexture>>;
-        std::map<std::pair<const Geometry*, bool>, Dressing> made;
+        std::map<std::pair<const Geometry*, std::pair<bool, bool>>, Dressing> made;
         for (; drawn_.size() > pieces.size(); drawn_.pop_back()) renderer.RemoveActor(drawn_.back().actor);
         for (std::size_t i = 0; i < pieces.size(); ++i) {
             if (i == drawn_.size()) {
                 const vtkNew<vtkActor> actor;
                 renderer.AddActor(actor);
-                drawn_.push_back({nullptr, false, {}, actor});
+                drawn_.push_back({nullptr, {}, {}, actor});
             }
             const Scenery::Thing& thing = *pieces[i].first;
-            const bool is_sticks = pieces[i].second;
+            const std::pair form(pieces[i].second, is_in_a_mirror(thing));
             const Color color = thing.geometry->colors ? thing.material->color : Color();
-            if (drawn_[i].geometry != thing.geometry || drawn_[i].is_sticks != is_sticks ||
-                drawn_[i].color != color) {
+            if (drawn_[i].geometry != thing.geometry || drawn_[i].form != form || drawn_[i].color != color) {
                 // Those that share a geometry share its buffers.
                 Dressing own;
                 auto& [mapper, texture] = thing.geometry->fields.empty() && !thing.geometry->colors
-                                              ? made[{thing.geometry.get(), is_sticks}]
+                                              ? made[{thing.geometry.get(), form}]
                                               : own;
                 if (mapper == nullptr) {
-                    mapper = mapper_for(is_sticks ? mesh_of_sticks(*thing.geometry) : *thing.geometry, color);
+                    const Geometry shape = form.first ? mesh_of_sticks(*thing.geometry) : *thing.geometry;
+                    mapper = mapper_for(form.second ? mirrored(shape) : shape, color);
                     texture = texture_for(*thing.geometry);
                 }
                 drawn_[i].actor->SetMapper(mapper);
@@ -364,7 +389,7 @@ private:
             }
             drawn_[i].color = color;
             drawn_[i].geometry = thing.geometry;
-            drawn_[i].is_sticks = is_sticks;
+            drawn_[i].form = form;
             dress(*drawn_[i].actor, thing, scenery);
         }
     }

@@ -168,10 +168,11 @@ Geometry compound_shape(const Recipe& recipe, std::span<const GeometryPtr> opera
         Facets next = surface_of(*operands[i]);
         next.transform(recipe.operands[i].placement);
         if (const auto& color = recipe.operands[i].color) next.paint(*color);
+        if (name != "join" && !operands[i]->is_cut_from_solids) face_outwards(next);
         if (i == 0 || name == "join") {
             whole.append(std::move(next));
         } else {
-            whole = combined(operation, std::move(whole), std::move(next));
+            whole = combined(operation, whole, next);
         }
     }
     Geometry geometry = geometry_of(std::move(whole));

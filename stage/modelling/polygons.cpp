@@ -168,6 +168,33 @@ std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops) {
 }
 
 std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops) {
+    return fill_polygon(flattened(loops));
+}
+
+bool do_loops_cross(const std::vector<Loop>& loops) {
+    std::vector<std::pair<Vec2, Vec2>> edges;
+    for (const Loop& loop : loops) {
+        for (std::size_t i = 0; i < loop.size(); ++i) {
+            auto& [left, right] = edges.emplace_back(loop[i], loop[(i + 1) % loop.size()]);
+            if (right.x < left.x) std::swap(left, right);
+        }
+    }
+    std::ranges::sort(edges, {}, [](const std::pair<Vec2, Vec2>& edge) { return edge.first.x; });
+    const auto parts = [](const std::pair<Vec2, Vec2>& line, const std::pair<Vec2, Vec2>& ends) {
+        const double rounding = 1e-9 * glm::dot(line.second - line.first, line.second - line.first);
+        const auto [low, high] = std::minmax(
+            {turn(line.first, line.second, ends.first), turn(line.first, line.second, ends.second)});
+        return low < -rounding && high > rounding;
+    };
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+        for (std::size_t j = i + 1; j < edges.size() && edges[j].first.x <= edges[i].second.x; ++j) {
+            if (parts(edges[i], edges[j]) && parts(edges[j], edges[i])) return true;
+        }
+    }
+    return false;
+}
+
+std::vector<Loop> flattened(const std::vector<std::vector<Vec3>>& loops) {
     const std::vector<Vec3>& outline = loops.at(0);
     Vec3 normal(0);
     for (std::size_t i = 2; i < outline.size(); ++i)
@@ -180,7 +207,7 @@ std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops) 
         Loop& seen = flat.emplace_back();
         for (const Vec3& point : loop) seen.emplace_back(point[(dropped + 1) % 3], point[(dropped + 2) % 3]);
     }
-    return fill_polygon(flat);
+    return flat;
 }
 
 std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops) {

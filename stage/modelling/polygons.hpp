@@ -17,6 +17,11 @@ std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops);
 /// The same in space, for loops that are more or less flat.
 std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops);
 
+/// Loops in space, as seen along the axis that the first one faces most.
+std::vector<Loop> flattened(const std::vector<std::vector<Vec3>>& loops);
+/// Whether any edge passes through another. Touching does not count.
+bool do_loops_cross(const std::vector<Loop>& loops);
+
 /// Sorts loops that do not cross into polygons, each an anticlockwise outline and its clockwise holes. A
 /// loop inside an odd number of others is a hole.
 std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops);

@@ -27,6 +27,9 @@ enum class Where : std::uint8_t { outside, inside, on_facing_alike, on_facing_ag
 
 /// One solid, as the triangles of the other meet it.
 class Obstacle {
+    static constexpr std::array odd_ways{Vec3(0.5377, 0.6218, 0.5694), Vec3(-0.7213, 0.3117, -0.6185),
+                                         Vec3(0.2791, -0.8423, 0.4611)};
+
 public:
     Obstacle(const Facets& facets, double tolerance)
         : facets_(facets), tree_(facets), tolerance_(tolerance) {}
@@ -47,20 +50,29 @@ public:
             const Vec3 facing = unit_or_zero(facets_.normal_of(other));
             const Vec3 along = unit_or_zero(glm::cross(normal, facing));
             if (along == Vec3(0)) return;
+            // The tolerance is a distance within the triangle, however slightly the other one slants.
+            const double margin = tolerance_ * glm::length(glm::cross(normal, facing));
             const Range reach = span_of(corners, own, along);
             for (std::size_t i = 0, known = fragments.size(); i < known; ++i)
-                split(fragments, i, {facing, corners[0]}, along, reach);
+                split(fragments, i, {facing, corners[0]}, along, reach, margin);
         });
         return fragments;
     }
 
-    Where where_is(const Vec3& place, const Vec3& normal) const {
+    Where where_is(const Fragment& fragment, const Vec3& normal) const {
+        Vec3 place(0);
+        for (const Vec3& corner : fragment) place += corner / static_cast<double>(fragment.size());
         std::optional<Where> on_surface;
         for_each_near({place, place}, [&](std::uint32_t other) {
             const std::array<Vec3, 3> corners = facets_.corners(other);
             const Vec3 facing = unit_or_zero(facets_.normal_of(other));
-            if (std::abs(glm::dot(facing, normal)) < 0.999 ||
-                std::abs(glm::dot(place - corners[0], facing)) > tolerance_)
+            // Either may be the smaller, whose plane is less sure far away.
+            const auto lies_in = [&](const CuttingPlane& plane, std::span<const Vec3> points) {
+                const Range heights = plane.heights_of(points);
+                return heights.low >= -tolerance_ && heights.high <= tolerance_;
+            };
+            if (std::abs(glm::dot(facing, normal)) < 0.999999 ||
+                (!lies_in({facing, corners[0]}, fragment) && !lies_in({normal, place}, corners)))
                 return;
             for (int i = 0; i < 3; ++i) {
                 const Vec3 inwards =
@@ -71,11 +83,20 @@ public:
         });
         if (on_surface) return *on_surface;
         // A ray may slip through a seam, so a second one must agree or a third decides.
-        const bool first = is_left_along(place, {0.5377, 0.6218, 0.5694});
-        const bool is_inside = first == is_left_along(place, {-0.7213, 0.3117, -0.6185})
-                                   ? first
-                                   : is_left_along(place, {0.2791, -0.8423, 0.4611});
-        return is_inside ? Where::inside : Where::outside;
+        const auto is_left = [&](const Vec3& way) { return crossings(place, way).second > 0; };
+        const bool first = is_left(odd_ways[0]);
+        return (first == is_left(odd_ways[1]) ? first : is_left(odd_ways[2])) ? Where::inside
+                                                                              : Where::outside;
+    }
+
+    /// Whether one of its own triangles looks into it, however the others are turned.
+    bool faces_inwards(std::size_t triangle) const {
+        const auto [a, b, c] = facets_.corners(triangle);
+        const Vec3 normal = unit_or_zero(facets_.normal_of(triangle));
+        const auto is_odd = [&](const Vec3& way) {
+            return crossings((a + b + c) / 3.0 + normal * tolerance_, way).first % 2 == 1;
+        };
+        return std::ranges::count_if(odd_ways, is_odd) > 1;
     }
 
 private:
@@ -106,10 +127,10 @@ private:
 
     /// Only if the other triangle, which spans `reach`, really passes through the fragment.
     void split(std::vector<Fragment>& fragments, std::size_t index, const CuttingPlane& plane,
-               const Vec3& along, const Range& reach) const {
+               const Vec3& along, const Range& reach, double margin) const {
         const Fragment& whole = fragments[index];
         const Range heights = plane.heights_of(whole);
-        if (heights.low >= -tolerance_ || heights.high <= tolerance_) return;
+        if (heights.low >= -margin || heights.high <= margin) return;
         const Range span = span_of(whole, plane, along);
         if (span.low >= reach.high || span.high <= reach.low) return;
         Fragment above;
@@ -119,9 +140,9 @@ private:
             const Vec3& b = whole[(i + 1) % whole.size()];
             const double from = plane.height_of(a);
             const double to = plane.height_of(b);
-            if (from >= -tolerance_) above.push_back(a);
-            if (from <= tolerance_) below.push_back(a);
-            if (std::min(from, to) >= -tolerance_ || std::max(from, to) <= tolerance_) continue;
+            if (from >= -margin) above.push_back(a);
+            if (from <= margin) below.push_back(a);
+            if (std::min(from, to) >= -margin || std::max(from, to) <= margin) continue;
             above.push_back(a + (b - a) * (from / (from - to)));
             below.push_back(above.back());
         }
@@ -129,10 +150,11 @@ private:
         fragments.push_back(std::move(below));
     }
 
-    /// Whether a ray leaves the solid more often than it enters.
-    bool is_left_along(const Vec3& start, const Vec3& way) const {
+    /// How many triangles a ray meets, and how many more of them from behind than from the front.
+    std::pair<int, int> crossings(const Vec3& start, const Vec3& way) const {
         const Vec3 slowness = 1.0 / way;
         int exits = 0;
+        int entries = 0;
         tree_.search(
             [&](const Bounds& box) {
                 const Vec3 to_low = (box.low - tolerance_ - start) * slowness;
@@ -148,9 +170,9 @@ private:
                                glm::cross(c - start, a - start));
                 const double ahead = glm::dot(a - start, facets_.normal_of(other));
                 if (ahead > 0 && std::min({sides.x, sides.y, sides.z}) > 0) ++exits;
-                if (ahead < 0 && std::max({sides.x, sides.y, sides.z}) < 0) --exits;
+                if (ahead < 0 && std::max({sides.x, sides.y, sides.z}) < 0) ++entries;
             });
-        return exits > 0;
+        return {exits + entries, exits - entries};
     }
 
     const Facets& facets_;
@@ -192,9 +214,7 @@ Facets parts_that_lie(const Facets& whole, const Facets& other, double tolerance
         const Vec3 normal = unit_or_zero(whole.normal_of(triangle));
         if (normal == Vec3(0)) continue;
         for (const Fragment& fragment : obstacle.cut(whole.corners(triangle), normal)) {
-            Vec3 middle(0);
-            for (const Vec3& corner : fragment) middle += corner / static_cast<double>(fragment.size());
-            if (std::ranges::count(wanted, obstacle.where_is(middle, normal)) > 0)
+            if (std::ranges::count(wanted, obstacle.where_is(fragment, normal)) > 0)
                 add_fragment(kept, whole, triangle, fragment);
         }
     }
@@ -203,11 +223,27 @@ Facets parts_that_lie(const Facets& whole, const Facets& other, double tolerance
 
 }  // namespace
 
-Facets combined(SetOperation operation, Facets first, Facets second) {
-    using enum Where;
-    for (Facets* solid : {&first, &second}) {
-        if (solid->volume().value_or(0) < 0) solid->turn_inside_out();
+bool face_outwards(Facets& facets) {
+    if (const std::optional<double> volume = facets.volume()) {
+        if (*volume < 0) facets.turn_inside_out();
+        return true;
     }
+    const Obstacle whole(facets, 5e-7 * facets.bounds().radius());
+    std::array<Facets, 2> sides;
+    for (std::size_t triangle = 0; triangle < facets.triangles.size(); ++triangle) {
+        const std::array<Vec3, 3> corners = facets.corners(triangle);
+        if (facets.normal_of(triangle) != Vec3(0))
+            add_fragment(sides.at(whole.faces_inwards(triangle) ? 1 : 0), facets, triangle,
+                         {corners.begin(), corners.end()});
+    }
+    sides[1].turn_inside_out();
+    sides[0].append(std::move(sides[1]));
+    facets = std::move(sides[0]);
+    return facets.volume().has_value();
+}
+
+Facets combined(SetOperation operation, const Facets& first, const Facets& second) {
+    using enum Where;
     Bounds all = first.bounds();
     all.add(second.bounds());
     // The points have been floats.

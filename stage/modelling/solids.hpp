@@ -6,8 +6,12 @@ namespace oscar {
 
 enum class SetOperation : std::uint8_t { either, both, only_first };
 
-/// The union, intersection or difference of closed surfaces. Faces keep their normals and colours. Faces that
-/// lie in each other, as the ends of a drill as long as its plate is thick, are settled exactly.
-Facets combined(SetOperation operation, Facets first, Facets second);
+/// Turns each face of a closed surface so that it looks out. False if the surface is not closed.
+bool face_outwards(Facets& facets);
+
+/// The union, intersection or difference of closed surfaces that face outwards. Faces keep their normals and
+/// colours. Faces that lie in each other, as the ends of a drill as long as its plate is thick, are settled
+/// exactly.
+Facets combined(SetOperation operation, const Facets& first, const Facets& second);
 
 }  // namespace oscar

@@ -22,7 +22,7 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
     for (const auto& [typed, choices] : std::vector<std::pair<std::string, std::string>>{
              {"bal", "balance ball"},
              {"print(1 + smoo", "smoothstep("},
-             {"ball position= (1, 2, 3) wor", "world_position?"},
+             {"ball position= (1, 2, 3) world_p", "world_position?"},
              {"ball parent= bal", "balance ball"},
              {"CAMERA n", "new! new:"},
              {"CAMERA new: bal", ""},

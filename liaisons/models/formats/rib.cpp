@@ -23,6 +23,7 @@ struct Attributes {
     ModelLook look;
     RibPatchState patches;
     int node = 0;
+    bool is_wanted_detail = true;
 };
 
 /// What a `Begin` has opened.
@@ -182,9 +183,13 @@ private:
             if (kind == "primitive" || &next == block.solids.data()) {
                 whole.append(std::move(next));
             } else {
-                whole = combined(operation, std::move(whole), std::move(next));
+                whole = combined(operation, whole, next);
             }
         }
+        const bool is_operand = std::ranges::count(blocks_, "Solid", &Block::kind) > 0;
+        if (kind == "primitive" && is_operand && !face_outwards(whole))
+            model_.warn(
+                block.file->error("this solid is not closed, so it may be cut wrongly", *block.opener));
         add(std::move(whole));
     }
 
@@ -227,6 +232,10 @@ private:
             const Vec3 rgb = glm::clamp(Vec3(n[0], n[1], n[2]), 0.0, 1.0);
             name == "Color" ? void(state_.look.color = Color{rgb})
                             : void(state_.look.opacity = (rgb.r + rgb.g + rgb.b) / 3);
+        } else if (name == "DetailRange") {
+            constexpr double pixels_covered = 1e4;
+            const std::vector<double> n = request.numbers(4);
+            state_.is_wanted_detail = n[1] <= pixels_covered && n[3] >= pixels_covered;
         } else if (name == "Basis" || name == "TrimCurve") {
             name == "Basis" ? state_.patches.set_bases(request) : state_.patches.set_trims(request);
         } else if (name == "Attribute" && request.word(0) == "trimcurve") {
@@ -252,16 +261,26 @@ private:
 
     void draw(const RibRequest& request, const RibFile& file) {
         const std::string_view name = request.name;
+        if (!state_.is_wanted_detail) return;
         if (std::optional<Facets> shape = rib_shape(request, state_.patches)) {
             if (name.ends_with("SubdivisionMesh"))
                 model_.warn(file.error("subdivision surfaces are drawn as their control meshes", request));
             shape->transform(state_.transform);
             return add(std::move(*shape));
         }
-        for (const char* unknown : {"Points", "Curves", "Blobby", "Geometry", "Procedural", "Volume"}) {
-            if (name == unknown)
-                model_.warn(file.error(fmt::format("`{}` requests are left out", name), request));
-        }
+        // These are about the picture, the lights or the shading, and change no shape.
+        constexpr std::string_view harmless =
+            " AreaLightSource Atmosphere Attribute Bound Bxdf Camera Clipping ClippingPlane ColorSamples "
+            "CropWindow Declare Deformation DepthOfField Detail "
+            "Display DisplayChannel Displacement ErrorHandler Exposure Exterior Format FrameAspectRatio "
+            "GeometricApproximation GeometricRepresentation Hider "
+            "Illuminate Imager Integrator Interior Light LightSource Matte Option Orientation Pattern "
+            "Perspective PixelFilter PixelSamples PixelVariance Projection "
+            "Quantize RelativeDetail Resource ReverseOrientation ScreenWindow Shader ShadingInterpolation "
+            "ShadingRate Shutter Sides Surface System "
+            "TextureCoordinates version ";
+        if (!name.starts_with("Make") && harmless.find(fmt::format(" {} ", name)) == std::string_view::npos)
+            model_.warn(file.error(fmt::format("`{:.40}` requests are left out", name), request));
     }
 
     void add(Facets shape) {

@@ -58,6 +58,9 @@ void add_solids(ModelData& model, std::string_view text, const std::string& path
         const std::string_view first = take_word(rest);
         const std::string keyword = lower_case(first);
         if (keyword.starts_with('#')) continue;
+        if (line.text.find('\0') != std::string_view::npos && !keyword.starts_with("solid") &&
+            !keyword.starts_with("endsolid"))
+            throw line.error("this line has zero bytes, so the file is damaged");
         is_closed =
             keyword.starts_with("endsolid") || (keyword == "end" && lower_case(take_word(rest)) == "solid");
         if (keyword == "vertex") {

@@ -116,6 +116,9 @@ private:
             throw tree().error("in this " + geometry->type + ", " + error.message, *geometry);
         }
         if (!facets) return warn_unless_unseen(*geometry);
+        const std::vector<double>& corners = (*geometry)["coordIndex"].numbers;
+        for (std::size_t i = 0; i < corners.size(); ++i)
+            model_.facts.cells += corners[i] >= 0 && (i == 0 || corners[i - 1] < 0) ? 1 : 0;
         ModelMesh mesh{std::move(*facets)};
         if (const VrmlNode* appearance = shape.node("appearance")) dress(mesh, *appearance);
         model_.add_mesh(own, std::move(mesh));

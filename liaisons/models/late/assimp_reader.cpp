@@ -198,9 +198,17 @@ Import imported(const ModelFile& file, const std::string& extension) {
     return result;
 }
 
-/// Assimp takes what it can from XML that is cut short.
+/// Assimp takes what it can from XML that is cut short, and never gets past an index that is no whole number.
 std::string up_axis_of_collada(const ModelFile& file) {
     const XmlFile xml(DataFile(file.path, bytes_in_memory(file.bytes), false), "");
+    for (const pugi::xpath_node& list :
+         xml.document.select_nodes("//library_geometries//*[self::p or self::vcount]")) {
+        const std::string_view text = list.node().child_value();
+        const bool is_sound = std::ranges::all_of(split_words(text), [](std::string_view word) {
+            return word == "-1" || std::ranges::all_of(word, is_digit);
+        });
+        if (!is_sound) throw Error("these indices are not all whole numbers").at(xml.locate(list.node()));
+    }
     return trimmed(xml.document.document_element().child("asset").child_value("up_axis")) == "Z_UP" ? "z"
                                                                                                     : "y";
 }
@@ -214,7 +222,8 @@ ModelData read_with_assimp(const ModelFile& file, const std::string& extension) 
         (file.bytes.size() < 12 || from_bytes<std::uint32_t>(file.bytes.substr(8, 4)) > file.bytes.size()))
         throw Error("this glTF file is shorter than its header says").hint("it may have been cut short");
     // Assimp crashes on some damaged files.
-    const std::optional<std::string> bytes = run_apart([&] { return to_bytes(imported(file, extension)); });
+    const std::optional<std::string> bytes = run_apart((std::uint64_t{4} << 30U) + 40 * file.bytes.size(),
+                                                       [&] { return to_bytes(imported(file, extension)); });
     if (!bytes) throw Error("this " + facts.format + " file is damaged");
     auto [model, companions, failure] = from_bytes<Import>(*bytes);
     if (!failure.empty()) throw Error("this " + facts.format + " file cannot be read: " + as_utf8(failure));
