@@ -10,7 +10,6 @@
 #include <filesystem>
 #include <utility>
 
-#include <filesystem>
 #include "base/error.hpp"
 #include "base/text.hpp"
 

@@ -28,7 +28,7 @@ public:
     Inspection inspect() const override { return inspect_step("field"); }
     Starter starter() const override;
     std::vector<std::string> field_names() const override;
-    std::vector<std::string> part_names() const;
+    std::vector<std::string> part_names() const override;
 
     /// Its mesh now, with the quantity as its first field.
     Recipe recipe_of(const Word& quantity, bool is_warped) const;

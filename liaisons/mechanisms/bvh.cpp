@@ -22,10 +22,10 @@ std::string take_name(TextCursor& words) {
     const std::string_view first = words.peek();
     std::string_view last = first.substr(0, 0);
     while (words.peek() != "{" &&
-           std::string_view(first.data(), words.peek().data()).find('\n') == std::string_view::npos)
+           std::string_view(first.begin(), words.peek().begin()).find('\n') == std::string_view::npos)
         last = words.take();
     words.expect("{");
-    return as_utf8({first.data(), last.data() + last.size()});
+    return as_utf8({first.begin(), last.end()});
 }
 
 std::vector<int> take_channels(TextCursor& words) {
