@@ -48,11 +48,13 @@ file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaison
 oscar_late_library(fields SOURCES ${field_sources}
     LIBRARIES PkgConfig::deflate PkgConfig::hdf5 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
     VTK::IOLegacy VTK::IOXML VTK::IOXMLParser)
-oscar_late_library(opengl SOURCES renderers/vtk/headless_window.cpp renderers/vtk/stick_mesh.cpp renderers/vtk/vtk_renderer.cpp
+file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/vtk/*.cpp)
+oscar_late_library(opengl SOURCES ${opengl_sources}
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
 file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/models/late/*.cpp)
 oscar_late_library(models SOURCES ${model_sources} LIBRARIES PkgConfig::models pugixml::pugixml)
 oscar_late_library(urdf SOURCES liaisons/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
+oscar_late_library(window SOURCES app/window/x_window.cpp LIBRARIES PkgConfig::x11)
 oscar_late_library(zip SOURCES liaisons/tables/zip_archive.cpp LIBRARIES PkgConfig::zip)
 file(GLOB painting_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/painting/*.cpp)
 oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)
@@ -66,9 +68,10 @@ oscar_folder(stage USES base LIBRARIES PkgConfig::qhull PkgConfig::zstd TBB::tbb
 oscar_folder(classes USES director stage)
 oscar_folder(liaisons USES classes LIBRARIES Boost::headers nlohmann_json::nlohmann_json PkgConfig::ode pugixml::pugixml)
 set_source_files_properties(liaisons/particles/formats/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
-oscar_folder(renderers USES stage LIBRARIES embree TBB::tbb)
+oscar_folder(renderers USES stage LIBRARIES embree nlohmann_json::nlohmann_json PNG::PNG TBB::tbb)
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.
-target_compile_options(oscar_renderers PRIVATE $<$<CONFIG:Release>:-O3>)
+file(GLOB tracer_sources CONFIGURE_DEPENDS renderers/*tracer/*.cpp)
+set_source_files_properties(${tracer_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd)
 oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb ZLIB::ZLIB)
 oscar_folder(app USES liaisons renderers recorder

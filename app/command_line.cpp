@@ -13,6 +13,7 @@
 #include "app/script_files.hpp"
 #include "base/text.hpp"
 #include "recorder/recorder.hpp"
+#include "renderers/external/scene_files.hpp"
 #include "renderers/renderers.hpp"
 #include "stage/data/file_series.hpp"
 
@@ -49,7 +50,8 @@ void add_options(CLI::App& app, CommandLine& line) {
         return app.add_option_function<std::string>(name, take, help)->type_name(value);
     };
     app.add_option("-o,--output", line.output,
-                   "The film: NAME.mp4, .webm, .mov, .mkv or .gif, or frames as in DIR/%05d.png")
+                   "The film: NAME.mp4, .webm, .mov, .mkv or .gif, or frames as in DIR/%05d.png; or the "
+                   "scene, as NAME.glb or frames that end in .pov, .rib or .svg")
         ->type_name("FILE");
     option("--size", "WxH", "The size of the picture, whatever the script says",
            [&](const auto& text) { line.overrides.size = parse_size(text); });
@@ -64,10 +66,11 @@ void add_options(CLI::App& app, CommandLine& line) {
     option("--quality", "NAME", "draft, standard or final", [&](const auto& text) {
         line.overrides.quality = static_cast<Quality>(parse_choice("--quality", text, names_of(Quality())));
     });
-    option("--renderer", "NAME", "raytracer or vtk", [&](const auto& text) {
-        line.overrides.renderer = renderer_names()[parse_choice(
-            "--renderer", lower_case(text) == "phigs" ? "vtk" : text, renderer_names())];
-    });
+    option("--renderer", "NAME", "raytracer, vtk, povray, renderman, or gltf for Blender",
+           [&](const auto& text) {
+               line.overrides.renderer = renderer_names()[parse_choice(
+                   "--renderer", lower_case(text) == "phigs" ? "vtk" : text, renderer_names())];
+           });
     option("-D", "NAME=VALUE", "Overrides a top-level `let`", [](const auto&) {})
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->each([&](const std::string& text) {
@@ -89,6 +92,8 @@ void add_options(CLI::App& app, CommandLine& line) {
     app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
     app.add_flag("--follow", line.data.is_growing,
                  "The data file is still being written: follow it to its end");
+    app.add_flag("--window", line.has_window, "Play the film in a window, where the mouse moves the camera")
+        ->excludes("--output");
     app.add_flag("--no-film", line.no_film, "Run the script and its scenes, and draw nothing");
     app.add_flag("--safe", line.options.safe, "Let the script run no commands and write no files");
     app.add_option_function<double>(
@@ -211,7 +216,7 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
         throw usage_error("no data file was given");
     if (line.command == Command::film || line.command == Command::still || line.command == Command::check)
         fill_in_defaults(line);
-    if (!line.output.empty()) check_output_name(line.output);
+    if (!line.output.empty() && !is_scene_file(line.output)) check_output_name(line.output);
     if (!line.help_topic.empty() && line.help_topic[0].find_first_of("./") != std::string::npos) {
         line.script = line.help_topic[0];
         line.help_topic.erase(line.help_topic.begin());

@@ -37,6 +37,7 @@ struct CommandLine {
     std::string cache_folder;  ///< Empty for none.
     std::string stats_file;
     bool no_film = false;
+    bool has_window = false;
 
     bool quiet = false;
 

@@ -13,6 +13,7 @@
 #include "app/inspection_report.hpp"
 #include "app/prompt/prompt.hpp"
 #include "app/script_files.hpp"
+#include "app/window/player.hpp"
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -22,6 +23,7 @@
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 #include "recorder/cut.hpp"
+#include "renderers/external/scene_files.hpp"
 
 namespace oscar {
 namespace {
@@ -79,13 +81,20 @@ bool check(const CommandLine& line, Session& session, Console& console) {
     return findings.errors.empty();
 }
 
-Composition still_frame(const CommandLine& line, const Cut& cut) {
+double still_frame(const CommandLine& line, const Cut& cut) {
     const double frame = line.still_time * cut.fps();
     const auto frames = static_cast<double>(cut.frames());
-    if (frame >= 0 && frame <= frames + 1e-6) return cut.frame(frame);
+    if (frame >= 0 && frame <= frames + 1e-6) return frame;
     throw Error(fmt::format("--at {} is outside the film, which lasts {} s", format_number(line.still_time),
                             format_number(frames / cut.fps())),
                 Error::Kind::usage);
+}
+
+FrameCounts write_still(const Filming& filming, const Cut& cut) {
+    const CommandLine& line = filming.line;
+    if (line.wants_sheet) return filming.write_sheet(cut, line.output);
+    if (is_scene_file(line.output)) return filming.write_scene(cut, line.output, still_frame(line, cut));
+    return filming.write_picture(cut.frame(still_frame(line, cut)), line.output);
 }
 
 void make_film(const CommandLine& line, Session& session, Console& console) {
@@ -97,7 +106,8 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
     const bool is_still = line.command == Command::still;
     const std::shared_ptr<const Source> script = script_of(line, session);
     DrawAhead ahead(line, session, console);
-    if (!is_still) session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
+    if (!is_still && !line.has_window && !is_scene_file(line.output))
+        session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
     session.run(script);
     ahead.stop();
     std::cout.flush();
@@ -107,12 +117,12 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
         const Cut cut(session.production, session.director.notices);
         const Filming filming{line, session, console, &ahead};
         frames = is_still ? 1 : cut.frames();
-        if (!line.no_film && !is_still) counts = filming.write_films(line.output, line.has_chosen_output);
-        if (!line.no_film && is_still)
-            counts = line.wants_sheet ? filming.write_sheet(cut, line.output)
-                                      : filming.write_picture(still_frame(line, cut), line.output);
+        if (!line.no_film && line.has_window) play_in_window(filming, cut);
+        if (!line.no_film && !line.has_window)
+            counts = is_still ? write_still(filming, cut)
+                              : filming.write_films(line.output, line.has_chosen_output);
     } else if (!line.no_film) {
-        if (is_still) throw no_scene(*script);
+        if (is_still || line.has_window) throw no_scene(*script);
         if (!line.quiet) session.director.notices.note(no_scene(*script));
     }
 

@@ -1,7 +1,5 @@
 #include "app/draw_ahead.hpp"
 
-#include <filesystem>
-
 #include "frameclerk/frame_clerk.hpp"
 #include "recorder/pipeline.hpp"
 #include "renderers/renderers.hpp"
@@ -18,23 +16,14 @@ public:
     void finish() override {}
 };
 
-std::string temporary_folder() {
-    std::error_code unknown;
-    std::string path = std::filesystem::temp_directory_path(unknown) / "oscar-frames-XXXXXX";
-    if (unknown || mkdtemp(path.data()) == nullptr) throw system_error("cannot make a temporary folder");
-    return path;
-}
-
 }  // namespace
 
 DrawAhead::~DrawAhead() {
     stop();
-    std::error_code ignored;
-    if (folder_ != line_.frames_folder()) std::filesystem::remove_all(folder_, ignored);
 }
 
 void DrawAhead::add(Shot shot) {
-    if (folder_.empty()) folder_ = temporary_folder();
+    if (folder_.empty()) folder_ = scratch_.emplace().path();
     if (!began) {
         began = Console::Clock::now();
         worker_ = std::thread([this] { work(); });

@@ -8,6 +8,7 @@
 #include "app/command_line.hpp"
 #include "app/console.hpp"
 #include "app/session.hpp"
+#include "base/scratch_folder.hpp"
 
 namespace oscar {
 
@@ -40,6 +41,7 @@ private:
     const CommandLine& line_;
     Session& session_;
     Console& console_;
+    std::optional<ScratchFolder> scratch_;
     std::string folder_;
     std::int64_t drawn_ = 0;
 

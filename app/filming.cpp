@@ -10,6 +10,7 @@
 #include "classes/edit/recorder_class.hpp"
 #include "recorder/contact_sheet.hpp"
 #include "recorder/mixer.hpp"
+#include "renderers/external/scene_files.hpp"
 #include "renderers/renderers.hpp"
 
 namespace oscar {
@@ -113,6 +114,8 @@ FrameCounts write_film(const Filming& filming, Cut cut, const std::vector<FilmFi
 FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const {
     const Production& production = session.production;
     Notices& notices = session.director.notices;
+    write_scene_files();
+    if (is_scene_file(path)) return write_scene(Cut(production, notices), path);
     if (production.edits.empty())
         return write_film(*this, Cut(production, notices),
                           files_to_write(*this, FilmRecorder::files_of(session.director.kept<FilmRecorder>()),
@@ -131,6 +134,29 @@ FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const 
                 Error("only the last editor's film is written, unless each has `recorders=` of its own"));
     }
     return counts;
+}
+
+FrameCounts Filming::write_scene(const Cut& cut, const std::string& path,
+                                 std::optional<double> only_frame) const {
+    const Footage footage{only_frame ? 1 : cut.frames(), cut.fps(), [&](double frame) {
+                              Composition picture = cut.frame(only_frame.value_or(frame));
+                              Shot* shot = picture.main_shot();
+                              return shot != nullptr ? std::move(*shot)
+                                                     : Shot{.settings = {.size = cut.size()}};
+                          }};
+    write_scene_file(path, footage, session.geometry);
+    if (!line.quiet) console.tell(fmt::format("wrote {}: {}\n", path, counted(footage.frames, "frame")));
+    return {.frames = footage.frames};
+}
+
+void Filming::write_scene_files() const {
+    // Scenes that name one file follow each other in it.
+    std::map<std::string, std::vector<std::size_t>> reels_of;
+    const std::vector<Reel>& reels = session.production.reels;
+    for (std::size_t i = 0; i < reels.size(); ++i) {
+        for (const std::string& path : reels[i].files) reels_of[path].push_back(i);
+    }
+    for (const auto& [path, chosen] : reels_of) write_scene(Cut(reels, chosen), path);
 }
 
 FrameCounts Filming::write_picture(const Composition& frame, const std::string& path) const {

@@ -23,6 +23,11 @@ struct Filming {
     /// Writes the session's film, or each editor's, and says so. `path` is for a film whose recorders name no
     /// file; or, if it `is_chosen`, the only file that is written.
     FrameCounts write_films(const std::string& path, bool is_chosen) const;
+    /// For another renderer: the film, or one frame of it.
+    FrameCounts write_scene(const Cut& cut, const std::string& path,
+                            std::optional<double> only_frame = {}) const;
+    /// Those that the scenes' renderers name.
+    void write_scene_files() const;
     FrameCounts write_picture(const Composition& frame, const std::string& path) const;
     FrameCounts write_sheet(const Cut& cut, const std::string& path) const;
     Image draw(const Shot& shot) const;

@@ -9,6 +9,8 @@
 
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
+#include <sstream>
 #include <utility>
 
 #include "base/error.hpp"
@@ -97,9 +99,14 @@ std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::functi
     return status_of(waited) == 0 ? std::optional(result.read(0, result.size())) : std::nullopt;
 }
 
-ChildResult run_shell(const std::string& command, const std::string& folder) {
+namespace {
+
+ChildResult run_to_end(std::vector<std::string> arguments, const std::string& folder, bool collects_errors) {
     ChildPipe pipe;
-    const pid_t child = spawn({"/bin/sh", "-c", command}, {.output = pipe.write_end(), .folder = folder});
+    const pid_t child =
+        spawn(std::move(arguments), {.output = pipe.write_end(),
+                                     .errors = collects_errors ? pipe.write_end() : ChildStreams::ours,
+                                     .folder = folder});
     close(pipe.take_write_end());
 
     ChildResult result;
@@ -117,6 +124,29 @@ ChildResult run_shell(const std::string& command, const std::string& folder) {
     check_interrupt();
     result.status = status_of(status);
     return result;
+}
+
+}  // namespace
+
+ChildResult run_shell(const std::string& command, const std::string& folder) {
+    return run_to_end({"/bin/sh", "-c", command}, folder, false);
+}
+
+ChildResult run_program(std::vector<std::string> arguments, const std::string& folder) {
+    return run_to_end(std::move(arguments), folder, true);
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+    const char* path = std::getenv("PATH");
+    std::istringstream folders(name.find('/') != std::string::npos ? "."
+                                                                   : (path != nullptr ? path : "/usr/bin"));
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        std::error_code unknown;
+        const std::filesystem::path file =
+            std::filesystem::absolute(std::filesystem::path(folder) / name, unknown);
+        if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, unknown)) return file;
+    }
+    return std::nullopt;
 }
 
 }  // namespace oscar

@@ -54,5 +54,9 @@ struct ChildResult {
 /// Runs a shell command in `folder` to its end and collects its standard output. It shares our standard
 /// error, and its standard input is empty.
 ChildResult run_shell(const std::string& command, const std::string& folder);
+/// The same with no shell. Its standard error is collected too.
+ChildResult run_program(std::vector<std::string> arguments, const std::string& folder);
+/// The full path of what a shell would run for this name.
+std::optional<std::string> find_program(const std::string& name);
 
 }  // namespace oscar

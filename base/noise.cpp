@@ -31,7 +31,74 @@ double blend_corners(const Vec3& point, std::uint64_t seed, const auto& at_corne
     return total;
 }
 
+/// Three numbers from 0 to 1 for a cell. Surfaces ask for millions, so it is one round of mixing.
+Vec3 quick_numbers(const glm::i64vec3& cell, std::uint64_t seed) {
+    const glm::u64vec3 spread =
+        glm::u64vec3(cell) * glm::u64vec3(0xD1B54A32D192ED03U, 0xABC98388FB8FAC03U, 0x8CB92BA72F3D8DD7U);
+    const std::uint64_t bits = RandomNumbers{seed + spread.x + spread.y + spread.z}.bits();
+    constexpr std::uint64_t mask = (1U << 21U) - 1;
+    return Vec3(glm::ivec3(bits & mask, bits >> 21U & mask, bits >> 42U & mask)) * 0x1p-21;
+}
+
+bool has_cell(const Vec3& point) {
+    return std::abs(point.x) + std::abs(point.y) + std::abs(point.z) < 1e15;
+}
+
+double quick_gradient_noise(const Vec3& point, std::uint64_t seed) {
+    if (!has_cell(point)) return 0;
+    const glm::i64vec3 cell(glm::floor(point));
+    const Vec3 inside = point - Vec3(cell);
+    const Vec3 faded = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
+    const auto slope = [&](int x, int y, int z) {
+        return glm::dot(quick_numbers(cell + glm::i64vec3(x, y, z), seed) - 0.5, inside - Vec3(x, y, z));
+    };
+    const auto edge = [&](int y, int z) { return glm::mix(slope(0, y, z), slope(1, y, z), faded.x); };
+    return glm::mix(glm::mix(edge(0, 0), edge(1, 0), faded.y), glm::mix(edge(0, 1), edge(1, 1), faded.y),
+                    faded.z);
+}
+
 }  // namespace
+
+double fractal_noise(const Vec3& point, double octaves, std::uint64_t seed) {
+    constexpr int most_octaves = 12;
+    double total = 0;
+    Vec3 place = point;
+    double strength = 2;
+    for (int octave = 0; octave < octaves && octave < most_octaves; ++octave, strength /= 2) {
+        // Each is shifted, so that their grids have no point in common.
+        place = place * (octave > 0 ? 2.0 : 1.0) + Vec3(0.37, 0.61, 0.23);
+        total += strength * std::min(octaves - octave, 1.0) * quick_gradient_noise(place, seed + octave);
+    }
+    return std::clamp(total, -1.0, 1.0);
+}
+
+double cell_noise(const Vec3& point, std::uint64_t seed) {
+    if (!has_cell(point)) return 0;
+    const glm::i64vec3 cell(glm::floor(point));
+    const Vec3 inside = point - Vec3(cell);
+    double nearest = 1;
+    for (int near = 13; near < 13 + 27; ++near) {
+        const glm::i64vec3 side(near % 3 - 1, near / 3 % 3 - 1, near / 9 % 3 - 1);
+        const Vec3 gap = glm::max(glm::abs(Vec3(side) + 0.5 - inside) - 0.5, 0.0);
+        if (glm::dot(gap, gap) >= nearest) continue;
+        const Vec3 offset = Vec3(side) + quick_numbers(cell + side, seed) - inside;
+        nearest = std::min(nearest, glm::dot(offset, offset));
+    }
+    return std::sqrt(nearest);
+}
+
+double checker(const Vec3& point, const Vec3& blur) {
+    // The integral of a square wave is a triangle wave.
+    const auto triangle = [](double x) { return std::abs(2 * glm::fract(x / 2 + 0.5) - 1); };
+    double product = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+        const double width = std::abs(blur[axis]);
+        product *= width > 1e-6
+                       ? (triangle(point[axis] + width / 2) - triangle(point[axis] - width / 2)) / width
+                       : (glm::fract(point[axis] / 2) < 0.5 ? 1 : -1);
+    }
+    return (1 - product) / 2;
+}
 
 std::uint64_t RandomNumbers::bits() {
     std::uint64_t mixed = state += 0x9E3779B97F4A7C15U;

@@ -18,6 +18,13 @@ double gradient_value_noise(const Vec3& point, std::uint64_t seed);
 /// Lewis's sparse convolution: bumps of random height at random places. It has no grid at all.
 double sparse_noise(const Vec3& point, std::uint64_t seed);
 
+/// So many layers of gradient noise, each twice as fine and half as strong. The last may be a fraction.
+double fractal_noise(const Vec3& point, double octaves, std::uint64_t seed);
+/// The distance to the nearest of points that are scattered one to a cell, up to 1.
+double cell_noise(const Vec3& point, std::uint64_t seed);
+/// 0 or 1 for alternate unit cubes, averaged over a box with these sides.
+double checker(const Vec3& point, const Vec3& blur);
+
 /// A series of evenly spread random numbers (SplitMix64), the same on every machine.
 struct RandomNumbers {
     std::uint64_t state = 0;

@@ -15,7 +15,7 @@ namespace oscar {
     X(shape) X(simple_shapes) X(round_shapes) X(drawn_shapes)            \
     X(curved_shapes) X(compounds)                                        \
     X(guides) X(overlay) X(label) X(legend) X(plot) X(marks)             \
-    X(scene) X(renderers)                                                \
+    X(scene) X(renderers) X(external_renderers)                          \
     X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit)        \
     X(camera_moves) X(play) X(script) X(event) X(reflection) X(liaison)  \
     X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds)

@@ -5,7 +5,8 @@ namespace oscar {
 // Each is defined in its class's own file. A superclass comes before its subclasses.
 // clang-format off
 #define OSCAR_LIAISONS(X) \
-    X(model) X(analyst) X(file_liaison) X(data_modeler) X(particles) X(field) X(cuts) X(flow_modelers) \
+    X(model) X(analyst) X(file_liaison) X(data_modeler) X(particles) X(field) X(cuts) X(volume) \
+    X(flow_modelers) \
     X(swing) X(poses) X(rig) X(robot) X(mocap) X(table) X(generator) X(world) X(body) X(joints)    \
     X(contact)
 // clang-format on

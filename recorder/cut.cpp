@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/archive.hpp"
+#include "stage/shutter.hpp"
 
 namespace oscar {
 
@@ -32,6 +33,17 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
     }
 }
 
+Cut::Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen)
+    : reels_(reels),
+      edit_(nullptr),
+      size_(reels[chosen.at(0)].size),
+      fps_(reels[chosen[0]].fps),
+      chosen_(std::move(chosen)) {
+    for (const std::size_t reel : chosen_)
+        first_frames_.push_back(frames() +
+                                std::max<std::int64_t>(std::llround(reels[reel].duration() * fps_), 1));
+}
+
 Composition Cut::unfilled(double number) const {
     if (edit_ != nullptr)
         return from_bytes<Composition>(
@@ -39,7 +51,8 @@ Composition Cut::unfilled(double number) const {
     const auto after = std::upper_bound(first_frames_.begin(), first_frames_.end() - 1, number + 1e-6);
     const auto reel = static_cast<std::size_t>(after - first_frames_.begin() - 1);
     return {.layers = {{.panes = {{.scene = Pane::SceneMoment{
-                                       reel, (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
+                                       chosen_.empty() ? reel : chosen_[reel],
+                                       (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
 }
 
 void Cut::fill(Pane& pane, Size film) const {
@@ -48,13 +61,17 @@ void Cut::fill(Pane& pane, Size film) const {
     Shot shot = reels_[pane.scene->reel].timeline.at(pane.scene->time);
     for (const View& other : shot.other_cameras)
         shot.camera = other.identity == pane.scene->camera ? other : shot.camera;
+    open_shutter(shot, reels_[pane.scene->reel].timeline);
     // In a narrower pane than the scene was framed for, nothing is cut off.
-    const Size size = pane.area.pixels(film);
-    if (const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();
-        edit_ != nullptr && narrowing > 1.02)
-        shot.camera.view_angle =
-            2 * glm::degrees(std::atan(std::tan(glm::radians(shot.camera.view_angle / 2)) * narrowing));
-    shot.settings.size = size;
+    const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();
+    const auto widen = [&](View& camera) {
+        if (edit_ != nullptr && narrowing > 1.02)
+            camera.view_angle =
+                2 * glm::degrees(std::atan(std::tan(glm::radians(camera.view_angle / 2)) * narrowing));
+    };
+    widen(shot.camera);
+    for (Glimpse& glimpse : shot.earlier) widen(glimpse.camera);
+    shot.settings.size = pane.area.pixels(film);
     if (pane.scene->has_overlays)
         pane.overlays.insert(pane.overlays.end(), shot.overlays.begin(), shot.overlays.end());
     // A clip's label joins the scene's own at the top, or it would be written over them.

@@ -13,6 +13,8 @@ class Cut {
 public:
     /// An editor's film. With no edit, the reels one after another, at the first one's rate and size.
     Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices);
+    /// Some of the reels, one after another, with no sound.
+    Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen);
     /// The last editor's, if there was one. The production has a film.
     Cut(const Production& production, Notices& notices)
         : Cut(production.reels, production.edits.empty() ? nullptr : &production.edits.back(), notices) {}
@@ -39,6 +41,7 @@ private:
     double fps_;
     bool is_transparent_ = false;
     Soundtrack soundtrack_;
+    std::vector<std::size_t> chosen_;            ///< Empty for all.
     std::vector<std::int64_t> first_frames_{0};  ///< Of each reel, and last the total.
 };
 

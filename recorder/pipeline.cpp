@@ -54,10 +54,11 @@ public:
 
     Drawing plan(const Shot& shot) {
         std::unique_ptr<Renderer>& renderer = pipeline_.renderers[shot.settings.renderer];
-        if (!renderer) renderer = pipeline_.make_renderer(shot.settings.renderer);
+        if (!renderer) renderer = pipeline_.make_renderer(shot.settings.renderer, pipeline_.geometry);
+        renderer->warn_of(shot);
         Drawing drawing{.shot = shot,
                         .renderer = renderer.get(),
-                        .key = frame_key(shot, pipeline_.geometry, renderer->version())};
+                        .key = frame_key(shot, pipeline_.geometry, renderer->version(shot))};
         // The clerk cannot know of a frame that is still under way.
         const auto twin = std::find_if(recent_.begin(), recent_.end(),
                                        [&](const auto& other) { return other.first == drawing.key; });

@@ -27,7 +27,7 @@ struct Pipeline {
     GeometryStore& geometry;
     FrameClerk& clerk;
     Notices& notices;
-    std::function<std::unique_ptr<Renderer>(const std::string& name)> make_renderer;
+    std::function<std::unique_ptr<Renderer>(const std::string& name, GeometryStore& store)> make_renderer;
     /// After each frame has been recorded.
     std::function<void(const FrameCounts&)> on_progress;
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <png.h>
 
-#include <charconv>
 #include <deque>
 #include <filesystem>
 
 #include <zlib.h>
 #include "base/atomic_file.hpp"
+#include "base/name_pattern.hpp"
 
 namespace oscar {
 namespace {
@@ -45,30 +45,6 @@ std::string encode_png(const Image& image, const Recording& recording) {
                         text_chunk("Title", recording.title) + text_chunk("Software", program_name()));
 }
 
-/// A name with `%d` or `%05d` in it. Any other `%` is just a character.
-class NamePattern {
-public:
-    explicit NamePattern(const std::string& path) : before_(path) {
-        for (std::size_t at = path.find('%'); at != std::string::npos; at = path.find('%', at + 1)) {
-            const std::size_t end = path.find_first_not_of("0123456789", at + 1);
-            if (end == std::string::npos || path[end] != 'd' || end - at > 3) continue;
-            std::from_chars(&path[at + 1], &path[end], digits_);
-            before_ = path.substr(0, at);
-            after_ = path.substr(end + 1);
-        }
-    }
-
-    bool is_numbered() const { return !after_.empty(); }
-    std::string name(std::size_t frame) const {
-        return is_numbered() ? fmt::format("{}{:0{}}{}", before_, frame, digits_, after_) : before_;
-    }
-
-private:
-    std::string before_;
-    std::string after_;
-    int digits_ = 1;
-};
-
 class PngRecorder final : public Recorder {
 public:
     explicit PngRecorder(const Recording& recording) : recording_(recording), pattern_(recording.file.path) {
@@ -89,14 +65,7 @@ public:
 
     void finish() override {
         for (AtomicFile& file : files_) file.publish();
-        // Only an unbroken run of numbers is taken for an earlier film's.
-        std::error_code failure;
-        for (std::size_t stale = recorded_;
-             pattern_.is_numbered() && std::filesystem::remove(pattern_.name(stale), failure);)
-            ++stale;
-        if (failure)
-            throw Error("cannot remove the frames of an earlier film: " + failure.message())
-                .in_file(pattern_.name(recorded_));
+        pattern_.remove_from(recorded_);
     }
 
 private:

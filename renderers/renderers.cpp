@@ -6,15 +6,21 @@
 
 namespace oscar {
 
-std::unique_ptr<Renderer> make_ray_tracer();
-std::unique_ptr<Renderer> make_vtk_renderer();
+std::unique_ptr<Renderer> make_ray_tracer(GeometryStore& store);
+std::unique_ptr<Renderer> make_vtk_renderer(GeometryStore& store);
+std::unique_ptr<Renderer> make_povray(GeometryStore& store);
+std::unique_ptr<Renderer> make_renderman(GeometryStore& store);
+std::unique_ptr<Renderer> make_blender(GeometryStore& store);
 
 namespace {
 
 const auto& makers() {
-    static const std::map<std::string, std::unique_ptr<Renderer> (*)()> all{
+    static const std::map<std::string, std::unique_ptr<Renderer> (*)(GeometryStore&)> all{
         {"RAYTRACER", make_ray_tracer},
-        {"VTK", [] { return OSCAR_LATE("opengl", make_vtk_renderer)(); }},
+        {"VTK", [](GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
+        {"POVRAY", make_povray},
+        {"RENDERMAN", make_renderman},
+        {"GLTF", make_blender},
     };
     return all;
 }
@@ -27,8 +33,8 @@ std::vector<std::string> renderer_names() {
     return names;
 }
 
-std::unique_ptr<Renderer> make_renderer(const std::string& name) {
-    return makers().at(name)();
+std::unique_ptr<Renderer> make_renderer(const std::string& name, GeometryStore& store) {
+    return makers().at(name)(store);
 }
 
 }  // namespace oscar

@@ -8,8 +8,10 @@
 
 namespace oscar {
 
+class GeometryStore;
+
 std::vector<std::string> renderer_names();
 /// `name` is one of `renderer_names`.
-std::unique_ptr<Renderer> make_renderer(const std::string& name);
+std::unique_ptr<Renderer> make_renderer(const std::string& name, GeometryStore& store);
 
 }  // namespace oscar

@@ -80,6 +80,15 @@ struct Composition {
     std::vector<Layer> layers;  ///< The lowest is first.
     std::vector<Overlay> subtitles;
 
+    /// The first of the top layer that has one and is no inset. Null if there is none.
+    Shot* main_shot() {
+        Shot* found = nullptr;
+        for (Layer& layer : layers) {
+            if (layer.panes[0].shot && (found == nullptr || !layer.is_inset)) found = &*layer.panes[0].shot;
+        }
+        return found;
+    }
+
     static Composition of(Shot shot) {
         Composition frame{
             .size = shot.settings.size,

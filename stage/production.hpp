@@ -31,6 +31,8 @@ struct Reel {
     std::vector<Identity> cameras;                 ///< That its shots hold.
     std::map<Identity, std::vector<Knot>> clocks;  ///< The time of each liaison, where it changes.
 
+    std::vector<std::string> files;  ///< That it is written to, for other renderers.
+
     double duration() const { return static_cast<double>(frames) / fps; }
 };
 

@@ -15,7 +15,10 @@ public:
     virtual ~Renderer() = default;
 
     /// Whatever besides OSCAR's own build decides its pixels, such as a driver's version.
-    virtual std::string version() = 0;
+    virtual std::string version(const Shot& shot) = 0;
+    /// Tells the user what it cannot draw of a shot, whether or not that is in the cache. This call and the
+    /// one above may come while it draws another.
+    virtual void warn_of(const Shot& /*shot*/) {}
     /// `geometry` holds the result of each instance's recipe. Overlays are not the renderer's to draw.
     virtual Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) = 0;
 };

@@ -10,10 +10,16 @@ Color blend(const Color& from, const Color& to, double fraction) {
     return {from.rgb + (to.rgb - from.rgb) * fraction};
 }
 
+template <class T, class... Members>
+void blend_members(T& item, const T& to, double fraction, Members... members) {
+    ((item.*members += (to.*members - item.*members) * fraction), ...);
+}
+
 /// The camera swings round its focal point, so an orbit stays on its circle.
 View blend(View view, const View& to, double fraction) {
     if (view.identity != to.identity) return view;
-    view.view_angle = std::lerp(view.view_angle, to.view_angle, fraction);
+    blend_members(view, to, fraction, &View::view_angle, &View::aperture);
+    if (view.focus && to.focus) view.focus = std::lerp(*view.focus, *to.focus, fraction);
     if (view.position == to.position && view.focal_point == to.focal_point && view.up == to.up) return view;
     const Mat3 axes = glm::mat3_cast(slerp(glm::quat_cast(view.axes()), glm::quat_cast(to.axes()), fraction));
     const double distance = std::lerp(view.distance(), to.distance(), fraction);
@@ -76,20 +82,36 @@ void blend_into(Recipe& recipe, const Recipe& to, double fraction) {
     }
 }
 
+void blend_into(Material& material, const Material& to, double fraction) {
+    material.color = blend(material.color, to.color, fraction);
+    material.opacity = std::lerp(material.opacity, to.opacity, fraction);
+    if (!material.finish || !to.finish) return;
+    blend_members(*material.finish, *to.finish, fraction, &Finish::metal, &Finish::roughness, &Finish::gloss,
+                  &Finish::glass, &Finish::ior, &Finish::emission, &Finish::bump);
+    std::optional<SurfaceProgram>& program = material.finish->program;
+    if (!program || !to.finish->program || program->steps != to.finish->program->steps) return;
+    for (std::size_t i = 0; i < program->numbers.size(); ++i)
+        program->numbers[i] += (to.finish->program->numbers[i] - program->numbers[i]) * fraction;
+}
+
 void blend_into(Instance& instance, const Instance& to, double fraction) {
-    instance.transform = blend_transforms(instance.transform, to.transform, fraction);
-    instance.material.color = blend(instance.material.color, to.material.color, fraction);
-    instance.material.opacity = std::lerp(instance.material.opacity, to.material.opacity, fraction);
+    const double along = fraction * static_cast<double>(to.way.size() + 1);
+    const std::size_t leg = std::min(static_cast<std::size_t>(along), to.way.size());
+    instance.transform =
+        blend_transforms(leg > 0 ? to.way[leg - 1] : instance.transform,
+                         leg < to.way.size() ? to.way[leg] : to.transform, along - static_cast<double>(leg));
+    blend_into(instance.material, to.material, fraction);
     blend_into(instance.geometry, to.geometry, fraction);
 }
 
-void blend_into(DistantLight& light, const DistantLight& to, double fraction) {
+void blend_into(Shine& light, const Shine& to, double fraction) {
     if (light.towards != to.towards) {
         light.towards =
             slerp(Quat(1, 0, 0, 0), rotation_between(light.towards, to.towards), fraction) * light.towards;
     }
     light.color = blend(light.color, to.color, fraction);
-    light.intensity = std::lerp(light.intensity, to.intensity, fraction);
+    blend_members(light, to, fraction, &Shine::intensity, &Shine::position, &Shine::reach, &Shine::size,
+                  &Shine::cone);
 }
 
 template <class T>
@@ -124,6 +146,11 @@ Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
          ++i) {
         shot.background[i] = blend(shot.background[i], to.background[i], fraction);
     }
+    if (shot.ambient && to.ambient) shot.ambient = std::lerp(*shot.ambient, *to.ambient, fraction);
+    if (shot.fog && to.fog) blend_members(*shot.fog, *to.fog, fraction, &Fog::start, &Fog::half_distance);
+    if (shot.environment && to.environment)
+        blend_members(*shot.environment, *to.environment, fraction, &Environment::intensity,
+                      &Environment::turn);
     blend_matching(shot.other_cameras, to.other_cameras, fraction);
     blend_matching(shot.overlays, to.overlays, fraction);
     blend_matching(shot.lights, to.lights, fraction);

@@ -8,6 +8,8 @@
 #include "stage/color/color.hpp"
 #include "stage/geometry/recipe.hpp"
 #include "stage/image.hpp"
+#include "stage/lighting.hpp"
+#include "stage/material.hpp"
 #include "stage/overlay.hpp"
 
 namespace oscar {
@@ -23,7 +25,20 @@ struct RenderSettings {
     Quality quality = Quality::standard;
     bool shadows = true;
 
-    void fields(auto& visit) { visit(renderer, size, quality, shadows); }
+    double exposure = 0;  ///< In stops.
+    double outline = 0;   ///< Its width, in pixels of a picture that is 720 high.
+    Color outline_color{Vec3(0.1, 0.11, 0.13)};
+    // For the final quality.
+    int samples = 256;  ///< The most for a pixel.
+    double noise = 0.01;
+    int bounces = 6;
+    bool denoise = true;
+    std::string program;  ///< Of an external renderer. Empty for its usual one.
+
+    void fields(auto& visit) {
+        visit(renderer, size, quality, shadows, exposure, outline, outline_color, samples, noise, bounces,
+              denoise, program);
+    }
 };
 
 /// A camera.
@@ -36,6 +51,9 @@ struct View {
     std::optional<Range> clipping;
     /// It then shows as much at any depth as it would at the focal point.
     bool is_orthographic = false;
+    double shutter = 0;           ///< Seconds, which end at the shot's time.
+    double aperture = 0;          ///< The diameter of its lens.
+    std::optional<double> focus;  ///< The depth that is sharp. With nothing, that of the focal point.
 
     double distance() const { return glm::distance(position, focal_point); }
     /// Its right, its up, and the direction behind it.
@@ -45,26 +63,9 @@ struct View {
     /// Where a point is seen, from the middle of the picture and in half its height. Nothing if it is behind.
     std::optional<Vec2> project(const Vec3& point) const;
     void fields(auto& visit) {
-        visit(identity, position, focal_point, up, view_angle, clipping, is_orthographic);
+        visit(identity, position, focal_point, up, view_angle, clipping, is_orthographic, shutter, aperture,
+              focus);
     }
-};
-
-/// A light so far away that its rays are parallel.
-struct DistantLight {
-    Identity identity = 0;
-    Vec3 towards{0, 0, 1};  ///< From the scene to the light.
-    Color color{Vec3(1)};
-    double intensity = 1;
-
-    void fields(auto& visit) { visit(identity, towards, color, intensity); }
-};
-
-struct Material {
-    Color color;
-    double opacity = 1;
-    std::optional<ColorMap> color_map;  ///< Shows the geometry's first field instead of `color`.
-
-    void fields(auto& visit) { visit(color, opacity, color_map); }
 };
 
 struct Instance {
@@ -74,13 +75,37 @@ struct Instance {
     Material material;
     bool is_ground = false;  ///< A unit disc that the renderer stretches to the horizon.
 
-    void fields(auto& visit) { visit(identity, transform, geometry, material, is_ground); }
+    bool shows_only_shadows = false;
+    std::string name;
+    /// If it has turned far since the shot before: its transforms in between, evenly spaced.
+    std::vector<Mat4> way;
+
+    void fields(auto& visit) {
+        visit(identity, transform, geometry, material, is_ground, shows_only_shadows, name, way);
+    }
+};
+
+/// How a shot was at a moment while its shutter was open.
+struct Glimpse {
+    struct Change {
+        std::uint64_t place = 0;  ///< Among the shot's instances.
+        Instance instance;
+
+        void fields(auto& visit) { visit(place, instance); }
+    };
+
+    double share = 0;  ///< Of the shutter's time. At 1 is the shot itself.
+    View camera;
+    std::vector<Shine> lights;
+    std::vector<Change> changed;
+
+    void fields(auto& visit) { visit(share, camera, lights, changed); }
 };
 
 /// All that one picture needs, as plain data.
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
-    static constexpr std::uint32_t version = 3;
+    static constexpr std::uint32_t version = 4;
 
     double time = 0;
     RenderSettings settings;
@@ -88,14 +113,19 @@ struct Shot {
     std::vector<View> other_cameras;  ///< For an editor to choose from.
     Vec3 up{0, 1, 0};
     std::vector<Color> background{Color{Vec3(1)}};  ///< From top to bottom. With none it is clear.
+    std::optional<PictureName> background_picture;
     bool studio_lights = true;
-    std::vector<DistantLight> lights;
+    std::optional<double> ambient;  ///< Even light on what faces up. With nothing, what suits the lights.
+    std::vector<Shine> lights;
+    std::optional<Environment> environment;
+    std::optional<Fog> fog;
     std::vector<Instance> instances;
     std::vector<Overlay> overlays;
+    std::vector<Glimpse> earlier;  ///< For motion blur; see shutter.hpp.
 
     void fields(auto& visit) {
-        visit(time, settings, camera, other_cameras, up, background, studio_lights, lights, instances,
-              overlays);
+        visit(time, settings, camera, other_cameras, up, background, background_picture, studio_lights,
+              ambient, lights, environment, fog, instances, overlays, earlier);
     }
 };
 

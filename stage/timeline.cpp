@@ -51,6 +51,23 @@ void attach_charts(std::vector<Overlay>& overlays, const std::vector<std::shared
 void Timeline::add(const Shot& shot) {
     spool_.add(to_bytes(shot));
     times_.push_back(shot.time);
+    std::size_t longest_way = 0;
+    for (const Instance& instance : shot.instances) longest_way = std::max(longest_way, instance.way.size());
+    legs_.push_back(longest_way + 1);
+}
+
+std::vector<double> Timeline::knots_within(const Range& stretch) const {
+    const double margin = 1e-5 * (stretch.high - stretch.low);
+    std::vector<double> knots;
+    for (std::size_t i = moment_at(times_, stretch.low).step;
+         i < times_.size() && (i == 0 || times_[i - 1] < stretch.high); ++i) {
+        for (int leg = 1; leg <= legs_[i]; ++leg) {
+            const double time =
+                std::lerp(times_[i > 0 ? i - 1 : 0], times_[i], static_cast<double>(leg) / legs_[i]);
+            if (time > stretch.low + margin && time < stretch.high - margin) knots.push_back(time);
+        }
+    }
+    return knots;
 }
 
 Shot Timeline::shot(std::size_t index) const {

@@ -21,6 +21,8 @@ public:
 
     /// Before the first shot and after the last, that shot holds. Safe for many threads.
     Shot at(double time) const;
+    /// The times strictly inside a stretch at which something may change its course.
+    std::vector<double> knots_within(const Range& stretch) const;
 
     /// Stands in for the camera of every shot that has none.
     View automatic_camera;
@@ -36,6 +38,7 @@ private:
 
     RecordFile spool_;
     std::vector<double> times_;
+    std::vector<std::uint16_t> legs_;  ///< Of the longest way in each shot.
 };
 
 /// Gives each plot its own among the charts.

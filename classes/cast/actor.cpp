@@ -18,8 +18,8 @@ std::vector<const Actor*> Actor::lineage() const {
     return chain;
 }
 
-Mat4 Actor::local_transform() const {
-    Mat4 transform = translation(position() + origin()) * glm::mat4_cast(quaternion());
+Mat4 Actor::local_transform(const Vec3& place, const Quat& turn) const {
+    Mat4 transform = translation(place + origin()) * glm::mat4_cast(turn);
     if (skew() != Vec3(0)) {
         const Vec3 slopes = glm::tan(glm::radians(skew()));
         transform *= Mat4(Mat3(1, 0, 0, slopes.x, 1, 0, slopes.y, slopes.z, 1));
@@ -55,7 +55,7 @@ Coat Actor::coat() const {
 
 Material Actor::plain_look() const {
     Material look{color()};
-    coat().tint(look);
+    coat().tint(look, is_ground());
     return look;
 }
 
@@ -188,7 +188,8 @@ namespace {
 
 template <int Axis>
 void rotate(Actor& actor, double degrees) {
-    actor.set_quaternion(glm::normalize(actor.quaternion() * rotation_about(Mat3(1)[Axis], degrees)));
+    const Quat turn = glm::normalize(actor.quaternion() * rotation_about(Mat3(1)[Axis], degrees));
+    actor.rotation.set({turn, angles_of(turn), false, actor.rotation().turned + Mat3(1)[Axis] * degrees});
 }
 
 Vec3 world_position(Actor& actor) {

@@ -2,8 +2,8 @@
 
 #include "classes/cast/actor_body.hpp"
 #include "classes/cast/cast_member.hpp"
-#include "classes/cast/material.hpp"
 #include "classes/conversions.hpp"
+#include "classes/materials/material.hpp"
 #include "director/objects/references.hpp"
 
 namespace oscar {
@@ -22,19 +22,23 @@ public:
     struct Rotation {
         Quat quaternion{1, 0, 0, 0};
         Vec3 angles{0};
+        bool are_angles_given = false;
+        Vec3 turned{0};  ///< The sum of its turns about its own axes.
         bool operator==(const Rotation&) const = default;
     };
 
     Actor() = default;
 
     Vec3 orientation() const { return rotation().angles; }
-    void set_orientation(const Vec3& angles) { rotation.set({rotation_from_angles(angles), angles}); }
+    void set_orientation(const Vec3& angles) { rotation.set({rotation_from_angles(angles), angles, true}); }
     Quat quaternion() const { return rotation().quaternion; }
     void set_quaternion(const Quat& turn) { rotation.set({turn, angles_of(turn)}); }
 
     /// Itself, its parent, and so on up.
     std::vector<const Actor*> lineage() const;
     Mat4 world_transform() const;
+    /// What it would be with this position and rotation.
+    Mat4 local_transform(const Vec3& place, const Quat& turn) const;
     /// Whether it and all above it are on.
     bool is_shown() const;
     virtual bool is_ground() const { return false; }
@@ -76,7 +80,7 @@ public:
     Slot<Extents> scale;
     Slot<Color> color{Color{Vec3(0.42, 0.6, 0.82)}};
     Slot<double> opacity{1};
-    Slot<Ref<SurfaceMaterial>> material;
+    Slot<MaterialChoice> material;
     Slot<bool> inherits;
     Slot<Vec3> skew{Vec3(0)};
     Slot<std::optional<Mat4>> matrix;
@@ -114,7 +118,7 @@ private:
         bool operator==(const NamedPart&) const = default;
     };
 
-    Mat4 local_transform() const;
+    Mat4 local_transform() const { return local_transform(position(), quaternion()); }
     bool is_apart() const;
     void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
     /// Whether it is a part of a model that its actor no longer has.

@@ -22,6 +22,9 @@ public:
     /// The shapes that it has been given apart from its actor's modeler.
     virtual std::vector<Part> parts() const = 0;
 
+    /// In degrees a second.
+    virtual Vec3 spin() const = 0;
+
     Slot<Ref<Actor>> actor;
 };
 

@@ -59,7 +59,31 @@ View Camera::view_in(const Vec3& scene_up) const {
     const bool at_pole = glm::length(glm::cross(wanted, glm::normalize(back))) < 1e-7;
     const Vec3 steady_up = glm::cross(back, last_right_);
     const Vec3 up = true_up(at_pole && glm::length(steady_up) > 0 ? steady_up : wanted, back);
-    return {serial(), position(), focal_point(), up, view_angle(), clipping_range(), orthographic()};
+    return {serial(),       position(),
+            focal_point(),  up,
+            view_angle(),   clipping_range(),
+            orthographic(), shutter(),
+            aperture(),     aperture() > 0 ? focus_depth() : std::nullopt};
+}
+
+void Camera::set_focus(const Value& target) {
+    const std::optional<double> depth =
+        target.is(Type::forward) ? std::nullopt : Convert<double>::from(target);
+    if (depth ? !(*depth > 0) : !Convert<Ref<Actor>>::from(target) && !Convert<Vec3>::from(target))
+        throw wrong_type("`focus=`", "a distance above 0, a point, an ACTOR or nil", target);
+    focus.set(target);
+}
+
+std::optional<double> Camera::focus_depth() const {
+    if (Ref<Actor>(focus()).is_unmade() && Scene::running() == nullptr) return std::nullopt;
+    if (const auto depth = Convert<double>::from(focus())) return depth;
+    std::optional<Vec3> point = Convert<Vec3>::from(focus());
+    if (const Actor* actor = point ? nullptr : Ref<Actor>(focus()).get())
+        point = actor->place_of(std::nullopt);
+    if (!point) return std::nullopt;
+    // No lens can follow what passes behind it.
+    const Vec3 ahead = focal_point() - position();
+    return std::max(glm::dot(*point - position(), glm::normalize(ahead)), 0.02 * glm::length(ahead));
 }
 
 void Camera::forget_moves_if_placed() {
@@ -227,6 +251,14 @@ void declare_camera(Director& director) {
               {.limits = not_negative})
         .slot("orthographic", &Camera::orthographic,
               "Whether it has no perspective. It then shows as much as it would at its focal point.")
+        .slot("shutter", &Camera::shutter,
+              "How long it is open, up to each frame's time. What moves meanwhile is blurred.",
+              {"seconds", Limits{0, 1e6}})
+        .slot("aperture", &Camera::aperture,
+              "The diameter of its lens, in the scene's units. What is out of focus is blurred.",
+              {.limits = not_negative})
+        .slot("focus", &Camera::focus, &Camera::focus, &Camera::set_focus,
+              "What is sharp: a distance, a point, or an actor to follow. With nil, the focal point.")
         .method("direction?", &Camera::direction, "The unit vector along which it looks.")
         .method("frame: actors", &Camera::frame,
                 "Moves so that the actors fill the picture, for all the data that the scene plays.")

@@ -31,6 +31,7 @@ public:
 
     Direction view_up() const;
     void set_view_up(const Direction& up);
+    void set_focus(const Value& target);
     Vec3 direction() const { return -view().axes()[2]; }
 
     void frame(const Refs<Actor>& subject);
@@ -51,6 +52,9 @@ public:
     Slot<double> view_angle{30};
     Slot<std::optional<Range>> clipping_range;
     Slot<bool> orthographic;
+    Slot<double> shutter;
+    Slot<double> aperture;
+    Slot<Value> focus;
 
     /// Whether a cue of the scene will take it round its subject, so that framing must leave room.
     bool will_orbit = false;
@@ -65,6 +69,7 @@ private:
     void forget_moves();
     void forget_moves_if_placed();
     void fit(const Bounds& subject);
+    std::optional<double> focus_depth() const;
 
     Slot<Vec3> scene_up_{Vec3(0, 1, 0)};
     Slot<bool> upside_down_;    ///< It has gone over a pole.

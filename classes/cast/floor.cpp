@@ -17,16 +17,21 @@ public:
              .transform = transform_to_draw() * glm::mat4_cast(rotation_between({0, 1, 0}, staging.up)),
              .geometry = {.source = {"disc", {1}}},
              .material = plain_look(),
-             .is_ground = true});
+             .is_ground = true,
+             .shows_only_shadows = shadows_only()});
     }
+
+    Slot<bool> shadows_only;
 };
 
 }  // namespace
 
 void declare_floor(Director& director) {
-    const ClassBuilder<Floor> floor(director, "ACTOR",
-                                    "The ground through the origin, out to the horizon. It is solid for "
-                                    "physics, and framing ignores it.");
+    ClassBuilder<Floor>(
+        director, "ACTOR",
+        "The ground through the origin, out to the horizon. It is solid for physics, and framing ignores it.")
+        .slot("shadows_only", &Floor::shadows_only,
+              "Whether it is unseen but for the shadows on it, also on a transparent background.");
 }
 
 }  // namespace oscar

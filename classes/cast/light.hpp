@@ -5,14 +5,12 @@
 
 namespace oscar {
 
-class Light final : public CastMember {
+class LightSource : public CastMember {
 public:
-    static constexpr const char* class_name = "LIGHT";
+    static constexpr const char* class_name = "LIGHT_SOURCE";
 
-    DistantLight shine() const;
+    virtual void add_to(Shot& shot) const = 0;
 
-    Slot<Vec3> position{Vec3(1, 2, 2)};
-    Slot<Vec3> focal_point{Vec3(0)};
     Slot<Color> color{Color{Vec3(1)}};
     Slot<double> intensity{1};
 };

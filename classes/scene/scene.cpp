@@ -186,7 +186,7 @@ void Scene::begin() {
     director().release(*this);
     has_run_ = true;
     first_newcomer_ = director().next_serial();
-    composer_ = std::make_shared<ShotComposer>(*this, *renderers_.front(), rate);
+    composer_ = std::make_shared<ShotComposer>(*this, renderers_, rate);
     cycle_->begin(*this);
 }
 
@@ -288,6 +288,11 @@ void Scene::set_fps(double rate) {
     fps.set(rate);
 }
 
+void Scene::set_background_image(const std::optional<FileName>& name) {
+    if (name) director().service<Production>().geometry.file_shapes->open_texture(name->path);
+    background_image.set(name);
+}
+
 void Scene::set_ticks_per_frame(int ticks) {
     forbid_while_running(*this, "ticks_per_frame");
     ticks_per_frame.set(ticks);
@@ -322,6 +327,18 @@ void declare_scene(Director& director) {
               &Scene::set_ticks_per_frame, "How often cues and scripts get a turn for each frame.",
               {.limits = Limits{1, 10000}})
         .slot("background", &Scene::background, "Several colours make a gradient from top to bottom.",
+              {.blend = Blend::color})
+        .slot("background_image", &Scene::background_image, &Scene::background_image,
+              &Scene::set_background_image,
+              "A picture in place of the background, cropped to fill the frame.")
+        .slot("ambient", &Scene::ambient,
+              "Even light on what faces up; what faces down gets half. With nil, what suits the lights.",
+              {.limits = Limits{0, 1e6}})
+        .slot("fog", &Scene::fog, "The distance through fog that hides half. With nil there is none.",
+              {.limits = positive})
+        .slot("fog_start", &Scene::fog_start, "How far from the camera the fog begins.",
+              {.limits = not_negative})
+        .slot("fog_color", &Scene::fog_color, "With nil, things fade into the background.",
               {.blend = Blend::color})
         .slot("up", &Scene::up, "Up, for cameras, the floor and the studio lights.")
         .slot("world", &Scene::world, &Scene::world, &Scene::set_world,

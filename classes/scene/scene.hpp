@@ -29,6 +29,7 @@ public:
     /// The picture of the present moment.
     Shot snapshot();
     void set_fps(double rate);
+    void set_background_image(const std::optional<FileName>& name);
     void set_ticks_per_frame(int ticks);
     void set_world(const Ref<ScenePhysics>& chosen);
     void set_duration(std::optional<double> seconds);
@@ -84,6 +85,11 @@ public:
     Slot<double> fps{24};
     Slot<int> ticks_per_frame{1};
     Slot<Gradient> background{Gradient{{Color{Vec3(0.98, 0.985, 0.995)}, Color{Vec3(0.86, 0.88, 0.92)}}}};
+    Slot<std::optional<FileName>> background_image;
+    Slot<std::optional<double>> ambient;
+    Slot<std::optional<double>> fog;
+    Slot<double> fog_start;
+    Slot<std::optional<Color>> fog_color;
     Slot<Direction> up;
     Slot<Ref<ScenePhysics>> world;
     Slot<Ref<Scene>> continues;

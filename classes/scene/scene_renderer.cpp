@@ -10,7 +10,14 @@ RenderSettings SceneRenderer::settings() const {
     return {.renderer = overrides.renderer.value_or(backend()),
             .size = overrides.size.value_or(size()),
             .quality = overrides.quality.value_or(quality()),
-            .shadows = shadows()};
+            .shadows = shadows(),
+            .exposure = exposure(),
+            .outline = outline(),
+            .outline_color = outline_color(),
+            .samples = samples(),
+            .noise = noise(),
+            .bounces = bounces(),
+            .denoise = denoise()};
 }
 
 namespace {
@@ -46,15 +53,33 @@ void declare_renderers(Director& director) {
               "It looks through the one last turned on. Unless set, the scene's.")
         .slot("lights", &SceneRenderer::lights, "Its lights. Unless set, the scene's.")
         .slot("size", &SceneRenderer::size, "The size of the picture.")
-        .slot("quality", &SceneRenderer::quality, "How smooth edges are: 1, 4 or 16 samples.")
+        .slot("quality", &SceneRenderer::quality,
+              "Draft is quickest; standard has smooth edges, soft shadows and blur; final is path traced.")
         .slot("shadows", &SceneRenderer::shadows,
               "Whether things cast shadows and, above draft quality, darken the corners between them.")
+        .slot("exposure", &SceneRenderer::exposure, "Each stop doubles all the light.",
+              {"stops", Limits{-30, 30}})
+        .slot("outline", &SceneRenderer::outline,
+              "The width of lines round things and along their creases, in a picture 720 high.",
+              {"pixels", Limits{0, 20}})
+        .slot("outline_color", &SceneRenderer::outline_color, "Their colour.", {.blend = Blend::color})
+        .slot("samples", &SceneRenderer::samples, "At final quality, the most paths for a pixel.",
+              {.limits = Limits{1, 65536}})
+        .slot("noise", &SceneRenderer::noise,
+              "A pixel gets no more paths once its noise is below this share of white. With 0, it gets all.",
+              {.limits = zero_to_one})
+        .slot("bounces", &SceneRenderer::bounces,
+              "At final quality, how often light may be scattered. Mirrors and glass do not count.",
+              {.limits = Limits{0, 64}})
+        .slot("denoise", &SceneRenderer::denoise,
+              "At final quality, whether the noise that is left is smoothed away.")
         .method("render!", &render, "Takes the shot for this frame. The scene sends it.")
         .method("complete!", &complete, "Hands the shots over for the film. The scene sends it.");
     const ClassBuilder<RayTracer> ray_tracer(director, "RENDERER",
                                              "Draws by tracing rays on all cores. The default.", "RAYTRACER");
-    const ClassBuilder<Vtk> vtk(director, "RENDERER",
-                                "Draws through OpenGL, with no display. It draws no shadows.", "VTK");
+    const ClassBuilder<Vtk> vtk(
+        director, "RENDERER",
+        "Draws through OpenGL, with no display. It says what it leaves out, such as shadows.", "VTK");
     const ClassBuilder<Vtk> phigs(director, "VTK", "A second name for VTK.", "PHIGS");
 }
 

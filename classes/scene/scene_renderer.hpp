@@ -14,14 +14,23 @@ public:
     /// The name under which the real renderer is registered.
     virtual const char* backend() const = 0;
     /// With what the command line overrides.
-    RenderSettings settings() const;
+    virtual RenderSettings settings() const;
+    /// Where it writes the scene for another program. Empty if it does not.
+    virtual std::string scene_file() const { return ""; }
 
     Slot<Refs<Actor>> actors;
     Slot<Refs<Camera>> cameras;
-    Slot<Refs<Light>> lights;
+    Slot<Refs<LightSource>> lights;
     Slot<Size> size;
     Slot<Quality> quality{Quality::standard};
     Slot<bool> shadows{true};
+    Slot<double> exposure;
+    Slot<double> outline;
+    Slot<Color> outline_color{RenderSettings().outline_color};
+    Slot<int> samples{RenderSettings().samples};
+    Slot<double> noise{RenderSettings().noise};
+    Slot<int> bounces{RenderSettings().bounces};
+    Slot<bool> denoise{true};
 };
 
 }  // namespace oscar

@@ -5,16 +5,22 @@
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "director/director.hpp"
+#include "stage/color/panorama.hpp"
+#include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
+#include "stage/shutter.hpp"
 
 namespace oscar {
 
-ShotComposer::ShotComposer(const Scene& scene, const SceneRenderer& renderer, double fps)
-    : scene_(scene), renderer_(renderer), production_(scene.director().service<Production>()) {
+ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps)
+    : scene_(scene), renderer_(*renderers.front()), production_(scene.director().service<Production>()) {
     reel_.fps = fps;
     reel_.scene = scene.made_at();
     reel_.identity = scene.serial();
-    reel_.size = renderer.settings().size;
+    reel_.size = renderer_.settings().size;
+    for (const SceneRenderer* renderer : renderers) {
+        if (std::string path = renderer->scene_file(); !path.empty()) reel_.files.push_back(std::move(path));
+    }
     production_.soundtrack = &reel_.soundtrack;
 }
 
@@ -36,6 +42,34 @@ std::vector<Actor*> ShotComposer::actors() const {
     return listed;
 }
 
+void ShotComposer::add_lighting(Shot& shot) const {
+    const std::vector<LightSource*> lights =
+        renderer_.lights.is_set() ? renderer_.lights().get() : scene_.cast_of<LightSource>();
+    shot.studio_lights = lights.empty();
+    for (const LightSource* light : lights) {
+        if (light->visible()) light->add_to(shot);
+    }
+    shot.ambient = scene_.ambient();
+    if (const std::optional<double> distance = scene_.fog())
+        shot.fog = {scene_.fog_start(), *distance, scene_.fog_color()};
+
+    // With a picture behind the actors, `background` is what overlays must stand out from.
+    FileShapes& files = *production_.geometry.file_shapes;
+    const auto show = [&](const Vec3f& light) {
+        shot.background = {Color::from_linear(glm::min(light, 1.0F))};
+    };
+    if (const std::optional<FileName>& picture = scene_.background_image()) {
+        shot.background_picture = {picture->path, files.key({"texture", {}, {picture->path}})};
+        show(files.texture(picture->path)->color_at(Vec2f(0.5), 1e6));
+    }
+    if (!shot.environment) return;
+    Environment& around = *shot.environment;
+    around.is_backdrop = around.is_backdrop && !shot.background_picture && !shot.background.empty();
+    if (around.is_backdrop)
+        show(around.color.linear() * static_cast<float>(around.intensity) *
+             (around.panorama ? files.panorama(around.panorama->path)->light_on({0, 0.5, -0.87}) : Vec3f(1)));
+}
+
 Shot ShotComposer::compose() {
     Shot shot{.time = scene_.time(),
               .settings = renderer_.settings(),
@@ -43,17 +77,17 @@ Shot ShotComposer::compose() {
               .background = scene_.background().stops};
     Camera* lens = camera();
     if (lens != nullptr) shot.camera = lens->view();
+    turns_.start_shot(shot.time);
     for (const Actor* actor : actors()) {
         if (!actor->is_shown()) continue;
+        const std::size_t first = shot.instances.size();
         actor->add_instances({shot.up, shot.settings.quality}, shot.instances);
+        const std::span own = std::span(shot.instances).subspan(first);
+        turns_.add_ways(*actor, own);
+        for (Instance& instance : own) instance.name = actor->name().empty() ? actor->role : actor->name();
         if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
     }
-    const std::vector<Light*> lights =
-        renderer_.lights.is_set() ? renderer_.lights().get() : scene_.cast_of<Light>();
-    shot.studio_lights = lights.empty();
-    for (const Light* light : lights) {
-        if (light->visible()) shot.lights.push_back(light->shine());
-    }
+    add_lighting(shot);
     shot.overlays = OverlayMember::overlays_of(scene_.overlays());
     for (const Overlay& shown : shot.overlays) overlays_shown_.insert(shown.identity);
     reel_.is_transparent = reel_.is_transparent || shot.background.empty();
@@ -93,6 +127,7 @@ void ShotComposer::shoot(bool is_closing) {
     if (!production_.is_live || !production_.draw_ahead || scene_.seconds_to_next_frame() > 0 || is_closing)
         return;
     if (shot.camera.identity == 0) shot.camera = automatic_camera();
+    open_shutter(shot, reel_.timeline);
     production_.draw_ahead(std::move(shot));
 }
 

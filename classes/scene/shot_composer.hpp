@@ -2,6 +2,7 @@
 
 #include <set>
 #include "classes/scene/sight_check.hpp"
+#include "classes/scene/turn_watcher.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -14,7 +15,8 @@ class SceneRenderer;
 /// Turns the objects of a running scene into shots, and collects them in a reel.
 class ShotComposer {
 public:
-    ShotComposer(const Scene& scene, const SceneRenderer& renderer, double fps);
+    /// The first renderer chooses what goes into the shots.
+    ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps);
 
     /// Null where the actors are framed automatically.
     Camera* camera() const;
@@ -29,6 +31,7 @@ public:
 private:
     Shot compose();
     View automatic_camera() const;
+    void add_lighting(Shot& shot) const;
     void note_clocks();
     void add_other_cameras(Shot& shot);
     std::vector<Actor*> actors() const;
@@ -42,6 +45,7 @@ private:
     std::set<Identity> overlays_shown_;
     Bounds seen_without_camera_;
     SightCheck sight_;
+    TurnWatcher turns_;
     bool handed_over_ = false;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "classes/cast/actor_body.hpp"
-#include "classes/cast/material.hpp"
+#include "classes/materials/material.hpp"
 
 namespace oscar {
 
@@ -22,7 +22,7 @@ public:
     Slot<Vec3> orientation{Vec3(0)};
     Slot<Extents> scale;
     Slot<std::optional<Color>> color;
-    Slot<Ref<SurfaceMaterial>> material;
+    Slot<MaterialChoice> material;
     /// Its look is a file's, which gives way to an actor's colour.
     bool is_from_file = false;
 };

@@ -49,8 +49,7 @@ Value seed(Director& director, Arguments arguments) {
     return {};
 }
 
-template <double (*Noise)(const Vec3&, std::uint64_t)>
-Value noise(Director& director, Arguments arguments) {
+Vec3 point_in(Arguments arguments) {
     std::vector<double> coordinates;
     for (const Value& argument : arguments) {
         for (const double number : from_value<std::vector<double>>(argument, "noise"))
@@ -59,10 +58,26 @@ Value noise(Director& director, Arguments arguments) {
     if (coordinates.empty() || coordinates.size() > 3)
         throw Error("noise takes one, two or three coordinates");
     coordinates.resize(3);
-    return Noise({coordinates[0], coordinates[1], coordinates[2]}, director.noise_seed());
+    return {coordinates[0], coordinates[1], coordinates[2]};
 }
 
-constexpr std::array<NativeFunction, 8> functions{{
+template <double (*Noise)(const Vec3&, std::uint64_t)>
+Value noise(Director& director, Arguments arguments) {
+    return Noise(point_in(arguments), director.noise_seed());
+}
+
+Value fractal(Director& director, Arguments arguments) {
+    return fractal_noise(point_in(arguments.first(1)),
+                         arguments.size() > 1 ? from_value<double>(arguments[1], "`fractal_noise`") : 4,
+                         director.noise_seed());
+}
+
+Value checks(Director& /*director*/, Arguments arguments) {
+    const Vec3 blur = arguments.size() > 1 ? point_in(arguments.last(1)) : Vec3(0);
+    return checker(point_in(arguments.first(1)), plain(arguments.back()).is_number() ? Vec3(blur.x) : blur);
+}
+
+constexpr std::array<NativeFunction, 11> functions{{
     {"random(low, high)", 0, 2, "A random number, by default from 0 to 1. Every run draws the same ones.",
      random},
     {"random_normal(mean, deviation)", 0, 2,
@@ -79,6 +94,14 @@ constexpr std::array<NativeFunction, 8> functions{{
      noise<gradient_value_noise>},
     {"sparse_noise(x, y, z)", 1, 3, "Sparse-convolution noise: random bumps at random places, with no grid.",
      noise<sparse_noise>},
+    {"fractal_noise(point, octaves)", 1, 2,
+     "Layers of noise, by default 4, each twice as fine and half as strong. It is the quickest for surfaces.",
+     fractal},
+    {"cell_noise(x, y, z)", 1, 3,
+     "The distance, up to 1, to the nearest of scattered points: cells, dents and scales.",
+     noise<cell_noise>},
+    {"checker(point, blur)", 1, 2, "0 or 1 for alternate unit cubes, averaged over the width `blur`.",
+     checks},
 }};
 
 }  // namespace

@@ -111,12 +111,13 @@ Value spline(Director& director, Arguments arguments) {
 
 #define OF(expression) each<+[](const Numbers& n) -> double { return expression; }>
 
-const std::array<NativeFunction, 33> functions{{
+const std::array<NativeFunction, 34> functions{{
     {"abs(x)", 1, 1, "The size of x. Like the rest, it works on a vector element by element.",
      OF(std::abs(n[0]))},
     {"sign(x)", 1, 1, "-1, 0 or 1.", OF((n[0] > 0) - (n[0] < 0))},
     {"floor(x)", 1, 1, "Rounded down.", OF(std::floor(n[0]))},
     {"ceil(x)", 1, 1, "Rounded up.", OF(std::ceil(n[0]))},
+    {"fract(x)", 1, 1, "What `floor` takes away: from 0 up to 1.", OF(n[0] - std::floor(n[0]))},
     {"round(x, digits)", 1, 2, "Rounded to so many decimals, or to none.", each<round_to>},
     {"sqrt(x)", 1, 1, "The square root.", OF(std::sqrt(n[0]))},
     {"pow(x, y)", 2, 2, "x to the power y.", OF(std::pow(n[0], n[1]))},

@@ -80,6 +80,7 @@ struct Code final : Cell {
     struct Capture {
         bool in_register;  ///< Of the code around it; otherwise among that code's own captures.
         std::uint32_t index;
+        std::string name;
     };
     /// An error at an instruction in [begin, end) goes to `target`, with its value in `variable`.
     struct Handler {
@@ -97,6 +98,7 @@ struct Code final : Cell {
 
     std::string name;  ///< For errors: "the function `nap`".
     std::shared_ptr<const Source> source;
+    Span text;  ///< Of a block or a function, for a surface to read.
     std::uint32_t parameters = 0;
     std::uint32_t registers = 1;
     std::vector<Instruction> instructions;

@@ -59,7 +59,7 @@ std::optional<CodeWriter::Variable> CodeWriter::find(std::string_view name) {
     const auto outside = outer_ != nullptr ? outer_->find(name) : std::nullopt;
     if (!outside) return std::nullopt;
     captures_.push_back({name, {Home::captured, static_cast<std::uint32_t>(code.captures.size())}});
-    code.captures.push_back({outside->home == Home::in_box, outside->index});
+    code.captures.push_back({outside->home == Home::in_box, outside->index, std::string(name)});
     return captures_.back().variable;
 }
 

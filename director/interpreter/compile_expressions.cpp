@@ -166,6 +166,7 @@ void CodeGenerator::callee_and_arguments(const Node& call, Register target) {
 void CodeGenerator::block(const Node& where, const std::string& title, Nodes parameters, const Node& body,
                           Register target, bool gives_self) {
     CodeGenerator inner(director_, out_.code.source, title, body, this);
+    inner.out_.code.text = where.span;
     inner.out_.code.parameters = parameters.size();
     for (const Node& parameter : parameters) inner.out_.declare(parameter, inner.out_.reserve());
     if (body.kind == Syntax::body) {

@@ -80,6 +80,7 @@ protected:
     /// Turns its lines and points into something to draw.
     virtual void draw_wires(Recipe& recipe) const;
     bool origin_is_lattice() const;
+    Recipe placed() const override;
     /// Of what it is given.
     Outline outline_before() const;
     Outline outline() const;
@@ -102,7 +103,7 @@ protected:
 private:
     const Format& format() const override;
     DataName open(const DataName& data) override;
-    Recipe placed() const override;
+
     const DataModeler& setter_of(const std::function<bool(const DataModeler&)>& has_set) const override;
     std::string bring_field(Recipe& recipe, const Word& name) const override;
 

@@ -131,7 +131,7 @@ OperationTable field_operations() {
     OperationTable table{
         {"quantity", quantity}, {"threshold", threshold}, {"parts", parts}, {"sample", sample}};
     for (const char* name : {"warp", "slice", "cutaway", "isosurface", "mirror", "gradient", "streamlines",
-                             looks_back, "skin", "wires", "edges"})
+                             looks_back, "skin", "wires", "edges", "voxels"})
         table[name] = with_vtk;
     return table;
 }

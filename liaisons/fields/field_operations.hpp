@@ -20,6 +20,7 @@ namespace oscar {
 ///   skin                                      its outer faces, as triangles
 ///   wires          ; radius                   its lines and lone points, as sticks and spheres
 ///   edges          "all" or "feature"; radius, angle
+///   voxels         resolution                 a lattice with only the first field, which is NaN outside
 OperationTable field_operations();
 
 inline constexpr const char* quantity_field = "the quantity";

@@ -49,7 +49,7 @@ void coat(Director& director, Piece& piece, const Visual& visual, const std::str
     auto& material = director.make<SurfaceMaterial>();
     material.color.set(visual.color);
     material.opacity.set(visual.opacity);
-    piece.material.set(Ref<SurfaceMaterial>(&material));
+    piece.material.set(MaterialChoice(&material));
     if (visual.texture.empty()) return;
     std::vector<std::string> searched;
     const std::optional<std::string> path = find_robot_file(visual.texture, urdf, searched);

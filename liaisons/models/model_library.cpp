@@ -9,6 +9,7 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "liaisons/models/formats/model_formats.hpp"
+#include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
 #include "stage/data/unpacking.hpp"
 #include "stage/geometry/geometry_store.hpp"
@@ -65,6 +66,18 @@ bool is_current(const ModelOutline& outline) {
 
 std::shared_ptr<const Texture> texture_of(const ModelPicture& picture) {
     return std::make_shared<Texture>(OSCAR_LATE("models", decode_picture)(picture));
+}
+
+std::shared_ptr<const Panorama> panorama_of(const ModelPicture& picture) {
+    if (is_radiance_file(picture.bytes)) return std::make_shared<Panorama>(read_radiance_file(picture.bytes));
+    if (picture.bytes.starts_with("v/1\1"))
+        throw Error("OpenEXR pictures cannot be read").hint("save it as a .hdr file");
+    const Image image = OSCAR_LATE("models", decode_picture)(picture);
+    LightImage light{image.size};
+    for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels)
+        light.pixels.emplace_back(linear_of(image.pixels[at]), linear_of(image.pixels[at + 1]),
+                                  linear_of(image.pixels[at + 2]));
+    return std::make_shared<Panorama>(std::move(light));
 }
 
 std::vector<ModelOutline::Node> placed_nodes(const ModelData& model) {
@@ -193,8 +206,8 @@ std::vector<glm::dvec4> ModelLibrary::numbered_points(const std::string& path) {
 Digest ModelLibrary::key(const Operation& named) {
     const std::scoped_lock lock(mutex_);
     const std::string& path = named.words.at(0);
-    return named.name == "texture" ? pictures_.at(path).hash
-                                   : hash_of(models_.at(path).outline->hash, named.words.at(1));
+    return named.name != "model" ? pictures_.at({path, named.name == "panorama"}).hash
+                                 : hash_of(models_.at(path).outline->hash, named.words.at(1));
 }
 
 Geometry ModelLibrary::mesh(const Operation& model) {
@@ -206,14 +219,24 @@ Geometry ModelLibrary::mesh(const Operation& model) {
 }
 
 void ModelLibrary::open_texture(const std::string& path) {
+    open_picture(path, false);
+}
+
+void ModelLibrary::open_panorama(const std::string& path) {
+    open_picture(path, true);
+}
+
+void ModelLibrary::open_picture(const std::string& path, bool is_panorama) {
     const std::scoped_lock lock(mutex_);
     const std::optional<FileStamp> stamp = stamp_of(path);
-    if (const auto known = pictures_.find(path);
+    if (const auto known = pictures_.find({path, is_panorama});
         known != pictures_.end() && stamp && known->second.stamp == stamp && !is_too_fresh_to_trust(*stamp))
         return;
     const ModelPicture picture{path, read_file(path)};
     try {
-        pictures_[path] = {hash_bytes(picture.bytes), stamp, texture_of(picture)};
+        const Digest hash = hash_bytes(picture.bytes);
+        pictures_[{path, is_panorama}] = is_panorama ? Picture{hash, stamp, nullptr, panorama_of(picture)}
+                                                     : Picture{hash, stamp, texture_of(picture)};
     } catch (Error& error) {
         throw std::move(error).in_file(path);
     }
@@ -221,7 +244,16 @@ void ModelLibrary::open_texture(const std::string& path) {
 
 std::shared_ptr<const Texture> ModelLibrary::texture(const std::string& path) {
     const std::scoped_lock lock(mutex_);
-    return pictures_.at(path).texture;
+    return pictures_.at({path, false}).texture;
+}
+
+std::shared_ptr<const Panorama> ModelLibrary::panorama(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return pictures_.at({path, true}).panorama;
+}
+
+Image ModelLibrary::read_picture(const std::string& path) {
+    return OSCAR_LATE("models", decode_picture)({path, read_file(path)});
 }
 
 }  // namespace oscar

@@ -57,6 +57,9 @@ public:
     Geometry mesh(const Operation& model) override;
     void open_texture(const std::string& path) override;
     std::shared_ptr<const Texture> texture(const std::string& path) override;
+    void open_panorama(const std::string& path) override;
+    std::shared_ptr<const Panorama> panorama(const std::string& path) override;
+    Image read_picture(const std::string& path) override;
 
 private:
     struct Entry {
@@ -69,7 +72,10 @@ private:
         Digest hash;
         std::optional<FileStamp> stamp;
         std::shared_ptr<const Texture> texture;
+        std::shared_ptr<const Panorama> panorama;
     };
+
+    void open_picture(const std::string& path, bool is_panorama);
 
     static Entry load(const std::string& path, const std::string& format);
     const Entry& loaded(const std::string& path);
@@ -78,7 +84,7 @@ private:
     Notices& notices_;
     std::mutex mutex_;
     std::map<std::string, Entry> models_;
-    std::map<std::string, Picture> pictures_;
+    std::map<std::pair<std::string, bool>, Picture> pictures_;  ///< By path, and whether it is a panorama.
 };
 
 /// A file as another names it: perhaps with backslashes, in another letter case, as a URL, or by a path on

@@ -14,6 +14,7 @@ inline std::vector<std::string> names_of(StandIn /*tag*/) {
 class Body final : public ActorBody {
 public:
     std::vector<Part> parts() const override;
+    Vec3 spin() const override { return angular_velocity(); }
     std::string description() const override;
     void on_made() override;
     void trace(Tracer& tracer) const override;

@@ -27,6 +27,10 @@ struct Hits {
         return std::any_of(thing.begin(), thing.end(), [](std::uint32_t one) { return one != nothing; });
     }
 
+    LaneMask are_found() const {
+        return Floats([&](int lane) { return thing[lane] != nothing ? 1.0F : 0.0F; }) > 0;
+    }
+
     Packet<std::uint32_t> thing;  ///< Its place in the scenery.
     Packet<std::uint32_t> primitive{};
     Packet<float> distance{};

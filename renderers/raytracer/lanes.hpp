@@ -34,6 +34,8 @@ struct Vectors {
     Vectors(const Floats& xs, const Floats& ys, const Floats& zs) : x(xs), y(ys), z(zs) {}
     Vectors(const Vec3f& all) : x(all.x), y(all.y), z(all.z) {}
 
+    static Vectors all(const Floats& each) { return {each, each, each}; }
+
     Vectors operator+(const Vectors& other) const { return {x + other.x, y + other.y, z + other.z}; }
     Vectors operator-(const Vectors& other) const { return {x - other.x, y - other.y, z - other.z}; }
     Vectors operator*(const Vectors& other) const { return {x * other.x, y * other.y, z * other.z}; }
@@ -41,6 +43,9 @@ struct Vectors {
     Floats dot(const Vectors& other) const { return x * other.x + y * other.y + z * other.z; }
     /// A vector of length 0 stays so.
     Vectors unit() const { return *this * (1 / sqrt(dot(*this) + 1e-30F)); }
+    Vectors mixed(const Vectors& other, const Floats& share) const { return *this + (other - *this) * share; }
+    Floats largest() const { return max(x, max(y, z)); }
+    Floats mean() const { return (x + y + z) / 3; }
     Vec3f lane(int index) const { return {x[index], y[index], z[index]}; }
 
     Floats x;
@@ -62,5 +67,9 @@ struct GatheredVectors {
     Packet<float> y{};
     Packet<float> z{};
 };
+
+inline GatheredVectors gathered(const Vectors& vectors) {
+    return {from_lanes(vectors.x), from_lanes(vectors.y), from_lanes(vectors.z)};
+}
 
 }  // namespace oscar

@@ -1,4 +1,5 @@
 #include "renderers/raytracer/occlusion.hpp"
+#include "renderers/raytracer/lamp_light.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -42,13 +43,16 @@ Vectors around(const Vec3f& normal, const Vectors& local) {
 
 }  // namespace
 
-Occlusion::Occlusion(const Shader& shader, const Scenery& scenery, Size size)
-    : scenery_(scenery),
-      columns_((size.width + spacing - 1) / spacing),
-      rows_((size.height + spacing - 1) / spacing),
-      step_(spacing * shader.pixel_size()),
+Occlusion::Occlusion(const Surfaces& surfaces)
+    : scenery_(surfaces.scenery),
+      columns_((scenery_.shot.settings.size.width + spacing - 1) / spacing),
+      rows_((scenery_.shot.settings.size.height + spacing - 1) / spacing),
+      step_(spacing * scenery_.pixel_size),
       probes_(static_cast<std::size_t>(columns_) * rows_) {
-    tbb::parallel_for(0, rows_, [&](int row) { measure_row(shader, scenery, row); });
+    for (std::size_t i = 0; i < scenery_.lamps.size() && wide_lamps_.size() < channels - 1; ++i) {
+        if (!scenery_.lamps[i].is_fill && scenery_.lamps[i].radius > 0) wide_lamps_.push_back(i);
+    }
+    tbb::parallel_for(0, rows_, [&](int row) { measure_row(surfaces, row); });
     tbb::parallel_for(0, rows_, [&](int row) { smooth_row(row); });
 }
 
@@ -57,34 +61,51 @@ const Occlusion::Probe& Occlusion::probe(int column, int row) const {
                    std::clamp(column, 0, columns_ - 1)];
 }
 
-void Occlusion::measure_row(const Shader& shader, const Scenery& scenery, int row) {
+void Occlusion::measure_row(const Surfaces& surfaces, int row) {
     static const auto directions = make_directions();
     const float length = reach * step_ * static_cast<float>(rows_);
     for (int first = 0; first < columns_; first += packet_size) {
         const Floats columns([&](int lane) { return static_cast<float>(first + lane); });
-        const Shader::Points points =
-            shader.first_points((columns + 0.5F) * spacing, (static_cast<float>(row) + 0.5F) * spacing);
+        const Rays rays =
+            surfaces.camera_rays((columns + 0.5F) * spacing, (static_cast<float>(row) + 0.5F) * spacing);
+        Hits hits;
+        surfaces.world.find_next_hits(rays, hits, true);
+        if (!hits.any()) continue;
+        const Points points = surfaces.points_of(rays, hits);
+        std::array<Arrival, channels - 1> arrivals;
+        for (std::size_t i = 0; i < wide_lamps_.size(); ++i)
+            arrivals[i] = arrival_of(scenery_.lamps[wide_lamps_[i]], points.position);
         for (int lane = 0; lane < std::min(packet_size, columns_ - first); ++lane) {
             if (points.opacity[lane] == 0) continue;
             Probe& made = probes_[static_cast<std::size_t>(row) * columns_ + first + lane];
             made.position = points.position.lane(lane);
             made.normal = points.normal.lane(lane);
             const Vectors& local = directions[row % period * period + (first + lane) % period];
+            // Bumps tilt the normal, but must not send rays into the surface.
+            const Vec3f face = points.face.lane(lane);
+            const Vec3f outwards = glm::dot(face, made.normal) > 0.97F ? made.normal : face;
             made.measured.x =
-                reduce(shader.transmittance({made.position, around(made.normal, local), 0, length}, false)) /
+                reduce(surfaces.transmittance({made.position, around(outwards, local), 0, length}, false)
+                           .mean()) /
                 packet_size;
-            if (scenery.lamps.empty() || scenery.lamps[0].spread == 0) continue;
-            const Scenery::Lamp& lamp = scenery.lamps[0];
-            const Vectors to_lamp = around(lamp.towards, {local.x * lamp.spread, local.y * lamp.spread, 1});
-            // What is behind the surface itself is no shadow: shading sees to that.
-            const LaneMask in_front = to_lamp.dot(made.normal) > 0.1F;
-            if (none_of(in_front)) {
-                made.measured.y = made.measured.x;
-                continue;
+            for (int i = 0; i < static_cast<int>(wide_lamps_.size()); ++i) {
+                const Arrival& arrival = arrivals[i];
+                const float spread = arrival.spread[lane];
+                const Vec3f towards = arrival.direction.lane(lane);
+                const float side = towards.z < -0.9F ? -1 : 1;
+                const Vectors to_lamp = around(towards * side, {local.x * spread, local.y * spread, side});
+                // What is behind the surface itself is no shadow: shading sees to that.
+                const LaneMask in_front = to_lamp.dot(outwards) > (points.is_ground[lane] > 0 ? 0 : 0.1F);
+                made.measured[i + 1] = made.measured.x;
+                if (none_of(in_front)) continue;
+                const Floats passed =
+                    surfaces
+                        .transmittance(
+                            {made.position, to_lamp, 0, choose(in_front, arrival.distance[lane], -1)}, true)
+                        .mean();
+                made.measured[i + 1] =
+                    reduce(choose(in_front, passed, 0)) / static_cast<float>(popcount(in_front));
             }
-            const Floats passed =
-                shader.transmittance({made.position, to_lamp, 0, choose(in_front, far_away, -1)}, true);
-            made.measured.y = reduce(choose(in_front, passed, 0)) / static_cast<float>(popcount(in_front));
         }
     }
 }
@@ -102,11 +123,11 @@ void Occlusion::smooth_row(int row) {
     for (int column = 0; column < columns_; ++column) {
         Probe& centre = probes_[static_cast<std::size_t>(row) * columns_ + column];
         if (centre.normal == Vec3f(0)) continue;
-        glm::vec2 darkness(0);
+        glm::vec4 darkness(0);
         float total = 0;
         bool is_any_dark = false;
         for (int i = 0; i < 25 && !is_any_dark; ++i)
-            is_any_dark = probe(column + i % 5 - 2, row + i / 5 - 2).measured != glm::vec2(1);
+            is_any_dark = probe(column + i % 5 - 2, row + i / 5 - 2).measured != glm::vec4(1);
         for (int i = 0; i < 25 && is_any_dark; ++i) {
             const Probe& other = probe(column + i % 5 - 2, row + i / 5 - 2);
             const float weight =
@@ -119,17 +140,17 @@ void Occlusion::smooth_row(int row) {
     }
 }
 
-glm::vec2 Occlusion::openness(const glm::vec2& place, const Vec3f& position, const Vec3f& normal) const {
+glm::vec4 Occlusion::openness(const glm::vec2& place, const Vec3f& position, const Vec3f& normal) const {
     const glm::vec2 grid = place / static_cast<float>(spacing) + 0.5F;
     const glm::ivec2 after(grid);
     const glm::vec2 share = grid - glm::vec2(after);
     const std::array<const Probe*, 4> near{&probe(after.x - 1, after.y - 1), &probe(after.x, after.y - 1),
                                            &probe(after.x - 1, after.y), &probe(after.x, after.y)};
-    if (std::all_of(near.begin(), near.end(), [](const Probe* one) { return one->smoothed == glm::vec2(1); }))
-        return glm::vec2(1);
+    if (std::all_of(near.begin(), near.end(), [](const Probe* one) { return one->smoothed == glm::vec4(1); }))
+        return glm::vec4(1);
     const std::array<float, 4> shares{(1 - share.x) * (1 - share.y), share.x * (1 - share.y),
                                       (1 - share.x) * share.y, share.x * share.y};
-    glm::vec2 sum(0);
+    glm::vec4 sum(0);
     float total = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {
         // Where no probe is on the same surface, as in a crack, they all have a say.

@@ -4,12 +4,15 @@
 #include <cstring>
 
 #include "base/interrupt.hpp"
-#include "renderers/raytracer/occlusion.hpp"
+#include "renderers/pathtracer/path_tracer.hpp"
+#include "renderers/raytracer/outlines.hpp"
+#include "renderers/raytracer/shader.hpp"
 #include "renderers/raytracer/thin_sticks.hpp"
 #include "stage/renderer.hpp"
 
 // One ray goes through the middle of each pixel. At standard quality, the pixels at an outline, a step in
-// colour or a thin line are then traced again with four; at final quality, all pixels get sixteen.
+// colour or a thin line are then traced again with four. Final quality is the path tracer's, unless there are
+// to be no shadows: then all pixels get sixteen.
 
 namespace oscar {
 namespace {
@@ -116,15 +119,12 @@ std::vector<bool> find_covered_tiles(const Scenery& scenery, const EmbreeWorld& 
 
 class Picture {
 public:
-    Picture(const Shader& shader, const Occlusion* occlusion, Size size)
-        : image(size),
-          shader_(shader),
-          occlusion_(occlusion),
-          surfaces_(image.pixels.size() / Image::channels) {}
+    Picture(const Shader& shader, Size size)
+        : image(size), shader_(shader), surfaces_(image.pixels.size() / Image::channels) {}
 
     void fill_with_background(const Tile& tile) {
         for (int y = tile.top; y < tile.bottom; ++y) {
-            const std::uint32_t pixel = shader_.is_clear() ? 0 : encode(shader_.background(y))[0];
+            const std::uint32_t pixel = shader_.sky.is_clear() ? 0 : encode(shader_.sky.row(y))[0];
             for (int x = tile.left; x < tile.right; ++x)
                 std::memcpy(image.pixel(x, y), &pixel, Image::channels);
         }
@@ -136,10 +136,10 @@ public:
         const Floats rows([](int lane) { return lane < across ? 0.5F : 1.5F; });
         for (int top = tile.top; top < tile.bottom; top += 2) {
             for (int left = tile.left; left < tile.right; left += across) {
-                const Samples samples = shader_.shade(columns + static_cast<float>(left),
-                                                      rows + static_cast<float>(top), occlusion_);
+                const Samples samples =
+                    shader_.shade(columns + static_cast<float>(left), rows + static_cast<float>(top));
                 const Packet<std::uint32_t> pixels =
-                    shader_.is_clear() ? encode(samples.color, samples.cover) : encode(samples.color);
+                    shader_.sky.is_clear() ? encode(samples.color, samples.cover) : encode(samples.color);
                 for (int lane = 0; lane < packet_size; ++lane) {
                     const glm::ivec2 at(left + lane % across, top + lane / across);
                     if (at.x >= tile.right || at.y >= tile.bottom) continue;
@@ -195,10 +195,8 @@ public:
                         lane,
                         {glm::vec2(pixel((sample + lane) / Count)) + pattern[(sample + lane) % Count], 0});
                 }
-                const Samples seen =
-                    shader_.shade(to_lanes(places.x.data()), to_lanes(places.y.data()), occlusion_);
-                const Vectors& color = seen.color;
-                const GatheredVectors colors{from_lanes(color.x), from_lanes(color.y), from_lanes(color.z)};
+                const Samples seen = shader_.shade(to_lanes(places.x.data()), to_lanes(places.y.data()));
+                const GatheredVectors colors = gathered(seen.color);
                 for (int lane = 0; lane < packet_size; ++lane) {
                     const auto owner = static_cast<int>((sample + lane) / Count);
                     sums.set(owner, sums.get(owner) + colors.get(lane));
@@ -207,7 +205,7 @@ public:
             }
             const Vectors mean = sums.lanes() * Floats(1.0F / Count);
             const Packet<std::uint32_t> bytes =
-                shader_.is_clear() ? encode(mean, to_lanes(covers.data())) : encode(mean);
+                shader_.sky.is_clear() ? encode(mean, to_lanes(covers.data())) : encode(mean);
             for (std::size_t lane = 0; lane < packet_size; ++lane)
                 std::memcpy(image.pixel(pixel(lane).x, pixel(lane).y), &bytes[lane], Image::channels);
         }
@@ -228,25 +226,43 @@ private:
     }
 
     const Shader& shader_;
-    const Occlusion* occlusion_;
+
     std::vector<std::uint32_t> surfaces_;
 };
 
 class RayTracer final : public Renderer {
 public:
-    std::string version() override { return ""; }
+    explicit RayTracer(GeometryStore& store) : store_(store) {}
+
+    std::string version(const Shot& /*shot*/) override { return ""; }
 
     Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
-        const Scenery scenery(shot, geometry);
         if (!world_) world_ = std::make_unique<EmbreeWorld>();
+        const Exposure exposure(shot, geometry, store_);
+        Image image =
+            shot.settings.quality == Quality::final && shot.settings.shadows
+                ? trace_paths(shot, exposure, *world_)
+                : exposure.develop([&](const Scenery& scenery, bool is_one_of_many) {
+                      return draw_sharp(scenery, is_one_of_many ? Quality::draft : shot.settings.quality);
+                  });
+        if (shot.settings.outline > 0)
+            exposure.at(1, {}, [&](const Scenery& scenery) { add_outlines(image, scenery, world_.get()); });
+        return image;
+    }
+
+private:
+    /// `quality` is that of its edges.
+    Image draw_sharp(const Scenery& scenery, Quality quality) {
+        const RenderSettings& settings = scenery.shot.settings;
+        const Size size = settings.size;
         world_->update(scenery);
-        const Shader shader(shot, scenery, *world_);
-        const Size size = shot.settings.size;
-        const Quality quality = shot.settings.quality;
+        const Surfaces surfaces(scenery, *world_);
         std::optional<Occlusion> occlusion;
-        if (shot.settings.shadows && quality != Quality::draft) occlusion.emplace(shader, scenery, size);
-        Picture picture(shader, occlusion ? &*occlusion : nullptr, size);
-        const std::vector<bool> covered = find_covered_tiles(scenery, *world_, size);
+        if (settings.shadows && settings.quality != Quality::draft) occlusion.emplace(surfaces);
+        const Shader shader(surfaces, occlusion ? &*occlusion : nullptr);
+        Picture picture(shader, size);
+        std::vector<bool> covered = find_covered_tiles(scenery, *world_, size);
+        if (!shader.sky.has_even_rows() || !scenery.volumes.empty()) covered.assign(covered.size(), true);
         const auto finest = pattern_of<16>({4, 11, 1, 14, 7, 3, 10, 15, 0, 6, 12, 9, 2, 13, 5, 8});
         Picture::Mask all;
         all.fill(~0U);
@@ -269,14 +285,14 @@ public:
         return std::move(picture.image);
     }
 
-private:
+    GeometryStore& store_;
     std::unique_ptr<EmbreeWorld> world_;  ///< Not made for a film that is all in the cache.
 };
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_ray_tracer() {
-    return std::make_unique<RayTracer>();
+std::unique_ptr<Renderer> make_ray_tracer(GeometryStore& store) {
+    return std::make_unique<RayTracer>(store);
 }
 
 }  // namespace oscar

@@ -1,288 +1,255 @@
 #include "renderers/raytracer/shader.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "renderers/raytracer/occlusion.hpp"
-#include "stage/color/texture.hpp"
+#include "renderers/raytracer/lamp_light.hpp"
+#include "renderers/raytracer/reflectance.hpp"
 
 namespace oscar {
+
 namespace {
 
-constexpr int most_layers = 64;
-constexpr float least_weight = 1.0F / 1024;
-constexpr float gloss = 0.35F;
+/// A mirrored or bent ray that would count for less is not traced.
+constexpr float least_importance = 0.02F;
 
-/// Raised to the 64th power.
-Floats sharpened(Floats cosine) {
-    cosine = max(cosine, Floats(0.5F));  // lower ones would end as denormals, which are slow
-    for (int i = 0; i < 6; ++i) cosine *= cosine;
-    return cosine;
+Floats eased(const Floats& value, float low, float high) {
+    const Floats share = min(max((value - low) / (high - low), Floats(0)), Floats(1));
+    return share * share * (3 - 2 * share);
 }
 
-/// Lets rays go on behind what they hit, where enough of them gets through.
-void pass_through(Rays& rays, const Hits& hits, const LaneMask& go_on) {
-    rays.near = to_lanes(hits.distance.data());
-    rays.far = choose(go_on, rays.far, -1);
+Vectors for_each_lane(const LaneMask& wanted, const auto& work) {
+    GatheredVectors found;
+    for (int lane = 0; lane < packet_size; ++lane) {
+        if (wanted[lane]) found.set(lane, work(lane));
+    }
+    return found.lanes();
 }
 
 }  // namespace
 
-Shader::Shader(const Shot& shot, const Scenery& scenery, const EmbreeWorld& world)
-    : scenery_(scenery),
-      world_(world),
-      centre_(glm::vec2(shot.settings.size.width, shot.settings.size.height) / 2.0F),
-      pixel_size_(static_cast<float>(scenery.half_height) / centre_.y),
-      has_shadows_(shot.settings.shadows),
-      is_clear_(shot.background.empty()) {
-    for (const Scenery::Thing& thing : scenery.things) {
-        looks_.push_back(look_of(thing));
-        has_glass_ = has_glass_ || looks_.back().opacity < 1;
+Shader::Shader(const Surfaces& surfaces, const Occlusion* occlusion)
+    : sky(surfaces.scenery),
+      surfaces_(surfaces),
+      scenery_(surfaces.scenery),
+      occlusion_(occlusion),
+      air_(scenery_),
+      most_turns_(scenery_.shot.settings.quality == Quality::draft ? 2 : 7) {
+    for (std::uint32_t i = 0; i < scenery_.things.size(); ++i) {
+        if (surfaces.instance(i).shows_only_shadows) catcher_ = i;
     }
-    for (int row = 0; row < shot.settings.size.height; ++row)
-        backgrounds_.push_back(background_at(shot, row).linear());
 }
 
-Shader::Look Shader::look_of(const Scenery::Thing& thing) {
-    const Material& material = *thing.material;
-    const Mat3 normal_transform = glm::transpose(glm::inverse(Mat3(thing.transform)));
-    const Geometry& geometry = *thing.geometry;
-    Look look{.triangles = geometry.triangles ? geometry.triangles->data() : nullptr,
-              .normals = geometry.normals ? geometry.normals->data() : nullptr,
-              .normal_corners = geometry.normals ? geometry.normal_corners->data() : nullptr,
-              .normal_transform =
-                  glm::mat3(normal_transform / std::cbrt(std::abs(glm::determinant(normal_transform)))),
-              .color = material.color.linear(),
-              .opacity = static_cast<float>(material.opacity),
-              .is_ground = thing.is_ground ? 1.0F : 0.0F,
-              .sticks = geometry.bonds ? geometry.bonds->data() : nullptr,
-              .first_stick =
-                  geometry.triangles ? Hits::nothing : static_cast<std::uint32_t>(geometry.points->size())};
-    if (!material.color_map || geometry.fields.empty()) {
-        if (geometry.colors || (geometry.texture && geometry.uvs)) look.painted = &geometry;
-        look.scale = static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(thing.transform)))));
-        return look;
-    }
-
-    // Every stop falls on a step, so kinds get their colours exactly.
-    const ColorMap& map = *material.color_map;
-    const std::size_t spans = std::max<std::size_t>(map.stops.size() - 1, 1);
-    const std::size_t count = map.bands > 0 ? map.bands : 2 * spans * (1 + 511 / spans) + 1;
-    look.map = &map;
-    look.values = geometry.fields[0].values->data();
-    look.values_on_corners = geometry.triangles && !geometry.fields[0].info.on_cells;
-    for (std::size_t step = 0; step < count; ++step) {
-        const auto place = static_cast<double>(step);
-        look.palette.push_back(map.at_fraction(map.bands > 0 ? (place + 0.5) / map.bands
-                                                             : place / static_cast<double>(count - 1))
-                                   .linear());
-    }
-    for (const Color& color :
-         {map.below.value_or(map.at_fraction(0)), map.above.value_or(map.at_fraction(1)), map.missing})
-        look.palette.push_back(color.linear());
-    return look;
-}
-
-const Vec3f& Shader::color_of(const Look& look, const Hits& hits, int lane) {
-    if (look.values == nullptr) return look.color;
-    float value = 0;
-    if (look.values_on_corners) {
-        // Values are interpolated, not colours, so that every colour on a face is one of the map's.
-        const Triangle& corners = look.triangles[hits.primitive[lane]];
-        const float first = look.values[corners[0]];
-        value = first + hits.u[lane] * (look.values[corners[1]] - first) +
-                hits.v[lane] * (look.values[corners[2]] - first);
-    } else {
-        value = look.values[item_of(look, hits, lane)];
-    }
-    constexpr double rounding = 1e-6;
-    const double fraction = look.map->fraction_of(value);
-    const std::size_t count = look.palette.size() - 3;
-    if (!(fraction >= -rounding && fraction <= 1 + rounding))
-        return look.palette[count + (std::isnan(fraction) ? 2 : (fraction > 0 ? 1 : 0))];
-    const double step = look.map->bands > 0 ? fraction * static_cast<double>(count)
-                                            : fraction * static_cast<double>(count - 1) + 0.5;
-    return look.palette[std::min(static_cast<std::size_t>(std::max(step, 0.0)), count - 1)];
-}
-
-Vec3f Shader::paint_of(const Look& look, const Hits& hits, int lane, float width) {
-    const Geometry& geometry = *look.painted;
-    const auto over = [&](std::size_t index) {
-        const Rgba& own = (*geometry.colors)[index];
-        return glm::mix(look.color, Vec3f(linear_of(own.r), linear_of(own.g), linear_of(own.b)),
-                        static_cast<float>(own.a) / 255);
-    };
-    if (look.triangles == nullptr) return geometry.colors ? over(item_of(look, hits, lane)) : look.color;
-    const std::size_t first = 3 * static_cast<std::size_t>(hits.primitive[lane]);
-    const Vec3f shares(1 - hits.u[lane] - hits.v[lane], hits.u[lane], hits.v[lane]);
-    const Vec3f color =
-        geometry.colors ? glm::mat3(over(first), over(first + 1), over(first + 2)) * shares : look.color;
-    if (!geometry.texture || !geometry.uvs) return color;
-
-    const Vec2f& uv = (*geometry.uvs)[first];
-    const glm::mat2 uv_edges((*geometry.uvs)[first + 1] - uv, (*geometry.uvs)[first + 2] - uv);
-    const auto corner = [&](int i) { return (*geometry.points)[look.triangles[hits.primitive[lane]][i]]; };
-    const float area = glm::length(glm::cross(corner(1) - corner(0), corner(2) - corner(0)));
-    const float uv_width = width / look.scale * std::sqrt(std::abs(glm::determinant(uv_edges)) / area);
-    return color * geometry.texture->color_at(uv + uv_edges * Vec2f(shares.y, shares.z), uv_width);
-}
-
-Rays Shader::camera_rays(const Floats& xs, const Floats& ys) const {
-    if (scenery_.is_orthographic)
-        return {{(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, Scenery::reach_behind},
-                Vec3f(0, 0, -1),
-                static_cast<float>(scenery_.depths.low + Scenery::reach_behind),
-                static_cast<float>(std::min<double>(scenery_.depths.high + Scenery::reach_behind, far_away))};
-    // With a z of -1, the distance along a ray is its depth.
-    return {Vec3f(0),
-            {(xs - centre_.x) * pixel_size_, (centre_.y - ys) * pixel_size_, -1},
-            static_cast<float>(scenery_.depths.low),
-            static_cast<float>(std::min<double>(scenery_.depths.high, far_away))};
-}
-
-Shader::Points Shader::points_of(const Rays& rays, const Hits& hits) const {
-    // Scaled first, since the normal of a triangle is as small as its area.
-    const Vectors scaled =
-        hits.normal * (1 / (abs(hits.normal.x) + abs(hits.normal.y) + abs(hits.normal.z) + 1e-36F));
-    GatheredVectors faces{from_lanes(scaled.x), from_lanes(scaled.y), from_lanes(scaled.z)};
-    GatheredVectors normals;
-    GatheredVectors colors;
-    Packet<float> opacities{};
-    Packet<float> grounds{};
-    for (int lane = 0; lane < packet_size; ++lane) {
-        if (hits.thing[lane] == Hits::nothing) continue;
-        const Look& look = looks_[hits.thing[lane]];
-        const Vec3f face = look.normal_transform * faces.get(lane);
-        faces.set(lane, face);
-        Vec3f normal = face;
-        if (look.normals != nullptr) {
-            const Triangle& corners = look.normal_corners[hits.primitive[lane]];
-            const Vec3f& first = look.normals[corners[0]];
-            normal = look.normal_transform * (first + (look.normals[corners[1]] - first) * hits.u[lane] +
-                                              (look.normals[corners[2]] - first) * hits.v[lane]);
-        }
-        normals.set(lane, normal);
-        if (look.painted != nullptr) {
-            // A slanting surface spreads a pixel one way only, so this goes half-way to that.
-            const float slant =
-                std::abs(glm::dot(glm::normalize(face), glm::normalize(rays.direction.lane(lane))));
-            const float width =
-                pixel_size_ * scenery_.spread_at(-hits.distance[lane]) / std::sqrt(std::max(slant, 0.01F));
-            colors.set(lane, paint_of(look, hits, lane, width));
-        } else {
-            colors.set(lane, color_of(look, hits, lane));
-        }
-        opacities[lane] = look.opacity;
-        grounds[lane] = look.is_ground;
-    }
-
-    // Both sides of a surface look alike.
-    const Vectors to_eye = rays.direction.unit() * Floats(-1);
-    Vectors face = faces.lanes().unit();
-    face = face * choose(face.dot(to_eye) < 0, -1, 1);
-    const Vectors normal = normals.lanes().unit();
-    const Floats distance = to_lanes(hits.distance.data());
-    constexpr float lift = 1e-4F;
-    return {.position = rays.origin + (rays.direction + face * Floats(lift)) * distance,
-            .normal = normal * choose(normal.dot(face) < 0, -1, 1),
-            .to_eye = to_eye,
-            .color = colors.lanes(),
-            .opacity = to_lanes(opacities.data()),
-            .is_ground = to_lanes(grounds.data())};
-}
-
-Shader::Points Shader::first_points(const Floats& xs, const Floats& ys) const {
-    const Rays rays = camera_rays(xs, ys);
-    Hits hits;
-    world_.find_next_hits(rays, hits, true);
-    return points_of(rays, hits);
-}
-
-Floats Shader::transmittance(Rays rays, bool coherent) const {
-    if (!has_glass_) return choose(world_.are_blocked(rays, coherent), 0, 1);
-    Floats passed = 1;
-    Hits hits;
-    for (int layer = 0; layer < most_layers && any_of(rays.live()); ++layer) {
-        world_.find_next_hits(rays, hits, coherent);
-        const Floats opacity([&](int lane) {
-            return hits.thing[lane] != Hits::nothing ? looks_[hits.thing[lane]].opacity : 0;
-        });
-        passed *= 1 - opacity;
-        pass_through(rays, hits, opacity > 0 && passed >= least_weight);
-    }
-    return passed;
-}
-
-Vectors Shader::light(const Points& points, const std::optional<Vectors>& openness) const {
-    const Floats upness = (1 + points.normal.dot(scenery_.up)) * 0.5F;
+Vectors Shader::light(const Points& points, const Reflectance* shares, const Openness* openness,
+                      bool has_shadows) const {
+    const Vectors& matte = shares != nullptr ? shares->scattered : points.color;
+    const Floats open = openness != nullptr ? (*openness)[0] : Floats(1);
     // Light that has bounced about keeps even a closed corner from going black.
-    const Floats shelter = openness ? 0.15F + 0.85F * openness->x : Floats(1);
-    Vectors color =
-        points.color *
-        ((scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness) * shelter);
-    for (const Scenery::Lamp& lamp : scenery_.lamps) {
-        Floats strength = max(points.normal.dot(lamp.towards), Floats(0));
-        if (!lamp.casts_shadows) {
-            color = color + points.color * lamp.color * (strength * shelter);
-            continue;
-        }
-        if (openness && lamp.spread > 0) {
-            strength *= openness->y;
-        } else if (const LaneMask is_lit = strength > 0; has_shadows_ && any_of(is_lit)) {
-            strength *= transmittance({points.position, lamp.towards, 0, choose(is_lit, far_away, -1)}, true);
-        }
-        const Floats glint = gloss * (1 - points.is_ground) *
-                             sharpened(points.normal.dot((points.to_eye + lamp.towards).unit()));
-        color = color + (points.color + Vectors(glint, glint, glint)) * lamp.color * strength;
+    const Floats shelter = 0.15F + 0.85F * open;
+    Vectors color;
+    if (scenery_.shot.environment) {
+        // With no studio to flatter it, that light is what surfaces of the same colour would send on.
+        const auto bounced = [&](const Floats& own) { return shelter / (1 - own * (1 - shelter)); };
+        color = matte * Vectors(bounced(points.color.x), bounced(points.color.y), bounced(points.color.z)) *
+                for_each_lane(points.opacity > 0,
+                              [&](int lane) { return sky.light_on(points.normal.lane(lane)); });
+    } else {
+        const Floats upness = (1 + points.normal.dot(scenery_.up)) * 0.5F;
+        color = matte *
+                ((scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness) * shelter);
     }
-    return {min(color.x, Floats(1)), min(color.y, Floats(1)), min(color.z, Floats(1))};
+    for (std::size_t i = 0; i < scenery_.lamps.size(); ++i) {
+        const Lamp& lamp = scenery_.lamps[i];
+        const Arrival arrival = arrival_of(lamp, points.position);
+        const Floats facing = max(points.normal.dot(arrival.direction), Floats(0));
+        Vectors arriving = Vectors(lamp.color) * (arrival.strength * facing);
+        if (lamp.is_fill) {
+            arriving = arriving * shelter;
+        } else if (const int channel = openness != nullptr ? occlusion_->channel_of(i) : 0; channel > 0) {
+            arriving = arriving * (*openness)[channel];
+        } else if (const LaneMask is_lit = arrival.strength * facing * points.opacity > 0;
+                   has_shadows && any_of(is_lit)) {
+            arriving = arriving * surfaces_.transmittance({points.position, arrival.direction, 0,
+                                                           choose(is_lit, arrival.distance, -1)},
+                                                          true);
+        }
+        Vectors sent = matte;
+        if (!lamp.is_fill || shares != nullptr) {
+            const Floats halfway = points.normal.dot((points.to_eye + arrival.direction).unit());
+            if (!lamp.is_fill)
+                sent = sent + Vectors::all(glint_of(halfway) * (1 - points.is_ground) *
+                                           (shares != nullptr ? points.is_plain : 1));
+            if (shares != nullptr) {
+                // A wide lamp in a smooth surface looks much like a small one in a rough surface.
+                const Floats width =
+                    sqrt(points.roughness * points.roughness * points.roughness * points.roughness +
+                         0.2F * arrival.spread * arrival.spread + 1e-4F);
+                const Floats slopes = 2 * (facing * points.normal.dot(points.to_eye));
+                sent = sent +
+                       shares->mirrored * (facet_density(halfway, width) /
+                                           (2 * (abs(slopes) * (1 - width) +
+                                                 width * (facing + abs(points.normal.dot(points.to_eye)))) +
+                                            0.05F));
+            }
+        }
+        color = color + sent * arriving;
+    }
+    return shares != nullptr ? color + points.color * points.emission : color;
 }
 
-Samples Shader::shade(const Floats& xs, const Floats& ys, const Occlusion* occlusion) const {
-    const Packet<float> rows = from_lanes(min(ys, Floats(static_cast<float>(backgrounds_.size() - 1))));
-    GatheredVectors behind;
-    for (int lane = 0; lane < packet_size; ++lane)
-        behind.set(lane, backgrounds_[static_cast<int>(rows[lane])]);
-    const Vectors background = behind.lanes();
+Samples Shader::pass_on(const Points& points, const Reflectance& shares, const Trip& trip,
+                        const Floats& weight, const Floats& shelter) const {
+    const Floats cosine = points.normal.dot(points.to_eye);
+    const Floats ratio = choose(trip.is_inside > 0, points.ior, 1 / points.ior);
+    const Floats squared = 1 - ratio * ratio * (1 - cosine * cosine);
+    const Floats is_trapped = choose(squared < 0, 1, 0);
+    const Vectors mirrored = shares.mirrored + shares.refracted * is_trapped;
+    const Vectors refracted = shares.refracted * (1 - is_trapped);
+    const auto trace = [&](const Vectors& origin, const Vectors& direction, const Floats& share,
+                           bool is_mirror) {
+        Trip next = trip;
+        ++next.turns;
+        next.importance *= share * weight;
+        // What is trapped in glass still looks through it.
+        next.was_mirrored =
+            trip.was_mirrored || (is_mirror && none_of(is_trapped * shares.refracted.largest() > 0));
+        if (!is_mirror) next.is_inside = 1 - trip.is_inside;
+        const LaneMask is_wanted = next.importance > (trip.turns < most_turns_ ? least_importance : far_away);
+        return std::pair(choose(is_wanted, 1, 0),
+                         any_of(is_wanted)
+                             ? follow({origin, direction, 0, choose(is_wanted, far_away, -1)}, next)
+                             : Samples{Vec3f(0), 0, {}});
+    };
 
-    Rays rays = camera_rays(xs, ys);
+    // A rough surface shows only the sky, blurred.
+    Vectors away = points.normal * (2 * cosine) - points.to_eye;
+    away = (away - points.face * (2 * min(away.dot(points.face), Floats(0)))).unit();
+    const Vectors blurred = for_each_lane(mirrored.largest() * weight > 0,
+                                          [&](int lane) {
+                                              const float roughness = points.roughness[lane];
+                                              return sky.mirrored(away.lane(lane), 3 * roughness * roughness);
+                                          }) *
+                            (scenery_.shot.environment ? Floats(1) : shelter);
+    const Floats sharpness = 1 - eased(points.roughness, 0.04F, 0.32F);
+    const auto [is_traced, in_mirror] = trace(points.position, away, mirrored.largest() * sharpness, true);
+    Samples found{mirrored * blurred.mixed(in_mirror.color, sharpness * is_traced), 0, {}};
+    if (none_of(refracted.largest() * weight > 0)) return found;
+
+    const Vectors bent =
+        (points.normal * (ratio * cosine - sqrt(max(squared, Floats(0)))) - points.to_eye * ratio).unit();
+    const Floats frost = 0.85F * eased(points.roughness, 0.02F, 0.5F);
+    const auto [is_seen, behind] = trace(points.beneath(), bent, refracted.largest() * (1 - frost), false);
+    const Vectors milky = for_each_lane(refracted.largest() * weight > 0, [&](int lane) {
+        return sky.through_glass({trip.xs[lane], trip.ys[lane]}, -points.to_eye.lane(lane)) * 0.55F +
+               sky.mirrored(points.normal.lane(lane), 1) * 0.45F;
+    });
+    found.color = found.color + refracted * milky.mixed(behind.color, (1 - frost) * is_seen);
+    found.cover = refracted.mean() * (1 - frost) * is_seen * (1 - behind.cover);
+    return found;
+}
+
+Vectors Shader::beyond(const Rays& rays, const Trip& trip) const {
+    if (trip.turns == 0 && sky.has_even_rows()) {
+        const Packet<float> rows = from_lanes(min(trip.ys, Floats(2 * scenery_.centre.y - 1)));
+        return for_each_lane(LaneMask(true), [&](int lane) { return sky.row(static_cast<int>(rows[lane])); });
+    }
+    return for_each_lane(rays.live(), [&](int lane) {
+        const Vec2f place(trip.xs[lane], trip.ys[lane]);
+        if (trip.turns == 0) return sky.behind(place, scenery_.lean);
+        return trip.was_mirrored ? sky.mirrored(rays.direction.lane(lane), 0)
+                                 : sky.through_glass(place, rays.direction.lane(lane));
+    });
+}
+
+Shader::Openness Shader::openness_of(const Points& points, const Trip& trip) const {
+    std::array<Packet<float>, Occlusion::channels> found{};
+    const GatheredVectors positions = gathered(points.position);
+    const GatheredVectors normals = gathered(points.normal);
+    for (int lane = 0; lane < packet_size; ++lane) {
+        if (points.opacity[lane] == 0) continue;
+        const glm::vec4 open =
+            occlusion_->openness({trip.xs[lane], trip.ys[lane]}, positions.get(lane), normals.get(lane));
+        for (int channel = 0; channel < Occlusion::channels; ++channel) found[channel][lane] = open[channel];
+    }
+    return {to_lanes(found[0].data()), to_lanes(found[1].data()), to_lanes(found[2].data()),
+            to_lanes(found[3].data())};
+}
+
+void Shader::add_volumes(const Rays& rays, const Hits& hits, Samples& samples, Floats& weight) const {
+    Packet<float> hidden{};
+    const Vectors glow = for_each_lane(rays.live(), [&](int lane) {
+        const glm::vec4 found =
+            air_.march(rays.origin.lane(lane), rays.direction.lane(lane), rays.near[lane],
+                       hits.thing[lane] != Hits::nothing ? hits.distance[lane] : rays.far[lane]);
+        hidden[lane] = found.a;
+        return Vec3f(found);
+    });
+    samples.color = samples.color + glow * weight;
+    samples.cover += to_lanes(hidden.data()) * weight;
+    weight *= 1 - to_lanes(hidden.data());
+}
+
+Samples Shader::follow(Rays rays, const Trip& trip) const {
+    const Vectors background = beyond(rays, trip);
+    const bool has_shadows = scenery_.shot.settings.shadows;
+    const float clearness = sky.is_clear() && !trip.was_mirrored ? 1 : 0;
     Samples samples{Vec3f(0), 0, {}};
     Floats weight = 1;
     Hits hits;
-    for (int layer = 0; layer < most_layers && any_of(rays.live()); ++layer) {
-        world_.find_next_hits(rays, hits, true);
+    for (int layer = 0; layer < Surfaces::most_layers && any_of(rays.live()); ++layer) {
+        surfaces_.world.find_next_hits(rays, hits, trip.turns == 0);
+        if (air_.has_volumes()) add_volumes(rays, hits, samples, weight);
         if (!hits.any()) break;
-        const Points points = points_of(rays, hits);
-        const bool is_probed = occlusion != nullptr && layer == 0;
-        GatheredVectors openness;
+        Points points = surfaces_.points_of(rays, hits);
         for (int lane = 0; lane < packet_size; ++lane) {
             const std::uint32_t thing = hits.thing[lane];
             if (thing == Hits::nothing) continue;
-            const std::uint32_t sphere = looks_[thing].triangles != nullptr ? 0 : hits.primitive[lane];
+            const std::uint32_t sphere =
+                scenery_.things[thing].geometry->triangles ? 0 : hits.primitive[lane];
             samples.surface[lane] = samples.surface[lane] * 31 + (thing + 1) * 0x9E3779B1U + sphere;
-            if (is_probed)
-                openness.set(lane, {occlusion->openness({xs[lane], ys[lane]}, points.position.lane(lane),
-                                                        points.normal.lane(lane)),
-                                    0});
         }
+        const bool is_probed = occlusion_ != nullptr && layer == 0 && trip.turns == 0;
+        const Openness openness = is_probed ? openness_of(points, trip) : Openness();
+        const std::optional<Reflectance> shares =
+            surfaces_.has_finishes() ? std::optional(Reflectance(points)) : std::nullopt;
+        Vectors seen =
+            light(points, shares ? &*shares : nullptr, is_probed ? &openness : nullptr, has_shadows);
         Floats solidity = 1;
-        Vectors seen = light(points, is_probed ? std::optional(openness.lanes()) : std::nullopt);
+        if (catcher_ != Hits::nothing && !trip.was_mirrored) {
+            // It is black, and as opaque as it is darker than it would be with nothing on it.
+            const LaneMask is_catcher =
+                Floats([&](int lane) { return hits.thing[lane] == catcher_ ? 1.0F : 0.0F; }) > 0;
+            const Floats kept =
+                seen.mean() / (light(points, shares ? &*shares : nullptr, nullptr, false).mean() + 1e-9F);
+            points.opacity *= choose(is_catcher, max(1 - kept, Floats(0)), 1);
+            seen = seen * choose(is_catcher, 0, 1);
+        }
+        if (shares && any_of((shares->mirrored + shares->refracted).largest() * points.opacity > 0)) {
+            const Samples more = pass_on(points, *shares, trip, weight * points.opacity,
+                                         is_probed ? 0.3F + 0.7F * openness[0] : Floats(1));
+            seen = seen + more.color;
+            solidity -= clearness * more.cover;
+        }
+        seen = {min(seen.x, Floats(1)), min(seen.y, Floats(1)), min(seen.z, Floats(1))};
+        if (air_.has_fog() && trip.turns == 0) {
+            const Floats fog([&](int lane) { return air_.fog_at(points.position.lane(lane)); });
+            seen = seen.mixed(air_.fog_color() ? Vectors(*air_.fog_color()) : background, fog);
+            solidity += ((air_.fog_color() ? 1 : 1 - clearness) - solidity) * fog;
+        }
         if (any_of(points.is_ground > 0)) {
-            // The ground fades into the background, so there is no horizon.
-            const Floats out =
-                sqrt(points.position.dot(points.position)) / static_cast<float>(scenery_.ground_radius);
-            const Floats haze = points.is_ground * min(max((out - 0.03F) / 0.12F, Floats(0)), Floats(1));
-            const Floats fading = haze * haze * (3 - 2 * haze);
-            seen = seen + (background - seen) * fading;
-            if (is_clear_) solidity -= fading;
+            const Floats fading =
+                points.is_ground * ground_fading(sqrt(points.position.dot(points.position)), scenery_);
+            seen = seen.mixed(background, fading);
+            solidity *= 1 - clearness * fading;
         }
         samples.color = samples.color + seen * (weight * points.opacity);
         samples.cover += solidity * weight * points.opacity;
         weight *= 1 - points.opacity;
-        pass_through(rays, hits, points.opacity > 0 && weight >= least_weight);
+        pass_through(rays, hits, hits.are_found() && weight >= Surfaces::least_weight);
     }
     samples.color = samples.color + background * weight;
     return samples;
+}
+
+Samples Shader::shade(const Floats& xs, const Floats& ys) const {
+    return follow(surfaces_.camera_rays(xs, ys), {xs, ys});
 }
 
 }  // namespace oscar

@@ -7,12 +7,14 @@
 #include <EGL/eglext.h>
 // clang-format on
 #include <vtkAutoInit.h>
+#include <vtkCamera.h>
 #include <vtkGenericOpenGLRenderWindow.h>
 #include <vtkRenderer.h>
 #include <vtkUnsignedCharArray.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <future>
 
 #include "base/error.hpp"
@@ -22,9 +24,30 @@ VTK_MODULE_INIT(vtkRenderingOpenGL2)
 namespace oscar {
 namespace {
 
+/// Those of GPUs, and last Mesa's, which draws on the processor if it finds none.
+std::vector<EGLDisplay> displays() {
+    const auto list_devices =
+        reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+    const auto describe =
+        reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+    std::array<EGLDeviceEXT, 16> devices{};
+    EGLint count = 0;
+    if (list_devices != nullptr && describe != nullptr && std::getenv("LIBGL_ALWAYS_SOFTWARE") == nullptr)
+        list_devices(devices.size(), devices.data(), &count);
+    std::vector<EGLDisplay> found;
+    for (EGLint i = 0; i < count; ++i) {
+        const char* extensions = describe(devices[i], EGL_EXTENSIONS);
+        if (extensions != nullptr &&
+            std::string_view(extensions).find("EGL_MESA_device_software") == std::string_view::npos)
+            found.push_back(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr));
+    }
+    found.push_back(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr));
+    return found;
+}
+
 class Context {
 public:
-    Context() : display_(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)) {
+    Context() {
         constexpr std::array<EGLint, 7> wishes{EGL_CONTEXT_MAJOR_VERSION,
                                                3,
                                                EGL_CONTEXT_MINOR_VERSION,
@@ -32,7 +55,11 @@ public:
                                                EGL_CONTEXT_OPENGL_PROFILE_MASK,
                                                EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
                                                EGL_NONE};
-        if (eglInitialize(display_, nullptr, nullptr) == EGL_TRUE && eglBindAPI(EGL_OPENGL_API) == EGL_TRUE) {
+        for (EGLDisplay display : displays()) {
+            if (context_ != EGL_NO_CONTEXT || eglInitialize(display, nullptr, nullptr) != EGL_TRUE ||
+                eglBindAPI(EGL_OPENGL_API) != EGL_TRUE)
+                continue;
+            display_ = display;
             context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wishes.data());
         }
         if (context_ == EGL_NO_CONTEXT) {
@@ -60,7 +87,7 @@ public:
     }
 
 private:
-    EGLDisplay display_;
+    EGLDisplay display_ = EGL_NO_DISPLAY;
     EGLContext context_ = EGL_NO_CONTEXT;
 };
 
@@ -140,7 +167,8 @@ int HeadlessWindow::longest_side() const {
     return state_->longest_side;
 }
 
-Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& arrange) {
+Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& arrange,
+                           std::vector<float>* depths) {
     const vtkNew<vtkUnsignedCharArray> pixels;
     state_->context.use([&] {
         state_->window->SetSize(size.width, size.height);
@@ -150,6 +178,22 @@ Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& a
             VTK_OK) {
             throw Error("OpenGL could not draw this picture")
                 .hint("try a smaller --size, or --renderer raytracer");
+        }
+        if (depths == nullptr) return;
+        std::vector<float> buffer(static_cast<std::size_t>(size.width) * size.height);
+        state_->window->GetZbufferData(0, 0, size.width - 1, size.height - 1, buffer.data());
+        vtkCamera& camera = *state_->renderer->GetActiveCamera();
+        const double near = camera.GetClippingRange()[0];
+        const double far = camera.GetClippingRange()[1];
+        const bool is_parallel = camera.GetParallelProjection() != 0;
+        const double behind = camera.GetPosition()[2];
+        for (std::size_t i = 0; i < buffer.size(); ++i) {
+            const double z = buffer[(size.height - 1 - i / size.width) * size.width + i % size.width];
+            depths->push_back(z >= 1
+                                  ? INFINITY
+                                  : static_cast<float>((is_parallel ? near + z * (far - near)
+                                                                    : near * far / (far - z * (far - near))) -
+                                                       behind));
         }
     });
     Image image(size);

@@ -24,7 +24,8 @@ public:
     int longest_side() const;
 
     /// Lets `arrange` change the renderer while the context is current, and draws.
-    Image draw(Size size, const std::function<void(vtkRenderer&)>& arrange);
+    /// `depths`, unless it is null, gets how far in front of the camera the opaque things are, or infinity.
+    Image draw(Size size, const std::function<void(vtkRenderer&)>& arrange, std::vector<float>* depths);
 
 private:
     struct State;

@@ -1,251 +1,61 @@
 #include <vtkActor.h>
 #include <vtkCamera.h>
-#include <vtkCellArray.h>
-#include <vtkCellData.h>
-#include <vtkFloatArray.h>
-#include <vtkGlyph3DMapper.h>
 #include <vtkImageData.h>
 #include <vtkLight.h>
-#include <vtkLookupTable.h>
 #include <vtkMatrix4x4.h>
-#include <vtkOpenGLSphereMapper.h>
-#include <vtkPointData.h>
-#include <vtkPolyData.h>
-#include <vtkPolyDataMapper.h>
 #include <vtkProperty.h>
 #include <vtkRenderer.h>
-#include <vtkSphereSource.h>
-#include <vtkTexture.h>
-#include <vtkUnsignedCharArray.h>
-
 #include <vtkVersion.h>
-#include <map>
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <map>
 
+#include "base/archive.hpp"
 #include "base/late_library.hpp"
-#include "renderers/scenery.hpp"
+#include "renderers/baking.hpp"
+#include "renderers/exposure.hpp"
+#include "renderers/light_bytes.hpp"
+#include "renderers/omissions.hpp"
+#include "renderers/raytracer/outlines.hpp"
+#include "renderers/sky.hpp"
+#include "renderers/vtk/afterwork.hpp"
 #include "renderers/vtk/headless_window.hpp"
+#include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
-#include "stage/color/texture.hpp"
+#include "stage/geometry/geometry_store.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {
 namespace {
 
-/// Impostors are quick but not true in perspective, so they stand in only for spheres too many to be large.
-constexpr std::size_t most_meshed_spheres = 20'000;
-
-/// The items at `places`, or all of them.
-template <class T>
-vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items,
-                                           const std::vector<std::uint32_t>& places = {}) {
-    constexpr int width = sizeof(T) / sizeof(std::uint32_t);
-    auto array = vtkSmartPointer<vtkFloatArray>::New();
-    array->SetNumberOfComponents(width);
-    array->SetNumberOfTuples(places.empty() ? std::ssize(items) : std::ssize(places));
-    for (vtkIdType i = 0; i < array->GetNumberOfTuples(); ++i) {
-        std::memcpy(array->GetPointer(i * width), &items[places.empty() ? i : places[i]], sizeof(T));
-    }
-    return array;
-}
-
-/// VTK wants one normal for each point, so points on creases are doubled. This gives the point of each
-/// normal.
-std::vector<std::uint32_t> points_of_normals(const Geometry& geometry) {
-    std::vector<std::uint32_t> points(geometry.normals ? geometry.normals->size() : 0);
-    for (std::size_t i = 0; geometry.normals && i < geometry.triangles->size(); ++i) {
-        for (int corner = 0; corner < 3; ++corner)
-            points[(*geometry.normal_corners)[i][corner]] = (*geometry.triangles)[i][corner];
-    }
-    return points;
-}
-
-/// The same with a point for each corner, since VTK has colours and texture coordinates at points only.
-Geometry with_own_corners(Geometry geometry) {
-    std::vector<Vec3f> points;
-    std::vector<Vec3f> normals;
-    std::vector<Triangle> triangles(geometry.triangles->size());
-    for (std::uint32_t i = 0; i < 3 * triangles.size(); ++i) {
-        triangles[i / 3][i % 3] = i;
-        points.push_back((*geometry.points)[(*geometry.triangles)[i / 3][i % 3]]);
-        if (geometry.normals)
-            normals.push_back((*geometry.normals)[(*geometry.normal_corners)[i / 3][i % 3]]);
-    }
-    geometry.points = share(std::move(points));
-    geometry.triangles = geometry.normal_corners = share(std::move(triangles));
-    if (geometry.normals) geometry.normals = share(std::move(normals));
-    return geometry;
-}
-
 bool is_in_a_mirror(const Scenery::Thing& thing) {
     return glm::determinant(Mat3(thing.transform)) < 0;
 }
 
-/// OpenGL lights a face by which way round it is seen, so a mirror must be in the geometry and not the
-/// matrix.
-Geometry mirrored(Geometry geometry) {
-    const auto change = []<class T>(Shared<T>& items, const auto& alter) {
-        if (!items) return;
-        std::vector<T> changed = *items;
-        for (std::size_t i = 0; i < changed.size(); ++i) alter(changed, i);
-        items = share(std::move(changed));
-    };
-    const auto swap_corners = [](auto& corners, std::size_t i) {
-        if (i % 3 == 2) std::swap(corners[i - 1], corners[i]);
-    };
-    for (Shared<Vec3f>* vectors : {&geometry.points, &geometry.normals})
-        change(*vectors, [](auto& all, std::size_t i) { all[i].x = -all[i].x; });
-    for (Shared<Triangle>* faces : {&geometry.triangles, &geometry.normal_corners})
-        change(*faces, [](auto& all, std::size_t i) { std::swap(all[i][1], all[i][2]); });
-    change(geometry.uvs, swap_corners);
-    if (geometry.triangles) change(geometry.colors, swap_corners);
-    return geometry;
-}
-
-void add_paint(vtkPolyData& data, const Geometry& geometry, const Color& beneath) {
-    if (geometry.texture && geometry.uvs) data.GetPointData()->SetTCoords(float_array(*geometry.uvs));
-    if (!geometry.colors) return;
-    const vtkNew<vtkUnsignedCharArray> colors;
-    colors->SetNumberOfComponents(3);
-    for (const Rgba& own : *geometry.colors) {
-        const glm::u8vec3 mixed(glm::mix(beneath.rgb * 255.0, Vec3(own), own.a / 255.0) + 0.5);
-        colors->InsertNextTypedTuple(&mixed.r);
-    }
-    data.GetPointData()->SetScalars(colors);
-}
-
-vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry) {
-    if (!geometry.texture || !geometry.uvs) return nullptr;
-    const Image& picture = geometry.texture->picture();
-    const vtkNew<vtkImageData> image;
-    image->SetDimensions(picture.size.width, picture.size.height, 1);
-    image->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
-    auto* next = static_cast<std::uint8_t*>(image->GetScalarPointer());
-    for (int y = picture.size.height - 1; y >= 0; --y) {
-        for (int x = 0; x < picture.size.width; ++x) next = std::copy_n(picture.pixel(x, y), 3, next);
-    }
-    auto texture = vtkSmartPointer<vtkTexture>::New();
-    texture->SetInputData(image);
-    texture->InterpolateOn();
-    texture->MipmapOn();
-    return texture;
-}
-
-vtkSmartPointer<vtkPolyData> poly_data(const Geometry& given, const Color& color) {
-    const bool is_painted = given.fields.empty() && (given.colors || given.texture);
-    const Geometry geometry = is_painted && given.triangles ? with_own_corners(given) : given;
-    auto data = vtkSmartPointer<vtkPolyData>::New();
-    const std::vector<std::uint32_t> places = points_of_normals(geometry);
-    const vtkNew<vtkPoints> points;
-    points->SetData(float_array(*geometry.points, places));
-    data->SetPoints(points);
-    const vtkNew<vtkCellArray> cells;
-    if (geometry.triangles) {
-        for (const Triangle& corners : *(geometry.normals ? geometry.normal_corners : geometry.triangles)) {
-            cells->InsertNextCell({corners[0], corners[1], corners[2]});
-        }
-        data->SetPolys(cells);
-    } else {
-        // Without cells, points have no bounds and are silently not drawn.
-        for (vtkIdType point = 0; point < points->GetNumberOfPoints(); ++point)
-            cells->InsertNextCell({point});
-        data->SetVerts(cells);
-    }
-    if (geometry.normals) data->GetPointData()->SetNormals(float_array(*geometry.normals));
-    if (geometry.radii && !geometry.triangles) {
-        const auto radii = float_array(*geometry.radii);
-        radii->SetName("radii");
-        data->GetPointData()->AddArray(radii);
-    }
-    if (is_painted) add_paint(*data, geometry, color);
-    if (geometry.fields.empty()) return data;
-    if (const Field& field = geometry.fields[0]; field.info.on_cells) {
-        data->GetCellData()->SetScalars(float_array(*field.values));
-    } else {
-        data->GetPointData()->SetScalars(float_array(*field.values, places));
-    }
-    return data;
-}
-
-vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry, const Color& color) {
-    const std::size_t count = geometry.points->size();
-    if (geometry.triangles) {
-        auto mapper = vtkSmartPointer<vtkPolyDataMapper>::New();
-        mapper->SetInputData(poly_data(geometry, color));
-        mapper->InterpolateScalarsBeforeMappingOn();
-        return mapper;
-    }
-    if (count > most_meshed_spheres) {
-        auto mapper = vtkSmartPointer<vtkOpenGLSphereMapper>::New();
-        mapper->SetInputData(poly_data(geometry, color));
-        mapper->SetRadius(geometry.radius);
-        if (geometry.radii) mapper->SetScaleArray("radii");
-        return mapper;
-    }
-    const int segments = std::clamp(static_cast<int>(600 / std::sqrt(static_cast<double>(count))), 12, 128);
-    const vtkNew<vtkSphereSource> ball;
-    ball->SetRadius(geometry.radii ? 1 : geometry.radius);
-    ball->SetThetaResolution(segments);
-    ball->SetPhiResolution(segments / 2 + 1);
-    auto mapper = vtkSmartPointer<vtkGlyph3DMapper>::New();
-    mapper->SetInputData(poly_data(geometry, color));
-    mapper->SetSourceConnection(ball->GetOutputPort());
-    mapper->SetScaling(geometry.radii != nullptr);
-    mapper->SetScaleArray("radii");
-    mapper->SetScaleModeToScaleByMagnitude();
-    mapper->OrientOff();
-    return mapper;
-}
-
-void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map, bool has_own) {
-    mapper.SetScalarVisibility(static_cast<vtkTypeBool>(map || has_own));
-    if (!map) return;
-    const int colors = map->bands > 0 ? static_cast<int>(map->bands * (1024 / map->bands)) : 1024;
-    const Range range = map->range.high > map->range.low ? map->range : Range{0, 1};
-    const vtkNew<vtkLookupTable> table;
-    table->SetNumberOfTableValues(colors);
-    for (int i = 0; i < colors; ++i) {
-        const Vec3 rgb = map->at_fraction(map->range.high > map->range.low
-                                              ? (map->bands > 0 ? (i + 0.5) / colors : i / (colors - 1.0))
-                                              : 0.5)
-                             .rgb;
-        table->SetTableValue(i, rgb.r, rgb.g, rgb.b);
-    }
-    table->SetRange(range.low, range.high);
-    if (map->is_logarithmic && range.low > 0) table->SetScaleToLog10();
-    const Vec3 below = map->below.value_or(Color()).rgb;
-    const Vec3 above = map->above.value_or(Color()).rgb;
-    table->SetBelowRangeColor(below.r, below.g, below.b, 1);
-    table->SetAboveRangeColor(above.r, above.g, above.b, 1);
-    table->SetUseBelowRangeColor(static_cast<vtkTypeBool>(map->below.has_value()));
-    table->SetUseAboveRangeColor(static_cast<vtkTypeBool>(map->above.has_value()));
-    table->BuildSpecialColors();
-    const Vec3 missing = map->missing.rgb;
-    table->SetNanColor(missing.r, missing.g, missing.b, 1);
-    mapper.SetLookupTable(table);
-    mapper.SetScalarRange(range.low, range.high);
-}
-
 // VTK adds light up in sRGB, not linearly. These shares make its pictures about as bright as the ray
 // tracer's.
-double ambient_share(const Scenery& scenery) {
-    return 0.85 * linear_to_srgb((scenery.sky_light + scenery.ground_light) / 2);
+Vec3 ambient_share(const Scenery& scenery) {
+    return Color::from_linear(glm::min(scenery.ambient(), 1.0F)).rgb * (scenery.lamps.empty() ? 1 : 0.85);
 }
 
-void dress(vtkActor& actor, const Scenery::Thing& thing, const Scenery& scenery) {
-    const Material& material = *thing.material;
+void dress(vtkActor& actor, const Scenery::Thing& thing, const Material& material, const Scenery& scenery) {
     set_colors(*actor.GetMapper(), material.color_map, thing.geometry->colors != nullptr);
+    const Finish finish = material.finish.value_or(Finish());
+    const double ambient = glm::dot(ambient_share(scenery), Vec3(1.0 / 3));
+    const double even = std::min(glm::dot(Vec3(scenery.ambient()), Vec3(1.0 / 3)), 0.8);
+    const Vec3 gleam = glm::mix(Vec3(1), material.color.rgb, finish.metal);
     vtkProperty& surface = *actor.GetProperty();
     surface.SetColor(material.color.rgb.r, material.color.rgb.g, material.color.rgb.b);
-    surface.SetOpacity(material.opacity);
-    surface.SetAmbient(ambient_share(scenery));
-    surface.SetDiffuse((1 - ambient_share(scenery)) / (1 - (scenery.sky_light + scenery.ground_light) / 2));
-    surface.SetSpecularColor(1, 1, 1);
-    surface.SetSpecular(thing.is_ground || material.color_map ? 0 : 0.15);
-    surface.SetSpecularPower(30);
+    surface.SetOpacity(material.opacity * (1 - 0.65 * finish.glass));
+    surface.SetAmbient(
+        std::max(ambient * (1 - 0.35 * finish.metal), linear_to_srgb(std::min(finish.emission, 1.0))));
+    surface.SetDiffuse((1 - ambient) / (1 - even) * (1 - 0.1 * finish.metal));
+    surface.SetSpecularColor(gleam.r, gleam.g, gleam.b);
+    const double gloss =
+        std::lerp(finish.gloss * 0.26 * (1 - finish.roughness), 0.7, std::max(finish.metal, finish.glass));
+    surface.SetSpecular(!material.finish && (thing.instance->is_ground || material.color_map) ? 0 : gloss);
+    surface.SetSpecularPower(std::clamp(5.3 / (finish.roughness * finish.roughness + 1e-3), 4.0, 128.0));
     const Mat4 by_rows = glm::transpose(thing.transform * scaling({is_in_a_mirror(thing) ? -1 : 1, 1, 1}));
     const vtkNew<vtkMatrix4x4> matrix;
     matrix->DeepCopy(&by_rows[0][0]);
@@ -255,13 +65,28 @@ void dress(vtkActor& actor, const Scenery::Thing& thing, const Scenery& scenery)
 void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double view_angle) {
     renderer.AutomaticLightCreationOff();
     renderer.RemoveAllLights();
-    std::vector<Scenery::Lamp> lamps = scenery.lamps;
+    std::vector<Lamp> lamps = scenery.lamps;
     if (lamps.empty())
         lamps.push_back({Vec3f(0, 0, 1), Vec3f(0)});  // with none, VTK shows everything fully lit
-    for (const Scenery::Lamp& lamp : lamps) {
+    for (const Lamp& lamp : lamps) {
         const vtkNew<vtkLight> light;
         light->SetPosition(lamp.towards.x, lamp.towards.y, lamp.towards.z);
         light->SetColor(lamp.color.r, lamp.color.g, lamp.color.b);
+        if (lamp.kind != LightKind::distant) {
+            // In sRGB, falling off by the distance is about falling off by its square.
+            const Vec3 color = glm::sqrt(lamp.color);
+            const Vec3 aim = lamp.position - lamp.towards;
+            light->PositionalOn();
+            light->SetPosition(lamp.position.x, lamp.position.y, lamp.position.z);
+            light->SetFocalPoint(aim.x, aim.y, aim.z);
+            light->SetColor(color.r, color.g, color.b);
+            light->SetAttenuationValues(0, 1, 0);
+            light->SetExponent(lamp.kind == LightKind::area ? 0.5 : 0);
+            light->SetConeAngle(
+                lamp.kind == LightKind::point
+                    ? 180
+                    : std::min(glm::degrees(std::acos((lamp.cone.x + lamp.cone.y) / 2)), 89.0F));
+        }
         renderer.AddLight(light);
     }
     vtkCamera& camera = *renderer.GetActiveCamera();
@@ -284,15 +109,23 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
         far);
 }
 
-void set_background(vtkRenderer& renderer, const Shot& shot) {
-    const int height = shot.settings.size.height;
+/// With `on_white`, a clear background is white and not black.
+void set_background(vtkRenderer& renderer, const Scenery& scenery, bool on_white) {
+    const Sky sky(scenery);
+    const int height = scenery.shot.settings.size.height;
+    const int width = sky.has_even_rows()
+                          ? 2
+                          : scenery.shot.settings.size.width;  // VTK would lay a single column on its side
     const vtkNew<vtkImageData> column;
-    column->SetDimensions(2, height, 1);  // VTK would lay a single column on its side
+    column->SetDimensions(width, height, 1);
     column->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
-    for (int row = 0; row < height; ++row) {
-        const glm::u8vec3 color(background_at(shot, row).rgb * 255.0 + 0.5);
-        for (const int x : {0, 1})
-            std::memcpy(column->GetScalarPointer(x, height - 1 - row, 0), &color, sizeof color);
+    auto* next = static_cast<std::uint8_t*>(column->GetScalarPointer());
+    for (int row = height - 1; row >= 0; --row) {
+        for (int x = 0; x < width; ++x) {
+            Rgba color;
+            set_light(&color.r, {on_white ? Vec3f(1) : sky.behind(Vec2f(x, row) + 0.5F, scenery.lean), 1});
+            next = std::copy_n(&color.r, 3, next);
+        }
     }
     if (renderer.GetBackgroundTexture() == nullptr) renderer.SetBackgroundTexture(vtkNew<vtkTexture>());
     renderer.GetBackgroundTexture()->SetInputData(column);
@@ -320,34 +153,82 @@ Image scaled_down(const Image& large, int factor) {
 
 class VtkRenderer final : public Renderer {
 public:
-    std::string version() override { return window_.driver() + vtkVersion::GetVTKVersion(); }
+    explicit VtkRenderer(GeometryStore& store)
+        : store_(store),
+          omissions_(store.notices(), "the VTK renderer",
+                     {Feature::shadows, Feature::reflections, Feature::refraction, Feature::bumps,
+                      Feature::programmed_finish, Feature::shadow_floor, Feature::panorama}) {}
+
+    std::string version(const Shot& /*shot*/) override {
+        return window_.driver() + vtkVersion::GetVTKVersion();
+    }
+    void warn_of(const Shot& shot) override { omissions_.check(shot); }
 
     Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
-        const Scenery scenery(shot, geometry);
+        // OpenGL's shaders are no place for a script's surface, so its colours go onto a finer mesh.
+        Shot simpler = shot;
+        std::vector<GeometryPtr> shapes(geometry.begin(), geometry.end());
+        const auto known = std::exchange(baked_, {});
+        for (std::size_t i = 0; i < shapes.size(); ++i) {
+            Material& material = simpler.instances[i].material;
+            if (shot.instances[i].is_ground || material.haze || !material.finish ||
+                !material.finish->program || !material.finish->program->sets(SurfaceProgram::color))
+                continue;
+            const Digest key = key_of_baked(shot.instances[i], store_);
+            GeometryPtr& made = baked_[key];
+            if (!made)
+                made =
+                    known.contains(key)
+                        ? known.at(key)
+                        : std::make_shared<Geometry>(
+                              baked(shot.instances[i], *shapes[i], store_.file_shapes.get(), false).geometry);
+            shapes[i] = made;
+            material.color_map.reset();
+            for (Glimpse& glimpse : simpler.earlier) {
+                for (auto& [place, then] : glimpse.changed) {
+                    if (place == i)
+                        std::tie(then.geometry, then.material) =
+                            std::tie(shot.instances[i].geometry, material);
+                }
+            }
+        }
+        const Exposure exposure(simpler, shapes, store_);
+        Image image = exposure.develop([&](const Scenery& scenery, bool is_one_of_many) {
+            return draw_sharp(scenery, is_one_of_many ? Quality::draft : shot.settings.quality);
+        });
+        if (shot.settings.outline > 0) add_outlines(image, Scenery(shot, geometry, store_.file_shapes.get()));
+        return image;
+    }
+
+private:
+    Image draw_sharp(const Scenery& scenery, Quality quality) {
         // Drawn larger and scaled down, since multisampling smooths neither impostors nor transparency.
-        const Size size = shot.settings.size;
-        const int wanted = std::array{1, 2, 4}.at(static_cast<std::size_t>(shot.settings.quality));
+        const Size size = scenery.shot.settings.size;
+        const int wanted = std::array{1, 2, 4}.at(static_cast<std::size_t>(quality));
         const int factor =
             std::clamp(std::min(window_.longest_side(), 8192) / std::max(size.width, size.height), 1, wanted);
-        const Image large =
-            window_.draw({size.width * factor, size.height * factor}, [&](vtkRenderer& renderer) {
-                update_actors(renderer, scenery);
-                set_background(renderer, shot);
-                set_lights_and_camera(renderer, scenery, shot.camera.view_angle);
-            });
-        Image image = scaled_down(large, factor);
-        if (!shot.background.empty()) return image;
+        const auto draw_on = [&](bool on_white) {
+            std::vector<float> depths;
+            Image large = window_.draw(
+                {size.width * factor, size.height * factor},
+                [&](vtkRenderer& renderer) {
+                    update_actors(renderer, scenery);
+                    set_background(renderer, scenery, on_white);
+                    set_lights_and_camera(renderer, scenery, scenery.shot.camera.view_angle);
+                },
+                needs_afterwork(scenery) ? &depths : nullptr);
+            if (!depths.empty()) do_afterwork(large, depths, scenery);
+            return scaled_down(large, factor);
+        };
+        Image image = draw_on(false);
+        if (!scenery.shot.background.empty()) return image;
         // VTK's alpha is wrong where things are translucent. How much white shows through is the truth.
-        Shot on_white = shot;
-        on_white.background = {Color{Vec3(1)}};
-        const Image lighter = draw(on_white, geometry);
+        const Image lighter = draw_on(true);
         for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels)
             image.pixels[at + 3] = static_cast<std::uint8_t>(
                 std::clamp(255 - lighter.pixels[at + 1] + image.pixels[at + 1], 0, 255));
         return image;
     }
-
-private:
     struct Drawn {
         GeometryPtr geometry;
         std::pair<bool, bool> form;  ///< Whether it is the sticks, and whether it is mirrored.
@@ -358,9 +239,13 @@ private:
     void update_actors(vtkRenderer& renderer, const Scenery& scenery) {
         std::vector<std::pair<const Scenery::Thing*, bool>> pieces;
         for (const Scenery::Thing& thing : scenery.things) {
+            if (thing.instance->shows_only_shadows) continue;
             pieces.emplace_back(&thing, false);
             if (thing.geometry->stick_count() > 0) pieces.emplace_back(&thing, true);
         }
+        // Peeling lays translucent surfaces over each other in their true order.
+        renderer.SetUseDepthPeeling(1);
+        renderer.SetMaximumNumberOfPeels(32);
         using Dressing = std::pair<vtkSmartPointer<vtkMapper>, vtkSmartPointer<vtkTexture>>;
         std::map<std::pair<const Geometry*, std::pair<bool, bool>>, Dressing> made;
         for (; drawn_.size() > pieces.size(); drawn_.pop_back()) renderer.RemoveActor(drawn_.back().actor);
@@ -372,7 +257,7 @@ private:
             }
             const Scenery::Thing& thing = *pieces[i].first;
             const std::pair form(pieces[i].second, is_in_a_mirror(thing));
-            const Color color = thing.geometry->colors ? thing.material->color : Color();
+            const Color color = thing.geometry->colors ? thing.instance->material.color : Color();
             if (drawn_[i].geometry != thing.geometry || drawn_[i].form != form || drawn_[i].color != color) {
                 // Those that share a geometry share its buffers.
                 Dressing own;
@@ -390,18 +275,21 @@ private:
             drawn_[i].color = color;
             drawn_[i].geometry = thing.geometry;
             drawn_[i].form = form;
-            dress(*drawn_[i].actor, thing, scenery);
+            dress(*drawn_[i].actor, thing, thing.instance->material, scenery);
         }
     }
 
+    GeometryStore& store_;
+    Omissions omissions_;
+    std::map<Digest, GeometryPtr> baked_;
     HeadlessWindow window_;
     std::vector<Drawn> drawn_;
 };
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_vtk_renderer() {
-    return std::make_unique<VtkRenderer>();
+std::unique_ptr<Renderer> make_vtk_renderer(GeometryStore& store) {
+    return std::make_unique<VtkRenderer>(store);
 }
 
 OSCAR_LATE_EXPORT(make_vtk_renderer);

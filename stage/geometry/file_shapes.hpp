@@ -3,8 +3,11 @@
 #include "base/hash.hpp"
 #include "stage/geometry/geometry.hpp"
 #include "stage/geometry/recipe.hpp"
+#include "stage/image.hpp"
 
 namespace oscar {
+
+class Panorama;
 
 /// What recipes take from files that have no steps. The liaison of models provides it. Safe for many threads.
 class FileShapes {
@@ -19,6 +22,12 @@ public:
     virtual void open_texture(const std::string& path) = 0;
     /// A "texture" has its path as a word, and its repeats each way.
     virtual std::shared_ptr<const Texture> texture(const std::string& path) = 0;
+    /// The same for a picture of all directions, which may be a .hdr file too. Its key is that of a
+    /// "panorama".
+    virtual void open_panorama(const std::string& path) = 0;
+    virtual std::shared_ptr<const Panorama> panorama(const std::string& path) = 0;
+    /// One that is not kept. Its colours are not multiplied by alpha.
+    virtual Image read_picture(const std::string& path) = 0;
 };
 
 }  // namespace oscar

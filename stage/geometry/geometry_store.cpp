@@ -12,6 +12,7 @@
 #include "stage/geometry/shapes.hpp"
 #include "stage/geometry/texturing.hpp"
 #include "stage/modelling/planned_shapes.hpp"
+#include "stage/surface/displacement.hpp"
 
 namespace oscar {
 
@@ -123,6 +124,7 @@ Geometry GeometryStore::apply(const Operation& operation, Geometry geometry,
     if (operation.name == "texture")
         return with_texture(std::move(geometry), file_shapes->texture(operation.words.at(0)),
                             {operation.numbers.at(0), operation.numbers.at(1)});
+    if (operation.name == "displace") return displaced(operation, geometry, file_shapes.get());
     return operations_.at(operation.name)(operation, std::move(geometry), precedents);
 }
 

@@ -9,6 +9,8 @@
 #include "base/numbers.hpp"
 #include "stage/geometry/arrows.hpp"
 #include "stage/geometry/normals.hpp"
+#include "stage/geometry/refine.hpp"
+#include "stage/geometry/texturing.hpp"
 
 namespace oscar {
 namespace {
@@ -51,6 +53,15 @@ Geometry smooth(const Operation& operation, Geometry geometry, const Precedents&
     return with_normals(std::move(geometry), operation.numbers.at(0));
 }
 
+Geometry uvs(const Operation& /*operation*/, Geometry geometry, const Precedents& /*precedents*/) {
+    return with_uvs(std::move(geometry));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
+Geometry wireframe(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+    return wireframe_of(geometry, static_cast<float>(operation.numbers.at(0)));
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
 Geometry arrows(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
     return arrows_of(geometry, field_in(geometry, operation.words.at(0)),
@@ -91,8 +102,9 @@ Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bo
 }
 
 OperationTable common_operations() {
-    return {{"keep", keep},       {"plain", plain},   {"color", color},   {"sort", sort},
-            {"spheres", spheres}, {"smooth", smooth}, {"arrows", arrows}, {"cell", cell}};
+    return {{"keep", keep},       {"plain", plain},        {"color", color},   {"sort", sort},
+            {"spheres", spheres}, {"smooth", smooth},      {"arrows", arrows}, {"cell", cell},
+            {"uvs", uvs},         {"wireframe", wireframe}};
 }
 
 }  // namespace oscar

@@ -38,6 +38,9 @@ using OperationTable = std::map<std::string, OperationFunction>;
 ///   smooth   ; crease angle       adds normals
 ///   plain                         drops a model's own colours and texture
 ///   texture  path; repeats        see FileShapes; the store itself does this one
+///   displace                      see stage/surface/displacement.hpp; and this one
+///   uvs                           makes sure that triangles have texture coordinates
+///   wireframe ; radius
 ///   arrows   field; scale, radius
 ///   cell     ; radius             the edges of the simulation's box
 OperationTable common_operations();

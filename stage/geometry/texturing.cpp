@@ -1,6 +1,6 @@
 #include "stage/geometry/texturing.hpp"
 
-#include "stage/modelling/planned_shapes.hpp"
+#include "stage/geometry/refine.hpp"
 
 namespace oscar {
 namespace {
@@ -30,11 +30,16 @@ std::vector<Vec2f> from_sides_of_box(const Geometry& geometry) {
 
 }  // namespace
 
+Geometry with_uvs(Geometry geometry) {
+    geometry = as_triangles(geometry);
+    if (geometry.triangles && !geometry.uvs) geometry.uvs = share(from_sides_of_box(geometry));
+    return geometry;
+}
+
 Geometry with_texture(Geometry geometry, std::shared_ptr<const Texture> texture, const Vec2& repeats) {
-    if (!geometry.triangles && geometry.points->size() == 1 && geometry.fields.empty())
-        geometry = geometry_of(surface_of(geometry));
+    geometry = with_uvs(std::move(geometry));
     if (!geometry.triangles) return geometry;
-    std::vector<Vec2f> uvs = geometry.uvs ? *geometry.uvs : from_sides_of_box(geometry);
+    std::vector<Vec2f> uvs = *geometry.uvs;
     for (Vec2f& uv : uvs) uv *= Vec2f(repeats);
     geometry.uvs = share(std::move(uvs));
     geometry.colors = nullptr;

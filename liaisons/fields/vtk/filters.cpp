@@ -216,6 +216,7 @@ Geometry apply_with_vtk(const Operation& operation, Geometry geometry, const Pre
         return draw_edges(
             geometry, radius(),
             operation.words.at(0) == "all" ? std::nullopt : std::optional(operation.numbers.at(1)));
+    if (name == "voxels") return as_voxels(std::move(geometry), std::stoi(operation.words.at(0)));
     if (name == "warp") return warp(operation, std::move(geometry));
     if (name == "slice") return at_unit_size(operation, std::move(geometry), slice);
     if (name == "cutaway") return at_unit_size(operation, std::move(geometry), cutaway);

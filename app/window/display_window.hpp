@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/math.hpp"
+#include "stage/image.hpp"
+
+namespace oscar {
+
+struct WindowEvent {
+    enum class Kind : std::uint8_t { closed, resized, key, dragged, wheel, released };
+
+    Kind kind;
+    std::string key;         ///< As X names it: "c", "space", "Left".
+    Vec2 motion{0};          ///< In pixels; of the wheel, y is 1 or -1 for each notch.
+    bool is_second = false;  ///< Dragged with another button than the left, or with Shift.
+};
+
+/// A window on the user's display that shows pictures.
+class DisplayWindow {
+public:
+    virtual ~DisplayWindow() = default;
+
+    virtual Size size() const = 0;
+    /// In the middle of the window.
+    virtual void show(const Image& image) = 0;
+    virtual void set_title(const std::string& title) = 0;
+    /// Nothing if none comes within that time.
+    virtual std::optional<WindowEvent> next_event(double seconds) = 0;
+};
+
+/// In the late library `window`. An error if there is no display.
+std::unique_ptr<DisplayWindow> open_display_window(Size size);
+
+}  // namespace oscar

@@ -1,0 +1,170 @@
+#include "app/window/player.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "app/window/display_window.hpp"
+#include "base/interrupt.hpp"
+#include "base/late_library.hpp"
+#include "renderers/renderers.hpp"
+#include "stage/framing.hpp"
+
+namespace oscar {
+
+namespace {
+
+using Clock = Console::Clock;
+
+std::string script_of(const View& camera, const Vec3& up) {
+    // Enough digits for a thousandth of the picture, wherever it is.
+    const auto text = [&](const Vec3& point, double size) {
+        const double unit = std::pow(10, std::floor(std::log10(size)) - 4);
+        const Vec3 rounded = glm::round(point / unit) * unit + 0.0;
+        return fmt::format("({:.12g}, {:.12g}, {:.12g})", rounded.x, rounded.y, rounded.z);
+    };
+    const bool is_level = glm::distance(true_up(up, camera.position - camera.focal_point), camera.up) < 1e-6;
+    return fmt::format("CAMERA new! position= {} focal_point= {}{} view_angle= {:.6g}{};\n",
+                       text(camera.position, camera.distance()), text(camera.focal_point, camera.distance()),
+                       is_level ? "" : " view_up= " + text(camera.up, 1), camera.view_angle,
+                       camera.is_orthographic ? " orthographic= true" : "");
+}
+
+class Player final : public Recorder {
+public:
+    Player(const Filming& filming, const Cut& cut)
+        : cut_(cut),
+          window_(OSCAR_LATE("window", open_display_window)(cut.size())),
+          clerk_("", filming.session.director.notices),
+          pipeline_{filming.session.geometry, clerk_, filming.session.director.notices, make_renderer},
+          name_(filming.line.script) {}
+
+    void play() {
+        constexpr double idle_seconds = 0.1;
+        for (auto before = Clock::now(); is_open_;) {
+            check_interrupt();
+            if (is_stale_ || shown_frame_ != frame()) draw();
+            const double wait = is_playing_ ? (1 - glm::fract(position_)) / cut_.fps() -
+                                                  std::chrono::duration<double>(Clock::now() - before).count()
+                                            : idle_seconds;
+            const bool was_playing = is_playing_;
+            for (auto event = window_->next_event(std::clamp(wait, 0.001, idle_seconds)); event;
+                 event = window_->next_event(0))
+                take(*event);
+            const auto now = Clock::now();
+            if (was_playing && is_playing_)
+                move_by(std::chrono::duration<double>(now - before).count() * cut_.fps());
+            before = now;
+        }
+    }
+
+    void record(const Image& image) override { window_->show(image); }
+    void finish() override {}
+
+private:
+    std::int64_t frame() const { return static_cast<std::int64_t>(position_); }
+    void move_by(double frames) {
+        const auto length = static_cast<double>(cut_.frames());
+        position_ = std::fmod(position_ + frames + length, length);
+    }
+
+    void draw() {
+        const Size room = window_->size();
+        const double fit =
+            std::min(1.0 * room.width / cut_.size().width, 1.0 * room.height / cut_.size().height);
+        const auto side = [&](int pixels) {
+            return std::clamp(static_cast<int>(std::lround(pixels * fit)), 1, Size::longest_side);
+        };
+        Composition picture =
+            cut_.frame(static_cast<double>(frame()), {side(cut_.size().width), side(cut_.size().height)});
+        const bool is_moving = is_dragging_ || (is_playing_ && cut_.frames() > 1);
+        for (Layer& layer : picture.layers) {
+            for (Pane& pane : layer.panes) {
+                if (!pane.shot) continue;
+                pane.shot->settings.quality =
+                    std::min(pane.shot->settings.quality, is_dragging_ ? Quality::draft : Quality::standard);
+                if (is_moving || own_camera_) pane.shot->earlier.clear();
+                if (is_moving) pane.shot->camera.aperture = 0;
+            }
+        }
+        if (Shot* shot = picture.main_shot()) {
+            if (own_camera_)
+                std::tie(shot->camera.position, shot->camera.focal_point, shot->camera.up) =
+                    std::tie(own_camera_->position, own_camera_->focal_point, own_camera_->up);
+            camera_ = shot->camera;
+            up_ = shot->up;
+        }
+        pipeline_.run(1, [&](std::int64_t) { return picture; }, *this);
+        window_->set_title(fmt::format("OSCAR {} {:.2f} s{}", name_,
+                                       static_cast<double>(frame()) / cut_.fps(),
+                                       is_playing_ ? "" : " (paused)"));
+        shown_frame_ = frame();
+        is_stale_ = false;
+    }
+
+    void steer(const WindowEvent& event) {
+        constexpr double degrees_per_height = 180;
+        View& view = own_camera_.emplace(own_camera_.value_or(camera_));
+        const Vec2 motion = event.motion / (1.0 * window_->size().height);
+        const Vec3 back = view.position - view.focal_point;
+        if (event.kind == WindowEvent::Kind::wheel) {
+            view.position = view.focal_point + back / std::pow(1.15, event.motion.y);
+        } else if (event.is_second) {
+            view.focal_point += view.axes() * Vec3(-motion.x, motion.y, 0) * (2 * view.half_height());
+            view.position = view.focal_point + back;
+        } else {
+            const Quat turn = rotation_about(up_, -motion.x * degrees_per_height) *
+                              rotation_about(view.axes()[0], -motion.y * degrees_per_height);
+            view.position = view.focal_point + turn * back;
+            view.up = glm::normalize(turn * view.up);
+        }
+    }
+
+    void press(const std::string& key) {
+        if (key == "q" || key == "Escape") is_open_ = false;
+        if (key == "space") is_playing_ = !is_playing_;
+        if (key == "r") own_camera_.reset();
+        if (key == "c") std::cout << script_of(own_camera_.value_or(camera_), up_) << std::flush;
+        if (key == "Home") position_ = 0;
+        if (key != "Left" && key != "Right") return;
+        is_playing_ = false;
+        move_by(key == "Left" ? -1 : 1);
+    }
+
+    void take(const WindowEvent& event) {
+        using enum WindowEvent::Kind;
+        is_stale_ = true;
+        if (event.kind == closed) is_open_ = false;
+        if (event.kind == key) press(event.key);
+        if (event.kind == dragged || event.kind == wheel) steer(event);
+        if (event.kind == dragged || event.kind == released) is_dragging_ = event.kind == dragged;
+    }
+
+    const Cut& cut_;
+    std::unique_ptr<DisplayWindow> window_;
+    FrameClerk clerk_;
+    Pipeline pipeline_;
+    std::string name_;
+    double position_ = 0;  ///< In frames.
+    std::int64_t shown_frame_ = -1;
+    View camera_;  ///< Of the picture that is shown.
+    Vec3 up_{0, 1, 0};
+    std::optional<View> own_camera_;
+    bool is_open_ = true;
+    bool is_playing_ = true;
+    bool is_dragging_ = false;
+    bool is_stale_ = true;
+};
+
+}  // namespace
+
+void play_in_window(const Filming& filming, const Cut& cut) {
+    Player player(filming, cut);
+    if (!filming.line.quiet)
+        filming.console.tell(
+            "drag to turn, right-drag to slide, scroll to zoom; space pauses, arrows step, c prints the "
+            "camera, r resets it, q quits\n");
+    player.play();
+}
+
+}  // namespace oscar

@@ -1,0 +1,21 @@
+#include "base/scratch_folder.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/error.hpp"
+
+namespace oscar {
+
+ScratchFolder::ScratchFolder() {
+    std::error_code unknown;
+    path_ = std::filesystem::temp_directory_path(unknown) / "oscar-XXXXXX";
+    if (unknown || mkdtemp(path_.data()) == nullptr) throw system_error("cannot make a temporary folder");
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace oscar

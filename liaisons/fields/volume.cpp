@@ -1,0 +1,92 @@
+#include "base/text.hpp"
+#include "director/objects/class_builder.hpp"
+#include "liaisons/fields/field.hpp"
+
+namespace oscar {
+
+namespace {
+
+class Volume final : public FieldModeler {
+public:
+    static constexpr const char* class_name = "VOLUME";
+
+    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+        const std::optional<Word>& quantity = inherited(&DataModeler::color_by);
+        if (!quantity)
+            throw Error(description() + " has no `color_by=`")
+                .at(made_at())
+                .hint("its fields are " + joined(field_names()));
+        if (outline().dimensions < 8)
+            throw Error(description() + " needs a mesh of solid cells")
+                .at(made_at())
+                .hint("show a surface as a FIELD");
+        instance.geometry = placed();
+        add_colors(instance, *quantity);
+        instance.geometry.operations.push_back({"voxels", {}, {std::to_string(resolution())}});
+        instance.material.haze = {opacities(*instance.material.color_map),
+                                  thickness().value_or(outline().bounds.radius() / 5)};
+    }
+
+    std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override {
+        return edges() != EdgeStyle::none ? FieldModeler::trimmings(main, actor_has_color)
+                                          : std::vector<Instance>();
+    }
+
+    std::optional<ColorKey> color_key(bool /*actor_has_color*/) const override {
+        return FieldModeler::color_key(false);
+    }
+
+    void set_opacity_map(const std::vector<std::vector<double>>& given) {
+        const bool are_pairs = !given.empty() && given[0].size() == 2;
+        for (std::size_t i = 0; i < given.size(); ++i) {
+            if (given[i].size() != (are_pairs ? 2 : 1) || !(given[i].back() >= 0 && given[i].back() <= 1))
+                throw Error(
+                    "an `opacity_map` is a list of opacities from 0 to 1, or of pairs (value, opacity)");
+            if (are_pairs && i > 0 && !(given[i][0] >= given[i - 1][0]))
+                throw Error("the values of an `opacity_map` must ascend");
+        }
+        opacity_map.set(given);
+    }
+
+    Slot<std::vector<std::vector<double>>> opacity_map;
+    Slot<std::optional<double>> thickness;
+    Slot<int> resolution{96};
+
+private:
+    bool averages() const override { return origin_is_lattice(); }
+
+    std::vector<Vec2> opacities(const ColorMap& map) const {
+        std::vector<std::vector<double>> stops = opacity_map();
+        if (stops.empty() && inherited(&DataModeler::color_scale) == ColorScale::symmetric)
+            stops = {{0.9}, {0.35}, {0}, {0.35}, {0.9}};
+        if (stops.empty()) stops = {{0}, {0.08}, {0.3}, {0.6}, {0.9}};
+        std::vector<Vec2> points;
+        for (const std::vector<double>& stop : stops) {
+            const double share =
+                static_cast<double>(points.size()) / std::max(static_cast<double>(stops.size()) - 1, 1.0);
+            const auto [low, high] = map.range;
+            const double spread =
+                map.is_logarithmic ? low * std::pow(high / low, share) : std::lerp(low, high, share);
+            points.emplace_back(stop.size() == 2 ? stop[0] : spread, stop.back());
+        }
+        return points;
+    }
+};
+
+}  // namespace
+
+void declare_volume(Director& director) {
+    ClassBuilder<Volume>(director, "FIELD",
+                         "The inside of a solid mesh as a coloured haze. It shows its `color_by`.")
+        .slot("opacity_map", &Volume::opacity_map, &Volume::opacity_map, &Volume::set_opacity_map,
+              "Opacities spread over the colour range, or pairs (value, opacity). Unless set, they rise with "
+              "the value.")
+        .slot("thickness", &Volume::thickness,
+              "That of a layer which has those opacities. With nil, a tenth of the mesh's diagonal.",
+              {.limits = positive})
+        .slot("resolution", &Volume::resolution,
+              "A mesh that is no even grid is sampled at so many points along its longest side.",
+              {.limits = Limits{2, 1024}});
+}
+
+}  // namespace oscar

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "stage/geometry/file_shapes.hpp"
+#include "stage/shot.hpp"
+
+namespace oscar {
+
+class GeometryStore;
+
+/// An instance for a renderer that knows no programs or colour maps: its geometry has no fields, and its
+/// colours, where it has any, and its texture multiply `color`.
+struct Baked {
+    Geometry geometry;
+    Color color;
+};
+
+/// With `may_texture`, a colour map becomes a texture, so that values are blended and not colours.
+Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture);
+/// Of all that `baked` puts into the geometry.
+Digest key_of_baked(const Instance& instance, GeometryStore& store);
+
+/// Triangles whose points each have one of everything.
+struct PlainMesh {
+    std::vector<Vec3f> points;
+    std::vector<Vec3f> normals;  ///< These three may be empty.
+    std::vector<Vec2f> uvs;
+    std::vector<Vec3f> colors;  ///< Linear.
+    std::vector<Triangle> triangles;
+};
+
+/// Of baked geometry. Spheres and sticks become triangles too.
+PlainMesh plain_mesh(const Geometry& geometry);
+/// Linear. Of a corner or a particle of baked geometry; white if it has no colours.
+Vec3f baked_color(const Geometry& geometry, std::size_t item);
+
+}  // namespace oscar

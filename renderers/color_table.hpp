@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "stage/color/color.hpp"
+
+namespace oscar {
+
+/// A colour map as a table of linear colours.
+class ColorTable {
+public:
+    explicit ColorTable(const ColorMap& map) : map_(&map) {
+        // Every stop falls on a step, so kinds get their colours exactly.
+        const std::size_t spans = std::max<std::size_t>(map.stops.size() - 1, 1);
+        const std::size_t count = map.bands > 0 ? map.bands : 2 * spans * (1 + 511 / spans) + 1;
+        for (std::size_t step = 0; step < count; ++step) {
+            const auto place = static_cast<double>(step);
+            colors_.push_back(map.at_fraction(map.bands > 0 ? (place + 0.5) / map.bands
+                                                            : place / static_cast<double>(count - 1))
+                                  .linear());
+        }
+        for (const Color& color :
+             {map.below.value_or(map.at_fraction(0)), map.above.value_or(map.at_fraction(1)), map.missing})
+            colors_.push_back(color.linear());
+    }
+
+    const Vec3f& at_value(float value) const { return at_fraction(map_->fraction_of(value)); }
+    const Vec3f& at_fraction(double fraction) const {
+        constexpr double rounding = 1e-6;
+        const std::size_t count = colors_.size() - 3;
+        if (!(fraction >= -rounding && fraction <= 1 + rounding))
+            return colors_[count + (std::isnan(fraction) ? 2 : (fraction > 0 ? 1 : 0))];
+        const double step = map_->bands > 0 ? fraction * static_cast<double>(count)
+                                            : fraction * static_cast<double>(count - 1) + 0.5;
+        return colors_[std::min(static_cast<std::size_t>(std::max(step, 0.0)), count - 1)];
+    }
+
+private:
+    const ColorMap* map_;
+    std::vector<Vec3f> colors_;  ///< And then those for below, above and missing.
+};
+
+}  // namespace oscar

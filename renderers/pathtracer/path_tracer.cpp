@@ -1,0 +1,146 @@
+#include "renderers/pathtracer/path_tracer.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <bit>
+
+#include "base/interrupt.hpp"
+#include "renderers/light_bytes.hpp"
+#include "renderers/pathtracer/paths.hpp"
+#include "stage/color/panorama.hpp"
+
+// Paths are traced in rounds, each as long as all before it. After a round, a block of pixels rests unless it
+// or a neighbour is still noisy. With motion blur a round is spread over moments that no other round has.
+
+namespace oscar {
+
+namespace {
+
+constexpr int first_round = 16;
+constexpr int most_moments = 64;
+
+class Tally {
+public:
+    explicit Tally(Size size)
+        : negative{size, std::vector<Negative::Pixel>(static_cast<std::size_t>(size.width) * size.height)},
+          sides_(size.width, size.height),
+          blocks_((sides_ + Paths::block - 1) / Paths::block),
+          counts_(static_cast<std::size_t>(blocks_.x) * blocks_.y),
+          is_active_(counts_.size(), 1) {}
+
+    /// The paths numbered from `first` up to `end`, in strides.
+    void trace(const Paths& paths, int first, int end, int stride) {
+        for_each_block([&](glm::ivec2 block, std::size_t index) {
+            for (int number = first; number < end && is_active_[index] != 0; number += stride) {
+                const Packet<PathResult> results = paths.trace(block * Paths::block, number);
+                const float share = 1.0F / static_cast<float>(++counts_[index]);
+                for_each_pixel(block, [&](Negative::Pixel& pixel, int lane) {
+                    // Welford's way, in which `variance` holds the sum of squares until `finish`.
+                    const float change = level_of(results[lane]) - level_of(pixel.mean);
+                    pixel.variance += change * change * (1 - share);
+                    PathResult step = results[lane];
+                    step.add(pixel.mean, -1);
+                    pixel.mean.add(step, share);
+                });
+            }
+        });
+    }
+
+    /// False once no block is left.
+    bool keep_noisy_blocks(float limit) {
+        std::vector<float> noise(counts_.size());
+        for_each_block([&](glm::ivec2 block, std::size_t index) {
+            for_each_pixel(block, [&](const Negative::Pixel& pixel, int) {
+                const float deviation = std::sqrt(pixel.variance) / static_cast<float>(counts_[index]);
+                const float light = std::max(brightness(pixel.mean.color) + 1 - pixel.mean.cover, 0.01F);
+                // As it will look: sRGB is steep in the dark, and all beyond white is alike.
+                const float seen = light - 3 * deviation > 1 ? 0 : 0.44F * deviation / std::sqrt(light);
+                noise[index] += seen * seen / packet_size;
+            });
+        });
+        for_each_block([&](glm::ivec2 block, std::size_t index) {
+            float worst = noise[index];
+            for (int near = 0; near < 9; ++near) {
+                const glm::ivec2 other =
+                    glm::clamp(block + glm::ivec2(near % 3, near / 3) - 1, glm::ivec2(0), blocks_ - 1);
+                worst = std::max(worst, noise[static_cast<std::size_t>(other.y) * blocks_.x + other.x] / 4);
+            }
+            is_active_[index] = worst >= limit * limit ? 1 : 0;
+        });
+        return std::ranges::count(is_active_, 1) > 0;
+    }
+
+    void finish() {
+        for_each_block([&](glm::ivec2 block, std::size_t index) {
+            const auto count = static_cast<float>(counts_[index]);
+            for_each_pixel(block, [&](Negative::Pixel& pixel, int) {
+                pixel.variance = count > 1 ? pixel.variance / (count * (count - 1)) : 1;
+            });
+        });
+    }
+
+    Negative negative;
+
+private:
+    /// What the background would add through it counts too, so that a bare shadow has noise.
+    static float level_of(const PathResult& result) { return brightness(result.color) - result.cover / 2; }
+
+    void for_each_block(const auto& work) const {
+        tbb::parallel_for(0, blocks_.y, [&](int y) {
+            for (int x = 0; x < blocks_.x; ++x) {
+                check_interrupt();
+                work({x, y}, static_cast<std::size_t>(y) * blocks_.x + x);
+            }
+        });
+    }
+
+    void for_each_pixel(glm::ivec2 block, const auto& work) {
+        for (int lane = 0; lane < packet_size; ++lane) {
+            const glm::ivec2 at =
+                block * Paths::block + glm::ivec2(lane % Paths::block.x, lane / Paths::block.x);
+            if (at.x < sides_.x && at.y < sides_.y)
+                work(negative.pixels[static_cast<std::size_t>(at.y) * sides_.x + at.x], lane);
+        }
+    }
+
+    glm::ivec2 sides_;
+    glm::ivec2 blocks_;
+    std::vector<int> counts_;
+    std::vector<char> is_active_;
+};
+
+}  // namespace
+
+Image trace_paths(const Shot& shot, const Exposure& exposure, EmbreeWorld& world) {
+    const RenderSettings& settings = shot.settings;
+    const auto wanted_moments = static_cast<int>(
+        std::bit_ceil(static_cast<unsigned>(std::min<double>(exposure.streak() + 1, most_moments))));
+    Tally tally(settings.size);
+    float pixel_size = 0;
+    double offset = 0.5;
+    for (int done = 0; done < settings.samples &&
+                       (done == 0 || tally.keep_noisy_blocks(static_cast<float>(settings.noise)));) {
+        const int end = std::min(std::max({2 * done, first_round, wanted_moments / 2}), settings.samples);
+        const int moments = std::min(wanted_moments, end - done);
+        for (int moment = 0; moment < moments; ++moment) {
+            exposure.at((moment + offset) / moments, {}, [&](const Scenery& scenery) {
+                world.update(scenery);
+                pixel_size = scenery.pixel_size;
+                tally.trace(Paths(scenery, world), done + moment, end, moments);
+            });
+        }
+        offset = glm::fract(offset + 0.618034);
+        done = end;
+    }
+    tally.finish();
+    if (settings.denoise) denoise(tally.negative, pixel_size);
+
+    Image image(settings.size);
+    for (std::size_t i = 0; i < tally.negative.pixels.size(); ++i) {
+        const PathResult& mean = tally.negative.pixels[i].mean;
+        set_light(&image.pixels[i * Image::channels], {mean.color, shot.background.empty() ? mean.cover : 1});
+    }
+    return image;
+}
+
+}  // namespace oscar

@@ -1,0 +1,60 @@
+#include "stage/surface/displacement.hpp"
+
+#include <utility>
+#include "base/archive.hpp"
+#include "stage/data/for_each_index.hpp"
+#include "stage/geometry/normals.hpp"
+#include "stage/geometry/refine.hpp"
+#include "stage/surface/surface_runner.hpp"
+
+namespace oscar {
+
+Operation displacement_by(const SurfaceProgram& program, double amount) {
+    // Its numbers go among the operation's, so that they are blended between ticks.
+    SurfaceProgram height = program.only(SurfaceProgram::height);
+    Operation operation{"displace", {amount}};
+    for (const Vec3& number : std::exchange(height.numbers, {}))
+        operation.numbers.insert(operation.numbers.end(), {number.x, number.y, number.z});
+    operation.words = {to_bytes(height)};
+    return operation;
+}
+
+Geometry displaced(const Operation& displacement, const Geometry& geometry, FileShapes* files) {
+    constexpr std::size_t wanted_triangles = 200'000;
+    constexpr std::size_t batch = 4096;
+    constexpr double crease_degrees = 70;
+    auto program = from_bytes<SurfaceProgram>(displacement.words.at(0));
+    const std::vector<double>& numbers = displacement.numbers;
+    for (std::size_t i = 1; i + 2 < numbers.size(); i += 3)
+        program.numbers.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
+    const SurfaceRunner runner(std::move(program), files);
+
+    Geometry fine = refined(as_triangles(geometry), wanted_triangles);
+    if (!fine.triangles) return fine;
+    // Where faces meet at a crease, their points move as one, so that no crack opens.
+    std::vector<Vec3f> points = *fine.points;
+    std::vector<Vec3f> outwards(points.size(), Vec3f(0));
+    std::vector<std::size_t> corners(points.size());
+    for (std::size_t corner = 0; corner < 3 * fine.triangles->size(); ++corner) {
+        const std::uint32_t point = (*fine.triangles)[corner / 3][corner % 3];
+        outwards[point] += (*fine.normals)[(*fine.normal_corners)[corner / 3][corner % 3]];
+        corners[point] = corner;
+    }
+    const Field* shown = fine.fields.empty() ? nullptr : fine.fields.data();
+    for_each_index((points.size() + batch - 1) / batch, [&](std::size_t first) {
+        for (std::size_t i = first * batch; i < std::min((first + 1) * batch, points.size()); ++i) {
+            using enum SurfaceProgram::Input;
+            SurfaceRunner::Values at{};
+            at[position] = at[world_position] = fine.position(i);
+            at[normal] = at[world_normal] = unit_or_zero(outwards[i]);
+            if (fine.uvs) at[uv] = {(*fine.uvs)[corners[i]], 0};
+            if (shown != nullptr)
+                at[value] = Vec3f((*shown->values)[shown->info.on_cells ? corners[i] / 3 : i]);
+            points[i] += at[normal] * (runner.height(at) * static_cast<float>(numbers[0]));
+        }
+    });
+    fine.points = share(std::move(points));
+    return with_normals(std::move(fine), crease_degrees);
+}
+
+}  // namespace oscar

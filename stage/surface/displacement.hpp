@@ -1,0 +1,15 @@
+#pragma once
+
+#include "stage/geometry/geometry.hpp"
+#include "stage/geometry/recipe.hpp"
+#include "stage/surface/surface_program.hpp"
+
+namespace oscar {
+
+class FileShapes;
+
+/// The operation that moves a surface outwards by `amount` times the program's height.
+Operation displacement_by(const SurfaceProgram& program, double amount);
+Geometry displaced(const Operation& displacement, const Geometry& geometry, FileShapes* files);
+
+}  // namespace oscar
