@@ -1,3 +1,4 @@
+#include <span>
 #include "classes/materials/material.hpp"
 #include "stage/surface/displacement.hpp"
 

@@ -1,6 +1,7 @@
 #include "stage/color/radiance_file.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"

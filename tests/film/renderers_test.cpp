@@ -6,28 +6,11 @@
 
 #include "app/session.hpp"
 #include "base/numbers.hpp"
+#include "tests/support/rendering.hpp"
 #include "tests/support/sample_files.hpp"
-#include "tests/support/workspace.hpp"
 
 namespace oscar::test {
 namespace {
-
-/// With its only light off, a black thing is a silhouette.
-const std::string unlit = "LIGHT new: none off!;";
-const std::string on_white = "SCENE new: s background= 'white' start!;";
-
-double coverage(const Image& image, int x, int y) {
-    return 1 - srgb_to_linear(rgb_at(image, x, y)[0] / 255.0);
-}
-
-class Rendering : public Workspace {
-protected:
-    Image still(const std::string& script, const testing::Matcher<std::string>& messages = "") const {
-        const Outcome outcome = shoot(script);
-        EXPECT_THAT(outcome.messages, messages);
-        return outcome.frames.at(0);
-    }
-};
 
 TEST_F(Rendering, ASphereIsAsLargeAsPerspectiveSaysAndItsEdgeIsSmooth) {
     const Image image = still(
@@ -62,7 +45,7 @@ TEST_F(Rendering, BothRenderersPutThingsWithinAPixelOfEachOther) {
     overrides = {.size = Size{240, 160}, .quality = Quality::draft};
     const Image traced = still(script);
     overrides.renderer = "VTK";
-    const Image rastered = still(script);
+    const Image rastered = still(script, HasSubstr("the VTK renderer leaves out shadows"));
     int covered = 0;
     for (int y = 1; y < 159; ++y) {
         for (int x = 1; x < 239; ++x) {

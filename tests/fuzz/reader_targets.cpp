@@ -16,6 +16,7 @@
 #include "liaisons/particles/particle_operations.hpp"
 #include "liaisons/particles/selection/selection.hpp"
 #include "liaisons/tables/timed_table.hpp"
+#include "stage/color/radiance_file.hpp"
 #include "stage/data/summary.hpp"
 #include "stage/geometry/blend.hpp"
 #include "stage/geometry/mesh.hpp"
@@ -201,6 +202,7 @@ std::map<std::string, Target> make_targets() {
         {"frd", read_frd_steps},
         {"ensight", read_ensight_files},
         {"quantity", work_out_quantity},
+        {"hdr", read_radiance_file},
         {"srt", [](const std::string& bytes) { parse_subrip(bytes, "fuzz"); }},
         {"selection", select_from_a_few}};
     for (auto& [name, target] : targets) {

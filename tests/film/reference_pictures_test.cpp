@@ -1,0 +1,46 @@
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/file.hpp"
+#include "tests/support/rendering.hpp"
+
+namespace oscar::test {
+namespace {
+
+/// How unlike two pictures look where they differ most: the distance in Oklab between the mean colours of
+/// four by four pixels. About 0.02 can just be seen.
+double worst_look(const Image& a, const Image& b) {
+    const auto look = [](const Image& image, int left, int top) {
+        Vec3 light(0);
+        for (int i = 0; i < 16 * 3; ++i)
+            light[i % 3] += light_at(image, left + i / 3 % 4, top + i / 12, i % 3) / 16;
+        return Color::from_linear(light).oklab();
+    };
+    double worst = 0;
+    for (int y = 0; y + 4 <= a.size.height; y += 2) {
+        for (int x = 0; x + 4 <= a.size.width; x += 2)
+            worst = std::max(worst, glm::distance(look(a, x, y), look(b, x, y)));
+    }
+    return worst;
+}
+
+using ReferencePictures = Workspace;
+
+/// Each script in tests/pictures has its picture beside it. To make one anew: oscar still NAME.osc
+TEST_F(ReferencePictures, StillLookTheSame) {
+    int count = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(source_path("tests/pictures"))) {
+        if (entry.path().extension() != ".osc") continue;
+        const Image kept = decode(std::filesystem::path(entry.path()).replace_extension(".png")).at(0);
+        const Outcome outcome = shell("oscar still --quiet -o now.png '" + entry.path().string() + "'");
+        ASSERT_EQ(outcome.status, 0) << outcome.messages;
+        const Image now = decode("now.png").at(0);
+        ASSERT_EQ(now.size, kept.size);
+        EXPECT_LT(worst_look(now, kept), 0.02) << entry.path();
+        ++count;
+    }
+    EXPECT_GE(count, 4);
+}
+
+}  // namespace
+}  // namespace oscar::test
