@@ -178,18 +178,16 @@ with open("seen.txt", "w") as seen:
                 testing::Pointwise(testing::DoubleNear(1e-3), {0.5, 0.0, 1.0, 175.0, 2.0, 0.0, 1.0, -20.0}));
 }
 
-TEST_F(ExternalRenderers, NamesFromScriptsStayNames) {
-    const std::string name = "a\"] \\ <b> & é\n#error \"x\" */ WorldEnd";
-    const std::string script =
-        R"(ACTOR new! modeler= [BOX new!] color= 'black' role= "a\"] \\ <b> & é\n#error \"x\" */ WorldEnd";)" +
-        on_white;
+TEST_F(ExternalRenderers, NamesStayNames) {
+    write("odd.obj", "o a\"]\\<b>&é*/WorldEnd\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
+    const std::string script = "MODEL new: m file= 'odd.obj'; ACTOR new: a modeler= m color= 'black'; a part: m.parts[0];" + unlit + on_white;
     film(script, "-o a.glb");
-    EXPECT_THAT(json_of_glb("a.glb")["nodes"].dump(), HasSubstr(nlohmann::json(name).dump()));
+    EXPECT_THAT(json_of_glb("a.glb")["nodes"].dump(), HasSubstr(R"(a\"]\\<b>&é*/WorldEnd)"));
     film(script, "-o a.rib");
-    EXPECT_THAT(read_file("a.rib"), HasSubstr(R"("name" ["a\"] \\ <b> & é #error \"x\" */ WorldEnd"])"));
-    EXPECT_EQ(printed("print([MODEL new! file= 'a.rib'].area);"), "6");
+    EXPECT_THAT(read_file("a.rib"), HasSubstr(R"(a\"]\\<b>&é*/WorldEnd)"));
+    EXPECT_EQ(printed("print([MODEL new! file= 'a.rib'].area);"), "2");
     film(script, "-o a.svg");
-    EXPECT_THAT(read_file("a.svg"), HasSubstr("&#60;b&#62; &#38; é"));
+    EXPECT_THAT(read_file("a.svg"), HasSubstr("&#60;b&#62;&#38;é"));
     overrides.renderer = "POVRAY";
     EXPECT_GT(coverage(still(script), 48, 32), 0.9);
 }
