@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <ranges>
 
 #include "base/archive.hpp"
 #include "renderers/light_bytes.hpp"
@@ -29,14 +30,26 @@ double deformation(const Geometry& from, const Geometry& to) {
     return farthest + std::abs(from.radius - to.radius);
 }
 
-/// The counts are primes, so that any stride through them meets each once.
+/// Where in the pixel each pass looks, along one side. The counts are primes, so any stride meets each place
+/// once. It starts where the places have the least to do with time, or they would stretch a streak.
+double shift_of(int pass, int passes, int stride) {
+    const auto shift = [&](int start, int step) {
+        return ((start + step * stride) % passes + 0.5) / passes - 0.5;
+    };
+    const auto drift = [&](int start) {
+        double sum = 0;
+        for (int step = 0; step < passes; ++step) sum += step * shift(start, step);
+        return std::abs(sum);
+    };
+    return shift(std::ranges::min(std::views::iota(0, passes), {}, drift), pass);
+}
+
 Glance glance_of(int pass, int passes) {
     const int turn = pass * static_cast<int>(0.38 * passes) % passes;
     const double angle = turn * std::numbers::pi * (3 - std::sqrt(5.0));
-    const glm::ivec2 cell(pass * static_cast<int>(0.3 * passes) % passes,
-                          pass * static_cast<int>(0.55 * passes + 1) % passes);
     return {std::sqrt((turn + 0.5) / passes) * Vec2(std::cos(angle), std::sin(angle)),
-            (Vec2(cell) + 0.5) / (1.0 * passes) - 0.5};
+            {shift_of(pass, passes, static_cast<int>(0.3 * passes)),
+             shift_of(pass, passes, static_cast<int>(0.55 * passes + 1))}};
 }
 
 }  // namespace
@@ -131,7 +144,7 @@ Image Exposure::develop(const std::function<Image(const Scenery&, bool)>& draw) 
         at(1, {}, [&](const Scenery& scenery) { image = draw(scenery, false); });
         return image;
     }
-    constexpr std::array counts{11, 17, 23, 31, 47};
+    constexpr std::array counts{11, 17, 23, 31};
     const int passes =
         *std::lower_bound(counts.begin(), counts.end() - 1, std::max(streak_ / 1.5, defocus * defocus / 4));
     const Size size = shot_.settings.size;

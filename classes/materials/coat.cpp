@@ -1,3 +1,4 @@
+#include <set>
 #include <span>
 #include "classes/materials/material.hpp"
 #include "stage/surface/displacement.hpp"
@@ -7,17 +8,21 @@ namespace oscar {
 namespace {
 
 /// What a material does to the geometry itself.
-std::vector<Operation> operations_of(const SurfaceMaterial& material, bool shows_data) {
+std::vector<Operation> operations_of(const SurfaceMaterial& material, const Instance& drawn) {
     std::vector<Operation> operations;
     const std::optional<Finish>& finish = material.finish(false);
     const SurfaceProgram* program = finish && finish->program ? &*finish->program : nullptr;
     if (program != nullptr && program->reads(SurfaceProgram::uv)) operations.push_back({"uvs"});
     if (program != nullptr && program->sets(SurfaceProgram::height) && material.displacement() != 0)
         operations.push_back(displacement_by(*program, material.displacement()));
-    if (material.texture() && !shows_data)
+    if (material.texture() && !drawn.material.color_map)
         operations.push_back(
             {"texture", {material.repeats().x, material.repeats().y}, {material.texture()->path}});
-    if (material.wireframe()) operations.push_back({"wireframe", {material.wire_radius().value_or(0)}});
+    if (!material.wireframe()) return operations;
+    operations.push_back({"wireframe", {material.wire_radius().value_or(0)}});
+    if (std::set<std::string>{"sphere", "revolution", "tube", "patch", "nurbs"}.contains(
+            drawn.geometry.source.name))
+        operations.back().words = {"net"};
     return operations;
 }
 
@@ -47,8 +52,7 @@ void Coat::draw(const Modeler& modeler, Instance base, bool has_color,
     for (Instance& drawn : std::span(instances).subspan(first)) {
         std::vector<Operation>& operations = drawn.geometry.operations;
         if (drawn.is_ground || drawn.material.haze || has_a_piece_dressed(operations)) continue;
-        std::ranges::move(operations_of(*material, drawn.material.color_map.has_value()),
-                          std::back_inserter(operations));
+        std::ranges::move(operations_of(*material, drawn), std::back_inserter(operations));
     }
 }
 

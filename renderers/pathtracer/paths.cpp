@@ -126,7 +126,7 @@ void Paths::cross_air(Path& path, float distance) const {
     if (path.last != Path::Last::mirrored) return;
     for (const Lamp& lamp : scenery_.lamps) {
         const LampRay ray = ray_along(lamp, path.origin, path.direction);
-        if (ray.strength > 0 && ray.distance <= distance && ray.distance >= path.near)
+        if (!lamp.is_fill && ray.strength > 0 && ray.distance <= distance && ray.distance >= path.near)
             path.result.color += path.weight * lamp.color *
                                  (pi_float * ray.strength * ray.density * credit(path.density, ray.density));
     }
@@ -164,7 +164,11 @@ Paths::Glimmer Paths::seek_lamp(const Path& path, const Meeting& meeting) const 
         if (meeting.is_plain && !meeting.is_ground && !lamp.is_fill && !path.has_scattered)
             sent +=
                 cosine * glint_of(glm::dot(meeting.normal, glm::normalize(ray.direction + meeting.to_eye)));
-        if (is_shiny) {
+        if (is_shiny && lamp.is_fill) {
+            // In a mirror, the studio's fills would be large discs. They only give a sheen.
+            const Microfacets rough(meeting.normal, meeting.to_eye, std::max(meeting.width, 0.35F));
+            sent += meeting.mirrored * (pi_float * rough.density(ray.direction));
+        } else if (is_shiny) {
             const float density = meeting.facets().density(ray.direction);
             sent += meeting.mirrored *
                     (pi_float * density * (path.has_scattered ? 1 : credit(ray.density, density)));

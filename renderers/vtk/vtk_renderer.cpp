@@ -7,6 +7,7 @@
 #include <vtkRenderer.h>
 #include <vtkVersion.h>
 
+#include <oneapi/tbb/parallel_for.h>
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -23,6 +24,7 @@
 #include "renderers/vtk/headless_window.hpp"
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
+#include "stage/color/texture.hpp"
 #include "stage/geometry/geometry_store.hpp"
 #include "stage/renderer.hpp"
 
@@ -133,21 +135,25 @@ void set_background(vtkRenderer& renderer, const Scenery& scenery, bool on_white
     renderer.TexturedBackgroundOn();
 }
 
-/// Averages each block of `factor` by `factor` pixels.
-Image scaled_down(const Image& large, int factor) {
+/// Averages each block of `factor` by `factor` pixels: their light, or else their bytes.
+Image scaled_down(const Image& large, int factor, bool as_light) {
     Image image({large.size.width / factor, large.size.height / factor});
     const int samples = factor * factor;
-    for (int y = 0; y < image.size.height; ++y) {
+    tbb::parallel_for(0, image.size.height, [&](int y) {
         for (int x = 0; x < image.size.width; ++x) {
-            glm::ivec4 sum(samples / 2);
+            Vec3f sum(0);
             for (int i = 0; i < samples; ++i) {
                 const std::uint8_t* sample = large.pixel(x * factor + i % factor, y * factor + i / factor);
-                sum += glm::ivec4(sample[0], sample[1], sample[2], 255);
+                for (int channel = 0; channel < 3; ++channel)
+                    sum[channel] +=
+                        as_light ? linear_of(sample[channel]) : static_cast<float>(sample[channel]);
             }
-            const glm::u8vec4 color(sum / samples);
+            sum /= static_cast<float>(samples);
+            glm::u8vec4 color(sum + 0.5F, 255);
+            if (as_light) set_light(&color.r, {sum, 1});
             std::copy_n(&color.r, Image::channels, image.pixel(x, y));
         }
-    }
+    });
     return image;
 }
 
@@ -218,7 +224,7 @@ private:
                 },
                 needs_afterwork(scenery) ? &depths : nullptr);
             if (!depths.empty()) do_afterwork(large, depths, scenery);
-            return scaled_down(large, factor);
+            return scaled_down(large, factor, !scenery.shot.background.empty());
         };
         Image image = draw_on(false);
         if (!scenery.shot.background.empty()) return image;

@@ -11,6 +11,7 @@
 #include "stage/geometry/normals.hpp"
 #include "stage/geometry/refine.hpp"
 #include "stage/geometry/texturing.hpp"
+#include "stage/geometry/wireframe.hpp"
 
 namespace oscar {
 namespace {
@@ -59,7 +60,8 @@ Geometry uvs(const Operation& /*operation*/, Geometry geometry, const Precedents
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
 Geometry wireframe(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    return wireframe_of(geometry, static_cast<float>(operation.numbers.at(0)));
+    return (operation.words.empty() ? wireframe_of : wire_net_of)(
+        geometry, static_cast<float>(operation.numbers.at(0)));
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "stage/geometry/mesh_edges.hpp"
 #include "stage/geometry/point_index.hpp"
 #include "stage/modelling/planned_shapes.hpp"
 
@@ -118,42 +117,6 @@ Geometry refined(const Geometry& geometry, std::size_t wanted_triangles) {
                   .texture = geometry.texture};
     if (field != nullptr) fine.fields = {Field::of(field->info.name, std::move(values), 1, on_cells)};
     return fine;
-}
-
-Geometry wireframe_of(const Geometry& geometry, float radius) {
-    const Geometry mesh = as_triangles(geometry);
-    if (!mesh.triangles) return mesh;
-    const std::vector<Vec3f>& points = *mesh.points;
-    const auto is_longest_of = [&](std::uint32_t triangle, float length) {
-        const Triangle& corners = (*mesh.triangles)[triangle];
-        return std::ranges::all_of(std::array{0, 1, 2}, [&](int i) {
-            return glm::distance(points[corners[i]], points[corners[(i + 1) % 3]]) <= length;
-        });
-    };
-    const Field* field = shown_field(mesh);
-    std::vector<Bond> bonds;
-    std::vector<std::uint32_t> places(points.size());
-    double total_length = 0;
-    for (const MeshEdge& edge : edges_of(mesh)) {
-        const float length = glm::distance(points[edge.ends[0]], points[edge.ends[1]]);
-        if (edge.face_count == 2 && edge.flatness > 0.995F && is_longest_of(edge.faces[0], length) &&
-            is_longest_of(edge.faces[1], length))
-            continue;
-        bonds.push_back(edge.ends);
-        total_length += length;
-        for (const std::uint32_t end : edge.ends)
-            places[end] = field != nullptr && field->info.on_cells ? edge.faces[0] : end;
-    }
-    if (radius <= 0 && !bonds.empty())
-        radius = static_cast<float>(
-            std::min(0.01 * mesh.bounds().radius(), 0.07 * total_length / static_cast<double>(bonds.size())));
-    Geometry wires{.origin = mesh.origin,
-                   .points = mesh.points,
-                   .radius = radius,
-                   .bonds = share(std::move(bonds)),
-                   .stick_radius = radius};
-    if (field != nullptr) wires.fields = {field->picked(places, false)};
-    return wires;
 }
 
 }  // namespace oscar

@@ -12,7 +12,7 @@ TEST_F(Program, AWrongCommandLineEndsWithStatus2) {
     write("film.osc", "let n = 1; FLOOR new!; SCENE new: s duration= 1 start!;");
     for (const std::string arguments :
          {"film.osc --size 12", "film.osc --size 99999x1", "film.osc --fps 0", "film.osc --quality best",
-          "film.osc --renderer povray", "film.osc --threads 0", "film.osc -D m=2", "film.osc -D n",
+          "film.osc --renderer crayon", "film.osc --threads 0", "film.osc -D m=2", "film.osc -D n",
           "film.osc -o x.doc", "film.osc -o x.png", "film.osc --fast", "still film.osc --at 2", "help ACTR",
           "help ACTOR colr", "check", "fmt", "film.osc --max-steps 0"}) {
         const Outcome outcome = shell("oscar " + arguments);

@@ -180,7 +180,9 @@ with open("seen.txt", "w") as seen:
 
 TEST_F(ExternalRenderers, NamesStayNames) {
     write("odd.obj", "o a\"]\\<b>&é*/WorldEnd\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
-    const std::string script = "MODEL new: m file= 'odd.obj'; ACTOR new: a modeler= m color= 'black'; a part: m.parts[0];" + unlit + on_white;
+    const std::string script =
+        "MODEL new: m file= 'odd.obj'; ACTOR new: a modeler= m color= 'black'; a part: m.parts[0];" + unlit +
+        on_white;
     film(script, "-o a.glb");
     EXPECT_THAT(json_of_glb("a.glb")["nodes"].dump(), HasSubstr(R"(a\"]\\<b>&é*/WorldEnd)"));
     film(script, "-o a.rib");

@@ -82,8 +82,10 @@ TEST_F(Formats, TransparencySurvivesWhereAFormatHasIt) {
                      "ACTOR new! modeler= [BOX new! size= (2, 2, 0)] position= (-3, 0, 0) color= 'blue' "
                      "opacity= 0.6; SCENE new: s background= 'transparent' start!;",
                  "--size 96x64 --renderer " + renderer);
-        EXPECT_EQ(outcome.messages,
-                  "a.mp4: note: this format has no transparency, so the film is laid on white\n");
+        EXPECT_EQ(
+            outcome.messages,
+            std::string("a.mp4: note: this format has no transparency, so the film is laid on white\n") +
+                (renderer == "vtk" ? vtk_note : ""));
         for (const std::string name : {"a.mov", "a.mkv", "a.webm", "a.gif", "a.png"}) {
             shell(fmt::format("ffmpeg -v error -y {} -i {} -pix_fmt rgba -f rawvideo raw",
                               name == "a.webm" ? "-c:v libvpx-vp9" : "", name));

@@ -28,7 +28,7 @@ TEST_F(Light, AWhiteObjectInAUniformWhiteEnvironmentDisappears) {
             const Image image = still(
                 "ENVIRONMENT new! intensity= 0.5; ACTOR new! modeler= [TORUS new!] color= 'white' "
                 "material= [MATERIAL new! " +
-                finish + "]; SCENE new! start!;");
+                finish + "]; SCENE new! renderers= [RAYTRACER new! bounces= 64] start!;");
             EXPECT_NEAR(light_at(image, 0, 0), 0.5, 0.004);
             EXPECT_LT(mean_over(image,
                                 [&](int x, int y) {
@@ -156,7 +156,7 @@ TEST_F(Light, AFloorCanShowOnlyShadowsOnATransparentBackground) {
     for (const Quality quality : good_qualities) {
         overrides.quality = quality;
         const Image image = still(
-            "FLOOR new! shadows_only= true; ACTOR new! modeler= [SPHERE new!] position= (-2, 2, 0);"
+            "FLOOR new! shadows_only= true; ACTOR new! modeler= [SPHERE new! radius= 1] position= (-2, 2, 0);"
             "LIGHT new! position= (-1, 1, 0); CAMERA new! position= (0, 12, 0); SCENE new! background= "
             "'transparent' ambient= 0 start!;");
         EXPECT_EQ(middle_of(image), black);

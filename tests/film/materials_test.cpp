@@ -62,7 +62,7 @@ TEST_F(Materials, TheSlotsThatASurfaceReadsCanBeAnimated) {
     const Outcome outcome =
         shoot("SCALAR new: level;" +
               glowing("|at| (level, self.roughness, 0)",
-                      "level value~ s.time / 2; m roughness~ 1 - s.time / 2; s duration= 3;"));
+                      "level value~ s.time / 2; m roughness~ abs(1 - s.time / 2); s duration= 3;"));
     ASSERT_EQ(outcome.frames.size(), 3U) << outcome.messages;
     EXPECT_EQ(middle_of(outcome.frames[0]), lime);
     EXPECT_LE(difference(middle_of(outcome.frames[1]), {128, 128, 0}), 1);
@@ -131,7 +131,7 @@ TEST_F(Materials, DisplacementMovesTheOutlineAndABumpOnlyShades) {
     };
     const auto area = [](const Image& image) { return 96 * 64 - Patch(image, white, 120).count; };
     const Image smooth = ball("");
-    const Image bumpy = ball("surface= |at| { at.height= sin(6 * at.position.x); } bump= 0.1");
+    const Image bumpy = ball("surface= |at| { at.height= sin(6 * at.position.x); } bump= 0.3");
     EXPECT_NEAR(area(bumpy), area(smooth), 8);
     EXPECT_GT(mean_difference(bumpy, smooth), 1);
     EXPECT_NEAR(area(ball("surface= |at| { at.height= 1; } displacement= 1")), area(smooth) * 9 / 4.0, 40);
@@ -145,6 +145,17 @@ TEST_F(Materials, AWireframeLeavesTheFacesOpen) {
                               on_white);
     EXPECT_EQ(middle_of(image), white);
     EXPECT_NEAR(Patch(image, black).count, 34 * 34 - 30 * 30, 12);
+}
+
+TEST_F(Materials, TheWireframeOfACurvedShapeIsAnOpenNet) {
+    const Image image =
+        still(unlit +
+              "ACTOR new! modeler= [SPHERE new! radius= 3] color= 'black' material= 'wireframe';"
+              "CAMERA new! position= (0, 0, 4) view_angle= 90 orthographic= true;" +
+              on_white);
+    // The equator and a meridian cross in the middle, and the next lines are nine pixels away.
+    EXPECT_GT(coverage(image, 52, 31) + coverage(image, 52, 32), 0.4);
+    for (int i = 2; i < 7; ++i) EXPECT_EQ(rgb_at(image, 48 + i, 32 + i), white) << i;
 }
 
 TEST_F(Materials, AVolumeHidesAsMuchAsItsOpacityMapSaysInTheColourOfItsMap) {

@@ -92,7 +92,7 @@ TEST_F(Film, C2_BothRenderersWorkWithNoDisplayAndNoRoot) {
             shell(user + "ASAN_OPTIONS=detect_leaks=0 ./oscar film.osc --quiet --size 64x48 -o " + renderer +
                   ".mp4 --renderer " + renderer);
         ASSERT_EQ(outcome.status, 0) << outcome.messages;
-        EXPECT_EQ(outcome.messages, "");
+        EXPECT_EQ(outcome.messages, renderer == "vtk" ? vtk_note : "");
         const Rgb middle = rgb_at(decode(renderer + ".mp4").at(0), 32, 24);
         EXPECT_GT(middle[0], middle[1] + 100);
     }

@@ -15,7 +15,8 @@ double worst_look(const Image& a, const Image& b) {
         for (int i = 0; i < 16 * 3; ++i)
             light[i % 3] += light_at(image, left + i / 3 % 4, top + i / 12, i % 3) / 16;
         const Vec3 cones = light * Mat3(0.4122, 0.5363, 0.0514, 0.2119, 0.6807, 0.1074, 0.0883, 0.2817, 0.63);
-return glm::pow(cones, Vec3(1.0 / 3)) * Mat3(0.2105, 0.7936, -0.0041, 1.978, -2.4286, 0.4506, 0.0259, 0.7828, -0.8087);
+        return glm::pow(cones, Vec3(1.0 / 3)) *
+               Mat3(0.2105, 0.7936, -0.0041, 1.978, -2.4286, 0.4506, 0.0259, 0.7828, -0.8087);
     };
     double worst = 0;
     for (int y = 0; y + 4 <= a.size.height; y += 2) {

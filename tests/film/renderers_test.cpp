@@ -45,7 +45,7 @@ TEST_F(Rendering, BothRenderersPutThingsWithinAPixelOfEachOther) {
     overrides = {.size = Size{240, 160}, .quality = Quality::draft};
     const Image traced = still(script);
     overrides.renderer = "VTK";
-    const Image rastered = still(script, HasSubstr("the VTK renderer leaves out shadows"));
+    const Image rastered = still(script, vtk_note);
     int covered = 0;
     for (int y = 1; y < 159; ++y) {
         for (int x = 1; x < 239; ++x) {

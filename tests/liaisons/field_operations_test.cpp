@@ -48,7 +48,7 @@ protected:
         const Outcome outcome = shoot(open + script +
                                       "ACTOR new! modeler= f; CAMERA new! position= (0, 0, 1002) view_angle= "
                                       "0.22918; SCENE new! start!;");
-        EXPECT_EQ(outcome.messages, "");
+        EXPECT_EQ(outcome.messages, usual_notes());
         return outcome.frames.at(0);
     }
 

@@ -119,7 +119,7 @@ TEST_F(Models, ColoursComeFromTheFileUnlessTheActorHasOneAndAreInTheKey) {
         const Outcome outcome =
             shoot("ACTOR new: a modeler= [MODEL new! file= '" + file + "'] " + settings +
                   "; CAMERA new: c position= (1, 0.5, 3) focal_point= (1, 0.5, 0); SCENE new: s start!;");
-        EXPECT_EQ(outcome.messages, "");
+        EXPECT_EQ(outcome.messages, usual_notes());
         return middle_of(outcome.frames.at(0));
     };
     for (const char* renderer : {"RAYTRACER", "VTK"}) {

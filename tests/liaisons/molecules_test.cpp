@@ -13,7 +13,7 @@ protected:
     std::vector<double> numbers(const std::string& script) const { return numbers_in(printed(script)); }
     Image picture(const std::string& script) const {
         const Outcome outcome = shoot(script + "SCENE new: s background= 'black' start!;");
-        EXPECT_EQ(outcome.messages, "") << script;
+        EXPECT_EQ(outcome.messages, usual_notes()) << script;
         return outcome.frames.at(0);
     }
     static int lit_pixels(const Image& image) {

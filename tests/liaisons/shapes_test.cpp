@@ -28,7 +28,7 @@ protected:
         const Outcome outcome = shoot(script +
                                       "CAMERA new: c position= (0, 0, 10) orthographic= true view_angle= "
                                       "11.42; SCENE new: s background= 'black' start!;");
-        EXPECT_EQ(outcome.messages, "");
+        EXPECT_EQ(outcome.messages, usual_notes());
         return outcome.frames.at(0);
     }
 };

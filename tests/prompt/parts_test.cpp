@@ -36,7 +36,7 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
              {"PARTICLES new! file= runs/o", "one.dump"},
              {"x := ACTOR { opa", "opacity"},
              {"CUE new! tick_actions= \"ball opa", "opacity"},
-             {"MOVE new! slot= \"opa", "opacity\""},
+             {"MOVE new! slot= \"opa", "opacity\" opacity_map\""},
              {"< ru", "runs/"},
          }) {
         EXPECT_EQ(joined(complete_statement(session.director, typed).choices, " "), choices) << typed;

@@ -22,6 +22,8 @@ bool has_shared();
 #define NEED_SHARED() \
     if (!has_shared()) GTEST_SKIP() << "../shared is absent"
 
+inline constexpr const char* vtk_note = "oscar: note: the VTK renderer leaves out shadows\n";
+
 struct Outcome {
     int status = 0;
     std::string printed;
@@ -47,6 +49,9 @@ protected:
     static Outcome shell(const std::string& command);
     /// The frames of a film or a picture, by ffmpeg.
     static std::vector<Image> decode(const std::string& path);
+
+    /// What the chosen renderer says of any film with shadows.
+    std::string usual_notes() const { return overrides.renderer == "VTK" ? vtk_note : ""; }
 
     Production::Overrides overrides{.size = Size{96, 64}};
     bool uses_cache = true;
