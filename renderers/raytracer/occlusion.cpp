@@ -45,10 +45,12 @@ Vectors around(const Vec3f& normal, const Vectors& local) {
 
 Occlusion::Occlusion(const Surfaces& surfaces)
     : scenery_(surfaces.scenery),
-      columns_((scenery_.shot.settings.size.width + spacing - 1) / spacing),
-      rows_((scenery_.shot.settings.size.height + spacing - 1) / spacing),
-      step_(spacing * scenery_.pixel_size),
-      probes_(static_cast<std::size_t>(columns_) * rows_) {
+      spacing_(scenery_.shot.settings.size.height < 600 ? 2 : 3),
+      columns_((scenery_.shot.settings.size.width + spacing_ - 1) / spacing_),
+      rows_((scenery_.shot.settings.size.height + spacing_ - 1) / spacing_),
+      step_(static_cast<float>(spacing_) * scenery_.pixel_size),
+      probes_(static_cast<std::size_t>(columns_) * rows_),
+      is_dark_(probes_.size()) {
     for (std::size_t i = 0; i < scenery_.lamps.size() && wide_lamps_.size() < channels - 1; ++i) {
         if (!scenery_.lamps[i].is_fill && scenery_.lamps[i].radius > 0) wide_lamps_.push_back(i);
     }
@@ -56,13 +58,14 @@ Occlusion::Occlusion(const Surfaces& surfaces)
     tbb::parallel_for(0, rows_, [&](int row) { smooth_row(row); });
 }
 
-const Occlusion::Probe& Occlusion::probe(int column, int row) const {
-    return probes_[static_cast<std::size_t>(std::clamp(row, 0, rows_ - 1)) * columns_ +
-                   std::clamp(column, 0, columns_ - 1)];
+inline std::size_t Occlusion::index(int column, int row) const {
+    return static_cast<std::size_t>(std::clamp(row, 0, rows_ - 1)) * columns_ +
+           std::clamp(column, 0, columns_ - 1);
 }
 
 void Occlusion::measure_row(const Surfaces& surfaces, int row) {
     static const auto directions = make_directions();
+    const auto spacing = static_cast<float>(spacing_);
     const float length = reach * step_ * static_cast<float>(rows_);
     for (int first = 0; first < columns_; first += packet_size) {
         const Floats columns([&](int lane) { return static_cast<float>(first + lane); });
@@ -106,12 +109,13 @@ void Occlusion::measure_row(const Surfaces& surfaces, int row) {
                 made.measured[i + 1] =
                     reduce(choose(in_front, passed, 0)) / static_cast<float>(popcount(in_front));
             }
+            is_dark_[index(first + lane, row)] = made.measured != glm::vec4(1) ? 1 : 0;
         }
     }
 }
 
-float Occlusion::Probe::likeness(const Vec3f& other_position, const Vec3f& other_normal,
-                                 float tolerance) const {
+inline float Occlusion::Probe::likeness(const Vec3f& other_position, const Vec3f& other_normal,
+                                        float tolerance) const {
     const float off_plane = std::abs(glm::dot(position - other_position, other_normal)) / tolerance;
     return std::clamp(2 - off_plane, 0.0F, 1.0F) *
            std::clamp(3 * glm::dot(normal, other_normal) - 1.5F, 0.0F, 1.0F);
@@ -127,7 +131,7 @@ void Occlusion::smooth_row(int row) {
         float total = 0;
         bool is_any_dark = false;
         for (int i = 0; i < 25 && !is_any_dark; ++i)
-            is_any_dark = probe(column + i % 5 - 2, row + i / 5 - 2).measured != glm::vec4(1);
+            is_any_dark = is_dark_[index(column + i % 5 - 2, row + i / 5 - 2)] != 0;
         for (int i = 0; i < 25 && is_any_dark; ++i) {
             const Probe& other = probe(column + i % 5 - 2, row + i / 5 - 2);
             const float weight =
@@ -141,7 +145,7 @@ void Occlusion::smooth_row(int row) {
 }
 
 glm::vec4 Occlusion::openness(const glm::vec2& place, const Vec3f& position, const Vec3f& normal) const {
-    const glm::vec2 grid = place / static_cast<float>(spacing) + 0.5F;
+    const glm::vec2 grid = place / static_cast<float>(spacing_) + 0.5F;
     const glm::ivec2 after(grid);
     const glm::vec2 share = grid - glm::vec2(after);
     const std::array<const Probe*, 4> near{&probe(after.x - 1, after.y - 1), &probe(after.x, after.y - 1),

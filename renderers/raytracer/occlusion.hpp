@@ -7,12 +7,11 @@
 namespace oscar {
 
 /// How open each visible point is to the sky, and to the first three lamps that are wide. Each is measured at
-/// every second pixel each way, with eight rays whose directions repeat every three probes. Averaging three
-/// by three probes on one surface then gives all 72 directions everywhere, so there is no noise to flicker.
+/// every third pixel each way, or every second in a small picture, with eight rays whose directions repeat
+/// every three probes. Averaging three by three probes on one surface then gives all 72 directions
+/// everywhere, so there is no noise to flicker.
 class Occlusion {
 public:
-    static constexpr int spacing = 2;
-
     static constexpr int channels = 4;
 
     explicit Occlusion(const Surfaces& surfaces);
@@ -39,13 +38,16 @@ private:
 
     void measure_row(const Surfaces& surfaces, int row);
     void smooth_row(int row);
-    const Probe& probe(int column, int row) const;
+    std::size_t index(int column, int row) const;
+    const Probe& probe(int column, int row) const { return probes_[index(column, row)]; }
 
     const Scenery& scenery_;
+    int spacing_;
     int columns_;
     int rows_;
     float step_;  ///< Between probes, at a depth of 1.
     std::vector<Probe> probes_;
+    std::vector<char> is_dark_;  ///< For each probe: whether any of its rays was stopped.
     std::vector<std::size_t> wide_lamps_;
 };
 
