@@ -26,6 +26,7 @@
 #include "renderers/vtk/stick_mesh.hpp"
 #include "stage/color/texture.hpp"
 #include "stage/geometry/geometry_store.hpp"
+#include "stage/geometry/refine.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {
@@ -237,9 +238,9 @@ private:
     }
     struct Drawn {
         GeometryPtr geometry;
-        std::pair<bool, bool> form;  ///< Whether it is the sticks, and whether it is mirrored.
-        Color color;                 ///< Which shows between a geometry's own.
-        vtkActor* actor;             ///< The renderer owns it, so that it goes while the context is current.
+        std::pair<bool, bool> form;      ///< Whether it is the sticks, and whether it is mirrored.
+        std::pair<Color, double> color;  ///< With the opacity, where the mapper holds them.
+        vtkActor* actor;  ///< The renderer owns it, so that it goes while the context is current.
     };
 
     void update_actors(vtkRenderer& renderer, const Scenery& scenery) {
@@ -263,16 +264,24 @@ private:
             }
             const Scenery::Thing& thing = *pieces[i].first;
             const std::pair form(pieces[i].second, is_in_a_mirror(thing));
-            const Color color = thing.geometry->colors ? thing.instance->material.color : Color();
+            // VTK's mapper of many spheres keeps the first colour and opacity that it meets.
+            const bool are_spheres = !thing.geometry->triangles && !form.first &&
+                                     (thing.geometry->points->size() > 1 || thing.geometry->radii);
+            const Material& material = thing.instance->material;
+            const auto color = thing.geometry->colors || are_spheres
+                                   ? std::pair(material.color, material.opacity)
+                                   : std::pair(Color(), 1.0);
             if (drawn_[i].geometry != thing.geometry || drawn_[i].form != form || drawn_[i].color != color) {
                 // Those that share a geometry share its buffers.
                 Dressing own;
-                auto& [mapper, texture] = thing.geometry->fields.empty() && !thing.geometry->colors
-                                              ? made[{thing.geometry.get(), form}]
-                                              : own;
+                auto& [mapper, texture] =
+                    thing.geometry->fields.empty() && !thing.geometry->colors && !are_spheres
+                        ? made[{thing.geometry.get(), form}]
+                        : own;
                 if (mapper == nullptr) {
-                    const Geometry shape = form.first ? mesh_of_sticks(*thing.geometry) : *thing.geometry;
-                    mapper = mapper_for(form.second ? mirrored(shape) : shape, color);
+                    const Geometry shape =
+                        form.first ? mesh_of_sticks(*thing.geometry) : as_triangles(*thing.geometry);
+                    mapper = mapper_for(form.second ? mirrored(shape) : shape, material.color);
                     texture = texture_for(*thing.geometry);
                 }
                 drawn_[i].actor->SetMapper(mapper);
@@ -281,7 +290,7 @@ private:
             drawn_[i].color = color;
             drawn_[i].geometry = thing.geometry;
             drawn_[i].form = form;
-            dress(*drawn_[i].actor, thing, thing.instance->material, scenery);
+            dress(*drawn_[i].actor, thing, material, scenery);
         }
     }
 

@@ -63,8 +63,8 @@ void split(const Face& face, float longest, std::vector<Face>& faces, std::size_
 }  // namespace
 
 Geometry as_triangles(const Geometry& geometry) {
-    const bool is_lone_sphere =
-        !geometry.triangles && geometry.points->size() == 1 && geometry.fields.empty();
+    const bool is_lone_sphere = !geometry.triangles && geometry.points->size() == 1 &&
+                                geometry.fields.empty() && !geometry.colors && !geometry.radii;
     return is_lone_sphere ? geometry_of(surface_of(geometry)) : geometry;
 }
 

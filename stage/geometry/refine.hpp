@@ -4,7 +4,7 @@
 
 namespace oscar {
 
-/// A lone sphere gets triangles. Anything else stays as it is.
+/// A lone sphere that is no particle gets triangles. Anything else stays as it is.
 Geometry as_triangles(const Geometry& geometry);
 /// The same surface in about so many triangles of even size, or more if it had more. It has normals, points
 /// at one place are one point, and of its fields only the first is kept.

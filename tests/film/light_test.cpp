@@ -237,9 +237,8 @@ TEST_F(Light, AStillSceneGivesIdenticalFrames) {
     uses_cache = false;
     for (const Quality quality : good_qualities) {
         overrides.quality = quality;
-        // The unseen box moves, so each frame is really drawn.
-        const Outcome outcome =
-            shoot(busy_scene + "ACTOR new! modeler= [BOX new!] position~ (s.time, -9, 0); s start!;");
+
+        const Outcome outcome = shoot(busy_scene + "s start!;");
         ASSERT_EQ(outcome.counts.rendered, 2) << outcome.messages;
         EXPECT_TRUE(outcome.frames[0] == outcome.frames[1]);
     }

@@ -87,6 +87,22 @@ TEST_F(Rendering, ABackgroundRunsFromTopToBottomInBoth) {
     }
 }
 
+TEST_F(Rendering, ActorsThatShareSpheresKeepTheirOwnColoursInVtk) {
+    write("pair.dump", dump_step(0, {"1 1 0 0 0", "2 1 0 2 0"}));
+    overrides.renderer = "VTK";
+    for (const std::string modeler : {"SPHERE new: m;", "PARTICLES new: m file= 'pair.dump' radius= 0.5;"}) {
+        const Image image = frame(
+            unlit + modeler +
+                "ACTOR new! modeler= m material= 'glow' color= 'red' position.x= -1;"
+                "ACTOR new! modeler= m material= 'glow' color~ if s.frame == 0 then 'lime' else 'blue' "
+                "position.x= 1;"
+                "CAMERA new! position= (0, 0, 4) view_angle= 90; SCENE new: s fps= 2 duration= 1 start!;",
+            1, vtk_note);
+        EXPECT_EQ(rgb_at(image, 40, 32), red) << modeler;
+        EXPECT_EQ(rgb_at(image, 56, 32), blue) << modeler;
+    }
+}
+
 TEST_F(Rendering, OpacityMixesInLinearLight) {
     write("sheet.vtp", square_vtp("0 0 0 0"));
     const Image image =
