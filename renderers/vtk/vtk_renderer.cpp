@@ -265,8 +265,9 @@ private:
             const Scenery::Thing& thing = *pieces[i].first;
             const std::pair form(pieces[i].second, is_in_a_mirror(thing));
             // VTK's mapper of many spheres keeps the first colour and opacity that it meets.
-            const bool are_spheres = !thing.geometry->triangles && !form.first &&
-                                     (thing.geometry->points->size() > 1 || thing.geometry->radii);
+            const bool is_ball =
+                thing.instance->geometry.source.name == "sphere" && thing.geometry->points->size() == 1;
+            const bool are_spheres = !thing.geometry->triangles && !form.first && !is_ball;
             const Material& material = thing.instance->material;
             const auto color = thing.geometry->colors || are_spheres
                                    ? std::pair(material.color, material.opacity)
@@ -279,8 +280,9 @@ private:
                         ? made[{thing.geometry.get(), form}]
                         : own;
                 if (mapper == nullptr) {
-                    const Geometry shape =
-                        form.first ? mesh_of_sticks(*thing.geometry) : as_triangles(*thing.geometry);
+                    const Geometry shape = form.first ? mesh_of_sticks(*thing.geometry)
+                                           : is_ball  ? as_triangles(*thing.geometry)
+                                                      : *thing.geometry;
                     mapper = mapper_for(form.second ? mirrored(shape) : shape, material.color);
                     texture = texture_for(*thing.geometry);
                 }

@@ -218,7 +218,7 @@ const std::string busy_scene = R"(
     ACTOR new: ball modeler= [SPHERE new!] material= 'glass' position= (0, 0.5, 1);
     ACTOR new! modeler= [TORUS new!] material= 'dented_metal' position= (1, 0.3, 0);
     ACTOR new! modeler= [BOX new!] material= 'marble' opacity= 0.8 position= (-1, 0.5, 0);
-    CAMERA new! position= (0, 2, 5) aperture= 0.1 shutter= 0.2;
+    CAMERA new: eye position= (0, 2, 5) aperture= 0.1 shutter= 0.2;
     SCENE new: s fps= 2 duration= 1 renderers= [RAYTRACER new! samples= 32];)";
 
 TEST_F(Light, PicturesAreIdenticalWithOneThreadAndWithSeveral) {
@@ -238,7 +238,10 @@ TEST_F(Light, AStillSceneGivesIdenticalFrames) {
     for (const Quality quality : good_qualities) {
         overrides.quality = quality;
 
-        const Outcome outcome = shoot(busy_scene + "s start!;");
+        // A box moves under the floor, so that each frame is really drawn.
+        const Outcome outcome =
+            shoot(busy_scene +
+                  "eye shutter= 0; ACTOR new! modeler= [BOX new!] position~ (s.time, -9, 0); s start!;");
         ASSERT_EQ(outcome.counts.rendered, 2) << outcome.messages;
         EXPECT_TRUE(outcome.frames[0] == outcome.frames[1]);
     }
