@@ -21,15 +21,6 @@ Value Convert<DataFiles>::to(Heap& heap, const DataFiles& item) {
     return item.names.size() == 1 ? to_value(heap, item.names[0]) : to_value(heap, item.names);
 }
 
-std::optional<ComingFile> Convert<ComingFile>::from(const Value& value) {
-    const auto name = Convert<FileName>::from(value);
-    return name ? std::optional(ComingFile{*name}) : std::nullopt;
-}
-
-Value Convert<ComingFile>::to(Heap& heap, const ComingFile& item) {
-    return to_value(heap, item.name);
-}
-
 const DataName& FileLiaison::data_name() const {
     if (data_name_().is_empty()) throw needs_file();
     return data_name_();
@@ -89,10 +80,10 @@ void FileLiaison::set_file(const DataFiles& given) {
 }
 
 void FileLiaison::set_growing_file(const ComingFile& given) {
-    if (is_pipe(given.name.path)) return set_file({{given.name}});
-    followed_ = director().service<Outside>().growing_file(given.name.path);
+    if (is_pipe(given.path)) return set_file({{given}});
+    followed_ = director().service<Outside>().growing_file(given.path);
     followed_->patience = patience();
-    take_up(add_stream(given.name.path, followed_));
+    take_up(add_stream(given.path, followed_));
     growing_file.set(given);
     file.set({});
 }

@@ -17,14 +17,7 @@ struct DataFiles {
     void trace(Tracer& tracer) const { tracer.mark(analyst); }
 };
 
-/// The name of a file that a simulation is about to write.
-struct ComingFile {
-    FileName name;
-    bool operator==(const ComingFile&) const = default;
-};
-
 OSCAR_CONVERTIBLE(DataFiles, "a file name, a list of them, or an ANALYST");
-OSCAR_CONVERTIBLE(ComingFile, "a file name, which need not exist yet");
 
 /// A liaison whose data is in files, or arrives as a stream. A stream is not waited for until it is needed.
 class FileLiaison : public Liaison, public Reader {

@@ -61,6 +61,7 @@ void Cut::fill(Pane& pane, Size film) const {
     Shot shot = reels_[pane.scene->reel].timeline.at(pane.scene->time);
     for (const View& other : shot.other_cameras)
         shot.camera = other.identity == pane.scene->camera ? other : shot.camera;
+    shot.camera.shutter *= pane.scene->speed;
     open_shutter(shot, reels_[pane.scene->reel].timeline);
     // In a narrower pane than the scene was framed for, nothing is cut off.
     const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();

@@ -18,6 +18,7 @@ constexpr std::array feature_names{"shadows",
                                    "the detail of a panorama's light",
                                    "the picture in the background",
                                    "fog",
+                                   "`fog_start`",
                                    "volumes",
                                    "motion blur",
                                    "depth of field",
@@ -51,6 +52,7 @@ bool has(const Shot& shot, Feature feature) {
         case Feature::background_picture:
             return shot.background_picture || (has(shot, Feature::panorama) && shot.environment->is_backdrop);
         case Feature::fog: return shot.fog.has_value();
+        case Feature::fog_start: return shot.fog && shot.fog->start > 0;
         case Feature::motion_blur: return !shot.earlier.empty();
         case Feature::depth_of_field: return shot.camera.aperture > 0;
         case Feature::outlines: return shot.settings.outline > 0;

@@ -18,6 +18,7 @@ enum class Feature : std::uint8_t {
     panorama,
     background_picture,
     fog,
+    fog_start,
     volumes,
     motion_blur,
     depth_of_field,

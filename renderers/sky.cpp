@@ -60,8 +60,8 @@ Vec3f Sky::mirrored(const Vec3f& direction, float blur) const {
         return glm::smoothstep(cosine - 1.5F * soft - 0.04F, cosine + 1.5F * soft + 0.04F,
                                glm::dot(direction, middle));
     };
-    // A bright ceiling, dark walls, and a window on either side.
-    const float above = 0.2F + 1.15F * glm::smoothstep(0.1F - soft, 0.9F + soft, height) +
+    // A bright ceiling, dim walls, and a window on either side.
+    const float above = 0.5F + 0.85F * glm::smoothstep(0.1F - soft, 0.9F + soft, height) +
                         1.2F * panel({-0.9F, 0.3F, -0.32F}, 0.85F) +
                         0.8F * panel({0.88F, 0.25F, -0.4F}, 0.88F);
     const Vec3f below =

@@ -29,8 +29,9 @@ struct Pane {
         double time = 0;
         Identity camera = 0;  ///< With 0, the scene's own.
         bool has_overlays = true;
+        double speed = 1;  ///< In slow motion, the shutter is open for less of the scene's time.
 
-        void fields(auto& visit) { visit(reel, time, camera, has_overlays); }
+        void fields(auto& visit) { visit(reel, time, camera, has_overlays, speed); }
     };
     struct MediaMoment {
         std::string path;

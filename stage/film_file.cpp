@@ -28,7 +28,7 @@ Codec FilmFile::codec() const {
             .at(recorder)
             .hint(
                 "end the name in .mp4, .webm, .mov, .mkv or .gif, or write numbered pictures with a name "
-                "such as frames/%05d.png");
+                "such as frames/%05d.png; for the scene itself, `-o` also takes .glb, .pov, .rib and .svg");
     const auto name = [](Codec one) { return names_of(one)[static_cast<std::size_t>(one)]; };
     const Codec chosen = chosen_codec.value_or(format->second[0]);
     if (std::ranges::count(format->second, chosen) == 0) {

@@ -88,10 +88,10 @@ private:
             }
         }
         if (Shot* shot = picture.main_shot()) {
+            camera_ = shot->camera;
             if (own_camera_)
                 std::tie(shot->camera.position, shot->camera.focal_point, shot->camera.up) =
                     std::tie(own_camera_->position, own_camera_->focal_point, own_camera_->up);
-            camera_ = shot->camera;
             up_ = shot->up;
         }
         pipeline_.run(1, [&](std::int64_t) { return picture; }, *this);
@@ -147,7 +147,7 @@ private:
     std::string name_;
     double position_ = 0;  ///< In frames.
     std::int64_t shown_frame_ = -1;
-    View camera_;  ///< Of the picture that is shown.
+    View camera_;  ///< The script's, for the picture that is shown.
     Vec3 up_{0, 1, 0};
     std::optional<View> own_camera_;
     bool is_open_ = true;

@@ -253,7 +253,7 @@ void declare_camera(Director& director) {
               "Whether it has no perspective. It then shows as much as it would at its focal point.")
         .slot("shutter", &Camera::shutter,
               "How long it is open, up to each frame's time. What moves meanwhile is blurred.",
-              {"seconds", Limits{0, 1e6}})
+              {"seconds", Limits{0, 30}})
         .slot("aperture", &Camera::aperture,
               "The diameter of its lens, in the scene's units. What is out of focus is blurred.",
               {.limits = not_negative})

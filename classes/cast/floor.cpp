@@ -8,7 +8,7 @@ class Floor final : public Actor {
 public:
     static constexpr const char* class_name = "FLOOR";
 
-    Floor() : Actor(Color{Vec3(0.93, 0.94, 0.96)}) {}
+    Floor() : Actor(Color{Vec3(0.875, 0.885, 0.905)}) {}
 
     bool is_ground() const override { return true; }
     void add_instances(const Staging& staging, std::vector<Instance>& instances) const override {

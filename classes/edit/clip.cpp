@@ -161,7 +161,7 @@ private:
         return {{.area = room,
                  .paper = scene().get()->background().stops,
                  .scene = Pane::SceneMoment{*reel_, time_at(frame), lens != nullptr ? lens->serial() : 0,
-                                            overlays().value_or(!inset())}}};
+                                            overlays().value_or(!inset()), std::abs(pace())}}};
     }
 
     std::optional<std::size_t> reel_;

@@ -14,7 +14,7 @@ public:
     /// An error if the settings do not go together.
     static std::vector<FilmFile> files_of(const std::vector<FilmRecorder*>& recorders);
 
-    Slot<FileName> file;
+    Slot<ComingFile> file;
     Slot<std::optional<Codec>> codec;
     Slot<std::optional<double>> quality;
     Slot<std::optional<double>> megabytes;

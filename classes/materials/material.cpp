@@ -20,7 +20,7 @@ void SurfaceMaterial::set_bump_map(const std::optional<FileName>& name) {
 void SurfaceMaterial::set_surface(const Value& block) {
     const Block* given = block.as<Block>();
     if (!block.is_nil() && (given == nullptr || given->code == nullptr || given->code->parameters != 1))
-        throw wrong_type("`surface=`", "a block with one parameter", block)
+        throw Error("`surface=` wants a block with one parameter")
             .hint("as in `|at| { at.roughness= fract(at.position.y); }`");
     surface.set(block);
 }

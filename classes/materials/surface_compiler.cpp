@@ -308,8 +308,21 @@ private:
         return out_.part(whole, static_cast<int>(axis % 3));
     }
 
+    /// An index beyond either end gives the item there.
+    Term look_up(const Value& whole, const Term& index) {
+        const List* list = whole.as<List>();
+        if (list == nullptr || list->items.empty() || index.width > 1)
+            throw Error(
+                "in a surface, an index that varies must be one number, and its list the same everywhere");
+        Term found{.known = list->items[0]};
+        for (std::size_t i = 1; i < list->items.size(); ++i)
+            found = out_.select(out_.arithmetic(">=", index, out_.number(static_cast<double>(i))),
+                                {.known = list->items[i]}, found);
+        return found;
+    }
+
     Term element(const Term& whole, const Term& index) {
-        if (index.width > 0) throw Error("in a surface, an index must be the same at every point");
+        if (index.width > 0) return look_up(whole.known, index);
         const int place = from_value<int>(index.known, "an index");
         const List* list = whole.known.as<List>();
         if (list == nullptr) return out_.part(whole, place);

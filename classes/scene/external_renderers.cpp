@@ -30,13 +30,13 @@ public:
         return file() ? file()->path : "";
     }
 
-    void set_file(const std::optional<FileName>& name) {
+    void set_file(const std::optional<ComingFile>& name) {
         if (name && FilmFile{name->path}.extension() != ending())
             throw Error("the file of " + description() + " must end in " + ending());
         file.set(name);
     }
 
-    Slot<std::optional<FileName>> file;
+    Slot<std::optional<ComingFile>> file;
     Slot<std::optional<std::string>> program;
 
 protected:

@@ -9,6 +9,7 @@
 #include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
 #include "stage/shutter.hpp"
+#include "stage/surface/displacement.hpp"
 
 namespace oscar {
 
@@ -87,6 +88,7 @@ Shot ShotComposer::compose() {
         for (Instance& instance : own) instance.name = actor->name().empty() ? actor->role : actor->name();
         if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
     }
+    ration_displacements(shot);
     add_lighting(shot);
     shot.overlays = OverlayMember::overlays_of(scene_.overlays());
     for (const Overlay& shown : shot.overlays) overlays_shown_.insert(shown.identity);

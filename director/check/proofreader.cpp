@@ -318,7 +318,8 @@ private:
         if (likely != nullptr && likely->type == Convert<Action>::type())
             return action(value, runner, slot != nullptr);
         if (likely != nullptr && likely->type.starts_with(Convert<FileName>::type()))
-            return file(message, value, slot != nullptr && !likely->type.ends_with("need not exist yet"));
+            return file(message, value,
+                        slot != nullptr && !likely->type.starts_with(Convert<ComingFile>::type()));
 
         const Member* member = receiver.type != nullptr ? receiver.type->find(selector) : nullptr;
         const MethodInfo* method = member != nullptr ? member->method(selector.suffix) : nullptr;

@@ -127,6 +127,15 @@ Value Convert<FileName>::to(Heap& heap, const FileName& item) {
     return item.typed.empty() ? Value() : heap.text(item.typed);
 }
 
+std::optional<ComingFile> Convert<ComingFile>::from(const Value& value) {
+    const auto name = Convert<FileName>::from(value);
+    return name ? std::optional(ComingFile{*name}) : std::nullopt;
+}
+
+Value Convert<ComingFile>::to(Heap& heap, const ComingFile& item) {
+    return Convert<FileName>::to(heap, item);
+}
+
 std::optional<Vec2> Convert<Vec2>::from(const Value& value) {
     const auto n = numbers_in<2>(value);
     return n ? std::optional(Vec2((*n)[0], (*n)[1])) : std::nullopt;

@@ -62,7 +62,11 @@ struct FileName {
     bool operator==(const FileName&) const = default;
 };
 
+/// One that is to be written, or is still to come, so `oscar check` does not look for it.
+struct ComingFile : FileName {};
+
 OSCAR_CONVERTIBLE(Value, "any value");
+OSCAR_CONVERTIBLE(ComingFile, "a file name, which need not exist yet");
 OSCAR_CONVERTIBLE(double, "a number");
 OSCAR_CONVERTIBLE(int, "a whole number");
 OSCAR_CONVERTIBLE(bool, "true or false");

@@ -23,8 +23,9 @@ public:
         instance.geometry = placed();
         add_colors(instance, *quantity);
         instance.geometry.operations.push_back({"voxels", {}, {std::to_string(resolution())}});
+        const Vec3 sides = outline().bounds.high - outline().bounds.low;
         instance.material.haze = {opacities(*instance.material.color_map),
-                                  thickness().value_or(outline().bounds.radius() / 5)};
+                                  thickness().value_or(std::min({sides.x, sides.y, sides.z}) / 5)};
     }
 
     std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override {
@@ -82,7 +83,7 @@ void declare_volume(Director& director) {
               "Opacities spread over the colour range, or pairs (value, opacity). Unless set, they rise with "
               "the value.")
         .slot("thickness", &Volume::thickness,
-              "That of a layer which has those opacities. With nil, a tenth of the mesh's diagonal.",
+              "That of a layer which has those opacities. With nil, a fifth of the mesh's shortest side.",
               {.limits = positive})
         .slot("resolution", &Volume::resolution,
               "A mesh that is no even grid is sampled at so many points along its longest side.",

@@ -68,6 +68,8 @@ struct Paths::Path {
     bool has_mirrored = false;
     bool catches_shadow = false;  ///< Then `lamp` dims it.
     float density = 0;            ///< Of its direction. 0 where nothing else could have found it.
+    float veil_chance = -1;
+    Vec3f glow{0};  ///< What the camera sees of it directly.
     std::uint32_t inside = Hits::nothing;
     int meetings = 0;
     int bounces = 0;
@@ -178,7 +180,8 @@ Paths::Glimmer Paths::seek_lamp(const Path& path, const Meeting& meeting) const 
         if (!(offer > 0)) continue;
         total += offer;
         if (falls_in(choice, offer / total))
-            kept = {light / offer, meeting.position, ray.direction, ray.distance};
+            kept = {light / offer, meeting.position, ray.direction,
+                    path.catches_shadow && lamp.is_fill ? catcher_reach() : ray.distance};
     }
     kept.light *= path.weight * total;
     return kept;
@@ -202,13 +205,13 @@ void Paths::catch_shadow(Path& path, const Meeting& meeting) const {
     Meeting white = meeting;
     white.scattered = Vec3f(1);
     white.mirrored = Vec3f(0);
+    path.catches_shadow = true;
     path.lamp = seek_lamp(path, white);
     const float from_lamps = brightness(path.lamp.light);
     const float from_sky = brightness(sky_.light_on(meeting.normal) * path.weight);
     if (path.chance(for_survival).x * (from_lamps + from_sky) >= from_lamps)
         path.lamp = {Vec3f(0), meeting.position, matte_direction(meeting.normal, path.chance(for_direction)),
-                     far_away};
-    path.catches_shadow = true;
+                     catcher_reach()};
 }
 
 void Paths::scatter(Path& path, const Meeting& meeting) const {
@@ -258,7 +261,12 @@ void Paths::scatter(Path& path, const Meeting& meeting) const {
 }
 
 bool Paths::meet(Path& path, Meeting& meeting) const {
-    if (meeting.opacity < 1 && path.chance(for_opacity).x >= meeting.opacity) return false;
+    if (meeting.opacity < 1) {
+        // One chance serves for all the layers in a row, so that a pixel's paths are shared out evenly.
+        if (path.veil_chance < 0) path.veil_chance = path.chance(for_opacity).x;
+        if (!falls_in(path.veil_chance, meeting.opacity)) return false;
+    }
+    path.veil_chance = -1;
     if (surfaces_.instance(meeting.thing).shows_only_shadows && path.is_see_through()) {
         catch_shadow(path, meeting);
         if (path.last == Path::Last::camera) path.result.normal = meeting.normal;
@@ -281,7 +289,8 @@ bool Paths::meet(Path& path, Meeting& meeting) const {
         path.result.normal = meeting.normal;
         path.result.depth = std::abs(meeting.position.z);
     }
-    path.result.color += path.weight * meeting.color * meeting.emission;
+    (path.last == Path::Last::camera ? path.glow : path.result.color) +=
+        path.weight * meeting.color * meeting.emission;
     if (path.bounces > scenery_.shot.settings.bounces || path.weight == Vec3f(0)) {
         path.far = -1;
         return true;
@@ -392,7 +401,11 @@ Packet<PathResult> Paths::trace(glm::ivec2 corner, std::uint32_t number) const {
     for (int lane = 0; lane < packet_size; ++lane) {
         Vec3f& color = (results[lane] = paths[lane].result).color;
         if (!std::isfinite(color.r + color.g + color.b)) color = Vec3f(0);
+        // A blurred glow needs all its light. A sharp one would only get jagged edges from it.
+        const bool is_blurred = scenery_.lens_radius > 0 || scenery_.shot.camera.shutter > 0;
+        if (!is_blurred) color += paths[lane].glow;
         if (largest(color) > brightest) color *= brightest / largest(color);
+        if (is_blurred) color += paths[lane].glow;
         results[lane].own_color = glm::min(results[lane].own_color, brightest);
     }
     return results;

@@ -29,6 +29,9 @@ private:
     void leave(Path& path, float share) const;
     /// False if it goes straight on.
     bool meet(Path& path, Meeting& meeting) const;
+    /// What is farther from a floor of shadows hides no sky from it, or it would be veiled out to the frame's
+    /// edge.
+    float catcher_reach() const { return 0.5F * static_cast<float>(scenery_.half_height); }
     void catch_shadow(Path& path, const Meeting& meeting) const;
     Glimmer seek_lamp(const Path& path, const Meeting& meeting) const;
     Glimmer seek_sky(const Path& path, const Meeting& meeting) const;

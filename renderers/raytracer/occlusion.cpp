@@ -14,6 +14,7 @@ constexpr int period = 3;
 constexpr int patterns = period * period;
 /// How far away things still shut out light, as a share of the picture's height at the focal point.
 constexpr float reach = 0.14F;
+constexpr float narrowest_sun = 0.015F;
 
 /// A sunflower spiral lifted onto the hemisphere round z, which weights directions by their cosine.
 std::array<Vectors, patterns> make_directions() {
@@ -52,7 +53,10 @@ Occlusion::Occlusion(const Surfaces& surfaces)
       probes_(static_cast<std::size_t>(columns_) * rows_),
       is_dark_(probes_.size()) {
     for (std::size_t i = 0; i < scenery_.lamps.size() && wide_lamps_.size() < channels - 1; ++i) {
-        if (!scenery_.lamps[i].is_fill && scenery_.lamps[i].radius > 0) wide_lamps_.push_back(i);
+        // Probes would blur the sun's shadow far more than the sun does.
+        const Lamp& lamp = scenery_.lamps[i];
+        if (!lamp.is_fill && lamp.radius > (lamp.kind == LightKind::distant ? narrowest_sun : 0))
+            wide_lamps_.push_back(i);
     }
     tbb::parallel_for(0, rows_, [&](int row) { measure_row(surfaces, row); });
     tbb::parallel_for(0, rows_, [&](int row) { smooth_row(row); });

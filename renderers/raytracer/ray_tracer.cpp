@@ -240,7 +240,8 @@ public:
         if (!world_) world_ = std::make_unique<EmbreeWorld>();
         const Exposure exposure(shot, geometry, store_);
         Image image =
-            shot.settings.quality == Quality::final && shot.settings.shadows
+            shot.settings.quality == Quality::final && shot.settings.shadows &&
+                    !shuts_out_the_studio(shot, exposure)
                 ? trace_paths(shot, exposure, *world_)
                 : exposure.develop([&](const Scenery& scenery, bool is_one_of_many) {
                       return draw_sharp(scenery, is_one_of_many ? Quality::draft : shot.settings.quality);
@@ -251,6 +252,32 @@ public:
     }
 
 private:
+    /// The studio's lights are far off, so no path from inside a closed shape would find them.
+    bool shuts_out_the_studio(const Shot& shot, const Exposure& exposure) {
+        if (!shot.studio_lights || shot.camera.is_orthographic) return false;
+        constexpr int count = 256;
+        float open = 0;
+        exposure.at(1, {}, [&](const Scenery& scenery) {
+            world_->update(scenery);
+            const Surfaces surfaces(scenery, *world_);
+            for (int first = 0; first < count; first += packet_size) {
+                const Floats number([&](int lane) { return static_cast<float>(first + lane); });
+                const Floats height = (2 * number + 1) / count - 1;
+                const Floats radius = sqrt(1 - height * height);
+                const Floats turn = number * 2.39996F;  // the golden angle
+                const Vectors way(radius * Floats([&](int lane) { return std::cos(turn[lane]); }), height,
+                                  radius * Floats([&](int lane) { return std::sin(turn[lane]); }));
+                open += reduce(surfaces.transmittance({Vec3f(0), way, 0, far_away}, false).mean()) / count;
+            }
+        });
+        if (open > 0.02F) return false;
+        store_.notices().note(
+            Error(
+                "the camera is shut in, where the studio's lights cannot reach, so its paths are not traced")
+                .hint("put a POINT_LIGHT inside"));
+        return true;
+    }
+
     /// `quality` is that of its edges.
     Image draw_sharp(const Scenery& scenery, Quality quality) {
         const RenderSettings& settings = scenery.shot.settings;

@@ -18,7 +18,8 @@ struct Reflectance {
         mirrored = Vectors(schlick(points.color.x), schlick(points.color.y), schlick(points.color.z)) *
                        points.metal +
                    Vectors::all(coat);
-        scattered = points.color * (rest * (1 - points.glass));
+        // Light on top of a full glow would be cut off at white, which changes its hue.
+        scattered = points.color * (rest * (1 - points.glass) * max(1 - points.emission, Floats(0)));
         // A ray meets two faces, which together give the colour.
         refracted =
             Vectors(sqrt(points.color.x), sqrt(points.color.y), sqrt(points.color.z)) * (rest * points.glass);

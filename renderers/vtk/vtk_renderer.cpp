@@ -50,10 +50,11 @@ void dress(vtkActor& actor, const Scenery::Thing& thing, const Material& materia
     const Vec3 gleam = glm::mix(Vec3(1), material.color.rgb, finish.metal);
     vtkProperty& surface = *actor.GetProperty();
     surface.SetColor(material.color.rgb.r, material.color.rgb.g, material.color.rgb.b);
-    surface.SetOpacity(material.opacity * (1 - 0.65 * finish.glass));
+    surface.SetOpacity(material.opacity * (1 - 0.5 * finish.glass));
     surface.SetAmbient(
         std::max(ambient * (1 - 0.35 * finish.metal), linear_to_srgb(std::min(finish.emission, 1.0))));
-    surface.SetDiffuse((1 - ambient) / (1 - even) * (1 - 0.1 * finish.metal));
+    surface.SetDiffuse((1 - ambient) / (1 - even) * (1 - 0.1 * finish.metal) *
+                       std::max(1 - finish.emission, 0.0));
     surface.SetSpecularColor(gleam.r, gleam.g, gleam.b);
     const double gloss =
         std::lerp(finish.gloss * 0.26 * (1 - finish.roughness), 0.7, std::max(finish.metal, finish.glass));

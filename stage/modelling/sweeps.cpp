@@ -89,7 +89,9 @@ std::vector<Vec2> arc_points(const Vec2& centre, double radius, double from_degr
 Facets revolved(Profile profile, double sweep_degrees, bool is_capped) {
     std::vector<Vec2>& line = profile.points;
     if (line.size() < 2 || sweep_degrees == 0) return {};
-    const std::vector<Vec2> ways = arc_points(Vec2(0), 1, 0, sweep_degrees);
+    // A whole turn starts at the back, where a texture's seam is out of sight.
+    const double start = std::abs(sweep_degrees) < 360 ? 0 : -180;
+    const std::vector<Vec2> ways = arc_points(Vec2(0), 1, start, start + sweep_degrees);
     const auto swept = [&](const std::vector<Vec2>& points) {
         std::vector<std::vector<Vec3>> rows;
         for (const Vec2& point : points) {

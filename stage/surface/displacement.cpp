@@ -1,13 +1,17 @@
 #include "stage/surface/displacement.hpp"
 
+#include <bit>
 #include <utility>
 #include "base/archive.hpp"
 #include "stage/data/for_each_index.hpp"
 #include "stage/geometry/normals.hpp"
 #include "stage/geometry/refine.hpp"
+#include "stage/shot.hpp"
 #include "stage/surface/surface_runner.hpp"
 
 namespace oscar {
+
+constexpr std::size_t finest = 200'000;  // triangles
 
 Operation displacement_by(const SurfaceProgram& program, double amount) {
     // Its numbers go among the operation's, so that they are blended between ticks.
@@ -15,12 +19,24 @@ Operation displacement_by(const SurfaceProgram& program, double amount) {
     Operation operation{"displace", {amount}};
     for (const Vec3& number : std::exchange(height.numbers, {}))
         operation.numbers.insert(operation.numbers.end(), {number.x, number.y, number.z});
-    operation.words = {to_bytes(height)};
+    operation.words = {to_bytes(height), std::to_string(finest)};
     return operation;
 }
 
+void ration_displacements(Shot& shot) {
+    std::vector<Operation*> found;
+    for (Instance& instance : shot.instances) {
+        for (Operation& operation : instance.geometry.operations) {
+            if (operation.name == "displace") found.push_back(&operation);
+        }
+    }
+    const std::size_t in_all = shot.settings.quality == Quality::draft ? finest / 4 : 4 * finest;
+    for (Operation* operation : found)
+        operation->words.at(1) =
+            std::to_string(std::clamp<std::size_t>(in_all / std::bit_ceil(found.size()), 1000, finest));
+}
+
 Geometry displaced(const Operation& displacement, const Geometry& geometry, FileShapes* files) {
-    constexpr std::size_t wanted_triangles = 200'000;
     constexpr std::size_t batch = 4096;
     constexpr double crease_degrees = 70;
     auto program = from_bytes<SurfaceProgram>(displacement.words.at(0));
@@ -29,7 +45,7 @@ Geometry displaced(const Operation& displacement, const Geometry& geometry, File
         program.numbers.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
     const SurfaceRunner runner(std::move(program), files);
 
-    Geometry fine = refined(as_triangles(geometry), wanted_triangles);
+    Geometry fine = refined(as_triangles(geometry), std::stoul(displacement.words.at(1)));
     if (!fine.triangles) return fine;
     // Where faces meet at a crease, their points move as one, so that no crack opens.
     std::vector<Vec3f> points = *fine.points;

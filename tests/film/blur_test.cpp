@@ -56,6 +56,17 @@ TEST_P(Blur, AStreakIsAsLongAsSpeedTimesShutter) {
                   box_variance, 0, 16);
 }
 
+TEST_P(Blur, SlowMotionShortensAStreak) {
+    overrides.quality = GetParam().quality;
+    overrides.renderer = GetParam().renderer;
+    const Image image =
+        frame(unlit + eye + box +
+                  "box position.x~ 8 * s.time - 6; SCENE new: s fps= 1 duration= 2 background= 'white';"
+                  "EDITOR new! cues= [CLIP new! scene= s speed= 0.5] start!;",
+              2, usual_notes());
+    expect_streak(image, box_variance, 0, 16);
+}
+
 TEST_P(Blur, AMovingCameraStreaksWhatStandsStill) {
     expect_streak(at_one_second(eye + box + "eye position.x~ 4 - 6 * s.time focal_point.x~ 4 - 6 * s.time;"),
                   box_variance, -8, 16);

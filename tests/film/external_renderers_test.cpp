@@ -41,7 +41,9 @@ const std::string cast = unlit + R"(
 
 TEST_F(ExternalRenderers, SilhouettesOfAllOverlapBy98Percent) {
     overrides.size = Size{480, 320};
-    for (const std::string lens : {"", "eye orthographic= true;"}) {
+    for (const std::string lens : {"", "eye orthographic= true;",
+                                   "ACTOR new: all scale= 1e-9; (box, egg, atoms, sheet) parent= all; eye "
+                                   "position= eye.position * 1e-9;"}) {
         overrides.renderer = "RAYTRACER";
         const Image traced = still(cast + lens + on_white);
         for (const char* renderer : {"VTK", "POVRAY", "GLTF"}) {
@@ -125,6 +127,12 @@ TEST_F(ExternalRenderers, AnyRenderManProgramCanBeRunAndItsFailureIsShown) {
                       "'no-such-povray'] start!;")
                     .messages,
                 HasSubstr("cannot find the program `no-such-povray`"));
+}
+
+TEST_F(ExternalRenderers, CheckDoesNotLookForFilesThatAreToBeWritten) {
+    write("film.osc",
+          "POVRAY new! file= 'pov/%05d.pov'; GLTF new! file= 'a.glb'; RECORDER new! file= 'a.mp4';");
+    EXPECT_EQ(shell("oscar check film.osc").status, 0);
 }
 
 TEST_F(ExternalRenderers, SafeRefusesTheirProgramsAndFiles) {

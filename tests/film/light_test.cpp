@@ -247,6 +247,37 @@ TEST_F(Light, AStillSceneGivesIdenticalFrames) {
     }
 }
 
+TEST_F(Light, InsideAClosedShapeFinalQualityIsLitAsStandardIs) {
+    const std::string room =
+        "ACTOR new! modeler= [BOX new! size= 10]; CAMERA new! position= (0, 0, 4);" + on_white;
+    const Image preview = still(room);
+    overrides.quality = Quality::final;
+    EXPECT_LT(mean_difference(still(room, HasSubstr("the camera is shut in")), preview), 1);
+}
+
+TEST_F(Light, SeeThroughLayersLeaveLittleNoise) {
+    overrides.quality = Quality::final;
+    const Image image = still(unlit +
+                              "ACTOR new! modeler= [BOX new! size= (9, 9, 1)] color= 'black' opacity= 0.3; "
+                              "CAMERA new! position= (0, 0, 4);"
+                              "SCENE new! background= 'white' renderers= [RAYTRACER new! samples= 32 noise= "
+                              "0 denoise= false] start!;");
+    EXPECT_LT(mean_over(image, [&](int x, int y) { return std::abs(light_at(image, x, y) - 0.49); }), 0.015);
+}
+
+TEST_F(Light, ABrightGlowOutOfFocusKeepsItsLightAtFinalQuality) {
+    overrides.quality = Quality::final;
+    const Image image = still(
+        unlit +
+        "ACTOR new! modeler= [SPHERE new! radius= 0.1] color= 'white' material= [MATERIAL new! emission= 30];"
+        "CAMERA new! position= (0, 0, 10) aperture= 0.5 focus= 2;"
+        "SCENE new! background= 'black' renderers= [RAYTRACER new! noise= 0] start!;");
+    const double radius = 0.01 * 32 / std::tan(glm::radians(15.0));
+    const double expected = 30 * std::numbers::pi * radius * radius;
+    EXPECT_NEAR(96 * 64 * mean_over(image, [&](int x, int y) { return light_at(image, x, y); }), expected,
+                0.1 * expected);
+}
+
 TEST_F(Light, TheDenoiserAndMorePathsBringAPictureNearerTheTruth) {
     overrides.quality = Quality::final;
     const auto traced = [&](const std::string& slots) {
