@@ -61,11 +61,11 @@ Vec3f Sky::mirrored(const Vec3f& direction, float blur) const {
                                glm::dot(direction, middle));
     };
     // A bright ceiling, dim walls, and a window on either side.
-    const float above = 0.5F + 0.85F * glm::smoothstep(0.1F - soft, 0.9F + soft, height) +
+    const float above = 0.6F + 0.75F * glm::smoothstep(0.1F - soft, 0.9F + soft, height) +
                         1.2F * panel({-0.9F, 0.3F, -0.32F}, 0.85F) +
                         0.8F * panel({0.88F, 0.25F, -0.4F}, 0.88F);
     const Vec3f below =
-        floor_ ? *floor_ * 1.5F : Vec3f(0.12F + 0.9F * glm::smoothstep(-soft, 0.9F + soft, -height));
+        floor_ ? *floor_ * 1.5F : Vec3f(0.75F + 0.6F * glm::smoothstep(-soft, 0.9F + soft, -height));
     return glm::mix(below, Vec3f(above), glm::smoothstep(-soft, soft, height)) * scenery_.sky_light;
 }
 

@@ -4,10 +4,12 @@
 #include <cstring>
 
 #include "base/interrupt.hpp"
+#include "base/notices.hpp"
 #include "renderers/pathtracer/path_tracer.hpp"
 #include "renderers/raytracer/outlines.hpp"
 #include "renderers/raytracer/shader.hpp"
 #include "renderers/raytracer/thin_sticks.hpp"
+#include "stage/geometry/geometry_store.hpp"
 #include "stage/renderer.hpp"
 
 // One ray goes through the middle of each pixel. At standard quality, the pixels at an outline, a step in
