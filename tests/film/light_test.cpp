@@ -262,7 +262,9 @@ TEST_F(Light, SeeThroughLayersLeaveLittleNoise) {
                               "CAMERA new! position= (0, 0, 4);"
                               "SCENE new! background= 'white' renderers= [RAYTRACER new! samples= 32 noise= "
                               "0 denoise= false] start!;");
-    EXPECT_LT(mean_over(image, [&](int x, int y) { return std::abs(light_at(image, x, y) - 0.49); }), 0.015);
+    // No pixel is off by as much as one path.
+    EXPECT_EQ(
+        mean_over(image, [&](int x, int y) { return std::abs(light_at(image, x, y) - 0.49) > 1.0 / 32; }), 0);
 }
 
 TEST_F(Light, ABrightGlowOutOfFocusKeepsItsLightAtFinalQuality) {
