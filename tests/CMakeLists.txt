@@ -12,7 +12,11 @@ set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS
     "OSCAR_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";OSCAR_BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 add_dependencies(oscar_tests oscar)
 
-add_test(NAME oscar_tests COMMAND oscar_tests --gtest_brief=1)
-# GCC 12's leak checker misreads the thread-local blocks of libraries that are loaded late, and then crashes.
-set_tests_properties(oscar_tests PROPERTIES ENVIRONMENT
-    "ASAN_OPTIONS=intercept_tls_get_addr=0;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/known_leaks.txt:print_suppressions=0")
+# Two halves, to be run side by side.
+foreach(half 0 1)
+    add_test(NAME half_${half} COMMAND oscar_tests --gtest_brief=1)
+    set_property(TEST half_${half} PROPERTY ENVIRONMENT GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${half}
+        # GCC 12's leak checker misreads the thread-local blocks of libraries that are loaded late, and then crashes.
+        ASAN_OPTIONS=intercept_tls_get_addr=0
+        LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/known_leaks.txt:print_suppressions=0)
+endforeach()

@@ -29,10 +29,14 @@ bool is_current(const ScannedFile& file) {
 void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
     std::map<std::string, FileStamp> old_stamps;
     for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
-    std::map<std::tuple<std::string, std::uint64_t, std::uint64_t>, Digest> old_hashes;
+    // A part's hash covers more than its bytes, such as the name that its collection gives it.
+    const auto key_of = [](const Extent& part) {
+        return hash_of(part.path, part.offset, part.length, part.header_length, part.context);
+    };
+    std::map<Digest, Digest> old_hashes;
     for (const Step& step : old.steps) {
         for (const Extent& part : step.parts) {
-            if (part.path != old.path) old_hashes[{part.path, part.offset, part.length}] = part.hash;
+            if (part.path != old.path) old_hashes[key_of(part)] = part.hash;
         }
     }
     std::vector<Extent*> unknown;
@@ -40,7 +44,7 @@ void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) 
         for (Extent& part : step.parts) {
             if (part.path == scanned.path) continue;
             scanned.stamps.push_back(trusted_stamp(part.path));
-            const auto known = old_hashes.find({part.path, part.offset, part.length});
+            const auto known = old_hashes.find(key_of(part));
             if (known != old_hashes.end() && stamp_of(part.path) == old_stamps[part.path]) {
                 part.hash = known->second;
             } else {

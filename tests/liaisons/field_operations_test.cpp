@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <thread>
 
+#include "base/file.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -201,6 +203,8 @@ TEST_F(FieldOperations, T2_ARestartWinsAndPartsJoin) {
             text += fmt::format("<DataSet timestep='{}' part='{}' file='run_{}.vtk'/>", time, part, file);
         return text + "</Collection></VTKFile>";
     };
+    // Only the hashes of files that are no longer fresh are kept for the second collection.
+    while (is_too_fresh_to_trust(stamp_of("run_1.vtk").value())) std::this_thread::yield();
     write("a.pvd", collection({{0, 0, 0}, {10, 0, 0}, {20, 0, 0}, {10, 0, 1}, {20, 0, 1}, {30, 0, 1}}));
     const Outcome restarted = run("FIELD new: f file= 'a.pvd' time= 10; print(f.times, [f maximum: 'T']);");
     EXPECT_EQ(restarted.printed, "(0, 10, 20, 30) 6\n");
