@@ -142,8 +142,7 @@ std::optional<std::string> find_program(const std::string& name) {
                                                                    : (path != nullptr ? path : "/usr/bin"));
     for (std::string folder; std::getline(folders, folder, ':');) {
         std::error_code unknown;
-        const std::filesystem::path file =
-            std::filesystem::absolute(std::filesystem::path(folder) / name, unknown);
+        std::filesystem::path file = std::filesystem::absolute(std::filesystem::path(folder) / name, unknown);
         if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, unknown)) return file;
     }
     return std::nullopt;
