@@ -17,11 +17,16 @@ RandomNumbers numbers_at(const Vec3& corner, std::uint64_t seed) {
     return numbers;
 }
 
-/// Blends what `at_corner` gives for the eight corners around `point`, with no kink in slope or curvature.
+/// From 0 to 1 across a cell, with no kink in slope or curvature.
+Vec3 fade(const Vec3& share) {
+    return share * share * share * (share * (share * 6.0 - 15.0) + 10.0);
+}
+
+/// Blends what `at_corner` gives for the eight corners around `point`.
 double blend_corners(const Vec3& point, std::uint64_t seed, const auto& at_corner) {
     const Vec3 cell = glm::floor(point);
     const Vec3 inside = point - cell;
-    const Vec3 faded = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
+    const Vec3 faded = fade(inside);
     double total = 0;
     for (int corner = 0; corner < 8; ++corner) {
         const Vec3 side(corner & 1, (corner >> 1) & 1, corner >> 2);
@@ -48,7 +53,7 @@ double quick_gradient_noise(const Vec3& point, std::uint64_t seed) {
     if (!has_cell(point)) return 0;
     const glm::i64vec3 cell(glm::floor(point));
     const Vec3 inside = point - Vec3(cell);
-    const Vec3 faded = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
+    const Vec3 faded = fade(inside);
     const auto slope = [&](int x, int y, int z) {
         return glm::dot(quick_numbers(cell + glm::i64vec3(x, y, z), seed) - 0.5, inside - Vec3(x, y, z));
     };

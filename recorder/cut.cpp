@@ -21,6 +21,7 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
         return;
     }
     for (const Reel& reel : reels) {
+        chosen_.push_back(chosen_.size());
         soundtrack_.add_part(reel.soundtrack, {0, reel.duration()}, static_cast<double>(frames()) / fps_, 1,
                              1);
         is_transparent_ = is_transparent_ || reel.is_transparent;
@@ -51,7 +52,7 @@ Composition Cut::unfilled(double number) const {
     const auto after = std::upper_bound(first_frames_.begin(), first_frames_.end() - 1, number + 1e-6);
     const auto reel = static_cast<std::size_t>(after - first_frames_.begin() - 1);
     return {.layers = {{.panes = {{.scene = Pane::SceneMoment{
-                                       chosen_.empty() ? reel : chosen_[reel],
+                                       chosen_[reel],
                                        (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
 }
 

@@ -41,7 +41,7 @@ private:
     double fps_;
     bool is_transparent_ = false;
     Soundtrack soundtrack_;
-    std::vector<std::size_t> chosen_;            ///< Empty for all.
+    std::vector<std::size_t> chosen_;            ///< The reels that are shown, where there is no edit.
     std::vector<std::int64_t> first_frames_{0};  ///< Of each reel, and last the total.
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "renderers/color_table.hpp"
+#include "renderers/eased.hpp"
 #include "renderers/scenery.hpp"
 
 namespace oscar {
@@ -44,10 +45,7 @@ private:
 /// How far the ground has faded into the background at a distance, so that there is no horizon.
 template <class T>
 T ground_fading(const T& distance, const Scenery& scenery) {
-    using std::max, std::min;
-    const T haze =
-        min(max((distance / static_cast<float>(scenery.ground_radius) - 0.03F) / 0.12F, T(0)), T(1));
-    return haze * haze * (3 - 2 * haze);
+    return eased((distance / static_cast<float>(scenery.ground_radius) - 0.03F) / 0.12F);
 }
 
 }  // namespace oscar

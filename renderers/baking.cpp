@@ -13,13 +13,6 @@ namespace oscar {
 
 namespace {
 
-const SurfaceProgram* coloring_program(const Instance& instance) {
-    const std::optional<Finish>& finish = instance.material.finish;
-    return !instance.is_ground && finish && finish->program && finish->program->sets(SurfaceProgram::color)
-               ? &*finish->program
-               : nullptr;
-}
-
 Rgba bytes_of(const Vec3f& light) {
     Rgba bytes;
     set_light(&bytes.r, {light, 1});
@@ -131,6 +124,13 @@ PlainMesh mesh_of_particles(const Geometry& geometry) {
 
 }  // namespace
 
+const SurfaceProgram* coloring_program(const Instance& instance) {
+    const std::optional<Finish>& finish = instance.material.finish;
+    return !instance.is_ground && finish && finish->program && finish->program->sets(SurfaceProgram::color)
+               ? &*finish->program
+               : nullptr;
+}
+
 Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture) {
     constexpr std::size_t triangles_for_detail = 60'000;
     const std::optional<ColorMap>& map = instance.material.color_map;
@@ -161,8 +161,8 @@ Digest key_of_baked(const Instance& instance, GeometryStore& store) {
     const SurfaceProgram* program = coloring_program(instance);
     const bool reads_world = program != nullptr && (program->reads(SurfaceProgram::world_position) ||
                                                     program->reads(SurfaceProgram::world_normal));
-    const bool has_own_colors = program != nullptr || store.build(instance.geometry)->colors ||
-                                store.build(instance.geometry)->texture;
+    const GeometryPtr geometry = program == nullptr ? store.build(instance.geometry) : nullptr;
+    const bool has_own_colors = program != nullptr || geometry->colors || geometry->texture;
     return hash_of(store.key(instance.geometry), instance.material.color_map,
                    has_own_colors ? instance.material.color : Color(),
                    program != nullptr ? *program : SurfaceProgram(),

@@ -14,6 +14,8 @@ struct Baked {
     Color color;
 };
 
+/// The program whose colours `baked` puts on a finer mesh. Null if there is none.
+const SurfaceProgram* coloring_program(const Instance& instance);
 /// With `may_texture`, a colour map becomes a texture, so that values are blended and not colours.
 Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture);
 /// Of all that `baked` puts into the geometry.

@@ -62,6 +62,8 @@ struct Scenery {
     bool is_orthographic;
     /// An orthographic camera sees so far behind itself, so that zooming in cuts nothing off.
     static constexpr float reach_behind = 6;
+    /// How far behind the camera its rays start.
+    float behind() const { return is_orthographic ? reach_behind : 0; }
 
     /// How wide things look at a point, as against the focal point.
     template <class T>

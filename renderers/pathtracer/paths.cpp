@@ -108,7 +108,7 @@ void Paths::start(Path& path, glm::ivec2 pixel, std::uint32_t number) const {
                            ? at_height(0, scenery_.lens_radius * std::sqrt(chance.x), chance.y)
                            : Vec3f(0);
     path.lean = lens / scenery_.focus;
-    const float behind = scenery_.is_orthographic ? Scenery::reach_behind : 0;
+    const float behind = scenery_.behind();
     const Vec3f course = (scenery_.is_orthographic ? Vec3f(0, 0, -1) : through) - Vec3f(path.lean, 0);
     const float stretch = glm::length(course);
     path.origin = lens + (scenery_.is_orthographic ? Vec3f(Vec2f(through), 0) - course * behind : Vec3f(0));

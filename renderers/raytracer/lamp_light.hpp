@@ -1,5 +1,6 @@
 #pragma once
 
+#include "renderers/eased.hpp"
 #include "renderers/raytracer/embree_world.hpp"
 
 namespace oscar {
@@ -15,9 +16,7 @@ struct Arrival {
 /// The share of a spot's light that leaves it at an angle with this cosine.
 template <class T>
 T within_cone(const Lamp& lamp, const T& cosine) {
-    using std::max, std::min;
-    const T inside = min(max((cosine - lamp.cone.y) / max(lamp.cone.x - lamp.cone.y, 1e-5F), T(0)), T(1));
-    return inside * inside * (3 - 2 * inside);
+    return eased((cosine - lamp.cone.y) / std::max(lamp.cone.x - lamp.cone.y, 1e-5F));
 }
 
 inline Arrival arrival_of(const Lamp& lamp, const Vectors& position) {

@@ -1,5 +1,6 @@
 #include "renderers/raytracer/shader.hpp"
 
+#include "renderers/eased.hpp"
 #include "renderers/raytracer/lamp_light.hpp"
 #include "renderers/raytracer/reflectance.hpp"
 
@@ -9,11 +10,6 @@ namespace {
 
 /// A mirrored or bent ray that would count for less is not traced.
 constexpr float least_importance = 0.02F;
-
-Floats eased(const Floats& value, float low, float high) {
-    const Floats share = min(max((value - low) / (high - low), Floats(0)), Floats(1));
-    return share * share * (3 - 2 * share);
-}
 
 Vectors for_each_lane(const LaneMask& wanted, const auto& work) {
     GatheredVectors found;
@@ -127,14 +123,14 @@ Samples Shader::pass_on(const Points& points, const Reflectance& shares, const T
                                               return sky.mirrored(away.lane(lane), 3 * roughness * roughness);
                                           }) *
                             (scenery_.shot.environment ? Floats(1) : shelter);
-    const Floats sharpness = 1 - eased(points.roughness, 0.04F, 0.32F);
+    const Floats sharpness = 1 - eased((points.roughness - 0.04F) / 0.28F);
     const auto [is_traced, in_mirror] = trace(points.position, away, mirrored.largest() * sharpness, true);
     Samples found{mirrored * blurred.mixed(in_mirror.color, sharpness * is_traced), 0, {}};
     if (none_of(refracted.largest() * weight > 0)) return found;
 
     const Vectors bent =
         (points.normal * (ratio * cosine - sqrt(max(squared, Floats(0)))) - points.to_eye * ratio).unit();
-    const Floats frost = 0.85F * eased(points.roughness, 0.02F, 0.5F);
+    const Floats frost = 0.85F * eased((points.roughness - 0.02F) / 0.48F);
     const auto [is_seen, behind] = trace(points.beneath(), bent, refracted.largest() * (1 - frost), false);
     const Vectors milky = for_each_lane(refracted.largest() * weight > 0, [&](int lane) {
         return sky.through_glass({trip.xs[lane], trip.ys[lane]}, -points.to_eye.lane(lane)) * 0.55F +

@@ -41,7 +41,7 @@ private:
     Samples follow(Rays rays, const Trip& trip) const;
     Vectors beyond(const Rays& rays, const Trip& trip) const;
     Openness openness_of(const Points& points, const Trip& trip) const;
-    /// `shares` is null if all surfaces are plain. `shelter` is how open each point is to the sky.
+    /// `shares` is null if all surfaces are plain, and `openness` where no probe has seen the points.
     Vectors light(const Points& points, const Reflectance* shares, const Openness* openness,
                   bool has_shadows) const;
     /// What mirrors and glass add, and the share of the background that shows through.

@@ -31,7 +31,7 @@ Surfaces::Surfaces(const Scenery& shown, const EmbreeWorld& trees) : scenery(sho
 Rays Surfaces::camera_rays(const Floats& xs, const Floats& ys) const {
     const Floats right = (xs - scenery.centre.x) * scenery.pixel_size;
     const Floats up = (scenery.centre.y - ys) * scenery.pixel_size;
-    const float behind = scenery.is_orthographic ? Scenery::reach_behind : 0;
+    const float behind = scenery.behind();
     const auto near = static_cast<float>(scenery.depths.low + behind);
     const auto far = static_cast<float>(std::min<double>(scenery.depths.high + behind, far_away));
     if (scenery.is_orthographic) return {{right, up, behind}, Vec3f(0, 0, -1), near, far};

@@ -33,7 +33,7 @@ void do_afterwork(Image& image, const std::vector<float>& depths, const Scenery&
                                                              *floor->geometry, scenery.files)
                                        : std::nullopt;
     const float shrink = 2 * scenery.centre.y / static_cast<float>(image.size.height);
-    const float behind = scenery.is_orthographic ? Scenery::reach_behind : 0;
+    const float behind = scenery.behind();
     tbb::parallel_for(0, image.size.height, [&](int y) {
         for (int x = 0; x < image.size.width; ++x) {
             const Vec2f place = (Vec2f(x, y) + 0.5F) * shrink;

@@ -94,7 +94,7 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
         renderer.AddLight(light);
     }
     vtkCamera& camera = *renderer.GetActiveCamera();
-    const double behind = scenery.is_orthographic ? Scenery::reach_behind : 0;
+    const double behind = scenery.behind();
     camera.SetPosition(0, 0, behind);
     camera.SetParallelProjection(scenery.is_orthographic ? 1 : 0);
     camera.SetParallelScale(scenery.half_height);
@@ -179,9 +179,7 @@ public:
         const auto known = std::exchange(baked_, {});
         for (std::size_t i = 0; i < shapes.size(); ++i) {
             Material& material = simpler.instances[i].material;
-            if (shot.instances[i].is_ground || material.haze || !material.finish ||
-                !material.finish->program || !material.finish->program->sets(SurfaceProgram::color))
-                continue;
+            if (material.haze || coloring_program(shot.instances[i]) == nullptr) continue;
             const Digest key = key_of_baked(shot.instances[i], store_);
             GeometryPtr& made = baked_[key];
             if (!made)
