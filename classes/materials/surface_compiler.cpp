@@ -350,7 +350,7 @@ private:
                        const std::vector<Term>& arguments) {
         if (arguments.size() < function.least_arguments || arguments.size() > function.most_arguments)
             throw Error(std::string("this is called as `") + function.signature + "`");
-        if (const auto values = values_of(arguments); values && (name == "range" || name == "len"))
+        if (const auto values = values_of(arguments); values && (name == "range" || name == "count"))
             return outside(function.run(director_, *values));
         if (const std::optional<Term> result = out_.call(name, arguments)) return *result;
         throw Error("a surface cannot call `" + name + "`")

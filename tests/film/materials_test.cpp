@@ -35,7 +35,8 @@ TEST_F(Materials, ASurfaceWorksOutWhatTheScriptWould) {
          {"p.x * p.y + 0.25", "fract(3 * p.x)", "abs(sin(9 * p.x))", "length(p) ^ 2",
           "0.5 + noise(p.x * 4, p.y, 0) / 2", "0.5 + fractal_noise(p * 3) / 2", "cell_noise(p.x * 4, p.y, 0)",
           "checker(p * 3 + 0.1)", "smoothstep(0, 1, p.x)", "if p.x > 0.5 and not p.y > 0.5 then 0.8 else 0.1",
-          "dot(p, (1, 1, 0)) % 0.4", "twice(p.y)", "(0.1, 0.7, 0.3, 0.9)[floor(p.x * 3)]", "series(p.x)"}) {
+          "dot(p, (1, 1, 0)) % 0.4", "twice(p.y)", "p.x / count((1, 2, 3, 4))",
+          "(0.1, 0.7, 0.3, 0.9)[floor(p.x * 3)]", "series(p.x)"}) {
         const std::string script = fmt::format(
             "function twice(x) {{ if x < 0 {{ return 0; }} return 2 * x; }}"
             "function series(x) {{ let sum = 0; for i in range(1, 4) {{ sum + x ^ i / 2; }} return sum; }}"
