@@ -53,6 +53,7 @@ oscar_late_library(opengl SOURCES ${opengl_sources}
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
 file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/models/late/*.cpp)
 oscar_late_library(models SOURCES ${model_sources} LIBRARIES PkgConfig::models pugixml::pugixml)
+oscar_late_library(solver SOURCES classes/constraints/gecode_search.cpp LIBRARIES ${gecode_libraries})
 oscar_late_library(urdf SOURCES liaisons/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
 oscar_late_library(window SOURCES app/window/x_window.cpp LIBRARIES PkgConfig::x11)
 oscar_late_library(zip SOURCES liaisons/tables/zip_archive.cpp LIBRARIES PkgConfig::zip)

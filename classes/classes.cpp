@@ -1,4 +1,6 @@
 #include "classes/classes.hpp"
+#include "base/notices.hpp"
+#include "classes/loose_end.hpp"
 
 #include "classes/cues/cue.hpp"
 #include "classes/scene/scene.hpp"
@@ -18,6 +20,8 @@ namespace oscar {
     X(scene) X(renderers) X(external_renderers)                          \
     X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit)        \
     X(camera_moves) X(play) X(script) X(event) X(reflection) X(liaison)  \
+    X(agent) X(constraint) X(solver) X(mount) X(activity) X(state)       \
+    X(state_machine) X(sensor) X(framing)                                           \
     X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds)
 // clang-format on
 
@@ -37,6 +41,9 @@ void warn_of_unused(Director& director) {
                                     ? "list it in an EDITOR's `cues=`, and start that"
                                     : "list it in a scene's `cues=`, or send it `start!`"),
                       cue->made_at());
+    }
+    for (const LooseEnd* one : director.kept<LooseEnd>()) {
+        if (const std::optional<Error> warning = one->last_warning()) director.notices.warn(*warning);
     }
     for (const Object* world : director.kept<ScenePhysics>())
         director.warn(Error(world->description() + " is in no scene").hint("give it to one, as its `world=`"),

@@ -12,6 +12,12 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 # gemmi is all headers.
 find_path(gemmi_headers gemmi/pdb.hpp REQUIRED)
+find_path(nanoflann_headers nanoflann.hpp REQUIRED)
+# Gecode brings no package file.
+foreach(part int search kernel support)
+    find_library(gecode_${part} gecode${part} REQUIRED)
+    list(APPEND gecode_libraries ${gecode_${part}})
+endforeach()
 # Without COMPONENTS, VTK's package looks for Qt.
 find_package(VTK 9.1 REQUIRED COMPONENTS
     FiltersCore FiltersGeneral FiltersSources IOExodus IOGeometry IOLegacy IOXML IOXMLParser RenderingOpenGL2)

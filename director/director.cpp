@@ -7,6 +7,7 @@
 #include "director/interpreter/compiler.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/interpreter.hpp"
+#include "director/objects/causes.hpp"
 #include "director/objects/convert.hpp"
 #include "director/objects/root_classes.hpp"
 #include "director/output.hpp"
@@ -24,9 +25,12 @@ Director::Director(Output& printed, Notices& warnings, Options chosen)
       notices(warnings),
       run_command(run_shell),
       output_(printed),
+      causes_(std::make_unique<Causes>()),
       interpreter_(std::make_unique<Interpreter>(*this)),
       schedule_(std::make_unique<Schedule>(*this)),
-      outer_(std::exchange(current_director, this)) {
+      outer_(std::exchange(current_director, this)),
+      outer_cause_(Tracked::current_cause) {
+    Tracked::current_cause = unknown_cause;
     renew_steps();
     declare_root_classes(*this);
     // OBJECT and CLASS were made before there was a CLASS to be of.
@@ -36,6 +40,7 @@ Director::Director(Output& printed, Notices& warnings, Options chosen)
 
 Director::~Director() {
     current_director = outer_;
+    Tracked::current_cause = outer_cause_;
 }
 
 Director& Director::current() {
@@ -101,14 +106,22 @@ Object& Director::make(Object& model, const std::string& name) {
         if (holder != nullptr && holder != &model && may_replace && may_replace(*holder)) retire(*holder);
         globals.define(global, Global::Kind::object, object, object->made_at_);
     }
-    if (type.traits.kept) kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
+    if (type.traits.kept) {
+        kept_by_type_.clear();
+        kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
+    }
     object->on_made();
+    if (!name.empty()) census_.modify([](bool) {});
     return *object;
 }
 
 void Director::remove(Object& object) {
     Tracked::forbid_in_binding("delete an object");
     object.on_deleted();
+    for (const SlotInfo* slot : object.type().slots()) {
+        // The others are a deputy's.
+        if (slot->trace || slot->script_index >= 0) slot->home(object).drop_rules();
+    }
     object.deleted_.set(true);
     object.is_ordinary_ = false;
     release(object);
@@ -116,6 +129,7 @@ void Director::remove(Object& object) {
     Global& global = globals[object.name_];
     global.kind = Global::Kind::deleted;
     global.value.modify([](const Value&) {});  // it keeps the object, for forwards that named it
+    census_.modify([](bool) {});
 }
 
 void Director::retire(Object& object) {
@@ -125,6 +139,7 @@ void Director::retire(Object& object) {
 }
 
 std::vector<Object*> Director::living(const Class& type) const {
+    census_.observe();
     std::vector<Object*> found;
     heap.for_each_cell([&](Cell& cell) {
         auto* object = dynamic_cast<Object*>(&cell);
@@ -146,7 +161,19 @@ std::string Director::resolve_file(const std::string& name, const Place& literal
 }
 
 void Director::release(const Object& object) {
-    if (kept_().contains(object.serial())) kept_.modify([&](Kept& all) { all.erase(object.serial()); });
+    if (!kept_().contains(object.serial())) return;
+    kept_by_type_.clear();
+    kept_.modify([&](Kept& all) { all.erase(object.serial()); });
+}
+
+const std::vector<void*>& Director::kept_matching(std::type_index type, void* (*match)(Object*)) const {
+    const Kept& all = kept_();
+    const auto [entry, is_new] = kept_by_type_.try_emplace(type);
+    if (!is_new) return entry->second;
+    for (const auto& [serial, object] : all) {
+        if (void* found = match(object)) entry->second.push_back(found);
+    }
+    return entry->second;
 }
 
 Place Director::place() const {

@@ -16,6 +16,7 @@
 
 namespace oscar {
 
+class Causes;
 class Interpreter;
 class Notices;
 class Output;
@@ -69,10 +70,10 @@ public:
     /// The objects of kept classes that are a `T`, oldest first.
     template <class T>
     std::vector<T*> kept() const {
-        std::vector<T*> found;
-        for (const auto& [serial, object] : kept_()) {
-            if (auto* match = dynamic_cast<T*>(object)) found.push_back(match);
-        }
+        const std::vector<void*>& matches =
+            kept_matching(typeid(T), [](Object* object) -> void* { return dynamic_cast<T*>(object); });
+        std::vector<T*> found(matches.size());
+        for (std::size_t i = 0; i < found.size(); ++i) found[i] = static_cast<T*>(matches[i]);
         return found;
     }
 
@@ -100,6 +101,7 @@ public:
     Interpreter& interpreter() const { return *interpreter_; }
     Schedule& schedule() const { return *schedule_; }
     Output& output() const { return output_; }
+    Causes& causes() const { return *causes_; }
 
     const Options options;
     Notices& notices;
@@ -108,9 +110,13 @@ public:
     Globals globals;
     RandomNumbers random;
     Slot<std::uint64_t> noise_seed;
+    double seed = 0;  ///< As the script gave it.
 
     /// Of the commands that the script has run.
     std::vector<ChildResult> command_results;
+
+    /// While a CONSTRAINT states its rules: sees each before it is bound.
+    std::function<void(Object& object, Tracked& slot, Rule& rule)> on_rule;
 
     // What the prompt and `oscar check` do differently.
     std::function<ChildResult(const std::string& command, const std::string& folder)> run_command;
@@ -120,17 +126,22 @@ public:
 
 private:
     Object& make_built_in(const char* class_name);
+    const std::vector<void*>& kept_matching(std::type_index type, void* (*match)(Object*)) const;
 
     using Kept = std::map<std::uint64_t, Object*>;
 
     std::vector<Class*> classes_;
     Slot<Kept> kept_;  ///< A slot, since queries such as an actor's `bounds?` depend on who exists.
+    mutable std::map<std::type_index, std::vector<void*>> kept_by_type_;
+    Slot<bool> census_;  ///< Changes whenever a named object comes or goes.
     std::uint64_t next_serial_ = 1;
     std::map<std::type_index, void*> services_;
     Output& output_;
+    std::unique_ptr<Causes> causes_;
     std::unique_ptr<Interpreter> interpreter_;
     std::unique_ptr<Schedule> schedule_;
     Director* outer_;
+    Cause outer_cause_;
 };
 
 }  // namespace oscar

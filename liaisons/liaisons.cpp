@@ -8,7 +8,7 @@ namespace oscar {
     X(model) X(analyst) X(file_liaison) X(data_modeler) X(particles) X(field) X(cuts) X(volume) \
     X(flow_modelers) \
     X(swing) X(poses) X(rig) X(robot) X(mocap) X(table) X(generator) X(world) X(body) X(joints)    \
-    X(contact)
+    X(contact) X(take)
 // clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);

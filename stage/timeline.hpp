@@ -28,11 +28,6 @@ public:
     View automatic_camera;
     std::vector<std::shared_ptr<const Chart>> charts;
 
-    /// The file is `OSCAR timeline\n`, Shot::version as 32 bits, and records, each a 64-bit length, a hash
-    /// and an archive: first the automatic camera, the charts and the number of shots, then the shots.
-    void save(const std::string& path) const;
-    static Timeline load(const std::string& path);
-
 private:
     Shot shot(std::size_t index) const;
 

@@ -57,21 +57,6 @@ TEST_F(Timelines, DoNotBlendAcrossACut) {
     EXPECT_EQ(blend_shots(shot_at(0, 0, 0), other, 0.9).camera.position, Vec3(0, 0, 5));
 }
 
-TEST_F(Timelines, AreReadBackWholeOrRefused) {
-    Timeline timeline;
-    for (const double time : {0, 1}) timeline.add(shot_at(time, 30 * time, time));
-    timeline.save("saved");
-    EXPECT_EQ(to_bytes(Timeline::load("saved").at(0.25)), to_bytes(timeline.at(0.25)));
-
-    const std::string bytes = read_file("saved");
-    for (std::size_t at = 0; at < bytes.size(); at += 13) {
-        write("cut", bytes.substr(0, at));
-        EXPECT_THROW(Timeline::load("cut"), Error) << at;
-        write("flipped", bytes.substr(0, at) + static_cast<char>(~bytes[at]) + bytes.substr(at + 1));
-        EXPECT_THROW(Timeline::load("flipped"), Error) << at;
-    }
-}
-
 TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
     GeometryCache cache(10'000, 3);
     int made = 0;

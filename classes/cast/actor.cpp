@@ -1,4 +1,6 @@
 #include "classes/cast/actor.hpp"
+#include "base/archive.hpp"
+#include "classes/behaviour/containers.hpp"
 
 #include <unordered_set>
 
@@ -65,10 +67,21 @@ Mat4 Actor::world_transform() const {
     return transform;
 }
 
+Vec3 Actor::world_position() const {
+    const Actor* above = parent().get();
+    const Vec3 place = matrix() ? transform_point(matrix().value(), position()) : position();
+    return above != nullptr ? transform_point(above->world_transform(), place) : place;
+}
+
 bool Actor::is_shown() const {
-    const auto chain = lineage();
-    return std::all_of(chain.begin(), chain.end(),
-                       [](const Actor* actor) { return actor->visible() && !actor->is_left_over(); });
+    if (parent().get() == nullptr) return !is_hidden();
+    return std::ranges::none_of(lineage(), &Actor::is_hidden);
+}
+
+bool Actor::is_hidden() const {
+    if (!visible() || is_left_over()) return true;
+    const Actor* container = is_fixture ? nullptr : parent().get();
+    return container != nullptr && container->closed();
 }
 
 Mat4 Actor::transform_to_draw() const {
@@ -115,8 +128,11 @@ void Actor::add_instances(const Staging& staging, std::vector<Instance>& instanc
         look.draw(*part.modeler, {.transform = transform_to_draw() * part.placement, .material = {color()}},
                   false, instances);
     }
-    for (std::size_t i = first; i < instances.size(); ++i)
-        instances[i].identity = serial() + (i - first) * next_piece;
+    // A take's instances bring their own, since they come and go.
+    for (std::size_t i = first; i < instances.size(); ++i) {
+        Identity& identity = instances[i].identity;
+        identity = identity != 0 ? hash_of(serial(), identity).low : serial() + (i - first) * next_piece;
+    }
 }
 
 Vec3 Actor::place_of(const std::optional<Vec3>& point) const {
@@ -160,7 +176,7 @@ Bounds Actor::bounds_of(Director& director, const std::vector<Actor*>& actors, b
         if (!chosen.contains(actor) && actor->parent().is_unmade()) continue;
         for (const Actor* above : actor->lineage()) {
             if (chosen.contains(above)) bounds.add(actor->own_bounds(whole_scene));
-            if (chosen.contains(above) || !above->visible() || above->is_left_over()) break;
+            if (chosen.contains(above) || above->is_hidden()) break;
         }
     }
     return bounds;
@@ -172,9 +188,8 @@ Bounds Actor::tight_bounds() const {
         if (actor != this && actor->parent().is_unmade()) continue;
         const std::vector<const Actor*> chain = actor->lineage();
         const auto own = std::ranges::find(chain, this);
-        if (own == chain.end() || actor->is_apart() || !std::all_of(chain.begin(), own, [](const Actor* one) {
-                return one->visible() && !one->is_left_over();
-            }))
+        if (own == chain.end() || actor->is_apart() ||
+            std::any_of(chain.begin(), own, std::mem_fn(&Actor::is_hidden)))
             continue;
         const std::vector<Part> shapes = actor->parts();
         if (shapes.empty()) bounds.add(actor->own_bounds(false));
@@ -192,11 +207,18 @@ void rotate(Actor& actor, double degrees) {
     actor.rotation.set({turn, angles_of(turn), false, actor.rotation().turned + Mat3(1)[Axis] * degrees});
 }
 
-Vec3 world_position(Actor& actor) {
-    const Actor* above = actor.parent().get();
-    const Vec3 place =
-        actor.matrix() ? transform_point(actor.matrix().value(), actor.position()) : actor.position();
-    return above != nullptr ? transform_point(above->world_transform(), place) : place;
+void aim(Actor& actor, const Vec3& direction) {
+    if (direction != Vec3(0))
+        actor.set_quaternion(glm::normalize(rotation_between(actor.quaternion() * Vec3(0, 1, 0), direction) *
+                                            actor.quaternion()));
+}
+
+void open_up(Actor& actor) {
+    actor.closed.set(false);
+}
+
+void shut(Actor& actor) {
+    actor.closed.set(true);
 }
 
 Quat world_quaternion(Actor& actor) {
@@ -219,9 +241,9 @@ void declare_actor(Director& director) {
         .slot("origin", &Actor::origin, "The point of its modeler that it turns and scales about.")
         .slot("orientation", &Actor::rotation, &Actor::orientation, &Actor::set_orientation,
               "Turns about x, y and z, applied in the order y, x, z.",
-              {.unit = "degrees", .blend = Blend::angles})
+              {.unit = "degrees", .blend = Blend::angles, .is_lazy = true})
         .slot("quaternion", &Actor::rotation, &Actor::quaternion, &Actor::set_quaternion,
-              "The same rotation as `orientation`.", {.blend = Blend::quaternion})
+              "The same rotation as `orientation`.", {.blend = Blend::quaternion, .is_lazy = true})
         .slot("scale", &Actor::scale, "Its size, relative to its modeler's.")
         .slot("color", &Actor::color, "Its colour, where data does not colour it.", {.blend = Blend::color})
         .slot("opacity", &Actor::opacity, "How solid it looks.", {.limits = zero_to_one})
@@ -231,11 +253,14 @@ void declare_actor(Director& director) {
         .slot("skew", &Actor::skew, "How far x leans along y, x along z, and y along z.",
               {"degrees", Limits{-90, 90, true}})
         .slot("matrix", &Actor::matrix, &Actor::matrix, &Actor::set_matrix,
-              "A transform that comes after all its others.")
+              "A transform that comes after all its others.", {.is_lazy = true})
         .method("rotate_x: degrees", &rotate<0>, "Turns it about its own x axis.")
         .method("rotate_y: degrees", &rotate<1>, "Turns it about its own y axis.")
         .method("rotate_z: degrees", &rotate<2>, "Turns it about its own z axis.")
-        .method("world_position?", &world_position, "Its `position`, in the world's coordinates.")
+        .method(
+            "aim: direction", &aim,
+            "Turns it the shortest way, so that its y axis points along a direction, as a CONE's tip does.")
+        .method("world_position?", &Actor::world_position, "Its `position`, in the world's coordinates.")
         .method("world_quaternion?", &world_quaternion,
                 "Its `quaternion`, with those of the actors above it.")
         .method("world_matrix?", &Actor::world_transform,
@@ -243,8 +268,23 @@ void declare_actor(Director& director) {
         .method("parts?", &Actor::part_names, "The names of its model's parts.")
         .method("part: name", &Actor::part,
                 "The child that stands for a part of its model, to move, colour or turn off.")
+        .gives_part()
         .method("bounds?", &Actor::tight_bounds,
-                "(xmin, xmax, ymin, ymax, zmin, zmax) in the world, with its children.");
+                "(xmin, xmax, ymin, ymax, zmin, zmax) in the world, with its children.")
+        .slot("closed", &Actor::closed,
+              "Whether it hides its contents, and keeps what is passed down from them.")
+        .method("open!", &open_up, "Shows its contents.")
+        .method("close!", &shut, "Hides its contents.")
+        .method("contents?", &contents_of, "Its children, but for its own parts and what its mounts hold.")
+        .method("container?", &container_of, "The actor that it is in or on, or nil.")
+        .method("pass_down: message", &pass_down,
+                "Sends \"off!\", or (\"color=\", \"red\"), to all inside it that understand it, as far as "
+                "they are open.")
+        .method("pick_up: actor", &pick_up, "Makes another its child, which stays where it is in the world.")
+        .method("drop: actor", &drop, "Lets it go, where it is, into its own container.")
+        .method("add_mount: (name, place)", &add_mount, "Gives it a MOUNT: a named place to hold an actor.")
+        .method("mount: name", &mount_of, "One of its mounts.")
+        .method("mounts?", &mount_names, "Their names.");
 }
 
 }  // namespace oscar

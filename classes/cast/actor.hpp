@@ -37,11 +37,13 @@ public:
     /// Itself, its parent, and so on up.
     std::vector<const Actor*> lineage() const;
     Mat4 world_transform() const;
+    Vec3 world_position() const;
     /// What it would be with this position and rotation.
     Mat4 local_transform(const Vec3& place, const Quat& turn) const;
     /// Whether it and all above it are on.
     bool is_shown() const;
     virtual bool is_ground() const { return false; }
+
     /// Its modeler or, if it has none, its body's shapes.
     std::vector<Part> parts() const;
     virtual void add_instances(const Staging& staging, std::vector<Instance>& instances) const;
@@ -60,6 +62,8 @@ public:
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
     std::string description() const override;
+    void restate(Restatement& restatement) const override;
+    bool is_part() const override { return !role.empty(); }
 
     /// In the world: a point of its modeler or, with none, its middle.
     Vec3 place_of(const std::optional<Vec3>& point) const;
@@ -84,8 +88,17 @@ public:
     Slot<bool> inherits;
     Slot<Vec3> skew{Vec3(0)};
     Slot<std::optional<Mat4>> matrix;
+    Slot<bool> closed;
+    Slot<std::vector<Value>> mounts;
+    /// What has picked it up. Physics lets it go along meanwhile.
+    Slot<Ref<Actor>> carrier;
+    bool is_carried() const { return carrier().get() != nullptr && carrier().get() == parent().get(); }
     /// For messages, if it has no name: "the link "elbow" of the ROBOT `arm`".
     std::string role;
+    /// Whether it is a fixed part of its parent, such as a link or a mount, and none of that one's contents.
+    bool is_fixture = false;
+    /// Those that may want it.
+    std::vector<Object*> activities;
     /// Where it is only a frame for others: the child whose middle counts as its own.
     Ref<Actor> heart;
     /// In its own coordinates, where a liaison or cues will take its children in this scene.
@@ -123,6 +136,8 @@ private:
     void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
     /// Whether it is a part of a model that its actor no longer has.
     bool is_left_over() const { return whole_ != nullptr && !whole_->is_apart(); }
+    /// Whether it is off, left over, or inside what is closed.
+    bool is_hidden() const;
     void take_apart();
     void put_together();
 

@@ -1,14 +1,18 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "classes/behaviour/containers.hpp"
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
+#include "director/objects/restatement.hpp"
 
 namespace oscar {
 
 void Actor::on_made() {
     set_body(body());
     whole_ = nullptr;
+    activities.clear();
+    copy_mounts(*this);
     if (parts_().empty()) return;
     std::vector<NamedPart> copies = parts_();
     for (NamedPart& part : copies) {
@@ -21,6 +25,7 @@ void Actor::on_made() {
 }
 
 void Actor::on_deleted() {
+    remove_mounts(*this);
     put_together();
 }
 
@@ -30,6 +35,21 @@ void Actor::trace(Tracer& tracer) const {
     divided_.trace(tracer);
     heart.trace(tracer);
     tracer.mark(whole_);
+    tracer.mark(activities);
+    mounts.trace(tracer);
+    carrier.trace(tracer);
+}
+
+void Actor::restate(Restatement& restatement) const {
+    restate_mounts(*this, restatement);
+    // It stays where it is, so this only tells physics.
+    if (is_carried() && !is_mount_frame(*carrier().get()))
+        restatement.last_deeds.push_back({carrier().value(),
+                                          Message::from_selector(director().symbols, "pick_up:"),
+                                          const_cast<Actor*>(this)});
+    if (const Actor* above = parent().is_unmade() ? nullptr : parent().get();
+        above != nullptr && is_mount_frame(*above))
+        restatement.left_out.emplace_back("parent");
 }
 
 std::string Actor::description() const {
@@ -47,6 +67,7 @@ void Actor::put_together() {
 void Actor::adopt(const NamedPart& part, const std::vector<NamedPart>& all) {
     part.actor->role = fmt::format("the part \"{}\" of {}", part.name, description());
     part.actor->whole_ = this;
+    part.actor->is_fixture = true;
     part.actor->parent.set(Ref<Actor>(part.parent < 0 ? this : all[part.parent].actor));
 }
 

@@ -2,6 +2,7 @@
 
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 #include "stage/framing.hpp"
 
 namespace oscar {
@@ -39,6 +40,27 @@ void Camera::turn_on() {
 void Camera::trace(Tracer& tracer) const {
     Object::trace(tracer);
     if (subject_) subject_->trace(tracer);
+}
+
+void Camera::remember(Deed deed) {
+    if (Scene::running() == nullptr) CastMember::remember(std::move(deed));
+}
+
+void Camera::restate(Restatement& restatement) const {
+    // Moves count only while a framing is still to be worked out. After that, the slots say it all.
+    if (placement() != left_at_ || (placed_at_ && !subject_)) restatement.deeds.clear();
+    if (!restatement.deeds.empty() && placed_at_) {
+        Heap& heap = director().heap;
+        restatement.send(*this, "position=", to_value(heap, placed_at_->first));
+        restatement.send(*this, "focal_point=", to_value(heap, placed_at_->second));
+        std::rotate(restatement.deeds.begin(), restatement.deeds.end() - 2, restatement.deeds.end());
+    }
+    if (!restatement.deeds.empty()) restatement.left_out = {"position", "focal_point"};
+    const std::vector<Camera*> all = director().kept<Camera>();
+    const auto is_later = [&](const Camera* other) {
+        return other->visible() && other->turned_on_at_ > turned_on_at_;
+    };
+    if (all.size() > 1 && visible() && std::ranges::none_of(all, is_later)) restatement.send(*this, "on!");
 }
 
 Direction Camera::view_up() const {
@@ -96,6 +118,7 @@ void Camera::forget_moves() {
     subject_.reset();
     moves_before_frame_.clear();
     moves_.clear();
+    forget_deeds();
 }
 
 void Camera::perform(const Move& move) {
@@ -262,16 +285,23 @@ void declare_camera(Director& director) {
         .method("direction?", &Camera::direction, "The unit vector along which it looks.")
         .method("frame: actors", &Camera::frame,
                 "Moves so that the actors fill the picture, for all the data that the scene plays.")
+        .remembered()
         .method("from: side", &Camera::look_from,
                 "Looks from \"front\", \"back\", \"left\", \"right\", \"top\", \"bottom\" or \"corner\", and "
                 "frames again what it framed. The front is +z, or -y where z is up.")
+        .remembered()
         .method("azimuth: degrees", &Camera::azimuth, "Goes to the right, round the focal point.")
+        .remembered()
         .method("elevation: degrees", &Camera::elevation,
                 "Goes up, round the focal point, and over a pole without a flip.")
+        .remembered()
         .method("roll: degrees", &Camera::roll, "Tilts to the left, about the line of sight.")
+        .remembered()
         .method("dolly: factor", &Camera::dolly, "Divides its distance from the focal point.")
+        .remembered()
         .method("pan: amount", &Camera::pan,
-                "Turns left on the spot by an angle, or slides by two distances (right, up).");
+                "Turns left on the spot by an angle, or slides by two distances (right, up).")
+        .remembered();
 }
 
 }  // namespace oscar

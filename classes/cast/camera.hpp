@@ -18,6 +18,8 @@ public:
     void on_made() override;
     void turn_on() override;
     void trace(Tracer& tracer) const override;
+    void remember(Deed deed) override;
+    void restate(Restatement& restatement) const override;
 
     View view() const { return view_in(scene_up_()); }
     /// In a scene that it has not been prepared for.

@@ -1,40 +1,28 @@
 #include "base/curves.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cast/camera.hpp"
-#include "classes/cues/cue.hpp"
+#include "classes/cues/camera_move.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
+Camera& CameraMove::moved_camera() {
+    Camera* chosen = !camera.is_set() && Scene::running() != nullptr ? &Scene::running()->movable_camera()
+                                                                     : camera().get();
+    if (chosen == nullptr) throw Error(description() + " has no camera").at(made_at());
+    if (Scene::running() != nullptr) chosen->prepare();
+    return *chosen;
+}
+
+std::optional<Vec3> CameraMove::target_place() const {
+    const auto* object = resolved(target()).as<Object>();
+    if (target().is_nil() || (object != nullptr && object->is_deleted())) return std::nullopt;
+    if (const auto actor = Convert<Actor*>::from(target())) return (*actor)->place_of(std::nullopt);
+    if (const auto place = Convert<Vec3>::from(target())) return place;
+    throw wrong_type("`target=`", "an actor or a place", target());
+}
+
 namespace {
-
-class CameraMove : public Cue {
-public:
-    static constexpr const char* class_name = "CAMERA_MOVE";
-
-    Slot<Ref<Camera>> camera;
-    Slot<Value> target;
-
-protected:
-    Camera& moved_camera() {
-        Camera* chosen = !camera.is_set() && Scene::running() != nullptr ? &Scene::running()->movable_camera()
-                                                                         : camera().get();
-        if (chosen == nullptr) throw Error(description() + " has no camera").at(made_at());
-        if (Scene::running() != nullptr) chosen->prepare();
-        return *chosen;
-    }
-
-    /// Nothing if there is none, or it has been deleted.
-    std::optional<Vec3> target_place() const {
-        const auto* object = resolved(target()).as<Object>();
-        if (target().is_nil() || (object != nullptr && object->is_deleted())) return std::nullopt;
-        if (const auto actor = Convert<Actor*>::from(target())) return (*actor)->place_of(std::nullopt);
-        if (const auto place = Convert<Vec3>::from(target())) return place;
-        throw wrong_type("`target=`", "an actor or a place", target());
-    }
-
-    void on_progress() override = 0;
-};
 
 class Follow final : public CameraMove {
 public:
@@ -46,23 +34,16 @@ public:
 private:
     void on_begin() override {
         if (!target.is_set()) throw Error(description() + " has no `target=`");
-        velocity_ = Vec3(0);
+        spring_ = {};
         last_time_ = elapsed();
         // At the start of a scene there is nothing to come from.
         if (const auto goal = target_place(); goal && director().schedule().tick() == 0) look_at(*goal);
     }
 
-    /// A critically damped spring, solved exactly for each tick.
     void on_progress() override {
         const std::optional<Vec3> goal = target_place();
         const double passed = elapsed() - std::exchange(last_time_, elapsed());
-        if (!goal || smoothing() == 0) return goal ? look_at(*goal) : void();
-        const double stiffness = 2 / smoothing();
-        const Vec3 off = moved_camera().focal_point() - *goal;
-        const Vec3 pull = (velocity_ + stiffness * off) * passed;
-        const double decay = std::exp(-stiffness * passed);
-        velocity_ = (velocity_ - stiffness * pull) * decay;
-        look_at(*goal + (off + pull) * decay);
+        if (goal) look_at(spring_.step(moved_camera().focal_point(), *goal, passed, smoothing()));
     }
 
     void look_at(const Vec3& place) {
@@ -71,7 +52,7 @@ private:
         moved.focal_point.set(place);
     }
 
-    Vec3 velocity_{0};
+    Spring<Vec3> spring_;
     double last_time_ = 0;
 };
 
@@ -161,7 +142,7 @@ private:
 }  // namespace
 
 void declare_camera_moves(Director& director) {
-    ClassBuilder<CameraMove>(director, "CUE", "What FOLLOW and FLY share.")
+    ClassBuilder<CameraMove>(director, "CUE", "What FOLLOW, FLY and FRAMING share.")
         .slot("camera", &CameraMove::camera,
               "Unless set, the scene's camera, or a new one that frames the cast.")
         .slot("target", &CameraMove::target, "The actor or the place that it looks at.");

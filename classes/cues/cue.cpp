@@ -1,11 +1,14 @@
 #include "classes/cues/cue.hpp"
 
+#include "base/temporarily.hpp"
+#include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 
 namespace oscar {
 
 double Cue::start() const {
-    if (state_ != State::armed && began_at_) return *began_at_;
+    if (state_ != Phase::armed && began_at_) return *began_at_;
     if (forced_start_) return *forced_start_;
     const Cue* before = after_().get();
     if (before == nullptr) return start_() + delay_();
@@ -40,10 +43,10 @@ void Cue::prepare() {
 }
 
 void Cue::rewind() {
-    state_ = State::armed;
+    state_ = Phase::armed;
     forced_start_.reset();
     began_at_.reset();
-    in_sequence_ = false;
+    in_sequence_ = has_waited_ = false;
     outer_pace_ = 1;
     run_ = 0;
     time_.set(0);
@@ -52,11 +55,11 @@ void Cue::rewind() {
 }
 
 void Cue::on_made() {
-    if (run_ != 0 || state_ != State::armed) rewind();  // a copy of one that has run
+    if (run_ != 0 || state_ != Phase::armed) rewind();  // a copy of one that has run
 }
 
 void Cue::on_deleted() {
-    state_ = State::done;
+    state_ = Phase::done;
     announce();
 }
 
@@ -91,7 +94,7 @@ void Cue::close() {
     step(true);
     const auto is_pending = [](const TimedAction& timed) { return !timed.to && !timed.has_run; };
     const bool is_open_ended = is_active() && !std::isfinite(length());
-    if ((state_ == State::armed && !began_at_) ||
+    if ((state_ == Phase::armed && !began_at_) ||
         (is_open_ended && std::any_of(timed_actions_.begin(), timed_actions_.end(), is_pending))) {
         director().warn(Error("the scene ends before " + description() +
                               (is_active() ? " reaches its last `at:`" : " starts"))
@@ -113,17 +116,24 @@ bool Cue::is_due_to_begin(bool closing) {
     if (before != nullptr && schedule.is_enrolled(*before) && !before->is_over()) {
         if (closing) before->step(true);
         if (before->is_active() && before->is_due_to_end()) schedule.give_turn(*before);
-        if (before->state_ == State::armed && delay_() >= 0) return false;
+        if (before->state_ == Phase::armed && delay_() >= 0) return false;
     }
     return has_reached(time_(), start());
 }
 
 void Cue::step(bool closing) {
     closing_ = closing;
+    const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*this));
     try {
-        if (state_ == State::armed && is_due_to_begin(closing)) {
-            began_at_ = start();
-            state_ = State::active;
+        const bool is_due = state_ == Phase::armed && is_due_to_begin(closing);
+        if ((is_due || is_active()) && must_wait()) {
+            has_waited_ = is_due;
+            (is_due ? forced_start_ : began_at_) = time_() - (is_due ? 0 : elapsed());
+            return;
+        }
+        if (is_due) {
+            began_at_ = std::exchange(has_waited_, false) ? time_() : start();
+            state_ = Phase::active;
             for (TimedAction& timed : timed_actions_) timed.has_run = false;
             elapsed_.set(std::max(time_() - start(), 0.0));
             fraction_.set(0);
@@ -167,11 +177,12 @@ void Cue::finish(double end_time) {
     const bool had_begun = is_active();
     const Schedule& schedule = director().schedule();
     if (had_begun) on_end();
-    state_ = State::done;
+    state_ = Phase::done;
     ended_at_ = end_time;
     ended_in_scene_ = schedule.time() - (time_() - end_time) / pace();
     announce();
     if (had_begun) end_actions_().run(*this, "the end actions");
+    on_over();
 }
 
 void Cue::launch(double outer_pace) {
@@ -201,7 +212,7 @@ void Cue::start_now() {
         run_ = schedule.run_number();
         schedule.enrol(*this);
     }
-    state_ = State::armed;
+    state_ = Phase::armed;
     forced_start_ = time_();
 }
 
@@ -213,7 +224,7 @@ void Cue::set_time(double when) {
     const bool goes_back = when < time_() && (is_active() || (is_over() && !has_reached(when, ended_at_)));
     time_.set(when);
     if (!goes_back) return;
-    state_ = State::armed;
+    state_ = Phase::armed;
     if (forced_start_ && when < *forced_start_) forced_start_.reset();
 }
 
@@ -222,7 +233,7 @@ void Cue::set_start(double when) {
     after_.set({});
     forced_start_.reset();
     began_at_.reset();
-    if (is_over() && !has_reached(time_(), end())) state_ = State::armed;
+    if (is_over() && !has_reached(time_(), end())) state_ = Phase::armed;
 }
 
 void Cue::set_end(double when) {
@@ -230,6 +241,14 @@ void Cue::set_end(double when) {
         throw Error("this cue's start is not known yet, so give it a `duration=` instead");
     if (when < start()) throw Error("a cue cannot end before it starts");
     duration.set(when - start());
+}
+
+void Cue::restate(Restatement& restatement) const {
+    const Schedule& schedule = director().schedule();
+    if (run_ != 0) restatement.left_out.emplace_back("time");
+    if (is_active()) restatement.lost.emplace_back("how far it has got");
+    if (schedule.is_enrolled(*this) && !schedule.is_running()) restatement.send(*this, "start!");
+    if (const Cue* before = predecessor()) restatement.send(*this, "after:", const_cast<Cue*>(before));
 }
 
 void Cue::trace(Tracer& tracer) const {
@@ -275,8 +294,10 @@ void declare_cue(Director& director) {
         .alias("end_action", "end_actions")
         .method("after: cue", &Cue::follow, "Makes it start when another cue ends.")
         .method("at: (elapsed, action)", &Cue::add_action_at, "Runs an action once, so many seconds in.")
+        .remembered()
         .method("during: (from, to, action)", &Cue::add_action_during,
                 "Runs an action at each tick between two elapsed times.")
+        .remembered()
         .method("elapsed?", &Cue::elapsed, "Seconds since its start, as of its last tick.")
         .method("fraction?", &Cue::fraction, "How far along it is, from 0 to 1, after easing.")
         .method("start!", &Cue::start_now, "Starts it now, or with the next scene.")

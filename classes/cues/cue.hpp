@@ -35,10 +35,11 @@ public:
     bool keeps_scene_going() const override;
     bool is_due_to_end() const override;
     void close() override;
-    bool is_over() const override { return state_ == State::done; }
+    bool is_over() const override { return state_ == Phase::done; }
     void on_made() override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
+    void restate(Restatement& restatement) const override;
 
     // For a sequence, which runs a cue on a clock that starts when its turn comes.
 
@@ -62,8 +63,13 @@ protected:
     /// At each active tick, and once more at the end.
     virtual void on_progress() {}
     virtual void on_end() {}
+    /// After its end actions or, if it had not begun, in their place.
+    virtual void on_over() {}
+    /// Asked at each turn once it is due to begin. While the answer is true, it stands still.
+    virtual bool must_wait() { return false; }
 
-    bool is_active() const { return state_ == State::active; }
+    bool is_active() const { return state_ == Phase::active; }
+    bool has_come_up() const { return state_ == Phase::armed && has_reached(time_(), start()); }
     bool is_in_sequence() const { return in_sequence_; }
     bool is_closing() const { return closing_; }
     /// Seconds of its clock for each second of the scene.
@@ -81,7 +87,7 @@ protected:
 private:
     friend void declare_cue(Director& director);
 
-    enum class State : std::uint8_t { armed, active, done };
+    enum class Phase : std::uint8_t { armed, active, done };
 
     /// An `at:` has no `to`.
     struct TimedAction {
@@ -132,7 +138,7 @@ private:
     Slot<double> fraction_;
     std::vector<TimedAction> timed_actions_;
 
-    State state_ = State::armed;
+    Phase state_ = Phase::armed;
     TickCounter counter_;
     std::optional<double> forced_start_;  ///< By `start!` or a sequence.
     std::optional<double> began_at_;
@@ -142,6 +148,7 @@ private:
     double outer_pace_ = 1;
     bool in_sequence_ = false;
     bool closing_ = false;
+    bool has_waited_ = false;  ///< To begin.
     CopyMark copied_;
 };
 

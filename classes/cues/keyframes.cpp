@@ -107,7 +107,8 @@ void declare_keyframes(Director& director) {
     ClassBuilder<Keyframes>(director, "ANIMATION",
                             "Takes a slot through values at given times. It ends at its last key.")
         .slot("interpolation", &Keyframes::interpolation, "Between keys. A smooth curve never overshoots.")
-        .method("key: (elapsed, value)", &Keyframes::add_key, "Adds a key, replacing any at that time.");
+        .method("key: (elapsed, value)", &Keyframes::add_key, "Adds a key, replacing any at that time.")
+        .remembered();
 }
 
 }  // namespace oscar

@@ -13,6 +13,9 @@ public:
     void prepare() override {
         Cue::prepare();
         try {
+            const std::vector<Liaison*> played = liaisons();
+            if (shows_each_step() && !speed.is_set() && !played.empty() && played[0]->keeps_film_time())
+                speed.set(1);
             course_ = plan(true);
             warn_of_mixed_units();
             for (Liaison* driven : liaisons()) {

@@ -4,21 +4,11 @@
 
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
+#include "director/values/value_hash.hpp"
 
 namespace oscar {
 namespace {
-
-struct KeyHash {
-    std::size_t operator()(const Value& key) const {
-        if (key.is(Type::object) || key.is(Type::block)) return std::hash<Cell*>()(key.cell());
-        if (const auto* text = key.as<Text>()) return std::hash<std::string>()(text->text);
-        const auto* list = key.as<List>();
-        if (list == nullptr) return std::hash<double>()(key.number());
-        std::size_t hash = 0;
-        for (const Value& item : list->items) hash = hash * 31 + (*this)(item);
-        return hash;
-    }
-};
 
 class Dictionary final : public Object {
 public:
@@ -52,10 +42,14 @@ public:
         entries_.trace(tracer);
     }
 
+    void restate(Restatement& restatement) const override {
+        for (const Value& key : keys()) restatement.send(*this, "put:", director().heap.list({key, at(key)}));
+    }
+
 private:
     struct Entries {
         std::vector<Value> keys;  ///< In the order in which they were first put.
-        std::unordered_map<Value, Value, KeyHash> values;
+        std::unordered_map<Value, Value, ValueHash> values;
 
         void trace(Tracer& tracer) const {
             tracer.mark(keys);

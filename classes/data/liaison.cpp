@@ -100,6 +100,7 @@ void Liaison::set_leader(const Ref<Liaison>& other) {
                                                   : time();
                    },
                .store = [this](const Value& when) { set_time(when.number()); },
+               .keep_alive = other.value(),
                .eager = true});
 }
 

@@ -30,6 +30,8 @@ public:
     /// Such as "ps" or "step". Empty where the data does not say.
     virtual std::string time_unit() const = 0;
     virtual bool is_seen_among(const std::vector<Actor*>& actors) const = 0;
+    /// Whether its times are those of a film, so that a PLAY keeps their pace unless told otherwise.
+    virtual bool keeps_film_time() const { return false; }
     /// A scene is starting, and its cues have said what they will play.
     virtual void prepare() {}
 

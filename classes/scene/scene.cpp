@@ -1,7 +1,10 @@
 #include "classes/scene/scene.hpp"
+#include "classes/behaviour/lookout.hpp"
+#include "classes/scene/take.hpp"
 
 #include <fmt/core.h>
 
+#include "base/temporarily.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/overlays/label.hpp"
@@ -9,6 +12,7 @@
 #include "classes/scene/shot_composer.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/tasks.hpp"
+#include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -43,6 +47,7 @@ void Scene::trace(Tracer& tracer) const {
     tracer.mark(renderers_);
     tracer.mark(own_camera_);
     tracer.mark(physics_);
+    tracer.mark(take_);
 }
 
 bool Scene::is_among(const CastMember& member, const std::vector<const CastMember*>& sorted) {
@@ -161,8 +166,16 @@ void Scene::begin() {
                 frame.set(static_cast<int>(schedule.tick() / cycle_->ticks_per_frame));
             },
         .on_tick = [&] { end_tick(); },
-        .on_leaving = [&] { physics_->advance(1 / schedule.ticks_per_second()); },
-        .on_arriving = [&] { physics_->announce(); },
+        .on_leaving =
+            [&] {
+                const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*physics_));
+                physics_->advance(1 / schedule.ticks_per_second());
+            },
+        .on_arriving =
+            [&] {
+                physics_->announce();
+                let_sensors_look(director());
+            },
         .on_close =
             [&] {
                 Witness::call_all(director());
@@ -173,6 +186,7 @@ void Scene::begin() {
                 end_actions().run(*this, "the end actions");
                 for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
                 physics_->end();
+                let_sensors_rest(director());
                 warn_of_still_data();
                 for (const Label* label : cast_of<Label>()) label->warn_if_left_behind();
             },
@@ -180,13 +194,15 @@ void Scene::begin() {
 
     if (world().get() == nullptr)
         throw Error("the `world` of " + description() + " is gone").hint("give it `world= [WORLD new!]`");
+    take_ = take().get();
+    if (take_ != nullptr) take_->begin_recording();
     physics_ = world().get();
     physics_->begin(*this);
     production.scenes_started.push_back(name());
     director().release(*this);
     has_run_ = true;
     first_newcomer_ = director().next_serial();
-    composer_ = std::make_shared<ShotComposer>(*this, renderers_, rate);
+    composer_ = std::make_shared<ShotComposer>(*this, renderers_, rate, take_);
     cycle_->begin(*this);
 }
 
@@ -222,6 +238,7 @@ void Scene::prepare() {
             lens->prepare();
     }
     start_actions().run(*this, "the start actions");
+    let_sensors_look(director());
     if (!script().is_empty()) schedule.start(*this, run_in_turn(director().heap, script().blocks(), this));
 }
 
@@ -301,6 +318,7 @@ void Scene::set_ticks_per_frame(int ticks) {
 void Scene::set_world(const Ref<ScenePhysics>& chosen) {
     forbid_while_running(*this, "world");
     world.set(chosen);
+    if (!chosen.is_unmade() && chosen.get() != nullptr) director().release(*chosen.get());
 }
 
 void Scene::set_duration(std::optional<double> seconds) {
@@ -343,6 +361,7 @@ void declare_scene(Director& director) {
         .slot("up", &Scene::up, "Up, for cameras, the floor and the studio lights.")
         .slot("world", &Scene::world, &Scene::world, &Scene::set_world,
               "Its physics, as in `world.gravity= 1.62`.")
+        .slot("take", &Scene::take, "What records it.")
         .slot("continues", &Scene::continues, "For an editor: the scene whose last state it starts from.")
         .slot("run", &Scene::script, "Its own script, which can `wait`.")
         .slot("start_actions", &Scene::start_actions, "Run before the first tick.")

@@ -13,6 +13,7 @@ namespace oscar {
 
 class OverlayMember;
 class SceneRenderer;
+class Take;
 
 class Scene final : public Awaitable {
 public:
@@ -93,6 +94,7 @@ public:
     Slot<Direction> up;
     Slot<Ref<ScenePhysics>> world;
     Slot<Ref<Scene>> continues;
+    Slot<Ref<Take>> take;
     Slot<Action> script;
     Slot<Action> start_actions;
     Slot<Action> tick_actions;
@@ -118,6 +120,7 @@ private:
     std::vector<SceneRenderer*> renderers_;
     Camera* own_camera_ = nullptr;
     ScenePhysics* physics_ = nullptr;
+    Take* take_ = nullptr;
     std::shared_ptr<class ShotComposer> composer_;
     std::shared_ptr<const struct TickCycle> cycle_;
 };

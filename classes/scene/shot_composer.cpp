@@ -1,4 +1,5 @@
 #include "classes/scene/shot_composer.hpp"
+#include "classes/scene/take.hpp"
 
 #include "classes/data/liaison.hpp"
 #include "classes/overlays/label.hpp"
@@ -13,8 +14,12 @@
 
 namespace oscar {
 
-ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps)
-    : scene_(scene), renderer_(*renderers.front()), production_(scene.director().service<Production>()) {
+ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps,
+                           Take* take)
+    : scene_(scene),
+      renderer_(*renderers.front()),
+      production_(scene.director().service<Production>()),
+      take_(take) {
     reel_.fps = fps;
     reel_.scene = scene.made_at();
     reel_.identity = scene.serial();
@@ -71,6 +76,41 @@ void ShotComposer::add_lighting(Shot& shot) const {
              (around.panorama ? files.panorama(around.panorama->path)->light_on({0, 0.5, -0.87}) : Vec3f(1)));
 }
 
+/// What the scene does not set itself comes from the take that it shows.
+void ShotComposer::add_setting(Shot& shot, const Take& take, const Mat4& placement) {
+    std::optional<Shot> old = take.setting();
+    if (!old) return;
+    const auto placed = [&](View view) {
+        view.position = transform_point(placement, view.position);
+        view.focal_point = transform_point(placement, view.focal_point);
+        view.up = true_up(Mat3(placement) * view.up, view.position - view.focal_point);
+        return view;
+    };
+    if (shot.camera.identity == 0 && old->camera.identity != 0) {
+        shot.camera = placed(old->camera);
+        std::ranges::transform(old->other_cameras, std::back_inserter(shot.other_cameras), placed);
+    }
+    const bool has_background = scene_.background.is_set() || scene_.background_image.is_set();
+    if (shot.studio_lights) {
+        shot.studio_lights = old->studio_lights;
+        shot.lights = old->lights;
+        for (Shine& light : shot.lights) {
+            light.position = transform_point(placement, light.position);
+            if (Mat3(placement) != Mat3(1)) light.towards = unit_or_zero(Mat3(placement) * light.towards);
+        }
+        shot.environment = old->environment;
+        if (shot.environment && has_background) shot.environment->is_backdrop = false;
+        if (!scene_.ambient.is_set()) shot.ambient = old->ambient;
+    }
+    if (!has_background && !(shot.environment && shot.environment->is_backdrop && !old->environment)) {
+        shot.background = old->background;
+        shot.background_picture = old->background_picture;
+    }
+    if (!scene_.fog.is_set()) shot.fog = old->fog;
+    shot.overlays.insert(shot.overlays.begin(), old->overlays.begin(), old->overlays.end());
+    for (const auto& chart : take.charts()) replayed_charts_[chart->plot] = chart;
+}
+
 Shot ShotComposer::compose() {
     Shot shot{.time = scene_.time(),
               .settings = renderer_.settings(),
@@ -79,19 +119,25 @@ Shot ShotComposer::compose() {
     Camera* lens = camera();
     if (lens != nullptr) shot.camera = lens->view();
     turns_.start_shot(shot.time);
+    const Actor* replay = nullptr;
     for (const Actor* actor : actors()) {
         if (!actor->is_shown()) continue;
         const std::size_t first = shot.instances.size();
         actor->add_instances({shot.up, shot.settings.quality}, shot.instances);
         const std::span own = std::span(shot.instances).subspan(first);
         turns_.add_ways(*actor, own);
-        for (Instance& instance : own) instance.name = actor->name().empty() ? actor->role : actor->name();
+        for (Instance& instance : own) {
+            if (instance.name.empty()) instance.name = actor->name().empty() ? actor->role : actor->name();
+        }
+        if (replay == nullptr && dynamic_cast<const Take*>(actor->modeler().get()) != nullptr) replay = actor;
         if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
     }
     ration_displacements(shot);
     add_lighting(shot);
     shot.overlays = OverlayMember::overlays_of(scene_.overlays());
     for (const Overlay& shown : shot.overlays) overlays_shown_.insert(shown.identity);
+    if (replay != nullptr)
+        add_setting(shot, dynamic_cast<const Take&>(*replay->modeler().get()), replay->world_transform());
     reel_.is_transparent = reel_.is_transparent || shot.background.empty();
     add_other_cameras(shot);
     return shot;
@@ -121,9 +167,11 @@ void ShotComposer::shoot(bool is_closing) {
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
     if (Camera* lens = camera()) lens->prepare();
     note_clocks();
-    if (!production_.looks_at_shots() && tick > 0) return;  // the first is composed for its errors
+    if (!production_.looks_at_shots() && take_ == nullptr && tick > 0)
+        return;  // the first is composed for its errors
     Shot shot = compose();
     sight_.look(shot, camera(), actors());
+    if (take_ != nullptr) take_->record(shot);
     if (!production_.makes_film) return;
     reel_.timeline.add(shot);
     if (!production_.is_live || !production_.draw_ahead || scene_.seconds_to_next_frame() > 0 || is_closing)
@@ -143,6 +191,7 @@ Shot ShotComposer::snapshot() {
     Shot shot = compose();
     if (shot.camera.identity == 0) shot.camera = automatic_camera();
     attach_charts(shot.overlays, OverlayMember::charts_of(scene_.overlays()));
+    for (const auto& [plot, chart] : replayed_charts_) attach_charts(shot.overlays, {chart});
     return shot;
 }
 
@@ -153,7 +202,10 @@ void ShotComposer::hand_over() {
     reel_.timeline.automatic_camera = automatic_camera();
     std::vector<OverlayMember*> shown = scene_.overlays();
     std::erase_if(shown, [&](const OverlayMember* one) { return !overlays_shown_.contains(one->serial()); });
-    if (production_.looks_at_shots()) reel_.timeline.charts = OverlayMember::charts_of(shown);
+    if (production_.looks_at_shots() || take_ != nullptr)
+        reel_.timeline.charts = OverlayMember::charts_of(shown);
+    for (const auto& [plot, chart] : replayed_charts_) reel_.timeline.charts.push_back(chart);
+    if (take_ != nullptr) take_->end_recording(reel_.timeline.charts, seen_without_camera_);
     // A liaison that stood still in this scene says nothing of the time in a clip of it.
     std::erase_if(reel_.clocks, [](const auto& clock) { return clock.second.size() < 2; });
     production_.soundtrack = nullptr;

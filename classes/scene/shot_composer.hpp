@@ -11,12 +11,13 @@ class Actor;
 class Camera;
 class Scene;
 class SceneRenderer;
+class Take;
 
 /// Turns the objects of a running scene into shots, and collects them in a reel.
 class ShotComposer {
 public:
-    /// The first renderer chooses what goes into the shots.
-    ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps);
+    /// The first renderer chooses what goes into the shots. They also go to `take`, unless that is null.
+    ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps, Take* take);
 
     /// Null where the actors are framed automatically.
     Camera* camera() const;
@@ -32,6 +33,7 @@ private:
     Shot compose();
     View automatic_camera() const;
     void add_lighting(Shot& shot) const;
+    void add_setting(Shot& shot, const Take& take, const Mat4& placement);
     void note_clocks();
     void add_other_cameras(Shot& shot);
     std::vector<Actor*> actors() const;
@@ -39,7 +41,9 @@ private:
     const Scene& scene_;
     const SceneRenderer& renderer_;
     Production& production_;
+    Take* take_;
     Reel reel_;
+    std::map<Identity, std::shared_ptr<const Chart>> replayed_charts_;
     std::int64_t last_tick_ = -1;
     double last_time_ = 0;
     std::set<Identity> overlays_shown_;

@@ -74,6 +74,7 @@ void TurnWatcher::add_ways(const Actor& actor, std::span<Instance> instances) {
     const Mat4 undo = glm::inverse(actor.world_transform());
     if (!std::isfinite(glm::determinant(undo))) return;
     const auto legs = static_cast<int>(std::min(std::ceil(degrees / longest_leg), most_legs));
+    for (Instance& instance : instances) instance.way.clear();
     for (int leg = 1; leg < legs; ++leg) {
         const double share = static_cast<double>(leg) / legs;
         Mat4 then = undo;

@@ -1,8 +1,15 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
+#include "base/atomic_file.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
 #include "director/interpreter/compiler.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/output.hpp"
+#include "director/saving/saved_script.hpp"
 #include "parser/parser.hpp"
 
 // Classes that let a script reach the language itself.
@@ -52,10 +59,40 @@ public:
         std::sort(names.begin(), names.end());
         return names;
     }
+    std::string script() const { return saved(std::filesystem::current_path()).text; }
+
+    std::vector<std::string> unsaved() const { return saved(std::filesystem::current_path()).lost; }
+
+    void save(const ComingFile& file) const {
+        if (director().options.safe) throw Error("--safe allows no writing of files");
+        const SavedScript script = saved(std::filesystem::absolute(file.path).parent_path());
+        // What was not written by `save:` may be the script itself.
+        if (std::error_code missing; std::filesystem::file_size(file.path, missing) > 0 && !missing &&
+                                     !read_file(file.path).starts_with(saved_script_heading))
+            throw Error("`save:` replaces only what it has written itself")
+                .in_file(file.path)
+                .hint("choose another name");
+        if (!director().output().is_muted) write_file(file.path, script.text);
+        if (script.lost.empty()) return;
+        Error warning(fmt::format("{} lacks {}", file.typed, counted(script.lost.size(), "thing")));
+        constexpr std::size_t most_listed = 5;
+        for (std::size_t i = 0; i < std::min(script.lost.size(), most_listed); ++i)
+            warning = std::move(warning).hint(script.lost[i]);
+        director().warn(
+            std::move(warning).hint(script.lost.size() > most_listed ? "its first lines name the rest" : ""),
+            current_place());
+    }
+
     Value find(const std::string& name) const {
         const Global& global = director().globals[name];
         const Value value = global.value();
         return global.is_known() ? value : Value();
+    }
+
+private:
+    SavedScript saved(const std::filesystem::path& folder) const {
+        Tracked::forbid_in_binding("save the objects");
+        return save_objects(director(), folder.string());
     }
 };
 
@@ -74,7 +111,11 @@ void declare_reflection(Director& director) {
         .method("classes?", &DirectorObject::classes, "Every class, those of scripts too.")
         .method("variables?", &DirectorObject::variables, "The names of the top-level variables.")
         .method("find: name", &DirectorObject::find,
-                "The object, class or variable of a name; nil if there is none.");
+                "The object, class or variable of a name; nil if there is none.")
+        .method("save: file", &DirectorObject::save,
+                "Writes a script that makes all objects, classes, functions and variables as they are now.")
+        .method("script?", &DirectorObject::script, "The text of that script.")
+        .method("unsaved?", &DirectorObject::unsaved, "What it cannot hold, in words.");
 }
 
 }  // namespace oscar

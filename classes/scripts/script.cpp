@@ -1,5 +1,6 @@
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 #include "director/time/schedule.hpp"
 
 namespace oscar {
@@ -38,6 +39,14 @@ public:
     void trace(Tracer& tracer) const override {
         Awaitable::trace(tracer);
         tracer.mark(routine_);
+    }
+
+    void restate(Restatement& restatement) const override {
+        if (routine_ == nullptr || is_over()) return;
+        if (director().schedule().is_running())
+            restatement.lost.emplace_back("how far it has got");
+        else
+            restatement.send_last(*this, "start!");
     }
 
     Slot<Action> run;

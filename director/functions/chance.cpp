@@ -43,7 +43,8 @@ Value shuffle(Director& director, Arguments arguments) {
 
 Value seed(Director& director, Arguments arguments) {
     Tracked::forbid_in_binding("call `seed`");
-    const auto number = std::bit_cast<std::uint64_t>(from_value<double>(arguments[0], "`seed`") + 0.0);
+    director.seed = from_value<double>(arguments[0], "`seed`") + 0.0;
+    const auto number = std::bit_cast<std::uint64_t>(director.seed);
     director.random.state = number == 0 ? 0 : RandomNumbers{number}.bits();
     director.noise_seed.set(director.random.state);
     return {};

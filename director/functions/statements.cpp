@@ -16,8 +16,8 @@ namespace {
 
 Value define_class(Director& director, Arguments arguments) {
     const Class* parent = from_value<Class*>(arguments[2], "a superclass");
-    ClassDefinition definition;
-    for (std::size_t i = 3; i < arguments.size(); i += 4) {
+    ClassDefinition definition{.statement = to_text(arguments[3])};
+    for (std::size_t i = 4; i < arguments.size(); i += 4) {
         const ClassDefinition::Part part{to_text(arguments[i]), to_text(arguments[i + 1]),
                                          to_text(arguments[i + 2]), arguments[i + 3].as<Block>()};
         if (part.selector.empty()) {

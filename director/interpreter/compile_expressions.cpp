@@ -3,6 +3,7 @@
 #include "base/numbers.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/code_generator.hpp"
+#include "director/objects/causes.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
@@ -251,6 +252,8 @@ void CodeGenerator::message_argument(const Node& message, const Message& selecto
 
 void CodeGenerator::emit_send(const Node& where, Register receiver, Message message, bool to_super) {
     out_.emit(where, to_super ? Op::send_super : Op::send, receiver, out_.code.messages.size());
+    if (message.suffix != Suffix::query)
+        message.cause = director_.causes().of_message({out_.code.source, where.span}, message);
     out_.code.messages.push_back(std::move(message));
 }
 

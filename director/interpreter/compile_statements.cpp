@@ -220,6 +220,7 @@ void CodeGenerator::class_definition(const Node& node) {
     pass(node[0].text);
     pass(comment_on(source, node));
     expression(node[1], out_.reserve());
+    pass(Place{out_.code.source, node.span}.spelling());
     std::set<std::string> selectors;
     for (const Node& member : Nodes(node.children).subspan(2)) {
         const std::string selector = member.kind == Syntax::init ? "" : member[0].text + member.text;
@@ -239,7 +240,7 @@ void CodeGenerator::class_definition(const Node& node) {
                   member[2], out_.reserve(), member.text != "?");
         }
     }
-    out_.emit(node[0], Op::call, function, 3 + 4 * selectors.size());
+    out_.emit(node[0], Op::call, function, 4 + 4 * selectors.size());
 }
 
 /// A block, so that each object gets a value of its own.

@@ -77,9 +77,11 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
                 });
             },
         .keep_alive = &expression,
+        .slot = address.slot->name,
         .component = address.component,
         .split = address.component == whole_slot ? split : decltype(Rule::split)(),
-        .eager = address.slot->has_setter,
+        .is_split_off = of_whole,
+        .eager = address.slot->has_setter && !address.slot->is_lazy,
     };
 }
 
@@ -92,7 +94,10 @@ Value use_slot(Director& director, const SlotAddress& address, Suffix suffix, co
     if (suffix == Suffix::query) return read();
     if (suffix == Suffix::index) return element(read(), argument);
     if (suffix == Suffix::bind) {
-        address.slot->home(*address.object).bind(rule_for(address, *argument.as<Block>()));
+        Tracked& home = address.slot->home(*address.object);
+        Rule rule = rule_for(address, *argument.as<Block>());
+        if (director.on_rule) director.on_rule(*address.object, home, rule);
+        home.bind(std::move(rule));
         return address.object;
     }
     if (address.slot->home(*address.object).is_bound(address.component)) {
@@ -113,6 +118,17 @@ Message after_first(const Message& message) {
 Value call_method(Director& director, Block& body, Object& object, Suffix suffix, const Value& argument) {
     return call_later(director.heap, body, &object,
                       takes_argument(suffix) ? std::vector{resolved(argument)} : std::vector<Value>{});
+}
+
+Value call_native(Object& object, const MethodInfo& method, const Message& message, const Value& argument) {
+    if (!method.only_reads) Tracked::note_change();
+    const Value result = naming(object, [&] { return method.native(object, argument); });
+    if (method.is_remembered)
+        object.remember({{}, {message.name, message.suffix, {}, Tracked::current_cause}, argument});
+    auto* given = result.as<Object>();
+    if (method.gives_part && given != nullptr && given != &object && given->origin_message() == nullptr)
+        given->note_origin({&object, message, argument});
+    return result;
 }
 
 bool has_method(const Object& object, const Member* member, Symbol name, Suffix suffix) {
@@ -153,8 +169,7 @@ std::optional<Value> try_object(Director& director, Object& object, const Messag
         if (const MethodInfo* method = member != nullptr ? member->method(suffix) : nullptr) {
             if (method->body != nullptr)
                 return call_method(director, *method->body, object, suffix, argument);
-            if (!method->only_reads) Tracked::note_change();
-            return naming(object, [&] { return method->native(object, argument); });
+            return call_native(object, *method, message, argument);
         }
     }
     // `super` also reaches the class's own slot behind a method of the same name.
@@ -200,6 +215,7 @@ Value deliver_to_list(Director& director, const Value& list, const Message& mess
 
 Value deliver(Director& director, const Value& receiver, const Message& message, const Value& argument,
               const Class* above) {
+    if (message.cause != unknown_cause) Tracked::current_cause = message.cause;
     if (receiver.is(Type::list)) return deliver_to_list(director, receiver, message, argument);
     auto* const first = resolved(receiver).as<Object>();
     if (first == nullptr) {

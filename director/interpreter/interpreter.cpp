@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/interrupt.hpp"
+#include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/dispatch.hpp"
@@ -64,6 +65,7 @@ Fiber& Interpreter::spare_fiber() {
 }
 
 Value Interpreter::call(Block& block, const Value& self, Arguments arguments) {
+    const Temporarily cause(Tracked::current_cause, Tracked::current_cause);
     Fiber& fiber = spare_fiber();
     enter(fiber, block, 0, arguments.size());
     fiber.stack_[0] = self;
@@ -80,6 +82,7 @@ void Interpreter::prepare(Fiber& fiber, const Value& task) {
 }
 
 bool Interpreter::resume(Fiber& fiber, const Value& answer) {
+    const Temporarily cause(Tracked::current_cause, Tracked::current_cause);
     const Fiber::Frame& top = fiber.frames_.back();
     if (top.next != top.block->code->instructions.data()) fiber.stack_[top.base + top.next[-1].a] = answer;
     return run(fiber).has_value();
@@ -98,6 +101,9 @@ std::optional<Value> Interpreter::run(Fiber& fiber) {
         } catch (Error& error) {
             if (catch_error(fiber, error)) continue;
             add_chain(fiber, error);
+            fiber.frames_.clear();
+            throw;
+        } catch (...) {
             fiber.frames_.clear();
             throw;
         }

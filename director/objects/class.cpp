@@ -95,10 +95,11 @@ void Class::add_script_slot(Symbol name, const std::string& spelling, const std:
                     .home = home});
 }
 
-void Class::add_method(const Message& selector, MethodInfo method) {
-    const MethodInfo& added = own_methods_.emplace_back(std::move(method));
+MethodInfo& Class::add_method(const Message& selector, MethodInfo method) {
+    MethodInfo& added = own_methods_.emplace_back(std::move(method));
     member(selector.name).methods.at(static_cast<std::size_t>(selector.suffix)) = &added;
     member(selector.name).script_index = -1;
+    return added;
 }
 
 void Class::add_alias(Symbol alias, Symbol name) {

@@ -39,6 +39,8 @@ struct SlotInfo {
     int script_index = -1;    ///< For a slot of a script's class: where its objects usually keep it.
     bool is_listed = true;    ///< In help, where the first of a numbered row stands for the rest.
     bool has_setter = false;  ///< Whether writing does more than store the value.
+    bool is_lazy =
+        false;  ///< Whether its setter changes nothing else, so that a binding can wait for a read.
 
     std::function<Value(Object&)> read;
     std::function<void(Object&, const Value&)> write;
@@ -57,6 +59,8 @@ struct MethodInfo {
     std::function<Value(Object&, const Value&)> native;
     Block* body = nullptr;
     bool only_reads = false;
+    bool is_remembered = false;  ///< See Deed.
+    bool gives_part = false;     ///< See Object::origin_message.
 };
 
 /// All that one name means to a class.
@@ -118,7 +122,7 @@ public:
 
     SlotInfo& add_slot(Symbol name, SlotInfo slot);
     void add_script_slot(Symbol name, const std::string& spelling, const std::string& summary);
-    void add_method(const Message& selector, MethodInfo method);
+    MethodInfo& add_method(const Message& selector, MethodInfo method);
     /// A second name for a member.
     void add_alias(Symbol alias, Symbol name);
 

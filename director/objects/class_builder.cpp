@@ -13,6 +13,7 @@ void ClassBuilderBase::add_slot(SlotInfo slot, const SlotOptions& options) {
     slot.unit = options.unit;
     slot.limits = options.limits;
     slot.blend = options.blend;
+    slot.is_lazy = options.is_lazy;
     const Symbol name = director_.symbols.intern(slot.name);
     class_.add_slot(name, std::move(slot));
 }
@@ -20,12 +21,12 @@ void ClassBuilderBase::add_slot(SlotInfo slot, const SlotOptions& options) {
 void ClassBuilderBase::add_method(std::string_view signature, const char* help, bool is_const,
                                   decltype(MethodInfo::native) native) {
     const std::string_view selector = take_word(signature);
-    class_.add_method(Message::from_selector(director_.symbols, selector),
-                      {.selector = std::string(selector),
-                       .parameters = std::string(trimmed(signature)),
-                       .help = help,
-                       .native = std::move(native),
-                       .only_reads = is_const || selector.ends_with('?')});
+    last_method_ = &class_.add_method(Message::from_selector(director_.symbols, selector),
+                                      {.selector = std::string(selector),
+                                       .parameters = std::string(trimmed(signature)),
+                                       .help = help,
+                                       .native = std::move(native),
+                                       .only_reads = is_const || selector.ends_with('?')});
 }
 
 void ClassBuilderBase::borrow(const char* class_name, std::initializer_list<const char*> names) {

@@ -13,6 +13,7 @@ struct SlotOptions {
     const char* unit = "";
     std::optional<Limits> limits;
     Blend blend = Blend::linear;
+    bool is_lazy = false;  ///< See SlotInfo.
 };
 
 inline constexpr Limits positive{0, infinity, true};
@@ -36,6 +37,7 @@ protected:
 
     Director& director_;
     Class& class_;
+    MethodInfo* last_method_ = nullptr;
 };
 
 /// Declares a class to scripts. Each call is the one record of a slot or a method: its selector, its help,
@@ -105,6 +107,18 @@ public:
     ClassBuilder& method(const char* signature, R (*function)(Owner&, Arguments...), const char* help) {
         return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help,
                                                           std::index_sequence_for<Arguments...>());
+    }
+
+    /// The method before this does more than set slots, so a saved script must send it again.
+    ClassBuilder& remembered() {
+        last_method_->is_remembered = true;
+        return *this;
+    }
+
+    /// The method before this gives an object that is a part of its receiver.
+    ClassBuilder& gives_part() {
+        last_method_->gives_part = true;
+        return *this;
     }
 
     ClassBuilder& alias(const char* second_name, const char* name) {

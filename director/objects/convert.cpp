@@ -92,7 +92,7 @@ Value Convert<int>::to(Heap& /*heap*/, const int& item) {
 }
 
 std::optional<bool> Convert<bool>::from(const Value& value) {
-    const Value flag = resolved(value);
+    const Value flag = plain(value);
     return flag.is(Type::boolean) ? std::optional(flag.truth()) : std::nullopt;
 }
 Value Convert<bool>::to(Heap& /*heap*/, const bool& item) {
@@ -100,7 +100,7 @@ Value Convert<bool>::to(Heap& /*heap*/, const bool& item) {
 }
 
 std::optional<std::string> Convert<std::string>::from(const Value& value) {
-    const auto* text = resolved(value).as<Text>();
+    const auto* text = plain(value).as<Text>();
     return text != nullptr ? std::optional(text->text) : std::nullopt;
 }
 Value Convert<std::string>::to(Heap& heap, const std::string& item) {
@@ -108,7 +108,7 @@ Value Convert<std::string>::to(Heap& heap, const std::string& item) {
 }
 
 std::optional<Word> Convert<Word>::from(const Value& value) {
-    const auto* text = resolved(value).as<Text>();
+    const auto* text = plain(value).as<Text>();
     if (text == nullptr) return std::nullopt;
     return Word{text->text, text->literal.source ? text->literal : current_place()};
 }
@@ -120,8 +120,9 @@ std::optional<FileName> Convert<FileName>::from(const Value& value) {
     const auto* bare_word = value.as<Forward>();
     const auto name = bare_word != nullptr ? bare_word->spelling() : Convert<std::string>::from(value);
     if (!name || name->empty()) return std::nullopt;
-    return FileName{*name, Director::current().resolve_file(
-                               *name, bare_word != nullptr ? bare_word->place : value.as<Text>()->literal)};
+    return FileName{*name,
+                    Director::current().resolve_file(
+                        *name, bare_word != nullptr ? bare_word->place : plain(value).as<Text>()->literal)};
 }
 Value Convert<FileName>::to(Heap& heap, const FileName& item) {
     return item.typed.empty() ? Value() : heap.text(item.typed);

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "director/objects/message.hpp"
@@ -12,6 +13,14 @@ namespace oscar {
 class Class;
 class Director;
 struct Block;
+struct Restatement;
+
+/// A message that did more than set slots, and so is kept for a saved script.
+struct Deed {
+    Value receiver;
+    Message message;
+    Value argument;
+};
 
 /// Anything that scripts send messages to. A subclass holds its state in Slot members and lists them
 /// once, with a ClassBuilder; copying, tracing, dispatch and help all follow from that.
@@ -50,6 +59,20 @@ public:
     /// Its `text` has just been set to what `formula` gives.
     virtual void saw_formula(Block& /*formula*/) {}
 
+    /// Adds to what a saved script says of it, or corrects that.
+    virtual void restate(Restatement& /*restatement*/) const {}
+    /// It has carried out a method that is declared as remembered.
+    virtual void remember(Deed deed);
+    void forget_deeds();
+    std::vector<Deed> deeds() const { return history_ ? history_->deeds : std::vector<Deed>(); }
+    /// Whether `new` made it. The others belong to some object, as the parts of a model do.
+    bool is_script_made = false;
+    /// Whether it is one of those, and could not be made on its own.
+    virtual bool is_part() const { return false; }
+    /// For one of those: the first message that gave it, if any has.
+    const Deed* origin_message() const { return history_ && history_->origin ? &*history_->origin : nullptr; }
+    void note_origin(Deed deed);
+
     /// Traces the declared slots. An override adds whatever else it holds.
     void trace(Tracer& tracer) const override;
     std::size_t extra_bytes() const override;
@@ -76,6 +99,12 @@ public:
 private:
     friend class Director;
     friend class Class;
+    friend class Causes;
+
+    struct History {
+        std::vector<Deed> deeds;
+        std::optional<Deed> origin;
+    };
 
     struct OwnMethod {
         Symbol name;
@@ -91,6 +120,8 @@ private:
     Slot<bool> deleted_;
     std::vector<OwnMethod> own_methods_;
     std::vector<std::pair<Symbol, std::unique_ptr<Slot<Value>>>> script_slots_;
+    std::unique_ptr<History> history_;
+    mutable Cause turn_ = unknown_cause;
     bool is_retired_ = false;
     bool is_ordinary_ = true;  ///< Neither deleted, nor with methods of its own.
 };

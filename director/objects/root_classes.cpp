@@ -6,8 +6,10 @@
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/explanation.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "director/output.hpp"
+#include "director/time/schedule.hpp"
 #include "parser/parser.hpp"
 
 namespace oscar {
@@ -16,17 +18,27 @@ namespace {
 Value make_and_initialise(Object& model, const std::string& name) {
     Director& director = model.director();
     Object& made = director.make(model, name);
+    made.is_script_made = true;
     const std::vector<Block*>& initialisers = made.type().traits.initialisers;
     if (dynamic_cast<Class*>(&model) == nullptr || initialisers.empty()) return &made;
     return run_in_turn(director.heap, {initialisers.begin(), initialisers.end()}, &made);
 }
 
+const std::string& checked_name(const std::string& name) {
+    if (is_name(name)) return name;
+    throw Error(fmt::format("\"{:.40}\" cannot be a name", name))
+        .hint("a name holds letters, digits and `_`, starts with no digit, and is no keyword");
+}
+
 Value make_named(Object& model, const std::string& name) {
-    if (!is_name(name)) {
-        throw Error(fmt::format("\"{:.40}\" cannot be a name", name))
-            .hint("a name holds letters, digits and `_`, starts with no digit, and is no keyword");
-    }
-    return make_and_initialise(model, name);
+    return make_and_initialise(model, checked_name(name));
+}
+
+Object* restore(Class& type, const std::optional<std::string>& name) {
+    Object& made = type.director().make(type, name ? checked_name(*name) : "");
+    made.is_script_made = true;
+    if (dynamic_cast<Awaitable*>(&made) != nullptr) type.director().release(made);
+    return &made;
 }
 
 Value make_unnamed(Object& model) {
@@ -79,11 +91,19 @@ void add_method(Object& object, const std::string& selector, const Value& body) 
     object.add_own_method(message, block);
 }
 
-void unbind(Object& object, const Value& slot) {
+Message path_to(const Object& object, const Value& slot, const char* selector) {
     const auto* bare_word = slot.as<Forward>();
     const std::string path =
-        bare_word != nullptr ? bare_word->spelling() : from_value<std::string>(slot, "`unbind:`");
-    const Message message = Message::from_path(object.director().symbols, path, Suffix::bind);
+        bare_word != nullptr ? bare_word->spelling() : from_value<std::string>(slot, selector);
+    return Message::from_path(object.director().symbols, path, Suffix::bind);
+}
+
+std::string why(const Object& object, const Value& slot) {
+    return explain(find_slot(const_cast<Object&>(object), path_to(object, slot, "`why:`")));
+}
+
+void unbind(Object& object, const Value& slot) {
+    const Message message = path_to(object, slot, "`unbind:`");
     if (object.members() != nullptr && !understands(object, message)) {
         return for_each_inside(
             &object, [&](const Value& member) { unbind(*from_value<Object*>(member, "`unbind:`"), slot); });
@@ -110,9 +130,15 @@ void declare_root_classes(Director& director) {
                 "Whether it or its class has a selector such as \"tick!\".")
         .method("describe!", &print_description, "Prints its slots, or for a class its reference.")
         .method("method: (selector, block)", &add_method, "Gives this one object a method.")
-        .method("unbind: slot", &unbind, "Ends a `~` binding. The slot keeps its value.");
+        .method("unbind: slot", &unbind, "Ends a `~` binding. The slot keeps its value.")
+        .method("why: slot", &why,
+                "Text that says why a slot has its value, and so on for what that follows.");
     ClassBuilder<Class>(director, "OBJECT", "The class of classes.")
         .method("superclass?", &superclass_of, "The class that it builds on; nil for OBJECT.")
+        .method("restore: name", &restore,
+                "For saved scripts: as `new:`, but with no defaults, no `init`, and no warning if it is "
+                "never used. "
+                "The name may be nil.")
         .method("selectors?", &Class::selectors, "The selectors of its objects, as text.");
 }
 

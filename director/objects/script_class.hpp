@@ -17,6 +17,7 @@ struct ClassDefinition {
     std::vector<Part> slots;
     std::vector<Part> methods;
     Block* init = nullptr;
+    std::string statement;  ///< As it was written.
 };
 
 /// Makes the class or, if a script has made one of that name, changes it in place: its objects and subclasses

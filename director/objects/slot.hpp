@@ -13,16 +13,32 @@ struct Watch;
 /// Stands for the whole of a slot, where a number would pick one component of a vector.
 inline constexpr int whole_slot = -1;
 
+/// What last wrote a slot: one of these, or a record in Causes.
+using Cause = std::uint32_t;
+inline constexpr Cause unknown_cause = 0;
+inline constexpr Cause by_binding = 1;
+inline constexpr Cause by_correction = 2;
+
 /// What keeps a slot equal to an expression.
 struct Rule {
     std::function<Value()> compute;  ///< May read anything and change nothing.
     std::function<void(const Value&)> store;
-    Value keep_alive;
+    Value keep_alive;       ///< The expression, or else the objects that the value comes from.
+    std::string_view slot;  ///< Its name, since two slots may share a home.
     int component = whole_slot;
     /// For a rule of a whole vector: one rule for each of its components, to take over when one is bound
     /// anew.
     std::function<std::vector<Rule>()> split;
+    bool is_split_off = false;  ///< It is one of those, so its expression gives the whole vector.
     bool eager = false;  ///< Storing has effects beyond the slot, so it cannot wait until the slot is read.
+    /// It has the last word: it runs after every write, may read the slot, and displaces no other rule.
+    bool corrects = false;
+    /// What may end it by Tracked::release. The rules that it has displaced then come back.
+    Value owner;
+
+    bool covers(int other) const {
+        return other == whole_slot || component == whole_slot || component == other;
+    }
 };
 
 /// The one place that every read and write of a slot passes, whether a script or C++ makes it. That is how
@@ -43,6 +59,9 @@ public:
     /// Replaces the rules for the same components. If a name in it is still unknown, it waits to be read.
     void bind(Rule rule);
     void unbind(int component = whole_slot);
+    void release(const Value& owner);
+    /// Ends every rule, and works none out.
+    void drop_rules();
 
     bool is_bound(int component = whole_slot) const;
     /// Whether it has been given a value since it was made.
@@ -51,6 +70,11 @@ public:
 
     /// Whether a binding may care about it.
     bool is_watched() const { return watch_ != nullptr; }
+    const Watch* watch() const { return watch_.get(); }
+
+    Cause cause() const { return cause_; }
+    /// What a write would now be put down to.
+    static inline thread_local constinit Cause current_cause = unknown_cause;
 
     /// Goes up whenever a script may have changed something, so the prompt can tell a look from a change.
     static std::uint64_t changes() { return change_count; }
@@ -75,6 +99,7 @@ protected:
     void write(const auto& assign) {
         if (watch_ || binding_is_running()) before_write();
         is_set_ = true;
+        cause_ = current_cause;
         note_change();
         if (assign() && watch_) after_change();
     }
@@ -82,7 +107,8 @@ protected:
 private:
     friend class BindingEngine;
 
-    void remove_rules(int component);
+    void add_binding(Rule rule);
+    void make_room(int component, const Value& owner);
     void observe_slowly() const;
     void before_write() const;
     void after_change() const;
@@ -92,6 +118,7 @@ private:
     static inline thread_local constinit std::uint64_t change_count = 0;
 
     mutable std::unique_ptr<Watch> watch_;
+    Cause cause_ = unknown_cause;
     bool is_set_ = false;
 };
 

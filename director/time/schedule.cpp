@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/temporarily.hpp"
 #include "director/director.hpp"
+#include "director/objects/causes.hpp"
 #include "director/objects/references.hpp"
 #include "director/time/clock.hpp"
 
@@ -18,6 +20,9 @@ void Routine::trace(Tracer& tracer) const {
 
 void Awaitable::announce() {
     Tracked::forbid_in_binding("signal");
+    static thread_local std::uint64_t all_announcements = 0;
+    ++announcements_;
+    announced_at_ = ++all_announcements;
     for (const Waiter& waiter : std::exchange(waiters_, {})) director().schedule().wake(waiter);
 }
 
@@ -30,6 +35,13 @@ void Schedule::begin(Object& scene, double ticks_per_second) {
     scene_ = &scene;
     ++runs_;
     ticks_per_second_ = ticks_per_second;
+    earlier_time_ = total_time_();
+}
+
+void Schedule::advance() {
+    ++tick_;
+    unseen_total_time_ = earlier_time_ + time();
+    total_time_.set(unseen_total_time_);
 }
 
 void Schedule::end() {
@@ -180,6 +192,7 @@ void Schedule::enrol(Object& ticked) {
 
 void Schedule::give_turn(Object& ticked) {
     if (std::exchange(last_turn_.at(&ticked), tick_) == tick_ || ticked.is_deleted()) return;
+    const Temporarily cause(Tracked::current_cause, director_.causes().of_turn(ticked));
     const Object* outer = std::exchange(having_turn_, &ticked);
     director_.send(&ticked, Message{symbol::tick, Suffix::command});
     having_turn_ = outer;

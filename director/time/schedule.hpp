@@ -47,11 +47,16 @@ public:
     virtual bool is_over() const { return false; }
     /// Wakes those that wait for it at this moment.
     void announce();
+    /// How often it has done so, and a number that tells which of two did so last.
+    std::uint64_t announcements() const { return announcements_; }
+    std::uint64_t announced_at() const { return announced_at_; }
     void trace(Tracer& tracer) const override;
 
 private:
     friend class Schedule;
     std::vector<Waiter> waiters_;
+    std::uint64_t announcements_ = 0;
+    std::uint64_t announced_at_ = 0;
 };
 
 /// The time of the running scene, its scripts, and the list of what it ticks.
@@ -70,8 +75,13 @@ public:
     double ticks_per_second() const { return ticks_per_second_; }
     double time() const { return static_cast<double>(tick_) / ticks_per_second_; }
 
+    /// The time of all scenes so far, which never goes back. Bindings can follow it.
+    double total_time() const { return total_time_(); }
+    /// The same, but no binding follows it.
+    double total_time_unseen() const { return unseen_total_time_; }
+
     void begin(Object& scene, double ticks_per_second);
-    void advance() { ++tick_; }
+    void advance();
     /// Stops whatever is still running.
     void end();
 
@@ -128,6 +138,9 @@ private:
     std::uint64_t runs_ = 0;
     std::int64_t tick_ = 0;
     double ticks_per_second_ = 24;
+    double earlier_time_ = 0;
+    Slot<double> total_time_;
+    double unseen_total_time_ = 0;
 
     std::uint64_t routines_started_ = 0;
     std::map<std::uint64_t, Routine*> routines_;

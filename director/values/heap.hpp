@@ -26,13 +26,25 @@ public:
     Value text(std::string text) { return make<Text>(std::move(text)); }
     Value list(std::vector<Value> items) { return make<List>(std::move(items)); }
 
-    bool wants_collection() const { return allocated_ > allowance_; }
+    bool wants_collection() const { return allocated_ > allowance_ && pauses_ == 0; }
     void collect(const std::function<void(Tracer&)>& trace_roots);
     /// Collects at the first chance after every allocation, to flush out cells that lack a root.
     void stress() { stressed_ = true, allowance_ = 0; }
     /// Those that are garbage but not yet collected too.
     void for_each_cell(const std::function<void(Cell&)>& visit) const;
     std::size_t cell_count() const { return cell_count_; }
+
+    /// Nothing is collected until the end of the scope.
+    class Pause {
+    public:
+        explicit Pause(Heap& heap) : heap_(heap) { ++heap.pauses_; }
+        Pause(const Pause&) = delete;
+        Pause& operator=(const Pause&) = delete;
+        ~Pause() { --heap_.pauses_; }
+
+    private:
+        Heap& heap_;
+    };
 
     /// Keeps a value alive until the end of the scope.
     class Root {
@@ -56,6 +68,7 @@ private:
     std::size_t allocated_ = 0;  ///< Since the last collection.
     std::size_t allowance_ = least_allowance;
     bool stressed_ = false;
+    int pauses_ = 0;
     std::vector<Value> roots_;
 };
 

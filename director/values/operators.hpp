@@ -6,7 +6,7 @@
 
 namespace oscar {
 
-/// A SCALAR's or VECTOR's value; what a forward stands for; anything else as it is.
+/// A variable's value; what a forward stands for; anything else as it is.
 Value plain(const Value& value);
 
 /// `sign` is one of `+ - * / % ^`. Lists work element by element, and `+` joins text.
@@ -29,8 +29,9 @@ inline double arithmetic(char sign, double left, double right) {
 bool equal(const Value& left, const Value& right);
 /// A script's `<`, for two numbers or two texts. With `or_equal`, its `<=`.
 bool less(const Value& left, const Value& right, bool or_equal);
-/// Only `false` and `nil` fail a condition.
-inline bool is_true(const Value& value) {
+/// Only `false`, `nil` and the variables that stand for them fail a condition.
+inline bool is_true(const Value& given) {
+    const Value value = given.is(Type::object) ? plain(given) : given;
     return value.is(Type::boolean) ? value.truth() : !value.is_nil();
 }
 

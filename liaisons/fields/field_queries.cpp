@@ -187,7 +187,9 @@ void declare_field(Director& director) {
         .method("value_of: (quantity, id)", &value_of, "Its value at a node.")
         .method("factor: (field, factor)", &F::set_factor,
                 "Multiplies a field's numbers where they are shown, compared or asked for.")
+        .remembered()
         .method("unit: (quantity, unit)", &F::set_unit, "Gives it a unit.")
+        .remembered()
         .method("unit_of: quantity", &F::unit_of, "That unit, which the parts of a field share.");
 }
 

@@ -1,4 +1,5 @@
 #include "liaisons/intake/intake.hpp"
+#include "stage/take/record_log.hpp"
 
 #include <fmt/core.h>
 
@@ -40,6 +41,8 @@ bool is_any_table(const DataFile& file) {
 
 /// The surest come first.
 constexpr std::array families{
+    Family{"TAKE", [](const DataFile& file) { return file.read_some(0, take_magic.size()) == take_magic; },
+           ".take "},
     Family{"FIELD", holds_field, field_extensions},
     Family{"ROBOT", holds_robot, ".urdf .xacro "},
     Family{"MOCAP", holds_capture, ".bvh "},
@@ -164,7 +167,7 @@ private:
                     .hint(
                         "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
                         "OpenFOAM, XDMF, .frd, models, URDF, BVH, pose logs, "
-                        "tables and NumPy arrays");
+                        "tables, NumPy arrays and takes");
             }
             if (chosen != nullptr && std::string_view(chosen) != family->class_name) {
                 throw Error(fmt::format("this is for {}, but `{}` is for {}", family->class_name,

@@ -42,6 +42,7 @@ void Rig::set_links(std::vector<Limb> limbs) {
         const bool is_copy = limb.actor != nullptr;
         limb.actor = is_copy ? &static_cast<Actor&>(director().make(*limb.actor)) : &director().make<Actor>();
         limb.actor->role = fmt::format("the link \"{}\" of {}", limb.name, description());
+        limb.actor->is_fixture = true;
         if (!is_copy) limb.actor->inherits.set(true);
         if (!is_copy) limb.actor->modeler.set(Ref<Modeler>(limb.modeler));
         limb.actor->parent.set(Ref<Actor>(limb.parent < 0 ? base_ : limbs[limb.parent].actor));
@@ -144,6 +145,7 @@ void declare_rig(Director& director) {
                                "world_position", "bounds"})
         .method("link: name", &Rig::link,
                 "The actor of a link. It has the colour of the whole unless it is given its own.")
+        .gives_part()
         .method("links?", &Rig::link_names, "Their names.");
 }
 

@@ -70,6 +70,7 @@ void declare_robot(Director& director) {
                   "In place of `file`: rows of `time joint x y z rx ry rz`.")
             .method("joint: (name, value)", &R::joint,
                     "Sets a joint, in radians or metres. With only a name, gives its ROBOT_JOINT.")
+            .gives_part()
             .method("joints?", &R::joint_names, "The names of those that move, in the file's order.")
             .method("reach: (link, target)", &R::reach,
                     "Moves the joints so that a link comes to a point or an actor. A quaternion may follow.")

@@ -242,7 +242,8 @@ void declare_model(Director& director) {
               "file's own normals win.",
               {"degrees", Limits{0, 180}})
         .method("parts?", &Model::part_names, "The names of its parts.")
-        .method("part: name", &part_of_its_actor, "The same as `part:` sent to the one actor that has it.");
+        .method("part: name", &part_of_its_actor, "The same as `part:` sent to the one actor that has it.")
+        .gives_part();
     const ClassBuilder<MovieByu> byu(
         director, "MODEL", "A Movie.BYU geometry file, whatever its name. Its parts are 1, 2 and so on.");
     ClassBuilder<Geomod>(director, "MODEL", "The mesh in an I-DEAS universal file. Its groups are its parts.")

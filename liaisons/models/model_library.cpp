@@ -232,7 +232,18 @@ void ModelLibrary::open_picture(const std::string& path, bool is_panorama) {
     if (const auto known = pictures_.find({path, is_panorama});
         known != pictures_.end() && stamp && known->second.stamp == stamp && !is_too_fresh_to_trust(*stamp))
         return;
-    const ModelPicture picture{path, read_file(path)};
+    keep_picture({path, read_file(path)}, stamp, is_panorama);
+}
+
+void ModelLibrary::add_picture(const std::string& name, std::string bytes, bool is_panorama) {
+    const std::scoped_lock lock(mutex_);
+    if (!pictures_.contains({name, is_panorama}))
+        keep_picture({name, std::move(bytes)}, std::nullopt, is_panorama);
+}
+
+void ModelLibrary::keep_picture(const ModelPicture& picture, const std::optional<FileStamp>& stamp,
+                                bool is_panorama) {
+    const std::string& path = picture.name;
     try {
         const Digest hash = hash_bytes(picture.bytes);
         pictures_[{path, is_panorama}] = is_panorama ? Picture{hash, stamp, nullptr, panorama_of(picture)}

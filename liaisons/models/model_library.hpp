@@ -59,6 +59,7 @@ public:
     std::shared_ptr<const Texture> texture(const std::string& path) override;
     void open_panorama(const std::string& path) override;
     std::shared_ptr<const Panorama> panorama(const std::string& path) override;
+    void add_picture(const std::string& name, std::string bytes, bool is_panorama) override;
     Image read_picture(const std::string& path) override;
 
 private:
@@ -76,6 +77,7 @@ private:
     };
 
     void open_picture(const std::string& path, bool is_panorama);
+    void keep_picture(const ModelPicture& picture, const std::optional<FileStamp>& stamp, bool is_panorama);
 
     static Entry load(const std::string& path, const std::string& format);
     const Entry& loaded(const std::string& path);

@@ -38,7 +38,8 @@ std::vector<Part> Body::parts() const {
 
 bool Body::is_dynamic() const {
     const Actor* owner = actor().get();
-    return !is_static_() && !is_kinematic() && (owner == nullptr || !owner->is_ground());
+    return !is_static_() && !is_kinematic() &&
+           (owner == nullptr || !(owner->is_ground() || owner->is_carried()));
 }
 
 Build Body::ground(const Vec3& up) {

@@ -45,8 +45,8 @@ void Stagehand::carry_in(Actor& actor, double from, double to) {
     }
     RigidBody& rigid = *link.rigid;
 
-    const bool is_steered = body != nullptr && body->is_kinematic();
-    actor.drawn_transform = is_steered ? std::optional(transform) : std::nullopt;
+    const bool is_steered = body != nullptr && (body->is_kinematic() || actor.is_carried());
+    actor.drawn_transform = is_steered && !actor.is_carried() ? std::optional(transform) : std::nullopt;
     if (is_steered) {
         rigid.steer(pose, from, to);
     } else if (!is_new && (rigid.build.is_dynamic ? own_pose(actor) != link.as_left

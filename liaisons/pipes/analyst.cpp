@@ -1,4 +1,5 @@
 #include "liaisons/pipes/analyst.hpp"
+#include "director/objects/restatement.hpp"
 
 #include <fmt/format.h>
 
@@ -40,6 +41,10 @@ Value meaning_of(Heap& heap, std::string_view line) {
 }
 
 }  // namespace
+
+void Analyst::restate(Restatement& restatement) const {
+    if (conversation_) restatement.lost.emplace_back("the state of its program, which starts anew");
+}
 
 void Analyst::on_made() {
     conversation_.reset();  // a copy has a run of its own

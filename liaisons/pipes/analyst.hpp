@@ -15,6 +15,7 @@ public:
     std::string output_name() const;
 
     void on_made() override;
+    void restate(Restatement& restatement) const override;
     void on_deleted() override { stop(); }
 
 private:

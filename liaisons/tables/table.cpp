@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 #include "director/output.hpp"
 #include "liaisons/file_liaison.hpp"
 #include "liaisons/pipes/outside.hpp"
@@ -261,6 +262,27 @@ public:
                        table_as_text(scaled, lower_case(name.path).ends_with(".csv") ? ',' : '\t'));
     }
 
+    void restate(Restatement& restatement) const override {
+        restatement.left_out.emplace_back("columns");
+        if (!table_() || FileLiaison::has_data()) return;
+        Heap& heap = director().heap;
+        const TableData& data = table().data();
+        const std::vector<Deed> others = std::exchange(restatement.deeds, {});
+        std::vector<Value> cells(data.columns.size());
+        std::ranges::transform(data.columns, cells.begin(), [&](const TableColumn& one) {
+            return heap.text(one.unit.empty() ? one.name : one.name + " [" + one.unit + "]");
+        });
+        restatement.send(*this, "columns=", heap.list(cells));
+        for (std::size_t row = 0; row < data.rows; ++row) {
+            std::ranges::transform(data.columns, cells.begin(), [&](const TableColumn& one) {
+                return !std::isnan(one.numbers[row]) ? Value(one.numbers[row])
+                                                     : (one.is_text ? heap.text(one.words[row]) : Value());
+            });
+            restatement.send(*this, "add_row:", heap.list(cells));
+        }
+        restatement.deeds.insert(restatement.deeds.end(), others.begin(), others.end());
+    }
+
     Slot<bool> interpolate{true};
     Slot<std::optional<ColumnName>> time_column;
     Slot<std::shared_ptr<TimedTable>> table_;
@@ -375,7 +397,9 @@ void declare_table(Director& director) {
                 "The time of the first row for which a block gives true, or nil. The block gets a value for "
                 "each name.")
         .method("factor: (name, factor)", &Table::set_factor, "Multiplies the file's numbers of a column.")
+        .remembered()
         .method("unit: (name, unit)", &Table::set_unit, "Gives a column a unit.")
+        .remembered()
         .method("unit_of: name", &Table::unit_of, "That, or else the file's.")
 
         .method("add_row: values", &Table::add_row, "Adds a value to each column; a vector fills several.")

@@ -26,6 +26,8 @@ public:
     /// "panorama".
     virtual void open_panorama(const std::string& path) = 0;
     virtual std::shared_ptr<const Panorama> panorama(const std::string& path) = 0;
+    /// Opens a texture or a panorama that is no file of its own.
+    virtual void add_picture(const std::string& name, std::string bytes, bool is_panorama) = 0;
     /// One that is not kept. Its colours are not multiplied by alpha.
     virtual Image read_picture(const std::string& path) = 0;
 };

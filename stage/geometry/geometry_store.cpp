@@ -1,4 +1,6 @@
 #include "stage/geometry/geometry_store.hpp"
+#include "stage/take/stored_geometry.hpp"
+#include "stage/take/take_file.hpp"
 
 #include <algorithm>
 
@@ -31,6 +33,25 @@ DataName GeometryStore::add_stream(const std::string& name, const BytesPtr& byte
         static_cast<std::uint64_t>(std::find(streams_.begin(), streams_.end(), bytes) - streams_.begin());
     if (place == streams_.size()) streams_.push_back(bytes);
     return {{name}, place + 1};
+}
+
+void GeometryStore::add_take(std::shared_ptr<const TakeFile> take) {
+    const std::scoped_lock lock(mutex_);
+    takes_.push_back(std::move(take));
+}
+
+std::shared_ptr<const TakeFile> GeometryStore::take_with(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    const auto found =
+        std::find_if(takes_.rbegin(), takes_.rend(), [&](const auto& take) { return take->holds(name); });
+    if (found == takes_.rend()) throw Error("a take lacks something that its shots need");
+    return *found;
+}
+
+Geometry GeometryStore::from_take(const Operation& source) {
+    const auto stored = [&](const std::string& name) { return build({.source = {source.name, {}, {name}}}); };
+    if (source.words.size() == 1) return take_with(source.words[0])->geometry(source.words[0]);
+    return blend_stored(*stored(source.words[0]), *stored(source.words.at(1)), source.numbers.at(0));
 }
 
 DataFile GeometryStore::file(const DataName& data, bool may_be_text) {
@@ -132,9 +153,10 @@ Geometry GeometryStore::from_shapes(const Recipe& recipe) {
     std::vector<GeometryPtr> operands(recipe.operands.size());
     std::ranges::transform(recipe.operands, operands.begin(),
                            [&](const Operand& one) { return build(one.recipe); });
-    Geometry shape = recipe.source.name == "model" ? file_shapes->mesh(recipe.source)
-                     : operands.empty()            ? make_shape(recipe.source)
-                                                   : compound_shape(recipe, operands);
+    Geometry shape = recipe.source.name == "model"  ? file_shapes->mesh(recipe.source)
+                     : recipe.source.name == "take" ? from_take(recipe.source)
+                     : operands.empty()             ? make_shape(recipe.source)
+                                                    : compound_shape(recipe, operands);
     for (const Operation& operation : recipe.operations) shape = apply(operation, std::move(shape));
     return shape;
 }

@@ -12,6 +12,7 @@
 namespace oscar {
 
 class GeometryCache;
+class TakeFile;
 
 /// Turns recipes into keys and into geometry. Safe for many threads.
 class GeometryStore {
@@ -33,6 +34,10 @@ public:
     Notices& notices() { return notices_; }
     DataName add_stream(const std::string& name, const BytesPtr& bytes);
 
+    /// Lets recipes name the geometry in it.
+    void add_take(std::shared_ptr<const TakeFile> take);
+    /// The one that holds what has this name. An error if none does.
+    std::shared_ptr<const TakeFile> take_with(const std::string& name);
     /// The first file of `data`, or its stream.
     DataFile file(const DataName& data, bool may_be_text);
     /// Indexes the data, the first time that it is asked for.
@@ -65,6 +70,7 @@ private:
     Digest key_of_operations(const Recipe& recipe) const;
     Geometry from_shapes(const Recipe& recipe);
     Geometry from_data(const Recipe& recipe);
+    Geometry from_take(const Operation& source);
     Geometry blended(const Recipe& recipe);
     /// Of the first `count` operations.
     History history_of(Recipe recipe, std::size_t count);
@@ -79,6 +85,7 @@ private:
     OperationTable operations_ = common_operations();
     std::mutex mutex_;
     std::vector<BytesPtr> streams_;
+    std::vector<std::shared_ptr<const TakeFile>> takes_;
     std::map<std::pair<std::string, DataName>, std::unique_ptr<DataSource>> sources_;
     std::unique_ptr<GeometryCache> cache_;
     std::unique_ptr<GeometryCache> steps_;

@@ -1,4 +1,7 @@
 #include "tests/fuzz/reader_targets.hpp"
+#include "base/archive.hpp"
+#include "stage/take/stored_geometry.hpp"
+#include "stage/take/stored_shot.hpp"
 
 #include <unistd.h>
 #include <filesystem>
@@ -173,6 +176,17 @@ void read_transfile(const std::string& bytes) {
     for (const auto& [joint, track] : Transfile::read(file_of(bytes), unheard).joints) track.at(0.5);
 }
 
+/// Checksums keep changed bytes from these, so they are called directly.  The first byte chooses which.
+void read_take_records(const std::string& bytes) {
+    if (bytes.empty()) return;
+    if (bytes[0] % 2 == 0)
+        return void(restore_geometry(
+            bytes, [&](const Digest& hash) { return bytes.substr(hash.low % bytes.size()); }));
+    KeyShot(to_bytes(StoredShot()))
+        .decode(to_bytes(StoredShot{{.instances = {{}, {}}}, {{Vec3(0), Vec3(1)}, {}}}, bytes.substr(1)));
+    KeyShot(bytes.substr(1)).decode(bytes.substr(1));
+}
+
 std::map<std::string, Target> make_targets() {
     std::map<std::string, Target> targets{
         {"dump", particles_in(lammps_dump)},
@@ -202,6 +216,7 @@ std::map<std::string, Target> make_targets() {
         {"frd", read_frd_steps},
         {"ensight", read_ensight_files},
         {"quantity", work_out_quantity},
+        {"take", read_take_records},
         {"hdr", read_radiance_file},
         {"srt", [](const std::string& bytes) { parse_subrip(bytes, "fuzz"); }},
         {"selection", select_from_a_few}};

@@ -86,10 +86,11 @@ using Contract = Workspace;
 
 TEST_F(Contract, ItsOwnCheckerPasses) {
     NEED_SHARED();
-    const Outcome outcome = shell("cd '" + shared_path("contract") +
-                                  "' && python3 check oscar messages.osc cues.osc control.osc sequencers.osc "
-                                  "physics.osc error_in_action.osc error_selector.osc");
-    EXPECT_EQ(outcome.printed, "7 passed, 0 failed\n") << outcome.messages;
+    const Outcome outcome =
+        shell("cd '" + shared_path("contract") +
+              "' && python3 check oscar messages.osc cues.osc control.osc sequencers.osc "
+              "physics.osc bindings.osc solver.osc error_in_action.osc error_selector.osc");
+    EXPECT_EQ(outcome.printed, "9 passed, 0 failed\n") << outcome.messages;
 }
 
 }  // namespace

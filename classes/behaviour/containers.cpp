@@ -1,0 +1,106 @@
+#include "classes/behaviour/containers.hpp"
+
+#include <unordered_map>
+
+#include "director/director.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/tasks.hpp"
+#include "director/objects/unknown_selector.hpp"
+
+namespace oscar {
+
+namespace {
+
+/// Null for a part, and for what a mount holds.
+const Actor* counts_as_inside(const Actor& actor) {
+    if (actor.is_fixture || actor.parent().is_unmade()) return nullptr;
+    const Actor* parent = actor.parent().get();
+    return parent != nullptr && is_mount_frame(*parent) ? nullptr : container_of(actor);
+}
+
+/// Nothing unless it only shifts, turns and scales evenly.
+std::optional<double> even_scale(const Mat3& matrix) {
+    const double scale = std::cbrt(glm::determinant(matrix));
+    const Mat3 error = glm::transpose(matrix) * matrix - Mat3(scale * scale);
+    const double size = glm::length(error[0]) + glm::length(error[1]) + glm::length(error[2]);
+    if (scale <= 0 || size > 1e-9 * scale * scale) return std::nullopt;
+    return std::abs(scale - 1) < 1e-12 ? 1 : scale;
+}
+
+}  // namespace
+
+Actor* container_of(const Actor& actor) {
+    for (const Actor* above : actor.lineage()) {
+        if (above != &actor && !above->is_fixture) return const_cast<Actor*>(above);
+    }
+    return nullptr;
+}
+
+std::vector<Actor*> contents_of(const Actor& container) {
+    std::vector<Actor*> all = container.director().kept<Actor>();
+    std::erase_if(all, [&](const Actor* actor) { return counts_as_inside(*actor) != &container; });
+    return all;
+}
+
+Value pass_down(Actor& container, const Value& message) {
+    Director& director = container.director();
+    const auto parts = from_value<std::vector<Value>>(resolved(message), "`pass_down:`");
+    const auto spelling = parts.empty() ? std::nullopt : Convert<std::string>::from(parts[0]);
+    const Message selector = spelling ? Message::from_selector(director.symbols, *spelling) : Message();
+    if (!spelling || parts.size() != (takes_argument(selector.suffix) ? 2 : 1))
+        throw wrong_type("`pass_down:`",
+                         R"(a selector such as "off!", or one and its argument, such as ("color=", "red"))",
+                         message);
+
+    std::unordered_map<const Actor*, std::vector<Actor*>> contents;
+    for (Actor* actor : director.kept<Actor>()) contents[counts_as_inside(*actor)].push_back(actor);
+    const Message first{selector.name, selector.rest.empty() ? selector.suffix : Suffix::query};
+    std::vector<Value> receivers;
+    for (std::vector<Actor*> waiting{&container}; !waiting.empty();) {
+        Actor* actor = waiting.back();
+        waiting.pop_back();
+        if (actor != &container && understands(*actor, first)) receivers.emplace_back(actor);
+        if (!actor->closed()) waiting.insert(waiting.end(), contents[actor].rbegin(), contents[actor].rend());
+    }
+    const auto knows = [&](const Class* type) { return type->understands(first); };
+    const auto has_own = [&](const Actor* actor) { return understands(*actor, first); };
+    if (receivers.empty() && std::ranges::none_of(director.classes(), knows) &&
+        std::ranges::none_of(director.kept<Actor>(), has_own))
+        throw unknown_selector(container, selector);
+    return send_to_each(director.heap, &container, std::move(receivers), selector,
+                        parts.size() > 1 ? parts[1] : Value());
+}
+
+void move_into(Actor& actor, Actor* parent) {
+    if (parent != nullptr && std::ranges::count(parent->lineage(), &actor) > 0)
+        throw Error(actor.description() + " cannot be picked up by itself, or by what it holds");
+    const Mat4 frame = parent != nullptr ? parent->world_transform() : Mat4(1);
+    if (!std::isnormal(glm::determinant(frame)))
+        throw Error(parent->description() + " has a scale of 0, so nothing keeps its place in it");
+    const Actor* old = actor.parent().get();
+    const Mat4 change = glm::inverse(frame) * (old != nullptr ? old->world_transform() : Mat4(1)) *
+                        actor.matrix().value_or(Mat4(1));
+    actor.drawn_transform.reset();
+    actor.parent.set(Ref<Actor>(parent));
+    const std::optional<double> scale = even_scale(Mat3(change));
+    if (!scale) return actor.matrix.set(change);
+    if (actor.matrix()) actor.matrix.set(std::nullopt);
+    actor.position.set(transform_point(change, actor.position() + actor.origin()) - actor.origin());
+    const Quat turn = glm::normalize(glm::quat_cast(Mat3(change) / *scale));
+    if (turn != Quat(1, 0, 0, 0)) actor.set_quaternion(turn * actor.quaternion());
+    if (*scale != 1) actor.scale.set({actor.scale().xyz * *scale});
+}
+
+void pick_up(Actor& carrier, Actor* actor) {
+    move_into(*actor, &carrier);
+    actor->carrier.set(Ref<Actor>(&carrier));
+}
+
+void drop(Actor& carrier, Actor* actor) {
+    if (actor->is_fixture || (container_of(*actor) != &carrier && actor->parent().get() != &carrier))
+        throw Error(carrier.description() + " does not hold " + actor->description());
+    move_into(*actor, container_of(*container_of(*actor)));
+    actor->carrier.set({});
+}
+
+}  // namespace oscar

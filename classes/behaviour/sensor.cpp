@@ -1,0 +1,384 @@
+#include <fmt/core.h>
+
+#include "classes/behaviour/lookout.hpp"
+
+#include "director/interpreter/dispatch.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/time/schedule.hpp"
+
+namespace oscar {
+
+namespace {
+
+class Sensor final : public Object {
+public:
+    static constexpr const char* class_name = "SENSOR";
+
+    /// Which of the actors that it sees are meant.
+    struct Filter {
+        double radius = infinity;
+        const Class* type = nullptr;
+
+        bool admits(const Sighting& one) const {
+            return one.distance <= radius && (type == nullptr || one.actor->type().builds_on(*type));
+        }
+    };
+
+    void set_wanted(const Value& given) {
+        if (!Convert<Class*>::from(given.is(Type::forward) ? Value() : given) &&
+            !Convert<Refs<Actor>>::from(given))
+            throw wrong_type("`of=`", "a class, or actors", given);
+        wanted.set(given);
+    }
+
+    void add_range(const PartName& name, double reach) {
+        positive.check(reach, "the radius of `range:`");
+        ranges_.modify([&](std::vector<Zone>& all) {
+            std::erase_if(all, [&](const Zone& old) { return old.name == name.text; });
+            all.insert(std::ranges::upper_bound(all, reach, {}, &Zone::radius), {name.text, reach});
+        });
+        looked_in_ = 0;
+    }
+
+    std::vector<std::string> range_names() const {
+        std::vector<std::string> names(ranges_().size());
+        std::ranges::transform(ranges_(), names.begin(), &Zone::name);
+        return names;
+    }
+
+    double reach() const {
+        const double widest = ranges_().empty() ? 0 : ranges_().back().radius;
+        return radius().value_or(0) > 0 || widest > 0 ? std::max(radius().value_or(0), widest) : 1;
+    }
+
+    void on_enter(const Value& given) { add_handler(given, true, "`on_enter:`"); }
+    void on_leave(const Value& given) { add_handler(given, false, "`on_leave:`"); }
+
+    std::vector<Actor*> inside(const Value& which) const {
+        std::vector<Actor*> found;
+        for (const Sighting& one : nearest_first(which)) found.push_back(one.actor);
+        return found;
+    }
+
+    std::vector<double> distances(const Value& which) const {
+        std::vector<double> found;
+        for (const Sighting& one : nearest_first(which)) found.push_back(one.distance);
+        return found;
+    }
+
+    int count(const Value& which) const {
+        int found = 0;
+        for_each(filter_of(which), [&](const Sighting&) { ++found; });
+        return found;
+    }
+
+    Actor* nearest(const Value& which) const {
+        const Sighting* found = first(which);
+        return found != nullptr ? found->actor : nullptr;
+    }
+
+    std::optional<double> distance(const Value& which) const {
+        const Sighting* found = first(which);
+        return found != nullptr ? std::optional(found->distance) : std::nullopt;
+    }
+
+    std::optional<std::string> zone(const Value& which) const {
+        const auto found =
+            std::ranges::lower_bound(ranges_(), distance(which).value_or(infinity), {}, &Zone::radius);
+        return found != ranges_().end() ? std::optional(found->name) : std::nullopt;
+    }
+
+    Vec3 toward(const Value& which) const {
+        Vec3 sum(0);
+        double found = 0;
+        for_each(filter_of(which), [&](const Sighting& one) { sum += one.offset, ++found; });
+        return sum / std::max(found, 1.0);
+    }
+
+    Vec3 away(const Value& which) const {
+        const Filter filter = filter_of(which);
+        const double edge = std::min(filter.radius, reach());
+        Vec3 sum(0);
+        for_each(filter, [&](const Sighting& one) {
+            if (one.distance > 0) sum -= one.offset * (1 / one.distance - 1 / edge);
+        });
+        return sum;
+    }
+
+    Value mean(const Value& given) const {
+        const auto* list = given.as<List>();
+        if (list != nullptr && list->items.size() < 2)
+            throw wrong_type("`mean:`", "a slot's name, and after it perhaps a filter", given);
+        const std::string slot =
+            from_value<PartName>(list != nullptr ? list->items[0] : given, "`mean:`").text;
+        const Message query = Message::from_path(director().symbols, slot, Suffix::query);
+        // A query may run script code, which may make it look again.
+        std::vector<Object*> asked;
+        asked.reserve(seen_.size());
+        for_each(
+            filter_of(list != nullptr ? director().heap.list({list->items.begin() + 1, list->items.end()})
+                                      : Value()),
+            [&](const Sighting& one) { asked.push_back(one.actor); });
+        if (asked.empty() && actor().get() != nullptr) asked.push_back(actor().get());
+        return mean_of(asked, query);
+    }
+
+    void look(Lookout& lookout) const {
+        seen_.clear();
+        looked_in_ = director().schedule().run_number();
+        const Actor* viewer = actor().get();
+        if (viewer != nullptr)
+            lookout.look(*viewer, viewer->world_position(), reach(), resolved(wanted()), seen_);
+    }
+
+    /// Its turn at the start of a tick.
+    void take_look(Lookout& lookout) {
+        if (std::exchange(told_in_, director().schedule().run_number()) !=
+            director().schedule().run_number()) {
+            for (Handler& handler : handlers_) handler.inside.clear();
+        }
+        if (!actor.is_set()) throw Error(description() + " has no `actor=`").at(made_at());
+        if (actor().get() == nullptr) director().release(*this);
+        look(lookout);
+    }
+
+    /// Marks the bindings that have asked it something.
+    void touch() {
+        if (edition_.is_watched()) edition_.modify([](bool) {});
+    }
+
+    void tell() {
+        // By position, since an action may add more.
+        for (std::size_t i = 0; i < handlers_.size() && !is_deleted();
+             ++i) {  // NOLINT(modernize-loop-convert)
+            std::vector<Actor*> now;
+            for_each(filter_of(handlers_[i].filter), [&](const Sighting& one) { now.push_back(one.actor); });
+            std::ranges::sort(now, {}, &Actor::serial);
+            std::vector<Actor*>& before = handlers_[i].inside;
+            std::vector<Actor*> changed;
+            const bool is_for_entry = handlers_[i].is_for_entry;
+            std::ranges::set_difference(is_for_entry ? now : before, is_for_entry ? before : now,
+                                        std::back_inserter(changed), {}, &Actor::serial, &Actor::serial);
+            before = std::move(now);
+            if (changed.empty()) continue;
+            const Heap::Root root(director().heap, to_value(director().heap, changed));
+            for (Actor* other : changed) {
+                if (!other->is_deleted() && !is_deleted()) respond(resolved(handlers_[i].response), *other);
+            }
+        }
+    }
+
+    void on_made() override {
+        seen_.clear();
+        looked_in_ = told_in_ = 0;
+    }
+
+    void trace(Tracer& tracer) const override {
+        Object::trace(tracer);
+        for (const Sighting& one : seen_) tracer.mark(one.actor);
+        for (const Handler& handler : handlers_) {
+            tracer.mark(handler.filter);
+            tracer.mark(handler.response);
+            tracer.mark(handler.inside);
+        }
+    }
+
+    Slot<Ref<Actor>> actor;
+    Slot<Value> wanted;
+    Slot<std::optional<double>> radius;
+
+private:
+    struct Zone {
+        std::string name;
+        double radius;
+
+        bool operator==(const Zone&) const = default;
+    };
+
+    struct Handler {
+        Value filter;
+        Value response;
+        bool is_for_entry;
+        std::vector<Actor*> inside;  ///< Oldest first.
+    };
+
+    void narrow(Filter& filter, const Value& which) const {
+        const auto* object = which.as<Object>();
+        if (const auto* list = which.as<List>()) {
+            for (const Value& item : list->items) narrow(filter, resolved(item));
+        } else if (const auto* name = which.as<Text>()) {
+            const auto found = std::ranges::find(ranges_(), name->text, &Zone::name);
+            if (found == ranges_().end()) check_part_name(name->text, range_names(), description(), "range");
+            filter.radius = std::min(filter.radius, found->radius);
+        } else if (const auto* type = dynamic_cast<const Class*>(object)) {
+            filter.type = type;
+        } else if (const auto limit = Convert<double>::from(which)) {
+            if (*limit > reach())
+                throw Error(fmt::format("{} sees no further than {:g}", description(), reach()))
+                    .hint("give it a larger `radius=`");
+            filter.radius = std::min(filter.radius, *limit);
+        } else {
+            throw wrong_type("a sensor's filter", "a range's name, a distance, a class, or a list of these",
+                             which);
+        }
+    }
+
+    Filter filter_of(const Value& which) const {
+        Filter filter;
+        if (!which.is_nil()) narrow(filter, resolved(which));
+        return filter;
+    }
+
+    void for_each(const Filter& filter, const auto& visit) const {
+        edition_.observe();
+        if (looked_in_ == 0 || looked_in_ != director().schedule().run_number()) {
+            if (!actor.is_set()) throw Error(description() + " has no `actor=`").at(made_at());
+            Lookout lookout(director());
+            look(lookout);
+        }
+        for (const Sighting& one : seen_) {
+            if (filter.admits(one) && !one.actor->is_deleted()) visit(one);
+        }
+    }
+
+    static bool is_nearer(const Sighting& a, const Sighting& b) {
+        return a.distance != b.distance ? a.distance < b.distance : a.actor->serial() < b.actor->serial();
+    }
+
+    std::vector<Sighting> nearest_first(const Value& which) const {
+        std::vector<Sighting> found;
+        for_each(filter_of(which), [&](const Sighting& one) { found.push_back(one); });
+        std::ranges::sort(found, is_nearer);
+        return found;
+    }
+
+    /// An actor will do for a filter here.
+    const Sighting* first(const Value& which) const {
+        const Actor* only = Convert<Actor*>::from(which).value_or(nullptr);
+        const Sighting* found = nullptr;
+        for_each(only != nullptr ? Filter() : filter_of(which), [&](const Sighting& one) {
+            if ((only == nullptr || one.actor == only) && (found == nullptr || is_nearer(one, *found)))
+                found = &one;
+        });
+        return found;
+    }
+
+    Value mean_of(const std::vector<Object*>& asked, const Message& query) const {
+        Heap& heap = director().heap;
+        std::vector<Value> sums;
+        bool is_vector = false;
+        for (Object* one : asked) {
+            const Member* member =
+                one->is_ordinary() && query.rest.empty() ? one->type().find(query.name) : nullptr;
+            const Slot<Value>* own = member != nullptr && member->script_index >= 0
+                                         ? one->script_slot_at(member->script_index, query.name)
+                                         : nullptr;
+            const Value answer = plain(own != nullptr ? (*own)() : director().send(one, query));
+            const auto* list = answer.as<List>();
+            const std::span<const Value> numbers =
+                list != nullptr ? std::span(list->items) : std::span(&answer, 1);
+            if (one == asked[0]) sums.assign(numbers.size(), 0.0), is_vector = list != nullptr;
+            if (numbers.size() != sums.size() || !std::ranges::all_of(numbers, &Value::is_number))
+                throw Error(fmt::format("`mean:` needs numbers, or vectors of one length, but {} has {}",
+                                        one->description(), describe(answer)));
+            for (std::size_t i = 0; i < sums.size(); ++i)
+                sums[i] = sums[i].number() + numbers[i].number() / static_cast<double>(asked.size());
+        }
+        return is_vector ? heap.list(std::move(sums)) : (sums.empty() ? Value() : sums[0]);
+    }
+
+    void add_handler(const Value& given, bool is_for_entry, const char* selector) {
+        std::vector<Value> items = from_value<std::vector<Value>>(given, selector);
+        const Value response = items.empty() ? Value() : items.back();
+        const auto* block = response.as<Block>();
+        const auto* event = response.as<Object>();
+        if (!response.is(Type::forward) &&
+            (block == nullptr || block->code == nullptr || block->code->parameters > 1) &&
+            (event == nullptr || !event->type().builds_on(*director().find_class("EVENT"))))
+            throw wrong_type(
+                selector, "perhaps a filter, and then an EVENT or a block such as `|other| { ... }`", given);
+        items.pop_back();
+        handlers_.push_back({director().heap.list(std::move(items)), response, is_for_entry});
+    }
+
+    void respond(const Value& response, Actor& other) {
+        auto* block = response.as<Block>();
+        if (block == nullptr) return static_cast<void>(director().send(response, "signal!"));
+        const Value argument = &other;
+        director().interpreter().call(*block, actor().value(),
+                                      std::span(&argument, block->code->parameters > 0 ? 1 : 0));
+    }
+
+    Slot<std::vector<Zone>> ranges_;  ///< Innermost first.
+    std::vector<Handler> handlers_;
+    Slot<bool> edition_;
+    mutable std::vector<Sighting> seen_;
+    mutable std::uint64_t looked_in_ = 0;  ///< A run of a scene.
+    std::uint64_t told_in_ = 0;
+};
+
+template <auto Question>
+auto of_all(const Sensor& sensor) {
+    return (sensor.*Question)(Value());
+}
+
+}  // namespace
+
+void let_sensors_look(Director& director) {
+    const std::vector<Sensor*> sensors = director.kept<Sensor>();
+    if (sensors.empty()) return;
+    const Heap::Root root(director.heap, director.heap.list({sensors.begin(), sensors.end()}));
+    Lookout lookout(director);
+    for (Sensor* sensor : sensors) sensor->take_look(lookout);
+    for (Sensor* sensor : sensors) sensor->touch();
+    for (Sensor* sensor : sensors) sensor->tell();
+}
+
+void let_sensors_rest(Director& director) {
+    for (Sensor* sensor : director.kept<Sensor>()) sensor->touch();
+}
+
+void declare_sensor(Director& director) {
+    using S = Sensor;
+    ClassBuilder<S>(director, "OBJECT",
+                    "Tells what is near an actor, as of the start of the tick. A filter is a range's name, a "
+                    "distance, a class, or a list of these.")
+        .kept()
+        .slot("actor", &S::actor, "Round whose position it looks.")
+        .slot("of", &S::wanted, &S::wanted, &S::set_wanted,
+              "A class or some actors that it looks for. With nil, all that are shown.")
+        .slot("radius", &S::radius, "How far it sees, unless a range is wider. With neither, 1.",
+              {.limits = positive})
+        .method("range: (name, radius)", &S::add_range, "Adds a named range, or changes it.")
+        .remembered()
+        .method("ranges?", &S::range_names, "Their names, from the inside out.")
+        .method("on_enter: (filter, response)", &S::on_enter,
+                "Signals an EVENT, or calls a block with the newcomer. The filter may be left out.")
+        .remembered()
+        .method("on_leave: (filter, response)", &S::on_leave,
+                "The same for one that has gone out, or been turned off.")
+        .remembered()
+        .method("inside?", &of_all<&S::inside>, "The actors that it sees, nearest first.")
+        .method("inside: filter", &S::inside, "Some of them.")
+        .method("distances?", &of_all<&S::distances>, "Theirs, in that order.")
+        .method("distances: filter", &S::distances, "Those of some.")
+        .method("count?", &of_all<&S::count>, "How many it sees.")
+        .method("count: filter", &S::count, "How many of some.")
+        .method("nearest?", &of_all<&S::nearest>, "The nearest, or nil.")
+        .method("nearest: filter", &S::nearest, "The nearest of some.")
+        .method("distance?", &of_all<&S::distance>, "That of the nearest, or nil.")
+        .method("distance: filter", &S::distance, "That of the nearest of some, or of one actor.")
+        .method("zone?", &of_all<&S::zone>, "The name of the innermost range with anything in it, or nil.")
+        .method("zone: filter", &S::zone, "The same for some, or for one actor.")
+        .method("toward?", &of_all<&S::toward>,
+                "The way to the mean of their positions; (0, 0, 0) if there are none.")
+        .method("toward: filter", &S::toward, "The same for some.")
+        .method("away?", &of_all<&S::away>,
+                "The sum of a push from each, which is 1 long at no distance and 0 at the edge.")
+        .method("away: filter", &S::away, "The same for some.")
+        .method("mean: (slot, filter)", &S::mean,
+                "The mean of a slot of theirs or, if there are none, its actor's own. The filter may be left "
+                "out.");
+}
+
+}  // namespace oscar

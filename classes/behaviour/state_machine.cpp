@@ -1,0 +1,371 @@
+#include <fmt/core.h>
+
+#include <deque>
+#include <set>
+
+#include "base/temporarily.hpp"
+#include "base/text.hpp"
+#include "classes/behaviour/listener.hpp"
+#include "classes/behaviour/state.hpp"
+#include "classes/cues/cue.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
+
+namespace oscar {
+
+namespace {
+
+using Transition = State::Transition;
+using Path = std::vector<State*>;
+
+constexpr int most_steps_at_once = 10'000;
+
+class StateMachine final : public Cue, public Listener {
+public:
+    static constexpr const char* class_name = "STATE_MACHINE";
+
+    void send(const std::string& event) {
+        std::vector<std::string> known;
+        for_each_state([&](const Path& path) {
+            for (const Transition& transition : path.back()->transitions) {
+                if (const auto* name = transition.trigger.as<Text>()) known.push_back(name->text);
+            }
+        });
+        if (std::ranges::count(known, event) == 0 && unknown_events_.insert(event).second) {
+            director().warn(
+                Error(fmt::format("no state of {} has a transition on \"{}\"", description(), event))
+                    .hint(did_you_mean(event, known)),
+                current_place());
+        }
+        hear(event);
+    }
+    void hear(const std::string& event) override { request(director().heap.text(event)); }
+    void go(State* target) {
+        path_to(*target);  // for its error
+        request(target);
+    }
+
+    Value state() const { return shown_().empty() ? Value() : shown_().back(); }
+    bool is_in(State* wanted) const { return std::ranges::count(shown_(), Value(wanted)) > 0; }
+    double time_in_state() const { return levels_.empty() ? 0 : now() - levels_.back().entered_at; }
+
+    void prepare() override {
+        Cue::prepare();
+        try {
+            for_each_state([&](const Path& path) {
+                for (const Transition& transition : path.back()->transitions) target_of(transition);
+            });
+        } catch (const Error& error) {
+            if (error.kind != Error::Kind::unknown_name) throw;
+        }
+    }
+    void on_made() override {
+        Cue::on_made();
+        levels_.clear();
+        requests_.clear();
+        is_busy_ = false;
+        if (!shown_().empty()) shown_.set({});
+    }
+    void trace(Tracer& tracer) const override {
+        Cue::trace(tracer);
+        shown_.trace(tracer);
+        for (const Level& level : levels_) tracer.mark(level.state);
+        for (const Value& request : requests_) tracer.mark(request);
+    }
+    void restate(Restatement& restatement) const override {
+        Cue::restate(restatement);
+        if (!levels_.empty()) restatement.lost.emplace_back("the state that it is in");
+    }
+
+    Slot<Refs<State>> states;
+    Slot<Ref<Object>> owner;
+
+private:
+    /// A state that it is in.
+    struct Level {
+        State* state;
+        double entered_at;
+        /// For each transition: the announcements that are dealt with, or for a time whether it has come.
+        std::vector<std::uint64_t> dealt_with;
+    };
+    struct Choice {
+        std::size_t level;
+        Transition transition;
+        double time;
+    };
+
+    double now() const { return is_active() ? elapsed_by_clock() : 0; }
+    Object& subject() { return owner().get() != nullptr ? *owner().get() : *this; }
+
+    static const Awaitable* awaited_by(const Transition& transition) {
+        if (transition.kind != Transition::Kind::event || resolved(transition.trigger).is(Type::text))
+            return nullptr;
+        const auto* awaited = dynamic_cast<const Awaitable*>(resolved(transition.trigger).as<Object>());
+        if (awaited == nullptr)
+            throw wrong_type("`on:`", "a name, an EVENT, a cue or a script", transition.trigger);
+        return awaited;
+    }
+
+    void visit_states(const std::vector<State*>& inside, Path& path,
+                      const std::function<void(const Path&)>& visit) const {
+        for (State* one : inside) {
+            if (std::ranges::count(path, one) > 0)
+                throw Error(one->description() + " is inside itself").at(one->made_at());
+            spend_steps();
+            path.push_back(one);
+            visit(path);
+            visit_states(one->states().get(), path, visit);
+            path.pop_back();
+        }
+    }
+    void for_each_state(const std::function<void(const Path&)>& visit) const {
+        Path path;
+        visit_states(states().get(), path, visit);
+    }
+
+    /// From the outermost state down to it.
+    Path path_to(const State& target) const {
+        Path found;
+        for_each_state([&](const Path& path) {
+            if (found.empty() && path.back() == &target) found = path;
+        });
+        if (!found.empty()) return found;
+        throw Error(target.description() + " is not in " + description())
+            .hint("list it in the `states=` of the machine, or of one of its states");
+    }
+
+    Path target_of(const Transition& transition) const {
+        try {
+            return transition.target.get() != nullptr ? path_to(*transition.target.get()) : Path();
+        } catch (Error& error) {
+            if (!error.location.known()) error.location = transition.place.locate();
+            throw;
+        }
+    }
+
+    void run(const Action& action, const char* what, const State& of) {
+        try {
+            action.run(subject(), what);
+        } catch (Error& error) {
+            error.passed_through("in " + of.description());
+            throw;
+        }
+    }
+
+    void show_levels() {
+        std::vector<Value> all;
+        all.reserve(levels_.size());
+        for (const Level& level : levels_) all.emplace_back(level.state);
+        shown_.set(std::move(all));
+    }
+
+    void enter(State& entered, double time) {
+        levels_.push_back({&entered, time, {}});
+        show_levels();
+        for (Object* cue : entered.cues().get()) director().send(cue, "start!");
+        // What was announced before now is none of its business.
+        for (const Transition& transition : entered.transitions) {
+            const Awaitable* awaited = awaited_by(transition);
+            levels_.back().dealt_with.push_back(awaited != nullptr ? awaited->announcements() : 0);
+        }
+        run(entered.entry_actions(), "the entry actions", entered);
+    }
+
+    void leave_down_to(std::size_t depth) {
+        while (levels_.size() > depth) {
+            State& left = *levels_.back().state;
+            const Heap::Root root(director().heap, &left);
+            levels_.pop_back();
+            for (Object* cue : left.cues().get()) director().send(cue, "exit!");
+            run(left.exit_actions(), "the exit actions", left);
+        }
+    }
+
+    /// A target that it is in already is left and entered again.
+    void move_to(const Path& target, const Action& action, double time) {
+        const Heap::Root root(director().heap, to_value(director().heap, target));
+        std::size_t shared = 0;
+        while (shared + 1 < target.size() && shared < levels_.size() &&
+               levels_[shared].state == target[shared])
+            ++shared;
+        leave_down_to(shared);
+        run(action, "the action of a transition", *target.back());
+        for (; shared < target.size() && !is_ended(); ++shared) enter(*target[shared], time);
+        while (!is_ended()) {
+            const Path inside = levels_.back().state->states().get();
+            if (inside.empty()) break;
+            enter(*inside[0], time);
+        }
+    }
+
+    bool is_ended() const { return is_over() || is_deleted(); }
+
+    void take(const Choice& choice) {
+        const Heap::Root root(director().heap, to_value(director().heap, choice.transition.action));
+        const Path target = target_of(choice.transition);
+        if (target.empty())
+            return run(choice.transition.action, "the action of a transition", *levels_[choice.level].state);
+        move_to(target, choice.transition.action, choice.time);
+    }
+
+    /// Offers the transitions of a kind to `visit`, the innermost state's first, until it says true.
+    void offer(Transition::Kind kind,
+               const std::function<bool(std::size_t level, std::size_t index)>& visit) {
+        for (std::size_t level = levels_.size(); level-- > 0;) {
+            for (std::size_t i = 0; level < levels_.size() && i < levels_[level].dealt_with.size(); ++i) {
+                if (transition_at(level, i).kind == kind && visit(level, i)) return;
+            }
+        }
+    }
+    const Transition& transition_at(std::size_t level, std::size_t index) const {
+        return levels_[level].state->transitions[index];
+    }
+
+    void carry_out(const Value& request) {
+        if (auto* target = dynamic_cast<State*>(request.as<Object>()))
+            return move_to(path_to(*target), {}, now());
+        std::optional<Choice> chosen;
+        offer(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
+            if (resolved(transition_at(level, index).trigger) == request)
+                chosen = {level, transition_at(level, index), now()};
+            return chosen.has_value();
+        });
+        if (chosen) take(*chosen);
+    }
+
+    /// Of what has been announced since it last looked, the earliest.
+    Value next_announcement() {
+        const Awaitable* first = nullptr;
+        offer(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
+            const Awaitable* awaited = awaited_by(transition_at(level, index));
+            if (awaited != nullptr && awaited->announcements() > levels_[level].dealt_with[index] &&
+                (first == nullptr || awaited->announced_at() < first->announced_at()))
+                first = awaited;
+            return false;
+        });
+        offer(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
+            std::uint64_t& dealt_with = levels_[level].dealt_with[index];
+            if (first != nullptr && awaited_by(transition_at(level, index)) == first)
+                dealt_with = std::min(dealt_with + 1, first->announcements());
+            return false;
+        });
+        return const_cast<Awaitable*>(first);
+    }
+
+    /// The next state counts from when this was due, so that times do not drift.
+    std::optional<Choice> next_timed() {
+        std::optional<Choice> first;
+        std::uint64_t* has_come = nullptr;
+        offer(Transition::Kind::time, [&](std::size_t level, std::size_t index) {
+            const Transition& transition = transition_at(level, index);
+            const double due = levels_[level].entered_at + from_value<double>(transition.trigger, "`after:`");
+            if (levels_[level].dealt_with[index] == 0 && has_reached(now(), due) &&
+                (!first || !has_reached(due, first->time))) {
+                first = {level, transition, due};
+                has_come = &levels_[level].dealt_with[index];
+            }
+            return false;
+        });
+        if (has_come != nullptr) *has_come = 1;
+        return first;
+    }
+
+    std::optional<Choice> next_conditional() {
+        std::optional<Choice> chosen;
+        offer(Transition::Kind::condition, [&](std::size_t level, std::size_t index) {
+            const Transition transition = transition_at(level, index);
+            const Value condition = resolved(transition.trigger);
+            auto* block = condition.as<Block>();
+            if (is_true(block != nullptr ? director().interpreter().call(*block, &subject(), {})
+                                         : condition) &&
+                level < levels_.size())
+                chosen = {level, transition, now()};
+            return chosen.has_value();
+        });
+        return chosen;
+    }
+
+    void request(const Value& event_or_state) {
+        Tracked::forbid_in_binding("send an event");
+        if (is_ended()) return;
+        requests_.push_back(event_or_state);
+        // In a scene, what comes before its start waits for that.
+        if (is_active() || !director().schedule().is_running()) run_to_completion(false);
+    }
+
+    /// One transition is over before the next begins, even if its actions send events.
+    void run_to_completion(bool is_turn) {
+        if (is_busy_) return;
+        const Temporarily busy(is_busy_, true);
+        if (levels_.empty()) {
+            const Path outermost = states().get();
+            if (outermost.empty()) throw Error(description() + " has no `states=`");
+            move_to(path_to(*outermost[0]), {}, now());
+        }
+        // Conditions are asked once a tick, so that two which are always true do not go round for ever.
+        bool may_ask = is_turn;
+        for (int steps = 0; !is_ended(); ++steps) {
+            if (steps == most_steps_at_once) {
+                requests_.clear();
+                throw Error(description() + " goes from state to state without end").at(made_at());
+            }
+            if (!requests_.empty()) {
+                const Heap::Root root(director().heap, requests_.front());
+                const Value next = requests_.front();
+                requests_.pop_front();
+                carry_out(next);
+            } else if (const Value announced = next_announcement(); !announced.is_nil()) {
+                carry_out(announced);
+            } else if (const auto timed = is_turn ? next_timed() : std::nullopt) {
+                take(*timed);
+            } else if (const auto conditional =
+                           std::exchange(may_ask, false) ? next_conditional() : std::nullopt) {
+                take(*conditional);
+            } else {
+                break;
+            }
+        }
+    }
+
+    void on_progress() override {
+        if (is_closing()) return;
+        run_to_completion(true);
+        {
+            const Temporarily busy(is_busy_, true);
+            // NOLINTNEXTLINE(modernize-loop-convert): an action may end the machine
+            for (std::size_t i = 0; i < levels_.size(); ++i)
+                run(levels_[i].state->tick_actions(), "the tick actions", *levels_[i].state);
+        }
+        if (!requests_.empty() && !is_ended()) run_to_completion(false);
+    }
+
+    void on_over() override {
+        leave_down_to(0);
+        requests_.clear();
+    }
+
+    std::vector<Level> levels_;  ///< Outermost first.
+    Slot<std::vector<Value>> shown_;
+    std::deque<Value> requests_;
+    std::set<std::string> unknown_events_;
+    bool is_busy_ = false;
+};
+
+}  // namespace
+
+void declare_state_machine(Director& director) {
+    ClassBuilder<StateMachine>(director, "CUE",
+                               "A cue that is in one STATE at a time, and in those around that one.")
+        .slot("states", &StateMachine::states, "The outermost. It starts in the first.")
+        .slot("owner", &StateMachine::owner,
+              "What `self` is in its states' actions and conditions. Unless set, the machine.")
+        .method("send: name", &StateMachine::send,
+                "Gives it an event. The innermost state with a transition on it takes it.")
+        .method("go: state", &StateMachine::go, "Goes to a state.")
+        .method("state?", &StateMachine::state,
+                "The innermost that it is in, or was in at its end. At first nil.")
+        .method("in: state", &StateMachine::is_in, "Whether it is in a state, or in one inside that.")
+        .method("time_in_state?", &StateMachine::time_in_state, "Seconds since it entered the innermost.");
+}
+
+}  // namespace oscar

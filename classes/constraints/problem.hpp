@@ -1,0 +1,57 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "classes/constraints/puzzle.hpp"
+#include "classes/data/variable.hpp"
+#include "director/values/value_hash.hpp"
+
+namespace oscar {
+
+/// What a script has told a solver, with its variables and their values numbered.
+class Problem {
+public:
+    void set_domain(Variable& variable, const Value& values);
+    void add_different(const Value& variables);
+    /// (variables, total), (variables, comparison, total) or (variables, weights, comparison, total).
+    void add_sum(const Value& statement);
+    void add_relation(const Value& variables, const Value& block);
+
+    /// With no favourites. Its relations call into this problem.
+    Puzzle puzzle(Director& director) const;
+    const std::vector<Variable*>& variables() const { return variables_; }
+    /// An error if it has no domain.
+    int number_of(const Variable& variable) const;
+    const Value& value(int code) const { return values_[code]; }
+    /// -1 if it is not in the variable's domain.
+    int code_in_domain(int variable, const Value& value) const;
+    void trace(Tracer& tracer) const;
+
+private:
+    struct Sum {
+        std::vector<int> variables;
+        std::vector<double> weights;
+        Puzzle::Comparison comparison;
+        double total;
+        Place place;
+    };
+    struct Relation {
+        std::vector<int> variables;
+        Block* block;
+    };
+
+    std::vector<int> numbers_of(const Value& variables, const char* selector) const;
+    Puzzle::Sum in_whole_numbers(const Sum& sum) const;
+    Puzzle::Relation in_codes(Director& director, const Relation& relation) const;
+
+    std::vector<Variable*> variables_;
+    std::unordered_map<const Variable*, int> numbers_;
+    std::vector<std::vector<int>> domains_;
+    std::vector<Value> values_;
+    std::unordered_map<Value, int, ValueHash> codes_;
+    std::vector<std::vector<int>> all_different_;
+    std::vector<Sum> sums_;
+    std::vector<Relation> relations_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,297 @@
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "base/interrupt.hpp"
+#include "base/late_library.hpp"
+#include "base/numbers.hpp"
+#include "base/temporarily.hpp"
+#include "classes/constraints/problem.hpp"
+#include "classes/loose_end.hpp"
+#include "director/objects/causes.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
+#include "director/values/budget.hpp"
+
+namespace oscar {
+
+namespace {
+
+class Solver final : public Object, public LooseEnd {
+public:
+    static constexpr const char* class_name = "SOLVER";
+
+    void set_domain(const Value& variables, const Value& values) {
+        for_each_inside(variables, [&](const Value& item) {
+            Variable& variable = *from_value<Variable*>(item, "`domain:`");
+            changed_problem().set_domain(variable, values);
+            if (seen_.size() < problem_.variables().size()) seen_.push_back(sight_of(variable));
+        });
+    }
+    void add_different(const Value& variables) { changed_problem().add_different(variables); }
+    void add_sum(const Value& statement) { changed_problem().add_sum(statement); }
+    void add_relation(const Value& variables, const Value& block) {
+        changed_problem().add_relation(variables, block);
+    }
+
+    void solve() {
+        const Searching searching(*this);
+        note_givens();
+        // All that was set since the last solution must hold. Older values give way, the oldest first.
+        std::vector<Given> kept = givens_;
+        std::optional<std::vector<int>> solution;
+        while (true) {
+            search_ = search(kept);
+            solution = search_ ? search_->next() : std::nullopt;
+            if (solution || kept.empty() || kept.front().is_new) break;
+            kept.erase(kept.begin());
+        }
+        if (solution) {
+            for (Given& given : kept) given.is_new = false;
+            givens_ = std::move(kept);
+        }
+        failure_ =
+            solution ? std::nullopt : std::optional(current_place().source ? current_place() : made_at());
+        take(solution);
+    }
+
+    void next() {
+        if (!search_) return solve();
+        const Searching searching(*this);
+        take(search_->next());
+    }
+
+    double count() {
+        double found = 0;
+        for_each_solution([&](const std::vector<int>&) { ++found; });
+        return found;
+    }
+
+    std::vector<Value> all() {
+        std::vector<std::vector<int>> solutions;
+        for_each_solution([&](const std::vector<int>& codes) {
+            solutions.push_back(codes);
+            check_list_length(static_cast<double>(solutions.size() * codes.size()));
+        });
+        std::vector<Value> lists;
+        for (const std::vector<int>& codes : solutions) {
+            std::vector<Value> values(codes.size());
+            std::ranges::transform(codes, values.begin(), [&](int code) { return problem_.value(code); });
+            lists.push_back(director().heap.list(std::move(values)));
+        }
+        return lists;
+    }
+
+    void free(const Value& variables) {
+        changed_problem();
+        note_givens();
+        for_each_inside(variables, [&](const Value& item) {
+            forget_given(problem_.number_of(*from_value<Variable*>(item, "`free:`")));
+        });
+    }
+
+    bool is_solved() {
+        failure_.reset();
+        is_asked_ = true;
+        return solved_();
+    }
+    std::vector<Variable*> variables() const { return problem_.variables(); }
+
+    std::optional<Error> last_warning() const override {
+        if (!failure_) return std::nullopt;
+        return Error(description() + " has no solution, and has left its variables as they were")
+            .at(*failure_)
+            .hint("a script that expects this can ask `solved?`");
+    }
+
+    void on_made() override {
+        search_.reset();
+        failure_.reset();
+        is_searching_ = false;
+    }
+    void on_deleted() override { watcher_.drop_rules(); }
+    void trace(Tracer& tracer) const override {
+        Object::trace(tracer);
+        problem_.trace(tracer);
+        for (const Sight& sight : seen_) tracer.mark(sight.value);
+        for (const Given& given : givens_) tracer.mark(given.value);
+    }
+    void restate(Restatement& restatement) const override {
+        restatement.last_deeds = std::exchange(restatement.deeds, {});
+        if (watcher_.is_bound()) restatement.send_last(*this, "solve!");
+        if (!givens_.empty()) restatement.lost.emplace_back("which of its variables were set from outside");
+    }
+
+    Slot<double> time_limit{10};
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    /// A variable as the solver last saw it. A write of the same value shows in the cause.
+    struct Sight {
+        Value value;
+        Cause cause;
+        bool operator==(const Sight&) const = default;
+    };
+    /// A value that was set from outside.
+    struct Given {
+        int variable;
+        Value value;
+        bool is_new = true;
+    };
+
+    /// Starts the clock. A search that is broken off cannot go on.
+    class Searching {
+    public:
+        explicit Searching(Solver& solver) : solver_(solver) {
+            solver.check_idle();
+            solver.is_searching_ = true;
+            solver.began_ = Clock::now();
+        }
+        Searching(const Searching&) = delete;
+        Searching& operator=(const Searching&) = delete;
+        ~Searching() {
+            solver_.is_searching_ = false;
+            if (std::uncaught_exceptions() > exceptions_) solver_.search_.reset();
+        }
+
+    private:
+        Solver& solver_;
+        int exceptions_ = std::uncaught_exceptions();
+    };
+
+    static Sight sight_of(Variable& variable) {
+        const Value value = variable.stands_for();
+        return {value, variable.home().cause()};
+    }
+
+    void check_idle() const {
+        if (is_searching_) throw Error(description() + " cannot be used while it is searching");
+    }
+
+    Problem& changed_problem() {
+        Tracked::forbid_in_binding("change a solver");
+        check_idle();
+        search_.reset();
+        edition_.modify([](bool) {});
+        return problem_;
+    }
+
+    void forget_given(int variable) {
+        std::erase_if(givens_, [&](const Given& given) { return given.variable == variable; });
+    }
+
+    /// False if no variable has been set since it last looked.
+    bool note_givens() {
+        bool has_news = false;
+        for (int i = 0; i < std::ssize(seen_); ++i) {
+            const Sight sight = sight_of(*problem_.variables()[i]);
+            if (std::exchange(seen_[i], sight) == sight) continue;
+            forget_given(i);
+            givens_.push_back({i, sight.value});
+            has_news = true;
+        }
+        return has_news;
+    }
+
+    /// Null if a given is outside its domain.
+    std::shared_ptr<PuzzleSearch> search(const std::vector<Given>& givens, bool stays_near = true) {
+        if (seen_.empty())
+            throw Error(description() + " has no variables").hint("first send `domain: (variable, values)`");
+        Puzzle puzzle = problem_.puzzle(director());
+        for (int i = 0; i < std::ssize(seen_) && stays_near; ++i) {
+            if (problem_.variables()[i]->home().is_set())
+                puzzle.favourites[i] = problem_.code_in_domain(i, seen_[i].value);
+        }
+        for (const Given& given : givens) {
+            puzzle.domains[given.variable] = {problem_.code_in_domain(given.variable, given.value)};
+            if (puzzle.domains[given.variable][0] < 0) return nullptr;
+        }
+        puzzle.check = [this] {
+            check_interrupt();
+            spend_steps();
+            if (std::chrono::duration<double>(Clock::now() - began_).count() < time_limit()) return;
+            throw Error(fmt::format("{} has given up after {} s, so it cannot say what solutions there are",
+                                    description(), format_number(time_limit())))
+                .hint(
+                    "give it a longer `time_limit=`, or state more with `different:` and `sum:`, which prune "
+                    "the search");
+        };
+        return OSCAR_LATE("solver", search_puzzle)(std::move(puzzle));
+    }
+
+    void for_each_solution(const std::function<void(const std::vector<int>&)>& visit) {
+        const Searching searching(*this);
+        edition_.observe();
+        note_givens();
+        const std::shared_ptr<PuzzleSearch> whole = search(givens_, false);
+        while (const auto solution = whole ? whole->next() : std::nullopt) visit(*solution);
+    }
+
+    void take(const std::optional<std::vector<int>>& solution) {
+        Tracked::forbid_in_binding("solve");
+        watcher_.drop_rules();
+        const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*this));
+        for (std::size_t i = 0; solution && i < seen_.size(); ++i) {
+            Variable& variable = *problem_.variables()[i];
+            variable.assign(problem_.value((*solution)[i]));
+            seen_[i] = sight_of(variable);
+        }
+        solved_.set(solution.has_value());
+        if (is_asked_) failure_.reset();
+        watcher_.bind({.compute = [] { return Value(); },
+                       .store =
+                           [this](const Value&) {
+                               if (note_givens() && !is_searching_) solve();
+                           },
+                       .eager = true});
+    }
+
+    Problem problem_;
+    std::vector<Sight> seen_;
+    std::vector<Given> givens_;  ///< Oldest first.
+    std::shared_ptr<PuzzleSearch> search_;
+    Slot<bool> solved_;
+    Slot<bool> edition_;
+    Slot<bool> watcher_;  ///< Its rule reads the variables, and so runs when one is set.
+    std::optional<Place> failure_;
+    Clock::time_point began_;
+    bool is_searching_ = false;
+    bool is_asked_ = false;
+};
+
+}  // namespace
+
+void declare_solver(Director& director) {
+    ClassBuilder<Solver>(
+        director, "OBJECT",
+        "Finds values for variables, each from a finite set, that meet what is required. It solves "
+        "again when one of them is set.")
+        .kept()
+        .slot("time_limit", &Solver::time_limit, "A search that takes longer is an error.",
+              {"seconds", positive})
+        .method("domain: (variables, values)", &Solver::set_domain,
+                "The values that a variable, or each of several, may take.")
+        .remembered()
+        .method("different: variables", &Solver::add_different, "No two of them may be equal.")
+        .remembered()
+        .method("sum: (variables, weights, comparison, total)", &Solver::add_sum,
+                "Their weighted sum must be \"==\", \"!=\", \"<\", \"<=\", \">\" or \">=\" the total. The "
+                "weights may be "
+                "left out, and then \"==\" too.")
+        .remembered()
+        .method("require: (variables, block)", &Solver::add_relation,
+                "The block must be true of their values.")
+        .remembered()
+        .method("solve!", &Solver::solve, "Gives the variables a solution, if there is one.")
+        .method("next!", &Solver::next, "Gives them the next, if there is one more.")
+        .method("solved?", &Solver::is_solved, "Whether the last search found one.")
+        .method("solutions?", &Solver::count,
+                "How many there are, with the values that were set from outside.")
+        .method("all?", &Solver::all, "Those solutions, each a list in the order of `variables?`.")
+        .method("variables?", &Solver::variables, "In the order in which they got their domains.")
+        .method("free: variables", &Solver::free,
+                "Lets it choose their values again, though they were set from outside.");
+}
+
+}  // namespace oscar

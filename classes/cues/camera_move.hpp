@@ -1,0 +1,39 @@
+#pragma once
+
+#include "classes/cast/camera.hpp"
+#include "classes/cues/cue.hpp"
+
+namespace oscar {
+
+class CameraMove : public Cue {
+public:
+    static constexpr const char* class_name = "CAMERA_MOVE";
+
+    Slot<Ref<Camera>> camera;
+    Slot<Value> target;
+
+protected:
+    Camera& moved_camera();
+    /// Nothing if there is none, or it has been deleted.
+    std::optional<Vec3> target_place() const;
+
+    void on_progress() override = 0;
+};
+
+/// A critically damped spring, solved exactly for each tick.
+template <class T>
+struct Spring {
+    T step(const T& from, const T& goal, double seconds, double lag) {
+        if (lag == 0) return goal;
+        const double stiffness = 2 / lag;
+        const T off = from - goal;
+        const T pull = (velocity + stiffness * off) * seconds;
+        const double decay = std::exp(-stiffness * seconds);
+        velocity = (velocity - stiffness * pull) * decay;
+        return goal + (off + pull) * decay;
+    }
+
+    T velocity{0};
+};
+
+}  // namespace oscar

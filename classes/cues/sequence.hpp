@@ -1,0 +1,39 @@
+#pragma once
+
+#include "classes/cues/cue.hpp"
+
+namespace oscar {
+
+class Sequence : public Cue {
+public:
+    static constexpr const char* class_name = "SEQUENCE";
+
+    void prepare() override;
+    bool waits_for_stream() const override;
+    void trace(Tracer& tracer) const override;
+
+    Slot<Value> cues;
+
+protected:
+    double natural_length() const override;
+    void on_begin() override;
+    void on_progress() override;
+    void on_end() override;
+
+private:
+    struct Part {
+        Cue* cue;
+        double pause;
+        double span() const { return cue != nullptr && !cue->is_deleted() ? cue->span() : pause; }
+    };
+
+    std::vector<Part> parts() const;
+
+    std::vector<Part> playing_;
+    std::size_t next_ = 0;
+    double next_start_ = 0;
+    bool launched_ = false;
+    mutable bool measuring_ = false;
+};
+
+}  // namespace oscar

@@ -1,0 +1,233 @@
+#include "classes/data/variable.hpp"
+
+#include <fmt/core.h>
+
+#include "base/curves.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "classes/conversions.hpp"
+#include "classes/data/means.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
+
+namespace oscar {
+
+namespace {
+
+enum class OutOfRange : std::uint8_t { error, warn, clamp };
+
+std::vector<std::string> names_of(OutOfRange /*tag*/) {
+    return {"error", "warn", "clamp"};
+}
+
+/// A rotation, which three angles will do for.
+struct Turn {
+    Quat quaternion{1, 0, 0, 0};
+    bool operator==(const Turn&) const = default;
+};
+
+}  // namespace
+
+template <>
+struct Convert<Turn> {
+    static std::string type() { return Convert<Quat>::type() + ", or three angles"; }
+    static std::optional<Turn> from(const Value& value) {
+        if (const auto angles = Convert<Vec3>::from(value)) return Turn{rotation_from_angles(*angles)};
+        const auto quaternion = Convert<Quat>::from(value);
+        return quaternion ? std::optional(Turn{*quaternion}) : std::nullopt;
+    }
+    static Value to(Heap& heap, const Turn& turn) { return to_value(heap, turn.quaternion); }
+};
+
+namespace {
+
+template <class T>
+class Typed : public Variable {
+public:
+    using Stored = T;
+
+    Typed() = default;
+    explicit Typed(T initial) : value(std::move(initial)) {}
+
+    Value stands_for() override { return to_value(director().heap, value()); }
+    Tracked& home() override { return value; }
+    Value normalised(const Value& given, std::string_view what) const override {
+        return to_value(director().heap, from_value<T>(plain(given), what));
+    }
+    void assign(const Value& given) override { set_value(from_value<T>(given, description())); }
+
+    void set_value(T given) {
+        if (Tracked::current_cause != by_binding && value.is_set()) check_writable();
+        value.set(admitted(std::move(given)));
+    }
+
+    Slot<T> value;
+
+protected:
+    virtual T admitted(T given) { return given; }
+};
+
+/// `T` is a number or a list of them.
+template <class T>
+class Bounded final : public Typed<T> {
+public:
+    Bounded() : Typed<T>(initial()) {}
+
+    Value mix(std::span<const Weighted> parts) const override {
+        const Value mean = mean_of_numbers(this->director().heap, parts);
+        return std::same_as<T, int> ? std::round(mean.number()) : mean;
+    }
+
+    Slot<std::optional<Range>> range;
+    Slot<OutOfRange> out_of_range;
+
+private:
+    static T initial() {
+        if constexpr (std::is_arithmetic_v<T>)
+            return 0;
+        else
+            return {0, 0, 0};
+    }
+
+    T admitted(T given) override {
+        if constexpr (std::is_arithmetic_v<T>) {
+            return static_cast<T>(kept_in_range(given));
+        } else {
+            for (double& number : given) number = kept_in_range(number);
+            return given;
+        }
+    }
+
+    double kept_in_range(double number) {
+        if (!range()) return number;
+        Range allowed = range().value();
+        if (std::same_as<T, int>) allowed = {std::ceil(allowed.low), std::floor(allowed.high)};
+        if (allowed.empty()) throw Error("the range of " + this->description() + " holds no whole number");
+        const double nearest = std::clamp(number, allowed.low, allowed.high);
+        if (nearest == number || out_of_range() == OutOfRange::clamp) return nearest;
+        const std::string problem =
+            fmt::format("{} is outside the range of {}, {} to {}", format_number(number), this->description(),
+                        format_number(allowed.low), format_number(allowed.high));
+        if (out_of_range() == OutOfRange::error) throw Error(problem);
+        if (!std::exchange(has_warned_, true)) this->director().warn(Error(problem), current_place());
+        return number;
+    }
+
+    bool has_warned_ = false;
+};
+
+class Choice final : public Typed<Value> {
+public:
+    void set_choices(const std::vector<Value>& given) {
+        choices.set(given);
+        if (given.empty()) return;
+        // The first is its default, and is not yet the one value that a read-only variable may be given.
+        if (value.is_set()) admitted(value());
+    }
+    Value current() const {
+        return value.is_set() || choices().empty() ? value() : (value.observe(), choices()[0]);
+    }
+    Value stands_for() override { return resolved(current()); }
+    Value normalised(const Value& given, std::string_view /*what*/) const override { return listed(given); }
+
+    Slot<std::vector<Value>> choices;
+
+private:
+    Value admitted(Value given) override { return listed(given); }
+
+    Value listed(const Value& given) const {
+        const Value wanted = plain(given);
+        if (choices().empty()) return wanted;
+        std::vector<std::string> names;
+        for (const Value& choice : choices()) {
+            if (equal(choice, wanted)) return wanted;
+            names.push_back(to_text(choice));
+        }
+        throw Error(fmt::format("{} is not among the choices of {}: {:.200}", describe(wanted), description(),
+                                joined(names)))
+            .hint(did_you_mean(to_text(wanted), names));
+    }
+};
+
+class ColorVariable final : public Typed<Color> {
+public:
+    ColorVariable() : Typed(Color{Vec3(0.5)}) {}
+    Value mix(std::span<const Weighted> parts) const override {
+        return mean_of_numbers(director().heap, parts);
+    }
+};
+
+class DirectionVariable final : public Typed<Direction> {
+public:
+    Value mix(std::span<const Weighted> parts) const override {
+        return to_value(director().heap, mean_direction(parts));
+    }
+};
+
+class RotationVariable final : public Typed<Turn> {
+public:
+    Value mix(std::span<const Weighted> parts) const override {
+        return to_value(director().heap, mean_rotation(parts));
+    }
+    Vec3 orientation() const { return angles_of(value().quaternion); }
+};
+
+template <class V>
+ClassBuilder<V> declare_typed(Director& director, const char* name, const char* help,
+                              Blend blend = Blend::linear) {
+    ClassBuilder<V> builder(director, "VARIABLE", help, name);
+    builder.slot("value", &V::value, &V::value, &V::set_value, "What it stands for.",
+                 {.blend = blend, .is_lazy = true});
+    return builder;
+}
+
+template <class T>
+void declare_bounded(Director& director, const char* name, const char* help) {
+    declare_typed<Bounded<T>>(director, name, help)
+        .slot("range", &Bounded<T>::range, "The numbers that may be set from now on.")
+        .slot("out_of_range", &Bounded<T>::out_of_range, "What a number outside the range causes.");
+}
+
+}  // namespace
+
+Value Variable::mix(std::span<const Weighted> parts) const {
+    return most_voted(parts);
+}
+
+void Variable::check_writable() const {
+    if (read_only()) throw Error(description() + " is read-only");
+}
+
+void Variable::trace(Tracer& tracer) const {
+    Object::trace(tracer);
+    tracer.mark(contributions);
+}
+
+void Variable::restate(Restatement& restatement) const {
+    restatement.left_out.emplace_back("read_only");
+    if (read_only()) restatement.send_last(*this, "read_only=", Value::boolean(true));
+}
+
+void declare_variables(Director& director) {
+    ClassBuilder<Variable>(
+        director, "OBJECT",
+        "What stands for its `value`, which can be animated, bound, solved for and given agents.")
+        .slot("read_only", &Variable::read_only,
+              "Whether, once it has a value, only a binding can change that.");
+    declare_bounded<double>(director, "SCALAR", "A variable that holds a number.");
+    declare_bounded<int>(director, "INTEGER", "A variable that holds a whole number.");
+    declare_bounded<Coordinates>(director, "VECTOR", "A variable that holds a list of numbers.");
+    declare_typed<Typed<bool>>(director, "FLAG", "A variable that is true or false.");
+    ClassBuilder<Choice>(director, "VARIABLE", "A variable that holds one of a list of values.", "CHOICE")
+        .slot("value", &Choice::value, &Choice::current, &Choice::set_value,
+              "What it stands for. Unless set, the first choice.", {.is_lazy = true})
+        .slot("choices", &Choice::choices, &Choice::choices, &Choice::set_choices,
+              "With none, any value will do.");
+    declare_typed<ColorVariable>(director, "COLOR", "A variable that holds a colour.", Blend::color);
+    declare_typed<DirectionVariable>(director, "DIRECTION", "A variable that holds a vector of length 1.");
+    declare_typed<RotationVariable>(director, "ROTATION",
+                                    "A variable that holds a rotation, as a quaternion.", Blend::quaternion)
+        .method("orientation?", &RotationVariable::orientation, "The same as three angles.");
+}
+
+}  // namespace oscar

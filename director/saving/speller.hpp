@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "director/director.hpp"
+#include "director/interpreter/code.hpp"
+
+namespace oscar {
+
+/// Writes values as a script would, and finds names for the objects in them.
+class Speller {
+public:
+    explicit Speller(Director& director);
+
+    /// An expression. What cannot be written becomes nil, and is noted as lost from `owner`.
+    std::string spell(const Value& value, const std::string& owner);
+    /// A statement made of `start`, the block's expression and `end`, inside what gives it its captured
+    /// variables.
+    std::string spell_binding(const std::string& start, const Block& expression, const std::string& end,
+                              const std::string& owner);
+    /// Its own, that of a variable that holds it, or a new one.
+    const std::string& name_of(Object& object);
+    /// Whether this variable has lent its name to the object that it holds.
+    bool has_lent(const std::string& variable) const { return lent_.contains(variable); }
+
+    void lose(const std::string& owner, const std::string& what);
+
+    /// The objects that it has spelt, since this was last emptied.
+    std::vector<Object*> mentioned;
+    std::vector<std::string> lost;
+
+private:
+    std::string spell_object(Object& object, const std::string& owner);
+    std::string spell_block(const Block& block, const std::string& owner);
+    /// `(|names| text)(values)`, or only the text.
+    std::string with_captures(const Block& block, const std::string& text, const std::string& owner);
+
+    Director& director_;
+    std::unordered_map<const Object*, std::string> names_;
+    std::unordered_map<const Object*, Object*> principals_;  ///< By their deputies.
+    std::set<std::string> lent_;
+    std::map<std::string, int> counts_;
+    std::map<const Box*, const Block*> capturers_;
+    std::vector<const Block*> open_blocks_;
+};
+
+}  // namespace oscar

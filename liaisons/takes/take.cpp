@@ -1,0 +1,354 @@
+#include "classes/scene/take.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/archive.hpp"
+#include "base/atomic_file.hpp"
+#include "base/notices.hpp"
+#include "base/scratch_folder.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
+#include "director/output.hpp"
+#include "liaisons/intake/reader.hpp"
+#include "stage/take/take_file.hpp"
+#include "stage/take/take_writer.hpp"
+
+namespace oscar {
+
+namespace {
+
+class StoredTake final : public Take, public Reader {
+public:
+    void set_file(const ComingFile& given) {
+        if (writer_) throw Error(description() + " cannot change its file while it is being recorded");
+        file.set(given);
+        path_ = given.path;
+        given_at_ = current_place();
+        forget_file();
+    }
+
+    void begin_recording() override {
+        forget_file();
+        const bool is_safe = director().options.safe;
+        if (is_safe && !file().path.empty())
+            director().notices.note(Error("with --safe, a take lasts only as long as the run").at(given_at_));
+        // A run in silence is a rehearsal, or does again what has been done.
+        const bool stays = !file().path.empty() && !is_safe && !director().output().is_muted;
+        path_ = stays ? file().path : scratch_path("take");
+        writer_ = placed([&] { return std::make_shared<TakeWriter>(path_, store()); });
+        run_ = 0;
+    }
+
+    void record(const Shot& shot) override {
+        run_ = director().schedule().run_number();
+        writer_->add(shot);
+    }
+
+    void end_recording(const std::vector<std::shared_ptr<const Chart>>& all, const Bounds& framed) override {
+        TakeEnding ending{.framed = framed};
+        for (const auto& chart : all) ending.charts.push_back(*chart);
+        std::exchange(writer_, nullptr)->finish(ending);
+        forget_file();
+    }
+
+    std::span<const double> known_times() const override { return opened().times(); }
+    bool is_open() const override { return false; }
+    bool pull() const override { return false; }
+    bool has_data() const override { return opened_ != nullptr; }
+    bool keeps_film_time() const override { return true; }
+    std::string time_unit() const override { return "s"; }
+    bool is_whole() const { return opened().is_whole(); }
+
+    bool is_seen_among(const std::vector<Actor*>& actors) const override {
+        return !is_being_recorded() && std::ranges::any_of(actors, [&](const Actor* actor) {
+            return actor->modeler().get() == this && actor->is_shown();
+        });
+    }
+
+    void prepare() override {
+        Scene* scene = Scene::running();
+        drawn_ = {};
+        if (scene != nullptr && !scene->up.is_set() && is_seen_among(scene->cast_of<Actor>()))
+            scene->up.set({present().shot.up});
+    }
+
+    bool is_absent() const override { return is_being_recorded() || is_hidden(); }
+
+    void dress(Instance& /*instance*/, bool /*actor_has_color*/) const override {
+        throw Error(description() + " is a whole scene, and cannot serve as one shape");
+    }
+
+    void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override {
+        if (is_absent()) return;
+        const std::size_t first = instances.size();
+        for (Instance instance : present().shot.instances) {
+            if (instance.is_ground && !has_floor()) continue;
+            instance.transform = base.transform * instance.transform;
+            Material& material = instance.material;
+            if (!instance.is_ground) material.opacity *= base.material.opacity;
+            if (!instance.is_ground && base.material.finish) material.finish = base.material.finish;
+            if (!instance.is_ground && actor_has_color && !material.haze)
+                material.color = base.material.color, material.color_map.reset();
+            instances.push_back(std::move(instance));
+        }
+        add_ways(base.transform, std::span(instances).subspan(first));
+    }
+
+    Bounds extent() const override {
+        if (is_absent()) return {};
+        const StoredShot& now = present();
+        Bounds all;
+        for (std::size_t i = 0; i < now.bounds.size(); ++i) {
+            if (!now.shot.instances[i].is_ground)
+                all.add(now.bounds[i].transformed(now.shot.instances[i].transform));
+        }
+        return all;
+    }
+
+    Bounds reach() const override {
+        if (is_being_recorded()) return {};
+        const auto [first, last] = played_steps();
+        const bool is_all = first == 0 && last + 2 >= known_times().size();
+        return is_all && !opened().ending().framed.empty() ? opened().ending().framed
+                                                           : opened().bounds(first, last);
+    }
+
+    std::optional<Shot> setting() const override {
+        if (is_absent()) return std::nullopt;
+        std::vector<Instance> aside = std::exchange(present().shot.instances, {});
+        Shot shot = present().shot;
+        present().shot.instances = std::move(aside);
+        if (!has_overlays()) shot.overlays.clear();
+        std::erase_if(shot.overlays, [&](const Overlay& mark) {
+            return std::holds_alternative<overlay::Plot>(mark.content) && !is_whole();
+        });
+        // The scene has objects of its own with the same numbers.
+        for (Overlay& mark : shot.overlays) mark.identity = own_identity(mark.identity);
+        for (Shine& light : shot.lights) light.identity = own_identity(light.identity);
+        for (View& view : shot.other_cameras) view.identity = own_identity(view.identity);
+        if (shot.camera.identity != 0) shot.camera.identity = own_identity(shot.camera.identity);
+        return shot;
+    }
+
+    std::vector<std::shared_ptr<const Chart>> charts() const override {
+        if (!charts_.empty()) return charts_;
+        for (Chart chart : opened().ending().charts) {
+            chart.plot = own_identity(chart.plot);
+            charts_.push_back(std::make_shared<Chart>(std::move(chart)));
+        }
+        return charts_;
+    }
+
+    std::vector<std::string> actor_names() const {
+        std::vector<std::string> names;
+        for (const Instance& one : present().shot.instances) {
+            if (!one.name.empty() && (names.empty() || names.back() != one.name)) names.push_back(one.name);
+        }
+        return names;
+    }
+
+    Vec3 place_of(const PartName& name) const {
+        const StoredShot& now = present();
+        const auto found = std::ranges::find(now.shot.instances, name.text, &Instance::name);
+        if (found == now.shot.instances.end())
+            check_part_name(name.text, actor_names(), description(), "actor");
+        const Bounds& own = now.bounds[found - now.shot.instances.begin()];
+        return transform_point(found->transform, own.empty() ? Vec3(0) : own.centre());
+    }
+
+    std::vector<Vec3> places() const {
+        const StoredShot& now = present();
+        std::vector<Vec3> all;
+        for (std::size_t i = 0; i < now.bounds.size(); ++i) {
+            const Instance& one = now.shot.instances[i];
+            if (!one.is_ground && !now.bounds[i].empty())
+                all.push_back(transform_point(one.transform, now.bounds[i].centre()));
+        }
+        return all;
+    }
+
+    Inspection inspect() const override {
+        const std::span<const double> all = known_times();
+        return {.kind = "take",
+                .format = fmt::format("OSCAR take, version {}", take_version),
+                .time_unit = "s",
+                .times = {all.begin(), all.end()},
+                .step = moment().step,
+                .bounds = extent(),
+                .parts = actor_names(),
+                .measures = {{"instances", static_cast<double>(present().bounds.size())}}};
+    }
+
+    Starter starter() const override {
+        return {
+            .name = "take",
+            .lines = {"ACTOR new: replay modeler= take;",
+                      "-- It has its own camera, unless there is another: `CAMERA new: eye from: \"left\";`.",
+                      "-- A speed below 1 is slow motion.", "PLAY new: run liaison= take speed= 1;"},
+            .cues = {"run"}};
+    }
+
+    void on_made() override {
+        writer_ = nullptr;
+        charts_.clear();
+        Take::on_made();
+    }
+
+    void restate(Restatement& restatement) const override {
+        if (path_ != file().path)
+            restatement.lost.emplace_back("what it has recorded, since that is in no file");
+    }
+
+    Slot<ComingFile> file;
+    Slot<bool> has_floor{true};
+    Slot<bool> has_overlays{true};
+
+private:
+    /// The time of the take at two ticks in a row.
+    struct Drawn {
+        std::int64_t tick = -2;
+        double time = 0;
+        std::optional<double> before;
+    };
+
+    GeometryStore& store() const { return director().service<Production>().geometry; }
+    Identity own_identity(Identity stored) const { return hash_of(serial(), stored).low; }
+
+    /// A scene that failed has left its writer behind.
+    bool is_being_recorded() const {
+        return writer_ && Scene::running() != nullptr &&
+               (run_ == 0 || run_ == director().schedule().run_number());
+    }
+
+    std::string scratch_path(const std::string& name) const {
+        // Pictures in it are read when the film is written, which may be after this object has gone.
+        static const ScratchFolder folder;
+        static std::atomic<int> count = 0;
+        return fmt::format("{}/{}-{}", folder.path(), ++count, name);
+    }
+
+    std::shared_ptr<TakeWriter> placed(const std::function<std::shared_ptr<TakeWriter>()>& work) const {
+        try {
+            return work();
+        } catch (Error& error) {
+            if (error.location.file.empty()) error.location = given_at_.locate();
+            throw;
+        }
+    }
+
+    void forget_file() {
+        opened_ = nullptr;
+        present_.reset();
+        charts_.clear();
+        edition_.modify([](bool) {});
+    }
+
+    const TakeFile& opened() const {
+        edition_.observe();
+        if (opened_) return *opened_;
+        if (is_being_recorded()) throw Error(description() + " cannot be played while it is being recorded");
+        if (path_.empty())
+            throw Error(description() + " has nothing to play")
+                .at(made_at())
+                .hint("give it a `file=`, or record it first with a scene's `take=`");
+        placed([&] {
+            opened_ = std::make_shared<TakeFile>(path_);
+            return nullptr;
+        });
+        store().add_take(opened_);
+        if (!opened_->is_whole()) {
+            std::error_code missing;
+            director().notices.warn(Error(fmt::format("this take was cut short, and plays as far as {:.6g} s",
+                                                      opened_->times().back()))
+                                        .in_file(path_)
+                                        .hint(std::filesystem::exists(path_ + ".old", missing)
+                                                  ? "the take before it is in " + path_ + ".old"
+                                                  : ""));
+        }
+        return *opened_;
+    }
+
+    StoredShot& present() const {
+        const TakeFile& take = opened();
+        const double when = shown_time();
+        if (present_ && present_time_ == when) return *present_;
+        StoredShot now = take.at(when);
+        for_each_picture(now.shot, [&](const PictureName& picture, bool is_panorama) {
+            if (opened_pictures_.emplace(picture.path, is_panorama).second)
+                store().file_shapes->add_picture(picture.path, take.bytes_of(picture.path), is_panorama);
+        });
+        for (Overlay& mark : now.shot.overlays) {
+            auto* picture = std::get_if<overlay::Picture>(&mark.content);
+            if (picture == nullptr) continue;
+            std::string& copy = overlay_files_[picture->path];
+            if (copy.empty()) write_file(copy = scratch_path("picture"), take.bytes_of(picture->path));
+            picture->path = copy;
+        }
+        present_time_ = when;
+        return present_.emplace(std::move(now));
+    }
+
+    /// What has spun or bounced since the tick before needs the poses in between, for motion blur.
+    void add_ways(const Mat4& placement, std::span<Instance> instances) const {
+        const std::int64_t tick = director().schedule().tick();
+        if (tick != drawn_.tick)
+            drawn_ = {tick, shown_time(),
+                      tick == drawn_.tick + 1 ? std::optional(drawn_.time) : std::nullopt};
+        const auto blurs = [](const Camera* camera) { return camera->shutter() > 0; };
+        if (!drawn_.before ||
+            (present().shot.camera.shutter == 0 && std::ranges::none_of(director().kept<Camera>(), blurs)))
+            return;
+        const int legs = opened().legs_between(*drawn_.before, drawn_.time);
+        std::unordered_map<Identity, Instance*> by_identity;
+        for (Instance& instance : instances) by_identity[instance.identity] = &instance;
+        for (int leg = 1; leg < legs; ++leg) {
+            for (const Instance& then :
+                 opened().at(std::lerp(*drawn_.before, drawn_.time, 1.0 * leg / legs)).shot.instances) {
+                if (const auto found = by_identity.find(then.identity); found != by_identity.end())
+                    found->second->way.push_back(placement * then.transform);
+            }
+        }
+        for (Instance& instance : instances) {
+            if (std::ssize(instance.way) != legs - 1 ||
+                std::ranges::count(instance.way, instance.transform) == legs - 1)
+                instance.way.clear();
+        }
+    }
+
+    std::string path_;  ///< That of `file`, or of a scratch file.
+    Place given_at_;
+    std::shared_ptr<TakeWriter> writer_;
+    std::uint64_t run_ = 0;  ///< Of the scene that it records.
+    Slot<bool> edition_;
+
+    mutable std::shared_ptr<const TakeFile> opened_;
+    mutable std::optional<StoredShot> present_;
+    mutable double present_time_ = 0;
+    mutable Drawn drawn_;
+    mutable std::vector<std::shared_ptr<const Chart>> charts_;
+    mutable std::set<std::pair<std::string, bool>> opened_pictures_;
+    mutable std::map<std::string, std::string> overlay_files_;
+};
+
+}  // namespace
+
+void declare_take(Director& director) {
+    using T = StoredTake;
+    ClassBuilder<T>(director, "LIAISON",
+                    "A recorded scene. A scene's `take=` records it; as an actor's modeler it shows it, and "
+                    "a PLAY moves its time.")
+        .slot("file", &T::file, &T::file, &T::set_file, "With none, it lasts as long as the run.")
+        .slot("floor", &T::has_floor, "Whether it shows its floor.")
+        .slot("overlays", &T::has_overlays, "Whether it shows its labels, legends and plots.")
+        .method("whole?", &T::is_whole, "Whether its scene came to its end.")
+        .method("actors?", &T::actor_names, "The names of those that it shows now.")
+        .method("place_of: name", &T::place_of, "Where the middle of one of them is now.")
+        .method("places?", &T::places,
+                "The middle of each thing that it shows now, named or not, but for the floor.")
+        .method("bounds?", &T::extent, "(xmin, xmax, ymin, ymax, zmin, zmax) of what it shows now.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,102 @@
+#include "stage/take/take_writer.hpp"
+
+#include <filesystem>
+
+#include "base/archive.hpp"
+#include "base/text.hpp"
+#include "stage/geometry/geometry_store.hpp"
+#include "stage/take/stored_geometry.hpp"
+#include "stage/take/take_file.hpp"
+
+namespace oscar {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t shots_for_each_key = 32;
+
+File replace_take(const std::string& path) {
+    std::error_code failure;
+    if (fs::exists(path, failure) && fs::file_size(path, failure) != 0) {
+        const File old = File::open(path);
+        if (old.read(0, take_magic.size()) != take_magic)
+            throw Error("this is not a take, and a take would replace it")
+                .in_file(path)
+                .hint("choose another `file=`");
+        // One that was cut short does not push out a whole one. Those that are playing it keep what they
+        // opened.
+        if (is_whole_log(old) || !fs::exists(path + ".old", failure))
+            fs::rename(path, path + ".old", failure);
+        else
+            fs::remove(path, failure);
+        if (failure) throw Error("this take cannot be replaced: " + failure.message()).in_file(path);
+    }
+    fs::create_directories(fs::path(path).parent_path(), failure);
+    return File::create(path);
+}
+
+}  // namespace
+
+TakeWriter::TakeWriter(std::string path, GeometryStore& store)
+    : path_(std::move(path)), store_(store), file_(replace_take(path_)) {
+    begin_log(file_);
+}
+
+const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
+    const Digest key = store_.key(recipe);
+    if (const auto known = geometry_.find(key); known != geometry_.end()) return known->second;
+    const GeometryPtr built = store_.build(recipe);
+    const std::string bytes = store_geometry(*built, [&](std::string_view array) {
+        const Digest hash = hash_bytes(array);
+        if (written_.insert(hash).second) append_record(file_, RecordKind::array, hash.hex(), array);
+        return hash;
+    });
+    const Digest hash = hash_of(RecordKind::geometry, bytes);
+    if (written_.insert(hash).second) append_record(file_, RecordKind::geometry, hash.hex(), bytes);
+    const double margin = built->triangles ? 0 : std::max(built->radius, built->stick_radius);
+    return geometry_[key] = {hash.hex(), built->bounds().grown(margin)};
+}
+
+std::string TakeWriter::keep_picture(const std::string& path) {
+    if (const auto known = pictures_.find(path); known != pictures_.end()) return known->second;
+    const std::string bytes =
+        path.starts_with(stored_picture_prefix) ? store_.take_with(path)->bytes_of(path) : read_file(path);
+    const Digest hash = hash_of(RecordKind::picture, bytes);
+    const std::string name = std::string(stored_picture_prefix) + hash.hex();
+    if (written_.insert(hash).second) append_record(file_, RecordKind::picture, name, bytes);
+    return pictures_[path] = name;
+}
+
+void TakeWriter::add(Shot shot) {
+    StoredShot stored;
+    ShotLabel label{shot.time};
+    for (Instance& instance : shot.instances) {
+        const Kept& kept = keep_geometry(instance.geometry);
+        instance.geometry = {.source = {"take", {}, {kept.name}}};
+        stored.bounds.push_back(kept.bounds);
+        if (!instance.is_ground) label.bounds.add(kept.bounds.transformed(instance.transform));
+    }
+    for_each_picture(shot, [&](PictureName& picture, bool) { picture.path = keep_picture(picture.path); });
+    for (Overlay& mark : shot.overlays) {
+        if (auto* picture = std::get_if<overlay::Picture>(&mark.content))
+            picture->path = keep_picture(picture->path);
+    }
+    shot.settings = {};
+    stored.shot = std::move(shot);
+    if (shots_++ % shots_for_each_key != 0 && key_)
+        return append_record(file_, RecordKind::shot, to_bytes(label), key_->encode(std::move(stored)),
+                             key_->bytes());
+    append_record(file_, RecordKind::key_shot, to_bytes(label), key_.emplace(to_bytes(stored)).bytes());
+}
+
+void TakeWriter::finish(const TakeEnding& ending) {
+    append_record(file_, RecordKind::end, "", to_bytes(ending));
+    end_log(file_);
+    std::error_code ignored;
+    const std::string old = path_ + ".old";
+    if (fs::is_regular_file(old, ignored) && File::open(old).read(0, take_magic.size()) == take_magic)
+        fs::remove(old, ignored);
+}
+
+}  // namespace oscar

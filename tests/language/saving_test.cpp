@@ -1,0 +1,98 @@
+#include <filesystem>
+
+#include "base/file.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace oscar::test {
+namespace {
+
+class Saving : public Workspace {
+protected:
+    /// What `questions` prints after a restore, which must be what it prints of the objects themselves.
+    std::string restored(const std::string& script, const std::string& questions) const {
+        const std::string before = printed(script + "\nDIRECTOR new! save: \"saved.osc\";\n" + questions);
+        std::string after = printed("< saved.osc\n" + questions);
+        EXPECT_EQ(after, before) << read_file("saved.osc");
+        return after;
+    }
+};
+
+TEST_F(Saving, WritesWhatAPersonWould) {
+    EXPECT_EQ(printed(R"(let gap = 0.1; ACTOR new: a modeler= [BOX new! size= 2] position= (1 / 3, 0, 0);
+                         ACTOR new: b parent= a; b position.y~ a.position.x + gap; print([DIRECTOR new! script?]);)"),
+              R"(-- Objects saved by OSCAR. Run this, or read it with `<`, to restore them.
+
+let gap = 0.1;
+
+let box_1 = [BOX new! size= (2, 2, 2)];
+ACTOR new: a modeler= box_1 position= (0.3333333333333333, 0, 0);
+ACTOR new: b parent= a position= (0, 0.43333333333333335, 0);
+
+b position.y~ a.position.x + gap;
+
+)");
+}
+
+TEST_F(Saving, KeepsClassesLinksBlocksAndRules) {
+    stresses_collector = true;
+
+    EXPECT_EQ(restored(R"(
+        class CELL : ACTOR { slot next = nil; slot words = "a \"b\""; init { self opacity~ 1 / (1 + self.position.x); } }
+        CELL new: a; CELL new: b next= a; a next= b method: ("shout!", { print("ho"); });
+        let row = map(range(3), |i| [SCALAR new! value~ a.position.x * i]);
+        ACTOR new: c position~ a.position + (0, 1, 0); c position.z~ 7;
+        DICTIONARY new: d put: ("k", (a, 1e-300)) put: (b, sqrt);
+        CONSTRAINT new: snap corrects= true rules= { b position~ round(b.position); };
+        SCALAR new: g read_only= true value= 9; SCALAR new: lid; AGENT new: one attach: lid write: (lid, 3);
+        INTEGER new: p; INTEGER new: q; SOLVER new: s domain: ((p, q), range(5)) sum: ((p, q), 4) solve!;
+        a add_mount: ("top", (0, 1, 0)); ACTOR new: hat; [a mount: "top"] hold: hat;
+        SENSOR new: eyes actor= a range: ("near", 2);)",
+                       R"(a position= (3, 0, 0) shout!; b position= (1.4, 0, 0); p = 1; one write: (lid, 5);
+           print(a.opacity, a.next.next, b.words, row.value, c.position, d["k"], d[b](4), b.position, q.value, lid.value, g.read_only, hat.world_position, [eyes inside: "near"]);)"),
+              "ho\n0.25 a a \"b\" (0, 3, 6) (3, 1, 7) (a, 1e-300) 2 (1, 0, 0) 3 5 true (3, 1, 0) (c, b)\n");
+}
+
+TEST_F(Saving, NamesWhatItCannotHold) {
+    const Outcome outcome = run(R"(
+        let count = 0; function pair() { let n = 0; n = 1; return (|| n, || { n = n + 1; }); } let both = pair();
+        SCRIPT new: nap run= { wait(5); } start!;
+        SCENE new! duration= 1 run= { wait(0.5); DIRECTOR new! save: "saved.osc"; } start!;)");
+    for (const std::string& text : {outcome.messages, read_file("saved.osc")}) {
+        EXPECT_THAT(text, HasSubstr("the SCRIPT `nap`: how far it has got"));
+        EXPECT_THAT(text, HasSubstr("the variable `both`: that it shares the variable `n`"));
+    }
+}
+
+TEST_F(Saving, FindsFilesFromItsOwnFolderAndReplacesNoScript) {
+    write("a.stl", read_file(source_path("tests/samples/triangle.stl")));
+    printed(R"(MODEL new: m file= "a.stl"; DIRECTOR new! save: "deep/er/saved.osc";)");
+    EXPECT_THAT(read_file("deep/er/saved.osc"), HasSubstr("\"../../a.stl\""));
+    write("mine.osc", "print(1);");
+    EXPECT_THAT(run(R"(DIRECTOR new! save: "mine.osc";)").messages,
+                HasSubstr("replaces only what it has written itself"));
+    EXPECT_EQ(read_file("mine.osc"), "print(1);");
+}
+
+class SavedExamples : public Saving, public testing::WithParamInterface<const char*> {};
+
+/// Saved just before its last scene starts, an example must make the same picture.
+TEST_P(SavedExamples, ShootAsTheyDid) {
+    std::filesystem::copy(source_path("scripts"), ".", std::filesystem::copy_options::recursive);
+    std::string script = read_file(std::string(GetParam()) + ".osc");
+    script.replace(script.rfind("start!"), std::string::npos,
+                   "class?;\nDIRECTOR new! save: \"saved.osc\";\n");
+    write("a.osc", script + "film start!;");
+    write("b.osc", "< saved.osc\nfilm start!;");
+    const Outcome outcome =
+        shell("for n in a b; do oscar still $n.osc --at 1 --size 160x90 --quiet -o $n.png || exit; done");
+    EXPECT_EQ(outcome.messages, "");
+    EXPECT_TRUE(decode("a.png") == decode("b.png")) << read_file("saved.osc");
+}
+
+INSTANTIATE_TEST_SUITE_P(Scripts, SavedExamples,
+                         testing::Values("arm", "cantilever", "character", "double_pendulum", "flock", "map",
+                                         "materials", "melt", "missile", "protein", "queens", "stack",
+                                         "wake"));
+
+}  // namespace
+}  // namespace oscar::test
