@@ -107,9 +107,11 @@ TEST_F(Examples, InTheDocsRun) {
     std::vector<std::string> pages = files_in("docs", ".md");
     pages.push_back(source_path("README.md"));
     std::size_t examples = 0;
+    // Some write files beside themselves.
+    std::filesystem::create_directory_symlink(source_path("scripts/data"), "data");
     for (const std::string& page : pages) {
         for (const std::string& script : between(read_file(page), "```osc\n", "```")) {
-            const Outcome outcome = run(script, source_path("scripts/example.osc"));
+            const Outcome outcome = run(script);
             EXPECT_EQ(outcome.messages, "") << page;
             const auto expected = between(script, "-- prints ", "\n");
             EXPECT_EQ(trimmed(outcome.printed), joined(expected, "\n")) << page;

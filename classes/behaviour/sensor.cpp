@@ -111,24 +111,24 @@ public:
             throw wrong_type("`mean:`", "a slot's name, and after it perhaps a filter", given);
         const std::string slot =
             from_value<PartName>(list != nullptr ? list->items[0] : given, "`mean:`").text;
-        const Message query = Message::from_path(director().symbols, slot, Suffix::query);
         // A query may run script code, which may make it look again.
-        std::vector<Object*> asked;
+        std::vector<std::uint32_t> asked;
         asked.reserve(seen_.size());
         for_each(
             filter_of(list != nullptr ? director().heap.list({list->items.begin() + 1, list->items.end()})
                                       : Value()),
-            [&](const Sighting& one) { asked.push_back(one.actor); });
-        if (asked.empty() && actor().get() != nullptr) asked.push_back(actor().get());
-        return mean_of(asked, query);
+            [&](const Sighting& one) { asked.push_back(one.index); });
+        if (!asked.empty()) return crowd_->mean_of(slot, asked);
+        return actor().get() != nullptr ? director().send(actor().get(), slot + "?") : Value();
     }
 
     void look(Lookout& lookout) const {
         seen_.clear();
         looked_in_ = director().schedule().run_number();
         const Actor* viewer = actor().get();
-        if (viewer != nullptr)
-            lookout.look(*viewer, viewer->world_position(), reach(), resolved(wanted()), seen_);
+        if (viewer == nullptr) return;
+        crowd_ = &lookout.crowd_of(resolved(wanted()));
+        lookout.look(*viewer, reach(), *crowd_, seen_);
     }
 
     /// Its turn at the start of a tick.
@@ -175,7 +175,7 @@ public:
 
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
-        for (const Sighting& one : seen_) tracer.mark(one.actor);
+        tracer.mark(crowd_);
         for (const Handler& handler : handlers_) {
             tracer.mark(handler.filter);
             tracer.mark(handler.response);
@@ -237,7 +237,8 @@ private:
             look(lookout);
         }
         for (const Sighting& one : seen_) {
-            if (filter.admits(one) && !one.actor->is_deleted()) visit(one);
+            if (filter.admits(one) && (crowd_->deletions == Actor::deletions || !one.actor->is_deleted()))
+                visit(one);
         }
     }
 
@@ -261,30 +262,6 @@ private:
                 found = &one;
         });
         return found;
-    }
-
-    Value mean_of(const std::vector<Object*>& asked, const Message& query) const {
-        Heap& heap = director().heap;
-        std::vector<Value> sums;
-        bool is_vector = false;
-        for (Object* one : asked) {
-            const Member* member =
-                one->is_ordinary() && query.rest.empty() ? one->type().find(query.name) : nullptr;
-            const Slot<Value>* own = member != nullptr && member->script_index >= 0
-                                         ? one->script_slot_at(member->script_index, query.name)
-                                         : nullptr;
-            const Value answer = plain(own != nullptr ? (*own)() : director().send(one, query));
-            const auto* list = answer.as<List>();
-            const std::span<const Value> numbers =
-                list != nullptr ? std::span(list->items) : std::span(&answer, 1);
-            if (one == asked[0]) sums.assign(numbers.size(), 0.0), is_vector = list != nullptr;
-            if (numbers.size() != sums.size() || !std::ranges::all_of(numbers, &Value::is_number))
-                throw Error(fmt::format("`mean:` needs numbers, or vectors of one length, but {} has {}",
-                                        one->description(), describe(answer)));
-            for (std::size_t i = 0; i < sums.size(); ++i)
-                sums[i] = sums[i].number() + numbers[i].number() / static_cast<double>(asked.size());
-        }
-        return is_vector ? heap.list(std::move(sums)) : (sums.empty() ? Value() : sums[0]);
     }
 
     void add_handler(const Value& given, bool is_for_entry, const char* selector) {
@@ -312,6 +289,7 @@ private:
     Slot<std::vector<Zone>> ranges_;  ///< Innermost first.
     std::vector<Handler> handlers_;
     Slot<bool> edition_;
+    mutable Crowd* crowd_ = nullptr;
     mutable std::vector<Sighting> seen_;
     mutable std::uint64_t looked_in_ = 0;  ///< A run of a scene.
     std::uint64_t told_in_ = 0;
@@ -328,8 +306,10 @@ void let_sensors_look(Director& director) {
     const std::vector<Sensor*> sensors = director.kept<Sensor>();
     if (sensors.empty()) return;
     const Heap::Root root(director.heap, director.heap.list({sensors.begin(), sensors.end()}));
-    Lookout lookout(director);
-    for (Sensor* sensor : sensors) sensor->take_look(lookout);
+    {
+        Lookout lookout(director);
+        for (Sensor* sensor : sensors) sensor->take_look(lookout);
+    }
     for (Sensor* sensor : sensors) sensor->touch();
     for (Sensor* sensor : sensors) sensor->tell();
 }
@@ -378,7 +358,7 @@ void declare_sensor(Director& director) {
         .method("away: filter", &S::away, "The same for some.")
         .method("mean: (slot, filter)", &S::mean,
                 "The mean of a slot of theirs or, if there are none, its actor's own. The filter may be left "
-                "out.");
+                "out. Each is asked once a tick.");
 }
 
 }  // namespace oscar

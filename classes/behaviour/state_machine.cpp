@@ -54,6 +54,8 @@ public:
         try {
             for_each_state([&](const Path& path) {
                 for (const Transition& transition : path.back()->transitions) target_of(transition);
+                // They are in use, even if the state is never entered.
+                for (const Object* cue : path.back()->cues().get()) director().release(*cue);
             });
         } catch (const Error& error) {
             if (error.kind != Error::Kind::unknown_name) throw;

@@ -97,6 +97,8 @@ public:
     std::string role;
     /// Whether it is a fixed part of its parent, such as a link or a mount, and none of that one's contents.
     bool is_fixture = false;
+    /// How many actors have been deleted.
+    static inline thread_local std::uint64_t deletions = 0;
     /// Those that may want it.
     std::vector<Object*> activities;
     /// Where it is only a frame for others: the child whose middle counts as its own.

@@ -25,6 +25,7 @@ void Actor::on_made() {
 }
 
 void Actor::on_deleted() {
+    ++deletions;
     remove_mounts(*this);
     put_together();
 }

@@ -1,4 +1,5 @@
 #include "director/check/proofreader.hpp"
+#include "base/temporarily.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -307,7 +308,7 @@ private:
         }
         if (word == "understands:" && value.kind == text) survey_.note_member(value.text, true);
         if (word == "delegate=") survey_.note_delegation(receiver);
-        if (word == "unbind:" && value.kind != text) return;
+        if ((word == "unbind:" || word == "why:") && value.kind != text) return;
         if (word == "parse:" || word == "evaluate:") survey_.has_computed_names |= value.kind != text;
         if (word == "parse:" && value.kind == text) return read_source(text_source(value), {}, true);
         if (word == "method:" && value.kind == list && value.children.size() == 2) {
@@ -316,10 +317,16 @@ private:
             return action(value[1], runner, false);
         }
         if (likely != nullptr && likely->type == Convert<Action>::type())
-            return action(value, runner, slot != nullptr);
+            return action(value, runs_for_an_owner(receiver) ? Known() : runner, slot != nullptr);
         if (likely != nullptr && likely->type.starts_with(Convert<FileName>::type()))
             return file(message, value,
                         slot != nullptr && !likely->type.starts_with(Convert<ComingFile>::type()));
+
+        // In the blocks of these, `self` is some other object.
+        if (word == "on_enter:" || word == "on_leave:" || runs_for_an_owner(receiver)) {
+            const Temporarily unknown(here_.self, Known());
+            return void(expression(value));
+        }
 
         const Member* member = receiver.type != nullptr ? receiver.type->find(selector) : nullptr;
         const MethodInfo* method = member != nullptr ? member->method(selector.suffix) : nullptr;
@@ -338,6 +345,10 @@ private:
             }
             return std::optional<Error>();
         });
+    }
+
+    bool runs_for_an_owner(const Known& receiver) const {
+        return receiver.type != nullptr && receiver.type->builds_on(*director_.find_class("STATE"));
     }
 
     std::shared_ptr<const Source> text_source(const Node& string) const {

@@ -25,7 +25,8 @@ bool could_work(const Class& type, const Message& message) {
     const bool is_plain = message.rest.empty() && message.suffix < Suffix::index;
     return type.understands(message.rest.empty() ? message : Message{message.name}) ||
            (!is_plain && type.understands({message.name})) ||
-           (message.name >= symbol::x && message.name <= symbol::z && type.name() == "VECTOR");
+           (message.name >= symbol::x && message.name <= symbol::z && type.parent() != nullptr &&
+            type.understands({symbol::value}));
 }
 
 bool is_listed(const std::set<std::string>& members, const std::string& name, const Message& message) {

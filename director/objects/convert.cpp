@@ -150,7 +150,7 @@ std::optional<Vec3> Convert<Vec3>::from(const Value& value) {
     return n ? std::optional(Vec3((*n)[0], (*n)[1], (*n)[2])) : std::nullopt;
 }
 Value Convert<Vec3>::to(Heap& heap, const Vec3& item) {
-    return heap.list({item.x, item.y, item.z});
+    return heap.triple(item.x, item.y, item.z);
 }
 
 std::optional<Quat> Convert<Quat>::from(const Value& value) {

@@ -27,18 +27,25 @@ public:
         add_variables();
         gather();
         for (const auto& [serial, object] : found_) make(*object, 0);
+        finish_the_rest();
 
         std::string text =
             std::string(saved_script_heading) + " Run this, or read it with `<`, to restore them.\n";
         for (const std::string& line : speller_.lost) text += "-- Not saved, of " + line + "\n";
         for (const auto* part :
-             {&definitions_, &plain_variables_, &making_, &variables_, &later_, &bindings_, &last_words_}) {
+             {&definitions_, &plain_variables_, &making_, &variables_, &bindings_, &last_words_}) {
             if (!part->empty()) text += "\n" + *part;
         }
         return {std::move(text), std::move(speller_.lost)};
     }
 
 private:
+    struct Unfinished {
+        Object* object;
+        const Object* whole;   ///< If it is a part.
+        std::size_t next = 0;  ///< Of its settings.
+    };
+
     void add_definitions() {
         if (director_.seed != 0) definitions_ += "seed(" + speller_.spell(director_.seed, "") + ");\n";
         for (const auto& global : director_.globals.all()) {
@@ -79,7 +86,6 @@ private:
             if (global->kind == Global::Kind::object) speller_.spell(global->value(), "");
         }
         for (Object* object : director_.kept<Object>()) {
-            kept_.insert(object);
             if (object->is_script_made || object->origin_message() != nullptr)
                 speller_.mentioned.push_back(object);
         }
@@ -112,7 +118,7 @@ private:
                            is_plain ? "new!" : "restore: nil");
     }
 
-    /// What a setting needs is made before it, unless that would change the order of kept objects. Then the
+    /// What a setting needs is made before it, unless that would change the order of the cast. Then the
     /// setting waits.
     void make(Object& object, int depth) {
         constexpr int deepest = 100;
@@ -121,27 +127,54 @@ private:
         const Deed* origin = object.origin_message();
         auto* whole = origin != nullptr ? origin->receiver.as<Object>() : nullptr;
         if (whole != nullptr && records_.contains(whole)) make(*whole, depth + 1);
-        const bool must_wait = whole != nullptr && !finished_.contains(whole);
-        std::vector<std::string> now;
-        std::vector<std::string> later;
+
         for (const ObjectRecord::Setting& setting : record.settings) {
             for (Object* needed : setting.needs) {
-                if (depth < deepest && needed->origin_message() == nullptr &&
-                    (!kept_.contains(needed) || !is_drawn_in_order(*needed)))
+                if (depth < deepest && needed->origin_message() == nullptr && !is_drawn_in_order(*needed))
                     make(*needed, depth + 1);
             }
-            const bool is_ready = later.empty() && std::ranges::all_of(setting.needs, [&](const Object* one) {
-                                      return made_.contains(one);
-                                  });
-            (is_ready ? now : later).push_back(setting.text);
         }
-        const std::string& name = speller_.name_of(object);
-        (must_wait ? later_ : making_) += statement(first_words(object), name, now);
-        if (!must_wait) made_.insert(&object);
-        if (!must_wait && later.empty()) finished_.insert(&object);
-        if (!later.empty()) later_ += statement(name, name, later);
+        Unfinished rest{&object, records_.contains(whole) ? whole : nullptr};
+        if (!go_on(rest)) unfinished_.push_back(rest);
         for (const std::string& line : record.bindings) bindings_ += line + "\n";
         for (const std::string& line : record.last_words) last_words_ += line + "\n";
+    }
+
+    /// Writes as much as can be by now. True once that is all.
+    bool go_on(Unfinished& rest, bool is_forced = false) {
+        Object& object = *rest.object;
+        const bool is_new = !made_.contains(&object);
+        if (is_new && rest.whole != nullptr && !finished_.contains(rest.whole) && !is_forced) return false;
+        const std::vector<ObjectRecord::Setting>& settings = records_.at(&object).settings;
+        std::vector<std::string> ready;
+        const auto is_made = [&](const Object* one) { return is_forced || made_.contains(one); };
+        for (; rest.next < settings.size() && std::ranges::all_of(settings[rest.next].needs, is_made);
+             ++rest.next)
+            ready.push_back(settings[rest.next].text);
+        const std::string& name = speller_.name_of(object);
+        if (is_new || !ready.empty()) making_ += statement(is_new ? first_words(object) : name, name, ready);
+        made_.insert(&object);
+        if (rest.next == settings.size()) finished_.insert(&object);
+        return rest.next == settings.size();
+    }
+
+    void finish_the_rest() {
+        while (!unfinished_.empty()) {
+            const std::size_t length = making_.size();
+            std::vector<Unfinished> left;
+            for (Unfinished& rest : unfinished_) {
+                if (!go_on(rest)) left.push_back(rest);
+            }
+            unfinished_ = std::move(left);
+            if (making_.size() > length || unfinished_.empty()) continue;
+            // A whole waits for its own part.
+            const auto part = std::ranges::find_if(
+                unfinished_, [&](const Unfinished& rest) { return !made_.contains(rest.object); });
+            if (part != unfinished_.end())
+                finished_.insert(part->whole);
+            else
+                go_on(unfinished_.front(), true);
+        }
     }
 
     bool is_drawn_in_order(const Object& object) const {
@@ -176,7 +209,7 @@ private:
     Speller speller_;
     std::map<std::uint64_t, Object*> found_;  ///< By serial.
     std::unordered_map<const Object*, ObjectRecord> records_;
-    std::unordered_set<const Object*> kept_;
+    std::vector<Unfinished> unfinished_;
     std::unordered_set<const Object*> begun_;
     std::unordered_set<const Object*> made_;
     std::unordered_set<const Object*> finished_;  ///< With all their settings.
@@ -185,7 +218,7 @@ private:
     std::string plain_variables_;
     std::string making_;
     std::string variables_;
-    std::string later_;
+
     std::string bindings_;
     std::string last_words_;
 };

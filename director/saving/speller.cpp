@@ -35,7 +35,9 @@ std::string with_word_replaced(std::string_view text, std::string_view word,
 Speller::Speller(Director& director) : director_(director) {
     for (const auto& global : director.globals.all()) {
         auto* held = global->kind == Global::Kind::variable ? global->value().as<Object>() : nullptr;
-        if (held == nullptr || !held->name().empty() || held->is_deleted() || !held->is_script_made) continue;
+        if (held == nullptr || !held->name().empty() || held->is_deleted() ||
+            (!held->is_script_made && held->origin_message() == nullptr))
+            continue;
         if (names_.emplace(held, global->name).second) lent_.insert(global->name);
     }
     for (Object* object : director.kept<Object>()) {
@@ -91,15 +93,7 @@ std::string Speller::with_captures(const Block& block, const std::string& text, 
 }
 
 std::string Speller::spell_block(const Block& block, const std::string& owner) {
-    if (block.native != nullptr)
-        return std::string(
-            std::string_view(block.native->signature).substr(0, std::strcspn(block.native->signature, "(")));
-    const std::string text = text_of(block);
-    if (first_token(text) == "function") {
-        const std::string_view rest = std::string_view(text).substr(std::strlen("function"));
-        const std::string name(first_token(rest.substr(gap_length(rest))));
-        if (director_.globals[name].function == &block) return name;
-    }
+    const std::string text = block.code != nullptr ? text_of(block) : "function";
     constexpr std::size_t deepest = 100;
     if (first_token(text) == "function" || std::ranges::count(open_blocks_, &block) > 0 ||
         open_blocks_.size() > deepest) {

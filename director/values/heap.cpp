@@ -1,27 +1,54 @@
 #include "director/values/heap.hpp"
 
+#include <algorithm>
+#include <ranges>
+
+#include "director/values/budget.hpp"
+
 namespace oscar {
 namespace {
 
+constexpr std::size_t typical_cell = 96;
+
 std::size_t rough_size(const Cell& cell) {
-    constexpr std::size_t typical_cell = 96;
     return typical_cell + cell.extra_bytes();
 }
 
 }  // namespace
 
 Heap::~Heap() {
-    while (cells_ != nullptr) delete std::exchange(cells_, cells_->next_);
+    for (const Cell* cell : std::views::reverse(cells_)) delete cell;
+    for (const List* spare : spare_triples_) delete spare;
 }
 
 void Heap::adopt(Cell* cell) {
-    cell->next_ = std::exchange(cells_, cell);
-    ++cell_count_;
+    cells_.push_back(cell);
     allocated_ += rough_size(*cell);
 }
 
+Value Heap::triple(double x, double y, double z) {
+    if (spare_triples_.empty()) {
+        auto* fresh = make<List>(std::vector<Value>{x, y, z});
+        fresh->is_triple_ = !stressed_;
+        return fresh;
+    }
+    spend_steps(3);
+    List* spare = spare_triples_.back();
+    spare_triples_.pop_back();
+    // They have long left the processor's cache.
+    if (const std::size_t left = spare_triples_.size(); left > 16) {
+        __builtin_prefetch(spare_triples_[left - 16]);
+        __builtin_prefetch(spare_triples_[left - 8]->items.data());
+    }
+    auto* items = const_cast<Value*>(spare->items.data());
+    items[0] = x, items[1] = y, items[2] = z;
+    cells_.push_back(spare);
+    allocated_ += typical_cell + 3 * sizeof(Value);
+    return spare;
+}
+
 void Heap::for_each_cell(const std::function<void(Cell&)>& visit) const {
-    for (Cell* cell = cells_; cell != nullptr; cell = cell->next_) visit(*cell);
+    for (Cell* cell : std::views::reverse(cells_)) visit(*cell);
 }
 
 void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
@@ -35,17 +62,24 @@ void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
     }
 
     std::size_t live_bytes = 0;
-    for (Cell** link = &cells_; *link != nullptr;) {
-        Cell* cell = *link;
+    for (const List* unwanted : spare_triples_) delete unwanted;
+    spare_triples_.clear();
+    std::vector<Cell*> dead;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+        __builtin_prefetch(cells_[std::min(i + 16, cells_.size() - 1)]);
+        Cell* cell = cells_[i];
         if (std::exchange(cell->marked_, false)) {
             live_bytes += rough_size(*cell);
-            link = &cell->next_;
+            cells_[kept++] = cell;
+        } else if (cell->is_triple_) {
+            spare_triples_.push_back(static_cast<List*>(cell));
         } else {
-            *link = cell->next_;
-            delete cell;
-            --cell_count_;
+            dead.push_back(cell);
         }
     }
+    cells_.resize(kept);
+    for (const Cell* cell : std::views::reverse(dead)) delete cell;
     allocated_ = 0;
     allowance_ = stressed_ ? 0 : std::max(live_bytes, least_allowance);
 }

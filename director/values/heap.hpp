@@ -26,13 +26,16 @@ public:
     Value text(std::string text) { return make<Text>(std::move(text)); }
     Value list(std::vector<Value> items) { return make<List>(std::move(items)); }
 
+    /// A list of three numbers. Scripts make these by the million, so dead ones are used again.
+    Value triple(double x, double y, double z);
+
     bool wants_collection() const { return allocated_ > allowance_ && pauses_ == 0; }
     void collect(const std::function<void(Tracer&)>& trace_roots);
     /// Collects at the first chance after every allocation, to flush out cells that lack a root.
     void stress() { stressed_ = true, allowance_ = 0; }
     /// Those that are garbage but not yet collected too.
     void for_each_cell(const std::function<void(Cell&)>& visit) const;
-    std::size_t cell_count() const { return cell_count_; }
+    std::size_t cell_count() const { return cells_.size(); }
 
     /// Nothing is collected until the end of the scope.
     class Pause {
@@ -63,8 +66,8 @@ private:
 
     void adopt(Cell* cell);
 
-    Cell* cells_ = nullptr;
-    std::size_t cell_count_ = 0;
+    std::vector<Cell*> cells_;  ///< Oldest first.
+    std::vector<List*> spare_triples_;
     std::size_t allocated_ = 0;  ///< Since the last collection.
     std::size_t allowance_ = least_allowance;
     bool stressed_ = false;

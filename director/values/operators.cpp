@@ -61,6 +61,17 @@ Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
                                 as->items.size(), bs->items.size()))
             .hint(sign == '+' ? "to join lists, use `concat(a, b)`" : "");
     }
+    const auto is_plain = [](const List* list) {
+        return list == nullptr ||
+               (list->items.size() == 3 && std::ranges::all_of(list->items, &Value::is_number));
+    };
+    if (is_plain(as) && is_plain(bs)) {
+        const auto part = [&](std::size_t i) {
+            return arithmetic(sign, (as != nullptr ? as->items[i] : a).number(),
+                              (bs != nullptr ? bs->items[i] : b).number());
+        };
+        return heap.triple(part(0), part(1), part(2));
+    }
     std::vector<Value> results((as != nullptr ? as : bs)->items.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
         results[i] =

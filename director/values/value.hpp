@@ -28,8 +28,9 @@ public:
 private:
     friend class Heap;
     friend class Tracer;
-    Cell* next_ = nullptr;
+
     mutable bool marked_ = false;
+    bool is_triple_ = false;  ///< See Heap::triple.
 };
 
 enum class Type : std::uint8_t {

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t shots_for_each_key = 32;
+constexpr std::size_t shots_for_each_key = 128;
 
 File replace_take(const std::string& path) {
     std::error_code failure;

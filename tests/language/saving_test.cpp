@@ -28,9 +28,7 @@ let box_1 = [BOX new! size= (2, 2, 2)];
 ACTOR new: a modeler= box_1 position= (0.3333333333333333, 0, 0);
 ACTOR new: b parent= a position= (0, 0.43333333333333335, 0);
 
-b position.y~ a.position.x + gap;
-
-)");
+b position.y~ a.position.x + gap;)");
 }
 
 TEST_F(Saving, KeepsClassesLinksBlocksAndRules) {
@@ -41,15 +39,15 @@ TEST_F(Saving, KeepsClassesLinksBlocksAndRules) {
         CELL new: a; CELL new: b next= a; a next= b method: ("shout!", { print("ho"); });
         let row = map(range(3), |i| [SCALAR new! value~ a.position.x * i]);
         ACTOR new: c position~ a.position + (0, 1, 0); c position.z~ 7;
-        DICTIONARY new: d put: ("k", (a, 1e-300)) put: (b, sqrt);
+        DICTIONARY new: d put: ("k", (a, 1e-300)) put: (b, |x| sqrt(x));
         CONSTRAINT new: snap corrects= true rules= { b position~ round(b.position); };
         SCALAR new: g read_only= true value= 9; SCALAR new: lid; AGENT new: one attach: lid write: (lid, 3);
         INTEGER new: p; INTEGER new: q; SOLVER new: s domain: ((p, q), range(5)) sum: ((p, q), 4) solve!;
-        a add_mount: ("top", (0, 1, 0)); ACTOR new: hat; [a mount: "top"] hold: hat;
+        a add_mount: ("top", (0, 1, 0)); ACTOR new: hat; let top = [a mount: "top"]; top hold: hat; c delegate= top;
         SENSOR new: eyes actor= a range: ("near", 2);)",
                        R"(a position= (3, 0, 0) shout!; b position= (1.4, 0, 0); p = 1; one write: (lid, 5);
            print(a.opacity, a.next.next, b.words, row.value, c.position, d["k"], d[b](4), b.position, q.value, lid.value, g.read_only, hat.world_position, [eyes inside: "near"]);)"),
-              "ho\n0.25 a a \"b\" (0, 3, 6) (3, 1, 7) (a, 1e-300) 2 (1, 0, 0) 3 5 true (3, 1, 0) (c, b)\n");
+              "ho\n0.25 a a \"b\" (0, 3, 6) (3, 1, 7) (a, 1e-300) 2 (1, 0, 0) 3 5 true (3, 1, 0) (c, b)");
 }
 
 TEST_F(Saving, NamesWhatItCannotHold) {
