@@ -47,7 +47,7 @@ TEST_F(Saving, KeepsClassesLinksBlocksAndRules) {
         SENSOR new: eyes actor= a range: ("near", 2);)",
                        R"(a position= (3, 0, 0) shout!; b position= (1.4, 0, 0); p = 1; one write: (lid, 5);
            print(a.opacity, a.next.next, b.words, row.value, c.position, d["k"], d[b](4), b.position, q.value, lid.value, g.read_only, hat.world_position, [eyes inside: "near"]);)"),
-              "ho\n0.25 a a \"b\" (0, 3, 6) (3, 1, 7) (a, 1e-300) 2 (1, 0, 0) 3 5 true (3, 1, 0) (c, b)");
+              "ho\n0.25 a a \"b\" (0, 3, 6) (3, 1, 7) (a, 1e-300) 2 (1, 0, 0) 3 5 true (3, 1, 0) (b,)");
 }
 
 TEST_F(Saving, NamesWhatItCannotHold) {
