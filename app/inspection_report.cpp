@@ -75,7 +75,8 @@ std::string inspection_as_text(const Inspection& found) {
                                box->angles().y, box->angles().z));
     }
     if (!found.parts.empty())
-        add(found.kind == "model" ? "parts" : "link names", values_of({.kinds = found.parts}));
+        add(found.kind == "model" ? "parts" : (found.kind == "take" ? "actors" : "link names"),
+            values_of({.kinds = found.parts}));
     if (!found.fields.empty())
         text +=
             found.kind == "table" ? "\ncolumns:\n" : (found.kind == "robot" ? "\njoints:\n" : "\nfields:\n");

@@ -77,11 +77,13 @@ private:
 
     bool must_wait() override {
         join_rivals();
+        if (is_active() && !is_suspended() && is_due_to_end()) return false;
         const Actor* own = actor().get();
         const bool is_outranked =
             own != nullptr && std::ranges::any_of(own->activities, [&](const Object* object) {
                 const auto& rival = static_cast<const Activity&>(*object);
-                return rival.priority() > priority() && rival.claims(own);
+                return rival.priority() > priority() && rival.claims(own) && !is_playing(rival) &&
+                       !rival.is_playing(*this);
             });
         if (is_outranked == is_suspended()) return is_outranked;
         is_suspended_.set(is_outranked);
@@ -91,9 +93,7 @@ private:
         return is_outranked;
     }
 
-    double natural_length() const override {
-        return cues().is_nil() ? Cue::natural_length() : Sequence::natural_length();
-    }
+    double natural_length() const override { return cues().is_nil() ? infinity : Sequence::natural_length(); }
 
     void on_begin() override {
         Sequence::on_begin();

@@ -11,11 +11,17 @@ namespace oscar {
 
 namespace {
 
-/// Null for a part, and for what a mount holds.
-const Actor* counts_as_inside(const Actor& actor) {
-    if (actor.is_fixture || actor.parent().is_unmade()) return nullptr;
-    const Actor* parent = actor.parent().get();
-    return parent != nullptr && is_mount_frame(*parent) ? nullptr : container_of(actor);
+/// Its parent and, if that is a part, the wholes above it. None for a part, and for what a mount holds.
+std::vector<const Actor*> holders_of(const Actor& actor) {
+    std::vector<const Actor*> holders;
+    if (actor.is_fixture || actor.parent().is_unmade()) return holders;
+    for (const Actor* above : actor.lineage()) {
+        if (above == &actor) continue;
+        if (is_mount_frame(*above)) break;
+        holders.push_back(above);
+        if (!above->is_fixture) break;
+    }
+    return holders;
 }
 
 /// Nothing unless it only shifts, turns and scales evenly.
@@ -31,14 +37,15 @@ std::optional<double> even_scale(const Mat3& matrix) {
 
 Actor* container_of(const Actor& actor) {
     for (const Actor* above : actor.lineage()) {
-        if (above != &actor && !above->is_fixture) return const_cast<Actor*>(above);
+        if (above != &actor && !is_mount_frame(*above)) return const_cast<Actor*>(above);
     }
     return nullptr;
 }
 
 std::vector<Actor*> contents_of(const Actor& container) {
     std::vector<Actor*> all = container.director().kept<Actor>();
-    std::erase_if(all, [&](const Actor* actor) { return counts_as_inside(*actor) != &container; });
+    std::erase_if(
+        all, [&](const Actor* actor) { return std::ranges::count(holders_of(*actor), &container) == 0; });
     return all;
 }
 
@@ -53,7 +60,9 @@ Value pass_down(Actor& container, const Value& message) {
                          message);
 
     std::unordered_map<const Actor*, std::vector<Actor*>> contents;
-    for (Actor* actor : director.kept<Actor>()) contents[counts_as_inside(*actor)].push_back(actor);
+    for (Actor* actor : director.kept<Actor>()) {
+        for (const Actor* holder : holders_of(*actor)) contents[holder].push_back(actor);
+    }
     const Message first{selector.name, selector.rest.empty() ? selector.suffix : Suffix::query};
     std::vector<Value> receivers;
     for (std::vector<Actor*> waiting{&container}; !waiting.empty();) {
@@ -83,7 +92,7 @@ void move_into(Actor& actor, Actor* parent) {
     actor.drawn_transform.reset();
     actor.parent.set(Ref<Actor>(parent));
     const std::optional<double> scale = even_scale(Mat3(change));
-    if (!scale) return actor.matrix.set(change);
+    if (!scale) return actor.matrix.set(translation(Vec3(change[3])) * Mat4(Mat3(change)));
     if (actor.matrix()) actor.matrix.set(std::nullopt);
     actor.position.set(transform_point(change, actor.position() + actor.origin()) - actor.origin());
     const Quat turn = glm::normalize(glm::quat_cast(Mat3(change) / *scale));
@@ -94,13 +103,25 @@ void move_into(Actor& actor, Actor* parent) {
 void pick_up(Actor& carrier, Actor* actor) {
     move_into(*actor, &carrier);
     actor->carrier.set(Ref<Actor>(&carrier));
+    carrier.has_carried = true;
 }
 
 void drop(Actor& carrier, Actor* actor) {
-    if (actor->is_fixture || (container_of(*actor) != &carrier && actor->parent().get() != &carrier))
+    const std::vector<const Actor*> above = actor->lineage();
+    const auto whole =
+        std::find_if(above.begin() + 1, above.end(), [](const Actor* one) { return !one->is_fixture; });
+    const auto beyond = whole == above.end() ? whole : whole + 1;
+    if (actor->is_fixture || std::find(above.begin() + 1, beyond, &carrier) == beyond)
         throw Error(carrier.description() + " does not hold " + actor->description());
-    move_into(*actor, container_of(*container_of(*actor)));
+    move_into(*actor, whole != above.end() ? container_of(**whole) : nullptr);
     actor->carrier.set({});
+}
+
+void drop_all(Actor& carrier) {
+    if (!carrier.has_carried) return;
+    for (Actor* actor : carrier.director().kept<Actor>()) {
+        if (actor->carrier().get() == &carrier && actor->is_carried()) drop(carrier, actor);
+    }
 }
 
 }  // namespace oscar

@@ -6,7 +6,7 @@ namespace oscar {
 
 /// What has it as its parent, or one of its parts, but for those parts themselves and what its mounts hold.
 std::vector<Actor*> contents_of(const Actor& container);
-/// The nearest actor above it that is no part of another. Null if there is none.
+/// Its parent, or the actor whose mount holds it. Null if there is none.
 Actor* container_of(const Actor& actor);
 /// `message` is a selector, or a selector and an argument. The result is a task.
 Value pass_down(Actor& container, const Value& message);
@@ -16,6 +16,9 @@ void move_into(Actor& actor, Actor* parent);
 void pick_up(Actor& carrier, Actor* actor);
 /// Into whatever contains the carrier.
 void drop(Actor& carrier, Actor* actor);
+
+/// Of what it has picked up.
+void drop_all(Actor& carrier);
 
 // In mount.cpp.
 void add_mount(Actor& actor, const PartName& name, const Vec3& place);

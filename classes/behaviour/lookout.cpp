@@ -1,10 +1,29 @@
 #include "classes/behaviour/lookout.hpp"
+#include "base/prefetch.hpp"
 
 #include "classes/cast/witness.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
 
 namespace oscar {
+
+namespace {
+
+/// Quick for the plain actors of a large collection.
+std::vector<Actor*> actors_among(const std::vector<Value>& members) {
+    std::vector<Actor*> actors;
+    actors.reserve(members.size());
+    for (const Value& member : members) {
+        auto* actor = dynamic_cast<Actor*>(member.as<Object>());
+        if (actor != nullptr && !actor->is_retired())
+            actors.push_back(actor);
+        else
+            std::ranges::copy(Refs<Actor>(member).get(), std::back_inserter(actors));
+    }
+    return actors;
+}
+
+}  // namespace
 
 Value Crowd::mean_of(const std::string& slot, const std::vector<std::uint32_t>& some) {
     Director& director = actors[0]->director();
@@ -16,7 +35,7 @@ Value Crowd::mean_of(const std::string& slot, const std::vector<std::uint32_t>& 
     for (const std::uint32_t index : some) {
         if (known.width > 0 && !std::isnan(known.numbers[index * known.width])) continue;
         if (!query) query = Message::from_path(director.symbols, slot, Suffix::query);
-        const Value answer = plain(director.send(actors[index], *query));
+        const Value answer = plain(director.send(actors[index]->face(), *query));
         const auto* list = answer.as<List>();
         const std::span<const Value> items = list != nullptr ? std::span(list->items) : std::span(&answer, 1);
         if (known.width == 0)
@@ -46,42 +65,53 @@ Crowd& Lookout::crowd_of(const Value& wanted) {
     if (wanted.is_nil() || type != nullptr) {
         const Scene* scene = Scene::running();
         crowd.actors = scene != nullptr ? scene->cast_of<Actor>() : director_.kept<Actor>();
-        std::erase_if(crowd.actors, [&](const Actor* actor) {
+        std::erase_if(crowd.actors, [&](Actor* actor) {
             if (type != nullptr && type != director_.find_class(Actor::class_name))
-                return !actor->type().builds_on(*type);
+                return !actor->face()->type().builds_on(*type);
             return actor->is_fixture || actor->is_ground() || dynamic_cast<const Witness*>(actor) != nullptr;
         });
     } else {
-        crowd.actors = Refs<Actor>(wanted).get();
+        const std::vector<Value>* members =
+            wanted.is(Type::object) ? wanted.as<Object>()->members() : nullptr;
+        crowd.actors = members != nullptr ? actors_among(*members) : Refs<Actor>(wanted).get();
     }
-    std::erase_if(crowd.actors,
-                  [](const Actor* actor) { return actor->parent().is_unmade() || !actor->is_shown(); });
     std::vector<Vec3> places;
     places.reserve(crowd.actors.size());
-    for (const Actor* actor : crowd.actors) {
+    for (std::size_t i = 0; i < crowd.actors.size(); ++i) {
+        prefetch_after(crowd.actors, i, sizeof(Actor));
+        Actor* actor = crowd.actors[i];
+        if (actor->is_deleted() || actor->parent().is_unmade() || !actor->is_shown()) continue;
+        crowd.actors[places.size()] = actor;
         places.push_back(actor->world_position());
         crowd.has_children = crowd.has_children || actor->parent().get() != nullptr;
     }
-    crowd.tree = std::make_unique<PointTree>(std::move(places));
+    const std::vector<Actor*> unsorted = std::exchange(crowd.actors, {});
+    std::vector<Vec3> sorted;
+    for (const std::uint32_t i : spatial_order(places)) {
+        crowd.actors.push_back(unsorted[i]);
+        sorted.push_back(places[i]);
+    }
+    crowd.tree = std::make_unique<PointTree>(std::move(sorted));
     known = &crowd;
     return crowd;
 }
 
-void Lookout::look(const Actor& viewer, double radius, const Crowd& crowd, std::vector<Sighting>& seen) {
-    const Vec3 place = viewer.world_position();
-    crowd.tree->find_within(place, radius, found_);
-    const bool is_child = viewer.parent().get() != nullptr;
+const std::vector<Sighting>& Crowd::seen_from(const Viewpoint& view) {
+    if (std::exchange(last_view_, view) == view) return seen_;
+    tree->find_within(view.place, view.radius, found_);
     const auto is_within = [](const Actor& inner, const Actor& outer) {
         return inner.parent().get() != nullptr && std::ranges::count(inner.lineage(), &outer) > 0;
     };
+    seen_.clear();
     for (const std::uint32_t index : found_) {
-        Actor* other = crowd.actors[index];
-        if (other == &viewer || (crowd.has_children && is_within(*other, viewer)) ||
-            (is_child && is_within(viewer, *other)))
+        Actor* other = actors[index];
+        if (other == view.viewer || (has_children && is_within(*other, *view.viewer)) ||
+            (view.is_child && is_within(*view.viewer, *other)))
             continue;
-        const Vec3 offset = (*crowd.tree)[index] - place;
-        seen.push_back({other, index, offset, glm::length(offset)});
+        const Vec3 offset = (*tree)[index] - view.place;
+        seen_.push_back({other, index, offset, glm::length(offset)});
     }
+    return seen_;
 }
 
 }  // namespace oscar

@@ -8,6 +8,23 @@
 
 namespace oscar {
 
+struct Sighting {
+    Actor* actor;
+    std::uint32_t index;  ///< In its crowd.
+    Vec3 offset;
+    double distance;
+};
+
+/// Where a sensor stands.
+struct Viewpoint {
+    const Actor* viewer = nullptr;
+    Vec3 place{0};
+    double radius = 0;
+    bool is_child = false;
+
+    bool operator==(const Viewpoint&) const = default;
+};
+
 /// The actors that some sensors look for, at one moment.
 struct Crowd final : Cell {
     /// The numbers in one slot, of those that have been asked for it.
@@ -20,6 +37,8 @@ struct Crowd final : Cell {
     void trace(Tracer& tracer) const override { tracer.mark(actors); }
     std::size_t extra_bytes() const override { return actors.size() * 100; }
 
+    /// But for the viewer, what it is in and what is in it. The result lasts until the next call.
+    const std::vector<Sighting>& seen_from(const Viewpoint& view);
     /// Of some of them, who are asked only if no sensor has asked them yet.
     Value mean_of(const std::string& slot, const std::vector<std::uint32_t>& some);
 
@@ -28,13 +47,12 @@ struct Crowd final : Cell {
     bool has_children = false;
     std::uint64_t deletions = Actor::deletions;
     std::map<std::string, Answers> answers;
-};
 
-struct Sighting {
-    Actor* actor;
-    std::uint32_t index;  ///< In its crowd.
-    Vec3 offset;
-    double distance;
+private:
+    // Only the last answer is kept. One for each sensor would not stay in the processor's cache.
+    Viewpoint last_view_;
+    std::vector<Sighting> seen_;
+    std::vector<std::uint32_t> found_;
 };
 
 /// Where actors are at one moment. Sensors that look for the same share an index.
@@ -44,20 +62,18 @@ public:
 
     /// `wanted` is a class, actors, or nil for all.
     Crowd& crowd_of(const Value& wanted);
-    /// Adds those within `radius` of `viewer`, but for itself, what it is in and what is in it.
-    void look(const Actor& viewer, double radius, const Crowd& crowd, std::vector<Sighting>& seen);
 
 private:
     Director& director_;
     Heap::Pause pause_{director_.heap};
     std::map<const Cell*, Crowd*> crowds_;
-    std::vector<std::uint32_t> found_;
 };
 
 // In sensor.cpp.
 
-/// At the start of a tick: all sensors look, and then tell of what has come and gone.
 void let_sensors_look(Director& director);
+/// Of what has come and gone.
+void let_sensors_tell(Director& director);
 /// A scene is over, and they look whenever they are asked.
 void let_sensors_rest(Director& director);
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/prefetch.hpp"
 #include "classes/behaviour/lookout.hpp"
 
 #include "director/interpreter/dispatch.hpp"
@@ -17,10 +18,13 @@ public:
     /// Which of the actors that it sees are meant.
     struct Filter {
         double radius = infinity;
-        const Class* type = nullptr;
+        std::vector<const Class*> types;
 
         bool admits(const Sighting& one) const {
-            return one.distance <= radius && (type == nullptr || one.actor->type().builds_on(*type));
+            return one.distance <= radius &&
+                   (types.empty() || std::ranges::any_of(types, [&](const Class* type) {
+                        return one.actor->face()->type().builds_on(*type);
+                    }));
         }
     };
 
@@ -28,6 +32,7 @@ public:
         if (!Convert<Class*>::from(given.is(Type::forward) ? Value() : given) &&
             !Convert<Refs<Actor>>::from(given))
             throw wrong_type("`of=`", "a class, or actors", given);
+        if (const auto* type = dynamic_cast<const Class*>(given.as<Object>())) check_can_be_seen(*type);
         wanted.set(given);
     }
 
@@ -51,12 +56,15 @@ public:
         return radius().value_or(0) > 0 || widest > 0 ? std::max(radius().value_or(0), widest) : 1;
     }
 
+    void turn_on() { active.set(true); }
+    void turn_off() { active.set(false); }
+
     void on_enter(const Value& given) { add_handler(given, true, "`on_enter:`"); }
     void on_leave(const Value& given) { add_handler(given, false, "`on_leave:`"); }
 
-    std::vector<Actor*> inside(const Value& which) const {
-        std::vector<Actor*> found;
-        for (const Sighting& one : nearest_first(which)) found.push_back(one.actor);
+    std::vector<Object*> inside(const Value& which) const {
+        std::vector<Object*> found;
+        for (const Sighting& one : nearest_first(which)) found.push_back(one.actor->face());
         return found;
     }
 
@@ -72,9 +80,9 @@ public:
         return found;
     }
 
-    Actor* nearest(const Value& which) const {
+    Object* nearest(const Value& which) const {
         const Sighting* found = first(which);
-        return found != nullptr ? found->actor : nullptr;
+        return found != nullptr ? found->actor->face() : nullptr;
     }
 
     std::optional<double> distance(const Value& which) const {
@@ -113,7 +121,7 @@ public:
             from_value<PartName>(list != nullptr ? list->items[0] : given, "`mean:`").text;
         // A query may run script code, which may make it look again.
         std::vector<std::uint32_t> asked;
-        asked.reserve(seen_.size());
+        asked.reserve(64);
         for_each(
             filter_of(list != nullptr ? director().heap.list({list->items.begin() + 1, list->items.end()})
                                       : Value()),
@@ -123,20 +131,16 @@ public:
     }
 
     void look(Lookout& lookout) const {
-        seen_.clear();
+        crowd_ = nullptr;
         looked_in_ = director().schedule().run_number();
         const Actor* viewer = actor().get();
-        if (viewer == nullptr) return;
+        if (viewer == nullptr || !active()) return;
         crowd_ = &lookout.crowd_of(resolved(wanted()));
-        lookout.look(*viewer, reach(), *crowd_, seen_);
+        view_ = {viewer, viewer->world_position(), reach(), viewer->parent().get() != nullptr};
     }
 
     /// Its turn at the start of a tick.
     void take_look(Lookout& lookout) {
-        if (std::exchange(told_in_, director().schedule().run_number()) !=
-            director().schedule().run_number()) {
-            for (Handler& handler : handlers_) handler.inside.clear();
-        }
         if (!actor.is_set()) throw Error(description() + " has no `actor=`").at(made_at());
         if (actor().get() == nullptr) director().release(*this);
         look(lookout);
@@ -147,12 +151,14 @@ public:
         if (edition_.is_watched()) edition_.modify([](bool) {});
     }
 
+    bool has_handlers() const { return !handlers_.empty(); }
+
     void tell() {
         // By position, since an action may add more.
-        for (std::size_t i = 0; i < handlers_.size() && !is_deleted();
+        for (std::size_t i = 0; i < handlers_.size() && is_at_work();
              ++i) {  // NOLINT(modernize-loop-convert)
             std::vector<Actor*> now;
-            for_each(filter_of(handlers_[i].filter), [&](const Sighting& one) { now.push_back(one.actor); });
+            for_each(filter_of(handlers_[i]), [&](const Sighting& one) { now.push_back(one.actor); });
             std::ranges::sort(now, {}, &Actor::serial);
             std::vector<Actor*>& before = handlers_[i].inside;
             std::vector<Actor*> changed;
@@ -163,19 +169,21 @@ public:
             if (changed.empty()) continue;
             const Heap::Root root(director().heap, to_value(director().heap, changed));
             for (Actor* other : changed) {
-                if (!other->is_deleted() && !is_deleted()) respond(resolved(handlers_[i].response), *other);
+                if (!other->is_deleted() && is_at_work()) respond(resolved(handlers_[i].response), *other);
             }
         }
     }
 
     void on_made() override {
-        seen_.clear();
-        looked_in_ = told_in_ = 0;
+        crowd_ = nullptr;
+        looked_in_ = 0;
+        for (Handler& handler : handlers_) handler.inside.clear();
     }
 
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
         tracer.mark(crowd_);
+        tracer.mark(view_.viewer);
         for (const Handler& handler : handlers_) {
             tracer.mark(handler.filter);
             tracer.mark(handler.response);
@@ -185,6 +193,7 @@ public:
 
     Slot<Ref<Actor>> actor;
     Slot<Value> wanted;
+    Slot<bool> active{true};
     Slot<std::optional<double>> radius;
 
 private:
@@ -199,8 +208,17 @@ private:
         Value filter;
         Value response;
         bool is_for_entry;
+        Place place;
         std::vector<Actor*> inside;  ///< Oldest first.
     };
+
+    void check_can_be_seen(const Class& type) const {
+        for (const char* name : {"ACTOR", "RIG"}) {
+            const Class* base = director().find_class(name);
+            if (base != nullptr && (type.builds_on(*base) || base->builds_on(type))) return;
+        }
+        throw Error("a sensor sees actors and robots, and never " + with_article(type.name()));
+    }
 
     void narrow(Filter& filter, const Value& which) const {
         const auto* object = which.as<Object>();
@@ -211,7 +229,8 @@ private:
             if (found == ranges_().end()) check_part_name(name->text, range_names(), description(), "range");
             filter.radius = std::min(filter.radius, found->radius);
         } else if (const auto* type = dynamic_cast<const Class*>(object)) {
-            filter.type = type;
+            check_can_be_seen(*type);
+            filter.types.push_back(type);
         } else if (const auto limit = Convert<double>::from(which)) {
             if (*limit > reach())
                 throw Error(fmt::format("{} sees no further than {:g}", description(), reach()))
@@ -229,6 +248,17 @@ private:
         return filter;
     }
 
+    Filter filter_of(const Handler& handler) const {
+        try {
+            return filter_of(handler.filter);
+        } catch (Error& error) {
+            if (!error.location.known()) error.location = handler.place.locate();
+            throw;
+        }
+    }
+
+    bool is_at_work() const { return !is_deleted() && active() && actor().get() != nullptr; }
+
     void for_each(const Filter& filter, const auto& visit) const {
         edition_.observe();
         if (looked_in_ == 0 || looked_in_ != director().schedule().run_number()) {
@@ -236,7 +266,8 @@ private:
             Lookout lookout(director());
             look(lookout);
         }
-        for (const Sighting& one : seen_) {
+        if (crowd_ == nullptr) return;
+        for (const Sighting& one : crowd_->seen_from(view_)) {
             if (filter.admits(one) && (crowd_->deletions == Actor::deletions || !one.actor->is_deleted()))
                 visit(one);
         }
@@ -275,13 +306,14 @@ private:
             throw wrong_type(
                 selector, "perhaps a filter, and then an EVENT or a block such as `|other| { ... }`", given);
         items.pop_back();
-        handlers_.push_back({director().heap.list(std::move(items)), response, is_for_entry});
+        handlers_.push_back(
+            {director().heap.list(std::move(items)), response, is_for_entry, current_place()});
     }
 
     void respond(const Value& response, Actor& other) {
         auto* block = response.as<Block>();
         if (block == nullptr) return static_cast<void>(director().send(response, "signal!"));
-        const Value argument = &other;
+        const Value argument = other.face();
         director().interpreter().call(*block, actor().value(),
                                       std::span(&argument, block->code->parameters > 0 ? 1 : 0));
     }
@@ -290,9 +322,8 @@ private:
     std::vector<Handler> handlers_;
     Slot<bool> edition_;
     mutable Crowd* crowd_ = nullptr;
-    mutable std::vector<Sighting> seen_;
+    mutable Viewpoint view_;
     mutable std::uint64_t looked_in_ = 0;  ///< A run of a scene.
-    std::uint64_t told_in_ = 0;
 };
 
 template <auto Question>
@@ -308,9 +339,18 @@ void let_sensors_look(Director& director) {
     const Heap::Root root(director.heap, director.heap.list({sensors.begin(), sensors.end()}));
     {
         Lookout lookout(director);
-        for (Sensor* sensor : sensors) sensor->take_look(lookout);
+        for (std::size_t i = 0; i < sensors.size(); ++i) {
+            prefetch_after(sensors, i, sizeof(Sensor));
+            sensors[i]->take_look(lookout);
+        }
     }
     for (Sensor* sensor : sensors) sensor->touch();
+}
+
+void let_sensors_tell(Director& director) {
+    std::vector<Sensor*> sensors = director.kept<Sensor>();
+    std::erase_if(sensors, [](const Sensor* one) { return !one->has_handlers(); });
+    const Heap::Root kept(director.heap, director.heap.list({sensors.begin(), sensors.end()}));
     for (Sensor* sensor : sensors) sensor->tell();
 }
 
@@ -331,6 +371,9 @@ void declare_sensor(Director& director) {
               {.limits = positive})
         .method("range: (name, radius)", &S::add_range, "Adds a named range, or changes it.")
         .remembered()
+        .slot("active", &S::active, "Whether it looks.")
+        .method("on!", &S::turn_on, "Makes it look.")
+        .method("off!", &S::turn_off, "From its next look it sees nothing, and it tells of nothing.")
         .method("ranges?", &S::range_names, "Their names, from the inside out.")
         .method("on_enter: (filter, response)", &S::on_enter,
                 "Signals an EVENT, or calls a block with the newcomer. The filter may be left out.")

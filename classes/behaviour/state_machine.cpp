@@ -39,7 +39,10 @@ public:
         }
         hear(event);
     }
-    void hear(const std::string& event) override { request(director().heap.text(event)); }
+    /// What a state's cues say as they are cut short is not for the next state.
+    void hear(const std::string& event) override {
+        if (!is_ending_cues_) request(director().heap.text(event));
+    }
     void go(State* target) {
         path_to(*target);  // for its error
         request(target);
@@ -51,9 +54,14 @@ public:
 
     void prepare() override {
         Cue::prepare();
+        announced_before_.clear();
         try {
             for_each_state([&](const Path& path) {
                 for (const Transition& transition : path.back()->transitions) target_of(transition);
+                for (const Transition& transition : path.back()->transitions) {
+                    if (const Awaitable* awaited = awaited_by(transition))
+                        announced_before_[awaited->serial()] = awaited->announcements();
+                }
                 // They are in use, even if the state is never entered.
                 for (const Object* cue : path.back()->cues().get()) director().release(*cue);
             });
@@ -65,7 +73,7 @@ public:
         Cue::on_made();
         levels_.clear();
         requests_.clear();
-        is_busy_ = false;
+        is_busy_ = has_begun_ = false;
         if (!shown_().empty()) shown_.set({});
     }
     void trace(Tracer& tracer) const override {
@@ -76,7 +84,7 @@ public:
     }
     void restate(Restatement& restatement) const override {
         Cue::restate(restatement);
-        if (!levels_.empty()) restatement.lost.emplace_back("the state that it is in");
+        if (!shown_().empty()) restatement.lost.emplace_back("the state that it is in");
     }
 
     Slot<Refs<State>> states;
@@ -89,6 +97,8 @@ private:
         double entered_at;
         /// For each transition: the announcements that are dealt with, or for a time whether it has come.
         std::vector<std::uint64_t> dealt_with;
+        bool has_launched = false;
+        std::optional<double> played_at;
     };
     struct Choice {
         std::size_t level;
@@ -164,11 +174,18 @@ private:
     void enter(State& entered, double time) {
         levels_.push_back({&entered, time, {}});
         show_levels();
-        for (Object* cue : entered.cues().get()) director().send(cue, "start!");
+        for (Object* script : entered.cues().get()) {
+            if (dynamic_cast<Cue*>(script) == nullptr) director().send(script, "start!");
+        }
         // What was announced before now is none of its business.
         for (const Transition& transition : entered.transitions) {
             const Awaitable* awaited = awaited_by(transition);
-            levels_.back().dealt_with.push_back(awaited != nullptr ? awaited->announcements() : 0);
+            // The state that it starts a scene in hears all of the first tick.
+            const auto before =
+                awaited != nullptr ? announced_before_.find(awaited->serial()) : announced_before_.end();
+            levels_.back().dealt_with.push_back(before != announced_before_.end()
+                                                    ? before->second
+                                                    : (awaited != nullptr ? awaited->announcements() : 0));
         }
         run(entered.entry_actions(), "the entry actions", entered);
     }
@@ -178,8 +195,11 @@ private:
             State& left = *levels_.back().state;
             const Heap::Root root(director().heap, &left);
             levels_.pop_back();
-            for (Object* cue : left.cues().get()) director().send(cue, "exit!");
-            run(left.exit_actions(), "the exit actions", left);
+            {
+                const Temporarily ending(is_ending_cues_, true);
+                for (Object* cue : left.cues().get()) director().send(cue, "exit!");
+            }
+            if (!has_lost_owner()) run(left.exit_actions(), "the exit actions", left);
         }
     }
 
@@ -190,17 +210,39 @@ private:
         while (shared + 1 < target.size() && shared < levels_.size() &&
                levels_[shared].state == target[shared])
             ++shared;
+        // An action may end the machine, and even start it again.
+        const int life = lives_;
+        const auto goes_on = [&] { return life == lives_ && !is_ended(); };
         leave_down_to(shared);
-        run(action, "the action of a transition", *target.back());
-        for (; shared < target.size() && !is_ended(); ++shared) enter(*target[shared], time);
-        while (!is_ended()) {
+        if (goes_on()) run(action, "the action of a transition", *target.back());
+        for (; shared < target.size() && goes_on(); ++shared) enter(*target[shared], time);
+        while (goes_on()) {
             const Path inside = levels_.back().state->states().get();
             if (inside.empty()) break;
             enter(*inside[0], time);
         }
     }
 
-    bool is_ended() const { return is_over() || is_deleted(); }
+    /// Its states' cues run on its own clock, so they stand still and speed up with it.
+    void play_cues() {
+        for (std::size_t i = 0; i < levels_.size() && is_active(); ++i) {
+            const State* state = levels_[i].state;
+            if (std::exchange(levels_[i].played_at, now()) == now()) continue;
+            const bool is_first = !std::exchange(levels_[i].has_launched, true);
+            const double since = now() - levels_[i].entered_at;
+            for (Object* object : state->cues().get()) {
+                auto* cue = dynamic_cast<Cue*>(object);
+                if (cue == nullptr || cue->is_deleted() || i >= levels_.size() || levels_[i].state != state)
+                    continue;
+                if (is_first) cue->launch(pace());
+                if (!cue->is_over()) cue->run_at(since, is_closing());
+            }
+        }
+    }
+
+    bool has_lost_owner() const { return !owner().value().is_nil() && owner().get() == nullptr; }
+
+    bool is_ended() const { return is_over() || is_deleted() || has_lost_owner(); }
 
     void take(const Choice& choice) {
         const Heap::Root root(director().heap, to_value(director().heap, choice.transition.action));
@@ -304,6 +346,7 @@ private:
             if (outermost.empty()) throw Error(description() + " has no `states=`");
             move_to(path_to(*outermost[0]), {}, now());
         }
+        announced_before_.clear();
         // Conditions are asked once a tick, so that two which are always true do not go round for ever.
         bool may_ask = is_turn;
         for (int steps = 0; !is_ended(); ++steps) {
@@ -329,19 +372,32 @@ private:
         }
     }
 
+    void on_begin() override {
+        if (std::exchange(has_begun_, true)) on_over(), has_begun_ = true;
+        if (director().schedule().tick() > 0) announced_before_.clear();
+    }
+
     void on_progress() override {
+        if (has_lost_owner()) return void(director().send(this, "exit!"));
+        {
+            const Temporarily busy(is_busy_, true);
+            play_cues();
+        }
         if (is_closing()) return;
         run_to_completion(true);
         {
             const Temporarily busy(is_busy_, true);
+            play_cues();
             // NOLINTNEXTLINE(modernize-loop-convert): an action may end the machine
-            for (std::size_t i = 0; i < levels_.size(); ++i)
+            for (std::size_t i = 0; i < levels_.size() && !is_ended(); ++i)
                 run(levels_[i].state->tick_actions(), "the tick actions", *levels_[i].state);
         }
         if (!requests_.empty() && !is_ended()) run_to_completion(false);
     }
 
     void on_over() override {
+        ++lives_;
+        has_begun_ = false;
         leave_down_to(0);
         requests_.clear();
     }
@@ -350,6 +406,11 @@ private:
     Slot<std::vector<Value>> shown_;
     std::deque<Value> requests_;
     std::set<std::string> unknown_events_;
+    std::map<std::uint64_t, std::uint64_t>
+        announced_before_;  ///< By each awaited thing's serial, at the scene's start.
+    int lives_ = 0;
+    bool has_begun_ = false;
+    bool is_ending_cues_ = false;
     bool is_busy_ = false;
 };
 

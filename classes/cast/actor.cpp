@@ -213,6 +213,19 @@ void aim(Actor& actor, const Vec3& direction) {
                                             actor.quaternion()));
 }
 
+Object* known_container(const Actor& actor) {
+    Actor* container = container_of(actor);
+    return container != nullptr ? container->face() : nullptr;
+}
+
+void pick_up_all(Actor& carrier, const Refs<Actor>& actors) {
+    for (Actor* actor : actors.get()) pick_up(carrier, actor);
+}
+
+void drop_some(Actor& carrier, const Refs<Actor>& actors) {
+    for (Actor* actor : actors.get()) drop(carrier, actor);
+}
+
 void open_up(Actor& actor) {
     actor.closed.set(false);
 }
@@ -276,12 +289,13 @@ void declare_actor(Director& director) {
         .method("open!", &open_up, "Shows its contents.")
         .method("close!", &shut, "Hides its contents.")
         .method("contents?", &contents_of, "Its children, but for its own parts and what its mounts hold.")
-        .method("container?", &container_of, "The actor that it is in or on, or nil.")
+        .method("container?", &known_container, "The actor that it is in or on, or nil.")
         .method("pass_down: message", &pass_down,
                 "Sends \"off!\", or (\"color=\", \"red\"), to all inside it that understand it, as far as "
                 "they are open.")
-        .method("pick_up: actor", &pick_up, "Makes another its child, which stays where it is in the world.")
-        .method("drop: actor", &drop, "Lets it go, where it is, into its own container.")
+        .method("pick_up: actors", &pick_up_all,
+                "Makes them its children, which stay where they are in the world.")
+        .method("drop: actors", &drop_some, "Lets them go, where they are, into its own container.")
         .method("add_mount: (name, place)", &add_mount, "Gives it a MOUNT: a named place to hold an actor.")
         .method("mount: name", &mount_of, "One of its mounts.")
         .method("mounts?", &mount_names, "Their names.");

@@ -97,6 +97,11 @@ public:
     std::string role;
     /// Whether it is a fixed part of its parent, such as a link or a mount, and none of that one's contents.
     bool is_fixture = false;
+    bool has_carried = false;
+    /// What it is the deputy of, as a robot's base is.
+    Object* principal = nullptr;
+    /// What scripts know it as.
+    Object* face() { return principal != nullptr ? principal : this; }
     /// How many actors have been deleted.
     static inline thread_local std::uint64_t deletions = 0;
     /// Those that may want it.

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/text.hpp"
 #include "classes/behaviour/containers.hpp"
 #include "classes/cast/actor.hpp"
@@ -12,6 +14,7 @@ void Actor::on_made() {
     set_body(body());
     whole_ = nullptr;
     activities.clear();
+    principal = nullptr;
     copy_mounts(*this);
     if (parts_().empty()) return;
     std::vector<NamedPart> copies = parts_();
@@ -27,6 +30,7 @@ void Actor::on_made() {
 void Actor::on_deleted() {
     ++deletions;
     remove_mounts(*this);
+    drop_all(*this);
     put_together();
 }
 
@@ -37,6 +41,7 @@ void Actor::trace(Tracer& tracer) const {
     heart.trace(tracer);
     tracer.mark(whole_);
     tracer.mark(activities);
+    tracer.mark(principal);
     mounts.trace(tracer);
     carrier.trace(tracer);
 }
@@ -59,7 +64,7 @@ std::string Actor::description() const {
 
 void Actor::put_together() {
     if (parts_().empty()) return;
-    for (const NamedPart& part : parts_()) {
+    for (const NamedPart& part : std::views::reverse(parts_())) {
         if (!part.actor->is_deleted()) director().remove(*part.actor);
     }
     parts_.set({});

@@ -60,7 +60,8 @@ void Camera::restate(Restatement& restatement) const {
     const auto is_later = [&](const Camera* other) {
         return other->visible() && other->turned_on_at_ > turned_on_at_;
     };
-    if (all.size() > 1 && visible() && std::ranges::none_of(all, is_later)) restatement.send(*this, "on!");
+    if (all.size() > 1 && visible() && std::ranges::none_of(all, is_later))
+        restatement.send_last(*this, "on!");
 }
 
 Direction Camera::view_up() const {

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "classes/data/variable.hpp"
+#include "director/objects/binding_engine.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/time/clock.hpp"
@@ -165,6 +166,7 @@ private:
         const Value value = variable.normalised(given, variable.description());
         Contribution* own = contribution_to(variable);
         if (own == nullptr) return;
+        variable.check_admits(value);
         const double present = now();
         own->changes_until = std::max(own->changes_until, time);
         own->samples.modify([&](std::vector<Sample>& all) {
@@ -176,6 +178,7 @@ private:
             const auto coming = std::ranges::upper_bound(all, present, {}, &Sample::time);
             if (coming != all.begin()) all.erase(all.begin(), coming - 1);
         });
+        if (!has_agents_rule(variable)) let_agents_rule(variable);
     }
 
     /// The blend in a list, which is empty if no agent has a say.
@@ -218,10 +221,20 @@ private:
         if (has_lost_one) let_agents_rule(variable);
     }
 
+    static bool has_agents_rule(Variable& variable) {
+        const Watch* watch = variable.home().watch();
+        return watch != nullptr && std::ranges::any_of(watch->bindings, [&](const auto& one) {
+                   return one->rule.owner == Value(&variable);
+               });
+    }
+
     static void let_agents_rule(Variable& variable) {
         std::vector<Value> agents;
         for (Contribution* one : contributions_to(variable)) agents.emplace_back(&one->agent);
-        if (agents.empty()) return variable.home().release(&variable);
+        // Until one has spoken, the variable's own binding holds.
+        const auto has_say = [](const Contribution* one) { return !one->samples().empty(); };
+        if (std::ranges::none_of(contributions_to(variable), has_say))
+            return variable.home().release(&variable);
         variable.home().bind({.compute = [&variable] { return blend(variable); },
                               .store = [&variable](const Value& blended) { take_blend(variable, blended); },
                               .keep_alive = variable.director().heap.list(std::move(agents)),

@@ -23,7 +23,11 @@ public:
         active.set(chosen);
         if (chosen != is_in_force_) restart();
     }
-    void turn_on() { set_active(true); }
+    /// Also brings back a rule that was unbound.
+    void turn_on() {
+        active.set(true);
+        restart();
+    }
     void turn_off() { set_active(false); }
 
     void on_made() override {
@@ -42,6 +46,7 @@ public:
     }
 
     Slot<Action> rules;
+    Slot<Ref<Object>> owner;
     Slot<bool> corrects;
     Slot<bool> active{true};
 
@@ -66,7 +71,7 @@ private:
                 held_.emplace_back(&object, &slot);
             });
         try {
-            rules().run(*this, "the rules");
+            rules().run(owner().get() != nullptr ? *owner().get() : *this, "the rules");
         } catch (const Error&) {
             let_go();
             throw;
@@ -81,6 +86,8 @@ private:
 
 void declare_constraint(Director& director) {
     ClassBuilder<Constraint>(director, "OBJECT", "A group of `~` bindings that is turned on and off as one.")
+        .slot("owner", &Constraint::owner,
+              "What `self` is in its rules; set it before them. Unless set, the constraint.")
         .slot("rules", &Constraint::rules, &Constraint::rules, &Constraint::set_rules,
               "Statements that bind slots. They run whenever it is turned on.")
         .slot("corrects", &Constraint::corrects, &Constraint::corrects, &Constraint::set_corrects,

@@ -27,6 +27,13 @@ std::vector<int> Problem::numbers_of(const Value& variables, const char* selecto
 }
 
 int Problem::code_in_domain(int variable, const Value& value) const {
+    // 0.3 is meant to be what `range(0, 1, 0.1)` holds.
+    for (const int code :
+         value.is_number() && !codes_.contains(value) ? domains_[variable] : std::vector<int>()) {
+        if (values_[code].is_number() &&
+            std::abs(values_[code].number() - value.number()) <= 1e-12 * std::abs(value.number()))
+            return code;
+    }
     const auto found = codes_.find(value);
     return found != codes_.end() && std::ranges::binary_search(domains_[variable], found->second)
                ? found->second
@@ -41,6 +48,7 @@ void Problem::set_domain(Variable& variable, const Value& values) {
         const auto [entry, is_new] = codes_.try_emplace(value, static_cast<int>(values_.size()));
         if (is_new) values_.push_back(value);
         domain.push_back(entry->second);
+        if (item.is(Type::text) && !value.is(Type::text)) color_names_.try_emplace(entry->second, item);
     }
     if (domain.empty()) throw Error("a domain needs one value at least");
     std::ranges::sort(domain);
@@ -66,15 +74,20 @@ void Problem::add_sum(const Value& statement) {
             "(variables, total), (variables, comparison, total) or (variables, weights, comparison, total)",
             statement);
     const std::vector<Value>& items = list->items;
+    const Variable* total = Convert<Variable*>::from(items.back()).value_or(nullptr);
     Sum sum{.variables = numbers_of(items[0], "`sum:`"),
             .comparison = Puzzle::Comparison::equal,
-            .total = from_value<double>(items.back(), "the total of `sum:`"),
+            .total = total != nullptr ? 0 : from_value<double>(items.back(), "the total of `sum:`"),
             .place = current_place()};
     sum.weights = count == 4 ? from_value<std::vector<double>>(items[1], "the weights of `sum:`")
                              : std::vector<double>(sum.variables.size(), 1);
     if (sum.weights.size() != sum.variables.size())
         throw Error(fmt::format("`sum:` has {} and {}", counted(sum.variables.size(), "variable"),
                                 counted(sum.weights.size(), "weight")));
+    if (total != nullptr) {
+        sum.variables.push_back(number_of(*total));
+        sum.weights.push_back(-1);
+    }
     if (count > 2) {
         const std::vector<std::string> signs{"==", "!=", "<", "<=", ">", ">="};
         const auto sign = choose(items[count - 2], signs);
@@ -136,7 +149,10 @@ Puzzle::Relation Problem::in_codes(Director& director, const Relation& relation)
     }
     return {variables, [this, &director, places, block = relation.block,
                         arguments = std::vector<Value>(places.size())](std::span<const int> codes) mutable {
-                for (std::size_t i = 0; i < places.size(); ++i) arguments[i] = values_[codes[places[i]]];
+                for (std::size_t i = 0; i < places.size(); ++i) {
+                    const auto name = color_names_.find(codes[places[i]]);
+                    arguments[i] = name != color_names_.end() ? name->second : values_[codes[places[i]]];
+                }
                 const Value answer = director.interpreter().call(*block, block->self, arguments);
                 if (answer.is(Type::boolean)) return answer.truth();
                 throw Error("the block of `require:` must give true or false, not " + describe(answer))
@@ -148,6 +164,12 @@ Puzzle Problem::puzzle(Director& director) const {
     Puzzle made{.domains = domains_,
                 .favourites = std::vector<int>(domains_.size(), -1),
                 .all_different = all_different_};
+    for (std::size_t i = 0; i < variables_.size(); ++i) {
+        std::erase_if(made.domains[i], [&](int code) { return !variables_[i]->is_in_range(values_[code]); });
+        if (made.domains[i].empty())
+            throw Error("no value in the domain of " + variables_[i]->description() +
+                        " is within its `range`");
+    }
     for (const Sum& sum : sums_) made.sums.push_back(in_whole_numbers(sum));
     for (const Relation& relation : relations_) made.relations.push_back(in_codes(director, relation));
     return made;
@@ -156,6 +178,7 @@ Puzzle Problem::puzzle(Director& director) const {
 void Problem::trace(Tracer& tracer) const {
     tracer.mark(variables_);
     tracer.mark(values_);
+    for (const auto& [code, name] : color_names_) tracer.mark(name);
     for (const Relation& relation : relations_) tracer.mark(relation.block);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "classes/constraints/puzzle.hpp"
@@ -48,6 +49,7 @@ private:
     std::unordered_map<const Variable*, int> numbers_;
     std::vector<std::vector<int>> domains_;
     std::vector<Value> values_;
+    std::map<int, Value> color_names_;  ///< By code: as a domain has spelt them.
     std::unordered_map<Value, int, ValueHash> codes_;
     std::vector<std::vector<int>> all_different_;
     std::vector<Sum> sums_;

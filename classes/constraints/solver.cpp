@@ -101,6 +101,7 @@ public:
         if (!failure_) return std::nullopt;
         return Error(description() + " has no solution, and has left its variables as they were")
             .at(*failure_)
+            .hint(stray_given())
             .hint("a script that expects this can ask `solved?`");
     }
 
@@ -163,6 +164,15 @@ private:
     static Sight sight_of(Variable& variable) {
         const Value value = variable.stands_for();
         return {value, variable.home().cause()};
+    }
+
+    std::string stray_given() const {
+        for (const Given& given : givens_) {
+            if (problem_.code_in_domain(given.variable, given.value) < 0)
+                return problem_.variables()[given.variable]->description() + " was set to " +
+                       to_text(given.value) + ", which is not in its domain";
+        }
+        return "";
     }
 
     void check_idle() const {

@@ -20,6 +20,11 @@ public:
         weights.set(std::move(all));
     }
 
+    std::vector<double> shown_weights() const {
+        return weights().empty() && target.is_set() ? all_weights() : weights();
+    }
+    void set_weights(const std::vector<double>& given) { weights.set(given); }
+
     Slot<std::vector<double>> weights;
     Slot<double> smoothing{0.5};
     Slot<double> margin{0.15};
@@ -34,10 +39,12 @@ private:
     /// With null for those that have been deleted, which keep their weights' places.
     std::vector<Actor*> actors() const {
         if (!target.is_set()) throw Error(description() + " has no `target=`");
-        const auto* list = resolved(target()).as<List>();
-        if (list == nullptr) return from_value<Refs<Actor>>(target(), "`target=`").get();
+        const Value given = resolved(target());
+        const auto* list = given.as<List>();
+        const std::vector<Value>* members = given.is(Type::object) ? given.as<Object>()->members() : nullptr;
         std::vector<Actor*> found;
-        for (const Value& item : list->items) {
+        for (const Value& item :
+             list != nullptr ? list->items : (members != nullptr ? *members : std::vector{given})) {
             const auto* object = resolved(item).as<Object>();
             found.push_back(
                 object != nullptr && object->is_deleted() ? nullptr : from_value<Actor*>(item, "`target=`"));
@@ -133,8 +140,8 @@ void declare_framing(Director& director) {
     ClassBuilder<Framing>(director, "CAMERA_MOVE",
                           "Keeps a camera on the weighted middle of the actors in its `target`, far enough "
                           "to show those with at least half the largest weight.")
-        .slot("weights", &Framing::weights, "One for each actor. Unless set, all are 1.",
-              {.limits = not_negative})
+        .slot("weights", &Framing::weights, &Framing::shown_weights, &Framing::set_weights,
+              "One for each actor. Unless set, all are 1.", {.limits = not_negative})
         .slot("smoothing", &Framing::smoothing, "How far it lags behind, which evens out a shift of weights.",
               {"seconds", not_negative})
         .slot("margin", &Framing::margin, "The room around them, as a share of what they take.",

@@ -52,6 +52,13 @@ double Sequence::natural_length() const {
     return total;
 }
 
+bool Sequence::is_playing(const Cue& cue) const {
+    return std::ranges::any_of(playing_, [&](const Part& part) {
+        const auto* inner = dynamic_cast<const Sequence*>(part.cue);
+        return part.cue == &cue || (inner != nullptr && inner != this && inner->is_playing(cue));
+    });
+}
+
 void Sequence::on_begin() {
     playing_ = parts();
     next_ = 0;

@@ -12,6 +12,9 @@ public:
     bool waits_for_stream() const override;
     void trace(Tracer& tracer) const override;
 
+    /// Among its cues, at any depth.
+    bool is_playing(const Cue& cue) const;
+
     Slot<Value> cues;
 
 protected:

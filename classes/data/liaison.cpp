@@ -1,4 +1,5 @@
 #include "classes/data/liaison.hpp"
+#include "director/objects/restatement.hpp"
 
 #include <fmt/core.h>
 
@@ -67,6 +68,11 @@ void Liaison::start_over(bool is_stream) {
 
 void Liaison::on_made() {
     if (leader.is_set()) set_leader(leader());  // a copy follows too
+}
+
+void Liaison::restate(Restatement& restatement) const {
+    if (left_by_play && has_data() && time() < known_times().back())
+        restatement.lost.emplace_back("that a PLAY would go on from where the last one stopped");
 }
 
 int Liaison::step() const {

@@ -54,6 +54,7 @@ public:
     void set_leader(const Ref<Liaison>& other);
     void tick();
     void on_made() override;
+    void restate(Restatement& restatement) const override;
 
     /// The time of each step that has arrived, as its driver counts.
     std::vector<double> driver_times() const;

@@ -78,6 +78,15 @@ public:
         return std::same_as<T, int> ? std::round(mean.number()) : mean;
     }
 
+    bool is_in_range(const Value& given) const override {
+        const Range allowed = range().value_or(Range{-infinity, infinity});
+        return std::ranges::all_of(from_value<Coordinates>(given, ""), [&](double number) {
+            return number >= allowed.low && number <= allowed.high;
+        });
+    }
+
+    void check_admits(const Value& given) override { admitted(from_value<T>(given, "")); }
+
     Slot<std::optional<Range>> range;
     Slot<OutOfRange> out_of_range;
 

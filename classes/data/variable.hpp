@@ -24,6 +24,11 @@ public:
     /// vote.
     virtual Value mix(std::span<const Weighted> parts) const;
 
+    /// Whether a normalised value would be set as it is.
+    virtual bool is_in_range(const Value& /*value*/) const { return true; }
+    /// The error that setting it would give, if any.
+    virtual void check_admits(const Value& /*value*/) {}
+
     /// An error if it is read-only.
     void check_writable() const;
     void on_made() override { contributions.clear(); }

@@ -1,6 +1,7 @@
 #include "classes/scene/scene.hpp"
 #include "classes/behaviour/lookout.hpp"
 #include "classes/scene/take.hpp"
+#include "director/objects/restatement.hpp"
 
 #include <fmt/core.h>
 
@@ -40,6 +41,11 @@ void Scene::on_made() {
     Object& own = shared != nullptr ? director().make(*shared) : director().make<ScenePhysics>();
     director().release(own);
     world.set(Ref<ScenePhysics>(&own));
+}
+
+void Scene::restate(Restatement& restatement) const {
+    if (running() == this || (has_run_ && (time.is_watched() || frame.is_watched())))
+        restatement.lost.emplace_back("its time, so what follows that goes back to the start");
 }
 
 void Scene::trace(Tracer& tracer) const {
@@ -82,7 +88,12 @@ std::vector<OverlayMember*> Scene::overlays() const {
 double Scene::aspect_to_frame() const {
     constexpr double legend_width = 0.22;
     const double aspect = picture_size().aspect();
-    return std::ranges::any_of(overlays(), &OverlayMember::takes_a_side)
+    const std::vector<Take*> takes = director().kept<Take>();
+    const auto has_legend = [&](const Take* one) {
+        return one->is_seen_among(cast_of<Actor>()) && one->takes_a_side();
+    };
+    return std::ranges::any_of(overlays(), &OverlayMember::takes_a_side) ||
+                   std::ranges::any_of(takes, has_legend)
                ? std::max(aspect - 2 * legend_width, 0.6 * aspect)
                : aspect;
 }
@@ -175,6 +186,7 @@ void Scene::begin() {
             [&] {
                 physics_->announce();
                 let_sensors_look(director());
+                let_sensors_tell(director());
             },
         .on_close =
             [&] {
@@ -195,7 +207,7 @@ void Scene::begin() {
     if (world().get() == nullptr)
         throw Error("the `world` of " + description() + " is gone").hint("give it `world= [WORLD new!]`");
     take_ = take().get();
-    if (take_ != nullptr) take_->begin_recording();
+    if (take_ != nullptr) take_->begin_recording(*this, rate);
     physics_ = world().get();
     physics_->begin(*this);
     production.scenes_started.push_back(name());
@@ -243,6 +255,8 @@ void Scene::prepare() {
 }
 
 void Scene::end_tick() {
+    // By now scripts are waiting, and state machines have begun.
+    if (director().schedule().tick() == 0) let_sensors_tell(director());
     tick_actions().run(*this, "the tick actions");
     Witness::call_all(director());
     if (seconds_to_next_frame() > 0) return take_shot();

@@ -36,6 +36,7 @@ public:
     void set_duration(std::optional<double> seconds);
     bool is_over() const override { return has_run_ && running() != this; }
     void on_made() override;
+    void restate(Restatement& restatement) const override;
     void trace(Tracer& tracer) const override;
 
     // For cues, cameras and renderers, while it runs.

@@ -107,6 +107,10 @@ void ShotComposer::add_setting(Shot& shot, const Take& take, const Mat4& placeme
         shot.background_picture = old->background_picture;
     }
     if (!scene_.fog.is_set()) shot.fog = old->fog;
+    for (Overlay& mark : old->overlays) {
+        auto* label = std::get_if<overlay::Label>(&mark.content);
+        if (label != nullptr && label->target) label->target = transform_point(placement, *label->target);
+    }
     shot.overlays.insert(shot.overlays.begin(), old->overlays.begin(), old->overlays.end());
     for (const auto& chart : take.charts()) replayed_charts_[chart->plot] = chart;
 }

@@ -348,7 +348,8 @@ private:
     }
 
     bool runs_for_an_owner(const Known& receiver) const {
-        return receiver.type != nullptr && receiver.type->builds_on(*director_.find_class("STATE"));
+        return receiver.type != nullptr && (receiver.type->builds_on(*director_.find_class("STATE")) ||
+                                            receiver.type->builds_on(*director_.find_class("CONSTRAINT")));
     }
 
     std::shared_ptr<const Source> text_source(const Node& string) const {

@@ -68,6 +68,9 @@ Value extreme(Director& director, Arguments arguments) {
 }
 
 Value dot(Director& /*director*/, Arguments arguments) {
+    const auto first = Convert<Vec3>::from(arguments.front());
+    if (const auto second = first ? Convert<Vec3>::from(arguments.back()) : std::nullopt)
+        return first->x * second->x + first->y * second->y + first->z * second->z;
     const auto a = from_value<Coordinates>(arguments.front(), "this function");
     const auto b = from_value<Coordinates>(arguments.back(), "this function");
     if (a.size() != b.size()) throw Error("`dot` needs vectors of one length");

@@ -250,6 +250,9 @@ bool understands(const Object& object, const Message& message) {
 
 SlotAddress find_slot(Object& object, const Message& message) {
     const Member* member = object.type().find(message);
+    Object* further = member == nullptr ? resolved(object.delegate()).as<Object>() : nullptr;
+    if (further != nullptr && !further->is_deleted() && further->type().find(message) != nullptr)
+        return find_slot(*further, message);
     if (member == nullptr || member->slot == nullptr)
         throw unknown_selector(object, message.with(Suffix::set));
     if (message.rest.empty()) return {&object, member->slot};

@@ -252,7 +252,11 @@ bool begin_range(Value* loop, std::size_t arguments) {
     const Code& code = *frame.block->code;
     Value* const r = &fiber.stack_[frame.base];
     switch (i.op) {
-        case Op::list: r[i.a] = heap.list(std::vector<Value>(r + i.b, r + i.b + i.c)); break;
+        case Op::list:
+            r[i.a] = i.c == 3 && std::all_of(r + i.b, r + i.b + 3, std::mem_fn(&Value::is_number))
+                         ? heap.triple(r[i.b].number(), r[i.b + 1].number(), r[i.b + 2].number())
+                         : heap.list(std::vector<Value>(r + i.b, r + i.b + i.c));
+            break;
         case Op::forward_if_unknown:
             if (globals[i.b].is_known() || Tracked::binding_is_running()) break;
             r[i.a] = heap.make<Forward>(globals[i.b], fiber.place());

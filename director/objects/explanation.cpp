@@ -69,8 +69,11 @@ private:
                 if (binding->rule.covers(address.component)) bindings.push_back(binding.get());
             }
         }
-        const bool is_by_rule =
-            !bindings.empty() && (home.cause() == by_binding || home.cause() == by_correction);
+        const int written = director_.causes()[home.cause()].message.component();
+        const bool is_other_part =
+            written != whole_slot && address.component != whole_slot && written != address.component;
+        const bool is_by_rule = !bindings.empty() && (is_other_part || home.cause() == by_binding ||
+                                                      home.cause() == by_correction);
         std::vector<std::string> reasons;
         reasons.reserve(bindings.size());
         for (const Binding* binding : bindings) reasons.push_back(in_words(binding->rule));

@@ -80,7 +80,7 @@ void Object::trace(Tracer& tracer) const {
 }
 
 std::size_t Object::extra_bytes() const {
-    constexpr std::size_t typical_object = 1000;
+    constexpr std::size_t typical_object = 500;
     return typical_object;
 }
 

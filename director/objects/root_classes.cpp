@@ -24,7 +24,7 @@ Value make_and_initialise(Object& model, const std::string& name) {
     return run_in_turn(director.heap, {initialisers.begin(), initialisers.end()}, &made);
 }
 
-const std::string& checked_name(const std::string& name) {
+std::string checked_name(const std::string& name) {
     if (is_name(name)) return name;
     throw Error(fmt::format("\"{:.40}\" cannot be a name", name))
         .hint("a name holds letters, digits and `_`, starts with no digit, and is no keyword");

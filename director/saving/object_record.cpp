@@ -44,8 +44,7 @@ public:
         for (const SlotInfo* slot : slots) {
             if (std::ranges::count(said.left_out, slot->name) == 0 &&
                 is_worth_saving(*slot, slots, said.deeds))
-                record_.settings.push_back(
-                    setting([&] { return slot->name + "= " + speller_.spell(value_of(*slot), owner_); }));
+                record_.settings.push_back(setting([&] { return text_of(*slot); }));
             add_bindings(*slot);
         }
         record_.settings.insert(record_.settings.end(), deeds.begin(), deeds.end());
@@ -162,6 +161,12 @@ private:
         return director_.heap.text(path.lexically_relative(fs::path(folder_).lexically_normal()).string());
     }
 
+    std::string text_of(const SlotInfo& slot) {
+        return slot.name + "= " +
+               (slot.script_index >= 0 ? speller_.spell_as_is(value_of(slot), owner_)
+                                       : speller_.spell(value_of(slot), owner_));
+    }
+
     std::string text_of(const Deed& deed) {
         const std::string selector = deed.message.spelling(director_.symbols);
         return takes_argument(deed.message.suffix) ? selector + " " + speller_.spell(deed.argument, owner_)
@@ -192,8 +197,13 @@ private:
                             rule.is_split_off ? "(" : ""),
                 *expression, rule.is_split_off ? fmt::format(")[{}]", rule.component) : "", owner_));
         };
+        const std::size_t before = record_.bindings.size();
         for (const Rule& rule : watch->displaced) add(rule);
         for (const auto& binding : watch->bindings) add(binding->rule);
+        // A value that was set holds until an input changes.
+        if (record_.bindings.size() > before && cause_of(slot) > by_correction)
+            record_.last_words.insert(record_.last_words.begin(),
+                                      speller_.name_of(object_) + " " + text_of(slot) + ";");
     }
 
     Object& object_;

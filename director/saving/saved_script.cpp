@@ -73,7 +73,8 @@ private:
         for (const auto& global : director_.globals.all()) {
             if (global->kind != Global::Kind::variable) continue;
             const std::size_t before = speller_.mentioned.size();
-            const std::string value = speller_.spell(global->value(), "the variable `" + global->name + "`");
+            const std::string value =
+                speller_.spell_as_is(global->value(), "the variable `" + global->name + "`");
             if (speller_.has_lent(global->name)) continue;
             (speller_.mentioned.size() == before ? plain_variables_ : variables_) +=
                 fmt::format("let {} = {};\n", global->name, value);
@@ -89,6 +90,7 @@ private:
             if (object->is_script_made || object->origin_message() != nullptr)
                 speller_.mentioned.push_back(object);
         }
+        for (Object* object : director_.schedule().script_owners()) speller_.spell(object, "");
         for (Object* object : director_.schedule().enrolled()) speller_.spell(object, "");
         for (std::size_t next = 0; next < speller_.mentioned.size(); ++next) {
             Object& object = *speller_.mentioned[next];

@@ -1,4 +1,5 @@
 #include "director/saving/speller.hpp"
+#include "base/temporarily.hpp"
 
 #include <fmt/core.h>
 
@@ -28,6 +29,14 @@ std::string with_word_replaced(std::string_view text, std::string_view word,
         text.remove_prefix(token.size());
     }
     return changed;
+}
+
+bool sets_captures(const Code& code) {
+    for (std::size_t i = 1; i < code.instructions.size(); ++i) {
+        if (code.instructions[i].op == Op::set_box && code.instructions[i - 1].op == Op::get_capture)
+            return true;
+    }
+    return std::ranges::any_of(code.blocks, [](const Code* inner) { return sets_captures(*inner); });
 }
 
 }  // namespace
@@ -85,7 +94,8 @@ std::string Speller::with_captures(const Block& block, const std::string& text, 
         const Box& box = *block.captures[i];
         names.push_back(block.code->captures[i].name);
         values.push_back(spell(box.value(), owner));
-        if (capturers_.try_emplace(&box, &block).first->second != &block && box.value.is_set())
+        if (box.value.is_set() || sets_captures(*block.code)) changing_boxes_.insert(&box);
+        if (!boxes_.insert(&box).second && changing_boxes_.contains(&box))
             lose(owner, fmt::format("that it shares the variable `{}` with another block", names.back()));
     }
     open_blocks_.pop_back();
@@ -100,7 +110,17 @@ std::string Speller::spell_block(const Block& block, const std::string& owner) {
         lose(owner, "a local function, or a block that holds itself");
         return "nil";
     }
-    return with_captures(block, text, owner);
+    // Without parameters it is most likely an action, whose `self` is whoever runs it.
+    if (!block.captures.empty() && text.starts_with('{')) return with_captures(block, "|| " + text, owner);
+    const bool keeps_self = is_as_is_ && text.starts_with('|') && !block.self.is_nil();
+    return with_captures(
+        block, keeps_self ? with_word_replaced(text, "self", [&] { return spell(block.self, owner); }) : text,
+        owner);
+}
+
+std::string Speller::spell_as_is(const Value& value, const std::string& owner) {
+    const Temporarily as_is(is_as_is_, true);
+    return spell(value, owner);
 }
 
 std::string Speller::spell_binding(const std::string& start, const Block& expression, const std::string& end,
@@ -118,6 +138,8 @@ std::string Speller::spell(const Value& value, const std::string& owner) {
     if (const auto* forward = value.as<Forward>())
         return forward->global.is_known() ? spell(resolved(value), owner) : forward->spelling();
     if (value.is_number()) {
+        if (std::isnan(value.number())) return "(1e308 * 10 - 1e308 * 10)";
+        if (std::isinf(value.number())) return value.number() > 0 ? "(1e308 * 10)" : "(-1e308 * 10)";
         // The shortest that reads back exactly.
         const std::string usual = format_number(value.number());
         return parse_number(usual) == value.number() ? usual : fmt::format("{}", value.number());
@@ -130,7 +152,7 @@ std::string Speller::spell(const Value& value, const std::string& owner) {
     std::vector<std::string> items;
     for (const Value& item : list->items) {
         const auto* object = item.as<Object>();
-        if (object == nullptr || !object->is_deleted()) items.push_back(spell(item, owner));
+        if (object == nullptr || !object->is_deleted() || is_as_is_) items.push_back(spell(item, owner));
     }
     return "(" + joined(items) + (items.size() == 1 ? ",)" : ")");
 }

@@ -16,6 +16,9 @@ public:
 
     /// An expression. What cannot be written becomes nil, and is noted as lost from `owner`.
     std::string spell(const Value& value, const std::string& owner);
+    /// For a script's own variable or slot: deleted objects keep their places in lists, and blocks their
+    /// `self`.
+    std::string spell_as_is(const Value& value, const std::string& owner);
     /// A statement made of `start`, the block's expression and `end`, inside what gives it its captured
     /// variables.
     std::string spell_binding(const std::string& start, const Block& expression, const std::string& end,
@@ -42,7 +45,9 @@ private:
     std::unordered_map<const Object*, Object*> principals_;  ///< By their deputies.
     std::set<std::string> lent_;
     std::map<std::string, int> counts_;
-    std::map<const Box*, const Block*> capturers_;
+    std::set<const Box*> boxes_;
+    std::set<const Box*> changing_boxes_;
+    bool is_as_is_ = false;
     std::vector<const Block*> open_blocks_;
 };
 

@@ -1,4 +1,5 @@
 #include "director/time/schedule.hpp"
+#include "director/objects/class.hpp"
 
 #include <fmt/core.h>
 
@@ -190,11 +191,23 @@ void Schedule::enrol(Object& ticked) {
     if (last_turn_.try_emplace(&ticked, -1).second) enrolled_.push_back(&ticked);
 }
 
+std::vector<Object*> Schedule::script_owners() const {
+    std::vector<Object*> owners;
+    owners.reserve(routines_.size());
+    for (const auto& [serial, routine] : routines_) owners.push_back(routine->owner_);
+    return owners;
+}
+
 void Schedule::give_turn(Object& ticked) {
     if (std::exchange(last_turn_.at(&ticked), tick_) == tick_ || ticked.is_deleted()) return;
     const Temporarily cause(Tracked::current_cause, director_.causes().of_turn(ticked));
     const Object* outer = std::exchange(having_turn_, &ticked);
-    director_.send(&ticked, Message{symbol::tick, Suffix::command});
+    // A script's own method is called at once, which spares thousands of actors a task each.
+    const Member* member = ticked.is_ordinary() ? ticked.type().find(symbol::tick) : nullptr;
+    const MethodInfo* method = member != nullptr ? member->method(Suffix::command) : nullptr;
+    method != nullptr && method->body != nullptr
+        ? director_.interpreter().call(*method->body, &ticked, {})
+        : director_.send(&ticked, Message{symbol::tick, Suffix::command});
     having_turn_ = outer;
 }
 

@@ -100,6 +100,9 @@ public:
     /// The oldest script that is still running, with the place where it waits.
     std::optional<std::pair<Object*, Place>> oldest_script() const;
 
+    /// Those whose scripts have been started, and have not ended.
+    std::vector<Object*> script_owners() const;
+
     // Cues, and anything else that understands `tick!`.
 
     /// Adds it to the end of the list, unless it is there.

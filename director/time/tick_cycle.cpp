@@ -1,4 +1,5 @@
 #include "director/time/tick_cycle.hpp"
+#include "base/prefetch.hpp"
 
 #include <fmt/core.h>
 
@@ -15,6 +16,7 @@ constexpr double longest_open_scene = 600;
 /// By position, since a cue's turn may enrol more.
 void for_each_enrolled(Schedule& schedule, const std::function<void(Object&, Timed*)>& visit) {
     for (std::size_t i = 0; i < schedule.enrolled().size(); ++i) {  // NOLINT(modernize-loop-convert)
+        prefetch_after(schedule.enrolled(), i, sizeof(Object));
         Object& object = *schedule.enrolled()[i];
         if (!object.is_deleted()) visit(object, dynamic_cast<Timed*>(&object));
     }
@@ -66,7 +68,11 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
         schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
         (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule));
     if (!is_over) {
-        for_each_enrolled(schedule, [&](Object& object, Timed*) { schedule.give_turn(object); });
+        constexpr std::size_t large_object = 1024;
+        for (std::size_t i = 0; i < schedule.enrolled().size(); ++i) {
+            prefetch_after(schedule.enrolled(), i, large_object);
+            schedule.give_turn(*schedule.enrolled()[i]);
+        }
         cycle.on_tick();
         return true;
     }

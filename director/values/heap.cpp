@@ -1,4 +1,5 @@
 #include "director/values/heap.hpp"
+#include "base/prefetch.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -36,9 +37,12 @@ Value Heap::triple(double x, double y, double z) {
     List* spare = spare_triples_.back();
     spare_triples_.pop_back();
     // They have long left the processor's cache.
-    if (const std::size_t left = spare_triples_.size(); left > 16) {
-        __builtin_prefetch(spare_triples_[left - 16]);
-        __builtin_prefetch(spare_triples_[left - 8]->items.data());
+    if (const std::size_t left = spare_triples_.size(); left > 64) {
+        __builtin_prefetch(spare_triples_[left - 64], 1);
+        __builtin_prefetch(&spare_triples_[left - 64]->total, 1);
+        const Value* coming = spare_triples_[left - 32]->items.data();
+        __builtin_prefetch(coming, 1);
+        __builtin_prefetch(coming + 2, 1);
     }
     auto* items = const_cast<Value*>(spare->items.data());
     items[0] = x, items[1] = y, items[2] = z;
@@ -55,10 +59,13 @@ void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
     Tracer tracer;
     tracer.mark(roots_);
     trace_roots(tracer);
-    while (!tracer.unvisited_.empty()) {
-        const Cell* cell = tracer.unvisited_.back();
-        tracer.unvisited_.pop_back();
-        cell->trace(tracer);
+    // In waves, so that it is known which cells come next.
+    for (std::vector<const Cell*> wave; !tracer.unvisited_.empty(); wave.clear()) {
+        wave.swap(tracer.unvisited_);
+        for (std::size_t i = 0; i < wave.size(); ++i) {
+            if (i + 3 < wave.size() && !wave[i + 3]->is_triple_) prefetch_after(wave, i, 1024);
+            if (!wave[i]->is_triple_) wave[i]->trace(tracer);
+        }
     }
 
     std::size_t live_bytes = 0;

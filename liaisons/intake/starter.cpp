@@ -63,8 +63,8 @@ std::string Starter::script(const std::string& source) const {
     text += source + (settings.empty() ? "" : " " + settings) + ";\n";
     for (const std::string& line : lines) text += line + "\n";
     const std::string listed = cues.size() == 1 ? cues[0] : "(" + joined(cues) + ")";
-    return fmt::format("{}SCENE new: film{}{} start!;\n", text, up.empty() ? "" : " up= " + quote(up),
-                       cues.empty() ? "" : " cues= " + listed);
+    return fmt::format("{}SCENE new: film{}{}{} start!;\n", text, scene_settings,
+                       up.empty() ? "" : " up= " + quote(up), cues.empty() ? "" : " cues= " + listed);
 }
 
 }  // namespace oscar

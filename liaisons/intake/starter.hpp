@@ -15,6 +15,7 @@ struct Starter {
     std::vector<std::string> remarks;  ///< Comments above that object.
     std::vector<std::string> lines;    ///< Statements and comments after it.
     std::vector<std::string> cues;
+    std::string scene_settings;
 
     /// Lists the fields in a remark. `uses` says what takes their names.
     void remark_on_fields(const std::vector<std::string>& names, const std::string& uses);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/round_numbers.hpp"
 #include "director/objects/class_builder.hpp"
 
@@ -10,6 +12,7 @@ namespace oscar {
 void Rig::on_made() {
     base_ = base_ != nullptr ? &static_cast<Actor&>(director().make(*base_)) : &director().make<Actor>();
     base_->role = description();
+    base_->principal = this;
     const std::vector<Limb> originals = std::exchange(links_, {});
     set_links(originals);
 
@@ -35,7 +38,8 @@ bool Rig::is_seen_among(const std::vector<Actor*>& actors) const {
 }
 
 void Rig::set_links(std::vector<Limb> limbs) {
-    for (const Limb& old : links_) {
+    // From the tips, so that what they let go of stays where it is.
+    for (const Limb& old : std::views::reverse(links_)) {
         if (!old.actor->is_deleted()) director().remove(*old.actor);
     }
     for (Limb& limb : limbs) {

@@ -1,4 +1,5 @@
 #include "liaisons/physics/joint.hpp"
+#include "director/objects/restatement.hpp"
 
 #include <fmt/core.h>
 
@@ -18,7 +19,27 @@ public:
 
 void Joint::on_made() {
     built_from_.reset();
+    is_hold_restored_ = false;
     state.set({});
+}
+
+void Joint::restate(Restatement& restatement) const {
+    if (!built_from_ && !is_hold_restored_) return;
+    Heap& heap = director().heap;
+    const auto& [first, second] = hold_.poses;
+    restatement.send(*this, "took_hold:",
+                     heap.list({to_value(heap, std::vector{first.position, second.position}),
+                                to_value(heap, std::vector{first.rotation, second.rotation}),
+                                to_value(heap, std::vector{hold_.centres[0], hold_.centres[1]})}));
+}
+
+void Joint::restore_hold(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
+                         const std::vector<Vec3>& centres) {
+    if (positions.size() != 2 || rotations.size() != 2 || centres.size() != 2)
+        throw Error("`took_hold:` wants two positions, two quaternions and two centres");
+    hold_ = {{Pose{positions[0], rotations[0]}, Pose{positions[1], rotations[1]}}, {centres[0], centres[1]}};
+    is_hold_restored_ = true;
+    built_from_.reset();
 }
 
 void Joint::set_between(const Value& given) {
@@ -68,16 +89,19 @@ const JointBuild& Joint::build(const RigidBody& first, const RigidBody* second) 
     if (glm::length(other) < 1e-6)
         throw Error("the two axes of " + description() + " are the same").at(made_at());
 
+    if (!std::exchange(is_hold_restored_, false))
+        hold_ = {{first.pose(), second != nullptr ? second->pose() : Pose()},
+                 {first.centre(), second != nullptr ? second->centre() : Vec3(0)}};
     build_ = {kind(),
-              {first.pose(), second != nullptr ? second->pose() : Pose()},
-              anchor_().value_or(first.centre()),
-              second_anchor_().value_or(second != nullptr ? second->centre() : Vec3(0)),
+              {hold_.poses[0], hold_.poses[1]},
+              anchor_().value_or(hold_.centres[0]),
+              second_anchor_().value_or(hold_.centres[1]),
               axis,
               glm::normalize(other),
               collide_()};
     // With one actor and one anchor, that is where it hangs from.
     if (is_spring && second == nullptr && !second_anchor_())
-        build_.second_anchor = std::exchange(build_.anchor, first.centre());
+        build_.second_anchor = std::exchange(build_.anchor, hold_.centres[0]);
     built_from_ = choices;
     state.set({});
     return build_;
@@ -140,6 +164,8 @@ void declare_joints(Director& director) {
         .slot("between", &J::between_, &J::between_, &J::set_between,
               "Two actors; or one, which it holds to the world.")
         .slot("collide", &J::collide_, "Whether its two bodies still collide with each other.")
+        .method("took_hold: (positions, quaternions, centres)", &J::restore_hold,
+                "For saved scripts: where its two bodies were when it took hold.")
         .method("force?", &force_of, "On its first actor, as a mean over the last tick.")
         .method("torque?", &torque_of, "On its first actor, about the anchor, as a mean over the last tick.")
         .method("energy?", &energy_of, "That of its spring.");

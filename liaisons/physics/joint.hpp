@@ -13,6 +13,7 @@ public:
 
     virtual Kind kind() const = 0;
     void on_made() override;
+    void restate(Restatement& restatement) const override;
 
     /// The second is null for the world. An error if one has been deleted, or has no body.
     std::array<Actor*, 2> actors() const;
@@ -34,6 +35,8 @@ private:
     Value position() const { return shown(state().positions); }
     Value rate() const { return shown(state().rates); }
     void set_between(const Value& given);
+    void restore_hold(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
+                      const std::vector<Vec3>& centres);
 
     Slot<Value> between_;
     Slot<std::optional<Vec3>> anchor_;
@@ -52,6 +55,14 @@ private:
                                Direction, std::optional<Direction>>;
     std::optional<Choices> built_from_;
     JointBuild build_;
+
+    /// Where its bodies were when it took hold.
+    struct Hold {
+        std::array<Pose, 2> poses;
+        std::array<Vec3, 2> centres;
+    };
+    Hold hold_{};
+    bool is_hold_restored_ = false;
 };
 
 }  // namespace oscar

@@ -263,6 +263,7 @@ public:
     }
 
     void restate(Restatement& restatement) const override {
+        Liaison::restate(restatement);
         restatement.left_out.emplace_back("columns");
         if (!table_() || FileLiaison::has_data()) return;
         Heap& heap = director().heap;

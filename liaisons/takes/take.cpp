@@ -30,15 +30,34 @@ public:
         forget_file();
     }
 
-    void begin_recording() override {
+    void begin_recording(const Scene& scene, double fps) override {
+        if (is_seen_among(scene.cast_of<Actor>()))
+            throw Error(scene.description() + " would record over " + description() + ", which it shows")
+                .hint("to play a take, leave out `take=`");
+        if (std::exchange(is_recorded_, true))
+            director().warn(Error(description() + " holds one scene, so this one replaces the one before")
+                                .hint("give each scene a TAKE of its own"),
+                            current_place());
         forget_file();
+        const Production& production = director().service<Production>();
+        const bool is_preview =
+            (production.overrides.fps || production.overrides.quality == Quality::draft) &&
+            stamp_of(file().path);
         const bool is_safe = director().options.safe;
-        if (is_safe && !file().path.empty())
-            director().notices.note(Error("with --safe, a take lasts only as long as the run").at(given_at_));
-        // A run in silence is a rehearsal, or does again what has been done.
-        const bool stays = !file().path.empty() && !is_safe && !director().output().is_muted;
-        path_ = stays ? file().path : scratch_path("take");
-        writer_ = placed([&] { return std::make_shared<TakeWriter>(path_, store()); });
+        if ((is_safe || is_preview) && !file().path.empty())
+            director().notices.note(
+                Error(is_safe ? "with --safe, a take lasts only as long as the run"
+                              : "with --fps or --quality draft, the take that is there is not replaced")
+                    .at(given_at_));
+        // A run in silence is a rehearsal, or does again what has been done. The prompt may drop a scene
+        // halfway.
+        const bool may_write =
+            !file().path.empty() && !is_safe && !is_preview && production.errand == nullptr;
+        is_copied_at_end_ = may_write && director().is_interactive();
+        path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
+                                                                                 : scratch_path("take");
+        placed([&] { writer_ = std::make_shared<TakeWriter>(path_, store()); });
+        fps_ = fps;
         run_ = 0;
     }
 
@@ -48,9 +67,10 @@ public:
     }
 
     void end_recording(const std::vector<std::shared_ptr<const Chart>>& all, const Bounds& framed) override {
-        TakeEnding ending{.framed = framed};
+        TakeEnding ending{.framed = framed, .fps = fps_};
         for (const auto& chart : all) ending.charts.push_back(*chart);
         std::exchange(writer_, nullptr)->finish(ending);
+        if (is_copied_at_end_) copy_take(std::exchange(path_, file().path), file().path);
         forget_file();
     }
 
@@ -73,6 +93,13 @@ public:
         drawn_ = {};
         if (scene != nullptr && !scene->up.is_set() && is_seen_among(scene->cast_of<Actor>()))
             scene->up.set({present().shot.up});
+    }
+
+    bool takes_a_side() const override {
+        return has_overlays() && std::ranges::any_of(present().shot.overlays, [](const Overlay& mark) {
+                   return std::holds_alternative<overlay::Legend>(mark.content) && !mark.position &&
+                          anchor_of(mark.corner).x != 0.5;
+               });
     }
 
     bool is_absent() const override { return is_being_recorded() || is_hidden(); }
@@ -188,16 +215,21 @@ public:
             .lines = {"ACTOR new: replay modeler= take;",
                       "-- It has its own camera, unless there is another: `CAMERA new: eye from: \"left\";`.",
                       "-- A speed below 1 is slow motion.", "PLAY new: run liaison= take speed= 1;"},
-            .cues = {"run"}};
+            .cues = {"run"},
+            .scene_settings =
+                fmt::format(" fps= {} renderers= [RAYTRACER new! size= ({}, {})]", opened().ending().fps,
+                            present().shot.settings.size.width, present().shot.settings.size.height)};
     }
 
     void on_made() override {
+        is_recorded_ = false;
         writer_ = nullptr;
         charts_.clear();
         Take::on_made();
     }
 
     void restate(Restatement& restatement) const override {
+        Take::restate(restatement);
         if (path_ != file().path)
             restatement.lost.emplace_back("what it has recorded, since that is in no file");
     }
@@ -230,9 +262,9 @@ private:
         return fmt::format("{}/{}-{}", folder.path(), ++count, name);
     }
 
-    std::shared_ptr<TakeWriter> placed(const std::function<std::shared_ptr<TakeWriter>()>& work) const {
+    void placed(const std::function<void()>& work) const {
         try {
-            return work();
+            work();
         } catch (Error& error) {
             if (error.location.file.empty()) error.location = given_at_.locate();
             throw;
@@ -254,10 +286,7 @@ private:
             throw Error(description() + " has nothing to play")
                 .at(made_at())
                 .hint("give it a `file=`, or record it first with a scene's `take=`");
-        placed([&] {
-            opened_ = std::make_shared<TakeFile>(path_);
-            return nullptr;
-        });
+        placed([&] { opened_ = std::make_shared<TakeFile>(path_); });
         store().add_take(opened_);
         if (!opened_->is_whole()) {
             std::error_code missing;
@@ -322,6 +351,9 @@ private:
     Place given_at_;
     std::shared_ptr<TakeWriter> writer_;
     std::uint64_t run_ = 0;  ///< Of the scene that it records.
+    double fps_ = 24;
+    bool is_recorded_ = false;
+    bool is_copied_at_end_ = false;
     Slot<bool> edition_;
 
     mutable std::shared_ptr<const TakeFile> opened_;
@@ -345,7 +377,8 @@ void declare_take(Director& director) {
         .slot("overlays", &T::has_overlays, "Whether it shows its labels, legends and plots.")
         .method("whole?", &T::is_whole, "Whether its scene came to its end.")
         .method("actors?", &T::actor_names, "The names of those that it shows now.")
-        .method("place_of: name", &T::place_of, "Where the middle of one of them is now.")
+        .method("place_of: name", &T::place_of,
+                "Where the middle of one of them is now, in the take's own coordinates.")
         .method("places?", &T::places,
                 "The middle of each thing that it shows now, named or not, but for the floor.")
         .method("bounds?", &T::extent, "(xmin, xmax, ymin, ymax, zmin, zmax) of what it shows now.");

@@ -1,5 +1,7 @@
 #include "stage/geometry/point_tree.hpp"
 
+#include <algorithm>
+#include <glm/gtc/bitfield.hpp>
 #include <nanoflann.hpp>
 
 namespace oscar {
@@ -35,6 +37,20 @@ struct Finds {
 };
 
 }  // namespace
+
+std::vector<std::uint32_t> spatial_order(const std::vector<Vec3>& points) {
+    constexpr double cells = 255;
+    Bounds all;
+    for (const Vec3& point : points) all.add(point);
+    const double scale = std::isnormal(all.radius()) ? cells / (2 * all.radius()) : 0;
+    std::vector<std::uint64_t> keys(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const glm::u16vec3 cell(scale > 0 ? (points[i] - all.low) * scale : Vec3(0));
+        keys[i] = glm::bitfieldInterleave(cell) << 32U | i;
+    }
+    std::ranges::sort(keys);
+    return {keys.begin(), keys.end()};
+}
 
 struct PointTree::Index {
     static constexpr std::size_t leaf_size = 24;

@@ -7,6 +7,10 @@
 
 namespace oscar {
 
+/// The places of the points, in an order that keeps neighbours together. A tree of points in that order is
+/// quicker.
+std::vector<std::uint32_t> spatial_order(const std::vector<Vec3>& points);
+
 /// Finds the points near a place, with a k-d tree.
 class PointTree {
 public:

@@ -29,8 +29,9 @@ struct ShotLabel {
 struct TakeEnding {
     std::vector<Chart> charts;
     Bounds framed;
+    double fps = 24;
 
-    void fields(auto& visit) { visit(charts, framed); }
+    void fields(auto& visit) { visit(charts, framed, fps); }
 };
 
 /// A shot that is stored exactly. Those after it store how far each instance has moved from here, to

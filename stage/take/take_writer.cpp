@@ -1,4 +1,5 @@
 #include "stage/take/take_writer.hpp"
+#include "base/atomic_file.hpp"
 
 #include <filesystem>
 
@@ -16,14 +17,20 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t shots_for_each_key = 128;
 
+/// An error if there is something else.
+bool has_take(const std::string& path) {
+    std::error_code failure;
+    if (!fs::exists(path, failure) || fs::file_size(path, failure) == 0) return false;
+    if (File::open(path).read(0, take_magic.size()) == take_magic) return true;
+    throw Error("this is not a take, and a take would replace it")
+        .in_file(path)
+        .hint("choose another `file=`");
+}
+
 File replace_take(const std::string& path) {
     std::error_code failure;
-    if (fs::exists(path, failure) && fs::file_size(path, failure) != 0) {
+    if (has_take(path)) {
         const File old = File::open(path);
-        if (old.read(0, take_magic.size()) != take_magic)
-            throw Error("this is not a take, and a take would replace it")
-                .in_file(path)
-                .hint("choose another `file=`");
         // One that was cut short does not push out a whole one. Those that are playing it keep what they
         // opened.
         if (is_whole_log(old) || !fs::exists(path + ".old", failure))
@@ -37,6 +44,15 @@ File replace_take(const std::string& path) {
 }
 
 }  // namespace
+
+void copy_take(const std::string& from, const std::string& to) {
+    has_take(to);
+    AtomicFile copy(to);
+    std::error_code failure;
+    fs::copy_file(from, copy.draft_path(), fs::copy_options::overwrite_existing, failure);
+    if (failure) throw Error("cannot write here: " + failure.message()).in_file(to);
+    copy.publish();
+}
 
 TakeWriter::TakeWriter(std::string path, GeometryStore& store)
     : path_(std::move(path)), store_(store), file_(replace_take(path_)) {
@@ -82,7 +98,7 @@ void TakeWriter::add(Shot shot) {
         if (auto* picture = std::get_if<overlay::Picture>(&mark.content))
             picture->path = keep_picture(picture->path);
     }
-    shot.settings = {};
+    shot.settings = {.size = shot.settings.size};
     stored.shot = std::move(shot);
     if (shots_++ % shots_for_each_key != 0 && key_)
         return append_record(file_, RecordKind::shot, to_bytes(label), key_->encode(std::move(stored)),

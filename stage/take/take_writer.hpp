@@ -10,6 +10,9 @@ namespace oscar {
 
 class GeometryStore;
 
+/// An error if there is a file at `to` that is no take.
+void copy_take(const std::string& from, const std::string& to);
+
 /// Writes shots, with all that they need, as they come. Whatever it has written can be played.
 class TakeWriter {
 public:

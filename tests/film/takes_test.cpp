@@ -49,14 +49,14 @@ TEST_F(Takes, HoldAllThatTheirSceneShowed) {
     write("in/a.stl", read_file(source_path("tests/samples/triangle.stl")));
     overrides.size = Size{240, 160};
     const Outcome live = shoot(R"(
-        PARTICLES new: atoms file= "in/run.xyz"; ACTOR new! modeler= atoms;
+        PARTICLES new: atoms file= "in/run.xyz" color_by= "y"; ACTOR new! modeler= atoms;
         ACTOR new! modeler= [MODEL new! file= "in/a.stl"] position= (-3, 0, 0);
         ACTOR new: crate modeler= [BOX new!] position= (3, 0, 0) material= [MATERIAL new! texture= "in/card.png"];
         TRAIL new! of= crate;
         MOVE new: grow target= crate slot= "scale" to= (1, 2, 1);
         MOVE new: rise target= crate slot= "position.z" to= 2;
         ENVIRONMENT new! file= "in/card.png"; POINT_LIGHT new! position= (0, 4, 4);
-        IMAGE new! file= "in/card.png"; LABEL new! text= "kept"; PLOT new! y~ crate.position.z;
+        IMAGE new! file= "in/card.png"; LEGEND new!; LABEL new! text= "kept"; PLOT new! y~ crate.position.z;
         PLAY new: run liaison= atoms duration= 1;
         TAKE new: t file= "all.take";
         SCENE new: film fps= 4 up= "z" background_image= "in/card.png" fog= 40 cues= (run, grow, rise) take= t start!;)");
@@ -169,6 +169,17 @@ TEST_F(Takes, ReplaceNothingElseAndAreNotWrittenByRehearsals) {
     EXPECT_THAT(run(fall_ + " start!;").messages,
                 HasSubstr("this is not a take, and a take would replace it"));
     EXPECT_EQ(read_file("fall.take"), "my thesis");
+}
+
+TEST_F(Takes, AreNotReplacedByAPreviewOrTheirOwnPlayback) {
+    run(fall_ + " start!;");
+    const std::string before = read_file("fall.take");
+    write("a.osc", fall_ + " start!;");
+    EXPECT_THAT(shell("oscar --no-film --fps 2 a.osc").messages, HasSubstr("is not replaced"));
+    EXPECT_THAT(
+        run("TAKE new: t file= 'fall.take'; ACTOR new! modeler= t; SCENE new! take= t start!;").messages,
+        HasSubstr("would record over"));
+    EXPECT_EQ(read_file("fall.take"), before);
 }
 
 TEST_F(Takes, PlayWithNoScript) {

@@ -50,6 +50,21 @@ TEST_F(Saving, KeepsClassesLinksBlocksAndRules) {
               "ho\n0.25 a a \"b\" (0, 3, 6) (3, 1, 7) (a, 1e-300) 2 (1, 0, 0) 3 5 true (3, 1, 0) (b,)");
 }
 
+TEST_F(Saving, KeepsWhatHasHappened) {
+    EXPECT_EQ(restored(R"(
+        ACTOR new: arm modeler= [BOX new! size= (1, 0.1, 0.1)] position= (0.5, 0, 0) body= [BODY new!];
+        HINGE new: pivot between= arm anchor= (0, 0, 0) limits= (-30, 30);
+        SCENE new! duration= 1 start!;
+        SCALAR new: a value= 1; SCALAR new: b value~ 2 * a value= 7;
+        class DOG : ACTOR { slot where = nil; init { self where= || self.position; } }
+        DOG new: rex position= (1, 2, 3); ACTOR new: gone; let pack = (gone, rex, 1e308 * 10); gone delete!;
+        ACTOR new: skewed scale= (1, 2, 3) orientation= (10, 20, 30) pick_up: rex;
+        for word in ("hi",) { SCRIPT new! run= { wait(0.5); print(word); } start!; })",
+                       "SCENE new! duration= 1 start!; let where = rex.where; print(round(pivot.angle), "
+                       "b.value, where(), pack[1], pack[2] > 1e308);"),
+              "hi\n-30 7 (1, 2, 3) rex true");
+}
+
 TEST_F(Saving, NamesWhatItCannotHold) {
     const Outcome outcome = run(R"(
         let count = 0; function pair() { let n = 0; n = 1; return (|| n, || { n = n + 1; }); } let both = pair();
