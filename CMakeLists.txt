@@ -54,6 +54,8 @@ oscar_late_library(opengl SOURCES ${opengl_sources}
 file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/models/late/*.cpp)
 oscar_late_library(models SOURCES ${model_sources} LIBRARIES PkgConfig::models pugixml::pugixml)
 oscar_late_library(solver SOURCES classes/constraints/gecode_search.cpp LIBRARIES ${gecode_libraries})
+oscar_late_library(mpi SOURCES app/cluster/mpi_ranks.cpp LIBRARIES MPI::MPI_C)
+target_compile_definitions(late_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 oscar_late_library(urdf SOURCES liaisons/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
 oscar_late_library(window SOURCES app/window/x_window.cpp LIBRARIES PkgConfig::x11)
 oscar_late_library(zip SOURCES liaisons/tables/zip_archive.cpp LIBRARIES PkgConfig::zip)
@@ -73,7 +75,7 @@ oscar_folder(renderers USES stage LIBRARIES embree nlohmann_json::nlohmann_json 
 # Shading is written as many small steps on vectors, which are only quick once they are all inlined.
 file(GLOB tracer_sources CONFIGURE_DEPENDS renderers/*tracer/*.cpp)
 set_source_files_properties(${tracer_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd)
+oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd SQLite::SQLite3)
 oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb ZLIB::ZLIB)
 oscar_folder(app USES liaisons renderers recorder
     LIBRARIES Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit TBB::tbb)

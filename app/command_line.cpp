@@ -11,6 +11,7 @@
 
 #include <utility>
 #include "app/script_files.hpp"
+#include "base/cache_room.hpp"
 #include "base/text.hpp"
 #include "recorder/recorder.hpp"
 #include "renderers/external/scene_files.hpp"
@@ -42,6 +43,73 @@ std::size_t parse_choice(const char* option, const std::string& text, const std:
         if (lower_case(names[i]) == lower_case(text)) return i;
     }
     throw usage_error(fmt::format("{} wants one of {}, not `{}`", option, lower_case(joined(names)), text));
+}
+
+std::uint64_t parse_room(const char* option, const std::string& text) {
+    if (const std::optional<std::uint64_t> bytes = parse_bytes(text)) return *bytes;
+    throw usage_error(fmt::format("{} wants a size such as 500M or 20G, not `{}`", option, text));
+}
+
+CommandLine::Shard parse_shard(const std::string& text) {
+    CommandLine::Shard shard{0, 0};
+    const char* const end = text.data() + text.size();
+    const char* at = std::from_chars(text.data(), end, shard.index).ptr;
+    if (at != end && at != text.data() && *at == '/') at = std::from_chars(at + 1, end, shard.count).ptr;
+    if (at == end && shard.index < shard.count && shard.count <= most_frames) return shard;
+    throw usage_error(fmt::format("--shard wants I/N, with I from 0 to N - 1, not `{}`", text));
+}
+
+void add_clerk_commands(CLI::App& clerk, CommandLine::ClerkWork& work) {
+    const auto deed = [&](const char* name, const char* help) {
+        return clerk.add_subcommand(name, help)->fallthrough()->callback([&work, name] { work.deed = name; });
+    };
+    const auto with_film = [&](CLI::App* to, const char* help, bool is_needed = true) {
+        to->add_option("film", work.film, help)->type_name("")->required(is_needed);
+        return to;
+    };
+    const auto with_folder = [&](CLI::App* to, const char* help) {
+        return to->add_option("folder", work.folder, help)->type_name("");
+    };
+    const char* const film = "Its id, its script or its output";
+    clerk.require_subcommand(0, 1);
+    deed("status", "Say how much the cache holds");
+    deed("list", "List its films, and how much of each is drawn");
+    with_folder(deed("verify", "Check every entry, and drop the damaged"),
+                "An archive to check instead, which is left as it is");
+    with_film(deed("prune", "Drop a film, or what was used longest ago"), film, false)
+        ->add_option_function<std::string>(
+            "--to", [&](const std::string& text) { work.size = parse_room("--to", text); },
+            "How much may be left; by default the limit")
+        ->type_name("SIZE")
+        ->excludes("film");
+    with_folder(with_film(deed("archive", "Move a film's frames to other storage"), film), "Where to")
+        ->required();
+    with_folder(with_film(deed("restore", "Copy frames back from an archive"),
+                          "A film, or an archive for all of its films"),
+                "The film's archive, if it has moved");
+    with_folder(with_film(deed("export", "Write a film's 3D pictures to -o, with no script"),
+                          "A film, or an archive"),
+                "The film's archive, if it has moved");
+}
+
+void check_combination(const CommandLine& line) {
+    using enum CommandLine::Command;
+    if (line.command == clerk && !line.data.files.empty())
+        throw usage_error("`oscar clerk` does not expect `" + line.data.files[0] + "`")
+            .hint("`oscar clerk --help` lists what it does");
+    const bool writes_film =
+        line.command == film && !line.no_film && !line.has_window && !is_scene_file(line.output);
+    if ((line.shard || line.explains) && !writes_film)
+        throw usage_error("--shard and --explain are for making a film");
+    if ((line.shard || line.explains || line.cache_limit || line.command == clerk) &&
+        line.cache_folder.empty())
+        throw usage_error("this needs a cache").hint("name one with --cache");
+    if (line.watches && ((line.command != film && line.command != still) || line.script == "-" ||
+                         line.has_window || line.shard))
+        throw usage_error("--watch is for a film or a still, from files");
+    if (line.command == clerk && line.clerk.deed == "export" &&
+        (line.output.empty() || is_scene_file(line.output)))
+        throw usage_error("`clerk export` needs -o, as in -o frames/%05d.png");
 }
 
 void add_options(CLI::App& app, CommandLine& line) {
@@ -84,12 +152,19 @@ void add_options(CLI::App& app, CommandLine& line) {
            [&](int threads) {
                if (threads < 1) throw usage_error("--threads must be 1 or more");
                line.threads = threads;
+               line.has_chosen_threads = true;
            },
            "How many threads draw; by default, one for each core")
         ->type_name("N");
     app.add_option("--cache", line.cache_folder, "Where frames are kept; by default ~/.cache/oscar")
         ->type_name("DIR");
     app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
+    option("--cache-limit", "SIZE", "The most that the cache may hold from now on; at first 10G",
+           [&](const auto& text) { line.cache_limit = parse_room("--cache-limit", text); });
+    app.add_flag("--watch", line.watches, "Shoot again whenever the script or a file that it reads changes");
+    app.add_flag("--explain", line.explains, "Say why frames were drawn");
+    option("--shard", "I/N", "Only draw one of N shares into the cache, counted from 0",
+           [&](const auto& text) { line.shard = parse_shard(text); });
     app.add_flag("--follow", line.data.is_growing,
                  "The data file is still being written: follow it to its end");
     app.add_flag("--window", line.has_window, "Play the film in a window, where the mouse moves the camera")
@@ -195,6 +270,7 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
         ->type_name("")
         ->required();
     format->add_flag("--check", line.only_checks_format, "Change nothing, and fail if a file would change");
+    add_clerk_commands(*command("clerk", Command::clerk, "Look after the cache of frames"), line.clerk);
     CLI::App* help =
         command("help", Command::help, "Show the reference: help [film.osc] [CLASS [selector] | function]");
     help->add_option("topic", line.help_topic,
@@ -221,6 +297,7 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
         line.script = line.help_topic[0];
         line.help_topic.erase(line.help_topic.begin());
     }
+    check_combination(line);
     return line;
 }
 

@@ -15,7 +15,30 @@ namespace oscar {
 std::string user_folder(const char* variable, const char* under_home);
 
 struct CommandLine {
-    enum class Command : std::uint8_t { film, still, check, inspect, new_script, format, prompt, help, none };
+    enum class Command : std::uint8_t {
+        film,
+        still,
+        check,
+        inspect,
+        new_script,
+        format,
+        prompt,
+        help,
+        clerk,
+        none
+    };
+
+    struct Shard {
+        std::size_t index = 0;
+        std::size_t count = 1;
+    };
+
+    struct ClerkWork {
+        std::string deed = "status";
+        std::string film;
+        std::string folder;
+        std::optional<std::uint64_t> size;
+    };
 
     Command command = Command::film;
     std::string script;  ///< `-` is standard input.
@@ -36,12 +59,16 @@ struct CommandLine {
     int threads = 1;
     std::string cache_folder;  ///< Empty for none.
     std::string stats_file;
+    std::optional<std::uint64_t> cache_limit;
+    std::optional<Shard> shard;
+    ClerkWork clerk;
+    bool has_chosen_threads = false;
+    bool watches = false;
+    bool explains = false;
     bool no_film = false;
     bool has_window = false;
 
     bool quiet = false;
-
-    std::string frames_folder() const { return cache_folder.empty() ? "" : cache_folder + "/frames"; }
 
     /// Throws a usage error. Answers --help and --version itself, and then the command is `none`.
     static CommandLine parse(int count, const char* const* arguments);

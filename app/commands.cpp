@@ -7,14 +7,19 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "app/clerk_command.hpp"
+#include "app/cluster/worker.hpp"
 #include "app/draw_ahead.hpp"
 #include "app/filming.hpp"
 #include "app/format_files.hpp"
 #include "app/inspection_report.hpp"
 #include "app/prompt/prompt.hpp"
 #include "app/script_files.hpp"
+#include "app/watch.hpp"
 #include "app/window/player.hpp"
+#include "base/archive.hpp"
 #include "base/atomic_file.hpp"
+#include "base/cache_room.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/check/proofreader.hpp"
@@ -97,7 +102,10 @@ FrameCounts write_still(const Filming& filming, const Cut& cut) {
     return filming.write_picture(cut.frame(still_frame(line, cut)), line.output);
 }
 
-void make_film(const CommandLine& line, Session& session, Console& console) {
+void make_film(const CommandLine& line, Session& session, Console& console, Ranks* ranks) {
+    if (ranks != nullptr) session.geometry.indexes().remember();
+    // Each shard runs the script, and one of them is enough to print and to write its files.
+    session.director.output().is_muted = line.shard && line.shard->index > 0;
     const auto started = Console::Clock::now();
     std::optional<AtomicFile> stats;  // opened first, so that it cannot fail once the film has been replaced
     if (!line.stats_file.empty()) stats.emplace(line.stats_file);
@@ -106,7 +114,7 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
     const bool is_still = line.command == Command::still;
     const std::shared_ptr<const Source> script = script_of(line, session);
     DrawAhead ahead(line, session, console);
-    if (!is_still && !line.has_window && !is_scene_file(line.output))
+    if (!is_still && !line.has_window && !line.shard && !is_scene_file(line.output))
         session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
     session.run(script);
     ahead.stop();
@@ -115,7 +123,10 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
     FrameCounts counts;
     if (session.production.has_film()) {
         const Cut cut(session.production, session.director.notices);
-        const Filming filming{line, session, console, &ahead};
+        ArchiveWriter given;
+        given(line.data.files.empty() ? script->text : "");
+        for (const auto& [name, value] : line.options.definitions) given(name, value);
+        const Filming filming{line, session, console, &ahead, ranks, hash_bytes(given.bytes)};
         frames = is_still ? 1 : cut.frames();
         if (!line.no_film && line.has_window) play_in_window(filming, cut);
         if (!line.no_film && !line.has_window)
@@ -126,6 +137,7 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
         if (!line.quiet) session.director.notices.note(no_scene(*script));
     }
 
+    settle_cache(line.cache_folder);
     if (!stats) return;
     const nlohmann::ordered_json numbers{
         {"frames", frames},
@@ -136,17 +148,13 @@ void make_film(const CommandLine& line, Session& session, Console& console) {
     stats->publish();
 }
 
-}  // namespace
-
-bool carry_out(const CommandLine& line, Console& console) {
-    if (line.command == Command::none) return true;
-    if (line.command == Command::format) return format_files(line, console);
-    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, line.threads);
+bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     Notices notices([&](const std::string& text) {
         if (line.command != Command::help) console.tell(text);
     });
     if (line.command == Command::prompt) return run_prompt(line, console, notices);
 
+    if (line.command == Command::clerk) return run_clerk(line, notices);
     Output output(std::cout);
     Session session(output, notices, line.options, line.cache_folder);
     session.production.overrides = line.overrides;
@@ -159,9 +167,47 @@ bool carry_out(const CommandLine& line, Console& console) {
             std::cout << (line.inspects_as_json ? inspection_as_json(found) : inspection_as_text(found));
             break;
         }
-        default: make_film(line, session, console);
+        default: make_film(line, session, console, ranks);
     }
     return true;
+}
+
+/// No rank is left waiting for one that has failed.
+bool carry_out_among(Ranks& ranks, const CommandLine& line, Console& console) {
+    try {
+        ranks.own() == 0 ? void(carry_out_once(line, console, &ranks)) : work_for_rank_zero(ranks);
+        if (ranks.own() == 0) dismiss_workers(ranks);
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted) throw;
+        console.tell(error.report());
+        std::cout.flush();
+        ranks.abort(1);
+    }
+    ranks.finish();
+    return true;
+}
+
+}  // namespace
+
+bool carry_out(const CommandLine& line, Console& console) {
+    // Shards are processes on their own, however they were started.
+    const Launch launch = line.shard ? Launch() : Launch::of_this_process();
+    const bool is_shared =
+        line.command == Command::film && !line.no_film && !line.has_window && launch.ranks > 1;
+    if (line.command == Command::none || (launch.rank > 0 && !is_shared)) return true;
+    if (line.command == Command::format) return format_files(line, console);
+    if (is_shared && line.watches) throw Error("--watch is for one process", Error::Kind::usage);
+    if (line.cache_limit && launch.rank == 0) set_cache_limit(line.cache_folder, *line.cache_limit);
+
+    const int fair_share =
+        std::max<int>(static_cast<int>(std::thread::hardware_concurrency()) / launch.ranks_here, 1);
+    const tbb::global_control limit(
+        tbb::global_control::max_allowed_parallelism,
+        line.has_chosen_threads ? line.threads : std::min(line.threads, fair_share));
+    const std::unique_ptr<Ranks> ranks = is_shared ? launch.join() : nullptr;
+    if (line.command == Command::film || line.command == Command::still) hasten_stops();
+    if (line.watches) watch(line, console, [&] { carry_out_once(line, console, nullptr); });
+    return ranks ? carry_out_among(*ranks, line, console) : carry_out_once(line, console, nullptr);
 }
 
 }  // namespace oscar

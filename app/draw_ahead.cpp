@@ -10,12 +10,6 @@ namespace {
 /// Enough to keep the pipeline full. Beyond it the script waits, and its data waits in the spool.
 constexpr std::size_t most_waiting = 16;
 
-class NoRecorder final : public Recorder {
-public:
-    void record(const Image& /*frame*/) override {}
-    void finish() override {}
-};
-
 }  // namespace
 
 DrawAhead::~DrawAhead() {
@@ -58,7 +52,7 @@ void DrawAhead::work() {
     try {
         FrameClerk clerk(folder_, session_.director.notices);
         Pipeline pipeline{session_.geometry, clerk, session_.director.notices, make_renderer};
-        NoRecorder nowhere;
+
         std::int64_t done = 0;
         console_.start_progress(0, Console::Clock::now());
         if (!line_.quiet)
@@ -66,11 +60,7 @@ void DrawAhead::work() {
                 console_.show_progress(++done, Console::Clock::now());
             };
         for (std::vector<Shot> batch = next_batch(); !batch.empty(); batch = next_batch())
-            drawn_ +=
-                pipeline
-                    .run(
-                        std::ssize(batch), [&](std::int64_t i) { return Composition::of(batch[i]); }, nowhere)
-                    .rendered;
+            drawn_ += pipeline.draw_each(batch, [](const Image&) {}).rendered;
     } catch (...) {
         const std::scoped_lock lock(mutex_);
         failure_ = std::current_exception();

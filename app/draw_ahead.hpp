@@ -17,7 +17,7 @@ namespace oscar {
 class DrawAhead {
 public:
     DrawAhead(const CommandLine& line, Session& session, Console& console)
-        : line_(line), session_(session), console_(console), folder_(line.frames_folder()) {}
+        : line_(line), session_(session), console_(console), folder_(line.cache_folder) {}
     DrawAhead(const DrawAhead&) = delete;
     DrawAhead& operator=(const DrawAhead&) = delete;
     ~DrawAhead();
@@ -28,7 +28,7 @@ public:
     void stop();
 
     /// With no cache, a temporary one once it has been given a shot.
-    const std::string& frames_folder() const { return folder_; }
+    const std::string& cache_folder() const { return folder_; }
     std::int64_t frames_drawn() const { return drawn_; }
     /// When it was given its first shot.
     std::optional<Console::Clock::time_point> began;

@@ -6,17 +6,17 @@
 
 #include <set>
 #include "app/draw_ahead.hpp"
+#include "app/film_shoot.hpp"
 #include "base/text.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "recorder/contact_sheet.hpp"
+#include "recorder/film_plan.hpp"
 #include "recorder/mixer.hpp"
 #include "renderers/external/scene_files.hpp"
 #include "renderers/renderers.hpp"
 
 namespace oscar {
 namespace {
-
-using FrameOf = std::function<Composition(std::int64_t)>;
 
 class PictureKeeper final : public Recorder {
 public:
@@ -26,9 +26,11 @@ public:
     std::vector<Image> pictures;
 };
 
-FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& frame_of, Recorder& recorder) {
+/// With `film`, the clerk keeps its record, and there may be no recorder.
+FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& frame_of, Recorder* recorder,
+                  const FilmRecord* film = nullptr) {
     Notices& notices = filming.session.director.notices;
-    FrameClerk clerk(filming.ahead != nullptr ? filming.ahead->frames_folder() : filming.line.frames_folder(),
+    FrameClerk clerk(filming.ahead != nullptr ? filming.ahead->cache_folder() : filming.line.cache_folder,
                      notices);
     Pipeline pipeline{filming.session.geometry, clerk, notices, make_renderer};
     filming.console.start_progress(frames, Console::Clock::now());
@@ -36,7 +38,8 @@ FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& fr
         pipeline.on_progress = [&](const FrameCounts& so_far) {
             filming.console.show_progress(so_far.frames, Console::Clock::now());
         };
-    const FrameCounts counts = pipeline.run(frames, frame_of, recorder);
+    const FrameCounts counts = film != nullptr ? shoot_film(filming, pipeline, *film, frame_of, recorder)
+                                               : pipeline.run(frames, frame_of, *recorder);
     const std::int64_t early =
         filming.ahead != nullptr ? std::min(filming.ahead->frames_drawn(), counts.reused) : 0;
     return {counts.rendered + early, counts.reused - early, counts.frames};
@@ -44,7 +47,7 @@ FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& fr
 
 /// `model` lacks its file, and what the command line knows.
 FrameCounts write(const Filming& filming, Recording model, const std::vector<FilmFile>& files,
-                  const FrameOf& frame_of, const FrameCounts& before = {}) {
+                  const FrameOf& frame_of, const FrameCounts& before = {}, const FilmRecord* film = nullptr) {
     const CommandLine& line = filming.line;
     const auto now = Console::Clock::now();
     const auto started = filming.ahead != nullptr ? filming.ahead->began.value_or(now) : now;
@@ -66,13 +69,16 @@ FrameCounts write(const Filming& filming, Recording model, const std::vector<Fil
                 .in_file(source)
                 .hint("choose another name, with -o or a RECORDER");
     }
-    FrameCounts counts =
-        shoot(filming, model.frames, frame_of, *open_recorders(recordings, filming.session.director.notices));
+    const std::unique_ptr<Recorder> recorder =
+        line.shard ? nullptr : open_recorders(recordings, filming.session.director.notices);
+    FrameCounts counts = shoot(filming, model.frames, frame_of, recorder.get(), film);
     counts += before;
     if (line.quiet) return counts;
-    filming.console.tell(fmt::format("wrote {}: {} ({} drawn, {} reused) in {:.1f} s\n", joined(paths),
-                                     counted(counts.frames, "frame"), counts.rendered, counts.reused,
-                                     std::chrono::duration<double>(Console::Clock::now() - started).count()));
+    filming.console.tell(fmt::format(
+        "{} {}: {} ({} drawn, {} reused) in {:.1f} s\n",
+        line.shard ? fmt::format("shard {}/{} of", line.shard->index, line.shard->count) : "wrote",
+        joined(paths), counted(counts.frames, "frame"), counts.rendered, counts.reused,
+        std::chrono::duration<double>(Console::Clock::now() - started).count()));
     return counts;
 }
 
@@ -105,8 +111,21 @@ FrameCounts write_film(const Filming& filming, Cut cut, const std::vector<FilmFi
     if (!soundtrack.sounds.empty())
         model.sound =
             std::make_shared<Mixer>(soundtrack.sounds, static_cast<double>(cut.frames()) / cut.fps());
-    return write(filming, std::move(model), files,
-                 [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); });
+    const auto whole_path = [](const std::string& path) {
+        return path.empty() || path == "-" ? path
+                                           : std::filesystem::absolute(path).lexically_normal().string();
+    };
+    const CommandLine& line = filming.line;
+    const FilmRecord film{.script = whole_path(line.data.files.empty() ? line.script : line.data.files[0]),
+                          .output = whole_path(files.at(0).path),
+                          .script_hash = filming.script_hash,
+                          .size = cut.size(),
+                          .fps = cut.fps(),
+                          .frames = cut.frames(),
+                          .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
+    return write(
+        filming, std::move(model), files,
+        [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); }, {}, &film);
 }
 
 }  // namespace
@@ -114,7 +133,7 @@ FrameCounts write_film(const Filming& filming, Cut cut, const std::vector<FilmFi
 FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const {
     const Production& production = session.production;
     Notices& notices = session.director.notices;
-    write_scene_files();
+    if (!line.shard) write_scene_files();
     if (is_scene_file(path)) return write_scene(Cut(production, notices), path);
     if (production.edits.empty())
         return write_film(*this, Cut(production, notices),
@@ -171,7 +190,7 @@ FrameCounts Filming::write_sheet(const Cut& cut, const std::string& path) const 
     const ContactSheet sheet(cut);
     PictureKeeper keeper;
     FrameCounts counts =
-        shoot(*this, sheet.count(), [&](std::int64_t i) { return sheet.small_frame(i); }, keeper);
+        shoot(*this, sheet.count(), [&](std::int64_t i) { return sheet.small_frame(i); }, &keeper);
     Composition page = sheet.page(std::move(keeper.pictures));
     counts.frames = 0;
     return write(*this, {.size = page.size}, {{path}}, [&](std::int64_t) { return page; }, counts);
@@ -179,7 +198,7 @@ FrameCounts Filming::write_sheet(const Cut& cut, const std::string& path) const 
 
 Image Filming::draw(const Shot& shot) const {
     PictureKeeper keeper;
-    shoot(*this, 1, [&](std::int64_t) { return Composition::of(shot); }, keeper);
+    shoot(*this, 1, [&](std::int64_t) { return Composition::of(shot); }, &keeper);
     return std::move(keeper.pictures[0]);
 }
 

@@ -11,6 +11,7 @@
 namespace oscar {
 
 class DrawAhead;
+class Ranks;
 
 /// Turns a session's shots into pictures and files, as the command line says.
 struct Filming {
@@ -19,6 +20,8 @@ struct Filming {
     Console& console;
     /// It has stopped, and its frames are used.
     const DrawAhead* ahead = nullptr;
+    Ranks* ranks = nullptr;  ///< The others of an MPI job.
+    Digest script_hash;
 
     /// Writes the session's film, or each editor's, and says so. `path` is for a film whose recorders name no
     /// file; or, if it `is_chosen`, the only file that is written.

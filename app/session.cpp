@@ -32,8 +32,7 @@ void check_definitions_were_used(Director& director) {
 
 Session::Session(Output& printed, Notices& notices, Director::Options options,
                  const std::string& cache_folder, std::shared_ptr<Outside> world_outside)
-    : Session(printed, notices, std::move(options),
-              std::make_shared<GeometryStore>(cache_folder.empty() ? "" : cache_folder + "/indexes", notices),
+    : Session(printed, notices, std::move(options), std::make_shared<GeometryStore>(cache_folder, notices),
               std::move(world_outside)) {}
 
 Session::Session(Output& printed, Notices& notices, Director::Options options,

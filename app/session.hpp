@@ -10,7 +10,7 @@ namespace oscar {
 /// A director with all of OSCAR's classes, and the production that its scenes add to.
 class Session {
 public:
-    /// With an empty `cache_folder`, indexes of data files are not kept.
+    /// With an empty `cache_folder`, indexes of data files and costly geometry are not kept.
     Session(Output& printed, Notices& notices, Director::Options options, const std::string& cache_folder,
             std::shared_ptr<Outside> world_outside = std::make_shared<Outside>());
 

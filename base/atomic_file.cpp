@@ -3,26 +3,50 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
+#include <charconv>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/hash.hpp"
+#include "base/inputs.hpp"
 
 namespace oscar {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Unique among threads, processes, and machines that share a folder.
+/// The same for processes that can see each other's ids.
+const std::string& draft_prefix() {
+    static const std::string prefix = [] {
+        std::string boot;
+        std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+        std::array<char, 256> host{};
+        gethostname(host.data(), host.size() - 1);
+        std::error_code unknown;
+        return fmt::format(
+            ".oscar-{:016x}-",
+            hash_bytes(boot + host.data() + fs::read_symlink("/proc/self/ns/pid", unknown).string()).low);
+    }();
+    return prefix;
+}
+
+bool has_died(int process) {
+    if (kill(process, 0) != 0) return errno == ESRCH;
+    // In a container, nobody may collect the dead.
+    std::string status;
+    std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), status);
+    return status.find(") Z ") != std::string::npos;
+}
+
 std::string draft_name() {
     static std::atomic<std::uint64_t> drafts{0};
-    static const std::uint64_t run = [] {
-        std::uint64_t entropy = getpid();
-        return getentropy(&entropy, sizeof entropy) == 0 ? entropy : getpid();
-    }();
-    return fmt::format(".oscar-{:x}-{}.part", run, drafts++);
+    return fmt::format("{}{}-{}.part", draft_prefix(), getpid(), drafts++);
 }
 
 }  // namespace
@@ -43,6 +67,8 @@ AtomicFile::AtomicFile(const std::string& destination) : name_(destination) {
     }
     destination_ = path;
     draft_ = path.parent_path() / draft_name();
+    leftover_.emplace(draft_);
+    note_output(destination);
     write("");
 }
 
@@ -64,6 +90,26 @@ void AtomicFile::publish() {
         throw system_error("cannot write here").in_file(name_);
     }
     draft_.clear();
+}
+
+void remove_if_abandoned(const std::string& path, bool brief) {
+    const std::string name = fs::path(path).filename();
+    if (!name.starts_with(".oscar-") || !name.ends_with(".part")) return;
+    int process = 0;
+    if (name.starts_with(draft_prefix()))
+        std::from_chars(&name[draft_prefix().size()], &name.back(), process);
+    std::error_code unknown;
+    const auto written = fs::last_write_time(path, unknown);
+    const bool is_old =
+        brief && !unknown && fs::file_time_type::clock::now() - written > std::chrono::hours(1);
+    if (is_old || (process > 0 && has_died(process))) unlink(path.c_str());
+}
+
+void remove_abandoned_drafts(const std::string& destination) {
+    std::error_code failure;
+    for (fs::directory_iterator entry(fs::absolute(destination).parent_path(), failure);
+         !failure && entry != fs::directory_iterator(); entry.increment(failure))
+        remove_if_abandoned(entry->path(), false);
 }
 
 void write_file(const std::string& path, std::string_view bytes) {

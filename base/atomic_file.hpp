@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "base/leftovers.hpp"
 
 namespace oscar {
 
@@ -25,8 +28,15 @@ private:
     std::string name_;  ///< As the user wrote it.
     std::string destination_;
     std::string draft_;
+    std::optional<Leftover> leftover_;
 };
 
 void write_file(const std::string& path, std::string_view bytes);
+
+/// If it is the draft of an AtomicFile whose process has died. Where drafts are `brief`, also one from
+/// another machine that is an hour old.
+void remove_if_abandoned(const std::string& path, bool brief);
+/// Of those beside a destination.
+void remove_abandoned_drafts(const std::string& destination);
 
 }  // namespace oscar

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/inputs.hpp"
 #include "base/text.hpp"
 
 namespace oscar {
@@ -31,6 +32,7 @@ std::string similar_file_hint(const std::filesystem::path& missing) {
 }  // namespace
 
 File File::open(const std::string& path) {
+    note_input(path);
     // Without O_NONBLOCK, opening a named pipe would hang.
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
@@ -49,6 +51,7 @@ File File::open(const std::string& path) {
 }
 
 File File::create(const std::string& path) {
+    note_output(path);
     const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (descriptor < 0) throw system_error("cannot write here").in_file(path);
     return {descriptor, path};
@@ -126,6 +129,7 @@ std::string in_any_case(const std::string& path) {
 }
 
 std::optional<FileStamp> stamp_of(const std::string& path) {
+    note_input(path);
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
     return FileStamp{.path = path,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,27 +13,49 @@ namespace oscar {
 
 class Notices;
 
-/// Bytes kept on disk under a key, as a cache: what is missing or damaged is simply not found, and a store
-/// that cannot be written gives one warning. Safe for many threads and processes.
+/// Bytes kept on disk under a key, on one shelf of a cache: what is missing is not found, what is damaged is
+/// dropped, and a store that cannot be written gives one warning. Safe for many threads and processes.
 ///
-/// An entry is the file `FOLDER/k0k1/KEY`: the eight bytes `OSCAR\0\0\1`, the key, the hash of the payload
-/// (each two little-endian 64-bit words, the high one first), and the payload.
+/// An entry is the file `CACHE/SHELF/k0k1/KEY`: the eight bytes `OSCAR\0\0\1`, of which the last is the
+/// version, the key, the hash of the payload (each two little-endian 64-bit words, the high one first), and
+/// the payload. Its modification time is that of its last use.
 class KeyedStore {
 public:
-    /// With an empty folder, it keeps nothing.
-    KeyedStore(std::string folder, Notices& notices) : folder_(std::move(folder)), notices_(notices) {}
+    using Entries = std::map<Digest, std::string>;
 
-    bool is_writable() const { return !folder_.empty() && !read_only_; }
+    /// With an empty `cache`, it keeps nothing.
+    KeyedStore(std::string cache, const char* shelf, Notices& notices)
+        : cache_(std::move(cache)), shelf_(shelf), notices_(notices) {}
+
+    bool is_writable() const { return is_on_disk() || remembers_; }
+    /// It then leaves its folder just as it is.
     void stop_writing() { read_only_ = true; }
+
     std::optional<std::string> find(const Digest& key) const;
     void keep(const Digest& key, std::string_view payload);
-
-private:
+    /// Without reading it. This counts as a use.
+    bool has(const Digest& key) const;
     std::string path_of(const Digest& key) const;
 
-    std::string folder_;
+    /// From now on it also holds in memory these, and whatever it finds or keeps.
+    void remember(Entries known = {});
+    Entries remembered() const;
+
+private:
+    bool is_on_disk() const { return !cache_.empty() && !read_only_; }
+
+    std::string cache_;
+    const char* shelf_;
     Notices& notices_;
     std::atomic<bool> read_only_ = false;
+    std::atomic<bool> remembers_ = false;
+    mutable std::mutex mutex_;
+    mutable Entries memory_;
 };
+
+enum class EntryState : std::uint8_t { sound, damaged, of_later_version, foreign };
+
+/// `foreign` also if it cannot be read. With no `payload` to fill, it looks only at the header.
+EntryState examine_entry(const std::string& path, const Digest& key, std::string* payload = nullptr);
 
 }  // namespace oscar

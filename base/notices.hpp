@@ -21,6 +21,9 @@ public:
     /// OSCAR did something that the user did not ask for.
     void note(const Error& what) { tell(what.report("note")); }
 
+    /// One that another process has worded.
+    void pass_on(const std::string& text) { tell(text); }
+
 private:
     void tell(const std::string& text) {
         const std::scoped_lock lock(mutex_);

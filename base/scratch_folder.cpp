@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/inputs.hpp"
 
 namespace oscar {
 
@@ -11,6 +12,8 @@ ScratchFolder::ScratchFolder() {
     std::error_code unknown;
     path_ = std::filesystem::temp_directory_path(unknown) / "oscar-XXXXXX";
     if (unknown || mkdtemp(path_.data()) == nullptr) throw system_error("cannot make a temporary folder");
+    leftover_.emplace(path_);
+    note_output(path_);
 }
 
 ScratchFolder::~ScratchFolder() {

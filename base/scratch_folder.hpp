@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
+
+#include "base/leftovers.hpp"
 
 namespace oscar {
 
@@ -16,6 +19,7 @@ public:
 
 private:
     std::string path_;
+    std::optional<Leftover> leftover_;
 };
 
 }  // namespace oscar

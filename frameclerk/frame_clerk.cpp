@@ -2,6 +2,8 @@
 
 #include <zstd.h>
 
+#include <algorithm>
+#include <set>
 #include <utility>
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
@@ -21,9 +23,37 @@ void add_steps_between(const Recipe& from, const Recipe& to, GeometryStore& geom
             hash_of(data.step(step).key(), (data.times()[step] - from.time) / (to.time - from.time)));
 }
 
+/// Of a shot whose identities are cleared. `shapes` and `actors` go with its instances.
+Traits traits_of(const Shot& shot, std::span<const Digest> shapes, const std::vector<std::string>& actors,
+                 std::vector<std::string>& names) {
+    Traits traits;
+    const auto add = [&](Traits::Side side, const auto&... facts) {
+        const std::uint64_t hash = hash_of(facts...).low;
+        traits.sides.at(side) = traits.sides.at(side) * 31 + static_cast<std::uint32_t>(hash);
+        return hash;
+    };
+    add(Traits::settings, shot.settings);
+    add(Traits::camera, shot.camera);
+    add(Traits::lights, shot.studio_lights, shot.ambient, shot.lights, shot.environment, shot.up);
+    add(Traits::background, shot.background, shot.background_picture, shot.fog);
+    add(Traits::cast, shot.instances.size());
+    add(Traits::blur, shot.earlier.size());
+    for (std::size_t i = 0; i < shot.instances.size(); ++i) {
+        const Instance& instance = shot.instances[i];
+        const std::uint64_t all = add(Traits::poses, instance.transform) + add(Traits::shapes, shapes[i]) +
+                                  add(Traits::looks, instance.material, instance.shows_only_shadows);
+        const auto place = static_cast<std::size_t>(std::ranges::find(names, actors[i]) - names.begin());
+        if (actors[i].empty() || place == Traits::most_named) continue;
+        if (place == names.size()) names.push_back(actors[i]);
+        traits.actors.at(place) += static_cast<std::uint16_t>(all | 1U);
+    }
+    return traits;
+}
+
 }  // namespace
 
-Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer_version) {
+Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer_version, Traits* traits,
+                 std::vector<std::string>* names) {
     // Whatever is not cleared here is in the key, so a new field cannot be forgotten.
     std::vector<Digest> geometry_keys;
     const auto clear_instance = [&](Instance& instance) {
@@ -48,7 +78,16 @@ Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer
         }
     }
     clear_rig(shot.camera, shot.lights);
-    for (Instance& instance : shot.instances) clear_instance(instance);
+    std::vector<std::string> actors;
+    for (Instance& instance : shot.instances) {
+        if (traits != nullptr) actors.push_back(std::move(instance.name));
+        clear_instance(instance);
+    }
+    if (traits != nullptr && names != nullptr) {
+        *traits = traits_of(shot, std::span(geometry_keys).last(actors.size()), actors, *names);
+        traits->sides[Traits::program] =
+            static_cast<std::uint32_t>(hash_of(build_identity(), renderer_version).low);
+    }
     return hash_of(build_identity(), renderer_version, Shot::version, shot, geometry_keys);
 }
 
@@ -70,13 +109,51 @@ std::optional<Image> unpacked_image(std::string_view bytes) {
     return unpacked == image.pixels.size() ? std::optional(std::move(image)) : std::nullopt;
 }
 
+void FrameClerk::look_also_in(const std::string& archive) {
+    archive_.emplace(archive, notices_);
+    archive_->frames.stop_writing();
+    archive_->stretches.stop_writing();
+}
+
+std::optional<std::string> FrameClerk::find_on(KeyedStore Shelves::* shelf, const Digest& key) const {
+    std::optional<std::string> entry = (shelves_.*shelf).find(key);
+    return entry || !archive_ ? std::move(entry) : (*archive_.*shelf).find(key);
+}
+
+bool FrameClerk::has_on(KeyedStore Shelves::* shelf, const Digest& key) const {
+    return (shelves_.*shelf).has(key) || (archive_ && (*archive_.*shelf).has(key));
+}
+
 std::optional<Image> FrameClerk::find(const Digest& key) const {
-    const std::optional<std::string> entry = store_.find(key);
+    const std::optional<std::string> entry = find_on(&Shelves::frames, key);
     return entry ? unpacked_image(*entry) : std::nullopt;
 }
 
+bool FrameClerk::has(const Digest& key) const {
+    return has_on(&Shelves::frames, key);
+}
+
 void FrameClerk::keep(const Digest& key, const Image& image) {
-    if (store_.is_writable()) store_.keep(key, packed_image(image));
+    if (shelves_.frames.is_writable()) keep_packed(key, packed_image(image));
+}
+
+std::optional<std::string> FrameClerk::find_stretch(const Digest& key) const {
+    return find_on(&Shelves::stretches, key);
+}
+
+std::vector<std::size_t> FrameClerk::missing_from(const FilmRecord& film) const {
+    std::vector<std::size_t> missing;
+    std::set<Digest> seen;
+    std::size_t place = 0;
+    for (const FilmRecord::Stretch& stretch : film.stretches) {
+        const bool is_encoded = stretch.key && has_on(&Shelves::stretches, *stretch.key);
+        for (; place < film.pictures.size() && film.pictures[place].frame < stretch.first + stretch.count;
+             ++place) {
+            const Digest& key = film.pictures[place].key;
+            if (!has(key) && !is_encoded && seen.insert(key).second) missing.push_back(place);
+        }
+    }
+    return missing;
 }
 
 }  // namespace oscar

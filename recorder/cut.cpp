@@ -1,5 +1,7 @@
 #include "recorder/cut.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -54,6 +56,22 @@ Composition Cut::unfilled(double number) const {
     return {.layers = {{.panes = {{.scene = Pane::SceneMoment{
                                        chosen_[reel],
                                        (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
+}
+
+std::vector<std::int64_t> Cut::cuts() const {
+    if (edit_ == nullptr) return first_frames_;
+    std::vector<std::int64_t> found;
+    std::string before;
+    for (std::int64_t number = 0; number < frames(); ++number) {
+        ArchiveWriter shown;
+        for (const Layer& layer : unfilled(static_cast<double>(number)).layers) {
+            const Pane& pane = layer.panes[0];
+            shown(pane.scene.has_value(), pane.scene ? pane.scene->reel : 0,
+                  pane.scene ? pane.scene->camera : 0, pane.media ? pane.media->path : "");
+        }
+        if (std::exchange(before, shown.bytes) != shown.bytes) found.push_back(number);
+    }
+    return found;
 }
 
 void Cut::fill(Pane& pane, Size film) const {

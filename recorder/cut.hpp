@@ -24,6 +24,9 @@ public:
     std::int64_t frames() const { return first_frames_.back(); }
     bool is_transparent() const { return is_transparent_; }
     const Soundtrack& soundtrack() const { return soundtrack_; }
+    /// The frames at which another scene, clip or title begins.
+    std::vector<std::int64_t> cuts() const;
+
     /// With no editor, the number need not be whole.
     Composition frame(double number) const { return frame(number, size_); }
     Composition frame(double number, Size size) const;

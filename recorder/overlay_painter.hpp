@@ -27,6 +27,8 @@ public:
 // These are in the late library `text`.
 
 std::unique_ptr<OverlayPainter> make_overlay_painter(Notices& notices);
+/// Of the installed fonts, their settings, and the libraries that draw them.
+Digest fonts_identity();
 /// An error, naming the nearest, if the family is not installed.
 void check_font_family(const std::string& family);
 /// The loops round letters of size 1, whose first line stands on the x axis.

@@ -1,8 +1,12 @@
 #include "recorder/recorder.hpp"
 
+#include <algorithm>
+
 #include <filesystem>
 #include <set>
 
+#include "base/archive.hpp"
+#include "base/atomic_file.hpp"
 #include "base/late_library.hpp"
 #include "recorder/pixels.hpp"
 
@@ -47,6 +51,20 @@ public:
     }
     void finish() { recorder_->finish(); }
 
+    std::optional<std::string> encoding(std::int64_t first) const {
+        const std::optional<std::string> own = recorder_->encoding(first);
+        return own ? std::optional(to_bytes(*own, every_, first % every_, is_transparent_)) : std::nullopt;
+    }
+
+    std::string end_stretch() { return recorder_->end_stretch(); }
+
+    void copy_stretch(std::string_view bytes, std::int64_t frames) {
+        const auto taken = [&] { return (offered_ + every_ - 1) / every_; };
+        const std::int64_t before = taken();
+        offered_ += frames;
+        recorder_->copy_stretch(bytes, taken() - before);
+    }
+
 private:
     int every_;
     bool is_transparent_;
@@ -63,6 +81,27 @@ public:
     }
     void finish() override {
         for (Feed& feed : feeds) feed.finish();
+    }
+
+    std::optional<std::string> encoding(std::int64_t first) const override {
+        std::string all;
+        for (const Feed& feed : feeds) {
+            const std::optional<std::string> own = feed.encoding(first);
+            if (!own) return std::nullopt;
+            all += *own;
+        }
+        return all;
+    }
+
+    std::string end_stretch() override {
+        std::vector<std::string> parts(feeds.size());
+        std::ranges::transform(feeds, parts.begin(), &Feed::end_stretch);
+        return to_bytes(parts);
+    }
+
+    void copy_stretch(std::string_view bytes, std::int64_t frames) override {
+        const auto parts = from_bytes<std::vector<std::string>>(bytes);
+        for (std::size_t i = 0; i < feeds.size(); ++i) feeds[i].copy_stretch(parts.at(i), frames);
     }
 
     std::vector<Feed> feeds;
@@ -84,6 +123,7 @@ std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recording
     for (const Recording& recording : recordings) {
         if (!paths.insert(std::filesystem::absolute(recording.file.path).lexically_normal()).second)
             throw Error("two recorders write `" + recording.file.path + "`").at(recording.file.recorder);
+        remove_abandoned_drafts(recording.file.path);
         all->feeds.emplace_back(recording, notices);
     }
     return all;

@@ -20,6 +20,15 @@ public:
     /// Frames come in order, one at a time, though not always from the same thread.
     virtual void record(const Image& frame) = 0;
     virtual void finish() = 0;
+
+    // A stretch is some frames that are encoded on their own, so that another film can copy them.
+
+    /// All that decides the bytes of a stretch that starts at this frame, besides its pictures. Nothing if it
+    /// cannot copy one.
+    virtual std::optional<std::string> encoding(std::int64_t /*first*/) const { return std::nullopt; }
+    /// Gives the frames since the last stretch, if it has an encoding.
+    virtual std::string end_stretch() { return ""; }
+    virtual void copy_stretch(std::string_view /*bytes*/, std::int64_t /*frames*/) {}
 };
 
 struct Recording {

@@ -263,6 +263,21 @@ std::shared_ptr<const Panorama> ModelLibrary::panorama(const std::string& path) 
     return pictures_.at({path, true}).panorama;
 }
 
+std::vector<Operation> ModelLibrary::opened() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Operation> files;
+    files.reserve(models_.size() + pictures_.size());
+    for (const auto& [path, entry] : models_) files.push_back({"model", {}, {path, entry.format}});
+    for (const auto& [name, picture] : pictures_)
+        files.push_back({name.second ? "panorama" : "texture", {}, {name.first}});
+    return files;
+}
+
+void ModelLibrary::open_again(const Operation& file) {
+    file.name == "model" ? void(open(file.words.at(0), file.words.at(1)))
+                         : open_picture(file.words.at(0), file.name == "panorama");
+}
+
 Image ModelLibrary::read_picture(const std::string& path) {
     return OSCAR_LATE("models", decode_picture)({path, read_file(path)});
 }

@@ -60,6 +60,8 @@ public:
     void open_panorama(const std::string& path) override;
     std::shared_ptr<const Panorama> panorama(const std::string& path) override;
     void add_picture(const std::string& name, std::string bytes, bool is_panorama) override;
+    std::vector<Operation> opened() override;
+    void open_again(const Operation& file) override;
     Image read_picture(const std::string& path) override;
 
 private:

@@ -1,16 +1,23 @@
 #include "recorder/video/container.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <map>
 
+#include "base/archive.hpp"
 #include "base/file.hpp"
 #include "recorder/media.hpp"
 #include "recorder/mixer.hpp"
 
 namespace oscar {
 namespace {
+
+/// Each of an encoder's threads holds frames of its own, and a few are enough to keep up.
+constexpr int most_threads = 8;
 
 /// 29.97 and its kin stand for television's rates of n x 1000/1001.
 AVRational frame_rate(double fps) {
@@ -42,6 +49,14 @@ const Encoding& encoding_of(Codec codec) {
         {Codec::ffv1, {"ffv1", AV_PIX_FMT_0RGB32, AV_PIX_FMT_RGB32, {}}},
         {Codec::gif, {"gif", AV_PIX_FMT_PAL8, AV_PIX_FMT_PAL8, {}}}};
     return encodings.at(codec);
+}
+
+const char* x264_settings() {
+#if defined(__x86_64__)
+    // x264's AVX-512 code gives other bytes each time for the same pictures.
+    if (__builtin_cpu_supports("avx512f")) return "stitchable=1:asm=AVX2";
+#endif
+    return "stitchable=1";
 }
 
 struct Format {
@@ -110,14 +125,14 @@ void Container::free_output(AVFormatContext** output) {
 }
 
 Container::Container(const Recording& recording, double crf)
-    : recording_(recording), file_(recording.file.path) {
+    : recording_(recording), crf_(crf), file_(recording.file.path) {
     av_log_set_level(AV_LOG_QUIET);
     const Format& format = format_of(recording.file);
     const std::string url = ffmpeg::url_of(file_.draft_path());
     AVFormatContext* output = nullptr;
     check(avformat_alloc_output_context2(&output, nullptr, format.muxer, url.c_str()));
     output_.reset(output);
-    open_video(crf);
+    open_video();
     recording_.subtitles =
         without_overlaps(recording.subtitles, static_cast<double>(recording.frames) / recording.fps);
     if (recording.sound && recording.file.has_tracks()) open_sound();
@@ -148,33 +163,47 @@ void Container::open(Track& track, ffmpeg::Coder coder) {
     check(avcodec_parameters_from_context(track.stream->codecpar, track.coder.get()));
 }
 
-void Container::open_video(double crf) {
+ffmpeg::Coder Container::make_video_encoder() const {
     const Codec codec = recording_.file.codec();
     const Encoding& encoding = encoding_of(codec);
     ffmpeg::Coder coder = make_encoder(encoding.encoder);
-    coder->width = picture_->width = recording_.size.width;
-    coder->height = picture_->height = recording_.size.height;
-    picture_->format = coder->pix_fmt = recording_.is_transparent ? encoding.with_alpha : encoding.opaque;
+    coder->width = recording_.size.width;
+    coder->height = recording_.size.height;
+    coder->pix_fmt = recording_.is_transparent ? encoding.with_alpha : encoding.opaque;
     coder->framerate = frame_rate(recording_.fps);
     coder->time_base = av_inv_q(coder->framerate);
     coder->sample_aspect_ratio = {1, 1};
     if (codec < Codec::ffv1) {
-        picture_->colorspace = coder->colorspace = AVCOL_SPC_BT709;
-        picture_->color_primaries = coder->color_primaries = AVCOL_PRI_BT709;
-        picture_->color_trc = coder->color_trc = AVCOL_TRC_BT709;
-        picture_->color_range = coder->color_range = AVCOL_RANGE_MPEG;
+        coder->colorspace = AVCOL_SPC_BT709;
+        coder->color_primaries = AVCOL_PRI_BT709;
+        coder->color_trc = AVCOL_TRC_BT709;
+        coder->color_range = AVCOL_RANGE_MPEG;
     }
-    // Each of an encoder's threads holds frames of its own, and a few are enough to keep up.
-    constexpr int most_threads = 8;
+
     coder->thread_count = std::min(recording_.threads, most_threads);
     for (const auto& [name, value] : encoding.options) check(av_opt_set(coder->priv_data, name, value, 0));
+    if (codec == Codec::h264) check(av_opt_set(coder->priv_data, "x264-params", x264_settings(), 0));
     if (codec <= Codec::vp9) {
         coder->bit_rate = 0;
-        check(av_opt_set_double(coder->priv_data, "crf", codec == Codec::vp9 ? std::round(crf) : crf, 0));
+        check(av_opt_set_double(coder->priv_data, "crf", codec == Codec::vp9 ? std::round(crf_) : crf_, 0));
     }
     if (codec == Codec::prores)
         check(av_opt_set(coder->priv_data, "profile", recording_.is_transparent ? "4444" : "hq", 0));
-    open(video_, std::move(coder));
+    return coder;
+}
+
+void Container::open_video() {
+    const Codec codec = recording_.file.codec();
+    open(video_, make_video_encoder());
+    const AVCodecContext& coder = *video_.coder;
+    frame_time_ = coder.time_base;
+    picture_->width = coder.width;
+    picture_->height = coder.height;
+    picture_->format = coder.pix_fmt;
+    picture_->colorspace = coder.colorspace;
+    picture_->color_primaries = coder.color_primaries;
+    picture_->color_trc = coder.color_trc;
+    picture_->color_range = coder.color_range;
     video_.stream->avg_frame_rate = video_.coder->framerate;
     // Apple's players know H.265 only by this tag.
     if (codec == Codec::h265 && format_of(recording_.file).is_quicktime)
@@ -248,14 +277,59 @@ void Container::add_indexed_picture(std::span<const std::uint8_t> pixels,
     send_picture();
 }
 
+void Container::work_in_stretches() {
+    // The other codecs' stretches would be as large as the frames, or keep their alpha beside the packets.
+    const Codec codec = recording_.file.codec();
+    if (codec > Codec::vp9 || recording_.is_transparent) return;
+    const AVCodecContext& coder = *video_.coder;
+    const std::string header(reinterpret_cast<const char*>(coder.extradata), coder.extradata_size);
+    encoding_ = to_bytes(std::string(av_version_info()), codec, recording_.size, recording_.fps, crf_,
+                         std::min(recording_.threads, most_threads), coder.flags, header);
+}
+
+void Container::write_encoded(const Encoded& encoded) {
+    // An encoder's own decoding times would not join: those of a very short stretch start later.
+    const int delay = recording_.file.codec() == Codec::vp9 ? 0 : 2;
+    const ffmpeg::Packet packet(av_packet_alloc());
+    check(av_new_packet(packet.get(), static_cast<int>(encoded.bytes.size())));
+    std::ranges::copy(encoded.bytes, packet->data);
+    packet->pts = stretch_start_ + encoded.frame;
+    packet->dts = packets_++ - delay;
+    packet->duration = 1;
+    packet->flags = encoded.flags;
+    write(*packet, frame_time_, *video_.stream);
+}
+
+std::string Container::end_stretch() {
+    if (!encoding_) return "";
+    if (pictures_ > stretch_start_) {
+        encode(video_, nullptr);
+        video_.coder.reset();
+        // Small things settle in the gaps that an encoder leaves, so the next one would take fresh memory.
+        malloc_trim(0);
+    }
+    stretch_start_ = pictures_;
+    return to_bytes(std::exchange(stretch_, {}));
+}
+
+void Container::copy_stretch(std::string_view bytes, std::int64_t frames) {
+    for (const Encoded& encoded : from_bytes<std::vector<Encoded>>(bytes)) write_encoded(encoded);
+    stretch_start_ = pictures_ += frames;
+    catch_up(false);
+}
+
 void Container::send_picture() {
-    picture_->pts = pictures_++;
+    if (!video_.coder) {
+        video_.coder = make_video_encoder();
+        check(avcodec_open2(video_.coder.get(), video_.coder->codec, nullptr));
+    }
+    picture_->pts = pictures_++ - stretch_start_;
     encode(video_, picture_.get());
     catch_up(false);
 }
 
 void Container::catch_up(bool is_last) {
-    const std::int64_t due = av_rescale_q(pictures_, video_.coder->time_base, {1, sample_rate});
+    const std::int64_t due = av_rescale_q(pictures_, frame_time_, {1, sample_rate});
     const std::int64_t block = sound_.coder && sound_.coder->frame_size > 0 ? sound_.coder->frame_size : 1024;
     while (sound_.coder && samples_ + (is_last ? 1 : block) <= due) {
         const ffmpeg::Frame frame(av_frame_alloc());
@@ -296,6 +370,11 @@ void Container::encode(Track& track, const AVFrame* frame) {
         const int status = avcodec_receive_packet(track.coder.get(), packet.get());
         if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
         check(status);
+        if (&track == &video_ && encoding_) {
+            write_encoded(stretch_.emplace_back(
+                Encoded{packet->pts, packet->flags, {packet->data, packet->data + packet->size}}));
+            continue;
+        }
         if (&track == &video_) packet->duration = 1;  // or the film is one frame short
         write(*packet, track.coder->time_base, *track.stream);
     }
@@ -309,7 +388,7 @@ void Container::write(AVPacket& packet, AVRational time_base, const AVStream& st
 
 std::uint64_t Container::close() {
     catch_up(true);
-    encode(video_, nullptr);
+    if (video_.coder) encode(video_, nullptr);
     if (sound_.coder) encode(sound_, nullptr);
     check(av_write_trailer(output_.get()));
     if (recording_.file.codec() == Codec::gif) {

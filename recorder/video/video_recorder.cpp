@@ -30,7 +30,17 @@ double crf_of(const FilmFile& file) {
 
 class DirectRecorder final : public Recorder {
 public:
-    explicit DirectRecorder(const Recording& recording) : container_(recording, crf_of(recording.file)) {}
+    explicit DirectRecorder(const Recording& recording) : container_(recording, crf_of(recording.file)) {
+        container_.work_in_stretches();
+    }
+
+    std::optional<std::string> encoding(std::int64_t /*first*/) const override {
+        return container_.encoding();
+    }
+    std::string end_stretch() override { return container_.end_stretch(); }
+    void copy_stretch(std::string_view bytes, std::int64_t frames) override {
+        container_.copy_stretch(bytes, frames);
+    }
 
     void record(const Image& frame) override { container_.add_picture(frame); }
     void finish() override {

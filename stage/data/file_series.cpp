@@ -1,4 +1,6 @@
 #include "stage/data/file_series.hpp"
+#include "base/archive.hpp"
+#include "base/inputs.hpp"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -142,6 +144,7 @@ bool is_pattern(const std::string& path) {
 }
 
 std::vector<std::string> files_matching(const std::string& pattern) {
+    note_input(pattern, [pattern] { return hash_of(files_matching(pattern)); });
     std::vector<fs::path> found{""};
     for (const fs::path& piece : fs::path(pattern)) {
         std::vector<fs::path> deeper;

@@ -28,6 +28,10 @@ public:
     virtual std::shared_ptr<const Panorama> panorama(const std::string& path) = 0;
     /// Opens a texture or a panorama that is no file of its own.
     virtual void add_picture(const std::string& name, std::string bytes, bool is_panorama) = 0;
+    /// All that it has opened, for another process to open: each a "model", "texture" or "panorama" with its
+    /// path.
+    virtual std::vector<Operation> opened() = 0;
+    virtual void open_again(const Operation& file) = 0;
     /// One that is not kept. Its colours are not multiplied by alpha.
     virtual Image read_picture(const std::string& path) = 0;
 };

@@ -109,6 +109,8 @@ struct Geometry {
     struct Counts {
         std::uint64_t points;
         std::uint64_t cells;
+
+        void fields(auto& visit) { visit(points, cells); }
     };
     std::optional<Counts> in_file;
     std::string left_out;  ///< What the reader could not show, for the user. Mostly empty.

@@ -50,10 +50,11 @@ void GeometryCache::hold(const Digest& key, const GeometryPtr& geometry) {
         entries_[recent_.back().first].held.reset();
         recent_.pop_back();
     }
-    if (entries_.size() > 2 * recent_.size() + 1000) {
+    if (entries_.size() > next_sweep_) {
         std::erase_if(entries_, [](const auto& item) {
             return item.second.made.expired() && !item.second.making.valid();
         });
+        next_sweep_ = 2 * entries_.size() + 16;
     }
 }
 

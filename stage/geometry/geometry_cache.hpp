@@ -41,6 +41,7 @@ private:
     std::size_t budget_;
     std::size_t always_held_;
     std::size_t held_bytes_ = 0;
+    std::size_t next_sweep_ = 0;  ///< The number of entries at which the dead ones go.
 };
 
 }  // namespace oscar

@@ -3,9 +3,11 @@
 #include "stage/take/take_file.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
+#include "base/cache_room.hpp"
 #include "stage/data/file_series.hpp"
 #include "stage/data/for_each_index.hpp"
 #include "stage/geometry/blend.hpp"
@@ -18,9 +20,10 @@
 
 namespace oscar {
 
-GeometryStore::GeometryStore(std::string index_folder, Notices& notices)
+GeometryStore::GeometryStore(const std::string& cache, Notices& notices)
     : notices_(notices),
-      indexes_(std::move(index_folder), notices),
+      indexes_(cache, shelf::indexes, notices),
+      kept_(cache, shelf::geometry, notices),
       cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
       steps_(std::make_unique<GeometryCache>(24 << 20, 2)),
       precedents_(std::make_unique<GeometryCache>(0, 16)) {}
@@ -46,6 +49,13 @@ std::shared_ptr<const TakeFile> GeometryStore::take_with(const std::string& name
         std::find_if(takes_.rbegin(), takes_.rend(), [&](const auto& take) { return take->holds(name); });
     if (found == takes_.rend()) throw Error("a take lacks something that its shots need");
     return *found;
+}
+
+std::vector<std::string> GeometryStore::take_paths() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::string> paths(takes_.size());
+    std::ranges::transform(takes_, paths.begin(), &TakeFile::path);
+    return paths;
 }
 
 Geometry GeometryStore::from_take(const Operation& source) {
@@ -161,9 +171,27 @@ Geometry GeometryStore::from_shapes(const Recipe& recipe) {
     return shape;
 }
 
+Geometry GeometryStore::from_disk_or_anew(const Recipe& recipe, const Digest& key) {
+    const auto make = [&] { return recipe.data.is_empty() ? from_shapes(recipe) : from_data(recipe); };
+    if (recipe.operations.empty() && recipe.operands.empty()) return make();
+    const Digest stored_key = hash_of(build_identity(), key);
+    if (const std::optional<std::string> stored = kept_.find(stored_key)) return unpack_geometry(*stored);
+    const auto began = std::chrono::steady_clock::now();
+    Geometry made = make();
+    // Only what takes ten times as long to make as to write is worth its room.
+    constexpr double least_seconds = 0.02;
+    constexpr double bytes_for_each_second = 100e6;
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+    if (!kept_.is_writable() ||
+        taken.count() < least_seconds + static_cast<double>(made.bytes()) / bytes_for_each_second)
+        return made;
+    if (const std::optional<std::string> packed = pack_geometry(made)) kept_.keep(stored_key, *packed);
+    return made;
+}
+
 GeometryPtr GeometryStore::build(const Recipe& recipe) {
-    return cache_->get(key(recipe),
-                       [&] { return recipe.data.is_empty() ? from_shapes(recipe) : from_data(recipe); });
+    const Digest own_key = key(recipe);
+    return cache_->get(own_key, [&] { return from_disk_or_anew(recipe, own_key); });
 }
 
 GeometryPtr GeometryStore::precedent(const Recipe& recipe, const DataName& data, std::size_t step,

@@ -17,14 +17,18 @@ class TakeFile;
 /// Turns recipes into keys and into geometry. Safe for many threads.
 class GeometryStore {
 public:
-    /// Indexes of data files are kept in `index_folder` between runs, unless it is empty.
-    GeometryStore(std::string index_folder, Notices& notices);
+    /// Indexes of data files, and geometry that was costly, are kept in `cache` between runs, unless that is
+    /// empty.
+    GeometryStore(const std::string& cache, Notices& notices);
     GeometryStore(const GeometryStore&) = delete;
     GeometryStore& operator=(const GeometryStore&) = delete;
     ~GeometryStore();
 
-    /// From now on, indexes on disk are used but not added to.
-    void stop_writing() { indexes_.stop_writing(); }
+    /// From now on, what is on disk is used but not added to.
+    void stop_writing() {
+        indexes_.stop_writing();
+        kept_.stop_writing();
+    }
 
     // These let recipes name things.
     void add_format(const Format& format) { formats_[format.name] = &format; }
@@ -36,6 +40,7 @@ public:
 
     /// Lets recipes name the geometry in it.
     void add_take(std::shared_ptr<const TakeFile> take);
+    std::vector<std::string> take_paths();
     /// The one that holds what has this name. An error if none does.
     std::shared_ptr<const TakeFile> take_with(const std::string& name);
     /// The first file of `data`, or its stream.
@@ -68,6 +73,7 @@ private:
     std::vector<Share> shares_of(const Recipe& recipe);
     Digest key_of_preparation(const Recipe& recipe);
     Digest key_of_operations(const Recipe& recipe) const;
+    Geometry from_disk_or_anew(const Recipe& recipe, const Digest& key);
     Geometry from_shapes(const Recipe& recipe);
     Geometry from_data(const Recipe& recipe);
     Geometry from_take(const Operation& source);
@@ -81,6 +87,7 @@ private:
 
     Notices& notices_;
     KeyedStore indexes_;
+    KeyedStore kept_;
     std::map<std::string, const Format*> formats_;
     OperationTable operations_ = common_operations();
     std::mutex mutex_;

@@ -31,6 +31,23 @@ void visit_all(Geometry& geometry, Extras& extras, auto& archive, const auto& ar
          extras.texture);
 }
 
+void visit_whole(Geometry& geometry, auto& archive, const auto& array) {
+    Extras none;
+    visit_all(geometry, none, archive, array);
+    archive(geometry.has_all_bonds, geometry.part, geometry.in_file, geometry.left_out);
+    for (Field& field : geometry.fields) {
+        archive(field.info);
+        array(field.values);
+    }
+}
+
+template <class T>
+Shared<T> array_from(const std::string& bytes) {
+    std::vector<T> items(bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(items.data()), items.size() * sizeof(T));
+    return share(std::move(items));
+}
+
 bool stays_below(const auto& lists, std::size_t count) {
     return !lists ||
            std::ranges::all_of(*lists, [&](const auto& list) { return std::ranges::max(list) < count; });
@@ -101,10 +118,7 @@ Geometry restore_geometry(std::string_view stored,
         archive(hash);
         array = nullptr;
         if (!hash) return;
-        const std::string bytes = array_of(*hash);
-        std::vector<T> items(bytes.size() / sizeof(T));
-        bytes.copy(reinterpret_cast<char*>(items.data()), items.size() * sizeof(T));
-        array = share(std::move(items));
+        array = array_from<T>(array_of(*hash));
     });
     if (!fits_together(geometry, extras))
         throw Error("this take is damaged: the arrays of a geometry do not fit together");
@@ -116,6 +130,35 @@ Geometry restore_geometry(std::string_view stored,
         picture.pixels = *extras.texture;
         geometry.texture = std::make_shared<Texture>(std::move(picture));
     }
+    return geometry;
+}
+
+std::optional<std::string> pack_geometry(const Geometry& geometry) {
+    if (geometry.mesh || geometry.texture) return std::nullopt;
+    Geometry copy = geometry;
+    ArchiveWriter archive;
+    archive.bytes.reserve(geometry.bytes() + 1000);
+    archive(std::uint64_t{copy.fields.size()});
+    visit_whole(copy, archive, [&]<class T>(const Shared<T>& array) {
+        archive(array != nullptr, std::uint64_t{array ? array->size() * sizeof(T) : 0});
+        if (array)
+            archive.bytes.append(reinterpret_cast<const char*>(array->data()), array->size() * sizeof(T));
+    });
+    return std::move(archive.bytes);
+}
+
+Geometry unpack_geometry(std::string_view packed) {
+    Geometry geometry;
+    ArchiveReader archive(packed);
+    std::uint64_t fields = 0;
+    archive(fields);
+    geometry.fields.resize(fields);
+    visit_whole(geometry, archive, [&]<class T>(Shared<T>& array) {
+        bool is_there = false;
+        std::string bytes;
+        archive(is_there, bytes);
+        array = is_there ? array_from<T>(bytes) : nullptr;
+    });
     return geometry;
 }
 

@@ -17,6 +17,7 @@ public:
     explicit TakeFile(std::string path);
 
     const std::vector<double>& times() const { return times_; }
+    const std::string& path() const { return path_; }
     bool is_whole() const { return is_whole_; }
     /// With no charts if it was cut short.
     const TakeEnding& ending() const { return ending_; }

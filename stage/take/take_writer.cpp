@@ -1,5 +1,6 @@
 #include "stage/take/take_writer.hpp"
 #include "base/atomic_file.hpp"
+#include "base/inputs.hpp"
 
 #include <filesystem>
 
@@ -29,6 +30,7 @@ bool has_take(const std::string& path) {
 
 File replace_take(const std::string& path) {
     std::error_code failure;
+    note_output(path + ".old");
     if (has_take(path)) {
         const File old = File::open(path);
         // One that was cut short does not push out a whole one. Those that are playing it keep what they

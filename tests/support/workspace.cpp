@@ -71,7 +71,7 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
         session.run(std::make_shared<Source>(Source{name, script}));
         if (makes_film && session.production.has_film()) {
             const Cut cut(session.production, notices);
-            FrameClerk clerk(uses_cache ? "cache/frames" : "", notices);
+            FrameClerk clerk(uses_cache ? "cache" : "", notices);
             MemoryRecorder recorder(outcome.frames);
             outcome.counts = Pipeline{session.geometry, clerk, notices, make_renderer}.run(
                 cut.frames(), [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); },

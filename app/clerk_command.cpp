@@ -1,0 +1,228 @@
+#include "app/clerk_command.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <iostream>
+
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
+#include "frameclerk/catalogue.hpp"
+#include "frameclerk/film_storage.hpp"
+#include "frameclerk/frame_clerk.hpp"
+#include "recorder/recorder.hpp"
+
+namespace oscar {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string in_words(const Tally& tally, const char* one, const char* many) {
+    return fmt::format("{} {} ({})", tally.entries, tally.entries == 1 ? one : many,
+                       format_bytes(tally.bytes));
+}
+
+bool is_called(const FilmRecord& film, const std::string& name) {
+    const auto is_its = [&](const fs::path& path) {
+        return path == fs::absolute(name).lexically_normal() || path.filename() == name ||
+               path.stem() == name;
+    };
+    return name == short_id(film) || is_its(film.script) || is_its(film.output);
+}
+
+class Clerk {
+public:
+    Clerk(const CommandLine& line, Notices& notices)
+        : line_(line), cache_(line.cache_folder), notices_(notices) {}
+
+    bool status() const {
+        std::cout << "cache: " << cache_ << '\n';
+        Tally all;
+        for (const char* name : shelf::all) {
+            Tally tally;
+            for (const CacheEntry& entry : entries_on(cache_, name))
+                tally.add(entry.bytes), all.add(entry.bytes);
+            std::cout << fmt::format("{:<10} {:>8} {:>10}\n", name, tally.entries, format_bytes(tally.bytes));
+        }
+        std::cout << fmt::format("{} of at most {}\n", format_bytes(all.bytes),
+                                 format_bytes(cache_limit(cache_)));
+        return true;
+    }
+
+    bool list() const {
+        const std::vector<FilmSummary> films = rebuild_catalogue(cache_);
+        constexpr const char* row = "{:<8} {:>7} {:>7} {:>8} {:<8} {}\n";
+        std::cout << (films.empty() ? "the cache has no films\n"
+                                    : fmt::format(row, "film", "frames", "cached", "archived", "recorded",
+                                                  "script and output"));
+        for (const FilmSummary& film : films)
+            std::cout << fmt::format(row, film.id, film.frames, film.cached, film.archived,
+                                     film.is_recorded ? "yes" : "no",
+                                     film.script + " -> " + film.output +
+                                         (film.archive.empty() ? "" : ", archived in " + film.archive));
+        return true;
+    }
+
+    /// An archive is only looked at.
+    bool verify() const {
+        const std::string& archive = line_.clerk.folder;
+        if (!archive.empty()) films_of(archive);
+        Tally sound;
+        Tally damaged;
+        for (const CacheEntry& entry : entries_of(archive.empty() ? cache_ : archive)) {
+            check_interrupt();
+            std::string payload;
+            const EntryState state = examine_entry(entry.path, entry.key, &payload);
+            if (state == EntryState::sound) sound.add(entry.bytes);
+            if (state == EntryState::foreign)
+                notices_.note(
+                    Error("this is not recognised as an entry, and is left alone").in_file(entry.path));
+            if (state != EntryState::damaged) continue;
+            damaged.add(entry.bytes);
+            std::cout << (archive.empty() && drop_entry(entry.path, entry.key) ? "damaged, and dropped: "
+                                                                               : "damaged: ")
+                      << entry.path << '\n';
+        }
+        std::cout << fmt::format("{} sound, {} damaged\n", in_words(sound, "entry", "entries"),
+                                 damaged.entries);
+        return damaged.entries == 0;
+    }
+
+    bool prune() const {
+        const std::uint64_t most = line_.clerk.size.value_or(cache_limit(cache_));
+        Tally dropped = line_.clerk.film.empty() ? prune_cache(cache_, most, most) : Tally();
+        for (const FilmRecord& film :
+             line_.clerk.film.empty() ? std::vector<FilmRecord>() : chosen(films_in(cache_))) {
+            const Tally own = drop_film(cache_, film);
+            dropped = {dropped.entries + own.entries, dropped.bytes + own.bytes};
+        }
+        std::cout << "dropped " << in_words(dropped, "entry", "entries") << '\n';
+        return true;
+    }
+
+    bool archive() const {
+        for (const FilmRecord& film : chosen(films_in(cache_)))
+            tell("archived", film, archive_film(cache_, film, line_.clerk.folder));
+        return true;
+    }
+
+    bool restore() const {
+        bool is_whole = true;
+        std::uint64_t bytes = 0;
+        for (const auto& [film, archive] : stored_films(false)) {
+            const Moved moved = restore_film(cache_, film, archive);
+            tell("restored", film, moved);
+            is_whole = is_whole && moved.missing == 0;
+            bytes += moved.frames.bytes;
+        }
+        if (bytes > cache_limit(cache_))
+            notices_.warn(Error("this is more than the cache's limit, so the next run will prune it")
+                              .hint("raise it with --cache-limit"));
+        return is_whole;
+    }
+
+    bool export_pictures() const {
+        const auto films = stored_films(true);
+        if (films.size() > 1)
+            throw Error(fmt::format("that is {} films", films.size()), Error::Kind::usage)
+                .hint("choose one by its id");
+        const auto& [film, archive] = films[0];
+        FrameClerk clerk(cache_, notices_);
+        clerk.look_also_in(archive);
+        std::unique_ptr<Recorder> recorder;
+        std::vector<FilmRecord::Picture> firsts;
+        std::ranges::unique_copy(film.pictures, std::back_inserter(firsts), {}, &FilmRecord::Picture::frame);
+        std::optional<Size> size;
+        for (const FilmRecord::Picture& one : firsts) {
+            check_interrupt();
+            const std::optional<Image> picture = clerk.find(one.key);
+            if (!picture)
+                throw Error(fmt::format("the picture of frame {} is missing or damaged", one.frame));
+            const bool is_png = FilmFile{line_.output}.codec() == Codec::png;
+            if (!is_png && size && *size != picture->size)
+                throw Error("its pictures differ in size").hint("write them as in -o frames/%05d.png");
+            size = picture->size;
+            if (!recorder) recorder = open_one(film, *size, std::ssize(firsts), is_png);
+            recorder->record(*picture);
+        }
+        if (!recorder) throw Error("this film has no 3D pictures");
+        recorder->finish();
+        std::cout << fmt::format("wrote {}: {}\n", line_.output, counted(firsts.size(), "picture"));
+        return true;
+    }
+
+private:
+    std::unique_ptr<Recorder> open_one(const FilmRecord& film, Size size, std::int64_t frames,
+                                       bool is_png) const {
+        const Recording recording{.file = {line_.output},
+                                  .size = size,
+                                  .fps = film.fps,
+                                  .frames = frames,
+                                  .threads = line_.threads,
+                                  .title = fs::path(film.script).filename()};
+        return is_png ? open_png_recorder(recording) : open_recorders({recording}, notices_);
+    }
+
+    static std::vector<FilmRecord> films_of(const std::string& archive) {
+        std::vector<FilmRecord> films = films_in(archive);
+        if (films.empty()) throw Error("there is no archive here").in_file(archive);
+        return films;
+    }
+
+    std::vector<FilmRecord> chosen(std::vector<FilmRecord> films) const {
+        std::erase_if(films, [&](const FilmRecord& film) { return !is_called(film, line_.clerk.film); });
+        if (films.empty())
+            throw Error("there is no film `" + line_.clerk.film + "` here")
+                .hint("`oscar clerk list` shows them; name one by its id, its script or its output");
+        return films;
+    }
+
+    /// Each with its archive. The command line may name a film, an archive, or both.
+    std::vector<std::pair<FilmRecord, std::string>> stored_films(bool may_be_in_cache) const {
+        std::vector<std::pair<FilmRecord, std::string>> found;
+        const bool names_archive = line_.clerk.folder.empty() && !films_in(line_.clerk.film).empty();
+        const std::string& archive = names_archive ? line_.clerk.film : line_.clerk.folder;
+        if (!archive.empty()) {
+            for (FilmRecord& film : names_archive ? films_of(archive) : chosen(films_of(archive)))
+                found.emplace_back(std::move(film), archive);
+            return found;
+        }
+        for (FilmRecord& film : chosen(known_films(cache_))) {
+            const std::string folder = archive_of(cache_, film.id());
+            if (may_be_in_cache) found.emplace_back(film, folder);
+            for (FilmRecord& stored :
+                 may_be_in_cache || folder.empty() ? std::vector<FilmRecord>() : films_of(folder)) {
+                if (stored.id() == film.id()) found.emplace_back(std::move(stored), folder);
+            }
+        }
+        if (found.empty()) throw Error("`" + line_.clerk.film + "` has not been archived");
+        return found;
+    }
+
+    static void tell(const char* deed, const FilmRecord& film, const Moved& moved) {
+        std::cout << fmt::format(
+            "{} {} of {}{}\n", deed, in_words(moved.frames, "picture", "pictures"), film.output,
+            moved.missing > 0 ? fmt::format("; {} missing or damaged", moved.missing) : "");
+    }
+
+    const CommandLine& line_;
+    const std::string& cache_;
+    Notices& notices_;
+};
+
+}  // namespace
+
+bool run_clerk(const CommandLine& line, Notices& notices) {
+    static const std::map<std::string, bool (Clerk::*)() const> deeds{
+        {"status", &Clerk::status},         {"list", &Clerk::list},       {"verify", &Clerk::verify},
+        {"prune", &Clerk::prune},           {"archive", &Clerk::archive}, {"restore", &Clerk::restore},
+        {"export", &Clerk::export_pictures}};
+    const bool has_succeeded = (Clerk(line, notices).*deeds.at(line.clerk.deed))();
+    if (line.clerk.deed != "list") rebuild_catalogue(line.cache_folder);
+    return has_succeeded;
+}
+
+}  // namespace oscar

@@ -1,0 +1,171 @@
+#include "base/cache_room.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+#include "base/atomic_file.hpp"
+#include "base/file.hpp"
+#include "base/keyed_store.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+
+namespace oscar {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view limit_heading = "OSCAR cache, version 1. Its limit in bytes:\n";
+
+std::optional<Digest> key_named(const std::string& name) {
+    Digest key;
+    if (name.size() != 32) return std::nullopt;
+    std::from_chars(name.data(), &name[16], key.high, 16);
+    std::from_chars(&name[16], &name[32], key.low, 16);
+    return key.hex() == name ? std::optional(key) : std::nullopt;
+}
+
+std::vector<fs::path> listing(const fs::path& folder) {
+    std::vector<fs::path> found;
+    std::error_code failure;
+    for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
+         entry.increment(failure))
+        found.push_back(entry->path());
+    return found;
+}
+
+struct Growth {
+    std::uint64_t limit;
+    std::uint64_t unchecked = 0;
+    bool has_pruned = false;
+};
+
+/// `bytes` is nothing at the end of a run.
+bool watch_growth(const std::string& cache, std::optional<std::uint64_t> bytes) {
+    static std::mutex mutex;
+    static std::map<std::string, Growth> growths;
+    const std::scoped_lock lock(mutex);
+    const std::string path = fs::absolute(cache);
+    auto known = growths.find(path);
+    if (known == growths.end()) known = growths.emplace(path, Growth{cache_limit(cache)}).first;
+    Growth& growth = known->second;
+    growth.unchecked += bytes.value_or(0);
+    // Looking costs a call for each file, so there is room to grow between looks.
+    const std::uint64_t margin = growth.limit / 20;
+    if (growth.unchecked > (bytes ? margin : 0)) {
+        growth.unchecked = 0;
+        growth.has_pruned |= prune_cache(cache, growth.limit - margin, growth.limit - 3 * margin).entries > 0;
+    }
+    const bool has_pruned = growth.has_pruned;
+    if (!bytes) growths.erase(known);
+    return has_pruned;
+}
+
+}  // namespace
+
+std::vector<CacheEntry> entries_on(const std::string& cache, const char* shelf) {
+    std::vector<CacheEntry> entries;
+    for (const fs::path& folder : listing(fs::path(cache) / shelf)) {
+        for (const fs::path& path : listing(folder)) {
+            const std::string name = path.filename();
+            const std::optional<Digest> key = key_named(name);
+            struct stat status{};
+            if (!key) remove_if_abandoned(path, true);
+            if (!key || name.substr(0, 2) != folder.filename() || lstat(path.c_str(), &status) != 0 ||
+                !S_ISREG(status.st_mode))
+                continue;
+            entries.push_back({path, shelf, *key, static_cast<std::uint64_t>(status.st_size),
+                               status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
+        }
+    }
+    return entries;
+}
+
+std::vector<CacheEntry> entries_of(const std::string& cache) {
+    std::vector<CacheEntry> entries;
+    for (const char* name : shelf::all)
+        std::ranges::move(entries_on(cache, name), std::back_inserter(entries));
+    for (const fs::path& path : listing(cache)) remove_if_abandoned(path, false);
+    return entries;
+}
+
+bool drop_entry(const std::string& path, const Digest& key) {
+    return examine_entry(path, key) != EntryState::foreign && unlink(path.c_str()) == 0;
+}
+
+std::uint64_t cache_limit(const std::string& cache) {
+    const std::string path = cache + "/oscar-limit.txt";
+    const std::string text = access(path.c_str(), R_OK) == 0 ? read_file(path) : "";
+    const auto stated = text.starts_with(limit_heading)
+                            ? parse_bytes(trimmed(std::string_view(text).substr(limit_heading.size())))
+                            : std::nullopt;
+    return stated.value_or(10'000'000'000);
+}
+
+void set_cache_limit(const std::string& cache, std::uint64_t bytes) {
+    if (cache_limit(cache) == bytes) return;
+    write_file(cache + "/oscar-limit.txt", fmt::format("{}{}\n", limit_heading, bytes));
+    note_cache_growth(cache, 1);
+}
+
+Tally prune_cache(const std::string& cache, std::uint64_t most, std::uint64_t left) {
+    std::vector<CacheEntry> entries = entries_of(cache);
+    std::ranges::sort(entries, {}, &CacheEntry::used_ns);
+    std::uint64_t total = 0;
+    std::uint64_t of_geometry = 0;
+    for (const CacheEntry& entry : entries) {
+        total += entry.bytes;
+        of_geometry += entry.shelf == shelf::geometry ? entry.bytes : 0;
+    }
+    Tally dropped;
+    if (total <= most) return dropped;
+    // Geometry is far larger than the frames made of it, and would push them all out.
+    for (const CacheEntry& entry : entries) {
+        if (entry.shelf == shelf::geometry && of_geometry - dropped.bytes > left / 2 &&
+            total - dropped.bytes > left && drop_entry(entry.path, entry.key))
+            dropped.add(entry.bytes);
+    }
+    for (const CacheEntry& entry : entries) {
+        if (entry.shelf != shelf::archives && total - dropped.bytes > left &&
+            drop_entry(entry.path, entry.key))
+            dropped.add(entry.bytes);
+    }
+    return dropped;
+}
+
+void note_cache_growth(const std::string& cache, std::uint64_t bytes) {
+    watch_growth(cache, bytes);
+}
+
+bool settle_cache(const std::string& cache) {
+    return !cache.empty() && watch_growth(cache, std::nullopt);
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+    auto amount = static_cast<double>(bytes);
+    for (const char* unit : {"B", "kB", "MB", "GB"}) {
+        if (amount < 999.5) return fmt::format("{:.3g} {}", amount, unit);
+        amount /= 1000;
+    }
+    return fmt::format("{:.3g} TB", amount);
+}
+
+std::optional<std::uint64_t> parse_bytes(std::string_view text) {
+    std::string rest = lower_case(std::string(text));
+    if (rest.ends_with('b')) rest.pop_back();
+    const std::size_t prefix = rest.empty() ? std::string::npos : std::string_view("kmgt").find(rest.back());
+    if (prefix != std::string::npos) rest.pop_back();
+    const double bytes = parse_number(trimmed(rest)).value_or(-1) *
+                         std::pow(1000, prefix == std::string::npos ? 0 : prefix + 1);
+    return bytes >= 0 && bytes < 1e18 ? std::optional(static_cast<std::uint64_t>(std::llround(bytes)))
+                                      : std::nullopt;
+}
+
+}  // namespace oscar

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "base/keyed_store.hpp"
+#include "stage/shot.hpp"
+
+namespace oscar {
+
+/// What tells why two pictures differ: short hashes of the sides of a shot.
+struct Traits {
+    enum Side : std::uint8_t {
+        program,
+        settings,
+        camera,
+        lights,
+        background,
+        cast,
+        poses,
+        shapes,
+        looks,
+        blur,
+        side_count
+    };
+    static constexpr std::size_t most_named = 12;
+
+    std::array<std::uint32_t, side_count> sides{};
+    std::array<std::uint16_t, most_named> actors{};  ///< Those of the film's `names`.
+
+    void fields(auto& visit) { visit(sides, actors); }
+};
+
+/// What a film is made of. It is an entry on the shelf of films, which the catalogue is built from.
+struct FilmRecord {
+    static constexpr std::uint32_t version = 1;
+
+    struct Picture {
+        std::int64_t frame = 0;
+        Digest key;
+        Traits traits;
+
+        void fields(auto& visit) { visit(frame, key, traits); }
+    };
+
+    /// Frames that are encoded on their own.
+    struct Stretch {
+        std::int64_t first = 0;
+        std::int64_t count = 0;
+        std::optional<Digest> key;  ///< Unless it cannot be kept.
+
+        void fields(auto& visit) { visit(first, count, key); }
+    };
+
+    /// What may be chosen from the data, as of its first picture that has any.
+    struct Choices {
+        struct Colors {
+            std::string actor;
+            Range range;
+
+            void fields(auto& visit) { visit(actor, range); }
+        };
+
+        std::uint64_t steps = 0;
+        Vec3 position{0};
+        Vec3 focal_point{0};
+        std::vector<Colors> colors;
+
+        void fields(auto& visit) { visit(steps, position, focal_point, colors); }
+    };
+
+    std::string script;  ///< This and the next are absolute.
+    std::string output;
+    Digest script_hash;
+    Size size;
+    double fps = 24;
+    std::int64_t frames = 0;
+    bool is_recorded = false;
+    std::vector<Picture> pictures;  ///< In the order of their frames.
+    std::vector<Stretch> stretches;
+    std::vector<std::string> names;
+    Choices choices;
+
+    Digest id() const;
+    std::string bytes() const;
+    /// Nothing if it is empty, or has a later version.
+    static std::optional<FilmRecord> from(std::string_view bytes);
+
+    void fields(auto& visit) {
+        visit(script, output, script_hash, size, fps, frames, is_recorded, pictures, stretches, names,
+              choices);
+    }
+};
+
+/// The films of a cache or an archive, the last used first.
+std::vector<FilmRecord> films_in(const std::string& cache);
+/// With those whose records only their archives still have.
+std::vector<FilmRecord> known_films(const std::string& cache);
+/// The folder that a film's frames were last moved to. Empty if there is none.
+std::string archive_of(const std::string& cache, const Digest& film);
+
+}  // namespace oscar

@@ -1,0 +1,116 @@
+#include "frameclerk/film_storage.hpp"
+
+#include <filesystem>
+#include <set>
+
+#include "base/atomic_file.hpp"
+#include "base/file.hpp"
+#include "base/interrupt.hpp"
+#include "base/notices.hpp"
+
+namespace oscar {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+using Item = std::pair<std::string_view, Digest>;  // a shelf and a key
+
+Notices& unheard() {
+    static Notices notices([](const std::string&) {});
+    return notices;
+}
+
+std::string path_of(const std::string& folder, const Item& item) {
+    const std::string name(item.first);
+    return KeyedStore(folder, name.c_str(), unheard()).path_of(item.second);
+}
+
+std::set<Item> items_of(const FilmRecord& film) {
+    std::set<Item> items;
+    for (const FilmRecord::Picture& picture : film.pictures) items.emplace(shelf::frames, picture.key);
+    for (const FilmRecord::Stretch& stretch : film.stretches) {
+        if (stretch.key) items.emplace(shelf::stretches, *stretch.key);
+    }
+    return items;
+}
+
+/// Those that no other film needs, unless that has them in an archive too.
+std::set<Item> own_items(const std::string& cache, const FilmRecord& film) {
+    std::set<Item> items = items_of(film);
+    for (const FilmRecord& other : films_in(cache)) {
+        if (other.id() == film.id()) continue;
+        const std::string archive = archive_of(cache, other.id());
+        for (const Item& item : items_of(other)) {
+            if (archive.empty() || !stamp_of(path_of(archive, item))) items.erase(item);
+        }
+    }
+    return items;
+}
+
+bool is_sound(const std::string& folder, const Item& item) {
+    std::string payload;
+    return examine_entry(path_of(folder, item), item.second, &payload) == EntryState::sound;
+}
+
+/// Gives its size. Nothing if neither folder has it whole.
+std::optional<std::uint64_t> copy(const Item& item, const std::string& from, const std::string& to,
+                                  bool is_for_good, bool replaces = false) {
+    check_interrupt();
+    if (!replaces && is_sound(to, item)) return File::open(path_of(to, item)).size();
+    if (from.empty() || !is_sound(from, item)) return std::nullopt;
+    const std::string bytes = read_file(path_of(from, item));
+    AtomicFile file(path_of(to, item));
+    file.write(bytes);
+    if (is_for_good) File::open(file.draft_path()).flush();
+    file.publish();
+    return bytes.size();
+}
+
+Moved copy_film(const FilmRecord& film, const std::vector<std::string>& sources, const std::string& to,
+                bool is_for_good) {
+    Moved moved;
+    for (const Item& item : items_of(film)) {
+        std::optional<std::uint64_t> size;
+        for (const std::string& from : sources) size = size ? size : copy(item, from, to, is_for_good);
+        if (item.first != shelf::frames) continue;
+        size ? moved.frames.add(*size) : void(++moved.missing);
+    }
+    if (!copy({shelf::films, film.id()}, sources[0], to, is_for_good, true))
+        copy({shelf::films, film.id()}, sources.back(), to, is_for_good, true);
+    return moved;
+}
+
+}  // namespace
+
+Moved archive_film(const std::string& cache, const FilmRecord& film, const std::string& archive) {
+    if (std::error_code missing; fs::equivalent(cache, archive, missing))
+        throw Error("this is the cache itself").in_file(archive);
+    const Moved moved = copy_film(film, {cache, archive_of(cache, film.id())}, archive, true);
+    KeyedStore places(cache, shelf::archives, unheard());
+    const std::string whole_path = fs::absolute(archive).lexically_normal();
+    places.keep(film.id(), whole_path);
+    if (places.find(film.id()) != whole_path)
+        throw Error("the frames are copied, but the cache cannot note where to").in_file(cache);
+    for (const Item& item : own_items(cache, film)) {
+        if (is_sound(archive, item)) drop_entry(path_of(cache, item), item.second);
+    }
+    return moved;
+}
+
+Moved restore_film(const std::string& cache, const FilmRecord& film, const std::string& archive) {
+    return copy_film(film, {archive}, cache, false);
+}
+
+Tally drop_film(const std::string& cache, const FilmRecord& film) {
+    std::set<Item> items = own_items(cache, film);
+    items.emplace(shelf::films, film.id());
+    Tally dropped;
+    for (const Item& item : items) {
+        const std::optional<FileStamp> stamp = stamp_of(path_of(cache, item));
+        if (stamp && drop_entry(stamp->path, item.second)) dropped.add(stamp->size);
+    }
+    return dropped;
+}
+
+}  // namespace oscar

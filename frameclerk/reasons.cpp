@@ -1,0 +1,112 @@
+#include "frameclerk/reasons.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+
+namespace oscar {
+
+namespace {
+
+std::string changes_between(const FilmRecord& film, const Traits& now, const FilmRecord& before,
+                            const Traits& then) {
+    constexpr std::array<const char*, Traits::side_count> words{"the build of OSCAR or its renderer",
+                                                                "the size or the renderer's settings",
+                                                                "the camera",
+                                                                "the lights",
+                                                                "the background or the fog",
+                                                                "which actors are shown",
+                                                                "poses",
+                                                                "shapes or data",
+                                                                "colours or materials",
+                                                                "motion blur"};
+    const auto differs = [&](std::size_t side) { return now.sides.at(side) != then.sides.at(side); };
+    std::vector<std::string> changed;
+    for (std::size_t side = 0; side < words.size(); ++side) {
+        // Where actors come or go, all else about them differs too.
+        if (differs(side) && (side <= Traits::cast || side == Traits::blur || !differs(Traits::cast)))
+            changed.emplace_back(words.at(side));
+    }
+    std::vector<std::string> actors;
+    for (std::size_t i = 0; i < film.names.size(); ++i) {
+        const auto old =
+            static_cast<std::size_t>(std::ranges::find(before.names, film.names[i]) - before.names.begin());
+        if (old < before.names.size() ? then.actors.at(old) != now.actors.at(i)
+                                      : before.names.size() < Traits::most_named && now.actors.at(i) != 0)
+            actors.push_back("`" + film.names[i] + "`");
+    }
+    return "a change in " + (changed.empty() ? "what the renderer receives" : joined(changed, ", and in ")) +
+           (actors.empty() ? "" : " (" + joined(actors) + ")");
+}
+
+std::string exactly(const Vec3& point) {
+    return fmt::format("({}, {}, {})", point.x, point.y, point.z);
+}
+
+}  // namespace
+
+std::string reasons_for_drawing(const FilmRecord& film, const std::optional<FilmRecord>& before,
+                                const std::vector<std::size_t>& drawn) {
+    if (drawn.empty()) return "no frame was drawn: the cache had them all\n";
+    std::set<Digest> old_keys;
+    for (std::size_t i = 0; before && i < before->pictures.size(); ++i)
+        old_keys.insert(before->pictures[i].key);
+    const auto reason_for = [&](std::size_t place) -> std::string {
+        const FilmRecord::Picture& picture = film.pictures[place];
+        if (!before) return "the cache knows no earlier run of this script";
+        if (old_keys.contains(picture.key))
+            return before->is_recorded ? "they were pruned from the cache, or damaged"
+                                       : "the last run did not get to them";
+        const auto pane =
+            static_cast<std::ptrdiff_t>(place) -
+            (std::ranges::lower_bound(film.pictures, picture.frame, {}, &FilmRecord::Picture::frame) -
+             film.pictures.begin());
+        const auto old =
+            std::ranges::equal_range(before->pictures, picture.frame, {}, &FilmRecord::Picture::frame);
+        if (pane >= std::ssize(old)) return "the last run had no such picture there";
+        return (film.fps != before->fps ? "another frame rate, with " : "") +
+               changes_between(film, picture.traits, *before, old[pane].traits);
+    };
+    std::string text;
+    for (std::size_t i = 0; i < drawn.size();) {
+        const std::string reason = reason_for(drawn[i]);
+        const std::int64_t first = film.pictures[drawn[i]].frame;
+        std::int64_t last = first;
+        while (++i < drawn.size() && film.pictures[drawn[i]].frame <= last + 1 &&
+               reason_for(drawn[i]) == reason)
+            last = film.pictures[drawn[i]].frame;
+        const auto time = [&](std::int64_t frame) { return static_cast<double>(frame) / film.fps; };
+        text += first == last ? fmt::format("frame {} ({:.2f} s): {}\n", first, time(first), reason)
+                              : fmt::format("frames {} to {} ({:.2f} to {:.2f} s): {}\n", first, last,
+                                            time(first), time(last), reason);
+    }
+    return text;
+}
+
+std::optional<Error> advice_on_growth(const FilmRecord& film, const FilmRecord& before) {
+    const FilmRecord::Choices& now = film.choices;
+    const FilmRecord::Choices& then = before.choices;
+    if (film.script_hash != before.script_hash || then.steps == 0 || now.steps <= then.steps)
+        return std::nullopt;
+    Error advice(
+        fmt::format("the data has grown from {} steps to {}, and what is chosen from it has changed, so the "
+                    "old frames are drawn again",
+                    then.steps, now.steps));
+    if (now.position != then.position || now.focal_point != then.focal_point)
+        advice.hints.push_back(
+            fmt::format("to keep the framing, give a CAMERA `position= {} focal_point= {}`, and no `frame:`",
+                        exactly(then.position), exactly(then.focal_point)));
+    for (std::size_t i = 0; i < std::min(now.colors.size(), then.colors.size()); ++i) {
+        const auto& [actor, range] = then.colors[i];
+        if (now.colors[i].range != range)
+            advice.hints.push_back(
+                fmt::format("to keep the colours{}, give the modeler `color_range= ({}, {})`",
+                            actor.empty() ? "" : " of `" + actor + "`", range.low, range.high));
+    }
+    return advice.hints.empty() ? std::nullopt : std::optional(std::move(advice));
+}
+
+}  // namespace oscar
