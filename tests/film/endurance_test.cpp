@@ -67,7 +67,7 @@ TEST_F(Endurance, C1_MemoryDoesNotGrowWithTheRun) {
               "PARTICLES new: p file= 'run.dump'; ACTOR new! modeler= p; SCENE new! cues= [PLAY new! "
               "liaison= p] start!;");
         return numbers_in(shell("python3 -c \"import os, resource; assert os.system('oscar b.osc --size "
-                                "32x24 --quality draft --quiet') == 0; "
+                                "400x224 --quality draft --quiet') == 0; "
                                 "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)\"")
                               .printed)
             .at(0);
