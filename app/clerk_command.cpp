@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "base/interrupt.hpp"
+#include "base/name_pattern.hpp"
 #include "base/text.hpp"
 #include "frameclerk/catalogue.hpp"
 #include "frameclerk/film_storage.hpp"
@@ -25,10 +26,10 @@ std::string in_words(const Tally& tally, const char* one, const char* many) {
                        format_bytes(tally.bytes));
 }
 
-bool is_called(const FilmRecord& film, const std::string& name) {
+bool is_called(const FilmRecord& film, const std::string& name, bool exactly) {
     const auto is_its = [&](const fs::path& path) {
-        return path == fs::absolute(name).lexically_normal() || path.filename() == name ||
-               path.stem() == name;
+        return path == fs::absolute(name).lexically_normal() ||
+               (!exactly && (path.filename() == name || path.stem() == name));
     };
     return name == short_id(film) || is_its(film.script) || is_its(film.output);
 }
@@ -97,6 +98,7 @@ public:
         for (const FilmRecord& film :
              line_.clerk.film.empty() ? std::vector<FilmRecord>() : chosen(films_in(cache_))) {
             const Tally own = drop_film(cache_, film);
+            std::cout << film.script << " -> " << film.output << '\n';
             dropped = {dropped.entries + own.entries, dropped.bytes + own.bytes};
         }
         std::cout << "dropped " << in_words(dropped, "entry", "entries") << '\n';
@@ -104,9 +106,16 @@ public:
     }
 
     bool archive() const {
-        for (const FilmRecord& film : chosen(films_in(cache_)))
-            tell("archived", film, archive_film(cache_, film, line_.clerk.folder));
-        return true;
+        bool is_whole = true;
+        for (const FilmRecord& film : chosen(films_in(cache_))) {
+            const Moved moved = archive_film(cache_, film, line_.clerk.folder);
+            tell("archived", film, moved);
+            if (moved.shared > 0)
+                std::cout << moved.shared
+                          << " of them stay in the cache too, since another film there needs them\n";
+            is_whole = is_whole && moved.missing == 0;
+        }
+        return is_whole;
     }
 
     bool restore() const {
@@ -125,13 +134,15 @@ public:
     }
 
     bool export_pictures() const {
+        if (const std::string first = NamePattern(line_.output).name(0); fs::exists(first))
+            throw Error("`clerk export` replaces no file").in_file(first).hint("choose another name");
         const auto films = stored_films(true);
         if (films.size() > 1)
             throw Error(fmt::format("that is {} films", films.size()), Error::Kind::usage)
                 .hint("choose one by its id");
         const auto& [film, archive] = films[0];
         FrameClerk clerk(cache_, notices_);
-        clerk.look_also_in(archive);
+        if (!archive.empty()) clerk.look_also_in(archive);
         std::unique_ptr<Recorder> recorder;
         std::vector<FilmRecord::Picture> firsts;
         std::ranges::unique_copy(film.pictures, std::back_inserter(firsts), {}, &FilmRecord::Picture::frame);
@@ -173,7 +184,15 @@ private:
     }
 
     std::vector<FilmRecord> chosen(std::vector<FilmRecord> films) const {
-        std::erase_if(films, [&](const FilmRecord& film) { return !is_called(film, line_.clerk.film); });
+        const std::string& name = line_.clerk.film;
+        const bool exactly =
+            std::ranges::any_of(films, [&](const FilmRecord& film) { return is_called(film, name, true); });
+        std::erase_if(films, [&](const FilmRecord& film) { return !is_called(film, name, exactly); });
+        if (const auto other = std::ranges::adjacent_find(films, std::not_equal_to(), &FilmRecord::script);
+            other != films.end())
+            throw Error(
+                fmt::format("`{}` fits films of both {} and {}", name, other[0].script, other[1].script))
+                .hint("name one by its id or its path");
         if (films.empty())
             throw Error("there is no film `" + line_.clerk.film + "` here")
                 .hint("`oscar clerk list` shows them; name one by its id, its script or its output");
@@ -220,6 +239,13 @@ bool run_clerk(const CommandLine& line, Notices& notices) {
         {"status", &Clerk::status},         {"list", &Clerk::list},       {"verify", &Clerk::verify},
         {"prune", &Clerk::prune},           {"archive", &Clerk::archive}, {"restore", &Clerk::restore},
         {"export", &Clerk::export_pictures}};
+    const bool needs_cache = line.clerk.deed == "prune" || line.clerk.deed == "archive" ||
+                             (line.clerk.deed == "verify" && line.clerk.folder.empty());
+    if (!fs::is_directory(line.cache_folder)) {
+        if (needs_cache) throw Error("there is no cache here").in_file(line.cache_folder);
+        if (line.clerk.deed == "status" || line.clerk.deed == "list")
+            notices.note(Error("there is no cache here yet").in_file(line.cache_folder));
+    }
     const bool has_succeeded = (Clerk(line, notices).*deeds.at(line.clerk.deed))();
     if (line.clerk.deed != "list") rebuild_catalogue(line.cache_folder);
     return has_succeeded;

@@ -5,10 +5,12 @@
 #include <fmt/core.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <filesystem>
 #include <set>
 
 #include "app/cluster/foreman.hpp"
 #include "base/cache_room.hpp"
+#include "base/file.hpp"
 #include "frameclerk/catalogue.hpp"
 #include "frameclerk/reasons.hpp"
 #include "recorder/film_plan.hpp"
@@ -42,7 +44,16 @@ FrameCounts draw_shard(const Filming& filming, Pipeline& pipeline, const FilmRec
     if (kept < std::ssize(own))
         throw Error(fmt::format("the cache has kept only {} of this shard's {} pictures", kept, own.size()))
             .in_file(filming.line.cache_folder)
-            .hint("it needs room for the whole film: see --cache-limit");
+            .hint("it must be writable, and it needs room for the whole film: see --cache-limit");
+    const KeyedStore frames(filming.line.cache_folder, shelf::frames, pipeline.notices);
+    std::uint64_t bytes = 0;
+    for (const std::size_t place : own)
+        bytes += count * stamp_of(frames.path_of(film.pictures[place].key)).value_or(FileStamp()).size;
+    if (bytes > cache_limit(filming.line.cache_folder) / 10 * 9)
+        pipeline.notices.warn(Error("all shards will need about " + format_bytes(bytes) +
+                                    ", so they will push out each other's pictures")
+                                  .in_file(filming.line.cache_folder)
+                                  .hint("raise --cache-limit"));
     return counts;
 }
 
@@ -91,12 +102,26 @@ FrameCounts shoot_film(const Filming& filming, Pipeline& pipeline, FilmRecord fi
     KeyedStore records(cache, shelf::films, pipeline.notices);
     std::optional<FilmRecord> before = FilmRecord::from(records.find(film.id()).value_or(""));
     film.is_recorded = true;
-    const bool is_unchanged = before && hash_bytes(before->bytes()) == hash_bytes(film.bytes());
+    const bool is_unchanged =
+        before && (recorder != nullptr ? hash_bytes(before->bytes()) == hash_bytes(film.bytes())
+                                       : before->has_pictures_of(film));
     if (!before && (filming.line.explains || film.choices.steps > 0))
         before = last_of_its_script(cache, film);
     if (const std::optional<Error> advice = before ? advice_on_growth(film, *before) : std::nullopt)
         pipeline.notices.note(*advice);
-    pipeline.clerk.look_also_in(archive_of(cache, film.id()));
+    if (const std::string archive = archive_of(cache, film.id());
+        !archive.empty() && !std::filesystem::is_directory(archive))
+        pipeline.notices.note(
+            Error("this film's archive is not to be found")
+                .in_file(archive)
+                .hint("if it has moved, `oscar clerk restore FOLDER` brings its frames back"));
+    // They save the most work for their size, so they should be the last to be pruned.
+    const auto use_stretches = [&] {
+        for (const FilmRecord::Stretch& stretch : film.stretches) {
+            if (stretch.key) pipeline.clerk.has_stretch(*stretch.key);
+        }
+    };
+    use_stretches();
 
     if (!filming.line.explains) before.reset();
     film.is_recorded = is_unchanged;
@@ -106,6 +131,7 @@ FrameCounts shoot_film(const Filming& filming, Pipeline& pipeline, FilmRecord fi
                                                    : draw_shard(filming, pipeline, film, frame_of);
     if (filming.line.explains) filming.console.tell(reasons_for_drawing(film, before, pipeline.drawn));
     if (recorder == nullptr) return counts;
+    use_stretches();
     film.is_recorded = true;
     if (!is_unchanged || !records.has(film.id())) records.keep(film.id(), film.bytes());
     if (records.is_writable()) tidy_up(cache, film, !is_unchanged || counts.rendered > 0, pipeline.notices);

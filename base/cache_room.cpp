@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <filesystem>
 
 #include "base/atomic_file.hpp"
@@ -41,6 +42,11 @@ std::vector<fs::path> listing(const fs::path& folder) {
     return found;
 }
 
+/// A file's clock may lag by a tick.
+const std::int64_t started_ns = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch() -
+                                                         std::chrono::milliseconds(10))
+                                    .count();
+
 struct Growth {
     std::uint64_t limit;
     std::uint64_t unchecked = 0;
@@ -61,7 +67,8 @@ bool watch_growth(const std::string& cache, std::optional<std::uint64_t> bytes) 
     const std::uint64_t margin = growth.limit / 20;
     if (growth.unchecked > (bytes ? margin : 0)) {
         growth.unchecked = 0;
-        growth.has_pruned |= prune_cache(cache, growth.limit - margin, growth.limit - 3 * margin).entries > 0;
+        growth.has_pruned |=
+            prune_cache(cache, growth.limit - margin, growth.limit - 3 * margin, started_ns).entries > 0;
     }
     const bool has_pruned = growth.has_pruned;
     if (!bytes) growths.erase(known);
@@ -111,13 +118,22 @@ std::uint64_t cache_limit(const std::string& cache) {
 
 void set_cache_limit(const std::string& cache, std::uint64_t bytes) {
     if (cache_limit(cache) == bytes) return;
+    if (const std::string path = cache + "/oscar-limit.txt";
+        stamp_of(path) && !read_file(path).starts_with(limit_heading))
+        throw Error("the cache's limit belongs here, but OSCAR did not write this file").in_file(path);
     write_file(cache + "/oscar-limit.txt", fmt::format("{}{}\n", limit_heading, bytes));
     note_cache_growth(cache, 1);
 }
 
-Tally prune_cache(const std::string& cache, std::uint64_t most, std::uint64_t left) {
+Tally prune_cache(const std::string& cache, std::uint64_t most, std::uint64_t left,
+                  std::int64_t spared_from_ns) {
     std::vector<CacheEntry> entries = entries_of(cache);
-    std::ranges::sort(entries, {}, &CacheEntry::used_ns);
+    // With its stretches and its record, a film that is larger than the limit is still not drawn again.
+    std::ranges::sort(entries, {}, [&](const CacheEntry& entry) {
+        return std::pair(entry.used_ns >= spared_from_ns &&
+                             (entry.shelf == shelf::stretches || entry.shelf == shelf::films),
+                         entry.used_ns);
+    });
     std::uint64_t total = 0;
     std::uint64_t of_geometry = 0;
     for (const CacheEntry& entry : entries) {

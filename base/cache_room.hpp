@@ -48,7 +48,9 @@ struct Tally {
 };
 
 /// If it holds more than `most` bytes, drops what was used longest ago until it holds `left`.
-Tally prune_cache(const std::string& cache, std::uint64_t most, std::uint64_t left);
+/// Stretches and films that have been used since `spared_from_ns` go last.
+Tally prune_cache(const std::string& cache, std::uint64_t most, std::uint64_t left,
+                  std::int64_t spared_from_ns = INT64_MAX);
 /// Prunes now and then.
 void note_cache_growth(const std::string& cache, std::uint64_t bytes);
 /// Prunes if this process has added anything. True if it has dropped anything since this was last called.

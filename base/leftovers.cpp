@@ -41,9 +41,13 @@ void hasten_stops() {
         while (interrupting_signal <= 0) std::this_thread::sleep_for(100ms);
         const int signal = interrupting_signal;
         std::this_thread::sleep_for(1400ms);
+        // The next run removes any drafts that there is no time for.
+        const auto deadline = std::chrono::steady_clock::now() + 200ms;
         leftovers().mutex.lock();
         std::error_code ignored;
-        for (const std::string& path : leftovers().paths) std::filesystem::remove_all(path, ignored);
+        for (const std::string& path : leftovers().paths) {
+            if (std::chrono::steady_clock::now() < deadline) std::filesystem::remove_all(path, ignored);
+        }
         std::raise(signal);
     }).detach();
 }

@@ -12,6 +12,10 @@ Digest FilmRecord::id() const {
     return hash_of(script, output);
 }
 
+bool FilmRecord::has_pictures_of(const FilmRecord& other) const {
+    return std::ranges::equal(pictures, other.pictures, {}, &Picture::key, &Picture::key);
+}
+
 std::string FilmRecord::bytes() const {
     return to_bytes(version, *this);
 }

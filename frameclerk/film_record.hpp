@@ -82,6 +82,7 @@ struct FilmRecord {
     Choices choices;
 
     Digest id() const;
+    bool has_pictures_of(const FilmRecord& other) const;
     std::string bytes() const;
     /// Nothing if it is empty, or has a later version.
     static std::optional<FilmRecord> from(std::string_view bytes);

@@ -1,5 +1,6 @@
 #include "frameclerk/film_storage.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -86,7 +87,13 @@ Moved copy_film(const FilmRecord& film, const std::vector<std::string>& sources,
 Moved archive_film(const std::string& cache, const FilmRecord& film, const std::string& archive) {
     if (std::error_code missing; fs::equivalent(cache, archive, missing))
         throw Error("this is the cache itself").in_file(archive);
-    const Moved moved = copy_film(film, {cache, archive_of(cache, film.id())}, archive, true);
+    for (const FilmRecord& old : films_in(archive)) {
+        if (old.id() == film.id() && !old.has_pictures_of(film))
+            throw Error("this holds another version of " + film.output)
+                .in_file(archive)
+                .hint("archive each version in a folder of its own");
+    }
+    Moved moved = copy_film(film, {cache, archive_of(cache, film.id())}, archive, true);
     KeyedStore places(cache, shelf::archives, unheard());
     const std::string whole_path = fs::absolute(archive).lexically_normal();
     places.keep(film.id(), whole_path);
@@ -95,6 +102,9 @@ Moved archive_film(const std::string& cache, const FilmRecord& film, const std::
     for (const Item& item : own_items(cache, film)) {
         if (is_sound(archive, item)) drop_entry(path_of(cache, item), item.second);
     }
+    moved.shared = std::ranges::count_if(items_of(film), [&](const Item& item) {
+        return item.first == shelf::frames && stamp_of(path_of(cache, item));
+    });
     return moved;
 }
 

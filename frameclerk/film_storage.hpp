@@ -9,6 +9,7 @@ namespace oscar {
 
 struct Moved {
     Tally frames;
+    std::uint64_t shared = 0;   ///< Pictures that stay for another film.
     std::uint64_t missing = 0;  ///< Pictures that were not there, or damaged.
 };
 

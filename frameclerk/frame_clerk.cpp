@@ -109,19 +109,31 @@ std::optional<Image> unpacked_image(std::string_view bytes) {
     return unpacked == image.pixels.size() ? std::optional(std::move(image)) : std::nullopt;
 }
 
+FrameClerk::FrameClerk(const std::string& cache, Notices& notices)
+    : shelves_(cache, notices), notices_(notices) {
+    for (const CacheEntry& entry :
+         cache.empty() ? std::vector<CacheEntry>() : entries_on(cache, shelf::archives))
+        look_also_in(archive_of(cache, entry.key));
+}
+
 void FrameClerk::look_also_in(const std::string& archive) {
-    archive_.emplace(archive, notices_);
-    archive_->frames.stop_writing();
-    archive_->stretches.stop_writing();
+    Shelves& shelves = archives_.try_emplace(archive, archive, notices_).first->second;
+    shelves.frames.stop_writing();
+    shelves.stretches.stop_writing();
 }
 
 std::optional<std::string> FrameClerk::find_on(KeyedStore Shelves::* shelf, const Digest& key) const {
     std::optional<std::string> entry = (shelves_.*shelf).find(key);
-    return entry || !archive_ ? std::move(entry) : (*archive_.*shelf).find(key);
+    for (const auto& [folder, archive] : archives_) {
+        if (!entry) entry = (archive.*shelf).find(key);
+    }
+    return entry;
 }
 
 bool FrameClerk::has_on(KeyedStore Shelves::* shelf, const Digest& key) const {
-    return (shelves_.*shelf).has(key) || (archive_ && (*archive_.*shelf).has(key));
+    return (shelves_.*shelf).has(key) || std::ranges::any_of(archives_, [&](const auto& archive) {
+               return (archive.second.*shelf).has(key);
+           });
 }
 
 std::optional<Image> FrameClerk::find(const Digest& key) const {

@@ -27,7 +27,8 @@ std::optional<Image> unpacked_image(std::string_view bytes);
 class FrameClerk {
 public:
     /// With an empty `cache`, it keeps nothing.
-    FrameClerk(const std::string& cache, Notices& notices) : shelves_(cache, notices), notices_(notices) {}
+    /// It also reads the archives that the cache knows of.
+    FrameClerk(const std::string& cache, Notices& notices);
 
     /// Before any other call.
     void look_also_in(const std::string& archive);
@@ -40,6 +41,7 @@ public:
     void keep_packed(const Digest& key, std::string_view packed) { shelves_.frames.keep(key, packed); }
 
     std::optional<std::string> find_stretch(const Digest& key) const;
+    bool has_stretch(const Digest& key) const { return has_on(&Shelves::stretches, key); }
     void keep_stretch(const Digest& key, std::string_view bytes) { shelves_.stretches.keep(key, bytes); }
 
     /// The places of the film's pictures that will have to be drawn, each key once.
@@ -58,7 +60,7 @@ private:
     bool has_on(KeyedStore Shelves::* shelf, const Digest& key) const;
 
     Shelves shelves_;
-    std::optional<Shelves> archive_;
+    std::map<std::string, Shelves> archives_;
     Notices& notices_;
 };
 

@@ -69,7 +69,9 @@ TEST_F(ClerkCommand, MakesAFilmLargerThanItsLimitAndRemembersThat) {
     drawn_by("a.osc --no-cache -o cold.mp4");
     drawn_by("a.osc --cache-limit 60k");
     EXPECT_EQ(hash_of_file("a.mp4"), hash_of_file("cold.mp4"));
-    drawn_by("a.osc -D side=60");
+    drawn_by("a.osc --cache-limit 100k");
+    for (int again = 0; again < 2; ++again) EXPECT_EQ(drawn_by("a.osc"), 0);
+    drawn_by("a.osc -D side=60 --cache-limit 60k");
     EXPECT_LE(bytes_held(), 60'000);
     EXPECT_GT(bytes_held(), 30'000);
     EXPECT_THAT(shell("oscar a.osc --shard 0/1").messages, HasSubstr("it needs room for the whole film"));
@@ -94,6 +96,19 @@ TEST_F(ClerkCommand, ArchivesAndRestores) {
                 HasSubstr("this is the cache itself"));
     EXPECT_EQ(shell("touch file; oscar clerk archive a.mp4 file/tape").status, 1);
     EXPECT_EQ(entries_on("frames"), frames);
+}
+
+TEST_F(ClerkCommand, LosesNothingByAVagueNameOrASecondArchive) {
+    shell("mkdir p q; cp a.osc p; cp a.osc q");
+    drawn_by("p/a.osc -D seconds=1 -o p/a.mp4");
+    drawn_by("q/a.osc -D seconds=1 -D side=60 -o q/a.mp4");
+    EXPECT_THAT(shell("oscar clerk prune a.osc").messages, HasSubstr("fits films of both"));
+    EXPECT_EQ(shell("cd q; oscar clerk prune a.osc && cd .. && oscar clerk archive a.osc tape").status, 0);
+    EXPECT_EQ(drawn_by("still p/a.osc -D seconds=1"), 0);
+    drawn_by("p/a.osc -D seconds=1 -D side=56 -o p/a.mp4");
+    EXPECT_THAT(shell("oscar clerk archive a.osc tape").messages, HasSubstr("holds another version"));
+    EXPECT_THAT(shell("oscar clerk export tape -o p/a.mp4").messages, HasSubstr("replaces no file"));
+    EXPECT_THAT(shell("oscar clerk restore tape").printed, HasSubstr("restored 24 pictures"));
 }
 
 TEST_F(ClerkCommand, OpensAnArchiveOfVersion1) {
