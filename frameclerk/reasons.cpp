@@ -75,8 +75,9 @@ std::string reasons_for_drawing(const FilmRecord& film, const std::optional<Film
         const std::string reason = reason_for(drawn[i]);
         const std::int64_t first = film.pictures[drawn[i]].frame;
         std::int64_t last = first;
-        while (++i < drawn.size() && film.pictures[drawn[i]].frame <= last + 1 &&
-               reason_for(drawn[i]) == reason)
+        for (++i;
+             i < drawn.size() && film.pictures[drawn[i]].frame <= last + 1 && reason_for(drawn[i]) == reason;
+             ++i)
             last = film.pictures[drawn[i]].frame;
         const auto time = [&](std::int64_t frame) { return static_cast<double>(frame) / film.fps; };
         text += first == last ? fmt::format("frame {} ({:.2f} s): {}\n", first, time(first), reason)
