@@ -48,6 +48,11 @@ Location Place::locate() const {
             .excerpt = std::string(text.substr(line_begin, line_end - line_begin))};
 }
 
+std::uint64_t Place::guest() const {
+    if (!source || source->guest != 0) return source ? source->guest : 0;
+    return (source->literal.source ? source->literal : source->included_from).guest();
+}
+
 std::string Place::spelling() const {
     return source ? source->text.substr(span.begin, span.end - span.begin) : "";
 }

@@ -185,7 +185,7 @@ void Director::warn(Error warning, const Place& place) const {
 }
 
 void Director::renew_steps() const {
-    steps_left = options.most_steps.value_or(std::numeric_limits<std::int64_t>::max());
+    allow_steps(options.most_steps.value_or(std::numeric_limits<std::int64_t>::max()));
 }
 
 void Director::collect_garbage() {

@@ -9,7 +9,7 @@ namespace oscar {
 
 void Output::print(const std::string& text) {
     Tracked::forbid_in_binding("print");
-    if (is_muted) return;
+    if ((intercept && intercept(text)) || is_muted) return;
     if (file_) {
         redirected_ += text;
     } else {

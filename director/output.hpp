@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <string>
@@ -20,6 +21,8 @@ public:
 
     /// While it is, none of the three does anything.
     bool is_muted = false;
+    /// Sees what is printed first, muted or not. With true, it has taken it.
+    std::function<bool(const std::string&)> intercept;
 
 private:
     std::ostream& standard_;

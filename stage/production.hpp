@@ -98,6 +98,8 @@ struct Production {
     bool is_live = false;
     /// Then this gets the shot of each frame as soon as it has been composed.
     std::function<void(Shot)> draw_ahead;
+    /// When a tick of a scene or of an editor is over, and time has not yet moved on.
+    std::function<void()> between_ticks;
 
     std::vector<std::string> scenes_started;  ///< Their names, which may be empty.
     /// For the prompt: the scene that would get this place in that list stops the script after its first

@@ -29,6 +29,7 @@ public:
     virtual bool waits_for_stream() const { return false; }
     bool is_paced_by_data() const override { return waits_for_stream(); }
     bool was_copied() const { return copied_.flag; }
+    bool is_active() const { return state_ == Phase::active; }
 
     void join_scene() override;
     void advance_clock() override;
@@ -68,7 +69,6 @@ protected:
     /// Asked at each turn once it is due to begin. While the answer is true, it stands still.
     virtual bool must_wait() { return false; }
 
-    bool is_active() const { return state_ == Phase::active; }
     bool has_come_up() const { return state_ == Phase::armed && has_reached(time_(), start()); }
     bool is_in_sequence() const { return in_sequence_; }
     bool is_closing() const { return closing_; }

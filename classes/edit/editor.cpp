@@ -124,7 +124,10 @@ public:
                     if (production.makes_film) edit.frames.add(to_bytes(frame));
                     for (FilmRecorder* recorder : fed) director().send(recorder, "record!");
                 },
-            .on_leaving = [] {},
+            .on_leaving =
+                [&] {
+                    if (production.between_ticks) production.between_ticks();
+                },
             .on_arriving = [] {},
             .on_close = [] {},
             .on_end =

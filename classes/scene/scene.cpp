@@ -179,6 +179,7 @@ void Scene::begin() {
         .on_tick = [&] { end_tick(); },
         .on_leaving =
             [&] {
+                if (production.between_ticks) production.between_ticks();
                 const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*physics_));
                 physics_->advance(1 / schedule.ticks_per_second());
             },
@@ -261,6 +262,11 @@ void Scene::end_tick() {
     Witness::call_all(director());
     if (seconds_to_next_frame() > 0) return take_shot();
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
+}
+
+Camera* Scene::scripted_camera() const {
+    Camera* current = composer_->camera();
+    return current != own_camera_ ? current : nullptr;
 }
 
 Camera& Scene::movable_camera() {

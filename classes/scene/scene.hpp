@@ -65,6 +65,8 @@ public:
     }
     /// Its current camera. If it has none, one that frames the cast is made, for this scene alone.
     Camera& movable_camera();
+    /// The one that it looks through, unless there is none or it has made that itself.
+    Camera* scripted_camera() const;
     void render(const SceneRenderer& renderer);
     void complete(const SceneRenderer& renderer);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "director/director.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/convert.hpp"
@@ -69,12 +70,20 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
                 return located([&] { return object->director().interpreter().call(*block, self, {}); });
             },
         .store =
-            [=](const Value& value) {
-                located([&] {
-                    if (!of_whole) return write_slot(address, value);
-                    write_slot(address, element(address.slot->normalise(object->director().heap, value),
-                                                static_cast<double>(address.component)));
-                });
+            [=, code = expression.code](const Value& value) {
+                if (code->is_dismissed) return;
+                try {
+                    located([&] {
+                        if (!of_whole) return write_slot(address, value);
+                        write_slot(address, element(address.slot->normalise(object->director().heap, value),
+                                                    static_cast<double>(address.component)));
+                    });
+                } catch (const Error& error) {
+                    if (object->director().interpreter().guest() != 0 ||
+                        !blame_guest(Place{code->source}.guest(), error))
+                        throw;
+                    code->is_dismissed = true;
+                }
             },
         .keep_alive = &expression,
         .slot = address.slot->name,

@@ -1,12 +1,14 @@
 #include "director/interpreter/interpreter.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "base/interrupt.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
 
 // Fibers, calls and errors. The loop over instructions is in execute.cpp.
@@ -101,6 +103,10 @@ std::optional<Value> Interpreter::run(Fiber& fiber) {
         } catch (Error& error) {
             if (catch_error(fiber, error)) continue;
             add_chain(fiber, error);
+            if (on_guest_error && dismiss_guest(fiber, error)) {
+                if (fiber.frames_.empty()) return Value();
+                continue;
+            }
             fiber.frames_.clear();
             throw;
         } catch (...) {
@@ -126,6 +132,24 @@ bool Interpreter::catch_error(Fiber& fiber, const Error& error) {
         }
     }
     return false;
+}
+
+bool Interpreter::dismiss_guest(Fiber& fiber, const Error& error) {
+    const auto guest_in = [](const Fiber::Frame& frame) { return Place{frame.block->code->source}.guest(); };
+    for (const Fiber* outer : running_) {
+        if (outer != &fiber && std::ranges::any_of(outer->frames_, guest_in)) return false;
+    }
+    const auto first = std::ranges::find_if(fiber.frames_, guest_in);
+    if (first == fiber.frames_.end() || !blame_guest(guest_in(*first), error)) return false;
+    // In place, since other fibers may be waiting inside it.
+    Code& code = *first->block->code;
+    code.is_dismissed = true;
+    std::ranges::fill(code.instructions, Instruction{.op = Op::return_value});
+    code.instructions[0] = {.op = Op::constant, .b = static_cast<std::uint32_t>(code.constants.size())};
+    code.constants.emplace_back();
+    fiber.stack_[first->base] = {};
+    fiber.frames_.erase(first, fiber.frames_.end());
+    return true;
 }
 
 void Interpreter::add_chain(const Fiber& fiber, Error& error) {
@@ -214,6 +238,21 @@ Place Interpreter::place() const {
         if (Place found = (*fiber)->place(); found.source) return found;
     }
     return {};
+}
+
+Place Interpreter::outermost_place() const {
+    if (running_.empty() || running_[0]->frames_.empty()) return {};
+    const Fiber::Frame& frame = running_[0]->frames_[0];
+    return frame.block->code->source ? place_in(*frame.block->code, frame.next) : Place();
+}
+
+std::uint64_t Interpreter::guest() const {
+    for (const Fiber* fiber : running_) {
+        for (const Fiber::Frame& frame : fiber->frames_) {
+            if (const std::uint64_t sender = Place{frame.block->code->source}.guest()) return sender;
+        }
+    }
+    return 0;
 }
 
 void Interpreter::trace(Tracer& tracer) const {

@@ -21,7 +21,8 @@ public:
     const Record& operator[](Cause cause) const { return records_[cause]; }
 
 private:
-    std::vector<Record> records_{by_correction + 1};
+    static constexpr Cause by_console = by_correction + 1;
+    std::vector<Record> records_{{}, {}, {}, {.doer = "a console"}};
     /// The many cues that one line makes share a record.
     std::map<std::tuple<const Source*, std::uint32_t, std::string>, Cause> turns_;
 };

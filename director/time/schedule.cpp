@@ -7,6 +7,7 @@
 
 #include "base/temporarily.hpp"
 #include "director/director.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/references.hpp"
 #include "director/time/clock.hpp"
@@ -108,7 +109,12 @@ void Schedule::resume_scripts(bool woken_only) {
 
 void Schedule::resume(Routine& routine) {
     current_ = &routine;
-    ask_conditions(routine);
+    try {
+        ask_conditions(routine);
+    } catch (const Error& error) {
+        if (!blame_guest(routine.fiber_.place().guest(), error)) throw;
+        stop(routine);
+    }
     if (!routine.ended_ && (routine.still_needed_ <= 0 || routine.timed_out_)) {
         ++routine.wait_number_;
         routine.conditions_.clear();
@@ -205,9 +211,14 @@ void Schedule::give_turn(Object& ticked) {
     // A script's own method is called at once, which spares thousands of actors a task each.
     const Member* member = ticked.is_ordinary() ? ticked.type().find(symbol::tick) : nullptr;
     const MethodInfo* method = member != nullptr ? member->method(Suffix::command) : nullptr;
-    method != nullptr && method->body != nullptr
-        ? director_.interpreter().call(*method->body, &ticked, {})
-        : director_.send(&ticked, Message{symbol::tick, Suffix::command});
+    try {
+        method != nullptr && method->body != nullptr
+            ? director_.interpreter().call(*method->body, &ticked, {})
+            : director_.send(&ticked, Message{symbol::tick, Suffix::command});
+    } catch (const Error& error) {
+        if (!blame_guest(ticked.made_at().guest(), error)) throw;
+        if (!ticked.is_deleted()) director_.remove(ticked);
+    }
     having_turn_ = outer;
 }
 

@@ -31,7 +31,9 @@ public:
     }
 
     // These let recipes name things.
-    void add_format(const Format& format) { formats_[format.name] = &format; }
+    void add_format(const Format& format) {
+        if (!formats_.contains(format.name)) formats_[format.name] = &format;
+    }
     void add_operations(const OperationTable& table) { operations_.insert(table.begin(), table.end()); }
     std::unique_ptr<FileShapes> file_shapes;
     KeyedStore& indexes() { return indexes_; }

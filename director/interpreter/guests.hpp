@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "base/error.hpp"
+
+namespace oscar {
+
+// A guest is a console that sends statements into a running film. What fails in its code is its own affair,
+// and the film goes on.
+
+/// Set while there may be guests.
+inline thread_local std::function<void(std::uint64_t guest, const Error& error)> on_guest_error;
+
+/// Tells the guest, if it is one and the error is not meant for the whole run. False otherwise.
+inline bool blame_guest(std::uint64_t guest, const Error& error) {
+    if (guest == 0 || !on_guest_error || error.kind == Error::Kind::interrupted) return false;
+    on_guest_error(guest, error);
+    return true;
+}
+
+}  // namespace oscar
