@@ -78,7 +78,16 @@ set_source_files_properties(${tracer_sources} PROPERTIES COMPILE_OPTIONS $<$<CON
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd SQLite::SQLite3)
 oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb ZLIB::ZLIB)
 oscar_folder(app USES liaisons renderers recorder
-    LIBRARIES Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit TBB::tbb)
+    LIBRARIES Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)
+file(GLOB page_files CONFIGURE_DEPENDS app/studio/page/*)
+add_custom_command(OUTPUT studio_page.cpp DEPENDS ${page_files} cmake/embed_page.cmake
+    COMMAND ${CMAKE_COMMAND} -D folder=${PROJECT_SOURCE_DIR}/app/studio/page -D output=studio_page.cpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
+target_sources(oscar_app PRIVATE studio_page.cpp)
+# These wait for people, and build in half the time unoptimised.
+file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/network/web_server.cpp)
+list(FILTER patient_sources EXCLUDE REGEX /pointing.cpp$|/cue_sheet.cpp$)
+set_source_files_properties(${patient_sources} PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(app/command_line.cpp recorder/recorder.cpp PROPERTIES COMPILE_DEFINITIONS OSCAR_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(base/late_library.cpp PROPERTIES
     COMPILE_DEFINITIONS OSCAR_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
@@ -87,7 +96,7 @@ oscar_program(oscar app/main.cpp)
 
 include(GNUInstallDirs)
 install(TARGETS oscar)
-install(DIRECTORY scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
+install(DIRECTORY editors scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The peer in bench/physics.

@@ -107,6 +107,18 @@ void check_combination(const CommandLine& line) {
     if (line.watches && ((line.command != film && line.command != still) || line.script == "-" ||
                          line.has_window || line.shard))
         throw usage_error("--watch is for a film or a still, from files");
+    if ((line.listens || line.command == studio) && line.options.safe)
+        throw usage_error("--safe allows no sockets");
+    if ((line.listens && line.command != studio && line.command != console) || line.is_realtime) {
+        if (line.command != film || line.shard)
+            throw usage_error("--listen and --realtime are for a film that runs on its own")
+                .hint("give a script, as in `oscar film.osc --realtime --listen film.sock`");
+    }
+    if (line.command == studio && (line.script.empty() || line.script == "-"))
+        throw usage_error("the studio works on a script in a file")
+            .hint("`oscar new DATA > film.osc` writes one to start from");
+    if (line.command == studio && line.listens && !line.listens->path.empty())
+        throw usage_error("the studio listens at PORT or HOST:PORT");
     if (line.command == clerk && line.clerk.deed == "export" &&
         (line.output.empty() || is_scene_file(line.output)))
         throw usage_error("`clerk export` needs -o, as in -o frames/%05d.png");
@@ -169,8 +181,14 @@ void add_options(CLI::App& app, CommandLine& line) {
                  "The data file is still being written: follow it to its end");
     app.add_flag("--window", line.has_window, "Play the film in a window, where the mouse moves the camera")
         ->excludes("--output");
+    option("--listen", "ADDRESS",
+           "Take consoles at a Unix socket's PATH, at a PORT of this machine, or at HOST:PORT; for the "
+           "studio, where it is served",
+           [&](const auto& text) { line.listens = Address::parse(text); });
+    app.add_flag("--realtime", line.is_realtime, "Pace the scenes by the clock");
     app.add_flag("--no-film", line.no_film, "Run the script and its scenes, and draw nothing");
-    app.add_flag("--safe", line.options.safe, "Let the script run no commands and write no files");
+    app.add_flag("--safe", line.options.safe,
+                 "Let the script run no commands and write no files, and open no socket");
     app.add_option_function<double>(
            "--max-steps",
            [&](double steps) {
@@ -180,6 +198,7 @@ void add_options(CLI::App& app, CommandLine& line) {
            "Stop a script that does more work than this")
         ->type_name("N");
     app.add_flag("--quiet", line.quiet, "Show no progress; warnings and errors still appear");
+    app.add_flag("--progress", line.reports_progress, "Show progress ten times a second, even to a program");
     app.add_option("--stats", line.stats_file, "Write the numbers of frames as JSON")->type_name("FILE");
 }
 
@@ -264,6 +283,17 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     command("repl", Command::prompt, "Start the prompt, after a script if one is given")
         ->add_option("script", line.script, "A .osc file")
         ->type_name("");
+    with_files(command("studio", Command::studio, "Aim, tune and scrub a script in a browser"),
+               "A .osc file");
+    command("console", Command::console, "Talk to a film that runs with --listen")
+        ->add_option_function<std::string>(
+            "address", [&](const std::string& text) { line.listens = Address::parse(text); },
+            "Its PATH, PORT or HOST:PORT")
+        ->type_name("")
+        ->required();
+    command("lsp", Command::lsp, "Serve an editor, on standard input and output")
+        ->add_flag("--stdio")
+        ->description("As it does anyway; some editors add this");
     CLI::App* format = command("fmt", Command::format, "Format scripts in place");
     format
         ->add_option("files", line.files_to_format, ".osc files, or - from standard input to standard output")
@@ -290,8 +320,15 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     if (line.command == Command::film && line.data.files.empty()) line.command = Command::prompt;
     if ((line.command == Command::inspect || line.command == Command::new_script) && line.data.files.empty())
         throw usage_error("no data file was given");
-    if (line.command == Command::film || line.command == Command::still || line.command == Command::check)
+    if (line.command == Command::film || line.command == Command::still || line.command == Command::check ||
+        line.command == Command::studio)
         fill_in_defaults(line);
+    for (const std::string name : {"--output", "--size", "--fps", "--quality", "--renderer", "-D",
+                                   "--threads", "--cache", "--max-steps"}) {
+        for (const std::string& value : app.get_option(name)->results())
+            line.film_options.insert(line.film_options.end(), {name, value});
+    }
+    if (line.cache_folder.empty()) line.film_options.emplace_back("--no-cache");
     if (!line.output.empty() && !is_scene_file(line.output)) check_output_name(line.output);
     if (!line.help_topic.empty() && line.help_topic[0].find_first_of("./") != std::string::npos) {
         line.script = line.help_topic[0];

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/network/address.hpp"
 #include "director/director.hpp"
 #include "liaisons/intake/intake.hpp"
 #include "stage/production.hpp"
@@ -25,6 +26,9 @@ struct CommandLine {
         prompt,
         help,
         clerk,
+        studio,
+        console,
+        lsp,
         none
     };
 
@@ -61,9 +65,14 @@ struct CommandLine {
     std::string stats_file;
     std::optional<std::uint64_t> cache_limit;
     std::optional<Shard> shard;
+    std::optional<Address> listens;  ///< For `oscar console`, where the film does.
+    /// Those that another run needs to make the same film.
+    std::vector<std::string> film_options;
     ClerkWork clerk;
     bool has_chosen_threads = false;
     bool watches = false;
+    bool is_realtime = false;
+    bool reports_progress = false;
     bool explains = false;
     bool no_film = false;
     bool has_window = false;

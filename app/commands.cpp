@@ -13,8 +13,12 @@
 #include "app/filming.hpp"
 #include "app/format_files.hpp"
 #include "app/inspection_report.hpp"
+#include "app/live_run.hpp"
+#include "app/lsp/language_server.hpp"
+#include "app/network/console_client.hpp"
 #include "app/prompt/prompt.hpp"
 #include "app/script_files.hpp"
+#include "app/studio/studio.hpp"
 #include "app/watch.hpp"
 #include "app/window/player.hpp"
 #include "base/archive.hpp"
@@ -116,7 +120,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     DrawAhead ahead(line, session, console);
     if (!is_still && !line.has_window && !line.shard && !is_scene_file(line.output))
         session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
-    session.run(script);
+    line.listens || line.is_realtime ? run_live(script, line, session, console, ahead) : session.run(script);
     ahead.stop();
     std::cout.flush();
     std::int64_t frames = 0;
@@ -155,6 +159,7 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     if (line.command == Command::prompt) return run_prompt(line, console, notices);
 
     if (line.command == Command::clerk) return run_clerk(line, notices);
+    if (line.command == Command::studio) return run_studio(line, console);
     Output output(std::cout);
     Session session(output, notices, line.options, line.cache_folder);
     session.production.overrides = line.overrides;
@@ -196,6 +201,9 @@ bool carry_out(const CommandLine& line, Console& console) {
         line.command == Command::film && !line.no_film && !line.has_window && launch.ranks > 1;
     if (line.command == Command::none || (launch.rank > 0 && !is_shared)) return true;
     if (line.command == Command::format) return format_files(line, console);
+    if (line.command == Command::console) return run_console_client(*line.listens, console);
+    if (line.command == Command::lsp) return run_language_server(line);
+    console.reports_often = line.reports_progress;
     if (is_shared && line.watches) throw Error("--watch is for one process", Error::Kind::usage);
     if (line.cache_limit && launch.rank == 0) set_cache_limit(line.cache_folder, *line.cache_limit);
 
@@ -205,7 +213,8 @@ bool carry_out(const CommandLine& line, Console& console) {
         tbb::global_control::max_allowed_parallelism,
         line.has_chosen_threads ? line.threads : std::min(line.threads, fair_share));
     const std::unique_ptr<Ranks> ranks = is_shared ? launch.join() : nullptr;
-    if (line.command == Command::film || line.command == Command::still) hasten_stops();
+    if (line.command == Command::film || line.command == Command::still || line.command == Command::studio)
+        hasten_stops();
     if (line.watches) watch(line, console, [&] { carry_out_once(line, console, nullptr); });
     return ranks ? carry_out_among(*ranks, line, console) : carry_out_once(line, console, nullptr);
 }

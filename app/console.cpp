@@ -33,10 +33,16 @@ Console Console::for_standard_error() {
     return {std::cerr, isatty(STDERR_FILENO) != 0 ? terminal_size(STDERR_FILENO).columns : 0};
 }
 
+void Console::overhear(std::function<void(const std::string&)> listener) {
+    const std::scoped_lock lock(mutex_);
+    listener_ = std::move(listener);
+}
+
 void Console::tell(const std::string& text) {
     const std::scoped_lock lock(mutex_);
     stream_ << (bar_is_shown_ ? clear_line : "") << text << std::flush;
     bar_is_shown_ = false;
+    if (listener_) listener_(text);
 }
 
 void Console::start_progress(std::int64_t total, Clock::time_point now) {
@@ -46,7 +52,8 @@ void Console::start_progress(std::int64_t total, Clock::time_point now) {
 
 void Console::show_progress(std::int64_t done, Clock::time_point now) {
     // In a log, the lines get rarer as the run gets longer.
-    const Clock::duration pause = columns_ > 0 ? 100ms : std::max<Clock::duration>(10s, (now - started_) / 4);
+    const Clock::duration pause =
+        columns_ > 0 || reports_often ? 100ms : std::max<Clock::duration>(10s, (now - started_) / 4);
     if (now - last_shown_ < pause) return;
     last_shown_ = now;
     const double rate = static_cast<double>(done) / std::chrono::duration<double>(now - started_).count();

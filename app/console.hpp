@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <ostream>
 #include <string>
@@ -33,10 +34,16 @@ public:
     void start_progress(std::int64_t total, Clock::time_point now);
     void show_progress(std::int64_t done, Clock::time_point now);
 
+    /// From now on it gets all that is told, from whichever thread.
+    void overhear(std::function<void(const std::string&)> listener);
+    /// For a program that reads the progress: as often as a bar would be redrawn.
+    bool reports_often = false;
+
 private:
     std::ostream& stream_;
     int columns_;
     std::mutex mutex_;
+    std::function<void(const std::string&)> listener_;
     bool bar_is_shown_ = false;
     std::int64_t total_ = 0;
     Clock::time_point started_;

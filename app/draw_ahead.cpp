@@ -30,6 +30,11 @@ void DrawAhead::add(Shot shot) {
     news_.notify_all();
 }
 
+bool DrawAhead::is_behind() {
+    const std::scoped_lock lock(mutex_);
+    return !failure_ && waiting_.size() >= most_waiting / 2;
+}
+
 void DrawAhead::stop() {
     session_.production.draw_ahead = nullptr;
     if (!worker_.joinable()) return;

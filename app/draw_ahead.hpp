@@ -24,6 +24,8 @@ public:
 
     /// Throws what an earlier shot has failed with, so that a long simulation is not waited for in vain.
     void add(Shot shot);
+    /// Whether it has enough to be going on with. Until then, `add` does not wait.
+    bool is_behind();
     /// Shots that it has not begun are dropped.
     void stop();
 

@@ -1,10 +1,8 @@
 #include "app/format_files.hpp"
 
-#include <filesystem>
 #include <iostream>
 
 #include "app/script_files.hpp"
-#include "base/atomic_file.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "parser/formatter.hpp"
@@ -12,20 +10,6 @@
 
 namespace oscar {
 namespace {
-
-/// With the line ends of the original.
-std::string formatted(const std::shared_ptr<const Source>& source) {
-    const std::string plain = format_script(source);
-    const std::size_t line_end = source->text.find('\n');
-    const bool is_from_windows =
-        line_end != std::string::npos && line_end > 0 && source->text[line_end - 1] == '\r';
-    auto result = std::make_shared<Source>(Source{source->name});
-    for (const char byte : plain)
-        result->text += byte == '\n' && is_from_windows ? "\r\n" : std::string(1, byte);
-    if (parse_script(result) == parse_script(source)) return result->text;
-    throw Error("formatting would change what this script means, so it is left as it is")
-        .in_file(source->name);
-}
 
 /// False if it would change and may not.
 bool format_file(const std::string& path, bool may_change, Console& console) {
@@ -38,16 +22,25 @@ bool format_file(const std::string& path, bool may_change, Console& console) {
         return false;
     }
     const std::string old = read_file(path);
-    AtomicFile file(path);
-    file.write((old.starts_with("\uFEFF") ? "\uFEFF" : "") + text);
-    std::error_code unchanged;
-    std::filesystem::permissions(file.draft_path(), std::filesystem::status(path).permissions(), unchanged);
-    file.publish();
+    rewrite_file(path, (old.starts_with("\uFEFF") ? "\uFEFF" : "") + text);
     if (is_utf16(old)) console.tell(Error("this was UTF-16, and is now UTF-8").in_file(path).report("note"));
     return true;
 }
 
 }  // namespace
+
+std::string formatted(const std::shared_ptr<const Source>& source) {
+    const std::string plain = format_script(source);
+    const std::size_t line_end = source->text.find('\n');
+    const bool is_from_windows =
+        line_end != std::string::npos && line_end > 0 && source->text[line_end - 1] == '\r';
+    auto result = std::make_shared<Source>(Source{source->name});
+    for (const char byte : plain)
+        result->text += byte == '\n' && is_from_windows ? "\r\n" : std::string(1, byte);
+    if (parse_script(result) == parse_script(source)) return result->text;
+    throw Error("formatting would change what this script means, so it is left as it is")
+        .in_file(source->name);
+}
 
 bool format_files(const CommandLine& line, Console& console) {
     bool all_is_well = true;

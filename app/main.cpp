@@ -1,9 +1,9 @@
 #include <malloc.h>
 
-#include <csignal>
 #include <iostream>
 
 #include "app/commands.hpp"
+#include "base/dying.hpp"
 #include "base/interrupt.hpp"
 
 int main(int count, char** arguments) {
@@ -19,7 +19,7 @@ int main(int count, char** arguments) {
     } catch (const Error& error) {
         console.tell(error.report());
         // Dying of the signal itself lets a shell loop stop too.
-        if (error.kind == Error::Kind::interrupted) std::raise(oscar::interrupting_signal);
+        if (error.kind == Error::Kind::interrupted) oscar::die_of(oscar::interrupting_signal);
         return error.kind == Error::Kind::usage ? 2 : 1;
     } catch (const std::bad_alloc&) {
         console.tell(Error("out of memory").report());

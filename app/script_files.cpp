@@ -4,6 +4,8 @@
 #include <iostream>
 
 #include <algorithm>
+#include <filesystem>
+#include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
@@ -12,6 +14,17 @@
 #include "parser/parser.hpp"
 
 namespace oscar {
+
+bool rewrite_file(const std::string& path, const std::string& bytes, const std::function<bool()>& may_go_on) {
+    AtomicFile file(path);
+    file.write(bytes);
+    std::error_code unchanged;
+    std::filesystem::permissions(file.draft_path(), std::filesystem::status(path, unchanged).permissions(),
+                                 unchanged);
+    if (may_go_on && !may_go_on()) return false;
+    file.publish();
+    return true;
+}
 
 bool is_script(const std::string& path) {
     constexpr std::uint64_t largest_tried = 1 << 20;

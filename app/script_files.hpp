@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -9,6 +10,11 @@ namespace oscar {
 
 /// The script that a command line names. `-` is standard input.
 std::shared_ptr<const Source> read_script(const std::string& path);
+
+/// Replaces a file whole, and keeps its permissions. It is left alone if `may_go_on`, asked at the last
+/// moment, says no.
+bool rewrite_file(const std::string& path, const std::string& bytes,
+                  const std::function<bool()>& may_go_on = {});
 
 /// Whether a file on the command line is to be run as a script. Data is not.
 bool is_script(const std::string& path);

@@ -73,6 +73,7 @@ void Session::run_errand(Errand& errand) {
     again.production.errand = &errand;
     again.production.on_errand = [&] {
         output.is_muted = was_muted;
+        again.production.between_ticks = production.between_ticks;
         again.director.run_command = director.run_command;
         again.production.makes_film = production.makes_film;
         again.production.is_checking = production.is_checking;

@@ -13,6 +13,9 @@ public:
     /// With an empty `cache_folder`, indexes of data files and costly geometry are not kept.
     Session(Output& printed, Notices& notices, Director::Options options, const std::string& cache_folder,
             std::shared_ptr<Outside> world_outside = std::make_shared<Outside>());
+    /// With what another has read and built.
+    Session(Output& printed, Notices& notices, Director::Options options,
+            std::shared_ptr<GeometryStore> shared, std::shared_ptr<Outside> world_outside);
 
     /// Runs a script to its end, and gives the warnings that only its end can show.
     void run(const std::shared_ptr<const Source>& script);
@@ -29,8 +32,6 @@ public:
     std::vector<std::function<void(Director&)>> pieces_run;
 
 private:
-    Session(Output& printed, Notices& notices, Director::Options options,
-            std::shared_ptr<GeometryStore> shared, std::shared_ptr<Outside> world_outside);
     void run_errand(Errand& errand);
 };
 

@@ -1,36 +1,45 @@
 #include "base/interrupt.hpp"
 
+#include <chrono>
 #include <csignal>
 
+#include "base/dying.hpp"
 #include "base/error.hpp"
 
 namespace oscar {
 
 namespace {
 
-void note_signal(int signal, int flags) {
+void handle(int signal, void (*handler)(int)) {
     struct sigaction action{};
-    action.sa_handler = [](int caught) { interrupting_signal = caught; };
-    action.sa_flags = flags;
+    action.sa_handler = handler;
     sigaction(signal, &action, nullptr);
+}
+
+void ask_for_stop(int signal) {
+    // `timeout` signals its child and then its whole group, which is one request and not two.
+    constexpr auto echo = std::chrono::milliseconds(300);
+    static std::atomic<std::chrono::steady_clock::time_point> first;
+    const auto now = std::chrono::steady_clock::now();
+    if (interrupting_signal <= 0) first = now;
+    interrupting_signal = signal;
+    if (now - first.load() > echo) die_of(signal);
 }
 
 }  // namespace
 
 void stop_cleanly_on_signals() {
     // At a limit on the size of files, a write should fail as it does on a full disk.
-    struct sigaction nothing{};
-    nothing.sa_handler = [](int) {};
-    sigaction(SIGXFSZ, &nothing, nullptr);
+    handle(SIGXFSZ, [](int) {});
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         struct sigaction before{};
         sigaction(signal, nullptr, &before);
-        if (before.sa_handler != SIG_IGN) note_signal(signal, SA_RESETHAND);  // as under nohup
+        if (before.sa_handler != SIG_IGN) handle(signal, ask_for_stop);  // as under nohup
     }
 }
 
 void survive_ctrl_c() {
-    note_signal(SIGINT, 0);
+    handle(SIGINT, [](int caught) { interrupting_signal = caught; });
 }
 
 void throw_interrupted() {

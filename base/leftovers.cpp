@@ -1,11 +1,11 @@
 #include "base/leftovers.hpp"
 
-#include <csignal>
 #include <filesystem>
 #include <mutex>
 #include <set>
 #include <thread>
 
+#include "base/dying.hpp"
 #include "base/interrupt.hpp"
 
 namespace oscar {
@@ -48,7 +48,7 @@ void hasten_stops() {
         for (const std::string& path : leftovers().paths) {
             if (std::chrono::steady_clock::now() < deadline) std::filesystem::remove_all(path, ignored);
         }
-        std::raise(signal);
+        die_of(signal);
     }).detach();
 }
 

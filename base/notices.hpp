@@ -17,17 +17,22 @@ public:
     explicit Notices(Sink sink) : sink_(std::move(sink)) {}
 
     /// Something is probably wrong.
-    void warn(const Error& what) { tell(what.report("warning")); }
+    void warn(const Error& what) { tell(what.report("warning"), &what); }
     /// OSCAR did something that the user did not ask for.
     void note(const Error& what) { tell(what.report("note")); }
 
     /// One that another process has worded.
     void pass_on(const std::string& text) { tell(text); }
 
+    /// Gets each warning too, before it is worded.
+    std::function<void(const Error&)> on_warning;
+
 private:
-    void tell(const std::string& text) {
+    void tell(const std::string& text, const Error* warning = nullptr) {
         const std::scoped_lock lock(mutex_);
-        if (told_.insert(text).second) sink_(text);
+        if (!told_.insert(text).second) return;
+        sink_(text);
+        if (warning != nullptr && on_warning) on_warning(*warning);
     }
 
     Sink sink_;

@@ -21,7 +21,7 @@ namespace oscar {
     X(cue) X(sequence) X(animation) X(move) X(keyframes) X(orbit)        \
     X(camera_moves) X(play) X(script) X(event) X(reflection) X(liaison)  \
     X(agent) X(constraint) X(solver) X(mount) X(activity) X(state)       \
-    X(state_machine) X(sensor) X(framing)                                           \
+    X(state_machine) X(sensor) X(framing) X(controls) X(keymap)          \
     X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds)
 // clang-format on
 

@@ -74,6 +74,14 @@ std::vector<std::int64_t> Cut::cuts() const {
     return found;
 }
 
+std::optional<Pane::SceneMoment> Cut::moment(std::int64_t number) const {
+    std::optional<Pane::SceneMoment> found;
+    for (const Layer& layer : unfilled(static_cast<double>(number)).layers) {
+        if (layer.panes[0].scene && (!found || !layer.is_inset)) found = layer.panes[0].scene;
+    }
+    return found;
+}
+
 void Cut::fill(Pane& pane, Size film) const {
     if (edit_ != nullptr) attach_charts(pane.overlays, edit_->charts);
     if (!pane.scene) return;

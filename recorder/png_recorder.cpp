@@ -24,27 +24,6 @@ std::string text_chunk(const std::string& keyword, const std::string& text) {
            word(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
 }
 
-std::string encode_png(const Image& image, const Recording& recording) {
-    constexpr std::size_t end_of_header = 33;
-    std::vector<std::uint8_t> rgb(recording.is_transparent ? 0 : image.pixels.size() / Image::channels * 3);
-    for (std::size_t i = 0; i < rgb.size() / 3; ++i)
-        std::copy_n(&image.pixels[i * Image::channels], 3, &rgb[i * 3]);
-    png_image png{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(image.size.width),
-                  .height = static_cast<png_uint_32>(image.size.height),
-                  .format = recording.is_transparent ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB,
-                  .flags = PNG_IMAGE_FLAG_FAST};
-    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(png);
-    std::string bytes(length, '\0');
-    if (png_image_write_to_memory(&png, bytes.data(), &length, 0,
-                                  (recording.is_transparent ? image.pixels : rgb).data(), 0, nullptr) == 0) {
-        throw Error(fmt::format("cannot make a PNG: {}", png.message));
-    }
-    bytes.resize(length);
-    return bytes.insert(end_of_header,
-                        text_chunk("Title", recording.title) + text_chunk("Software", program_name()));
-}
-
 class PngRecorder final : public Recorder {
 public:
     explicit PngRecorder(const Recording& recording) : recording_(recording), pattern_(recording.file.path) {
@@ -76,6 +55,27 @@ private:
 };
 
 }  // namespace
+
+std::string encode_png(const Image& image, const Recording& recording) {
+    constexpr std::size_t end_of_header = 33;
+    std::vector<std::uint8_t> rgb(recording.is_transparent ? 0 : image.pixels.size() / Image::channels * 3);
+    for (std::size_t i = 0; i < rgb.size() / 3; ++i)
+        std::copy_n(&image.pixels[i * Image::channels], 3, &rgb[i * 3]);
+    png_image png{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(image.size.width),
+                  .height = static_cast<png_uint_32>(image.size.height),
+                  .format = recording.is_transparent ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB,
+                  .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(png);
+    std::string bytes(length, '\0');
+    if (png_image_write_to_memory(&png, bytes.data(), &length, 0,
+                                  (recording.is_transparent ? image.pixels : rgb).data(), 0, nullptr) == 0) {
+        throw Error(fmt::format("cannot make a PNG: {}", png.message));
+    }
+    bytes.resize(length);
+    return bytes.insert(end_of_header,
+                        text_chunk("Title", recording.title) + text_chunk("Software", program_name()));
+}
 
 std::unique_ptr<Recorder> open_png_recorder(const Recording& recording) {
     return std::make_unique<PngRecorder>(recording);

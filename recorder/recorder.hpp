@@ -51,6 +51,9 @@ void check_output_name(const std::string& path);
 /// One recorder that feeds them all. It fails at once if any cannot be written.
 std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recordings, Notices& notices);
 
+/// The bytes of a file, for an image with straight alpha.
+std::string encode_png(const Image& image, const Recording& recording);
+
 // Each takes its frames as the file is to hold them.
 std::unique_ptr<Recorder> open_png_recorder(const Recording& recording);
 /// In the late library `video`.

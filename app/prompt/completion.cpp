@@ -29,11 +29,13 @@ struct Level {
     std::string_view last_word;
     std::string_view last_selector;
     std::vector<std::string_view> path;  ///< The `a.b.` just typed.
+    const Class* own_type = nullptr;     ///< Of `self`.
+    bool ends_with_body = false;
 };
 
 class Completer {
 public:
-    explicit Completer(Director& director) : director_(director) {}
+    Completer(Director& director, std::string folder) : director_(director), folder_(std::move(folder)) {}
 
     Completion complete(std::string_view text) {
         std::string_view previous;
@@ -44,6 +46,12 @@ public:
             if (!level().has_receiver && levels_.size() == 1 && (token == "<" || token == ">") &&
                 rest.find('\n') == std::string_view::npos)
                 return complete_file(rest.substr(std::min(rest.find_first_not_of("<> \"'"), rest.size())));
+            if (!level().has_receiver && level().takes_messages &&
+                std::string_view("<>!:").find(token) != std::string_view::npos) {
+                at += std::min(rest.find('\n'), rest.size());  // a directive
+                if (at == text.size()) return {};
+                continue;
+            }
             if (level().wants_value && has_type(Convert<FileName>::type()) && !is_string &&
                 rest.find_first_of(" ;\n") == std::string_view::npos) {
                 return complete_file(rest);
@@ -51,17 +59,24 @@ public:
             if (token.size() == rest.size()) {
                 if (is_string && (token.size() == 1 || token.back() != token[0]))
                     return in_string(token.substr(1));
-                if (word_length(token) > 0) return complete_among(token, choices(previous));
+                if (word_length(token) > 0) return complete_word(token, previous);
             }
             take(token, previous);
             previous = token;
             at += token.size();
         }
         if (level().wants_value && has_type(Convert<FileName>::type())) return complete_file("");
-        return complete_among("", choices(previous));
+        return complete_word("", previous);
     }
 
 private:
+    Completion complete_file(std::string_view typed) const { return oscar::complete_file(typed, folder_); }
+
+    Completion complete_word(std::string_view typed, std::string_view previous) {
+        Completion found = complete_among(typed, choices(previous));
+        found.receiver = receiver_;
+        return found;
+    }
     Level& level() { return levels_.back(); }
 
     Object* object_named(std::string_view name) {
@@ -72,17 +87,20 @@ private:
     void take(std::string_view token, std::string_view previous) {
         Level& here = level();
         if (token == ";") {
-            here = {};
+            here = {.own_type = here.own_type};
         } else if (token == "{" && here.is_making) {
             const auto* type = dynamic_cast<const Class*>(object_named(previous));
             levels_.push_back({.has_receiver = true, .wants_value = false, .type = type});
         } else if (token == "(" || token == "[" || token == "{") {
             here.has_receiver = true;
-            levels_.push_back({.takes_messages = token != "(" && (token == "{" || here.wants_value)});
+            const Class* own = token == "{" && here.type != nullptr ? here.type : here.own_type;
+            levels_.push_back(
+                {.takes_messages = token != "(" && (token == "{" || here.wants_value), .own_type = own});
         } else if (token == ")" || token == "]" || token == "}") {
             if (levels_.size() > 1) levels_.pop_back();
             level().wants_value = false;
             level().path.clear();
+            if (token == "}" && level().ends_with_body) level() = {.own_type = level().own_type};
         } else if (word_length(token) > 0) {
             take_word(token, previous);
         } else if (token != ".") {
@@ -101,12 +119,17 @@ private:
         here.path.push_back(word);
         here.last_word = word;
         here.wants_value = is_keyword(word) && word != "true" && word != "false" && word != "nil";
+        if (previous == "class" && here.ends_with_body)
+            here.type = dynamic_cast<const Class*>(object_named(word));
         if (std::exchange(here.has_receiver, true)) return;
+        here.ends_with_body = std::string_view(" catch class else for function if init method try while ")
+                                  .find(" " + std::string(word) + " ") != std::string_view::npos;
         here.takes_messages = here.takes_messages && !is_keyword(word);
         const Object* object = object_named(word);
         const auto* type = dynamic_cast<const Class*>(object);
         here.is_class = type != nullptr;
         here.type = type != nullptr || object == nullptr ? type : &object->type();
+        if (word == "self") here.type = here.own_type;
     }
 
     const SlotInfo* slot_being_set() {
@@ -124,7 +147,7 @@ private:
 
     Completion in_string(std::string_view typed) {
         std::vector<std::string> words;
-        if (has_type(Convert<Action>::type())) return Completer(director_).complete(typed);
+        if (has_type(Convert<Action>::type())) return Completer(director_, folder_).complete(typed);
         if (level().last_selector == "slot") {
             for (const std::string& selector : selectors_of(nullptr)) {
                 if (selector.ends_with('=')) words.push_back(selector.substr(0, selector.size() - 1));
@@ -161,7 +184,9 @@ private:
     std::vector<std::string> members() {
         const std::vector<std::string_view>& path = level().path;
         Value value = path.empty() ? nullptr : object_named(path[0]);
-        const Class* type = value.is(Type::object) ? &value.as<Object>()->type() : level().type;
+        const bool is_own = !path.empty() && path[0] == "self";
+        const Class* type =
+            value.is(Type::object) ? &value.as<Object>()->type() : (is_own ? level().own_type : level().type);
         for (std::size_t i = 1; i < path.size() && type != nullptr; ++i) {
             const Member* member = type->find(director_.symbols.intern(std::string(path[i])));
             if (member == nullptr || member->slot == nullptr) return {};
@@ -169,6 +194,7 @@ private:
             value = value.is(Type::object) ? member->slot->read(*value.as<Object>()) : Value();
             type = value.is(Type::object) ? &value.as<Object>()->type() : nullptr;
         }
+        receiver_ = type;
         std::vector<std::string> names;
         for (const std::string& selector : selectors_of(type)) {
             if (selector.ends_with('?')) names.push_back(selector.substr(0, selector.size() - 1));
@@ -180,6 +206,7 @@ private:
         const Level& here = level();
         if (previous == ".") return members();
         if (!here.wants_value && here.takes_messages) {
+            receiver_ = here.type;
             if (here.is_class) return {"new:", "new!", "describe!"};
             std::vector<std::string> selectors = selectors_of(here.type);
             // A slot is one choice, so that it can be completed whole; its sign is for the user.
@@ -203,7 +230,9 @@ private:
     }
 
     Director& director_;
+    std::string folder_;
     std::vector<Level> levels_{Level()};
+    const Class* receiver_ = nullptr;
 };
 
 }  // namespace
@@ -215,12 +244,12 @@ Completion complete_among(std::string_view typed, std::vector<std::string> choic
     return {typed.size(), std::move(choices)};
 }
 
-Completion complete_file(std::string_view typed) {
+Completion complete_file(std::string_view typed, const std::string& folder) {
     const std::size_t name = typed.rfind('/') + 1;  // npos + 1 is 0
     std::vector<std::string> names;
     std::error_code unreadable;
-    for (const auto& entry :
-         std::filesystem::directory_iterator(name > 0 ? typed.substr(0, name) : ".", unreadable)) {
+    for (const auto& entry : std::filesystem::directory_iterator(
+             std::filesystem::path(folder) / (name > 0 ? typed.substr(0, name) : "."), unreadable)) {
         const std::string file = entry.path().filename();
         if (file[0] != '.' || typed.substr(name).starts_with('.'))
             names.push_back(file + (entry.is_directory(unreadable) ? "/" : ""));
@@ -228,9 +257,9 @@ Completion complete_file(std::string_view typed) {
     return complete_among(typed.substr(name), std::move(names));
 }
 
-Completion complete_statement(Director& director, std::string_view text) {
+Completion complete_statement(Director& director, std::string_view text, const std::string& folder) {
     try {
-        return Completer(director).complete(text);
+        return Completer(director, folder).complete(text);
     } catch (const Error&) {
         return {};  // a slot on the way could not be read
     }

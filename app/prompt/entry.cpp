@@ -5,7 +5,11 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "director/director.hpp"
+#include "director/interpreter/compiler.hpp"
+#include "director/interpreter/interpreter.hpp"
 #include "director/objects/message.hpp"
+#include "director/values/operators.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
@@ -24,6 +28,13 @@ bool has_value(const Node& statement) {
     if (statement.kind != Syntax::send) return statement.kind == Syntax::call;
     return statement[0].kind != Syntax::name || !statement[1][0].children.empty() ||
            statement[1].text == "?" || statement[1].text == "@";
+}
+
+/// Setters and commands give their receiver, which nobody needs to be shown.
+bool is_receiver(const Value& result) {
+    const auto* list = result.as<List>();
+    return list != nullptr ? std::all_of(list->items.begin(), list->items.end(), is_receiver)
+                           : result.is(Type::object);
 }
 
 }  // namespace
@@ -68,6 +79,20 @@ Entry expression_entry(const std::shared_ptr<const Source>& source, Node express
             .span = span,
             .before = stands_alone ? "" : "print(",
             .after = stands_alone ? ";" : ");"};
+}
+
+Value carry_out(Director& director, const Entry& entry) {
+    const auto compile = entry.is_expression ? compile_expression : compile_statement;
+    return director.interpreter().call(*compile(director, entry.source, entry.node), {}, {});
+}
+
+std::string answer_to(const Entry& entry, const Value& result) {
+    if (!entry.is_expression || !entry.shows_result) return "";
+    const Syntax kind = entry.node.kind;
+    const bool is_mere_effect =
+        (kind == Syntax::call && result.is_nil()) ||
+        (kind == Syntax::send && !is_query(entry.node) && (result.is_nil() || is_receiver(result)));
+    return is_mere_effect ? "" : to_text(kind == Syntax::name ? plain(result) : result) + "\n";
 }
 
 bool is_query(const Node& node) {

@@ -8,6 +8,9 @@
 
 namespace oscar {
 
+class Director;
+class Value;
+
 /// One statement or expression that the prompt was given.
 struct Entry {
     std::shared_ptr<const Source> source;
@@ -35,6 +38,11 @@ std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const
 
 /// An expression that is all of its source.
 Entry expression_entry(const std::shared_ptr<const Source>& source, Node expression);
+
+/// Compiles and runs it, and gives its value.
+Value carry_out(Director& director, const Entry& entry);
+/// What the user is shown of that: a line, or nothing.
+std::string answer_to(const Entry& entry, const Value& result);
 
 /// Whether it is a statement whose last message is `?` or `@`.
 bool is_query(const Node& node);

@@ -106,7 +106,7 @@ private:
         const LineInfo* line = el_line(editor_);
         const std::string typed(line->buffer, line->cursor);
         if (trimmed(typed).empty()) return el_insertstr(editor_, "    "), CC_REFRESH;
-        const auto [length, choices] = complete_(typed);
+        const auto [length, choices, receiver] = complete_(typed);
         if (choices.empty()) return CC_ERROR;
         const std::string& first = choices.front();
         std::size_t shared =

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "director/objects/message.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 
@@ -46,6 +47,12 @@ Ending ending_of(const Entry& last) {
     return last.node.children.back().text == "?" ? Ending::closed : Ending::open;
 }
 
+bool is_no_expression(const Entry& entry) {
+    const Node& node = entry.node;
+    return node.kind == Syntax::send && entry.source->text[node.span.begin] != '[' &&
+           !is_arithmetic(suffix_of(node[1].text[0]));
+}
+
 /// Whether `a + b;` changes `a`, as it would in a script, and is not just a sum.
 bool changes_receiver(const Node& statement) {
     if (statement.kind != Syntax::send) return false;
@@ -62,8 +69,8 @@ struct StatementReader::Parsed {
 };
 
 StatementReader::Parsed StatementReader::parse(const std::string& text) const {
-    const auto source =
-        std::make_shared<Source>(Source{.name = name_, .text = text, .first_line = first_line_});
+    const auto source = std::make_shared<Source>(
+        Source{.name = name_, .text = text, .first_line = first_line_, .guest = guest_});
     Parsed parsed;
     try {
         parsed.item.entries = entries_of(source, parse_script(source));
@@ -71,6 +78,8 @@ StatementReader::Parsed StatementReader::parse(const std::string& text) const {
     } catch (const Error& error) {
         parsed.item.error = error;
     }
+    // Failing to parse is slow, and a console may send thousands of these a second.
+    if (!parsed.item.entries.empty() && is_no_expression(parsed.item.entries[0])) return parsed;
     try {
         Node expression = parse_expression(source);
         const bool has_semicolon =

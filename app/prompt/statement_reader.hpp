@@ -18,7 +18,8 @@ public:
     };
 
     /// `name` stands for the input in errors.
-    explicit StatementReader(std::string name) : name_(std::move(name)) {}
+    explicit StatementReader(std::string name, std::uint64_t guest = 0)
+        : name_(std::move(name)), guest_(guest) {}
 
     /// With `more_is_waiting`, as in a pipe or a paste, what could still go on waits for the next line.
     void add_line(const std::string& line, bool more_is_waiting);
@@ -41,6 +42,7 @@ private:
     bool split_off_statement();
 
     std::string name_;
+    std::uint64_t guest_;
     std::string pending_;
     bool pending_is_whole_ = false;
     bool pending_may_end_ = false;

@@ -8,16 +8,6 @@
 #include "director/objects/class.hpp"
 
 namespace oscar {
-namespace {
-
-/// Setters and commands give their receiver, which nobody needs to be shown.
-bool is_receiver(const Value& result) {
-    const auto* list = result.as<List>();
-    return list != nullptr ? std::all_of(list->items.begin(), list->items.end(), is_receiver)
-                           : result.is(Type::object);
-}
-
-}  // namespace
 
 Workbench::Workbench(const CommandLine& line, Notices& notices, std::ostream& printed)
     : line_(line), notices_(notices), output_(printed) {
@@ -61,8 +51,7 @@ Value Workbench::execute_in(Director& director, const Entry& entry) {
         const Global& old = director.globals[name];
         if (old.kind == Global::Kind::object) director.retire(*old.value().as<Object>());
     }
-    const auto compile = entry.is_expression ? compile_expression : compile_statement;
-    return director.interpreter().call(*compile(director, entry.source, entry.node), {}, {});
+    return carry_out(director, entry);
 }
 
 void Workbench::reach(std::size_t count) {
@@ -93,12 +82,7 @@ Session& Workbench::session() {
 }
 
 void Workbench::show_result(const Entry& entry, const Value& result) {
-    if (!entry.is_expression || !entry.shows_result) return;
-    const Syntax kind = entry.node.kind;
-    const bool is_mere_effect =
-        (kind == Syntax::call && result.is_nil()) ||
-        (kind == Syntax::send && !is_query(entry.node) && (result.is_nil() || is_receiver(result)));
-    if (!is_mere_effect) output_.print(to_text(kind == Syntax::name ? plain(result) : result) + "\n");
+    if (const std::string answer = answer_to(entry, result); !answer.empty()) output_.print(answer);
 }
 
 void Workbench::run(Entry entry) {

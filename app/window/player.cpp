@@ -4,11 +4,11 @@
 
 #include <iostream>
 
+#include "app/steering.hpp"
 #include "app/window/display_window.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "renderers/renderers.hpp"
-#include "stage/framing.hpp"
 
 namespace oscar {
 
@@ -17,16 +17,11 @@ namespace {
 using Clock = Console::Clock;
 
 std::string script_of(const View& camera, const Vec3& up) {
-    // Enough digits for a thousandth of the picture, wherever it is.
-    const auto text = [&](const Vec3& point, double size) {
-        const double unit = std::pow(10, std::floor(std::log10(size)) - 4);
-        const Vec3 rounded = glm::round(point / unit) * unit + 0.0;
-        return fmt::format("({:.12g}, {:.12g}, {:.12g})", rounded.x, rounded.y, rounded.z);
-    };
-    const bool is_level = glm::distance(true_up(up, camera.position - camera.focal_point), camera.up) < 1e-6;
+    const auto text = spell_point;
+
     return fmt::format("CAMERA new! position= {} focal_point= {}{} view_angle= {:.6g}{};\n",
                        text(camera.position, camera.distance()), text(camera.focal_point, camera.distance()),
-                       is_level ? "" : " view_up= " + text(camera.up, 1), camera.view_angle,
+                       is_level(camera, up) ? "" : " view_up= " + text(camera.up, 1), camera.view_angle,
                        camera.is_orthographic ? " orthographic= true" : "");
 }
 
@@ -103,20 +98,12 @@ private:
     }
 
     void steer(const WindowEvent& event) {
-        constexpr double degrees_per_height = 180;
         View& view = own_camera_.emplace(own_camera_.value_or(camera_));
         const Vec2 motion = event.motion / (1.0 * window_->size().height);
-        const Vec3 back = view.position - view.focal_point;
         if (event.kind == WindowEvent::Kind::wheel) {
-            view.position = view.focal_point + back / std::pow(1.15, event.motion.y);
-        } else if (event.is_second) {
-            view.focal_point += view.axes() * Vec3(-motion.x, motion.y, 0) * (2 * view.half_height());
-            view.position = view.focal_point + back;
+            view = zoomed(view, event.motion.y);
         } else {
-            const Quat turn = rotation_about(up_, -motion.x * degrees_per_height) *
-                              rotation_about(view.axes()[0], -motion.y * degrees_per_height);
-            view.position = view.focal_point + turn * back;
-            view.up = glm::normalize(turn * view.up);
+            view = event.is_second ? slid(view, motion) : turned(view, up_, motion);
         }
     }
 

@@ -13,6 +13,9 @@ namespace oscar {
 /// Set while there may be guests.
 inline thread_local std::function<void(std::uint64_t guest, const Error& error)> on_guest_error;
 
+/// An error if a guest's code is running, since the film would have to wait for that `deed`.
+void forbid_to_guests(const char* deed);
+
 /// Tells the guest, if it is one and the error is not meant for the whole run. False otherwise.
 inline bool blame_guest(std::uint64_t guest, const Error& error) {
     if (guest == 0 || !on_guest_error || error.kind == Error::Kind::interrupted) return false;

@@ -32,6 +32,11 @@ Error wrong_argument_count(const std::string& name, std::size_t least, std::size
     return Error(fmt::format("{} takes {}, not {}", name, wanted, given));
 }
 
+void forbid_to_guests(const char* deed) {
+    if (on_guest_error && Director::current().interpreter().guest() != 0)
+        throw Error(std::string("a console may not ") + deed);
+}
+
 void Fiber::trace(Tracer& tracer) const {
     std::size_t used = 0;
     for (const Frame& frame : frames_) {

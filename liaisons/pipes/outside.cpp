@@ -2,11 +2,13 @@
 
 #include <filesystem>
 
+#include "director/interpreter/guests.hpp"
 #include "liaisons/pipes/pipe.hpp"
 
 namespace oscar {
 
 void Outside::forbid_if_shut() const {
+    forbid_to_guests("read a pipe, run a program or write a file");
     if (is_shut)
         throw Error("a check reads no pipes, runs no programs and writes no files", Error::Kind::not_run);
 }

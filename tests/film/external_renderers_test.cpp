@@ -155,7 +155,7 @@ TEST_F(ExternalRenderers, AGlbSatisfiesTheKhronosValidator) {
     for (const std::string& script : {animated, cast + "SCENE new! up= 'z' start!;"}) {
         film(script, "-o film.glb");
         const Outcome outcome = shell(
-            "NODE_PATH='" + source_path("build/validator/node_modules") +
+            "NODE_PATH='" + source_path("build/node/node_modules") +
             "' node -e \""
             "require('gltf-validator').validateBytes(new Uint8Array(fs.readFileSync('film.glb'))).then(r => "
             "console.log(JSON.stringify(r.issues)))\"");

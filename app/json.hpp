@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace oscar {
+
+using Json = nlohmann::json;
+
+/// Bytes that are not UTF-8 are replaced, where the library would throw.
+inline std::string dumped(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace oscar

@@ -1,0 +1,103 @@
+#include "app/lsp/analysis.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "app/command_line.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
+#include "director/check/proofreader.hpp"
+#include "director/objects/class.hpp"
+#include "director/values/budget.hpp"
+#include "parser/parser.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto longest_rehearsal = 2s;
+/// So that a half-typed loop cannot fill the memory.
+constexpr std::int64_t most_steps = 20'000'000;
+/// In place of a signal's number.
+constexpr int out_of_time = -1;
+
+void add_with_others(std::vector<Error>& all, Error error) {
+    for (Error& other : std::exchange(error.others, {})) all.push_back(std::move(other));
+    all.push_back(std::move(error));
+}
+
+}  // namespace
+
+Analysis::Analysis(const CommandLine& line, const std::shared_ptr<const Source>& script,
+                   const std::shared_ptr<const Source>& last_parsed, const std::function<bool()>& is_outdated)
+    : session_(output_, notices_, {.most_steps = most_steps}, line.cache_folder) {
+    try {
+        parse_script(script);
+        is_parsed = true;
+    } catch (const Error& error) {
+        add_with_others(errors, error);
+        if (last_parsed) rehearse(last_parsed, is_outdated);
+        return;
+    }
+    notices_.on_warning = [this](const Error& warning) { warnings.push_back(warning); };
+    const std::optional<Error> failure = rehearse(script, is_outdated);
+    notices_.on_warning = nullptr;
+    Findings findings = proofread(session_.director, script, failure ? &*failure : nullptr);
+    for (Error& error : findings.errors) add_with_others(errors, std::move(error));
+    std::ranges::move(findings.doubts, std::back_inserter(warnings));
+}
+
+std::optional<Error> Analysis::rehearse(const std::shared_ptr<const Source>& script,
+                                        const std::function<bool()>& is_outdated) {
+    std::optional<Error> failure;
+    try {
+        const std::jthread lookout(
+            [&, end = std::chrono::steady_clock::now() + longest_rehearsal](const std::stop_token& stop) {
+                for (int naps = 0; !stop.stop_requested(); ++naps) {
+                    std::this_thread::sleep_for(5ms);
+                    // A short one is worth finishing for whatever has been asked meanwhile.
+                    was_outdated = naps > 60 && is_outdated();
+                    if (int none = 0; was_outdated || std::chrono::steady_clock::now() > end)
+                        return void(interrupting_signal.compare_exchange_strong(none, out_of_time));
+                }
+            });
+        session_.production.is_checking = true;
+        session_.rehearse(script);
+    } catch (const Error& error) {
+        failure = error;
+        if (error.kind >= Error::Kind::interrupted) failure->kind = Error::Kind::not_run;
+    }
+    int expected = out_of_time;
+    interrupting_signal.compare_exchange_strong(expected, 0);
+    check_interrupt();
+    allow_steps(std::numeric_limits<std::int64_t>::max());
+    return failure;
+}
+
+Director& Analysis::director_for(std::string_view text) {
+    Director& director = session_.director;
+    allow_steps(most_steps);
+    const auto stand_in = [&](std::string_view name, std::string_view model) {
+        if (!is_name(std::string(name)) || director.globals[std::string(name)].is_known()) return;
+        const Global& maker = director.globals[std::string(model)];
+        auto* object = maker.is_known() ? maker.value().as<Object>() : nullptr;
+        const auto* type = dynamic_cast<const Class*>(object);
+        if (object != nullptr && (type != nullptr ? *type : object->type()).traits.make != nullptr)
+            director.make(const_cast<Class&>(type != nullptr ? *type : object->type()), std::string(name));
+    };
+    std::array<std::string_view, 5> last;  // the newest is last
+    for (text.remove_prefix(gap_length(text)); !text.empty(); text.remove_prefix(gap_length(text))) {
+        std::ranges::rotate(last, last.begin() + 1);
+        text.remove_prefix((last[4] = first_token(text)).size());
+        if (last[2] == "new" && last[3] == ":") stand_in(last[4], last[1]);
+        if (last[2] == ":" && last[3] == "=") stand_in(last[1], last[4]);
+        if (last[1] == "=" && last[2] == "[" && last[4] == "new" && !text.starts_with(':'))
+            stand_in(last[0], last[3]);
+    }
+    return director;
+}
+
+}  // namespace oscar

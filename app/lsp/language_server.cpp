@@ -1,0 +1,255 @@
+#include "app/lsp/language_server.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "app/format_files.hpp"
+#include "app/lsp/analysis.hpp"
+#include "app/lsp/channel.hpp"
+#include "app/lsp/hints.hpp"
+#include "app/lsp/positions.hpp"
+#include "app/lsp/symbols.hpp"
+#include "base/text.hpp"
+#include "parser/parser.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+
+namespace {
+
+constexpr int pause_in_typing = 150;  // milliseconds
+constexpr std::size_t most_diagnostics = 200;
+
+/// The protocol's numbers.
+enum class Fault : std::int16_t {
+    no_json = -32700,
+    bad_request = -32600,
+    unknown_method = -32601,
+    bad_parameters = -32602,
+    failed = -32603
+};
+
+struct Document {
+    std::shared_ptr<const Source> source;
+    std::shared_ptr<const Source> last_parsed;
+    Json version;
+    bool is_checked = false;
+};
+
+/// One in another file is shown at the line that includes or names that file.
+Json diagnostic_for(const Source& source, const Error& error, int severity) {
+    const Location& where = error.location;
+    const bool is_here = where.file == source.name;
+    Span span = span_of(source.text, is_here ? where : Location());
+    const std::string name = where.file.substr(where.file.rfind('/') + 1);
+    if (const std::size_t at = is_here || name.empty() ? std::string::npos : source.text.find(name);
+        at != std::string::npos)
+        span = {static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(at + name.size())};
+    std::string message = (is_here || !where.known() ? "" : where.label() + ": ") + error.message;
+    for (const std::string& hint : error.hints) message += "\n" + hint;
+    return {{"range", range_of(source.text, span)},
+            {"severity", severity},
+            {"source", "oscar"},
+            {"message", message}};
+}
+
+class Server {
+public:
+    explicit Server(const CommandLine& line) : line_(line) {}
+
+    bool run() {
+        while (true) {
+            for (auto& [uri, document] : documents_) {
+                if (!document.is_checked && !channel_.has_input(pause_in_typing)) analyse(uri);
+            }
+            const std::optional<Json> message = channel_.receive();
+            if (!message ||
+                (message->is_object() && message->contains("method") && (*message)["method"] == "exit"))
+                return is_shut_down_;
+            take(*message);
+        }
+    }
+
+private:
+    void take(const Json& message) {
+        const Json id = message.is_object() ? message.value("id", Json()) : Json();
+        const auto refuse = [&](Fault fault, const std::string& why) {
+            if (!id.is_null() || !message.is_object())
+                channel_.send({{"id", id}, {"error", {{"code", fault}, {"message", why}}}});
+        };
+        if (!message.is_object())
+            return refuse(message.is_discarded() ? Fault::no_json : Fault::bad_request, "that is no message");
+        if (!message.contains("method")) return;
+        if (is_shut_down_) return refuse(Fault::bad_request, "the server has been shut down");
+        try {
+            const std::string method = message["method"];
+            const Json parameters = message.value("params", Json::object());
+            if (id.is_null()) return note(method, parameters);
+            const std::optional<Json> result = answer(method, parameters);
+            result ? channel_.send({{"id", id}, {"result", *result}})
+                   : refuse(Fault::unknown_method, "there is no method " + method);
+        } catch (const Error& error) {
+            if (error.kind == Error::Kind::interrupted) throw;
+            refuse(Fault::failed, error.message);
+        } catch (const std::exception& failure) {
+            refuse(Fault::bad_parameters, failure.what());
+        }
+    }
+
+    void note(const std::string& method, const Json& parameters) {
+        if (!method.starts_with("textDocument/did")) return;
+        const Json& named = parameters.at("textDocument");
+        const std::string uri = named.at("uri");
+        if (method == "textDocument/didClose") {
+            documents_.erase(uri);
+            return publish({{"uri", uri}, {"diagnostics", Json::array()}});
+        }
+        // The others may include it.
+        for (auto& [other, document] : documents_)
+            document.is_checked = document.is_checked && method != "textDocument/didSave";
+        if (method == "textDocument/didSave") return;
+        const std::string text = method == "textDocument/didOpen"
+                                     ? named.at("text")
+                                     : parameters.at("contentChanges").back().at("text");
+        Document& document = documents_[uri];
+        // A byte-order mark is part of some editors' text, and takes up a column there.
+        document = {std::make_shared<Source>(
+                        Source{path_of_uri(uri), text.starts_with("\uFEFF") ? " " + text.substr(3) : text}),
+                    document.last_parsed, named.value("version", Json())};
+    }
+
+    std::optional<Json> answer(const std::string& method, const Json& parameters) {
+        if (method == "initialize") return welcome();
+        if (method == "shutdown") return is_shut_down_ = true, Json();
+        static const std::map<std::string, Json (Server::*)(const std::string&, std::uint32_t)> questions{
+            {"textDocument/completion", &Server::complete},
+            {"textDocument/hover", &Server::hover},
+            {"textDocument/definition", &Server::define},
+            {"textDocument/documentSymbol", &Server::outline},
+            {"textDocument/formatting", &Server::format}};
+        const auto question = questions.find(method);
+        if (question == questions.end()) return std::nullopt;
+        const std::string uri = parameters.at("textDocument").at("uri");
+        if (!documents_.contains(uri)) throw Error("this document is not open");
+        return (this->*question->second)(uri,
+                                         parameters.contains("position")
+                                             ? offset_of(documents_[uri].source->text, parameters["position"])
+                                             : 0);
+    }
+
+    static Json welcome() {
+        constexpr int whole_texts = 1;
+        return {{"serverInfo", {{"name", "oscar"}}},
+                {"capabilities",
+                 {{"textDocumentSync", {{"openClose", true}, {"change", whole_texts}, {"save", true}}},
+                  {"completionProvider", {{"triggerCharacters", {".", "\"", "/"}}}},
+                  {"hoverProvider", true},
+                  {"definitionProvider", true},
+                  {"documentSymbolProvider", true},
+                  {"documentFormattingProvider", true}}}};
+    }
+
+    void publish(Json parameters) const {
+        channel_.send({{"method", "textDocument/publishDiagnostics"}, {"params", std::move(parameters)}});
+    }
+
+    void analyse(const std::string& uri) {
+        Document& document = documents_.at(uri);
+        analysis_.emplace(line_, document.source, document.last_parsed,
+                          [this] { return channel_.has_input(0); });
+        analysed_ = uri;
+        if (analysis_->is_parsed) document.last_parsed = document.source;
+        document.is_checked = !analysis_->was_outdated;
+        if (!document.is_checked) return;
+        Json diagnostics = Json::array();
+        for (const auto& [severity, errors] :
+             {std::pair(1, &analysis_->errors), std::pair(2, &analysis_->warnings)}) {
+            for (const Error& error : *errors) {
+                if (diagnostics.size() < most_diagnostics)
+                    diagnostics.push_back(diagnostic_for(*document.source, error, severity));
+            }
+        }
+        publish({{"uri", uri}, {"version", document.version}, {"diagnostics", diagnostics}});
+    }
+
+    /// The last analysis will do while the user types, so that an answer waits for no run.
+    Director& director_for(const std::string& uri) {
+        if (analysed_ != uri) analyse(uri);
+        return analysis_->director_for(documents_[uri].source->text);
+    }
+
+    /// With a syntax error, that of the last text that had none.
+    std::pair<std::shared_ptr<const Source>, Node> tree_of(const std::string& uri) {
+        Document& document = documents_[uri];
+        try {
+            Node tree = parse_script(document.source);
+            return {document.last_parsed = document.source, std::move(tree)};
+        } catch (const Error&) {
+            if (!document.last_parsed) return {document.source, Node()};
+            return {document.last_parsed, parse_script(document.last_parsed)};
+        }
+    }
+
+    Json complete(const std::string& uri, std::uint32_t offset) {
+        return completions_at(director_for(uri), *documents_[uri].source, offset);
+    }
+
+    Json hover(const std::string& uri, std::uint32_t offset) {
+        const Source& source = *documents_[uri].source;
+        const std::string help = help_at(director_for(uri), source, offset);
+        if (help.empty()) return nullptr;
+        return {{"contents", {{"kind", "markdown"}, {"value", help}}},
+                {"range", range_of(source.text, word_at(source.text, offset))}};
+    }
+
+    Json define(const std::string& uri, std::uint32_t offset) {
+        const auto [source, tree] = tree_of(uri);
+        // An older text differs in one stretch, and what follows that has only moved.
+        const std::string& now = documents_[uri].source->text;
+        const std::int64_t same = std::ranges::mismatch(now, source->text).in1 - now.begin();
+        const std::int64_t growth = std::ssize(now) - std::ssize(source->text);
+        const auto moved = [&](std::int64_t at, std::int64_t by) {
+            return static_cast<std::uint32_t>(at < same ? at : std::max(at + by, same));
+        };
+        Json places = Json::array();
+        for (const Place& place : definitions_of(source, tree, moved(offset, -growth))) {
+            const bool is_here = place.source == source;
+            places.push_back({{"uri", is_here ? uri : uri_of_path(place.source->name)},
+                              {"range", is_here ? range_of(now, {moved(place.span.begin, growth),
+                                                                 moved(place.span.end, growth)})
+                                                : range_of(place.source->text, place.span)}});
+        }
+        return places;
+    }
+
+    Json outline(const std::string& uri, std::uint32_t /*offset*/) {
+        const auto [source, tree] = tree_of(uri);
+        return outline_of(*source, tree);
+    }
+
+    Json format(const std::string& uri, std::uint32_t /*offset*/) {
+        const std::shared_ptr<const Source>& source = documents_[uri].source;
+        // Editors format on saving, and the syntax error is on show already.
+        if (tree_of(uri).first != source || !documents_[uri].last_parsed) return nullptr;
+        const std::string text = formatted(source);
+        if (text == source->text) return Json::array();
+        return Json::array(
+            {{{"range", range_of(source->text, {0, static_cast<std::uint32_t>(source->text.size())})},
+              {"newText", text}}});
+    }
+
+    const CommandLine& line_;
+    Channel channel_;
+    std::map<std::string, Document> documents_;
+    std::optional<Analysis> analysis_;
+    std::string analysed_;
+    bool is_shut_down_ = false;
+};
+
+}  // namespace
+
+bool run_language_server(const CommandLine& line) {
+    return Server(line).run();
+}
+
+}  // namespace oscar

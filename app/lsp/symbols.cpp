@@ -1,0 +1,180 @@
+#include "app/lsp/symbols.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "app/lsp/positions.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "parser/parser.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+
+namespace {
+
+/// The protocol's numbers.
+enum class Kind : std::uint8_t { type = 5, method = 6, field = 8, function = 12, variable = 13, object = 19 };
+
+struct Definition {
+    const Node* name;
+    const Node* whole;
+    Kind kind;
+    std::string detail;
+};
+
+/// What this node itself gives a name to.
+std::vector<Definition> defined_by(const Source& source, const Node& node) {
+    const auto spelt = [&](const Node& part) {
+        return source.text.substr(part.span.begin, part.span.end - part.span.begin);
+    };
+    const auto one = [&](Kind kind, std::string detail = "") {
+        return std::vector<Definition>{{node.children.data(), &node, kind, std::move(detail)}};
+    };
+    if (node.kind == Syntax::make) return one(Kind::object, node[1].text);
+    if (node.kind == Syntax::let) return one(Kind::variable);
+    if (node.kind == Syntax::function) return one(Kind::function, "(" + spelt(node[1]) + ")");
+    if (node.kind == Syntax::class_definition) return one(Kind::type, node[1].text);
+    if (node.kind == Syntax::slot) return one(Kind::field);
+    if (node.kind == Syntax::method) return one(Kind::method, node.text);
+    std::vector<Definition> made;
+    for (std::size_t i = 1; node.kind == Syntax::send && i < node.children.size(); ++i) {
+        const bool is_named = makes_object(node[i]) && node[i].text == ":" &&
+                              (node[i][1].kind == Syntax::name || node[i][1].kind == Syntax::text);
+        if (is_named && !node[i][1].text.empty())
+            made.push_back(
+                {&node[i][1], &node, Kind::object, node[0].kind == Syntax::name ? node[0].text : ""});
+    }
+    return made;
+}
+
+void add_outline(const Source& source, const Node& node, int depth, Json& symbols) {
+    Json inner = Json::array();
+    const bool is_container =
+        node.kind == Syntax::class_definition || node.kind == Syntax::function || node.kind == Syntax::method;
+    const std::size_t first = symbols.size();
+    for (const Definition& one : defined_by(source, node)) {
+        if (one.kind == Kind::variable && depth > 1) continue;
+        symbols.push_back({{"name", one.name->text},
+                           {"detail", one.detail},
+                           {"kind", one.kind},
+                           {"range", range_of(source.text, one.whole->span)},
+                           {"selectionRange", range_of(source.text, one.name->span)}});
+    }
+    for (const Node& child : node.children)
+        add_outline(source, child, depth + 1, is_container ? inner : symbols);
+    if (is_container) symbols[first]["children"] = std::move(inner);
+}
+
+std::vector<const Node*> path_to(const Node& tree, std::uint32_t offset) {
+    std::vector<const Node*> path{&tree};
+    for (std::size_t depth = 0; depth < path.size(); ++depth) {
+        const auto holds = [&](const Node& child) {
+            return child.span.begin <= offset && offset < child.span.end;
+        };
+        if (const auto child = std::ranges::find_if(path[depth]->children, holds);
+            child != path[depth]->children.end())
+            path.push_back(&*child);
+    }
+    return path;
+}
+
+const Node* local_definition(const std::vector<const Node*>& path, const std::string& word) {
+    for (std::size_t depth = path.size() - 1; depth-- > 1;) {
+        const Node& scope = *path[depth];
+        const Node* found = nullptr;
+        for (const Node& part : scope.children) {
+            const bool is_before = part.span.end <= path.back()->span.begin;
+            if (part.kind == Syntax::let && part[0].text == word &&
+                (is_before || part.children.data() == path.back()))
+                found = part.children.data();
+            const bool binds = (scope.kind == Syntax::for_loop && &part == scope.children.data()) ||
+                               scope.kind == Syntax::try_statement;
+            if (binds && part.kind == Syntax::name && part.text == word) found = &part;
+            if (part.kind != Syntax::names || scope.kind == Syntax::message) continue;
+            for (const Node& parameter : part.children) found = parameter.text == word ? &parameter : found;
+        }
+        if (found != nullptr) return found;
+    }
+    return nullptr;
+}
+
+/// Null if it cannot be read.
+std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& source, const Node& node) {
+    if (node.kind != Syntax::directive || node.text != "<") return nullptr;
+    try {
+        const Place place{source, node.span};
+        return load_included(place.resolve(std::string(file_in_directive(node[0].text))), place);
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
+struct Search {
+    std::string word;
+    std::set<Kind> kinds;
+    std::set<std::string> files;
+    std::vector<Place> found;
+
+    void look_in(const std::shared_ptr<const Source>& source, const Node& node, int depth) {
+        for (const Definition& one : defined_by(*source, node)) {
+            if (one.name->text == word && kinds.contains(one.kind) &&
+                (one.kind != Kind::variable || depth == 1))
+                found.push_back({source, one.name->span});
+        }
+        for (const Node& child : node.children) look_in(source, child, depth + 1);
+        const std::shared_ptr<const Source> other = included_by(source, node);
+        try {
+            if (other && files.insert(other->name).second) look_in(other, parse_script(other), 0);
+        } catch (const Error&) {
+            return;  // it is told as an error of the script
+        }
+    }
+};
+
+}  // namespace
+
+Json outline_of(const Source& source, const Node& tree) {
+    Json symbols = Json::array();
+    add_outline(source, tree, 0, symbols);
+    return symbols;
+}
+
+Span word_at(std::string_view text, std::uint32_t offset) {
+    std::uint32_t begin = offset;
+    while (begin > 0) {
+        std::uint32_t before = begin - 1;
+        while (before > 0 && is_continuation_byte(text[before])) --before;
+        if (name_character_length(text.substr(before)) == 0) break;
+        begin = before;
+    }
+    return {begin, static_cast<std::uint32_t>(begin + word_length(text.substr(begin)))};
+}
+
+std::vector<Place> definitions_of(const std::shared_ptr<const Source>& source, const Node& tree,
+                                  std::uint32_t offset) {
+    const Span span = word_at(source->text, offset);
+    const std::vector<const Node*> path = path_to(tree, span.begin);
+    for (const Node* node : path) {
+        if (const std::shared_ptr<const Source> file = included_by(source, *node)) return {{file}};
+    }
+    if (path.size() < 2 || span.begin == span.end) return {};
+    Search search{Place{source, span}.spelling(), {Kind::type, Kind::variable, Kind::object}};
+    const Node& parent = *path[path.size() - 2];
+    const bool is_first = path.back() == parent.children.data();
+    const bool is_selector =
+        (parent.kind == Syntax::member && !is_first) ||
+        (parent.kind == Syntax::names && path[path.size() - 3]->kind == Syntax::message) ||
+        ((parent.kind == Syntax::slot || parent.kind == Syntax::method) && is_first);
+    if (const Node* local = is_selector ? nullptr : local_definition(path, search.word))
+        return {{source, local->span}};
+    if (is_selector) search.kinds = {Kind::field, Kind::method};
+    // Functions have their own names, and an action in a string may call one.
+    if ((parent.kind == Syntax::call || parent.kind == Syntax::function) && is_first)
+        search.kinds = {Kind::function, Kind::variable};
+    if (path.back()->kind == Syntax::text) search.kinds.insert(Kind::function);
+    search.look_in(source, tree, 0);
+    return search.found;
+}
+
+}  // namespace oscar

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace oscar {
+
+/// Decides which HTTP requests are answered.
+struct Admission {
+    std::string token;
+    std::string listening_host;
+
+    struct Verdict {
+        int status = 200;
+        std::string_view text;  ///< The reason for a refusal, or else the name that follows the token.
+    };
+    /// `origin` is empty if the request has none.
+    Verdict judge(std::string_view target, std::string_view host, std::string_view origin) const;
+};
+
+}  // namespace oscar

@@ -1,0 +1,70 @@
+#include "app/studio/change_finder.hpp"
+
+#include <set>
+
+#include "app/studio/editing/scribe.hpp"
+#include "app/studio/naming.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/cast/camera.hpp"
+#include "director/director.hpp"
+#include "director/objects/class.hpp"
+#include "director/objects/convert.hpp"
+
+namespace oscar {
+
+FoundChanges find_changes(const std::function<void()>& deed) {
+    struct Before {
+        Object* object;
+        const SlotInfo* slot;
+        Cause cause;
+    };
+    Director& director = Director::current();
+    const std::vector<Object*> objects = director.living(*director.find_class(Object::class_name));
+    const Heap::Root root(director.heap, director.heap.list({objects.begin(), objects.end()}));
+    std::vector<Before> slots;
+    for (Object* object : objects) {
+        for (const SlotInfo* slot : object->type().slots()) {
+            // The others are a deputy's.
+            if (slot->trace || slot->script_index >= 0)
+                slots.push_back({object, slot, slot->home(*object).cause()});
+        }
+    }
+    std::vector<std::pair<const Global*, std::optional<std::string>>> variables;
+    for (const auto& global : director.globals.all()) {
+        if (global->kind == Global::Kind::variable)
+            variables.emplace_back(global.get(), spell_literal(global->value()));
+    }
+    const std::size_t kept = director.kept<Object>().size();
+
+    deed();
+
+    FoundChanges found{.has_others = director.kept<Object>().size() != kept};
+    std::set<const void*> seen;
+    for (const auto& [object, slot, cause] : slots) {
+        if (object->is_deleted()) continue;
+        // Of slots that share a home, as `orientation` and `quaternion` do, the first speaks for all.
+        const Tracked& home = slot->home(*object);
+        if (home.cause() == cause || home.is_bound() || !seen.insert(&home).second) continue;
+        const auto* camera = dynamic_cast<const Camera*>(object);
+        const auto* actor = dynamic_cast<const Actor*>(object);
+        if (camera != nullptr &&
+            (slot->name == "position" || slot->name == "focal_point" || slot->name == "view_up")) {
+            if (seen.insert(camera).second)
+                found.assignments.push_back({.id = id_of(*object), .view = camera->view()});
+        } else if (const std::optional<std::string> literal = spell_literal(slot->read(*object))) {
+            found.assignments.push_back(
+                {id_of(actor != nullptr && actor->principal != nullptr ? *actor->principal : *object),
+                 slot->name, *literal});
+        } else {
+            found.has_others = true;
+        }
+    }
+    for (const auto& [variable, before] : variables) {
+        const std::optional<std::string> literal = spell_literal(variable->value());
+        if (literal && literal != before)
+            found.assignments.push_back({variables_id, variable->name, *literal});
+    }
+    return found;
+}
+
+}  // namespace oscar

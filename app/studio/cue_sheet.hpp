@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "recorder/cut.hpp"
+
+namespace oscar {
+
+class Cue;
+class Director;
+
+/// A row of the timeline. Its numbers are frames of the film.
+struct Lane {
+    std::string id;
+    std::string label;
+    std::vector<std::pair<std::int64_t, std::int64_t>> bars;  ///< Each its first and its last.
+    std::vector<std::int64_t> keys;
+};
+
+/// Notes when each cue is active, since a script may start and end them at any time.
+class CueSheet {
+public:
+    /// After each tick.
+    void note(Director& director);
+    std::vector<Lane> lanes(const Cut& cut, const std::vector<Reel>& reels) const;
+
+private:
+    struct Entry {
+        Lane lane;
+        std::vector<Range> times;
+        std::vector<double> keys;
+        std::int64_t last_tick = 0;
+    };
+
+    void note(Cue& cue, Director& director, int depth);
+
+    /// By scene, which is 0 for an editor, and by cue.
+    std::map<std::pair<Identity, Identity>, Entry> entries_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,227 @@
+// The runs of the script, and when to leave one for another.
+#include "app/studio/desk.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "app/command_line.hpp"
+#include "app/studio/studio.hpp"
+#include "base/inputs.hpp"
+#include "base/interrupt.hpp"
+#include "base/late_library.hpp"
+#include "base/temporarily.hpp"
+#include "base/text.hpp"
+#include "director/output.hpp"
+#include "director/values/budget.hpp"
+
+namespace oscar {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto between_looks_at_disk = 120ms;
+constexpr auto longest_request = 3s;
+/// A rehearsal that is slower than the first waits for the second before it goes back.
+constexpr auto quick_rehearsal = 40ms;
+constexpr auto rest = 150ms;
+
+}  // namespace
+
+bool run_studio(const CommandLine& line, Console& console) {
+    Desk(line, console).run();
+}
+
+Desk::Desk(const CommandLine& line, Console& console)
+    : line_(line),
+      console_(console),
+      file_(line.script),
+      bulletin_(line.listens),
+      painter_([this](std::string picture) { bulletin_.publish_as_is("picture", std::move(picture), true); },
+               [this](const Error& error) { bulletin_.announce(error); }),
+      order_(Order{.text = file_.text()}) {
+    console.tell("the studio is at " + bulletin_.url() + "\n");
+    if (line.listens && !line.listens->is_loopback())
+        console.tell(
+            Error("other machines can reach this port, and nothing on it is encrypted").report("warning"));
+}
+
+void Desk::run() {
+    const StepWatch watch([this](double) { on_steps(); });
+    while (true) order_ ? shoot(*std::exchange(order_, {})) : rehearse();
+}
+
+void Desk::shoot(const Order& order) {
+    const bool is_fresh = order.kind == Order::Kind::from_disk || !rushes_;
+    if (is_fresh) {
+        start_noting_inputs();
+        changed_inputs_.clear();
+        for (const std::string& own : {line_.cache_folder, std::string(late_library_folder()), file_.path()})
+            note_output(own);
+    }
+    must_rehearse_ = bulletin_.wants_stop = false;
+    readiness_ = Readiness::shooting;
+    tell_state();
+    Output output(std::cout);
+    output.is_muted = !is_fresh;
+    output.intercept = [&](const std::string& text) {
+        return is_fresh ? bulletin_.log("printed", text) : void(), false;
+    };
+    try {
+        const auto stock =
+            !is_fresh ? rushes_->stock : std::make_shared<Stock>(line_, [this](const std::string& text) {
+                bulletin_.log("note", text);
+                console_.tell(text);
+            });
+        auto rushes =
+            std::make_shared<const Rushes>(stock, std::make_shared<Source>(Source{file_.path(), order.text}),
+                                           output, [this] { on_steps(); });
+        if (order.kind == Order::Kind::edit) file_.write(order.text);
+        take_in(order, std::move(rushes));
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted) throw;
+        if (order.kind == Order::Kind::edit) {
+            bulletin_.announce(
+                order_
+                    ? Error("the script has been changed elsewhere meanwhile, so this change was not written")
+                    : error);
+            former_value_.reset();
+        } else if (!order_) {
+            failure_ = error;
+            console_.tell(error.report());
+        }
+    }
+    std::cout.flush();
+    if (order.wanted_view && !is_steering_) own_view_.reset();
+    script_ = rushes_ ? rushes_->script : nullptr;
+    must_paint_ = true;
+    tell_film();
+}
+
+void Desk::take_in(const Order& order, std::shared_ptr<const Rushes> rushes) {
+    rushes_ = std::move(rushes);
+    failure_.reset();
+    go_to(frame_);
+    std::vector<std::string> remarks = order.remarks;
+    if (const Shot* shot = order.wanted_view ? frame_picture_.main_shot() : nullptr) {
+        const View& wanted = *order.wanted_view;
+        const double miss = glm::distance(shot->camera.position, wanted.position) +
+                            glm::distance(shot->camera.focal_point, wanted.focal_point);
+        if (miss > 0.02 * wanted.distance())
+            remarks.emplace_back(
+                "the script moves this camera too, so the picture is not quite the one that you chose");
+    }
+    if (!remarks.empty()) bulletin_.announce("note", joined(remarks, "; "));
+}
+
+void Desk::rehearse() {
+    must_rehearse_ = has_arrived_ = bulletin_.wants_stop = false;
+    must_tell_objects_ = true;
+    readiness_ = Readiness::rehearsing;
+    rehearsed_at_ = Clock::now();
+    tell_state();
+    try {
+        if (script_) syntax_.emplace(script_);
+        if (script_)
+            Rehearsal::run(
+                *rushes_->stock, script_, [this] { return goal_; },
+                [this](Rehearsal::Progress progress) { on_rehearsal(progress); });
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted) throw;
+        if (must_leave()) return;
+        bulletin_.announce(error);
+        found_changes_.reset();
+        if (std::exchange(script_, rushes_->script) != rushes_->script) return void(must_paint_ = true);
+    }
+    // There are no objects until the script is mended.
+    for (const Temporarily none(script_, {}); !must_leave(); bulletin_.wait(between_looks_at_disk))
+        attend(Readiness::objects);
+}
+
+void Desk::on_rehearsal(Rehearsal::Progress progress) {
+    using enum Rehearsal::Progress;
+    if (progress == on_the_way) return on_steps();
+    const Clock::time_point now = Clock::now();
+    if (progress == past) must_rehearse_ = rehearsal_time_ < quick_rehearsal || now - moved_at_ > rest;
+    if (progress == there && !std::exchange(has_arrived_, true)) {
+        rehearsal_time_ = now - rehearsed_at_;
+        Director::current().collect_garbage();
+        if (script_ != rushes_->script && !found_changes_) paint_draft();
+        check_effect();
+        write_found_changes();
+    }
+    leave_if_needed();
+    const Rehearsal::Goal before = goal_;
+    attend(progress == there ? Readiness::objects : Readiness::rehearsing);
+    leave_if_needed();
+    if (goal_ != before) return;
+    if (progress == there && must_tell_objects_ && (!is_playing_ || now - objects_told_at_ > rest))
+        tell_objects();
+    bulletin_.wait(must_tell_objects_ ? 20ms : between_looks_at_disk);
+}
+
+void Desk::on_steps() {
+    const Clock::time_point now = Clock::now();
+    if (bulletin_.wants_stop.exchange(false) || (handling_since_ && now - *handling_since_ > longest_request))
+        throw Error(
+            handling_since_ ? "this has taken too long, and was stopped" : "the script was stopped here",
+            Error::Kind::halted);
+    // In the middle of a slot's read, the objects are in no state to be left.
+    if (handling_since_ || now - attended_at_ < 4ms) return;
+    attend(readiness_);
+    leave_if_needed();
+}
+
+void Desk::leave_if_needed() const {
+    if (must_leave()) throw Error("the script is to be run again", Error::Kind::halted);
+}
+
+void Desk::attend(Readiness readiness) {
+    check_interrupt();
+    look_at_disk();
+    const auto accepts = [&](const std::string& kind) {
+        return !requests().contains(kind) || requests().at(kind).needs <= readiness;
+    };
+    for (const Rehearsal::Goal before = goal_; !must_leave();) {
+        if (goal_ != before) readiness = std::min(readiness, Readiness::rehearsing);
+        const std::optional<Json> request = bulletin_.take(accepts);
+        if (!request) break;
+        const Temporarily timing(handling_since_, std::optional(Clock::now()));
+        try {
+            const Request& known = requests().at((*request)["do"]);
+            if (known.needs == Readiness::objects && !script_)
+                throw Error("the script must run before this can be done");
+            (this->*known.handle)(*request);
+        } catch (const Error& error) {
+            if (error.kind == Error::Kind::interrupted) throw;
+            bulletin_.announce(error);
+            must_paint_ = must_tell_objects_ = true;
+        } catch (const std::exception& failure) {
+            bulletin_.announce(Error(std::string("the studio cannot use this request: ") + failure.what()));
+        }
+    }
+    // Until an edit has been shot, what was shown of it stays.
+    if (must_paint_ && !order_ && rushes_ && rushes_->cut) paint(picture(), !own_view_);
+    bulletin_.send_log();
+    attended_at_ = Clock::now();
+}
+
+void Desk::look_at_disk() {
+    if (Clock::now() - disk_seen_at_ < between_looks_at_disk) return;
+    disk_seen_at_ = Clock::now();
+    // Data that is still being written waits until it has stopped changing, and breaks off no run.
+    auto changed = readiness_ == Readiness::shooting ? changed_inputs_ : changed_inputs();
+    const bool has_settled =
+        readiness_ != Readiness::shooting && !changed.empty() && changed == changed_inputs_;
+    changed_inputs_ = std::move(changed);
+    if (!file_.refresh() && !has_settled) return;
+    if (order_ && order_->kind == Order::Kind::edit)
+        bulletin_.announce(
+            Error("a file has been changed elsewhere meanwhile, so this change was not written"));
+    order_ = {.text = file_.text()};
+    found_changes_.reset();
+    former_value_.reset();
+}
+
+}  // namespace oscar

@@ -1,0 +1,132 @@
+#pragma once
+
+#include "app/console.hpp"
+#include "app/studio/bulletin.hpp"
+#include "app/studio/change_finder.hpp"
+#include "app/studio/editing/scribe.hpp"
+#include "app/studio/editing/script_file.hpp"
+#include "app/studio/painter.hpp"
+#include "app/studio/recording_job.hpp"
+#include "app/studio/rehearsal.hpp"
+#include "base/hash.hpp"
+
+namespace oscar {
+
+struct Entry;
+
+/// The studio itself. The file is the only truth: every change is an edit to its text, which is run, and
+/// written if it works.
+///
+/// One thread takes turns at two things. It shoots the whole script for rushes, which the painter draws from;
+/// and it rehearses as far as the frame that is shown, for objects to inspect and edit. From inside either it
+/// attends to the pages, and it leaves either by throwing.
+class Desk {
+public:
+    Desk(const CommandLine& line, Console& console);
+    [[noreturn]] void run();
+
+private:
+    using Clock = Console::Clock;
+    /// What a request needs, and what there is.
+    enum class Readiness : std::uint8_t { shooting, rehearsing, objects };
+    struct Request {
+        Readiness needs;
+        void (Desk::*handle)(const Json&);
+    };
+    /// A text that is to be shot.
+    struct Order {
+        enum class Kind : std::uint8_t { from_disk, undone, edit };
+        Kind kind = Kind::from_disk;
+        std::string text;
+        std::vector<std::string> remarks;
+        std::optional<View> wanted_view;
+    };
+
+    // desk.cpp: the runs.
+    void shoot(const Order& order);
+    void take_in(const Order& order, std::shared_ptr<const Rushes> rushes);
+    void rehearse();
+    void on_rehearsal(Rehearsal::Progress progress);
+    void on_steps();
+    void attend(Readiness readiness);
+    void look_at_disk();
+    bool must_leave() const { return order_ || must_rehearse_; }
+    void leave_if_needed() const;
+
+    // desk_display.cpp: what the pages see.
+    void go_to(std::int64_t frame);
+    /// With the camera that the user has given it.
+    Composition picture() const;
+    const View& view() const;
+    void paint(Composition shown, bool is_of_film);
+    void paint_draft();
+    void tell_film();
+    void tell_state();
+    void tell_objects();
+    void tell_handles(const Vec3& shift = Vec3(0));
+
+    // desk_requests.cpp: what changes no text.
+    static const std::map<std::string, Request>& requests();
+    /// Zeros if it has none of that name.
+    static Vec2 pair_in(const Json& request, const char* name);
+    void seek(const Json& request);
+    void steer(const Json& request);
+    void reset_view(const Json& request);
+    void select(const Json& request);
+    void click(const Json& request);
+    void undo_or_redo(const Json& request);
+    void run_again(const Json& request);
+    void record(const Json& request);
+
+    // desk_edits.cpp and desk_scripting.cpp: what does.
+    /// Unless it `is_done`, the change is only shown, and the next one builds on it.
+    void edit(bool is_done, const std::function<void(Scribe&)>& change);
+    void assign(Scribe& scribe, const Assignment& assignment);
+    void aim(Scribe& scribe, const View& present, const View& wanted);
+    void keep_view(const Json& request);
+    void set(const Json& request);
+    void move(const Json& request);
+    void set_key(const Json& request);
+    void say(const Json& request);
+    void say_one(const Entry& entry, std::vector<std::function<void(Scribe&)>>& changes);
+    void act(const Json& request);
+    void write_found_changes();
+    void check_effect();
+
+    const CommandLine& line_;
+    Console& console_;
+    ScriptFile file_;
+    Bulletin bulletin_;
+    Painter painter_;
+    std::optional<RecordingJob> recording_;
+
+    std::optional<Order> order_;
+    std::shared_ptr<const Rushes> rushes_;  ///< The last good ones.
+    std::optional<Error> failure_;          ///< Of the text on disk.
+    Readiness readiness_ = Readiness::shooting;
+    bool must_rehearse_ = false;
+    /// The text that is being rehearsed, which in the middle of a gesture is ahead of the file.
+    std::shared_ptr<const Source> script_;
+    std::optional<ScriptEditor> syntax_;
+    std::vector<std::string> remarks_;
+    std::optional<std::pair<FoundChanges, bool>> found_changes_;  ///< And whether their gesture is done.
+    std::optional<Assignment> former_value_;                      ///< Of the slot that was last set.
+
+    std::int64_t frame_ = 0;
+    Rehearsal::Goal goal_;
+    Composition frame_picture_;
+    std::optional<View> own_view_;
+    std::string selection_;
+    bool is_playing_ = false;
+    bool is_steering_ = false;
+    bool must_paint_ = false;
+    bool must_tell_objects_ = false;
+    bool has_arrived_ = false;
+
+    std::vector<std::pair<std::string, Digest>> changed_inputs_;
+    std::optional<Clock::time_point> handling_since_;
+    Clock::time_point attended_at_, disk_seen_at_, moved_at_, objects_told_at_, rehearsed_at_;
+    Clock::duration rehearsal_time_{};
+};
+
+}  // namespace oscar

@@ -1,0 +1,113 @@
+// What the pages are shown.
+#include "app/studio/desk.hpp"
+#include "app/studio/inspector.hpp"
+#include "app/studio/naming.hpp"
+#include "base/temporarily.hpp"
+#include "classes/scene/scene.hpp"
+
+namespace oscar {
+
+void Desk::go_to(std::int64_t frame) {
+    const std::optional<Cut>& cut = rushes_->cut;
+    frame_ = cut ? std::clamp<std::int64_t>(frame, 0, cut->frames() - 1) : 0;
+    frame_picture_ = cut ? cut->frame(static_cast<double>(frame_)) : Composition();
+    goal_ = {};
+    if (const auto moment = rushes_->moment_near(frame_)) {
+        const Reel& reel = rushes_->reels[moment->reel];
+        goal_ = {reel.identity,
+                 std::clamp(moment->time, 0.0, static_cast<double>(reel.frames - 1) / reel.fps)};
+    }
+    moved_at_ = Clock::now();
+    must_paint_ = must_tell_objects_ = true;
+}
+
+Composition Desk::picture() const {
+    Composition shown = frame_picture_;
+    if (Shot* shot = own_view_ ? shown.main_shot() : nullptr) {
+        std::tie(shot->camera.position, shot->camera.focal_point, shot->camera.up) =
+            std::tie(own_view_->position, own_view_->focal_point, own_view_->up);
+        shot->earlier.clear();
+    }
+    return shown;
+}
+
+const View& Desk::view() const {
+    const Shot* shot = const_cast<Composition&>(frame_picture_).main_shot();
+    if (shot == nullptr) throw Error("this frame shows no scene");
+    return own_view_ ? *own_view_ : shot->camera;
+}
+
+void Desk::paint(Composition shown, bool is_of_film) {
+    must_paint_ = false;
+    painter_.paint({rushes_, std::move(shown), frame_, is_playing_, is_of_film});
+}
+
+void Desk::paint_draft() {
+    Composition shown = picture();
+    Pane* pane = main_pane(shown);
+    if (pane == nullptr || Scene::running() == nullptr) return;
+    const Temporarily timing(handling_since_, std::optional(Clock::now()));
+    Shot shot = Scene::running()->snapshot();
+    if (own_view_ || shot.camera.identity == 0 || shot.camera.identity != pane->shot->camera.identity)
+        shot.camera = pane->shot->camera;
+    shot.settings.size = pane->shot->settings.size;
+    // An editor's overlays are mixed with the scene's.
+    if (rushes_->edits.empty()) pane->overlays = shot.overlays;
+    pane->paper = shot.background;
+    pane->shot = std::move(shot);
+    paint(std::move(shown), false);
+}
+
+void Desk::tell_film() {
+    constexpr std::size_t longest_shown = 200 << 10;
+    Json film{{"name", file_.path()},
+              {"text", file_.text().substr(0, longest_shown)},
+              {"frames", 0},
+              {"lanes", Json::array()}};
+    if (rushes_ && rushes_->cut) {
+        const Cut& cut = *rushes_->cut;
+        film.update({{"frames", cut.frames()},
+                     {"fps", cut.fps()},
+                     {"width", cut.size().width},
+                     {"height", cut.size().height}});
+        for (const Lane& lane : rushes_->lanes)
+            film["lanes"].push_back(
+                {{"id", lane.id}, {"label", lane.label}, {"bars", lane.bars}, {"keys", lane.keys}});
+    }
+    bulletin_.publish("film", std::move(film));
+}
+
+void Desk::tell_state() {
+    Json state{{"is_shooting", readiness_ == Readiness::shooting},
+               {"can_undo", file_.can_undo()},
+               {"can_redo", file_.can_redo()},
+               {"error", nullptr}};
+    if (failure_)
+        state["error"] = {{"report", failure_->report()},
+                          {"line", failure_->location.file == file_.path() ? failure_->location.line : 0}};
+    bulletin_.publish("state", std::move(state));
+}
+
+void Desk::tell_objects() {
+    const Temporarily timing(handling_since_, std::optional(Clock::now()));
+    must_tell_objects_ = false;
+    try {
+        bulletin_.publish("objects", {{"groups", object_tree()}});
+        bulletin_.publish("inspector", {{"object", inspect(selection_, *syntax_)}, {"frame", frame_}});
+        bulletin_.publish("controls", script_controls(*syntax_));
+        tell_handles();
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted) throw;
+        bulletin_.announce(error);
+    }
+    objects_told_at_ = Clock::now();
+}
+
+void Desk::tell_handles(const Vec3& shift) {
+    const bool has_scene = frame_picture_.main_shot() != nullptr;
+    bulletin_.publish(
+        "handles", {{"handles", has_scene ? handles(object_with(selection_), view(), shift) : Json::array()},
+                    {"frame", frame_}});
+}
+
+}  // namespace oscar

@@ -1,0 +1,147 @@
+// Requests that run script code: the console line, and the script's own buttons, keys and pointer.
+#include <algorithm>
+#include "app/prompt/statement_reader.hpp"
+#include "app/studio/desk.hpp"
+#include "app/studio/naming.hpp"
+#include "app/studio/pointing.hpp"
+#include "base/temporarily.hpp"
+#include "base/text.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/controls/controls.hpp"
+#include "classes/controls/keymap.hpp"
+#include "director/interpreter/interpreter.hpp"
+#include "director/objects/convert.hpp"
+#include "director/output.hpp"
+
+namespace oscar {
+
+namespace {
+
+/// `name slot= value slot= value`, which can be written where those slots are set now. Else nothing.
+std::vector<Assignment> settings_in(const Entry& entry) {
+    const Node& node = entry.node;
+    const Object* object =
+        node.kind == Syntax::send && node[0].kind == Syntax::name ? object_with(node[0].text) : nullptr;
+    std::vector<Assignment> settings;
+    for (std::size_t i = 1; object != nullptr && i < node.children.size(); ++i) {
+        const Node& message = node[i];
+        const bool is_plain =
+            message.text == "=" && message[0].children.size() == 1 && is_literal(message[1]);
+        if (!is_plain || slot_named(*object, message[0][0].text) == nullptr) return {};
+        settings.push_back(
+            {node[0].text, message[0][0].text, Place{entry.source, message[1].span}.spelling()});
+    }
+    return settings;
+}
+
+/// While it lives, what is printed goes to the log, and nothing can reach outside.
+class Booth {
+public:
+    explicit Booth(Bulletin& bulletin)
+        : printing_(Director::current().output().intercept,
+                    {[&bulletin](const std::string& text) { return bulletin.log("printed", text), true; }}),
+          no_commands_(Director::current().run_command,
+                       {[](const std::string&, const std::string&) -> ChildResult {
+                           throw Error("the studio runs only the commands that a run of the script comes to");
+                       }}) {}
+
+private:
+    Temporarily<std::function<bool(const std::string&)>> printing_;
+    Temporarily<decltype(Director::run_command)> no_commands_;
+};
+
+}  // namespace
+
+void Desk::say_one(const Entry& entry, std::vector<std::function<void(Scribe&)>>& changes) {
+    for (const Assignment& setting : settings_in(entry))
+        changes.emplace_back([this, setting](Scribe& scribe) { assign(scribe, setting); });
+    if (!settings_in(entry).empty()) return;
+    if (entry.node.kind == Syntax::directive && entry.node.text != "<")
+        throw Error("a command or a redirection belongs in the script itself");
+    // What follows a change may need it, and so cannot be tried here.
+    if (changes.empty() && (is_question(entry) || !surely_changes(entry))) {
+        const std::uint64_t before = Tracked::changes();
+        const Booth booth(bulletin_);
+        must_rehearse_ = true;
+        const std::string answer = answer_to(entry, carry_out(Director::current(), entry));
+        must_rehearse_ = Tracked::changes() != before;
+        if (!answer.empty()) bulletin_.log("printed", answer);
+        if (!must_rehearse_ || is_question(entry)) return;
+    }
+    const std::string text =
+        entry.before + std::string(trimmed(Place{entry.source, entry.span}.spelling())) + entry.after;
+    changes.emplace_back([text](Scribe& scribe) { scribe.add_statement(text); });
+}
+
+void Desk::say(const Json& request) {
+    const std::string typed = request.at("text");
+    bulletin_.log("typed", typed);
+    StatementReader reader("<console>");
+    for (std::string_view rest = typed; !rest.empty();) reader.add_line(std::string(take_line(rest)), true);
+    reader.flush();
+    std::vector<std::function<void(Scribe&)>> changes;
+    for (StatementReader::Item& item : reader.ready) {
+        if (item.error) throw std::move(*item.error);
+        for (const Entry& entry : item.entries) say_one(entry, changes);
+    }
+    if (changes.empty()) return;
+    edit(true, [&](Scribe& scribe) {
+        for (const auto& change : changes) change(scribe);
+    });
+}
+
+void Desk::act(const Json& request) {
+    Director& director = Director::current();
+    const bool is_done = request.value("done", true);
+    const std::optional<Hit> hit =
+        request.contains("at") ? pick(view(), pair_in(request, "at")) : std::nullopt;
+    const auto run_keymaps = [&] {
+        bool has_receiver = false;
+        for (const Keymap* keymap : director.kept<Keymap>()) {
+            Object* receiver = keymap->receiver(object_with(selection_));
+            if (receiver == nullptr ||
+                (!keymap->mode().empty() && keymap->mode() != request.value("mode", "")))
+                continue;
+            has_receiver = true;
+            const auto call = [&](const Value& block, const Value& argument) {
+                if (!block.is_nil())
+                    director.interpreter().call(*block.as<Block>(), receiver, {&argument, 1});
+            };
+            if (hit) call(keymap->click(), to_value(director.heap, hit->point));
+            if (request.contains("by"))
+                call(keymap->drag(), to_value(director.heap, pair_in(request, "by") * Vec2(1, -1)));
+            const auto key = std::ranges::find(keymap->keys, request.value("key", ""), &Keymap::Key::name);
+            if (key != keymap->keys.end()) Action(key->action).run(*receiver, "a key");
+        }
+        if (!has_receiver) throw Error("select an object for this first");
+    };
+    auto* panel = dynamic_cast<Controls*>(object_with(request.value("id", "")));
+    must_rehearse_ = true;
+    const Booth booth(bulletin_);
+    FoundChanges found = find_changes([&] {
+        panel != nullptr ? Action(panel->rows.at(request.at("row")).action).run(*panel, "a button")
+                         : run_keymaps();
+    });
+    // They are written from a fresh rehearsal, whose slots still know where the script has set them.
+    found_changes_ = {std::move(found), is_done};
+}
+
+void Desk::write_found_changes() {
+    const auto found = std::exchange(found_changes_, {});
+    if (!found) return;
+    const Temporarily timing(handling_since_, std::optional(Clock::now()));
+    try {
+        if (found->first.has_others)
+            bulletin_.announce("note",
+                               "only plain values of slots and variables are written to the script, so the "
+                               "rest of this is lost");
+        edit(found->second, [&](Scribe& scribe) {
+            for (const Assignment& assignment : found->first.assignments) assign(scribe, assignment);
+        });
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted) throw;
+        bulletin_.announce(error);
+    }
+}
+
+}  // namespace oscar

@@ -1,0 +1,255 @@
+#include "app/studio/editing/script_editor.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "parser/parser.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+
+namespace {
+
+constexpr std::size_t longest_line = 110;
+
+MessageRun run_from(const Node& statement, std::size_t first) {
+    std::size_t end = first;
+    while (end < statement.children.size() && !makes_object(statement[end])) ++end;
+    return {&statement, first, end};
+}
+
+}  // namespace
+
+bool is_literal(const Node& node) {
+    using enum Syntax;
+    if (node.kind == list || node.kind == group || (node.kind == unary && node.text == "-"))
+        return std::ranges::all_of(node.children, is_literal);
+    return node.kind == number || node.kind == text || node.kind == constant;
+}
+
+std::vector<const Node*> MessageRun::messages(std::string_view name, char suffix) const {
+    std::vector<const Node*> found;
+    for (std::size_t i = first; i < end; ++i) {
+        const Node& message = (*statement)[i];
+        if (message.text[0] == suffix && is_named(message, name)) found.push_back(&message);
+    }
+    return found;
+}
+
+bool MessageRun::holds(const Node* message) const {
+    for (std::size_t i = first; i < end; ++i) {
+        if (&(*statement)[i] == message) return true;
+    }
+    return false;
+}
+
+ScriptEditor::ScriptEditor(std::shared_ptr<const Source> source)
+    : source_(std::move(source)),
+      text_(source_->text),
+      tree_(parse_script(source_)),
+      new_line_(text_.find("\r\n") != std::string_view::npos ? "\r\n" : "\n") {}
+
+std::vector<const Node*> ScriptEditor::path_to(const Place& place) const {
+    std::vector<const Node*> path;
+    if (place.source != source_) return path;
+    for (const Node* node = &tree_;;) {
+        const auto inner = std::ranges::find_if(node->children, [&](const Node& child) {
+            return child.span.begin <= place.span.begin && place.span.end <= child.span.end &&
+                   place.span.begin < child.span.end;
+        });
+        if (inner == node->children.end()) return path;
+        path.push_back(node = &*inner);
+    }
+}
+
+const Node* ScriptEditor::statement_of(const Place& place) const {
+    if (!place.source) return nullptr;
+    if (place.source != source_)
+        return statement_of(place.source->literal.source ? place.source->literal
+                                                         : place.source->included_from);
+    const std::vector<const Node*> path = path_to(place);
+    return path.empty() ? nullptr : path[0];
+}
+
+std::optional<MessageRun> ScriptEditor::run_after_new(const Place& place) const {
+    const std::vector<const Node*> path = path_to(place);
+    for (std::size_t i = path.size(); i-- > 0;) {
+        if (path[i]->kind == Syntax::make) return run_from(*path[i], 2);
+        if (path[i]->kind != Syntax::message) continue;
+        if (!makes_object(*path[i])) break;
+        return run_from(*path[i - 1], path[i] - path[i - 1]->children.data() + 1);
+    }
+    return std::nullopt;
+}
+
+std::vector<MessageRun> ScriptEditor::runs_to(const std::string& name, const Node* last) const {
+    std::vector<MessageRun> runs;
+    for (const Node& statement : tree_.children) {
+        // With no name in its first message, it may be an assignment.
+        const bool is_to_it = statement.kind == Syntax::send && statement[0].kind == Syntax::name &&
+                              statement[0].text == name && !statement[1][0].children.empty() &&
+                              !makes_object(statement[1]);
+        if (is_to_it) runs.push_back(run_from(statement, 1));
+        if (&statement == last) break;
+    }
+    return runs;
+}
+
+const Node* ScriptEditor::literal_of(const std::string& variable) const {
+    const auto defines_it = [&](const Node& statement) {
+        return statement.kind == Syntax::let && statement[0].text == variable;
+    };
+    if (std::ranges::count_if(tree_.children, defines_it) != 1) return nullptr;
+    const Node& value = (*std::ranges::find_if(tree_.children, defines_it))[1];
+    return is_literal(value) ? &value : nullptr;
+}
+
+bool ScriptEditor::may_be_local(const Node& name) const {
+    return std::ranges::any_of(path_to({source_, name.span}), [](const Node* around) {
+        return around->kind == Syntax::body || around->kind == Syntax::block;
+    });
+}
+
+std::string ScriptEditor::spelling(const Node& node) const {
+    return Place{source_, node.span}.spelling();
+}
+
+std::uint32_t ScriptEditor::line_start(std::uint32_t at) const {
+    return static_cast<std::uint32_t>(text_.substr(0, at).rfind('\n') + 1);  // npos + 1 is 0
+}
+
+std::uint32_t ScriptEditor::line_end(std::uint32_t at) const {
+    return static_cast<std::uint32_t>(std::min(text_.find_first_of("\r\n", at), text_.size()));
+}
+
+std::string ScriptEditor::indent_at(std::uint32_t at) const {
+    const std::string_view line = text_.substr(line_start(at));
+    return std::string(line.substr(0, line.find_first_not_of(" \t")));
+}
+
+void ScriptEditor::replace(const Node& node, const std::string& text) {
+    // Comments inside a long list are kept, after the new value.
+    std::string comments;
+    const std::string old = spelling(node);
+    for (std::string_view rest = old; !rest.empty();) {
+        const std::size_t gap = gap_length(rest);
+        if (!trimmed(rest.substr(0, gap)).empty()) comments += rest.substr(0, gap);
+        rest.remove_prefix(gap > 0 ? gap : first_token(rest).size());
+    }
+    // A word might run into what follows without a space.
+    const bool needs_space = comments.empty() && name_character_length(text_.substr(node.span.end)) > 0;
+    std::erase_if(changes_, [&](const Change& other) {
+        return other.span.begin == node.span.begin && other.span.end == node.span.end;
+    });
+    changes_.push_back({node.span, text + comments + (needs_space ? " " : "")});
+}
+
+void ScriptEditor::add_message(const MessageRun& run, const std::string& text, const Node* next) {
+    const Node& statement = *run.statement;
+    std::size_t place = next != nullptr ? next - statement.children.data() : run.end;
+    while (next == nullptr && place > run.first &&
+           (is_named(statement[place - 1], "start") ? statement[place - 1].text == "!"
+                                                    : statement[place - 1].text == "?"))
+        --place;
+    const Node& before = statement[place - 1];
+    std::uint32_t at = before.span.end;
+    if (statement.kind == Syntax::make && place == 2)
+        at += gap_length(text_.substr(at)) + 1;  // past the bracket
+
+    std::size_t length = line_end(at) - line_start(at) + 1 + text.size();
+    for (const Change& other : changes_) {
+        if (line_start(other.span.begin) == line_start(at))
+            length += other.text.size() - (other.span.end - other.span.begin);
+    }
+    const bool is_continued = line_start(before.span.begin) > statement.span.begin;
+    const bool has_own_line =
+        is_continued &&
+        line_start(before.span.begin) + indent_at(before.span.begin).size() == before.span.begin;
+    const std::string indent =
+        is_continued ? indent_at(before.span.begin) : indent_at(statement.span.begin) + "    ";
+    // A comment stays with the message that it was written beside.
+    const std::string_view rest = trimmed(text_.substr(at, line_end(at) - at));
+    const bool breaks = (has_own_line || length > longest_line) &&
+                        !(rest.starts_with(';') && starts_comment(trimmed(rest.substr(1))));
+    if (breaks && starts_comment(rest)) at = line_end(at);
+    changes_.push_back({{at, at}, (breaks ? new_line_ + indent : " ") + text});
+}
+
+void ScriptEditor::remove(Span span) {
+    const std::uint32_t start = line_start(span.begin);
+    const std::uint32_t end = line_end(span.end);
+    const auto is_empty = [&](std::uint32_t from, std::uint32_t to) {
+        return trimmed(text_.substr(from, to - from)).empty();
+    };
+    if (is_empty(start, span.begin) && is_empty(span.end, end)) {
+        span = {start, static_cast<std::uint32_t>(std::min(text_.find('\n', end), text_.size() - 1) + 1)};
+    } else if (is_empty(start, span.begin)) {
+        while (text_[span.end] == ' ') ++span.end;
+    } else {
+        while (text_[span.begin - 1] == ' ') --span.begin;
+    }
+    changes_.push_back({span, ""});
+}
+
+void ScriptEditor::remove_messages(const MessageRun& run, const std::vector<const Node*>& messages) {
+    const Node& statement = *run.statement;
+    const bool is_emptied =
+        statement.kind == Syntax::send && messages.size() + 1 == statement.children.size();
+    std::vector<Span> spans;
+    if (is_emptied) spans.push_back({statement.span.begin, statement[0].span.end});
+    for (const Node* message : messages) spans.push_back(message->span);
+    if (is_emptied) {
+        const auto end =
+            static_cast<std::uint32_t>(spans.back().end + gap_length(text_.substr(spans.back().end)));
+        if (text_.substr(end).starts_with(';')) spans.push_back({end, end + 1});
+    }
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+        Span whole = spans[i];
+        while (i + 1 < spans.size() &&
+               trimmed(text_.substr(whole.end, spans[i + 1].begin - whole.end)).empty())
+            whole.end = spans[++i].end;
+        remove(whole);
+    }
+}
+
+void ScriptEditor::add_item(const Node& list, const std::string& text) {
+    const bool has_brackets = list.kind == Syntax::list || list.kind == Syntax::group;
+    if (has_brackets && list.children.empty()) return replace(list, text);
+    const std::uint32_t end = has_brackets ? list.children.back().span.end : list.span.end;
+    if (!has_brackets) changes_.push_back({{list.span.begin, list.span.begin}, "("});
+    changes_.push_back({{end, end}, ", " + text + (has_brackets ? "" : ")")});
+}
+
+void ScriptEditor::add_statement(const Node* next, const std::string& text) {
+    auto at = static_cast<std::uint32_t>(next != nullptr ? next->span.begin : text_.size());
+    if (next == nullptr)
+        return changes_.push_back(
+            {{at, at}, (text_.empty() || text_.ends_with('\n') ? "" : new_line_) + text + new_line_});
+    if (line_start(at) + indent_at(at).size() != at) return changes_.push_back({{at, at}, text + " "});
+    const std::string indent = indent_at(at);
+    // The comment at the top of a file is about all of it.
+    const std::uint32_t floor = next == tree_.children.data() ? 0 : next[-1].span.end;
+    std::uint32_t above = at = line_start(at);
+    while (above > floor && line_start(above - 1) >= floor &&
+           starts_comment(trimmed(text_.substr(line_start(above - 1), above - line_start(above - 1)))))
+        above = line_start(above - 1);
+    at = above > 0 ? above : at;
+    changes_.push_back({{at, at}, indent + text + new_line_});
+}
+
+std::string ScriptEditor::result() const {
+    std::vector<Change> ordered = changes_;
+    std::ranges::stable_sort(
+        ordered, {}, [](const Change& change) { return std::pair(change.span.begin, change.span.end); });
+    std::string text;
+    std::uint32_t at = 0;
+    for (const Change& change : ordered) {
+        if (change.span.begin > at) text += text_.substr(at, change.span.begin - at);
+        text += change.text;
+        at = std::max(at, change.span.end);
+    }
+    return text += text_.substr(at);
+}
+
+}  // namespace oscar

@@ -1,0 +1,249 @@
+#include "app/studio/inspector.hpp"
+
+#include <fmt/format.h>
+
+#include "app/studio/editing/scribe.hpp"
+#include "app/studio/naming.hpp"
+#include "classes/controls/controls.hpp"
+#include "classes/controls/keymap.hpp"
+#include "classes/conversions.hpp"
+#include "classes/materials/material.hpp"
+#include "director/director.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/objects/class.hpp"
+#include "director/values/operators.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+
+namespace {
+
+constexpr std::size_t longest_value = 400;
+
+/// Those in "one of "a", "b"".
+std::vector<std::string> words_in(std::string_view type) {
+    std::vector<std::string> words;
+    for (std::size_t at = type.find('"'); at != std::string_view::npos; at = type.find('"')) {
+        const std::string_view word = first_token(type.substr(at));
+        words.emplace_back(word.substr(1, word.size() - 2));
+        type.remove_prefix(at + word.size());
+    }
+    return words;
+}
+
+bool is_color_name(const Value& value) {
+    try {
+        return value.is(Type::text) && Convert<Color>::from(value);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::string as_hex(const Color& color) {
+    const glm::ivec3 bytes = glm::round(glm::clamp(color.rgb, 0.0, 1.0) * 255.0);
+    return fmt::format("#{:02x}{:02x}{:02x}", bytes.r, bytes.g, bytes.b);
+}
+
+/// What its value alone suggests. `text` is for typing an expression in its place.
+Json control_for(const Value& value, bool is_color) {
+    const auto* list = value.as<List>();
+    const bool is_short = list == nullptr || list->total < 100;
+    const std::optional<std::string> literal = is_short ? spell_literal(value) : std::nullopt;
+    const std::string text = literal.value_or(is_short ? to_text(value) : describe(value));
+    Json control{{"kind", "expression"},
+                 {"text", fmt::format("{:.{}}", text, longest_value)},
+                 {"can_type", literal && text.size() <= longest_value}};
+    const auto is = [&](const char* kind, Json shown) {
+        control.update({{"kind", kind}, {"value", std::move(shown)}});
+    };
+    const auto numbers =
+        list != nullptr && is_short ? Convert<std::vector<double>>::from(value) : std::nullopt;
+    if (is_color && ((numbers && numbers->size() == 3) || is_color_name(value))) {
+        is("color", as_hex(from_value<Color>(value, "a colour")));
+    } else if (is_color && (value.is_nil() || list != nullptr)) {
+        const Gradient gradient =
+            value.is_nil() ? Gradient() : Convert<Gradient>::from(value).value_or(Gradient());
+        is("color", as_hex(gradient.stops.empty() ? Color{Vec3(0.5)} : gradient.stops[0]));
+    } else if (value.is_number()) {
+        is("number", value.number());
+    } else if (value.is(Type::boolean)) {
+        is("flag", value.truth());
+    } else if (value.is(Type::text) && text.size() <= longest_value &&
+               text.find("\\n") == std::string::npos) {
+        is("text", to_text(value));
+    } else if (numbers && numbers->size() >= 2 && numbers->size() <= 4) {
+        is("vector", *numbers);
+    } else if (const auto* object = value.as<Object>(); object != nullptr && object->serial() != 0) {
+        control["link"] = id_of(*object);
+        control["text"] = label_of(*object);
+    }
+    return control;
+}
+
+void offer_choices(Json& control, Object& object, const SlotInfo& slot, const Value& value) {
+    std::vector<std::string> choices;
+    std::string chosen = value.is(Type::text) ? to_text(value) : "";
+    if (slot.type.starts_with("one of")) choices = words_in(slot.type);
+    if (slot.type.starts_with(Convert<Palette>::type()) && !value.is(Type::list)) choices = color_map_names();
+    auto* material = dynamic_cast<SurfaceMaterial*>(value.as<Object>());
+    if (slot.type == Convert<MaterialChoice>::type() && (material == nullptr || !material->is_script_made)) {
+        choices = words_in(Convert<Preset>::type());
+        chosen = material != nullptr ? to_text(to_value(object.director().heap, material->preset())) : "";
+    }
+    if (const SlotInfo* listed = slot.name == "value" ? slot_named(object, "choices") : nullptr)
+        choices = Convert<std::vector<std::string>>::from(listed->read(object))
+                      .value_or(std::vector<std::string>());
+    if (choices.empty()) return;
+    control.erase("link");
+    control.update({{"kind", "choice"}, {"choices", choices}, {"value", chosen}});
+}
+
+Json control_for(const SlotAddress& address) {
+    Object& object = *address.object;
+    const SlotInfo& slot = *address.slot;
+    Json control{{"kind", "expression"}, {"can_type", false}};
+    try {
+        const bool is_part = address.component != whole_slot;
+        const Value value =
+            is_part ? element(slot.read(object), static_cast<double>(address.component)) : slot.read(object);
+        control = control_for(
+            value, !is_part && (slot.blend == Blend::color || slot.type.starts_with(Convert<Color>::type())));
+        if (is_part) control["component"] = address.component;
+        offer_choices(control, object, slot, value);
+        if (slot.limits) control["limits"] = {slot.limits->low, slot.limits->high, slot.limits->excludes_low};
+        const SlotInfo* own_range = slot.name == "value" ? slot_named(object, "range") : nullptr;
+        if (const auto range = own_range != nullptr && !own_range->read(object).is_nil()
+                                   ? Convert<Range>::from(own_range->read(object))
+                                   : std::nullopt)
+            control["range"] = {range->low, range->high};
+        const bool has_keys = keys_of(object, slot) != nullptr;
+        control.update({{"has_keys", has_keys},
+                        {"driver", has_keys ? "" : driver_of(object, slot)},
+                        {"is_set", slot.home(object).is_set()}});
+    } catch (const Error& error) {
+        if (error.kind >= Error::Kind::interrupted) throw;
+        control["text"] = error.message;
+    }
+    control.update({{"id", id_of(object)},
+                    {"slot", slot.name},
+                    {"label", slot.name},
+                    {"unit", slot.unit},
+                    {"help", slot.help + " Takes " + slot.type + "."},
+                    {"is_whole", slot.type.starts_with(Convert<int>::type())}});
+    return control;
+}
+
+Json control_for(const Global& variable, const ScriptEditor& script) {
+    const Node* literal = script.literal_of(variable.name);
+    const Value& value = variable.value();
+    Json control =
+        control_for(value, is_color_name(value) ||
+                               (variable.name.find("colo") != std::string::npos && value.is(Type::list)));
+    const Node* statement = script.statement_of(variable.made_at);
+    const bool is_given = Director::current().options.definitions.contains(variable.name);
+    const bool is_whole = literal != nullptr && value.is_number() &&
+                          script.spelling(*literal).find_first_of(".eE") == std::string::npos &&
+                          std::abs(value.number()) > 2;
+    control.update({{"id", variables_id},
+                    {"slot", variable.name},
+                    {"label", variable.name},
+                    {"is_set", true},
+                    {"is_whole", is_whole},
+                    {"help", statement != nullptr && statement->kind == Syntax::let
+                                 ? comment_on(*variable.made_at.source, *statement)
+                                 : ""},
+                    {"driver", is_given ? "-D" : (literal == nullptr ? "the script" : "")}});
+    return control;
+}
+
+Json control_at(const Word& path, const ScriptEditor& script) {
+    Director& director = Director::current();
+    const std::size_t dot = path.text.find('.');
+    const Global& global = director.globals[path.text.substr(0, dot)];
+    if (!global.is_known()) throw global.unknown();
+    auto* object = global.value().as<Object>();
+    if (object == nullptr && dot == std::string::npos) return control_for(global, script);
+    if (object == nullptr) throw Error("`" + global.name + "` is no object");
+    const Message message =
+        dot == std::string::npos
+            ? Message{object->type().traits.main_slot}
+            : Message::from_path(director.symbols, path.text.substr(dot + 1), Suffix::query);
+    return control_for(find_slot(*object, message));
+}
+
+Json row_of(const Controls& panel, std::size_t place, const ScriptEditor& script) {
+    const Controls::Row& row = panel.rows[place];
+    Json control{
+        {"kind", row.action.is_empty() ? "heading" : "button"}, {"id", id_of(panel)}, {"row", place}};
+    try {
+        if (!row.path.text.empty()) control = control_at(row.path, script);
+    } catch (const Error& error) {
+        if (error.kind >= Error::Kind::interrupted) throw;
+        control = {{"kind", "fault"},
+                   {"text", row.path.place.locate().label() + ": " + error.message +
+                                (error.hints.empty() ? "" : "; " + error.hints[0])}};
+    }
+    control["label"] = row.label;
+    if (row.range)
+        control.update(
+            {{"range", {row.range->low, row.range->high}},
+             {"is_whole", control.value("is_whole", false) &&
+                              (control["id"] != variables_id ||
+                               (glm::fract(row.range->low) == 0 && row.range->high - row.range->low > 3))}});
+    return control;
+}
+
+}  // namespace
+
+Json inspect(const std::string& id, const ScriptEditor& script) {
+    Director& director = Director::current();
+    Json controls = Json::array();
+    if (id == variables_id) {
+        for (const auto& global : director.globals.all()) {
+            if (global->kind == Global::Kind::variable) controls.push_back(control_for(*global, script));
+        }
+        return {{"id", id},
+                {"label", "Variables"},
+                {"class", "let"},
+                {"help", "The script's top-level variables."},
+                {"controls", controls}};
+    }
+    Object* object = object_with(id);
+    if (object == nullptr) return nullptr;
+    for (const SlotInfo* slot : object->type().slots()) {
+        const bool is_idle = (!slot->is_listed || slot->name == "delegate") && !slot->home(*object).is_set();
+        if (slot == slot_named(*object, slot->name) && !is_idle)
+            controls.push_back(control_for({object, slot}));
+    }
+    const Location made = object->made_at().locate();
+    return {{"id", id},
+            {"label", label_of(*object)},
+            {"class", object->type().name()},
+            {"help", object->type().help},
+            {"line", script.path_to(object->made_at()).empty() ? 0 : made.line},
+            {"controls", controls}};
+}
+
+Json script_controls(const ScriptEditor& script) {
+    Json panels = Json::array();
+    for (const Controls* panel : Director::current().kept<Controls>()) {
+        Json rows = Json::array();
+        for (std::size_t i = 0; i < panel->rows.size(); ++i) rows.push_back(row_of(*panel, i, script));
+        panels.push_back(
+            {{"title", panel->title().empty() ? label_of(*panel) : panel->title()}, {"controls", rows}});
+    }
+    Json keymaps = Json::array();
+    for (const Keymap* keymap : Director::current().kept<Keymap>()) {
+        Json keys = Json::array();
+        for (const Keymap::Key& key : keymap->keys)
+            keys.push_back({{"name", key.name}, {"message", key.message}});
+        keymaps.push_back({{"mode", keymap->mode()},
+                           {"shortcut", keymap->shortcut()},
+                           {"keys", keys},
+                           {"has_click", !keymap->click().is_nil()},
+                           {"has_drag", !keymap->drag().is_nil()}});
+    }
+    return {{"panels", panels}, {"keymaps", keymaps}};
+}
+
+}  // namespace oscar

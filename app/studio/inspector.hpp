@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/json.hpp"
+#include "stage/shot.hpp"
+
+namespace oscar {
+
+class Object;
+class ScriptEditor;
+
+// What the page shows of the current director's objects.
+
+/// All that a script would know of, in groups, with actors under their parents.
+Json object_tree();
+/// A control for each slot, from its declaration. With `variables_id`, for each top-level `let`.
+Json inspect(const std::string& id, const ScriptEditor& script);
+/// The script's own CONTROLS and KEYMAPs.
+Json script_controls(const ScriptEditor& script);
+/// The handles of the lights, and of `chosen`, which may be null and is being moved by `shift`.
+Json handles(Object* chosen, const View& view, const Vec3& shift);
+
+}  // namespace oscar

@@ -1,0 +1,49 @@
+// Whatever comes from a script enters the page through `make`, as text.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Partial<HTMLElementTagNameMap[T]>} properties
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[T]}
+ */
+export function make(tag, properties = {}, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+}
+
+/** @param {string} id @returns {HTMLElement} */
+export function find(id) {
+    return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * Follows the pointer from a press until it is let go.
+ * @param {PointerEvent} press
+ * @param {(event: PointerEvent) => void} onMove
+ * @param {() => void} onEnd
+ * @returns {void}
+ */
+export function follow(press, onMove, onEnd = () => {}) {
+    const ending = new AbortController();
+    const options = { signal: ending.signal };
+    const end = () => {
+        ending.abort();
+        onEnd();
+    };
+    addEventListener("pointermove", (event) => event.pointerId === press.pointerId && onMove(event), options);
+    addEventListener("pointerup", end, options);
+    addEventListener("pointercancel", end, options);
+}
+
+/** @param {number} value @param {number} low @param {number} high @returns {number} */
+export function clamp(value, low, high) {
+    return Math.min(Math.max(value, low), high);
+}
+
+/** The next of 1, 2, 5, 10 and so on. @param {number} least @returns {number} */
+export function roundAbove(least) {
+    const power = 10 ** Math.floor(Math.log10(least));
+    return power * ([1, 2, 5].find((step) => step * power >= least) ?? 10);
+}

@@ -1,0 +1,172 @@
+#include "app/studio/painter.hpp"
+
+#include <turbojpeg.h>
+
+#include "app/command_line.hpp"
+#include "app/json.hpp"
+#include "recorder/pipeline.hpp"
+#include "recorder/pixels.hpp"
+#include "renderers/renderers.hpp"
+
+namespace oscar {
+
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto rest_before_refining = 200ms;
+constexpr double widest_picture = 2560;
+/// Widths of drafts, and the seconds that one should take.
+constexpr Range steering_widths{256, 512};
+constexpr Range playing_widths{256, 1280};
+constexpr double steering_time = 0.03;
+
+std::string as_jpeg(const Image& image) {
+    constexpr int quality = 85;
+    const std::unique_ptr<void, int (*)(void*)> encoder(tjInitCompress(), tjDestroy);
+    unsigned long length = tjBufSize(image.size.width, image.size.height, TJSAMP_420);
+    std::string bytes(length, '\0');
+    auto* start = reinterpret_cast<unsigned char*>(bytes.data());
+    if (tjCompress2(encoder.get(), image.pixels.data(), image.size.width, 0, image.size.height, TJPF_RGBA,
+                    &start, &length, TJSAMP_420, quality, TJFLAG_NOREALLOC | TJFLAG_FASTDCT) != 0)
+        throw Error(std::string("cannot make a JPEG: ") + tjGetErrorStr2(encoder.get()));
+    bytes.resize(length);
+    return bytes;
+}
+
+/// No wider than `width`, and no better than `quality`.
+Composition reduced(Composition picture, double width, Quality quality) {
+    if (const double scale = width / picture.size.width; scale < 1)
+        picture.size = {static_cast<int>(width),
+                        std::max(static_cast<int>(std::lround(picture.size.height * scale)), 1)};
+    for (Layer& layer : picture.layers) {
+        for (Pane& pane : layer.panes) {
+            if (!pane.shot) continue;
+            pane.shot->settings.size = pane.area.pixels(picture.size);
+            pane.shot->settings.quality = std::min(pane.shot->settings.quality, quality);
+            if (quality == Quality::draft) pane.shot->earlier.clear();
+        }
+    }
+    return picture;
+}
+
+Json numbers(const Vec3& vector) {
+    return {vector.x, vector.y, vector.z};
+}
+
+/// With the camera, for the page to draw its handles over the picture.
+std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
+    Json header{{"frame", order.frame}, {"is_draft", is_draft}, {"seconds", seconds}};
+    if (const Pane* pane = main_pane(order.picture)) {
+        const View& view = pane->shot->camera;
+        header["is_less_than_film"] = pane->shot->settings.quality > Quality::standard;
+        header["view"] = {
+            {"position", numbers(view.position)},
+            {"axes", {numbers(view.axes()[0]), numbers(view.axes()[1]), numbers(view.axes()[2])}},
+            {"distance", view.distance()},
+            {"half_height", view.half_height()},
+            {"is_orthographic", view.is_orthographic},
+            {"area", {pane->area.corner.x, pane->area.corner.y, pane->area.size.x, pane->area.size.y}}};
+    }
+    return dumped(header) + "\n";
+}
+
+/// Renderers and their trees, kept for as long as the data is.
+class Easel final : public Recorder {
+public:
+    explicit Easel(std::shared_ptr<Stock> shared) : stock(std::move(shared)) {}
+
+    Image draw(const Composition& picture, bool with_cache) {
+        Pipeline pipeline{*stock->store, with_cache ? clerk_ : no_clerk_, stock->notices, make_renderer};
+        pipeline.renderers = std::move(renderers_);
+        pipeline.run(1, [&](std::int64_t) { return picture; }, *this);
+        renderers_ = std::move(pipeline.renderers);
+        return std::move(drawn_);
+    }
+    void record(const Image& frame) override { drawn_ = frame; }
+    void finish() override {}
+
+    const std::shared_ptr<Stock> stock;
+
+private:
+    FrameClerk clerk_{stock->line.cache_folder, stock->notices};
+    FrameClerk no_clerk_{"", stock->notices};
+    decltype(Pipeline::renderers) renderers_;
+    Image drawn_;
+};
+
+}  // namespace
+
+Pane* main_pane(Composition& picture) {
+    const Shot* shot = picture.main_shot();
+    for (Layer& layer : picture.layers) {
+        if (layer.panes[0].shot && &*layer.panes[0].shot == shot) return layer.panes.data();
+    }
+    return nullptr;
+}
+
+Painter::Painter(std::function<void(std::string)> show, std::function<void(const Error&)> complain)
+    : show_(std::move(show)), complain_(std::move(complain)), thread_([this] { work(); }) {}
+
+Painter::~Painter() {
+    {
+        const std::scoped_lock lock(mutex_);
+        is_stopping_ = true;
+    }
+    news_.notify_all();
+    thread_.join();
+}
+
+void Painter::paint(Order order) {
+    const std::scoped_lock lock(mutex_);
+    waiting_ = std::move(order);
+    news_.notify_all();
+}
+
+void Painter::work() {
+    std::optional<Easel> easel;
+    std::optional<Order> order;  // drafted, and still to be refined
+    double steering_width = steering_widths.high;
+    double playing_width = steering_widths.high;
+    while (true) {
+        std::unique_lock lock(mutex_);
+        const auto has_news = [&] { return is_stopping_ || waiting_; };
+        order && !order->is_playing ? void(news_.wait_for(lock, rest_before_refining, has_news))
+                                    : news_.wait(lock, has_news);
+        if (is_stopping_) return;
+        const bool is_draft = waiting_.has_value();
+        if (is_draft) order = std::exchange(waiting_, {});
+        lock.unlock();
+        try {
+            if (!easel || easel->stock != order->rushes->stock) easel.emplace(order->rushes->stock);
+            double& width = order->is_playing ? playing_width : steering_width;
+            const Clock::time_point began = Clock::now();
+            // In steps, so that the picture does not shimmer.
+            const Image image =
+                is_draft
+                    ? easel->draw(reduced(order->picture, 64 * std::round(width / 64), Quality::draft), false)
+                    : easel->draw(reduced(order->picture, widest_picture, Quality::standard),
+                                  order->is_of_film);
+            const double seconds = std::chrono::duration<double>(Clock::now() - began).count();
+            const bool is_clear = order->rushes->cut->is_transparent();
+            show_(header_of(*order, is_draft, seconds) +
+                  (is_draft && !is_clear ? as_jpeg(image)
+                                         : encode_png(is_clear ? with_straight_alpha(image) : image,
+                                                      {.is_transparent = is_clear})));
+            const Range& widths = order->is_playing ? playing_widths : steering_widths;
+            const double wanted = order->is_playing ? 0.7 / order->rushes->cut->fps() : steering_time;
+            if (is_draft)
+                width = std::clamp(width * std::clamp(std::pow(wanted / seconds, 0.25), 0.8, 1.1), widths.low,
+                                   widths.high);
+            if (is_draft) continue;
+        } catch (const Error& error) {
+            if (error.kind != Error::Kind::interrupted) complain_(error);
+        } catch (const std::exception& failure) {
+            complain_(Error(std::string("cannot draw this: ") + failure.what()));
+        }
+        order.reset();
+    }
+}
+
+}  // namespace oscar

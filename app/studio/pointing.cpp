@@ -1,0 +1,188 @@
+#include "app/studio/pointing.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "app/steering.hpp"
+#include "app/studio/editing/scribe.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/cast/light.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/objects/class.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+namespace {
+
+constexpr double sun_distance = 0.8;
+
+struct Ray {
+    Vec3 from;
+    Vec3 along;
+};
+
+double meet_triangle(const Ray& ray, const Vec3& corner, const Vec3& first, const Vec3& second) {
+    const Vec3 across = glm::cross(ray.along, second);
+    const double scale = 1 / glm::dot(first, across);
+    const Vec3 offset = ray.from - corner;
+    const Vec3 other = glm::cross(offset, first);
+    const double u = glm::dot(offset, across) * scale;
+    const double v = glm::dot(ray.along, other) * scale;
+    return u >= 0 && v >= 0 && u + v <= 1 ? glm::dot(second, other) * scale : infinity;
+}
+
+double meet_ball(const Ray& ray, const Vec3& centre, double radius) {
+    const double square = glm::dot(ray.along, ray.along);
+    const double middle = glm::dot(centre - ray.from, ray.along) / square;
+    const Vec3 miss = ray.from + middle * ray.along - centre;
+    const double depth = radius * radius - glm::dot(miss, miss);
+    return depth >= 0 ? middle - std::sqrt(depth / square) : infinity;
+}
+
+/// How far along the ray. One click needs no tree: a million triangles take some 20 ms.
+double meet(const Ray& in_world, const Instance& instance, GeometryStore& store) {
+    const Mat4 to_own = glm::inverse(instance.transform);
+    Ray ray{transform_point(to_own, in_world.from), Mat3(to_own) * in_world.along};
+    double nearest = infinity;
+    const auto note = [&](double distance) {
+        nearest = distance > 0 && distance < nearest ? distance : nearest;
+    };
+    if (instance.is_ground) return note(-ray.from.y / ray.along.y), nearest;
+    const GeometryPtr geometry = store.build(instance.geometry);
+    ray.from -= geometry->origin;
+    const std::vector<Vec3f>& points = *geometry->points;
+    if (geometry->triangles) {
+        for (const auto& [a, b, c] : *geometry->triangles)
+            note(meet_triangle(ray, points[a], points[b] - points[a], points[c] - points[a]));
+    } else if (!geometry->mesh) {
+        for (std::size_t i = 0; i < points.size(); ++i)
+            note(meet_ball(ray, points[i], geometry->radius_at(i)));
+        for (std::size_t i = 0; i < geometry->stick_count(); ++i) {
+            const Vec3 end = points[(*geometry->bonds)[i][0]];
+            const Vec3 stick = Vec3(points[(*geometry->bonds)[i][1]]) - end;
+            const Vec3 normal = glm::cross(ray.along, glm::cross(stick, ray.along));
+            note(meet_ball(
+                ray,
+                end +
+                    stick * std::clamp(glm::dot(ray.from - end, normal) / glm::dot(stick, normal), 0.0, 1.0),
+                geometry->stick_radius));
+        }
+    }
+    return nearest;
+}
+
+std::vector<Instance> instances_of(const Actor& actor) {
+    std::vector<Instance> instances;
+    if (actor.is_shown()) actor.add_instances(Scene::running()->staging(), instances);
+    return instances;
+}
+
+std::optional<Shine> shine_of(const Object& object) {
+    Shot shot;
+    if (const auto* light = dynamic_cast<const LightSource*>(&object)) light->add_to(shot);
+    return shot.lights.empty() ? std::nullopt : std::optional(shot.lights[0]);
+}
+
+Value read(Object& object, const char* slot) {
+    return slot_named(object, slot)->read(object);
+}
+
+}  // namespace
+
+std::optional<Hit> pick(const View& view, const Vec2& place) {
+    if (Scene::running() == nullptr) return std::nullopt;
+    const Vec3 aside = view.axes() * Vec3(place.x, -place.y, 0) * (2 * view.half_height());
+    const Vec3 ahead = view.focal_point - view.position;
+    const Ray ray = view.is_orthographic ? Ray{view.position + aside - 6.0 * ahead, ahead}
+                                         : Ray{view.position, ahead + aside};
+    std::optional<Hit> hit;
+    double nearest = infinity;
+    for (Actor* actor : Scene::running()->cast_of<Actor>()) {
+        for (const Instance& instance : instances_of(*actor)) {
+            const double distance = meet(ray, instance, actor->director().service<Production>().geometry);
+            if (distance < nearest) hit = {actor, ray.from + (nearest = distance) * ray.along};
+        }
+    }
+    return hit;
+}
+
+std::optional<Vec3> handle_of(const Object& object, const View& view) {
+    if (const auto* actor =
+            dynamic_cast<const Actor*>(object.deputy() != nullptr ? object.deputy() : &object)) {
+        const Bounds bounds = Actor::bounds_of(object.director(), {const_cast<Actor*>(actor)}, false);
+        return bounds.empty() ? actor->world_position() : bounds.centre();
+    }
+    const std::optional<Shine> shine = shine_of(object);
+    if (!shine) return std::nullopt;
+    return shine->kind == LightKind::distant
+               ? view.focal_point + shine->towards * (sun_distance * view.half_height())
+               : shine->position;
+}
+
+Drag::Drag(Object& object, const View& view, const Vec2& motion, int axis) : object_(object), view_(view) {
+    const std::optional<Vec3> handle = handle_of(object, view);
+    if (!handle || Scene::running() == nullptr)
+        throw Error(object.description() + " has no place to be moved from");
+    const Mat3 axes = view.axes();
+    const double depth = glm::dot(view.position - *handle, axes[2]) / view.distance();
+    shift = axes * Vec3(motion.x, -motion.y, 0) *
+            (2 * view.half_height() * (view.is_orthographic || depth < 0.05 ? 1 : depth));
+    if (const std::optional<Shine> shine = shine_of(object); shine && shine->kind == LightKind::distant) {
+        const double radius = sun_distance * view.half_height();
+        const Vec3 before = shine->towards * axes;
+        const Vec2 across = Vec2(before) + Vec2(shift * axes) / radius;
+        towards_ =
+            axes *
+            glm::normalize(Vec3(
+                across, std::copysign(std::sqrt(std::max(1 - glm::dot(across, across), 0.0)), before.z)));
+        shift = (*towards_ - shine->towards) * radius;
+    } else if (axis >= 0 && axis < 3) {
+        // As far as keeps the handle beside the pointer, unless the axis points at the camera.
+        const Vec3 sight = view.is_orthographic
+                               ? -axes[2]
+                               : (*handle - view.position) / glm::dot(view.position - *handle, axes[2]);
+        const Vec3 unit = Mat3(1)[axis];
+        const Vec3 seen = unit + sight * glm::dot(unit, axes[2]);
+        shift = unit * (glm::dot(shift, seen) / std::max(glm::dot(seen, seen), 0.02));
+    }
+}
+
+std::string Drag::position() const {
+    const auto before = from_value<Vec3>(read(object_, "position"), "a position");
+    const Actor* parent = Ref<Actor>(read(object_, "parent")).get();
+    const Mat3 to_own = glm::inverse(Mat3(parent != nullptr ? parent->world_transform() : Mat4(1)));
+    if (towards_) {
+        const auto target = from_value<Vec3>(read(object_, "focal_point"), "a focal point");
+        const double distance = glm::distance(before, target);
+        return spell_point(target + glm::normalize(to_own * *towards_) * distance, distance);
+    }
+    const Vec3 moved = to_own * shift;
+    const double size = glm::length(to_own * Vec3(view_.half_height()));
+    std::vector<std::string> parts(3);
+    for (int i = 0; i < 3; ++i)
+        parts[i] = std::abs(moved[i]) > 1e-9 * size ? spell_length(before[i] + moved[i], size)
+                                                    : format_number(before[i]);
+    return "(" + joined(parts) + ")";
+}
+
+void Drag::apply_to(Shot& shot) const {
+    for (Shine& light : shot.lights) {
+        if (light.identity != object_.serial()) continue;
+        towards_ ? void(light.towards = *towards_) : void(light.position += shift);
+    }
+    const Object* moved = object_.deputy() != nullptr ? object_.deputy() : &object_;
+    std::set<Identity> identities;
+    for (const Actor* actor : Scene::running()->cast_of<Actor>()) {
+        if (std::ranges::count(actor->lineage(), moved) == 0) continue;
+        for (const Instance& instance : instances_of(*actor)) identities.insert(instance.identity);
+    }
+    for (Instance& instance : shot.instances) {
+        if (identities.contains(instance.identity))
+            instance.transform = translation(shift) * instance.transform;
+    }
+}
+
+}  // namespace oscar

@@ -1,0 +1,79 @@
+#include "app/studio/recording_job.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "app/command_line.hpp"
+#include "app/json.hpp"
+#include "base/child_process.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+
+namespace oscar {
+
+RecordingJob::RecordingJob(const CommandLine& line, std::function<void(std::string)> report)
+    : report_(std::move(report)) {
+    std::vector<std::string> arguments{std::filesystem::read_symlink("/proc/self/exe"), line.script,
+                                       "--progress"};
+    arguments.insert(arguments.end(), line.film_options.begin(), line.film_options.end());
+    ChildPipe pipe;
+    process_ = spawn(std::move(arguments), {.errors = pipe.write_end()});
+    report_(dumped({{"topic", "recording"}, {"state", "running"}, {"text", "starting"}, {"share", 0}}));
+    follower_ = std::thread([this, messages = pipe.take_read_end()] { follow(messages); });
+}
+
+RecordingJob::~RecordingJob() {
+    stop();
+    follower_.join();
+    waitpid(process_, nullptr, 0);
+}
+
+void RecordingJob::stop() {
+    was_stopped_ = true;
+    kill(process_, SIGTERM);  // it has not been reaped, so the number is still its own
+}
+
+void RecordingJob::follow(int messages) {
+    constexpr std::size_t most_kept = 8 << 10;
+    std::string unread;
+    std::string said;
+    std::array<char, 4096> buffer{};
+    for (ssize_t count = 0;
+         (count = read(messages, buffer.data(), buffer.size())) > 0 || (count < 0 && errno == EINTR);) {
+        unread.append(buffer.data(), std::max<ssize_t>(count, 0));
+        const std::size_t whole = unread.rfind('\n') + 1;  // npos + 1 is 0
+        for (std::string_view rest(unread.data(), whole); !rest.empty();) {
+            const std::string line(take_line(rest));
+            const std::vector<std::string_view> words = split_words(line);
+            if (words.size() < 4 || words[0] != "frame") {
+                (said += line) += '\n';
+                continue;
+            }
+            const auto total =
+                words[2] == "of" ? parse_number(words[3].substr(0, words[3].size() - 1)) : std::nullopt;
+            report_(dumped({{"topic", "recording"},
+                            {"state", "running"},
+                            {"text", line},
+                            {"share", total ? parse_number(words[1]).value_or(0) / *total : 0}}));
+        }
+        unread.erase(0, whole);
+        said.erase(0, said.size() - std::min(said.size(), most_kept));
+    }
+    close(messages);
+    siginfo_t ending{};
+    while (waitid(P_PID, process_, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+    }
+    const bool is_done = ending.si_code == CLD_EXITED && ending.si_status == 0;
+    is_over_ = true;
+    if (is_done) said.erase(0, said.rfind('\n', said.size() - 2) + 1);
+    if (!is_done && was_stopped_) said = "stopped; the frames so far are kept";
+    report_(dumped({{"topic", "recording"},
+                    {"state", is_done || was_stopped_ ? "done" : "failed"},
+                    {"text", trimmed(said)},
+                    {"share", 1}}));
+}
+
+}  // namespace oscar

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/prompt/journal.hpp"
+#include "app/session.hpp"
+#include "app/studio/cue_sheet.hpp"
+#include "base/notices.hpp"
+#include "recorder/cut.hpp"
+
+namespace oscar {
+
+struct CommandLine;
+
+/// What runs of a script share until a file changes: its data, and what its commands and programs gave.
+struct Stock {
+    Stock(const CommandLine& command_line, Notices::Sink sink);
+
+    std::unique_ptr<Session> open_session(Output& output, Notices& warnings);
+
+    const CommandLine& line;
+    Notices notices;
+    std::shared_ptr<GeometryStore> store;
+    std::shared_ptr<Outside> outside = std::make_shared<Outside>();
+    Journal commands;
+};
+
+/// All that a whole run of a script leaves: enough to draw any frame, with no objects.
+struct Rushes {
+    /// Runs it. With a muted `output` it starts no command that has run before, and writes no file.
+    Rushes(std::shared_ptr<Stock> shared, const std::shared_ptr<const Source>& source, Output& output,
+           const std::function<void()>& between_ticks);
+
+    /// That of a frame or, if it shows none, of the nearest frame that does.
+    std::optional<Pane::SceneMoment> moment_near(std::int64_t frame) const;
+    /// Where a camera stands when it is first seen.
+    View first_view(const View& present) const;
+
+    std::shared_ptr<Stock> stock;
+    std::shared_ptr<const Source> script;
+    std::vector<Reel> reels;
+    std::vector<Edit> edits;
+    std::optional<Cut> cut;  ///< Nothing if no scene was started.
+    std::vector<Lane> lanes;
+};
+
+}  // namespace oscar

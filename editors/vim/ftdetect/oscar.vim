@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.osc setfiletype oscar
