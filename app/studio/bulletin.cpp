@@ -43,7 +43,7 @@ std::optional<Json> Bulletin::take(const std::function<bool(const std::string&)>
     // These say where a gesture has got to, and not how far it has just gone.
     const auto is_outdone = [&] {
         const Json& kind = requests_[0]["do"];
-        return (kind == "set" || kind == "move") && requests_[0]["done"] == false &&
+        return (kind == "set" || kind == "move") && requests_[0].value("done", Json()) == false &&
                requests_[1]["do"] == kind;
     };
     while (requests_.size() > 1 && is_outdone()) requests_.pop_front();

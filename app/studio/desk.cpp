@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <set>
 
 #include "app/command_line.hpp"
 #include "app/studio/studio.hpp"
@@ -70,10 +71,15 @@ void Desk::shoot(const Order& order) {
     };
     try {
         const auto stock =
-            !is_fresh ? rushes_->stock : std::make_shared<Stock>(line_, [this](const std::string& text) {
-                bulletin_.log("note", text);
-                console_.tell(text);
-            });
+            !is_fresh ? rushes_->stock
+                      : std::make_shared<Stock>(
+                            line_, [this, told = std::set<std::string>()](const std::string& text) mutable {
+                                // An edit moves a warning, and that makes it no news.
+                                const std::string headline = text.substr(0, text.find('\n'));
+                                if (!told.insert(headline.substr(headline.find(": ") + 1)).second) return;
+                                bulletin_.log("note", text);
+                                console_.tell(text);
+                            });
         auto rushes =
             std::make_shared<const Rushes>(stock, std::make_shared<Source>(Source{file_.path(), order.text}),
                                            output, [this] { on_steps(); });

@@ -39,7 +39,8 @@ Vec2 Desk::pair_in(const Json& request, const char* name) {
 
 void Desk::seek(const Json& request) {
     is_playing_ = request.value("is_playing", false);
-    if (rushes_) go_to(std::llround(std::clamp<double>(request.at("frame"), 0, most_frames)));
+    frame_ = std::llround(std::clamp<double>(request.at("frame"), 0, most_frames));
+    if (rushes_) go_to(frame_);
 }
 
 void Desk::steer(const Json& request) {
@@ -60,6 +61,11 @@ void Desk::steer(const Json& request) {
 }
 
 void Desk::reset_view(const Json& /*request*/) {
+    // A page that has gone may have left a gesture half done.
+    if (readiness_ != Readiness::shooting && script_ && script_ != rushes_->script) {
+        script_ = rushes_->script;
+        must_rehearse_ = true;
+    }
     own_view_.reset();
     is_steering_ = false;
     must_paint_ = must_tell_objects_ = true;

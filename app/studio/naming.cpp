@@ -1,5 +1,6 @@
 #include "app/studio/naming.hpp"
 
+#include "base/text.hpp"
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
@@ -25,13 +26,19 @@ Object* object_with(const std::string& id) {
 
 std::string label_of(const Object& object) {
     if (!object.name().empty()) return object.name();
-    if (const auto* actor = dynamic_cast<const Actor*>(&object); actor != nullptr && !actor->role.empty())
+    const auto* actor = dynamic_cast<const Actor*>(&object);
+    if (actor != nullptr && !actor->role.empty())
         return actor->role.substr(actor->role.starts_with("the ") ? 4 : 0, actor->role.find(" of the ") - 4);
     for (const auto& global : object.director().globals.all()) {
         if (global->kind == Global::Kind::variable && global->value().as<Object>() == &object)
             return global->name;
     }
-    return object.type().name();
+    // An actor is best known by its shape.
+    const bool is_plain =
+        actor != nullptr && object.type().name() == Actor::class_name && !actor->modeler().is_unmade();
+    const auto* shape = is_plain ? dynamic_cast<const Object*>(actor->modeler().get()) : nullptr;
+    const Object& model = shape != nullptr ? *shape : object;
+    return (model.name().empty() ? lower_case(model.type().name()) : model.name()) + " " + id_of(object);
 }
 
 }  // namespace oscar

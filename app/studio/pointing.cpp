@@ -117,9 +117,9 @@ std::optional<Vec3> handle_of(const Object& object, const View& view) {
     }
     const std::optional<Shine> shine = shine_of(object);
     if (!shine) return std::nullopt;
-    return shine->kind == LightKind::distant
-               ? view.focal_point + shine->towards * (sun_distance * view.half_height())
-               : shine->position;
+    if (shine->kind != LightKind::distant) return shine->position;
+    return view.focal_point +
+           view.axes() * Vec3(Vec2(shine->towards * view.axes()), 0) * (sun_distance * view.half_height());
 }
 
 Drag::Drag(Object& object, const View& view, const Vec2& motion, int axis) : object_(object), view_(view) {
@@ -138,7 +138,7 @@ Drag::Drag(Object& object, const View& view, const Vec2& motion, int axis) : obj
             axes *
             glm::normalize(Vec3(
                 across, std::copysign(std::sqrt(std::max(1 - glm::dot(across, across), 0.0)), before.z)));
-        shift = (*towards_ - shine->towards) * radius;
+        shift = axes * Vec3(Vec2(*towards_ * axes - before), 0) * radius;
     } else if (axis >= 0 && axis < 3) {
         // As far as keeps the handle beside the pointer, unless the axis points at the camera.
         const Vec3 sight = view.is_orthographic

@@ -19,7 +19,7 @@ struct Hit {
 };
 std::optional<Hit> pick(const View& view, const Vec2& place);
 
-/// Where an actor or a light is held. A distant light is on a sphere round the focal point.
+/// Where an actor or a light is held. A distant light is where it would be seen on a ball at the focal point.
 std::optional<Vec3> handle_of(const Object& object, const View& view);
 
 /// Moving an actor or a light by its handle.

@@ -112,7 +112,7 @@ end
 local function test_formatting()
     type_in({ "ACTOR   new:ball position=(1,2,3);ball on!; -- kept" })
     vim.cmd("OscarFormat")
-    same(vim.api.nvim_buf_get_lines(0, 0, -1, true), { "ACTOR new: ball position= (1, 2, 3);", "ball on!;  -- kept" })
+    same(vim.api.nvim_buf_get_lines(0, 0, -1, true), { "ACTOR new: ball position= (1, 2, 3);", "ball on!; -- kept" })
     diagnosed(nil)
 end
 

@@ -61,6 +61,7 @@ edits("its old moves go", `${ball};\nCAMERA new: eye «position= (0, 0, 20) doll
     turn.concat(say("eye.position")), /^\(10, 0, 0\)$/);
 edits("one that orbits sets out elsewhere", `${ball};\n${eye.replace("(0, 0, 10)", "«(0, 0, 10)→(10, 0, 0)»")}ORBIT new! angle= 60 duration= 2 start!;\n${scene}`, [seek(24), ...turn]);
 inStudio("a film with no camera gets one", `${ball};\n${scene}`, async (page, studio) => {
+    await page.ask();
     await page.ask(...turn);
     assert.match(studio.text(), /^ACTOR.*\nCAMERA new: eye position= \(.*\) focal_point= \(0, 0, 0\);\nSCENE.*\n$/);
 });
@@ -72,12 +73,15 @@ edits("an actor follows the pointer, inside its parent", `${square}ACTOR new: ho
 edits("or an axis", `${square}${ball} position= «(0, 0.123456, 0)→(2, 0.123456, 0)»;\n${scene}`, [{ do: "select", id: "ball" }, drag([0.1, -0.2], 0)]);
 edits("a sun goes round", `${square}${ball};\nLIGHT new: sun position= «(0, 0, 5)→(3, 0, 4)»;\n${scene}`, [{ do: "select", id: "sun" }, drag([0.24, 0])]);
 edits("keys", `${square}${ball};\n«→KEYFRAMES new: ball_position target= ball slot= "position" interpolation= "smooth"
-    key: (0, (0, 0, 0)) key: (0.5, (4, 0, 0)) key: (1, (2, 0, 0));\n»SCENE new: film duration= 2«→ cues= ball_position» start!;`,
+    key: (0, (0, 0, 0))
+    key: (0.5, (4, 0, 0))
+    key: (1, (2, 0, 0));\n»SCENE new: film duration= 2«→ cues= ball_position» start!;`,
 [{ do: "select", id: "ball" }, { do: "key" }, seek(24), drag([0.3, 0]), drag([-0.2, 0]), seek(12), set("ball", "position", 4, { component: 0 })], /a key of/);
 inStudio("keys for the camera join the cues, and do not shorten the scene", `${eye}${ball};\nORBIT new: spin camera= [CAMERA new! off!];\nSCENE new: film cues= spin start!;`,
     async (page, studio) => {
-        await page.ask({ do: "key" }, seek(24), ...turn);
-        assert.match(studio.text(), /key: \(0, \(0, 0, 10\)\) key: \(1, \(10, 0, 0\)\);/);
+        await page.ask();
+        const said = await page.ask({ do: "key" }, seek(24), ...turn);
+        assert.match(studio.text(), /key: \(0, \(0, 0, 10\)\)\s+key: \(1, \(10, 0, 0\)\);/, said);
         assert.match(studio.text(), /cues= \(spin, eye_position, eye_focal_point\) duration= 8 start!;/);
     });
 

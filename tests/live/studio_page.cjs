@@ -37,7 +37,10 @@ test("the studio in a browser", async (all) => {
     await page.goto(studio.url);
 
     const canvas = page.locator("#picture");
-    const shown = async () => hash(Buffer.from(await canvas.evaluate((one) => [...one.getContext("2d").getImageData(0, 0, one.width, one.height).data])));
+    const shown = () => canvas.evaluate(async (one) => {
+        const digest = await crypto.subtle.digest("SHA-256", one.getContext("2d").getImageData(0, 0, one.width, one.height).data);
+        return [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+    });
     /** Waits until the page shows, to the last bit, what the command line makes of the file. */
     const showsFilmAt = async (frame) => {
         studio.oscar("still", "film.osc", "--no-cache", "--at", String(frame / 24), "-o", "still.png");

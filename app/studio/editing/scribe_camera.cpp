@@ -58,22 +58,22 @@ void Scribe::aim(Camera* camera, const View& first, const View& present, const V
         return;
     }
 
-    // The last of the messages that place it gives way to the new ones, and the others would only mislead.
+    // The first of the messages that place it gives way to the new ones, and the others would only mislead.
     const std::string placing = fmt::format("position= {} focal_point= {}", position, focal_point);
     const std::vector<MessageRun> runs = runs_to(*camera);
     std::vector<std::vector<const Node*>> old(runs.size());
-    std::size_t last = runs.size();
+    std::size_t kept = runs.size();
     for (std::size_t i = 0; i < runs.size(); ++i) {
         for (std::size_t place = runs[i].first; place < runs[i].end; ++place) {
-            if (is_placing((*runs[i].statement)[place]))
-                old[last = i].push_back(&(*runs[i].statement)[place]);
+            if (is_placing((*runs[i].statement)[place])) old[i].push_back(&(*runs[i].statement)[place]);
         }
+        if (!old[i].empty()) kept = std::min(kept, i);
     }
-    const bool is_plain = last < runs.size() && old[last].size() == 2 &&
-                          runs[last].messages("position", '=').size() == 1 &&
-                          runs[last].messages("focal_point", '=').size() == 1;
+    const bool is_plain = std::ranges::count_if(old, [](const auto& some) { return !some.empty(); }) == 1 &&
+                          old[kept].size() == 2 && runs[kept].messages("position", '=').size() == 1 &&
+                          runs[kept].messages("focal_point", '=').size() == 1;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        if (i == last && is_plain) {
+        if (i == kept && is_plain) {
             for (const Node* message : old[i]) {
                 const bool is_position = is_named(*message, "position");
                 // What has not moved stays as it was written, formula and all.
@@ -88,13 +88,13 @@ void Scribe::aim(Camera* camera, const View& first, const View& present, const V
                 remarks.push_back(
                     fmt::format("this takes the place of `{:.60}`", editor_.spelling(*message)));
         }
-        if (i == last) {
+        if (i == kept) {
             editor_.replace(*old[i][0], placing);
             old[i].erase(old[i].begin());
         }
         if (!old[i].empty()) editor_.remove_messages(runs[i], old[i]);
     }
-    if (last == runs.size()) add_setting(*camera, placing, false);
+    if (kept == runs.size()) add_setting(*camera, placing, false);
 
     if (view_up.empty() && camera->view_up().unit == up) return;
     const std::string new_up = view_up.empty() ? spell_point(up, 1) : view_up;

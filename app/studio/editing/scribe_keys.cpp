@@ -65,12 +65,7 @@ void Scribe::add_to_keys(Cue& keys, const std::string& value) {
 void Scribe::list_in_scene(const std::string& cue) {
     Scene& scene = *Scene::running();
     const std::vector<MessageRun> runs = runs_to(scene);
-    const auto follows_scene = [](Object* one) {
-        return dynamic_cast<Cue*>(one) != nullptr && static_cast<Cue*>(one)->lasts_as_long_as_scene();
-    };
-    // Or the scene would now end at the last key.
-    if (!scene.duration() && std::ranges::any_of(scene.cues().get(), follows_scene))
-        add_setting(scene, "duration= " + format_number(scene_length_), false);
+
     for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
         if (const auto lists = run->messages("cues", '='); !lists.empty())
             return editor_.add_item((*lists.back())[1], cue);
@@ -103,7 +98,15 @@ void Scribe::set_key(Object& object, const SlotInfo& slot, const std::string& va
 }
 
 std::string Scribe::finish() {
-    if (!new_cues_.empty()) list_in_scene(joined(std::exchange(new_cues_, {})));
+    if (new_cues_.empty()) return editor_.result();
+    list_in_scene(joined(std::exchange(new_cues_, {})));
+    Scene& scene = *Scene::running();
+    const auto follows_scene = [](Object* one) {
+        return dynamic_cast<Cue*>(one) != nullptr && static_cast<Cue*>(one)->lasts_as_long_as_scene();
+    };
+    // Or the scene would now end at the last key.
+    if (!scene.duration() && std::ranges::any_of(scene.cues().get(), follows_scene))
+        add_setting(scene, "duration= " + format_number(scene_length_), false);
     return editor_.result();
 }
 

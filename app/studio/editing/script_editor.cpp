@@ -159,7 +159,7 @@ void ScriptEditor::add_message(const MessageRun& run, const std::string& text, c
 
     std::size_t length = line_end(at) - line_start(at) + 1 + text.size();
     for (const Change& other : changes_) {
-        if (line_start(other.span.begin) == line_start(at))
+        if (line_start(other.span.begin) == line_start(at) && !other.text.ends_with('\n'))
             length += other.text.size() - (other.span.end - other.span.begin);
     }
     const bool is_continued = line_start(before.span.begin) > statement.span.begin;

@@ -18,7 +18,7 @@ on("log", ({ lines }) => {
     if (isAtEnd) log.scrollTop = log.scrollHeight;
 });
 
-input.onkeydown = (event) => {
+input.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && input.value.trim() && !event.isComposing) {
         pause();
         send({ do: "say", text: input.value });
@@ -32,4 +32,4 @@ input.onkeydown = (event) => {
     } else if (event.key === "Escape") {
         input.blur();
     }
-};
+});

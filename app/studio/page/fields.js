@@ -112,7 +112,7 @@ function vectorFields(first) {
     const show = /** @param {Control} control */ (control) => {
         now = /** @type {number[]} */ (control.value);
         const noise = 1e-9 * Math.max(...now.map(Math.abs));
-        parts.forEach(({ field }, i) => put(field, Math.abs(now[i]) < noise ? "0" : String(Number(now[i].toPrecision(4)))));
+        parts.forEach(({ field }, i) => put(field, Math.abs(now[i]) < noise ? "0" : String(Number(now[i].toPrecision(Math.abs(now[i]) < 1 ? 3 : 4)))));
     };
     return { elements: parts.flatMap(({ pull, field }) => [pull, field]), show };
 }
@@ -142,6 +142,7 @@ function flagFields(first) {
 /** @param {Control} first @returns {Fields} */
 function choiceFields(first) {
     const menu = make("select", { onchange: () => set(first, { value: menu.value }) },
+        make("option", { value: "", hidden: true }, "none"),
         ...(first.choices ?? []).map((choice) => make("option", { value: choice }, choice)));
     return { elements: [menu], show: (control) => void (menu.value = String(control.value)) };
 }

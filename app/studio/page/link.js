@@ -68,11 +68,11 @@ async function takePicture(buffer) {
 
 socket.onopen = () => deliver("connection", { is_open: true });
 socket.onclose = () => deliver("connection", { is_open: false });
-socket.onmessage = ({ data }) => {
+socket.addEventListener("message", ({ data }) => {
     if (typeof data === "string") {
         const message = JSON.parse(data);
         return deliver(message.topic, message);
     }
     release();
     decoding = decoding.then(() => takePicture(data)).catch(reportError);
-};
+});

@@ -9,7 +9,7 @@ let marked = "";
 /** @param {TreeEntry} entry @returns {HTMLElement} */
 function itemOf(entry) {
     const item = make("button", { className: entry.is_off ? "item off" : "item", title: entry.label },
-        make("span", {}, entry.label), make("small", {}, entry.label === entry.class ? entry.id : entry.class));
+        make("span", {}, entry.label), make("small", {}, entry.class));
     // On the press, since the tree may be drawn anew before the button is let go.
     item.onpointerdown = item.onclick = () => send({ do: "select", id: entry.id });
     item.dataset.id = entry.id;

@@ -87,7 +87,7 @@ function click(press, grip) {
     else send({ do: "click", at: placeOf(press) });
 }
 
-frame.onpointerdown = (press) => {
+frame.addEventListener("pointerdown", (press) => {
     if (!latest.picture?.view) return;
     const grip = { .../** @type {HTMLElement} */ (press.target).dataset };
     const start = placeOf(press);
@@ -101,8 +101,8 @@ frame.onpointerdown = (press) => {
         total = placeOf(event).map((part, i) => part - start[i]);
         gesture.move(total.map((part, i) => part - before[i]), total);
     }, () => (gesture ? gesture.end(total) : click(press, grip)));
-};
-frame.oncontextmenu = (event) => event.preventDefault();
+});
+frame.addEventListener("contextmenu", (event) => event.preventDefault());
 frame.addEventListener("wheel", (event) => {
     event.preventDefault();
     if (!latest.picture?.view) return;
