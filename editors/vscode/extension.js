@@ -7,7 +7,12 @@ let client;
 /** @returns {Promise<void>} */
 exports.activate = () => {
     const command = workspace.getConfiguration("oscar").get("program", "oscar");
-    client = new LanguageClient("oscar", "OSCAR", { command, args: ["lsp"] }, { documentSelector: [{ language: "oscar" }] });
+    client = new LanguageClient(
+        "oscar",
+        "OSCAR",
+        { command, args: ["lsp"] },
+        { documentSelector: [{ language: "oscar" }] },
+    );
     return client.start();
 };
 

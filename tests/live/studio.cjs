@@ -18,8 +18,12 @@ async function until(probe) {
 async function startStudio(script, options = [], files = {}) {
     const folder = fs.mkdtempSync("studio-");
     const file = path.join(folder, "film.osc");
-    for (const [name, bytes] of Object.entries({ ...files, "film.osc": script })) fs.writeFileSync(path.join(folder, name), bytes);
-    const child = spawn("oscar", ["studio", "film.osc", "--listen", "0", ...options], { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+    for (const [name, bytes] of Object.entries({ ...files, "film.osc": script }))
+        fs.writeFileSync(path.join(folder, name), bytes);
+    const child = spawn("oscar", ["studio", "film.osc", "--listen", "0", ...options], {
+        cwd: folder,
+        stdio: ["ignore", "ignore", "pipe"],
+    });
     const ended = once(child, "exit");
     let told = "";
     child.stderr.on("data", (bytes) => (told += bytes));
@@ -32,7 +36,8 @@ async function startStudio(script, options = [], files = {}) {
         async stop() {
             child.kill();
             const [status, signal] = await ended;
-            if (signal !== "SIGTERM" || /Sanitizer|runtime error/.test(told)) throw new Error(`the studio ended with ${status ?? signal}: ${told}`);
+            if (signal !== "SIGTERM" || /Sanitizer|runtime error/.test(told))
+                throw new Error(`the studio ended with ${status ?? signal}: ${told}`);
         },
     };
 }
@@ -54,9 +59,14 @@ async function connect(studio) {
         async ask(...requests) {
             const first = latest.log?.lines.at(-1).number ?? 0;
             const mark = `mark ${++questions}`;
-            for (const request of [...requests, { do: "say", text: `"${mark}"` }]) socket.send(JSON.stringify(request));
+            for (const request of [...requests, { do: "say", text: `"${mark}"` }])
+                socket.send(JSON.stringify(request));
             await until(() => latest.log?.lines.at(-1).text === mark);
-            return latest.log.lines.filter((line) => line.number > first && line.kind !== "typed").slice(0, -1).map((line) => line.text).join("\n");
+            return latest.log.lines
+                .filter((line) => line.number > first && line.kind !== "typed")
+                .slice(0, -1)
+                .map((line) => line.text)
+                .join("\n");
         },
     };
 }

@@ -26,7 +26,9 @@ const hash = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
 test("the studio in a browser", async (all) => {
     const studio = await startStudio(script);
-    const browser = await chromium.launch({ executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim() });
+    const browser = await chromium.launch({
+        executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    });
     all.after(() => browser.close().then(studio.stop));
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
     page.setDefaultTimeout(90000);
@@ -37,15 +39,34 @@ test("the studio in a browser", async (all) => {
     await page.goto(studio.url);
 
     const canvas = page.locator("#picture");
-    const shown = () => canvas.evaluate(async (one) => {
-        const digest = await crypto.subtle.digest("SHA-256", one.getContext("2d").getImageData(0, 0, one.width, one.height).data);
-        return [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-    });
+    const shown = () =>
+        canvas.evaluate(async (one) => {
+            const digest = await crypto.subtle.digest(
+                "SHA-256",
+                one.getContext("2d").getImageData(0, 0, one.width, one.height).data,
+            );
+            return [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+        });
     /** Waits until the page shows, to the last bit, what the command line makes of the file. */
     const showsFilmAt = async (frame) => {
         studio.oscar("still", "film.osc", "--no-cache", "--at", String(frame / 24), "-o", "still.png");
-        const wanted = hash(execFileSync("ffmpeg", ["-v", "error", "-i", `${studio.folder}/still.png`, "-f", "rawvideo", "-pix_fmt", "rgba", "-"]));
-        await until(async () => await canvas.getAttribute("data-frame") === String(frame) && await shown() === wanted);
+        const wanted = hash(
+            execFileSync("ffmpeg", [
+                "-v",
+                "error",
+                "-i",
+                `${studio.folder}/still.png`,
+                "-f",
+                "rawvideo",
+                "-pix_fmt",
+                "rgba",
+                "-",
+            ]),
+        );
+        await until(
+            async () =>
+                (await canvas.getAttribute("data-frame")) === String(frame) && (await shown()) === wanted,
+        );
         return wanted;
     };
     const moveTo = async (locator, x, y = 0.5) => {
@@ -58,13 +79,17 @@ test("the studio in a browser", async (all) => {
         await moveTo(...from);
         await page.mouse.down();
         await moveTo(...to);
-        await until(async () => await shown() !== picture);
+        await until(async () => (await shown()) !== picture);
         assert.equal(studio.text(), text);
         await page.mouse.up();
         await until(() => studio.text() !== text);
     };
     const field = (label) => page.locator(`aside input[aria-label="${label}"]`);
-    const changedLines = () => studio.text().split("\n").filter((line) => !script.includes(line));
+    const changedLines = () =>
+        studio
+            .text()
+            .split("\n")
+            .filter((line) => !script.includes(line));
     const undo = async () => {
         await page.locator("#undo").click();
         await until(() => studio.text() === script);
@@ -82,11 +107,14 @@ test("the studio in a browser", async (all) => {
         await moveTo(page.locator("#ruler"), 0.25);
         await page.mouse.up();
         await showsFilmAt(12);
-        await until(async () => Math.abs(await height.inputValue() - (2 - 9.81 / 8)) < 0.05);
+        await until(async () => Math.abs((await height.inputValue()) - (2 - 9.81 / 8)) < 0.05);
         assert.equal(await page.locator("#lanes .lane").innerText(), "beat");
     });
     await all.test("it plays, also backwards", async () => {
-        for (const [button, from, isOnTheWay] of [["#forward", "Home", (frame) => frame > 0], ["#backward", "End", (frame) => frame < 47]]) {
+        for (const [button, from, isOnTheWay] of [
+            ["#forward", "Home", (frame) => frame > 0],
+            ["#backward", "End", (frame) => frame < 47],
+        ]) {
             await page.keyboard.press(from);
             await showsFilmAt(from === "Home" ? 0 : 47);
             await page.locator(button).click();
@@ -97,7 +125,10 @@ test("the studio in a browser", async (all) => {
     });
     await all.test("dragging the camera edits its line", async () => {
         await drag([canvas, 0.1, 0.3], [canvas, 0.25, 0.4]);
-        assert.match(changedLines().join("\n"), /^CAMERA new: eye position= \(-[\d.]+, [\d.]+, [\d.]+\) focal_point= \(0, 0.5, 0\);$/);
+        assert.match(
+            changedLines().join("\n"),
+            /^CAMERA new: eye position= \(-[\d.]+, [\d.]+, [\d.]+\) focal_point= \(0, 0.5, 0\);$/,
+        );
         assert.notEqual(await showsFilmAt(0), first);
         await undo();
     });
@@ -105,7 +136,10 @@ test("the studio in a browser", async (all) => {
         await page.keyboard.press("f");
         await moveTo(canvas, 0.1);
         await page.mouse.wheel(0, -300);
-        await until(async () => await shown() !== first && await canvas.getAttribute("data-quality") === "refined");
+        await until(
+            async () =>
+                (await shown()) !== first && (await canvas.getAttribute("data-quality")) === "refined",
+        );
         await page.keyboard.press("f");
         await showsFilmAt(0);
         assert.equal(studio.text(), script);
@@ -114,7 +148,10 @@ test("the studio in a browser", async (all) => {
         await canvas.click({ force: true });
         await page.locator('.item[data-id="crate"][aria-current="true"]').waitFor();
         await drag([field("opacity").first(), 0.97], [field("opacity").first(), 0.4]);
-        assert.match(changedLines().join("\n"), /^ACTOR new: crate .* color= "tomato" opacity= 0\.\d+; {2}-- it stays$/);
+        assert.match(
+            changedLines().join("\n"),
+            /^ACTOR new: crate .* color= "tomato" opacity= 0\.\d+; {2}-- it stays$/,
+        );
         assert.notEqual(await showsFilmAt(0), first);
         await undo();
     });
@@ -129,9 +166,15 @@ test("the studio in a browser", async (all) => {
             [() => field("color").first().fill("#102030"), /color= "#102030"; {2}--/],
             [() => field("visible").click(), /"tomato" visible= false;/],
             [() => page.locator('select[aria-label="material"]').selectOption("gold"), /material= "gold"/],
-            [() => page.locator("#key").click(), /KEYFRAMES new: crate_position[^]*cues= \(beat, crate_position\)/],
+            [
+                () => page.locator("#key").click(),
+                /KEYFRAMES new: crate_position[^]*cues= \(beat, crate_position\)/,
+            ],
             [() => field("Size").first().fill("1.5"), /^let size = 1.5;$/],
-            [() => page.getByRole("button", { name: "Hide" }).click(), /^ACTOR new: ball .* visible= false;$/],
+            [
+                () => page.getByRole("button", { name: "Hide" }).click(),
+                /^ACTOR new: ball .* visible= false;$/,
+            ],
             [() => page.keyboard.type("tx"), /scale= \(2, 2, 2\)/],
         ]) {
             await use();
@@ -144,17 +187,18 @@ test("the studio in a browser", async (all) => {
     await all.test("the console answers, and a script's text stays text", async () => {
         await page.locator("#say").fill("caption.text");
         await page.keyboard.press("Enter");
-        await until(async () => await page.locator("#log .printed", { hasText: markup }).count() === 2);
+        await until(async () => (await page.locator("#log .printed", { hasText: markup }).count()) === 2);
         await page.locator('.item[data-id="caption"]').click();
-        await until(async () => await field("text").inputValue() === markup);
-        for (const place of ["#panels h3", "#panels h2", "#tools", "#lines"]) assert.ok((await page.locator(place).textContent()).includes(markup), place);
+        await until(async () => (await field("text").inputValue()) === markup);
+        for (const place of ["#panels h3", "#panels h2", "#tools", "#lines"])
+            assert.ok((await page.locator(place).textContent()).includes(markup), place);
         assert.equal(await page.locator("img").count(), 1);
     });
     await all.test("an editor's error shows with its line, over the last good picture", async () => {
         fs.writeFileSync(studio.file, script.replace("color=", "colour="));
         assert.match(await page.locator("#error:visible").textContent(), /^film.osc:4:\d+: error: .*colour/);
         assert.match(await page.locator("#lines .faulty").textContent(), /^ACTOR new: crate/);
-        await until(async () => await shown() === first);
+        await until(async () => (await shown()) === first);
         fs.writeFileSync(studio.file, script.replace("tomato", "green"));
         assert.notEqual(await showsFilmAt(0), first);
         assert.ok(await page.locator("#error").isHidden());
@@ -164,7 +208,10 @@ test("the studio in a browser", async (all) => {
         await page.locator("#progress").waitFor();
         await page.locator("#recorded", { hasText: "wrote film.mp4: 48 frames" }).waitFor();
         studio.oscar("film.osc", "--no-cache", "-o", "direct.mp4");
-        assert.equal(hash(fs.readFileSync(`${studio.folder}/film.mp4`)), hash(fs.readFileSync(`${studio.folder}/direct.mp4`)));
+        assert.equal(
+            hash(fs.readFileSync(`${studio.folder}/film.mp4`)),
+            hash(fs.readFileSync(`${studio.folder}/direct.mp4`)),
+        );
     });
     assert.deepEqual(complaints, []);
 });

@@ -15,11 +15,28 @@ test("each kind of word has its scope", async () => {
         onigLib: Promise.resolve(oniguruma),
         loadGrammar: async () => require(`${folder}/${file}`),
     }).loadGrammar(scopeName);
-    const scopes = (line) => grammar.tokenizeLine(line, textmate.INITIAL).tokens.filter((token) => token.scopes.length > 1)
-        .map((token) => `${line.slice(token.startIndex, token.endIndex)} ${token.scopes[1].split(".").slice(0, 2).join(".")}`);
+    const scopes = (line) =>
+        grammar
+            .tokenizeLine(line, textmate.INITIAL)
+            .tokens.filter((token) => token.scopes.length > 1)
+            .map(
+                (token) =>
+                    `${line.slice(token.startIndex, token.endIndex)} ${token.scopes[1].split(".").slice(0, 2).join(".")}`,
+            );
     assert.deepEqual(scopes("if a==1e-3 { BOX new! class? x= sin(nil) y= '#'; } -- so"), [
-        "if keyword.control", "1e-3 constant.numeric", "BOX entity.name", "new! entity.other", "class? entity.other", "x= entity.other",
-        "sin entity.name", "nil constant.language", "y= entity.other", "' string.quoted", "# string.quoted", "' string.quoted", "-- so comment.line",
+        "if keyword.control",
+        "1e-3 constant.numeric",
+        "BOX entity.name",
+        "new! entity.other",
+        "class? entity.other",
+        "x= entity.other",
+        "sin entity.name",
+        "nil constant.language",
+        "y= entity.other",
+        "' string.quoted",
+        "# string.quoted",
+        "' string.quoted",
+        "-- so comment.line",
     ]);
     assert.deepEqual(scopes("< parts.osc"), ["< parts.osc keyword.control"]);
 });

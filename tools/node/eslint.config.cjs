@@ -10,7 +10,10 @@ module.exports = [
         // A script's text must stay text.
         files: ["app/**"],
         rules: {
-            "no-restricted-syntax": ["error", "Identifier[name=/^(innerHTML|outerHTML|insertAdjacentHTML|eval)$/]"],
+            "no-restricted-syntax": [
+                "error",
+                "Identifier[name=/^(innerHTML|outerHTML|insertAdjacentHTML|eval)$/]",
+            ],
         },
     },
 ];

@@ -12,7 +12,11 @@ let lastShown = 0;
 
 on("log", ({ lines }) => {
     const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
-    log.append(...lines.filter(({ number }) => number > lastShown).map(({ kind, text }) => make("div", { className: kind }, text)));
+    log.append(
+        ...lines
+            .filter(({ number }) => number > lastShown)
+            .map(({ kind, text }) => make("div", { className: kind }, text)),
+    );
     lastShown = lines.at(-1)?.number ?? 0;
     while (log.children.length > lines.length) log.firstElementChild?.remove();
     if (isAtEnd) log.scrollTop = log.scrollHeight;

@@ -9,12 +9,20 @@ import { pause } from "./timeline.js";
 const busy = new WeakSet();
 
 const brief = /** @param {number} number */ (number) => String(Number(number.toPrecision(5)));
-const inSteps = /** @param {number} number @param {number} step */ (number, step) => Number((Math.round(number / step) * step).toPrecision(10));
+const inSteps = /** @param {number} number @param {number} step */ (number, step) =>
+    Number((Math.round(number / step) * step).toPrecision(10));
 
 /** @param {Control} control @param {Record<string, unknown>} change @param {boolean} done @returns {void} */
 function set(control, change, done = true) {
     pause();
-    (done ? send : sendPaced)({ do: "set", id: control.id, slot: control.slot, component: control.component, ...change, done });
+    (done ? send : sendPaced)({
+        do: "set",
+        id: control.id,
+        slot: control.slot,
+        component: control.component,
+        ...change,
+        done,
+    });
 }
 
 /** @param {HTMLInputElement} input @param {string} text @returns {void} */
@@ -53,7 +61,11 @@ function rangeOf({ range, limits, value, unit, is_whole }) {
     if (range) return range;
     const [low, high] = [limits?.[0] ?? -Infinity, limits?.[1] ?? Infinity];
     if (high - low <= 360) return [low, high];
-    const reach = Math.max(roundAbove(2 * Math.abs(Number(value)) || 1), unit === "degrees" ? 360 : 0, is_whole ? 10 : 0);
+    const reach = Math.max(
+        roundAbove(2 * Math.abs(Number(value)) || 1),
+        unit === "degrees" ? 360 : 0,
+        is_whole ? 10 : 0,
+    );
     return [Math.max(low, Number(value) > 0 && unit !== "degrees" ? 0 : -reach), Math.min(high, reach)];
 }
 
@@ -67,7 +79,8 @@ function numberFields(first) {
         set(first, { value: slider.valueAsNumber }, false);
     };
     // `change` does not come if it is let go where it began.
-    slider.onchange = slider.onpointerup = () => busy.delete(slider) && set(first, { value: slider.valueAsNumber });
+    slider.onchange = slider.onpointerup = () =>
+        busy.delete(slider) && set(first, { value: slider.valueAsNumber });
     const show = /** @param {Control} control */ (control) => {
         if (busy.has(slider)) return;
         const value = Number(control.value);
@@ -90,8 +103,12 @@ function vectorFields(first) {
     const parts = now.map((_, component) => {
         const field = box("part", (text) => {
             const change = typed(text);
-            set(first, "value" in change ? { ...change, component }
-                : { expression: `(${now.map((part, i) => (i === component ? text : part)).join(", ")})` });
+            set(
+                first,
+                "value" in change
+                    ? { ...change, component }
+                    : { expression: `(${now.map((part, i) => (i === component ? text : part)).join(", ")})` },
+            );
         });
         const pull = make("span", { className: "pull", title: "Drag to change" }, letters[component]);
         pull.onpointerdown = (press) => {
@@ -99,20 +116,35 @@ function vectorFields(first) {
             const size = Math.max(...now.map(Math.abs)) || 1;
             const step = first.unit === "degrees" ? 1 : roundAbove(size / 200);
             let value = start;
-            follow(press, (event) => {
-                if (field.disabled) return;
-                busy.add(field);
-                value = clamp(inSteps(start + (event.clientX - press.clientX) * step, step), first.limits?.[0] ?? -Infinity, first.limits?.[1] ?? Infinity);
-                field.value = brief(value);
-                set(first, { value, component }, false);
-            }, () => busy.delete(field) && set(first, { value, component }));
+            follow(
+                press,
+                (event) => {
+                    if (field.disabled) return;
+                    busy.add(field);
+                    value = clamp(
+                        inSteps(start + (event.clientX - press.clientX) * step, step),
+                        first.limits?.[0] ?? -Infinity,
+                        first.limits?.[1] ?? Infinity,
+                    );
+                    field.value = brief(value);
+                    set(first, { value, component }, false);
+                },
+                () => busy.delete(field) && set(first, { value, component }),
+            );
         };
         return { pull, field };
     });
     const show = /** @param {Control} control */ (control) => {
         now = /** @type {number[]} */ (control.value);
         const noise = 1e-9 * Math.max(...now.map(Math.abs));
-        parts.forEach(({ field }, i) => put(field, Math.abs(now[i]) < noise ? "0" : String(Number(now[i].toPrecision(Math.abs(now[i]) < 1 ? 3 : 4)))));
+        parts.forEach(({ field }, i) =>
+            put(
+                field,
+                Math.abs(now[i]) < noise
+                    ? "0"
+                    : String(Number(now[i].toPrecision(Math.abs(now[i]) < 1 ? 3 : 4))),
+            ),
+        );
     };
     return { elements: parts.flatMap(({ pull, field }) => [pull, field]), show };
 }
@@ -120,7 +152,9 @@ function vectorFields(first) {
 /** @param {Control} first @returns {Fields} */
 function colorFields(first) {
     const well = make("input", { type: "color" });
-    const field = box("", (text) => set(first, /^\s*(?!nil\b)#?\w+\s*$/.test(text) ? { value: text.trim() } : { expression: text }));
+    const field = box("", (text) =>
+        set(first, /^\s*(?!nil\b)#?\w+\s*$/.test(text) ? { value: text.trim() } : { expression: text }),
+    );
     well.oninput = () => {
         busy.add(well);
         set(first, { value: well.value }, false);
@@ -128,22 +162,34 @@ function colorFields(first) {
     well.onchange = well.onblur = () => busy.delete(well) && set(first, { value: well.value });
     const show = /** @param {Control} control */ (control) => {
         put(well, String(control.value));
-        put(field, control.text === "nil" || control.text?.startsWith("((") ? control.text.replace(/(\.\d{3})\d+/g, "$1") : String(control.value));
+        put(
+            field,
+            control.text === "nil" || control.text?.startsWith("((")
+                ? control.text.replace(/(\.\d{3})\d+/g, "$1")
+                : String(control.value),
+        );
     };
     return { elements: [well, field], show };
 }
 
 /** @param {Control} first @returns {Fields} */
 function flagFields(first) {
-    const input = make("input", { type: "checkbox", role: "switch", onchange: () => set(first, { value: input.checked }) });
+    const input = make("input", {
+        type: "checkbox",
+        role: "switch",
+        onchange: () => set(first, { value: input.checked }),
+    });
     return { elements: [input], show: (control) => void (input.checked = control.value === true) };
 }
 
 /** @param {Control} first @returns {Fields} */
 function choiceFields(first) {
-    const menu = make("select", { onchange: () => set(first, { value: menu.value }) },
+    const menu = make(
+        "select",
+        { onchange: () => set(first, { value: menu.value }) },
         make("option", { value: "", hidden: true }, "none"),
-        ...(first.choices ?? []).map((choice) => make("option", { value: choice }, choice)));
+        ...(first.choices ?? []).map((choice) => make("option", { value: choice }, choice)),
+    );
     return { elements: [menu], show: (control) => void (menu.value = String(control.value)) };
 }
 
@@ -169,6 +215,13 @@ function expressionFields(first) {
 /** @param {Control} control @returns {Fields} */
 export function fieldsFor(control) {
     /** @type {Record<string, (first: Control) => Fields>} */
-    const makers = { number: numberFields, vector: vectorFields, color: colorFields, flag: flagFields, choice: choiceFields, text: textFields };
+    const makers = {
+        number: numberFields,
+        vector: vectorFields,
+        color: colorFields,
+        flag: flagFields,
+        choice: choiceFields,
+        text: textFields,
+    };
     return (makers[control.kind] ?? expressionFields)(control);
 }

@@ -19,12 +19,19 @@ function shape(tag, attributes) {
  * @returns {{ x: number, y: number, pixel: number } | null}
  */
 function project(view, point) {
-    const [right, up, back] = view.axes.map((axis) => axis.reduce((sum, part, i) => sum + part * (point[i] - view.position[i]), 0));
+    const [right, up, back] = view.axes.map((axis) =>
+        axis.reduce((sum, part, i) => sum + part * (point[i] - view.position[i]), 0),
+    );
     if (!view.is_orthographic && !(back < 0)) return null;
     const { clientWidth, clientHeight } = find("frame");
     const [left, top, width, height] = view.area;
-    const pixel = 2 * view.half_height * (view.is_orthographic ? 1 : -back / view.distance) / (height * clientHeight);
-    return { x: (left + width / 2) * clientWidth + right / pixel, y: (top + height / 2) * clientHeight - up / pixel, pixel };
+    const pixel =
+        (2 * view.half_height * (view.is_orthographic ? 1 : -back / view.distance)) / (height * clientHeight);
+    return {
+        x: (left + width / 2) * clientWidth + right / pixel,
+        y: (top + height / 2) * clientHeight - up / pixel,
+        pixel,
+    };
 }
 
 /** Only its corners, which hide less. @param {View} view @param {[Point, Point]} box @returns {SVGElement} */
@@ -33,7 +40,9 @@ function boxOf(view, box) {
     for (let corner = 0; corner < 8; corner++) {
         const point = [0, 1, 2].map((i) => box[(corner >> i) & 1][i]);
         for (let axis = 0; axis < 3; axis++) {
-            const along = point.map((part, i) => (i === axis ? 0.6 * part + 0.2 * (box[0][i] + box[1][i]) : part));
+            const along = point.map((part, i) =>
+                i === axis ? 0.6 * part + 0.2 * (box[0][i] + box[1][i]) : part,
+            );
             const [from, to] = [project(view, point), project(view, along)];
             if (from && to) path += `M${from.x} ${from.y}L${to.x} ${to.y}`;
         }
@@ -51,17 +60,39 @@ function shapesOf(view, handle) {
     const shapes = handle.box ? [boxOf(view, handle.box)] : [];
     const hasAxes = handle.has_axes && handle.id === latest.inspector?.object?.id;
     for (const [axis, color] of hasAxes ? axisColors.entries() : []) {
-        const tip = project(view, handle.point.map((part, i) => part + (i === axis ? axisPixels * seen.pixel : 0)));
+        const tip = project(
+            view,
+            handle.point.map((part, i) => part + (i === axis ? axisPixels * seen.pixel : 0)),
+        );
         if (!tip || Math.hypot(tip.x - seen.x, tip.y - seen.y) < 14) continue;
         const [cx, cy] = [x + tip.x - seen.x, y + tip.y - seen.y];
-        const grip = shape("circle", { class: "grip", cx, cy, r: 6.5, "data-id": handle.id, "data-axis": axis });
+        const grip = shape("circle", {
+            class: "grip",
+            cx,
+            cy,
+            r: 6.5,
+            "data-id": handle.id,
+            "data-axis": axis,
+        });
         grip.style.fill = color;
         shapes.push(shape("line", { class: "axis", x1: x, y1: y, x2: cx, y2: cy, stroke: color }), grip);
     }
-    shapes.push(shape("circle", { class: handle.is_light ? "grip light" : "grip", cx: x, cy: y, r: 7.5, "data-id": handle.id }));
+    shapes.push(
+        shape("circle", {
+            class: handle.is_light ? "grip light" : "grip",
+            cx: x,
+            cy: y,
+            r: 7.5,
+            "data-id": handle.id,
+        }),
+    );
     if (handle.is_light) {
         const isRight = x > find("frame").clientWidth / 2;
-        const label = shape("text", { x: x + (isRight ? -12 : 12), y: y + 4, "text-anchor": isRight ? "end" : "start" });
+        const label = shape("text", {
+            x: x + (isRight ? -12 : 12),
+            y: y + 4,
+            "text-anchor": isRight ? "end" : "start",
+        });
         label.textContent = handle.label;
         shapes.push(label);
     }
@@ -72,7 +103,10 @@ function shapesOf(view, handle) {
 export function drawHandles() {
     const { picture, handles } = latest;
     const view = picture?.view;
-    const shown = view && handles?.frame === picture.frame ? handles.handles.flatMap((handle) => shapesOf(view, handle)) : [];
+    const shown =
+        view && handles?.frame === picture.frame
+            ? handles.handles.flatMap((handle) => shapesOf(view, handle))
+            : [];
     find("handles").replaceChildren(...shown);
 }
 

@@ -10,13 +10,21 @@ const rows = new WeakMap();
 
 /** @param {Control} first @returns {Row} */
 function rowOf(first) {
-    const wide = /** @param {Node | string} content */ (content) => ({ element: make("div", { className: `row wide ${first.kind}` }, content), show() {} });
+    const wide = /** @param {Node | string} content */ (content) => ({
+        element: make("div", { className: `row wide ${first.kind}` }, content),
+        show() {},
+    });
     if (first.kind === "heading") return wide(make("h2", {}, first.label));
     if (first.kind === "fault") return wide(`${first.label}: ${first.text}`);
-    if (first.kind === "button") return wide(make("button", { onclick: () => send({ do: "act", id: first.id, row: first.row }) }, first.label));
+    if (first.kind === "button")
+        return wide(
+            make("button", { onclick: () => send({ do: "act", id: first.id, row: first.row }) }, first.label),
+        );
 
     const fields = fieldsFor(first);
-    const inputs = /** @type {HTMLInputElement[]} */ (fields.elements.filter((element) => element.matches("input, select")));
+    const inputs = /** @type {HTMLInputElement[]} */ (
+        fields.elements.filter((element) => element.matches("input, select"))
+    );
     for (const input of inputs) input.ariaLabel = first.label;
     const key = make("button", {
         className: "plain diamond",
@@ -26,14 +34,23 @@ function rowOf(first) {
     });
     const note = make("small");
     const help = `${first.slot}${first.unit ? `, in ${first.unit}` : ""}\n${first.help ?? ""}`;
-    const element = make("div", { className: "row" },
-        make("label", { title: help, onclick: () => inputs[0].focus() }, first.label), make("div", { className: "fields" }, ...fields.elements), key, note);
+    const element = make(
+        "div",
+        { className: "row" },
+        make("label", { title: help, onclick: () => inputs[0].focus() }, first.label),
+        make("div", { className: "fields" }, ...fields.elements),
+        key,
+        note,
+    );
     element.dataset.slot = first.slot;
     const show = /** @param {Control} control */ (control) => {
         fields.show(control);
         element.classList.toggle("set", control.is_set === true);
         // A camera can be aimed while a cue moves it.
-        const isAimed = latest.inspector?.object?.class === "CAMERA" && control.kind === "vector" && control.driver !== "a rule";
+        const isAimed =
+            latest.inspector?.object?.class === "CAMERA" &&
+            control.kind === "vector" &&
+            control.driver !== "a rule";
         for (const input of inputs) input.disabled = Boolean(control.driver) && !isAimed;
         note.textContent = control.driver ? `set by ${control.driver.replaceAll("`", "")}` : "";
         key.textContent = control.has_keys ? "◆" : "◇";
@@ -47,7 +64,16 @@ function rowOf(first) {
 function showRows(list, controls) {
     controls.forEach((control, i) => {
         const { kind, id, slot, component, label, choices, value } = control;
-        const shape = JSON.stringify([kind, id, slot, component, label, choices, Array.isArray(value) && value.length, kind === "fault" && control.text]);
+        const shape = JSON.stringify([
+            kind,
+            id,
+            slot,
+            component,
+            label,
+            choices,
+            Array.isArray(value) && value.length,
+            kind === "fault" && control.text,
+        ]);
         const old = list.children[i];
         let row = old && rows.get(old);
         if (row?.shape !== shape) {
@@ -70,7 +96,10 @@ function showLag() {
 }
 
 on("inspector", ({ object }) => {
-    title.replaceChildren(object?.label ?? "Nothing is selected", make("small", {}, object ? object.class : ""));
+    title.replaceChildren(
+        object?.label ?? "Nothing is selected",
+        make("small", {}, object ? object.class : ""),
+    );
     summary.textContent = object?.help ?? "Click an actor in the picture, or anything in the list.";
     showRows(slots, object?.controls ?? []);
     showLag();
@@ -80,7 +109,8 @@ on("controls", ({ panels }) => {
     const holder = find("panels");
     while (holder.children.length > panels.length) holder.lastElementChild?.remove();
     panels.forEach((panel, i) => {
-        const section = holder.children[i] ?? holder.appendChild(make("section", {}, make("h3"), make("div")));
+        const section =
+            holder.children[i] ?? holder.appendChild(make("section", {}, make("h3"), make("div")));
         section.children[0].textContent = panel.title;
         showRows(section.children[1], panel.controls);
     });

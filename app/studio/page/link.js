@@ -61,7 +61,9 @@ async function takePicture(buffer) {
     const bytes = new Uint8Array(buffer);
     const end = bytes.indexOf(10);
     const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-    const image = await createImageBitmap(new Blob([bytes.subarray(end + 1)]), { colorSpaceConversion: "none" });
+    const image = await createImageBitmap(new Blob([bytes.subarray(end + 1)]), {
+        colorSpaceConversion: "none",
+    });
     deliver("picture", { ...header, image });
     image.close();
 }

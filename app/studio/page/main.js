@@ -27,11 +27,16 @@ function showState() {
     Object.assign(find("error"), { hidden: !state.error, textContent: state.error?.report ?? "" });
     Object.assign(find("empty"), {
         hidden: Boolean(film?.frames || state.error),
-        textContent: state.is_shooting ? "Running the script…" : "No scene was started. End the script with  SCENE new: film start!;",
+        textContent: state.is_shooting
+            ? "Running the script…"
+            : "No scene was started. End the script with  SCENE new: film start!;",
     });
     clearTimeout(slowTimer);
     find("stop").hidden = true;
-    showStatus(state.error ? `The script has an error${film?.frames ? "; this is its last good picture" : ""}` : "", true);
+    showStatus(
+        state.error ? `The script has an error${film?.frames ? "; this is its last good picture" : ""}` : "",
+        true,
+    );
     if (state.is_shooting) {
         slowTimer = setTimeout(() => {
             showStatus("Running the script…");
@@ -58,7 +63,7 @@ on("connection", ({ is_open }) => {
     if (!is_open) showStatus("The studio has ended, or the connection was lost. Reload to try again.", true);
 });
 on("news", ({ kind, text }) => {
-    if (performance.now() - openedAt < 200) return;  // from before this page
+    if (performance.now() - openedAt < 200) return; // from before this page
     Object.assign(find("news"), { hidden: false, className: kind, textContent: text });
     clearTimeout(newsTimer);
     newsTimer = setTimeout(() => (find("news").hidden = true), 2500 + 40 * text.length);
@@ -66,7 +71,10 @@ on("news", ({ kind, text }) => {
 on("recording", ({ state, text, share }) => {
     const isRunning = state === "running";
     Object.assign(find("progress"), { hidden: !isRunning, value: share });
-    Object.assign(find("record"), { textContent: isRunning ? "Stop recording" : "Record", className: isRunning ? "record running" : "record" });
+    Object.assign(find("record"), {
+        textContent: isRunning ? "Stop recording" : "Record",
+        className: isRunning ? "record running" : "record",
+    });
     const lines = text.split("\n");
     Object.assign(find("recorded"), {
         textContent: lines.find((line) => line.includes("error: ")) ?? lines[0],
@@ -75,7 +83,8 @@ on("recording", ({ state, text, share }) => {
     });
 });
 
-for (const id of ["undo", "redo", "stop", "run-again", "record"]) find(id).onclick = () => send({ do: id.replace("-", "_") });
+for (const id of ["undo", "redo", "stop", "run-again", "record"])
+    find(id).onclick = () => send({ do: id.replace("-", "_") });
 find("key").onclick = setKey;
 
 /** @type {Record<string, (hasShift: boolean) => void>} */
@@ -96,7 +105,10 @@ addEventListener("keydown", (event) => {
         const key = event.key.toLowerCase();
         if (key !== "z" && key !== "y") return;
         send({ do: key === "y" || event.shiftKey ? "redo" : "undo" });
-    } else if (target.matches("select, input") || (event.key === " " && target.matches("button:focus-visible"))) {
+    } else if (
+        target.matches("select, input") ||
+        (event.key === " " && target.matches("button:focus-visible"))
+    ) {
         return;
     } else if (!pressKey(event.key)) {
         if (!Object.hasOwn(keys, event.key)) return;
@@ -105,4 +117,7 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
 });
 // A button that was clicked does not keep the space bar.
-addEventListener("click", (event) => event.detail > 0 && /** @type {HTMLElement} */ (event.target).closest("button")?.blur());
+addEventListener(
+    "click",
+    (event) => event.detail > 0 && /** @type {HTMLElement} */ (event.target).closest("button")?.blur(),
+);

@@ -3,7 +3,8 @@ import { find, make } from "./dom.js";
 import { latest, on } from "./link.js";
 
 const mostLines = 3000;
-const tokens = /(?<comment>(?:--|#).*)|(?<string>"(?:\\.|[^"\\])*"|'[^']*')|(?<class>\b[A-Z][A-Z_0-9]+\b)|(?<figure>\b\d+\.?\d*(?:e[-+]?\d+)?)/g;
+const tokens =
+    /(?<comment>(?:--|#).*)|(?<string>"(?:\\.|[^"\\])*"|'[^']*')|(?<class>\b[A-Z][A-Z_0-9]+\b)|(?<figure>\b\d+\.?\d*(?:e[-+]?\d+)?)/g;
 /** @type {string[]} */
 let lines = [];
 
@@ -21,7 +22,8 @@ function coloured(line) {
 
 /** @param {Element | null} line @returns {void} */
 function reveal(line) {
-    if (line instanceof HTMLElement) find("lines").scrollTop = line.offsetTop - find("lines").clientHeight / 3;
+    if (line instanceof HTMLElement)
+        find("lines").scrollTop = line.offsetTop - find("lines").clientHeight / 3;
 }
 
 /** @param {string} className @param {number} number From 1; with 0, none has it. @returns {void} */
@@ -44,7 +46,11 @@ on("film", ({ text }) => {
     if (now.join("\n") === lines.join("\n")) return;
     const before = new Set(lines.length ? lines : now);
     lines = now;
-    find("lines").replaceChildren(...lines.map((line) => make("li", { className: before.has(line) ? "" : "changed" }, ...coloured(line))));
+    find("lines").replaceChildren(
+        ...lines.map((line) =>
+            make("li", { className: before.has(line) ? "" : "changed" }, ...coloured(line)),
+        ),
+    );
     markLines();
     reveal(find("lines").querySelector(".faulty") ?? find("lines").querySelector(".changed"));
 });

@@ -9,12 +9,14 @@ let animation = 0;
 
 const frames = () => latest.film?.frames ?? 0;
 const fps = () => latest.film?.fps ?? 24;
-const share = /** @param {number} number */ (number) => `${100 * number / Math.max(frames(), 1)}%`;
+const share = /** @param {number} number */ (number) => `${(100 * number) / Math.max(frames(), 1)}%`;
 
 /** @returns {void} */
 function showTime() {
     find("tracks").style.setProperty("--playhead", share(frame));
-    find("clock").textContent = frames() ? `${(frame / fps()).toFixed(2)} s of ${(frames() / fps()).toFixed(2)} · frame ${frame}` : "";
+    find("clock").textContent = frames()
+        ? `${(frame / fps()).toFixed(2)} s of ${(frames() / fps()).toFixed(2)} · frame ${frame}`
+        : "";
     Object.assign(find("ruler"), { ariaValueNow: frame, ariaValueMax: frames() - 1 });
     find("forward").ariaPressed = String(direction > 0);
     find("backward").ariaPressed = String(direction < 0);
@@ -55,7 +57,7 @@ export function play(way) {
     direction = way;
     const [began, first] = [performance.now(), frame];
     const advance = () => {
-        const passed = Math.floor((performance.now() - began) / 1000 * fps()) % frames();
+        const passed = Math.floor(((performance.now() - began) / 1000) * fps()) % frames();
         const due = (first + way * passed + frames()) % frames();
         if (due !== frame) seek(due);
         animation = requestAnimationFrame(advance);
@@ -76,7 +78,7 @@ function mark(className, number, text = "") {
 function drawRuler() {
     const seconds = frames() / fps();
     const width = find("ruler").clientWidth;
-    const every = roundAbove(seconds * 70 / width);
+    const every = roundAbove((seconds * 70) / width);
     const ticks = [];
     for (let i = 0; every > 0 && i * every < seconds * (1 - 36 / width); i++) {
         ticks.push(mark("tick", i * every * fps(), `${Number((i * every).toPrecision(6))} s`));
@@ -95,16 +97,20 @@ function laneOf(lane) {
         if (!lane.bars.some(([first, last]) => first <= frame && frame <= last)) goTo(lane.bars[0][0]);
         send({ do: "select", id: lane.id });
     };
-    return make("div", { className: "lane" },
+    return make(
+        "div",
+        { className: "lane" },
         make("button", { className: "plain", title: lane.label, onclick: select }, lane.label),
-        make("div", { className: "track" }, ...bars, ...lane.keys.map((key) => mark("key", key))));
+        make("div", { className: "track" }, ...bars, ...lane.keys.map((key) => mark("key", key))),
+    );
 }
 
 find("tracks").onpointerdown = (press) => {
     const target = /** @type {HTMLElement} */ (press.target);
     if (!target.closest(".track")) return;
     const box = find("ruler").getBoundingClientRect();
-    const scrub = /** @param {PointerEvent} event */ (event) => goTo((event.clientX - box.left) / box.width * frames());
+    const scrub = /** @param {PointerEvent} event */ (event) =>
+        goTo(((event.clientX - box.left) / box.width) * frames());
     if (target.className === "key") goTo(Number(target.dataset.frame));
     else scrub(press);
     follow(press, scrub);

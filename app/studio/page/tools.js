@@ -6,8 +6,18 @@ import { latest, on, send } from "./link.js";
 
 /** @type {Tool[]} */
 const ownTools = [
-    { name: "Orbit", key: "o", isOwn: true, hint: "Drag to orbit · Shift-drag to pan · scroll to zoom · click to select" },
-    { name: "Move", key: "m", isOwn: true, hint: "Drag an actor or a light to move it · Shift-drag to pan · scroll to zoom" },
+    {
+        name: "Orbit",
+        key: "o",
+        isOwn: true,
+        hint: "Drag to orbit · Shift-drag to pan · scroll to zoom · click to select",
+    },
+    {
+        name: "Move",
+        key: "m",
+        isOwn: true,
+        hint: "Drag an actor or a light to move it · Shift-drag to pan · scroll to zoom",
+    },
 ];
 let tools = ownTools;
 let shown = "";
@@ -27,12 +37,22 @@ export function activeKeymaps() {
 /** @param {Tool} tool @returns {void} */
 function choose(tool) {
     chosen.tool = tool;
-    find("tools").replaceChildren(...tools.map((one) => make("button", {
-        ariaPressed: String(one === tool),
-        title: one.key ? `Key: ${one.key}` : "",
-        onclick: () => choose(one),
-    }, one.name)));
-    const keys = activeKeymaps().flatMap((keymap) => keymap.keys).map((key) => `${key.name}: ${key.message || "an action"}`);
+    find("tools").replaceChildren(
+        ...tools.map((one) =>
+            make(
+                "button",
+                {
+                    ariaPressed: String(one === tool),
+                    title: one.key ? `Key: ${one.key}` : "",
+                    onclick: () => choose(one),
+                },
+                one.name,
+            ),
+        ),
+    );
+    const keys = activeKeymaps()
+        .flatMap((keymap) => keymap.keys)
+        .map((key) => `${key.name}: ${key.message || "an action"}`);
     find("hint").textContent = [tool.hint, ...keys].filter(Boolean).join(" · ");
 }
 
@@ -47,7 +67,8 @@ function toggleFreeLook() {
 /** Whether the key was the script's, or a tool's. @param {string} key @returns {boolean} */
 export function pressKey(key) {
     const tool = tools.findLast((one) => one.key === key);
-    if (activeKeymaps().some((keymap) => keymap.keys.some((one) => one.name === key))) send({ do: "act", key, mode: mode() });
+    if (activeKeymaps().some((keymap) => keymap.keys.some((one) => one.name === key)))
+        send({ do: "act", key, mode: mode() });
     else if (tool) choose(tool);
     else if (key === "f") toggleFreeLook();
     else return false;
@@ -58,11 +79,14 @@ on("controls", ({ keymaps }) => {
     if (shown === JSON.stringify(keymaps)) return;
     shown = JSON.stringify(keymaps);
     const modes = [...new Set(keymaps.map((keymap) => keymap.mode).filter(Boolean))];
-    tools = [...ownTools, ...modes.map((name) => ({
-        name,
-        key: keymaps.find((keymap) => keymap.mode === name && keymap.shortcut)?.shortcut ?? "",
-        hint: "",
-    }))];
+    tools = [
+        ...ownTools,
+        ...modes.map((name) => ({
+            name,
+            key: keymaps.find((keymap) => keymap.mode === name && keymap.shortcut)?.shortcut ?? "",
+            hint: "",
+        })),
+    ];
     choose(tools.find((one) => one.name === chosen.tool.name && one.isOwn === chosen.tool.isOwn) ?? tools[0]);
 });
 on("connection", ({ is_open }) => is_open && send({ do: "reset_view" }));

@@ -15,7 +15,10 @@ let wheelTimer = 0;
 function fit() {
     const { width = 16, height = 9, frames = 0 } = latest.film ?? {};
     const margin = 10;
-    const room = { width: find("stage").clientWidth - 2 * margin, height: find("stage").clientHeight - margin - 24 };
+    const room = {
+        width: find("stage").clientWidth - 2 * margin,
+        height: find("stage").clientHeight - margin - 24,
+    };
     const scale = Math.max(Math.min(room.width / width, room.height / height), 0);
     frame.hidden = frames === 0;
     Object.assign(frame.style, {
@@ -40,7 +43,10 @@ function placeOf(event) {
 /** @param {Order} order @param {string} field A motion, which adds up while the order is held. @returns {void} */
 function sendMotion(order, field) {
     const motion = /** @param {Order} one */ (one) => /** @type {number[]} */ (one[field] ?? [0, 0]);
-    sendPaced(order, (earlier) => ({ ...earlier, [field]: motion(order).map((part, i) => part + motion(earlier)[i]) }));
+    sendPaced(order, (earlier) => ({
+        ...earlier,
+        [field]: motion(order).map((part, i) => part + motion(earlier)[i]),
+    }));
 }
 
 /** @returns {void} */
@@ -83,7 +89,8 @@ function beginGesture(press, grip) {
 function click(press, grip) {
     if (press.button !== 0) return;
     if (grip.id) send({ do: "select", id: grip.id });
-    else if (activeKeymaps().some((keymap) => keymap.has_click)) send({ do: "act", at: placeOf(press), mode: mode() });
+    else if (activeKeymaps().some((keymap) => keymap.has_click))
+        send({ do: "act", at: placeOf(press), mode: mode() });
     else send({ do: "click", at: placeOf(press) });
 }
 
@@ -94,31 +101,51 @@ frame.addEventListener("pointerdown", (press) => {
     let total = [0, 0];
     /** @type {Gesture | null} */
     let gesture = null;
-    follow(press, (event) => {
-        if (!gesture && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < slack) return;
-        gesture ??= beginGesture(press, grip);
-        const before = total;
-        total = placeOf(event).map((part, i) => part - start[i]);
-        gesture.move(total.map((part, i) => part - before[i]), total);
-    }, () => (gesture ? gesture.end(total) : click(press, grip)));
+    follow(
+        press,
+        (event) => {
+            if (!gesture && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < slack)
+                return;
+            gesture ??= beginGesture(press, grip);
+            const before = total;
+            total = placeOf(event).map((part, i) => part - start[i]);
+            gesture.move(
+                total.map((part, i) => part - before[i]),
+                total,
+            );
+        },
+        () => (gesture ? gesture.end(total) : click(press, grip)),
+    );
 });
 frame.addEventListener("contextmenu", (event) => event.preventDefault());
-frame.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    if (!latest.picture?.view) return;
-    if (!chosen.looksFreely) pause();
-    const zoom = -event.deltaY / (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 120 : 3);
-    sendPaced({ do: "steer", zoom }, (earlier) => ({ ...earlier, zoom: zoom + Number(earlier.zoom ?? 0) }));
-    clearTimeout(wheelTimer);
-    wheelTimer = setTimeout(endSteering, 350);
-}, { passive: false });
+frame.addEventListener(
+    "wheel",
+    (event) => {
+        event.preventDefault();
+        if (!latest.picture?.view) return;
+        if (!chosen.looksFreely) pause();
+        const zoom = -event.deltaY / (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 120 : 3);
+        sendPaced({ do: "steer", zoom }, (earlier) => ({
+            ...earlier,
+            zoom: zoom + Number(earlier.zoom ?? 0),
+        }));
+        clearTimeout(wheelTimer);
+        wheelTimer = setTimeout(endSteering, 350);
+    },
+    { passive: false },
+);
 
 on("picture", ({ image, is_draft, is_less_than_film, frame: number }) => {
     Object.assign(canvas, { width: image.width, height: image.height });
     canvas.getContext("2d")?.drawImage(image, 0, 0);
     Object.assign(canvas.dataset, { frame: number, quality: is_draft ? "draft" : "refined" });
-    const quality = is_draft ? "draft" : (is_less_than_film ? "standard quality; the film is final" : "as in the film");
-    find("quality").textContent = `${chosen.looksFreely ? "free look" : quality} · ${image.width}×${image.height}`;
+    const quality = is_draft
+        ? "draft"
+        : is_less_than_film
+          ? "standard quality; the film is final"
+          : "as in the film";
+    find("quality").textContent =
+        `${chosen.looksFreely ? "free look" : quality} · ${image.width}×${image.height}`;
     drawHandles();
 });
 on("film", fit);
