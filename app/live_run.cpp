@@ -73,7 +73,7 @@ void run_live(const std::shared_ptr<const Source>& script, const CommandLine& li
     try {
         session.run(script);
     } catch (const Error& error) {
-        if (switchboard) switchboard->log(error.report());
+        if (switchboard) switchboard->tell_all(error.report());
         throw;
     }
 }

@@ -49,9 +49,7 @@ std::string wait_for_change() {
 
 void watch(const CommandLine& line, Console& console, const std::function<void()>& shoot) {
     while (true) {
-        start_noting_inputs();
-        note_output(line.cache_folder);
-        note_output(late_library_folder());
+        start_noting_inputs({line.cache_folder, late_library_folder()});
         try {
             shoot_until_outdated(line, shoot);
         } catch (const Error& error) {

@@ -18,6 +18,7 @@ public:
     void print(const std::string& text);
     void redirect(const std::string& path, bool append);
     void end_redirection();
+    bool is_redirected() const { return file_ != nullptr; }
 
     /// While it is, none of the three does anything.
     bool is_muted = false;

@@ -77,7 +77,9 @@ std::vector<std::int64_t> Cut::cuts() const {
 std::optional<Pane::SceneMoment> Cut::moment(std::int64_t number) const {
     std::optional<Pane::SceneMoment> found;
     for (const Layer& layer : unfilled(static_cast<double>(number)).layers) {
-        if (layer.panes[0].scene && (!found || !layer.is_inset)) found = layer.panes[0].scene;
+        const auto pane =
+            std::ranges::find_if(layer.panes, [](const Pane& one) { return one.scene.has_value(); });
+        if (pane != layer.panes.end() && (!found || !layer.is_inset)) found = pane->scene;
     }
     return found;
 }

@@ -27,7 +27,7 @@ public:
     /// The frames at which another scene, clip or title begins.
     std::vector<std::int64_t> cuts() const;
 
-    /// What the frame's main shot is of, if it has one.
+    /// What the first shot of the frame's top layer is of, if it has any.
     std::optional<Pane::SceneMoment> moment(std::int64_t number) const;
     /// With no editor, the number need not be whole.
     Composition frame(double number) const { return frame(number, size_); }

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "app/command_line.hpp"
+#include "app/prompt/entry.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "director/check/proofreader.hpp"
@@ -20,7 +21,7 @@ using namespace std::chrono_literals;
 
 constexpr auto longest_rehearsal = 2s;
 /// So that a half-typed loop cannot fill the memory.
-constexpr std::int64_t most_steps = 20'000'000;
+constexpr std::int64_t most_steps = 2'000'000;
 /// In place of a signal's number.
 constexpr int out_of_time = -1;
 
@@ -39,7 +40,7 @@ Analysis::Analysis(const CommandLine& line, const std::shared_ptr<const Source>&
         is_parsed = true;
     } catch (const Error& error) {
         add_with_others(errors, error);
-        if (last_parsed) rehearse(last_parsed, is_outdated);
+        if (last_parsed && rehearse(last_parsed, is_outdated)) define_remaining_classes(last_parsed);
         return;
     }
     notices_.on_warning = [this](const Error& warning) { warnings.push_back(warning); };
@@ -48,6 +49,20 @@ Analysis::Analysis(const CommandLine& line, const std::shared_ptr<const Source>&
     Findings findings = proofread(session_.director, script, failure ? &*failure : nullptr);
     for (Error& error : findings.errors) add_with_others(errors, std::move(error));
     std::ranges::move(findings.doubts, std::back_inserter(warnings));
+    if (failure) define_remaining_classes(script);
+}
+
+void Analysis::define_remaining_classes(const std::shared_ptr<const Source>& script) {
+    Director& director = session_.director;
+    for (const Entry& entry : entries_of(script, parse_script(script))) {
+        const Node& node = entry.node;
+        if (node.kind != Syntax::class_definition || director.globals[node[0].text].is_known()) continue;
+        try {
+            carry_out(director, entry);
+        } catch (const Error& error) {
+            if (error.kind == Error::Kind::interrupted) throw;  // else it is among the findings
+        }
+    }
 }
 
 std::optional<Error> Analysis::rehearse(const std::shared_ptr<const Source>& script,

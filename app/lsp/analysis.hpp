@@ -31,6 +31,9 @@ private:
     std::optional<Error> rehearse(const std::shared_ptr<const Source>& script,
                                   const std::function<bool()>& is_outdated);
 
+    /// Those that a run has stopped short of.
+    void define_remaining_classes(const std::shared_ptr<const Source>& script);
+
     std::ostringstream unseen_;
     Output output_{unseen_};
     Notices notices_{[](const std::string&) {}};

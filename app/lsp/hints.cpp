@@ -35,20 +35,6 @@ std::string code(const std::string& text) {
     return fence + "text\n" + std::string(trimmed(text)) + "\n" + fence;
 }
 
-/// Whether `offset` is in a comment or a string.
-bool is_in_prose(std::string_view text, std::size_t offset, bool counts_strings) {
-    for (std::size_t at = 0; at < offset;) {
-        const std::string_view rest = text.substr(at);
-        const bool is_comment = starts_comment(rest);
-        const std::size_t length = is_comment ? std::min(rest.find('\n'), rest.size())
-                                              : (is_blank(rest[0]) ? 1 : first_token(rest).size());
-        if (is_comment && offset <= at + length) return true;
-        if (counts_strings && (rest[0] == '"' || rest[0] == '\'') && offset < at + length) return true;
-        at += length;
-    }
-    return false;
-}
-
 void describe_selector(Json& item, Director& director, const Class& type, const std::string& choice) {
     const bool has_sign = word_length(choice) < choice.size();
     const Member* member = type.find(director.symbols.intern(choice.substr(0, word_length(choice))));
@@ -90,8 +76,10 @@ std::string help_on_name(Director& director, const std::string& word, bool is_ca
         if (function->native != nullptr)
             return code(function->native->signature) + "\n\n" + function->native->help;
         std::string_view text = function->code->source->text;
-        text = text.substr(text.rfind('\n', function->code->text.begin) + 1);
-        return code(std::string(text.substr(0, text.find_first_of("{\n"))));
+        const auto line = static_cast<std::uint32_t>(text.rfind('\n', function->code->text.begin) + 1);
+        text = text.substr(line, text.find_first_of("{\n", line) - line);
+        return code(std::string(trimmed(text)) + "\n" +
+                    comment_on(*function->code->source, {.span = {line, function->code->text.end}}));
     }
     if (!global.is_known()) return "";
     const auto* object = global.value().as<Object>();
@@ -101,6 +89,19 @@ std::string help_on_name(Director& director, const std::string& word, bool is_ca
 }
 
 }  // namespace
+
+bool is_in_prose(std::string_view text, std::size_t offset, bool counts_strings) {
+    for (std::size_t at = 0; at < offset;) {
+        const std::string_view rest = text.substr(at);
+        const bool is_comment = starts_comment(rest);
+        const std::size_t length = is_comment ? std::min(rest.find('\n'), rest.size())
+                                              : (is_blank(rest[0]) ? 1 : first_token(rest).size());
+        if (is_comment && offset <= at + length) return true;
+        if (counts_strings && (rest[0] == '"' || rest[0] == '\'') && offset < at + length) return true;
+        at += length;
+    }
+    return false;
+}
 
 Json completions_at(Director& director, const Source& source, std::uint32_t offset) {
     Json items = Json::array();
@@ -128,7 +129,9 @@ std::string help_at(Director& director, const Source& source, std::uint32_t offs
     const Span span = word_at(text, offset);
     if (span.begin == span.end || is_in_prose(text, span.begin, true)) return "";
     const std::string word(text.substr(span.begin, span.end - span.begin));
-    const Class* receiver = complete_statement(director, text.substr(0, span.end)).receiver;
+    const Completion context = complete_statement(director, text.substr(0, span.end));
+    const Class* receiver = context.receiver;
+    if (receiver == nullptr && context.is_local) return code(word + ", a local variable");
     if (receiver == nullptr) return help_on_name(director, word, text.substr(span.end).starts_with('('));
     if (receiver->find(director.symbols.intern(word)) == nullptr) return "";
     try {

@@ -36,14 +36,32 @@ struct Document {
     bool is_checked = false;
 };
 
+/// With spaces for the lines that have syntax errors. Null if that does not mend it.
+std::shared_ptr<const Source> without_broken_lines(Source source) {
+    constexpr int most_tries = 10;
+    for (int tries = 0; tries < most_tries; ++tries) {
+        try {
+            auto mended = std::make_shared<const Source>(source);
+            parse_script(mended);
+            return mended;
+        } catch (const Error& error) {
+            const Span line = span_of(source.text, {.line = error.location.line});
+            std::fill(source.text.begin() + line.begin, source.text.begin() + line.end, ' ');
+        }
+    }
+    return nullptr;
+}
+
 /// One in another file is shown at the line that includes or names that file.
 Json diagnostic_for(const Source& source, const Error& error, int severity) {
     const Location& where = error.location;
     const bool is_here = where.file == source.name;
     Span span = span_of(source.text, is_here ? where : Location());
     const std::string name = where.file.substr(where.file.rfind('/') + 1);
-    if (const std::size_t at = is_here || name.empty() ? std::string::npos : source.text.find(name);
-        at != std::string::npos)
+    std::size_t at = is_here || name.empty() ? std::string::npos : source.text.find(name);
+    while (at != std::string::npos && is_in_prose(source.text, at, false))
+        at = source.text.find(name, at + 1);
+    if (at != std::string::npos)
         span = {static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(at + name.size())};
     std::string message = (is_here || !where.known() ? "" : where.label() + ": ") + error.message;
     for (const std::string& hint : error.hints) message += "\n" + hint;
@@ -102,6 +120,7 @@ private:
         const std::string uri = named.at("uri");
         if (method == "textDocument/didClose") {
             documents_.erase(uri);
+            analysed_.clear();
             return publish({{"uri", uri}, {"diagnostics", Json::array()}});
         }
         // The others may include it.
@@ -113,9 +132,10 @@ private:
                                      : parameters.at("contentChanges").back().at("text");
         Document& document = documents_[uri];
         // A byte-order mark is part of some editors' text, and takes up a column there.
-        document = {std::make_shared<Source>(
-                        Source{path_of_uri(uri), text.starts_with("\uFEFF") ? " " + text.substr(3) : text}),
+        document = {std::make_shared<Source>(Source{
+                        path_of_uri(uri), (text.starts_with("\uFEFF") ? " " : "") + decode_text(text)}),
                     document.last_parsed, named.value("version", Json())};
+        if (!document.last_parsed) document.last_parsed = without_broken_lines(*document.source);
     }
 
     std::optional<Json> answer(const std::string& method, const Json& parameters) {

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "app/prompt/completion.hpp"
 #include "base/text.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 
@@ -16,6 +18,7 @@ constexpr const char* help =
     ".log       follow what the film prints and warns of; `.log off` ends that\n"
     ".tags      for programs: start each line with = (answer), ! (error) or # (log), and\n"
     "           end the reply to each line with . or, if the statement is unfinished, +\n"
+    ".cancel    drop an unfinished statement\n"
     ".quit      leave\n";
 
 }  // namespace
@@ -53,6 +56,13 @@ std::optional<std::string> Guest::next_line() {
         return std::nullopt;
     }
     if (received.empty() || (end == std::string::npos && !caller_->has_finished)) return std::nullopt;
+    // A number that was cut short would still be a number.
+    if (end == std::string::npos && !trimmed(received).empty() &&
+        std::string_view(";?!").find(trimmed(received).back()) == std::string_view::npos) {
+        reader_.cancel();
+        turn_away("the last line has no end, so it was not carried out");
+        return std::nullopt;
+    }
     std::string_view rest = received;
     std::string line(take_line(rest));
     received.erase(0, received.size() - rest.size());
@@ -69,6 +79,12 @@ void Guest::obey(std::string_view command) {
         follows_log = words != ".log off";
     } else if (words == ".tags") {
         wants_tags_ = true;
+    } else if (words == ".cancel") {
+        reader_.cancel();
+    } else if (command.starts_with(".complete ")) {
+        const Completion found = complete_statement(
+            Director::current(), reader_.pending() + std::string(command.substr(command.find(' ') + 1)));
+        send(Tag::completion, std::to_string(found.typed) + " " + joined(found.choices, "\t"));
     } else if (words == ".quit") {
         caller_->is_to_close = has_left_ = true;
     } else if (words == ".help") {
@@ -92,11 +108,11 @@ std::optional<std::deque<StatementReader::Item>> Guest::read() {
         reader_.flush();
     } else if (!is_admitted()) {
         is_token(trimmed(*line), token_) ? token_.clear() : turn_away("that is not the token");
-    } else if (const std::string_view typed = trimmed(*line); typed.size() > 1 && typed[0] == '.' &&
-                                                              typed[1] >= 'a' && typed[1] <= 'z' &&
-                                                              !reader_.is_pending()) {
-        reader_.skip_line();
-        obey(typed);
+    } else if (const std::string_view typed = trimmed(*line);
+               typed.size() > 1 && typed[0] == '.' && typed[1] >= 'a' && typed[1] <= 'z' &&
+               (!reader_.is_pending() || typed == ".quit" || typed == ".cancel" ||
+                typed.starts_with(".complete"))) {
+        obey(std::string_view(*line).substr(line->find('.')));
     } else {
         reader_.add_line(*line, caller_->received.find('\n') != std::string::npos);
     }

@@ -11,7 +11,14 @@
 namespace oscar {
 
 /// What each line to a console starts with, after `.tags`.
-enum class Tag : char { answer = '=', error = '!', log = '#', ready = '.', unfinished = '+' };
+enum class Tag : char {
+    answer = '=',
+    error = '!',
+    log = '#',
+    completion = '*',
+    ready = '.',
+    unfinished = '+'
+};
 
 /// One console's side of the conversation: its token, its commands, and its lines as statements.
 class Guest {

@@ -30,6 +30,7 @@ struct Connection : Caller {
     Protocol::socket socket;
     std::array<char, 4096> buffer{};
     bool is_reading = false;
+    std::optional<std::chrono::steady_clock::time_point> closes_at;
 };
 
 class Server final : public LineServer {
@@ -113,8 +114,15 @@ private:
         SocketFault fault;
         if (!one.to_send.empty() && !one.is_gone)
             one.to_send.erase(0, one.socket.write_some(asio::buffer(one.to_send), fault));
-        if ((fault && fault != asio::error::would_block) || (one.is_to_close && one.to_send.empty()))
-            one.is_gone = true;
+        if (fault && fault != asio::error::would_block) one.is_gone = true;
+        if (one.is_to_close && one.to_send.empty() && !one.is_gone) {
+            // Closing with unread bytes would reset the connection, and lose the last answer.
+            const auto now = std::chrono::steady_clock::now();
+            if (!one.closes_at) std::ignore = one.socket.shutdown(Protocol::socket::shutdown_send, fault);
+            one.closes_at = one.closes_at.value_or(now + std::chrono::seconds(2));
+            one.received.clear();
+            one.is_gone = one.has_finished || now > *one.closes_at;
+        }
         if (one.is_gone) std::ignore = one.socket.close(fault);
     }
 

@@ -7,11 +7,13 @@
 
 #include "app/console.hpp"
 
+#include "base/temporarily.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/objects/class.hpp"
 #include "director/output.hpp"
+#include "director/time/schedule.hpp"
 
 namespace oscar {
 
@@ -35,14 +37,6 @@ double thread_seconds() {
     return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
-void remove_agents_of(std::uint64_t guest) {
-    Director& director = Director::current();
-    const Heap::Pause pause(director.heap);
-    for (Object* agent : director.living(*director.find_class("AGENT"))) {
-        if (agent->made_at().guest() == guest) director.remove(*agent);
-    }
-}
-
 }  // namespace
 
 Switchboard::Switchboard(const Address& address, Output& output, Console& console)
@@ -57,15 +51,23 @@ Switchboard::Switchboard(const Address& address, Output& output, Console& consol
             Error("other machines can reach this port, and nothing on it is encrypted").report("warning"));
     output.intercept = [this](const std::string& text) {
         if (tell_running_guest(Tag::answer, text)) return true;
-        if (!output_.is_muted) log(text);
+        if (!output_.is_muted && !output_.is_redirected()) log(text);
         return false;
     };
     console.overhear([this](const std::string& text) {
-        if (!tell_running_guest(Tag::answer, text)) log(text);
+        if (!tell_running_guest(Tag::log, text)) log(text);
     });
     on_guest_error = [this](std::uint64_t guest, const Error& error) {
-        busy_ = {};
+        debts_.erase(guest);
+        has_failed_ = true;
         tell(guest, Tag::error, error.report());
+    };
+    take_back_guests_work = [this](const Error& error) {
+        const std::optional<Place> statement = undo_log_.undo(error.location);
+        if (statement)
+            tell(statement->guest(), Tag::error,
+                 error.report() + Error("this has been taken back").at(*statement).report("note"));
+        return statement.has_value();
     };
 }
 
@@ -73,12 +75,20 @@ Switchboard::~Switchboard() {
     output_.intercept = nullptr;
     console_.overhear(nullptr);
     on_guest_error = nullptr;
+    take_back_guests_work = nullptr;
     pass_on_log();
     for (auto& [number, guest] : guests_) {
         if (guest.is_admitted() && !guest.caller().is_to_close)
             guest.send(Tag::log, "the script has ended\n");
     }
     server_->exchange();
+}
+
+void Switchboard::tell_all(const std::string& report) {
+    pass_on_log();
+    for (auto& [number, guest] : guests_) {
+        if (guest.is_admitted()) guest.send(Tag::error, report);
+    }
 }
 
 void Switchboard::log(const std::string& text) {
@@ -109,21 +119,25 @@ bool Switchboard::tell_running_guest(Tag tag, const std::string& text) {
 }
 
 void Switchboard::stop_if_overlong(double steps_wanted) {
-    const std::uint64_t guest = guests_have_spoken_ ? Director::current().interpreter().guest() : 0;
-    if (guest != busy_.first) busy_ = {guest, thread_seconds()};
-    if (guest == 0 ||
-        (thread_seconds() - busy_.second < longest_statement && steps_wanted < most_steps_at_once))
+    if (!guests_have_spoken_) return;
+    const std::uint64_t guest = Director::current().interpreter().guest();
+    const double now = thread_seconds();
+    // One long step of the film's own may lie between two looks.
+    const double spent = std::min(now - std::exchange(last_look_, now), longest_statement / 4);
+    if (guest == 0 || ((debts_[guest] += spent) < longest_statement && steps_wanted < most_steps_at_once))
         return;
     throw Error("this would hold the film up, so it has been stopped", Error::Kind::halted)
-        .hint(fmt::format("a console's code may run for {} ms at a time; a SCRIPT can `wait` in between",
+        .hint(fmt::format("a console's code may run for {} ms at a time, and a quarter of the film's time; a "
+                          "SCRIPT can `wait`",
                           1000 * longest_statement));
 }
 
 void Switchboard::greet_newcomers() {
     for (const std::shared_ptr<Caller>& caller : server_->exchange()) {
-        // Those who have no token cannot keep the others out.
-        const auto stranger =
-            std::ranges::find_if(guests_, [](const auto& other) { return !other.second.is_admitted(); });
+        // Those who have no token, or only listen and may be long gone, cannot keep the others out.
+        const auto stranger = std::ranges::find_if(guests_, [](const auto& other) {
+            return !other.second.is_admitted() || other.second.has_left();
+        });
         if (guests_.size() >= most_guests && stranger != guests_.end()) {
             stranger->second.caller().is_gone = true;
             guests_.erase(stranger);
@@ -135,6 +149,20 @@ void Switchboard::greet_newcomers() {
     }
 }
 
+void Switchboard::run(Guest& guest, const Entry& entry) {
+    // What it has left running is reckoned apart.
+    const std::uint64_t number = guest.caller().number;
+    const Temporarily reckoning(debts_, {});
+    has_failed_ = false;
+    undo_log_.open(entry);
+    try {
+        guest.send(Tag::answer, answer_to(entry, carry_out(Director::current(), entry)));
+    } catch (const Error& error) {
+        if (!blame_guest(number, error)) throw;
+    }
+    has_failed_ ? void(undo_log_.undo()) : undo_log_.close();
+}
+
 bool Switchboard::give_turn(Guest& guest) {
     const Clock::time_point began = Clock::now();
     auto items = began < guest.rests_until ? std::nullopt : guest.read();
@@ -144,15 +172,8 @@ bool Switchboard::give_turn(Guest& guest) {
     for (const StatementReader::Item& item : *items) {
         guests_have_spoken_ = true;
         if (item.error) guest.send(Tag::error, item.error->report());
-        for (const Entry& entry : item.entries) {
-            try {
-                guest.send(Tag::answer, answer_to(entry, carry_out(director, entry)));
-            } catch (const Error& error) {
-                if (!blame_guest(guest.caller().number, error)) throw;
-            }
-        }
+        for (const Entry& entry : item.entries) run(guest, entry);
     }
-    busy_ = {};
     guest.acknowledge();
     guest.has_made_objects = guest.has_made_objects || director.next_serial() != serial;
     if (const Clock::duration took = Clock::now() - began; took > slow_turn)
@@ -161,19 +182,37 @@ bool Switchboard::give_turn(Guest& guest) {
 }
 
 void Switchboard::see_off_leavers() {
+    // What one has left running may make more later.
+    bool is_due = may_have_orphans_ && Clock::now() - orphans_sought_at_ > 250ms;
     for (auto& [number, guest] : guests_) {
+        if (guest.has_left() && std::exchange(guest.has_made_objects, false))
+            is_due = may_have_orphans_ = true;
+    }
+    Director& director = Director::current();
+    const Heap::Pause pause(director.heap);
+    for (Object* agent : is_due ? director.living(*director.find_class("AGENT")) : std::vector<Object*>()) {
+        const std::uint64_t maker = agent->made_at().guest();
         try {
-            if (guest.has_left() && std::exchange(guest.has_made_objects, false)) remove_agents_of(number);
+            if (maker != 0 && (!guests_.contains(maker) || guests_.at(maker).has_left()))
+                director.remove(*agent);
         } catch (const Error& error) {
-            if (!blame_guest(number, error)) throw;
+            if (!blame_guest(maker, error)) throw;
         }
     }
+    if (is_due) orphans_sought_at_ = Clock::now();
     std::erase_if(guests_,
                   [](const auto& one) { return one.second.has_left() && one.second.caller().is_gone; });
 }
 
 void Switchboard::serve() {
-    busy_ = {};
+    const Schedule& schedule = Director::current().schedule();
+    if (std::exchange(last_tick_, schedule.tick()) != schedule.tick()) {
+        std::erase_if(debts_, [&](auto& debt) {
+            return debt.second <= 1 / (parts_for_all * schedule.ticks_per_second());
+        });
+        for (auto& [guest, debt] : debts_) debt -= 1 / (parts_for_all * schedule.ticks_per_second());
+    }
+    undo_log_.prune();
     pass_on_log();
     greet_newcomers();
     const Clock::time_point began = Clock::now();
@@ -190,6 +229,7 @@ void Switchboard::serve() {
     if (has_served) free_from_ = began + parts_for_all * (Clock::now() - began);
     see_off_leavers();
     pass_on_log();
+    last_look_ = thread_seconds();
     if (has_served) greet_newcomers();  // which also sends the answers
 }
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "app/network/guest.hpp"
+#include "app/network/undo_log.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {
@@ -24,6 +25,8 @@ public:
     ~Switchboard();
 
     void serve();
+    /// The error that ends the film.
+    void tell_all(const std::string& report);
     /// For those who follow the log. Safe for many threads.
     void log(const std::string& text);
 
@@ -33,6 +36,7 @@ private:
     void greet_newcomers();
     /// False if it had nothing to say.
     bool give_turn(Guest& guest);
+    void run(Guest& guest, const Entry& entry);
     void see_off_leavers();
     void pass_on_log();
     void stop_if_overlong(double steps_wanted);
@@ -46,10 +50,16 @@ private:
     std::string token_;
     std::map<std::uint64_t, Guest> guests_;
     bool guests_have_spoken_ = false;
+    bool has_failed_ = false;  ///< The statement that is being run.
     std::uint64_t last_served_ = 0;
     Clock::time_point free_from_;  ///< Until then, guests have had more than their share.
-    /// The guest whose code was running at the last look, and the thread's own time when it began.
-    std::pair<std::uint64_t, double> busy_{};
+    UndoLog undo_log_;
+    /// Seconds of work beyond its share, for each guest whose code has run.
+    std::map<std::uint64_t, double> debts_;
+    double last_look_ = 0;  ///< On the thread's own clock.
+    std::int64_t last_tick_ = -1;
+    bool may_have_orphans_ = false;
+    Clock::time_point orphans_sought_at_;
     StepWatch watch_{[this](double wanted) { stop_if_overlong(wanted); }};
     const std::thread::id script_thread_ = std::this_thread::get_id();
     std::mutex mutex_;

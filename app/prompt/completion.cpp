@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "classes/conversions.hpp"
+#include "classes/materials/material.hpp"
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/references.hpp"
@@ -31,6 +32,13 @@ struct Level {
     std::vector<std::string_view> path;  ///< The `a.b.` just typed.
     const Class* own_type = nullptr;     ///< Of `self`.
     bool ends_with_body = false;
+    bool has_message = false;
+    bool is_between_bars = false;
+    std::string_view first_word;
+    std::vector<std::string_view> variables;   ///< Of its `let`s so far.
+    std::vector<std::string_view> parameters;  ///< That hold until the statement ends.
+
+    Level next_statement() const { return {.own_type = own_type, .variables = variables}; }
 };
 
 class Completer {
@@ -75,6 +83,9 @@ private:
     Completion complete_word(std::string_view typed, std::string_view previous) {
         Completion found = complete_among(typed, choices(previous));
         found.receiver = receiver_;
+        for (const Level& one : levels_)
+            found.is_local = found.is_local || std::ranges::count(one.parameters, typed) > 0 ||
+                             (&one != levels_.data() && std::ranges::count(one.variables, typed) > 0);
         return found;
     }
     Level& level() { return levels_.back(); }
@@ -87,7 +98,7 @@ private:
     void take(std::string_view token, std::string_view previous) {
         Level& here = level();
         if (token == ";") {
-            here = {.own_type = here.own_type};
+            here = here.next_statement();
         } else if (token == "{" && here.is_making) {
             const auto* type = dynamic_cast<const Class*>(object_named(previous));
             levels_.push_back({.has_receiver = true, .wants_value = false, .type = type});
@@ -100,11 +111,13 @@ private:
             if (levels_.size() > 1) levels_.pop_back();
             level().wants_value = false;
             level().path.clear();
-            if (token == "}" && level().ends_with_body) level() = {.own_type = level().own_type};
+            if (token == "}" && level().ends_with_body) level() = level().next_statement();
         } else if (word_length(token) > 0) {
             take_word(token, previous);
         } else if (token != ".") {
             here.is_making = token == "=" && previous == ":";
+            here.is_between_bars = token == "|" ? !here.is_between_bars : here.is_between_bars;
+            here.has_message = true;
             if (token == "=" || token == ":") here.last_selector = here.last_word;
             if (here.last_word == "new" && (token == ":" || token == "!")) here.is_class = false;
             here.wants_value = token != "?" && token != "!" && token[0] != '"' && token[0] != '\'';
@@ -119,6 +132,17 @@ private:
         here.path.push_back(word);
         here.last_word = word;
         here.wants_value = is_keyword(word) && word != "true" && word != "false" && word != "nil";
+        Level& outer = levels_[std::max<std::size_t>(levels_.size(), 2) - 2];
+        if (previous == "let") here.variables.push_back(word);
+        if (previous == "for" || previous == "catch" || here.is_between_bars ||
+            (here.first_word == "method" && here.has_message))
+            here.parameters.push_back(word);
+        if (outer.first_word == "function" && !here.takes_messages && here.first_word != "let" &&
+            (previous == "(" || previous == ",") && &outer != &here)
+            outer.parameters.push_back(word);
+        if (previous == "." && !here.has_message && here.path.size() > 1 && !here.path[0].empty())
+            here.type = class_at_path();
+        if (!here.has_receiver) here.first_word = word;
         if (previous == "class" && here.ends_with_body)
             here.type = dynamic_cast<const Class*>(object_named(word));
         if (std::exchange(here.has_receiver, true)) return;
@@ -156,13 +180,8 @@ private:
             words = color_map_names();
         } else if (has_type(Convert<Color>::type())) {
             for (const auto& [name, code] : css_colors()) words.push_back(name);
-        } else if (has_type("one of")) {
-            for (std::string_view rest = slot_being_set()->type; rest.find('"') != std::string_view::npos;) {
-                rest.remove_prefix(rest.find('"'));
-                const std::string_view word = first_token(rest);
-                words.emplace_back(word.substr(1, word.size() - 2));
-                rest.remove_prefix(word.size());
-            }
+        } else if (has_type("one of") || has_type(Convert<MaterialChoice>::type())) {
+            words = words_for(*slot_being_set());
         } else {
             return complete_file(typed);
         }
@@ -180,8 +199,8 @@ private:
         return all;
     }
 
-    /// After a dot: what can be read of the value that the path leads to. Only slots are read on the way.
-    std::vector<std::string> members() {
+    /// That of what the path leads to, if it is known. Only slots are read on the way.
+    const Class* class_at_path(bool* is_vector = nullptr) {
         const std::vector<std::string_view>& path = level().path;
         Value value = path.empty() ? nullptr : object_named(path[0]);
         const bool is_own = !path.empty() && path[0] == "self";
@@ -189,12 +208,21 @@ private:
             value.is(Type::object) ? &value.as<Object>()->type() : (is_own ? level().own_type : level().type);
         for (std::size_t i = 1; i < path.size() && type != nullptr; ++i) {
             const Member* member = type->find(director_.symbols.intern(std::string(path[i])));
-            if (member == nullptr || member->slot == nullptr) return {};
-            if (member->slot->type == Convert<Vec3>::type()) return {"x", "y", "z"};
+            if (member == nullptr || member->slot == nullptr) return nullptr;
+            const std::string& takes = member->slot->type;
+            if (is_vector != nullptr) *is_vector = takes == Convert<Vec3>::type();
             value = value.is(Type::object) ? member->slot->read(*value.as<Object>()) : Value();
-            type = value.is(Type::object) ? &value.as<Object>()->type() : nullptr;
+            type = value.is(Type::object) ? &value.as<Object>()->type()
+                                          : director_.find_class(takes.substr(takes.find(' ') + 1));
         }
-        receiver_ = type;
+        return type;
+    }
+
+    /// After a dot: what can be read of the value that the path leads to.
+    std::vector<std::string> members() {
+        bool is_vector = false;
+        const Class* type = receiver_ = class_at_path(&is_vector);
+        if (is_vector) return {"x", "y", "z"};
         std::vector<std::string> names;
         for (const std::string& selector : selectors_of(type)) {
             if (selector.ends_with('?')) names.push_back(selector.substr(0, selector.size() - 1));
@@ -222,6 +250,10 @@ private:
         if (previous == ":" && here.last_word == "new") return {};
         std::vector<std::string> names;
         for (const std::string_view word : split_words(keywords)) names.emplace_back(word);
+        for (const Level& one : levels_) {
+            names.insert(names.end(), one.variables.begin(), one.variables.end());
+            names.insert(names.end(), one.parameters.begin(), one.parameters.end());
+        }
         for (const auto& global : director_.globals.all()) {
             if (global->is_known()) names.push_back(global->name);
             if (global->function != nullptr) names.push_back(global->name + "(");
@@ -236,6 +268,20 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::string> words_for(const SlotInfo& slot) {
+    const std::string type =
+        slot.type == Convert<MaterialChoice>::type() ? Convert<Preset>::type() : slot.type;
+    std::vector<std::string> words;
+    for (std::string_view rest = type;
+         type.starts_with("one of") && rest.find('"') != std::string_view::npos;) {
+        rest.remove_prefix(rest.find('"'));
+        const std::string_view word = first_token(rest);
+        words.emplace_back(word.substr(1, word.size() - 2));
+        rest.remove_prefix(word.size());
+    }
+    return words;
+}
 
 Completion complete_among(std::string_view typed, std::vector<std::string> choices) {
     std::erase_if(choices, [&](const std::string& choice) { return !choice.starts_with(typed); });

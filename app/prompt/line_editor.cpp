@@ -32,8 +32,11 @@ std::string as_table(const std::vector<std::string>& words, int columns) {
 
 class LineEditor final : public LineInput {
 public:
-    LineEditor(std::function<Completion(const std::string&)> complete, std::string history_file)
-        : complete_(std::move(complete)), history_file_(std::move(history_file)) {
+    LineEditor(std::function<Completion(const std::string&)> complete, std::string history_file,
+               std::function<bool()> on_signal)
+        : complete_(std::move(complete)),
+          on_signal_(std::move(on_signal)),
+          history_file_(std::move(history_file)) {
         // Scripts are UTF-8, and libedit drops what its locale cannot spell.
         std::setlocale(LC_CTYPE, "");
         if (std::string_view(nl_langinfo(CODESET)) != "UTF-8") std::setlocale(LC_CTYPE, "C.UTF-8");
@@ -72,6 +75,14 @@ public:
         el_set(editor_, EL_PREP_TERM, 1);
         int length = 0;
         const char* typed = el_gets(editor_, &length);
+        while (typed == nullptr && length < 0 && errno == EINTR && on_signal_ && interrupting_signal == 0) {
+            const std::string so_far(el_line(editor_)->buffer, el_line(editor_)->lastchar);
+            std::fputs("\r\x1b[K", stderr);
+            if (!on_signal_()) return std::nullopt;
+            if (!so_far.empty()) el_push(editor_, so_far.c_str());
+            el_set(editor_, EL_PREP_TERM, 1);
+            typed = el_gets(editor_, &length);
+        }
         if (interrupting_signal != 0) el_reset(editor_);
         check_interrupt();
         if (typed == nullptr || length <= 0) return std::nullopt;
@@ -106,7 +117,9 @@ private:
         const LineInfo* line = el_line(editor_);
         const std::string typed(line->buffer, line->cursor);
         if (trimmed(typed).empty()) return el_insertstr(editor_, "    "), CC_REFRESH;
-        const auto [length, choices, receiver] = complete_(typed);
+        const Completion found = complete_(typed);
+        const std::size_t length = found.typed;
+        const std::vector<std::string>& choices = found.choices;
         if (choices.empty()) return CC_ERROR;
         const std::string& first = choices.front();
         std::size_t shared =
@@ -122,6 +135,7 @@ private:
     }
 
     std::function<Completion(const std::string&)> complete_;
+    std::function<bool()> on_signal_;
     std::string history_file_;
     std::string prompt_;
     EditLine* editor_ = nullptr;
@@ -132,8 +146,9 @@ private:
 }  // namespace
 
 std::unique_ptr<LineInput> open_line_editor(std::function<Completion(const std::string&)> complete,
-                                            const std::string& history_file) {
-    return std::make_unique<LineEditor>(std::move(complete), history_file);
+                                            const std::string& history_file,
+                                            std::function<bool()> on_signal) {
+    return std::make_unique<LineEditor>(std::move(complete), history_file, std::move(on_signal));
 }
 
 }  // namespace oscar

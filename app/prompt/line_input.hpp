@@ -25,7 +25,10 @@ std::unique_ptr<LineInput> open_piped_input();
 
 /// The terminal, with editing and history. `complete` gets the line up to the cursor. With an empty
 /// `history_file`, the history is not kept.
+/// If some other signal breaks off its wait, `on_signal` may print in the line's place, or with false end the
+/// input.
 std::unique_ptr<LineInput> open_line_editor(std::function<Completion(const std::string&)> complete,
-                                            const std::string& history_file);
+                                            const std::string& history_file,
+                                            std::function<bool()> on_signal = {});
 
 }  // namespace oscar

@@ -51,7 +51,7 @@ FoundChanges find_changes(const std::function<void()>& deed) {
             (slot->name == "position" || slot->name == "focal_point" || slot->name == "view_up")) {
             if (seen.insert(camera).second)
                 found.assignments.push_back({.id = id_of(*object), .view = camera->view()});
-        } else if (const std::optional<std::string> literal = spell_literal(slot->read(*object))) {
+        } else if (const std::optional<std::string> literal = spell_literal(slot->read(*object), 7)) {
             found.assignments.push_back(
                 {id_of(actor != nullptr && actor->principal != nullptr ? *actor->principal : *object),
                  slot->name, *literal});

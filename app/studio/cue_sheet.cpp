@@ -33,7 +33,7 @@ void CueSheet::note(Cue& cue, Director& director, int depth) {
     const bool is_new = !entries_.contains(key);
     // One that takes no time is over before it can be seen active.
     if (cue.is_deleted() || !(cue.is_active() || (is_new && depth == 0 && cue.is_over())) ||
-        (is_new && entries_.size() == most_lanes))
+        (is_new && entries_.size() >= most_lanes))
         return;
     Entry& entry = entries_[key];
     if (is_new) entry = {{id_of(cue), label_of(cue)}, {}, key_times(cue, schedule.time())};
@@ -49,6 +49,9 @@ void CueSheet::note(Cue& cue, Director& director, int depth) {
 
 void CueSheet::note(Director& director) {
     const std::vector<Object*>& enrolled = director.schedule().enrolled();
+    if (const Scene* scene = Scene::running();
+        scene != nullptr && director.schedule().tick() == 0 && entries_.size() < most_lanes)
+        entries_[{scene->serial(), 0}] = {{id_of(*scene), label_of(*scene)}, {{0, infinity}}};
     // Each editor's film takes the place of the one before.
     if (Scene::running() == nullptr && director.schedule().tick() == 0)
         std::erase_if(entries_, [](const auto& one) { return one.first.first == 0; });
@@ -66,6 +69,7 @@ std::vector<Lane> CueSheet::lanes(const Cut& cut, const std::vector<Reel>& reels
     std::vector<Lane> all;
     const double slack = 0.5 / cut.fps();
     for (const auto& [key, entry] : entries_) {
+        if (key.second == 0 && reels.size() == 1) continue;
         Lane lane = entry.lane;
         std::vector<std::pair<double, std::int64_t>> nearest(entry.keys.size(), {3 * slack, -1});
         for (std::int64_t frame = 0; frame < cut.frames(); ++frame) {

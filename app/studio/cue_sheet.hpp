@@ -34,7 +34,7 @@ private:
 
     void note(Cue& cue, Director& director, int depth);
 
-    /// By scene, which is 0 for an editor, and by cue.
+    /// By scene, which is 0 for an editor, and by cue, which is 0 for the scene itself.
     std::map<std::pair<Identity, Identity>, Entry> entries_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "app/command_line.hpp"
 #include "app/studio/studio.hpp"
+#include "base/archive.hpp"
 #include "base/inputs.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
@@ -53,38 +54,69 @@ void Desk::run() {
     while (true) order_ ? shoot(*std::exchange(order_, {})) : rehearse();
 }
 
-void Desk::shoot(const Order& order) {
-    const bool is_fresh = order.kind == Order::Kind::from_disk || !rushes_;
+std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_fresh) {
     if (is_fresh) {
-        start_noting_inputs();
+        start_noting_inputs({line_.cache_folder, late_library_folder(), file_.path()});
         changed_inputs_.clear();
-        for (const std::string& own : {line_.cache_folder, std::string(late_library_folder()), file_.path()})
-            note_output(own);
     }
+    const auto tell = [this, told = std::set<std::string>()](const std::string& notice) mutable {
+        // An edit moves a warning, and that makes it no news.
+        const std::string headline = notice.substr(0, notice.find('\n'));
+        if (!told.insert(headline.substr(headline.find(": ") + 1)).second) return;
+        bulletin_.log("note", notice);
+        console_.tell(notice);
+    };
+    Output output(std::cout);
+    output.is_muted = !is_fresh;
+    Digest printed;
+    output.intercept = [&](const std::string& line) {
+        printed = hash_of(printed, line);
+        if (!output.is_muted && !output.is_redirected()) bulletin_.log("printed", line);
+        return false;
+    };
+    auto rushes = std::make_shared<const Rushes>(
+        is_fresh ? std::make_shared<Stock>(line_, tell) : rushes_->stock,
+        std::make_shared<Source>(Source{file_.path(), text}), output, [this] { on_steps(); });
+    // It would have written something else, which a command or the script itself may read.
+    if (!is_fresh && printed != printed_ && has_written_output()) return rushes_of(text, true);
+    if (is_fresh) printed_ = printed;
+    return rushes;
+}
+
+std::string Desk::check_aim(const Aim& aim, const Rushes& rushes) const {
+    if (!rushes.cut || frame_ != aim.frame) return "";
+    Composition shown = rushes.cut->frame(static_cast<double>(std::min(frame_, rushes.cut->frames() - 1)));
+    const Pane* result = scene_pane(shown, pane_);
+    const auto miss = [&](const View& view) {
+        return (glm::distance(view.position, aim.wanted.position) +
+                glm::distance(view.focal_point, aim.wanted.focal_point)) /
+               aim.wanted.distance();
+    };
+    constexpr double rounding = 0.004;
+    const double left = result != nullptr ? miss(result->shot->camera) : 0;
+    if (left > rounding && left > miss(aim.before) / 2)
+        throw Error(aim.rival + " decides where the camera is at this time, so this was not written")
+            .hint("change that, or look around with Free look");
+    return left > 5 * rounding
+               ? aim.rival + " moves this camera too, so the picture is not quite the one that you chose"
+               : "";
+}
+
+void Desk::shoot(const Order& order) {
     must_rehearse_ = bulletin_.wants_stop = false;
     readiness_ = Readiness::shooting;
     tell_state();
-    Output output(std::cout);
-    output.is_muted = !is_fresh;
-    output.intercept = [&](const std::string& text) {
-        return is_fresh ? bulletin_.log("printed", text) : void(), false;
-    };
     try {
-        const auto stock =
-            !is_fresh ? rushes_->stock
-                      : std::make_shared<Stock>(
-                            line_, [this, told = std::set<std::string>()](const std::string& text) mutable {
-                                // An edit moves a warning, and that makes it no news.
-                                const std::string headline = text.substr(0, text.find('\n'));
-                                if (!told.insert(headline.substr(headline.find(": ") + 1)).second) return;
-                                bulletin_.log("note", text);
-                                console_.tell(text);
-                            });
         auto rushes =
-            std::make_shared<const Rushes>(stock, std::make_shared<Source>(Source{file_.path(), order.text}),
-                                           output, [this] { on_steps(); });
+            rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ || has_read_own_output());
+        std::vector<std::string> remarks = order.remarks;
+        if (const std::string remark = order.aim ? check_aim(*order.aim, *rushes) : ""; !remark.empty())
+            remarks.push_back(remark);
         if (order.kind == Order::Kind::edit) file_.write(order.text);
-        take_in(order, std::move(rushes));
+        rushes_ = std::move(rushes);
+        failure_.reset();
+        go_to(frame_);
+        if (!remarks.empty()) bulletin_.announce("note", joined(remarks, "; "));
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted) throw;
         if (order.kind == Order::Kind::edit) {
@@ -99,26 +131,10 @@ void Desk::shoot(const Order& order) {
         }
     }
     std::cout.flush();
-    if (order.wanted_view && !is_steering_) own_view_.reset();
+    if (!is_steering_) own_view_.reset();
     script_ = rushes_ ? rushes_->script : nullptr;
     must_paint_ = true;
     tell_film();
-}
-
-void Desk::take_in(const Order& order, std::shared_ptr<const Rushes> rushes) {
-    rushes_ = std::move(rushes);
-    failure_.reset();
-    go_to(frame_);
-    std::vector<std::string> remarks = order.remarks;
-    if (const Shot* shot = order.wanted_view ? frame_picture_.main_shot() : nullptr) {
-        const View& wanted = *order.wanted_view;
-        const double miss = glm::distance(shot->camera.position, wanted.position) +
-                            glm::distance(shot->camera.focal_point, wanted.focal_point);
-        if (miss > 0.02 * wanted.distance())
-            remarks.emplace_back(
-                "the script moves this camera too, so the picture is not quite the one that you chose");
-    }
-    if (!remarks.empty()) bulletin_.announce("note", joined(remarks, "; "));
 }
 
 void Desk::rehearse() {

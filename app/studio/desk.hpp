@@ -33,18 +33,27 @@ private:
         Readiness needs;
         void (Desk::*handle)(const Json&);
     };
+    /// What an edit of a camera is meant to give.
+    struct Aim {
+        View before;
+        View wanted;
+        std::int64_t frame;
+        std::string rival;  ///< What else moves it.
+    };
     /// A text that is to be shot.
     struct Order {
         enum class Kind : std::uint8_t { from_disk, undone, edit };
         Kind kind = Kind::from_disk;
         std::string text;
         std::vector<std::string> remarks;
-        std::optional<View> wanted_view;
+        std::optional<Aim> aim;
     };
 
     // desk.cpp: the runs.
     void shoot(const Order& order);
-    void take_in(const Order& order, std::shared_ptr<const Rushes> rushes);
+    std::shared_ptr<const Rushes> rushes_of(const std::string& text, bool is_fresh);
+    /// Throws if it has come to nothing. Gives a remark if it has come only near.
+    std::string check_aim(const Aim& aim, const Rushes& rushes) const;
     void rehearse();
     void on_rehearsal(Rehearsal::Progress progress);
     void on_steps();
@@ -55,6 +64,9 @@ private:
 
     // desk_display.cpp: what the pages see.
     void go_to(std::int64_t frame);
+    void choose_goal();
+    /// The one that is being worked in. Null if the frame shows no scene.
+    const Pane* pane() const { return scene_pane(const_cast<Composition&>(frame_picture_), pane_); }
     /// With the camera that the user has given it.
     Composition picture() const;
     const View& view() const;
@@ -73,6 +85,7 @@ private:
     void steer(const Json& request);
     void reset_view(const Json& request);
     void select(const Json& request);
+    void choose_pane(const Json& request);
     void click(const Json& request);
     void undo_or_redo(const Json& request);
     void run_again(const Json& request);
@@ -87,8 +100,9 @@ private:
     void set(const Json& request);
     void move(const Json& request);
     void set_key(const Json& request);
+    void shift_key(const Json& request);
     void say(const Json& request);
-    void say_one(const Entry& entry, std::vector<std::function<void(Scribe&)>>& changes);
+    void say_one(const Entry& entry, bool is_alone, std::vector<std::function<void(Scribe&)>>& changes);
     void act(const Json& request);
     void write_found_changes();
     void check_effect();
@@ -109,10 +123,13 @@ private:
     std::shared_ptr<const Source> script_;
     std::optional<ScriptEditor> syntax_;
     std::vector<std::string> remarks_;
+    std::optional<Aim> aim_;
+    Digest printed_;  ///< The hash of all that the last fresh run has printed.
     std::optional<std::pair<FoundChanges, bool>> found_changes_;  ///< And whether their gesture is done.
     std::optional<Assignment> former_value_;                      ///< Of the slot that was last set.
 
     std::int64_t frame_ = 0;
+    std::size_t pane_ = 0;
     Rehearsal::Goal goal_;
     Composition frame_picture_;
     std::optional<View> own_view_;

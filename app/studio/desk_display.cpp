@@ -1,4 +1,5 @@
 // What the pages are shown.
+#include <algorithm>
 #include "app/studio/desk.hpp"
 #include "app/studio/inspector.hpp"
 #include "app/studio/naming.hpp"
@@ -11,19 +12,27 @@ void Desk::go_to(std::int64_t frame) {
     const std::optional<Cut>& cut = rushes_->cut;
     frame_ = cut ? std::clamp<std::int64_t>(frame, 0, cut->frames() - 1) : 0;
     frame_picture_ = cut ? cut->frame(static_cast<double>(frame_)) : Composition();
+    choose_goal();
+    must_paint_ = true;
+}
+
+void Desk::choose_goal() {
     goal_ = {};
-    if (const auto moment = rushes_->moment_near(frame_)) {
-        const Reel& reel = rushes_->reels[moment->reel];
-        goal_ = {reel.identity,
-                 std::clamp(moment->time, 0.0, static_cast<double>(reel.frames - 1) / reel.fps)};
-    }
     moved_at_ = Clock::now();
-    must_paint_ = must_tell_objects_ = true;
+    must_tell_objects_ = true;
+    if (!rushes_ || !rushes_->cut) return;
+    goal_ = {.editor = rushes_->edits.size(), .time = static_cast<double>(frame_) / rushes_->cut->fps()};
+    if (pane() == nullptr) return;
+    const Reel& reel = rushes_->reels[pane()->scene->reel];
+    if (std::ranges::count(rushes_->latecomers_for(reel.identity), selection_, &Rushes::Latecomer::id) > 0)
+        return;
+    goal_ = {.scene = reel.identity,
+             .time = std::clamp(pane()->scene->time, 0.0, static_cast<double>(reel.frames - 1) / reel.fps)};
 }
 
 Composition Desk::picture() const {
     Composition shown = frame_picture_;
-    if (Shot* shot = own_view_ ? shown.main_shot() : nullptr) {
+    if (Shot* shot = own_view_ && pane() != nullptr ? &*scene_pane(shown, pane_)->shot : nullptr) {
         std::tie(shot->camera.position, shot->camera.focal_point, shot->camera.up) =
             std::tie(own_view_->position, own_view_->focal_point, own_view_->up);
         shot->earlier.clear();
@@ -32,19 +41,18 @@ Composition Desk::picture() const {
 }
 
 const View& Desk::view() const {
-    const Shot* shot = const_cast<Composition&>(frame_picture_).main_shot();
-    if (shot == nullptr) throw Error("this frame shows no scene");
-    return own_view_ ? *own_view_ : shot->camera;
+    if (pane() == nullptr) throw Error("this frame shows no scene");
+    return own_view_ ? *own_view_ : pane()->shot->camera;
 }
 
 void Desk::paint(Composition shown, bool is_of_film) {
     must_paint_ = false;
-    painter_.paint({rushes_, std::move(shown), frame_, is_playing_, is_of_film});
+    painter_.paint({rushes_, std::move(shown), frame_, pane_, is_playing_, is_of_film});
 }
 
 void Desk::paint_draft() {
     Composition shown = picture();
-    Pane* pane = main_pane(shown);
+    Pane* pane = scene_pane(shown, pane_);
     if (pane == nullptr || Scene::running() == nullptr) return;
     const Temporarily timing(handling_since_, std::optional(Clock::now()));
     Shot shot = Scene::running()->snapshot();
@@ -92,7 +100,13 @@ void Desk::tell_objects() {
     const Temporarily timing(handling_since_, std::optional(Clock::now()));
     must_tell_objects_ = false;
     try {
-        bulletin_.publish("objects", {{"groups", object_tree()}});
+        Json groups = object_tree();
+        Json later = Json::array();
+        for (const Rushes::Latecomer& one : rushes_->latecomers_for(goal_.scene))
+            later.push_back(
+                {{"id", one.id}, {"label", one.label}, {"class", one.type}, {"depth", 0}, {"is_off", false}});
+        groups.push_back({{"title", "Made after this scene"}, {"count", later.size()}, {"entries", later}});
+        bulletin_.publish("objects", {{"groups", groups}});
         bulletin_.publish("inspector", {{"object", inspect(selection_, *syntax_)}, {"frame", frame_}});
         bulletin_.publish("controls", script_controls(*syntax_));
         tell_handles();
@@ -104,7 +118,7 @@ void Desk::tell_objects() {
 }
 
 void Desk::tell_handles(const Vec3& shift) {
-    const bool has_scene = frame_picture_.main_shot() != nullptr;
+    const bool has_scene = pane() != nullptr;
     bulletin_.publish(
         "handles", {{"handles", has_scene ? handles(object_with(selection_), view(), shift) : Json::array()},
                     {"frame", frame_}});

@@ -9,6 +9,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cast/camera.hpp"
+#include "classes/cues/cue.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
 #include "parser/parser.hpp"
@@ -49,12 +50,17 @@ std::string expression_in(const std::string& typed) {
 }
 
 std::string literal_in(const Json& request, const Value& present) {
-    if (request.contains("expression")) return expression_in(request["expression"]);
-    if (!request.contains("component")) return spelt(request.at("value"));
+    const Json word = request.value("may_be_name", false) ? request.at("value") : Json();
+    if (word.is_string() &&
+        Director::current().globals[word.get<std::string>()].kind == Global::Kind::variable)
+        return word;
+    std::string text =
+        request.contains("expression") ? expression_in(request["expression"]) : spelt(request.at("value"));
+    if (!request.contains("component")) return text;
     std::vector<std::string> parts;
     for (const double number : from_value<std::vector<double>>(present, "a component"))
         parts.push_back(format_number(number));
-    parts.at(request["component"]) = spelt(request.at("value"));
+    parts.at(request["component"]) = text;
     return "(" + joined(parts) + ")";
 }
 
@@ -62,8 +68,8 @@ std::string literal_in(const Json& request, const Value& present) {
 
 void Desk::edit(bool is_done, const std::function<void(Scribe&)>& change) {
     if (failure_) throw Error("the script has an error, and must be mended in an editor first");
-    const auto moment = rushes_->moment_near(frame_);
-    Scribe scribe(script_, moment ? rushes_->reels[moment->reel].duration() : 0);
+    Scribe scribe(script_, pane() != nullptr ? rushes_->reels[pane()->scene->reel].duration() : 0);
+    if (script_ == rushes_->script) aim_.reset();
     change(scribe);
     const std::string text = scribe.finish();
     if (script_ == rushes_->script) remarks_.clear();
@@ -71,7 +77,7 @@ void Desk::edit(bool is_done, const std::function<void(Scribe&)>& change) {
         if (std::ranges::count(remarks_, remark) == 0) remarks_.push_back(std::move(remark));
     }
     if (is_done && text != file_.text()) {
-        order_ = {Order::Kind::edit, text, remarks_};
+        order_ = {Order::Kind::edit, text, remarks_, aim_};
         return;
     }
     const std::shared_ptr<const Source> next =
@@ -81,11 +87,20 @@ void Desk::edit(bool is_done, const std::function<void(Scribe&)>& change) {
 }
 
 void Desk::aim(Scribe& scribe, const View& present, const View& wanted) {
-    if (Scene::running() == nullptr) throw Error("this frame shows no scene");
+    if (Scene::running() == nullptr || pane() == nullptr) throw Error("this frame shows no scene");
     Camera* camera = nullptr;
     for (Camera* one : Director::current().kept<Camera>())
         camera = one->serial() == present.identity && one->is_script_made ? one : camera;
-    scribe.aim(camera, rushes_->first_view(present), present, wanted);
+    const std::size_t reel = pane()->scene->reel;
+    scribe.aim(
+        camera,
+        [&](std::size_t scenes_back) {
+            return rushes_->first_view(present, reel - std::min(scenes_back, reel));
+        },
+        present, wanted);
+    if (present.identity != pane()->shot->camera.identity) return;
+    const std::string rival = camera != nullptr ? driver_of(*camera, *slot_named(*camera, "position")) : "";
+    aim_ = {pane()->shot->camera, wanted, frame_, rival.empty() ? "the script" : rival};
 }
 
 void Desk::assign(Scribe& scribe, const Assignment& assignment) {
@@ -102,7 +117,7 @@ void Desk::keep_view(const Json& /*request*/) {
     if (!wanted) return;
     edit(true, [&](Scribe& scribe) { aim(scribe, view(), *wanted); });
     if (!order_) return;
-    own_view_ = order_->wanted_view = wanted;
+    own_view_ = wanted;
     must_paint_ = false;
 }
 
@@ -111,7 +126,7 @@ void Desk::set(const Json& request) {
     const Value present = value_of(wanted.id, wanted.slot);
     wanted.literal = literal_in(request, present);
     const auto* camera = dynamic_cast<const Camera*>(object_with(wanted.id));
-    if (camera != nullptr && request.contains("component") &&
+    if (camera != nullptr && request.contains("component") && request.contains("value") &&
         (wanted.slot == "position" || wanted.slot == "focal_point")) {
         View& moved = wanted.view.emplace(camera->view());
         (wanted.slot == "position" ? moved.position : moved.focal_point)[request["component"]] =
@@ -152,8 +167,9 @@ void Desk::move(const Json& request) {
     Scribe trial(script_, 0);
     change(trial);
     Composition shown = picture();
-    drag.apply_to(*shown.main_shot());
-    shown.main_shot()->earlier.clear();
+    Shot& shot = *scene_pane(shown, pane_)->shot;
+    drag.apply_to(shot);
+    shot.earlier.clear();
     paint(std::move(shown), false);
     tell_handles(drag.shift);
     must_tell_objects_ = false;
@@ -165,18 +181,32 @@ void Desk::set_key(const Json& request) {
         id.empty() && Scene::running() != nullptr ? Scene::running()->scripted_camera() : object_with(id);
     if (object == nullptr)
         throw Error("select what is to get a key")
-            .hint("a camera that is aimed by hand is there to be given keys");
+            .hint("for the camera, first drag in the picture, which gives the script one");
     std::vector<std::string> slots{request.value("slot", "position")};
     if (!request.contains("slot") && dynamic_cast<Camera*>(object) != nullptr)
         slots.emplace_back("focal_point");
     edit(true, [&](Scribe& scribe) {
         for (const std::string& name : slots) {
             const SlotInfo& slot = needed(*object, name);
-            const std::optional<std::string> literal = spell_literal(slot.read(*object));
+            std::optional<std::string> literal = spell_literal(slot.read(*object), 6);
+            // Whoever has looked around means the view that they have found.
+            if (own_view_ && own_view_->identity == object->serial() &&
+                (name == "position" || name == "focal_point"))
+                literal = spell_point(name == "position" ? own_view_->position : own_view_->focal_point,
+                                      own_view_->distance());
             if (!literal) throw Error(fmt::format("the value of `{}` cannot be written as a key", name));
             scribe.set_key(*object, slot, *literal);
         }
     });
+}
+
+void Desk::shift_key(const Json& request) {
+    auto* keys = dynamic_cast<Cue*>(&needed(request.at("id")));
+    if (keys == nullptr || pane() == nullptr) throw Error("this has no keys here");
+    std::optional<double> seconds;
+    if (request.contains("frames"))
+        seconds = request["frames"].get<double>() / rushes_->cut->fps() * pane()->scene->speed;
+    edit(true, [&](Scribe& scribe) { scribe.shift_key(*keys, seconds); });
 }
 
 }  // namespace oscar

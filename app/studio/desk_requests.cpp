@@ -14,6 +14,7 @@ const std::map<std::string, Desk::Request>& Desk::requests() {
         {"steer", {shooting, &Desk::steer}},
         {"reset_view", {shooting, &Desk::reset_view}},
         {"select", {shooting, &Desk::select}},
+        {"pane", {shooting, &Desk::choose_pane}},
         {"record", {rehearsing, &Desk::record}},
         {"undo", {rehearsing, &Desk::undo_or_redo}},
         {"redo", {rehearsing, &Desk::undo_or_redo}},
@@ -23,6 +24,7 @@ const std::map<std::string, Desk::Request>& Desk::requests() {
         {"set", {objects, &Desk::set}},
         {"move", {objects, &Desk::move}},
         {"key", {objects, &Desk::set_key}},
+        {"shift_key", {objects, &Desk::shift_key}},
         {"say", {objects, &Desk::say}},
         {"act", {objects, &Desk::act}},
     };
@@ -52,12 +54,15 @@ void Desk::steer(const Json& request) {
         near.distance() > 1e-9 * std::max(glm::length(near.focal_point), 1e-20))
         moved = near;
     // It stops short of going over a pole, so that up stays up.
-    const Vec3 up = frame_picture_.main_shot()->up;
+    const Vec3 up = pane()->shot->up;
     const Vec2 turn = pair_in(request, "turn");
     const View whole = turned(moved, up, turn);
     const bool would_tip = glm::dot(whole.up, up) < std::min(near_pole, glm::dot(moved.up, up));
     own_view_ = would_tip ? turned(moved, up, {turn.x, 0}) : whole;
     is_steering_ = must_paint_ = true;
+    if (goal_.scene != 0) return;
+    selection_.clear();  // of the editor, where there is no camera to edit
+    choose_goal();
 }
 
 void Desk::reset_view(const Json& /*request*/) {
@@ -73,15 +78,21 @@ void Desk::reset_view(const Json& /*request*/) {
 
 void Desk::select(const Json& request) {
     selection_ = request.at("id");
-    must_tell_objects_ = true;
+    choose_goal();
+}
+
+void Desk::choose_pane(const Json& request) {
+    if (std::exchange(pane_, request.at("place")) == pane_) return;
+    own_view_.reset();
+    choose_goal();
+    must_paint_ = true;
 }
 
 void Desk::click(const Json& request) {
-    const std::optional<Hit> hit =
-        frame_picture_.main_shot() != nullptr ? pick(view(), pair_in(request, "at")) : std::nullopt;
+    const std::optional<Hit> hit = pane() != nullptr ? pick(view(), pair_in(request, "at")) : std::nullopt;
     // The ground fills the picture, and would take every click that is meant to let go.
     selection_ = hit && !hit->actor->is_ground() ? id_of(*hit->actor->face()) : "";
-    must_tell_objects_ = true;
+    choose_goal();
 }
 
 void Desk::undo_or_redo(const Json& request) {

@@ -34,6 +34,15 @@ std::vector<Assignment> settings_in(const Entry& entry) {
     return settings;
 }
 
+/// Whether all that it does is to give slots or variables plain values.
+bool only_sets(const Node& statement) {
+    const auto sets = [](const Node& message) {
+        return message.text != "~" && changes_slot(suffix_of(message.text[0])) && is_literal(message[1]);
+    };
+    return statement.kind == Syntax::send &&
+           std::all_of(statement.children.begin() + 1, statement.children.end(), sets);
+}
+
 /// While it lives, what is printed goes to the log, and nothing can reach outside.
 class Booth {
 public:
@@ -52,21 +61,29 @@ private:
 
 }  // namespace
 
-void Desk::say_one(const Entry& entry, std::vector<std::function<void(Scribe&)>>& changes) {
+void Desk::say_one(const Entry& entry, bool is_alone, std::vector<std::function<void(Scribe&)>>& changes) {
     for (const Assignment& setting : settings_in(entry))
         changes.emplace_back([this, setting](Scribe& scribe) { assign(scribe, setting); });
     if (!settings_in(entry).empty()) return;
     if (entry.node.kind == Syntax::directive && entry.node.text != "<")
         throw Error("a command or a redirection belongs in the script itself");
     // What follows a change may need it, and so cannot be tried here.
-    if (changes.empty() && (is_question(entry) || !surely_changes(entry))) {
+    const bool defines =
+        !name_made_by(entry).empty() || (entry.node.kind != Syntax::send && surely_changes(entry));
+    if (changes.empty() && !defines) {
         const std::uint64_t before = Tracked::changes();
         const Booth booth(bulletin_);
+        std::string answer;
         must_rehearse_ = true;
-        const std::string answer = answer_to(entry, carry_out(Director::current(), entry));
+        FoundChanges found =
+            find_changes([&] { answer = answer_to(entry, carry_out(Director::current(), entry)); });
         must_rehearse_ = Tracked::changes() != before;
         if (!answer.empty()) bulletin_.log("printed", answer);
-        if (!must_rehearse_ || is_question(entry)) return;
+        if (!must_rehearse_ || is_question(entry) ||
+            (!answer.empty() && found.assignments.empty() && !found.has_others))
+            return;
+        if (is_alone && only_sets(entry.node) && !found.has_others)
+            return void(found_changes_ = {std::move(found), true});
     }
     const std::string text =
         entry.before + std::string(trimmed(Place{entry.source, entry.span}.spelling())) + entry.after;
@@ -82,7 +99,8 @@ void Desk::say(const Json& request) {
     std::vector<std::function<void(Scribe&)>> changes;
     for (StatementReader::Item& item : reader.ready) {
         if (item.error) throw std::move(*item.error);
-        for (const Entry& entry : item.entries) say_one(entry, changes);
+        for (const Entry& entry : item.entries)
+            say_one(entry, reader.ready.size() == 1 && item.entries.size() == 1, changes);
     }
     if (changes.empty()) return;
     edit(true, [&](Scribe& scribe) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/prompt/completion.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "app/studio/naming.hpp"
 #include "classes/controls/controls.hpp"
@@ -19,17 +20,6 @@ namespace oscar {
 namespace {
 
 constexpr std::size_t longest_value = 400;
-
-/// Those in "one of "a", "b"".
-std::vector<std::string> words_in(std::string_view type) {
-    std::vector<std::string> words;
-    for (std::size_t at = type.find('"'); at != std::string_view::npos; at = type.find('"')) {
-        const std::string_view word = first_token(type.substr(at));
-        words.emplace_back(word.substr(1, word.size() - 2));
-        type.remove_prefix(at + word.size());
-    }
-    return words;
-}
 
 bool is_color_name(const Value& value) {
     try {
@@ -81,15 +71,13 @@ Json control_for(const Value& value, bool is_color) {
 }
 
 void offer_choices(Json& control, Object& object, const SlotInfo& slot, const Value& value) {
-    std::vector<std::string> choices;
+    std::vector<std::string> choices = words_for(slot);
     std::string chosen = value.is(Type::text) ? to_text(value) : "";
-    if (slot.type.starts_with("one of")) choices = words_in(slot.type);
+
     if (slot.type.starts_with(Convert<Palette>::type()) && !value.is(Type::list)) choices = color_map_names();
     auto* material = dynamic_cast<SurfaceMaterial*>(value.as<Object>());
-    if (slot.type == Convert<MaterialChoice>::type() && (material == nullptr || !material->is_script_made)) {
-        choices = words_in(Convert<Preset>::type());
-        chosen = material != nullptr ? to_text(to_value(object.director().heap, material->preset())) : "";
-    }
+    if (material != nullptr && material->is_script_made) return;
+    if (material != nullptr) chosen = to_text(to_value(object.director().heap, material->preset()));
     if (const SlotInfo* listed = slot.name == "value" ? slot_named(object, "choices") : nullptr)
         choices = Convert<std::vector<std::string>>::from(listed->read(object))
                       .value_or(std::vector<std::string>());
@@ -215,11 +203,16 @@ Json inspect(const std::string& id, const ScriptEditor& script) {
         if (slot == slot_named(*object, slot->name) && !is_idle)
             controls.push_back(control_for({object, slot}));
     }
+    if (!object->is_script_made && name_in_script(*object).empty() && object->type().name() != "WORLD") {
+        for (Json& control : controls) control["is_fixed"] = true;
+    }
     const Location made = object->made_at().locate();
     return {{"id", id},
             {"label", label_of(*object)},
             {"class", object->type().name()},
-            {"help", object->type().help},
+            {"help", controls.empty() || !controls[0].contains("is_fixed")
+                         ? object->type().help
+                         : "A part of another object. To change it here, give it a name with `let`."},
             {"line", script.path_to(object->made_at()).empty() ? 0 : made.line},
             {"controls", controls}};
 }

@@ -24,15 +24,20 @@ Object* object_with(const std::string& id) {
     return nullptr;
 }
 
-std::string label_of(const Object& object) {
+std::string name_in_script(const Object& object) {
     if (!object.name().empty()) return object.name();
-    const auto* actor = dynamic_cast<const Actor*>(&object);
-    if (actor != nullptr && !actor->role.empty())
-        return actor->role.substr(actor->role.starts_with("the ") ? 4 : 0, actor->role.find(" of the ") - 4);
     for (const auto& global : object.director().globals.all()) {
         if (global->kind == Global::Kind::variable && global->value().as<Object>() == &object)
             return global->name;
     }
+    return "";
+}
+
+std::string label_of(const Object& object) {
+    if (std::string name = name_in_script(object); !name.empty()) return name;
+    const auto* actor = dynamic_cast<const Actor*>(&object);
+    if (actor != nullptr && !actor->role.empty())
+        return actor->role.substr(actor->role.starts_with("the ") ? 4 : 0, actor->role.find(" of the ") - 4);
     // An actor is best known by its shape.
     const bool is_plain =
         actor != nullptr && object.type().name() == Actor::class_name && !actor->modeler().is_unmade();

@@ -15,6 +15,8 @@ inline constexpr const char* variables_id = "#variables";
 std::string id_of(const Object& object);
 /// Of the current director. Null if there is none.
 Object* object_with(const std::string& id);
+/// What a statement can call it: its name, or that of a variable which holds it. Else empty.
+std::string name_in_script(const Object& object);
 /// For people.
 std::string label_of(const Object& object);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "app/studio/editing/scribe.hpp"
 #include "app/studio/inspector.hpp"
 #include "app/studio/naming.hpp"
 #include "app/studio/pointing.hpp"
@@ -100,13 +101,16 @@ Json handles(Object* chosen, const View& view, const Vec3& shift) {
     if (Scene::running() == nullptr) return all;
     const auto add = [&](Object& object) {
         const std::optional<Vec3> handle = handle_of(object, view);
-        if (!handle) return;
+        if (!handle || slot_named(object, "position") == nullptr) return;
         const Vec3 moved = &object == chosen ? shift : Vec3(0);
+        const SlotInfo& place = *slot_named(object, "position");
+        const bool is_free = (object.is_script_made || !name_in_script(object).empty()) &&
+                             (keys_of(object, place) != nullptr || driver_of(object, place).empty());
         Json one{{"id", id_of(object)},
                  {"label", label_of(object)},
                  {"point", numbers(*handle + moved)},
                  {"is_light", actor_of(object) == nullptr},
-                 {"has_axes", !object.type().builds_on(*object.director().find_class("LIGHT"))}};
+                 {"has_axes", is_free && !object.type().builds_on(*object.director().find_class("LIGHT"))}};
         const Bounds bounds = actor_of(object) != nullptr
                                   ? Actor::bounds_of(object.director(), {actor_of(object)}, false)
                                   : Bounds();

@@ -1,6 +1,7 @@
 #include "app/studio/painter.hpp"
 
 #include <turbojpeg.h>
+#include <algorithm>
 
 #include "app/command_line.hpp"
 #include "app/json.hpp"
@@ -58,7 +59,11 @@ Json numbers(const Vec3& vector) {
 /// With the camera, for the page to draw its handles over the picture.
 std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
     Json header{{"frame", order.frame}, {"is_draft", is_draft}, {"seconds", seconds}};
-    if (const Pane* pane = main_pane(order.picture)) {
+    const auto area_of = [](const Pane* pane) {
+        return Json{pane->area.corner.x, pane->area.corner.y, pane->area.size.x, pane->area.size.y};
+    };
+    for (const Pane* pane : scene_panes(order.picture)) header["areas"].push_back(area_of(pane));
+    if (const Pane* pane = scene_pane(order.picture, order.pane)) {
         const View& view = pane->shot->camera;
         header["is_less_than_film"] = pane->shot->settings.quality > Quality::standard;
         header["view"] = {
@@ -67,7 +72,7 @@ std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
             {"distance", view.distance()},
             {"half_height", view.half_height()},
             {"is_orthographic", view.is_orthographic},
-            {"area", {pane->area.corner.x, pane->area.corner.y, pane->area.size.x, pane->area.size.y}}};
+            {"area", area_of(pane)}};
     }
     return dumped(header) + "\n";
 }
@@ -98,12 +103,22 @@ private:
 
 }  // namespace
 
-Pane* main_pane(Composition& picture) {
-    const Shot* shot = picture.main_shot();
+std::vector<Pane*> scene_panes(Composition& picture) {
+    std::vector<Pane*> panes;
     for (Layer& layer : picture.layers) {
-        if (layer.panes[0].shot && &*layer.panes[0].shot == shot) return layer.panes.data();
+        if (!layer.is_inset &&
+            std::ranges::any_of(layer.panes, [](const Pane& pane) { return pane.shot.has_value(); }))
+            panes.clear();
+        for (Pane& pane : layer.panes) {
+            if (pane.shot) panes.push_back(&pane);
+        }
     }
-    return nullptr;
+    return panes;
+}
+
+Pane* scene_pane(Composition& picture, std::size_t place) {
+    const std::vector<Pane*> panes = scene_panes(picture);
+    return panes.empty() ? nullptr : panes[place < panes.size() ? place : 0];
 }
 
 Painter::Painter(std::function<void(std::string)> show, std::function<void(const Error&)> complain)

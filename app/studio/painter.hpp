@@ -16,6 +16,7 @@ public:
         std::shared_ptr<const Rushes> rushes;
         Composition picture;
         std::int64_t frame = 0;
+        std::size_t pane = 0;  ///< The one that is being worked in.
         bool is_playing = false;
         /// It is a frame of the film, which the clerk may have and should keep.
         bool is_of_film = false;
@@ -42,7 +43,9 @@ private:
     std::thread thread_;
 };
 
-/// The one that holds the main shot. Null if there is none.
-Pane* main_pane(Composition& picture);
+/// Those that show a scene, from the top layer that is no inset.
+std::vector<Pane*> scene_panes(Composition& picture);
+/// One of those, or else the first. Null if there is none.
+Pane* scene_pane(Composition& picture, std::size_t place);
 
 }  // namespace oscar

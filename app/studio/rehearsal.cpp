@@ -20,8 +20,9 @@ void Rehearsal::run(Stock& stock, const std::shared_ptr<const Source>& script,
     const auto progress = [&] {
         const Goal wanted = goal();
         const Scene* scene = Scene::running();
-        if (scene == nullptr || scene->serial() != wanted.scene)
-            return scenes_seen.contains(wanted.scene) ? Progress::past : Progress::on_the_way;
+        const std::size_t editors = session->production.editors_started;
+        const bool is_in_it = scene != nullptr ? scene->serial() == wanted.scene : editors == wanted.editor;
+        if (!is_in_it) return scenes_seen.contains(wanted.scene) ? Progress::past : Progress::on_the_way;
         const Schedule& schedule = Director::current().schedule();
         const auto tick = static_cast<std::int64_t>(wanted.time * schedule.ticks_per_second() + 1e-4);
         if (schedule.tick() == tick) return Progress::there;
@@ -36,7 +37,7 @@ void Rehearsal::run(Stock& stock, const std::shared_ptr<const Source>& script,
     const Goal first = goal();
     session->run(script);
     // A goal that was never met will not be on a second try.
-    while (true) attend(goal() == first || goal().scene == 0 ? Progress::there : Progress::past);
+    while (true) attend(goal() == first ? Progress::there : Progress::past);
 }
 
 }  // namespace oscar

@@ -9,7 +9,8 @@ namespace oscar {
 class Rehearsal {
 public:
     struct Goal {
-        Identity scene = 0;  ///< With 0, the end of the script.
+        Identity scene = 0;
+        std::size_t editor = 0;  ///< In place of a scene, from 1. With neither, the end of the script.
         double time = 0;
 
         bool operator==(const Goal&) const = default;

@@ -1,6 +1,9 @@
 #include "app/studio/rushes.hpp"
 
 #include "app/command_line.hpp"
+#include "app/studio/naming.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/objects/class.hpp"
 #include "director/output.hpp"
 
 namespace oscar {
@@ -27,6 +30,7 @@ Rushes::Rushes(std::shared_ptr<Stock> shared, const std::shared_ptr<const Source
     CueSheet sheet;
     session->production.between_ticks = [&] {
         sheet.note(Director::current());
+        note_latecomers(Director::current());
         between_ticks();
     };
     session->run(script);
@@ -37,19 +41,31 @@ Rushes::Rushes(std::shared_ptr<Stock> shared, const std::shared_ptr<const Source
     lanes = sheet.lanes(*cut, reels);
 }
 
-std::optional<Pane::SceneMoment> Rushes::moment_near(std::int64_t frame) const {
-    for (std::int64_t away = 0; !reels.empty() && away < cut->frames(); ++away) {
-        for (const std::int64_t near : {frame + away, frame - away}) {
-            if (const auto moment = near >= 0 && near < cut->frames() ? cut->moment(near) : std::nullopt)
-                return moment;
-        }
+void Rushes::note_latecomers(Director& director) {
+    constexpr std::size_t most = 200;
+    if (const Scene* scene = Scene::running())
+        return void(next_serials_[scene->serial()] = director.next_serial());
+    if (director.schedule().tick() > 0 || next_serials_.empty()) return;
+    latecomers_.clear();
+    for (const Object* object : director.living(*director.find_class(Object::class_name))) {
+        if (object->is_script_made && object->serial() >= next_serials_.begin()->second)
+            latecomers_.push_back(
+                {id_of(*object), label_of(*object), object->type().name(), object->serial()});
     }
-    return std::nullopt;
+    if (latecomers_.size() > most) latecomers_.erase(latecomers_.begin(), latecomers_.end() - most);
 }
 
-View Rushes::first_view(const View& present) const {
-    for (const Reel& reel : reels) {
-        const Shot shot = reel.timeline.at(0);
+std::vector<Rushes::Latecomer> Rushes::latecomers_for(Identity scene) const {
+    std::vector<Latecomer> later = latecomers_;
+    std::erase_if(later, [&](const Latecomer& one) {
+        return !next_serials_.contains(scene) || one.serial < next_serials_.at(scene);
+    });
+    return later;
+}
+
+View Rushes::first_view(const View& present, std::size_t reel) const {
+    for (; reel < reels.size(); ++reel) {
+        const Shot shot = reels[reel].timeline.at(0);
         if (present.identity != 0 && shot.camera.identity == present.identity) return shot.camera;
         for (const View& other : shot.other_cameras) {
             if (other.identity == present.identity) return other;

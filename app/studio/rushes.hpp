@@ -29,10 +29,17 @@ struct Rushes {
     Rushes(std::shared_ptr<Stock> shared, const std::shared_ptr<const Source>& source, Output& output,
            const std::function<void()>& between_ticks);
 
-    /// That of a frame or, if it shows none, of the nearest frame that does.
-    std::optional<Pane::SceneMoment> moment_near(std::int64_t frame) const;
-    /// Where a camera stands when it is first seen.
-    View first_view(const View& present) const;
+    /// Where a camera stands at the start of a reel or, if it is not there, of the next that has it.
+    View first_view(const View& present, std::size_t reel) const;
+
+    /// One that the editor has, and that a scene which ran before it had not.
+    struct Latecomer {
+        std::string id;
+        std::string label;
+        std::string type;
+        std::uint64_t serial;
+    };
+    std::vector<Latecomer> latecomers_for(Identity scene) const;
 
     std::shared_ptr<Stock> stock;
     std::shared_ptr<const Source> script;
@@ -40,6 +47,12 @@ struct Rushes {
     std::vector<Edit> edits;
     std::optional<Cut> cut;  ///< Nothing if no scene was started.
     std::vector<Lane> lanes;
+
+private:
+    void note_latecomers(Director& director);
+
+    std::map<Identity, std::uint64_t> next_serials_;  ///< At each scene's end.
+    std::vector<Latecomer> latecomers_;
 };
 
 }  // namespace oscar

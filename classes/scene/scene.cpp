@@ -12,6 +12,7 @@
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/shot_composer.hpp"
 #include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
@@ -181,7 +182,7 @@ void Scene::begin() {
             [&] {
                 if (production.between_ticks) production.between_ticks();
                 const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*physics_));
-                physics_->advance(1 / schedule.ticks_per_second());
+                despite_guests([&] { physics_->advance(1 / schedule.ticks_per_second()); });
             },
         .on_arriving =
             [&] {

@@ -6,6 +6,7 @@
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "director/director.hpp"
+#include "director/interpreter/guests.hpp"
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
@@ -169,11 +170,13 @@ void ShotComposer::note_clocks() {
 void ShotComposer::shoot(bool is_closing) {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
-    if (Camera* lens = camera()) lens->prepare();
+    despite_guests([&] {
+        if (Camera* lens = camera()) lens->prepare();
+    });
     note_clocks();
     if (!production_.looks_at_shots() && take_ == nullptr && tick > 0)
         return;  // the first is composed for its errors
-    Shot shot = compose();
+    Shot shot = despite_guests([&] { return compose(); });
     sight_.look(shot, camera(), actors());
     if (take_ != nullptr) take_->record(shot);
     if (!production_.makes_film) return;

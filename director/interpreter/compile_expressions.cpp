@@ -246,8 +246,10 @@ void CodeGenerator::message_argument(const Node& message, const Message& selecto
     if (selector.suffix == Suffix::bind) return block(value, "a binding", {}, value, target);
     if (is_named(message, "new") && value.kind == Syntax::name)
         return out_.emit_constant(value, target, text(value));
-    selector.suffix == Suffix::set || selector.suffix == Suffix::argument ? argument(value, target)
-                                                                          : expression(value, target);
+    // In a running film, a name that is not yet made would be missed before it could be.
+    const bool may_wait = selector.suffix == Suffix::argument ||
+                          (selector.suffix == Suffix::set && Place{out_.code.source}.guest() == 0);
+    may_wait ? argument(value, target) : expression(value, target);
 }
 
 void CodeGenerator::emit_send(const Node& where, Register receiver, Message message, bool to_super) {

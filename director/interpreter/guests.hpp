@@ -13,6 +13,22 @@ namespace oscar {
 /// Set while there may be guests.
 inline thread_local std::function<void(std::uint64_t guest, const Error& error)> on_guest_error;
 
+/// Asked when the film's own work has failed. True if it has taken back something that a guest has done.
+inline thread_local std::function<bool(const Error& error)> take_back_guests_work;
+
+/// Does some of the film's own work, again and again until it no longer fails through a guest.
+auto despite_guests(const auto& work) {
+    while (true) {
+        try {
+            return work();
+        } catch (const Error& error) {
+            if (error.kind >= Error::Kind::interrupted || !take_back_guests_work ||
+                !take_back_guests_work(error))
+                throw;
+        }
+    }
+}
+
 /// An error if a guest's code is running, since the film would have to wait for that `deed`.
 void forbid_to_guests(const char* deed);
 

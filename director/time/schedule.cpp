@@ -64,7 +64,12 @@ Routine& Schedule::start(Awaitable& owner, const Value& task) {
     routine->owner_ = &owner;
     routine->serial_ = ++routines_started_;
     routines_[routine->serial_] = ready_[routine->serial_] = routine;
-    director_.interpreter().prepare(routine->fiber_, task);
+    try {
+        director_.interpreter().prepare(routine->fiber_, task);
+    } catch (const Error&) {
+        stop(*routine);  // it is out of steps, and has nothing to resume
+        throw;
+    }
     return *routine;
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr double longest = 100e6;
 constexpr double bytes_in_a_step = 16;
-constexpr std::int64_t steps_between_looks = 256;
+constexpr std::int64_t steps_between_looks = 251;  // a prime, so that no loop is always met at the same place
 
 thread_local StepWatch* watch = nullptr;
 

@@ -7,6 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/output.hpp"
 #include "liaisons/pipes/outside.hpp"
@@ -47,6 +48,7 @@ void Analyst::restate(Restatement& restatement) const {
 }
 
 void Analyst::on_made() {
+    forbid_to_guests("start a program");
     conversation_.reset();  // a copy has a run of its own
     heard_up_to_ = 0;
 }

@@ -8,12 +8,12 @@
 namespace oscar {
 
 void Outside::forbid_if_shut() const {
-    forbid_to_guests("read a pipe, run a program or write a file");
     if (is_shut)
         throw Error("a check reads no pipes, runs no programs and writes no files", Error::Kind::not_run);
 }
 
 BytesPtr Outside::pipe(const std::string& path) {
+    forbid_to_guests("read a pipe");
     forbid_if_shut();
     if (is_standard_input(path) && !standard_input_holds.empty())
         throw Error("standard input holds " + standard_input_holds + ", so it cannot hold data too")
@@ -25,6 +25,7 @@ BytesPtr Outside::pipe(const std::string& path) {
 }
 
 std::shared_ptr<GrowingFile> Outside::growing_file(const std::string& path) {
+    forbid_to_guests("follow a growing file");
     forbid_if_shut();
     std::shared_ptr<GrowingFile>& opened = growing_files_[path];
     if (!opened) opened = std::make_shared<GrowingFile>(path, [this] { check_programs(); });

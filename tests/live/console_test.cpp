@@ -24,7 +24,7 @@ protected:
         const Outcome outcome = shell(fmt::format(R"sh(
             oscar live.osc --listen film.sock {} >film.out 2>film.err & film=$!
             say() {{ printf '%s\n' "$@" | oscar console film.sock; }}
-            await() {{ for i in $(seq 600); do [ "$(say "$1" 2>&1)" != "$2" ] || return 0; sleep 0.05; done; echo "never: $1"; }}
+            await() {{ for i in $(seq 600); do kill -0 $film || break; [ "$(say "$1" 2>&1)" != "$2" ] || return 0; sleep 0.05; done; echo "never: $1"; }}
             await 1 1
             {}
             say 'done= true;' >/dev/null 2>&1; wait $film)sh",
@@ -39,7 +39,7 @@ TEST_F(Consoles, AnswersAndErrorsGoToWhoeverAsked) {
         say 'level= 3;' 'level.value * 2' 'print("mine");' 'ball color?' 'function twice(x) {' '  return 2 * x;' '}' 'twice(4)'
         say 'ball colour= "blue";' 'level?'; echo "status $?")sh");
     EXPECT_EQ(outcome.printed, "6\nmine\n(1, 0, 0)\n8\n3\nstatus 1\n");
-    EXPECT_THAT(outcome.messages, HasSubstr("<console>:2:6: error:"));
+    EXPECT_THAT(outcome.messages, HasSubstr("<console>:1:6: error:"));
     EXPECT_THAT(outcome.messages, HasSubstr("did you mean `color=`"));
     EXPECT_EQ(read_file("film.out"), "level 3\n");
     EXPECT_EQ(read_file("film.err"), "listening on film.sock\n");
@@ -114,6 +114,9 @@ TEST_F(Consoles, NothingThatOneSendsStallsOrEndsTheFilm) {
               "would hold the film up"},
              {"SCRIPT new! run= { wait(0.02); throw \"oops\"; } start!;", "oops"},
              {"MOVE new! target= ball slot= \"opacity\" to= \"much\" duration= 0.1 start!;", "error"},
+             {"function again() { SCRIPT new! run= { again(); } start!; } again();",
+              "would hold the film up"},
+             {"ANALYST new! command= \"sleep 1000\";", "a console may not start a program"},
              {"! sleep 1000", "a console may not run a command"},
              {std::string(70'000, 'x'), "64 KB at most"}}) {
         write("statement", statement + "\n");
@@ -127,6 +130,50 @@ TEST_F(Consoles, NothingThatOneSendsStallsOrEndsTheFilm) {
     }
 }
 
+TEST_F(Consoles, WhatTheFilmCannotLiveWithIsTakenBack) {
+    write("live.osc",
+          "ACTOR new: crate modeler= [BOX new!] body= [BODY new!]; CAMERA new: eye position= (0, 0, 9);" +
+              read_file("live.osc"));
+    for (const auto& [statement, complaint] : std::vector<std::pair<std::string, std::string>>{
+             {"ball parent= nobody;", "unknown name `nobody`"},
+             {"ACTOR new: extra position= (1, 2);", "three numbers"},
+             {"ball.parent = ball;", "taken back"},
+             {"eye position= (0, 0, 0);", "taken back"},
+             {"ACTOR new: extra body= [BODY new!];", "taken back"},
+             {"HINGE new: extra;", "taken back"}}) {
+        write("statement", statement + "\n");
+        const Outcome outcome = during(R"sh(
+            nc -U film.sock <statement >reply & client=$!
+            for i in $(seq 600); do grep -q error reply && break; sleep 0.05; done
+            say 'ACTOR new: extra;' 'eye.position' 'ball.parent'; kill $client)sh",
+                                       "--realtime --size 16x16 --quality draft");
+        EXPECT_EQ(outcome.printed, "(0, 0, 9)\nnil\n") << statement << outcome.messages;
+        EXPECT_THAT(read_file("reply"), HasSubstr(complaint));
+    }
+}
+
+TEST_F(Consoles, WhatALeaverHasLeftUnsaidOrRunningSetsNothing) {
+    EXPECT_EQ(during(R"sh(
+        printf 'level = 12' | nc -NU film.sock; say 'level?'
+        say 'SCRIPT new! run= { wait(0.5); AGENT new! attach: level write: (level, 7); } start!;'
+        await 'level?' 7; await 'level why: "value"' "$(echo '`value` of the SCALAR `level` is 7: left by a rule that has ended')")sh")
+                  .printed,
+              "oscar: error: the last line has no end, so it was not carried out\n0\n");
+}
+
+TEST_F(Consoles, AtATerminalItCompletesAndOutlivesCtrlC) {
+    EXPECT_EQ(during(R"sh(
+        terminal() { tmux -S terminal "$@"; }
+        see() { for i in $(seq 600); do terminal capture-pane -p | grep -qF "$1" && return; sleep 0.05; done; echo "never: $1"; }
+        terminal new-session -d "$(command -v oscar) console film.sock; echo status \$?; sleep 100"; see 'film>'
+        terminal send-keys 'print(1 +' Enter; see '...>'; terminal send-keys C-c; see 'film>'
+        await 'ticks.value > 25' true
+        terminal send-keys '.log' Enter 'ball opa' Tab; see 'ball opacity'
+        say 'done= true;' >/dev/null; see 'level 0'; see 'status 0'; terminal kill-server)sh")
+                  .printed,
+              "");
+}
+
 TEST_F(Consoles, SilentAndDeafClientsHoldNobodyUp) {
     write("clients.py", R"(
 import socket, subprocess
@@ -138,7 +185,7 @@ silent, halting, deaf = connect(), connect(), connect()
 halting.sendall(b"level= (1 +")
 try:
     while True:
-        deaf.sendall(b'format("{:>60000}", 1)\n' * 10)
+        deaf.sendall(b"range(10000);\n" * 10)
 except OSError:
     print("dropped", flush=True)
 subprocess.run(["oscar", "console", "film.sock"], input=b"6 * 7\n")

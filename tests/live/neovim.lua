@@ -65,6 +65,7 @@ local function test_help_and_places()
     has(ask("hover", "SPHE").contents.value, "radius=")
     has(ask("hover", "front sp").contents.value, "Turns it.")
     same(ask("hover", "in met"), nil)
+    has(ask("hover", "2 * si").contents.value, "a local variable")
     same(defined_at("radius= twi"), { "a%20film.osc", 2, 9 })
     same(defined_at("= twice(si"), { "a%20film.osc", 1, 4 })
     same(defined_at("2 * si"), { "a%20film.osc", 2, 15 })
@@ -87,6 +88,11 @@ local function test_completion()
         ["print(ball.posi"] = "position",
         ['MODEL new! file= "par'] = "parts.osc",
         ["-- ball opa"] = "",
+        ["ball.modeler rad"] = "radius",
+        ["ball.body mas"] = "mass",
+        ["function f(alpha) { let alps = 1; print(alp"] = "alpha alps",
+        ["for index in (1, 2) { print(inde"] = "index",
+        ['ball material= "gol'] = "gold",
     }) do
         type_in(vim.list_extend(vim.deepcopy(script), { line }))
         same(labels(line), wanted)

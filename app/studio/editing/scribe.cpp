@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "app/studio/naming.hpp"
 #include "base/text.hpp"
+#include "classes/scene/scene.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/objects/causes.hpp"
@@ -40,9 +42,14 @@ const SlotInfo* slot_named(const Object& object, const std::string& name) {
     return member != nullptr ? member->slot : nullptr;
 }
 
-std::optional<std::string> spell_literal(const Value& value) {
-    if (value.is_number())
-        return std::isfinite(value.number()) ? std::optional(to_text(value)) : std::nullopt;
+std::optional<std::string> spell_literal(const Value& value, int digits) {
+    if (value.is_number()) {
+        // Large numbers keep their decimals, since they may be far-off places.
+        const int more = std::abs(value.number()) >= 1000 ? 3 : 0;
+        return std::isfinite(value.number())
+                   ? std::optional(fmt::format("{:.{}g}", value.number() + 0.0, std::min(digits + more, 10)))
+                   : std::nullopt;
+    }
     if (value.is(Type::text)) return quote(to_text(value));
     if (const auto* object = value.as<Object>())
         return object->name().empty() ? std::nullopt : std::optional(object->name());
@@ -51,7 +58,7 @@ std::optional<std::string> spell_literal(const Value& value) {
         return value.is_nil() || value.is(Type::boolean) ? std::optional(to_text(value)) : std::nullopt;
     std::vector<std::string> items;
     for (const Value& item : list->items) {
-        std::optional<std::string> text = spell_literal(item);
+        std::optional<std::string> text = spell_literal(item, digits);
         if (!text) return std::nullopt;
         items.push_back(std::move(*text));
     }
@@ -61,7 +68,8 @@ std::optional<std::string> spell_literal(const Value& value) {
 std::string driver_of(Object& object, const SlotInfo& slot) {
     const Tracked& home = slot.home(object);
     if (home.is_bound()) return "a rule";
-    return home.is_set() ? object.director().causes()[home.cause()].doer : "";
+    const std::string doer = home.is_set() ? object.director().causes()[home.cause()].doer : "";
+    return doer.find(" WORLD") != std::string::npos ? "physics" : doer;
 }
 
 Scribe::Scribe(const std::shared_ptr<const Source>& script, double scene_length)
@@ -74,10 +82,11 @@ std::vector<MessageRun> Scribe::runs_to(const Object& object) const {
     std::vector<MessageRun> runs;
     const std::optional<MessageRun> making =
         object.is_script_made ? editor_.run_after_new(object.made_at()) : std::nullopt;
-    if (making && (object.name().empty() || count_made_with(object) == 1)) runs.push_back(*making);
-    if (object.name().empty()) return runs;
+    const std::string name = name_in_script(object);
+    if (making && (name.empty() || count_made_with(object) == 1)) runs.push_back(*making);
+    if (name.empty()) return runs;
     const Node* made_in = editor_.statement_of(object.made_at());
-    for (const MessageRun& run : editor_.runs_to(object.name(), start_)) {
+    for (const MessageRun& run : editor_.runs_to(name, start_)) {
         if (made_in == nullptr || run.statement > made_in) runs.push_back(run);
     }
     return runs;
@@ -86,16 +95,8 @@ std::vector<MessageRun> Scribe::runs_to(const Object& object) const {
 std::string Scribe::free_name(const std::string& stem) const {
     // The script may make it later.
     std::string name = stem;
-    const std::string text = editor_.spelling(editor_.tree());
-    const auto is_taken = [&] {
-        for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
-            if (word_length(std::string_view(text).substr(at)) == name.size() &&
-                (at == 0 || word_length(std::string_view(text).substr(at - 1)) == 0))
-                return true;
-        }
-        return director_.globals[name].is_known();
-    };
-    for (int number = 2; is_taken(); ++number) name = fmt::format("{}{}", stem, number);
+    for (int number = 2; editor_.count_mentions(name) > 0 || director_.globals[name].is_known(); ++number)
+        name = fmt::format("{}{}", stem, number);
     return name;
 }
 
@@ -113,32 +114,65 @@ void Scribe::set_variable(const std::string& name, const std::string& value) {
     editor_.replace(*literal, value);
 }
 
-void Scribe::replace_value(const Node& argument, const std::string& value) {
-    // Whoever gives a number a name wants it kept in one place.
+void Scribe::replace_value(const Node& argument, const std::string& value, const std::string& present) {
+    const auto source = std::make_shared<Source>(Source{"<value>", value});
+    const Node wanted = parse_expression(source);
+    const Node before =
+        present.empty() ? Node() : parse_expression(std::make_shared<Source>(Source{"", present}));
+    const auto is_alike = [&](const Node& other) {
+        return other.kind == Syntax::list && other.children.size() == argument.children.size();
+    };
+    if (is_alike(argument) && is_alike(wanted) && is_alike(before)) {
+        for (std::size_t i = 0; i < wanted.children.size(); ++i) {
+            if (!(wanted[i] == before[i]))
+                replace_value(argument[i], Place{source, wanted[i].span}.spelling());
+        }
+        return;
+    }
+    // A value that has a name keeps it, unless that would change something else too.
     const bool is_variable = argument.kind == Syntax::name && editor_.literal_of(argument.text) != nullptr &&
                              !editor_.may_be_local(argument);
-    if (is_variable && is_literal(parse_expression(std::make_shared<Source>(Source{"", value})))) {
-        remarks.push_back(fmt::format("this changes `let {}`, and so all that uses it", argument.text));
+    if (is_variable && is_literal(wanted) && editor_.count_mentions(argument.text) == 2)
         return set_variable(argument.text, value);
-    }
     if (!is_literal(argument))
-        remarks.push_back(fmt::format("this takes the place of `{:.60}`", editor_.spelling(argument)));
+        remarks.push_back(fmt::format("this takes the place of `{:.60}`{}", editor_.spelling(argument),
+                                      is_variable ? ", which is under Variables" : ""));
     editor_.replace(argument, value);
+}
+
+void Scribe::set_in_run(Object& object, const SlotInfo& slot, const MessageRun& run,
+                        const std::string& message) {
+    std::vector<const Node*> outdone;
+    for (std::size_t i = run.first; i < run.end; ++i) {
+        const Node& old = (*run.statement)[i];
+        const SlotInfo* other = old[0].children.empty() ? nullptr : slot_named(object, old[0][0].text);
+        const bool is_same = other != nullptr && &other->home(object) == &slot.home(object) &&
+                             !(other->read(object).is(Type::object) && old[0].children.size() > 1);
+        if (is_same && old.text != "~" && changes_slot(suffix_of(old.text[0])) && is_literal(old[1]))
+            outdone.push_back(&old);
+    }
+    const bool is_last = !outdone.empty() && outdone.back() == &(*run.statement)[run.end - 1];
+    is_last ? editor_.replace(*outdone.back(), message) : editor_.add_message(run, message);
+    if (is_last) outdone.pop_back();
+    if (!outdone.empty()) editor_.remove_messages(run, outdone);
 }
 
 void Scribe::add_setting(Object& object, const std::string& message, bool needs_own_statement) {
     const std::vector<MessageRun> runs = runs_to(object);
     if (!runs.empty() && (!needs_own_statement || runs.back().statement == start_))
         return editor_.add_message(runs.back(), message);
-    if (object.name().empty())
+    if (Scene* scene = Scene::running(); scene != nullptr && scene->world().get() == &object)
+        return add_setting(*scene, "world." + message, false);
+    if (name_in_script(object).empty())
         throw Error(object.description() + " cannot be changed here, since the script has no name for it")
             .at(object.made_at())
-            .hint("make it with `new: name`, or send it a message of your own");
-    add_statement(object.name() + " " + message + ";");
+            .hint(object.is_script_made ? "make it with `new: name`" : "give it one with `let`");
+    add_statement(name_in_script(object) + " " + message + ";");
 }
 
 void Scribe::set(Object& object, const SlotInfo& slot, const std::string& value) {
-    if (Cue* keys = keys_of(object, slot)) return add_to_keys(*keys, value);
+    if (Cue* keys = keys_of(object, slot))
+        return add_to_keys(*keys, value, spell_literal(slot.read(object)).value_or(""));
     const Tracked& home = slot.home(object);
     const Causes::Record& cause = director_.causes()[home.is_set() ? home.cause() : unknown_cause];
     const std::string what = fmt::format("`{}` of {}", slot.name, object.description());
@@ -146,7 +180,8 @@ void Scribe::set(Object& object, const SlotInfo& slot, const std::string& value)
         throw Error(fmt::format("{} is set by {} as the film runs", what, driver))
             .at(home.is_bound() ? object.made_at() : cause.place)
             .hint(home.is_bound() ? "change what it follows"
-                                  : "change that, or go to a time before it begins");
+                                  : (driver == "physics" ? "a body is placed at the start of its scene"
+                                                         : "change that, or go to a time before it begins"));
     }
 
     const std::vector<const Node*> path = editor_.path_to(cause.place);
@@ -164,17 +199,22 @@ void Scribe::set(Object& object, const SlotInfo& slot, const std::string& value)
 
     const std::vector<MessageRun> runs = runs_to(object);
     const bool is_own = std::ranges::any_of(runs, [&](const MessageRun& run) { return run.holds(message); });
-    const std::size_t sharers = is_own || !is_setter ? (object.name().empty() ? count_made_with(object) : 1)
-                                                     : count_objects(object, [&](Object& other) {
-                                                           return slot.home(other).is_set() &&
-                                                                  slot.home(other).cause() == home.cause();
-                                                       });
-    if (sharers > 1 && object.name().empty()) {
-        if (slot.name == "position")
-            throw Error(fmt::format("this one line places {} objects, so none can be moved alone", sharers))
+    const bool has_name = !name_in_script(object).empty();
+    const std::size_t sharers =
+        is_own || !is_setter
+            ? (has_name || !object.is_script_made ? 1 : count_made_with(object))
+            : count_objects(object, [&](Object& other) {
+                  return slot.home(other).is_set() && slot.home(other).cause() == home.cause();
+              });
+    if (sharers > 1 && !has_name) {
+        if (slot.name == "position" ||
+            (is_setter && !is_literal((*message)[1]) && editor_.may_be_local((*message)[1])))
+            throw Error(fmt::format("one line gives several objects their `{}`, so none can be changed alone",
+                                    slot.name))
                 .at(is_setter ? cause.place : object.made_at());
-        remarks.push_back(fmt::format("this changes all {} that the line is for", sharers));
+        remarks.emplace_back("this changes all the objects that the line is for");
     }
+    const std::string present = spell_literal(slot.read(object)).value_or("");
     // A copy has its slots from statements that came before it.
     const Node* made_in = editor_.statement_of(object.made_at());
     const bool is_from_model =
@@ -182,8 +222,8 @@ void Scribe::set(Object& object, const SlotInfo& slot, const std::string& value)
     // A class's own default, or a function's, is not this object's to change.
     const bool is_general =
         !path.empty() && (path[0]->kind == Syntax::class_definition || path[0]->kind == Syntax::function);
-    if (is_setter && (is_own || (!is_general && (sharers == 1 || object.name().empty()) && !is_from_model)))
-        return replace_value((*message)[1], value);
+    if (is_setter && (is_own || (!is_general && (sharers == 1 || !has_name) && !is_from_model)))
+        return replace_value((*message)[1], value, present);
 
     if (!cause.place.source || is_scene_start) {
         for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
@@ -195,7 +235,9 @@ void Scribe::set(Object& object, const SlotInfo& slot, const std::string& value)
     const Node* caused_in = is_scene_start || is_general ? nullptr : editor_.statement_of(cause.place);
     const bool comes_later = !is_own && !runs.empty() && caused_in != nullptr &&
                              caused_in->span.begin >= runs.back().statement->span.end;
-    const bool may_come_later = is_general && path[0]->kind == Syntax::function && !object.name().empty();
+    const bool may_come_later = is_general && path[0]->kind == Syntax::function && has_name && !is_own;
+    if (is_own && runs.back().holds(message))
+        return set_in_run(object, slot, runs.back(), slot.name + "= " + value);
     add_setting(object, slot.name + "= " + value, comes_later || may_come_later);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "app/studio/editing/script_editor.hpp"
 #include "stage/shot.hpp"
 
@@ -24,9 +25,12 @@ public:
     void set_variable(const std::string& name, const std::string& value);
     /// At the scene's present time.
     void set_key(Object& object, const SlotInfo& slot, const std::string& value);
-    /// Makes a camera see `wanted` where it sees `present`, having set out from `first`. With null, makes
-    /// one.
-    void aim(Camera* camera, const View& first, const View& present, const View& wanted);
+    /// Moves the key of the present time, or with nothing removes it.
+    void shift_key(Cue& keys, std::optional<double> seconds);
+    /// Makes a camera see `wanted` where it sees `present`; with null, makes one. `view_at_start` is where it
+    /// stood when this scene began, or one so many scenes before.
+    void aim(Camera* camera, const std::function<View(std::size_t)>& view_at_start, const View& present,
+             const View& wanted);
     /// Before the scene starts.
     void add_statement(const std::string& text);
 
@@ -38,9 +42,22 @@ public:
 private:
     /// The one that makes it comes first.
     std::vector<MessageRun> runs_to(const Object& object) const;
-    void replace_value(const Node& argument, const std::string& value);
+    /// Of a list, the items that are as in `present` stay as they were written.
+    void replace_value(const Node& argument, const std::string& value, const std::string& present = "");
+    /// In place of those in a run that set the same thing.
+    void set_in_run(Object& object, const SlotInfo& slot, const MessageRun& run, const std::string& message);
+    /// Each `key:` whose time is a number.
+    struct WrittenKey {
+        MessageRun run;
+        const Node* message;
+        double time;
+        bool is_present;
+    };
+    std::vector<WrittenKey> written_keys(Cue& keys) const;
     void add_setting(Object& object, const std::string& message, bool needs_own_statement);
-    void add_to_keys(Cue& keys, const std::string& value);
+    void add_to_keys(Cue& keys, const std::string& value, const std::string& present_value = "");
+    /// In place of what the runs say, which has led to `before`.
+    void place(Camera& camera, const std::vector<MessageRun>& runs, const View& before, const View& view);
     void list_in_scene(const std::string& cue);
     std::string free_name(const std::string& stem) const;
 
@@ -56,7 +73,7 @@ Cue* keys_of(Object& object, const SlotInfo& slot);
 /// What keeps changing a slot, as in "the MOVE `rise`" or "a rule". Empty if nothing does.
 std::string driver_of(Object& object, const SlotInfo& slot);
 /// A value as a literal. Nothing if it is no number, text, truth, named object or list of these.
-std::optional<std::string> spell_literal(const Value& value);
+std::optional<std::string> spell_literal(const Value& value, int digits = 10);
 const SlotInfo* slot_named(const Object& object, const std::string& name);
 
 }  // namespace oscar

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "app/prompt/entry.hpp"
 #include "app/steering.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "classes/cast/camera.hpp"
@@ -32,69 +33,101 @@ bool is_placing(const Node& message) {
                : message.text != "~" && message.text != "?" && is_among({"position", "focal_point"});
 }
 
+std::vector<const Node*> placings_in(const MessageRun& run) {
+    std::vector<const Node*> placings;
+    for (std::size_t i = run.first; i < run.end; ++i) {
+        if (is_placing((*run.statement)[i])) placings.push_back(&(*run.statement)[i]);
+    }
+    return placings;
+}
+
+bool starts_scene(const Node& statement) {
+    if (!ends_in_start(statement) || statement[0].kind != Syntax::name) return false;
+    Director& director = Director::current();
+    const auto* object = director.globals[statement[0].text].value().as<Object>();
+    const auto* type = dynamic_cast<const Class*>(object);
+    return object != nullptr &&
+           (type != nullptr ? *type : object->type()).builds_on(*director.find_class(Scene::class_name));
+}
+
 }  // namespace
 
-void Scribe::aim(Camera* camera, const View& first, const View& present, const View& wanted) {
-    const Vec3 up = Scene::running()->up().unit;
-    const bool has_keys =
-        camera != nullptr && (keys_of(*camera, *slot_named(*camera, "position")) != nullptr ||
-                              keys_of(*camera, *slot_named(*camera, "focal_point")) != nullptr);
-    const View view = has_keys ? wanted : start_for(first, present, wanted);
-    const std::string position = spell_point(view.position, view.distance());
-    const std::string focal_point = spell_point(view.focal_point, view.distance());
-    // Cues that climb do not commute with a turn, and the tilt that this would give is nobody's wish.
-    const std::string view_up = is_level(wanted, up) ? "" : spell_point(view.up, 1);
-    if (camera == nullptr) {
-        return add_statement(fmt::format("CAMERA new: {} position= {} focal_point= {}{};", free_name("eye"),
-                                         position, focal_point,
-                                         view_up.empty() ? "" : " view_up= " + view_up));
-    }
-    if (has_keys || camera->position.is_bound() || camera->focal_point.is_bound()) {
-        if (wanted.position != present.position)
-            set(*camera, *slot_named(*camera, "position"), spell_point(wanted.position, view.distance()));
-        if (wanted.focal_point != present.focal_point)
-            set(*camera, *slot_named(*camera, "focal_point"),
-                spell_point(wanted.focal_point, view.distance()));
+void Scribe::place(Camera& camera, const std::vector<MessageRun>& runs, const View& before,
+                   const View& view) {
+    const auto spelt = [&](const View& of, const Node& message) {
+        return spell_point(is_named(message, "position") ? of.position : of.focal_point, view.distance());
+    };
+    const std::string placing =
+        fmt::format("position= {} focal_point= {}", spell_point(view.position, view.distance()),
+                    spell_point(view.focal_point, view.distance()));
+    if (runs.empty()) return add_setting(camera, placing, false);
+    if (runs.size() == 1 && placings_in(runs[0]).size() == 2 &&
+        runs[0].messages("position", '=').size() == 1 && runs[0].messages("focal_point", '=').size() == 1) {
+        // What has not moved stays as it was written, formula and all.
+        for (const Node* message : placings_in(runs[0])) {
+            if (spelt(view, *message) != spelt(before, *message))
+                replace_value((*message)[1], spelt(view, *message), spelt(before, *message));
+        }
         return;
     }
-
     // The first of the messages that place it gives way to the new ones, and the others would only mislead.
-    const std::string placing = fmt::format("position= {} focal_point= {}", position, focal_point);
-    const std::vector<MessageRun> runs = runs_to(*camera);
-    std::vector<std::vector<const Node*>> old(runs.size());
-    std::size_t kept = runs.size();
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        for (std::size_t place = runs[i].first; place < runs[i].end; ++place) {
-            if (is_placing((*runs[i].statement)[place])) old[i].push_back(&(*runs[i].statement)[place]);
-        }
-        if (!old[i].empty()) kept = std::min(kept, i);
-    }
-    const bool is_plain = std::ranges::count_if(old, [](const auto& some) { return !some.empty(); }) == 1 &&
-                          old[kept].size() == 2 && runs[kept].messages("position", '=').size() == 1 &&
-                          runs[kept].messages("focal_point", '=').size() == 1;
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        if (i == kept && is_plain) {
-            for (const Node* message : old[i]) {
-                const bool is_position = is_named(*message, "position");
-                // What has not moved stays as it was written, formula and all.
-                if (glm::distance(is_position ? view.position : view.focal_point,
-                                  is_position ? first.position : first.focal_point) > 1e-9 * view.distance())
-                    replace_value((*message)[1], is_position ? position : focal_point);
-            }
-            continue;
-        }
-        for (const Node* message : old[i]) {
+    for (const MessageRun& run : runs) {
+        std::vector<const Node*> old = placings_in(run);
+        for (const Node* message : old) {
             if (is_named(*message, "frame"))
                 remarks.push_back(
                     fmt::format("this takes the place of `{:.60}`", editor_.spelling(*message)));
         }
-        if (i == kept) {
-            editor_.replace(*old[i][0], placing);
-            old[i].erase(old[i].begin());
+        if (&run == runs.data()) {
+            editor_.replace(*old[0], placing);
+            old.erase(old.begin());
         }
-        if (!old[i].empty()) editor_.remove_messages(runs[i], old[i]);
+        if (!old.empty()) editor_.remove_messages(run, old);
     }
-    if (kept == runs.size()) add_setting(*camera, placing, false);
+}
+
+void Scribe::aim(Camera* camera, const std::function<View(std::size_t)>& view_at_start, const View& present,
+                 const View& wanted) {
+    const Vec3 up = Scene::running()->up().unit;
+    const auto is_led = [&](const char* name) {
+        return keys_of(*camera, *slot_named(*camera, name)) != nullptr ||
+               slot_named(*camera, name)->home(*camera).is_bound();
+    };
+    if (camera != nullptr && (is_led("position") || is_led("focal_point"))) {
+        for (const auto& [name, part] :
+             {std::pair("position", &View::position), std::pair("focal_point", &View::focal_point)}) {
+            if (glm::distance(wanted.*part, present.*part) > 1e-9 * wanted.distance())
+                set(*camera, *slot_named(*camera, name), spell_point(wanted.*part, wanted.distance()));
+        }
+        return;
+    }
+
+    // What placed it for an earlier scene stays, unless it has not been placed since.
+    const std::vector<MessageRun> runs = camera != nullptr ? runs_to(*camera) : std::vector<MessageRun>();
+    const auto scenes_since = [&](const MessageRun& run) -> std::size_t {
+        return std::ranges::count_if(editor_.tree().children, [&](const Node& statement) {
+            return statement.span.end > run.statement->span.begin && start_ != nullptr &&
+                   &statement < start_ && starts_scene(statement);
+        });
+    };
+    std::vector<MessageRun> placing = runs;
+    std::erase_if(placing, [](const MessageRun& run) { return placings_in(run).empty(); });
+    const std::size_t scenes_back =
+        runs.empty() ? 0 : scenes_since(placing.empty() ? runs.back() : placing.back());
+    std::erase_if(placing, [&](const MessageRun& run) { return scenes_since(run) != scenes_back; });
+    if (scenes_back > 0) remarks.emplace_back("the camera goes on from an earlier scene, which changes too");
+
+    const View first = view_at_start(scenes_back);
+    const View view = start_for(first, present, wanted);
+    // Cues that climb do not commute with a turn, and the tilt that this would give is nobody's wish.
+    const std::string view_up = is_level(wanted, up) ? "" : spell_point(view.up, 1);
+    if (camera == nullptr) {
+        return add_statement(fmt::format("CAMERA new: {} position= {} focal_point= {}{};", free_name("eye"),
+                                         spell_point(view.position, view.distance()),
+                                         spell_point(view.focal_point, view.distance()),
+                                         view_up.empty() ? "" : " view_up= " + view_up));
+    }
+    place(*camera, placing, first, view);
 
     if (view_up.empty() && camera->view_up().unit == up) return;
     const std::string new_up = view_up.empty() ? spell_point(up, 1) : view_up;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "app/studio/editing/scribe.hpp"
+#include "app/studio/naming.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cues/animation.hpp"
@@ -26,7 +27,8 @@ Cue* keys_of(Object& object, const SlotInfo& slot) {
     for (Object* cue : director.schedule().enrolled()) {
         auto* keys =
             cue->type().builds_on(keyframes) && !cue->is_deleted() ? static_cast<Animation*>(cue) : nullptr;
-        if (keys == nullptr || keys->target().get() != std::vector{&object}) continue;
+        if (keys == nullptr || Scene::running() == nullptr || keys->target().get() != std::vector{&object})
+            continue;
         const std::string& name = keys->slot().text;
         if (slot_named(object, name.empty() ? director.symbols.name(object.type().traits.main_slot) : name) !=
             &slot)
@@ -37,7 +39,45 @@ Cue* keys_of(Object& object, const SlotInfo& slot) {
     return found;
 }
 
-void Scribe::add_to_keys(Cue& keys, const std::string& value) {
+std::vector<Scribe::WrittenKey> Scribe::written_keys(Cue& keys) const {
+    const double tick = keys.rate() / director_.schedule().ticks_per_second();
+    const double elapsed = director_.schedule().time() * keys.rate() - keys.start();
+    // A key at the scene's very end has no frame, so the last one stands for it.
+    const double frame = keys.rate() / Scene::running()->frames_per_second();
+    const bool is_last = has_reached(elapsed + keys.start() + frame, scene_length_ * keys.rate());
+    std::vector<WrittenKey> written;
+    for (const MessageRun& run : runs_to(keys)) {
+        for (const Node* message : run.messages("key", ':')) {
+            const Node& pair = (*message)[1];
+            if (pair.kind != Syntax::list || pair.children.size() != 2 || pair[0].kind != Syntax::number)
+                continue;
+            const double time = parse_number(pair[0].text).value();
+            written.push_back(
+                {run, message, time,
+                 time >= elapsed - tick / 2 && time < elapsed + (is_last ? 1.01 * frame : tick / 2)});
+        }
+    }
+    return written;
+}
+
+void Scribe::shift_key(Cue& keys, std::optional<double> seconds) {
+    const std::vector<WrittenKey> written =
+        Scene::running() != nullptr ? written_keys(keys) : std::vector<WrittenKey>();
+    const auto key = std::ranges::find(written, true, &WrittenKey::is_present);
+    if (key == written.end())
+        throw Error("the script works this key out, so it must be changed in an editor").at(keys.made_at());
+    if (!seconds && keys.deeds().size() == 1)
+        throw Error("this is the only key of " + keys.description()).hint("remove the cue in an editor");
+    if (!seconds) return editor_.remove_messages(key->run, {key->message});
+    const double time = std::max(key->time + *seconds * keys.rate(), 0.0);
+    if (std::ranges::any_of(written, [&](const WrittenKey& other) {
+            return !other.is_present && std::abs(other.time - time) < 1e-3;
+        }))
+        throw Error("there is a key at that time already");
+    editor_.replace((*key->message)[1][0], format_number(std::round(time * 1e4) / 1e4));
+}
+
+void Scribe::add_to_keys(Cue& keys, const std::string& value, const std::string& present_value) {
     const std::vector<MessageRun> runs = runs_to(keys);
     if (runs.empty())
         throw Error("the keys of " + keys.description() + " are not written in this script")
@@ -47,19 +87,16 @@ void Scribe::add_to_keys(Cue& keys, const std::string& value) {
                           " has an `ease` or a `duration`, so the key may fall at another time");
     const double elapsed = director_.schedule().time() * keys.rate() - keys.start();
     const std::string key = fmt::format("key: ({}, {})", spell_time(elapsed), value);
-    remarks.push_back(fmt::format("this is a key of {} at {} s", keys.description(), spell_time(elapsed)));
-    const double same = 0.25 * keys.rate() / director_.schedule().ticks_per_second();
-    for (const MessageRun& run : runs) {
-        for (const Node* message : run.messages("key", ':')) {
-            const Node& pair = (*message)[1];
-            if (pair.kind != Syntax::list || pair.children.size() != 2 || pair[0].kind != Syntax::number)
-                continue;
-            const double time = parse_number(pair[0].text).value();
-            if (std::abs(time - elapsed) < same) return replace_value(pair[1], value);
-            if (time > elapsed) return editor_.add_message(run, key, message);
-        }
-    }
-    editor_.add_message(runs.back(), key);
+
+    const std::vector<WrittenKey> written = written_keys(keys);
+    const auto present = std::ranges::find(written, true, &WrittenKey::is_present);
+    remarks.push_back(fmt::format("this is a key of {} at {} s", keys.description(),
+                                  spell_time(present != written.end() ? present->time : elapsed)));
+    if (present != written.end()) return replace_value((*present->message)[1][1], value, present_value);
+    const auto later =
+        std::ranges::find_if(written, [&](const WrittenKey& one) { return one.time > elapsed; });
+    later != written.end() ? editor_.add_message(later->run, key, later->message)
+                           : editor_.add_message(runs.back(), key);
 }
 
 void Scribe::list_in_scene(const std::string& cue) {
@@ -84,17 +121,18 @@ void Scribe::set_key(Object& object, const SlotInfo& slot, const std::string& va
         throw Error(fmt::format("`{}` of {} is set by {}, which keys would fight", slot.name,
                                 object.description(), driver))
             .at(object.made_at());
-    if (object.name().empty())
+    const std::string target = name_in_script(object);
+    if (target.empty())
         throw Error("keys need a name for their target")
             .at(object.made_at())
             .hint("make it with `new: name`");
-    const std::string& name = new_cues_.emplace_back(free_name(object.name() + "_" + slot.name));
+    const std::string& name = new_cues_.emplace_back(free_name(target + "_" + slot.name));
     const Node* scene = editor_.statement_of(Scene::running()->made_at());
     editor_.add_statement(
         scene != nullptr ? scene : start_,
         fmt::format(R"(KEYFRAMES new: {} target= {} slot= "{}" interpolation= "smooth"{}    key: ({}, {});)",
-                    name, object.name(), slot.name, editor_.new_line(),
-                    spell_time(director_.schedule().time()), value));
+                    name, target, slot.name, editor_.new_line(), spell_time(director_.schedule().time()),
+                    value));
 }
 
 std::string Scribe::finish() {

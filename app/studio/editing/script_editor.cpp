@@ -1,6 +1,7 @@
 #include "app/studio/editing/script_editor.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -111,6 +112,22 @@ bool ScriptEditor::may_be_local(const Node& name) const {
     });
 }
 
+std::size_t ScriptEditor::count_mentions(const std::string& name) const {
+    std::size_t count = 0;
+    const std::function<void(const Node&)> look_in = [&](const Node& node) {
+        if (node.kind == Syntax::message) return node.children.size() > 1 ? look_in(node[1]) : void();
+        for (std::string_view rest =
+                 node.kind == Syntax::name || node.kind == Syntax::text ? std::string_view(node.text) : "";
+             !rest.empty();) {
+            count += rest.substr(0, word_length(rest)) == name ? 1 : 0;
+            rest.remove_prefix(std::max<std::size_t>(word_length(rest), 1));
+        }
+        std::ranges::for_each(node.children, look_in);
+    };
+    look_in(tree_);
+    return count;
+}
+
 std::string ScriptEditor::spelling(const Node& node) const {
     return Place{source_, node.span}.spelling();
 }
@@ -147,6 +164,9 @@ void ScriptEditor::replace(const Node& node, const std::string& text) {
 
 void ScriptEditor::add_message(const MessageRun& run, const std::string& text, const Node* next) {
     const Node& statement = *run.statement;
+    if (next != nullptr && begins_line(next->span.begin))
+        return changes_.push_back(
+            {{next->span.begin, next->span.begin}, text + new_line_ + indent_at(next->span.begin)});
     std::size_t place = next != nullptr ? next - statement.children.data() : run.end;
     while (next == nullptr && place > run.first &&
            (is_named(statement[place - 1], "start") ? statement[place - 1].text == "!"
@@ -163,9 +183,7 @@ void ScriptEditor::add_message(const MessageRun& run, const std::string& text, c
             length += other.text.size() - (other.span.end - other.span.begin);
     }
     const bool is_continued = line_start(before.span.begin) > statement.span.begin;
-    const bool has_own_line =
-        is_continued &&
-        line_start(before.span.begin) + indent_at(before.span.begin).size() == before.span.begin;
+    const bool has_own_line = is_continued && begins_line(before.span.begin);
     const std::string indent =
         is_continued ? indent_at(before.span.begin) : indent_at(statement.span.begin) + "    ";
     // A comment stays with the message that it was written beside.
@@ -199,10 +217,16 @@ void ScriptEditor::remove_messages(const MessageRun& run, const std::vector<cons
     std::vector<Span> spans;
     if (is_emptied) spans.push_back({statement.span.begin, statement[0].span.end});
     for (const Node* message : messages) spans.push_back(message->span);
-    if (is_emptied) {
-        const auto end =
-            static_cast<std::uint32_t>(spans.back().end + gap_length(text_.substr(spans.back().end)));
-        if (text_.substr(end).starts_with(';')) spans.push_back({end, end + 1});
+    const auto end =
+        static_cast<std::uint32_t>(spans.back().end + gap_length(text_.substr(spans.back().end)));
+    if (messages.back() == &statement.children.back() && statement.kind == Syntax::send &&
+        text_.substr(end).starts_with(';')) {
+        // The `;` goes along with the last message that stays, and is not left on a line of its own.
+        const Node* kept = &statement.children.back();
+        while (std::ranges::count(messages, kept) > 0) --kept;
+        const bool moves = !is_emptied && line_start(kept->span.end) != line_start(end);
+        if (moves) changes_.push_back({{kept->span.end, kept->span.end}, ";", true});
+        if (moves || is_emptied) spans.push_back({end, end + 1});
     }
     for (std::size_t i = 0; i < spans.size(); ++i) {
         Span whole = spans[i];
@@ -218,7 +242,10 @@ void ScriptEditor::add_item(const Node& list, const std::string& text) {
     if (has_brackets && list.children.empty()) return replace(list, text);
     const std::uint32_t end = has_brackets ? list.children.back().span.end : list.span.end;
     if (!has_brackets) changes_.push_back({{list.span.begin, list.span.begin}, "("});
-    changes_.push_back({{end, end}, ", " + text + (has_brackets ? "" : ")")});
+    const bool breaks = line_end(end) - line_start(end) + text.size() + 4 > longest_line;
+    changes_.push_back(
+        {{end, end},
+         (breaks ? "," + new_line_ + indent_at(end) + "    " : ", ") + text + (has_brackets ? "" : ")")});
 }
 
 void ScriptEditor::add_statement(const Node* next, const std::string& text) {
@@ -226,7 +253,7 @@ void ScriptEditor::add_statement(const Node* next, const std::string& text) {
     if (next == nullptr)
         return changes_.push_back(
             {{at, at}, (text_.empty() || text_.ends_with('\n') ? "" : new_line_) + text + new_line_});
-    if (line_start(at) + indent_at(at).size() != at) return changes_.push_back({{at, at}, text + " "});
+    if (!begins_line(at)) return changes_.push_back({{at, at}, text + " "});
     const std::string indent = indent_at(at);
     // The comment at the top of a file is about all of it.
     const std::uint32_t floor = next == tree_.children.data() ? 0 : next[-1].span.end;
@@ -240,8 +267,9 @@ void ScriptEditor::add_statement(const Node* next, const std::string& text) {
 
 std::string ScriptEditor::result() const {
     std::vector<Change> ordered = changes_;
-    std::ranges::stable_sort(
-        ordered, {}, [](const Change& change) { return std::pair(change.span.begin, change.span.end); });
+    std::ranges::stable_sort(ordered, {}, [](const Change& change) {
+        return std::tuple(change.span.begin, change.span.end, change.comes_last);
+    });
     std::string text;
     std::uint32_t at = 0;
     for (const Change& change : ordered) {

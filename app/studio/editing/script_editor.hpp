@@ -38,6 +38,8 @@ public:
     const Node* literal_of(const std::string& variable) const;
     /// Whether a name stands inside a loop, a block or the like, where it may be no global's.
     bool may_be_local(const Node& name) const;
+    /// As a whole word, outside comments. Strings count, since they may be actions.
+    std::size_t count_mentions(const std::string& name) const;
     std::string spelling(const Node& node) const;
     const std::string& new_line() const { return new_line_; }
 
@@ -57,11 +59,13 @@ private:
     struct Change {
         Span span;
         std::string text;
+        bool comes_last = false;  ///< Of those at one place.
     };
 
     std::uint32_t line_start(std::uint32_t at) const;
     std::uint32_t line_end(std::uint32_t at) const;
     std::string indent_at(std::uint32_t at) const;
+    bool begins_line(std::uint32_t at) const { return line_start(at) + indent_at(at).size() == at; }
     void remove(Span span);
 
     std::shared_ptr<const Source> source_;

@@ -23,9 +23,10 @@ export function find(id) {
  * @param {PointerEvent} press
  * @param {(event: PointerEvent) => void} onMove
  * @param {() => void} onEnd
+ * @param {() => void} onEscape In its place.
  * @returns {void}
  */
-export function follow(press, onMove, onEnd = () => {}) {
+export function follow(press, onMove, onEnd = () => {}, onEscape = () => {}) {
     const ending = new AbortController();
     const options = { signal: ending.signal };
     const end = () => {
@@ -33,6 +34,12 @@ export function follow(press, onMove, onEnd = () => {}) {
         onEnd();
     };
     addEventListener("pointermove", (event) => event.pointerId === press.pointerId && onMove(event), options);
+    addEventListener("keydown", (event) => {
+        if (event.key !== "Escape") return;
+        event.stopPropagation();
+        ending.abort();
+        onEscape();
+    }, { ...options, capture: true });
     addEventListener("pointerup", end, options);
     addEventListener("pointercancel", end, options);
 }

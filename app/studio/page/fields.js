@@ -101,15 +101,7 @@ function vectorFields(first) {
     let now = /** @type {number[]} */ (first.value);
     const letters = ["↔↔", "xyz", "wxyz"][now.length - 2];
     const parts = now.map((_, component) => {
-        const field = box("part", (text) => {
-            const change = typed(text);
-            set(
-                first,
-                "value" in change
-                    ? { ...change, component }
-                    : { expression: `(${now.map((part, i) => (i === component ? text : part)).join(", ")})` },
-            );
-        });
+        const field = box("part", (text) => set(first, { ...typed(text), component }));
         const pull = make("span", { className: "pull", title: "Drag to change" }, letters[component]);
         pull.onpointerdown = (press) => {
             const start = now[component];
@@ -130,6 +122,7 @@ function vectorFields(first) {
                     set(first, { value, component }, false);
                 },
                 () => busy.delete(field) && set(first, { value, component }),
+() => busy.delete(field) && send({ do: "reset_view" }),
             );
         };
         return { pull, field };
@@ -153,7 +146,7 @@ function vectorFields(first) {
 function colorFields(first) {
     const well = make("input", { type: "color" });
     const field = box("", (text) =>
-        set(first, /^\s*(?!nil\b)#?\w+\s*$/.test(text) ? { value: text.trim() } : { expression: text }),
+        set(first, /^\s*(?!nil\b)#?\w+\s*$/.test(text) ? { value: text.trim(), may_be_name: true } : { expression: text }),
     );
     well.oninput = () => {
         busy.add(well);

@@ -11,6 +11,9 @@ const patience = 400;
 /** @type {Order | null} */
 let held = null;
 let timer = 0;
+/** @type {Order | null} */
+let closing = null;
+let closingTimer = 0;
 let decoding = Promise.resolve();
 
 /** @template {keyof Topics} T @param {T} topic @param {(message: Topics[T]) => void} listener @returns {void} */
@@ -26,9 +29,25 @@ function deliver(topic, message) {
 
 /** @param {Order} order @returns {void} */
 export function send(order) {
+    if (order.do !== "steer") sendClosing();
     const orders = held ? [held, order] : [order];
     held = null;
     if (socket.readyState === WebSocket.OPEN) orders.forEach((one) => socket.send(JSON.stringify(one)));
+}
+
+/** @returns {void} */
+function sendClosing() {
+    clearTimeout(closingTimer);
+    const order = closing;
+    closing = null;
+    if (order) send(order);
+}
+
+/** Ends a gesture that has no end of its own: after a pause, or before anything else. @param {Order} order @returns {void} */
+export function closeSoon(order) {
+    closing = order;
+    clearTimeout(closingTimer);
+    closingTimer = setTimeout(sendClosing, 350);
 }
 
 /** @returns {void} */

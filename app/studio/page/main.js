@@ -116,8 +116,11 @@ addEventListener("keydown", (event) => {
     }
     event.preventDefault();
 });
-// A button that was clicked does not keep the space bar.
-addEventListener(
-    "click",
-    (event) => event.detail > 0 && /** @type {HTMLElement} */ (event.target).closest("button")?.blur(),
-);
+// What the pointer has used does not keep the keyboard.
+addEventListener("pointerup", ({ target }) => {
+    const used = /** @type {HTMLElement} */ (target).closest?.("button, [type=checkbox], [type=range]");
+    if (used instanceof HTMLElement) setTimeout(() => used.blur());
+});
+addEventListener("change", ({ target }) => {
+    if (target instanceof HTMLElement && target.matches("select:hover, [type=color]")) target.blur();
+});

@@ -70,7 +70,7 @@ export function play(way) {
 function mark(className, number, text = "") {
     const element = make("span", { className }, text);
     element.style.left = share(number);
-    element.dataset.frame = String(number);
+    
     return element;
 }
 
@@ -84,6 +84,39 @@ function drawRuler() {
         ticks.push(mark("tick", i * every * fps(), `${Number((i * every).toPrecision(6))} s`));
     }
     find("ruler").replaceChildren(...ticks);
+}
+
+/** @param {PointerEvent} event @returns {number} */
+function frameAt(event) {
+    const box = find("ruler").getBoundingClientRect();
+    return clamp(Math.round((event.clientX - box.left) / box.width * frames()), 0, frames() - 1);
+}
+
+/** @param {Lane} lane @param {number} number @returns {HTMLElement} */
+function keyOf(lane, number) {
+    const key = Object.assign(mark("key", number), { title: "Drag to another time; right-click to remove" });
+    key.addEventListener("contextmenu", (event) => {
+        event.preventDefault();
+        goTo(number);
+        send({ do: "shift_key", id: lane.id });
+    });
+    key.addEventListener("pointerdown", (press) => {
+        press.stopPropagation();
+        if (press.button !== 0) return;
+        goTo(number);
+        let moved = number;
+        const putBack = () => (key.style.left = share(number));
+        follow(press, (event) => {
+            moved = Math.abs(event.clientX - press.clientX) < 4 ? number : frameAt(event);
+            key.style.left = share(moved);
+        }, () => {
+            putBack();
+            if (moved === number) return;
+            send({ do: "shift_key", id: lane.id, frames: moved - number });
+            goTo(moved);
+        }, putBack);
+    });
+    return key;
 }
 
 /** @param {Lane} lane @returns {HTMLElement} */
@@ -101,18 +134,15 @@ function laneOf(lane) {
         "div",
         { className: "lane" },
         make("button", { className: "plain", title: lane.label, onclick: select }, lane.label),
-        make("div", { className: "track" }, ...bars, ...lane.keys.map((key) => mark("key", key))),
+        make("div", { className: "track" }, ...bars, ...lane.keys.map((key) => keyOf(lane, key))),
     );
 }
 
 find("tracks").onpointerdown = (press) => {
     const target = /** @type {HTMLElement} */ (press.target);
     if (!target.closest(".track")) return;
-    const box = find("ruler").getBoundingClientRect();
-    const scrub = /** @param {PointerEvent} event */ (event) =>
-        goTo(((event.clientX - box.left) / box.width) * frames());
-    if (target.className === "key") goTo(Number(target.dataset.frame));
-    else scrub(press);
+    const scrub = /** @param {PointerEvent} event */ (event) => goTo(frameAt(event));
+    scrub(press);
     follow(press, scrub);
 };
 find("first").onclick = () => goTo(0);

@@ -16,12 +16,12 @@ function itemOf(entry) {
         "button",
         { className: entry.is_off ? "item off" : "item", title: entry.label },
         make("span", {}, entry.label),
-        make("small", {}, entry.class),
+        make("small", {}, entry.depth > 0 && entry.class === "ACTOR" ? "" : entry.class),
     );
     // On the press, since the tree may be drawn anew before the button is let go.
     item.onpointerdown = item.onclick = () => send({ do: "select", id: entry.id });
     item.dataset.id = entry.id;
-    item.style.paddingLeft = `${12 + 10 * Math.min(entry.depth, 8)}px`;
+    item.style.paddingLeft = `${12 + 8 * Math.min(entry.depth, 8)}px`;
     return item;
 }
 

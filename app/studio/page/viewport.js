@@ -1,7 +1,7 @@
 // The picture, and the pointer in it.
 import { find, follow } from "./dom.js";
 import { drawHandles } from "./handles.js";
-import { latest, on, send, sendPaced } from "./link.js";
+import { closeSoon, latest, on, send, sendPaced } from "./link.js";
 import { pause } from "./timeline.js";
 import { activeKeymaps, chosen, mode } from "./tools.js";
 
@@ -9,7 +9,8 @@ const frame = find("frame");
 const canvas = /** @type {HTMLCanvasElement} */ (find("picture"));
 /** Less than so many pixels is a click. */
 const slack = 4;
-let wheelTimer = 0;
+/** Of the scene that is being worked in, where the frame shows several. */
+let area = [0, 0, 1, 1];
 
 /** @returns {void} */
 function fit() {
@@ -33,7 +34,7 @@ function fit() {
 /** From the middle of the scene's pane, in its heights. @param {MouseEvent} event @returns {[number, number]} */
 function placeOf(event) {
     const box = frame.getBoundingClientRect();
-    const [left, top, width, height] = latest.picture?.view?.area ?? [0, 0, 1, 1];
+    const [left, top, width, height] = area;
     return [
         (event.clientX - box.left - (left + width / 2) * box.width) / (height * box.height),
         (event.clientY - box.top - (top + height / 2) * box.height) / (height * box.height),
@@ -49,9 +50,20 @@ function sendMotion(order, field) {
     }));
 }
 
+/** Whether the pointer is in a scene, which is then the one to work in. @param {MouseEvent} event @returns {boolean} */
+function enterPane(event) {
+    const box = frame.getBoundingClientRect();
+    const [x, y] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+    const areas = latest.picture?.areas ?? [];
+    const place = areas.findLastIndex(([left, top, width, height]) => x >= left && x <= left + width && y >= top && y <= top + height);
+    if (place < 0) return false;
+    area = areas[place];
+    if (String(area) !== String(latest.picture?.view?.area)) send({ do: "pane", place });
+    return true;
+}
+
 /** @returns {void} */
 function endSteering() {
-    clearTimeout(wheelTimer);
     if (!chosen.looksFreely) send({ do: "keep_view" });
 }
 
@@ -80,7 +92,6 @@ function beginGesture(press, grip) {
         };
     }
     const field = slides ? "slide" : "turn";
-    clearTimeout(wheelTimer);
     if (!chosen.looksFreely) pause();
     return { move: (step) => sendMotion({ do: "steer", [field]: step }, field), end: endSteering };
 }
@@ -95,7 +106,7 @@ function click(press, grip) {
 }
 
 frame.addEventListener("pointerdown", (press) => {
-    if (!latest.picture?.view) return;
+    if (!enterPane(press)) return;
     const grip = { .../** @type {HTMLElement} */ (press.target).dataset };
     const start = placeOf(press);
     let total = [0, 0];
@@ -115,6 +126,7 @@ frame.addEventListener("pointerdown", (press) => {
             );
         },
         () => (gesture ? gesture.end(total) : click(press, grip)),
+() => send({ do: "reset_view" }),
     );
 });
 frame.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -122,15 +134,14 @@ frame.addEventListener(
     "wheel",
     (event) => {
         event.preventDefault();
-        if (!latest.picture?.view) return;
+if (!enterPane(event)) return;
         if (!chosen.looksFreely) pause();
         const zoom = -event.deltaY / (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 120 : 3);
         sendPaced({ do: "steer", zoom }, (earlier) => ({
             ...earlier,
             zoom: zoom + Number(earlier.zoom ?? 0),
         }));
-        clearTimeout(wheelTimer);
-        wheelTimer = setTimeout(endSteering, 350);
+        if (!chosen.looksFreely) closeSoon({ do: "keep_view" });
     },
     { passive: false },
 );
