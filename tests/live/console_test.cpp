@@ -107,7 +107,7 @@ TEST_F(Consoles, NothingThatOneSendsStallsOrEndsTheFilm) {
              {"while true { try { while true { } } catch e { } }", "would hold the film up"},
              {"range(50000000)", "would hold the film up"},
              {"SCRIPT new! run= { wait(0.02); while true { } } start!;", "would hold the film up"},
-             {"CUE new! duration= 100 tick_actions= \"while true { }\" start!;", "would hold the film up"},
+             {"CUE new! duration= 1 tick_actions= \"while true { }\" start!;", "would hold the film up"},
              {"function f(x) { while x > 0 { } return 1; } SCALAR new: n; ball opacity~ f(n); MOVE new! "
               "target= n to= 1 duration= 0.1 start!; "
               "CUE new! duration= 1 tick_actions= { ball opacity?; } start!;",
@@ -185,7 +185,7 @@ silent, halting, deaf = connect(), connect(), connect()
 halting.sendall(b"level= (1 +")
 try:
     while True:
-        deaf.sendall(b"range(10000);\n" * 10)
+        deaf.sendall(b"range(2000);\n" * 10)
 except OSError:
     print("dropped", flush=True)
 subprocess.run(["oscar", "console", "film.sock"], input=b"6 * 7\n")

@@ -57,12 +57,7 @@ edits(
     `${ball} opacity= 1;\nCUE new! at: (1, { ball opacity= «0.9→0.5»; }) start!;\n${scene}`,
     [seek(30), fade],
 );
-edits(
-    "a named number",
-    `let veil = «1→0.5»;\n${ball} opacity= veil;\n${scene}`,
-    [fade],
-    /^$/,
-);
+edits("a named number", `let veil = «1→0.5»;\n${ball} opacity= veil;\n${scene}`, [fade], /^$/);
 edits("a formula", `${ball} opacity= «1 / 3→0.5»;\n${scene}`, [fade], /takes the place of `1 \/ 3`/);
 edits("a variable", `let n = «3→4»;  -- how many\n${scene}`, [set("#variables", "n", 4)]);
 edits("a copy leaves its model alone", `ACTOR new: a opacity= 1;\na new: ball«→ opacity= 0.5»;\n${scene}`, [
@@ -143,35 +138,90 @@ inStudio("a film with no camera gets one", `${ball};\n${scene}`, async (page, st
     );
 });
 
-edits("a second scene's camera is aimed apart from the first's",
+edits(
+    "a second scene's camera is aimed apart from the first's",
     `${ball};\n${eye}SCENE new: one duration= 1 start!;\neye «position= (10, 0, 0)→position= (0, 0, -10) focal_point= (0, 0, 0)»;  -- side\nSCENE new: two duration= 1 start!;`,
-    [seek(36), ...turn]);
-edits("a camera that a cue places is left alone",
-    `${ball};\n${eye}MOVE new: m target= eye slot= "position" to= (5, 2, 0) duration= 1 start!;\n${scene}`, [seek(47), ...turn], /the MOVE `m` decides where the camera is/);
-edits("a pan changes no variable that others use",
+    [seek(36), ...turn],
+);
+edits(
+    "a camera that a cue places is left alone",
+    `${ball};\n${eye}MOVE new: m target= eye slot= "position" to= (5, 2, 0) duration= 1 start!;\n${scene}`,
+    [seek(47), ...turn],
+    /the MOVE `m` decides where the camera is/,
+);
+edits(
+    "a pan changes no variable that others use",
     `let at = (0, 0, 0);\n${ball} position= at;\nCAMERA new: eye position= («0→-2», 0, 10) focal_point= «at→(-2, 0, 0)» view_angle= 90;\n${scene}`,
-    [{ do: "steer", slide: [0.1, 0] }, { do: "keep_view" }], /takes the place of `at`/);
-edits("no `;` is left on a line of its own",
-    `${ball};\nCAMERA new: eye\n    «position= (0, 0, 20)→position= (10, 0, 0) focal_point= (0, 0, 0);»  -- far\n    «dolly: 2;  →»-- nearer\n${scene}`, turn);
-edits("other components keep their formulas", `let h = 2;\n${ball} position= («0→1», h + 1, 1 / 3);\n${scene}`, [set("ball", "position", 1, { component: 0 })]);
-edits("messages that no longer count go", `${ball} «position= (0, 1, 0) position+ (1, 0, 0)→position= (1, 1, 2)»;\n${scene}`, [set("ball", "position", 2, { component: 2 })]);
-edits("a variable names what a function has made",
+    [{ do: "steer", slide: [0.1, 0] }, { do: "keep_view" }],
+    /takes the place of `at`/,
+);
+edits(
+    "no `;` is left on a line of its own",
+    `${ball};\nCAMERA new: eye\n    «position= (0, 0, 20)→position= (10, 0, 0) focal_point= (0, 0, 0);»  -- far\n    «dolly: 2;  →»-- nearer\n${scene}`,
+    turn,
+);
+edits(
+    "other components keep their formulas",
+    `let h = 2;\n${ball} position= («0→1», h + 1, 1 / 3);\n${scene}`,
+    [set("ball", "position", 1, { component: 0 })],
+);
+edits(
+    "messages that no longer count go",
+    `${ball} «position= (0, 1, 0) position+ (1, 0, 0)→position= (1, 1, 2)»;\n${scene}`,
+    [set("ball", "position", 2, { component: 2 })],
+);
+edits(
+    "a variable names what a function has made",
     `function make(tint) { return [ACTOR new! modeler= [BOX new!] color= tint]; }\nlet a = make("red");\nlet b = make("blue");\n«→a color= "pink";\n»${scene}`,
-    [set("#1", "color", "pink")]);
-edits("the console sets, and writes no question", `let h = «2→3»;\n${ball} scale= h«→ position= (0, 4, 0)»;\n${scene}`,
-    ["random(0, 1)", "[MATRIX new! rotate_z: 90 transform: (1, 0, 0)]", "h = 3", "ball position.y= 3", "ball position.y= 4"].map(say), /^0\.\d+\n\(/);
-const keyed = (keys) => `${ball};\nKEYFRAMES new: k target= ball slot= "opacity" ${keys};\nSCENE new: film cues= k start!;`;
-edits("the last frame stands for a key at the end", keyed("key: (0, 1) key: (2, «0→0.5»)"), [seek(47), fade], /at 2 s/);
-edits("keys are moved and removed", keyed("key: (0, 1)« key: (0.5, 0.3)→» key: («1→1.25», 0.2) key: (2, 0)"),
-    [seek(12), { do: "shift_key", id: "k" }, seek(24), { do: "shift_key", id: "k", frames: 6 }]);
-edits("an editor's objects are reached after its scenes have run", `${ball};\n${scene}TITLE new: card text= «"A"→"B"» duration= 1;\nEDITOR new! cues= (card, [CLIP new! scene= film]) start!;`,
-    [seek(40), { do: "select", id: "card" }, set("card", "text", "B")]);
-edits("each panel's camera can be aimed",
+    [set("#1", "color", "pink")],
+);
+edits(
+    "the console sets, and writes no question",
+    `let h = «2→3»;\n${ball} scale= h«→ position= (0, 4, 0)»;\n${scene}`,
+    [
+        "random(0, 1)",
+        "[MATRIX new! rotate_z: 90 transform: (1, 0, 0)]",
+        "h = 3",
+        "ball position.y= 3",
+        "ball position.y= 4",
+    ].map(say),
+    /^0\.\d+\n\(/,
+);
+const keyed = (keys) =>
+    `${ball};\nKEYFRAMES new: k target= ball slot= "opacity" ${keys};\nSCENE new: film cues= k start!;`;
+edits(
+    "a new key joins its line, with few digits",
+    `${ball};\nKEYFRAMES new: k target= ball slot= "position"\n    key: (0, (0, 0, 0)) «→key: (1, (5, 0.33333, 0)) »key: (3, (0, 1, 0));\nSCENE new: film cues= k start!;`,
+    [seek(24), set("ball", "position", 5, { component: 0 })],
+    /at 1 s/,
+);
+edits(
+    "the last frame stands for a key at the end",
+    keyed("key: (0, 1) key: (2, «0→0.5»)"),
+    [seek(47), fade],
+    /at 2 s/,
+);
+edits(
+    "keys are moved and removed",
+    keyed("key: (0, 1)« key: (0.5, 0.3)→» key: («1→1.25», 0.2) key: (2, 0)"),
+    [seek(12), { do: "shift_key", id: "k" }, seek(24), { do: "shift_key", id: "k", frames: 6 }],
+);
+edits(
+    "an editor's objects are reached after its scenes have run",
+    `${ball};\n${scene}TITLE new: card text= «"A"→"B"» duration= 1;\nEDITOR new! cues= (card, [CLIP new! scene= film]) start!;`,
+    [seek(40), { do: "select", id: "card" }, set("card", "text", "B")],
+);
+edits(
+    "each panel's camera can be aimed",
     `${ball};\n${eye}CAMERA new: other position= «(0, 0, 5)→(5, 0, 0)» focal_point= (0, 0, 0);\nSCENE new: film duration= 1 camera= eye;
-EDITOR new! cues= [PANELS new! clips= ([CLIP new! scene= film], [CLIP new! scene= film camera= other])] start!;`, [{ do: "pane", place: 1 }, ...turn]);
-inStudio("a script that reads what it writes is run afresh",
+EDITOR new! cues= [PANELS new! clips= ([CLIP new! scene= film], [CLIP new! scene= film camera= other])] start!;`,
+    [{ do: "pane", place: 1 }, ...turn],
+);
+inStudio(
+    "a script that reads what it writes is run afresh",
     `let n = 3;\n> points.xyz\nprint(n); print(""); for i in range(n) { print("C", 2 * i, 0, 0); }\n>\nACTOR new: atoms modeler= [PARTICLES new! file= "points.xyz" radius= 1];\n${scene}`,
-    async (page) => assert.equal(await page.ask(set("#variables", "n", 6), say("atoms.bounds[1]")), "11"));
+    async (page) => assert.equal(await page.ask(set("#variables", "n", 6), say("atoms.bounds[1]")), "11"),
+);
 
 const drag = (by, axis = -1) => ({ do: "move", by, axis, done: true });
 const square = "CAMERA new: eye position= (0, 0, 10) view_angle= 90;\n";

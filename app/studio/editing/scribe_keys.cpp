@@ -8,6 +8,7 @@
 #include "classes/cues/animation.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 
@@ -16,6 +17,22 @@ namespace {
 /// Rounded down, since a key that is late does not yet hold at its frame.
 std::string spell_time(double seconds) {
     return format_number(std::floor(seconds * 1e4 + 1e-5) / 1e4);
+}
+
+/// A value that was found between two keys has digits that nobody chose.
+std::string with_few_digits(std::string_view literal) {
+    constexpr std::size_t long_number = 10;
+    std::string shorter;
+    while (!literal.empty()) {
+        const std::size_t digits = std::min(literal.find_first_not_of("0123456789."), literal.size());
+        const std::string_view token =
+            digits > 0 ? literal.substr(0, digits)
+                       : literal.substr(0, std::max(gap_length(literal), first_token(literal).size()));
+        const std::optional<double> number = digits >= long_number ? parse_number(token) : std::nullopt;
+        shorter += number && *number < 1000 ? fmt::format("{:.5g}", *number) : std::string(token);
+        literal.remove_prefix(token.size());
+    }
+    return shorter;
 }
 
 }  // namespace
@@ -86,8 +103,7 @@ void Scribe::add_to_keys(Cue& keys, const std::string& value, const std::string&
         remarks.push_back(keys.description() +
                           " has an `ease` or a `duration`, so the key may fall at another time");
     const double elapsed = director_.schedule().time() * keys.rate() - keys.start();
-    const std::string key = fmt::format("key: ({}, {})", spell_time(elapsed), value);
-
+    const std::string key = fmt::format("key: ({}, {})", spell_time(elapsed), with_few_digits(value));
     const std::vector<WrittenKey> written = written_keys(keys);
     const auto present = std::ranges::find(written, true, &WrittenKey::is_present);
     remarks.push_back(fmt::format("this is a key of {} at {} s", keys.description(),

@@ -183,7 +183,7 @@ void ScriptEditor::add_message(const MessageRun& run, const std::string& text, c
             length += other.text.size() - (other.span.end - other.span.begin);
     }
     const bool is_continued = line_start(before.span.begin) > statement.span.begin;
-    const bool has_own_line = is_continued && begins_line(before.span.begin);
+    const bool has_own_line = is_continued && begins_line(before.span.begin) && next == nullptr;
     const std::string indent =
         is_continued ? indent_at(before.span.begin) : indent_at(statement.span.begin) + "    ";
     // A comment stays with the message that it was written beside.

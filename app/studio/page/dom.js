@@ -34,12 +34,16 @@ export function follow(press, onMove, onEnd = () => {}, onEscape = () => {}) {
         onEnd();
     };
     addEventListener("pointermove", (event) => event.pointerId === press.pointerId && onMove(event), options);
-    addEventListener("keydown", (event) => {
-        if (event.key !== "Escape") return;
-        event.stopPropagation();
-        ending.abort();
-        onEscape();
-    }, { ...options, capture: true });
+    addEventListener(
+        "keydown",
+        (event) => {
+            if (event.key !== "Escape") return;
+            event.stopPropagation();
+            ending.abort();
+            onEscape();
+        },
+        { ...options, capture: true },
+    );
     addEventListener("pointerup", end, options);
     addEventListener("pointercancel", end, options);
 }

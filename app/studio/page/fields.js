@@ -122,7 +122,7 @@ function vectorFields(first) {
                     set(first, { value, component }, false);
                 },
                 () => busy.delete(field) && set(first, { value, component }),
-() => busy.delete(field) && send({ do: "reset_view" }),
+                () => busy.delete(field) && send({ do: "reset_view" }),
             );
         };
         return { pull, field };
@@ -146,7 +146,12 @@ function vectorFields(first) {
 function colorFields(first) {
     const well = make("input", { type: "color" });
     const field = box("", (text) =>
-        set(first, /^\s*(?!nil\b)#?\w+\s*$/.test(text) ? { value: text.trim(), may_be_name: true } : { expression: text }),
+        set(
+            first,
+            /^\s*(?!nil\b)#?\w+\s*$/.test(text)
+                ? { value: text.trim(), may_be_name: true }
+                : { expression: text },
+        ),
     );
     well.oninput = () => {
         busy.add(well);

@@ -51,11 +51,15 @@ function rowOf(first) {
             latest.inspector?.object?.class === "CAMERA" &&
             control.kind === "vector" &&
             control.driver !== "a rule";
-        for (const input of inputs) input.disabled = control.is_fixed === true || (Boolean(control.driver) && !isAimed);
+        for (const input of inputs)
+            input.disabled = control.is_fixed === true || (Boolean(control.driver) && !isAimed);
         note.textContent = control.driver ? `set by ${control.driver.replaceAll("`", "")}` : "";
         key.textContent = control.has_keys ? "◆" : "◇";
         key.classList.toggle("keyed", control.has_keys === true);
-        key.hidden = Boolean(control.driver || control.is_fixed) || control.id === "#variables" || control.kind === "expression";
+        key.hidden =
+            Boolean(control.driver || control.is_fixed) ||
+            control.id === "#variables" ||
+            control.kind === "expression";
     };
     return { element, show };
 }

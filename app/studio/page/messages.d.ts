@@ -30,7 +30,8 @@ interface Control {
     driver?: string;
     is_set?: boolean;
     is_whole?: boolean;
-    has_keys?: boolean; is_fixed?: boolean;
+    has_keys?: boolean;
+    is_fixed?: boolean;
 }
 
 interface Handle {
@@ -68,7 +69,8 @@ interface Topics {
         is_draft: boolean;
         seconds: number;
         is_less_than_film?: boolean;
-        view?: View; areas?: number[][];
+        view?: View;
+        areas?: number[][];
         image: ImageBitmap;
     };
     film: {

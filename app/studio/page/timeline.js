@@ -70,7 +70,7 @@ export function play(way) {
 function mark(className, number, text = "") {
     const element = make("span", { className }, text);
     element.style.left = share(number);
-    
+
     return element;
 }
 
@@ -89,7 +89,7 @@ function drawRuler() {
 /** @param {PointerEvent} event @returns {number} */
 function frameAt(event) {
     const box = find("ruler").getBoundingClientRect();
-    return clamp(Math.round((event.clientX - box.left) / box.width * frames()), 0, frames() - 1);
+    return clamp(Math.round(((event.clientX - box.left) / box.width) * frames()), 0, frames() - 1);
 }
 
 /** @param {Lane} lane @param {number} number @returns {HTMLElement} */
@@ -106,15 +106,20 @@ function keyOf(lane, number) {
         goTo(number);
         let moved = number;
         const putBack = () => (key.style.left = share(number));
-        follow(press, (event) => {
-            moved = Math.abs(event.clientX - press.clientX) < 4 ? number : frameAt(event);
-            key.style.left = share(moved);
-        }, () => {
-            putBack();
-            if (moved === number) return;
-            send({ do: "shift_key", id: lane.id, frames: moved - number });
-            goTo(moved);
-        }, putBack);
+        follow(
+            press,
+            (event) => {
+                moved = Math.abs(event.clientX - press.clientX) < 4 ? number : frameAt(event);
+                key.style.left = share(moved);
+            },
+            () => {
+                putBack();
+                if (moved === number) return;
+                send({ do: "shift_key", id: lane.id, frames: moved - number });
+                goTo(moved);
+            },
+            putBack,
+        );
     });
     return key;
 }

@@ -55,7 +55,9 @@ function enterPane(event) {
     const box = frame.getBoundingClientRect();
     const [x, y] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
     const areas = latest.picture?.areas ?? [];
-    const place = areas.findLastIndex(([left, top, width, height]) => x >= left && x <= left + width && y >= top && y <= top + height);
+    const place = areas.findLastIndex(
+        ([left, top, width, height]) => x >= left && x <= left + width && y >= top && y <= top + height,
+    );
     if (place < 0) return false;
     area = areas[place];
     if (String(area) !== String(latest.picture?.view?.area)) send({ do: "pane", place });
@@ -126,7 +128,7 @@ frame.addEventListener("pointerdown", (press) => {
             );
         },
         () => (gesture ? gesture.end(total) : click(press, grip)),
-() => send({ do: "reset_view" }),
+        () => send({ do: "reset_view" }),
     );
 });
 frame.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -134,7 +136,7 @@ frame.addEventListener(
     "wheel",
     (event) => {
         event.preventDefault();
-if (!enterPane(event)) return;
+        if (!enterPane(event)) return;
         if (!chosen.looksFreely) pause();
         const zoom = -event.deltaY / (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 120 : 3);
         sendPaced({ do: "steer", zoom }, (earlier) => ({
