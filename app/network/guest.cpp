@@ -64,6 +64,7 @@ std::optional<std::string> Guest::next_line() {
         return std::nullopt;
     }
     std::string_view rest = received;
+    if (rest.starts_with("\uFEFF")) rest.remove_prefix(3);  // a file that netcat sends
     std::string line(take_line(rest));
     received.erase(0, received.size() - rest.size());
     return line;

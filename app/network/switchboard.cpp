@@ -124,8 +124,9 @@ void Switchboard::stop_if_overlong(double steps_wanted) {
     const double now = thread_seconds();
     // One long step of the film's own may lie between two looks.
     const double spent = std::min(now - std::exchange(last_look_, now), longest_statement / 4);
-    if (guest == 0 || ((debts_[guest] += spent) < longest_statement && steps_wanted < most_steps_at_once))
-        return;
+    if (guest == 0) return;
+    debts_[guest] += spent;
+    if (debts_[guest] < longest_statement && steps_wanted < most_steps_at_once) return;
     throw Error("this would hold the film up, so it has been stopped", Error::Kind::halted)
         .hint(fmt::format("a console's code may run for {} ms at a time, and a quarter of the film's time; a "
                           "SCRIPT can `wait`",
