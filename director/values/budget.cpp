@@ -8,9 +8,14 @@ namespace {
 
 constexpr double longest = 100e6;
 constexpr double bytes_in_a_step = 16;
-constexpr std::int64_t steps_between_looks = 251;  // a prime, so that no loop is always met at the same place
 
 thread_local StepWatch* watch = nullptr;
+
+/// It varies, or a loop could be met at the same place each time.
+std::int64_t steps_to_next_look() {
+    thread_local std::int64_t looks = 0;
+    return 200 + ++looks % 101;
+}
 
 }  // namespace
 
@@ -25,7 +30,7 @@ StepWatch::~StepWatch() {
 }
 
 void allow_steps(std::int64_t steps) {
-    steps_left = watch != nullptr ? std::min(steps, steps_between_looks) : steps;
+    steps_left = watch != nullptr ? std::min(steps, steps_to_next_look()) : steps;
     if (watch != nullptr) watch->reserve_ = steps - steps_left;
 }
 
