@@ -17,7 +17,7 @@ namespace {
 using Clock = Console::Clock;
 
 std::string script_of(const View& camera, const Vec3& up) {
-    const auto text = spell_point;
+    const auto text = [](const Vec3& point, double size) { return spell_point(point, size / 10); };
 
     return fmt::format("CAMERA new! position= {} focal_point= {}{} view_angle= {:.6g}{};\n",
                        text(camera.position, camera.distance()), text(camera.focal_point, camera.distance()),
