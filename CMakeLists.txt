@@ -72,9 +72,15 @@ oscar_folder(classes USES director stage)
 oscar_folder(liaisons USES classes LIBRARIES Boost::headers nlohmann_json::nlohmann_json PkgConfig::ode pugixml::pugixml)
 set_source_files_properties(liaisons/particles/formats/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 oscar_folder(renderers USES stage LIBRARIES embree nlohmann_json::nlohmann_json PNG::PNG TBB::tbb)
-# Shading is written as many small steps on vectors, which are only quick once they are all inlined.
-file(GLOB tracer_sources CONFIGURE_DEPENDS renderers/*tracer/*.cpp)
-set_source_files_properties(${tracer_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+file(GLOB tracer_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/*tracer/*.cpp renderers/*tracer/*/*.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
+    # A second copy for processors with AVX2, as one unit so that it is inlined throughout. Its names are hidden, so
+    # none of its code can stand in for the program's.
+    oscar_late_library(tracer_avx2 SOURCES ${tracer_sources} LIBRARIES embree TBB::tbb)
+    target_compile_options(late_tracer_avx2 PRIVATE -march=x86-64-v3 $<$<CONFIG:Release>:-O3>
+        -Wno-shadow -Wno-subobject-linkage) # only one unit has these faults
+    set_target_properties(late_tracer_avx2 PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_VISIBILITY_PRESET hidden)
+endif()
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd SQLite::SQLite3)
 oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb ZLIB::ZLIB)
 oscar_folder(app USES liaisons renderers recorder

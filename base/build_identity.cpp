@@ -3,6 +3,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <set>
 #include <span>
@@ -38,13 +39,21 @@ std::string instruction_set() {
                           __builtin_cpu_supports("fma"), __builtin_cpu_supports("avx512vl")}) {
         features += has != 0 ? '1' : '0';
     }
-    return features;
+    return features + (uses_wide_vectors() ? "wide" : "");
 #else
     return std::to_string(getauxval(AT_HWCAP));
 #endif
 }
 
 }  // namespace
+
+bool uses_wide_vectors() {
+#if defined(__x86_64__)
+    return __builtin_cpu_supports("x86-64-v3") && std::getenv("OSCAR_NO_AVX2") == nullptr;
+#else
+    return false;
+#endif
+}
 
 const Digest& build_identity() {
     static const Digest identity = [] {

@@ -8,4 +8,7 @@ namespace oscar {
 /// It is part of every key, so nothing cached by another build is ever taken for this one's.
 const Digest& build_identity();
 
+/// Whether to draw with the copy of the ray tracer that is built for AVX2.
+bool uses_wide_vectors();
+
 }  // namespace oscar

@@ -12,8 +12,8 @@ void stop_cleanly_on_signals();
 /// `interrupting_signal` back to 0.
 void survive_ctrl_c();
 
-/// The signal that asked for a stop, or 0.
-inline std::atomic<int> interrupting_signal = 0;
+/// The signal that asked for a stop, or 0. Late libraries must see this one, and not a copy.
+[[gnu::visibility("default")]] inline std::atomic<int> interrupting_signal = 0;
 
 [[noreturn]] void throw_interrupted();
 

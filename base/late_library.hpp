@@ -8,7 +8,7 @@ namespace oscar {
 
 /// Beside the definition of a function in a late library: lets the program find it.
 #define OSCAR_LATE_EXPORT(function)                          \
-    extern "C" const decltype(&(function)) oscar_##function; \
+    extern "C" [[gnu::visibility("default")]] const decltype(&(function)) oscar_##function; \
     const decltype(&(function)) oscar_##function = function
 
 /// The function, to be called as any other.

@@ -10,6 +10,9 @@ namespace oscar {
 /// A colour map as a table of linear colours.
 class ColorTable {
 public:
+    /// So little beyond the range still counts as inside it.
+    static constexpr double rounding = 1e-6;
+
     explicit ColorTable(const ColorMap& map) : map_(&map) {
         // Every stop falls on a step, so kinds get their colours exactly.
         const std::size_t spans = std::max<std::size_t>(map.stops.size() - 1, 1);
@@ -25,10 +28,14 @@ public:
             colors_.push_back(color.linear());
     }
 
+    const ColorMap& map() const { return *map_; }
+    /// Evenly spread over the range. After them come those for below, above and missing.
+    const Vec3f* colors() const { return colors_.data(); }
+    std::size_t steps() const { return colors_.size() - 3; }
+
     const Vec3f& at_value(float value) const { return at_fraction(map_->fraction_of(value)); }
     const Vec3f& at_fraction(double fraction) const {
-        constexpr double rounding = 1e-6;
-        const std::size_t count = colors_.size() - 3;
+        const std::size_t count = steps();
         if (!(fraction >= -rounding && fraction <= 1 + rounding))
             return colors_[count + (std::isnan(fraction) ? 2 : (fraction > 0 ? 1 : 0))];
         const double step = map_->bands > 0 ? fraction * static_cast<double>(count)
@@ -38,7 +45,7 @@ public:
 
 private:
     const ColorMap* map_;
-    std::vector<Vec3f> colors_;  ///< And then those for below, above and missing.
+    std::vector<Vec3f> colors_;
 };
 
 }  // namespace oscar

@@ -54,10 +54,13 @@ public:
     bool varies_in_opacity() const {
         return runner_ && instance_->material.finish->program->sets(SurfaceProgram::opacity);
     }
-
-private:
+    const Geometry& geometry() const { return *geometry_; }
+    /// Null unless it shows a field.
+    const ColorTable* table() const { return table_ ? &*table_ : nullptr; }
     /// Of a sphere or a stick: the particle.
     std::uint32_t item_at(const SurfacePoint& point) const;
+
+private:
     float value_at(const SurfacePoint& point) const;
     Vec3f paint_at(const SurfacePoint& point) const;
     /// From a triangle's first corner to its others.

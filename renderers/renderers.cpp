@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/build_identity.hpp"
 #include "base/late_library.hpp"
 
 namespace oscar {
@@ -16,7 +17,10 @@ namespace {
 
 const auto& makers() {
     static const std::map<std::string, std::unique_ptr<Renderer> (*)(GeometryStore&)> all{
-        {"RAYTRACER", make_ray_tracer},
+        {"RAYTRACER",
+         [](GeometryStore& store) {
+             return uses_wide_vectors() ? OSCAR_LATE("tracer_avx2", make_ray_tracer)(store) : make_ray_tracer(store);
+         }},
         {"VTK", [](GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
         {"POVRAY", make_povray},
         {"RENDERMAN", make_renderman},

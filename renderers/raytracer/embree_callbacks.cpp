@@ -2,57 +2,19 @@
 
 #include <tuple>
 
+#include "renderers/raytracer/crossings.hpp"
+
 namespace oscar {
 namespace {
 
-/// Where the rays of one callback cross a sphere or a stick.
-struct Crossings {
-    Packet<float> entry;  ///< NaN for a ray that misses.
+struct LaneCrossings {
+    Packet<float> entry;
     Packet<float> exit;
 };
 
-struct Stick {
-    Stick(const Geometry& geometry, unsigned primitive) {
-        const auto [from, to] = (*geometry.bonds)[primitive - geometry.points->size()];
-        const Vec3f half = ((*geometry.points)[to] - (*geometry.points)[from]) * 0.5F;
-        middle = (*geometry.points)[from] + half;
-        half_length = glm::length(half);
-        axis = half / half_length;
-    }
-
-    Vec3f middle;
-    Vec3f axis;
-    float half_length;
-};
-
-/// Its ends are open, since spheres cover them.
-[[gnu::noinline]] bool cross_stick(const Vectors& origin, const Vectors& direction, const Stick& stick,
-                                   float radius, Crossings& found) {
-    const Vectors axis(stick.axis);
-    const Vectors to_middle = Vectors(stick.middle) - origin;
-    const Floats start = to_middle.dot(direction) / direction.dot(direction);
-    const Vectors offset = direction * start - to_middle;
-    const Floats climb = direction.dot(axis);
-    const Floats height = offset.dot(axis);
-    const Vectors across = direction - axis * climb;
-    const Vectors aside = offset - axis * height;
-    const Floats per_square = 1 / across.dot(across);
-    const Floats nearest = -aside.dot(across) * per_square;
-    const Vectors miss = aside + across * nearest;
-    const Floats inside = radius * radius - miss.dot(miss);
-    if (none_of(inside >= 0)) return false;
-    const Floats half = sqrt(inside * per_square);
-    const auto if_between_ends = [&](const Floats& along) {
-        return from_lanes(choose(abs(height + climb * along) <= stick.half_length, start + along, -far_away));
-    };
-    found = {if_between_ends(nearest - half), if_between_ends(nearest + half)};
-    return true;
-}
-
-/// False if all miss. It measures from the point nearest the centre, which stays accurate for a small sphere
-/// far away. One routine serves any number of rays, so that all round alike.
+/// False if all miss. One routine serves any number of rays, so that all round alike.
 [[gnu::always_inline]] inline bool cross(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
-                                         Crossings& found) {
+                                         LaneCrossings& found) {
     const auto row = [&](const float& first) {
         if (count == packet_size) return to_lanes(&first);
         Packet<float> some{};
@@ -64,19 +26,12 @@ struct Stick {
                             row(RTCRayN_dir_z(rays, count, 0)));
     const Vectors origin(row(RTCRayN_org_x(rays, count, 0)), row(RTCRayN_org_y(rays, count, 0)),
                          row(RTCRayN_org_z(rays, count, 0)));
-    if (index >= spheres.points->size())
-        return cross_stick(origin, direction, Stick(spheres, index), spheres.stick_radius, found);
-
-    const Vectors to_centre = Vectors((*spheres.points)[index]) - origin;
-    const Floats per_square = 1 / direction.dot(direction);
-    const Floats nearest = to_centre.dot(direction) * per_square;
-    const Vectors miss = to_centre - direction * nearest;
-    const float radius = spheres.radius_at(index);
-    const Floats inside = radius * radius - miss.dot(miss);
-    if (none_of(inside > 0)) return false;
-    const Floats half = sqrt(inside * per_square);
-    found = {from_lanes(nearest - half), from_lanes(nearest + half)};
-    return true;
+    const Crossings crossings =
+        index >= spheres.points->size()
+            ? cross_stick(origin, direction, Stick(spheres, index), spheres.stick_radius)
+            : cross_sphere(origin, direction, (*spheres.points)[index], spheres.radius_at(index));
+    found = {from_lanes(crossings.entry), from_lanes(crossings.exit)};
+    return any_of(crossings.are_near);
 }
 
 }  // namespace
@@ -123,7 +78,7 @@ void bound_sphere(const RTCBoundsFunctionArguments* arguments) {
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
     RTCRayN* rays = RTCRayHitN_RayN(arguments->rayhit, count);
-    Crossings crossings;
+    LaneCrossings crossings;
     if (!cross(rays, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
     auto& search = *reinterpret_cast<Search*>(arguments->context);
     RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
@@ -160,7 +115,7 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
 
 void block_by_sphere(const RTCOccludedFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
-    Crossings crossings;
+    LaneCrossings crossings;
     if (!cross(arguments->ray, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
     for (unsigned lane = 0; lane < count; ++lane) {
         float& far = RTCRayN_tfar(arguments->ray, count, lane);

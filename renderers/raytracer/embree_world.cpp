@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <stdexcept>
 #include <utility>
 
 #include "base/error.hpp"
@@ -138,20 +139,25 @@ void start_context(RTCIntersectContext& context, bool coherent) {
 }  // namespace
 
 struct EmbreeWorld::State {
-    DeviceHandle device{rtcNewDevice(nullptr)};
+    RTCScene ready() const {
+        if (!world) throw std::logic_error("a ray was traced with no trees");
+        return world.get();
+    }
+
+    DeviceHandle device;
     std::map<const Geometry*, std::unique_ptr<Tree>> trees;
     SceneHandle world;
     bool is_coarse = true;  ///< Only then do the rays of a packet stay together down to the leaves.
 };
 
-EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {
-    if (!state_->device) throw Error("Embree cannot start on this processor").hint("try --renderer vtk");
-}
+EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}
 
 EmbreeWorld::~EmbreeWorld() = default;
 
 void EmbreeWorld::update(const Scenery& scenery) {
+    if (!state_->device) state_->device.reset(rtcNewDevice(nullptr));
     RTCDevice device = state_->device.get();
+    if (device == nullptr) throw Error("Embree cannot start on this processor").hint("try --renderer vtk");
     state_->world.reset();
     auto old = std::exchange(state_->trees, {});
     for (const Scenery::Thing& thing : scenery.things)
@@ -192,10 +198,8 @@ void EmbreeWorld::update(const Scenery& scenery) {
     }
 }
 
-Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
-    RTCBounds box;
-    rtcGetSceneBounds(state_->trees.at(&geometry)->scene(), &box);
-    return {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
+void EmbreeWorld::rest() {
+    state_->world.reset();
 }
 
 void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
@@ -206,7 +210,7 @@ void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) co
     Search search;
     search.behind = &hits;
     start_context(search.context, coherent && state_->is_coarse);
-    rtcIntersect8(lanes.live.data(), state_->world.get(), &search.context, &packet);
+    rtcIntersect8(lanes.live.data(), state_->ready(), &search.context, &packet);
     hits.thing = search.best.thing;
     hits.primitive = search.best.primitive;
     hits.distance = search.best.distance;
@@ -220,7 +224,7 @@ LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
     const Lanes lanes = load(rays, packet);
     RTCIntersectContext context;
     start_context(context, coherent && state_->is_coarse);
-    rtcOccluded8(lanes.live.data(), state_->world.get(), &context, &packet);
+    rtcOccluded8(lanes.live.data(), state_->ready(), &context, &packet);
     return rays.live() && to_lanes(packet.tfar) < 0;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <bit>
 #include <memory>
 
 #include "renderers/raytracer/lanes.hpp"
@@ -23,20 +23,30 @@ struct Hits {
     static constexpr std::uint32_t nothing = ~0U;
 
     Hits() { thing.fill(nothing); }
-    bool any() const {
-        return std::any_of(thing.begin(), thing.end(), [](std::uint32_t one) { return one != nothing; });
-    }
+    LaneMask are_found() const { return to_floats(to_lanes(thing.data())) >= 0; }
+    bool any() const { return any_of(are_found()); }
 
-    LaneMask are_found() const {
-        return Floats([&](int lane) { return thing[lane] != nothing ? 1.0F : 0.0F; }) > 0;
+    /// Gives `work` each thing that was hit, its lanes, and their primitives. In the other lanes is one of
+    /// those too, so that all are safe to look up.
+    void for_each_thing(const auto& work) const {
+        const Ints things = to_lanes(thing.data());
+        for (unsigned rest = bits_of(are_found()); rest != 0;) {
+            const int lead = std::countr_zero(rest);
+            const Ints apart = things - static_cast<int>(thing[lead]);
+            Ints primitives = to_lanes(primitive.data());
+            where(apart != 0, primitives) = static_cast<int>(primitive[lead]);
+            const LaneMask lanes = to_floats(apart) == 0;
+            work(thing[lead], lanes, Picks(primitives));
+            rest &= ~bits_of(lanes);
+        }
     }
 
     Packet<std::uint32_t> thing;  ///< Its place in the scenery.
     Packet<std::uint32_t> primitive{};
     Packet<float> distance{};
-    Packet<float> u;
-    Packet<float> v;
-    Vectors normal;  ///< Of the true surface, in the geometry's own space, of any length.
+    Packet<float> u{};
+    Packet<float> v{};
+    Vectors normal{Vec3f(0)};  ///< Of the true surface, in the geometry's own space, of any length.
 };
 
 /// Embree's trees for the current scenery. Each geometry has one tree, shared by its instances. A tree is
@@ -49,8 +59,8 @@ public:
     ~EmbreeWorld();
 
     void update(const Scenery& scenery);
-    /// Of one of the scenery's, about its own origin.
-    Bounds bounds_of(const Geometry& geometry) const;
+    /// For a scenery in which no ray will be traced. The trees stay for a later one.
+    void rest();
 
     /// Replaces each live ray's hit with the next one behind it; start with empty hits. Equal distances are
     /// settled by the order of the things, not by the shape of the trees, which depends on earlier shots.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <experimental/simd>
 
 #include "base/math.hpp"
@@ -13,7 +14,9 @@ inline constexpr int packet_size = 8;
 
 template <class T>
 using Packet = std::array<T, packet_size>;
-using Floats = std::experimental::fixed_size_simd<float, packet_size>;
+/// One register where the processor has one so wide, and otherwise several.
+using Floats = std::experimental::simd<float, std::experimental::simd_abi::deduce_t<float, packet_size>>;
+using Ints = std::experimental::rebind_simd_t<int, Floats>;
 using LaneMask = Floats::mask_type;
 
 inline Floats to_lanes(const float* values) {
@@ -24,9 +27,34 @@ inline Packet<float> from_lanes(const Floats& lanes) {
     lanes.copy_to(values.data(), std::experimental::element_aligned);
     return values;
 }
+inline Ints to_lanes(const std::uint32_t* values) {
+    return {values, std::experimental::element_aligned};
+}
+inline Packet<std::uint32_t> from_lanes(const Ints& lanes) {
+    Packet<std::uint32_t> values;
+    lanes.copy_to(values.data(), std::experimental::element_aligned);
+    return values;
+}
+inline Floats to_floats(const Ints& whole) {
+    return std::experimental::static_simd_cast<Floats>(whole);
+}
+inline Ints truncated(const Floats& lanes) {
+    return std::experimental::static_simd_cast<Ints>(lanes);
+}
+inline Floats lane_numbers() {
+    return Floats([](int lane) { return static_cast<float>(lane); });
+}
 inline Floats choose(const LaneMask& mask, const Floats& if_set, Floats otherwise) {
     where(mask, otherwise) = if_set;
     return otherwise;
+}
+/// NaN becomes `low`.
+inline Floats clamped(const Floats& lanes, float low, float high) {
+    return choose(lanes > low, min(lanes, Floats(high)), low);
+}
+/// The lowest is the first lane's.
+inline unsigned bits_of(const LaneMask& mask) {
+    return mask.__to_bitset().to_ulong();
 }
 
 struct Vectors {
@@ -41,16 +69,57 @@ struct Vectors {
     Vectors operator*(const Vectors& other) const { return {x * other.x, y * other.y, z * other.z}; }
     Vectors operator*(const Floats& factor) const { return {x * factor, y * factor, z * factor}; }
     Floats dot(const Vectors& other) const { return x * other.x + y * other.y + z * other.z; }
+    Vectors cross(const Vectors& other) const {
+        return {y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x};
+    }
+    Floats sum_of_sizes() const { return abs(x) + abs(y) + abs(z); }
     /// A vector of length 0 stays so.
     Vectors unit() const { return *this * (1 / sqrt(dot(*this) + 1e-30F)); }
     Vectors mixed(const Vectors& other, const Floats& share) const { return *this + (other - *this) * share; }
     Floats largest() const { return max(x, max(y, z)); }
     Floats mean() const { return (x + y + z) / 3; }
+    const Floats& operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
     Vec3f lane(int index) const { return {x[index], y[index], z[index]}; }
 
     Floats x;
     Floats y;
     Floats z;
+};
+
+inline Vectors choose(const LaneMask& mask, const Vectors& if_set, const Vectors& otherwise) {
+    return {choose(mask, if_set.x, otherwise.x), choose(mask, if_set.y, otherwise.y),
+            choose(mask, if_set.z, otherwise.z)};
+}
+inline Vectors operator*(const glm::mat3& matrix, const Vectors& vectors) {
+    return Vectors(matrix[0]) * vectors.x + Vectors(matrix[1]) * vectors.y + Vectors(matrix[2]) * vectors.z;
+}
+
+/// For each lane, a place in an array.
+class Picks {
+public:
+    explicit Picks(const Ints& places) : places_(from_lanes(places)), are_same_(all_of(places == places[0])) {}
+
+    std::uint32_t operator[](int lane) const { return places_[lane]; }
+    Floats from(const float* items) const {
+        return are_same_ ? Floats(items[places_[0]]) : Floats([&](int lane) { return items[places_[lane]]; });
+    }
+    Vectors from(const Vec3f* items) const {
+        if (are_same_) return items[places_[0]];
+        return {Floats([&](int lane) { return items[places_[lane]].x; }),
+                Floats([&](int lane) { return items[places_[lane]].y; }),
+                Floats([&](int lane) { return items[places_[lane]].z; })};
+    }
+    /// The places that triangles or bonds hold.
+    template <std::size_t Corners>
+    Picks corner(const std::array<std::uint32_t, Corners>* items, int which) const {
+        Picks corners = *this;
+        for (int lane = 0; lane < packet_size; ++lane) corners.places_[lane] = items[places_[lane]][which];
+        return corners;
+    }
+
+private:
+    Packet<std::uint32_t> places_;
+    bool are_same_;
 };
 
 /// Vectors that are filled in one lane at a time.

@@ -1,5 +1,4 @@
 #include "renderers/raytracer/occlusion.hpp"
-#include "renderers/raytracer/lamp_light.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -7,39 +6,77 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/interrupt.hpp"
+#include "renderers/raytracer/lamp_light.hpp"
+
 namespace oscar {
 namespace {
 
 constexpr int period = 3;
 constexpr int patterns = period * period;
+constexpr int rays_of_a_probe = 8;
+/// A packet holds probes of one pattern, so that on a flat surface its rays run side by side.
+constexpr int block_columns = 4 * period;
+constexpr int block_rows = 2 * period;
+constexpr int border = 2;
 /// How far away things still shut out light, as a share of the picture's height at the focal point.
 constexpr float reach = 0.14F;
 constexpr float narrowest_sun = 0.015F;
 
+using Fan = std::array<Vec3f, rays_of_a_probe>;
+
 /// A sunflower spiral lifted onto the hemisphere round z, which weights directions by their cosine.
-std::array<Vectors, patterns> make_directions() {
+std::array<Fan, patterns> make_fans() {
     constexpr float golden_angle = std::numbers::pi_v<float> * (3 - 2.2360680F);
-    std::array<Vectors, patterns> all;
-    for (int pattern = 0; pattern < patterns; ++pattern) {
-        GatheredVectors directions;
-        for (int lane = 0; lane < packet_size; ++lane) {
-            const auto seed = static_cast<float>(lane * patterns + pattern);
-            // The lowest directions are left out: on a faceted surface they would hit the next facet.
-            const float radius = 0.97F * std::sqrt((seed + 0.5F) / (packet_size * patterns));
-            directions.set(lane, {radius * std::cos(seed * golden_angle),
-                                  radius * std::sin(seed * golden_angle), std::sqrt(1 - radius * radius)});
-        }
-        all[pattern] = directions.lanes();
+    std::array<Fan, patterns> all{};
+    for (int i = 0; i < rays_of_a_probe * patterns; ++i) {
+        const auto seed = static_cast<float>(i);
+        // The lowest directions are left out: on a faceted surface they would hit the next facet.
+        const float radius = 0.97F * std::sqrt((seed + 0.5F) / (rays_of_a_probe * patterns));
+        all[i % patterns][i / patterns] = {radius * std::cos(seed * golden_angle),
+                                           radius * std::sin(seed * golden_angle), std::sqrt(1 - radius * radius)};
     }
     return all;
 }
 
 /// Duff and others' basis. Its one seam is where a normal points away from the camera.
-Vectors around(const Vec3f& normal, const Vectors& local) {
-    const float a = -1 / std::max(1 + normal.z, 1e-4F);
-    const Vec3f tangent(1 + normal.x * normal.x * a, normal.x * normal.y * a, -normal.x);
-    const Vec3f bitangent(normal.x * normal.y * a, 1 + normal.y * normal.y * a, -normal.y);
-    return Vectors(tangent) * local.x + Vectors(bitangent) * local.y + Vectors(normal) * local.z;
+std::array<Vectors, 2> sides_of(const Vectors& normal) {
+    const Floats a = -1 / max(1 + normal.z, Floats(1e-4F));
+    return {Vectors(1 + normal.x * normal.x * a, normal.x * normal.y * a, -normal.x),
+            Vectors(normal.x * normal.y * a, 1 + normal.y * normal.y * a, -normal.y)};
+}
+
+Floats shut_off_from_sky(const Surfaces& surfaces, const Points& points, const Vectors& outwards, const Fan& fan,
+                         float length) {
+    const auto [along, across] = sides_of(outwards);
+    const Floats far = choose(points.opacity > 0, length, -1);
+    Floats passed = 0;
+    for (const Vec3f& local : fan) {
+        const Vectors way = along * Floats(local.x) + across * Floats(local.y) + outwards * Floats(local.z);
+        passed += surfaces.transmittance({points.position, way, 0, far}, true).mean();
+    }
+    return 1 - passed / rays_of_a_probe;
+}
+
+/// `otherwise` is for points that face away from all of it.
+Floats shut_off_from_lamp(const Surfaces& surfaces, const Points& points, const Vectors& outwards, const Fan& fan,
+                          const Lamp& lamp, const Floats& otherwise) {
+    const Arrival arrival = arrival_of(lamp, points.position);
+    const auto [along, across] = sides_of(arrival.direction * choose(arrival.direction.z < -0.9F, -1, 1));
+    const Floats least_rise = choose(points.is_ground > 0, 0, 0.1F);
+    Floats stopped = 0;
+    Floats count = 0;
+    for (const Vec3f& local : fan) {
+        const Vectors way =
+            arrival.direction + along * (local.x * arrival.spread) + across * (local.y * arrival.spread);
+        // What is behind the surface itself is no shadow: shading sees to that.
+        const LaneMask in_front = way.dot(outwards) > least_rise && points.opacity > 0;
+        if (none_of(in_front)) continue;
+        const Rays rays{points.position, way, 0, choose(in_front, arrival.distance, -1)};
+        stopped += choose(in_front, 1 - surfaces.transmittance(rays, true).mean(), 0);
+        count += choose(in_front, 1, 0);
+    }
+    return choose(count > 0, stopped / max(count, Floats(1)), otherwise);
 }
 
 }  // namespace
@@ -49,126 +86,147 @@ Occlusion::Occlusion(const Surfaces& surfaces)
       spacing_(scenery_.shot.settings.size.height < 600 ? 2 : 3),
       columns_((scenery_.shot.settings.size.width + spacing_ - 1) / spacing_),
       rows_((scenery_.shot.settings.size.height + spacing_ - 1) / spacing_),
-      step_(static_cast<float>(spacing_) * scenery_.pixel_size),
-      probes_(static_cast<std::size_t>(columns_) * rows_),
-      is_dark_(probes_.size()) {
+      row_length_(columns_ + 2 * border + packet_size),
+      step_(static_cast<float>(spacing_) * scenery_.pixel_size) {
     for (std::size_t i = 0; i < scenery_.lamps.size() && wide_lamps_.size() < channels - 1; ++i) {
         // Probes would blur the sun's shadow far more than the sun does.
         const Lamp& lamp = scenery_.lamps[i];
         if (!lamp.is_fill && lamp.radius > (lamp.kind == LightKind::distant ? narrowest_sun : 0))
             wide_lamps_.push_back(i);
     }
-    tbb::parallel_for(0, rows_, [&](int row) { measure_row(surfaces, row); });
+    any_smoothed_ = any_measured_ = Plane(static_cast<std::size_t>(row_length_) * (rows_ + 2 * border));
+    positions_.fill(any_measured_);
+    normals_.fill(any_measured_);
+    smoothed_ = measured_ = std::vector(wide_lamps_.size() + 1, any_measured_);
+
+    const int across = (columns_ + block_columns - 1) / block_columns;
+    tbb::parallel_for(0, across * ((rows_ + block_rows - 1) / block_rows), [&](int block) {
+        check_interrupt();
+        measure_block(surfaces, block % across * block_columns, block / across * block_rows);
+    });
     tbb::parallel_for(0, rows_, [&](int row) { smooth_row(row); });
 }
 
-inline std::size_t Occlusion::index(int column, int row) const {
-    return static_cast<std::size_t>(std::clamp(row, 0, rows_ - 1)) * columns_ +
-           std::clamp(column, 0, columns_ - 1);
+inline int Occlusion::index(int column, int row) const {
+    return (row + border) * row_length_ + column + border;
 }
 
-void Occlusion::measure_row(const Surfaces& surfaces, int row) {
-    static const auto directions = make_directions();
+void Occlusion::measure_block(const Surfaces& surfaces, int left, int top) {
+    static const auto fans = make_fans();
     const auto spacing = static_cast<float>(spacing_);
-    const float length = reach * step_ * static_cast<float>(rows_);
-    for (int first = 0; first < columns_; first += packet_size) {
-        const Floats columns([&](int lane) { return static_cast<float>(first + lane); });
-        const Rays rays =
-            surfaces.camera_rays((columns + 0.5F) * spacing, (static_cast<float>(row) + 0.5F) * spacing);
+    for (int pattern = 0; pattern < patterns; ++pattern) {
+        const Ints columns([&](int lane) { return left + pattern % period + lane % 4 * period; });
+        const Ints rows([&](int lane) { return top + pattern / period + lane / 4 * period; });
+        Rays rays = surfaces.camera_rays((to_floats(columns) + 0.5F) * spacing, (to_floats(rows) + 0.5F) * spacing);
+        where(to_floats(max(columns - columns_, rows - rows_)) >= 0, rays.far) = -1;
         Hits hits;
         surfaces.world.find_next_hits(rays, hits, true);
         if (!hits.any()) continue;
         const Points points = surfaces.points_of(rays, hits);
-        std::array<Arrival, channels - 1> arrivals;
-        for (std::size_t i = 0; i < wide_lamps_.size(); ++i)
-            arrivals[i] = arrival_of(scenery_.lamps[wide_lamps_[i]], points.position);
-        for (int lane = 0; lane < std::min(packet_size, columns_ - first); ++lane) {
-            if (points.opacity[lane] == 0) continue;
-            Probe& made = probes_[static_cast<std::size_t>(row) * columns_ + first + lane];
-            made.position = points.position.lane(lane);
-            made.normal = points.normal.lane(lane);
-            const Vectors& local = directions[row % period * period + (first + lane) % period];
-            // Bumps tilt the normal, but must not send rays into the surface.
-            const Vec3f face = points.face.lane(lane);
-            const Vec3f outwards = glm::dot(face, made.normal) > 0.97F ? made.normal : face;
-            made.measured.x =
-                reduce(surfaces.transmittance({made.position, around(outwards, local), 0, length}, false)
-                           .mean()) /
-                packet_size;
-            for (int i = 0; i < static_cast<int>(wide_lamps_.size()); ++i) {
-                const Arrival& arrival = arrivals[i];
-                const float spread = arrival.spread[lane];
-                const Vec3f towards = arrival.direction.lane(lane);
-                const float side = towards.z < -0.9F ? -1 : 1;
-                const Vectors to_lamp = around(towards * side, {local.x * spread, local.y * spread, side});
-                // What is behind the surface itself is no shadow: shading sees to that.
-                const LaneMask in_front = to_lamp.dot(outwards) > (points.is_ground[lane] > 0 ? 0 : 0.1F);
-                made.measured[i + 1] = made.measured.x;
-                if (none_of(in_front)) continue;
-                const Floats passed =
-                    surfaces
-                        .transmittance(
-                            {made.position, to_lamp, 0, choose(in_front, arrival.distance[lane], -1)}, true)
-                        .mean();
-                made.measured[i + 1] =
-                    reduce(choose(in_front, passed, 0)) / static_cast<float>(popcount(in_front));
+        const auto store = [&](const Floats& values, Plane& plane) {
+            for (unsigned rest = bits_of(points.opacity > 0); rest != 0; rest &= rest - 1) {
+                const int lane = std::countr_zero(rest);
+                plane[index(columns[lane], rows[lane])] = values[lane];
             }
-            is_dark_[index(first + lane, row)] = made.measured != glm::vec4(1) ? 1 : 0;
+        };
+        for (int axis = 0; axis < 3; ++axis) {
+            store(points.position[axis], positions_[axis]);
+            store(points.normal[axis], normals_[axis]);
         }
+        // Bumps tilt the normal, but must not send rays into the surface.
+        const Vectors outwards = choose(points.face.dot(points.normal) > 0.97F, points.normal, points.face);
+        const Floats from_sky =
+            shut_off_from_sky(surfaces, points, outwards, fans[pattern], reach * step_ * static_cast<float>(rows_));
+        store(from_sky, measured_[0]);
+        Floats sum = from_sky;
+        for (std::size_t i = 0; i < wide_lamps_.size(); ++i) {
+            const Floats from_lamp = shut_off_from_lamp(surfaces, points, outwards, fans[pattern],
+                                                        scenery_.lamps[wide_lamps_[i]], from_sky);
+            store(from_lamp, measured_[i + 1]);
+            sum += from_lamp;
+        }
+        store(sum, any_measured_);
     }
 }
 
-inline float Occlusion::Probe::likeness(const Vec3f& other_position, const Vec3f& other_normal,
-                                        float tolerance) const {
-    const float off_plane = std::abs(glm::dot(position - other_position, other_normal)) / tolerance;
-    return std::clamp(2 - off_plane, 0.0F, 1.0F) *
-           std::clamp(3 * glm::dot(normal, other_normal) - 1.5F, 0.0F, 1.0F);
+Floats Occlusion::likeness(const auto& load, const Vectors& position, const Vectors& normal) const {
+    const auto vectors = [&](const std::array<Plane, 3>& planes) {
+        return Vectors(load(planes[0]), load(planes[1]), load(planes[2]));
+    };
+    const Floats off_plane =
+        abs((vectors(positions_) - position).dot(normal)) / (step_ * scenery_.spread_at(position.z));
+    return clamped(2 - off_plane, 0, 1) * clamped(3 * vectors(normals_).dot(normal) - 1.5F, 0, 1);
 }
 
 void Occlusion::smooth_row(int row) {
     // Three by three, twice over.
     constexpr std::array<float, 5> weights{1, 2, 3, 2, 1};
-    for (int column = 0; column < columns_; ++column) {
-        Probe& centre = probes_[static_cast<std::size_t>(row) * columns_ + column];
-        if (centre.normal == Vec3f(0)) continue;
-        glm::vec4 darkness(0);
-        float total = 0;
-        bool is_any_dark = false;
-        for (int i = 0; i < 25 && !is_any_dark; ++i)
-            is_any_dark = is_dark_[index(column + i % 5 - 2, row + i / 5 - 2)] != 0;
-        for (int i = 0; i < 25 && is_any_dark; ++i) {
-            const Probe& other = probe(column + i % 5 - 2, row + i / 5 - 2);
-            const float weight =
-                weights[i % 5] * weights[i / 5] *
-                other.likeness(centre.position, centre.normal, step_ * scenery_.spread_at(centre.position.z));
-            darkness += weight * (1.0F - other.measured);
+    for (int column = 0; column < columns_; column += packet_size) {
+        const int own = index(column, row);
+        const auto neighbour = [&](int i) { return own + (i / 5 - border) * row_length_ + i % 5 - border; };
+        Floats any = 0;
+        for (int i = 0; i < 25; ++i) any += to_lanes(&any_measured_[neighbour(i)]);
+        if (none_of(any > 0)) continue;
+
+        const auto vectors = [&](const std::array<Plane, 3>& planes) {
+            return Vectors(to_lanes(&planes[0][own]), to_lanes(&planes[1][own]), to_lanes(&planes[2][own]));
+        };
+        const Vectors position = vectors(positions_);
+        const Vectors normal = vectors(normals_);
+        Openness sums{};
+        Floats total = 0;
+        for (int i = 0; i < 25; ++i) {
+            const auto load = [&](const Plane& plane) { return to_lanes(&plane[neighbour(i)]); };
+            const Floats weight = weights[i % 5] * weights[i / 5] * likeness(load, position, normal);
+            for (std::size_t channel = 0; channel < measured_.size(); ++channel)
+                sums[channel] += weight * load(measured_[channel]);
             total += weight;
         }
-        if (total > 0) centre.smoothed = 1.0F - darkness / total;
+        any = 0;
+        for (std::size_t channel = 0; channel < measured_.size(); ++channel) {
+            const Floats mean = choose(total > 0, sums[channel] / total, 0);
+            mean.copy_to(&smoothed_[channel][own], std::experimental::element_aligned);
+            any += mean;
+        }
+        any.copy_to(&any_smoothed_[own], std::experimental::element_aligned);
     }
 }
 
-glm::vec4 Occlusion::openness(const glm::vec2& place, const Vec3f& position, const Vec3f& normal) const {
-    const glm::vec2 grid = place / static_cast<float>(spacing_) + 0.5F;
-    const glm::ivec2 after(grid);
-    const glm::vec2 share = grid - glm::vec2(after);
-    const std::array<const Probe*, 4> near{&probe(after.x - 1, after.y - 1), &probe(after.x, after.y - 1),
-                                           &probe(after.x - 1, after.y), &probe(after.x, after.y)};
-    if (std::all_of(near.begin(), near.end(), [](const Probe* one) { return one->smoothed == glm::vec4(1); }))
-        return glm::vec4(1);
-    const std::array<float, 4> shares{(1 - share.x) * (1 - share.y), share.x * (1 - share.y),
-                                      (1 - share.x) * share.y, share.x * share.y};
-    glm::vec4 sum(0);
-    float total = 0;
+Occlusion::Openness Occlusion::openness(const Floats& xs, const Floats& ys, const Points& points) const {
+    struct Between {
+        Ints before;
+        Ints after;
+        Floats share;
+    };
+    // All samples of a pixel ask the same four probes, which is quicker.
+    const auto between = [spacing = static_cast<float>(spacing_)](const Floats& place, int count) {
+        const Floats before = floor((floor(place) + 0.5F) / spacing - 0.5F);
+        const auto last = static_cast<float>(count - 1);
+        return Between{truncated(clamped(before, 0, last)) + border, truncated(clamped(before + 1, 0, last)) + border,
+                       clamped(place / spacing - 0.5F - before, 0, 1)};
+    };
+    const Between across = between(xs, columns_);
+    const Between down = between(ys, rows_);
+    const std::array near{Picks(down.before * row_length_ + across.before), Picks(down.before * row_length_ + across.after),
+                          Picks(down.after * row_length_ + across.before), Picks(down.after * row_length_ + across.after)};
+    Openness open{1, 1, 1, 1};
+    Floats any = 0;
+    for (const Picks& probes : near) any += probes.from(any_smoothed_.data());
+    if (none_of(any > 0)) return open;
+
+    Openness sums{};
+    Floats total = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {
+        const auto load = [&](const Plane& plane) { return near[i].from(plane.data()); };
+        const Floats share = (i % 2 == 1 ? across.share : 1 - across.share) * (i >= 2 ? down.share : 1 - down.share);
         // Where no probe is on the same surface, as in a crack, they all have a say.
-        const float weight =
-            (shares[i] + 0.01F) *
-            (near[i]->likeness(position, normal, step_ * scenery_.spread_at(position.z)) + 0.001F);
-        sum += weight * near[i]->smoothed;
+        const Floats weight = (share + 0.01F) * (likeness(load, points.position, points.normal) + 0.001F);
+        for (std::size_t channel = 0; channel < smoothed_.size(); ++channel)
+            sums[channel] += weight * load(smoothed_[channel]);
         total += weight;
     }
-    return sum / total;
+    for (std::size_t channel = 0; channel < smoothed_.size(); ++channel) open[channel] -= sums[channel] / total;
+    return open;
 }
 
 }  // namespace oscar

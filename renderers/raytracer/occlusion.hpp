@@ -13,12 +13,13 @@ namespace oscar {
 class Occlusion {
 public:
     static constexpr int channels = 4;
+    /// To the sky and to those lamps, each from 0, shut off, to 1.
+    using Openness = std::array<Floats, channels>;
 
     explicit Occlusion(const Surfaces& surfaces);
 
-    /// For a point seen at a place in the picture: to the sky and to those lamps, each from 0, shut off,
-    /// to 1.
-    glm::vec4 openness(const glm::vec2& place, const Vec3f& position, const Vec3f& normal) const;
+    /// For points that are seen at these places in the picture.
+    Openness openness(const Floats& xs, const Floats& ys, const Points& points) const;
     /// Where that has a lamp; 0 if nowhere.
     int channel_of(std::size_t lamp) const {
         const auto found = std::ranges::find(wide_lamps_, lamp);
@@ -26,29 +27,29 @@ public:
     }
 
 private:
-    struct Probe {
-        Vec3f position{0};
-        Vec3f normal{0};  ///< 0 where it sees the background.
-        glm::vec4 measured{1};
-        glm::vec4 smoothed{1};
+    /// A number for each probe, inside a border of zeros.
+    using Plane = std::vector<float>;
 
-        /// How far it can speak for a point: 0 unless they lie on one surface.
-        float likeness(const Vec3f& other_position, const Vec3f& other_normal, float tolerance) const;
-    };
-
-    void measure_row(const Surfaces& surfaces, int row);
+    void measure_block(const Surfaces& surfaces, int left, int top);
     void smooth_row(int row);
-    std::size_t index(int column, int row) const;
-    const Probe& probe(int column, int row) const { return probes_[index(column, row)]; }
+    int index(int column, int row) const;
+    /// How far probes can speak for points: 0 unless they lie on one surface. `load` reads a plane.
+    Floats likeness(const auto& load, const Vectors& position, const Vectors& normal) const;
 
     const Scenery& scenery_;
     int spacing_;
     int columns_;
     int rows_;
+    int row_length_;
     float step_;  ///< Between probes, at a depth of 1.
-    std::vector<Probe> probes_;
-    std::vector<char> is_dark_;  ///< For each probe: whether any of its rays was stopped.
     std::vector<std::size_t> wide_lamps_;
+    std::array<Plane, 3> positions_;
+    std::array<Plane, 3> normals_;  ///< 0 where a probe sees the background.
+    // How much is shut off, for each channel that is in use.
+    std::vector<Plane> measured_;
+    std::vector<Plane> smoothed_;
+    Plane any_measured_;  ///< Their sum,
+    Plane any_smoothed_;  ///< and this one's.
 };
 
 }  // namespace oscar

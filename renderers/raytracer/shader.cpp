@@ -10,13 +10,30 @@ namespace {
 
 /// A mirrored or bent ray that would count for less is not traced.
 constexpr float least_importance = 0.02F;
+/// A rougher surface mirrors only the sky.
+constexpr float roughest_mirror = 0.32F;
+
+bool is_see_through(const Surfaces& surfaces, std::uint32_t thing) {
+    return surfaces.is_translucent(thing) || surfaces.instance(thing).shows_only_shadows;
+}
 
 Vectors for_each_lane(const LaneMask& wanted, const auto& work) {
     GatheredVectors found;
-    for (int lane = 0; lane < packet_size; ++lane) {
-        if (wanted[lane]) found.set(lane, work(lane));
-    }
+    for (unsigned rest = bits_of(wanted); rest != 0; rest &= rest - 1)
+        found.set(std::countr_zero(rest), work(std::countr_zero(rest)));
     return found.lanes();
+}
+
+/// Each sphere counts as a surface of its own.
+Ints with_surfaces(const Ints& earlier, const Hits& hits, const Scenery& scenery) {
+    Packet<std::uint32_t> hashes = from_lanes(earlier);
+    for (int lane = 0; lane < packet_size; ++lane) {
+        const std::uint32_t thing = hits.thing[lane];
+        if (thing == Hits::nothing) continue;
+        const std::uint32_t sphere = scenery.things[thing].geometry->triangles ? 0 : hits.primitive[lane];
+        hashes[lane] = hashes[lane] * 31 + (thing + 1) * 0x9E3779B1U + sphere;
+    }
+    return to_lanes(hashes.data());
 }
 
 }  // namespace
@@ -30,7 +47,25 @@ Shader::Shader(const Surfaces& surfaces, const Occlusion* occlusion)
       most_turns_(scenery_.shot.settings.quality == Quality::draft ? 2 : 7) {
     for (std::uint32_t i = 0; i < scenery_.things.size(); ++i) {
         if (surfaces.instance(i).shows_only_shadows) catcher_ = i;
+        has_see_through_ = has_see_through_ || is_see_through(surfaces, i);
     }
+}
+
+bool Shader::needs_rays(const Surfaces& surfaces) {
+    for (std::uint32_t i = 0; i < surfaces.scenery.things.size(); ++i) {
+        const std::optional<Finish>& finish = surfaces.instance(i).material.finish;
+        if (is_see_through(surfaces, i) ||
+            (finish && (finish->glass > 0 || finish->roughness < roughest_mirror + 0.001 ||
+                        (finish->program && finish->program->sets(SurfaceProgram::roughness)))))
+            return true;
+    }
+    return surfaces.scenery.shot.settings.shadows;
+}
+
+bool Shader::is_any_see_through(const Hits& hits) const {
+    return has_see_through_ && std::ranges::any_of(hits.thing, [&](std::uint32_t thing) {
+               return thing != Hits::nothing && is_see_through(surfaces_, thing);
+           });
 }
 
 Vectors Shader::light(const Points& points, const Reflectance* shares, const Openness* openness,
@@ -111,7 +146,7 @@ Samples Shader::pass_on(const Points& points, const Reflectance& shares, const T
         return std::pair(choose(is_wanted, 1, 0),
                          any_of(is_wanted)
                              ? follow({origin, direction, 0, choose(is_wanted, far_away, -1)}, next)
-                             : Samples{Vec3f(0), 0, {}});
+                             : Samples{Vec3f(0), 0});
     };
 
     // A rough surface shows only the sky, blurred.
@@ -123,9 +158,9 @@ Samples Shader::pass_on(const Points& points, const Reflectance& shares, const T
                                               return sky.mirrored(away.lane(lane), 3 * roughness * roughness);
                                           }) *
                             (scenery_.shot.environment ? Floats(1) : shelter);
-    const Floats sharpness = 1 - eased((points.roughness - 0.04F) / 0.28F);
+    const Floats sharpness = 1 - eased((points.roughness - 0.04F) / (roughest_mirror - 0.04F));
     const auto [is_traced, in_mirror] = trace(points.position, away, mirrored.largest() * sharpness, true);
-    Samples found{mirrored * blurred.mixed(in_mirror.color, sharpness * is_traced), 0, {}};
+    Samples found{mirrored * blurred.mixed(in_mirror.color, sharpness * is_traced), 0};
     if (none_of(refracted.largest() * weight > 0)) return found;
 
     const Vectors bent =
@@ -142,30 +177,14 @@ Samples Shader::pass_on(const Points& points, const Reflectance& shares, const T
 }
 
 Vectors Shader::beyond(const Rays& rays, const Trip& trip) const {
-    if (trip.turns == 0 && sky.has_even_rows()) {
-        const Packet<float> rows = from_lanes(min(trip.ys, Floats(2 * scenery_.centre.y - 1)));
-        return for_each_lane(LaneMask(true), [&](int lane) { return sky.row(static_cast<int>(rows[lane])); });
-    }
+    if (trip.turns == 0 && sky.has_even_rows())
+        return Picks(truncated(clamped(trip.ys, 0, 2 * scenery_.centre.y - 1))).from(&sky.row(0));
     return for_each_lane(rays.live(), [&](int lane) {
         const Vec2f place(trip.xs[lane], trip.ys[lane]);
         if (trip.turns == 0) return sky.behind(place, scenery_.lean);
         return trip.was_mirrored ? sky.mirrored(rays.direction.lane(lane), 0)
                                  : sky.through_glass(place, rays.direction.lane(lane));
     });
-}
-
-Shader::Openness Shader::openness_of(const Points& points, const Trip& trip) const {
-    std::array<Packet<float>, Occlusion::channels> found{};
-    const GatheredVectors positions = gathered(points.position);
-    const GatheredVectors normals = gathered(points.normal);
-    for (int lane = 0; lane < packet_size; ++lane) {
-        if (points.opacity[lane] == 0) continue;
-        const glm::vec4 open =
-            occlusion_->openness({trip.xs[lane], trip.ys[lane]}, positions.get(lane), normals.get(lane));
-        for (int channel = 0; channel < Occlusion::channels; ++channel) found[channel][lane] = open[channel];
-    }
-    return {to_lanes(found[0].data()), to_lanes(found[1].data()), to_lanes(found[2].data()),
-            to_lanes(found[3].data())};
 }
 
 void Shader::add_volumes(const Rays& rays, const Hits& hits, Samples& samples, Floats& weight) const {
@@ -182,27 +201,24 @@ void Shader::add_volumes(const Rays& rays, const Hits& hits, Samples& samples, F
     weight *= 1 - to_lanes(hidden.data());
 }
 
-Samples Shader::follow(Rays rays, const Trip& trip) const {
-    const Vectors background = beyond(rays, trip);
+Samples Shader::follow(Rays rays, const Trip& trip, const Hits* first) const {
+    const Rays whole = rays;
     const bool has_shadows = scenery_.shot.settings.shadows;
     const float clearness = sky.is_clear() && !trip.was_mirrored ? 1 : 0;
-    Samples samples{Vec3f(0), 0, {}};
+    Samples samples{Vec3f(0), 0};
     Floats weight = 1;
-    Hits hits;
+    // Layers are told apart by their distances, so all must be measured in the same way.
+    if (first != nullptr && is_any_see_through(*first)) first = nullptr;
+    Hits traced;
+    const Hits& hits = first != nullptr ? *first : traced;
     for (int layer = 0; layer < Surfaces::most_layers && any_of(rays.live()); ++layer) {
-        surfaces_.world.find_next_hits(rays, hits, trip.turns == 0);
+        if (first == nullptr) surfaces_.world.find_next_hits(rays, traced, trip.turns == 0);
         if (air_.has_volumes()) add_volumes(rays, hits, samples, weight);
         if (!hits.any()) break;
         Points points = surfaces_.points_of(rays, hits);
-        for (int lane = 0; lane < packet_size; ++lane) {
-            const std::uint32_t thing = hits.thing[lane];
-            if (thing == Hits::nothing) continue;
-            const std::uint32_t sphere =
-                scenery_.things[thing].geometry->triangles ? 0 : hits.primitive[lane];
-            samples.surface[lane] = samples.surface[lane] * 31 + (thing + 1) * 0x9E3779B1U + sphere;
-        }
+        if (first == nullptr) samples.surface = with_surfaces(samples.surface, hits, scenery_);
         const bool is_probed = occlusion_ != nullptr && layer == 0 && trip.turns == 0;
-        const Openness openness = is_probed ? openness_of(points, trip) : Openness();
+        const Openness openness = is_probed ? occlusion_->openness(trip.xs, trip.ys, points) : Openness();
         const std::optional<Reflectance> shares =
             surfaces_.has_finishes() ? std::optional(Reflectance(points)) : std::nullopt;
         Vectors seen =
@@ -226,26 +242,27 @@ Samples Shader::follow(Rays rays, const Trip& trip) const {
         seen = {min(seen.x, Floats(1)), min(seen.y, Floats(1)), min(seen.z, Floats(1))};
         if (air_.has_fog() && trip.turns == 0) {
             const Floats fog([&](int lane) { return air_.fog_at(points.position.lane(lane)); });
-            seen = seen.mixed(air_.fog_color() ? Vectors(*air_.fog_color()) : background, fog);
+            seen = seen.mixed(air_.fog_color() ? Vectors(*air_.fog_color()) : beyond(whole, trip), fog);
             solidity += ((air_.fog_color() ? 1 : 1 - clearness) - solidity) * fog;
         }
         if (any_of(points.is_ground > 0)) {
             const Floats fading =
                 points.is_ground * ground_fading(sqrt(points.position.dot(points.position)), scenery_);
-            seen = seen.mixed(background, fading);
+            seen = seen.mixed(beyond(whole, trip), fading);
             solidity *= 1 - clearness * fading;
         }
         samples.color = samples.color + seen * (weight * points.opacity);
         samples.cover += solidity * weight * points.opacity;
         weight *= 1 - points.opacity;
+        if (first != nullptr) break;
         pass_through(rays, hits, hits.are_found() && weight >= Surfaces::least_weight);
     }
-    samples.color = samples.color + background * weight;
+    if (any_of(weight > 0)) samples.color = samples.color + beyond(whole, trip) * weight;
     return samples;
 }
 
-Samples Shader::shade(const Floats& xs, const Floats& ys) const {
-    return follow(surfaces_.camera_rays(xs, ys), {xs, ys});
+Samples Shader::shade(const Floats& xs, const Floats& ys, const Hits* first) const {
+    return follow(surfaces_.camera_rays(xs, ys), {xs, ys}, first);
 }
 
 }  // namespace oscar

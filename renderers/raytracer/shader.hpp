@@ -12,7 +12,7 @@ struct Reflectance;
 struct Samples {
     Vectors color;                  ///< Linear, and multiplied by `cover`.
     Floats cover;                   ///< Less than 1 only with a clear background.
-    Packet<std::uint32_t> surface;  ///< Differs across an outline; 0 for the background.
+    Ints surface = 0;  ///< Differs across an outline that rays have found.
 };
 
 /// Follows camera rays through a scenery and lights what they meet, with no chance in it. Places are in
@@ -22,7 +22,13 @@ public:
     /// Without occlusion, every point is open to the sky and all shadows are hard.
     Shader(const Surfaces& surfaces, const Occlusion* occlusion);
 
-    Samples shade(const Floats& xs, const Floats& ys) const;
+    /// Whether shading these surfaces traces rays, even if what the camera sees first is known.
+    static bool needs_rays(const Surfaces& surfaces);
+
+    /// `first`, if it is not null, is what the camera's rays meet first.
+    Samples shade(const Floats& xs, const Floats& ys, const Hits* first = nullptr) const;
+
+    const Surfaces& surfaces() const { return surfaces_; }
 
     const Sky sky;
 
@@ -36,11 +42,11 @@ private:
         Floats importance = 1;
         Floats is_inside = 0;  ///< Glass.
     };
-    using Openness = std::array<Floats, Occlusion::channels>;
+    using Openness = Occlusion::Openness;
 
-    Samples follow(Rays rays, const Trip& trip) const;
+    Samples follow(Rays rays, const Trip& trip, const Hits* first = nullptr) const;
+    bool is_any_see_through(const Hits& hits) const;
     Vectors beyond(const Rays& rays, const Trip& trip) const;
-    Openness openness_of(const Points& points, const Trip& trip) const;
     /// `shares` is null if all surfaces are plain, and `openness` where no probe has seen the points.
     Vectors light(const Points& points, const Reflectance* shares, const Openness* openness,
                   bool has_shadows) const;
@@ -54,6 +60,7 @@ private:
     const Occlusion* occlusion_;
     Air air_;
     std::uint32_t catcher_ = Hits::nothing;  ///< The floor that shows only shadows.
+    bool has_see_through_ = false;
     int most_turns_;
 };
 

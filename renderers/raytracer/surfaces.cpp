@@ -5,9 +5,8 @@ namespace oscar {
 namespace {
 
 /// Scaled, since the normal of a triangle is as small as its area.
-GatheredVectors faces_of(const Hits& hits) {
-    return gathered(hits.normal *
-                    (1 / (abs(hits.normal.x) + abs(hits.normal.y) + abs(hits.normal.z) + 1e-36F)));
+Vectors faces_of(const Hits& hits) {
+    return hits.normal * (1 / (hits.normal.sum_of_sizes() + 1e-36F));
 }
 
 }  // namespace
@@ -22,8 +21,7 @@ Surfaces::Surfaces(const Scenery& shown, const EmbreeWorld& trees) : scenery(sho
                            thing.instance->is_ground ? 1.0F : 0.0F});
         const Material& material = thing.instance->material;
         has_finishes_ = has_finishes_ || material.finish;
-        lets_light_through_ = lets_light_through_ || material.opacity < 1 ||
-                              placed_.back().look.varies_in_opacity() ||
+        lets_light_through_ = lets_light_through_ || placed_.back().is_translucent() ||
                               (material.finish && material.finish->glass > 0);
     }
 }
@@ -55,56 +53,49 @@ inline Spot Surfaces::spot_of(const Rays& rays, const Hits& hits, int lane, cons
     return placed.look.spot(point);
 }
 
-Points Surfaces::points_of(const Rays& rays, const Hits& hits) const {
-    GatheredVectors faces = faces_of(hits);
-    GatheredVectors normals;
-    GatheredVectors colors;
-    Packet<float> opacities{};
-    Packet<float> grounds{};
-    Packet<Spot> spots;
-    for (int lane = 0; lane < packet_size; ++lane) {
-        if (hits.thing[lane] == Hits::nothing) continue;
-        const Placed& placed = placed_[hits.thing[lane]];
-        const Spot& spot = spots[lane] = spot_of(rays, hits, lane, faces.get(lane));
-        faces.set(lane, placed.normal_transform * faces.get(lane));
-        normals.set(lane, placed.normal_transform * spot.normal);
-        colors.set(lane, spot.color);
-        opacities[lane] = spot.opacity;
-        grounds[lane] = placed.is_ground;
+Spots Surfaces::spots_one_by_one(const Rays& rays, const Hits& hits, const LaneMask& lanes,
+                                 const Vectors& own_faces) const {
+    Packet<Spot> spots{};
+    const GatheredVectors faces = gathered(own_faces);
+    for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1) {
+        const int lane = std::countr_zero(rest);
+        spots[lane] = spot_of(rays, hits, lane, faces.get(lane));
     }
+    return Spots::of(spots);
+}
+
+Points Surfaces::points_of(const Rays& rays, const Hits& hits) const {
+    const Vectors own_faces = faces_of(hits);
+    Points points;
+    hits.for_each_thing([&](std::uint32_t thing, const LaneMask& lanes, const Picks& primitives) {
+        const Placed& placed = placed_[thing];
+        const Spots spots = placed.look.needs_width() ? spots_one_by_one(rays, hits, lanes, own_faces)
+                                                      : spots_of(placed.look, primitives, hits, own_faces);
+        points.face = choose(lanes, placed.normal_transform * own_faces, points.face);
+        points.normal = choose(lanes, placed.normal_transform * spots.normal, points.normal);
+        points.color = choose(lanes, spots.color, points.color);
+        where(lanes, points.opacity) = spots.opacity;
+        where(lanes, points.is_ground) = placed.is_ground;
+        if (!has_finishes_ || !instance(thing).material.finish) return;
+        const Finish& finish = *instance(thing).material.finish;
+        where(lanes, points.is_plain) = 0;
+        where(lanes, points.metal) = spots.metal;
+        where(lanes, points.roughness) = spots.roughness;
+        where(lanes, points.emission) = spots.emission * scenery.gain;
+        where(lanes, points.gloss) = static_cast<float>(finish.gloss);
+        where(lanes, points.glass) = static_cast<float>(finish.glass);
+        where(lanes, points.ior) = static_cast<float>(finish.ior);
+    });
 
     // Both sides of a surface look alike.
-    Points points;
     points.to_eye = rays.direction.unit() * Floats(-1);
-    points.face = faces.lanes().unit();
+    points.face = points.face.unit();
     points.face = points.face * choose(points.face.dot(points.to_eye) < 0, -1, 1);
-    points.normal = normals.lanes().unit();
+    points.normal = points.normal.unit();
     points.normal = points.normal * choose(points.normal.dot(points.face) < 0, -1, 1);
     const Vectors position = rays.origin + rays.direction * to_lanes(hits.distance.data());
-    points.lift = 1e-4F * max(abs(position.x) + abs(position.y) + abs(position.z),
-                              Floats(scenery.is_orthographic ? 1.0F : 0.01F));
+    points.lift = 1e-4F * max(position.sum_of_sizes(), Floats(scenery.is_orthographic ? 1.0F : 0.01F));
     points.position = position + points.face * points.lift;
-    points.color = colors.lanes();
-    points.opacity = to_lanes(opacities.data());
-    points.is_ground = to_lanes(grounds.data());
-    if (!has_finishes_) return points;
-
-    const auto each = [&](float if_plain, const auto& of) {
-        return Floats([&](int lane) {
-            const bool is_finished =
-                hits.thing[lane] != Hits::nothing && instance(hits.thing[lane]).material.finish;
-            return is_finished
-                       ? static_cast<float>(of(spots[lane], *instance(hits.thing[lane]).material.finish))
-                       : if_plain;
-        });
-    };
-    points.is_plain = each(1, [](const Spot&, const Finish&) { return 0; });
-    points.metal = each(0, [](const Spot& spot, const Finish&) { return spot.metal; });
-    points.roughness = each(1, [](const Spot& spot, const Finish&) { return spot.roughness; });
-    points.emission = each(0, [](const Spot& spot, const Finish&) { return spot.emission; }) * scenery.gain;
-    points.gloss = each(0, [](const Spot&, const Finish& finish) { return finish.gloss; });
-    points.glass = each(0, [](const Spot&, const Finish& finish) { return finish.glass; });
-    points.ior = each(1, [](const Spot&, const Finish& finish) { return finish.ior; });
     return points;
 }
 
@@ -115,7 +106,7 @@ Vectors Surfaces::transmittance(Rays rays, bool coherent, bool glass_blocks) con
     for (int layer = 0; layer < most_layers && any_of(rays.live()); ++layer) {
         world.find_next_hits(rays, hits, coherent);
         if (!hits.any()) break;
-        const GatheredVectors faces = faces_of(hits);
+        const GatheredVectors faces = gathered(faces_of(hits));
         GatheredVectors shares;
         for (int lane = 0; lane < packet_size; ++lane) {
             shares.set(lane, Vec3f(1));

@@ -1,28 +1,27 @@
 #pragma once
 
-#include "renderers/look.hpp"
-#include "renderers/raytracer/embree_world.hpp"
+#include "renderers/raytracer/spots.hpp"
 
 namespace oscar {
 
 /// Where rays met surfaces. In a lane that met none, the opacity is 0.
 struct Points {
     Vectors position;  ///< Lifted a little off the surface.
-    Vectors face;      ///< The true normal. Both normals are on the side that the ray came from.
-    Vectors normal;
+    Vectors face{Vec3f(0)};  ///< The true normal. Both normals are on the side that the ray came from.
+    Vectors normal{Vec3f(0)};
     Vectors to_eye;
-    Vectors color;
-    Floats opacity;
+    Vectors color{Vec3f(0)};
+    Floats opacity = 0;
     Floats lift;
-    Floats is_ground;
-    // Only if the scenery has finishes. A plain surface has no gloss.
-    Floats is_plain;
-    Floats metal;
-    Floats roughness;
-    Floats gloss;
-    Floats glass;
-    Floats ior;
-    Floats emission;
+    Floats is_ground = 0;
+    // A plain surface has no gloss.
+    Floats is_plain = 1;
+    Floats metal = 0;
+    Floats roughness = 1;
+    Floats gloss = 0;
+    Floats glass = 0;
+    Floats ior = 1;
+    Floats emission = 0;
 
     Vectors beneath() const { return position - face * (2 * lift); }
 };
@@ -33,7 +32,7 @@ public:
     static constexpr int most_layers = 64;
     static constexpr float least_weight = 1.0F / 1024;
 
-    /// The world has been updated for that scenery.
+    /// Before any ray is traced, the world must be updated for that scenery.
     Surfaces(const Scenery& shown, const EmbreeWorld& trees);
 
     /// Through places in pixels from the top left corner. The distance along each is its depth.
@@ -42,6 +41,7 @@ public:
     /// How much light gets along each ray. It goes straight through glass, unless `glass_blocks`.
     Vectors transmittance(Rays rays, bool coherent, bool glass_blocks = false) const;
     bool has_finishes() const { return has_finishes_; }
+    bool is_translucent(std::uint32_t thing) const { return placed_[thing].is_translucent(); }
     const Instance& instance(std::uint32_t thing) const { return *scenery.things[thing].instance; }
 
     const Scenery& scenery;
@@ -53,9 +53,13 @@ private:
         glm::mat3 normal_transform;
         float scale;
         float is_ground;
+
+        bool is_translucent() const { return look.even().opacity < 1 || look.varies_in_opacity(); }
     };
 
     Spot spot_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const;
+    Spots spots_one_by_one(const Rays& rays, const Hits& hits, const LaneMask& lanes,
+                           const Vectors& own_faces) const;
 
     std::vector<Placed> placed_;
     bool has_finishes_ = false;

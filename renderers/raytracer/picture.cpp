@@ -1,0 +1,272 @@
+#include "renderers/raytracer/picture.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <cstring>
+
+#include "base/interrupt.hpp"
+#include "renderers/raytracer/pixel_bytes.hpp"
+#include "renderers/raytracer/raster/sight_reader.hpp"
+#include "renderers/raytracer/thin_sticks.hpp"
+
+// A draft shades the one sample of each pixel, and final quality all 32. Standard quality shades the middle
+// one of eight, and all of them where they see different surfaces or a neighbour has another colour.
+
+namespace oscar {
+namespace {
+
+constexpr int side = SampleGrid::tile_side;
+/// Of 255. A step in colour that is smaller, within one surface, is left alone.
+constexpr int visible_step = 8;
+
+/// What all tiles share.
+struct Job {
+    const Shader& shader;
+    const SampleGrid& grid;
+    const Bins* bins;
+    Image& image;
+    /// For each row, if the background is a matter of that alone.
+    std::vector<std::uint32_t> background;
+    std::vector<bool> thin_sticks;  ///< Only without bins.
+
+    Packet<std::uint32_t> bytes_of(const Vectors& color, const Floats& cover) const {
+        return shader.sky.is_clear() ? pixel_bytes(color, cover) : pixel_bytes(color);
+    }
+};
+
+/// Turns the sums of samples into pixels, eight at a time.
+class PixelWriter {
+public:
+    explicit PixelWriter(const Job& job) : job_(job) {}
+
+    void add(std::uint32_t& pixel, const Vectors& color, const Floats& cover, float share) {
+        pixels_[count_] = &pixel;
+        colors_.set(count_, Vec3f(reduce(color.x), reduce(color.y), reduce(color.z)) * share);
+        covers_[count_] = job_.shader.sky.is_clear() ? reduce(cover) * share : 1;
+        if (++count_ == packet_size) flush();
+    }
+    void flush() {
+        const Packet<std::uint32_t> bytes = job_.bytes_of(colors_.lanes(), to_lanes(covers_.data()));
+        for (int i = 0; i < count_; ++i) *pixels_[i] = bytes[i];
+        count_ = 0;
+    }
+
+private:
+    const Job& job_;
+    Packet<std::uint32_t*> pixels_{};
+    GatheredVectors colors_;
+    Packet<float> covers_{};
+    int count_ = 0;
+};
+
+class TileShader {
+public:
+    TileShader(const Job& job, int tile)
+        : job_(job),
+          grid_(job.grid),
+          corner_(grid_.corner_of(tile)),
+          cells_(glm::min(grid_.cells + grid_.margin - corner_, side)),
+          first_pixel_(Vec2f(corner_ + grid_.margin) * grid_.cell),
+          end_pixel_(glm::min(glm::ivec2(Vec2f(corner_ + side - grid_.margin) * grid_.cell),
+                              {grid_.size.width, grid_.size.height})) {
+        if (job.bins == nullptr) return;
+        const std::vector<Entry> entries = job.bins->entries_of(tile);
+        is_bare_ = entries.empty() && !job.background.empty();
+        if (is_bare_) return;
+        raster_.emplace(*job.bins, tile, entries);
+        reader_.emplace(*job.bins);
+    }
+
+    void shade() {
+        if (is_bare_) return fill_with_background();
+        if (grid_.cell.x > 1) return shade_draft();
+        grid_.cell.x < 1 ? shade_finely() : shade_adaptively();
+    }
+
+private:
+    using Pixels = std::array<std::uint32_t, side * side>;
+    using Marks = std::array<std::uint32_t, side>;  ///< A bit for each pixel.
+
+    std::uint32_t background_at(int y) const {
+        return job_.background[std::clamp(y, 0, grid_.size.height - 1)];
+    }
+    bool is_background(const Sights* sights) const {
+        return sights != nullptr && !job_.background.empty() && !sights->any();
+    }
+    const Sights* sights_at(int column, int row) const { return raster_ ? &raster_->at(column, row) : nullptr; }
+
+    Samples shade(const Floats& xs, const Floats& ys, const Sights* sights) {
+        if (sights == nullptr) return job_.shader.shade(xs, ys);
+        const Hits hits = reader_->hits_of(*sights, job_.shader.surfaces().camera_rays(xs, ys));
+        return job_.shader.shade(xs, ys, &hits);
+    }
+
+    Samples shade_cell(int column, int row) {
+        return shade((grid_.xs + static_cast<float>(corner_.x + column)) * grid_.cell.x,
+                     (grid_.ys + static_cast<float>(corner_.y + row)) * grid_.cell.y, sights_at(column, row));
+    }
+
+    Packet<std::uint32_t> background_of_two_rows(int y) const {
+        Packet<std::uint32_t> bytes;
+        std::fill_n(bytes.begin(), 4, background_at(y));
+        std::fill_n(bytes.begin() + 4, 4, background_at(y + 1));
+        return bytes;
+    }
+
+    void fill_with_background() {
+        for (int y = first_pixel_.y; y < end_pixel_.y; ++y) {
+            std::uint8_t* row = job_.image.pixel(first_pixel_.x, y);
+            const std::uint32_t pixel = background_at(y);
+            for (int x = 0, count = end_pixel_.x - first_pixel_.x; x < count; ++x)
+                std::memcpy(row + x * sizeof pixel, &pixel, sizeof pixel);
+        }
+    }
+
+    void copy_out(const Pixels& pixels) {
+        for (int y = 0; y < end_pixel_.y - first_pixel_.y; ++y)
+            std::memcpy(job_.image.pixel(first_pixel_.x, first_pixel_.y + y), &pixels[(y + grid_.margin) * side + grid_.margin],
+                        (end_pixel_.x - first_pixel_.x) * Image::channels);
+    }
+
+    void shade_draft() {
+        for (int row = 0; row < cells_.y; ++row) {
+            for (int column = 0; column < cells_.x; ++column) {
+                const glm::ivec2 at = first_pixel_ + glm::ivec2(4 * column, 2 * row);
+                Packet<std::uint32_t> bytes;
+                if (is_background(sights_at(column, row))) {
+                    bytes = background_of_two_rows(at.y);
+                } else {
+                    const Samples samples = shade_cell(column, row);
+                    bytes = job_.bytes_of(samples.color, samples.cover);
+                }
+                for (int y = 0; y < std::min(2, end_pixel_.y - at.y); ++y) {
+                    if (at.x + 4 <= end_pixel_.x)
+                        std::memcpy(job_.image.pixel(at.x, at.y + y), &bytes[4 * y], 4 * Image::channels);
+                    else
+                        std::memcpy(job_.image.pixel(at.x, at.y + y), &bytes[4 * y], (end_pixel_.x - at.x) * Image::channels);
+                }
+            }
+        }
+    }
+
+    void shade_finely() {
+        Pixels pixels;
+        PixelWriter writer(job_);
+        for (int row = 0; row < cells_.y; row += 2) {
+            for (int column = 0; column < cells_.x; column += 2) {
+                Samples sum{Vec3f(0), 0};
+                for (int i = 0; i < 4; ++i) {
+                    const Samples samples = shade_cell(column + i % 2, row + i / 2);
+                    sum = {sum.color + samples.color, sum.cover + samples.cover};
+                }
+                writer.add(pixels[row / 2 * side + column / 2], sum.color, sum.cover, 0.25F / packet_size);
+            }
+        }
+        writer.flush();
+        copy_out(pixels);
+    }
+
+    /// Of four pixels by two.
+    void shade_middles(int left, int top, Pixels& pixels, Pixels& surfaces) {
+        Sights middles;
+        if (raster_) {
+            const auto middle = [&](int lane) -> const Sights& { return raster_->at(left + lane % 4, top + lane / 4); };
+            middles = {Floats([&](int lane) { return middle(lane).numbers[0]; }),
+                       Floats([&](int lane) { return middle(lane).nearness[0]; })};
+        }
+        const Sights* sights = raster_ ? &middles : nullptr;
+        Packet<std::uint32_t> bytes;
+        Packet<std::uint32_t> hashes{};
+        if (is_background(sights)) {
+            bytes = background_of_two_rows(corner_.y + top);
+        } else {
+            const Vec2f first = Vec2f(corner_.x + left, corner_.y + top) + Vec2f(grid_.xs[0], grid_.ys[0]);
+            const Samples samples = shade(Floats([](int lane) { return static_cast<float>(lane % 4); }) + first.x,
+                                          Floats([](int lane) { return lane < 4 ? 0.0F : 1.0F; }) + first.y, sights);
+            bytes = job_.bytes_of(samples.color, samples.cover);
+            hashes = from_lanes(samples.surface);
+        }
+        for (int y = 0; y < 2; ++y) {
+            std::copy_n(&bytes[4 * y], 4, &pixels[(top + y) * side + left]);
+            std::copy_n(&hashes[4 * y], 4, &surfaces[(top + y) * side + left]);
+        }
+    }
+
+    /// Which of a packet of pixels differ from those that lie `apart` later.
+    static unsigned differ(const Pixels& pixels, const Pixels& surfaces, int first, int apart) {
+        const Ints one = to_lanes(&pixels[first]);
+        const Ints other = to_lanes(&pixels[first + apart]);
+        const auto step = [&](int shift) { return abs((one >> shift & 255) - (other >> shift & 255)); };
+        Ints largest = max(max(step(0), step(8)), max(step(16), step(24) * 255));
+        where(to_lanes(&surfaces[first]) != to_lanes(&surfaces[first + apart]), largest) *= 255;
+        return bits_of(to_floats(largest) > visible_step);
+    }
+
+    static Marks find_steps(const Pixels& pixels, const Pixels& surfaces) {
+        Marks marks{};
+        for (int row = 0; row + 1 < side; ++row) {
+            std::uint32_t beside = 0;
+            std::uint32_t below = 0;
+            for (int column = 0; column < side; column += packet_size) {
+                beside |= differ(pixels, surfaces, row * side + column, 1) << column;
+                below |= differ(pixels, surfaces, row * side + column, side) << column;
+            }
+            marks[row] |= beside | beside << 1U | below;
+            marks[row + 1] |= below;
+        }
+        return marks;
+    }
+
+    bool is_mixed(int column, int row) {
+        if (raster_) return reader_->is_mixed(raster_->at(column, row));
+        return !job_.thin_sticks.empty() &&
+               job_.thin_sticks[static_cast<std::size_t>(corner_.y + row) * grid_.size.width + corner_.x + column];
+    }
+
+    void shade_adaptively() {
+        Pixels pixels{};
+        Pixels surfaces{};
+        for (int top = 0; top < cells_.y; top += 2) {
+            for (int left = 0; left < cells_.x; left += 4) shade_middles(left, top, pixels, surfaces);
+        }
+        const Marks steps = find_steps(pixels, surfaces);
+        PixelWriter writer(job_);
+        for (int row = 1; row + 1 < cells_.y; ++row) {
+            for (int column = 1; column + 1 < cells_.x; ++column) {
+                if ((steps[row] >> column & 1U) == 0 && !is_mixed(column, row)) continue;
+                const Samples samples = shade_cell(column, row);
+                writer.add(pixels[row * side + column], samples.color, samples.cover, 1.0F / packet_size);
+            }
+        }
+        writer.flush();
+        copy_out(pixels);
+    }
+
+    const Job& job_;
+    const SampleGrid& grid_;
+    glm::ivec2 corner_;
+    glm::ivec2 cells_;  ///< How many are needed each way, with the margin.
+    glm::ivec2 first_pixel_;
+    glm::ivec2 end_pixel_;
+    bool is_bare_ = false;
+    std::optional<SightReader> reader_;
+    std::optional<TileRaster> raster_;
+};
+
+}  // namespace
+
+Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins) {
+    const Scenery& scenery = shader.surfaces().scenery;
+    Image image(grid.size);
+    Job job{shader, grid, bins, image};
+    for (int y = 0; y < grid.size.height && shader.sky.has_even_rows() && scenery.volumes.empty(); ++y)
+        job.background.push_back(shader.sky.is_clear() ? 0 : pixel_bytes(shader.sky.row(y))[0]);
+    if (bins == nullptr && grid.margin > 0) job.thin_sticks = pixels_of_thin_sticks(scenery, grid.size);
+    tbb::parallel_for(0, grid.tile_count(), [&](int tile) {
+        check_interrupt();
+        TileShader(job, tile).shade();
+    });
+    return image;
+}
+
+}  // namespace oscar

@@ -1,0 +1,328 @@
+#include "renderers/raytracer/raster/bins.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <atomic>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "base/interrupt.hpp"
+
+namespace oscar {
+namespace {
+
+/// In cells. Up to this size, floats place a triangle's edges well enough.
+constexpr float largest_small_triangle = 96;
+
+struct Box {
+    glm::ivec2 first;
+    glm::ivec2 last;
+};
+
+Box box_in_lane(const CellBoxes& boxes, int lane) {
+    return {{boxes.left[lane], boxes.top[lane]}, {boxes.right[lane], boxes.bottom[lane]}};
+}
+
+Box box_round(const CellBoxes& boxes, const LaneMask& lanes) {
+    return {{hmin(choose(lanes, boxes.left, far_away)), hmin(choose(lanes, boxes.top, far_away))},
+            {hmax(choose(lanes, boxes.right, -far_away)), hmax(choose(lanes, boxes.bottom, -far_away))}};
+}
+
+double highest_in(const Box& box, const Slope& slope) {
+    return slope.z + slope.x * (slope.x > 0 ? box.last.x + 1 : box.first.x) +
+           slope.y * (slope.y > 0 ? box.last.y + 1 : box.first.y);
+}
+
+bool reaches_into(const Box& box, const Sides& sides) {
+    return std::ranges::all_of(sides, [&](const Slope& side) { return highest_in(box, side) >= 0; });
+}
+
+/// How spheres lie in the picture.
+struct Discs {
+    Floats left;
+    Floats top;
+    Floats right;
+    Floats bottom;
+    Floats nearness;
+    LaneMask are_placed;  ///< One that is nowhere would seem to lie round the camera.
+    std::array<LaneMask, 5> are_beyond;  ///< Each side of the picture, and behind the camera.
+};
+
+Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& centres, const Floats& radii) {
+    const Projected middle = figure.project(centres);
+    const auto gradient = [&](int row) {
+        return Vectors(Vec3f(figure.projection[0][row], figure.projection[1][row], figure.projection[2][row])) * radii;
+    };
+    const auto length = [](const Vectors& vectors) { return sqrt(vectors.dot(vectors)); };
+    const Vectors of_w = gradient(3);
+    const Floats depth = length(of_w);
+    const LaneMask is_in_front = middle.w > depth * 1.001F;
+    const Floats square = (middle.w - depth) * (middle.w + depth);
+    Discs discs;
+    discs.nearness = choose(is_in_front, (middle.place.z + length(gradient(2))) / (middle.w - depth), far_away);
+    discs.are_placed = abs(middle.w) + radii < far_away && radii > 0;
+    discs.are_beyond[4] = middle.w < -depth;
+    for (int axis = 0; axis < 2; ++axis) {
+        // The two lines of the picture whose planes touch it.
+        const Floats centre = middle.place[axis] / middle.w;
+        const Vectors own = gradient(axis);
+        const Vectors aside = own - of_w * centre;
+        const Floats lean = aside.dot(of_w);
+        const Floats half = sqrt(lean * lean + square * aside.dot(aside)) * 1.001F;
+        (axis == 0 ? discs.left : discs.top) = choose(is_in_front, centre - (lean + half) / square, -1e9F);
+        (axis == 0 ? discs.right : discs.bottom) = choose(is_in_front, centre - (lean - half) / square, 1e9F);
+        const auto side = static_cast<float>(grid.cells[axis] + grid.margin);
+        const auto margin = static_cast<float>(grid.margin);
+        discs.are_beyond[2 * axis] = middle.place[axis] + margin * middle.w < -length(own + of_w * Floats(margin));
+        discs.are_beyond[2 * axis + 1] = middle.place[axis] - side * middle.w > length(own - of_w * Floats(side));
+    }
+    return discs;
+}
+
+/// Of what lies between two spheres.
+CellBoxes cells_between(const Discs& a, const Discs& b, const SampleGrid& grid) {
+    CellBoxes boxes =
+        grid.cells_within(min(a.left, b.left), min(a.top, b.top), max(a.right, b.right), max(a.bottom, b.bottom));
+    boxes.are_seen = boxes.are_seen && a.are_placed && b.are_placed;
+    for (std::size_t i = 0; i < a.are_beyond.size(); ++i)
+        boxes.are_seen = boxes.are_seen && !(a.are_beyond[i] && b.are_beyond[i]);
+    return boxes;
+}
+
+/// Makes the entries of packets of primitives.
+class Binner {
+public:
+    explicit Binner(const Bins& bins) : bins_(bins), grid_(bins.grid) {}
+
+    /// Those from `first` on that share its kind, but not as far as `end`. It says how many.
+    std::uint32_t add_packet(std::uint32_t figure, std::uint32_t first, std::uint32_t end) {
+        const Geometry& geometry = *bins_.figures[figure].geometry;
+        const bool are_spheres = !geometry.triangles && first < geometry.points->size();
+        if (are_spheres) end = std::min<std::size_t>(end, geometry.points->size());
+        const std::uint32_t count = std::min<std::uint32_t>(end - first, packet_size);
+        const Entry packet{.figure = figure, .primitive = first};
+        const LaneMask lanes = lane_numbers() < static_cast<float>(count);
+        geometry.triangles ? add_triangles(packet, lanes) : add_round_things(packet, lanes, are_spheres);
+        return count;
+    }
+
+    std::vector<Entry> entries;
+    std::vector<std::uint32_t> tiles;  ///< Of each.
+
+private:
+    /// Gives `work` each tile that a box reaches into, and the part of the box that is in it.
+    void for_each_tile(const Box& box, const auto& work) const {
+        const glm::ivec2 first = glm::max(box.first - grid_.margin, 0) / grid_.stride();
+        const glm::ivec2 last = glm::min((box.last + grid_.margin) / grid_.stride(), grid_.tiles - 1);
+        for (glm::ivec2 tile = first; tile.y <= last.y; ++tile.y) {
+            for (tile.x = first.x; tile.x <= last.x; ++tile.x) {
+                const glm::ivec2 corner = tile * grid_.stride() - grid_.margin;
+                work(tile, Box{glm::max(box.first, corner), glm::min(box.last, corner + (SampleGrid::tile_side - 1))});
+            }
+        }
+    }
+
+    void add(Entry entry, const glm::ivec2& tile, const Box& part) {
+        const glm::ivec2 corner = tile * grid_.stride() - grid_.margin;
+        entry.first = part.first - corner;
+        entry.last = part.last - corner;
+        entries.push_back(entry);
+        tiles.push_back(tile.y * grid_.tiles.x + tile.x);
+    }
+
+    void add_triangles(Entry entry, LaneMask lanes) {
+        const std::array<Projected, 3> corners = bins_.figures[entry.figure].project_triangles(entry.primitive);
+        const auto [a, b, c] = std::array{corners[0].place * (1 / corners[0].w), corners[1].place * (1 / corners[1].w),
+                                          corners[2].place * (1 / corners[2].w)};
+        const LaneMask in_front = min(corners[0].w, min(corners[1].w, corners[2].w)) > 1e-12F;
+        const auto lowest = [&](int axis) { return choose(in_front, min(a[axis], min(b[axis], c[axis])), -1e9F); };
+        const auto highest = [&](int axis) { return choose(in_front, max(a[axis], max(b[axis], c[axis])), 1e9F); };
+        const CellBoxes boxes = grid_.cells_within(lowest(0), lowest(1), highest(0), highest(1));
+        const Floats nearness = highest(2);
+        // The sum is not a number if any corner is none.
+        lanes = lanes && boxes.are_seen && nearness > bins_.farthest &&
+                abs(corners[0].w + corners[1].w + corners[2].w) < far_away &&
+                max(corners[0].w, max(corners[1].w, corners[2].w)) > 0;
+        const LaneMask are_large = max(highest(0) - lowest(0), highest(1) - lowest(1)) > largest_small_triangle;
+        for (unsigned rest = bits_of(lanes && are_large); rest != 0; rest &= rest - 1) {
+            const int lane = std::countr_zero(rest);
+            add_large_triangle({nearness[lane], entry.figure, entry.primitive + lane, Entry::Kind::large_triangle},
+                               box_in_lane(boxes, lane), Figure::facet_of(corners, lane, grid_.overlap));
+        }
+        lanes = lanes && !are_large;
+        if (none_of(lanes)) return;
+
+        entry.nearness = hmax(choose(lanes, nearness, -far_away));
+        const Box all = box_round(boxes, lanes);
+        const glm::ivec2 sides = all.last - all.first;
+        if (sides.x + sides.y < 4 * SampleGrid::tile_side) return add_small_triangles(entry, boxes, lanes, all);
+        // Neighbours in a file need not be neighbours in space.
+        for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1) {
+            const int lane = std::countr_zero(rest);
+            entry.nearness = nearness[lane];
+            add_small_triangles(entry, boxes, lane_numbers() == static_cast<float>(lane), box_in_lane(boxes, lane));
+        }
+    }
+
+    void add_small_triangles(Entry entry, const CellBoxes& boxes, const LaneMask& lanes, const Box& all) {
+        for_each_tile(all, [&](const glm::ivec2& tile, const Box& part) {
+            const Vec2f first = part.first;
+            const Vec2f last = part.last;
+            entry.lanes = bits_of(lanes && boxes.right >= first.x && boxes.left <= last.x && boxes.bottom >= first.y &&
+                                  boxes.top <= last.y);
+            if (entry.lanes != 0) add(entry, tile, part);
+        });
+    }
+
+    void add_large_triangle(const Entry& whole, const Box& box, const std::optional<Facet>& facet) {
+        if (!facet) return;
+        for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
+            if (!reaches_into(part, facet->sides)) return;
+            Entry entry = whole;
+            entry.nearness = static_cast<float>(std::min<double>(whole.nearness, highest_in(part, facet->nearness)));
+            add(entry, tile, part);
+        });
+    }
+
+    void add_round_things(const Entry& packet, const LaneMask& lanes, bool are_spheres) {
+        const Figure& figure = bins_.figures[packet.figure];
+        const Geometry& geometry = *figure.geometry;
+        const Vec3f* points = geometry.points->data();
+        const int first = static_cast<int>(packet.primitive - (are_spheres ? 0 : geometry.points->size()));
+        const Picks items(first + truncated(choose(lanes, lane_numbers(), 0)));
+        const auto discs_at = [&](int end) {
+            return discs_of(figure, grid_, items.corner(geometry.bonds->data(), end).from(points), geometry.stick_radius);
+        };
+        const Discs one = are_spheres ? discs_of(figure, grid_, items.from(points),
+                                                 geometry.radii ? items.from(geometry.radii->data()) : geometry.radius)
+                                      : discs_at(0);
+        const Discs other = are_spheres ? one : discs_at(1);
+        const CellBoxes boxes = cells_between(one, other, grid_);
+        const Floats nearness = max(one.nearness, other.nearness);
+        for (unsigned rest = bits_of(lanes && boxes.are_seen && nearness > bins_.farthest); rest != 0;
+             rest &= rest - 1) {
+            const int lane = std::countr_zero(rest);
+            const Entry entry{nearness[lane], packet.figure, packet.primitive + lane,
+                              are_spheres ? Entry::Kind::sphere : Entry::Kind::stick};
+            const Box box = box_in_lane(boxes, lane);
+            const glm::ivec2 sides = box.last - box.first;
+            if (are_spheres || sides.x + sides.y < 2 * SampleGrid::tile_side) {
+                for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) { add(entry, tile, part); });
+                continue;
+            }
+            const Sides strip = figure.sides_of(Stick(geometry, entry.primitive), grid_.overlap);
+            for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
+                if (reaches_into(part, strip)) add(entry, tile, part);
+            });
+        }
+    }
+
+    const Bins& bins_;
+    const SampleGrid& grid_;
+};
+
+bool may_be_in_view(const Figure& figure, const Bounds& bounds, const SampleGrid& grid) {
+    const Geometry& geometry = *figure.geometry;
+    const auto radius = static_cast<float>(bounds.radius()) * 1.001F + std::max(geometry.radius, geometry.stick_radius);
+    const Discs disc = discs_of(figure, grid, Vec3f(bounds.centre() - geometry.origin), radius);
+    return std::ranges::none_of(disc.are_beyond, [](const LaneMask& lanes) { return lanes[0]; });
+}
+
+/// A stable counting sort. It gives where each key's start, and then their end.
+std::vector<std::uint32_t> sort_by_keys(std::vector<Entry>& entries, const std::vector<std::uint32_t>& keys,
+                                        std::size_t key_count) {
+    std::vector<std::uint32_t> starts(key_count + 2);
+    for (const std::uint32_t key : keys) ++starts[key + 2];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<Entry> sorted(entries.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) sorted[starts[keys[i] + 1]++] = entries[i];
+    entries = std::move(sorted);
+    starts.pop_back();
+    return starts;
+}
+
+}  // namespace
+
+Bins::Bins(const Scenery& shown, const SampleGrid& samples) : scenery(shown), grid(samples) {
+    const auto nearness_at = [&](double depth) {
+        return static_cast<float>(scenery.is_orthographic ? -std::min<double>(depth, far_away)
+                                                          : 1 / std::clamp<double>(depth, 1e-20, far_away));
+    };
+    farthest = nearness_at(scenery.depths.high);
+    nearest = nearness_at(scenery.depths.low);
+}
+
+std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
+    Bins bins(scenery, grid);
+    // A ray takes as long as several primitives do, and so does a primitive's share of building a tree.
+    double affordable = 6.0 * grid.size.width * grid.size.height + 1e5;
+    std::map<const Geometry*, Bounds> bounds;
+    std::uint64_t total = 0;
+    for (std::uint32_t thing = 0; thing < scenery.things.size(); ++thing) {
+        Figure figure(scenery, thing, grid);
+        const auto [known, is_new] = bounds.try_emplace(figure.geometry);
+        if (is_new) {
+            known->second = figure.geometry->bounds();
+            affordable += 3.0 * figure.primitives;
+        }
+        if (!may_be_in_view(figure, known->second, grid)) continue;
+        figure.first_number = first_number + total;
+        total += figure.primitives;
+        bins.figures.push_back(figure);
+    }
+    if (static_cast<double>(total) > std::min(affordable, 1e9)) return std::nullopt;
+
+    // The runs do not depend on the number of threads, since they decide which triangles share a packet.
+    constexpr std::uint64_t shortest_run = 8192;
+    constexpr std::uint64_t most_runs = 64;
+    bins.batches_.resize(std::min(total / shortest_run + 1, most_runs));
+    std::atomic<std::uint64_t> entry_count = 0;
+    const auto is_too_much = [&] { return static_cast<double>(entry_count) > affordable; };
+    tbb::parallel_for(std::size_t{0}, bins.batches_.size(), [&](std::size_t run) {
+        check_interrupt();
+        const auto start_of = [&](std::size_t i) { return first_number + total * i / bins.batches_.size(); };
+        Binner binner(bins);
+        std::size_t counted = 0;
+        for (std::uint32_t number = start_of(run), end = start_of(run + 1); number < end && !is_too_much();) {
+            const Figure& figure = bins.figure_with(number);
+            number += binner.add_packet(&figure - bins.figures.data(), number - figure.first_number,
+                                        std::min(end - figure.first_number, figure.primitives));
+            if (binner.entries.size() > counted + shortest_run || number == end)
+                entry_count += binner.entries.size() - std::exchange(counted, binner.entries.size());
+        }
+        bins.batches_[run].starts = sort_by_keys(binner.entries, binner.tiles, grid.tile_count());
+        bins.batches_[run].entries = std::move(binner.entries);
+    });
+    return is_too_much() ? std::nullopt : std::optional(std::move(bins));
+}
+
+const Figure& Bins::figure_with(std::uint32_t number) const {
+    return *(std::ranges::upper_bound(figures, number, {}, &Figure::first_number) - 1);
+}
+
+std::vector<Entry> Bins::entries_of(int tile) const {
+    std::vector<Entry> entries;
+    for (const Batch& batch : batches_)
+        entries.insert(entries.end(), batch.entries.begin() + batch.starts[tile], batch.entries.begin() + batch.starts[tile + 1]);
+    if (entries.size() < 2) return entries;
+
+    // What reaches the camera comes first, and does not stretch the scale.
+    constexpr float at_the_camera = 1e8F;
+    float low = at_the_camera;
+    float high = -far_away;
+    for (const Entry& entry : entries) {
+        low = std::min(low, entry.nearness);
+        high = std::max(high, entry.nearness < at_the_camera ? entry.nearness : high);
+    }
+    if (!(high > low)) return entries;
+    const std::size_t levels = std::min<std::size_t>(2 * entries.size(), 256);
+    const float scale = static_cast<float>(levels - 1) / std::max(high - low, 1e-20F);
+    std::vector<std::uint32_t> keys(entries.size());
+    for (std::size_t i = 0; i < keys.size(); ++i)
+        keys[i] = static_cast<int>(std::max(high - entries[i].nearness, 0.0F) * scale);
+    sort_by_keys(entries, keys, levels);
+    return entries;
+}
+
+}  // namespace oscar

@@ -1,0 +1,94 @@
+#include "renderers/raytracer/raster/figure.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr Slope everywhere{0, 0, 1};
+
+/// Scaled so that it counts cells, and then moved out.
+Slope widened(const Slope& side, float overlap) {
+    const double size = std::abs(side.x) + std::abs(side.y);
+    if (!(size > 1e-12 * std::abs(side.z))) return side.z < 0 ? -everywhere : everywhere;
+    return side / size + everywhere * double{overlap};
+}
+
+}  // namespace
+
+Figure::Figure(const Scenery& scenery, std::uint32_t place, const SampleGrid& grid)
+    : thing(place),
+      geometry(scenery.things[place].geometry.get()),
+      primitives(geometry->triangles ? geometry->triangles->size() : geometry->points->size() + geometry->stick_count()),
+      is_orthographic(scenery.is_orthographic) {
+    const Vec2 middle = Vec2(scenery.centre) / Vec2(grid.cell);
+    const Vec2 step = Vec2(grid.cell.x, -grid.cell.y) * double{scenery.pixel_size};
+    const glm::dvec4 w = is_orthographic ? glm::dvec4(0, 0, 0, 1) : glm::dvec4(0, 0, -1, 0);
+    const Mat4 rows(glm::dvec4(1 / step.x, 0, 0, 0) + w * middle.x, glm::dvec4(0, 1 / step.y, 0, 0) + w * middle.y,
+                    is_orthographic ? glm::dvec4(0, 0, 1, 0) : glm::dvec4(0, 0, 0, 1), w);
+    const Mat4& transform = scenery.things[place].transform;
+    projection = glm::transpose(rows) * transform;
+
+    const Mat4 inverse = glm::inverse(transform);
+    to_own = Mat3(inverse);
+    camera = inverse[3];
+    const Mat3 across = Mat3(inverse) * Mat3({step.x, 0, 0}, {0, step.y, 0},
+                                             {-middle * step, is_orthographic ? scenery.behind() : -1});
+    const auto fixed = [](const Vec3& value) { return Mat3(Vec3(0), Vec3(0), value); };
+    origins = is_orthographic ? across + fixed(inverse[3]) : fixed(inverse[3]);
+    directions = is_orthographic ? fixed(-inverse[2]) : across;
+}
+
+Projected Figure::project(const Vectors& points) const {
+    const auto row = [&](int i) {
+        return projection[3][i] + projection[0][i] * points.x + projection[1][i] * points.y + projection[2][i] * points.z;
+    };
+    return {{row(0), row(1), row(2)}, row(3)};
+}
+
+// One copy of the code projects every corner, so that triangles agree on those that they share.
+[[gnu::noinline]] std::array<Projected, 3> Figure::project_triangles(std::uint32_t first) const {
+    const Picks triangles(min(Ints([&](int lane) { return static_cast<int>(first) + lane; }),
+                              Ints(static_cast<int>(primitives) - 1)));
+    std::array<Projected, 3> corners;
+#pragma GCC unroll 1
+    for (int i = 0; i < 3; ++i)
+        corners[i] = project(triangles.corner(geometry->triangles->data(), i).from(geometry->points->data()));
+    return corners;
+}
+
+std::optional<Facet> Figure::facet_of(const std::array<Projected, 3>& corners, int lane, float overlap) {
+    const auto corner = [&](int i) {
+        return Vec3(corners[i].place.x[lane], corners[i].place.y[lane], corners[i].w[lane]);
+    };
+    Facet facet{{glm::cross(corner(1), corner(2)), glm::cross(corner(2), corner(0)), glm::cross(corner(0), corner(1))},
+                Slope(0)};
+    const double volume = glm::dot(corner(0), facet.sides[0]);
+    if (!std::isnormal(volume)) return std::nullopt;
+    for (int i = 0; i < 3; ++i) {
+        facet.nearness += facet.sides[i] * (corners[i].place.z[lane] / volume);
+        facet.sides[i] = widened(facet.sides[i] / volume, overlap);
+    }
+    return facet;
+}
+
+Sides Figure::sides_of(const Stick& stick, float overlap) const {
+    const Vec3 axis = stick.axis;
+    const double radius = geometry->stick_radius * 1.001;
+    // Rays are rounded to floats when they are drawn.
+    const float slack = 0.05F + overlap;
+    if (is_orthographic) {
+        const Vec3 aside = unit_or_zero(glm::cross(axis, Vec3(directions[2])));
+        const Slope offset = aside * Mat3(origins) - everywhere * glm::dot(aside, Vec3(stick.middle));
+        return {widened(everywhere * radius + offset, slack), widened(everywhere * radius - offset, slack), everywhere};
+    }
+    // The two planes through the camera that touch it.
+    Vec3 towards = Vec3(stick.middle) - Vec3(camera);
+    towards -= axis * glm::dot(towards, axis);
+    const double sine = radius / glm::length(towards);
+    if (!(sine < 0.99)) return {everywhere, everywhere, everywhere};
+    towards = glm::normalize(towards);
+    const Vec3 aside = glm::cross(axis, towards) * std::sqrt(1 - sine * sine);
+    return {widened((towards * sine + aside) * Mat3(directions), slack),
+            widened((towards * sine - aside) * Mat3(directions), slack), everywhere};
+}
+
+}  // namespace oscar

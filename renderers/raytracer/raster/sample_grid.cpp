@@ -1,0 +1,42 @@
+#include "renderers/raytracer/raster/sample_grid.hpp"
+
+namespace oscar {
+
+SampleGrid::SampleGrid(Size of_size, Quality quality) : size(of_size) {
+    if (quality == Quality::draft) {
+        cell = {4, 2};
+        pitch = 1.0F / cell;
+        xs = Floats([](int lane) { return static_cast<float>(lane % 4); });
+        ys = Floats([](int lane) { return lane < 4 ? 0.0F : 1.0F; });
+    } else {
+        cell = Vec2f(quality == Quality::final ? 0.5F : 1);
+        pitch = Vec2f(1.0F / packet_size);
+        margin = quality == Quality::standard ? 1 : 0;
+        // No two share a row or a column, so edges near either get all their levels.
+        xs = Floats([](int lane) { return static_cast<float>((4 + lane) % packet_size); });
+        ys = Floats([](int lane) { return static_cast<float>((4 + 3 * lane) % packet_size); });
+    }
+    xs = (xs + 0.5F) * pitch.x;
+    ys = (ys + 0.5F) * pitch.y;
+    cells = glm::ceil(Vec2f(size.width, size.height) / cell);
+    tiles = (cells + stride() - 1) / stride();
+    overlap = 4e-5F + 2e-7F * static_cast<float>(std::max(cells.x, cells.y));
+}
+
+CellBoxes SampleGrid::cells_within(const Floats& left, const Floats& top, const Floats& right,
+                                   const Floats& bottom) const {
+    LaneMask are_seen(true);
+    const auto span = [&](const Floats& low, const Floats& high, int axis) {
+        const float lines = 1 / pitch[axis];
+        const Floats first = max(ceil(low * lines - (0.5F + overlap * lines)), Floats(static_cast<float>(-margin) * lines));
+        const Floats last = min(floor(high * lines - (0.5F - overlap * lines)),
+                                Floats(static_cast<float>(cells[axis] + margin) * lines - 1));
+        are_seen = are_seen && low <= high && first <= last;
+        return std::pair(floor(first * pitch[axis]), floor(last * pitch[axis]));
+    };
+    const auto [first_column, last_column] = span(left, right, 0);
+    const auto [first_row, last_row] = span(top, bottom, 1);
+    return {first_column, first_row, last_column, last_row, are_seen};
+}
+
+}  // namespace oscar
