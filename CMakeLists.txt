@@ -46,7 +46,7 @@ endfunction()
 
 file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/fields/hdf/*.cpp liaisons/fields/vtk/*.cpp)
 oscar_late_library(fields SOURCES ${field_sources}
-    LIBRARIES PkgConfig::deflate PkgConfig::hdf5 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
+    LIBRARIES PkgConfig::deflate PkgConfig::hdf5 PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
     VTK::IOLegacy VTK::IOXML VTK::IOXMLParser)
 file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/vtk/*.cpp)
 oscar_late_library(opengl SOURCES ${opengl_sources}

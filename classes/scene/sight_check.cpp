@@ -34,6 +34,13 @@ const char* why_unseen(const Shot& shot, const Bounds& bounds) {
     return bounds.radius() < least_share * depths.low * half_height ? "too far away to be seen" : nullptr;
 }
 
+/// It spares most films a survey of all their data.
+bool is_seen_early(const Shot& shot, const Actor& actor) {
+    const Modeler* modeler = actor.is_shown() ? actor.modeler().get() : nullptr;
+    const Bounds early = modeler != nullptr ? modeler->early_reach() : Bounds();
+    return !early.empty() && why_unseen(shot, early.transformed(actor.world_transform())) == nullptr;
+}
+
 std::string rounded(const Vec3& point) {
     return fmt::format("({:.3g}, {:.3g}, {:.3g})", point.x + 0.0, point.y + 0.0, point.z + 0.0);
 }
@@ -47,6 +54,8 @@ void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Ac
     if (lens == nullptr) return;
     if (const auto known = blindness_.find(lens->serial()); known != blindness_.end() && !known->second)
         return;
+    if (std::ranges::any_of(actors, [&](const Actor* actor) { return is_seen_early(shot, *actor); }))
+        return blindness_[lens->serial()].reset();
 
     // Many tiny things may add up to something, so they are judged together too.
     Bounds tiny;

@@ -24,6 +24,7 @@ public:
     std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override;
     Bounds extent() const override { return point_bounds(); }
     Bounds reach() const override;
+    Bounds early_reach() const override;
     std::optional<ColorKey> color_key(bool actor_has_color) const override;
     Inspection inspect() const override { return inspect_step("field"); }
     Starter starter() const override;

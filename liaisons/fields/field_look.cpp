@@ -160,6 +160,10 @@ Bounds FieldModeler::widened_by_earlier_warps(Bounds bounds) const {
     return bounds;
 }
 
+Bounds FieldModeler::early_reach() const {
+    return framed_steps().first == data().first_full_step() ? outline().bounds : Bounds();
+}
+
 Bounds FieldModeler::reach() const {
     constexpr std::size_t most_steps = 24;
     note_if_framed_by_start();

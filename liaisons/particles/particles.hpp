@@ -45,6 +45,7 @@ public:
     Starter starter() const override;
     Bounds extent() const override;
     Bounds reach() const override;
+    Bounds early_reach() const override;
 
     /// All the atoms now, with the fields that `selections` and `fields` need.
     GeometryPtr atoms(const std::vector<SelectionText>& selections,

@@ -101,6 +101,13 @@ Bounds Particles::extent() const {
     return bounds;
 }
 
+Bounds Particles::early_reach() const {
+    const Recipe recipe = placed();
+    if (!recipe.operations.empty() || !recipe.preparation.operations.empty()) return {};
+    const std::size_t first = framed_steps().first;
+    return data().summary(first, first).bounds;
+}
+
 Bounds Particles::reach() const {
     const Recipe recipe = placed();
     const auto [first, last] = framed_steps();

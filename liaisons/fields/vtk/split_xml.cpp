@@ -1,11 +1,14 @@
 #include "liaisons/fields/vtk/split_xml.hpp"
 
 #include <libdeflate.h>
+#include <lz4.h>
 
+#include <climits>
 #include <cstring>
 #include <map>
 #include <pugixml.hpp>
 #include <sstream>
+#include <utility>
 
 #include <set>
 #include "base/archive.hpp"
@@ -15,6 +18,8 @@
 
 namespace oscar {
 namespace {
+
+constexpr std::string_view lz4_packer = "vtkLZ4DataCompressor";
 
 /// Thrown for whatever VTK had better read, or explain.
 struct Unusual {};
@@ -92,7 +97,7 @@ public:
         const std::string_view packer = file_.attribute("compressor").value();
         require(!piece.empty() && piece.next_sibling("Piece").empty() &&
                 !is(file_, "byte_order", "BigEndian") &&
-                (packer.empty() || packer == "vtkZLibDataCompressor") &&
+                (packer.empty() || packer == "vtkZLibDataCompressor" || packer == lz4_packer) &&
                 is(piece, "Extent", grid.attribute("WholeExtent").value()));
         SplitXml parts;
         for (const char* group : {"PointData", "CellData"}) {
@@ -155,7 +160,7 @@ private:
             const std::uint64_t total = (first - 1) * block + (last > 0 ? last : block);
             require(total % sizeof(T) == 0);
             items.resize(total / sizeof(T));
-            inflate(bytes, sizes, block, {reinterpret_cast<char*>(items.data()), total});
+            unpack(bytes, sizes, block, {reinterpret_cast<char*>(items.data()), total});
         }
         if constexpr (std::is_same_v<T, float>)
             return items;
@@ -163,15 +168,18 @@ private:
             return {items.begin(), items.end()};
     }
 
-    static void inflate(std::string_view bytes, const std::vector<std::uint64_t>& sizes, std::size_t block,
-                        std::span<char> room) {
+    void unpack(std::string_view bytes, const std::vector<std::uint64_t>& sizes, std::size_t block,
+                std::span<char> room) const {
         const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-            libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
+            is(file_, "compressor", lz4_packer) ? nullptr : libdeflate_alloc_decompressor(),
+            &libdeflate_free_decompressor);
         for (const std::uint64_t size : sizes) {
             const std::size_t length = std::min(block, room.size());
-            require(size <= bytes.size() &&
-                    libdeflate_zlib_decompress(inflater.get(), &*bytes.begin(), size, room.data(), length,
-                                               nullptr) == LIBDEFLATE_SUCCESS);
+            require(size <= bytes.size() && std::max<std::uint64_t>(size, length) <= INT_MAX);
+            require(inflater ? libdeflate_zlib_decompress(inflater.get(), bytes.begin(), size, room.data(), length,
+                                                          nullptr) == LIBDEFLATE_SUCCESS
+                             : std::cmp_equal(LZ4_decompress_safe(bytes.begin(), room.data(), static_cast<int>(size),
+                                                                  static_cast<int>(length)), length));
             bytes.remove_prefix(size);
             room = room.subspan(length);
         }
