@@ -1,5 +1,7 @@
 #include "renderers/raytracer/raster/tile_raster.hpp"
 
+#include <algorithm>
+
 namespace oscar {
 namespace {
 
