@@ -79,6 +79,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
     oscar_late_library(tracer_avx2 SOURCES ${tracer_sources} LIBRARIES embree TBB::tbb)
     target_compile_options(late_tracer_avx2 PRIVATE -march=x86-64-v3 $<$<CONFIG:Release>:-O3>
         -Wno-shadow -Wno-subobject-linkage) # only one unit has these faults
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+        # By itself GCC copies vectors in halves, and finds short functions on them too large to inline.
+        target_compile_options(late_tracer_avx2 PRIVATE -mtune=haswell -mmove-max=256 -mstore-max=256
+            --param=max-inline-insns-single=1000 --param=large-stack-frame-growth=5000
+            --param=inline-unit-growth=500 --param=large-function-growth=1000)
+    endif()
     set_target_properties(late_tracer_avx2 PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_VISIBILITY_PRESET hidden)
 endif()
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd SQLite::SQLite3)

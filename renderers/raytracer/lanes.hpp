@@ -19,6 +19,33 @@ using Floats = std::experimental::simd<float, std::experimental::simd_abi::deduc
 using Ints = std::experimental::rebind_simd_t<int, Floats>;
 using LaneMask = Floats::mask_type;
 
+#ifdef __AVX2__
+// The library's own carry an attribute that stops GCC inlining anything into their callers.
+// NOLINTBEGIN(portability-simd-intrinsics)
+inline Floats min(const Floats& a, const Floats& b) {
+    return Floats(_mm256_min_ps(static_cast<__m256>(a), static_cast<__m256>(b)));
+}
+inline Floats max(const Floats& a, const Floats& b) {
+    return Floats(_mm256_max_ps(static_cast<__m256>(a), static_cast<__m256>(b)));
+}
+inline Ints min(const Ints& a, const Ints& b) {
+    return Ints(_mm256_min_epi32(static_cast<__m256i>(a), static_cast<__m256i>(b)));
+}
+inline Ints max(const Ints& a, const Ints& b) {
+    return Ints(_mm256_max_epi32(static_cast<__m256i>(a), static_cast<__m256i>(b)));
+}
+inline float hmin(const Floats& lanes) {
+    const auto all = static_cast<__m256>(lanes);
+    const __m128 four = _mm_min_ps(_mm256_castps256_ps128(all), _mm256_extractf128_ps(all, 1));
+    const __m128 two = _mm_min_ps(four, _mm_movehl_ps(four, four));
+    return _mm_min_ss(two, _mm_movehdup_ps(two))[0];
+}
+inline float hmax(const Floats& lanes) {
+    return -hmin(-lanes);
+}
+// NOLINTEND(portability-simd-intrinsics)
+#endif
+
 inline Floats to_lanes(const float* values) {
     return {values, std::experimental::element_aligned};
 }
