@@ -202,6 +202,12 @@ void EmbreeWorld::rest() {
     state_->world.reset();
 }
 
+Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
+    RTCBounds box;
+    rtcGetSceneBounds(state_->trees.at(&geometry)->scene(), &box);
+    return {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
+}
+
 void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
     RTCRayHit8 packet;
     const Lanes lanes = load(rays, packet.ray);

@@ -61,6 +61,8 @@ public:
     void update(const Scenery& scenery);
     /// For a scenery in which no ray will be traced. The trees stay for a later one.
     void rest();
+    /// Of one of the scenery's geometries, from its origin and with its radii.
+    Bounds bounds_of(const Geometry& geometry) const;
 
     /// Replaces each live ray's hit with the next one behind it; start with empty hits. Equal distances are
     /// settled by the order of the things, not by the shape of the trees, which depends on earlier shots.

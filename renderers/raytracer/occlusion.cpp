@@ -46,22 +46,35 @@ std::array<Vectors, 2> sides_of(const Vectors& normal) {
             Vectors(normal.x * normal.y * a, 1 + normal.y * normal.y * a, -normal.y)};
 }
 
-Floats shut_off_from_sky(const Surfaces& surfaces, const Points& points, const Vectors& outwards, const Fan& fan,
-                         float length) {
+/// Points from which rays are sent.
+struct Probes {
+    const Surfaces& surfaces;
+    const Obstacles& obstacles;
+    const Points& points;
+    Vectors outwards;
+    const Fan& fan;
+};
+
+Floats shut_off_from_sky(const Probes& probes, float length) {
+    const auto& [surfaces, obstacles, points, outwards, fan] = probes;
+    const LaneMask are_traced = obstacles.may_be_near(points.opacity > 0, points.position, outwards, length);
+    if (none_of(are_traced)) return 0;
     const auto [along, across] = sides_of(outwards);
-    const Floats far = choose(points.opacity > 0, length, -1);
+    const Floats far = choose(are_traced, length, -1);
     Floats passed = 0;
     for (const Vec3f& local : fan) {
         const Vectors way = along * Floats(local.x) + across * Floats(local.y) + outwards * Floats(local.z);
-        passed += surfaces.transmittance({points.position, way, 0, far}, true).mean();
+        passed += surfaces.transmittance({points.position, way, 0, far}, false).mean();
     }
     return 1 - passed / rays_of_a_probe;
 }
 
 /// `otherwise` is for points that face away from all of it.
-Floats shut_off_from_lamp(const Surfaces& surfaces, const Points& points, const Vectors& outwards, const Fan& fan,
-                          const Lamp& lamp, const Floats& otherwise) {
+Floats shut_off_from_lamp(const Probes& probes, const Lamp& lamp, const Floats& otherwise) {
+    const auto& [surfaces, obstacles, points, outwards, fan] = probes;
     const Arrival arrival = arrival_of(lamp, points.position);
+    const LaneMask may_be_shaded =
+        obstacles.may_be_towards(points.opacity > 0, points.position, outwards, arrival.direction, arrival.spread);
     const auto [along, across] = sides_of(arrival.direction * choose(arrival.direction.z < -0.9F, -1, 1));
     const Floats least_rise = choose(points.is_ground > 0, 0, 0.1F);
     Floats stopped = 0;
@@ -71,10 +84,9 @@ Floats shut_off_from_lamp(const Surfaces& surfaces, const Points& points, const 
             arrival.direction + along * (local.x * arrival.spread) + across * (local.y * arrival.spread);
         // What is behind the surface itself is no shadow: shading sees to that.
         const LaneMask in_front = way.dot(outwards) > least_rise && points.opacity > 0;
-        if (none_of(in_front)) continue;
-        const Rays rays{points.position, way, 0, choose(in_front, arrival.distance, -1)};
-        stopped += choose(in_front, 1 - surfaces.transmittance(rays, true).mean(), 0);
         count += choose(in_front, 1, 0);
+        const Rays rays{points.position, way, 0, choose(in_front && may_be_shaded, arrival.distance, -1)};
+        if (any_of(rays.live())) stopped += 1 - surfaces.transmittance(rays, false).mean();
     }
     return choose(count > 0, stopped / max(count, Floats(1)), otherwise);
 }
@@ -83,6 +95,7 @@ Floats shut_off_from_lamp(const Surfaces& surfaces, const Points& points, const 
 
 Occlusion::Occlusion(const Surfaces& surfaces)
     : scenery_(surfaces.scenery),
+      obstacles_(scenery_, surfaces.world),
       spacing_(scenery_.shot.settings.size.height < 600 ? 2 : 3),
       columns_((scenery_.shot.settings.size.width + spacing_ - 1) / spacing_),
       rows_((scenery_.shot.settings.size.height + spacing_ - 1) / spacing_),
@@ -135,13 +148,12 @@ void Occlusion::measure_block(const Surfaces& surfaces, int left, int top) {
         }
         // Bumps tilt the normal, but must not send rays into the surface.
         const Vectors outwards = choose(points.face.dot(points.normal) > 0.97F, points.normal, points.face);
-        const Floats from_sky =
-            shut_off_from_sky(surfaces, points, outwards, fans[pattern], reach * step_ * static_cast<float>(rows_));
+        const Probes probes{surfaces, obstacles_, points, outwards, fans[pattern]};
+        const Floats from_sky = shut_off_from_sky(probes, reach * step_ * static_cast<float>(rows_));
         store(from_sky, measured_[0]);
         Floats sum = from_sky;
         for (std::size_t i = 0; i < wide_lamps_.size(); ++i) {
-            const Floats from_lamp = shut_off_from_lamp(surfaces, points, outwards, fans[pattern],
-                                                        scenery_.lamps[wide_lamps_[i]], from_sky);
+            const Floats from_lamp = shut_off_from_lamp(probes, scenery_.lamps[wide_lamps_[i]], from_sky);
             store(from_lamp, measured_[i + 1]);
             sum += from_lamp;
         }

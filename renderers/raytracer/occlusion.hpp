@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "renderers/raytracer/obstacles.hpp"
 #include "renderers/raytracer/surfaces.hpp"
 
 namespace oscar {
@@ -37,6 +38,7 @@ private:
     Floats likeness(const auto& load, const Vectors& position, const Vectors& normal) const;
 
     const Scenery& scenery_;
+    Obstacles obstacles_;
     int spacing_;
     int columns_;
     int rows_;
