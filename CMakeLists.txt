@@ -63,6 +63,7 @@ file(GLOB painting_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} reco
 oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)
 file(GLOB video_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/video/*.cpp)
 oscar_late_library(video SOURCES ${video_sources} LIBRARIES PkgConfig::ffmpeg PkgConfig::imagequant)
+set_source_files_properties(recorder/video/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
 oscar_folder(parser USES base LIBRARIES Boost::headers)

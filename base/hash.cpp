@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <memory>
+
+#include "base/hash_pieces.hpp"
+
 namespace oscar {
 
 std::string Digest::hex() const {
@@ -11,6 +15,16 @@ std::string Digest::hex() const {
 
 Digest hash_bytes(std::string_view bytes) {
     const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return {.high = hash.high64, .low = hash.low64};
+}
+
+Digest hash_pieces(const std::function<std::string()>& next) {
+    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), &XXH3_freeState);
+    if (!state) throw std::bad_alloc();
+    XXH3_128bits_reset(state.get());
+    for (std::string piece = next(); !piece.empty(); piece = next())
+        XXH3_128bits_update(state.get(), piece.data(), piece.size());
+    const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
     return {.high = hash.high64, .low = hash.low64};
 }
 

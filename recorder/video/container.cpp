@@ -12,6 +12,7 @@
 #include "base/file.hpp"
 #include "recorder/media.hpp"
 #include "recorder/mixer.hpp"
+#include "recorder/video/yuv.hpp"
 
 namespace oscar {
 namespace {
@@ -209,7 +210,7 @@ void Container::open_video() {
     if (codec == Codec::h265 && format_of(recording_.file).is_quicktime)
         video_.stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
     check(av_frame_get_buffer(picture_.get(), 0));
-    if (codec != Codec::gif) open_converter();
+    if (codec != Codec::gif && coder.pix_fmt != AV_PIX_FMT_YUV420P) open_converter();
 }
 
 /// The matrix must match the encoder's tags; either alone shifts colours by 20 or more of 255.
@@ -260,6 +261,10 @@ void Container::add_picture(const Image& picture) {
     const Image larger = picture.size == recording_.size ? Image() : padded(picture, recording_.size);
     const Image& whole = picture.size == recording_.size ? picture : larger;
     check(av_frame_make_writable(picture_.get()));
+    if (!converter_) {
+        convert_to_yuv420(whole, *picture_);
+        return send_picture();
+    }
     const std::array<const std::uint8_t*, 4> planes{whole.pixels.data()};
     const std::array<int, 4> strides{static_cast<int>(whole.row_bytes())};
     check(sws_scale(converter_.get(), planes.data(), strides.data(), 0, whole.size.height, picture_->data,

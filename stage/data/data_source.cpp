@@ -97,7 +97,7 @@ bool DataSource::pull() {
             tell(scanner_->remarks[remarks_told_]);
         for (Extent& part : step->parts) {
             part.hash = hash_of_extent(
-                part, bytes_of(part, part.path == stream_->path ? *stream_ : files_.get(part.path)));
+                part, part.path == stream_->path ? *stream_ : files_.get(part.path));
         }
         if (run_.steps.empty()) {
             run_.format = scanner_->format;

@@ -1,8 +1,10 @@
 #include "stage/data/format.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/archive.hpp"
+#include "base/hash_pieces.hpp"
 
 namespace oscar {
 namespace {
@@ -19,6 +21,19 @@ private:
     std::vector<Step> steps_;
     std::size_t given_ = 0;
 };
+
+/// Of some bytes that follow `start`.
+Digest hash_of_range(const DataFile& file, std::uint64_t offset, std::uint64_t length, std::string start = "") {
+    // A piece fits in the processor's cache.
+    constexpr std::uint64_t longest_piece = 1 << 17;
+    return hash_pieces([&] {
+        if (!start.empty()) return std::exchange(start, "");
+        std::string piece = file.read(offset, std::min(length, longest_piece));
+        offset += piece.size();
+        length -= piece.size();
+        return piece;
+    });
+}
 
 }  // namespace
 
@@ -48,16 +63,16 @@ std::string bytes_of(const Extent& extent, const DataFile& file) {
 }
 
 Digest hash_of_companion(const Companion& companion, const DataFile& file) {
-    constexpr std::uint64_t piece = 1 << 20;
-    Digest hash;
-    for (std::uint64_t done = 0; done < companion.length; done += piece)
-        hash = hash_of(
-            hash, hash_bytes(file.read(companion.offset + done, std::min(piece, companion.length - done))));
-    return hash;
+    return hash_of_range(file, companion.offset, companion.length);
 }
 
 Digest hash_of_extent(const Extent& extent, std::string_view bytes) {
     return hash_of(hash_bytes(bytes), extent.header_length, extent.context);
+}
+
+Digest hash_of_extent(const Extent& extent, const DataFile& file) {
+    return hash_of(hash_of_range(file, extent.offset, extent.length, file.read(extent.header_offset, extent.header_length)),
+                   extent.header_length, extent.context);
 }
 
 }  // namespace oscar

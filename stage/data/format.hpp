@@ -121,5 +121,7 @@ std::string bytes_of(const Extent& extent, const DataFile& file);
 /// It is read a piece at a time.
 Digest hash_of_companion(const Companion& companion, const DataFile& file);
 Digest hash_of_extent(const Extent& extent, std::string_view bytes);
+/// The same, without holding all its bytes.
+Digest hash_of_extent(const Extent& extent, const DataFile& file);
 
 }  // namespace oscar

@@ -54,7 +54,7 @@ void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) 
     }
     for_each_index(unknown.size(), [&](std::size_t i) {
         Extent& part = *unknown[i];
-        part.hash = hash_of_extent(part, bytes_of(part, files.get(part.path, part.is_rearranged)));
+        part.hash = hash_of_extent(part, files.get(part.path, part.is_rearranged));
     });
 }
 
@@ -100,7 +100,7 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
         // Now, while the processor's cache still holds them.
         for (Extent& part : step->parts) {
             if (part.path == path)
-                part.hash = hash_of_extent(part, bytes_of(part, files.get(path, part.is_rearranged)));
+                part.hash = hash_of_extent(part, files.get(path, part.is_rearranged));
         }
         scanned.steps.push_back(std::move(*step));
     }

@@ -23,7 +23,7 @@ protected:
                                  1.4 * (i / 12 % 12) + 0.2 * std::cos(3 * i), 1.4 * (i / 144));
         write("atoms.xyz", atoms);
         std::string plate =
-            "# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 150 150 1\n"
+            "# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 150 150 1\nORIGIN 0 0 0\nSPACING 1 1 1\n"
             "POINT_DATA 22500\nSCALARS wave float\nLOOKUP_TABLE default\n";
         for (int i = 0; i < 22500; ++i) plate += fmt::format("{}\n", std::sin(std::hypot(i % 150 - 75, i / 150 - 75) / 5));
         write("plate.vtk", plate);
@@ -117,14 +117,14 @@ TEST_F(Sampling, TheRasteriserSeesWhatRaysSee) {
          {rings, rings + "FLOOR new!;", twins, plate, atoms, sticks, atoms + "p style= 'ball_and_stick' radius= 0.4;",
           atoms + "a scale= (1, -0.3, 2) rotate_z: 30;", atoms + "p style= 'none' box= true;" + twins,
           plate + "a position= (1e7, 0, 0);"}) {
-        for (const char* view : {"", "projection= 'orthographic'", "dolly: 2.5", "dolly: 8 view_angle= 140",
+        for (const char* view : {"", "orthographic= true", "dolly: 2.5", "dolly: 8 view_angle= 140",
                                  "dolly: 0.02 view_angle= 0.6"}) {
             const std::string script = cast + "CAMERA new: eye frame: ACTOR.instances " + view + ";";
             EXPECT_LT(share_unlike_rays(script), 0.002) << script;
         }
     }
     for (const std::string& cast : {rings, atoms + "a position= (-8, -8, -12);"}) {
-        for (const char* view : {"clipping_range= (5.5, 7)", "clipping_range= (5.5, 7) projection= 'orthographic'"}) {
+        for (const char* view : {"clipping_range= (5.5, 7)", "clipping_range= (5.5, 7) orthographic= true"}) {
             const std::string script = cast + "CAMERA new: eye position= (1, 2, 6) focal_point= (0, 1, 0) " + view + ";";
             EXPECT_LT(share_unlike_rays(script), 0.002) << script;
         }

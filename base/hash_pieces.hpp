@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+
+#include "base/hash.hpp"
+
+namespace oscar {
+
+/// What `hash_bytes` gives, for bytes that come in pieces until one is empty.
+Digest hash_pieces(const std::function<std::string()>& next);
+
+}  // namespace oscar
