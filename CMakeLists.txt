@@ -63,7 +63,6 @@ file(GLOB painting_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} reco
 oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)
 file(GLOB video_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/video/*.cpp)
 oscar_late_library(video SOURCES ${video_sources} LIBRARIES PkgConfig::ffmpeg PkgConfig::imagequant)
-set_source_files_properties(recorder/video/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
@@ -90,6 +89,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
 endif()
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd SQLite::SQLite3)
 oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb ZLIB::ZLIB)
+set_source_files_properties(recorder/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 oscar_folder(app USES liaisons renderers recorder
     LIBRARIES Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)
 file(GLOB page_files CONFIGURE_DEPENDS app/studio/page/*)

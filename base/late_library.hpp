@@ -7,7 +7,7 @@ namespace oscar {
 // called.
 
 /// Beside the definition of a function in a late library: lets the program find it.
-#define OSCAR_LATE_EXPORT(function)                          \
+#define OSCAR_LATE_EXPORT(function)                                                         \
     extern "C" [[gnu::visibility("default")]] const decltype(&(function)) oscar_##function; \
     const decltype(&(function)) oscar_##function = function
 

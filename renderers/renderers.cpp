@@ -19,7 +19,8 @@ const auto& makers() {
     static const std::map<std::string, std::unique_ptr<Renderer> (*)(GeometryStore&)> all{
         {"RAYTRACER",
          [](GeometryStore& store) {
-             return uses_wide_vectors() ? OSCAR_LATE("tracer_avx2", make_ray_tracer)(store) : make_ray_tracer(store);
+             return uses_wide_vectors() ? OSCAR_LATE("tracer_avx2", make_ray_tracer)(store)
+                                        : make_ray_tracer(store);
          }},
         {"VTK", [](GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
         {"POVRAY", make_povray},

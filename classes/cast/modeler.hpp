@@ -58,7 +58,8 @@ public:
     virtual Bounds extent() const = 0;
     /// Of all that it will draw in the scene, as far as that can be known.
     virtual Bounds reach() const { return extent(); }
-    /// Where finding its reach means reading a whole run: the part that the first step gives. Otherwise empty.
+    /// Where finding its reach means reading a whole run: the part that the first step gives. Otherwise
+    /// empty.
     virtual Bounds early_reach() const { return {}; }
     /// Of what it draws now, transformed. This may be tighter than the transformed extent, and slower.
     virtual Bounds bounds_under(const Mat4& transform) const { return extent().transformed(transform); }

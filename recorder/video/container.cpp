@@ -12,7 +12,7 @@
 #include "base/file.hpp"
 #include "recorder/media.hpp"
 #include "recorder/mixer.hpp"
-#include "recorder/video/yuv.hpp"
+#include "recorder/yuv.hpp"
 
 namespace oscar {
 namespace {
@@ -262,7 +262,7 @@ void Container::add_picture(const Image& picture) {
     const Image& whole = picture.size == recording_.size ? picture : larger;
     check(av_frame_make_writable(picture_.get()));
     if (!converter_) {
-        convert_to_yuv420(whole, *picture_);
+        convert_to_yuv420(whole, picture_->data, picture_->linesize);
         return send_picture();
     }
     const std::array<const std::uint8_t*, 4> planes{whole.pixels.data()};

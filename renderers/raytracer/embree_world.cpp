@@ -88,6 +88,7 @@ public:
     }
 
     RTCScene scene() const { return scene_.get(); }
+    const Bounds& bounds() const { return bounds_; }
     const Geometry& geometry() const { return *geometry_; }
 
     Identity last_user = 0;
@@ -96,11 +97,15 @@ private:
     void commit() {
         rtcCommitGeometry(shape_.get());
         rtcCommitScene(scene_.get());
+        RTCBounds box;
+        rtcGetSceneBounds(scene_.get(), &box);
+        bounds_ = {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
     }
 
     GeometryPtr geometry_;
     SceneHandle scene_;
     GeometryHandle shape_;
+    Bounds bounds_;
     int refits_ = 0;
 };
 
@@ -136,6 +141,45 @@ void start_context(RTCIntersectContext& context, bool coherent) {
     if (coherent) context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
 }
 
+LaneMask are_blocked_in(RTCScene scene, const Rays& rays, bool coherent) {
+    RTCRay8 packet;
+    const Lanes lanes = load(rays, packet);
+    RTCIntersectContext context;
+    start_context(context, coherent);
+    rtcOccluded8(lanes.live.data(), scene, &context, &packet);
+    return rays.live() && to_lanes(packet.tfar) < 0;
+}
+
+/// A thing that is asked by itself whether it blocks rays. Embree would put a box round it along the camera's
+/// axes, and all rays above a slanting floor would enter that.
+struct Blocker {
+    /// Among more, the tree of all things is quicker.
+    static constexpr std::size_t most = 24;
+
+    LaneMask blocks(const Rays& rays, bool coherent) const {
+        Rays own{to_own * rays.origin + shift, to_own * rays.direction, rays.near, rays.far};
+        Floats entry = rays.near;
+        Floats exit = rays.far;
+        for (int axis = 0; axis < 3; ++axis) {
+            const Floats slowness =
+                1 / choose(abs(own.direction[axis]) > 1e-18F, own.direction[axis], 1e-18F);
+            const Floats at_low = (low[axis] - own.origin[axis]) * slowness;
+            const Floats at_high = (high[axis] - own.origin[axis]) * slowness;
+            entry = max(entry, min(at_low, at_high));
+            exit = min(exit, max(at_low, at_high));
+        }
+        const LaneMask enter = entry <= exit * 1.00001F;
+        own.far = choose(enter, rays.far, -1);
+        return any_of(enter) ? are_blocked_in(scene, own, coherent) : enter;
+    }
+
+    RTCScene scene;
+    glm::mat3 to_own;
+    Vec3f shift;
+    Vec3f low;
+    Vec3f high;
+};
+
 }  // namespace
 
 struct EmbreeWorld::State {
@@ -147,7 +191,8 @@ struct EmbreeWorld::State {
     DeviceHandle device;
     std::map<const Geometry*, std::unique_ptr<Tree>> trees;
     SceneHandle world;
-    bool is_coarse = true;  ///< Only then do the rays of a packet stay together down to the leaves.
+    std::vector<Blocker> blockers;  ///< All things, or none.
+    bool is_coarse = true;          ///< Only then do the rays of a packet stay together down to the leaves.
 };
 
 EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}
@@ -158,7 +203,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
     if (!state_->device) state_->device.reset(rtcNewDevice(nullptr));
     RTCDevice device = state_->device.get();
     if (device == nullptr) throw Error("Embree cannot start on this processor").hint("try --renderer vtk");
-    state_->world.reset();
+    rest();
     auto old = std::exchange(state_->trees, {});
     for (const Scenery::Thing& thing : scenery.things)
         state_->trees.insert(old.extract(thing.geometry.get()));
@@ -182,6 +227,11 @@ void EmbreeWorld::update(const Scenery& scenery) {
             if (!tree) tree = std::make_unique<Tree>(device, thing.geometry, is_fleeting);
         }
         tree->last_user = thing.identity;
+        if (scenery.things.size() <= Blocker::most) {
+            const Mat4 to_own = glm::inverse(thing.transform);
+            state_->blockers.push_back(
+                {tree->scene(), Mat3(to_own), to_own[3], tree->bounds().low, tree->bounds().high});
+        }
 
         const GeometryHandle instance(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE));
         const glm::mat4 transform(thing.transform);
@@ -199,13 +249,12 @@ void EmbreeWorld::update(const Scenery& scenery) {
 }
 
 void EmbreeWorld::rest() {
+    state_->blockers.clear();
     state_->world.reset();
 }
 
 Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
-    RTCBounds box;
-    rtcGetSceneBounds(state_->trees.at(&geometry)->scene(), &box);
-    return {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
+    return state_->trees.at(&geometry)->bounds();
 }
 
 void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
@@ -226,12 +275,11 @@ void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) co
 }
 
 LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
-    RTCRay8 packet;
-    const Lanes lanes = load(rays, packet);
-    RTCIntersectContext context;
-    start_context(context, coherent && state_->is_coarse);
-    rtcOccluded8(lanes.live.data(), state_->ready(), &context, &packet);
-    return rays.live() && to_lanes(packet.tfar) < 0;
+    coherent = coherent && state_->is_coarse;
+    if (state_->blockers.empty()) return are_blocked_in(state_->ready(), rays, coherent);
+    Rays rest = rays;
+    for (const Blocker& blocker : state_->blockers) where(blocker.blocks(rest, coherent), rest.far) = -1;
+    return rays.live() && !rest.live();
 }
 
 }  // namespace oscar

@@ -124,7 +124,8 @@ inline Vectors operator*(const glm::mat3& matrix, const Vectors& vectors) {
 /// For each lane, a place in an array.
 class Picks {
 public:
-    explicit Picks(const Ints& places) : places_(from_lanes(places)), are_same_(all_of(places == places[0])) {}
+    explicit Picks(const Ints& places)
+        : places_(from_lanes(places)), are_same_(all_of(places == places[0])) {}
 
     std::uint32_t operator[](int lane) const { return places_[lane]; }
     Floats from(const float* items) const {

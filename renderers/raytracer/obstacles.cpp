@@ -19,10 +19,12 @@ Obstacles::Obstacles(const Scenery& scenery, const EmbreeWorld& world) {
     const auto reach_of = [](const Box& box) {
         return glm::abs(box.half_edges[0]) + glm::abs(box.half_edges[1]) + glm::abs(box.half_edges[2]);
     };
-    std::ranges::stable_sort(boxes_, std::greater(), [&](const Box& box) { return glm::length(reach_of(box)); });
+    std::ranges::stable_sort(boxes_, std::greater(),
+                             [&](const Box& box) { return glm::length(reach_of(box)); });
     Bounds rest;
     for (; boxes_.size() >= most_boxes; boxes_.pop_back())
-        rest.add(Bounds{boxes_.back().middle - reach_of(boxes_.back()), boxes_.back().middle + reach_of(boxes_.back())});
+        rest.add(Bounds{boxes_.back().middle - reach_of(boxes_.back()),
+                        boxes_.back().middle + reach_of(boxes_.back())});
     const Vec3 half = (rest.high - rest.low) / 2.0;
     boxes_.insert(boxes_.begin(), {rest.centre(), Mat3({half.x, 0, 0}, {0, half.y, 0}, {0, 0, half.z})});
 }

@@ -34,7 +34,8 @@ std::array<Fan, patterns> make_fans() {
         // The lowest directions are left out: on a faceted surface they would hit the next facet.
         const float radius = 0.97F * std::sqrt((seed + 0.5F) / (rays_of_a_probe * patterns));
         all[i % patterns][i / patterns] = {radius * std::cos(seed * golden_angle),
-                                           radius * std::sin(seed * golden_angle), std::sqrt(1 - radius * radius)};
+                                           radius * std::sin(seed * golden_angle),
+                                           std::sqrt(1 - radius * radius)};
     }
     return all;
 }
@@ -73,8 +74,8 @@ Floats shut_off_from_sky(const Probes& probes, float length) {
 Floats shut_off_from_lamp(const Probes& probes, const Lamp& lamp, const Floats& otherwise) {
     const auto& [surfaces, obstacles, points, outwards, fan] = probes;
     const Arrival arrival = arrival_of(lamp, points.position);
-    const LaneMask may_be_shaded =
-        obstacles.may_be_towards(points.opacity > 0, points.position, outwards, arrival.direction, arrival.spread);
+    const LaneMask may_be_shaded = obstacles.may_be_towards(points.opacity > 0, points.position, outwards,
+                                                            arrival.direction, arrival.spread);
     const auto [along, across] = sides_of(arrival.direction * choose(arrival.direction.z < -0.9F, -1, 1));
     const Floats least_rise = choose(points.is_ground > 0, 0, 0.1F);
     Floats stopped = 0;
@@ -130,7 +131,8 @@ void Occlusion::measure_block(const Surfaces& surfaces, int left, int top) {
     for (int pattern = 0; pattern < patterns; ++pattern) {
         const Ints columns([&](int lane) { return left + pattern % period + lane % 4 * period; });
         const Ints rows([&](int lane) { return top + pattern / period + lane / 4 * period; });
-        Rays rays = surfaces.camera_rays((to_floats(columns) + 0.5F) * spacing, (to_floats(rows) + 0.5F) * spacing);
+        Rays rays =
+            surfaces.camera_rays((to_floats(columns) + 0.5F) * spacing, (to_floats(rows) + 0.5F) * spacing);
         where(to_floats(max(columns - columns_, rows - rows_)) >= 0, rays.far) = -1;
         Hits hits;
         surfaces.world.find_next_hits(rays, hits, true);
@@ -214,13 +216,15 @@ Occlusion::Openness Occlusion::openness(const Floats& xs, const Floats& ys, cons
     const auto between = [spacing = static_cast<float>(spacing_)](const Floats& place, int count) {
         const Floats before = floor((floor(place) + 0.5F) / spacing - 0.5F);
         const auto last = static_cast<float>(count - 1);
-        return Between{truncated(clamped(before, 0, last)) + border, truncated(clamped(before + 1, 0, last)) + border,
+        return Between{truncated(clamped(before, 0, last)) + border,
+                       truncated(clamped(before + 1, 0, last)) + border,
                        clamped(place / spacing - 0.5F - before, 0, 1)};
     };
     const Between across = between(xs, columns_);
     const Between down = between(ys, rows_);
-    const std::array near{Picks(down.before * row_length_ + across.before), Picks(down.before * row_length_ + across.after),
-                          Picks(down.after * row_length_ + across.before), Picks(down.after * row_length_ + across.after)};
+    const std::array near{
+        Picks(down.before * row_length_ + across.before), Picks(down.before * row_length_ + across.after),
+        Picks(down.after * row_length_ + across.before), Picks(down.after * row_length_ + across.after)};
     Openness open{1, 1, 1, 1};
     Floats any = 0;
     for (const Picks& probes : near) any += probes.from(any_smoothed_.data());
@@ -230,14 +234,16 @@ Occlusion::Openness Occlusion::openness(const Floats& xs, const Floats& ys, cons
     Floats total = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {
         const auto load = [&](const Plane& plane) { return near[i].from(plane.data()); };
-        const Floats share = (i % 2 == 1 ? across.share : 1 - across.share) * (i >= 2 ? down.share : 1 - down.share);
+        const Floats share =
+            (i % 2 == 1 ? across.share : 1 - across.share) * (i >= 2 ? down.share : 1 - down.share);
         // Where no probe is on the same surface, as in a crack, they all have a say.
         const Floats weight = (share + 0.01F) * (likeness(load, points.position, points.normal) + 0.001F);
         for (std::size_t channel = 0; channel < smoothed_.size(); ++channel)
             sums[channel] += weight * load(smoothed_[channel]);
         total += weight;
     }
-    for (std::size_t channel = 0; channel < smoothed_.size(); ++channel) open[channel] -= sums[channel] / total;
+    for (std::size_t channel = 0; channel < smoothed_.size(); ++channel)
+        open[channel] -= sums[channel] / total;
     return open;
 }
 

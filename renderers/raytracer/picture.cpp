@@ -93,7 +93,9 @@ private:
     bool is_background(const Sights* sights) const {
         return sights != nullptr && !job_.background.empty() && !sights->any();
     }
-    const Sights* sights_at(int column, int row) const { return raster_ ? &raster_->at(column, row) : nullptr; }
+    const Sights* sights_at(int column, int row) const {
+        return raster_ ? &raster_->at(column, row) : nullptr;
+    }
 
     Samples shade(const Floats& xs, const Floats& ys, const Sights* sights) {
         if (sights == nullptr) return job_.shader.shade(xs, ys);
@@ -124,7 +126,8 @@ private:
 
     void copy_out(const Pixels& pixels) {
         for (int y = 0; y < end_pixel_.y - first_pixel_.y; ++y)
-            std::memcpy(job_.image.pixel(first_pixel_.x, first_pixel_.y + y), &pixels[(y + grid_.margin) * side + grid_.margin],
+            std::memcpy(job_.image.pixel(first_pixel_.x, first_pixel_.y + y),
+                        &pixels[(y + grid_.margin) * side + grid_.margin],
                         (end_pixel_.x - first_pixel_.x) * Image::channels);
     }
 
@@ -143,7 +146,8 @@ private:
                     if (at.x + 4 <= end_pixel_.x)
                         std::memcpy(job_.image.pixel(at.x, at.y + y), &bytes[4 * y], 4 * Image::channels);
                     else
-                        std::memcpy(job_.image.pixel(at.x, at.y + y), &bytes[4 * y], (end_pixel_.x - at.x) * Image::channels);
+                        std::memcpy(job_.image.pixel(at.x, at.y + y), &bytes[4 * y],
+                                    (end_pixel_.x - at.x) * Image::channels);
                 }
             }
         }
@@ -170,7 +174,9 @@ private:
     void shade_middles(int left, int top, Pixels& pixels, Pixels& surfaces) {
         Sights middles;
         if (raster_) {
-            const auto middle = [&](int lane) -> const Sights& { return raster_->at(left + lane % 4, top + lane / 4); };
+            const auto middle = [&](int lane) -> const Sights& {
+                return raster_->at(left + lane % 4, top + lane / 4);
+            };
             middles = {Floats([&](int lane) { return middle(lane).numbers[0]; }),
                        Floats([&](int lane) { return middle(lane).nearness[0]; })};
         }
@@ -181,8 +187,9 @@ private:
             bytes = background_of_two_rows(corner_.y + top);
         } else {
             const Vec2f first = Vec2f(corner_.x + left, corner_.y + top) + Vec2f(grid_.xs[0], grid_.ys[0]);
-            const Samples samples = shade(Floats([](int lane) { return static_cast<float>(lane % 4); }) + first.x,
-                                          Floats([](int lane) { return lane < 4 ? 0.0F : 1.0F; }) + first.y, sights);
+            const Samples samples =
+                shade(Floats([](int lane) { return static_cast<float>(lane % 4); }) + first.x,
+                      Floats([](int lane) { return lane < 4 ? 0.0F : 1.0F; }) + first.y, sights);
             bytes = job_.bytes_of(samples.color, samples.cover);
             hashes = from_lanes(samples.surface);
         }
@@ -220,7 +227,8 @@ private:
     bool is_mixed(int column, int row) {
         if (raster_) return reader_->is_mixed(raster_->at(column, row));
         return !job_.thin_sticks.empty() &&
-               job_.thin_sticks[static_cast<std::size_t>(corner_.y + row) * grid_.size.width + corner_.x + column];
+               job_.thin_sticks[static_cast<std::size_t>(corner_.y + row) * grid_.size.width + corner_.x +
+                                column];
     }
 
     void shade_adaptively() {

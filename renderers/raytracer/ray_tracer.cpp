@@ -68,7 +68,8 @@ private:
         !bins || Shader::needs_rays(surfaces) ? world_.update(scenery) : world_.rest();
         std::optional<Occlusion> occlusion;
         if (settings.shadows && settings.quality != Quality::draft) occlusion.emplace(surfaces);
-        return shade_picture(Shader(surfaces, occlusion ? &*occlusion : nullptr), grid, bins ? &*bins : nullptr);
+        return shade_picture(Shader(surfaces, occlusion ? &*occlusion : nullptr), grid,
+                             bins ? &*bins : nullptr);
     }
 
     GeometryStore& store_;

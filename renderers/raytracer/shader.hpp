@@ -10,8 +10,8 @@ struct Reflectance;
 
 /// What a packet of rays sees.
 struct Samples {
-    Vectors color;                  ///< Linear, and multiplied by `cover`.
-    Floats cover;                   ///< Less than 1 only with a clear background.
+    Vectors color;     ///< Linear, and multiplied by `cover`.
+    Floats cover;      ///< Less than 1 only with a clear background.
     Ints surface = 0;  ///< Differs across an outline that rays have found.
 };
 

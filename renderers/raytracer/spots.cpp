@@ -31,7 +31,8 @@ Vectors colors_of(const ColorTable& table, const Floats& values) {
         return colors.lanes();
     }
     const auto low = static_cast<float>(map.range.low);
-    const Floats fraction = (values - low - static_cast<float>(map.range.low - low)) / static_cast<float>(span);
+    const Floats fraction =
+        (values - low - static_cast<float>(map.range.low - low)) / static_cast<float>(span);
     const auto steps = static_cast<float>(table.steps());
     constexpr auto rounding = static_cast<float>(ColorTable::rounding);
     Floats step = choose(fraction >= -rounding, fraction * (steps - 1) + 0.5F, steps + 2);
@@ -43,7 +44,9 @@ Vectors colors_of(const ColorTable& table, const Floats& values) {
 }  // namespace
 
 Spots Spots::of(const Packet<Spot>& each) {
-    const auto numbers = [&](float Spot::* member) { return Floats([&](int lane) { return each[lane].*member; }); };
+    const auto numbers = [&](float Spot::* member) {
+        return Floats([&](int lane) { return each[lane].*member; });
+    };
     const auto vectors = [&](Vec3f Spot::* member) {
         GatheredVectors all;
         for (int lane = 0; lane < packet_size; ++lane) all.set(lane, each[lane].*member);
@@ -56,14 +59,15 @@ Spots Spots::of(const Packet<Spot>& each) {
 Spots spots_of(const Look& look, const Picks& primitives, const Hits& hits, const Vectors& faces) {
     const Geometry& geometry = look.geometry();
     const Spot& even = look.even();
-    return {geometry.normals
-                ? between_corners(geometry.normals->data(), geometry.normal_corners->data(), primitives, hits)
-                : faces,
-            look.table() != nullptr ? colors_of(*look.table(), values_at(look, primitives, hits)) : even.color,
-            even.opacity,
-            even.metal,
-            even.roughness,
-            even.emission};
+    return {
+        geometry.normals
+            ? between_corners(geometry.normals->data(), geometry.normal_corners->data(), primitives, hits)
+            : faces,
+        look.table() != nullptr ? colors_of(*look.table(), values_at(look, primitives, hits)) : even.color,
+        even.opacity,
+        even.metal,
+        even.roughness,
+        even.emission};
 }
 
 }  // namespace oscar

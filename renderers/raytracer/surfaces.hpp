@@ -6,7 +6,7 @@ namespace oscar {
 
 /// Where rays met surfaces. In a lane that met none, the opacity is 0.
 struct Points {
-    Vectors position;  ///< Lifted a little off the surface.
+    Vectors position;        ///< Lifted a little off the surface.
     Vectors face{Vec3f(0)};  ///< The true normal. Both normals are on the side that the ray came from.
     Vectors normal{Vec3f(0)};
     Vectors to_eye;

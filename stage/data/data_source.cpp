@@ -96,8 +96,7 @@ bool DataSource::pull() {
         for (; remarks_told_ < scanner_->remarks.size(); ++remarks_told_)
             tell(scanner_->remarks[remarks_told_]);
         for (Extent& part : step->parts) {
-            part.hash = hash_of_extent(
-                part, part.path == stream_->path ? *stream_ : files_.get(part.path));
+            part.hash = hash_of_extent(part, part.path == stream_->path ? *stream_ : files_.get(part.path));
         }
         if (run_.steps.empty()) {
             run_.format = scanner_->format;

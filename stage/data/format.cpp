@@ -23,7 +23,8 @@ private:
 };
 
 /// Of some bytes that follow `start`.
-Digest hash_of_range(const DataFile& file, std::uint64_t offset, std::uint64_t length, std::string start = "") {
+Digest hash_of_range(const DataFile& file, std::uint64_t offset, std::uint64_t length,
+                     std::string start = "") {
     // A piece fits in the processor's cache.
     constexpr std::uint64_t longest_piece = 1 << 17;
     return hash_pieces([&] {
@@ -71,7 +72,8 @@ Digest hash_of_extent(const Extent& extent, std::string_view bytes) {
 }
 
 Digest hash_of_extent(const Extent& extent, const DataFile& file) {
-    return hash_of(hash_of_range(file, extent.offset, extent.length, file.read(extent.header_offset, extent.header_length)),
+    return hash_of(hash_of_range(file, extent.offset, extent.length,
+                                 file.read(extent.header_offset, extent.header_length)),
                    extent.header_length, extent.context);
 }
 

@@ -99,8 +99,7 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
     while (std::optional<Step> step = scanner->next()) {
         // Now, while the processor's cache still holds them.
         for (Extent& part : step->parts) {
-            if (part.path == path)
-                part.hash = hash_of_extent(part, files.get(path, part.is_rearranged));
+            if (part.path == path) part.hash = hash_of_extent(part, files.get(path, part.is_rearranged));
         }
         scanned.steps.push_back(std::move(*step));
     }

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "recorder/yuv.hpp"
 #include "tests/support/sample_files.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -47,6 +48,42 @@ TEST_F(Film, F3_IsLimitedRangeBt709AndFlatColoursSurvive) {
     ASSERT_EQ(frames.size(), 36U);
     for (std::size_t i = 0; i < frames.size(); ++i)
         EXPECT_LE(difference(rgb_at(frames[i], 32, 24), colors[i / 6]), 3) << i;
+}
+
+TEST(Yuv, HoldsTheLevelsThatBt709Gives) {
+    constexpr int pixels = 70 * 46;
+    Image picture({70, 46});
+    for (std::size_t i = 0; i < picture.pixels.size(); ++i)
+        picture.pixels[i] = i < 1000 ? i / 8 % 2 * 255 : i * i * 2654435761U >> 13U;
+    std::vector<std::uint8_t> planes(pixels * 3 / 2);
+    convert_to_yuv420(picture, std::array{planes.data(), &planes[pixels], &planes[pixels * 5 / 4]}.data(),
+                      std::array{70, 35, 35}.data());
+    const auto color_at = [&](int x, int y) {
+        return Vec3(picture.pixel(x, y)[0], picture.pixel(x, y)[1], picture.pixel(x, y)[2]) / 255.0;
+    };
+    const Vec3 luma(0.2126, 0.7152, 0.0722);
+    for (int i = 0; i < pixels; ++i)
+        ASSERT_NEAR(planes[i], 16 + 219 * glm::dot(luma, color_at(i % 70, i / 70)), 0.51) << i;
+    for (int i = 0; i < pixels / 4; ++i) {
+        Vec3 mean(0);
+        for (int j = 0; j < 4; ++j) mean += color_at(i % 35 * 2 + j % 2, i / 35 * 2 + j / 2) / 4.0;
+        ASSERT_NEAR(planes[pixels + i], 128 + 224 * (mean.b - glm::dot(luma, mean)) / 1.8556, 0.51) << i;
+        ASSERT_NEAR(planes[pixels * 5 / 4 + i], 128 + 224 * (mean.r - glm::dot(luma, mean)) / 1.5748, 0.51)
+            << i;
+    }
+}
+
+TEST_F(Film, AStillReadsNoOtherStepsIfItsCameraAndColoursNeedNone) {
+    write("run.dump", dump_step(0, {"1 1 5 5 5", "2 1 4 4 4"}) + dump_step(1, {"1 1 5 damaged 5"}) +
+                          dump_step(2, {"1 1 5 5 5"}) + dump_step(3, {"1 1 6 5 5"}));
+    const std::string cast =
+        "PARTICLES new: p file= run.dump color_by= nil radius= 1; ACTOR new: a modeler= p;";
+    const std::string scene = "SCENE new: s cues= [PLAY new! liaison= p duration= 1] start!;";
+    write("placed.osc", cast + "CAMERA new! position= (5, 5, 20) focal_point= (5, 5, 5);" + scene);
+    write("framed.osc", cast + scene);
+    EXPECT_EQ(shell("oscar still placed.osc --at 0.95 --size 32x24 --quiet").messages, "");
+    EXPECT_THAT(shell("oscar still framed.osc --at 0.95 --size 32x24 --quiet").messages,
+                HasSubstr("damaged"));
 }
 
 TEST_F(Film, F4_HasThePlannedFramesAndShowsTheFirstAndLastStep) {

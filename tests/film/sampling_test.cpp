@@ -17,24 +17,28 @@ protected:
     void SetUp() override {
         Rendering::SetUp();
         uses_cache = false;
-        std::string atoms = "1728\n\n";
+        std::string rows = "1728\nLattice=\"17 0 0 0 17 0 0 0 17\"\n";
         for (int i = 0; i < 1728; ++i)
-            atoms += fmt::format("{} {} {} {}\n", "CON"[i * i % 7 % 3], 1.4 * (i % 12) + 0.2 * std::sin(i),
-                                 1.4 * (i / 12 % 12) + 0.2 * std::cos(3 * i), 1.4 * (i / 144));
-        write("atoms.xyz", atoms);
-        std::string plate =
-            "# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 150 150 1\nORIGIN 0 0 0\nSPACING 1 1 1\n"
+            rows += fmt::format("{} {} {} {}\n", "CON"[i * i % 7 % 3], 1.4 * (i % 12) + 0.2 * std::sin(i),
+                                1.4 * (i / 12 % 12) + 0.2 * std::cos(3 * i), 1.4 * (i / 144));
+        write("atoms.xyz", rows);
+        std::string grid =
+            "# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 150 150 1\nORIGIN 0 "
+            "0 0\nSPACING 1 1 1\n"
             "POINT_DATA 22500\nSCALARS wave float\nLOOKUP_TABLE default\n";
-        for (int i = 0; i < 22500; ++i) plate += fmt::format("{}\n", std::sin(std::hypot(i % 150 - 75, i / 150 - 75) / 5));
-        write("plate.vtk", plate);
+        for (int i = 0; i < 22500; ++i)
+            grid += fmt::format("{}\n", std::sin(std::hypot(i % 150 - 75, i / 150 - 75) / 5));
+        write("plate.vtk", grid);
     }
 
     const std::string rings = R"(
         for i in range(8) {
             ACTOR new! modeler= [TORUS new!] color= 'tomato' rotate_x: 40 * i position= (2 * cos(45 * i), 1, 2 * sin(45 * i));
         }
-        ACTOR new! modeler= [BOX new! size= (7, 0.1, 7)] color= 'lightgray';)";
-    const std::string plate = "ACTOR new: a modeler= [FIELD new: f file= 'plate.vtk' color_by= 'wave' warp_by= 'wave' warp_scale= 8];";
+        ACTOR new: a modeler= [BOX new! size= (7, 0.1, 7)] color= 'lightgray';)";
+    const std::string plate =
+        "ACTOR new: a modeler= [FIELD new: f file= 'plate.vtk' color_by= 'wave' warp_by= 'wave' warp_scale= "
+        "8];";
     const std::string atoms = "ACTOR new: a modeler= [PARTICLES new: p file= 'atoms.xyz' radius= 0.6];";
     const std::string sticks = atoms + "p style= 'sticks' stick_radius= 0.05;";
 };
@@ -58,16 +62,19 @@ Image mean_of(const Image& large, int side, const std::function<bool(int, int)>&
 }
 
 double root_mean_square(const Image& a, const Image& b) {
-    return std::sqrt(mean_over(a, [&](int x, int y) { return std::pow(difference(rgb_at(a, x, y), rgb_at(b, x, y)), 2); }));
+    return std::sqrt(mean_over(
+        a, [&](int x, int y) { return std::pow(difference(rgb_at(a, x, y), rgb_at(b, x, y)), 2); }));
 }
 
 /// A draft has one sample in the middle of each pixel, so larger drafts give any pattern of samples.
 TEST_F(Sampling, StandardIsNoFartherFrom64SamplesThanFourSamplesAre) {
     const std::string checks =
-        "FLOOR new!; ACTOR new! modeler= [SPHERE new!] position= (0, 1, 0) material= [MATERIAL new! preset= 'chrome'];";
-    for (const std::string& cast : {rings, atoms, sticks, plate, plate + "f color_bands= 7;",
-                                    plate + "f edges= 'all' edge_radius= 0.05;", rings + "ACTOR new! modeler= [SPHERE new! radius= 2] opacity= 0.4;",
-                                    checks}) {
+        "FLOOR new!; ACTOR new! modeler= [SPHERE new!] position= (0, 1, 0) material= [MATERIAL new! preset= "
+        "'chrome'];";
+    for (const std::string& cast :
+         {rings, atoms, sticks, plate, plate + "f color_bands= 7;",
+          plate + "f edges= 'all' edge_radius= 0.05;",
+          rings + "ACTOR new! modeler= [SPHERE new! radius= 2] opacity= 0.4;", checks}) {
         const auto drawn = [&](Quality quality, int times) {
             overrides = {.size = Size{120 * times, 80 * times}, .quality = quality};
             return still(cast + no_shadows);
@@ -80,12 +87,11 @@ TEST_F(Sampling, StandardIsNoFartherFrom64SamplesThanFourSamplesAre) {
         const double error = root_mean_square(drawn(Quality::standard, 1), reference);
         EXPECT_LE(error, root_mean_square(in_a_square, reference)) << cast;
         EXPECT_LE(error, root_mean_square(as_opengl, reference)) << cast;
-        fmt::print("{} {} {}\n", error, root_mean_square(in_a_square, reference), root_mean_square(as_opengl, reference));
     }
 }
 
-/// Of the pixels, those that differ between the rasteriser's picture and that of rays alone.
-double share_unlike_rays(const std::string& script) {
+/// Gives `work` the surfaces of a script's first frame.
+void with_surfaces(const std::string& script, const std::function<void(const Surfaces&)>& work) {
     std::ostringstream unread;
     Output output(unread);
     Notices notices([](const std::string&) {});
@@ -100,47 +106,108 @@ double share_unlike_rays(const std::string& script) {
     const Scenery scenery(shot, geometry, session.geometry.file_shapes.get());
     EmbreeWorld world;
     world.update(scenery);
-    const Surfaces surfaces(scenery, world);
-    const Shader shader(surfaces, nullptr);
-    const SampleGrid grid(shot.settings.size, Quality::draft);
-    const Bins bins = Bins::of(scenery, grid).value();
-    const Image rastered = shade_picture(shader, grid, &bins);
-    const Image traced = shade_picture(shader, grid, nullptr);
+    work(Surfaces(scenery, world));
+}
+
+/// Of the pixels, those that differ between the rasteriser's picture and that of rays alone.
+double share_unlike_rays(const std::string& script) {
+    Image rastered;
+    Image traced;
+    with_surfaces(script, [&](const Surfaces& surfaces) {
+        const Shader shader(surfaces, nullptr);
+        const SampleGrid grid(surfaces.scenery.shot.settings.size, Quality::draft);
+        const Bins bins = Bins::of(surfaces.scenery, grid).value();
+        rastered = shade_picture(shader, grid, &bins);
+        traced = shade_picture(shader, grid, nullptr);
+    });
     EXPECT_LT(Patch(traced, white, 0).count, 0.98 * 203 * 131) << script;
-    return mean_over(traced, [&](int x, int y) { return difference(rgb_at(rastered, x, y), rgb_at(traced, x, y)) > 6; });
+    return mean_over(
+        traced, [&](int x, int y) { return difference(rgb_at(rastered, x, y), rgb_at(traced, x, y)) > 6; });
 }
 
 TEST_F(Sampling, TheRasteriserSeesWhatRaysSee) {
     const std::string twins =
         "ACTOR new! modeler= [BOX new!] color= 'red'; ACTOR new! modeler= [BOX new!] color= 'blue';";
     for (const std::string& cast :
-         {rings, rings + "FLOOR new!;", twins, plate, atoms, sticks, atoms + "p style= 'ball_and_stick' radius= 0.4;",
-          atoms + "a scale= (1, -0.3, 2) rotate_z: 30;", atoms + "p style= 'none' box= true;" + twins,
+         {rings, rings + "FLOOR new!;", twins + "ACTOR new: a modeler= [SPHERE new! radius= 0.6];", plate,
+          atoms, sticks, atoms + "p style= 'ball_and_stick' radius= 0.4;",
+          atoms + "a scale= (1, -0.3, 2) rotate_z: 30;", atoms + "p radius= 0.2 box= true;",
           plate + "a position= (1e7, 0, 0);"}) {
-        for (const char* view : {"", "orthographic= true", "dolly: 2.5", "dolly: 8 view_angle= 140",
-                                 "dolly: 0.02 view_angle= 0.6"}) {
-            const std::string script = cast + "CAMERA new: eye frame: ACTOR.instances " + view + ";";
+        for (const char* view :
+             {"", "orthographic= true", "dolly: 2.5", "dolly: 8 view_angle= 140", "view_angle= 0.6"}) {
+            const std::string script = cast + "CAMERA new: eye frame: a " + view + ";";
             EXPECT_LT(share_unlike_rays(script), 0.002) << script;
         }
     }
     for (const std::string& cast : {rings, atoms + "a position= (-8, -8, -12);"}) {
         for (const char* view : {"clipping_range= (5.5, 7)", "clipping_range= (5.5, 7) orthographic= true"}) {
-            const std::string script = cast + "CAMERA new: eye position= (1, 2, 6) focal_point= (0, 1, 0) " + view + ";";
+            const std::string script =
+                cast + "CAMERA new: eye position= (1, 2, 6) focal_point= (0, 1, 0) " + view + ";";
             EXPECT_LT(share_unlike_rays(script), 0.002) << script;
         }
     }
 }
 
+TEST_F(Sampling, NoRayThatIsSparedWouldHaveMetAnything) {
+    const std::string crowd = R"(
+        for i in range(60) {
+            ACTOR new! modeler= [BOX new!] scale= (0.1, 0.5, 0.2) rotate_z: 17 * i position= (sin(i), i / 30, cos(3 * i));
+        })";
+    for (const std::string& cast : {rings, rings + crowd,
+                                    rings + "ACTOR new! modeler= [PARTICLES new! file= 'atoms.xyz'] scale= "
+                                            "(0.1, -0.05, 0.1) rotate_x: 170;"}) {
+        with_surfaces(cast + "FLOOR new!;", [&](const Surfaces& surfaces) {
+            constexpr float reach = 0.08F;
+            constexpr float spread = 0.2F;
+            const Obstacles obstacles(surfaces.scenery, surfaces.world);
+            const Vec3f axis = glm::normalize(Vec3f(-1, 2, 1));
+            const auto hits_of = [&](const Rays& rays) {
+                Hits hits;
+                surfaces.world.find_next_hits(rays, hits, false);
+                return hits;
+            };
+            int spared = 0;
+            int met = 0;
+            int disputed = 0;
+            for (int i = 0; i < 25 * 131; ++i) {
+                const Rays rays = surfaces.camera_rays(lane_numbers() + i % 25 * 8.0F, std::floor(i / 25.0F));
+                const Points points = surfaces.points_of(rays, hits_of(rays));
+                const Vec3f any =
+                    glm::normalize(Vec3f(std::sin(i), std::sin(2.3 * i + 1), std::cos(5.1 * i)));
+                const auto check = [&](const LaneMask& may_meet, const Vec3f& way, float far) {
+                    const LaneMask leave = points.opacity > 0 && points.face.dot(way) > 0;
+                    const Rays sent{points.position, way, 0, choose(leave, far, -1)};
+                    const LaneMask meet = hits_of(sent).are_found();
+                    EXPECT_EQ(bits_of(meet && !may_meet), 0U) << cast;
+                    spared += popcount(leave && !may_meet);
+                    met += popcount(meet);
+                    disputed += popcount(meet != surfaces.world.are_blocked(sent, false));
+                };
+                check(obstacles.may_be_near(LaneMask(true), points.position, points.face, reach), any, reach);
+                check(obstacles.may_be_towards(LaneMask(true), points.position, points.face, axis, spread),
+                      axis + glm::normalize(glm::cross(axis, any)) * spread, far_away);
+            }
+            EXPECT_GT(spared, 5000) << cast;
+            EXPECT_GT(met, 500) << cast;
+            EXPECT_LT(disputed, 3) << cast;
+        });
+    }
+}
+
 TEST_F(Sampling, AFineMeshHasNoCracks) {
     overrides.size = Size{400, 300};
-    const Image image = still(plate + "f color_by= nil; a color= 'black'; CAMERA new! position= (70, 72, 160) "
-                                      "focal_point= (75, 75, 0);" + unlit + no_shadows);
+    const Image image = still(plate +
+                              "f color_by= nil; a color= 'black'; CAMERA new! position= (70, 72, 160) "
+                              "focal_point= (75, 75, 0);" +
+                              unlit + no_shadows);
     EXPECT_EQ(Patch(image, black, 0).count, 400 * 300);
 }
 
 TEST_F(Sampling, ThousandsOfCopiesOfALargeModelAreLeftToRays) {
-    const std::string ball = "SPHERE new: ball radius= 0.5; CAMERA new! position= (0, 0, 3) focal_point= (0, 0, 0);"
-                             "ACTOR new! modeler= [BOX new! size= (9, 9, 0.1)] position= (0, 0, -1);" + rings;
+    const std::string ball =
+        "SPHERE new: ball radius= 0.5; CAMERA new! position= (0, 0, 3) focal_point= (0, 0, 0);"
+        "ACTOR new! modeler= [BOX new! size= (9, 9, 0.1)] position= (0, 0, -1);" +
+        rings;
     const std::string hidden =
         "TORUS new: ring; for i in range(2000) { ACTOR new! modeler= ring position= (0, 0, -3 - i / 100); }";
     EXPECT_THROW(share_unlike_rays(ball + hidden), std::bad_optional_access);
@@ -148,7 +215,7 @@ TEST_F(Sampling, ThousandsOfCopiesOfALargeModelAreLeftToRays) {
 }
 
 TEST_F(Sampling, ProcessorsWithoutAvx2DrawTheSame) {
-    write("a.osc", rings + atoms + "a scale= 0.2;" + on_white);
+    write("a.osc", rings + "ACTOR new! modeler= [PARTICLES new! file= 'atoms.xyz'] scale= 0.2;" + on_white);
     const std::string command = "oscar still a.osc --quiet --size 200x150 -o ";
     ASSERT_EQ(shell(command + "wide.png && OSCAR_NO_AVX2=1 " + command + "narrow.png").status, 0);
     EXPECT_LT(mean_difference(decode("wide.png").at(0), decode("narrow.png").at(0)), 0.1);

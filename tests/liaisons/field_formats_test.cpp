@@ -52,7 +52,7 @@ protected:
 
 TEST_F(FieldFormats, OneCubeReadsAlikeFromEachFormat) {
     for (const std::string file :
-         {"image.vtkhdf", "steps.vtkhdf", "steps.xdmf", "pieces.pvtu", "blocks.vtkhdf"}) {
+         {"image.vtkhdf", "steps.vtkhdf", "steps.xdmf", "pieces.pvtu", "lz4.vtu", "blocks.vtkhdf"}) {
         EXPECT_EQ(
             printed("FIELD new: f file= '" + source_path("tests/samples/fields/") + file + "' step= -1;" +
                     "PARTS new: p of= f " + (file == "blocks.vtkhdf" ? "names= 'cube';" : ";") +

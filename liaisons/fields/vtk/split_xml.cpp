@@ -176,10 +176,12 @@ private:
         for (const std::uint64_t size : sizes) {
             const std::size_t length = std::min(block, room.size());
             require(size <= bytes.size() && std::max<std::uint64_t>(size, length) <= INT_MAX);
-            require(inflater ? libdeflate_zlib_decompress(inflater.get(), bytes.begin(), size, room.data(), length,
-                                                          nullptr) == LIBDEFLATE_SUCCESS
-                             : std::cmp_equal(LZ4_decompress_safe(bytes.begin(), room.data(), static_cast<int>(size),
-                                                                  static_cast<int>(length)), length));
+            require(inflater ? libdeflate_zlib_decompress(inflater.get(), bytes.begin(), size, room.data(),
+                                                          length, nullptr) == LIBDEFLATE_SUCCESS
+                             : std::cmp_equal(
+                                   LZ4_decompress_safe(bytes.begin(), room.data(), static_cast<int>(size),
+                                                       static_cast<int>(length)),
+                                   length));
             bytes.remove_prefix(size);
             room = room.subspan(length);
         }

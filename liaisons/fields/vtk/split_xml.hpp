@@ -23,7 +23,8 @@ struct SplitXml {
     std::string mesh_file() const;
 };
 
-/// Nothing unless it is one piece with little-endian binary fields, plain or packed by zlib or LZ4, and all is well.
+/// Nothing unless it is one piece with little-endian binary fields, plain or packed by zlib or LZ4, and all
+/// is well.
 std::optional<SplitXml> split_xml(std::string_view bytes, const WantedFields& wanted);
 
 }  // namespace oscar

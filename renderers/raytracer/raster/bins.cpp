@@ -45,14 +45,16 @@ struct Discs {
     Floats right;
     Floats bottom;
     Floats nearness;
-    LaneMask are_placed;  ///< One that is nowhere would seem to lie round the camera.
+    LaneMask are_placed;                 ///< One that is nowhere would seem to lie round the camera.
     std::array<LaneMask, 5> are_beyond;  ///< Each side of the picture, and behind the camera.
 };
 
 Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& centres, const Floats& radii) {
     const Projected middle = figure.project(centres);
     const auto gradient = [&](int row) {
-        return Vectors(Vec3f(figure.projection[0][row], figure.projection[1][row], figure.projection[2][row])) * radii;
+        return Vectors(
+                   Vec3f(figure.projection[0][row], figure.projection[1][row], figure.projection[2][row])) *
+               radii;
     };
     const auto length = [](const Vectors& vectors) { return sqrt(vectors.dot(vectors)); };
     const Vectors of_w = gradient(3);
@@ -60,7 +62,8 @@ Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& cent
     const LaneMask is_in_front = middle.w > depth * 1.001F;
     const Floats square = (middle.w - depth) * (middle.w + depth);
     Discs discs;
-    discs.nearness = choose(is_in_front, (middle.place.z + length(gradient(2))) / (middle.w - depth), far_away);
+    discs.nearness =
+        choose(is_in_front, (middle.place.z + length(gradient(2))) / (middle.w - depth), far_away);
     discs.are_placed = abs(middle.w) + radii < far_away && radii > 0;
     discs.are_beyond[4] = middle.w < -depth;
     for (int axis = 0; axis < 2; ++axis) {
@@ -74,16 +77,18 @@ Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& cent
         (axis == 0 ? discs.right : discs.bottom) = choose(is_in_front, centre - (lean - half) / square, 1e9F);
         const auto side = static_cast<float>(grid.cells[axis] + grid.margin);
         const auto margin = static_cast<float>(grid.margin);
-        discs.are_beyond[2 * axis] = middle.place[axis] + margin * middle.w < -length(own + of_w * Floats(margin));
-        discs.are_beyond[2 * axis + 1] = middle.place[axis] - side * middle.w > length(own - of_w * Floats(side));
+        discs.are_beyond[2 * axis] =
+            middle.place[axis] + margin * middle.w < -length(own + of_w * Floats(margin));
+        discs.are_beyond[2 * axis + 1] =
+            middle.place[axis] - side * middle.w > length(own - of_w * Floats(side));
     }
     return discs;
 }
 
 /// Of what lies between two spheres.
 CellBoxes cells_between(const Discs& a, const Discs& b, const SampleGrid& grid) {
-    CellBoxes boxes =
-        grid.cells_within(min(a.left, b.left), min(a.top, b.top), max(a.right, b.right), max(a.bottom, b.bottom));
+    CellBoxes boxes = grid.cells_within(min(a.left, b.left), min(a.top, b.top), max(a.right, b.right),
+                                        max(a.bottom, b.bottom));
     boxes.are_seen = boxes.are_seen && a.are_placed && b.are_placed;
     for (std::size_t i = 0; i < a.are_beyond.size(); ++i)
         boxes.are_seen = boxes.are_seen && !(a.are_beyond[i] && b.are_beyond[i]);
@@ -118,7 +123,8 @@ private:
         for (glm::ivec2 tile = first; tile.y <= last.y; ++tile.y) {
             for (tile.x = first.x; tile.x <= last.x; ++tile.x) {
                 const glm::ivec2 corner = tile * grid_.stride() - grid_.margin;
-                work(tile, Box{glm::max(box.first, corner), glm::min(box.last, corner + (SampleGrid::tile_side - 1))});
+                work(tile, Box{glm::max(box.first, corner),
+                               glm::min(box.last, corner + (SampleGrid::tile_side - 1))});
             }
         }
     }
@@ -132,23 +138,31 @@ private:
     }
 
     void add_triangles(Entry entry, LaneMask lanes) {
-        const std::array<Projected, 3> corners = bins_.figures[entry.figure].project_triangles(entry.primitive);
-        const auto [a, b, c] = std::array{corners[0].place * (1 / corners[0].w), corners[1].place * (1 / corners[1].w),
-                                          corners[2].place * (1 / corners[2].w)};
+        const std::array<Projected, 3> corners =
+            bins_.figures[entry.figure].project_triangles(entry.primitive);
+        const auto [a, b, c] =
+            std::array{corners[0].place * (1 / corners[0].w), corners[1].place * (1 / corners[1].w),
+                       corners[2].place * (1 / corners[2].w)};
         const LaneMask in_front = min(corners[0].w, min(corners[1].w, corners[2].w)) > 1e-12F;
-        const auto lowest = [&](int axis) { return choose(in_front, min(a[axis], min(b[axis], c[axis])), -1e9F); };
-        const auto highest = [&](int axis) { return choose(in_front, max(a[axis], max(b[axis], c[axis])), 1e9F); };
+        const auto lowest = [&](int axis) {
+            return choose(in_front, min(a[axis], min(b[axis], c[axis])), -1e9F);
+        };
+        const auto highest = [&](int axis) {
+            return choose(in_front, max(a[axis], max(b[axis], c[axis])), 1e9F);
+        };
         const CellBoxes boxes = grid_.cells_within(lowest(0), lowest(1), highest(0), highest(1));
         const Floats nearness = highest(2);
         // The sum is not a number if any corner is none.
         lanes = lanes && boxes.are_seen && nearness > bins_.farthest &&
                 abs(corners[0].w + corners[1].w + corners[2].w) < far_away &&
                 max(corners[0].w, max(corners[1].w, corners[2].w)) > 0;
-        const LaneMask are_large = max(highest(0) - lowest(0), highest(1) - lowest(1)) > largest_small_triangle;
+        const LaneMask are_large =
+            max(highest(0) - lowest(0), highest(1) - lowest(1)) > largest_small_triangle;
         for (unsigned rest = bits_of(lanes && are_large); rest != 0; rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
-            add_large_triangle({nearness[lane], entry.figure, entry.primitive + lane, Entry::Kind::large_triangle},
-                               box_in_lane(boxes, lane), Figure::facet_of(corners, lane, grid_.overlap));
+            add_large_triangle(
+                {nearness[lane], entry.figure, entry.primitive + lane, Entry::Kind::large_triangle},
+                box_in_lane(boxes, lane), Figure::facet_of(corners, lane, grid_.overlap));
         }
         lanes = lanes && !are_large;
         if (none_of(lanes)) return;
@@ -156,12 +170,14 @@ private:
         entry.nearness = hmax(choose(lanes, nearness, -far_away));
         const Box all = box_round(boxes, lanes);
         const glm::ivec2 sides = all.last - all.first;
-        if (sides.x + sides.y < 4 * SampleGrid::tile_side) return add_small_triangles(entry, boxes, lanes, all);
+        if (sides.x + sides.y < 4 * SampleGrid::tile_side)
+            return add_small_triangles(entry, boxes, lanes, all);
         // Neighbours in a file need not be neighbours in space.
         for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
             entry.nearness = nearness[lane];
-            add_small_triangles(entry, boxes, lane_numbers() == static_cast<float>(lane), box_in_lane(boxes, lane));
+            add_small_triangles(entry, boxes, lane_numbers() == static_cast<float>(lane),
+                                box_in_lane(boxes, lane));
         }
     }
 
@@ -169,8 +185,8 @@ private:
         for_each_tile(all, [&](const glm::ivec2& tile, const Box& part) {
             const Vec2f first = part.first;
             const Vec2f last = part.last;
-            entry.lanes = bits_of(lanes && boxes.right >= first.x && boxes.left <= last.x && boxes.bottom >= first.y &&
-                                  boxes.top <= last.y);
+            entry.lanes = bits_of(lanes && boxes.right >= first.x && boxes.left <= last.x &&
+                                  boxes.bottom >= first.y && boxes.top <= last.y);
             if (entry.lanes != 0) add(entry, tile, part);
         });
     }
@@ -180,7 +196,8 @@ private:
         for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
             if (!reaches_into(part, facet->sides)) return;
             Entry entry = whole;
-            entry.nearness = static_cast<float>(std::min<double>(whole.nearness, highest_in(part, facet->nearness)));
+            entry.nearness =
+                static_cast<float>(std::min<double>(whole.nearness, highest_in(part, facet->nearness)));
             add(entry, tile, part);
         });
     }
@@ -192,11 +209,13 @@ private:
         const int first = static_cast<int>(packet.primitive - (are_spheres ? 0 : geometry.points->size()));
         const Picks items(first + truncated(choose(lanes, lane_numbers(), 0)));
         const auto discs_at = [&](int end) {
-            return discs_of(figure, grid_, items.corner(geometry.bonds->data(), end).from(points), geometry.stick_radius);
+            return discs_of(figure, grid_, items.corner(geometry.bonds->data(), end).from(points),
+                            geometry.stick_radius);
         };
-        const Discs one = are_spheres ? discs_of(figure, grid_, items.from(points),
-                                                 geometry.radii ? items.from(geometry.radii->data()) : geometry.radius)
-                                      : discs_at(0);
+        const Discs one =
+            are_spheres ? discs_of(figure, grid_, items.from(points),
+                                   geometry.radii ? items.from(geometry.radii->data()) : geometry.radius)
+                        : discs_at(0);
         const Discs other = are_spheres ? one : discs_at(1);
         const CellBoxes boxes = cells_between(one, other, grid_);
         const Floats nearness = max(one.nearness, other.nearness);
@@ -224,7 +243,8 @@ private:
 
 bool may_be_in_view(const Figure& figure, const Bounds& bounds, const SampleGrid& grid) {
     const Geometry& geometry = *figure.geometry;
-    const auto radius = static_cast<float>(bounds.radius()) * 1.001F + std::max(geometry.radius, geometry.stick_radius);
+    const auto radius =
+        static_cast<float>(bounds.radius()) * 1.001F + std::max(geometry.radius, geometry.stick_radius);
     const Discs disc = discs_of(figure, grid, Vec3f(bounds.centre() - geometry.origin), radius);
     return std::ranges::none_of(disc.are_beyond, [](const LaneMask& lanes) { return lanes[0]; });
 }
@@ -304,7 +324,8 @@ const Figure& Bins::figure_with(std::uint32_t number) const {
 std::vector<Entry> Bins::entries_of(int tile) const {
     std::vector<Entry> entries;
     for (const Batch& batch : batches_)
-        entries.insert(entries.end(), batch.entries.begin() + batch.starts[tile], batch.entries.begin() + batch.starts[tile + 1]);
+        entries.insert(entries.end(), batch.entries.begin() + batch.starts[tile],
+                       batch.entries.begin() + batch.starts[tile + 1]);
     if (entries.size() < 2) return entries;
 
     // What reaches the camera comes first, and does not stretch the scale.

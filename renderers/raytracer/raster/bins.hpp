@@ -22,8 +22,8 @@ struct Entry {
 /// A scenery's primitives, sorted into the tiles that they may cover.
 class Bins {
 public:
-    /// Nothing where rays would find what the camera sees more quickly, as with thousands of copies of a large
-    /// model. That depends on the scenery alone.
+    /// Nothing where rays would find what the camera sees more quickly, as with thousands of copies of a
+    /// large model. That depends on the scenery alone.
     static std::optional<Bins> of(const Scenery& scenery, const SampleGrid& grid);
 
     /// Roughly the nearest first, and always in the same order.

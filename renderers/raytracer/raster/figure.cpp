@@ -17,12 +17,14 @@ Slope widened(const Slope& side, float overlap) {
 Figure::Figure(const Scenery& scenery, std::uint32_t place, const SampleGrid& grid)
     : thing(place),
       geometry(scenery.things[place].geometry.get()),
-      primitives(geometry->triangles ? geometry->triangles->size() : geometry->points->size() + geometry->stick_count()),
+      primitives(geometry->triangles ? geometry->triangles->size()
+                                     : geometry->points->size() + geometry->stick_count()),
       is_orthographic(scenery.is_orthographic) {
     const Vec2 middle = Vec2(scenery.centre) / Vec2(grid.cell);
     const Vec2 step = Vec2(grid.cell.x, -grid.cell.y) * double{scenery.pixel_size};
     const glm::dvec4 w = is_orthographic ? glm::dvec4(0, 0, 0, 1) : glm::dvec4(0, 0, -1, 0);
-    const Mat4 rows(glm::dvec4(1 / step.x, 0, 0, 0) + w * middle.x, glm::dvec4(0, 1 / step.y, 0, 0) + w * middle.y,
+    const Mat4 rows(glm::dvec4(1 / step.x, 0, 0, 0) + w * middle.x,
+                    glm::dvec4(0, 1 / step.y, 0, 0) + w * middle.y,
                     is_orthographic ? glm::dvec4(0, 0, 1, 0) : glm::dvec4(0, 0, 0, 1), w);
     const Mat4& transform = scenery.things[place].transform;
     projection = glm::transpose(rows) * transform;
@@ -39,7 +41,8 @@ Figure::Figure(const Scenery& scenery, std::uint32_t place, const SampleGrid& gr
 
 Projected Figure::project(const Vectors& points) const {
     const auto row = [&](int i) {
-        return projection[3][i] + projection[0][i] * points.x + projection[1][i] * points.y + projection[2][i] * points.z;
+        return projection[3][i] + projection[0][i] * points.x + projection[1][i] * points.y +
+               projection[2][i] * points.z;
     };
     return {{row(0), row(1), row(2)}, row(3)};
 }
@@ -59,7 +62,8 @@ std::optional<Facet> Figure::facet_of(const std::array<Projected, 3>& corners, i
     const auto corner = [&](int i) {
         return Vec3(corners[i].place.x[lane], corners[i].place.y[lane], corners[i].w[lane]);
     };
-    Facet facet{{glm::cross(corner(1), corner(2)), glm::cross(corner(2), corner(0)), glm::cross(corner(0), corner(1))},
+    Facet facet{{glm::cross(corner(1), corner(2)), glm::cross(corner(2), corner(0)),
+                 glm::cross(corner(0), corner(1))},
                 Slope(0)};
     const double volume = glm::dot(corner(0), facet.sides[0]);
     if (!std::isnormal(volume)) return std::nullopt;
@@ -78,7 +82,8 @@ Sides Figure::sides_of(const Stick& stick, float overlap) const {
     if (is_orthographic) {
         const Vec3 aside = unit_or_zero(glm::cross(axis, Vec3(directions[2])));
         const Slope offset = aside * Mat3(origins) - everywhere * glm::dot(aside, Vec3(stick.middle));
-        return {widened(everywhere * radius + offset, slack), widened(everywhere * radius - offset, slack), everywhere};
+        return {widened(everywhere * radius + offset, slack), widened(everywhere * radius - offset, slack),
+                everywhere};
     }
     // The two planes through the camera that touch it.
     Vec3 towards = Vec3(stick.middle) - Vec3(camera);

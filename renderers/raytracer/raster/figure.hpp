@@ -34,8 +34,8 @@ struct Figure {
     Projected project(const Vectors& points) const;
     /// The corners of a packet of triangles, from `first` on. The last one fills any lanes that are left.
     std::array<Projected, 3> project_triangles(std::uint32_t first) const;
-    /// It is worked out in doubles and needs no clipping, so it suits a triangle of any size anywhere. Nothing
-    /// if it is seen edge-on.
+    /// It is worked out in doubles and needs no clipping, so it suits a triangle of any size anywhere.
+    /// Nothing if it is seen edge-on.
     static std::optional<Facet> facet_of(const std::array<Projected, 3>& corners, int lane, float overlap);
     /// The strip that a stick would cover if it had no ends.
     Sides sides_of(const Stick& stick, float overlap) const;

@@ -12,9 +12,11 @@ SampleGrid::SampleGrid(Size of_size, Quality quality) : size(of_size) {
         cell = Vec2f(quality == Quality::final ? 0.5F : 1);
         pitch = Vec2f(1.0F / packet_size);
         margin = quality == Quality::standard ? 1 : 0;
-        // No two share a row or a column, so edges near either get all their levels.
+        // No two share a row or a column, so edges near either get all their levels. Of such patterns
+        // with a sample in the middle, this measures edges at other angles about best.
+        static constexpr Packet<float> rows{4, 0, 6, 3, 1, 5, 7, 2};
         xs = Floats([](int lane) { return static_cast<float>((4 + lane) % packet_size); });
-        ys = Floats([](int lane) { return static_cast<float>((4 + 3 * lane) % packet_size); });
+        ys = to_lanes(rows.data());
     }
     xs = (xs + 0.5F) * pitch.x;
     ys = (ys + 0.5F) * pitch.y;
@@ -28,7 +30,8 @@ CellBoxes SampleGrid::cells_within(const Floats& left, const Floats& top, const 
     LaneMask are_seen(true);
     const auto span = [&](const Floats& low, const Floats& high, int axis) {
         const float lines = 1 / pitch[axis];
-        const Floats first = max(ceil(low * lines - (0.5F + overlap * lines)), Floats(static_cast<float>(-margin) * lines));
+        const Floats first =
+            max(ceil(low * lines - (0.5F + overlap * lines)), Floats(static_cast<float>(-margin) * lines));
         const Floats last = min(floor(high * lines - (0.5F - overlap * lines)),
                                 Floats(static_cast<float>(cells[axis] + margin) * lines - 1));
         are_seen = are_seen && low <= high && first <= last;

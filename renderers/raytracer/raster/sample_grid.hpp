@@ -25,9 +25,12 @@ struct SampleGrid {
     int stride() const { return tile_side - 2 * margin; }
     int tile_count() const { return tiles.x * tiles.y; }
     /// Its first cell, which is in its margin.
-    glm::ivec2 corner_of(int tile) const { return glm::ivec2(tile % tiles.x, tile / tiles.x) * stride() - margin; }
+    glm::ivec2 corner_of(int tile) const {
+        return glm::ivec2(tile % tiles.x, tile / tiles.x) * stride() - margin;
+    }
     /// The cells that have a sample between these places, which are in cells too.
-    CellBoxes cells_within(const Floats& left, const Floats& top, const Floats& right, const Floats& bottom) const;
+    CellBoxes cells_within(const Floats& left, const Floats& top, const Floats& right,
+                           const Floats& bottom) const;
 
     Size size;
     Vec2f cell;   ///< In pixels.

@@ -11,7 +11,9 @@ struct Whereabouts {
 };
 
 Whereabouts on_triangles(const Geometry& geometry, const Picks& triangles, const Vectors& points) {
-    const auto corner = [&](int i) { return triangles.corner(geometry.triangles->data(), i).from(geometry.points->data()); };
+    const auto corner = [&](int i) {
+        return triangles.corner(geometry.triangles->data(), i).from(geometry.points->data());
+    };
     const Vectors first = corner(0);
     Vectors along = corner(1) - first;
     Vectors across = corner(2) - first;
@@ -19,6 +21,7 @@ Whereabouts on_triangles(const Geometry& geometry, const Picks& triangles, const
     along = along * scale;
     across = across * scale;
     const Vectors normal = along.cross(across);
+    if (!geometry.normals && geometry.fields.empty() && !geometry.colors && !geometry.uvs) return {normal};
     const Vectors inwards = ((points - first) * (scale / (normal.dot(normal) + 1e-30F))).cross(normal);
     // Rounding must not take a value beyond those of the corners.
     const Floats u = clamped(-inwards.dot(across), 0, 1);
@@ -36,7 +39,8 @@ Whereabouts on_round_things(const Geometry& geometry, const Ints& primitives, co
     const Vectors half = (sticks.corner(geometry.bonds->data(), 1).from(centres) - from) * Floats(0.5F);
     const Vectors offset = points - from - half;
     const Floats height = offset.dot(half) / half.dot(half);
-    return {choose(are_sticks, offset - half * height, on_spheres.normal), choose(are_sticks && height > 0, 1, 0)};
+    return {choose(are_sticks, offset - half * height, on_spheres.normal),
+            choose(are_sticks && height > 0, 1, 0)};
 }
 
 LaneMask lanes_of(const Figure& figure, const Floats& numbers) {
@@ -47,14 +51,16 @@ LaneMask lanes_of(const Figure& figure, const Floats& numbers) {
 }  // namespace
 
 inline const Figure& SightReader::figure_with(std::uint32_t number) {
-    if (last_ == nullptr || number - last_->first_number >= last_->primitives) last_ = &bins_.figure_with(number);
+    if (last_ == nullptr || number - last_->first_number >= last_->primitives)
+        last_ = &bins_.figure_with(number);
     return *last_;
 }
 
 Hits SightReader::hits_of(const Sights& sights, const Rays& rays) {
     const LaneMask are_found = sights.numbers > 0;
     const Floats depths = choose(
-        are_found, bins_.scenery.is_orthographic ? bins_.scenery.behind() - sights.nearness : 1 / sights.nearness, 0);
+        are_found,
+        bins_.scenery.is_orthographic ? bins_.scenery.behind() - sights.nearness : 1 / sights.nearness, 0);
     const Vectors seen = rays.origin + rays.direction * depths;
     const auto each = std::bit_cast<Packet<std::uint32_t>>(from_lanes(sights.numbers));
     const Ints numbers = to_lanes(each.data());
@@ -71,10 +77,12 @@ Hits SightReader::hits_of(const Sights& sights, const Rays& rays) {
         where(is_own, primitives) = own;
 
         const Vectors points = figure.to_own * seen + figure.camera;
-        const Whereabouts found = figure.geometry->triangles ? on_triangles(*figure.geometry, Picks(own), points)
-                                                             : on_round_things(*figure.geometry, own, points);
+        const Whereabouts found = figure.geometry->triangles
+                                      ? on_triangles(*figure.geometry, Picks(own), points)
+                                      : on_round_things(*figure.geometry, own, points);
         const LaneMask lanes = lanes_of(figure, sights.numbers);
-        all = {choose(lanes, found.normal, all.normal), choose(lanes, found.u, all.u), choose(lanes, found.v, all.v)};
+        all = {choose(lanes, found.normal, all.normal), choose(lanes, found.u, all.u),
+               choose(lanes, found.v, all.v)};
         rest &= ~bits_of(lanes);
     }
     Hits hits;
@@ -87,20 +95,19 @@ Hits SightReader::hits_of(const Sights& sights, const Rays& rays) {
     return hits;
 }
 
-bool SightReader::is_mixed(const Sights& sights) {
+bool SightReader::is_one_smooth_surface(const Sights& sights) {
     const float first = sights.numbers[0];
-    if (all_of(sights.numbers == first)) return false;
-    if (first == 0) return true;
+    if (first == 0) return false;
     const Figure& figure = figure_with(std::bit_cast<std::uint32_t>(first));
     const Geometry& geometry = *figure.geometry;
     const bool is_smooth = geometry.normals && !geometry.colors &&
                            (geometry.fields.empty() || !geometry.fields[0].info.on_cells);
-    if (!is_smooth || !all_of(lanes_of(figure, sights.numbers))) return true;
+    if (!is_smooth || !all_of(lanes_of(figure, sights.numbers))) return false;
     // A step in depth is an outline of the mesh against itself.
     constexpr float steepest = 2;
     const float nearness = sights.nearness[0];
-    return any_of(abs(sights.nearness - nearness) >
-                  steepest * bins_.scenery.pixel_size * (figure.is_orthographic ? 1 : nearness));
+    return none_of(abs(sights.nearness - nearness) >
+                   steepest * bins_.scenery.pixel_size * (figure.is_orthographic ? 1 : nearness));
 }
 
 }  // namespace oscar

@@ -34,7 +34,8 @@ Vec3f TileRaster::from_corner(const Slope& slope) const {
         Floats left = static_cast<float>(columns.first);
         Floats right = static_cast<float>(columns.last);
         for (const Vec3f& edge : std::span(sides, 3)) {
-            const Floats highest = (lane_numbers() + static_cast<float>(top + (edge.y > 0 ? 1 : 0))) * edge.y + edge.z;
+            const Floats highest =
+                (lane_numbers() + static_cast<float>(top + (edge.y > 0 ? 1 : 0))) * edge.y + edge.z;
             const Floats crossing = clamped(highest / -(edge.x != 0 ? edge.x : 1e-20F), -2, side + 1);
             left = edge.x >= 0 ? max(left, crossing) : left;
             right = edge.x >= 0 ? right : min(right, crossing);
@@ -60,7 +61,8 @@ Vec3f TileRaster::from_corner(const Slope& slope) const {
             const auto at = [&](int i) { return xs * slopes[i].x + starts[i]; };
             // The slope of a sliver is wild.
             const Floats nearness = min(at(3), Floats(nearest));
-            offer(cells_[row * side + column], min(min(at(0), at(1)), min(at(2), clipped - nearness)) >= 0, nearness, own);
+            offer(cells_[row * side + column], min(min(at(0), at(1)), min(at(2), clipped - nearness)) >= 0,
+                  nearness, own);
         }
     });
 }
@@ -75,7 +77,8 @@ void TileRaster::draw_small_triangles(const Entry& entry, const Figure& figure) 
     const auto in_tile = [&](const Floats& cells, int axis) {
         return from_lanes(truncated(clamped(cells - origin[axis], 0, side - 1)));
     };
-    const std::array limits{in_tile(boxes.left, 0), in_tile(boxes.right, 0), in_tile(boxes.top, 1), in_tile(boxes.bottom, 1)};
+    const std::array limits{in_tile(boxes.left, 0), in_tile(boxes.right, 0), in_tile(boxes.top, 1),
+                            in_tile(boxes.bottom, 1)};
 
     const Vectors normal = (b - a).cross(c - a);
     const Floats turn = choose(normal.z < 0, -1, 1);
@@ -87,18 +90,21 @@ void TileRaster::draw_small_triangles(const Entry& entry, const Figure& figure) 
         const Floats dy = (to.x - from.x) * turn;
         return through(from, dx, dy, (abs(dx) + abs(dy)) * grid_.overlap);
     };
-    const std::array slopes{edge(a, b), edge(b, c), edge(c, a), through(a, -normal.x / normal.z, -normal.y / normal.z, a.z)};
+    const std::array slopes{edge(a, b), edge(b, c), edge(c, a),
+                            through(a, -normal.x / normal.z, -normal.y / normal.z, a.z)};
     const Packet<float> nearest = from_lanes(max(a.z, max(b.z, c.z)));
     for (unsigned rest = entry.lanes & bits_of(abs(normal.z) > 1e-12F); rest != 0; rest &= rest - 1) {
         const int lane = std::countr_zero(rest);
         const auto limit = [&](int i) { return static_cast<int>(limits[i][lane]); };
-        draw_triangle({slopes[0].get(lane), slopes[1].get(lane), slopes[2].get(lane), slopes[3].get(lane)}, nearest[lane],
-                      figure.first_number + entry.primitive + lane, {limit(0), limit(1)}, {limit(2), limit(3)});
+        draw_triangle({slopes[0].get(lane), slopes[1].get(lane), slopes[2].get(lane), slopes[3].get(lane)},
+                      nearest[lane], figure.first_number + entry.primitive + lane, {limit(0), limit(1)},
+                      {limit(2), limit(3)});
     }
 }
 
 void TileRaster::draw_large_triangle(const Entry& entry, const Figure& figure) {
-    const std::optional<Facet> facet = Figure::facet_of(figure.project_triangles(entry.primitive), 0, grid_.overlap);
+    const std::optional<Facet> facet =
+        Figure::facet_of(figure.project_triangles(entry.primitive), 0, grid_.overlap);
     if (!facet) return;
     draw_triangle({from_corner(facet->sides[0]), from_corner(facet->sides[1]), from_corner(facet->sides[2]),
                    from_corner(facet->nearness)},
@@ -106,23 +112,28 @@ void TileRaster::draw_large_triangle(const Entry& entry, const Figure& figure) {
                   {entry.first.y, entry.last.y});
 }
 
-void TileRaster::draw_round_thing(const Entry& entry, const Figure& figure, const Vec3f* sides, const auto& cross) {
+void TileRaster::draw_round_thing(const Entry& entry, const Figure& figure, const Vec3f* sides,
+                                  const auto& cross) {
     const Floats own = std::bit_cast<float>(figure.first_number + entry.primitive);
     const float behind = bins_.scenery.behind();
     const float nearest = figure.is_orthographic ? behind - bins_.nearest : 1 / bins_.nearest;
     const glm::mat3 across = figure.is_orthographic ? figure.origins : figure.directions;
     const Vectors fixed = figure.is_orthographic ? figure.directions[2] : figure.origins[2];
     const auto draw_rows = [&](auto is_orthographic) {
-        for_each_row({entry.first.x, entry.last.x}, {entry.first.y, entry.last.y}, sides, [&](int row, const Span& span) {
-            const Vectors start = Vectors(across[1]) * (grid_.ys + static_cast<float>(corner_.y + row)) + across[2];
-            Floats xs = grid_.xs + static_cast<float>(corner_.x + span.first);
-            for (int column = span.first; column <= span.last; ++column, xs += 1) {
-                const Vectors moving = Vectors(across[0]) * xs + start;
-                const Crossings crossings = is_orthographic ? cross(moving, fixed) : cross(fixed, moving);
-                const Floats depth = choose(crossings.entry >= nearest, crossings.entry, crossings.exit);
-                offer(cells_[row * side + column], depth >= nearest, is_orthographic ? behind - depth : 1 / depth, own);
-            }
-        });
+        for_each_row(
+            {entry.first.x, entry.last.x}, {entry.first.y, entry.last.y}, sides,
+            [&](int row, const Span& span) {
+                const Vectors start =
+                    Vectors(across[1]) * (grid_.ys + static_cast<float>(corner_.y + row)) + across[2];
+                Floats xs = grid_.xs + static_cast<float>(corner_.x + span.first);
+                for (int column = span.first; column <= span.last; ++column, xs += 1) {
+                    const Vectors moving = Vectors(across[0]) * xs + start;
+                    const Crossings crossings = is_orthographic ? cross(moving, fixed) : cross(fixed, moving);
+                    const Floats depth = choose(crossings.entry >= nearest, crossings.entry, crossings.exit);
+                    offer(cells_[row * side + column], depth >= nearest,
+                          is_orthographic ? behind - depth : 1 / depth, own);
+                }
+            });
     };
     figure.is_orthographic ? draw_rows(std::true_type()) : draw_rows(std::false_type());
 }
@@ -155,7 +166,9 @@ void TileRaster::measure_blocks() {
         farthest_in_blocks_[row] = Floats([&](int column) {
             Floats farthest = far_away;
             for (int i = 0; i < block_side * block_side; ++i)
-                farthest = min(farthest, at(column * block_side + i % block_side, row * block_side + i / block_side).nearness);
+                farthest =
+                    min(farthest,
+                        at(column * block_side + i % block_side, row * block_side + i / block_side).nearness);
             return hmin(farthest);
         });
     }

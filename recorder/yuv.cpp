@@ -1,4 +1,4 @@
-#include "recorder/video/yuv.hpp"
+#include "recorder/yuv.hpp"
 
 #include <cstring>
 
@@ -20,15 +20,18 @@ std::uint32_t pixel_at(const std::uint8_t* row, std::size_t column) {
 }
 
 std::uint8_t luma_of(std::uint32_t pixel) {
-    return (fixed(219 * red_share) * (pixel & 255U) + fixed(219 * (1 - red_share - blue_share)) * (pixel >> 8U & 255U) +
-            fixed(219 * blue_share) * (pixel >> 16U & 255U) + (33U << (bits - 1))) >> bits;
+    return (fixed(219 * red_share) * (pixel & 255U) +
+            fixed(219 * (1 - red_share - blue_share)) * (pixel >> 8U & 255U) +
+            fixed(219 * blue_share) * (pixel >> 16U & 255U) + (33U << (bits - 1))) >>
+           bits;
 }
 
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
-void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width, std::uint8_t* __restrict upper,
-                      std::uint8_t* __restrict lower, std::uint8_t* __restrict blues, std::uint8_t* __restrict reds) {
+void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width,
+                      std::uint8_t* __restrict upper, std::uint8_t* __restrict lower,
+                      std::uint8_t* __restrict blues, std::uint8_t* __restrict reds) {
     for (std::size_t x = 0; x < width; ++x) {
         upper[x] = luma_of(pixel_at(pixels, x));
         lower[x] = luma_of(pixel_at(pixels, width + x));
@@ -44,17 +47,20 @@ void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width, 
         const std::int32_t red = static_cast<std::int32_t>(red_and_blue & 0xFFFFU) - green;
         const std::int32_t blue = static_cast<std::int32_t>(red_and_blue >> 16U) - green;
         constexpr std::int32_t middle = 257 << (bits + 1);
-        blues[x] = (fixed(112) * blue - fixed(112 * red_share / (1 - blue_share)) * red + middle) >> (bits + 2);
-        reds[x] = (fixed(112) * red - fixed(112 * blue_share / (1 - red_share)) * blue + middle) >> (bits + 2);
+        blues[x] =
+            (fixed(112) * blue - fixed(112 * red_share / (1 - blue_share)) * red + middle) >> (bits + 2);
+        reds[x] =
+            (fixed(112) * red - fixed(112 * blue_share / (1 - red_share)) * blue + middle) >> (bits + 2);
     }
 }
 
 }  // namespace
 
-void convert_to_yuv420(const Image& picture, AVFrame& frame) {
-    const auto row = [&](int plane, std::ptrdiff_t y) { return frame.data[plane] + y * frame.linesize[plane]; };
+void convert_to_yuv420(const Image& picture, std::uint8_t* const* planes, const int* strides) {
+    const auto row = [&](int plane, std::ptrdiff_t y) { return planes[plane] + y * strides[plane]; };
     for (int y = 0; y < picture.size.height; y += 2)
-        convert_two_rows(picture.pixel(0, y), picture.size.width, row(0, y), row(0, y + 1), row(1, y / 2), row(2, y / 2));
+        convert_two_rows(picture.pixel(0, y), picture.size.width, row(0, y), row(0, y + 1), row(1, y / 2),
+                         row(2, y / 2));
 }
 
 }  // namespace oscar
