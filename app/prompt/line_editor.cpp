@@ -139,7 +139,7 @@ private:
     std::string history_file_;
     std::string prompt_;
     EditLine* editor_ = nullptr;
-    History* history_ = nullptr;
+    ::History* history_ = nullptr;
     HistEvent event_{};
 };
 

@@ -5,7 +5,7 @@ namespace oscar {
 namespace {
 
 // A face often lies just where a pattern changes, so those with sharp changes look a little below it.
-constexpr const char* checker = R"(|at, p, n, blur, other|
+constexpr const char* squares = R"(|at, p, n, blur, other|
     lerp(at.color, other, checker(p - 0.01 * n, blur * (1 - abs(n)))))";
 
 constexpr const char* stripes = R"(|at, p, n, blur, other|
@@ -57,7 +57,7 @@ constexpr const char* dents = R"(|at, p, n, blur, other| { at.height= 2 * cell_n
 }  // namespace
 
 const char* text_of(Pattern pattern) {
-    return std::array{"", checker, stripes, grid, brick, wood, marble, granite, dents}.at(
+    return std::array{"", squares, stripes, grid, brick, wood, marble, granite, dents}.at(
         static_cast<std::size_t>(pattern));
 }
 
