@@ -8,7 +8,7 @@ source bench/peer.sh
 [[ -f $films/plate.pvd ]] || "$python" "$shared/make_workloads.py" "$films"
 cp bench/scripts/{pile,molecule,isosurface,warp}.osc "$films"
 
-declare -A frames_of=([parts]=240 [atoms]=48 [field]=48 [pile]=120 [molecule]=120 [isosurface]=24 [warp]=24)
+declare -A frames_of=([parts]=240 [atoms]=48 [field]=48 [pile]=120 [molecule]=24 [isosurface]=24 [warp]=24)
 
 # measure FILM FRAMES COMMAND...: prints "seconds megabytes" of the median run. Each starts with an empty cache, and
 # must write all its frames.

@@ -12,7 +12,7 @@ import numpy as np
 import pyvista as pv
 
 STEPS = 24
-ORBIT_FRAMES = 120
+PILE_FRAMES = 120
 ELEMENTS = {"H": (1.2, "white"), "C": (1.7, "gray"), "N": (1.55, "blue"), "O": (1.52, "red")}
 
 
@@ -76,23 +76,23 @@ def warp(plotter: Any, folder: Path) -> Iterator[None]:
         yield
 
 
-def orbit(plotter: Any) -> Iterator[int]:
-    for frame in range(ORBIT_FRAMES):
+def orbit(plotter: Any, frames: int) -> Iterator[int]:
+    for frame in range(frames):
         plotter.renderer.reset_camera_clipping_range()
         yield frame
-        plotter.camera.Azimuth(120 / ORBIT_FRAMES)
+        plotter.camera.Azimuth(1)
 
 
 def pile(plotter: Any, folder: Path) -> Iterator[None]:
     """PyVista has no physics, so it is given the poses that OSCAR has printed. Each kind of body is one mesh."""
-    poses = np.loadtxt(folder / "pile.txt").reshape(ORBIT_FRAMES, -1, 4, 4)
+    poses = np.loadtxt(folder / "pile.txt").reshape(PILE_FRAMES, -1, 4, 4)
     plotter.add_mesh(pv.Plane(direction=(0, 1, 0), i_size=400, j_size=400), color="lightgray")
     shapes = [pv.Cube(clean=False, x_length=0.8, y_length=0.8, z_length=0.8), pv.Sphere(radius=0.45)]
     meshes = [pv.merge([shape] * (poses.shape[1] // 2), merge_points=False) for shape in shapes]
     for mesh, color in zip(meshes, ("orange", "steelblue")):
         plotter.add_mesh(mesh, color=color, specular=0.3).prop.interpolation = "phong"
     plotter.camera_position = [(9, 7, 14), (0, 1, 0), (0, 1, 0)]
-    for frame in orbit(plotter):
+    for frame in orbit(plotter, PILE_FRAMES):
         for kind, (shape, mesh) in enumerate(zip(shapes, meshes)):
             turns, places = poses[frame, kind::2, :3, :3].transpose(0, 2, 1), poses[frame, kind::2, None, :3, 3]
             mesh.points = (np.asarray(shape.points) @ turns + places).reshape(-1, 3).astype(np.float32)
@@ -107,7 +107,7 @@ def molecule(plotter: Any, folder: Path) -> Iterator[None]:
         actor = plotter.add_mesh(atoms, style="points_gaussian", render_points_as_spheres=True, color=color)
         actor.mapper.scale_factor = radius
     plotter.camera_position = [(0, 20, 85), (0, 0, 0), (0, 1, 0)]
-    for _ in orbit(plotter):
+    for _ in orbit(plotter, STEPS):
         yield
 
 
