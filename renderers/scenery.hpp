@@ -67,7 +67,7 @@ struct Scenery {
 
     /// How wide things look at a point, as against the focal point.
     template <class T>
-    T spread_at(T z) const {
+    T spread_at(const T& z) const {
         return is_orthographic ? 1 : -z;
     }
     /// What is seen at a place in the picture, at a depth of 1.

@@ -18,9 +18,11 @@ protected:
         Rendering::SetUp();
         uses_cache = false;
         std::string rows = "1728\nLattice=\"17 0 0 0 17 0 0 0 17\"\n";
-        for (int i = 0; i < 1728; ++i)
+        for (int i = 0; i < 1728; ++i) {
+            const int layer = i / 144;
             rows += fmt::format("{} {} {} {}\n", "CON"[i * i % 7 % 3], 1.4 * (i % 12) + 0.2 * std::sin(i),
-                                1.4 * (i / 12 % 12) + 0.2 * std::cos(3 * i), 1.4 * (i / 144));
+                                1.4 * (i / 12 % 12) + 0.2 * std::cos(3 * i), 1.4 * layer);
+        }
         write("atoms.xyz", rows);
         std::string grid =
             "# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 150 150 1\nORIGIN 0 "

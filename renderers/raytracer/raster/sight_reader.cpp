@@ -31,7 +31,7 @@ Whereabouts on_triangles(const Geometry& geometry, const Picks& triangles, const
 Whereabouts on_round_things(const Geometry& geometry, const Ints& primitives, const Vectors& points) {
     const Vec3f* centres = geometry.points->data();
     const int spheres = static_cast<int>(geometry.points->size());
-    const Whereabouts on_spheres{points - Picks(min(primitives, Ints(spheres - 1))).from(centres)};
+    Whereabouts on_spheres{points - Picks(min(primitives, Ints(spheres - 1))).from(centres)};
     const LaneMask are_sticks = to_floats(primitives - spheres) >= 0;
     if (none_of(are_sticks)) return on_spheres;
     const Picks sticks(max(primitives - spheres, Ints(0)));
