@@ -71,10 +71,12 @@ TEST_F(Consoles, APortIsOnLoopbackAndWantsItsToken) {
         printf 'level= 1;\nlevel= 2;\n' | nc -N 127.0.0.1 $port
         echo 'level= 4;' | OSCAR_TOKEN=$(echo $token | tr 0-9a-f 1-9a-f0) oscar console $port 2>&1; echo "status $?"
         printf '%s\nlevel?\n' $token | nc -N 127.0.0.1 $port
-        echo 'done= true;' | OSCAR_TOKEN=$token oscar console $port; wait $film)sh");
+        echo 'level.value + 5' | OSCAR_TOKEN=$token oscar console $port
+        # This one may or may not still be there to hear that the script has ended.
+        echo 'done= true;' | OSCAR_TOKEN=$token oscar console $port >/dev/null; wait $film)sh");
     EXPECT_EQ(outcome.printed,
               "32\n1\ntoken:\noscar: error: that is not the token\noscar: error: that is not the "
-              "token\nstatus 1\ntoken:\n0\n");
+              "token\nstatus 1\ntoken:\n0\n5\n");
     EXPECT_EQ(read_file("film.out"), "level 0\n");
 }
 
