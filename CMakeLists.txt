@@ -4,8 +4,9 @@ project(oscar VERSION 0.1.0 LANGUAGES C CXX)
 
 option(OSCAR_TESTS "Build the tests" ON)
 option(OSCAR_FUZZ "Link the fuzzing targets with libFuzzer; see tools/fuzz" OFF)
+option(OSCAR_QUICK_BUILD "Precompile headers, and compile files in groups; see cmake/quick_build.cmake" ON)
 option(OSCAR_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
-option(OSCAR_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(OSCAR_SANITIZE "" CACHE STRING "The sanitizers to build with: address,undefined or thread")
 
 include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
@@ -46,14 +47,18 @@ endfunction()
 
 file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/fields/hdf/*.cpp liaisons/fields/vtk/*.cpp)
 oscar_late_library(fields SOURCES ${field_sources}
-    LIBRARIES PkgConfig::deflate PkgConfig::hdf5 PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
+    LIBRARIES PkgConfig::deflate ${hdf5_library} PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
     VTK::IOLegacy VTK::IOXML VTK::IOXMLParser)
 file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/vtk/*.cpp)
 oscar_late_library(opengl SOURCES ${opengl_sources}
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
 file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/models/late/*.cpp)
 oscar_late_library(models SOURCES ${model_sources} LIBRARIES PkgConfig::models pugixml::pugixml)
-oscar_late_library(solver SOURCES classes/constraints/gecode_search.cpp LIBRARIES ${gecode_libraries})
+if(gecode_headers)
+    oscar_late_library(solver SOURCES classes/constraints/gecode_search.cpp LIBRARIES ${gecode_libraries})
+else()
+    list(APPEND late_sources ${PROJECT_SOURCE_DIR}/classes/constraints/gecode_search.cpp)
+endif()
 oscar_late_library(mpi SOURCES app/cluster/mpi_ranks.cpp LIBRARIES MPI::MPI_C)
 target_compile_definitions(late_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 oscar_late_library(urdf SOURCES liaisons/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
@@ -69,7 +74,8 @@ oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
 oscar_folder(stage USES base LIBRARIES PkgConfig::qhull PkgConfig::zstd TBB::tbb ZLIB::ZLIB)
 oscar_folder(classes USES director stage)
-oscar_folder(liaisons USES classes LIBRARIES Boost::headers nlohmann_json::nlohmann_json PkgConfig::ode pugixml::pugixml)
+oscar_folder(liaisons USES classes
+    LIBRARIES Boost::headers ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::ode pugixml::pugixml)
 set_source_files_properties(liaisons/particles/formats/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
 oscar_folder(renderers USES stage LIBRARIES embree nlohmann_json::nlohmann_json PNG::PNG TBB::tbb)
 file(GLOB tracer_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/*tracer/*.cpp renderers/*tracer/*/*.cpp)
@@ -92,7 +98,8 @@ oscar_folder(recorder USES stage frameclerk LIBRARIES PNG::PNG TBB::tbb ZLIB::ZL
 set_source_files_properties(recorder/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set(app_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)
 # These wait for people, and build in half the time unoptimised.
-file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/network/web_server.cpp)
+file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/usage/*.cpp app/doctor.cpp
+    app/network/web_server.cpp)
 list(FILTER patient_sources EXCLUDE REGEX /pointing.cpp$|/cue_sheet.cpp$)
 add_library(oscar_app_patient OBJECT ${patient_sources})
 set_target_properties(oscar_app_patient PROPERTIES OPTIMIZE_DEPENDENCIES ON)
@@ -105,17 +112,14 @@ add_custom_command(OUTPUT studio_page.cpp DEPENDS ${page_files} cmake/embed_page
     COMMAND ${CMAKE_COMMAND} -D folder=${PROJECT_SOURCE_DIR}/app/studio/page -D output=studio_page.cpp
     -P ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
 target_sources(oscar_app PRIVATE studio_page.cpp)
-set_source_files_properties(app/command_line.cpp recorder/recorder.cpp PROPERTIES COMPILE_DEFINITIONS OSCAR_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(app/usage/version.cpp recorder/recorder.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_DEFINITIONS "OSCAR_VERSION=\"${PROJECT_VERSION}\";OSCAR_LIBRARIES=\"${library_versions}\"")
 set_source_files_properties(base/late_library.cpp PROPERTIES
     COMPILE_DEFINITIONS OSCAR_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 
 oscar_program(oscar app/main.cpp)
-include(cmake/precompiled.cmake)
-
-include(GNUInstallDirs)
-install(TARGETS oscar)
-install(DIRECTORY editors scripts DESTINATION ${CMAKE_INSTALL_DATADIR}/oscar)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+include(cmake/quick_build.cmake)
+include(cmake/install.cmake)
 
 # The peer in bench/physics.
 add_executable(bare_ode bench/bare_ode.cpp)

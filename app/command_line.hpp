@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/network/address.hpp"
+#include "app/usage/usage.hpp"
 #include "director/director.hpp"
 #include "liaisons/intake/intake.hpp"
 #include "stage/production.hpp"
@@ -29,6 +30,7 @@ struct CommandLine {
         studio,
         console,
         lsp,
+        doctor,
         none
     };
 
@@ -57,6 +59,8 @@ struct CommandLine {
     bool only_checks_format = false;
     std::vector<std::string> help_topic;
     bool help_as_markdown = false;
+    bool help_as_man_page = false;
+    std::optional<Shell> help_for_shell;
 
     Production::Overrides overrides;
     Director::Options options;

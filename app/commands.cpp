@@ -9,6 +9,7 @@
 
 #include "app/clerk_command.hpp"
 #include "app/cluster/worker.hpp"
+#include "app/doctor.hpp"
 #include "app/draw_ahead.hpp"
 #include "app/filming.hpp"
 #include "app/format_files.hpp"
@@ -19,6 +20,7 @@
 #include "app/prompt/prompt.hpp"
 #include "app/script_files.hpp"
 #include "app/studio/studio.hpp"
+#include "app/usage/grammar.hpp"
 #include "app/watch.hpp"
 #include "app/window/player.hpp"
 #include "base/archive.hpp"
@@ -27,6 +29,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/check/proofreader.hpp"
+#include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "director/values/budget.hpp"
 #include "parser/formatter.hpp"
@@ -50,8 +53,16 @@ void show_help(const CommandLine& line, Session& session) {
     } catch (const Error& error) {
         if (error.kind != Error::Kind::not_run) throw;
     }
-    std::cout << (line.help_as_markdown ? reference_manual(session.director)
-                                        : help_on(session.director, line.help_topic));
+    if (line.help_as_man_page) {
+        std::cout << man_page(program_usage());
+    } else if (line.help_for_shell) {
+        std::vector<std::string> topics;
+        for (const Class* type : session.director.classes()) topics.push_back(type->name());
+        std::cout << completions(program_usage(), *line.help_for_shell, topics);
+    } else {
+        std::cout << (line.help_as_markdown ? reference_manual(session.director)
+                                            : help_on(session.director, line.help_topic));
+    }
 }
 
 Error no_scene(const Source& script) {
@@ -203,6 +214,7 @@ bool carry_out(const CommandLine& line, Console& console) {
     if (line.command == Command::format) return format_files(line, console);
     if (line.command == Command::console) return run_console_client(*line.listens, console);
     if (line.command == Command::lsp) return run_language_server(line);
+    if (line.command == Command::doctor) return run_doctor(line);
     console.reports_often = line.reports_progress;
     if (is_shared && line.watches) throw Error("--watch is for one process", Error::Kind::usage);
     if (line.cache_limit && launch.rank == 0) set_cache_limit(line.cache_folder, *line.cache_limit);

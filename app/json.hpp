@@ -2,9 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/math.hpp"
+
 namespace oscar {
 
 using Json = nlohmann::json;
+
+inline Json as_json(const Vec3& vector) {
+    return {vector.x, vector.y, vector.z};
+}
 
 /// Bytes that are not UTF-8 are replaced, where the library would throw.
 inline std::string dumped(const Json& json) {

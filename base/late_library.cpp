@@ -8,6 +8,25 @@
 #include "base/error.hpp"
 
 namespace oscar {
+namespace {
+
+Error loading_failure() {
+    return Error(fmt::format("a part of OSCAR cannot be loaded: {}", dlerror()))
+        .hint("build or install it again");
+}
+
+void* handle_of(const char* library) {
+    const std::string path = fmt::format("{}/{}.so", late_library_folder(), library);
+    if (void* handle = dlopen(path.c_str(), RTLD_NOW)) return handle;
+    // It is the one that a build may leave out.
+    if (std::error_code unknown;
+        std::string_view(library) == "solver" && !std::filesystem::exists(path, unknown))
+        throw Error("this OSCAR was built without Gecode, which a SOLVER needs")
+            .hint("install Gecode, and build it again");
+    throw loading_failure();
+}
+
+}  // namespace
 
 const char* late_library_folder() {
     static const std::string folder = [] {
@@ -23,12 +42,14 @@ const char* late_library_folder() {
     return folder.c_str();
 }
 
+void load_late_library(const char* library) {
+    handle_of(library);
+}
+
 const void* late_symbol(const char* library, const char* name) {
-    void* handle = dlopen(fmt::format("{}/{}.so", late_library_folder(), library).c_str(), RTLD_NOW);
-    const void* symbol = handle != nullptr ? dlsym(handle, name) : nullptr;
-    if (symbol != nullptr) return symbol;
-    throw Error(fmt::format("a part of OSCAR cannot be loaded: {}", dlerror()))
-        .hint("build or install it again");
+    const void* symbol = dlsym(handle_of(library), name);
+    if (symbol == nullptr) throw loading_failure();
+    return symbol;
 }
 
 }  // namespace oscar

@@ -18,6 +18,9 @@ namespace oscar {
 /// Safe for many threads. An error if the library cannot be loaded.
 const void* late_symbol(const char* library, const char* name);
 
+/// The same error, or else nothing.
+void load_late_library(const char* library);
+
 /// The folder that holds the late libraries.
 const char* late_library_folder();
 

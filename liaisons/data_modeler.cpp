@@ -187,9 +187,49 @@ std::optional<Range> DataModeler::shown_range() const {
     return field && has_data() ? range_for_colors(*field) : color_range();
 }
 
+const DataModeler& DataModeler::colorer() const {
+    return setter_of([](const DataModeler& one) { return one.color_by.is_set() || one.color_by.is_bound(); });
+}
+
+std::vector<const DataModeler*> DataModeler::color_sharers() const {
+    std::vector<std::array<const DataModeler*, 2>> links;
+    for (const DataModeler* one : director().kept<DataModeler>()) {
+        const DataModeler* other = one->color_with().get();
+        if (other != nullptr && one->has_data() && other->has_data())
+            links.push_back({&one->colorer(), &other->colorer()});
+    }
+    std::vector<const DataModeler*> found{&colorer()};
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        for (const auto& [one, other] : links) {
+            const DataModeler* next = one == found[i] ? other : (other == found[i] ? one : nullptr);
+            if (next != nullptr && std::ranges::count(found, next) == 0) found.push_back(next);
+        }
+    }
+    return found;
+}
+
+std::optional<Range> DataModeler::chosen_range() const {
+    std::optional<Range> chosen = inherited(&DataModeler::color_range);
+    if (chosen) return chosen;
+    for (const DataModeler* other : color_sharers()) {
+        if (!chosen && other != &colorer()) chosen = other->inherited(&DataModeler::color_range);
+    }
+    return chosen;
+}
+
+Range DataModeler::shared_range(const Word& field) const {
+    Range range = range_of(field, "color_range");
+    for (const DataModeler* other : color_sharers()) {
+        if (other == &colorer() || !other->color_by()) continue;
+        if (const Range more = other->range_of(*other->color_by(), "color_range"); !more.empty())
+            range = {std::min(range.low, more.low), std::max(range.high, more.high)};
+    }
+    return range;
+}
+
 Range DataModeler::range_for_colors(const Word& field) const {
-    const std::optional<Range>& chosen = inherited(&DataModeler::color_range);
-    Range range = chosen ? *chosen : range_of(field, "color_range");
+    const std::optional<Range> chosen = chosen_range();
+    Range range = chosen ? *chosen : shared_range(field);
     const ColorScale scale = inherited(&DataModeler::color_scale);
     if (scale == ColorScale::symmetric && !range.empty())
         return {std::min(range.low, -range.high), std::max(-range.low, range.high)};
@@ -216,10 +256,10 @@ std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
     }
     const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
     const std::optional<Word>& field = inherited(&DataModeler::color_by);
-    if (!field || !key.kinds.empty() || !ranger.color_range() || ranger.color_range.is_bound() ||
+    if (!field || !key.kinds.empty() || !chosen_range() || ranger.color_range.is_bound() ||
         is_judged_by_start())
         return key;
-    const Range all = field_named(*field, true).range;
+    const Range all = shared_range(*field);
     const double slack = 1e-3 * (key.map.range.high - key.map.range.low);
     if (all.high > key.map.range.high + slack)
         key.notes.push_back("data goes up to " + typeset_number(all.high, 3));
@@ -299,6 +339,8 @@ void declare_data_modeler(Director& director) {
               "With nil, viridis for numbers and distinct colours for kinds such as `type`.")
         .slot("color_range", &D::color_range, &D::shown_range, &D::set_color_range,
               "The values at the ends of the colour map. Unless set, those of the whole run.")
+        .slot("color_with", &D::color_with,
+              "Another to compare it with. The two get one range, which covers both.")
         .slot("color_scale", &D::color_scale,
               "How values are spread over the colours. A symmetric scale has 0 in its middle.")
         .slot("color_bands", &D::color_bands, "So many even colours; with 0, a smooth map.",

@@ -39,6 +39,7 @@ public:
     Slot<std::optional<Word>> color_by;
     Slot<std::optional<Palette>> color_map;
     Slot<std::optional<Range>> color_range;
+    Slot<Ref<DataModeler>> color_with;
     Slot<ColorScale> color_scale;
     Slot<int> color_bands;
     Slot<std::optional<Color>> color_below;
@@ -99,6 +100,14 @@ protected:
     Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
 
 private:
+    /// Whose `color_by` it goes by.
+    const DataModeler& colorer() const;
+    /// Those that `color_with` joins it to, however indirectly. The first stands for itself.
+    std::vector<const DataModeler*> color_sharers() const;
+    /// Its own `color_range`, or else that of one of those.
+    std::optional<Range> chosen_range() const;
+    /// Of the whole run, and of theirs.
+    Range shared_range(const Word& field) const;
     /// The one that was set, or else that of the whole run, as its scale wants it.
     Range range_for_colors(const Word& field) const;
 

@@ -68,9 +68,9 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
 TEST(Layers, HeadersIncludeNoLibraryButGlm) {
     // These serve only the source files beside them.
     const std::set<std::string> private_headers{
-        "bridge.hpp",           "combinators.hpp", "probe.hpp",  "xml_file.hpp",
-        "embree_callbacks.hpp", "ode.hpp",         "ffmpeg.hpp", "pen.hpp",
-        "glb_file.hpp",         "mappers.hpp",     "asio.hpp",   "json.hpp"};
+        "bridge.hpp",          "combinators.hpp", "probe.hpp",  "xml_file.hpp",
+        "embree_versions.hpp", "ode.hpp",         "ffmpeg.hpp", "pen.hpp",
+        "glb_file.hpp",        "mappers.hpp",     "asio.hpp",   "json.hpp"};
     for (const auto& [folder, below] : may_include) {
         for (const std::string& file : files_in(folder, ".hpp")) {
             if (private_headers.contains(fs::path(file).filename())) continue;
@@ -120,8 +120,49 @@ TEST_F(Examples, InTheDocsRun) {
         }
     }
     EXPECT_GT(examples, 5U);
-    EXPECT_EQ(between(read_file(source_path("README.md")), "```osc\n", "```").at(0),
-              read_file(source_path("scripts/melt.osc")));
+}
+
+TEST(Docs, ShowTheScriptsAsTheyAre) {
+    for (const auto& [page, script] : {std::pair("README", "melt"),
+                                       {"docs/guides/molecules", "distance"},
+                                       {"docs/guides/stress", "brackets"},
+                                       {"docs/guides/flow", "vortices"},
+                                       {"docs/guides/robots", "torques"},
+                                       {"docs/guides/physics", "lesson"}})
+        EXPECT_EQ(between(read_file(source_path(page + std::string(".md"))), "```osc\n", "```").at(0),
+                  read_file(source_path("scripts/" + std::string(script) + ".osc")));
+    for (const fs::path script : files_in("scripts", ".osc"))
+        EXPECT_THAT(read_file(source_path("docs/gallery.md")),
+                    HasSubstr("(gallery/" + script.stem().string() + ".jpg)"))
+            << "run tools/gallery";
+}
+
+/// As in a link: "other-peoples-renderers".
+std::string anchor_of_heading(const std::string& heading) {
+    std::string anchor;
+    for (const char letter : lower_case(trimmed(heading.substr(heading.find(' '))))) {
+        if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-')
+            anchor += letter;
+        if (letter == ' ') anchor += '-';
+    }
+    return anchor;
+}
+
+TEST(Docs, EveryLinkLeadsSomewhere) {
+    std::vector<std::string> pages = files_in("docs", ".md");
+    pages.push_back(source_path("README.md"));
+    for (const fs::path page : pages) {
+        for (const std::string& link : between(read_file(page), "](", ")")) {
+            if (link.starts_with("https://")) continue;
+            const std::size_t sign = link.find('#');
+            const fs::path target = sign == 0 ? page : page.parent_path() / link.substr(0, sign);
+            ASSERT_TRUE(fs::exists(target)) << page << " links to " << link;
+            if (sign == std::string::npos) continue;
+            std::vector<std::string> anchors = between(read_file(target), "\n##", "\n");
+            std::ranges::transform(anchors, anchors.begin(), anchor_of_heading);
+            EXPECT_THAT(anchors, testing::Contains(link.substr(sign + 1))) << page << " links to " << link;
+        }
+    }
 }
 
 TEST_F(Examples, InScriptsMakeFilmsThatMove) {

@@ -19,7 +19,7 @@ namespace oscar {
 namespace {
 
 /// The protocol's numbers.
-enum class Kind : std::uint8_t {
+enum class HintKind : std::uint8_t {
     method = 2,
     function = 3,
     variable = 6,
@@ -42,9 +42,9 @@ void describe_selector(Json& item, Director& director, const Class& type, const 
         member != nullptr && has_sign ? member->method(suffix_of(choice.back())) : nullptr;
     if (method != nullptr) {
         item.update(
-            {{"kind", Kind::method}, {"detail", method->parameters}, {"documentation", method->help}});
+            {{"kind", HintKind::method}, {"detail", method->parameters}, {"documentation", method->help}});
     } else if (member != nullptr && member->slot != nullptr) {
-        item.update({{"kind", Kind::property},
+        item.update({{"kind", HintKind::property},
                      {"detail", member->slot->type},
                      {"documentation", member->slot->help}});
     }
@@ -58,15 +58,16 @@ void describe_name(Json& item, Director& director, const std::string& choice) {
     const Global& global = director.globals[choice.substr(0, word_length(choice))];
     const auto* object = global.is_known() ? global.value().as<Object>() : nullptr;
     if (choice.ends_with('(') && global.function != nullptr) {
-        item["kind"] = Kind::function;
+        item["kind"] = HintKind::function;
         if (const NativeFunction* native = global.function->native)
             item.update({{"detail", native->signature}, {"documentation", native->help}});
     } else if (const auto* type = dynamic_cast<const Class*>(object)) {
-        item.update({{"kind", Kind::type}, {"documentation", type->help}});
+        item.update({{"kind", HintKind::type}, {"documentation", type->help}});
     } else if (global.is_known() && global.name == choice) {
-        item.update({{"kind", Kind::variable}, {"detail", object != nullptr ? object->type().name() : ""}});
+        item.update(
+            {{"kind", HintKind::variable}, {"detail", object != nullptr ? object->type().name() : ""}});
     } else if (keywords.find(" " + choice + " ") != std::string_view::npos) {
-        item["kind"] = Kind::keyword;
+        item["kind"] = HintKind::keyword;
     }
 }
 
@@ -111,7 +112,7 @@ Json completions_at(Director& director, const Source& source, std::uint32_t offs
         complete_statement(director, before, std::filesystem::path(source.name).parent_path());
     const Json range = range_of(source.text, {static_cast<std::uint32_t>(offset - completion.typed), offset});
     for (std::string choice : completion.choices) {
-        Json item{{"kind", Kind::value}};
+        Json item{{"kind", HintKind::value}};
         completion.receiver != nullptr ? describe_selector(item, director, *completion.receiver, choice)
                                        : describe_name(item, director, choice);
         const std::string label =

@@ -14,12 +14,19 @@ namespace oscar {
 namespace {
 
 /// The protocol's numbers.
-enum class Kind : std::uint8_t { type = 5, method = 6, field = 8, function = 12, variable = 13, object = 19 };
+enum class SymbolKind : std::uint8_t {
+    type = 5,
+    method = 6,
+    field = 8,
+    function = 12,
+    variable = 13,
+    object = 19
+};
 
 struct Definition {
     const Node* name;
     const Node* whole;
-    Kind kind;
+    SymbolKind kind;
     std::string detail;
 };
 
@@ -28,22 +35,22 @@ std::vector<Definition> defined_by(const Source& source, const Node& node) {
     const auto spelt = [&](const Node& part) {
         return source.text.substr(part.span.begin, part.span.end - part.span.begin);
     };
-    const auto one = [&](Kind kind, std::string detail = "") {
+    const auto one = [&](SymbolKind kind, std::string detail = "") {
         return std::vector<Definition>{{node.children.data(), &node, kind, std::move(detail)}};
     };
-    if (node.kind == Syntax::make) return one(Kind::object, node[1].text);
-    if (node.kind == Syntax::let) return one(Kind::variable);
-    if (node.kind == Syntax::function) return one(Kind::function, "(" + spelt(node[1]) + ")");
-    if (node.kind == Syntax::class_definition) return one(Kind::type, node[1].text);
-    if (node.kind == Syntax::slot) return one(Kind::field);
-    if (node.kind == Syntax::method) return one(Kind::method, node.text);
+    if (node.kind == Syntax::make) return one(SymbolKind::object, node[1].text);
+    if (node.kind == Syntax::let) return one(SymbolKind::variable);
+    if (node.kind == Syntax::function) return one(SymbolKind::function, "(" + spelt(node[1]) + ")");
+    if (node.kind == Syntax::class_definition) return one(SymbolKind::type, node[1].text);
+    if (node.kind == Syntax::slot) return one(SymbolKind::field);
+    if (node.kind == Syntax::method) return one(SymbolKind::method, node.text);
     std::vector<Definition> made;
     for (std::size_t i = 1; node.kind == Syntax::send && i < node.children.size(); ++i) {
         const bool is_named = makes_object(node[i]) && node[i].text == ":" &&
                               (node[i][1].kind == Syntax::name || node[i][1].kind == Syntax::text);
         if (is_named && !node[i][1].text.empty())
             made.push_back(
-                {&node[i][1], &node, Kind::object, node[0].kind == Syntax::name ? node[0].text : ""});
+                {&node[i][1], &node, SymbolKind::object, node[0].kind == Syntax::name ? node[0].text : ""});
     }
     return made;
 }
@@ -54,7 +61,7 @@ void add_outline(const Source& source, const Node& node, int depth, Json& symbol
         node.kind == Syntax::class_definition || node.kind == Syntax::function || node.kind == Syntax::method;
     const std::size_t first = symbols.size();
     for (const Definition& one : defined_by(source, node)) {
-        if (one.kind == Kind::variable && depth > 1) continue;
+        if (one.kind == SymbolKind::variable && depth > 1) continue;
         symbols.push_back({{"name", one.name->text},
                            {"detail", one.detail},
                            {"kind", one.kind},
@@ -112,14 +119,14 @@ std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& s
 
 struct Search {
     std::string word;
-    std::set<Kind> kinds;
+    std::set<SymbolKind> kinds;
     std::set<std::string> files;
     std::vector<Place> found;
 
     void look_in(const std::shared_ptr<const Source>& source, const Node& node, int depth) {
         for (const Definition& one : defined_by(*source, node)) {
             if (one.name->text == word && kinds.contains(one.kind) &&
-                (one.kind != Kind::variable || depth == 1))
+                (one.kind != SymbolKind::variable || depth == 1))
                 found.push_back({source, one.name->span});
         }
         for (const Node& child : node.children) look_in(source, child, depth + 1);
@@ -159,7 +166,8 @@ std::vector<Place> definitions_of(const std::shared_ptr<const Source>& source, c
         if (const std::shared_ptr<const Source> file = included_by(source, *node)) return {{file}};
     }
     if (path.size() < 2 || span.begin == span.end) return {};
-    Search search{Place{source, span}.spelling(), {Kind::type, Kind::variable, Kind::object}};
+    Search search{Place{source, span}.spelling(),
+                  {SymbolKind::type, SymbolKind::variable, SymbolKind::object}};
     const Node& parent = *path[path.size() - 2];
     const bool is_first = path.back() == parent.children.data();
     const bool is_selector =
@@ -168,11 +176,11 @@ std::vector<Place> definitions_of(const std::shared_ptr<const Source>& source, c
         ((parent.kind == Syntax::slot || parent.kind == Syntax::method) && is_first);
     if (const Node* local = is_selector ? nullptr : local_definition(path, search.word))
         return {{source, local->span}};
-    if (is_selector) search.kinds = {Kind::field, Kind::method};
+    if (is_selector) search.kinds = {SymbolKind::field, SymbolKind::method};
     // Functions have their own names, and an action in a string may call one.
     if ((parent.kind == Syntax::call || parent.kind == Syntax::function) && is_first)
-        search.kinds = {Kind::function, Kind::variable};
-    if (path.back()->kind == Syntax::text) search.kinds.insert(Kind::function);
+        search.kinds = {SymbolKind::function, SymbolKind::variable};
+    if (path.back()->kind == Syntax::text) search.kinds.insert(SymbolKind::function);
     search.look_in(source, tree, 0);
     return search.found;
 }

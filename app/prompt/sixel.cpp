@@ -14,7 +14,7 @@ namespace {
 /// Red, green and blue in percent, which is as fine as sixel's colours are.
 using Percents = std::array<int, 3>;
 
-struct Palette {
+struct SixelPalette {
     std::vector<Percents> colors;
     std::map<Percents, int> index_of;  ///< For each colour of the picture.
 };
@@ -37,7 +37,7 @@ std::pair<int, int> spread_of(std::span<const Percents> group) {
 }
 
 /// Heckbert's median cut: the widest group of colours is halved until there are enough.
-Palette palette_for(const Image& picture) {
+SixelPalette palette_for(const Image& picture) {
     constexpr std::size_t most_colors = 256;
     std::map<Percents, int> pixels_of;
     for (int y = 0; y < picture.size.height; ++y) {
@@ -62,7 +62,7 @@ Palette palette_for(const Image& picture) {
         for (const auto half : {group.first(group.size() / 2), group.subspan(group.size() / 2)})
             groups.emplace(need_of(half), half);
     }
-    Palette palette;
+    SixelPalette palette;
     for (const auto& [spread, group] : groups) {
         Percents sum{};
         for (const Percents& color : group) {
@@ -91,7 +91,7 @@ std::string with_runs_counted(const std::string& row) {
 std::string as_sixel(const Image& picture) {
     constexpr int band_height = 6;
     const auto [width, height] = picture.size;
-    const Palette palette = palette_for(picture);
+    const SixelPalette palette = palette_for(picture);
     std::string text = fmt::format("\x1bP0;1q\"1;1;{};{}", width, height);
     for (std::size_t i = 0; i < palette.colors.size(); ++i)
         text += fmt::format("#{};2;{};{};{}", i, palette.colors[i][0], palette.colors[i][1],

@@ -46,10 +46,6 @@ Json entry_for(Object& object, int depth) {
             {"is_off", member != nullptr && !member->visible()}};
 }
 
-Json numbers(const Vec3& point) {
-    return {point.x, point.y, point.z};
-}
-
 }  // namespace
 
 Json object_tree() {
@@ -108,13 +104,13 @@ Json handles(Object* chosen, const View& view, const Vec3& shift) {
                              (keys_of(object, place) != nullptr || driver_of(object, place).empty());
         Json one{{"id", id_of(object)},
                  {"label", label_of(object)},
-                 {"point", numbers(*handle + moved)},
+                 {"point", as_json(*handle + moved)},
                  {"is_light", actor_of(object) == nullptr},
                  {"has_axes", is_free && !object.type().builds_on(*object.director().find_class("LIGHT"))}};
         const Bounds bounds = actor_of(object) != nullptr
                                   ? Actor::bounds_of(object.director(), {actor_of(object)}, false)
                                   : Bounds();
-        if (!bounds.empty()) one["box"] = {numbers(bounds.low + moved), numbers(bounds.high + moved)};
+        if (!bounds.empty()) one["box"] = {as_json(bounds.low + moved), as_json(bounds.high + moved)};
         all.push_back(std::move(one));
     };
     for (LightSource* light : Scene::running()->cast_of<LightSource>()) {

@@ -52,10 +52,6 @@ Composition reduced(Composition picture, double width, Quality quality) {
     return picture;
 }
 
-Json numbers(const Vec3& vector) {
-    return {vector.x, vector.y, vector.z};
-}
-
 /// With the camera, for the page to draw its handles over the picture.
 std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
     Json header{{"frame", order.frame}, {"is_draft", is_draft}, {"seconds", seconds}};
@@ -67,8 +63,8 @@ std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
         const View& view = pane->shot->camera;
         header["is_less_than_film"] = pane->shot->settings.quality > Quality::standard;
         header["view"] = {
-            {"position", numbers(view.position)},
-            {"axes", {numbers(view.axes()[0]), numbers(view.axes()[1]), numbers(view.axes()[2])}},
+            {"position", as_json(view.position)},
+            {"axes", {as_json(view.axes()[0]), as_json(view.axes()[1]), as_json(view.axes()[2])}},
             {"distance", view.distance()},
             {"half_height", view.half_height()},
             {"is_orthographic", view.is_orthographic},

@@ -61,10 +61,12 @@ void declare_state(Director& director) {
         .slot("states", &State::states, "Those inside it. Entering it enters the first.")
         .slot("cues", &State::cues,
               "Cues and scripts that start when it is entered, and end when it is left.")
-        .slot("entry_actions", &State::entry_actions, "Run when it is entered.")
+        .slot("entry_actions", &State::entry_actions, "Run when it is entered. Also `start_actions`.")
         .slot("tick_actions", &State::tick_actions,
               "Run at each tick in it, before those of the states inside.")
-        .slot("exit_actions", &State::exit_actions, "Run when it is left.")
+        .slot("exit_actions", &State::exit_actions, "Run when it is left. Also `end_actions`.")
+        .alias("start_actions", "entry_actions")
+        .alias("end_actions", "exit_actions")
         .alias("entry_action", "entry_actions")
         .alias("tick_action", "tick_actions")
         .alias("exit_action", "exit_actions")

@@ -200,7 +200,8 @@ void declare_guides(Director& director) {
     ClassBuilder<Arrow>(director, "ACTOR", "An arrow that starts at its `position`.")
         .slot("vector", &Arrow::vector, "From its tail to its tip; bind it to a velocity or a force.")
         .slot("to", &Arrow::to, "In place of that: where its tip is.")
-        .slot("factor", &Arrow::factor, "Its length for each unit of the vector.")
+        .slot("factor", &Arrow::factor, "Its length for each unit of the vector. Also `arrow_scale`.")
+        .alias("arrow_scale", "factor")
         .slot("radius", &Arrow::radius, "Of its shaft. With nil, a thirtieth of its length.", length);
     ClassBuilder<Trail>(
         director, "ACTOR",

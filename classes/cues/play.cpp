@@ -245,7 +245,8 @@ void declare_play(Director& director) {
     ClassBuilder<Play>(director, "CUE",
                        "Plays data. With a duration, its first frame shows `from` and its last `to`; with "
                        "neither duration nor speed, one step a frame.")
-        .slot("liaison", &Play::liaison, "Whose time it drives.")
+        .slot("liaison", &Play::liaison, "Whose time it drives. Also `target`, as for other cues.")
+        .alias("target", "liaison")
         .slot("from", &Play::from, "With nil, the first step, or where the PLAY before it stopped.",
               data_time)
         .slot("to", &Play::to, "With nil, the last step.", data_time)

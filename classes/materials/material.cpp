@@ -84,7 +84,7 @@ void declare_material(Director& director) {
               "At 1 it shows its colour in the dark. At final quality it lights what is near.",
               {.limits = Limits{0, 1e6}})
         .slot("texture", &M::texture, &M::texture, &M::set_texture,
-              "A PNG, JPEG, BMP, TGA or GIF picture to lay over the surface.")
+              "A PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture to lay over the surface.")
         .slot("repeats", &M::repeats,
               "How often the texture and the bump map fit, across and up. On a floor, in each unit.",
               {.limits = Limits{-1e6, 1e6}})

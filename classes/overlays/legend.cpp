@@ -27,6 +27,23 @@ private:
         return modeler != nullptr ? modeler->color_key(actor.color.is_set()) : std::nullopt;
     }
 
+    /// A viewer would read the only legend for every actor that shows its quantity.
+    void warn_of_lookalikes(const ColorKey& explained) const {
+        const auto is_rival = [&](const OverlayMember* one) {
+            return one != this && dynamic_cast<const Legend*>(one) != nullptr;
+        };
+        if (!explained.kinds.empty() || std::ranges::any_of(director().kept<OverlayMember>(), is_rival))
+            return;
+        for (const Actor* one : Scene::running()->cast_of<Actor>()) {
+            const std::optional<ColorKey> own = one->is_shown() ? key_of(*one) : std::nullopt;
+            if (!own || own->title != explained.title || own->map.range == explained.map.range) continue;
+            director().warn(Error(description() + " does not hold for " + one->description() +
+                                  ", whose colours have another range")
+                                .hint("`color_with=` gives two modelers one range"),
+                            made_at());
+        }
+    }
+
     std::optional<ColorKey> key() const {
         const auto* object = resolved(of()).as<Object>();
         const auto* actor = dynamic_cast<const Actor*>(object);
@@ -45,6 +62,8 @@ private:
             for (const Actor* one : Scene::running()->cast_of<Actor>())
                 found = found || !one->is_shown() ? found : key_of(*one);
         }
+        if (found && Scene::running() != nullptr && director().schedule().tick() == 0)
+            warn_of_lookalikes(*found);
         if (!found && director().schedule().tick() == 0)
             director().warn(Error(description() + " has no colours to explain")
                                 .hint("give a FIELD or PARTICLES a `color_by=`"),

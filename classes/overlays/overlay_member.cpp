@@ -31,7 +31,11 @@ double OverlayMember::presence() const {
     const double now = director().schedule().time();
     const double end = start() + duration().value_or(infinity);
     if (!visible() || !has_reached(now, start()) || has_reached(now, end)) return 0;
-    return fade() > 0 ? std::clamp(std::min(now - start(), end - now) / fade(), 1e-3, 1.0) : 1;
+    const auto ramp = [](double elapsed, double length) {
+        return length > 0 ? std::clamp(elapsed / length, 1e-3, 1.0) : 1;
+    };
+    return std::min(ramp(now - start(), fade_in().value_or(fade())),
+                    ramp(end - now, fade_out().value_or(fade())));
 }
 
 std::vector<Overlay> OverlayMember::overlays_of(const std::vector<OverlayMember*>& members) {
@@ -79,6 +83,10 @@ void declare_overlay(Director& director) {
         .slot("start", &O::start, "When it appears, in the scene or the editor that shows it.", {"seconds"})
         .slot("duration", &O::duration, "With nil, it stays.", {"seconds", not_negative})
         .slot("fade", &O::fade, "How long it takes to appear and to go.", {"seconds", not_negative})
+        .slot("fade_in", &O::fade_in, "How long it takes to appear. With nil, `fade`.",
+              {"seconds", not_negative})
+        .slot("fade_out", &O::fade_out, "How long it takes to go. With nil, `fade`.",
+              {"seconds", not_negative})
         .slot("corner", &O::corner, "Where it stands. Those that share a place are stacked.")
         .slot("position", &O::position,
               "In place of that: where that corner of it stands, as shares of the picture from the top left.")

@@ -25,6 +25,8 @@ public:
     Slot<double> start;
     Slot<std::optional<double>> duration;
     Slot<double> fade;
+    Slot<std::optional<double>> fade_in;
+    Slot<std::optional<double>> fade_out;
     Slot<Corner> corner;
     Slot<std::optional<Vec2>> position;
     Slot<double> height;
@@ -42,7 +44,7 @@ protected:
     OverlayMember(Corner usual_corner, double usual_height, bool has_plate = false)
         : corner(usual_corner), height(usual_height), plate(has_plate) {}
 
-    /// From 0 to 1, by its `start`, `duration` and `fade`.
+    /// From 0 to 1, by its `start`, `duration` and fades.
     double presence() const;
     virtual std::optional<overlay::Content> content() const = 0;
     virtual std::optional<Chart> chart() const { return std::nullopt; }

@@ -200,7 +200,8 @@ void declare_plot(Director& director) {
     ClassBuilder<Plot>(
         director, "OVERLAY",
         "Columns of tables, or live values, with a cursor at the present time. Its axes fit the whole run.")
-        .slot("table", &Plot::table, "One or several. Unless set, it plots live values.")
+        .slot("table", &Plot::table, "One or several. Unless set, it plots live values. Also `of`.")
+        .alias("of", "table")
         .slot("x", &Plot::x, "A column, of text too, or a bound value. With nil, time.")
         .slot("y", &Plot::y, "Columns, or bound values as in `y~ (a.position.y, b.position.y)`.")
         .slot("names", &Plot::names, "One for each curve.")

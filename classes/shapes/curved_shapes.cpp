@@ -202,7 +202,7 @@ void declare_curved_shapes(Director& director) {
         .slot("degree", &Curve::degree, degree, degrees)
         .slot("knots", &Curve::knots, knots)
         .slot("closed", &Curve::closed, "Whether it goes smoothly round. Its knots are then even.")
-        .method("circle: (centre, radius)", &Curve::make_circle, "Makes it a circle in x and y.")
+        .method("circle: (center, radius)", &Curve::make_circle, "Makes it a circle in x and y.")
         .remembered()
         .method("samples?", &Curve::samples, "The points that it stands for.");
 }

@@ -78,7 +78,7 @@ Value checks(Director& /*director*/, Arguments arguments) {
     return checker(point_in(arguments.first(1)), plain(arguments.back()).is_number() ? Vec3(blur.x) : blur);
 }
 
-constexpr std::array<NativeFunction, 11> functions{{
+constexpr std::array<NativeFunction, 11> chance_table{{
     {"random(low, high)", 0, 2, "A random number, by default from 0 to 1. Every run draws the same ones.",
      random},
     {"random_normal(mean, deviation)", 0, 2,
@@ -108,7 +108,7 @@ constexpr std::array<NativeFunction, 11> functions{{
 }  // namespace
 
 std::span<const NativeFunction> chance_functions() {
-    return functions;
+    return chance_table;
 }
 
 }  // namespace oscar

@@ -39,7 +39,7 @@ Value wait(Director& director, Arguments arguments) {
     return director.schedule().wait(arguments[0], ForAll, time_out);
 }
 
-constexpr std::array<NativeFunction, 5> functions{{
+constexpr std::array<NativeFunction, 5> general_table{{
     {"print(values...)", 0, any_number, "Prints its arguments on one line, with a space between them.",
      print},
     {"type_of(x)", 1, 1, "\"nil\", \"boolean\", \"number\", \"text\", \"list\", \"block\" or \"object\".",
@@ -55,8 +55,8 @@ constexpr std::array<NativeFunction, 5> functions{{
 }  // namespace
 
 void declare_functions(Director& director) {
-    for (const auto table : {std::span<const NativeFunction>(functions), list_functions(), text_functions(),
-                             maths_functions(), chance_functions()}) {
+    for (const auto table : {std::span<const NativeFunction>(general_table), list_functions(),
+                             text_functions(), maths_functions(), chance_functions()}) {
         for (const NativeFunction& function : table) {
             const std::string_view signature = function.signature;
             director.globals[std::string(signature.substr(0, signature.find('(')))].function =

@@ -149,7 +149,7 @@ Value contains(Director& director, Arguments arguments) {
     return Value::boolean(!find(director, arguments).is_nil());
 }
 
-constexpr std::array<NativeFunction, 11> functions{{
+constexpr std::array<NativeFunction, 11> lists_table{{
     {"range(from, to, step)", 1, 3, "The numbers up to but without `to`. `range(n)` starts at 0.", range},
     {"count(x)", 1, 1, "How many values a list or collection has, or characters a text.", count},
     {"map(list, block)", 2, 2, "The block's result for each value.", map},
@@ -169,7 +169,7 @@ constexpr std::array<NativeFunction, 11> functions{{
 }  // namespace
 
 std::span<const NativeFunction> list_functions() {
-    return functions;
+    return lists_table;
 }
 
 std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments) {

@@ -114,7 +114,7 @@ Value spline(Director& director, Arguments arguments) {
 
 #define OF(expression) each<+[](const Numbers& n) -> double { return expression; }>
 
-const std::array<NativeFunction, 34> functions{{
+const std::array<NativeFunction, 34> maths_table{{
     {"abs(x)", 1, 1, "The size of x. Like the rest, it works on a vector element by element.",
      OF(std::abs(n[0]))},
     {"sign(x)", 1, 1, "-1, 0 or 1.", OF((n[0] > 0) - (n[0] < 0))},
@@ -157,7 +157,7 @@ const std::array<NativeFunction, 34> functions{{
 }  // namespace
 
 std::span<const NativeFunction> maths_functions() {
-    return functions;
+    return maths_table;
 }
 
 }  // namespace oscar

@@ -98,7 +98,7 @@ Value ends_with(Director& /*director*/, Arguments arguments) {
     return Value::boolean(text_of(arguments[0]).ends_with(text_of(arguments[1])));
 }
 
-constexpr std::array<NativeFunction, 11> functions{{
+constexpr std::array<NativeFunction, 11> text_table{{
     {"format(pattern, values...)", 1, any_number,
      "Text, with fmt's fields such as `{}` and `{:.2f}` filled in.", format},
     {"text(x)", 1, 1, "x as `print` shows it.", as_text},
@@ -118,7 +118,7 @@ constexpr std::array<NativeFunction, 11> functions{{
 }  // namespace
 
 std::span<const NativeFunction> text_functions() {
-    return functions;
+    return text_table;
 }
 
 }  // namespace oscar

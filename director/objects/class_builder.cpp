@@ -9,7 +9,8 @@ ClassBuilderBase::ClassBuilderBase(Director& director, const char* name, const c
       class_(director.define_class(name, parent != nullptr ? director.find_class(parent) : nullptr, help,
                                    Global::Kind::constant)) {}
 
-void ClassBuilderBase::add_slot(SlotInfo slot, const SlotOptions& options) {
+void ClassBuilderBase::add_slot(SlotInfo&& slot, const char* help, const SlotOptions& options) {
+    slot.help = help;
     slot.unit = options.unit;
     slot.limits = options.limits;
     slot.blend = options.blend;
@@ -19,7 +20,7 @@ void ClassBuilderBase::add_slot(SlotInfo slot, const SlotOptions& options) {
 }
 
 void ClassBuilderBase::add_method(std::string_view signature, const char* help, bool is_const,
-                                  decltype(MethodInfo::native) native) {
+                                  decltype(MethodInfo::native)&& native) {
     const std::string_view selector = take_word(signature);
     last_method_ = &class_.add_method(Message::from_selector(director_.symbols, selector),
                                       {.selector = std::string(selector),
@@ -55,19 +56,6 @@ void ClassBuilderBase::borrow(const char* class_name, std::initializer_list<cons
 
 void ClassBuilderBase::add_alias(const char* alias, const char* name) {
     class_.add_alias(director_.symbols.intern(alias), director_.symbols.intern(name));
-}
-
-std::string ClassBuilderBase::quoted_selector(std::string_view signature) {
-    return "`" + std::string(take_word(signature)) + "`";
-}
-
-const std::vector<Value>& ClassBuilderBase::unpack(const Value& argument, std::size_t count,
-                                                   const char* signature) {
-    const auto* list = resolved(argument).as<List>();
-    if (list != nullptr && list->items.size() == count) return list->items;
-    std::string_view parameters = signature;
-    take_word(parameters);
-    throw wrong_type(quoted_selector(signature), std::string(trimmed(parameters)), argument);
 }
 
 }  // namespace oscar

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <tuple>
-
-#include "director/director.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/references.hpp"
+#include "director/objects/native_members.hpp"
 
 namespace oscar {
 
@@ -25,15 +21,12 @@ class ClassBuilderBase {
 protected:
     ClassBuilderBase(Director& director, const char* name, const char* parent, const char* help);
 
-    void add_slot(SlotInfo slot, const SlotOptions& options);
+    void add_slot(SlotInfo&& slot, const char* help, const SlotOptions& options);
     /// `signature` is a selector, then any names for its arguments: "key: (elapsed, value)".
     void add_method(std::string_view signature, const char* help, bool is_const,
-                    decltype(MethodInfo::native) native);
+                    decltype(MethodInfo::native)&& native);
     void add_alias(const char* alias, const char* name);
     void borrow(const char* class_name, std::initializer_list<const char*> names);
-    static std::string quoted_selector(std::string_view signature);
-    /// The items of a method's argument, which must be a list of `count`.
-    static const std::vector<Value>& unpack(const Value& argument, std::size_t count, const char* signature);
 
     Director& director_;
     Class& class_;
@@ -61,12 +54,7 @@ public:
     template <class V, class Owner>
     ClassBuilder& slot(const char* name, Slot<V> Owner::* member, const char* help,
                        const SlotOptions& options = {}) {
-        SlotInfo info = record<V>(name, member, help);
-        info.read = [member](Object& object) { return result(object, (self(object).*member)()); };
-        info.write = [member, what = "`" + info.name + "=`"](Object& object, const Value& value) {
-            (self(object).*member).set(from_value<V>(value, what));
-        };
-        add_slot(std::move(info), options);
+        add_slot(native_members::plain_slot(name, of_object(member)), help, options);
         return *this;
     }
 
@@ -75,38 +63,29 @@ public:
     template <class Home, class Get, class Owner, class V>
     ClassBuilder& slot(const char* name, Home home, Get get, void (Owner::*set)(V), const char* help,
                        const SlotOptions& options = {}) {
-        using Plain = std::remove_cvref_t<V>;
-        SlotInfo info = record<Plain>(name, home, help);
-        info.has_setter = true;
-        info.read = [get](Object& object) {
-            if constexpr (std::is_member_pointer_v<Get>) {
-                return result(object, (self(object).*get)());
-            } else {
-                return result(object, get(self(object)));
-            }
-        };
-        info.write = [set, what = "`" + info.name + "=`"](Object& object, const Value& value) {
-            (self(object).*set)(from_value<Plain>(value, what));
-        };
-        add_slot(std::move(info), options);
+        SlotInfo info = native_members::record_at(name, of_object(home));
+        native_members::give_setter(info, of_object(set));
+        if constexpr (std::is_member_pointer_v<Get>) {
+            native_members::give_getter<Object>(info, of_object(get));
+        } else {
+            native_members::give_getter<T>(info, get);
+        }
+        add_slot(std::move(info), help, options);
         return *this;
     }
 
     /// A method or a query. One that returns nothing gives its receiver; several arguments come as a list.
     template <class R, class Owner, class... Arguments>
     ClassBuilder& method(const char* signature, R (Owner::*function)(Arguments...), const char* help) {
-        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help,
-                                                          std::index_sequence_for<Arguments...>());
+        return wrap<Object, Arguments...>(signature, of_object(function), help);
     }
     template <class R, class Owner, class... Arguments>
     ClassBuilder& method(const char* signature, R (Owner::*function)(Arguments...) const, const char* help) {
-        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help,
-                                                          std::index_sequence_for<Arguments...>());
+        return wrap<Object, Arguments...>(signature, of_object(function), help);
     }
     template <class R, class Owner, class... Arguments>
     ClassBuilder& method(const char* signature, R (*function)(Owner&, Arguments...), const char* help) {
-        return wrap<R, std::remove_cvref_t<Arguments>...>(signature, function, help,
-                                                          std::index_sequence_for<Arguments...>());
+        return wrap<T, Arguments...>(signature, function, help);
     }
 
     /// The method before this does more than set slots, so a saved script must send it again.
@@ -144,41 +123,17 @@ public:
     Class& built() { return class_; }
 
 private:
-    static T& self(Object& object) { return static_cast<T&>(object); }
-    static Value result(Object& object, const auto& item) { return to_value(object.director().heap, item); }
-
-    template <class V>
-    static SlotInfo record(const char* name, auto home, const char* help) {
-        return {.name = name,
-                .type = Convert<V>::type(),
-                .help = help,
-                .normalise =
-                    [name](Heap& heap, const Value& value) {
-                        return to_value(heap, from_value<V>(value, std::string("`") + name + "=`"));
-                    },
-                .home = [home](Object& object) -> Tracked& { return self(object).*home; },
-                .trace = [home](const Object& object,
-                                Tracer& tracer) { (static_cast<const T&>(object).*home).trace(tracer); }};
+    /// Sound, since it is only ever applied to a T.
+    template <class Member, class Owner>
+    static Member Object::* of_object(Member Owner::* member) {
+        return static_cast<Member Object::*>(static_cast<Member T::*>(member));
     }
 
-    template <class R, class... Arguments, class Function, std::size_t... Index>
-    ClassBuilder& wrap(const char* signature, Function function, const char* help,
-                       std::index_sequence<Index...> /*places*/) {
-        add_method(signature, help, std::is_invocable_v<Function, const T&, Arguments...>,
-                   [=, what = quoted_selector(signature)](Object& object, const Value& argument) {
-                       [[maybe_unused]] const Value* given = &argument;
-                       if constexpr (sizeof...(Arguments) > 1)
-                           given = unpack(argument, sizeof...(Arguments), signature).data();
-                       // Braces convert the arguments from left to right.
-                       std::tuple<T&, Arguments...> arguments{self(object),
-                                                              from_value<Arguments>(given[Index], what)...};
-                       if constexpr (std::is_void_v<R>) {
-                           std::apply(function, arguments);
-                           return Value(&object);
-                       } else {
-                           return result(object, std::apply(function, arguments));
-                       }
-                   });
+    template <class Receiver, class... Arguments, class Function>
+    ClassBuilder& wrap(const char* signature, Function function, const char* help) {
+        add_method(signature, help,
+                   std::is_invocable_v<Function, const T&, std::remove_cvref_t<Arguments>...>,
+                   native_members::method<Receiver, std::remove_cvref_t<Arguments>...>(signature, function));
         return *this;
     }
 };

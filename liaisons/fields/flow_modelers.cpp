@@ -184,7 +184,9 @@ void declare_flow_modelers(Director& director) {
     ClassBuilder<Arrows>(director, "VECTOR_OPERATION", "Arrows at some of a mesh's points, spread evenly.")
         .slot("count", &Arrows::count, "About how many.", counts)
         .slot("scale", &Arrows::scale,
-              "An arrow's length for each unit. With nil, the run's longest spans about two arrows.");
+              "An arrow's length for each unit. With nil, the run's longest spans about two arrows. Also "
+              "`arrow_scale`.")
+        .alias("arrow_scale", "scale");
     ClassBuilder<Seeded>(
         director, "VECTOR_OPERATION",
         "What STREAMLINES and TRACERS share: where they start. Unless told, all through the mesh.")

@@ -105,6 +105,16 @@ void Robot::set_motion(const Value& given) {
     motion.set(to_value(director().heap, files));
 }
 
+void Robot::keep_time_with_table() {
+    auto* table = dynamic_cast<Liaison*>(motion().as<Object>());
+    if (table == nullptr || table->is_deleted() || !table->has_data() || !has_data()) return;
+    const auto is_idle = [](const Liaison& one) {
+        return one.has_stood_still() && !one.is_played() && !one.time.is_bound();
+    };
+    if (is_idle(*table) && is_played()) table->set_leader(Ref<Liaison>(Value(this)));
+    if (is_idle(*this) && table->is_played()) set_leader(Ref<Liaison>(Value(table)));
+}
+
 void Robot::set_columns(const std::vector<std::string>& names) {
     columns.set(names);
     if (!table_) return;
@@ -218,6 +228,7 @@ Bounds Robot::travel_of_cues() {
 }
 
 void Robot::prepare() {
+    keep_time_with_table();
     if (transfile_) return prepare_numbered();
     if (!mechanism_) return;
     base().envelope = travel_of_cues();

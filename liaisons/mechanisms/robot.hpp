@@ -84,6 +84,8 @@ public:
     std::array<Slot<Refs<Actor>>, most_numbered_joints + 1> numbered;
 
 private:
+    /// With a TABLE for its motion, playing either one plays both.
+    void keep_time_with_table();
     DataName open(const DataName& data) override;
     void apply() override;
     void make_joints(const Mechanism::State& values);

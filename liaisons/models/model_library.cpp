@@ -13,6 +13,7 @@
 #include "stage/color/texture.hpp"
 #include "stage/data/unpacking.hpp"
 #include "stage/geometry/geometry_store.hpp"
+#include "stage/picture_file.hpp"
 
 namespace oscar {
 namespace {
@@ -65,14 +66,14 @@ bool is_current(const ModelOutline& outline) {
 }
 
 std::shared_ptr<const Texture> texture_of(const ModelPicture& picture) {
-    return std::make_shared<Texture>(OSCAR_LATE("models", decode_picture)(picture));
+    return std::make_shared<Texture>(OSCAR_LATE("video", decode_picture)(picture.bytes));
 }
 
 std::shared_ptr<const Panorama> panorama_of(const ModelPicture& picture) {
     if (is_radiance_file(picture.bytes)) return std::make_shared<Panorama>(read_radiance_file(picture.bytes));
     if (picture.bytes.starts_with("v/1\1"))
         throw Error("OpenEXR pictures cannot be read").hint("save it as a .hdr file");
-    const Image image = OSCAR_LATE("models", decode_picture)(picture);
+    const Image image = OSCAR_LATE("video", decode_picture)(picture.bytes);
     LightImage light{image.size};
     for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels)
         light.pixels.emplace_back(linear_of(image.pixels[at]), linear_of(image.pixels[at + 1]),
@@ -279,7 +280,7 @@ void ModelLibrary::open_again(const Operation& file) {
 }
 
 Image ModelLibrary::read_picture(const std::string& path) {
-    return OSCAR_LATE("models", decode_picture)({path, read_file(path)});
+    return OSCAR_LATE("video", decode_picture)(read_file(path));
 }
 
 }  // namespace oscar

@@ -50,7 +50,7 @@ Geometry bonds(const Operation& operation, Geometry atoms, const Precedents& pre
     return atoms;
 }
 
-Geometry centre(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
+Geometry centred(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
     const Places group = group_of(operation, atoms);
     const Vec3 target = atoms.cell ? atoms.cell->centre() : Vec3(0);
     atoms = gathered_around(std::move(atoms), group);
@@ -156,7 +156,7 @@ OperationTable particle_operations() {
             {"bonds", bonds},
             {"whole", [](const Operation&, Geometry atoms,
                          const Precedents&) { return with_whole_molecules(std::move(atoms)); }},
-            {"centre", centre},
+            {"centre", centred},
             {"fit", fit},
             {"structure", [](const Operation&, Geometry atoms,
                              const Precedents&) { return with_secondary_structure(std::move(atoms)); }},

@@ -149,7 +149,7 @@ Vec3 force_of(const Joint& joint) {
 Vec3 torque_of(const Joint& joint) {
     return joint.state().load.torque;
 }
-double energy_of(const Joint& joint) {
+double spring_energy(const Joint& joint) {
     return joint.state().energy;
 }
 
@@ -164,11 +164,11 @@ void declare_joints(Director& director) {
         .slot("between", &J::between_, &J::between_, &J::set_between,
               "Two actors; or one, which it holds to the world.")
         .slot("collide", &J::collide_, "Whether its two bodies still collide with each other.")
-        .method("took_hold: (positions, quaternions, centres)", &J::restore_hold,
+        .method("took_hold: (positions, quaternions, centers)", &J::restore_hold,
                 "For saved scripts: where its two bodies were when it took hold.")
         .method("force?", &force_of, "On its first actor, as a mean over the last tick.")
         .method("torque?", &torque_of, "On its first actor, about the anchor, as a mean over the last tick.")
-        .method("energy?", &energy_of, "That of its spring.");
+        .method("energy?", &spring_energy, "That of its spring.");
 
     const auto with_anchor = [](auto& joint) -> auto& {
         return joint.slot("anchor", &J::anchor_,

@@ -21,7 +21,7 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t most_columns = 20'000;
 
 /// One member of an array's items.
-struct Member {
+struct NumpyMember {
     std::string name;
     std::string type;  ///< As in `<f8`.
     std::uint64_t size = 0;
@@ -69,7 +69,7 @@ public:
     void add_to(std::vector<TableColumn>& columns, const std::string& name) const {
         for (std::uint64_t item = 0; item < width_; ++item) {
             std::uint64_t within = 0;
-            for (const Member& member : members_) {
+            for (const NumpyMember& member : members_) {
                 for (std::uint64_t part = 0; part < member.count; ++part, within += member.size) {
                     if (member.type[1] == 'V') continue;  // padding
                     std::string own = member.name.empty() ? name : member.name;
@@ -163,11 +163,11 @@ private:
         rows = shape.empty() ? 1 : shape[0];
         width_ = product_of(shape, 1);
         std::uint64_t parts = 0;
-        for (const Member& member : members_) parts += member.count;
+        for (const NumpyMember& member : members_) parts += member.count;
         if (product_of({width_, parts}, 0) == 0) rows = 0;
     }
 
-    void add_value(TableColumn& column, const Member& member, std::uint64_t offset) const {
+    void add_value(TableColumn& column, const NumpyMember& member, std::uint64_t offset) const {
         BinaryReader reader(data_.substr(offset, member.size), member.type[0] == '>', label_,
                             offset_ + offset);
         const char kind = member.type[1];
@@ -214,7 +214,7 @@ private:
         return unit->second;
     }
 
-    static std::string take_text(BinaryReader& reader, const Member& member) {
+    static std::string take_text(BinaryReader& reader, const NumpyMember& member) {
         std::string text;
         if (member.type[1] == 'S') {
             text = reader.take_bytes(member.size);
@@ -228,7 +228,7 @@ private:
     std::string label_;
     std::vector<std::string_view> tokens_;
     std::size_t at_ = 0;
-    std::vector<Member> members_;
+    std::vector<NumpyMember> members_;
     std::uint64_t item_size_ = 0;
     std::uint64_t width_ = 1;
     bool is_by_column_ = false;

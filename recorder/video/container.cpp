@@ -60,15 +60,15 @@ const char* x264_settings() {
     return "stitchable=1";
 }
 
-struct Format {
+struct Wrapping {
     const char* muxer;
     const char* sound_encoder;
     AVSampleFormat samples;
     bool is_quicktime;
 };
 
-const Format& format_of(const FilmFile& file) {
-    static const std::map<std::string, Format> formats{
+const Wrapping& wrapping_of(const FilmFile& file) {
+    static const std::map<std::string, Wrapping> formats{
         {".mp4", {"mp4", "aac", AV_SAMPLE_FMT_FLTP, true}},
         {".mov", {"mov", "pcm_s16le", AV_SAMPLE_FMT_S16, true}},
         {".webm", {"webm", "libopus", AV_SAMPLE_FMT_FLT}},
@@ -128,7 +128,7 @@ void Container::free_output(AVFormatContext** output) {
 Container::Container(const Recording& recording, double crf)
     : recording_(recording), crf_(crf), file_(recording.file.path) {
     av_log_set_level(AV_LOG_QUIET);
-    const Format& format = format_of(recording.file);
+    const Wrapping& format = wrapping_of(recording.file);
     const std::string url = ffmpeg::url_of(file_.draft_path());
     AVFormatContext* output = nullptr;
     check(avformat_alloc_output_context2(&output, nullptr, format.muxer, url.c_str()));
@@ -207,7 +207,7 @@ void Container::open_video() {
     picture_->color_range = coder.color_range;
     video_.stream->avg_frame_rate = video_.coder->framerate;
     // Apple's players know H.265 only by this tag.
-    if (codec == Codec::h265 && format_of(recording_.file).is_quicktime)
+    if (codec == Codec::h265 && wrapping_of(recording_.file).is_quicktime)
         video_.stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
     check(av_frame_get_buffer(picture_.get(), 0));
     if (codec != Codec::gif && coder.pix_fmt != AV_PIX_FMT_YUV420P) open_converter();
@@ -227,7 +227,7 @@ void Container::open_converter() {
 }
 
 void Container::open_sound() {
-    const Format& format = format_of(recording_.file);
+    const Wrapping& format = wrapping_of(recording_.file);
     ffmpeg::Coder coder = make_encoder(format.sound_encoder);
     coder->sample_rate = sample_rate;
     coder->sample_fmt = format.samples;
@@ -244,7 +244,7 @@ void Container::open_subtitles() {
     subtitles_->disposition = AV_DISPOSITION_DEFAULT;
     subtitles_->codecpar->codec_type = AVMEDIA_TYPE_SUBTITLE;
     subtitles_->codecpar->codec_id = AV_CODEC_ID_WEBVTT;
-    if (!format_of(recording_.file).is_quicktime) return;
+    if (!wrapping_of(recording_.file).is_quicktime) return;
     // Only the encoder can describe this kind of track, and it wants a style to go by.
     const ffmpeg::Coder coder = make_encoder("mov_text");
     const char* const style =
@@ -358,7 +358,7 @@ void Container::catch_up(bool is_last) {
     for (; subtitles_ != nullptr && subtitles_written_ < recording_.subtitles.size(); ++subtitles_written_) {
         const Subtitle& next = recording_.subtitles[subtitles_written_];
         if (next.times.low * sample_rate > static_cast<double>(due)) break;
-        const std::string bytes = subtitle_packet(next.text, format_of(recording_.file).is_quicktime);
+        const std::string bytes = subtitle_packet(next.text, wrapping_of(recording_.file).is_quicktime);
         const ffmpeg::Packet packet(av_packet_alloc());
         check(av_new_packet(packet.get(), static_cast<int>(bytes.size())));
         std::ranges::copy(bytes, packet->data);

@@ -11,6 +11,7 @@ extern "C" {
 #include <memory>
 
 #include "base/error.hpp"
+#include "stage/image.hpp"
 
 namespace oscar::ffmpeg {
 
@@ -42,5 +43,8 @@ inline void check(int status, const std::string& what, const std::string& path) 
     av_strerror(status, reason.data(), reason.size());
     throw Error(what + ": " + reason.data()).in_file(path);
 }
+
+/// Not multiplied by alpha, and empty if it cannot be done. `matrix` is an SWS_CS_ value.
+Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter);
 
 }  // namespace oscar::ffmpeg

@@ -124,13 +124,22 @@ Image turned_clockwise(const Image& image) {
     return turned;
 }
 
+const std::uint8_t* display_matrix(const AVStream& stream) {
+#if LIBAVCODEC_VERSION_MAJOR >= 61
+    const AVPacketSideData* found = av_packet_side_data_get(
+        stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+    return found != nullptr ? found->data : nullptr;
+#else
+    return av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+#endif
+}
+
 class VideoFile final : public MediaReader {
 public:
     explicit VideoFile(std::string path) : path_(std::move(path)) {
         start_over(0);
         // A phone records how it was held, and leaves the turning to the player.
-        const auto* matrix = reinterpret_cast<const std::int32_t*>(
-            av_stream_get_side_data(source_->stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
+        const auto* matrix = reinterpret_cast<const std::int32_t*>(display_matrix(*source_->stream));
         const AVFrameSideData* own = av_frame_get_side_data(shown_.get(), AV_FRAME_DATA_DISPLAYMATRIX);
         if (own != nullptr) matrix = reinterpret_cast<const std::int32_t*>(own->data);
         quarter_turns_ = matrix != nullptr
@@ -177,25 +186,11 @@ private:
 
     void convert(Size size) {
         const Size own = quarter_turns_ % 2 == 1 ? Size{size.height, size.width} : size;
-        converter_.reset(sws_getCachedContext(
-            converter_.release(), shown_->width, shown_->height, static_cast<AVPixelFormat>(shown_->format),
-            own.width, own.height, AV_PIX_FMT_RGBA,
-            SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_BITEXACT, nullptr, nullptr, nullptr));
-        source_->check(converter_ ? 0 : AVERROR(EINVAL));
         const bool is_untagged_hd = shown_->colorspace == AVCOL_SPC_UNSPECIFIED && shown_->height >= 720;
-        const int* matrix =
-            sws_getCoefficients(is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(shown_->colorspace));
-        sws_setColorspaceDetails(converter_.get(), matrix, shown_->color_range == AVCOL_RANGE_JPEG ? 1 : 0,
-                                 matrix, 1, 0, 1 << 16, 1 << 16);
-        // It may write a little beyond the last row.
-        image_ = Image({own.width, own.height + 16});
-        const std::array<std::uint8_t*, 4> planes{image_.pixels.data()};
-        const std::array<int, 4> strides{static_cast<int>(image_.row_bytes())};
-        source_->check(sws_scale(converter_.get(), shown_->data, shown_->linesize, 0, shown_->height,
-                                 planes.data(), strides.data()));
+        image_ = ffmpeg::as_rgba(
+            *shown_, own, is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(shown_->colorspace), converter_);
+        source_->check(image_.pixels.empty() ? AVERROR(EINVAL) : 0);
         // A drawing comes multiplied by its alpha already.
-        image_.size = own;
-        image_.pixels.resize(image_.row_bytes() * own.height);
         for (std::size_t at = 0;
              at < image_.pixels.size() && source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
              at += Image::channels) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <embree3/rtcore.h>
-
+#include "renderers/raytracer/embree_versions.hpp"
 #include "renderers/raytracer/embree_world.hpp"
 
 // What Embree calls while it traces.
@@ -10,7 +9,7 @@ namespace oscar {
 
 /// The state of one `find_next_hits`.
 struct Search {
-    RTCIntersectContext context;  ///< First, since Embree hands back its address.
+    RayContext context;  ///< First, since Embree hands back its address.
     const Hits* behind;
     Hits best;
 

@@ -136,17 +136,10 @@ Lanes load(const Rays& rays, RTCRay8& packet) {
     return lanes;
 }
 
-void start_context(RTCIntersectContext& context, bool coherent) {
-    rtcInitIntersectContext(&context);
-    if (coherent) context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
-}
-
 LaneMask are_blocked_in(RTCScene scene, const Rays& rays, bool coherent) {
     RTCRay8 packet;
     const Lanes lanes = load(rays, packet);
-    RTCIntersectContext context;
-    start_context(context, coherent);
-    rtcOccluded8(lanes.live.data(), scene, &context, &packet);
+    occlude(lanes.live.data(), scene, packet, coherent);
     return rays.live() && to_lanes(packet.tfar) < 0;
 }
 
@@ -264,8 +257,7 @@ void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) co
     std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
     Search search;
     search.behind = &hits;
-    start_context(search.context, coherent && state_->is_coarse);
-    rtcIntersect8(lanes.live.data(), state_->ready(), &search.context, &packet);
+    intersect(lanes.live.data(), state_->ready(), packet, search.context, coherent && state_->is_coarse);
     hits.thing = search.best.thing;
     hits.primitive = search.best.primitive;
     hits.distance = search.best.distance;

@@ -1,7 +1,13 @@
 #include "renderers/vtk/headless_window.hpp"
 
 // clang-format off
-#include <vtk_glew.h>  // before any other GL header
+#include <vtkVersionMacros.h>
+// Before any other GL header.
+#if VTK_VERSION_NUMBER < VTK_VERSION_CHECK(9, 4, 0)
+#include <vtk_glew.h>
+#else
+#include <vtk_glad.h>
+#endif
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -114,6 +120,7 @@ public:
     int SupportsOpenGL() override { return 1; }
     vtkTypeBool IsDirect() override { return 1; }
 
+#if VTK_VERSION_NUMBER < VTK_VERSION_CHECK(9, 4, 0)
     /// GLEW reports the lack of an X display as a failure, although it has loaded all that is needed.
     void OpenGLInitContext() override {
         if (!Initialized) {
@@ -124,6 +131,13 @@ public:
         }
         vtkGenericOpenGLRenderWindow::OpenGLInitContext();
     }
+#else
+    void OpenGLInitContext() override {
+        SetOpenGLSymbolLoader([](void* /*unused*/, const char* name) { return eglGetProcAddress(name); },
+                              nullptr);
+        vtkGenericOpenGLRenderWindow::OpenGLInitContext();
+    }
+#endif
 
 private:
     Window() = default;
@@ -142,10 +156,11 @@ struct HeadlessWindow::State {
 HeadlessWindow::HeadlessWindow()
     : state_(std::async(std::launch::async, [] { return std::make_unique<State>(); }).get()) {
     state_->context.use([&] {
+        state_->window = vtkSmartPointer<Window>::New();
+        state_->window->OpenGLInitContext();
         for (const GLenum fact : {GL_RENDERER, GL_VERSION})
             state_->driver += reinterpret_cast<const char*>(glGetString(fact));
         glGetIntegerv(GL_MAX_TEXTURE_SIZE, &state_->longest_side);
-        state_->window = vtkSmartPointer<Window>::New();
         state_->renderer = vtkSmartPointer<vtkRenderer>::New();
         state_->window->AddRenderer(state_->renderer);
     });

@@ -1,15 +1,6 @@
 #include <fmt/core.h>
 
-#include <sstream>
-
-#include "app/session.hpp"
-#include "base/archive.hpp"
-#include "base/text.hpp"
-#include "director/objects/class.hpp"
-#include "recorder/cut.hpp"
-#include "recorder/film_plan.hpp"
-#include "renderers/renderers.hpp"
-#include "tests/support/workspace.hpp"
+#include "tests/support/class_trial.hpp"
 
 // C3: after a change to any slot, a cached film equals a cold one. The slots come from the class
 // declarations.
@@ -17,145 +8,8 @@
 namespace oscar::test {
 namespace {
 
-/// Its stretches are the frames themselves.
-class StretchRecorder final : public Recorder {
-public:
-    void record(const Image& frame) override { stretch_.append(frame.pixels.begin(), frame.pixels.end()); }
-    void finish() override {}
-    std::optional<std::string> encoding(std::int64_t /*first*/) const override { return "raw"; }
-    std::string end_stretch() override {
-        film += stretch_;
-        return std::exchange(stretch_, "");
-    }
-    void copy_stretch(std::string_view bytes, std::int64_t /*frames*/) override { film += bytes; }
-
-    std::string film;
-
-private:
-    std::string stretch_;
-};
-
-/// For a class, or else for the nearest above it: a film in which `it`, of class %, plays a part.
-const std::map<std::string, std::string>& settings() {
-    static const std::string box = "ACTOR new: box modeler= [BOX new!]; ";
-    static const std::string moving =
-        box + "MOVE new! target= box slot= 'position.x' to= 1 duration= 0.2 start!; ";
-    static const std::string shown = "; ACTOR new! modeler= it;";
-    static const std::string atoms = "PARTICLES new: atoms file= 'particles/run.dump' color_by= 'x'; ";
-    static const std::string pair = "% new: it of= ([BOX new!], [BOX new! size= (2, 0.5, 0.5)])" + shown;
-    static const std::string edit = box + "SCENE new: part duration= 0.2; ";
-    static const std::string bodies =
-        "FLOOR new!; ACTOR new: box modeler= [BOX new!] position= (0, 0.6, 0) body= [BODY new! velocity= (2, "
-        "-2, 0)]; ";
-    static const std::map<std::string, std::string> all{
-        {"OBJECT", moving + "% new: it;"},
-        {"ACTOR", moving + "% new: it modeler= [CONE new!] position= (1, 0, 0);"},
-        {"FLOOR", moving + "% new: it;"},
-        {"ARROW", moving + "% new: it;"},
-        {"GRID", moving + "% new: it;"},
-        {"TRAIL", moving + "% new: it of= box;"},
-        {"STROBE", moving + "% new: it of= box;"},
-        {"MATERIAL", moving + "% new: it; box material= it;"},
-        {"CAMERA", moving + "% new: it position= (1, 1, 4);"},
-        {"SHAPE", "% new: it" + shown},
-        {"REVOLUTION", "% new: it profile= ((1, 0), (0.5, 1))" + shown},
-        {"POLYGON", "% new: it points= ((0, 0), (1, 0), (0, 1))" + shown},
-        {"EXTRUSION", "% new: it outline= ((0, 0), (1, 0), (0, 1))" + shown},
-        {"TUBE", "% new: it path= ((0, 0), (1, 0), (0, 1))" + shown},
-        {"HULL", "% new: it points= ((0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1))" + shown},
-        {"MESH", "% new: it points= ((0, 0, 0), (1, 0, 0), (0, 1, 0)) faces= ((0, 1, 2),)" + shown},
-        {"PATCH", "% new: it points= map(range(4), |i| map(range(4), |j| (i, j, sin(i * j))))" + shown},
-        {"NURBS", "% new: it points= map(range(4), |i| map(range(4), |j| (i, j, sin(i * j))))" + shown},
-        {"TEXT", "% new: it text= 'A'" + shown},
-        {"PIECE", "% new: it modeler= [BOX new!]" + shown},
-        {"ASSEMBLY", pair},
-        {"UNION", pair},
-        {"INTERSECTION", pair},
-        {"DIFFERENCE", pair},
-        {"MODEL", "% new: it file= 'house.obj'" + shown},
-        {"MOVIE_BYU", "% new: it file= 'pair.byu'" + shown},
-        {"GEOMOD", "% new: it file= 'bracket.unv'" + shown},
-        {"OVERLAY", moving + "% new: it height= 0.3;"},
-        {"LABEL", moving + "% new: it text= 'a_b' height= 0.3;"},
-        {"CALLOUT", moving + "% new: it text= 'a' of= box height= 0.3;"},
-        {"LEGEND", atoms + "ACTOR new! modeler= atoms; % new: it height= 0.1;"},
-        {"PLOT", moving + "% new: it y~ box.position.x;"},
-        {"IMAGE", moving + "% new: it file= 'card.png' height= 0.5;"},
-        {"SCENE", moving + "% new: it duration= 0.2; let film = it;"},
-        {"RENDERER", moving + "% new: it; SCENE new: film duration= 0.2 renderers= it;"},
-        {"CUE", moving + "% new: it start!;"},
-        {"MOVE", box + "% new: it target= box slot= 'position.x' to= 1 start!;"},
-        {"KEYFRAMES", box + "% new: it target= box slot= 'position.x' key: (0, 0) key: (1, 3) start!;"},
-        {"CAMERA_MOVE", moving + "% new: it target= box start!;"},
-        {"FLY", moving + "% new: it target= box path= ((0, 0, 4), (4, 0, 4)) duration= 1 start!;"},
-        {"PLAY", atoms + "ACTOR new! modeler= atoms; % new: it liaison= atoms start!;"},
-        {"STATE_MACHINE", moving + "% new: it states= [STATE new!] start!;"},
-        {"SENSOR", moving + "% new: it actor= box;"},
-        {"PARTICLES", "% new: it file= 'particles/run.dump' color_by= 'x'" + shown},
-        {"FIELD", "% new: it file= 'grid.vtk' color_by= 'T'" + shown},
-        {"ISOSURFACE", "% new: it file= 'grid.vtk' field= 'T' value= 9" + shown},
-        {"THRESHOLD", "% new: it file= 'grid.vtk' field= 'T' above= 3" + shown},
-        {"TRACERS", "% new: it file= 'grid.vtk' age= 0.5" + shown},
-        {"SWING",
-         "WARP new: bent file= 'grid.vtk' warp_by= 'U'; ACTOR new! modeler= bent; % new: it target= "
-         "bent "
-         "start!;"},
-        {"ROBOT", "% new: it file= '" + source_path("scripts/data/arm/arm.urdf") + "';"},
-        {"MOCAP", "% new: it file= 'limb.bvh';"},
-        {"POSES", box + "% new: it file= 'poses.txt' actor= box;"},
-        {"BODY", bodies + "let it = box.body;"},
-        {"WORLD", bodies + "% new: it; SCENE new: film duration= 0.2 world= it;"},
-        {"JOINT", bodies + "% new: it between= box;"},
-        {"SPRING", bodies + "% new: it between= box anchor= (0, 2, 0);"},
-        {"EDITOR", edit + "% new: it cues= [CLIP new! scene= part]; let film = it;"},
-        {"CLIP", edit + "% new: it scene= part; EDITOR new: film cues= it;"},
-        {"TITLE", "% new: it text= 'A' duration= 0.2; EDITOR new: film cues= it;"},
-        {"CREDITS", "% new: it text= 'A' duration= 0.3; EDITOR new: film cues= it;"},
-        {"PANELS", edit + "% new: it clips= ([CLIP new! scene= part], [CLIP new! scene= part]); EDITOR new: "
-                          "film cues= it;"},
-    };
-    return all;
-}
-
-class EverySlot : public Workspace {
+class EverySlot : public ClassTrial {
 protected:
-    /// Nothing if the script fails, or its film is not short.
-    static std::optional<std::string> film_of(const std::string& script, const std::string& cache) {
-        std::ostringstream unread;
-        Output output(unread);
-        Notices notices([](const std::string&) {});
-        try {
-            Session session(output, notices, {.safe = true, .most_steps = 100'000}, cache);
-            session.production.overrides = {.size = Size{48, 36}, .fps = 10};
-            session.run(std::make_shared<Source>(Source{"test.osc", script}));
-            const Cut cut(session.production, notices);
-            if (cut.frames() > 40) return std::nullopt;
-            const FrameOf frame_of = [&](std::int64_t frame) {
-                return cut.frame(static_cast<double>(frame));
-            };
-            FrameClerk clerk(cache, notices);
-            Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
-            FilmRecord record{.frames = cut.frames(),
-                              .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
-            StretchRecorder recorder;
-            if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
-            pipeline.run(cut.frames(), frame_of, recorder, &record);
-            return recorder.film;
-        } catch (const Error& error) {
-            last_error = error.report();
-            return std::nullopt;
-        }
-    }
-
-    static std::string script_for(const Class& type, const std::string& change) {
-        const Class* known = &type;
-        while (!settings().contains(known->name())) known = known->parent();
-        std::string text = settings().at(known->name());
-        if (const std::size_t at = text.find('%'); at != std::string::npos) text.replace(at, 1, type.name());
-        const bool has_film = text.find(" film") != std::string::npos;
-        return text + change + (has_film ? "film start!;" : "SCENE new! duration= 0.2 start!;");
-    }
-
     static bool fits(Director& director, const SlotInfo& slot, const std::string& text) {
         try {
             const Value value = director.send(&director.make(*director.find_class("PARSER")),
@@ -183,36 +37,15 @@ protected:
         values.resize(std::min<std::size_t>(values.size(), 5));
         return values;
     }
-
-    static inline std::string last_error;
 };
 
 TEST_F(EverySlot, C3_ChangesACachedFilmAsItDoesAColdOne) {
-    ASSERT_EQ(shell("cp -r '" + source_path("tests/samples") +
-                    "'/* . && ffmpeg -v error -f lavfi -i testsrc=16x16 -frames:v 1 card.png")
-                  .status,
-              0);
-    write("particles/run.dump", "2\n\nC 0 0 0\nO 1.2 0 0\n2\n\nC 0 2 0\nO 1.2 2 1\n");
-    std::string grid =
-        "# vtk DataFile Version 3.0\ngrid\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 3 3 3\nORIGIN 0 0 "
-        "0\nSPACING 1 1 1\nPOINT_DATA 27\nSCALARS T float\nLOOKUP_TABLE default\n";
-    for (int i = 0; i < 27; ++i) grid += fmt::format("{}\n", i);
-    grid += "VECTORS U float\n";
-    for (int i = 0; i < 27; ++i) grid += fmt::format("1 {} 0.2\n", i % 3 * 0.1);
-    write("grid.vtk", grid);
-
-    std::ostringstream unread;
-    Output output(unread);
-    Notices notices([](const std::string&) {});
-    Session declarations(output, notices, {}, "");
+    QuietSession declarations;
     std::map<const SlotInfo*, int> tries;
     constexpr int most_tries = 4;
     int changed_the_picture = 0;
-    for (const Class* type : declarations.director.classes()) {
-        // Other renderers get the same shot, and need other programs.
-        const bool is_other_renderer =
-            type->builds_on(*declarations.director.find_class("RENDERER")) && type->name() != "RAYTRACER";
-        if (type->traits.make == nullptr || is_other_renderer) continue;
+    for (const Class* type : declarations.director().classes()) {
+        if (type->traits.make == nullptr || is_other_renderer(*type)) continue;
         const std::optional<std::string> plain = film_of(script_for(*type, ""), "cache");
         EXPECT_TRUE(plain) << type->name() << " needs a setting in which it makes a film: " << last_error;
         for (const SlotInfo* slot : type->slots()) {
@@ -220,7 +53,7 @@ TEST_F(EverySlot, C3_ChangesACachedFilmAsItDoesAColdOne) {
             if (!plain || !slot->is_listed || slot->name == "growing_file" || ++tries[slot] > most_tries)
                 continue;
             int accepted = 0;
-            for (const std::string& value : values_for(declarations.director, *slot)) {
+            for (const std::string& value : values_for(declarations.director(), *slot)) {
                 const std::string script = script_for(*type, fmt::format("it {}= {};", slot->name, value));
                 const std::optional<std::string> cold = film_of(script, "");
                 if (cold && cold != plain) {

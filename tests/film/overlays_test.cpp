@@ -165,6 +165,15 @@ TEST_F(Overlays, AreTimedAndTwoLegendsFitAndStateWhatIsCutOff) {
          film("LABEL new! text= 'X' color= 'red' height= 0.3 start= 0.25 duration= 0.5;", "duration= 1"))
         shown += Patch(frame, red).count > 0 ? '#' : '-';
     EXPECT_EQ(shown, "-##-");
+    for (const auto& [fades, expected] :
+         {std::pair("fade= 0.4", "--#-"), {"fade_in= 0.4", "--##"}, {"fade= 0.4 fade_in= 0", "###-"}}) {
+        shown.clear();
+        for (const Image& frame :
+             film(fmt::format("LABEL new! text= 'X' color= 'red' height= 0.3 duration= 1 {};", fades),
+                  "duration= 1"))
+            shown += Patch(frame, red).count > 0 ? '#' : '-';
+        EXPECT_EQ(shown, expected) << fades;
+    }
     const std::string beam = "ACTOR new! position= (0, 0, -99) modeler= [FIELD new! file= '" +
                              source_path("scripts/data/cantilever/bending.frd.gz") +
                              "' step= -1 color_by= 'STRESS.mises' warp_by= 'DISP' warp_scale= 2 color_range= "

@@ -43,6 +43,10 @@ public:
         } else {
             const bool is_legacy = is_vtk_legacy(start) || (type.empty() && file.extension() == ".vtk");
             step.parts.push_back(Extent::whole(file));
+            if (is_legacy && file.size() > INT32_MAX)
+                throw Error("a legacy VTK file may have 2 GB at most")
+                    .in_file(file.path)
+                    .hint("save it as .vtu or VTKHDF");
             step.parts.back().context = marked(is_legacy ? MeshMark::vtk_legacy : MeshMark::vtk_xml, name);
             if (is_legacy || !is_closed(file)) step.doubt = Step::Doubt::unfinished;
         }

@@ -13,10 +13,8 @@ ModelData read_byu(const ModelFile& file);
 ModelData read_universal(const ModelFile& file);
 ModelData read_rib(const ModelFile& file);
 
-// These two are in the late library `models`.
-/// glTF or COLLADA.
+/// glTF or COLLADA. In the late library `models`.
 ModelData read_with_assimp(const ModelFile& file, const std::string& extension);
-Image decode_picture(const ModelPicture& picture);
 
 bool is_stl(std::string_view start, std::uint64_t size);
 

@@ -8,7 +8,8 @@ struct CifBlock::Document : gemmi::cif::Document {};
 
 CifBlock::CifBlock(const std::string& text) {
     try {
-        document_ = std::make_shared<Document>(Document{gemmi::cif::read_string(text)});
+        document_ =
+            std::make_shared<Document>(Document{gemmi::cif::read_memory(text.data(), text.size(), "text")});
         if (document_->blocks.empty()) failure = "it has no `data_` line";
     } catch (const tao::pegtl::parse_error& error) {
         failure = error.message();

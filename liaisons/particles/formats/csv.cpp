@@ -214,7 +214,7 @@ private:
     int steady_steps_ = 0;  ///< So many have had as many rows as each other, or -1 once two have differed.
 };
 
-ScannerPtr scan(const DataFile& file) {
+ScannerPtr scan_csv(const DataFile& file) {
     return std::make_unique<CsvScanner>(file);
 }
 
@@ -223,7 +223,7 @@ std::string id_for_name(std::string_view name) {
     return std::to_string(hash_bytes(name).low >> 16U);
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+Geometry read_csv(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     const auto context = from_bytes<Context>(extent.context);
     TableHead head{.separator = context.separator,
                    .decimal_sign = context.decimal_sign,
@@ -289,6 +289,6 @@ bool is_table_of_particles(const DataFile& file) {
     }
 }
 
-const Dialect csv{'c', scan, read};
+const Dialect csv{'c', scan_csv, read_csv};
 
 }  // namespace oscar

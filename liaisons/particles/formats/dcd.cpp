@@ -171,7 +171,7 @@ std::optional<PeriodicCell> take_step(BinaryReader& reader, const Layout& layout
     return cell;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+Geometry read_dcd(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     const auto layout = from_bytes<Layout>(extent.context);
     std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
     std::vector<std::uint32_t> places;
@@ -194,7 +194,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     return atoms;
 }
 
-ScannerPtr scan(const DataFile& file) {
+ScannerPtr scan_dcd(const DataFile& file) {
     return std::make_unique<DcdScanner>(file);
 }
 
@@ -204,6 +204,6 @@ bool is_dcd(const DataFile& file) {
     return layout_from_start(file.read(0, 12)).has_value();
 }
 
-const Dialect dcd{'d', scan, read};
+const Dialect dcd{'d', scan_dcd, read_dcd};
 
 }  // namespace oscar

@@ -107,7 +107,7 @@ std::optional<PeriodicCell> cell_in(const Line& line) {
     return PeriodicCell::of_edges(Mat3(n[0], n[3], n[4], n[5], n[1], n[6], n[7], n[8], n[2]));
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+Geometry read_gro(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     std::vector<Vec3> positions;
     std::vector<float> velocities;
     ResidueRows labels;
@@ -149,7 +149,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     return atoms;
 }
 
-ScannerPtr scan(const DataFile& file) {
+ScannerPtr scan_gro(const DataFile& file) {
     return std::make_unique<GroScanner>(file);
 }
 
@@ -162,6 +162,6 @@ bool is_gro_row(std::string_view line) {
            row.cell(0, labels_width).find('.') == std::string_view::npos && parse_number(row.number(0));
 }
 
-const Dialect gro{'g', scan, read};
+const Dialect gro{'g', scan_gro, read_gro};
 
 }  // namespace oscar

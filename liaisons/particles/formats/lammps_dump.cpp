@@ -36,7 +36,7 @@ void add_images_from_unwrapped(Geometry& atoms) {
     atoms.fields.push_back(Field::of("image", std::move(images), 3));
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+Geometry read_lammps_dump(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     Lines lines(bytes, extent.path, extent.first_line);
     const DumpHeader header = DumpHeader::read(lines);
     ColumnPlan plan{.names = header.columns, .with_kinds = {"element"}};
@@ -65,6 +65,6 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
 
 }  // namespace
 
-const Dialect lammps_dump{'l', scan_lammps_dump, read};
+const Dialect lammps_dump{'l', scan_lammps_dump, read_lammps_dump};
 
 }  // namespace oscar

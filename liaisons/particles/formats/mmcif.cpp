@@ -59,7 +59,7 @@ enum Tag : std::uint8_t {
     b_factor
 };
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+Geometry read_mmcif(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     const CifBlock block = parse(extent, bytes);
     const auto table =
         block.rows("_atom_site.", {"Cartn_x", "Cartn_y", "Cartn_z", "?id", "?type_symbol", "?auth_atom_id",
@@ -113,6 +113,6 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
 
 }  // namespace
 
-const Dialect mmcif{'m', scan_mmcif, read};
+const Dialect mmcif{'m', scan_mmcif, read_mmcif};
 
 }  // namespace oscar

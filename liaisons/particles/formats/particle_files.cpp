@@ -95,11 +95,11 @@ private:
     ScannerPtr inner_;
 };
 
-ScannerPtr scan(const DataFile& file) {
+ScannerPtr scan_particles(const DataFile& file) {
     return std::make_unique<MarkingScanner>(dialect_of(file), file);
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+Geometry read_particles(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     Extent own = extent;
     own.context.erase(0, 1);
     for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {
@@ -110,7 +110,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
 
 }  // namespace
 
-const Format particle_format{"particles", true, scan, read, rows_by_time};
+const Format particle_format{"particles", true, scan_particles, read_particles, rows_by_time};
 
 bool holds_particles(const DataFile& file) {
     return dialect_by_content(file) != nullptr || is_table_of_particles(file);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <gemmi/pdb.hpp>
 #include <numeric>
 
@@ -68,11 +69,20 @@ std::optional<PeriodicCell> cell_in(const std::string& record, const Extent& ext
     return cell;
 }
 
+/// After 99999 they go on from A0000, in base 36.
+std::int64_t serial_of(std::string_view row) {
+    const std::string_view digits = trimmed(row.substr(6, 5));
+    const bool is_decimal = row[6] < 'A';
+    std::int64_t number = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), number, is_decimal ? 10 : 36);
+    return is_decimal ? number : number - 10L * 36 * 36 * 36 * 36 + 100'000;
+}
+
 /// Their own serial numbers, where those tell the atoms apart and ascend.
 void use_serials(Geometry& atoms, const std::vector<std::string_view>& rows) {
     std::vector<std::int64_t> serials;
     serials.reserve(rows.size());
-    for (const std::string_view row : rows) serials.push_back(gemmi::pdb_impl::read_serial(row.begin() + 6));
+    for (const std::string_view row : rows) serials.push_back(serial_of(row));
     if (std::adjacent_find(serials.begin(), serials.end(), std::greater_equal<>()) == serials.end())
         atoms.ids = share(std::move(serials));
 }
@@ -143,7 +153,7 @@ Geometry atoms_of(const gemmi::Structure& structure, const std::vector<std::stri
     return atoms;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+Geometry read_pdb(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     constexpr std::size_t most_atoms = 40'000'000;  // that serial numbers can count
     std::vector<std::string_view> rows;
     std::vector<std::string_view> bond_records;
@@ -174,6 +184,6 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
 
 }  // namespace
 
-const Dialect pdb{'p', scan_pdb, read};
+const Dialect pdb{'p', scan_pdb, read_pdb};
 
 }  // namespace oscar

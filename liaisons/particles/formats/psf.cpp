@@ -47,7 +47,7 @@ std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const Geometry& 
     return bonds;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+Geometry read_psf(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     Lines lines(bytes, extent.path);
     const auto count = find_section(lines, "natom");
     if (!count) throw Error("this PSF has no `!NATOM` section").in_file(extent.path);
@@ -88,12 +88,12 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     return atoms;
 }
 
-ScannerPtr scan(const DataFile& file) {
+ScannerPtr scan_psf(const DataFile& file) {
     return scanner_of("PSF", {{.parts = {Extent::whole(file)}}});
 }
 
 }  // namespace
 
-const Dialect psf{'s', scan, read};
+const Dialect psf{'s', scan_psf, read_psf};
 
 }  // namespace oscar

@@ -86,7 +86,7 @@ private:
     std::uint64_t offset_ = 0;
 };
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+Geometry read_xtc(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     BinaryReader reader(bytes, true, extent.path, extent.offset);
     const StepHead head(reader);
     std::vector<Vec3> positions;
@@ -100,7 +100,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     return atoms;
 }
 
-ScannerPtr scan(const DataFile& file) {
+ScannerPtr scan_xtc(const DataFile& file) {
     return std::make_unique<XtcScanner>(file);
 }
 
@@ -113,6 +113,6 @@ bool is_xtc(const DataFile& file) {
     return mark == magic || mark == magic_of_large;
 }
 
-const Dialect xtc{'t', scan, read};
+const Dialect xtc{'t', scan_xtc, read_xtc};
 
 }  // namespace oscar

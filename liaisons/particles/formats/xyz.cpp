@@ -170,7 +170,7 @@ ColumnPlan plain_plan(std::string_view row) {
     return plan;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+Geometry read_xyz(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     std::string_view rest = bytes;
     const auto title_offset = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
     for (std::uint64_t i = 0; i < title_offset; ++i) take_line(rest);
@@ -197,7 +197,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const WantedFields
     return atoms;
 }
 
-ScannerPtr scan(const DataFile& file) {
+ScannerPtr scan_xyz(const DataFile& file) {
     return std::make_unique<XyzScanner>(file);
 }
 
@@ -212,6 +212,6 @@ bool is_xyz_row(std::string_view line) {
     return false;
 }
 
-const Dialect xyz{'x', scan, read};
+const Dialect xyz{'x', scan_xyz, read_xyz};
 
 }  // namespace oscar

@@ -13,7 +13,6 @@
 namespace oscar {
 namespace {
 
-using Kind = Form::Kind;
 using Edge = std::pair<Vec3, Vec3>;
 
 Pose pose_of(const Collider& collider) {
@@ -24,7 +23,7 @@ Pose pose_of(const Collider& collider) {
 /// Those of a round form are the line along its side that lies furthest `towards`, and a cylinder's rims.
 std::vector<Edge> edges_of(const Form& form, const Vec3& towards) {
     std::vector<Edge> edges;
-    if (form.kind == Kind::hull) {
+    if (form.kind == Form::Kind::hull) {
         for (const Triangle& triangle : form.mesh->triangles) {
             for (int i = 0; i < 3; ++i) {
                 const std::uint32_t from = triangle.at(i);
@@ -32,14 +31,14 @@ std::vector<Edge> edges_of(const Form& form, const Vec3& towards) {
                 if (from < to) edges.emplace_back(form.mesh->points[from], form.mesh->points[to]);
             }
         }
-    } else if (form.kind == Kind::box) {
+    } else if (form.kind == Form::Kind::box) {
         const std::vector<Vec3> corners = Bounds{form.size / -2.0, form.size / 2.0}.corners();
         for (unsigned corner = 0; corner < 8; ++corner) {
             for (const unsigned axis : {1U, 2U, 4U}) {
                 if ((corner & axis) == 0) edges.emplace_back(corners[corner], corners[corner | axis]);
             }
         }
-    } else if (form.kind == Kind::capsule) {
+    } else if (form.kind == Form::Kind::capsule) {
         const Vec3 half(0, form.size.y / 2, 0);
         edges.emplace_back(form.size.x * towards - half, form.size.x * towards + half);
     } else {
@@ -66,10 +65,10 @@ Range part_inside(const Form& form, const Vec3& from, const Vec3& way, Range par
         if (rate < 0) part.low = std::max(part.low, room / rate);
         if (rate == 0 && room < 0) part = {};
     };
-    if (form.kind == Kind::plane) keep_below({0, 1, 0}, 0);
-    for (int side = 0; form.kind == Kind::box && side < 6; ++side)
+    if (form.kind == Form::Kind::plane) keep_below({0, 1, 0}, 0);
+    for (int side = 0; form.kind == Form::Kind::box && side < 6; ++side)
         keep_below(Mat3(side < 3 ? 1 : -1)[side % 3], form.size[side % 3] / 2);
-    if (form.kind == Kind::hull) {
+    if (form.kind == Form::Kind::hull) {
         for (const auto& [a, b, c] : form.mesh->triangles) {
             const std::vector<Vec3>& points = form.mesh->points;
             const Vec3 normal = glm::cross(points[b] - points[a], points[c] - points[a]);
@@ -78,7 +77,7 @@ Range part_inside(const Form& form, const Vec3& from, const Vec3& way, Range par
                            glm::dot(normal, points[a]) + 1e-12 * form.mesh->reach * glm::length(normal));
         }
     }
-    if (form.kind != Kind::cylinder) return part;
+    if (form.kind != Form::Kind::cylinder) return part;
     keep_below({0, 1, 0}, form.size.y / 2);
     keep_below({0, -1, 0}, form.size.y / 2);
     const double a = way.x * way.x + way.z * way.z;
@@ -171,31 +170,32 @@ std::vector<ContactPoint> corners_through(const Collider& hull, const Collider& 
     return patch;
 }
 
-bool needs_patch(Kind a, Kind b) {
-    const auto has_faces = [](Kind kind) {
-        return kind != Kind::sphere && kind != Kind::capsule && kind != Kind::mesh;
+bool needs_patch(Form::Kind a, Form::Kind b) {
+    const auto has_faces = [](Form::Kind kind) {
+        return kind != Form::Kind::sphere && kind != Form::Kind::capsule && kind != Form::Kind::mesh;
     };
-    return has_faces(b) &&
-           (a == Kind::hull || (b != Kind::plane && (a == Kind::cylinder || a == Kind::capsule)));
+    return has_faces(b) && (a == Form::Kind::hull || (b != Form::Kind::plane && (a == Form::Kind::cylinder ||
+                                                                                 a == Form::Kind::capsule)));
 }
 
 }  // namespace
 
 void find_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points) {
     constexpr int most_points = 16;
-    const Kind a = first.form->kind;
-    const Kind b = second.form->kind;
+    const Form::Kind a = first.form->kind;
+    const Form::Kind b = second.form->kind;
     std::array<dContactGeom, most_points> found;
-    const int wanted = a == Kind::mesh || b == Kind::mesh ? most_points : most_points / 2;
+    const int wanted = a == Form::Kind::mesh || b == Form::Kind::mesh ? most_points : most_points / 2;
     int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
-    const bool is_hull_on_mesh = std::minmax(a, b) == std::minmax(Kind::hull, Kind::mesh);
+    const bool is_hull_on_mesh = std::minmax(a, b) == std::minmax(Form::Kind::hull, Form::Kind::mesh);
     const std::vector<ContactPoint> corners =
-        is_hull_on_mesh ? corners_through(a == Kind::hull ? first : second, a == Kind::mesh ? first : second,
-                                          a == Kind::mesh)
+        is_hull_on_mesh ? corners_through(a == Form::Kind::hull ? first : second,
+                                          a == Form::Kind::mesh ? first : second, a == Form::Kind::mesh)
                         : std::vector<ContactPoint>();
     if (corners.size() >= 3) count = 0;  // they carry it, and ODE's points would only tip it
-    if (is_hull_on_mesh || std::minmax(a, b) == std::minmax(Kind::box, Kind::mesh))
-        count = without_inner_edges(a == Kind::mesh ? first : second, a == Kind::mesh, found.data(), count);
+    if (is_hull_on_mesh || std::minmax(a, b) == std::minmax(Form::Kind::box, Form::Kind::mesh))
+        count = without_inner_edges(a == Form::Kind::mesh ? first : second, a == Form::Kind::mesh,
+                                    found.data(), count);
     const std::size_t before = points.size();
     for (int i = 0; i < count; ++i) {
         const ContactPoint point{from_ode(found.at(i).pos), from_ode(found.at(i).normal), found.at(i).depth};
@@ -211,11 +211,11 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
         *std::max_element(points.begin() + static_cast<std::ptrdiff_t>(before), points.end(),
                           [](const auto& x, const auto& y) { return x.depth < y.depth; });
     const double most_depth =
-        a == Kind::plane || b == Kind::plane ? 1e3 * deepest.depth : 1.5 * deepest.depth;
+        a == Form::Kind::plane || b == Form::Kind::plane ? 1e3 * deepest.depth : 1.5 * deepest.depth;
     std::vector<ContactPoint> patch;
-    if (a != Kind::plane && b != Kind::capsule)
+    if (a != Form::Kind::plane && b != Form::Kind::capsule)
         add_buried_edges(first, second, deepest.normal, deepest.normal, most_depth, patch);
-    if (b != Kind::plane && a != Kind::capsule)
+    if (b != Form::Kind::plane && a != Form::Kind::capsule)
         add_buried_edges(second, first, -deepest.normal, deepest.normal, most_depth, patch);
     if (patch.empty()) return;
     points.resize(before);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace oscar {
+
+/// What a command takes, as plain data.
+struct Usage {
+    struct Option {
+        std::vector<std::string> names;
+        std::string value;  ///< As in FILE. Empty for a flag.
+        std::string help;
+        std::vector<std::string> choices;
+    };
+
+    std::string name;
+    std::string summary;
+    std::vector<Option> arguments;
+    std::vector<Option> options;
+    std::vector<Usage> commands;
+};
+
+enum class Shell : std::uint8_t { bash, zsh, fish };
+std::vector<std::string> names_of(Shell /*any*/);
+
+/// In roff.
+std::string man_page(const Usage& program);
+/// `topics` are the words that may follow `help`.
+std::string completions(const Usage& program, Shell shell, const std::vector<std::string>& topics);
+
+}  // namespace oscar

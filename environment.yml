@@ -1,0 +1,53 @@
+# For machines where you are not root: see docs/install.md.
+name: oscar
+channels:
+  - conda-forge
+dependencies:
+  - cmake
+  - c-compiler
+  - cxx-compiler
+  - ninja
+  - pkg-config
+
+  - assimp
+  - cli11
+  - console_bridge
+  - embree
+  - expat
+  - fast_float
+  - ffmpeg=*=gpl*
+  - fmt
+  - font-inter
+  - fontconfig
+  - gemmi
+  - glib
+  - glm
+  - hdf5
+  - libboost-headers
+  - libdeflate
+  - libedit
+  - libegl-devel
+  - libgl-devel
+  - libimagequant
+  - libjpeg-turbo
+  - libnetcdf
+  - libode
+  - libopengl-devel
+  - libpng
+  - libsqlite
+  - libzip
+  - lz4-c
+  - nanoflann
+  - nlohmann_json
+  - openmpi
+  - pango
+  - pugixml
+  - qhull
+  - tbb-devel
+  - urdfdom
+  - vtk-base
+  - xorg-libx11
+  - xorg-xorgproto
+  - xxhash
+  - zlib
+  - zstd

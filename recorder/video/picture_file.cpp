@@ -1,0 +1,69 @@
+#include "stage/picture_file.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "base/late_library.hpp"
+#include "recorder/video/ffmpeg.hpp"
+
+namespace oscar {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// TGA has no signature: its second byte says whether there is a palette, and its third is the kind of
+/// picture.
+bool looks_like_tga(std::string_view bytes) {
+    return bytes.size() > 18 && "\0\1"sv.find(bytes[1]) != std::string_view::npos &&
+           "\1\2\3\11\12\13"sv.find(bytes[2]) != std::string_view::npos;
+}
+
+AVCodecID codec_of_picture(std::string_view bytes) {
+    if (bytes.starts_with("\x89PNG")) return AV_CODEC_ID_PNG;
+    if (bytes.starts_with("\xff\xd8")) return AV_CODEC_ID_MJPEG;
+    if (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8) return AV_CODEC_ID_WEBP;
+    if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv)) return AV_CODEC_ID_TIFF;
+    if (bytes.starts_with("BM")) return AV_CODEC_ID_BMP;
+    if (bytes.starts_with("GIF8")) return AV_CODEC_ID_GIF;
+    return looks_like_tga(bytes) ? AV_CODEC_ID_TARGA : AV_CODEC_ID_NONE;
+}
+
+void check_picture(int status) {
+    if (status < 0) throw Error("this picture is damaged");
+}
+
+ffmpeg::Frame first_frame_of(std::string_view bytes) {
+    const AVCodec* codec = avcodec_find_decoder(codec_of_picture(bytes));
+    if (codec == nullptr || bytes.size() > INT_MAX / 2)
+        throw Error("this is no PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture");
+    av_log_set_level(AV_LOG_QUIET);
+    const ffmpeg::Coder coder(avcodec_alloc_context3(codec));
+    // Or it would paint over what is missing. In a TIFF, it would also refuse each tag that it does not know.
+    if (codec->id != AV_CODEC_ID_TIFF) coder->err_recognition = AV_EF_EXPLODE;
+    const ffmpeg::Packet packet(av_packet_alloc());
+    check_picture(avcodec_open2(coder.get(), codec, nullptr));
+    check_picture(av_new_packet(packet.get(), static_cast<int>(bytes.size())));
+    std::ranges::copy(bytes, packet->data);
+
+    ffmpeg::Frame frame(av_frame_alloc());
+    int status = avcodec_send_packet(coder.get(), packet.get());
+    if (status >= 0) status = avcodec_send_packet(coder.get(), nullptr);
+    if (status >= 0) status = avcodec_receive_frame(coder.get(), frame.get());
+    if (std::max(coder->width, coder->height) > Size::longest_side)
+        throw Error("this picture is more than 16384 pixels wide or high");
+    check_picture(status);
+    return frame;
+}
+
+}  // namespace
+
+Image decode_picture(std::string_view bytes) {
+    const ffmpeg::Frame frame = first_frame_of(bytes);
+    ffmpeg::Converter converter;
+    Image image = ffmpeg::as_rgba(*frame, {frame->width, frame->height}, SWS_CS_DEFAULT, converter);
+    check_picture(image.pixels.empty() ? -1 : 0);
+    return image;
+}
+OSCAR_LATE_EXPORT(decode_picture);
+
+}  // namespace oscar

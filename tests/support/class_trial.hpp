@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sstream>
+
+#include "app/session.hpp"
+#include "director/objects/class.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace oscar::test {
+
+/// One that is safe, soon stopped, and tells nobody anything.
+struct QuietSession {
+    explicit QuietSession(const std::string& cache = "")
+        : session(output, notices, {.safe = true, .most_steps = 100'000}, cache) {}
+    Director& director() { return session.director; }
+
+    std::ostringstream printed;
+    Output output{printed};
+    Notices notices{[](const std::string&) {}};
+    Session session;
+};
+
+/// For tests that go through the class declarations. Its folder holds the files that the settings need.
+class ClassTrial : public Workspace {
+protected:
+    void SetUp() override;
+
+    /// Statements that make `it`, an object of that class, and whatever it needs to play a part in a film.
+    static std::string setting_for(const Class& type);
+    /// That, the change, and the start of the film.
+    static std::string script_for(const Class& type, const std::string& change);
+    /// Its pixels. Nothing if the script fails, or its film is not short.
+    std::optional<std::string> film_of(const std::string& script, const std::string& cache);
+    /// Those get the same shot as the ray tracer, and need other programs.
+    static bool is_other_renderer(const Class& type);
+
+    std::string last_error;
+};
+
+}  // namespace oscar::test
