@@ -41,11 +41,11 @@ public:
         const std::vector<Reel>& reels = director().service<Production>().reels;
         reel_.reset();
         for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
-            reel_ = reels[i].identity == scene().get()->serial() ? i : reel_;
+            reel_ = reels[i].identity == shown_scene().serial() ? i : reel_;
         if (const Camera* lens = camera().get();
             lens != nullptr && reel_ && std::ranges::count(reel().cameras, lens->serial()) == 0)
             throw Error(fmt::format("{} was not ready while {} ran", lens->description(),
-                                    scene().get()->description()))
+                                    shown_scene().description()))
                 .at(made_at())
                 .hint("leave out that scene's `start!`, and the editor runs it");
         const Range times = part();
@@ -63,7 +63,7 @@ public:
     void set_clocks(std::int64_t frame) const override {
         if (!reel_) return;
         const double time = time_at(frame);
-        scene().get()->time.set(time);
+        shown_scene().time.set(time);
         for (Liaison* liaison : director().kept<Liaison>()) {
             if (const auto clock = reel().clocks.find(liaison->serial());
                 clock != reel().clocks.end() && !liaison->time.is_bound())
@@ -104,6 +104,10 @@ public:
     Slot<double> gain{1};
 
 private:
+    Scene& shown_scene() const {
+        if (scene().get() == nullptr) throw Error(description() + " has lost its scene").at(made_at());
+        return *scene().get();
+    }
     const Reel& reel() const { return director().service<Production>().reels.at(reel_.value_or(0)); }
     double source_length() const { return reel_ ? reel().duration() : (file.is_set() ? media_.duration : 0); }
 
@@ -159,7 +163,7 @@ private:
                      .media = Pane::MediaMoment{file().path, time_at(frame), crop()}}};
         const Camera* lens = camera().get();
         return {{.area = room,
-                 .paper = scene().get()->background().stops,
+                 .paper = shown_scene().background().stops,
                  .scene = Pane::SceneMoment{*reel_, time_at(frame), lens != nullptr ? lens->serial() : 0,
                                             overlays().value_or(!inset()), std::abs(pace())}}};
     }

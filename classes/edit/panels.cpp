@@ -71,6 +71,7 @@ private:
     std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {
         std::vector<Pane> panes{{.area = room}};
         for (const auto& [clip, cell] : cells()) clip->add_panes(frame, room.part(cell), panes);
+        if (panes.size() == 1) throw Error(description() + " has lost all its clips").at(made_at());
         panes[0].paper = panes[1].paper;
         for (const Color& stop : panes[0].paper)
             panes[0].background.push_back(gap_color().value_or(Color{glm::mix(stop.rgb, Vec3(0.5), 0.35)}));

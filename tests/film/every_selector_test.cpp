@@ -72,13 +72,29 @@ private:
     std::jthread thread_{[this](const std::stop_token& stop) { keep_watch(stop); }};
 };
 
-/// The statements to try for one selector.
-struct Trials {
-    const Class* declarer;
-    std::vector<std::string> statements;
-};
+/// These are deleted after they have been given.
+const std::vector<std::string> doomed{"ACTOR new! modeler= [BOX new!] body= [BODY new!]",
+                                      "SPHERE new!",
+                                      "MATERIAL new!",
+                                      "CAMERA new!",
+                                      "LIGHT new!",
+                                      "BODY new!",
+                                      "CUE new! duration= 0.2",
+                                      "SCENE new! duration= 0.2",
+                                      "SCALAR new!",
+                                      "EVENT new!",
+                                      "STATE new!",
+                                      "WORLD new!",
+                                      "RAYTRACER new!",
+                                      "LABEL new! text= 1",
+                                      "TITLE new! duration= 0.2",
+                                      "FIELD new! file= 'grid.vtk'",
+                                      "PARTICLES new! file= 'particles/run.dump'",
+                                      "TABLE new! columns= ('t', 'y') add_row: (0, 1)"};
 
-std::vector<std::string> statements_for(const std::string& selector, const std::string& parameters) {
+using Statements = std::vector<std::string>;
+
+Statements statements_for(const std::string& selector, const std::string& parameters) {
     if (selector.ends_with('?') || selector.ends_with('!')) return {"it " + selector + ";"};
     const std::size_t count = parameters.starts_with('(') ? std::ranges::count(parameters, ',') + 1 : 1;
     std::vector<std::string> statements;
@@ -90,19 +106,32 @@ std::vector<std::string> statements_for(const std::string& selector, const std::
             statements.push_back(
                 fmt::format("it {} ({}, {});", selector, first, joined(std::vector(count - 1, misfit))));
     }
+    const auto send_in_mid_film = [&](const std::string& value) {
+        statements.push_back(fmt::format(
+            "let given = {}; SCRIPT new! run= {{ wait(0.1); it {} given; }} start!;", value, selector));
+    };
+    for (const char* value : {"nil", "()", "1e300"}) send_in_mid_film(value);
+    for (const std::string& object : doomed) {
+        for (const char* deletion :
+             {"given delete!;", "SCRIPT new! run= { wait(0.1); given delete!; } start!;"})
+            statements.push_back(
+                fmt::format("let given = [{}]; it {} given; {}", object, selector, deletion));
+    }
     return statements;
 }
 
-std::vector<Trials> trials_for(const Class& type) {
-    std::vector<Trials> all;
+std::vector<Statements> trials_for(const Class& type) {
+    std::vector<Statements> all{{"it delete!;", "SCRIPT new! run= { wait(0.1); it delete!; } start!;"}};
     for (const Class* one = &type; one != nullptr; one = one->parent()) {
         for (const SlotInfo& slot : one->own_slots()) {
             if (!slot.is_listed) continue;
-            all.push_back({one, statements_for(slot.name + "=", "")});
-            all.back().statements.push_back("it " + slot.name + "?;");
+            // That one is meant to wait for its file.
+            const std::string before = slot.name == "growing_file" ? "patience= 0.01 " : "";
+            all.push_back(statements_for(before + slot.name + "=", ""));
+            all.back().push_back("it " + slot.name + "?;");
         }
         for (const MethodInfo& method : one->own_methods())
-            all.push_back({one, statements_for(method.selector, method.parameters)});
+            all.push_back(statements_for(method.selector, method.parameters));
     }
     return all;
 }
@@ -144,26 +173,18 @@ protected:
         return accepted;
     }
 
-    /// Filming every inherited selector again in every class takes an hour, which OSCAR_THOROUGH asks for.
-    static bool is_filmed(const Class& type, const Class& declarer) {
-        if (is_other_renderer(type)) return false;
-        const auto& all = type.director().classes();
-        const auto heir = std::ranges::find_if(
-            all, [&](const Class* one) { return one->traits.make != nullptr && one->builds_on(declarer); });
-        return *heir == &type || std::getenv("OSCAR_THOROUGH") != nullptr;
-    }
-
     Watchdog watchdog;
 };
 
 TEST_P(EverySelector, GivesAnErrorAtWorst) {
     QuietSession declarations;
     const Class& type = *declarations.director().find_class(GetParam());
+    ASSERT_TRUE(is_other_renderer(type) || film_of(props + script_for(type, ""), "")) << last_error;
     std::size_t refused = 0;
-    for (const Trials& trials : trials_for(type)) {
-        const std::vector<std::string> accepted = accepted_among(type, trials.statements);
-        refused += trials.statements.size() - accepted.size();
-        if (!is_filmed(type, *trials.declarer)) continue;
+    for (const Statements& trials : trials_for(type)) {
+        const std::vector<std::string> accepted = accepted_among(type, trials);
+        refused += trials.size() - accepted.size();
+        if (is_other_renderer(type)) continue;
         for (const std::string& statement : accepted) {
             const std::string script = props + script_for(type, statement);
             watchdog.watch(script);
