@@ -23,7 +23,7 @@ dependencies:
   - glib
   - glm
   - hdf5
-  - libboost-headers
+  - libboost-devel
   - libdeflate
   - libedit
   - libegl-devel
@@ -46,6 +46,7 @@ dependencies:
   - tbb-devel
   - urdfdom
   - vtk-base
+  - vtk-io-ffmpeg # not used, but the CMake package of VTK insists on it
   - xorg-libx11
   - xorg-xorgproto
   - xxhash

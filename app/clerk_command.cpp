@@ -9,6 +9,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/name_pattern.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "frameclerk/catalogue.hpp"
 #include "frameclerk/film_storage.hpp"

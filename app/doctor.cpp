@@ -12,6 +12,7 @@
 #include "base/child_process.hpp"
 #include "base/file.hpp"
 #include "base/late_library.hpp"
+#include "base/numbers.hpp"
 #include "base/scratch_folder.hpp"
 #include "base/text.hpp"
 #include "stage/picture_file.hpp"

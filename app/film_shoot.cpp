@@ -11,6 +11,7 @@
 #include "app/cluster/foreman.hpp"
 #include "base/cache_room.hpp"
 #include "base/file.hpp"
+#include "base/numbers.hpp"
 #include "frameclerk/catalogue.hpp"
 #include "frameclerk/reasons.hpp"
 #include "recorder/film_plan.hpp"

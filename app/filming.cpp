@@ -45,6 +45,18 @@ FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& fr
     return {counts.rendered + early, counts.reused - early, counts.frames};
 }
 
+void spare_inputs(const Filming& filming, const std::string& output) {
+    const auto is_output = [&](const std::string& source) {
+        std::error_code missing;
+        return std::filesystem::equivalent(output, source, missing);
+    };
+    if (std::ranges::any_of(filming.session.production.media_files, is_output) ||
+        std::ranges::any_of(filming.line.data.files, is_output))
+        throw Error("the film is made from this file, and would replace it")
+            .in_file(output)
+            .hint("choose another name, with -o or a RECORDER");
+}
+
 /// `model` lacks its file, and what the command line knows.
 FrameCounts write(const Filming& filming, Recording model, const std::vector<FilmFile>& files,
                   const FrameOf& frame_of, const FrameCounts& before = {}, const FilmRecord* film = nullptr) {
@@ -60,15 +72,7 @@ FrameCounts write(const Filming& filming, Recording model, const std::vector<Fil
     std::vector<Recording> recordings(files.size(), model);
     std::vector<std::string> paths(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) paths[i] = (recordings[i].file = files[i]).path;
-    for (const std::string& source : filming.session.production.media_files) {
-        std::error_code missing;
-        if (std::ranges::any_of(paths, [&](const std::string& path) {
-                return std::filesystem::equivalent(path, source, missing);
-            }))
-            throw Error("the film is made from this file, and would replace it")
-                .in_file(source)
-                .hint("choose another name, with -o or a RECORDER");
-    }
+    for (const std::string& path : paths) spare_inputs(filming, path);
     const std::unique_ptr<Recorder> recorder =
         line.shard ? nullptr : open_recorders(recordings, filming.session.director.notices);
     FrameCounts counts = shoot(filming, model.frames, frame_of, recorder.get(), film);
@@ -157,12 +161,15 @@ FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const 
 
 FrameCounts Filming::write_scene(const Cut& cut, const std::string& path,
                                  std::optional<double> only_frame) const {
-    const Footage footage{only_frame ? 1 : cut.frames(), cut.fps(), [&](double frame) {
+    const Footage footage{only_frame ? 1 : cut.frames(), cut.fps(),
+                          [&](double frame) {
                               Composition picture = cut.frame(only_frame.value_or(frame));
                               Shot* shot = picture.main_shot();
                               return shot != nullptr ? std::move(*shot)
                                                      : Shot{.settings = {.size = cut.size()}};
-                          }};
+                          },
+                          only_frame.has_value()};
+    spare_inputs(*this, path);
     write_scene_file(path, footage, session.geometry);
     if (!line.quiet) console.tell(fmt::format("wrote {}: {}\n", path, counted(footage.frames, "frame")));
     return {.frames = footage.frames};
@@ -182,7 +189,7 @@ FrameCounts Filming::write_picture(const Composition& frame, const std::string& 
     const bool is_clear =
         std::ranges::any_of(frame.layers, [](const Layer& layer) { return layer.panes[0].paper.empty(); }) ||
         (frame.layers.empty() && frame.background.empty());
-    return write(*this, {.size = frame.size, .is_transparent = is_clear}, {{path}},
+    return write(*this, {.size = frame.size, .is_transparent = is_clear, .is_still = true}, {{path}},
                  [&](std::int64_t) { return frame; });
 }
 
@@ -193,7 +200,8 @@ FrameCounts Filming::write_sheet(const Cut& cut, const std::string& path) const 
         shoot(*this, sheet.count(), [&](std::int64_t i) { return sheet.small_frame(i); }, &keeper);
     Composition page = sheet.page(std::move(keeper.pictures));
     counts.frames = 0;
-    return write(*this, {.size = page.size}, {{path}}, [&](std::int64_t) { return page; }, counts);
+    return write(
+        *this, {.size = page.size, .is_still = true}, {{path}}, [&](std::int64_t) { return page; }, counts);
 }
 
 Image Filming::draw(const Shot& shot) const {

@@ -18,9 +18,6 @@ namespace oscar {
 bool rewrite_file(const std::string& path, const std::string& bytes, const std::function<bool()>& may_go_on) {
     AtomicFile file(path);
     file.write(bytes);
-    std::error_code unchanged;
-    std::filesystem::permissions(file.draft_path(), std::filesystem::status(path, unchanged).permissions(),
-                                 unchanged);
     if (may_go_on && !may_go_on()) return false;
     file.publish();
     return true;

@@ -54,8 +54,12 @@ std::string draft_name() {
 AtomicFile::AtomicFile(const std::string& destination) : name_(destination) {
     std::error_code failure;
     // Write through a link, not over it.
-    fs::path path = fs::is_symlink(destination, failure) ? fs::canonical(destination, failure) : "";
-    if (path.empty()) path = destination;
+    fs::path path = destination;
+    constexpr int most_links = 40;
+    for (int links = 0; fs::is_symlink(path, failure); ++links) {
+        if (links == most_links) throw Error("cannot write here: its links go in a circle").in_file(name_);
+        path = path.parent_path() / fs::read_symlink(path, failure);
+    }
     if (const fs::file_status status = fs::status(path, failure); fs::exists(status)) {
         if (fs::is_directory(status)) throw Error("cannot write here: it is a folder").in_file(name_);
         if (!fs::is_regular_file(status))
@@ -86,6 +90,9 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::publish() {
+    std::error_code is_new;
+    if (const fs::file_status replaced = fs::status(destination_, is_new); !is_new)
+        fs::permissions(draft_, replaced.permissions(), is_new);
     if (std::rename(draft_.c_str(), destination_.c_str()) != 0) {
         throw system_error("cannot write here").in_file(name_);
     }

@@ -14,6 +14,11 @@ inline Error damage_at(const std::string& path, std::uint64_t offset, const std:
     return Error("at byte " + std::to_string(offset) + ": " + what).in_file(path);
 }
 
+/// Where such a file is cut short.
+inline Location cut_at(const std::string& path, std::uint64_t offset) {
+    return {.file = path, .excerpt = " (from byte " + std::to_string(offset) + ")"};
+}
+
 /// Takes numbers off the front of some bytes of a file. Running out is an error that names the offset.
 class BinaryReader {
 public:
@@ -26,6 +31,15 @@ public:
         take_bytes(sizeof(T)).copy(raw.data(), raw.size());
         if (is_big_endian_) std::reverse(raw.begin(), raw.end());
         return std::bit_cast<T>(raw);
+    }
+    /// Of 1, 2, 4 or 8 bytes.
+    long double take_whole(std::uint64_t size, bool is_signed) {
+        const auto either = [&]<class Unsigned>(Unsigned bits) {
+            return is_signed ? static_cast<long double>(static_cast<std::make_signed_t<Unsigned>>(bits))
+                             : static_cast<long double>(bits);
+        };
+        if (size <= 2) return size == 1 ? either(take<std::uint8_t>()) : either(take<std::uint16_t>());
+        return size == 4 ? either(take<std::uint32_t>()) : either(take<std::uint64_t>());
     }
     std::string_view take_bytes(std::uint64_t count) {
         if (count > rest_.size()) throw damage("the data ends too early");

@@ -10,6 +10,7 @@
 #include <charconv>
 #include <chrono>
 #include <filesystem>
+#include <functional>
 
 #include "base/atomic_file.hpp"
 #include "base/file.hpp"
@@ -40,6 +41,32 @@ std::vector<fs::path> listing(const fs::path& folder) {
          entry.increment(failure))
         found.push_back(entry->path());
     return found;
+}
+
+void for_each_entry(const std::string& cache, const char* shelf,
+                    const std::function<void(CacheEntry)>& visit) {
+    for (const fs::path& folder : listing(fs::path(cache) / shelf)) {
+        for (const fs::path& path : listing(folder)) {
+            const std::string name = path.filename();
+            const std::optional<Digest> key = key_named(name);
+            struct stat status{};
+            if (!key) remove_if_abandoned(path, true);
+            if (!key || name.substr(0, 2) != folder.filename() || lstat(path.c_str(), &status) != 0 ||
+                !S_ISREG(status.st_mode))
+                continue;
+            visit({path, shelf, *key, static_cast<std::uint64_t>(status.st_size),
+                   status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
+        }
+    }
+}
+
+/// Without a list of the entries, which for a long film would outweigh all else in memory.
+std::uint64_t bytes_in(const std::string& cache) {
+    std::uint64_t total = 0;
+    for (const char* name : shelf::all)
+        for_each_entry(cache, name, [&](const CacheEntry& entry) { total += entry.bytes; });
+    for (const fs::path& path : listing(cache)) remove_if_abandoned(path, false);
+    return total;
 }
 
 /// A file's clock may lag by a tick.
@@ -79,19 +106,7 @@ bool watch_growth(const std::string& cache, std::optional<std::uint64_t> bytes) 
 
 std::vector<CacheEntry> entries_on(const std::string& cache, const char* shelf) {
     std::vector<CacheEntry> entries;
-    for (const fs::path& folder : listing(fs::path(cache) / shelf)) {
-        for (const fs::path& path : listing(folder)) {
-            const std::string name = path.filename();
-            const std::optional<Digest> key = key_named(name);
-            struct stat status{};
-            if (!key) remove_if_abandoned(path, true);
-            if (!key || name.substr(0, 2) != folder.filename() || lstat(path.c_str(), &status) != 0 ||
-                !S_ISREG(status.st_mode))
-                continue;
-            entries.push_back({path, shelf, *key, static_cast<std::uint64_t>(status.st_size),
-                               status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
-        }
-    }
+    for_each_entry(cache, shelf, [&](CacheEntry entry) { entries.push_back(std::move(entry)); });
     return entries;
 }
 
@@ -127,6 +142,7 @@ void set_cache_limit(const std::string& cache, std::uint64_t bytes) {
 
 Tally prune_cache(const std::string& cache, std::uint64_t most, std::uint64_t left,
                   std::int64_t spared_from_ns) {
+    if (bytes_in(cache) <= most) return {};
     std::vector<CacheEntry> entries = entries_of(cache);
     // With its stretches and its record, a film that is larger than the limit is still not drawn again.
     std::ranges::sort(entries, {}, [&](const CacheEntry& entry) {
@@ -162,26 +178,6 @@ void note_cache_growth(const std::string& cache, std::uint64_t bytes) {
 
 bool settle_cache(const std::string& cache) {
     return !cache.empty() && watch_growth(cache, std::nullopt);
-}
-
-std::string format_bytes(std::uint64_t bytes) {
-    auto amount = static_cast<double>(bytes);
-    for (const char* unit : {"B", "kB", "MB", "GB"}) {
-        if (amount < 999.5) return fmt::format("{:.3g} {}", amount, unit);
-        amount /= 1000;
-    }
-    return fmt::format("{:.3g} TB", amount);
-}
-
-std::optional<std::uint64_t> parse_bytes(std::string_view text) {
-    std::string rest = lower_case(std::string(text));
-    if (rest.ends_with('b')) rest.pop_back();
-    const std::size_t prefix = rest.empty() ? std::string::npos : std::string_view("kmgt").find(rest.back());
-    if (prefix != std::string::npos) rest.pop_back();
-    const double bytes = parse_number(trimmed(rest)).value_or(-1) *
-                         std::pow(1000, prefix == std::string::npos ? 0 : prefix + 1);
-    return bytes >= 0 && bytes < 1e18 ? std::optional(static_cast<std::uint64_t>(std::llround(bytes)))
-                                      : std::nullopt;
 }
 
 }  // namespace oscar

@@ -56,9 +56,4 @@ void note_cache_growth(const std::string& cache, std::uint64_t bytes);
 /// Prunes if this process has added anything. True if it has dropped anything since this was last called.
 bool settle_cache(const std::string& cache);
 
-/// As in "1.5 GB".
-std::string format_bytes(std::uint64_t bytes);
-/// From a number with perhaps k, M, G or T, and perhaps B.
-std::optional<std::uint64_t> parse_bytes(std::string_view text);
-
 }  // namespace oscar

@@ -57,10 +57,14 @@ File File::create(const std::string& path) {
     return {descriptor, path};
 }
 
-File File::scratch() {
+std::string temporary_pattern() {
     std::error_code missing;
     const std::filesystem::path folder = std::filesystem::temp_directory_path(missing);
-    std::string path = (missing ? "/tmp" : folder) / "oscar-XXXXXX";
+    return (missing ? "/tmp" : folder) / "oscar-XXXXXX";
+}
+
+File File::scratch() {
+    std::string path = temporary_pattern();
     const int descriptor = mkostemp(path.data(), O_CLOEXEC);
     if (descriptor < 0) {
         throw system_error("cannot make a temporary file").in_file(path).hint("set TMPDIR to another folder");

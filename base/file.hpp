@@ -35,6 +35,9 @@ private:
     std::string path_;
 };
 
+/// For `mkstemp` and its kin: in TMPDIR, or in /tmp if that is no folder.
+std::string temporary_pattern();
+
 std::string read_file(const std::string& path);
 /// The path, or that of a file whose name differs from it only in letter case. Empty if there is neither.
 std::string in_any_case(const std::string& path);

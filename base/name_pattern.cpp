@@ -13,6 +13,8 @@ NamePattern::NamePattern(const std::string& path) : before_(path) {
     for (std::size_t at = path.find('%'); at != std::string::npos; at = path.find('%', at + 1)) {
         const std::size_t end = path.find_first_not_of("0123456789", at + 1);
         if (end == std::string::npos || path[end] != 'd' || end - at > 3) continue;
+        // In a folder such as `my%20data`, it is a space.
+        if (end > at + 1 && path[at + 1] != '0' && path.find('/', end) != std::string::npos) continue;
         std::from_chars(&path[at + 1], &path[end], digits_);
         before_ = path.substr(0, at);
         after_ = path.substr(end + 1);

@@ -49,6 +49,26 @@ double as_written(float number) {
     return std::isfinite(number) ? parse_number(fmt::format("{}", number)).value_or(number) : number;
 }
 
+std::string format_bytes(std::uint64_t bytes) {
+    auto amount = static_cast<double>(bytes);
+    for (const char* unit : {"B", "kB", "MB", "GB"}) {
+        if (amount < 999.5) return fmt::format("{:.3g} {}", amount, unit);
+        amount /= 1000;
+    }
+    return fmt::format("{:.3g} TB", amount);
+}
+
+std::optional<std::uint64_t> parse_bytes(std::string_view text) {
+    std::string rest = lower_case(std::string(text));
+    if (rest.ends_with('b')) rest.pop_back();
+    const std::size_t prefix = rest.empty() ? std::string::npos : std::string_view("kmgt").find(rest.back());
+    if (prefix != std::string::npos) rest.pop_back();
+    const double bytes = parse_number(trimmed(rest)).value_or(-1) *
+                         std::pow(1000, prefix == std::string::npos ? 0 : prefix + 1);
+    return bytes >= 0 && bytes < 1e18 ? std::optional(static_cast<std::uint64_t>(std::llround(bytes)))
+                                      : std::nullopt;
+}
+
 std::string format_number(double number) {
     if (std::isnan(number)) return "nan";
     return number == 0 ? "0" : fmt::format("{:.10g}", number);

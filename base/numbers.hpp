@@ -20,4 +20,9 @@ std::string format_number(double number);
 /// The shortest decimal that gives this float: what a file most likely said, without the noise of widening.
 double as_written(float number);
 
+/// As in "1.5 GB".
+std::string format_bytes(std::uint64_t bytes);
+/// From a number with perhaps k, M, G or T, and perhaps B.
+std::optional<std::uint64_t> parse_bytes(std::string_view text);
+
 }  // namespace oscar

@@ -4,14 +4,13 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/file.hpp"
 #include "base/inputs.hpp"
 
 namespace oscar {
 
-ScratchFolder::ScratchFolder() {
-    std::error_code unknown;
-    path_ = std::filesystem::temp_directory_path(unknown) / "oscar-XXXXXX";
-    if (unknown || mkdtemp(path_.data()) == nullptr) throw system_error("cannot make a temporary folder");
+ScratchFolder::ScratchFolder() : path_(temporary_pattern()) {
+    if (mkdtemp(path_.data()) == nullptr) throw system_error("cannot make a temporary folder");
     leftover_.emplace(path_);
     note_output(path_);
 }

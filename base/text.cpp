@@ -148,6 +148,17 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
     return text;
 }
 
+std::string without_percent_codes(const std::string& name) {
+    std::string plain;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        const bool is_code = name[at] == '%' && at + 2 < name.size() &&
+                             name.find_first_not_of("0123456789abcdefABCDEF", at + 1) > at + 2;
+        plain += is_code ? static_cast<char>(std::stoi(name.substr(at + 1, 2), nullptr, 16)) : name[at];
+        at += is_code ? 2 : 0;
+    }
+    return plain;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
     return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

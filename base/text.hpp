@@ -43,12 +43,15 @@ inline std::string_view take_word(std::string_view& text) {
 }
 std::vector<std::string_view> split_words(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+/// As in a URI, where %20 is a space.
+std::string without_percent_codes(const std::string& name);
 /// "1 step", "2 steps".
 std::string counted(std::size_t count, std::string_view noun);
 
 /// Whether a file that starts with these bytes is UTF-16, with or without a byte-order mark.
 bool is_utf16(std::string_view start);
-/// A file's bytes as UTF-8: drops a byte-order mark, converts UTF-16, and turns lone CRs into line feeds.
+/// A file's bytes as UTF-8: drops a byte-order mark, converts UTF-16, and makes line feeds of CRs if it has
+/// none.
 std::string decode_text(std::string bytes);
 
 /// Text that is not UTF-8 is taken for Latin-1, which has the signs that Windows puts in units: ° µ ².

@@ -1,4 +1,16 @@
-find_package(Boost 1.74 REQUIRED)
+# Libraries come from where the compiler does: those of conda and of the system do not mix.
+if(DEFINED ENV{CONDA_PREFIX})
+    set(conda $ENV{CONDA_PREFIX})
+    cmake_path(IS_PREFIX conda ${CMAKE_CXX_COMPILER} is_conda_compiler)
+    if(is_conda_compiler)
+        list(APPEND CMAKE_PREFIX_PATH ${conda})
+        list(APPEND CMAKE_IGNORE_PREFIX_PATH / /usr /usr/local)
+    else()
+        list(APPEND CMAKE_IGNORE_PREFIX_PATH ${conda})
+    endif()
+endif()
+
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(embree REQUIRED)
 find_package(FastFloat REQUIRED)
@@ -9,7 +21,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS EGL)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(SQLite3 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 # Before version 0.6, gemmi is all headers.
@@ -55,6 +66,7 @@ pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
 pkg_check_modules(ode REQUIRED IMPORTED_TARGET ode)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(pango REQUIRED IMPORTED_TARGET pangocairo fontconfig)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(urdf REQUIRED IMPORTED_TARGET urdfdom console_bridge)
 pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -66,7 +78,7 @@ set(library_versions
     "compiler: ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "Assimp ${models_VERSION}" "Boost ${Boost_VERSION}"
     "Embree ${embree_VERSION}" "FFmpeg libavcodec ${ffmpeg_libavcodec_VERSION}" "HDF5 ${hdf5_VERSION}"
     "MPI standard ${MPI_C_VERSION}" "netCDF ${netcdf_VERSION}" "ODE ${ode_VERSION}" "oneTBB ${TBB_VERSION}"
-    "Pango ${pango_pangocairo_VERSION}" "SQLite ${SQLite3_VERSION}" "urdfdom ${urdf_urdfdom_VERSION}" "VTK ${VTK_VERSION}")
+    "Pango ${pango_pangocairo_VERSION}" "SQLite ${sqlite_VERSION}" "urdfdom ${urdf_urdfdom_VERSION}" "VTK ${VTK_VERSION}")
 find_file(gemmi_version_header gemmi/version.hpp REQUIRED)
 file(STRINGS ${gemmi_version_header} gemmi_version REGEX "define GEMMI_VERSION ")
 list(APPEND library_versions ${gemmi_version})

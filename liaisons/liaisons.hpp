@@ -4,7 +4,7 @@ namespace oscar {
 
 class Director;
 
-/// Declares every class in this folder, and gives the production their readers. After `declare_classes`.
+/// Declares every class in this folder. After `declare_classes`.
 void declare_liaisons(Director& director);
 
 }  // namespace oscar

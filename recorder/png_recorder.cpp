@@ -1,7 +1,6 @@
 #include "recorder/recorder.hpp"
 
 #include <fmt/core.h>
-#include <png.h>
 
 #include <deque>
 #include <filesystem>
@@ -9,6 +8,7 @@
 #include <zlib.h>
 #include "base/atomic_file.hpp"
 #include "base/name_pattern.hpp"
+#include "stage/picture_file.hpp"
 
 namespace oscar {
 namespace {
@@ -44,7 +44,7 @@ public:
 
     void finish() override {
         for (AtomicFile& file : files_) file.publish();
-        pattern_.remove_from(recorded_);
+        if (!recording_.is_still) pattern_.remove_from(recorded_);
     }
 
 private:
@@ -58,23 +58,8 @@ private:
 
 std::string encode_png(const Image& image, const Recording& recording) {
     constexpr std::size_t end_of_header = 33;
-    std::vector<std::uint8_t> rgb(recording.is_transparent ? 0 : image.pixels.size() / Image::channels * 3);
-    for (std::size_t i = 0; i < rgb.size() / 3; ++i)
-        std::copy_n(&image.pixels[i * Image::channels], 3, &rgb[i * 3]);
-    png_image png{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(image.size.width),
-                  .height = static_cast<png_uint_32>(image.size.height),
-                  .format = recording.is_transparent ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB,
-                  .flags = PNG_IMAGE_FLAG_FAST};
-    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(png);
-    std::string bytes(length, '\0');
-    if (png_image_write_to_memory(&png, bytes.data(), &length, 0,
-                                  (recording.is_transparent ? image.pixels : rgb).data(), 0, nullptr) == 0) {
-        throw Error(fmt::format("cannot make a PNG: {}", png.message));
-    }
-    bytes.resize(length);
-    return bytes.insert(end_of_header,
-                        text_chunk("Title", recording.title) + text_chunk("Software", program_name()));
+    return png_of(image, recording.is_transparent)
+        .insert(end_of_header, text_chunk("Title", recording.title) + text_chunk("Software", program_name()));
 }
 
 std::unique_ptr<Recorder> open_png_recorder(const Recording& recording) {

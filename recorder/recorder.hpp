@@ -39,6 +39,7 @@ struct Recording {
     int threads = 1;
     /// The frames of one that is have straight alpha by the time that they reach a format.
     bool is_transparent = false;
+    bool is_still = false;  ///< Then it leaves the other numbered pictures of a film alone.
     std::string title;
     std::shared_ptr<const Mixer> sound;  ///< Null if there is none.
     std::vector<Subtitle> subtitles;     ///< For a track.

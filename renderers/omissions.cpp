@@ -22,6 +22,7 @@ constexpr std::array feature_names{"shadows",
                                    "volumes",
                                    "motion blur",
                                    "depth of field",
+                                   "`clipping_range`",
                                    "outlines",
                                    "overlays"};
 
@@ -55,6 +56,7 @@ bool has(const Shot& shot, Feature feature) {
         case Feature::fog_start: return shot.fog && shot.fog->start > 0;
         case Feature::motion_blur: return !shot.earlier.empty();
         case Feature::depth_of_field: return shot.camera.aperture > 0;
+        case Feature::clipping: return shot.camera.clipping.has_value();
         case Feature::outlines: return shot.settings.outline > 0;
         case Feature::overlays: return !shot.overlays.empty();
         default:

@@ -22,6 +22,7 @@ enum class Feature : std::uint8_t {
     volumes,
     motion_blur,
     depth_of_field,
+    clipping,
     outlines,
     overlays,
 };

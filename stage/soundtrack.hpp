@@ -36,7 +36,7 @@ struct Soundtrack {
     std::vector<SoundEvent> sounds;
     std::vector<Subtitle> subtitles;
 
-    /// Adds what the other has between the times `from` and `to`, played from `start` at `speed`. Sounds keep
+    /// Adds what the other has within `part`, played from `start` at `speed`. Sounds keep
     /// their pitch, so those that last are added only at a speed of 1. What it has already, as from another
     /// panel of the same scene, is not added again.
     void add_part(const Soundtrack& other, Range part, double start, double speed, double gain);

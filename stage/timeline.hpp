@@ -17,7 +17,6 @@ public:
     /// Times must ascend.
     void add(const Shot& shot);
     bool is_empty() const { return times_.empty(); }
-    double last_time() const { return times_.back(); }
 
     /// Before the first shot and after the last, that shot holds. Safe for many threads.
     Shot at(double time) const;

@@ -127,6 +127,7 @@ private:
         for (auto& [other, document] : documents_)
             document.is_checked = document.is_checked && method != "textDocument/didSave";
         if (method == "textDocument/didSave") return;
+        if (method != "textDocument/didOpen" && parameters.at("contentChanges").empty()) return;
         const std::string text = method == "textDocument/didOpen"
                                      ? named.at("text")
                                      : parameters.at("contentChanges").back().at("text");

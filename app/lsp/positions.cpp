@@ -53,15 +53,7 @@ Span span_of(std::string_view text, const Location& location) {
 
 std::string path_of_uri(const std::string& uri) {
     if (!uri.starts_with("file://")) return "untitled.osc";
-    std::string path;
-    for (std::size_t at = std::min(uri.find('/', 7), uri.size()); at < uri.size(); ++at) {
-        unsigned char byte = uri[at];
-        if (byte == '%' && at + 2 < uri.size() &&
-            std::from_chars(&uri[at + 1], &uri[at + 3], byte, 16).ec == std::errc())
-            at += 2;
-        path += static_cast<char>(byte);
-    }
-    return path;
+    return without_percent_codes(uri.substr(std::min(uri.find('/', 7), uri.size())));
 }
 
 std::string uri_of_path(const std::string& path) {

@@ -15,6 +15,7 @@
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "parser/spelling.hpp"
+#include "renderers/external/scene_files.hpp"
 
 namespace oscar {
 namespace {
@@ -142,7 +143,7 @@ void PromptCommands::show(const std::string& argument) {
 }
 
 void PromptCommands::write_film(const std::string& path) {
-    check_output_name(path);
+    if (!is_scene_file(path)) check_output_name(path);
     Filming{line_, bench_.shoot_everything(), console_}.write_films(path, true);
 }
 

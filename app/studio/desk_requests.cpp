@@ -82,7 +82,8 @@ void Desk::select(const Json& request) {
 }
 
 void Desk::choose_pane(const Json& request) {
-    if (std::exchange(pane_, request.at("place")) == pane_) return;
+    const std::size_t place = request.at("place");
+    if (std::exchange(pane_, place) == place) return;
     own_view_.reset();
     choose_goal();
     must_paint_ = true;

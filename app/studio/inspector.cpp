@@ -98,7 +98,7 @@ Json control_for(const SlotAddress& address) {
             value, !is_part && (slot.blend == Blend::color || slot.type.starts_with(Convert<Color>::type())));
         if (is_part) control["component"] = address.component;
         offer_choices(control, object, slot, value);
-        if (slot.limits) control["limits"] = {slot.limits->low, slot.limits->high, slot.limits->excludes_low};
+        if (slot.limits) control["limits"] = {slot.limits->low, slot.limits->high, slot.limits->is_open};
         const SlotInfo* own_range = slot.name == "value" ? slot_named(object, "range") : nullptr;
         if (const auto range = own_range != nullptr && !own_range->read(object).is_nil()
                                    ? Convert<Range>::from(own_range->read(object))

@@ -7,6 +7,7 @@
 
 #include "app/usage/version.hpp"
 #include "base/cache_room.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "renderers/renderers.hpp"
 

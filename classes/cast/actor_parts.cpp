@@ -16,6 +16,10 @@ void Actor::on_made() {
     activities.clear();
     principal = nullptr;
     copy_mounts(*this);
+    // The mount holds the original, and would never let go of a copy.
+    if (const Actor* above = parent().is_unmade() ? nullptr : parent().get();
+        above != nullptr && is_mount_frame(*above))
+        move_into(*this, container_of(*this));
     if (parts_().empty()) return;
     std::vector<NamedPart> copies = parts_();
     for (NamedPart& part : copies) {

@@ -278,8 +278,9 @@ void declare_solver(Director& director) {
         "Finds values for variables, each from a finite set, that meet what is required. It solves "
         "again when one of them is set.")
         .kept()
-        .slot("time_limit", &Solver::time_limit, "A search that takes longer is an error.",
+        .slot("time_limit", &Solver::time_limit, "A search that takes longer is an error. Also `timeout`.",
               {"seconds", positive})
+        .alias("timeout", "time_limit")
         .method("domain: (variables, values)", &Solver::set_domain,
                 "The values that a variable, or each of several, may take.")
         .remembered()

@@ -26,7 +26,11 @@ std::optional<Value> blend_numbers(Heap& heap, const Value& from, const Value& t
 }
 
 Value clamped(Heap& heap, const Value& value, const Limits& limits) {
-    if (value.is_number()) return std::clamp(value.number(), limits.low, limits.high);
+    const double margin = limits.is_open ? 1e-6 * std::min(limits.high - limits.low, 1.0) : 0;
+    if (value.is_number()) {
+        const bool is_inside = value.number() > limits.low && value.number() < limits.high;
+        return is_inside ? value : std::clamp(value.number(), limits.low + margin, limits.high - margin);
+    }
     if (!value.is(Type::list)) return value;
     std::vector<Value> items = value.as<List>()->items;
     for (Value& item : items) item = clamped(heap, item, limits);
@@ -55,9 +59,10 @@ void Animation::Channel::write(const Value& value) const {
 void Animation::Channel::write_blended(const Value& value) const {
     std::optional<Limits> limits;
     if (info_ != nullptr) limits = info_->blend == Blend::color ? zero_to_one : info_->limits;
-    const bool is_whole_number = info_ != nullptr && value.is_number() && info_->type == Convert<int>::type();
-    if (is_whole_number) return write(std::round(value.number()));
-    write(limits ? clamped(object->director().heap, value, *limits) : value);
+    const bool is_whole_number =
+        info_ != nullptr && value.is_number() && info_->type.starts_with(Convert<int>::type());
+    const Value allowed = limits ? clamped(object->director().heap, value, *limits) : value;
+    write(is_whole_number ? std::round(allowed.number()) : allowed);
 }
 
 Value Animation::Channel::normalised(const Value& value) const {

@@ -20,6 +20,9 @@ protected:
     void on_progress() override = 0;
 };
 
+/// The one that a cue has been given, or else the running scene's.
+Camera& camera_to_move(const Cue& cue, const Slot<Ref<Camera>>& camera);
+
 /// A critically damped spring, solved exactly for each tick.
 template <class T>
 struct Spring {

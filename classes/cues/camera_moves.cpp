@@ -3,15 +3,22 @@
 #include "classes/cast/camera.hpp"
 #include "classes/cues/camera_move.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/shapes/planned_shape.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
-Camera& CameraMove::moved_camera() {
+
+Camera& camera_to_move(const Cue& cue, const Slot<Ref<Camera>>& camera) {
     Camera* chosen = !camera.is_set() && Scene::running() != nullptr ? &Scene::running()->movable_camera()
                                                                      : camera().get();
-    if (chosen == nullptr) throw Error(description() + " has no camera").at(made_at());
-    if (Scene::running() != nullptr) chosen->prepare();
+    if (chosen == nullptr) throw Error(cue.description() + " has no camera").at(cue.made_at());
     return *chosen;
+}
+
+Camera& CameraMove::moved_camera() {
+    Camera& chosen = camera_to_move(*this, camera);
+    if (Scene::running() != nullptr) chosen.prepare();
+    return chosen;
 }
 
 std::optional<Vec3> CameraMove::target_place() const {
@@ -68,15 +75,15 @@ private:
 
     void on_begin() override {
         constexpr std::size_t pieces_for_each_point = 200;
-        const Value given = resolved(path());
+        const Value given = plain(path());  // of a CURVE, that is points along it
         is_script_spline_ = given.is(Type::object);
-        const auto places = from_value<std::vector<Vec3>>(
-            is_script_spline_ ? director().send(given, "points?") : given, "`path=`");
+        const auto places =
+            from_value<ShapePoints>(is_script_spline_ ? director().send(given, "points?") : given, "`path=`");
         if (places.size() < 2) throw Error("the `path` of " + description() + " needs two points at least");
         is_loop_ =
             is_script_spline_ && !closed.is_set() ? director().send(given, "closed?").truth() : closed();
         points_.clear();
-        for (const Vec3& place : places) points_.push_back({place.x, place.y, place.z});
+        for (const ShapePoint& place : places) points_.push_back({place.xyz.x, place.xyz.y, place.xyz.z});
         const std::size_t pieces = std::min<std::size_t>(pieces_for_each_point * places.size(), 200'000);
         distances_.assign(pieces + 1, 0);
         for (std::size_t i = 1; i <= pieces; ++i)
@@ -101,9 +108,9 @@ private:
                 points_[is_loop_ ? (index + count) % count : std::clamp<std::ptrdiff_t>(index, 0, count - 1)];
             return Vec3(point[0], point[1], point[2]);
         };
-        const auto unit = [](const Vec3& way) { return glm::length(way) > 0 ? glm::normalize(way) : way; };
         const auto heading = [&](std::ptrdiff_t index) {
-            return unit(unit(at(index + 1) - at(index)) + unit(at(index) - at(index - 1)));
+            return unit_or_zero(unit_or_zero(at(index + 1) - at(index)) +
+                                unit_or_zero(at(index) - at(index - 1)));
         };
         const double place = share * static_cast<double>(is_loop_ ? count : count - 1);
         const auto first = std::min(static_cast<std::ptrdiff_t>(place), count - (is_loop_ ? 1 : 2));

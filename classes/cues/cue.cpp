@@ -16,10 +16,7 @@ double Cue::start() const {
 
     static thread_local int depth = 0;
     constexpr int longest_chain = 5000;
-    struct Deeper {
-        Deeper() { ++depth; }
-        ~Deeper() { --depth; }
-    } const deeper;
+    const Temporarily deeper(depth, depth + 1);
     if (depth > longest_chain) throw Error("cues come `after:` each other in a circle").at(made_at());
     return time_() + (before->end_in_scene() - director().schedule().time()) * pace() + delay_();
 }

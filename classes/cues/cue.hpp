@@ -8,7 +8,7 @@
 namespace oscar {
 
 /// A stretch of time with actions. Its times are on its own clock, which runs at `rate` times the scene's.
-/// Subclasses fill in the three hooks and, if they have one, their natural length.
+/// Subclasses fill in the hooks and, if they have one, their natural length.
 class Cue : public Timed {
 public:
     static constexpr const char* class_name = "CUE";

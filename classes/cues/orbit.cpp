@@ -1,4 +1,5 @@
 #include "classes/cast/camera.hpp"
+#include "classes/cues/camera_move.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
@@ -24,12 +25,7 @@ public:
 private:
     static constexpr double alone = 8;
 
-    Camera& moved_camera() {
-        if (!camera.is_set() && Scene::running() != nullptr) return Scene::running()->movable_camera();
-        Camera* chosen = camera().get();
-        if (chosen == nullptr) throw Error(description() + " has no camera").at(made_at());
-        return *chosen;
-    }
+    Camera& moved_camera() const { return camera_to_move(*this, camera); }
 
     double natural_length() const override {
         const double rest = Scene::running() != nullptr && !is_in_sequence()

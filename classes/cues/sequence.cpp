@@ -1,5 +1,6 @@
 #include "classes/cues/sequence.hpp"
 
+#include "base/temporarily.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -36,14 +37,8 @@ std::vector<Sequence::Part> Sequence::parts() const {
 }
 
 double Sequence::natural_length() const {
-    if (std::exchange(measuring_, true)) {
-        measuring_ = false;
-        throw Error(description() + " contains itself").at(made_at());
-    }
-    struct Done {
-        bool& measuring;
-        ~Done() { measuring = false; }
-    } const done{measuring_};
+    if (measuring_) throw Error(description() + " contains itself").at(made_at());
+    const Temporarily measuring(measuring_, true);
     if (is_over()) return next_start_;
     const std::vector<Part> listed = is_active() ? std::vector<Part>() : parts();
     const std::vector<Part>& all = is_active() ? playing_ : listed;
@@ -84,7 +79,8 @@ void Sequence::on_progress() {
 }
 
 void Sequence::on_end() {
-    if (std::exchange(launched_, false)) director().send(playing_[next_].cue, "exit!");
+    if (std::exchange(launched_, false) && !playing_[next_].cue->is_deleted())
+        director().send(playing_[next_].cue, "exit!");
 }
 
 void declare_sequence(Director& director) {

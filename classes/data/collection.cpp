@@ -14,17 +14,18 @@ public:
     void set_members(const std::vector<Value>& given) {
         items.set(given.size() == 1 && given[0].is_nil() ? std::vector<Value>() : given);
     }
+    /// A list of objects stands for each of them; a vector is one member.
+    static bool is_vector(const std::vector<Value>& list) { return !list.empty() && list[0].is_number(); }
     void add(const Value& member) {
         const auto added = from_value<std::vector<Value>>(member, "`add:`");
-        // A list of objects adds each of them; a vector is one member.
-        const bool is_vector = !added.empty() && added[0].is_number();
         items.modify([&](std::vector<Value>& all) {
-            is_vector ? all.push_back(member)
-                      : static_cast<void>(all.insert(all.end(), added.begin(), added.end()));
+            is_vector(added) ? all.push_back(member)
+                             : static_cast<void>(all.insert(all.end(), added.begin(), added.end()));
         });
     }
     void remove(const Value& member) {
         std::vector<Value> removed = from_value<std::vector<Value>>(resolved(member), "`remove:`");
+        if (is_vector(removed)) removed.clear();
         removed.push_back(member);
         std::transform(removed.begin(), removed.end(), removed.begin(), resolved);
         std::vector<Value> rest = living();

@@ -44,8 +44,6 @@ namespace {
 template <class T>
 class Typed : public Variable {
 public:
-    using Stored = T;
-
     Typed() = default;
     explicit Typed(T initial) : value(std::move(initial)) {}
 
@@ -128,7 +126,9 @@ private:
 class Choice final : public Typed<Value> {
 public:
     void set_choices(const std::vector<Value>& given) {
-        choices.set(given);
+        std::vector<Value> own = given;
+        for (Value& choice : own) choice = choice.is(Type::list) ? frozen(choice) : choice;
+        choices.set(std::move(own));
         if (given.empty()) return;
         // The first is its default, and is not yet the one value that a read-only variable may be given.
         if (value.is_set()) admitted(value());
@@ -144,8 +144,17 @@ public:
 private:
     Value admitted(Value given) override { return listed(given); }
 
+    /// With the values of the variables in it, or it could come to hold itself.
+    Value frozen(const Value& given) const {
+        const auto* list = given.as<List>();
+        if (list == nullptr) return given.is(Type::object) ? plain(given) : given;
+        std::vector<Value> items = list->items;
+        for (Value& item : items) item = frozen(item);
+        return director().heap.list(std::move(items));
+    }
+
     Value listed(const Value& given) const {
-        const Value wanted = plain(given);
+        const Value wanted = frozen(plain(given));
         if (choices().empty()) return wanted;
         std::vector<std::string> names;
         for (const Value& choice : choices()) {

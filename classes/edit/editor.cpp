@@ -251,8 +251,7 @@ void declare_editor(Director& director) {
         .slot("cast", &Editor::cast,
               "Overlays for the whole film. They see liaisons and scenes at the time that a clip shows.")
         .slot("size", &Editor::size, "With nil, that of the first scene.")
-        .slot("fps", &Editor::fps, "With nil, that of the first scene.",
-              {.limits = Limits{0, most_fps, true}})
+        .slot("fps", &Editor::fps, "With nil, that of the first scene.", {.limits = Limits{0.001, most_fps}})
         .slot("duration", &Editor::duration, "With nil, until its last picture has ended.",
               {"seconds", Limits{0, 1e7}})
         .slot("background", &Editor::background, "What fades and gaps show.", {.blend = Blend::color})

@@ -52,7 +52,7 @@ private:
         const int across = std::max(
             columns().value_or(count <= 3 ? count : static_cast<int>(std::ceil(std::sqrt(count)))), 1);
         const Vec2 grid(across, std::max((count + across - 1) / across, 1));
-        const Vec2 space = glm::min(Vec2(gap() * 9 / 16, gap()), 0.5 / grid);
+        const Vec2 space = glm::min(Vec2(gap() / film_aspect(), gap()), 0.5 / grid);
         const Vec2 size = (1.0 + space) / grid - space;
         std::vector<std::pair<const Segment*, Area>> placed(all.size());
         for (int i = 0; i < std::ssize(all); ++i)

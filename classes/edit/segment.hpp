@@ -62,11 +62,12 @@ public:
     Slot<Value> label;
 
 protected:
-    /// The first is the one that its overlays go on, and covers `room`.
+    /// Its overlays go on the last. The first covers `room`.
     virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const = 0;
     /// Nothing if it can take any shape.
     virtual std::optional<double> own_aspect() const { return std::nullopt; }
     double fps() const { return fps_; }
+    double film_aspect() const { return film_aspect_; }
     std::int64_t frames_in(double seconds) const { return std::llround(seconds * fps_); }
 
 private:

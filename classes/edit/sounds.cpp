@@ -56,11 +56,12 @@ private:
         soundtrack().sounds.push_back(event(began_at()));
     }
     void on_end() override {
-        SoundEvent& playing = soundtrack().sounds.at(index_);
+        if (!index_) return;  // it was ended by its own start actions
+        SoundEvent& playing = soundtrack().sounds.at(std::exchange(index_, {}).value());
         playing.length = std::min(playing.length, director().schedule().time() - playing.time);
     }
 
-    std::size_t index_ = 0;
+    std::optional<std::size_t> index_;
 };
 
 class SubtitleCue final : public TrackCue {
@@ -80,15 +81,27 @@ private:
     double natural_length() const override { return file.is_set() ? infinity : 3; }
 
     void on_begin() override {
-        for (const Subtitle& own : file.is_set() ? listed_ : std::vector<Subtitle>{{{0, length()}, text()}}) {
+        first_ = soundtrack().subtitles.size();
+        const std::vector<Subtitle> typed{{{0, length()}, text()}};
+        for (const Subtitle& own : file.is_set() ? listed_ : typed) {
             if (own.times.low < length())
                 soundtrack().subtitles.push_back({{began_at() + own.times.low / pace(),
                                                    began_at() + std::min(own.times.high, length()) / pace()},
                                                   own.text,
                                                   burn()});
         }
+        count_ = soundtrack().subtitles.size() - first_;
+    }
+    void on_end() override {
+        // Those that it has not come to are left with no time, so that other cues' places hold.
+        for (std::size_t left = std::exchange(count_, 0); left > 0; --left) {
+            Range& times = soundtrack().subtitles.at(first_ + left - 1).times;
+            times.high = std::clamp(director().schedule().time(), times.low, std::max(times.low, times.high));
+        }
     }
 
+    std::size_t first_ = 0;
+    std::size_t count_ = 0;
     std::vector<Subtitle> listed_;
 };
 

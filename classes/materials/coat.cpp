@@ -14,7 +14,7 @@ std::vector<Operation> operations_of(const SurfaceMaterial& material, const Inst
     const SurfaceProgram* program = finish && finish->program ? &*finish->program : nullptr;
     if (program != nullptr && program->reads(SurfaceProgram::uv)) operations.push_back({"uvs"});
     if (program != nullptr && program->sets(SurfaceProgram::height) && material.displacement() != 0)
-        operations.push_back(displacement_by(*program, material.displacement()));
+        operations.push_back(displacement_by(*program, material.displacement(), drawn.material));
     if (material.texture() && !drawn.material.color_map)
         operations.push_back(
             {"texture", {material.repeats().x, material.repeats().y}, {material.texture()->path}});

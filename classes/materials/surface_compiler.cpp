@@ -391,7 +391,7 @@ private:
     Term binary(const std::string& sign, const std::vector<Term>& sides) {
         // What is the same everywhere stays a value, so that it can count a loop.
         if (sides[0].known.is_number() && sides[1].known.is_number() &&
-            (sign == "+" || sign == "-" || sign == "*"))
+            (sign == "+" || sign == "-" || sign == "*" || (sign == "/" && sides[1].known.number() != 0)))
             return {.known = arithmetic(director_.heap, sign[0], sides[0].known, sides[1].known)};
         return out_.arithmetic(sign, sides[0], sides[1]);
     }

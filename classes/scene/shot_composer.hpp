@@ -26,7 +26,7 @@ public:
     void shoot(bool is_closing = false);
     /// The present moment. With no camera, it frames what has been seen so far.
     Shot snapshot();
-    /// Gives the reel to the production, if the scene has come to its end.
+    /// Gives the reel to the production, once the scene has come to its end.
     void hand_over();
 
 private:

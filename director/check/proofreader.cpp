@@ -224,7 +224,8 @@ private:
                 if (node[0].kind == name && node[1][0].children.empty() && node[1].text == "=")
                     survey_.note_assignment(node[0].text);
                 if (node[0].kind == member && node[0][1].text == "delegate") survey_.note_delegation({});
-                if (node[0].kind == member && node[0][1].text == "file") return {};
+                if (node[0].kind == member && node[0][1].text == "file")
+                    return expression(node[0][0]), Known();
                 return cascade(expression(node[0]), Nodes(node.children).subspan(1), node[0].kind == name);
             case call:
                 if (node[0].kind != name) expression(node[0]);

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/functions/functions.hpp"
 #include "director/objects/convert.hpp"
@@ -27,7 +28,11 @@ std::string format_one(const Value& given, std::string_view style) {
         throw Error(fmt::format("the width and precision in `{:.40}` must be below 1000", field));
     try {
         if (!value.is_number()) return fmt::format(fmt::runtime(field), to_text(value));
-        const double number = value.number();
+        // With only a width or a sign, it has the digits that `{}` gives.
+        const bool has_form = style.find('.') != std::string_view::npos ||
+                              std::isalpha(static_cast<unsigned char>(style.back())) != 0;
+        const double number =
+            has_form ? value.number() : parse_number(to_text(value)).value_or(value.number());
         if (std::string_view("dxXob").find(style.back()) == std::string_view::npos) {
             const std::string shown = fmt::format(fmt::runtime(field), number);
             // What rounds to zero has no sign.

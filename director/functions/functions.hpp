@@ -36,8 +36,8 @@ std::string format_values(std::string_view pattern, Arguments values);
 
 // Two statements that the compiler turns into calls.
 
-/// (name, help, superclass), then the four values of a ClassDefinition::Part for each member. The selector of
-/// `init` is empty.
+/// (name, help, superclass, its text), then the four values of a ClassDefinition::Part for each member. The
+/// selector of `init` is empty.
 extern const NativeFunction class_definer;
 /// (sign, the rest of the line)
 extern const NativeFunction directive_runner;

@@ -88,7 +88,8 @@ Value concat(Director& director, Arguments arguments) {
     std::string text;
     std::vector<Value> items;
     const bool joins_text = !arguments.empty() && std::all_of(arguments.begin(), arguments.end(), is_text);
-    for (const Value& argument : arguments) {
+    for (const Value& given : arguments) {
+        const Value argument = given.is(Type::object) && plain(given).is(Type::list) ? plain(given) : given;
         if (joins_text) {
             text += argument.as<Text>()->text;
             check_text_length(static_cast<double>(text.size()));

@@ -41,7 +41,13 @@ Register CodeWriter::reserve() {
     return free_register_++;
 }
 
+void CodeWriter::check_variable_name(const Node& name) const {
+    if (name.text == "self" || name.text == "super")
+        throw Error("`" + name.text + "` cannot be a variable").at(Place{code.source, name.span});
+}
+
 void CodeWriter::declare(const Node& name, Register home) {
+    check_variable_name(name);
     const std::vector<std::uint32_t>& mentions = mentions_in_blocks_[name.text];
     const auto next_mention = std::lower_bound(mentions.begin(), mentions.end(), name.span.begin);
     const bool boxed = next_mention != mentions.end() && *next_mention < scope_end_;

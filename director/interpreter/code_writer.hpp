@@ -61,6 +61,7 @@ public:
     Register reserve();
     /// Makes the value in `home` a variable, boxing it if a block may capture it.
     void declare(const Node& name, Register home);
+    void check_variable_name(const Node& name) const;
     /// Nothing for a global name.
     std::optional<Variable> find(std::string_view name);
     void load(const Node& where, const Variable& variable, Register target);

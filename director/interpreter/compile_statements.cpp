@@ -130,9 +130,7 @@ void CodeGenerator::scoped_body(const Node& body) {
 }
 
 void CodeGenerator::let(const Node& node) {
-    if (node[0].text == "self" || node[0].text == "super") {
-        throw error_at(node[0], fmt::format("`{}` cannot be a variable", node[0].text));
-    }
+    out_.check_variable_name(node[0]);
     if (defines_globals_) {
         const Scope scope(out_);
         out_.emit(node[0], Op::define_global, operand(node[1]), global(node[0]));

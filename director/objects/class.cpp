@@ -13,8 +13,8 @@ namespace oscar {
 
 std::string Limits::phrase() const {
     const std::string least = format_number(low);
-    if (std::isinf(high)) return excludes_low ? "above " + least : least + " or more";
-    return fmt::format(fmt::runtime(excludes_low ? "above {} and below {}" : "from {} to {}"), least,
+    if (std::isinf(high)) return is_open ? "above " + least : least + " or more";
+    return fmt::format(fmt::runtime(is_open ? "above {} and below {}" : "from {} to {}"), least,
                        format_number(high));
 }
 
@@ -25,7 +25,7 @@ void Limits::check(const Value& value, const std::string& selector) const {
     }
     if (!given.is_number()) return;
     const double number = given.number();
-    if (excludes_low ? number > low && number < high : number >= low && number <= high) return;
+    if (is_open ? number > low && number < high : number >= low && number <= high) return;
     throw Error(fmt::format("{} must be {}, not {}", selector, phrase(), format_number(number)));
 }
 

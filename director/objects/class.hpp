@@ -20,7 +20,7 @@ enum class Blend : std::uint8_t { linear, color, angles, quaternion };
 struct Limits {
     double low = 0;
     double high = 0;
-    bool excludes_low = false;
+    bool is_open = false;
 
     /// "from 0 to 1", "above 0".
     std::string phrase() const;

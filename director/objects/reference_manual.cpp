@@ -66,7 +66,8 @@ std::vector<const NativeFunction*> functions_of(const Director& director) {
 
 }  // namespace
 
-std::string help_overview(Director& director) {
+/// One line for each class, and the names of the functions.
+static std::string help_overview(Director& director) {
     std::string text = "Classes (`oscar help CLASS` lists the selectors):\n";
     for (const Class* type : director.classes())
         text += fmt::format("  {:<11} {}\n", type->name(), type->help);

@@ -11,8 +11,6 @@ class Object;
 
 // Help, all of it drawn from the declarations of classes and functions.
 
-/// One line for each class, and the names of the functions.
-std::string help_overview(Director& director);
 /// A class and its selectors, with inherited ones but for OBJECT's. With `selector`, that one alone.
 std::string help_for_class(const Class& type, const std::string& selector = "");
 /// What `oscar help` says of no words, a class, an object or a function, or of one of these and a selector.

@@ -25,7 +25,7 @@ Value make_and_initialise(Object& model, const std::string& name) {
 }
 
 std::string checked_name(const std::string& name) {
-    if (is_name(name)) return name;
+    if (is_name(name) && name != "self" && name != "super") return name;
     throw Error(fmt::format("\"{:.40}\" cannot be a name", name))
         .hint("a name holds letters, digits and `_`, starts with no digit, and is no keyword");
 }

@@ -126,8 +126,6 @@ private:
 template <class T>
 class Slot : public Tracked {
 public:
-    using Stored = T;
-
     Slot() = default;
     Slot(T initial) : value_(std::move(initial)) {}
     Slot(const Slot& original) : Tracked(original), value_(original.value_) {}

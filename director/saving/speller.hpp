@@ -30,7 +30,7 @@ public:
 
     void lose(const std::string& owner, const std::string& what);
 
-    /// The objects that it has spelt, since this was last emptied.
+    /// The objects that it has spelt.
     std::vector<Object*> mentioned;
     std::vector<std::string> lost;
 

@@ -98,7 +98,8 @@ bool less(const Value& left, const Value& right, bool or_equal) {
 }
 
 Value element(const Value& sequence, const Value& index) {
-    const std::vector<Value>& items = items_of(plain(sequence));
+    const Value list = plain(sequence);
+    const std::vector<Value>& items = items_of(list);
     return resolved(items[position_in(items, from_value<int>(index, "an index"))]);
 }
 

@@ -10,6 +10,18 @@
 #include "parser/parser.hpp"
 
 namespace oscar {
+namespace {
+
+bool is_bottomless(const Value& value, int depth) {
+    if (depth > 2 * deepest_nesting) return true;
+    if (const auto* forward = value.as<Forward>()) return is_bottomless(forward->global.value(), depth + 1);
+    const auto* list = value.as<List>();
+    return list != nullptr && list->has_forward && std::ranges::any_of(list->items, [&](const Value& item) {
+               return is_bottomless(item, depth + 1);
+           });
+}
+
+}  // namespace
 
 Text::Text(std::string value, Place place) : text(std::move(value)), literal(std::move(place)) {
     check_text_length(static_cast<double>(text.size()));
@@ -21,6 +33,7 @@ List::List(std::vector<Value> values) : items(std::move(values)) {
         const auto* inner = item.as<List>();
         total += inner != nullptr ? std::max<std::int64_t>(inner->total, 1) : 1;
         if (inner != nullptr) depth = std::max(depth, inner->depth + 1);
+        has_forward = has_forward || item.is(Type::forward) || (inner != nullptr && inner->has_forward);
     }
     if (depth > deepest_nesting)
         throw Error(fmt::format("lists may be nested {} deep at most", deepest_nesting));
@@ -45,6 +58,8 @@ Value resolved(const Value& value) {
             .at(forward->place)
             .hint("make it first, or bind the slot with `~`");
     }
+    if (is_bottomless(current, 0))
+        throw Error(fmt::format("`{}` is a list that holds itself", global.name)).at(forward->place);
     return current;
 }
 

@@ -135,7 +135,8 @@ struct List final : Cell {
     const std::vector<Value> items;
     // Both are limited, so that recursing over a list is safe and soon over.
     int depth = 1;
-    std::int64_t total = 0;  ///< Its values, with those of the lists in it.
+    std::int64_t total = 0;    ///< Its values, with those of the lists in it.
+    bool has_forward = false;  ///< At any depth. Only through one can it hold itself.
 };
 
 /// Stands for a name that was unknown when it was given as an argument.

@@ -53,7 +53,7 @@ Geometry FieldModeler::blank(bool with_last_step) const {
 std::vector<std::string> FieldModeler::field_names() const {
     std::vector<std::string> names;
     for (const Field& field : blank(true).fields) {
-        if (std::find(names.begin(), names.end(), field.info.name) == names.end())
+        if (!field.info.name.empty() && std::ranges::count(names, field.info.name) == 0)
             names.push_back(field.info.name);
     }
     return names;

@@ -69,7 +69,8 @@ std::vector<std::uint32_t> spread_points(const Geometry& geometry, std::size_t w
     const std::size_t stride = std::max<std::size_t>(count / (200 * wanted), 1) | 1U;
     std::vector<std::uint32_t> chosen;
     for (auto side = static_cast<float>(bounds.radius());
-         chosen.size() < wanted * 3 / 4 && side > bounds.radius() / 1000; side /= 1.2F) {
+         chosen.size() < std::max<std::size_t>(wanted * 3 / 4, 1) && side > bounds.radius() / 1000;
+         side /= 1.2F) {
         PointIndex boxes;
         chosen.clear();
         const auto off_middle = [&](std::size_t i) {

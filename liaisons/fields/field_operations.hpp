@@ -8,7 +8,7 @@ namespace oscar {
 /// has put first.
 ///   quantity       formula, fields...; their factors
 ///   threshold *    "inside" or "outside"; low, high
-///   parts          names, with wildcards
+///   parts          names
 ///   warp *         ; scale
 ///   slice, cutaway ; a point, the normal
 ///   isosurface *   ; values
@@ -16,7 +16,7 @@ namespace oscar {
 ///   gradient *
 ///   sample         count                      some of its points, spread evenly
 ///   streamlines *  count; length, seeds...
-///   tracers *      count; age or NaN, interval, seeds...
+///   tracers *      count, "steady" or "changing"; age or 0, interval, seeds...
 ///   skin                                      its outer faces, as triangles
 ///   wires          ; radius                   its lines and lone points, as sticks and spheres
 ///   edges          "all" or "feature"; radius, angle

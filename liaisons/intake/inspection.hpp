@@ -15,7 +15,7 @@ struct Summary;
 struct Inspection {
     struct Column {
         std::string name;
-        std::string on;  ///< "point", "cell" or "row".
+        std::string on;  ///< "point", "cell", "row" or "joint".
         std::string unit;
         std::size_t components = 1;
         Range range;                     ///< Empty if it holds no numbers.

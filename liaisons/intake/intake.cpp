@@ -159,8 +159,9 @@ private:
         for (const std::string& path : std::span(intake.files).first(is_series ? 1 : intake.files.size())) {
             const DataFile file = first_file(director, path, intake.is_growing);
             if (!file.reaches(1)) throw Error("this is empty").in_file(file.path);
-            refuse_other_formats(file);
             const Family* family = family_of(file);
+            if (family == nullptr || family >= families.end() - 2 || !fits(*family, file))
+                refuse_other_formats(file);
             if (family == nullptr) {
                 throw Error("this is in no format that OSCAR reads")
                     .in_file(file.path)

@@ -113,11 +113,15 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
     check_limits(mechanism, notices);
 }
 
-JointLog::Source JointLog::take(std::size_t column) {
+JointLog::Source JointLog::take(std::size_t column, const std::string& joint) {
     const TableData& data = table_->data();
     std::string unit = data.columns[column].unit;
+    // What is left of `boom_m` is "m".
+    std::string rest = bare(names_[column]);
+    if (const std::size_t at = rest.rfind(bare(joint)); at != std::string::npos && !joint.empty())
+        rest.erase(0, at + bare(joint).size());
     for (const char* ending : {"deg", "mm"}) {
-        if (unit.empty() && bare(names_[column]).ends_with(ending)) unit = ending;
+        if (unit.empty() && rest.ends_with(ending)) unit = ending;
     }
     const std::optional<double> factor = factor_of(unit);
     if (!factor)
@@ -152,8 +156,9 @@ void JointLog::match_by_place(const Mechanism& mechanism, const std::vector<std:
             throw Error("there is no column \"" + wanted[i] + "\"")
                 .in_file(path_)
                 .hint(did_you_mean(wanted[i], free));
-        tracks_.push_back(
-            {driven[i], mechanism.links[driven[i]].joint.freedom, {take(found - names_.begin())}});
+        tracks_.push_back({driven[i],
+                           mechanism.links[driven[i]].joint.freedom,
+                           {take(found - names_.begin(), mechanism.links[driven[i]].joint.name)}});
     }
 }
 
@@ -166,7 +171,7 @@ void JointLog::match_by_name(const Mechanism& mechanism, int link) {
         });
     }
     if (found == names_.end()) return;
-    const Source source = take(found - names_.begin());
+    const Source source = take(found - names_.begin(), joint.name);
     if (joint.leader < 0) tracks_.push_back({link, joint.freedom, {source}});
 }
 
@@ -180,7 +185,7 @@ void JointLog::match_pose(const Mechanism& mechanism, int link, const std::vecto
                            name == fmt::format("{}pose{}{}", prefix, stem, ending);
                 };
                 if (mechanism.link_of_joint(names_[column]) < 0 && std::ranges::any_of(stems, fits))
-                    return take(column);
+                    return take(column, "");
             }
         }
         return Source();

@@ -31,7 +31,7 @@ private:
         std::vector<Source> sources;
     };
 
-    Source take(std::size_t column);
+    Source take(std::size_t column, const std::string& joint);
     void match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns);
     void match_by_name(const Mechanism& mechanism, int link);
     void match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes);

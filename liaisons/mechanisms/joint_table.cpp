@@ -30,8 +30,9 @@ std::optional<std::size_t> nanoseconds_of(const TableData& table) {
 std::vector<double> times_of(const TableData& table) {
     const auto nanoseconds = nanoseconds_of(table);
     const TableColumn& clock = table.columns[nanoseconds ? *nanoseconds - 1 : table.time_column.value_or(0)];
+    if (clock.is_text) throw Error("this table names a joint in each row, so it needs a column of times");
     std::vector<double> times = clock.numbers;
-    const bool is_stamped = nanoseconds || clock.is_date || is_clock_stamp(times[0]);
+    const bool is_stamped = nanoseconds || clock.is_date || is_clock_stamp(times[0], clock.unit);
     for (std::size_t row = 0; row < table.rows && is_stamped; ++row) {
         const double since = clock.first_stamp ? clock.since_first[row] - clock.since_first[0]
                                                : clock.numbers[row] - clock.numbers[0];

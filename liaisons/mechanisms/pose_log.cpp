@@ -51,14 +51,35 @@ std::size_t angle_named(std::string name) {
            endings.begin();
 }
 
-/// Nothing unless the names include a time and a position.
+bool is_unit(std::string_view cell) {
+    return cell.starts_with('[') || cell.starts_with('(');
+}
+
+/// Whether the heading of an angle says so, or a unit that stands apart behind it.
+bool has_degrees(const Cells& cells) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const std::string heading =
+            lower_case(cells[i]) +
+            (i + 1 < cells.size() && is_unit(cells[i + 1]) ? lower_case(cells[i + 1]) : "");
+        if (angle_named(plain_name(cells[i])) < 3 && (contains(heading, "deg") || contains(heading, "°")))
+            return true;
+    }
+    return false;
+}
+
+/// Nothing unless the names include an x and a y, and either a rotation or a time and a z.
 std::optional<Layout> layout_from_names(Cells cells) {
-    const bool is_in_degrees = std::ranges::any_of(cells, [](std::string_view cell) {
-        return contains(lower_case(cell), "deg") || contains(std::string(cell), "°");
-    });
-    std::erase_if(cells, [](std::string_view cell) {
-        return cell.starts_with('[') || cell.starts_with('(');
-    });  // units
+    const bool is_in_degrees = has_degrees(cells);
+    std::erase_if(cells, is_unit);
+    // Beside those that end as a quaternion's parts do, `quality` is none.
+    const auto ends_as_a_part = [](const std::string& name) {
+        return name.find_last_of("wxyz0123") + 1 == name.size();
+    };
+    const auto is_surely_a_part = [&](std::string_view cell) {
+        const std::string name = plain_name(cell);
+        return name.size() == 2 && name[0] == 'q' && ends_as_a_part(name);
+    };
+    const bool has_sure_parts = std::ranges::count_if(cells, is_surely_a_part) == 4;
     Layout layout{.position = {}, .columns = cells.size()};
     std::optional<std::size_t> time;
     std::string axes_found;
@@ -76,7 +97,7 @@ std::optional<Layout> layout_from_names(Cells cells) {
             layout.angles.at(axis) = layout.angles.at(axis).value_or(column);
             if (is_in_degrees) layout.angle_unit = glm::radians(1.0);
         } else if (name[0] == 'q' || name == "w" || contains(name, "quat") || contains(name, "orient")) {
-            if (quaternion_parts.size() == 4) continue;
+            if (quaternion_parts.size() == 4 || (has_sure_parts && !is_surely_a_part(name))) continue;
             quaternion_parts += last;
             layout.quaternion.push_back(column);
         } else if (name == "rx" || name == "rotx") {
@@ -139,6 +160,7 @@ public:
         if (stamps_.empty())
             throw Error("this file holds no poses").in_file(path_).hint("a row is `t x y z qx qy qz qw`");
         log_.places = layout_.places;
+        log_.has_stated_quaternions = !layout_.quaternion.empty();
         log_.is_kitti = layout_.matrix.has_value();
         log_.counts_frames = !layout_.time || (log_.is_kitti && stamps_.back() == std::floor(stamps_.back()));
         if (layout_.has_unknown_rotation && log_.quaternions.empty())
@@ -327,7 +349,7 @@ bool holds_poses(const DataFile& file) {
 
 Quat PoseLog::rotation(std::size_t row, std::optional<QuaternionOrder> order) const {
     std::optional<glm::ivec4> at = places;
-    if (order && !is_kitti) at = *order == QuaternionOrder::wxyz ? w_first : w_last;
+    if (order && has_stated_quaternions) at = *order == QuaternionOrder::wxyz ? w_first : w_last;
     if (!at) {
         throw Error("the header does not say which of the quaternion's columns is w")
             .hint("put `quaternion_order= \"xyzw\"` or \"wxyz\" before `file=`");

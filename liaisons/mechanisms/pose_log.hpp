@@ -23,6 +23,7 @@ struct PoseLog {
     /// Where w, x, y and z are among those four. Nothing if the header names them in an unknown way.
     std::optional<glm::ivec4> places;
 
+    bool has_stated_quaternions = false;  ///< Or else they are worked out from angles or a matrix.
     bool is_kitti = false;
     bool counts_frames = false;
 

@@ -20,17 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string without_percent_codes(const std::string& name) {
-    std::string plain;
-    for (std::size_t at = 0; at < name.size(); ++at) {
-        const bool is_code = name[at] == '%' && at + 2 < name.size() &&
-                             name.find_first_not_of("0123456789abcdefABCDEF", at + 1) > at + 2;
-        plain += is_code ? static_cast<char>(std::stoi(name.substr(at + 1, 2), nullptr, 16)) : name[at];
-        at += is_code ? 2 : 0;
-    }
-    return plain;
-}
-
 /// Reads a model's files, and notes what they were.
 class Dependencies {
 public:

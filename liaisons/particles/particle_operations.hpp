@@ -16,7 +16,7 @@ namespace oscar {
 ///   select         selection
 ///   color by element
 ///   element radii  ; scale
-///   size           field; low and high value, low and high radius
+///   size           field; low and high value, low and high radius. Or one factor
 ///   sticks         ; radius
 ///   cartoon        ; scale
 ///   surface        ; probe radius, spacing

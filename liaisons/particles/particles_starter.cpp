@@ -107,8 +107,8 @@ Starter Particles::starter() const {
     Starter script{.name = "atoms"};
     script.remark_on_fields(field_names(), "`color_by=`, `size_by=` and `select=`");
     const bool has_residues = find_field("resname", false).has_value();
-    const std::vector<SelectionText> needed =
-        has_residues ? std::vector<SelectionText>{{{"protein"}}} : std::vector<SelectionText>();
+    std::vector<SelectionText> needed;
+    if (has_residues) needed.push_back({{"protein"}});
     const bool suits_sticks = is_molecular() && first_summary().points <= most_for_sticks;
     Recipe recipe = prepared(needed, {}, suits_sticks);
     recipe.time = known_times()[data().first_full_step()];

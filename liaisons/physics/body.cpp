@@ -29,8 +29,7 @@ std::vector<Part> Body::parts() const {
     for (Object* shape : shapes_().get()) {
         const auto* piece = dynamic_cast<const Piece*>(shape);
         const auto* modeler = dynamic_cast<const Modeler*>(shape);
-        if (piece == nullptr && modeler == nullptr)
-            throw wrong_type("`shapes=`", "modelers and PIECEs", shape).at(made_at());
+        if (modeler == nullptr) throw wrong_type("`shapes=`", "modelers and PIECEs", shape).at(made_at());
         found.push_back(piece != nullptr ? piece->part() : Part{modeler});
     }
     return found;

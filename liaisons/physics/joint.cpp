@@ -226,7 +226,10 @@ void declare_joints(Director& director) {
         .slot("second_anchor", &J::second_anchor_, "Its end on the second actor, or in the world.")
         .slot("stiffness", &J::stiffness_, "Its force for each metre of stretch.", {"N/m", not_negative})
         .slot("damping", &J::damping_, "Its force for each metre a second.", {"N s/m", not_negative})
-        .slot("rest_length", &J::rest_, "With nil, its length when it took hold.", {"m", not_negative})
+        .slot("rest_length", &J::rest_,
+              "With nil, its length when it took hold. Also `rest`, as for other joints.",
+              {"m", not_negative})
+        .alias("rest", "rest_length")
         .method("length?", &J::position, "Its present length.")
         .method("rate?", &J::rate, "How fast that changes.");
 }

@@ -86,7 +86,10 @@ void Stagehand::carry_in_joints() {
         const auto [first_actor, second_actor] = joint->actors();
         RigidBody* first = simulation_.body(first_actor->serial());
         RigidBody* second = second_actor != nullptr ? simulation_.body(second_actor->serial()) : nullptr;
-        if (first == nullptr || (second_actor != nullptr && second == nullptr)) continue;
+        if (first == nullptr || (second_actor != nullptr && second == nullptr)) {
+            joint->state.set({.positions = joint->state().positions});
+            continue;
+        }
         const JointBuild& build = joint->build(*first, second);
         RigidJoint* rigid = simulation_.joint(joint->serial());
         if (rigid == nullptr || rigid->build != build || &rigid->first != first || rigid->second != second) {

@@ -32,7 +32,6 @@ private:
     Value listen();
     Value ask(const Value& what);
     Value tick();
-    Value answer() const { return answer_(); }
     std::string output();
     std::optional<int> status();
 

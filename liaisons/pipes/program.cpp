@@ -121,7 +121,7 @@ public:
     std::optional<Error> failure() const {
         const int code = status;
         if (code <= 0 || was_stopped_) return std::nullopt;
-        return blame(code > 128
+        return blame(code > 128 && code < 128 + NSIG
                          ? fmt::format("ended with status {} ({})", code, lower_case(strsignal(code - 128)))
                          : fmt::format("ended with status {}", code));
     }

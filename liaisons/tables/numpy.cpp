@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/gtc/packing.hpp>
 #include <map>
 
 #include <utility>
@@ -98,9 +99,14 @@ private:
         return std::string(token.size() > 1 ? token.substr(1, token.size() - 2) : "");
     }
     void go_to(std::string_view key) {
-        at_ = std::find_if(tokens_.begin(), tokens_.end(),
-                           [&](std::string_view token) { return unquoted(token) == key; }) -
-              tokens_.begin() + 1;
+        // A field may have the name of a key.
+        int depth = 0;
+        for (at_ = 0; at_ < tokens_.size();) {
+            const std::string_view token = tokens_[at_++];
+            depth += static_cast<int>(token == "(" || token == "[") -
+                     static_cast<int>(token == ")" || token == "]");
+            if (depth == 0 && unquoted(token) == key) return;
+        }
     }
     /// After its `(`.
     std::vector<std::uint64_t> take_shape() {
@@ -176,32 +182,12 @@ private:
             return column.add(member.size == 8
                                   ? reader.take<double>()
                                   : (member.size == 4 ? as_written(reader.take<float>())
-                                                      : from_half(reader.take<std::uint16_t>())));
-        const long double whole = take_whole(reader, member.size, kind != 'u' && kind != 'b');
+                                                      : glm::unpackHalf1x16(reader.take<std::uint16_t>())));
+        const long double whole = reader.take_whole(member.size, kind != 'u' && kind != 'b');
         column.is_date = kind == 'M';
         if (kind == 'M') return column.add_stamp(whole * seconds_in_unit(member.type));
-        is_clock_stamp(static_cast<double>(whole)) ? column.add_stamp(whole)
-                                                   : column.add(static_cast<double>(whole));
-    }
-
-    static long double take_whole(BinaryReader& reader, std::uint64_t size, bool is_signed) {
-        const auto either = [&]<class Unsigned>(Unsigned bits) {
-            return is_signed ? static_cast<long double>(static_cast<std::make_signed_t<Unsigned>>(bits))
-                             : static_cast<long double>(bits);
-        };
-        if (size <= 2)
-            return size == 1 ? either(reader.take<std::uint8_t>()) : either(reader.take<std::uint16_t>());
-        return size == 4 ? either(reader.take<std::uint32_t>()) : either(reader.take<std::uint64_t>());
-    }
-
-    static double from_half(std::uint16_t bits) {
-        const int exponent = bits >> 10 & 31;
-        const int fraction = bits & 1023;
-        const double special = fraction == 0 ? infinity : NAN;
-        const double size =
-            exponent == 31 ? special
-                           : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
-        return bits >> 15 != 0 ? -size : size;
+        is_clock_stamp(static_cast<double>(whole), "") ? column.add_stamp(whole)
+                                                       : column.add(static_cast<double>(whole));
     }
 
     long double seconds_in_unit(const std::string& type) const {

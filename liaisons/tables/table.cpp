@@ -194,7 +194,10 @@ public:
         return index ? ColumnName{table().data().columns[*index].name} : time_column();
     }
     void set_time_column(const std::optional<ColumnName>& name) {
-        if (table_()) choose_time_column(*table_(), name);
+        if (table_()) {
+            unshare();
+            choose_time_column(*table_(), name);
+        }
         time_column.set(name);
         table_.modify([](auto&) {});
         if (has_data()) start_over(is_open());
@@ -231,9 +234,8 @@ public:
             if (is_time && !(cells[c].is_number() && std::isfinite(cells[c].number())))
                 throw wrong_type("a row's time", "a number", cells[c]);
         }
+        unshare();
         table_.modify([&](std::shared_ptr<TimedTable>& own) {
-            if (own.use_count() > 1)
-                own = std::make_shared<TimedTable>(own->data(), director().notices);  // a copy shares it
             TableData& data = own->change();
             for (std::size_t c = 0; c < cells.size(); ++c) {
                 if (cells[c].is_number() || cells[c].is_nil()) {
@@ -300,6 +302,17 @@ private:
         if (data.stream == 0) opened->times();
         take_table(std::move(opened));
         return data;
+    }
+
+    /// A copy shares its original's rows until one of the two is changed.
+    void unshare() {
+        if (table_().use_count() == 1) return;
+        auto own = FileLiaison::has_data()
+                       ? std::make_shared<TimedTable>(files_of(data_name()), data_name().stream != 0,
+                                                      director().notices)
+                       : std::make_shared<TimedTable>(table_()->data(), director().notices);
+        if (time_column.is_set()) choose_time_column(*own, time_column());
+        table_.set(std::move(own));
     }
 
     void take_table(std::shared_ptr<TimedTable> other) {

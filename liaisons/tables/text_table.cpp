@@ -121,7 +121,7 @@ private:
             const long double stated = seconds_in_date(cell).value_or(number);
             return column.add_stamp(is_time ? moment_of(stated, index) : stated);
         }
-        is_clock_stamp(number) ? column.add_stamp(stamp_in(cell, number)) : column.add(number);
+        is_clock_stamp(number, "") ? column.add_stamp(stamp_in(cell, number)) : column.add(number);
     }
 
     DataFile file_;

@@ -66,7 +66,8 @@ std::optional<std::size_t> TimedTable::usual_time_column() const {
 bool TimedTable::is_clock() const {
     if (!time_column_) return false;
     const TableColumn& column = data_.columns[*time_column_];
-    return column.is_date || (tells_time(column.name) != 1 && is_clock_stamp(column.numbers.at(0)));
+    return column.is_date ||
+           (tells_time(column.name) != 1 && is_clock_stamp(column.numbers.at(0), column.unit));
 }
 
 double TimedTable::stated_time(std::size_t row) const {

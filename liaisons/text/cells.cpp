@@ -9,6 +9,16 @@
 namespace oscar {
 namespace {
 
+/// Spreadsheets put spaces that do not break between thousands, and before units.
+std::string with_plain_spaces(std::string_view cell) {
+    std::string text(cell);
+    for (const std::string_view space : {"\u00A0", "\u202F"}) {
+        for (std::size_t at = text.find(space); at != std::string::npos; at = text.find(space))
+            text.replace(at, space.size(), " ");
+    }
+    return text;
+}
+
 constexpr auto nowhere = std::string_view::npos;
 
 /// Whether spaces or tabs part the row, so that its commas are decimal ones: `0,5 1,25 3`.
@@ -112,11 +122,7 @@ std::string text_of_cell(std::string_view cell) {
 std::optional<double> number_in_cell(std::string_view cell, char decimal_sign) {
     if (const auto number = parse_number(cell)) return number;
     if (cell.empty() || !is_digit(cell.back())) return std::nullopt;
-    std::string respelt(cell);
-    for (const std::string_view space : {"\u00A0", "\u202F"}) {
-        for (std::size_t at = respelt.find(space); at != std::string::npos; at = respelt.find(space))
-            respelt.replace(at, space.size(), " ");
-    }
+    std::string respelt = with_plain_spaces(cell);
     const std::size_t point = std::min(respelt.find(decimal_sign), respelt.size());
     if (point < respelt.size()) respelt[point] = '.';
     for (const char sign : {decimal_sign == ',' ? '.' : ',', ' ', '\''}) {
@@ -144,7 +150,8 @@ bool is_missing(std::string_view cell) {
 }
 
 std::pair<std::string, std::string> name_and_unit(std::string_view heading) {
-    heading = trimmed(heading);
+    const std::string spaced = with_plain_spaces(heading);
+    heading = trimmed(spaced);
     const std::size_t open =
         heading.ends_with(']') ? heading.rfind('[') : (heading.ends_with(')') ? heading.find('(') : nowhere);
     if (open == nowhere) return {text_of_cell(heading), ""};
@@ -154,6 +161,10 @@ std::pair<std::string, std::string> name_and_unit(std::string_view heading) {
     if (is_attached && (parse_number(unit) || (open == 1 && heading.ends_with(')') && unit != "s")))
         return {text_of_cell(heading), ""};
     return {text_of_cell(trimmed(heading.substr(0, open))), std::string(unit)};
+}
+
+bool ends_in_open_quote(const Cells& cells) {
+    return !cells.empty() && cells.back().starts_with('"') && std::ranges::count(cells.back(), '"') % 2 == 1;
 }
 
 std::string plain_name(std::string_view heading) {

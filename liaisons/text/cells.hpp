@@ -34,4 +34,7 @@ std::pair<std::string, std::string> name_and_unit(std::string_view heading);
 /// For matching names: "p_RS_R_x [m]" gives "prsrx".
 std::string plain_name(std::string_view heading);
 
+/// Whether the last of them starts a quotation, which the next line must go on with.
+bool ends_in_open_quote(const Cells& cells);
+
 }  // namespace oscar

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "stage/data/format.hpp"
 
 namespace oscar {
@@ -65,5 +66,10 @@ private:
     Line line_;
     bool terminated_ = true;
 };
+
+/// A cell of a format with fixed columns, which count from 0. It may lie beyond the line's end.
+inline std::string_view columns(std::string_view line, std::size_t begin, std::size_t length) {
+    return trimmed(line.substr(std::min(begin, line.size()), length));
+}
 
 }  // namespace oscar

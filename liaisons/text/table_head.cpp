@@ -54,9 +54,12 @@ std::vector<Row> first_rows(const DataFile& file) {
             throw Error("this is not a text file").in_file(file.path);
         rows.push_back({std::string(text), stream.begin(), stream.line().number, is_comment(text, ';')});
         // A quoted heading may go over several lines.
-        while (!rows.back().is_comment &&
-               std::count(rows.back().text.begin(), rows.back().text.end(), '"') % 2 == 1 &&
-               rows.back().text.find('"') != std::string::npos && with_values == 0 &&
+        const auto is_open = [&](char separator) {
+            return ends_in_open_quote(split_cells(rows.back().text, separator));
+        };
+        while (!rows.back().is_comment && with_values == 0 &&
+               std::ranges::any_of(std::string_view(",;\t| "), is_open) &&
+               std::ranges::count(rows.back().text, '"') % 2 == 1 &&
                stream.line().number < rows.back().number + 3 && stream.next())
             rows.back().text.append(" ").append(stream.line().text);
         const Cells cells = split_cells(rows.back().text);
@@ -65,6 +68,11 @@ std::vector<Row> first_rows(const DataFile& file) {
         if (file.is_stream && values > 0 && (values == cells.size() || with_values > 3)) break;
     }
     return rows;
+}
+
+std::string_view without_comment_mark(const Row& row) {
+    const std::string_view text = row.text;
+    return row.is_comment ? text.substr(std::min(text.find_first_not_of("#%/! "), text.size())) : text;
 }
 
 bool looks_like_unit(std::string_view cell) {
@@ -174,10 +182,9 @@ private:
 
     /// The row's cells, if they are one for each column.
     std::optional<std::vector<std::string>> headings_in(const Row& row) const {
-        std::string_view text = row.text;
+        std::string_view text = without_comment_mark(row);
         if (row.is_comment) {
-            if (trimmed(text).starts_with('@')) return std::nullopt;
-            text.remove_prefix(std::min(text.find_first_not_of("#%/! "), text.size()));
+            if (trimmed(row.text).starts_with('@')) return std::nullopt;
             if (text.starts_with("FIELDS ")) text.remove_prefix(7);  // PLUMED's
         }
         std::string wide(trimmed(text));  // where names hold spaces and two or more part them
@@ -206,9 +213,7 @@ private:
     }
 
     bool is_units_row(const Row& row) const {
-        std::string_view text = row.text;
-        text.remove_prefix(row.is_comment ? std::min(text.find_first_not_of("#%/! "), text.size()) : 0);
-        const Cells cells = split_cells(text, head_.separator);
+        const Cells cells = split_cells(without_comment_mark(row), head_.separator);
         const bool has_other_number = std::any_of(
             cells.begin(), cells.end(), [](std::string_view cell) { return is_value(cell) && cell != "1"; });
         return !has_other_number && cells.size() <= head_.columns.size() && !is_data(row) &&
@@ -257,9 +262,7 @@ private:
     void name_columns(std::size_t header, bool has_units) {
         const std::size_t width = head_.columns.size();
         const std::vector<std::string> headings = headings_in(rows_[header]).value();
-        std::string_view below = has_units ? std::string_view(rows_[header + 1].text) : "";
-        if (has_units && rows_[header + 1].is_comment)
-            below.remove_prefix(std::min(below.find_first_not_of("#%/! "), below.size()));
+        const std::string_view below = has_units ? without_comment_mark(rows_[header + 1]) : "";
         const Cells units = split_cells(below, head_.separator);
         for (std::size_t c = 0; c < width; ++c) {
             TableHead::Column& column = head_.columns[c];

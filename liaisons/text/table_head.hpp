@@ -25,6 +25,8 @@ struct TableHead {
     /// Looks at the first rows. An error if they hold no numbers.
     static TableHead read(const DataFile& file);
     bool has_names() const;
+    /// As this table spells numbers.
+    std::optional<double> number_in(std::string_view cell) const;
     /// The column that counts time or steps, by its name.
     std::optional<std::size_t> time_column() const;
 };

@@ -17,12 +17,8 @@ bool TableRows::next_record() {
     line_ = stream_.line();
     begin_ = stream_.begin();
     cells_ = split_cells(line_.text, head_.separator);
-    const auto is_open = [&] {
-        return !cells_.empty() && cells_.back().starts_with('"') &&
-               std::count(cells_.back().begin(), cells_.back().end(), '"') % 2 == 1;
-    };
-    if (is_open()) joined_ = line_.text;
-    for (int lines = 0; is_open(); ++lines) {
+    if (ends_in_open_quote(cells_)) joined_ = line_.text;
+    for (int lines = 0; ends_in_open_quote(cells_); ++lines) {
         constexpr int most_lines = 100;
         const bool has_more = lines < most_lines && stream_.next();
         if (has_more) joined_.append("\n").append(stream_.line().text);
@@ -97,13 +93,15 @@ bool TableRows::next() {
     return false;
 }
 
+std::optional<double> TableHead::number_in(std::string_view cell) const {
+    const auto whole =
+        points_part_thousands && !cell.empty() ? number_in_cell(std::string(cell) + ",0") : std::nullopt;
+    return whole ? whole : number_in_cell(cell, decimal_sign);
+}
+
 double TableRows::number(std::size_t column) const {
     const std::string_view cell = cells_[column];
-    if (const auto whole =
-            head_.points_part_thousands ? number_in_cell(std::string(cell) + ",0") : std::nullopt;
-        whole && !cell.empty())
-        return *whole;
-    if (const auto number = number_in_cell(cell, head_.decimal_sign)) return *number;
+    if (const auto number = head_.number_in(cell)) return *number;
     if (is_missing(cell)) return NAN;
     if (const auto truth = truth_in(cell)) return *truth;
     if (const auto seconds = seconds_in_date(cell);

@@ -135,9 +135,7 @@ private:
         const std::vector<Color>& paper = pen.job.paper;
         const double down = one.position ? one.position->y : std::lerp(0.08, 0.92, anchor_of(one.corner).y);
         pen.paper = one.plate_color.value_or(paper.empty() ? Color{Vec3(1)} : gradient_at(paper, down));
-        const auto is_light = [](const Color& color) {
-            return glm::dot(color.linear(), Vec3f(0.2126, 0.7152, 0.0722)) > 0.2F;
-        };
+        const auto is_light = [](const Color& color) { return brightness(color.linear()) > 0.2F; };
         if (one.has_plate && !one.plate_color)
             pen.paper.rgb = glm::mix(pen.paper.rgb, Vec3(1), is_light(pen.paper) ? 0.85 : 0.04);
         pen.ink = one.color.value_or(Color::from_hex(is_light(pen.paper) ? 0x262C36 : 0xF2F4F7));

@@ -3,7 +3,7 @@
 
 #include "base/interrupt.hpp"
 #include "renderers/pathtracer/negative.hpp"
-#include "stage/color/panorama.hpp"
+#include "stage/color/color.hpp"
 
 // An edge-avoiding wavelet filter, steered by each pixel's variance (Schied and others, 2017). It smooths the
 // light alone: the surfaces' own colours are divided out first, so that textures and data stay sharp.

@@ -25,7 +25,7 @@ bool needs_afterwork(const Scenery& scenery) {
     return scenery.shot.fog || !scenery.volumes.empty() || patterned_floor(scenery) != nullptr;
 }
 
-void do_afterwork(Image& image, const std::vector<float>& depths, const Scenery& scenery) {
+void do_afterwork(Image& image, const std::vector<float>& depths, const Scenery& scenery, bool on_white) {
     const Sky sky(scenery);
     const Air air(scenery);
     const Scenery::Thing* floor = patterned_floor(scenery);
@@ -42,6 +42,7 @@ void do_afterwork(Image& image, const std::vector<float>& depths, const Scenery&
             const Vec3f direction = scenery.is_orthographic ? Vec3f(0, 0, -1) : scenery.point_at(place);
             const float distance = depths[static_cast<std::size_t>(y) * image.size.width + x] + behind;
             Vec3f light(light_of(image.pixel(x, y)));
+            const auto backdrop = [&] { return on_white ? Vec3f(1) : sky.behind(place, scenery.lean); };
             const Vec3f point = origin + direction * distance;
             if (std::isfinite(distance) && look) {
                 const Vec3 normal = glm::normalize(Vec3(floor->transform[1]));
@@ -58,13 +59,11 @@ void do_afterwork(Image& image, const std::vector<float>& depths, const Scenery&
                                          .width = static_cast<float>(width)})
                                  .color /
                              (look->even().color + 1e-4F);
-                    light = glm::mix(light, sky.behind(place, scenery.lean),
-                                     ground_fading(glm::length(point), scenery));
+                    light = glm::mix(light, backdrop(), ground_fading(glm::length(point), scenery));
                 }
             }
             if (std::isfinite(distance) && air.has_fog())
-                light = glm::mix(light, air.fog_color().value_or(sky.behind(place, scenery.lean)),
-                                 air.fog_at(point));
+                light = glm::mix(light, air.fog_color().value_or(backdrop()), air.fog_at(point));
             const glm::vec4 glow =
                 air.march(origin, direction, static_cast<float>(scenery.depths.low) + behind,
                           std::min(distance, static_cast<float>(scenery.depths.high) + behind));

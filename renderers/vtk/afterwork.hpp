@@ -8,6 +8,6 @@ namespace oscar {
 bool needs_afterwork(const Scenery& scenery);
 /// `depths` are those of the opaque things, infinite where there is none. The picture may be a multiple of
 /// the scenery's size.
-void do_afterwork(Image& image, const std::vector<float>& depths, const Scenery& scenery);
+void do_afterwork(Image& image, const std::vector<float>& depths, const Scenery& scenery, bool on_white);
 
 }  // namespace oscar

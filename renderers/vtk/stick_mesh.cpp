@@ -38,6 +38,11 @@ Geometry mesh_of_sticks(const Geometry& particles) {
     mesh.normal_corners = mesh.triangles;
     if (!particles.fields.empty() && particles.fields[0].width() == 1)
         mesh.fields = {particles.fields[0].picked(owners, true)};
+    if (particles.colors) {
+        std::vector<Rgba> colors;
+        for (const std::uint32_t owner : owners) colors.insert(colors.end(), 3, (*particles.colors)[owner]);
+        mesh.colors = share(std::move(colors));
+    }
     return mesh;
 }
 

@@ -223,7 +223,7 @@ private:
                     set_lights_and_camera(renderer, scenery, scenery.shot.camera.view_angle);
                 },
                 needs_afterwork(scenery) ? &depths : nullptr);
-            if (!depths.empty()) do_afterwork(large, depths, scenery);
+            if (!depths.empty()) do_afterwork(large, depths, scenery, on_white);
             return scaled_down(large, factor, !scenery.shot.background.empty());
         };
         Image image = draw_on(false);

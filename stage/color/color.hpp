@@ -52,4 +52,8 @@ std::vector<std::string> color_map_names();
 /// So many colours that are easy to tell apart, for kinds of things.
 std::vector<Color> distinct_colors(std::size_t count);
 
+inline float brightness(const Vec3f& light) {
+    return glm::dot(light, Vec3f(0.2126F, 0.7152F, 0.0722F));
+}
+
 }  // namespace oscar

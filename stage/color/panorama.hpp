@@ -6,10 +6,6 @@
 
 namespace oscar {
 
-inline float brightness(const Vec3f& light) {
-    return glm::dot(light, Vec3f(0.2126F, 0.7152F, 0.0722F));
-}
-
 /// The light from every direction, from a picture by latitude and longitude. Up is y, and the picture's
 /// middle is along -z. A sun is taken out of it, since a lamp gives cleaner shadows.
 class Panorama {

@@ -130,7 +130,9 @@ private:
 BytesPtr unpacked(BytesPtr packed, const std::string& path) {
     const std::string start = packed->read(0, std::min<std::uint64_t>(packed->await(2), 10));
     if (start.starts_with("\x1F\x8B")) return std::make_shared<Gunzip>(std::move(packed), path);
-    if (start.starts_with("\x28\xB5")) return std::make_shared<Unzstd>(std::move(packed), path);
+    // pzstd starts with a frame to be skipped.
+    if (start.starts_with("\x28\xB5") || start.starts_with("P*M\x18"))
+        return std::make_shared<Unzstd>(std::move(packed), path);
     const bool is_xz = start.starts_with(
         "\xFD"
         "7zXZ");

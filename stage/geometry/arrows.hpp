@@ -4,8 +4,8 @@
 
 namespace oscar {
 
-/// A mesh of arrows, one from each point, as long as `vectors` there times `scale`. They carry the point's
-/// fields. An arrow that is short for its `radius` shrinks as a whole.
+/// A mesh of arrows, one from each point, as long as `vectors` there times `scale`. They carry the field
+/// that is shown. An arrow that is short for its `radius` shrinks as a whole.
 Geometry arrows_of(const Geometry& geometry, const Field& vectors, float scale, float radius);
 
 }  // namespace oscar

@@ -61,7 +61,7 @@ public:
         void fields(auto& visit) { visit(total, ranges); }
     };
     /// Of the steps from `first` to `last`, or of the `most` that are spread evenly among them. It is kept
-    /// between runs.
+    /// between runs. For the script's thread.
     std::shared_ptr<const Survey> survey(Recipe recipe, std::size_t first, std::size_t last,
                                          std::size_t most = ~std::size_t{0});
 

@@ -25,7 +25,7 @@ struct Precedents {
     std::function<History()> history;        ///< For the operation named `looks_back`.
 };
 
-/// It gets only geometry that has points, and is called from any thread.
+/// All but `cell` get only geometry that has points. It is called from any thread.
 using OperationFunction = Geometry (*)(const Operation& operation, Geometry geometry,
                                        const Precedents& precedents);
 using OperationTable = std::map<std::string, OperationFunction>;
@@ -38,9 +38,9 @@ using OperationTable = std::map<std::string, OperationFunction>;
 ///   smooth   ; crease angle       adds normals
 ///   plain                         drops a model's own colours and texture
 ///   texture  path; repeats        see FileShapes; the store itself does this one
-///   displace                      see stage/surface/displacement.hpp; and this one
+///   displace                      see stage/surface/displacement.hpp; the store does this one too
 ///   uvs                           makes sure that triangles have texture coordinates
-///   wireframe ; radius
+///   wireframe     ; radius        with any word, the lines of its net
 ///   arrows   field; scale, radius
 ///   cell     ; radius             the edges of the simulation's box
 OperationTable common_operations();

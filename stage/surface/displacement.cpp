@@ -6,19 +6,31 @@
 #include "stage/data/for_each_index.hpp"
 #include "stage/geometry/normals.hpp"
 #include "stage/geometry/refine.hpp"
+#include "stage/material.hpp"
 #include "stage/shot.hpp"
 #include "stage/surface/surface_runner.hpp"
 
 namespace oscar {
 
 constexpr std::size_t finest = 200'000;  // triangles
+constexpr std::array material_inputs{SurfaceProgram::color, SurfaceProgram::opacity, SurfaceProgram::metal,
+                                     SurfaceProgram::roughness, SurfaceProgram::emission};
 
-Operation displacement_by(const SurfaceProgram& program, double amount) {
+Operation displacement_by(const SurfaceProgram& program, double amount, const Material& material) {
     // Its numbers go among the operation's, so that they are blended between ticks.
     SurfaceProgram height = program.only(SurfaceProgram::height);
     Operation operation{"displace", {amount}};
     for (const Vec3& number : std::exchange(height.numbers, {}))
         operation.numbers.insert(operation.numbers.end(), {number.x, number.y, number.z});
+    // Behind them, those of the material's values that it reads.
+    const Finish finish = material.finish.value_or(Finish());
+    const std::array values{Vec3(material.color.rgb), Vec3(material.opacity), Vec3(finish.metal),
+                            Vec3(finish.roughness), Vec3(finish.emission)};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (height.reads(material_inputs.at(i)))
+            operation.numbers.insert(operation.numbers.end(),
+                                     {values.at(i).x, values.at(i).y, values.at(i).z});
+    }
     operation.words = {to_bytes(height), std::to_string(finest)};
     return operation;
 }
@@ -43,6 +55,12 @@ Geometry displaced(const Operation& displacement, const Geometry& geometry, File
     const std::vector<double>& numbers = displacement.numbers;
     for (std::size_t i = 1; i + 2 < numbers.size(); i += 3)
         program.numbers.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
+    SurfaceRunner::Values of_material{};
+    for (auto input = material_inputs.rbegin(); input != material_inputs.rend(); ++input) {
+        if (!program.reads(*input)) continue;
+        of_material.at(*input) = program.numbers.back();
+        program.numbers.pop_back();
+    }
     const SurfaceRunner runner(std::move(program), files);
 
     Geometry fine = refined(as_triangles(geometry), std::stoul(displacement.words.at(1)));
@@ -60,7 +78,7 @@ Geometry displaced(const Operation& displacement, const Geometry& geometry, File
     for_each_index((points.size() + batch - 1) / batch, [&](std::size_t first) {
         for (std::size_t i = first * batch; i < std::min((first + 1) * batch, points.size()); ++i) {
             using enum SurfaceProgram::Input;
-            SurfaceRunner::Values at{};
+            SurfaceRunner::Values at = of_material;
             at[position] = at[world_position] = fine.position(i);
             at[normal] = at[world_normal] = unit_or_zero(outwards[i]);
             if (fine.uvs) at[uv] = {(*fine.uvs)[corners[i]], 0};

@@ -35,7 +35,7 @@ struct TakeEnding {
 };
 
 /// A shot that is stored exactly. Those after it store how far each instance has moved from here, to
-/// 1/2000 of that instance's radius.
+/// 1/1000 of that instance's radius.
 class KeyShot {
 public:
     explicit KeyShot(std::string stored);

@@ -9,7 +9,7 @@ using testing::DoubleNear;
 using testing::Pointwise;
 
 const std::string open_run = "PARTICLES new: p file= 'run.dump';";
-const std::string film =
+const std::string film_of_run =
     open_run +
     "ACTOR new: a modeler= p; SCENE new: s fps= 4 cues= [PLAY new! liaison= p duration= 1] start!;";
 
@@ -20,13 +20,13 @@ TEST_F(Particles, M3_ShuffledRowsGiveIdenticalFrames) {
     std::vector<std::string> first{"3 1 2 2 2", "70 2 5 5 5", "71 1 5 5 5", "900 2 8 2 6"};
     std::vector<std::string> second{"3 1 4 3 2", "70 2 5 7 5", "71 1 5 7 5", "1000 3 2 8 3"};
     write("run.dump", dump_step(0, first) + dump_step(10, second));
-    const Outcome sorted = shoot(film);
+    const Outcome sorted = shoot(film_of_run);
     ASSERT_EQ(sorted.frames.size(), 4U) << sorted.messages;
     EXPECT_NE(sorted.frames[0], sorted.frames[1]);
     std::reverse(first.begin(), first.end());
     std::rotate(second.begin(), second.begin() + 2, second.end());
     write("run.dump", dump_step(0, first) + dump_step(10, second));
-    const Outcome shuffled = shoot(film);
+    const Outcome shuffled = shoot(film_of_run);
     EXPECT_EQ(shuffled.counts.rendered, 4);
     EXPECT_TRUE(shuffled.frames == sorted.frames);
     EXPECT_EQ(
@@ -86,7 +86,7 @@ TEST_F(Particles, DamageNamesItsLine) {
     };
     for (const auto& [text, message] : cases) {
         write("run.dump", text);
-        EXPECT_THAT(shoot(film).messages, testing::StartsWith(message));
+        EXPECT_THAT(shoot(film_of_run).messages, testing::StartsWith(message));
     }
 }
 

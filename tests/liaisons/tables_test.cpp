@@ -57,6 +57,7 @@ TEST_F(Tables, LoggersAndSpreadsheetsLoseNoRows) {
                   "C]\n0,5;1.234;1\n1,5;999;2\n",
                   "print([t values: 'n'], [t unit_of: 'v']);"),
               "(1234, 999) °C\n");
+    EXPECT_EQ(ask("t,v\u00A0[m]\n0,1\n", "print([t values: 'v'], [t unit_of: 'v']);"), "(1,) m\n");
     EXPECT_THAT(ask("time,v\n0 s,1\n1 s,2\n", ""), HasSubstr("warning: the column \"time\" is text"));
     EXPECT_THAT(ask("0 1\n1 2\n&\n0 5\n1 6\n", "print([t values: 1]);"),
                 testing::AllOf(HasSubstr("data:4: warning"), HasSubstr("(1, 2)")));

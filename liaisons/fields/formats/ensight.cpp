@@ -16,13 +16,8 @@ namespace {
 
 using Index = Mesh::Index;
 
-struct Shape {
-    CellType type;
-    std::vector<std::uint8_t> order;  ///< For each of VTK's corners, the file's. Empty if they agree.
-};
-
-const std::map<std::string, Shape>& shapes() {
-    static const std::map<std::string, Shape> all{
+const std::map<std::string, ElementShape>& shapes() {
+    static const std::map<std::string, ElementShape> all{
         {"point", {vertex_cell}},
         {"bar2", {line_cell}},
         {"bar3", {line3_cell, {0, 2, 1}}},
@@ -130,7 +125,7 @@ private:
         }
     }
 
-    void read_section(Mesh& mesh, const Shape& shape, std::size_t count) {
+    void read_section(Mesh& mesh, const ElementShape& shape, std::size_t count) {
         if (shape.type == polyhedron_cell) return read_polyhedra(mesh, count);
         const auto fixed = static_cast<Index>(corner_count_of(shape.type));
         const auto [sizes, total] =
@@ -197,7 +192,13 @@ private:
         for (std::string list = items_.peek(); list == "ghost_flags" || list.ends_with("_ids");
              list = items_.peek()) {
             items_.line();
-            items_.integers(list == "node_ids" ? mesh.grid_points() : mesh.cell_count());
+            const std::vector<Index> numbers =
+                items_.integers(list == "node_ids" ? mesh.grid_points() : mesh.cell_count());
+            if (list != "ghost_flags") continue;
+            part.is_shown.resize(numbers.size(), 1);
+            for (std::size_t cell = 0; cell < numbers.size(); ++cell) {
+                if (numbers[cell] != 0) part.is_shown[cell] = 0;
+            }
         }
         part.sections = {{"block", 0, mesh.cell_count()}};
         finish(part, std::move(mesh));
@@ -243,8 +244,8 @@ void read_variable(EnsightItems items, const EnsightRole& role, std::map<int, Pa
             role.width * (role.on_cells ? part.geometry.mesh->cell_count() : part.geometry.point_count()),
             NAN);
         if (items.at_end() && !values.empty()) throw items.damage("this file is cut short");
-        std::vector<Part::Section> left =
-            role.on_cells ? part.sections : std::vector<Part::Section>{{"", 0, part.geometry.point_count()}};
+        std::vector<Part::Section> left{{"", 0, part.geometry.point_count()}};
+        if (role.on_cells) left = part.sections;
         while (!items.at_end() && !items.peek().starts_with("part")) {
             const std::string head = items.line();
             const auto section = std::find_if(left.begin(), left.end(), [&](const Part::Section& one) {

@@ -126,9 +126,7 @@ ScannerPtr scan_exodus(const DataFile& file) {
                 std::min(layout->records, (piece.size() - std::min(piece.size(), layout->records_begin)) /
                                               layout->record_size);
             if (whole < std::max<std::uint64_t>(layout->records, steps.size()))
-                cut = Location{.file = path,
-                               .excerpt = fmt::format(" (from byte {})",
-                                                      layout->records_begin + whole * layout->record_size)};
+                cut = cut_at(path, layout->records_begin + whole * layout->record_size);
             steps.resize(std::min<std::uint64_t>(steps.size(), whole));
         }
         for (std::size_t i = 0; i < steps.size(); ++i) {

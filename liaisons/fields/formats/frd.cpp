@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <unordered_map>
-
 #include <utility>
+
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
@@ -17,26 +16,8 @@
 namespace oscar {
 namespace {
 
-std::string_view columns(const Line& line, std::size_t begin, std::size_t length) {
-    return trimmed(line.text.substr(std::min(begin, line.text.size()), length));
-}
-
-/// A block's first line ends with how it is written: 0 and 1 are text with ids of 5 and 10 digits.
-std::size_t id_width_in(const Line& line) {
-    const std::string_view format = split_words(line.text).back();
-    if (format == "2" || format == "3")
-        throw line.error("a binary .frd is not read")
-            .hint("use *NODE FILE and *EL FILE in place of *NODE OUTPUT and *ELEMENT OUTPUT");
-    return format == "0" ? 5 : 10;
-}
-
-struct Shape {
-    CellType type;
-    std::vector<std::uint8_t> order;  ///< For each of VTK's corners, the file's. Empty if they agree.
-};
-
-const Shape& shape_numbered(const Line& line, std::string_view word) {
-    static const std::vector<Shape> shapes{
+const ElementShape& shape_numbered(const Line& line, std::string_view word) {
+    static const std::vector<ElementShape> shapes{
         {hexahedron_cell},
         {wedge_cell, {0, 2, 1, 3, 5, 4}},
         {tetra_cell},
@@ -62,11 +43,11 @@ public:
     void read(Lines lines) {
         while (lines.next()) {
             const Line& line = lines.line();
-            if (columns(line, 0, 9) == "1UMAT")
-                materials_[std::string(columns(line, 9, 5))] = columns(line, 14, 58);
-            if (columns(line, 0, 6) == "2C") read_nodes(lines);
-            if (columns(line, 0, 6) == "3C") read_elements(lines);
-            if (columns(line, 0, 6) == "100C") read_results(lines);
+            if (columns(line.text, 0, 9) == "1UMAT")
+                materials_[std::string(columns(line.text, 9, 5))] = columns(line.text, 14, 58);
+            if (columns(line.text, 0, 6) == "2C") read_nodes(lines);
+            if (columns(line.text, 0, 6) == "3C") read_elements(lines);
+            if (columns(line.text, 0, 6) == "100C") read_results(lines);
         }
     }
 
@@ -96,7 +77,7 @@ private:
     /// False at the block's end.
     static bool next_record(Lines& lines) {
         if (!lines.next()) throw lines.line().error("this block has no end");
-        const std::string_view key = columns(lines.line(), 0, 3);
+        const std::string_view key = columns(lines.line().text, 0, 3);
         if (key.size() != 2 || key[0] != '-')
             throw lines.line().error("this is no record of the block above");
         return key != "-3";
@@ -104,34 +85,36 @@ private:
 
     static std::int64_t id_at(const Line& line, std::size_t begin, std::size_t width) {
         return static_cast<std::int64_t>(
-            std::clamp(line.number_in(columns(line, begin, width)), -1e15, 1e15));
+            std::clamp(line.number_in(columns(line.text, begin, width)), -1e15, 1e15));
     }
 
     Mesh::Index node_at(const Line& line, std::size_t begin, std::size_t width) const {
         const auto found = places_.find(id_at(line, begin, width));
-        if (found == places_.end()) throw line.error("there is no such node", columns(line, begin, width));
+        if (found == places_.end())
+            throw line.error("there is no such node", columns(line.text, begin, width));
         return found->second;
     }
 
     void read_nodes(Lines& lines) {
         if (!geometry_.fields.empty())
             throw lines.line().error("a mesh that changes during the run is not read from a .frd");
-        const std::size_t width = id_width_in(lines.line());
+        const std::size_t width = frd_id_width(lines.line());
         while (next_record(lines)) {
             const Line& line = lines.line();
             ids_.push_back(id_at(line, 3, width));
             places_[ids_.back()] = static_cast<Mesh::Index>(positions_.size());
-            std::string_view rest = columns(line, 3 + width, line.text.size());
+            std::string_view rest = columns(line.text, 3 + width, line.text.size());
             Vec3& position = positions_.emplace_back();
             for (int axis = 0; axis < 3; ++axis) position[axis] = line.number_in(take_packed_number(rest));
         }
     }
 
     void read_elements(Lines& lines) {
-        const std::size_t width = id_width_in(lines.line());
+        const std::size_t width = frd_id_width(lines.line());
         while (next_record(lines)) {
-            const Shape& shape = shape_numbered(lines.line(), columns(lines.line(), 3 + width, 5));
-            const std::string material(columns(lines.line(), 13 + width, 5));
+            const ElementShape& shape =
+                shape_numbered(lines.line(), columns(lines.line().text, 3 + width, 5));
+            const std::string material(columns(lines.line().text, 13 + width, 5));
             const std::string name =
                 materials_.contains(material) ? materials_[material] : "material " + material;
             parts_.push_back(
@@ -140,9 +123,9 @@ private:
 
             std::vector<Mesh::Index> nodes;
             while (nodes.size() < corner_count_of(shape.type)) {
-                if (!next_record(lines) || columns(lines.line(), 0, 3) != "-2")
+                if (!next_record(lines) || columns(lines.line().text, 0, 3) != "-2")
                     throw lines.line().error("the element before this line has too few nodes");
-                for (std::size_t at = 3; !columns(lines.line(), at, width).empty(); at += width)
+                for (std::size_t at = 3; !columns(lines.line().text, at, width).empty(); at += width)
                     nodes.push_back(node_at(lines.line(), at, width));
             }
             std::vector<Mesh::Index> ordered = nodes;
@@ -152,9 +135,9 @@ private:
     }
 
     void read_results(Lines& lines) {
-        const std::size_t width = id_width_in(lines.line());
+        const std::size_t width = frd_id_width(lines.line());
         if (!next_record(lines)) return;
-        const std::string name(columns(lines.line(), 5, 8));
+        const std::string name(columns(lines.line().text, 5, 8));
         const bool is_read = is_wanted(wanted_, name);
         // The parts of these are neither a vector's nor a tensor's.
         const bool is_a_list = name == "CONTACT" || name == "SDV" || name == "CONTACTI";
@@ -166,10 +149,10 @@ private:
         std::size_t end = 0;
         while (next_record(lines)) {
             const Line& line = lines.line();
-            const std::string_view key = columns(line, 0, 3);
+            const std::string_view key = columns(line.text, 0, 3);
             // The last may be one that a viewer is to work out.
-            if (key == "-5" && values.empty() && columns(line, 33, 5) != "1") {
-                names.emplace_back(columns(line, 5, 8));
+            if (key == "-5" && values.empty() && columns(line.text, 33, 5) != "1") {
+                names.emplace_back(columns(line.text, 5, 8));
                 ++components;
             }
             if (key == "-1" && name == "DISP") has_moved_[node_at(line, 3, width)] = true;
@@ -180,7 +163,7 @@ private:
                 next = node_at(line, 3, width) * components;
                 end = next + components;
             }
-            for (std::string_view rest = columns(line, 3 + width, line.text.size());
+            for (std::string_view rest = columns(line.text, 3 + width, line.text.size());
                  !rest.empty() && next < end;) {
                 const std::string_view word = take_packed_number(rest);
                 const std::optional<double> number = parse_number(word);
@@ -209,137 +192,7 @@ private:
     std::vector<bool> has_moved_;  ///< For each node. Empty if the step has no displacements.
 };
 
-/// The mesh is each step's header.
-class FrdScanner {
-public:
-    explicit FrdScanner(const DataFile& file) : file_(file), stream_(file) {}
-
-    ScannerPtr scan() {
-        bool is_closed = false;
-        while (!is_closed && stream_.next()) {
-            const std::string_view key = columns(stream_.line(), 0, 6);
-            is_closed = key == "9999";
-            if (key == "2C" || key == "3C" || key == "100C") pass_block(key == "100C", key == "3C");
-        }
-        if (mesh_length_ == 0)
-            throw Error("the file ends before its mesh does")
-                .at(stream_.line().locate())
-                .hint("it may have been cut short");
-        std::optional<Location> cut;
-        if (!is_closed) cut = Location{.file = file_.path, .line = stream_.line().number};
-        // Without the end mark, a last step counts only if it has all that the one before has.
-        if (!is_closed && !steps_.empty() &&
-            (is_inside_block_ || steps_.size() == 1 || names_.size() < names_before_))
-            steps_.pop_back();
-        if (is_closed && steps_.empty())
-            steps_.push_back({.parts = {{.path = file_.path,
-                                         .length = mesh_length_,
-                                         .first_line = 1,
-                                         .context = marked(MeshMark::frd, "")}}});
-
-        const std::string left_out = keep_one_analysis();
-        const Analysis analysis = analyses_.empty() ? Analysis::history : analyses_[0];
-        const bool ascends =
-            std::adjacent_find(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) {
-                return !(a.time < b.time);
-            }) == steps_.end();
-        for (Step& step : steps_) step.time = ascends ? step.time : std::nullopt;
-        ScannerPtr scanner = scanner_of(analysis == Analysis::history ? "CalculiX results" : "CalculiX modes",
-                                        std::move(steps_));
-        if (analysis != Analysis::history)
-            scanner->time_unit.append(!ascends ? "mode"
-                                               : (analysis == Analysis::frequency ? "Hz" : "× load"));
-        if (!left_out.empty()) scanner->remarks.push_back({left_out, file_.path, 0, false});
-        if (!ascends)
-            scanner->remarks.push_back(
-                {"the times or frequencies do not ascend, so the steps are numbered instead", file_.path, 0,
-                 false});
-        scanner->cut = cut;
-        return scanner;
-    }
-
-private:
-    enum class Analysis : std::uint8_t { history, frequency, buckling };
-
-    /// Modes are no moments in time, so a run has either them or a history. It says what it leaves out.
-    std::string keep_one_analysis() {
-        analyses_.resize(std::min(analyses_.size(), steps_.size()));
-        const auto first_mode =
-            std::ranges::find_if(analyses_, [](Analysis one) { return one != Analysis::history; });
-        if (first_mode == analyses_.end()) return "";
-        const Analysis kept =
-            std::count(first_mode, analyses_.end(), Analysis::history) > 1 ? Analysis::history : *first_mode;
-        std::vector<Step> steps;
-        for (std::size_t i = 0; i < analyses_.size(); ++i) {
-            if (analyses_[i] != kept) continue;
-            // A symmetric body has modes of one frequency, and steps must differ.
-            if (const double before = steps.empty() ? -infinity : steps.back().time.value_or(0);
-                kept != Analysis::history && !steps.empty() &&
-                std::abs(steps_[i].time.value_or(0) - before) <= 1e-7 * std::max(std::abs(before), 1.0))
-                steps_[i].time = before + 1e-9 * std::max(std::abs(before), 1.0);
-            steps.push_back(steps_[i]);
-        }
-        const std::size_t others = std::exchange(steps_, steps).size() - steps.size();
-        analyses_.assign(steps_.size(), kept);
-        if (others == 0) return "";
-        return fmt::format("this file holds several analyses; {} shown, and {} left out",
-                           kept == Analysis::history ? "its history is" : "its modes are",
-                           counted(others, "other step"));
-    }
-
-    void pass_block(bool is_results, bool ends_mesh) {
-        const Line head = stream_.line();
-        if (!stream_.is_terminated()) return;
-        id_width_in(head);
-        const Extent extent{.path = file_.path,
-                            .offset = stream_.begin(),
-                            .first_line = head.number,
-                            .header_length = mesh_length_,
-                            .context = marked(MeshMark::frd, "")};
-        const Step step =
-            is_results
-                ? Step{head.number_in(columns(head, 12, 12)), parse_number(columns(head, 58, 5)), {extent}}
-                : Step();
-        // A buckling analysis starts with the loaded state, at a factor of 0.
-        const std::string_view type = columns(head, 56, 2);
-        const Analysis analysis =
-            type == "2" ? Analysis::frequency
-                        : (type == "4" && step.time != 0 ? Analysis::buckling : Analysis::history);
-        if (!stream_.next()) return;
-        if (is_results) {
-            const std::string name(columns(stream_.line(), 5, 8));
-            if (steps_.empty() || steps_.back().time != step.time || steps_.back().number != step.number ||
-                names_.contains(name)) {
-                names_before_ = std::exchange(names_, {}).size();
-                steps_.push_back(step);
-                analyses_.push_back(analysis);
-            }
-            names_.insert(name);
-        }
-        is_inside_block_ = true;
-        while (columns(stream_.line(), 0, 3) != "-3") {
-            if (!stream_.next()) return;
-        }
-        is_inside_block_ = false;
-        if (ends_mesh && steps_.empty()) mesh_length_ = stream_.end();
-        if (is_results) steps_.back().parts[0].length = stream_.end() - steps_.back().parts[0].offset;
-    }
-
-    const DataFile& file_;
-    LineStream stream_;
-    std::vector<Step> steps_;
-    std::uint64_t mesh_length_ = 0;
-    std::set<std::string> names_;  ///< Of the last step's fields.
-    std::size_t names_before_ = 0;
-    bool is_inside_block_ = false;
-    std::vector<Analysis> analyses_;  ///< For each step.
-};
-
 }  // namespace
-
-ScannerPtr scan_frd(const DataFile& file) {
-    return FrdScanner(file).scan();
-}
 
 Geometry read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     FrdReader reader(wanted);

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "stage/data/format.hpp"
+#include "stage/geometry/mesh.hpp"
 
 namespace oscar {
+
+struct Line;
 
 /// The first byte of each extent's `context`, which says who reads it.
 enum class MeshMark : char {
@@ -32,6 +35,8 @@ ScannerPtr scan_exodus(const DataFile& file);
 ScannerPtr scan_ensight(const DataFile& file);
 ScannerPtr scan_foam(const DataFile& control_dict);
 ScannerPtr scan_xdmf(const DataFile& file);
+/// A block's first line ends with how it is written: 0 and 1 are text with ids of 5 and 10 digits.
+std::size_t frd_id_width(const Line& line);
 ScannerPtr scan_frd(const DataFile& file);
 
 // Each gets its extent without the mark.
@@ -55,5 +60,10 @@ std::vector<double> times_in_vtkhdf(const std::string& path);
 std::string path_beside(const std::string& naming_file, std::string name);
 /// The pieces `run.e.4.0` to `run.e.4.3`, for any one of them. Any other path alone.
 std::vector<std::string> pieces_of_exodus(const std::string& path);
+
+struct ElementShape {
+    CellType type;
+    std::vector<std::uint8_t> order;  ///< For each of VTK's corners, the file's. Empty if they agree.
+};
 
 }  // namespace oscar

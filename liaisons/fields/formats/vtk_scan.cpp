@@ -84,10 +84,12 @@ std::optional<double> time_stated_in(const DataFile& file) {
     const std::string start = file.read(0, start_length);
     for (const std::string_view name : {"TimeValue", "TIME"}) {
         std::string_view rest = start;
-        const std::size_t at =
-            start.find(is_vtk_legacy(start) ? fmt::format("\n{} 1 1 ", name) : fmt::format("{}", name));
+        const std::size_t at = is_vtk_legacy(start) ? start.find(fmt::format("\n{} 1 1 ", name))
+                                                    : std::min(start.find(fmt::format("\"{}\"", name)),
+                                                               start.find(fmt::format("'{}'", name)));
         if (at == std::string::npos ||
-            (!is_vtk_legacy(start) && start.rfind("<FieldData", at) == std::string::npos))
+            (!is_vtk_legacy(start) &&
+             (start.rfind("<FieldData", at) == std::string::npos || start.find("</FieldData") < at)))
             continue;
         rest.remove_prefix(at + 1);
         const std::string_view head = is_vtk_legacy(start) ? take_line(rest) : rest.substr(0, rest.find('>'));

@@ -155,9 +155,9 @@ private:
             if (type.empty() || type == "float") {
                 values.push_back(static_cast<T>(size == 8 ? reader.take<double>() : reader.take<float>()));
             } else {
-                values.push_back(static_cast<T>(
-                    size == 8 ? reader.take<std::int64_t>()
-                              : (size == 1 ? reader.take<std::uint8_t>() : reader.take<std::int32_t>())));
+                const auto whole = static_cast<std::int64_t>(
+                    std::min<long double>(reader.take_whole(size, type[0] != 'u'), INT64_MAX));
+                values.push_back(static_cast<T>(whole));
             }
         }
         return values;

@@ -3,9 +3,11 @@
 #include <SMP/Common/vtkSMPToolsAPI.h>
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
+#include <vtkCompositeDataIterator.h>
 #include <vtkFloatArray.h>
 #include <vtkIdTypeArray.h>
 #include <vtkImageData.h>
+#include <vtkInformation.h>
 #include <vtkLogger.h>
 #include <vtkOutputWindow.h>
 #include <vtkPointData.h>
@@ -17,11 +19,9 @@
 #include <vtkUnstructuredGrid.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
-#include <vtkCompositeDataIterator.h>
-#include <vtkInformation.h>
-#include <vtkMultiBlockDataSet.h>
 #include "base/text.hpp"
 #include "liaisons/fields/tensors.hpp"
 #include "stage/geometry/mesh.hpp"
@@ -104,6 +104,36 @@ vtkSmartPointer<vtkDataSet> image_of(const Geometry& geometry) {
     return image;
 }
 
+vtkSmartPointer<vtkCellArray> lists_of(const Mesh& mesh) {
+    auto lists = vtkSmartPointer<vtkCellArray>::New();
+    lists->SetData(copied<vtkIdTypeArray>(mesh.offsets), copied<vtkIdTypeArray>(mesh.corners));
+    return lists;
+}
+
+#if OSCAR_VTK_SINCE(4)
+/// VTK keeps a list of corners for each face, and a list of faces for each cell.
+void set_cells(vtkUnstructuredGrid& grid, const Mesh& mesh, vtkUnsignedCharArray* types) {
+    if (mesh.faces.empty()) return grid.SetPolyhedralCells(types, lists_of(mesh), nullptr, nullptr);
+    Mesh faces;
+    Mesh cells;
+    for (Index at : mesh.face_offsets) {
+        for (Index left = at < 0 ? 0 : mesh.faces[at++]; left > 0; --left, at += mesh.faces[at] + 1) {
+            cells.corners.push_back(static_cast<Index>(faces.offsets.size()) - 1);
+            std::copy_n(mesh.faces.begin() + at + 1, mesh.faces[at], std::back_inserter(faces.corners));
+            faces.offsets.push_back(static_cast<Index>(faces.corners.size()));
+        }
+        cells.offsets.push_back(static_cast<Index>(cells.corners.size()));
+    }
+    grid.SetPolyhedralCells(types, lists_of(mesh), lists_of(cells), lists_of(faces));
+}
+#else
+void set_cells(vtkUnstructuredGrid& grid, const Mesh& mesh, vtkUnsignedCharArray* types) {
+    if (mesh.faces.empty()) return grid.SetCells(types, lists_of(mesh), nullptr, nullptr);
+    grid.SetCells(types, lists_of(mesh), copied<vtkIdTypeArray>(mesh.face_offsets),
+                  copied<vtkIdTypeArray>(mesh.faces));
+}
+#endif
+
 vtkSmartPointer<vtkDataSet> shape_of(const Geometry& geometry) {
     const Mesh& mesh = *geometry.mesh;
     if (auto image = mesh.is_lattice ? image_of(geometry) : nullptr) return image;
@@ -115,15 +145,7 @@ vtkSmartPointer<vtkDataSet> shape_of(const Geometry& geometry) {
     }
     auto grid = vtkSmartPointer<vtkUnstructuredGrid>::New();
     grid->SetPoints(points_of(geometry));
-    const vtkNew<vtkCellArray> cells;
-    cells->SetData(copied<vtkIdTypeArray>(mesh.offsets), copied<vtkIdTypeArray>(mesh.corners));
-    const auto types = borrowed<vtkUnsignedCharArray>(mesh.types.data(), mesh.types.size());
-    if (mesh.faces.empty()) {
-        grid->SetCells(types, cells, nullptr, nullptr);
-    } else {
-        grid->SetCells(types, cells, copied<vtkIdTypeArray>(mesh.face_offsets),
-                       copied<vtkIdTypeArray>(mesh.faces));
-    }
+    set_cells(*grid, mesh, borrowed<vtkUnsignedCharArray>(mesh.types.data(), mesh.types.size()));
     return grid;
 }
 
@@ -140,16 +162,54 @@ void append_cells(Mesh& mesh, vtkCellArray* cells) {
     const auto narrowed = [](auto number) {
         return static_cast<Index>(std::clamp<std::int64_t>(number, -1, INT32_MAX / 2));
     };
-    cells->Visit([&](auto& state) {
-        const auto first = static_cast<Index>(mesh.corners.size());
-        const auto* ends = state.GetOffsets()->GetPointer(0);
-        const auto* corners = state.GetConnectivity()->GetPointer(0);
-        mesh.corners.resize(first + state.GetConnectivity()->GetNumberOfValues());
-        std::transform(corners, corners + state.GetConnectivity()->GetNumberOfValues(),
-                       mesh.corners.begin() + first, narrowed);
-        std::transform(ends + 1, ends + state.GetOffsets()->GetNumberOfValues(),
-                       std::back_inserter(mesh.offsets), [&](auto end) { return first + narrowed(end); });
-    });
+    const vtkNew<vtkIdTypeArray> ends;
+    const vtkNew<vtkIdTypeArray> corners;
+    ends->ShallowCopy(cells->GetOffsetsArray());
+    corners->ShallowCopy(cells->GetConnectivityArray());
+    const auto first = static_cast<Index>(mesh.corners.size());
+    mesh.corners.resize(first + corners->GetNumberOfValues());
+    std::transform(corners->Begin(), corners->End(), mesh.corners.begin() + first, narrowed);
+    std::transform(ends->Begin() + 1, ends->End(), std::back_inserter(mesh.offsets),
+                   [&](auto end) { return first + narrowed(end); });
+}
+
+#if OSCAR_VTK_SINCE(4)
+void add_faces(Mesh& mesh, vtkUnstructuredGrid& grid) {
+    Mesh faces;
+    Mesh cells;
+    append_cells(faces, grid.GetPolyhedronFaces());
+    append_cells(cells, grid.GetPolyhedronFaceLocations());
+    const auto list_of = [](const Mesh& lists, std::int64_t index) {
+        const auto& ends = lists.offsets;
+        if (index < 0 || index + 1 >= std::ssize(ends) || ends[index] < 0 || ends[index] > ends[index + 1] ||
+            ends[index + 1] > std::ssize(lists.corners))
+            throw Error("this mesh is damaged: the faces of its polyhedra make no sense");
+        return std::span(lists.corners).subspan(ends[index], ends[index + 1] - ends[index]);
+    };
+    for (std::int64_t cell = 0; cell + 1 < std::ssize(cells.offsets) && !faces.corners.empty(); ++cell) {
+        const auto own = list_of(cells, cell);
+        mesh.face_offsets.push_back(own.empty() ? -1 : static_cast<Index>(mesh.faces.size()));
+        if (!own.empty()) mesh.faces.push_back(static_cast<Index>(own.size()));
+        for (const Index face : own) {
+            mesh.faces.push_back(static_cast<Index>(list_of(faces, face).size()));
+            std::ranges::copy(list_of(faces, face), std::back_inserter(mesh.faces));
+        }
+    }
+}
+#else
+void add_faces(Mesh& mesh, vtkUnstructuredGrid& grid) {
+    if (grid.GetFaces() == nullptr || grid.GetFaceLocations() == nullptr) return;
+    mesh.faces = values_of<Index>(grid.GetFaces());
+    mesh.face_offsets = values_of<Index>(grid.GetFaceLocations());
+}
+#endif
+
+vtkDataArray* types_of(vtkUnstructuredGrid& grid) {
+#if OSCAR_VTK_SINCE(6)
+    return grid.GetCellTypes();
+#else
+    return grid.GetCellTypesArray();
+#endif
 }
 
 Mesh mesh_of(vtkDataSet* data) {
@@ -158,15 +218,11 @@ Mesh mesh_of(vtkDataSet* data) {
     if (auto* grid = vtkRectilinearGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
     if (auto* grid = vtkStructuredGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
     mesh.is_lattice = vtkImageData::SafeDownCast(data) != nullptr;
-    if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data);
-        grid != nullptr && grid->GetCellTypesArray() != nullptr) {
+    if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data); grid != nullptr && types_of(*grid) != nullptr) {
         append_cells(mesh, grid->GetCells());
-        mesh.types = values_of<std::uint8_t>(grid->GetCellTypesArray());
-        if (grid->GetFaces() != nullptr && grid->GetFaceLocations() != nullptr) {
-            mesh.faces = values_of<Index>(grid->GetFaces());
-            mesh.face_offsets = values_of<Index>(grid->GetFaceLocations());
-            mesh.face_offsets.resize(mesh.types.size(), -1);
-        }
+        mesh.types = values_of<std::uint8_t>(types_of(*grid));
+        add_faces(mesh, *grid);
+        if (!mesh.face_offsets.empty()) mesh.face_offsets.resize(mesh.types.size(), -1);
     }
     if (auto* surface = vtkPolyData::SafeDownCast(data)) {
         for (const auto& [cells, type] : {std::pair(surface->GetVerts(), vertices_cell),

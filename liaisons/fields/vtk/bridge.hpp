@@ -1,11 +1,12 @@
 #pragma once
 
+#include <vtkDataArray.h>
 #include <vtkDataSet.h>
+#include <vtkMultiBlockDataSet.h>
 #include <vtkSmartPointer.h>
 
+#include "liaisons/fields/vtk/vtk_version.hpp"
 #include "stage/data/format.hpp"
-
-class vtkMultiBlockDataSet;
 
 namespace oscar {
 

@@ -1,13 +1,14 @@
 #include <vtkIdList.h>
+#include <vtkNew.h>
 #include <vtkPoints.h>
 #include <vtkPolygon.h>
 
 #include <algorithm>
-
-#include <vtkNew.h>
 #include <numeric>
+
 #include "liaisons/fields/vtk/operations.hpp"
 #include "liaisons/fields/vtk/skin.hpp"
+#include "liaisons/fields/vtk/vtk_version.hpp"
 
 namespace oscar {
 namespace {
@@ -42,7 +43,11 @@ Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& p
             polygon->Points->InsertNextPoint(&points[point].x);
         }
         const vtkNew<vtkIdList> cut;
+#if OSCAR_VTK_SINCE(4)
+        if (polygon->TriangulateLocalIds(0, cut) == 0) continue;
+#else
         if (polygon->Triangulate(cut) == 0) continue;
+#endif
         if (mended.empty()) mended = *skin.triangles;
         for (vtkIdType i = 0; i < 3 * static_cast<vtkIdType>(count); ++i)
             mended[first + i / 3][i % 3] = i < cut->GetNumberOfIds() ? loop[cut->GetId(i)] : loop[0];

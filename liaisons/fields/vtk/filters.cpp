@@ -159,6 +159,16 @@ Geometry isosurface(const Operation& operation, Geometry geometry) {
     return run(contour);
 }
 
+/// VTK reflects only the vectors and tensors of three dimensions. Those of two are (x, y) and (xx, yy, zz,
+/// xy).
+void reflect_if_flat(Field& field, int axis) {
+    const std::size_t width = field.width();
+    if (axis == 2 || (width != 2 && width != 4)) return;
+    std::vector<float> values = *field.values;
+    for (std::size_t at = width == 2 ? axis : 3; at < values.size(); at += width) values[at] = -values[at];
+    field = Field::of(field.info.name, std::move(values), width, field.info.on_cells);
+}
+
 Geometry mirror(const Operation& operation, const Geometry& given) {
     // VTK 9.1 reflects a grid's cells inside out.
     const Geometry geometry = given.mesh->is_grid() ? join_meshes(std::span(&given, 1)) : given;
@@ -171,6 +181,7 @@ Geometry mirror(const Operation& operation, const Geometry& given) {
     reflector->FlipAllInputArraysOn();
     // The halves are pieces of one name, so that they join where they touch.
     std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
+    for (Field& field : halves[1].fields) reflect_if_flat(field, axis);
     for (Geometry& half : halves) {
         half.ids = nullptr;
         half.part = geometry.part;

@@ -40,7 +40,9 @@ Geometry read_foam(const Extent& extent, const std::string& /*bytes*/, const Wan
     const VtkComplaints complaints;
     const vtkNew<vtkOpenFOAMReader> reader;
     reader->SetFileName((std::filesystem::absolute(folder).parent_path() / "case.foam").c_str());
+#if !OSCAR_VTK_SINCE(3)
     reader->DecomposePolyhedraOff();
+#endif
     // A binary file says how wide its numbers are, and this VTK does not look.
     for (const Companion& file : extent.companions) {
         const std::string head =

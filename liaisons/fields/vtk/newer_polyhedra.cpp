@@ -10,12 +10,20 @@
 #include <vtkZLibDataCompressor.h>
 
 #include <algorithm>
+#include <span>
 #include <sstream>
 
-#include <span>
 #include "base/error.hpp"
+#include "liaisons/fields/vtk/vtk_version.hpp"
 
 namespace oscar {
+
+#if OSCAR_VTK_SINCE(4)
+
+void add_newer_polyhedra(vtkDataSet* /*data*/, const std::string& /*bytes*/) {}  // VTK has read them
+
+#else
+
 namespace {
 
 using Numbers = std::vector<std::int64_t>;
@@ -120,5 +128,7 @@ void add_newer_polyhedra(vtkDataSet* data, const std::string& bytes) {
     }
     grid->SetCells(types, grid->GetCells(), starts, streams);
 }
+
+#endif
 
 }  // namespace oscar

@@ -33,6 +33,7 @@ vtkSmartPointer<vtkXMLReader> xml_reader_for(const std::string& type) {
 
 /// VTK 9.1 refuses the version numbers of later ones, though what they write is the same but for polyhedra.
 std::string as_version_two(std::string bytes) {
+    if constexpr (OSCAR_VTK_SINCE(4)) return bytes;
     const std::size_t tag = bytes.find("<VTKFile");
     const std::size_t at = bytes.find(" version=", tag);
     if (at < bytes.find('>', tag) && at + 13 < bytes.size() && bytes.compare(at + 10, 2, "2.") == 0)

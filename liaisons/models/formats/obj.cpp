@@ -13,13 +13,20 @@ namespace {
 
 /// A backslash at the end of a line joins the next to it.
 std::string with_lines_joined(std::string text) {
-    for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 1)) {
-        const std::size_t end = text.find_first_not_of('\r', at + 1);
-        if (end != std::string::npos && text[end] == '\n' && at > 0 &&
-            (is_blank(text[at - 1]) || is_digit(text[at - 1])) && text[text.rfind('\n', at) + 1] != '#')
-            text.replace(at, end + 1 - at, end + 1 - at, ' ');
+    if (text.find('\\') == std::string::npos) return text;
+    std::string whole;
+    std::size_t ends_owed = 0;  // they follow the joined line, so that later ones keep their numbers
+    for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view line = take_line(rest);
+        const std::size_t at = line.size() - 1;
+        const bool goes_on = line.size() > 1 && line[at] == '\\' && line[0] != '#' &&
+                             (is_blank(line[at - 1]) || is_digit(line[at - 1]));
+        whole += goes_on ? line.substr(0, at) : line;
+        if (rest.empty() && !text.ends_with('\n')) break;
+        ++ends_owed;
+        goes_on ? whole.append(" ") : whole.append(std::exchange(ends_owed, 0), '\n');
     }
-    return text;
+    return whole.append(ends_owed, '\n');
 }
 
 /// The file name after a map's options, as in `-s 1 1 1 old wood.png`.

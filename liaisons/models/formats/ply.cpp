@@ -80,7 +80,9 @@ Triple colors_of(const Element& element) {
 class PlyReader {
 public:
     explicit PlyReader(const ModelFile& file) : file_(file) {
-        const bool is_text = file.bytes.substr(0, 100).find("format binary") == std::string::npos;
+        const bool is_text =
+            std::string_view(file.bytes).substr(0, file.bytes.find("end_header")).find("format binary") ==
+            std::string::npos;
         if (is_text) decoded_ = decode_text(file.bytes);
         const std::string_view all = is_text ? decoded_ : file.bytes;
         const std::string_view body = read_header(all);

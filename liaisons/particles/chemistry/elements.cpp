@@ -90,10 +90,6 @@ double mass_of(int element) {
     return gemmi::Element(element).weight();
 }
 
-bool is_metal(int element) {
-    return gemmi::Element(element).is_metal();
-}
-
 const std::vector<Color>& element_colors() {
     // Jmol's, but for the commonest, which are toned down to show their shading on a light background.
     static const std::vector<Color> colors = [] {
@@ -110,7 +106,7 @@ const std::vector<Color>& element_colors() {
             0xA6544D, 0x575961, 0x9E4FB5, 0xAB5C00, 0x754F45, 0x428296, 0x420066, 0x007D00, 0x70ABFA,
             0x00BAFF, 0x00A1FF, 0x008FFF, 0x0080FF, 0x006BFF, 0x545CF2, 0x785CE3, 0x8A4FE3, 0xA136D4,
             0xB31FD4, 0xB31FBA, 0xB30DA6, 0xBD0D87, 0xC70066};
-        std::vector<Color> all(table.size());
+        std::vector<Color> all(last_element + 1, Color::from_hex(table[0]));
         std::transform(table.begin(), table.end(), all.begin(), Color::from_hex);
         return all;
     }();
@@ -147,7 +143,7 @@ Field element_field(const std::vector<std::uint8_t>& elements) {
 void respell_elements(Geometry& atoms) {
     const Field* field = atoms.find_field("element");
     if (field != nullptr && names_elements(field->info))
-        field = nullptr, atoms.set_field(element_field(atomic_numbers(atoms)));
+        atoms.set_field(element_field(atomic_numbers(atoms)));
 }
 
 void add_elements_from_symbols(Geometry& atoms, bool may_be_atomic_numbers) {

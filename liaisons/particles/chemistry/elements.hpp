@@ -14,7 +14,6 @@ std::string symbol_of(int element);
 float covalent_radius(int element);
 float van_der_waals_radius(int element);
 double mass_of(int element);
-bool is_metal(int element);
 /// The customary ones, by atomic number.
 const std::vector<Color>& element_colors();
 

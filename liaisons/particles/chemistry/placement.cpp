@@ -14,8 +14,6 @@
 namespace oscar {
 namespace {
 
-constexpr std::uint32_t unvisited = ~0U;
-
 std::vector<Vec3> positions_of(const Geometry& atoms) {
     std::vector<Vec3> positions(atoms.points->size());
     for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = atoms.position(i);
@@ -175,7 +173,7 @@ Geometry with_whole_molecules(Geometry atoms) {
     for (const std::vector<Bond>& ties : {bonds, loose_ties(atoms)}) {
         for (const auto& [a, b] : ties) forest.join(a, b, walls.crossed_by(positions[b] - positions[a]));
     }
-    std::vector<std::uint32_t> molecules(positions.size(), unvisited);
+    std::vector<std::uint32_t> molecules(positions.size());
     for (std::uint32_t i = 0; i < positions.size(); ++i) molecules[i] = forest.root(i);
     // A crystal or a gel is bonded to itself through the walls, and cannot be made whole.
     std::vector<bool> is_endless(positions.size());

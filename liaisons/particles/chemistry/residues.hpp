@@ -6,7 +6,7 @@ namespace oscar {
 
 enum class ResidueKind : std::uint8_t { other, protein, nucleic, water, ion };
 
-/// A run of atoms with the same `resid`, `resname` and `chain`.
+/// A run of atoms with the same `resid`, `insertion`, `resname` and `chain`.
 struct Residue {
     std::uint32_t begin;
     std::uint32_t end;

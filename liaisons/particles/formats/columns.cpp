@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
 #include "liaisons/text/cells.hpp"
+#include "liaisons/text/table_head.hpp"
 #include "stage/geometry/particles.hpp"
 
 namespace oscar {
@@ -194,10 +195,10 @@ void ColumnReader::add_lines(std::string_view text, const std::string& path, std
     }
 }
 
-void ColumnReader::add_cells(std::span<const std::string_view> cells, const Line& line, char decimal_sign) {
+void ColumnReader::add_cells(std::span<const std::string_view> cells, const Line& line,
+                             const TableHead& head) {
     positions.emplace_back(0);
-    for (std::size_t i = 0; i < columns_.size(); ++i)
-        take(i, cells[i], number_in_cell(cells[i], decimal_sign), line);
+    for (std::size_t i = 0; i < columns_.size(); ++i) take(i, cells[i], head.number_in(cells[i]), line);
 }
 
 Geometry ColumnReader::finish(const Extent& extent) {

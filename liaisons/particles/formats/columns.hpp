@@ -9,6 +9,8 @@
 
 namespace oscar {
 
+struct TableHead;
+
 /// Gathers a field of kinds, word by word.
 class Kinds {
 public:
@@ -50,7 +52,7 @@ public:
 
     /// Rows of words that are parted by blanks, and perhaps comments.
     void add_lines(std::string_view text, const std::string& path, std::uint64_t first_line);
-    void add_cells(std::span<const std::string_view> cells, const Line& line, char decimal_sign);
+    void add_cells(std::span<const std::string_view> cells, const Line& line, const TableHead& head);
 
     /// In the order of the file, and as it has them.
     std::vector<Vec3> positions;

@@ -112,7 +112,8 @@ private:
         const double rough = rows.number(*column_);
         if (!std::isfinite(rough)) throw not_a_number(cell).at(rows.line().locate(cell));
         const bool is_date = head.columns[*column_].content == TableHead::Content::dates;
-        if (!first_) is_clock_ = is_date || (!counts_steps() && is_clock_stamp(rough));
+        if (!first_)
+            is_clock_ = is_date || (!counts_steps() && is_clock_stamp(rough, head.columns[*column_].unit));
         if (!is_clock_) {
             first_ = 0;
             return rough;
@@ -147,9 +148,13 @@ bool is_by_particle(const DataFile& file) {
 struct Context {
     char separator;
     char decimal_sign;
+    bool points_part_thousands;
+    std::vector<std::string> preamble;
     std::vector<std::string> names;
     std::vector<TableHead::Content> contents;
-    void fields(auto& visit) { visit(separator, decimal_sign, names, contents); }
+    void fields(auto& visit) {
+        visit(separator, decimal_sign, points_part_thousands, preamble, names, contents);
+    }
 };
 
 class CsvScanner final : public Scanner {
@@ -159,7 +164,8 @@ public:
           file_(is_rearranged_ ? rows_by_time(file) : file),
           table_(file_) {
         format = "table of particles";
-        Context context{table_.head.separator, table_.head.decimal_sign};
+        Context context{table_.head.separator, table_.head.decimal_sign, table_.head.points_part_thousands,
+                        table_.head.preamble};
         for (const TableHead::Column& column : table_.head.columns) {
             context.names.push_back(column.name);
             context.contents.push_back(column.content);
@@ -227,6 +233,8 @@ Geometry read_csv(const Extent& extent, const std::string& bytes, const WantedFi
     const auto context = from_bytes<Context>(extent.context);
     TableHead head{.separator = context.separator,
                    .decimal_sign = context.decimal_sign,
+                   .points_part_thousands = context.points_part_thousands,
+                   .preamble = context.preamble,
                    .first_line = extent.first_line};
     for (std::size_t c = 0; c < context.names.size(); ++c)
         head.columns.push_back({context.names[c], "", context.contents[c]});
@@ -243,7 +251,7 @@ Geometry read_csv(const Extent& extent, const std::string& bytes, const WantedFi
         Cells cells = rows.cells();
         const std::string id = named_by >= 0 ? id_for_name(cells[named_by]) : "";
         cells.push_back(id);
-        reader.add_cells(cells, rows.line(), head.decimal_sign);
+        reader.add_cells(cells, rows.line(), head);
     }
     Geometry atoms = reader.finish(extent);
     respell_elements(atoms);

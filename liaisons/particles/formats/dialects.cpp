@@ -43,8 +43,12 @@ std::optional<double> number_after(std::string_view title, std::string_view key)
     return std::nullopt;
 }
 
-Location cut_at(const std::string& path, std::uint64_t offset) {
-    return {.file = path, .excerpt = fmt::format(" (from byte {})", offset)};
+std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group) {
+    if (lengths == Vec3(1)) return std::nullopt;  // as a structure that is no crystal has
+    std::optional<PeriodicCell> cell = PeriodicCell::of_lengths(lengths, angles);
+    // A crystal's cell holds more than these atoms, which are whole as they are.
+    if (cell && !group.empty() && group != "P 1" && group != "P1") cell->wraps = {};
+    return cell;
 }
 
 Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent) {

@@ -38,11 +38,12 @@ std::uint64_t checked_atom_count(double count, const Location& where);
 std::optional<double> number_after(std::string_view title, std::string_view key);
 /// For a place in a binary file.
 
-Location cut_at(const std::string& path, std::uint64_t offset);
-
 /// Particles that are told by their rows, with the ids 1, 2, 3 and so on. An error unless all are finite.
 Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent);
 
 inline constexpr double angstroms_per_nm = 10;
+
+/// As PDB and mmCIF state it, with a space group.
+std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group);
 
 }  // namespace oscar

@@ -31,12 +31,8 @@ std::optional<PeriodicCell> cell_in(const CifBlock& block) {
         "_cell.", {"length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"});
     if (table.size() != 1) return std::nullopt;
     const auto at = [&](int i) { return number_of(table[0][i]).value_or(0); };
-    auto cell = at(0) == 1 && at(1) == 1
-                    ? std::nullopt
-                    : PeriodicCell::of_lengths({at(0), at(1), at(2)}, {at(3), at(4), at(5)});
     const auto group = block.rows("_symmetry.", {"space_group_name_H-M"});
-    if (cell && !group.empty() && group[0][0] != "P 1") cell->wraps = {};
-    return cell;
+    return crystal_cell({at(0), at(1), at(2)}, {at(3), at(4), at(5)}, group.empty() ? "" : group[0][0]);
 }
 
 enum Tag : std::uint8_t {

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <gemmi/pdb.hpp>
 #include <numeric>
+#include <unordered_map>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -12,10 +13,6 @@
 
 namespace oscar {
 namespace {
-
-std::string_view columns(std::string_view line, std::size_t begin, std::size_t length) {
-    return trimmed(line.substr(std::min(begin, line.size()), length));
-}
 
 /// As a serial number is written: in hybrid 36 from 100,000.
 std::string serial_text(std::size_t number) {
@@ -59,20 +56,12 @@ std::optional<PeriodicCell> cell_in(const std::string& record, const Extent& ext
             throw not_a_number(cell).at(extent.location()).hint("it stands in this step's CRYST1 record");
         n[i] = *number;
     }
-    // A structure that is no crystal has a box of 1 by 1 by 1.
-    auto cell = n[0] == 1 && n[1] == 1 && n[2] == 1
-                    ? std::nullopt
-                    : PeriodicCell::of_lengths({n[0], n[1], n[2]}, {n[3], n[4], n[5]});
-    // A crystal's cell holds more than these atoms, which are whole as they are.
-    const std::string_view group = columns(record, 55, 11);
-    if (cell && !group.empty() && group != "P 1" && group != "P1") cell->wraps = {};
-    return cell;
+    return crystal_cell({n[0], n[1], n[2]}, {n[3], n[4], n[5]}, columns(record, 55, 11));
 }
 
 /// After 99999 they go on from A0000, in base 36.
-std::int64_t serial_of(std::string_view row) {
-    const std::string_view digits = trimmed(row.substr(6, 5));
-    const bool is_decimal = row[6] < 'A';
+std::int64_t serial_in(std::string_view digits) {
+    const bool is_decimal = digits.size() < 5 || digits[0] < 'A';
     std::int64_t number = 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), number, is_decimal ? 10 : 36);
     return is_decimal ? number : number - 10L * 36 * 36 * 36 * 36 + 100'000;
@@ -82,19 +71,24 @@ std::int64_t serial_of(std::string_view row) {
 void use_serials(Geometry& atoms, const std::vector<std::string_view>& rows) {
     std::vector<std::int64_t> serials;
     serials.reserve(rows.size());
-    for (const std::string_view row : rows) serials.push_back(serial_of(row));
+    for (const std::string_view row : rows) serials.push_back(serial_in(columns(row, 6, 5)));
     if (std::adjacent_find(serials.begin(), serials.end(), std::greater_equal<>()) == serials.end())
         atoms.ids = share(std::move(serials));
 }
 
-void add_bonds(Geometry& atoms, const std::vector<std::string_view>& records) {
-    std::vector<Bond> bonds;
-    const auto place_of = [&](std::string_view serial) -> std::optional<std::uint32_t> {
-        const double number = parse_number(serial).value_or(-1);
-        const auto found = std::lower_bound(atoms.ids->begin(), atoms.ids->end(), number);
-        if (found == atoms.ids->end() || static_cast<double>(*found) != number) return std::nullopt;
-        return static_cast<std::uint32_t>(found - atoms.ids->begin());
+void add_bonds(Geometry& atoms, const std::vector<std::string_view>& rows,
+               const std::vector<std::string_view>& records) {
+    if (records.empty()) return;
+    // A serial number that several atoms have names none of them.
+    std::unordered_map<std::int64_t, std::optional<std::uint32_t>> places;
+    for (std::uint32_t i = 0; i < rows.size(); ++i) {
+        if (const auto [known, is_new] = places.try_emplace(serial_in(columns(rows[i], 6, 5)), i); !is_new)
+            known->second.reset();
+    }
+    const auto place_of = [&](std::string_view serial) {
+        return serial.empty() ? std::nullopt : places[serial_in(serial)];
     };
+    std::vector<Bond> bonds;
     for (const std::string_view record : records) {
         const auto from = place_of(columns(record, 6, 5));
         for (std::size_t begin = 11; from && begin < 31; begin += 5) {
@@ -178,7 +172,7 @@ Geometry read_pdb(const Extent& extent, const std::string& bytes, const WantedFi
     Geometry atoms = atoms_of(structure, rows, extent);
     atoms.cell = cell_in(extent.context, extent);
     use_serials(atoms, rows);
-    add_bonds(atoms, bond_records);
+    add_bonds(atoms, rows, bond_records);
     return atoms;
 }
 

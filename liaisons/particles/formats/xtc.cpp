@@ -32,8 +32,7 @@ struct StepHead {
             throw reader.damage(error.message);
         }
         number = reader.take<std::uint32_t>();
-        // As short as the float allows, so that 0.1 stays 0.1.
-        time = parse_number(fmt::format("{}", reader.take<float>())).value_or(NAN);
+        time = as_written(reader.take<float>());
         for (int i = 0; i < 9; ++i) edges[i / 3][i % 3] = reader.take<float>() * angstroms_per_nm;
         if (reader.take<std::int32_t>() != count || !std::isfinite(time))
             throw reader.damage("the head of this step is damaged");

@@ -75,12 +75,12 @@ private:
 
     void attach(dxWorld* world);
     void set_parameter(int parameter, double value) const;
-    /// A point or a direction that was fixed to one of the bodies, as it is now.
+    /// A point that was fixed to one of the bodies, as it is now.
     Vec3 point_now(int body, const Vec3& point) const;
     Vec3 axis_now(int freedom) const;
 
     dxJoint* ode_ = nullptr;
-    dxJoint* motor_ = nullptr;  ///< Measures and drives a ball joint's angles.
+    dxJoint* motor_ = nullptr;  ///< Drives a ball joint's angles.
     std::unique_ptr<Feedback> feedback_;
     std::array<Drive, 3> drives_;
     JointState now_;

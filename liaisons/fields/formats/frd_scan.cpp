@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "liaisons/fields/formats/mesh_dialects.hpp"
+#include "liaisons/text/lines.hpp"
+
+namespace oscar {
+namespace {
+
+/// The mesh is each step's header.
+class FrdScanner {
+public:
+    explicit FrdScanner(const DataFile& file) : file_(file), stream_(file) {}
+
+    ScannerPtr scan() {
+        bool is_closed = false;
+        while (!is_closed && stream_.next()) {
+            const std::string_view key = columns(stream_.line().text, 0, 6);
+            is_closed = key == "9999";
+            if (key == "2C" || key == "3C" || key == "100C") pass_block(key == "100C", key == "3C");
+        }
+        if (mesh_length_ == 0)
+            throw Error("the file ends before its mesh does")
+                .at(stream_.line().locate())
+                .hint("it may have been cut short");
+        std::optional<Location> cut;
+        if (!is_closed) cut = Location{.file = file_.path, .line = stream_.line().number};
+        // Without the end mark, a last step counts only if it has all that the one before has.
+        if (!is_closed && !steps_.empty() &&
+            (is_inside_block_ || steps_.size() == 1 || names_.size() < names_before_))
+            steps_.pop_back();
+        if (is_closed && steps_.empty())
+            steps_.push_back({.parts = {{.path = file_.path,
+                                         .length = mesh_length_,
+                                         .first_line = 1,
+                                         .context = marked(MeshMark::frd, "")}}});
+
+        const std::string left_out = keep_one_analysis();
+        const Analysis analysis = analyses_.empty() ? Analysis::history : analyses_[0];
+        const bool ascends =
+            std::adjacent_find(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) {
+                return !(a.time < b.time);
+            }) == steps_.end();
+        for (Step& step : steps_) step.time = ascends ? step.time : std::nullopt;
+        ScannerPtr scanner = scanner_of(analysis == Analysis::history ? "CalculiX results" : "CalculiX modes",
+                                        std::move(steps_));
+        if (analysis != Analysis::history)
+            scanner->time_unit.append(!ascends ? "mode"
+                                               : (analysis == Analysis::frequency ? "Hz" : "× load"));
+        if (!left_out.empty()) scanner->remarks.push_back({left_out, file_.path, 0, false});
+        if (!ascends)
+            scanner->remarks.push_back(
+                {"the times or frequencies do not ascend, so the steps are numbered instead", file_.path, 0,
+                 false});
+        scanner->cut = cut;
+        return scanner;
+    }
+
+private:
+    enum class Analysis : std::uint8_t { history, frequency, buckling };
+
+    /// Modes are no moments in time, so a run has either them or a history. It says what it leaves out.
+    std::string keep_one_analysis() {
+        analyses_.resize(std::min(analyses_.size(), steps_.size()));
+        const auto first_mode =
+            std::ranges::find_if(analyses_, [](Analysis one) { return one != Analysis::history; });
+        if (first_mode == analyses_.end()) return "";
+        const Analysis kept =
+            std::count(first_mode, analyses_.end(), Analysis::history) > 1 ? Analysis::history : *first_mode;
+        std::vector<Step> steps;
+        for (std::size_t i = 0; i < analyses_.size(); ++i) {
+            if (analyses_[i] != kept) continue;
+            // A symmetric body has modes of one frequency, and steps must differ.
+            if (const double before = steps.empty() ? -infinity : steps.back().time.value_or(0);
+                kept != Analysis::history && !steps.empty() &&
+                std::abs(steps_[i].time.value_or(0) - before) <= 1e-7 * std::max(std::abs(before), 1.0))
+                steps_[i].time = before + 1e-9 * std::max(std::abs(before), 1.0);
+            steps.push_back(steps_[i]);
+        }
+        const std::size_t others = std::exchange(steps_, steps).size() - steps.size();
+        analyses_.assign(steps_.size(), kept);
+        if (others == 0) return "";
+        return fmt::format("this file holds several analyses; {} shown, and {} left out",
+                           kept == Analysis::history ? "its history is" : "its modes are",
+                           counted(others, "other step"));
+    }
+
+    void pass_block(bool is_results, bool ends_mesh) {
+        const Line head = stream_.line();
+        if (!stream_.is_terminated()) return;
+        frd_id_width(head);
+        const Extent extent{.path = file_.path,
+                            .offset = stream_.begin(),
+                            .first_line = head.number,
+                            .header_length = mesh_length_,
+                            .context = marked(MeshMark::frd, "")};
+        const Step step = is_results ? Step{head.number_in(columns(head.text, 12, 12)),
+                                            parse_number(columns(head.text, 58, 5)),
+                                            {extent}}
+                                     : Step();
+        // A buckling analysis starts with the loaded state, at a factor of 0.
+        const std::string_view type = columns(head.text, 56, 2);
+        const Analysis analysis =
+            type == "2" ? Analysis::frequency
+                        : (type == "4" && step.time != 0 ? Analysis::buckling : Analysis::history);
+        if (!stream_.next()) return;
+        if (is_results) {
+            const std::string name(columns(stream_.line().text, 5, 8));
+            if (steps_.empty() || steps_.back().time != step.time || steps_.back().number != step.number ||
+                names_.contains(name)) {
+                names_before_ = std::exchange(names_, {}).size();
+                steps_.push_back(step);
+                analyses_.push_back(analysis);
+            }
+            names_.insert(name);
+        }
+        is_inside_block_ = true;
+        while (columns(stream_.line().text, 0, 3) != "-3") {
+            if (!stream_.next()) return;
+        }
+        is_inside_block_ = false;
+        if (ends_mesh && steps_.empty()) mesh_length_ = stream_.end();
+        if (is_results) steps_.back().parts[0].length = stream_.end() - steps_.back().parts[0].offset;
+    }
+
+    const DataFile& file_;
+    LineStream stream_;
+    std::vector<Step> steps_;
+    std::uint64_t mesh_length_ = 0;
+    std::set<std::string> names_;  ///< Of the last step's fields.
+    std::size_t names_before_ = 0;
+    bool is_inside_block_ = false;
+    std::vector<Analysis> analyses_;  ///< For each step.
+};
+
+}  // namespace
+
+ScannerPtr scan_frd(const DataFile& file) {
+    return FrdScanner(file).scan();
+}
+
+std::size_t frd_id_width(const Line& line) {
+    const std::string_view format = split_words(line.text).back();
+    if (format == "2" || format == "3")
+        throw line.error("a binary .frd is not read")
+            .hint("use *NODE FILE and *EL FILE in place of *NODE OUTPUT and *ELEMENT OUTPUT");
+    return format == "0" ? 5 : 10;
+}
+
+}  // namespace oscar
