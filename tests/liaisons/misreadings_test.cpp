@@ -73,9 +73,9 @@ TEST_F(Misreadings, OfFields) {
         ask("FIELD",
             square_with(
                 "FIELD f 2\nU 2 4 float\n1 2 1 2 1 2 1 2\nS 4 4 float\n1 2 3 4 1 2 3 4 1 2 3 4 1 2 3 4\n"),
-            "[MIRROR new: both of= it normal= 'x' probe: ('U.x', (-0.5, 0.5, 0))], [both probe: ('U.y', "
-            "(-0.5, 0.5, 0))],"
-            "[both probe: ('S.xy', (-0.5, 0.5, 0))], [both probe: ('S.xy', (0.5, 0.5, 0))]"),
+            "[MIRROR new: both of= it normal= 'x' probe: ('U.x', (-1, 0.5, 0))], [both probe: ('U.y', "
+            "(-1, 0.5, 0))],"
+            "[both probe: ('S.xy', (-1, 0.5, 0))], [both probe: ('S.xy', (1, 0.5, 0))]"),
         "-1 2 -4 4");
     const std::string flow = square_with("VECTORS U float\n1 0 0 1 0 0 1 0 0 1 0 0\n");
     EXPECT_EQ(
