@@ -1,10 +1,9 @@
 #include "app/film_shoot.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-
 #include <set>
+
 #include "app/draw_ahead.hpp"
 #include "app/film_shoot.hpp"
 #include "base/text.hpp"

@@ -1,10 +1,10 @@
 #include "app/script_files.hpp"
 
+#include <algorithm>
 #include <array>
+#include <filesystem>
 #include <iostream>
 
-#include <algorithm>
-#include <filesystem>
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"

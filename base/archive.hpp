@@ -1,15 +1,15 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
-#include <array>
-#include <variant>
 #include "base/error.hpp"
 #include "base/hash.hpp"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <utility>
+
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
 

@@ -1,7 +1,6 @@
 #include "parser/parser.hpp"
 
 #include "base/error.hpp"
-
 #include "parser/combinators.hpp"
 
 namespace oscar {

@@ -1,8 +1,8 @@
 #include "recorder/compositor.hpp"
 
 #include <algorithm>
-
 #include <span>
+
 #include "base/late_library.hpp"
 #include "recorder/pixels.hpp"
 

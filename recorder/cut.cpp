@@ -1,10 +1,9 @@
 #include "recorder/cut.hpp"
 
-#include <utility>
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/archive.hpp"
 #include "stage/shutter.hpp"

@@ -1,8 +1,7 @@
 #include "recorder/film_plan.hpp"
 
-#include <utility>
-
 #include <algorithm>
+#include <utility>
 
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <deque>
-
 #include <utility>
+
 #include "base/interrupt.hpp"
 #include "recorder/compositor.hpp"
 

@@ -1,13 +1,12 @@
-#include "recorder/recorder.hpp"
-
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <deque>
 #include <filesystem>
 
-#include <zlib.h>
 #include "base/atomic_file.hpp"
 #include "base/name_pattern.hpp"
+#include "recorder/recorder.hpp"
 #include "stage/picture_file.hpp"
 
 namespace oscar {

@@ -1,7 +1,6 @@
 #include "recorder/recorder.hpp"
 
 #include <algorithm>
-
 #include <filesystem>
 #include <set>
 

@@ -26,7 +26,7 @@ std::uint8_t luma_of(std::uint32_t pixel) {
            bits;
 }
 
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
 void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width,

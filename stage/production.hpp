@@ -3,9 +3,9 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
-#include <set>
 #include "base/curves.hpp"
 #include "base/source.hpp"
 #include "stage/film_file.hpp"

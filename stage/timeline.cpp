@@ -1,7 +1,6 @@
 #include "stage/timeline.hpp"
 
 #include "base/archive.hpp"
-
 #include "stage/data/step_times.hpp"
 
 namespace oscar {

@@ -1,12 +1,10 @@
 #include "app/cluster/worker.hpp"
 
-#include <utility>
-
 #include <algorithm>
-
 #include <filesystem>
 #include <sstream>
 #include <thread>
+#include <utility>
 
 #include "app/cluster/letters.hpp"
 #include "app/session.hpp"

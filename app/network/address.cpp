@@ -1,6 +1,6 @@
 #include "app/network/address.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/random.h>
 #include <sys/un.h>
 

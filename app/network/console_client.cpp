@@ -1,9 +1,9 @@
 #include "app/network/console_client.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <poll.h>
 #include <array>
 #include <atomic>
 #include <csignal>

@@ -6,7 +6,6 @@
 #include <ctime>
 
 #include "app/console.hpp"
-
 #include "base/temporarily.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/guests.hpp"

@@ -1,6 +1,7 @@
 #include "app/studio/cue_sheet.hpp"
 
 #include <algorithm>
+
 #include "app/studio/naming.hpp"
 #include "classes/cues/sequence.hpp"
 #include "classes/scene/scene.hpp"

@@ -1,5 +1,6 @@
 // What the pages are shown.
 #include <algorithm>
+
 #include "app/studio/desk.hpp"
 #include "app/studio/inspector.hpp"
 #include "app/studio/naming.hpp"

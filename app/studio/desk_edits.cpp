@@ -1,5 +1,6 @@
 // Requests that change the script's text directly.
 #include <fmt/format.h>
+
 #include <algorithm>
 
 #include "app/steering.hpp"

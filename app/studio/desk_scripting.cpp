@@ -1,5 +1,6 @@
 // Requests that run script code: the console line, and the script's own buttons, keys and pointer.
 #include <algorithm>
+
 #include "app/prompt/statement_reader.hpp"
 #include "app/studio/desk.hpp"
 #include "app/studio/naming.hpp"

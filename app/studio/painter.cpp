@@ -1,6 +1,7 @@
 #include "app/studio/painter.hpp"
 
 #include <turbojpeg.h>
+
 #include <algorithm>
 
 #include "app/command_line.hpp"

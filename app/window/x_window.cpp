@@ -9,6 +9,7 @@
 // Last, since its macros have everyday names.
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
+
 #include <utility>
 
 namespace oscar {

@@ -1,6 +1,6 @@
 #include "classes/behaviour/lookout.hpp"
-#include "base/prefetch.hpp"
 
+#include "base/prefetch.hpp"
 #include "classes/cast/witness.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"

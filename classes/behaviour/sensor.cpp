@@ -2,7 +2,6 @@
 
 #include "base/prefetch.hpp"
 #include "classes/behaviour/lookout.hpp"
-
 #include "director/interpreter/dispatch.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"

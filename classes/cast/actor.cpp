@@ -1,9 +1,9 @@
 #include "classes/cast/actor.hpp"
-#include "base/archive.hpp"
-#include "classes/behaviour/containers.hpp"
 
 #include <unordered_set>
 
+#include "base/archive.hpp"
+#include "classes/behaviour/containers.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {

@@ -1,10 +1,10 @@
 #include "classes/data/liaison.hpp"
-#include "director/objects/restatement.hpp"
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 #include "director/time/schedule.hpp"
 #include "stage/data/step_times.hpp"
 

@@ -1,5 +1,6 @@
 #include <set>
 #include <span>
+
 #include "classes/materials/material.hpp"
 #include "stage/surface/displacement.hpp"
 

@@ -1,21 +1,21 @@
 #include "classes/scene/scene.hpp"
-#include "classes/behaviour/lookout.hpp"
-#include "classes/scene/take.hpp"
-#include "director/objects/restatement.hpp"
 
 #include <fmt/core.h>
 
 #include "base/temporarily.hpp"
+#include "classes/behaviour/lookout.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/overlays/label.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/shot_composer.hpp"
+#include "classes/scene/take.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 
 namespace oscar {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-
 #include <set>
+
 #include "classes/cast/camera.hpp"
 #include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"

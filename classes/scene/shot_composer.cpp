@@ -1,10 +1,10 @@
 #include "classes/scene/shot_composer.hpp"
-#include "classes/scene/take.hpp"
 
 #include "classes/data/liaison.hpp"
 #include "classes/overlays/label.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
+#include "classes/scene/take.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/guests.hpp"
 #include "stage/color/panorama.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+
 #include "classes/scene/sight_check.hpp"
 #include "classes/scene/turn_watcher.hpp"
 #include "stage/production.hpp"

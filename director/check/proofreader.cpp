@@ -1,5 +1,4 @@
 #include "director/check/proofreader.hpp"
-#include "base/temporarily.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -8,6 +7,7 @@
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/numbers.hpp"
+#include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "director/check/survey.hpp"
 #include "director/interpreter/code.hpp"

@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-
 #include "director/objects/convert.hpp"
 #include "director/output.hpp"
 #include "director/time/schedule.hpp"

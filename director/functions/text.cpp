@@ -1,10 +1,11 @@
+#include "base/text.hpp"
+
 #include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 
 #include "base/numbers.hpp"
-#include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
 #include "director/interpreter/dispatch.hpp"

@@ -1,6 +1,7 @@
 #include "director/interpreter/interpreter.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/interrupt.hpp"

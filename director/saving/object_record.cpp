@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include <algorithm>
+#include <filesystem>
 
 #include "director/objects/binding_engine.hpp"
 #include "director/objects/causes.hpp"

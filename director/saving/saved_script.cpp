@@ -1,12 +1,11 @@
 #include "director/saving/saved_script.hpp"
-#include "base/text.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_set>
 
-#include <algorithm>
-
+#include "base/text.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/script_class.hpp"
 #include "director/saving/object_record.hpp"

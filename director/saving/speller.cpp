@@ -1,11 +1,11 @@
 #include "director/saving/speller.hpp"
-#include "base/temporarily.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/numbers.hpp"
+#include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "director/objects/class.hpp"
 #include "director/values/budget.hpp"

@@ -1,5 +1,4 @@
 #include "director/time/schedule.hpp"
-#include "director/objects/class.hpp"
 
 #include <fmt/core.h>
 
@@ -9,6 +8,7 @@
 #include "director/director.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/objects/causes.hpp"
+#include "director/objects/class.hpp"
 #include "director/objects/references.hpp"
 #include "director/time/clock.hpp"
 

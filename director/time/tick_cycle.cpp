@@ -1,11 +1,11 @@
 #include "director/time/tick_cycle.hpp"
-#include "base/prefetch.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/interrupt.hpp"
+#include "base/prefetch.hpp"
 #include "director/director.hpp"
 
 namespace oscar {

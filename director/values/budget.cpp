@@ -1,6 +1,7 @@
 #include "director/values/budget.hpp"
 
 #include <algorithm>
+
 #include "base/error.hpp"
 
 namespace oscar {

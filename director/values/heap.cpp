@@ -1,9 +1,9 @@
 #include "director/values/heap.hpp"
-#include "base/prefetch.hpp"
 
 #include <algorithm>
 #include <ranges>
 
+#include "base/prefetch.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-
 #include <numeric>
+
 #include "base/late_library.hpp"
 #include "liaisons/fields/quantity.hpp"
 #include "stage/geometry/join_meshes.hpp"

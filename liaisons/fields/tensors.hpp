@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+
 #include "stage/geometry/geometry.hpp"
 
 namespace oscar {

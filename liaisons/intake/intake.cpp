@@ -1,9 +1,9 @@
 #include "liaisons/intake/intake.hpp"
-#include "stage/take/record_log.hpp"
 
 #include <fmt/core.h>
 
 #include <filesystem>
+
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
@@ -20,6 +20,7 @@
 #include "liaisons/text/table_head.hpp"
 #include "parser/spelling.hpp"
 #include "stage/data/file_series.hpp"
+#include "stage/take/record_log.hpp"
 
 namespace oscar {
 namespace {

@@ -1,10 +1,10 @@
+#include <fmt/core.h>
+
 #include "classes/cast/camera.hpp"
 #include "classes/data/liaison.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/file_liaison.hpp"
 #include "liaisons/mechanisms/pose_log.hpp"
-
-#include <fmt/core.h>
 
 namespace oscar {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
-#include <algorithm>
 #include "stage/color/color.hpp"
 #include "stage/data/format.hpp"
 #include "stage/image.hpp"

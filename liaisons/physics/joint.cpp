@@ -1,9 +1,9 @@
 #include "liaisons/physics/joint.hpp"
-#include "director/objects/restatement.hpp"
 
 #include <fmt/core.h>
 
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 
 namespace oscar {
 

@@ -1,5 +1,4 @@
 #include "liaisons/pipes/analyst.hpp"
-#include "director/objects/restatement.hpp"
 
 #include <fmt/format.h>
 
@@ -9,6 +8,7 @@
 #include "base/text.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 #include "director/output.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "stage/data/data_file.hpp"

@@ -1,6 +1,7 @@
 #include "liaisons/pipes/spool.hpp"
 
 #include <utility>
+
 #include "base/interrupt.hpp"
 
 namespace oscar {

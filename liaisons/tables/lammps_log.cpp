@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
+
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/tables/table_data.hpp"

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <glm/gtc/packing.hpp>
 #include <map>
-
 #include <utility>
+
 #include "base/binary_reader.hpp"
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"

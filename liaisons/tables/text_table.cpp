@@ -1,6 +1,6 @@
 #include <cmath>
-
 #include <utility>
+
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/tables/table_data.hpp"

@@ -1,6 +1,7 @@
 #include <pango/pangocairo.h>
 
 #include <algorithm>
+
 #include "base/archive.hpp"
 #include "base/late_library.hpp"
 #include "base/text.hpp"

@@ -1,12 +1,11 @@
 #include "recorder/video/container.hpp"
 
-#include <utility>
-
 #include <fmt/core.h>
 #include <malloc.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/archive.hpp"
 #include "base/file.hpp"

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
-#include <functional>
 #include "stage/image.hpp"
 
 namespace oscar {

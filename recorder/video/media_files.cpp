@@ -7,6 +7,7 @@ extern "C" {
 
 #include <algorithm>
 #include <utility>
+
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/math.hpp"

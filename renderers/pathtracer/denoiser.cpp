@@ -1,4 +1,5 @@
 #include <oneapi/tbb/parallel_for.h>
+
 #include <array>
 
 #include "base/interrupt.hpp"

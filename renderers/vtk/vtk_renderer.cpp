@@ -1,3 +1,4 @@
+#include <oneapi/tbb/parallel_for.h>
 #include <vtkActor.h>
 #include <vtkCamera.h>
 #include <vtkImageData.h>
@@ -7,7 +8,6 @@
 #include <vtkRenderer.h>
 #include <vtkVersion.h>
 
-#include <oneapi/tbb/parallel_for.h>
 #include <algorithm>
 #include <cmath>
 #include <map>

@@ -1,6 +1,4 @@
 #include "stage/data/file_series.hpp"
-#include "base/archive.hpp"
-#include "base/inputs.hpp"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -10,6 +8,8 @@
 #include <filesystem>
 #include <numeric>
 
+#include "base/archive.hpp"
+#include "base/inputs.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-
 #include <set>
 #include <utility>
+
 #include "base/archive.hpp"
 #include "base/interrupt.hpp"
 #include "base/keyed_store.hpp"

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+
 #include "stage/geometry/operations.hpp"
 
 namespace oscar {

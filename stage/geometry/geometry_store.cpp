@@ -1,6 +1,4 @@
 #include "stage/geometry/geometry_store.hpp"
-#include "stage/take/stored_geometry.hpp"
-#include "stage/take/take_file.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -17,6 +15,8 @@
 #include "stage/geometry/texturing.hpp"
 #include "stage/modelling/planned_shapes.hpp"
 #include "stage/surface/displacement.hpp"
+#include "stage/take/stored_geometry.hpp"
+#include "stage/take/take_file.hpp"
 
 namespace oscar {
 

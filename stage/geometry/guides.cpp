@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <numbers>
-
 #include <utility>
+
 #include "stage/geometry/arrows.hpp"
 #include "stage/geometry/normals.hpp"
 

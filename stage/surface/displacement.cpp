@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <utility>
+
 #include "base/archive.hpp"
 #include "stage/data/for_each_index.hpp"
 #include "stage/geometry/normals.hpp"

@@ -1,10 +1,10 @@
 #include "stage/take/take_writer.hpp"
-#include "base/atomic_file.hpp"
-#include "base/inputs.hpp"
 
 #include <filesystem>
 
 #include "base/archive.hpp"
+#include "base/atomic_file.hpp"
+#include "base/inputs.hpp"
 #include "base/text.hpp"
 #include "stage/geometry/geometry_store.hpp"
 #include "stage/take/stored_geometry.hpp"

@@ -55,7 +55,7 @@ TEST_F(Endurance, C4_AFrameIsTheSameAloneInSequenceAndAfterAKill) {
 }
 
 TEST_F(Endurance, C1_MemoryDoesNotGrowWithTheRun) {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     GTEST_SKIP() << "the sanitizer keeps freed memory";
 #endif
     const auto peak_for = [](int steps) {

@@ -69,6 +69,15 @@ TEST_F(ExternalRenderers, PovRayAndBlenderLightAsTheRayTracerDoes) {
     }
 }
 
+TEST_F(ExternalRenderers, BlenderKeepsToItsOwnPython) {
+    write("a.osc", "ACTOR new! modeler= [SPHERE new!]; SCENE new! start!;");
+    const auto outcome = shell(
+        "v=$(basename $(readlink -f /usr/bin/python3)); mkdir -p env/bin env/lib/$v; cp /usr/bin/$v env/bin; "
+        "touch env/lib/$v/os.py; PATH=$PWD/env/bin:$PATH oscar still a.osc --size 32x18 --renderer gltf -o "
+        "a.png");
+    EXPECT_EQ(outcome.status, 0) << outcome.messages;
+}
+
 TEST_F(ExternalRenderers, AProgramsFramesGoToTheClerkAndItsFilesRenderLater) {
     const std::string script = cast +
                                "box position.x~ s.time; SCENE new: s fps= 2 duration= 1 background= 'white' "
@@ -178,8 +187,9 @@ with open("seen.txt", "w") as seen:
         placed = bpy.data.objects["mover"].matrix_world
         print(*placed.translation, math.degrees(placed.to_euler().z), file=seen)
 )");
-    const Outcome outcome =
-        shell("blender --background --factory-startup -noaudio --python-exit-code 1 --python look.py");
+    const Outcome outcome = shell(
+        "PATH=/usr/bin:$PATH blender --background --factory-startup -noaudio --python-exit-code 1 --python "
+        "look.py");
     ASSERT_EQ(outcome.status, 0) << outcome.printed << outcome.messages;
     // In Blender, z is up.
     EXPECT_THAT(numbers_in(read_file("seen.txt")),

@@ -1,11 +1,11 @@
 #include "tests/fuzz/reader_targets.hpp"
-#include "base/archive.hpp"
-#include "stage/take/stored_geometry.hpp"
-#include "stage/take/stored_shot.hpp"
 
 #include <unistd.h>
+
 #include <filesystem>
 #include <fstream>
+
+#include "base/archive.hpp"
 #include "base/notices.hpp"
 #include "liaisons/fields/formats/field_files.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
@@ -24,6 +24,8 @@
 #include "stage/geometry/blend.hpp"
 #include "stage/geometry/mesh.hpp"
 #include "stage/subrip.hpp"
+#include "stage/take/stored_geometry.hpp"
+#include "stage/take/stored_shot.hpp"
 
 namespace oscar::test {
 namespace {

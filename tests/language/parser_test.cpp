@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

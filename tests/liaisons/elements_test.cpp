@@ -1,6 +1,6 @@
 // One element of each type, written as each format's manual orders its nodes. A wrong order folds its faces,
 // which changes their area.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <netcdf.h>
 
 #include <numeric>

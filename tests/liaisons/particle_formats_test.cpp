@@ -1,4 +1,5 @@
 #include <filesystem>
+
 #include "base/file.hpp"
 #include "base/numbers.hpp"
 #include "liaisons/text/plain_rows.hpp"

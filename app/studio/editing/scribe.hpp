@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "app/studio/editing/script_editor.hpp"
 #include "stage/shot.hpp"
 

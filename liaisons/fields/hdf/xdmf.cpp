@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <pugixml.hpp>
-
 #include <utility>
+
 #include "base/binary_reader.hpp"
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"

@@ -1,4 +1,6 @@
 #include <fmt/core.h>
+#include <netcdf.h>
+#include <vtkDataArray.h>
 #include <vtkExecutive.h>
 #include <vtkExodusIIReader.h>
 #include <vtkInformation.h>
@@ -6,9 +8,8 @@
 #include <vtkPointData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
-#include <netcdf.h>
-#include <vtkDataArray.h>
 #include <algorithm>
+
 #include "base/late_library.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"

@@ -2,9 +2,9 @@
 #include <vtkMultiBlockDataSet.h>
 #include <vtkOpenFOAMReader.h>
 
+#include <algorithm>
 #include <filesystem>
 
-#include <algorithm>
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <map>
 #include <pugixml.hpp>
+#include <set>
 #include <sstream>
 #include <utility>
 
-#include <set>
 #include "base/archive.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/tensors.hpp"

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <list>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <list>
 #include "base/hash.hpp"
 #include "stage/data/format.hpp"
 #include "stage/geometry/geometry.hpp"

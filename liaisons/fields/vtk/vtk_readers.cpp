@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <vtkDataArray.h>
 #include <vtkDataArraySelection.h>
 #include <vtkDataSetReader.h>
 #include <vtkPointData.h>
@@ -8,7 +9,6 @@
 #include <vtkXMLStructuredGridReader.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
-#include <vtkDataArray.h>
 #include "base/late_library.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"

@@ -6,8 +6,8 @@
 #include <map>
 #include <numbers>
 #include <numeric>
-
 #include <utility>
+
 #include "base/error.hpp"
 #include "liaisons/particles/chemistry/residues.hpp"
 

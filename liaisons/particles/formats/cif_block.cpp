@@ -1,5 +1,6 @@
 #include "liaisons/particles/formats/cif_block.hpp"
 
+#include <charconv>
 #include <gemmi/cif.hpp>
 
 namespace oscar {
@@ -11,11 +12,13 @@ CifBlock::CifBlock(const std::string& text) {
         document_ =
             std::make_shared<Document>(Document{gemmi::cif::read_memory(text.data(), text.size(), "text")});
         if (document_->blocks.empty()) failure = "it has no `data_` line";
-    } catch (const tao::pegtl::parse_error& error) {
-        failure = error.message();
-        failed_line = error.positions().at(0).line;
     } catch (const std::runtime_error& error) {
+        // Every version of gemmi says "text:LINE...: cause", but each keeps the parts in another way.
         failure = error.what();
+        const std::size_t cause = failure.find(": ", 5);
+        if (failure.compare(0, 5, "text:") != 0 || cause == std::string::npos) return;
+        std::from_chars(failure.data() + 5, failure.data() + cause, failed_line);
+        failure.erase(0, cause + 2);
     }
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-
 #include <utility>
+
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/particles/formats/dialects.hpp"

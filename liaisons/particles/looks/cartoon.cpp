@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-
 #include <utility>
+
 #include "liaisons/particles/chemistry/backbone.hpp"
 #include "stage/geometry/normals.hpp"
 #include "stage/geometry/operations.hpp"
