@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 
 #include "app/usage/version.hpp"
@@ -173,7 +174,6 @@ void add_commands(CLI::App& app, CommandLine& line) {
     const char* const script_or_data =
         "A .osc file, - for one on standard input, or the data files of one run";
     const char* const just_data = "The data files of one run, or - for standard input";
-    with_files(&app, script_or_data);
     add_options(app, line);
 
     const auto command = [&](const char* name, Command which, const char* summary) {
@@ -235,6 +235,8 @@ void add_commands(CLI::App& app, CommandLine& line) {
             "Print the completions for bash, zsh or fish")
         ->type_name("SHELL");
     command("doctor", Command::doctor, "Say which renderers, codecs and fonts work here");
+    // Last, since later versions of CLI11 refuse a command an argument with the name of one of the program's.
+    with_files(&app, script_or_data);
 }
 
 std::vector<std::string> choices_of(const CLI::Option& option) {
@@ -248,7 +250,11 @@ std::vector<std::string> choices_of(const CLI::Option& option) {
 
 Usage usage_of(const CLI::App& app) {
     Usage usage{app.get_name(), app.get_description()};
+    const auto inherited =
+        app.get_parent() != nullptr ? app.get_parent()->get_options() : std::vector<const CLI::Option*>();
     for (const CLI::Option* option : app.get_options()) {
+        // Later versions of CLI11 list the program's options under each command.
+        if (std::ranges::count(inherited, option) > 0) continue;
         Usage::Option entry{.value = option->get_items_expected_max() > 0 ? option->get_type_name() : "",
                             .help = option->get_description(),
                             .choices = choices_of(*option)};
