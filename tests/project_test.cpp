@@ -1,5 +1,6 @@
 #include <filesystem>
 #include <map>
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -80,6 +81,31 @@ TEST(Layers, HeadersIncludeNoLibraryButGlm) {
             }
         }
     }
+}
+
+// The linker would take the destructor of one for both, and say nothing.
+TEST(Layers, NoTwoTypesOutsideUnnamedNamespacesShareAName) {
+    const std::regex definition(R"((?:struct|class|enum class) (\w+)(?: final)?(?: :.*| \{.*))");
+    std::map<std::string, std::string> homes;
+    for (const auto& [folder, below] : may_include) {
+        for (const char* extension : {".hpp", ".cpp"}) {
+            for (const std::string& file : files_in(folder, extension)) {
+                std::istringstream lines(read_file(file));
+                std::vector<std::string> scopes;
+                for (std::string line; std::getline(lines, line);) {
+                    if (line.starts_with("namespace ") && line.ends_with("{")) scopes.push_back(line);
+                    if (line.starts_with("}  // namespace")) scopes.pop_back();
+                    std::smatch found;
+                    if (!std::regex_match(line, found, definition) || scopes.empty() ||
+                        scopes.back() == "namespace {")
+                        continue;
+                    const std::string name = scopes.back() + found[1].str();
+                    EXPECT_EQ(homes.try_emplace(name, file).first->second, file) << name;
+                }
+            }
+        }
+    }
+    EXPECT_TRUE(homes.contains("namespace oscar {Shot"));
 }
 
 TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {

@@ -70,7 +70,7 @@ public:
           end_pixel_(glm::min(glm::ivec2(Vec2f(corner_ + side - grid_.margin) * grid_.cell),
                               {grid_.size.width, grid_.size.height})) {
         if (job.bins == nullptr) return;
-        const std::vector<Entry> entries = job.bins->entries_of(tile);
+        const std::vector<TileEntry> entries = job.bins->entries_of(tile);
         is_bare_ = entries.empty() && !job.background.empty();
         if (is_bare_) return;
         raster_.emplace(*job.bins, tile, entries);

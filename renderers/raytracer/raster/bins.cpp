@@ -106,13 +106,13 @@ public:
         const bool are_spheres = !geometry.triangles && first < geometry.points->size();
         if (are_spheres) end = std::min<std::size_t>(end, geometry.points->size());
         const std::uint32_t count = std::min<std::uint32_t>(end - first, packet_size);
-        const Entry packet{.figure = figure, .primitive = first};
+        const TileEntry packet{.figure = figure, .primitive = first};
         const LaneMask lanes = lane_numbers() < static_cast<float>(count);
         geometry.triangles ? add_triangles(packet, lanes) : add_round_things(packet, lanes, are_spheres);
         return count;
     }
 
-    std::vector<Entry> entries;
+    std::vector<TileEntry> entries;
     std::vector<std::uint32_t> tiles;  ///< Of each.
 
 private:
@@ -129,7 +129,7 @@ private:
         }
     }
 
-    void add(Entry entry, const glm::ivec2& tile, const Box& part) {
+    void add(TileEntry entry, const glm::ivec2& tile, const Box& part) {
         const glm::ivec2 corner = tile * grid_.stride() - grid_.margin;
         entry.first = part.first - corner;
         entry.last = part.last - corner;
@@ -137,7 +137,7 @@ private:
         tiles.push_back(tile.y * grid_.tiles.x + tile.x);
     }
 
-    void add_triangles(Entry entry, LaneMask lanes) {
+    void add_triangles(TileEntry entry, LaneMask lanes) {
         const std::array<Projected, 3> corners =
             bins_.figures[entry.figure].project_triangles(entry.primitive);
         const auto [a, b, c] =
@@ -161,7 +161,7 @@ private:
         for (unsigned rest = bits_of(lanes && are_large); rest != 0; rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
             add_large_triangle(
-                {nearness[lane], entry.figure, entry.primitive + lane, Entry::Kind::large_triangle},
+                {nearness[lane], entry.figure, entry.primitive + lane, TileEntry::Kind::large_triangle},
                 box_in_lane(boxes, lane), Figure::facet_of(corners, lane, grid_.overlap));
         }
         lanes = lanes && !are_large;
@@ -181,7 +181,7 @@ private:
         }
     }
 
-    void add_small_triangles(Entry entry, const CellBoxes& boxes, const LaneMask& lanes, const Box& all) {
+    void add_small_triangles(TileEntry entry, const CellBoxes& boxes, const LaneMask& lanes, const Box& all) {
         for_each_tile(all, [&](const glm::ivec2& tile, const Box& part) {
             const Vec2f first = part.first;
             const Vec2f last = part.last;
@@ -191,18 +191,18 @@ private:
         });
     }
 
-    void add_large_triangle(const Entry& whole, const Box& box, const std::optional<Facet>& facet) {
+    void add_large_triangle(const TileEntry& whole, const Box& box, const std::optional<Facet>& facet) {
         if (!facet) return;
         for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
             if (!reaches_into(part, facet->sides)) return;
-            Entry entry = whole;
+            TileEntry entry = whole;
             entry.nearness =
                 static_cast<float>(std::min<double>(whole.nearness, highest_in(part, facet->nearness)));
             add(entry, tile, part);
         });
     }
 
-    void add_round_things(const Entry& packet, const LaneMask& lanes, bool are_spheres) {
+    void add_round_things(const TileEntry& packet, const LaneMask& lanes, bool are_spheres) {
         const Figure& figure = bins_.figures[packet.figure];
         const Geometry& geometry = *figure.geometry;
         const Vec3f* points = geometry.points->data();
@@ -222,8 +222,8 @@ private:
         for (unsigned rest = bits_of(lanes && boxes.are_seen && nearness > bins_.farthest); rest != 0;
              rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
-            const Entry entry{nearness[lane], packet.figure, packet.primitive + lane,
-                              are_spheres ? Entry::Kind::sphere : Entry::Kind::stick};
+            const TileEntry entry{nearness[lane], packet.figure, packet.primitive + lane,
+                                  are_spheres ? TileEntry::Kind::sphere : TileEntry::Kind::stick};
             const Box box = box_in_lane(boxes, lane);
             const glm::ivec2 sides = box.last - box.first;
             if (are_spheres || sides.x + sides.y < 2 * SampleGrid::tile_side) {
@@ -250,12 +250,12 @@ bool may_be_in_view(const Figure& figure, const Bounds& bounds, const SampleGrid
 }
 
 /// A stable counting sort. It gives where each key's start, and then their end.
-std::vector<std::uint32_t> sort_by_keys(std::vector<Entry>& entries, const std::vector<std::uint32_t>& keys,
-                                        std::size_t key_count) {
+std::vector<std::uint32_t> sort_by_keys(std::vector<TileEntry>& entries,
+                                        const std::vector<std::uint32_t>& keys, std::size_t key_count) {
     std::vector<std::uint32_t> starts(key_count + 2);
     for (const std::uint32_t key : keys) ++starts[key + 2];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<Entry> sorted(entries.size());
+    std::vector<TileEntry> sorted(entries.size());
     for (std::size_t i = 0; i < keys.size(); ++i) sorted[starts[keys[i] + 1]++] = entries[i];
     entries = std::move(sorted);
     starts.pop_back();
@@ -321,8 +321,8 @@ const Figure& Bins::figure_with(std::uint32_t number) const {
     return *(std::ranges::upper_bound(figures, number, {}, &Figure::first_number) - 1);
 }
 
-std::vector<Entry> Bins::entries_of(int tile) const {
-    std::vector<Entry> entries;
+std::vector<TileEntry> Bins::entries_of(int tile) const {
+    std::vector<TileEntry> entries;
     for (const Batch& batch : batches_)
         entries.insert(entries.end(), batch.entries.begin() + batch.starts[tile],
                        batch.entries.begin() + batch.starts[tile + 1]);
@@ -332,7 +332,7 @@ std::vector<Entry> Bins::entries_of(int tile) const {
     constexpr float at_the_camera = 1e8F;
     float low = at_the_camera;
     float high = -far_away;
-    for (const Entry& entry : entries) {
+    for (const TileEntry& entry : entries) {
         low = std::min(low, entry.nearness);
         high = std::max(high, entry.nearness < at_the_camera ? entry.nearness : high);
     }

@@ -7,7 +7,7 @@
 namespace oscar {
 
 /// Something to be drawn in one tile.
-struct Entry {
+struct TileEntry {
     enum class Kind : std::uint8_t { small_triangles, large_triangle, sphere, stick };
 
     float nearness;  ///< No part of it is nearer.
@@ -27,7 +27,7 @@ public:
     static std::optional<Bins> of(const Scenery& scenery, const SampleGrid& grid);
 
     /// Roughly the nearest first, and always in the same order.
-    std::vector<Entry> entries_of(int tile) const;
+    std::vector<TileEntry> entries_of(int tile) const;
     /// The one with a primitive of this number.
     const Figure& figure_with(std::uint32_t number) const;
 
@@ -44,7 +44,7 @@ public:
 private:
     /// The entries of a run of primitives.
     struct Batch {
-        std::vector<Entry> entries;
+        std::vector<TileEntry> entries;
         std::vector<std::uint32_t> starts;  ///< Of each tile's, and then their end.
     };
 

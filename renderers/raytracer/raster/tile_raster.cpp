@@ -67,7 +67,7 @@ Vec3f TileRaster::from_corner(const Slope& slope) const {
     });
 }
 
-void TileRaster::draw_small_triangles(const Entry& entry, const Figure& figure) {
+void TileRaster::draw_small_triangles(const TileEntry& entry, const Figure& figure) {
     const std::array<Projected, 3> corners = figure.project_triangles(entry.primitive);
     const auto placed = [&](int i) { return corners[i].place * (1 / corners[i].w); };
     const auto [a, b, c] = std::array{placed(0), placed(1), placed(2)};
@@ -102,7 +102,7 @@ void TileRaster::draw_small_triangles(const Entry& entry, const Figure& figure) 
     }
 }
 
-void TileRaster::draw_large_triangle(const Entry& entry, const Figure& figure) {
+void TileRaster::draw_large_triangle(const TileEntry& entry, const Figure& figure) {
     const std::optional<Facet> facet =
         Figure::facet_of(figure.project_triangles(entry.primitive), 0, grid_.overlap);
     if (!facet) return;
@@ -112,7 +112,7 @@ void TileRaster::draw_large_triangle(const Entry& entry, const Figure& figure) {
                   {entry.first.y, entry.last.y});
 }
 
-void TileRaster::draw_round_thing(const Entry& entry, const Figure& figure, const Vec3f* sides,
+void TileRaster::draw_round_thing(const TileEntry& entry, const Figure& figure, const Vec3f* sides,
                                   const auto& cross) {
     const Floats own = std::bit_cast<float>(figure.first_number + entry.primitive);
     const float behind = bins_.scenery.behind();
@@ -138,12 +138,12 @@ void TileRaster::draw_round_thing(const Entry& entry, const Figure& figure, cons
     figure.is_orthographic ? draw_rows(std::true_type()) : draw_rows(std::false_type());
 }
 
-void TileRaster::draw(const Entry& entry) {
+void TileRaster::draw(const TileEntry& entry) {
     const Figure& figure = bins_.figures[entry.figure];
     const Geometry& geometry = *figure.geometry;
-    if (entry.kind == Entry::Kind::small_triangles) return draw_small_triangles(entry, figure);
-    if (entry.kind == Entry::Kind::large_triangle) return draw_large_triangle(entry, figure);
-    if (entry.kind == Entry::Kind::sphere) {
+    if (entry.kind == TileEntry::Kind::small_triangles) return draw_small_triangles(entry, figure);
+    if (entry.kind == TileEntry::Kind::large_triangle) return draw_large_triangle(entry, figure);
+    if (entry.kind == TileEntry::Kind::sphere) {
         const Vec3f centre = (*geometry.points)[entry.primitive];
         const float radius = geometry.radius_at(entry.primitive);
         return draw_round_thing(entry, figure, nullptr, [&](const Vectors& origin, const Vectors& direction) {
@@ -175,7 +175,7 @@ void TileRaster::measure_blocks() {
     cells_drawn_ = 0;
 }
 
-inline bool TileRaster::is_hidden(const Entry& entry) const {
+inline bool TileRaster::is_hidden(const TileEntry& entry) const {
     const float nearness = entry.nearness + std::abs(entry.nearness) * 4 * same_place;
     unsigned open = 0;
     for (int row = entry.first.y / block_side; row <= entry.last.y / block_side; ++row)
@@ -183,11 +183,11 @@ inline bool TileRaster::is_hidden(const Entry& entry) const {
     return (open & ((2U << entry.last.x / block_side) - (1U << entry.first.x / block_side))) == 0;
 }
 
-TileRaster::TileRaster(const Bins& bins, int tile, const std::vector<Entry>& entries)
+TileRaster::TileRaster(const Bins& bins, int tile, const std::vector<TileEntry>& entries)
     : bins_(bins), grid_(bins.grid), corner_(grid_.corner_of(tile)) {
     cells_.fill({0, bins.farthest});
     farthest_in_blocks_.fill(bins.farthest);
-    for (const Entry& entry : entries) {
+    for (const TileEntry& entry : entries) {
         // Measuring takes about a tenth of the time that drawing so many does.
         if (cells_drawn_ >= side * side) measure_blocks();
         if (!is_hidden(entry)) draw(entry);

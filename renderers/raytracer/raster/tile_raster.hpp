@@ -17,7 +17,7 @@ class TileRaster {
 public:
     static constexpr int side = SampleGrid::tile_side;
 
-    TileRaster(const Bins& bins, int tile, const std::vector<Entry>& entries);
+    TileRaster(const Bins& bins, int tile, const std::vector<TileEntry>& entries);
 
     const Sights& at(int column, int row) const { return cells_[row * side + column]; }
 
@@ -35,12 +35,13 @@ private:
     void for_each_row(const Span& columns, const Span& rows, const Vec3f* sides, const auto& work);
     void draw_triangle(const Slopes& slopes, float nearest, std::uint32_t number, const Span& columns,
                        const Span& rows);
-    void draw_small_triangles(const Entry& entry, const Figure& figure);
-    void draw_large_triangle(const Entry& entry, const Figure& figure);
-    void draw_round_thing(const Entry& entry, const Figure& figure, const Vec3f* sides, const auto& cross);
-    void draw(const Entry& entry);
+    void draw_small_triangles(const TileEntry& entry, const Figure& figure);
+    void draw_large_triangle(const TileEntry& entry, const Figure& figure);
+    void draw_round_thing(const TileEntry& entry, const Figure& figure, const Vec3f* sides,
+                          const auto& cross);
+    void draw(const TileEntry& entry);
     void measure_blocks();
-    bool is_hidden(const Entry& entry) const;
+    bool is_hidden(const TileEntry& entry) const;
 
     const Bins& bins_;
     const SampleGrid& grid_;
