@@ -18,6 +18,13 @@ using GeometryHandle =
 using DeviceHandle =
     std::unique_ptr<RTCDeviceTy, decltype([](RTCDevice device) { rtcReleaseDevice(device); })>;
 
+#ifdef __SANITIZE_THREAD__
+/// No workers join Embree, since the sanitizer would not see it wait for them.
+constexpr const char* device_settings = "user_threads=1024";
+#else
+constexpr const char* device_settings = nullptr;
+#endif
+
 /// A refitted tree gets slower as the mesh moves away from the shape that it was built for.
 constexpr int refits_before_rebuild = 48;
 
@@ -193,7 +200,7 @@ EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}
 EmbreeWorld::~EmbreeWorld() = default;
 
 void EmbreeWorld::update(const Scenery& scenery) {
-    if (!state_->device) state_->device.reset(rtcNewDevice(nullptr));
+    if (!state_->device) state_->device.reset(rtcNewDevice(device_settings));
     RTCDevice device = state_->device.get();
     if (device == nullptr) throw Error("Embree cannot start on this processor").hint("try --renderer vtk");
     rest();
