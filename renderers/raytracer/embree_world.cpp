@@ -1,5 +1,7 @@
 #include "renderers/raytracer/embree_world.hpp"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -18,12 +20,14 @@ using GeometryHandle =
 using DeviceHandle =
     std::unique_ptr<RTCDeviceTy, decltype([](RTCDevice device) { rtcReleaseDevice(device); })>;
 
+void build_tree(RTCScene scene) {
 #ifdef __SANITIZE_THREAD__
-/// No workers join Embree, since the sanitizer would not see it wait for them.
-constexpr const char* device_settings = "user_threads=1024";
+    // On this thread alone, since the sanitizer would not see Embree wait for the others.
+    tbb::task_arena(1).execute([&] { rtcCommitScene(scene); });
 #else
-constexpr const char* device_settings = nullptr;
+    rtcCommitScene(scene);
 #endif
+}
 
 /// A refitted tree gets slower as the mesh moves away from the shape that it was built for.
 constexpr int refits_before_rebuild = 48;
@@ -103,7 +107,7 @@ public:
 private:
     void commit() {
         rtcCommitGeometry(shape_.get());
-        rtcCommitScene(scene_.get());
+        build_tree(scene_.get());
         RTCBounds box;
         rtcGetSceneBounds(scene_.get(), &box);
         bounds_ = {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
@@ -200,7 +204,7 @@ EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}
 EmbreeWorld::~EmbreeWorld() = default;
 
 void EmbreeWorld::update(const Scenery& scenery) {
-    if (!state_->device) state_->device.reset(rtcNewDevice(device_settings));
+    if (!state_->device) state_->device.reset(rtcNewDevice(nullptr));
     RTCDevice device = state_->device.get();
     if (device == nullptr) throw Error("Embree cannot start on this processor").hint("try --renderer vtk");
     rest();
@@ -240,7 +244,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
         rtcCommitGeometry(instance.get());
         rtcAttachGeometryByID(state_->world.get(), instance.get(), i);
     }
-    rtcCommitScene(state_->world.get());
+    build_tree(state_->world.get());
     if (const RTCError failure = rtcGetDeviceError(device); failure != RTC_ERROR_NONE) {
         throw Error(failure == RTC_ERROR_OUT_OF_MEMORY
                         ? "there is not enough memory to draw this shot"

@@ -53,6 +53,17 @@ TEST_F(Misreadings, OfParticles) {
     EXPECT_EQ(printed("print([PARTICLES new! file= 'packed.xyz.zst'].count);"), "2");
 }
 
+TEST_F(Misreadings, OfSpoiltNamesOfRecords) {
+    const std::string atom =
+        "TOM      1  C   LIG A   1       1.000   0.000   0.000  1.00  0.00           C\n";
+    write("a.pdb", "A" + atom + "\x01" + atom + "A" + atom);
+    write("a.dump",
+          "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n1\nITEM: B\x01X BOUNDS pp pp pp\n0 9\n0 9\n0 9\n"
+          "ITEM: ATOMS id type x y z\n1 1 1 1 1\n");
+    EXPECT_THAT(shell("oscar inspect a.pdb").messages, testing::ContainsRegex("a.pdb:2:.*damaged"));
+    EXPECT_THAT(shell("oscar inspect a.dump").messages, testing::ContainsRegex("a.dump:5:.*damaged"));
+}
+
 TEST_F(Misreadings, OfBondsBetweenSerialsThatDoNotAscend) {
     const auto film_of = [&](int first, int second, int third) {
         std::string text;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/binary_reader.hpp"
 #include "liaisons/text/lines.hpp"
 
@@ -29,6 +31,12 @@ bool is_pdb_atom(std::string_view line);
 bool is_table_of_particles(const DataFile& file);
 /// Rows that come particle by particle, put in the order of time.
 DataFile rows_by_time(const DataFile& file);
+
+/// Whether it holds a control character that is no kind of space.
+inline bool is_garbled(std::string_view text) {
+    return std::any_of(text.begin(), text.end(),
+                       [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' '); });
+}
 
 /// The number that a line consists of, perhaps with a comment after it.
 std::optional<double> lone_number(std::string_view line);

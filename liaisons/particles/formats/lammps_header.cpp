@@ -66,6 +66,10 @@ DumpHeader DumpHeader::read(Lines& lines) {
     bool has_count = false;
     while (lines.next()) {
         const std::string item = dump_item(lines.line().text).value_or("");
+        // A spoilt item would be passed over with its box or time, and a spoilt `z` would pass for a flat
+        // run.
+        if (is_garbled(lines.line().text))
+            throw lines.line().error("this line is damaged: it holds a control character");
         if (item == "timestep") header.timestep = next_numbers(lines, 1)[0];
         if (item == "units" && lines.next()) header.units = lower_case(trimmed(lines.line().text));
         if (item.starts_with("number of entries"))
@@ -84,9 +88,6 @@ DumpHeader DumpHeader::read(Lines& lines) {
         const std::vector<std::string_view> words =
             split_words(lines.line().text.substr(lines.line().text.find(':') + 1));
         for (std::size_t i = 1; i < words.size(); ++i) {
-            // A spoilt `z` would otherwise pass for a flat simulation.
-            if (std::any_of(words[i].begin(), words[i].end(), [](unsigned char byte) { return byte < ' '; }))
-                throw lines.line().error("the name of a column is damaged: it holds a control character");
             // The names of a user's computes and variables keep their case.
             header.columns.push_back(words[i].find('_') != std::string_view::npos ? std::string(words[i])
                                                                                   : lower_case(words[i]));

@@ -43,6 +43,10 @@ std::string checked_row(const Line& line, std::size_t place) {
     return fmt::format("{:<80}\n", row);
 }
 
+bool is_spoilt_atom(std::string_view line) {
+    return is_garbled(line.substr(0, 6)) && parse_number(columns(line, 30, 8));
+}
+
 std::optional<PeriodicCell> cell_in(const std::string& record, const Extent& extent) {
     if (record.empty()) return std::nullopt;
     std::array<double, 6> n{};
@@ -154,7 +158,11 @@ Geometry read_pdb(const Extent& extent, const std::string& bytes, const WantedFi
     std::string checked;
     for (Lines lines(std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line);
          lines.next();) {
-        if (!is_pdb_atom(lines.line().text)) continue;
+        if (!is_pdb_atom(lines.line().text)) {
+            if (is_spoilt_atom(lines.line().text))
+                throw lines.line().error("the name of this record is damaged: it holds a control character");
+            continue;
+        }
         if (rows.size() == most_atoms)
             throw lines.line().error("a PDB step may have 40 million atoms at most");
         checked += checked_row(lines.line(), rows.size());
