@@ -68,7 +68,7 @@ TEST_F(Particles, DamageNamesItsLine) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {good + dump_step(1, {"1 1 1 ***** 1"}) + after, "run.dump:21:7: error: `*****` is not a number"},
         {dump_step(0, {"1 1 1 1 1"}, "id type x y z\x01") + after,
-         "run.dump:9: error: the name of a column is damaged"},
+         "run.dump:9: error: this line is damaged: it holds a control character"},
         {good + dump_step(1, {"1 1 nan 1 1"}) + after, "run.dump:21:5: error: `nan` is not a finite number"},
         {good + dump_step(1, {"1 1 1 1"}) + after, "run.dump:21: error: this row has 4 columns"},
         {good + dump_step(1, {"4 1 1 1 1", "4 1 2 2 2"}),

@@ -338,7 +338,7 @@ inStudio(
         await page.ask(fade, seek(20), say("1"), seek(0), { do: "undo" }, { do: "redo" });
         assert.equal(fs.readFileSync(`${studio.folder}/runs`, "utf8"), "x\n");
         fs.writeFileSync(`${studio.folder}/more.osc`, "ACTOR new: other;");
-        await until(() => JSON.stringify(page.latest.objects).includes("other"));
+        await until(() => JSON.stringify(page.latest.objects ?? []).includes("other"));
         assert.equal(fs.readFileSync(`${studio.folder}/runs`, "utf8"), "x\nx\n");
     },
     { "more.osc": "" },

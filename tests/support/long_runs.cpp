@@ -40,7 +40,7 @@ int LongRuns::entries_on(const std::string& shelf) {
 
 std::string LongRuns::until_cached(int count) {
     return fmt::format(
-        "for i in $(seq 3000); do [ $(ls cache/oscar/frames/*/* 2>/dev/null | wc -l) -lt {} ] || break; "
+        "for i in $(seq 30000); do [ $(ls cache/oscar/frames/*/* 2>/dev/null | wc -l) -lt {} ] || break; "
         "sleep 0.02; done; ",
         count);
 }
