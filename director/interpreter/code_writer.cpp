@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

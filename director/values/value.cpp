@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"

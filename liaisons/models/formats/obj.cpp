@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <utility>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
