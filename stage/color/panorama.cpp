@@ -4,6 +4,8 @@
 #include <numbers>
 #include <tuple>
 
+#include "stage/color/color.hpp"
+
 namespace oscar {
 
 namespace {
