@@ -39,10 +39,15 @@ int LongRuns::entries_on(const std::string& shelf) {
 }
 
 std::string LongRuns::until_cached(int count) {
+#ifdef __SANITIZE_THREAD__
+    constexpr int looks = 30'000;  // planning a long film takes minutes here
+#else
+    constexpr int looks = 3000;
+#endif
     return fmt::format(
-        "for i in $(seq 30000); do [ $(ls cache/oscar/frames/*/* 2>/dev/null | wc -l) -lt {} ] || break; "
+        "for i in $(seq {}); do [ $(ls cache/oscar/frames/*/* 2>/dev/null | wc -l) -lt {} ] || break; "
         "sleep 0.02; done; ",
-        count);
+        looks, count);
 }
 
 }  // namespace oscar::test
