@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "app/session.hpp"
+#include "base/child_process.hpp"
 #include "base/text.hpp"
 #include "director/interpreter/code.hpp"
 #include "director/objects/class.hpp"
@@ -106,6 +107,23 @@ TEST(Layers, NoTwoTypesOutsideUnnamedNamespacesShareAName) {
         }
     }
     EXPECT_TRUE(homes.contains("namespace oscar {Shot"));
+}
+
+using Building = Workspace;
+
+TEST_F(Building, APrecompiledHeaderIsNotTakenFromTheCacheAfterAChangeOfComment) {
+    if (!find_program("ccache") || !find_program("g++")) GTEST_SKIP() << "ccache or g++ is absent";
+    write("all.hpp", "#include \"one.hpp\"\n");
+    write("main.cpp", "#include \"one.hpp\"\n");
+    for (const std::string comment : {"first", "and second"}) {
+        write("one.hpp", "#pragma once\n// " + comment + "\nstruct One {};\n");
+        // ccache distrusts files that have just been written.
+        const Outcome outcome =
+            shell("touch -d '1 minute ago' *pp && CCACHE_DIR=ccache '" + source_path("cmake/cached-compile") +
+                  "' \"$PWD\" ccache g++ -x c++-header -MD -MF all.d -o all.hpp.gch -c all.hpp && g++ "
+                  "-include all.hpp -c main.cpp");
+        EXPECT_EQ(outcome.status, 0) << outcome.messages;
+    }
 }
 
 TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
