@@ -136,10 +136,13 @@ ChildResult run_program(std::vector<std::string> arguments, const std::string& f
     return run_to_end(std::move(arguments), folder, true);
 }
 
-std::optional<std::string> find_program(const std::string& name) {
+std::string program_folders() {
     const char* path = std::getenv("PATH");
-    std::istringstream folders(name.find('/') != std::string::npos ? "."
-                                                                   : (path != nullptr ? path : "/usr/bin"));
+    return path != nullptr ? path : "/usr/bin:/bin";
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+    std::istringstream folders(name.find('/') != std::string::npos ? "." : program_folders());
     for (std::string folder; std::getline(folders, folder, ':');) {
         std::error_code unknown;
         std::filesystem::path file = std::filesystem::absolute(std::filesystem::path(folder) / name, unknown);

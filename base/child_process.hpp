@@ -56,6 +56,8 @@ struct ChildResult {
 ChildResult run_shell(const std::string& command, const std::string& folder);
 /// The same with no shell. Its standard error is collected too.
 ChildResult run_program(std::vector<std::string> arguments, const std::string& folder);
+/// The folders that are searched for programs, with colons between: PATH, or the usual ones if it is not set.
+std::string program_folders();
 /// The full path of what a shell would run for this name.
 std::optional<std::string> find_program(const std::string& name);
 
