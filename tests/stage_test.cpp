@@ -86,5 +86,22 @@ TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
     EXPECT_EQ(session.director.heap.cell_count(), before);
 }
 
+TEST(Collector, RunsInASceneThatHasOnlyBindings) {
+    std::ostringstream printed;
+    Notices notices([](const std::string&) {});
+    Output output(printed);
+    Session session(output, notices, {}, "");
+    session.director.heap.stress();
+    session.run(std::make_shared<Source>(Source{
+        "test.osc",
+        "ACTOR new! modeler= [SPHERE new!] position~ (film.time, 0, 0) * 2; SCENE new: film duration= 40;"}));
+    const std::size_t before = session.director.heap.cell_count();
+    std::size_t most = 0;
+    session.production.between_ticks = [&] { most = std::max(most, session.director.heap.cell_count()); };
+    session.run(std::make_shared<Source>(Source{"test.osc", "film start!;"}));
+    EXPECT_GT(most, 0);
+    EXPECT_LT(most, before + 100);  // each of the 960 frames makes two lists
+}
+
 }  // namespace
 }  // namespace oscar::test

@@ -7,7 +7,7 @@
 
 namespace oscar {
 
-/// A mark-and-sweep collector. Allocating never collects: the interpreter does that between instructions,
+/// A mark-and-sweep collector. Allocating never collects: that is done between instructions and ticks,
 /// when every live value is in a register. So native code needs a Root only for a cell that it holds
 /// while script code runs.
 class Heap {
