@@ -145,7 +145,10 @@ public:
         if (!archive.empty()) clerk.look_also_in(archive);
         std::unique_ptr<Recorder> recorder;
         std::vector<FilmRecord::Picture> firsts;
-        std::ranges::unique_copy(film.pictures, std::back_inserter(firsts), {}, &FilmRecord::Picture::frame);
+        for (std::size_t place = 0; place < film.pictures.size(); ++place) {
+            const FilmRecord::Picture one = film.pictures[place];
+            if (firsts.empty() || firsts.back().frame != one.frame) firsts.push_back(one);
+        }
         std::optional<Size> size;
         for (const FilmRecord::Picture& one : firsts) {
             check_interrupt();

@@ -100,11 +100,10 @@ FrameCounts shoot_film(const Filming& filming, Pipeline& pipeline, FilmRecord fi
     if (cache.empty()) return record(filming, pipeline, film, frame_of, *recorder);
 
     KeyedStore records(cache, shelf::films, pipeline.notices);
-    std::optional<FilmRecord> before = FilmRecord::from(records.find(film.id()).value_or(""));
+    std::optional<FilmRecord> before = FilmRecord::from(records.open(film.id()));
     film.is_recorded = true;
     const bool is_unchanged =
-        before && (recorder != nullptr ? hash_bytes(before->bytes()) == hash_bytes(film.bytes())
-                                       : before->has_pictures_of(film));
+        before && (recorder != nullptr ? before->hash() == film.hash() : before->has_pictures_of(film));
     if (!before && (filming.line.explains || film.choices.steps > 0))
         before = last_of_its_script(cache, film);
     if (const std::optional<Error> advice = before ? advice_on_growth(film, *before) : std::nullopt)
@@ -125,7 +124,7 @@ FrameCounts shoot_film(const Filming& filming, Pipeline& pipeline, FilmRecord fi
 
     if (!filming.line.explains) before.reset();
     film.is_recorded = is_unchanged;
-    if (!is_unchanged) records.keep(film.id(), film.bytes());
+    if (!is_unchanged) film.keep_in(records);
 
     const FrameCounts counts = recorder != nullptr ? record(filming, pipeline, film, frame_of, *recorder)
                                                    : draw_shard(filming, pipeline, film, frame_of);
@@ -133,7 +132,7 @@ FrameCounts shoot_film(const Filming& filming, Pipeline& pipeline, FilmRecord fi
     if (recorder == nullptr) return counts;
     use_stretches();
     film.is_recorded = true;
-    if (!is_unchanged || !records.has(film.id())) records.keep(film.id(), film.bytes());
+    if (!is_unchanged || !records.has(film.id())) film.keep_in(records);
     if (records.is_writable()) tidy_up(cache, film, !is_unchanged || counts.rendered > 0, pipeline.notices);
     return counts;
 }

@@ -8,6 +8,7 @@
 #include "base/atomic_file.hpp"
 #include "base/cache_room.hpp"
 #include "base/file.hpp"
+#include "base/hash_pieces.hpp"
 #include "base/notices.hpp"
 
 namespace oscar {
@@ -15,10 +16,34 @@ namespace oscar {
 namespace {
 
 constexpr std::string_view magic("OSCAR\0\0\1", 8);
-constexpr std::size_t header_size = magic.size() + 2 * sizeof(Digest);
+constexpr std::size_t header_size = KeyedStore::header_size;
 
-std::string header_for(const Digest& key, std::string_view payload) {
-    return std::string(magic) + to_bytes(key, hash_bytes(payload));
+std::string header_for(const Digest& key, const Digest& hash) {
+    return std::string(magic) + to_bytes(key, hash);
+}
+
+/// With no `hash_payload`, it looks only at the header.
+EntryState state_of(const File& file, const Digest& key, const std::function<Digest()>& hash_payload) {
+    const std::string header = file.read(0, header_size);
+    const std::string start = std::string(magic) + to_bytes(key);
+    // Either half of its start shows whose it is. A power cut can leave it empty, or all zeros.
+    const bool is_ours = header.starts_with(magic.substr(0, magic.size() - 1)) ||
+                         header.find(start.substr(magic.size())) == magic.size() ||
+                         start.starts_with(header) || header.find_first_not_of('\0') == std::string::npos;
+    if (!is_ours) return EntryState::foreign;
+    if (header.size() < header_size) return EntryState::damaged;
+    if (!hash_payload) return EntryState::sound;
+    const std::string expected = header_for(key, hash_payload());
+    if (header == expected) return EntryState::sound;
+    const std::size_t version = magic.size() - 1;
+    const bool is_later = header[version] > magic[version] &&
+                          header.substr(0, version) == expected.substr(0, version) &&
+                          header.substr(magic.size()) != expected.substr(magic.size());
+    return is_later ? EntryState::of_later_version : EntryState::damaged;
+}
+
+Digest hash_of_all(const KeyedStore::Pieces& pieces) {
+    return hash_pieces([&, number = std::size_t{0}]() mutable { return pieces(number++); });
 }
 
 }  // namespace
@@ -26,23 +51,26 @@ std::string header_for(const Digest& key, std::string_view payload) {
 EntryState examine_entry(const std::string& path, const Digest& key, std::string* payload) {
     try {
         const File file = File::open(path);
-        const std::string header = file.read(0, header_size);
-        const std::string start = std::string(magic) + to_bytes(key);
-        // Either half of its start shows whose it is. A power cut can leave it empty, or all zeros.
-        const bool is_ours = header.starts_with(magic.substr(0, magic.size() - 1)) ||
-                             header.find(start.substr(magic.size())) == magic.size() ||
-                             start.starts_with(header) || header.find_first_not_of('\0') == std::string::npos;
-        if (!is_ours) return EntryState::foreign;
-        if (header.size() < header_size) return EntryState::damaged;
-        if (payload == nullptr) return EntryState::sound;
-        *payload = file.read(header_size, file.size() - header_size);
-        const std::string expected = header_for(key, *payload);
-        if (header == expected) return EntryState::sound;
-        const std::size_t version = magic.size() - 1;
-        const bool is_later = header[version] > magic[version] &&
-                              header.substr(0, version) == expected.substr(0, version) &&
-                              header.substr(magic.size()) != expected.substr(magic.size());
-        return is_later ? EntryState::of_later_version : EntryState::damaged;
+        if (payload == nullptr) return state_of(file, key, {});
+        return state_of(file, key, [&] {
+            *payload = file.read(header_size, file.size() - header_size);
+            return hash_bytes(*payload);
+        });
+    } catch (const Error&) {
+        return EntryState::foreign;
+    }
+}
+
+EntryState open_entry(const std::string& path, const Digest& key, std::shared_ptr<File>& file) {
+    constexpr std::uint64_t piece = 1 << 16;
+    try {
+        File opened = File::open(path);
+        const EntryState state = state_of(opened, key, [&] {
+            return hash_of_all(
+                [&](std::size_t number) { return opened.read(header_size + number * piece, piece); });
+        });
+        if (state == EntryState::sound) file = std::make_shared<File>(std::move(opened));
+        return state;
     } catch (const Error&) {
         return EntryState::foreign;
     }
@@ -68,8 +96,7 @@ std::optional<std::string> KeyedStore::find(const Digest& key) const {
     if (!has(key)) return std::nullopt;
     std::string payload;
     const EntryState state = examine_entry(path_of(key), key, &payload);
-    if (state == EntryState::damaged && !read_only_ && unlink(path_of(key).c_str()) == 0)
-        notices_.note(Error("damaged entries of this cache are dropped, and made again").in_file(cache_));
+    if (state == EntryState::damaged) drop_damaged(key);
     if (state != EntryState::sound) return std::nullopt;
     if (remembers_) {
         const std::scoped_lock lock(mutex_);
@@ -78,15 +105,46 @@ std::optional<std::string> KeyedStore::find(const Digest& key) const {
     return payload;
 }
 
+std::shared_ptr<File> KeyedStore::open(const Digest& key) const {
+    std::shared_ptr<File> file;
+    if (has(key) && open_entry(path_of(key), key, file) == EntryState::damaged) drop_damaged(key);
+    return file;
+}
+
+void KeyedStore::drop_damaged(const Digest& key) const {
+    if (!read_only_ && unlink(path_of(key).c_str()) == 0)
+        notices_.note(Error("damaged entries of this cache are dropped, and made again").in_file(cache_));
+}
+
 void KeyedStore::keep(const Digest& key, std::string_view payload) {
     if (remembers_) {
         const std::scoped_lock lock(mutex_);
         memory_[key] = payload;
     }
-    if (!is_on_disk()) return;
+    constexpr std::size_t piece = 1 << 20;
+    if (is_on_disk())
+        write_entry(key, hash_bytes(payload), [&](std::size_t number) {
+            return std::string(payload.substr(std::min(number * piece, payload.size()), piece));
+        });
+}
+
+void KeyedStore::keep_pieces(const Digest& key, const Pieces& pieces) {
+    if (is_on_disk()) write_entry(key, hash_of_all(pieces), pieces);
+}
+
+void KeyedStore::write_entry(const Digest& key, const Digest& hash, const Pieces& pieces) {
     try {
-        write_file(path_of(key), header_for(key, payload).append(payload));
-        note_cache_growth(cache_, header_size + payload.size());
+        AtomicFile entry(path_of(key));
+        std::uint64_t size = 0;
+        {  // Other machines see all of a file only once it is closed.
+            File draft = File::create(entry.draft_path());
+            std::size_t number = 0;
+            for (std::string piece = header_for(key, hash); !piece.empty(); piece = pieces(number++))
+                draft.append(piece);
+            size = draft.size();
+        }
+        entry.publish();
+        note_cache_growth(cache_, size);
     } catch (const Error& error) {
         if (read_only_.exchange(true)) return;
         notices_.warn(Error("going on without this cache: " + error.message)

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -11,6 +13,7 @@
 
 namespace oscar {
 
+class File;
 class Notices;
 
 /// Bytes kept on disk under a key, on one shelf of a cache: what is missing is not found, what is damaged is
@@ -22,6 +25,9 @@ class Notices;
 class KeyedStore {
 public:
     using Entries = std::map<Digest, std::string>;
+    /// Gives each piece of a payload by its number, and after the last an empty one.
+    using Pieces = std::function<std::string(std::size_t)>;
+    static constexpr std::size_t header_size = 8 + 2 * sizeof(Digest);
 
     /// With an empty `cache`, it keeps nothing.
     KeyedStore(std::string cache, const char* shelf, Notices& notices)
@@ -33,6 +39,10 @@ public:
 
     std::optional<std::string> find(const Digest& key) const;
     void keep(const Digest& key, std::string_view payload);
+    /// These two are for a payload that is too large to hold, so it is not remembered. Null if it is not
+    /// found.
+    std::shared_ptr<File> open(const Digest& key) const;
+    void keep_pieces(const Digest& key, const Pieces& pieces);
     /// Without reading it. This counts as a use.
     bool has(const Digest& key) const;
     std::string path_of(const Digest& key) const;
@@ -43,6 +53,8 @@ public:
 
 private:
     bool is_on_disk() const { return !cache_.empty() && !read_only_; }
+    void drop_damaged(const Digest& key) const;
+    void write_entry(const Digest& key, const Digest& hash, const Pieces& pieces);
 
     std::string cache_;
     const char* shelf_;
@@ -57,5 +69,7 @@ enum class EntryState : std::uint8_t { sound, damaged, of_later_version, foreign
 
 /// `foreign` also if it cannot be read. With no `payload` to fill, it looks only at the header.
 EntryState examine_entry(const std::string& path, const Digest& key, std::string* payload = nullptr);
+/// It checks the payload piece by piece. `file` is set if that is sound.
+EntryState open_entry(const std::string& path, const Digest& key, std::shared_ptr<File>& file);
 
 }  // namespace oscar

@@ -98,21 +98,20 @@ FilmSummary add_film(Database& catalogue, const std::string& cache, const FilmRe
                   {summary.id, film.script, film.output, std::int64_t{film.size.width},
                    std::int64_t{film.size.height}, film.fps, film.frames, recorded, summary.archive});
     const char* const add_row = "INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)";
-    auto picture = film.pictures.begin();
+    std::size_t place = 0;
     for (std::int64_t frame = 0; frame < film.frames; ++frame) {
         bool is_cached = true;
         bool is_whole = true;
         std::int64_t pane = 0;
-        for (; picture != film.pictures.end() && picture->frame == frame; ++picture) {
-            std::string path = here.path_of(picture->key);
+        for (; place < film.pictures.size() && film.pictures[place].frame == frame; ++place) {
+            const Digest key = film.pictures[place].key;
+            std::string path = here.path_of(key);
             if (!exists(path)) {
                 is_cached = false;
-                path = !summary.archive.empty() && exists(there.path_of(picture->key))
-                           ? there.path_of(picture->key)
-                           : "";
+                path = !summary.archive.empty() && exists(there.path_of(key)) ? there.path_of(key) : "";
             }
             is_whole = is_whole && !path.empty();
-            catalogue.run(add_row, {summary.id, frame, pane++, picture->key.hex(), path, recorded});
+            catalogue.run(add_row, {summary.id, frame, pane++, key.hex(), path, recorded});
         }
         if (pane == 0) catalogue.run(add_row, {summary.id, frame, pane, nullptr, nullptr, recorded});
         if (is_whole) ++(is_cached ? summary.cached : summary.archived);

@@ -1,28 +1,66 @@
 #include "frameclerk/film_record.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/archive.hpp"
 #include "base/cache_room.hpp"
+#include "base/hash_pieces.hpp"
 #include "base/notices.hpp"
 
 namespace oscar {
+
+static_assert(std::has_unique_object_representations_v<FilmRecord::Picture>, "it is stored without padding");
 
 Digest FilmRecord::id() const {
     return hash_of(script, output);
 }
 
 bool FilmRecord::has_pictures_of(const FilmRecord& other) const {
-    return std::ranges::equal(pictures, other.pictures, {}, &Picture::key, &Picture::key);
+    if (pictures.size() != other.pictures.size()) return false;
+    return std::ranges::all_of(std::views::iota(std::size_t{0}, pictures.size()), [&](std::size_t place) {
+        return pictures[place].key == other.pictures[place].key;
+    });
 }
 
-std::string FilmRecord::bytes() const {
-    return to_bytes(version, *this);
+std::size_t FilmRecord::first_picture_of(std::int64_t frame) const {
+    const auto places = std::views::iota(std::int64_t{0}, static_cast<std::int64_t>(pictures.size()));
+    return std::ranges::partition_point(places,
+                                        [&](std::size_t place) { return pictures[place].frame < frame; }) -
+           places.begin();
 }
 
-std::optional<FilmRecord> FilmRecord::from(std::string_view bytes) {
-    if (bytes.empty() || from_bytes<std::uint32_t>(bytes) != version) return std::nullopt;
-    return from_bytes<FilmRecord>(bytes.substr(sizeof version));
+std::string FilmRecord::piece(std::size_t number) const {
+    if (number == 0)
+        return to_bytes(version, script, output, script_hash, size, fps, frames, is_recorded,
+                        std::uint64_t{pictures.size()});
+    if (number <= pictures.piece_count()) return pictures.piece(number - 1);
+    return number == pictures.piece_count() + 1 ? to_bytes(stretches, names, choices) : "";
+}
+
+Digest FilmRecord::hash() const {
+    return hash_pieces([this, number = std::size_t{0}]() mutable { return piece(number++); });
+}
+
+void FilmRecord::keep_in(KeyedStore& records) const {
+    records.keep_pieces(id(), [this](std::size_t number) { return piece(number); });
+}
+
+std::optional<FilmRecord> FilmRecord::from(const std::shared_ptr<File>& entry) {
+    constexpr std::uint64_t longest_head = 1 << 16;  // two paths and a few numbers
+    const std::string head = entry ? entry->read(KeyedStore::header_size, longest_head) : "";
+    if (head.empty() || from_bytes<std::uint32_t>(head) != version) return std::nullopt;
+    FilmRecord film;
+    std::uint64_t count = 0;
+    ArchiveReader{std::string_view(head).substr(sizeof version)}(film.script, film.output, film.script_hash,
+                                                                 film.size, film.fps, film.frames,
+                                                                 film.is_recorded, count);
+    const std::uint64_t start = KeyedStore::header_size + film.piece(0).size();
+    if (count > (entry->size() - start) / sizeof(Picture)) throw Error("the stored data ends too early");
+    film.pictures = {entry, start, count};
+    const std::uint64_t end = start + count * sizeof(Picture);
+    ArchiveReader{entry->read(end, entry->size() - end)}(film.stretches, film.names, film.choices);
+    return film;
 }
 
 std::vector<FilmRecord> films_in(const std::string& cache) {
@@ -30,9 +68,9 @@ std::vector<FilmRecord> films_in(const std::string& cache) {
     std::ranges::sort(entries, std::greater(), &CacheEntry::used_ns);
     std::vector<FilmRecord> films;
     for (const CacheEntry& entry : entries) {
-        std::string bytes;
-        if (examine_entry(entry.path, entry.key, &bytes) != EntryState::sound) continue;
-        if (std::optional<FilmRecord> film = FilmRecord::from(bytes)) films.push_back(std::move(*film));
+        std::shared_ptr<File> file;
+        open_entry(entry.path, entry.key, file);
+        if (std::optional<FilmRecord> film = FilmRecord::from(file)) films.push_back(std::move(*film));
     }
     return films;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/keyed_store.hpp"
+#include "frameclerk/spooled_list.hpp"
 #include "stage/shot.hpp"
 
 namespace oscar {
@@ -76,21 +77,25 @@ struct FilmRecord {
     double fps = 24;
     std::int64_t frames = 0;
     bool is_recorded = false;
-    std::vector<Picture> pictures;  ///< In the order of their frames.
+    SpooledList<Picture> pictures;  ///< In the order of their frames.
     std::vector<Stretch> stretches;
     std::vector<std::string> names;
     Choices choices;
 
     Digest id() const;
     bool has_pictures_of(const FilmRecord& other) const;
-    std::string bytes() const;
-    /// Nothing if it is empty, or has a later version.
-    static std::optional<FilmRecord> from(std::string_view bytes);
+    /// Its place among the pictures, or that of the next if the frame has none.
+    std::size_t first_picture_of(std::int64_t frame) const;
 
-    void fields(auto& visit) {
-        visit(script, output, script_hash, size, fps, frames, is_recorded, pictures, stretches, names,
-              choices);
-    }
+    /// Of all that is stored.
+    Digest hash() const;
+    void keep_in(KeyedStore& records) const;
+    /// From an entry that is open. Nothing if there is none, or it has a later version.
+    static std::optional<FilmRecord> from(const std::shared_ptr<File>& entry);
+
+private:
+    /// It is stored as the version and then its members, in their order.
+    std::string piece(std::size_t number) const;
 };
 
 /// The films of a cache or an archive, the last used first.

@@ -29,7 +29,8 @@ std::string path_of(const std::string& folder, const Item& item) {
 
 std::set<Item> items_of(const FilmRecord& film) {
     std::set<Item> items;
-    for (const FilmRecord::Picture& picture : film.pictures) items.emplace(shelf::frames, picture.key);
+    for (std::size_t place = 0; place < film.pictures.size(); ++place)
+        items.emplace(shelf::frames, film.pictures[place].key);
     for (const FilmRecord::Stretch& stretch : film.stretches) {
         if (stretch.key) items.emplace(shelf::stretches, *stretch.key);
     }

@@ -162,7 +162,7 @@ std::vector<std::size_t> FrameClerk::missing_from(const FilmRecord& film) const 
         const bool is_encoded = stretch.key && has_on(&Shelves::stretches, *stretch.key);
         for (; place < film.pictures.size() && film.pictures[place].frame < stretch.first + stretch.count;
              ++place) {
-            const Digest& key = film.pictures[place].key;
+            const Digest key = film.pictures[place].key;
             if (!has(key) && !is_encoded && seen.insert(key).second) missing.push_back(place);
         }
     }

@@ -55,20 +55,17 @@ std::string reasons_for_drawing(const FilmRecord& film, const std::optional<Film
     for (std::size_t i = 0; before && i < before->pictures.size(); ++i)
         old_keys.insert(before->pictures[i].key);
     const auto reason_for = [&](std::size_t place) -> std::string {
-        const FilmRecord::Picture& picture = film.pictures[place];
+        const FilmRecord::Picture picture = film.pictures[place];
         if (!before) return "the cache knows no earlier run of this script";
         if (old_keys.contains(picture.key))
             return before->is_recorded ? "they were pruned from the cache, or damaged"
                                        : "the last run did not get to them";
-        const auto pane =
-            static_cast<std::ptrdiff_t>(place) -
-            (std::ranges::lower_bound(film.pictures, picture.frame, {}, &FilmRecord::Picture::frame) -
-             film.pictures.begin());
-        const auto old =
-            std::ranges::equal_range(before->pictures, picture.frame, {}, &FilmRecord::Picture::frame);
-        if (pane >= std::ssize(old)) return "the last run had no such picture there";
+        const std::size_t old =
+            before->first_picture_of(picture.frame) + place - film.first_picture_of(picture.frame);
+        if (old >= before->first_picture_of(picture.frame + 1))
+            return "the last run had no such picture there";
         return (film.fps != before->fps ? "another frame rate, with " : "") +
-               changes_between(film, picture.traits, *before, old[pane].traits);
+               changes_between(film, picture.traits, *before, before->pictures[old].traits);
     };
     std::string text;
     for (std::size_t i = 0; i < drawn.size();) {

@@ -42,10 +42,11 @@ private:
         note_choices(*pane.shot);
         View camera = pane.shot->camera;
         camera.identity = 0;
-        FilmRecord::Picture& picture = film_.pictures.emplace_back(FilmRecord::Picture{number});
+        FilmRecord::Picture picture{number};
         const std::string version = pipeline_.renderer_for(*pane.shot).version(*pane.shot);
         picture.key =
             frame_key(std::move(*pane.shot), pipeline_.geometry, version, &picture.traits, &film_.names);
+        film_.pictures.push_back(picture);
         more_(picture.key, camera);
     }
 
@@ -132,7 +133,6 @@ std::vector<FilmRecord::Stretch> stretches_of(std::int64_t frames, double fps,
 
 void plan_film(FilmRecord& film, Pipeline& pipeline, const FrameOf& frame_of, const Recorder* recorder) {
     Planner planner(film, pipeline);
-    film.pictures.reserve(film.frames);
     for (FilmRecord::Stretch& stretch : film.stretches) {
         const std::optional<std::string> encoding =
             recorder != nullptr ? recorder->encoding(stretch.first) : std::nullopt;

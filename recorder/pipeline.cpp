@@ -98,7 +98,7 @@ public:
         const bool is_planned = film_ != nullptr && !film_->pictures.empty();
         Drawing drawing{.shot = shot,
                         .renderer = &renderer,
-                        .key = is_planned ? film_->pictures.at(next_picture_++).key
+                        .key = is_planned ? film_->pictures[next_picture_++].key
                                           : frame_key(shot, pipeline_.geometry, renderer.version(shot))};
         // The clerk cannot know of a frame that is still under way.
         const auto twin = std::find_if(recent_.begin(), recent_.end(),
@@ -172,8 +172,7 @@ auto stage(tbb::filter_mode mode, auto work) {
 
 Shot shot_of(const FilmRecord& film, std::size_t picture, const FrameOf& frame_of) {
     const std::int64_t number = film.pictures[picture].frame;
-    std::size_t place = std::ranges::lower_bound(film.pictures, number, {}, &FilmRecord::Picture::frame) -
-                        film.pictures.begin();
+    std::size_t place = film.first_picture_of(number);
     for (Layer& layer : frame_of(number).layers) {
         for (Pane& pane : layer.panes) {
             if (!pane.shot || place++ != picture) continue;

@@ -1,6 +1,10 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/archive.hpp"
+#include "base/cache_room.hpp"
+#include "base/notices.hpp"
+#include "frameclerk/film_record.hpp"
 #include "tests/support/sample_files.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -77,6 +81,32 @@ TEST_F(Clerk, DamagedEntriesAreDrawnAgain) {
     EXPECT_EQ(again.counts.rendered, 3);
     EXPECT_TRUE(again.frames == cold.frames);
     EXPECT_EQ(shoot(film()).counts.rendered, 0);
+}
+
+TEST_F(Clerk, ARecordTooLongToHoldIsStoredAsAShortOneIs) {
+    Notices unheard([](const std::string&) {});
+    KeyedStore records("cache", shelf::films, unheard);
+    for (const std::uint32_t count : {0U, 7U, 2048U, 5001U}) {
+        FilmRecord film{.script = "a.osc", .frames = count, .stretches = {{0, count}}, .names = {"ball"}};
+        std::vector<FilmRecord::Picture> all;
+        for (std::uint32_t i = 0; i < count; ++i)
+            film.pictures.push_back(all.emplace_back(FilmRecord::Picture{i / 2, hash_of(i), {{i}}}));
+        film.keep_in(records);
+        EXPECT_TRUE(records.find(film.id()) == to_bytes(std::uint32_t{1}, film.script, film.output,
+                                                        film.script_hash, film.size, film.fps, film.frames,
+                                                        film.is_recorded, all, film.stretches, film.names,
+                                                        film.choices))
+            << count;
+
+        const FilmRecord read = FilmRecord::from(records.open(film.id())).value();
+        EXPECT_EQ(read.hash(), film.hash());
+        ASSERT_EQ(read.pictures.size(), count);
+        for (std::uint32_t i = 0; i < count; ++i) {
+            ASSERT_EQ(read.pictures[i].key, hash_of(i));
+            ASSERT_EQ(film.first_picture_of(i / 2), i - i % 2);
+        }
+        EXPECT_EQ(read.first_picture_of(count), count);
+    }
 }
 
 TEST_F(Clerk, AStillSceneIsDrawnOnceEvenWithNoCache) {
