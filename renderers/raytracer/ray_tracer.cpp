@@ -81,6 +81,8 @@ private:
 std::unique_ptr<Renderer> make_ray_tracer(GeometryStore& store) {
     return std::make_unique<RayTracer>(store);
 }
+#ifdef late_tracer_avx2_EXPORTS  // CMake defines it for the second copy alone
 OSCAR_LATE_EXPORT(make_ray_tracer);
+#endif
 
 }  // namespace oscar
