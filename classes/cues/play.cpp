@@ -1,7 +1,11 @@
+#include <fmt/core.h>
+
+#include "base/numbers.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
+#include "stage/data/step_gap.hpp"
 
 namespace oscar {
 namespace {
@@ -19,6 +23,7 @@ public:
             course_ = plan(true);
             warn_of_mixed_units();
             for (Liaison* driven : liaisons()) {
+                warn_of_gap(*driven, *course_);
                 driven->expect(course_->from, course_->to);
                 driven->planned_pause = {course_->to, !speed() || course_->skips_first};
             }
@@ -71,6 +76,28 @@ private:
                               unit_of(odd[1]))
                             .hint("give one a `time_scale=`"),
                         made_at());
+    }
+
+    /// Blended pictures look just like results.
+    void warn_of_gap(Liaison& data, const Course& course) const {
+        const auto is_a = [&](const char* name) {
+            return data.type().builds_on(*director().find_class(name));
+        };
+        if (shows_each_step() || course.is_live || !(is_a("FIELD") || is_a("PARTICLES"))) return;
+        const std::vector<double> times = data.driver_times();
+        const std::optional<std::size_t> step = step_before_gap(times);
+        if (!step) return;
+        const auto [first, last] = std::minmax(course.from, course.to);
+        const double within = std::min(last, times[*step + 1]) - std::max(first, times[*step]);
+        if (within <= 0.1 * (last - first) || !director().send(&data, "interpolate?").truth()) return;
+        director().warn(
+            Error(fmt::format(
+                      "{} has no step between {} and {}, so {:.0f}% of what {} shows is not in the data",
+                      data.label(), format_number(times[*step]), format_number(times[*step + 1]),
+                      100 * within / (last - first), description()))
+                .hint(
+                    "leave that part out with `from=` or `to=`, or hold each step with `interpolate= false`"),
+            made_at());
     }
 
     bool shows_each_step() const { return !duration() && !speed(); }

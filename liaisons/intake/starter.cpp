@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "classes/data/liaison.hpp"
 #include "parser/spelling.hpp"
+#include "stage/data/step_gap.hpp"
 
 namespace oscar {
 void Starter::remark_on_fields(const std::vector<std::string>& names, const std::string& uses) {
@@ -24,11 +25,17 @@ void Starter::remark_on_fields(const std::vector<std::string>& names, const std:
 bool Starter::play(const Liaison& data, const std::string& time_unit) {
     constexpr double shortest = 4;
     constexpr double longest = 30;
-    const std::span<const double> times = data.known_times();
+    std::span<const double> times = data.known_times();
     const bool is_stream = data.is_open();
     if (times.size() < 2 && !is_stream) return false;
 
     lines.push_back(fmt::format("LABEL new: clock clock= {};", name));
+    std::string start;
+    if (!is_stream && step_before_gap(times) == 0U) {
+        times = times.subspan(1);
+        lines.emplace_back("-- Its first step lies long before the others, and is left out.");
+        start = fmt::format(" from= {}", times.front());
+    }
     const auto steps = static_cast<double>(times.size());
     const bool is_timed = time_unit == "s" || time_unit == "ms" || time_unit == "us";
     const double span =
@@ -46,7 +53,7 @@ bool Starter::play(const Liaison& data, const std::string& time_unit) {
             " duration= {:.0f}",
             std::clamp(std::max(steps / default_fps, std::min(steps / 4, 2 * shortest)), shortest, longest));
     }
-    lines.push_back(fmt::format("PLAY new: run liaison= {}{};", name, pace));
+    lines.push_back(fmt::format("PLAY new: run liaison= {}{}{};", name, start, pace));
     cues.emplace_back("run");
     return true;
 }

@@ -50,6 +50,33 @@ TEST_F(NoScript, InspectDescribesTheChosenStep) {
                 HasSubstr("steps       2, at times 0.5 to 2"));
 }
 
+TEST_F(NoScript, AGapInTheStepsIsNotPassedOffAsData) {
+    const auto write_steps = [](const std::vector<std::string>& times) {
+        std::string text;
+        for (const std::string& time : times) text += "1\nTime=" + time + "\nC " + time + " 0 0\n";
+        write("run.xyz", text);
+    };
+    const auto messages = [&](const std::string& data, const std::string& play) {
+        return run("PARTICLES new: p file= 'run.xyz' " + data +
+                   "; ACTOR new! modeler= p; PLAY new: run liaison= p " + play +
+                   "; SCENE new! cues= run start!;")
+            .messages;
+    };
+    write_steps({"0", "38", "39", "40"});
+    EXPECT_THAT(messages("", "duration= 1"), HasSubstr("no step between 0 and 38, so 95% of"));
+    EXPECT_THAT(messages("", "speed= -40"), HasSubstr("95%"));
+    EXPECT_THAT(messages("", "from= 36 duration= 1"), HasSubstr("50%"));
+    EXPECT_EQ(messages("", "from= 38 duration= 1"), "");
+    EXPECT_EQ(messages("", ""), "");
+    EXPECT_EQ(messages("interpolate= false", "duration= 1"), "");
+    EXPECT_THAT(shell("oscar new run.xyz").printed, HasSubstr("from= 38 "));
+    EXPECT_EQ(shell("oscar run.xyz --size 64x48 --fps 1 --quiet").messages, "");
+
+    write_steps({"0.001", "0.01", "0.1", "1", "10"});
+    EXPECT_EQ(messages("", "duration= 1"), "");
+    EXPECT_THAT(shell("oscar new run.xyz").printed, Not(HasSubstr("from=")));
+}
+
 TEST_F(NoScript, NamesInFilesStayTextInTheScript) {
     write("a \"b\"\n.csv", "t [{x}],\"v\"\"); print(1); --\"\n0,1\n1,2\n");
     const Outcome outcome =
