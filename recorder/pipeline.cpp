@@ -45,7 +45,7 @@ public:
 private:
     const std::function<void(const Image&)>& take_;
 };
-using FramePtr = std::shared_ptr<Frame>;
+using FramePtr = std::unique_ptr<Frame>;
 
 class Shooting {
 public:
@@ -70,7 +70,7 @@ public:
 
     /// Null unless the clerk has it.
     FramePtr copy(const FilmRecord::Stretch& stretch) {
-        auto frame = std::make_shared<Frame>(
+        auto frame = std::make_unique<Frame>(
             Frame{.encoded = stretch.key ? pipeline_.clerk.find_stretch(*stretch.key) : std::nullopt});
         if (!frame->encoded) return nullptr;
         next_frame_ += stretch.count;
@@ -82,7 +82,7 @@ public:
     }
 
     FramePtr plan(Composition composition) {
-        auto frame = std::make_shared<Frame>(Frame{std::move(composition)});
+        auto frame = std::make_unique<Frame>(Frame{std::move(composition)});
         for (Layer& layer : frame->composition.layers) {
             for (Pane& pane : layer.panes) {
                 if (pane.shot) pane.picture = frame->drawings.emplace_back(plan(*pane.shot)).picture;
@@ -161,9 +161,9 @@ private:
 };
 
 auto stage(tbb::filter_mode mode, auto work) {
-    return tbb::make_filter<FramePtr, FramePtr>(mode, [work](FramePtr frame) {
+    return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work](FramePtr* frame) {
         check_interrupt();
-        for (Drawing& drawing : frame->drawings) work(drawing);
+        for (Drawing& drawing : (*frame)->drawings) work(drawing);
         return frame;
     });
 }
@@ -201,17 +201,22 @@ FrameCounts Pipeline::run(std::int64_t frames, const FrameOf& frame_of, Recorder
     using enum tbb::filter_mode;
     Shooting run(*this, film);
     drawn.clear();
-    const auto source = tbb::make_filter<void, FramePtr>(serial_in_order, [&](tbb::flow_control& flow) {
-        FramePtr frame = run.next(frames, frame_of);
+    // After an error TBB does not destroy what waits between stages, so it only passes on places in this
+    // ring.
+    std::vector<FramePtr> under_way(run.frames_under_way);
+    std::size_t begun = 0;
+    const auto source = tbb::make_filter<void, FramePtr*>(serial_in_order, [&](tbb::flow_control& flow) {
+        FramePtr& frame = under_way[begun++ % under_way.size()];
+        frame = run.next(frames, frame_of);
         if (!frame) flow.stop();
-        return frame;
+        return &frame;
     });
     tbb::parallel_pipeline(run.frames_under_way,
                            source & stage(parallel, [&](Drawing& one) { run.fetch(one); }) &
                                stage(serial_in_order, [&](Drawing& one) { run.draw(one); }) &
                                stage(parallel, [&](Drawing& one) { run.store(one); }) &
-                               tbb::make_filter<FramePtr, void>(serial_in_order, [&](const FramePtr& frame) {
-                                   run.record(*frame, recorder);
+                               tbb::make_filter<FramePtr*, void>(serial_in_order, [&](FramePtr* frame) {
+                                   run.record(*std::exchange(*frame, nullptr), recorder);
                                }));
     check_interrupt();
     recorder.finish();

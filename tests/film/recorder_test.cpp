@@ -1,6 +1,9 @@
 #include <filesystem>
+#include <thread>
 
+#include "app/session.hpp"
 #include "recorder/yuv.hpp"
+#include "renderers/renderers.hpp"
 #include "tests/support/sample_files.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -155,6 +158,28 @@ TEST_F(Film, AFailedRunLeavesTheEarlierFilmAndNothingElse) {
         EXPECT_THAT(outcome.messages, testing::StartsWith(place));
         EXPECT_EQ(shell("cat film.mp4; ls -A").printed, "earlier.messages\nbad.dump\nfilm.mp4\nfilm.osc\n");
     }
+}
+
+TEST_F(Film, AFailedRunLetsGoOfTheFramesUnderWay) {
+    struct SlowToFail final : Recorder {
+        void record(const Image& /*frame*/) override {
+            std::this_thread::sleep_for(std::chrono::milliseconds(100));  // for the next frames to queue up
+            throw Error("the disk is full");
+        }
+        void finish() override {}
+    } recorder;
+    std::ostringstream printed;
+    Notices notices([](const std::string&) {});
+    Output output(printed);
+    Session session(output, notices, {}, "");
+    FrameClerk clerk("", notices);
+    Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
+    const auto picture = std::make_shared<std::optional<Image>>(Image({8, 8}));
+    const FrameOf frame_of = [&](std::int64_t) {
+        return Composition{.size = {8, 8}, .layers = {{.panes = {{.picture = picture}}}}};
+    };
+    EXPECT_THROW(pipeline.run(10, frame_of, recorder), Error);
+    EXPECT_EQ(picture.use_count(), 1);
 }
 
 TEST_F(Film, AnUnwritableOutputIsNamed) {
