@@ -350,7 +350,6 @@ void declare_data_modeler(Director& director) {
         .slot("color_above", &D::color_above, "For values over the range. With nil, the map's last.",
               {.blend = Blend::color})
         .slot("color_nan", &D::color_nan, "For where there is no value.", {.blend = Blend::color})
-        .slot("interpolate", &D::interpolate, "Whether it moves smoothly between steps.")
         .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
         .method("fields?", &D::field_names, "The names of its fields.");
 }

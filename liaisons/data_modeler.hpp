@@ -45,7 +45,6 @@ public:
     Slot<std::optional<Color>> color_below;
     Slot<std::optional<Color>> color_above;
     Slot<Color> color_nan{ColorMap().missing};
-    Slot<bool> interpolate{true};
 
 protected:
     virtual const Format& format() const = 0;

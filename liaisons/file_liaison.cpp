@@ -93,6 +93,16 @@ void FileLiaison::set_patience(double seconds) {
     if (followed_) followed_->patience = seconds;
 }
 
+void FileLiaison::set_interpolate(bool blends) {
+    interpolate.set(blends);
+    if (has_data()) apply();
+}
+
+Moment FileLiaison::shown_moment() const {
+    const Moment now = moment();
+    return {now.step, interpolate() ? now.fraction : 0};
+}
+
 void declare_file_liaison(Director& director) {
     using F = FileLiaison;
     ClassBuilder<F>(director, "LIAISON", "What liaisons that read files and streams share.")
@@ -103,7 +113,10 @@ void declare_file_liaison(Director& director) {
               "In place of `file`: one that is still being written, which it follows.")
         .slot("patience", &F::patience, &F::patience, &F::set_patience,
               "A growing file has ended when it stays the same for so long, and nothing here has it open.",
-              {"seconds", not_negative});
+              {"seconds", not_negative})
+        .slot("interpolate", &F::interpolate, &F::interpolate, &F::set_interpolate,
+              "Whether it changes smoothly between steps, as it does by default, or holds each until the "
+              "next.");
 }
 
 }  // namespace oscar

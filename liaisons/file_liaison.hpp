@@ -29,12 +29,16 @@ public:
     void set_file(const DataFiles& given);
     void set_growing_file(const ComingFile& given);
     void set_patience(double seconds);
+    void set_interpolate(bool blends);
 
     Slot<DataFiles> file;
     Slot<ComingFile> growing_file;
     Slot<double> patience{10};
+    Slot<bool> interpolate{true};
 
 protected:
+    /// `moment`, held at its step unless it interpolates.
+    Moment shown_moment() const;
     /// Takes up the data, and gives the part of it that holds its steps. If that fails, nothing has changed.
     virtual DataName open(const DataName& data) = 0;
     /// An error if it has none.

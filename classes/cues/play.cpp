@@ -80,10 +80,8 @@ private:
 
     /// Blended pictures look just like results.
     void warn_of_gap(Liaison& data, const Course& course) const {
-        const auto is_a = [&](const char* name) {
-            return data.type().builds_on(*director().find_class(name));
-        };
-        if (shows_each_step() || course.is_live || !(is_a("FIELD") || is_a("PARTICLES"))) return;
+        const Message blends = Message::from_selector(director().symbols, "interpolate?");
+        if (shows_each_step() || course.is_live || !data.type().understands(blends)) return;
         const std::vector<double> times = data.driver_times();
         const std::optional<std::size_t> step = step_before_gap(times);
         if (!step) return;

@@ -252,7 +252,7 @@ double FieldModeler::drawn_warp_scale() const {
     const std::optional<Word>& by = warp_by();
     if (!share || !by || !has_data()) return warp_scale();
     const std::vector<Range> ranges = survey_of_source(*by, false)->ranges;
-    const auto [step, fraction] = moment();
+    const auto [step, fraction] = shown_moment();
     const Range range = ranges.at(std::min(step + (fraction > 0.5 ? 1 : 0), ranges.size() - 1));
     const double largest = range.empty() ? 0 : std::max(-range.low, range.high);
     return largest > 0 ? *share * 2 * outline().bounds.radius() / largest : 0;

@@ -172,7 +172,7 @@ private:
     }
 
     void apply() override {
-        const auto [frame, fraction] = moment();
+        const auto [frame, fraction] = shown_moment();
         std::vector<Pose> poses = capture_->poses_at(frame);
         const std::vector<Pose> next = fraction > 0 ? capture_->poses_at(frame + 1) : std::vector<Pose>();
         for (std::size_t i = 0; i < next.size(); ++i)

@@ -80,13 +80,13 @@ public:
     }
 
     Vec3 position() const {
-        const auto [row, fraction] = moment();
+        const auto [row, fraction] = shown_moment();
         return fraction > 0 ? glm::mix(log().positions[row], log().positions[row + 1], fraction)
                             : log().positions[row];
     }
     Quat quaternion() const {
         if (log().quaternions.empty()) return {1, 0, 0, 0};
-        const auto [row, fraction] = moment();
+        const auto [row, fraction] = shown_moment();
         const Quat from = log().rotation(row, order());
         return fraction > 0 ? slerp(from, log().rotation(row + 1, order()), fraction) : from;
     }

@@ -143,7 +143,7 @@ void Robot::apply() {
     if (transfile_) return move_numbered(false);
     if (!log_) return;
     Mechanism::State logged(joints_.size());
-    for (const int link : log_->apply(moment(), logged)) set_values(link, std::move(logged[link]));
+    for (const int link : log_->apply(shown_moment(), logged)) set_values(link, std::move(logged[link]));
     hide_if_over();
 }
 

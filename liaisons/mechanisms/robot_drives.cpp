@@ -176,10 +176,11 @@ void Robot::set_numbered(int joint, const Refs<Actor>& actors) {
 }
 
 void Robot::move_numbered(bool needs_all) const {
+    const double when = interpolate() ? shown_time() : known_times()[moment().step];
     for (const auto& [joint, track] : transfile_->joints) {
         if (joint > most_numbered_joints) continue;
         try {
-            const auto [position, angles] = track.at(shown_time());
+            const auto [position, angles] = track.at(when);
             for (Actor* actor : numbered.at(joint)().get()) {
                 actor->position.set(position);
                 actor->set_orientation(angles);

@@ -107,9 +107,9 @@ public:
         const std::size_t index = index_of(name);
         is_followed_ = is_followed_ || Tracked::binding_is_running();
         if (is_hidden()) return {};
-        const auto [step, fraction] = moment();
+        const auto [step, fraction] = shown_moment();
         const Value before = cell(index, step);
-        if (fraction == 0 || !interpolate() || !before.is_number()) return before;
+        if (fraction == 0 || !before.is_number()) return before;
         return std::lerp(before.number(), cell(index, step + 1).number(), fraction);
     }
 
@@ -286,7 +286,6 @@ public:
         restatement.deeds.insert(restatement.deeds.end(), others.begin(), others.end());
     }
 
-    Slot<bool> interpolate{true};
     Slot<std::optional<ColumnName>> time_column;
     Slot<std::shared_ptr<TimedTable>> table_;
 
@@ -395,7 +394,6 @@ void declare_table(Director& director) {
         .slot("time_column", &Table::time_column, &Table::shown_time_column, &Table::set_time_column,
               "Unless set, one named like time or step, or else a first one that ascends. With nil, rows are "
               "counted.")
-        .slot("interpolate", &Table::interpolate, "Whether numbers change smoothly between rows.")
         .slot("columns", &Table::table_, &Table::column_names, &Table::set_columns,
               "Their names. Setting them starts an empty table; \"x [m]\" has a unit.")
         .method("rows?", &Table::row_count, "How many there are.")

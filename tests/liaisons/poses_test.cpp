@@ -30,6 +30,41 @@ TEST_F(Poses, R1_AQuaternionFollowedByItsNegativeDoesNotSpin) {
     EXPECT_EQ(pose(log, "time= 1.25"), "(4, 0, 0) (0, 0, 45)");
 }
 
+TEST_F(Poses, LogsOfEveryKindHoldTheirRowsWhenAsked) {
+    EXPECT_EQ(pose("0 0 0 0 0 0 0 1\n1 4 0 0 0 0 0.5 0.8660254\n", "time= 0.75 interpolate= false"),
+              "(0, 0, 0) (0, 0, 0)");
+    write(
+        "arm.urdf",
+        "<robot name='r'><link name='a'/><link name='b'/><joint name='j' type='prismatic'><parent link='a'/>"
+        "<child link='b'/><limit lower='0' upper='9'/></joint></robot>");
+    write("arm.csv", "time,j\n0,0\n1,4\n");
+    const auto blended_and_held = [&](const std::string& made, const std::string& moved) {
+        const std::string report = "; print(" + moved + ".position.x);";
+        return printed("ACTOR new: a; " + made + " time= 0.25" + report + " d interpolate= false" + report);
+    };
+    EXPECT_EQ(blended_and_held("ROBOT new: d file= 'arm.urdf' motion= 'arm.csv'", "[d link: 'b']"), "1\n0");
+    EXPECT_EQ(blended_and_held("MOCAP new: d file= '" + source_path("tests/samples/limb.bvh") + "'",
+                               "[d link: 'hip']"),
+              "0.5\n0");
+    EXPECT_EQ(
+        blended_and_held(
+            "ROBOT new: d transfile= '" + source_path("tests/samples/joints.dat") + "' joint_1= a", "a"),
+        "0.25\n0");
+}
+
+TEST_F(Poses, ADropoutIsNotBlendedInSilence) {
+    write("log.txt", "t x y z\n0 0 0 0\n1 1 0 0\n2 2 0 0\n40 3 0 0\n");
+    for (const std::string data : {"POSES new: p file= 'log.txt' actor= a", "TABLE new: p file= 'log.txt'"}) {
+        const auto messages = [&](const std::string& more) {
+            return run("ACTOR new: a; " + data + more +
+                       "; SCENE new! cues= [PLAY new! liaison= p duration= 1] start!;")
+                .messages;
+        };
+        EXPECT_THAT(messages(""), HasSubstr("no step between 2 and 40, so 95% of"));
+        EXPECT_EQ(messages(" interpolate= false"), "");
+    }
+}
+
 TEST_F(Poses, SpreadsheetsReadLikeTheCleanFile) {
     for (const char* log : {"\uFEFFRun 7\r\nt;x;y;z\r\ns;m;m;m\r\n0;1,5;2;3\r\n;;;\r\n",
                             "\"time\",\"x\",\"y\",\"z\"\n\"0\",\"1,5\",2,3,\n",
