@@ -188,6 +188,11 @@ void Director::renew_steps() const {
     allow_steps(options.most_steps.value_or(std::numeric_limits<std::int64_t>::max()));
 }
 
+void Director::collect_garbage_if_due() {
+    // Any read of a slot can run a binding, and native code does not root its values for that.
+    if (heap.wants_collection() && !Tracked::binding_is_running()) collect_garbage();
+}
+
 void Director::collect_garbage() {
     heap.collect([this](Tracer& tracer) {
         globals.trace(tracer);

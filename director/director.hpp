@@ -91,6 +91,8 @@ public:
     Place place() const;
     void warn(Error warning, const Place& place) const;
     void collect_garbage();
+    /// If enough has been allocated, and no binding is running.
+    void collect_garbage_if_due();
     /// Gives the script its whole allowance of steps again.
     void renew_steps() const;
 

@@ -233,10 +233,7 @@ bool Interpreter::step_task(Fiber& fiber) {
 }
 
 void Interpreter::pause_point() {
-    // Any read of a slot can run a binding, and native code does not root its values for that.
-    if (director_.heap.wants_collection() && !running_.empty() && !Tracked::binding_is_running()) {
-        director_.collect_garbage();
-    }
+    if (!running_.empty()) director_.collect_garbage_if_due();
 }
 
 Place Interpreter::place() const {

@@ -64,9 +64,7 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     check_interrupt();
     spend_steps(1 + std::ssize(schedule.enrolled()));
     // Scripts could collect here too, but a scene of bindings and cues alone runs none.
-    if (Director& director = Director::current();
-        director.heap.wants_collection() && !Tracked::binding_is_running())
-        director.collect_garbage();
+    Director::current().collect_garbage_if_due();
     schedule.resume_scripts();
     const bool is_over =
         schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
