@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
+#include <set>
 
 #include "base/interrupt.hpp"
 #include "base/name_pattern.hpp"
@@ -70,13 +71,12 @@ public:
     /// An archive is only looked at.
     bool verify() const {
         const std::string& archive = line_.clerk.folder;
-        if (!archive.empty()) films_of(archive);
+        if (!archive.empty()) expect_archive(archive);
         Tally sound;
         Tally damaged;
         for (const CacheEntry& entry : entries_of(archive.empty() ? cache_ : archive)) {
             check_interrupt();
-            std::string payload;
-            const EntryState state = examine_entry(entry.path, entry.key, &payload);
+            const EntryState state = check_entry(entry.path, entry.key);
             if (state == EntryState::sound) sound.add(entry.bytes);
             if (state == EntryState::foreign)
                 notices_.note(
@@ -95,38 +95,38 @@ public:
     bool prune() const {
         const std::uint64_t most = line_.clerk.size.value_or(cache_limit(cache_));
         Tally dropped = line_.clerk.film.empty() ? prune_cache(cache_, most, most) : Tally();
-        for (const FilmRecord& film :
-             line_.clerk.film.empty() ? std::vector<FilmRecord>() : chosen(films_in(cache_))) {
-            const Tally own = drop_film(cache_, film);
-            std::cout << film.script << " -> " << film.output << '\n';
-            dropped = {dropped.entries + own.entries, dropped.bytes + own.bytes};
-        }
+        if (!line_.clerk.film.empty())
+            for_each_chosen(cache_, for_each_film, [&](const FilmRecord& film) {
+                const Tally own = drop_film(cache_, film);
+                std::cout << film.script << " -> " << film.output << '\n';
+                dropped = {dropped.entries + own.entries, dropped.bytes + own.bytes};
+            });
         std::cout << "dropped " << in_words(dropped, "entry", "entries") << '\n';
         return true;
     }
 
     bool archive() const {
         bool is_whole = true;
-        for (const FilmRecord& film : chosen(films_in(cache_))) {
+        for_each_chosen(cache_, for_each_film, [&](const FilmRecord& film) {
             const Moved moved = archive_film(cache_, film, line_.clerk.folder);
             tell("archived", film, moved);
             if (moved.shared > 0)
                 std::cout << moved.shared
                           << " of them stay in the cache too, since another film there needs them\n";
             is_whole = is_whole && moved.missing == 0;
-        }
+        });
         return is_whole;
     }
 
     bool restore() const {
         bool is_whole = true;
         std::uint64_t bytes = 0;
-        for (const auto& [film, archive] : stored_films(false)) {
+        for_each_stored(false, [&](const FilmRecord& film, const std::string& archive) {
             const Moved moved = restore_film(cache_, film, archive);
             tell("restored", film, moved);
             is_whole = is_whole && moved.missing == 0;
             bytes += moved.frames.bytes;
-        }
+        });
         if (bytes > cache_limit(cache_))
             notices_.warn(Error("this is more than the cache's limit, so the next run will prune it")
                               .hint("raise it with --cache-limit"));
@@ -136,11 +136,15 @@ public:
     bool export_pictures() const {
         if (const std::string first = NamePattern(line_.output).name(0); fs::exists(first))
             throw Error("`clerk export` replaces no file").in_file(first).hint("choose another name");
-        const auto films = stored_films(true);
-        if (films.size() > 1)
-            throw Error(fmt::format("that is {} films", films.size()), Error::Kind::usage)
+        FilmRecord film;
+        std::string archive;
+        int films = 0;
+        for_each_stored(true, [&](const FilmRecord& found, const std::string& its_archive) {
+            film = found, archive = its_archive, ++films;
+        });
+        if (films > 1)
+            throw Error(fmt::format("that is {} films", films), Error::Kind::usage)
                 .hint("choose one by its id");
-        const auto& [film, archive] = films[0];
         FrameClerk clerk(cache_, notices_);
         if (!archive.empty()) clerk.look_also_in(archive);
         std::unique_ptr<Recorder> recorder;
@@ -180,48 +184,59 @@ private:
         return is_png ? open_png_recorder(recording) : open_recorders({recording}, notices_);
     }
 
-    static std::vector<FilmRecord> films_of(const std::string& archive) {
-        std::vector<FilmRecord> films = films_in(archive);
-        if (films.empty()) throw Error("there is no archive here").in_file(archive);
-        return films;
+    static bool has_films(const std::string& folder) {
+        return std::ranges::any_of(films_in(folder),
+                                   [&](const Digest& id) { return film_in(folder, id).has_value(); });
     }
 
-    std::vector<FilmRecord> chosen(std::vector<FilmRecord> films) const {
+    static void expect_archive(const std::string& archive) {
+        if (!has_films(archive)) throw Error("there is no archive here").in_file(archive);
+    }
+
+    /// Of the films that `for_each` finds, those that the command line names. They must share one script.
+    void for_each_chosen(const std::string& folder, decltype(for_each_film) for_each,
+                         const FilmVisitor& visit) const {
         const std::string& name = line_.clerk.film;
-        const bool exactly =
-            std::ranges::any_of(films, [&](const FilmRecord& film) { return is_called(film, name, true); });
-        std::erase_if(films, [&](const FilmRecord& film) { return !is_called(film, name, exactly); });
-        if (const auto other = std::ranges::adjacent_find(films, std::not_equal_to(), &FilmRecord::script);
-            other != films.end())
+        std::set<std::string> exact;
+        std::set<std::string> loose;
+        for_each(folder, [&](const FilmRecord& film) {
+            if (is_called(film, name, true)) exact.insert(film.script);
+            if (is_called(film, name, false)) loose.insert(film.script);
+        });
+        const std::set<std::string>& scripts = exact.empty() ? loose : exact;
+        if (scripts.size() > 1)
             throw Error(
-                fmt::format("`{}` fits films of both {} and {}", name, other[0].script, other[1].script))
+                fmt::format("`{}` fits films of both {} and {}", name, *scripts.begin(), *scripts.rbegin()))
                 .hint("name one by its id or its path");
-        if (films.empty())
-            throw Error("there is no film `" + line_.clerk.film + "` here")
+        if (scripts.empty())
+            throw Error("there is no film `" + name + "` here")
                 .hint("`oscar clerk list` shows them; name one by its id, its script or its output");
-        return films;
+        for_each(folder, [&](const FilmRecord& film) {
+            if (is_called(film, name, !exact.empty())) visit(film);
+        });
     }
 
-    /// Each with its archive. The command line may name a film, an archive, or both.
-    std::vector<std::pair<FilmRecord, std::string>> stored_films(bool may_be_in_cache) const {
-        std::vector<std::pair<FilmRecord, std::string>> found;
-        const bool names_archive = line_.clerk.folder.empty() && !films_in(line_.clerk.film).empty();
+    /// Each with its archive, and at least one. The command line may name a film, an archive, or both.
+    void for_each_stored(bool may_be_in_cache,
+                         const std::function<void(const FilmRecord&, const std::string&)>& visit) const {
+        const bool names_archive = line_.clerk.folder.empty() && has_films(line_.clerk.film);
         const std::string& archive = names_archive ? line_.clerk.film : line_.clerk.folder;
         if (!archive.empty()) {
-            for (FilmRecord& film : names_archive ? films_of(archive) : chosen(films_of(archive)))
-                found.emplace_back(std::move(film), archive);
-            return found;
+            expect_archive(archive);
+            const auto with_archive = [&](const FilmRecord& film) { visit(film, archive); };
+            return names_archive ? for_each_film(archive, with_archive)
+                                 : for_each_chosen(archive, for_each_film, with_archive);
         }
-        for (FilmRecord& film : chosen(known_films(cache_))) {
+        bool is_found = false;
+        for_each_chosen(cache_, for_each_known_film, [&](const FilmRecord& film) {
             const std::string folder = archive_of(cache_, film.id());
-            if (may_be_in_cache) found.emplace_back(film, folder);
-            for (FilmRecord& stored :
-                 may_be_in_cache || folder.empty() ? std::vector<FilmRecord>() : films_of(folder)) {
-                if (stored.id() == film.id()) found.emplace_back(std::move(stored), folder);
-            }
-        }
-        if (found.empty()) throw Error("`" + line_.clerk.film + "` has not been archived");
-        return found;
+            if (folder.empty() && !may_be_in_cache) return;
+            const std::optional<FilmRecord> stored = may_be_in_cache ? film : film_in(folder, film.id());
+            if (!stored) return;
+            is_found = true;
+            visit(*stored, folder);
+        });
+        if (!is_found) throw Error("`" + line_.clerk.film + "` has not been archived");
     }
 
     static void tell(const char* deed, const FilmRecord& film, const Moved& moved) {

@@ -71,8 +71,9 @@ FrameCounts record(const Filming& filming, Pipeline& pipeline, const FilmRecord&
 }
 
 std::optional<FilmRecord> last_of_its_script(const std::string& cache, const FilmRecord& film) {
-    for (FilmRecord& other : films_in(cache)) {
-        if (other.script == film.script) return std::move(other);
+    for (const Digest& id : films_in(cache)) {
+        if (std::optional<FilmRecord> other = film_in(cache, id); other && other->script == film.script)
+            return other;
     }
     return std::nullopt;
 }

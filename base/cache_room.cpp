@@ -118,7 +118,7 @@ std::vector<CacheEntry> entries_of(const std::string& cache) {
 }
 
 bool drop_entry(const std::string& path, const Digest& key) {
-    return examine_entry(path, key) != EntryState::foreign && unlink(path.c_str()) == 0;
+    return is_entry(path, key) && unlink(path.c_str()) == 0;
 }
 
 std::uint64_t cache_limit(const std::string& cache) {

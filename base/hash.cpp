@@ -18,11 +18,12 @@ Digest hash_bytes(std::string_view bytes) {
     return {.high = hash.high64, .low = hash.low64};
 }
 
-Digest hash_pieces(const std::function<std::string()>& next) {
+Digest hash_pieces(const std::function<std::string(std::size_t)>& piece_numbered) {
     const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), &XXH3_freeState);
     if (!state) throw std::bad_alloc();
     XXH3_128bits_reset(state.get());
-    for (std::string piece = next(); !piece.empty(); piece = next())
+    std::size_t number = 0;
+    for (std::string piece = piece_numbered(0); !piece.empty(); piece = piece_numbered(++number))
         XXH3_128bits_update(state.get(), piece.data(), piece.size());
     const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
     return {.high = hash.high64, .low = hash.low64};

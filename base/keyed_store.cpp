@@ -42,13 +42,8 @@ EntryState state_of(const File& file, const Digest& key, const std::function<Dig
     return is_later ? EntryState::of_later_version : EntryState::damaged;
 }
 
-Digest hash_of_all(const KeyedStore::Pieces& pieces) {
-    return hash_pieces([&, number = std::size_t{0}]() mutable { return pieces(number++); });
-}
-
-}  // namespace
-
-EntryState examine_entry(const std::string& path, const Digest& key, std::string* payload) {
+/// With no `payload` to fill, it looks only at the header.
+EntryState read_entry(const std::string& path, const Digest& key, std::string* payload) {
     try {
         const File file = File::open(path);
         if (payload == nullptr) return state_of(file, key, {});
@@ -61,12 +56,23 @@ EntryState examine_entry(const std::string& path, const Digest& key, std::string
     }
 }
 
+}  // namespace
+
+bool is_entry(const std::string& path, const Digest& key) {
+    return read_entry(path, key, nullptr) != EntryState::foreign;
+}
+
+EntryState check_entry(const std::string& path, const Digest& key) {
+    std::shared_ptr<File> unused;
+    return open_entry(path, key, unused);
+}
+
 EntryState open_entry(const std::string& path, const Digest& key, std::shared_ptr<File>& file) {
     constexpr std::uint64_t piece = 1 << 16;
     try {
         File opened = File::open(path);
         const EntryState state = state_of(opened, key, [&] {
-            return hash_of_all(
+            return hash_pieces(
                 [&](std::size_t number) { return opened.read(header_size + number * piece, piece); });
         });
         if (state == EntryState::sound) file = std::make_shared<File>(std::move(opened));
@@ -95,7 +101,7 @@ std::optional<std::string> KeyedStore::find(const Digest& key) const {
     }
     if (!has(key)) return std::nullopt;
     std::string payload;
-    const EntryState state = examine_entry(path_of(key), key, &payload);
+    const EntryState state = read_entry(path_of(key), key, &payload);
     if (state == EntryState::damaged) drop_damaged(key);
     if (state != EntryState::sound) return std::nullopt;
     if (remembers_) {
@@ -129,7 +135,7 @@ void KeyedStore::keep(const Digest& key, std::string_view payload) {
 }
 
 void KeyedStore::keep_pieces(const Digest& key, const Pieces& pieces) {
-    if (is_on_disk()) write_entry(key, hash_of_all(pieces), pieces);
+    if (is_on_disk()) write_entry(key, hash_pieces(pieces), pieces);
 }
 
 void KeyedStore::write_entry(const Digest& key, const Digest& hash, const Pieces& pieces) {

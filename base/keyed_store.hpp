@@ -67,9 +67,11 @@ private:
 
 enum class EntryState : std::uint8_t { sound, damaged, of_later_version, foreign };
 
-/// `foreign` also if it cannot be read. With no `payload` to fill, it looks only at the header.
-EntryState examine_entry(const std::string& path, const Digest& key, std::string* payload = nullptr);
-/// It checks the payload piece by piece. `file` is set if that is sound.
+/// Whether its header shows it to be ours, damaged or not.
+bool is_entry(const std::string& path, const Digest& key);
+/// It reads the payload piece by piece. `foreign` also if it cannot be read.
+EntryState check_entry(const std::string& path, const Digest& key);
+/// The same, and `file` is set if it is sound.
 EntryState open_entry(const std::string& path, const Digest& key, std::shared_ptr<File>& file);
 
 }  // namespace oscar

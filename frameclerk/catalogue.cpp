@@ -136,7 +136,8 @@ std::vector<FilmSummary> rebuild_catalogue(const std::string& cache) {
     catalogue.execute(schema);
     catalogue.execute("BEGIN");
     std::vector<FilmSummary> summaries;
-    for (const FilmRecord& film : known_films(cache)) summaries.push_back(add_film(catalogue, cache, film));
+    for_each_known_film(
+        cache, [&](const FilmRecord& film) { summaries.push_back(add_film(catalogue, cache, film)); });
     catalogue.execute("COMMIT");
     if (file) file->publish();
     return summaries;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "base/archive.hpp"
 #include "base/cache_room.hpp"
@@ -39,7 +40,7 @@ std::string FilmRecord::piece(std::size_t number) const {
 }
 
 Digest FilmRecord::hash() const {
-    return hash_pieces([this, number = std::size_t{0}]() mutable { return piece(number++); });
+    return hash_pieces([this](std::size_t number) { return piece(number); });
 }
 
 void FilmRecord::keep_in(KeyedStore& records) const {
@@ -63,28 +64,38 @@ std::optional<FilmRecord> FilmRecord::from(const std::shared_ptr<File>& entry) {
     return film;
 }
 
-std::vector<FilmRecord> films_in(const std::string& cache) {
+std::vector<Digest> films_in(const std::string& cache) {
     std::vector<CacheEntry> entries = entries_on(cache, shelf::films);
     std::ranges::sort(entries, std::greater(), &CacheEntry::used_ns);
-    std::vector<FilmRecord> films;
-    for (const CacheEntry& entry : entries) {
-        std::shared_ptr<File> file;
-        open_entry(entry.path, entry.key, file);
-        if (std::optional<FilmRecord> film = FilmRecord::from(file)) films.push_back(std::move(*film));
-    }
-    return films;
+    std::vector<Digest> ids(entries.size());
+    std::ranges::transform(entries, ids.begin(), &CacheEntry::key);
+    return ids;
 }
 
-std::vector<FilmRecord> known_films(const std::string& cache) {
-    std::vector<FilmRecord> films = films_in(cache);
-    for (const CacheEntry& entry : entries_on(cache, shelf::archives)) {
-        if (std::ranges::count(films, entry.key, &FilmRecord::id) > 0) continue;
-        const std::string archive = archive_of(cache, entry.key);
-        for (FilmRecord& film : archive.empty() ? std::vector<FilmRecord>() : films_in(archive)) {
-            if (film.id() == entry.key) films.push_back(std::move(film));
-        }
+std::optional<FilmRecord> film_in(const std::string& cache, const Digest& id) {
+    Notices unheard([](const std::string&) {});
+    std::shared_ptr<File> file;
+    open_entry(KeyedStore(cache, shelf::films, unheard).path_of(id), id, file);
+    return FilmRecord::from(file);
+}
+
+void for_each_film(const std::string& cache, const FilmVisitor& visit) {
+    for (const Digest& id : films_in(cache)) {
+        if (const std::optional<FilmRecord> film = film_in(cache, id)) visit(*film);
     }
-    return films;
+}
+
+void for_each_known_film(const std::string& cache, const FilmVisitor& visit) {
+    std::set<Digest> seen;
+    for_each_film(cache, [&](const FilmRecord& film) {
+        seen.insert(film.id());
+        visit(film);
+    });
+    for (const CacheEntry& entry : entries_on(cache, shelf::archives)) {
+        const std::string archive = seen.contains(entry.key) ? "" : archive_of(cache, entry.key);
+        if (archive.empty()) continue;
+        if (const std::optional<FilmRecord> film = film_in(archive, entry.key)) visit(*film);
+    }
 }
 
 std::string archive_of(const std::string& cache, const Digest& film) {

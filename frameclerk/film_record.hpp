@@ -98,10 +98,17 @@ private:
     std::string piece(std::size_t number) const;
 };
 
-/// The films of a cache or an archive, the last used first.
-std::vector<FilmRecord> films_in(const std::string& cache);
+/// The ids of the films of a cache or an archive, the last used first. Their records may be damaged.
+std::vector<Digest> films_in(const std::string& cache);
+/// This does not count as a use.
+std::optional<FilmRecord> film_in(const std::string& cache, const Digest& id);
+
+/// Films come one at a time, since the record of a long one holds its file open.
+using FilmVisitor = std::function<void(const FilmRecord&)>;
+void for_each_film(const std::string& cache, const FilmVisitor& visit);
 /// With those whose records only their archives still have.
-std::vector<FilmRecord> known_films(const std::string& cache);
+void for_each_known_film(const std::string& cache, const FilmVisitor& visit);
+
 /// The folder that a film's frames were last moved to. Empty if there is none.
 std::string archive_of(const std::string& cache, const Digest& film);
 

@@ -40,19 +40,18 @@ std::set<Item> items_of(const FilmRecord& film) {
 /// Those that no other film needs, unless that has them in an archive too.
 std::set<Item> own_items(const std::string& cache, const FilmRecord& film) {
     std::set<Item> items = items_of(film);
-    for (const FilmRecord& other : films_in(cache)) {
-        if (other.id() == film.id()) continue;
+    for_each_film(cache, [&](const FilmRecord& other) {
+        if (other.id() == film.id()) return;
         const std::string archive = archive_of(cache, other.id());
         for (const Item& item : items_of(other)) {
             if (archive.empty() || !stamp_of(path_of(archive, item))) items.erase(item);
         }
-    }
+    });
     return items;
 }
 
 bool is_sound(const std::string& folder, const Item& item) {
-    std::string payload;
-    return examine_entry(path_of(folder, item), item.second, &payload) == EntryState::sound;
+    return check_entry(path_of(folder, item), item.second) == EntryState::sound;
 }
 
 /// Gives its size. Nothing if neither folder has it whole.
@@ -88,12 +87,10 @@ Moved copy_film(const FilmRecord& film, const std::vector<std::string>& sources,
 Moved archive_film(const std::string& cache, const FilmRecord& film, const std::string& archive) {
     if (std::error_code missing; fs::equivalent(cache, archive, missing))
         throw Error("this is the cache itself").in_file(archive);
-    for (const FilmRecord& old : films_in(archive)) {
-        if (old.id() == film.id() && !old.has_pictures_of(film))
-            throw Error("this holds another version of " + film.output)
-                .in_file(archive)
-                .hint("archive each version in a folder of its own");
-    }
+    if (const std::optional<FilmRecord> old = film_in(archive, film.id()); old && !old->has_pictures_of(film))
+        throw Error("this holds another version of " + film.output)
+            .in_file(archive)
+            .hint("archive each version in a folder of its own");
     Moved moved = copy_film(film, {cache, archive_of(cache, film.id())}, archive, true);
     KeyedStore places(cache, shelf::archives, unheard());
     const std::string whole_path = fs::absolute(archive).lexically_normal();

@@ -27,7 +27,7 @@ Digest hash_of_range(const DataFile& file, std::uint64_t offset, std::uint64_t l
                      std::string start = "") {
     // A piece fits in the processor's cache.
     constexpr std::uint64_t longest_piece = 1 << 17;
-    return hash_pieces([&] {
+    return hash_pieces([&](std::size_t /*number*/) {
         if (!start.empty()) return std::exchange(start, "");
         std::string piece = file.read(offset, std::min(length, longest_piece));
         offset += piece.size();

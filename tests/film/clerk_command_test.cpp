@@ -2,6 +2,8 @@
 
 #include "base/cache_room.hpp"
 #include "base/file.hpp"
+#include "base/notices.hpp"
+#include "frameclerk/film_record.hpp"
 #include "tests/support/long_runs.hpp"
 
 namespace oscar::test {
@@ -109,6 +111,19 @@ TEST_F(ClerkCommand, LosesNothingByAVagueNameOrASecondArchive) {
     EXPECT_THAT(shell("oscar clerk archive a.osc tape").messages, HasSubstr("holds another version"));
     EXPECT_THAT(shell("oscar clerk export tape -o p/a.mp4").messages, HasSubstr("replaces no file"));
     EXPECT_THAT(shell("oscar clerk restore tape").printed, HasSubstr("restored 24 pictures"));
+}
+
+TEST_F(ClerkCommand, KnowsMoreLongFilmsThanItMayOpenFiles) {
+    Notices unheard([](const std::string&) {});
+    KeyedStore records("cache/oscar", shelf::films, unheard);
+    for (int number = 0; number < 40; ++number) {
+        FilmRecord film{
+            .script = "/long.osc", .output = "/" + std::to_string(number) + ".mp4", .frames = 2048};
+        for (int frame = 0; frame < film.frames; ++frame) film.pictures.push_back({frame, hash_of(number)});
+        film.keep_in(records);
+    }
+    EXPECT_EQ(shell("ulimit -n 30; oscar clerk list | grep -c long.osc").printed, "40\n");
+    EXPECT_EQ(shell("ulimit -n 30; oscar clerk prune long | grep -c long.osc").printed, "40\n");
 }
 
 TEST_F(ClerkCommand, OpensAnArchiveOfVersion1) {
