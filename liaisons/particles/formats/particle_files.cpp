@@ -24,8 +24,9 @@ const Dialect* text_dialect(const DataFile& file) {
             line.find(',') == std::string_view::npos && !has_count)
             return &mmcif;
         if (lines == 0 && (start == "psf" || start.starts_with("psf "))) return &psf;
+        const std::size_t point = line.find('.');
         if (is_pdb_atom(stream.line().text) && line.size() > 50 && line.find(',') == std::string_view::npos &&
-            is_digit(line[line.find('.') + 1]))
+            point < line.size() - 1 && is_digit(line[point + 1]))
             return &pdb;
         if (since_count == 0 && is_gro_row(stream.line().text)) return &gro;
         if (since_count < 2 && is_xyz_row(line)) return &xyz;
