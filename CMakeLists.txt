@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 # C is needed by the HDF5 check inside VTK's package.
 project(oscar VERSION 0.1.0 LANGUAGES C CXX)
 
-option(OSCAR_TESTS "Build the tests" ON)
+option(OSCAR_TESTS "Build the tests" OFF)
 option(OSCAR_FUZZ "Link the fuzzing targets with libFuzzer; see tools/fuzz" OFF)
 option(OSCAR_QUICK_BUILD "Precompile headers, and compile files in groups; see cmake/quick_build.cmake" ON)
 option(OSCAR_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)

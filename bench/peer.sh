@@ -2,7 +2,7 @@
 # Builds OSCAR, and sets `python` to one that has PyVista and VTK.
 python=${PYVISTA_PYTHON:-$PWD/build/bench/peer/bin/python}
 tools/setup release oscar
-tools/install-packages time
+tools/install-packages ffmpeg time
 mkdir -p build/bench
 if [[ ! -x $python ]]; then
     command -v micromamba >/dev/null ||

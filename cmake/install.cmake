@@ -25,7 +25,7 @@ install(DIRECTORY editors scripts DESTINATION ${share}/oscar USE_SOURCE_PERMISSI
     PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN *.mp4 EXCLUDE)
 install(DIRECTORY editors/vim/ DESTINATION ${share}/nvim/site/pack/oscar/start/oscar)
 install(DIRECTORY docs DESTINATION ${manual})
-install(FILES README.md DESTINATION ${manual})
+install(FILES CHANGELOG.md README.md DESTINATION ${manual})
 install(FILES LICENSE DESTINATION ${manual})
 install(FILES docs/credits.md DESTINATION ${manual} RENAME copyright)
 # So that the manual's links to the examples hold.

@@ -29,6 +29,15 @@ private:
     std::vector<Image>& frames_;
 };
 
+class NoSkipsInCi final : public testing::Environment {
+    void TearDown() override {
+        if (std::getenv("CI") == nullptr) return;
+        EXPECT_EQ(testing::UnitTest::GetInstance()->skipped_test_count(), 0) << "in CI, every test must run";
+    }
+};
+
+const testing::Environment* const no_skips_in_ci = testing::AddGlobalTestEnvironment(new NoSkipsInCi);
+
 }  // namespace
 
 std::string source_path(const std::string& relative) {
