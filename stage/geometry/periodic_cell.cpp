@@ -4,9 +4,26 @@
 
 namespace oscar {
 
+namespace {
+
+/// What stands for the length of an edge that a slab or a wire lacks, so that the edges can be inverted.
+constexpr double missing_edge = 1e-30;
+
+}  // namespace
+
 std::optional<PeriodicCell> PeriodicCell::of_edges(const Mat3& edges) {
-    if (!std::isnormal(glm::determinant(edges))) return std::nullopt;
-    return PeriodicCell{.edges = edges, .wraps = {true, true, true}};
+    PeriodicCell cell{.edges = edges};
+    for (int axis = 0; axis < 3; ++axis) {
+        cell.wraps[axis] = edges[axis] != Vec3(0);
+        if (cell.wraps[axis]) continue;
+        const Vec3 next = unit_or_zero(cell.edges[(axis + 1) % 3]);
+        const Vec3 last = unit_or_zero(cell.edges[(axis + 2) % 3]);
+        Vec3 across = glm::cross(next, last);
+        for (int other = 0; other < 3 && across == Vec3(0); ++other)
+            across = glm::cross(next + last, Mat3(1)[other]);
+        cell.edges[axis] = unit_or_zero(across) * missing_edge;
+    }
+    return std::isnormal(glm::determinant(cell.edges)) ? std::optional(cell) : std::nullopt;
 }
 
 std::optional<PeriodicCell> PeriodicCell::of_lengths(const Vec3& lengths, const Vec3& degrees) {
@@ -21,7 +38,8 @@ std::optional<PeriodicCell> PeriodicCell::of_lengths(const Vec3& lengths, const 
 }
 
 Vec3 PeriodicCell::lengths() const {
-    return {glm::length(edges[0]), glm::length(edges[1]), glm::length(edges[2])};
+    const Vec3 all(glm::length(edges[0]), glm::length(edges[1]), glm::length(edges[2]));
+    return all * glm::step(2 * missing_edge, all);
 }
 
 Vec3 PeriodicCell::angles() const {

@@ -25,8 +25,7 @@ public:
         for (std::uint32_t r = 0; r < residues.size(); ++r) {
             const bool is_solvent =
                 residues[r].kind == ResidueKind::water || residues[r].kind == ResidueKind::ion;
-            std::fill(residues_.begin() + residues[r].begin, residues_.begin() + residues[r].end,
-                      Membership{r, is_solvent});
+            residues[r].for_each_atom([&](std::uint32_t atom) { residues_[atom] = {r, is_solvent}; });
         }
         for (int element = 1; element < std::ssize(radii_); ++element) {
             // The ions of the first two groups touch their neighbours without being bonded to them.

@@ -9,6 +9,6 @@ namespace oscar {
 std::vector<Bond> find_bonds(const Geometry& atoms, double longest);
 
 /// The fields that it looks at, beside those of residues.
-inline const std::vector<std::string> bond_fields{"element", "altloc"};
+inline const std::vector<std::string> bond_fields{"element"};
 
 }  // namespace oscar

@@ -195,9 +195,9 @@ void add_elements_from_names(Geometry& atoms, const Field& given) {
     if (std::find(names.info.kinds.begin(), names.info.kinds.end(), "BB") != names.info.kinds.end()) return;
     std::map<float, int> by_mass;
     for (const Residue& residue : residues_of(atoms)) {
-        const bool is_ion = residue.kind == ResidueKind::ion ||
-                            (residue.end - residue.begin == 1 && residue.kind == ResidueKind::other);
-        for (std::uint32_t i = residue.begin; i < residue.end; ++i) {
+        const bool is_ion =
+            residue.kind == ResidueKind::ion || (residue.size() == 1 && residue.kind == ResidueKind::other);
+        residue.for_each_atom([&](std::uint32_t i) {
             if (elements[i] == 0 && masses != nullptr && masses->size_at(i) > 0) {
                 const auto [known, is_new] = by_mass.try_emplace(masses->size_at(i));
                 if (is_new) known->second = element_of_mass(known->first);
@@ -209,7 +209,7 @@ void add_elements_from_names(Geometry& atoms, const Field& given) {
             }
             if (elements[i] == 0 && !(residue.kind == ResidueKind::water && in_molecule[i] > 8))
                 elements[i] = is_ion ? as_ion[i] : in_molecule[i];
-        }
+        });
     }
     set_elements(atoms, elements);
 }

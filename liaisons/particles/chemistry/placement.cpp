@@ -32,6 +32,7 @@ std::vector<Bond> loose_ties(const Geometry& atoms) {
             if (residue.kind != ResidueKind::other || residue.end - residue.begin < 200)
                 ties.push_back({i - 1, i});
         }
+        for (const std::uint32_t stray : residue.strays) ties.push_back({residue.begin, stray});
         const bool is_polymer = residue.kind == ResidueKind::protein || residue.kind == ResidueKind::nucleic;
         const auto guide = is_polymer ? names.find(residue, {"CA", "BB", "P", "BB1"}) : std::nullopt;
         if (guide && last_guide &&
@@ -149,13 +150,13 @@ Geometry unwrapped(Geometry atoms) {
     if (images == nullptr)
         throw Error("this step has no image flags to unwrap by").hint("dump `ix iy iz` or `xu yu zu` too");
     std::vector<Vec3> positions = positions_of(atoms);
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-        for (int axis = 0; axis < std::min(static_cast<int>(images->width()), 3); ++axis)
+    for (int axis = 0; axis < std::min(static_cast<int>(images->width()), 3); ++axis) {
+        if (!std::exchange(atoms.cell->wraps[axis], false)) continue;  // the file has unwrapped this one
+        for (std::size_t i = 0; i < positions.size(); ++i)
             positions[i] +=
                 atoms.cell->edges[axis] * static_cast<double>((*images->values)[i * images->width() + axis]);
     }
     atoms.set_points(positions);
-    atoms.cell->wraps = {};
     return atoms;
 }
 

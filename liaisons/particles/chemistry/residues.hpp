@@ -6,11 +6,19 @@ namespace oscar {
 
 enum class ResidueKind : std::uint8_t { other, protein, nucleic, water, ion };
 
-/// A run of atoms with the same `resid`, `insertion`, `resname` and `chain`.
+/// Atoms with the same `resid`, `insertion`, `resname`, `chain` and `segment`.
 struct Residue {
     std::uint32_t begin;
     std::uint32_t end;
     ResidueKind kind;
+    /// Those that the file lists later, as programs that add hydrogens do.
+    std::vector<std::uint32_t> strays;
+
+    std::size_t size() const { return end - begin + strays.size(); }
+    void for_each_atom(const auto& visit) const {
+        for (std::uint32_t atom = begin; atom < end; ++atom) visit(atom);
+        for (const std::uint32_t atom : strays) visit(atom);
+    }
 };
 
 /// None if the atoms have no `resid`.
@@ -30,6 +38,7 @@ private:
 };
 
 /// The fields that `residues_of` and AtomNames look at.
-inline const std::vector<std::string> residue_fields{"name", "resid", "resname", "chain", "insertion"};
+inline const std::vector<std::string> residue_fields{"name",    "resid",     "resname", "chain",
+                                                     "segment", "insertion", "altloc"};
 
 }  // namespace oscar

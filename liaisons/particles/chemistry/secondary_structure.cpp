@@ -179,7 +179,7 @@ private:
 Geometry with_secondary_structure(Geometry atoms) {
     std::vector<float> kinds(atoms.points->size(), other);
     const auto mark = [&](const Residue& residue, Structure structure) {
-        std::fill(kinds.begin() + residue.begin, kinds.begin() + residue.end, structure);
+        residue.for_each_atom([&](std::uint32_t atom) { kinds[atom] = structure; });
     };
     const std::vector<Strand> strands = strands_of(atoms);
     for (const Strand& strand : strands) {

@@ -57,8 +57,9 @@ int ColumnPlan::find(std::string_view name) const {
     return found != names.end() ? static_cast<int>(found - names.begin()) : -1;
 }
 
-ColumnReader::ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows)
+ColumnReader::ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows, std::size_t bytes)
     : plan_(std::move(plan)), wanted_(wanted), columns_(plan_.names.size()) {
+    rows = std::min(rows, bytes / columns_.size() + 1);
     find_vectors();
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         const std::string& name = plan_.names[i];
@@ -98,18 +99,32 @@ void ColumnReader::find_vectors() {
                 stem.pop_back();
             if (columns[0] != plan_.position[0]) add(known.contains(stem) ? known.at(stem) : stem, columns);
         } else if (name.ends_with("[1]") || name.ends_with(":0")) {
-            const bool from_one = name.ends_with(']');
-            const std::string stem = name.substr(0, name.size() - (from_one ? 3 : 2));
-            std::vector<int> columns;
-            for (int column = plan_.find(name); column >= 0;) {
-                columns.push_back(column);
-                column = plan_.find(from_one ? fmt::format("{}[{}]", stem, columns.size() + 1)
-                                             : fmt::format("{}:{}", stem, columns.size()));
-            }
-            if ((plan_.hides_components || columns.size() == 3) && columns[0] != plan_.position[0])
-                add(stem, columns);
+            const bool has_brackets = name.ends_with(']');
+            const std::string stem = name.substr(0, name.size() - (has_brackets ? 3 : 2));
+            const std::vector<int> columns = numbered_columns(stem, has_brackets);
+            if (!columns.empty() && columns[0] != plan_.position[0]) add(stem, columns);
         }
     }
+}
+
+std::vector<int> ColumnReader::numbered_columns(const std::string& stem, bool has_brackets) const {
+    const auto find = [&](std::size_t number) {
+        return plan_.find(has_brackets ? fmt::format("{}[{}]", stem, number)
+                                       : fmt::format("{}:{}", stem, number));
+    };
+    const std::size_t first = find(0) >= 0 ? 0 : 1;
+    std::vector<int> columns;
+    for (int column = find(first); column >= 0; column = find(first + columns.size()))
+        columns.push_back(column);
+    // LAMMPS, which counts from 1, gives a vector's length after it. Others have more columns only for
+    // tensors.
+    if (columns.size() > 3 && !plan_.hides_components) columns.resize(first == 1 ? 3 : 0);
+    return columns;
+}
+
+std::span<const float> ColumnReader::numbers_named(std::string_view name) const {
+    const int column = plan_.find(name);
+    return column >= 0 ? columns_[column].numbers : std::span<const float>();
 }
 
 Error ColumnReader::wrong_width(const Line& line) const {
@@ -143,8 +158,11 @@ void ColumnReader::add_line(const Line& line) {
         if (word.empty()) throw wrong_width(line);
         if (columns_[index].is_needed()) take(index, word, number_in_cell(word), line);
     }
-    if (const std::string_view more = take_word(rest); !more.empty() && more[0] != '#' && !plan_.allows_more)
-        throw wrong_width(line);
+    if (const std::string_view more = take_word(rest); more.empty() || more[0] == '#') return;
+    if (!plan_.allows_more) throw wrong_width(line);
+    if (left_out_.empty())
+        left_out_ = fmt::format("what rows have after column {}, as in line {}, is left out", columns_.size(),
+                                line.number);
 }
 
 bool ColumnReader::add_plain_rows(std::string_view text) {
@@ -205,6 +223,7 @@ Geometry ColumnReader::finish(const Extent& extent) {
     Geometry atoms;
     if (plan_.id >= 0) atoms.set_points(positions);
     if (plan_.id < 0) atoms = particles_in_rows(positions, extent);
+    atoms.left_out = left_out_;
     const std::size_t rows = std::exchange(positions, {}).size();
     std::vector<Field> vectors;
     for (const Vector& vector : vectors_) {
@@ -222,7 +241,8 @@ Geometry ColumnReader::finish(const Extent& extent) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         Column& column = columns_[i];
         const std::string& name = plan_.names[i];
-        const bool is_hidden = plan_.hides_components && name.ends_with(']') && column.is_numeric;
+        const bool is_hidden =
+            name.empty() || (plan_.hides_components && name.ends_with(']') && column.is_numeric);
         if (!column.is_kept || is_hidden || !is_wanted(wanted_, name)) continue;
         atoms.fields.push_back(column.is_numeric ? Field::of(name, std::move(column.numbers))
                                                  : column.kinds.finish(name));

@@ -32,7 +32,7 @@ private:
 
 /// What the columns of a step's rows are.
 struct ColumnPlan {
-    std::vector<std::string> names;
+    std::vector<std::string> names;           ///< A column with none is no field.
     std::array<int, 3> position{-1, -1, -1};  ///< -1 for none, as z has in a flat run.
     int id = -1;
     /// Or else only `type` has kinds, and whatever starts with a word.
@@ -47,8 +47,8 @@ struct ColumnPlan {
 /// Reads the rows of one step. `vx vy vz`, `c_a[1] c_a[2] c_a[3]` and their kin make vectors too.
 class ColumnReader {
 public:
-    /// There is room for `rows`.
-    ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows);
+    /// There is room for `rows`, or for as many as so many `bytes` can hold.
+    ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows, std::size_t bytes);
 
     /// Rows of words that are parted by blanks, and perhaps comments.
     void add_lines(std::string_view text, const std::string& path, std::uint64_t first_line);
@@ -56,6 +56,8 @@ public:
 
     /// In the order of the file, and as it has them.
     std::vector<Vec3> positions;
+    /// The same of a wanted column. Empty if there is no such column of numbers.
+    std::span<const float> numbers_named(std::string_view name) const;
     /// In the order of any ids.
     Geometry finish(const Extent& extent);
 
@@ -77,6 +79,8 @@ private:
     };
 
     void find_vectors();
+    /// The columns of `stem[1]`, `stem[2]` and so on that make a vector.
+    std::vector<int> numbered_columns(const std::string& stem, bool has_brackets) const;
     void add_line(const Line& line);
     /// With false, nothing has been added.
     bool add_plain_rows(std::string_view text);
@@ -89,6 +93,7 @@ private:
     std::vector<Vector> vectors_;
     std::vector<std::int64_t> ids_;
     PlainRows plain_;
+    std::string left_out_;
 };
 
 }  // namespace oscar

@@ -47,10 +47,15 @@ ColumnPlan plan_of(const TableHead& head) {
     }
     for (int axis = 0; axis < 3; ++axis) {
         const std::string letter(1, "xyz"[axis]);
-        plan.position[axis] = column_among(
-            head, {letter, "pos" + letter, "position" + letter, letter + "pos", letter + "position",
-                   "coord" + letter, letter + "coord", letter + "coordinate", "points" + std::to_string(axis),
-                   "r" + letter, "p" + letter});
+        plan.position[axis] = column_among(head, {letter, "pos" + letter, "position" + letter, letter + "pos",
+                                                  letter + "position", "coord" + letter, letter + "coord",
+                                                  letter + "coordinate", "points" + std::to_string(axis)});
+    }
+    // Beside other positions, `rz` is a rotation and `pz` a momentum.
+    for (const std::string stem : {"r", "p"}) {
+        if (plan.position[0] < 0 || plan.position[1] < 0)
+            plan.position = {column_among(head, {stem + "x"}), column_among(head, {stem + "y"}),
+                             column_among(head, {stem + "z"})};
     }
     if (plan.position[0] < 0) plan.position[1] = -1;
     plan.id = column_among(head, {"id", "particle", "particleid", "particleidentifier", "atomid", "trackid",
@@ -242,10 +247,9 @@ Geometry read_csv(const Extent& extent, const std::string& bytes, const WantedFi
     const int named_by = plan.id >= 0 && context.contents[plan.id] == TableHead::Content::text ? plan.id : -1;
     if (named_by >= 0) {
         plan.id = static_cast<int>(plan.names.size());
-        plan.names.emplace_back("id[0]");
-        plan.hides_components = true;
+        plan.names.emplace_back();
     }
-    ColumnReader reader(plan, wanted, std::count(bytes.begin(), bytes.end(), '\n') + 1);
+    ColumnReader reader(plan, wanted, std::count(bytes.begin(), bytes.end(), '\n') + 1, bytes.size());
     const DataFile body(extent.path, bytes_in_memory(bytes + "\n"), false);
     for (TableRows rows(body, head); rows.next();) {
         Cells cells = rows.cells();

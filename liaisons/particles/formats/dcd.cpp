@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/archive.hpp"
@@ -19,9 +20,13 @@ struct Layout {
     bool cell_is_matrix = false;
     std::uint32_t atoms = 0;
     std::uint32_t free_atoms = 0;  ///< The others are fixed, and only the first step has them.
+    Vec3 corner{
+        0};  ///< Of the box, in fractions of its edges. The first step settles it, so that it holds still.
+    bool is_cell_true = true;
 
     void fields(auto& visit) {
-        visit(is_big_endian, mark_bytes, has_cell, has_fourth_axis, cell_is_matrix, atoms, free_atoms);
+        visit(is_big_endian, mark_bytes, has_cell, has_fourth_axis, cell_is_matrix, atoms, free_atoms, corner,
+              is_cell_true);
     }
 
     std::uint64_t record_bytes(std::uint64_t content) const { return content + 2 * mark_bytes; }
@@ -44,6 +49,55 @@ std::optional<Layout> layout_from_start(const std::string& start) {
         if (start[0] == 'T' || start[mark_bytes - 1] == 'T') return Layout{start[0] != 'T', mark_bytes};
     }
     return std::nullopt;
+}
+
+/// Six numbers: a, gamma, b, beta, alpha and c, with degrees or cosines; or, from CHARMM 26, half a matrix.
+std::optional<PeriodicCell> take_cell(BinaryReader& reader, const Layout& layout) {
+    std::array<double, 6> n{};
+    layout.expect_mark(reader, cell_bytes);
+    for (double& number : n) number = reader.take<double>();
+    layout.expect_mark(reader, cell_bytes);
+    Vec3 angles(n[4], n[3], n[1]);
+    if (layout.cell_is_matrix && angles != Vec3(90))
+        return PeriodicCell::of_edges(Mat3(n[0], n[1], n[3], n[1], n[2], n[4], n[3], n[4], n[5]));
+    if (glm::all(glm::lessThanEqual(glm::abs(angles), Vec3(1))))
+        angles = 90.0 - glm::degrees(glm::asin(angles));
+    return PeriodicCell::of_lengths({n[0], n[2], n[5]}, angles);
+}
+
+/// Reads the atoms at `places`, or all.
+std::optional<PeriodicCell> take_step(BinaryReader& reader, const Layout& layout,
+                                      const std::vector<std::uint32_t>* places,
+                                      std::vector<Vec3>& positions) {
+    const std::optional<PeriodicCell> cell = layout.has_cell ? take_cell(reader, layout) : std::nullopt;
+    const std::size_t count = places != nullptr ? places->size() : positions.size();
+    for (int axis = 0; axis < 3; ++axis) {
+        layout.expect_mark(reader, 4 * count);
+        for (std::size_t i = 0; i < count; ++i)
+            positions[places != nullptr ? (*places)[i] : i][axis] = reader.take<float>();
+        layout.expect_mark(reader, 4 * count);
+    }
+    return cell;
+}
+
+/// A DCD has no origin. Some programs have the box's corner at (0, 0, 0), some its middle, and some neither.
+Vec3 corner_in_fractions(const std::vector<Vec3>& positions, const PeriodicCell& cell) {
+    const Mat3 inverse = glm::inverse(cell.edges);
+    Bounds filled;
+    const Vec3 periodic(cell.wraps[0], cell.wraps[1], cell.wraps[2]);
+    for (const Vec3& position : positions) filled.add(inverse * position * periodic);
+    // The atoms lie within the box or, where molecules stick out, all over it.
+    const Vec3 slack = glm::abs(1.0 - (filled.high - filled.low)) / 2.0 + 0.01;
+    const auto fits = [&](double middle) {
+        return glm::lessThanEqual(glm::abs(filled.centre() - middle), slack);
+    };
+    const bool is_nearer_to_0 = glm::length(filled.centre()) < glm::length(filled.centre() - 0.5);
+    const bool is_inside = std::min({filled.low.x, filled.low.y, filled.low.z}) >= 0;
+    const std::array usual = is_nearer_to_0 && !is_inside ? std::array{0.0, 0.5} : std::array{0.5, 0.0};
+    Vec3 middle = filled.centre();
+    for (const double choice : {usual[1], usual[0]}) middle = glm::mix(middle, Vec3(choice), fits(choice));
+    if (!glm::all(fits(usual[0])) && glm::all(fits(usual[1]))) middle = Vec3(usual[1]);
+    return middle - 0.5;
 }
 
 class DcdScanner final : public Scanner {
@@ -69,6 +123,7 @@ public:
                 cut->excerpt = fmt::format(" (from byte {}, with {} atoms)", offset_, layout_.atoms);
             return std::nullopt;
         }
+        if (index_ == 0 && layout_.has_cell) place_cell(extent);
         if (is_partial) {
             extent.header_offset = free_list_offset_;
             extent.header_length =
@@ -81,6 +136,18 @@ public:
     }
 
 private:
+    void place_cell(const Extent& first) {
+        const std::string bytes = file_.read(first.offset, first.length);
+        BinaryReader reader(bytes, layout_.is_big_endian, file_.path, first.offset);
+        std::vector<Vec3> positions(layout_.atoms);
+        const std::optional<PeriodicCell> cell = take_step(reader, layout_, nullptr, positions);
+        if (!cell) return;
+        // VMD writes edges of 1 where there is no box.
+        layout_.is_cell_true =
+            cell->edges != Mat3(1) || particles_in_rows(positions, first).bounds().radius() < 2;
+        layout_.corner = corner_in_fractions(positions, *cell);
+    }
+
     std::string take_record(std::uint64_t longest) {
         const std::string mark = file_.read(offset_, layout_.mark_bytes);
         BinaryReader start(mark, layout_.is_big_endian, file_.path, offset_);
@@ -142,35 +209,6 @@ private:
     double picoseconds_ = 0;
 };
 
-/// Six numbers: a, gamma, b, beta, alpha and c, with degrees or cosines; or, from CHARMM 26, half a matrix.
-std::optional<PeriodicCell> take_cell(BinaryReader& reader, const Layout& layout) {
-    std::array<double, 6> n{};
-    layout.expect_mark(reader, cell_bytes);
-    for (double& number : n) number = reader.take<double>();
-    layout.expect_mark(reader, cell_bytes);
-    Vec3 angles(n[4], n[3], n[1]);
-    if (layout.cell_is_matrix && angles != Vec3(90))
-        return PeriodicCell::of_edges(Mat3(n[0], n[1], n[3], n[1], n[2], n[4], n[3], n[4], n[5]));
-    if (glm::all(glm::lessThanEqual(glm::abs(angles), Vec3(1))))
-        angles = 90.0 - glm::degrees(glm::asin(angles));
-    return PeriodicCell::of_lengths({n[0], n[2], n[5]}, angles);
-}
-
-/// Reads the atoms at `places`, or all.
-std::optional<PeriodicCell> take_step(BinaryReader& reader, const Layout& layout,
-                                      const std::vector<std::uint32_t>* places,
-                                      std::vector<Vec3>& positions) {
-    const std::optional<PeriodicCell> cell = layout.has_cell ? take_cell(reader, layout) : std::nullopt;
-    const std::size_t count = places != nullptr ? places->size() : positions.size();
-    for (int axis = 0; axis < 3; ++axis) {
-        layout.expect_mark(reader, 4 * count);
-        for (std::size_t i = 0; i < count; ++i)
-            positions[places != nullptr ? (*places)[i] : i][axis] = reader.take<float>();
-        layout.expect_mark(reader, 4 * count);
-    }
-    return cell;
-}
-
 Geometry read_dcd(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     const auto layout = from_bytes<Layout>(extent.context);
     std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
@@ -190,7 +228,9 @@ Geometry read_dcd(const Extent& extent, const std::string& bytes, const WantedFi
     const std::optional<PeriodicCell> cell =
         take_step(reader, layout, extent.header_length > 0 ? &places : nullptr, positions);
     Geometry atoms = particles_in_rows(positions, extent);
-    atoms.cell = cell;
+    if (cell && layout.is_cell_true)
+        atoms.cell = {cell->edges * layout.corner + 0.0, cell->edges, cell->wraps};
+    if (layout.has_fourth_axis) atoms.left_out = "the atoms have a fourth coordinate, which is left out";
     return atoms;
 }
 

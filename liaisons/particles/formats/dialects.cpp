@@ -51,6 +51,16 @@ std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles
     return cell;
 }
 
+std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const Geometry& atoms) {
+    if (!Walls(cell).any() || atoms.points->empty()) return cell;
+    const Bounds own = atoms.bounds();
+    // Only atoms that fill the box tell the same in every step.
+    const bool fills = own.radius() > 0.5 * cell->bounds().radius();
+    if (fills && glm::length(own.centre()) < 0.2 * glm::length(cell->centre()))
+        cell->corner = -cell->centre();
+    return cell;
+}
+
 Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent) {
     for (const Vec3& position : positions) {
         if (std::isfinite(position.x + position.y + position.z)) continue;

@@ -44,7 +44,6 @@ std::optional<double> lone_number(std::string_view line);
 std::uint64_t checked_atom_count(double count, const Location& where);
 /// The number after `key=` or `key:` in a title. With capitals in `key`, their case matters not.
 std::optional<double> number_after(std::string_view title, std::string_view key);
-/// For a place in a binary file.
 
 /// Particles that are told by their rows, with the ids 1, 2, 3 and so on. An error unless all are finite.
 Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent);
@@ -53,5 +52,11 @@ inline constexpr double angstroms_per_nm = 10;
 
 /// As PDB and mmCIF state it, with a space group.
 std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group);
+/// For formats that state no origin: a box that is filled by atoms round (0, 0, 0), as CHARMM and NAMD have
+/// them, is centred there.
+std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const Geometry& atoms);
+
+inline constexpr const char* no_assembly =
+    "the file also tells how copies of its atoms make up an assembly; those copies are left out";
 
 }  // namespace oscar

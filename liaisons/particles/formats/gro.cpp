@@ -5,6 +5,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
+#include "liaisons/particles/formats/pdb_numbers.hpp"
 #include "liaisons/particles/formats/residue_rows.hpp"
 #include "liaisons/particles/formats/row_scanner.hpp"
 
@@ -111,6 +112,7 @@ Geometry read_gro(const Extent& extent, const std::string& bytes, const WantedFi
     std::vector<Vec3> positions;
     std::vector<float> velocities;
     ResidueRows labels;
+    CountingColumn residues(5, 1);
     std::optional<GroRow> layout;
     Lines lines(bytes, extent.path, extent.first_line);
     while (lines.next() && !lines.rest().empty()) {
@@ -135,12 +137,13 @@ Geometry read_gro(const Extent& extent, const std::string& bytes, const WantedFi
             velocities.resize(3 * positions.size() - 3, NAN);
             for (std::size_t c = 3; c < 6; ++c) velocities.push_back(static_cast<float>(number(c)));
         }
+        line.number_in(row.cell(0, 5));  // for its errors
         labels.add({.name = row.cell(10, 5),
                     .residue_name = row.cell(5, 5),
-                    .residue_number = line.number_in(row.cell(0, 5))});
+                    .residue_number = static_cast<double>(residues.next(row.cell(0, 5)).value_or(0))});
     }
     Geometry atoms = particles_in_rows(positions, extent);
-    atoms.cell = cell_in(lines.line());
+    atoms.cell = cell_where_atoms_are(cell_in(lines.line()), atoms);
     labels.add_to(atoms);
     if (!velocities.empty()) {
         velocities.resize(3 * positions.size(), NAN);

@@ -45,9 +45,12 @@ std::optional<PeriodicCell> read_cell(Lines& lines, const std::string& item) {
     // Old files do not say which sides are periodic; LAMMPS's default is all.
     const std::vector<std::string_view> words = split_words(item);
     const bool has_flags = words.size() >= 5 && words.back() != "yz" && words.back().size() == 2;
-    for (std::size_t axis = 0; axis < 3; ++axis)
-        cell.wraps[axis] = !has_flags || words[words.size() - 3 + axis] == "pp";
-    return std::isnormal(glm::determinant(cell.edges)) ? std::optional(cell) : std::nullopt;
+    std::optional<PeriodicCell> whole = PeriodicCell::of_edges(cell.edges);
+    if (!whole) return whole;
+    whole->corner = cell.corner;
+    for (std::size_t axis = 0; axis < 3 && has_flags; ++axis)
+        whole->wraps[axis] = whole->wraps[axis] && words[words.size() - 3 + axis] == "pp";
+    return whole;
 }
 
 }  // namespace

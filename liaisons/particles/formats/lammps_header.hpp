@@ -18,6 +18,10 @@ struct DumpHeader {
     std::optional<std::size_t> column(std::string_view name) const;
 };
 
+/// What a user must know if the columns cannot place all atoms in a tilted box. An error if they hold no
+/// positions.
+std::optional<std::string> warning_of_tilt(const DumpHeader& header, const Line& line);
+
 /// What follows `ITEM:`, in lower case with single spaces. Nothing for any other line.
 std::optional<std::string> dump_item(std::string_view line);
 

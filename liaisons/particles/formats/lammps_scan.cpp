@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/text.hpp"
@@ -46,16 +47,19 @@ public:
         extend(extent);
 
         if (!header.units.empty()) time_unit = time_unit_of(header.units);
-        if (!header.column("id") && has_whole_step_ && remarks.empty())
-            remarks.push_back(
-                {"there is no `id` column, so atoms cannot be followed and jump from step to step",
-                 file_.path});
+        if (!header.column("id") && has_whole_step_)
+            tell_once("there is no `id` column, so atoms cannot be followed and jump from step to step");
+        if (const auto warning = warning_of_tilt(header, lines.line())) tell_once(*warning);
         has_whole_step_ = true;
         last_count_ = header.atoms;
         return Step{header.time, header.timestep, {extent}};
     }
 
 private:
+    void tell_once(const std::string& text) {
+        if (std::ranges::count(remarks, text, &Remark::text) == 0) remarks.push_back({text, file_.path});
+    }
+
     /// Goes to the line where the next step starts, and gives where in it that is.
     std::optional<std::size_t> find_step() {
         while (stream_.next_with_content()) {

@@ -16,9 +16,10 @@ CifBlock parse(const Extent& extent, const std::string& bytes) {
     const auto above = static_cast<std::uint64_t>(
         std::count(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(extent.header_length), '\n'));
     const std::uint64_t line = block.failed_line;
+    const auto block_line = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
     throw Error("this mmCIF is damaged: " + block.failure)
         .at(Location{.file = extent.path,
-                     .line = line <= above ? line : extent.first_line + line - above - 1});
+                     .line = line <= above ? block_line + line - 1 : extent.first_line + line - above - 1});
 }
 
 /// Without any uncertainty, as in `12.34(5)`.
@@ -52,7 +53,8 @@ enum Tag : std::uint8_t {
     insertion,
     alternative,
     occupancy,
-    b_factor
+    b_factor,
+    formal_charge
 };
 
 Geometry read_mmcif(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
@@ -61,13 +63,11 @@ Geometry read_mmcif(const Extent& extent, const std::string& bytes, const Wanted
         block.rows("_atom_site.", {"Cartn_x", "Cartn_y", "Cartn_z", "?id", "?type_symbol", "?auth_atom_id",
                                    "?label_atom_id", "?auth_comp_id", "?label_comp_id", "?auth_seq_id",
                                    "?label_seq_id", "?auth_asym_id", "?label_asym_id", "?pdbx_PDB_ins_code",
-                                   "?label_alt_id", "?occupancy", "?B_iso_or_equiv"});
+                                   "?label_alt_id", "?occupancy", "?B_iso_or_equiv", "?pdbx_formal_charge"});
     if (table.empty())
         throw Error("`_atom_site` has no `Cartn_x`, `Cartn_y` and `Cartn_z`").at(extent.location());
     std::vector<Vec3> positions;
     std::vector<std::int64_t> ids;
-    std::vector<float> occupancies;
-    std::vector<float> b_factors;
     ResidueRows labels;
     for (const std::vector<std::string>& row : table) {
         const auto text = [&](Tag tag) { return row[tag]; };
@@ -83,27 +83,24 @@ Geometry read_mmcif(const Extent& extent, const std::string& bytes, const Wanted
         positions.push_back({coordinate(x), coordinate(y), coordinate(z)});
         const double serial = number_of(text(id)).value_or(0);
         ids.push_back(std::abs(serial) < 1e15 ? std::llround(serial) : 0);
-        occupancies.push_back(static_cast<float>(number_of(text(occupancy)).value_or(NAN)));
-        b_factors.push_back(static_cast<float>(number_of(text(b_factor)).value_or(NAN)));
         labels.add({.name = either(auth_name, name),
                     .residue_name = either(auth_residue, residue),
                     .residue_number = number_of(either(auth_number, number)).value_or(0),
                     .insertion = (text(insertion) + " ")[0],
                     .chain = either(auth_chain, chain),
                     .alternative = (text(alternative) + " ")[0],
-                    .element = text(symbol)});
+                    .element = text(symbol),
+                    .occupancy = number_of(text(occupancy)).value_or(NAN),
+                    .b_factor = number_of(text(b_factor)).value_or(NAN),
+                    .charge = number_of(text(formal_charge)).value_or(0)});
     }
     Geometry atoms = particles_in_rows(positions, extent);
     // Later models go on counting, so only a first one's ids would last.
     if (!ids.empty() && ids[0] <= std::ssize(ids) &&
         std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end())
         atoms.ids = share(std::move(ids));
-    atoms.cell = cell_in(block);
+    atoms.cell = cell_where_atoms_are(cell_in(block), atoms);
     labels.add_to(atoms);
-    for (const Field& field :
-         {Field::of("occupancy", std::move(occupancies)), Field::of("b_factor", std::move(b_factors))}) {
-        if (!field.info.range.empty()) atoms.set_field(field);
-    }
     return atoms;
 }
 

@@ -23,15 +23,21 @@ std::vector<std::string_view> values_in(std::string_view line) {
     return values;
 }
 
-/// Parts the rows of `_atom_site` by their model. All that comes before the rows is each step's header.
+/// Parts the rows of `_atom_site` by their block and model. What a block has before the rows is each step's
+/// header.
 class MmcifScanner final : public RowScanner {
 public:
-    explicit MmcifScanner(const DataFile& file) : RowScanner(file, "mmCIF") { find_rows(); }
+    explicit MmcifScanner(const DataFile& file) : RowScanner(file, "mmCIF") {
+        if (!stream_.next_with_content() || !find_rows())
+            throw Error("this file has no rows of `_atom_site`").in_file(file_.path);
+    }
 
     std::optional<Step> next() override {
-        if (!has_row_) return std::nullopt;
+        if (!has_row_ && !(std::exchange(has_more_, false) && find_rows())) return std::nullopt;
         Extent extent = begin_extent();
+        extent.header_offset = block_offset_;
         extent.header_length = header_length_;
+        extent.context = std::to_string(block_line_);
         std::optional<std::string> model;
         std::size_t count = 0;
         for (; has_row_; advance()) {
@@ -39,6 +45,8 @@ public:
             // A row that goes over several lines cannot be parted from those before it by its first.
             if (count % width_ == 0 && model_column_ < values.size() &&
                 (stream_.is_terminated() || values.size() == width_)) {
+                if (is_garbled(values[model_column_]))
+                    throw line().error("this line is damaged: it holds a control character");
                 if (model && *model != values[model_column_]) break;
                 model = values[model_column_];
             }
@@ -57,23 +65,37 @@ public:
     }
 
 private:
-    void find_rows() {
-        while (stream_.next_with_content()) {
+    /// From the current line on.
+    bool find_rows() {
+        width_ = last_count_ = 0;
+        model_column_ = ~std::size_t{0};
+        bool is_in_text = false;
+        bool follows_loop = false;
+        do {
             const std::string tag = lower_case(trimmed(line().text));
+            is_in_text = is_in_text != line().text.starts_with(';');
+            if (is_in_text) continue;
             if (tag.starts_with("_atom_site_fract"))
                 throw line()
                     .error("this is a crystal's CIF, with fractional coordinates; only mmCIF is read")
                     .hint("convert it to extended XYZ");
+            if (tag.starts_with("data_")) {
+                block_offset_ = stream_.begin();
+                block_line_ = line().number;
+            }
+            // A list of one operation is no loop.
+            if (std::exchange(follows_loop, tag == "loop_") && tag.starts_with("_pdbx_struct_oper_list.") &&
+                remarks.empty())
+                remarks.push_back({no_assembly, file_.path, line().number, false});
             if (tag.starts_with("_atom_site.")) {
                 if (tag == "_atom_site.pdbx_pdb_model_num") model_column_ = width_;
                 ++width_;
             } else if (width_ > 0) {
-                header_length_ = stream_.begin();
+                header_length_ = stream_.begin() - block_offset_;
                 has_row_ = true;
-                return;
             }
-        }
-        throw Error("this file has no rows of `_atom_site`").in_file(file_.path);
+        } while (!has_row_ && stream_.next_with_content());
+        return has_row_;
     }
 
     void advance() {
@@ -82,15 +104,18 @@ private:
             has_passed_comment = has_passed_comment || !trimmed(line().text).empty();
         has_ended_ = !has_row_ && !has_passed_comment;
         const std::string start = has_row_ ? lower_case(trimmed(line().text).substr(0, 5)) : "";
-        if (start.starts_with('_') || start == "loop_" || start == "data_" || start == "save_")
-            has_row_ = false;
+        has_more_ = start.starts_with('_') || start == "loop_" || start == "data_" || start == "save_";
+        has_row_ = has_row_ && !has_more_;
     }
 
     std::size_t width_ = 0;
     std::size_t model_column_ = ~std::size_t{0};
+    std::uint64_t block_offset_ = 0;
+    std::uint64_t block_line_ = 1;
     std::uint64_t header_length_ = 0;
     std::size_t last_count_ = 0;
     bool has_row_ = false;
+    bool has_more_ = false;   ///< After the table.
     bool has_ended_ = false;  ///< With nothing to close the table.
 };
 

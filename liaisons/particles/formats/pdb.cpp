@@ -1,50 +1,22 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
-#include <gemmi/pdb.hpp>
-#include <numeric>
-#include <unordered_map>
+#include <cmath>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
+#include "liaisons/particles/formats/pdb_numbers.hpp"
 #include "liaisons/particles/formats/residue_rows.hpp"
 
 namespace oscar {
 namespace {
 
-/// As a serial number is written: in hybrid 36 from 100,000.
-std::string serial_text(std::size_t number) {
-    if (number < 100'000) return fmt::format("{:5}", number);
-    std::string text;
-    for (number += 16'696'160; number > 0; number /= 36)
-        text.insert(0, 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[number % 36]);
-    return text;
-}
-
-/// gemmi reads a damaged number as 0, and groups atoms by residue, which loses the order that a trajectory
-/// depends on. So it gets only rows that have been checked, each with its place for a serial number.
-std::string checked_row(const Line& line, std::size_t place) {
-    constexpr std::size_t end_of_position = 54;
-    if (line.text.size() < end_of_position || line.text.find('\t') < end_of_position) {
-        throw line.error("the columns of this row are not where PDB has them")
-            .hint("they are fixed: x, y and z lie in columns 31 to 54");
-    }
-    for (const std::size_t begin : {30, 38, 46}) {
-        const std::string_view cell = columns(line.text, begin, 8);
-        line.number_in(cell);
-        if (cell.find_first_of("dD") != std::string_view::npos)
-            throw line.error("a PDB position is a plain decimal", cell);
-    }
-    std::string row = "ATOM  " + serial_text(place) + std::string(line.text.substr(11, 67));
-    std::replace(row.begin(), row.end(), '\0', ' ');
-    row[20] = ' ';  // simulation programs give residues a fourth letter, which gemmi takes for the chain's
-    return fmt::format("{:<80}\n", row);
-}
-
 bool is_spoilt_atom(std::string_view line) {
-    return is_garbled(line.substr(0, 6)) && parse_number(columns(line, 30, 8));
+    const std::string_view start = line.substr(0, 12);
+    const bool is_foreign =
+        std::ranges::any_of(start.substr(0, 6), [](unsigned char byte) { return byte > '~'; });
+    if (!is_foreign && !is_garbled(start.substr(0, 6))) return false;
+    return parse_number(columns(line, 30, 8)) || start.find("ATOM") != std::string_view::npos ||
+           start.find("HETATM") != std::string_view::npos;
 }
 
 std::optional<PeriodicCell> cell_in(const std::string& record, const Extent& extent) {
@@ -63,125 +35,106 @@ std::optional<PeriodicCell> cell_in(const std::string& record, const Extent& ext
     return crystal_cell({n[0], n[1], n[2]}, {n[3], n[4], n[5]}, columns(record, 55, 11));
 }
 
-/// After 99999 they go on from A0000, in base 36.
-std::int64_t serial_in(std::string_view digits) {
-    const bool is_decimal = digits.size() < 5 || digits[0] < 'A';
-    std::int64_t number = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), number, is_decimal ? 10 : 36);
-    return is_decimal ? number : number - 10L * 36 * 36 * 36 * 36 + 100'000;
+/// As in `2+`. Old files have the number of the line there.
+float formal_charge_in(std::string_view cell) {
+    if (cell.size() != 2 || !is_digit(cell[0]) || (cell[1] != '+' && cell[1] != '-')) return 0;
+    return static_cast<float>(cell[1] == '+' ? cell[0] - '0' : '0' - cell[0]);
 }
 
-/// Their own serial numbers, where those tell the atoms apart and ascend.
-void use_serials(Geometry& atoms, const std::vector<std::string_view>& rows) {
-    std::vector<std::int64_t> serials;
-    serials.reserve(rows.size());
-    for (const std::string_view row : rows) serials.push_back(serial_in(columns(row, 6, 5)));
-    if (std::adjacent_find(serials.begin(), serials.end(), std::greater_equal<>()) == serials.end())
-        atoms.ids = share(std::move(serials));
-}
-
-void add_bonds(Geometry& atoms, const std::vector<std::string_view>& rows,
-               const std::vector<std::string_view>& records) {
-    if (records.empty()) return;
-    // A serial number that several atoms have names none of them.
-    std::unordered_map<std::int64_t, std::optional<std::uint32_t>> places;
-    for (std::uint32_t i = 0; i < rows.size(); ++i) {
-        if (const auto [known, is_new] = places.try_emplace(serial_in(columns(rows[i], 6, 5)), i); !is_new)
-            known->second.reset();
+/// Gathers the ATOM and HETATM records of one step, in the file's order, which a trajectory depends on.
+class PdbAtoms {
+public:
+    void add(const Line& line) {
+        // A serial of six digits takes a blank before it, or pushes the rest of the row on.
+        const bool is_pushed = line.text.size() > 35 && is_digit(line.text[6]) && is_digit(line.text[11]) &&
+                               line.text[35] == '.';
+        const std::string_view row = line.text.substr(is_pushed ? 1 : 0);
+        add_position(row, line);
+        const std::size_t begin = is_digit(line.text[4]) ? 4 : (is_digit(line.text[5]) ? 5 : 6);
+        const std::string_view serial = columns(line.text, begin, (is_pushed ? 12 : 11) - begin);
+        serials_.push_back({serial, serial_column_.next(serial).value_or(0)});
+        add_label(row, line);
     }
-    const auto place_of = [&](std::string_view serial) {
-        return serial.empty() ? std::nullopt : places[serial_in(serial)];
-    };
-    std::vector<Bond> bonds;
-    for (const std::string_view record : records) {
-        const auto from = place_of(columns(record, 6, 5));
-        for (std::size_t begin = 11; from && begin < 31; begin += 5) {
-            const auto to = place_of(columns(record, begin, 5));
-            if (to && to != from) bonds.push_back({std::min(*from, *to), std::max(*from, *to)});
+
+    Geometry finish(const Extent& extent, std::span<const std::string_view> bond_records) {
+        Geometry atoms = particles_in_rows(positions_, extent);
+        labels_.add_to(atoms);
+        atoms.left_out = left_out_;
+        atoms.cell = cell_where_atoms_are(cell_in(extent.context, extent), atoms);
+        std::vector<std::int64_t> ids(serials_.size());
+        std::ranges::transform(serials_, ids.begin(), &PdbSerial::number);
+        if (std::ranges::adjacent_find(ids, std::greater_equal<>()) == ids.end())
+            atoms.ids = share(std::move(ids));
+        add_conect_bonds(atoms, serials_, bond_records);
+        return atoms;
+    }
+
+private:
+    void add_position(std::string_view row, const Line& line) {
+        constexpr std::size_t end_of_position = 54;
+        if (row.size() < end_of_position || row.find('\t') < end_of_position) {
+            throw line.error("the columns of this row are not where PDB has them")
+                .hint("they are fixed: x, y and z lie in columns 31 to 54");
+        }
+        Vec3& position = positions_.emplace_back();
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::string_view cell = columns(row, 30 + 8 * axis, 8);
+            position[axis] = line.number_in(cell);
+            if (cell.find_first_of("dD") != std::string_view::npos)
+                throw line.error("a PDB position is a plain decimal", cell);
         }
     }
-    std::sort(bonds.begin(), bonds.end());
-    bonds.erase(std::unique(bonds.begin(), bonds.end()), bonds.end());
-    if (!bonds.empty()) atoms.bonds = share(std::move(bonds));
-}
 
-Geometry atoms_of(const gemmi::Structure& structure, const std::vector<std::string_view>& rows,
-                  const Extent& extent) {
-    struct Found {
-        const gemmi::Chain* chain;
-        const gemmi::Residue* residue;
-        const gemmi::Atom* atom;
-    };
-    std::vector<Found> in_order(rows.size());
-    for (const gemmi::Model& model : structure.models) {
-        for (const gemmi::Chain& chain : model.chains) {
-            for (const gemmi::Residue& residue : chain.residues) {
-                for (const gemmi::Atom& atom : residue.atoms)
-                    in_order.at(atom.serial) = {&chain, &residue, &atom};
-            }
-        }
+    void add_label(std::string_view row, const Line& line) {
+        // Simulation programs give residues a fourth letter, and some their numbers a fifth digit.
+        const bool is_long = is_digit(row[26]);
+        AtomLabel label{.name = columns(row, 12, 4),
+                        .residue_name = columns(row, 17, 4),
+                        .insertion = is_long ? ' ' : row[26],
+                        .chain = columns(row, 21, 1),
+                        .segment = columns(row, 72, 4),
+                        .alternative = row[16],
+                        .element = columns(row, 76, 2),
+                        .occupancy = parse_number(columns(row, 54, 6)).value_or(NAN),
+                        .b_factor = parse_number(columns(row, 60, 6)).value_or(NAN),
+                        .charge = formal_charge_in(columns(row, 78, 2))};
+        const std::string_view cell = columns(row, 22, is_long ? 5 : 4);
+        // Where stars stand for the numbers, a residue ends when its name changes or its first atom comes
+        // again.
+        const bool is_another = label.residue_name != first_.residue_name || label.name == first_.name;
+        const std::optional<std::int64_t> number = residue_column_.next(cell, is_another);
+        if (!number && !cell.empty())
+            left_out_ = "residue numbers that are not in their columns, as in line " +
+                        std::to_string(line.number) + ", are taken for 0";
+        label.residue_number = static_cast<double>(number.value_or(0));
+        if (is_another || label.residue_number != first_.residue_number) first_ = label;
+        labels_.add(label);
     }
-    std::vector<Vec3> positions;
-    std::vector<float> occupancies;
-    std::vector<float> b_factors;
-    ResidueRows labels;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const auto [chain, residue, atom] = in_order[i];
-        if (atom == nullptr) throw Error("this step is damaged").at(extent.location());
-        positions.emplace_back(atom->pos.x, atom->pos.y, atom->pos.z);
-        occupancies.push_back(parse_number(columns(rows[i], 54, 6)) ? atom->occ : NAN);
-        b_factors.push_back(parse_number(columns(rows[i], 60, 6)) ? atom->b_iso : NAN);
-        labels.add(
-            {.name = atom->name,
-             .residue_name = columns(rows[i], 17, 4),
-             .residue_number = residue->seqid.num.has_value() ? static_cast<double>(*residue->seqid.num) : 0,
-             .insertion = residue->seqid.icode,
-             .chain = chain->name,
-             .segment = residue->segment,
-             .alternative = atom->altloc_or(' '),
-             // gemmi's guess from how a name is aligned makes calcium of many programs' CA.
-             .element = columns(rows[i], 76, 2)});
-    }
-    Geometry atoms = particles_in_rows(positions, extent);
-    labels.add_to(atoms);
-    for (const Field& field :
-         {Field::of("occupancy", std::move(occupancies)), Field::of("b_factor", std::move(b_factors))}) {
-        if (!field.info.range.empty()) atoms.set_field(field);
-    }
-    return atoms;
-}
+
+    std::vector<Vec3> positions_;
+    std::vector<PdbSerial> serials_;
+    ResidueRows labels_;
+    CountingColumn serial_column_{5, 2};  // a TER record takes a serial too
+    CountingColumn residue_column_{4, 1};
+    std::string left_out_;
+    AtomLabel first_;  ///< Of the present residue.
+};
 
 Geometry read_pdb(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
-    constexpr std::size_t most_atoms = 40'000'000;  // that serial numbers can count
-    std::vector<std::string_view> rows;
-    std::vector<std::string_view> bond_records;
-    std::string checked;
+    PdbAtoms atoms;
     for (Lines lines(std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line);
          lines.next();) {
-        if (!is_pdb_atom(lines.line().text)) {
-            if (is_spoilt_atom(lines.line().text))
-                throw lines.line().error("the name of this record is damaged: it holds a control character");
-            continue;
+        if (is_pdb_atom(lines.line().text)) {
+            atoms.add(lines.line());
+        } else if (is_spoilt_atom(lines.line().text)) {
+            throw lines.line().error("the name of this record is damaged: it holds a stray character");
         }
-        if (rows.size() == most_atoms)
-            throw lines.line().error("a PDB step may have 40 million atoms at most");
-        checked += checked_row(lines.line(), rows.size());
-        rows.push_back(lines.line().text);
     }
+    std::vector<std::string_view> bond_records;
     for (Lines lines(bytes, extent.path); lines.next();) {
-        if (lines.line().text.starts_with("CONECT")) bond_records.push_back(lines.line().text);
+        if (lower_case(lines.line().text.substr(0, 6)) == "conect") bond_records.push_back(lines.line().text);
     }
-    gemmi::Structure structure;
-    try {
-        structure = gemmi::read_pdb_string(checked, "step");
-    } catch (const std::runtime_error& failure) {
-        throw Error(std::string("this step is damaged: ") + failure.what()).at(extent.location());
-    }
-    Geometry atoms = atoms_of(structure, rows, extent);
-    atoms.cell = cell_in(extent.context, extent);
-    use_serials(atoms, rows);
-    add_bonds(atoms, rows, bond_records);
-    return atoms;
+    return atoms.finish(extent, bond_records);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
@@ -32,6 +33,7 @@ public:
             if (record == "endmdl" ? has_atoms || is_in_model : record == "end" && has_atoms)
                 return finish(std::move(step), *extent, true);
             if (record == "cryst1") cell_record_ = text.substr(0, 66);
+            if (record == "remark") note_assembly(text);
             if (record == "title") step = {number_after(text, "t"), number_after(text, "Step")};
             has_atoms = has_atoms || record == "atom";
             is_in_model = is_in_model || record.starts_with("model");
@@ -62,15 +64,26 @@ private:
         return step;
     }
 
-    /// CONECT records after the last model hold for all.
+    /// CONECT records after the end of the last model hold for all.
     void find_closing_bonds() {
-        constexpr std::uint64_t most = 1 << 22;
-        const std::uint64_t from = file_.size() - std::min(file_.size(), most);
-        const std::string tail = file_.read(from, most);
-        const std::size_t first = tail.find("\nCONECT", tail.rfind("\nENDMDL"));
-        if (first == std::string::npos) return;
-        bonds_offset_ = from + first;
-        bonds_length_ = tail.size() - first;
+        for (std::uint64_t length = 1 << 14;; length *= 4) {
+            const std::uint64_t from = file_.size() - std::min(file_.size(), length);
+            const std::string tail = file_.read(from, length);
+            // One more than each place, so that what is not found is 0.
+            const std::size_t atom = std::max(tail.rfind("\nATOM") + 1, tail.rfind("\nHETATM") + 1);
+            if (atom == 0 && from > 0) continue;
+            const std::size_t first = tail.find("\nCONECT", tail.find("\nEND", atom));
+            if (first == std::string::npos) return;
+            bonds_offset_ = from + first;
+            bonds_length_ = tail.size() - first;
+            return;
+        }
+    }
+
+    /// A second BIOMT operation makes a copy of the atoms.
+    void note_assembly(std::string_view remark) {
+        if (remark.starts_with("REMARK 350   BIOMT1   2") && remarks.empty())
+            remarks.push_back({no_assembly, file_.path, line().number, false});
     }
 
     std::string cell_record_;

@@ -60,7 +60,7 @@ Geometry read_psf(const Extent& extent, const std::string& bytes, const WantedFi
                 fmt::format("{} are announced, but there are {}", counted(*count, "atom"), row));
         const Line& line = lines.line();
         std::vector<std::string_view> words = split_words(line.text);
-        if (words.size() >= 7 && words[5].find('.') != std::string_view::npos)
+        if (words.size() >= 7 && words[5].find('.') != std::string_view::npos && parse_number(words[5]))
             words.insert(words.begin() + 1, "");  // no segment
         if (words.size() < 8)
             throw line.error(

@@ -15,6 +15,9 @@ void ResidueRows::add(const AtomLabel& label) {
     alternatives_.add(trimmed({&label.alternative, 1}));
     elements_.add(trimmed(label.element));
     masses_.push_back(static_cast<float>(label.mass));
+    occupancies_.push_back(static_cast<float>(label.occupancy));
+    b_factors_.push_back(static_cast<float>(label.b_factor));
+    charges_.push_back(static_cast<float>(label.charge));
 }
 
 void ResidueRows::add_to(Geometry& atoms) {
@@ -29,6 +32,13 @@ void ResidueRows::add_to(Geometry& atoms) {
     if (Field masses = Field::of("mass", std::move(masses_)); masses.info.range.high > 0)
         atoms.set_field(std::move(masses));
     add_elements_from_names(atoms, elements_.finish("element"));
+    for (const Field& field :
+         {Field::of("occupancy", std::move(occupancies_)), Field::of("b_factor", std::move(b_factors_))}) {
+        if (!field.info.range.empty()) atoms.set_field(field);
+    }
+    if (Field charges = Field::of("charge", std::move(charges_));
+        charges.info.range.low < 0 || charges.info.range.high > 0)
+        atoms.set_field(std::move(charges));
 }
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "liaisons/particles/formats/columns.hpp"
 
 namespace oscar {
@@ -15,6 +17,9 @@ struct AtomLabel {
     char alternative = ' ';
     std::string_view element;  ///< Unless it is given, it is told from the mass or the names.
     double mass = 0;
+    double occupancy = NAN;
+    double b_factor = NAN;
+    double charge = 0;
 };
 
 /// Gathers the labels of a step's atoms as fields. Those that say nothing are left out.
@@ -26,7 +31,7 @@ public:
 private:
     Kinds names_, residue_names_, insertions_, chains_, segments_, alternatives_, elements_;
     std::vector<float> residue_numbers_;
-    std::vector<float> masses_;
+    std::vector<float> masses_, occupancies_, b_factors_, charges_;
 };
 
 }  // namespace oscar

@@ -95,7 +95,7 @@ Geometry read_xtc(const Extent& extent, const std::string& bytes, const WantedFi
         positions.push_back({reader.take<float>(), reader.take<float>(), reader.take<float>()});
     for (Vec3& position : positions) position *= angstroms_per_nm;
     Geometry atoms = particles_in_rows(positions, extent);
-    atoms.cell = PeriodicCell::of_edges(head.edges);
+    atoms.cell = cell_where_atoms_are(PeriodicCell::of_edges(head.edges), atoms);
     return atoms;
 }
 

@@ -121,8 +121,10 @@ std::optional<PeriodicCell> cell_in(const Line& title) {
     if (const std::vector<double> origin = numbers_of("origin", 3); !origin.empty())
         cell->corner = {origin[0], origin[1], origin[2]};
     const std::vector<std::string_view> flags = items_of(value_of(title.text, "pbc").value_or(""));
-    for (std::size_t axis = 0; axis < 3 && flags.size() == 3; ++axis)
-        cell->wraps[axis] = std::string_view("Tt1").find(flags[axis][0]) != std::string_view::npos;
+    for (std::size_t axis = 0; axis < 3 && (flags.size() == 3 || flags.size() == 1); ++axis) {
+        const char flag = flags[axis % flags.size()][0];
+        cell->wraps[axis] = cell->wraps[axis] && std::string_view("Tt1").find(flag) != std::string_view::npos;
+    }
     return cell;
 }
 
@@ -188,7 +190,7 @@ Geometry read_xyz(const Extent& extent, const std::string& bytes, const WantedFi
     if (needed) needed->insert(needed->end(), {"name", "Z"});
     ColumnReader reader(
         properties ? plan_from(*properties, title) : plain_plan(has_row ? lines.line().text : ""), needed,
-        std::count(rest.begin(), rest.end(), '\n') + 1);
+        std::count(rest.begin(), rest.end(), '\n') + 1, rest.size());
     reader.add_lines(rest, extent.path, title.number + 1);
     Geometry atoms = reader.finish(extent);
     atoms.cell = cell_in(title);

@@ -139,15 +139,17 @@ private:
 
     Mask residues_where(const auto& holds) const {
         Mask mask(count_);
-        for (const Residue& residue : residues_of(atoms_))
-            std::fill(mask.begin() + residue.begin, mask.begin() + residue.end, holds(residue) ? 1 : 0);
+        for (const Residue& residue : residues_of(atoms_)) {
+            if (holds(residue)) residue.for_each_atom([&](std::uint32_t atom) { mask[atom] = 1; });
+        }
         return mask;
     }
 
     Mask same(const std::string& name, const Mask& group) const {
         if (name == "residue") {
             return residues_where([&](const Residue& one) {
-                return std::count(group.begin() + one.begin, group.begin() + one.end, 1) > 0;
+                return std::count(group.begin() + one.begin, group.begin() + one.end, 1) > 0 ||
+                       std::ranges::any_of(one.strays, [&](std::uint32_t atom) { return group[atom] != 0; });
             });
         }
         const Field* field = atoms_.find_field(name);
