@@ -7,9 +7,11 @@
 
 namespace oscar {
 
-/// A PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture as it is stored: not turned, and not multiplied by alpha.
-/// In the late library `video`.
+/// A PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture, upright and not multiplied by alpha. In the late library
+/// `video`.
 Image decode_picture(std::string_view bytes);
+/// The same, but not turned as its EXIF data says.
+Image decode_stored_picture(std::string_view bytes);
 
 std::string png_of(const Image& image, bool with_alpha = false);
 

@@ -1,6 +1,59 @@
 #include "recorder/video/ffmpeg.hpp"
 
+extern "C" {
+#include <libavutil/pixdesc.h>
+}
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdarg>
+#include <utility>
+
 namespace oscar::ffmpeg {
+namespace {
+
+/// FFmpeg can count the bytes of hardly more.
+constexpr std::uint64_t most_pixels = 260'000'000;
+
+thread_local std::array<unsigned, 2> refused_size{};
+
+/// Only its log tells a picture that is too large from a damaged one.
+void note_refused_size(void* /*source*/, int /*level*/, const char* format, va_list values) {
+    if (std::string_view(format).starts_with("Picture size %ux%u"))
+        refused_size = {va_arg(values, unsigned), va_arg(values, unsigned)};
+}
+
+/// Untagged colour is taken to be a video's, from 16 to 235, but grey is a picture's or a camera's.
+bool has_full_range(const AVFrame& frame) {
+    const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+    if (frame.color_range != AVCOL_RANGE_UNSPECIFIED) return frame.color_range == AVCOL_RANGE_JPEG;
+    return format->nb_components < 3 || std::string_view(format->name).starts_with("yuvj");
+}
+
+}  // namespace
+
+std::int64_t most_pixels_in(AVCodecID codec, std::uint64_t bytes) {
+    constexpr std::uint64_t for_each_byte = 8UL * 1032;  // one bit each, at deflate's best
+    constexpr std::uint64_t padding = 1 << 22;           // decoders widen their rows
+    const bool is_bounded =
+        codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_TARGA;
+    return static_cast<std::int64_t>(is_bounded ? std::min(bytes * for_each_byte + padding, most_pixels)
+                                                : most_pixels);
+}
+
+void listen_for_picture_sizes() {
+    av_log_set_callback(note_refused_size);
+    refused_size = {};
+}
+
+void check_picture_size() {
+    const auto [width, height] = std::exchange(refused_size, {});
+    if (std::uint64_t{width} * height <= most_pixels) return;
+    throw Error(
+        fmt::format("this picture is {} by {} pixels, and at most 260 million can be read", width, height))
+        .hint("scale it down");
+}
 
 Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter) {
     converter.reset(sws_getCachedContext(
@@ -9,8 +62,8 @@ Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter)
         nullptr, nullptr, nullptr));
     if (!converter) return {};
     const int* weights = sws_getCoefficients(matrix);
-    sws_setColorspaceDetails(converter.get(), weights, frame.color_range == AVCOL_RANGE_JPEG ? 1 : 0, weights,
-                             1, 0, 1 << 16, 1 << 16);
+    sws_setColorspaceDetails(converter.get(), weights, has_full_range(frame) ? 1 : 0, weights, 1, 0, 1 << 16,
+                             1 << 16);
     Image image({size.width, size.height + 16});  // it may write a little beyond the last row
     const std::array<std::uint8_t*, 4> planes{image.pixels.data()};
     const std::array<int, 4> strides{static_cast<int>(image.row_bytes())};

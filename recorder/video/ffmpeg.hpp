@@ -44,6 +44,13 @@ inline void check(int status, const std::string& what, const std::string& path) 
     throw Error(what + ": " + reason.data()).in_file(path);
 }
 
+/// What a picture may have, if it is in a file of so many bytes.
+std::int64_t most_pixels_in(AVCodecID codec, std::uint64_t bytes);
+/// Silences FFmpeg, and notes what `check_picture_size` needs.
+void listen_for_picture_sizes();
+/// After a failure on this thread: an error if a picture's size was the reason.
+void check_picture_size();
+
 /// Not multiplied by alpha, and empty if it cannot be done. `matrix` is an SWS_CS_ value.
 Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter);
 

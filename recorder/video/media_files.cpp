@@ -1,17 +1,19 @@
 #include "recorder/video/ffmpeg.hpp"
 
 extern "C" {
-#include <libavutil/display.h>
+#include <libavutil/pixdesc.h>
 #include <libswresample/swresample.h>
 }
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/math.hpp"
 #include "recorder/media.hpp"
+#include "recorder/video/orientation.hpp"
 
 namespace oscar {
 namespace {
@@ -21,7 +23,7 @@ class Decoder {
 public:
     explicit Decoder(const std::string& path) : path_(path) {
         File::open(path);  // for the usual message
-        av_log_set_level(AV_LOG_QUIET);
+        ffmpeg::listen_for_picture_sizes();
         AVDictionary* options = nullptr;
         // A playlist could name an address, and a `%d` other files.
         av_dict_set(&options, "protocol_whitelist", "file", 0);
@@ -31,7 +33,13 @@ public:
         av_dict_free(&options);
         check(status);
         input_.reset(input);
-        check(avformat_find_stream_info(input, nullptr));
+        // This decodes the first pictures, so the limits hold for it too.
+        std::vector<AVDictionary*> limits(input->nb_streams);
+        for (std::size_t i = 0; i < limits.size(); ++i)
+            av_dict_set_int(&limits[i], "max_pixels", most_pixels(input->streams[i]->codecpar->codec_id), 0);
+        const int found = avformat_find_stream_info(input, limits.empty() ? nullptr : limits.data());
+        for (AVDictionary*& one : limits) av_dict_free(&one);
+        check(found);
     }
 
     /// False if there is none of that kind. A drawing is made at `size`.
@@ -52,6 +60,9 @@ public:
         coder_.reset(avcodec_alloc_context3(codec));
         check(avcodec_parameters_to_context(coder_.get(), stream->codecpar));
         coder_->pkt_timebase = stream->time_base;
+        coder_->max_pixels = most_pixels(codec->id);
+        // OpenEXR holds linear light.
+        if (codec->id == AV_CODEC_ID_EXR) av_opt_set(coder_->priv_data, "apply_trc", "iec61966_2_1", 0);
         if (codec->id == AV_CODEC_ID_SVG) {
             av_opt_set_int(coder_->priv_data, "width", size.width, 0);
             av_opt_set_int(coder_->priv_data, "height", size.height, 0);
@@ -92,13 +103,32 @@ public:
         return stream->duration > 0 ? static_cast<double>(stream->duration) * av_q2d(stream->time_base)
                                     : std::max(static_cast<double>(input_->duration) / AV_TIME_BASE, 0.0);
     }
+    /// Whether the format is one of single pictures.
+    bool is_picture() const {
+        const std::string_view format = input_->iformat->name;
+        return format == "image2" || format.ends_with("_pipe");
+    }
+    /// A container may overrule what the pictures say.
+    double pixel_aspect(AVFrame& frame) const {
+        const AVRational aspect = av_guess_sample_aspect_ratio(input_.get(), stream, &frame);
+        return aspect.num > 0 ? av_q2d(aspect) : 1;
+    }
     void check(int status) const {
+        try {
+            if (status < 0) ffmpeg::check_picture_size();
+        } catch (Error& error) {
+            throw std::move(error).in_file(path_);
+        }
         ffmpeg::check(status, "cannot read this as a picture, a video or a sound", path_);
     }
 
     AVStream* stream = nullptr;
 
 private:
+    std::int64_t most_pixels(AVCodecID codec) const {
+        return ffmpeg::most_pixels_in(codec, stamp_of(path_).value_or(FileStamp()).size);
+    }
+
     /// A video's first picture is at 0.
     double start() const {
         const int video = av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
@@ -116,13 +146,29 @@ private:
     ffmpeg::Coder coder_;
 };
 
-Image turned_clockwise(const Image& image) {
-    Image turned({image.size.height, image.size.width});
-    for (int y = 0; y < image.size.height; ++y) {
-        for (int x = 0; x < image.size.width; ++x)
-            std::copy_n(image.pixel(x, y), Image::channels, turned.pixel(image.size.height - 1 - y, x));
+void multiply_by_alpha(Image& image) {
+    for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels) {
+        for (std::size_t c = at; c < at + 3 && image.pixels[at + 3] != 255; ++c)
+            image.pixels[c] = static_cast<std::uint8_t>((image.pixels[c] * image.pixels[at + 3] + 127) / 255);
     }
-    return turned;
+}
+
+/// Of colours that are multiplied by alpha.
+Image rescaled(Image image, Size size, ffmpeg::Converter& converter) {
+    if (image.pixels.empty() || image.size == size) return image;
+    image.pixels.resize(image.pixels.size() +
+                        AV_INPUT_BUFFER_PADDING_SIZE);  // it may read beyond the last row
+    const ffmpeg::Frame frame(av_frame_alloc());
+    frame->format = AV_PIX_FMT_RGBA;
+    frame->width = image.size.width;
+    frame->height = image.size.height;
+    frame->data[0] = image.pixels.data();
+    frame->linesize[0] = static_cast<int>(image.row_bytes());
+    Image scaled = ffmpeg::as_rgba(*frame, size, SWS_CS_DEFAULT, converter);
+    // The filter overshoots at edges.
+    for (std::size_t at = 0; at < scaled.pixels.size(); ++at)
+        scaled.pixels[at] = std::min(scaled.pixels[at], scaled.pixels[at | 3U]);
+    return scaled;
 }
 
 const std::uint8_t* display_matrix(const AVStream& stream) {
@@ -143,17 +189,16 @@ public:
         const auto* matrix = reinterpret_cast<const std::int32_t*>(display_matrix(*source_->stream));
         const AVFrameSideData* own = av_frame_get_side_data(shown_.get(), AV_FRAME_DATA_DISPLAYMATRIX);
         if (own != nullptr) matrix = reinterpret_cast<const std::int32_t*>(own->data);
-        quarter_turns_ = matrix != nullptr
-                             ? static_cast<int>(std::lround(-av_display_rotation_get(matrix) / 90) + 4) % 4
-                             : 0;
+        if (matrix != nullptr) orientation_ = PictureOrientation::of_matrix(matrix);
+        if (source_->is_picture() && is_still())
+            orientation_ = PictureOrientation::of_picture(read_file(path_)).value_or(orientation_);
     }
 
     bool is_still() const { return !next_; }
 
     Size size() const override {
-        const double stretch = shown_->sample_aspect_ratio.num > 0 ? av_q2d(shown_->sample_aspect_ratio) : 1;
-        const Size own{std::max(static_cast<int>(shown_->width * stretch), 1), shown_->height};
-        return quarter_turns_ % 2 == 1 ? Size{own.height, own.width} : own;
+        const double width = std::clamp(shown_->width * source_->pixel_aspect(*shown_), 1.0, 1e6);
+        return orientation_.turned({static_cast<int>(std::lround(width)), shown_->height});
     }
 
     const Image& picture(double time, Size size) override {
@@ -186,20 +231,21 @@ private:
     }
 
     void convert(Size size) {
-        const Size own = quarter_turns_ % 2 == 1 ? Size{size.height, size.width} : size;
-        const bool is_untagged_hd = shown_->colorspace == AVCOL_SPC_UNSPECIFIED && shown_->height >= 720;
-        image_ = ffmpeg::as_rgba(
-            *shown_, own, is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(shown_->colorspace), converter_);
-        source_->check(image_.pixels.empty() ? AVERROR(EINVAL) : 0);
+        const Size own = orientation_.turned(size);
+        const bool is_untagged_hd =
+            shown_->colorspace == AVCOL_SPC_UNSPECIFIED && shown_->height >= 720 && !source_->is_picture();
+        const int matrix = is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(shown_->colorspace);
         // A drawing comes multiplied by its alpha already.
-        for (std::size_t at = 0;
-             at < image_.pixels.size() && source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
-             at += Image::channels) {
-            for (std::size_t c = at; c < at + 3 && image_.pixels[at + 3] != 255; ++c)
-                image_.pixels[c] =
-                    static_cast<std::uint8_t>((image_.pixels[c] * image_.pixels[at + 3] + 127) / 255);
-        }
-        for (int i = 0; i < quarter_turns_; ++i) image_ = turned_clockwise(image_);
+        const bool has_plain_alpha = (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(shown_->format))->flags &
+                                      AV_PIX_FMT_FLAG_ALPHA) != 0 &&
+                                     source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
+        Image image = ffmpeg::as_rgba(*shown_, has_plain_alpha ? Size{shown_->width, shown_->height} : own,
+                                      matrix, converter_);
+        // Before it is scaled, or the colours of clear pixels would show round the edges.
+        if (has_plain_alpha) multiply_by_alpha(image);
+        image = rescaled(std::move(image), own, scaler_);
+        source_->check(image.pixels.empty() ? AVERROR(EINVAL) : 0);
+        image_ = orientation_.upright(std::move(image));
     }
 
     std::string path_;
@@ -207,8 +253,9 @@ private:
     ffmpeg::Frame shown_;
     ffmpeg::Frame next_;
     bool is_at_start_ = true;
-    int quarter_turns_ = 0;
+    PictureOrientation orientation_;
     ffmpeg::Converter converter_;
+    ffmpeg::Converter scaler_;
     Image image_;  ///< Of `shown_`. It has no size until it is needed.
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/late_library.hpp"
 #include "recorder/video/ffmpeg.hpp"
+#include "recorder/video/orientation.hpp"
 
 namespace oscar {
 namespace {
@@ -29,15 +30,18 @@ AVCodecID codec_of_picture(std::string_view bytes) {
 }
 
 void check_picture(int status) {
-    if (status < 0) throw Error("this picture is damaged");
+    if (status >= 0) return;
+    ffmpeg::check_picture_size();
+    throw Error("this picture is damaged");
 }
 
 ffmpeg::Frame first_frame_of(std::string_view bytes) {
     const AVCodec* codec = avcodec_find_decoder(codec_of_picture(bytes));
     if (codec == nullptr || bytes.size() > INT_MAX / 2)
         throw Error("this is no PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture");
-    av_log_set_level(AV_LOG_QUIET);
+    ffmpeg::listen_for_picture_sizes();
     const ffmpeg::Coder coder(avcodec_alloc_context3(codec));
+    coder->max_pixels = ffmpeg::most_pixels_in(codec->id, bytes.size());
     // Or it would paint over what is missing. In a TIFF, it would also refuse each tag that it does not know.
     if (codec->id != AV_CODEC_ID_TIFF) coder->err_recognition = AV_EF_EXPLODE;
     const ffmpeg::Packet packet(av_packet_alloc());
@@ -57,12 +61,19 @@ ffmpeg::Frame first_frame_of(std::string_view bytes) {
 
 }  // namespace
 
-Image decode_picture(std::string_view bytes) {
+Image decode_stored_picture(std::string_view bytes) {
     const ffmpeg::Frame frame = first_frame_of(bytes);
     ffmpeg::Converter converter;
     Image image = ffmpeg::as_rgba(*frame, {frame->width, frame->height}, SWS_CS_DEFAULT, converter);
     check_picture(image.pixels.empty() ? -1 : 0);
     return image;
+}
+OSCAR_LATE_EXPORT(decode_stored_picture);
+
+Image decode_picture(std::string_view bytes) {
+    return PictureOrientation::of_picture(bytes)
+        .value_or(PictureOrientation())
+        .upright(decode_stored_picture(bytes));
 }
 OSCAR_LATE_EXPORT(decode_picture);
 
