@@ -53,7 +53,8 @@ file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} render
 oscar_late_library(opengl SOURCES ${opengl_sources}
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
 file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/models/late/*.cpp)
-oscar_late_library(models SOURCES ${model_sources} LIBRARIES PkgConfig::models pugixml::pugixml)
+oscar_late_library(models SOURCES ${model_sources}
+    LIBRARIES Boost::headers nlohmann_json::nlohmann_json PkgConfig::draco PkgConfig::models pugixml::pugixml)
 if(gecode_headers)
     oscar_late_library(solver SOURCES classes/constraints/gecode_search.cpp LIBRARIES ${gecode_libraries})
 else()

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/interrupt.hpp"
+#include "base/text.hpp"
 
 namespace oscar {
 
@@ -24,6 +25,15 @@ void ModelData::add_mesh(int node, ModelMesh mesh) {
 void ModelData::warn(const Error& what) {
     if (std::ranges::count(facts.remarks, what.message, &Remark::text) == 0)
         facts.remarks.push_back({what.message, what.location.file, what.location.line});
+}
+
+void ModelData::note(const ModelFile& file, const std::string& text) {
+    if (std::ranges::count(facts.remarks, text, &Remark::text) == 0)
+        facts.remarks.push_back({text, file.path, 0, false});
+}
+
+void ModelData::note_animations(const ModelFile& file, std::size_t count) {
+    if (count > 0) note(file, "the model is shown at rest, without its " + counted(count, "animation"));
 }
 
 int add_picture(ModelData& model, const ModelFile& from, const std::string& name) {

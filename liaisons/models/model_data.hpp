@@ -58,6 +58,8 @@ struct ModelFacts {
     void fields(auto& visit) { visit(format, up, is_left_handed, points, cells, remarks); }
 };
 
+struct ModelFile;
+
 /// All that a reader finds.
 struct ModelData {
     ModelFacts facts;
@@ -72,6 +74,9 @@ struct ModelData {
     void add_mesh(int node, ModelMesh mesh);
     /// The same text is told once.
     void warn(const Error& what);
+    /// The same, for what is left out of a file that is sound.
+    void note(const ModelFile& file, const std::string& text);
+    void note_animations(const ModelFile& file, std::size_t count);
 
     void fields(auto& visit) { visit(facts, nodes, meshes, pictures, numbered_points); }
 };

@@ -131,7 +131,9 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
     std::vector<std::shared_ptr<const Texture>> textures(model.pictures.size());
     for (std::size_t i = 0; i < textures.size(); ++i) {
         try {
-            textures[i] = texture_of(model.pictures[i]);
+            // Modelling programs lay out texture coordinates over the pixels as they are stored.
+            textures[i] = std::make_shared<Texture>(
+                OSCAR_LATE("video", decode_stored_picture)(model.pictures[i].bytes));
         } catch (const Error& error) {
             model.warn(Error("the texture `" + model.pictures[i].name + "` is left out: " + error.message)
                            .in_file(path));

@@ -42,8 +42,16 @@ protected:
 
     std::vector<double> asked(const std::string& file, const std::string& question,
                               const std::string& settings = "") const {
-        return numbers_in(
-            printed(fmt::format("MODEL new: m file= '{}' {}; print({});", file, settings, question)));
+        const Outcome outcome =
+            run(fmt::format("MODEL new: m file= '{}' {}; print({});", file, settings, question));
+        EXPECT_EQ(outcome.messages, notes_on(file));
+        return numbers_in(outcome.printed);
+    }
+
+    static std::string notes_on(const std::string& file) {
+        return read_file(file).find("ROUTE") == std::string::npos
+                   ? ""
+                   : file + ": note: the model is shown at rest, without what its routes animate\n";
     }
 
     void expect_areas(const std::string& name,
@@ -167,7 +175,7 @@ TEST_F(Models, ACutFileIsAnErrorOrAtLeastWarns) {
              {"a.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 2 0\nf 1 2 3\nf 1 3 4\nf 3 4 5\n"}}) {
         const std::string script = "MODEL new: m file= '" + name + "';";
         write(name, whole);
-        EXPECT_EQ(printed(script), "");
+        EXPECT_EQ(run(script).messages, notes_on(name));
         for (std::size_t length = 1; length + 2 < whole.size(); length += whole.size() / 23) {
             write(name, whole.substr(0, length));
             const Outcome outcome = run(script);

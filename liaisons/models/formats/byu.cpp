@@ -61,20 +61,42 @@ std::size_t width_of_counts(std::string_view text) {
     return (length == 20 || length == 25) && first.starts_with("   ") && is_digit(first[4]) ? 5 : 0;
 }
 
+/// The first and last polygon of each part, from 1.
+using PolygonRanges = std::vector<std::pair<std::size_t, std::size_t>>;
+
+/// Adds ranges for the polygons that are in no part.
+PolygonRanges with_the_rest(PolygonRanges ranges, const std::vector<std::vector<FaceCorner>>& polygons) {
+    constexpr int most_parts_for_one = 16;
+    std::vector<int> uses(polygons.size());
+    for (const auto& [first, last] : ranges) {
+        for (std::size_t i = first; i <= last; ++i) {
+            if (++uses[i - 1] > most_parts_for_one)
+                throw Error(fmt::format("polygon {} is in more than 16 parts", i));
+        }
+    }
+    for (std::size_t i = 1; i <= uses.size(); ++i) {
+        if (uses[i - 1] > 0) continue;
+        if (i == 1 || uses[i - 2] > 0) ranges.emplace_back(i, i);
+        ranges.back().second = i;
+    }
+    return ranges;
+}
+
 }  // namespace
 
 ModelData read_byu(const ModelFile& file) {
     const std::string text = decode_text(file.bytes);
     const std::size_t width = width_of_counts(text);
     Columns numbers(text, file.path);
-    const std::size_t parts = numbers.take_count(text.size(), width);
+    // Each number takes two bytes at least.
+    const std::size_t parts = numbers.take_count(text.size() / 4, width);
     ModelData model{{.format = "Movie.BYU",
-                     .points = numbers.take_count(text.size(), width),
-                     .cells = numbers.take_count(text.size(), width)}};
+                     .points = numbers.take_count(text.size() / 6, width),
+                     .cells = numbers.take_count(text.size() / 2, width)}};
     numbers.take_count(text.size(), width);
     numbers.end_line();
 
-    std::vector<std::pair<std::size_t, std::size_t>> ranges(parts);
+    PolygonRanges ranges(parts);
     for (auto& [first, last] : ranges) {
         first = numbers.take_count(model.facts.cells, width);
         last = numbers.take_count(model.facts.cells, width);
@@ -92,8 +114,9 @@ ModelData read_byu(const ModelFile& file) {
                 [&](const std::string& message) { return numbers.error(message); }, 1)});
         }
     }
-    for (const auto& [first, last] : ranges) {
-        const int node = model.add_node({std::to_string(model.nodes.size() + 1)});
+    for (const auto& [first, last] : with_the_rest(ranges, polygons)) {
+        const int node =
+            model.add_node({model.nodes.size() < parts ? std::to_string(model.nodes.size() + 1) : ""});
         Facets lines;
         for (const std::vector<FaceCorner>& polygon :
              std::span(polygons).subspan(first - 1, last + 1 - first)) {

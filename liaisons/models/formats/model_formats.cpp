@@ -52,7 +52,7 @@ ModelData read_model(const ModelFile& file, const std::string& format) {
         if (told.empty())
             told = format.empty() ? DataFile(file.path, bytes_in_memory(""), false).extension() : format;
         if (told == ".glb" || told == ".gltf" || told == ".dae")
-            return OSCAR_LATE("models", read_with_assimp)(file, told);
+            return OSCAR_LATE("models", read_scene_file)(file, told);
         const auto reader = readers.find(told);
         if (reader == readers.end())
             throw Error("this is no model that OSCAR reads")

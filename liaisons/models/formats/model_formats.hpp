@@ -14,6 +14,8 @@ ModelData read_universal(const ModelFile& file);
 ModelData read_rib(const ModelFile& file);
 
 /// glTF or COLLADA. In the late library `models`.
+ModelData read_scene_file(const ModelFile& file, const std::string& extension);
+/// For that one: COLLADA or glTF 1.
 ModelData read_with_assimp(const ModelFile& file, const std::string& extension);
 
 bool is_stl(std::string_view start, std::uint64_t size);

@@ -30,16 +30,30 @@ std::string with_lines_joined(std::string text) {
     return whole.append(ends_owed, '\n');
 }
 
-/// The file name after a map's options, as in `-s 1 1 1 old wood.png`.
-std::string name_of_map(std::string_view rest) {
-    for (bool is_in_options = false;; is_in_options = true) {
-        std::string_view after = rest;
-        const std::string_view word = take_word(after);
-        const bool is_value = is_in_options && (parse_number(word) || word == "on" || word == "off");
-        if (trimmed(after).empty() || !(word.starts_with('-') || is_value)) return as_utf8(trimmed(rest));
-        rest = after;
+/// A material's texture, as in `-s 2 2 1 old wood.png`.
+struct TextureMap {
+    std::string name;
+    Vec2f scale{1};
+    Vec2f offset{0};
+
+    static TextureMap read(std::string_view rest) {
+        TextureMap map;
+        std::string_view option;
+        for (int axis = 0;; ++axis) {
+            std::string_view after = rest;
+            const std::string_view word = take_word(after);
+            const std::optional<double> number = parse_number(word);
+            const bool is_value = !option.empty() && (number || word == "on" || word == "off");
+            if (trimmed(after).empty() || !(word.starts_with('-') || is_value)) break;
+            if (!is_value) std::tie(option, axis) = std::pair(word, -1);
+            if (is_value && number && axis < 2 && (option == "-s" || option == "-o"))
+                (option == "-s" ? map.scale : map.offset)[axis] = static_cast<float>(*number);
+            rest = after;
+        }
+        map.name = as_utf8(trimmed(rest));
+        return map;
     }
-}
+};
 
 class ObjReader {
 public:
@@ -53,7 +67,11 @@ public:
         for (auto& [key, facets] : meshes_) {
             const auto& [node, material, is_of_lines] = key;
             take_own_points(facets, all_.points);
-            model_.add_mesh(node, {std::move(facets), look_of(material)});
+            const ModelLook look = dress(facets, material);
+            model_.add_mesh(node, {std::move(facets), look});
+        }
+        for (auto& [node, points] : lone_points_) {
+            if (!meshes_.empty()) model_.add_mesh(node, {std::move(points)});
         }
         if (meshes_.empty()) {
             Facets cloud{all_.points};
@@ -68,7 +86,7 @@ public:
 private:
     struct Entry {
         ModelLook look;
-        std::string map;
+        TextureMap map;
         std::shared_ptr<ModelFile> library;
     };
 
@@ -97,7 +115,7 @@ private:
         } else if (keyword == "f" || keyword == "l" || keyword == "p") {
             corners_.clear();
             while (has_more()) corners_.push_back(corner_in(take_word(rest), line));
-            if (keyword != "p") keyword == "f" ? add_polygon(line) : add_lines();
+            keyword == "f" ? add_polygon(line) : (keyword == "l" ? add_lines() : add_points());
         } else {
             take_setting(keyword, as_utf8(trimmed(rest)), line);
         }
@@ -175,6 +193,12 @@ private:
             current(true).lines.push_back({corners_[i - 1].point, corners_[i].point});
     }
 
+    void add_points() {
+        if (node_ < 0) node_ = node_named("", -1);
+        for (const FaceCorner& corner : corners_)
+            lone_points_[node_].points.push_back(all_.points[corner.point]);
+    }
+
     /// The format has no counts and no end mark. But faces come after their points, so a cut leaves points
     /// over.
     void check_ending(const Line& last, bool has_line_end) {
@@ -223,7 +247,7 @@ private:
                 return std::clamp(line.number_in(words[std::min(i, words.size() - 1)]), 0.0, 1.0);
             };
             if (keyword == "newmtl") entry = &(materials_[as_utf8(trimmed(rest))] = {.library = library});
-            if (keyword == "map_kd") entry->map = name_of_map(rest);
+            if (keyword == "map_kd") entry->map = TextureMap::read(rest);
             if (words.empty() || !parse_number(words[0])) continue;
             if (keyword == "kd") {
                 const Vec3 rgb(share(0), share(1), share(2));
@@ -236,12 +260,13 @@ private:
         }
     }
 
-    ModelLook look_of(const std::string& material) {
+    ModelLook dress(Facets& facets, const std::string& material) {
         const auto found = materials_.find(material);
         if (found == materials_.end()) return {};
         ModelLook look = found->second.look;
-        if (!found->second.map.empty())
-            look.texture = add_picture(model_, *found->second.library, found->second.map);
+        const TextureMap& map = found->second.map;
+        if (!map.name.empty()) look.texture = add_picture(model_, *found->second.library, map.name);
+        for (Vec2f& uv : facets.uvs) uv = uv * map.scale + map.offset;
         // By the format it multiplies the texture, but most writers leave a stale colour there.
         if (look.texture >= 0) look.color.reset();
         return look;
@@ -258,6 +283,7 @@ private:
     std::map<std::string, Entry> materials_;
     std::map<std::pair<std::string, int>, int> nodes_;
     std::map<std::tuple<int, std::string, bool>, Facets> meshes_;
+    std::map<int, Facets> lone_points_;  ///< By their node.
     int object_ = -1;
     int node_ = -1;
     std::string material_;

@@ -44,6 +44,7 @@ struct Property {
     NumberType type;
     std::optional<NumberType> count;  ///< Of a list.
     std::vector<double> values;       ///< In the present item.
+    bool is_used = false;
 };
 
 struct Element {
@@ -51,11 +52,14 @@ struct Element {
     double count = 0;
     std::vector<Property> properties;
 
-    const Property* find(std::initializer_list<const char*> names, bool is_list = false) const {
+    /// What is found counts as used.
+    const Property* find(std::initializer_list<const char*> names, bool is_list = false) {
         const auto found = std::ranges::find_if(properties, [&](const Property& one) {
             return one.count.has_value() == is_list && std::ranges::count(names, one.name) > 0;
         });
-        return found != properties.end() ? &*found : nullptr;
+        if (found == properties.end()) return nullptr;
+        found->is_used = true;
+        return &*found;
     }
 };
 
@@ -72,7 +76,7 @@ struct Triple {
     }
 };
 
-Triple colors_of(const Element& element) {
+Triple colors_of(Element& element) {
     return {{element.find({"red", "diffuse_red", "r"}), element.find({"green", "diffuse_green", "g"}),
              element.find({"blue", "diffuse_blue", "b"})}};
 }
@@ -112,15 +116,12 @@ public:
             }
         }
         if (words_ && !words_->is_at_end()) throw words_->error("the file holds more than its header says");
+        // Some writers close a binary file with a line end.
+        if (bytes_ && file_.bytes.size() > bytes_->offset() + 2)
+            model_.warn(bytes_->damage("the file holds more than its header says, and the rest is left out"));
+        note_unused();
         model_.facts.points = corners_.size();
-        if (facets_.triangles.empty()) {
-            facets_.lines = lines_;
-            for (std::size_t i = 0; i < corners_.size() && corners_[0].color; ++i)
-                facets_.colors.push_back(corners_[i].color.value_or(Rgba(0)));
-        } else if (look_.texture >= 0 && !facets_.uvs.empty()) {
-            facets_.colors.clear();
-        }
-        model_.add_mesh(model_.add_node({}), {std::move(facets_), look_});
+        add_meshes();
         return std::move(model_);
     }
 
@@ -133,10 +134,8 @@ private:
             const std::string_view keyword = take_word(rest);
             if (keyword == "end_header") return lines.rest();
             if (keyword == "format") is_big_endian_ = take_word(rest) == "binary_big_endian";
-            if (keyword == "comment" && lower_case(take_word(rest)) == "texturefile") {
-                if (look_.texture >= 0) model_.warn(line.error("only the first of its textures is used"));
-                if (look_.texture < 0) look_.texture = add_picture(model_, file_, as_utf8(trimmed(rest)));
-            }
+            if (keyword == "comment" && lower_case(take_word(rest)) == "texturefile")
+                textures_.push_back(add_picture(model_, file_, as_utf8(trimmed(rest))));
             if (keyword == "element")
                 elements_.push_back({std::string(take_word(rest)), line.number_in(take_word(rest))});
             if (keyword != "property") continue;
@@ -151,6 +150,49 @@ private:
             property.name = take_word(rest);
         }
         throw lines.line().error("the file ends before `end_header`").hint("it may have been cut short");
+    }
+
+    void add_meshes() {
+        const int node = model_.add_node({});
+        for (auto& [texture, facets] : faces_) {
+            if (facets.triangles.empty()) continue;
+            if (texture >= 0 && !facets.uvs.empty()) facets.colors.clear();
+            faces_.size() == 1 && lines_.empty() ? facets.points.swap(points_)
+                                                 : take_own_points(facets, points_);
+            model_.add_mesh(node, {std::move(facets), {.texture = texture}});
+        }
+        Facets rest{.lines = lines_};
+        if (model_.meshes.empty()) {
+            rest.points = std::move(points_);
+            for (std::size_t i = 0; i < corners_.size() && corners_[0].color; ++i)
+                rest.colors.push_back(corners_[i].color.value_or(Rgba(0)));
+        } else {
+            take_own_points(rest, points_);
+        }
+        model_.add_mesh(node, {std::move(rest)});
+    }
+
+    /// `number` counts the textures that the header names.
+    void add_polygon(std::span<const FaceCorner> corners, double number = 0) {
+        const bool is_named = number >= 0 && number < static_cast<double>(textures_.size());
+        Facets& facets = faces_[is_named ? textures_[static_cast<std::size_t>(number)] : -1];
+        facets.points.swap(points_);
+        add_face(facets, corners);
+        facets.points.swap(points_);
+    }
+
+    void note_unused() {
+        constexpr std::size_t most_named = 8;
+        std::vector<std::string> names;
+        for (Element& element : elements_) {
+            element.find({"alpha"});  // nearly always opaque
+            for (const Property& property : element.properties) {
+                if (!property.is_used && element.count > 0 && names.size() <= most_named)
+                    names.push_back(names.size() < most_named ? as_utf8(element.name + " " + property.name)
+                                                              : "and more");
+            }
+        }
+        if (!names.empty()) model_.note(file_, "these properties are left out: " + joined(names));
     }
 
     Error error(const std::string& message) const {
@@ -170,7 +212,8 @@ private:
             throw error(fmt::format("the file is too short for the {} items of `{}`",
                                     format_number(element.count), as_utf8(element.name)))
                 .hint("it may have been cut short");
-        for (auto left = static_cast<std::size_t>(element.count); left > 0; --left) {
+        for (auto left = static_cast<std::size_t>(element.count); left > 0 && !element.properties.empty();
+             --left) {
             for (Property& property : element.properties) {
                 const double count = property.count ? take(*property.count) : 1;
                 if (!(count >= 0 && count <= static_cast<double>(file_.bytes.size())))
@@ -196,9 +239,9 @@ private:
         if (!place) throw Error("its vertices lack x, y or z");
         for_each_item(element, [&] {
             if (!std::isfinite(glm::length(place.value()))) throw error("this point is not finite");
-            FaceCorner& corner = corners_.emplace_back(FaceCorner{
-                .point = static_cast<std::uint32_t>(facets_.points.size()), .color = color.color()});
-            facets_.points.push_back(place.value());
+            FaceCorner& corner = corners_.emplace_back(
+                FaceCorner{.point = static_cast<std::uint32_t>(points_.size()), .color = color.color()});
+            points_.push_back(place.value());
             if (normal) corner.normal = normal.value();
             if (uv) corner.uv = Vec2(uv.value());
         });
@@ -207,6 +250,7 @@ private:
     void read_faces(Element& element) {
         const Property* indices = element.find({"vertex_indices", "vertex_index"}, true);
         const Property* uvs = element.find({"texcoord"}, true);
+        const Property* texture = element.find({"texnumber"});
         const Triple color = colors_of(element);
         if (indices == nullptr && element.count > 0) throw Error("its faces have no `vertex_indices`");
         std::vector<FaceCorner> face;
@@ -221,7 +265,8 @@ private:
                 if (uvs != nullptr && at + 1 < uvs->values.size())
                     corner.uv = Vec2(uvs->values[at], uvs->values[at + 1]);
             }
-            add_face(facets_, face);
+            face.size() == 2 ? lines_.push_back({face[0].point, face[1].point})
+                             : add_polygon(face, texture != nullptr ? texture->values[0] : 0);
         });
     }
 
@@ -231,9 +276,8 @@ private:
             length = indices[i] < 0 ? 0 : length + 1;
             const std::size_t flip = 1 - length % 2;
             if (length >= 3)
-                add_face(facets_,
-                         std::array{corners_[point(indices[i - 2 + flip])],
-                                    corners_[point(indices[i - 1 - flip])], corners_[point(indices[i])]});
+                add_polygon(std::array{corners_[point(indices[i - 2 + flip])],
+                                       corners_[point(indices[i - 1 - flip])], corners_[point(indices[i])]});
         }
     }
 
@@ -246,8 +290,9 @@ private:
     std::vector<Element> elements_;
     std::vector<FaceCorner> corners_;  ///< One for each point.
     std::vector<Bond> lines_;
-    Facets facets_;
-    ModelLook look_;
+    std::vector<Vec3> points_;
+    std::vector<int> textures_;
+    std::map<int, Facets> faces_;  ///< By their texture.
     ModelData model_{{.format = "PLY"}};
 };
 

@@ -21,6 +21,34 @@ std::uint64_t announced_facets(std::string_view bytes) {
     return count;
 }
 
+/// A facet's last two bytes may be a colour, of five bits for each channel. Magics, which has `COLOR=` and a
+/// default in the header, puts red lowest and clears the top bit; VisCAM and MeshLab put blue lowest and set
+/// it.
+std::vector<Rgba> facet_colors(const std::string& bytes, std::size_t count) {
+    const auto code_of = [&](std::size_t facet) {
+        std::uint16_t code = 0;
+        std::memcpy(&code, &bytes[binary_header + (facet + 1) * binary_facet - sizeof code], sizeof code);
+        return static_cast<unsigned>(code);
+    };
+    const std::size_t mark = std::string_view(bytes).substr(0, binary_header - 8).find("COLOR=");
+    const bool is_magics = mark != std::string_view::npos;
+    bool do_differ = false;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (!is_magics && code_of(i) < 0x8000) return {};
+        do_differ = do_differ || code_of(i) != code_of(0);
+    }
+    // One colour for all is a writer's default, or mere padding.
+    std::vector<Rgba> colors;
+    for (std::size_t i = 0; do_differ && i < count; ++i) {
+        const unsigned code = code_of(i);
+        const Vec3 rising = Vec3(code & 31U, code >> 5U & 31U, code >> 10U & 31U) / 31.0;
+        Rgba color = rgba_of(is_magics ? rising : Vec3(rising.z, rising.y, rising.x));
+        if (is_magics && code >= 0x8000) color = {bytes[mark + 6], bytes[mark + 7], bytes[mark + 8], 255};
+        colors.insert(colors.end(), 3, color);
+    }
+    return colors;
+}
+
 Facets binary_facets(const std::string& bytes, const std::string& path) {
     const std::uint64_t count = announced_facets(bytes);
     if (bytes.size() < binary_header) throw Error("this is too short to be an STL file");
@@ -43,6 +71,7 @@ Facets binary_facets(const std::string& bytes, const std::string& path) {
         facets.triangles[i / 3][i % 3] = welder.number_of(corner);
     }
     facets.points = std::move(welder.points);
+    facets.colors = facet_colors(bytes, count);
     return facets;
 }
 

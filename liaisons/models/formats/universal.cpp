@@ -50,7 +50,7 @@ const std::vector<Face>& faces_of_solid(const Element& element) {
 
 class UniversalBuilder {
 public:
-    explicit UniversalBuilder(const ModelFile& file) : path_(file.path), mesh_(UniversalFile::read(file)) {
+    explicit UniversalBuilder(const ModelFile& file) : file_(file), mesh_(UniversalFile::read(file)) {
         for (const auto& [id, place] : mesh_.nodes) {
             places_[id] = all_.points.size();
             all_.points.push_back(place);
@@ -58,6 +58,10 @@ public:
         }
         model_.facts.points = mesh_.nodes.size();
         model_.facts.cells = mesh_.elements.size();
+        if (mesh_.has_results) model_.note(file, "its results and measurements are left out");
+        if (mesh_.has_unplaced_nodes)
+            model_.warn(Error("spherical axes are left out, so nodes that are given in them may be misplaced")
+                            .in_file(file_.path));
     }
 
     ModelData build() {
@@ -96,7 +100,8 @@ private:
     std::uint32_t place_of(std::int64_t id, std::uint64_t line) const {
         const auto found = places_.find(id);
         if (found == places_.end())
-            throw Error(fmt::format("there is no node {}", id)).at(Location{.file = path_, .line = line});
+            throw Error(fmt::format("there is no node {}", id))
+                .at(Location{.file = file_.path, .line = line});
         return found->second;
     }
 
@@ -135,9 +140,11 @@ private:
             } else if (sides.empty() && (element->type < 41 || (element->type > 119 && nodes.size() == 2))) {
                 for (std::size_t i = 1; i < nodes.size(); ++i)
                     beams.lines.push_back({nodes[i - 1], nodes[i]});
-            } else if (sides.empty() && nodes.size() > 1) {
+            } else if (sides.empty() && nodes.size() == 1) {
+                model_.note(file_, "elements of one node, such as masses, are left out");
+            } else if (sides.empty()) {
                 model_.warn(Error(fmt::format("elements of type {} are left out", element->type))
-                                .at(Location{.file = path_, .line = element->line}));
+                                .at(Location{.file = file_.path, .line = element->line}));
             }
         }
         for (const auto& [key, face] : outer) add_outline(face, face.size() > 4);
@@ -148,7 +155,7 @@ private:
         }
     }
 
-    const std::string& path_;
+    const ModelFile& file_;
     UniversalFile mesh_;
     std::map<std::int64_t, std::uint32_t> places_;
     Facets all_;

@@ -65,10 +65,45 @@ private:
     std::string_view rest_;
 };
 
-void read_nodes(Records& records, UniversalFile& mesh) {
+/// A coordinate system of set 18.
+struct LocalAxes {
+    enum Kind : std::uint8_t { cartesian, cylindrical, spherical };
+    std::int64_t kind = cartesian;
+    Mat4 placement{1};
+
+    Vec3 place(Vec3 given) const {
+        const double angle = glm::radians(given.y);
+        if (kind == cylindrical) given = {given.x * std::cos(angle), given.x * std::sin(angle), given.z};
+        return kind >= spherical ? given : transform_point(placement, given);
+    }
+};
+
+void read_axes(Records& records, std::map<std::int64_t, LocalAxes>& systems) {
     while (records.next()) {
         const std::int64_t id = records.whole();
-        records.skip(3);
+        const std::int64_t kind = records.whole();
+        const LocalAxes reference = systems[records.whole()];
+        records.skip(2);
+        records.take_title();
+        // The origin, a point on the x axis, and one in the plane of x and z.
+        std::array<Vec3, 3> points{};
+        for (Vec3& point : points)
+            point = reference.place(Vec3{records.take(), records.take(), records.take()});
+        const Vec3 x = unit_or_zero(points[1] - points[0]);
+        const Vec3 y = unit_or_zero(glm::cross(points[2] - points[0], x));
+        const Mat3 axes = y != Vec3(0) ? Mat3(x, y, glm::cross(x, y)) : Mat3(1);
+        systems[id] = {reference.kind >= LocalAxes::spherical ? reference.kind : kind,
+                       translation(points[0]) * Mat4(axes)};
+    }
+}
+
+/// Notes the axes of each node of set 15. The later sets have all in the part's own.
+void read_nodes(Records& records, std::int64_t set, UniversalFile& mesh,
+                std::map<std::int64_t, std::int64_t>& axes_of) {
+    while (records.next()) {
+        const std::int64_t id = records.whole();
+        if (const std::int64_t axes = records.whole(); set == 15 && axes != 0) axes_of[id] = axes;
+        records.skip(2);
         mesh.nodes[id] = Vec3{records.take(), records.take(), records.take()};
     }
 }
@@ -125,6 +160,8 @@ void read_trace_line(Records& records, UniversalFile& mesh) {
 UniversalFile UniversalFile::read(const ModelFile& file) {
     const std::string text = decode_text(file.bytes);
     UniversalFile mesh;
+    std::map<std::int64_t, LocalAxes> systems;
+    std::map<std::int64_t, std::int64_t> axes_of;
     Lines lines(text, file.path);
     Records records(lines);
     while (lines.next() && trimmed(lines.line().text) != "\x1A") {
@@ -134,6 +171,7 @@ UniversalFile UniversalFile::read(const ModelFile& file) {
         std::string_view heading = lines.line().text;
         std::string_view number = take_word(heading);
         if (number.ends_with('b')) {
+            mesh.has_results = true;
             // Binary measurements, which no line end follows.
             while (lines.next() && !trimmed(lines.line().text).ends_with("    -1") &&
                    !is_delimiter(lines.line().text)) {
@@ -145,16 +183,23 @@ UniversalFile UniversalFile::read(const ModelFile& file) {
             return std::ranges::count(sets, set) > 0;
         };
         if (is_one_of({15, 781, 2411})) {
-            read_nodes(records, mesh);
+            read_nodes(records, set, mesh, axes_of);
+        } else if (set == 18) {
+            read_axes(records, systems);
         } else if (is_one_of({71, 780, 2412})) {
             read_elements(records, set, mesh);
         } else if (is_one_of({752, 2417, 2429, 2430, 2432, 2435, 2452, 2467, 2477})) {
             read_groups(records, set, mesh);
         } else {
+            mesh.has_results = mesh.has_results || is_one_of({55, 56, 57, 58, 2414});
             if (set == 82) read_trace_line(records, mesh);
             while (records.next()) {
             }
         }
+    }
+    for (const auto& [node, id] : axes_of) {
+        mesh.nodes[node] = systems[id].place(mesh.nodes[node]);
+        mesh.has_unplaced_nodes = mesh.has_unplaced_nodes || systems[id].kind >= LocalAxes::spherical;
     }
     if (mesh.nodes.empty())
         throw Error("this universal file has no nodes").hint("they are in data sets 2411, 781 or 15");

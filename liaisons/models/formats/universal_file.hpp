@@ -26,6 +26,8 @@ struct UniversalFile {
     std::vector<Element> elements;
     std::vector<Element> trace_lines;  ///< Each a pair of nodes.
     std::vector<Group> groups;
+    bool has_results = false;
+    bool has_unplaced_nodes = false;  ///< Which are given in axes that are not read.
 };
 
 }  // namespace oscar

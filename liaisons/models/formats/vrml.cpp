@@ -56,6 +56,8 @@ public:
 
     void add_all(int parent) {
         for (const VrmlNode* root : tree().roots) add(*root, parent);
+        if (tree().has_routes)
+            model_.note(file_, "the model is shown at rest, without what its routes animate");
     }
 
 private:
@@ -134,6 +136,8 @@ private:
             mesh.look.opacity = std::clamp(1 - material->number("transparency", 0), 0.0, 1.0);
         }
         const VrmlNode* texture = appearance.node("texture");
+        if (texture != nullptr && texture->type == "PixelTexture")
+            model_.warn(tree().error("nodes of the type `PixelTexture` are left out", *texture));
         if (texture == nullptr || (*texture)["url"].words.empty()) return;
         const std::vector<std::string>& names = (*texture)["url"].words;
         const auto present = std::ranges::find_if(

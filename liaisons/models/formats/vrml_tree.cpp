@@ -47,6 +47,7 @@ const VrmlNode* VrmlTree::statement() {
     if (depth_ > deepest) throw words_.error("nodes are nested more than 200 deep");
     const std::string_view word = words_.peek();
     if (word == "ROUTE") {
+        has_routes = true;
         words_.take();
         words_.take();
         while (words_.take() != "TO") {

@@ -57,6 +57,7 @@ public:
     }
 
     std::vector<const VrmlNode*> roots;
+    bool has_routes = false;
 
 private:
     /// Null for a statement that is no node.

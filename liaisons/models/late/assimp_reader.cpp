@@ -1,4 +1,3 @@
-#include <assimp/GltfMaterial.h>
 #include <assimp/MemoryIOWrapper.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
@@ -13,7 +12,6 @@
 
 #include "base/archive.hpp"
 #include "base/child_process.hpp"
-#include "base/late_library.hpp"
 #include "base/text.hpp"
 #include "liaisons/models/formats/model_formats.hpp"
 #include "liaisons/text/xml_file.hpp"
@@ -75,13 +73,12 @@ private:
 
 class Converter {
 public:
-    Converter(const aiScene& scene, bool is_gltf, bool is_linear, ModelData& model)
-        : scene_(scene), is_gltf_(is_gltf), is_linear_(is_linear), model_(model) {
+    Converter(const aiScene& scene, bool is_linear, ModelData& model)
+        : scene_(scene), is_linear_(is_linear), model_(model) {
         for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes))
             model.meshes.push_back(mesh_of(*mesh));
         add(*scene.mRootNode, -1);
-        // The root is Assimp's own, where a file has several.
-        if (model.nodes[0].name == "ROOT" || !is_gltf) model.nodes[0].name.clear();
+        model.nodes[0].name.clear();  // the root is the scene itself
     }
 
 private:
@@ -105,20 +102,16 @@ private:
         ModelLook look;
         aiColor4D color;
         aiString word;
-        const bool is_assimps_own = is_gltf_ ? &material == scene_.mMaterials[scene_.mNumMaterials - 1]
-                                             : material.GetName() == aiString(AI_DEFAULT_MATERIAL_NAME);
-        if (is_assimps_own) return look;
+        if (material.GetName() == aiString(AI_DEFAULT_MATERIAL_NAME)) return look;
         if (material.Get(AI_MATKEY_COLOR_DIFFUSE, color) == AI_SUCCESS) look.color = Color{srgb_of(color)};
         if (material.GetTexture(aiTextureType_DIFFUSE, 0, &word, nullptr, &uv_set) == AI_SUCCESS) {
             look.texture = picture_of(word);
-            if (!is_gltf_) look.color.reset();
+            look.color.reset();
         }
         float opacity = 1;
         material.Get(AI_MATKEY_OPACITY, opacity);
-        const bool is_blended = !is_gltf_ || (material.Get(AI_MATKEY_GLTF_ALPHAMODE, word) == AI_SUCCESS &&
-                                              word == aiString("BLEND"));
         // COLLADA's writers disagree on which end is clear, and none means a part to be wholly unseen.
-        if (is_blended && opacity < 1 && (is_gltf_ ? opacity >= 0 : opacity > 0)) look.opacity = opacity;
+        if (opacity > 0 && opacity < 1) look.opacity = opacity;
         return look;
     }
 
@@ -129,10 +122,7 @@ private:
         Facets& facets = made.facets;
         std::ranges::transform(std::span(mesh.mVertices, mesh.mNumVertices),
                                std::back_inserter(facets.points), vector);
-        const auto color_at = [&](unsigned point) {
-            return rgba_of(srgb_of(mesh.mColors[0][point]) *
-                           (is_gltf_ && made.look.color ? made.look.color->rgb : Vec3(1)));
-        };
+        const auto color_at = [&](unsigned point) { return rgba_of(srgb_of(mesh.mColors[0][point])); };
         std::vector<FaceCorner> corners;
         for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
             corners.clear();
@@ -159,17 +149,12 @@ private:
         ModelNode made{
             as_utf8(node.mName.C_Str()), parent, Mat4(1), {node.mMeshes, node.mMeshes + node.mNumMeshes}};
         for (int i = 0; i < 16; ++i) made.transform[i % 4][i / 4] = node.mTransformation[i / 4][i % 4];
-        if (made.name.starts_with("nodes[") || made.name.starts_with("$Collada"))
-            made.name = node.mNumMeshes > 0 && is_gltf_
-                            ? as_utf8(scene_.mMeshes[node.mMeshes[0]]->mName.C_Str())
-                            : "";
-        if (made.name.starts_with("meshes[")) made.name.clear();
+        if (made.name.starts_with("$Collada")) made.name.clear();
         const int own = model_.add_node(std::move(made));
         for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) add(*child, own);
     }
 
     const aiScene& scene_;
-    bool is_gltf_;
     bool is_linear_;
     ModelData& model_;
 };
@@ -186,11 +171,10 @@ Import imported(const ModelFile& file, const std::string& extension) {
     try {
         const aiScene* scene = importer.ReadFile("model" + extension, aiProcess_TransformUVCoords);
         if (scene == nullptr || scene->mRootNode == nullptr) throw Error(importer.GetErrorString());
-        // Colours are linear in glTF, and in all that Blender writes.
-        const bool is_gltf = extension != ".dae";
-        const Converter converter(*scene, is_gltf,
-                                  is_gltf || file.bytes.find("<authoring_tool>Blender") != std::string::npos,
+        // Colours are linear in all that Blender writes.
+        const Converter converter(*scene, file.bytes.find("<authoring_tool>Blender") != std::string::npos,
                                   result.model);
+        result.model.note_animations(file, scene->mNumAnimations);
     } catch (const Error& error) {
         result.failure = error.message.empty() ? "it has no scene" : error.message;
     }
@@ -218,16 +202,13 @@ std::string up_axis_of_collada(const ModelFile& file) {
 ModelData read_with_assimp(const ModelFile& file, const std::string& extension) {
     const ModelFacts facts{.format = extension == ".dae" ? "COLLADA" : "glTF",
                            .up = extension == ".dae" ? up_axis_of_collada(file) : "y"};
-    if (extension == ".glb" &&
-        (file.bytes.size() < 12 || from_bytes<std::uint32_t>(file.bytes.substr(8, 4)) > file.bytes.size()))
-        throw Error("this glTF file is shorter than its header says").hint("it may have been cut short");
     // Assimp crashes on some damaged files.
     const std::optional<std::string> bytes = run_apart((std::uint64_t{4} << 30U) + 40 * file.bytes.size(),
                                                        [&] { return to_bytes(imported(file, extension)); });
     if (!bytes) throw Error("this " + facts.format + " file is damaged");
     auto [model, companions, failure] = from_bytes<Import>(*bytes);
     if (!failure.empty()) throw Error("this " + facts.format + " file cannot be read: " + as_utf8(failure));
-    model.facts = facts;
+    std::tie(model.facts.format, model.facts.up) = std::tie(facts.format, facts.up);
     for (const std::string& name : companions) file.beside(name);  // so that they count in its key
     const std::vector<ModelPicture> named = std::exchange(model.pictures, {});
     std::vector<int> places;
@@ -240,6 +221,5 @@ ModelData read_with_assimp(const ModelFile& file, const std::string& extension) 
         mesh.look.texture = mesh.look.texture < 0 ? -1 : places.at(mesh.look.texture);
     return std::move(model);
 }
-OSCAR_LATE_EXPORT(read_with_assimp);
 
 }  // namespace oscar
