@@ -45,9 +45,10 @@ function(oscar_program name)
     add_dependencies(${name} ${late_libraries})
 endfunction()
 
-file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/fields/hdf/*.cpp liaisons/fields/vtk/*.cpp)
+file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/fields/exodus/*.cpp liaisons/fields/hdf/*.cpp
+    liaisons/fields/vtk/*.cpp)
 oscar_late_library(fields SOURCES ${field_sources}
-    LIBRARIES PkgConfig::deflate ${hdf5_library} PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
+    LIBRARIES PkgConfig::deflate ${hdf5_library} PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral
     VTK::IOLegacy VTK::IOXML VTK::IOXMLParser)
 file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/vtk/*.cpp)
 oscar_late_library(opengl SOURCES ${opengl_sources}

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "liaisons/fields/field.hpp"
 #include "parser/spelling.hpp"
+#include "stage/data/data_source.hpp"
 #include "stage/geometry/mesh.hpp"
 
 namespace oscar {
@@ -26,9 +27,11 @@ struct Roles {
             return (width == 4 || width == 6 || width == 9) &&
                    (has(name, "stress") || name == "s" || name.starts_with("sig"));
         });
-        const FieldInfo* mises = first([&](const std::string& name, std::size_t width) {
-            return width == 1 && (has(name, "mises") || has(name, "stress"));
-        });
+        const auto scalar_of = [&](const char* part) {
+            return first(
+                [&](const std::string& name, std::size_t width) { return width == 1 && has(name, part); });
+        };
+        const FieldInfo* mises = scalar_of("mises") != nullptr ? scalar_of("mises") : scalar_of("stress");
         displacement = first([&](const std::string& name, std::size_t width) {
             // Abaqus calls it U, which is OpenFOAM's name for velocity.
             const bool is_structural =
@@ -38,6 +41,8 @@ struct Roles {
                                         return field.name == "S" && field.components.size() > 3;
                                     }) ||
                 stress != nullptr;
+            // These say how OpenFOAM has moved its mesh.
+            if (name == "pointdisplacement" || name == "celldisplacement") return false;
             return (width == 2 || width == 3) &&
                    (name.starts_with("disp") || has(name, "displacement") || (name == "u" && is_structural));
         });
@@ -65,6 +70,27 @@ struct Roles {
     const FieldInfo* velocity;
     std::string color;
 };
+
+/// Some solvers move the points themselves, and VTK's reader of Exodus does so unless it is told not to.
+bool may_be_deformed(DataSource& data, const Summary& ends, const std::string& displacement) {
+    if (data.format_name().starts_with("CalculiX")) return false;
+    const std::size_t begin = data.first_full_step();
+    const std::size_t last = data.step_count() - 1;
+    if (begin == last) {
+        const bool is_from_exodus = ends.find_field("ObjectId") != nullptr ||
+                                    ends.find_field("PedigreeNodeId") != nullptr ||
+                                    ends.find_field("object_id") != nullptr;
+        return is_from_exodus && lower_case(displacement).starts_with("dis");
+    }
+    const Geometry first = data.read(data.step(begin), std::vector<std::string>());
+    // The bounds alone would miss a body that moves inside others, and the last step a whole cycle.
+    return std::ranges::any_of(std::array{last, (begin + last) / 2}, [&](std::size_t step) {
+        const Geometry later = data.read(data.step(step), std::vector<std::string>());
+        const bool is_alike =
+            later.bounds().low == first.bounds().low && later.bounds().high == first.bounds().high;
+        return !is_alike || (later.mesh == first.mesh && !same_items(later.points, first.points));
+    });
+}
 
 void show_modes(Starter& script, const std::string& shape, std::size_t count, const std::string& unit) {
     constexpr std::size_t most = 6;
@@ -116,9 +142,12 @@ Starter FieldModeler::starter() const {
     std::vector<std::string> settings;
 
     if (!roles.color.empty()) settings.push_back("color_by= " + quote(roles.color));
-    // Some solvers move the points themselves.
-    if (roles.displacement != nullptr && ends.bounds.low == first.bounds.low &&
-        ends.bounds.high == first.bounds.high) {
+    if (roles.displacement != nullptr && may_be_deformed(data(), ends, roles.displacement->name)) {
+        script.remarks.push_back(
+            fmt::format("The points seem to hold {0} already, so it is not added twice. If they do not, set "
+                        "`warp_by= {0}`.",
+                        quote(roles.displacement->name)));
+    } else if (roles.displacement != nullptr) {
         const double largest = measured({roles.displacement->name}, false).range.high;
         const double plain_to_see = rounded_down(0.25 * first.bounds.radius() / largest);
         const double scale = plain_to_see >= 5 ? plain_to_see : 1;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/math.hpp"
@@ -119,24 +120,96 @@ Field in_usual_order(Field field, const std::vector<std::string>& names) {
     return Field::of(field.info.name, std::move(values), 6, field.info.on_cells);
 }
 
-void gather_tensors(std::vector<Field>& fields) {
-    std::map<std::pair<std::string, bool>, std::array<Shared<float>, 6>> found;
-    for (const Field& field : fields) {
-        const std::string& name = field.info.name;
-        if (field.width() != 1 || name.size() < 3 || is_digit(name.back()) || place_in_tensor(name) == 6)
-            continue;
-        found[{name.substr(0, name.size() - (name[name.size() - 3] == '_' ? 3 : 2)), field.info.on_cells}]
-             [place_in_tensor(name)] = field.values;
+namespace {
+
+/// Names that differ only in their last letters.
+struct NameFamily {
+    std::map<std::string, int> members;  ///< By those letters, in lower case.
+
+    bool has(const std::string& letters) const { return members.contains(letters); }
+    int source(const std::string& letters, int otherwise) const {
+        return has(letters) ? members.at(letters) : otherwise;
     }
-    for (const auto& [whose, parts] : found) {
-        // In a plane, the others may be left out.
-        if (!parts[0] || !parts[1] || !parts[3] ||
-            std::ranges::count(fields, whose.first, [](const Field& field) { return field.info.name; }) > 0)
-            continue;
-        std::vector<float> values(6 * parts[0]->size());
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = parts[i % 6] ? (*parts[i % 6])[i / 6] : 0;
-        fields.push_back(Field::of(whose.first, std::move(values), 6, whose.second));
+};
+
+/// By their stems, without any `_`.
+std::map<std::string, NameFamily> families_among(const std::vector<std::string>& names, std::size_t letters) {
+    std::map<std::string, NameFamily> families;
+    for (int i = 0; i < std::ssize(names); ++i) {
+        if (names[i].size() <= letters) continue;
+        std::string stem = names[i].substr(0, names[i].size() - letters);
+        const std::string end = lower_case(names[i].substr(stem.size()));
+        if (stem.size() > 1 && stem.ends_with('_')) stem.pop_back();
+        if (end.find_first_not_of("xyzrt123") == std::string::npos)
+            families[stem].members.try_emplace(end, i);
     }
+    for (const std::string& name : names) families.erase(name);
+    return families;
+}
+
+/// `axes` are the letters that stand for x, y and z.
+std::optional<Composite> tensor_of(const NameFamily& family, std::string_view axes, bool is_plane) {
+    const auto pair = [&](int row, int column) { return std::string{axes[row], axes[column]}; };
+    const auto has_both = [&](int a, int b) { return family.has(pair(a, b)) && family.has(pair(b, a)); };
+    if (!family.has(pair(0, 0)) || !family.has(pair(1, 1)) ||
+        (!family.has(pair(0, 1)) && !family.has(pair(1, 0))))
+        return std::nullopt;
+    const bool is_full = has_both(0, 1) || has_both(1, 2) || has_both(0, 2);
+    Composite tensor;
+    for (const int place : is_full ? std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8} : std::vector{0, 4, 8, 1, 5, 2}) {
+        const int row = place / 3;
+        const int column = place % 3;
+        const int otherwise = is_plane && (row == 2) != (column == 2) ? Composite::zero : Composite::unknown;
+        tensor.sources.push_back(family.source(
+            pair(row, column), is_full ? otherwise : family.source(pair(column, row), otherwise)));
+        if (tensor.sources.back() == Composite::unknown) tensor.lacking.push_back(pair(row, column));
+    }
+    return tensor;
+}
+
+std::optional<Composite> vector_of(const NameFamily& family, std::string_view axes, bool is_plane) {
+    Composite vector;
+    for (const char axis : axes) vector.sources.push_back(family.source({axis}, Composite::zero));
+    if (vector.sources[0] < 0 || vector.sources[1] < 0) return std::nullopt;
+    if (vector.sources[2] < 0 && !is_plane) vector.sources.pop_back();
+    return vector;
+}
+
+}  // namespace
+
+std::vector<Composite> composites_of(const std::vector<std::string>& names, bool is_plane) {
+    std::multimap<int, Composite> found;
+    std::vector<bool> is_gathered(names.size());
+    std::vector<bool> is_hidden(names.size());
+    std::set<std::string> stems;
+    for (const std::size_t letters : {2, 1}) {
+        for (const auto& [stem, family] : families_among(names, letters)) {
+            // An axisymmetric mesh has r along x, and z along y.
+            for (const std::string_view axes : {"xyz", "rzt", "123"}) {
+                // `stress_xx` and `stress_xy` are no vector `stress_x`.
+                const bool is_a_row = stem.size() > 2 && stem[stem.size() - 2] == '_' &&
+                                      lower_case(stem).find_last_of(axes) == stem.size() - 1;
+                if ((axes == "rzt" && !is_plane) || (letters == 1 && (axes == "123" || is_a_row))) continue;
+                auto whole = (letters == 2 ? tensor_of : vector_of)(family, axes, is_plane);
+                if (!whole || is_gathered[whole->sources[0]] || !stems.insert(stem).second) continue;
+                whole->name = stem;
+                for (const int source : whole->sources) {
+                    if (source < 0) continue;
+                    is_gathered[source] = true;
+                    // A quantity can still name it as a part of the whole.
+                    is_hidden[source] = axes == "xyz" && whole->lacking.empty() && whole->sources.size() > 2;
+                }
+                found.emplace(whole->sources[0], *whole);
+            }
+        }
+    }
+    for (int i = 0; i < std::ssize(names); ++i) {
+        if (!is_hidden[i]) found.emplace(i, Composite{names[i], {i}});
+    }
+    std::vector<Composite> composites;
+    composites.reserve(found.size());
+    for (auto& [place, composite] : found) composites.push_back(std::move(composite));
+    return composites;
 }
 
 }  // namespace oscar

@@ -111,25 +111,39 @@ void read_frd_steps(const std::string& bytes) {
     read_steps(scan_frd, field_format.read, bytes);
 }
 
-/// The input is a geometry file and, after any form feed, a variable's.
-void read_ensight_files(const std::string& bytes) {
+/// Writes the input's parts between form feeds to files of these names, and reads the first step of the
+/// first.
+void read_mesh_files(ScannerPtr (*scan)(const DataFile&), std::string_view bytes,
+                     std::initializer_list<const char*> names) {
     const std::filesystem::path folder =
         std::filesystem::temp_directory_path() / ("oscar-fuzz-" + std::to_string(getpid()));
-    const std::size_t cut = std::min(bytes.find('\f'), bytes.size());
-    std::filesystem::create_directories(folder);
     const std::unique_ptr<const std::filesystem::path,
                           decltype([](const auto* path) { std::filesystem::remove_all(*path); })>
         cleaner(&folder);
-    std::ofstream(folder / "geo") << bytes.substr(0, cut);
-    std::ofstream(folder / "var") << bytes.substr(std::min(cut + 1, bytes.size()));
-    std::ofstream(folder / "a.case")
-        << (bytes.starts_with("FORMAT")
-                ? bytes
-                : "FORMAT\ntype: ensight gold\nGEOMETRY\nmodel: geo\nVARIABLE\nscalar per node: T var\n");
-    const ScannerPtr scanner = scan_ensight(DataFile(folder / "a.case", true));
+    for (const char* name : names) {
+        const std::string_view part = bytes.substr(0, bytes.find('\f'));
+        std::filesystem::create_directories((folder / name).parent_path());
+        std::ofstream(folder / name) << part;
+        bytes.remove_prefix(std::min(part.size() + 1, bytes.size()));
+    }
+    const ScannerPtr scanner = scan(DataFile(folder / *names.begin(), true));
     const std::optional<Step> step = scanner->next();
     for (const Extent& extent : step ? step->parts : std::vector<Extent>())
         Summary::of(field_format.read(extent, bytes_of(extent, DataFile(extent.path, true)), std::nullopt));
+}
+
+/// The input is a geometry file and, after any form feed, a variable's. A case file may come first.
+void read_ensight_files(const std::string& bytes) {
+    const std::string usual =
+        "FORMAT\ntype: ensight gold\nGEOMETRY\nmodel: geo\nVARIABLE\nscalar per node: T var\n\f";
+    read_mesh_files(scan_ensight, bytes.starts_with("FORMAT") ? bytes : usual + bytes,
+                    {"a.case", "geo", "var"});
+}
+
+void read_foam_files(const std::string& bytes) {
+    read_mesh_files(scan_foam, bytes,
+                    {"constant/polyMesh/boundary", "constant/polyMesh/points", "constant/polyMesh/faces",
+                     "constant/polyMesh/owner", "constant/polyMesh/neighbour", "1/T"});
 }
 
 void work_out_quantity(const std::string& text) {
@@ -217,6 +231,7 @@ std::map<std::string, Target> make_targets() {
         {"poses", read_all_poses},
         {"frd", read_frd_steps},
         {"ensight", read_ensight_files},
+        {"foam", read_foam_files},
         {"quantity", work_out_quantity},
         {"take", read_take_records},
         {"hdr", read_radiance_file},

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "liaisons/fields/tensors.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -33,7 +32,9 @@ protected:
             "f.area, f.bounds, [f minimum: '{1}'], [f maximum: '{1}']); }}",
             opened, quantity);
         const std::string whole = read_file("case/" + victim);
-        const std::string right = printed(script) + '\n';
+        const Outcome intact = run(script);
+        ASSERT_THAT(intact.messages, Not(testing::ContainsRegex("warning|error")));
+        const std::string& right = intact.printed;
         for (std::size_t cut = 0; cut < cuts; ++cut) {
             const std::size_t length = whole.size() * (2 * cut + 1) / (2 * cuts);
             write("case/" + victim, whole.substr(0, length));
@@ -108,13 +109,6 @@ TEST_F(FieldFormats, TensorsKeepTheirComponentsWhateverTheOrderInTheFile) {
                                       "'yz', 'xz'), |c| [f maximum: 'cell:S.' + c]));",
                                       file)),
                   "(11, 22, 33, 12, 23, 13)");
-    std::vector<Field> fields;
-    for (const auto& [name, value] :
-         {std::pair("s_xx", 1.0F), {"s_zx", 6.0F}, {"s_xy", 4.0F}, {"s_yy", 2.0F}})
-        fields.push_back(Field::of(name, {value}));
-    gather_tensors(fields);
-    EXPECT_EQ(fields.back().info.name, "s");
-    EXPECT_EQ(*fields.back().values, (std::vector<float>{1, 2, 0, 4, 0, 6}));
 }
 
 TEST_F(FieldFormats, AFrdKeepsModesOfOneFrequencyAndDropsRemovedElements) {

@@ -115,9 +115,12 @@ TEST_F(KnownAnswers, V5_EveryFactAboutFieldsHolds) {
                                                    ? fact["value"].get<std::vector<double>>()
                                                    : std::vector{fact["value"].get<double>()};
             const double largest = std::max(std::ranges::max(wanted), -std::ranges::min(wanted));
-            EXPECT_THAT(numbers_in(printed("FIELD new: f file= '" +
-                                           shared_path("data/" + data["open"].get<std::string>()) + "';" +
-                                           *question)),
+            const Outcome outcome =
+                run("FIELD new: f file= '" + shared_path("data/" + data["open"].get<std::string>()) + "';" +
+                    *question);
+            // Notes name what is not read, such as fluxes and side sets.
+            EXPECT_THAT(outcome.messages, Not(testing::ContainsRegex("warning|error")));
+            EXPECT_THAT(numbers_in(outcome.printed),
                         testing::Pointwise(testing::DoubleNear(largest * 1e-5 + 1e-12), wanted));
             ++held;
         }

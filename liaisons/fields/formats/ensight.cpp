@@ -16,6 +16,9 @@ namespace {
 
 using Index = Mesh::Index;
 
+/// The most points that are made for even grids on the word of their sizes alone.
+constexpr std::size_t most_in_lattices = 20'000'000;
+
 const std::map<std::string, ElementShape>& shapes() {
     static const std::map<std::string, ElementShape> all{
         {"point", {vertex_cell}},
@@ -68,6 +71,7 @@ public:
         const auto lists_ids = [](const std::string& line) {
             return line.ends_with("given") || line.ends_with("ignore");
         };
+        keeps_node_ids_ = items_.peek().ends_with("given");
         has_node_ids_ = lists_ids(items_.line());
         has_element_ids_ = lists_ids(items_.line());
         if (items_.peek().starts_with("extents")) {
@@ -142,7 +146,8 @@ private:
 
     void read_cells(Part& part) {
         const std::size_t count = items_.count();
-        if (has_node_ids_) items_.integers(count);
+        const std::vector<Index> ids = items_.integers(has_node_ids_ ? count : 0);
+        if (keeps_node_ids_) part.geometry.ids = share(std::vector<std::int64_t>(ids.begin(), ids.end()));
         part.geometry.set_points(read_positions(count));
         if (items_.at_end() && count > 0)
             throw items_.damage("this file is cut short, before its last part's elements");
@@ -167,6 +172,7 @@ private:
         const std::vector<Index> range = items_.integers(has("range") ? 6 : 0);
         for (std::size_t axis = 0; axis < range.size() / 2; ++axis)
             sides[axis] = static_cast<Index>(1LL + range[2 * axis + 1] - range[2 * axis]);
+        if (sides == std::vector{0, 0, 0}) return finish(part, {});
         if (*std::min_element(sides.begin(), sides.end()) < 1 || 1.0 * sides[0] * sides[1] * sides[2] > 2e9)
             throw items_.damage("the size of this block is damaged");
         Mesh mesh{.grid = {sides[0], sides[1], sides[2]}, .is_lattice = has("uniform")};
@@ -214,6 +220,7 @@ private:
 
     EnsightItems items_;
     bool has_node_ids_ = false;
+    bool keeps_node_ids_ = false;
     bool has_element_ids_ = false;
 };
 
@@ -240,9 +247,12 @@ void read_variable(EnsightItems items, const EnsightRole& role, std::map<int, Pa
         const auto found = parts.find(items.part_number());
         if (found == parts.end()) throw items.damage("the geometry has no such part");
         Part& part = found->second;
-        std::vector<float> values(
-            role.width * (role.on_cells ? part.geometry.mesh->cell_count() : part.geometry.point_count()),
-            NAN);
+        const std::size_t count =
+            role.on_cells ? part.geometry.mesh->cell_count() : part.geometry.point_count();
+        // Nothing else holds the size of an even grid to that of a file.
+        if (part.geometry.mesh->is_lattice && count > most_in_lattices)
+            items.expect_room_for(role.width * count);
+        std::vector<float> values(role.width * count, NAN);
         if (items.at_end() && !values.empty()) throw items.damage("this file is cut short");
         std::vector<Part::Section> left{{"", 0, part.geometry.point_count()}};
         if (role.on_cells) left = part.sections;
@@ -261,6 +271,22 @@ void read_variable(EnsightItems items, const EnsightRole& role, std::map<int, Pa
     } while (!items.at_end());
 }
 
+/// Each part keeps its own nodes, since parts may number them alike.
+Geometry joined_parts(std::vector<Geometry> parts) {
+    std::vector<std::int64_t> ids;
+    std::size_t in_lattices = 0;
+    for (Geometry& part : parts) {
+        if (part.ids) ids.insert(ids.end(), part.ids->begin(), part.ids->end());
+        part.ids = nullptr;
+        if (part.mesh->is_lattice) in_lattices += part.point_count();
+    }
+    if (in_lattices > most_in_lattices)
+        throw Error("even grids may have 20 million points at most, where there are several parts");
+    Geometry whole = join_meshes(parts);
+    if (ids.size() == whole.point_count()) whole.ids = share(std::move(ids));
+    return whole;
+}
+
 }  // namespace
 
 Geometry read_ensight(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
@@ -273,7 +299,7 @@ Geometry read_ensight(const Extent& extent, const std::string& /*bytes*/, const 
     std::vector<Geometry> meshes;
     meshes.reserve(parts.size());
     for (const auto& [number, part] : parts) meshes.push_back(only_cells(part.geometry, part.is_shown));
-    return meshes.size() == 1 ? meshes[0] : join_meshes(meshes);
+    return meshes.size() == 1 ? meshes[0] : joined_parts(std::move(meshes));
 }
 
 }  // namespace oscar

@@ -12,6 +12,13 @@ namespace {
 
 constexpr std::size_t line_bytes = 80;
 
+/// Where only a number can stand, three digits after a sign are its exponent, as in `3.3+000`.
+std::optional<double> ensight_number(std::string_view word) {
+    const std::optional<double> number = parse_number(word);
+    if (number || word.size() < 6 || word.find_last_of("+-") != word.size() - 4) return number;
+    return parse_number(std::string(word).insert(word.size() - 4, "e"));
+}
+
 }  // namespace
 
 EnsightItems::EnsightItems(const Companion& source, bool is_binary)
@@ -46,6 +53,10 @@ std::string EnsightItems::peek() const {
     return at_end() ? "" : EnsightItems(*this).line();
 }
 
+void EnsightItems::expect_room_for(std::size_t count) const {
+    if (count > rest_.size() / (is_binary_ ? sizeof(float) : 1)) throw damage("this file is cut short");
+}
+
 std::int32_t EnsightItems::part_number() {
     // Read the wrong way round, a number below 65536 is huge or negative.
     if (is_binary_ && rest_.size() >= 4) is_big_endian_ = rest_[0] == '\0' && rest_[1] == '\0';
@@ -61,7 +72,7 @@ std::size_t EnsightItems::count() {
 
 template <class T>
 std::vector<T> EnsightItems::numbers(std::size_t count) {
-    if (count > rest_.size() / (is_binary_ ? sizeof(T) : 1)) throw damage("this file is cut short");
+    expect_room_for(count);
     std::vector<T> found(count);
     if (is_binary_) {
         BinaryReader reader(rest_, is_big_endian_, source_.path, 0);
@@ -71,12 +82,15 @@ std::vector<T> EnsightItems::numbers(std::size_t count) {
     }
     std::size_t last_length = 0;
     for (T& number : found) {
+        const std::string_view before = rest_;
         const std::string_view word = take_packed_number(rest_);
-        // The last number of a file that has no final line end may have lost its digits.
-        if (word.empty() || (rest_.empty() && word.size() + 1 < last_length && !std::is_integral_v<T>) ||
-            (rest_.empty() && std::is_integral_v<T>))
-            throw damage("this file is cut short");
-        const std::optional<double> value = parse_number(word);
+        // The last number of a file that has no final line end may have lost its digits. A whole one has not
+        // if it fills its ten columns.
+        const bool may_be_cut =
+            rest_.empty() && (std::is_integral_v<T> ? before.size() - (before.rfind('\n') + 1) != 10
+                                                    : word.size() + 1 < last_length);
+        if (word.empty() || may_be_cut) throw damage("this file is cut short");
+        const std::optional<double> value = ensight_number(word);
         if (!value || (std::is_integral_v<T> && !(std::abs(*value) < 0x1p31)))
             throw damage(not_a_number(word).message);
         number = static_cast<T>(*value);

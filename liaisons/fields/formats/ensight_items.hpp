@@ -32,6 +32,8 @@ public:
     std::int32_t part_number();
     /// One that is not negative, and no more than the rest of the file could hold.
     std::size_t count();
+    /// An error if the rest of the file is too short for so many numbers.
+    void expect_room_for(std::size_t count) const;
     std::vector<std::int32_t> integers(std::size_t count);
     std::vector<float> floats(std::size_t count);
     Error damage(const std::string& what) const;

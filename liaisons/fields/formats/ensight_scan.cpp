@@ -28,8 +28,12 @@ struct Item {
     EnsightRole role;
     std::string file;
     std::optional<double> time_set;
-    bool is_in_one_file = false;
-    std::optional<std::vector<Companion>> stretches;  ///< Then, its steps.
+    std::optional<double> file_set;  ///< With one, a file holds many steps.
+};
+
+struct FileOfSet {
+    double number;
+    double steps = 0;
 };
 
 /// Those between the marks BEGIN TIME STEP and END TIME STEP. The readers pass over the first.
@@ -48,6 +52,16 @@ std::vector<Companion> steps_in(const DataFile& file) {
         open = open ? std::nullopt : std::optional(offset);
     }
     return steps;
+}
+
+/// A `#` inside a word or between quotes is a part of a name.
+std::string_view without_comment(std::string_view line) {
+    bool is_quoted = false;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        if (line[i] == '"') is_quoted = !is_quoted;
+        if (line[i] == '#' && !is_quoted && (i == 0 || is_blank(line[i - 1]))) return line.substr(0, i);
+    }
+    return line;
 }
 
 class CaseFile {
@@ -79,7 +93,7 @@ public:
         const bool has_times = !times.empty();
         for (const double time : has_times ? times : std::set{0.0}) {
             Extent extent{.path = path_};
-            for (Item& item : items_) {
+            for (const Item& item : items_) {
                 if (auto source = source_at(item, time)) extent.companions.push_back(std::move(*source));
             }
             if (extent.companions.size() < items_.size()) {
@@ -97,14 +111,17 @@ public:
         ScannerPtr scanner = scanner_of("EnSight Gold", std::move(steps));
         scanner->cut = cut;
         scanner->remarks = remarks_;
-        for (const Item& item : items_) {
-            if (item.is_in_one_file) scanner->watched.push_back(path_beside(path_, item.file));
-        }
+        if (!left_out_.empty())
+            scanner->remarks.push_back({"these are not read: " + joined(left_out_), path_, 0, false});
+        scanner->watched = watched_;
+        for (const auto& [path, stretches] : stretches_) scanner->watched.push_back(path);
         return scanner;
     }
 
 private:
-    void take(const Line& line) {
+    void take(Line line) {
+        line.text = without_comment(line.text);
+        if (trimmed(line.text).empty()) return;
         const std::size_t colon = line.text.find(':');
         const std::vector<std::string_view> key_words = split_words(line.text.substr(0, colon));
         const std::string key = lower_case(joined({key_words.begin(), key_words.end()}, " "));
@@ -117,7 +134,15 @@ private:
         if (key_ == "type" && lower_case(line.text).find("gold") == std::string::npos)
             throw line.error("only EnSight Gold is read, and this is an older EnSight");
         if (key_ == "model" || section_ == "variable") return add_item(line, words);
+        if (section_ == "file") return take_file_set(line, words[0]);
+        if (section_ == "geometry" && key_ != "rigid_body")
+            left_out_.push_back(fmt::format("the `{}` geometry", as_utf8(key_)));
+        if (key_ == "material set number") left_out_.emplace_back("the materials");
+        if (key_ == "rigid_body")
+            remarks_.push_back({"rigid-body motion is not read, so the parts stay where the model has them",
+                                path_, line.number});
         if (section_ != "time") return;
+        if (key_.ends_with(" file")) return take_numbers_from(words[0]);
         if (key_ == "time set") current_set_ = line.number_in(words[0]);
         TimeSet& set = sets_[current_set_];
         if (key_ == "number of steps") set.count = line.number_in(words[0]);
@@ -131,37 +156,71 @@ private:
     void add_item(const Line& line, Cells words) {
         static const std::map<std::string, std::uint32_t> widths{
             {"model", 0}, {"scalar", 1}, {"vector", 3}, {"tensor symm", 6}, {"tensor asym", 9}};
-        const std::string kind = key_.substr(0, key_.find(" per "));
+        const bool is_complex = key_.starts_with("complex ");
+        const std::string kind = key_.substr(0, key_.find(" per ")).substr(is_complex ? 8 : 0);
         const bool is_model = key_ == "model";
         if (!widths.contains(kind) ||
             (!is_model && !key_.ends_with(" per node") && !key_.ends_with(" per element"))) {
-            if (!key_.starts_with("constant"))
-                remarks_.push_back({"a variable of this kind is not read", path_, line.number});
+            const auto name =
+                std::ranges::find_if(words, [](std::string_view word) { return !parse_number(word); });
+            if (line.text.find(':') != std::string_view::npos)
+                left_out_.push_back(
+                    as_utf8(fmt::format("`{}` ({})", name != words.end() ? *name : "", key_)));
             return;
         }
         if (is_model && lower_case(line.text).find("change_coords_only") != std::string::npos)
             throw line.error("a model with `change_coords_only` is not read");
-        const std::size_t named = is_model ? 1 : 2;
+        // After any sets come a name and a file or, if it is complex, two files and a frequency.
+        const std::size_t named = is_model ? 1 : (is_complex ? 4 : 2);
         if (words.size() < named) throw line.error("this names no file");
-        Item item{.role = {is_model ? "" : as_utf8(words[words.size() - 2]), widths.at(kind),
-                           key_.ends_with("element")},
-                  .file = std::string(words.back()),
-                  .is_in_one_file = words.size() > named + 1};
-        if (words.size() > named) item.time_set = line.number_in(words[0]);
-        items_.insert(is_model ? items_.begin() : items_.end(), std::move(item));
+        const std::size_t sets = words.size() - named;
+        Item item{.role = {is_model ? "" : as_utf8(words[sets]), widths.at(kind), key_.ends_with("element")},
+                  .file = std::string(words[is_model ? sets : sets + 1])};
+        if (sets > 0) item.time_set = line.number_in(words[0]);
+        if (sets > 1) item.file_set = line.number_in(words[1]);
+        items_.insert(is_model ? items_.begin() : items_.end(), item);
+        if (!is_complex) return;
+        items_.back().role.name += "_r";
+        item.role.name += "_i";
+        item.file = words[sets + 2];
+        items_.push_back(std::move(item));
+    }
+
+    void take_file_set(const Line& line, std::string_view word) {
+        if (key_ == "file set") current_set_ = line.number_in(word);
+        if (key_ == "filename index") file_sets_[current_set_].push_back({line.number_in(word)});
+        if (key_ == "number of steps" && !file_sets_[current_set_].empty())
+            file_sets_[current_set_].back().steps = line.number_in(word);
+    }
+
+    /// For `time values file:` and `filename numbers file:`.
+    void take_numbers_from(std::string_view name) {
+        const DataFile file(path_beside(path_, std::string(name)), true);
+        watched_.push_back(file.path);
+        TimeSet& set = sets_[current_set_];
+        for (LineStream stream(file); stream.next_with_content();) {
+            for (const std::string_view word : split_words(stream.line().text))
+                (key_.starts_with("time") ? set.times : set.numbers).push_back(stream.line().number_in(word));
+        }
     }
 
     /// Its latest by that time. Nothing if its file ends before.
-    std::optional<Companion> source_at(Item& item, double time) {
+    std::optional<Companion> source_at(const Item& item, double time) {
         std::string name = item.file;
         std::size_t index = 0;
         if (item.time_set) {
             const TimeSet& set = sets_[*item.time_set];
             index = std::max<std::ptrdiff_t>(
                 std::upper_bound(set.times.begin(), set.times.end(), time) - set.times.begin() - 1, 0);
-            const double number = index < set.numbers.size()
-                                      ? set.numbers[index]
-                                      : set.start + set.increment * static_cast<double>(index);
+            double number = index < set.numbers.size()
+                                ? set.numbers[index]
+                                : set.start + set.increment * static_cast<double>(index);
+            for (const FileOfSet& one :
+                 item.file_set ? file_sets_[*item.file_set] : std::vector<FileOfSet>()) {
+                number = one.number;
+                if (static_cast<double>(index) < one.steps) break;
+                index -= static_cast<std::size_t>(std::max(one.steps, 0.0));
+            }
             for (std::size_t star = name.find('*'); star != std::string::npos; star = name.find('*')) {
                 const std::size_t stars = std::min(name.find_first_not_of('*', star), name.size()) - star;
                 name.replace(star, stars, fmt::format("{:0{}.0f}", number, stars));
@@ -169,9 +228,9 @@ private:
         }
         try {
             const DataFile file(path_beside(path_, name), true);
-            if (item.is_in_one_file && !item.stretches) item.stretches = steps_in(file);
-            if (item.stretches && index >= item.stretches->size()) return std::nullopt;
-            Companion source = item.stretches ? (*item.stretches)[index] : Companion::whole(file);
+            if (item.file_set && !stretches_.contains(file.path)) stretches_[file.path] = steps_in(file);
+            if (item.file_set && index >= stretches_[file.path].size()) return std::nullopt;
+            Companion source = item.file_set ? stretches_[file.path][index] : Companion::whole(file);
             source.role = to_bytes(item.role);
             return source;
         } catch (Error& error) {
@@ -185,7 +244,11 @@ private:
     double current_set_ = 1;
     std::map<double, TimeSet> sets_;
     std::vector<Item> items_;  ///< The geometry is first.
+    std::map<double, std::vector<FileOfSet>> file_sets_;
+    std::map<std::string, std::vector<Companion>> stretches_;  ///< The steps in each file that has many.
     std::vector<Remark> remarks_;
+    std::vector<std::string> left_out_;
+    std::vector<std::string> watched_;
 };
 
 }  // namespace

@@ -43,7 +43,16 @@ private:
         reader_.take<std::uint32_t>();
         return take_count();
     }
-    void skip_padded(std::uint64_t length) { reader_.take_bytes((length + 3) / 4 * 4); }
+    void skip_padded(std::uint64_t length) {
+        reader_.take_bytes(length);
+        reader_.take_bytes((4 - length % 4) % 4);
+    }
+    /// No file is so large, and sums of such sizes cannot overflow.
+    std::uint64_t product(std::uint64_t a, std::uint64_t b) const {
+        if (static_cast<double>(a) * static_cast<double>(b) > 0x1p44)
+            throw reader_.damage("a count in the header is damaged");
+        return a * b;
+    }
     std::uint64_t take_type_size() {
         constexpr std::array<std::uint64_t, 12> sizes{0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
         const auto type = reader_.take<std::uint32_t>();
@@ -55,7 +64,7 @@ private:
         for (std::uint64_t left = take_list(); left > 0; --left) {
             skip_padded(take_count());
             const std::uint64_t size = take_type_size();
-            skip_padded(size * take_count());
+            skip_padded(product(size, take_count()));
         }
     }
 
@@ -67,13 +76,13 @@ private:
             const std::uint64_t side = take_count();
             if (side >= sides.size()) throw reader_.damage("the header is damaged");
             is_in_records = is_in_records || sides[side] == 0;
-            size *= std::max<std::uint64_t>(sides[side], 1);
+            size = product(size, std::max<std::uint64_t>(sides[side], 1));
         }
         skip_attributes();
         size *= take_type_size();
         take_count();
         const std::uint64_t begin =
-            version_ == 1 ? reader_.take<std::uint32_t>() : reader_.take<std::uint64_t>();
+            product(1, version_ == 1 ? reader_.take<std::uint32_t>() : reader_.take<std::uint64_t>());
         if (is_in_records) {
             records_begin = std::min(records_begin, begin);
             record_size += (size + 3) / 4 * 4;
@@ -109,15 +118,19 @@ std::vector<std::string> pieces_of_exodus(const std::string& path) {
 ScannerPtr scan_exodus(const DataFile& file) {
     std::vector<Step> steps;
     std::optional<Location> cut;
+    std::vector<Remark> remarks;
     const std::vector<std::string> pieces = pieces_of_exodus(file.path);
     for (const std::string& path : pieces) {
         const DataFile piece(path, false);
         std::optional<NetcdfLayout> layout;
         if (piece.read(0, 3) == "CDF") layout.emplace(piece);
         if (layout && piece.size() < layout->fixed_end)
-            throw damage_at(path, piece.size(), "this file is cut short, inside its mesh");
+            throw damage_at(path, piece.size(),
+                            "this file is cut short inside its mesh, or a count is damaged");
         if (path == pieces[0]) {
-            for (const double time : OSCAR_LATE("fields", times_in_exodus)(path)) steps.push_back({time});
+            const ExodusContents contents = OSCAR_LATE("fields", contents_of_exodus)(path);
+            for (const double time : contents.times) steps.push_back({time});
+            for (const std::string& note : contents.notes) remarks.push_back({note, file.path, 0, false});
             if (steps.empty()) steps.emplace_back();
         }
         const bool has_records = layout && layout->record_size > 0 && layout->records > 0;
@@ -142,6 +155,14 @@ ScannerPtr scan_exodus(const DataFile& file) {
     }
     ScannerPtr scanner = scanner_of("Exodus II", std::move(steps));
     scanner->cut = cut;
+    scanner->remarks = std::move(remarks);
+    // Solvers start a new file whenever they change the mesh.
+    for (const char* sequel : {"-s002", "-s0002"}) {
+        if (std::filesystem::exists(file.path + sequel))
+            scanner->remarks.push_back(
+                {fmt::format("the run goes on in `{0}{1}`; \"{0}*\" opens all of it", file.path, sequel),
+                 file.path, 0, false});
+    }
     return scanner;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
+#include "liaisons/fields/foam/foam_case.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
 
 namespace oscar {
@@ -37,7 +38,7 @@ Scan scan_by_content(const DataFile& file) {
     if (is_vtk_legacy(start)) return scan_vtk_file;
     if (has("\"file-series-version\"")) return scan_vtk_series;
     if (has("<Xdmf")) return scan_xdmf;
-    if (has("FoamFile") && fs::path(file.path).filename() == "controlDict") return scan_foam;
+    if (has("FoamFile") && stands_for_foam_case(file.path)) return scan_foam;
     if (start.find("    1C") < 4 && has("    2C")) return scan_frd;
     const std::string small = lower_case(start.substr(0, 2000));
     return small.find("format") < small.find("type:") &&
@@ -68,7 +69,7 @@ decltype(Format::read) reader_for(MeshMark mark) {
         case MeshMark::vtk_legacy: return OSCAR_LATE("fields", read_vtk_legacy);
         case MeshMark::vtkhdf: return OSCAR_LATE("fields", read_vtkhdf);
         case MeshMark::exodus: return OSCAR_LATE("fields", read_exodus);
-        case MeshMark::foam: return OSCAR_LATE("fields", read_foam);
+        case MeshMark::foam: return read_foam;
         case MeshMark::xdmf: return OSCAR_LATE("fields", read_xdmf);
         case MeshMark::ensight: return read_ensight;
         case MeshMark::frd: break;
@@ -104,11 +105,12 @@ bool holds_field(const DataFile& file) {
 std::string field_file_for(const std::string& path) {
     std::error_code unknown;
     const bool is_marker = path.ends_with(".foam") || path.ends_with(".OpenFOAM");
-    const fs::path control =
-        (is_marker ? fs::path(path).parent_path() : fs::path(path)) / "system" / "controlDict";
-    if (fs::exists(control, unknown)) return control;
+    std::string file = file_of_foam_case(is_marker ? fs::path(path).parent_path() : fs::path(path));
+    if (!file.empty()) return file;
     if (is_marker && fs::exists(path, unknown))
-        throw Error("there is no `system/controlDict` beside this, so it is in no OpenFOAM case")
+        throw Error(
+            "there is no `system/controlDict` or `constant/polyMesh` beside this, so it is in no OpenFOAM "
+            "case")
             .in_file(path);
     return pieces_of_exodus(path).front();
 }

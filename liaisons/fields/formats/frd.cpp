@@ -8,6 +8,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
+#include "liaisons/fields/tensors.hpp"
 #include "liaisons/text/lines.hpp"
 #include "liaisons/text/packed_numbers.hpp"
 #include "stage/geometry/join_meshes.hpp"
@@ -51,7 +52,7 @@ public:
         }
     }
 
-    Geometry finish() {
+    Geometry finish(bool may_have_removals) {
         if (mesh_.types.empty()) throw Error("this file has no elements");
         geometry_.set_points(positions_);
         geometry_.ids = share(std::move(ids_));
@@ -59,21 +60,34 @@ public:
             geometry_.fields.push_back(Field::of(part_field, std::move(parts_), 1, true));
             geometry_.fields.back().info.kinds = names_;
         }
-        // Elements that a step has removed stay in the file, but their nodes get no displacement.
-        std::vector<char> is_kept(mesh_.cell_count(), 1);
-        std::array<Mesh::Index, 8> room{};
-        for (std::size_t cell = 0; cell < is_kept.size() && !has_moved_.empty(); ++cell)
-            is_kept[cell] = std::ranges::all_of(mesh_.corners_of(cell, room),
-                                                [&](Mesh::Index node) {
-                                                    return node >= std::ssize(has_moved_) || has_moved_[node];
-                                                })
-                                ? 1
-                                : 0;
+        const std::vector<char> is_kept = may_have_removals ? elements_left() : std::vector<char>();
         set_mesh(geometry_, std::move(mesh_));
-        return std::ranges::count(is_kept, 1) > 0 ? only_cells(geometry_, is_kept) : std::move(geometry_);
+        return is_kept.empty() ? std::move(geometry_) : only_cells(geometry_, is_kept);
     }
 
 private:
+    /// Elements that a step has removed stay in the file, but their nodes get no results. Empty if the nodes
+    /// with results are not those of whole elements, and so are a node set.
+    std::vector<char> elements_left() const {
+        std::vector<char> is_kept(mesh_.cell_count());
+        std::vector<bool> is_in_any(positions_.size());
+        std::vector<bool> is_in_kept(positions_.size());
+        std::array<Mesh::Index, 8> room{};
+        for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
+            const auto nodes = mesh_.corners_of(cell, room);
+            is_kept[cell] =
+                std::ranges::all_of(nodes, [&](Mesh::Index node) { return has_results_[node]; }) ? 1 : 0;
+            for (const Mesh::Index node : nodes) {
+                is_in_any[node] = true;
+                is_in_kept[node] = is_in_kept[node] || is_kept[cell] != 0;
+            }
+        }
+        for (std::size_t node = 0; node < positions_.size(); ++node) {
+            if (has_results_[node] && is_in_any[node] && !is_in_kept[node]) return {};
+        }
+        return std::ranges::count(is_kept, 1) > 0 ? is_kept : std::vector<char>();
+    }
+
     /// False at the block's end.
     static bool next_record(Lines& lines) {
         if (!lines.next()) throw lines.line().error("this block has no end");
@@ -107,6 +121,7 @@ private:
             Vec3& position = positions_.emplace_back();
             for (int axis = 0; axis < 3; ++axis) position[axis] = line.number_in(take_packed_number(rest));
         }
+        has_results_.resize(positions_.size());
     }
 
     void read_elements(Lines& lines) {
@@ -135,32 +150,47 @@ private:
     }
 
     void read_results(Lines& lines) {
+        constexpr std::size_t most_components = 1000;
         const std::size_t width = frd_id_width(lines.line());
         if (!next_record(lines)) return;
         const std::string name(columns(lines.line().text, 5, 8));
-        const bool is_read = is_wanted(wanted_, name);
         // The parts of these are neither a vector's nor a tensor's.
         const bool is_a_list = name == "CONTACT" || name == "SDV" || name == "CONTACTI";
         std::vector<std::string> names;
-        std::size_t components = 0;
-        std::vector<float> values;
-        if (name == "DISP") has_moved_.assign(positions_.size(), false);
+        bool has_rows = next_record(lines);
+        for (; has_rows && columns(lines.line().text, 0, 3) == "-5"; has_rows = next_record(lines)) {
+            // The last may be one that a viewer is to work out.
+            if (columns(lines.line().text, 33, 5) != "1")
+                names.emplace_back(columns(lines.line().text, 5, 8));
+            if (names.size() > most_components)
+                throw lines.line().error("a result may have 1000 components at most");
+        }
+        if (!has_rows) return;
+        std::vector<float> values =
+            read_rows(lines, width, is_a_list || is_wanted(wanted_, name) ? names.size() : 0);
+        for (std::size_t c = 0; is_a_list && c < names.size(); ++c) {
+            std::vector<float> own(positions_.size());
+            for (std::size_t i = 0; i < own.size(); ++i) own[i] = values[i * names.size() + c];
+            if (is_wanted(wanted_, names[c])) geometry_.set_field(Field::of(names[c], std::move(own)));
+        }
+        if (!values.empty() && !is_a_list)
+            geometry_.set_field(in_usual_order(Field::of(name, std::move(values), names.size()), names));
+    }
+
+    /// From the current line on. A node that has no row gets NaN.
+    std::vector<float> read_rows(Lines& lines, std::size_t width, std::size_t components) {
+        std::vector<float> values(components * positions_.size(), NAN);
         std::size_t next = 0;
         std::size_t end = 0;
-        while (next_record(lines)) {
+        do {
             const Line& line = lines.line();
-            const std::string_view key = columns(line.text, 0, 3);
-            // The last may be one that a viewer is to work out.
-            if (key == "-5" && values.empty() && columns(line.text, 33, 5) != "1") {
-                names.emplace_back(columns(line.text, 5, 8));
-                ++components;
-            }
-            if (key == "-1" && name == "DISP") has_moved_[node_at(line, 3, width)] = true;
-            if (key == "-5" || (!is_read && !is_a_list)) continue;
-            values.resize(components * positions_.size(), NAN);
-            if (key == "-1") {
-                if (next < end) throw line.error("the row before this one has too few numbers");
-                next = node_at(line, 3, width) * components;
+            if (columns(line.text, 0, 3) == "-1") {
+                if (next < end) break;
+                // The solver leaves out of the mesh the elements that only a later step adds.
+                const auto node = places_.find(id_at(line, 3, width));
+                if (node == places_.end()) continue;
+                has_results_[node->second] = true;
+                next = node->second * components;
                 end = next + components;
             }
             for (std::string_view rest = columns(line.text, 3 + width, line.text.size());
@@ -170,14 +200,9 @@ private:
                 if (!number) throw not_a_number(word).at(line.locate(word));
                 values[next++] = static_cast<float>(*number);
             }
-        }
-        for (std::size_t c = 0; is_a_list && !values.empty() && c < components; ++c) {
-            std::vector<float> own(positions_.size());
-            for (std::size_t i = 0; i < own.size(); ++i) own[i] = values[i * components + c];
-            if (is_wanted(wanted_, names[c])) geometry_.set_field(Field::of(names[c], std::move(own)));
-        }
-        if (!values.empty() && !is_a_list)
-            geometry_.set_field(Field::of(name, std::move(values), components));
+        } while (next_record(lines));
+        if (next < end) throw lines.line().error("the row before this one has too few numbers");
+        return values;
     }
 
     const WantedFields& wanted_;
@@ -189,7 +214,7 @@ private:
     std::map<std::string, std::string> materials_;
     std::vector<std::string> names_;
     std::vector<float> parts_;
-    std::vector<bool> has_moved_;  ///< For each node. Empty if the step has no displacements.
+    std::vector<bool> has_results_;  ///< For each node.
 };
 
 }  // namespace
@@ -198,7 +223,7 @@ Geometry read_frd(const Extent& extent, const std::string& bytes, const WantedFi
     FrdReader reader(wanted);
     reader.read({std::string_view(bytes).substr(0, extent.header_length), extent.path});
     reader.read({std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line});
-    return reader.finish();
+    return reader.finish(extent.context == frd_fewer_nodes);
 }
 
 }  // namespace oscar

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -22,24 +23,29 @@ public:
         while (!is_closed && stream_.next()) {
             const std::string_view key = columns(stream_.line().text, 0, 6);
             is_closed = key == "9999";
-            if (key == "2C" || key == "3C" || key == "100C") pass_block(key == "100C", key == "3C");
+            if (key == "2C" || key == "3C" || key == "100C") pass_block(key);
         }
         if (mesh_length_ == 0)
             throw Error("the file ends before its mesh does")
                 .at(stream_.line().locate())
                 .hint("it may have been cut short");
         std::optional<Location> cut;
-        if (!is_closed) cut = Location{.file = file_.path, .line = stream_.line().number};
         // Without the end mark, a last step counts only if it has all that the one before has.
-        if (!is_closed && !steps_.empty() &&
-            (is_inside_block_ || steps_.size() == 1 || names_.size() < names_before_))
-            steps_.pop_back();
+        if (!is_closed && (steps_.empty() || is_inside_block_ || names_.size() < names_before_)) {
+            cut = Location{.file = file_.path, .line = stream_.line().number};
+            if (!steps_.empty()) steps_.pop_back();
+        }
         if (is_closed && steps_.empty())
             steps_.push_back({.parts = {{.path = file_.path,
                                          .length = mesh_length_,
                                          .first_line = 1,
                                          .context = marked(MeshMark::frd, "")}}});
 
+        if (std::ranges::any_of(
+                steps_, [](const Step& step) { return step.parts[0].context.ends_with(frd_fewer_nodes); }))
+            notes_.insert(
+                "some nodes lose their results during the run; where they make up whole elements, those "
+                "count as removed");
         const std::string left_out = keep_one_analysis();
         const Analysis analysis = analyses_.empty() ? Analysis::history : analyses_[0];
         const bool ascends =
@@ -57,6 +63,11 @@ public:
             scanner->remarks.push_back(
                 {"the times or frequencies do not ascend, so the steps are numbered instead", file_.path, 0,
                  false});
+        if (!is_closed && !cut)
+            scanner->remarks.push_back(
+                {"this file has no closing 9999, so results may be missing from its end", file_.path,
+                 stream_.line().number});
+        for (const std::string& note : notes_) scanner->remarks.push_back({note, file_.path, 0, false});
         scanner->cut = cut;
         return scanner;
     }
@@ -90,13 +101,18 @@ private:
                            counted(others, "other step"));
     }
 
-    void pass_block(bool is_results, bool ends_mesh) {
+    void pass_block(std::string_view key) {
+        const bool is_results = key == "100C";
+        const bool is_nodes = key == "2C";
+        // A solver that refines its mesh writes it anew.
+        if (is_nodes && !steps_.empty()) mesh_offset_ = stream_.begin();
         const Line head = stream_.line();
         if (!stream_.is_terminated()) return;
         frd_id_width(head);
         const Extent extent{.path = file_.path,
                             .offset = stream_.begin(),
                             .first_line = head.number,
+                            .header_offset = mesh_offset_,
                             .header_length = mesh_length_,
                             .context = marked(MeshMark::frd, "")};
         const Step step = is_results ? Step{head.number_in(columns(head.text, 12, 12)),
@@ -109,29 +125,52 @@ private:
             type == "2" ? Analysis::frequency
                         : (type == "4" && step.time != 0 ? Analysis::buckling : Analysis::history);
         if (!stream_.next()) return;
+        const std::string name(columns(stream_.line().text, 5, 8));
         if (is_results) {
-            const std::string name(columns(stream_.line().text, 5, 8));
             if (steps_.empty() || steps_.back().time != step.time || steps_.back().number != step.number ||
-                names_.contains(name)) {
+                names_.contains(name) || steps_.back().parts[0].header_offset != mesh_offset_) {
+                most_rows_in_step_ = 0;
                 names_before_ = std::exchange(names_, {}).size();
                 steps_.push_back(step);
                 analyses_.push_back(analysis);
             }
             names_.insert(name);
         }
-        is_inside_block_ = true;
+        is_inside_block_ = is_results;
+        std::size_t rows = 0;
         while (columns(stream_.line().text, 0, 3) != "-3") {
+            rows += columns(stream_.line().text, 0, 3) == "-1" ? 1 : 0;
             if (!stream_.next()) return;
         }
         is_inside_block_ = false;
-        if (ends_mesh && steps_.empty()) mesh_length_ = stream_.end();
-        if (is_results) steps_.back().parts[0].length = stream_.end() - steps_.back().parts[0].offset;
+        if (is_results) return end_results(name, rows);
+        if (is_nodes) nodes_ = rows;
+        if (!is_nodes) mesh_length_ = stream_.end() - mesh_offset_;
+        most_rows_.clear();
+    }
+
+    void end_results(const std::string& name, std::size_t rows) {
+        Extent& extent = steps_.back().parts[0];
+        extent.length = stream_.end() - extent.offset;
+        if (rows > nodes_) notes_.insert("results for nodes that are not in the file's mesh are left out");
+        std::size_t& most = most_rows_[name];
+        // The step's largest block tells, since any may be for a node set, and contact comes and goes.
+        if (rows > most_rows_in_step_ && !name.starts_with("CONTACT") && name != "CELS") {
+            most_rows_in_step_ = rows;
+            extent.context = marked(MeshMark::frd, rows < most ? frd_fewer_nodes : "");
+        }
+        most = std::max(most, rows);
     }
 
     const DataFile& file_;
     LineStream stream_;
     std::vector<Step> steps_;
+    std::uint64_t mesh_offset_ = 0;
     std::uint64_t mesh_length_ = 0;
+    std::size_t nodes_ = 0;
+    std::map<std::string, std::size_t> most_rows_;  ///< That each result has had on this mesh.
+    std::size_t most_rows_in_step_ = 0;
+    std::set<std::string> notes_;
     std::set<std::string> names_;  ///< Of the last step's fields.
     std::size_t names_before_ = 0;
     bool is_inside_block_ = false;

@@ -33,28 +33,35 @@ ScannerPtr scan_vtk_series(const DataFile& file);
 ScannerPtr scan_vtk_file(const DataFile& file);
 ScannerPtr scan_exodus(const DataFile& file);
 ScannerPtr scan_ensight(const DataFile& file);
-ScannerPtr scan_foam(const DataFile& control_dict);
+/// The file is the one that stands for the case.
+ScannerPtr scan_foam(const DataFile& file);
 ScannerPtr scan_xdmf(const DataFile& file);
 /// A block's first line ends with how it is written: 0 and 1 are text with ids of 5 and 10 digits.
 std::size_t frd_id_width(const Line& line);
+/// The context of a step that has results for fewer nodes than an earlier one.
+inline constexpr const char* frd_fewer_nodes = "fewer";
 ScannerPtr scan_frd(const DataFile& file);
 
 // Each gets its extent without the mark.
 Geometry read_ensight(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 Geometry read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+/// The context is "0" at the time 0.
+Geometry read_foam(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 
 // These are in the late library `fields`. The context is the part's name, or the number of the step.
 Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 Geometry read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 Geometry read_exodus(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 Geometry read_vtkhdf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-/// The context is the time's folder, as in `processor1/0.5`.
-Geometry read_foam(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// The context is a `<Grid>` that refers to no other element.
 Geometry read_xdmf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// Empty for a mesh with no steps.
-std::vector<double> times_in_exodus(const std::string& path);
 std::vector<double> times_in_vtkhdf(const std::string& path);
+struct ExodusContents {
+    std::vector<double> times;       ///< Empty for a mesh with no steps.
+    std::vector<std::string> notes;  ///< On what is not read.
+};
+ExodusContents contents_of_exodus(const std::string& path);
 
 /// A file that another names, perhaps with Windows' backslashes.
 std::string path_beside(const std::string& naming_file, std::string name);

@@ -50,6 +50,8 @@ public:
         take_line(rest);
         if (rest.starts_with("vtk") && rest.find("): ") != std::string_view::npos)
             rest.remove_prefix(rest.find("): ") + 3);
+        // Other readers leave notes on their arrays, which are no damage.
+        if (rest.starts_with("Could not locate key")) return;
         if (listener->first.empty()) listener->first = as_utf8(trimmed(take_line(rest)).substr(0, 300));
     }
 };
