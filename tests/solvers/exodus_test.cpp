@@ -151,6 +151,18 @@ TEST_F(HostileExodus, EachDamagedWordOfTheHeaderIsRefusedOrHarmless) {
     }
 }
 
+TEST_F(HostileExodus, DamageToHdf5sIndexIsAnError) {
+    // HDF5 1.10 frees memory that it never filled when a block of names fails its checksum.
+    const std::string whole = read_file(real("exodus/meshio.exo"));
+    int blocks = 0;
+    for (std::size_t at = whole.find("FHDB"); at != std::string::npos;
+         at = whole.find("FHDB", at + 1), ++blocks) {
+        write("a.exo", std::string(whole).replace(at + 40, 4, "\xff\xff\xff\x7f"));
+        EXPECT_THAT(shell("oscar inspect a.exo").messages, HasSubstr("a.exo: error")) << at;
+    }
+    EXPECT_GT(blocks, 0);
+}
+
 TEST_F(HostileExodus, ACountThatHdf5NeedNotStoreIsRefused) {
     {
         ExodusBrick brick(NC_NETCDF4);

@@ -78,6 +78,11 @@ std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusKind&
     return names;
 }
 
+void try_out_exodus(const std::string& path) {
+    NetcdfFile::try_out(path);
+}
+OSCAR_LATE_EXPORT(try_out_exodus);
+
 ExodusContents contents_of_exodus(const std::string& path) {
     const NetcdfFile file(path);
     if (file.dimension("num_dim") == 0)

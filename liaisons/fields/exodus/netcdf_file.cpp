@@ -7,22 +7,49 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/child_process.hpp"
 #include "base/text.hpp"
 
 namespace oscar {
+namespace {
 
-NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)) {
+Error unreadable_netcdf(const std::string& path) {
+    return Error("this is no Exodus file, or it is cut short or damaged").in_file(path);
+}
+
+int open_netcdf(const std::string& path) {
     // The library would fetch a name that looks like a URL.
     std::error_code unknown;
-    const std::filesystem::path local = std::filesystem::canonical(path_, unknown);
-    if (nc_open(local.c_str(), NC_NOWRITE, &file_) != NC_NOERR)
-        throw Error("this is no Exodus file, or it is cut short or damaged").in_file(path_);
+    int file = 0;
+    if (nc_open(std::filesystem::canonical(path, unknown).c_str(), NC_NOWRITE, &file) != NC_NOERR)
+        throw unreadable_netcdf(path);
+    return file;
+}
+
+}  // namespace
+
+void NetcdfFile::try_out(const std::string& path) {
+    constexpr std::uint64_t most_bytes = 1ULL << 30U;
+    const auto lock = lock_hdf5();
+    const auto go_through = [&] {
+        const int file = open_netcdf(path);
+        int attributes = 0;
+        for (int id = NC_GLOBAL; nc_inq_varnatts(file, id, &attributes) == NC_NOERR; ++id)
+            nc_inq_varndims(file, id, &attributes);
+        nc_close(file);
+        return std::string();
+    };
+    if (!run_apart(most_bytes, go_through)) throw unreadable_netcdf(path);
+}
+
+NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)), file_(open_netcdf(path_)) {
+    std::error_code unknown;
     int format = 0;
     nc_inq_format(file_, &format);
     // Deflate packs a thousandfold at best, and a number has four bytes at least.
     const bool may_be_packed = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC;
     most_numbers_ =
-        static_cast<double>(std::filesystem::file_size(local, unknown)) * (may_be_packed ? 260 : 1);
+        static_cast<double>(std::filesystem::file_size(path_, unknown)) * (may_be_packed ? 260 : 1);
 }
 
 NetcdfFile::~NetcdfFile() {

@@ -16,6 +16,9 @@ public:
     NetcdfFile& operator=(const NetcdfFile&) = delete;
     ~NetcdfFile();
 
+    /// HDF5 can crash on a damaged file, so this goes through its index in another process first.
+    static void try_out(const std::string& path);
+
     bool has(const std::string& variable) const;
     /// 0 if there is no such dimension.
     std::size_t dimension(const std::string& name) const;
@@ -40,7 +43,7 @@ private:
 
     std::unique_lock<std::mutex> lock_ = lock_hdf5();
     std::string path_;
-    int file_ = 0;
+    int file_;
     double most_numbers_ = 0;
 };
 

@@ -124,6 +124,7 @@ ScannerPtr scan_exodus(const DataFile& file) {
         const DataFile piece(path, false);
         std::optional<NetcdfLayout> layout;
         if (piece.read(0, 3) == "CDF") layout.emplace(piece);
+        if (!layout) OSCAR_LATE("fields", try_out_exodus)(path);
         if (layout && piece.size() < layout->fixed_end)
             throw damage_at(path, piece.size(),
                             "this file is cut short inside its mesh, or a count is damaged");

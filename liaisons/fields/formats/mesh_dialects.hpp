@@ -62,6 +62,8 @@ struct ExodusContents {
     std::vector<std::string> notes;  ///< On what is not read.
 };
 ExodusContents contents_of_exodus(const std::string& path);
+/// An error for a file in HDF5 on which that library would crash.
+void try_out_exodus(const std::string& path);
 
 /// A file that another names, perhaps with Windows' backslashes.
 std::string path_beside(const std::string& naming_file, std::string name);
