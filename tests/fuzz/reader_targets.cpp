@@ -111,8 +111,7 @@ void read_frd_steps(const std::string& bytes) {
     read_steps(scan_frd, field_format.read, bytes);
 }
 
-/// Writes the input's parts between form feeds to files of these names, and reads the first step of the
-/// first.
+/// Form feeds part the input into files of these names. The first of them is opened.
 void read_mesh_files(ScannerPtr (*scan)(const DataFile&), std::string_view bytes,
                      std::initializer_list<const char*> names) {
     const std::filesystem::path folder =

@@ -11,8 +11,8 @@ namespace {
 /// A brick of 1 by 2 by 3 with one step, which a test adds to.
 class ExodusBrick {
 public:
-    explicit ExodusBrick(int mode = NC_CLOBBER) {
-        nc_create("a.exo", mode, &file_);
+    explicit ExodusBrick(int mode = NC_CLOBBER, const char* path = "a.exo", double x = 0) {
+        nc_create(path, mode, &file_);
         side("time_step", NC_UNLIMITED);
         for (const auto& [name, length] : std::map<std::string, std::size_t>{{"num_dim", 3},
                                                                              {"num_nodes", 8},
@@ -22,7 +22,7 @@ public:
                                                                              {"letters", 33}})
             side(name, length);
         numbers("time_whole", {"time_step"}, {0.5});
-        numbers("coordx", {"num_nodes"}, {0, 1, 1, 0, 0, 1, 1, 0});
+        numbers("coordx", {"num_nodes"}, {x, x + 1, x + 1, x, x, x + 1, x + 1, x});
         numbers("coordy", {"num_nodes"}, {0, 0, 2, 2, 0, 0, 2, 2});
         numbers("coordz", {"num_nodes"}, {0, 0, 0, 0, 3, 3, 3, 3});
         numbers("eb_prop1", {"one"}, {1});
@@ -46,6 +46,13 @@ public:
         const std::array<std::size_t, 2> count{sides.size() > 1 ? 1 : values.size(), values.size()};
         nc_put_vara_double(file_, id, start.data(), count.data(), values.data());
         return id;
+    }
+
+    void rename(const char* from, const char* to) const {
+        int id = 0;
+        nc_redef(file_);
+        nc_inq_varid(file_, from, &id);
+        nc_rename_var(file_, id, to);
     }
 
     /// One variable, for a kind such as `sset`.
@@ -110,6 +117,31 @@ TEST_F(RealExodus, SetsGiveTheirResultsAndTheRestIsNamed) {
                                 "[f minimum: 'reaction'], [f value_of: ('reaction', 20)]");
     EXPECT_EQ(outcome.printed, "(block 1, side set 9) 22 12 (1, 1, 1.5) 34 34\n");
     EXPECT_THAT(outcome.messages, HasSubstr("not read: 1 side set (side set 4); 1 global variable (energy)"));
+}
+
+TEST_F(RealExodus, PiecesAreJoinedByTheirNodesNumbers) {
+    for (const int piece : {0, 1}) {
+        ExodusBrick brick(NC_CLOBBER, piece == 0 ? "a.e.2.0" : "a.e.2.1", piece);
+        brick.numbers("node_num_map", {"num_nodes"},
+                      piece == 0 ? std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8}
+                                 : std::vector<double>{2, 12, 13, 3, 6, 16, 17, 7});
+    }
+    EXPECT_EQ(ask("a.e.2.1", "f.point_count, f.area, [f point: 17]").printed, "12 32 (2, 2, 3)\n");
+}
+
+TEST_F(RealExodus, APolyhedronIsMadeOfItsFaces) {
+    {
+        ExodusBrick brick;
+        brick.rename("connect1", "unused");
+        brick.side("faces", 6);
+        brick.side("corners", 24);
+        brick.numbers("fbconn1", {"corners"},
+                      {1, 2, 6, 5, 2, 3, 7, 6, 3, 4, 8, 7, 1, 5, 8, 4, 1, 4, 3, 2, 5, 6, 7, 8});
+        brick.numbers("fbepecnt1", {"faces"}, {4, 4, 4, 4, 4, 4});
+        brick.numbers("facconn1", {"faces"}, {6, 5, 4, 3, 2, 1});
+        brick.numbers("ebepecnt1", {"one"}, {6});
+    }
+    EXPECT_EQ(ask("a.exo", "f.cell_count, f.area").printed, "1 22\n");
 }
 
 TEST(Composites, FollowTheirNamesAndInventNothing) {

@@ -83,6 +83,16 @@ TEST_F(RealFoam, AFieldForAnotherMeshIsLeftOutOfTheFirstConditionsOnly) {
     EXPECT_THAT(ask("case", "1").messages, HasSubstr("case/1/level: error: `internalField` has 2 values"));
 }
 
+TEST_F(RealFoam, NumbersOfOtherSizesAndAReferenceLevelAreHeeded) {
+    copy_real("openfoam/solid", "case");
+    std::string floats;
+    for (int cell = 0; cell < 12; ++cell)
+        floats += std::string(cell == 5 ? "\x40\x20\0\0" : "\x3f\x80\0\0", 4);
+    put("case/2/T", foam_scalar("nonuniform List<scalar> 12(" + floats + "); referenceLevel 300"));
+    change("case/2/T", "ascii;", "binary; arch \"MSB;label=64;scalar=32\";");
+    EXPECT_EQ(ask("case", "[f minimum: 'cell:T'], [f maximum: 'cell:T']").printed, "301 302.5\n");
+}
+
 TEST_F(RealFoam, AChangeToAnIncludedFileIsSeen) {
     copy_real("openfoam/solid", "case");
     put("case/2/T", foam_scalar("uniform $start"));

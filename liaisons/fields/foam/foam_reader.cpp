@@ -217,13 +217,19 @@ private:
                 inner[piece.places[i / kind.width] * kind.width + i % kind.width] = values[i];
             return;
         }
-        inner.insert(inner.end(), values.begin(), values.end());
+        const FoamEntry* reference = file.find("referenceLevel");
+        const auto level =
+            reference != nullptr ? foam_values(*reference, kind.width, 1) : std::vector<float>(kind.width);
+        const auto append = [&](std::vector<float>& all, const std::vector<float>& own) {
+            for (std::size_t i = 0; i < own.size(); ++i) all.push_back(own[i] + level[i % kind.width]);
+        };
+        append(inner, values);
         for (const FoamPatch& patch : mesh.patches) {
             if (!is_read(patch)) continue;
             const std::vector<float> own =
                 is_internal ? std::vector<float>(kind.width * patch.size, NAN)
                             : on_patch(name, {mesh, *patches->dictionary, values, kind.width}, patch);
-            outer.insert(outer.end(), own.begin(), own.end());
+            append(outer, own);
         }
     }
 
