@@ -48,7 +48,7 @@ endfunction()
 file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/fields/hdf/*.cpp liaisons/fields/vtk/*.cpp)
 oscar_late_library(fields SOURCES ${field_sources}
     LIBRARIES PkgConfig::deflate ${hdf5_library} PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral VTK::IOExodus VTK::IOGeometry
-    VTK::IOLegacy VTK::IOXML VTK::IOXMLParser)
+    VTK::IOCore)
 file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/vtk/*.cpp)
 oscar_late_library(opengl SOURCES ${opengl_sources}
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)

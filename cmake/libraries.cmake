@@ -43,7 +43,7 @@ else()
 endif()
 # Without COMPONENTS, VTK's package looks for Qt.
 find_package(VTK 9.1 REQUIRED COMPONENTS
-    FiltersCore FiltersGeneral FiltersSources IOExodus IOGeometry IOLegacy IOXML IOXMLParser RenderingOpenGL2)
+    FiltersCore FiltersGeneral FiltersSources IOExodus IOGeometry IOCore RenderingOpenGL2)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswresample libswscale)

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
+#include "stage/geometry/color_fractions.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -251,6 +252,7 @@ std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
     ColorKey key{.map = *drawn.material.color_map};
     for (const Operation& operation : drawn.geometry.operations) {
         if (operation.name != "color" && operation.name != "sort") continue;
+        key.map = with_true_range(key.map, operation);
         key.title = operation.words.at(0);
         key.kinds.assign(operation.words.begin() + 1, operation.words.end());
     }
@@ -296,7 +298,7 @@ void DataModeler::add_colors(Instance& instance, const Word& field) const {
             .above = inherited(&DataModeler::color_above),
             .missing = inherited(&DataModeler::color_nan)};
         const std::string name = bring_field(instance.geometry, field);
-        return instance.geometry.operations.push_back({"color", {}, {name}});
+        return instance.geometry.operations.push_back(color_operation(name, *instance.material.color_map));
     }
     std::vector<std::string> kinds = field_named(field, true).kinds;
     // A stream may yet bring further types, which should not all be grey.

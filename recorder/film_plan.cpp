@@ -9,6 +9,7 @@
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "recorder/overlay_painter.hpp"
+#include "stage/geometry/color_fractions.hpp"
 
 namespace oscar {
 
@@ -99,7 +100,10 @@ private:
             if (recipe.data.is_empty()) continue;
             choices.steps = std::max<std::uint64_t>(
                 choices.steps, pipeline_.geometry.source(recipe.source.name, recipe.data).step_count());
-            const std::optional<ColorMap>& map = instance.material.color_map;
+            std::optional<ColorMap> map = instance.material.color_map;
+            for (const Operation& operation : recipe.operations) {
+                if (map && operation.name == "color") map = with_true_range(*map, operation);
+            }
             if (map && (choices.colors.empty() || choices.colors.back().range != map->range))
                 choices.colors.push_back({instance.name, map->range});
         }

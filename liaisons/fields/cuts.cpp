@@ -155,14 +155,11 @@ public:
 
 private:
     void operate(Recipe& recipe) const override {
-        constexpr double beyond_all = 3e38;
         bring(recipe, field_in(*this, field()), true);
         // With no limits, the quantity is a condition.
-        const double low = above().value_or(below() ? -beyond_all : 0.5);
-        recipe.operations.push_back({"threshold",
-                                     {std::clamp(low, -beyond_all, beyond_all),
-                                      std::clamp(below().value_or(beyond_all), -beyond_all, beyond_all)},
-                                     {invert() ? "outside" : "inside"}});
+        const double low = above().value_or(below() ? -infinity : 0.5);
+        recipe.operations.push_back(
+            {"threshold", {low, below().value_or(infinity)}, {invert() ? "outside" : "inside"}});
     }
 };
 
@@ -190,7 +187,9 @@ private:
     }
 
     void operate(Recipe& recipe) const override {
-        recipe.operations.push_back({"mirror", {plane()}, {std::string(1, "xyz"[axis()])}});
+        std::vector<std::string> words = odd_derivatives(axis());
+        words.emplace(words.begin(), 1, "xyz"[axis()]);
+        recipe.operations.push_back({"mirror", {plane()}, std::move(words)});
     }
     void change_outline(Outline& outline) const override { outline.bounds = reach_from(outline.bounds); }
     Bounds reach_from(const Bounds& before) const override {

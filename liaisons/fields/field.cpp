@@ -9,6 +9,7 @@
 #include "director/director.hpp"
 #include "liaisons/fields/field_operations.hpp"
 #include "liaisons/fields/formats/field_files.hpp"
+#include "liaisons/fields/reflection.hpp"
 #include "stage/geometry/join_meshes.hpp"
 
 namespace oscar {
@@ -132,6 +133,27 @@ void FieldModeler::bring_vector(Recipe& recipe, const Word& quantity) const {
 std::string FieldModeler::bring_field(Recipe& recipe, const Word& name) const {
     bring(recipe, name, true);
     return quantity_field;
+}
+
+std::vector<std::string> FieldModeler::odd_derivatives(int axis) const {
+    std::vector<std::string> odd;
+    for (const FieldModeler* link : links()) {
+        const std::optional<Word> quantity = link->differentiated();
+        const auto* before = static_cast<const FieldModeler*>(link->source().get());
+        if (!quantity) continue;
+        const Geometry known = (before != nullptr ? before : link)->blank(true);
+        const bool is_odd = is_odd_in_mirror(known.fields, quantity->text, axis, odd);
+        const auto mark = [&](const char* name) {
+            std::erase(odd, name);
+            if (is_odd) odd.emplace_back(name);
+        };
+        mark("gradient");
+        std::vector<std::string> used;
+        if (link->resolve(*quantity, used).components.size() == 1) continue;
+        mark("vorticity");
+        mark("divergence");
+    }
+    return odd;
 }
 
 Word FieldModeler::usual_vector() const {

@@ -78,6 +78,10 @@ protected:
     /// Whether it takes the mean of the cells at each point, for a field that it passes on.
     virtual bool averages() const { return false; }
     virtual void add_own_fields(Geometry& /*blank*/) const {}
+    /// What it takes derivatives of, if it does.
+    virtual std::optional<Word> differentiated() const { return std::nullopt; }
+    /// The fields of its derivatives that a mirror across this axis turns the other way than their like.
+    std::vector<std::string> odd_derivatives(int axis) const;
     /// Turns its lines and points into something to draw.
     virtual void draw_wires(Recipe& recipe) const;
     bool origin_is_lattice() const;

@@ -9,6 +9,7 @@
 #include "stage/geometry/join_meshes.hpp"
 #include "stage/geometry/mesh.hpp"
 #include "stage/geometry/point_index.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -32,11 +33,14 @@ Geometry quantity(const Operation& operation, Geometry geometry, const Precedent
 
 Geometry threshold(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
     const Field field = take_quantity(geometry);
-    const auto low = static_cast<float>(operation.numbers.at(0));
-    const auto high = static_cast<float>(operation.numbers.at(1));
+    const FieldValues values(field);
+    // Limits are rounded as the values were, so that a value which the file has at a limit is inside.
+    const auto rounded = [&](double limit) { return values.is_wide() ? limit : as_float_if_fits(limit); };
+    const double low = rounded(operation.numbers.at(0));
+    const double high = rounded(operation.numbers.at(1));
     const bool keeps_inside = operation.words.at(0) == "inside";
     const auto is_inside = [&](std::size_t item) {
-        return field.size_at(item) >= low && field.size_at(item) <= high;
+        return values.size_at(item) >= low && values.size_at(item) <= high;
     };
     std::vector<char> is_kept(geometry.mesh->cell_count());
     std::array<Mesh::Index, 8> room{};

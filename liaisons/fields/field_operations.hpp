@@ -12,7 +12,7 @@ namespace oscar {
 ///   warp *         ; scale
 ///   slice, cutaway ; a point, the normal
 ///   isosurface *   ; values
-///   mirror         axis; where
+///   mirror         axis, odd fields...; where
 ///   gradient *
 ///   sample         count                      some of its points, spread evenly
 ///   streamlines *  count; length, seeds...

@@ -7,6 +7,7 @@
 #include "liaisons/fields/field_operations.hpp"
 #include "liaisons/fields/formats/field_files.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -17,13 +18,18 @@ struct Extreme {
     Vec3 place;  ///< Of a cell, the mean of its corners.
 };
 
+/// Without the noise of widening, if it has been a float.
+double as_in_file(double number, bool is_wide) {
+    return is_wide ? number : as_written(static_cast<float>(number));
+}
+
 /// Of the first field. `sign` is 1 for the greatest.
 std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
     if (geometry.fields.empty()) return std::nullopt;
-    const Field& field = geometry.fields[0];
-    const std::vector<float> numbers = field.numbers();
+    const Field field = sizes_of(geometry.fields[0]);
+    const FieldValues numbers(field);
     std::optional<std::size_t> best;
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
+    for (std::size_t i = 0; i < field.values->size(); ++i) {
         if (std::isfinite(numbers[i]) &&
             (!best || (sign > 0 ? numbers[i] > numbers[*best] : numbers[i] < numbers[*best])))
             best = i;
@@ -34,7 +40,8 @@ std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
         field.info.on_cells ? geometry.mesh->corners_of(*best, room) : std::span(room).first(1);
     Vec3 sum(0);
     for (const Mesh::Index point : points) sum += Vec3(geometry.point_at(point));
-    return Extreme{as_written(numbers[*best]), geometry.origin + sum / static_cast<double>(points.size())};
+    return Extreme{as_in_file(numbers[*best], numbers.is_wide()),
+                   geometry.origin + sum / static_cast<double>(points.size())};
 }
 
 template <int Sign>
@@ -57,7 +64,8 @@ std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const W
     });
     if (best->empty())
         throw Error(fmt::format("\"{}\" has no value at any step of {}", quantity.text, field.description()));
-    return {best - ranges.begin(), as_written(static_cast<float>(sign > 0 ? best->high : best->low))};
+    const double value = sign > 0 ? best->high : best->low;
+    return {best - ranges.begin(), as_in_file(value, static_cast<float>(value) != value)};
 }
 
 template <int Sign>
@@ -78,16 +86,17 @@ std::optional<Vec3> place_in_run(const FieldModeler& field, const Word& quantity
     return found ? std::optional(found->place) : std::nullopt;
 }
 
-Value as_value(const FieldModeler& field, const std::vector<double>& numbers) {
+Value as_value(const FieldModeler& field, const std::vector<double>& numbers, const Field& source) {
     std::vector<Value> items(numbers.size());
     std::transform(numbers.begin(), numbers.end(), items.begin(),
-                   [](double number) { return as_written(static_cast<float>(number)); });
-    return items.size() > 1 ? Value(field.director().heap.list(std::move(items)))
-                            : (items.empty() ? Value() : items[0]);
+                   [&](double number) { return as_in_file(number, wide_values(source) != nullptr); });
+    return items.size() > 1 ? Value(field.director().heap.list(std::move(items))) : items.at(0);
 }
 
 Value probe(const FieldModeler& field, const Word& quantity, const Vec3& place) {
-    return as_value(field, OSCAR_LATE("fields", probe_first_field)(*field.mesh_with(quantity, false), place));
+    const GeometryPtr mesh = field.mesh_with(quantity, false);
+    const std::vector<double> found = OSCAR_LATE("fields", probe_first_field)(*mesh, place);
+    return found.empty() ? Value() : as_value(field, found, mesh->fields.at(0));
 }
 
 std::size_t node_numbered(const FieldModeler& field, const Geometry& geometry, double id) {
@@ -108,9 +117,11 @@ Vec3 point(const FieldModeler& field, double id) {
 
 Value value_of(const FieldModeler& field, const Word& quantity, double id) {
     const GeometryPtr mesh = field.mesh_with(quantity, false);
-    const auto node = static_cast<std::uint32_t>(node_numbered(field, *mesh, id));
-    const Shared<float> values = on_points(*mesh, mesh->fields.at(0)).gathered({node}).values;
-    return as_value(field, {values->begin(), values->end()});
+    const std::size_t node = node_numbered(field, *mesh, id);
+    const Field all = on_points(*mesh, mesh->fields.at(0));
+    std::vector<double> item(all.width());
+    for (std::size_t c = 0; c < item.size(); ++c) item[c] = FieldValues(all)[node * item.size() + c];
+    return as_value(field, item, all);
 }
 
 int point_count(const FieldModeler& field) {

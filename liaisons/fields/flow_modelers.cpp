@@ -53,6 +53,8 @@ private:
         recipe.operations.push_back({"gradient"});
     }
 
+    std::optional<Word> differentiated() const override { return vector(); }
+
     void add_own_fields(Geometry& blank) const override {
         std::size_t width = 3;
         try {

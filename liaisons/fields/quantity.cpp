@@ -11,6 +11,7 @@
 #include "liaisons/fields/tensors.hpp"
 #include "parser/parser.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -19,15 +20,33 @@ namespace {
 struct Term {
     Field field;
     bool is_constant = false;
-
-    const float* item(std::size_t index) const {
-        return field.values->data() + (is_constant ? 0 : index * field.width());
-    }
 };
 using Terms = std::vector<Term>;
 
+/// Gives a term's items one at a time.
+class TermItems {
+public:
+    /// Among floats a constant is rounded like them, so that `alpha >= 0.1` holds where the file says 0.1.
+    TermItems(const Term& term, bool is_among_floats)
+        : values_(term.field), item_(term.field.width()), is_constant_(term.is_constant) {
+        for (std::size_t c = 0; is_constant_ && c < item_.size(); ++c)
+            item_[c] = is_among_floats ? as_float_if_fits(values_[c]) : values_[c];
+    }
+
+    const double* at(std::size_t index) {
+        for (std::size_t c = 0; !is_constant_ && c < item_.size(); ++c)
+            item_[c] = values_[index * item_.size() + c];
+        return item_.data();
+    }
+
+private:
+    FieldValues values_;
+    std::vector<double> item_;
+    bool is_constant_;
+};
+
 Term constant(double number) {
-    return {Field::of("", {static_cast<float>(number)}), true};
+    return {field_from("", std::vector{number}), true};
 }
 
 using Binary = double (*)(double, double);
@@ -111,11 +130,11 @@ private:
         }
         if (name == "pi") return constant(std::numbers::pi);
         if (name == "x" || name == "y" || name == "z") {
-            std::vector<float> values(geometry_.point_count());
+            const int axis = name[0] - 'x';
+            std::vector<double> values(geometry_.point_count());
             for (std::size_t i = 0; i < values.size(); ++i)
-                values[i] = static_cast<float>(geometry_.origin[name[0] - 'x'] +
-                                               geometry_.point_at(i)[name[0] - 'x']);
-            return {Field::of(name, std::move(values))};
+                values[i] = geometry_.origin[axis] + geometry_.point_at(i)[axis];
+            return {field_from(name, std::move(values))};
         }
         // Exodus keeps a vector or a tensor as DISPLX or stress_xy.
         for (std::size_t letters = 1; letters <= 2 && letters < name.size(); ++letters) {
@@ -146,14 +165,21 @@ private:
             if (!on_cells) term.field = on_points(geometry_, term.field);
             if (!term.is_constant) count = term.field.values->size() / term.field.width();
         }
-        std::vector<float> values(count * width);
-        std::array<const float*, 3> items{};
+        const bool is_of_floats = !is_constant && std::ranges::all_of(terms, [](const Term& term) {
+            return term.is_constant || wide_values(term.field) == nullptr;
+        });
+        std::vector<TermItems> sources;
+        sources.reserve(terms.size());
+        for (const Term& term : terms) sources.emplace_back(term, is_of_floats);
+        std::vector<double> values(count * width);
+        std::array<const double*, 3> items{};
         for (std::size_t i = 0; i < count; ++i) {
-            for (std::size_t t = 0; t < terms.size(); ++t) items[t] = terms[t].item(i);
-            for (std::size_t c = 0; c < width; ++c)
-                values[i * width + c] = static_cast<float>(rule(items, c));
+            for (std::size_t t = 0; t < terms.size(); ++t) items[t] = sources[t].at(i);
+            for (std::size_t c = 0; c < width; ++c) values[i * width + c] = rule(items, c);
         }
-        return {Field::of("", std::move(values), width, on_cells), is_constant};
+        return {is_of_floats ? field_from_rounded("", std::move(values), width, on_cells)
+                             : field_from("", std::move(values), width, on_cells),
+                is_constant};
     }
 
     Term elementwise(const Term& a, const Term& b, Binary rule) const {

@@ -14,7 +14,7 @@ namespace oscar {
 namespace {
 
 /// Of four components xx yy zz xy, of six xx yy zz xy yz xz, and of nine the rows.
-double entry_of(const float* item, std::size_t width, std::size_t row, std::size_t column) {
+double entry_of(const double* item, std::size_t width, std::size_t row, std::size_t column) {
     if (width == 9) return item[3 * row + column];
     const std::size_t place = row == column ? row : (row + column == 1 ? 3 : (row + column == 3 ? 4 : 5));
     return place < width ? item[place] : 0;
@@ -22,7 +22,7 @@ double entry_of(const float* item, std::size_t width, std::size_t row, std::size
 
 /// The symmetric part of a tensor, as its mean and the rest.
 struct Stress {
-    Stress(const float* item, std::size_t width) {
+    Stress(const double* item, std::size_t width) {
         for (int i = 0; i < 3; ++i) {
             for (int j = 0; j < 3; ++j)
                 deviator[i][j] = (entry_of(item, width, i, j) + entry_of(item, width, j, i)) / 2;
@@ -62,9 +62,9 @@ Measure measure_named(const std::string& name, std::size_t width) {
     std::string word = lower_case(name);
     if (word == "von_mises" || word == "vonmises") word = word.substr(word.size() - 5);
     if (word == "magnitude" || word == "mag") {
-        return [width](const float* item) {
+        return [width](const double* item) {
             double sum = 0;
-            for (std::size_t c = 0; c < width; ++c) sum += static_cast<double>(item[c]) * item[c];
+            for (std::size_t c = 0; c < width; ++c) sum += item[c] * item[c];
             return std::sqrt(sum);
         };
     }
@@ -75,14 +75,14 @@ Measure measure_named(const std::string& name, std::size_t width) {
     const bool is_vector = width == 2 || width == 3;
     const bool is_tensor = width == 4 || width == 6 || width == 9;
     if (is_vector && word.size() == 1 && axis_at(1) < width)
-        return [axis = axis_at(1)](const float* item) { return item[axis]; };
+        return [axis = axis_at(1)](const double* item) { return item[axis]; };
     // Solvers put a letter in front, as in SXX.
     if (is_tensor && word.size() <= 4 && axis_at(2) < 3 && axis_at(1) < 3)
-        return [width, row = axis_at(2), column = axis_at(1)](const float* item) {
+        return [width, row = axis_at(2), column = axis_at(1)](const double* item) {
             return entry_of(item, width, row, column);
         };
     if (const auto found = invariants().find(word); is_tensor && found != invariants().end())
-        return [width, of = found->second](const float* item) { return of(Stress(item, width)); };
+        return [width, of = found->second](const double* item) { return of(Stress(item, width)); };
 
     std::vector<std::string> parts{"magnitude"};
     if (is_vector) parts.insert(parts.end(), {"x", "y", "z"});

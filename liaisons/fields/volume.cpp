@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
+#include "stage/geometry/color_fractions.hpp"
 
 namespace oscar {
 
@@ -22,9 +23,13 @@ public:
                 .hint("show a surface as a FIELD");
         instance.geometry = placed();
         add_colors(instance, *quantity);
+        const ColorMap& drawn = *instance.material.color_map;
+        const ColorMap map = with_true_range(drawn, instance.geometry.operations.back());
+        std::vector<Vec2> stops = opacities(map);
+        for (Vec2& stop : stops) stop.x = map.range == drawn.range ? stop.x : map.fraction_of(stop.x);
         instance.geometry.operations.push_back({"voxels", {}, {std::to_string(resolution())}});
         const Vec3 sides = outline().bounds.high - outline().bounds.low;
-        instance.material.haze = {opacities(*instance.material.color_map),
+        instance.material.haze = {std::move(stops),
                                   thickness().value_or(std::min({sides.x, sides.y, sides.z}) / 5)};
     }
 

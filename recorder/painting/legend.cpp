@@ -107,7 +107,7 @@ private:
             });
             const int digits =
                 range.high > range.low
-                    ? std::clamp(3 + decimals_for((range.high - range.low) / largest * 3), 3, 8)
+                    ? std::clamp(3 + decimals_for((range.high - range.low) / largest * 3), 3, 15)
                     : 4;
             const bool is_noise = !map_.is_logarithmic && std::abs(end) < 1e-6 * largest;
             add(end, tick != ticks.values.end()

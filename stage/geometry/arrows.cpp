@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "stage/geometry/operations.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -65,14 +66,15 @@ private:
 
 }  // namespace
 
-Geometry arrows_of(const Geometry& geometry, const Field& vectors, float scale, float radius) {
+Geometry arrows_of(const Geometry& geometry, const Field& vectors, double scale, float radius) {
     const std::size_t count = geometry.points->size();
     ArrowMesh mesh(count < 2'000 ? 14 : (count < 30'000 ? 7 : 3));
+    const FieldValues values(vectors);
     std::vector<std::uint32_t> sources;
     for (std::uint32_t i = 0; i < count; ++i) {
         Vec3f vector(0);
         for (int c = 0; c < std::min(static_cast<int>(vectors.width()), 3); ++c)
-            vector[c] = (*vectors.values)[i * vectors.width() + c] * scale;
+            vector[c] = static_cast<float>(values[i * vectors.width() + c] * scale);
         if (const float length = glm::length(vector); !(length > 1e-3F * radius && length < largest_size))
             continue;
         mesh.add((*geometry.points)[i], vector, radius);

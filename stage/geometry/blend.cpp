@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "stage/geometry/wide_values.hpp"
+
 namespace oscar {
 namespace {
 
@@ -110,12 +112,24 @@ private:
         }
     }
 
+    /// Only meshes have these, so the items of the two steps are in the same order.
+    static void change_wide_values(Field& field, const Field& near, const Field& far, double weight) {
+        const FieldValues so_far(field);
+        const FieldValues from(near);
+        const FieldValues to(far);
+        std::vector<double> values(near.values->size());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = so_far[i] + (to[i] - from[i]) * weight;
+        field.values = field_from("", std::move(values), near.width()).values;
+    }
+
     void change_values(std::size_t index, const Geometry& other, const Partners& partners, float weight) {
         const Field& near = base_.fields[index];
         const Field* far = other.find_field(near.info.name, near.info.on_cells);
         if (far == nullptr || far->values == near.values || !near.info.kinds.empty() ||
             !far->info.kinds.empty() || far->width() != near.width())
             return;
+        if (wide_values(near) != nullptr || wide_values(*far) != nullptr)
+            return change_wide_values(result_.fields[index], near, *far, weight);
         std::vector<float>& values = values_[index];
         if (values.empty()) values = *near.values;
         const std::size_t width = near.width();

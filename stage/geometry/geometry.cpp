@@ -5,6 +5,7 @@
 
 #include "base/numbers.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -115,10 +116,12 @@ Field Field::picked(const std::vector<std::uint32_t>& places, bool on_cells) con
 
 Field Field::gathered(const std::vector<std::uint32_t>& places) const {
     const std::size_t each = width();
-    std::vector<float> found(places.size() * each);
-    for (std::size_t i = 0; i < places.size(); ++i)
-        std::copy_n(&(*values)[places[i] * each], each, &found[i * each]);
-    Field field = of(info.name, std::move(found), each, info.on_cells);
+    Field field = with_values(*this, [&]<class T>(const std::vector<T>& all) {
+        std::vector<T> found(places.size() * each);
+        for (std::size_t i = 0; i < places.size(); ++i)
+            std::copy_n(&all[places[i] * each], each, &found[i * each]);
+        return field_from(info.name, std::move(found), each, info.on_cells);
+    });
     field.info.kinds = info.kinds;
     return field;
 }
@@ -211,7 +214,8 @@ std::size_t Geometry::bytes() const {
                         bytes_of(uvs) + bytes_of(colors);
     if (mesh) total += mesh->bytes();
     if (normal_corners != triangles) total += bytes_of(normal_corners);
-    for (const Field& field : fields) total += bytes_of(field.values);
+    for (const Field& field : fields)
+        total += bytes_of(field.values) * (wide_values(field) != nullptr ? 3 : 1);
     return total;
 }
 

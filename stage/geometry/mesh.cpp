@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "base/archive.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "stage/geometry/geometry.hpp"
+#include "stage/geometry/ghost_marks.hpp"
+#include "stage/geometry/left_out.hpp"
 #include "stage/geometry/point_index.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -70,6 +74,7 @@ void check_cells(Mesh& mesh, Geometry& geometry) {
     if (std::any_of(mesh.corners.begin(), mesh.corners.end(),
                     [&](Index point) { return static_cast<std::size_t>(point) >= points; }))
         throw Error("this file is damaged: a cell names a point that does not exist");
+    std::array<bool, shapes.size()> is_named{};
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
         const Shape shape = shapes[mesh.types[cell]];
         const Index count = mesh.offsets[cell + 1] - mesh.offsets[cell];
@@ -77,9 +82,9 @@ void check_cells(Mesh& mesh, Geometry& geometry) {
             throw Error(fmt::format("this mesh is damaged: cell {} has {} points, and its type {}", cell,
                                     count, shape.corners));
         if (mesh.types[cell] == polyhedron_cell) check_polyhedron(mesh, cell, points);
-        if (shape.dimension < 0 && mesh.types[cell] != 0)
-            geometry.left_out = fmt::format("{} (VTK's type {}) cannot be drawn, so they are left out",
-                                            undrawn_name(mesh.types[cell]), mesh.types[cell]);
+        if (shape.dimension < 0 && mesh.types[cell] != 0 && !std::exchange(is_named[mesh.types[cell]], true))
+            add_left_out(geometry, fmt::format("{} (VTK's type {}) cannot be drawn, so they are left out",
+                                               undrawn_name(mesh.types[cell]), mesh.types[cell]));
         if (shape.dimension < 0 || count <= shape.dimension) mesh.types[cell] = 0;
         if (mesh.types[cell] != 0) mesh.dimensions |= 1U << static_cast<unsigned>(shape.dimension);
     }
@@ -261,11 +266,18 @@ Geometry only_cells(const Geometry& geometry, const std::vector<char>& is_kept) 
 
 Geometry without_ghosts(Geometry geometry) {
     constexpr unsigned duplicate_or_hidden = 1 | 8 | 32;
-    const Field* ghosts = geometry.find_field(ghost_field, true);
-    std::vector<char> is_kept;
-    for (const float marks : ghosts != nullptr ? ghosts->numbers() : std::vector<float>())
-        is_kept.push_back(
-            marks > 0 && marks < 256 && (static_cast<unsigned>(marks) & duplicate_or_hidden) != 0 ? 0 : 1);
+    const Field* of_cells = geometry.find_field(ghost_field, true);
+    const Field* of_points = geometry.find_field(ghost_field, false);
+    if (of_cells == nullptr && of_points == nullptr) return geometry;
+    const auto is_hidden = [&](Index point) { return has_ghost_mark(of_points, point, hidden_point); };
+    std::vector<char> is_kept(geometry.mesh->cell_count());
+    std::array<Index, 8> room{};
+    for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
+        const bool is_gone =
+            has_ghost_mark(of_cells, cell, duplicate_or_hidden) ||
+            (of_points != nullptr && std::ranges::any_of(geometry.mesh->corners_of(cell, room), is_hidden));
+        is_kept[cell] = is_gone ? 0 : 1;
+    }
     std::erase_if(geometry.fields, [](const Field& field) { return field.info.name == ghost_field; });
     return only_cells(geometry, is_kept);
 }
@@ -308,20 +320,22 @@ std::vector<Vec3> positions_from(const std::vector<double>& numbers, std::size_t
 Field on_points(const Geometry& geometry, const Field& field) {
     if (!field.info.on_cells) return field;
     const std::size_t width = field.width();
-    std::vector<float> sums(geometry.point_count() * width);
-    std::vector<float> counts(geometry.point_count());
-    std::array<Index, 8> room{};
-    for (std::size_t cell = 0; cell < field.values->size() / width; ++cell) {
-        const float* value = &(*field.values)[cell * width];
-        if (std::isnan(*value)) continue;
-        for (const Index point : geometry.mesh->corners_of(cell, room)) {
-            ++counts[point];
-            for (std::size_t c = 0; c < width; ++c) sums[point * width + c] += value[c];
+    return with_values(field, [&]<class T>(const std::vector<T>& values) {
+        std::vector<T> sums(geometry.point_count() * width);
+        std::vector<float> counts(geometry.point_count());
+        std::array<Index, 8> room{};
+        for (std::size_t cell = 0; cell < values.size() / width; ++cell) {
+            const T* value = &values[cell * width];
+            if (std::isnan(*value)) continue;
+            for (const Index point : geometry.mesh->corners_of(cell, room)) {
+                ++counts[point];
+                for (std::size_t c = 0; c < width; ++c) sums[point * width + c] += value[c];
+            }
         }
-    }
-    for (std::size_t i = 0; i < sums.size(); ++i)
-        sums[i] = counts[i / width] > 0 ? sums[i] / counts[i / width] : NAN;
-    return Field::of(field.info.name, std::move(sums), width);
+        for (std::size_t i = 0; i < sums.size(); ++i)
+            sums[i] = counts[i / width] > 0 ? sums[i] / counts[i / width] : NAN;
+        return field_from(field.info.name, std::move(sums), width);
+    });
 }
 
 }  // namespace oscar

@@ -8,9 +8,11 @@
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "stage/geometry/arrows.hpp"
+#include "stage/geometry/color_fractions.hpp"
 #include "stage/geometry/normals.hpp"
 #include "stage/geometry/refine.hpp"
 #include "stage/geometry/texturing.hpp"
+#include "stage/geometry/wide_values.hpp"
 #include "stage/geometry/wireframe.hpp"
 
 namespace oscar {
@@ -20,8 +22,25 @@ Geometry keep(const Operation& /*operation*/, Geometry geometry, const Precedent
     return geometry;
 }
 
+/// Where each value lies on the map. Those far beyond it stay finite.
+std::vector<float> fractions_on(const ColorMap& map, const Field& field) {
+    constexpr double far_beyond = 1e6;
+    const Field sizes = sizes_of(field);
+    const FieldValues values(sizes);
+    std::vector<float> fractions(sizes.values->size());
+    for (std::size_t i = 0; i < fractions.size(); ++i)
+        fractions[i] =
+            std::isnan(values[i])
+                ? NAN
+                : static_cast<float>(std::clamp(map.fraction_of(values[i]), -far_beyond, far_beyond));
+    return fractions;
+}
+
 Geometry color(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
     Field field = field_in(geometry, operation.words.at(0));
+    if (!operation.numbers.empty())
+        return showing(std::move(geometry), fractions_on(with_true_range({}, operation), field),
+                       field.info.on_cells, false);
     if (field.width() > 1 || !field.info.kinds.empty())
         return showing(std::move(geometry), field.numbers(), field.info.on_cells, false);
     field.info.name = shown_values;
@@ -66,8 +85,7 @@ Geometry wireframe(const Operation& operation, Geometry geometry, const Preceden
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
 Geometry arrows(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    return arrows_of(geometry, field_in(geometry, operation.words.at(0)),
-                     static_cast<float>(operation.numbers.at(0)),
+    return arrows_of(geometry, field_in(geometry, operation.words.at(0)), operation.numbers.at(0),
                      static_cast<float>(operation.numbers.at(1)));
 }
 

@@ -217,6 +217,7 @@ std::map<std::string, Target> make_targets() {
         {"poses", read_all_poses},
         {"frd", read_frd_steps},
         {"ensight", read_ensight_files},
+        {"vtk", [](const std::string& bytes) { read_steps(scan_vtk_file, field_format.read, bytes); }},
         {"quantity", work_out_quantity},
         {"take", read_take_records},
         {"hdr", read_radiance_file},

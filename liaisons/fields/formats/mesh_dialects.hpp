@@ -50,13 +50,16 @@ Geometry read_exodus(const Extent& extent, const std::string& bytes, const Wante
 Geometry read_vtkhdf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// The context is the time's folder, as in `processor1/0.5`.
 Geometry read_foam(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-/// The context is a `<Grid>` that refers to no other element.
+/// The context lists the step's `<Grid>`s, which refer to no other element.
 Geometry read_xdmf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// Empty for a mesh with no steps.
 std::vector<double> times_in_exodus(const std::string& path);
 std::vector<double> times_in_vtkhdf(const std::string& path);
+/// A file's `TimeValue` or `TIME`. Its start will do, if that holds it.
+std::optional<double> time_in_vtk_xml(const std::string& bytes);
+std::optional<double> time_in_vtk_legacy(const std::string& bytes);
 
-/// A file that another names, perhaps with Windows' backslashes.
+/// A file that another names, perhaps with Windows' backslashes, or by a full path on another machine.
 std::string path_beside(const std::string& naming_file, std::string name);
 /// The pieces `run.e.4.0` to `run.e.4.3`, for any one of them. Any other path alone.
 std::vector<std::string> pieces_of_exodus(const std::string& path);

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/binary_reader.hpp"
+#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
@@ -27,19 +27,24 @@ class StepBuilder {
 public:
     void add(const DataFile& file, const std::string& name, int depth = 0) {
         constexpr int deepest = 8;
+        constexpr std::size_t most_files = 1'000'000;
         if (depth > deepest) throw Error("these files name each other in a circle").in_file(file.path);
+        if (depth > 0 && ++files_named_ > most_files)
+            throw Error("a step may be in a million files at most").in_file(file.path);
         const std::string start = file.read(0, 1 << 16);
         const std::string type = vtk_file_type(start);
         const bool is_pieces = type.size() > 1 && type[0] == 'P' && type[1] < 'a';
         if (start.starts_with("\x89HDF")) {
             step.parts.push_back({.path = file.path,
-                                  .context = marked(MeshMark::vtkhdf, "0"),
+                                  .context = marked(MeshMark::vtkhdf, "0 " + name),
                                   .companions = {Companion::whole(file)}});
         } else if ((is_pieces || type.starts_with("vtk")) && is_closed(file)) {
             watched.push_back(file.path);
             const XmlFile xml(file, closing_tag);
-            add_children(xml, xml.document.child("VTKFile").child(type.c_str()), file.path, name, is_pieces,
-                         depth);
+            const pugi::xml_node list = xml.document.child("VTKFile").child(type.c_str());
+            if (type == "PImageData" || type == "PRectilinearGrid" || type == "PStructuredGrid")
+                return add_grid(xml, list, file, name);
+            add_children(xml, list, file.path, name, is_pieces, depth);
         } else {
             const bool is_legacy = is_vtk_legacy(start) || (type.empty() && file.extension() == ".vtk");
             step.parts.push_back(Extent::whole(file));
@@ -56,6 +61,26 @@ public:
     std::vector<std::string> watched;
 
 private:
+    /// The pieces of a grid are read together, since they make one grid again.
+    void add_grid(const XmlFile& xml, const pugi::xml_node& list, const DataFile& file,
+                  const std::string& name) {
+        Extent whole = Extent::whole(file);
+        whole.context = marked(MeshMark::vtk_xml, name);
+        for (const pugi::xml_node& piece : list.children("Piece")) {
+            const std::string source = piece.attribute("Source").value();
+            if (source.empty()) continue;
+            try {
+                const DataFile own(path_beside(file.path, source), true);
+                whole.companions.push_back(Companion::whole(own, piece.attribute("Extent").value()));
+                if (!is_closed(own)) step.doubt = Step::Doubt::unfinished;
+            } catch (Error& error) {
+                if (!error.location.known()) error.location = xml.locate(piece);
+                throw;
+            }
+        }
+        if (!whole.companions.empty()) step.parts.push_back(std::move(whole));
+    }
+
     void add_children(const XmlFile& xml, const pugi::xml_node& parent, const std::string& path,
                       const std::string& name, bool is_pieces, int depth) {
         constexpr int deepest = 100;
@@ -77,31 +102,32 @@ private:
             }
         }
     }
+
+    std::size_t files_named_ = 0;
 };
 
-/// The `TimeValue` or `TIME` near a file's start, where that is text or a legacy file's binary.
+/// A `TimeValue` or `TIME` that is named near the file's start or its end.
 std::optional<double> time_stated_in(const DataFile& file) {
-    const std::string start = file.read(0, start_length);
-    for (const std::string_view name : {"TimeValue", "TIME"}) {
-        std::string_view rest = start;
-        const std::size_t at = is_vtk_legacy(start) ? start.find(fmt::format("\n{} 1 1 ", name))
-                                                    : std::min(start.find(fmt::format("\"{}\"", name)),
-                                                               start.find(fmt::format("'{}'", name)));
-        if (at == std::string::npos ||
-            (!is_vtk_legacy(start) &&
-             (start.rfind("<FieldData", at) == std::string::npos || start.find("</FieldData") < at)))
-            continue;
-        rest.remove_prefix(at + 1);
-        const std::string_view head = is_vtk_legacy(start) ? take_line(rest) : rest.substr(0, rest.find('>'));
-        if (start.find("\nBINARY") < at && rest.size() >= sizeof(double)) {
-            BinaryReader reader(rest, true, file.path, 0);
-            return head.ends_with("double") ? reader.take<double>() : as_written(reader.take<float>());
+    constexpr std::uint64_t near = 1 << 16;
+    const std::string start = file.read(0, near);
+    const bool is_legacy = is_vtk_legacy(start);
+    const auto names_time = [&](const std::string& text) {
+        return text.find("TimeValue") != std::string::npos ||
+               text.find(is_legacy ? "TIME " : "TIME") != std::string::npos;
+    };
+    if (!names_time(start) && !names_time(file.read(file.size() - std::min(file.size(), near), near)))
+        return std::nullopt;
+    const auto time_in = [&](const std::string& bytes) -> std::optional<double> {
+        try {
+            const std::optional<double> time = is_legacy ? OSCAR_LATE("fields", time_in_vtk_legacy)(bytes)
+                                                         : OSCAR_LATE("fields", time_in_vtk_xml)(bytes);
+            return time && std::isfinite(*time) ? time : std::nullopt;
+        } catch (const Error&) {
+            return std::nullopt;  // damage is reported when the step is read
         }
-        if (!is_vtk_legacy(start)) rest = rest.substr(std::min(head.size() + 1, rest.size()));
-        rest = rest.substr(0, rest.find('<'));
-        if (const auto time = parse_number(take_word(rest)); time && std::isfinite(*time)) return time;
-    }
-    return std::nullopt;
+    };
+    const std::optional<double> time = time_in(start);
+    return time || start.size() < near ? time : time_in(file.read_all());
 }
 
 struct Entry {
@@ -167,6 +193,10 @@ ScannerPtr scan_vtk_file(const DataFile& file) {
     builder.add(file, "");
     builder.step.time = time_stated_in(file);
     if (builder.step.parts.empty()) throw Error("this file names no mesh").in_file(file.path);
+    const Extent& first = builder.step.parts[0];
+    if (const std::string& piece = first.companions.empty() ? first.path : first.companions[0].path;
+        !builder.step.time && piece != file.path)
+        builder.step.time = time_stated_in(DataFile(piece, true));
     ScannerPtr scanner = scanner_of(is_vtk_legacy(file.read(0, start_length)) ? "legacy VTK" : "VTK XML",
                                     {std::move(builder.step)});
     scanner->watched = std::move(builder.watched);

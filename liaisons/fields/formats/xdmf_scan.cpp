@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 #include <sstream>
@@ -24,113 +26,224 @@ std::string text_of(const pugi::xml_node& node) {
 
 class XdmfScanner {
 public:
-    explicit XdmfScanner(const DataFile& file) : file_(file), xml_(file, "</Xdmf>") {}
+    explicit XdmfScanner(const DataFile& file) : file_(file), xml_(file, "</Xdmf>"), size_(file.size()) {}
 
     ScannerPtr scan() {
-        for (const pugi::xml_node& grid : xml_.document.child("Xdmf").child("Domain").children("Grid"))
-            walk(grid, std::nullopt, 0);
-        // A mesh that stands apart from the series is there only to be referred to.
-        if (by_time_.size() > 1) by_time_.erase(std::nullopt);
+        const pugi::xml_node domain = xml_.document.child("Xdmf").child("Domain");
+        for (const pugi::xml_node& grid : grids_in(domain, 0)) walk(grid, std::nullopt, 0);
+        if (const pugi::xml_node next = domain.next_sibling("Domain"); !next.empty())
+            remark(next, "each `Domain` after the first is left out");
+        if (by_time_.size() > 1) settle_grids_with_no_time();
         if (xml_.is_cut_short && !by_time_.empty()) by_time_.erase(std::prev(by_time_.end()));
         std::vector<Step> steps;
         for (const auto& [time, grids] : by_time_) {
-            Step& step = steps.emplace_back(Step{time});
-            for (const auto& [shape, grid] : grids)
-                step.parts.push_back({.path = file_.path,
-                                      .context = marked(MeshMark::xdmf, text_of(grid)),
-                                      .companions = files_of(grid)});
+            Extent all{.path = file_.path, .context = marked(MeshMark::xdmf, "")};
+            for (const pugi::xml_node& grid : grids) all.context += text_of(grid);
+            all.companions = files_of(grids);
+            steps.push_back({.time = time, .parts = {std::move(all)}});
         }
         ScannerPtr scanner = scanner_of("XDMF", std::move(steps));
         if (xml_.is_cut_short) scanner->cut = xml_.end();
+        scanner->remarks = std::move(remarks_);
+        for (const auto& [path, included] : included_) scanner->watched.push_back(path);
         return scanner;
     }
 
 private:
+    using Nodes = std::vector<pugi::xml_node>;
     static constexpr int deepest = 30;
 
-    pugi::xpath_node_set targets_of(const pugi::xml_node& node, std::string path) const {
-        if (path.starts_with("xpointer(")) path = path.substr(9, path.size() - 10);
-        if (path.starts_with("element(")) {
-            path = path.substr(8, path.size() - 9);
-            std::string steps;
-            for (std::size_t at = 0; at < path.size(); at = std::min(path.find('/', at + 1), path.size()))
-                steps += fmt::format("/*[{}]", path.substr(at + 1, path.find('/', at + 1) - at - 1));
-            path = steps;
-        }
+    const XmlFile& file_of(const pugi::xml_node& node) const {
+        const auto found = std::ranges::find_if(
+            included_, [&](const auto& entry) { return entry.second.document == node.root(); });
+        return found != included_.end() ? found->second : xml_;
+    }
+    Location locate(const pugi::xml_node& node) const { return file_of(node).locate(node); }
+
+    void remark(const pugi::xml_node& node, const std::string& text) {
+        if (!remarked_.insert(text).second) return;
+        const Location place = locate(node);
+        remarks_.push_back({text, place.file, place.line});
+    }
+
+    /// References that repeat each other could make any amount from a few lines.
+    void count_work(const pugi::xml_node& node, std::uint64_t& done, std::uint64_t more) const {
+        constexpr std::uint64_t most_for_a_byte = 100;
+        if ((done += more) > most_for_a_byte * size_)
+            throw Error("these references repeat each other too often").at(locate(node));
+    }
+
+    const XmlFile& included_by(const pugi::xml_node& node) {
+        const std::string path = path_beside(locate(node.root()).file, node.attribute("href").value());
+        if (const auto known = included_.find(path); known != included_.end()) return known->second;
         try {
-            if (auto found = xml_.document.select_nodes(path.c_str());
-                !found.empty() && !node.attribute("href"))
-                return found;
-        } catch (const pugi::xpath_exception& failure) {
-            throw Error(std::string("this reference is damaged: ") + failure.what()).at(xml_.locate(node));
+            const DataFile other(path, true);
+            size_ += other.size();
+            return included_.try_emplace(path, other, "").first->second;
+        } catch (Error& error) {
+            if (!error.location.known()) error.location = locate(node);
+            throw;
         }
-        throw Error(node.attribute("href") ? "an XDMF that includes other files is not read"
-                                           : "this refers to nothing")
-            .at(xml_.locate(node));
+    }
+
+    static std::string xpath_of(std::string pointer) {
+        if (pointer.starts_with("xpointer(")) return pointer.substr(9, pointer.size() - 10);
+        if (!pointer.starts_with("element(")) return pointer.empty() ? "/*" : pointer;
+        pointer = pointer.substr(8, pointer.size() - 9);
+        std::string steps;
+        for (std::size_t at = 0; at < pointer.size();
+             at = std::min(pointer.find('/', at + 1), pointer.size()))
+            steps += fmt::format("/*[{}]", pointer.substr(at + 1, pointer.find('/', at + 1) - at - 1));
+        return steps;
+    }
+
+    /// What an element stands for. Empty unless it is a reference or an include.
+    Nodes targets_of(const pugi::xml_node& node) {
+        std::string pointer =
+            node.attribute(std::string_view(node.name()).ends_with("include") ? "xpointer" : "Reference")
+                .value();
+        if (pointer == "XML") pointer = trimmed(node.text().get());
+        const bool is_elsewhere = *node.attribute("href").value() != '\0';
+        if (pointer.empty() && !is_elsewhere) return {};
+        Nodes targets;
+        try {
+            const pugi::xml_node root = is_elsewhere ? included_by(node).document.root() : node.root();
+            for (const pugi::xpath_node& found : root.select_nodes(xpath_of(pointer).c_str()))
+                targets.push_back(found.node());
+        } catch (const pugi::xpath_exception& failure) {
+            throw Error(std::string("this reference is damaged: ") + failure.what()).at(locate(node));
+        }
+        if (targets.empty()) throw Error("this refers to nothing").at(locate(node));
+        return targets;
     }
 
     /// With what its references stand for in their places.
-    void copy_into(pugi::xml_node parent, const pugi::xml_node& node, int depth) const {
-        if (depth > deepest)
-            throw Error("these elements refer to each other in a circle").at(xml_.locate(node));
+    void copy_into(pugi::xml_node parent, const pugi::xml_node& node, int depth) {
+        if (depth > deepest) throw Error("these elements refer to each other in a circle").at(locate(node));
+        count_work(node, copied_, 10 + std::strlen(node.value()));
         if (node.type() != pugi::node_element) return void(parent.append_copy(node));
-        std::string path =
-            node.attribute(std::string_view(node.name()).ends_with("include") ? "xpointer" : "Reference")
-                .value();
-        if (path == "XML") path = trimmed(node.text().get());
-        if (!path.empty() || node.attribute("href")) {
-            for (const pugi::xpath_node& target : targets_of(node, path.empty() ? "/*" : path))
-                copy_into(parent, target.node(), depth + 1);
-            return;
-        }
+        const Nodes targets = targets_of(node);
+        for (const pugi::xml_node& target : targets) copy_into(parent, target, depth + 1);
+        if (!targets.empty()) return;
         pugi::xml_node copy = parent.append_child(node.name());
         for (const pugi::xml_attribute& attribute : node.attributes()) copy.append_copy(attribute);
         for (const pugi::xml_node& child : node.children()) copy_into(copy, child, depth + 1);
     }
 
+    /// The grids that a child of a collection stands for.
+    void add_grids(Nodes& grids, const pugi::xml_node& node, int depth) {
+        if (depth > deepest) throw Error("these elements refer to each other in a circle").at(locate(node));
+        count_work(node, visited_, 10);
+        const std::string_view tag = node.name();
+        const Nodes targets = tag == "Grid" || tag.ends_with("include") ? targets_of(node) : Nodes();
+        for (const pugi::xml_node& target : targets) add_grids(grids, target, depth + 1);
+        if (tag == "Grid" && targets.empty()) grids.push_back(node);
+        if (tag != "Xdmf" && tag != "Domain") return;
+        for (const pugi::xml_node& child : node.children()) add_grids(grids, child, depth + 1);
+    }
+
+    Nodes grids_in(const pugi::xml_node& parent, int depth) {
+        Nodes grids;
+        for (const pugi::xml_node& child : parent.children()) add_grids(grids, child, depth);
+        return grids;
+    }
+
     double time_in(const pugi::xml_node& node, std::string_view word) const {
         const double time = parse_number(trimmed(word)).value_or(NAN);
-        if (!std::isfinite(time)) throw not_a_number(word).at(xml_.locate(node));
+        if (!std::isfinite(time)) throw not_a_number(word).at(locate(node));
         return time;
     }
 
     /// Of a series' grid number `index`, from a list or from a start and a stride.
-    double listed_time(const pugi::xml_node& list, std::size_t index) const {
-        const std::vector<std::string_view> words = split_words(list.child("DataItem").text().get());
+    double listed_time(const pugi::xml_node& list, const std::vector<std::string_view>& words,
+                       std::size_t index) const {
         if (word_of(list, "TimeType") == "hyperslab" && words.size() > 1)
             return time_in(list, words[0]) + time_in(list, words[1]) * static_cast<double>(index);
         return index < words.size() ? time_in(list, words[index]) : static_cast<double>(index);
     }
 
     void walk(const pugi::xml_node& grid, std::optional<double> time, int depth) {
-        if (depth > deepest) throw Error("these grids are nested too deeply").at(xml_.locate(grid));
+        if (depth > deepest) throw Error("these grids are nested too deeply").at(locate(grid));
         const pugi::xml_node stated = grid.child("Time");
+        const std::vector<std::string_view> listed = split_words(stated.child("DataItem").text().get());
         if (stated.attribute("Value")) time = time_in(stated, stated.attribute("Value").value());
-        std::size_t index = 0;
-        for (const pugi::xml_node& child : grid.children("Grid"))
-            walk(child, word_of(grid, "CollectionType") == "temporal" ? listed_time(stated, index++) : time,
-                 depth + 1);
-        if (grid.child("Grid") || word_of(grid, "GridType") == "collection") return;
-
+        const bool is_series = word_of(grid, "CollectionType") == "temporal";
+        if (!is_series && listed.size() == 1) time = time_in(stated, listed[0]);
+        const std::string type = word_of(grid, "GridType");
+        if (type == "subset")
+            return remark(grid, fmt::format("the subset `{}` is left out", grid.attribute("Name").value()));
+        if (grid.child("Grid") || type == "collection" || type == "tree") {
+            std::size_t index = 0;
+            for (const pugi::xml_node& child : grids_in(grid, 0))
+                walk(child, is_series ? listed_time(stated, listed, index++) : time, depth + 1);
+            for (const pugi::xml_node& field : grid.children("Attribute"))
+                remark(field, fmt::format("`{}` belongs to a collection of grids, so it is left out",
+                                          field.attribute("Name").value()));
+            return;
+        }
         pugi::xml_node whole = made_.append_child("Grid");
         whole.append_attribute("Name") = grid.attribute("Name").value();
+        copied_ = 0;
         for (const pugi::xml_node& child : grid.children()) copy_into(whole, child, 0);
-        // FEniCSx writes a series for each function, all on one mesh.
-        const std::string shape = text_of(whole.child("Topology")) + text_of(whole.child("Geometry"));
-        auto& grids = by_time_[time];
-        const auto twin =
-            std::find_if(grids.begin(), grids.end(), [&](const auto& other) { return other.first == shape; });
-        if (twin == grids.end()) return grids.emplace_back(shape, whole), void();
-        for (const pugi::xml_node& field : whole.children("Attribute")) twin->second.append_copy(field);
+        if (const pugi::xml_attribute included = whole.child("Time").attribute("Value"))
+            time = time_in(grid, included.value());
+        // FEniCSx writes a series for each function, all on one mesh, which need be read only once.
+        const auto [twin, is_new] = by_shape_.try_emplace({time, shape_of(whole)}, whole);
+        if (is_new) return by_time_[time].push_back(whole);
+        for (const pugi::xml_node& field : whole.children("Attribute")) {
+            twin->second.remove_child(same_field_in(twin->second, field));
+            twin->second.append_copy(field);
+        }
     }
 
-    std::vector<Companion> files_of(const pugi::xml_node& grid) {
+    static Digest shape_of(const pugi::xml_node& grid) {
+        return hash_bytes(text_of(grid.child("Topology")) + text_of(grid.child("Geometry")));
+    }
+
+    static pugi::xml_node same_field_in(const pugi::xml_node& grid, const pugi::xml_node& field) {
+        return grid.find_child([&](const pugi::xml_node& other) {
+            return std::string_view(other.name()) == "Attribute" &&
+                   word_of(other, "Center") == word_of(field, "Center") &&
+                   std::string_view(other.attribute("Name").value()) == field.attribute("Name").value();
+        });
+    }
+
+    /// A mesh that stands apart from the series is mostly there to be referred to. Its fields hold at every
+    /// step.
+    void settle_grids_with_no_time() {
+        const Nodes apart = std::move(by_time_[std::nullopt]);
+        by_time_.erase(std::nullopt);
+        for (const pugi::xml_node& grid : apart) {
+            const Digest shape = shape_of(grid);
+            bool is_used = false;
+            for (const auto& [time, grids] : by_time_) {
+                const auto twin = by_shape_.find({time, shape});
+                if (twin == by_shape_.end()) continue;
+                is_used = true;
+                for (const pugi::xml_node& field : grid.children("Attribute")) {
+                    if (same_field_in(twin->second, field).empty()) twin->second.append_copy(field);
+                }
+            }
+            const bool lends_cells =
+                grid.child("Attribute").empty() &&
+                text_of(grid.child("Topology")) == text_of(by_time_.begin()->second[0].child("Topology"));
+            if (!is_used && !lends_cells)
+                remarks_.push_back(
+                    {fmt::format("the grid `{}` is in no step of the series, so it is left out",
+                                 grid.attribute("Name").value()),
+                     file_.path});
+        }
+    }
+
+    std::vector<Companion> files_of(const Nodes& grids) {
         std::set<std::string> names;
-        for (const pugi::xpath_node& found : grid.select_nodes(".//DataItem")) {
-            const std::string format = word_of(found.node(), "Format");
-            const std::string_view text = trimmed(found.node().text().get());
-            if (format == "hdf" || format == "binary")
-                names.emplace(format == "hdf" ? text.substr(0, text.rfind(':')) : text);
+        for (const pugi::xml_node& grid : grids) {
+            for (const pugi::xpath_node& found : grid.select_nodes(".//DataItem")) {
+                const std::string format = word_of(found.node(), "Format");
+                const std::string_view text = trimmed(found.node().text().get());
+                if (!text.empty() && (format == "hdf" || format == "binary"))
+                    names.emplace(format == "hdf" ? text.substr(0, text.rfind(':')) : text);
+            }
         }
         std::vector<Companion> files;
         for (const std::string& name : names) {
@@ -148,7 +261,14 @@ private:
     const DataFile& file_;
     XmlFile xml_;
     pugi::xml_document made_;
-    std::map<std::optional<double>, std::vector<std::pair<std::string, pugi::xml_node>>> by_time_;
+    std::map<std::string, XmlFile> included_;
+    std::uint64_t size_;        ///< With the included files.
+    std::uint64_t copied_ = 0;  ///< Into one grid.
+    std::uint64_t visited_ = 0;
+    std::map<std::optional<double>, Nodes> by_time_;
+    std::map<std::pair<std::optional<double>, Digest>, pugi::xml_node> by_shape_;
+    std::vector<Remark> remarks_;
+    std::set<std::string> remarked_;
     std::map<std::string, Companion> known_files_;
 };
 

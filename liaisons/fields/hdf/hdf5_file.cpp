@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace oscar {
@@ -26,6 +27,19 @@ template <class T>
 hid_t native_type() {
     if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
     return std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32;
+}
+
+/// HDF5 lets an array be of any size with nothing written, and packs one a thousandfold at best.
+bool could_hold(hid_t data, double count) {
+    constexpr double small = 1 << 22;
+    constexpr double best_packing = 1100;
+    if (count < small) return true;
+    const Handle how = H5Dget_create_plist(data);
+    if (H5Pget_layout(how) == H5D_VIRTUAL || H5Pget_external_count(how) > 0) return true;
+    hsize_t file_size = 0;
+    H5Fget_filesize(Handle(H5Iget_file_id(data)), &file_size);
+    const auto stored = static_cast<double>(std::min(H5Dget_storage_size(data), file_size));
+    return count <= stored * (H5Pget_nfilters(how) > 0 ? best_packing : 1);
 }
 
 }  // namespace
@@ -71,6 +85,14 @@ std::vector<std::uint64_t> Hdf5File::shape(const std::string& dataset) const {
     return {sides.begin(), sides.end()};
 }
 
+Hdf5File::Content Hdf5File::content(const std::string& dataset) const {
+    const Handle type = H5Dget_type(Handle(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT)));
+    const H5T_class_t kind = H5Tget_class(type);
+    if (kind == H5T_FLOAT && H5Tget_size(type) <= sizeof(float)) return Content::floats;
+    return kind == H5T_FLOAT || kind == H5T_INTEGER || kind == H5T_ENUM ? Content::other_numbers
+                                                                        : Content::no_numbers;
+}
+
 template <class T>
 std::vector<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
                               std::optional<std::uint64_t> rows) const {
@@ -85,10 +107,12 @@ std::vector<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
     });
     if (first > all[0] || sides[0] > all[0] - first || count > most)
         throw damage("the array `" + dataset + "` is not as large as the file says");
+    const Handle data = H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT);
+    if (!could_hold(data, count))
+        throw damage("the array `" + dataset + "` is larger than what is stored of it");
     std::vector<T> values(static_cast<std::size_t>(count));
     if (values.empty()) return values;
 
-    const Handle data = H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT);
     const Handle space = H5Dget_space(data);
     H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sides.data(), nullptr);
     const Handle memory = H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr);

@@ -25,6 +25,8 @@ public:
     /// Empty if there is no such group.
     std::vector<std::string> members(const std::string& group) const;
     std::vector<std::uint64_t> shape(const std::string& dataset) const;
+    enum class Content : std::uint8_t { floats, other_numbers, no_numbers };
+    Content content(const std::string& dataset) const;
     /// So many rows along its first axis, or all. `T` is `float`, `double` or `std::int32_t`.
     template <class T>
     std::vector<T> read(const std::string& dataset, std::uint64_t first = 0,

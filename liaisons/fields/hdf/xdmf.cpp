@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <pugixml.hpp>
 #include <utility>
 
-#include "base/binary_reader.hpp"
 #include "base/late_library.hpp"
-#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
-#include "liaisons/fields/hdf/hdf5_file.hpp"
+#include "liaisons/fields/hdf/xdmf_items.hpp"
+#include "liaisons/fields/vtk/file_arrays.hpp"
+#include "liaisons/fields/vtk/grid_pieces.hpp"
+#include "liaisons/fields/vtk/stored_numbers.hpp"
+#include "stage/geometry/join_meshes.hpp"
+#include "stage/geometry/left_out.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -19,29 +24,13 @@ namespace {
 using Index = Mesh::Index;
 using Node = pugi::xml_node;
 
-/// XDMF 2 and 3 call some attributes differently.
-std::string word_of(const Node& node, const char* attribute, const char* other = "Type") {
-    return lower_case(node.attribute(attribute) ? node.attribute(attribute).value()
-                                                : node.attribute(other).value());
-}
-
-std::vector<double> numbers_in(std::string_view text) {
-    std::vector<double> numbers;
-    for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
-        const std::optional<double> number = parse_number(word);
-        if (!number) throw not_a_number(word);
-        numbers.push_back(*number);
-    }
-    return numbers;
-}
-
 struct Shape {
     const char* name;
     int code;  ///< In a mixed topology.
     CellType type;
 };
 
-constexpr std::array<Shape, 19> shapes{{{"polyvertex", 1, vertices_cell},
+constexpr std::array<Shape, 20> shapes{{{"polyvertex", 1, vertices_cell},
                                         {"polyline", 2, lines_cell},
                                         {"polygon", 3, polygon_cell},
                                         {"triangle", 4, triangle_cell},
@@ -58,6 +47,7 @@ constexpr std::array<Shape, 19> shapes{{{"polyvertex", 1, vertices_cell},
                                         {"tetrahedron_10", 38, tetra10_cell},
                                         {"pyramid_13", 39, pyramid13_cell},
                                         {"wedge_15", 40, wedge15_cell},
+                                        {"wedge_18", 41, wedge18_cell},
                                         {"hexahedron_20", 48, hexahedron20_cell},
                                         {"hexahedron_27", 50, hexahedron27_cell}}};
 
@@ -97,189 +87,178 @@ void add_mixed_cells(Mesh& mesh, std::span<const Index> rest) {
 
 class GridReader {
 public:
-    explicit GridReader(const std::string& path) : path_(path) {}
+    GridReader(const std::string& path, const Node& grid)
+        : items_(path), grid_(grid), topology_(grid.child("Topology")) {}
 
-    Geometry read(const Node& grid, const WantedFields& wanted) const {
+    Geometry read(const WantedFields& wanted) const {
         Geometry geometry;
-        geometry.part = grid.attribute("Name").value();
-        const Node topology = grid.child("Topology");
-        const std::string type = word_of(topology, "TopologyType");
-        Mesh mesh = type.ends_with("mesh") ? grid_of(topology) : cells_of(topology, type);
-        geometry.set_points(positions_of(grid.child("Geometry"), mesh));
-        const std::size_t points = mesh.is_lattice ? mesh.grid_points() : geometry.points->size();
-        for (const Node& field : grid.children("Attribute")) {
-            const std::string name = field.attribute("Name").value();
-            const std::string centre = word_of(field, "Center", "Center");
-            const bool on_cells = centre == "cell";
-            if (!on_cells && centre != "node" && !centre.empty())
-                geometry.left_out =
-                    fmt::format("`{}` is neither on nodes nor on cells, so it is left out", name);
-            if ((!on_cells && centre != "node" && !centre.empty()) || !is_wanted(wanted, name) ||
-                geometry.find_field(name, on_cells) != nullptr)
-                continue;
-            std::vector<float> values = numbers<float>(field.child("DataItem"));
-            const std::size_t width = std::max<std::size_t>(
-                values.size() / std::max<std::size_t>(on_cells ? mesh.cell_count() : points, 1), 1);
-            // XDMF has xx xy xz yy yz zz.
-            for (std::size_t at = 0;
-                 width == 6 && word_of(field, "AttributeType") == "tensor6" && at + 6 <= values.size();
-                 at += 6) {
-                const std::array own{values[at],     values[at + 3], values[at + 5],
-                                     values[at + 1], values[at + 4], values[at + 2]};
-                std::copy(own.begin(), own.end(), &values[at]);
-            }
-            geometry.fields.push_back(Field::of(name, std::move(values), width, on_cells));
-        }
-        set_mesh(geometry, std::move(mesh));
+        geometry.part = as_utf8(grid_.attribute("Name").value());
+        if (topology_.empty()) throw Error(fmt::format("the grid `{:.60}` has no `Topology`", geometry.part));
+        const std::string type = xdmf_word(topology_, "TopologyType");
+        const std::optional<GridExtent> extent =
+            type.ends_with("mesh") ? std::optional(grid_extent()) : std::nullopt;
+        const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
+        geometry.set_points(positions(layout, extent));
+        set_mesh(geometry,
+                 extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points->size()));
+        for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, wanted);
+        for (const Node& set : grid_.children("Set"))
+            add_left_out(geometry,
+                         fmt::format("the set `{:.60}` is left out", as_utf8(set.attribute("Name").value())));
         return geometry;
     }
 
 private:
-    static double size_of(const Node& item) {
-        double size = 1;
-        for (const double side : numbers_in(item.attribute("Dimensions").value())) size *= side;
-        return size;
+    void add_field(Geometry& geometry, const Node& attribute, const WantedFields& wanted) const {
+        const std::string name = as_utf8(attribute.attribute("Name").value());
+        const std::string centre = xdmf_word(attribute, "Center", "Center");
+        const bool on_cells = centre == "cell";
+        if (!on_cells && centre != "node" && !centre.empty())
+            return add_left_out(
+                geometry, fmt::format("`{:.60}` is neither on nodes nor on cells, so it is left out", name));
+        const Node item = attribute.child("DataItem");
+        if (xdmf_word(attribute, "ItemType", "ItemType") == "finiteelementfunction" ||
+            !XdmfItems::can_read(item))
+            return add_left_out(geometry,
+                                fmt::format("`{:.60}` is given as a function, so it is left out", name));
+        const std::size_t count = on_cells ? geometry.mesh->cell_count() : geometry.point_count();
+        if (!is_array_wanted(wanted, name) || count == 0) return;
+        const auto field_of_values = [&](auto values) {
+            const std::size_t width = values.size() / count;
+            if (width == 0 || values.size() % count != 0)
+                throw Error(fmt::format("this file is damaged: `{:.60}` has {} values for {} {}", name,
+                                        values.size(), count, on_cells ? "cells" : "points"));
+            return field_from(name, std::move(values), width, on_cells);
+        };
+        Field field = items_.holds_floats(item) ? field_of_values(items_.read<float>(item))
+                                                : field_of_values(items_.read<double>(item));
+        // XDMF has xx xy xz yy yz zz.
+        if (field.width() == 6 && xdmf_word(attribute, "AttributeType") == "tensor6")
+            field = rearranged(field, {0, 3, 5, 1, 4, 2});
+        add_array(geometry, std::move(field));
     }
 
-    template <class T>
-    std::vector<T> binary_numbers(const Node& item, const std::string& path) const {
-        const std::string type = word_of(item, "NumberType", "DataType");
-        const std::uint64_t size = type.ends_with("char") ? 1 : item.attribute("Precision").as_uint(4);
-        const std::uint64_t offset = item.attribute("Seek").as_ullong();
-        const std::string bytes =
-            DataFile(path, false)
-                .read(offset, static_cast<std::uint64_t>(std::clamp(size_of(item), 0.0, 1e12)) * size);
-        BinaryReader reader(bytes, word_of(item, "Endian") == "big", path, offset);
-        std::vector<T> values;
-        while (static_cast<double>(values.size()) < size_of(item)) {
-            if (type.empty() || type == "float") {
-                values.push_back(static_cast<T>(size == 8 ? reader.take<double>() : reader.take<float>()));
-            } else {
-                const auto whole = static_cast<std::int64_t>(
-                    std::min<long double>(reader.take_whole(size, type[0] != 'u'), INT64_MAX));
-                values.push_back(static_cast<T>(whole));
-            }
-        }
-        return values;
+    std::vector<double> stated_size() const {
+        return text_numbers<double>(
+            topology_.attribute(topology_.attribute("Dimensions").empty() ? "NumberOfElements" : "Dimensions")
+                .value());
     }
 
-    /// Its first item has a start, a stride and a count for each axis of its second.
-    template <class T>
-    std::vector<T> slab_of(const Node& item) const {
-        const Node source = item.child("DataItem").next_sibling("DataItem");
-        const std::vector<Index> cut = numbers<Index>(item.child("DataItem"));
-        const std::vector<double> sides = numbers_in(source.attribute("Dimensions").value());
-        const std::vector<T> all = numbers<T>(source);
-        const std::size_t rank = sides.size();
-        if (cut.size() != 3 * rank || size_of(source) != static_cast<double>(all.size()))
-            throw Error("a hyperslab does not fit its array");
-        std::vector<std::size_t> places{0};
-        for (std::size_t axis = 0; axis < rank; ++axis) {
-            if (cut[axis] < 0 || cut[rank + axis] < 1 ||
-                cut[axis] + (cut[2 * rank + axis] - 1.0) * cut[rank + axis] >= sides[axis])
-                throw Error("a hyperslab does not fit its array");
-            std::vector<std::size_t> finer;
-            for (const std::size_t place : places) {
-                for (Index i = 0; i < cut[2 * rank + axis]; ++i)
-                    finer.push_back(place * static_cast<std::size_t>(sides[axis]) + cut[axis] +
-                                    static_cast<std::size_t>(i) * cut[rank + axis]);
-            }
-            places = std::move(finer);
-        }
-        std::vector<T> values(places.size());
-        std::transform(places.begin(), places.end(), values.begin(),
-                       [&](std::size_t place) { return all[place]; });
-        return values;
-    }
-
-    template <class T>
-    std::vector<T> numbers(const Node& item) const {
-        const std::string kind = word_of(item, "ItemType");
-        if (!item) throw Error("a grid of this step lacks a `DataItem`");
-        if (kind == "hyperslab") return slab_of<T>(item);
-        if (!kind.empty() && kind != "uniform")
-            throw Error(fmt::format("a `DataItem` of the type `{:.40}` is not read", kind));
-        const std::string format = word_of(item, "Format", "Format");
-        const std::string text(trimmed(item.text().get()));
-        const std::size_t colon = text.rfind(':');
-        if (format == "hdf")
-            return Hdf5File(path_beside(path_, text.substr(0, colon))).read<T>(text.substr(colon + 1));
-        if (format == "binary") return binary_numbers<T>(item, path_beside(path_, text));
-        std::vector<double> found = numbers_in(text);
-        for (double& number : found)
-            number = std::is_integral_v<T> && !(std::abs(number) < 0x1p31) ? -1 : number;
-        return {found.begin(), found.end()};
-    }
-
-    static Mesh grid_of(const Node& topology) {
-        std::vector<double> sides =
-            numbers_in(topology.attribute("Dimensions") ? topology.attribute("Dimensions").value()
-                                                        : topology.attribute("NumberOfElements").value());
+    /// The sides go from z to x.
+    GridExtent grid_extent() const {
+        std::vector<double> sides = stated_size();
+        if (sides.empty() || sides.size() > 3 || !(std::ranges::min(sides) >= 1))
+            throw Error("this grid is damaged: its `Dimensions` are not one to three counts");
         std::reverse(sides.begin(), sides.end());
         sides.resize(3, 1);
-        Mesh mesh;
-        std::transform(sides.begin(), sides.end(), mesh.grid.begin(),
-                       [](double side) { return static_cast<Index>(side >= 1 && side < 2e9 ? side : 1); });
-        return mesh;
+        return GridExtent::of({0, sides[0] - 1, 0, sides[1] - 1, 0, sides[2] - 1});
     }
 
-    Mesh cells_of(const Node& topology, const std::string& type) const {
+    /// With no `DataItem`, the cells take the points in order.
+    std::vector<Index> connectivity(std::size_t points) const {
+        if (topology_.child("DataItem").empty()) {
+            std::vector<Index> all(points);
+            std::iota(all.begin(), all.end(), 0);
+            return all;
+        }
+        std::vector<Index> corners = items_.read<Index>(topology_.child("DataItem"));
+        const auto base =
+            static_cast<Index>(stated_count(topology_.attribute("BaseOffset").as_string("0"), "BaseOffset"));
+        for (Index& corner : corners) corner = corner >= base ? corner - base : -1;
+        return corners;
+    }
+
+    Mesh cells(const std::string& type, std::size_t points) const {
         Mesh mesh;
-        std::vector<Index> corners = topology.child("DataItem") || type != "polyvertex"
-                                         ? numbers<Index>(topology.child("DataItem"))
-                                         : std::vector<Index>();
         if (type == "mixed") {
-            add_mixed_cells(mesh, corners);
+            add_mixed_cells(mesh, items_.read<Index>(topology_.child("DataItem")));
             return mesh;
         }
-        for (Index& corner : corners) corner -= topology.attribute("BaseOffset").as_int();
         const Shape& shape = shape_named(type);
-        const std::size_t fixed = corner_count_of(shape.type);
-        const std::size_t each = fixed > 0 ? fixed
-                                           : std::max(topology.attribute("NodesPerElement").as_uint(),
-                                                      shape.type == lines_cell ? 2U : 1U);
+        if (!std::ranges::is_sorted(text_numbers<double>(topology_.attribute("Order").value())))
+            throw Error("a topology with an `Order` of its own is not read");
+        const std::vector<Index> corners = connectivity(points);
+        const std::size_t stated =
+            text_numbers<double>(topology_.attribute("NumberOfElements").value()).size() == 1
+                ? stated_count(topology_.attribute("NumberOfElements").value(), "NumberOfElements")
+                : 0;
+        std::size_t each = corner_count_of(shape.type);
+        if (each == 0)
+            each = stated_count(topology_.attribute("NodesPerElement").as_string("0"), "NodesPerElement");
+        if (each == 0 && stated > 0) each = corners.size() / stated;
+        each = std::max<std::size_t>(each, shape.type == polygon_cell ? 3 : dimension_of(shape.type) + 1);
         if (corners.size() % each != 0) throw Error("this topology ends inside a cell");
+        if (stated > corners.size() / each)
+            throw Error(fmt::format("this topology should have {}, but lists {}", counted(stated, "cell"),
+                                    corners.size() / each));
         for (std::size_t at = 0; at < corners.size(); at += each)
             mesh.add_cell(shape.type, std::span(corners).subspan(at, each));
         return mesh;
     }
 
-    std::vector<Vec3> positions_of(const Node& geometry, Mesh& mesh) const {
-        const std::string type = word_of(geometry, "GeometryType");
+    std::vector<Vec3> positions(const std::string& layout, const std::optional<GridExtent>& extent) const {
+        const Node geometry = grid_.child("Geometry");
         std::vector<std::vector<double>> items;
-        for (const Node& item : geometry.children("DataItem")) items.push_back(numbers<double>(item));
-        if (items.size() == 1 && (type.empty() || type == "xyz" || type == "xy"))
-            return positions_from(items[0], type == "xy" ? 2 : 3);
-        if (type.starts_with("origin") && items.size() == 2 && mesh.is_grid()) {
-            // Like the sides, these go from z to x.
-            for (std::vector<double>& item : items) {
-                std::reverse(item.begin(), item.end());
-                item.resize(3);
-            }
-            mesh.is_lattice = true;
-            return lattice_corners(mesh.grid, {items[0][0], items[0][1], items[0][2]},
-                                   Mat3(items[1][0], 0, 0, 0, items[1][1], 0, 0, 0, items[1][2]));
+        for (const Node& item : geometry.children("DataItem")) items.push_back(items_.read<double>(item));
+        if (items.size() == 1 && (layout.empty() || layout == "xyz" || layout == "xy")) {
+            // The shape of the array knows best.
+            const std::vector<double> sides = XdmfItems::sides_of(geometry.child("DataItem"));
+            const bool has_rows = sides.size() > 1 && (sides.back() == 2 || sides.back() == 3);
+            const std::size_t width = (has_rows ? sides.back() == 2 : layout == "xy") ? 2 : 3;
+            if (items[0].size() % width != 0) throw Error("this geometry ends inside a point");
+            return positions_from(items[0], width);
         }
-        if (type.starts_with("vx") && items.size() > 1)
-            return grid_positions({items[0], items[1], items.size() > 2 ? items[2] : std::vector{0.0}});
-        if (!type.starts_with("x_y") || items.size() < 2 || items[1].size() != items[0].size() ||
+        if (layout.starts_with("origin") && items.size() == 2 && extent) {
+            // Like the sides, these go from z to x.
+            for (std::vector<double>& item : items) std::reverse(item.begin(), item.end());
+            return ImageFrame::of(items[0], items[1], {}).corners(*extent);
+        }
+        if (layout.starts_with("vx") && items.size() > 1 && extent)
+            return rectilinear_positions(
+                *extent, {items[0], items[1], items.size() > 2 ? items[2] : std::vector{0.0}});
+        if (!layout.starts_with("x_y") || items.size() < 2 || items[1].size() != items[0].size() ||
             items.back().size() != items[0].size())
-            throw Error(fmt::format("a geometry of the type `{:.40}` with these items is not read", type));
-        std::vector<Vec3> positions(items[0].size());
-        for (std::size_t i = 0; i < positions.size(); ++i)
-            positions[i] = {items[0][i], items[1][i], items.size() > 2 ? items.back()[i] : 0};
-        return positions;
+            throw Error(fmt::format("a geometry of the type `{:.40}` with these items is not read", layout));
+        std::vector<Vec3> all(items[0].size());
+        for (std::size_t i = 0; i < all.size(); ++i)
+            all[i] = {items[0][i], items[1][i], items.size() > 2 ? items.back()[i] : 0};
+        return all;
     }
 
-    const std::string& path_;
+    XdmfItems items_;
+    Node grid_;
+    Node topology_;
 };
+
+/// Grids with the same points and cells are one, with the fields of all: FEniCS writes each function with a
+/// copy of the mesh. Of two fields of one name the later wins, as after a restart.
+void add_grid(std::vector<Geometry>& grids, std::multimap<const Mesh*, std::size_t>& by_mesh, Geometry grid) {
+    for (auto [at, end] = by_mesh.equal_range(grid.mesh.get()); at != end; ++at) {
+        Geometry& twin = grids[at->second];
+        if (twin.origin != grid.origin || !same_items(twin.points, grid.points)) continue;
+        for (Field& field : grid.fields) {
+            std::erase_if(twin.fields, [&](const Field& old) {
+                return old.info.name == field.info.name && old.info.on_cells == field.info.on_cells;
+            });
+            twin.fields.push_back(std::move(field));
+        }
+        return add_left_out(twin, grid.left_out);
+    }
+    by_mesh.emplace(grid.mesh.get(), grids.size());
+    grids.push_back(std::move(grid));
+}
 
 }  // namespace
 
 Geometry read_xdmf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
-    pugi::xml_document grid;
-    grid.load_string(extent.context.c_str());
-    return GridReader(extent.path).read(grid.first_child(), wanted);
+    pugi::xml_document step;
+    step.load_string(extent.context.c_str());
+    std::vector<Geometry> grids;
+    std::multimap<const Mesh*, std::size_t> by_mesh;
+    for (const Node& grid : step.children("Grid"))
+        add_grid(grids, by_mesh, GridReader(extent.path, grid).read(wanted));
+    for (Geometry& grid : grids) grid = as_shown(std::move(grid));
+    return grids.size() == 1 ? grids[0] : join_meshes(grids);
 }
 OSCAR_LATE_EXPORT(read_xdmf);
 

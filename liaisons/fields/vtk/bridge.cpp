@@ -4,6 +4,7 @@
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
 #include <vtkCompositeDataIterator.h>
+#include <vtkDoubleArray.h>
 #include <vtkFloatArray.h>
 #include <vtkIdTypeArray.h>
 #include <vtkImageData.h>
@@ -12,7 +13,6 @@
 #include <vtkOutputWindow.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
-#include <vtkRectilinearGrid.h>
 #include <vtkStructuredGrid.h>
 #include <vtkTypeInt32Array.h>
 #include <vtkUnsignedCharArray.h>
@@ -23,8 +23,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "liaisons/fields/tensors.hpp"
+#include "liaisons/fields/vtk/file_arrays.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -214,10 +215,7 @@ vtkDataArray* types_of(vtkUnstructuredGrid& grid) {
 
 Mesh mesh_of(vtkDataSet* data) {
     Mesh mesh;
-    if (auto* image = vtkImageData::SafeDownCast(data)) image->GetDimensions(mesh.grid.data());
-    if (auto* grid = vtkRectilinearGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
     if (auto* grid = vtkStructuredGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
-    mesh.is_lattice = vtkImageData::SafeDownCast(data) != nullptr;
     if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data); grid != nullptr && types_of(*grid) != nullptr) {
         append_cells(mesh, grid->GetCells());
         mesh.types = values_of<std::uint8_t>(types_of(*grid));
@@ -239,28 +237,6 @@ Mesh mesh_of(vtkDataSet* data) {
     return mesh;
 }
 
-std::vector<Vec3> positions_of(vtkDataSet* data, const Mesh& mesh) {
-    if (auto* set = vtkPointSet::SafeDownCast(data))
-        return positions_from(values_of<double>(set->GetPoints()->GetData()), 3);
-    if (auto* grid = vtkRectilinearGrid::SafeDownCast(data)) {
-        const auto axis = [](vtkDataArray* array) {
-            return array != nullptr ? values_of<double>(array) : std::vector<double>();
-        };
-        return grid_positions(
-            {axis(grid->GetXCoordinates()), axis(grid->GetYCoordinates()), axis(grid->GetZCoordinates())});
-    }
-    auto* image = vtkImageData::SafeDownCast(data);
-    std::vector<Vec3> corners(8);
-    for (unsigned i = 0; i < corners.size(); ++i) {
-        const int* first = image->GetExtent();
-        const auto along = [&](std::size_t axis) {
-            return first[2 * axis] + ((i >> axis & 1U) != 0 ? mesh.grid[axis] - 1 : 0);
-        };
-        image->TransformIndexToPhysicalPoint(along(0), along(1), along(2), &corners[i].x);
-    }
-    return corners;
-}
-
 void for_each_array(vtkDataSet* data,
                     const std::function<void(vtkDataArray*, const std::string&, bool)>& visit) {
     for (const bool on_cells : {false, true}) {
@@ -280,8 +256,11 @@ Field field_of(vtkDataArray* array, const std::string& name, bool on_cells) {
     std::vector<std::string> names;
     for (int c = 0; c < array->GetNumberOfComponents() && array->GetComponentName(c) != nullptr; ++c)
         names.emplace_back(array->GetComponentName(c));
-    return in_usual_order(Field::of(name, values_of<float>(array), array->GetNumberOfComponents(), on_cells),
-                          names);
+    const std::size_t width = array->GetNumberOfComponents();
+    return with_named_components(array->GetDataType() == VTK_FLOAT
+                                     ? field_from(name, values_of<float>(array), width, on_cells)
+                                     : field_from(name, values_of<double>(array), width, on_cells),
+                                 names);
 }
 
 VtkComplaints::VtkComplaints() : outer_(std::exchange(listener, this)) {
@@ -304,8 +283,11 @@ vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry) {
     vtkSmartPointer<vtkDataSet> data = shape_of(geometry);
     for (std::size_t i = 0; i < geometry.fields.size(); ++i) {
         const Field& field = geometry.fields[i];
-        const auto array = borrowed<vtkFloatArray>(field.values->data(), field.values->size(),
-                                                   static_cast<int>(field.width()));
+        const auto array = with_values(field, [&]<class T>(const std::vector<T>& values) {
+            using Array = std::conditional_t<std::is_same_v<T, float>, vtkFloatArray, vtkDoubleArray>;
+            return vtkSmartPointer<vtkDataArray>(
+                borrowed<Array>(values.data(), values.size(), static_cast<int>(field.width())));
+        });
         array->SetName((own_mark + std::to_string(i)).c_str());
         field.info.on_cells ? data->GetCellData()->AddArray(array) : data->GetPointData()->AddArray(array);
     }
@@ -348,9 +330,10 @@ void for_each_block(vtkMultiBlockDataSet* blocks,
 
 Geometry from_reader(vtkDataSet* data, const WantedFields& wanted) {
     Geometry geometry;
-    const bool is_empty = data->GetNumberOfPoints() <= 0;
+    auto* set = vtkPointSet::SafeDownCast(data);
+    const bool is_empty = set == nullptr || set->GetNumberOfPoints() <= 0;
     Mesh mesh = is_empty ? Mesh() : mesh_of(data);
-    if (!is_empty) geometry.set_points(positions_of(data, mesh));
+    if (!is_empty) geometry.set_points(positions_from(values_of<double>(set->GetPoints()->GetData()), 3));
     for_each_array(data, [&](vtkDataArray* array, const std::string& name, bool on_cells) {
         if (!is_empty && (is_wanted(wanted, as_utf8(name)) || name == ghost_field))
             geometry.fields.push_back(field_of(array, as_utf8(name), on_cells));

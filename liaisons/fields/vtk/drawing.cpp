@@ -1,14 +1,9 @@
-#include <vtkIdList.h>
-#include <vtkNew.h>
-#include <vtkPoints.h>
-#include <vtkPolygon.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "liaisons/fields/vtk/operations.hpp"
 #include "liaisons/fields/vtk/skin.hpp"
-#include "liaisons/fields/vtk/vtk_version.hpp"
+#include "stage/modelling/polygons.hpp"
 
 namespace oscar {
 namespace {
@@ -23,34 +18,35 @@ Vec3f area_of(const std::vector<Vec3f>& points, const Triangle& corners) {
     return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
 }
 
+/// For each triangle, whether it faces away from the fan that it is in, as where a face is not convex.
+std::vector<bool> overhangs_of(const Skin& skin, const std::vector<Vec3f>& points) {
+    const std::vector<Triangle>& triangles = *skin.triangles;
+    std::vector<bool> overhangs(triangles.size());
+    for (const auto& [first, count] : skin.fans) {
+        Vec3 whole(0);
+        for (std::size_t t = first; t < first + count; ++t) whole += area_of(points, triangles[t]);
+        for (std::size_t t = first; t < first + count; ++t)
+            overhangs[t] =
+                glm::dot(Vec3(area_of(points, triangles[t])), whole) < -1e-4 * glm::dot(whole, whole);
+    }
+    return overhangs;
+}
+
 /// A fan would reach outside a polygon that is not convex.
 Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& points) {
+    const std::vector<bool> overhangs = overhangs_of(skin, points);
     std::vector<Triangle> mended;
     for (const auto& [first, count] : skin.fans) {
+        if (std::count(overhangs.begin() + first, overhangs.begin() + first + count, true) == 0) continue;
         const auto fan = std::span(*skin.triangles).subspan(first, count);
-        Vec3f whole(0);
-        for (const Triangle& corners : fan) whole += area_of(points, corners);
-        if (std::all_of(fan.begin(), fan.end(), [&](const Triangle& corners) {
-                return glm::dot(area_of(points, corners), whole) >= -1e-4F * glm::dot(whole, whole);
-            }))
-            continue;
-
         std::vector<std::uint32_t> loop{fan[0][0], fan[0][1]};
         for (const Triangle& corners : fan) loop.push_back(corners[2]);
-        const vtkNew<vtkPolygon> polygon;
-        for (const std::uint32_t point : loop) {
-            polygon->PointIds->InsertNextId(point);
-            polygon->Points->InsertNextPoint(&points[point].x);
-        }
-        const vtkNew<vtkIdList> cut;
-#if OSCAR_VTK_SINCE(4)
-        if (polygon->TriangulateLocalIds(0, cut) == 0) continue;
-#else
-        if (polygon->Triangulate(cut) == 0) continue;
-#endif
+        std::vector<std::vector<Vec3>> outline(1);
+        for (const std::uint32_t point : loop) outline[0].emplace_back(points[point]);
+        const std::vector<Triangle> cut = fill_polygon(outline);
         if (mended.empty()) mended = *skin.triangles;
-        for (vtkIdType i = 0; i < 3 * static_cast<vtkIdType>(count); ++i)
-            mended[first + i / 3][i % 3] = i < cut->GetNumberOfIds() ? loop[cut->GetId(i)] : loop[0];
+        for (std::size_t t = 0; t < count; ++t)
+            mended[first + t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
     }
     return mended.empty() ? skin.triangles : share(std::move(mended));
 }
@@ -166,12 +162,14 @@ Geometry draw_edges(const Geometry& geometry, float radius, std::optional<double
     const auto skin = skin_of(geometry);
     const Geometry surface = bare_skin(geometry, *skin);
     const Field* uncut = geometry.find_field(uncut_cell_field, true);
+    const std::vector<bool> overhangs = overhangs_of(*skin, *surface.points);
     Sticks sticks(geometry);
     for (const Skin::Edge& edge : skin->edges()) {
         const auto [a, b] = edge.triangles;
         const Vec3 first = area_of(*surface.points, (*skin->triangles)[a]);
         const Vec3 second = area_of(*surface.points, (*skin->triangles)[b]);
-        const double cosine = glm::dot(first, second) * (edge.is_reversed ? -1 : 1) /
+        const double cosine = glm::dot(first, second) *
+                              (edge.is_reversed != (overhangs[a] != overhangs[b]) ? -1 : 1) /
                               (glm::length(first) * glm::length(second));
         const bool is_of_one_cell =
             uncut != nullptr && uncut->size_at(skin->cells[a]) == uncut->size_at(skin->cells[b]);

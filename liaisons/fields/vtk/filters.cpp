@@ -13,11 +13,13 @@
 #include <numeric>
 
 #include "base/late_library.hpp"
+#include "liaisons/fields/reflection.hpp"
 #include "liaisons/fields/vtk/bridge.hpp"
 #include "liaisons/fields/vtk/operations.hpp"
 #include "liaisons/fields/vtk/skin.hpp"
 #include "stage/geometry/join_meshes.hpp"
 #include "stage/geometry/normals.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -41,19 +43,22 @@ std::vector<Vec3f> normals_of(const Geometry& geometry) {
 
 Geometry warp(const Operation& operation, Geometry geometry) {
     const Field shifts = on_points(geometry, take_quantity(geometry));
-    const auto scale = static_cast<float>(operation.numbers.at(0));
     const std::size_t width = shifts.width();
+    // Solvers in a plane write NaN for the third component, and the other two still count.
+    const auto scaled = [&, values = FieldValues(shifts)](std::size_t point, std::size_t c) {
+        const double shift = c < width ? operation.numbers[0] * values[point * width + c] : 0;
+        return std::isnan(shift) ? 0 : shift;
+    };
     const std::vector<Vec3f> normals = width == 1 ? normals_of(geometry) : std::vector<Vec3f>();
     std::vector<Vec3f> points(geometry.point_count());
     for (std::size_t i = 0; i < points.size(); ++i) {
-        const float* item = &(*shifts.values)[i * width];
-        const Vec3f shift =
-            scale * (width == 1 ? normals[i] * item[0] : Vec3f(item[0], item[1], width > 2 ? item[2] : 0));
-        const float size = std::abs(shift.x) + std::abs(shift.y) + std::abs(shift.z);
+        const Vec3 shift =
+            width == 1 ? Vec3(normals[i]) * scaled(i, 0) : Vec3(scaled(i, 0), scaled(i, 1), scaled(i, 2));
+        const double size = std::abs(shift.x) + std::abs(shift.y) + std::abs(shift.z);
         if (size > largest_size)
             throw Error("the warp moves a point of this step by more than 1e13")
                 .hint("the simulation may have blown up");
-        points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : shift);
+        points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : Vec3f(shift));
     }
     geometry.points = share(std::move(points));
     if (geometry.mesh->is_lattice) set_mesh(geometry, {.grid = geometry.mesh->grid});
@@ -135,7 +140,7 @@ Geometry cutaway(const Operation& operation, Geometry geometry) {
 Geometry isosurface(const Operation& operation, Geometry geometry) {
     geometry = highest_cells(geometry);
     Field& level = geometry.fields.at(0);
-    if (level.width() > 1) level = Field::of(quantity_field, level.numbers(), 1, level.info.on_cells);
+    if (level.width() > 1) level = sizes_of(level);
     const bool is_volume = geometry.mesh->is_lattice && geometry.mesh->dimensions == 8;
     // Flying Edges passes on nothing that is on cells.
     for (Field& field : geometry.fields) {
@@ -159,16 +164,6 @@ Geometry isosurface(const Operation& operation, Geometry geometry) {
     return run(contour);
 }
 
-/// VTK reflects only the vectors and tensors of three dimensions. Those of two are (x, y) and (xx, yy, zz,
-/// xy).
-void reflect_if_flat(Field& field, int axis) {
-    const std::size_t width = field.width();
-    if (axis == 2 || (width != 2 && width != 4)) return;
-    std::vector<float> values = *field.values;
-    for (std::size_t at = width == 2 ? axis : 3; at < values.size(); at += width) values[at] = -values[at];
-    field = Field::of(field.info.name, std::move(values), width, field.info.on_cells);
-}
-
 Geometry mirror(const Operation& operation, const Geometry& given) {
     // VTK 9.1 reflects a grid's cells inside out.
     const Geometry geometry = given.mesh->is_grid() ? join_meshes(std::span(&given, 1)) : given;
@@ -178,10 +173,10 @@ Geometry mirror(const Operation& operation, const Geometry& given) {
     reflector->SetPlane(vtkReflectionFilter::USE_X + axis);
     reflector->SetCenter(plane);
     reflector->CopyInputOff();
-    reflector->FlipAllInputArraysOn();
     // The halves are pieces of one name, so that they join where they touch.
     std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
-    for (Field& field : halves[1].fields) reflect_if_flat(field, axis);
+    halves[1].fields =
+        reflected(halves[1].fields, axis, {operation.words.begin() + 1, operation.words.end()});
     for (Geometry& half : halves) {
         half.ids = nullptr;
         half.part = geometry.part;
@@ -192,11 +187,7 @@ Geometry mirror(const Operation& operation, const Geometry& given) {
 Geometry gradient(Geometry geometry) {
     geometry = highest_cells(geometry);
     Field field = on_points(geometry, take_quantity(geometry));
-    if (field.width() == 2) {
-        std::vector<float> values(field.values->size() / 2 * 3);
-        for (std::size_t i = 0; i < field.values->size(); ++i) values[i / 2 * 3 + i % 2] = (*field.values)[i];
-        field = Field::of("", std::move(values), 3);
-    }
+    if (field.width() == 2) field = rearranged(field, {0, 1, 0}, {1, 1, 0});
     const Geometry alone{.points = geometry.points, .mesh = geometry.mesh, .fields = {field}};
     const vtkSmartPointer<vtkDataSet> input = to_vtk(alone);
     const vtkNew<vtkGradientFilter> filter;

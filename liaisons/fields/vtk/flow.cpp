@@ -7,6 +7,7 @@
 #include "liaisons/fields/vtk/operations.hpp"
 #include "liaisons/fields/vtk/probe.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -86,7 +87,10 @@ public:
         for (std::size_t f = 1; f < values_.size(); ++f) {
             const Field& own = probe_.geometry.fields[f];
             if (made.find_field(own.info.name) != nullptr) continue;
-            made.fields.push_back(Field::of(own.info.name, std::move(values_[f]), own.width()));
+            made.fields.push_back(
+                wide_values(own) != nullptr
+                    ? field_from(own.info.name, std::move(values_[f]), own.width())
+                    : field_from_rounded(own.info.name, std::move(values_[f]), own.width(), false));
             made.fields.back().info.kinds = own.info.kinds;
         }
         set_mesh(made, std::move(mesh));
@@ -96,7 +100,7 @@ public:
 private:
     Probe& probe_;
     std::vector<Vec3> positions_;
-    std::vector<std::vector<float>> values_;
+    std::vector<std::vector<double>> values_;
 };
 
 /// It ends at a wall, where the flow stands still, or where it has come round to its start.

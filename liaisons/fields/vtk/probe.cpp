@@ -6,6 +6,7 @@
 #include "liaisons/fields/field_operations.hpp"
 #include "liaisons/fields/vtk/bridge.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 
@@ -61,21 +62,23 @@ bool Probe::find(Vec3& place) {
     return true;
 }
 
-void Probe::add_value(const Field& field, std::vector<float>& values) const {
+void Probe::add_value(const Field& field, std::vector<double>& values) const {
+    const FieldValues own(field);
     for (std::size_t c = 0; c < field.width(); ++c) {
-        double value = field.info.on_cells ? (*field.values)[found_ * field.width() + c] : 0;
+        double value = field.info.on_cells ? own[found_ * field.width() + c] : 0;
         for (vtkIdType i = 0; !field.info.on_cells && i < cell_->GetNumberOfPoints(); ++i)
-            value += weights_[i] * (*field.values)[cell_->GetPointId(i) * field.width() + c];
-        values.push_back(static_cast<float>(value));
+            value += weights_[i] * own[cell_->GetPointId(i) * field.width() + c];
+        values.push_back(value);
     }
 }
 
 Vec3 Probe::velocity() const {
     const Field& field = geometry.fields.at(0);
+    const FieldValues own(field);
     Vec3 sum(field.width() > 1 ? 0 : NAN);
     for (vtkIdType i = 0; i < cell_->GetNumberOfPoints(); ++i) {
         for (int c = 0; c < std::min(static_cast<int>(field.width()), 3); ++c)
-            sum[c] += weights_[i] * (*field.values)[cell_->GetPointId(i) * field.width() + c];
+            sum[c] += weights_[i] * own[cell_->GetPointId(i) * field.width() + c];
     }
     return sum;
 }
@@ -95,9 +98,9 @@ double Probe::cell_size(const Vec3& direction) const {
 std::vector<double> probe_first_field(const Geometry& geometry, const Vec3& place) {
     const VtkComplaints unheeded;
     Probe probe(geometry);
-    std::vector<float> values;
+    std::vector<double> values;
     if (Vec3 found = place; probe.find(found)) probe.add_value(probe.geometry.fields.at(0), values);
-    return {values.begin(), values.end()};
+    return values;
 }
 OSCAR_LATE_EXPORT(probe_first_field);
 

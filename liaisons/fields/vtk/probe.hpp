@@ -18,7 +18,7 @@ public:
     bool find(Vec3& place);
 
     // Of the place last found.
-    void add_value(const Field& field, std::vector<float>& values) const;
+    void add_value(const Field& field, std::vector<double>& values) const;
     /// The first field, which is on points. NaN unless it is a vector.
     Vec3 velocity() const;
     /// How far the cell reaches in this direction.

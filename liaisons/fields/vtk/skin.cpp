@@ -104,7 +104,7 @@ private:
     }
 
     void add_fan(std::size_t cell, std::span<const Index> loop) {
-        if (loop.size() > 4)
+        if (loop.size() > 3 && !mesh_.is_lattice)
             skin_.fans.push_back(
                 {static_cast<std::uint32_t>(triangles_.size()), static_cast<std::uint32_t>(loop.size() - 2)});
         for (std::size_t i = 2; i < loop.size(); ++i)
@@ -125,6 +125,9 @@ private:
             });
         } else {
             const std::vector<Index>& own = pattern(type, points.size())[face].triangles;
+            if (own.size() == 6 && own[0] == own[3] && own[2] == own[4])
+                return add_fan(cell,
+                               std::array{points[own[0]], points[own[1]], points[own[2]], points[own[5]]});
             for (std::size_t i = 0; i < own.size(); i += 3)
                 add_triangle(cell, points[own[i]], points[own[i + 1]], points[own[i + 2]], i == 0);
         }

@@ -13,7 +13,7 @@ struct Skin {
     Shared<Triangle> triangles;
     std::vector<std::uint32_t> cells;  ///< For each triangle.
     std::vector<bool> starts_face;     ///< The same.
-    /// Faces of more than four corners, which are cut into fans: the first triangle, and how many.
+    /// Faces that are cut into fans, and may not be convex: the first triangle, and how many.
     std::vector<std::array<std::uint32_t, 2>> fans;
 
     struct Edge {

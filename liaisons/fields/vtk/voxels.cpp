@@ -18,7 +18,7 @@ Geometry as_voxels(Geometry geometry, int resolution) {
         glm::max(glm::ivec3(glm::round(sides / longest * static_cast<double>(resolution))), 2);
     const Vec3 step = sides / Vec3(counts - 1);
     Probe probe(geometry);
-    std::vector<float> values;
+    std::vector<double> values;
     for (int i = 0; i < counts.x * counts.y * counts.z; ++i) {
         Vec3 place =
             box.low + step * Vec3(glm::ivec3(i % counts.x, i / counts.x % counts.y, i / counts.x / counts.y));
@@ -28,7 +28,7 @@ Geometry as_voxels(Geometry geometry, int resolution) {
     Geometry voxels;
     voxels.set_points(lattice_corners(lattice.grid, box.low, Mat3(scaling(step))));
     set_mesh(voxels, std::move(lattice));
-    voxels.fields = {Field::of(shown_values, std::move(values))};
+    voxels.fields = {Field::of(shown_values, {values.begin(), values.end()})};
     return voxels;
 }
 
