@@ -16,6 +16,8 @@ std::string brief(double number) {
 }
 
 std::string from_to(double low, double high) {
+    if (low != high && high - low < 1e-5 * std::abs(high))
+        return fmt::format("{:.15g} to {:.15g}", low, high);
     return low == high ? brief(low) : brief(low) + " to " + brief(high);
 }
 

@@ -187,7 +187,7 @@ private:
     }
 
     void operate(Recipe& recipe) const override {
-        std::vector<std::string> words = odd_derivatives(axis());
+        std::vector<std::string> words = odd_fields(axis());
         words.emplace(words.begin(), 1, "xyz"[axis()]);
         recipe.operations.push_back({"mirror", {plane()}, std::move(words)});
     }

@@ -135,8 +135,8 @@ std::string FieldModeler::bring_field(Recipe& recipe, const Word& name) const {
     return quantity_field;
 }
 
-std::vector<std::string> FieldModeler::odd_derivatives(int axis) const {
-    std::vector<std::string> odd;
+std::vector<std::string> FieldModeler::odd_fields(int axis) const {
+    std::vector<std::string> odd = odd_scalars(blank(true).fields, axis);
     for (const FieldModeler* link : links()) {
         const std::optional<Word> quantity = link->differentiated();
         const auto* before = static_cast<const FieldModeler*>(link->source().get());

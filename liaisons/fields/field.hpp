@@ -80,8 +80,8 @@ protected:
     virtual void add_own_fields(Geometry& /*blank*/) const {}
     /// What it takes derivatives of, if it does.
     virtual std::optional<Word> differentiated() const { return std::nullopt; }
-    /// The fields of its derivatives that a mirror across this axis turns the other way than their like.
-    std::vector<std::string> odd_derivatives(int axis) const;
+    /// The fields that a mirror across this axis turns the other way than their like.
+    std::vector<std::string> odd_fields(int axis) const;
     /// Turns its lines and points into something to draw.
     virtual void draw_wires(Recipe& recipe) const;
     bool origin_is_lattice() const;

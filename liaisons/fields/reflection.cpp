@@ -24,11 +24,9 @@ bool is_about_an_axis(const std::string& name) {
 }
 
 /// The axes of each component: "xy" for that of a tensor, and "" for a number.
-std::vector<std::string> axes_of_components(const std::string& name, std::size_t width,
-                                            const std::set<std::string>& names) {
+std::vector<std::string> axes_of_components(const std::string& name, std::size_t width) {
     if (mentions(name, {"color", "colour", "rgb"})) return std::vector<std::string>(width);
     switch (width) {
-        case 1: break;
         case 2: return {"x", "y"};
         case 3: return {"x", "y", "z"};
         case 4: return {"xx", "yy", "zz", "xy"};
@@ -36,32 +34,50 @@ std::vector<std::string> axes_of_components(const std::string& name, std::size_t
         case 9: return {"xx", "xy", "xz", "yx", "yy", "yz", "zx", "zy", "zz"};
         default: return std::vector<std::string>(width);
     }
-    // A component that is a field of its own has others beside it, as `u_x` has `u_y`.
+}
+
+/// The same for a component that is a field of its own. It has others beside it, as `u_x` has `u_y`.
+std::string axes_of_scalar(const std::string& name, const std::set<std::string>& names) {
     for (const std::size_t rank : {2, 1}) {
         const std::string stem = name.substr(0, name.size() - std::min(rank, name.size()));
         const auto has = [&](char axis) { return names.contains(stem + std::string(rank, axis)); };
         if (name.find_first_not_of("xyz", stem.size()) == std::string::npos && has('x') && has('y'))
-            return {name.substr(stem.size())};
+            return name.substr(stem.size());
     }
     // A flow in a plane has only this one.
-    return {name == "vorticity" || name == "vorticity_z" ? "z" : ""};
+    return name == "vorticity" || name == "vorticity_z" ? "z" : "";
+}
+
+bool changes_sign(const std::string& name, const std::string& axes, int axis) {
+    const bool is_pseudo = axes.size() == 1 && is_about_an_axis(name);
+    return (std::ranges::count(axes, "xyz"[axis]) % 2 == 1) != is_pseudo;
 }
 
 }  // namespace
 
-std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
-                             const std::vector<std::string>& odd) {
+std::vector<std::string> odd_scalars(const std::vector<Field>& fields, int axis) {
     std::set<std::string> names;
     for (const Field& field : fields) names.insert(lower_case(field.info.name));
+    std::vector<std::string> odd;
+    for (const Field& field : fields) {
+        const std::string name = lower_case(field.info.name);
+        if (field.width() == 1 &&
+            (name == "helicity" || changes_sign(name, axes_of_scalar(name, names), axis)))
+            odd.push_back(field.info.name);
+    }
+    return odd;
+}
+
+std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
+                             const std::vector<std::string>& odd) {
     std::vector<Field> images;
     for (const Field& field : fields) {
         const std::string name = lower_case(field.info.name);
-        const std::vector<std::string> axes = axes_of_components(name, field.width(), names);
-        const bool is_pseudo = axes[0].size() == 1 ? is_about_an_axis(name) : name == "helicity";
-        const auto turns = std::ranges::count(odd, field.info.name) + (is_pseudo ? 1 : 0);
+        const std::vector<std::string> axes = axes_of_components(name, field.width());
+        const bool is_odd = std::ranges::count(odd, field.info.name) > 0;
         std::vector<float> signs(axes.size());
         std::ranges::transform(axes, signs.begin(), [&](const std::string& own) {
-            return (std::ranges::count(own, "xyz"[axis]) + turns) % 2 == 0 ? 1.0F : -1.0F;
+            return changes_sign(name, own, axis) == is_odd ? 1.0F : -1.0F;
         });
         std::vector<std::size_t> order(signs.size());
         std::iota(order.begin(), order.end(), 0);

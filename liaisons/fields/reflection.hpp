@@ -4,8 +4,11 @@
 
 namespace oscar {
 
-/// The fields as they are in a mirror across an axis. Widths tell vectors and tensors. Names tell their
-/// separate components, colours, and pseudo-vectors such as vorticity. Those in `odd` change sign besides.
+/// The scalars that change sign in a mirror across an axis, such as `u_x` beside `u_y`.
+std::vector<std::string> odd_scalars(const std::vector<Field>& fields, int axis);
+
+/// The fields as they are in that mirror. Widths tell vectors and tensors, and names tell colours and
+/// pseudo-vectors such as vorticity. Those in `odd` change sign besides.
 std::vector<Field> reflected(const std::vector<Field>& fields, int axis, const std::vector<std::string>& odd);
 
 /// Whether that mirror turns a quantity the other way than a plain number or vector, as one across x turns

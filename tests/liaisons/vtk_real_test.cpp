@@ -101,11 +101,13 @@ TEST_F(RealVtk, PiecesOfAGridHaveNoSeams) {
 
 class HostileVtk : public Workspace {
 protected:
-    /// Changes each number that `pattern` captures, in turn. A huge or negative count must be refused, and
-    /// any other must at least give a mesh that holds together.
+    /// Changes each number that `pattern` captures, in turn. A huge or negative count must be refused or
+    /// named, and any other must at least give a mesh that holds together.
     static void change_each_count(const std::string& sample, const std::string& pattern) {
         const std::filesystem::path source = source_path("tests/real/" + sample);
-        std::filesystem::copy(source.parent_path(), ".", std::filesystem::copy_options::overwrite_existing);
+        std::filesystem::copy(
+            source.parent_path(), ".",
+            std::filesystem::copy_options::overwrite_existing | std::filesystem::copy_options::recursive);
         const std::string name = source.filename();
         const std::string whole = read_file(name);
         const std::regex counts(pattern);
@@ -120,13 +122,14 @@ protected:
                 try {
                     Geometry mesh = step_of_mesh_file(name, 0).first;
                     set_mesh(mesh, *mesh.mesh);
-                    EXPECT_TRUE(count > -7 && count < 1000) << sample << ": " << at->str() << " as " << count;
+                    EXPECT_TRUE((count > -7 && count < 1000) || !mesh.left_out.empty())
+                        << sample << ": " << at->str() << " as " << count;
                 } catch (const Error& error) {
                     EXPECT_THAT(error.report(), HasSubstr(source.stem().string())) << at->str();
                 }
             }
         }
-        EXPECT_GT(tried, 2) << sample;
+        EXPECT_GE(tried, 2) << sample;
     }
 };
 

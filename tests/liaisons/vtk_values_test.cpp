@@ -93,9 +93,9 @@ TEST_F(VtkValues, ANarrowRangeSurvivesEveryOperation) {
                       "[[MIRROR new! of= f] maximum: 'c'], round([[GRADIENT new! of= f field= 'p'] maximum: "
                       "'gradient.x'], 8)"),
               "2 1 2.5 101325.0015 101325.004 0.001");
-    write_row("", array("c", "101325.003 101325.004 101325.008"), "a2.vti");
-    write_row("", array("c", "101325.001 101325.002 101325.004"), "a1.vti");
-    EXPECT_EQ(of_file("a?.vti", "[f time= 1.25 maximum: 'c']"), "101325.005");
+    write_row("", array("c", "101325.003 101325.004 101325.008"), "run2.vti");
+    write_row("", array("c", "101325.001 101325.002 101325.004"), "run1.vti");
+    EXPECT_EQ(of_file("run*.vti", "[f time= 1.25 maximum: 'c']"), "101325.005");
 }
 
 TEST_F(VtkValues, SizesBeyondFloatsAndLargeIds) {
@@ -169,6 +169,17 @@ TEST_F(VtkValues, PiecesOverlapLeaveGapsAndHidePoints) {
     EXPECT_EQ(of_file("a.vti", questions), "2 2 1 2");
     write_row("", array("c", "1 2 -99") + array("vtkGhostLevels", "0 0 2"));
     EXPECT_EQ(of_file("a.vti", questions), "2 2 1 2");
+}
+
+TEST_F(VtkValues, HarmlessSlipsOfWriters) {
+    // The header counts itself, the base64 is in lines, and the third axis has no coordinate.
+    write("a.vtr",
+          "<VTKFile type='RectilinearGrid'><RectilinearGrid><Piece Extent='0 1 0 1 0 0'><CellData>"
+          "<DataArray type='Int32' Name='n' "
+          "format='binary'>CAAAAAcA\nAAA=</DataArray></CellData><Coordinates>" +
+              array("x", "0 2") + array("y", "1 4") + array("z", "") +
+              "</Coordinates></Piece></RectilinearGrid></VTKFile>");
+    EXPECT_EQ(of_file("a.vtr", "f.area, [f maximum: 'n']"), "6 7");
 }
 
 TEST_F(VtkValues, PiecesFarFromTheOriginMeet) {

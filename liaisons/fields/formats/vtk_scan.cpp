@@ -113,7 +113,7 @@ std::optional<double> time_stated_in(const DataFile& file) {
     const bool is_legacy = is_vtk_legacy(start);
     const auto names_time = [&](const std::string& text) {
         return text.find("TimeValue") != std::string::npos ||
-               text.find(is_legacy ? "TIME " : "TIME") != std::string::npos;
+               text.find(is_legacy ? "\nTIME " : "TIME") != std::string::npos;
     };
     if (!names_time(start) && !names_time(file.read(file.size() - std::min(file.size(), near), near)))
         return std::nullopt;
@@ -224,8 +224,10 @@ ScannerPtr scan_vtk_series(const DataFile& file) {
         }
         try {
             if (entry.file.empty()) throw Error("this entry names no file");
-            builders[by_time[entry.time].index].add(DataFile(path_beside(file.path, entry.file), true),
-                                                    entry.name);
+            const DataFile own(path_beside(file.path, entry.file), true);
+            StepBuilder& builder = builders[by_time[entry.time].index];
+            builder.add(own, entry.name);
+            if (!entry.time) builder.step.time = time_stated_in(own);
         } catch (Error& error) {
             if (error.location.known()) throw;
             error.location =

@@ -23,6 +23,9 @@ std::vector<bool> overhangs_of(const Skin& skin, const std::vector<Vec3f>& point
     const std::vector<Triangle>& triangles = *skin.triangles;
     std::vector<bool> overhangs(triangles.size());
     for (const auto& [first, count] : skin.fans) {
+        if (count == 2 &&
+            glm::dot(area_of(points, triangles[first]), area_of(points, triangles[first + 1])) > 0)
+            continue;
         Vec3 whole(0);
         for (std::size_t t = first; t < first + count; ++t) whole += area_of(points, triangles[t]);
         for (std::size_t t = first; t < first + count; ++t)
@@ -35,7 +38,8 @@ std::vector<bool> overhangs_of(const Skin& skin, const std::vector<Vec3f>& point
 /// A fan would reach outside a polygon that is not convex.
 Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& points) {
     const std::vector<bool> overhangs = overhangs_of(skin, points);
-    std::vector<Triangle> mended;
+    if (std::find(overhangs.begin(), overhangs.end(), true) == overhangs.end()) return skin.triangles;
+    std::vector<Triangle> mended = *skin.triangles;
     for (const auto& [first, count] : skin.fans) {
         if (std::count(overhangs.begin() + first, overhangs.begin() + first + count, true) == 0) continue;
         const auto fan = std::span(*skin.triangles).subspan(first, count);
@@ -44,11 +48,10 @@ Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& p
         std::vector<std::vector<Vec3>> outline(1);
         for (const std::uint32_t point : loop) outline[0].emplace_back(points[point]);
         const std::vector<Triangle> cut = fill_polygon(outline);
-        if (mended.empty()) mended = *skin.triangles;
         for (std::size_t t = 0; t < count; ++t)
             mended[first + t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
     }
-    return mended.empty() ? skin.triangles : share(std::move(mended));
+    return share(std::move(mended));
 }
 
 Geometry bare_skin(const Geometry& geometry, const Skin& skin) {

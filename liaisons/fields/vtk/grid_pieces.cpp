@@ -43,10 +43,9 @@ public:
 
     Geometry assemble() const {
         const std::optional<ImageFrame>& frame = pieces_[0].frame;
-        Geometry grid;
+        Geometry grid{.left_out = pieces_[0].geometry.left_out};
         grid.set_points(frame ? frame->corners(whole_) : positions());
         for (const MeshPiece& piece : pieces_) {
-            add_left_out(grid, piece.geometry.left_out);
             for (const Field& field : piece.geometry.fields) {
                 if (grid.find_field(field.info.name, field.info.on_cells) == nullptr)
                     grid.fields.push_back(joined(field));
@@ -95,6 +94,7 @@ private:
         const bool on_cells = model.info.on_cells;
         std::vector<bool> is_set(static_cast<std::size_t>(volume_of(sides_of(whole_, on_cells))));
         std::vector<double> values(is_set.size() * width, NAN);
+        bool is_wide = false;
         for (const MeshPiece& piece : pieces_) {
             const Field* field = piece.geometry.find_field(model.info.name, on_cells);
             const Field* ghosts = piece.geometry.find_field(ghost_field, on_cells);
@@ -104,6 +104,7 @@ private:
             if (field == nullptr && model.info.name != ghost_field) continue;
             const std::optional<FieldValues> given =
                 field != nullptr ? std::optional(FieldValues(*field)) : std::nullopt;
+            is_wide = is_wide || (given && given->is_wide());
             for_each_item(piece, on_cells, [&](std::size_t own, std::size_t place) {
                 if (is_set[place] && has_ghost_mark(ghosts, own, duplicate_item)) return;
                 is_set[place] = true;
@@ -111,7 +112,8 @@ private:
                     values[place * width + c] = given ? (*given)[own * width + c] : 0;
             });
         }
-        return field_from(model.info.name, std::move(values), width, on_cells);
+        return is_wide ? field_from(model.info.name, std::move(values), width, on_cells)
+                       : field_from_rounded(model.info.name, std::move(values), width, on_cells);
     }
 
     void hide_gaps(Geometry& grid) const {
@@ -180,12 +182,14 @@ std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
 }
 
 Geometry assembled(std::vector<MeshPiece> pieces) {
+    Geometry empty;
+    for (const MeshPiece& piece : pieces) add_left_out(empty, piece.geometry.left_out);
     std::erase_if(pieces, [](const MeshPiece& piece) { return piece.geometry.points->empty(); });
     if (pieces.empty()) {
-        Geometry empty;
         set_mesh(empty, {});
         return empty;
     }
+    add_left_out(pieces[0].geometry, empty.left_out);
     if (pieces.size() == 1) return as_shown(std::move(pieces[0].geometry));
     if (const std::optional<GridExtent> whole = extent_of_all(pieces))
         return as_shown(GridAssembler(pieces, *whole).assemble());

@@ -190,10 +190,12 @@ std::string_view XmlArrays::unwrapped(std::string_view bytes, double size, std::
     };
     const std::string_view packer = root().attribute("compressor").value();
     if (packer.empty()) {
-        // Some writers count the header too.
+        // Some writers count the header too, or the letters of base64. That does no harm if nothing more
+        // follows.
         const double stated = take_words(1)[0];
-        if (stated != size + word.bytes_for(1) || stated <= static_cast<double>(bytes.size()))
-            require_size(stated, size, "bytes");
+        const std::string_view more =
+            bytes.substr(static_cast<std::size_t>(std::min(size, static_cast<double>(bytes.size()))));
+        if (stated < size || size == 0 || !trimmed(more).empty()) require_size(stated, size, "bytes");
         require_sound(size <= static_cast<double>(bytes.size()), "it ends too early");
         return bytes;
     }
@@ -204,7 +206,7 @@ std::string_view XmlArrays::unwrapped(std::string_view bytes, double size, std::
                  "bytes");
     const double best_packing = packer == "vtkLZMADataCompressor" ? 7200 : 1100;
     require_sound(size <= best_packing * static_cast<double>(bytes.size()), "it ends too early");
-    // Room is made for a block only when those before it were sound.
+    room.reserve(static_cast<std::size_t>(size));
     for (const double packed : packed_sizes) {
         const double length = std::min(head[1], size - static_cast<double>(room.size()));
         require_sound(packed <= static_cast<double>(bytes.size()) && length <= best_packing * packed,
@@ -241,9 +243,7 @@ std::vector<T> XmlArrays::decoded(const pugi::xml_node& array, std::uint64_t cou
 
 template <class T>
 std::vector<T> XmlArrays::read(const pugi::xml_node& array, std::uint64_t count) const {
-    if (count == 0 && (array.empty() || trimmed(array.child_value()).empty() ||
-                       array.attribute("format").value() != std::string_view("ascii")))
-        return {};
+    if (count == 0 && is_empty(array)) return {};
     try {
         return decoded<T>(array, count);
     } catch (Error& error) {
@@ -252,6 +252,16 @@ std::vector<T> XmlArrays::read(const pugi::xml_node& array, std::uint64_t count)
                         as_utf8(array.attribute("Name").as_string(array.parent().name())), error.message);
         error.location = locate(array);
         throw;
+    }
+}
+
+bool XmlArrays::is_empty(const pugi::xml_node& array) const {
+    std::string room;
+    if (trimmed(stored(array, room)).empty()) return true;
+    try {
+        return decoded<float>(array, 0).empty();
+    } catch (const Error&) {
+        return false;
     }
 }
 

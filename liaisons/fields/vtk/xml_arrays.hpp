@@ -19,6 +19,7 @@ public:
     /// An error unless it has just so many. That is known before room is made for them.
     template <class T>
     std::vector<T> read(const pugi::xml_node& array, std::uint64_t count) const;
+    bool is_empty(const pugi::xml_node& array) const;
     /// Whether they are stored as floats. Text has as many digits as it shows.
     static bool holds_floats(const pugi::xml_node& array);
     /// Of all that its numbers depend on.

@@ -57,7 +57,12 @@ public:
         static GeometryCache meshes(8 << 20, 1);
         if (point_count_ == 0 && cell_count_ > 0)
             throw Error("this mesh is damaged: it has cells, and no points");
-        if (point_count_ == 0) return {};
+        if (point_count_ == 0) {
+            MeshPiece empty;
+            for (const char* element : {"Points", "PointData", "CellData"})
+                note_uncounted(empty.geometry, element);
+            return empty;
+        }
         // The fields come first, since they show a wrong extent before room is made for its points.
         Geometry values;
         add_fields(values, false, wanted);
@@ -74,6 +79,15 @@ public:
 
 private:
     using Index = Mesh::Index;
+
+    /// Of an element whose count is 0. Some writers put a dummy there, so it is no error.
+    void note_uncounted(Geometry& geometry, const char* element) const {
+        const pugi::xml_node array = piece_.child(element).child("DataArray");
+        if (!array.empty() && !file_.is_empty(array))
+            add_left_out(
+                geometry,
+                fmt::format("the numbers in `{}` are left out, since its piece counts none", element));
+    }
 
     void add_fields(Geometry& geometry, bool on_cells, const WantedFields& wanted) const {
         const std::size_t count = on_cells ? cell_count_ : point_count_;
@@ -119,6 +133,10 @@ private:
     Geometry shape() const {
         Geometry geometry;
         geometry.set_points(positions());
+        if (type_ == "UnstructuredGrid" && cell_count_ == 0) note_uncounted(geometry, "Cells");
+        for (const char* kind : poly_data_elements) {
+            if (count_in(piece_, std::string("NumberOf") + kind) == 0) note_uncounted(geometry, kind);
+        }
         set_mesh(geometry, extent_ ? extent_->mesh(frame_.has_value()) : cells());
         return geometry;
     }
@@ -137,13 +155,19 @@ private:
         if (frame_) return frame_->corners(*extent_);
         if (type_ != "RectilinearGrid") {
             const pugi::xml_node array = array_in("Points");
-            const std::size_t width = count_in(array, "NumberOfComponents", "3") == 2 ? 2 : 3;
+            const std::size_t width = count_in(array, "NumberOfComponents", "3");
+            if (width != 2 && width != 3)
+                throw Error(
+                    fmt::format("this file is damaged: its points have {}", counted(width, "coordinate")));
             return positions_from(file_.read<double>(array, width * point_count_), width);
         }
         std::array<std::vector<double>, 3> axes;
         pugi::xml_node array = array_in("Coordinates");
-        for (int axis = 0; axis < 3 && !array.empty(); ++axis, array = array.next_sibling("DataArray"))
-            axes[axis] = file_.read<double>(array, extent_->sides[axis]);
+        for (int axis = 0; axis < 3; ++axis, array = array.next_sibling("DataArray")) {
+            // A grid in a plane may have nothing for its third axis.
+            const bool is_absent = extent_->sides[axis] == 1 && file_.is_empty(array);
+            axes[axis] = is_absent ? std::vector{0.0} : file_.read<double>(array, extent_->sides[axis]);
+        }
         return rectilinear_positions(*extent_, axes);
     }
 

@@ -63,4 +63,9 @@ with h5py.File("polyhedron.vtkhdf", "w") as file:
 
 with open("expected.txt", "w") as file:
     for path in ("parts.vtkhdf", "image.vtkhdf"):
-        file.writelines(meshes.facts_of_vtk(path, meshes.read_by(vtk.vtkHDFReader(), path)))
+        data = meshes.read_by(vtk.vtkHDFReader(), path)
+        if data.IsA("vtkImageData"):  # the reader sets the direction, but does not apply it to the points
+            direction = vtk.vtkMatrix3x3()
+            direction.DeepCopy(data.GetDirectionMatrix())
+            data.SetDirectionMatrix(direction)
+        file.writelines(meshes.facts_of_vtk(path, data))
