@@ -255,7 +255,11 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(cons
     }
     Recipe recipe = through(count, false);
     bring(recipe, quantity, with_factors);
-    return store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
+    auto survey = store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
+    // What the first step leaves out has been told already.
+    if (!survey->total.left_out.empty() && first_summary().left_out.empty())
+        director().notices.warn(Error(survey->total.left_out).in_file(file_name()));
+    return survey;
 }
 
 FieldInfo FieldModeler::measured(const Word& quantity, bool with_factors) const {

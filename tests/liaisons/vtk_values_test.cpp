@@ -198,6 +198,40 @@ TEST_F(VtkValues, AConcaveQuadKeepsItsNotchWhicheverCornerIsFirst) {
     }
 }
 
+TEST_F(VtkValues, LagrangeHexahedraAreNumberedAsTheVersionSays) {
+    const auto cube = [](const std::string& last_edges) {
+        return "0 0 0 2 0 0 2 2 0 0 2 0 0 0 2 2 0 2 2 2 2 0 2 2 1 0 0 2 1 0 1 2 0 0 1 0 1 0 2 2 1 2 1 2 2 0 "
+               "1 2 0 0 1 2 0 1 " +
+               last_edges + " 0 1 1 2 1 1 1 0 1 1 2 1 1 1 0 1 1 2 1 1 1";
+    };
+    for (const auto& [version, edges] : {std::pair("0.1", "0 2 1 2 2 1"), {"2.2", "2 2 1 0 2 1"}}) {
+        write("a.vtu", fmt::format("<VTKFile type='UnstructuredGrid' "
+                                   "version='{}'><UnstructuredGrid>{}</UnstructuredGrid></VTKFile>",
+                                   version, one_cell(72, 27, cube(edges))));
+        EXPECT_EQ(of_file("a.vtu", "f.area"), "24") << version;
+    }
+}
+
+TEST_F(VtkValues, WhatALaterStepLeavesOutIsNamed) {
+    for (const int type : {5, 76})
+        write(fmt::format("run{}.vtu", type),
+              "<VTKFile type='UnstructuredGrid'><UnstructuredGrid>" +
+                  one_cell(type, 3, "0 0 0 1 0 0 0 1 0", array("T", "1 2 3")) +
+                  "</UnstructuredGrid></VTKFile>");
+    EXPECT_THAT(run("print([FIELD new! file= 'run*.vtu' color_by= 'T'].color_range);").messages,
+                HasSubstr("type 76"));
+}
+
+TEST_F(VtkValues, XdmfTimesMayBeInAnotherFile) {
+    write("times.bin", "\3\7");
+    write("a.xdmf", xdmf(fmt::format(
+                        "<Grid GridType='Collection' CollectionType='Temporal'><Time "
+                        "TimeType='List'><DataItem Format='Binary' NumberType='Char' "
+                        "Dimensions='2'>times.bin</DataItem></Time><Grid>{0}</Grid><Grid>{0}</Grid></Grid>",
+                        tetrahedron)));
+    EXPECT_EQ(of_file("a.xdmf", "f.times"), "(3, 7)");
+}
+
 TEST_F(VtkValues, AWarpUsesTheComponentsThatAreNumbers) {
     write_pieces(one_cell(3, 2, "0 0 0 1 1 0", array("d", "0 0 nan 0.25 0.5 nan", 3)));
     EXPECT_EQ(of_file("a.vtu", "[f warp_by= 'd'].bounds"), "(0, 1.25, 0, 1.5, 0, 0)");

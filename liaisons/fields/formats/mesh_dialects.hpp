@@ -55,6 +55,8 @@ Geometry read_xdmf(const Extent& extent, const std::string& bytes, const WantedF
 /// Empty for a mesh with no steps.
 std::vector<double> times_in_exodus(const std::string& path);
 std::vector<double> times_in_vtkhdf(const std::string& path);
+/// `item` is a `<DataItem>` of that file, which refers to no other element.
+std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& item);
 /// A file's `TimeValue` or `TIME`. Its start will do, if that holds it.
 std::optional<double> time_in_vtk_xml(const std::string& bytes);
 std::optional<double> time_in_vtk_legacy(const std::string& bytes);

@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
@@ -45,7 +46,7 @@ public:
         ScannerPtr scanner = scanner_of("XDMF", std::move(steps));
         if (xml_.is_cut_short) scanner->cut = xml_.end();
         scanner->remarks = std::move(remarks_);
-        for (const auto& [path, included] : included_) scanner->watched.push_back(path);
+        scanner->watched.assign(watched_.begin(), watched_.end());
         return scanner;
     }
 
@@ -79,6 +80,7 @@ private:
         try {
             const DataFile other(path, true);
             size_ += other.size();
+            watched_.insert(path);
             return included_.try_emplace(path, other, "").first->second;
         } catch (Error& error) {
             if (!error.location.known()) error.location = locate(node);
@@ -154,28 +156,46 @@ private:
         return time;
     }
 
+    std::vector<double> listed_times(const pugi::xml_node& stated) {
+        if (stated.child("DataItem").empty()) return {};
+        const pugi::xml_node copy = made_.append_child("Time");
+        copied_ = 0;
+        copy_into(copy, stated.child("DataItem"), 0);
+        for (const Companion& source : files_of({copy})) watched_.insert(source.path);
+        try {
+            std::vector<double> times =
+                OSCAR_LATE("fields", numbers_in_xdmf)(file_.path, text_of(copy.first_child()));
+            if (!std::ranges::all_of(times, [](double time) { return std::isfinite(time); }))
+                throw Error("the time of a step is not a finite number");
+            return times;
+        } catch (Error& error) {
+            if (!error.location.known()) error.location = locate(stated);
+            throw;
+        }
+    }
+
     /// Of a series' grid number `index`, from a list or from a start and a stride.
-    double listed_time(const pugi::xml_node& list, const std::vector<std::string_view>& words,
-                       std::size_t index) const {
-        if (word_of(list, "TimeType") == "hyperslab" && words.size() > 1)
-            return time_in(list, words[0]) + time_in(list, words[1]) * static_cast<double>(index);
-        return index < words.size() ? time_in(list, words[index]) : static_cast<double>(index);
+    static double time_at(const pugi::xml_node& stated, const std::vector<double>& listed,
+                          std::size_t index) {
+        if (word_of(stated, "TimeType") == "hyperslab" && listed.size() > 1)
+            return listed[0] + listed[1] * static_cast<double>(index);
+        return index < listed.size() ? listed[index] : static_cast<double>(index);
     }
 
     void walk(const pugi::xml_node& grid, std::optional<double> time, int depth) {
         if (depth > deepest) throw Error("these grids are nested too deeply").at(locate(grid));
         const pugi::xml_node stated = grid.child("Time");
-        const std::vector<std::string_view> listed = split_words(stated.child("DataItem").text().get());
+        const std::vector<double> listed = listed_times(stated);
         if (stated.attribute("Value")) time = time_in(stated, stated.attribute("Value").value());
         const bool is_series = word_of(grid, "CollectionType") == "temporal";
-        if (!is_series && listed.size() == 1) time = time_in(stated, listed[0]);
+        if (!is_series && listed.size() == 1) time = listed[0];
         const std::string type = word_of(grid, "GridType");
         if (type == "subset")
             return remark(grid, fmt::format("the subset `{}` is left out", grid.attribute("Name").value()));
         if (grid.child("Grid") || type == "collection" || type == "tree") {
             std::size_t index = 0;
             for (const pugi::xml_node& child : grids_in(grid, 0))
-                walk(child, is_series ? listed_time(stated, listed, index++) : time, depth + 1);
+                walk(child, is_series ? time_at(stated, listed, index++) : time, depth + 1);
             for (const pugi::xml_node& field : grid.children("Attribute"))
                 remark(field, fmt::format("`{}` belongs to a collection of grids, so it is left out",
                                           field.attribute("Name").value()));
@@ -269,6 +289,7 @@ private:
     std::map<std::pair<std::optional<double>, Digest>, pugi::xml_node> by_shape_;
     std::vector<Remark> remarks_;
     std::set<std::string> remarked_;
+    std::set<std::string> watched_;
     std::map<std::string, Companion> known_files_;
 };
 

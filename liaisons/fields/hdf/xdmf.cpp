@@ -262,4 +262,11 @@ Geometry read_xdmf(const Extent& extent, const std::string& /*bytes*/, const Wan
 }
 OSCAR_LATE_EXPORT(read_xdmf);
 
+std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& item) {
+    pugi::xml_document parsed;
+    parsed.load_string(item.c_str());
+    return XdmfItems(path).read<double>(parsed.first_child());
+}
+OSCAR_LATE_EXPORT(numbers_in_xdmf);
+
 }  // namespace oscar

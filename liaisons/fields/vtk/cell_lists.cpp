@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.hpp"
 
@@ -68,6 +69,19 @@ void add_listed_cells(Mesh& mesh, const std::vector<Mesh::Index>& types, const I
         }
         check_face_stream(streams.at(cell));
         mesh.add_polyhedron(streams.at(cell));
+    }
+}
+
+void renumber_old_hexahedra(Mesh& mesh) {
+    constexpr std::uint8_t lagrange_hexahedron = 72;
+    for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
+        if (mesh.types[cell] != lagrange_hexahedron) continue;
+        const std::int64_t count = mesh.offsets[cell + 1] - mesh.offsets[cell];
+        const std::int64_t side = std::lround(std::cbrt(count));
+        if (side < 2 || side * side * side != count) continue;
+        const std::int64_t on_edge = side - 2;
+        const auto first = mesh.corners.begin() + mesh.offsets[cell] + 8 + 10 * on_edge;
+        std::swap_ranges(first, first + on_edge, first + on_edge);
     }
 }
 

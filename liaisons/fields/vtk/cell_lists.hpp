@@ -31,6 +31,9 @@ IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& poin
 void add_listed_cells(Mesh& mesh, const std::vector<Mesh::Index>& types, const IndexLists& points,
                       const IndexLists& streams);
 
+/// For files from before VTK 9, whose Lagrange hexahedra have their last two edges the other way round.
+void renumber_old_hexahedra(Mesh& mesh);
+
 /// The kinds of cells of PolyData, in the order that values on cells have.
 inline constexpr std::array poly_data_types{vertices_cell, lines_cell, polygon_cell, strip_cell};
 void add_poly_data_cells(Mesh& mesh, CellType type, const IndexLists& points);

@@ -215,6 +215,7 @@ private:
     Mesh listed_cells() {
         Mesh mesh;
         if (type_ == "unstructured_grid") add_listed_cells(mesh, types_, cells_["cells"], cells_["cells"]);
+        if (words_.version() < 5.1) renumber_old_hexahedra(mesh);
         for (std::size_t kind = 0; type_ == "polydata" && kind < poly_data_types.size(); ++kind)
             add_poly_data_cells(mesh, poly_data_types.at(kind), cells_[poly_data_keywords.at(kind)]);
         // A file that is cut after its points is no cloud.

@@ -26,7 +26,8 @@ NumberType legacy_type(const std::string& type, const std::string& what) {
 
 LegacyWords::LegacyWords(std::string_view bytes)
     : bytes_(bytes), rest_(bytes.substr(std::min(bytes.find('#'), bytes.size()))) {
-    take_line(rest_);
+    const std::string_view first = trimmed(take_line(rest_));
+    version_ = parse_number(first.substr(first.rfind(' ') + 1)).value_or(0);
     take_line(rest_);
     is_binary_ = take_keyword("binary");
     if (!is_binary_ && !take_keyword("ascii"))

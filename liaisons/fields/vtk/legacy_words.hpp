@@ -29,6 +29,7 @@ public:
     /// Passes any METADATA of the array before, and gives the names of its components.
     std::vector<std::string> component_names(std::size_t width);
 
+    double version() const { return version_; }
     bool is_binary() const { return is_binary_; }
     /// Says in the error how far the file has been read.
     void place(Error& error, const std::string& path) const;
@@ -41,6 +42,7 @@ private:
 
     std::string_view bytes_;
     std::string_view rest_;
+    double version_ = 0;
     bool is_binary_ = false;
 };
 

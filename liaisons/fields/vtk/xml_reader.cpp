@@ -208,6 +208,8 @@ private:
             add_listed_cells(
                 mesh, types, lists("Cells", "offsets", "connectivity", cell_count_),
                 std::ranges::count(types, polyhedron_cell) > 0 ? faces_of_polyhedra() : IndexLists());
+            if (parse_number(file_.root().attribute("version").value()).value_or(0) < 2.1)
+                renumber_old_hexahedra(mesh);
         }
         return mesh;
     }
