@@ -145,7 +145,7 @@ TEST_F(VtkValues, NumbersAsProgramsPrintThem) {
     for (const char* values : {"1 2", "1 2 3 4"}) {
         write_row("", array("c", values));
         EXPECT_THAT(run("FIELD new! file= 'a.vti';").messages,
-                    testing::ContainsRegex("a.vti:1: error: the array `c` .* call for 3"));
+                    testing::ContainsRegex("a.vti: error: .*`c` at line 1: .* call for 3"));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <pugixml.hpp>
 #include <utility>
 
 #include "base/text.hpp"

@@ -1,8 +1,11 @@
 #pragma once
 
-#include <pugixml.hpp>
 #include <string>
 #include <vector>
+
+namespace pugi {
+class xml_node;
+}
 
 namespace oscar {
 

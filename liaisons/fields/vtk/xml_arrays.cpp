@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <climits>
+#include <functional>
+#include <pugixml.hpp>
 #include <span>
 #include <utility>
 
@@ -111,15 +113,19 @@ void require_size(double found, double wanted, const char* unit) {
 }  // namespace
 
 XmlArrays::XmlArrays(std::string path, std::string_view bytes, bool is_only_start)
-    : path_(std::move(path)), bytes_(bytes) {
+    : path_(std::move(path)), bytes_(bytes), document_(std::make_shared<pugi::xml_document>()) {
     const std::string text = outline();
     const auto parsed =
-        document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+        document_->load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
     if (!parsed && !is_only_start)
         throw Error("this file is damaged: " + lower_case(parsed.description())).at(locate(parsed.offset));
-    for (const pugi::xpath_node& found : document_.select_nodes("//*[@offset]"))
+    for (const pugi::xpath_node& found : document_->select_nodes("//*[@offset]"))
         starts_.insert(found.node().attribute("offset").as_ullong());
     is_big_endian_ = root().attribute("byte_order").value() == std::string_view("BigEndian");
+}
+
+pugi::xml_node XmlArrays::root() const {
+    return document_->child("VTKFile");
 }
 
 std::string XmlArrays::outline() {
@@ -247,10 +253,9 @@ std::vector<T> XmlArrays::read(const pugi::xml_node& array, std::uint64_t count)
     try {
         return decoded<T>(array, count);
     } catch (Error& error) {
-        error.message =
-            fmt::format("the array `{:.60}` is damaged: {}",
-                        as_utf8(array.attribute("Name").as_string(array.parent().name())), error.message);
-        error.location = locate(array);
+        error.message = fmt::format("this file is damaged in the array `{:.60}` at line {}: {}",
+                                    as_utf8(array.attribute("Name").as_string(array.parent().name())),
+                                    locate(array.offset_debug()).line, error.message);
         throw;
     }
 }

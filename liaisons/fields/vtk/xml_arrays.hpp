@@ -1,11 +1,16 @@
 #pragma once
 
-#include <pugixml.hpp>
+#include <memory>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "liaisons/fields/vtk/stored_numbers.hpp"
+
+namespace pugi {
+class xml_document;
+class xml_node;
+}  // namespace pugi
 
 namespace oscar {
 
@@ -15,7 +20,7 @@ public:
     /// If they are only the file's start, it holds as much as they do.
     XmlArrays(std::string path, std::string_view bytes, bool is_only_start = false);
 
-    pugi::xml_node root() const { return document_.child("VTKFile"); }
+    pugi::xml_node root() const;
     /// An error unless it has just so many. That is known before room is made for them.
     template <class T>
     std::vector<T> read(const pugi::xml_node& array, std::uint64_t count) const;
@@ -24,7 +29,6 @@ public:
     static bool holds_floats(const pugi::xml_node& array);
     /// Of all that its numbers depend on.
     Digest key_of(const pugi::xml_node& array) const;
-    Location locate(const pugi::xml_node& node) const { return locate(node.offset_debug()); }
 
 private:
     /// Long text is not given to the XML parser.
@@ -46,7 +50,7 @@ private:
     std::vector<Elision> elisions_;
     std::string_view appended_;
     std::set<std::uint64_t> starts_;  ///< Of the arrays in `appended_`.
-    pugi::xml_document document_;
+    std::shared_ptr<pugi::xml_document> document_;
     bool is_big_endian_ = false;
 };
 

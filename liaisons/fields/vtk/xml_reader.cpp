@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <pugixml.hpp>
 
 #include "base/archive.hpp"
 #include "base/late_library.hpp"
@@ -251,15 +252,13 @@ std::vector<MeshPiece> pieces_in(const std::string& path, const std::string& byt
             .in_file(path);
     const pugi::xml_node grid = file.root().child(type.c_str());
     if (grid.empty()) throw Error(fmt::format("this file is damaged: it has no `{}`", type)).in_file(path);
-    time_in(file);  // the scan has left any damage there to be reported here
     std::vector<MeshPiece> pieces;
-    for (const pugi::xml_node& piece : grid.children("Piece")) {
-        try {
+    try {
+        time_in(file);  // the scan has left any damage there to be reported here
+        for (const pugi::xml_node& piece : grid.children("Piece"))
             pieces.push_back(XmlPieceReader(file, piece, whole).read(wanted));
-        } catch (Error& error) {
-            if (!error.location.known()) error.location = file.locate(piece);
-            throw;
-        }
+    } catch (Error& error) {
+        throw std::move(error).in_file(path);
     }
     return pieces;
 }
