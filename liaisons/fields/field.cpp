@@ -9,6 +9,7 @@
 #include "director/director.hpp"
 #include "liaisons/fields/field_operations.hpp"
 #include "liaisons/fields/formats/field_files.hpp"
+#include "liaisons/fields/reflection.hpp"
 #include "stage/geometry/join_meshes.hpp"
 
 namespace oscar {
@@ -134,6 +135,27 @@ std::string FieldModeler::bring_field(Recipe& recipe, const Word& name) const {
     return quantity_field;
 }
 
+std::vector<std::string> FieldModeler::odd_fields(int axis) const {
+    std::vector<std::string> odd = odd_scalars(blank(true).fields, axis);
+    for (const FieldModeler* link : links()) {
+        const std::optional<Word> quantity = link->differentiated();
+        const auto* before = static_cast<const FieldModeler*>(link->source().get());
+        if (!quantity) continue;
+        const Geometry known = (before != nullptr ? before : link)->blank(true);
+        const bool is_odd = is_odd_in_mirror(known.fields, quantity->text, axis, odd);
+        const auto mark = [&](const char* name) {
+            std::erase(odd, name);
+            if (is_odd) odd.emplace_back(name);
+        };
+        mark("gradient");
+        std::vector<std::string> used;
+        if (link->resolve(*quantity, used).components.size() == 1) continue;
+        mark("vorticity");
+        mark("divergence");
+    }
+    return odd;
+}
+
 Word FieldModeler::usual_vector() const {
     std::optional<Word> found;
     for (const FieldInfo& field : first_summary().field_infos) {
@@ -233,7 +255,11 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(cons
     }
     Recipe recipe = through(count, false);
     bring(recipe, quantity, with_factors);
-    return store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
+    auto survey = store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
+    // What the first step leaves out has been told already.
+    if (!survey->total.left_out.empty() && first_summary().left_out.empty())
+        director().notices.warn(Error(survey->total.left_out).in_file(file_name()));
+    return survey;
 }
 
 FieldInfo FieldModeler::measured(const Word& quantity, bool with_factors) const {

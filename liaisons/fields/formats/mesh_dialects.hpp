@@ -53,7 +53,7 @@ Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const Want
 Geometry read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 Geometry read_exodus(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 Geometry read_vtkhdf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-/// The context is a `<Grid>` that refers to no other element.
+/// The context lists the step's `<Grid>`s, which refer to no other element.
 Geometry read_xdmf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// Empty for a mesh with no steps.
 std::vector<double> times_in_vtkhdf(const std::string& path);
@@ -64,8 +64,13 @@ struct ExodusContents {
 ExodusContents contents_of_exodus(const std::string& path);
 /// An error for a file in HDF5 on which that library would crash.
 void try_out_exodus(const std::string& path);
+/// `item` is a `<DataItem>` of that file, which refers to no other element.
+std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& item);
+/// A file's `TimeValue` or `TIME`. Its start will do, if that holds it.
+std::optional<double> time_in_vtk_xml(const std::string& bytes);
+std::optional<double> time_in_vtk_legacy(const std::string& bytes);
 
-/// A file that another names, perhaps with Windows' backslashes.
+/// A file that another names, perhaps with Windows' backslashes, or by a full path on another machine.
 std::string path_beside(const std::string& naming_file, std::string name);
 /// The pieces `run.e.4.0` to `run.e.4.3`, for any one of them. Any other path alone.
 std::vector<std::string> pieces_of_exodus(const std::string& path);

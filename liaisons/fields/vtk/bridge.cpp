@@ -3,16 +3,14 @@
 #include <SMP/Common/vtkSMPToolsAPI.h>
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
-#include <vtkCompositeDataIterator.h>
+#include <vtkDoubleArray.h>
 #include <vtkFloatArray.h>
 #include <vtkIdTypeArray.h>
 #include <vtkImageData.h>
-#include <vtkInformation.h>
 #include <vtkLogger.h>
 #include <vtkOutputWindow.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
-#include <vtkRectilinearGrid.h>
 #include <vtkStructuredGrid.h>
 #include <vtkTypeInt32Array.h>
 #include <vtkUnsignedCharArray.h>
@@ -23,8 +21,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "liaisons/fields/tensors.hpp"
+#include "liaisons/fields/vtk/file_arrays.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -50,8 +49,6 @@ public:
         take_line(rest);
         if (rest.starts_with("vtk") && rest.find("): ") != std::string_view::npos)
             rest.remove_prefix(rest.find("): ") + 3);
-        // Other readers leave notes on their arrays, which are no damage.
-        if (rest.starts_with("Could not locate key")) return;
         if (listener->first.empty()) listener->first = as_utf8(trimmed(take_line(rest)).substr(0, 300));
     }
 };
@@ -216,10 +213,7 @@ vtkDataArray* types_of(vtkUnstructuredGrid& grid) {
 
 Mesh mesh_of(vtkDataSet* data) {
     Mesh mesh;
-    if (auto* image = vtkImageData::SafeDownCast(data)) image->GetDimensions(mesh.grid.data());
-    if (auto* grid = vtkRectilinearGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
     if (auto* grid = vtkStructuredGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
-    mesh.is_lattice = vtkImageData::SafeDownCast(data) != nullptr;
     if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data); grid != nullptr && types_of(*grid) != nullptr) {
         append_cells(mesh, grid->GetCells());
         mesh.types = values_of<std::uint8_t>(types_of(*grid));
@@ -241,28 +235,6 @@ Mesh mesh_of(vtkDataSet* data) {
     return mesh;
 }
 
-std::vector<Vec3> positions_of(vtkDataSet* data, const Mesh& mesh) {
-    if (auto* set = vtkPointSet::SafeDownCast(data))
-        return positions_from(values_of<double>(set->GetPoints()->GetData()), 3);
-    if (auto* grid = vtkRectilinearGrid::SafeDownCast(data)) {
-        const auto axis = [](vtkDataArray* array) {
-            return array != nullptr ? values_of<double>(array) : std::vector<double>();
-        };
-        return grid_positions(
-            {axis(grid->GetXCoordinates()), axis(grid->GetYCoordinates()), axis(grid->GetZCoordinates())});
-    }
-    auto* image = vtkImageData::SafeDownCast(data);
-    std::vector<Vec3> corners(8);
-    for (unsigned i = 0; i < corners.size(); ++i) {
-        const int* first = image->GetExtent();
-        const auto along = [&](std::size_t axis) {
-            return first[2 * axis] + ((i >> axis & 1U) != 0 ? mesh.grid[axis] - 1 : 0);
-        };
-        image->TransformIndexToPhysicalPoint(along(0), along(1), along(2), &corners[i].x);
-    }
-    return corners;
-}
-
 void for_each_array(vtkDataSet* data,
                     const std::function<void(vtkDataArray*, const std::string&, bool)>& visit) {
     for (const bool on_cells : {false, true}) {
@@ -282,8 +254,11 @@ Field field_of(vtkDataArray* array, const std::string& name, bool on_cells) {
     std::vector<std::string> names;
     for (int c = 0; c < array->GetNumberOfComponents() && array->GetComponentName(c) != nullptr; ++c)
         names.emplace_back(array->GetComponentName(c));
-    return in_usual_order(Field::of(name, values_of<float>(array), array->GetNumberOfComponents(), on_cells),
-                          names);
+    const std::size_t width = array->GetNumberOfComponents();
+    return with_named_components(array->GetDataType() == VTK_FLOAT
+                                     ? field_from(name, values_of<float>(array), width, on_cells)
+                                     : field_from(name, values_of<double>(array), width, on_cells),
+                                 names);
 }
 
 VtkComplaints::VtkComplaints() : outer_(std::exchange(listener, this)) {
@@ -306,8 +281,11 @@ vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry) {
     vtkSmartPointer<vtkDataSet> data = shape_of(geometry);
     for (std::size_t i = 0; i < geometry.fields.size(); ++i) {
         const Field& field = geometry.fields[i];
-        const auto array = borrowed<vtkFloatArray>(field.values->data(), field.values->size(),
-                                                   static_cast<int>(field.width()));
+        const auto array = with_values(field, [&]<class T>(const std::vector<T>& values) {
+            using Array = std::conditional_t<std::is_same_v<T, float>, vtkFloatArray, vtkDoubleArray>;
+            return vtkSmartPointer<vtkDataArray>(
+                borrowed<Array>(values.data(), values.size(), static_cast<int>(field.width())));
+        });
         array->SetName((own_mark + std::to_string(i)).c_str());
         field.info.on_cells ? data->GetCellData()->AddArray(array) : data->GetPointData()->AddArray(array);
     }
@@ -333,32 +311,6 @@ Geometry from_filter(vtkDataSet* data, const Geometry& model) {
     });
     set_mesh(made, mesh_of(data));
     return made;
-}
-
-void for_each_block(vtkMultiBlockDataSet* blocks,
-                    const std::function<void(vtkDataSet*, const std::string&)>& visit) {
-    if (blocks == nullptr) return;
-    const auto walk = vtkSmartPointer<vtkCompositeDataIterator>::Take(blocks->NewIterator());
-    for (walk->InitTraversal(); walk->IsDoneWithTraversal() == 0; walk->GoToNextItem()) {
-        const char* name = walk->HasCurrentMetaData() != 0
-                               ? walk->GetCurrentMetaData()->Get(vtkCompositeDataSet::NAME())
-                               : nullptr;
-        if (auto* data = vtkDataSet::SafeDownCast(walk->GetCurrentDataObject()))
-            visit(data, name != nullptr ? as_utf8(name) : "");
-    }
-}
-
-Geometry from_reader(vtkDataSet* data, const WantedFields& wanted) {
-    Geometry geometry;
-    const bool is_empty = data->GetNumberOfPoints() <= 0;
-    Mesh mesh = is_empty ? Mesh() : mesh_of(data);
-    if (!is_empty) geometry.set_points(positions_of(data, mesh));
-    for_each_array(data, [&](vtkDataArray* array, const std::string& name, bool on_cells) {
-        if (!is_empty && (is_wanted(wanted, as_utf8(name)) || name == ghost_field))
-            geometry.fields.push_back(field_of(array, as_utf8(name), on_cells));
-    });
-    set_mesh(geometry, std::move(mesh));
-    return without_ghosts(std::move(geometry));
 }
 
 }  // namespace oscar

@@ -2,7 +2,6 @@
 
 #include <vtkDataArray.h>
 #include <vtkDataSet.h>
-#include <vtkMultiBlockDataSet.h>
 #include <vtkSmartPointer.h>
 
 #include "liaisons/fields/vtk/vtk_version.hpp"
@@ -35,10 +34,5 @@ vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry);
 /// What a filter has made of `to_vtk(model)`. Arrays that the filter has added keep their names.
 Geometry from_filter(vtkDataSet* data, const Geometry& model);
 Field field_of(vtkDataArray* array, const std::string& name, bool on_cells);
-/// With each its name.
-void for_each_block(vtkMultiBlockDataSet* blocks,
-                    const std::function<void(vtkDataSet*, const std::string&)>& visit);
-/// What a reader has read.
-Geometry from_reader(vtkDataSet* data, const WantedFields& wanted);
 
 }  // namespace oscar
