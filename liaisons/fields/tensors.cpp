@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/math.hpp"
 #include "base/text.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -115,9 +116,9 @@ Field in_usual_order(Field field, const std::vector<std::string>& names) {
     std::ranges::transform(names, places.begin(), place_in_tensor);
     if (field.width() != 6 || !std::ranges::is_permutation(places, usual) || std::ranges::is_sorted(places))
         return field;
-    std::vector<float> values(field.values->size());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i - i % 6 + places[i % 6]] = (*field.values)[i];
-    return Field::of(field.info.name, std::move(values), 6, field.info.on_cells);
+    std::vector<std::size_t> order(6);
+    for (std::size_t i = 0; i < 6; ++i) order[places[i]] = i;
+    return rearranged(field, order);
 }
 
 namespace {

@@ -47,6 +47,17 @@ TEST_F(RealFoam, ARunThatWentOnInParallelHasAllItsTimes) {
     EXPECT_EQ(outcome.printed + outcome.messages, "(1, 2, 3) 12\n");
 }
 
+TEST_F(RealFoam, ASmallSwingOfALargePressureKeepsItsDigits) {
+    copy_real("openfoam/solid", "case");
+    std::string values;
+    for (int cell = 0; cell < 12; ++cell) values += fmt::format(" 101325.{:04}", cell * 7 % 12);
+    put("case/2/p", foam_scalar("nonuniform List<scalar> 12(" + values + ")"));
+    const Outcome outcome = ask("case",
+                                "round(1e4 * ([f maximum: 'cell:p'] - 101325), 3), "
+                                "[f maximum: 'point:p'] > [f minimum: 'point:p']");
+    EXPECT_EQ(outcome.printed + outcome.messages, "11 true\n");
+}
+
 TEST_F(RealFoam, RegionsAreParts) {
     copy_real("openfoam/solid", "case");
     fs::remove_all("case/2");

@@ -8,6 +8,7 @@
 #include "liaisons/fields/exodus/exodus_sets.hpp"
 #include "liaisons/fields/tensors.hpp"
 #include "stage/geometry/join_meshes.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -219,8 +220,8 @@ private:
         mesh_ = std::move(renumbered);
     }
 
-    std::vector<float> read_values(const std::string& variable, std::size_t count) const {
-        std::vector<float> values = file_.read<float>(variable, {step_});
+    std::vector<double> read_values(const std::string& variable, std::size_t count) const {
+        std::vector<double> values = file_.read<double>(variable, {step_});
         if (values.size() != count)
             throw file_.damage(
                 fmt::format("`{}` has {} values in place of {}", variable, values.size(), count));
@@ -228,12 +229,12 @@ private:
     }
 
     /// For all nodes, used or not, or for all cells. It is NaN where the file has none.
-    std::vector<float> read_variable(const ExodusKind& kind, std::size_t variable) const {
+    std::vector<double> read_variable(const ExodusKind& kind, std::size_t variable) const {
         if (&kind == &exodus_nodes)
             return file_.has("vals_nod_var")
-                       ? file_.read<float>("vals_nod_var", {step_, variable})
-                       : file_.read<float>(fmt::format("vals_nod_var{}", variable + 1), {step_});
-        std::vector<float> values(&kind == &exodus_node_sets ? positions_.size() : mesh_.types.size(), NAN);
+                       ? file_.read<double>("vals_nod_var", {step_, variable})
+                       : file_.read<double>(fmt::format("vals_nod_var{}", variable + 1), {step_});
+        std::vector<double> values(&kind == &exodus_node_sets ? positions_.size() : mesh_.types.size(), NAN);
         for (const Part& part : parts_) {
             const std::string name = values_of_set(kind, variable, part.index);
             if (part.kind == &kind && file_.has(name))
@@ -244,7 +245,7 @@ private:
             const std::string name = values_of_set(kind, variable, set);
             if (!file_.has(name)) continue;
             const std::vector<Index> nodes = read_places(fmt::format("node_ns{}", set + 1), values.size());
-            const std::vector<float> own = read_values(name, nodes.size());
+            const std::vector<double> own = read_values(name, nodes.size());
             for (std::size_t i = 0; i < nodes.size(); ++i) values[nodes[i]] = own[i];
         }
         return values;
@@ -259,12 +260,12 @@ private:
             if (is_taken(kind, name)) name += fmt::format(" on {}s", kind.title);
             if (count == 0 || !is_wanted(wanted_, name)) continue;
             std::size_t width = composite.sources.size();
-            std::vector<float> values(width * count);
+            std::vector<double> values(width * count);
             for (std::size_t c = 0; c < composite.sources.size(); ++c) {
                 const int source = composite.sources[c];
-                std::vector<float> own = source >= 0
-                                             ? read_variable(kind, source)
-                                             : std::vector<float>(count, source == Composite::zero ? 0 : NAN);
+                std::vector<double> own =
+                    source >= 0 ? read_variable(kind, source)
+                                : std::vector<double>(count, source == Composite::zero ? 0 : NAN);
                 if (own.empty() || own.size() % count != 0 || (own.size() != count && width > 1))
                     throw file_.damage(fmt::format("the values of `{}` do not fit the mesh", name));
                 if (width == 1) {

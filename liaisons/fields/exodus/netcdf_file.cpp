@@ -104,8 +104,7 @@ std::vector<T> NetcdfFile::read(const std::string& variable, const std::vector<s
     std::fill_n(sides.begin(), places.size(), 1);
     std::vector<std::size_t> start = places;
     start.resize(sides.size());
-    // The library refuses to narrow a number that is too large.
-    std::vector<std::conditional_t<std::is_integral_v<T>, T, double>> numbers(count_of(variable, sides));
+    std::vector<T> numbers(count_of(variable, sides));
     if (numbers.empty()) return {};
     if constexpr (std::is_integral_v<T>) {
         check(nc_get_vara_longlong(file_, id_of(variable), start.data(), sides.data(), numbers.data()),
@@ -115,10 +114,9 @@ std::vector<T> NetcdfFile::read(const std::string& variable, const std::vector<s
               variable);
         std::ranges::replace(numbers, NC_FILL_DOUBLE, NAN);
     }
-    return {numbers.begin(), numbers.end()};
+    return numbers;
 }
 template std::vector<double> NetcdfFile::read(const std::string&, const std::vector<std::size_t>&) const;
-template std::vector<float> NetcdfFile::read(const std::string&, const std::vector<std::size_t>&) const;
 template std::vector<long long> NetcdfFile::read(const std::string&, const std::vector<std::size_t>&) const;
 
 std::vector<std::string> NetcdfFile::names(const std::string& variable) const {

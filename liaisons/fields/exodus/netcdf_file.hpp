@@ -22,7 +22,7 @@ public:
     bool has(const std::string& variable) const;
     /// 0 if there is no such dimension.
     std::size_t dimension(const std::string& name) const;
-    /// All that lies at these places along its first axes. `T` is `double`, `float` or `long long`. Real
+    /// All that lies at these places along its first axes. `T` is `double` or `long long`. Real
     /// numbers that were never written are NaN.
     template <class T>
     std::vector<T> read(const std::string& variable, const std::vector<std::size_t>& places = {}) const;

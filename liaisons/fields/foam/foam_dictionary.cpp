@@ -88,9 +88,9 @@ private:
         if (std::vector<std::int32_t> labels; type == "label") text.take_list(labels, 1, most_);
         if (type == "bool") text.skip_flags();
         if (width_of_foam_type(type) == 0) return;
-        std::vector<float> numbers;
+        std::vector<double> numbers;
         text.take_list(numbers, width_of_foam_type(type), most_);
-        entry.list = std::make_shared<const std::vector<float>>(std::move(numbers));
+        entry.list = std::make_shared<const std::vector<double>>(std::move(numbers));
     }
 
     /// For `$a`, `${a}`, `$a.b`, `$a/b`, `$../a` and, from the top, `$:a`, `$!a` and `$/a`.
@@ -158,14 +158,14 @@ private:
 };
 
 /// Those among the words from `first` on.
-std::vector<float> numbers_of_entry(const FoamEntry& entry, std::size_t first) {
-    std::vector<float> numbers;
+std::vector<double> numbers_of_entry(const FoamEntry& entry, std::size_t first) {
+    std::vector<double> numbers;
     for (std::size_t i = first; i < entry.words.size(); ++i) {
         const std::string& word = entry.words[i];
         if (word == "(" || word == ")") continue;
         const std::optional<double> number = parse_number(word);
         if (!number) throw FoamFormula{word};
-        numbers.push_back(static_cast<float>(*number));
+        numbers.push_back(*number);
     }
     return numbers;
 }
@@ -187,21 +187,21 @@ FoamDictionary read_foam_dictionary(FoamText& text, std::string_view end, const 
     return FoamParser(includes, most).read(text, end);
 }
 
-std::vector<float> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count) {
+std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count) {
     if (entry.dictionary) throw FoamFormula{entry.key};
     const std::string form = entry.words.empty() ? "" : entry.words[0];
     if (form == "nonuniform") {
         const bool has_count = entry.words.size() > 1 && entry.words[1] != "(";
-        std::vector<float> values = entry.list ? *entry.list : numbers_of_entry(entry, has_count ? 2 : 1);
+        std::vector<double> values = entry.list ? *entry.list : numbers_of_entry(entry, has_count ? 2 : 1);
         if (values.size() != width * count)
             throw FoamMisfit{Error(fmt::format("`{}` has {} values, where the mesh needs {}", entry.key,
                                                values.size() / width, count))};
         return values;
     }
-    const std::vector<float> item = numbers_of_entry(entry, form == "uniform" || form == "constant" ? 1 : 0);
+    const std::vector<double> item = numbers_of_entry(entry, form == "uniform" || form == "constant" ? 1 : 0);
     if (item.size() != width)
         throw Error(fmt::format("`{}` has {} components in place of {}", entry.key, item.size(), width));
-    std::vector<float> values(width * count);
+    std::vector<double> values(width * count);
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = item[i % width];
     return values;
 }

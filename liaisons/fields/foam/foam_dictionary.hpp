@@ -16,7 +16,7 @@ struct FoamDictionary;
 struct FoamEntry {
     std::string key;  ///< A pattern keeps its quotes.
     std::vector<std::string> words;
-    std::shared_ptr<const std::vector<float>> list;  ///< What follows `List<scalar>` and its kin.
+    std::shared_ptr<const std::vector<double>> list;  ///< What follows `List<scalar>` and its kin.
     std::shared_ptr<const FoamDictionary> dictionary;
 };
 
@@ -49,6 +49,6 @@ FoamDictionary read_foam_dictionary(FoamText& text, std::string_view end, const 
                                     std::size_t most);
 
 /// `count` items of `width` numbers, from a uniform or a nonuniform entry.
-std::vector<float> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count);
+std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count);
 
 }  // namespace oscar

@@ -68,11 +68,11 @@ class PatchRules {
 public:
     PatchRules(const FoamValues& field, const FoamPatch& patch) : field_(field), patch_(patch) {}
 
-    std::vector<float> zero_gradient() const {
+    std::vector<double> zero_gradient() const {
         return each([&](std::size_t i) { return beside(patch_.start + i); });
     }
 
-    std::vector<float> fixed_gradient(const std::vector<float>& gradient) const {
+    std::vector<double> fixed_gradient(const std::vector<double>& gradient) const {
         return each([&](std::size_t i) {
             FoamItem item = beside(patch_.start + i);
             const double distance = distance_at(patch_.start + i);
@@ -82,7 +82,7 @@ public:
         });
     }
 
-    std::vector<float> symmetry() const {
+    std::vector<double> symmetry() const {
         return each([&](std::size_t i) {
             const FoamItem own = beside(patch_.start + i);
             return mixed(own, transformed(own, field_.width, reflection_along(normal_at(patch_.start + i))),
@@ -91,7 +91,7 @@ public:
     }
 
     /// The cells lie in the plane of two axes, and the patch is turned out of it.
-    std::vector<float> wedge() const {
+    std::vector<double> wedge() const {
         return each([&](std::size_t i) {
             const Vec3 normal = normal_at(patch_.start + i);
             const Vec3 axis = glm::normalize(glm::sign(normal) * (glm::max(glm::abs(normal), 0.5) - 0.5));
@@ -99,7 +99,7 @@ public:
         });
     }
 
-    std::vector<float> cyclic() const {
+    std::vector<double> cyclic() const {
         const auto other = std::ranges::find(field_.mesh.patches, patch_.neighbour, &FoamPatch::name);
         if (other == field_.mesh.patches.end() || other->size != patch_.size) throw FoamFormula{"cyclic"};
         return each([&](std::size_t i) {
@@ -113,11 +113,11 @@ public:
 
 private:
     template <class Rule>
-    std::vector<float> each(const Rule& rule) const {
-        std::vector<float> values;
+    std::vector<double> each(const Rule& rule) const {
+        std::vector<double> values;
         for (std::size_t i = 0; i < patch_.size; ++i) {
             const FoamItem item = rule(i);
-            for (std::size_t c = 0; c < field_.width; ++c) values.push_back(static_cast<float>(item[c]));
+            for (std::size_t c = 0; c < field_.width; ++c) values.push_back(item[c]);
         }
         return values;
     }
@@ -149,7 +149,7 @@ private:
 
 }  // namespace
 
-std::vector<float> FoamValues::on(const FoamPatch& patch) const {
+std::vector<double> FoamValues::on(const FoamPatch& patch) const {
     static const FoamDictionary none;
     const FoamDictionary* found = condition_of(patch, boundary);
     const FoamDictionary& condition = found != nullptr ? *found : none;
@@ -158,7 +158,7 @@ std::vector<float> FoamValues::on(const FoamPatch& patch) const {
     // These take no notice of a `value`, which hand-written files often have all the same.
     if (patch.type == "empty" || type == "zeroGradient" || type == "kqRWallFunction")
         return rules.zero_gradient();
-    if (type == "noSlip") return std::vector<float>(width * patch.size);
+    if (type == "noSlip") return std::vector<double>(width * patch.size);
     if (type == "slip" || type == "symmetry" || type == "symmetryPlane") return rules.symmetry();
     if (type == "wedge") return rules.wedge();
     if (type == "cyclic") return rules.cyclic();

@@ -10,12 +10,12 @@ namespace oscar {
 struct FoamValues {
     const FoamMesh& mesh;
     const FoamDictionary& boundary;  ///< Its `boundaryField`.
-    const std::vector<float>& cells;
+    const std::vector<double>& cells;
     std::size_t width;
 
     /// An item for each face: the `value` that the file states, or else what the patch's condition makes of
     /// the cells beside it. FoamFormula if that cannot be worked out.
-    std::vector<float> on(const FoamPatch& patch) const;
+    std::vector<double> on(const FoamPatch& patch) const;
 };
 
 }  // namespace oscar

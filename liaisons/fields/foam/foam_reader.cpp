@@ -13,6 +13,7 @@
 #include "liaisons/fields/tensors.hpp"
 #include "stage/geometry/join_meshes.hpp"
 #include "stage/geometry/point_index.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -25,9 +26,14 @@ struct RegionFiles {
     FoamPaths fields;
 };
 
-Field foam_field(const std::string& name, std::vector<float> values, std::size_t width, bool on_cells) {
-    return in_usual_order(Field::of(as_utf8(name), std::move(values), width, on_cells),
+Field foam_field(const std::string& name, std::vector<double> values, std::size_t width, bool on_cells) {
+    return in_usual_order(field_from(as_utf8(name), std::move(values), width, on_cells),
                           {"xx", "xy", "xz", "yy", "yz", "zz"});
+}
+
+std::vector<double> doubles_of(const Field& field) {
+    return with_values(field,
+                       [](const auto& values) { return std::vector<double>(values.begin(), values.end()); });
 }
 
 /// One region, with all processors' shares as one mesh.
@@ -178,8 +184,8 @@ private:
         std::vector<FoamText> texts = texts_of(name);
         const FoamClass kind = foam_class_named(texts[0].kind());
         if (kind.width == 0) throw Error("this file is cut short").in_file(texts[0].path());
-        std::vector<float> inner(kind.on_cells ? 0 : kind.width * inside_.point_count());
-        std::vector<float> outer;
+        std::vector<double> inner(kind.on_cells ? 0 : kind.width * inside_.point_count());
+        std::vector<double> outer;
         for (std::size_t i = 0; i < texts.size(); ++i) {
             try {
                 read_share(name, texts[i], pieces_[i], kind, inner, outer);
@@ -200,7 +206,7 @@ private:
     }
 
     void read_share(const std::string& name, FoamText& text, const Piece& piece, FoamClass kind,
-                    std::vector<float>& inner, std::vector<float>& outer) {
+                    std::vector<double>& inner, std::vector<double>& outer) {
         const FoamMesh& mesh = piece.mesh;
         const std::size_t count = kind.on_cells ? mesh.cell_count() : mesh.points.size();
         const FoamDictionary file =
@@ -211,7 +217,7 @@ private:
         const FoamEntry* patches = file.find("boundaryField");
         if (entry == nullptr || (!is_internal && (patches == nullptr || !patches->dictionary)))
             throw Error("this file is cut short");
-        const std::vector<float> values = foam_values(*entry, kind.width, count);
+        const std::vector<double> values = foam_values(*entry, kind.width, count);
         if (!kind.on_cells) {
             for (std::size_t i = 0; i < values.size(); ++i)
                 inner[piece.places[i / kind.width] * kind.width + i % kind.width] = values[i];
@@ -219,44 +225,45 @@ private:
         }
         const FoamEntry* reference = file.find("referenceLevel");
         const auto level =
-            reference != nullptr ? foam_values(*reference, kind.width, 1) : std::vector<float>(kind.width);
-        const auto append = [&](std::vector<float>& all, const std::vector<float>& own) {
+            reference != nullptr ? foam_values(*reference, kind.width, 1) : std::vector<double>(kind.width);
+        const auto append = [&](std::vector<double>& all, const std::vector<double>& own) {
             for (std::size_t i = 0; i < own.size(); ++i) all.push_back(own[i] + level[i % kind.width]);
         };
         append(inner, values);
         for (const FoamPatch& patch : mesh.patches) {
             if (!is_read(patch)) continue;
-            const std::vector<float> own =
-                is_internal ? std::vector<float>(kind.width * patch.size, NAN)
+            const std::vector<double> own =
+                is_internal ? std::vector<double>(kind.width * patch.size, NAN)
                             : on_patch(name, {mesh, *patches->dictionary, values, kind.width}, patch);
             append(outer, own);
         }
     }
 
-    std::vector<float> on_patch(const std::string& name, const FoamValues& field, const FoamPatch& patch) {
+    std::vector<double> on_patch(const std::string& name, const FoamValues& field, const FoamPatch& patch) {
         try {
             return field.on(patch);
         } catch (const FoamFormula&) {
             const std::string text = fmt::format("`{}` states no value on the patch `{}`, so it is NaN there",
                                                  titled(name), as_utf8(patch.name));
             if (std::ranges::count(left_out, text) == 0) left_out.push_back(text);
-            return std::vector<float>(field.width * patch.size, NAN);
+            return std::vector<double>(field.width * patch.size, NAN);
         }
     }
 
     /// The mean of the walls and openings that meet at each point, or else of its cells.
     Field at_points(const Field& cells, const Field& faces) const {
         const std::size_t width = cells.width();
-        std::vector<float> physical = *faces.values;
+        std::vector<double> physical = doubles_of(faces);
         for (std::size_t face = 0; face < patch_of_face_.size(); ++face) {
             if (wanted_ && patch_of_face_[face]->is_constraint()) physical[face * width] = NAN;
         }
-        const Field outer = on_points(boundary_, {faces.info, share(std::move(physical))});
-        std::vector<float> values = *on_points(inside_, cells).values;
+        const std::vector<double> outer =
+            doubles_of(on_points(boundary_, field_from("", std::move(physical), width, true)));
+        std::vector<double> values = doubles_of(on_points(inside_, cells));
         for (std::size_t i = 0; i < values.size(); ++i) {
-            if (!std::isnan((*outer.values)[i])) values[i] = (*outer.values)[i];
+            if (!std::isnan(outer[i])) values[i] = outer[i];
         }
-        return Field::of(cells.info.name, std::move(values), width);
+        return field_from(cells.info.name, std::move(values), width);
     }
 
     Geometry patch_named(const std::string& name) const {

@@ -188,7 +188,6 @@ void FoamText::take_list(std::vector<T>& numbers, std::size_t width, std::size_t
     for (std::size_t i = 0; !is_binary_ && i < count; ++i) take_item(numbers, width);
     expect(")");
 }
-template void FoamText::take_list(std::vector<float>&, std::size_t, std::size_t);
 template void FoamText::take_list(std::vector<double>&, std::size_t, std::size_t);
 template void FoamText::take_list(std::vector<std::int32_t>&, std::size_t, std::size_t);
 

@@ -28,7 +28,7 @@ public:
     /// One that the rest of the file could hold.
     std::size_t take_count();
     /// Adds a list of `width` numbers an item. One that repeats an item, as `9{0}` does, may have `most`.
-    /// `T` is `float` or `double` for scalars, or `std::int32_t` for labels.
+    /// `T` is `double` for scalars, or `std::int32_t` for labels.
     template <class T>
     void take_list(std::vector<T>& numbers, std::size_t width, std::size_t most);
     /// Passes over a binary list of bytes, if that is what follows.

@@ -13,6 +13,7 @@
 #include "liaisons/text/packed_numbers.hpp"
 #include "stage/geometry/join_meshes.hpp"
 #include "stage/geometry/mesh.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -166,20 +167,20 @@ private:
                 throw lines.line().error("a result may have 1000 components at most");
         }
         if (!has_rows) return;
-        std::vector<float> values =
+        std::vector<double> values =
             read_rows(lines, width, is_a_list || is_wanted(wanted_, name) ? names.size() : 0);
         for (std::size_t c = 0; is_a_list && c < names.size(); ++c) {
-            std::vector<float> own(positions_.size());
+            std::vector<double> own(positions_.size());
             for (std::size_t i = 0; i < own.size(); ++i) own[i] = values[i * names.size() + c];
-            if (is_wanted(wanted_, names[c])) geometry_.set_field(Field::of(names[c], std::move(own)));
+            if (is_wanted(wanted_, names[c])) geometry_.set_field(field_from(names[c], std::move(own)));
         }
         if (!values.empty() && !is_a_list)
-            geometry_.set_field(in_usual_order(Field::of(name, std::move(values), names.size()), names));
+            geometry_.set_field(in_usual_order(field_from(name, std::move(values), names.size()), names));
     }
 
     /// From the current line on. A node that has no row gets NaN.
-    std::vector<float> read_rows(Lines& lines, std::size_t width, std::size_t components) {
-        std::vector<float> values(components * positions_.size(), NAN);
+    std::vector<double> read_rows(Lines& lines, std::size_t width, std::size_t components) {
+        std::vector<double> values(components * positions_.size(), NAN);
         std::size_t next = 0;
         std::size_t end = 0;
         do {
@@ -198,7 +199,7 @@ private:
                 const std::string_view word = take_packed_number(rest);
                 const std::optional<double> number = parse_number(word);
                 if (!number) throw not_a_number(word).at(line.locate(word));
-                values[next++] = static_cast<float>(*number);
+                values[next++] = *number;
             }
         } while (next_record(lines));
         if (next < end) throw lines.line().error("the row before this one has too few numbers");
