@@ -60,6 +60,20 @@ void read_hierarchy(TextCursor& words, Capture& capture) {
     }
 }
 
+/// Null unless a channel of scale is ever other than 1.
+const Capture::Joint* first_scaled_joint(const Capture& capture) {
+    std::size_t place = 0;
+    for (const Capture::Joint& joint : capture.joints) {
+        for (const int channel : joint.channels) {
+            for (std::size_t at = place++; channel >= 6 && at < capture.values.size();
+                 at += capture.channels) {
+                if (std::abs(capture.values[at] - 1) > 1e-4) return &joint;
+            }
+        }
+    }
+    return nullptr;
+}
+
 }  // namespace
 
 Capture Capture::read(const DataFile& file, Notices& notices) {
@@ -95,6 +109,9 @@ Capture Capture::read(const DataFile& file, Notices& notices) {
     if (capture.times.size() != announced)
         notices.warn(Error(fmt::format("this file announces {} but holds {}, which are played",
                                        counted(announced, "frame"), capture.times.size()))
+                         .in_file(file.path));
+    if (const Joint* scaled = first_scaled_joint(capture))
+        notices.warn(Error(fmt::format("scale channels, as of \"{}\", are left out", scaled->name))
                          .in_file(file.path));
     if (capture.times.empty()) capture.times = {0};
     return capture;

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
+#include <set>
 
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "liaisons/mechanisms/joint_table.hpp"
+#include "liaisons/mechanisms/pose_columns.hpp"
 #include "liaisons/text/cells.hpp"
 
 namespace oscar {
@@ -16,39 +18,28 @@ namespace {
 
 using Freedom = Mechanism::Freedom;
 
-/// Unlike `plain_name`, it takes a slash for part of a path and not for the start of a unit.
-std::string bare(std::string name) {
-    std::erase(name, '/');
-    return plain_name(name);
-}
-
-/// To radians or metres.
-std::optional<double> factor_of(const std::string& unit) {
-    using std::numbers::pi;
-    static const std::map<std::string, double> factors{
-        {"", 1},         {"rad", 1},        {"radian", 1},        {"radians", 1},        {"m", 1},
-        {"-", 1},        {"deg", pi / 180}, {"degree", pi / 180}, {"degrees", pi / 180}, {"°", pi / 180},
-        {"rev", 2 * pi}, {"turns", 2 * pi}, {"mrad", 1e-3},       {"mm", 1e-3},          {"cm", 1e-2},
-        {"in", 0.0254},  {"inch", 0.0254}};
-    const auto found = factors.find(lower_case(unit));
-    return found != factors.end() ? std::optional(found->second) : std::nullopt;
-}
-
-/// Whether a column's name is the joint's with only such words around it as loggers add to a position.
-bool names_position_of(const std::string& column, const std::string& joint) {
-    const std::size_t at = column.rfind(joint);
-    if (at == std::string::npos || joint.empty()) return false;
-    const auto is_one_of = [](const std::string& text, std::initializer_list<const char*> words) {
-        return std::ranges::count(words, text) > 0;
+/// What is left of a column's name, in letters and digits, without such words around it as loggers add to a
+/// joint's position. Any of these may be the joint's; the longest come first.
+std::vector<std::string> joints_meant_by(const std::string& column) {
+    std::vector<std::string> names{letters_and_digits(column)};
+    const auto strip = [&](std::initializer_list<std::string_view> words, bool at_end) {
+        for (const std::string& name : std::vector(names)) {
+            for (const std::string_view word : words) {
+                if (name.size() > word.size() && (at_end ? name.ends_with(word) : name.starts_with(word)))
+                    names.push_back(name.substr(at_end ? 0 : word.size(), name.size() - word.size()));
+            }
+        }
     };
-    const std::string before = column.substr(0, at);
-    std::string after = column.substr(at + joint.size());
-    for (const std::string_view word : {"position", "pos", "angle", "q"}) {
-        if (after.starts_with(word)) after.erase(0, word.size());
+    for (const std::string_view topic : {"jointstates", "jointstate"}) {
+        if (const std::size_t at = names[0].rfind(topic); at != std::string::npos)
+            names.push_back(names[0].substr(at + topic.size()));
     }
-    return is_one_of(after, {"", "rad", "deg", "m", "mm"}) &&
-           (is_one_of(before, {"", "q", "qpos", "pos", "position", "angle", "joint", "jointpos"}) ||
-            before.ends_with("jointstates") || before.ends_with("jointstate"));
+    strip({"q", "qpos", "pos", "position", "angle", "joint", "jointpos"}, false);
+    strip({"rad", "deg", "m", "mm", "cm"}, true);
+    strip({"position", "pos", "angle", "q"}, true);
+    std::ranges::stable_sort(names, std::greater(), &std::string::size);
+    std::erase(names, "");
+    return names;
 }
 
 /// Rates and loads are logged beside positions as a matter of course.
@@ -71,25 +62,18 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
                    const std::vector<std::string>& columns, std::string path, Notices& notices)
     : table_(std::move(table)), path_(std::move(path)) {
     const TableData& data = table_->data();
-    const auto names_a_joint = [&](const std::string& name) {
-        return std::ranges::count(columns, name) > 0 || std::ranges::any_of(mechanism.joints, [&](int link) {
-                   return names_position_of(bare(name), bare(mechanism.links[link].joint.name));
-               });
-    };
     const bool has_no_header = data.columns.back().name == std::to_string(data.columns.size() - 1);
-    // A first column that happens to rise is no time if a joint needs it.
-    if (const auto time = table_->time_column();
-        time && (names_a_joint(data.columns[*time].name) ||
-                 (has_no_header && columns.empty() && data.columns.size() == mechanism.driven().size())))
-        table_->choose_time_column(std::nullopt);
+    choose_time(mechanism, columns, !has_no_header);
     for (const TableColumn& column : data.columns) {
         const bool is_index =
             names_.empty() && !has_no_header && (column.name == "0" || column.name.starts_with("Unnamed"));
-        names_.push_back(is_index || table_->time_column() == names_.size() || column.is_text ? ""
-                                                                                              : column.name);
+        names_.push_back(is_index || table_->tells_time_by(names_.size()) || column.is_text ? ""
+                                                                                            : column.name);
     }
-    for (const auto& [name, position] : named_positions(data))
+    for (const auto& [name, position] : named_positions(data)) {
         names_[position] = data.columns[name].words.at(0);
+        name_columns_[position] = name;
+    }
     if (!columns.empty() || has_no_header) {
         match_by_place(mechanism, columns);
         if (columns.empty())
@@ -97,43 +81,68 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
                 Error("this table has no header, so its columns are taken for the joints in the URDF's order")
                     .in_file(path_));
     }
+    if (columns.empty()) match_by_name(mechanism);
     for (const int link : mechanism.joints) {
         const Mechanism::Joint& joint = mechanism.links[link].joint;
-        std::vector<std::string> prefixes{bare(joint.name), bare(mechanism.links[link].name)};
+        if (joint.has_one_value()) continue;
+        std::vector<std::string> prefixes{letters_and_digits(joint.name),
+                                          letters_and_digits(mechanism.links[link].name)};
         // A joint that carries all the rest is the robot's base.
         if (mechanism.links[link].parent == 0 &&
             std::ranges::count(mechanism.links, 0, &Mechanism::Link::parent) == 1)
             prefixes.insert(prefixes.end(), {"base", ""});
-        if (!joint.has_one_value()) match_pose(mechanism, link, prefixes);
-        if (joint.has_one_value() && columns.empty()) match_by_name(mechanism, link);
+        match_pose(mechanism, link, prefixes, notices);
     }
-    match_pose(mechanism, 0,
-               {"base", "root", "baselink", "floatingbase", "body", bare(mechanism.links[0].name), ""});
+    match_pose(
+        mechanism, 0,
+        {"base", "root", "baselink", "floatingbase", "body", letters_and_digits(mechanism.links[0].name), ""},
+        notices);
     report(mechanism, notices);
     check_limits(mechanism, notices);
+}
+
+/// A first column that happens to rise is no time if a joint needs it.
+void JointLog::choose_time(const Mechanism& mechanism, const std::vector<std::string>& columns,
+                           bool has_header) {
+    const TableData& data = table_->data();
+    const std::optional<std::size_t> time = table_->time_column();
+    if (!time) return;
+    const std::string& name = data.columns[*time].name;
+    const std::vector<std::string> meant = joints_meant_by(name);
+    const bool is_of_a_joint =
+        std::ranges::count(columns, name) > 0 ||
+        (has_header && std::ranges::any_of(mechanism.joints, [&](int link) {
+             return std::ranges::count(meant, letters_and_digits(mechanism.links[link].joint.name)) > 0;
+         }));
+    const bool is_of_the_base = !data.time_column && !meant.empty() && meant[0].ends_with('x') &&
+                                !meant[0].ends_with("dex") && !meant[0].ends_with("idx");
+    if (is_of_a_joint || is_of_the_base ||
+        (!has_header && columns.empty() && data.columns.size() == mechanism.driven().size()))
+        table_->choose_time_column(std::nullopt);
+    if (!table_->is_open()) table_->tell_of_doubtful_time();
 }
 
 JointLog::Source JointLog::take(std::size_t column, const std::string& joint) {
     const TableData& data = table_->data();
     std::string unit = data.columns[column].unit;
     // What is left of `boom_m` is "m".
-    std::string rest = bare(names_[column]);
-    if (const std::size_t at = rest.rfind(bare(joint)); at != std::string::npos && !joint.empty())
-        rest.erase(0, at + bare(joint).size());
-    for (const char* ending : {"deg", "mm"}) {
+    std::string rest = letters_and_digits(names_[column]);
+    const std::string own = letters_and_digits(joint);
+    if (const std::size_t at = rest.rfind(own); at != std::string::npos && !own.empty())
+        rest.erase(0, at + own.size());
+    for (const char* ending : {"deg", "mm", "cm"}) {
         if (unit.empty() && rest.ends_with(ending)) unit = ending;
     }
-    const std::optional<double> factor = factor_of(unit);
+    const std::optional<double> factor = to_radians_or_metres(unit);
     if (!factor)
         throw Error(
             fmt::format("the column {} is in \"{}\", which is no unit of a joint", names_[column], unit))
             .in_file(path_)
             .hint("these are: rad, deg, rev, m, cm, mm, in");
     names_[column].clear();
-    Source source{static_cast<int>(column), *factor};
-    for (const auto& [name, position] : named_positions(data))
-        source.name_column = position == column ? static_cast<int>(name) : source.name_column;
-    return source;
+    const auto named = name_columns_.find(column);
+    return {static_cast<int>(column), *factor,
+            named != name_columns_.end() ? static_cast<int>(named->second) : -1};
 }
 
 void JointLog::match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns) {
@@ -162,33 +171,57 @@ void JointLog::match_by_place(const Mechanism& mechanism, const std::vector<std:
     }
 }
 
-void JointLog::match_by_name(const Mechanism& mechanism, int link) {
-    const Mechanism::Joint& joint = mechanism.links[link].joint;
-    auto found = std::ranges::find(names_, joint.name);
-    if (found == names_.end()) {
-        found = std::ranges::find_if(names_, [&](const std::string& name) {
-            return mechanism.link_of_joint(name) < 0 && names_position_of(bare(name), bare(joint.name));
-        });
+/// Columns with a joint's very name are matched first, and then the others.
+void JointLog::match_by_name(const Mechanism& mechanism) {
+    std::map<std::string, int> exact;
+    std::multimap<std::string, int> loose;
+    for (const int link : mechanism.joints) {
+        const Mechanism::Joint& joint = mechanism.links[link].joint;
+        if (!joint.has_one_value()) continue;
+        exact[joint.name] = link;
+        loose.emplace(letters_and_digits(joint.name), link);
     }
-    if (found == names_.end()) return;
-    const Source source = take(found - names_.begin(), joint.name);
-    if (joint.leader < 0) tracks_.push_back({link, joint.freedom, {source}});
+    std::set<int> matched;
+    const auto match = [&](std::size_t column, int link) {
+        if (names_[column].empty() || !matched.insert(link).second) return;
+        const Mechanism::Joint& joint = mechanism.links[link].joint;
+        const Source source = take(column, joint.name);
+        if (joint.leader < 0) tracks_.push_back({link, joint.freedom, {source}});
+    };
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+        if (const auto found = exact.find(names_[column]); found != exact.end()) match(column, found->second);
+    }
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+        for (const std::string& name : joints_meant_by(names_[column])) {
+            const auto [first, last] = loose.equal_range(name);
+            for (auto at = first; at != last; ++at) match(column, at->second);
+            if (first != last) break;
+        }
+    }
 }
 
-void JointLog::match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes) {
+void JointLog::match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes,
+                          Notices& notices) {
+    std::map<std::string, std::size_t> free;
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+        if (!names_[column].empty()) free.emplace(letters_and_digits(names_[column]), column);
+    }
     const auto find = [&](std::initializer_list<const char*> stems, const std::string& ending) {
-        for (std::size_t column = 0; column < names_.size(); ++column) {
-            for (const std::string& prefix : prefixes) {
-                const std::string name = bare(names_[column]);
-                const auto fits = [&](const char* stem) {
-                    return name == fmt::format("{}{}{}", prefix, stem, ending) ||
-                           name == fmt::format("{}pose{}{}", prefix, stem, ending);
-                };
-                if (mechanism.link_of_joint(names_[column]) < 0 && std::ranges::any_of(stems, fits))
-                    return take(column, "");
+        std::size_t first = names_.size();
+        for (const std::string& prefix : prefixes) {
+            for (const char* stem : stems) {
+                for (const char* unit : {"", "m", "mm", "cm", "rad", "deg"}) {
+                    for (const char* pose : {"", "pose"}) {
+                        const auto found =
+                            free.find(fmt::format("{}{}{}{}{}", prefix, pose, stem, ending, unit));
+                        if (found != free.end() && !names_[found->second].empty() &&
+                            mechanism.link_of_joint(names_[found->second]) < 0)
+                            first = std::min(first, found->second);
+                    }
+                }
             }
         }
-        return Source();
+        return first < names_.size() ? take(first, "") : Source();
     };
     Track track{link, mechanism.links[link].joint.freedom};
     for (const char* axis : {"x", "y", "z"})
@@ -199,18 +232,26 @@ void JointLog::match_pose(const Mechanism& mechanism, int link, const std::vecto
         track.sources.push_back(find({"", "rpy", "orientation"}, angle));
     if (track.sources.back().column < 0) track.sources.back() = find({"theta", "heading", "angle"}, "");
     const auto is_there = [](const Source& source) { return source.column >= 0; };
-    if (std::count_if(&track.sources[3], &track.sources[7], is_there) % 4 != 0)
-        throw Error("a quaternion needs all of qx, qy, qz and qw").in_file(path_);
+    const auto parts = std::count_if(&track.sources[3], &track.sources[7], is_there);
+    if (parts % 4 != 0)
+        notices.note(Error(is_there(track.sources[3])
+                               ? "the quaternion lacks some of qx, qy and qz, which are taken for 0"
+                               : "the quaternion has no qw, so that is worked out from its unit length, and "
+                                 "taken to be positive")
+                         .in_file(path_));
     if (std::ranges::any_of(track.sources, is_there)) tracks_.push_back(std::move(track));
 }
 
 void JointLog::report(const Mechanism& mechanism, Notices& notices) const {
     std::vector<std::string> strays = names_;
-    std::erase_if(strays, [](const std::string& name) { return name.empty() || is_no_position(bare(name)); });
+    std::erase_if(strays, [](const std::string& name) {
+        return name.empty() || is_no_position(letters_and_digits(name));
+    });
     std::vector<std::string> idle;
+    std::set<int> moved;
+    for (const Track& track : tracks_) moved.insert(track.link);
     for (const int link : mechanism.driven()) {
-        if (std::ranges::count(tracks_, link, &Track::link) == 0)
-            idle.push_back(mechanism.links[link].joint.name);
+        if (!moved.contains(link)) idle.push_back(mechanism.links[link].joint.name);
     }
     const std::string idle_joints = idle.empty() ? "" : "no column moves " + some_of(idle);
     if (tracks_.empty()) {
@@ -263,10 +304,40 @@ std::vector<double> JointLog::values_at(const Track& track, std::size_t step) co
                            [&](const Source& source) { return value(source, step); });
     if (!std::ranges::all_of(v, [](double one) { return std::isfinite(one); })) return {};
     if (v.size() == 1) return v;
-    const Quat turn = track.sources[3].column >= 0 ? glm::normalize(Quat(v[3], v[4], v[5], v[6]))
-                                                   : Quat(Vec3(v[7], v[8], v[9]));
+    std::array<std::optional<double>, 4> given;
+    for (std::size_t i = 0; i < given.size(); ++i) {
+        if (track.sources[3 + i].column >= 0) given.at(i) = v[3 + i];
+    }
+    const glm::dvec4 parts = completed_quaternion(given);
+    // Loggers write zeros while they know no rotation.
+    if (parts == glm::dvec4(0)) return {};
+    const Quat turn = given != decltype(given){}
+                          ? glm::normalize(Quat(parts[0], parts[1], parts[2], parts[3]))
+                          : Quat(Vec3(v[7], v[8], v[9]));
     return track.freedom == Freedom::planar ? std::vector{v[0], v[1], 2 * std::atan2(turn.z, turn.w)}
                                             : values_of({{v[0], v[1], v[2]}, turn});
+}
+
+/// A cell may be empty, as where topics of different rates share a table. Before its first value and after
+/// its last, a track holds that.
+std::pair<std::size_t, std::size_t> JointLog::filled_steps_around(const Track& track,
+                                                                  const Moment& moment) const {
+    const std::size_t next = moment.step + (moment.fraction > 0 ? 1 : 0);
+    if (!values_at(track, moment.step).empty() && !values_at(track, next).empty()) return {moment.step, next};
+    const std::vector<std::size_t>& rows = table_->rows();
+    if (track.steps_seen > 0 &&
+        (track.steps_seen > rows.size() || rows[track.steps_seen - 1] != track.last_row_seen)) {
+        track.filled.clear();
+        track.steps_seen = 0;
+    }
+    for (; track.steps_seen < rows.size(); ++track.steps_seen) {
+        if (!values_at(track, track.steps_seen).empty()) track.filled.push_back(track.steps_seen);
+    }
+    track.last_row_seen = rows.back();
+    if (track.filled.empty()) return {moment.step, next};
+    const auto later = std::ranges::upper_bound(track.filled, moment.step);
+    return {later == track.filled.begin() ? *later : *(later - 1),
+            later == track.filled.end() ? *(later - 1) : *later};
 }
 
 std::vector<int> JointLog::apply(const Moment& moment, Mechanism::State& state) const {
@@ -276,15 +347,10 @@ std::vector<int> JointLog::apply(const Moment& moment, Mechanism::State& state) 
                            : times[moment.step];
     std::vector<int> moved;
     for (const Track& track : tracks_) {
-        // A cell may be empty, as where topics of different rates share a table.
-        std::size_t before = moment.step;
-        std::size_t after = moment.step + (moment.fraction > 0 ? 1 : 0);
-        while (before > 0 && values_at(track, before).empty()) --before;
-        while (after + 1 < times.size() && values_at(track, after).empty()) ++after;
-        std::vector<double> from = values_at(track, before);
+        const auto [before, after] = filled_steps_around(track, moment);
+        const std::vector<double> from = values_at(track, before);
         std::vector<double> to = values_at(track, after);
-        if (from.empty() && to.empty()) continue;
-        if (from.empty() || to.empty()) from = to = from.empty() ? to : from;
+        if (from.empty() || to.empty()) continue;
         const double fraction = after > before ? (now - times[before]) / (times[after] - times[before]) : 0;
         if (track.freedom == Freedom::continuous || track.freedom == Freedom::planar)
             to.back() = from.back() + std::remainder(to.back() - from.back(), 2 * std::numbers::pi);

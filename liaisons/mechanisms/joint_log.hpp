@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "liaisons/mechanisms/mechanism.hpp"
 #include "liaisons/tables/timed_table.hpp"
 #include "stage/data/step_times.hpp"
@@ -29,21 +31,29 @@ private:
         Mechanism::Freedom freedom = Mechanism::Freedom::fixed;
         /// One value; or x, y, z, then w, x, y, z of a quaternion, then roll, pitch and yaw.
         std::vector<Source> sources;
+        /// The steps at which it has all its values, among the first `steps_seen`.
+        mutable std::vector<std::size_t> filled;
+        mutable std::size_t steps_seen = 0;
+        mutable std::size_t last_row_seen = 0;  ///< It shows whether the table has been put in another order.
     };
 
     Source take(std::size_t column, const std::string& joint);
     void match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns);
-    void match_by_name(const Mechanism& mechanism, int link);
-    void match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes);
+    void choose_time(const Mechanism& mechanism, const std::vector<std::string>& columns, bool has_header);
+    void match_by_name(const Mechanism& mechanism);
+    void match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes,
+                    Notices& notices);
     void report(const Mechanism& mechanism, Notices& notices) const;
     void check_limits(const Mechanism& mechanism, Notices& notices) const;
     /// NaN where there is none.
     double value(const Source& source, std::size_t step) const;
     std::vector<double> values_at(const Track& track, std::size_t step) const;
+    std::pair<std::size_t, std::size_t> filled_steps_around(const Track& track, const Moment& moment) const;
 
     std::shared_ptr<TimedTable> table_;
     std::string path_;
     std::vector<std::string> names_;  ///< Of the columns. Empty for one that is taken, or holds no numbers.
+    std::map<std::size_t, std::size_t> name_columns_;  ///< By the column of positions that each is of.
     std::vector<Track> tracks_;
 };
 

@@ -4,8 +4,7 @@
 
 namespace oscar {
 
-/// A log of joints as a table with a column for each. Files that name their joints in cells, or part their
-/// clock into seconds and nanoseconds, are rearranged.
+/// A log of joints as a table with a column for each. Files that name their joints in cells are rearranged.
 std::shared_ptr<TimedTable> open_joint_table(const FileSequence& files, bool is_stream, Notices& notices);
 
 /// The pairs of columns that hold a joint's name and its position: `joint` and `position`, or as `rostopic

@@ -26,11 +26,16 @@ double Mechanism::value_of(int link, const State& state) const {
 }
 
 Pose Mechanism::local_pose(int link, const State& state) const {
+    const int leader = links[link].joint.leader;
+    return local_pose(link, state[leader < 0 ? link : leader]);
+}
+
+Pose Mechanism::local_pose(int link, std::span<const double> values) const {
     const Joint& joint = links[link].joint;
-    const std::vector<double>& values = state[link];
+    const double value = values[0] * joint.multiplier + joint.offset;
     Pose moved;
-    if (joint.turns()) moved.rotation = glm::angleAxis(value_of(link, state), joint.axis);
-    if (joint.freedom == Freedom::prismatic) moved.position = joint.axis * value_of(link, state);
+    if (joint.turns()) moved.rotation = glm::angleAxis(value, joint.axis);
+    if (joint.freedom == Freedom::prismatic) moved.position = joint.axis * value;
     if (joint.freedom == Freedom::planar)
         moved = {rotation_between({0, 0, 1}, joint.axis) * Vec3(values[0], values[1], 0),
                  glm::angleAxis(values[2], joint.axis)};

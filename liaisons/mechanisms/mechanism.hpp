@@ -20,6 +20,7 @@ struct Mechanism {
         int leader = -1;  ///< The link whose joint it mimics. That one mimics none.
         double multiplier = 1;
         double offset = 0;
+        std::vector<int> followers;  ///< The links whose `leader` it is.
 
         bool has_one_value() const { return freedom >= Freedom::revolute && freedom <= Freedom::prismatic; }
         bool turns() const { return freedom == Freedom::revolute || freedom == Freedom::continuous; }
@@ -51,6 +52,8 @@ struct Mechanism {
     double value_of(int link, const State& state) const;
     /// From its parent.
     Pose local_pose(int link, const State& state) const;
+    /// The same from the values of its own joint, or of the one that it mimics.
+    Pose local_pose(int link, std::span<const double> values) const;
     Pose pose_in_base(int link, const State& state) const;
     std::vector<Pose> local_poses(const State& state) const;
     /// -1 if there is none.

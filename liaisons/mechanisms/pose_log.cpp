@@ -3,329 +3,198 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
+#include <utility>
 
-#include "base/file.hpp"
 #include "base/notices.hpp"
-#include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "liaisons/text/cells.hpp"
-#include "liaisons/text/clock_stamps.hpp"
-#include "liaisons/text/lines.hpp"
-#include "stage/data/run.hpp"
-#include "stage/data/step_times.hpp"
+#include "liaisons/mechanisms/pose_columns.hpp"
+#include "liaisons/tables/timed_table.hpp"
 
 namespace oscar {
 namespace {
 
-constexpr glm::ivec4 w_last{3, 0, 1, 2};
-constexpr glm::ivec4 w_first{0, 1, 2, 3};
-
-struct Layout {
-    std::optional<std::size_t> time = 0;  ///< Without one, rows are counted.
-    std::array<std::optional<std::size_t>, 3> position{1, 2, 3};
-    bool has_unknown_rotation = false;
-    std::vector<std::size_t> quaternion;  ///< In the order of the file.
-    std::optional<glm::ivec4> places;
-    std::size_t columns = 0;
-    bool in_nanoseconds = false;
-    std::optional<std::size_t> matrix;  ///< Where three rows of four start, as in KITTI's files.
-    std::array<std::optional<std::size_t>, 3> angles;  ///< Roll, pitch and yaw.
-    double angle_unit = 1;
-
-    bool has_angles() const { return quaternion.empty() && (angles[0] || angles[1] || angles[2]); }
-};
-
-bool contains(const std::string& name, const char* part) {
-    return name.find(part) != std::string::npos;
-}
-
-/// 0 for roll, 1 for pitch, 2 for yaw, and 3 for anything else.
-std::size_t angle_named(std::string name) {
-    if (name.ends_with("deg") || name.ends_with("rad")) name.resize(name.size() - 3);
-    if (name == "theta") return 2;
-    constexpr std::array endings{"roll", "pitch", "yaw"};
-    return std::ranges::find_if(endings, [&](const char* ending) { return name.ends_with(ending); }) -
-           endings.begin();
-}
-
-bool is_unit(std::string_view cell) {
-    return cell.starts_with('[') || cell.starts_with('(');
-}
-
-/// Whether the heading of an angle says so, or a unit that stands apart behind it.
-bool has_degrees(const Cells& cells) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        const std::string heading =
-            lower_case(cells[i]) +
-            (i + 1 < cells.size() && is_unit(cells[i + 1]) ? lower_case(cells[i + 1]) : "");
-        if (angle_named(plain_name(cells[i])) < 3 && (contains(heading, "deg") || contains(heading, "°")))
-            return true;
-    }
-    return false;
-}
-
-/// Nothing unless the names include an x and a y, and either a rotation or a time and a z.
-std::optional<Layout> layout_from_names(Cells cells) {
-    const bool is_in_degrees = has_degrees(cells);
-    std::erase_if(cells, is_unit);
-    // Beside those that end as a quaternion's parts do, `quality` is none.
-    const auto ends_as_a_part = [](const std::string& name) {
-        return name.find_last_of("wxyz0123") + 1 == name.size();
-    };
-    const auto is_surely_a_part = [&](std::string_view cell) {
-        const std::string name = plain_name(cell);
-        return name.size() == 2 && name[0] == 'q' && ends_as_a_part(name);
-    };
-    const bool has_sure_parts = std::ranges::count_if(cells, is_surely_a_part) == 4;
-    Layout layout{.position = {}, .columns = cells.size()};
-    std::optional<std::size_t> time;
-    std::string axes_found;
-    std::string quaternion_parts;
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-        const std::string name = plain_name(cells[column]);
-        if (name.empty()) continue;
-        const char last = name.back();
-        const std::string stem = name.substr(0, name.size() - 1);
-        if (!time &&
-            (name == "t" || contains(name, "time") || contains(name, "stamp") || name.starts_with("sec"))) {
-            time = column;
-            layout.in_nanoseconds = contains(lower_case(cells[column]), "[ns]");
-        } else if (const std::size_t axis = angle_named(name); axis < 3) {
-            layout.angles.at(axis) = layout.angles.at(axis).value_or(column);
-            if (is_in_degrees) layout.angle_unit = glm::radians(1.0);
-        } else if (name[0] == 'q' || name == "w" || contains(name, "quat") || contains(name, "orient")) {
-            if (quaternion_parts.size() == 4 || (has_sure_parts && !is_surely_a_part(name))) continue;
-            quaternion_parts += last;
-            layout.quaternion.push_back(column);
-        } else if (name == "rx" || name == "rotx") {
-            layout.has_unknown_rotation = true;
-        } else if (last >= 'x' && axes_found.find(last) == std::string::npos &&
-                   (stem.empty() || stem == "t" || stem[0] == 'p' || contains(stem, "pos") ||
-                    contains(stem, "trans"))) {
-            axes_found += last;
-            layout.position[last - 'x'] = column;
-            layout.in_nanoseconds = layout.in_nanoseconds || stem == "prsr";  // EuRoC
-        }
-    }
-    // Any table may have an x and a y, so what lacks a time or a z must have a rotation.
-    const bool has_rotation = quaternion_parts.size() == 4 || layout.angles[2];
-    if (!layout.position[0] || !layout.position[1] || (!(time && layout.position[2]) && !has_rotation))
-        return std::nullopt;
-    layout.time = time;
-    if (quaternion_parts == "0123") quaternion_parts = "wxyz";
-    if (quaternion_parts.size() == 4 &&
-        std::is_permutation(quaternion_parts.begin(), quaternion_parts.end(), "wxyz")) {
-        const auto place = [&](char part) { return quaternion_parts.find(part); };
-        layout.places = glm::ivec4(place('w'), place('x'), place('y'), place('z'));
-    } else if (quaternion_parts.size() < 4) {
-        layout.quaternion.clear();
-        if (layout.has_angles()) layout.places = w_first;
-        if (cells.size() == 8 && layout.position[2] == 3 && !layout.has_angles())
-            layout.quaternion = {4, 5, 6, 7};
-    }
-    return layout;
-}
-
-Layout layout_from_count(std::size_t columns, const Line& line) {
-    if (columns == 4) return {.columns = columns};
-    if (columns == 12 || columns == 13) {
-        const std::size_t first = columns - 12;
-        return {.time = first > 0 ? std::optional<std::size_t>(0) : std::nullopt,
-                .position = {first + 3, first + 7, first + 11},
-                .places = w_first,
-                .columns = columns,
-                .matrix = first};
-    }
-    if (columns == 8) return {.quaternion = {4, 5, 6, 7}, .places = w_last, .columns = columns};
-    throw line
-        .error(fmt::format("this row has {}, and there is no header to say what they are",
-                           counted(columns, "column")))
-        .hint(
-            "a row is `t x y z qx qy qz qw`, `t x y z` or KITTI's 12 numbers; a header line with such names "
-            "allows any order");
-}
-
+/// The poses in the rows of a table, at that table's times.
 class PoseReader final : public PoseSource {
 public:
     PoseReader(FileSequence files, bool is_stream, Notices& notices)
-        : files_(std::move(files)), is_stream_(is_stream), notices_(notices) {}
+        : table_(std::move(files), is_stream, notices), notices_(notices) {}
 
     const PoseLog& log() override {
         if (!log_.times.empty()) return log_;
-        while (read_row() && !is_stream_) {
-        }
-        if (stamps_.empty())
-            throw Error("this file holds no poses").in_file(path_).hint("a row is `t x y z qx qy qz qw`");
-        log_.places = layout_.places;
-        log_.has_stated_quaternions = !layout_.quaternion.empty();
-        log_.is_kitti = layout_.matrix.has_value();
-        log_.counts_frames = !layout_.time || (log_.is_kitti && stamps_.back() == std::floor(stamps_.back()));
-        if (layout_.has_unknown_rotation && log_.quaternions.empty())
-            notices_.warn(Error("rx, ry and rz may be angles or a rotation vector, so they are left out")
-                              .in_file(path_)
-                              .hint("if they are angles, call them roll, pitch and yaw"));
-        first_stamp_ = *std::min_element(stamps_.begin(), stamps_.end());
-        is_stream_ ? void(time_newest_row()) : put_in_order();
+        choose_columns();
+        do {
+            take_new_rows();
+        } while (log_.times.empty() && table_.pull());
+        if (log_.times.empty())
+            throw Error("this file holds no poses").in_file(path()).hint("a row is `t x y z qx qy qz qw`");
+        const std::string unit = table_.time_unit();
+        log_.counts_frames =
+            unit == "row" || unit == "step" ||
+            (log_.is_kitti && unit.empty() && log_.times.back() == std::floor(log_.times.back()));
+        tell_of_rotation();
         return log_;
     }
-    bool is_open() const override { return is_stream_ && !has_ended_; }
+    bool is_open() const override { return table_.is_open(); }
     bool pull() override {
-        log();
-        while (read_row()) {
-            if (time_newest_row()) return true;
-        }
-        return false;
+        const std::size_t known = log().times.size();
+        while (log_.times.size() == known && table_.pull()) take_new_rows();
+        return log_.times.size() > known;
     }
 
-    bool is_plainly_poses() { return read_row() && (has_names_ || !log_.quaternions.empty()); }
+    /// Any table may have an x and a y, so what lacks a time or a z must have a rotation.
+    bool is_plainly_poses() {
+        choose_columns();
+        const bool has_pose = add_pose(0);
+        if (!has_names_) return has_pose && columns_.has_rotation();
+        const bool has_time = columns_.time && tells_time(table_.data().columns[*columns_.time].name) != 1;
+        return (has_time && columns_.position[2]) || !columns_.quaternion.empty() ||
+               !columns_.matrix.empty() || columns_.angles[2];
+    }
 
 private:
-    bool read_row() {
-        const std::size_t known = stamps_.size();
-        while (stamps_.size() == known && !has_ended_) {
-            if (lines_ && lines_->next()) {
-                if (!trimmed(lines_->line().text).empty()) take(lines_->line());
+    std::string path() const { return table_.locate(0).file; }
+
+    void choose_columns() {
+        const TableData& data = table_.data();
+        std::optional<PoseColumns> found;
+        try {
+            found = PoseColumns::by_names(data);
+        } catch (Error& error) {
+            error.location.file = path();
+            throw;
+        }
+        has_names_ = found.has_value();
+        if (!found) found = PoseColumns::by_count(data);
+        if (!found)
+            throw Error(fmt::format("this row has {}, and there is no header to say what they are",
+                                    counted(data.columns.size(), "column")))
+                .at(table_.locate(0))
+                .hint(
+                    "a row is `t x y z qx qy qz qw`, `t x y z` or KITTI's 12 numbers; a header line with "
+                    "such "
+                    "names allows any order");
+        columns_ = std::move(*found);
+        table_.choose_time_column(columns_.time);
+        log_.places = columns_.places;
+        log_.has_stated_quaternions = !columns_.quaternion.empty();
+        log_.is_kitti = columns_.is_kitti;
+    }
+
+    void take_new_rows() {
+        const std::vector<double>& times = table_.times();
+        const double in_seconds = seconds_in_unit(table_.time_unit()).value_or(1);
+        // Only stamps are counted in nanoseconds.
+        const double start = in_seconds == 1e-9 ? times[0] : 0;
+        log_.clock_start = table_.clock_origin() + start * in_seconds;
+        std::vector<std::size_t> empty_rows;
+        for (; steps_taken_ < times.size(); ++steps_taken_) {
+            const std::size_t row = table_.rows()[steps_taken_];
+            if (!add_pose(row)) {
+                empty_rows.push_back(row);
                 continue;
             }
-            lines_.reset();
-            file_ = files_(files_opened_++);
-            has_ended_ = !file_;
-            if (!file_) break;
-            path_ = file_->path;
-            lines_.emplace(*file_);
+            // Dividing keeps 300 ms the same number as 0.3 s.
+            const double since = times[steps_taken_] - start;
+            log_.times.push_back(in_seconds < 1 ? since / std::round(1 / in_seconds) : since * in_seconds);
         }
-        return stamps_.size() > known;
+        if (empty_rows.empty() || std::exchange(has_told_of_gaps_, true)) return;
+        notices_.warn(
+            Error(fmt::format("this row lacks a number of its pose, so it is left out{}",
+                              empty_rows.size() > 1 ? fmt::format(", as are {} more", empty_rows.size() - 1)
+                                                    : (is_open() ? ", as are any more" : "")))
+                .at(table_.locate(empty_rows[0])));
     }
 
-    /// On a stream this waits, so it is asked only of a row that is faulty.
-    bool is_at_last_row() const {
-        constexpr std::uint64_t most_blanks = 4096;
-        return !stamps_.empty() && trimmed(file_->read_some(lines_->end(), most_blanks)).empty();
+    /// False if the row lacks a number.
+    bool add_pose(std::size_t row) {
+        const Vec3 position = vector_in(columns_.position, row);
+        const glm::dvec4 rotation = columns_.has_rotation() ? rotation_in(row) : glm::dvec4(0);
+        if (!std::isfinite(position.x + position.y + position.z) || !std::isfinite(glm::length(rotation)))
+            return false;
+        log_.positions.push_back(position);
+        if (columns_.has_rotation()) log_.quaternions.push_back(rotation);
+        return true;
     }
 
-    void take(const Line& line) {
-        const std::string_view text = trimmed(line.text);
-        const std::size_t content = text.find_first_not_of("#%/!");
-        const Cells cells = split_cells(text.substr(std::min(content, text.size())));
-        const auto numbers = std::count_if(cells.begin(), cells.end(),
-                                           [](auto cell) { return number_in_cell(cell).has_value(); });
-        if (content > 0 || (stamps_.empty() && numbers < 4) || numbers == 0) {
-            const auto named = layout_from_names(cells);
-            if (named && stamps_.empty()) layout_ = *named;
-            has_names_ = has_names_ || named;
-            const bool is_harmless =
-                content > 0 || stamps_.empty() || named || line.number == 1 || cells.empty();
-            if (!is_harmless) throw not_a_number(cells[0]).at(line.locate(cells[0]));
-            return;
-        }
-        if (layout_.columns == 0) layout_ = layout_from_count(cells.size(), line);
-        if ((cells.size() < layout_.columns || !number_in_cell(cells.back())) && is_at_last_row())
-            return notices_.warn(line.error("the last row is cut short, so it is left out"));
-        if (cells.size() != layout_.columns) {
-            throw line.error(
-                fmt::format("this row has {}, not {}", counted(cells.size(), "column"), layout_.columns));
-        }
-        add_row(cells, line);
-    }
+    double number(std::size_t column, std::size_t row) { return table_.data().columns[column].numbers[row]; }
 
-    void add_row(const Cells& cells, const Line& line) {
-        const auto number = [&](std::size_t column) {
-            const double value = number_in_cell(cells[column]).value_or(NAN);
-            return std::isfinite(value) ? value : line.number_in(cells[column]);
-        };
-        if (const auto& at = layout_.quaternion; !at.empty()) {
-            const glm::dvec4 parts(number(at[0]), number(at[1]), number(at[2]), number(at[3]));
-            if (const double length = glm::length(parts); std::abs(length - 1) > 0.1) {
-                Error problem = line.error(
-                    fmt::format("these four are no rotation: their length is {:.3g}, not 1", length),
-                    cells[at[0]]);
-                if (!is_at_last_row())
-                    throw std::move(problem).hint("the columns may not be `t x y z qx qy qz qw`");
-                return notices_.warn(line.error("the last row is cut short, so it is left out"));
-            }
-            log_.quaternions.push_back(parts);
-        }
-        if (const auto first = layout_.matrix) {
-            Mat3 turn;
-            for (int i = 0; i < 9; ++i) turn[i % 3][i / 3] = number(*first + i + i / 3);
-            const Mat3 skew = glm::transpose(turn) * turn - Mat3(1);
-            if (!(glm::length(skew[0]) + glm::length(skew[1]) + glm::length(skew[2]) < 0.1) ||
-                glm::determinant(turn) < 0)
-                throw line.error("this row is no rotation beside a shift")
-                    .hint("KITTI's rows are a 3 by 4 matrix; a header line can name other columns");
-            add_rotation(glm::quat_cast(turn));
-        }
-        if (layout_.has_angles()) {
-            Vec3 angles(0);
-            for (int axis = 0; axis < 3; ++axis) {
-                if (const auto column = layout_.angles.at(axis))
-                    angles[axis] = number(*column) * layout_.angle_unit;
-            }
-            if (std::max({std::abs(angles.x), std::abs(angles.y)}) > 7)
-                notices_.warn(Error("roll, pitch and yaw are taken for radians, but look like degrees")
-                                  .in_file(path_)
-                                  .hint("put `[deg]` after their names"));
-            add_rotation(Quat(angles));
-        }
-        stamps_.push_back(layout_.time ? stamp_in(cells[*layout_.time], number(*layout_.time))
-                                       : static_cast<long double>(stamps_.size()));
-        Vec3& place = log_.positions.emplace_back(0);
+    Vec3 vector_in(const PoseColumns::Sources& sources, std::size_t row) {
+        Vec3 numbers(0);
         for (int axis = 0; axis < 3; ++axis) {
-            if (const auto column = layout_.position.at(axis)) place[axis] = number(*column);
+            if (const auto& source = sources.at(axis))
+                numbers[axis] = number(source->column, row) * source->factor;
         }
+        return numbers;
     }
 
-    void add_rotation(const Quat& turn) { log_.quaternions.emplace_back(turn.w, turn.x, turn.y, turn.z); }
-
-    double seconds_at(long double stamp) const {
-        if (first_stamp_ < 1e8L && !layout_.in_nanoseconds) return static_cast<double>(stamp);
-        return static_cast<double>((stamp - first_stamp_) /
-                                   (layout_.in_nanoseconds ? 1e9L : stamps_per_second(first_stamp_)));
+    glm::dvec4 rotation_in(std::size_t row) {
+        if (!columns_.quaternion.empty() || columns_.has_parts()) return quaternion_in(row);
+        const Quat turn = columns_.has_angles() ? Quat(angles_in(row)) : glm::quat_cast(matrix_in(row));
+        return {turn.w, turn.x, turn.y, turn.z};
     }
 
-    /// False if the row only repeats a time, and is dropped.
-    bool time_newest_row() {
-        std::string repair;
-        const std::optional<double> time = clock_.time_of(seconds_at(stamps_.back()), std::nullopt, repair);
-        if (!repair.empty()) notices_.warn(Error(repair).in_file(path_));
-        if (time) log_.times.push_back(*time);
-        log_.positions.resize(log_.times.size());
-        if (!log_.quaternions.empty()) log_.quaternions.resize(log_.times.size());
-        return time.has_value();
+    glm::dvec4 quaternion_in(std::size_t row) {
+        const bool is_whole = !columns_.quaternion.empty();
+        std::array<std::optional<double>, 4> given;
+        for (std::size_t i = 0; i < given.size(); ++i) {
+            if (const auto column = is_whole ? columns_.quaternion[i] : columns_.parts.at(i))
+                given.at(i) = number(*column, row);
+        }
+        const glm::dvec4 parts = completed_quaternion(given);
+        // Where some are lacking, only the length can show that they are not 0.
+        if (const double length = glm::length(parts); std::abs(length - 1) > (is_whole ? 0.1 : 0.002))
+            throw Error(
+                fmt::format("this row's quaternion is no rotation: its length is {:.3g}, not 1", length))
+                .at(table_.locate(row))
+                .hint(is_whole ? "the columns may not be `t x y z qx qy qz qw`"
+                               : "the header lacks one of qx, qy, qz and qw");
+        return parts;
     }
 
-    void put_in_order() {
-        std::vector<double> times(stamps_.size());
-        std::transform(stamps_.begin(), stamps_.end(), times.begin(),
-                       [&](long double stamp) { return seconds_at(stamp); });
-        StepOrder order = order_steps(times);
-        if (!order.repair.empty()) notices_.warn(Error(order.repair).in_file(path_));
-        const auto keep = [&](auto& items) {
-            if (items.empty()) return;
-            for (std::size_t i = 0; i < order.kept.size(); ++i) items[i] = items[order.kept[i]];
-            items.resize(order.kept.size());
-        };
-        keep(log_.positions);
-        keep(log_.quaternions);
-        log_.times = std::move(order.times);
+    Mat3 matrix_in(std::size_t row) {
+        Mat3 turn;
+        for (int i = 0; i < 9; ++i) turn[i % 3][i / 3] = number(columns_.matrix[i], row);
+        const Mat3 skew = glm::transpose(turn) * turn - Mat3(1);
+        const double error = glm::length(skew[0]) + glm::length(skew[1]) + glm::length(skew[2]);
+        if (error >= 0.1 || glm::determinant(turn) < 0)
+            throw Error("this row is no rotation beside a shift")
+                .at(table_.locate(row))
+                .hint("KITTI's rows are a 3 by 4 matrix; a header line can name other columns");
+        return std::isfinite(error) ? turn : Mat3(1) * error;
     }
 
-    FileSequence files_;
-    bool is_stream_;
+    Vec3 angles_in(std::size_t row) {
+        const Vec3 angles = vector_in(columns_.angles, row);
+        // A yaw may count whole turns, but does not make one between two rows.
+        const double swing = std::abs(angles.z - std::exchange(last_yaw_, angles.z).value_or(angles.z));
+        if (std::max({std::abs(angles.x), std::abs(angles.y), swing}) > 7)
+            notices_.warn(Error("roll, pitch and yaw are taken for radians, but look like degrees")
+                              .in_file(path())
+                              .hint("put `[deg]` after their names"));
+        return angles;
+    }
+
+    void tell_of_rotation() {
+        if (columns_.has_parts() && !columns_.parts[0])
+            notices_.note(Error("the quaternion has no qw, so that is worked out from its unit length, and "
+                                "taken to be positive")
+                              .in_file(path()));
+        if (columns_.unclear.empty()) return;
+        notices_.warn(
+            Error(fmt::format("the header does not say what kind of rotation is in {}, so it is left out",
+                              joined(columns_.unclear)))
+                .in_file(path())
+                .hint("call angles roll, pitch and yaw, and a quaternion qx, qy, qz and qw"));
+    }
+
+    TimedTable table_;
     Notices& notices_;
-    std::size_t files_opened_ = 0;
-    std::optional<DataFile> file_;
-    std::optional<LineStream> lines_;
-    std::string path_;
-    bool has_ended_ = false;
+    PoseColumns columns_;
     bool has_names_ = false;
-    long double first_stamp_ = 0;
-    StreamClock clock_;
-    Layout layout_;
-    std::vector<long double> stamps_;
+    bool has_told_of_gaps_ = false;
+    std::size_t steps_taken_ = 0;
+    std::optional<double> last_yaw_;
     PoseLog log_;
 };
 

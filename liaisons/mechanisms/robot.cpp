@@ -129,14 +129,11 @@ Mechanism::State Robot::state() const {
 }
 
 void Robot::set_values(int link, std::vector<double> values) {
-    // Only what this joint's links need is read, so that other joints' bindings are left alone.
-    Mechanism::State own(joints_.size());
-    own[link] = values;
-    joints_[link]->values.set(std::move(values));
-    for (int other = 0; other < std::ssize(own); ++other) {
-        if (other == link || mechanism_->links[other].joint.leader == link)
-            place_link(other, mechanism_->local_pose(other, own));
-    }
+    // No other joint is read, so that their bindings are left alone.
+    joints_[link]->values.set(values);
+    place_link(link, mechanism_->local_pose(link, values));
+    for (const int follower : mechanism_->links[link].joint.followers)
+        place_link(follower, mechanism_->local_pose(follower, values));
 }
 
 void Robot::apply() {

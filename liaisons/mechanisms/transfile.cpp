@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/notices.hpp"
 #include "base/text.hpp"
@@ -18,10 +19,14 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
     constexpr const char* form = "a row is `time joint x y z rx ry rz`";
     const std::string text = decode_text(file.read_all());
     std::map<int, std::map<double, std::pair<Vec3, Vec3>>> rows;
+    bool has_told_of_repeat = false;
     for (Lines lines(text, file.path); lines.next();) {
         const Line& line = lines.line();
         const std::string_view content =
             trimmed(line.text.substr(0, std::min(line.text.find_first_of("#!%"), line.text.find("--"))));
+        for (const std::string_view cell : is_comment(line.text, ',') ? Cells() : split_cells(line.text)) {
+            if (is_failed_formula(cell)) line.number_in(cell);  // for its error
+        }
         const Cells cells = split_cells(content);
         const bool is_heading = rows.empty() && std::ranges::count_if(cells, [](std::string_view cell) {
                                                     return number_in_cell(cell).has_value();
@@ -41,7 +46,10 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
         }
         if (n[1] != std::floor(n[1]) || n[1] < 0 || n[1] > 1e6)
             throw line.error("a joint's number belongs here", cells[1]).hint(form);
-        rows[static_cast<int>(n[1])][n[0]] = {{n[2], n[3], n[4]}, {n[5], n[6], n[7]}};
+        const std::pair place(Vec3(n[2], n[3], n[4]), Vec3(n[5], n[6], n[7]));
+        auto& stored = rows[static_cast<int>(n[1])].emplace(n[0], place).first->second;
+        if (std::exchange(stored, place) != place && !std::exchange(has_told_of_repeat, true))
+            notices.warn(line.error("this joint already has a row at this time; the later rows win"));
     }
     if (rows.empty()) throw Error("this file holds no rows").in_file(file.path).hint(form);
     Transfile all;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "base/late_library.hpp"
@@ -48,6 +49,20 @@ void remove_children(pugi::xml_node parent, const auto& is_unwanted) {
     }
 }
 
+/// urdfdom recurses over both the nesting of elements and the chain of links.
+constexpr int deepest_element = 50;
+constexpr std::ptrdiff_t most_links = 10'000;
+
+class DepthFinder final : public pugi::xml_tree_walker {
+public:
+    bool for_each(pugi::xml_node& node) override {
+        if (depth() > deepest_element) too_deep = node;
+        return too_deep.empty();
+    }
+
+    pugi::xml_node too_deep;
+};
+
 class UrdfReader {
 public:
     UrdfReader(const std::string& path, const std::string& bytes)
@@ -55,12 +70,15 @@ public:
         if (robot_.empty())
             throw error("this is no URDF file: it has no `<robot>`", xml_.document.document_element())
                 .hint("OSCAR does not read SDF or MJCF");
+        refuse_excess();
         remove_children(robot_, [](std::string_view name) {
             return name == "gazebo" || name == "ros2_control" || name == "transmission";
         });
         refuse_macros(path);
         mend_dialects();
         keep_what_is_seen();
+        for (const pugi::xml_node& link : robot_.children("link"))
+            links_.emplace(link.attribute("name").value(), link);
     }
 
     Mechanism read() {
@@ -90,6 +108,7 @@ public:
             Mechanism::Joint& joint = made_.links[place_of_joint[name]].joint;
             if (joint.freedom != Mechanism::Freedom::fixed) made_.joints.push_back(place_of_joint[name]);
             if (joint.has_one_value()) follow_mimics(joint, *model, own);
+            if (joint.leader >= 0) made_.links[joint.leader].joint.followers.push_back(place_of_joint[name]);
         }
         return std::move(made_);
     }
@@ -100,6 +119,16 @@ private:
     }
     pugi::xml_node element(const char* kind, const std::string& name) const {
         return robot_.find_child_by_attribute(kind, "name", name.c_str());
+    }
+
+    void refuse_excess() {
+        DepthFinder finder;
+        if (!robot_.traverse(finder))
+            throw error(fmt::format("elements are nested more than {} deep here", deepest_element),
+                        finder.too_deep);
+        const auto links = robot_.children("link");
+        if (std::distance(links.begin(), links.end()) > most_links)
+            throw error(fmt::format("this robot has more than {} links", most_links), robot_);
     }
 
     void refuse_macros(const std::string& path) const {
@@ -142,6 +171,9 @@ private:
             return name != "link" && name != "joint" && name != "material";
         });
         if (robot_.attribute("name").empty()) robot_.append_attribute("name") = "robot";
+        std::set<std::string> materials;
+        for (const pugi::xml_node& one : robot_.children("material"))
+            materials.insert(one.attribute("name").value());
         for (pugi::xml_node link : robot_.children("link")) {
             remove_children(
                 link, [&](std::string_view name) { return name != (has_visuals ? "visual" : "collision"); });
@@ -152,8 +184,8 @@ private:
                 if (material.first_child().empty() && *material.attribute("name").value() == '\0')
                     visual.remove_child(material);
                 if (material.empty() || material.first_child().empty()) continue;
-                if (element("material", material.attribute("name").value()).empty() &&
-                    !material.attribute("name").empty())
+                if (!material.attribute("name").empty() &&
+                    materials.insert(material.attribute("name").value()).second)
                     robot_.append_copy(material);
                 material.remove_attribute("name");
                 material.append_attribute("name") =
@@ -231,7 +263,7 @@ private:
     std::vector<Mechanism::Visual> visuals_of(const urdf::Link& link) const {
         using Kind = Mechanism::Visual::Kind;
         std::vector<Mechanism::Visual> visuals;
-        pugi::xml_node own = element("link", link.name).child("visual");
+        pugi::xml_node own = links_.at(link.name).child("visual");
         for (const urdf::VisualSharedPtr& given : link.visual_array) {
             Mechanism::Visual& visual = visuals.emplace_back(Mechanism::Visual{
                 .origin = pose_of(given->origin), .place = xml_.locate(own.child("geometry").first_child())});
@@ -259,6 +291,7 @@ private:
 
     XmlFile xml_;
     pugi::xml_node robot_;
+    std::map<std::string, pugi::xml_node> links_;
     Mechanism made_;
 };
 

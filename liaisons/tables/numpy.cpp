@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <glm/gtc/packing.hpp>
+#include <limits>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "base/binary_reader.hpp"
@@ -13,20 +16,22 @@
 #include "liaisons/tables/table_data.hpp"
 #include "liaisons/tables/zip_archive.hpp"
 #include "liaisons/text/clock_stamps.hpp"
+#include "liaisons/text/row_clock.hpp"
 #include "liaisons/text/table_head.hpp"
 
 namespace oscar {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr std::size_t most_columns = 20'000;
+constexpr std::size_t most_columns = 1'000'000;
+constexpr std::size_t most_columns_of_three_axes = 20'000;
 
-/// One member of an array's items.
+/// One number or text in each of an array's items.
 struct NumpyMember {
     std::string name;
     std::string type;  ///< As in `<f8`.
     std::uint64_t size = 0;
-    std::uint64_t count = 1;
+    std::uint64_t offset = 0;
 };
 
 /// The words, numbers and brackets of a header, which is a Python dictionary.
@@ -55,42 +60,40 @@ public:
         const bool is_short = reader.take<std::uint16_t>() % 256 == 1;
         tokens_ = tokens_of(
             reader.take_bytes(is_short ? reader.take<std::uint16_t>() : reader.take<std::uint32_t>()));
-        read_header();
         offset_ = reader.offset();
         data_ = bytes.substr(offset_);
-        if (static_cast<double>(rows) * static_cast<double>(width_ * item_size_) >
+        read_header();
+        if (static_cast<double>(rows) * static_cast<double>(width_) * static_cast<double>(item_size_) >
             static_cast<double>(data_.size()))
-            throw damage_at(
-                label_, bytes.size(),
-                fmt::format("the file ends here, but its header announces {}", counted(rows, "row")))
-                .hint("it may have been cut short");
+            throw ends_early(counted(rows, "row"));
     }
 
     /// `name` is that of the array, if it has one.
     void add_to(std::vector<TableColumn>& columns, const std::string& name) const {
-        for (std::uint64_t item = 0; item < width_; ++item) {
-            std::uint64_t within = 0;
+        for (std::uint64_t item = 0; item < width_ && rows > 0; ++item) {
+            const std::uint64_t first = is_by_column_ ? place_by_column(item) * rows : item;
             for (const NumpyMember& member : members_) {
-                for (std::uint64_t part = 0; part < member.count; ++part, within += member.size) {
-                    if (member.type[1] == 'V') continue;  // padding
-                    std::string own = member.name.empty() ? name : member.name;
-                    if (width_ > 1 || own.empty())
-                        own = own.empty() ? std::to_string(item) : fmt::format("{}[{}]", own, item);
-                    TableColumn& column = columns.emplace_back(
-                        TableColumn{member.count > 1 ? fmt::format("{}[{}]", own, part) : own});
-                    for (std::uint64_t row = 0; row < rows; ++row)
-                        add_value(
-                            column, member,
-                            (is_by_column_ ? item * rows + row : row * width_ + item) * item_size_ + within);
-                }
+                TableColumn& column = columns.emplace_back(TableColumn{column_name(name, member, item)});
+                for (std::uint64_t row = 0; row < rows; ++row)
+                    add_value(column, member,
+                              (first + row * (is_by_column_ ? 1 : width_)) * item_size_ + member.offset);
             }
         }
     }
 
+    /// Whether bytes follow it, as when several arrays were saved to one open file.
+    bool is_followed() const { return rows * width_ * item_size_ < data_.size(); }
+
     std::uint64_t rows = 1;
+    std::vector<std::string> raw_fields;  ///< Of bytes with no meaning, which are left out.
 
 private:
     Error damaged() const { return damage_at(label_, magic.size(), "the header of this array is damaged"); }
+    Error ends_early(const std::string& announced) const {
+        return damage_at(label_, offset_ + data_.size(),
+                         "the file ends here, but its header announces " + announced)
+            .hint("it may have been cut short");
+    }
     std::string_view next() {
         if (at_ >= tokens_.size()) throw damaged();
         return tokens_[at_++];
@@ -118,59 +121,112 @@ private:
         }
         return shape;
     }
-    std::uint64_t product_of(const std::vector<std::uint64_t>& shape, std::size_t from) const {
+    std::uint64_t product_of(std::span<const std::uint64_t> lengths, std::size_t most = most_columns) const {
         double product = 1;
-        for (std::size_t i = from; i < shape.size(); ++i) product *= static_cast<double>(shape[i]);
-        if (!(product <= most_columns))
-            throw Error(fmt::format("this array has more than {} columns", most_columns))
+        for (const std::uint64_t length : lengths) product *= static_cast<double>(length);
+        if (!(product <= static_cast<double>(most)))
+            throw Error(fmt::format("this array has more than {} columns", most))
                 .in_file(label_)
                 .hint("a table's rows go along the first axis");
         return static_cast<std::uint64_t>(product);
     }
 
-    void add_member(std::string name, const std::string& type, std::uint64_t count) {
+    /// Where Fortran's order has the column that C's has at `item`.
+    std::uint64_t place_by_column(std::uint64_t item) const {
+        std::uint64_t place = 0;
+        for (std::size_t axis = shape_.size(); axis-- > 1;) {
+            place = place * shape_[axis] + item % shape_[axis];
+            item /= shape_[axis];
+        }
+        return place;
+    }
+
+    /// A member's name starts with a dot.
+    std::string column_name(const std::string& array, const NumpyMember& member, std::uint64_t item) const {
+        const bool is_field = member.name.starts_with('.');
+        const std::string own = is_field ? member.name.substr(1) : array;
+        const std::string part = is_field ? "" : member.name;
+        if (own.empty()) return std::to_string(item) + part;
+        return width_ > 1 ? fmt::format("{}[{}]{}", own, item, part) : own + part;
+    }
+
+    void add_member(const std::string& name, const std::string& type) {
         const double size =
             type.size() > 2 ? parse_number(type.substr(2, type.find('[') - 2)).value_or(0) : 0;
-        const bool is_text = type.size() > 2 &&
-                             std::string_view("SUV").find(type[1]) != std::string_view::npos && size >= 1 &&
-                             size < 1e6;
+        const auto is_of = [&](std::string_view kinds) {
+            return size >= 1 && kinds.find(type[1]) != std::string_view::npos;
+        };
+        if (is_of("c") && (size == 8 || size == 16)) {
+            for (const char* part : {"_real", "_imag"})
+                add_member(name + part, fmt::format("{}f{}", type[0], size / 2));
+            return;
+        }
         const bool is_number = (size == 1 || size == 2 || size == 4 || size == 8) &&
-                               (std::string_view("iub").find(type[1]) != std::string_view::npos ||
-                                (type[1] == 'f' && size > 1) || (type[1] == 'M' && size == 8));
-        if (!is_text && !is_number)
+                               (is_of("iub") || (is_of("f") && size > 1) || (is_of("Mm") && size == 8));
+        if (!is_number && !(is_of("SUV") && size < 1e6))
             throw Error(fmt::format("an array of the type `{}` cannot be a table", type))
                 .in_file(label_)
-                .hint("save real numbers or text; pickled objects are never read");
-        members_.push_back(
-            {std::move(name), type, static_cast<std::uint64_t>(size) * (type[1] == 'U' ? 4 : 1), count});
-        item_size_ += members_.back().size * count;
+                .hint("save text, or numbers of up to 64 bits; pickled objects are never read");
+        const std::uint64_t bytes = static_cast<std::uint64_t>(size) * (is_of("U") ? 4 : 1);
+        // One with no name is padding.
+        if (is_of("V") && name.size() > 1 && !name.ends_with('.')) raw_fields.push_back(name.substr(1));
+        if (!is_of("V")) members_.push_back({name, type, bytes, item_size_});
+        item_size_ += bytes;
+    }
+
+    /// Makes `count` of the field whose members are from `first` on, and whose bytes are from `offset` on.
+    void repeat_field(const std::string& name, std::size_t first, std::uint64_t offset, std::uint64_t count) {
+        const std::vector<NumpyMember> once(members_.begin() + static_cast<std::ptrdiff_t>(first),
+                                            members_.end());
+        const std::uint64_t size = item_size_ - offset;
+        product_of(std::array{first + count * once.size()});
+        if (static_cast<double>(count) * static_cast<double>(size) > static_cast<double>(data_.size()))
+            throw ends_early("a field of " + counted(count, "value"));
+        members_.resize(first);
+        for (std::uint64_t i = 0; i < count && !once.empty(); ++i) {
+            for (const NumpyMember& one : once)
+                members_.push_back({fmt::format("{}[{}]{}", name, i, one.name.substr(name.size())), one.type,
+                                    one.size, one.offset + i * size});
+        }
+        item_size_ = offset + count * size;
+    }
+
+    /// A word such as `<f8`, or a list of fields, each of which has a name, a type and perhaps a shape.
+    void take_type(const std::string& name, int depth) {
+        constexpr int deepest = 16;
+        constexpr std::size_t longest_name = 1000;
+        if (depth > deepest || name.size() > longest_name) throw damaged();
+        if (const std::string_view first = next(); first != "[") return add_member(name, unquoted(first));
+        while (next() == "(") {
+            std::string_view own = next();
+            if (own == "(") {  // a title, and then the name
+                next();
+                own = next();
+                next();
+            }
+            const std::string field = fmt::format("{}.{}", name, unquoted(own));
+            const std::size_t first = members_.size();
+            const std::uint64_t offset = item_size_;
+            take_type(field, depth + 1);
+            if (next() != "(") continue;
+            if (const std::uint64_t count = product_of(take_shape()); count != 1)
+                repeat_field(field, first, offset, count);
+            next();
+        }
     }
 
     void read_header() {
         go_to("descr");
-        if (const std::string_view first = next(); first != "[") {
-            add_member("", unquoted(first), 1);
-        } else {
-            while (next() == "(") {
-                std::string name = unquoted(next());
-                const std::string type = unquoted(next());
-                const bool has_shape = next() == "(";
-                add_member(std::move(name), type, has_shape ? product_of(take_shape(), 0) : 1);
-                if (has_shape) next();
-            }
-        }
+        take_type("", 0);
         go_to("fortran_order");
         is_by_column_ = next() == "True";
         go_to("shape");
         next();
-        const std::vector<std::uint64_t> shape = take_shape();
-        if (is_by_column_ && shape.size() > 2)
-            throw Error("an array of three axes must be saved in C order").in_file(label_);
-        rows = shape.empty() ? 1 : shape[0];
-        width_ = product_of(shape, 1);
-        std::uint64_t parts = 0;
-        for (const NumpyMember& member : members_) parts += member.count;
-        if (product_of({width_, parts}, 0) == 0) rows = 0;
+        shape_ = take_shape();
+        rows = shape_.empty() ? 1 : shape_[0];
+        width_ = product_of(std::span(shape_).subspan(shape_.empty() ? 0 : 1),
+                            shape_.size() > 2 ? most_columns_of_three_axes : most_columns);
+        if (product_of(std::array<std::uint64_t, 2>{width_, members_.size()}) == 0) rows = 0;
     }
 
     void add_value(TableColumn& column, const NumpyMember& member, std::uint64_t offset) const {
@@ -185,18 +241,25 @@ private:
                                                       : glm::unpackHalf1x16(reader.take<std::uint16_t>())));
         const long double whole = reader.take_whole(member.size, kind != 'u' && kind != 'b');
         column.is_date = kind == 'M';
-        if (kind == 'M') return column.add_stamp(whole * seconds_in_unit(member.type));
+        if (kind == 'm') column.unit = "s";
+        const bool is_no_time =
+            (kind == 'M' || kind == 'm') && whole == std::numeric_limits<std::int64_t>::min();
+        if (is_no_time) return column.add(NAN);
+        if (kind == 'M') return column.add_stamp(whole * seconds_in_tick(member.type));
+        if (kind == 'm') return column.add(static_cast<double>(whole * seconds_in_tick(member.type)));
         is_clock_stamp(static_cast<double>(whole), "") ? column.add_stamp(whole)
                                                        : column.add(static_cast<double>(whole));
     }
 
-    long double seconds_in_unit(const std::string& type) const {
-        const std::map<std::string, long double> units{{"[D]", 86400}, {"[h]", 3600},   {"[m]", 60},
-                                                       {"[s]", 1},     {"[ms]", 1e-3L}, {"[us]", 1e-6L},
-                                                       {"[ns]", 1e-9L}};
+    long double seconds_in_tick(const std::string& type) const {
+        static const std::map<std::string, long double> units{
+            {"[W]", 604800}, {"[ps]", 1e-12L}, {"[fs]", 1e-15L}, {"[D]", 86400},  {"[h]", 3600},
+            {"[m]", 60},     {"[s]", 1},       {"[ms]", 1e-3L},  {"[us]", 1e-6L}, {"[ns]", 1e-9L}};
         const auto unit = units.find(type.substr(std::min(type.find('['), type.size())));
         if (unit == units.end())
-            throw Error(fmt::format("dates of the type `{}` cannot be read", type)).in_file(label_);
+            throw Error(fmt::format("dates of the type `{}` cannot be read", type))
+                .in_file(label_)
+                .hint("save them in days, seconds or a part of those");
         return unit->second;
     }
 
@@ -216,6 +279,7 @@ private:
     std::size_t at_ = 0;
     std::vector<NumpyMember> members_;
     std::uint64_t item_size_ = 0;
+    std::vector<std::uint64_t> shape_;
     std::uint64_t width_ = 1;
     bool is_by_column_ = false;
     std::string_view data_;
@@ -233,7 +297,7 @@ public:
         table.format = is_archive ? "NumPy npz" : "NumPy npy";
         std::vector<TableColumn> columns;
         is_archive ? read_archive(bytes, columns, table.warnings)
-                   : NpyArray(bytes, file_.path).add_to(columns, "");
+                   : add_array(NpyArray(bytes, file_.path), "", columns, table.warnings);
         if (columns.empty() || columns[0].numbers.empty())
             throw Error("this file holds no rows").in_file(file_.path);
 
@@ -242,23 +306,35 @@ public:
                        [](const TableColumn& column) { return column.name; });
         const std::vector<std::size_t> places = table.columns_for(names);
         for (std::size_t c = 0; c < columns.size(); ++c) {
-            const int best = table.time_column ? tells_time(table.columns[*table.time_column].name) : 0;
-            if (!columns[c].is_text && tells_time(names[c]) > best) table.time_column = places[c];
             table.columns[places[c]].is_date = columns[c].is_date;
+            table.columns[places[c]].unit = columns[c].unit;
         }
         for (std::size_t row = 0; row < columns[0].numbers.size(); ++row) {
             for (std::size_t c = 0; c < columns.size(); ++c)
                 copy_cell(columns[c], row, table.columns[places[c]]);
             table.end_row();
         }
+        if (!table.time_column) table.time_column = named_time_column(table.headings());
         return true;
     }
 
 private:
     static void copy_cell(const TableColumn& from, std::size_t row, TableColumn& to) {
         if (from.is_text) return to.add_word(from.words[row]);
-        from.first_stamp ? to.add_stamp(*from.first_stamp + from.since_first[row])
-                         : to.add(from.numbers[row]);
+        from.first_stamp && !std::isnan(from.numbers[row]) ? to.add_stamp(from.stamp(row))
+                                                           : to.add(from.numbers[row]);
+    }
+
+    void add_array(const NpyArray& array, const std::string& name, std::vector<TableColumn>& columns,
+                   std::vector<Error>& warnings) const {
+        array.add_to(columns, name);
+        if (!array.raw_fields.empty())
+            warnings.push_back(
+                Error("fields of raw bytes are left out: " + joined(array.raw_fields)).in_file(file_.path));
+        if (array.is_followed())
+            warnings.push_back(Error("more follows the first array in this file, and is left out")
+                                   .in_file(file_.path)
+                                   .hint("join arrays with `numpy.concatenate` before they are saved"));
     }
 
     /// The arrays of the commonest length make the table.
@@ -279,16 +355,22 @@ private:
         const auto commonest =
             std::max_element(lengths.rbegin(), lengths.rend(),
                              [](const auto& a, const auto& b) { return a.second < b.second; });
+        std::vector<std::string> single;
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             const std::string name = members[i].name.substr(0, members[i].name.rfind(".npy"));
             if (arrays[i].rows == commonest->first) {
-                arrays[i].add_to(columns, name);
-            } else if (arrays[i].rows != 1) {
+                add_array(arrays[i], name, columns, warnings);
+            } else if (arrays[i].rows == 1) {
+                single.push_back(name);
+            } else {
                 warnings.push_back(Error(fmt::format("`{}` has {}, not {}, so it is left out", name,
                                                      counted(arrays[i].rows, "row"), commonest->first))
                                        .in_file(file_.path));
             }
         }
+        if (!single.empty())
+            warnings.push_back(
+                Error("what has only one value is left out: " + joined(single)).in_file(file_.path));
     }
 
     DataFile file_;

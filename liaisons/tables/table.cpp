@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
@@ -14,7 +15,7 @@
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/tables/timed_table.hpp"
 #include "liaisons/text/cells.hpp"
-#include "liaisons/text/table_head.hpp"
+#include "liaisons/text/row_clock.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
@@ -47,6 +48,11 @@ namespace {
 class Table final : public FileLiaison, public TableHolder {
 public:
     static constexpr const char* class_name = "TABLE";
+
+    void trace(Tracer& tracer) const override {
+        FileLiaison::trace(tracer);
+        for (const auto& [index, kept] : lists_) tracer.mark(kept.list);
+    }
 
     bool has_data() const override {
         return table_() && (FileLiaison::has_data() || !table().times().empty());
@@ -86,7 +92,7 @@ public:
                                 "a plot's `y=`, or a binding such as `position.y~ [table column: NAME]`");
         std::vector<std::string> plotted;
         for (std::size_t c = 0; c < names.size() && plotted.size() < most_shown; ++c) {
-            if (table().time_column() != c && !table().data().columns[c].is_text) plotted.push_back(names[c]);
+            if (!table().tells_time_by(c) && !table().data().columns[c].is_text) plotted.push_back(names[c]);
         }
         // Each has axes of its own, since columns seldom share a unit.
         const std::size_t columns = plotted.size() > 3 ? 2 : 1;
@@ -113,16 +119,23 @@ public:
         return std::lerp(before.number(), cell(index, step + 1).number(), fraction);
     }
 
-    std::vector<Value> values(const ColumnName& name) const {
-        std::vector<Value> all(whole_run());
+    Value values(const ColumnName& name) const {
+        const std::size_t steps = whole_run();
         const std::size_t index = index_of(name);
-        for (std::size_t step = 0; step < all.size(); ++step) all[step] = cell(index, step);
-        return all;
+        KeptList& kept = lists_[index];
+        if (kept.of.lock() == table_() && kept.revision == table().revision() &&
+            kept.factor == factor_of(index))
+            return kept.list;
+        std::vector<Value> all(steps);
+        for (std::size_t step = 0; step < steps; ++step) all[step] = cell(index, step);
+        kept = {director().heap.list(std::move(all)), table_(), table().revision(), factor_of(index)};
+        return kept.list;
     }
 
     template <int Sign>
     Value extreme(const ColumnName& name) const {
-        return cell(index_of(name), step_of_extreme(name, Sign));
+        const std::size_t step = step_of_extreme(name, Sign);
+        return cell(index_of(name), step);
     }
     template <int Sign>
     double time_of_extreme(const ColumnName& name) const {
@@ -131,14 +144,8 @@ public:
     }
 
     double mean(const ColumnName& name) const {
-        step_of_extreme(name, 1);  // for its errors
-        double sum = 0;
-        double count = 0;
-        for (const Value& value : values(name)) {
-            sum += std::isnan(value.number()) ? 0 : value.number();
-            count += std::isnan(value.number()) ? 0 : 1;
-        }
-        return sum / count;
+        const ColumnSummary& all = summary_of(name);
+        return all.sum / static_cast<double>(all.count) * factor_of(index_of(name));
     }
 
     std::optional<double> first_time(const std::vector<ColumnName>& names, const Value& condition) const {
@@ -209,10 +216,9 @@ public:
         std::vector<std::string> names(headings.size());
         std::transform(headings.begin(), headings.end(), names.begin(),
                        [](const std::string& heading) { return name_and_unit(heading).first; });
-        for (const std::size_t c : own.columns_for(names)) {
+        for (const std::size_t c : own.columns_for(names))
             own.columns[c].unit = name_and_unit(headings[c]).second;
-            if (!own.time_column && tells_time(names[c]) > 0) own.time_column = c;
-        }
+        own.time_column = named_time_column(own.headings());
         take_table(std::make_shared<TimedTable>(std::move(own), director().notices));
         forget_file();
     }
@@ -257,7 +263,10 @@ public:
         TableData scaled = table().data();
         for (std::size_t c = 0; c < scaled.columns.size(); ++c) {
             scaled.columns[c].unit = unit_of({"", static_cast<int>(c)});
+            if (factor_of(c) == 1) continue;
             for (double& number : scaled.columns[c].numbers) number *= factor_of(c);
+            scaled.columns[c].first_stamp.reset();
+            scaled.columns[c].is_date = false;
         }
         if (!director().output().is_muted)
             write_file(name.path,
@@ -298,7 +307,10 @@ private:
     DataName open(const DataName& data) override {
         auto opened = std::make_shared<TimedTable>(files_of(data), data.stream != 0, director().notices);
         if (time_column.is_set()) choose_time_column(*opened, time_column());
-        if (data.stream == 0) opened->times();
+        if (data.stream == 0) {
+            opened->times();
+            opened->tell_of_doubtful_time();
+        }
         take_table(std::move(opened));
         return data;
     }
@@ -332,21 +344,24 @@ private:
 
     /// The exact name, or else the only one that differs in letter case or by its unit.
     static std::size_t index_in(const TableData& data, const ColumnName& name) {
-        std::vector<std::string> names;
-        std::vector<std::size_t> alike;
-        for (const TableColumn& one : data.columns) {
-            const std::size_t index = names.size();
-            if (name.number ? *name.number == static_cast<int>(index) : one.name == name.text) return index;
-            const auto [bare, unit] = name_and_unit(name.text);
-            if (!name.number && lower_case(one.name) == lower_case(bare) &&
-                (unit.empty() || unit == one.unit))
-                alike.push_back(index);
-            names.push_back(one.name);
+        if (name.number && *name.number >= 0 && *name.number < std::ssize(data.columns)) return *name.number;
+        if (const auto exact = name.number ? std::nullopt : data.place_of(name.text)) return *exact;
+        std::set<std::size_t> alike;
+        for (const auto& [bare, unit] : {name_and_unit(name.text), std::pair(name.text, std::string())}) {
+            for (auto [at, end] = data.places.equal_range(lower_case(bare)); at != end && !name.number;
+                 ++at) {
+                if (unit.empty() || unit == data.columns[at->second].unit) alike.insert(at->second);
+            }
         }
-        if (alike.size() == 1) return alike[0];
+        if (alike.size() == 1) return *alike.begin();
+        constexpr std::ptrdiff_t most_listed = 100;
+        std::vector<std::string> names(data.columns.size());
+        std::ranges::transform(data.columns, names.begin(), &TableColumn::name);
         throw Error(fmt::format("this table has no column \"{}\"", name.text))
             .hint(did_you_mean(name.text, names))
-            .hint("its columns are " + joined(names));
+            .hint("its columns are " +
+                  joined({names.begin(), names.begin() + std::min(std::ssize(names), most_listed)}) +
+                  (std::ssize(names) > most_listed ? " and more" : ""));
     }
     std::size_t index_of(const ColumnName& name) const { return index_in(table().data(), name); }
 
@@ -368,18 +383,29 @@ private:
         return table().times().size();
     }
 
-    std::size_t step_of_extreme(const ColumnName& name, int sign) const {
-        const std::vector<Value> all = values(name);
-        std::optional<std::size_t> best;
-        for (std::size_t step = 0; step < all.size(); ++step) {
-            if (all[step].is_number() && !std::isnan(all[step].number()) &&
-                (!best || sign * all[step].number() > sign * all[*best].number()))
-                best = step;
-        }
-        if (!best) throw Error(fmt::format("the column \"{}\" holds no numbers", name.text));
-        return *best;
+    const ColumnSummary& summary_of(const ColumnName& name) const {
+        whole_run();
+        const std::size_t index = index_of(name);
+        const ColumnSummary& all = table().summary(index);
+        if (all.count == 0 || table().data().columns[index].is_text)
+            throw Error(fmt::format("the column \"{}\" holds no numbers", name.text));
+        return all;
     }
 
+    std::size_t step_of_extreme(const ColumnName& name, int sign) const {
+        const ColumnSummary& all = summary_of(name);
+        return sign * factor_of(index_of(name)) > 0 ? all.step_of_highest : all.step_of_lowest;
+    }
+
+    /// What `values:` has given, and of which rows, so that asking again costs nothing.
+    struct KeptList {
+        Value list;
+        std::weak_ptr<TimedTable> of;
+        std::uint64_t revision = 0;
+        double factor = 1;
+    };
+
+    mutable std::map<std::size_t, KeptList> lists_;
     Slot<std::map<std::size_t, std::string>> units_;
     Slot<std::map<std::size_t, double>> factors_;
     mutable bool is_followed_ = false;  ///< By a binding.

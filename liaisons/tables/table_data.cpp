@@ -4,20 +4,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "liaisons/text/clock_stamps.hpp"
 
 namespace oscar {
 namespace {
 
-std::string cell_of(std::string text, char separator) {
-    // A spreadsheet would take it for a formula.
-    if (text.find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
-    const bool is_plain = text.find_first_of(std::string("\"\r\n\t,;|#%!/") + separator) == std::string::npos;
-    if (is_plain) return text;
-    std::string quoted = "\"";
-    for (const char byte : text) quoted.append(byte == '"' ? 2 : 1, byte);
-    return quoted + "\"";
+/// With all its digits.
+std::string cell_in(const TableColumn& column, std::size_t row) {
+    if (column.is_text) return cell_of_text(column.words[row]);
+    const double number = column.numbers[row];
+    constexpr double last_date = 2.5e11;
+    if (column.is_date && number > -last_date / 5 && number < last_date)
+        return date_as_text(column.stamp(row));
+    if (!column.first_stamp || !is_clock_stamp(number, "")) return fmt::format("{}", number);
+    std::string digits =
+        fmt::format("{:.{}f}", column.stamp(row), 9 - std::llround(std::log10(stamps_per_second(number))));
+    if (digits.find('.') != std::string::npos) digits.resize(digits.find_last_not_of('0') + 1);
+    if (digits.ends_with('.')) digits.pop_back();
+    return digits;
 }
 
 }  // namespace
@@ -45,24 +53,48 @@ void TableColumn::add_word(std::string word) {
     words.back() = std::move(word);
 }
 
-std::vector<std::size_t> TableData::columns_for(const std::vector<std::string>& names) {
-    std::vector<std::size_t> places;
-    for (auto name = names.begin(); name != names.end(); ++name) {
-        const auto earlier = std::count(names.begin(), name, *name);
-        const std::string own = earlier > 0 ? fmt::format("{}_{}", *name, earlier + 1) : *name;
-        const auto found = std::find_if(columns.begin(), columns.end(),
-                                        [&](const TableColumn& column) { return column.name == own; });
-        const auto place = static_cast<std::size_t>(found - columns.begin());
-        const bool is_new =
-            found == columns.end() || std::find(places.begin(), places.end(), place) != places.end();
-        places.push_back(is_new ? columns.size() : place);
-        if (is_new) columns.push_back({.name = own, .numbers = std::vector<double>(rows, NAN)});
-    }
-    return places;
+long double TableColumn::stamp(std::size_t row) const {
+    // Far from the first, as where that is 0, the difference is no more precise than the number.
+    const bool is_near = first_stamp && std::abs(since_first[row]) < std::abs(numbers[row]);
+    return is_near ? *first_stamp + since_first[row] : numbers[row];
 }
 
-void TableData::end_row() {
+std::vector<std::size_t> TableData::columns_for(const std::vector<std::string>& names) {
+    std::vector<std::size_t> found;
+    std::map<std::string_view, int> uses;
+    std::set<std::size_t> taken;
+    for (const std::string& name : names) {
+        const int use = ++uses[name];
+        const std::string own = use > 1 ? fmt::format("{}_{}", name, use) : name;
+        const std::optional<std::size_t> known = place_of(own);
+        found.push_back(known && !taken.contains(*known) ? *known : columns.size());
+        taken.insert(found.back());
+        if (found.back() < columns.size()) continue;
+        places.emplace(lower_case(own), columns.size());
+        columns.push_back({.name = own, .numbers = std::vector<double>(rows, NAN)});
+    }
+    return found;
+}
+
+std::optional<std::size_t> TableData::place_of(const std::string& name) const {
+    for (auto [at, end] = places.equal_range(lower_case(name)); at != end; ++at) {
+        if (columns[at->second].name == name) return at->second;
+    }
+    return std::nullopt;
+}
+
+std::vector<TableHead::Column> TableData::headings() const {
+    using enum TableHead::Content;
+    std::vector<TableHead::Column> all;
+    all.reserve(columns.size());
+    for (const TableColumn& one : columns)
+        all.push_back({one.name, one.unit, one.is_text ? text : (one.is_date ? dates : numbers)});
+    return all;
+}
+
+void TableData::end_row(std::uint64_t line) {
     ++rows;
+    lines.push_back(line);
     for (TableColumn& column : columns) {
         if (column.numbers.size() < rows) column.add(NAN);
     }
@@ -79,15 +111,12 @@ std::unique_ptr<TableReader> table_reader(const DataFile& file) {
 std::string table_as_text(const TableData& table, char separator) {
     std::string text;
     for (const TableColumn& column : table.columns)
-        text += cell_of(column.unit.empty() ? column.name : fmt::format("{} [{}]", column.name, column.unit),
-                        separator) +
+        text += cell_of_text(column.unit.empty() ? column.name
+                                                 : fmt::format("{} [{}]", column.name, column.unit)) +
                 separator;
     text.back() = '\n';
     for (std::size_t row = 0; row < table.rows; ++row) {
-        for (const TableColumn& column : table.columns)
-            text += (column.is_text ? cell_of(column.words[row], separator)
-                                    : fmt::format("{}", column.numbers[row])) +
-                    separator;
+        for (const TableColumn& column : table.columns) text += cell_in(column, row) + separator;
         text.back() = '\n';
     }
     return text;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.hpp"
+#include "liaisons/text/table_head.hpp"
 #include "stage/data/data_file.hpp"
 
 namespace oscar {
@@ -24,6 +26,8 @@ struct TableColumn {
     void add(double number);
     void add_stamp(long double stamp);
     void add_word(std::string word);
+    /// The number in a row, with all the digits that are kept of it.
+    long double stamp(std::size_t row) const;
 };
 
 /// Rows of named columns.
@@ -35,12 +39,20 @@ struct TableData {
     std::optional<std::size_t> time_column;
     /// Whether a row may repeat the one before as a matter of course, as at the start of each run in a log.
     bool repeats_rows = false;
+    /// The rows at which the writer has set its count anew, so that those before are not taken back.
+    std::vector<std::size_t> resets;
+    std::vector<std::uint64_t> lines;  ///< Of each row in its file, or 0.
     std::vector<Error> warnings;
+    /// The places of columns by their names in lower case. `columns_for` keeps it.
+    std::multimap<std::string, std::size_t> places;
 
     /// The places of columns by these names. Those that are new are added, with no values in the rows so far.
     std::vector<std::size_t> columns_for(const std::vector<std::string>& names);
+    /// Of the first column with that very name.
+    std::optional<std::size_t> place_of(const std::string& name) const;
+    std::vector<TableHead::Column> headings() const;
     /// Gives no value to each column that the row has left out.
-    void end_row();
+    void end_row(std::uint64_t line = 0);
 };
 
 /// Adds the rows of one file to a table.
@@ -55,6 +67,9 @@ public:
 std::unique_ptr<TableReader> text_table_reader(const DataFile& file);
 std::unique_ptr<TableReader> lammps_log_reader(const DataFile& file);
 std::unique_ptr<TableReader> numpy_reader(const DataFile& file);
+/// For the files of LAMMPS's `fix ave/time` and its kin that have a block of rows for each step. Null unless
+/// the lines above its first row say that it is one.
+std::unique_ptr<TableReader> lammps_blocks_reader(const DataFile& file, const TableHead& head);
 
 bool is_numpy_file(const DataFile& file);
 bool is_lammps_log(const DataFile& file);

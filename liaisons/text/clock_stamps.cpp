@@ -1,6 +1,9 @@
 #include "liaisons/text/clock_stamps.hpp"
 
+#include <fmt/core.h>
+
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <map>
 #include <string>
@@ -37,6 +40,8 @@ std::optional<long double> time_of_day(std::string_view text) {
             seconds += place * take_digits(text, 1, 1).value_or(0);
     }
     take(text, " ");
+    if (const std::string half = lower_case(text); (half == "am" || half == "pm") && *hours <= 12)
+        return seconds - 3600 * (*hours - *hours % 12) + (half == "pm" ? 12 * 3600 : 0);
     if (text.empty() || text == "Z" || text == "UTC") return seconds;
     const int sign = text[0] == '-' ? -1 : 1;
     const auto zone_hours = take(text, "+-") ? take_digits(text, 2, 2) : std::nullopt;
@@ -45,6 +50,18 @@ std::optional<long double> time_of_day(std::string_view text) {
     return zone_hours && text.empty()
                ? std::optional(seconds - sign * (*zone_hours * 3600 + zone_minutes * 60))
                : std::nullopt;
+}
+
+/// Takes `2026-03-01`, `2026/03/01` or `01.03.2026` off the front.
+std::optional<std::chrono::year_month_day> take_date(std::string_view& text) {
+    const bool is_day_first = text.substr(0, 3).find('.') != std::string_view::npos;
+    const std::string_view signs = is_day_first ? "." : "-/";
+    const auto first = is_day_first ? take_digits(text, 1, 2) : take_digits(text, 4, 4);
+    const auto month = take(text, signs) ? take_digits(text, 1, 2) : std::nullopt;
+    if (!first || !month || !take(text, signs)) return std::nullopt;
+    const auto last = is_day_first ? take_digits(text, 4, 4) : take_digits(text, 1, 2);
+    if (!last) return std::nullopt;
+    return std::chrono::year(is_day_first ? *last : *first) / *month / (is_day_first ? *first : *last);
 }
 
 }  // namespace
@@ -75,18 +92,29 @@ bool is_clock_stamp(double number, std::string_view unit) {
 
 std::optional<long double> seconds_in_date(std::string_view cell) {
     std::string_view text = cell;
-    const auto year = take_digits(text, 4, 4);
-    if (!year) return time_of_day(cell);
-    const auto month = take(text, "-/") ? take_digits(text, 1, 2) : std::nullopt;
-    const auto day = take(text, "-/") ? take_digits(text, 1, 2) : std::nullopt;
-    if (!month || !day) return std::nullopt;
-    const std::chrono::year_month_day date = std::chrono::year(*year) / *month / *day;
-    if (!date.ok()) return std::nullopt;
-    const long double midnight = 86400.0L * std::chrono::sys_days(date).time_since_epoch().count();
+    const auto date = take_date(text);
+    if (!date) return time_of_day(cell);
+    if (!date->ok()) return std::nullopt;
+    const long double midnight = 86400.0L * std::chrono::sys_days(*date).time_since_epoch().count();
     if (text.empty()) return midnight;
     if (!take(text, "T ")) return std::nullopt;
     const std::optional<long double> rest = time_of_day(text);
     return rest ? std::optional(midnight + *rest) : std::nullopt;
+}
+
+std::string date_as_text(long double seconds) {
+    constexpr long long per_second = 1'000'000'000;
+    const long double days = std::floor(seconds / 86400);
+    const long long within = std::llround((seconds - 86400 * days) * per_second);
+    const long long whole = within / per_second;
+    std::string text = fmt::format("{:02}:{:02}:{:02}.{:09}", whole / 3600, whole / 60 % 60, whole % 60,
+                                   within % per_second);
+    text.resize(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.')) text.pop_back();
+    if (days == 0) return text;
+    const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(std::llround(days)))};
+    return fmt::format("{:04}-{:02}-{:02}T{}", static_cast<int>(date.year()),
+                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), text);
 }
 
 }  // namespace oscar

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace oscar {
@@ -17,5 +18,7 @@ long double stamps_per_second(long double stamp);
 
 /// The seconds in `2026-03-01T12:00:00.5+01:00`, since 1970, or in `12:00:00.5`.
 std::optional<long double> seconds_in_date(std::string_view cell);
+/// The other way, to a nanosecond.
+std::string date_as_text(long double seconds);
 
 }  // namespace oscar

@@ -9,6 +9,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/text/clock_stamps.hpp"
+#include "liaisons/text/foam_headings.hpp"
 
 namespace oscar {
 namespace {
@@ -46,22 +47,21 @@ std::vector<Row> first_rows(const DataFile& file) {
     constexpr std::size_t longest_preamble = 5000;
     std::vector<Row> rows;
     std::size_t with_values = 0;
-    LineStream stream(file);
-    while (with_values < enough && rows.size() < longest_preamble && stream.next()) {
-        const std::string_view text = stream.line().text;
+    std::optional<LineStream> stream(file);
+    while (with_values < enough && rows.size() < longest_preamble && stream->next()) {
+        const std::string_view text = stream->line().text;
         if (trimmed(text).empty()) continue;
         if (text.find('\0') != std::string_view::npos)
             throw Error("this is not a text file").in_file(file.path);
-        rows.push_back({std::string(text), stream.begin(), stream.line().number, is_comment(text, ';')});
-        // A quoted heading may go over several lines.
-        const auto is_open = [&](char separator) {
-            return ends_in_open_quote(split_cells(rows.back().text, separator));
-        };
-        while (!rows.back().is_comment && with_values == 0 &&
-               std::ranges::any_of(std::string_view(",;\t| "), is_open) &&
-               std::ranges::count(rows.back().text, '"') % 2 == 1 &&
-               stream.line().number < rows.back().number + 3 && stream.next())
-            rows.back().text.append(" ").append(stream.line().text);
+        Row& row = rows.emplace_back(
+            Row{std::string(text), stream->begin(), stream->line().number, is_comment(text, ';')});
+        if (const char separator = separator_of(text);
+            !row.is_comment && ends_in_open_quote(text, separator)) {
+            const std::uint64_t end = stream->end();
+            const std::optional<std::string> whole = joined_lines(*stream, separator);
+            // A title may have a stray quote.
+            whole ? void(row.text = *whole) : void(stream.emplace(file, end, row.number + 1));
+        }
         const Cells cells = split_cells(rows.back().text);
         const std::size_t values = rows.back().is_comment ? 0 : count_cells(cells, is_value);
         with_values += values > 0 ? 1 : 0;
@@ -75,15 +75,27 @@ std::string_view without_comment_mark(const Row& row) {
     return row.is_comment ? text.substr(std::min(text.find_first_not_of("#%/! "), text.size())) : text;
 }
 
-bool looks_like_unit(std::string_view cell) {
-    constexpr std::array<std::string_view, 46> units{
-        "s",  "ms", "us", "ns", "ps", "fs",  "sec", "min", "h",   "m",   "mm", "cm",  "um",  "nm",  "km", "a",
-        "k",  "c",  "n",  "kn", "pa", "kpa", "mpa", "gpa", "bar", "atm", "j",  "kj",  "ev",  "w",   "kw", "v",
-        "mv", "ma", "hz", "kg", "g",  "rad", "deg", "rpm", "1",   "in",  "ft", "lbf", "psi", "degc"};
-    return cell.empty() || cell == "-" || cell.starts_with('[') || cell.starts_with('(') ||
-           cell.find_first_of("/%^") != std::string_view::npos ||
-           static_cast<unsigned char>(cell[0]) >= 0x80 ||
-           std::find(units.begin(), units.end(), lower_case(cell)) != units.end();
+/// Two or more spaces become a tab, for headers whose names hold spaces.
+std::string with_tabs_for_gaps(std::string_view text) {
+    std::string parted;
+    for (std::size_t at = text.find("  "); at != std::string_view::npos; at = text.find("  ")) {
+        parted.append(text.substr(0, at)).append("\t");
+        text.remove_prefix(std::min(text.find_first_not_of(' ', at), text.size()));
+    }
+    return parted.append(text);
+}
+
+/// What stands in parentheses is no unit if it alone tells columns apart, as in `Cl(front)` and `Cl(rear)`.
+void keep_telling_parentheses(std::vector<TableHead::Column>& columns,
+                              const std::vector<std::string>& headings) {
+    std::map<std::string, int> uses;
+    for (const TableHead::Column& column : columns) ++uses[column.name];
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+        TableHead::Column& column = columns[c];
+        if (uses[column.name] > 1 && !looks_like_unit(column.unit) &&
+            headings[c] == fmt::format("{}({})", column.name, column.unit))
+            column = {headings[c], "", column.content};
+    }
 }
 
 class HeadReader {
@@ -98,6 +110,9 @@ public:
         if (first == rows_.size()) first = sample_.front();
         first = read_header(first);
         for (std::size_t i = 0; i < first; ++i) head_.preamble.push_back(rows_[i].text);
+        if (head_.separator == blanks_and_parentheses || lists_probes(head_.preamble))
+            name_as_foam_does(rows_[first]);
+        if (!head_.has_names()) warn_of_lines_above(first);
         head_.first_offset = rows_[first].offset;
         head_.first_line = rows_[first].number;
         choose_decimal_sign(first);
@@ -130,6 +145,11 @@ private:
             const bool may_be_cut =
                 i + 1 == rows_.size() && cells.size() < width && by_width[cells.size()].size() == 1;
             if (!may_be_cut && by_width[cells.size()].size() >= by_width[width].size()) width = cells.size();
+        }
+        // Most rows may lack a last cell of text, which the header names.
+        for (std::size_t i = 0; i < rows_.size() && !holds_values(rows_[i]) && head_.separator != ' '; ++i) {
+            const std::size_t named = filled(cells_of(rows_[i])).size();
+            if (!rows_[i].is_comment && named > width && !by_width[named].empty()) width = named;
         }
         sample_ = by_width[width];
         if (sample_.empty()) throw Error("this file holds no rows of numbers").in_file(file_.path);
@@ -168,16 +188,37 @@ private:
         filled_width_ = votes.size();
     }
 
+    /// Whether it is the header that pandas gives columns with no names: `,0,1,2`.
+    bool numbers_columns(const Row& row) const {
+        if (&row != rows_.data() || rows_.size() < 2 || cells_of(rows_[1]).empty() ||
+            cells_of(rows_[1])[0].empty())
+            return false;
+        const Cells cells = cells_of(row);
+        for (std::size_t c = 1; c < cells.size(); ++c) {
+            if (cells[c] != std::to_string(c - 1)) return false;
+        }
+        return cells.size() > 1 && cells[0].empty();
+    }
+
     bool is_data(const Row& row) const {
         const Cells cells = cells_of(row);
-        if (row.is_comment || cells.size() != head_.columns.size()) return false;
+        if (cells.size() != head_.columns.size() ||
+            (row.is_comment && !head_.is_row_that_looks_like_comment(cells)) || numbers_columns(row))
+            return false;
         std::size_t values = 0;
         for (std::size_t c = 0; c < cells.size(); ++c) {
+            values += is_failed_formula(cells[c]) ? 1 : 0;
             if (head_.columns[c].content == Content::text || is_missing(cells[c])) continue;
             if (!is_value(cells[c]) && !truth_in(cells[c])) return false;
             ++values;
         }
         return values > 0;
+    }
+
+    /// R quotes its headings and the names of its rows, and gives those no heading.
+    bool is_above_named_rows(const Row& row) const {
+        return &row == rows_.data() && sample_.front() == 1 && row.text.starts_with('"') &&
+               rows_[1].text.starts_with('"');
     }
 
     /// The row's cells, if they are one for each column.
@@ -186,10 +227,11 @@ private:
         if (row.is_comment) {
             if (trimmed(row.text).starts_with('@')) return std::nullopt;
             if (text.starts_with("FIELDS ")) text.remove_prefix(7);  // PLUMED's
+            for (const std::string_view label : {"columns:", "fields:", "format:"}) {
+                if (lower_case(text.substr(0, label.size())) == label) text.remove_prefix(label.size());
+            }
         }
-        std::string wide(trimmed(text));  // where names hold spaces and two or more part them
-        for (std::size_t at = wide.find("  "); at != std::string::npos; at = wide.find("  ", at))
-            wide.replace(at, wide.find_first_not_of(' ', at) - at, 1, '\t');
+        const std::string wide = with_tabs_for_gaps(trimmed(text));
         const char own = separator_of(text);
         for (const auto& [line, separator] :
              {std::pair(text, head_.separator), {trimmed(text), own}, {wide, '\t'}}) {
@@ -203,6 +245,8 @@ private:
                     headings.emplace_back(cell);
                 }
             }
+            if (headings.size() + 1 == filled_width_ && is_above_named_rows(row))
+                headings.insert(headings.begin(), "");
             if (headings.size() >= filled_width_ && headings.size() <= head_.columns.size()) return headings;
         }
         return std::nullopt;
@@ -231,6 +275,12 @@ private:
         return count_cells(cells, is_value) == 0 && 2 * count_cells(cells, is_ruling) <= cells.size();
     }
 
+    /// Whether a header starts with a name that prose seldom starts with.
+    bool starts_with_time(const Row& header) const {
+        const std::string first = name_and_unit(headings_in(header).value().at(0)).first;
+        return first == "t" || first == "time" || first == "timestamp";
+    }
+
     /// Gives the first row, which may lie above `first` if it is damaged.
     std::size_t read_header(std::size_t first) {
         std::optional<std::size_t> header;
@@ -239,7 +289,9 @@ private:
         }
         // A comment of the right number of words is seldom a header, unless it comes last or nearly so.
         for (std::size_t i = header.value_or(0); header && rows_[*header].is_comment && i-- > 0;) {
-            if (!rows_[i].is_comment && is_header(rows_[i])) header = i;
+            if (is_header(rows_[i]) &&
+                (!rows_[i].is_comment || (starts_with_time(rows_[i]) && !starts_with_time(rows_[*header]))))
+                header = i;
         }
         if (header && *header > 0 && is_units_row(rows_[*header]) && is_header(rows_[*header - 1]) &&
             rows_[*header].is_comment == rows_[*header - 1].is_comment)
@@ -274,6 +326,28 @@ private:
             const auto [bare, bracketed] = name_and_unit(units[c]);
             column.unit = bare.empty() ? bracketed : std::string(units[c]);
             column.unit = as_utf8(column.unit);
+        }
+        keep_telling_parentheses(head_.columns, headings);
+        if (rows_[header].text.starts_with("%time,field")) head_.columns[0].unit = "ns";  // rostopic's
+    }
+
+    void name_as_foam_does(const Row& first) {
+        const std::vector<std::string> names = foam_headings(head_.preamble, first.text);
+        for (std::size_t c = 0; c < names.size() && names.size() == head_.columns.size(); ++c)
+            head_.columns[c] = {names[c], "", head_.columns[c].content};
+    }
+
+    /// Of a table with no header.
+    void warn_of_lines_above(std::size_t first) {
+        for (std::size_t i = 0; i < first && head_.warnings.empty(); ++i) {
+            const Cells cells = rows_[i].is_comment ? Cells() : filled(cells_of(rows_[i]));
+            const std::size_t values = count_cells(cells, is_value);
+            const bool is_like_row = 2 * values > cells.size();
+            if (!is_like_row && (i + 1 < first || cells.size() < 2 || head_.separator == ' ')) continue;
+            head_.warnings.push_back(
+                Error(fmt::format("this line has {} and the rows below have {}, so it is left out",
+                                  counted(cells.size(), is_like_row ? "cell" : "name"), head_.columns.size()))
+                    .at(Location{.file = file_.path, .line = rows_[i].number, .excerpt = rows_[i].text}));
         }
     }
 
@@ -325,43 +399,6 @@ TableHead TableHead::read(const DataFile& file) {
 
 bool TableHead::has_names() const {
     return !columns[0].name.empty();
-}
-
-int tells_time(std::string_view name) {
-    constexpr std::array<std::string_view, 9> steps{"step", "steps", "timestep", "frame", "iteration",
-                                                    "iter", "nstep", "istep",    "cycle"};
-    constexpr std::array<std::string_view, 9> times{"sec",   "secs",    "seconds", "date",     "datetime",
-                                                    "stamp", "elapsed", "zeit",    "positiont"};
-    const std::string plain = plain_name(name);
-    if (std::find(steps.begin(), steps.end(), plain) != steps.end()) return 1;
-    const bool is_t =
-        name.starts_with('t') && (plain == "t" || name.starts_with("t_"));  // T is a temperature
-    return is_t || plain.starts_with("time") || std::find(times.begin(), times.end(), plain) != times.end()
-               ? 2
-               : 0;
-}
-
-std::optional<std::size_t> TableHead::time_column() const {
-    std::optional<std::size_t> best;
-    for (std::size_t c = 0; c < columns.size(); ++c) {
-        if (columns[c].content != Content::text &&
-            tells_time(columns[c].name) > (best ? tells_time(columns[*best].name) : 0))
-            best = c;
-    }
-    return best;
-}
-
-bool is_comment(std::string_view line, char separator) {
-    line = trimmed(line);
-    if (line.empty() || (line[0] == '#' && is_missing(line.substr(0, line.find_first_of(",;\t| ")))))
-        return false;
-    return std::string_view("#%!@").find(line[0]) != std::string_view::npos || line.starts_with("//") ||
-           (line[0] == ';' && separator == ' ');
-}
-
-std::optional<double> truth_in(std::string_view cell) {
-    const std::string word = cell.size() <= 5 ? lower_case(cell) : "";
-    return word == "true" || word == "false" ? std::optional(word == "true" ? 1.0 : 0.0) : std::nullopt;
 }
 
 }  // namespace oscar

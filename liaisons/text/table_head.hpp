@@ -21,18 +21,20 @@ struct TableHead {
     std::vector<std::string> preamble;  ///< The lines above the first row, the header's too.
     std::uint64_t first_offset = 0;
     std::uint64_t first_line = 1;
+    std::vector<Error> warnings;  ///< Of lines above the first row that seem to be more than titles.
 
     /// Looks at the first rows. An error if they hold no numbers.
     static TableHead read(const DataFile& file);
     bool has_names() const;
     /// As this table spells numbers.
     std::optional<double> number_in(std::string_view cell) const;
-    /// The column that counts time or steps, by its name.
-    std::optional<std::size_t> time_column() const;
+    /// Whether a line that starts as a comment does is a row all the same, whose first cell is text.
+    bool is_row_that_looks_like_comment(const Cells& cells) const;
 };
 
-/// Whether a column of this name counts time: 2 for times, 1 for steps, otherwise 0.
-int tells_time(std::string_view name);
+/// The line at which `stream` stands, with those after it as far as a quoted cell goes on. Nothing if the
+/// quote is never closed.
+std::optional<std::string> joined_lines(LineStream& stream, char separator);
 
 /// Goes through the rows of a table, passing over comments, empty rows and repeats of its header.
 class TableRows {
@@ -41,7 +43,8 @@ public:
     TableRows(const DataFile& file, const TableHead& head)
         : head_(head), stream_(file, head.first_offset, head.first_line) {}
 
-    /// False at the end. A row with the wrong number of cells is an error, unless it is the last.
+    /// False at the end. A row may lack cells of text at its end. Any other of the wrong length is an error,
+    /// unless it is the last and is short.
     bool next();
     const Cells& cells() const { return cells_; }
     const Line& line() const { return line_; }
@@ -50,14 +53,23 @@ public:
 
     /// NaN for a missing value.
     double number(std::size_t column) const;
+    /// The same, with all the digits of a date or a clock stamp.
+    long double stamp(std::size_t column) const;
 
     /// Where a last row stands that was left out, and whether it is cut short or a closing remark.
     std::optional<Location> cut;
     std::optional<Location> footer;
+    /// Where a last row stands that is kept, though its last number may have lost digits.
+    std::optional<Location> doubtful;
+    /// Whether the rows have ended at a line of `&`, after which Grace's next set of data may follow.
+    bool ends_a_set = false;
 
 private:
     bool next_record();
     bool is_header_again() const;
+    bool is_passed_over() const;
+    bool starts_well() const;
+    bool fit_to_width();
     bool seems_cut();
 
     const TableHead& head_;
@@ -70,9 +82,10 @@ private:
     std::size_t rows_alike_ = 0;  ///< In a row, with so many decimals in their last cell.
 };
 
-/// Whether the line is a comment in a table with this separator.
-bool is_comment(std::string_view line, char separator);
-/// `true` and `false` as 1 and 0.
-std::optional<double> truth_in(std::string_view cell);
+/// What to tell of a row that is `doubtful`.
+inline constexpr const char* doubtful_row_warning =
+    "the last row has no line end, and fewer digits than those above; it is read as it stands, but the file "
+    "may "
+    "be cut short";
 
 }  // namespace oscar

@@ -11,7 +11,7 @@
 #include "liaisons/particles/chemistry/elements.hpp"
 #include "liaisons/particles/formats/columns.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
-#include "liaisons/text/clock_stamps.hpp"
+#include "liaisons/text/row_clock.hpp"
 #include "liaisons/text/table_head.hpp"
 
 namespace oscar {
@@ -30,14 +30,14 @@ int column_among(const TableHead& head, const std::vector<std::string>& names) {
 /// With no positions, `position[1]` is -1.
 ColumnPlan plan_of(const TableHead& head) {
     ColumnPlan plan{.with_kinds = {"element"}};
+    std::map<std::string, int> uses;
+    for (const TableHead::Column& column : head.columns) ++uses[lower_case(column.name)];
     for (const TableHead::Column& column : head.columns) {
         // What has a meaning here is known in any letter case.
         const std::string small = lower_case(column.name);
         const bool is_known = small.size() <= 2 || small == "type" || small == "element" || small == "name" ||
                               small == "radius" || small == "diameter" || small == "mass";
-        const bool has_twin = std::count_if(head.columns.begin(), head.columns.end(), [&](const auto& other) {
-                                  return lower_case(other.name) == small;
-                              }) > 1;
+        const bool has_twin = uses[small] > 1;
         plan.names.push_back(is_known && !has_twin && column.name != "T" ? small : column.name);
         if (column.content == TableHead::Content::text) plan.with_kinds.push_back(plan.names.back());
     }
@@ -59,7 +59,7 @@ ColumnPlan plan_of(const TableHead& head) {
 }
 
 std::optional<std::size_t> time_column_of(const TableHead& head) {
-    if (const auto named = head.time_column()) return named;
+    if (const auto named = named_time_column(head.columns)) return named;
     const int capital = column_among(head, {"t"});
     const bool is_all_capitals =
         std::all_of(head.columns.begin(), head.columns.end(), [](const auto& column) {
@@ -83,6 +83,7 @@ class TimedRows {
 public:
     explicit TimedRows(const DataFile& file)
         : head(TableHead::read(file)), plan(plan_of(head)), rows(file, head), column_(time_column_of(head)) {
+        if (column_) clock_.emplace(head.columns, *column_);
         if (plan.position[1] >= 0) return;
         throw Error("this table has no columns of positions")
             .at(Location{.file = file.path, .line = std::max<std::uint64_t>(head.first_line - 1, 1)})
@@ -92,8 +93,8 @@ public:
     }
 
     bool has_times() const { return column_.has_value(); }
-    bool counts_steps() const { return column_ && tells_time(head.columns[*column_].name) == 1; }
-    std::string unit() const { return is_clock_ ? "s" : (column_ ? head.columns[*column_].unit : ""); }
+    bool counts_steps() const { return clock_ && clock_->counts_steps(); }
+    std::string unit() const { return clock_ && !counts_steps() ? clock_->unit() : ""; }
 
     std::optional<TimedRow> next() {
         if (!rows.next()) return std::nullopt;
@@ -107,25 +108,16 @@ public:
 
 private:
     double time() {
-        if (!column_) return 0;
+        if (!column_ || !clock_) return 0;
+        const double time = clock_->time_of([&](std::size_t column) { return rows.stamp(column); });
         const std::string_view cell = rows.cells()[*column_];
-        const double rough = rows.number(*column_);
-        if (!std::isfinite(rough)) throw not_a_number(cell).at(rows.line().locate(cell));
-        const bool is_date = head.columns[*column_].content == TableHead::Content::dates;
-        if (!first_)
-            is_clock_ = is_date || (!counts_steps() && is_clock_stamp(rough, head.columns[*column_].unit));
-        if (!is_clock_) {
-            first_ = 0;
-            return rough;
-        }
-        const long double stamp = is_date ? seconds_in_date(cell).value_or(rough) : stamp_in(cell, rough);
-        if (!first_) first_ = stamp;
-        return static_cast<double>((stamp - *first_) / stamps_per_second(*first_));
+        if (!std::isfinite(time))
+            throw not_a_number(cell).at(rows.line().locate(cell)).hint("every row needs its time");
+        return time;
     }
 
     std::optional<std::size_t> column_;
-    std::optional<long double> first_;
-    bool is_clock_ = false;
+    std::optional<RowClock> clock_;
 };
 
 /// Whether time goes back in the file because its rows come particle by particle, and not after a restart.
@@ -188,6 +180,8 @@ public:
         if (table_.rows.footer)
             remarks = {{"this line and those after it are no rows of the table, so they are left out",
                         file_.path, table_.rows.footer->line}};
+        if (table_.rows.doubtful) remarks = {{doubtful_row_warning, file_.path, table_.rows.doubtful->line}};
+        if (table_.rows.ends_a_set) remarks = {{"any rows after this `&` are left out", file_.path, line_}};
         // The row that is cut is this step's, unless this one is as long as the one before.
         if (table_.rows.cut && !row_) {
             const bool is_whole = last_count_ ? count >= *last_count_ : false;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace oscar {
+
+/// Whether these lines above a table list OpenFOAM's probes.
+bool lists_probes(std::span<const std::string> preamble);
+
+/// A name for each number in a row of one of OpenFOAM's function objects, from the comments above it. `U`
+/// over
+/// `(1 2 3)` gives U_x, U_y and U_z, and `forces(pressure viscous)` over `((1 2 3) (4 5 6))` gives
+/// forces_pressure_x and so on. Empty if no comment fits the row.
+std::vector<std::string> foam_headings(std::span<const std::string> preamble, std::string_view row);
+
+}  // namespace oscar
