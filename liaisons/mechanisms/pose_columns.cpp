@@ -67,16 +67,24 @@ bool is_of_a_rotation(std::string_view stem) {
            stem.ends_with("ori") || stem.ends_with("att") || stem == "r" || stem == "o";
 }
 
-void find_position(const std::vector<PoseHeading>& headings, PoseColumns& found) {
+bool is_of_a_position(std::string_view stem) {
+    return stem.empty() || stem == "t" || stem == "p" || stem == "prsr" || stem.ends_with("trans") ||
+           contains_any(stem, {"pos", "transl"});
+}
+
+void find_position(std::vector<PoseHeading> headings, PoseColumns& found) {
+    // Failing those, `pelvis_x` or `point.x` will do, but so would `pressure_x`.
+    std::ranges::stable_partition(headings,
+                                  [](const PoseHeading& own) { return is_of_a_position(own.stem()); });
     std::array<double, 3> factors{};
     for (const PoseHeading& own : headings) {
         const std::string stem = own.stem();
-        const bool fits =
-            stem.empty() || stem == "t" || stem[0] == 'p' || contains_any(stem, {"pos", "trans"});
+        const bool fits = is_of_a_position(stem) || (stem[0] == 'p' && !found.is_position_sure);
         const int axis = own.letters.back() - 'x';
         if (axis < 0 || !fits || is_of_a_rotation(stem) || stem.ends_with('q') || found.position.at(axis))
             continue;
         found.position.at(axis) = {own.column};
+        found.is_position_sure = is_of_a_position(stem);
         factors.at(axis) = own.unit.empty() ? 0 : to_radians_or_metres(own.unit).value_or(0);
     }
     // Lengths stay in the file's unit, unless it has several.

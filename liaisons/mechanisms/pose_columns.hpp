@@ -38,6 +38,7 @@ struct PoseColumns {
     std::vector<std::size_t> matrix;                  ///< Row by row.
     Sources angles;                                   ///< Roll, pitch and yaw.
     bool is_kitti = false;
+    bool is_position_sure = false;  ///< By its names.
     /// The names of columns that seem to be of a rotation, but do not say of which kind.
     std::vector<std::string> unclear;
 };

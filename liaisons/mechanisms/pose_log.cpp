@@ -48,8 +48,8 @@ public:
         const bool has_pose = add_pose(0);
         if (!has_names_) return has_pose && columns_.has_rotation();
         const bool has_time = columns_.time && tells_time(table_.data().columns[*columns_.time].name) != 1;
-        return (has_time && columns_.position[2]) || !columns_.quaternion.empty() ||
-               !columns_.matrix.empty() || columns_.angles[2];
+        return (has_time && columns_.position[2] && columns_.is_position_sure) ||
+               !columns_.quaternion.empty() || !columns_.matrix.empty() || columns_.angles[2];
     }
 
 private:
