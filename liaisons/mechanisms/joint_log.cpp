@@ -70,11 +70,10 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
         names_.push_back(is_index || table_->tells_time_by(names_.size()) || column.is_text ? ""
                                                                                             : column.name);
     }
-    for (const auto& [name, position] : named_positions(data)) {
-        names_[position] = data.columns[name].words.at(0);
-        name_columns_[position] = name;
-    }
-    if (!columns.empty() || has_no_header) {
+    named_positions_ = named_positions(data);
+    if (!named_positions_.empty() && table_->is_open()) table_->expect_repeated_times();
+    for (const auto& [name, position] : named_positions_) names_[position].clear();
+    if (named_positions_.empty() && (!columns.empty() || has_no_header)) {
         match_by_place(mechanism, columns);
         if (columns.empty())
             notices.note(
@@ -97,6 +96,7 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
         mechanism, 0,
         {"base", "root", "baselink", "floatingbase", "body", letters_and_digits(mechanism.links[0].name), ""},
         notices);
+    if (!named_positions_.empty()) match_in_rows(mechanism, columns);
     report(mechanism, notices);
     check_limits(mechanism, notices);
 }
@@ -140,9 +140,7 @@ JointLog::Source JointLog::take(std::size_t column, const std::string& joint) {
             .in_file(path_)
             .hint("these are: rad, deg, rev, m, cm, mm, in");
     names_[column].clear();
-    const auto named = name_columns_.find(column);
-    return {static_cast<int>(column), *factor,
-            named != name_columns_.end() ? static_cast<int>(named->second) : -1};
+    return {static_cast<int>(column), *factor};
 }
 
 void JointLog::match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns) {
@@ -168,6 +166,29 @@ void JointLog::match_by_place(const Mechanism& mechanism, const std::vector<std:
         tracks_.push_back({driven[i],
                            mechanism.links[driven[i]].joint.freedom,
                            {take(found - names_.begin(), mechanism.links[driven[i]].joint.name)}});
+    }
+}
+
+/// For a stream or a TABLE whose rows name their joints, so that any joint may come up later. Names that are
+/// no joint's join those of the columns, to be reported.
+void JointLog::match_in_rows(const Mechanism& mechanism, const std::vector<std::string>& columns) {
+    const TableData& data = table_->data();
+    std::map<std::string, std::string> strays;
+    for (const auto& [name, position] : named_positions_) {
+        for (const std::string& word : data.columns[name].words) strays[letters_and_digits(word)] = word;
+    }
+    const std::size_t position = named_positions_[0].second;
+    names_[position] = data.columns[position].name;
+    Source source = take(position, "");
+    const std::vector<int> driven = mechanism.driven();
+    for (std::size_t i = 0; i < driven.size(); ++i) {
+        const Mechanism::Joint& joint = mechanism.links[driven[i]].joint;
+        source.named = letters_and_digits(i < columns.size() ? columns[i] : joint.name);
+        strays.erase(source.named);
+        if (!source.named.empty()) tracks_.push_back({driven[i], joint.freedom, {source}});
+    }
+    for (const auto& [letters, word] : strays) {
+        if (mechanism.link_of_joint(word) < 0) names_.push_back(word);
     }
 }
 
@@ -292,10 +313,24 @@ void JointLog::check_limits(const Mechanism& mechanism, Notices& notices) const 
 double JointLog::value(const Source& source, std::size_t step) const {
     const std::vector<TableColumn>& columns = table_->data().columns;
     const std::size_t row = table_->rows()[step];
-    if (source.name_column >= 0 &&
-        columns[source.name_column].words.at(row) != columns[source.name_column].words[0])
-        return NAN;
+    if (!source.named.empty()) return value_named(source.named, row) * source.factor;
     return source.column < 0 ? 0 : columns[source.column].numbers[row] * source.factor;
+}
+
+/// From the last that names it of the rows with the time of that one.
+double JointLog::value_named(const std::string& name, std::size_t row) const {
+    const std::vector<TableColumn>& columns = table_->data().columns;
+    const std::vector<double>& times = table_->stated_times();
+    const double time = times[row];
+    while (row > 0 && times[row - 1] == time) --row;
+    double found = NAN;
+    for (; row < times.size() && times[row] == time; ++row) {
+        for (const auto& [names, positions] : named_positions_) {
+            if (letters_and_digits(columns[names].words[row]) == name)
+                found = columns[positions].numbers[row];
+        }
+    }
+    return found;
 }
 
 std::vector<double> JointLog::values_at(const Track& track, std::size_t step) const {
@@ -330,10 +365,12 @@ std::pair<std::size_t, std::size_t> JointLog::filled_steps_around(const Track& t
         track.filled.clear();
         track.steps_seen = 0;
     }
-    for (; track.steps_seen < rows.size(); ++track.steps_seen) {
+    const std::size_t whole =
+        rows.size() - (table_->is_open() && !named_positions_.empty() && rows.size() > 1 ? 1 : 0);
+    for (; track.steps_seen < whole; ++track.steps_seen) {
         if (!values_at(track, track.steps_seen).empty()) track.filled.push_back(track.steps_seen);
     }
-    track.last_row_seen = rows.back();
+    track.last_row_seen = rows[track.steps_seen - 1];
     if (track.filled.empty()) return {moment.step, next};
     const auto later = std::ranges::upper_bound(track.filled, moment.step);
     return {later == track.filled.begin() ? *later : *(later - 1),
@@ -341,6 +378,9 @@ std::pair<std::size_t, std::size_t> JointLog::filled_steps_around(const Track& t
 }
 
 std::vector<int> JointLog::apply(const Moment& moment, Mechanism::State& state) const {
+    // On a stream, the rows of one time are all in once the next has begun.
+    const std::size_t last = moment.step + (moment.fraction > 0 ? 1 : 0);
+    if (!named_positions_.empty() && last + 1 == table_->times().size()) table_->pull();
     const std::vector<double>& times = table_->times();
     const double now = moment.fraction > 0
                            ? std::lerp(times[moment.step], times[moment.step + 1], moment.fraction)

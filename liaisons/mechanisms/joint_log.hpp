@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "liaisons/mechanisms/mechanism.hpp"
 #include "liaisons/tables/timed_table.hpp"
 #include "stage/data/step_times.hpp"
@@ -24,7 +22,7 @@ private:
     struct Source {
         int column = -1;
         double factor = 1;
-        int name_column = -1;  ///< Where each row says whose value this is.
+        std::string named;  ///< Where each row says whose values it has: the name to look for.
     };
     struct Track {
         int link = 0;
@@ -40,6 +38,7 @@ private:
     Source take(std::size_t column, const std::string& joint);
     void match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns);
     void choose_time(const Mechanism& mechanism, const std::vector<std::string>& columns, bool has_header);
+    void match_in_rows(const Mechanism& mechanism, const std::vector<std::string>& columns);
     void match_by_name(const Mechanism& mechanism);
     void match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes,
                     Notices& notices);
@@ -47,13 +46,14 @@ private:
     void check_limits(const Mechanism& mechanism, Notices& notices) const;
     /// NaN where there is none.
     double value(const Source& source, std::size_t step) const;
+    double value_named(const std::string& name, std::size_t row) const;
     std::vector<double> values_at(const Track& track, std::size_t step) const;
     std::pair<std::size_t, std::size_t> filled_steps_around(const Track& track, const Moment& moment) const;
 
     std::shared_ptr<TimedTable> table_;
     std::string path_;
     std::vector<std::string> names_;  ///< Of the columns. Empty for one that is taken, or holds no numbers.
-    std::map<std::size_t, std::size_t> name_columns_;  ///< By the column of positions that each is of.
+    std::vector<std::pair<std::size_t, std::size_t>> named_positions_;
     std::vector<Track> tracks_;
 };
 

@@ -20,7 +20,7 @@ std::optional<std::size_t> column_among(const TableData& table, std::initializer
 TableData with_a_column_for_each_joint(TimedTable& timed) {
     const TableData& table = timed.data();
     const std::size_t clock = table.time_column.value_or(0);
-    if (table.columns[clock].is_text)
+    if (table.columns[clock].is_text && !table.columns[clock].is_date)
         throw Error("this table names a joint in each row, so it needs a column of times")
             .in_file(timed.locate(0).file);
     timed.choose_time_column(clock);

@@ -336,7 +336,7 @@ private:
         of.choose_time_column(std::nullopt);
         if (!name) return;
         const std::size_t index = index_in(of.data(), *name);
-        if (of.data().columns[index].is_text)
+        if (of.data().columns[index].is_text && !of.data().columns[index].is_date)
             throw Error(fmt::format("\"{}\" is text, so it cannot be time", name->text));
         of.choose_time_column(index);
         of.times();

@@ -9,6 +9,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/text/clock_stamps.hpp"
+#include "liaisons/text/row_clock.hpp"
 
 namespace oscar {
 namespace {
@@ -26,6 +27,17 @@ std::string cell_in(const TableColumn& column, std::size_t row) {
     if (digits.find('.') != std::string::npos) digits.resize(digits.find_last_not_of('0') + 1);
     if (digits.ends_with('.')) digits.pop_back();
     return digits;
+}
+
+/// Nothing unless every word is a date.
+std::optional<TableColumn> as_slashed_dates(const TableColumn& text, bool is_day_first) {
+    TableColumn dates;
+    for (const std::string& word : text.words) {
+        const auto seconds = seconds_in_slashed_date(word, is_day_first);
+        if (!seconds) return std::nullopt;
+        dates.add_stamp(*seconds);
+    }
+    return dates;
 }
 
 }  // namespace
@@ -88,8 +100,23 @@ std::vector<TableHead::Column> TableData::headings() const {
     std::vector<TableHead::Column> all;
     all.reserve(columns.size());
     for (const TableColumn& one : columns)
-        all.push_back({one.name, one.unit, one.is_text ? text : (one.is_date ? dates : numbers)});
+        all.push_back({one.name, one.unit, one.is_date ? dates : (one.is_text ? text : numbers)});
     return all;
+}
+
+void TableData::read_slashed_dates() {
+    for (TableColumn& column : columns) {
+        if (!column.is_text) continue;
+        std::optional<TableColumn> dates = as_slashed_dates(column, true);
+        std::optional<TableColumn> other = as_slashed_dates(column, false);
+        if (!dates) dates.swap(other);
+        if (!dates || (other && other->since_first != dates->since_first)) continue;
+        column.is_date = true;
+        column.numbers = std::move(dates->numbers);
+        column.since_first = std::move(dates->since_first);
+        column.first_stamp = dates->first_stamp;
+        if (!time_column && tells_time(column.name) > 0) time_column = named_time_column(headings());
+    }
 }
 
 void TableData::end_row(std::uint64_t line) {

@@ -51,6 +51,9 @@ struct TableData {
     /// Of the first column with that very name.
     std::optional<std::size_t> place_of(const std::string& name) const;
     std::vector<TableHead::Column> headings() const;
+    /// Once all rows are in: a column of text such as `01/03/2026` gets the seconds of its dates too, if they
+    /// show which is the day, or if that makes no difference.
+    void read_slashed_dates();
     /// Gives no value to each column that the row has left out.
     void end_row(std::uint64_t line = 0);
 };

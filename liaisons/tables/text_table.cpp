@@ -147,19 +147,12 @@ private:
         if (const auto time = legends_.is_xvg ? 0 : named_time_column(head_.columns);
             time && !table.time_column)
             table.time_column = places_[*time];
-        for (const TableHead::Column& column : head_.columns) {
-            if (table.time_column || tells_time(column.name) == 0) continue;
-            table.warnings.push_back(
-                Error("the column \"" + column.name + "\" is text, so it is not the table's time")
-                    .at(Location{.file = file_.path, .line = head_.first_line})
-                    .hint("write bare numbers, or dates as in 2026-03-01"));
-        }
     }
 
     /// One that was empty in the rows that the head was judged by may turn out to hold notes.
     bool turns_out_text(const TableColumn& column, std::string_view cell) const {
         return !head_.number_in(cell) && !is_missing(cell) && !truth_in(cell) && !column.is_date &&
-               cell.find("**") == std::string_view::npos && !column.numbers.empty();
+               !is_overflow(cell) && !column.numbers.empty();
     }
 
     void add_cell(TableColumn& column, std::size_t index) {

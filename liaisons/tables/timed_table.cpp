@@ -8,6 +8,7 @@
 
 #include "base/notices.hpp"
 #include "base/numbers.hpp"
+#include "liaisons/text/clock_stamps.hpp"
 #include "stage/data/step_times.hpp"
 
 namespace oscar {
@@ -49,7 +50,22 @@ bool TimedTable::read_on() {
 const TableData& TimedTable::data() {
     while ((data_.rows == 0 || !is_stream_) && read_on()) {
     }
+    if (!is_own_ && !std::exchange(has_looked_at_text_, true)) look_for_time_in_text();
     return data_;
+}
+
+void TimedTable::look_for_time_in_text() {
+    if (!is_stream_) data_.read_slashed_dates();
+    for (const TableColumn& column : data_.columns) {
+        if (data_.time_column || !column.is_text || tells_time(column.name) == 0) continue;
+        const bool is_date =
+            seconds_in_slashed_date(column.words[0], true) || seconds_in_slashed_date(column.words[0], false);
+        notices_.warn(
+            Error(fmt::format("the column \"{}\" {}, so it is not the table's time", column.name,
+                              is_date ? "does not show whether days or months come first" : "is text"))
+                .at(locate(0))
+                .hint("write bare numbers, or dates as in 2026-03-01"));
+    }
 }
 
 const std::vector<double>& TimedTable::stated_times() {
@@ -104,7 +120,8 @@ std::optional<std::size_t> TimedTable::usual_time_column() {
     // A stream shows too little of itself to tell, so only one without names is taken on trust.
     const bool may_be_time =
         is_stream_ ? first.name == "0" || first.name == "T" || first.is_date : !data_.repeats_rows;
-    return data_.columns.size() > 1 && !first.is_text && rising_rows_ == data_.rows && may_be_time
+    return data_.columns.size() > 1 && (!first.is_text || first.is_date) && rising_rows_ == data_.rows &&
+                   may_be_time
                ? std::optional<std::size_t>(0)
                : std::nullopt;
 }

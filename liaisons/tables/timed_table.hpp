@@ -71,12 +71,15 @@ public:
 
     /// With nothing, rows are counted.
     void choose_time_column(std::optional<std::size_t> column);
+    /// Rows that repeat a time are then passed over without a warning.
+    void expect_repeated_times() { data_.repeats_rows = true; }
     /// For adding a row to a table of the script's own.
     TableData& change();
 
 private:
     bool read_on();
     void settle();
+    void look_for_time_in_text();
     void forget_times();
     std::optional<std::size_t> usual_time_column();
     void time_new_rows();
@@ -94,6 +97,7 @@ private:
     TableData data_;
     bool has_ended_ = false;
     bool is_own_ = false;
+    bool has_looked_at_text_ = false;
 
     bool is_chosen_ = false;
     std::optional<std::size_t> time_column_;

@@ -35,7 +35,7 @@ bool commas_are_decimal(std::string_view row) {
 /// Whether the cell would not be read as text.
 bool reads_as_value(std::string_view cell) {
     return is_missing(cell) || number_in_cell(cell, ',') || number_in_cell(cell, '.') || truth_in(cell) ||
-           seconds_in_date(cell) || cell.find("**") != nowhere;
+           seconds_in_date(cell) || is_overflow(cell);
 }
 
 /// An apostrophe in front keeps a spreadsheet, and OSCAR, from taking text for a formula or a value.
@@ -218,6 +218,10 @@ bool is_failed_formula(std::string_view cell) {
         "#¡NUM!",   "#¿NOMBRE?", "#VALOR!",  "#VALORE!", "#RIF!",    "#NOME?"};
     if (cell.starts_with("Err:5")) return cell.size() == 7;
     return cell.starts_with('#') && std::ranges::count(failures, cell) > 0;
+}
+
+bool is_overflow(std::string_view cell) {
+    return cell.find("**") != nowhere && cell.find_first_not_of("*0123456789.+-eE") == nowhere;
 }
 
 std::optional<double> truth_in(std::string_view cell) {

@@ -36,6 +36,8 @@ char decimal_sign_of(std::string_view cell);
 bool is_missing(std::string_view cell);
 /// Of those, what a spreadsheet leaves of a formula, such as `#DIV/0!`.
 bool is_failed_formula(std::string_view cell);
+/// The stars that Fortran writes for a number that is too wide.
+bool is_overflow(std::string_view cell);
 /// `true` and `false` as 1 and 0.
 std::optional<double> truth_in(std::string_view cell);
 /// Whether the line starts as a comment does in a table with this separator.

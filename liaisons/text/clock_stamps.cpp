@@ -102,6 +102,14 @@ std::optional<long double> seconds_in_date(std::string_view cell) {
     return rest ? std::optional(midnight + *rest) : std::nullopt;
 }
 
+std::optional<long double> seconds_in_slashed_date(std::string_view cell, bool is_day_first) {
+    const auto first = take_digits(cell, 1, 2);
+    const auto second = take(cell, "/-") ? take_digits(cell, 1, 2) : std::nullopt;
+    if (!first || !second || !take(cell, "/-")) return std::nullopt;
+    return seconds_in_date(
+        fmt::format("{}.{}.{}", is_day_first ? *first : *second, is_day_first ? *second : *first, cell));
+}
+
 std::string date_as_text(long double seconds) {
     constexpr long long per_second = 1'000'000'000;
     const long double days = std::floor(seconds / 86400);

@@ -18,6 +18,8 @@ long double stamps_per_second(long double stamp);
 
 /// The seconds in `2026-03-01T12:00:00.5+01:00`, since 1970, or in `12:00:00.5`.
 std::optional<long double> seconds_in_date(std::string_view cell);
+/// The same of a date such as `01/03/2026 12:00`, which could be meant either way.
+std::optional<long double> seconds_in_slashed_date(std::string_view cell, bool is_day_first);
 /// The other way, to a nanosecond.
 std::string date_as_text(long double seconds);
 

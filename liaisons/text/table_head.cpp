@@ -175,8 +175,7 @@ private:
             const Cells cells = cells_of(rows_[i]);
             for (std::size_t c = 0; c < cells.size(); ++c) {
                 if (is_missing(cells[c])) continue;
-                const bool is_numeric = is_number(cells[c]) || truth_in(cells[c]) ||
-                                        cells[c].find("**") != std::string_view::npos;
+                const bool is_numeric = is_number(cells[c]) || truth_in(cells[c]) || is_overflow(cells[c]);
                 ++votes[c][is_numeric ? 0 : (seconds_in_date(cells[c]) ? 1 : 2)];
             }
         }

@@ -76,7 +76,7 @@ bool TableRows::starts_well() const {
     const std::string_view first = cells_[0];
     return head_.columns[0].content == TableHead::Content::text ||
            number_in_cell(first, head_.decimal_sign) || is_missing(first) || seconds_in_date(first) ||
-           truth_in(first) || first.find("**") != std::string_view::npos;
+           truth_in(first) || is_overflow(first);
 }
 
 /// False if cells are too many, or a number is lacking.

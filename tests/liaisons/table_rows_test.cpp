@@ -230,6 +230,26 @@ TEST_F(RowsOfTables, AJointLogMayComeJointByJointOrWithLongGaps) {
     EXPECT_EQ(ask_robot("t,lift,grip\n0,0,\n1,,\n2,,10\n4,4,\n", reach), "11\n");
 }
 
+TEST_F(RowsOfTables, EveryJointThatAStreamNamesMoves) {
+    ask_robot("t,lift,grip\n0,0,0\n", "1");
+    write("log.csv", "t,joint,position\n0,lift,1\n0,grip,10\n1,lift,2\n1,grip,20\n2,grip,30\n2,lift,3\n");
+    write("film.osc",
+          "ROBOT new: r file= 'r.urdf' motion= '-'; SCENE new: s cues= [PLAY new! liaison= r] "
+          "tick_actions= { print([r link: 'c'].world_position.x); } start!;");
+    const Outcome outcome = shell("cat log.csv | oscar film.osc --no-film");
+    EXPECT_EQ(outcome.messages + outcome.printed, "11\n22\n33\n");
+}
+
+TEST_F(RowsOfTables, DatesWithSlashesAreTimeWhereTheirOrderShowsOrDoesNotMatter) {
+    EXPECT_EQ(ask("date,v\n12/01/2026,1\n13/01/2026,2\n", "it.times, [it column: 'date']"),
+              "(0, 86400) 12/01/2026\n");
+    EXPECT_EQ(ask("date,v\n1/31/2026 11:00 PM,1\n2/1/2026 1:00 AM,2\n", "it.times"), "(0, 7200)\n");
+    EXPECT_EQ(ask("date,v\n01/03/2026 10:00,1\n01/03/2026 10:01,2\n", "it.times"), "(0, 60)\n");
+    EXPECT_EQ(ask("date,time,v\n12/01/2026,10:00,1\n14/01/2026,10:00,2\n", "it.times"), "(0, 172800)\n");
+    EXPECT_THAT(ask("date,v\n01/03/2026,1\n02/03/2026,2\n", "it.times"),
+                HasSubstr("whether days or months come first"));
+}
+
 TEST_F(RowsOfTables, WholeRunAnswersFollowEveryChange) {
     stresses_collector = true;
     EXPECT_EQ(
