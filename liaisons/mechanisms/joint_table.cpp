@@ -34,15 +34,11 @@ TableData with_a_column_for_each_joint(TimedTable& timed) {
     wide.columns_for({"time"});
     wide.columns[0].unit = timed.time_unit();
     wide.columns[0].numbers = distinct;
-    constexpr double most_cells = 1e8;
     for (const auto& [name, position] : named_positions(table)) {
         for (std::size_t row = 0; row < table.rows; ++row) {
             const std::string& joint = table.columns[name].words[row];
             if (joint.empty() || joint == "time") continue;
             std::optional<std::size_t> column = wide.place_of(joint);
-            if (!column &&
-                static_cast<double>(wide.rows) * static_cast<double>(wide.columns.size()) > most_cells)
-                throw Error("this table names too many joints for its times").at(timed.locate(row));
             if (!column) column = wide.columns_for({joint})[0];
             wide.columns[*column].unit = table.columns[position].unit;
             wide.columns[*column].numbers[std::ranges::lower_bound(distinct, times[row]) - distinct.begin()] =

@@ -29,7 +29,7 @@ Model& mesh_of(Director& director, const Visual& visual, const std::string& link
     try {
         model.open({visual.mesh, *path});
     } catch (Error& error) {
-        error.passed_through(fmt::format("in the mesh of the link \"{}\"", link), visual.place);
+        error.passed_through(fmt::format("in the mesh of the link \"{}\"", link), visual.place.locate());
         throw;
     }
     return model;

@@ -35,7 +35,7 @@ struct Mechanism {
         std::optional<Color> color;
         double opacity = 1;
         std::string texture;
-        Location place;
+        Place place;
     };
     struct Link {
         std::string name;

@@ -265,8 +265,9 @@ private:
         std::vector<Mechanism::Visual> visuals;
         pugi::xml_node own = links_.at(link.name).child("visual");
         for (const urdf::VisualSharedPtr& given : link.visual_array) {
-            Mechanism::Visual& visual = visuals.emplace_back(Mechanism::Visual{
-                .origin = pose_of(given->origin), .place = xml_.locate(own.child("geometry").first_child())});
+            Mechanism::Visual& visual = visuals.emplace_back(
+                Mechanism::Visual{.origin = pose_of(given->origin),
+                                  .place = xml_.place_of(own.child("geometry").first_child())});
             const bool is_rounded = !own.child("geometry").first_child().attribute("rounded").empty();
             own = own.next_sibling("visual");
             const urdf::Geometry* shape = given->geometry.get();

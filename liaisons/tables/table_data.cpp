@@ -29,6 +29,15 @@ std::string cell_in(const TableColumn& column, std::size_t row) {
     return digits;
 }
 
+/// Rows and columns that share few cells would take memory by their product.
+void add_padding(TableData& table, std::uint64_t cells) {
+    constexpr std::uint64_t most = 50'000'000;
+    table.padding += cells;
+    if (table.padding > most)
+        throw Error(fmt::format(
+            "the rows of this table have so few columns in common that over {} cells would be empty", most));
+}
+
 /// Nothing unless every word is a date.
 std::optional<TableColumn> as_slashed_dates(const TableColumn& text, bool is_day_first) {
     TableColumn dates;
@@ -82,6 +91,7 @@ std::vector<std::size_t> TableData::columns_for(const std::vector<std::string>& 
         found.push_back(known && !taken.contains(*known) ? *known : columns.size());
         taken.insert(found.back());
         if (found.back() < columns.size()) continue;
+        add_padding(*this, rows);
         places.emplace(lower_case(own), columns.size());
         columns.push_back({.name = own, .numbers = std::vector<double>(rows, NAN)});
     }
@@ -123,7 +133,9 @@ void TableData::end_row(std::uint64_t line) {
     ++rows;
     lines.push_back(line);
     for (TableColumn& column : columns) {
-        if (column.numbers.size() < rows) column.add(NAN);
+        if (column.numbers.size() == rows) continue;
+        add_padding(*this, 1);
+        column.add(NAN);
     }
 }
 

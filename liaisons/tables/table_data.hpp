@@ -45,6 +45,7 @@ struct TableData {
     std::vector<Error> warnings;
     /// The places of columns by their names in lower case. `columns_for` keeps it.
     std::multimap<std::string, std::size_t> places;
+    std::uint64_t padding = 0;  ///< How many cells its rows have left out.
 
     /// The places of columns by these names. Those that are new are added, with no values in the rows so far.
     std::vector<std::size_t> columns_for(const std::vector<std::string>& names);

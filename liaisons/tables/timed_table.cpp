@@ -38,7 +38,13 @@ bool TimedTable::read_on() {
             path_ = paths_[data_.rows] = file->path;
             reader_ = table_reader(*file);
         }
-        const bool has_more = reader_->read_on(data_);
+        bool has_more = false;
+        try {
+            has_more = reader_->read_on(data_);
+        } catch (Error& error) {
+            if (error.location.file.empty() && error.kind == Error::Kind::plain) error.location.file = path_;
+            throw;
+        }
         for (const Error& warning : std::exchange(data_.warnings, {})) notices_.warn(warning);
         if (has_more) return true;
         reader_.reset();

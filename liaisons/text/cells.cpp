@@ -205,7 +205,7 @@ char decimal_sign_of(std::string_view cell) {
 bool is_missing(std::string_view cell) {
     constexpr std::array<std::string_view, 12> words{"",     "-",    "--",   "?",    "na",  "n/a",
                                                      "#n/a", "<na>", "null", "none", "nat", "\u2014"};
-    if (is_failed_formula(cell)) return true;
+    if (is_failed_formula(cell) || cell.ends_with("1.#IND") || cell.ends_with("1.#QNAN")) return true;
     return cell.size() < 5 && std::find(words.begin(), words.end(), lower_case(cell)) != words.end();
 }
 

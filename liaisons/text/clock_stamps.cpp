@@ -80,6 +80,7 @@ long double stamps_per_second(long double stamp) {
 }
 
 bool is_clock_stamp(double number, std::string_view unit) {
+    if (!(number > 6e8)) return false;
     static const std::map<std::string, long double> per_second{
         {"s", 1},      {"sec", 1}, {"ms", 1e3L}, {"us", 1e6L}, {"µs", 1e6L}, {"ns", 1e9L}, {"ps", 1e12L},
         {"fs", 1e15L}, {"min", 0}, {"h", 0},     {"d", 0},     {"yr", 0},    {"years", 0}};

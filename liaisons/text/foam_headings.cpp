@@ -6,6 +6,7 @@
 #include <array>
 #include <ranges>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/text/cells.hpp"
 
@@ -64,8 +65,10 @@ std::string_view comment_in(std::string_view line) {
 
 bool lists_probes(std::span<const std::string> preamble) {
     return !preamble.empty() && comment_in(preamble.back()).starts_with("Time") &&
-           std::ranges::any_of(
-               preamble, [](const std::string& line) { return comment_in(line).starts_with("Probe 0 ("); });
+           std::ranges::any_of(preamble, [&](const std::string& line) {
+               return comment_in(line).starts_with("Probe 0 (") ||
+                      (comment_in(line).starts_with("z ") && comment_in(preamble.back()) == "Time");
+           });
 }
 
 std::vector<std::string> foam_headings(std::span<const std::string> preamble, std::string_view row) {
@@ -77,7 +80,9 @@ std::vector<std::string> foam_headings(std::span<const std::string> preamble, st
     }
     for (const std::string& line : std::views::reverse(preamble)) {
         const Cells items = outer_items(comment_in(line).empty() ? line : comment_in(line));
-        if (headings.empty() && items.size() == values.size() && std::ranges::count(items, ":") == 0)
+        if (headings.empty() && items.size() == values.size() &&
+            std::ranges::none_of(items,
+                                 [](std::string_view item) { return item == ":" || parse_number(item); }))
             headings.assign(items.begin(), items.end());
     }
     std::vector<std::string> names;

@@ -37,12 +37,11 @@ TimeName time_name(std::string_view name) {
     std::size_t last_word = small.find_last_of("_./ -") + 1;
     // As in `TimeUS` and `stampNanos`.
     for (const std::string_view word : {"time", "stamp"}) {
-        if (const std::size_t at = small.rfind(word); at != std::string::npos &&
-                                                      !unit_spelt(small.substr(at + word.size())).empty() &&
-                                                      small.size() > at + word.size() + 1)
-            last_word = at + word.size();
+        const std::size_t at = small.rfind(word);
+        const std::string after = at != std::string::npos ? small.substr(at + word.size()) : "";
+        if (after.size() > 1 && !unit_spelt(after).empty()) last_word = at + word.size();
     }
-    const std::string unit = small.size() > 2 ? unit_spelt(std::string_view(small).substr(last_word)) : "";
+    const std::string unit = unit_spelt(std::string_view(small).substr(last_word));
     return {letters_and_digits(unit.empty() ? small : small.substr(0, last_word)), unit};
 }
 
@@ -58,9 +57,9 @@ Likeness likeness_to_time(std::string_view name) {
         return Likeness::steps;
     const auto [stem, unit] = time_name(name);
     // T is a temperature.
-    if ((name.starts_with('t') && (plain == "t" || stem == "t")) || (stem.empty() && unit == "s") ||
+    if ((name.starts_with('t') && (plain == "t" || stem == "t")) ||
         is_among(stem, {"time", "timestamp", "date", "datetime", "stamp", "elapsed", "zeit", "positiont"}) ||
-        is_among(plain, {"time", "zeit", "elapsed", "date"}))
+        is_among(plain, {"time", "zeit", "elapsed", "date", "sec", "secs", "seconds"}))
         return Likeness::sure;
     const bool is_of_a_clock = stem.ends_with("time") &&
                                is_among(stem.substr(0, stem.size() - 4),
@@ -76,7 +75,8 @@ Likeness likeness_to_time(std::string_view name) {
 long double fractions_per_second(const TimeName& whole, const TimeName& fraction) {
     const double seconds = seconds_in_unit(fraction.unit).value_or(1);
     const bool is_partner = (whole.unit == "s" || whole.unit.empty()) && seconds < 1 &&
-                            (fraction.stem == whole.stem || fraction.stem.empty());
+                            (fraction.stem == whole.stem ||
+                             (fraction.stem.empty() && (whole.unit == "s" || fraction.unit == "ns")));
     return is_partner ? std::round(1 / seconds) : 0;
 }
 
@@ -174,12 +174,11 @@ double RowClock::time_of(const Stamps& row) {
     if (per_second_ == 0) return static_cast<double>(stamp);
     const long double since = ((is_date_ ? moment_in(row) : stamp) - first_.value_or(0)) / per_second_;
     if (is_date_ || !partner_) return static_cast<double>(since);
+    // Two columns that both start at 0 may turn out to give the whole time twice.
     const long double fraction = row(*partner_);
     if (stamp != std::floor(stamp)) return static_cast<double>(since);
-    const long double whole =
-        fraction >= fractions_per_second_ && std::floor(fraction / fractions_per_second_) == stamp ? stamp
-                                                                                                   : 0;
-    return static_cast<double>(since + ((fraction - first_fraction_) / fractions_per_second_ - whole));
+    const long double repeated = std::floor(fraction / fractions_per_second_) == stamp ? stamp : 0;
+    return static_cast<double>(since + (fraction - first_fraction_) / fractions_per_second_ - repeated);
 }
 
 double RowClock::origin() const {

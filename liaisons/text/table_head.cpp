@@ -110,7 +110,7 @@ public:
         if (first == rows_.size()) first = sample_.front();
         first = read_header(first);
         for (std::size_t i = 0; i < first; ++i) head_.preamble.push_back(rows_[i].text);
-        if (head_.separator == blanks_and_parentheses || lists_probes(head_.preamble))
+        if (head_.separator == blanks_and_parentheses || (!head_.has_names() && lists_probes(head_.preamble)))
             name_as_foam_does(rows_[first]);
         if (!head_.has_names()) warn_of_lines_above(first);
         head_.first_offset = rows_[first].offset;
@@ -341,8 +341,10 @@ private:
         for (std::size_t i = 0; i < first && head_.warnings.empty(); ++i) {
             const Cells cells = rows_[i].is_comment ? Cells() : filled(cells_of(rows_[i]));
             const std::size_t values = count_cells(cells, is_value);
-            const bool is_like_row = 2 * values > cells.size();
-            if (!is_like_row && (i + 1 < first || cells.size() < 2 || head_.separator == ' ')) continue;
+            const bool is_like_row = 2 * values > cells.size() && is_value(cells[0]);
+            const bool is_like_header =
+                i + 1 == first && values == 0 && cells.size() > 1 && head_.separator != ' ';
+            if (!is_like_row && !is_like_header) continue;
             head_.warnings.push_back(
                 Error(fmt::format("this line has {} and the rows below have {}, so it is left out",
                                   counted(cells.size(), is_like_row ? "cell" : "name"), head_.columns.size()))
@@ -352,17 +354,20 @@ private:
 
     void choose_decimal_sign(std::size_t first) {
         const Row* doubtful = nullptr;
+        bool has_decimal_point = false;
         for (std::size_t i = first; i < rows_.size(); ++i) {
             for (const std::string_view cell : rows_[i].is_comment ? Cells() : cells_of(rows_[i])) {
                 const char sign = decimal_sign_of(cell);
                 // Among semicolons, `1.234` may be a thousand.
-                if (sign == '.' && cell.find(',') == std::string_view::npos && head_.separator != ',')
+                if (sign == '.' && cell.find(',') == std::string_view::npos && head_.separator != ',') {
+                    has_decimal_point = has_decimal_point || !number_in_cell(std::string(cell) + ",0");
                     continue;
+                }
                 if (sign != '\0') return void(head_.decimal_sign = sign);
                 if (cell.find(',') != std::string_view::npos && is_number(cell)) doubtful = &rows_[i];
             }
         }
-        if (head_.separator != ',') head_.decimal_sign = ',';
+        if (head_.separator != ',' && !has_decimal_point) head_.decimal_sign = ',';
         if (doubtful == nullptr || head_.separator != ',') return;
         throw Error("a comma in this row's numbers could part thousands or decimals")
             .at(Location{.file = file_.path, .line = doubtful->number, .excerpt = doubtful->text})

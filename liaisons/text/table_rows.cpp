@@ -45,6 +45,7 @@ bool TableRows::next_record() {
 /// Comments and empty rows are. But where the first column is text, a row may start with `#12`, `#ff8800` or
 /// `@home`.
 bool TableRows::is_passed_over() const {
+    if (head_.columns.size() == 1 && line_.text == "\"\"") return false;  // a missing value, from pandas
     if (std::ranges::all_of(cells_, [](std::string_view cell) { return cell.empty() || cell == "\x1A"; }))
         return true;
     if (!is_comment(line_.text, head_.separator)) return false;

@@ -17,10 +17,10 @@ XmlFile::XmlFile(const DataFile& file, std::string_view closing)
         throw Error("this XML is damaged: " + lower_case(result.description())).at(locate(result.offset));
 }
 
-Location XmlFile::locate(std::ptrdiff_t offset) const {
+Place XmlFile::place_of(std::ptrdiff_t offset) const {
     const auto at =
         static_cast<std::uint32_t>(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(source_->text)));
-    return Place{source_, {at, at}}.locate();
+    return {source_, {at, at}};
 }
 
 }  // namespace oscar

@@ -14,13 +14,16 @@ public:
     XmlFile(const DataFile& file, std::string_view closing);
 
     Location locate(const pugi::xml_node& node) const { return locate(node.offset_debug()); }
+    /// Unlike finding its line, this costs nothing.
+    Place place_of(const pugi::xml_node& node) const { return place_of(node.offset_debug()); }
     Location end() const { return {.file = source_->name, .line = locate(std::ssize(source_->text)).line}; }
 
     pugi::xml_document document;
     bool is_cut_short = false;
 
 private:
-    Location locate(std::ptrdiff_t offset) const;
+    Place place_of(std::ptrdiff_t offset) const;
+    Location locate(std::ptrdiff_t offset) const { return place_of(offset).locate(); }
 
     std::shared_ptr<const Source> source_;
 };

@@ -1,6 +1,7 @@
 #include "stage/data/summary.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/numbers.hpp"
 #include "stage/geometry/mesh.hpp"
@@ -59,12 +60,14 @@ void Summary::add(const Summary& other) {
     bounds.add(other.bounds);
     cell_bounds.add(other.cell_bounds);
     if (left_out.empty()) left_out = other.left_out;
+    std::map<std::pair<std::string, bool>, std::size_t> places;
+    for (const FieldInfo& own : field_infos)
+        places.emplace(std::pair(own.name, own.on_cells), &own - field_infos.data());
     for (const FieldInfo& added : other.field_infos) {
-        const auto found = std::find_if(field_infos.begin(), field_infos.end(), [&](const FieldInfo& own) {
-            return own.name == added.name && own.on_cells == added.on_cells;
-        });
-        const bool is_known = found != field_infos.end();
-        FieldInfo& field = is_known ? *found : field_infos.emplace_back(added);
+        const auto [place, is_new] =
+            places.emplace(std::pair(added.name, added.on_cells), field_infos.size());
+        const bool is_known = !is_new;
+        FieldInfo& field = is_known ? field_infos[place->second] : field_infos.emplace_back(added);
         field.range.add(added.range);
         field.components.resize(std::max(field.components.size(), added.components.size()));
         for (std::size_t c = 0; c < added.components.size(); ++c)

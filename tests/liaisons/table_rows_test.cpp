@@ -158,6 +158,17 @@ TEST_F(RowsOfTables, AFirstColumnThatRisesUnevenlyIsNamedWhenTakenForTime) {
     EXPECT_EQ(ask("t_wall,time\n300,0\n290,2\n", "it.times"), "(0, 2)\n");
 }
 
+TEST_F(RowsOfTables, NamesThatOnlyRecallTimeAreNone) {
+    EXPECT_EQ(ask("minute,second\n0,58\n0,59\n1,0\n", "it.times"), "(0, 1, 2)\n");
+    EXPECT_EQ(ask("time,ms\n5,300\n6,100\n", "it.times"), "(5, 6)\n");
+    EXPECT_EQ(ask("time_ms,v\n5,300\n6,100\n", "it.times, it.time_unit"), "(5, 6) ms\n");
+}
+
+TEST_F(RowsOfTables, BesideDecimalPointsACommaPartsThousands) {
+    EXPECT_EQ(ask("t\tv\n0\t2,500\n0.5\t3\n", "[it values: 'v']"), "(2500, 3)\n");
+    EXPECT_EQ(ask("t\tv\n0\t2,500\n0,5\t3\n", "[it values: 'v']"), "(2.5, 3)\n");
+}
+
 TEST_F(RowsOfTables, TheSetsOfAnXvgStandSideBySide) {
     EXPECT_EQ(ask("@ xaxis label \"Time (ps)\"\n@TYPE xydy\n@ s0 legend \"a\"\n@ s1 legend \"b\"\n0 1 0.1\n2 "
                   "3 0.2\n&\n0 5 0.3\n2 7 0.4\n&\n",
