@@ -58,9 +58,8 @@ std::vector<Pose> Mechanism::local_poses(const State& state) const {
 }
 
 int Mechanism::link_of_joint(const std::string& name) const {
-    const auto found = std::find_if(links.begin() + 1, links.end(),
-                                    [&](const Link& link) { return link.joint.name == name; });
-    return found != links.end() ? static_cast<int>(found - links.begin()) : -1;
+    const auto found = links_by_joint.find(name);
+    return found != links_by_joint.end() ? found->second : -1;
 }
 
 std::vector<int> Mechanism::driven() const {

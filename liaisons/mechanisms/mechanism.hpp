@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "base/source.hpp"
@@ -63,6 +64,7 @@ struct Mechanism {
 
     std::vector<Link> links;
     std::vector<int> joints;  ///< The links of those that move, in the file's order.
+    std::map<std::string, int> links_by_joint;
 };
 
 inline std::vector<std::string> names_of(Mechanism::Freedom /*tag*/) {

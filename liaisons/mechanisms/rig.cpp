@@ -52,6 +52,8 @@ void Rig::set_links(std::vector<Limb> limbs) {
         limb.actor->parent.set(Ref<Actor>(limb.parent < 0 ? base_ : limbs[limb.parent].actor));
     }
     links_ = std::move(limbs);
+    links_by_name_.clear();
+    for (int link = 0; link < std::ssize(links_); ++link) links_by_name_.emplace(links_[link].name, link);
     base_->heart = Ref<Actor>(links_.empty() ? nullptr : links_[0].actor);
 }
 
@@ -70,9 +72,8 @@ std::vector<std::string> Rig::link_names() const {
 
 int Rig::link_index(const std::string& name) const {
     if (links_.empty()) throw needs_file();
-    const auto found = std::ranges::find(links_, name, &Limb::name);
-    if (found == links_.end()) check_part_name(name, link_names(), description(), "link");
-    return static_cast<int>(found - links_.begin());
+    if (!links_by_name_.contains(name)) check_part_name(name, link_names(), description(), "link");
+    return links_by_name_.at(name);
 }
 
 void Rig::place_link(int link, const Pose& pose) const {

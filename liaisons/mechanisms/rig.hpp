@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "classes/cast/actor.hpp"
 #include "liaisons/file_liaison.hpp"
 
@@ -48,6 +50,7 @@ protected:
 private:
     Actor* base_ = nullptr;
     std::vector<Limb> links_;
+    std::map<std::string, int> links_by_name_;
 };
 
 }  // namespace oscar

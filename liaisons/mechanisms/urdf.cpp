@@ -84,7 +84,7 @@ public:
     Mechanism read() {
         const urdf::ModelInterfaceSharedPtr model = parsed();
         std::vector<std::pair<const urdf::Link*, int>> waiting{{model->getRoot().get(), -1}};
-        std::map<std::string, int> place_of_joint;
+        std::map<std::string, int>& place_of_joint = made_.links_by_joint;
         for (std::size_t next = 0; next < waiting.size(); ++next) {
             const auto [link, parent] = waiting[next];
             if (next >= model->links_.size() ||
@@ -96,7 +96,7 @@ public:
                                    parent < 0 ? Mechanism::Joint{.freedom = Mechanism::Freedom::floating}
                                               : joint_of(*link->parent_joint),
                                    visuals_of(*link)});
-            place_of_joint[made_.links.back().joint.name] = static_cast<int>(next);
+            if (parent >= 0) place_of_joint[made_.links.back().joint.name] = static_cast<int>(next);
             for (const urdf::LinkSharedPtr& child : link->child_links)
                 waiting.emplace_back(child.get(), next);
         }
