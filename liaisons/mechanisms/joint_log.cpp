@@ -98,7 +98,7 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
     check_limits(mechanism, notices);
 }
 
-/// A first column that happens to rise is no time if a joint needs it.
+/// A first column that happens to rise is no time if a joint or the base needs it.
 void JointLog::choose_time(const Mechanism& mechanism, const std::vector<std::string>& columns,
                            bool has_header) {
     const TableData& data = table_->data();
@@ -111,8 +111,7 @@ void JointLog::choose_time(const Mechanism& mechanism, const std::vector<std::st
         (has_header && std::ranges::any_of(mechanism.joints, [&](int link) {
              return std::ranges::count(meant, letters_and_digits(mechanism.links[link].joint.name)) > 0;
          }));
-    const bool is_of_the_base = !data.time_column && !meant.empty() && meant[0].ends_with('x') &&
-                                !meant[0].ends_with("dex") && !meant[0].ends_with("idx");
+    const bool is_of_the_base = name.ends_with('x') && data.place_of(name.substr(0, name.size() - 1) + "y");
     if (is_of_a_joint || is_of_the_base ||
         (!has_header && columns.empty() && data.columns.size() == mechanism.driven().size()))
         table_->choose_time_column(std::nullopt);

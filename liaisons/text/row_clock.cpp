@@ -174,11 +174,12 @@ double RowClock::time_of(const Stamps& row) {
     if (per_second_ == 0) return static_cast<double>(stamp);
     const long double since = ((is_date_ ? moment_in(row) : stamp) - first_.value_or(0)) / per_second_;
     if (is_date_ || !partner_) return static_cast<double>(since);
-    // Two columns that both start at 0 may turn out to give the whole time twice.
-    const long double fraction = row(*partner_);
     if (stamp != std::floor(stamp)) return static_cast<double>(since);
-    const long double repeated = std::floor(fraction / fractions_per_second_) == stamp ? stamp : 0;
-    return static_cast<double>(since + (fraction - first_fraction_) / fractions_per_second_ - repeated);
+    const long double fraction = row(*partner_);
+    const long double more = (fraction - first_fraction_) / fractions_per_second_;
+    // What started as a fraction may go on to give the whole time again.
+    const bool is_whole_time = fraction >= fractions_per_second_ && std::abs(more - since) < 1;
+    return static_cast<double>(is_whole_time ? more : since + more);
 }
 
 double RowClock::origin() const {

@@ -160,6 +160,8 @@ TEST_F(RowsOfTables, AFirstColumnThatRisesUnevenlyIsNamedWhenTakenForTime) {
 
 TEST_F(RowsOfTables, NamesThatOnlyRecallTimeAreNone) {
     EXPECT_EQ(ask("minute,second\n0,58\n0,59\n1,0\n", "it.times"), "(0, 1, 2)\n");
+    EXPECT_EQ(ask("time,time_ms\n5,0\n5,500\n6,1250\n", "it.times"), "(0, 0.5, 1.25)\n");
+    EXPECT_EQ(ask_robot("base_x,base_y,lift,grip\n1,0,0,0\n3,0,0,0\n", "it.times"), "(0, 1)\n");
     EXPECT_EQ(ask("time,ms\n5,300\n6,100\n", "it.times"), "(5, 6)\n");
     EXPECT_EQ(ask("time_ms,v\n5,300\n6,100\n", "it.times, it.time_unit"), "(5, 6) ms\n");
 }
