@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "base/source.hpp"
@@ -20,6 +21,7 @@ struct Mechanism {
         int leader = -1;  ///< The link whose joint it mimics. That one mimics none.
         double multiplier = 1;
         double offset = 0;
+        std::vector<int> followers;  ///< The links whose `leader` it is.
 
         bool has_one_value() const { return freedom >= Freedom::revolute && freedom <= Freedom::prismatic; }
         bool turns() const { return freedom == Freedom::revolute || freedom == Freedom::continuous; }
@@ -34,7 +36,7 @@ struct Mechanism {
         std::optional<Color> color;
         double opacity = 1;
         std::string texture;
-        Location place;
+        Place place;
     };
     struct Link {
         std::string name;
@@ -51,6 +53,8 @@ struct Mechanism {
     double value_of(int link, const State& state) const;
     /// From its parent.
     Pose local_pose(int link, const State& state) const;
+    /// The same from the values of its own joint, or of the one that it mimics.
+    Pose local_pose(int link, std::span<const double> values) const;
     Pose pose_in_base(int link, const State& state) const;
     std::vector<Pose> local_poses(const State& state) const;
     /// -1 if there is none.
@@ -60,6 +64,7 @@ struct Mechanism {
 
     std::vector<Link> links;
     std::vector<int> joints;  ///< The links of those that move, in the file's order.
+    std::map<std::string, int> links_by_joint;
 };
 
 inline std::vector<std::string> names_of(Mechanism::Freedom /*tag*/) {
