@@ -134,8 +134,7 @@ public:
     }
 
     bool export_pictures() const {
-        if (const std::string first = NamePattern(line_.output).name(0); fs::exists(first))
-            throw Error("`clerk export` replaces no file").in_file(first).hint("choose another name");
+        expect_free(0);
         FilmRecord film;
         std::string archive;
         int films = 0;
@@ -153,6 +152,7 @@ public:
             const FilmRecord::Picture one = film.pictures[place];
             if (firsts.empty() || firsts.back().frame != one.frame) firsts.push_back(one);
         }
+        for (std::size_t frame = 1; frame < firsts.size(); ++frame) expect_free(frame);
         std::optional<Size> size;
         for (const FilmRecord::Picture& one : firsts) {
             check_interrupt();
@@ -173,6 +173,13 @@ public:
     }
 
 private:
+    void expect_free(std::size_t frame) const {
+        const bool is_png = FilmFile{line_.output}.codec() == Codec::png;
+        if (const std::string path = is_png ? NamePattern(line_.output).name(frame) : line_.output;
+            fs::exists(path))
+            throw Error("`clerk export` replaces no file").in_file(path).hint("choose another name");
+    }
+
     std::unique_ptr<Recorder> open_one(const FilmRecord& film, Size size, std::int64_t frames,
                                        bool is_png) const {
         const Recording recording{.file = {line_.output},

@@ -4,6 +4,8 @@
 #include <oneapi/tbb/global_control.h>
 
 #include <algorithm>
+#include <csignal>
+#include <filesystem>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -26,8 +28,12 @@
 #include "base/archive.hpp"
 #include "base/atomic_file.hpp"
 #include "base/cache_room.hpp"
+#include "base/interrupt.hpp"
 #include "base/numbers.hpp"
+#include "base/run_files.hpp"
+#include "base/stream_ending.hpp"
 #include "base/text.hpp"
+#include "base/written_files.hpp"
 #include "director/check/proofreader.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
@@ -112,9 +118,26 @@ double still_frame(const CommandLine& line, const Cut& cut) {
 
 FrameCounts write_still(const Filming& filming, const Cut& cut) {
     const CommandLine& line = filming.line;
-    if (line.wants_sheet) return filming.write_sheet(cut, line.output);
-    if (is_scene_file(line.output)) return filming.write_scene(cut, line.output, still_frame(line, cut));
-    return filming.write_picture(cut.frame(still_frame(line, cut)), line.output);
+    const std::string path =
+        line.has_chosen_output
+            ? line.output
+            : NamePattern::literal(free_name(line.output, filming.session.director.notices));
+    if (line.wants_sheet) return filming.write_sheet(cut, path);
+    if (is_scene_file(path)) return filming.write_scene(cut, path, still_frame(line, cut));
+    return filming.write_picture(cut.frame(still_frame(line, cut)), path);
+}
+
+/// With its own argument forgotten, `--stats` takes the name of the script or the data.
+void claim_stats_file(const std::string& path) {
+    claim_output(path, "--stats");
+    const UnnotedReads look;
+    std::error_code missing;
+    const std::string start =
+        std::filesystem::is_regular_file(path, missing) ? File::open(path).read(0, 16) : "";
+    if (!start.empty() && !start.starts_with("{\n  \"frames\":"))
+        throw Error("this file holds no statistics of OSCAR's, and --stats would replace it")
+            .in_file(path)
+            .hint("choose another name");
 }
 
 void make_film(const CommandLine& line, Session& session, Console& console, Ranks* ranks) {
@@ -123,7 +146,11 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     session.director.output().is_muted = line.shard && line.shard->index > 0;
     const auto started = Console::Clock::now();
     std::optional<AtomicFile> stats;  // opened first, so that it cannot fail once the film has been replaced
-    if (!line.stats_file.empty()) stats.emplace(line.stats_file);
+    if (!line.stats_file.empty()) {
+        claim_stats_file(line.stats_file);
+        stats.emplace(line.stats_file);
+    }
+    const StreamEnding stream_ending;
 
     session.production.makes_film = !line.no_film;
     const bool is_still = line.command == Command::still;
@@ -153,6 +180,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     }
 
     settle_cache(line.cache_folder);
+    if (line.watches && are_streams_ended()) interrupting_signal = SIGINT;
     if (!stats) return;
     const nlohmann::ordered_json numbers{
         {"frames", frames},
@@ -164,6 +192,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
 }
 
 bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
+    const RunFiles files;
     Notices notices([&](const std::string& text) {
         if (line.command != Command::help) console.tell(text);
     });

@@ -7,7 +7,9 @@
 
 #include "app/draw_ahead.hpp"
 #include "app/film_shoot.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "base/written_files.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "recorder/contact_sheet.hpp"
 #include "recorder/film_plan.hpp"
@@ -45,16 +47,9 @@ FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& fr
     return {counts.rendered + early, counts.reused - early, counts.frames};
 }
 
-void spare_inputs(const Filming& filming, const std::string& output) {
-    const auto is_output = [&](const std::string& source) {
-        std::error_code missing;
-        return std::filesystem::equivalent(output, source, missing);
-    };
-    if (std::ranges::any_of(filming.session.production.media_files, is_output) ||
-        std::ranges::any_of(filming.line.data.files, is_output))
-        throw Error("the film is made from this file, and would replace it")
-            .in_file(output)
-            .hint("choose another name, with -o or a RECORDER");
+/// What a message calls the file or files.
+std::string name_of_output(const std::string& path, bool is_still) {
+    return is_still && FilmFile{path}.extension() == ".png" ? NamePattern(path).name(0) : path;
 }
 
 /// `model` lacks its file, and what the command line knows.
@@ -71,8 +66,8 @@ FrameCounts write(const Filming& filming, Recording model, const std::vector<Fil
                     .string());
     std::vector<Recording> recordings(files.size(), model);
     std::vector<std::string> paths(files.size());
-    for (std::size_t i = 0; i < files.size(); ++i) paths[i] = (recordings[i].file = files[i]).path;
-    for (const std::string& path : paths) spare_inputs(filming, path);
+    for (std::size_t i = 0; i < files.size(); ++i)
+        paths[i] = name_of_output((recordings[i].file = files[i]).path, model.is_still);
     const std::unique_ptr<Recorder> recorder =
         line.shard ? nullptr : open_recorders(recordings, filming.session.director.notices);
     FrameCounts counts = shoot(filming, model.frames, frame_of, recorder.get(), film);
@@ -93,12 +88,13 @@ std::vector<FilmFile> files_to_write(const Filming& filming, std::vector<FilmFil
     if (filming.line.options.safe && names_any && !is_chosen)
         filming.session.director.notices.note(
             Error("with --safe, a script cannot choose where its film goes").at(files[0].recorder));
-    for (FilmFile& file : files) file.path = file.path.empty() ? path : file.path;
+    const auto usual = [&] { return is_chosen ? path : free_name(path, filming.session.director.notices); };
+    for (FilmFile& file : files) file.path = file.path.empty() ? usual() : file.path;
     if (!files.empty() && !is_chosen && !filming.line.options.safe) return files;
     // A recorder of the same format lends its settings.
     const auto alike = std::ranges::find(files, FilmFile{path}.extension(), &FilmFile::extension);
     FilmFile only = alike != files.end() ? *alike : FilmFile();
-    only.path = path;
+    only.path = usual();
     return {only};
 }
 
@@ -149,7 +145,8 @@ FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const 
         std::vector<FilmFile> files = files_to_write(*this, edit->files, path, is_chosen);
         const std::set<std::string> by_later = taken;
         std::erase_if(files, [&](const FilmFile& file) {
-            return !taken.insert(file.path).second && by_later.contains(file.path);
+            const std::string real = real_path(file.path);
+            return !taken.insert(real).second && by_later.contains(real);
         });
         if (!files.empty()) counts += write_film(*this, Cut(production.reels, &*edit, notices), files);
         if (files.empty() && !is_chosen)
@@ -169,7 +166,6 @@ FrameCounts Filming::write_scene(const Cut& cut, const std::string& path,
                                                      : Shot{.settings = {.size = cut.size()}};
                           },
                           only_frame.has_value()};
-    spare_inputs(*this, path);
     write_scene_file(path, footage, session.geometry);
     if (!line.quiet) console.tell(fmt::format("wrote {}: {}\n", path, counted(footage.frames, "frame")));
     return {.frames = footage.frames};
@@ -178,9 +174,11 @@ FrameCounts Filming::write_scene(const Cut& cut, const std::string& path,
 void Filming::write_scene_files() const {
     // Scenes that name one file follow each other in it.
     std::map<std::string, std::vector<std::size_t>> reels_of;
+    std::map<std::string, std::string> spellings;
     const std::vector<Reel>& reels = session.production.reels;
     for (std::size_t i = 0; i < reels.size(); ++i) {
-        for (const std::string& path : reels[i].files) reels_of[path].push_back(i);
+        for (const std::string& path : reels[i].files)
+            reels_of[spellings.emplace(real_path(path), path).first->second].push_back(i);
     }
     for (const auto& [path, chosen] : reels_of) write_scene(Cut(reels, chosen), path);
 }

@@ -9,13 +9,20 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "liaisons/intake/intake.hpp"
 #include "parser/parser.hpp"
 
 namespace oscar {
 
+void claim_script(const std::string& path) {
+    allow_rewrite(path);
+    claim_output(path, "the script");
+}
+
 bool rewrite_file(const std::string& path, const std::string& bytes, const std::function<bool()>& may_go_on) {
+    claim_script(path);
     AtomicFile file(path);
     file.write(bytes);
     if (may_go_on && !may_go_on()) return false;
@@ -48,6 +55,7 @@ std::shared_ptr<const Source> read_script(const std::string& path) {
             throw;
         }
     }
+    note_read("/dev/stdin");
     std::string bytes;
     // What is too long is not read to its end, which may never come.
     for (std::array<char, 1 << 16> buffer{}; std::cin && bytes.size() <= largest_script;) {

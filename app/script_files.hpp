@@ -11,6 +11,9 @@ namespace oscar {
 /// The script that a command line names. `-` is standard input.
 std::shared_ptr<const Source> read_script(const std::string& path);
 
+/// OSCAR may then edit this script, and no other output may replace it.
+void claim_script(const std::string& path);
+
 /// Replaces a file whole, and keeps its permissions. It is left alone if `may_go_on`, asked at the last
 /// moment, says no.
 bool rewrite_file(const std::string& path, const std::string& bytes,

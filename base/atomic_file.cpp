@@ -1,12 +1,12 @@
 #include "base/atomic_file.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <charconv>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -15,6 +15,8 @@
 #include "base/file.hpp"
 #include "base/hash.hpp"
 #include "base/inputs.hpp"
+#include "base/process_ending.hpp"
+#include "base/run_files.hpp"
 
 namespace oscar {
 namespace {
@@ -34,14 +36,6 @@ const std::string& draft_prefix() {
             hash_bytes(boot + host.data() + fs::read_symlink("/proc/self/ns/pid", unknown).string()).low);
     }();
     return prefix;
-}
-
-bool has_died(int process) {
-    if (kill(process, 0) != 0) return errno == ESRCH;
-    // In a container, nobody may collect the dead.
-    std::string status;
-    std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), status);
-    return status.find(") Z ") != std::string::npos;
 }
 
 std::string draft_name() {
@@ -66,6 +60,7 @@ AtomicFile::AtomicFile(const std::string& destination) : name_(destination) {
             throw Error("cannot write here: it is no regular file").in_file(name_);
         if (access(path.c_str(), W_OK) != 0) throw system_error("cannot write here").in_file(name_);
     }
+    check_output(destination);
     if (path.has_parent_path() && (fs::create_directories(path.parent_path(), failure), failure)) {
         throw Error("cannot make its folder: " + failure.message()).in_file(name_);
     }
@@ -90,6 +85,7 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::publish() {
+    check_output(name_);  // it may have been read since
     std::error_code is_new;
     if (const fs::file_status replaced = fs::status(destination_, is_new); !is_new)
         fs::permissions(draft_, replaced.permissions(), is_new);
@@ -97,11 +93,12 @@ void AtomicFile::publish() {
         throw system_error("cannot write here").in_file(name_);
     }
     draft_.clear();
+    allow_rewrite(name_);
 }
 
 void remove_if_abandoned(const std::string& path, bool brief) {
     const std::string name = fs::path(path).filename();
-    if (!name.starts_with(".oscar-") || !name.ends_with(".part")) return;
+    if (fnmatch(".oscar-[0-9a-f]*-[0-9]*-[0-9]*.part", name.c_str(), 0) != 0) return;
     int process = 0;
     if (name.starts_with(draft_prefix()))
         std::from_chars(&name[draft_prefix().size()], &name.back(), process);
@@ -109,7 +106,7 @@ void remove_if_abandoned(const std::string& path, bool brief) {
     const auto written = fs::last_write_time(path, unknown);
     const bool is_old =
         brief && !unknown && fs::file_time_type::clock::now() - written > std::chrono::hours(1);
-    if (is_old || (process > 0 && has_died(process))) unlink(path.c_str());
+    if (is_old || (process > 0 && has_process_ended(process))) unlink(path.c_str());
 }
 
 void remove_abandoned_drafts(const std::string& destination) {

@@ -16,6 +16,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
+#include "base/run_files.hpp"
 
 namespace oscar {
 
@@ -84,6 +85,7 @@ std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::functi
         setrlimit(RLIMIT_CORE, &no_dump);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(STDERR_FILENO);
+        const UnnotedReads unnoted;  // a thread that is not in this copy may hold the lock
         try {
             result.append(work());
         } catch (...) {

@@ -12,6 +12,7 @@
 
 #include "base/error.hpp"
 #include "base/inputs.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
 
 namespace oscar {
@@ -51,6 +52,8 @@ File File::open(const std::string& path) {
 }
 
 File File::create(const std::string& path) {
+    check_output(path);
+    allow_rewrite(path);
     note_output(path);
     const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (descriptor < 0) throw system_error("cannot write here").in_file(path);

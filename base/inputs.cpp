@@ -9,6 +9,7 @@
 
 #include "base/archive.hpp"
 #include "base/file.hpp"
+#include "base/run_files.hpp"
 #include "base/temporarily.hpp"
 
 namespace oscar {
@@ -63,7 +64,9 @@ void start_noting_inputs(const std::vector<std::string>& ignored) {
 }
 
 void note_input(const std::string& path) {
-    if (is_noting && !is_probing) note_input(path, [path] { return hash_of(stamp_of(path)); });
+    if (is_probing) return;
+    note_read(path);
+    if (is_noting) note_input(path, [path] { return hash_of(stamp_of(path)); });
 }
 
 void note_input(const std::string& name, const std::function<Digest()>& probe) {

@@ -12,7 +12,7 @@ namespace oscar {
 
 /// Forgets those so far. Files and folders that are `ignored` are neither inputs nor outputs.
 void start_noting_inputs(const std::vector<std::string>& ignored);
-/// It need not exist.
+/// It need not exist. It is also an input of `RunFiles`, whether noting has started or not.
 void note_input(const std::string& path);
 /// Something whose state is told by `probe`, such as the files that fit a pattern.
 void note_input(const std::string& name, const std::function<Digest()>& probe);

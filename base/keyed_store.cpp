@@ -10,6 +10,7 @@
 #include "base/file.hpp"
 #include "base/hash_pieces.hpp"
 #include "base/notices.hpp"
+#include "base/run_files.hpp"
 
 namespace oscar {
 
@@ -139,6 +140,7 @@ void KeyedStore::keep_pieces(const Digest& key, const Pieces& pieces) {
 }
 
 void KeyedStore::write_entry(const Digest& key, const Digest& hash, const Pieces& pieces) {
+    if (has_changed_file()) return;
     try {
         AtomicFile entry(path_of(key));
         std::uint64_t size = 0;

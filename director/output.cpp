@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "base/file.hpp"
+#include "base/run_files.hpp"
 #include "director/objects/slot.hpp"
 
 namespace oscar {
@@ -20,6 +21,8 @@ void Output::print(const std::string& text) {
 void Output::redirect(const std::string& path, bool append) {
     if (is_muted) return;
     end_redirection();
+    if (append) allow_rewrite(path);  // all that it holds stays
+    claim_output(path, "the script's printing");
     file_ = std::make_unique<AtomicFile>(path);
     redirected_ = append && stamp_of(path) ? read_file(path) : "";
 }

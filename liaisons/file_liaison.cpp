@@ -1,5 +1,6 @@
 #include "liaisons/file_liaison.hpp"
 
+#include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/outside.hpp"
@@ -69,6 +70,8 @@ void FileLiaison::set_file(const DataFiles& given) {
     }
     if (given.names.empty()) {
         Analyst& analyst = *from_value<Analyst*>(given.analyst, "`file=`");
+        forbid_write_to_guests("start a program");
+        analyst.conversation()->program().output().treat_as_stream();
         data = add_stream(analyst.output_name(), analyst.conversation());
     } else if (const std::string path = data.files[0]; is_pipe(path)) {
         data =
@@ -82,7 +85,7 @@ void FileLiaison::set_file(const DataFiles& given) {
 void FileLiaison::set_growing_file(const ComingFile& given) {
     if (is_pipe(given.path)) return set_file({{given}});
     followed_ = director().service<Outside>().growing_file(given.path);
-    followed_->patience = patience();
+    if (patience.is_set()) followed_->patience = patience();
     take_up(add_stream(given.path, followed_));
     growing_file.set(given);
     file.set({});
@@ -112,7 +115,8 @@ void declare_file_liaison(Director& director) {
         .slot("growing_file", &F::growing_file, &F::growing_file, &F::set_growing_file,
               "In place of `file`: one that is still being written, which it follows.")
         .slot("patience", &F::patience, &F::patience, &F::set_patience,
-              "A growing file has ended when it stays the same for so long, and nothing here has it open.",
+              "A growing file has ended when it stays the same for so long, and nothing here has it open. "
+              "Unless set, that counts only once the program that wrote it has ended.",
               {"seconds", not_negative})
         .slot("interpolate", &F::interpolate, &F::interpolate, &F::set_interpolate,
               "Whether it changes smoothly between steps, as it does by default, or holds each until the "

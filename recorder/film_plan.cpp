@@ -8,6 +8,7 @@
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
+#include "base/run_files.hpp"
 #include "recorder/overlay_painter.hpp"
 
 namespace oscar {
@@ -77,6 +78,7 @@ private:
         constexpr std::uint64_t piece = 1 << 20;
         const std::optional<FileStamp> stamp = stamp_of(path);
         if (!stamp) return std::nullopt;
+        rely_on(*stamp);
         KeyedStore& indexes = pipeline_.geometry.indexes();
         const Digest key = hash_of(std::string("file"), *stamp);
         if (const auto stored = indexes.find(key)) return from_bytes<Digest>(*stored);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
+#include "base/run_files.hpp"
 #include "recorder/compositor.hpp"
 
 namespace oscar {
@@ -139,8 +140,10 @@ public:
             recorder.record(compositor_.compose(frame.composition));
             ++counts.frames;
             const std::string encoded = frame.ends != nullptr ? recorder.end_stretch() : "";
-            if (frame.ends != nullptr && frame.ends->key)
+            if (frame.ends != nullptr && frame.ends->key) {
+                check_relied_files(pipeline_.notices);
                 pipeline_.clerk.keep_stretch(*frame.ends->key, encoded);
+            }
         }
         for (const Drawing& drawing : frame.drawings) {
             if (drawing.was_drawn) pipeline_.drawn.push_back(counts.rendered + counts.reused);

@@ -6,6 +6,7 @@
 
 #include "base/atomic_file.hpp"
 #include "base/name_pattern.hpp"
+#include "base/written_files.hpp"
 #include "recorder/recorder.hpp"
 #include "stage/picture_file.hpp"
 
@@ -23,32 +24,37 @@ std::string text_chunk(const std::string& keyword, const std::string& text) {
            word(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
 }
 
+NumberedFiles pictures_for(const Recording& recording) {
+    if (recording.frames > 1 && !NamePattern(recording.file.path).is_numbered()) {
+        throw Error(fmt::format("the film has {} frames, and `{}` names one picture", recording.frames,
+                                recording.file.path),
+                    Error::Kind::usage)
+            .hint("number them, as in -o frames/%05d.png, or take one with `oscar still`");
+    }
+    return {recording.file.path, static_cast<std::size_t>(recording.frames), "the film"};
+}
+
 class PngRecorder final : public Recorder {
 public:
-    explicit PngRecorder(const Recording& recording) : recording_(recording), pattern_(recording.file.path) {
-        if (recording.frames > 1 && !pattern_.is_numbered()) {
-            throw Error(fmt::format("the film has {} frames, and `{}` names one picture", recording.frames,
-                                    recording.file.path),
-                        Error::Kind::usage)
-                .hint("number them, as in -o frames/%05d.png, or take one with `oscar still`");
-        }
-        files_.emplace_back(pattern_.name(0));
+    explicit PngRecorder(const Recording& recording)
+        : recording_(recording), names_(pictures_for(recording)) {
+        files_.emplace_back(names_.name(0));
     }
 
     void record(const Image& frame) override {
-        if (recorded_ > 0) files_.emplace_back(pattern_.name(recorded_));
+        if (recorded_ > 0) files_.emplace_back(names_.name(recorded_));
         files_.back().write(encode_png(frame, recording_));
         ++recorded_;
     }
 
     void finish() override {
-        for (AtomicFile& file : files_) file.publish();
-        if (!recording_.is_still) pattern_.remove_from(recorded_);
+        for (AtomicFile& file : files_) names_.publish(file);
+        if (!recording_.is_still) names_.remove_stale();
     }
 
 private:
     Recording recording_;
-    NamePattern pattern_;
+    NumberedFiles names_;
     std::deque<AtomicFile> files_;
     std::size_t recorded_ = 0;
 };

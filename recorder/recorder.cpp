@@ -1,12 +1,14 @@
 #include "recorder/recorder.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <functional>
 #include <set>
 
 #include "base/archive.hpp"
 #include "base/atomic_file.hpp"
 #include "base/late_library.hpp"
+#include "base/run_files.hpp"
+#include "base/written_files.hpp"
 #include "recorder/pixels.hpp"
 
 namespace oscar {
@@ -38,8 +40,16 @@ public:
         recording.fps /= every_;
         recording.frames = (recording.frames + every_ - 1) / every_;
         size_ = recording.size;
-        recorder_ = file.codec() == Codec::png ? open_png_recorder(recording)
-                                               : OSCAR_LATE("video", open_video_recorder)(recording, notices);
+        if (file.codec() != Codec::png) {
+            claim_output(file.path, "the film");
+            recorder_ = OSCAR_LATE("video", open_video_recorder)(recording, notices);
+            return;
+        }
+        recorder_ = open_png_recorder(recording);
+        if (!recording.is_still)
+            afterwards_ = [path = file.path, frames = recording.frames, &notices] {
+                warn_of_next_number(path, frames, notices);
+            };
     }
 
     void record(const Image& frame) {
@@ -48,7 +58,10 @@ public:
         Image own = frame.size == size_ ? frame : scaled_down(frame, size_);
         recorder_->record(keeps_alpha_ ? with_straight_alpha(std::move(own)) : on_white(std::move(own)));
     }
-    void finish() { recorder_->finish(); }
+    void finish() {
+        recorder_->finish();
+        if (afterwards_) afterwards_();
+    }
 
     std::optional<std::string> encoding(std::int64_t first) const {
         const std::optional<std::string> own = recorder_->encoding(first);
@@ -71,6 +84,7 @@ private:
     Size size_;
     std::int64_t offered_ = 0;
     std::unique_ptr<Recorder> recorder_;
+    std::function<void()> afterwards_;
 };
 
 class Recorders final : public Recorder {
@@ -118,9 +132,9 @@ void check_output_name(const std::string& path) {
 
 std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recordings, Notices& notices) {
     auto all = std::make_unique<Recorders>();
-    std::set<std::filesystem::path> paths;
+    std::set<std::string> paths;
     for (const Recording& recording : recordings) {
-        if (!paths.insert(std::filesystem::absolute(recording.file.path).lexically_normal()).second)
+        if (!paths.insert(real_path(recording.file.path)).second)
             throw Error("two recorders write `" + recording.file.path + "`").at(recording.file.recorder);
         remove_abandoned_drafts(recording.file.path);
         all->feeds.emplace_back(recording, notices);

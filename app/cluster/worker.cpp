@@ -11,6 +11,7 @@
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
 #include "base/interrupt.hpp"
+#include "base/run_files.hpp"
 #include "recorder/pipeline.hpp"
 #include "renderers/renderers.hpp"
 #include "stage/take/take_file.hpp"
@@ -78,8 +79,10 @@ private:
             if (frame_key(shot, session_.geometry, pipeline_.renderer_for(shot).version(shot)) != job.keys[i])
                 throw Error("it sees other data, or another renderer, than rank 0");
         }
-        pipeline_.draw_each(
-            job.shots, [&](const Image& picture) { report(Report::Kind::picture, packed_image(picture)); });
+        pipeline_.draw_each(job.shots, [&](const Image& picture) {
+            if (has_changed_file()) throw Error("its data has changed during the run");
+            report(Report::Kind::picture, packed_image(picture));
+        });
     }
 
     void attempt(const Job& job) {
@@ -105,6 +108,7 @@ private:
 }  // namespace
 
 void work_for_rank_zero(Ranks& ranks) {
+    const RunFiles files;
     Worker(ranks).work();
 }
 

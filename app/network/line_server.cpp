@@ -53,7 +53,8 @@ public:
                 ntohs(reinterpret_cast<const sockaddr_in*>(acceptor_.local_endpoint().data())->sin_port);
     }
     ~Server() override {
-        if (leftover_) unlink(address.path.c_str());
+        std::error_code missing;
+        if (leftover_ && std::filesystem::is_socket(address.path, missing)) unlink(address.path.c_str());
     }
 
     std::list<std::shared_ptr<Caller>> exchange() override {

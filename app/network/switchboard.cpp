@@ -74,6 +74,7 @@ Switchboard::~Switchboard() {
     output_.intercept = nullptr;
     console_.overhear(nullptr);
     on_guest_error = nullptr;
+    latest_guest = 0;
     take_back_guests_work = nullptr;
     pass_on_log();
     for (auto& [number, guest] : guests_) {
@@ -154,6 +155,7 @@ void Switchboard::run(Guest& guest, const Entry& entry) {
     const std::uint64_t number = guest.caller().number;
     const Temporarily reckoning(debts_, {});
     has_failed_ = false;
+    latest_guest = number;
     undo_log_.open(entry);
     try {
         guest.send(Tag::answer, answer_to(entry, carry_out(Director::current(), entry)));

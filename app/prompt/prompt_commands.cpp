@@ -11,7 +11,9 @@
 #include "app/filming.hpp"
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "base/written_files.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "parser/spelling.hpp"
@@ -150,8 +152,9 @@ void PromptCommands::write_film(const std::string& path) {
 void PromptCommands::film(const std::string& argument) {
     const std::string stem =
         line_.script.empty() ? "film" : std::filesystem::path(line_.script).stem().string();
-    const std::string usual = line_.output.empty() ? stem + ".mp4" : line_.output;
-    write_film(argument.empty() ? usual : argument);
+    const std::string& chosen = argument.empty() ? line_.output : argument;
+    Notices notices([&](const std::string& text) { console_.tell(text); });
+    write_film(chosen.empty() ? free_name(stem + ".mp4", notices) : chosen);
 }
 
 void PromptCommands::save(const std::string& argument) {
@@ -161,10 +164,13 @@ void PromptCommands::save(const std::string& argument) {
     const std::string path(
         trimmed(std::string_view(argument).substr(0, argument.size() - (is_forced ? force.size() : 0))));
     if (path.empty()) throw Error("`.save` wants the name of a file, as in `.save film.osc`");
-    if (!is_forced && stamp_of(path) &&
+    std::error_code missing;
+    if (!is_forced && std::filesystem::exists(path, missing) &&
         std::find(saved_paths_.begin(), saved_paths_.end(), path) == saved_paths_.end())
         throw Error(fmt::format("`{}` exists already", path))
             .hint(fmt::format("`.save {} force` replaces it", path));
+    // The session may have begun with this script, but `force` does not reach as far as its data.
+    if (path == line_.script || path.ends_with(".osc")) allow_rewrite(path);
     write_file(path, bench_.script(path));
     saved_paths_.push_back(path);
     if (!line_.quiet) console_.tell(fmt::format("wrote {}\n", path));

@@ -7,11 +7,13 @@
 #include <set>
 
 #include "app/command_line.hpp"
+#include "app/script_files.hpp"
 #include "app/studio/studio.hpp"
 #include "base/archive.hpp"
 #include "base/inputs.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
+#include "base/run_files.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "director/output.hpp"
@@ -58,6 +60,8 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
     if (is_fresh) {
         start_noting_inputs({line_.cache_folder, late_library_folder(), file_.path()});
         changed_inputs_.clear();
+        RunFiles::begin_again();
+        claim_script(file_.path());
     }
     const auto tell = [this, told = std::set<std::string>()](const std::string& notice) mutable {
         // An edit moves a warning, and that makes it no news.

@@ -85,6 +85,7 @@ public:
     void restate(Restatement& restatement) const override {
         Cue::restate(restatement);
         if (!shown_().empty()) restatement.lost.emplace_back("the state that it is in");
+        if (!requests_.empty()) restatement.lost.emplace_back("the events that are waiting for it");
     }
 
     Slot<Refs<State>> states;

@@ -41,7 +41,7 @@ public:
         std::vector<Given> kept = givens_;
         std::optional<std::vector<int>> solution;
         while (true) {
-            search_ = search(kept);
+            begin_search(kept, favourites());
             solution = search_ ? search_->next() : std::nullopt;
             if (solution || kept.empty() || kept.front().is_new) break;
             kept.erase(kept.begin());
@@ -58,7 +58,29 @@ public:
     void next() {
         if (!search_) return solve();
         const Searching searching(*this);
+        ++steps_;
         take(search_->next());
+    }
+
+    /// See `restate`.
+    void resume(const std::vector<Value>& givens, int settled, const std::vector<int>& start, int steps,
+                bool is_solved) {
+        if (givens.size() % 2 != 0 || (steps > 0 && start.size() != seen_.size()))
+            throw Error("`resume:` takes what a saved script gives it");
+        changed_problem();
+        const Searching searching(*this);
+        note_givens();
+        givens_.clear();
+        for (std::size_t i = 0; i < givens.size(); i += 2)
+            givens_.push_back({problem_.number_of(*from_value<Variable*>(givens[i], "`resume:`")),
+                               givens[i + 1], std::ssize(givens_) >= settled});
+        if (steps > 0) begin_search(givens_, start);
+        for (bool has_more = search_ != nullptr; has_more && steps_ <= steps; ++steps_)
+            has_more = search_->next().has_value();
+        steps_ = steps;
+        if (steps < 0) return;
+        take(std::nullopt);  // the variables have their values already
+        solved_.set(is_solved);
     }
 
     double count() {
@@ -119,8 +141,25 @@ public:
     }
     void restate(Restatement& restatement) const override {
         restatement.last_deeds = std::exchange(restatement.deeds, {});
-        if (watcher_.is_bound()) restatement.send_last(*this, "solve!");
-        if (!givens_.empty()) restatement.lost.emplace_back("which of its variables were set from outside");
+        std::vector<Given> givens = givens_;
+        for (int i = 0; i < std::ssize(seen_); ++i) {
+            if (const Sight sight = sight_of(*problem_.variables()[i]); sight != seen_[i])
+                give(givens, i, sight.value);
+        }
+        if (givens.empty() && !watcher_.is_bound()) return;
+        Heap& heap = director().heap;
+        std::vector<Value> pairs;
+        for (const Given& given : givens)
+            pairs.insert(pairs.end(), {problem_.variables()[given.variable], given.value});
+        // A search comes to the same solutions in the same order, so where it began and its steps tell its
+        // place.
+        const int steps = search_ ? steps_ : 0;
+        restatement.send_last(
+            *this, "resume:",
+            heap.list({heap.list(std::move(pairs)),
+                       static_cast<double>(std::ranges::count(givens, false, &Given::is_new)),
+                       to_value(heap, search_ ? start_ : std::vector<int>()),
+                       watcher_.is_bound() ? steps : -1.0, Value::boolean(solved_())}));
     }
 
     Slot<double> time_limit{10};
@@ -191,28 +230,46 @@ private:
         std::erase_if(givens_, [&](const Given& given) { return given.variable == variable; });
     }
 
+    static void give(std::vector<Given>& givens, int variable, const Value& value) {
+        std::erase_if(givens, [&](const Given& given) { return given.variable == variable; });
+        givens.push_back({variable, value});
+    }
+
     /// False if no variable has been set since it last looked.
     bool note_givens() {
         bool has_news = false;
         for (int i = 0; i < std::ssize(seen_); ++i) {
             const Sight sight = sight_of(*problem_.variables()[i]);
             if (std::exchange(seen_[i], sight) == sight) continue;
-            forget_given(i);
-            givens_.push_back({i, sight.value});
+            give(givens_, i, sight.value);
             has_news = true;
         }
         return has_news;
     }
 
+    /// The codes of the values that the variables have, or -1, for a search to stay near.
+    std::vector<int> favourites() const {
+        std::vector<int> codes(seen_.size(), -1);
+        for (int i = 0; i < std::ssize(seen_); ++i) {
+            if (problem_.variables()[i]->home().is_set())
+                codes[i] = problem_.code_in_domain(i, seen_[i].value);
+        }
+        return codes;
+    }
+
+    void begin_search(const std::vector<Given>& givens, std::vector<int> start) {
+        start_ = std::move(start);
+        search_ = search(givens, start_);
+        steps_ = 1;
+    }
+
     /// Null if a given is outside its domain.
-    std::shared_ptr<PuzzleSearch> search(const std::vector<Given>& givens, bool stays_near = true) {
+    std::shared_ptr<PuzzleSearch> search(const std::vector<Given>& givens,
+                                         const std::vector<int>& start = {}) {
         if (seen_.empty())
             throw Error(description() + " has no variables").hint("first send `domain: (variable, values)`");
         Puzzle puzzle = problem_.puzzle(director());
-        for (int i = 0; i < std::ssize(seen_) && stays_near; ++i) {
-            if (problem_.variables()[i]->home().is_set())
-                puzzle.favourites[i] = problem_.code_in_domain(i, seen_[i].value);
-        }
+        if (!start.empty()) puzzle.favourites = start;
         for (const Given& given : givens) {
             puzzle.domains[given.variable] = {problem_.code_in_domain(given.variable, given.value)};
             if (puzzle.domains[given.variable][0] < 0) return nullptr;
@@ -234,7 +291,7 @@ private:
         const Searching searching(*this);
         edition_.observe();
         note_givens();
-        const std::shared_ptr<PuzzleSearch> whole = search(givens_, false);
+        const std::shared_ptr<PuzzleSearch> whole = search(givens_);
         while (const auto solution = whole ? whole->next() : std::nullopt) visit(*solution);
     }
 
@@ -261,6 +318,8 @@ private:
     std::vector<Sight> seen_;
     std::vector<Given> givens_;  ///< Oldest first.
     std::shared_ptr<PuzzleSearch> search_;
+    std::vector<int> start_;  ///< The favourites of that search.
+    int steps_ = 0;           ///< How often it has been asked for a solution.
     Slot<bool> solved_;
     Slot<bool> edition_;
     Slot<bool> watcher_;  ///< Its rule reads the variables, and so runs when one is set.
@@ -296,6 +355,8 @@ void declare_solver(Director& director) {
         .remembered()
         .method("solve!", &Solver::solve, "Gives the variables a solution, if there is one.")
         .method("next!", &Solver::next, "Gives them the next, if there is one more.")
+        .method("resume: (givens, settled, start, steps, solved)", &Solver::resume,
+                "For saved scripts: takes up a search where it was.")
         .method("solved?", &Solver::is_solved, "Whether the last search found one.")
         .method("solutions?", &Solver::count,
                 "How many there are, with the values that were set from outside.")

@@ -245,6 +245,7 @@ void Cue::restate(Restatement& restatement) const {
     if (run_ != 0) restatement.left_out.emplace_back("time");
     if (is_active()) restatement.lost.emplace_back("how far it has got");
     if (schedule.is_enrolled(*this) && !schedule.is_running()) restatement.send(*this, "start!");
+    if (run_ == 0 && is_over()) restatement.send_last(*this, "exit!");
     if (const Cue* before = predecessor()) restatement.send(*this, "after:", const_cast<Cue*>(before));
 }
 

@@ -1,6 +1,9 @@
 #include "classes/edit/recorder_class.hpp"
 
+#include "base/name_pattern.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 
 namespace oscar {
 
@@ -9,9 +12,23 @@ std::vector<FilmFile> FilmRecorder::files_of(const std::vector<FilmRecorder*>& r
     for (const FilmRecorder* one : recorders) {
         files.push_back({one->file().path, one->codec(), one->quality(), one->megabytes(), one->width(),
                          one->every(), one->made_at()});
-        if (one->file.is_set()) files.back().codec();
+        if (one->file.is_set() && files.back().codec() == Codec::png)
+            files.back().path = NamePattern::typed_in(one->file().path, one->file().typed);
     }
     return files;
+}
+
+void FilmRecorder::on_made() {
+    forbid_to_guests("write a file");
+}
+
+void FilmRecorder::restate(Restatement& restatement) const {
+    if (frames() > 0) restatement.lost.emplace_back("its count of frames");
+}
+
+void FilmRecorder::set_file(const ComingFile& name) {
+    forbid_write_to_guests("write a file");
+    file.set(name);
 }
 
 void declare_recorder(Director& director) {
@@ -20,7 +37,7 @@ void declare_recorder(Director& director) {
                     "A file that the film is written to. With no EDITOR, it takes the film of the scenes "
                     "that are started.")
         .kept()
-        .slot("file", &R::file,
+        .slot("file", &R::file, &R::file, &R::set_file,
               "Its ending picks the format: .mp4, .webm, .mov, .mkv, .gif, or as in \"frames/%05d.png\". "
               "Unless set, the script's name with .mp4.")
         .slot("codec", &R::codec, "With nil, the usual one for that ending.")

@@ -14,6 +14,10 @@ public:
     /// An error if the settings do not go together.
     static std::vector<FilmFile> files_of(const std::vector<FilmRecorder*>& recorders);
 
+    void on_made() override;
+    void restate(Restatement& restatement) const override;
+    void set_file(const ComingFile& name);
+
     Slot<ComingFile> file;
     Slot<std::optional<Codec>> codec;
     Slot<std::optional<double>> quality;

@@ -1,4 +1,6 @@
+#include "base/name_pattern.hpp"
 #include "classes/scene/scene_renderer.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "stage/film_file.hpp"
 
@@ -27,10 +29,20 @@ public:
                 .hint(std::string("give it a `file=` that ends in ") + ending() + ", or a `program=` to run");
         if (file() && director().options.safe)
             throw Error("with --safe, " + description() + " cannot write its file").at(made_at());
-        return file() ? file()->path : "";
+        if (!file()) return "";
+        return std::string_view(ending()) == ".glb" ? file()->path
+                                                    : NamePattern::typed_in(file()->path, file()->typed);
+    }
+
+    void on_made() override { forbid_to_guests("start a program, or write a scene for one"); }
+
+    void set_program(const std::optional<std::string>& name) {
+        forbid_write_to_guests("start a program");
+        program.set(name);
     }
 
     void set_file(const std::optional<ComingFile>& name) {
+        forbid_write_to_guests("write a file");
         if (name && FilmFile{name->path}.extension() != ending())
             throw Error("the file of " + description() + " must end in " + ending());
         file.set(name);
@@ -76,7 +88,7 @@ void declare_external_renderers(Director& director) {
                     "What other people's renderers share. Any of a scene's renderers writes its file.")
         .slot("file", &E::file, &E::file, &E::set_file,
               "Where the scene is written, to be rendered later. `%05d` stands for a frame's number.")
-        .slot("program", &E::program,
+        .slot("program", &E::program, &E::program, &E::set_program,
               "The program that draws the film. With nil, OSCAR's own ray tracer does.");
     const ClassBuilder<PovRay> povray(director, "EXTERNAL_RENDERER", "POV-Ray: a .pov file for each frame.",
                                       "POVRAY");

@@ -158,6 +158,13 @@ void Scene::begin() {
         throw Error(description() + " has already run")
             .hint("to run it again, start a copy: `[film new! start!]`");
     renderers_ = renderers().get();
+    const auto is_external = [&](const SceneRenderer* one) {
+        return one->type().builds_on(*director().find_class("EXTERNAL_RENDERER"));
+    };
+    if (may_be_from_guest(renderers) && std::erase_if(renderers_, is_external) > 0)
+        director().warn(Error("a console may not give " + description() +
+                              " a renderer that runs a program or writes a file"),
+                        made_at());
     if (renderers_.empty()) renderers_.push_back(&director().make<SceneRenderer>("RAYTRACER"));
     Production& production = director().service<Production>();
     const double rate = production.overrides.fps.value_or(fps());

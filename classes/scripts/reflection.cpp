@@ -4,8 +4,11 @@
 
 #include "base/atomic_file.hpp"
 #include "base/file.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "director/interpreter/compiler.hpp"
+#include "director/interpreter/guests.hpp"
+#include "director/interpreter/interpreter.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/output.hpp"
@@ -65,13 +68,9 @@ public:
 
     void save(const ComingFile& file) const {
         if (director().options.safe) throw Error("--safe allows no writing of files");
+        forbid_to_guests("write a file");
         const SavedScript script = saved(std::filesystem::absolute(file.path).parent_path());
-        // What was not written by `save:` may be the script itself.
-        if (std::error_code missing; std::filesystem::file_size(file.path, missing) > 0 && !missing &&
-                                     !read_file(file.path).starts_with(saved_script_heading))
-            throw Error("`save:` replaces only what it has written itself")
-                .in_file(file.path)
-                .hint("choose another name");
+        claim(file.path);
         if (!director().output().is_muted) write_file(file.path, script.text);
         if (script.lost.empty()) return;
         Error warning(fmt::format("{} lacks {}", file.typed, counted(script.lost.size(), "thing")));
@@ -90,6 +89,23 @@ public:
     }
 
 private:
+    /// Saved objects may be read and then saved again. A script that is being run has been made the user's
+    /// own.
+    void claim(const std::string& path) const {
+        const UnnotedReads look;
+        std::error_code missing;
+        if (std::filesystem::file_size(path, missing) > 0 && !missing) {
+            const Place script = director().interpreter().outermost_place();
+            if (File::open(path).read(0, saved_script_heading.size()) != saved_script_heading ||
+                (script.source && std::filesystem::equivalent(script.source->name, path, missing)))
+                throw Error("`save:` replaces only what it has written itself")
+                    .in_file(path)
+                    .hint("choose another name");
+            allow_rewrite(path);
+        }
+        claim_output(path, "a saved script");
+    }
+
     SavedScript saved(const std::filesystem::path& folder) const {
         Tracked::forbid_in_binding("save the objects");
         return save_objects(director(), folder.string());

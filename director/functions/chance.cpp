@@ -8,6 +8,7 @@
 #include "director/functions/functions.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/objects/convert.hpp"
+#include "director/values/budget.hpp"
 
 namespace oscar {
 namespace {
@@ -47,6 +48,11 @@ Value seed(Director& director, Arguments arguments) {
     const auto number = std::bit_cast<std::uint64_t>(director.seed);
     director.random.state = number == 0 ? 0 : RandomNumbers{number}.bits();
     director.noise_seed.set(director.random.state);
+    for (double left = arguments.size() > 1 ? from_value<double>(arguments[1], "`seed`") : 0; left >= 1;
+         --left) {
+        spend_steps();
+        director.random.bits();
+    }
     return {};
 }
 
@@ -84,8 +90,10 @@ constexpr std::array<NativeFunction, 11> chance_table{{
     {"random_normal(mean, deviation)", 0, 2,
      "A draw from a normal distribution, by default about 0 with deviation 1.", random_normal},
     {"shuffle(list)", 1, 1, "In a random order.", shuffle},
-    {"seed(n)", 1, 1,
-     "Starts another series of random numbers, and chooses another noise. A run starts with 0.", seed},
+    {"seed(n, skipped)", 1, 2,
+     "Starts another series of random numbers, after skipping some if asked, and chooses another noise. A "
+     "run starts with 0.",
+     seed},
     {"noise(x, y, z)", 1, 3,
      "Perlin's noise at up to three numbers or a vector: smooth, within -1 to 1, and 0 at whole coordinates.",
      noise<perlin_noise>},

@@ -11,6 +11,7 @@
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
+#include "director/objects/causes.hpp"
 
 // Fibers, calls and errors. The loop over instructions is in execute.cpp.
 
@@ -36,6 +37,30 @@ Error wrong_argument_count(const std::string& name, std::size_t least, std::size
 void forbid_to_guests(const char* deed) {
     if (on_guest_error && Director::current().interpreter().guest() != 0)
         throw Error(std::string("a console may not ") + deed);
+}
+
+namespace {
+
+bool is_scripts_own_message(Cause cause) {
+    return cause == unknown_cause ||
+           (cause > by_correction && Director::current().causes()[cause].doer.empty());
+}
+
+}  // namespace
+
+std::uint64_t guest_behind_write() {
+    if (latest_guest == 0) return 0;
+    const std::uint64_t running = Director::current().interpreter().guest();
+    return running != 0 || is_scripts_own_message(Tracked::current_cause) ? running : latest_guest;
+}
+
+void forbid_write_to_guests(const char* deed) {
+    if (guest_behind_write() != 0) throw Error(std::string("a console may not ") + deed);
+}
+
+bool may_be_from_guest(const Tracked& slot) {
+    slot.observe();
+    return latest_guest != 0 && !is_scripts_own_message(slot.cause());
 }
 
 void Fiber::trace(Tracer& tracer) const {

@@ -2,6 +2,7 @@
 
 #include "director/director.hpp"
 #include "director/interpreter/compiler.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "parser/parser.hpp"
 
@@ -19,12 +20,22 @@ void visit_inside(const Value& value, const std::function<void(const Value&)>& v
     for (const Value& member : *inside) visit_inside(member, visit, depth + 1);
 }
 
+std::shared_ptr<const Source> source_of_action(const Text& text) {
+    auto source = source_in_text(text, "<action>");
+    const std::uint64_t guest = source->is_computed ? guest_behind_write() : 0;
+    if (guest == 0) return source;
+    // Nothing else shows who has worded a text that a binding or a cue hands on.
+    Source guests = *source;
+    guests.guest = guest;
+    return std::make_shared<Source>(std::move(guests));
+}
+
 /// Whether `value` is an action. Compiles the strings in it.
 bool prepare_action(const Value& value) {
     const Value item = resolved(value);
     if (auto* text = item.as<Text>()) {
         if (text->action.is_nil())
-            text->action = compile_action(Director::current(), source_in_text(*text, "<action>"));
+            text->action = compile_action(Director::current(), source_of_action(*text));
         return true;
     }
     if (const auto* list = item.as<List>())

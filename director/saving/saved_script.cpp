@@ -27,6 +27,7 @@ public:
         gather();
         for (const auto& [serial, object] : found_) make(*object, 0);
         finish_the_rest();
+        add_random_draws();
 
         std::string text =
             std::string(saved_script_heading) + " Run this, or read it with `<`, to restore them.\n";
@@ -66,6 +67,14 @@ private:
                 speller_.lose("the class " + type->name(), "the local variables around it");
         };
         for (const Class* type : director_.classes()) add(type);
+    }
+
+    void add_random_draws() {
+        std::uint64_t draws = 0;
+        for (RandomNumbers again{director_.noise_seed()}; again.state != director_.random.state; again.bits())
+            ++draws;
+        if (draws > 0)
+            last_words_ += fmt::format("seed({}, {});\n", speller_.spell(director_.seed, ""), draws);
     }
 
     void add_variables() {

@@ -6,6 +6,7 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 #include "liaisons/mechanisms/joint_table.hpp"
 #include "liaisons/mechanisms/link_shapes.hpp"
 #include "parser/spelling.hpp"
@@ -40,6 +41,21 @@ std::string Robot::time_unit() const {
 void Robot::on_made() {
     Rig::on_made();
     if (mechanism_) make_joints(state());
+}
+
+void Robot::restate(Restatement& restatement) const {
+    Rig::restate(restatement);
+    if (miss() > 1e-6 && !chosen_goal()) restatement.lost.emplace_back("how far its last `reach:` missed");
+    if (!mechanism_ || (state() == mechanism_->rest() && !log_ && !chosen_goal())) return;
+    Heap& heap = director().heap;
+    for (const int link : mechanism_->joints) {
+        const Mechanism::Joint& joint = mechanism_->links[link].joint;
+        const std::vector<double>& values = joints_[link]->values();
+        if (joint.leader < 0)
+            restatement.send(*this, "joint:",
+                             heap.list({heap.text(joint.name),
+                                        values.size() == 1 ? Value(values[0]) : to_value(heap, values)}));
+    }
 }
 
 void Robot::trace(Tracer& tracer) const {

@@ -42,6 +42,7 @@ public:
         return transfile_ || Rig::is_seen_among(actors);
     }
     void on_made() override;
+    void restate(Restatement& restatement) const override;
     void trace(Tracer& tracer) const override;
     void prepare() override;
     void foresee(const std::string& slot, const Value& given) override;

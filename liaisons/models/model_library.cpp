@@ -7,6 +7,7 @@
 #include "base/build_identity.hpp"
 #include "base/late_library.hpp"
 #include "base/notices.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "liaisons/models/formats/model_formats.hpp"
 #include "stage/color/panorama.hpp"
@@ -175,6 +176,7 @@ std::shared_ptr<const ModelOutline> ModelLibrary::open(const std::string& path, 
     }
     if (known != models_.end() && known->second.outline->hash == entry.outline->hash)
         return known->second.outline;
+    if (known != models_.end()) note_changed_file(path, notices_);
     return (models_[path] = std::move(entry)).outline;
 }
 
@@ -236,6 +238,10 @@ void ModelLibrary::keep_picture(const ModelPicture& picture, const std::optional
     const std::string& path = picture.name;
     try {
         const Digest hash = hash_bytes(picture.bytes);
+        // Earlier shots have the old one's hash in their keys, and would be drawn with this.
+        if (const auto old = pictures_.find({path, is_panorama});
+            old != pictures_.end() && old->second.hash != hash)
+            note_changed_file(path, notices_);
         pictures_[{path, is_panorama}] = is_panorama ? Picture{hash, stamp, nullptr, panorama_of(picture)}
                                                      : Picture{hash, stamp, texture_of(picture)};
     } catch (Error& error) {

@@ -5,6 +5,7 @@
 #include "classes/scene/scene.hpp"
 #include "classes/shapes/compounds.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 
 namespace oscar {
 
@@ -17,6 +18,16 @@ void Body::on_made() {
     director().service<Production>().has_bodies = true;
     actor.set({});
     is_asleep.set(false);
+}
+
+void Body::restate(Restatement& restatement) const {
+    const Load impulse = has_impulse_in_slots ? Load() : added_impulse;
+    for (const auto& [selector, amount] : {std::pair("add_force:", added_load.force),
+                                           {"add_torque:", added_load.torque},
+                                           {"add_impulse:", impulse.force},
+                                           {"add_angular_impulse:", impulse.torque}}) {
+        if (amount != Vec3(0)) restatement.send(*this, selector, to_value(director().heap, amount));
+    }
 }
 
 void Body::trace(Tracer& tracer) const {

@@ -17,6 +17,7 @@ public:
     Vec3 spin() const override { return angular_velocity(); }
     std::string description() const override;
     void on_made() override;
+    void restate(Restatement& restatement) const override;
     void trace(Tracer& tracer) const override;
 
     bool is_dynamic() const;

@@ -6,6 +6,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "classes/scene/scene.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
@@ -58,6 +59,7 @@ std::string Analyst::output_name() const {
 }
 
 void Analyst::set_command(const std::vector<Value>& words) {
+    forbid_write_to_guests("start a program");
     std::vector<std::string> arguments;
     for (const Value& word : words) spell_out(word, arguments);
     if (std::any_of(arguments.begin(), arguments.end(),
@@ -67,6 +69,11 @@ void Analyst::set_command(const std::vector<Value>& words) {
     command_place_ = current_place();
 }
 
+void Analyst::set_folder(const std::optional<std::string>& folder) {
+    forbid_write_to_guests("choose where a program runs");
+    folder_.set(folder);
+}
+
 void Analyst::set_timeout(double seconds) {
     timeout_.set(seconds);
     if (conversation_) conversation_->timeout = seconds;
@@ -74,6 +81,7 @@ void Analyst::set_timeout(double seconds) {
 
 void Analyst::start() {
     Tracked::forbid_in_binding("run a program");
+    forbid_to_guests("start a program");
     if (director().options.safe) throw Error("--safe allows no commands");
     if (command_().empty())
         throw Error(description() + " has no `command=`")
@@ -99,6 +107,7 @@ void Analyst::start() {
 
 std::shared_ptr<Conversation> Analyst::conversation() {
     Tracked::forbid_in_binding("talk to a program");
+    forbid_to_guests("talk to a program");
     if (!conversation_) start();
     return conversation_;
 }
@@ -145,6 +154,11 @@ Value Analyst::ask(const Value& what) {
 }
 
 Value Analyst::tick() {
+    if (const Scene* scene = Scene::running();
+        !conversation_ && scene != nullptr && may_be_from_guest(scene->cues)) {
+        director().warn(Error("a console may not start " + description() + " by making it a cue"), made_at());
+        return {};
+    }
     if (!question_().is_nil()) return ask(question_());
     if (const Value heard = listen(); !heard.is_nil()) answer_.set(heard);
     return answer_();
@@ -172,7 +186,8 @@ void declare_analyst(Director& director) {
         .kept()
         .slot("command", &A::command_, &A::command, &A::set_command,
               "The program and its arguments. No shell reads them.")
-        .slot("folder", &A::folder_, "Where it runs. With nil, in the script's folder.")
+        .slot("folder", &A::folder_, &A::folder_, &A::set_folder,
+              "Where it runs. With nil, in the script's folder.")
         .slot("timeout", &A::timeout_, &A::timeout_, &A::set_timeout,
               "The longest that OSCAR waits for an answer, for more output, or for `run!`.",
               {"seconds", positive})

@@ -23,6 +23,7 @@ private:
 
     void set_command(const std::vector<Value>& words);
     std::vector<std::string> command() const { return command_(); }
+    void set_folder(const std::optional<std::string>& folder);
     void set_timeout(double seconds);
     void start();
     void run();

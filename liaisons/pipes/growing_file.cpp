@@ -7,14 +7,22 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <thread>
+#include <utility>
 
 #include "base/interrupt.hpp"
+#include "base/notices.hpp"
 #include "base/numbers.hpp"
+#include "base/process_ending.hpp"
+#include "base/run_files.hpp"
+#include "base/stream_ending.hpp"
 #include "stage/data/file_series.hpp"
 
 namespace oscar {
 namespace {
+
+constexpr double usual_patience = 10;
 
 /// Linux grants a lease for reading only on a file that nobody is writing. Where it grants none, we cannot
 /// know.
@@ -27,7 +35,37 @@ bool is_open_for_writing(const std::string& path) {
     return is_written;
 }
 
+/// The other processes that have it open for writing, as far as they can be seen.
+std::vector<int> holders_of(const std::string& path) {
+    namespace fs = std::filesystem;
+    const fs::path file = real_path(path);
+    std::vector<int> holders;
+    const auto for_each_in = [](const fs::path& folder, const auto& visit) {
+        std::error_code gone;
+        for (fs::directory_iterator entry(folder, gone); !gone && entry != fs::directory_iterator();
+             entry.increment(gone))
+            visit(entry->path());
+    };
+    for_each_in("/proc", [&](const fs::path& process) {
+        const int id = static_cast<int>(parse_number(process.filename().string()).value_or(0));
+        if (id <= 0 || id == getpid()) return;
+        for_each_in(process / "fd", [&](const fs::path& link) {
+            // The link's own mode tells how the file was opened.
+            std::error_code gone;
+            if (fs::read_symlink(link, gone) == file &&
+                (fs::symlink_status(link, gone).permissions() & fs::perms::owner_write) != fs::perms::none)
+                holders.push_back(id);
+        });
+    });
+    return holders;
+}
+
 }  // namespace
+
+GrowingFile::GrowingFile(std::string path, Notices& notices, std::function<void()> while_waiting)
+    : path_(std::move(path)), notices_(notices), while_waiting_(std::move(while_waiting)) {
+    note_open_stream();
+}
 
 std::optional<std::string> GrowingFile::next_path() const {
     if (!is_pattern(path_)) return pieces_.empty() && stamp_of(path_) ? std::optional(path_) : std::nullopt;
@@ -56,9 +94,49 @@ bool GrowingFile::look() {
     if (!next) return false;
     File::open(*next);  // for its errors
     inode_ = stamp_of(*next).value_or(FileStamp()).inode;
+    held_since_.reset();
+    has_sought_writers_ = false;
     const std::scoped_lock lock(pieces_mutex_);
     pieces_.push_back({*next, size_});
     return true;
+}
+
+bool GrowingFile::look_for_writers() {
+    // What opens the file only to add a step, such as `cat`, may end long before the simulation does.
+    constexpr std::chrono::seconds long_hold(1);
+    if (pieces_.empty() || !is_open_for_writing(pieces_.back().path)) {
+        held_since_.reset();
+        has_sought_writers_ = false;
+        return false;
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (!held_since_) held_since_ = now;
+    if (now - *held_since_ >= long_hold && !std::exchange(has_sought_writers_, true))
+        writers_ = holders_of(pieces_.back().path);
+    return true;
+}
+
+bool GrowingFile::has_ended_after(double quiet_seconds) {
+    if (patience >= 0) return quiet_seconds >= patience;
+    if (quiet_seconds < usual_patience) return false;
+    if (!can_end_streams()) {
+        if (!pieces_.empty())
+            notices_.note(Error("nothing new has come for 10 s, so this is taken to have ended")
+                              .in_file(path_)
+                              .hint("`patience=` says how long to wait"));
+        return true;
+    }
+    const bool has_ended = !writers_.empty() && std::ranges::all_of(writers_, has_process_ended);
+    if (has_ended)
+        notices_.note(Error("the program that wrote this has ended, and so does the film").in_file(path_));
+    else if (pieces_.empty())
+        notices_.note(Error("waiting for this file to appear").in_file(path_));
+    else
+        notices_.note(
+            Error("waiting for more of this")
+                .in_file(path_)
+                .hint("Ctrl-C ends the film here and writes it; a script's `patience=` sets a limit"));
+    return has_ended;
 }
 
 std::uint64_t GrowingFile::await(std::uint64_t wanted) {
@@ -67,18 +145,28 @@ std::uint64_t GrowingFile::await(std::uint64_t wanted) {
     const std::scoped_lock lock(waiting_mutex_);
     for (Clock::time_point last_news = Clock::now(); size_ < wanted && !has_ended_;) {
         check_interrupt();
-        const bool is_being_written = !pieces_.empty() && is_open_for_writing(pieces_.back().path);
-        if (look()) {
+        const bool is_being_written = look_for_writers();
+        // The film gets all that is there by now.
+        if (are_streams_ended()) {
+            while (look()) {
+            }
+            has_ended_ = true;
+        } else if (look()) {
             last_news = Clock::now();
-            continue;
+        } else {
+            while_waiting_();
+            const std::chrono::duration<double> quiet = Clock::now() - last_news;
+            has_ended_ = !is_being_written && has_ended_after(quiet.count());
+            // Each look at a series lists its folder, which an hour of waiting should not keep busy.
+            if (!has_ended_)
+                std::this_thread::sleep_for(std::chrono::milliseconds(quiet.count() < 5 ? 20 : 250));
         }
-        while_waiting_();
-        has_ended_ =
-            !is_being_written && std::chrono::duration<double>(Clock::now() - last_news).count() >= patience;
-        if (!has_ended_) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
     if (pieces_.empty()) {
-        throw Error(fmt::format("`{}` has not appeared in {} s", path_, format_number(patience)),
+        if (are_streams_ended())
+            throw Error(fmt::format("`{}` has not appeared", path_), Error::Kind::missing_file);
+        throw Error(fmt::format("`{}` has not appeared in {} s", path_,
+                                format_number(patience >= 0 ? patience.load() : usual_patience)),
                     Error::Kind::missing_file)
             .hint("`patience=` says how long to wait");
     }

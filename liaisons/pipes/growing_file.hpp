@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -11,19 +12,20 @@
 
 namespace oscar {
 
+class Notices;
+
 /// A file that a simulation is still writing or, for a pattern, a series of them one after another. It has
 /// ended once it has not grown for `patience` seconds, and no program on this machine has it open for
-/// writing.
+/// writing. With no patience given, quiet means nothing until its writers have been seen to end.
 class GrowingFile final : public Bytes {
 public:
     /// `while_waiting` is called now and then, and may throw.
-    GrowingFile(std::string path, std::function<void()> while_waiting)
-        : path_(std::move(path)), while_waiting_(std::move(while_waiting)) {}
+    GrowingFile(std::string path, Notices& notices, std::function<void()> while_waiting);
 
     std::uint64_t await(std::uint64_t wanted) override;
     std::string read(std::uint64_t offset, std::uint64_t length) override;
 
-    std::atomic<double> patience = 10;
+    std::atomic<double> patience = -1;  ///< Negative if none is given.
 
 private:
     struct Piece {
@@ -35,7 +37,12 @@ private:
     bool look();
     std::optional<std::string> next_path() const;
 
+    /// Whether a program has the last piece open for writing. One that keeps it so is a writer.
+    bool look_for_writers();
+    bool has_ended_after(double quiet_seconds);
+
     std::string path_;
+    Notices& notices_;
     std::function<void()> while_waiting_;
     std::mutex waiting_mutex_;
     std::mutex pieces_mutex_;
@@ -43,6 +50,9 @@ private:
     std::uint64_t inode_ = 0;  ///< Of the last piece.
     std::atomic<std::uint64_t> size_ = 0;
     bool has_ended_ = false;
+    std::optional<std::chrono::steady_clock::time_point> held_since_;  ///< Of the last piece, like the next.
+    bool has_sought_writers_ = false;
+    std::vector<int> writers_;  ///< Their process ids.
 };
 
 }  // namespace oscar

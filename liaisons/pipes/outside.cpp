@@ -2,8 +2,10 @@
 
 #include <filesystem>
 
+#include "director/director.hpp"
 #include "director/interpreter/guests.hpp"
 #include "liaisons/pipes/pipe.hpp"
+#include "stage/production.hpp"
 
 namespace oscar {
 
@@ -27,8 +29,9 @@ BytesPtr Outside::pipe(const std::string& path) {
 std::shared_ptr<GrowingFile> Outside::growing_file(const std::string& path) {
     forbid_to_guests("follow a growing file");
     forbid_if_shut();
+    Notices& notices = Director::current().service<Production>().geometry.notices();
     std::shared_ptr<GrowingFile>& opened = growing_files_[path];
-    if (!opened) opened = std::make_shared<GrowingFile>(path, [this] { check_programs(); });
+    if (!opened) opened = std::make_shared<GrowingFile>(path, notices, [this] { check_programs(); });
     return opened;
 }
 

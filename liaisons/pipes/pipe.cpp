@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/run_files.hpp"
 #include "liaisons/pipes/spool.hpp"
 
 namespace oscar {
@@ -19,7 +20,9 @@ namespace {
 class Pipe final : public Bytes {
 public:
     Pipe(int descriptor, const std::string& name)
-        : descriptor_(descriptor), thread_([this, name] { drain(name); }) {}
+        : descriptor_(descriptor), thread_([this, name] { drain(name); }) {
+        spool_.treat_as_stream();
+    }
     Pipe(const Pipe&) = delete;
     Pipe& operator=(const Pipe&) = delete;
     ~Pipe() override {
@@ -72,6 +75,7 @@ BytesPtr open_pipe(const std::string& path) {
     const int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                    : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) throw system_error("cannot open `" + path + "`");
+    if (is_standard_input(path)) note_read("/dev/stdin");  // it may be a file
     return std::make_shared<Pipe>(descriptor, path);
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
+#include "base/stream_ending.hpp"
 
 namespace oscar {
 
@@ -24,11 +25,19 @@ void Spool::finish(std::optional<Error> failure) {
     news_.notify_all();
 }
 
+void Spool::treat_as_stream() {
+    note_open_stream();
+    const std::scoped_lock lock(mutex_);
+    is_stream_ = true;
+}
+
 std::optional<std::uint64_t> Spool::await_until(std::uint64_t wanted, Clock::time_point deadline) {
     constexpr std::chrono::milliseconds between_looks_for_signals{50};
     std::unique_lock lock(mutex_);
     while (size_ < wanted && !has_ended_) {
         check_interrupt();
+        has_ended_ = is_stream_ && are_streams_ended();
+        if (has_ended_) break;
         if (Clock::now() >= deadline) return std::nullopt;
         news_.wait_until(lock, std::min(deadline, Clock::now() + between_looks_for_signals));
     }

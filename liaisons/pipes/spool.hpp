@@ -21,6 +21,9 @@ public:
     /// Whoever waits for more than has come gets the `failure`.
     void finish(std::optional<Error> failure = {});
 
+    /// Ctrl-C then ends it where it is.
+    void treat_as_stream();
+
     std::uint64_t await(std::uint64_t wanted) override {
         return await_until(wanted, Clock::time_point::max()).value_or(0);
     }
@@ -36,6 +39,7 @@ private:
     std::condition_variable news_;
     std::uint64_t size_ = 0;
     bool has_ended_ = false;
+    bool is_stream_ = false;
     std::optional<Error> failure_;
 };
 

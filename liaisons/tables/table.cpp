@@ -5,7 +5,9 @@
 
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
@@ -252,8 +254,10 @@ public:
     void save(const FileName& name) {
         Tracked::forbid_in_binding("write a file");
         if (director().options.safe) throw Error("--safe allows no writing of files");
+        forbid_to_guests("write a file");
         whole_run();
         director().service<Outside>().forbid_if_shut();
+        if (!director().output().is_muted) claim_output(name.path, "a saved table");
         TableData scaled = table().data();
         for (std::size_t c = 0; c < scaled.columns.size(); ++c) {
             scaled.columns[c].unit = unit_of({"", static_cast<int>(c)});

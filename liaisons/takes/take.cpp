@@ -7,8 +7,10 @@
 #include "base/archive.hpp"
 #include "base/atomic_file.hpp"
 #include "base/notices.hpp"
+#include "base/run_files.hpp"
 #include "base/scratch_folder.hpp"
 #include "classes/scene/scene.hpp"
+#include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
@@ -31,28 +33,40 @@ public:
     }
 
     void begin_recording(const Scene& scene, double fps) override {
-        if (is_seen_among(scene.cast_of<Actor>()))
-            throw Error(scene.description() + " would record over " + description() + ", which it shows")
-                .hint("to play a take, leave out `take=`");
+        for (const StoredTake* other : director().kept<StoredTake>()) {
+            std::error_code missing;
+            if ((other == this || std::filesystem::equivalent(other->file().path, file().path, missing)) &&
+                other->is_seen_among(scene.cast_of<Actor>()))
+                throw Error(scene.description() + " would record over " + other->description() +
+                            ", which it shows")
+                    .hint("to play a take, leave out `take=`");
+        }
         if (std::exchange(is_recorded_, true))
             director().warn(Error(description() + " holds one scene, so this one replaces the one before")
                                 .hint("give each scene a TAKE of its own"),
                             current_place());
+        // Asking a take about itself does not keep it from being recorded anew.
+        if (opened_) allow_rewrite(path_);
         forget_file();
+        std::error_code missing;
         const Production& production = director().service<Production>();
         const bool is_preview =
             (production.overrides.fps || production.overrides.quality == Quality::draft) &&
-            stamp_of(file().path);
+            std::filesystem::exists(file().path, missing);
         const bool is_safe = director().options.safe;
         if ((is_safe || is_preview) && !file().path.empty())
             director().notices.note(
                 Error(is_safe ? "with --safe, a take lasts only as long as the run"
                               : "with --fps or --quality draft, the take that is there is not replaced")
                     .at(given_at_));
+        const bool is_guests = may_be_from_guest(file) || may_be_from_guest(scene.take);
+        if (is_guests && !file().path.empty())
+            director().notices.note(
+                Error("a take that a console has chosen lasts only as long as the run").at(given_at_));
         // A run in silence is a rehearsal, or does again what has been done. The prompt may drop a scene
         // halfway.
         const bool may_write =
-            !file().path.empty() && !is_safe && !is_preview && production.errand == nullptr;
+            !file().path.empty() && !is_safe && !is_guests && !is_preview && production.errand == nullptr;
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");
@@ -289,13 +303,11 @@ private:
         placed([&] { opened_ = std::make_shared<TakeFile>(path_); });
         store().add_take(opened_);
         if (!opened_->is_whole()) {
-            std::error_code missing;
+            const std::string before = take_before(path_);
             director().notices.warn(Error(fmt::format("this take was cut short, and plays as far as {:.6g} s",
                                                       opened_->times().back()))
                                         .in_file(path_)
-                                        .hint(std::filesystem::exists(path_ + ".old", missing)
-                                                  ? "the take before it is in " + path_ + ".old"
-                                                  : ""));
+                                        .hint(before.empty() ? "" : "the take before it is in " + before));
         }
         return *opened_;
     }

@@ -12,6 +12,7 @@
 #include "stage/data/file_series.hpp"
 #include "stage/data/for_each_index.hpp"
 #include "stage/data/indexer.hpp"
+#include "stage/data/unchanged_companions.hpp"
 #include "stage/geometry/join.hpp"
 
 namespace oscar {
@@ -26,6 +27,17 @@ struct StoredSummary {
     void fields(auto& visit) { visit(steps, summary); }
 };
 
+/// Steps often share a companion, which may be large.
+std::optional<Digest> hash_in(const Step& step, const Companion& wanted) {
+    for (const Extent& part : step.parts) {
+        for (const Companion& other : part.companions) {
+            if (other.path == wanted.path && other.offset == wanted.offset && other.length == wanted.length)
+                return other.hash;
+        }
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 DataSource::DataSource(const Format& format, const std::vector<std::string>& paths, KeyedStore& indexes,
@@ -34,8 +46,9 @@ DataSource::DataSource(const Format& format, const std::vector<std::string>& pat
     // The index holds paths as they were typed, so the spelling is part of its key.
     const Digest key = hash_of(build_identity(), std::string(format.name), paths,
                                std::filesystem::absolute(paths.at(0)).string());
-    run_ = join_files(index_files(format, expand_patterns(paths), files_, indexes, key),
-                      [&](const Step& a, const Step& b) { return are_parts(a, b); });
+    std::vector<ScannedFile> scanned = index_files(format, expand_patterns(paths), files_, indexes, key);
+    for (const ScannedFile& file : scanned) trust_companions(file);
+    run_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts(a, b); });
     for (const Remark& remark : run_.remarks) tell(remark);
     summaries_key_ = hash_of(key, std::string("summaries"));
     if (const auto stored = indexes.find(*summaries_key_)) {
@@ -97,6 +110,14 @@ bool DataSource::pull() {
             tell(scanner_->remarks[remarks_told_]);
         for (Extent& part : step->parts) {
             part.hash = hash_of_extent(part, part.path == stream_->path ? *stream_ : files_.get(part.path));
+            for (Companion& other : part.companions) {
+                const std::optional<Digest> known =
+                    run_.steps.empty() ? std::nullopt : hash_in(run_.steps.back(), other);
+                other.hash =
+                    known ? *known
+                          : hash_of_companion(
+                                other, other.path == stream_->path ? *stream_ : files_.get(other.path));
+            }
         }
         if (run_.steps.empty()) {
             run_.format = scanner_->format;
@@ -163,7 +184,9 @@ Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted)
         throw Error("this file changed while it was being read")
             .at(extent.location())
             .hint("run the script again");
+    const UnchangedCompanions companions(extent, format_, stream_ ? stream_->path : "", notices_);
     Geometry part = format_.read(extent, bytes, wanted);
+    companions.check();
     if (!(part.bounds().radius() < largest_size)) {
         throw Error("this step spans more than 1e13, which cannot be drawn")
             .at(extent.location())

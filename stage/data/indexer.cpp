@@ -1,6 +1,7 @@
 #include "stage/data/indexer.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <set>
 #include <utility>
@@ -86,8 +87,18 @@ void hash_companions(ScannedFile& scanned, const ScannedFile& old, OpenFiles& fi
     }
 }
 
+/// The stamps of other files are taken after the scan has looked at them, so they miss a change in between.
+void distrust_stamps_since(std::chrono::system_clock::time_point began, ScannedFile& scanned) {
+    constexpr std::chrono::milliseconds clock_lag(20);
+    const std::chrono::nanoseconds limit = began.time_since_epoch() - clock_lag;
+    for (FileStamp& stamp : scanned.stamps) {
+        if (stamp.changed_ns >= limit.count()) stamp = FileStamp{.path = stamp.path};
+    }
+}
+
 ScannedFile scan_file(const Format& format, const std::string& path, const ScannedFile& old,
                       OpenFiles& files) {
+    const auto began = std::chrono::system_clock::now();
     ScannedFile scanned{.path = path, .stamps = {trusted_stamp(path)}};  // before anything is read
     const DataFile file = files.get(path);
     if (!file.reaches(1)) {
@@ -110,6 +121,7 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
     for (const std::string& watched : scanner->watched) scanned.stamps.push_back(trusted_stamp(watched));
     hash_steps(scanned, old, files);
     hash_companions(scanned, old, files);
+    distrust_stamps_since(began, scanned);
     return scanned;
 }
 

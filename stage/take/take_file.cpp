@@ -129,7 +129,13 @@ int TakeFile::legs_between(double from, double to) const {
 std::string TakeFile::bytes_of(const std::string& name) const {
     return naming_file([&] {
         if (!holds(name)) throw Error("this take is damaged: a record is missing");
-        return unpack_record(file_, named_.at(name));
+        const Record& record = named_.at(name);
+        std::string bytes = unpack_record(file_, record);
+        // Keys are made of the name, and the file may have been written over since it was opened.
+        if (!name.ends_with(
+                (record.kind == RecordKind::array ? hash_bytes(bytes) : hash_of(record.kind, bytes)).hex()))
+            throw Error("this take changed while it was being read").hint("run the script again");
+        return bytes;
     });
 }
 

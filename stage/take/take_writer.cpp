@@ -5,6 +5,7 @@
 #include "base/archive.hpp"
 #include "base/atomic_file.hpp"
 #include "base/inputs.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "stage/geometry/geometry_store.hpp"
 #include "stage/take/stored_geometry.hpp"
@@ -18,37 +19,70 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t shots_for_each_key = 128;
 
+bool is_take(const std::string& path) {
+    const UnnotedReads look;
+    std::error_code missing;
+    return fs::is_regular_file(path, missing) && File::open(path).read(0, take_magic.size()) == take_magic;
+}
+
 /// An error if there is something else.
 bool has_take(const std::string& path) {
     std::error_code failure;
     if (!fs::exists(path, failure) || fs::file_size(path, failure) == 0) return false;
-    if (File::open(path).read(0, take_magic.size()) == take_magic) return true;
+    if (is_take(path)) return true;
     throw Error("this is not a take, and a take would replace it")
         .in_file(path)
         .hint("choose another `file=`");
 }
 
-File replace_take(const std::string& path) {
+/// The last of `.old`, `.old2` and so on that is taken, or "", and the first that is free.
+std::pair<std::string, std::string> backup_names(const std::string& path) {
+    std::pair<std::string, std::string> names("", path + ".old");
+    std::error_code missing;
+    for (int number = 2; fs::exists(fs::symlink_status(names.second, missing)); ++number)
+        names = {names.second, path + ".old" + std::to_string(number)};
+    return names;
+}
+
+/// Gives where the take before now waits, if there is one.
+std::string set_take_aside(const std::string& path) {
+    const bool is_there = has_take(path);
+    claim_output(path, "a take");
+    if (!is_there) return "";
+    // One that was cut short does not push out a whole one. Those that are playing it keep what they opened.
+    const UnnotedReads look;
+    std::string before = is_whole_log(File::open(path)) ? "" : take_before(path);
     std::error_code failure;
-    note_output(path + ".old");
-    if (has_take(path)) {
-        const File old = File::open(path);
-        // One that was cut short does not push out a whole one. Those that are playing it keep what they
-        // opened.
-        if (is_whole_log(old) || !fs::exists(path + ".old", failure))
-            fs::rename(path, path + ".old", failure);
-        else
-            fs::remove(path, failure);
-        if (failure) throw Error("this take cannot be replaced: " + failure.message()).in_file(path);
-    }
+    if (before.empty())
+        fs::rename(path, before = backup_names(path).second, failure);
+    else
+        fs::remove(path, failure);
+    if (failure) throw Error("this take cannot be replaced: " + failure.message()).in_file(path);
+    note_output(before);
+    return before;
+}
+
+std::string through_links(const std::string& path) {
+    std::error_code missing;
+    return fs::is_symlink(path, missing) ? real_path(path) : path;
+}
+
+File create_take(const std::string& path) {
+    std::error_code failure;
     fs::create_directories(fs::path(path).parent_path(), failure);
     return File::create(path);
 }
 
 }  // namespace
 
+std::string take_before(const std::string& path) {
+    const std::string last = backup_names(path).first;
+    return is_take(last) ? last : "";
+}
+
 void copy_take(const std::string& from, const std::string& to) {
     has_take(to);
+    claim_output(to, "a take");
     AtomicFile copy(to);
     std::error_code failure;
     fs::copy_file(from, copy.draft_path(), fs::copy_options::overwrite_existing, failure);
@@ -56,8 +90,8 @@ void copy_take(const std::string& from, const std::string& to) {
     copy.publish();
 }
 
-TakeWriter::TakeWriter(std::string path, GeometryStore& store)
-    : path_(std::move(path)), store_(store), file_(replace_take(path_)) {
+TakeWriter::TakeWriter(const std::string& path, GeometryStore& store)
+    : path_(through_links(path)), before_(set_take_aside(path_)), store_(store), file_(create_take(path_)) {
     begin_log(file_);
 }
 
@@ -112,9 +146,7 @@ void TakeWriter::finish(const TakeEnding& ending) {
     append_record(file_, RecordKind::end, "", to_bytes(ending));
     end_log(file_);
     std::error_code ignored;
-    const std::string old = path_ + ".old";
-    if (fs::is_regular_file(old, ignored) && File::open(old).read(0, take_magic.size()) == take_magic)
-        fs::remove(old, ignored);
+    if (is_take(before_) && !is_input(before_)) fs::remove(before_, ignored);
 }
 
 }  // namespace oscar

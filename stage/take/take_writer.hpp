@@ -10,14 +10,17 @@ namespace oscar {
 
 class GeometryStore;
 
+/// Where the take before waits, for one that was cut short. Empty if there is none.
+std::string take_before(const std::string& path);
 /// An error if there is a file at `to` that is no take.
 void copy_take(const std::string& from, const std::string& to);
 
 /// Writes shots, with all that they need, as they come. Whatever it has written can be played.
 class TakeWriter {
 public:
-    /// A take at `path` waits at `path`.old until this one is whole. Any other file there is an error.
-    TakeWriter(std::string path, GeometryStore& store);
+    /// A take at `path` waits at `path`.old, or at `path`.old2 if that is taken, until this one is whole. Any
+    /// other file at `path` is an error.
+    TakeWriter(const std::string& path, GeometryStore& store);
 
     void add(Shot shot);
     void finish(const TakeEnding& ending);
@@ -32,6 +35,7 @@ private:
     std::string keep_picture(const std::string& path);
 
     std::string path_;
+    std::string before_;
     GeometryStore& store_;
     File file_;
     std::map<Digest, Kept> geometry_;  ///< By the key of its recipe.

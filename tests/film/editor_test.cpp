@@ -182,7 +182,8 @@ TEST_F(Editor, NeverReplacesItsSourceAndShapesAnInsetLikeIt) {
     shell("ffmpeg -v error -f lavfi -i color=blue:s=32x64:d=1 a.mp4");
     const std::string video = read_file("a.mp4");
     write("a.osc", "EDITOR new! cues= [CLIP new! file= 'a.mp4'] start!;");
-    EXPECT_THAT(shell("oscar a.osc").messages, HasSubstr("a.mp4: error: the film is made from this file"));
+    EXPECT_THAT(shell("oscar a.osc -o a.mp4").messages,
+                HasSubstr("a.mp4: error: the film is made from this file"));
     EXPECT_EQ(read_file("a.mp4"), video);
     const Image frame = edit("cues= (r, [CLIP new! file= 'a.mp4' inset= 'top_left' inset_size= 0.4])",
                              "TITLE new: r background= 'red';")

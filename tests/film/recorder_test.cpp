@@ -153,7 +153,7 @@ TEST_F(Film, AFailedRunLeavesTheEarlierFilmAndNothingElse) {
     write("film.mp4", "earlier");
     for (const auto& [script, place] : cases) {
         write("film.osc", script);
-        const Outcome outcome = shell("oscar film.osc --size 64x48 --no-cache");
+        const Outcome outcome = shell("oscar film.osc --size 64x48 --no-cache -o film.mp4");
         EXPECT_EQ(outcome.status, 1);
         EXPECT_THAT(outcome.messages, testing::StartsWith(place));
         EXPECT_EQ(shell("cat film.mp4; ls -A").printed, "earlier.messages\nbad.dump\nfilm.mp4\nfilm.osc\n");

@@ -10,6 +10,7 @@
 #include "base/atomic_file.hpp"
 #include "base/child_process.hpp"
 #include "base/numbers.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "recorder/cut.hpp"
 #include "renderers/renderers.hpp"
@@ -63,6 +64,7 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
     std::ostringstream output;
     Notices notices([&](const std::string& text) { outcome.messages += text; });
     try {
+        const RunFiles files;
         Output printing(output);
         Session session(printing, notices, {}, uses_cache ? "cache" : "");
         session.production.overrides = overrides;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "base/atomic_file.hpp"
+#include "base/name_pattern.hpp"
+
+// Telling the files that OSCAR has written from the user's own.
+
+namespace oscar {
+
+class Notices;
+
+/// What a comment at the end of a scene file says.
+inline constexpr std::string_view scene_file_mark = "Written by OSCAR.";
+
+/// Whether it is a PNG, an MP4 or a scene file with OSCAR's name just where OSCAR puts it.
+bool has_oscars_mark(const std::string& path);
+
+/// For an output that nobody has named: `usual`, or `film-2.mp4` and so on if that would replace an input or
+/// a file of the user's.
+std::string free_name(const std::string& usual, Notices& notices);
+
+/// The files of one film, a file for each frame. They all get one modification time, which shows later runs
+/// that they belong together and have not been edited.
+class NumberedFiles {
+public:
+    /// Claims the names. It is an error if a number leads to a file that OSCAR did not write.
+    NumberedFiles(const std::string& pattern, std::size_t count, const char* what);
+
+    std::string name(std::size_t frame) const { return pattern_.name(frame); }
+    void publish(AtomicFile& file) const;
+    /// Removes the higher numbers of the film that these have replaced.
+    void remove_stale() const;
+
+private:
+    using Time = std::filesystem::file_time_type;
+
+    NamePattern pattern_;
+    std::size_t count_;
+    Time time_ = Time::clock::now();
+    std::set<Time> replaced_times_;
+};
+
+/// If the next number is taken, a player would run on into that file.
+void warn_of_next_number(const std::string& pattern, std::size_t count, Notices& notices);
+
+}  // namespace oscar
