@@ -146,10 +146,10 @@ std::uint64_t GrowingFile::await(std::uint64_t wanted) {
     for (Clock::time_point last_news = Clock::now(); size_ < wanted && !has_ended_;) {
         check_interrupt();
         const bool is_being_written = look_for_writers();
-        // The film gets all that is there by now.
         if (are_streams_ended()) {
-            while (look()) {
-            }
+            // It takes in what is there by now: one look for a piece's size, and one for the next piece.
+            for (std::size_t known = all; std::exchange(known, pieces_.size()) != pieces_.size();)
+                look(), look();
             has_ended_ = true;
         } else if (look()) {
             last_news = Clock::now();

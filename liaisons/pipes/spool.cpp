@@ -34,10 +34,11 @@ void Spool::treat_as_stream() {
 std::optional<std::uint64_t> Spool::await_until(std::uint64_t wanted, Clock::time_point deadline) {
     constexpr std::chrono::milliseconds between_looks_for_signals{50};
     std::unique_lock lock(mutex_);
-    while (size_ < wanted && !has_ended_) {
+    while (true) {
+        // Also while there is enough, or a writer that outruns the film would keep it going.
+        if (is_stream_ && are_streams_ended()) has_ended_ = true;
+        if (size_ >= wanted || has_ended_) break;
         check_interrupt();
-        has_ended_ = is_stream_ && are_streams_ended();
-        if (has_ended_) break;
         if (Clock::now() >= deadline) return std::nullopt;
         news_.wait_until(lock, std::min(deadline, Clock::now() + between_looks_for_signals));
     }

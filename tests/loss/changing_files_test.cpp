@@ -31,9 +31,9 @@ TEST_F(ChangingFiles, APictureOfASurface) {
     make_pictures();
     expect_sound_cache(
         R"(ACTOR new! modeler= [BOX new!] material= [MATERIAL new! surface= |at| picture("skin.png", at.uv)];
-        SCENE new: film duration= 0.5 fps= 4 tick_actions= {
+        SCENE new: film duration= 0.5 fps= 4 tick_actions= { if film.frame == 1 {
 ! sh change.sh
-        } start!;)",
+        } } start!;)",
         "skin.png");
 }
 

@@ -39,7 +39,9 @@ TEST_F(EndedStreams, CtrlCKeepsTheFilmSoFar) {
         EXPECT_EQ(outcome.status, 0) << outcome.messages;
         EXPECT_EQ(decode("film.mp4").size(), 3U) << source;
     }
-    shell("mkfifo pipe; { cat run.dump; head -c 40 s0.dump; exec sleep 600; } >pipe 2>&1 & echo $! >writer");
+    shell(
+        "mkfifo pipe; sh -c 'exec >pipe; cat run.dump; head -c 40 s0.dump; exec sleep 600' >/dev/null & echo "
+        "$! >writer");
     const Outcome outcome = while_filming("file= 'pipe'", "kill -INT $film");
     shell("kill $(cat writer)");
     EXPECT_EQ(outcome.status, 0) << outcome.messages;
