@@ -19,7 +19,12 @@ std::vector<FilmFile> FilmRecorder::files_of(const std::vector<FilmRecorder*>& r
 }
 
 void FilmRecorder::on_made() {
-    forbid_to_guests("write a file");
+    try {
+        forbid_to_guests("write a file");
+    } catch (const Error&) {
+        director().remove(*this);  // it is kept already, and would get the film
+        throw;
+    }
 }
 
 void FilmRecorder::restate(Restatement& restatement) const {

@@ -89,7 +89,7 @@ TEST_F(ConsoleLimits, NoSlotOrMessageStartsAProgramOrWritesAFile) {
     std::string statements;
     for (const std::string& statement : refused) statements += statement + "\n";
     write("refused", statements);
-    write("later", R"(function when_due(now, then) { if n.value > 0 { return then; } return now; }
+    write("later", R"(function when_due(now, soon) { if n.value > 0 { return soon; } return now; }
 cue tick_actions~ when_due("", "! ./" + "program");
 KEYFRAMES new! target= plain slot= "program" key: (0, "./program") start!;
 third renderers= spare cues= idle take= kept;
@@ -104,6 +104,7 @@ MOVE new! target= n to= 1 duration= 0.1 start!;
         echo 'done= true;' | oscar console film.sock >/dev/null
         wait $film; echo $? made-* film.mp*; cat said >&2)sh");
     EXPECT_EQ(outcome.printed, fmt::format("{}\n0 made-* film.mp4\n", refused.size())) << outcome.messages;
+    EXPECT_THAT(outcome.messages, Not(HasSubstr("error: expected")));
 }
 
 }  // namespace
