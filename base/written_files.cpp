@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/inputs.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"
 #include "base/run_files.hpp"
@@ -112,6 +113,7 @@ void NumberedFiles::remove_stale() const {
         if (fs::is_symlink(path, failure) || !replaced_times_.contains(fs::last_write_time(path, failure)) ||
             !has_oscars_mark(path) || is_input(path))
             continue;
+        note_output(path);  // or `--watch` would take its going for a change
         if (fs::remove(path, failure); failure)
             throw Error("cannot remove this frame of an earlier film: " + failure.message()).in_file(path);
     }
