@@ -88,7 +88,6 @@ struct Production {
     std::vector<Reel> reels;
     std::vector<Edit> edits;
     std::size_t editors_started = 0;
-    std::set<std::string> media_files;  ///< That the film is made from, and so must not replace.
     Soundtrack* soundtrack = nullptr;   ///< Of the scene or the editor that is running.
     /// If the script is being run again: what for, and what to call on coming to that editor.
     Errand* errand = nullptr;

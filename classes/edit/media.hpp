@@ -9,9 +9,7 @@ namespace oscar {
 // Files are looked at as soon as they are named, so that a missing one stops no film halfway.
 
 inline MediaInfo probe_media(Director& director, const FileName& name) {
-    Production& production = director.service<Production>();
-    production.media_files.insert(name.path);
-    return production.services.probe(name.path);
+    return director.service<Production>().services.probe(name.path);
 }
 
 inline Size size_of_picture(Director& director, const FileName& name) {
