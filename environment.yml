@@ -23,6 +23,7 @@ dependencies:
   - glib
   - glm
   - hdf5
+  - libarchive
   - libboost-devel
   - libdeflate
   - libedit
@@ -35,7 +36,6 @@ dependencies:
   - libopengl-devel
   - libpng
   - libsqlite
-  - libzip
   - lz4-c
   - nanoflann
   - nlohmann_json

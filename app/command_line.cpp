@@ -13,6 +13,7 @@
 #include "recorder/recorder.hpp"
 #include "renderers/external/scene_files.hpp"
 #include "stage/data/file_series.hpp"
+#include "stage/data/unpacking.hpp"
 
 namespace oscar {
 namespace {
@@ -51,9 +52,7 @@ void check_combination(const CommandLine& line) {
 
 /// `melt` for `runs/melt_*.dump.gz`.
 std::string stem_of_data(const std::vector<std::string>& files) {
-    std::filesystem::path name = std::filesystem::path(pattern_for(files).value_or(files[0])).filename();
-    if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
-    std::string stem = name.stem();
+    std::string stem = std::filesystem::path(without_packing(pattern_for(files).value_or(files[0]))).stem();
     if (const std::size_t star = stem.find('*'); star != std::string::npos)
         stem.resize(stem.find_last_not_of("*_-. ", star) + 1);
     return stem.empty() || stem == "-" || stem == "stdin" ? "film" : stem;

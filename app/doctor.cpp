@@ -158,7 +158,8 @@ bool run_doctor(const CommandLine& line) {
     for (const auto& [name, library] : {std::pair("VTK, HDF5 and Exodus", "fields"),
                                         {"glTF and COLLADA", "models"},
                                         {"URDF", "urdf"},
-                                        {".npz", "zip"},
+                                        {"compressed files", "archive"},
+                                        {"other HDF5", "hdf"},
                                         {"SOLVER", "solver"},
                                         {"MPI", "mpi"},
                                         {"--window", "window"}})

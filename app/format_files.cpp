@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "app/script_files.hpp"
+#include "base/encoding.hpp"
 #include "base/file.hpp"
-#include "base/text.hpp"
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 
@@ -23,7 +23,10 @@ bool format_file(const std::string& path, bool may_change, Console& console) {
     }
     const std::string old = read_file(path);
     rewrite_file(path, (old.starts_with("\uFEFF") ? "\uFEFF" : "") + text);
-    if (is_utf16(old)) console.tell(Error("this was UTF-16, and is now UTF-8").in_file(path).report("note"));
+    if (const std::string_view encoding = encoding_of(old); encoding != utf8_encoding) {
+        const std::string name = encoding == windows_encoding ? "Windows-1252" : "UTF-16";
+        console.tell(Error("this was " + name + ", and is now UTF-8").in_file(path).report("note"));
+    }
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "app/script_files.hpp"
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <iostream>
@@ -8,8 +7,10 @@
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/file_check.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "liaisons/intake/intake.hpp"
 #include "parser/parser.hpp"
 
@@ -24,24 +25,13 @@ bool rewrite_file(const std::string& path, const std::string& bytes, const std::
 }
 
 bool is_script(const std::string& path) {
-    constexpr std::uint64_t largest_tried = 1 << 20;
-    if (path == "-" || lower_case(path).ends_with(".osc") || !seems_to_be_data(path)) return true;
-    // A script under another name may have rows of numbers in it.
-    const std::optional<FileStamp> stamp = stamp_of(path);
-    if (!stamp || stamp->size == 0 || stamp->size > largest_tried) return false;
-    try {
-        // Each line of XML passes for a `<` directive.
-        const Node tree = parse_script(load_script(path));
-        return std::any_of(tree.children.begin(), tree.children.end(),
-                           [](const Node& statement) { return statement.kind != Syntax::directive; });
-    } catch (const Error&) {
-        return false;
-    }
+    return path == "-" || lower_case(path).ends_with(".osc") || !seems_to_be_data(path);
 }
 
 std::shared_ptr<const Source> read_script(const std::string& path) {
     if (path != "-") {
         try {
+            refuse_other_kinds(path, script_reader);
             return load_script(path);
         } catch (Error& error) {
             error.location.file = path;

@@ -9,24 +9,6 @@
 namespace oscar {
 namespace {
 
-std::string from_utf16(std::string_view bytes) {
-    const std::size_t high = bytes[0] == '\xFE' || bytes[0] == '\0' ? 0 : 1;
-    const auto unit = [&](std::size_t at) {
-        return static_cast<char32_t>(static_cast<unsigned char>(bytes[at + high]) << 8U |
-                                     static_cast<unsigned char>(bytes[at + 1 - high]));
-    };
-    std::string text;
-    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        char32_t code = unit(at);
-        if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
-        }
-        append_character(text, code);
-    }
-    return text;
-}
-
 /// Edits between two words, where swapping neighbours counts as one.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> older(b.size() + 1);
@@ -112,20 +94,6 @@ std::string lower_case(std::string_view text) {
     return lower;
 }
 
-std::string as_utf8(std::string_view text) {
-    bool is_valid = true;
-    for (std::string_view rest = text; is_valid && !rest.empty();) {
-        const std::size_t length = std::max(std::countl_one(static_cast<unsigned char>(rest[0])), 1);
-        is_valid = !is_continuation_byte(rest[0]) && length <= rest.size() &&
-                   std::all_of(rest.begin() + 1, rest.begin() + length, is_continuation_byte);
-        rest.remove_prefix(std::min(length, rest.size()));
-    }
-    if (is_valid) return std::string(text);
-    std::string converted;
-    for (const char byte : text) append_character(converted, static_cast<unsigned char>(byte));
-    return converted;
-}
-
 std::string_view take_line(std::string_view& text) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -161,19 +129,6 @@ std::string without_percent_codes(const std::string& name) {
 
 std::string counted(std::size_t count, std::string_view noun) {
     return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
-}
-
-bool is_utf16(std::string_view start) {
-    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return true;
-    const auto zero = [&](std::size_t at) { return start[at] == '\0'; };
-    return start.size() >= 4 && zero(0) == zero(2) && zero(1) == zero(3) && zero(0) != zero(1);
-}
-
-std::string decode_text(std::string bytes) {
-    if (is_utf16(bytes)) bytes = from_utf16(bytes);
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-    if (bytes.find('\n') == std::string::npos) std::replace(bytes.begin(), bytes.end(), '\r', '\n');
-    return bytes;
 }
 
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {

@@ -16,6 +16,7 @@ find_package(embree REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS EGL)
@@ -46,6 +47,7 @@ find_package(VTK 9.1 REQUIRED COMPONENTS
     FiltersCore FiltersGeneral FiltersSources IOExodus IOGeometry IOLegacy IOXML IOXMLParser RenderingOpenGL2)
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswresample libswscale)
 pkg_check_modules(imagequant REQUIRED IMPORTED_TARGET imagequant)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
@@ -70,7 +72,6 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(urdf REQUIRED IMPORTED_TARGET urdfdom console_bridge)
 pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # For `oscar --version`: those that decide what is read, drawn or written.

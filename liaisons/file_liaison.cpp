@@ -1,6 +1,7 @@
 #include "liaisons/file_liaison.hpp"
 
 #include "director/objects/class_builder.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
@@ -8,6 +9,19 @@
 #include "stage/production.hpp"
 
 namespace oscar {
+namespace {
+
+/// The class as `FileKind` names it. A ROBOT's motion is a table.
+std::string_view reader_of(const Class& type) {
+    for (const Class* one = &type; one != nullptr; one = one->parent()) {
+        for (const std::string_view reader : {"FIELD", "PARTICLES", "POSES", "MOCAP"}) {
+            if (one->name() == reader) return reader;
+        }
+    }
+    return "TABLE";
+}
+
+}  // namespace
 
 std::optional<DataFiles> Convert<DataFiles>::from(const Value& value) {
     if (value.is(Type::object) && Convert<Analyst*>::from(value)) return DataFiles{.analyst = value};
@@ -37,7 +51,10 @@ FileSequence FileLiaison::files_of(const DataName& data) const {
     const std::vector<std::string> paths = data.stream != 0 ? data.files : expand_patterns(data.files);
     return [&store, paths, stream = data.stream](std::size_t index) -> std::optional<DataFile> {
         if (index >= paths.size()) return std::nullopt;
-        return stream != 0 ? store.file({paths, stream}, true) : DataFile(paths[index], true);
+        if (stream == 0) return DataFile(paths[index], true);
+        DataFile arriving = store.file({paths, stream}, true);
+        refuse_foreign_stream(arriving);
+        return arriving;
     };
 }
 
@@ -57,7 +74,12 @@ Inspection FileLiaison::inspect_times(std::string kind, std::string format_name,
 }
 
 void FileLiaison::take_up(const DataName& data) {
-    data_name_.set(open(data));
+    const std::string_view reader = reader_of(type());
+    const auto read = [&] { return open(data); };
+    if (data.stream == 0 && !are_one_series(data.files)) {
+        for (const std::string& path : std::span(data.files).subspan(1)) refuse_other_kinds(path, reader);
+    }
+    data_name_.set(data.stream != 0 ? read() : read_as(reader, data.files[0], read));
     start_over(data.stream != 0);
 }
 

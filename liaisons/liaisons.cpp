@@ -1,5 +1,8 @@
 #include "liaisons/liaisons.hpp"
 
+#include "base/file_check.hpp"
+#include "liaisons/intake/file_kind.hpp"
+
 namespace oscar {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
@@ -15,6 +18,7 @@ namespace oscar {
 OSCAR_LIAISONS(OSCAR_DECLARATION)
 
 void declare_liaisons(Director& director) {
+    file_check = refuse_other_kinds;
 #define OSCAR_CALL(name) declare_##name(director);
     OSCAR_LIAISONS(OSCAR_CALL)
 }

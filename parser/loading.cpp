@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/file_check.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
 
@@ -26,6 +27,7 @@ std::shared_ptr<Source> load_included(const std::string& path, const Place& dire
         if (++depth > deepest_includes)
             throw Error(fmt::format("includes are more than {} deep", deepest_includes));
     }
+    check_file(path, script_reader);
     std::shared_ptr<Source> source = load_script(path);
     source->included_from = directive;
     return source;

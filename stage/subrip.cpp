@@ -44,7 +44,7 @@ std::string without_tags(std::string text) {
 }  // namespace
 
 std::vector<Subtitle> parse_subrip(std::string bytes, const std::string& path) {
-    const std::string text = as_utf8(decode_text(std::move(bytes)));
+    const std::string text = decode_text(std::move(bytes));
     std::vector<Subtitle> subtitles;
     std::uint64_t number = 0;
     for (std::string_view rest = text; !rest.empty();) {

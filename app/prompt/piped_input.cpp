@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/prompt/line_input.hpp"
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
@@ -33,7 +34,7 @@ class PipedInput final : public LineInput {
         read_some();
         if (std::exchange(has_started_, true)) return;
         // UTF-16 cannot be cut at its line feeds, so it is read whole.
-        while (is_utf16(buffer_) && !has_ended_) read_some();
+        while (encoding_of(buffer_).starts_with("UTF-16") && !has_ended_) read_some();
         buffer_ = decode_text(std::move(buffer_));
     }
 

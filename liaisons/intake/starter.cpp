@@ -32,9 +32,12 @@ bool Starter::play(const Liaison& data, const std::string& time_unit) {
     lines.push_back(fmt::format("LABEL new: clock clock= {};", name));
     std::string start;
     if (!is_stream && step_before_gap(times) == 0U) {
+        lines.emplace_back("-- Its first step lies long before the others, so it is held, and not blended.");
+        lines.push_back(fmt::format("PLAY new: opening liaison= {0} from= {1} to= {1} duration= 1;", name,
+                                    times.front()));
+        cues.emplace_back("opening");
         times = times.subspan(1);
-        lines.emplace_back("-- Its first step lies long before the others, and is left out.");
-        start = fmt::format(" from= {}", times.front());
+        start = fmt::format(" from= {} after: opening", times.front());
     }
     const auto steps = static_cast<double>(times.size());
     const bool is_timed = time_unit == "s" || time_unit == "ms" || time_unit == "us";

@@ -25,7 +25,7 @@ std::string take_name(TextCursor& words) {
            std::string_view(first.begin(), words.peek().begin()).find('\n') == std::string_view::npos)
         last = words.take();
     words.expect("{");
-    return as_utf8({first.begin(), last.end()});
+    return {first.begin(), last.end()};
 }
 
 std::vector<int> take_channels(TextCursor& words) {
@@ -36,7 +36,7 @@ std::vector<int> take_channels(TextCursor& words) {
         const std::string_view word = words.take();
         channel = static_cast<int>(std::ranges::find(names, lower_case(word)) - names.begin());
         if (channel == std::ssize(names))
-            throw words.error(fmt::format("`{:.40}` is no channel", as_utf8(word)), word);
+            throw words.error(fmt::format("`{:.40}` is no channel", word), word);
     }
     return channels;
 }
@@ -63,7 +63,7 @@ void read_hierarchy(TextCursor& words, Capture& capture) {
 }  // namespace
 
 Capture Capture::read(const DataFile& file, Notices& notices) {
-    const std::string text = decode_text(file.read_all());
+    const std::string text = file.read_all();
     TextCursor words(text, file.path, {.comments = "#", .signs = "{}", .blanks = ":"});
     Capture capture;
     read_hierarchy(words, capture);
@@ -116,7 +116,7 @@ std::vector<Pose> Capture::poses_at(std::size_t frame) const {
 }
 
 bool holds_capture(const DataFile& file) {
-    return lower_case(trimmed(decode_text(file.read_some(0, 100)))).starts_with("hierarchy");
+    return lower_case(trimmed(file.read_some(0, 100))).starts_with("hierarchy");
 }
 
 }  // namespace oscar

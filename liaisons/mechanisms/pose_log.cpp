@@ -168,6 +168,7 @@ public:
                               .in_file(path_)
                               .hint("if they are angles, call them roll, pitch and yaw"));
         first_stamp_ = *std::min_element(stamps_.begin(), stamps_.end());
+        log_.clock_start = -seconds_at(0);
         is_stream_ ? void(time_newest_row()) : put_in_order();
         return log_;
     }

@@ -26,6 +26,7 @@ struct PoseLog {
     bool has_stated_quaternions = false;  ///< Or else they are worked out from angles or a matrix.
     bool is_kitti = false;
     bool counts_frames = false;
+    double clock_start = 0;  ///< In seconds: the stamp that has become time 0, if there is one.
 
     /// `order` wins over the file.
     Quat rotation(std::size_t row, std::optional<QuaternionOrder> order) const;

@@ -6,6 +6,7 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "liaisons/mechanisms/joint_table.hpp"
 #include "liaisons/mechanisms/link_shapes.hpp"
 #include "parser/spelling.hpp"
@@ -14,8 +15,11 @@
 namespace oscar {
 
 bool holds_robot(const DataFile& file) {
-    const std::string start = decode_text(file.read_some(0, 16384));
-    return trimmed(start).starts_with('<') && start.find("<robot") != std::string::npos;
+    const std::string start = file.read_some(0, 16384);
+    return trimmed(start).starts_with('<') &&
+           std::ranges::any_of(std::string_view(" \t\r\n>/"), [&](char after) {
+               return start.find(std::string("<robot") + after) != std::string::npos;
+           });
 }
 
 const Mechanism& Robot::mechanism() const {
@@ -59,6 +63,7 @@ void Robot::make_joints(const Mechanism::State& values) {
 }
 
 void Robot::set_urdf(const FileName& name) {
+    refuse_other_kinds(name.path, "ROBOT");
     auto read = std::make_shared<const Mechanism>(
         OSCAR_LATE("urdf", read_urdf)(name.path, DataFile(name.path, true).read_all()));
     const std::vector<Object*> shapes = shapes_of_links(director(), *read, name.path);

@@ -2,6 +2,7 @@
 
 #include "base/notices.hpp"
 #include "director/objects/class_builder.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "liaisons/mechanisms/robot.hpp"
 
 // What moves a robot other than a log: its joints, a goal, and a transfile.
@@ -164,6 +165,7 @@ void Robot::set_transfile(const FileName& name) {
     if (mechanism_)
         throw Error(description() + " has a URDF file, so its motion is a table")
             .hint("give it as `motion=`");
+    refuse_other_kinds(name.path, "TABLE");
     transfile_ =
         std::make_shared<const Transfile>(Transfile::read(DataFile(name.path, true), director().notices));
     transfile.set(name);

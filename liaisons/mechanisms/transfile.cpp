@@ -16,7 +16,7 @@ namespace oscar {
 Transfile Transfile::read(const DataFile& file, Notices& notices) {
     constexpr std::size_t columns = 8;
     constexpr const char* form = "a row is `time joint x y z rx ry rz`";
-    const std::string text = decode_text(file.read_all());
+    const std::string text = file.read_all();
     std::map<int, std::map<double, std::pair<Vec3, Vec3>>> rows;
     for (Lines lines(text, file.path); lines.next();) {
         const Line& line = lines.line();

@@ -4,6 +4,7 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/objects/class_builder.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -19,7 +20,7 @@ const ModelOutline& Model::outline() const {
 }
 
 void Model::open(const FileName& name) {
-    show(library().open(name.path, usual_format()), object());
+    show(read_as("MODEL", name.path, [&] { return library().open(name.path, usual_format()); }), object());
     file.set(name);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "liaisons/particles/chemistry/bonds.hpp"
 #include "liaisons/particles/chemistry/elements.hpp"
 #include "liaisons/particles/chemistry/residues.hpp"
@@ -67,6 +68,7 @@ void Particles::check_topology(const DataName& run, const DataName& names) const
 }
 
 void Particles::set_topology(const std::optional<FileName>& given) {
+    if (given) refuse_other_kinds(given->path, "PARTICLES");
     if (given) check_topology(has_data() ? data_name() : DataName(), {{given->path}});
     topology.set(given);
 }

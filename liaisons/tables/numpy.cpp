@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "base/binary_reader.hpp"
-#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "liaisons/tables/table_data.hpp"
-#include "liaisons/tables/zip_archive.hpp"
 #include "liaisons/text/clock_stamps.hpp"
 #include "liaisons/text/table_head.hpp"
+#include "stage/data/unpacking.hpp"
 
 namespace oscar {
 namespace {
@@ -264,7 +263,7 @@ private:
     /// The arrays of the commonest length make the table.
     void read_archive(const std::string& bytes, std::vector<TableColumn>& columns,
                       std::vector<Error>& warnings) const {
-        const std::vector<ZipMember> members = OSCAR_LATE("zip", unzip)(bytes, file_.path);
+        const std::vector<ZipMember> members = unzip(bytes, file_.path);
         std::vector<NpyArray> arrays;
         std::map<std::uint64_t, int> lengths;
         arrays.reserve(members.size());

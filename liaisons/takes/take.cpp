@@ -12,6 +12,7 @@
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "liaisons/intake/reader.hpp"
 #include "stage/take/take_file.hpp"
 #include "stage/take/take_writer.hpp"
@@ -286,7 +287,7 @@ private:
             throw Error(description() + " has nothing to play")
                 .at(made_at())
                 .hint("give it a `file=`, or record it first with a scene's `take=`");
-        placed([&] { opened_ = std::make_shared<TakeFile>(path_); });
+        placed([&] { opened_ = read_as("TAKE", path_, [&] { return std::make_shared<TakeFile>(path_); }); });
         store().add_take(opened_);
         if (!opened_->is_whole()) {
             std::error_code missing;

@@ -63,7 +63,7 @@ bool TextCursor::take_if(std::string_view word) {
 
 void TextCursor::expect(std::string_view word) {
     if (is_at_end()) throw ends_too_early();
-    if (!take_if(word)) throw error(fmt::format("`{}` belongs here, not `{:.40}`", word, as_utf8(next_)));
+    if (!take_if(word)) throw error(fmt::format("`{}` belongs here, not `{:.40}`", word, next_));
 }
 
 double TextCursor::take_number() {
@@ -104,13 +104,13 @@ Error TextCursor::ends_too_early() const {
 }
 
 std::string unquoted(std::string_view word) {
-    if (word.size() < 2 || word[0] != '"') return as_utf8(word);
+    if (word.size() < 2 || word[0] != '"') return std::string(word);
     std::string text;
     for (std::size_t at = 1; at + 1 < word.size(); ++at) {
         if (word[at] == '\\' && is_among(word[at + 1], "\\\"")) ++at;
         text += word[at];
     }
-    return as_utf8(text);
+    return text;
 }
 
 }  // namespace oscar

@@ -8,7 +8,7 @@
 namespace oscar {
 
 XmlFile::XmlFile(const DataFile& file, std::string_view closing)
-    : source_(std::make_shared<const Source>(Source{file.path, decode_text(file.read_all())})) {
+    : source_(std::make_shared<const Source>(Source{file.path, file.read_all()})) {
     const std::string& text = source_->text;
     is_cut_short = text.find(closing) == std::string::npos;
     const std::size_t length = is_cut_short ? text.rfind('>') + 1 : text.size();

@@ -12,6 +12,7 @@
 #include "base/inputs.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "stage/data/unpacking.hpp"
 
 namespace oscar {
 namespace {
@@ -39,6 +40,7 @@ struct Shape {
     std::vector<std::string_view> spellings;
 
     Shape(std::string_view name, bool whole_only) {
+        name = without_packing(name);  // the earlier files of a run may have been compressed
         while (!name.empty()) {
             const std::size_t length = number_length(name, whole_only);
             text += length > 0 ? '*' : name[0];
@@ -128,7 +130,10 @@ std::vector<fs::path> entries_matching(const fs::path& folder, const std::string
     for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
         const std::string name = entry.path().filename();
         if (fnmatch(escaped.c_str(), name.c_str(), FNM_PERIOD) != 0) continue;
-        (fits_with_numbers(pattern, name) ? numbered : others).push_back(folder / name);
+        const std::string_view plain = without_packing(name);
+        const bool is_numbered = fits_with_numbers(pattern, name) ||
+                                 (fits_with_numbers(pattern, plain) && !fs::exists(folder / plain, ignored));
+        (is_numbered ? numbered : others).push_back(folder / name);
     }
     // `dump.*` should leave `dump.log` alone, but `*.xyz` means them all.
     if (numbered.empty() || pattern.starts_with("*."))

@@ -26,13 +26,17 @@ StepOrder order_steps(std::span<const double> times) {
                                                               [&](double time) { return time == times[0]; });
     if (stands_still) order.repair = "every step has the same time, so steps are numbered from 0 instead";
     const double* first_restart = nullptr;
+    bool is_doubtful = false;
     for (std::size_t i = 0; i < times.size(); ++i) {
         const double time = stands_still ? static_cast<double>(i) : times[i];
+        const std::size_t before = order.times.size();
         while (!order.times.empty() && order.times.back() >= time) {
             if (first_restart == nullptr) first_restart = &times[i];
             order.times.pop_back();
             order.kept.pop_back();
         }
+        // A restart goes back a little way.
+        is_doubtful = is_doubtful || (before > 2 && 2 * order.times.size() < before - 1);
         order.times.push_back(time);
         order.kept.push_back(i);
     }
@@ -40,6 +44,7 @@ StepOrder order_steps(std::span<const double> times) {
         order.repair =
             fmt::format("time repeats or goes back, first at {}; the later steps win, which leaves out {}",
                         format_number(*first_restart), counted(times.size() - order.kept.size(), "step"));
+        if (is_doubtful) order.repair += ". If these are separate runs, they must be read separately";
     }
     return order;
 }

@@ -76,7 +76,7 @@ Target particles_in(const Dialect& dialect) {
 
 Target table_by(std::unique_ptr<TableReader> (*open)(const DataFile&)) {
     return [open](const std::string& bytes) {
-        // An archive's parser is libzip.
+        // An archive's parser is libarchive.
         if (bytes.starts_with("PK")) return;
         Notices unheard([](const std::string&) {});
         TableData data;

@@ -130,7 +130,7 @@ std::vector<Entry> entries_of_pvd(const XmlFile& xml) {
 std::vector<Entry> entries_of_series(const DataFile& file) {
     std::vector<Entry> entries;
     try {
-        const auto series = nlohmann::json::parse(decode_text(file.read_all()), nullptr, true, true);
+        const auto series = nlohmann::json::parse(file.read_all(), nullptr, true, true);
         for (const nlohmann::json& entry : series.at("files"))
             entries.push_back(
                 {entry.contains("time") ? std::optional(entry["time"].get<double>()) : std::nullopt,

@@ -64,7 +64,7 @@ std::size_t width_of_counts(std::string_view text) {
 }  // namespace
 
 ModelData read_byu(const ModelFile& file) {
-    const std::string text = decode_text(file.bytes);
+    const std::string& text = file.bytes;
     const std::size_t width = width_of_counts(text);
     Columns numbers(text, file.path);
     const std::size_t parts = numbers.take_count(text.size(), width);

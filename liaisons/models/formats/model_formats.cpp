@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/encoding.hpp"
 #include "base/late_library.hpp"
 #include "base/text.hpp"
 
@@ -33,10 +34,31 @@ std::string format_told_by(const std::string& start, std::uint64_t size) {
     return has("\nv ") && (has("mtllib ") || has("\nf ") || text.starts_with("v ")) ? ".obj" : "";
 }
 
+/// With the files of text that it names decoded too.
+ModelFile as_text_model(ModelFile file) {
+    file.bytes = decode_text(std::move(file.bytes));
+    if (!file.find) return file;
+    file.find = [find = file.find](const std::string& name, const std::string& from) {
+        std::optional<ModelFile> found = find(name, from);
+        return found && is_text(found->bytes) ? as_text_model(std::move(*found)) : found;
+    };
+    return file;
+}
+
+bool is_binary_model(const std::string& bytes, const std::string& format) {
+    const std::string_view start = std::string_view(bytes).substr(0, enough_to_tell);
+    if (format == ".ply") return start.find("format binary") < start.find("end_header");
+    // The title of a binary STL may be in UTF-16.
+    return format == ".stl" && !is_text(decode_text(std::string(start)));
+}
+
 }  // namespace
 
 bool holds_model(const DataFile& file) {
-    return !file.is_stream && !format_told_by(file.read(0, enough_to_tell), file.size()).empty();
+    if (file.is_stream) return false;
+    const std::string start = file.read(0, enough_to_tell);
+    // Only a binary STL is told by its size, which a compressed file is slow to give.
+    return !format_told_by(start, is_text(start) ? 0 : file.size()).empty();
 }
 
 ModelData read_model(const ModelFile& file, const std::string& format) {
@@ -57,7 +79,7 @@ ModelData read_model(const ModelFile& file, const std::string& format) {
         if (reader == readers.end())
             throw Error("this is no model that OSCAR reads")
                 .hint("it reads STL, OBJ, PLY, glTF, COLLADA, VRML97, Movie.BYU, universal files and RIB");
-        return reader->second(file);
+        return is_binary_model(file.bytes, told) ? reader->second(file) : reader->second(as_text_model(file));
     } catch (Error& error) {
         if (!error.location.known()) error.location.file = file.path;
         throw;

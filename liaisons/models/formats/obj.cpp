@@ -36,7 +36,7 @@ std::string name_of_map(std::string_view rest) {
         std::string_view after = rest;
         const std::string_view word = take_word(after);
         const bool is_value = is_in_options && (parse_number(word) || word == "on" || word == "off");
-        if (trimmed(after).empty() || !(word.starts_with('-') || is_value)) return as_utf8(trimmed(rest));
+        if (trimmed(after).empty() || !(word.starts_with('-') || is_value)) return std::string(trimmed(rest));
         rest = after;
     }
 }
@@ -46,7 +46,7 @@ public:
     explicit ObjReader(const ModelFile& file) : file_(file) {}
 
     ModelData read() {
-        const std::string text = with_lines_joined(decode_text(file_.bytes));
+        const std::string text = with_lines_joined(file_.bytes);
         Lines lines(text, file_.path);
         while (lines.next()) take(lines.line());
         check_ending(lines.line(), text.ends_with('\n') || text.ends_with('\r'));
@@ -99,7 +99,7 @@ private:
             while (has_more()) corners_.push_back(corner_in(take_word(rest), line));
             if (keyword != "p") keyword == "f" ? add_polygon(line) : add_lines();
         } else {
-            take_setting(keyword, as_utf8(trimmed(rest)), line);
+            take_setting(keyword, std::string(trimmed(rest)), line);
         }
     }
 
@@ -120,7 +120,7 @@ private:
                    !std::ranges::all_of(keyword, [](char byte) {
                        return (byte >= 'a' && byte <= 'z') || byte == '_' || byte == '2';
                    })) {
-            throw line.error(fmt::format("`{:.40}` has no place in an OBJ file", as_utf8(keyword)), keyword);
+            throw line.error(fmt::format("`{:.40}` has no place in an OBJ file", keyword), keyword);
         }
     }
 
@@ -211,7 +211,7 @@ private:
     }
 
     void read_library(const std::shared_ptr<ModelFile>& library) {
-        const std::string text = decode_text(library->bytes);
+        const std::string& text = library->bytes;
         Entry unnamed;
         Entry* entry = &unnamed;
         for (Lines lines(text, library->path); lines.next();) {
@@ -222,7 +222,7 @@ private:
             const auto share = [&](std::size_t i) {
                 return std::clamp(line.number_in(words[std::min(i, words.size() - 1)]), 0.0, 1.0);
             };
-            if (keyword == "newmtl") entry = &(materials_[as_utf8(trimmed(rest))] = {.library = library});
+            if (keyword == "newmtl") entry = &(materials_[std::string(trimmed(rest))] = {.library = library});
             if (keyword == "map_kd") entry->map = name_of_map(rest);
             if (words.empty() || !parse_number(words[0])) continue;
             if (keyword == "kd") {

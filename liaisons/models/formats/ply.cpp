@@ -83,7 +83,7 @@ public:
         const bool is_text =
             std::string_view(file.bytes).substr(0, file.bytes.find("end_header")).find("format binary") ==
             std::string::npos;
-        if (is_text) decoded_ = decode_text(file.bytes);
+        if (is_text) decoded_ = file.bytes;
         const std::string_view all = is_text ? decoded_ : file.bytes;
         const std::string_view body = read_header(all);
         if (!is_text) {

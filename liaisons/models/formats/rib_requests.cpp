@@ -7,11 +7,6 @@
 namespace oscar {
 namespace {
 
-ModelFile decoded(ModelFile file) {
-    file.bytes = decode_text(std::move(file.bytes));
-    return file;
-}
-
 bool is_letter(char byte) {
     return (byte >= 'A' && byte <= 'Z') || (byte >= 'a' && byte <= 'z');
 }
@@ -46,7 +41,7 @@ const RibRequest::Argument* RibRequest::parameter(std::string_view wanted) const
 }
 
 RibFile::RibFile(ModelFile file)
-    : source(decoded(std::move(file))),
+    : source(std::move(file)),
       words_(source.bytes, source.path, {.comments = "#", .signs = "[]", .has_strings = true}) {
     const auto is_at_argument = [&] {
         return words_.is_at_number() || words_.peek().find_first_of("[\"") == 0;
@@ -58,7 +53,7 @@ RibFile::RibFile(ModelFile file)
                 throw Error("this is binary RIB, and OSCAR reads the ASCII form")
                     .in_file(source.path)
                     .hint("`catrib` converts it");
-            throw error(fmt::format("`{:.40}` is no request", as_utf8(request.name)), request);
+            throw error(fmt::format("`{:.40}` is no request", request.name), request);
         }
         while (is_at_argument()) request.arguments.push_back(argument());
     }

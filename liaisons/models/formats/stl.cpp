@@ -78,7 +78,7 @@ void add_solids(ModelData& model, std::string_view text, const std::string& path
             facets.weld();
             model.add_mesh(model.add_node({name}), {std::exchange(facets, {})});
         } else if (keyword.starts_with("solid")) {
-            name = as_utf8(trimmed(rest));
+            name = trimmed(rest);
         } else if (keyword != "facet" && keyword != "outer" && keyword != "endfacet" && keyword != "color") {
             throw line.error(fmt::format("`{:.40}` has no place in an STL file", first), first);
         }
@@ -102,9 +102,9 @@ ModelData read_stl(const ModelFile& file) {
     ModelData model{{.format = "STL", .up = "z"}};
     // Many binary files start with "solid" too, so their length decides.
     const std::string start =
-        fits_binary(file.bytes, file.bytes.size()) ? "" : lower_case(decode_text(file.bytes.substr(0, 1000)));
+        fits_binary(file.bytes, file.bytes.size()) ? "" : lower_case(file.bytes.substr(0, 1000));
     if (start.find("solid") != std::string::npos && start.find('\0') == std::string::npos) {
-        add_solids(model, decode_text(file.bytes), file.path);
+        add_solids(model, file.bytes, file.path);
     } else {
         model.add_mesh(model.add_node({}), {binary_facets(file.bytes, file.path)});
     }

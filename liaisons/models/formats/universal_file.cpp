@@ -35,7 +35,7 @@ public:
         std::string_view ahead = lines_.rest();
         if (!ahead.empty() && trimmed(take_line(ahead)).empty()) return "";
         need_line();
-        return as_utf8(trimmed(std::exchange(rest_, {})));
+        return std::string(trimmed(std::exchange(rest_, {})));
     }
     double take() {
         if (trimmed(rest_).empty()) need_line();
@@ -123,7 +123,7 @@ void read_trace_line(Records& records, UniversalFile& mesh) {
 }  // namespace
 
 UniversalFile UniversalFile::read(const ModelFile& file) {
-    const std::string text = decode_text(file.bytes);
+    const std::string& text = file.bytes;
     UniversalFile mesh;
     Lines lines(text, file.path);
     Records records(lines);

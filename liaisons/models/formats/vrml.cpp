@@ -46,7 +46,7 @@ void lay_texture_flat(Facets& facets) {
 class VrmlWalker {
 public:
     VrmlWalker(const ModelFile& file, ModelData& model, int depth)
-        : file_(file), text_(decode_text(file.bytes)), model_(model), depth_(depth) {
+        : file_(file), text_(file.bytes), model_(model), depth_(depth) {
         if (text_.starts_with("#VRML V1"))
             throw Error("this is VRML 1.0, and OSCAR reads VRML97")
                 .in_file(file.path)

@@ -57,21 +57,21 @@ const VrmlNode* VrmlTree::statement() {
     } else if (word == "USE") {
         words_.take();
         const std::string_view name = words_.take();
-        const auto found = named_.find(as_utf8(name));
+        const auto found = named_.find(std::string(name));
         if (found == named_.end())
-            throw words_.error(fmt::format("nothing before this is called `{:.60}`", as_utf8(name)), name);
+            throw words_.error(fmt::format("nothing before this is called `{:.60}`", name), name);
         return found->second;
     } else if (word == "NULL") {
         words_.take();
     } else {
-        return node(word == "DEF" && words_.take_if("DEF") ? as_utf8(words_.take()) : "");
+        return node(word == "DEF" && words_.take_if("DEF") ? std::string(words_.take()) : "");
     }
     return nullptr;
 }
 
 const VrmlNode* VrmlTree::node(std::string name) {
     const std::string_view type = words_.take();
-    VrmlNode made{.type = as_utf8(type), .name = std::move(name), .place = type};
+    VrmlNode made{.type = std::string(type), .name = std::move(name), .place = type};
     // A script inside it may name it, and gets nothing, which keeps the tree free of loops.
     named_[made.name] = nullptr;
     words_.expect("{");
@@ -136,7 +136,7 @@ void VrmlTree::add_item(VrmlValue& value) {
 }
 
 void VrmlTree::prototype(bool is_external) {
-    const std::string name = as_utf8(words_.take());
+    const std::string name(words_.take());
     VrmlNode defaults;
     words_.expect("[");
     while (!words_.take_if("]")) {

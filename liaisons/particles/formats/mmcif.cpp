@@ -11,7 +11,7 @@ namespace oscar {
 namespace {
 
 CifBlock parse(const Extent& extent, const std::string& bytes) {
-    CifBlock block(decode_text(bytes));
+    CifBlock block(bytes);
     if (block.failure.empty()) return block;
     const auto above = static_cast<std::uint64_t>(
         std::count(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(extent.header_length), '\n'));

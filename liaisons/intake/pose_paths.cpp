@@ -1,0 +1,100 @@
+#include "liaisons/intake/pose_paths.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/notices.hpp"
+#include "base/text.hpp"
+#include "liaisons/intake/file_kind.hpp"
+#include "liaisons/intake/starter.hpp"
+#include "liaisons/mechanisms/pose_log.hpp"
+#include "parser/spelling.hpp"
+#include "stage/data/file_series.hpp"
+
+namespace oscar {
+namespace {
+
+/// Empty unless all are files of poses.
+std::vector<PoseLog> pose_logs_in(const std::vector<std::string>& paths) {
+    const auto is_log = [](const std::string& path) {
+        return std::filesystem::is_regular_file(path) && FileKind::of(DataFile(path, true)).reader == "POSES";
+    };
+    if (!std::ranges::all_of(paths, is_log)) return {};
+    Notices unheard([](const std::string&) {});  // the script reads them again
+    std::vector<PoseLog> logs;
+    for (const std::string& path : paths) {
+        const auto only = [&](std::size_t index) {
+            return index == 0 ? std::optional(DataFile(path, true)) : std::nullopt;
+        };
+        logs.push_back(read_poses(only, false, unheard)->log());
+    }
+    return logs;
+}
+
+Range time_covered_by(const PoseLog& log) {
+    return {log.clock_start + log.times.front(), log.clock_start + log.times.back()};
+}
+
+/// A run that is restarted goes back only a little way.
+bool cover_the_same_time(const std::vector<PoseLog>& logs) {
+    std::vector<Range> spans(logs.size());
+    std::ranges::transform(logs, spans.begin(), time_covered_by);
+    std::ranges::sort(spans, {}, &Range::low);
+    return std::ranges::adjacent_find(spans, [](const Range& a, const Range& b) {
+               return 2 * (std::min(a.high, b.high) - b.low) > std::min(a.high - a.low, b.high - b.low);
+           }) != spans.end();
+}
+
+}  // namespace
+
+std::optional<std::string> script_of_paths(const Intake& intake) {
+    if (intake.is_growing) return std::nullopt;
+    const std::vector<std::string> paths = expand_patterns(intake.files);
+    const std::vector<PoseLog> logs = paths.size() > 1 ? pose_logs_in(paths) : std::vector<PoseLog>();
+    if (!cover_the_same_time(logs)) return std::nullopt;
+    const std::vector<std::string>& names =
+        intake.spellings.size() == paths.size() ? intake.spellings : paths;
+
+    constexpr std::array colors{"tomato", "dodgerblue", "gold", "mediumseagreen", "orchid", "silver"};
+    Bounds all;
+    Range played;
+    for (const PoseLog& log : logs) {
+        for (const Vec3& place : log.positions) all.add(place);
+    }
+    const double size = all.radius() > 0 ? all.radius() / 8 : 1;
+    Starter script{.up = logs[0].is_kitti ? "-y" : "z"};
+    script.remarks = {"These logs cover the same time, so each is a path of its own."};
+    std::vector<std::string> readers;
+    for (std::size_t i = 0; i < logs.size(); ++i) {
+        // Each counts clock stamps from its own first, and they are to keep the same time.
+        const bool shares_clock = (logs[i].clock_start != 0) == (logs[0].clock_start != 0);
+        const double offset = shares_clock ? logs[0].clock_start - logs[i].clock_start : 0;
+        played.add(Range{logs[i].times.front() - offset, logs[i].times.back() - offset});
+        const char* color = colors.at(i % colors.size());
+        readers.push_back(fmt::format("log{}", i + 1));
+        script.lines.push_back(fmt::format("POSES new: {} file= {} actor= body{}{};", readers.back(),
+                                           quote(names[i]), i + 1,
+                                           offset != 0 ? fmt::format(" time_offset= {:.6f}", offset) : ""));
+        script.lines.push_back(
+            fmt::format("ACTOR new: body{} modeler= [BOX new! size= ({:.2g}, {:.2g}, {:.2g})] color= \"{}\";",
+                        i + 1, size, size / 2, size / 5, color));
+        script.lines.push_back(fmt::format("TRAIL new! of= body{};", i + 1));
+        script.lines.push_back(fmt::format(
+            "LABEL new! text= {} color= \"{}\" corner= \"top_right\" position= (0.026, {:.3g});",
+            quote(std::filesystem::path(names[i]).filename().string()), color, 0.04 + 0.06 * static_cast<double>(i)));
+    }
+    const double span = played.high - played.low;
+    const bool is_real_time = !logs[0].counts_frames && span >= 1 && span <= 60;
+    script.lines.emplace_back("LABEL new: clock clock= log1;");
+    script.lines.push_back(fmt::format("PLAY new: run liaison= ({}) duration= {:.3g};", joined(readers),
+                                       is_real_time ? span : 20));
+    script.cues = {"run"};
+    const std::string first = script.lines.front();
+    script.lines.erase(script.lines.begin());
+    return script.script(first.substr(0, first.size() - 1));
+}
+
+}  // namespace oscar
