@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/file_check.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
@@ -75,7 +76,7 @@ std::vector<Subtitle> parse_subrip(std::string bytes, const std::string& path) {
 }
 
 std::vector<Subtitle> read_subrip(const std::string& path) {
-    return parse_subrip(read_file(path), path);
+    return read_as_media(path, [&] { return parse_subrip(read_file(path), path); });
 }
 
 }  // namespace oscar

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/file_check.hpp"
 #include "director/director.hpp"
 #include "director/objects/convert.hpp"
 #include "stage/production.hpp"
@@ -11,7 +12,7 @@ namespace oscar {
 inline MediaInfo probe_media(Director& director, const FileName& name) {
     Production& production = director.service<Production>();
     production.media_files.insert(name.path);
-    return production.services.probe(name.path);
+    return read_as_media(name.path, [&] { return production.services.probe(name.path); });
 }
 
 inline Size size_of_picture(Director& director, const FileName& name) {

@@ -1,6 +1,7 @@
 #include "liaisons/intake/file_head.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/encoding.hpp"
 #include "base/late_library.hpp"
@@ -59,6 +60,9 @@ std::vector<double> axes_of_array(std::string_view bytes) {
 
 FileHead::FileHead(const DataFile& file) : bytes(file.read_some(0, 1 << 16)), extension(file.extension()) {
     is_binary = !is_text(std::string_view(bytes).substr(0, 1024));
+    if (const std::string name = lower_case(std::filesystem::path(file.path).filename().string());
+        extension.empty())
+        extension = "/" + name.substr(0, name.find_last_not_of("0123456789") + 1);
     std::string content = bytes;
     if (bytes.starts_with("\x89HDF")) {
         // One that cannot be opened is left to the readers, to say what is wrong.

@@ -15,7 +15,8 @@ struct FileHead {
 
     /// Whether `text` holds one of these, which `|` parts.
     bool has(std::string_view alternatives) const;
-    /// Whether its extension is among these, which have a space after each.
+    /// Whether its extension is among these, which have a space after each. With no extension, its name
+    /// counts, as `/d3plot` does for `d3plot07`.
     bool is_named(std::string_view extensions) const;
 
     std::string bytes;

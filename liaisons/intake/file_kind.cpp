@@ -67,6 +67,9 @@ bool passes(bool (*holds)(const DataFile&), const DataFile& file) {
 bool is_row_of(const TableHead& head, std::string_view line) {
     Cells cells = split_cells(line.substr(0, line.find(" #")), head.separator);
     while (cells.size() > head.columns.size() && cells.back().empty()) cells.pop_back();
+    while (cells.size() < head.columns.size() &&
+           head.columns[cells.size()].content == TableHead::Content::text)
+        cells.emplace_back();
     return std::ranges::equal(
         cells, head.columns, [&](std::string_view cell, const TableHead::Column& column) {
             return column.content != TableHead::Content::numbers || head.number_in(cell) ||
@@ -148,6 +151,7 @@ std::optional<FileKind> kind_by_sure_content(const DataFile& file, const FileHea
     for (const Family& family : plain_families) {
         if (may_be_read && passes(family.holds, file)) return family.kind(true);
     }
+    if (head.is_binary && passes(particle_family.holds, file)) return particle_family.kind(true);
     // A log repeats its input, and tells of the data file that it has read.
     const ForeignFormat* foreign = find_foreign_format(head, Proof::sure);
     if (foreign != nullptr && !passes(is_lammps_log, file)) return kind_of(*foreign, file.path);
@@ -201,14 +205,15 @@ FileKind FileKind::of(const DataFile& file) {
     if (std::optional<FileKind> sure = kind_by_sure_content(file, head)) return *sure;
     const Family* named = family_by_name(head);
     if (named == nullptr) {
+        if (seems_to_be_script(head) && !head.is_named(table_extensions)) return script;
         if (const ForeignFormat* loose = find_foreign_format(head, Proof::loose))
             return kind_of(*loose, file.path);
-        if (seems_to_be_script(head) && !head.is_named(table_extensions)) return script;
     }
     // Almost any numbers pass for a table, so before that the name decides.
-    if (head.extension != ".xvg" && passes(particle_family.holds, file))
-        return particle_family.kind(head.is_binary || head.has("^\nitem: ") ||
-                                    (named == &particle_family && !passes(is_table_of_particles, file)));
+    if (head.extension != ".xvg" && passes(particle_family.holds, file)) {
+        const bool is_named = named == &particle_family && !passes(is_table_of_particles, file);
+        return particle_family.kind(is_named || head.has("^\nitem: "));
+    }
     if (named != nullptr) return named->kind(false);
     if (passes(pose_family.holds, file) || head.is_named(pose_family.extensions))
         return pose_family.kind(false);
@@ -216,11 +221,12 @@ FileKind FileKind::of(const DataFile& file) {
         return array_family.kind(false);
     if (const ForeignFormat* foreign = find_foreign_format(head, Proof::name))
         return kind_of(*foreign, file.path, false);
-    return {
-        .way_out =
-            "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, OpenFOAM, XDMF, "
-            ".frd, models, URDF, BVH, pose logs, tables, NumPy arrays and takes",
-        .is_sure = false};
+    const std::string why =
+        head.is_binary ? "" : "too few of its lines are rows of numbers for it to be a table; ";
+    return {.way_out = why +
+                       "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
+                       "OpenFOAM, XDMF, .frd, models, URDF, BVH, pose logs, tables, NumPy arrays and takes",
+            .is_sure = false};
 }
 
 Error FileKind::refusal(const std::string& path, std::string_view wrong_reader) const {
@@ -230,6 +236,7 @@ Error FileKind::refusal(const std::string& path, std::string_view wrong_reader) 
     std::string wrong =
         wrong_reader.empty() ? "is not read as data" : fmt::format("{} does not read", wrong_reader);
     if (wrong_reader == script_reader) wrong = "is no script";
+    if (wrong_reader == media_reader) wrong = "is no picture, video, sound or subtitle";
     return Error(fmt::format("this is {}, which {}", what, wrong))
         .in_file(path)
         .hint(way_out.empty() ? fmt::format("`{} new: NAME file= \"{}\";` reads it", reader, path) : way_out);
@@ -246,7 +253,9 @@ bool is_script_file(const std::string& path) {
 void refuse_other_kinds(const std::string& path, std::string_view reader) {
     if (reader == script_reader && is_script_file(path)) return;
     const std::optional<FileKind> kind = kind_at(path);
-    if (kind && kind->reader != reader && (kind->is_sure || reader == script_reader))
+    if (!kind || kind->reader == reader) return;
+    const bool is_media = !kind->reader.empty() && !kind->way_out.empty() && kind->reader != script_reader;
+    if (reader == media_reader ? !is_media && !kind->what.empty() : kind->is_sure || reader == script_reader)
         throw kind->refusal(path, reader);
 }
 

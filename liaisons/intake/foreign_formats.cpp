@@ -13,8 +13,13 @@ namespace {
 
 using namespace std::string_view_literals;
 
+bool is_binary_file(const FileHead& head) {
+    return head.is_binary;
+}
+
+/// A table's title may hold the same letters by chance.
 constexpr FormatSign magic_sign(std::string_view bytes, std::size_t offset = 0) {
-    return {.magic = bytes, .offset = offset};
+    return {.magic = bytes, .offset = offset, .test = is_binary_file};
 }
 constexpr FormatSign text_sign(std::string_view has, std::string_view also = "") {
     return {.has = has, .also = also};
@@ -30,15 +35,21 @@ bool is_amber_restart(const FileHead& head) {
            row[64] == '.';
 }
 
-/// An atom's line has a charge and a radius after its position, with more decimals than a PDB's two.
+/// An atom's line has a charge and a radius after its position, with more decimals than a PDB's two. One that
+/// keeps to a PDB's columns is read as that.
 bool is_pqr(const FileHead& head) {
-    std::string_view rest = head.text;
-    rest.remove_prefix(std::min({rest.find("\natom "), rest.find("\nhetatm "), rest.size() - 1}) + 1);
+    std::string_view line;
+    for (std::string_view rest = head.bytes;
+         !rest.empty() && !line.starts_with("ATOM ") && !line.starts_with("HETATM");)
+        line = take_line(rest);
+    if (!head.has("\natom |\nhetatm") ||
+        (line.size() > 50 && line[34] == '.' && line[42] == '.' && line[50] == '.'))
+        return false;
     const auto is_precise = [](std::string_view word) {
         const std::size_t point = word.rfind('.');
         return point != std::string_view::npos && word.size() > point + 3;
     };
-    std::vector<std::string_view> words = split_words(take_line(rest));
+    std::vector<std::string_view> words = split_words(line);
     if (!words.empty() && !is_digit(words.back().back())) words.pop_back();  // an element
     return words.size() >= 10 && std::all_of(words.end() - 5, words.end(), is_precise);
 }
@@ -46,6 +57,11 @@ bool is_pqr(const FileHead& head) {
 bool starts_with_small_count(const FileHead& head) {
     const std::string_view count = std::string_view(head.bytes).substr(0, 4);
     return count.starts_with("\0\0"sv) != count.ends_with("\0\0"sv);
+}
+
+/// A table that was made from it may quote it in one.
+bool lacks_comment(const FileHead& head) {
+    return !head.has("\n#");
 }
 
 bool is_all_zeros(const FileHead& head) {
@@ -99,8 +115,8 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"a GROMACS run input file", "`gmx editconf -f FILE -o out.gro` makes a file that it reads", magic_sign("VERSION ", 8)},
     {"a GROMACS energy file", "`gmx energy -f FILE -o out.xvg` makes a file that it reads", magic_sign("\xFF\xFF\x26\xFD")},
     {"a GROMACS topology", "give the run's .gro or .pdb instead", text_sign("\n[ moleculetype ]|\n[ molecules ]|\n[ atomtypes ]")},
-    {"a HOOMD GSD file", run_by_mdanalysis, magic_sign("\xDF\x65\xDF\x65\xDF\x65\xDF\x65")},
-    {"an H5MD trajectory", run_by_mdanalysis, text_sign("^\nhdf5\n", "\nh5md\n")},
+    {"a HOOMD GSD file", "save it from OVITO as a LAMMPS dump", magic_sign("\xDF\x65\xDF\x65\xDF\x65\xDF\x65")},
+    {"an H5MD trajectory", "MDAnalysis can write it as XTC", text_sign("^\nhdf5\n", "\nh5md\n")},
     {"an ASE trajectory", by_ase, magic_sign("- of Ulm")},
     {"a LAMMPS data file", by_lammps, text_sign(" atom types\n| atom types #", " xlo xhi| avec|\natoms")},
     {"a LAMMPS restart file", by_lammps, magic_sign("LammpS RestartT")},
@@ -109,7 +125,7 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"a LAMMPS input script", "run it, and give the dump or the log that it writes", text_sign("\npair_style |\natom_style |\nunits ", "\nread_data |\nread_restart |\ncreate_box ")},
     {"an AtomEye CFG file", as_text_dump, text_sign("^\nnumber of particles=")},
     {"a MOL2 file", by_mdanalysis, text_sign("\n@<tripos>")},
-    {"an SDF or MOL file", by_open_babel, {.has = " v2000\n| v3000\n", .shape = "*/*/*/i*"}},
+    {"an SDF or MOL file", by_ase, {.has = " v2000\n| v3000\n", .shape = "*/*/*/i*"}},
     {"a PQR file", by_mdanalysis, {.test = is_pqr}},
     {"a CHARMM coordinate file", by_mdanalysis, {.has = "^\n*", .names = ".crd .cor "}},
     {"a CIF file of a crystal", by_ase, text_sign("\ndata_", "\n_cell_length_a |\n_atom_site_fract_x")},
@@ -118,16 +134,16 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"a VASP file", by_ase, {.shape = "*/[if]*(w)/[if][if][if]*(w)/[if][if][if]*(w)/[if][if][if]*(w)/+(i)*(w)/w*"}},
     {"a VASP file", by_ase, text_sign("^\nvasp.|\n<modeling>\n<generator>")},
     {"a file of Quantum ESPRESSO", by_ase, text_sign("\nprogram pwscf |\natomic_species\n")},
-    {"a log of Gaussian", by_ase, text_sign("\nentering gaussian system|\nentering link 1=")},
+    {"a log of Gaussian", by_open_babel, text_sign("\nentering gaussian system|\nentering link 1=")},
     {"an XCrySDen file", by_ase, text_sign("\nprimcoord|\nbegin_block_datagrid")},
-    {"a DL_POLY file", by_ase, {.shape = "*/ii*/fff/fff/fff/wi*/fff"}},
+    {"a DL_POLY file", "`ase convert -i dlp4 FILE out.extxyz` makes a file that it reads", {.shape = "*/ii*/fff/fff/fff/wi*/fff"}},
     {"a CCP4 or MRC map", by_paraview, magic_sign("MAP ", 208)},
     // Meshes and results.
     {"a Gmsh mesh", by_meshio, text_sign("\n$meshformat\n|^\n$nod\n")},
     {"an LS-DYNA keyword file", "run it, and save the results from ParaView in one of VTK's formats", text_sign("\n*keyword|\n*element_")},
     {"an LS-DYNA d3plot file", by_paraview, magic_sign("\0\0\x70\x44"sv, 56)},
     {"an input deck of Abaqus or CalculiX", "give the .frd of its results; `meshio convert FILE out.vtu` gives its mesh", text_sign("\n*node,|\n*node\n|\n*element,|\n*heading\n|\n*include,|\n*step\n|\n*step,")},
-    {"a CalculiX listing", "give the .frd beside it, or save its rows as CSV", text_sign(" for set |\ne i g e n v a l u e ", " and time |\nmode no ")},
+    {"a CalculiX listing", "give the .frd beside it, or save its rows as CSV", {.has = " for set |\ne i g e n v a l u e ", .also = " and time |\nmode no ", .test = lacks_comment}},
     {"a Nastran deck", by_meshio, text_sign("\nbegin bulk|\ncend\n|\nenddata\n")},
     {"an ANSYS archive", from_solver, text_sign("\nnblock,|\n/prep7")},
     {"an SU2 mesh", by_meshio, text_sign("\nndime=")},
@@ -146,17 +162,19 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"one file of an OpenFOAM case", "give the case's folder", text_sign("\nfoamfile\n|\nfoamfile {|\nfoamfile{")},
     {"one file of an EnSight case", "give the .case file", text_sign("^\nc binary|\nnode id ", "element id ")},
     {"one file of an EnSight case", "give the .case file", {.has = "\npart\n", .shape = "*/w/i/w*"}},
+    {"one file of an EnSight case", "give the .case file", {.magic = "part", .offset = 80, .test = is_binary_file}},
     {"a netCDF file that is not Exodus", by_paraview, text_sign("^\nnetcdf\n")},
+    {"a netCDF file that is not Exodus", by_paraview, {.has = "^\nhdf5\n", .names = ".nc .nc4 "}},
     {"an HDF5 file that is neither VTKHDF nor Exodus", "give an .xdmf file that describes its arrays, or save them as .npz or .vti", text_sign("^\nhdf5\n")},
     {"an HDF4 file", "`h4toh5` converts it; then describe its arrays in an .xdmf file", magic_sign("\x0E\x03\x13\x01")},
     // Volumes.
     {"a DICOM image", by_paraview, magic_sign("DICM", 128)},
     {"a NIfTI volume", by_paraview, magic_sign("n+1\0"sv, 344)},
     {"a NIfTI volume", by_paraview, magic_sign("n+2\0"sv, 4)},
-    {"an NRRD volume", by_paraview, magic_sign("NRRD000")},
+    {"an NRRD volume", by_paraview, text_sign("^\nnrrd000")},
     {"a MetaImage volume", by_paraview, text_sign("\nndims=", "\ndimsize=")},
     {"an OpenDX grid", by_paraview, text_sign("\nobject 1 class gridpositions")},
-    {"a FITS file", "save a table as CSV, or an image as .vti", magic_sign("SIMPLE  =")},
+    {"a FITS file", "save a table as CSV, or an image as .vti", text_sign("^\nsimple=t")},
     {"a GRIB file", "`cdo -f nc copy FILE out.nc` makes a file that ParaView can save in one of VTK's formats", magic_sign("GRIB\0"sv)},
     // Shapes and clouds of points.
     {"a STEP file", from_cad, text_sign("^\niso-10303-21")},
@@ -194,13 +212,13 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"a RAR archive", unpack_it, magic_sign("Rar!\x1A")},
     {"a file compressed by LZ4", unpack_it, magic_sign("\x04\x22\x4D\x18")},
     {"a file compressed by `compress`", unpack_it, magic_sign("\x1F\x9D")},
-    {"Git LFS's pointer to a file", "`git lfs pull` fetches the file itself", magic_sign("version https://git-lfs")},
+    {"Git LFS's pointer to a file", "`git lfs pull` fetches the file itself", text_sign("^\nversion https://git-lfs")},
     {"a PDF or PostScript document", "give the data that it shows, or a PNG of it as a script's IMAGE", text_sign("^\n%pdf-|^\n%!ps")},
     {"a web page", "if a download went wrong, fetch the file again", text_sign("^\n<!doctype html|^\n<html")},
     {"a program", "run it, and give what it writes", magic_sign("\177ELF")},
     {"a run of zero bytes", "it may not have been written yet, or have been lost", {.test = is_all_zeros}},
     // Pictures and sound.
-    {"an OpenEXR picture", "save it as a .hdr file, for an ENVIRONMENT", magic_sign("v/1\1")},
+    {"an OpenEXR picture", "save it as a .hdr file, for an ENVIRONMENT", magic_sign("v/1\1"), "IMAGE"},
     {"a Radiance picture", "a script shows it as an ENVIRONMENT", text_sign("^\n#?radiance|^\n#?rgbe"), "ENVIRONMENT"},
     {"a PNG picture", as_picture, magic_sign("\x89PNG"), "IMAGE"},
     {"a JPEG picture", as_picture, magic_sign("\xFF\xD8\xFF"), "IMAGE"},
@@ -220,7 +238,9 @@ constexpr auto loose_formats = std::to_array<ForeignFormat>({
     {"an SVG drawing", "save it as a PNG, which a script shows as an IMAGE", {.has = "<svg", .test = is_xml}},
     {"XML of an unknown kind", "of XML, it reads VTK's formats, XDMF, URDF and COLLADA", {.test = is_xml}},
     {"JSON", as_csv, text_sign("^\n{\"|^\n{\n\"|^\n{ \"|^\n[{|^\n[\n{|^\n[\n[|^\n[[|^\n[ {|^\n[\n")},
-    {"another program's script", "run it, and give what it writes", magic_sign("#!/")},
+    {"YAML", as_csv, {.has = ": |:\n", .names = ".yaml .yml "}},
+    {"a file of settings", as_csv, {.has = "=", .names = ".toml .ini .mdp "}},
+    {"another program's script", "run it, and give what it writes", text_sign("^\n#!/")},
 });
 
 constexpr auto named_formats = std::to_array<ForeignFormat>({
@@ -228,13 +248,14 @@ constexpr auto named_formats = std::to_array<ForeignFormat>({
     {"a file of ANSYS or Nastran results", from_solver, {.names = ".rst .rth .op2 .xdb .f06 .res "}},
     {"a Nastran deck", by_meshio, {.names = ".bdf .nas .fem "}},
     {"a file of COMSOL or STAR-CCM+", from_solver, {.names = ".mph .mphbin .mphtxt .sim .ccm "}},
-    {"a GROMACS file", "give the run's .gro and .xtc instead", {.names = ".tpr .edr .cpt .tng .mdp .ndx .top .itp "}},
+    {"a GROMACS file", "give the run's .gro and .xtc instead", {.names = ".tpr .edr .cpt .tng .ndx .top .itp "}},
     {"a volume with no header", "describe it in an .xdmf file, or save it as .vti", {.names = ".raw .zraw .img "}},
     {"a file of a CAD program", from_cad, {.names = ".iges .igs .brep .sldprt .sldasm .prt .catpart .ipt .x_t .sat .dwg .3ds .3dm .usd .abc "}},
     {"a MATLAB file", as_csv, {.names = ".mat "}},
     {"a Python pickle", as_csv, {.names = ".pkl .pickle "}},
     {"JSON", as_csv, {.names = ".json .jsonl "}},
-    {"YAML", as_csv, {.names = ".yaml .yml "}},
+    {"an LS-DYNA d3plot file", by_paraview, {.names = "/d3plot "}},
+    {"a VASP file", by_ase, {.names = "/poscar /contcar /outcar /xdatcar /chgcar "}},
     {"a picture", as_picture, {.names = ".bmp .tga .pgm .ppm "}, "IMAGE"},
     {"sound", as_sound, {.names = ".wav .mp3 .ogg .flac .opus "}, "SOUND"},
     {"a video", as_clip, {.names = ".mpg .mpeg .ogv .wmv .avi "}, "CLIP"},

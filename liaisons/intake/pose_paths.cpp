@@ -82,9 +82,10 @@ std::optional<std::string> script_of_paths(const Intake& intake) {
             fmt::format("ACTOR new: body{} modeler= [BOX new! size= ({:.2g}, {:.2g}, {:.2g})] color= \"{}\";",
                         i + 1, size, size / 2, size / 5, color));
         script.lines.push_back(fmt::format("TRAIL new! of= body{};", i + 1));
-        script.lines.push_back(fmt::format(
-            "LABEL new! text= {} color= \"{}\" corner= \"top_right\" position= (0.026, {:.3g});",
-            quote(std::filesystem::path(names[i]).filename().string()), color, 0.04 + 0.06 * static_cast<double>(i)));
+        script.lines.push_back(
+            fmt::format("LABEL new! text= {} color= \"{}\" corner= \"top_left\" position= (0.026, {:.3g});",
+                        quote(std::filesystem::path(names[i]).filename().string()), color,
+                        0.13 + 0.07 * static_cast<double>(i)));
     }
     const double span = played.high - played.low;
     const bool is_real_time = !logs[0].counts_frames && span >= 1 && span <= 60;

@@ -5,6 +5,7 @@
 
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
+#include "base/file_check.hpp"
 #include "base/late_library.hpp"
 #include "base/notices.hpp"
 #include "base/text.hpp"
@@ -222,7 +223,7 @@ void ModelLibrary::open_picture(const std::string& path, bool is_panorama) {
     if (const auto known = pictures_.find({path, is_panorama});
         known != pictures_.end() && stamp && known->second.stamp == stamp && !is_too_fresh_to_trust(*stamp))
         return;
-    keep_picture({path, read_file(path)}, stamp, is_panorama);
+    read_as_media(path, [&] { keep_picture({path, read_file(path)}, stamp, is_panorama); });
 }
 
 void ModelLibrary::add_picture(const std::string& name, std::string bytes, bool is_panorama) {

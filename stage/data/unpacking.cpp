@@ -10,8 +10,8 @@
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "stage/data/packed_reader.hpp"
 #include "stage/data/gzip_ends.hpp"
+#include "stage/data/packed_reader.hpp"
 #include "stage/data/spooled_bytes.hpp"
 
 namespace oscar {

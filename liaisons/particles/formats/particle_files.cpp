@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "liaisons/intake/file_kind.hpp"
 #include "liaisons/particles/formats/dialects.hpp"
 #include "stage/data/file_series.hpp"
 
@@ -97,6 +98,7 @@ private:
 };
 
 ScannerPtr scan_particles(const DataFile& file) {
+    if (file.is_stream) refuse_foreign_stream(file);
     return std::make_unique<MarkingScanner>(dialect_of(file), file);
 }
 
