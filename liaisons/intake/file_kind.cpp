@@ -171,18 +171,34 @@ bool seems_to_be_script(const FileHead& head) {
     return !head.is_binary && head.has(";\n|; --") && head.has(" new:| new!|\nlet |\nprint(");
 }
 
-/// With `must_do_more`, includes alone do not count: each line of XML passes for one.
-bool parses_as_script(const std::string& path, bool must_do_more) {
+/// Other programs' settings, such as `nsteps = 500`, parse too. A script cannot start so, unless it is
+/// included.
+bool starts_with_assignment(const Source& source, const Node& tree) {
+    if (tree.children.empty()) return false;
+    std::string_view rest = std::string_view(source.text).substr(tree.children[0].span.begin);
+    take_word(rest);
+    return take_word(rest) == "=";
+}
+
+/// A script under another name may have rows of numbers in it.
+bool parses_as_script(const std::string& path, const FileKind& kind, bool is_included) {
     constexpr std::uint64_t largest_tried = 1 << 20;
     if (stamp_of(path).value_or(FileStamp()).size > largest_tried) return false;
     try {
-        const Node tree = parse_script(load_script(path));
-        return !must_do_more || std::ranges::any_of(tree.children, [](const Node& statement) {
-            return statement.kind != Syntax::directive;
-        });
+        const std::shared_ptr<const Source> source = load_script(path);
+        const Node tree = parse_script(source);
+        if (!is_included && starts_with_assignment(*source, tree)) return false;
+        // Each line of XML passes for a `<` directive.
+        return kind.what.empty() || std::ranges::any_of(tree.children, [](const Node& statement) {
+                   return statement.kind != Syntax::directive;
+               });
     } catch (const Error&) {
         return false;
     }
+}
+
+bool is_media_class(std::string_view reader) {
+    return std::ranges::count(std::array{"IMAGE", "CLIP", "SOUND", "SUBTITLE", "ENVIRONMENT"}, reader) > 0;
 }
 
 /// Nothing if it is empty or cannot be opened.
@@ -246,17 +262,17 @@ bool is_script_file(const std::string& path) {
     if (lower_case(path).ends_with(".osc")) return true;
     const std::optional<FileKind> kind = kind_at(path);
     if (!kind) return without_packing(path) == path || !stamp_of(path);
-    // A script under another name may have rows of numbers in it.
-    return kind->reader == script_reader || parses_as_script(path, !kind->what.empty());
+    return kind->reader == script_reader || parses_as_script(path, *kind, false);
 }
 
 void refuse_other_kinds(const std::string& path, std::string_view reader) {
-    if (reader == script_reader && is_script_file(path)) return;
+    if (reader == script_reader && lower_case(path).ends_with(".osc")) return;
     const std::optional<FileKind> kind = kind_at(path);
     if (!kind || kind->reader == reader) return;
-    const bool is_media = !kind->reader.empty() && !kind->way_out.empty() && kind->reader != script_reader;
-    if (reader == media_reader ? !is_media && !kind->what.empty() : kind->is_sure || reader == script_reader)
-        throw kind->refusal(path, reader);
+    bool is_wrong = kind->is_sure;
+    if (reader == script_reader) is_wrong = !parses_as_script(path, *kind, true);
+    if (reader == media_reader) is_wrong = !kind->what.empty() && !is_media_class(kind->reader);
+    if (is_wrong) throw kind->refusal(path, reader);
 }
 
 void refuse_foreign_stream(const DataFile& stream) {

@@ -87,7 +87,7 @@ TEST_F(HostileKinds, AFileForAnotherClassIsNamedWithThatClass) {
 
 TEST_F(HostileKinds, TablesOpenUnderAnyName) {
     for (const char* name : {"a.dat", "a.txt", "a.log", "a.inp", "a.raw", "POSCAR"}) {
-        for (const char* text : {"0 1\n1 2\n", "Rig 4\nLOGGER, VERSION 2\n\nname kind load\na b 1\nc d 2\n",
+        for (const char* text : {"0 1\n1 2\n", "LOGGER, VERSION 2 of rig 4\n\nname kind load\na b 1\nc d 2\n",
                                  "# force for set TOP and time 1\nt;v\n0;1,5\n1;2,5\nTotal;4\n"}) {
             write(name, text);
             EXPECT_THAT(shell("oscar inspect "s + name).printed, HasSubstr("table")) << name << text;
@@ -124,7 +124,7 @@ TEST_F(SeveralLogs, ThoseOfTheSameTimeArePathsThatKeepOneClock) {
     write("estimate.txt", poses_from(3, 12, 1));
     const std::string script = shell("oscar new truth.txt estimate.txt").printed;
     EXPECT_EQ(printed(script + "print(body1.position, body2.position);"), "(10, 0, 0) (12, 1, 0)");
-    EXPECT_EQ(printed(script.substr(0, script.find("SCENE")) + "print(log2.time_offset);"), "-3");
+    EXPECT_EQ(printed(script + "print(log2.time_offset);"), "-3");
     EXPECT_THAT(run("POSES new! file= ('truth.txt', 'estimate.txt');").messages, HasSubstr("separate runs"));
 
     write("restart.txt", poses_from(9, 20, 0));
