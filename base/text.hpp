@@ -48,13 +48,11 @@ std::string without_percent_codes(const std::string& name);
 /// "1 step", "2 steps".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// Whether a file that starts with these bytes is UTF-16, with or without a byte-order mark.
-bool is_utf16(std::string_view start);
-/// A file's bytes as UTF-8: drops a byte-order mark, converts UTF-16, and makes line feeds of CRs if it has
-/// none.
+/// A file's bytes as UTF-8, from any encoding that base/encoding.hpp knows. It drops a byte-order mark, and
+/// makes line feeds of CRs if it has none.
 std::string decode_text(std::string bytes);
 
-/// Text that is not UTF-8 is taken for Latin-1, which has the signs that Windows puts in units: ° µ ².
+/// For a name in a binary file. What is not UTF-8 is taken for Windows-1252, as ° µ ² in units often are.
 std::string as_utf8(std::string_view text);
 
 /// The candidate that `word` is most likely a slip for.

@@ -6,7 +6,7 @@
 namespace oscar {
 
 /// What a class that reads files gives to `oscar inspect`, `oscar new` and `oscar DATA`. It has been given
-/// its file. To join them, a class is also listed in intake.cpp.
+/// its file. To join them, a class is also listed in file_kind.cpp.
 class Reader {
 public:
     virtual ~Reader() = default;

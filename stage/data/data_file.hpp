@@ -8,7 +8,7 @@
 
 namespace oscar {
 
-/// A file as readers see it. If it may be text, gzip and zstd have been unpacked and UTF-16 converted, and
+/// A file as readers see it. If it may be text, it has been unpacked and decoded to UTF-8, and
 /// offsets count the bytes after that. Where it is a stream, reading waits for what is asked for.
 class DataFile {
 public:
@@ -26,7 +26,7 @@ public:
     std::uint64_t size() const { return bytes_->await(Bytes::all); }
     bool is_cut_short() const { return bytes_->is_cut_short(); }
 
-    /// In lower case, with its dot, and without any `.gz` or `.zst`.
+    /// In lower case, with its dot, and without any `.gz` or the like.
     std::string extension() const;
 
     std::string path;
