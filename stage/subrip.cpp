@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/file_check.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
@@ -44,7 +45,7 @@ std::string without_tags(std::string text) {
 }  // namespace
 
 std::vector<Subtitle> parse_subrip(std::string bytes, const std::string& path) {
-    const std::string text = as_utf8(decode_text(std::move(bytes)));
+    const std::string text = decode_text(std::move(bytes));
     std::vector<Subtitle> subtitles;
     std::uint64_t number = 0;
     for (std::string_view rest = text; !rest.empty();) {
@@ -75,7 +76,7 @@ std::vector<Subtitle> parse_subrip(std::string bytes, const std::string& path) {
 }
 
 std::vector<Subtitle> read_subrip(const std::string& path) {
-    return parse_subrip(read_file(path), path);
+    return read_as_media(path, [&] { return parse_subrip(read_file(path), path); });
 }
 
 }  // namespace oscar

@@ -85,7 +85,7 @@ PolygonRanges with_the_rest(PolygonRanges ranges, const std::vector<std::vector<
 }  // namespace
 
 ModelData read_byu(const ModelFile& file) {
-    const std::string text = decode_text(file.bytes);
+    const std::string& text = file.bytes;
     const std::size_t width = width_of_counts(text);
     Columns numbers(text, file.path);
     // Each number takes two bytes at least.

@@ -50,7 +50,7 @@ struct TextureMap {
                 (option == "-s" ? map.scale : map.offset)[axis] = static_cast<float>(*number);
             rest = after;
         }
-        map.name = as_utf8(trimmed(rest));
+        map.name = trimmed(rest);
         return map;
     }
 };
@@ -60,7 +60,7 @@ public:
     explicit ObjReader(const ModelFile& file) : file_(file) {}
 
     ModelData read() {
-        const std::string text = with_lines_joined(decode_text(file_.bytes));
+        const std::string text = with_lines_joined(file_.bytes);
         Lines lines(text, file_.path);
         while (lines.next()) take(lines.line());
         check_ending(lines.line(), text.ends_with('\n') || text.ends_with('\r'));
@@ -117,7 +117,7 @@ private:
             while (has_more()) corners_.push_back(corner_in(take_word(rest), line));
             keyword == "f" ? add_polygon(line) : (keyword == "l" ? add_lines() : add_points());
         } else {
-            take_setting(keyword, as_utf8(trimmed(rest)), line);
+            take_setting(keyword, std::string(trimmed(rest)), line);
         }
     }
 
@@ -138,7 +138,7 @@ private:
                    !std::ranges::all_of(keyword, [](char byte) {
                        return (byte >= 'a' && byte <= 'z') || byte == '_' || byte == '2';
                    })) {
-            throw line.error(fmt::format("`{:.40}` has no place in an OBJ file", as_utf8(keyword)), keyword);
+            throw line.error(fmt::format("`{:.40}` has no place in an OBJ file", keyword), keyword);
         }
     }
 
@@ -235,7 +235,7 @@ private:
     }
 
     void read_library(const std::shared_ptr<ModelFile>& library) {
-        const std::string text = decode_text(library->bytes);
+        const std::string& text = library->bytes;
         Entry unnamed;
         Entry* entry = &unnamed;
         for (Lines lines(text, library->path); lines.next();) {
@@ -246,7 +246,7 @@ private:
             const auto share = [&](std::size_t i) {
                 return std::clamp(line.number_in(words[std::min(i, words.size() - 1)]), 0.0, 1.0);
             };
-            if (keyword == "newmtl") entry = &(materials_[as_utf8(trimmed(rest))] = {.library = library});
+            if (keyword == "newmtl") entry = &(materials_[std::string(trimmed(rest))] = {.library = library});
             if (keyword == "map_kd") entry->map = TextureMap::read(rest);
             if (words.empty() || !parse_number(words[0])) continue;
             if (keyword == "kd") {
