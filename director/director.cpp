@@ -18,6 +18,14 @@ namespace {
 
 thread_local Director* current_director = nullptr;
 
+/// The test of each type that `kept` has been asked for.
+thread_local std::map<std::type_index, void* (*)(Object*)> kept_tests;
+
+/// An object comes or goes. The other types' lists stay, or each new cue would mean a search for cameras.
+void forget_lists_with(Object& object, std::map<std::type_index, std::vector<void*>>& lists) {
+    std::erase_if(lists, [&](const auto& list) { return kept_tests.at(list.first)(&object) != nullptr; });
+}
+
 }  // namespace
 
 Director::Director(Output& printed, Notices& warnings, Options chosen)
@@ -107,7 +115,7 @@ Object& Director::make(Object& model, const std::string& name) {
         globals.define(global, Global::Kind::object, object, object->made_at_);
     }
     if (type.traits.kept) {
-        kept_by_type_.clear();
+        forget_lists_with(*object, kept_by_type_);
         kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
     }
     object->on_made();
@@ -122,6 +130,7 @@ void Director::remove(Object& object) {
         // The others are a deputy's.
         if (slot->trace || slot->script_index >= 0) slot->home(object).drop_rules();
     }
+    ++deletions_;
     object.deleted_.set(true);
     object.is_ordinary_ = false;
     release(object);
@@ -161,8 +170,9 @@ std::string Director::resolve_file(const std::string& name, const Place& literal
 }
 
 void Director::release(const Object& object) {
-    if (!kept_().contains(object.serial())) return;
-    kept_by_type_.clear();
+    const auto entry = kept_().find(object.serial());
+    if (entry == kept_().end()) return;
+    forget_lists_with(*entry->second, kept_by_type_);
     kept_.modify([&](Kept& all) { all.erase(object.serial()); });
 }
 
@@ -170,6 +180,7 @@ const std::vector<void*>& Director::kept_matching(std::type_index type, void* (*
     const Kept& all = kept_();
     const auto [entry, is_new] = kept_by_type_.try_emplace(type);
     if (!is_new) return entry->second;
+    kept_tests[type] = match;
     for (const auto& [serial, object] : all) {
         if (void* found = match(object)) entry->second.push_back(found);
     }

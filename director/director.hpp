@@ -58,6 +58,8 @@ public:
         return static_cast<T&>(make_built_in(class_name));
     }
     void remove(Object& object);
+    /// How many objects have been deleted.
+    std::uint64_t deletions() const { return deletions_; }
     /// See Object::is_retired.
     void retire(Object& object);
     /// The objects of a class and its subclasses, oldest first. Garbage may be among them.
@@ -137,6 +139,7 @@ private:
     mutable std::map<std::type_index, std::vector<void*>> kept_by_type_;
     Slot<bool> census_;  ///< Changes whenever a named object comes or goes.
     std::uint64_t next_serial_ = 1;
+    std::uint64_t deletions_ = 0;
     std::map<std::type_index, void*> services_;
     Output& output_;
     std::unique_ptr<Causes> causes_;

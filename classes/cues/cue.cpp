@@ -1,34 +1,13 @@
 #include "classes/cues/cue.hpp"
 
+#include <ranges>
+
 #include "base/temporarily.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 
 namespace oscar {
-
-double Cue::start() const {
-    if (state_ != Phase::armed && began_at_) return *began_at_;
-    if (forced_start_) return *forced_start_;
-    const Cue* before = after_().get();
-    if (before == nullptr) return start_() + delay_();
-    if (before->is_over() && began_at_) return *began_at_;
-
-    static thread_local int depth = 0;
-    constexpr int longest_chain = 5000;
-    const Temporarily deeper(depth, depth + 1);
-    if (depth > longest_chain) throw Error("cues come `after:` each other in a circle").at(made_at());
-    return time_() + (before->end_in_scene() - director().schedule().time()) * pace() + delay_();
-}
-
-double Cue::end_in_scene() const {
-    const Schedule& schedule = director().schedule();
-    const bool in_this_scene = run_ == schedule.run_number();
-    if (is_over()) return in_this_scene ? ended_in_scene_ : 0;
-    // Its clock stands still until it is started, or its turn in a sequence comes.
-    if (schedule.is_running() && !in_this_scene) return infinity;
-    return schedule.time() + (end() - time_()) / pace();
-}
 
 double Cue::eased_elapsed() const {
     return has_ease() && std::isfinite(length()) ? fraction() * length() : elapsed();
@@ -40,6 +19,9 @@ void Cue::prepare() {
 }
 
 void Cue::rewind() {
+    rouse();
+    closing_ = false;
+    woken_at_.reset();
     state_ = Phase::armed;
     forced_start_.reset();
     began_at_.reset();
@@ -52,10 +34,13 @@ void Cue::rewind() {
 }
 
 void Cue::on_made() {
+    asleep_since_.reset();
+    sleeping_followers_.clear();
     if (run_ != 0 || state_ != Phase::armed) rewind();  // a copy of one that has run
 }
 
 void Cue::on_deleted() {
+    retime();
     state_ = Phase::done;
     announce();
 }
@@ -67,27 +52,29 @@ void Cue::join_scene() {
 }
 
 void Cue::advance_clock() {
-    counter_.advance(time_, director().schedule().ticks_per_second() / rate());
+    if (woken_at_ != director().schedule().tick()) counter_.advance(time_, ticks_per_unit());
 }
 
 bool Cue::keeps_scene_going() const {
     if (is_over()) return false;
     const double last = end();
-    return std::isfinite(last) ? !has_reached(time_(), last) : waits_for_stream();
+    return std::isfinite(last) ? !has_reached(clock(), last) : waits_for_stream();
 }
 
 bool Cue::is_due_to_end() const {
-    return !is_over() && has_reached(time_(), end());
+    return !is_over() && has_reached(clock(), end());
 }
 
 void Cue::tick() {
+    rouse();
     director().release(*this);
     run_ = director().schedule().run_number();
     step(false);
-    if (!in_sequence_ && !director().schedule().is_enrolled(*this)) advance_clock();
+    if (!in_sequence_ && !director().schedule().is_enrolled(*this)) counter_.advance(time_, ticks_per_unit());
 }
 
 void Cue::close() {
+    director().release(*this);
     step(true);
     const auto is_pending = [](const TimedAction& timed) { return !timed.to && !timed.has_run; };
     const bool is_open_ended = is_active() && !std::isfinite(length());
@@ -106,12 +93,26 @@ std::optional<double> Cue::stated_start() const {
     return std::isfinite(start()) ? std::optional(start()) : std::nullopt;
 }
 
+/// From the far end of a chain, which may be longer than the stack is deep.
+void Cue::close_predecessors() {
+    const Schedule& schedule = director().schedule();
+    std::vector<Cue*> chain;
+    for (const Cue* cue = this; cue->state_ == Phase::armed && !cue->forced_start_; cue = chain.back()) {
+        Cue* before = cue->after_().get();
+        if (before == nullptr || before->is_over() || !schedule.is_enrolled(*before) ||
+            std::exchange(before->closing_, true))
+            break;
+        chain.push_back(before);
+    }
+    for (Cue* cue : std::views::reverse(chain)) cue->step(true);
+}
+
 bool Cue::is_due_to_begin(bool closing) {
     Schedule& schedule = director().schedule();
     Cue* before = forced_start_ ? nullptr : after_().get();
     // The cue before lands first, even if it is listed later; this one may go on from where that one ends.
     if (before != nullptr && schedule.is_enrolled(*before) && !before->is_over()) {
-        if (closing) before->step(true);
+        if (closing) close_predecessors();
         if (before->is_active() && before->is_due_to_end()) schedule.give_turn(*before);
         if (before->state_ == Phase::armed && delay_() >= 0) return false;
     }
@@ -131,6 +132,8 @@ void Cue::step(bool closing) {
         if (is_due) {
             began_at_ = std::exchange(has_waited_, false) ? time_() : start();
             state_ = Phase::active;
+            rouse_followers();
+            requeue_timed_actions();
             for (TimedAction& timed : timed_actions_) timed.has_run = false;
             elapsed_.set(std::max(time_() - start(), 0.0));
             fraction_.set(0);
@@ -154,19 +157,34 @@ void Cue::step(bool closing) {
 
 void Cue::show_progress(bool at_end) {
     const double whole = length();
-    elapsed_.set(at_end ? whole : std::max(time_() - start(), 0.0));
+    const double now = at_end ? whole : std::max(time_() - start(), 0.0);
+    if (now < elapsed()) requeue_timed_actions();
+    elapsed_.set(now);
     fraction_.set(at_end ? 1 : ease(elapsed() / whole));
     on_progress();
 }
 
+void Cue::requeue_timed_actions() {
+    queued_actions_ = 0;
+    coming_actions_.clear();
+    due_actions_.clear();
+}
+
 void Cue::run_timed_actions(bool with_spans) {
-    // By position, since an action may add more.
-    for (std::size_t i = 0; i < timed_actions_.size() && is_active(); ++i) {
-        TimedAction& timed = timed_actions_[i];
-        if (!has_reached(elapsed(), timed.from)) continue;
-        const bool is_due =
-            timed.to ? with_spans && !has_reached(elapsed(), *timed.to) : !std::exchange(timed.has_run, true);
-        if (is_due) Action(timed.action).run(*this, timed.to ? "a `during:` action" : "an `at:` action");
+    // In the order in which they were given, and by position, since an action may add more.
+    for (std::size_t next = 0; is_active();) {
+        for (; queued_actions_ < timed_actions_.size(); ++queued_actions_)
+            coming_actions_.emplace(timed_actions_[queued_actions_].from, queued_actions_);
+        while (!coming_actions_.empty() && has_reached(elapsed(), coming_actions_.begin()->first))
+            due_actions_.insert(coming_actions_.extract(coming_actions_.begin()).mapped());
+        const auto due = due_actions_.lower_bound(next);
+        if (due == due_actions_.end()) return;
+        TimedAction& timed = timed_actions_[*due];
+        next = *due + 1;
+        const bool is_spanning = timed.to && !has_reached(elapsed(), *timed.to);
+        if (!is_spanning) due_actions_.erase(due);
+        if (timed.to ? with_spans && is_spanning : !std::exchange(timed.has_run, true))
+            Action(timed.action).run(*this, timed.to ? "a `during:` action" : "an `at:` action");
     }
 }
 
@@ -174,6 +192,7 @@ void Cue::finish(double end_time) {
     const bool had_begun = is_active();
     const Schedule& schedule = director().schedule();
     if (had_begun) on_end();
+    rouse_followers();
     state_ = Phase::done;
     ended_at_ = end_time;
     ended_in_scene_ = schedule.time() - (time_() - end_time) / pace();
@@ -201,7 +220,15 @@ double Cue::span() const {
     return (is_over() && in_sequence_ ? ended_at_ : start_() + delay_() + length()) / rate();
 }
 
+std::optional<double> Cue::steady_span() const {
+    const bool is_bound = start_.is_bound() || delay_.is_bound() || duration.is_bound() || rate.is_bound();
+    if (is_bound || !(duration() || has_steady_length())) return std::nullopt;
+    is_span_noted_ = true;
+    return span();
+}
+
 void Cue::start_now() {
+    retime();
     Schedule& schedule = director().schedule();
     if (!schedule.is_enrolled(*this)) {
         rewind();
@@ -214,10 +241,12 @@ void Cue::start_now() {
 }
 
 void Cue::exit() {
+    retime();
     if (!is_over()) finish(time_());
 }
 
 void Cue::set_time(double when) {
+    retime();
     const bool goes_back = when < time_() && (is_active() || (is_over() && !has_reached(when, ended_at_)));
     time_.set(when);
     if (!goes_back) return;
@@ -226,6 +255,7 @@ void Cue::set_time(double when) {
 }
 
 void Cue::set_start(double when) {
+    retime();
     start_.set(when);
     after_.set({});
     forced_start_.reset();
@@ -237,7 +267,27 @@ void Cue::set_end(double when) {
     if (!std::isfinite(start()))
         throw Error("this cue's start is not known yet, so give it a `duration=` instead");
     if (when < start()) throw Error("a cue cannot end before it starts");
-    duration.set(when - start());
+    set_duration(when - start());
+}
+
+void Cue::set_duration(std::optional<double> seconds) {
+    retime();
+    duration.set(seconds);
+}
+
+void Cue::set_delay(double seconds) {
+    retime();
+    delay_.set(seconds);
+}
+
+void Cue::set_rate(double factor) {
+    retime();
+    rate.set(factor);
+}
+
+void Cue::follow(const Ref<Cue>& other) {
+    retime();
+    after_.set(other);
 }
 
 void Cue::restate(Restatement& restatement) const {
@@ -251,6 +301,7 @@ void Cue::restate(Restatement& restatement) const {
 void Cue::trace(Tracer& tracer) const {
     Timed::trace(tracer);
     after_.trace(tracer);
+    tracer.mark(sleeping_followers_);
     for (const TimedAction& timed : timed_actions_) timed.action.trace(tracer);
 }
 
@@ -278,10 +329,12 @@ void declare_cue(Director& director) {
               {"seconds", not_negative})
         .slot("end", &Cue::duration, &if_known<&Cue::end>, &Cue::set_end,
               "When it ends. Setting it changes the duration.", seconds)
-        .slot("delay", &Cue::delay_, "Added to its start.", seconds)
-        .slot("time", &Cue::time_, &Cue::time_, &Cue::set_time,
+        .slot("delay", &Cue::delay_, &Cue::delay_, &Cue::set_delay, "Added to its start.",
+              {.unit = "seconds", .is_lazy = true})
+        .slot("time", &Cue::time_, &Cue::clock, &Cue::set_time,
               "Its clock. Setting it back arms the cue again.", seconds)
-        .slot("rate", &Cue::rate, "How fast its clock runs.", {.limits = positive})
+        .slot("rate", &Cue::rate, &Cue::rate, &Cue::set_rate, "How fast its clock runs.",
+              {.limits = positive, .is_lazy = true})
         .slot("ease", &Cue::ease_, "How `fraction` goes from 0 to 1.")
         .slot("start_actions", &Cue::start_actions_, "Run when it becomes active.")
         .slot("tick_actions", &Cue::tick_actions_, "Run at each tick while it is active.")

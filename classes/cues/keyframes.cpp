@@ -17,6 +17,7 @@ public:
 
     void add_key(double when, const Value& value) {
         if (when < 0) throw Error("a key's time cannot be negative");
+        retime();
         keys_[when] = {value, current_place()};
     }
 
@@ -37,6 +38,7 @@ private:
     using Window = std::array<Keys::const_iterator, 4>;
 
     double natural_length() const override { return keys_.empty() ? 0 : keys_.rbegin()->first; }
+    bool has_steady_length() const override { return true; }
 
     std::vector<Value> destinations() const override {
         std::vector<Value> values;

@@ -21,6 +21,7 @@ public:
 
 private:
     double natural_length() const override { return 1; }
+    bool has_steady_length() const override { return true; }
     std::vector<Value> destinations() const override { return {from(), to()}; }
 
     void on_begin() override {

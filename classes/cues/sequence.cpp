@@ -14,7 +14,8 @@ void Sequence::prepare() {
 }
 
 bool Sequence::waits_for_stream() const {
-    const std::vector<Part> all = is_active() ? playing_ : parts();
+    const std::vector<Part> listed = is_active() ? std::vector<Part>() : parts();
+    const std::vector<Part>& all = is_active() ? playing_ : listed;
     return !duration() && std::any_of(all.begin(), all.end(), [](const Part& part) {
         return part.cue != nullptr && part.cue->waits_for_stream();
     });
@@ -43,7 +44,29 @@ double Sequence::natural_length() const {
     const std::vector<Part> listed = is_active() ? std::vector<Part>() : parts();
     const std::vector<Part>& all = is_active() ? playing_ : listed;
     double total = is_active() ? next_start_ : 0;
-    for (std::size_t i = is_active() ? next_ : 0; i < all.size(); ++i) total += all[i].span();
+    constexpr std::size_t few = 16;
+    const std::size_t near_end =
+        is_active() && !Tracked::binding_is_running() ? std::min(next_ + few, all.size()) : all.size();
+    for (std::size_t i = is_active() ? next_ : 0; i < near_end; ++i) total += all[i].span();
+    return near_end < all.size() ? total + span_from(near_end) : total;
+}
+
+double Sequence::span_from(std::size_t first) const {
+    if (!remainders_ || remainders_->retimings != retimings) {
+        Remainders found{retimings, std::vector<double>(playing_.size() + 1)};
+        for (std::size_t i = playing_.size(); i-- > first;) {
+            const Part& part = playing_[i];
+            const std::optional<double> span =
+                part.cue != nullptr && !part.cue->is_deleted() ? part.cue->steady_span() : part.pause;
+            found.steady[i] = found.steady[i + 1] + span.value_or(0);
+            if (!span) found.unsteady.push_back(i);
+        }
+        remainders_ = std::move(found);
+    }
+    std::vector<std::size_t>& unsteady = remainders_->unsteady;
+    while (!unsteady.empty() && unsteady.back() < first) unsteady.pop_back();
+    double total = remainders_->steady[first];
+    for (const std::size_t i : unsteady) total += playing_[i].span();
     return total;
 }
 
@@ -56,6 +79,7 @@ bool Sequence::is_playing(const Cue& cue) const {
 
 void Sequence::on_begin() {
     playing_ = parts();
+    remainders_.reset();
     next_ = 0;
     next_start_ = 0;
     launched_ = false;

@@ -30,9 +30,18 @@ private:
         double span() const { return cue != nullptr && !cue->is_deleted() ? cue->span() : pause; }
     };
 
+    /// The time that the parts from each on will take, so that a tick need not add them all up.
+    struct Remainders {
+        std::uint64_t retimings;
+        std::vector<double> steady;
+        std::vector<std::size_t> unsteady;  ///< The positions of the parts that are left out of those sums.
+    };
+
     std::vector<Part> parts() const;
+    double span_from(std::size_t first) const;
 
     std::vector<Part> playing_;
+    mutable std::optional<Remainders> remainders_;
     std::size_t next_ = 0;
     double next_start_ = 0;
     bool launched_ = false;

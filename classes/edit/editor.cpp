@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/archive.hpp"
 #include "base/temporarily.hpp"
 #include "classes/cast/witness.hpp"
@@ -21,7 +23,9 @@ struct Placement {
 /// Gives each segment its frames. The result is in the order of layers, lowest first.
 class Placer {
 public:
-    Placer(const std::vector<Segment*>& segments, double fps) : segments_(segments), fps_(fps) {}
+    Placer(const std::vector<Segment*>& segments, double fps) : segments_(segments), fps_(fps) {
+        for (std::size_t i = 0; i < segments.size(); ++i) positions_[segments[i]] = i;
+    }
 
     std::vector<Placement> all() {
         std::vector<Placement> placed(segments_.size());
@@ -40,15 +44,15 @@ private:
             return known->second;
         }
         known_[segment] = {};
-        const auto own = std::find(segments_.rbegin(), segments_.rend(), segment);
+        const auto own = segments_.rend() - 1 - static_cast<std::ptrdiff_t>(positions_.at(segment));
         const auto listed_before =
             std::find_if(own + 1, segments_.rend(), [](const Segment* one) { return !one->inset(); });
         Placement made{segment, std::llround(segment->stated_offset() * fps_), 0};
         std::int64_t limit = INT64_MAX;
         if (const Cue* before = segment->predecessor()) {
-            const auto listed = std::ranges::find(segments_, before);
-            made.first += (listed != segments_.end() ? place(*listed).end
-                                                     : std::llround(std::min(before->end(), 1e9) * fps_)) -
+            const auto listed = positions_.find(before);
+            made.first += (listed != positions_.end() ? place(segments_[listed->second]).end
+                                                      : std::llround(std::min(before->end(), 1e9) * fps_)) -
                           segment->overlap_frames();
         } else if (!segment->has_stated_start() && listed_before != segments_.rend()) {
             const Placement other = place(*listed_before);
@@ -64,6 +68,7 @@ private:
 
     const std::vector<Segment*>& segments_;
     double fps_;
+    std::map<const Cue*, std::size_t> positions_;
     std::map<const Segment*, Placement> known_;
 };
 
@@ -88,10 +93,13 @@ public:
 
         Production& production = director().service<Production>();
         const Temporarily listening(production.soundtrack, &edit.soundtrack);
+        std::vector<Placement> now;
+        auto coming = placed.begin();
         const auto showing = [&] {
-            std::vector<Placement> now = placed;
+            for (; coming != placed.end() && coming->first <= schedule.tick(); ++coming)
+                now.push_back(*coming);
             std::erase_if(now, [&](const Placement& one) {
-                return schedule.tick() < one.first || schedule.tick() >= one.end || one.segment->is_deleted();
+                return schedule.tick() >= one.end || one.segment->is_deleted();
             });
             return now;
         };
@@ -164,6 +172,7 @@ public:
 private:
     std::vector<Segment*> segments() const {
         std::vector<Segment*> found;
+        std::set<const Segment*> seen;
         for (Object* cue : cues().get()) {
             if (dynamic_cast<Cue*>(cue) == nullptr)
                 throw Error(cue->description() + " cannot be among an editor's `cues`")
@@ -173,7 +182,7 @@ private:
             auto* segment = dynamic_cast<Segment*>(cue);
             if (segment == nullptr && cue->type().builds_on(*director().find_class("SEQUENCE")))
                 static_cast<Cue*>(cue)->prepare();  // finds a clip in it
-            if (std::ranges::count(found, segment) > 0)
+            if (segment != nullptr && !seen.insert(segment).second)
                 throw Error(cue->description() + " is listed twice")
                     .hint("list a copy: `[" + cue->label() + " new!]`");
             if (segment != nullptr) found.push_back(segment);

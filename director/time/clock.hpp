@@ -24,14 +24,12 @@ inline double ticks_until(double seconds, double ticks_per_second) {
 /// Moves a time slot on by counting ticks rather than adding them up, so that it does not drift.
 class TickCounter {
 public:
-    void advance(Slot<double>& time, double ticks_per_unit) {
-        if (time() != reached_ || ticks_per_unit != ticks_per_unit_) {
-            base_ = time();
-            ticks_ = 0;
-            ticks_per_unit_ = ticks_per_unit;
-        }
-        reached_ = base_ + ++ticks_ / ticks_per_unit;
-        time.set(reached_);
+    void advance(Slot<double>& time, double ticks_per_unit, std::int64_t ticks = 1) {
+        time.set(count(time(), ticks_per_unit, ticks));
+    }
+    /// What `advance` would make of a time.
+    double ahead(double time, double ticks_per_unit, std::int64_t ticks) const {
+        return TickCounter(*this).count(time, ticks_per_unit, ticks);
     }
 
     /// `tick!`: applies the state at `time`, then advances. In a run of a scene that ticks it, the advance
@@ -43,6 +41,16 @@ public:
     }
 
 private:
+    double count(double time, double ticks_per_unit, std::int64_t ticks) {
+        if (time != reached_ || ticks_per_unit != ticks_per_unit_) {
+            base_ = time;
+            ticks_ = 0;
+            ticks_per_unit_ = ticks_per_unit;
+        }
+        ticks_ += static_cast<double>(ticks);
+        return reached_ = base_ + ticks_ / ticks_per_unit;
+    }
+
     std::uint64_t owes_tick_in_run_ = 0;
     double base_ = 0;
     double reached_ = 0;

@@ -11,6 +11,7 @@
 #include "director/objects/class.hpp"
 #include "director/objects/references.hpp"
 #include "director/time/clock.hpp"
+#include "director/time/tick_cycle.hpp"
 
 namespace oscar {
 
@@ -44,6 +45,8 @@ void Schedule::advance() {
     ++tick_;
     unseen_total_time_ = earlier_time_ + time();
     total_time_.set(unseen_total_time_);
+    for (; !calls_.empty() && calls_.top().first <= static_cast<double>(tick_); calls_.pop())
+        rouse(*enrolled_[calls_.top().second]);
 }
 
 void Schedule::end() {
@@ -199,7 +202,9 @@ std::optional<std::pair<Object*, Place>> Schedule::oldest_script() const {
 }
 
 void Schedule::enrol(Object& ticked) {
-    if (last_turn_.try_emplace(&ticked, -1).second) enrolled_.push_back(&ticked);
+    if (!turns_.try_emplace(&ticked, Turn{enrolled_.size()}).second) return;
+    awake_.insert(awake_.end(), enrolled_.size());
+    enrolled_.push_back(&ticked);
 }
 
 std::vector<Object*> Schedule::script_owners() const {
@@ -209,17 +214,49 @@ std::vector<Object*> Schedule::script_owners() const {
     return owners;
 }
 
+Block* Schedule::scripted_tick(const Object& ticked) {
+    const Member* member = ticked.type().find(symbol::tick);
+    const MethodInfo* method = member != nullptr ? member->method(Suffix::command) : nullptr;
+    return method != nullptr ? method->body : nullptr;
+}
+
+void Schedule::let_sleep() {
+    std::erase_if(awake_, [&](std::size_t position) {
+        Object& ticked = *enrolled_[position];
+        if (ticked.is_deleted()) return true;
+        if (!ticked.is_ordinary() || scripted_tick(ticked) != nullptr) return false;
+        auto* cue = dynamic_cast<Timed*>(&ticked);
+        const std::optional<double> ticks = cue != nullptr ? cue->fall_asleep() : std::nullopt;
+        if (!ticks) return false;
+        if (!cue->is_over()) pending_.insert(position);
+        if (std::isfinite(*ticks)) calls_.emplace(static_cast<double>(tick_) + *ticks, position);
+        return true;
+    });
+}
+
+void Schedule::rouse(const Object& ticked) {
+    const auto turn = turns_.find(&ticked);
+    if (turn == turns_.end() || !awake_.insert(turn->second.position).second) return;
+    pending_.erase(turn->second.position);
+    if (auto* cue = dynamic_cast<Timed*>(enrolled_[turn->second.position])) cue->wake_up();
+}
+
+void Schedule::rouse_all() {
+    // By position, since a binding that sees a clock catch up may enrol more.
+    for (std::size_t i = 0; i < enrolled_.size(); ++i)
+        rouse(*enrolled_[i]);  // NOLINT(modernize-loop-convert)
+    calls_ = {};
+}
+
 void Schedule::give_turn(Object& ticked) {
-    if (std::exchange(last_turn_.at(&ticked), tick_) == tick_ || ticked.is_deleted()) return;
+    if (std::exchange(turns_.at(&ticked).last_tick, tick_) == tick_ || ticked.is_deleted()) return;
     const Temporarily cause(Tracked::current_cause, director_.causes().of_turn(ticked));
     const Object* outer = std::exchange(having_turn_, &ticked);
     // A script's own method is called at once, which spares thousands of actors a task each.
-    const Member* member = ticked.is_ordinary() ? ticked.type().find(symbol::tick) : nullptr;
-    const MethodInfo* method = member != nullptr ? member->method(Suffix::command) : nullptr;
+    Block* body = ticked.is_ordinary() ? scripted_tick(ticked) : nullptr;
     try {
-        method != nullptr && method->body != nullptr
-            ? director_.interpreter().call(*method->body, &ticked, {})
-            : director_.send(&ticked, Message{symbol::tick, Suffix::command});
+        body != nullptr ? director_.interpreter().call(*body, &ticked, {})
+                        : director_.send(&ticked, Message{symbol::tick, Suffix::command});
     } catch (const Error& error) {
         if (!blame_guest(ticked.made_at().guest(), error)) throw;
         if (!ticked.is_deleted()) director_.remove(ticked);
@@ -228,7 +265,9 @@ void Schedule::give_turn(Object& ticked) {
 }
 
 std::vector<Object*> Schedule::take_enrolled() {
-    last_turn_.clear();
+    rouse_all();
+    turns_.clear();
+    awake_.clear();
     return std::exchange(enrolled_, {});
 }
 

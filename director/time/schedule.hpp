@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <queue>
+#include <set>
 #include <unordered_map>
 
 #include "director/interpreter/interpreter.hpp"
@@ -107,7 +108,7 @@ public:
 
     /// Adds it to the end of the list, unless it is there.
     void enrol(Object& ticked);
-    bool is_enrolled(const Object& object) const { return last_turn_.contains(&object); }
+    bool is_enrolled(const Object& object) const { return turns_.contains(&object); }
     /// The run number if the scene ticks it, else 0.
     std::uint64_t run_that_ticks(const Object& object) const {
         return is_enrolled(object) ? run_number() : 0;
@@ -115,6 +116,15 @@ public:
     const std::vector<Object*>& enrolled() const { return enrolled_; }
     /// Sends it `tick!`, unless it has had this tick's turn.
     void give_turn(Object& ticked);
+    /// The positions in the list of those that are awake. Only `let_sleep` takes any out.
+    const std::set<std::size_t>& awake() const { return awake_; }
+    /// Those of the sleepers that have not ended.
+    const std::set<std::size_t>& pending() const { return pending_; }
+    /// At the end of a tick: what is deleted, and cues with nothing to do, get no turns until they are woken.
+    void let_sleep();
+    /// Nothing happens unless it is asleep.
+    void rouse(const Object& ticked);
+    void rouse_all();
     /// Empties the list, and gives what was on it.
     std::vector<Object*> take_enrolled();
 
@@ -131,6 +141,15 @@ private:
         bool operator<(const Alarm& other) const { return tick > other.tick; }
     };
 
+    struct Turn {
+        std::size_t position;
+        std::int64_t last_tick = -1;
+    };
+    /// A tick, and the position of the cue to wake then.
+    using Call = std::pair<double, std::size_t>;
+
+    /// Null unless its `tick!` is a method that a script has given its class.
+    static Block* scripted_tick(const Object& ticked);
     void await(Routine& routine, const Value& awaited);
     void set_alarm(Routine& routine, double seconds, bool is_time_out);
     void ask_conditions(Routine& routine);
@@ -153,7 +172,10 @@ private:
     Routine* current_ = nullptr;
 
     std::vector<Object*> enrolled_;
-    std::unordered_map<const Object*, std::int64_t> last_turn_;
+    std::unordered_map<const Object*, Turn> turns_;
+    std::set<std::size_t> awake_;
+    std::set<std::size_t> pending_;
+    std::priority_queue<Call, std::vector<Call>, std::greater<>> calls_;
     const Object* having_turn_ = nullptr;
     std::map<std::tuple<std::uint64_t, std::uint64_t, std::string>, int> bound_writes_;
 };

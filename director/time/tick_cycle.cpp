@@ -13,41 +13,46 @@ namespace {
 
 constexpr double longest_open_scene = 600;
 
-/// By position, since a cue's turn may enrol more.
-void for_each_enrolled(Schedule& schedule, const std::function<void(Object&, Timed*)>& visit) {
-    for (std::size_t i = 0; i < schedule.enrolled().size(); ++i) {  // NOLINT(modernize-loop-convert)
-        prefetch_after(schedule.enrolled(), i, sizeof(Object));
-        Object& object = *schedule.enrolled()[i];
+/// A cue's turn may enrol or rouse more, and those later in the list are still met.
+void for_each_awake(Schedule& schedule, const std::function<void(Object&, Timed*)>& visit) {
+    for (const std::size_t position : schedule.awake()) {
+        prefetch_after(schedule.enrolled(), position, sizeof(Object));
+        Object& object = *schedule.enrolled()[position];
         if (!object.is_deleted()) visit(object, dynamic_cast<Timed*>(&object));
     }
+}
+
+/// One whose end is still to come. Null if there is none.
+Timed* unfinished_cue(const Schedule& schedule, bool paced_by_data) {
+    for (const std::set<std::size_t>* positions : {&schedule.awake(), &schedule.pending()}) {
+        for (const std::size_t position : *positions) {
+            auto* cue = dynamic_cast<Timed*>(schedule.enrolled()[position]);
+            if (cue != nullptr && !cue->is_deleted() && (!paced_by_data || cue->is_paced_by_data()) &&
+                cue->keeps_scene_going())
+                return cue;
+        }
+    }
+    return nullptr;
 }
 
 /// The script or cue that the scene must still wait for, and where it stands.
 std::optional<std::pair<Object*, Place>> unfinished_work(const Schedule& schedule) {
     if (auto script = schedule.oldest_script()) return script;
-    for (Object* object : schedule.enrolled()) {
-        const auto* cue = dynamic_cast<Timed*>(object);
-        if (cue != nullptr && !cue->is_deleted() && cue->keeps_scene_going())
-            return std::pair(object, cue->made_at());
-    }
-    return std::nullopt;
+    Timed* cue = unfinished_cue(schedule, false);
+    if (cue == nullptr) return std::nullopt;
+    return std::pair<Object*, Place>(cue, cue->made_at());
 }
 
 /// For a scene with no duration, once the scripts have had their turn.
 bool has_run_out(Schedule& schedule) {
     if (!unfinished_work(schedule)) {
         // End actions can start more.
-        for_each_enrolled(schedule, [&](Object& object, const Timed* cue) {
+        for_each_awake(schedule, [&](Object& object, const Timed* cue) {
             if (cue != nullptr && cue->is_due_to_end()) schedule.give_turn(object);
         });
     }
     const auto work = unfinished_work(schedule);
-    const auto is_playing = [](Object* object) {
-        const auto* cue = dynamic_cast<Timed*>(object);
-        return cue != nullptr && !cue->is_deleted() && cue->keeps_scene_going() && cue->is_paced_by_data();
-    };
-    if (work && schedule.time() > longest_open_scene &&
-        std::none_of(schedule.enrolled().begin(), schedule.enrolled().end(), is_playing)) {
+    if (work && schedule.time() > longest_open_scene && unfinished_cue(schedule, true) == nullptr) {
         throw Error(fmt::format("the scene has no duration, and {} is still going after ten minutes",
                                 work->first->description()))
             .at(work->second)
@@ -62,7 +67,7 @@ bool has_run_out(Schedule& schedule) {
 /// The present tick, or else the scene's end; false for that.
 bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     check_interrupt();
-    spend_steps(1 + std::ssize(schedule.enrolled()));
+    spend_steps(1 + std::ssize(schedule.awake()));
     // Scripts could collect here too, but a scene of bindings and cues alone runs none.
     Director::current().collect_garbage_if_due();
     schedule.resume_scripts();
@@ -71,14 +76,15 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
         (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule));
     if (!is_over) {
         constexpr std::size_t large_object = 1024;
-        for (std::size_t i = 0; i < schedule.enrolled().size(); ++i) {
-            prefetch_after(schedule.enrolled(), i, large_object);
-            schedule.give_turn(*schedule.enrolled()[i]);
+        for (const std::size_t position : schedule.awake()) {
+            prefetch_after(schedule.enrolled(), position, large_object);
+            schedule.give_turn(*schedule.enrolled()[position]);
         }
         cycle.on_tick();
         return true;
     }
-    for_each_enrolled(schedule, [](Object&, Timed* cue) {
+    schedule.rouse_all();
+    for_each_awake(schedule, [](Object&, Timed* cue) {
         if (cue != nullptr) cue->close();
     });
     cycle.on_close();
@@ -115,7 +121,7 @@ void TickCycle::begin(Object& scene) const {
     schedule.begin(scene, fps * ticks_per_frame);
     play_after(*this, schedule, [&] {
         on_new_time();
-        for_each_enrolled(schedule, [](Object&, Timed* cue) {
+        for_each_awake(schedule, [](Object&, Timed* cue) {
             if (cue != nullptr) cue->join_scene();
         });
         on_start();
@@ -125,9 +131,10 @@ void TickCycle::begin(Object& scene) const {
 bool TickCycle::step(Schedule& schedule) const {
     return play_after(*this, schedule, [&] {
         on_leaving();
+        schedule.let_sleep();
         schedule.advance();
         on_new_time();
-        for_each_enrolled(schedule, [](Object&, Timed* cue) {
+        for_each_awake(schedule, [](Object&, Timed* cue) {
             if (cue != nullptr) cue->advance_clock();
         });
         on_arriving();

@@ -21,6 +21,11 @@ public:
     virtual bool is_due_to_end() const = 0;
     /// Its turn when the scene ends: what is due happens, without tick actions, and then it ends.
     virtual void close() = 0;
+    /// If its coming turns would do nothing, it sleeps, and says for how many ticks. With an infinite number,
+    /// it has the schedule rouse it when that changes.
+    virtual std::optional<double> fall_asleep() = 0;
+    /// The schedule gives it turns again.
+    virtual void wake_up() = 0;
 };
 
 /// One run of a scene.
