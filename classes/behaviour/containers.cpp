@@ -15,7 +15,8 @@ namespace {
 std::vector<const Actor*> holders_of(const Actor& actor) {
     std::vector<const Actor*> holders;
     if (actor.is_fixture || actor.parent().is_unmade()) return holders;
-    for (const Actor* above : actor.lineage()) {
+    for (const Actor* above :
+         actor.lineage([&](const Actor* one) { return one != &actor && !one->is_fixture; })) {
         if (above == &actor) continue;
         if (is_mount_frame(*above)) break;
         holders.push_back(above);

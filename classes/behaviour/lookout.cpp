@@ -1,6 +1,7 @@
 #include "classes/behaviour/lookout.hpp"
 
 #include "base/prefetch.hpp"
+#include "classes/cast/inheritance.hpp"
 #include "classes/cast/witness.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
@@ -75,6 +76,7 @@ Crowd& Lookout::crowd_of(const Value& wanted) {
             wanted.is(Type::object) ? wanted.as<Object>()->members() : nullptr;
         crowd.actors = members != nullptr ? actors_among(*members) : Refs<Actor>(wanted).get();
     }
+    const CastSnapshot snapshot;
     std::vector<Vec3> places;
     places.reserve(crowd.actors.size());
     for (std::size_t i = 0; i < crowd.actors.size(); ++i) {

@@ -1,14 +1,16 @@
 #include "classes/cast/actor.hpp"
 
+#include <map>
 #include <unordered_set>
 
 #include "base/archive.hpp"
 #include "classes/behaviour/containers.hpp"
+#include "classes/cast/inheritance.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
 
-std::vector<const Actor*> Actor::lineage() const {
+std::vector<const Actor*> Actor::lineage(const std::function<bool(const Actor*)>& is_last) const {
     std::vector<const Actor*> chain;
     for (const Actor* actor = this; actor != nullptr; actor = actor->parent().get()) {
         // A loop is met again by the time the walk has doubled in length.
@@ -16,6 +18,7 @@ std::vector<const Actor*> Actor::lineage() const {
             throw Error(actor->description() + " is its own parent, or its parent's").at(actor->made_at());
         }
         chain.push_back(actor);
+        if (is_last && is_last(actor)) break;
     }
     return chain;
 }
@@ -43,16 +46,23 @@ void Actor::set_matrix(const std::optional<Mat4>& given) {
 }
 
 Coat Actor::coat() const {
-    Coat found;
-    for (const Actor* actor : lineage()) {
-        const Color own = actor->color();  // first, since a binding sets it
-        if (!found.color && found.material == nullptr && actor->color.is_set()) found.color = own;
-        if (found.material == nullptr && (actor == this || !found.color))
-            found.material = actor->material().get();
-        found.opacity *= actor->opacity();
-        if (!actor->inherits()) break;
-    }
-    return found;
+    const auto own_over = [](const Actor& actor, const Coat& above) {
+        const Color paint = actor.color();  // first, since a binding sets it
+        Coat own{actor.color.is_set() ? std::optional(paint) : std::nullopt, actor.opacity(),
+                 actor.material().get()};
+        if (!actor.inherits()) return own;
+        own.opacity *= above.opacity;
+        return own.color || own.material != nullptr ? own : Coat{above.color, own.opacity, above.material};
+    };
+    const auto handed_down = [&](const Actor& actor, const Coat& above) {
+        Coat own = own_over(actor, above);
+        if (own.color) own.material = nullptr;
+        return own;
+    };
+    const Actor* above = inherits() ? parent().get() : nullptr;
+    return own_over(*this, above != nullptr
+                               ? CastSnapshot::inherited(&CastSnapshot::coats, *above, Coat(), handed_down)
+                               : Coat());
 }
 
 Material Actor::plain_look() const {
@@ -62,9 +72,9 @@ Material Actor::plain_look() const {
 }
 
 Mat4 Actor::world_transform() const {
-    Mat4 transform(1);
-    for (const Actor* actor : lineage()) transform = actor->local_transform() * transform;
-    return transform;
+    return CastSnapshot::inherited(
+        &CastSnapshot::world_transforms, *this, Mat4(1),
+        [](const Actor& actor, const Mat4& above) { return above * actor.local_transform(); });
 }
 
 Vec3 Actor::world_position() const {
@@ -74,8 +84,9 @@ Vec3 Actor::world_position() const {
 }
 
 bool Actor::is_shown() const {
-    if (parent().get() == nullptr) return !is_hidden();
-    return std::ranges::none_of(lineage(), &Actor::is_hidden);
+    return CastSnapshot::inherited(&CastSnapshot::shown, *this, true, [](const Actor& actor, bool above) {
+        return above && !actor.is_hidden();
+    });
 }
 
 bool Actor::is_hidden() const {
@@ -85,12 +96,10 @@ bool Actor::is_hidden() const {
 }
 
 Mat4 Actor::transform_to_draw() const {
-    Mat4 transform(1);
-    for (const Actor* actor : lineage()) {
-        if (actor->drawn_transform) return *actor->drawn_transform * transform;
-        transform = actor->local_transform() * transform;
-    }
-    return transform;
+    return CastSnapshot::inherited(
+        &CastSnapshot::drawn_transforms, *this, Mat4(1), [](const Actor& actor, const Mat4& above) {
+            return actor.drawn_transform ? *actor.drawn_transform : above * actor.local_transform();
+        });
 }
 
 void Actor::set_body(const Ref<ActorBody>& given) {
@@ -152,10 +161,18 @@ Bounds Actor::shape_bounds(bool whole_scene) const {
 Bounds Actor::own_bounds(bool whole_scene) const {
     Bounds bounds = is_apart() ? Bounds() : shape_bounds(whole_scene);
     if (whole_scene) bounds.add(envelope);
+    if (!whole_scene || bounds.empty()) return bounds.transformed(world_transform());
+    using Traveller = CastSnapshot::Traveller;
+    const auto derive = [](const Actor& actor, const Traveller& above) {
+        return actor.travel.empty() ? Traveller{above.actor, above.transform * actor.local_transform()}
+                                    : Traveller{&actor, actor.local_transform()};
+    };
     Mat4 transform(1);
-    for (const Actor* actor : lineage()) {
-        transform = actor->local_transform() * transform;
-        if (!whole_scene || actor->travel.empty() || bounds.empty()) continue;
+    for (const Actor* from = this; from != nullptr;) {
+        const auto [actor, way_up] =
+            CastSnapshot::inherited(&CastSnapshot::travellers, *from, Traveller(), derive);
+        transform = way_up * transform;
+        if (actor == nullptr) break;
         // It may be turned any way, anywhere along its path.
         double radius = 0;
         for (const Vec3& corner : bounds.corners()) {
@@ -164,33 +181,57 @@ Bounds Actor::own_bounds(bool whole_scene) const {
         }
         bounds = actor->travel.grown(radius);
         transform = translation(actor->origin());
+        from = actor->parent().get();
     }
     return bounds.transformed(transform);
 }
 
-Bounds Actor::bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene) {
+std::vector<const Actor*> Actor::families_of(Director& director, const std::vector<const Actor*>& actors) {
     const std::unordered_set<const Actor*> chosen(actors.begin(), actors.end());
-    Bounds bounds;
+    Inheritance<bool> belongs;
+    const auto derive = [&](const Actor& actor, bool above) {
+        return chosen.contains(&actor) || (above && !actor.is_hidden());
+    };
+    std::vector<const Actor*> found;
     for (const Actor* actor : director.kept<Actor>()) {
         // Another actor's parent may not have been made yet.
         if (!chosen.contains(actor) && actor->parent().is_unmade()) continue;
-        for (const Actor* above : actor->lineage()) {
-            if (chosen.contains(above)) bounds.add(actor->own_bounds(whole_scene));
-            if (chosen.contains(above) || above->is_hidden()) break;
-        }
+        if (belongs.of(*actor, false, derive)) found.push_back(actor);
     }
+    return found;
+}
+
+Bounds Actor::bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene) {
+    const CastSnapshot snapshot;
+    Bounds bounds;
+    for (const Actor* actor : families_of(director, {actors.begin(), actors.end()}))
+        bounds.add(actor->own_bounds(whole_scene));
     return bounds;
 }
 
+std::vector<Bounds> Actor::bounds_of_each(Director& director, const std::vector<Actor*>& actors,
+                                          bool whole_scene) {
+    const CastSnapshot snapshot;
+    Inheritance<int> depths;
+    std::multimap<int, const Actor*, std::greater<>> deepest_first;
+    for (const Actor* actor : families_of(director, {actors.begin(), actors.end()}))
+        deepest_first.emplace(depths.of(*actor, 0, [](const Actor&, int above) { return above + 1; }), actor);
+    std::unordered_map<const Actor*, Bounds> families;
+    for (const auto& [depth, actor] : deepest_first) {
+        Bounds& own = families[actor];
+        own.add(actor->own_bounds(whole_scene));
+        if (!actor->is_hidden()) families[actor->parent().get()].add(own);
+    }
+    std::vector<Bounds> found(actors.size());
+    std::ranges::transform(actors, found.begin(), [&](const Actor* actor) { return families[actor]; });
+    return found;
+}
+
 Bounds Actor::tight_bounds() const {
+    const CastSnapshot snapshot;
     Bounds bounds;
-    for (const Actor* actor : director().kept<Actor>()) {
-        if (actor != this && actor->parent().is_unmade()) continue;
-        const std::vector<const Actor*> chain = actor->lineage();
-        const auto own = std::ranges::find(chain, this);
-        if (own == chain.end() || actor->is_apart() ||
-            std::any_of(chain.begin(), own, std::mem_fn(&Actor::is_hidden)))
-            continue;
+    for (const Actor* actor : families_of(director(), {this})) {
+        if (actor->is_apart()) continue;
         const std::vector<Part> shapes = actor->parts();
         if (shapes.empty()) bounds.add(actor->own_bounds(false));
         for (const Part& part : shapes)

@@ -34,8 +34,8 @@ public:
     Quat quaternion() const { return rotation().quaternion; }
     void set_quaternion(const Quat& turn) { rotation.set({turn, angles_of(turn)}); }
 
-    /// Itself, its parent, and so on up.
-    std::vector<const Actor*> lineage() const;
+    /// Itself, its parent, and so on up: to the top, or to the first that `is_last`.
+    std::vector<const Actor*> lineage(const std::function<bool(const Actor*)>& is_last = {}) const;
     Mat4 world_transform() const;
     Vec3 world_position() const;
     /// What it would be with this position and rotation.
@@ -71,6 +71,9 @@ public:
     Bounds own_bounds(bool whole_scene) const;
     /// Of the shown ones among `actors` and all their descendants.
     static Bounds bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene);
+    /// The same for each of them by itself.
+    static std::vector<Bounds> bounds_of_each(Director& director, const std::vector<Actor*>& actors,
+                                              bool whole_scene);
     /// Of it and its shown descendants now, to the last corner.
     Bounds tight_bounds() const;
 
@@ -139,6 +142,8 @@ private:
     };
 
     Mat4 local_transform() const { return local_transform(position(), quaternion()); }
+    /// `actors` and their shown descendants.
+    static std::vector<const Actor*> families_of(Director& director, const std::vector<const Actor*>& actors);
     bool is_apart() const;
     void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
     /// Whether it is a part of a model that its actor no longer has.

@@ -1,5 +1,6 @@
 #include "classes/cast/camera.hpp"
 
+#include "classes/cast/inheritance.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
@@ -13,9 +14,12 @@ namespace {
 Bounds range_of_cast(Director& director) {
     std::vector<Actor*> cast = Scene::running()->cast_of<Actor>();
     Bounds bounds = Actor::bounds_of(director, cast, true);
-    for (Actor* actor : cast) {
-        if (actor->destinations.empty()) continue;
-        const Bounds here = Actor::bounds_of(director, {actor}, true);
+    std::erase_if(cast, [](const Actor* actor) { return actor->destinations.empty(); });
+    const std::vector<Bounds> families = Actor::bounds_of_each(director, cast, true);
+    const CastSnapshot snapshot;
+    for (std::size_t i = 0; i < cast.size(); ++i) {
+        const Actor* actor = cast[i];
+        const Bounds& here = families[i];
         const Actor* parent = actor->parent().get();
         const Mat3 to_world(parent != nullptr ? parent->world_transform() : Mat4(1));
         for (const Vec3& place : actor->destinations)

@@ -1,5 +1,6 @@
 #include "base/round_numbers.hpp"
 #include "classes/cast/actor.hpp"
+#include "classes/cast/inheritance.hpp"
 #include "classes/cast/witness.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
@@ -74,7 +75,7 @@ private:
         if (followed == nullptr && (of.is_set() || !point())) return;
         if (samples_.empty()) {
             const double own = followed != nullptr && !point() ? followed->own_bounds(false).radius() : 0;
-            const double all = reach_of_cast(director()).radius();
+            const double all = own > 0 || radius() ? 0 : reach_of_cast(director()).radius();
             usual_radius_ = own > 0 ? 0.12 * own : (all > 0 ? 0.005 * all : 0.02);
         }
         samples_.emplace_back(followed != nullptr ? followed->place_of(point()) : point().value_or(Vec3(0)),
@@ -142,6 +143,7 @@ private:
         next_time_ = (std::floor((time + time_tolerance) / interval()) + 1) * interval();
         std::vector<Actor*> copied = director().kept<Actor>();
         Scene::keep_only(copied, of().get(), director().next_serial());
+        const CastSnapshot snapshot;
         for (const Actor* actor : copied) {
             if (actor->is_shown() && dynamic_cast<const Witness*>(actor) == nullptr)
                 actor->add_instances(Scene::running()->staging(), waiting_);

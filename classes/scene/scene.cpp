@@ -4,6 +4,7 @@
 
 #include "base/temporarily.hpp"
 #include "classes/behaviour/lookout.hpp"
+#include "classes/cast/inheritance.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/overlays/label.hpp"
@@ -57,14 +58,15 @@ void Scene::trace(Tracer& tracer) const {
     tracer.mark(take_);
 }
 
-bool Scene::is_among(const CastMember& member, const std::vector<const CastMember*>& sorted) {
-    const auto is_listed = [&](const CastMember* one) {
-        return std::binary_search(sorted.begin(), sorted.end(), one);
+std::function<bool(const CastMember&)> Scene::test_of_descent(std::vector<const CastMember*> listed) {
+    std::sort(listed.begin(), listed.end());
+    return [listed = std::move(listed), descends = Inheritance<bool>()](const CastMember& member) mutable {
+        const auto derive = [&](const CastMember& one, bool above) {
+            return above || std::binary_search(listed.begin(), listed.end(), &one);
+        };
+        const auto* actor = dynamic_cast<const Actor*>(&member);
+        return actor != nullptr ? descends.of(*actor, false, derive) : derive(member, false);
     };
-    const auto* actor = dynamic_cast<const Actor*>(&member);
-    if (actor == nullptr) return is_listed(&member);
-    const auto lineage = actor->lineage();
-    return std::any_of(lineage.begin(), lineage.end(), is_listed);
 }
 
 double Scene::frames_per_second() const {
@@ -235,6 +237,7 @@ void Scene::prepare() {
     }
     planned_end_ = duration().value_or(0);
     double last_end = planned_end_;
+    std::optional<Cue::StartCache> starts(std::in_place);
     for (Object* object : schedule.enrolled()) {
         auto* cue = dynamic_cast<Cue*>(object);
         if (cue == nullptr) continue;
@@ -243,6 +246,7 @@ void Scene::prepare() {
             (std::isfinite(cue->end()) || cue->waits_for_stream()))
             last_end = std::max(last_end, cue->end() / cue->rate());
     }
+    starts.reset();
     planned_end_ = last_end;
     for (Liaison* liaison : director().kept<Liaison>()) liaison->prepare();
     const Camera* first_camera = composer_->camera();

@@ -74,10 +74,9 @@ public:
     template <class T, class Listed>
     static void keep_only(std::vector<T*>& members, const std::vector<Listed*>& listed,
                           std::uint64_t first_newcomer) {
-        std::vector<const CastMember*> sorted(listed.begin(), listed.end());
-        std::sort(sorted.begin(), sorted.end());
+        const auto is_among = test_of_descent({listed.begin(), listed.end()});
         std::erase_if(members, [&](const T* member) {
-            return member->serial() < first_newcomer && !is_among(*member, sorted);
+            return member->serial() < first_newcomer && !is_among(*member);
         });
     }
 
@@ -108,7 +107,7 @@ public:
     std::set<std::uint64_t> extra_cameras;
 
 private:
-    static bool is_among(const CastMember& member, const std::vector<const CastMember*>& sorted);
+    static std::function<bool(const CastMember&)> test_of_descent(std::vector<const CastMember*> listed);
 
     std::optional<std::int64_t> planned_frames() const;
     std::vector<Object*> checked_cues() const;

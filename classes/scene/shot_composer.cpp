@@ -1,5 +1,6 @@
 #include "classes/scene/shot_composer.hpp"
 
+#include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/overlays/label.hpp"
 #include "classes/scene/scene.hpp"
@@ -117,6 +118,7 @@ void ShotComposer::add_setting(Shot& shot, const Take& take, const Mat4& placeme
 }
 
 Shot ShotComposer::compose() {
+    const CastSnapshot cast;
     Shot shot{.time = scene_.time(),
               .settings = renderer_.settings(),
               .up = scene_.up().unit,

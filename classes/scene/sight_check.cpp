@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/notices.hpp"
+#include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
 
@@ -54,6 +55,7 @@ void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Ac
     if (lens == nullptr) return;
     if (const auto known = blindness_.find(lens->serial()); known != blindness_.end() && !known->second)
         return;
+    const CastSnapshot snapshot;
     if (std::ranges::any_of(actors, [&](const Actor* actor) { return is_seen_early(shot, *actor); }))
         return blindness_[lens->serial()].reset();
 

@@ -1,5 +1,7 @@
 #include "classes/scene/turn_watcher.hpp"
 
+#include <bit>
+
 namespace oscar {
 
 namespace {
@@ -31,6 +33,8 @@ Vec3 spin_between(const Vec3& from, const Vec3& to, const Vec3& last) {
 }  // namespace
 
 void TurnWatcher::start_shot(double time) {
+    turnings_ = {};
+    ways_.clear();
     if (time == time_) return now_.clear();
     interval_ = time - std::exchange(time_, time);
     before_.swap(now_);
@@ -56,40 +60,52 @@ const TurnWatcher::State& TurnWatcher::state_of(const Actor& actor) {
     return now;
 }
 
-void TurnWatcher::add_ways(const Actor& actor, std::span<Instance> instances) {
-    if (instances.empty()) return;
-    const std::vector<const Actor*> lineage = actor.lineage();
-    double degrees = 0;
-    for (const Actor* one : lineage) {
-        const State& now = state_of(*one);
-        const auto before = before_.find(one->serial());
-        if (before == before_.end() || before->second.rotation == now.rotation) continue;
-        degrees += std::max(
+TurnWatcher::Turning TurnWatcher::turning_of(const Actor& actor) {
+    return turnings_.of(actor, {}, [&](const Actor& one, Turning sum) {
+        ++sum.actors;
+        sum.is_drawn_elsewhere = sum.is_drawn_elsewhere || one.drawn_transform;
+        const State& now = state_of(one);
+        const auto before = before_.find(one.serial());
+        if (before == before_.end() || before->second.rotation == now.rotation) return sum;
+        sum.degrees += std::max(
             glm::length(now.spin),
             glm::degrees(radians_between(before->second.rotation.quaternion, now.rotation.quaternion)));
-    }
-    if (!(degrees > longest_leg) ||
-        std::ranges::any_of(lineage, [](const Actor* one) { return one->drawn_transform.has_value(); }))
-        return;
-    const Mat4 undo = glm::inverse(actor.world_transform());
-    if (!std::isfinite(glm::determinant(undo))) return;
-    const auto legs = static_cast<int>(std::min(std::ceil(degrees / longest_leg), most_legs));
-    for (Instance& instance : instances) instance.way.clear();
-    for (int leg = 1; leg < legs; ++leg) {
-        const double share = static_cast<double>(leg) / legs;
-        Mat4 then = undo;
-        for (const Actor* one : lineage) {
-            const State& now = state_of(*one);
-            const auto found = before_.find(one->serial());
+        return sum;
+    });
+}
+
+std::vector<Mat4> TurnWatcher::way_of(const Actor& actor, int legs) {
+    return ways_[legs].of(
+        actor, std::vector(legs - 1, Mat4(1)), [&](const Actor& one, std::vector<Mat4> way) {
+            const State& now = state_of(one);
+            const auto found = before_.find(one.serial());
             const State& before = found != before_.end() ? found->second : now;
             // Whatever the spin does not explain is made up the short way.
             const Quat rest =
                 now.rotation.quaternion * glm::conjugate(turn_by(now.spin) * before.rotation.quaternion);
-            const Quat turn =
-                slerp(Quat(1, 0, 0, 0), rest, share) * turn_by(now.spin * share) * before.rotation.quaternion;
-            then = one->local_transform(glm::mix(before.position, now.position, share), turn) * then;
-        }
-        for (Instance& instance : instances) instance.way.push_back(then * instance.transform);
+            for (int leg = 1; leg < legs; ++leg) {
+                const double share = static_cast<double>(leg) / legs;
+                const Quat turn = slerp(Quat(1, 0, 0, 0), rest, share) * turn_by(now.spin * share) *
+                                  before.rotation.quaternion;
+                way[leg - 1] *= one.local_transform(glm::mix(before.position, now.position, share), turn);
+            }
+            return way;
+        });
+}
+
+void TurnWatcher::add_ways(const Actor& actor, std::span<Instance> instances) {
+    constexpr int long_chain = 16;
+    if (instances.empty()) return;
+    const Turning turning = turning_of(actor);
+    if (!(turning.degrees > longest_leg) || turning.is_drawn_elsewhere) return;
+    const Mat4 undo = glm::inverse(actor.world_transform());
+    if (!std::isfinite(glm::determinant(undo))) return;
+    auto legs = static_cast<unsigned>(std::min(std::ceil(turning.degrees / longest_leg), most_legs));
+    // Each number of legs means a walk down the whole chain, so a long one has few different numbers.
+    if (turning.actors > long_chain) legs = std::min(std::bit_ceil(legs), static_cast<unsigned>(most_legs));
+    for (Instance& instance : instances) instance.way.clear();
+    for (const Mat4& then : way_of(actor, static_cast<int>(legs))) {
+        for (Instance& instance : instances) instance.way.push_back(then * undo * instance.transform);
     }
 }
 
