@@ -9,6 +9,7 @@
 
 #include "base/interrupt.hpp"
 #include "recorder/compositor.hpp"
+#include "stage/modelling/level_of_detail.hpp"
 
 namespace oscar {
 namespace {
@@ -24,6 +25,9 @@ struct Drawing {
     bool was_drawn = false;
     bool is_kept = false;
     std::vector<GeometryPtr> geometry;
+    std::optional<Shot> coarser;
+
+    const Shot& drawn() const { return coarser ? *coarser : shot; }
 };
 
 struct Frame {
@@ -115,13 +119,14 @@ public:
         drawing.was_drawn = drawing.is_kept = drawing.picture->has_value();
         if (!drawing.is_kept) *drawing.picture = pipeline_.clerk.find(drawing.key);
         if (*drawing.picture) return;
-        for (const Instance& instance : drawing.shot.instances)
+        drawing.coarser = with_less_detail(drawing.shot);
+        for (const Instance& instance : drawing.drawn().instances)
             drawing.geometry.push_back(pipeline_.geometry.build(instance.geometry));
     }
 
     void draw(Drawing& drawing) {
         if (drawing.is_repeat || *drawing.picture) return;
-        *drawing.picture = drawing.renderer->draw(drawing.shot, drawing.geometry);
+        *drawing.picture = drawing.renderer->draw(drawing.drawn(), drawing.geometry);
         drawing.was_drawn = true;
         last_geometry_ = std::exchange(drawing.geometry, {});
     }

@@ -21,17 +21,28 @@ Recipe Modeler::recipe() const {
     return std::move(drawn.geometry);
 }
 
-std::shared_ptr<const Geometry> Shape::built() const {
+namespace {
+
+/// Gives the store's errors the shape's name and place.
+auto ask_store(const Shape& shape, auto question) {
     try {
-        return director().service<Production>().geometry.build(recipe());
+        return (shape.director().service<Production>().geometry.*question)(shape.recipe());
     } catch (Error& error) {
         if (error.location.known() || error.kind != Error::Kind::plain) throw;
-        throw Error(description() + " cannot be made: " + error.message).at(made_at());
+        throw Error(shape.description() + " cannot be made: " + error.message).at(shape.made_at());
     }
 }
 
+}  // namespace
+
+std::shared_ptr<const Geometry> Shape::built() const {
+    return ask_store(*this, &GeometryStore::build);
+}
+
 Bounds Shape::extent() const {
-    return bounds_under(Mat4(1));
+    const Digest key = ask_store(*this, &GeometryStore::key);
+    if (!extent_ || extent_->first != key) extent_ = {key, bounds_under(Mat4(1))};
+    return extent_->second;
 }
 
 Bounds Shape::bounds_under(const Mat4& transform) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/hash.hpp"
 #include "director/objects/object.hpp"
 #include "stage/shot.hpp"
 
@@ -73,6 +74,10 @@ public:
     std::shared_ptr<const Geometry> built() const;
     Bounds extent() const override;
     Bounds bounds_under(const Mat4& transform) const override;
+
+private:
+    /// With the key of its recipe. Each shot asks, and the store holds the meshes of only so many shapes.
+    mutable std::optional<std::pair<Digest, Bounds>> extent_;
 };
 
 }  // namespace oscar

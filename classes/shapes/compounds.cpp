@@ -35,8 +35,10 @@ public:
         unite_assemblies(instance.geometry);
         if (has_checked_) return;
         GeometryStore& store = director().service<Production>().geometry;
+        GeometryPtr last;
         for (std::size_t i = 0; i < instance.geometry.operands.size(); ++i) {
             const GeometryPtr operand = store.build(instance.geometry.operands[i].recipe);
+            if (std::exchange(last, operand) == operand) continue;
             Facets surface = surface_of(*operand);
             if (operand->is_cut_from_solids || face_outwards(surface)) continue;
             throw Error(description() + " needs solids, but " + of().get()[i]->description() +

@@ -44,17 +44,13 @@ void PlannedShape::require(bool is_so, const std::string& lack) const {
 }
 
 void PlannedShape::require_nested(const std::vector<Loop>& loops) const {
+    if (loops == nested_) return;
     require(!do_loops_cross(loops), "has an outline or holes that cross; a DIFFERENCE can cut such a shape");
-    for (const Loop& hole : std::span(loops).subspan(1)) {
-        const auto is_inside = [&](const Loop& other) {
-            return &other != &hole && 2 * std::ranges::count_if(hole, [&](const Vec2& point) {
-                                          return encloses(other, point);
-                                      }) > std::ssize(hole);
-        };
-        require(
-            signed_area(hole) == 0 || (is_inside(loops[0]) && std::ranges::count_if(loops, is_inside) == 1),
-            "has a hole outside its outline, or in another hole");
-    }
+    const std::vector<std::vector<std::size_t>> around = loops_around(loops, 0.5);
+    for (std::size_t hole = 1; hole < loops.size(); ++hole)
+        require(signed_area(loops[hole]) == 0 || around[hole] == std::vector<std::size_t>{0},
+                "has a hole outside its outline, or in another hole");
+    nested_ = loops;
 }
 
 std::vector<Vec2> PlannedShape::in_plane(const ShapePoints& points, const char* slot) const {

@@ -43,6 +43,9 @@ protected:
     void require_nested(const std::vector<std::vector<Vec2>>& loops) const;
     /// An error unless all have a z of 0.
     std::vector<Vec2> in_plane(const ShapePoints& points, const char* slot) const;
+
+private:
+    mutable std::vector<std::vector<Vec2>> nested_;  ///< The last that passed, since each shot asks again.
 };
 
 }  // namespace oscar

@@ -73,11 +73,12 @@ public:
         for (auto fan = corners.begin(); fan != corners.end();) {
             const auto end =
                 std::find_if(fan, corners.end(), [&](const Corner& c) { return c.point != fan->point; });
-            const std::size_t first_copy = normals.size();
+            std::size_t first_copy = normals.size();
             for (auto corner = fan; corner != end; ++corner) {
                 const Vec3f normal = side_normal(faces_[corner->triangle], fan, end);
                 if (corner == fan) normals[fan->point] = normal;
                 if (normal == normals[fan->point]) continue;
+                if (end - fan > largest_fan) first_copy = normals.size();
                 const auto copy = static_cast<std::uint32_t>(
                     std::find(normals.begin() + static_cast<std::ptrdiff_t>(first_copy), normals.end(),
                               normal) -
@@ -94,11 +95,12 @@ public:
     std::vector<Vec3f> normals;
 
 private:
+    /// In a larger one, each face keeps its own normal.
+    static constexpr std::ptrdiff_t largest_fan = 1000;
     using Fan = std::vector<Corner>::const_iterator;
 
     /// Each face counts by its angle at the point, so that how a quad was cut in two makes no difference.
     Vec3f side_normal(const Vec3f& face, Fan begin, Fan end) const {
-        constexpr std::ptrdiff_t largest_fan = 1000;
         if (end - begin > largest_fan) return face;
         Vec3 sum(0);
         for (auto other = begin; other != end; ++other) {

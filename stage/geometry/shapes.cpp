@@ -34,15 +34,17 @@ Geometry box(const Vec3f& size) {
                                           {1, 7, 5}})};
 }
 
-Geometry cylinder(double radius, double height, double hole) {
+Geometry cylinder(double radius, double height, double hole, int segments = circle_segments) {
     Profile profile{{{radius, -height / 2}, {radius, height / 2}}, hole > 0};
     if (hole > 0) profile.points.insert(profile.points.end(), {{hole, height / 2}, {hole, -height / 2}});
-    return geometry_of(height > 0 ? revolved(profile, 360, true)
-                                  : revolved({{{radius, 0}, {hole, 0}}}, 360, false));
+    return geometry_of(height > 0 ? revolved(profile, 360, true, segments)
+                                  : revolved({{{radius, 0}, {hole, 0}}}, 360, false, segments));
 }
 
-Geometry capsule(const std::vector<double>& sizes) {
-    return make_shape(PlanWriter("revolution")(std::string("capsule"), sizes, 360.0, true).operation);
+Geometry capsule(const Operation& shape) {
+    Operation plan = PlanWriter("revolution")(std::string("capsule"), shape.numbers, 360.0, true).operation;
+    set_segments(plan, segments_of(shape));
+    return make_shape(plan);
 }
 
 Geometry hull(const std::vector<double>& numbers) {
@@ -62,8 +64,8 @@ Geometry make_shape(const Operation& shape) {
     if (shape.name == "box") return box(Vec3(size(0), size(1), size(2)));
     if (shape.name == "sphere")
         return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(size(0))};
-    if (shape.name == "cylinder") return cylinder(size(0), size(1), size(2));
-    if (shape.name == "capsule") return capsule(shape.numbers);
+    if (shape.name == "cylinder") return cylinder(size(0), size(1), size(2), segments_of(shape));
+    if (shape.name == "capsule") return capsule(shape);
     if (shape.name == "hull") return hull(shape.numbers);
     if (shape.name == "arrow") return arrow_shape(shape.numbers);
     if (shape.name == "trail") return trail_shape(shape.numbers);

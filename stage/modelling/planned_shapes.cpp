@@ -12,17 +12,18 @@
 namespace oscar {
 namespace {
 
+constexpr const char* segments_word = " segments";
+
 using Rows = std::vector<std::vector<Vec3>>;
 
 /// `point_at` takes a share of the way, from 0 to 1.
-Profile curved(const auto& point_at) {
-    constexpr int pieces = 64;
+Profile curved(int pieces, const auto& point_at) {
     Profile profile;
     for (int i = 0; i <= pieces; ++i) profile.points.push_back(point_at(1.0 * i / pieces));
     return profile;
 }
 
-Profile profile_of(const std::string& kind, const std::vector<double>& sizes, bool is_capped) {
+Profile profile_of(const std::string& kind, const std::vector<double>& sizes, bool is_capped, int segments) {
     if (kind == "line" || kind == "loop") {
         Profile profile{.is_loop = kind == "loop"};
         for (std::size_t i = 0; i + 1 < sizes.size(); i += 2)
@@ -30,33 +31,34 @@ Profile profile_of(const std::string& kind, const std::vector<double>& sizes, bo
         return profile;
     }
     const double radius = sizes.at(0);
-    if (kind == "sphere") return {arc_points(Vec2(0), radius, sizes.at(1), sizes.at(2))};
+    if (kind == "sphere") return {arc_points(Vec2(0), radius, sizes.at(1), sizes.at(2), segments)};
     if (kind == "torus") {
-        Profile profile{arc_points({radius, 0}, sizes.at(1), sizes.at(2), sizes.at(3), circle_segments / 2)};
+        Profile profile{arc_points({radius, 0}, sizes.at(1), sizes.at(2), sizes.at(3),
+                                   std::max(segments / 2, fewest_segments))};
         profile.is_loop = is_capped;
         return profile;
     }
     const double half = sizes.at(1) / 2;
     if (kind == "paraboloid")
-        return curved([&](double t) { return Vec2(radius * t, half * (2 * t * t - 1)); });
+        return curved(segments / 2, [&](double t) { return Vec2(radius * t, half * (2 * t * t - 1)); });
     if (kind == "hyperboloid") {
         const double waist = sizes.at(2);
-        return curved([&](double t) {
+        return curved(segments / 2, [&](double t) {
             const double way = 2 * t - 1;
             return Vec2(std::sqrt(std::lerp(waist * waist, radius * radius, way * way)), half * way);
         });
     }
-    Profile capsule{arc_points({0, -half}, radius, -90, 0)};
-    std::ranges::copy(arc_points({0, half}, radius, 0, 90), std::back_inserter(capsule.points));
+    Profile capsule{arc_points({0, -half}, radius, -90, 0, segments)};
+    std::ranges::copy(arc_points({0, half}, radius, 0, 90, segments), std::back_inserter(capsule.points));
     return capsule;
 }
 
-Facets revolution(PlanReader& plan) {
+Facets revolution(PlanReader& plan, int segments) {
     const auto kind = plan.take<std::string>();
     const auto sizes = plan.take<std::vector<double>>();
     const auto sweep = plan.take<double>();
     const auto is_capped = plan.take<bool>();
-    return revolved(profile_of(kind, sizes, is_capped), sweep, is_capped);
+    return revolved(profile_of(kind, sizes, is_capped, segments), sweep, is_capped, segments);
 }
 
 Facets extrusion(PlanReader& plan) {
@@ -65,11 +67,11 @@ Facets extrusion(PlanReader& plan) {
     return extruded(loops, how, plan.take<bool>());
 }
 
-Facets tube(PlanReader& plan) {
+Facets tube(PlanReader& plan, int segments) {
     const auto path = plan.take<std::vector<Vec3>>();
     const auto radii = plan.take<std::vector<double>>();
     const auto is_loop = plan.take<bool>();
-    return tube_along(path, radii, is_loop, plan.take<bool>());
+    return tube_along(path, radii, is_loop, plan.take<bool>(), segments);
 }
 
 Facets polygon(PlanReader& plan) {
@@ -138,17 +140,50 @@ Facets nurbs(PlanReader& plan) {
 }  // namespace
 
 std::optional<Facets> planned_shape(const Operation& plan) {
-    static const std::map<std::string, Facets (*)(PlanReader&)> makers{{"revolution", revolution},
-                                                                       {"extrusion", extrusion},
-                                                                       {"tube", tube},
+    static const std::map<std::string, Facets (*)(PlanReader&)> makers{{"extrusion", extrusion},
+
                                                                        {"polygon", polygon},
                                                                        {"mesh", mesh},
                                                                        {"patch", patch},
                                                                        {"nurbs", nurbs}};
+    PlanReader reader(plan);
+    if (plan.name == "revolution") return revolution(reader, segments_of(plan));
+    if (plan.name == "tube") return tube(reader, segments_of(plan));
     const auto maker = makers.find(plan.name);
     if (maker == makers.end()) return std::nullopt;
-    PlanReader reader(plan);
     return maker->second(reader);
+}
+
+std::optional<Roundness> roundness_of(const Operation& shape) {
+    Roundness found;
+    const auto add_ring = [&](const Vec3& centre, double radius) {
+        found.radius = std::max(found.radius, std::abs(radius));
+        found.bounds.add(Bounds{centre, centre}.grown(std::abs(radius)));
+    };
+    PlanReader plan(shape);
+    if (shape.name == "cylinder" || shape.name == "capsule") {
+        for (const double end : {-0.5, 0.5}) add_ring({0, end * shape.numbers.at(1), 0}, shape.numbers.at(0));
+    } else if (shape.name == "revolution") {
+        const auto kind = plan.take<std::string>();
+        for (const Vec2& point :
+             profile_of(kind, plan.take<std::vector<double>>(), false, fewest_segments).points)
+            add_ring({0, point.y, 0}, point.x);
+    } else if (shape.name == "tube") {
+        const auto path = plan.take<std::vector<Vec3>>();
+        const auto radii = plan.take<std::vector<double>>();
+        for (std::size_t i = 0; i < path.size(); ++i) add_ring(path[i], radii.at(i));
+    }
+    return found.bounds.empty() ? std::nullopt : std::optional(found);
+}
+
+void set_segments(Operation& shape, int segments) {
+    shape.words.push_back(std::to_string(segments) + segments_word);
+}
+
+int segments_of(const Operation& shape) {
+    const bool is_set = !shape.words.empty() && shape.words.back().ends_with(segments_word);
+    return is_set ? std::clamp(std::stoi(shape.words.back()), fewest_segments, circle_segments)
+                  : circle_segments;
 }
 
 Facets surface_of(const Geometry& geometry) {
@@ -164,17 +199,20 @@ Geometry compound_shape(const Recipe& recipe, std::span<const GeometryPtr> opera
         name == "union" ? SetOperation::either
                         : (name == "difference" ? SetOperation::only_first : SetOperation::both);
     Facets whole;
+    std::vector<Facets> solids;
+    Facets shape;
     for (std::size_t i = 0; i < operands.size(); ++i) {
-        Facets next = surface_of(*operands[i]);
+        if (i == 0 || operands[i] != operands[i - 1]) {
+            shape = surface_of(*operands[i]);
+            if (name != "join" && !operands[i]->is_cut_from_solids) face_outwards(shape);
+        }
+        Facets next = shape;
         next.transform(recipe.operands[i].placement);
         if (const auto& color = recipe.operands[i].color) next.paint(*color);
-        if (name != "join" && !operands[i]->is_cut_from_solids) face_outwards(next);
-        if (i == 0 || name == "join") {
-            whole.append(std::move(next));
-        } else {
-            whole = combined(operation, whole, next);
-        }
+        name == "join" || operands.size() == 1 ? whole.append(std::move(next))
+                                               : solids.push_back(std::move(next));
     }
+    if (!solids.empty()) whole = combined(operation, solids);
     Geometry geometry = geometry_of(std::move(whole));
     geometry.is_cut_from_solids = name != "join" || (operands.size() == 1 && operands[0]->is_cut_from_solids);
     return geometry;

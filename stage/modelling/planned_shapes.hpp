@@ -16,6 +16,16 @@ namespace oscar {
 ///   nurbs       rows of weighted points, the degree and the knots along u, those along v, trims, holes
 std::optional<Facets> planned_shape(const Operation& plan);
 
+struct Roundness {
+    double radius = 0;  ///< Of its widest circle.
+    Bounds bounds;
+};
+/// Of a shape that is made of circles, without making it. Nothing for any other.
+std::optional<Roundness> roundness_of(const Operation& shape);
+/// Into how many segments such a shape cuts a whole circle.
+int segments_of(const Operation& shape);
+void set_segments(Operation& shape, int segments);
+
 /// Its triangles. A lone sphere, which is drawn without any, gets some.
 Facets surface_of(const Geometry& geometry);
 

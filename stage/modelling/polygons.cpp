@@ -4,15 +4,12 @@
 #include <numeric>
 
 #include "base/interrupt.hpp"
+#include "stage/modelling/monotone_fill.hpp"
 
 namespace oscar {
 namespace {
 
 using Ring = std::vector<std::uint32_t>;
-
-double turn(const Vec2& a, const Vec2& b, const Vec2& c) {
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
 
 /// Cuts ears off an anticlockwise ring, into which the holes have been spliced.
 class EarClipper {
@@ -46,8 +43,9 @@ public:
             check_interrupt();
             at %= ring_.size();
             // After a whole round with no ear, a corner with no area will do, and then any.
-            const bool will_do = ring_.size() == 3 || is_ear(at) || refused >= 2 * ring_.size() ||
-                                 (refused >= ring_.size() && turn(before(at), point(at), point(at + 1)) == 0);
+            const bool will_do =
+                ring_.size() == 3 || is_ear(at) || refused >= 2 * ring_.size() ||
+                (refused >= ring_.size() && turn_of(before(at), point(at), point(at + 1)) == 0);
             if (!will_do) {
                 ++at;
                 ++refused;
@@ -70,20 +68,20 @@ private:
         const Vec2& a = before(at);
         const Vec2& b = point(at);
         const Vec2& c = point(at + 1);
-        if (!(turn(a, b, c) > 0)) return false;
+        if (!(turn_of(a, b, c) > 0)) return false;
         return std::ranges::none_of(ring_, [&](std::uint32_t other) {
             const Vec2& p = points_[other];
-            return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && p != a && p != b &&
-                   p != c;
+            return turn_of(c, a, p) >= 0 && turn_of(a, b, p) >= 0 && turn_of(b, c, p) >= 0 && p != a &&
+                   p != b && p != c;
         });
     }
 
     /// Whether the line from a corner to `target` starts inside the polygon.
     bool faces(std::size_t at, const Vec2& target) const {
-        const bool left_of_incoming = turn(before(at), point(at), target) > 0;
-        const bool left_of_outgoing = turn(point(at), point(at + 1), target) > 0;
-        return turn(before(at), point(at), point(at + 1)) > 0 ? left_of_incoming && left_of_outgoing
-                                                              : left_of_incoming || left_of_outgoing;
+        const bool left_of_incoming = turn_of(before(at), point(at), target) > 0;
+        const bool left_of_outgoing = turn_of(point(at), point(at + 1), target) > 0;
+        return turn_of(before(at), point(at), point(at + 1)) > 0 ? left_of_incoming && left_of_outgoing
+                                                                 : left_of_incoming || left_of_outgoing;
     }
 
     bool is_blocked(const Vec2& from, const Vec2& to) const {
@@ -91,8 +89,9 @@ private:
             const Vec2& a = point(at);
             const Vec2& b = point(at + 1);
             if (a == to || b == to || a == from || b == from) continue;
-            const double side_of_a = turn(from, to, a);
-            if (side_of_a * turn(from, to, b) <= 0 && turn(a, b, from) * turn(a, b, to) < 0) return true;
+            const double side_of_a = turn_of(from, to, a);
+            if (side_of_a * turn_of(from, to, b) <= 0 && turn_of(a, b, from) * turn_of(a, b, to) < 0)
+                return true;
         }
         return false;
     }
@@ -146,52 +145,18 @@ void add_triangle(Facets& facets, std::array<FaceCorner, 3> corners) {
 
 }  // namespace
 
-double signed_area(const Loop& loop) {
-    double twice = 0;
-    for (std::size_t i = 2; i < loop.size(); ++i) twice += turn(loop[0], loop[i - 1], loop[i]);
-    return twice / 2;
-}
-
-bool encloses(const Loop& loop, const Vec2& point) {
-    bool is_inside = false;
-    for (std::size_t i = 0; i < loop.size(); ++i) {
-        const Vec2& a = loop[i];
-        const Vec2& b = loop[(i + 1) % loop.size()];
-        if ((a.y > point.y) != (b.y > point.y) && (turn(a, b, point) > 0) == (b.y > a.y))
-            is_inside = !is_inside;
-    }
-    return is_inside;
-}
-
 std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops) {
-    return loops.empty() || loops[0].size() < 3 ? std::vector<Triangle>() : EarClipper(loops).clip();
+    if (loops.empty() || loops[0].size() < 3) return {};
+    // Clipping ears copes with any loops, but takes time by the square of their points.
+    constexpr std::size_t most_clipped = 200;
+    std::size_t points = 0;
+    for (const Loop& loop : loops) points += loop.size();
+    std::optional<std::vector<Triangle>> swept = points > most_clipped ? fill_by_sweep(loops) : std::nullopt;
+    return swept ? std::move(*swept) : EarClipper(loops).clip();
 }
 
 std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops) {
     return fill_polygon(flattened(loops));
-}
-
-bool do_loops_cross(const std::vector<Loop>& loops) {
-    std::vector<std::pair<Vec2, Vec2>> edges;
-    for (const Loop& loop : loops) {
-        for (std::size_t i = 0; i < loop.size(); ++i) {
-            auto& [left, right] = edges.emplace_back(loop[i], loop[(i + 1) % loop.size()]);
-            if (right.x < left.x) std::swap(left, right);
-        }
-    }
-    std::ranges::sort(edges, {}, [](const std::pair<Vec2, Vec2>& edge) { return edge.first.x; });
-    const auto parts = [](const std::pair<Vec2, Vec2>& line, const std::pair<Vec2, Vec2>& ends) {
-        const double rounding = 1e-9 * glm::dot(line.second - line.first, line.second - line.first);
-        const auto [low, high] = std::minmax(
-            {turn(line.first, line.second, ends.first), turn(line.first, line.second, ends.second)});
-        return low < -rounding && high > rounding;
-    };
-    for (std::size_t i = 0; i < edges.size(); ++i) {
-        for (std::size_t j = i + 1; j < edges.size() && edges[j].first.x <= edges[i].second.x; ++j) {
-            if (parts(edges[i], edges[j]) && parts(edges[j], edges[i])) return true;
-        }
-    }
-    return false;
 }
 
 std::vector<Loop> flattened(const std::vector<std::vector<Vec3>>& loops) {
@@ -208,32 +173,6 @@ std::vector<Loop> flattened(const std::vector<std::vector<Vec3>>& loops) {
         for (const Vec3& point : loop) seen.emplace_back(point[(dropped + 1) % 3], point[(dropped + 2) % 3]);
     }
     return flat;
-}
-
-std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops) {
-    for (Loop& loop : loops) {
-        loop.erase(std::unique(loop.begin(), loop.end()), loop.end());
-        if (loop.size() > 1 && loop.front() == loop.back()) loop.pop_back();
-    }
-    std::erase_if(loops, [](const Loop& loop) { return !std::isnormal(signed_area(loop)); });
-    std::ranges::stable_sort(loops, std::greater(),
-                             [](const Loop& loop) { return std::abs(signed_area(loop)); });
-    std::vector<std::vector<Loop>> polygons;
-    for (Loop& loop : loops) {
-        // Most of its points, since a hole may touch its outline, and the strokes of a letter may overlap.
-        const auto holds = [&](const Loop& other) {
-            return 10 * std::ranges::count_if(loop,
-                                              [&](const Vec2& point) { return encloses(other, point); }) >
-                   7 * std::ssize(loop);
-        };
-        const auto around = std::ranges::find_if(polygons, [&](const std::vector<Loop>& polygon) {
-            return holds(polygon[0]) && std::none_of(polygon.begin() + 1, polygon.end(), holds);
-        });
-        const bool is_hole = around != polygons.end();
-        if ((signed_area(loop) > 0) == is_hole) std::reverse(loop.begin(), loop.end());
-        (is_hole ? *around : polygons.emplace_back()).push_back(std::move(loop));
-    }
-    return polygons;
 }
 
 void add_face(Facets& facets, std::span<const FaceCorner> corners, std::span<const int> loop_sizes) {

@@ -1,15 +1,9 @@
 #pragma once
 
 #include "stage/modelling/facets.hpp"
+#include "stage/modelling/loops.hpp"
 
 namespace oscar {
-
-/// A closed line in a plane. Its last point joins its first.
-using Loop = std::vector<Vec2>;
-
-/// Above 0 if it runs anticlockwise.
-double signed_area(const Loop& loop);
-bool encloses(const Loop& loop, const Vec2& point);
 
 /// Fills the first loop, less the others. The triangles turn as the first loop does, and number the points
 /// of all loops in turn. A loop of n points gives n - 2 of them, even if it crosses itself.
@@ -19,12 +13,6 @@ std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops);
 
 /// Loops in space, as seen along the axis that the first one faces most.
 std::vector<Loop> flattened(const std::vector<std::vector<Vec3>>& loops);
-/// Whether any edge passes through another. Touching does not count.
-bool do_loops_cross(const std::vector<Loop>& loops);
-
-/// Sorts loops that do not cross into polygons, each an anticlockwise outline and its clockwise holes. A
-/// loop inside an odd number of others is a hole.
-std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops);
 
 /// A corner of a polygon in a file.
 struct FaceCorner {

@@ -1,184 +1,18 @@
 #include "stage/modelling/solids.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/interrupt.hpp"
-#include "stage/modelling/triangle_tree.hpp"
+#include "stage/modelling/solid_surface.hpp"
 
 namespace oscar {
 namespace {
 
-/// Convex, and a part of one triangle.
-using Fragment = std::vector<Vec3>;
-
-struct CuttingPlane {
-    Vec3 normal;
-    Vec3 point;
-
-    double height_of(const Vec3& place) const { return glm::dot(place - point, normal); }
-    Range heights_of(std::span<const Vec3> places) const {
-        Range heights;
-        for (const Vec3& place : places) heights.add(height_of(place));
-        return heights;
-    }
-};
-
-enum class Where : std::uint8_t { outside, inside, on_facing_alike, on_facing_against };
-
-/// One solid, as the triangles of the other meet it.
-class Obstacle {
-    static constexpr std::array odd_ways{Vec3(0.5377, 0.6218, 0.5694), Vec3(-0.7213, 0.3117, -0.6185),
-                                         Vec3(0.2791, -0.8423, 0.4611)};
-
-public:
-    Obstacle(const Facets& facets, double tolerance)
-        : facets_(facets), tree_(facets), tolerance_(tolerance) {}
-
-    /// Pieces of a triangle, none of which crosses this solid's surface.
-    std::vector<Fragment> cut(const std::array<Vec3, 3>& triangle, const Vec3& normal) const {
-        Bounds box;
-        for (const Vec3& corner : triangle) box.add(corner);
-        std::vector<Fragment> fragments{{triangle.begin(), triangle.end()}};
-        const CuttingPlane own{normal, triangle[0]};
-        for_each_near(box, [&](std::uint32_t other) {
-            const std::array<Vec3, 3> corners = facets_.corners(other);
-            const Range heights = own.heights_of(corners);
-            if (heights.low > tolerance_ || heights.high < -tolerance_) return;
-            // One that lies in the same plane needs no cut: its region ends where a neighbour leaves the
-            // plane.
-            if (heights.low >= -tolerance_ && heights.high <= tolerance_) return;
-            const Vec3 facing = unit_or_zero(facets_.normal_of(other));
-            const Vec3 along = unit_or_zero(glm::cross(normal, facing));
-            if (along == Vec3(0)) return;
-            // The tolerance is a distance within the triangle, however slightly the other one slants.
-            const double margin = tolerance_ * glm::length(glm::cross(normal, facing));
-            const Range reach = span_of(corners, own, along);
-            for (std::size_t i = 0, known = fragments.size(); i < known; ++i)
-                split(fragments, i, {facing, corners[0]}, along, reach, margin);
-        });
-        return fragments;
-    }
-
-    Where where_is(const Fragment& fragment, const Vec3& normal) const {
-        Vec3 place(0);
-        for (const Vec3& corner : fragment) place += corner / static_cast<double>(fragment.size());
-        std::optional<Where> on_surface;
-        for_each_near({place, place}, [&](std::uint32_t other) {
-            const std::array<Vec3, 3> corners = facets_.corners(other);
-            const Vec3 facing = unit_or_zero(facets_.normal_of(other));
-            // Either may be the smaller, whose plane is less sure far away.
-            const auto lies_in = [&](const CuttingPlane& plane, std::span<const Vec3> points) {
-                const Range heights = plane.heights_of(points);
-                return heights.low >= -tolerance_ && heights.high <= tolerance_;
-            };
-            if (std::abs(glm::dot(facing, normal)) < 0.999999 ||
-                (!lies_in({facing, corners[0]}, fragment) && !lies_in({normal, place}, corners)))
-                return;
-            for (int i = 0; i < 3; ++i) {
-                const Vec3 inwards =
-                    glm::cross(facing, unit_or_zero(corners.at((i + 1) % 3) - corners.at(i)));
-                if (glm::dot(place - corners.at(i), inwards) < -tolerance_) return;
-            }
-            on_surface = glm::dot(facing, normal) > 0 ? Where::on_facing_alike : Where::on_facing_against;
-        });
-        if (on_surface) return *on_surface;
-        // A ray may slip through a seam, so a second one must agree or a third decides.
-        const auto is_left = [&](const Vec3& way) { return crossings(place, way).second > 0; };
-        const bool first = is_left(odd_ways[0]);
-        return (first == is_left(odd_ways[1]) ? first : is_left(odd_ways[2])) ? Where::inside
-                                                                              : Where::outside;
-    }
-
-    /// Whether one of its own triangles looks into it, however the others are turned.
-    bool faces_inwards(std::size_t triangle) const {
-        const auto [a, b, c] = facets_.corners(triangle);
-        const Vec3 normal = unit_or_zero(facets_.normal_of(triangle));
-        const auto is_odd = [&](const Vec3& way) {
-            return crossings((a + b + c) / 3.0 + normal * tolerance_, way).first % 2 == 1;
-        };
-        return std::ranges::count_if(odd_ways, is_odd) > 1;
-    }
-
-private:
-    void for_each_near(const Bounds& box, const auto& visit) const {
-        const Bounds wide = box.grown(tolerance_);
-        tree_.search(
-            [&](const Bounds& other) {
-                return other.low.x <= wide.high.x && other.low.y <= wide.high.y &&
-                       other.low.z <= wide.high.z && other.high.x >= wide.low.x &&
-                       other.high.y >= wide.low.y && other.high.z >= wide.low.z;
-            },
-            visit);
-    }
-
-    /// Where a convex polygon meets a plane, measured `along` the line in which they meet.
-    Range span_of(std::span<const Vec3> polygon, const CuttingPlane& plane, const Vec3& along) const {
-        Range span;
-        for (std::size_t i = 0; i < polygon.size(); ++i) {
-            const Vec3& a = polygon[i];
-            const Vec3& b = polygon[(i + 1) % polygon.size()];
-            const double from = plane.height_of(a);
-            const double to = plane.height_of(b);
-            if (std::abs(from) <= tolerance_) span.add(glm::dot(a, along));
-            if (from * to < 0) span.add(glm::dot(a + (b - a) * (from / (from - to)), along));
-        }
-        return span;
-    }
-
-    /// Only if the other triangle, which spans `reach`, really passes through the fragment.
-    void split(std::vector<Fragment>& fragments, std::size_t index, const CuttingPlane& plane,
-               const Vec3& along, const Range& reach, double margin) const {
-        const Fragment& whole = fragments[index];
-        const Range heights = plane.heights_of(whole);
-        if (heights.low >= -margin || heights.high <= margin) return;
-        const Range span = span_of(whole, plane, along);
-        if (span.low >= reach.high || span.high <= reach.low) return;
-        Fragment above;
-        Fragment below;
-        for (std::size_t i = 0; i < whole.size(); ++i) {
-            const Vec3& a = whole[i];
-            const Vec3& b = whole[(i + 1) % whole.size()];
-            const double from = plane.height_of(a);
-            const double to = plane.height_of(b);
-            if (from >= -margin) above.push_back(a);
-            if (from <= margin) below.push_back(a);
-            if (std::min(from, to) >= -margin || std::max(from, to) <= margin) continue;
-            above.push_back(a + (b - a) * (from / (from - to)));
-            below.push_back(above.back());
-        }
-        fragments[index] = std::move(above);
-        fragments.push_back(std::move(below));
-    }
-
-    /// How many triangles a ray meets, and how many more of them from behind than from the front.
-    std::pair<int, int> crossings(const Vec3& start, const Vec3& way) const {
-        const Vec3 slowness = 1.0 / way;
-        int exits = 0;
-        int entries = 0;
-        tree_.search(
-            [&](const Bounds& box) {
-                const Vec3 to_low = (box.low - tolerance_ - start) * slowness;
-                const Vec3 to_high = (box.high + tolerance_ - start) * slowness;
-                const Vec3 in = glm::min(to_low, to_high);
-                const Vec3 out = glm::max(to_low, to_high);
-                return std::max({in.x, in.y, in.z, 0.0}) <= std::min({out.x, out.y, out.z});
-            },
-            [&](std::uint32_t other) {
-                const auto [a, b, c] = facets_.corners(other);
-                const Vec3 sides =
-                    way * Mat3(glm::cross(a - start, b - start), glm::cross(b - start, c - start),
-                               glm::cross(c - start, a - start));
-                const double ahead = glm::dot(a - start, facets_.normal_of(other));
-                if (ahead > 0 && std::min({sides.x, sides.y, sides.z}) > 0) ++exits;
-                if (ahead < 0 && std::max({sides.x, sides.y, sides.z}) < 0) ++entries;
-            });
-        return {exits + entries, exits - entries};
-    }
-
-    const Facets& facets_;
-    TriangleTree tree_;
-    double tolerance_;
-};
+/// The points have been floats.
+double tolerance_within(const Bounds& box) {
+    return 5e-7 * box.radius();
+}
 
 /// Adds a fragment of one of the triangles of `whole`, with what its corners carry.
 void add_fragment(Facets& kept, const Facets& whole, std::size_t triangle, const Fragment& fragment) {
@@ -205,21 +39,126 @@ void add_fragment(Facets& kept, const Facets& whole, std::size_t triangle, const
     }
 }
 
-Facets parts_that_lie(const Facets& whole, const Facets& other, double tolerance,
-                      std::initializer_list<Where> wanted) {
-    const Obstacle obstacle(other, tolerance);
-    Facets kept;
-    for (std::size_t triangle = 0; triangle < whole.triangles.size(); ++triangle) {
-        check_interrupt();
-        const Vec3 normal = unit_or_zero(whole.normal_of(triangle));
-        if (normal == Vec3(0)) continue;
-        for (const Fragment& fragment : obstacle.cut(whole.corners(triangle), normal)) {
-            if (std::ranges::count(wanted, obstacle.where_is(fragment, normal)) > 0)
-                add_fragment(kept, whole, triangle, fragment);
-        }
-    }
-    return kept;
+std::vector<Bounds> boxes_of_solids(std::span<const Facets> solids) {
+    std::vector<Bounds> boxes(solids.size());
+    std::ranges::transform(solids, boxes.begin(), &Facets::bounds);
+    return boxes;
 }
+
+/// Cuts each solid's faces by the solids that they come near, and keeps those that bound the result. No face
+/// is cut twice by one solid, nor looked at again for a solid far away.
+class SetOperator {
+public:
+    SetOperator(SetOperation operation, std::span<const Facets> solids)
+        : operation_(operation),
+          solids_(solids),
+          boxes_(boxes_of_solids(solids)),
+          layout_(boxes_),
+          trees_(solids.size()) {
+        Bounds all;
+        for (const Bounds& box : boxes_) all.add(box);
+        widest_tolerance_ = tolerance_within(all);
+    }
+
+    Facets surface_from(std::size_t solid) {
+        const Facets& whole = solids_[own_ = solid];
+        last_remover_.reset();
+        Facets kept;
+        for (std::size_t triangle = 0; triangle < whole.triangles.size(); ++triangle) {
+            check_interrupt();
+            normal_ = unit_or_zero(whole.normal_of(triangle));
+            if (normal_ == Vec3(0)) continue;
+            const std::array<Vec3, 3> corners = whole.corners(triangle);
+            const Fragment face(corners.begin(), corners.end());
+            // Faces side by side mostly go for the same reason.
+            if (last_remover_ && sift({face}, *last_remover_).empty()) continue;
+            last_remover_.reset();
+            for (const Fragment& fragment : remains_of(face)) add_fragment(kept, whole, triangle, fragment);
+        }
+        if (operation_ == SetOperation::only_first && solid > 0) kept.turn_inside_out();
+        kept.weld();
+        return kept;
+    }
+
+private:
+    /// Of faces that lie in each other, the earlier solid's stays.
+    bool stays(Where where, std::size_t other) const {
+        if (operation_ == SetOperation::only_first && own_ == 0)
+            return where == Where::outside || where == Where::on_facing_against;
+        if (operation_ == SetOperation::only_first && other == 0) return where == Where::inside;
+        if (where == Where::on_facing_alike) return own_ < other;
+        return where == (operation_ == SetOperation::both ? Where::inside : Where::outside);
+    }
+
+    /// What one other solid leaves of some fragments.
+    std::vector<Fragment> sift(std::vector<Fragment> fragments, std::size_t other) {
+        Bounds both = boxes_[own_];
+        both.add(boxes_[other]);
+        const double tolerance = tolerance_within(both);
+        const Bounds reach = boxes_[other].grown(tolerance);
+        std::vector<Fragment> left;
+        for (Fragment& whole : fragments) {
+            if (!do_boxes_meet(box_around(whole), reach)) {
+                if (stays(Where::outside, other)) left.push_back(std::move(whole));
+                continue;
+            }
+            std::optional<BoxTree>& tree = trees_[other];
+            if (!tree) tree = tree_of_triangles(solids_[other]);
+            const SolidSurface surface(solids_[other], *tree, tolerance);
+            for (Fragment& piece : surface.cut(whole, normal_)) {
+                if (stays(surface.where_is(piece, normal_), other)) left.push_back(std::move(piece));
+            }
+        }
+        return left;
+    }
+
+    /// Those that it must be inside of, and those that it comes near.
+    std::vector<std::size_t> rivals_of(const Fragment& face) const {
+        const std::size_t enclosing = operation_ == SetOperation::both
+                                          ? solids_.size()
+                                          : (operation_ == SetOperation::only_first ? 1 : 0);
+        std::vector<std::size_t> rivals(enclosing);
+        std::iota(rivals.begin(), rivals.end(), 0);
+        layout_.for_each_meeting(box_around(face).grown(widest_tolerance_), [&](std::size_t other) {
+            if (other >= enclosing) rivals.push_back(other);
+        });
+        std::erase(rivals, own_);
+        return rivals;
+    }
+
+    std::vector<Fragment> remains_of(const Fragment& face) {
+        constexpr std::size_t most_at_once = 4;
+        const std::vector<std::size_t> rivals = rivals_of(face);
+        std::vector<Bounds> boxes(rivals.size());
+        std::ranges::transform(rivals, boxes.begin(), [&](std::size_t other) { return boxes_[other]; });
+        if (const auto halves =
+                halves_if_crowded(face, boxes, most_at_once, tolerance_within(boxes_[own_]))) {
+            std::vector<Fragment> left = remains_of(halves->front());
+            std::ranges::move(remains_of(halves->back()), std::back_inserter(left));
+            return left;
+        }
+        std::vector<Fragment> left{face};
+        for (const std::size_t other : rivals) {
+            left = sift(std::move(left), other);
+            if (!left.empty()) continue;
+            last_remover_ = other;
+            break;
+        }
+        return left;
+    }
+
+    SetOperation operation_;
+    std::span<const Facets> solids_;
+    std::vector<Bounds> boxes_;
+    BoxTree layout_;
+    std::vector<std::optional<BoxTree>> trees_;
+    double widest_tolerance_ = 0;
+
+    // Of the face at hand.
+    std::size_t own_ = 0;
+    Vec3 normal_{0};
+    std::optional<std::size_t> last_remover_;
+};
 
 }  // namespace
 
@@ -228,7 +167,8 @@ bool face_outwards(Facets& facets) {
         if (*volume < 0) facets.turn_inside_out();
         return true;
     }
-    const Obstacle whole(facets, 5e-7 * facets.bounds().radius());
+    const BoxTree tree = tree_of_triangles(facets);
+    const SolidSurface whole(facets, tree, tolerance_within(facets.bounds()));
     std::array<Facets, 2> sides;
     for (std::size_t triangle = 0; triangle < facets.triangles.size(); ++triangle) {
         const std::array<Vec3, 3> corners = facets.corners(triangle);
@@ -242,20 +182,10 @@ bool face_outwards(Facets& facets) {
     return facets.volume().has_value();
 }
 
-Facets combined(SetOperation operation, const Facets& first, const Facets& second) {
-    using enum Where;
-    Bounds all = first.bounds();
-    all.add(second.bounds());
-    // The points have been floats.
-    const double tolerance = 5e-7 * all.radius();
-    const bool subtracts = operation == SetOperation::only_first;
-    Facets result = parts_that_lie(first, second, tolerance,
-                                   {operation == SetOperation::both ? inside : outside,
-                                    subtracts ? on_facing_against : on_facing_alike});
-    Facets more =
-        parts_that_lie(second, first, tolerance, {operation == SetOperation::either ? outside : inside});
-    if (subtracts) more.turn_inside_out();
-    result.append(std::move(more));
+Facets combined(SetOperation operation, std::span<const Facets> solids) {
+    SetOperator work(operation, solids);
+    Facets result;
+    for (std::size_t solid = 0; solid < solids.size(); ++solid) result.append(work.surface_from(solid));
     result.weld();
     return result;
 }

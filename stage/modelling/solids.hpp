@@ -12,6 +12,6 @@ bool face_outwards(Facets& facets);
 /// The union, intersection or difference of closed surfaces that face outwards. Faces keep their normals and
 /// colours. Faces that lie in each other, as the ends of a drill as long as its plate is thick, are settled
 /// exactly.
-Facets combined(SetOperation operation, const Facets& first, const Facets& second);
+Facets combined(SetOperation operation, std::span<const Facets> solids);
 
 }  // namespace oscar

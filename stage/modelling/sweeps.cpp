@@ -64,8 +64,7 @@ Facets lid(const std::vector<Loop>& polygon, const auto& place, bool is_reversed
     return facets;
 }
 
-std::vector<Vec3> ring_of(const Vec3& centre, const Vec3& first, const Vec3& second) {
-    constexpr int sides = 48;
+std::vector<Vec3> ring_of(const Vec3& centre, const Vec3& first, const Vec3& second, int sides) {
     std::vector<Vec3> ring(sides + 1);
     for (int i = 0; i <= sides; ++i) {
         const Vec2 way = direction_at(360.0 * i / sides);
@@ -86,12 +85,12 @@ std::vector<Vec2> arc_points(const Vec2& centre, double radius, double from_degr
     return points;
 }
 
-Facets revolved(Profile profile, double sweep_degrees, bool is_capped) {
+Facets revolved(Profile profile, double sweep_degrees, bool is_capped, int segments) {
     std::vector<Vec2>& line = profile.points;
     if (line.size() < 2 || sweep_degrees == 0) return {};
     // A whole turn starts at the back, where a texture's seam is out of sight.
     const double start = std::abs(sweep_degrees) < 360 ? 0 : -180;
-    const std::vector<Vec2> ways = arc_points(Vec2(0), 1, start, start + sweep_degrees);
+    const std::vector<Vec2> ways = arc_points(Vec2(0), 1, start, start + sweep_degrees, segments);
     const auto swept = [&](const std::vector<Vec2>& points) {
         std::vector<std::vector<Vec3>> rows;
         for (const Vec2& point : points) {
@@ -165,7 +164,8 @@ Facets extruded(const std::vector<Loop>& loops, const Extrusion& how, bool is_ca
 }
 
 Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radii, bool is_loop,
-                  bool is_capped) {
+                  bool is_capped, int segments) {
+    const int ring_points = std::max(segments * 3 / 8, fewest_segments);
     std::vector<std::size_t> stops;
     for (std::size_t i = 0; i < path.size(); ++i) {
         if (stops.empty() || path[i] != path[stops.back()]) stops.push_back(i);
@@ -197,7 +197,7 @@ Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radi
             return (offset - way * (glm::dot(offset, mitre) / std::max(glm::dot(way, mitre), 0.25))) *
                    radii[stops[i]];
         };
-        rows.push_back(ring_of(path[stops[i]], on_mitre(side), on_mitre(glm::cross(way, side))));
+        rows.push_back(ring_of(path[stops[i]], on_mitre(side), on_mitre(glm::cross(way, side)), ring_points));
     }
     if (is_loop) rows.push_back(std::vector(rows[0]));
     Facets facets = smoothed(lofted(rows), crease_degrees);

@@ -179,12 +179,10 @@ private:
             kind == "union" ? SetOperation::either
                             : (kind == "difference" ? SetOperation::only_first : SetOperation::both);
         Facets whole;
-        for (Facets& next : block.solids) {
-            if (kind == "primitive" || &next == block.solids.data()) {
-                whole.append(std::move(next));
-            } else {
-                whole = combined(operation, whole, next);
-            }
+        if (kind == "primitive" || block.solids.size() == 1) {
+            for (Facets& next : block.solids) whole.append(std::move(next));
+        } else {
+            whole = combined(operation, block.solids);
         }
         const bool is_operand = std::ranges::count(blocks_, "Solid", &Block::kind) > 0;
         if (kind == "primitive" && is_operand && !face_outwards(whole))

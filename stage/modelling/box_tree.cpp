@@ -1,20 +1,19 @@
-#include "stage/modelling/triangle_tree.hpp"
+#include "stage/modelling/box_tree.hpp"
 
 #include <algorithm>
 
 namespace oscar {
 
-TriangleTree::TriangleTree(const Facets& facets) {
-    std::vector<Node> leaves(facets.triangles.size());
-    for (std::uint32_t i = 0; i < leaves.size(); ++i) {
-        leaves[i].triangle = i;
-        for (const Vec3& corner : facets.corners(i)) leaves[i].box.add(corner);
+BoxTree::BoxTree(std::span<const Bounds> boxes) {
+    std::vector<Node> leaves;
+    for (std::uint32_t i = 0; i < boxes.size(); ++i) {
+        if (!boxes[i].empty()) leaves.push_back({boxes[i], i});
     }
     nodes_.reserve(2 * leaves.size());
     if (!leaves.empty()) add(leaves);
 }
 
-void TriangleTree::add(std::span<Node> leaves) {
+void BoxTree::add(std::span<Node> leaves) {
     const std::size_t at = nodes_.size();
     nodes_.push_back(leaves[0]);
     if (leaves.size() > 1) {

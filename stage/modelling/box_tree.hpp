@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/math.hpp"
+
+namespace oscar {
+
+inline bool do_boxes_meet(const Bounds& a, const Bounds& b) {
+    return a.low.x <= b.high.x && a.low.y <= b.high.y && a.low.z <= b.high.z && a.high.x >= b.low.x &&
+           a.high.y >= b.low.y && a.high.z >= b.low.z;
+}
+
+/// Finds which of many things lie in some region, by their boxes.
+class BoxTree {
+public:
+    explicit BoxTree(std::span<const Bounds> boxes);
+
+    /// Calls `visit` with the index of each box that `may_hold` accepts, as it does the boxes around that.
+    void search(const auto& may_hold, const auto& visit) const {
+        for (std::size_t at = 0; at < nodes_.size();) {
+            const Node& node = nodes_[at];
+            const bool is_met = may_hold(node.box);
+            if (is_met && node.next == at + 1) visit(node.index);
+            at = is_met ? at + 1 : node.next;
+        }
+    }
+    void for_each_meeting(const Bounds& box, const auto& visit) const {
+        search([&](const Bounds& other) { return do_boxes_meet(box, other); }, visit);
+    }
+
+private:
+    struct Node {
+        Bounds box;
+        std::uint32_t index = 0;
+        std::uint32_t next = 0;  ///< The first node that is not below it.
+    };
+
+    void add(std::span<Node> leaves);
+
+    std::vector<Node> nodes_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "base/math.hpp"
+
+namespace oscar {
+
+/// A closed line in a plane. Its last point joins its first.
+using Loop = std::vector<Vec2>;
+
+/// Twice the area of a triangle: above 0 if it turns left at `b`.
+inline double turn_of(const Vec2& a, const Vec2& b, const Vec2& c) {
+    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+/// Above 0 if it runs anticlockwise.
+double signed_area(const Loop& loop);
+
+/// Whether any edge passes through another. Touching does not count.
+bool do_loops_cross(const std::vector<Loop>& loops);
+/// For each loop, in rising order, the others that have more than a share of its points inside them.
+std::vector<std::vector<std::size_t>> loops_around(const std::vector<Loop>& loops, double share);
+
+/// Sorts loops that do not cross into polygons, each an anticlockwise outline and its clockwise holes. A
+/// loop inside an odd number of others is a hole.
+std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops);
+
+}  // namespace oscar
