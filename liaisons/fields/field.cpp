@@ -205,10 +205,10 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of(const Word&
     return store().survey(recipe_of(quantity, false), 0, last);
 }
 
-GeometryPtr FieldModeler::mesh_at(const Word& quantity, std::size_t step) const {
+Recipe FieldModeler::recipe_at(const Word& quantity, std::size_t step) const {
     Recipe recipe = recipe_of(quantity, false);
     recipe.time = known_times()[step];
-    return store().build(recipe);
+    return recipe;
 }
 
 std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(const Word& quantity,

@@ -40,7 +40,7 @@ public:
     GeometryPtr skin() const;
     /// Of that quantity before its own warp, at each step.
     std::shared_ptr<const GeometryStore::Survey> survey_of(const Word& quantity) const;
-    GeometryPtr mesh_at(const Word& quantity, std::size_t step) const;
+    Recipe recipe_at(const Word& quantity, std::size_t step) const;
 
     /// Before `phase`.
     double drawn_warp_scale() const;

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <map>
+
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "director/objects/class_builder.hpp"
@@ -37,21 +39,34 @@ std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
     return Extreme{as_written(numbers[*best]), geometry.origin + sum / static_cast<double>(points.size())};
 }
 
+/// A binding asks again whenever any of its inputs changes, and by then the mesh may have left the store.
+std::optional<Extreme> extreme_of(const FieldModeler& field, const Recipe& recipe, int sign) {
+    constexpr std::size_t most_remembered = 256;
+    static thread_local std::map<std::pair<Digest, int>, std::optional<Extreme>> known;
+    GeometryStore& store = field.director().service<Production>().geometry;
+    const std::pair key(store.key(recipe), sign);
+    if (const auto found = known.find(key); found != known.end()) return found->second;
+    if (known.size() >= most_remembered) known.clear();
+    const std::optional<Extreme> extreme = extreme_in(*store.build(recipe), sign);
+    return known[key] = extreme;
+}
+
 template <int Sign>
 std::optional<double> extreme_now(const FieldModeler& field, const Word& quantity) {
-    const auto found = extreme_in(*field.mesh_with(quantity, true), Sign);
+    const auto found = extreme_of(field, field.recipe_of(quantity, true), Sign);
     return found ? std::optional(found->value) : std::nullopt;
 }
 
 template <int Sign>
 std::optional<Vec3> place_now(const FieldModeler& field, const Word& quantity) {
-    const auto found = extreme_in(*field.mesh_with(quantity, true), Sign);
+    const auto found = extreme_of(field, field.recipe_of(quantity, true), Sign);
     return found ? std::optional(found->place) : std::nullopt;
 }
 
 /// The first step that reaches it, and the value.
 std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const Word& quantity, int sign) {
-    const std::vector<Range> ranges = field.survey_of(quantity)->ranges;
+    const auto survey = field.survey_of(quantity);
+    const std::vector<Range>& ranges = survey->ranges;
     const auto best = std::max_element(ranges.begin(), ranges.end(), [&](const Range& a, const Range& b) {
         return sign > 0 ? a.high < b.high : a.low > b.low;
     });
@@ -73,8 +88,8 @@ double time_in_run(const FieldModeler& field, const Word& quantity) {
 
 template <int Sign>
 std::optional<Vec3> place_in_run(const FieldModeler& field, const Word& quantity) {
-    const auto found =
-        extreme_in(*field.mesh_at(quantity, extreme_of_run(field, quantity, Sign).first), Sign);
+    const std::size_t step = extreme_of_run(field, quantity, Sign).first;
+    const auto found = extreme_of(field, field.recipe_at(quantity, step), Sign);
     return found ? std::optional(found->place) : std::nullopt;
 }
 

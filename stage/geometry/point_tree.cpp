@@ -27,13 +27,14 @@ struct Finds {
     double worstDist() const { return square; }
     bool addPoint(double /*square*/, std::size_t index) {
         found.push_back(static_cast<std::uint32_t>(index));
-        return true;
+        return wants_all;
     }
     // NOLINTEND(readability-identifier-naming)
     static void sort() {}
 
     double square;
     std::vector<std::uint32_t>& found;
+    bool wants_all = true;
 };
 
 }  // namespace
@@ -71,6 +72,13 @@ void PointTree::find_within(const Vec3& place, double radius, std::vector<std::u
     found.clear();
     Finds finds{std::nextafter(radius * radius, infinity), found};
     if (!points_.empty()) index_->tree.findNeighbors(finds, &place.x, {});
+}
+
+bool PointTree::has_within(const Vec3& place, double radius) const {
+    std::vector<std::uint32_t> found;
+    Finds finds{std::nextafter(radius * radius, infinity), found, false};
+    if (!points_.empty()) index_->tree.findNeighbors(finds, &place.x, {});
+    return !found.empty();
 }
 
 }  // namespace oscar

@@ -22,6 +22,7 @@ public:
     const Vec3& operator[](std::size_t index) const { return points_[index]; }
     /// Replaces `found` by the numbers of those no further than `radius`, in no special order.
     void find_within(const Vec3& place, double radius, std::vector<std::uint32_t>& found) const;
+    bool has_within(const Vec3& place, double radius) const;
 
 private:
     struct Index;

@@ -8,9 +8,9 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "liaisons/particles/chemistry/neighbours.hpp"
 #include "liaisons/particles/chemistry/residues.hpp"
 #include "stage/geometry/operations.hpp"
+#include "stage/geometry/vicinity.hpp"
 
 namespace oscar {
 namespace {
@@ -97,12 +97,27 @@ private:
         });
     }
 
+    /// In order and apart, so that a long list of ids can be searched.
+    std::vector<Range> merged_ranges(const Selection& wanted) const {
+        std::vector<Range> given;
+        for (const Range& range : wanted.ranges) {
+            if (range.low <= range.high)
+                given.push_back({as_held(wanted.field, range.low), as_held(wanted.field, range.high)});
+        }
+        std::ranges::sort(given, {}, &Range::low);
+        std::vector<Range> merged;
+        for (const Range& range : given) {
+            if (merged.empty() || range.low > merged.back().high) merged.push_back(range);
+            merged.back().high = std::max(merged.back().high, range.high);
+        }
+        return merged;
+    }
+
     Mask match(const Selection& wanted) const {
+        const std::vector<Range> ranges = merged_ranges(wanted);
         const auto is_in_range = [&](double value) {
-            return std::any_of(wanted.ranges.begin(), wanted.ranges.end(), [&](const Range& range) {
-                return value >= as_held(wanted.field, range.low) &&
-                       value <= as_held(wanted.field, range.high);
-            });
+            const auto found = std::ranges::lower_bound(ranges, value, {}, &Range::high);
+            return found != ranges.end() && value >= found->low;
         };
         const Field* field = is_precise(wanted.field) ? nullptr : atoms_.find_field(wanted.field);
         if (field == nullptr || field->info.kinds.empty()) {
@@ -127,14 +142,8 @@ private:
     }
 
     Mask within(double distance, const Mask& group) const {
-        const Neighbours neighbours(atoms_, places_of(group), distance);
-        return where([&](std::size_t i) {
-            bool is_near = group[i] != 0;
-            if (!is_near)
-                neighbours.for_each_near(atoms_.position(i),
-                                         [&](std::uint32_t, double) { return !(is_near = true); });
-            return is_near;
-        });
+        const Vicinity vicinity(atoms_, places_of(group), distance);
+        return where([&](std::size_t i) { return group[i] != 0 || vicinity.holds(atoms_.position(i)); });
     }
 
     Mask residues_where(const auto& holds) const {
