@@ -127,14 +127,18 @@ double Exposure::measure_defocus() const {
 }
 
 void Exposure::at(double share, const Glance& glance, const std::function<void(const Scenery&)>& use) const {
-    if (shot_.earlier.empty() || share >= 1)
-        return use(Scenery(shot_, geometry_, store_.file_shapes.get(), glance));
+    const auto show = [&](const Shot& shot, std::span<const GeometryPtr> geometry) {
+        Scenery scenery(shot, geometry, store_.file_shapes.get(), glance);
+        scenery.rescale_for_floats();
+        use(scenery);
+    };
+    if (shot_.earlier.empty() || share >= 1) return show(shot_, geometry_);
     const Shot then = shot_within_shutter(shot_, share);
     std::vector<GeometryPtr> geometry(geometry_.begin(), geometry_.end());
     for (std::size_t i = 0; i < geometry.size(); ++i) {
         if (deforms_[i]) geometry[i] = store_.build(then.instances[i].geometry);
     }
-    use(Scenery(then, geometry, store_.file_shapes.get(), glance));
+    show(then, geometry);
 }
 
 Image Exposure::develop(const std::function<Image(const Scenery&, bool)>& draw) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "stage/color/panorama.hpp"
@@ -22,6 +23,14 @@ Mat4 spread_ground(const Mat4& transform, double& radius) {
            scaling(Vec3(radius));
 }
 
+bool can_take_rays(const Mat4& transform) {
+    if (!std::isnormal(glm::determinant(transform))) return false;
+    // What is this small or this far away covers no pixel, and would overflow a ray.
+    const Mat4 inverse = glm::inverse(transform);
+    return std::ranges::all_of(std::array{0, 1, 2, 3},
+                               [&](int column) { return glm::length(inverse[column]) < 1e3 * largest_size; });
+}
+
 /// A ray cannot be taken into the space of something squashed flat, so that gets a trace of thickness.
 /// False for what has no area to speak of.
 bool make_invertible(Mat4& transform) {
@@ -30,11 +39,7 @@ bool make_invertible(Mat4& transform) {
         const Vec3 normal = glm::cross(Vec3(transform[(axis + 1) % 3]), Vec3(transform[(axis + 2) % 3]));
         if (normal != Vec3(0)) transform[axis] = {1e-4 * normal / std::sqrt(glm::length(normal)), 0};
     }
-    if (!std::isnormal(glm::determinant(transform))) return false;
-    // What is this small or this far away covers no pixel, and would overflow a ray.
-    const Mat4 inverse = glm::inverse(transform);
-    return std::max({glm::length(inverse[0]), glm::length(inverse[1]), glm::length(inverse[2]),
-                     glm::length(inverse[3])}) < 1e3 * largest_size;
+    return can_take_rays(transform);
 }
 
 /// A key light from above left, a fill from the right and a little from the camera. With the even light they
@@ -47,6 +52,24 @@ std::vector<Lamp> studio_lamps() {
 
 bool is_volume(const Instance& instance, const Geometry& geometry) {
     return instance.material.haze && geometry.mesh && std::ranges::min(geometry.mesh->grid) > 1;
+}
+
+GeometryPtr magnified(Geometry geometry, double factor) {
+    const auto grow = [&](float length) {
+        return static_cast<float>(std::clamp(length * factor, -1e30, 1e30));
+    };
+    std::vector<Vec3f> points = *geometry.points;
+    for (Vec3f& point : points) point = {grow(point.x), grow(point.y), grow(point.z)};
+    geometry.points = share(std::move(points));
+    if (geometry.radii) {
+        std::vector<float> radii(geometry.radii->size());
+        std::ranges::transform(*geometry.radii, radii.begin(), grow);
+        geometry.radii = share(std::move(radii));
+    }
+    geometry.radius = grow(geometry.radius);
+    geometry.stick_radius = grow(geometry.stick_radius);
+    geometry.origin = Vec3(0);
+    return std::make_shared<const Geometry>(std::move(geometry));
 }
 
 }  // namespace
@@ -102,6 +125,29 @@ void Scenery::add_things(std::span<const GeometryPtr> geometry, const Mat4& shea
         if (instance.is_ground) thing.transform = spread_ground(transform, ground_radius);
         (is_hazy ? volumes : things).push_back(std::move(thing));
     }
+}
+
+void Scenery::rescale_for_floats() {
+    constexpr int bits_in_a_step = 24;
+    // Held by their originals, whose addresses could otherwise be used again.
+    std::map<std::pair<GeometryPtr, int>, GeometryPtr> copies;
+    for (Thing& thing : things) {
+        const Mat3 axes(thing.transform);
+        const double scale = std::max({glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2])});
+        if (!std::isnormal(scale) || (scale > 0x1p-32 && scale < 0x1p24) || thing.instance->is_ground)
+            continue;
+        const int bits = std::ilogb(scale) / bits_in_a_step * bits_in_a_step;
+        const double factor = std::ldexp(1.0, bits);
+        GeometryPtr& copy = copies[{thing.geometry, bits}];
+        if (!copy) copy = magnified(*thing.geometry, factor);
+        thing.geometry = copy;
+        thing.transform *= scaling(Vec3(1 / factor));
+    }
+    // Embree inverts transforms in floats.
+    std::erase_if(things, [](const Thing& thing) {
+        const double volume = std::abs(glm::determinant(thing.transform));
+        return !can_take_rays(thing.transform) || volume < 1e-36 || volume > 1e36;
+    });
 }
 
 void Scenery::add_lamps(const Mat4& shear) {

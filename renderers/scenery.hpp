@@ -77,6 +77,8 @@ struct Scenery {
     Vec2f place_of(const Vec3f& point) const {
         return centre + Vec2f(point.x, -point.y) / (spread_at(point.z) * pixel_size);
     }
+    /// For tracing rays: what is tiny or huge in its own units gets others, whose products floats can hold.
+    void rescale_for_floats();
     /// The mean of the even light and the environment's.
     Vec3f ambient() const;
 

@@ -91,7 +91,7 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
         float& far = RTCRayN_tfar(rays, count, lane);
         if (arguments->valid[lane] == 0 || !(crossings.entry[lane] <= far)) continue;
         for (const float distance : {crossings.entry[lane], crossings.exit[lane]}) {
-            if (distance < RTCRayN_tnear(rays, count, lane) || distance > far ||
+            if (!(distance >= RTCRayN_tnear(rays, count, lane) && distance <= far) ||
                 !search.offer(RTCRayN_id(rays, count, lane), distance, search.context.instID[0],
                               arguments->primID)) {
                 continue;

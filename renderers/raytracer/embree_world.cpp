@@ -124,7 +124,14 @@ struct alignas(32) Lanes {
     Packet<int> live;
 };
 
-Lanes load(const Rays& rays, RTCRay8& packet) {
+/// Embree aborts on a ray with a larger number in it, or with one that is no number.
+constexpr float largest_in_a_ray = 1e18F;
+
+/// Rays with a coordinate beyond `limit` are not traced.
+Lanes load(const Rays& rays, float limit, RTCRay8& packet) {
+    LaneMask is_sound = rays.live() && rays.near >= 0;
+    for (int axis = 0; axis < 3; ++axis)
+        is_sound = is_sound && abs(rays.origin[axis]) < limit && abs(rays.direction[axis]) < limit;
     const auto put = [](const Floats& lanes, float* row) {
         lanes.copy_to(row, std::experimental::element_aligned);
     };
@@ -135,10 +142,10 @@ Lanes load(const Rays& rays, RTCRay8& packet) {
     put(rays.direction.y, packet.dir_y);
     put(rays.direction.z, packet.dir_z);
     put(rays.near, packet.tnear);
-    put(rays.far, packet.tfar);
+    put(choose(is_sound, rays.far, -1), packet.tfar);
     Lanes lanes{};
     for (int i = 0; i < packet_size; ++i) {
-        lanes.live[i] = packet.tfar[i] >= packet.tnear[i] ? -1 : 0;
+        lanes.live[i] = is_sound[i] ? -1 : 0;
         packet.time[i] = 0;
         packet.mask[i] = ~0U;
         packet.id[i] = i;
@@ -147,11 +154,12 @@ Lanes load(const Rays& rays, RTCRay8& packet) {
     return lanes;
 }
 
-LaneMask are_blocked_in(RTCScene scene, const Rays& rays, bool coherent) {
+LaneMask are_blocked_in(RTCScene scene, const Rays& rays, float limit, bool coherent) {
     RTCRay8 packet;
-    const Lanes lanes = load(rays, packet);
+    const Lanes lanes = load(rays, limit, packet);
     occlude(lanes.live.data(), scene, packet, coherent);
-    return rays.live() && to_lanes(packet.tfar) < 0;
+    // Embree marks a blocked ray with minus infinity.
+    return to_lanes(packet.tfar) < -1;
 }
 
 /// A thing that is asked by itself whether it blocks rays. Embree would put a box round it along the camera's
@@ -174,7 +182,7 @@ struct Blocker {
         }
         const LaneMask enter = entry <= exit * 1.00001F;
         own.far = choose(enter, rays.far, -1);
-        return any_of(enter) ? are_blocked_in(scene, own, coherent) : enter;
+        return any_of(enter) ? are_blocked_in(scene, own, largest_in_a_ray, coherent) : enter;
     }
 
     RTCScene scene;
@@ -196,6 +204,7 @@ struct EmbreeWorld::State {
     std::map<const Geometry*, std::unique_ptr<Tree>> trees;
     SceneHandle world;
     std::vector<Blocker> blockers;  ///< All things, or none.
+    float ray_limit = 0;            ///< Within it, a ray is sound in the space of each thing too.
     bool is_coarse = true;          ///< Only then do the rays of a packet stay together down to the leaves.
 };
 
@@ -220,6 +229,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
             return thing.geometry->points->size() < many_points;
         });
     state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
+    double widest_stretch = 1;
     for (std::size_t i = 0; i < scenery.things.size(); ++i) {
         const Scenery::Thing& thing = scenery.things[i];
         std::unique_ptr<Tree>& tree = state_->trees[thing.geometry.get()];
@@ -231,8 +241,10 @@ void EmbreeWorld::update(const Scenery& scenery) {
             if (!tree) tree = std::make_unique<Tree>(device, thing.geometry, is_fleeting);
         }
         tree->last_user = thing.identity;
+        const Mat4 to_own = glm::inverse(thing.transform);
+        widest_stretch = std::max(widest_stretch,
+                                  glm::length(to_own[0]) + glm::length(to_own[1]) + glm::length(to_own[2]));
         if (scenery.things.size() <= Blocker::most) {
-            const Mat4 to_own = glm::inverse(thing.transform);
             state_->blockers.push_back(
                 {tree->scene(), Mat3(to_own), to_own[3], tree->bounds().low, tree->bounds().high});
         }
@@ -244,6 +256,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
         rtcCommitGeometry(instance.get());
         rtcAttachGeometryByID(state_->world.get(), instance.get(), i);
     }
+    state_->ray_limit = static_cast<float>(largest_in_a_ray / widest_stretch);
     build_tree(state_->world.get());
     if (const RTCError failure = rtcGetDeviceError(device); failure != RTC_ERROR_NONE) {
         throw Error(failure == RTC_ERROR_OUT_OF_MEMORY
@@ -263,7 +276,7 @@ Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
 
 void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
     RTCRayHit8 packet;
-    const Lanes lanes = load(rays, packet.ray);
+    const Lanes lanes = load(rays, state_->ray_limit, packet.ray);
     packet.hit = {};
     std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
     Search search;
@@ -279,7 +292,7 @@ void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) co
 
 LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
     coherent = coherent && state_->is_coarse;
-    if (state_->blockers.empty()) return are_blocked_in(state_->ready(), rays, coherent);
+    if (state_->blockers.empty()) return are_blocked_in(state_->ready(), rays, state_->ray_limit, coherent);
     Rays rest = rays;
     for (const Blocker& blocker : state_->blockers) where(blocker.blocks(rest, coherent), rest.far) = -1;
     return rays.live() && !rest.live();

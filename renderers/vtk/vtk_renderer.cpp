@@ -202,7 +202,10 @@ public:
         Image image = exposure.develop([&](const Scenery& scenery, bool is_one_of_many) {
             return draw_sharp(scenery, is_one_of_many ? Quality::draft : shot.settings.quality);
         });
-        if (shot.settings.outline > 0) add_outlines(image, Scenery(shot, geometry, store_.file_shapes.get()));
+        if (shot.settings.outline > 0)
+            Exposure(shot, geometry, store_).at(1, {}, [&](const Scenery& scenery) {
+                add_outlines(image, scenery);
+            });
         return image;
     }
 
