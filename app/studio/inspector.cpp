@@ -37,7 +37,7 @@ std::string as_hex(const Color& color) {
 /// What its value alone suggests. `text` is for typing an expression in its place.
 Json control_for(const Value& value, bool is_color) {
     const auto* list = value.as<List>();
-    const bool is_short = list == nullptr || list->total < 100;
+    const bool is_short = list == nullptr || list->traits.total < 100;
     const std::optional<std::string> literal = is_short ? spell_literal(value) : std::nullopt;
     const std::string text = literal.value_or(is_short ? to_text(value) : describe(value));
     Json control{{"kind", "expression"},

@@ -225,7 +225,8 @@ private:
             for (const Value& item : list->items) narrow(filter, resolved(item));
         } else if (const auto* name = which.as<Text>()) {
             const auto found = std::ranges::find(ranges_(), name->text, &Zone::name);
-            if (found == ranges_().end()) check_part_name(name->text, range_names(), description(), "range");
+            if (found == ranges_().end())
+                check_part_name(std::string(name->text), range_names(), description(), "range");
             filter.radius = std::min(filter.radius, found->radius);
         } else if (const auto* type = dynamic_cast<const Class*>(object)) {
             check_can_be_seen(*type);

@@ -15,7 +15,7 @@ void add_transition(State& state, Kind kind, const Value& given, const char* sel
     if (list == nullptr || list->items.size() < 2 || list->items.size() > 3)
         throw wrong_type(selector, std::string("(") + trigger + ", state), and after them perhaps an action",
                          given);
-    const std::vector<Value>& items = list->items;
+    const std::span<const Value> items = list->items;
     if (!items[0].is(Type::forward) && !fits(items[0])) throw wrong_type(selector, trigger, items[0]);
     state.transitions.push_back({kind, items[0], from_value<Ref<State>>(items[1], selector),
                                  from_value<Action>(items.size() > 2 ? items[2] : Value(), selector),

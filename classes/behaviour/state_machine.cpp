@@ -28,7 +28,7 @@ public:
         std::vector<std::string> known;
         for_each_state([&](const Path& path) {
             for (const Transition& transition : path.back()->transitions) {
-                if (const auto* name = transition.trigger.as<Text>()) known.push_back(name->text);
+                if (const auto* name = transition.trigger.as<Text>()) known.emplace_back(name->text);
             }
         });
         if (std::ranges::count(known, event) == 0 && unknown_events_.insert(event).second) {

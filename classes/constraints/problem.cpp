@@ -73,7 +73,7 @@ void Problem::add_sum(const Value& statement) {
             "`sum:`",
             "(variables, total), (variables, comparison, total) or (variables, weights, comparison, total)",
             statement);
-    const std::vector<Value>& items = list->items;
+    const std::span<const Value> items = list->items;
     const Variable* total = Convert<Variable*>::from(items.back()).value_or(nullptr);
     Sum sum{.variables = numbers_of(items[0], "`sum:`"),
             .comparison = Puzzle::Comparison::equal,

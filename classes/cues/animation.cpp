@@ -32,7 +32,7 @@ Value clamped(Heap& heap, const Value& value, const Limits& limits) {
         return is_inside ? value : std::clamp(value.number(), limits.low + margin, limits.high - margin);
     }
     if (!value.is(Type::list)) return value;
-    std::vector<Value> items = value.as<List>()->items;
+    std::vector<Value> items = items_of(value, "");
     for (Value& item : items) item = clamped(heap, item, limits);
     return heap.list(std::move(items));
 }

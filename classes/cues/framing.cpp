@@ -43,8 +43,8 @@ private:
         const auto* list = given.as<List>();
         const std::vector<Value>* members = given.is(Type::object) ? given.as<Object>()->members() : nullptr;
         std::vector<Actor*> found;
-        for (const Value& item :
-             list != nullptr ? list->items : (members != nullptr ? *members : std::vector{given})) {
+        for (const Value& item : list != nullptr ? std::vector(list->items.begin(), list->items.end())
+                                                 : (members != nullptr ? *members : std::vector{given})) {
             const auto* object = resolved(item).as<Object>();
             found.push_back(
                 object != nullptr && object->is_deleted() ? nullptr : from_value<Actor*>(item, "`target=`"));

@@ -1,26 +1,101 @@
+#include <unordered_map>
+
+#include "director/director.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/values/value_hash.hpp"
 
 namespace oscar {
 namespace {
+
+/// Values in order, where adding, removing and counting one take no longer for there being many.
+class MemberList {
+public:
+    MemberList() = default;
+    explicit MemberList(std::vector<Value> members) : all_(std::move(members)) {}
+    bool operator==(const MemberList& other) const { return all() == other.all(); }
+
+    const std::vector<Value>& all() const {
+        if (!removed_.empty()) sweep();
+        return all_;
+    }
+    void add(const Value& member) {
+        all_.push_back(member);
+        if (!is_plain(member)) tally_.reset();
+        if (tally_) ++tally_->copies[member], ++tally_->count;
+    }
+    void remove(const Value& member) {
+        removed_[member] = all_.size();
+        if (const auto entry = tally_ ? tally_->copies.extract(member) : Counts::node_type())
+            tally_->count -= entry.mapped();
+        if (removed_.size() > all_.size() / 2) sweep();
+    }
+    /// Nothing unless each stands for itself: none is deleted, or named before it was made. A binding must
+    /// look at each, to learn its inputs.
+    std::optional<std::size_t> plain_count(std::uint64_t deletions) const {
+        if (Tracked::binding_is_running()) return std::nullopt;
+        if (tally_ && tally_->deletions == deletions) return tally_->count;
+        tally_.reset();
+        if (!std::ranges::all_of(all(), is_plain)) return std::nullopt;
+        tally_ = {deletions, all_.size()};
+        for (const Value& member : all_) ++tally_->copies[member];
+        return tally_->count;
+    }
+    void trace(Tracer& tracer) const {
+        tracer.mark(all_);
+        for (const auto& [member, reach] : removed_) tracer.mark(member);
+        if (!tally_) return;
+        for (const auto& [member, copies] : tally_->copies) tracer.mark(member);
+    }
+
+private:
+    using Counts = std::unordered_map<Value, std::size_t, ValueHash>;
+    struct Tally {
+        std::uint64_t deletions;
+        std::size_t count;
+        Counts copies;
+    };
+
+    static bool is_plain(const Value& member) {
+        return !member.is(Type::forward) && !(member.is(Type::object) && member.as<Object>()->is_deleted());
+    }
+    void sweep() const {
+        std::vector<Value> rest;
+        for (std::size_t i = 0; i < all_.size(); ++i) {
+            const auto is_removed = [&](const Value& member) {
+                const auto found = removed_.find(member);
+                return found != removed_.end() && i < found->second;
+            };
+            const Value member = resolved(all_[i]);
+            if (is_plain(member) && !is_removed(all_[i]) && !is_removed(member)) rest.push_back(member);
+        }
+        all_ = std::move(rest);
+        removed_.clear();
+    }
+
+    mutable std::vector<Value> all_;
+    /// Those that are still to be swept out, each from among so many of the first.
+    mutable Counts removed_;
+    mutable std::optional<Tally> tally_;
+};
 
 class Collection final : public Object {
 public:
     static constexpr const char* class_name = "COLLECTION";
 
-    const std::vector<Value>* members() const override { return &items(); }
+    const std::vector<Value>* members() const override { return &items().all(); }
 
     std::vector<Value> living() { return items_of(this, ""); }
     void set_members(const std::vector<Value>& given) {
-        items.set(given.size() == 1 && given[0].is_nil() ? std::vector<Value>() : given);
+        items.set(given.size() == 1 && given[0].is_nil() ? MemberList() : MemberList(given));
     }
     /// A list of objects stands for each of them; a vector is one member.
     static bool is_vector(const std::vector<Value>& list) { return !list.empty() && list[0].is_number(); }
     void add(const Value& member) {
-        const auto added = from_value<std::vector<Value>>(member, "`add:`");
-        items.modify([&](std::vector<Value>& all) {
-            is_vector(added) ? all.push_back(member)
-                             : static_cast<void>(all.insert(all.end(), added.begin(), added.end()));
+        std::vector<Value> added = from_value<std::vector<Value>>(member, "`add:`");
+        if (is_vector(added)) added = {member};
+        items.modify([&](MemberList& all) {
+            for (const Value& one : added) all.add(one);
         });
     }
     void remove(const Value& member) {
@@ -28,15 +103,22 @@ public:
         if (is_vector(removed)) removed.clear();
         removed.push_back(member);
         std::transform(removed.begin(), removed.end(), removed.begin(), resolved);
-        std::vector<Value> rest = living();
-        std::erase_if(rest, [&](const Value& item) {
-            return std::find(removed.begin(), removed.end(), item) != removed.end();
+        items.modify([&](MemberList& all) {
+            for (const Value& one : removed) all.remove(one);
         });
-        items.set(std::move(rest));
     }
-    int count() { return static_cast<int>(living().size()); }
+    int count() {
+        const std::optional<std::size_t> known = items().plain_count(director().deletions());
+        return static_cast<int>(known ? *known : living().size());
+    }
+    Value at(const Value& index) {
+        const auto count = static_cast<int>(items().plain_count(director().deletions()).value_or(0));
+        const int wanted = from_value<int>(index, "an index");
+        if (wanted < -count || wanted >= count) return element(director().heap.list(living()), index);
+        return items().all()[wanted < 0 ? wanted + count : wanted];
+    }
 
-    Slot<std::vector<Value>> items;
+    Slot<MemberList> items;
 };
 
 }  // namespace
@@ -51,6 +133,7 @@ void declare_collection(Director& director) {
         .main_slot("members")
         .method("add: member", &Collection::add, "Adds a member, or a list of them, at the end.")
         .method("remove: member", &Collection::remove, "Takes out a member, or a list of them.")
+        .method("@ index", &Collection::at, "One member, counted from 0; also written `group[index]`.")
         .method("count?", &Collection::count, "How many members it has.");
 }
 

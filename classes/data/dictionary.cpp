@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <unordered_map>
 
 #include "base/text.hpp"
@@ -16,13 +17,14 @@ public:
 
     void put(const Value& key, const Value& value) {
         entries_.modify([&](Entries& entries) {
-            if (entries.values.insert_or_assign(resolved(key), value).second)
-                entries.keys.push_back(resolved(key));
+            const auto [entry, is_new] = entries.values.try_emplace(resolved(key), Entry{entries.next_order});
+            if (is_new) entries.keys.emplace_hint(entries.keys.end(), entries.next_order++, entry->first);
+            entry->second.value = value;
         });
     }
     Value at(const Value& key) const {
         const auto found = entries_().values.find(resolved(key));
-        if (found != entries_().values.end()) return found->second;
+        if (found != entries_().values.end()) return found->second.value;
         std::vector<std::string> known;
         for (const Value& other : keys()) known.push_back(to_text(other));
         throw Error(fmt::format("{} has nothing under {}", description(), describe(key)))
@@ -30,11 +32,16 @@ public:
     }
     void remove(const Value& key) {
         entries_.modify([&](Entries& entries) {
-            if (entries.values.erase(resolved(key)) > 0) std::erase(entries.keys, resolved(key));
+            if (const auto entry = entries.values.extract(resolved(key)))
+                entries.keys.erase(entry.mapped().order);
         });
     }
     bool has(const Value& key) const { return entries_().values.contains(resolved(key)); }
-    std::vector<Value> keys() const { return entries_().keys; }
+    std::vector<Value> keys() const {
+        std::vector<Value> all;
+        for (const auto& [order, key] : entries_().keys) all.push_back(key);
+        return all;
+    }
     int count() const { return static_cast<int>(entries_().keys.size()); }
 
     void trace(Tracer& tracer) const override {
@@ -47,13 +54,20 @@ public:
     }
 
 private:
+    struct Entry {
+        std::uint64_t order;
+        Value value;
+    };
     struct Entries {
-        std::vector<Value> keys;  ///< In the order in which they were first put.
-        std::unordered_map<Value, Value, ValueHash> values;
+        std::map<std::uint64_t, Value> keys;  ///< In the order in which they were first put.
+        std::unordered_map<Value, Entry, ValueHash> values;
+        std::uint64_t next_order = 0;
 
         void trace(Tracer& tracer) const {
-            tracer.mark(keys);
-            for (const auto& [key, value] : values) tracer.mark(value);
+            for (const auto& [key, entry] : values) {
+                tracer.mark(key);
+                tracer.mark(entry.value);
+            }
         }
     };
 

@@ -48,7 +48,7 @@ Value mean_of_numbers(Heap& heap, std::span<const Weighted> parts) {
     std::vector<Weighted> column(parts.begin(), parts.end());
     for (std::size_t i = 0; i < means.size(); ++i) {
         for (std::size_t part = 0; part < parts.size(); ++part) {
-            const std::vector<Value>& items = parts[part].value.as<List>()->items;
+            const std::span<const Value> items = parts[part].value.as<List>()->items;
             if (items.size() != means.size())
                 throw Error("cannot blend " + describe(parts[0].value) + " with " +
                             describe(parts[part].value) + ": they differ in length");

@@ -148,7 +148,7 @@ private:
     Value frozen(const Value& given) const {
         const auto* list = given.as<List>();
         if (list == nullptr) return given.is(Type::object) ? plain(given) : given;
-        std::vector<Value> items = list->items;
+        std::vector<Value> items(list->items.begin(), list->items.end());
         for (Value& item : items) item = frozen(item);
         return director().heap.list(std::move(items));
     }

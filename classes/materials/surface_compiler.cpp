@@ -382,8 +382,9 @@ private:
         const Text* name =
             arguments.size() >= 2 && arguments.size() <= 3 ? arguments[0].known.as<Text>() : nullptr;
         if (name == nullptr) throw Error("this is called as `picture(file, place, blur)`");
-        const std::string path = director_.resolve_file(
-            name->text, name->literal.source ? name->literal : Place{frame_->block->code->source});
+        const std::string path =
+            director_.resolve_file(std::string(name->text),
+                                   name->literal.source ? name->literal : Place{frame_->block->code->source});
         director_.service<Production>().geometry.file_shapes->open_texture(path);
         return picture(path, arguments[1], arguments.size() > 2 ? arguments[2] : out_.number(0));
     }

@@ -141,7 +141,8 @@ private:
     }
 
     std::vector<double> numbers_of(Liaison* of, const Value& column) const {
-        const std::vector<Value> cells = ask(of, "values:", column).as<List>()->items;
+        const std::span<const Value> listed = ask(of, "values:", column).as<List>()->items;
+        const std::vector<Value> cells(listed.begin(), listed.end());
         if (!std::ranges::all_of(cells, &Value::is_number))
             throw Error("the column \"" + to_text(column) + "\" is text, so it cannot be plotted")
                 .at(made_at());

@@ -19,6 +19,9 @@ std::span<const NativeFunction> text_functions();
 std::span<const NativeFunction> maths_functions();
 std::span<const NativeFunction> chance_functions();
 
+/// A list as it is, or one of a collection's members. `what` names the function, for the error.
+const List& list_of(Heap& heap, const Value& sequence, std::string_view what);
+
 using Numbers = std::array<double, 3>;
 /// Applies `function` to up to three numbers, or to vectors element by element.
 Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numbers&));

@@ -8,6 +8,7 @@
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/convert.hpp"
 #include "director/values/budget.hpp"
+#include "director/values/sequences.hpp"
 
 namespace oscar {
 namespace {
@@ -33,7 +34,7 @@ Value range(Director& director, Arguments arguments) {
 
 Value count(Director& director, Arguments arguments) {
     const Value value = plain(arguments[0]);
-    if (const auto* text = value.as<Text>()) return static_cast<double>(count_characters(text->text));
+    if (const auto* text = value.as<Text>()) return static_cast<double>(text->characters());
     if (!value.is(Type::list) && !value.is(Type::object))
         throw wrong_type("`count`", "a list or text", value);
     return deliver(director, value, {symbol::count, Suffix::query}, {});
@@ -85,22 +86,13 @@ Value sort(Director& director, Arguments arguments) {
 
 Value concat(Director& director, Arguments arguments) {
     const auto is_text = [](const Value& value) { return value.is(Type::text); };
-    std::string text;
-    std::vector<Value> items;
-    const bool joins_text = !arguments.empty() && std::all_of(arguments.begin(), arguments.end(), is_text);
-    for (const Value& given : arguments) {
-        const Value argument = given.is(Type::object) && plain(given).is(Type::list) ? plain(given) : given;
-        if (joins_text) {
-            text += argument.as<Text>()->text;
-            check_text_length(static_cast<double>(text.size()));
-        } else if (const auto* list = argument.as<List>()) {
-            check_list_length(static_cast<double>(items.size() + list->items.size()));
-            items.insert(items.end(), list->items.begin(), list->items.end());
-        } else {
-            items.push_back(argument);
-        }
+    if (!arguments.empty() && std::ranges::all_of(arguments, is_text))
+        return joined_texts(director.heap, arguments);
+    std::vector<Value> parts(arguments.begin(), arguments.end());
+    for (Value& part : parts) {
+        if (part.is(Type::object) && plain(part).is(Type::list)) part = plain(part);
     }
-    return joins_text ? director.heap.text(text) : director.heap.list(std::move(items));
+    return joined_lists(director.heap, parts);
 }
 
 Value sum(Director& director, Arguments arguments) {
@@ -112,21 +104,16 @@ Value sum(Director& director, Arguments arguments) {
 
 Value slice(Director& director, Arguments arguments) {
     const auto* text = arguments[0].as<Text>();
-    const std::vector<Value> items =
-        text != nullptr ? std::vector<Value>() : items_of(arguments[0], "`slice`");
-    const int size = text != nullptr ? count_characters(text->text) : static_cast<int>(items.size());
+    const List* list = text == nullptr ? &list_of(director.heap, arguments[0], "`slice`") : nullptr;
+    const int size = text != nullptr ? text->characters() : static_cast<int>(list->items.size());
     const auto bound = [&](const Value& given) {
         const int index = from_value<int>(given, "`slice`");
         return std::clamp(index < 0 ? index + size : index, 0, size);
     };
     const int from = bound(arguments[1]);
     const int to = std::max(arguments.size() > 2 ? bound(arguments[2]) : size, from);
-    if (text == nullptr) return director.heap.list({items.begin() + from, items.begin() + to});
-    std::string_view rest = text->text;
-    for (int i = 0; i < from; ++i) take_character(rest);
-    const std::string_view tail = rest;
-    for (int i = from; i < to; ++i) take_character(rest);
-    return director.heap.text(std::string(tail.substr(0, tail.size() - rest.size())));
+    return text != nullptr ? part_of(director.heap, *text, from, to)
+                           : part_of(director.heap, *list, from, to);
 }
 
 Value reverse(Director& director, Arguments arguments) {
@@ -138,7 +125,7 @@ Value find(Director& /*director*/, Arguments arguments) {
     if (const auto* text = arguments[0].as<Text>()) {
         const std::size_t at = text->text.find(from_value<std::string>(arguments[1], "a search in text"));
         if (at == std::string::npos) return {};
-        return static_cast<double>(count_characters(std::string_view(text->text).substr(0, at)));
+        return static_cast<double>(count_characters(text->text.substr(0, at)));
     }
     const std::vector<Value> items = items_of(arguments[0], "a search");
     const auto found = std::find_if(items.begin(), items.end(),
@@ -168,6 +155,11 @@ constexpr std::array<NativeFunction, 11> lists_table{{
 }};
 
 }  // namespace
+
+const List& list_of(Heap& heap, const Value& sequence, std::string_view what) {
+    const auto* list = plain(sequence).as<List>();
+    return list != nullptr ? *list : *heap.list(items_of(sequence, what)).as<List>();
+}
 
 std::span<const NativeFunction> list_functions() {
     return lists_table;

@@ -101,14 +101,22 @@ Value cross(Director& director, Arguments arguments) {
 Value spline(Director& director, Arguments arguments) {
     // The points may come first or last.
     const bool points_first = plain(arguments[0]).is(Type::list);
+    std::span<const Value> given = list_of(director.heap, arguments[points_first ? 0 : 1], "`spline`").items;
+    if (given.empty()) throw Error("`spline` needs at least one point");
+    auto fraction = from_value<double>(arguments[points_first ? 1 : 0], "`spline`");
+    // Four points decide each piece, so of very many only those are read.
+    if (constexpr std::size_t many = 64; given.size() > many) {
+        const double along = std::clamp(fraction, 0.0, 1.0) * static_cast<double>(given.size() - 1);
+        const double first = std::clamp(std::floor(along) - 1, 0.0, static_cast<double>(given.size() - 4));
+        given = given.subspan(static_cast<std::size_t>(first), 4);
+        fraction = (along - first) / 3;
+    }
     std::vector<Coordinates> points;
-    for (const Value& point : items_of(arguments[points_first ? 0 : 1], "`spline`")) {
+    for (const Value& point : given) {
         points.push_back(from_value<Coordinates>(point, "`spline`"));
         if (points.back().size() != points[0].size()) throw Error("the points of `spline` differ in length");
     }
-    if (points.empty()) throw Error("`spline` needs at least one point");
-    const Coordinates point =
-        spline_at(points, from_value<double>(arguments[points_first ? 1 : 0], "`spline`"), false);
+    const Coordinates point = spline_at(points, fraction, false);
     return point.size() == 1 ? Value(point[0]) : to_value(director.heap, point);
 }
 

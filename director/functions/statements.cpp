@@ -49,7 +49,7 @@ Value run_directive(Director& director, Arguments arguments) {
     Output& output = director.output();
     if (sign == "<") return include(director, path_in(director, line));
     if (sign == ":") {
-        output.print(line.text + "\n");
+        output.print(std::string(line.text) + "\n");
         return {};
     }
     Tracked::forbid_in_binding("run a command or write a file");
@@ -60,7 +60,7 @@ Value run_directive(Director& director, Arguments arguments) {
     } else if (director.options.safe) {
         throw Error(sign == "!" ? "--safe allows no commands" : "--safe allows no writing of files");
     } else if (sign == "!") {
-        const ChildResult result = director.run_command(line.text, director.place().resolve(""));
+        const ChildResult result = director.run_command(std::string(line.text), director.place().resolve(""));
         director.command_results.push_back(result);
         output.print(result.output);
         if (result.status != 0) throw Error(fmt::format("the command ended with status {}", result.status));

@@ -11,17 +11,27 @@
 #include "director/interpreter/dispatch.hpp"
 #include "director/objects/convert.hpp"
 #include "director/values/budget.hpp"
+#include "director/values/sequences.hpp"
 
 namespace oscar {
 namespace {
 
-std::string text_of(const Value& argument) {
-    return from_value<std::string>(argument, "this function");
+std::string_view text_of(const Value& argument) {
+    const auto* text = plain(argument).as<Text>();
+    if (text == nullptr) throw wrong_type("this function", Convert<std::string>::type(), argument);
+    return text->text;
 }
 
 Value format(Director& director, Arguments arguments) {
-    return director.heap.text(
-        format_values(from_value<std::string>(arguments[0], "`format`"), arguments.subspan(1)));
+    const auto pattern = from_value<std::string>(arguments[0], "`format`");
+    // As a loop builds a text with `format("{}...", text, ...)`, that is extended and not copied.
+    const bool extends = arguments.size() > 1 && arguments[1].is(Type::text) && pattern.starts_with("{}") &&
+                         pattern.find("{0") == std::string::npos;
+    if (!extends) return director.heap.text(format_values(pattern, arguments.subspan(1)));
+    std::vector<Value> rest(arguments.begin() + 1, arguments.end());
+    rest[0] = director.heap.text("");
+    return joined_texts(director.heap,
+                        std::array{arguments[1], director.heap.text(format_values(pattern, rest))});
 }
 
 Value as_text(Director& director, Arguments arguments) {
@@ -61,7 +71,7 @@ std::vector<std::string_view> pieces_of(std::string_view text, std::string_view 
 }
 
 Value split(Director& director, Arguments arguments) {
-    const std::string text = text_of(arguments[0]);
+    const std::string_view text = text_of(arguments[0]);
     std::vector<Value> items;
     for (const std::string_view piece :
          arguments.size() > 1 ? pieces_of(text, text_of(arguments[1])) : split_words(text))
@@ -69,7 +79,7 @@ Value split(Director& director, Arguments arguments) {
     return director.heap.list(std::move(items));
 }
 
-Value join_pieces(Heap& heap, const auto& pieces, const std::string& separator, const auto& spell) {
+Value join_pieces(Heap& heap, const auto& pieces, std::string_view separator, const auto& spell) {
     std::string text;
     for (const auto& piece : pieces) {
         if (&piece != pieces.data()) text += separator;
@@ -85,8 +95,8 @@ Value join(Director& director, Arguments arguments) {
 }
 
 Value replace(Director& director, Arguments arguments) {
-    const std::string text = text_of(arguments[0]);
-    const std::string old = text_of(arguments[1]);
+    const std::string_view text = text_of(arguments[0]);
+    const std::string_view old = text_of(arguments[1]);
     if (old.empty()) throw Error("`replace` needs some text to look for");
     return join_pieces(director.heap, pieces_of(text, old), text_of(arguments[2]), std::identity());
 }

@@ -41,7 +41,8 @@ std::shared_ptr<const Source> source_in_text(const Text& text, const char* name)
     Place user = Director::current().place();
     if (user.source && user.source->is_computed) user = Place(user.source->included_from);
     spend_steps(std::ssize(text.text));
-    return std::make_shared<Source>(Source{name, text.text, text.literal, user, !text.literal.source});
+    return std::make_shared<Source>(
+        Source{name, std::string(text.text), text.literal, user, !text.literal.source});
 }
 
 Block* compile_action(Director& director, const std::shared_ptr<const Source>& source) {

@@ -203,7 +203,7 @@ std::optional<Value> try_object(Director& director, Object& object, const Messag
 }
 
 Value deliver_to_list(Director& director, const Value& list, const Message& message, const Value& argument) {
-    const std::vector<Value>& items = list.as<List>()->items;
+    const std::span<const Value> items = list.as<List>()->items;
     const bool is_query = message.suffix == Suffix::query;
     if (message.name == symbol::main_slot && message.suffix == Suffix::index) return element(list, argument);
     if (message.name == symbol::count && is_query) return static_cast<double>(items.size());
@@ -217,7 +217,7 @@ Value deliver_to_list(Director& director, const Value& list, const Message& mess
             fmt::format("{} has no selector `{}`", describe(list), message.spelling(director.symbols)))
             .hint("a list of numbers has `.x`, `.y`, `.z` and `.count`");
     }
-    return send_to_each(director.heap, list, items, message, argument);
+    return send_to_each(director.heap, list, {items.begin(), items.end()}, message, argument);
 }
 
 }  // namespace
@@ -273,7 +273,7 @@ SlotAddress find_slot(Object& object, const Message& message) {
 
 std::vector<Value> items_of(const Value& sequence, std::string_view what) {
     const Value value = plain(sequence);
-    if (const auto* list = value.as<List>()) return list->items;
+    if (const auto* list = value.as<List>()) return {list->items.begin(), list->items.end()};
     const auto* object = value.as<Object>();
     if (object == nullptr || object->members() == nullptr) throw wrong_type(what, "a list", value);
     std::vector<Value> living;

@@ -25,8 +25,7 @@ std::optional<std::array<double, Count>> numbers_in(const Value& value) {
 }
 
 bool is_finite(const Value& value) {
-    if (const auto* list = value.as<List>())
-        return std::all_of(list->items.begin(), list->items.end(), is_finite);
+    if (const auto* list = value.as<List>()) return list->traits.is_finite;
     return !value.is_number() || std::isfinite(value.number());
 }
 
@@ -101,7 +100,7 @@ Value Convert<bool>::to(Heap& /*heap*/, const bool& item) {
 
 std::optional<std::string> Convert<std::string>::from(const Value& value) {
     const auto* text = plain(value).as<Text>();
-    return text != nullptr ? std::optional(text->text) : std::nullopt;
+    return text != nullptr ? std::optional(std::string(text->text)) : std::nullopt;
 }
 Value Convert<std::string>::to(Heap& heap, const std::string& item) {
     return heap.text(item);
@@ -110,7 +109,7 @@ Value Convert<std::string>::to(Heap& heap, const std::string& item) {
 std::optional<Word> Convert<Word>::from(const Value& value) {
     const auto* text = plain(value).as<Text>();
     if (text == nullptr) return std::nullopt;
-    return Word{text->text, text->literal.source ? text->literal : current_place()};
+    return Word{std::string(text->text), text->literal.source ? text->literal : current_place()};
 }
 Value Convert<Word>::to(Heap& heap, const Word& item) {
     return heap.text(item.text);

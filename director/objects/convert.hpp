@@ -103,7 +103,7 @@ struct Convert<std::vector<T>> {
         if (list != nullptr) {
             if (auto items = from_each(list->items)) return items;
         }
-        return from_each({value});
+        return from_each({&value, 1});
     }
     static Value to(Heap& heap, const std::vector<T>& items) {
         std::vector<Value> values;
@@ -113,7 +113,7 @@ struct Convert<std::vector<T>> {
     }
 
 private:
-    static std::optional<std::vector<T>> from_each(const std::vector<Value>& values) {
+    static std::optional<std::vector<T>> from_each(std::span<const Value> values) {
         std::vector<T> items;
         for (const Value& value : values) {
             auto item = Convert<T>::from(value);

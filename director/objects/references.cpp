@@ -13,10 +13,11 @@ void visit_inside(const Value& value, const std::function<void(const Value&)>& v
     const Value item = resolved(value);
     const auto* object = item.as<Object>();
     if (item.is_nil() || (object != nullptr && object->is_deleted())) return;
-    const std::vector<Value>* inside = object != nullptr ? object->members() : nullptr;
-    if (const auto* list = item.as<List>()) inside = &list->items;
-    if (inside == nullptr) return visit(value);
-    for (const Value& member : *inside) visit_inside(member, visit, depth + 1);
+    const std::vector<Value>* members = object != nullptr ? object->members() : nullptr;
+    const auto* list = item.as<List>();
+    if (list == nullptr && members == nullptr) return visit(value);
+    for (const Value& member : list != nullptr ? list->items : std::span<const Value>(*members))
+        visit_inside(member, visit, depth + 1);
 }
 
 /// Whether `value` is an action. Compiles the strings in it.

@@ -148,7 +148,7 @@ private:
 
     Value seen_from_folder(const Value& names, const Place& given_at) const {
         if (const auto* list = names.as<List>()) {
-            std::vector<Value> items = list->items;
+            std::vector<Value> items(list->items.begin(), list->items.end());
             for (Value& item : items) item = seen_from_folder(item, given_at);
             return director_.heap.list(std::move(items));
         }
@@ -156,7 +156,8 @@ private:
         if (name == nullptr || name->text == "-" || name->text.starts_with("package://") ||
             fs::path(name->text).is_absolute())
             return names;
-        const fs::path path = fs::absolute(director_.resolve_file(name->text, given_at)).lexically_normal();
+        const fs::path path =
+            fs::absolute(director_.resolve_file(std::string(name->text), given_at)).lexically_normal();
         return director_.heap.text(path.lexically_relative(fs::path(folder_).lexically_normal()).string());
     }
 

@@ -1,6 +1,7 @@
 #include "director/values/heap.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "base/prefetch.hpp"
@@ -39,13 +40,14 @@ Value Heap::triple(double x, double y, double z) {
     // They have long left the processor's cache.
     if (const std::size_t left = spare_triples_.size(); left > 64) {
         __builtin_prefetch(spare_triples_[left - 64], 1);
-        __builtin_prefetch(&spare_triples_[left - 64]->total, 1);
+        __builtin_prefetch(&spare_triples_[left - 64]->traits, 1);
         const Value* coming = spare_triples_[left - 32]->items.data();
         __builtin_prefetch(coming, 1);
         __builtin_prefetch(coming + 2, 1);
     }
     auto* items = const_cast<Value*>(spare->items.data());
     items[0] = x, items[1] = y, items[2] = z;
+    spare->traits.is_finite = std::isfinite(x) && std::isfinite(y) && std::isfinite(z);
     cells_.push_back(spare);
     allocated_ += typical_cell + 3 * sizeof(Value);
     return spare;

@@ -2,15 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
 #include "director/objects/convert.hpp"
+#include "director/values/sequences.hpp"
 
 namespace oscar {
 namespace {
 
-const std::vector<Value>& items_of(const Value& sequence) {
+std::span<const Value> items_of(const Value& sequence) {
     const auto* list = sequence.as<List>();
     if (list == nullptr) {
         throw Error(fmt::format("{} has no elements", describe(sequence)))
@@ -19,7 +21,7 @@ const std::vector<Value>& items_of(const Value& sequence) {
     return list->items;
 }
 
-std::size_t position_in(const std::vector<Value>& items, std::int64_t index) {
+std::size_t position_in(std::span<const Value> items, std::int64_t index) {
     const auto size = static_cast<std::int64_t>(items.size());
     if (index < -size || index >= size) {
         throw Error(
@@ -47,7 +49,7 @@ Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
     const Value a = plain(left);
     const Value b = plain(right);
     if (a.is_number() && b.is_number()) return arithmetic(sign, a.number(), b.number());
-    if (sign == '+' && a.is(Type::text) && b.is(Type::text)) return heap.text(to_text(a) + to_text(b));
+    if (sign == '+' && a.is(Type::text) && b.is(Type::text)) return joined_texts(heap, std::array{a, b});
 
     const auto* as = a.as<List>();
     const auto* bs = b.as<List>();
@@ -93,18 +95,20 @@ bool less(const Value& left, const Value& right, bool or_equal) {
     const Value a = plain(left);
     const Value b = plain(right);
     if (a.is_number() && b.is_number()) return or_equal ? a.number() <= b.number() : a.number() < b.number();
-    if (a.is(Type::text) && b.is(Type::text)) return to_text(a).compare(to_text(b)) < (or_equal ? 1 : 0);
+    if (a.is(Type::text) && b.is(Type::text))
+        return a.as<Text>()->text.compare(b.as<Text>()->text) < (or_equal ? 1 : 0);
     throw Error(fmt::format("cannot compare {} with {}", describe(a), describe(b)));
 }
 
 Value element(const Value& sequence, const Value& index) {
     const Value list = plain(sequence);
-    const std::vector<Value>& items = items_of(list);
+    const std::span<const Value> items = items_of(list);
     return resolved(items[position_in(items, from_value<int>(index, "an index"))]);
 }
 
 Value with_element(Heap& heap, const Value& sequence, int index, const Value& replacement) {
-    std::vector<Value> items = items_of(plain(sequence));
+    const std::span<const Value> old = items_of(plain(sequence));
+    std::vector<Value> items(old.begin(), old.end());
     items[position_in(items, index)] = plain(replacement);
     return heap.list(std::move(items));
 }

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/source.hpp"
@@ -114,29 +116,59 @@ private:
     std::vector<const Cell*> unvisited_;
 };
 
+/// What long lists or texts that were made from each other share. See sequences.hpp.
+template <class T>
+struct SharedBuffer;
+
 struct Text final : Cell {
     static constexpr Type value_type = Type::text;
     explicit Text(std::string value, Place place = {});
-    void trace(Tracer& tracer) const override { tracer.mark(action); }
-    std::size_t extra_bytes() const override { return text.size(); }
+    Text(SharedBuffer<char>& shared, std::string_view part, int characters);
+    Text(const Text&) = delete;
+    void trace(Tracer& tracer) const override;
+    std::size_t extra_bytes() const override { return own_.size(); }
+    int characters() const;
 
-    const std::string text;
+private:
+    const std::string own_;
+    mutable int characters_ = -1;  ///< Until they are counted.
+
+public:
+    const std::string_view text;
+    SharedBuffer<char>* const buffer = nullptr;  ///< Null if it holds its bytes itself.
     const Place literal;  ///< Where it was written, so that an error in an action string can point there.
     Value action;         ///< Its statements as a block, once it has been used as an action.
+};
+
+/// What is known of a list's values at any depth, without going through them.
+struct ListTraits {
+    /// Takes in more values. An error if the list would be too long or too deep.
+    void add(std::span<const Value> values);
+
+    // Both are limited, so that recursing over a list is safe and soon over.
+    std::int64_t total = 0;  ///< Its values, with those of the lists in it.
+    int depth = 1;
+    bool has_forward = false;  ///< Only through one can it hold itself.
+    bool is_finite = true;
 };
 
 struct List final : Cell {
     static constexpr Type value_type = Type::list;
 
     explicit List(std::vector<Value> values);
-    void trace(Tracer& tracer) const override { tracer.mark(items); }
-    std::size_t extra_bytes() const override { return items.size() * sizeof(Value); }
+    List(SharedBuffer<Value>& shared, std::span<const Value> part, const ListTraits& known)
+        : items(part), traits(known), buffer(&shared) {}
+    List(const List&) = delete;
+    void trace(Tracer& tracer) const override;
+    std::size_t extra_bytes() const override { return own_.size() * sizeof(Value); }
 
-    const std::vector<Value> items;
-    // Both are limited, so that recursing over a list is safe and soon over.
-    int depth = 1;
-    std::int64_t total = 0;    ///< Its values, with those of the lists in it.
-    bool has_forward = false;  ///< At any depth. Only through one can it hold itself.
+private:
+    const std::vector<Value> own_;
+
+public:
+    const std::span<const Value> items;
+    ListTraits traits;
+    SharedBuffer<Value>* const buffer = nullptr;  ///< Null if it holds its values itself.
 };
 
 /// Stands for a name that was unknown when it was given as an argument.

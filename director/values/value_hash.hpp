@@ -8,7 +8,7 @@ namespace oscar {
 struct ValueHash {
     std::size_t operator()(const Value& key) const {
         if (key.is(Type::object) || key.is(Type::block)) return std::hash<Cell*>()(key.cell());
-        if (const auto* text = key.as<Text>()) return std::hash<std::string>()(text->text);
+        if (const auto* text = key.as<Text>()) return std::hash<std::string_view>()(text->text);
         const auto* list = key.as<List>();
         if (list == nullptr) return std::hash<double>()(key.number());
         std::size_t hash = 0;

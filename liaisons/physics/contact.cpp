@@ -70,7 +70,8 @@ void Contact::set_between(const Value& given) {
 std::array<std::optional<std::vector<Actor*>>, 2> Contact::sides() const {
     const auto* list = between_().as<List>();
     std::array<std::optional<std::vector<Actor*>>, 2> found;
-    const std::vector<Value> given = list != nullptr ? list->items : std::vector{between_()};
+    const std::vector<Value> given =
+        list != nullptr ? std::vector(list->items.begin(), list->items.end()) : std::vector{between_()};
     for (std::size_t i = 0; i < given.size(); ++i) {
         if (given[i].is_nil()) continue;
         try {

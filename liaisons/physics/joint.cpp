@@ -51,7 +51,8 @@ void Joint::set_between(const Value& given) {
 
 std::array<Actor*, 2> Joint::actors() const {
     const auto* list = between_().as<List>();
-    const std::vector<Value> ends = list != nullptr ? list->items : std::vector{between_()};
+    const std::vector<Value> ends =
+        list != nullptr ? std::vector(list->items.begin(), list->items.end()) : std::vector{between_()};
     if (ends.empty() || ends[0].is_nil()) throw Error(description() + " has no `between=`").at(made_at());
     std::array<Actor*, 2> found{};
     for (std::size_t i = 0; i < ends.size(); ++i) {

@@ -1,0 +1,188 @@
+#include "director/values/sequences.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "director/values/budget.hpp"
+
+namespace oscar {
+namespace {
+
+/// A buffer's margins are this share of what it starts with, which is also the most that is added in place.
+constexpr std::size_t margin_divisor = 4;
+
+template <class T>
+bool is_worth_sharing(std::size_t shared, std::size_t changed) {
+    constexpr std::size_t fewest_bytes = 1024;
+    return shared * sizeof(T) >= fewest_bytes && changed <= shared / margin_divisor;
+}
+
+template <class T>
+struct BufferView {
+    SharedBuffer<T>* buffer;
+    std::span<const T> items;
+};
+
+template <class T>
+void spend_steps_on(std::size_t items) {
+    spend_steps(static_cast<std::int64_t>(items * sizeof(T) / sizeof(Value)));
+}
+
+template <class T>
+BufferView<T> in_new_buffer(Heap& heap, std::span<const T> items) {
+    spend_steps_on<T>(items.size());
+    auto* buffer = heap.make<SharedBuffer<T>>(items, items.size() / margin_divisor);
+    return {buffer, buffer->filled};
+}
+
+template <class T>
+bool has_room(const BufferView<T>& view, std::ptrdiff_t before, std::ptrdiff_t after) {
+    if (view.buffer == nullptr) return false;
+    const std::vector<T>& room = view.buffer->room;
+    const T* first = view.buffer->filled.data();
+    const T* last = first + view.buffer->filled.size();
+    return (before == 0 || (view.items.data() == first && first - room.data() >= before)) &&
+           (after == 0 ||
+            (view.items.data() + view.items.size() == last && room.data() + room.size() - last >= after));
+}
+
+template <class T>
+BufferView<T> extended(Heap& heap, std::span<const T> before, BufferView<T> view, std::span<const T> after) {
+    spend_steps_on<T>(before.size() + after.size());
+    if (!has_room(view, std::ssize(before), std::ssize(after))) view = in_new_buffer(heap, view.items);
+    std::span<T>& filled = view.buffer->filled;
+    std::copy(after.begin(), after.end(), filled.data() + filled.size());
+    std::copy(before.begin(), before.end(), filled.data() - before.size());
+    const std::size_t added = before.size() + after.size();
+    filled = {filled.data() - before.size(), filled.size() + added};
+    return {view.buffer, {view.items.data() - before.size(), view.items.size() + added}};
+}
+
+/// A view moves out of a buffer that is much larger, so as not to keep that alive.
+template <class T>
+BufferView<T> shared_view(Heap& heap, const BufferView<T>& view) {
+    const bool may_stay = view.buffer != nullptr && view.buffer->room.size() <= 4 * view.items.size();
+    return may_stay ? view : in_new_buffer(heap, view.items);
+}
+
+std::span<const Value> values_in_part(const Value& part) {
+    const auto* list = part.as<List>();
+    return list != nullptr ? list->items : std::span(&part, 1);
+}
+
+std::span<const char> bytes_in_part(const Value& part) {
+    return part.as<Text>()->text;
+}
+
+/// The parts of a join, around the longest.
+template <class T>
+class Junction {
+public:
+    using Contents = std::span<const T> (*)(const Value&);
+
+    Junction(std::span<const Value> parts, Contents contents) : parts_(parts), contents_(contents) {
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            size += contents(parts[i]).size();
+            if (contents(parts[i]).size() > contents(parts[longest_]).size()) longest_ = i;
+        }
+    }
+
+    /// Whether the others add little to the longest.
+    bool is_extension() const {
+        const std::size_t most = parts_.empty() ? 0 : contents_(longest()).size();
+        return is_worth_sharing<T>(most, size - most);
+    }
+    const Value& longest() const { return parts_[longest_]; }
+    std::vector<T> before() const { return copy_of(parts_.first(longest_)); }
+    std::vector<T> after() const { return copy_of(parts_.subspan(longest_ + 1)); }
+    std::vector<T> all() const { return copy_of(parts_); }
+
+    std::size_t size = 0;
+
+private:
+    std::vector<T> copy_of(std::span<const Value> parts) const {
+        std::vector<T> items;
+        for (const Value& part : parts) {
+            const std::span<const T> more = contents_(part);
+            items.insert(items.end(), more.begin(), more.end());
+        }
+        return items;
+    }
+
+    std::span<const Value> parts_;
+    Contents contents_;
+    std::size_t longest_ = 0;
+};
+
+Value text_in_buffer(Heap& heap, const BufferView<char>& view, int characters) {
+    return heap.make<Text>(*view.buffer, std::string_view(view.items.data(), view.items.size()), characters);
+}
+
+}  // namespace
+
+Value joined_lists(Heap& heap, std::span<const Value> parts) {
+    const Junction<Value> junction(parts, values_in_part);
+    check_list_length(static_cast<double>(junction.size));
+    if (!junction.is_extension()) return heap.list(junction.all());
+    const List& middle = *junction.longest().as<List>();
+    const std::vector<Value> before = junction.before();
+    const std::vector<Value> after = junction.after();
+    ListTraits traits = middle.traits;
+    traits.add(before);
+    traits.add(after);
+    const auto view = extended<Value>(heap, before, {middle.buffer, middle.items}, after);
+    return heap.make<List>(*view.buffer, view.items, traits);
+}
+
+Value joined_texts(Heap& heap, std::span<const Value> parts) {
+    const Junction<char> junction(parts, bytes_in_part);
+    check_text_length(static_cast<double>(junction.size));
+    if (!junction.is_extension()) {
+        std::string text;
+        for (const Value& part : parts) text += part.as<Text>()->text;
+        return heap.text(std::move(text));
+    }
+    int characters = 0;
+    for (const Value& part : parts) characters += part.as<Text>()->characters();
+    const Text& middle = *junction.longest().as<Text>();
+    return text_in_buffer(
+        heap, extended<char>(heap, junction.before(), {middle.buffer, middle.text}, junction.after()),
+        characters);
+}
+
+Value part_of(Heap& heap, const List& list, std::size_t from, std::size_t to) {
+    const std::span<const Value> part = list.items.subspan(from, to - from);
+    const auto copy = [&] { return heap.list({part.begin(), part.end()}); };
+    if (!is_worth_sharing<Value>(part.size(), list.items.size() - part.size())) return copy();
+    ListTraits dropped;
+    dropped.add(list.items.first(from));
+    dropped.add(list.items.subspan(to));
+    if (dropped.has_forward || !dropped.is_finite) return copy();
+    // It counts as no less deep than the whole.
+    ListTraits traits = list.traits;
+    traits.total -= dropped.total;
+    const auto view = shared_view<Value>(heap, {list.buffer, part});
+    return heap.make<List>(*view.buffer, view.items, traits);
+}
+
+Value part_of(Heap& heap, const Text& text, int from, int to) {
+    // Characters are counted off from the nearer end, unless each is a byte.
+    const auto byte_of = [&](int character) -> std::size_t {
+        if (text.characters() == std::ssize(text.text)) return character;
+        std::string_view rest = text.text;
+        if (character <= text.characters() / 2) {
+            for (int i = 0; i < character; ++i) take_character(rest);
+            return text.text.size() - rest.size();
+        }
+        for (int left = text.characters(); left > character; rest.remove_suffix(1))
+            left -= count_characters(rest.substr(rest.size() - 1));
+        return rest.size();
+    };
+    const std::size_t first = byte_of(from);
+    const std::string_view part = text.text.substr(first, byte_of(to) - first);
+    if (!is_worth_sharing<char>(part.size(), text.text.size() - part.size()))
+        return heap.text(std::string(part));
+    return text_in_buffer(heap, shared_view<char>(heap, {text.buffer, part}), to - from);
+}
+
+}  // namespace oscar
