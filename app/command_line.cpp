@@ -62,9 +62,10 @@ std::string stem_of_data(const std::vector<std::string>& files) {
 void fill_in_defaults(CommandLine& line) {
     if (line.data.files.empty())
         throw usage_error("no script was given").hint("`oscar --help` shows how to give one");
-    const auto script = line.data.is_growing
-                            ? line.data.files.end()
-                            : std::find_if(line.data.files.begin(), line.data.files.end(), is_script);
+    // A growing file may not be there yet, so only its name can tell.
+    const auto script = std::ranges::find_if(line.data.files, [&](const std::string& path) {
+        return line.data.is_growing ? path.ends_with(".osc") : is_script(path);
+    });
     if (script != line.data.files.end() && (line.data.files.size() == 1 || script->ends_with(".osc"))) {
         if (line.data.files.size() > 1)
             throw usage_error("give one script, or data files and no script")

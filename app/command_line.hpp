@@ -72,6 +72,7 @@ struct CommandLine {
     std::optional<Address> listens;  ///< For `oscar console`, where the film does.
     /// Those that another run needs to make the same film.
     std::vector<std::string> film_options;
+    std::vector<std::string> given_options;  ///< By their long names, where they have any.
     ClerkWork clerk;
     bool has_chosen_threads = false;
     bool watches = false;

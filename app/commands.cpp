@@ -21,6 +21,7 @@
 #include "app/script_files.hpp"
 #include "app/studio/studio.hpp"
 #include "app/usage/grammar.hpp"
+#include "app/usage/idle_options.hpp"
 #include "app/watch.hpp"
 #include "app/window/player.hpp"
 #include "base/archive.hpp"
@@ -29,6 +30,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/check/proofreader.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "director/values/budget.hpp"
@@ -126,6 +128,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     if (!line.stats_file.empty()) stats.emplace(line.stats_file);
 
     session.production.makes_film = !line.no_film;
+    if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director).overlook("outline_color");
     const bool is_still = line.command == Command::still;
     const std::shared_ptr<const Source> script = script_of(line, session);
     DrawAhead ahead(line, session, console);
@@ -149,7 +152,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
                               : filming.write_films(line.output, line.has_chosen_output);
     } else if (!line.no_film) {
         if (is_still || line.has_window) throw no_scene(*script);
-        if (!line.quiet) session.director.notices.note(no_scene(*script));
+        if (!line.quiet || line.has_chosen_output) session.director.notices.note(no_scene(*script));
     }
 
     settle_cache(line.cache_folder);
@@ -211,6 +214,8 @@ bool carry_out(const CommandLine& line, Console& console) {
     const bool is_shared =
         line.command == Command::film && !line.no_film && !line.has_window && launch.ranks > 1;
     if (line.command == Command::none || (launch.rank > 0 && !is_shared)) return true;
+    for (const Error& warning : launch.rank == 0 ? idle_options(line) : std::vector<Error>())
+        console.tell(warning.report("warning"));
     if (line.command == Command::format) return format_files(line, console);
     if (line.command == Command::console) return run_console_client(*line.listens, console);
     if (line.command == Command::lsp) return run_language_server(line);

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "classes/classes.hpp"
 #include "classes/edit/recorder_class.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/output.hpp"
 #include "director/values/budget.hpp"
 #include "liaisons/liaisons.hpp"
@@ -83,6 +84,7 @@ void Session::run_errand(Errand& errand) {
     } catch (const Error&) {
         if (!errand.is_done) throw;
     }
+    idle_watch(director).learn_from(idle_watch(again.director));
     steps_left = own_steps;
     if (!errand.is_done)
         throw Error("the script did not come to this editor when it was run again for one of its scenes");

@@ -5,6 +5,7 @@
 #include "classes/cues/cue.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class.hpp"
 
 namespace oscar {
@@ -33,6 +34,7 @@ void warn_of_unused(Director& director) {
             Error(scene->description() + " is never started").hint("end its statement with `start!`"),
             scene->made_at());
     }
+    idle_watch(director).warn(director.notices);
 }
 
 }  // namespace oscar

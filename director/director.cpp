@@ -95,6 +95,7 @@ Object& Director::make(Object& model, const std::string& name) {
         throw Error(fmt::format("{} has no objects of its own; other classes build on it", type.name()));
     }
     Object* object = model_class != nullptr ? type.traits.make(heap) : type.traits.copy(heap, model);
+    if (model_class == nullptr) causes_->idle_watch.saw_use(model);
     object->director_ = this;
     object->class_ = &type;
     object->name_ = name;
@@ -200,6 +201,7 @@ void Director::collect_garbage() {
         for (const auto& [serial, object] : kept_()) tracer.mark(object);
         interpreter_->trace(tracer);
         schedule_->trace(tracer);
+        causes_->idle_watch.trace(tracer);
     });
 }
 

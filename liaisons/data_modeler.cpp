@@ -6,6 +6,9 @@
 #include "base/numbers.hpp"
 #include "base/round_numbers.hpp"
 #include "base/text.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/shapes/wearers.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
 #include "stage/production.hpp"
@@ -327,6 +330,32 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
     instance.geometry.operations.push_back(std::move(sort));
 }
 
+namespace {
+
+/// Whether it, or one that is `of=` it, is drawn in colours of data; with `by_numbers`, in those of a range.
+/// Nothing while none of them is drawn.
+std::optional<bool> is_colored(const DataModeler& modeler, bool by_numbers) {
+    std::optional<bool> found;
+    for (const DataModeler* one : modeler.director().kept<DataModeler>()) {
+        if (one->color_with().get() == &modeler) return true;
+        const DataModeler* link = one->has_data() ? one : nullptr;
+        while (link != nullptr && link != &modeler) link = link->source().get();
+        if (link == nullptr) continue;
+        for (const Actor* actor : wearers_of(modeler.director(), *one)) {
+            if (!actor->is_shown()) continue;
+            Instance drawn;
+            one->dress(drawn, actor->color.is_set());
+            const bool has_range =
+                std::ranges::count(drawn.geometry.operations, "color", &Operation::name) > 0;
+            if (by_numbers ? has_range : drawn.material.color_map.has_value()) return true;
+            found = false;
+        }
+    }
+    return found;
+}
+
+}  // namespace
+
 void declare_data_modeler(Director& director) {
     using D = DataModeler;
     ClassBuilder<D>(director, "FILE_LIAISON",
@@ -352,6 +381,16 @@ void declare_data_modeler(Director& director) {
         .slot("color_nan", &D::color_nan, "For where there is no value.", {.blend = Blend::color})
         .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
         .method("fields?", &D::field_names, "The names of its fields.");
+    constexpr const char* hint = "give it a `color_by=`";
+    IdleRules<D>(director)
+        .used_by_others("no actor has it as its `modeler=`",
+                        "data is drawn by an actor, as in `ACTOR new! modeler= NAME;`")
+        .only_if(
+            {"color_map"}, [](D& one) { return is_colored(one, false); }, "no field colours it", hint)
+        .only_if(
+            {"color_range", "color_with", "color_scale", "color_bands", "color_below", "color_above",
+             "color_nan"},
+            [](D& one) { return is_colored(one, true); }, "no field of numbers colours it", hint);
 }
 
 }  // namespace oscar

@@ -1,5 +1,6 @@
 #include "liaisons/file_liaison.hpp"
 
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/outside.hpp"
@@ -117,6 +118,7 @@ void declare_file_liaison(Director& director) {
         .slot("interpolate", &F::interpolate, &F::interpolate, &F::set_interpolate,
               "Whether it changes smoothly between steps, as it does by default, or holds each until the "
               "next.");
+    IdleRules<F>(director).only_with({"patience"}, {"growing_file"});
 }
 
 }  // namespace oscar

@@ -248,6 +248,13 @@ std::vector<std::string> choices_of(const CLI::Option& option) {
     return names;
 }
 
+void list_given(const CLI::App& app, std::vector<std::string>& names) {
+    for (const CLI::Option* option : app.get_options()) {
+        if (option->nonpositional() && option->count() > 0) names.push_back(option->get_name());
+    }
+    for (const CLI::App* command : app.get_subcommands()) list_given(*command, names);
+}
+
 Usage usage_of(const CLI::App& app) {
     Usage usage{app.get_name(), app.get_description()};
     const auto inherited =
@@ -287,6 +294,7 @@ bool read_arguments(int count, const char* const* arguments, CommandLine& line) 
         app.exit(error);
         return false;
     }
+    list_given(app, line.given_options);
     if (app.count("--no-cache") > 0) line.cache_folder.clear();
     for (const std::string name : {"--output", "--size", "--fps", "--quality", "--renderer", "-D",
                                    "--threads", "--cache", "--max-steps"}) {

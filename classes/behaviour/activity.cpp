@@ -1,6 +1,7 @@
 #include "classes/behaviour/listener.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cues/sequence.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/objects/class_builder.hpp"
 
@@ -154,6 +155,7 @@ void declare_activity(Director& director) {
                 "activity`.")
         .remembered()
         .method("suspended?", &Activity::is_suspended, "Whether it is waiting for one of a higher priority.");
+    IdleRules<Activity>(director).only_with({"priority", "suspend_actions", "resume_actions"}, {"actor"});
 }
 
 }  // namespace oscar

@@ -1,5 +1,6 @@
 #include "classes/behaviour/state.hpp"
 
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
 
@@ -78,6 +79,8 @@ void declare_state(Director& director) {
         .remembered()
         .method("after: (seconds, state)", &add_after, "A transition for so long after it was entered.")
         .remembered();
+    IdleRules<State>(director).used_by_others("no machine has it",
+                                              "list it in the `states=` of a STATE_MACHINE");
 }
 
 }  // namespace oscar

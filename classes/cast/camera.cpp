@@ -1,6 +1,9 @@
 #include "classes/cast/camera.hpp"
 
 #include "classes/scene/scene.hpp"
+#include "classes/scene/scene_renderer.hpp"
+#include "classes/scene/take.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "stage/framing.hpp"
@@ -262,6 +265,25 @@ void Camera::swing(const Vec3& axis, double degrees) {
     position.set(focal_point() + turn * (position() - focal_point()));
 }
 
+namespace {
+
+bool is_camera_in_use(Camera& camera) {
+    const Scene* scene = Scene::running();
+    return !is_loose(camera) || !camera.visible() ||
+           (scene != nullptr && scene->scripted_camera() == &camera);
+}
+
+/// A preview at draft quality says nothing against the script.
+std::optional<bool> can_blur(Camera& /*camera*/) {
+    if (Scene::running() == nullptr) return std::nullopt;
+    const std::vector<SceneRenderer*> all = Scene::running()->renderers().get();
+    return all.empty() || all[0]->quality() != Quality::draft ||
+           all[0]->settings().quality != Quality::draft || Scene::running()->take().get() != nullptr ||
+           !all[0]->scene_file().empty();
+}
+
+}  // namespace
+
 void declare_camera(Director& director) {
     ClassBuilder<Camera>(director, "CAST_MEMBER",
                          "A point of view. One that is never placed frames the cast of its first scene.")
@@ -303,6 +325,11 @@ void declare_camera(Director& director) {
         .method("pan: amount", &Camera::pan,
                 "Turns left on the spot by an angle, or slides by two distances (right, up).")
         .remembered();
+    IdleRules<Camera>(director)
+        .used_if(is_camera_in_use, "no scene looks through it",
+                 "a scene takes its `camera=`, or else the one that was last made or turned `on!`")
+        .only_with({"focus"}, {"aperture"})
+        .only_if({"shutter", "aperture"}, can_blur, "draft quality has no blur");
 }
 
 }  // namespace oscar

@@ -1,4 +1,5 @@
 #include "classes/cast/actor.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -32,6 +33,11 @@ void declare_floor(Director& director) {
         "The ground through the origin, out to the horizon. It is solid for physics, and framing ignores it.")
         .slot("shadows_only", &Floor::shadows_only,
               "Whether it is unseen but for the shadows on it, also on a transparent background.");
+    IdleRules<Floor>(director)
+        .never({"modeler", "draft_modeler"}, "it is always a plane")
+        .only_if(
+            {"color", "material"}, [](Floor& floor) { return !floor.shadows_only(); },
+            "it has `shadows_only= true`");
 }
 
 }  // namespace oscar

@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include "base/round_numbers.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cast/witness.hpp"
 #include "classes/scene/scene.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/clock.hpp"
 #include "stage/geometry/geometry.hpp"
@@ -40,6 +43,20 @@ public:
     Slot<std::optional<double>> radius;
 };
 
+/// What a guide keeps its record in: its parent's place and turn, unless it is a record of that very parent.
+Mat4 frame_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
+    const Actor* parent = guide.parent().get();
+    if (parent == nullptr || std::ranges::count(followed, parent) > 0) return glm::identity<Mat4>();
+    const Mat4 whole = parent->world_transform();
+    const Vec3 x = unit_or_zero(Vec3(whole[0]));
+    const Vec3 z = unit_or_zero(glm::cross(x, Vec3(whole[1])));
+    return translation(Vec3(whole[3])) * Mat4(z != Vec3(0) ? Mat3(x, glm::cross(z, x), z) : Mat3(1));
+}
+
+Mat4 placement_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
+    return frame_of_record(guide, followed) * guide.local_transform(guide.position(), guide.quaternion());
+}
+
 class Trail final : public Actor, public Witness {
 public:
     static constexpr const char* class_name = "TRAIL";
@@ -52,11 +69,13 @@ public:
                         radius().value_or(usual_radius_), length() ? 1.0 : 0.0}};
         for (const glm::dvec4& sample : samples_)
             path.numbers.insert(path.numbers.end(), {sample.w, sample.x, sample.y, sample.z});
-        const Actor* followed = of().get();
-        instances.push_back(
-            {.identity = serial(),
-             .geometry = {.source = std::move(path)},
-             .material = {followed != nullptr && !color.is_set() ? followed->color() : color(), opacity()}});
+        Actor* followed = of().get();
+        Material look{followed != nullptr ? followed->color() : color()};
+        coat().tint(look);
+        instances.push_back({.identity = serial(),
+                             .transform = placement_of_record(*this, {followed}),
+                             .geometry = {.source = std::move(path)},
+                             .material = std::move(look)});
     }
 
     Slot<Ref<Actor>> of;
@@ -77,7 +96,11 @@ private:
             const double all = reach_of_cast(director()).radius();
             usual_radius_ = own > 0 ? 0.12 * own : (all > 0 ? 0.005 * all : 0.02);
         }
-        samples_.emplace_back(followed != nullptr ? followed->place_of(point()) : point().value_or(Vec3(0)),
+        if (samples_.empty() && followed != nullptr && !color.is_set())
+            idle_watch(director())
+                .saw_use(*followed, followed->type().find(director().symbols.intern("color"))->slot);
+        const Vec3 place = followed != nullptr ? followed->place_of(point()) : point().value_or(Vec3(0));
+        samples_.emplace_back(transform_point(glm::inverse(frame_of_record(*this, {of().get()})), place),
                               time);
         // Two more are kept than are shown, for the moments between ticks.
         while (length() && samples_.size() > 3 && samples_[2].w < time - length().value())
@@ -112,10 +135,14 @@ public:
     Strobe() : Actor(Color{Vec3(0.6)}, 0.35) {}
 
     void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
+        const Mat4 placement = placement_of_record(*this, of().get());
+        const Coat look = coat();
         for (const std::vector<Instance>& flash : flashes_) {
             for (Instance copy : flash) {
-                copy.material.opacity *= opacity();
-                if (color.is_set()) copy.material = {color(), copy.material.opacity};
+                copy.transform = placement * copy.transform;
+                if (look.color || look.material != nullptr)
+                    copy.material = {copy.material.color, copy.material.opacity};
+                look.tint(copy.material);
                 instances.push_back(std::move(copy));
             }
         }
@@ -146,7 +173,11 @@ private:
             if (actor->is_shown() && dynamic_cast<const Witness*>(actor) == nullptr)
                 actor->add_instances(Scene::running()->staging(), waiting_);
         }
-        for (Instance& copy : waiting_) copy.identity = serial() + ++copies_ * next_copy;
+        const Mat4 into_record = glm::inverse(frame_of_record(*this, of().get()));
+        for (Instance& copy : waiting_) {
+            copy.identity = serial() + ++copies_ * next_copy;
+            copy.transform = into_record * copy.transform;
+        }
     }
 
     std::vector<std::vector<Instance>> flashes_;
@@ -223,6 +254,14 @@ void declare_guides(Director& director) {
         .slot("size", &Grid::size, "Its side. With nil, to suit the cast.", length)
         .slot("spacing", &Grid::spacing, "With nil, a round number.", length)
         .slot("radius", &Grid::radius, "Of its lines. With nil, to suit its size.", length);
+    for (const char* guide : {Arrow::class_name, Trail::class_name, Strobe::class_name, Grid::class_name})
+        IdleRules<Actor>(director, guide)
+            .never({"draft_modeler"}, "it draws a shape of its own")
+            .only_if(
+                {"modeler"}, [](Actor& one) { return one.body().get() != nullptr; },
+                "it draws a shape of its own");
+    IdleRules<Arrow>(director).only_if(
+        {"vector"}, [](Arrow& arrow) { return !arrow.to(); }, "its `to=` takes the place of that");
 }
 
 }  // namespace oscar

@@ -1,6 +1,12 @@
 #include "classes/cast/light.hpp"
 
+#include <algorithm>
+#include <typeinfo>
+
 #include "classes/cast/actor.hpp"
+#include "classes/scene/scene.hpp"
+#include "classes/scene/scene_renderer.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
 #include "stage/production.hpp"
@@ -133,6 +139,23 @@ private:
     FileShapes& files() const { return *director().service<Production>().geometry.file_shapes; }
 };
 
+/// Those that the running scene is lit by, on or off.
+std::vector<LightSource*> lights_in_use() {
+    const Scene* scene = Scene::running();
+    if (scene == nullptr) return {};
+    const std::vector<SceneRenderer*> all = scene->renderers().get();
+    return !all.empty() && all[0]->lights.is_set() ? all[0]->lights().get() : scene->cast_of<LightSource>();
+}
+
+std::optional<bool> shows_background(Scene& scene) {
+    if (Scene::running() != &scene) return std::nullopt;
+    return scene.background().stops.empty() ||
+           std::ranges::none_of(lights_in_use(), [](const LightSource* light) {
+               const auto* around = dynamic_cast<const EnvironmentLight*>(light);
+               return around != nullptr && around->visible() && around->backdrop();
+           });
+}
+
 }  // namespace
 
 void declare_light(Director& director) {
@@ -173,6 +196,18 @@ void declare_light(Director& director) {
               "A picture by latitude and longitude: a .hdr file, or a PNG or JPEG.")
         .slot("turn", &E::turn, "How far it is turned about the scene's `up`.", {"degrees"})
         .slot("backdrop", &E::backdrop, "Whether it is seen in place of the scene's background.");
+    IdleRules<LightSource>(director).used_if(
+        [](LightSource& light) {
+            return !is_loose(light) || std::ranges::count(lights_in_use(), &light) > 0;
+        },
+        "no scene has it in its `cast=`, or among its renderer's `lights=`");
+    IdleRules<PointLight>(director).only_if(
+        {"focal_point"},
+        [](PointLight& light) { return typeid(light) != typeid(PointLight) || !light.reach(); },
+        "it shines every way, and has a `reach=` of its own");
+    IdleRules<E>(director).only_with({"turn"}, {"file"});
+    IdleRules<Scene>(director).only_if({"background"}, shows_background,
+                                       "an ENVIRONMENT is seen in its place", "give that `backdrop= false`");
 }
 
 }  // namespace oscar

@@ -1,5 +1,6 @@
 #include "classes/cast/modeler.hpp"
 
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "stage/modelling/planned_shapes.hpp"
 #include "stage/modelling/solids.hpp"
@@ -72,6 +73,9 @@ void declare_shape(Director& director) {
         .method("area?", &area_of, "The area of its triangles.")
         .method("volume?", &volume_of, "What its triangles enclose; nil if they are not closed.")
         .method("triangles?", &triangles_of, "How many triangles it is cut into.");
+    IdleRules<Shape>(director).used_by_others(
+        "no actor has it as its `modeler=`",
+        "a shape is drawn by an actor, as in `ACTOR new! modeler= NAME;`");
 }
 
 }  // namespace oscar

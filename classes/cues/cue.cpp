@@ -1,6 +1,9 @@
 #include "classes/cues/cue.hpp"
 
+#include <typeinfo>
+
 #include "base/temporarily.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
@@ -300,6 +303,18 @@ void declare_cue(Director& director) {
         .method("start!", &Cue::start_now, "Starts it now, or with the next scene.")
         .method("exit!", &Cue::exit, "Ends it now.")
         .method("tick!", &Cue::tick, "Does what is due at `time`. The scene sends it.");
+    const auto has_fraction_read = [](Cue& cue) {
+        return idle_watch(cue.director()).mentions.has_selector("fraction");
+    };
+    for (const char* name : {"FOLLOW", "FRAMING", "STATE_MACHINE", "SOUND", "SUBTITLE", "PANELS"})
+        IdleRules<Cue>(director, name).only_if({"ease"}, has_fraction_read, "nothing goes by its `fraction`");
+    IdleRules<Cue>(director).only_if(
+        {"ease"},
+        [=](Cue& cue) {
+            const bool is_plain = typeid(cue) == typeid(Cue) || cue.type().name() == "TITLE";
+            return !is_plain || has_fraction_read(cue);
+        },
+        "nothing goes by its `fraction`");
 }
 
 }  // namespace oscar

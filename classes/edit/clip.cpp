@@ -5,6 +5,7 @@
 #include "classes/edit/media.hpp"
 #include "classes/edit/segment.hpp"
 #include "classes/scene/scene.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -36,8 +37,8 @@ public:
         if (!file.is_set()) uses.push_back({scene().get(), camera().get(), share * own_area().size});
     }
 
-    void plan(double film_fps, double film_aspect) override {
-        Segment::plan(film_fps, film_aspect);
+    void plan(double film_fps, double film_aspect, double outer_rate) override {
+        Segment::plan(film_fps, film_aspect, outer_rate);
         const std::vector<Reel>& reels = director().service<Production>().reels;
         reel_.reset();
         for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
@@ -81,10 +82,22 @@ public:
             const Range shown = pace() > 0 ? Range{all.low, std::min(all.high, all.low + left)}
                                            : Range{std::max(all.low, all.high - left), all.high};
             if (left > 0)
-                soundtrack.add_part(reel_ ? reel().soundtrack : own, shown,
-                                    start + static_cast<double>(turn * frames_of_one_turn()) / fps(), pace(),
-                                    gain());
+                soundtrack.add_part(
+                    reel_ ? reel().soundtrack : own, shown,
+                    start + static_cast<double>(turn * frames_of_one_turn()) / fps() / whole_rate(),
+                    pace() * whole_rate(), gain());
         }
+    }
+
+    bool is_still_picture() const { return file.is_set() && media_.duration == 0; }
+
+    /// Nothing until it has been planned.
+    std::optional<bool> is_heard() const {
+        if (!is_listed && !is_in_panels) return std::nullopt;
+        if (gain() == 0) return true;
+        Soundtrack own;
+        add_sounds(0, own);
+        return !own.sounds.empty();
     }
 
     Slot<Ref<Scene>> scene;
@@ -165,7 +178,7 @@ private:
         return {{.area = room,
                  .paper = shown_scene().background().stops,
                  .scene = Pane::SceneMoment{*reel_, time_at(frame), lens != nullptr ? lens->serial() : 0,
-                                            overlays().value_or(!inset()), std::abs(pace())}}};
+                                            overlays().value_or(!inset()), std::abs(pace()) * whole_rate()}}};
     }
 
     std::optional<std::size_t> reel_;
@@ -198,6 +211,20 @@ void declare_clip(Director& director) {
         .slot("time_offset", &Clip::time_offset, "Added to those.", {"seconds"})
         .slot("crop", &Clip::crop, "Whether a file fills the picture. Otherwise all of it is shown.")
         .slot("gain", &Clip::gain, "How loud its sounds are.", {.limits = not_negative});
+    IdleRules<Clip>(director)
+        .only_with({"camera", "overlays"}, {"scene"})
+        .only_with({"crop"}, {"file"})
+        .only_if(
+            {"time_scale", "time_offset"}, [](Clip& clip) { return clip.follows_another(); },
+            "it has no `follows=`", "`speed=` and `from=` choose what it shows")
+        .only_if(
+            {"from", "to", "speed", "reverse", "repeat", "follows"},
+            [](Clip& clip) { return !clip.is_still_picture(); }, "it shows a still picture")
+        .only_if(
+            {"reverse"}, [](Clip& clip) { return !clip.follows_another(); },
+            "its `follows=` chooses what it shows")
+        .only_if({"gain"}, &Clip::is_heard, "it has no sound",
+                 "a track plays only at a speed of 1, with no `ease=` or `follows=`");
 }
 
 }  // namespace oscar

@@ -5,6 +5,7 @@
 #include "classes/edit/scene_runs.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/tick_cycle.hpp"
 #include "stage/production.hpp"
@@ -43,7 +44,7 @@ private:
         const auto own = std::find(segments_.rbegin(), segments_.rend(), segment);
         const auto listed_before =
             std::find_if(own + 1, segments_.rend(), [](const Segment* one) { return !one->inset(); });
-        Placement made{segment, std::llround(segment->stated_offset() * fps_), 0};
+        Placement made{segment, std::llround(segment->stated_offset() / segment->rate() * fps_), 0};
         std::int64_t limit = INT64_MAX;
         if (const Cue* before = segment->predecessor()) {
             const auto listed = std::ranges::find(segments_, before);
@@ -102,7 +103,8 @@ public:
             .on_start =
                 [&] {
                     for (const Placement& one : placed)
-                        one.segment->plan_start(static_cast<double>(one.first) / edit.fps);
+                        one.segment->plan_start(static_cast<double>(one.first) / edit.fps *
+                                                one.segment->rate());
                     for (Cue* cue : Refs<Cue>(to_value(director().heap, cues())).get()) {
                         if (dynamic_cast<Segment*>(cue) == nullptr) cue->prepare();
                     }
@@ -120,6 +122,7 @@ public:
                 [&] {
                     tick_actions().run(*this, "the tick actions");
                     Witness::call_all(director());
+                    idle_watch(director()).judge();
                     const Composition frame = compose(edit, showing());
                     if (production.makes_film) edit.frames.add(to_bytes(frame));
                     for (FilmRecorder* recorder : fed) director().send(recorder, "record!");
@@ -132,6 +135,7 @@ public:
             .on_close = [] {},
             .on_end =
                 [&] {
+                    idle_watch(director()).judge();
                     edit.charts = OverlayMember::charts_of(
                         production.looks_at_shots() ? own_overlays() : std::vector<OverlayMember*>());
                 }};
@@ -209,7 +213,8 @@ private:
         run_scenes(director(), uses, edit.size);
 
         for (Segment* segment : listed) {
-            segment->plan(edit.fps, edit.size.aspect());
+            segment->is_listed = true;
+            segment->plan(edit.fps, edit.size.aspect(), 1);
             for (const Segment* member : segment->family()) director().release(*member);
         }
         std::vector<Placement> placed = Placer(listed, edit.fps).all();
@@ -259,6 +264,12 @@ void declare_editor(Director& director) {
         .method("start!", &Editor::start, "Runs the scenes that it needs, and then its cues.")
         .method("time?", +[](Editor& self) { return self.time(); }, "Seconds since the film began.");
     editor.built().traits.start_ends_statement = true;
+    const auto is_fed = [](FilmRecorder& recorder) -> std::optional<bool> {
+        const auto* running = dynamic_cast<const Editor*>(recorder.director().schedule().scene());
+        if (running == nullptr) return std::nullopt;
+        return !is_loose(recorder) || !running->recorders.is_set();
+    };
+    IdleRules<FilmRecorder>(director).used_if(is_fed, "no editor has it among its `recorders=`");
 }
 
 }  // namespace oscar

@@ -22,9 +22,12 @@ public:
     void list_scenes(const Vec2& share, std::vector<SceneUse>& uses) const override {
         for (const auto& [clip, cell] : cells()) clip->list_scenes(share * own_area().size * cell.size, uses);
     }
-    void plan(double film_fps, double film_aspect) override {
-        Segment::plan(film_fps, film_aspect);
-        for (Segment* clip : clips().get()) clip->plan(film_fps, film_aspect);
+    void plan(double film_fps, double film_aspect, double outer_rate) override {
+        Segment::plan(film_fps, film_aspect, outer_rate);
+        for (Segment* clip : clips().get()) {
+            clip->is_in_panels = true;
+            clip->plan(film_fps, film_aspect, whole_rate());
+        }
     }
     /// Where they differ, the first one's count.
     void set_clocks(std::int64_t frame) const override {
@@ -62,10 +65,11 @@ private:
     }
 
     double natural_length() const override {
+        const auto length_of = [](const Segment* clip) { return clip->length() / clip->rate(); };
         double longest = 0;
         for (const Segment* clip : clips().get())
-            longest = std::max(longest, clip->inset() || clip->follows_another() ? 0 : clip->length());
-        return longest > 0 || clips().get().empty() ? longest : clips().get().at(0)->length();
+            longest = std::max(longest, clip->inset() || clip->follows_another() ? 0 : length_of(clip));
+        return longest > 0 || clips().get().empty() ? longest : length_of(clips().get().at(0));
     }
 
     std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {

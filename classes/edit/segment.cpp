@@ -1,6 +1,10 @@
 #include "classes/edit/segment.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "classes/scene/scene.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/values/operators.hpp"
 #include "stage/production.hpp"
@@ -88,6 +92,26 @@ void declare_segment(Director& director) {
         .slot("inset_size", &Segment::inset_size, "As a share of the picture.", {.limits = Limits{0.05, 1}})
         .slot("cast", &Segment::cast, "Overlays that are shown with it. They are not confined to its `area`.")
         .slot("label", &Segment::label, "Words at its top.");
+    const auto has_own_turn = [](Segment& one) {
+        return one.is_listed || one.is_in_panels ? std::optional(one.is_listed) : std::nullopt;
+    };
+    const auto has_actions = [](Segment& one) {
+        const Mentions& script = idle_watch(one.director()).mentions;
+        return std::ranges::any_of(
+            std::array{"start_actions", "start_action", "tick_actions", "tick_action", "end_actions",
+                       "end_action", "at", "during", "elapsed", "fraction"},
+            [&](const char* selector) { return script.has_selector(selector); });
+    };
+    IdleRules<Segment>(director)
+        .only_if({"start", "delay", "dissolve", "wipe", "wipe_from", "fade_in", "fade_out", "start_actions",
+                  "tick_actions", "end_actions"},
+                 has_own_turn, "it comes and goes with its PANELS", "set it on those")
+        .only_if({"time"}, has_actions, "the editor keeps its time",
+                 "`start=` places it, and a clip's `from=` skips a part")
+        .only_with({"wipe_from"}, {"wipe"})
+        .only_with({"inset_size"}, {"inset"})
+        .only_if(
+            {"inset_size"}, [](Segment& one) { return !one.area(); }, "its `area=` takes the place of that");
 }
 
 }  // namespace oscar

@@ -28,9 +28,10 @@ public:
     virtual std::vector<Segment*> family() { return {this}; }
     /// `share` is of the picture's sides that it is given.
     virtual void list_scenes(const Vec2& /*share*/, std::vector<SceneUse>& /*uses*/) const {}
-    /// Its scenes have run.
-    virtual void plan(double film_fps, double film_aspect) {
-        fps_ = film_fps;
+    /// Its scenes have run. `outer_rate` is that of the panels around it.
+    virtual void plan(double film_fps, double film_aspect, double outer_rate) {
+        whole_rate_ = outer_rate * rate();
+        fps_ = film_fps / whole_rate_;
         film_aspect_ = film_aspect;
     }
     std::int64_t frames() const;
@@ -61,17 +62,24 @@ public:
     Slot<Refs<OverlayMember>> cast;
     Slot<Value> label;
 
+    bool is_listed = false;  ///< Among an editor's own cues.
+    bool is_in_panels = false;
+
 protected:
     /// Its overlays go on the last. The first covers `room`.
     virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const = 0;
     /// Nothing if it can take any shape.
     virtual std::optional<double> own_aspect() const { return std::nullopt; }
+    /// Frames for each second of its own clock, which all its times are on.
     double fps() const { return fps_; }
+    /// Seconds of that clock for each of the film.
+    double whole_rate() const { return whole_rate_; }
     double film_aspect() const { return film_aspect_; }
     std::int64_t frames_in(double seconds) const { return std::llround(seconds * fps_); }
 
 private:
     double fps_ = default_fps;
+    double whole_rate_ = 1;
     double film_aspect_ = Size().aspect();
 };
 

@@ -1,5 +1,6 @@
 #include "classes/cues/cue.hpp"
 #include "classes/edit/media.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "stage/subrip.hpp"
 
@@ -128,6 +129,15 @@ void declare_sounds(Director& director) {
         .slot("burn", &SubtitleCue::burn,
               "Whether it is drawn into the picture, or is a track. With nil, a track if every file can hold "
               "one.");
+    const auto has_times = [](Sound& sound) { return sound.duration() || sound.start() != 0; };
+    IdleRules<Sound>(director)
+        .used_by_others("nothing plays it",
+                        "list it in the `cues=` of a scene or an editor, or send it `play!`")
+        .only_if(
+            {"pitch"}, [](Sound& sound) { return !sound.file.is_set(); }, "a file keeps its own pitch")
+        .only_if({"rate"}, has_times, "a sound keeps its own speed");
+    IdleRules<SubtitleCue>(director).only_if(
+        {"text"}, [](SubtitleCue& one) { return !one.file.is_set(); }, "its `file=` takes the place of that");
 }
 
 }  // namespace oscar

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "classes/edit/segment.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/values/operators.hpp"
 
@@ -68,6 +69,7 @@ private:
             const std::string lines = to_text(item) + '\n';
             for (std::string_view rest = lines; !rest.empty();) all.push_back({std::string(take_line(rest))});
         }
+        if (!subtitle().is_nil()) all.push_back({to_text(plain(subtitle()))});
         return all;
     }
 
@@ -77,7 +79,8 @@ private:
     }
 
     overlay::Content content(std::int64_t frame) const override {
-        return overlay::Roll{rows(), (static_cast<double>(frame) + 0.5) / static_cast<double>(frames())};
+        return overlay::Roll{rows(),
+                             ease((static_cast<double>(frame) + 0.5) / static_cast<double>(frames()))};
     }
 };
 
@@ -95,8 +98,11 @@ void declare_titles(Director& director) {
         .slot("background", &Title::background, "Several colours make a gradient from top to bottom.",
               {.blend = Blend::color})
         .slot("markup", &Title::markup, "Whether `_` and `^` make sub- and superscripts.");
-    const ClassBuilder<Credits> credits(
-        director, "TITLE", "Rolling credits. Its `text` is a list of lines and of (role, names) pairs.");
+    const ClassBuilder<Credits> credits(director, "TITLE",
+                                        "Rolling credits. Its `text` is a list of lines and of (role, names) "
+                                        "pairs, and a `subtitle` comes last.");
+    IdleRules<Credits>(director).never({"markup"}, "its lines are shown as they are",
+                                       "write them with signs such as ₂ and ²");
 }
 
 }  // namespace oscar

@@ -1,6 +1,7 @@
 #include "classes/materials/material.hpp"
 
 #include "classes/materials/surface_compiler.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/interpreter/code.hpp"
 #include "director/objects/class_builder.hpp"
 #include "stage/production.hpp"
@@ -102,6 +103,21 @@ void declare_material(Director& director) {
         .slot("displacement", &M::displacement, "How far a height of 1 really moves the surface.")
         .slot("wireframe", &M::wireframe, "Whether only the edges of its faces are drawn.")
         .slot("wire_radius", &M::wire_radius, "With nil, one that suits the mesh.", {.limits = positive});
+    const auto has_pattern = [](M& one) { return one.pattern() != Pattern::none; };
+    const auto has_heights = [](M& one) {
+        const std::optional<Finish>& finish = one.finish(false);
+        return finish && finish->program && finish->program->sets(SurfaceProgram::height);
+    };
+    IdleRules<M>(director)
+        .used_by_others("nothing has it as its `material=`", "")
+        .only_if({"pattern_color", "pattern_axis"}, has_pattern, "it has no `pattern=`")
+        .only_if(
+            {"pattern_size"}, [=](M& one) { return has_pattern(one) || (has_heights(one) && !one.bump()); },
+            "it has no `pattern=`")
+        .only_if({"bump", "displacement"}, has_heights, "it has no heights",
+                 "those come from a `bump_map=`, a `surface=`, or a `pattern=` such as \"dents\"")
+        .only_with({"repeats"}, {"texture", "bump_map"})
+        .only_with({"wire_radius"}, {"wireframe"});
 }
 
 }  // namespace oscar

@@ -4,6 +4,7 @@
 #include "classes/conversions.hpp"
 #include "classes/overlays/clock.hpp"
 #include "classes/scene/scene.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
 
@@ -107,6 +108,14 @@ void declare_label(Director& director) {
               "A point of its modeler; with nil, its middle. With no actor, a place in the world.")
         .slot("offset", &Callout::offset,
               "From there to the words: to the right and up, in heights of the picture.");
+    constexpr const char* by_its_point = "it stands by what it points at";
+    IdleRules<Label>(director).only_with({"unit", "decimals"}, {"clock"});
+    IdleRules<Callout>(director)
+        .never({"position"}, by_its_point, "`offset=` moves it")
+        .only_if(
+            {"corner"},
+            [](Callout& one) { return to_text(plain(one.text())).find('\n') != std::string::npos; },
+            by_its_point, "`offset=` moves it");
 }
 
 }  // namespace oscar

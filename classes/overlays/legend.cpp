@@ -2,6 +2,7 @@
 #include "classes/overlays/overlay_member.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -14,6 +15,9 @@ public:
     Legend() : OverlayMember(Corner::right, 0.028) {}
 
     bool takes_a_side() const override { return !position() && anchor_of(corner()).x != 0.5; }
+
+    /// Nothing until it has explained something.
+    mutable std::optional<bool> explains_kinds;
 
     Slot<Value> of;
     Slot<Value> title;
@@ -74,6 +78,7 @@ private:
     std::optional<overlay::Content> content() const override {
         std::optional<ColorKey> found = key();
         if (!found) return std::nullopt;
+        explains_kinds = !found->kinds.empty();
         std::copy_n(names().begin(), std::min(names().size(), found->kinds.size()), found->kinds.begin());
         for (std::size_t i = std::min(names().size(), found->kinds.size()); i-- > 0;) {
             if (!names()[i].empty() || found->kinds.size() == 1) continue;
@@ -99,6 +104,16 @@ void declare_legend(Director& director) {
               "For kinds, such as types of atom: what to call them, in order. An empty name leaves one out.")
         .slot("length", &Legend::length, "Of its bar, as a share of the picture's height.",
               {.limits = Limits{0.05, 2}});
+    // With no film, only a scene's first picture is composed.
+    const auto explains = [](bool kinds) {
+        return [kinds](Legend& one) {
+            const bool is_known = one.explains_kinds && one.director().service<Production>().looks_at_shots();
+            return is_known ? std::optional(one.explains_kinds == kinds) : std::nullopt;
+        };
+    };
+    IdleRules<Legend>(director)
+        .only_if({"names"}, explains(true), "it explains numbers, and not kinds")
+        .only_if({"length"}, explains(false), "it explains kinds, and so has no bar");
 }
 
 }  // namespace oscar

@@ -1,5 +1,6 @@
 #include "classes/edit/media.hpp"
 #include "classes/overlays/overlay_member.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -71,9 +72,16 @@ void declare_marks(Director& director) {
               {.limits = positive});
     ClassBuilder<Axes>(director, "OVERLAY", "Shows which way the scene's axes point.")
         .slot("names", &Axes::names, "Of the three.");
-    ClassBuilder<Picture>(director, "OVERLAY", "A picture such as a logo. Its `height` is the picture's own.")
+    ClassBuilder<Picture>(
+        director, "OVERLAY",
+        "A picture such as a logo. Its `height` is the picture's own, and a `color` multiplies it.")
         .slot("file", &Picture::file, &Picture::file, &Picture::set_file,
               "PNG, JPEG, SVG or any other that FFmpeg reads.");
+    IdleRules<Picture>(director).never({"font", "markup"}, "it has no words");
+    IdleRules<ScaleBar>(director).never({"markup"}, "its unit is shown as it is",
+                                        "write it with signs such as ²");
+    IdleRules<Axes>(director).never({"markup"}, "its names are shown as they are",
+                                    "write them with signs such as ₁");
 }
 
 }  // namespace oscar

@@ -1,6 +1,8 @@
 #include "classes/overlays/overlay_member.hpp"
 
+#include "classes/scene/scene.hpp"
 #include "director/director.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/clock.hpp"
 #include "director/time/schedule.hpp"
@@ -75,6 +77,19 @@ std::vector<std::shared_ptr<const Chart>> OverlayMember::charts_of(
     return charts;
 }
 
+namespace {
+
+bool is_overlay_in_use(OverlayMember& overlay) {
+    return !is_loose(overlay) || (Scene::running() != nullptr && !Scene::running()->cast.is_set());
+}
+
+std::optional<bool> has_come_to_start(OverlayMember& overlay) {
+    if (Scene::running() == nullptr && !overlay.belongs_to_editor) return std::nullopt;
+    return overlay.start() <= 0 || overlay.director().schedule().time() > overlay.start();
+}
+
+}  // namespace
+
 void declare_overlay(Director& director) {
     using O = OverlayMember;
     ClassBuilder<O>(director, "CAST_MEMBER",
@@ -101,6 +116,16 @@ void declare_overlay(Director& director) {
         .slot("markup", &O::markup,
               "Whether `_` and `^` in its own words make sub- and superscripts, as in \"CO_2\" and "
               "\"10^{-3}\".");
+    IdleRules<O>(director)
+        .used_if(is_overlay_in_use, "it is in the `cast=` of no scene and no editor")
+        .used_if(has_come_to_start, "the end comes before its `start=`",
+                 "that is counted in the scene or the editor that shows it")
+        .only_if(
+            {"fade_out"}, [](O& one) { return one.duration().has_value(); },
+            "it has no `duration=`, so it never goes")
+        .only_if(
+            {"fade"}, [](O& one) { return !one.fade_in() || (one.duration() && !one.fade_out()); },
+            "its `fade_in=` and `fade_out=` take the place of that");
 }
 
 }  // namespace oscar

@@ -1,6 +1,7 @@
 #include "classes/cast/witness.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/overlays/overlay_member.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/values/operators.hpp"
 #include "stage/geometry/geometry.hpp"
@@ -216,6 +217,9 @@ void declare_plot(Director& director) {
         .slot("size", &Plot::size, "As shares of the picture's width and height.",
               {.limits = Limits{0.05, 1}})
         .slot("future", &Plot::future, "Whether what is still to come is shown, faintly.");
+    IdleRules<Plot>(director).only_if(
+        {"x_title", "future"}, [](Plot& plot) { return plot.style() != overlay::Plot::Style::gauges; },
+        "gauges show only the present");
 }
 
 }  // namespace oscar

@@ -10,6 +10,7 @@
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/shot_composer.hpp"
 #include "classes/scene/take.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
@@ -193,6 +194,7 @@ void Scene::begin() {
         .on_close =
             [&] {
                 Witness::call_all(director());
+                idle_watch(director()).judge();
                 composer_->shoot(true);
             },
         .on_end =
@@ -261,6 +263,7 @@ void Scene::end_tick() {
     if (director().schedule().tick() == 0) let_sensors_tell(director());
     tick_actions().run(*this, "the tick actions");
     Witness::call_all(director());
+    idle_watch(director()).judge();
     if (seconds_to_next_frame() > 0) return take_shot();
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
 }
@@ -395,6 +398,20 @@ void declare_scene(Director& director) {
         .method("time?", &time_of, "Seconds since it started.")
         .method("frame?", &frame_of, "The number of its current frame, from 0.");
     scene.built().traits.start_ends_statement = true;
+    const auto has_no_cameras = [](Scene& one) {
+        const std::vector<SceneRenderer*> all = one.renderers().get();
+        return all.empty() || !all[0]->cameras.is_set();
+    };
+    IdleRules<Scene>(director)
+        .only_with({"fog_start", "fog_color"}, {"fog"})
+        .only_if(
+            {"background"},
+            [](Scene& one) { return !one.background_image() || one.background().stops.empty(); },
+            "its `background_image` covers it")
+        .only_if({"camera"}, has_no_cameras, "its renderer has `cameras=` of its own");
+    IdleRules<Take>(director).used_by_others(
+        "no scene records or shows it",
+        "give it to a scene as its `take=`, or to an actor as its `modeler=`");
 }
 
 }  // namespace oscar

@@ -1,6 +1,9 @@
 #include "classes/scene/scene_renderer.hpp"
 
+#include <algorithm>
+
 #include "classes/scene/scene.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -42,6 +45,51 @@ void complete(SceneRenderer& renderer) {
     if (Scene::running() != nullptr) Scene::running()->complete(renderer);
 }
 
+/// Nothing unless the running scene has it.
+std::optional<bool> is_first_renderer(SceneRenderer& renderer) {
+    if (Scene::running() == nullptr) return std::nullopt;
+    const std::vector<SceneRenderer*> all = Scene::running()->renderers().get();
+    return std::ranges::count(all, &renderer) > 0 ? std::optional(all[0] == &renderer) : std::nullopt;
+}
+
+/// A script may give it a `render!` of its own.
+std::optional<bool> has_work(SceneRenderer& renderer) {
+    if (renderer.type().definition || !renderer.own_selectors().empty() || !renderer.scene_file().empty())
+        return true;
+    return is_first_renderer(renderer);
+}
+
+/// By the script or by the command line, since either may be a preview of the other.
+bool may_be_final(SceneRenderer& renderer) {
+    return renderer.quality() == Quality::final || renderer.settings().quality == Quality::final;
+}
+
+bool may_be_drawn_by(const SceneRenderer& renderer, const std::string& backend) {
+    return renderer.backend() == backend || renderer.settings().renderer == backend;
+}
+
+bool may_trace_paths(SceneRenderer& renderer) {
+    return may_be_drawn_by(renderer, "RAYTRACER") && renderer.shadows();
+}
+
+void declare_idle_renderers(Director& director) {
+    constexpr const char* no_paths = "only a RAYTRACER with shadows traces paths";
+    IdleRules<SceneRenderer>(director)
+        .used_by_others("no scene lists it", "give it to a scene, as in `renderers= NAME`")
+        .used_if(has_work, "only a scene's first renderer draws")
+        .only_if({"actors", "cameras", "lights", "size", "quality", "shadows", "exposure", "outline",
+                  "outline_color", "samples", "noise", "bounces", "denoise"},
+                 is_first_renderer, "a scene's first renderer decides that for all")
+        .only_with({"outline_color"}, {"outline"})
+        .only_if({"samples", "noise", "bounces", "denoise"}, may_be_final, "its quality is not final",
+                 "give it `quality= \"final\"`, or run with --quality final")
+        .only_if({"noise", "bounces", "denoise"}, may_trace_paths, no_paths)
+        .only_if(
+            {"samples"},
+            [](SceneRenderer& one) { return may_trace_paths(one) || may_be_drawn_by(one, "GLTF"); },
+            no_paths);
+}
+
 }  // namespace
 
 void declare_renderers(Director& director) {
@@ -81,6 +129,7 @@ void declare_renderers(Director& director) {
         director, "RENDERER",
         "Draws through OpenGL, with no display. It says what it leaves out, such as shadows.", "VTK");
     const ClassBuilder<Vtk> phigs(director, "VTK", "A second name for VTK.", "PHIGS");
+    declare_idle_renderers(director);
 }
 
 }  // namespace oscar

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "classes/shapes/planned_shape.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "stage/modelling/patches.hpp"
 
 namespace oscar {
@@ -205,6 +206,8 @@ void declare_curved_shapes(Director& director) {
         .method("circle: (center, radius)", &Curve::make_circle, "Makes it a circle in x and y.")
         .remembered()
         .method("samples?", &Curve::samples, "The points that it stands for.");
+    IdleRules<Curve>(director).only_if(
+        {"knots"}, [](Curve& curve) { return !curve.closed(); }, "it is `closed`, and so its knots are even");
 }
 
 }  // namespace oscar

@@ -3,6 +3,7 @@
 #include "base/curves.hpp"
 #include "classes/conversions.hpp"
 #include "classes/shapes/planned_shape.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "stage/modelling/polygons.hpp"
 #include "stage/production.hpp"
 
@@ -191,6 +192,8 @@ void declare_drawn_shapes(Director& director) {
               "An installed family. Unless set, Inter.")
         .slot("bold", &SolidText::bold, "Whether it is bold.")
         .slot("align", &SolidText::align, "Which part of each line is at x = 0.");
+    IdleRules<Tube>(director).only_if(
+        {"capped"}, [](Tube& tube) { return !tube.closed(); }, "it is `closed`, and so has no ends");
 }
 
 }  // namespace oscar

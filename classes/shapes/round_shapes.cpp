@@ -1,4 +1,5 @@
 #include "classes/shapes/planned_shape.hpp"
+#include "director/idle/idle_rules.hpp"
 
 namespace oscar {
 namespace {
@@ -211,6 +212,15 @@ void declare_round_shapes(Director& director) {
         .slot("profile", &Revolution::profile, "Points (radius, y), or a CURVE.", a_place)
         .slot("closed", &Revolution::closed,
               "Whether the profile is a loop. Otherwise the solid reaches to the axis.");
+    constexpr const char* is_whole = "it is whole, and so has no ends to close";
+    IdleRules<Sphere>(director).only_if(
+        {"capped"}, [](Sphere& one) { return one.sweep() < 360 || one.arc() != Range{-90, 90}; }, is_whole);
+    IdleRules<Capsule>(director).only_if(
+        {"capped"}, [](Capsule& one) { return one.sweep() < 360; }, is_whole);
+    IdleRules<Torus>(director).only_if(
+        {"capped"}, [](Torus& one) { return one.sweep() < 360 || one.arc().high - one.arc().low < 360; },
+        is_whole);
+    IdleRules<Disk>(director).never({"capped"}, "it is flat");
 }
 
 }  // namespace oscar

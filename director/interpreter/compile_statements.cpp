@@ -4,6 +4,7 @@
 #include "director/functions/functions.hpp"
 #include "director/interpreter/code_generator.hpp"
 #include "director/interpreter/compiler.hpp"
+#include "director/objects/causes.hpp"
 #include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
@@ -14,6 +15,7 @@ namespace {
 Block* compile(Director& director, const std::shared_ptr<const Source>& source, std::string name,
                bool as_globals) {
     const Node body = parse_script(source);
+    director.causes().idle_watch.mentions.read(source, body);
     return director.heap.make<Block>(
         CodeGenerator(director, source, std::move(name), body).script(body, as_globals));
 }
@@ -27,11 +29,13 @@ Block* compile_script(Director& director, const std::shared_ptr<const Source>& s
 Block* compile_statement(Director& director, const std::shared_ptr<const Source>& source,
                          const Node& statement) {
     const Node body{.span = statement.span, .children = {statement}};
+    director.causes().idle_watch.mentions.read(source, body);
     return director.heap.make<Block>(CodeGenerator(director, source, source->name, body).script(body, true));
 }
 
 Block* compile_expression(Director& director, const std::shared_ptr<const Source>& source,
                           const Node& expression) {
+    director.causes().idle_watch.mentions.read(source, expression);
     return director.heap.make<Block>(
         CodeGenerator(director, source, source->name, expression).formula(expression));
 }

@@ -7,6 +7,7 @@
 #include "director/interpreter/guests.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/interpreter/tasks.hpp"
+#include "director/objects/causes.hpp"
 #include "director/objects/convert.hpp"
 #include "director/objects/unknown_selector.hpp"
 #include "director/time/schedule.hpp"
@@ -100,6 +101,9 @@ Value use_slot(Director& director, const SlotAddress& address, Suffix suffix, co
         return address.component == whole_slot ? whole
                                                : element(whole, static_cast<double>(address.component));
     };
+    IdleWatch& idle = director.causes().idle_watch;
+    changes_slot(suffix) ? idle.saw_write(*address.object, *address.slot, argument)
+                         : idle.saw_use(*address.object, address.slot);
     if (suffix == Suffix::query) return read();
     if (suffix == Suffix::index) return element(read(), argument);
     if (suffix == Suffix::bind) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "director/idle/idle_watch.hpp"
 #include "director/objects/message.hpp"
 #include "director/objects/object.hpp"
 
@@ -19,6 +20,9 @@ public:
     Cause of_message(Place place, Message message);
     Cause of_turn(const Object& doer);
     const Record& operator[](Cause cause) const { return records_[cause]; }
+
+    /// Finds those that come to nothing.
+    IdleWatch idle_watch{*this};
 
 private:
     static constexpr Cause by_console = by_correction + 1;

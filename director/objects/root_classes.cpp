@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/tasks.hpp"
+#include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/explanation.hpp"
 #include "director/objects/reference_manual.hpp"
@@ -19,6 +20,7 @@ Value make_and_initialise(Object& model, const std::string& name) {
     Director& director = model.director();
     Object& made = director.make(model, name);
     made.is_script_made = true;
+    director.causes().idle_watch.saw_made(made);
     const std::vector<Block*>& initialisers = made.type().traits.initialisers;
     if (dynamic_cast<Class*>(&model) == nullptr || initialisers.empty()) return &made;
     return run_in_turn(director.heap, {initialisers.begin(), initialisers.end()}, &made);

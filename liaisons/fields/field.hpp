@@ -102,6 +102,8 @@ protected:
     FieldInfo field_named(const Word& name, bool in_whole_run) const override;
 
 private:
+    friend void declare_field(Director& director);
+
     const Format& format() const override;
     DataName open(const DataName& data) override;
 

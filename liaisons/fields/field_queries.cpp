@@ -1,7 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/shapes/wearers.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 #include "liaisons/fields/field_operations.hpp"
@@ -191,6 +196,37 @@ void declare_field(Director& director) {
         .method("unit: (quantity, unit)", &F::set_unit, "Gives it a unit.")
         .remembered()
         .method("unit_of: quantity", &F::unit_of, "That unit, which the parts of a field share.");
+    const auto is_more_than_a_source = [](F& one) {
+        return !wearers_of(one.director(), one).empty() ||
+               std::ranges::none_of(one.director().kept<F>(),
+                                    [&](const F* other) { return other->source().get() == &one; });
+    };
+    const auto when_drawn = [](bool (*acts)(F&)) {
+        return [acts](F& one) {
+            return std::ranges::any_of(wearers_of(one.director(), one), &Actor::is_shown)
+                       ? std::optional(acts(one))
+                       : std::nullopt;
+        };
+    };
+    IdleRules<F>(director)
+        .only_with({"warp_scale", "warp_share", "phase"}, {"warp_by"})
+        .only_if(
+            {"alive_by"}, [](F& one) { return one.source().get() == nullptr; },
+            "only the one that has the file decides that")
+        .only_if({"ghost", "surface", "edges", "edge_color", "edge_radius", "radius", "crease_angle"},
+                 is_more_than_a_source, "no actor shows it, and those that are `of=` it have their own")
+        .only_if({"surface", "edges", "edge_color", "edge_radius", "crease_angle"},
+                 when_drawn([](F& one) { return one.outline().dimensions >= 4; }), "it has no faces",
+                 "`radius=` is that of its lines and points")
+        .only_if({"radius"}, when_drawn([](F& one) { return one.outline().dimensions % 4 != 0; }),
+                 "it has no lines or lone points", "`edge_radius=` is that of its edges")
+        .only_if(
+            {"edge_color"}, [](F& one) { return one.edges() != EdgeStyle::none || !one.surface(); },
+            "it has no `edges=`")
+        .only_if(
+            {"edge_radius"},
+            [](F& one) { return one.edges() != EdgeStyle::none || !one.surface() || one.ghost(); },
+            "it has no `edges=`");
 }
 
 }  // namespace oscar

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 #include "liaisons/fields/field_operations.hpp"
@@ -208,6 +209,9 @@ void declare_flow_modelers(Director& director) {
         .slot("interval", &Tracers::interval,
               "From one release to the next. With nil, to suit the flow's speed.",
               {"the data's own unit", positive});
+    IdleRules<Seeded>(director).only_if(
+        {"count"}, [](Seeded& one) { return one.seeds().points.empty() || one.from(); },
+        "its `seeds=` say how many there are");
 }
 
 }  // namespace oscar

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 
@@ -29,8 +30,8 @@ public:
     }
 
     std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override {
-        return edges() != EdgeStyle::none ? FieldModeler::trimmings(main, actor_has_color)
-                                          : std::vector<Instance>();
+        return edges() != EdgeStyle::none || ghost() ? FieldModeler::trimmings(main, actor_has_color)
+                                                     : std::vector<Instance>();
     }
 
     std::optional<ColorKey> color_key(bool /*actor_has_color*/) const override {
@@ -88,6 +89,11 @@ void declare_volume(Director& director) {
         .slot("resolution", &Volume::resolution,
               "A mesh that is no even grid is sampled at so many points along its longest side.",
               {.limits = Limits{2, 1024}});
+    const auto has_creases = [](Volume& one) { return one.edges() == EdgeStyle::feature || one.ghost(); };
+    IdleRules<Volume>(director)
+        .only_if(
+            {"surface"}, [](Volume& one) { return one.edges() != EdgeStyle::none; }, "it has no surface")
+        .only_if({"crease_angle"}, has_creases, "it has no surface");
 }
 
 }  // namespace oscar

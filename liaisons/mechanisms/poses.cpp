@@ -2,6 +2,7 @@
 
 #include "classes/cast/camera.hpp"
 #include "classes/data/liaison.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/file_liaison.hpp"
 #include "liaisons/mechanisms/pose_log.hpp"
@@ -158,6 +159,9 @@ void declare_poses(Director& director) {
               "With nil, as the header says, or else w last.")
         .method("position?", &Poses::position, "The logged position at `time`.")
         .method("quaternion?", &Poses::quaternion, "The logged rotation at `time`, as (w, x, y, z).");
+    IdleRules<Poses>(director).only_if(
+        {"camera_axes"}, [](Poses& one) { return dynamic_cast<Camera*>(one.actor().get()) != nullptr; },
+        "it moves no camera");
 }
 
 }  // namespace oscar

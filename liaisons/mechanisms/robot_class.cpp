@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/mechanisms/robot.hpp"
 
@@ -84,6 +85,19 @@ void declare_robot(Director& director) {
               {own_units})
         .method("type?", &type_of, "As the URDF file names it.")
         .method("limits?", &limits_of, "(low, high), or nil.");
+    std::vector<std::string> numbered;
+    for (int joint = 0; joint <= R::most_numbered_joints; ++joint)
+        numbered.push_back(fmt::format("joint_{}", joint));
+    IdleRules<R>(director)
+        .only_with(std::move(numbered), {"transfile"})
+        .only_with({"columns"}, {"motion"})
+        .only_if(
+            {"goal_quaternion"}, [](R& robot) { return robot.chosen_goal.is_set(); }, "it has no `goal=`")
+        .only_if(
+            {"position", "orientation", "quaternion", "scale", "parent", "color", "opacity", "material",
+             "visible"},
+            [](R& robot) { return !robot.transfile.is_set(); },
+            "with a `transfile=` it only moves other actors", "set it on those");
 }
 
 }  // namespace oscar

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/notices.hpp"
 #include "director/director.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "liaisons/particles/chemistry/elements.hpp"
 #include "liaisons/particles/chemistry/secondary_structure.hpp"
 #include "liaisons/particles/particles.hpp"
@@ -224,6 +227,50 @@ std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_
     outline.geometry.operations = {{"cell", {0.004 * cell.radius()}}};
     instances.push_back(std::move(outline));
     return instances;
+}
+
+void declare_idle_particles(Director& director) {
+    using P = Particles;
+    using enum ParticleStyle;
+    const auto has_sticks = [](const P& one) {
+        return one.style() == sticks || one.style() == ball_and_stick;
+    };
+    const auto has_radii = [](P& one) {
+        return one.style() != sticks && one.style() != cartoon && one.style() != none;
+    };
+    const auto has_sizes = [](P& one) {
+        if (one.size_by()) return true;
+        const std::vector<std::string> names = one.field_names();
+        return std::ranges::count(names, "radius") + std::ranges::count(names, "diameter") > 0;
+    };
+    // Bonds also keep molecules whole, and those that are `of=` it go by its.
+    const auto has_bonds = [=](P& one) {
+        return std::ranges::any_of(one.director().kept<P>(), [&](const P* other) {
+            const bool is_kin =
+                other == &one || other->source().get() != nullptr || one.source().get() != nullptr;
+            return (is_kin && (other->whole() || other->center_on() || other->fit())) ||
+                   ((other == &one || other->source().get() != nullptr) && has_sticks(*other));
+        });
+    };
+    IdleRules<P>(director)
+        .only_if(
+            {"topology", "elements", "unwrap", "whole", "center_on", "fit", "reference", "smooth"},
+            [](P& one) { return one.source().get() == nullptr; },
+            "only the one that has the file decides that")
+        .only_if(
+            {"reference"}, [](P& one) { return one.fit().has_value(); }, "it has no `fit=`")
+        .only_if({"bond_length", "bonds_from"}, has_bonds, "its `style=` has no sticks")
+        .only_if({"stick_radius"}, has_sticks, "its `style=` has no sticks")
+        .only_if(
+            {"probe_radius"}, [](P& one) { return one.style() == surface; },
+            "its `style=` is not \"surface\"")
+        .only_if({"radius", "size_by", "size_range", "radius_range"}, has_radii,
+                 "its `style=` has no spheres")
+        .only_if(
+            {"radius_scale"}, [](P& one) { return one.style() != none; }, "its `style=` is \"none\"")
+        .only_if({"size_range", "radius_range"}, has_sizes, "it has no `size_by=`")
+        .only_with({"arrow_scale", "arrow_radius", "arrow_color"}, {"arrows"})
+        .only_with({"box_color"}, {"box"});
 }
 
 }  // namespace oscar

@@ -5,6 +5,7 @@
 #include "classes/scene/scene.hpp"
 #include "classes/shapes/compounds.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/objects/restatement.hpp"
 
 namespace oscar {
 
@@ -22,6 +23,12 @@ void Body::on_made() {
 void Body::trace(Tracer& tracer) const {
     Object::trace(tracer);
     actor.trace(tracer);
+}
+
+void Body::restate(Restatement& restatement) const {
+    // That only tells how its actor was moved. If it were set, the body would keep going.
+    if (is_kinematic() && motion_as_shown == motion() && coasting == Motion())
+        restatement.left_out.insert(restatement.left_out.end(), {"velocity", "angular_velocity"});
 }
 
 std::vector<Part> Body::parts() const {
@@ -231,7 +238,8 @@ void declare_body(Director& director) {
               {"1/s", not_negative})
         .slot("static", &B::is_static_, "Whether it stays wherever its actor is put.")
         .slot("kinematic", &B::is_kinematic,
-              "Whether cues or liaisons move its actor, and it pushes others on the way.")
+              "Whether only cues, liaisons or its own `velocity` move its actor, and it pushes others on the "
+              "way.")
         .slot("may_sleep", &B::may_sleep_,
               "Whether it costs no time once it has lain still for half a second.")
         .slot("group", &B::group_, "A name that other bodies can list in `ignores`.")

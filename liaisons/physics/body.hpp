@@ -18,6 +18,7 @@ public:
     std::string description() const override;
     void on_made() override;
     void trace(Tracer& tracer) const override;
+    void restate(Restatement& restatement) const override;
 
     bool is_dynamic() const;
     /// An error, with the actor's name, if it cannot be simulated. `scale` is the actor's, in the world.
@@ -40,6 +41,7 @@ public:
     bool has_impulse_in_slots = false;  ///< `velocity` shows `added_impulse` already.
     /// As the world last left it, and changed since by impulses alone.
     std::optional<Motion> motion_as_shown;
+    Motion coasting;  ///< What a script has given it while it was kinematic.
     Slot<bool> is_asleep;
     Slot<Vec3> gravity{Vec3(0, -9.81, 0)};  ///< Of the world that it was last in.
 
@@ -47,6 +49,7 @@ public:
 
 private:
     friend void declare_body(Director& director);
+    friend void declare_idle_bodies(Director& director);
 
     /// Its mass as it stands in the world; nothing if it has no actor or is not dynamic.
     std::optional<MassProperties> mass_in_world() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 
@@ -232,6 +233,15 @@ void declare_joints(Director& director) {
         .alias("rest", "rest_length")
         .method("length?", &J::position, "Its present length.")
         .method("rate?", &J::rate, "How fast that changes.");
+    IdleRules<J>(director)
+        .only_if(
+            {"motor_strength"}, [](J& joint) { return !joint.motor_speed_().empty(); },
+            "it has no `motor_speed=`")
+        .only_if(
+            {"rest", "rest_length"}, [](J& joint) { return joint.stiffness_() > 0; },
+            "it has no `stiffness=`")
+        .only_if(
+            {"collide"}, [](J& joint) { return joint.actors()[1] != nullptr; }, "it holds only one actor");
 }
 
 }  // namespace oscar

@@ -26,6 +26,18 @@ void put(Actor& actor, const Pose& pose, const Vec3& scale) {
     if (local.rotation != actor.quaternion()) actor.set_quaternion(local.rotation);
 }
 
+/// Takes a kinematic body's actor on at the velocity that it has been given.
+void coast(Actor& actor, const Motion& motion, double seconds) {
+    if (motion == Motion() || actor.position.is_bound() || actor.rotation.is_bound()) return;
+    const auto [pose, scale] = pose_and_scale(actor.world_transform());
+    const Vec3 turn = glm::degrees(motion.spin) * seconds;
+    const Quat rotation =
+        turn != Vec3(0)
+            ? glm::normalize(rotation_about(glm::normalize(turn), glm::length(turn)) * pose.rotation)
+            : pose.rotation;
+    put(actor, {pose.position + motion.velocity * seconds, rotation}, scale);
+}
+
 }  // namespace
 
 void Stagehand::carry_in(Actor& actor, double from, double to) {
@@ -46,9 +58,15 @@ void Stagehand::carry_in(Actor& actor, double from, double to) {
     RigidBody& rigid = *link.rigid;
 
     const bool is_steered = body != nullptr && (body->is_kinematic() || actor.is_carried());
-    actor.drawn_transform = is_steered && !actor.is_carried() ? std::optional(transform) : std::nullopt;
+    const bool is_kinematic = is_steered && !actor.is_carried();
+    if (body != nullptr && (!is_kinematic || body->motion_as_shown != body->motion()))
+        body->coasting = is_kinematic ? body->motion() : Motion();
+    // Whatever has just moved its actor has the say.
+    if (is_kinematic && (is_new || own_pose(actor) == link.as_left)) coast(actor, body->coasting, to - from);
+    const Mat4 goal = is_kinematic ? actor.world_transform() : transform;
+    actor.drawn_transform = is_kinematic ? std::optional(goal) : std::nullopt;
     if (is_steered) {
-        rigid.steer(pose, from, to);
+        rigid.steer(pose_and_scale(goal).first, from, to);
     } else if (!is_new && (rigid.build.is_dynamic ? own_pose(actor) != link.as_left
                                                   : pose != rigid.goal() || rigid.is_moving())) {
         rigid.teleport(pose);
@@ -120,7 +138,9 @@ void Stagehand::carry_out(Link& link, double fraction, double missing_seconds) {
     body.is_asleep.set(rigid.is_asleep());
     if (rigid.build.is_dynamic && !has_slept)
         put(*link.actor, rigid.pose_at(rigid.is_asleep() ? 1 : fraction), link.scale);
-    body.show_motion(rigid.motion_at(rigid.build.is_dynamic && !rigid.is_asleep() ? fraction : 1));
+    body.show_motion(body.coasting != Motion()
+                         ? body.coasting
+                         : rigid.motion_at(rigid.build.is_dynamic && !rigid.is_asleep() ? fraction : 1));
     link.as_left = own_pose(*link.actor);
 }
 

@@ -1,4 +1,5 @@
 #include "classes/scene/scene.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/clock.hpp"
 #include "liaisons/physics/stagehand.hpp"
@@ -138,6 +139,10 @@ void declare_world(Director& director) {
                 "A TOUCH for each pair that pressed on each other since the last tick.")
         .method("energy?", &World::energy, "That of all its bodies and springs.")
         .method("momentum?", &World::momentum, "That of all its bodies.");
+    IdleRules<World>(director).only_if(
+        {"gravity", "step", "iterations"},
+        [](World& world) { return world.director().service<Production>().has_bodies; },
+        "no actor has a `body=`");
 }
 
 }  // namespace oscar

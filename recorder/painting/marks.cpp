@@ -1,9 +1,21 @@
 #include <algorithm>
+#include <cmath>
 
 #include "base/round_numbers.hpp"
 #include "recorder/painting/widgets.hpp"
 
 namespace oscar {
+namespace {
+
+Image dyed(Image image, const Color& dye) {
+    for (std::size_t i = 0; i < image.pixels.size(); ++i) {
+        if (const auto channel = static_cast<int>(i % Image::channels); channel < 3)
+            image.pixels[i] = static_cast<std::uint8_t>(std::lround(image.pixels[i] * dye.rgb[channel]));
+    }
+    return image;
+}
+
+}  // namespace
 
 Widget widget_of(const overlay::ScaleBar& bar, const Pen& pen, const Vec2& /*anchor*/) {
     if (!pen.job.camera) return {};
@@ -52,7 +64,8 @@ Widget widget_of(const overlay::Picture& picture, const Pen& pen, const Vec2& /*
     return {size, [&picture, size](const Pen& with) {
                 const glm::ivec2 pixels =
                     glm::clamp(glm::round(size * with.zoom), 1.0, 1.0 * Size::longest_side);
-                with.picture(with.job.picture(picture.path, {pixels.x, pixels.y}), size);
+                const Image& image = with.job.picture(picture.path, {pixels.x, pixels.y});
+                with.dye ? with.picture(dyed(image, *with.dye), size) : with.picture(image, size);
             }};
 }
 

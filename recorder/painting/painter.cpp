@@ -141,6 +141,7 @@ private:
         pen.ink = one.color.value_or(Color::from_hex(is_light(pen.paper) ? 0x262C36 : 0xF2F4F7));
         pen.size = one.height * page_height;
         pen.font = one.font;
+        pen.dye = one.color;
         const bool is_title = std::holds_alternative<overlay::Card>(one.content) ||
                               std::holds_alternative<overlay::Roll>(one.content);
         pen.has_halo = !one.has_plate && !paper.empty() && !is_title;

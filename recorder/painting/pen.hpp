@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 
 #include "base/hash.hpp"
@@ -86,7 +87,8 @@ public:
     std::string font;
     Color ink;
     Color paper;
-    bool has_halo = false;  ///< Lets words be read over anything.
+    bool has_halo = false;     ///< Lets words be read over anything.
+    std::optional<Color> dye;  ///< It multiplies pictures.
 
 private:
     void use(const Color& color, double opacity = 1) const;

@@ -136,15 +136,6 @@ std::vector<Statements> trials_for(const Class& type) {
     return all;
 }
 
-std::vector<std::string> classes_to_try() {
-    QuietSession declarations;
-    std::vector<std::string> names;
-    for (const Class* type : declarations.director().classes()) {
-        if (type->traits.make != nullptr) names.push_back(type->name());
-    }
-    return names;
-}
-
 class EverySelector : public ClassTrial, public testing::WithParamInterface<std::string> {
 protected:
     /// Sends them one after another to one object, and then to a deleted one. Gives those that are no error.

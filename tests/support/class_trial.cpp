@@ -111,10 +111,20 @@ const std::map<std::string, std::string>& settings() {
 
 }  // namespace
 
+std::vector<std::string> classes_to_try() {
+    QuietSession declarations;
+    std::vector<std::string> names;
+    for (const Class* type : declarations.director().classes()) {
+        if (type->traits.make != nullptr) names.push_back(type->name());
+    }
+    return names;
+}
+
 void ClassTrial::SetUp() {
     Workspace::SetUp();
     ASSERT_EQ(shell("cp -r '" + source_path("tests/samples") +
-                    "'/* . && ffmpeg -v error -f lavfi -i testsrc=16x16 -frames:v 1 card.png")
+                    "'/* . && ffmpeg -v error -f lavfi -i testsrc=16x16 -frames:v 1 card.png -f lavfi -i "
+                    "sine=d=0.3 -map 1 tone.wav")
                   .status,
               0);
     write("particles/run.dump", "2\n\nC 0 0 0\nO 1.2 0 0\n2\n\nC 0 2 0\nO 1.2 2 1\n");
@@ -127,24 +137,28 @@ void ClassTrial::SetUp() {
     write("grid.vtk", grid);
 }
 
+std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache) {
+    Session& session = quiet.session;
+    Notices& notices = quiet.notices;
+    const FrameOf frame_of = [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); };
+    FrameClerk clerk(cache, notices);
+    Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
+    FilmRecord record{.frames = cut.frames(), .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
+    StretchRecorder recorder;
+    if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
+    pipeline.run(cut.frames(), frame_of, recorder, &record);
+    return recorder.film;
+}
+
 std::optional<std::string> ClassTrial::film_of(const std::string& script, const std::string& cache) {
     try {
         QuietSession quiet(cache);
         Session& session = quiet.session;
-        Notices& notices = quiet.notices;
         session.production.overrides = {.size = Size{48, 36}, .fps = 10};
         session.run(std::make_shared<Source>(Source{"test.osc", script}));
-        const Cut cut(session.production, notices);
+        const Cut cut(session.production, quiet.notices);
         if (cut.frames() > 40) return std::nullopt;
-        const FrameOf frame_of = [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); };
-        FrameClerk clerk(cache, notices);
-        Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
-        FilmRecord record{.frames = cut.frames(),
-                          .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
-        StretchRecorder recorder;
-        if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
-        pipeline.run(cut.frames(), frame_of, recorder, &record);
-        return recorder.film;
+        return pixels_of(quiet, cut, cache);
     } catch (const Error& error) {
         last_error = error.report();
         return std::nullopt;

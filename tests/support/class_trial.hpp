@@ -6,9 +6,13 @@
 #include "director/objects/class.hpp"
 #include "tests/support/workspace.hpp"
 
+namespace oscar {
+class Cut;
+}
+
 namespace oscar::test {
 
-/// One that is safe, soon stopped, and tells nobody anything.
+/// One that is safe, soon stopped, and keeps what it has to say.
 struct QuietSession {
     explicit QuietSession(const std::string& cache = "")
         : session(output, notices, {.safe = true, .most_steps = 100'000}, cache) {}
@@ -16,9 +20,13 @@ struct QuietSession {
 
     std::ostringstream printed;
     Output output{printed};
-    Notices notices{[](const std::string&) {}};
+    std::string told;
+    Notices notices{[this](const std::string& text) { told += text; }};
     Session session;
 };
+
+/// The names of those that have objects.
+std::vector<std::string> classes_to_try();
 
 /// For tests that go through the class declarations. Its folder holds the files that the settings need.
 class ClassTrial : public Workspace {
@@ -31,6 +39,7 @@ protected:
     static std::string script_for(const Class& type, const std::string& change);
     /// Its pixels. Nothing if the script fails, or its film is not short.
     std::optional<std::string> film_of(const std::string& script, const std::string& cache);
+    static std::string pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache);
     /// Those get the same shot as the ray tracer, and need other programs.
     static bool is_other_renderer(const Class& type);
 
