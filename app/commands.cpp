@@ -136,6 +136,8 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
         session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
     line.listens || line.is_realtime ? run_live(script, line, session, console, ahead) : session.run(script);
     ahead.stop();
+    if (const std::optional<Error> warning = idle_quality(line, idle_watch(session.director).mentions))
+        session.director.notices.warn(*warning);
     std::cout.flush();
     std::int64_t frames = 0;
     FrameCounts counts;

@@ -15,7 +15,8 @@ namespace oscar {
     X(camera_moves) X(play) X(script) X(event) X(reflection) X(liaison)  \
     X(agent) X(constraint) X(solver) X(mount) X(activity) X(state)       \
     X(state_machine) X(sensor) X(framing) X(controls) X(keymap)          \
-    X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds)
+    X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds) \
+    X(idle_looks)
 // clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);

@@ -4,10 +4,15 @@
 
 #include <algorithm>
 
+#include "director/idle/mentions.hpp"
 #include "renderers/external/scene_files.hpp"
 
 namespace oscar {
 namespace {
+
+std::string why_undrawn(const CommandLine& line) {
+    return fmt::format("`{}` holds the scene itself, and nothing is drawn for it", line.output);
+}
 
 /// What a command line sets out to do, as far as options bear on that.
 class Purpose {
@@ -19,8 +24,7 @@ public:
         using enum CommandLine::Command;
         if (option == "--output")
             return first_of({unless(is({film, still, prompt, studio}) || exports()), with_no_film()});
-        if (option == "--size" || option == "--fps") return unless(runs_scenes());
-        if (option == "--quality") return first_of({unless(runs_scenes()), with_plain_scene_file()});
+        if (option == "--size" || option == "--fps" || option == "--quality") return unless(runs_scenes());
         if (option == "--renderer") return why_nothing_is_drawn();
         if (option == "-D" || option == "--max-steps") return unless(runs_scenes());
         if (option == "--threads") return unless(reads_data() || exports());
@@ -73,16 +77,10 @@ private:
         const bool is_heeded = line_.no_film && line_.command != CommandLine::Command::studio && !exports();
         return is_heeded ? "with --no-film nothing is drawn or written" : "";
     }
-    /// A .rib file states its samples, and at draft quality an actor may have another modeler.
-    std::string with_plain_scene_file() const {
-        const bool is_plain = writes_scene_file() && FilmFile{line_.output}.extension() != ".rib";
-        return is_plain && line_.overrides.quality == Quality::final ? why_nothing_is_drawn() : "";
-    }
 
     std::string why_nothing_is_drawn() const {
         using enum CommandLine::Command;
-        if (writes_scene_file())
-            return fmt::format("`{}` holds the scene itself, and nothing is drawn for it", line_.output);
+        if (writes_scene_file()) return why_undrawn(line_);
         return first_of({unless(is({film, still, prompt, studio})), is({prompt}) ? "" : with_no_film()});
     }
 
@@ -115,6 +113,15 @@ std::vector<Error> idle_options(const CommandLine& line) {
         warnings.emplace_back(fmt::format(
             "`{}` has no effect: --markdown, --man and --completion print the whole", line.help_topic[0]));
     return warnings;
+}
+
+std::optional<Error> idle_quality(const CommandLine& line, const Mentions& script) {
+    // A .rib file states its samples, and a .pov file has a lens only above draft quality.
+    const std::string ending = FilmFile{line.output}.extension();
+    if (!line.overrides.quality || !is_scene_file(line.output) || ending == ".rib" ||
+        script.has_selector("draft_modeler") || (ending == ".pov" && script.has_selector("aperture")))
+        return std::nullopt;
+    return Error("--quality has no effect: " + why_undrawn(line));
 }
 
 }  // namespace oscar

@@ -1,14 +1,9 @@
 #include "classes/cast/actor.hpp"
 
-#include <typeinfo>
 #include <unordered_set>
 
 #include "base/archive.hpp"
 #include "classes/behaviour/containers.hpp"
-#include "classes/data/liaison.hpp"
-#include "classes/scene/scene.hpp"
-#include "classes/scene/scene_renderer.hpp"
-#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 
 namespace oscar {
@@ -245,35 +240,6 @@ Quat world_quaternion(Actor& actor) {
     return turn;
 }
 
-bool has_heirs(const Actor& actor) {
-    return std::ranges::any_of(actor.director().kept<Actor>(), [&](const Actor* other) {
-        return !other->parent().is_unmade() && other->parent().get() == &actor && other->inherits();
-    });
-}
-
-/// Subclasses such as FLOOR have shapes of their own.
-bool has_a_look(Actor& actor) {
-    return typeid(actor) != typeid(Actor) || !actor.parts().empty() ||
-           actor.draft_modeler().get() != nullptr || has_heirs(actor);
-}
-
-std::optional<bool> shows_own_color(Actor& actor) {
-    const auto* data = dynamic_cast<const Liaison*>(actor.modeler().get());
-    if (data == nullptr) return true;
-    if (Scene::running() == nullptr || !data->is_seen_among(Scene::running()->cast_of<Actor>()))
-        return std::nullopt;
-    return !actor.modeler().get()->color_key(true) || has_heirs(actor);
-}
-
-bool is_actor_in_use(Actor& actor) {
-    const Scene* scene = Scene::running();
-    return !is_loose(actor) ||
-           (scene != nullptr &&
-            (!scene->cast.is_set() || std::ranges::count(scene->cast_of<Actor>(), &actor) > 0 ||
-             std::ranges::any_of(scene->renderers().get(),
-                                 [](const SceneRenderer* one) { return one->actors.is_set(); })));
-}
-
 }  // namespace
 
 void declare_actor(Director& director) {
@@ -333,12 +299,6 @@ void declare_actor(Director& director) {
         .method("add_mount: (name, place)", &add_mount, "Gives it a MOUNT: a named place to hold an actor.")
         .method("mount: name", &mount_of, "One of its mounts.")
         .method("mounts?", &mount_names, "Their names.");
-    IdleRules<Actor>(director)
-        .used_if(is_actor_in_use, "no scene has it in its `cast=`")
-        .only_with({"inherits"}, {"parent"})
-        .only_if({"color", "opacity", "material"}, has_a_look, "it has no `modeler=`",
-                 "its children take its look if they have `inherits= true`")
-        .only_if({"color"}, shows_own_color, "its modeler's `color_by=` colours it");
 }
 
 }  // namespace oscar

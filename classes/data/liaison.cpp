@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/time/schedule.hpp"
@@ -189,6 +190,13 @@ void declare_liaison(Director& director) {
         .method("times?", &all_times, "The time of each step.")
         .method("duration?", &duration_of, "From the first step to the last, in the data's own unit.")
         .method("tick!", &Liaison::tick, "Shows the state at `time`, then advances `time` by one tick.");
+    const auto has_driver = [](Liaison& one) {
+        return one.leader.is_set() || one.is_played() || one.left_by_play ||
+               one.director().schedule().is_enrolled(one) ||
+               idle_watch(one.director()).mentions.has_selector("tick");
+    };
+    IdleRules<Liaison>(director).only_if({"time_scale", "time_offset"}, has_driver,
+                                         "it has no `follows=`, and no PLAY drives it");
 }
 
 }  // namespace oscar

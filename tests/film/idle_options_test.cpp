@@ -149,6 +149,7 @@ TEST_F(Options, ThatDoNothingGetAWarningAndTheRunGoesOn) {
          {std::pair("-o a.mp4 --no-film", "-o has no effect: with --no-film nothing is drawn or written"),
           {"-o a.glb --renderer povray",
            "--renderer has no effect: `a.glb` holds the scene itself, and nothing is drawn for it"},
+          {"-o a.glb --quality draft", "--quality has no effect: `a.glb` holds the scene itself"},
           {"--no-film --follow",
            "--follow has no effect: it is for a data file, and a script follows one with `growing_file=`"},
           {"--no-film --cache c --no-cache", "--cache has no effect: --no-cache overrides it"}}) {

@@ -34,6 +34,10 @@ TEST_F(IdleSlots, GetAWarningWhereTheyWereSet) {
                 HasSubstr("test.osc:2:22: warning: `focus=` has no effect"));
     EXPECT_THAT(told("CAMERA new: eye;\nMOVE new! target= eye slot= 'focus' from= 2 to= 3 start!;"),
                 HasSubstr("test.osc:3:6: warning: `focus=` has no effect"));
+    EXPECT_THAT(told("ARROW new! material= 'wireframe';"), HasSubstr("`material=` has no effect"));
+    EXPECT_THAT(told("box color= 'red' material= [MATERIAL new! color= 'blue'];"),
+                HasSubstr("`color=` has no effect on an unnamed MATERIAL"));
+    EXPECT_THAT(told("ACTOR new: group color= 'red'; box parent= group;"), HasSubstr("`inherits= true`"));
     EXPECT_THAT(told("box body= [BODY new! group= 'boxes' ignores= ('boxes', 'boxs')];"),
                 HasSubstr("no body is in the group \"boxs\""));
 }
@@ -91,7 +95,7 @@ TEST_F(IdleSlots, AClipsRateIsThatOfItsWholeClock) {
     EXPECT_EQ(printed("EDITOR new: film fps= 4 cues= ([TITLE new! duration= 1],"
                       "[TITLE new! duration= 2 rate= 2 start_actions= { print(film.time); }]) start!; "
                       "print(film.time);"),
-              "1\n2\n");
+              "1\n2");
 }
 
 TEST_F(IdleSlots, ATrailIsPlacedAsAnActorIs) {
@@ -133,7 +137,7 @@ TEST_F(IdleSlots, AKinematicBodyThatACueHasMovedStopsWithTheCue) {
     EXPECT_EQ(printed("ACTOR new: ram modeler= [BOX new!] body= [BODY new! kinematic= true];"
                       "SCENE new! fps= 4 cues= [MOVE new! target= ram slot= 'position.x' to= 2] start!;"
                       "SCENE new! fps= 4 duration= 1 start!; print(ram.position.x);"),
-              "2\n");
+              "2");
 }
 
 }  // namespace

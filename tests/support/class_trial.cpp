@@ -122,11 +122,13 @@ std::vector<std::string> classes_to_try() {
 
 void ClassTrial::SetUp() {
     Workspace::SetUp();
-    ASSERT_EQ(shell("cp -r '" + source_path("tests/samples") +
-                    "'/* . && ffmpeg -v error -f lavfi -i testsrc=16x16 -frames:v 1 card.png -f lavfi -i "
-                    "sine=d=0.3 -map 1 tone.wav")
-                  .status,
-              0);
+    ASSERT_EQ(
+        shell(
+            "cp -r '" + source_path("tests/samples") +
+            "'/* . && ffmpeg -v error -f lavfi -i testsrc=16x16 -f lavfi -i sine=d=0.3 -frames:v 1 card.png "
+            "-frames:v 1 -vf negate other.png tone.wav")
+            .status,
+        0);
     write("particles/run.dump", "2\n\nC 0 0 0\nO 1.2 0 0\n2\n\nC 0 2 0\nO 1.2 2 1\n");
     std::string grid =
         "# vtk DataFile Version 3.0\ngrid\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 3 3 3\nORIGIN 0 0 "
