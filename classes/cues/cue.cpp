@@ -306,6 +306,20 @@ void declare_cue(Director& director) {
     const auto has_fraction_read = [](Cue& cue) {
         return idle_watch(cue.director()).mentions.has_selector("fraction");
     };
+    const auto waits_for_start = [](Cue& cue) -> std::optional<bool> {
+        const Director& own = cue.director();
+        // An editor and a sequence choose the moment themselves, and count both.
+        if (cue.in_sequence_ || cue.stated_offset() == 0 || cue.type().builds_on(*own.find_class("SEGMENT")))
+            return true;
+        return own.schedule().is_enrolled(cue) ? std::optional(!cue.forced_start_) : std::nullopt;
+    };
+    IdleRules<Cue>(director)
+        .only_if({"start", "delay"}, waits_for_start, "`start!` starts it at once",
+                 "list it in a scene's `cues=` or in a SEQUENCE, where it waits")
+        .only_if(
+            {"start"},
+            [](Cue& cue) { return cue.in_sequence_ || cue.start_() == 0 || cue.predecessor() == nullptr; },
+            "it comes `after:` another", "`delay=` adds a pause");
     for (const char* name : {"FOLLOW", "FRAMING", "STATE_MACHINE", "SOUND", "SUBTITLE", "PANELS"})
         IdleRules<Cue>(director, name).only_if({"ease"}, has_fraction_read, "nothing goes by its `fraction`");
     IdleRules<Cue>(director).only_if(

@@ -133,7 +133,11 @@ public:
 private:
     static Pen pen_for(const Overlay& one, Pen pen) {
         const std::vector<Color>& paper = pen.job.paper;
-        const double down = one.position ? one.position->y : std::lerp(0.08, 0.92, anchor_of(one.corner).y);
+        const auto* label = std::get_if<overlay::Label>(&one.content);
+        const double at_corner = std::lerp(0.08, 0.92, anchor_of(one.corner).y);
+        // A callout has no place of its own, and keeps its colours as it moves.
+        const double down =
+            label != nullptr && label->target ? 0.08 : (one.position ? one.position->y : at_corner);
         pen.paper = one.plate_color.value_or(paper.empty() ? Color{Vec3(1)} : gradient_at(paper, down));
         const auto is_light = [](const Color& color) { return brightness(color.linear()) > 0.2F; };
         if (one.has_plate && !one.plate_color)

@@ -171,21 +171,11 @@ protected:
             usual_values_[slot] = values_for(declarations.director(), *slot);
     }
 
-    /// The other files that slot_trials.txt names.
     void SetUp() override {
         EverySlot::SetUp();
-        write("typed.dump",
-              "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp pp\n0 8\n0 8\n0 8\n"
-              "ITEM: ATOMS id mol type x y z ix iy iz vx vy vz q\n1 1 1 1 1 1 1 0 0 1 2 0 nan\n2 1 2 7 2 1 0 "
-              "0 0 0 1 3 1\n");
-        ASSERT_EQ(shell("cp -r '" + source_path("scripts/data/arm") +
-                        "'/* . && "
-                        "sed 's/^SPACING 1/SPACING 2/; s/^5$/40/' grid.vtk >later.vtk && sed 3d poses.txt "
-                        ">later.txt && "
-                        "sed 's/OFFSET/OFFSET 1 2 3 #/; s/#.*//' limb.bvh >later.bvh && sed 's/xyz=\"0 "
-                        "/xyz=\"0.1 /' arm.urdf >later.urdf")
-                      .status,
-                  0);
+        ASSERT_EQ(
+            shell("sh '" + source_path("tests/film/slot_trials.sh") + "' '" + source_path("") + "'").status,
+            0);
     }
 
     /// The nearest class's line for it, with what the lines for whole classes put before it.

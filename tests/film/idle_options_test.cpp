@@ -124,6 +124,7 @@ TEST_F(Options, ActOrSayWhyNot) {
         }
         ASSERT_EQ(objections_to(line), "") << line;
         const std::string plain = result_of(line);
+        ASSERT_EQ(result_of(line), plain) << line;
         for (const Usage::Option& option : options) {
             const std::string name = option.names.back();
             if (line.find(name) != std::string::npos) continue;

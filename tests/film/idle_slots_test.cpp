@@ -34,6 +34,7 @@ TEST_F(IdleSlots, GetAWarningWhereTheyWereSet) {
                 HasSubstr("test.osc:2:22: warning: `focus=` has no effect"));
     EXPECT_THAT(told("CAMERA new: eye;\nMOVE new! target= eye slot= 'focus' from= 2 to= 3 start!;"),
                 HasSubstr("test.osc:3:6: warning: `focus=` has no effect"));
+    EXPECT_THAT(told("CUE new! delay= 0.5 start!;"), HasSubstr("`start!` starts it at once"));
     EXPECT_THAT(told("ARROW new! material= 'wireframe';"), HasSubstr("`material=` has no effect"));
     EXPECT_THAT(told("box color= 'red' material= [MATERIAL new! color= 'blue'];"),
                 HasSubstr("`color=` has no effect on an unnamed MATERIAL"));
