@@ -38,7 +38,8 @@ TEST_F(Comparison, ColorWithGivesAllOneRangeThatCoversThem) {
 }
 
 TEST_F(Comparison, AnOnlyLegendWarnsOfAnotherRange) {
-    const std::string cast = fields + "ACTOR new! modeler= a; ACTOR new: other modeler= b; LEGEND new: key;";
+    const std::string cast =
+        fields + "c delete!; ACTOR new! modeler= a; ACTOR new: other modeler= b; LEGEND new: key;";
     EXPECT_THAT(run(cast + "SCENE new! start!;").messages,
                 testing::ContainsRegex("key` does not hold for [^\n]*other.*color_with="));
     for (const char* remedy :

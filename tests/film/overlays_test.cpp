@@ -120,9 +120,10 @@ TEST_F(Overlays, ALegendNamesKindsAndWarnsIfThereAreNoColours) {
 
 TEST_F(Overlays, APlotsCursorFollowsTimeAndItsAxesStandStill) {
     write("t.csv", "time,v\n0,0\n4,8\n");
-    const std::string look = " colors= 'red' future= false size= (0.9, 0.9) height= 0.06;";
+    const std::string look = " colors= 'red' size= (0.9, 0.9) height= 0.06;";
+    const std::string past = " future= false" + look;
     for (const std::string source : {"PLOT new! table= t y= 'v'", "PLOT new! y~ 2 * t.time"}) {
-        const std::vector<Image> frames = film("TABLE new: t file= 't.csv';" + source + look,
+        const std::vector<Image> frames = film("TABLE new: t file= 't.csv';" + source + past,
                                                "cues= [PLAY new! liaison= t duration= 1.25]");
         std::vector<double> tips;
         for (Image frame : frames) {
@@ -137,7 +138,7 @@ TEST_F(Overlays, APlotsCursorFollowsTimeAndItsAxesStandStill) {
         film("PLOT new! y~ 1 + 4 * film.time style= 'gauges' y_range= (0, 4)" + look, "duration= 0.75");
     EXPECT_NEAR(1.0 * Patch(gauges.at(2), red).count / Patch(gauges.at(0), red).count, 3, 0.15);
     EXPECT_GT(
-        Patch(film("PLOT new! table= [TABLE new! file= 't.csv'] y= 'v' style= 'bars'" + look).at(0), red)
+        Patch(film("PLOT new! table= [TABLE new! file= 't.csv'] y= 'v' style= 'bars'" + past).at(0), red)
             .count,
         8000);
     EXPECT_THAT(run("PLOT new! table= [TABLE new! file= 't.csv'] y= 'w'; SCENE new! start!;").messages,

@@ -167,9 +167,11 @@ TEST_F(Rendering, WithNoCameraAMovingActorStaysInThePicture) {
 }
 
 /// The shots of the first scene.
-std::vector<Shot> shots_of(const std::string& script) {
+std::vector<Shot> shots_of(const std::string& script, const std::string& allowed_warning = "") {
     std::ostringstream printed;
-    Notices notices([](const std::string& text) { ADD_FAILURE() << text; });
+    Notices notices([&](const std::string& text) {
+        if (allowed_warning.empty() || text.find(allowed_warning) == std::string::npos) ADD_FAILURE() << text;
+    });
     Output output(printed);
     Session session(output, notices, {}, "");
     session.run(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script}));
@@ -201,7 +203,8 @@ TEST(Cast, HoldsListedActorsTheirChildrenAndNewcomers) {
         BOX new: box;
         ACTOR new: listed modeler= box; ACTOR new: child modeler= box parent= listed; ACTOR new: other modeler= box;
         CAMERA new: first position= (1, 0, 0); CAMERA new: second position= (2, 0, 0);
-        SCENE new: s fps= 1 cast= listed run= { wait(1); ACTOR new! modeler= box; first on!; wait(1); listed off!; wait(1); } start!;)");
+        SCENE new: s fps= 1 cast= listed run= { wait(1); ACTOR new! modeler= box; first on!; wait(1); listed off!; wait(1); } start!;)",
+                                "no scene has it in its `cast=`");
     EXPECT_EQ(shots[0].instances.size(), 2U);
     EXPECT_EQ(shots[1].instances.size(), 3U);
     EXPECT_EQ(shots[2].instances.size(), 1U);

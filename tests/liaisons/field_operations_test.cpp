@@ -218,7 +218,7 @@ TEST_F(FieldOperations, T9_AnEmptyStepIsLegal) {
     write("run_0.vtk", "# vtk DataFile Version 3.0\nt\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS 0 float\n");
     const Outcome outcome =
         shoot(open +
-              "f color_by= 'T' edges= 'all'; print(f.color_range); ACTOR new! modeler= [CUTAWAY new! of= f];"
+              "f color_by= 'T'; print(f.color_range); ACTOR new! modeler= [CUTAWAY new! of= f edges= 'all'];"
               "ACTOR new! modeler= [STREAMLINES new! of= [GRADIENT new! of= f]]; SCENE new! background= "
               "'white' cues= [PLAY new! liaison= f] start!;");
     EXPECT_EQ(outcome.messages, "");
