@@ -59,9 +59,10 @@ std::optional<bool> has_work(SceneRenderer& renderer) {
     return is_first_renderer(renderer);
 }
 
-/// By the script or by the command line, since either may be a preview of the other.
+/// A quality from the command line may be a preview of another, so it says nothing against the script.
 bool may_be_final(SceneRenderer& renderer) {
-    return renderer.quality() == Quality::final || renderer.settings().quality == Quality::final;
+    return renderer.quality() == Quality::final ||
+           renderer.director().service<Production>().overrides.quality.has_value();
 }
 
 bool may_be_drawn_by(const SceneRenderer& renderer, const std::string& backend) {

@@ -19,9 +19,9 @@ protected:
     Image at_one_second(const std::string& cast, const std::string& cues = "") {
         overrides.quality = GetParam().quality;
         return frame(unlit + "SCENE new: s fps= 1 duration= 2 background= 'white' renderers= [" +
-                         GetParam().renderer +
-                         " new! shadows= " + (GetParam().quality == Quality::final ? "true" : "false") +
-                         " noise= 0 samples= 64];" + cast + "s " + cues + " start!;",
+                         GetParam().renderer + " new! " +
+                         (GetParam().quality == Quality::final ? "noise= 0 samples= 64" : "shadows= false") +
+                         "];" + cast + "s " + cues + " start!;",
                      1);
     }
 };

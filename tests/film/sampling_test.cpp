@@ -42,7 +42,8 @@ protected:
         "ACTOR new: a modeler= [FIELD new: f file= 'plate.vtk' color_by= 'wave' warp_by= 'wave' warp_scale= "
         "8];";
     const std::string atoms = "ACTOR new: a modeler= [PARTICLES new: p file= 'atoms.xyz' radius= 0.6];";
-    const std::string sticks = atoms + "p style= 'sticks' stick_radius= 0.05;";
+    const std::string sticks =
+        "ACTOR new: a modeler= [PARTICLES new: p file= 'atoms.xyz' style= 'sticks' stick_radius= 0.05];";
 };
 
 /// The mean light of some of the pixels in each square of a larger picture.
