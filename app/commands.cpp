@@ -23,6 +23,7 @@
 #include "app/script_files.hpp"
 #include "app/studio/studio.hpp"
 #include "app/usage/grammar.hpp"
+#include "app/usage/idle_options.hpp"
 #include "app/watch.hpp"
 #include "app/window/player.hpp"
 #include "base/archive.hpp"
@@ -35,6 +36,7 @@
 #include "base/text.hpp"
 #include "base/written_files.hpp"
 #include "director/check/proofreader.hpp"
+#include "director/idle/idle_rules.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "director/values/budget.hpp"
@@ -153,6 +155,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     const StreamEnding stream_ending;
 
     session.production.makes_film = !line.no_film;
+    if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director).overlook("outline_color");
     const bool is_still = line.command == Command::still;
     const std::shared_ptr<const Source> script = script_of(line, session);
     DrawAhead ahead(line, session, console);
@@ -160,6 +163,8 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
         session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
     line.listens || line.is_realtime ? run_live(script, line, session, console, ahead) : session.run(script);
     ahead.stop();
+    if (const std::optional<Error> warning = idle_quality(line, idle_watch(session.director).mentions))
+        session.director.notices.warn(*warning);
     std::cout.flush();
     std::int64_t frames = 0;
     FrameCounts counts;
@@ -176,7 +181,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
                               : filming.write_films(line.output, line.has_chosen_output);
     } else if (!line.no_film) {
         if (is_still || line.has_window) throw no_scene(*script);
-        if (!line.quiet) session.director.notices.note(no_scene(*script));
+        if (!line.quiet || line.has_chosen_output) session.director.notices.note(no_scene(*script));
     }
 
     settle_cache(line.cache_folder);
@@ -240,6 +245,8 @@ bool carry_out(const CommandLine& line, Console& console) {
     const bool is_shared =
         line.command == Command::film && !line.no_film && !line.has_window && launch.ranks > 1;
     if (line.command == Command::none || (launch.rank > 0 && !is_shared)) return true;
+    for (const Error& warning : launch.rank == 0 ? idle_options(line) : std::vector<Error>())
+        console.tell(warning.report("warning"));
     if (line.command == Command::format) return format_files(line, console);
     if (line.command == Command::console) return run_console_client(*line.listens, console);
     if (line.command == Command::lsp) return run_language_server(line);

@@ -1,5 +1,6 @@
 #include "liaisons/file_liaison.hpp"
 
+#include "director/idle/idle_rules.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/intake/file_kind.hpp"
@@ -143,6 +144,7 @@ void declare_file_liaison(Director& director) {
         .slot("interpolate", &F::interpolate, &F::interpolate, &F::set_interpolate,
               "Whether it changes smoothly between steps, as it does by default, or holds each until the "
               "next.");
+    IdleRules<F>(director).only_with({"patience"}, {"growing_file"});
 }
 
 }  // namespace oscar

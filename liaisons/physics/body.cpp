@@ -35,6 +35,12 @@ void Body::trace(Tracer& tracer) const {
     actor.trace(tracer);
 }
 
+void Body::restate(Restatement& restatement) const {
+    // That only tells how its actor was moved. If it were set, the body would keep going.
+    if (is_kinematic() && motion_as_shown == motion() && coasting == Motion())
+        restatement.left_out.insert(restatement.left_out.end(), {"velocity", "angular_velocity"});
+}
+
 std::vector<Part> Body::parts() const {
     std::vector<Part> found;
     for (Object* shape : shapes_().get()) {
@@ -242,7 +248,8 @@ void declare_body(Director& director) {
               {"1/s", not_negative})
         .slot("static", &B::is_static_, "Whether it stays wherever its actor is put.")
         .slot("kinematic", &B::is_kinematic,
-              "Whether cues or liaisons move its actor, and it pushes others on the way.")
+              "Whether only cues, liaisons or its own `velocity` move its actor, and it pushes others on the "
+              "way.")
         .slot("may_sleep", &B::may_sleep_,
               "Whether it costs no time once it has lain still for half a second.")
         .slot("group", &B::group_, "A name that other bodies can list in `ignores`.")

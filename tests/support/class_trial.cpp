@@ -111,12 +111,24 @@ const std::map<std::string, std::string>& settings() {
 
 }  // namespace
 
+std::vector<std::string> classes_to_try() {
+    QuietSession declarations;
+    std::vector<std::string> names;
+    for (const Class* type : declarations.director().classes()) {
+        if (type->traits.make != nullptr) names.push_back(type->name());
+    }
+    return names;
+}
+
 void ClassTrial::SetUp() {
     Workspace::SetUp();
-    ASSERT_EQ(shell("cp -r '" + source_path("tests/samples") +
-                    "'/* . && ffmpeg -v error -f lavfi -i testsrc=16x16 -frames:v 1 card.png")
-                  .status,
-              0);
+    ASSERT_EQ(
+        shell(
+            "cp -r '" + source_path("tests/samples") +
+            "'/* . && ffmpeg -v error -f lavfi -i testsrc=16x16 -f lavfi -i sine=d=0.3 -frames:v 1 card.png "
+            "-frames:v 1 -vf negate other.png tone.wav")
+            .status,
+        0);
     write("particles/run.dump", "2\n\nC 0 0 0\nO 1.2 0 0\n2\n\nC 0 2 0\nO 1.2 2 1\n");
     std::string grid =
         "# vtk DataFile Version 3.0\ngrid\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 3 3 3\nORIGIN 0 0 "
@@ -127,24 +139,28 @@ void ClassTrial::SetUp() {
     write("grid.vtk", grid);
 }
 
+std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache) {
+    Session& session = quiet.session;
+    Notices& notices = quiet.notices;
+    const FrameOf frame_of = [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); };
+    FrameClerk clerk(cache, notices);
+    Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
+    FilmRecord record{.frames = cut.frames(), .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
+    StretchRecorder recorder;
+    if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
+    pipeline.run(cut.frames(), frame_of, recorder, &record);
+    return recorder.film;
+}
+
 std::optional<std::string> ClassTrial::film_of(const std::string& script, const std::string& cache) {
     try {
         QuietSession quiet(cache);
         Session& session = quiet.session;
-        Notices& notices = quiet.notices;
         session.production.overrides = {.size = Size{48, 36}, .fps = 10};
         session.run(std::make_shared<Source>(Source{"test.osc", script}));
-        const Cut cut(session.production, notices);
+        const Cut cut(session.production, quiet.notices);
         if (cut.frames() > 40) return std::nullopt;
-        const FrameOf frame_of = [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); };
-        FrameClerk clerk(cache, notices);
-        Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
-        FilmRecord record{.frames = cut.frames(),
-                          .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
-        StretchRecorder recorder;
-        if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
-        pipeline.run(cut.frames(), frame_of, recorder, &record);
-        return recorder.film;
+        return pixels_of(quiet, cut, cache);
     } catch (const Error& error) {
         last_error = error.report();
         return std::nullopt;
