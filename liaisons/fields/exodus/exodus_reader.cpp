@@ -275,7 +275,7 @@ private:
                     for (std::size_t i = 0; i < count; ++i) values[i * width + c] = own[i];
                 }
             }
-            const Field field = Field::of(name, std::move(values), width, on_cells);
+            const Field field = field_from(name, std::move(values), width, on_cells);
             geometry_.fields.push_back(on_cells || kept_.size() == count ? field : field.gathered(kept_));
         }
     }
