@@ -22,6 +22,7 @@ Look::Look(const Instance& instance, const Geometry& geometry, FileShapes* files
              static_cast<float>(finish.emission)};
     if (material.color_map && !geometry.fields.empty()) table_.emplace(*material.color_map);
     is_painted_ = !table_ && (geometry.colors || (geometry.texture && geometry.uvs));
+    has_holes_ = is_painted_ && geometry.texture && geometry.texture->is_see_through();
     if (finish.program) runner_ = std::make_unique<SurfaceRunner>(*finish.program, files);
 }
 
@@ -70,7 +71,7 @@ Vec2f Look::uv_at(const SurfacePoint& point, const Vec3f& offset) const {
     return (*geometry_->uvs)[3 * static_cast<std::size_t>(point.primitive)] + uv_edges_at(point) * shares;
 }
 
-Vec3f Look::paint_at(const SurfacePoint& point) const {
+Vec3f Look::own_color_at(const SurfacePoint& point) const {
     const Geometry& geometry = *geometry_;
     const auto over = [&](std::size_t index) {
         const Rgba& own = (*geometry.colors)[index];
@@ -79,14 +80,21 @@ Vec3f Look::paint_at(const SurfacePoint& point) const {
     };
     if (!geometry.triangles) return geometry.colors ? over(item_at(point)) : even_.color;
     const std::size_t first = 3 * static_cast<std::size_t>(point.primitive);
-    const Vec3f color = geometry.colors ? glm::mat3(over(first), over(first + 1), over(first + 2)) *
-                                              Vec3f(1 - point.u - point.v, point.u, point.v)
-                                        : even_.color;
-    if (!geometry.texture || !geometry.uvs) return color;
+    return geometry.colors ? glm::mat3(over(first), over(first + 1), over(first + 2)) *
+                                 Vec3f(1 - point.u - point.v, point.u, point.v)
+                           : even_.color;
+}
+
+void Look::paint(const SurfacePoint& point, Spot& found) const {
+    const Geometry& geometry = *geometry_;
+    found.color = own_color_at(point);
+    if (!geometry.triangles || !geometry.texture || !geometry.uvs) return;
     const glm::mat2x3 edges = edges_at(point);
     const float uv_width = point.width * std::sqrt(std::abs(glm::determinant(uv_edges_at(point))) /
                                                    glm::length(glm::cross(edges[0], edges[1])));
-    return color * geometry.texture->color_at(uv_at(point, Vec3f(0)), uv_width);
+    const glm::vec4 texel = geometry.texture->at(uv_at(point, Vec3f(0)), uv_width);
+    found.color *= Vec3f(texel);
+    if (has_holes_) found.opacity *= texel.a;
 }
 
 void Look::run_program(const SurfacePoint& point, Spot& found) const {

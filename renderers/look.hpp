@@ -43,7 +43,7 @@ public:
                 first + (normals_[corners[1]] - first) * point.u + (normals_[corners[2]] - first) * point.v;
         }
         if (table_) found.color = table_->at_value(value_at(point));
-        if (is_painted_) found.color = paint_at(point);
+        if (is_painted_) paint(point, found);
         if (runner_) run_program(point, found);
         return found;
     }
@@ -52,7 +52,7 @@ public:
     bool is_programmed() const { return runner_ != nullptr; }
     bool needs_width() const { return is_painted_ || runner_; }
     bool varies_in_opacity() const {
-        return runner_ && instance_->material.finish->program->sets(SurfaceProgram::opacity);
+        return has_holes_ || (runner_ && instance_->material.finish->program->sets(SurfaceProgram::opacity));
     }
     const Geometry& geometry() const { return *geometry_; }
     /// Null unless it shows a field.
@@ -62,7 +62,8 @@ public:
 
 private:
     float value_at(const SurfacePoint& point) const;
-    Vec3f paint_at(const SurfacePoint& point) const;
+    Vec3f own_color_at(const SurfacePoint& point) const;
+    void paint(const SurfacePoint& point, Spot& found) const;
     /// From a triangle's first corner to its others.
     glm::mat2x3 edges_at(const SurfacePoint& point) const;
     glm::mat2 uv_edges_at(const SurfacePoint& point) const;
@@ -76,6 +77,7 @@ private:
     Spot even_;
     std::optional<ColorTable> table_;
     bool is_painted_ = false;  ///< With colours or a texture of its own.
+    bool has_holes_ = false;   ///< In its texture.
     std::unique_ptr<SurfaceRunner> runner_;
 };
 

@@ -13,10 +13,12 @@ namespace oscar {
 struct ModelLook {
     std::optional<Color> color;
     double opacity = 1;
-    int texture = -1;  ///< Its place among the model's pictures.
+    int texture = -1;                    ///< Its place among the model's pictures.
+    bool heeds_alpha = false;            ///< Of that texture.
+    std::optional<double> alpha_cutoff;  ///< Then the texture is clear below this, and else opaque.
 
     bool operator==(const ModelLook&) const = default;
-    void fields(auto& visit) { visit(color, opacity, texture); }
+    void fields(auto& visit) { visit(color, opacity, texture, heeds_alpha, alpha_cutoff); }
 };
 
 struct ModelMesh {

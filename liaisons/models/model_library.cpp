@@ -57,8 +57,37 @@ bool is_current(const ModelOutline& outline) {
 }
 
 std::shared_ptr<const Texture> texture_of(const ModelPicture& picture) {
-    return std::make_shared<Texture>(OSCAR_LATE("video", decode_picture)(picture.bytes));
+    return std::make_shared<Texture>(OSCAR_LATE("video", decode_picture)(picture.bytes), true);
 }
+
+/// The textures of a model, each made once for each way in which its alpha is used.
+class ModelTextures {
+public:
+    ModelTextures(ModelData& model, std::string path) : model_(model), path_(std::move(path)) {}
+
+    /// Null if it cannot be read.
+    std::shared_ptr<const Texture> of(const ModelLook& look) {
+        const auto [known, is_new] = made_.try_emplace({look.texture, look.heeds_alpha, look.alpha_cutoff});
+        if (!is_new) return known->second;
+        const ModelPicture& picture = model_.pictures.at(look.texture);
+        try {
+            // Modelling programs lay out texture coordinates over the pixels as they are stored.
+            Image image = OSCAR_LATE("video", decode_stored_picture)(picture.bytes);
+            for (std::size_t at = 3; look.alpha_cutoff && at < image.pixels.size(); at += Image::channels)
+                image.pixels[at] = image.pixels[at] >= 255 * *look.alpha_cutoff ? 255 : 0;
+            known->second = std::make_shared<Texture>(std::move(image), look.heeds_alpha);
+        } catch (const Error& error) {
+            model_.warn(
+                Error("the texture `" + picture.name + "` is left out: " + error.message).in_file(path_));
+        }
+        return known->second;
+    }
+
+private:
+    ModelData& model_;
+    std::string path_;
+    std::map<std::tuple<int, bool, std::optional<double>>, std::shared_ptr<const Texture>> made_;
+};
 
 std::shared_ptr<const Panorama> panorama_of(const ModelPicture& picture) {
     if (is_radiance_file(picture.bytes)) return std::make_shared<Panorama>(read_radiance_file(picture.bytes));
@@ -130,20 +159,10 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
     } catch (Error& error) {
         throw std::move(error).in_file(path);
     }
-    std::vector<std::shared_ptr<const Texture>> textures(model.pictures.size());
-    for (std::size_t i = 0; i < textures.size(); ++i) {
-        try {
-            // Modelling programs lay out texture coordinates over the pixels as they are stored.
-            textures[i] = std::make_shared<Texture>(
-                OSCAR_LATE("video", decode_stored_picture)(model.pictures[i].bytes));
-        } catch (const Error& error) {
-            model.warn(Error("the texture `" + model.pictures[i].name + "` is left out: " + error.message)
-                           .in_file(path));
-        }
-    }
+    ModelTextures textures(model, path);
     Entry entry{format, outline, {}, std::move(model.numbered_points)};
     for (auto& [facets, look] : model.meshes) {
-        if (look.texture >= 0 && (!textures[look.texture] || facets.uvs.empty())) look.texture = -1;
+        if (look.texture >= 0 && (!textures.of(look) || facets.uvs.empty())) look.texture = -1;
         outline->meshes.push_back(
             {look, !facets.normals.empty(), !facets.colors.empty() || look.texture >= 0});
         const double spacing =
@@ -151,7 +170,7 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
                 ? std::clamp(1 / std::sqrt(static_cast<double>(facets.points.size())), 0.002, 0.015)
                 : 0.003;
         Geometry& geometry = entry.meshes.emplace_back(geometry_of(std::move(facets)));
-        if (look.texture >= 0) geometry.texture = textures[look.texture];
+        if (look.texture >= 0) geometry.texture = textures.of(look);
         if (!geometry.triangles)
             geometry.radius = geometry.stick_radius = static_cast<float>(spacing * (size > 0 ? size : 1));
     }

@@ -11,6 +11,7 @@
 #include "liaisons/particles/particle_operations.hpp"
 #include "liaisons/particles/particles.hpp"
 #include "liaisons/particles/selection/selection.hpp"
+#include "stage/geometry/wide_values.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -66,10 +67,10 @@ Value value_at(const Particles& particles, const Field& field, std::size_t place
             field.info.name == "type" ? parse_number(field.kind_at(place)) : std::nullopt;
         return number ? Value(*number) : Value(heap.text(field.kind_at(place)));
     }
-    const auto first = field.values->begin() + static_cast<std::ptrdiff_t>(place * field.width());
+    const FieldValues values(field);
     std::vector<Value> numbers;
-    std::transform(first, first + static_cast<std::ptrdiff_t>(field.width()), std::back_inserter(numbers),
-                   as_written);
+    for (std::size_t at = place * field.width(); at < (place + 1) * field.width(); ++at)
+        numbers.emplace_back(values.is_wide() ? values[at] : as_written((*field.values)[at]));
     return numbers.size() == 1 ? numbers[0] : Value(heap.list(std::move(numbers)));
 }
 

@@ -140,10 +140,11 @@ vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry) {
     const Image& picture = geometry.texture->picture();
     const vtkNew<vtkImageData> image;
     image->SetDimensions(picture.size.width, picture.size.height, 1);
-    image->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
+    const int channels = geometry.texture->is_see_through() ? 4 : 3;
+    image->AllocateScalars(VTK_UNSIGNED_CHAR, channels);
     auto* next = static_cast<std::uint8_t*>(image->GetScalarPointer());
     for (int y = picture.size.height - 1; y >= 0; --y) {
-        for (int x = 0; x < picture.size.width; ++x) next = std::copy_n(picture.pixel(x, y), 3, next);
+        for (int x = 0; x < picture.size.width; ++x) next = std::copy_n(picture.pixel(x, y), channels, next);
     }
     auto texture = vtkSmartPointer<vtkTexture>::New();
     texture->SetInputData(image);

@@ -112,13 +112,18 @@ private:
         }
     }
 
-    /// Only meshes have these, so the items of the two steps are in the same order.
-    static void change_wide_values(Field& field, const Field& near, const Field& far, double weight) {
+    void change_wide_values(Field& field, const Field& near, const Field& far, const Partners& partners,
+                            double weight) const {
         const FieldValues so_far(field);
         const FieldValues from(near);
         const FieldValues to(far);
         std::vector<double> values(near.values->size());
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = so_far[i] + (to[i] - from[i]) * weight;
+        const std::size_t width = near.width();
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const std::size_t partner = base_.mesh ? i / width : partners[i / width];
+            values[i] =
+                so_far[i] + (partner != unmatched ? (to[partner * width + i % width] - from[i]) * weight : 0);
+        }
         field.values = field_from("", std::move(values), near.width()).values;
     }
 
@@ -129,7 +134,7 @@ private:
             !far->info.kinds.empty() || far->width() != near.width())
             return;
         if (wide_values(near) != nullptr || wide_values(*far) != nullptr)
-            return change_wide_values(result_.fields[index], near, *far, weight);
+            return change_wide_values(result_.fields[index], near, *far, partners, weight);
         std::vector<float>& values = values_[index];
         if (values.empty()) values = *near.values;
         const std::size_t width = near.width();

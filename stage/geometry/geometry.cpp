@@ -195,11 +195,14 @@ std::optional<Field> Geometry::field_named(const std::string& name) const {
     if (axis < 0 ||
         (!vector.empty() && (whole == nullptr || static_cast<int>(whole->width()) <= std::max(axis, 1))))
         return std::nullopt;
-    std::vector<float> values(vector.empty() ? points->size() : whole->values->size() / whole->width());
-    for (std::size_t i = 0; i < values.size(); ++i)
-        values[i] = vector.empty() ? static_cast<float>(position(i)[axis])
-                                   : (*whole->values)[i * whole->width() + axis];
-    return Field::of(name, std::move(values), 1, !vector.empty() && whole->info.on_cells);
+    if (!vector.empty()) {
+        Field component = rearranged(*whole, {static_cast<std::size_t>(axis)});
+        component.info.name = name;
+        return component;
+    }
+    std::vector<float> values(points->size());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(position(i)[axis]);
+    return Field::of(name, std::move(values));
 }
 
 void Geometry::set_field(Field field) {

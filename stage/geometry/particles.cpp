@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -60,7 +61,13 @@ Geometry only_particles(Geometry particles, const std::vector<std::uint32_t>& pl
     keep(particles.points, places);
     keep(particles.ids, places);
     keep(particles.radii, places);
-    for (Field& field : particles.fields) keep(field.values, places, field.width());
+    for (Field& field : particles.fields) {
+        if (wide_values(field) != nullptr) {
+            field.values = field.gathered(places).values;
+        } else {
+            keep(field.values, places, field.width());
+        }
+    }
     return particles;
 }
 

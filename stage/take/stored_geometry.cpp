@@ -105,6 +105,7 @@ std::string store_geometry(const Geometry& geometry,
                             {reinterpret_cast<const char*>(array->data()), array->size() * sizeof(T)}))
                       : std::nullopt);
     });
+    if (kept.texture && kept.texture->is_see_through()) archive(true);
     return std::move(archive.bytes);
 }
 
@@ -112,7 +113,9 @@ Geometry restore_geometry(std::string_view stored,
                           const std::function<std::string(const Digest&)>& array_of) {
     Geometry geometry;
     Extras extras;
-    ArchiveReader archive(stored);
+    // The last flag is stored only where it is set.
+    const std::string padded = std::string(stored) + '\0';
+    ArchiveReader archive(padded);
     visit_all(geometry, extras, archive, [&]<class T>(Shared<T>& array) {
         std::optional<Digest> hash;
         archive(hash);
@@ -128,7 +131,9 @@ Geometry restore_geometry(std::string_view stored,
     if (extras.texture) {
         Image picture({extras.texture_size[0], extras.texture_size[1]});
         picture.pixels = *extras.texture;
-        geometry.texture = std::make_shared<Texture>(std::move(picture));
+        bool is_see_through = false;
+        archive(is_see_through);
+        geometry.texture = std::make_shared<Texture>(std::move(picture), is_see_through);
     }
     return geometry;
 }

@@ -85,6 +85,53 @@ TEST_F(Materials, ASurfaceCanCutHoles) {
     EXPECT_EQ(rgb_at(image, 70, 32), white);
 }
 
+/// Its left half is opaque green, and its right half red with an alpha of 64.
+constexpr const char* make_leaf =
+    "ffmpeg -v error -f lavfi -i \"color=s=64x64,format=rgba,geq=r='255*gte(X,32)':g='255*lt(X,32)':b=0:"
+    "a='if(lt(X,32),255,64)'\" -frames 1 leaf.png";
+
+TEST_F(Materials, ATextureIsAsOpaqueAsItsAlphaAlsoInATake) {
+    ASSERT_EQ(shell(make_leaf).status, 0);
+    write("leaf.obj",
+          "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
+    const std::string view =
+        "CAMERA new! position= (0, 0, 1) view_angle= 90; SCENE new: s fps= 1 duration= 1 background= 'blue' ";
+    for (const std::string& script :
+         {"ACTOR new! modeler= [MODEL new! file= 'leaf.obj'] material= [MATERIAL new! preset= 'glow' color= "
+          "'white' texture= 'leaf.png'];" +
+              view + "take= [TAKE new! file= 'a.take'] start!;",
+          "ACTOR new! modeler= [TAKE new! file= 'a.take'];" + view + "start!;"}) {
+        const Image image = still(unlit + script);
+        EXPECT_EQ(rgb_at(image, 32, 32), (Rgb{0, 255, 0}));
+        // A quarter of red and three quarters of blue, in linear light.
+        EXPECT_LE(difference(rgb_at(image, 64, 32), {137, 0, 225}), 3) << script;
+    }
+}
+
+TEST_F(Materials, AModelSaysWhatItsTexturesAlphaMeans) {
+    ASSERT_EQ(shell(make_leaf).status, 0);
+    write("leaf.obj",
+          "mtllib leaf.mtl\nusemtl m\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 "
+          "1\nf 1/1 2/2 3/3 4/4\n");
+    const auto script = [](const std::string& file) {
+        return "ACTOR new! modeler= [MODEL new! file= '" + file +
+               "']; CAMERA new! position= (0, 0, 1) view_angle= 90; SCENE new! fps= 1 duration= 1 "
+               "background= 'blue' start!;";
+    };
+    const auto blue_behind = [&](const std::string& file) { return rgb_at(still(script(file)), 64, 32)[2]; };
+    write("leaf.mtl", "newmtl m\nmap_Kd leaf.png\n");
+    EXPECT_LT(blue_behind("leaf.obj"), 100);
+    write("leaf.mtl", "newmtl m\nmap_Kd leaf.png\nmap_d leaf.png\n");
+    EXPECT_NEAR(blue_behind("leaf.obj"), 225, 12);
+
+    write("a.osc", script("leaf.obj"));
+    ASSERT_EQ(shell("oscar a.osc -o blend.glb && LC_ALL=C sed 's/\"BLEND\"/\"MASK\" /' blend.glb > mask.glb")
+                  .status,
+              0);
+    EXPECT_NEAR(blue_behind("blend.glb"), 225, 12);
+    EXPECT_EQ(blue_behind("mask.glb"), 255);
+}
+
 TEST_F(Materials, WhatASurfaceCannotDoIsAnErrorAtItsPlace) {
     for (const auto& [surface, message] : std::vector<std::pair<std::string, std::string>>{
              {"|at| at.positon", "did you mean `position`"},

@@ -162,6 +162,44 @@ TEST_F(ParticleFormats, N4_MapCoordinatesKeepTheirPrecision) {
               "(1.375, 0.003, 0)\n");
 }
 
+TEST_F(ParticleFormats, ColumnsKeepTheDigitsThatTheyNeed) {
+    const auto step = [](int time, const char* rows) {
+        return fmt::format(
+            "ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n3\nITEM: BOX BOUNDS pp pp pp\n0 9\n0 9\n0 9\n"
+            "ITEM: ATOMS id type x y z p tag vx vy vz\n{}",
+            time, rows);
+    };
+    write("a.dump",
+          step(0,
+               "3 1 1 2 3 101325.003 20000003 1e39 0 0\n1 1 2 2 3 101325.001 20000001 2e39 0 0\n"
+               "2 1 3 2 3 101325.002 20000002 4e39 0 0\n") +
+              step(10,
+                   "2 1 3 2 3 101325.008 20000002 4e39 0 0\n3 1 1 2 3 101325.003 20000003 1e39 0 0\n"
+                   "4 1 2 2 3 101325.000 20000001 2e39 0 0\n"));
+    EXPECT_EQ(printed("PARTICLES new: a file= 'a.dump';"
+                      "print([a count_of: 'p > 101325.0015'], [a count_of: 'tag 20000001'],"
+                      "[a value_of: ('tag', 3)] - 2e7, [a value_of: ('velocity.x', 2)] / 1e39);"
+                      "a time= 4; print(round(1000 * ([a value_of: ('p', 2)] - 101325), 3));"),
+              "2 1 3 4\n4.4");
+}
+
+TEST_F(ParticleFormats, APqrFileGivesChargesAndRadii) {
+    write("a.pqr",
+          "ATOM      1  N   THR     1      17.047  14.099   3.625 -0.3200 2.0000\n"
+          "ATOM      2  CA  THR     1      16.967  12.784   4.338  0.3312 1.8500\n");
+    EXPECT_EQ(printed("PARTICLES new: a file= 'a.pqr'; print([a values: 'charge'], [a values: 'radius']);"),
+              "(-0.32, 0.3312) (2, 1.85)");
+    EXPECT_THAT(printed("print([PARTICLES new! file= 'a.pqr'].fields);"), Not(HasSubstr("occupancy")));
+}
+
+TEST_F(ParticleFormats, ACellAfterTheAtomsOfAnMmcifIsNamed) {
+    write("a.cif",
+          "data_a\nloop_\n_atom_site.id\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_site.Cartn_z\n"
+          "1 1 2 3\n#\n_cell.length_a 9\n");
+    EXPECT_THAT(run("print([PARTICLES new! file= 'a.cif'].count);").messages,
+                HasSubstr("a.cif:9: note: a cell that is stated after the atoms"));
+}
+
 TEST_F(ParticleFormats, TwoBillionAtomsAreRefusedAtOnce) {
     std::string dcd = sample("water.dcd");
     std::string xtc = sample("water.xtc");

@@ -87,6 +87,7 @@ private:
     struct Entry {
         ModelLook look;
         TextureMap map;
+        std::string mask;  ///< The picture that gives its opacity.
         std::shared_ptr<ModelFile> library;
     };
 
@@ -248,6 +249,7 @@ private:
             };
             if (keyword == "newmtl") entry = &(materials_[std::string(trimmed(rest))] = {.library = library});
             if (keyword == "map_kd") entry->map = TextureMap::read(rest);
+            if (keyword == "map_d") entry->mask = TextureMap::read(rest).name;
             if (words.empty() || !parse_number(words[0])) continue;
             if (keyword == "kd") {
                 const Vec3 rgb(share(0), share(1), share(2));
@@ -266,6 +268,11 @@ private:
         ModelLook look = found->second.look;
         const TextureMap& map = found->second.map;
         if (!map.name.empty()) look.texture = add_picture(model_, *found->second.library, map.name);
+        const std::string& mask = found->second.mask;
+        look.heeds_alpha = !mask.empty() && mask == map.name;
+        if (!mask.empty() && !look.heeds_alpha)
+            model_.note(*found->second.library,
+                        "a `map_d` that is another picture than its `map_Kd` is left out");
         for (Vec2f& uv : facets.uvs) uv = uv * map.scale + map.offset;
         // By the format it multiplies the texture, but most writers leave a stale colour there.
         if (look.texture >= 0) look.color.reset();

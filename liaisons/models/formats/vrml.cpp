@@ -144,6 +144,7 @@ private:
             names, [&](const std::string& name) { return names.size() > 1 && file_.beside(name); });
         mesh.look.texture = add_picture(model_, file_, present != names.end() ? *present : names[0]);
         if (mesh.look.texture < 0) return;
+        mesh.look.heeds_alpha = true;
         mesh.look.color.reset();
         if (mesh.facets.uvs.empty()) lay_texture_flat(mesh.facets);
         if (const VrmlNode* how = appearance.node("textureTransform")) move_texture(mesh.facets, *how);

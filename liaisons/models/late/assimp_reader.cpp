@@ -107,6 +107,9 @@ private:
         if (material.GetTexture(aiTextureType_DIFFUSE, 0, &word, nullptr, &uv_set) == AI_SUCCESS) {
             look.texture = picture_of(word);
             look.color.reset();
+            aiString mask;
+            look.heeds_alpha =
+                material.GetTexture(aiTextureType_OPACITY, 0, &mask) == AI_SUCCESS && mask == word;
         }
         float opacity = 1;
         material.Get(AI_MATKEY_OPACITY, opacity);

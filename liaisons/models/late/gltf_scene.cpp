@@ -301,7 +301,8 @@ private:
         const GltfJson& use = gltf_member(base, glossy.is_null() ? "baseColorTexture" : "diffuseTexture");
         if (use.is_null()) return paint;
         paint.look.texture = picture_of(gltf_.entry("textures", gltf_member(use, "index")));
-        if (alpha != "OPAQUE") model_.note(file_, "the transparency of its textures is left out");
+        paint.look.heeds_alpha = alpha != "OPAQUE";
+        if (alpha == "MASK") paint.look.alpha_cutoff = material.value("alphaCutoff", 0.5);
         const GltfJson& how = extension_of(use, "KHR_texture_transform");
         paint.uv_name =
             "TEXCOORD_" + std::to_string((how.contains("texCoord") ? how : use).value("texCoord", 0));

@@ -13,6 +13,7 @@
 #include "liaisons/text/cells.hpp"
 #include "liaisons/text/table_head.hpp"
 #include "stage/geometry/particles.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -122,9 +123,9 @@ std::vector<int> ColumnReader::numbered_columns(const std::string& stem, bool ha
     return columns;
 }
 
-std::span<const float> ColumnReader::numbers_named(std::string_view name) const {
+std::span<const double> ColumnReader::numbers_named(std::string_view name) const {
     const int column = plan_.find(name);
-    return column >= 0 ? columns_[column].numbers : std::span<const float>();
+    return column >= 0 ? columns_[column].numbers : std::span<const double>();
 }
 
 Error ColumnReader::wrong_width(const Line& line) const {
@@ -147,7 +148,7 @@ void ColumnReader::take(std::size_t index, std::string_view word, std::optional<
     if (!number && positions.size() == 1 && !is_missing(word)) column.is_numeric = false;
     if (!column.is_numeric) return column.kinds.add(word);
     if (!number && !is_missing(word)) throw not_a_number(word).at(line.locate(word));
-    column.numbers.push_back(static_cast<float>(number.value_or(NAN)));
+    column.numbers.push_back(number.value_or(NAN));
 }
 
 void ColumnReader::add_line(const Line& line) {
@@ -231,12 +232,12 @@ Geometry ColumnReader::finish(const Extent& extent) {
         if (std::any_of(vector.columns.begin(), vector.columns.end(),
                         [&](int c) { return !columns_[c].is_numeric; }))
             continue;
-        std::vector<float> values(rows * width);
+        std::vector<double> values(rows * width);
         for (std::size_t c = 0; c < width; ++c) {
             for (std::size_t row = 0; row < rows; ++row)
                 values[row * width + c] = columns_[vector.columns[c]].numbers[row];
         }
-        vectors.push_back(Field::of(vector.name, std::move(values), width));
+        vectors.push_back(field_from(vector.name, std::move(values), width));
     }
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         Column& column = columns_[i];
@@ -244,7 +245,7 @@ Geometry ColumnReader::finish(const Extent& extent) {
         const bool is_hidden =
             name.empty() || (plan_.hides_components && name.ends_with(']') && column.is_numeric);
         if (!column.is_kept || is_hidden || !is_wanted(wanted_, name)) continue;
-        atoms.fields.push_back(column.is_numeric ? Field::of(name, std::move(column.numbers))
+        atoms.fields.push_back(column.is_numeric ? field_from(name, std::move(column.numbers))
                                                  : column.kinds.finish(name));
     }
     atoms.fields.insert(atoms.fields.end(), vectors.begin(), vectors.end());

@@ -57,7 +57,7 @@ public:
     /// In the order of the file, and as it has them.
     std::vector<Vec3> positions;
     /// The same of a wanted column. Empty if there is no such column of numbers.
-    std::span<const float> numbers_named(std::string_view name) const;
+    std::span<const double> numbers_named(std::string_view name) const;
     /// In the order of any ids.
     Geometry finish(const Extent& extent);
 
@@ -67,7 +67,7 @@ private:
         bool is_id = false;
         bool is_kept = false;
         bool is_numeric = true;
-        std::vector<float> numbers;
+        std::vector<double> numbers;
         Kinds kinds;
         std::vector<double> batch;
 

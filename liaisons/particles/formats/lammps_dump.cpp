@@ -155,7 +155,7 @@ Geometry read_lammps_dump(const Extent& extent, const std::string& bytes, const 
     ColumnReader reader(std::move(plan), needed, header.atoms, lines.rest().size());
     reader.add_lines(lines.rest(), extent.path, lines.line().number + 1);
     for (const TiltShift& shift : tilt_shifts(given, header.cell)) {
-        const std::span<const float> flags = reader.numbers_named("i" + axis_name(shift.edge));
+        const std::span<const double> flags = reader.numbers_named("i" + axis_name(shift.edge));
         for (std::size_t i = 0; i < flags.size(); ++i)
             reader.positions[i][shift.axis] += shift.for_each_image * flags[i];
     }

@@ -67,6 +67,7 @@ public:
 private:
     /// From the current line on.
     bool find_rows() {
+        bool follows_rows = width_ > 0;
         width_ = last_count_ = 0;
         model_column_ = ~std::size_t{0};
         bool is_in_text = false;
@@ -79,7 +80,11 @@ private:
                 throw line()
                     .error("this is a crystal's CIF, with fractional coordinates; only mmCIF is read")
                     .hint("convert it to extended XYZ");
+            if (follows_rows && tag.starts_with("_cell.length_a"))
+                remarks.push_back(
+                    {"a cell that is stated after the atoms is left out", file_.path, line().number, false});
             if (tag.starts_with("data_")) {
+                follows_rows = false;
                 block_offset_ = stream_.begin();
                 block_line_ = line().number;
             }

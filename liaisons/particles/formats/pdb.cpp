@@ -41,6 +41,20 @@ float formal_charge_in(std::string_view cell) {
     return static_cast<float>(cell[1] == '+' ? cell[0] - '0' : '0' - cell[0]);
 }
 
+/// A PQR file has a charge and a radius, with four decimals, where a PDB has its occupancy and B factor.
+void take_pqr_numbers(std::string_view row, AtomLabel& label) {
+    std::string_view rest = row.substr(54);
+    const std::string_view charge = take_word(rest);
+    const std::string_view radius = take_word(rest);
+    const auto has_four = [](std::string_view word) {
+        return word.size() > 5 && word.find('.') == word.size() - 5;
+    };
+    if (!has_four(charge) || !has_four(radius)) return;
+    label.occupancy = label.b_factor = NAN;
+    label.charge = parse_number(charge).value_or(0);
+    label.radius = parse_number(radius).value_or(NAN);
+}
+
 /// Gathers the ATOM and HETATM records of one step, in the file's order, which a trajectory depends on.
 class PdbAtoms {
 public:
@@ -98,6 +112,7 @@ private:
                         .occupancy = parse_number(columns(row, 54, 6)).value_or(NAN),
                         .b_factor = parse_number(columns(row, 60, 6)).value_or(NAN),
                         .charge = formal_charge_in(columns(row, 78, 2))};
+        take_pqr_numbers(row, label);
         const std::string_view cell = columns(row, 22, is_long ? 5 : 4);
         // Where stars stand for the numbers, a residue ends when its name changes or its first atom comes
         // again.

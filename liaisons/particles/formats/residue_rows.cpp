@@ -18,6 +18,7 @@ void ResidueRows::add(const AtomLabel& label) {
     occupancies_.push_back(static_cast<float>(label.occupancy));
     b_factors_.push_back(static_cast<float>(label.b_factor));
     charges_.push_back(static_cast<float>(label.charge));
+    radii_.push_back(static_cast<float>(label.radius));
 }
 
 void ResidueRows::add_to(Geometry& atoms) {
@@ -33,7 +34,8 @@ void ResidueRows::add_to(Geometry& atoms) {
         atoms.set_field(std::move(masses));
     add_elements_from_names(atoms, elements_.finish("element"));
     for (const Field& field :
-         {Field::of("occupancy", std::move(occupancies_)), Field::of("b_factor", std::move(b_factors_))}) {
+         {Field::of("occupancy", std::move(occupancies_)), Field::of("b_factor", std::move(b_factors_)),
+          Field::of("radius", std::move(radii_))}) {
         if (!field.info.range.empty()) atoms.set_field(field);
     }
     if (Field charges = Field::of("charge", std::move(charges_));

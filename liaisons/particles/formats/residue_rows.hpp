@@ -20,6 +20,7 @@ struct AtomLabel {
     double occupancy = NAN;
     double b_factor = NAN;
     double charge = 0;
+    double radius = NAN;
 };
 
 /// Gathers the labels of a step's atoms as fields. Those that say nothing are left out.
@@ -31,7 +32,7 @@ public:
 private:
     Kinds names_, residue_names_, insertions_, chains_, segments_, alternatives_, elements_;
     std::vector<float> residue_numbers_;
-    std::vector<float> masses_, occupancies_, b_factors_, charges_;
+    std::vector<float> masses_, occupancies_, b_factors_, charges_, radii_;
 };
 
 }  // namespace oscar

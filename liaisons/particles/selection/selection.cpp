@@ -11,6 +11,7 @@
 #include "liaisons/particles/chemistry/residues.hpp"
 #include "stage/geometry/operations.hpp"
 #include "stage/geometry/vicinity.hpp"
+#include "stage/geometry/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -71,8 +72,8 @@ private:
     std::vector<double> numbers(const std::string& name) const {
         std::vector<double> found(count_);
         if (!is_precise(name)) {
-            const std::vector<float> own = field_in(atoms_, name).numbers();
-            return {own.begin(), own.end()};
+            return with_values(sizes_of(field_in(atoms_, name)),
+                               [](const auto& own) { return std::vector<double>(own.begin(), own.end()); });
         }
         for (std::size_t i = 0; i < count_; ++i)
             found[i] = name.size() == 1 ? atoms_.position(i)[name[0] - 'x']
@@ -84,6 +85,7 @@ private:
     /// As the data would hold it, so that 0.1 is equal to 0.1.
     double as_held(const std::string& name, double number) const {
         if (name == "id" || name == "index" || !(std::abs(number) < 1e30)) return number;
+        if (!is_precise(name) && wide_values(field_in(atoms_, name)) != nullptr) return number;
         const double origin = is_precise(name) ? atoms_.origin[name[0] - 'x'] : 0;
         return origin + static_cast<float>(number - origin);
     }
