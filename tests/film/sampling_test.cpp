@@ -208,7 +208,7 @@ TEST_F(Sampling, AFineMeshHasNoCracks) {
 
 TEST_F(Sampling, ThousandsOfCopiesOfALargeModelAreLeftToRays) {
     const std::string ball =
-        "SPHERE new: ball radius= 0.5; CAMERA new! position= (0, 0, 3) focal_point= (0, 0, 0);"
+        "CAMERA new! position= (0, 0, 3) focal_point= (0, 0, 0);"
         "ACTOR new! modeler= [BOX new! size= (9, 9, 0.1)] position= (0, 0, -1);" +
         rings;
     const std::string hidden =
