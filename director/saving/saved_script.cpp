@@ -29,8 +29,8 @@ public:
         finish_the_rest();
         add_random_draws();
 
-        std::string text =
-            std::string(saved_script_heading) + " Run this, or read it with `<`, to restore them.\n";
+        std::string text = std::string(saved_script_heading) +
+                           " Version 2. Run this, or read it with `<`, to restore them.\n";
         for (const std::string& line : speller_.lost) text += "-- Not saved, of " + line + "\n";
         for (const auto* part :
              {&definitions_, &plain_variables_, &making_, &variables_, &bindings_, &last_words_}) {

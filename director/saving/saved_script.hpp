@@ -8,6 +8,8 @@ namespace oscar {
 class Director;
 
 inline constexpr std::string_view saved_script_heading = "-- Objects saved by OSCAR.";
+/// Later versions state their number there.
+inline constexpr std::string_view saved_script_heading_1 = "-- Objects saved by OSCAR. Run this";
 
 struct SavedScript {
     std::string text;

@@ -4,8 +4,10 @@
 
 #include "classes/scene/scene.hpp"
 #include "classes/shapes/compounds.hpp"
+#include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
+#include "director/saving/saved_script.hpp"
 
 namespace oscar {
 
@@ -21,6 +23,9 @@ void Body::on_made() {
 }
 
 void Body::restate(Restatement& restatement) const {
+    // That only tells how its actor was moved. If it were set, the body would keep going.
+    if (is_kinematic() && motion_as_shown == motion() && coasting == Motion())
+        restatement.left_out.insert(restatement.left_out.end(), {"velocity", "angular_velocity"});
     const Load impulse = has_impulse_in_slots ? Load() : added_impulse;
     for (const auto& [selector, amount] : {std::pair("add_force:", added_load.force),
                                            {"add_torque:", added_load.torque},
@@ -35,10 +40,14 @@ void Body::trace(Tracer& tracer) const {
     actor.trace(tracer);
 }
 
-void Body::restate(Restatement& restatement) const {
-    // That only tells how its actor was moved. If it were set, the body would keep going.
-    if (is_kinematic() && motion_as_shown == motion() && coasting == Motion())
-        restatement.left_out.insert(restatement.left_out.end(), {"velocity", "angular_velocity"});
+Motion Body::given_motion() const {
+    // Saved objects of version 1 list the velocity at which a kinematic body was last moved.
+    const auto is_reading = [&](const Slot<Vec3>& slot) {
+        const auto& source = director().causes()[slot.cause()].place.source;
+        return source && source->text.starts_with(saved_script_heading_1);
+    };
+    return {is_reading(velocity) ? Vec3(0) : velocity(),
+            is_reading(angular_velocity) ? Vec3(0) : glm::radians(angular_velocity())};
 }
 
 std::vector<Part> Body::parts() const {

@@ -19,7 +19,6 @@ public:
     void on_made() override;
     void restate(Restatement& restatement) const override;
     void trace(Tracer& tracer) const override;
-    void restate(Restatement& restatement) const override;
 
     bool is_dynamic() const;
     /// An error, with the actor's name, if it cannot be simulated. `scale` is the actor's, in the world.
@@ -29,6 +28,8 @@ public:
     BodySettings settings() const;
 
     Motion motion() const { return {velocity(), glm::radians(angular_velocity())}; }
+    /// What it would keep to if it were kinematic.
+    Motion given_motion() const;
     void show_motion(const Motion& shown);
     Vec3 momentum() const;
     /// About the world's origin.

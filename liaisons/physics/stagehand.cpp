@@ -60,7 +60,7 @@ void Stagehand::carry_in(Actor& actor, double from, double to) {
     const bool is_steered = body != nullptr && (body->is_kinematic() || actor.is_carried());
     const bool is_kinematic = is_steered && !actor.is_carried();
     if (body != nullptr && (!is_kinematic || body->motion_as_shown != body->motion()))
-        body->coasting = is_kinematic ? body->motion() : Motion();
+        body->coasting = is_kinematic ? body->given_motion() : Motion();
     // Whatever has just moved its actor has the say.
     if (is_kinematic && (is_new || own_pose(actor) == link.as_left)) coast(actor, body->coasting, to - from);
     const Mat4 goal = is_kinematic ? actor.world_transform() : transform;

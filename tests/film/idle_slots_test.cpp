@@ -134,6 +134,17 @@ TEST_F(IdleSlots, AKinematicBodyKeepsItsVelocityAndCarriesWhatLiesOnIt) {
     EXPECT_NEAR(found[4], 2, 1e-6);
 }
 
+TEST_F(IdleSlots, ASavedKinematicBodyMovesAsItDidWhenItWasSaved) {
+    const std::string ram =
+        "ACTOR new: ram modeler= [BOX new!] body= [BODY new! kinematic= true velocity= (2, 0, 0)];\n";
+    const std::string load =
+        "< saved.osc\nSCENE new! fps= 4 duration= 1 start!; print(round(ram.position.x, 6));";
+    printed(ram + "DIRECTOR new! save: 'saved.osc';");
+    EXPECT_EQ(printed(load), "2");
+    write("saved.osc", "-- Objects saved by OSCAR. Run this, or read it with `<`, to restore them.\n" + ram);
+    EXPECT_EQ(printed(load), "0");
+}
+
 TEST_F(IdleSlots, AKinematicBodyThatACueHasMovedStopsWithTheCue) {
     EXPECT_EQ(printed("ACTOR new: ram modeler= [BOX new!] body= [BODY new! kinematic= true];"
                       "SCENE new! fps= 4 cues= [MOVE new! target= ram slot= 'position.x' to= 2] start!;"

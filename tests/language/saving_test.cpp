@@ -20,7 +20,7 @@ protected:
 TEST_F(Saving, WritesWhatAPersonWould) {
     EXPECT_EQ(printed(R"(let gap = 0.1; ACTOR new: a modeler= [BOX new! size= 2] position= (1 / 3, 0, 0);
                          ACTOR new: b parent= a; b position.y~ a.position.x + gap; print([DIRECTOR new! script?]);)"),
-              R"(-- Objects saved by OSCAR. Run this, or read it with `<`, to restore them.
+              R"(-- Objects saved by OSCAR. Version 2. Run this, or read it with `<`, to restore them.
 
 let gap = 0.1;
 
