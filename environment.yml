@@ -12,6 +12,7 @@ dependencies:
   - assimp
   - cli11
   - console_bridge
+  - draco
   - embree
   - expat
   - fast_float
