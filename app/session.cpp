@@ -108,6 +108,7 @@ void Session::run(const std::shared_ptr<const Source>& script) {
     check_definitions_were_used(director);
     FilmRecorder::files_of(director.kept<FilmRecorder>());  // for its errors
     warn_of_unused(director);
+    if (production.has_film()) warn_of_late_changes(director, script);
 }
 
 }  // namespace oscar

@@ -1,13 +1,18 @@
 #pragma once
 
+#include <memory>
+
 namespace oscar {
 
 class Director;
+struct Source;
 
 /// Declares every class in this folder. The director must have been given a Production.
 void declare_classes(Director& director);
 
 /// Warns of what a finished script made and never used.
 void warn_of_unused(Director& director);
+/// Warns if a script that has made a film ends by changing what would have been in it.
+void warn_of_late_changes(Director& director, const std::shared_ptr<const Source>& script);
 
 }  // namespace oscar

@@ -1,14 +1,62 @@
 #include "classes/loose_end.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "base/notices.hpp"
+#include "base/text.hpp"
 #include "classes/classes.hpp"
 #include "classes/cues/cue.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class.hpp"
+#include "parser/parser.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
+namespace {
+
+/// Whether it does no more than make objects and set slots.
+bool only_makes_and_sets(const Node& node) {
+    if (node.kind == Syntax::call ||
+        (node.kind == Syntax::message && !makes_object(node) && !changes_slot(suffix_of(node.text[0]))))
+        return false;
+    return std::ranges::all_of(node.children, only_makes_and_sets);
+}
+
+/// Whether a statement of that sort is about something that a scene would have shown.
+bool is_for_a_scene(Director& director, const Node& statement) {
+    if (statement[0].kind != Syntax::name) return false;
+    const std::string& name = statement[0].text;
+    const Class* type = director.find_class(name);
+    const Global& global = director.globals[name];
+    const Object* object = global.kind == Global::Kind::object ? global.value().as<Object>() : nullptr;
+    const auto is_a = [&](const Class& own, const char* other) {
+        return own.builds_on(*director.find_class(other));
+    };
+    // Other new objects get a warning of their own, that they are never used.
+    if (type != nullptr) return !type->definition && is_a(*type, "CAST_MEMBER");
+    return object != nullptr &&
+           std::ranges::any_of(std::array{"CAST_MEMBER", "CUE", "MATERIAL", "MODELER"},
+                               [&](const char* other) { return is_a(object->type(), other); });
+}
+
+}  // namespace
+
+void warn_of_late_changes(Director& director, const std::shared_ptr<const Source>& script) {
+    if (trimmed(script->text).ends_with("start!;")) return;  // as most do, which need not be parsed again
+    const Node tree = parse_script(script);
+    const Node* first = nullptr;
+    for (const Node& statement : std::views::reverse(tree.children)) {
+        if (statement.kind != Syntax::send || !only_makes_and_sets(statement)) break;
+        if (is_for_a_scene(director, statement)) first = &statement;
+    }
+    if (first == nullptr) return;
+    director.warn(Error("this comes after the last scene has run, so it is not in the film")
+                      .hint("move it above the `start!`"),
+                  Place{script, first->span});
+}
 
 void warn_of_unused(Director& director) {
     for (const Cue* cue : director.kept<Cue>()) {

@@ -43,8 +43,12 @@ const std::vector<Excess> excesses{
      "truncate -s 2200M a.vtk; oscar inspect a.vtk",
      "2 GB"},
     {"ArrayColumns",
-     "/usr/bin/python3 -c 'import numpy; numpy.save(\"a.npy\", numpy.zeros((2, 20001)))'; oscar inspect "
+     "/usr/bin/python3 -c 'import numpy; numpy.save(\"a.npy\", numpy.zeros((2, 1000001)))'; oscar inspect "
      "a.npy",
+     "1000000 columns"},
+    {"ColumnsOfThreeAxes",
+     "/usr/bin/python3 -c 'import numpy; numpy.save(\"a.npy\", numpy.zeros((2, 6667, 3)))'; "
+     "echo 'TABLE new! file= \"a.npy\" steps?;' | oscar -",
      "20000 columns"},
     {"ModelParts",
      "{ echo '#VRML V2.0 utf8'; seq -f 'DEF n%.0f Group { }' 200001; } > a.wrl; oscar inspect a.wrl",

@@ -72,7 +72,7 @@ TEST(Layers, HeadersIncludeNoLibraryButGlm) {
     const std::set<std::string> private_headers{
         "bridge.hpp",      "combinators.hpp", "probe.hpp",  "xml_file.hpp", "embree_versions.hpp",
         "vtk_version.hpp", "ode.hpp",         "ffmpeg.hpp", "pen.hpp",      "glb_file.hpp",
-        "mappers.hpp",     "asio.hpp",        "json.hpp"};
+        "mappers.hpp",     "asio.hpp",        "json.hpp",   "gltf_file.hpp"};
     for (const auto& [folder, below] : may_include) {
         for (const std::string& file : files_in(folder, ".hpp")) {
             if (private_headers.contains(fs::path(file).filename())) continue;

@@ -3,19 +3,13 @@
 #include <algorithm>
 
 #include "app/usage/usage.hpp"
+#include "base/shell_words.hpp"
 #include "base/text.hpp"
 
 namespace oscar {
 namespace {
 
 using Words = std::vector<std::string>;
-
-/// The same in all three shells, for text with no backslash.
-std::string shell_quoted(std::string_view text) {
-    std::string quoted = "'";
-    for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return quoted + "'";
-}
 
 bool names_a_path(const Usage::Option& option) {
     return option.value == "FILE" || option.value == "DIR" || option.value == "ADDRESS";

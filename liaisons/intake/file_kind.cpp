@@ -8,6 +8,7 @@
 
 #include "base/file.hpp"
 #include "base/file_check.hpp"
+#include "base/shell_words.hpp"
 #include "base/text.hpp"
 #include "liaisons/fields/formats/field_files.hpp"
 #include "liaisons/intake/foreign_formats.hpp"
@@ -20,6 +21,7 @@
 #include "liaisons/tables/table_data.hpp"
 #include "liaisons/text/table_head.hpp"
 #include "parser/parser.hpp"
+#include "parser/spelling.hpp"
 #include "stage/data/file_series.hpp"
 #include "stage/data/unpacking.hpp"
 #include "stage/take/record_log.hpp"
@@ -128,7 +130,8 @@ bool is_other_container(const FileHead& head) {
 
 FileKind kind_of(const ForeignFormat& format, const std::string& path, bool is_sure = true) {
     std::string way_out = format.way_out;
-    if (const std::size_t at = way_out.find("FILE"); at != std::string::npos) way_out.replace(at, 4, path);
+    if (const std::size_t at = way_out.find("FILE"); at != std::string::npos)
+        way_out.replace(at, 4, as_argument(path));
     return {format.what, format.reader, way_out, is_sure};
 }
 
@@ -204,7 +207,10 @@ bool is_media_class(std::string_view reader) {
 /// Nothing if it is empty or cannot be opened.
 std::optional<FileKind> kind_at(const std::string& path) {
     try {
-        const DataFile file(field_file_for(expand_patterns({path}).front()), true);
+        const std::string first = field_file_for(expand_patterns({path}).front());
+        if (std::error_code unknown; std::filesystem::is_directory(first, unknown))
+            return FileKind::of_folder(first);
+        const DataFile file(first, true);
         return file.reaches(1) ? std::optional(FileKind::of(file)) : std::nullopt;
     } catch (const Error& error) {
         if (error.kind >= Error::Kind::interrupted) throw;
@@ -216,7 +222,7 @@ std::optional<FileKind> kind_at(const std::string& path) {
 
 FileKind FileKind::of(const DataFile& file) {
     const FileHead head(file);
-    const FileKind script{"a script", script_reader, "run it with `oscar " + file.path + "`"};
+    const FileKind script{"a script", script_reader, "run it with `oscar " + as_argument(file.path) + "`"};
     if (head.is_named(".osc ") && !head.is_binary) return script;
     if (std::optional<FileKind> sure = kind_by_sure_content(file, head)) return *sure;
     const Family* named = family_by_name(head);
@@ -245,6 +251,25 @@ FileKind FileKind::of(const DataFile& file) {
             .is_sure = false};
 }
 
+FileKind FileKind::of_folder(const std::string& path) {
+    constexpr std::size_t most_tried = 8;
+    std::vector<std::string> files;
+    std::error_code unknown;
+    for (const auto& entry : std::filesystem::directory_iterator(path, unknown)) {
+        if (entry.is_regular_file(unknown)) files.push_back(entry.path());
+    }
+    std::ranges::sort(files);
+    files.resize(std::min(files.size(), most_tried));
+    for (const std::string& file : files) {
+        std::optional<FileKind> kind = kind_at(file);
+        if (!kind || !kind->is_sure) continue;
+        if (!kind->reader.empty()) break;
+        kind->what = "a folder with " + kind->what;
+        return *kind;
+    }
+    return {"a folder that is no OpenFOAM case", "", "name a file in it, or a series such as \"run_*.vtu\""};
+}
+
 Error FileKind::refusal(const std::string& path, std::string_view wrong_reader) const {
     if (what.empty()) return Error("this is in no format that OSCAR reads").in_file(path).hint(way_out);
     if (reader.empty())
@@ -255,7 +280,8 @@ Error FileKind::refusal(const std::string& path, std::string_view wrong_reader) 
     if (wrong_reader == media_reader) wrong = "is no picture, video, sound or subtitle";
     return Error(fmt::format("this is {}, which {}", what, wrong))
         .in_file(path)
-        .hint(way_out.empty() ? fmt::format("`{} new: NAME file= \"{}\";` reads it", reader, path) : way_out);
+        .hint(way_out.empty() ? fmt::format("`{} new: NAME file= {};` reads it", reader, quote(path))
+                              : way_out);
 }
 
 bool is_script_file(const std::string& path) {
@@ -269,7 +295,8 @@ void refuse_other_kinds(const std::string& path, std::string_view reader) {
     if (reader == script_reader && lower_case(path).ends_with(".osc")) return;
     const std::optional<FileKind> kind = kind_at(path);
     if (!kind || kind->reader == reader) return;
-    bool is_wrong = kind->is_sure;
+    // Any table may be a pose log.
+    bool is_wrong = kind->is_sure && !(reader == pose_family.reader && kind->reader == array_family.reader);
     if (reader == script_reader) is_wrong = !parses_as_script(path, *kind, true);
     if (reader == media_reader) is_wrong = !kind->what.empty() && !is_media_class(kind->reader);
     if (is_wrong) throw kind->refusal(path, reader);

@@ -12,6 +12,8 @@ namespace oscar {
 struct FileKind {
     /// By its content, or else by its name.
     static FileKind of(const DataFile& file);
+    /// By its first files, for one that is no OpenFOAM case.
+    static FileKind of_folder(const std::string& path);
 
     /// Says what it is, and what to do with it, to one who has given it to `wrong_reader`, or to no class.
     Error refusal(const std::string& path, std::string_view wrong_reader = "") const;

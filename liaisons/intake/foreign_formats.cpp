@@ -76,10 +76,12 @@ bool is_xml(const FileHead& head) {
 // The ways out.
 constexpr const char* by_ase = "`ase convert FILE out.extxyz` makes a file that it reads";
 constexpr const char* by_mdanalysis =
-    "`python3 -c \"import MDAnalysis as m; m.Universe('FILE').atoms.write('out.pdb')\"` makes a file that it "
+    "`python3 -c \"import sys, MDAnalysis as m; m.Universe(sys.argv[1]).atoms.write('out.pdb')\" FILE` makes "
+    "a file that it "
     "reads";
 constexpr const char* run_by_mdanalysis =
-    "`python3 -c \"import MDAnalysis as m; m.Universe('FILE').atoms.write('out.xtc', frames='all')\"` makes "
+    "`python3 -c \"import sys, MDAnalysis as m; m.Universe(sys.argv[1]).atoms.write('out.xtc', "
+    "frames='all')\" FILE` makes "
     "a file that it reads";
 constexpr const char* by_cpptraj =
     "`cpptraj -p TOPOLOGY -y COORDINATES -x out.pdb` makes a file that it reads";
@@ -137,9 +139,27 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"a log of Gaussian", by_open_babel, text_sign("\nentering gaussian system|\nentering link 1=")},
     {"an XCrySDen file", by_ase, text_sign("\nprimcoord|\nbegin_block_datagrid")},
     {"a DL_POLY file", "`ase convert -i dlp4 FILE out.extxyz` makes a file that it reads", {.shape = "*/ii*/fff/fff/fff/wi*/fff"}},
+    {"an AutoDock PDBQT file", by_mdanalysis, {.has = "\natom |\nhetatm", .names = ".pdbqt "}},
+    {"a Qbox file", by_ase, text_sign("\nset cell ", "\nspecies ")},
+    {"an FHI-aims geometry", by_ase, text_sign("\nlattice_vector |\natom_frac ")},
+    {"a Turbomole file", by_ase, text_sign("\n$coord\n")},
+    {"a SHELX file", by_ase, text_sign("\ncell ", "\nsfac ")},
+    {"a CASTEP cell", by_ase, text_sign("\n%block lattice_|\n%block positions_")},
+    {"a GROMOS file", by_ase, text_sign("^\ntitle\n", "\nend\nposition|\nend\ntimestep\n")},
+    {"an Elk file", by_ase, text_sign("\navec\n", "\natoms\n")},
+    {"a BIOSYM file", by_ase, text_sign("^\n!biosym ")},
+    {"a V_Sim file", by_ase, text_sign("\n#keyword:|\n!keyword:")},
+    {"a Gaussian input", by_ase, {.has = "\n#", .names = ".com .gjf "}},
+    {"a DFTB+ geometry", by_ase, {.shape = "iw/w*", .names = ".gen "}},
+    {"a CRYSTAL geometry", by_ase, {.shape = "iii*/fff/fff/fff/i", .names = ".f34 .34 .gui "}},
     {"a CCP4 or MRC map", by_paraview, magic_sign("MAP ", 208)},
     // Meshes and results.
     {"a Gmsh mesh", by_meshio, text_sign("\n$meshformat\n|^\n$nod\n")},
+    {"a Netgen mesh", by_meshio, text_sign("\nmesh3d\n")},
+    {"a TetGen or Triangle mesh", by_meshio, {.names = ".node .ele "}},
+    {"a FLAC3D grid", by_meshio, text_sign("\n* gridpoints\n")},
+    {"a PERMAS file", by_meshio, text_sign("\n$enter component")},
+    {"an Open Inventor scene", from_cad, text_sign("^\n#inventor v")},
     {"an LS-DYNA keyword file", "run it, and save the results from ParaView in one of VTK's formats", text_sign("\n*keyword|\n*element_")},
     {"an LS-DYNA d3plot file", by_paraview, magic_sign("\0\0\x70\x44"sv, 56)},
     {"an input deck of Abaqus or CalculiX", "give the .frd of its results; `meshio convert FILE out.vtu` gives its mesh", text_sign("\n*node,|\n*node\n|\n*element,|\n*heading\n|\n*include,|\n*step\n|\n*step,")},
@@ -150,7 +170,7 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"a Medit mesh", by_meshio, text_sign("\nmeshversionformatted")},
     {"a MED mesh", by_meshio, text_sign("^\nhdf5\n", "\ninfos_generales\n")},
     {"a CGNS file", by_paraview, text_sign("^\nhdf5\n", "\ncgnslibraryversion\n")},
-    {"a CGNS file", by_paraview, magic_sign("ADF Database", 4)},
+    {"a CGNS file", by_paraview, text_sign("adf database version a0|adf database version b0")},
     {"a Fluent file", from_solver, text_sign("^\n(0 \"|^\n(1 \"|^\n(2 2)|^\n(2 3)|^\n(10 (")},
     {"a Fluent file", from_solver, text_sign("^\nhdf5\n", "\nmeshes\nsettings\n|\nresults\nsettings\n")},
     {"a Tecplot file", by_paraview, text_sign("\nvariables=", "\nzone |\nzone\n|\nzone,")},
@@ -199,7 +219,7 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     // Tables, arrays and containers.
     {"an SQLite database", "`sqlite3 -csv -header FILE 'select * from TABLE' >out.csv` makes a table that it reads", magic_sign("SQLite format 3")},
     {"a MATLAB file", "MATLAB's `writematrix` or `writetable` saves CSV", {.magic = "MATLAB ", .has = " mat-file"}},
-    {"a Parquet table", "`python3 -c \"import pandas; pandas.read_parquet('FILE').to_csv('out.csv', index=False)\"` makes a table that it reads", magic_sign("PAR1\x15")},
+    {"a Parquet table", "`python3 -c \"import sys, pandas; pandas.read_parquet(sys.argv[1]).to_csv('out.csv', index=False)\" FILE` makes a table that it reads", magic_sign("PAR1\x15")},
     {"an Arrow table", as_csv, magic_sign("ARROW1\0"sv)},
     {"a LabVIEW TDMS file", as_csv, magic_sign("TDSm")},
     {"a Python pickle", "load it in Python, and save its columns as CSV or .npz", {.magic = "\x80", .test = [](const FileHead& head) { return head.bytes.size() > 2 && head.bytes[1] >= 2 && head.bytes[1] <= 5; }}},

@@ -23,7 +23,10 @@ DataFile first_file(Director& director, const std::string& path, bool is_growing
     auto& outside = director.service<Outside>();
     if (is_pipe(path)) return {is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true};
     if (is_growing) return {path, outside.growing_file(path), true, true};
-    return {field_file_for(expand_patterns({path}).front()), true};
+    const std::string first = field_file_for(expand_patterns({path}).front());
+    if (std::error_code unknown; std::filesystem::is_directory(first, unknown))
+        throw FileKind::of_folder(first).refusal(path);
+    return {first, true};
 }
 
 /// The place among the files of a URDF, whose motion the others then are. -1 if there is none.

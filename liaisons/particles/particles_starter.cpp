@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/text.hpp"
 #include "liaisons/particles/chemistry/placement.hpp"
 #include "liaisons/particles/particles.hpp"
@@ -109,10 +111,20 @@ Starter Particles::starter() const {
     const bool has_residues = find_field("resname", false).has_value();
     std::vector<SelectionText> needed;
     if (has_residues) needed.push_back({{"protein"}});
-    const bool suits_sticks = is_molecular() && first_summary().points <= most_for_sticks;
-    Recipe recipe = prepared(needed, {}, suits_sticks);
-    recipe.time = known_times()[data().first_full_step()];
-    const GeometryPtr first = store().build(recipe);
+    bool suits_sticks = is_molecular() && first_summary().points <= most_for_sticks;
+    const auto first_step = [&] {
+        Recipe recipe = prepared(needed, {}, suits_sticks);
+        recipe.time = known_times()[data().first_full_step()];
+        return store().build(recipe);
+    };
+    GeometryPtr first;
+    try {
+        first = first_step();
+    } catch (const Error& error) {
+        // Elements in reduced units are too close together to have bonds.
+        if (error.kind != Error::Kind::plain || !std::exchange(suits_sticks, false)) throw;
+        first = first_step();
+    }
     const bool moves = is_open() || known_times().size() > 1;
 
     const bool is_polymer = has_residues && count_in(*first, "protein or nucleic") >= fewest_polymer_atoms;

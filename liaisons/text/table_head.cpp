@@ -112,6 +112,12 @@ public:
         for (std::size_t i = 0; i < first; ++i) head_.preamble.push_back(rows_[i].text);
         if (head_.separator == blanks_and_parentheses || (!head_.has_names() && lists_probes(head_.preamble)))
             name_as_foam_does(rows_[first]);
+        if (!head_.has_names() && first == 0 && rows_.size() > 1 && counts_columns(cells_of(rows_[0]))) {
+            head_.warnings.push_back(
+                Error("this line counts the columns, as pandas' header does, so it is taken for no row")
+                    .at(Location{.file = file_.path, .line = rows_[0].number, .excerpt = rows_[0].text}));
+            head_.preamble.push_back(rows_[first++].text);
+        }
         if (!head_.has_names()) warn_of_lines_above(first);
         head_.first_offset = rows_[first].offset;
         head_.first_line = rows_[first].number;
@@ -187,6 +193,20 @@ private:
         filled_width_ = votes.size();
     }
 
+    /// Whether they are `0,1,2`, above rows that have only fractions. pandas writes that for columns with no
+    /// names.
+    bool counts_columns(const Cells& cells) const {
+        for (std::size_t c = 0; c < cells.size(); ++c) {
+            if (cells[c] != std::to_string(c)) return false;
+        }
+        const auto is_fraction = [](std::string_view cell) {
+            return cell.find('.') != std::string_view::npos;
+        };
+        return cells.size() > 2 && head_.separator == ',' &&
+               std::all_of(rows_.begin() + 1, rows_.end(),
+                           [&](const Row& row) { return std::ranges::all_of(cells_of(row), is_fraction); });
+    }
+
     /// Whether it is the header that pandas gives columns with no names: `,0,1,2`.
     bool numbers_columns(const Row& row) const {
         if (&row != rows_.data() || rows_.size() < 2 || cells_of(rows_[1]).empty() ||
@@ -216,8 +236,16 @@ private:
 
     /// R quotes its headings and the names of its rows, and gives those no heading.
     bool is_above_named_rows(const Row& row) const {
-        return &row == rows_.data() && sample_.front() == 1 && row.text.starts_with('"') &&
-               rows_[1].text.starts_with('"');
+        return &row == rows_.data() && sample_.front() == 1 &&
+               ((row.text.starts_with('"') && rows_[1].text.starts_with('"')) || is_above_index(row));
+    }
+
+    /// Among blanks, the empty heading of pandas' index shows only as an indent.
+    bool is_above_index(const Row& row) const {
+        for (std::size_t i = 0; i < std::min<std::size_t>(sample_.size(), 3); ++i) {
+            if (cells_of(rows_[sample_[i]])[0] != std::to_string(i)) return false;
+        }
+        return head_.separator == ' ' && row.text.starts_with(' ');
     }
 
     /// The row's cells, if they are one for each column.

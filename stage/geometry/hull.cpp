@@ -30,8 +30,10 @@ struct Qhull {
 
 TriangleMesh convex_hull(std::span<const Vec3> points, int most_corners) {
     std::vector<Vec3> given(points.begin(), points.end());
-    // It starts from four corners, and adds the one furthest out each time.
-    std::string options = fmt::format("qhull Qt Q9 TA{}", most_corners - 4);
+    // It starts from four corners, and adds the one furthest out each time. Finding that one takes time by
+    // the number of faces, so it is done only where it matters.
+    std::string options =
+        std::ssize(given) > most_corners ? fmt::format("qhull Qt Q9 TA{}", most_corners - 4) : "qhull Qt";
     Qhull qhull;
     if (given.size() < 4 || qh_new_qhull(&qhull.state, 3, static_cast<int>(given.size()), &given[0].x, 0,
                                          options.data(), nullptr, qhull.messages) != 0) {

@@ -165,6 +165,17 @@ private:
 };
 
 class SlotsOf : public EverySlot, public testing::WithParamInterface<std::string> {
+public:
+    /// Other renderers get the ray tracer's shot, and say what they leave out of it.
+    static std::vector<std::string> classes() {
+        std::vector<std::string> names = classes_to_try();
+        QuietSession session;
+        std::erase_if(names, [&](const std::string& name) {
+            return is_other_renderer(*session.director().find_class(name));
+        });
+        return names;
+    }
+
 protected:
     SlotsOf() {
         for (const SlotInfo* slot : type.slots())
@@ -272,7 +283,6 @@ private:
 };
 
 TEST_P(SlotsOf, ActOrSayWhyNot) {
-    if (is_other_renderer(type)) GTEST_SKIP() << "it gets the ray tracer's shot, and says what it leaves out";
     for (const SlotInfo* slot : type.slots()) {
         if (!slot->is_listed || (slot->name == "delegate" && type.parent() != nullptr)) continue;
         const SlotTrial trial = trial_for(*slot);
@@ -284,7 +294,7 @@ TEST_P(SlotsOf, ActOrSayWhyNot) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Classes, SlotsOf, testing::ValuesIn(classes_to_try()),
+INSTANTIATE_TEST_SUITE_P(Classes, SlotsOf, testing::ValuesIn(SlotsOf::classes()),
                          [](const auto& one) { return one.param; });
 
 TEST(SlotTrials, NameOnlySlotsThatExist) {

@@ -115,6 +115,17 @@ TEST_F(IdleSlots, AnImagesColourMultipliesIt) {
     EXPECT_LE(difference(rgb_at(frames.at(0), 48, 32), {0x20, 0xc0, 0x60}), 1);
 }
 
+TEST_F(IdleSlots, WhatComesAfterTheLastSceneIsSaidToBeTooLate) {
+    const std::string film = "ACTOR new: a modeler= [BOX new!]; SCENE new! fps= 1 duration= 1 start!;\n";
+    for (const std::string late :
+         {"a color= 'red';", "LIGHT new! position= (1, 2, 3);", "ACTOR new: b modeler= [SPHERE new!];"})
+        EXPECT_THAT(shoot(film + late).messages,
+                    HasSubstr("test.osc:2:1: warning: this comes after the last scene"))
+            << late;
+    for (const std::string sound : {"a position.x= 2; print(a.position);", "RECORDER new! file= 'a.gif';"})
+        EXPECT_EQ(shoot(film + sound).messages, "") << sound;
+}
+
 TEST_F(IdleSlots, AKinematicBodyKeepsItsVelocityAndCarriesWhatLiesOnIt) {
     const std::vector<double> found = numbers_in(printed(
         "ACTOR new: belt modeler= [BOX new! size= (20, 0.2, 2)] body= [BODY new! kinematic= true velocity= "

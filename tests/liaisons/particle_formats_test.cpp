@@ -183,6 +183,20 @@ TEST_F(ParticleFormats, ColumnsKeepTheDigitsThatTheyNeed) {
               "2 1 3 4\n4.4");
 }
 
+TEST_F(ParticleFormats, ElementsInReducedUnitsGetAFirstFilm) {
+    std::string atoms = "216\n\n";
+    for (int i = 0; i < 216; ++i) atoms += fmt::format("Cu {} {} {}\n", i % 6, i / 6 % 6, i / 36);
+    write("a.xyz", atoms);
+    const Outcome outcome = shell("oscar new a.xyz");
+    EXPECT_EQ(outcome.status, 0) << outcome.messages;
+    EXPECT_THAT(outcome.printed, Not(HasSubstr("ball_and_stick")));
+}
+
+TEST_F(ParticleFormats, APdbCutInsideItsFirstModelIsNoWholeStep) {
+    write("a.pdb", "MODEL        1\nATOM      1  N   ALA X   4       6.016   6.346   2.537  1.00  0.0");
+    EXPECT_EQ(shell("oscar inspect a.pdb").status, 1);
+}
+
 TEST_F(ParticleFormats, APqrFileGivesChargesAndRadii) {
     write("a.pqr",
           "ATOM      1  N   THR     1      17.047  14.099   3.625 -0.3200 2.0000\n"

@@ -41,6 +41,16 @@ protected:
     }
 };
 
+TEST_F(RowsOfTables, PandasHeadersWithNoNameAreNoRows) {
+    write("a.txt", "   time    F\n0   0.0  3.1\n1   0.5 -2.0\n2   2.0  7.0\n");
+    EXPECT_EQ(printed("TABLE new: t file= 'a.txt'; print(t.times, [t values: 'F']);"),
+              "(0, 0.5, 2) (3.1, -2, 7)");
+    write("a.csv", "0,1,2\n10.9,10.5,10.7\n10.1,10.6,10.3\n");
+    const Outcome outcome = run("print([[TABLE new! file= 'a.csv'] values: 1]);");
+    EXPECT_EQ(outcome.printed, "(10.5, 10.6)\n");
+    EXPECT_THAT(outcome.messages, HasSubstr("a.csv:1: warning: this line counts the columns"));
+}
+
 TEST_F(RowsOfTables, EveryReaderFindsTheSameTimes) {
     for (const auto& [heading, stamps] : std::vector<std::pair<std::string, std::vector<std::string>>>{
              {"sec,nanosec", {"12,750000000", "13,0", "14,250000000"}},

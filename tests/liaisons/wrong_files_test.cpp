@@ -35,6 +35,14 @@ std::vector<ForeignSample> foreign_samples() {
         {"a.cif", "data_salt\n_cell_length_a 4.1\n", "CIF file of a crystal"},
         {"a.pdb", "ATOM       1  O    HOH     1       5.000   -9.000   18.000 -0.8340 1.6600\n", "PQR"},
         {"a.data", "title\n\n2 atoms\n1 atom types\n0 1 xlo xhi\n", "LAMMPS data"},
+        {"a.sys", "set cell 1 0 0 0 1 0 0 0 1\nspecies Cu1 Cu.xml\natom Cu1 Cu29 6.3 8.8 6.4 bohr\n", "Qbox"},
+        {"a.in", "lattice_vector 7.0 0.0 0.0\natom 3.3 4.6 3.4 N\n", "FHI-aims"},
+        {"coord", "$coord\n6.3 8.8 6.4 cu\n6.0 7.5 0.2 o\n$end\n", "Turbomole"},
+        {"a.node", "2 3 0 0\n0 0.5 1.9 0.4\n1 0.9 0.6 1.2\n", "TetGen"},
+        {"a.cgns",
+         "\xC0\xA8\xA3\xA9"
+         "ADF Database Version A02011>AdF0",
+         "CGNS"},
         {"a.pcd", "FIELDS x y z\nDATA ascii\n1 2 3\n4 5 6\n", "point cloud"},
         {"a.xml", "<mujoco>\n<option gravity=\"0 0 -9.81\"/>\n</mujoco>\n", "MuJoCo"},
         {"a.sdf", "<sdf>\n<robotNamespace>a</robotNamespace>\n</sdf>\n", "SDFormat"},
@@ -68,6 +76,22 @@ TEST_F(HostileKinds, EachCommandSaysTheSame) {
     EXPECT_THAT(shell("gzip <a.msh | oscar inspect /dev/stdin").messages, HasSubstr("a Gmsh mesh"));
     EXPECT_THAT(shell("oscar inspect " + source_path("tests/samples/fields/steps.h5")).messages,
                 HasSubstr("an HDF5 file"));
+}
+
+TEST_F(HostileKinds, AFolderIsNamedByWhatItHolds) {
+    write("scan/1.dcm", std::string(128, '\0') + "DICM");
+    write("steps/1.xyz", "1\n\nC 0 0 0\n");
+    for (const char* command : {"", "inspect", "still"}) {
+        EXPECT_THAT(shell(fmt::format("oscar {} scan", command)).messages,
+                    HasSubstr("a folder with a DICOM image"));
+        EXPECT_THAT(shell(fmt::format("oscar {} steps", command)).messages, HasSubstr("name a file in it"));
+    }
+    EXPECT_THAT(run("FIELD new! file= 'scan';").messages, HasSubstr("a folder with a DICOM image"));
+}
+
+TEST_F(HostileKinds, ANameStaysOneWordInTheWayOut) {
+    write("my $(part).msh", "$MeshFormat\n2.2 0 8\n");
+    EXPECT_THAT(shell("oscar inspect my*").messages, HasSubstr("`meshio convert 'my $(part).msh' out.vtu`"));
 }
 
 TEST_F(HostileKinds, AFileForAnotherClassIsNamedWithThatClass) {

@@ -59,6 +59,7 @@ const std::map<std::string, std::pair<std::string, std::string>> uses{
     {"FRAMING weight:", {"it target= (box, other) weight: (other, 3);", ""}},
     {"COLLECTION add:", {"it add: other;", ""}},
     {"COLLECTION remove:", {"it add: (other, x) remove: x;", ""}},
+    {"COLLECTION @", {"it add: (other, x); let last = it[1];", "print(it[0]);"}},
     {"DICTIONARY put:", {"it put: ('k', 3);", "print(it['k']);"}},
     {"DICTIONARY remove:", {"it put: ('k', 3) put: ('l', 4) remove: 'k';", ""}},
     {"LIAISON tick!", {"it tick!;", "it tick!;"}},

@@ -22,6 +22,25 @@ TEST_F(RealFrd, ANodeSetKeepsTheMeshAndARemovalDoesNot) {
     EXPECT_THAT(outcome.messages, HasSubstr("count as removed"));
 }
 
+TEST_F(RealFrd, TheDeckTellsANodeSetOfWholeElementsFromARemoval) {
+    for (const auto& [name, card, cells] :
+         {std::tuple<std::string, std::string, std::string>("set", "*NODE FILE, NSET=ARM", "2\n"),
+          {"gone", "*Model Change, TYPE=ELEMENT, REMOVE", "1\n"}}) {
+        copy_real("frd/bar.frd", name + ".frd");
+        write(name + ".inp", "*STEP\n*STATIC\n" + card + "\n*END STEP\n");
+        EXPECT_EQ(ask(name + ".frd", "f.cell_count").printed, cells);
+    }
+}
+
+TEST_F(RealFrd, AHarmonicResponseIsNamed) {
+    copy_real("frd/bar.frd", "a.frd");
+    std::string text = read_file("a.frd");
+    write("a.frd", text.replace(text.rfind("-4  STRESS"), 10, "-4  DISPI "));
+    const Outcome outcome = shell("oscar inspect a.frd --json");
+    EXPECT_THAT(outcome.messages, HasSubstr("real parts"));
+    EXPECT_THAT(outcome.printed, HasSubstr("\"Hz\""));
+}
+
 TEST_F(RealFrd, ResultsForOtherNodesAndNoEndLineAreTold) {
     const std::string whole = read_file(real("frd/bar.frd"));
     write("a.frd", whole.substr(0, whole.rfind('\n', whole.find("100CL  102")) + 1));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
@@ -9,9 +10,26 @@
 #include "base/text.hpp"
 #include "liaisons/fields/formats/mesh_dialects.hpp"
 #include "liaisons/text/lines.hpp"
+#include "stage/data/unpacking.hpp"
 
 namespace oscar {
 namespace {
+
+/// Results do not tell removed elements from output for a node set, but the deck of the same name does.
+bool deck_removes_nothing(const std::string& results) {
+    const std::string deck = std::filesystem::path(without_packing(results)).replace_extension(".inp");
+    if (std::error_code unknown; !std::filesystem::is_regular_file(deck, unknown)) return false;
+    bool has_steps = false;
+    const DataFile file(deck, true);
+    for (LineStream lines(file); lines.next();) {
+        if (!trimmed(lines.line().text).starts_with('*')) continue;
+        std::string card = lower_case(lines.line().text);
+        std::erase_if(card, is_blank);
+        if (card.starts_with("*modelchange") || (has_steps && card.starts_with("*include"))) return false;
+        has_steps = has_steps || card.starts_with("*step");
+    }
+    return has_steps;
+}
 
 /// The mesh is each step's header.
 class FrdScanner {
@@ -41,11 +59,7 @@ public:
                                          .first_line = 1,
                                          .context = marked(MeshMark::frd, "")}}});
 
-        if (std::ranges::any_of(
-                steps_, [](const Step& step) { return step.parts[0].context.ends_with(frd_fewer_nodes); }))
-            notes_.insert(
-                "some nodes lose their results during the run; where they make up whole elements, those "
-                "count as removed");
+        settle_removals();
         const std::string left_out = keep_one_analysis();
         const Analysis analysis = analyses_.empty() ? Analysis::history : analyses_[0];
         const bool ascends =
@@ -58,6 +72,12 @@ public:
         if (analysis != Analysis::history)
             scanner->time_unit.append(!ascends ? "mode"
                                                : (analysis == Analysis::frequency ? "Hz" : "× load"));
+        if (analysis == Analysis::history && ascends && names_.contains("DISPI"))
+            scanner->time_unit.append("Hz");
+        if (names_.contains("DISPI"))
+            notes_.insert(
+                "this is a harmonic response, and DISP and STRESS are its real parts; the amplitude is "
+                "\"sqrt(dot(DISP, DISP) + dot(DISPI, DISPI))\"");
         if (!left_out.empty()) scanner->remarks.push_back({left_out, file_.path, 0, false});
         if (!ascends)
             scanner->remarks.push_back(
@@ -74,6 +94,20 @@ public:
 
 private:
     enum class Analysis : std::uint8_t { history, frequency, buckling };
+
+    void settle_removals() {
+        const auto has_fewer = [](const Step& step) {
+            return step.parts[0].context.ends_with(frd_fewer_nodes);
+        };
+        if (std::ranges::none_of(steps_, has_fewer)) return;
+        if (deck_removes_nothing(file_.path)) {
+            for (Step& step : steps_) step.parts[0].context = marked(MeshMark::frd, "");
+            return;
+        }
+        notes_.insert(
+            "some nodes lose their results during the run; where they make up whole elements, those "
+            "count as removed");
+    }
 
     /// Modes are no moments in time, so a run has either them or a history. It says what it leaves out.
     std::string keep_one_analysis() {

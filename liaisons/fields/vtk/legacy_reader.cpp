@@ -63,9 +63,12 @@ private:
             type_ = words_.keyword();
             constexpr std::array known{"polydata", "unstructured_grid", "structured_points",
                                        "structured_grid", "rectilinear_grid"};
-            if (std::ranges::count(known, type_) == 0)
-                throw Error(fmt::format("this file is cut short, or a data set of the type `{}` is not read",
-                                        as_utf8(type_)));
+            if (std::ranges::count(known, type_) == 0) {
+                if (std::ranges::any_of(known, [&](std::string_view one) { return one.starts_with(type_); }))
+                    throw Error("this file is cut short");
+                throw Error(fmt::format("a legacy data set of the type `{}` is not read", as_utf8(type_)))
+                    .hint("save blocks as .vtm, and a table as CSV");
+            }
         } else if (word == "point_data" || word == "cell_data") {
             owner_ = {word == "cell_data", words_.count(what)};
         } else if (word == "field") {

@@ -46,7 +46,7 @@ public:
         const bool is_cut = has_whole_step_
                                 ? has_begun && (were_closed_ || !has_atoms)
                                 : has_atoms && !stream_.is_terminated() && is_pdb_atom(line().text) &&
-                                      line().text.size() < end_of_position;
+                                      (is_in_model || line().text.size() < end_of_position);
         if (is_cut) return cut_short(*extent);
         if (has_atoms) return finish(std::move(step), *extent, false);
         if (!has_whole_step_) throw Error("this file has no ATOM or HETATM records").in_file(file_.path);

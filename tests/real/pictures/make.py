@@ -3,6 +3,7 @@
 Each line of `expected.txt` is a file, a hundred times its size, and the colours of its quarters.
 """
 import io
+import os
 import struct
 import subprocess
 
@@ -62,6 +63,7 @@ ffmpeg("-i video.mp4 -c copy -aspect 3:1 video_wide.mkv")
 add_video("video_wide.mkv", "scale=iw*sar:ih")
 with open("video.mp4", "rb") as file:
     plain = file.read()
+os.remove("video.mp4")
 for name, (a, b, c, d) in (("video_turned.mp4", (0, 1, -1, 0)), ("video_mirrored.mp4", (-1, 0, 0, 1)),
                            ("video_transposed.mp4", (0, -1, -1, 0))):
     matrix = plain.index(b"tkhd") + 44
