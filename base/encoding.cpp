@@ -37,7 +37,7 @@ std::string beyond_ascii(std::string_view text) {
     for (bool was_kept = false; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
         std::memcpy(&word, text.data(), sizeof word);
         const bool is_kept = (word & 0x8080808080808080U) != 0;
-        if (is_kept || was_kept) kept.append(text.data(), sizeof word);
+        if (is_kept || was_kept) kept += text.substr(0, sizeof word);
         was_kept = is_kept;
     }
     return kept.append(text);

@@ -18,7 +18,7 @@ public:
         const auto is_known = [&](const Actor* one) { return known_.contains(one); };
         const std::vector<const Actor*> chain = actor.lineage(is_known);
         for (auto one = chain.rbegin(); one != chain.rend(); ++one)
-            top = is_known(*one) ? known_.at(*one) : (known_[*one] = derive(**one, top));
+            top = is_known(*one) ? known_.at(*one) : known_.emplace(*one, derive(**one, top)).first->second;
         return top;
     }
 

@@ -243,8 +243,8 @@ void Schedule::rouse(const Object& ticked) {
 
 void Schedule::rouse_all() {
     // By position, since a binding that sees a clock catch up may enrol more.
-    for (std::size_t i = 0; i < enrolled_.size(); ++i)
-        rouse(*enrolled_[i]);  // NOLINT(modernize-loop-convert)
+    // NOLINTNEXTLINE(modernize-loop-convert)
+    for (std::size_t i = 0; i < enrolled_.size(); ++i) rouse(*enrolled_[i]);
     calls_ = {};
 }
 

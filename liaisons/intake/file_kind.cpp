@@ -222,7 +222,7 @@ std::optional<FileKind> kind_at(const std::string& path) {
 
 FileKind FileKind::of(const DataFile& file) {
     const FileHead head(file);
-    const FileKind script{"a script", script_reader, "run it with `oscar " + as_argument(file.path) + "`"};
+    FileKind script{"a script", script_reader, "run it with `oscar " + as_argument(file.path) + "`"};
     if (head.is_named(".osc ") && !head.is_binary) return script;
     if (std::optional<FileKind> sure = kind_by_sure_content(file, head)) return *sure;
     const Family* named = family_by_name(head);
@@ -313,6 +313,8 @@ void explain_by_kind(Error& error, const std::string& path, std::string_view rea
     if (error.kind != Error::Kind::plain) return;
     const std::optional<FileKind> kind = kind_at(path);
     if (!kind || kind->reader == reader || kind->what.empty()) return;
+    // A TABLE may take such an array, so its own error says more.
+    if (reader == array_family.reader && !kind->is_sure && kind->what.starts_with("a NumPy")) return;
     if (kind->is_sure || !kind->way_out.empty()) {
         error = kind->refusal(path, reader);
     } else {

@@ -148,7 +148,7 @@ constexpr auto sure_formats = std::to_array<ForeignFormat>({
     {"a GROMOS file", by_ase, text_sign("^\ntitle\n", "\nend\nposition|\nend\ntimestep\n")},
     {"an Elk file", by_ase, text_sign("\navec\n", "\natoms\n")},
     {"a BIOSYM file", by_ase, text_sign("^\n!biosym ")},
-    {"a V_Sim file", by_ase, text_sign("\n#keyword:|\n!keyword:")},
+    {"a V_Sim file", by_ase, {.shape = "*/fff/fff/*", .names = ".ascii "}},
     {"a Gaussian input", by_ase, {.has = "\n#", .names = ".com .gjf "}},
     {"a DFTB+ geometry", by_ase, {.shape = "iw/w*", .names = ".gen "}},
     {"a CRYSTAL geometry", by_ase, {.shape = "iii*/fff/fff/fff/i", .names = ".f34 .34 .gui "}},

@@ -79,17 +79,18 @@ void add_outlines(Image& image, const Scenery& scenery, EmbreeWorld* world) {
     });
 
     const auto width = static_cast<float>(settings.outline * sides.y / 720);
-    const float reach = std::max(width, 1.0F) / 2 + 0.4F;
+    const float half_width = std::max(width, 1.0F) / 2 + 0.4F;
     std::vector<float> ink(image.pixels.size() / Image::channels);
     for (const std::vector<Vec2f>& band : edges) {
         for (const Vec2f& place : band) {
-            const glm::ivec2 first = glm::max(glm::ivec2(place - reach), 0);
-            const glm::ivec2 last = glm::min(glm::ivec2(place + reach), sides - 1);
+            const glm::ivec2 first = glm::max(glm::ivec2(place - half_width), 0);
+            const glm::ivec2 last = glm::min(glm::ivec2(place + half_width), sides - 1);
             for (int y = first.y; y <= last.y; ++y) {
                 for (int x = first.x; x <= last.x; ++x) {
                     float& share = ink[static_cast<std::size_t>(y) * sides.x + x];
-                    share = std::max(share, std::min(reach - glm::distance(Vec2f(x, y) + 0.5F, place), 1.0F) *
-                                                std::min(width, 1.0F));
+                    share = std::max(share,
+                                     std::min(half_width - glm::distance(Vec2f(x, y) + 0.5F, place), 1.0F) *
+                                         std::min(width, 1.0F));
                 }
             }
         }

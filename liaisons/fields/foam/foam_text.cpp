@@ -201,7 +201,7 @@ void FoamText::skip_flags() {
 }
 
 Error FoamText::damage(const std::string& what) const {
-    const std::string_view done(bytes_->data(), rest_.data());
+    const std::string_view done(bytes_->data(), rest_.data() - bytes_->data());
     if (is_binary_) return damage_at(path_, done.size(), what);
     return Error(what).at(
         Location{.file = path_, .line = 1 + static_cast<std::uint64_t>(std::ranges::count(done, '\n'))});

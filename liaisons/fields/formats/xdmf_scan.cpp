@@ -70,7 +70,8 @@ private:
     /// References that repeat each other could make any amount from a few lines.
     void count_work(const pugi::xml_node& node, std::uint64_t& done, std::uint64_t more) const {
         constexpr std::uint64_t most_for_a_byte = 100;
-        if ((done += more) > most_for_a_byte * size_)
+        done += more;
+        if (done > most_for_a_byte * size_)
             throw Error("these references repeat each other too often").at(locate(node));
     }
 

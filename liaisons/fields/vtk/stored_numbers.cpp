@@ -112,8 +112,10 @@ std::vector<T> binary_numbers(std::string_view bytes, NumberType type, std::size
             bits[i] = static_cast<T>(static_cast<unsigned char>(bytes[i / 8]) >> (7 - i % 8) & 1U);
         return bits;
     }
-    if (type.size <= 2) return type.size == 1 ? whole(std::int8_t()) : whole(std::int16_t());
-    return type.size == 4 ? whole(std::int32_t()) : whole(std::int64_t());
+    if (type.size == 1) return whole(std::int8_t());
+    if (type.size == 2) return whole(std::int16_t());
+    if (type.size == 4) return whole(std::int32_t());
+    return whole(std::int64_t());
 }
 
 template <class T>
