@@ -8,6 +8,7 @@
 #include <vtkIdTypeArray.h>
 #include <vtkImageData.h>
 #include <vtkLogger.h>
+#include <vtkObjectFactory.h>
 #include <vtkOutputWindow.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
@@ -31,6 +32,9 @@ namespace {
 using Index = Mesh::Index;
 
 thread_local VtkComplaints* listener = nullptr;
+
+// VTK makes this list with its first object, and two threads might both do so. So it is made on loading.
+[[maybe_unused]] const auto* const object_factories = vtkObjectFactory::GetRegisteredFactories();
 
 class ComplaintWindow final : public vtkOutputWindow {
 public:
