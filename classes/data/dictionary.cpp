@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 
@@ -20,6 +21,7 @@ public:
             const auto [entry, is_new] = entries.values.try_emplace(resolved(key), Entry{entries.next_order});
             if (is_new) entries.keys.emplace_hint(entries.keys.end(), entries.next_order++, entry->first);
             entry->second.value = value;
+            most_entries_ = std::max(most_entries_, entries.values.size());
         });
     }
     Value at(const Value& key) const {
@@ -49,6 +51,8 @@ public:
         entries_.trace(tracer);
     }
 
+    std::size_t extra_bytes() const override { return Object::extra_bytes() + most_entries_ * 100; }
+
     void restate(Restatement& restatement) const override {
         for (const Value& key : keys()) restatement.send(*this, "put:", director().heap.list({key, at(key)}));
     }
@@ -72,6 +76,7 @@ private:
     };
 
     Slot<Entries> entries_;
+    std::size_t most_entries_ = 0;  ///< Each collection goes through them all, so they must slow its pace.
 };
 
 }  // namespace
