@@ -45,15 +45,16 @@ function(oscar_program name)
     add_dependencies(${name} ${late_libraries})
 endfunction()
 
-file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/fields/exodus/*.cpp liaisons/fields/hdf/*.cpp
-    liaisons/fields/vtk/*.cpp)
+file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} formats/fields/exodus/*.cpp formats/fields/hdf/*.cpp
+    formats/fields/vtk/*.cpp geometry/filters/*.cpp)
+list(FILTER field_sources EXCLUDE REGEX _scan.cpp$)
 oscar_late_library(fields SOURCES ${field_sources}
     LIBRARIES PkgConfig::deflate ${hdf5_library} PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral
     VTK::IOCore)
 file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/vtk/*.cpp)
 oscar_late_library(opengl SOURCES ${opengl_sources}
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
-file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} liaisons/models/late/*.cpp)
+file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} formats/models/scenes/*.cpp)
 oscar_late_library(models SOURCES ${model_sources}
     LIBRARIES Boost::headers nlohmann_json::nlohmann_json PkgConfig::draco PkgConfig::models pugixml::pugixml)
 if(gecode_headers)
@@ -61,26 +62,28 @@ if(gecode_headers)
 else()
     list(APPEND late_sources ${PROJECT_SOURCE_DIR}/classes/constraints/gecode_search.cpp)
 endif()
-oscar_late_library(mpi SOURCES app/cluster/mpi_ranks.cpp LIBRARIES MPI::MPI_C)
+oscar_late_library(mpi SOURCES engine/cluster/mpi_ranks.cpp LIBRARIES MPI::MPI_C)
 target_compile_definitions(late_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-oscar_late_library(urdf SOURCES liaisons/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
+oscar_late_library(urdf SOURCES formats/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
 oscar_late_library(window SOURCES app/window/x_window.cpp LIBRARIES PkgConfig::x11)
-oscar_late_library(archive SOURCES stage/data/packed_reader.cpp LIBRARIES PkgConfig::archive)
-oscar_late_library(hdf SOURCES liaisons/intake/hdf_names.cpp LIBRARIES ${hdf5_library})
+oscar_late_library(archive SOURCES formats/input/packed_reader.cpp LIBRARIES PkgConfig::archive)
+oscar_late_library(hdf SOURCES formats/detection/hdf_names.cpp LIBRARIES ${hdf5_library})
 file(GLOB painting_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/painting/*.cpp)
 oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)
 file(GLOB video_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/video/*.cpp)
 oscar_late_library(video SOURCES ${video_sources} LIBRARIES PkgConfig::ffmpeg PkgConfig::imagequant)
 
-oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float Iconv::Iconv)
+oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float Iconv::Iconv TBB::tbb)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
-oscar_folder(stage USES base LIBRARIES PNG::PNG PkgConfig::qhull PkgConfig::zstd TBB::tbb ZLIB::ZLIB)
-oscar_folder(classes USES director stage)
-oscar_folder(liaisons USES classes
-    LIBRARIES Boost::headers ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::ode pugixml::pugixml)
-set_source_files_properties(liaisons/particles/formats/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
-oscar_folder(renderers USES stage LIBRARIES embree nlohmann_json::nlohmann_json TBB::tbb)
+oscar_folder(stage USES base LIBRARIES PNG::PNG)
+oscar_folder(geometry USES stage LIBRARIES Boost::headers ${gemmi_library} PkgConfig::qhull TBB::tbb)
+oscar_folder(formats USES geometry
+    LIBRARIES Boost::headers ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+set_source_files_properties(formats/particles/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
+oscar_folder(classes USES director geometry)
+oscar_folder(liaisons USES classes formats LIBRARIES Boost::headers PkgConfig::ode)
+oscar_folder(renderers USES geometry LIBRARIES embree nlohmann_json::nlohmann_json TBB::tbb)
 file(GLOB tracer_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/*tracer/*.cpp renderers/*tracer/*/*.cpp)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
     # A second copy for processors with AVX2, as one unit so that it is inlined throughout. Its names are hidden, so
@@ -99,23 +102,24 @@ endif()
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd PkgConfig::sqlite)
 oscar_folder(recorder USES stage frameclerk LIBRARIES TBB::tbb ZLIB::ZLIB)
 set_source_files_properties(recorder/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
+oscar_folder(engine USES liaisons renderers recorder LIBRARIES TBB::tbb)
 set(app_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)
 # These wait for people, and build in half the time unoptimised.
-file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/usage/*.cpp app/doctor.cpp
-    app/network/web_server.cpp)
+file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/command_line/usage/*.cpp app/command_line/doctor.cpp
+    app/studio/web_server.cpp)
 list(FILTER patient_sources EXCLUDE REGEX /pointing.cpp$|/cue_sheet.cpp$)
 add_library(oscar_app_patient OBJECT ${patient_sources})
 set_target_properties(oscar_app_patient PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 target_compile_options(oscar_app_patient PRIVATE -O0)
 target_link_libraries(oscar_app_patient PRIVATE oscar_app fmt::fmt ${app_libraries})
 list(APPEND folders oscar_app_patient)
-oscar_folder(app USES liaisons renderers recorder LIBRARIES ${app_libraries})
+oscar_folder(app USES engine LIBRARIES ${app_libraries})
 file(GLOB page_files CONFIGURE_DEPENDS app/studio/page/*)
 add_custom_command(OUTPUT studio_page.cpp DEPENDS ${page_files} cmake/embed_page.cmake
     COMMAND ${CMAKE_COMMAND} -D folder=${PROJECT_SOURCE_DIR}/app/studio/page -D output=studio_page.cpp
     -P ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
 target_sources(oscar_app PRIVATE studio_page.cpp)
-set_source_files_properties(app/usage/version.cpp recorder/recorder.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+set_source_files_properties(app/command_line/usage/version.cpp recorder/recorder.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_DEFINITIONS "OSCAR_VERSION=\"${PROJECT_VERSION}\";OSCAR_LIBRARIES=\"${library_versions}\"")
 set_source_files_properties(base/late_library.cpp PROPERTIES
     COMPILE_DEFINITIONS OSCAR_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
@@ -132,7 +136,7 @@ if(OSCAR_FUZZ)
     add_executable(fuzz_scripts tests/fuzz/script_fuzzer.cpp tests/fuzz/script_mutator.cpp)
     add_executable(fuzz_readers tests/fuzz/reader_fuzzer.cpp tests/fuzz/reader_targets.cpp)
     foreach(target fuzz_scripts fuzz_readers)
-        target_link_libraries(${target} PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_classes oscar_liaisons)
+        target_link_libraries(${target} PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_geometry oscar_formats oscar_classes oscar_liaisons)
         target_link_options(${target} PRIVATE -fsanitize=fuzzer)
     endforeach()
 else()

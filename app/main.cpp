@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "app/commands.hpp"
+#include "app/command_line/commands.hpp"
 #include "base/dying.hpp"
 #include "base/interrupt.hpp"
 

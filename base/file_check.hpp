@@ -8,7 +8,7 @@
 
 namespace oscar {
 
-/// What a file is can only be told above the readers, in liaisons/intake/file_kind.hpp, which sets this. It
+/// What a file is can only be told above the readers, in formats/detection/file_kind.hpp, which sets this. It
 /// throws an error that names the file's kind, if that is not for `reader`: a class, or one of those below.
 inline std::atomic<void (*)(const std::string& path, std::string_view reader)> file_check = nullptr;
 

@@ -6,7 +6,7 @@
 #include "base/cache_room.hpp"
 #include "base/keyed_store.hpp"
 #include "frameclerk/film_record.hpp"
-#include "stage/geometry/geometry_store.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "stage/shot.hpp"
 
 namespace oscar {

@@ -11,7 +11,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
-#include "stage/geometry/color_fractions.hpp"
+#include "geometry/fields/color_fractions.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

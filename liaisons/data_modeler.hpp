@@ -1,7 +1,7 @@
 #pragma once
 
 #include "liaisons/file_liaison.hpp"
-#include "stage/data/data_source.hpp"
+#include "formats/steps/data_source.hpp"
 
 namespace oscar {
 

@@ -3,11 +3,11 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/intake/file_kind.hpp"
+#include "formats/detection/file_kind.hpp"
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
-#include "stage/data/file_series.hpp"
+#include "formats/input/file_series.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

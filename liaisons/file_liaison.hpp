@@ -2,7 +2,7 @@
 
 #include "classes/data/liaison.hpp"
 #include "liaisons/intake/reader.hpp"
-#include "stage/data/data_file.hpp"
+#include "formats/input/data_file.hpp"
 
 namespace oscar {
 

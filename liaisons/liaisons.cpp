@@ -1,7 +1,7 @@
 #include "liaisons/liaisons.hpp"
 
 #include "base/file_check.hpp"
-#include "liaisons/intake/file_kind.hpp"
+#include "formats/detection/file_kind.hpp"
 
 namespace oscar {
 

@@ -1,6 +1,6 @@
 #include "renderers/air.hpp"
 
-#include "stage/geometry/mesh.hpp"
+#include "stage/data/mesh.hpp"
 
 namespace oscar {
 

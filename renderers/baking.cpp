@@ -4,8 +4,8 @@
 #include "renderers/light_bytes.hpp"
 #include "renderers/look.hpp"
 #include "stage/color/texture.hpp"
-#include "stage/geometry/geometry_store.hpp"
-#include "stage/geometry/refine.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "geometry/meshes/refine.hpp"
 
 namespace oscar {
 

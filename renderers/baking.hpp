@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stage/geometry/file_shapes.hpp"
+#include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
 namespace oscar {

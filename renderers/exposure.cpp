@@ -8,7 +8,7 @@
 
 #include "base/archive.hpp"
 #include "renderers/light_bytes.hpp"
-#include "stage/geometry/geometry_store.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar {

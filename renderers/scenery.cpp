@@ -7,7 +7,7 @@
 
 #include "stage/color/panorama.hpp"
 #include "stage/framing.hpp"
-#include "stage/geometry/mesh.hpp"
+#include "stage/data/mesh.hpp"
 
 namespace oscar {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "stage/geometry/file_shapes.hpp"
+#include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
 namespace oscar {

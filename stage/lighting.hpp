@@ -4,7 +4,7 @@
 
 #include "stage/color/color.hpp"
 #include "stage/overlay.hpp"
-#include "stage/surface/surface_program.hpp"
+#include "stage/surface_program.hpp"
 
 namespace oscar {
 

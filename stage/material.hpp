@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "stage/color/color.hpp"
-#include "stage/surface/surface_program.hpp"
+#include "stage/surface_program.hpp"
 
 namespace oscar {
 

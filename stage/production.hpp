@@ -9,7 +9,7 @@
 #include "base/curves.hpp"
 #include "base/source.hpp"
 #include "stage/film_file.hpp"
-#include "stage/geometry/geometry_store.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "stage/soundtrack.hpp"
 #include "stage/timeline.hpp"
 

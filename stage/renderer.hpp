@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "stage/geometry/geometry.hpp"
+#include "stage/data/geometry.hpp"
 #include "stage/shot.hpp"
 
 namespace oscar {

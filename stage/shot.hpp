@@ -6,7 +6,7 @@
 
 #include "base/math.hpp"
 #include "stage/color/color.hpp"
-#include "stage/geometry/recipe.hpp"
+#include "stage/recipe.hpp"
 #include "stage/image.hpp"
 #include "stage/lighting.hpp"
 #include "stage/material.hpp"

@@ -1,7 +1,7 @@
 #include "stage/timeline.hpp"
 
 #include "base/archive.hpp"
-#include "stage/data/step_times.hpp"
+#include "stage/step_times.hpp"
 
 namespace oscar {
 

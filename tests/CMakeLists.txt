@@ -8,7 +8,7 @@ oscar_program(oscar_tests ${sources})
 target_link_libraries(oscar_tests PRIVATE rapidcheck PkgConfig::netcdf fmt::fmt nlohmann_json::nlohmann_json TBB::tbb GTest::gmock GTest::gtest_main)
 # The tests' own code need not be quick, and builds in half the time unoptimised.
 target_compile_options(oscar_tests PRIVATE -O0)
-oscar_build_quickly(oscar_tests gmock/gmock.h app/session.hpp recorder/pipeline.hpp)
+oscar_build_quickly(oscar_tests gmock/gmock.h engine/session.hpp engine/shooting/pipeline.hpp)
 set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS
     "OSCAR_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";OSCAR_BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 add_dependencies(oscar_tests oscar)

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "app/usage/grammar.hpp"
+#include "app/command_line/usage/grammar.hpp"
 #include "base/text.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "base/child_process.hpp"
 #include "base/text.hpp"
 #include "director/interpreter/code.hpp"

@@ -1,7 +1,7 @@
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
-#include "stage/geometry/geometry_cache.hpp"
+#include "geometry/store/geometry_cache.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

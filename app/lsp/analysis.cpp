@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "app/command_line.hpp"
+#include "app/command_line/command_line.hpp"
 #include "app/prompt/entry.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "base/notices.hpp"
 #include "director/output.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "app/json.hpp"
+#include "app/common/json.hpp"
 
 namespace oscar {
 

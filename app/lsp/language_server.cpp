@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "app/format_files.hpp"
+#include "app/command_line/format_files.hpp"
 #include "app/lsp/analysis.hpp"
 #include "app/lsp/channel.hpp"
 #include "app/lsp/hints.hpp"

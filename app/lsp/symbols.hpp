@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/json.hpp"
+#include "app/common/json.hpp"
 #include "parser/syntax.hpp"
 
 namespace oscar {

@@ -8,7 +8,7 @@
 #include <clocale>
 #include <filesystem>
 
-#include "app/console.hpp"
+#include "app/common/terminal.hpp"
 #include "app/prompt/line_input.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"

@@ -8,7 +8,7 @@
 #include "app/prompt/line_input.hpp"
 #include "app/prompt/prompt_commands.hpp"
 #include "app/prompt/statement_reader.hpp"
-#include "app/script_files.hpp"
+#include "app/common/script_files.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/command_line.hpp"
-#include "app/console.hpp"
+#include "app/command_line/command_line.hpp"
+#include "app/common/terminal.hpp"
 
 namespace oscar {
 

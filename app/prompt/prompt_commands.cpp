@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "app/filming.hpp"
+#include "engine/shooting/filming.hpp"
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "app/console.hpp"
+#include "app/common/terminal.hpp"
 #include "app/prompt/completion.hpp"
 #include "app/prompt/terminal_picture.hpp"
 #include "app/prompt/workbench.hpp"

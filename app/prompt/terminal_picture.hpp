@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "app/console.hpp"
+#include "app/common/terminal.hpp"
 #include "stage/image.hpp"
 
 namespace oscar {

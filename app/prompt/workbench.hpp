@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/command_line.hpp"
+#include "app/command_line/command_line.hpp"
 #include "app/prompt/journal.hpp"
-#include "app/session.hpp"
+#include "engine/session.hpp"
 
 namespace oscar {
 

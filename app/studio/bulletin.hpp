@@ -5,8 +5,8 @@
 #include <deque>
 #include <mutex>
 
-#include "app/json.hpp"
-#include "app/network/web_server.hpp"
+#include "app/common/json.hpp"
+#include "app/studio/web_server.hpp"
 #include "base/error.hpp"
 
 namespace oscar {

@@ -6,8 +6,8 @@
 #include <iostream>
 #include <set>
 
-#include "app/command_line.hpp"
-#include "app/script_files.hpp"
+#include "app/command_line/command_line.hpp"
+#include "app/common/script_files.hpp"
 #include "app/studio/studio.hpp"
 #include "base/archive.hpp"
 #include "base/inputs.hpp"

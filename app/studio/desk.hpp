@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/console.hpp"
+#include "app/common/terminal.hpp"
 #include "app/studio/bulletin.hpp"
 #include "app/studio/change_finder.hpp"
 #include "app/studio/editing/scribe.hpp"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "app/steering.hpp"
+#include "app/common/steering.hpp"
 #include "app/studio/desk.hpp"
 #include "app/studio/naming.hpp"
 #include "app/studio/pointing.hpp"

@@ -1,5 +1,5 @@
 // The table of requests, and those that edit nothing.
-#include "app/steering.hpp"
+#include "app/common/steering.hpp"
 #include "app/studio/desk.hpp"
 #include "app/studio/naming.hpp"
 #include "app/studio/pointing.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "app/command_line.hpp"
-#include "app/json.hpp"
-#include "recorder/pipeline.hpp"
+#include "app/command_line/command_line.hpp"
+#include "app/common/json.hpp"
+#include "engine/shooting/pipeline.hpp"
 #include "recorder/pixels.hpp"
 #include "renderers/renderers.hpp"
 

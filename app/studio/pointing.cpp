@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "app/steering.hpp"
+#include "app/common/steering.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"

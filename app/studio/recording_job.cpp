@@ -6,8 +6,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "app/command_line.hpp"
-#include "app/json.hpp"
+#include "app/command_line/command_line.hpp"
+#include "app/common/json.hpp"
 #include "base/child_process.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"

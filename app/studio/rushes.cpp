@@ -1,6 +1,6 @@
 #include "app/studio/rushes.hpp"
 
-#include "app/command_line.hpp"
+#include "app/command_line/command_line.hpp"
 #include "app/studio/naming.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"

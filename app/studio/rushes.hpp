@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/prompt/journal.hpp"
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "app/studio/cue_sheet.hpp"
 #include "base/notices.hpp"
 #include "recorder/cut.hpp"

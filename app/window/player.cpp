@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "app/steering.hpp"
+#include "app/common/steering.hpp"
 #include "app/window/display_window.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"

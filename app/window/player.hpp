@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/filming.hpp"
+#include "engine/shooting/filming.hpp"
 
 namespace oscar {
 

@@ -4,7 +4,7 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
-#include "stage/geometry/point_tree.hpp"
+#include "geometry/meshes/point_tree.hpp"
 
 namespace oscar {
 

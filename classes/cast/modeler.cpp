@@ -2,8 +2,8 @@
 
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "stage/modelling/planned_shapes.hpp"
-#include "stage/modelling/solids.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/modelling/solids.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

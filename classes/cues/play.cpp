@@ -5,7 +5,7 @@
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
-#include "stage/data/step_gap.hpp"
+#include "formats/steps/step_gap.hpp"
 
 namespace oscar {
 namespace {

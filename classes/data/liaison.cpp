@@ -7,7 +7,7 @@
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/time/schedule.hpp"
-#include "stage/data/step_times.hpp"
+#include "stage/step_times.hpp"
 
 namespace oscar {
 

@@ -4,7 +4,7 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/time/clock.hpp"
-#include "stage/data/step_times.hpp"
+#include "stage/step_times.hpp"
 
 namespace oscar {
 

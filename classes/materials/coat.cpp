@@ -2,7 +2,7 @@
 #include <span>
 
 #include "classes/materials/material.hpp"
-#include "stage/surface/displacement.hpp"
+#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "director/values/value.hpp"
-#include "stage/surface/surface_program.hpp"
+#include "stage/surface_program.hpp"
 
 namespace oscar {
 

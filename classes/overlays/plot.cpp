@@ -4,7 +4,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/values/operators.hpp"
-#include "stage/geometry/geometry.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar {
 namespace {

@@ -12,7 +12,7 @@
 #include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
 #include "stage/shutter.hpp"
-#include "stage/surface/displacement.hpp"
+#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 

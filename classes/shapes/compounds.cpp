@@ -4,8 +4,8 @@
 #include "classes/cast/actor.hpp"
 #include "classes/shapes/planned_shape.hpp"
 #include "director/values/budget.hpp"
-#include "stage/modelling/planned_shapes.hpp"
-#include "stage/modelling/solids.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/modelling/solids.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -37,7 +37,7 @@ public:
 
 protected:
     std::vector<const Modeler*> operands() const;
-    /// As in stage/modelling/planned_shapes.hpp.
+    /// As in geometry/shapes/planned_shapes.hpp.
     virtual Operation operation() const = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include "classes/shapes/planned_shape.hpp"
 #include "director/idle/idle_rules.hpp"
-#include "stage/modelling/patches.hpp"
+#include "geometry/modelling/patches.hpp"
 
 namespace oscar {
 namespace {

@@ -4,7 +4,7 @@
 #include "classes/conversions.hpp"
 #include "classes/shapes/planned_shape.hpp"
 #include "director/idle/idle_rules.hpp"
-#include "stage/modelling/polygons.hpp"
+#include "geometry/modelling/polygons.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "stage/modelling/polygons.hpp"
+#include "geometry/modelling/polygons.hpp"
 
 namespace oscar {
 

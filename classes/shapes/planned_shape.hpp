@@ -2,7 +2,7 @@
 
 #include "classes/cast/modeler.hpp"
 #include "director/objects/class_builder.hpp"
-#include "stage/modelling/shape_plan.hpp"
+#include "geometry/shapes/shape_plan.hpp"
 
 namespace oscar {
 
@@ -29,7 +29,7 @@ std::vector<Vec3> in_space(const ShapePoints& points);
 inline constexpr SlotOptions a_length{.limits = Limits{0, 1e13}};
 inline constexpr SlotOptions a_place{.limits = Limits{-1e13, 1e13}};
 
-/// A shape that is all in one operation. See stage/modelling/planned_shapes.hpp.
+/// A shape that is all in one operation. See geometry/shapes/planned_shapes.hpp.
 class PlannedShape : public Shape {
 public:
     void dress(Instance& instance, bool actor_has_color) const override;

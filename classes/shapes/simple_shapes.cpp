@@ -1,7 +1,7 @@
 #include "classes/cast/modeler.hpp"
 #include "classes/conversions.hpp"
 #include "classes/shapes/planned_shape.hpp"
-#include "stage/geometry/hull.hpp"
+#include "geometry/meshes/hull.hpp"
 
 namespace oscar {
 namespace {

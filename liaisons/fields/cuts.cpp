@@ -6,8 +6,8 @@
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
-#include "liaisons/fields/formats/field_files.hpp"
-#include "stage/geometry/join_meshes.hpp"
+#include "formats/fields/field_files.hpp"
+#include "geometry/meshes/join_meshes.hpp"
 
 namespace oscar {
 namespace {

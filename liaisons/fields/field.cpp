@@ -7,10 +7,10 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "liaisons/fields/field_operations.hpp"
-#include "liaisons/fields/formats/field_files.hpp"
-#include "liaisons/fields/reflection.hpp"
-#include "stage/geometry/join_meshes.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "formats/fields/field_files.hpp"
+#include "geometry/fields/reflection.hpp"
+#include "geometry/meshes/join_meshes.hpp"
 
 namespace oscar {
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "liaisons/data_modeler.hpp"
-#include "liaisons/fields/quantity.hpp"
-#include "stage/geometry/geometry_store.hpp"
+#include "geometry/fields/quantity.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 

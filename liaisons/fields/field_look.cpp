@@ -1,6 +1,6 @@
 #include "base/round_numbers.hpp"
 #include "liaisons/fields/field.hpp"
-#include "stage/geometry/mesh.hpp"
+#include "stage/data/mesh.hpp"
 
 namespace oscar {
 namespace {

@@ -10,10 +10,10 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
-#include "liaisons/fields/field_operations.hpp"
-#include "liaisons/fields/formats/field_files.hpp"
-#include "stage/geometry/mesh.hpp"
-#include "stage/geometry/wide_values.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "formats/fields/field_files.hpp"
+#include "stage/data/mesh.hpp"
+#include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -4,8 +4,8 @@
 #include "base/text.hpp"
 #include "liaisons/fields/field.hpp"
 #include "parser/spelling.hpp"
-#include "stage/data/data_source.hpp"
-#include "stage/geometry/mesh.hpp"
+#include "formats/steps/data_source.hpp"
+#include "stage/data/mesh.hpp"
 
 namespace oscar {
 namespace {

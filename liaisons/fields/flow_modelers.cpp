@@ -3,7 +3,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
-#include "liaisons/fields/field_operations.hpp"
+#include "geometry/fields/field_operations.hpp"
 
 namespace oscar {
 namespace {

@@ -2,7 +2,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
-#include "stage/geometry/color_fractions.hpp"
+#include "geometry/fields/color_fractions.hpp"
 
 namespace oscar {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/math.hpp"
-#include "stage/geometry/periodic_cell.hpp"
+#include "stage/data/periodic_cell.hpp"
 
 namespace oscar {
 

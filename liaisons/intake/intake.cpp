@@ -7,14 +7,14 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
-#include "liaisons/fields/formats/field_files.hpp"
+#include "formats/fields/field_files.hpp"
 #include "liaisons/file_liaison.hpp"
-#include "liaisons/intake/file_kind.hpp"
+#include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
 #include "parser/spelling.hpp"
-#include "stage/data/file_series.hpp"
+#include "formats/input/file_series.hpp"
 
 namespace oscar {
 namespace {

@@ -8,11 +8,11 @@
 
 #include "base/notices.hpp"
 #include "base/text.hpp"
-#include "liaisons/intake/file_kind.hpp"
+#include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/starter.hpp"
-#include "liaisons/mechanisms/pose_log.hpp"
+#include "formats/mechanisms/pose_log.hpp"
 #include "parser/spelling.hpp"
-#include "stage/data/file_series.hpp"
+#include "formats/input/file_series.hpp"
 
 namespace oscar {
 namespace {

@@ -2,7 +2,7 @@
 #include <numbers>
 #include <utility>
 
-#include "liaisons/mechanisms/mechanism.hpp"
+#include "formats/mechanisms/mechanism.hpp"
 
 namespace oscar {
 namespace {

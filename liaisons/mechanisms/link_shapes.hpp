@@ -1,6 +1,6 @@
 #pragma once
 
-#include "liaisons/mechanisms/mechanism.hpp"
+#include "formats/mechanisms/mechanism.hpp"
 
 namespace oscar {
 

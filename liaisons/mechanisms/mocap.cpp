@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "classes/shapes/compounds.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/mechanisms/bvh.hpp"
+#include "formats/mechanisms/bvh.hpp"
 #include "liaisons/mechanisms/rig.hpp"
 
 namespace oscar {

@@ -5,7 +5,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/file_liaison.hpp"
-#include "liaisons/mechanisms/pose_log.hpp"
+#include "formats/mechanisms/pose_log.hpp"
 
 namespace oscar {
 namespace {

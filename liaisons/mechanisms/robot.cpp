@@ -7,11 +7,11 @@
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
-#include "liaisons/intake/file_kind.hpp"
-#include "liaisons/mechanisms/joint_table.hpp"
+#include "formats/detection/file_kind.hpp"
+#include "formats/mechanisms/joint_table.hpp"
 #include "liaisons/mechanisms/link_shapes.hpp"
 #include "parser/spelling.hpp"
-#include "stage/geometry/geometry.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar {
 

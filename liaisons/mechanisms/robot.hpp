@@ -1,9 +1,9 @@
 #pragma once
 
 #include "classes/cues/animation.hpp"
-#include "liaisons/mechanisms/joint_log.hpp"
+#include "formats/mechanisms/joint_log.hpp"
 #include "liaisons/mechanisms/rig.hpp"
-#include "liaisons/mechanisms/transfile.hpp"
+#include "formats/mechanisms/transfile.hpp"
 
 namespace oscar {
 

@@ -2,7 +2,7 @@
 
 #include "base/notices.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/intake/file_kind.hpp"
+#include "formats/detection/file_kind.hpp"
 #include "liaisons/mechanisms/robot.hpp"
 
 // What moves a robot other than a log: its joints, a goal, and a transfile.

@@ -4,7 +4,7 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/intake/file_kind.hpp"
+#include "formats/detection/file_kind.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

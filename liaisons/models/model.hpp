@@ -3,7 +3,7 @@
 #include "classes/cast/modeler.hpp"
 #include "classes/conversions.hpp"
 #include "liaisons/intake/reader.hpp"
-#include "liaisons/models/model_library.hpp"
+#include "formats/models/model_library.hpp"
 
 namespace oscar {
 

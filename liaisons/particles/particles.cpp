@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "liaisons/intake/file_kind.hpp"
-#include "liaisons/particles/chemistry/bonds.hpp"
-#include "liaisons/particles/chemistry/elements.hpp"
-#include "liaisons/particles/chemistry/residues.hpp"
-#include "liaisons/particles/chemistry/secondary_structure.hpp"
-#include "liaisons/particles/formats/particle_files.hpp"
-#include "liaisons/particles/selection/selection.hpp"
-#include "stage/geometry/geometry_store.hpp"
-#include "stage/geometry/particles.hpp"
+#include "formats/detection/file_kind.hpp"
+#include "geometry/chemistry/bonds.hpp"
+#include "geometry/chemistry/elements.hpp"
+#include "geometry/chemistry/residues.hpp"
+#include "geometry/chemistry/secondary_structure.hpp"
+#include "formats/particles/particle_files.hpp"
+#include "geometry/selection/selection.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "geometry/particles/particles.hpp"
 
 namespace oscar {
 

@@ -5,10 +5,10 @@
 #include "base/notices.hpp"
 #include "director/director.hpp"
 #include "director/idle/idle_rules.hpp"
-#include "liaisons/particles/chemistry/elements.hpp"
-#include "liaisons/particles/chemistry/secondary_structure.hpp"
+#include "geometry/chemistry/elements.hpp"
+#include "geometry/chemistry/secondary_structure.hpp"
 #include "liaisons/particles/particles.hpp"
-#include "stage/geometry/geometry_store.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 namespace {

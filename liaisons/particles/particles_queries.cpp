@@ -4,14 +4,14 @@
 
 #include "base/numbers.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/particles/chemistry/elements.hpp"
-#include "liaisons/particles/chemistry/neighbours.hpp"
-#include "liaisons/particles/chemistry/placement.hpp"
-#include "liaisons/particles/formats/particle_files.hpp"
-#include "liaisons/particles/particle_operations.hpp"
+#include "geometry/chemistry/elements.hpp"
+#include "geometry/chemistry/neighbours.hpp"
+#include "geometry/chemistry/placement.hpp"
+#include "formats/particles/particle_files.hpp"
+#include "geometry/particles/particle_operations.hpp"
 #include "liaisons/particles/particles.hpp"
-#include "liaisons/particles/selection/selection.hpp"
-#include "stage/geometry/wide_values.hpp"
+#include "geometry/selection/selection.hpp"
+#include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -3,12 +3,12 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "liaisons/particles/chemistry/placement.hpp"
+#include "geometry/chemistry/placement.hpp"
 #include "liaisons/particles/particles.hpp"
-#include "liaisons/particles/selection/selection.hpp"
-#include "stage/data/data_source.hpp"
-#include "stage/geometry/geometry_store.hpp"
-#include "stage/geometry/particles.hpp"
+#include "geometry/selection/selection.hpp"
+#include "formats/steps/data_source.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "geometry/particles/particles.hpp"
 
 namespace oscar {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "classes/cast/actor.hpp"
-#include "liaisons/physics/engine/rigid_body.hpp"
+#include "liaisons/physics/ode/rigid_body.hpp"
 
 namespace oscar {
 

@@ -2,7 +2,7 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/time/schedule.hpp"
-#include "liaisons/physics/engine/contacts.hpp"
+#include "liaisons/physics/ode/contacts.hpp"
 
 namespace oscar {
 

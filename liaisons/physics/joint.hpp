@@ -1,7 +1,7 @@
 #pragma once
 
 #include "classes/cast/actor.hpp"
-#include "liaisons/physics/engine/rigid_joint.hpp"
+#include "liaisons/physics/ode/rigid_joint.hpp"
 
 namespace oscar {
 

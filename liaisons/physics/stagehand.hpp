@@ -2,7 +2,7 @@
 
 #include "liaisons/physics/body.hpp"
 #include "liaisons/physics/contact.hpp"
-#include "liaisons/physics/engine/simulation.hpp"
+#include "liaisons/physics/ode/simulation.hpp"
 #include "liaisons/physics/joint.hpp"
 
 namespace oscar {

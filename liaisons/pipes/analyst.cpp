@@ -12,7 +12,7 @@
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
 #include "liaisons/pipes/outside.hpp"
-#include "stage/data/data_file.hpp"
+#include "formats/input/data_file.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

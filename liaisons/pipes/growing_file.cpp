@@ -17,7 +17,7 @@
 #include "base/process_ending.hpp"
 #include "base/run_files.hpp"
 #include "base/stream_ending.hpp"
-#include "stage/data/file_series.hpp"
+#include "formats/input/file_series.hpp"
 
 namespace oscar {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/file.hpp"
-#include "stage/data/bytes.hpp"
+#include "formats/input/bytes.hpp"
 
 namespace oscar {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stage/data/bytes.hpp"
+#include "formats/input/bytes.hpp"
 
 namespace oscar {
 

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "stage/data/bytes.hpp"
+#include "formats/input/bytes.hpp"
 
 namespace oscar {
 

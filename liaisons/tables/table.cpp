@@ -15,9 +15,9 @@
 #include "director/output.hpp"
 #include "liaisons/file_liaison.hpp"
 #include "liaisons/pipes/outside.hpp"
-#include "liaisons/tables/timed_table.hpp"
-#include "liaisons/text/cells.hpp"
-#include "liaisons/text/row_clock.hpp"
+#include "formats/tables/timed_table.hpp"
+#include "formats/text/cells.hpp"
+#include "formats/text/row_clock.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -14,10 +14,10 @@
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
-#include "liaisons/intake/file_kind.hpp"
+#include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/reader.hpp"
-#include "stage/take/take_file.hpp"
-#include "stage/take/take_writer.hpp"
+#include "formats/takes/take_file.hpp"
+#include "formats/takes/take_writer.hpp"
 
 namespace oscar {
 

@@ -3,7 +3,7 @@
 #include "renderers/pathtracer/path_tracer.hpp"
 #include "renderers/raytracer/outlines.hpp"
 #include "renderers/raytracer/picture.hpp"
-#include "stage/geometry/geometry_store.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "stage/renderer.hpp"
 
 // A rasteriser finds what the camera sees, and rays find shadows and what mirrors and glass show. Final

@@ -5,7 +5,7 @@
 #include <vtkTexture.h>
 
 #include "stage/color/color.hpp"
-#include "stage/geometry/geometry.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar {
 

@@ -25,8 +25,8 @@
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
 #include "stage/color/texture.hpp"
-#include "stage/geometry/geometry_store.hpp"
-#include "stage/geometry/refine.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "geometry/meshes/refine.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {

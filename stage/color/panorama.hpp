@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "stage/color/radiance_file.hpp"
+#include "formats/pictures/radiance_file.hpp"
 
 namespace oscar {
 

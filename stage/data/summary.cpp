@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/numbers.hpp"
-#include "stage/geometry/mesh.hpp"
+#include "stage/data/mesh.hpp"
 
 namespace oscar {
 namespace {

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "app/console.hpp"
+#include "app/common/terminal.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "recorder/film_plan.hpp"
+#include "engine/shooting/film_plan.hpp"
 #include "tests/support/long_runs.hpp"
 #include "tests/support/sample_files.hpp"
 

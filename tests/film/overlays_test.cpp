@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "base/round_numbers.hpp"
 #include "director/output.hpp"
 #include "tests/support/pictures.hpp"

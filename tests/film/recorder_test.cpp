@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "recorder/yuv.hpp"
 #include "renderers/renderers.hpp"
 #include "tests/support/sample_files.hpp"

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <sstream>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "base/numbers.hpp"
 #include "tests/support/rendering.hpp"
 #include "tests/support/sample_files.hpp"

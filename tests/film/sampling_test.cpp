@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "renderers/raytracer/picture.hpp"
 #include "tests/support/rendering.hpp"
 

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "stage/take/take_file.hpp"
+#include "formats/takes/take_file.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

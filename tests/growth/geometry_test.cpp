@@ -3,13 +3,13 @@
 #include <numbers>
 #include <random>
 
-#include "stage/geometry/shapes.hpp"
-#include "stage/geometry/vicinity.hpp"
-#include "stage/modelling/level_of_detail.hpp"
-#include "stage/modelling/monotone_fill.hpp"
-#include "stage/modelling/polygons.hpp"
-#include "stage/modelling/shape_plan.hpp"
-#include "stage/modelling/solids.hpp"
+#include "geometry/shapes/shapes.hpp"
+#include "geometry/particles/vicinity.hpp"
+#include "geometry/shapes/level_of_detail.hpp"
+#include "geometry/modelling/monotone_fill.hpp"
+#include "geometry/modelling/polygons.hpp"
+#include "geometry/shapes/shape_plan.hpp"
+#include "geometry/modelling/solids.hpp"
 #include "tests/support/rendering.hpp"
 
 namespace oscar::test {

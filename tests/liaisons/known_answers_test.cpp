@@ -4,9 +4,9 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "liaisons/models/formats/model_formats.hpp"
-#include "liaisons/models/formats/rib_requests.hpp"
-#include "liaisons/models/formats/universal_file.hpp"
+#include "formats/models/model_formats.hpp"
+#include "formats/models/rib_requests.hpp"
+#include "formats/models/universal_file.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

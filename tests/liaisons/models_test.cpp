@@ -5,7 +5,7 @@
 #include "base/archive.hpp"
 #include "base/file.hpp"
 #include "base/notices.hpp"
-#include "liaisons/models/model_library.hpp"
+#include "formats/models/model_library.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace oscar::test {

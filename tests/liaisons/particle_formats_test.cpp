@@ -2,7 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/numbers.hpp"
-#include "liaisons/text/plain_rows.hpp"
+#include "formats/text/plain_rows.hpp"
 #include "tests/fuzz/reader_targets.hpp"
 #include "tests/support/workspace.hpp"
 

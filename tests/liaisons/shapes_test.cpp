@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "base/file.hpp"
-#include "stage/modelling/polygons.hpp"
+#include "geometry/modelling/polygons.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace oscar::test {

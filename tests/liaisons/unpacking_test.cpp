@@ -2,7 +2,7 @@
 
 #include "base/encoding.hpp"
 #include "base/file.hpp"
-#include "stage/data/data_file.hpp"
+#include "formats/input/data_file.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

@@ -5,10 +5,10 @@
 #include <sstream>
 
 #include "base/file.hpp"
-#include "liaisons/fields/formats/field_files.hpp"
-#include "stage/geometry/join.hpp"
-#include "stage/geometry/mesh.hpp"
-#include "stage/geometry/wide_values.hpp"
+#include "formats/fields/field_files.hpp"
+#include "geometry/store/join.hpp"
+#include "stage/data/mesh.hpp"
+#include "stage/data/wide_values.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

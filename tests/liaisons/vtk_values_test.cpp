@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "stage/geometry/wide_values.hpp"
+#include "stage/data/wide_values.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "liaisons/particles/chemistry/bonds.hpp"
-#include "liaisons/particles/formats/dialects.hpp"
+#include "geometry/chemistry/bonds.hpp"
+#include "formats/particles/dialects.hpp"
 #include "tests/support/sample_files.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/archive.hpp"
-#include "liaisons/models/formats/model_formats.hpp"
+#include "formats/models/model_formats.hpp"
 #include "tests/support/workspace.hpp"
 
 // What some writers of models do, beyond the files in tests/real.

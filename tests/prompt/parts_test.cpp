@@ -2,7 +2,7 @@
 
 #include "app/prompt/completion.hpp"
 #include "app/prompt/terminal_picture.hpp"
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "base/text.hpp"
 #include "tests/support/workspace.hpp"
 

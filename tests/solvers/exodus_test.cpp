@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "liaisons/fields/tensors.hpp"
+#include "geometry/fields/tensors.hpp"
 #include "tests/solvers/solver_files.hpp"
 
 namespace oscar::test {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "recorder/cut.hpp"
-#include "recorder/film_plan.hpp"
+#include "engine/shooting/film_plan.hpp"
 #include "renderers/renderers.hpp"
 
 namespace oscar::test {

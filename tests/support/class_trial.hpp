@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
 #include "director/objects/class.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -6,7 +6,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "app/session.hpp"
+#include "engine/session.hpp"
+#include "base/assert.hpp"
 #include "base/atomic_file.hpp"
 #include "base/child_process.hpp"
 #include "base/numbers.hpp"
@@ -38,6 +39,16 @@ class NoSkipsInCi final : public testing::Environment {
 };
 
 const testing::Environment* const no_skips_in_ci = testing::AddGlobalTestEnvironment(new NoSkipsInCi);
+
+/// Turns assertions on, in this process and in those that the tests start.
+class WithAssertions final : public testing::Environment {
+    void SetUp() override {
+        are_assertions_on = true;
+        setenv("OSCAR_ASSERT", "1", 1);
+    }
+};
+
+const testing::Environment* const with_assertions = testing::AddGlobalTestEnvironment(new WithAssertions);
 
 }  // namespace
 

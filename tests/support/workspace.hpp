@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "recorder/pipeline.hpp"
+#include "engine/shooting/pipeline.hpp"
 #include "stage/production.hpp"
 
 namespace oscar::test {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/prompt/entry.hpp"
-#include "app/steering.hpp"
+#include "app/common/steering.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "classes/cast/camera.hpp"
 #include "classes/scene/scene.hpp"

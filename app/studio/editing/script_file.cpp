@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/script_files.hpp"
+#include "app/common/script_files.hpp"
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"

@@ -1,0 +1,270 @@
+#include "app/command_line/commands.hpp"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/global_control.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "app/command_line/clerk_command.hpp"
+#include "engine/cluster/worker.hpp"
+#include "app/command_line/doctor.hpp"
+#include "engine/shooting/draw_ahead.hpp"
+#include "engine/shooting/filming.hpp"
+#include "app/command_line/format_files.hpp"
+#include "app/command_line/inspection_report.hpp"
+#include "app/command_line/live_run.hpp"
+#include "app/lsp/language_server.hpp"
+#include "app/console/console_client.hpp"
+#include "app/prompt/prompt.hpp"
+#include "app/common/script_files.hpp"
+#include "app/studio/studio.hpp"
+#include "app/command_line/usage/grammar.hpp"
+#include "app/command_line/usage/idle_options.hpp"
+#include "app/command_line/watch.hpp"
+#include "app/window/player.hpp"
+#include "base/archive.hpp"
+#include "base/atomic_file.hpp"
+#include "base/cache_room.hpp"
+#include "base/interrupt.hpp"
+#include "base/numbers.hpp"
+#include "base/run_files.hpp"
+#include "base/stream_ending.hpp"
+#include "base/text.hpp"
+#include "base/written_files.hpp"
+#include "director/check/proofreader.hpp"
+#include "director/idle/idle_rules.hpp"
+#include "director/objects/class.hpp"
+#include "director/objects/reference_manual.hpp"
+#include "director/values/budget.hpp"
+#include "parser/formatter.hpp"
+#include "parser/parser.hpp"
+#include "recorder/cut.hpp"
+#include "renderers/external/scene_files.hpp"
+
+namespace oscar {
+namespace {
+
+using Command = CommandLine::Command;
+
+std::shared_ptr<const Source> script_of(const CommandLine& line, Session& session) {
+    if (line.data.files.empty()) return read_script(line.script);
+    return std::make_shared<Source>(Source{"<oscar new>", line.data.script(session.director)});
+}
+
+void show_help(const CommandLine& line, Session& session) {
+    try {
+        if (!line.script.empty()) session.rehearse(read_script(line.script));
+    } catch (const Error& error) {
+        if (error.kind != Error::Kind::not_run) throw;
+    }
+    if (line.help_as_man_page) {
+        std::cout << man_page(program_usage());
+    } else if (line.help_for_shell) {
+        std::vector<std::string> topics;
+        for (const Class* type : session.director.classes()) topics.push_back(type->name());
+        std::cout << completions(program_usage(), *line.help_for_shell, topics);
+    } else {
+        std::cout << (line.help_as_markdown ? reference_manual(session.director)
+                                            : help_on(session.director, line.help_topic));
+    }
+}
+
+Error no_scene(const Source& script) {
+    return Error("no scene was started, so there is no film")
+        .in_file(script.name)
+        .hint("end the script with `SCENE new: film start!;`");
+}
+
+bool check(const CommandLine& line, Session& session, Console& console) {
+    const std::shared_ptr<const Source> script = script_of(line, session);
+    parse_script(script);  // with a syntax error, nothing else can be told
+    Notices& notices = session.director.notices;
+    std::optional<Error> failure;
+    try {
+        session.production.is_checking = true;
+        session.rehearse(script);
+        if (session.production.has_film()) const Cut cut(session.production, notices);
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted || error.kind == Error::Kind::usage) throw;
+        failure = error;
+    }
+    steps_left = std::numeric_limits<std::int64_t>::max();
+    Findings findings = proofread(session.director, script, failure ? &*failure : nullptr);
+    std::stable_sort(findings.errors.begin(), findings.errors.end(), [](const Error& a, const Error& b) {
+        return std::tie(a.location.file, a.location.line, a.location.column) <
+               std::tie(b.location.file, b.location.line, b.location.column);
+    });
+    for (const Error& doubt : findings.doubts) notices.warn(doubt);
+    for (const Error& error : findings.errors) console.tell(error.report());
+    if (!line.quiet) {
+        const char* extent = failure && findings.errors.empty() ? ", as far as it could be run" : "";
+        console.tell(fmt::format(
+            "{}: {}{}\n", script->name,
+            findings.errors.empty() ? "no errors" : counted(findings.errors.size(), "error"), extent));
+    }
+    return findings.errors.empty();
+}
+
+double still_frame(const CommandLine& line, const Cut& cut) {
+    const double frame = line.still_time * cut.fps();
+    const auto frames = static_cast<double>(cut.frames());
+    if (frame >= 0 && frame <= frames + 1e-6) return frame;
+    throw Error(fmt::format("--at {} is outside the film, which lasts {} s", format_number(line.still_time),
+                            format_number(frames / cut.fps())),
+                Error::Kind::usage);
+}
+
+FrameCounts write_still(const Filming& filming, const Cut& cut) {
+    const CommandLine& line = filming.line;
+    const std::string path =
+        line.has_chosen_output
+            ? line.output
+            : NamePattern::literal(free_name(line.output, filming.session.director.notices));
+    if (line.wants_sheet) return filming.write_sheet(cut, path);
+    if (is_scene_file(path)) return filming.write_scene(cut, path, still_frame(line, cut));
+    return filming.write_picture(cut.frame(still_frame(line, cut)), path);
+}
+
+/// With its own argument forgotten, `--stats` takes the name of the script or the data.
+void claim_stats_file(const std::string& path) {
+    claim_output(path, "--stats");
+    const UnnotedReads look;
+    std::error_code missing;
+    const std::string start =
+        std::filesystem::is_regular_file(path, missing) ? File::open(path).read(0, 16) : "";
+    if (!start.empty() && !start.starts_with("{\n  \"frames\":"))
+        throw Error("this file holds no statistics of OSCAR's, and --stats would replace it")
+            .in_file(path)
+            .hint("choose another name");
+}
+
+void make_film(const CommandLine& line, Session& session, Console& console, Ranks* ranks) {
+    if (ranks != nullptr) session.geometry.indexes().remember();
+    // Each shard runs the script, and one of them is enough to print and to write its files.
+    session.director.output().is_muted = line.shard && line.shard->index > 0;
+    const auto started = Console::Clock::now();
+    std::optional<AtomicFile> stats;  // opened first, so that it cannot fail once the film has been replaced
+    if (!line.stats_file.empty()) {
+        claim_stats_file(line.stats_file);
+        stats.emplace(line.stats_file);
+    }
+    const StreamEnding stream_ending;
+
+    session.production.makes_film = !line.no_film;
+    if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director).overlook("outline_color");
+    const bool is_still = line.command == Command::still;
+    const std::shared_ptr<const Source> script = script_of(line, session);
+    DrawAhead ahead(line, session, console);
+    if (!is_still && !line.has_window && !line.shard && !is_scene_file(line.output))
+        session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
+    line.listens || line.is_realtime ? run_live(script, line, session, console, ahead) : session.run(script);
+    ahead.stop();
+    if (const std::optional<Error> warning = idle_quality(line, idle_watch(session.director).mentions))
+        session.director.notices.warn(*warning);
+    std::cout.flush();
+    std::int64_t frames = 0;
+    FrameCounts counts;
+    if (session.production.has_film()) {
+        const Cut cut(session.production, session.director.notices);
+        ArchiveWriter given;
+        given(line.data.files.empty() ? script->text : "");
+        for (const auto& [name, value] : line.options.definitions) given(name, value);
+        const Filming filming{line, session, console, &ahead, ranks, hash_bytes(given.bytes)};
+        frames = is_still ? 1 : cut.frames();
+        if (!line.no_film && line.has_window) play_in_window(filming, cut);
+        if (!line.no_film && !line.has_window)
+            counts = is_still ? write_still(filming, cut)
+                              : filming.write_films(line.output, line.has_chosen_output);
+    } else if (!line.no_film) {
+        if (is_still || line.has_window) throw no_scene(*script);
+        if (!line.quiet || line.has_chosen_output) session.director.notices.note(no_scene(*script));
+    }
+
+    settle_cache(line.cache_folder);
+    if (line.watches && are_streams_ended()) interrupting_signal = SIGINT;
+    if (!stats) return;
+    const nlohmann::ordered_json numbers{
+        {"frames", frames},
+        {"rendered", counts.rendered},
+        {"reused", counts.reused},
+        {"seconds", std::chrono::duration<double>(Console::Clock::now() - started).count()}};
+    stats->write(numbers.dump(2) + "\n");
+    stats->publish();
+}
+
+bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
+    const RunFiles files;
+    Notices notices([&](const std::string& text) {
+        if (line.command != Command::help) console.tell(text);
+    });
+    if (line.command == Command::prompt) return run_prompt(line, console, notices);
+
+    if (line.command == Command::clerk) return run_clerk(line, notices);
+    if (line.command == Command::studio) return run_studio(line, console);
+    Output output(std::cout);
+    Session session(output, notices, line.options, line.cache_folder);
+    session.production.overrides = line.overrides;
+    switch (line.command) {
+        case Command::check: return check(line, session, console);
+        case Command::help: show_help(line, session); break;
+        case Command::new_script: std::cout << format_script(script_of(line, session)); break;
+        case Command::inspect: {
+            const Inspection found = line.data.inspect(session.director, line.inspected_step);
+            std::cout << (line.inspects_as_json ? inspection_as_json(found) : inspection_as_text(found));
+            break;
+        }
+        default: make_film(line, session, console, ranks);
+    }
+    return true;
+}
+
+/// No rank is left waiting for one that has failed.
+bool carry_out_among(Ranks& ranks, const CommandLine& line, Console& console) {
+    try {
+        ranks.own() == 0 ? void(carry_out_once(line, console, &ranks)) : work_for_rank_zero(ranks);
+        if (ranks.own() == 0) dismiss_workers(ranks);
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted) throw;
+        console.tell(error.report());
+        std::cout.flush();
+        ranks.abort(1);
+    }
+    ranks.finish();
+    return true;
+}
+
+}  // namespace
+
+bool carry_out(const CommandLine& line, Console& console) {
+    // Shards are processes on their own, however they were started.
+    const Launch launch = line.shard ? Launch() : Launch::of_this_process();
+    const bool is_shared =
+        line.command == Command::film && !line.no_film && !line.has_window && launch.ranks > 1;
+    if (line.command == Command::none || (launch.rank > 0 && !is_shared)) return true;
+    for (const Error& warning : launch.rank == 0 ? idle_options(line) : std::vector<Error>())
+        console.tell(warning.report("warning"));
+    if (line.command == Command::format) return format_files(line, console);
+    if (line.command == Command::console) return run_console_client(*line.listens, console);
+    if (line.command == Command::lsp) return run_language_server(line);
+    if (line.command == Command::doctor) return run_doctor(line);
+    console.reports_often = line.reports_progress;
+    if (is_shared && line.watches) throw Error("--watch is for one process", Error::Kind::usage);
+    if (line.cache_limit && launch.rank == 0) set_cache_limit(line.cache_folder, *line.cache_limit);
+
+    const int fair_share =
+        std::max<int>(static_cast<int>(std::thread::hardware_concurrency()) / launch.ranks_here, 1);
+    const tbb::global_control limit(
+        tbb::global_control::max_allowed_parallelism,
+        line.has_chosen_threads ? line.threads : std::min(line.threads, fair_share));
+    const std::unique_ptr<Ranks> ranks = is_shared ? launch.join() : nullptr;
+    if (line.command == Command::film || line.command == Command::still || line.command == Command::studio)
+        hasten_stops();
+    if (line.watches) watch(line, console, [&] { carry_out_once(line, console, nullptr); });
+    return ranks ? carry_out_among(*ranks, line, console) : carry_out_once(line, console, nullptr);
+}
+
+}  // namespace oscar

@@ -1,0 +1,62 @@
+#include "app/command_line/format_files.hpp"
+
+#include <iostream>
+
+#include "app/common/script_files.hpp"
+#include "base/encoding.hpp"
+#include "base/file.hpp"
+#include "parser/formatter.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+namespace {
+
+/// False if it would change and may not.
+bool format_file(const std::string& path, bool may_change, Console& console) {
+    const std::shared_ptr<const Source> source = read_script(path);
+    const std::string text = formatted(source);
+    if (path == "-" && may_change) std::cout << text;
+    if (text == source->text || (path == "-" && may_change)) return true;
+    if (!may_change) {
+        console.tell(Error("this is not formatted").in_file(source->name).report());
+        return false;
+    }
+    const std::string old = read_file(path);
+    rewrite_file(path, (old.starts_with("\uFEFF") ? "\uFEFF" : "") + text);
+    if (const std::string_view encoding = encoding_of(old); encoding != utf8_encoding) {
+        const std::string name = encoding == windows_encoding ? "Windows-1252" : "UTF-16";
+        console.tell(Error("this was " + name + ", and is now UTF-8").in_file(path).report("note"));
+    }
+    return true;
+}
+
+}  // namespace
+
+std::string formatted(const std::shared_ptr<const Source>& source) {
+    const std::string plain = format_script(source);
+    const std::size_t line_end = source->text.find('\n');
+    const bool is_from_windows =
+        line_end != std::string::npos && line_end > 0 && source->text[line_end - 1] == '\r';
+    auto result = std::make_shared<Source>(Source{source->name});
+    for (const char byte : plain)
+        result->text += byte == '\n' && is_from_windows ? "\r\n" : std::string(1, byte);
+    if (parse_script(result) == parse_script(source)) return result->text;
+    throw Error("formatting would change what this script means, so it is left as it is")
+        .in_file(source->name);
+}
+
+bool format_files(const CommandLine& line, Console& console) {
+    bool all_is_well = true;
+    for (const std::string& path : line.files_to_format) {
+        try {
+            all_is_well = format_file(path, !line.only_checks_format, console) && all_is_well;
+        } catch (const Error& error) {
+            if (error.kind == Error::Kind::interrupted) throw;
+            console.tell(error.report());
+            all_is_well = false;
+        }
+    }
+    return all_is_well;
+}
+
+}  // namespace oscar

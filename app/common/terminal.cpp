@@ -1,0 +1,76 @@
+#include "app/common/terminal.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+namespace oscar {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+std::string as_clock(double seconds) {
+    const long whole = std::lround(std::ceil(seconds));
+    return whole >= 3600 ? fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60)
+                         : fmt::format("{}:{:02}", whole / 60, whole % 60);
+}
+
+}  // namespace
+
+TerminalSize terminal_size(int descriptor) {
+    winsize window{};
+    if (ioctl(descriptor, TIOCGWINSZ, &window) != 0 || window.ws_col == 0 || window.ws_row == 0) return {};
+    return {window.ws_col, window.ws_row, window.ws_xpixel, window.ws_ypixel};
+}
+
+Console Console::for_standard_error() {
+    return {std::cerr, isatty(STDERR_FILENO) != 0 ? terminal_size(STDERR_FILENO).columns : 0};
+}
+
+void Console::overhear(std::function<void(const std::string&)> listener) {
+    const std::scoped_lock lock(mutex_);
+    listener_ = std::move(listener);
+}
+
+void Console::tell(const std::string& text) {
+    const std::scoped_lock lock(mutex_);
+    stream_ << (bar_is_shown_ ? clear_line : "") << text << std::flush;
+    bar_is_shown_ = false;
+    if (listener_) listener_(text);
+}
+
+void Console::start_progress(std::int64_t total, Clock::time_point now) {
+    total_ = total;
+    started_ = last_shown_ = now;
+}
+
+void Console::show_progress(std::int64_t done, Clock::time_point now) {
+    // In a log, the lines get rarer as the run gets longer.
+    const Clock::duration pause =
+        columns_ > 0 || reports_often ? 100ms : std::max<Clock::duration>(10s, (now - started_) / 4);
+    if (now - last_shown_ < pause) return;
+    last_shown_ = now;
+    const double rate = static_cast<double>(done) / std::chrono::duration<double>(now - started_).count();
+    const std::string facts = total_ == 0
+                                  ? fmt::format("frame {}, {:.1f} a second, as the data arrives", done, rate)
+                                  : fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_,
+                                                rate, as_clock(static_cast<double>(total_ - done) / rate));
+    if (columns_ == 0) return tell(facts + "\n");
+
+    constexpr int room_for_facts = 52;
+    const std::int64_t width = std::clamp(columns_ - room_for_facts, 0, 30);
+    const std::string bar =
+        total_ == 0 ? facts
+                    : fmt::format("[{:<{}}] {}", std::string(width * done / total_, '#'), width, facts);
+    const std::scoped_lock lock(mutex_);
+    stream_ << clear_line << bar.substr(0, columns_ - 1) << std::flush;
+    bar_is_shown_ = true;
+}
+
+}  // namespace oscar

@@ -1,0 +1,113 @@
+#include "app/console/undo_log.hpp"
+
+#include <algorithm>
+
+#include "classes/data/variable.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/director.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/objects/class.hpp"
+#include "parser/spelling.hpp"
+
+namespace oscar {
+
+namespace {
+
+constexpr std::size_t most_records = 256;
+
+/// No script can spell its name.
+Slot<Value>& keeper(std::size_t number) {
+    return Director::current().globals["<undo " + std::to_string(number % most_records) + ">"].value;
+}
+
+/// The slots that a statement to a named object sets in so many words.
+std::vector<SlotAddress> slots_set_by(const Node& statement) {
+    Director& director = Director::current();
+    std::vector<SlotAddress> slots;
+    std::string start;
+    const Node* name = statement.kind == Syntax::send ? statement.children.data() : &statement;
+    for (; name->kind == Syntax::member; name = name->children.data()) start.insert(0, (*name)[1].text + ".");
+    const bool is_known = statement.kind == Syntax::send && name->kind == Syntax::name &&
+                          director.globals[name->text].is_known();
+    auto* object = is_known ? director.globals[name->text].value().as<Object>() : nullptr;
+    // A variable is in no shot, and may be set thousands of times a second.
+    if (object == nullptr || dynamic_cast<Variable*>(object) != nullptr) return slots;
+    for (std::size_t i = 1; i < statement.children.size() && !makes_object(statement[i]); ++i) {
+        std::string path = start;
+        for (const Node& part : statement[i][0].children) path += part.text + ".";
+        if (!path.empty() && changes_slot(suffix_of(statement[i].text[0])))
+            slots.push_back(find_slot(
+                *object,
+                Message::from_path(director.symbols, path.substr(0, path.size() - 1), Suffix::query)));
+    }
+    return slots;
+}
+
+}  // namespace
+
+void UndoLog::open(const Entry& entry) {
+    Director& director = Director::current();
+    if (records_.size() == most_records) records_.pop_front();
+    Record& record = records_.emplace_back(Record{
+        {entry.source, entry.node.span}, director.next_serial(), UINT64_MAX, director.schedule().tick()});
+    std::vector<Value> kept;
+    try {
+        for (const SlotAddress& address : slots_set_by(entry.node)) {
+            kept.push_back(address.slot->read(*address.object));
+            record.settings.push_back({address.object, address.slot});
+        }
+    } catch (const Error& error) {
+        if (error.kind == Error::Kind::interrupted) throw;  // else running it will say what is wrong
+    }
+    for (const Setting& setting : record.settings) kept.emplace_back(setting.object);
+    record.keeper = opened_;
+    if (!kept.empty()) keeper(opened_++).set(director.heap.list(std::move(kept)));
+}
+
+void UndoLog::close() {
+    Record& record = records_.back();
+    record.end_serial = Director::current().next_serial();
+    if (record.settings.empty() && record.end_serial == record.first_serial) records_.pop_back();
+}
+
+void UndoLog::prune() {
+    const Director& director = Director::current();
+    const Schedule& schedule = director.schedule();
+    if (director_ != &director || run_ != schedule.run_number()) records_.clear();
+    director_ = &director;
+    run_ = schedule.run_number();
+    const int ticks_per_frame = Scene::running() != nullptr ? Scene::running()->ticks_per_frame() : 1;
+    while (!records_.empty() && records_.front().tick + ticks_per_frame < schedule.tick())
+        records_.pop_front();
+}
+
+std::optional<Place> UndoLog::undo(const Location& suspect) {
+    Director& director = Director::current();
+    if (records_.empty() || director_ != &director || run_ != director.schedule().run_number())
+        return std::nullopt;
+    auto chosen = std::find_if(records_.rbegin(), records_.rend(), [&](const Record& one) {
+        return one.place.locate().excerpt == suspect.excerpt;
+    });
+    if (chosen == records_.rend()) chosen = records_.rbegin();
+    const Record record = std::move(*chosen);
+    records_.erase(std::next(chosen).base());
+    const Heap::Pause pause(director.heap);
+    for (std::size_t i = record.settings.size(); i-- > 0;) {
+        const auto& [object, slot] = record.settings[i];
+        try {
+            if (!object->is_deleted()) slot->write(*object, keeper(record.keeper)().as<List>()->items[i]);
+        } catch (const Error& error) {
+            if (error.kind == Error::Kind::interrupted)
+                throw;  // else the slot cannot be set now, and so was not
+        }
+    }
+    if (std::min(record.end_serial, director.next_serial()) == record.first_serial) return record.place;
+    for (Object* made : director.living(*director.find_class(Object::class_name))) {
+        const bool is_its_own = made->serial() >= record.first_serial && made->serial() < record.end_serial &&
+                                made->is_script_made;
+        if (is_its_own && !made->is_deleted()) director.remove(*made);
+    }
+    return record.place;
+}
+
+}  // namespace oscar

@@ -1,0 +1,228 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "formats/fields/mesh_dialects.hpp"
+#include "formats/text/lines.hpp"
+#include "formats/input/unpacking.hpp"
+
+namespace oscar {
+namespace {
+
+/// Results do not tell removed elements from output for a node set, but the deck of the same name does.
+bool deck_removes_nothing(const std::string& results) {
+    const std::string deck = std::filesystem::path(without_packing(results)).replace_extension(".inp");
+    if (std::error_code unknown; !std::filesystem::is_regular_file(deck, unknown)) return false;
+    bool has_steps = false;
+    const DataFile file(deck, true);
+    for (LineStream lines(file); lines.next();) {
+        if (!trimmed(lines.line().text).starts_with('*')) continue;
+        std::string card = lower_case(lines.line().text);
+        std::erase_if(card, is_blank);
+        if (card.starts_with("*modelchange") || (has_steps && card.starts_with("*include"))) return false;
+        has_steps = has_steps || card.starts_with("*step");
+    }
+    return has_steps;
+}
+
+/// The mesh is each step's header.
+class FrdScanner {
+public:
+    explicit FrdScanner(const DataFile& file) : file_(file), stream_(file) {}
+
+    ScannerPtr scan() {
+        bool is_closed = false;
+        while (!is_closed && stream_.next()) {
+            const std::string_view key = columns(stream_.line().text, 0, 6);
+            is_closed = key == "9999";
+            if (key == "2C" || key == "3C" || key == "100C") pass_block(key);
+        }
+        if (mesh_length_ == 0)
+            throw Error("the file ends before its mesh does")
+                .at(stream_.line().locate())
+                .hint("it may have been cut short");
+        std::optional<Location> cut;
+        // Without the end mark, a last step counts only if it has all that the one before has.
+        if (!is_closed && (steps_.empty() || is_inside_block_ || names_.size() < names_before_)) {
+            cut = Location{.file = file_.path, .line = stream_.line().number};
+            if (!steps_.empty()) steps_.pop_back();
+        }
+        if (is_closed && steps_.empty())
+            steps_.push_back({.parts = {{.path = file_.path,
+                                         .length = mesh_length_,
+                                         .first_line = 1,
+                                         .context = marked(MeshMark::frd, "")}}});
+
+        settle_removals();
+        const std::string left_out = keep_one_analysis();
+        const Analysis analysis = analyses_.empty() ? Analysis::history : analyses_[0];
+        const bool ascends =
+            std::adjacent_find(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) {
+                return !(a.time < b.time);
+            }) == steps_.end();
+        for (Step& step : steps_) step.time = ascends ? step.time : std::nullopt;
+        ScannerPtr scanner = scanner_of(analysis == Analysis::history ? "CalculiX results" : "CalculiX modes",
+                                        std::move(steps_));
+        if (analysis != Analysis::history)
+            scanner->time_unit.append(!ascends ? "mode"
+                                               : (analysis == Analysis::frequency ? "Hz" : "× load"));
+        if (analysis == Analysis::history && ascends && names_.contains("DISPI"))
+            scanner->time_unit.append("Hz");
+        if (names_.contains("DISPI"))
+            notes_.insert(
+                "this is a harmonic response, and DISP and STRESS are its real parts; the amplitude is "
+                "\"sqrt(dot(DISP, DISP) + dot(DISPI, DISPI))\"");
+        if (!left_out.empty()) scanner->remarks.push_back({left_out, file_.path, 0, false});
+        if (!ascends)
+            scanner->remarks.push_back(
+                {"the times or frequencies do not ascend, so the steps are numbered instead", file_.path, 0,
+                 false});
+        if (!is_closed && !cut)
+            scanner->remarks.push_back(
+                {"this file has no closing 9999, so results may be missing from its end", file_.path,
+                 stream_.line().number});
+        for (const std::string& note : notes_) scanner->remarks.push_back({note, file_.path, 0, false});
+        scanner->cut = cut;
+        return scanner;
+    }
+
+private:
+    enum class Analysis : std::uint8_t { history, frequency, buckling };
+
+    void settle_removals() {
+        const auto has_fewer = [](const Step& step) {
+            return step.parts[0].context.ends_with(frd_fewer_nodes);
+        };
+        if (std::ranges::none_of(steps_, has_fewer)) return;
+        if (deck_removes_nothing(file_.path)) {
+            for (Step& step : steps_) step.parts[0].context = marked(MeshMark::frd, "");
+            return;
+        }
+        notes_.insert(
+            "some nodes lose their results during the run; where they make up whole elements, those "
+            "count as removed");
+    }
+
+    /// Modes are no moments in time, so a run has either them or a history. It says what it leaves out.
+    std::string keep_one_analysis() {
+        analyses_.resize(std::min(analyses_.size(), steps_.size()));
+        const auto first_mode =
+            std::ranges::find_if(analyses_, [](Analysis one) { return one != Analysis::history; });
+        if (first_mode == analyses_.end()) return "";
+        const Analysis kept =
+            std::count(first_mode, analyses_.end(), Analysis::history) > 1 ? Analysis::history : *first_mode;
+        std::vector<Step> steps;
+        for (std::size_t i = 0; i < analyses_.size(); ++i) {
+            if (analyses_[i] != kept) continue;
+            // A symmetric body has modes of one frequency, and steps must differ.
+            if (const double before = steps.empty() ? -infinity : steps.back().time.value_or(0);
+                kept != Analysis::history && !steps.empty() &&
+                std::abs(steps_[i].time.value_or(0) - before) <= 1e-7 * std::max(std::abs(before), 1.0))
+                steps_[i].time = before + 1e-9 * std::max(std::abs(before), 1.0);
+            steps.push_back(steps_[i]);
+        }
+        const std::size_t others = std::exchange(steps_, steps).size() - steps.size();
+        analyses_.assign(steps_.size(), kept);
+        if (others == 0) return "";
+        return fmt::format("this file holds several analyses; {} shown, and {} left out",
+                           kept == Analysis::history ? "its history is" : "its modes are",
+                           counted(others, "other step"));
+    }
+
+    void pass_block(std::string_view key) {
+        const bool is_results = key == "100C";
+        const bool is_nodes = key == "2C";
+        // A solver that refines its mesh writes it anew.
+        if (is_nodes && !steps_.empty()) mesh_offset_ = stream_.begin();
+        const Line head = stream_.line();
+        if (!stream_.is_terminated()) return;
+        frd_id_width(head);
+        const Extent extent{.path = file_.path,
+                            .offset = stream_.begin(),
+                            .first_line = head.number,
+                            .header_offset = mesh_offset_,
+                            .header_length = mesh_length_,
+                            .context = marked(MeshMark::frd, "")};
+        const Step step = is_results ? Step{head.number_in(columns(head.text, 12, 12)),
+                                            parse_number(columns(head.text, 58, 5)),
+                                            {extent}}
+                                     : Step();
+        // A buckling analysis starts with the loaded state, at a factor of 0.
+        const std::string_view type = columns(head.text, 56, 2);
+        const Analysis analysis =
+            type == "2" ? Analysis::frequency
+                        : (type == "4" && step.time != 0 ? Analysis::buckling : Analysis::history);
+        if (!stream_.next()) return;
+        const std::string name(columns(stream_.line().text, 5, 8));
+        if (is_results) {
+            if (steps_.empty() || steps_.back().time != step.time || steps_.back().number != step.number ||
+                names_.contains(name) || steps_.back().parts[0].header_offset != mesh_offset_) {
+                most_rows_in_step_ = 0;
+                names_before_ = std::exchange(names_, {}).size();
+                steps_.push_back(step);
+                analyses_.push_back(analysis);
+            }
+            names_.insert(name);
+        }
+        is_inside_block_ = is_results;
+        std::size_t rows = 0;
+        while (columns(stream_.line().text, 0, 3) != "-3") {
+            rows += columns(stream_.line().text, 0, 3) == "-1" ? 1 : 0;
+            if (!stream_.next()) return;
+        }
+        is_inside_block_ = false;
+        if (is_results) return end_results(name, rows);
+        if (is_nodes) nodes_ = rows;
+        if (!is_nodes) mesh_length_ = stream_.end() - mesh_offset_;
+        most_rows_.clear();
+    }
+
+    void end_results(const std::string& name, std::size_t rows) {
+        Extent& extent = steps_.back().parts[0];
+        extent.length = stream_.end() - extent.offset;
+        if (rows > nodes_) notes_.insert("results for nodes that are not in the file's mesh are left out");
+        std::size_t& most = most_rows_[name];
+        // The step's largest block tells, since any may be for a node set, and contact comes and goes.
+        if (rows > most_rows_in_step_ && !name.starts_with("CONTACT") && name != "CELS") {
+            most_rows_in_step_ = rows;
+            extent.context = marked(MeshMark::frd, rows < most ? frd_fewer_nodes : "");
+        }
+        most = std::max(most, rows);
+    }
+
+    const DataFile& file_;
+    LineStream stream_;
+    std::vector<Step> steps_;
+    std::uint64_t mesh_offset_ = 0;
+    std::uint64_t mesh_length_ = 0;
+    std::size_t nodes_ = 0;
+    std::map<std::string, std::size_t> most_rows_;  ///< That each result has had on this mesh.
+    std::size_t most_rows_in_step_ = 0;
+    std::set<std::string> notes_;
+    std::set<std::string> names_;  ///< Of the last step's fields.
+    std::size_t names_before_ = 0;
+    bool is_inside_block_ = false;
+    std::vector<Analysis> analyses_;  ///< For each step.
+};
+
+}  // namespace
+
+ScannerPtr scan_frd(const DataFile& file) {
+    return FrdScanner(file).scan();
+}
+
+std::size_t frd_id_width(const Line& line) {
+    const std::string_view format = split_words(line.text).back();
+    if (format == "2" || format == "3")
+        throw line.error("a binary .frd is not read")
+            .hint("use *NODE FILE and *EL FILE in place of *NODE OUTPUT and *ELEMENT OUTPUT");
+    return format == "0" ? 5 : 10;
+}
+
+}  // namespace oscar

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "formats/fields/hdf/hdf5_file.hpp"
+
+namespace oscar {
+
+/// It holds HDF5's lock while it lives. It takes no memory for more numbers than the file could hold.
+class NetcdfFile {
+public:
+    explicit NetcdfFile(std::string path);
+    NetcdfFile(const NetcdfFile&) = delete;
+    NetcdfFile& operator=(const NetcdfFile&) = delete;
+    ~NetcdfFile();
+
+    /// HDF5 can crash on a damaged file, so this goes through its index in another process first.
+    static void try_out(const std::string& path);
+
+    bool has(const std::string& variable) const;
+    /// 0 if there is no such dimension.
+    std::size_t dimension(const std::string& name) const;
+    /// All that lies at these places along its first axes. `T` is `double` or `long long`. Real
+    /// numbers that were never written are NaN.
+    template <class T>
+    std::vector<T> read(const std::string& variable, const std::vector<std::size_t>& places = {}) const;
+    /// The rows of a table of letters. None if there is no such variable.
+    std::vector<std::string> names(const std::string& variable) const;
+    /// Empty if there is no such attribute.
+    std::string text(const std::string& variable, const char* attribute) const;
+
+    Error damage(const std::string& what) const {
+        return Error("this file is damaged: " + what).in_file(path_);
+    }
+
+private:
+    int id_of(const std::string& variable) const;
+    std::vector<std::size_t> shape(const std::string& variable) const;
+    std::size_t count_of(const std::string& variable, const std::vector<std::size_t>& sides) const;
+    void check(int status, const std::string& variable) const;
+
+    std::unique_lock<std::mutex> lock_ = lock_hdf5();
+    std::string path_;
+    int file_;
+    double most_numbers_ = 0;
+};
+
+}  // namespace oscar

@@ -1,0 +1,132 @@
+#include "formats/fields/field_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/late_library.hpp"
+#include "base/text.hpp"
+#include "formats/fields/foam/foam_case.hpp"
+#include "formats/fields/mesh_dialects.hpp"
+
+namespace oscar {
+namespace {
+
+namespace fs = std::filesystem;
+using Scan = ScannerPtr (*)(const DataFile&);
+
+ScannerPtr scan_vtkhdf(const DataFile& file) {
+    const std::vector<double> times = OSCAR_LATE("fields", times_in_vtkhdf)(file.path);
+    std::vector<Step> steps(std::max<std::size_t>(times.size(), 1));
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        if (!times.empty()) steps[i].time = times[i];
+        steps[i].parts = {{.path = file.path,
+                           .context = marked(MeshMark::vtkhdf, std::to_string(i)),
+                           .companions = {Companion::whole(file)}}};
+    }
+    return scanner_of("VTKHDF", std::move(steps));
+}
+
+/// Null if the content does not tell.
+Scan scan_by_content(const DataFile& file) {
+    const std::string start = file.read_some(0, 1 << 16);
+    const auto has = [&](const char* text) { return start.find(text) != std::string::npos; };
+    if (start.starts_with("CDF") && start.size() > 3 && start[3] <= 5) return scan_exodus;
+    if (start.starts_with("\x89HDF"))
+        return has("VTKHDF") || file.extension().ends_with("hdf") ? scan_vtkhdf : scan_exodus;
+    if (const std::string type = vtk_file_type(start); !type.empty())
+        return type == "Collection" ? scan_vtk_series : scan_vtk_file;
+    if (is_vtk_legacy(start)) return scan_vtk_file;
+    if (has("\"file-series-version\"")) return scan_vtk_series;
+    if (has("<Xdmf")) return scan_xdmf;
+    if (has("FoamFile") && stands_for_foam_case(file.path)) return scan_foam;
+    if (start.find("    1C") < 4 && has("    2C")) return scan_frd;
+    const std::string small = lower_case(start.substr(0, 2000));
+    return small.find("format") < small.find("type:") &&
+                   small.find("ensight", small.find("type:")) != std::string::npos
+               ? scan_ensight
+               : nullptr;
+}
+
+ScannerPtr scan(const DataFile& file) {
+    Scan chosen = scan_by_content(file);
+    if (file.is_stream && chosen != scan_vtk_file && chosen != scan_frd)
+        throw Error("of meshes, only one VTK file or a .frd can come as a stream").in_file(file.path);
+    const std::string extension = file.extension();
+    if (chosen == nullptr && (extension == ".pvd" || extension == ".series")) chosen = scan_vtk_series;
+    if (chosen == nullptr && (extension.starts_with(".vt") || extension.starts_with(".pvt")))
+        chosen = scan_vtk_file;
+    if (chosen == nullptr && extension == ".frd") chosen = scan_frd;
+    if (chosen != nullptr) return chosen(file);
+    throw Error("this is in none of the formats of meshes, or its start is damaged")
+        .in_file(file.path)
+        .hint(
+            "those are VTK's, .pvd, .series, VTKHDF, Exodus, EnSight Gold, OpenFOAM, XDMF and CalculiX .frd");
+}
+
+decltype(Format::read) reader_for(MeshMark mark) {
+    switch (mark) {
+        case MeshMark::vtk_xml: return OSCAR_LATE("fields", read_vtk_xml);
+        case MeshMark::vtk_legacy: return OSCAR_LATE("fields", read_vtk_legacy);
+        case MeshMark::vtkhdf: return OSCAR_LATE("fields", read_vtkhdf);
+        case MeshMark::exodus: return OSCAR_LATE("fields", read_exodus);
+        case MeshMark::foam: return read_foam;
+        case MeshMark::xdmf: return OSCAR_LATE("fields", read_xdmf);
+        case MeshMark::ensight: return read_ensight;
+        case MeshMark::frd: break;
+    }
+    return read_frd;
+}
+
+Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    Extent own = extent;
+    own.context.erase(0, 1);
+    try {
+        Geometry mesh = reader_for(static_cast<MeshMark>(extent.context.at(0)))(own, bytes, wanted);
+        const auto is_finite = [](const Vec3f& point) { return std::isfinite(point.x + point.y + point.z); };
+        if (!std::all_of(mesh.points->begin(), mesh.points->end(), is_finite))
+            throw Error("a point of this mesh is not finite").hint("the simulation may have blown up");
+        std::stable_partition(mesh.fields.begin(), mesh.fields.end(),
+                              [](const Field& field) { return !field.info.on_cells; });
+        return mesh;
+    } catch (Error& error) {
+        if (!error.location.known()) error.location = extent.location();
+        throw;
+    }
+}
+
+}  // namespace
+
+const Format field_format{"fields", true, scan, read};
+
+bool holds_field(const DataFile& file) {
+    return scan_by_content(file) != nullptr;
+}
+
+std::string field_file_for(const std::string& path) {
+    std::error_code unknown;
+    const bool is_marker = path.ends_with(".foam") || path.ends_with(".OpenFOAM");
+    std::string file = file_of_foam_case(is_marker ? fs::path(path).parent_path() : fs::path(path));
+    if (!file.empty()) return file;
+    if (is_marker && fs::exists(path, unknown))
+        throw Error(
+            "there is no `system/controlDict` or `constant/polyMesh` beside this, so it is in no OpenFOAM "
+            "case")
+            .in_file(path);
+    return pieces_of_exodus(path).front();
+}
+
+std::string path_beside(const std::string& naming_file, std::string name) {
+    std::replace(name.begin(), name.end(), '\\', '/');
+    const fs::path folder = fs::path(naming_file).parent_path();
+    std::error_code unknown;
+    if ((name.starts_with('/') || name.find(":/") == 1) && !fs::exists(name, unknown)) {
+        // As much of the path as leads to a file from here.
+        for (std::size_t at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1)) {
+            if (fs::is_regular_file(folder / name.substr(at + 1), unknown))
+                return folder / name.substr(at + 1);
+        }
+    }
+    return folder / name;
+}
+
+}  // namespace oscar

@@ -1,0 +1,209 @@
+#include "formats/fields/foam/foam_dictionary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/numbers.hpp"
+
+namespace oscar {
+namespace {
+
+class FoamParser {
+public:
+    FoamParser(const FoamIncludes& includes, std::size_t most) : includes_(includes), most_(most) {}
+
+    FoamDictionary read(FoamText& text, std::string_view end) {
+        FoamDictionary dictionary;
+        scopes_.push_back(&dictionary);
+        read_entries(text, end);
+        scopes_.pop_back();
+        return dictionary;
+    }
+
+private:
+    static constexpr std::size_t deepest = 40;
+
+    void read_entries(FoamText& text, std::string_view end) {
+        if (++depth_ > deepest) throw text.damage("dictionaries and includes are nested too deeply here");
+        while (text.peek() != end) {
+            const std::string key(text.take());
+            if (key == "}" || key == ")") throw text.damage("this bracket closes nothing");
+            if (key[0] == '#') {
+                obey(text, key);
+            } else if (key[0] == '$' && text.peek() != "{") {
+                merge(text, looked_up(key));
+            } else if (key != ";") {
+                add(text, read_entry(text, key));
+            }
+        }
+        if (!end.empty()) text.take();
+        --depth_;
+    }
+
+    void obey(FoamText& text, const std::string& directive) {
+        if (directive == "#include" || directive == "#includeIfPresent" || directive == "#sinclude") {
+            const std::string path = includes_(text.path(), without_foam_quotes(text.take()));
+            if (path.empty()) return;
+            spend(text, 1000);
+            FoamText included(path);
+            return read_entries(included, "");
+        }
+        // What OpenFOAM's own files say of constraint patches follows from the mesh.
+        if (directive != "#includeEtc" && directive != "#sincludeEtc" && directive != "#inputMode" &&
+            directive != "#remove")
+            throw FoamFormula{directive};
+        if (text.take() != "(") return;
+        while (text.take() != ")") {
+        }
+    }
+
+    FoamEntry read_entry(FoamText& text, const std::string& key) {
+        FoamEntry entry{key};
+        if (text.peek() == "{") {
+            text.take();
+            entry.dictionary = std::make_shared<const FoamDictionary>(read(text, "}"));
+            return entry;
+        }
+        for (std::ptrdiff_t open = 0; open > 0 || text.peek() != ";";) {
+            const std::string word(text.take());
+            open += word == "(" || word == "{" ? 1 : (word == ")" || word == "}" ? -1 : 0);
+            if (open < 0) throw text.damage("a `;` is missing before this");
+            if (const FoamEntry* macro = word[0] == '$' ? looked_up(word) : nullptr) {
+                spend(text, macro->words.size());
+                entry.words.insert(entry.words.end(), macro->words.begin(), macro->words.end());
+                if (macro->list) entry.list = macro->list;
+                entry.dictionary = macro->dictionary;
+            } else if (word.starts_with("List<")) {
+                read_list(text, word.substr(5, word.size() - 6), entry);
+            } else {
+                entry.words.push_back(word);
+            }
+        }
+        text.take();
+        return entry;
+    }
+
+    void read_list(FoamText& text, const std::string& type, FoamEntry& entry) const {
+        if (std::vector<std::int32_t> labels; type == "label") text.take_list(labels, 1, most_);
+        if (type == "bool") text.skip_flags();
+        if (width_of_foam_type(type) == 0) return;
+        std::vector<double> numbers;
+        text.take_list(numbers, width_of_foam_type(type), most_);
+        entry.list = std::make_shared<const std::vector<double>>(std::move(numbers));
+    }
+
+    /// For `$a`, `${a}`, `$a.b`, `$a/b`, `$../a` and, from the top, `$:a`, `$!a` and `$/a`.
+    const FoamEntry* looked_up(std::string_view macro) const {
+        std::string_view name = macro.starts_with("${") ? macro.substr(2, macro.size() - 3) : macro.substr(1);
+        std::size_t scope = scopes_.size();
+        if (name.find_first_of(":!/") == 0) {
+            scope = 1;
+            name.remove_prefix(1);
+        }
+        for (; name.starts_with("..") && scope > 1; --scope)
+            name.remove_prefix(name.starts_with("../") ? 3 : (name.starts_with("...") ? 1 : 2));
+        for (; scope > 0; --scope) {
+            if (const FoamEntry* found = found_in(*scopes_[scope - 1], name)) return found;
+        }
+        return nullptr;
+    }
+
+    static const FoamEntry* found_in(const FoamDictionary& dictionary, std::string_view name) {
+        if (const FoamEntry* found = dictionary.find(std::string(name))) return found;
+        const std::size_t mark = name.find_first_of("./");
+        const FoamEntry* outer = dictionary.find(std::string(name.substr(0, mark)));
+        return outer != nullptr && outer->dictionary ? found_in(*outer->dictionary, name.substr(mark + 1))
+                                                     : nullptr;
+    }
+
+    void merge(const FoamText& text, const FoamEntry* macro) {
+        const auto merged = macro != nullptr ? macro->dictionary : nullptr;
+        for (std::size_t i = 0; merged && i < merged->entries.size(); ++i) {
+            spend(text, 1 + merged->entries[i].words.size());
+            add(text, merged->entries[i]);
+        }
+    }
+
+    /// A later entry replaces an earlier one, but two dictionaries are merged.
+    void add(const FoamText& text, FoamEntry entry) {
+        FoamDictionary& into = *scopes_.back();
+        const auto [place, is_new] = into.places.try_emplace(entry.key, into.entries.size());
+        if (is_new) into.entries.emplace_back();
+        FoamEntry& old = into.entries[place->second];
+        if (old.dictionary && entry.dictionary) {
+            FoamDictionary both;
+            scopes_.push_back(&both);
+            merge(text, &old);
+            merge(text, &entry);
+            scopes_.pop_back();
+            entry.dictionary = std::make_shared<const FoamDictionary>(std::move(both));
+        }
+        if (entry.dictionary) into.depth = std::max(into.depth, entry.dictionary->depth + 1);
+        if (into.depth > deepest) throw text.damage("dictionaries are nested too deeply here");
+        old = std::move(entry);
+    }
+
+    /// Macros that repeat each other would otherwise fill any memory.
+    void spend(const FoamText& text, std::size_t words) {
+        spent_ += words;
+        if (spent_ > 1'000'000) throw text.damage("the macros and includes here make over a million words");
+    }
+
+    const FoamIncludes& includes_;
+    std::size_t most_;
+    std::vector<FoamDictionary*> scopes_;
+    std::size_t depth_ = 0;
+    std::size_t spent_ = 0;
+};
+
+/// Those among the words from `first` on.
+std::vector<double> numbers_of_entry(const FoamEntry& entry, std::size_t first) {
+    std::vector<double> numbers;
+    for (std::size_t i = first; i < entry.words.size(); ++i) {
+        const std::string& word = entry.words[i];
+        if (word == "(" || word == ")") continue;
+        const std::optional<double> number = parse_number(word);
+        if (!number) throw FoamFormula{word};
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+}  // namespace
+
+const FoamEntry* FoamDictionary::find(const std::string& key) const {
+    const auto found = places.find(key);
+    return found != places.end() ? &entries[found->second] : nullptr;
+}
+
+std::string FoamDictionary::word(const std::string& key) const {
+    const FoamEntry* entry = find(key);
+    return entry != nullptr && !entry->words.empty() ? without_foam_quotes(entry->words[0]) : "";
+}
+
+FoamDictionary read_foam_dictionary(FoamText& text, std::string_view end, const FoamIncludes& includes,
+                                    std::size_t most) {
+    return FoamParser(includes, most).read(text, end);
+}
+
+std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count) {
+    if (entry.dictionary) throw FoamFormula{entry.key};
+    const std::string form = entry.words.empty() ? "" : entry.words[0];
+    if (form == "nonuniform") {
+        const bool has_count = entry.words.size() > 1 && entry.words[1] != "(";
+        std::vector<double> values = entry.list ? *entry.list : numbers_of_entry(entry, has_count ? 2 : 1);
+        if (values.size() != width * count)
+            throw FoamMisfit{Error(fmt::format("`{}` has {} values, where the mesh needs {}", entry.key,
+                                               values.size() / width, count))};
+        return values;
+    }
+    const std::vector<double> item = numbers_of_entry(entry, form == "uniform" || form == "constant" ? 1 : 0);
+    if (item.size() != width)
+        throw Error(fmt::format("`{}` has {} components in place of {}", entry.key, item.size(), width));
+    std::vector<double> values(width * count);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = item[i % width];
+    return values;
+}
+
+}  // namespace oscar

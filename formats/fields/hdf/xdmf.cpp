@@ -1,0 +1,272 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <pugixml.hpp>
+#include <utility>
+
+#include "base/late_library.hpp"
+#include "base/text.hpp"
+#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/hdf/xdmf_items.hpp"
+#include "formats/fields/vtk/file_arrays.hpp"
+#include "formats/fields/vtk/grid_pieces.hpp"
+#include "formats/fields/vtk/stored_numbers.hpp"
+#include "geometry/meshes/join_meshes.hpp"
+#include "stage/data/left_out.hpp"
+#include "stage/data/mesh.hpp"
+#include "stage/data/wide_values.hpp"
+
+namespace oscar {
+namespace {
+
+using Index = Mesh::Index;
+using Node = pugi::xml_node;
+
+struct Shape {
+    const char* name;
+    int code;  ///< In a mixed topology.
+    CellType type;
+};
+
+constexpr std::array<Shape, 20> shapes{{{"polyvertex", 1, vertices_cell},
+                                        {"polyline", 2, lines_cell},
+                                        {"polygon", 3, polygon_cell},
+                                        {"triangle", 4, triangle_cell},
+                                        {"quadrilateral", 5, quad_cell},
+                                        {"tetrahedron", 6, tetra_cell},
+                                        {"pyramid", 7, pyramid_cell},
+                                        {"wedge", 8, wedge_cell},
+                                        {"hexahedron", 9, hexahedron_cell},
+                                        {"polyhedron", 16, polyhedron_cell},
+                                        {"edge_3", 34, line3_cell},
+                                        {"quadrilateral_9", 35, quad9_cell},
+                                        {"triangle_6", 36, triangle6_cell},
+                                        {"quadrilateral_8", 37, quad8_cell},
+                                        {"tetrahedron_10", 38, tetra10_cell},
+                                        {"pyramid_13", 39, pyramid13_cell},
+                                        {"wedge_15", 40, wedge15_cell},
+                                        {"wedge_18", 41, wedge18_cell},
+                                        {"hexahedron_20", 48, hexahedron20_cell},
+                                        {"hexahedron_27", 50, hexahedron27_cell}}};
+
+/// `tet_10` is `tetrahedron_10`.
+const Shape& shape_named(const std::string& name) {
+    const auto ending = [](std::string_view text) {
+        return text.substr(std::min(text.find('_'), text.size()));
+    };
+    const auto* found = std::find_if(shapes.begin(), shapes.end(), [&](const Shape& shape) {
+        return !name.empty() && ending(shape.name) == ending(name) &&
+               std::string_view(shape.name).starts_with(name.substr(0, name.find('_')));
+    });
+    if (found == shapes.end()) throw Error(fmt::format("a topology of the type `{:.40}` is not read", name));
+    return *found;
+}
+
+void add_mixed_cells(Mesh& mesh, std::span<const Index> rest) {
+    const auto take = [&](std::size_t count) {
+        if (count > rest.size()) throw Error("this mixed topology ends inside a cell");
+        return std::exchange(rest, rest.subspan(count)).first(count);
+    };
+    while (!rest.empty()) {
+        const Index code = take(1)[0];
+        const auto* shape =
+            std::find_if(shapes.begin(), shapes.end(), [&](const Shape& one) { return one.code == code; });
+        if (shape == shapes.end()) throw Error(fmt::format("cells of XDMF's type {} are not read", code));
+        if (shape->type != polyhedron_cell) {
+            const std::size_t fixed = corner_count_of(shape->type);
+            mesh.add_cell(shape->type, take(fixed > 0 ? fixed : take(1)[0]));
+            continue;
+        }
+        const std::span<const Index> start = rest;
+        for (Index faces = take(1)[0]; faces > 0; --faces) take(take(1)[0]);
+        mesh.add_polyhedron(start.first(start.size() - rest.size()));
+    }
+}
+
+class GridReader {
+public:
+    GridReader(const std::string& path, const Node& grid)
+        : items_(path), grid_(grid), topology_(grid.child("Topology")) {}
+
+    Geometry read(const WantedFields& wanted) const {
+        Geometry geometry;
+        geometry.part = as_utf8(grid_.attribute("Name").value());
+        if (topology_.empty()) throw Error(fmt::format("the grid `{:.60}` has no `Topology`", geometry.part));
+        const std::string type = xdmf_word(topology_, "TopologyType");
+        const std::optional<GridExtent> extent =
+            type.ends_with("mesh") ? std::optional(grid_extent()) : std::nullopt;
+        const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
+        geometry.set_points(positions(layout, extent));
+        set_mesh(geometry,
+                 extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points->size()));
+        for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, wanted);
+        for (const Node& set : grid_.children("Set"))
+            add_left_out(geometry,
+                         fmt::format("the set `{:.60}` is left out", as_utf8(set.attribute("Name").value())));
+        return geometry;
+    }
+
+private:
+    void add_field(Geometry& geometry, const Node& attribute, const WantedFields& wanted) const {
+        const std::string name = as_utf8(attribute.attribute("Name").value());
+        const std::string centre = xdmf_word(attribute, "Center", "Center");
+        const bool on_cells = centre == "cell";
+        if (!on_cells && centre != "node" && !centre.empty())
+            return add_left_out(
+                geometry, fmt::format("`{:.60}` is neither on nodes nor on cells, so it is left out", name));
+        const Node item = attribute.child("DataItem");
+        if (xdmf_word(attribute, "ItemType", "ItemType") == "finiteelementfunction" ||
+            !XdmfItems::can_read(item))
+            return add_left_out(geometry,
+                                fmt::format("`{:.60}` is given as a function, so it is left out", name));
+        const std::size_t count = on_cells ? geometry.mesh->cell_count() : geometry.point_count();
+        if (!is_array_wanted(wanted, name) || count == 0) return;
+        const auto field_of_values = [&](auto values) {
+            const std::size_t width = values.size() / count;
+            if (width == 0 || values.size() % count != 0)
+                throw Error(fmt::format("this file is damaged: `{:.60}` has {} values for {} {}", name,
+                                        values.size(), count, on_cells ? "cells" : "points"));
+            return field_from(name, std::move(values), width, on_cells);
+        };
+        Field field = items_.holds_floats(item) ? field_of_values(items_.read<float>(item))
+                                                : field_of_values(items_.read<double>(item));
+        // XDMF has xx xy xz yy yz zz.
+        if (field.width() == 6 && xdmf_word(attribute, "AttributeType") == "tensor6")
+            field = rearranged(field, {0, 3, 5, 1, 4, 2});
+        add_array(geometry, std::move(field));
+    }
+
+    std::vector<double> stated_size() const {
+        return text_numbers<double>(
+            topology_.attribute(topology_.attribute("Dimensions").empty() ? "NumberOfElements" : "Dimensions")
+                .value());
+    }
+
+    /// The sides go from z to x.
+    GridExtent grid_extent() const {
+        std::vector<double> sides = stated_size();
+        if (sides.empty() || sides.size() > 3 || !(std::ranges::min(sides) >= 1))
+            throw Error("this grid is damaged: its `Dimensions` are not one to three counts");
+        std::reverse(sides.begin(), sides.end());
+        sides.resize(3, 1);
+        return GridExtent::of({0, sides[0] - 1, 0, sides[1] - 1, 0, sides[2] - 1});
+    }
+
+    /// With no `DataItem`, the cells take the points in order.
+    std::vector<Index> connectivity(std::size_t points) const {
+        if (topology_.child("DataItem").empty()) {
+            std::vector<Index> all(points);
+            std::iota(all.begin(), all.end(), 0);
+            return all;
+        }
+        std::vector<Index> corners = items_.read<Index>(topology_.child("DataItem"));
+        const auto base =
+            static_cast<Index>(stated_count(topology_.attribute("BaseOffset").as_string("0"), "BaseOffset"));
+        for (Index& corner : corners) corner = corner >= base ? corner - base : -1;
+        return corners;
+    }
+
+    Mesh cells(const std::string& type, std::size_t points) const {
+        Mesh mesh;
+        if (type == "mixed") {
+            add_mixed_cells(mesh, items_.read<Index>(topology_.child("DataItem")));
+            return mesh;
+        }
+        const Shape& shape = shape_named(type);
+        if (!std::ranges::is_sorted(text_numbers<double>(topology_.attribute("Order").value())))
+            throw Error("a topology with an `Order` of its own is not read");
+        const std::vector<Index> corners = connectivity(points);
+        const std::size_t stated =
+            text_numbers<double>(topology_.attribute("NumberOfElements").value()).size() == 1
+                ? stated_count(topology_.attribute("NumberOfElements").value(), "NumberOfElements")
+                : 0;
+        std::size_t each = corner_count_of(shape.type);
+        if (each == 0)
+            each = stated_count(topology_.attribute("NodesPerElement").as_string("0"), "NodesPerElement");
+        if (each == 0 && stated > 0) each = corners.size() / stated;
+        each = std::max<std::size_t>(each, shape.type == polygon_cell ? 3 : dimension_of(shape.type) + 1);
+        if (corners.size() % each != 0) throw Error("this topology ends inside a cell");
+        if (stated > corners.size() / each)
+            throw Error(fmt::format("this topology should have {}, but lists {}", counted(stated, "cell"),
+                                    corners.size() / each));
+        for (std::size_t at = 0; at < corners.size(); at += each)
+            mesh.add_cell(shape.type, std::span(corners).subspan(at, each));
+        return mesh;
+    }
+
+    std::vector<Vec3> positions(const std::string& layout, const std::optional<GridExtent>& extent) const {
+        const Node geometry = grid_.child("Geometry");
+        std::vector<std::vector<double>> items;
+        for (const Node& item : geometry.children("DataItem")) items.push_back(items_.read<double>(item));
+        if (items.size() == 1 && (layout.empty() || layout == "xyz" || layout == "xy")) {
+            // The shape of the array knows best.
+            const std::vector<double> sides = XdmfItems::sides_of(geometry.child("DataItem"));
+            const bool has_rows = sides.size() > 1 && (sides.back() == 2 || sides.back() == 3);
+            const std::size_t width = (has_rows ? sides.back() == 2 : layout == "xy") ? 2 : 3;
+            if (items[0].size() % width != 0) throw Error("this geometry ends inside a point");
+            return positions_from(items[0], width);
+        }
+        if (layout.starts_with("origin") && items.size() == 2 && extent) {
+            // Like the sides, these go from z to x.
+            for (std::vector<double>& item : items) std::reverse(item.begin(), item.end());
+            return ImageFrame::of(items[0], items[1], {}).corners(*extent);
+        }
+        if (layout.starts_with("vx") && items.size() > 1 && extent)
+            return rectilinear_positions(
+                *extent, {items[0], items[1], items.size() > 2 ? items[2] : std::vector{0.0}});
+        if (!layout.starts_with("x_y") || items.size() < 2 || items[1].size() != items[0].size() ||
+            items.back().size() != items[0].size())
+            throw Error(fmt::format("a geometry of the type `{:.40}` with these items is not read", layout));
+        std::vector<Vec3> all(items[0].size());
+        for (std::size_t i = 0; i < all.size(); ++i)
+            all[i] = {items[0][i], items[1][i], items.size() > 2 ? items.back()[i] : 0};
+        return all;
+    }
+
+    XdmfItems items_;
+    Node grid_;
+    Node topology_;
+};
+
+/// Grids with the same points and cells are one, with the fields of all: FEniCS writes each function with a
+/// copy of the mesh. Of two fields of one name the later wins, as after a restart.
+void add_grid(std::vector<Geometry>& grids, std::multimap<const Mesh*, std::size_t>& by_mesh, Geometry grid) {
+    for (auto [at, end] = by_mesh.equal_range(grid.mesh.get()); at != end; ++at) {
+        Geometry& twin = grids[at->second];
+        if (twin.origin != grid.origin || !same_items(twin.points, grid.points)) continue;
+        for (Field& field : grid.fields) {
+            std::erase_if(twin.fields, [&](const Field& old) {
+                return old.info.name == field.info.name && old.info.on_cells == field.info.on_cells;
+            });
+            twin.fields.push_back(std::move(field));
+        }
+        return add_left_out(twin, grid.left_out);
+    }
+    by_mesh.emplace(grid.mesh.get(), grids.size());
+    grids.push_back(std::move(grid));
+}
+
+}  // namespace
+
+Geometry read_xdmf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+    pugi::xml_document step;
+    step.load_string(extent.context.c_str());
+    std::vector<Geometry> grids;
+    std::multimap<const Mesh*, std::size_t> by_mesh;
+    for (const Node& grid : step.children("Grid"))
+        add_grid(grids, by_mesh, GridReader(extent.path, grid).read(wanted));
+    for (Geometry& grid : grids) grid = as_shown(std::move(grid));
+    return grids.size() == 1 ? grids[0] : join_meshes(grids);
+}
+OSCAR_LATE_EXPORT(read_xdmf);
+
+std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& item) {
+    pugi::xml_document parsed;
+    parsed.load_string(item.c_str());
+    return XdmfItems(path).read<double>(parsed.first_child());
+}
+OSCAR_LATE_EXPORT(numbers_in_xdmf);
+
+}  // namespace oscar

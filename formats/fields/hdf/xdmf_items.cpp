@@ -1,0 +1,196 @@
+#include "formats/fields/hdf/xdmf_items.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <pugixml.hpp>
+#include <utility>
+
+#include "base/text.hpp"
+#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/hdf/hdf5_file.hpp"
+#include "formats/fields/vtk/stored_numbers.hpp"
+
+namespace oscar {
+namespace {
+
+double product_of(const std::vector<double>& sides) {
+    return std::accumulate(sides.begin(), sides.end(), 1.0, std::multiplies());
+}
+
+std::string format_of(const pugi::xml_node& item) {
+    return xdmf_word(item, "Format", "Format");
+}
+
+bool is_plain(const pugi::xml_node& item) {
+    const std::string kind = xdmf_word(item, "ItemType");
+    return kind != "hyperslab" && kind != "function" && kind != "coordinates" && kind != "collection" &&
+           kind != "tree";
+}
+
+NumberType binary_type_of(const pugi::xml_node& item) {
+    const std::string name = xdmf_word(item, "NumberType", "DataType");
+    const unsigned size =
+        name.ends_with("char") ? 1 : (name.ends_with("short") ? 2 : item.attribute("Precision").as_uint(4));
+    const char* kind = name.empty() || name == "float" ? "float" : (name[0] == 'u' ? "uint" : "int");
+    if (const auto type = number_type_named(fmt::format("{}{}", kind, 8ULL * size))) return *type;
+    throw Error(fmt::format("no `{}` has a `Precision` of {}", kind, size));
+}
+
+/// The items that `JOIN($0, $2)` sets side by side, by their numbers. Empty for any other function.
+std::vector<std::size_t> joined_items(const pugi::xml_node& item) {
+    std::string function = xdmf_word(item, "Function", "Function");
+    std::erase_if(function, is_blank);
+    if (!function.starts_with("join($") || !function.ends_with(')')) return {};
+    std::vector<std::size_t> numbers;
+    for (std::size_t at = 5; at < function.size(); at += 3) {
+        if (at + 2 >= function.size() || function[at] != '$' || !is_digit(function[at + 1]) ||
+            function[at + 2] != (at + 3 == function.size() ? ')' : ','))
+            return {};
+        numbers.push_back(function[at + 1] - '0');
+    }
+    constexpr std::size_t most = 9;
+    return numbers.size() <= most ? numbers : std::vector<std::size_t>();
+}
+
+}  // namespace
+
+std::string xdmf_word(const pugi::xml_node& node, const char* attribute, const char* other) {
+    return lower_case(trimmed(node.attribute(node.attribute(attribute).empty() ? other : attribute).value()));
+}
+
+std::vector<double> XdmfItems::sides_of(const pugi::xml_node& item) {
+    std::vector<double> sides;
+    for (const std::string_view word : split_words(item.attribute("Dimensions").value()))
+        sides.push_back(static_cast<double>(stated_count(word, "Dimensions")));
+    return sides;
+}
+
+bool XdmfItems::can_read(const pugi::xml_node& item) {
+    // A join of joins could make any amount from a few lines.
+    const bool is_simple_join =
+        !joined_items(item).empty() && item.select_node(".//*[@Function]").node().empty();
+    return is_plain(item) || xdmf_word(item, "ItemType") == "hyperslab" || is_simple_join;
+}
+
+std::pair<std::string, std::string> XdmfItems::hdf_place(const pugi::xml_node& item) const {
+    const std::string text(trimmed(item.text().get()));
+    const std::size_t colon = text.rfind(':');
+    return {path_beside(path_, text.substr(0, colon)), text.substr(colon + 1)};
+}
+
+bool XdmfItems::holds_floats(const pugi::xml_node& item) const {
+    if (!is_plain(item)) return false;
+    if (format_of(item) != "hdf") return format_of(item) == "binary" && binary_type_of(item).is_float();
+    const auto [file, array] = hdf_place(item);
+    return Hdf5File(file).content(array) == Hdf5File::Content::floats;
+}
+
+template <class T>
+std::vector<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
+    if (const std::string packing = xdmf_word(item, "Compression", "Compression");
+        !packing.empty() && packing != "raw")
+        throw Error("a binary `DataItem` with `Compression` is not read")
+            .hint("save it as HDF5, or unpacked");
+    const NumberType type = binary_type_of(item);
+    const DataFile file(path_beside(path_, std::string(trimmed(item.text().get()))), false);
+    const std::uint64_t offset = item.attribute("Seek").as_ullong();
+    const double count = product_of(sides_of(item));
+    if (static_cast<double>(offset) + count * type.bytes_for(1) > static_cast<double>(file.size()))
+        throw Error(
+            fmt::format("the data ends too early: {:.0f} numbers should follow byte {}", count, offset))
+            .in_file(file.path);
+    const auto whole = static_cast<std::size_t>(count);
+    const std::string bytes = file.read(offset, whole * type.size);
+    return binary_numbers<T>(bytes, type, bytes.size() / type.size,
+                             xdmf_word(item, "Endian", "Endian") == "big");
+}
+
+/// Its first item has a start, a stride and a count for each axis of its second.
+template <class T>
+std::vector<T> XdmfItems::from_slab(const pugi::xml_node& item) const {
+    const auto misfit = [] { return Error("a hyperslab does not fit its array"); };
+    const pugi::xml_node source = item.child("DataItem").next_sibling("DataItem");
+    std::vector<std::int32_t> cut = read<std::int32_t>(item.child("DataItem"));
+    std::vector<double> sides = sides_of(source);
+    const std::size_t rank = cut.size() / 3;
+    if (rank == 0 || cut.size() != 3 * rank || std::ranges::min(cut) < 0) throw misfit();
+    std::vector<T> all;
+    if (is_plain(source) && format_of(source) == "hdf") {
+        // The first axis is often time, so only the rows in question are read.
+        const auto [path, array] = hdf_place(source);
+        const Hdf5File file(path);
+        if (const std::vector<std::uint64_t> shape = file.shape(array);
+            shape.size() == rank && cut[2 * rank] > 0) {
+            const std::uint64_t rows = (cut[2 * rank] - 1ULL) * cut[rank] + 1;
+            all = file.read<T>(array, std::exchange(cut[0], 0), rows);
+            sides.assign(shape.begin(), shape.end());
+            sides[0] = static_cast<double>(rows);
+        }
+    }
+    if (all.empty()) all = read<T>(source);
+    if (sides.size() != rank || all.empty() || product_of(sides) != static_cast<double>(all.size()))
+        throw misfit();
+    std::vector<std::size_t> places{0};
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+        if (cut[rank + axis] < 1 ||
+            cut[axis] + (cut[2 * rank + axis] - 1.0) * cut[rank + axis] >= sides[axis])
+            throw misfit();
+        std::vector<std::size_t> finer;
+        for (const std::size_t place : places) {
+            for (std::int64_t i = 0; i < cut[2 * rank + axis]; ++i)
+                finer.push_back(place * static_cast<std::size_t>(sides[axis]) + cut[axis] +
+                                i * cut[rank + axis]);
+        }
+        places = std::move(finer);
+    }
+    std::vector<T> values(places.size());
+    std::ranges::transform(places, values.begin(), [&](std::size_t place) { return all[place]; });
+    return values;
+}
+
+template <class T>
+std::vector<T> XdmfItems::from_join(const pugi::xml_node& item) const {
+    const std::vector<pugi::xml_node> given(item.children("DataItem").begin(),
+                                            item.children("DataItem").end());
+    const std::vector<std::size_t> chosen = joined_items(item);
+    std::vector<T> values;
+    for (std::size_t c = 0; c < chosen.size(); ++c) {
+        const std::vector<T> own = read<T>(chosen[c] < given.size() ? given[chosen[c]] : pugi::xml_node());
+        if (c == 0) values.resize(own.size() * chosen.size());
+        if (values.size() != own.size() * chosen.size()) throw Error("the items of a JOIN differ in size");
+        for (std::size_t i = 0; i < own.size(); ++i) values[i * chosen.size() + c] = own[i];
+    }
+    return values;
+}
+
+template <class T>
+std::vector<T> XdmfItems::read(const pugi::xml_node& item) const {
+    if (item.empty()) throw Error("a grid of this step lacks a `DataItem`");
+    const std::string kind = xdmf_word(item, "ItemType");
+    if (!can_read(item)) throw Error(fmt::format("a `DataItem` of the type `{:.40}` is not read", kind));
+    if (!is_plain(item)) return kind == "hyperslab" ? from_slab<T>(item) : from_join<T>(item);
+    if (format_of(item) == "binary") return from_binary<T>(item);
+    if (format_of(item) == "hdf") {
+        const auto [file, array] = hdf_place(item);
+        return Hdf5File(file).read<T>(array);
+    }
+    std::vector<T> values;
+    for (const pugi::xml_node& text : item.children()) {  // comments may cut it in pieces
+        const std::vector<T> own = text_numbers<T>(text.value());
+        values.insert(values.end(), own.begin(), own.end());
+    }
+    // Writers often leave out the last side, so more numbers than that are no fault.
+    if (const std::vector<double> sides = sides_of(item);
+        !sides.empty() && product_of(sides) > static_cast<double>(values.size()))
+        throw Error(fmt::format("a `DataItem` has {}, where its `Dimensions` call for {:.0f}",
+                                counted(values.size(), "number"), product_of(sides)));
+    return values;
+}
+
+template std::vector<float> XdmfItems::read(const pugi::xml_node&) const;
+template std::vector<double> XdmfItems::read(const pugi::xml_node&) const;
+template std::vector<std::int32_t> XdmfItems::read(const pugi::xml_node&) const;
+
+}  // namespace oscar

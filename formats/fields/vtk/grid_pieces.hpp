@@ -1,0 +1,47 @@
+#pragma once
+
+#include "stage/data/geometry.hpp"
+#include "stage/data/mesh.hpp"
+
+namespace oscar {
+
+/// The indices that a grid's points have along each axis.
+struct GridExtent {
+    using Indices = glm::vec<3, std::int64_t>;
+    Indices first{0};
+    Indices sides{0};
+
+    /// From the first and the last for each axis in turn. An error if they are no indices, or too far apart.
+    static GridExtent of(const std::vector<double>& numbers);
+    std::size_t point_count() const { return static_cast<std::size_t>(sides.x * sides.y * sides.z); }
+    Mesh mesh(bool is_lattice) const;
+};
+
+/// Where the points of an image are.
+struct ImageFrame {
+    Vec3 origin{0};
+    Mat3 steps{1};  ///< From one point to the next along each axis.
+
+    /// `direction` is a matrix by rows. Each may be empty.
+    static ImageFrame of(const std::vector<double>& origin, const std::vector<double>& spacing,
+                         const std::vector<double>& direction);
+    std::vector<Vec3> corners(const GridExtent& extent) const;
+    bool operator==(const ImageFrame&) const = default;
+};
+
+/// An error unless there is a coordinate for each index.
+std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
+                                        const std::array<std::vector<double>, 3>& axes);
+
+/// A mesh as a file has it, with its ghosts.
+struct MeshPiece {
+    Geometry geometry;
+    std::optional<GridExtent> extent;
+    std::optional<ImageFrame> frame;
+};
+
+/// Pieces of a grid become one grid, however they overlap. It reaches as far as they do, and lacks what lies
+/// in none of them. Other pieces are joined where they touch.
+Geometry assembled(std::vector<MeshPiece> pieces);
+
+}  // namespace oscar

@@ -1,0 +1,96 @@
+#include "formats/input/decoding.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "base/encoding.hpp"
+#include "base/text.hpp"
+#include "formats/input/spooled_bytes.hpp"
+
+namespace oscar {
+namespace {
+
+class ConvertedBytes final : public SpooledBytes {
+public:
+    /// Takes what it can from the front of its argument.
+    using Convert = std::function<std::string(std::string_view&)>;
+
+    ConvertedBytes(BytesPtr source, Convert convert)
+        : source_(std::move(source)), convert_(std::move(convert)) {}
+
+    bool is_cut_short() const override { return source_->is_cut_short(); }
+
+private:
+    bool make_more() override {
+        const std::string more = next_piece(*source_, fetched_);
+        fetched_ += more.size();
+        const std::string input = left_ + more;
+        std::string_view rest = input;
+        append(convert_(rest));
+        left_ = rest;
+        return !more.empty();
+    }
+
+    BytesPtr source_;
+    Convert convert_;
+    std::uint64_t fetched_ = 0;
+    std::string left_;
+};
+
+class BytesAfterMark final : public Bytes {
+public:
+    explicit BytesAfterMark(BytesPtr source) : source_(std::move(source)) {}
+
+    std::uint64_t await(std::uint64_t wanted) override {
+        return source_->await(std::min(wanted, all - skipped) + skipped) - skipped;
+    }
+    std::string read(std::uint64_t offset, std::uint64_t length) override {
+        return source_->read(offset + skipped, length);
+    }
+    bool is_cut_short() const override { return source_->is_cut_short(); }
+
+private:
+    static constexpr std::uint64_t skipped = utf8_mark.size();
+
+    BytesPtr source_;
+};
+
+/// UTF-8 for whatever must not be converted.
+std::string_view encoding_of_start(std::string_view start) {
+    const std::string_view encoding = encoding_of(start);
+    if (encoding != windows_encoding) return encoding;
+    // The start may end inside a character.
+    const std::size_t line_end = start.find_last_of("\r\n");
+    if (!is_text(start) || encoding_of(start.substr(0, line_end)) == utf8_encoding) return utf8_encoding;
+    // Raw numbers may follow a header of text, and VTK's XML states an encoding of its own.
+    const std::string small = lower_case(start);
+    const auto has = [&](const char* sign) { return small.find(sign) != std::string::npos; };
+    return has("\nbinary") || has(" binary") || has("<vtkfile") ? utf8_encoding : encoding;
+}
+
+std::string with_line_feeds(std::string_view& text) {
+    std::string changed(std::exchange(text, {}));
+    std::ranges::replace(changed, '\r', '\n');
+    return changed;
+}
+
+}  // namespace
+
+BytesPtr decoded_bytes(BytesPtr bytes) {
+    std::string start = next_piece(*bytes, 0);
+    const auto go_on_with = [&](BytesPtr changed) {
+        bytes = std::move(changed);
+        start = next_piece(*bytes, 0);
+    };
+    if (const std::string_view from = encoding_of_start(start); from != utf8_encoding) {
+        const auto convert = [from](std::string_view& rest) { return recode(rest, from); };
+        go_on_with(std::make_shared<ConvertedBytes>(bytes, convert));
+    }
+    if (start.starts_with(utf8_mark)) go_on_with(std::make_shared<BytesAfterMark>(bytes));
+    if (start.find('\n') == std::string::npos && start.find('\r') < start.size() - 1 && is_text(start))
+        return std::make_shared<ConvertedBytes>(bytes, with_line_feeds);
+    return bytes;
+}
+
+}  // namespace oscar

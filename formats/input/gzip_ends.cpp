@@ -1,0 +1,97 @@
+#include "formats/input/gzip_ends.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/binary_reader.hpp"
+#include "base/interrupt.hpp"
+#include "base/late_library.hpp"
+#include "formats/input/packed_reader.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr std::string_view gzip_start = "\x1F\x8B\x08";
+constexpr std::size_t gzip_header_size = 10;
+constexpr std::size_t gzip_trailer_size = 8;
+constexpr std::uint64_t gzip_piece = 1 << 17;
+
+/// Packed bytes pass for one by chance once in a hundred gigabytes.
+bool is_gzip_header(std::string_view bytes) {
+    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+    return bytes.size() >= gzip_header_size && byte(3) < 32 && byte(8) <= 4 &&
+           (byte(9) < 20 || byte(9) == 255);
+}
+
+/// Where the member ends that starts at `from`, if `trailer` is its own. Otherwise `from`.
+std::uint64_t end_of_member(const File& unpacked, std::uint64_t from, const std::string& trailer) {
+    const std::string label = "gzip";
+    BinaryReader reader(trailer, false, label, 0);
+    const auto stated_sum = reader.take<std::uint32_t>();
+    std::uint64_t at = from;
+    uLong sum = 0;
+    // Only the lower 32 bits of its length are stated.
+    for (std::uint64_t end = from + reader.take<std::uint32_t>(); end <= unpacked.size();
+         end += 1ULL << 32U) {
+        while (at < end) {
+            check_interrupt();
+            const std::string piece = unpacked.read(at, std::min(end - at, gzip_piece));
+            sum = crc32_z(sum, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
+            at += piece.size();
+        }
+        if (sum == stated_sum) return end;
+    }
+    return from;
+}
+
+/// All that libarchive gives of `packed`, with `shift` zeros put in front as a member of their own.
+std::string unpack_shifted(const std::string& packed, std::uint16_t shift) {
+    const auto low = static_cast<char>(shift);
+    const auto high = static_cast<char>(shift >> 8U);
+    std::string input = std::string(gzip_start) + std::string(gzip_header_size - gzip_start.size(), '\0');
+    input += {'\1', low, high, static_cast<char>(~low), static_cast<char>(~high)};  // a last, stored block
+    input += std::string(shift + gzip_trailer_size, '\0') + packed;
+    const auto reader = OSCAR_LATE("archive", open_packed)([&] { return std::exchange(input, {}); }, false);
+    std::string output;
+    if (!reader->next_member()) return output;
+    for (std::string_view piece; !(piece = reader->read()).empty();) output += piece;
+    return output;
+}
+
+}  // namespace
+
+bool gzip_sums_agree(Bytes& packed, std::uint64_t used, const File& unpacked) {
+    std::uint64_t checked = 0;
+    const auto check_up_to = [&](std::uint64_t end) {
+        checked = end_of_member(unpacked, checked, packed.read(end - gzip_trailer_size, gzip_trailer_size));
+    };
+    // A trailer stands before each later header, and at the end.
+    for (std::uint64_t offset = gzip_header_size; offset < used; offset += gzip_piece) {
+        const std::string piece = packed.read(offset, std::min(used - offset, gzip_piece + gzip_header_size));
+        for (std::size_t at = piece.find(gzip_start); at < gzip_piece; at = piece.find(gzip_start, at + 1)) {
+            if (is_gzip_header(std::string_view(piece).substr(at))) check_up_to(offset + at);
+        }
+    }
+    if (used > gzip_trailer_size) check_up_to(used);
+    return checked == unpacked.size();
+}
+
+std::string gzip_remainder(Bytes& packed, std::uint64_t given) {
+    constexpr std::uint64_t most_given = 1 << 23;
+    if (given > most_given) return "";
+    const std::string input = packed.read(0, std::min(packed.await(Bytes::all), 2 * most_given));
+    // The least shift that fills one more block brings all of the rest into that block.
+    std::string rest;
+    std::uint16_t shift = UINT16_MAX;
+    for (unsigned step = 1U << 15U; step > 0; step /= 2) {
+        const std::string output = unpack_shifted(input, shift - step);
+        if (output.size() <= given) continue;
+        shift -= step;
+        rest = output.substr(std::min(given + shift, output.size()));
+    }
+    return rest;
+}
+
+}  // namespace oscar

@@ -1,0 +1,139 @@
+#include "formats/mechanisms/bvh.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/notices.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "formats/text/text_cursor.hpp"
+
+namespace oscar {
+namespace {
+
+Vec3 take_offset(TextCursor& words) {
+    words.expect("OFFSET");
+    return Vec3{words.take_number(), words.take_number(), words.take_number()};
+}
+
+/// It may have spaces and colons.
+std::string take_name(TextCursor& words) {
+    const std::string_view first = words.peek();
+    std::string_view last = first.substr(0, 0);
+    while (words.peek() != "{" &&
+           std::string_view(first.begin(), words.peek().begin()).find('\n') == std::string_view::npos)
+        last = words.take();
+    words.expect("{");
+    return {first.begin(), last.end()};
+}
+
+std::vector<int> take_channels(TextCursor& words) {
+    constexpr std::array names{"xposition", "yposition", "zposition", "xrotation", "yrotation",
+                               "zrotation", "xscale",    "yscale",    "zscale"};
+    std::vector<int> channels(words.take_if("CHANNELS") ? words.take_whole(0, names.size()) : 0);
+    for (int& channel : channels) {
+        const std::string_view word = words.take();
+        channel = static_cast<int>(std::ranges::find(names, lower_case(word)) - names.begin());
+        if (channel == std::ssize(names))
+            throw words.error(fmt::format("`{:.40}` is no channel", word), word);
+    }
+    return channels;
+}
+
+void read_hierarchy(TextCursor& words, Capture& capture) {
+    words.expect("HIERARCHY");
+    int open = -1;
+    while (open >= 0 || capture.joints.empty() || !words.take_if("MOTION")) {
+        if (open >= 0 && words.take_if("}")) {
+            open = capture.joints[open].parent;
+        } else if (open >= 0 && words.take_if("End")) {
+            take_name(words);
+            capture.joints[open].ends.push_back(take_offset(words));
+            words.expect("}");
+        } else {
+            words.expect(open < 0 ? "ROOT" : "JOINT");
+            capture.joints.push_back({take_name(words), open, take_offset(words), take_channels(words)});
+            capture.channels += capture.joints.back().channels.size();
+            open = static_cast<int>(capture.joints.size()) - 1;
+        }
+    }
+}
+
+/// Null unless a channel of scale is ever other than 1.
+const Capture::Joint* first_scaled_joint(const Capture& capture) {
+    std::size_t place = 0;
+    for (const Capture::Joint& joint : capture.joints) {
+        for (const int channel : joint.channels) {
+            for (std::size_t at = place++; channel >= 6 && at < capture.values.size();
+                 at += capture.channels) {
+                if (std::abs(capture.values[at] - 1) > 1e-4) return &joint;
+            }
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+Capture Capture::read(const DataFile& file, Notices& notices) {
+    const std::string text = file.read_all();
+    TextCursor words(text, file.path, {.comments = "#", .signs = "{}", .blanks = ":"});
+    Capture capture;
+    read_hierarchy(words, capture);
+    words.expect("Frames");
+    const std::size_t announced = words.take_whole(0, std::numeric_limits<int>::max());
+    words.expect("Frame");
+    words.expect("Time");
+    const std::string_view stated = words.peek();
+    const double period = words.take_number();
+    if (!(period > 1e-9 && period < 1e9)) throw words.error("the time of a frame must be above 0", stated);
+    while (!words.is_at_end()) {
+        const std::string_view row = words.take_rest_of_line();
+        const std::vector<std::string_view> cells = split_words(row.substr(0, row.find('#')));
+        const bool is_unfinished = cells.size() < capture.channels ||
+                                   (capture.times.size() + 1 < announced && !is_blank(text.back()));
+        if (words.is_at_end() && is_unfinished) break;
+        if (cells.size() != capture.channels)
+            throw words.error(
+                fmt::format("this frame has {}, not {}", counted(cells.size(), "value"), capture.channels),
+                cells[0]);
+        for (const std::string_view cell : cells) {
+            capture.values.push_back(parse_number(cell).value_or(NAN));
+            if (!(std::abs(capture.values.back()) < 1e13))
+                throw words.error(not_a_number(cell).message, cell);
+        }
+        capture.times.push_back(static_cast<double>(capture.times.size()) * period);
+    }
+    if (capture.times.empty() && announced > 0) throw words.ends_too_early();
+    if (capture.times.size() != announced)
+        notices.warn(Error(fmt::format("this file announces {} but holds {}, which are played",
+                                       counted(announced, "frame"), capture.times.size()))
+                         .in_file(file.path));
+    if (const Joint* scaled = first_scaled_joint(capture))
+        notices.warn(Error(fmt::format("scale channels, as of \"{}\", are left out", scaled->name))
+                         .in_file(file.path));
+    if (capture.times.empty()) capture.times = {0};
+    return capture;
+}
+
+std::vector<Pose> Capture::poses_at(std::size_t frame) const {
+    std::vector<Pose> poses;
+    std::size_t next = frame * channels;
+    for (const Joint& joint : joints) {
+        Pose& pose = poses.emplace_back(Pose{joint.offset});
+        for (std::size_t i = 0; i < joint.channels.size() && !values.empty(); ++i, ++next) {
+            const int channel = joint.channels[i];
+            if (channel < 3) pose.position[channel] = values[next];
+            if (channel >= 3 && channel < 6)
+                pose.rotation *= rotation_about(Mat3(1)[channel - 3], values[next]);
+        }
+    }
+    return poses;
+}
+
+bool holds_capture(const DataFile& file) {
+    return lower_case(trimmed(file.read_some(0, 100))).starts_with("hierarchy");
+}
+
+}  // namespace oscar

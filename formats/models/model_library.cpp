@@ -1,0 +1,303 @@
+#include "formats/models/model_library.hpp"
+
+#include <filesystem>
+#include <set>
+
+#include "base/archive.hpp"
+#include "base/build_identity.hpp"
+#include "base/file_check.hpp"
+#include "base/late_library.hpp"
+#include "base/notices.hpp"
+#include "base/run_files.hpp"
+#include "base/text.hpp"
+#include "formats/models/model_formats.hpp"
+#include "stage/color/panorama.hpp"
+#include "stage/color/texture.hpp"
+#include "formats/input/unpacking.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "stage/picture_file.hpp"
+
+namespace oscar {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Reads a model's files, and notes what they were.
+class Dependencies {
+public:
+    ModelFile read(const std::string& path) {
+        const std::optional<FileStamp> stamp = stamp_of(path);  // before anything is read
+        stamps.push_back(stamp && !is_too_fresh_to_trust(*stamp) ? *stamp : FileStamp{.path = path});
+        const DataFile file(path, unpacked(bytes_of_file(path), path), false);
+        ModelFile made{path, file.read_all(),
+                       [this](const std::string& name, const std::string& from) { return find(name, from); }};
+        if (file.is_cut_short())
+            throw Error("the compressed data ends too early")
+                .in_file(path)
+                .hint("it may have been cut short");
+        hash = hash_of(hash, hash_bytes(made.bytes));
+        return made;
+    }
+
+    std::vector<FileStamp> stamps;
+    Digest hash;
+
+private:
+    std::optional<ModelFile> find(const std::string& name, const std::string& from) {
+        const std::string path = find_named_file(name, fs::path(from).parent_path());
+        if (!path.empty()) return read(path);
+        stamps.push_back({.path = name});  // it matches nothing, so the next run looks again
+        return std::nullopt;
+    }
+};
+
+bool is_current(const ModelOutline& outline) {
+    return std::ranges::all_of(outline.stamps,
+                               [](const FileStamp& stamp) { return stamp_of(stamp.path) == stamp; });
+}
+
+std::shared_ptr<const Texture> texture_of(const ModelPicture& picture) {
+    return std::make_shared<Texture>(OSCAR_LATE("video", decode_picture)(picture.bytes), true);
+}
+
+/// The textures of a model, each made once for each way in which its alpha is used.
+class ModelTextures {
+public:
+    ModelTextures(ModelData& model, std::string path) : model_(model), path_(std::move(path)) {}
+
+    /// Null if it cannot be read.
+    std::shared_ptr<const Texture> of(const ModelLook& look) {
+        const auto [known, is_new] = made_.try_emplace({look.texture, look.heeds_alpha, look.alpha_cutoff});
+        if (!is_new) return known->second;
+        const ModelPicture& picture = model_.pictures.at(look.texture);
+        try {
+            // Modelling programs lay out texture coordinates over the pixels as they are stored.
+            Image image = OSCAR_LATE("video", decode_stored_picture)(picture.bytes);
+            for (std::size_t at = 3; look.alpha_cutoff && at < image.pixels.size(); at += Image::channels)
+                image.pixels[at] = image.pixels[at] >= 255 * *look.alpha_cutoff ? 255 : 0;
+            known->second = std::make_shared<Texture>(std::move(image), look.heeds_alpha);
+        } catch (const Error& error) {
+            model_.warn(
+                Error("the texture `" + picture.name + "` is left out: " + error.message).in_file(path_));
+        }
+        return known->second;
+    }
+
+private:
+    ModelData& model_;
+    std::string path_;
+    std::map<std::tuple<int, bool, std::optional<double>>, std::shared_ptr<const Texture>> made_;
+};
+
+std::shared_ptr<const Panorama> panorama_of(const ModelPicture& picture) {
+    if (is_radiance_file(picture.bytes)) return std::make_shared<Panorama>(read_radiance_file(picture.bytes));
+    if (picture.bytes.starts_with("v/1\1"))
+        throw Error("OpenEXR pictures cannot be read").hint("save it as a .hdr file");
+    const Image image = OSCAR_LATE("video", decode_picture)(picture.bytes);
+    LightImage light{image.size};
+    for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels)
+        light.pixels.emplace_back(linear_of(image.pixels[at]), linear_of(image.pixels[at + 1]),
+                                  linear_of(image.pixels[at + 2]));
+    return std::make_shared<Panorama>(std::move(light));
+}
+
+std::vector<ModelOutline::Node> placed_nodes(const ModelData& model) {
+    std::vector<ModelOutline::Node> nodes;
+    std::map<std::pair<std::string, bool>, int> uses;
+    for (const ModelNode& given : model.nodes) {
+        ModelOutline::Node node{
+            given, given.parent < 0 ? given.transform : nodes[given.parent].placement * given.transform};
+        bool is_finite = true;
+        for (const std::uint32_t mesh : node.meshes) {
+            for (const Vec3& point : model.meshes.at(mesh).facets.points) {
+                const Vec3 place = transform_point(node.placement, point);
+                is_finite = is_finite && std::isfinite(place.x + place.y + place.z);
+                node.bounds.add(place);
+            }
+        }
+        if (!is_finite || !(node.bounds.radius() < largest_size))
+            throw Error("this model spans more than 1e13, or has a point that is no number");
+        while (!node.name.empty() && ++uses[{node.name, node.is_extra}] > 1)
+            node.name += " " + std::to_string(uses[{node.name, node.is_extra}]);
+        nodes.push_back(std::move(node));
+    }
+    if (std::ranges::all_of(nodes, [](const ModelOutline::Node& node) { return node.bounds.empty(); }))
+        throw Error("this " + model.facts.format + " file has nothing to draw");
+    return nodes;
+}
+
+}  // namespace
+
+std::string find_named_file(std::string name, const std::string& folder) {
+    std::ranges::replace(name, '\\', '/');
+    if (name.starts_with("file://")) name.erase(0, 7);
+    for (const std::string& spelling : {name, without_percent_codes(name)}) {
+        const fs::path bare = fs::path(spelling).filename();
+        for (const fs::path& path : {fs::path(spelling), bare, "textures" / bare}) {
+            if (std::string found = in_any_case(folder / path); !found.empty()) return found;
+        }
+    }
+    return "";
+}
+
+ModelLibrary& ModelLibrary::of(GeometryStore& store) {
+    return static_cast<ModelLibrary&>(*store.file_shapes);
+}
+
+ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::string& format) {
+    Dependencies files;
+    ModelData model = read_model(files.read(path), format);
+    double size = 0;
+    for (ModelMesh& mesh : model.meshes) {
+        if (model.facts.format != "STL") mesh.facets.weld();  // that reader has
+        size = std::max(size, mesh.facets.bounds().radius());
+    }
+    auto outline = std::make_shared<ModelOutline>(
+        ModelOutline{.path = path, .stamps = files.stamps, .hash = files.hash});
+    try {
+        outline->nodes = placed_nodes(model);
+    } catch (Error& error) {
+        throw std::move(error).in_file(path);
+    }
+    ModelTextures textures(model, path);
+    Entry entry{format, outline, {}, std::move(model.numbered_points)};
+    for (auto& [facets, look] : model.meshes) {
+        if (look.texture >= 0 && (!textures.of(look) || facets.uvs.empty())) look.texture = -1;
+        outline->meshes.push_back(
+            {look, !facets.normals.empty(), !facets.colors.empty() || look.texture >= 0});
+        const double spacing =
+            facets.lines.empty()
+                ? std::clamp(1 / std::sqrt(static_cast<double>(facets.points.size())), 0.002, 0.015)
+                : 0.003;
+        Geometry& geometry = entry.meshes.emplace_back(geometry_of(std::move(facets)));
+        if (look.texture >= 0) geometry.texture = textures.of(look);
+        if (!geometry.triangles)
+            geometry.radius = geometry.stick_radius = static_cast<float>(spacing * (size > 0 ? size : 1));
+    }
+    outline->facts = model.facts;
+    return entry;
+}
+
+std::shared_ptr<const ModelOutline> ModelLibrary::open(const std::string& path, const std::string& format) {
+    const std::scoped_lock lock(mutex_);
+    const auto known = models_.find(path);
+    if (known != models_.end() && is_current(*known->second.outline)) return known->second.outline;
+    // The outline holds paths as they were typed, so the spelling is part of its key.
+    const Digest key =
+        hash_of(build_identity(), std::string("model"), format, path, fs::absolute(path).string());
+    Entry entry{format};
+    if (const auto stored = indexes_.find(key))
+        entry.outline = std::make_shared<ModelOutline>(from_bytes<ModelOutline>(*stored));
+    if (!entry.outline || !is_current(*entry.outline)) {
+        entry = load(path, format);
+        if (indexes_.is_writable()) indexes_.keep(key, to_bytes(*entry.outline));
+    }
+    for (const Remark& remark : entry.outline->facts.remarks) {
+        const Error told = Error(remark.text).at(Location{.file = remark.file, .line = remark.line});
+        remark.is_warning ? notices_.warn(told) : notices_.note(told);
+    }
+    if (known != models_.end() && known->second.outline->hash == entry.outline->hash)
+        return known->second.outline;
+    if (known != models_.end()) note_changed_file(path, notices_);
+    return (models_[path] = std::move(entry)).outline;
+}
+
+const ModelLibrary::Entry& ModelLibrary::loaded(const std::string& path) {
+    Entry& entry = models_.at(path);
+    if (!entry.meshes.empty()) return entry;
+    Entry whole = load(path, entry.format);
+    // Otherwise a frame of the new model would be kept under the key of the old.
+    if (whole.outline->hash != entry.outline->hash)
+        throw Error("this file changed while it was being read").in_file(path).hint("run the script again");
+    return entry = std::move(whole);
+}
+
+std::vector<glm::dvec4> ModelLibrary::numbered_points(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return loaded(path).numbered_points;
+}
+
+Digest ModelLibrary::key(const Operation& named) {
+    const std::scoped_lock lock(mutex_);
+    const std::string& path = named.words.at(0);
+    return named.name != "model" ? pictures_.at({path, named.name == "panorama"}).hash
+                                 : hash_of(models_.at(path).outline->hash, named.words.at(1));
+}
+
+Geometry ModelLibrary::mesh(const Operation& model) {
+    const std::scoped_lock lock(mutex_);
+    const std::vector<Geometry>& meshes = loaded(model.words.at(0)).meshes;
+    const std::size_t index = std::stoul(model.words.at(1));
+    if (index >= meshes.size()) throw Error("this file changed while the script ran").in_file(model.words[0]);
+    return meshes[index];
+}
+
+void ModelLibrary::open_texture(const std::string& path) {
+    open_picture(path, false);
+}
+
+void ModelLibrary::open_panorama(const std::string& path) {
+    open_picture(path, true);
+}
+
+void ModelLibrary::open_picture(const std::string& path, bool is_panorama) {
+    const std::scoped_lock lock(mutex_);
+    const std::optional<FileStamp> stamp = stamp_of(path);
+    if (const auto known = pictures_.find({path, is_panorama});
+        known != pictures_.end() && stamp && known->second.stamp == stamp && !is_too_fresh_to_trust(*stamp))
+        return;
+    read_as_media(path, [&] { keep_picture({path, read_file(path)}, stamp, is_panorama); });
+}
+
+void ModelLibrary::add_picture(const std::string& name, std::string bytes, bool is_panorama) {
+    const std::scoped_lock lock(mutex_);
+    if (!pictures_.contains({name, is_panorama}))
+        keep_picture({name, std::move(bytes)}, std::nullopt, is_panorama);
+}
+
+void ModelLibrary::keep_picture(const ModelPicture& picture, const std::optional<FileStamp>& stamp,
+                                bool is_panorama) {
+    const std::string& path = picture.name;
+    try {
+        const Digest hash = hash_bytes(picture.bytes);
+        // Earlier shots have the old one's hash in their keys, and would be drawn with this.
+        if (const auto old = pictures_.find({path, is_panorama});
+            old != pictures_.end() && old->second.hash != hash)
+            note_changed_file(path, notices_);
+        pictures_[{path, is_panorama}] = is_panorama ? Picture{hash, stamp, nullptr, panorama_of(picture)}
+                                                     : Picture{hash, stamp, texture_of(picture)};
+    } catch (Error& error) {
+        throw std::move(error).in_file(path);
+    }
+}
+
+std::shared_ptr<const Texture> ModelLibrary::texture(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return pictures_.at({path, false}).texture;
+}
+
+std::shared_ptr<const Panorama> ModelLibrary::panorama(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return pictures_.at({path, true}).panorama;
+}
+
+std::vector<Operation> ModelLibrary::opened() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Operation> files;
+    files.reserve(models_.size() + pictures_.size());
+    for (const auto& [path, entry] : models_) files.push_back({"model", {}, {path, entry.format}});
+    for (const auto& [name, picture] : pictures_)
+        files.push_back({name.second ? "panorama" : "texture", {}, {name.first}});
+    return files;
+}
+
+void ModelLibrary::open_again(const Operation& file) {
+    file.name == "model" ? void(open(file.words.at(0), file.words.at(1)))
+                         : open_picture(file.words.at(0), file.name == "panorama");
+}
+
+Image ModelLibrary::read_picture(const std::string& path) {
+    return OSCAR_LATE("video", decode_picture)(read_file(path));
+}
+
+}  // namespace oscar

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "base/file.hpp"
+#include "formats/models/model_data.hpp"
+#include "geometry/store/file_shapes.hpp"
+
+namespace oscar {
+
+class GeometryStore;
+class KeyedStore;
+class Notices;
+
+/// What a script needs to know of a model. It is kept between runs, so a film that is in the cache reads no
+/// model.
+struct ModelOutline {
+    struct Node : ModelNode {
+        Mat4 placement{1};  ///< In the model.
+        Bounds bounds;      ///< Of its own meshes, in the model.
+
+        void fields(auto& visit) {
+            ModelNode::fields(visit);
+            visit(placement, bounds);
+        }
+    };
+    struct Mesh {
+        ModelLook look;
+        bool has_normals = false;
+        bool has_colors = false;
+
+        void fields(auto& visit) { visit(look, has_normals, has_colors); }
+    };
+
+    std::string path;
+    ModelFacts facts;
+    std::vector<Node> nodes;  ///< Names are unique, among the extras and among the rest.
+    std::vector<Mesh> meshes;
+    std::vector<FileStamp> stamps;
+    Digest hash;
+
+    void fields(auto& visit) { visit(path, facts, nodes, meshes, stamps, hash); }
+};
+
+/// Holds one copy of each model and texture that a script names.
+class ModelLibrary final : public FileShapes {
+public:
+    ModelLibrary(KeyedStore& indexes, Notices& notices) : indexes_(indexes), notices_(notices) {}
+    static ModelLibrary& of(GeometryStore& store);
+
+    /// Reads the file, unless it is known and unchanged. `format` is as in `read_model`.
+    std::shared_ptr<const ModelOutline> open(const std::string& path, const std::string& format);
+    std::vector<glm::dvec4> numbered_points(const std::string& path);
+
+    Digest key(const Operation& named) override;
+    Geometry mesh(const Operation& model) override;
+    void open_texture(const std::string& path) override;
+    std::shared_ptr<const Texture> texture(const std::string& path) override;
+    void open_panorama(const std::string& path) override;
+    std::shared_ptr<const Panorama> panorama(const std::string& path) override;
+    void add_picture(const std::string& name, std::string bytes, bool is_panorama) override;
+    std::vector<Operation> opened() override;
+    void open_again(const Operation& file) override;
+    Image read_picture(const std::string& path) override;
+
+private:
+    struct Entry {
+        std::string format;
+        std::shared_ptr<const ModelOutline> outline;
+        std::vector<Geometry> meshes;  ///< Empty until they are needed.
+        std::vector<glm::dvec4> numbered_points;
+    };
+    struct Picture {
+        Digest hash;
+        std::optional<FileStamp> stamp;
+        std::shared_ptr<const Texture> texture;
+        std::shared_ptr<const Panorama> panorama;
+    };
+
+    void open_picture(const std::string& path, bool is_panorama);
+    void keep_picture(const ModelPicture& picture, const std::optional<FileStamp>& stamp, bool is_panorama);
+
+    static Entry load(const std::string& path, const std::string& format);
+    const Entry& loaded(const std::string& path);
+
+    KeyedStore& indexes_;
+    Notices& notices_;
+    std::mutex mutex_;
+    std::map<std::string, Entry> models_;
+    std::map<std::pair<std::string, bool>, Picture> pictures_;  ///< By path, and whether it is a panorama.
+};
+
+/// A file as another names it: perhaps with backslashes, in another letter case, as a URL, or by a path on
+/// its maker's machine. Empty if it is not to be found.
+std::string find_named_file(std::string name, const std::string& folder);
+
+}  // namespace oscar

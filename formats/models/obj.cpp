@@ -1,0 +1,306 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "formats/models/model_formats.hpp"
+#include "formats/text/lines.hpp"
+#include "geometry/modelling/polygons.hpp"
+
+namespace oscar {
+namespace {
+
+/// A backslash at the end of a line joins the next to it.
+std::string with_lines_joined(std::string text) {
+    if (text.find('\\') == std::string::npos) return text;
+    std::string whole;
+    std::size_t ends_owed = 0;  // they follow the joined line, so that later ones keep their numbers
+    for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view line = take_line(rest);
+        const std::size_t at = line.size() - 1;
+        const bool goes_on = line.size() > 1 && line[at] == '\\' && line[0] != '#' &&
+                             (is_blank(line[at - 1]) || is_digit(line[at - 1]));
+        whole += goes_on ? line.substr(0, at) : line;
+        if (rest.empty() && !text.ends_with('\n')) break;
+        ++ends_owed;
+        goes_on ? whole.append(" ") : whole.append(std::exchange(ends_owed, 0), '\n');
+    }
+    return whole.append(ends_owed, '\n');
+}
+
+/// A material's texture, as in `-s 2 2 1 old wood.png`.
+struct TextureMap {
+    std::string name;
+    Vec2f scale{1};
+    Vec2f offset{0};
+
+    static TextureMap read(std::string_view rest) {
+        TextureMap map;
+        std::string_view option;
+        for (int axis = 0;; ++axis) {
+            std::string_view after = rest;
+            const std::string_view word = take_word(after);
+            const std::optional<double> number = parse_number(word);
+            const bool is_value = !option.empty() && (number || word == "on" || word == "off");
+            if (trimmed(after).empty() || !(word.starts_with('-') || is_value)) break;
+            if (!is_value) std::tie(option, axis) = std::pair(word, -1);
+            if (is_value && number && axis < 2 && (option == "-s" || option == "-o"))
+                (option == "-s" ? map.scale : map.offset)[axis] = static_cast<float>(*number);
+            rest = after;
+        }
+        map.name = trimmed(rest);
+        return map;
+    }
+};
+
+class ObjReader {
+public:
+    explicit ObjReader(const ModelFile& file) : file_(file) {}
+
+    ModelData read() {
+        const std::string text = with_lines_joined(file_.bytes);
+        Lines lines(text, file_.path);
+        while (lines.next()) take(lines.line());
+        check_ending(lines.line(), text.ends_with('\n') || text.ends_with('\r'));
+        for (auto& [key, facets] : meshes_) {
+            const auto& [node, material, is_of_lines] = key;
+            take_own_points(facets, all_.points);
+            const ModelLook look = dress(facets, material);
+            model_.add_mesh(node, {std::move(facets), look});
+        }
+        for (auto& [node, points] : lone_points_) {
+            if (!meshes_.empty()) model_.add_mesh(node, {std::move(points)});
+        }
+        if (meshes_.empty()) {
+            Facets cloud{all_.points};
+            for (std::size_t i = 0; i < colors_.size() && colors_.back(); ++i)
+                cloud.colors.push_back(colors_[i].value_or(Rgba(0)));
+            model_.add_mesh(model_.add_node({}), {std::move(cloud)});
+        }
+        model_.facts.points = all_.points.size();
+        return std::move(model_);
+    }
+
+private:
+    struct Entry {
+        ModelLook look;
+        TextureMap map;
+        std::string mask;  ///< The picture that gives its opacity.
+        std::shared_ptr<ModelFile> library;
+    };
+
+    void take(const Line& line) {
+        std::string_view rest = line.text;
+        const std::string_view keyword = take_word(rest);
+        const auto number = [&] { return line.number_in(take_word(rest)); };
+        const auto has_more = [&] { return !trimmed(rest).empty() && trimmed(rest)[0] != '#'; };
+        if (keyword == "v") {
+            all_.points.push_back(Vec3{number(), number(), number()});
+            std::vector<double> more;
+            while (has_more()) more.push_back(number());
+            const Vec3 rgb = more.size() >= 3 ? Vec3(more[0], more[1], more[2]) : Vec3(0);
+            colors_.push_back(
+                more.size() >= 3
+                    ? std::optional(rgba_of(std::max({rgb.r, rgb.g, rgb.b}) > 1.001 ? rgb / 255.0 : rgb))
+                    : std::nullopt);
+        } else if (keyword == "vn") {
+            // Some writers give NaN for a face with no area.
+            Vec3f& normal = normals_.emplace_back();
+            for (int axis = 0; axis < 3; ++axis)
+                normal[axis] =
+                    static_cast<float>(std::clamp(parse_number(take_word(rest)).value_or(0), -1e30, 1e30));
+        } else if (keyword == "vt") {
+            uvs_.emplace_back(Vec2{number(), has_more() ? number() : 0});
+        } else if (keyword == "f" || keyword == "l" || keyword == "p") {
+            corners_.clear();
+            while (has_more()) corners_.push_back(corner_in(take_word(rest), line));
+            keyword == "f" ? add_polygon(line) : (keyword == "l" ? add_lines() : add_points());
+        } else {
+            take_setting(keyword, std::string(trimmed(rest)), line);
+        }
+    }
+
+    void take_setting(std::string_view keyword, const std::string& name, const Line& line) {
+        if (keyword == "o") {
+            object_ = node_ = node_named(name, -1);
+        } else if (keyword == "g") {
+            const bool is_the_object =
+                name.empty() || name == "default" || (object_ >= 0 && model_.nodes[object_].name == name);
+            node_ = is_the_object ? object_ : node_named(name, object_);
+        } else if (keyword == "usemtl") {
+            material_ = name;
+        } else if (keyword == "mtllib") {
+            read_libraries(name, line);
+        } else if (keyword == "surf" || keyword == "curv") {
+            model_.warn(line.error("free-form surfaces and curves are left out"));
+        } else if (!keyword.starts_with('#') && keyword != "\x1A" &&
+                   !std::ranges::all_of(keyword, [](char byte) {
+                       return (byte >= 'a' && byte <= 'z') || byte == '_' || byte == '2';
+                   })) {
+            throw line.error(fmt::format("`{:.40}` has no place in an OBJ file", keyword), keyword);
+        }
+    }
+
+    int node_named(const std::string& name, int parent) {
+        const auto [known, is_new] = nodes_.try_emplace({name, parent});
+        if (is_new) known->second = model_.add_node({name, parent});
+        return known->second;
+    }
+
+    FaceCorner corner_in(std::string_view word, const Line& line) {
+        std::string_view rest = word;
+        const auto next = [&](std::size_t count, const char* what) -> std::optional<std::uint32_t> {
+            const std::string_view part = rest.substr(0, rest.find('/'));
+            rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+            if (part.empty()) return std::nullopt;
+            const double index = line.number_in(part);
+            const double place = index < 0 ? static_cast<double>(count) + index : index - 1;
+            if (place >= 0 && place < static_cast<double>(count)) return static_cast<std::uint32_t>(place);
+            if (count == 0 && part.data() != word.data()) return std::nullopt;
+            throw line.error(fmt::format("there is no {} {}: there are {} so far", what, part, count), part);
+        };
+        const auto point = next(all_.points.size(), "point");
+        if (!point) throw line.error("this corner names no point", word);
+        FaceCorner corner{.point = *point, .color = colors_[*point]};
+        if (const auto uv = next(uvs_.size(), "texture coordinate")) corner.uv = uvs_[*uv];
+        if (const auto normal = next(normals_.size(), "normal")) corner.normal = normals_[*normal];
+        is_used_.resize(all_.points.size());
+        is_used_[*point] = true;
+        return corner;
+    }
+
+    Facets& current(bool is_of_lines) {
+        if (node_ < 0) node_ = node_named("", -1);
+        return meshes_[{node_, material_, is_of_lines}];
+    }
+
+    void add_polygon(const Line& line) {
+        if (corners_.size() < 3)
+            throw line.error(fmt::format("this face has {}", counted(corners_.size(), "corner")))
+                .hint("the file may have been cut short");
+        is_last_face_uneven_ = corners_.back().normal.has_value() != corners_[0].normal.has_value() ||
+                               corners_.back().uv.has_value() != corners_[0].uv.has_value();
+        Facets& facets = current(false);
+        facets.points.swap(all_.points);
+        add_face(facets, corners_);
+        facets.points.swap(all_.points);
+        ++model_.facts.cells;
+    }
+
+    void add_lines() {
+        for (std::size_t i = 1; i < corners_.size(); ++i)
+            current(true).lines.push_back({corners_[i - 1].point, corners_[i].point});
+    }
+
+    void add_points() {
+        if (node_ < 0) node_ = node_named("", -1);
+        for (const FaceCorner& corner : corners_)
+            lone_points_[node_].points.push_back(all_.points[corner.point]);
+    }
+
+    /// The format has no counts and no end mark. But faces come after their points, so a cut leaves points
+    /// over.
+    void check_ending(const Line& last, bool has_line_end) {
+        const std::size_t unused = all_.points.size() - std::ranges::count(is_used_, true);
+        const bool is_cloud = meshes_.empty() && uvs_.empty() && material_.empty() && materials_.empty();
+        const bool ends_in_face = last.text.starts_with("f ") || last.text.starts_with("l ");
+        if (!has_line_end &&
+            (is_last_face_uneven_ || (unused > 0 && (!ends_in_face || 20 * unused > all_.points.size()))) &&
+            !last.text.starts_with('#'))
+            throw last
+                .error(fmt::format("the file stops within a line, with {} that no face uses",
+                                   counted(unused, "point")))
+                .hint("it may have been cut short; if it is whole, add a line end");
+        if (meshes_.empty() && !all_.points.empty()) {
+            if (!is_cloud)
+                throw last.error("the file ends before its first face").hint("it may have been cut short");
+            model_.warn(last.error("there are no faces, so the points are shown"));
+        } else if (unused > 0 && (!is_used_.back() || is_used_.size() < all_.points.size() ||
+                                  20 * unused > all_.points.size())) {
+            model_.warn(last.error(
+                fmt::format("{} of the {} points are in no face, so the file may have been cut short", unused,
+                            all_.points.size())));
+        }
+    }
+
+    void read_libraries(const std::string& names, const Line& line) {
+        if (auto whole = file_.beside(names))
+            return read_library(std::make_shared<ModelFile>(std::move(*whole)));
+        for (const std::string_view name : split_words(names)) {
+            auto library = file_.beside(std::string(name));
+            if (!library) return model_.warn(line.error("the materials in `" + names + "` are missing"));
+            read_library(std::make_shared<ModelFile>(std::move(*library)));
+        }
+    }
+
+    void read_library(const std::shared_ptr<ModelFile>& library) {
+        const std::string& text = library->bytes;
+        Entry unnamed;
+        Entry* entry = &unnamed;
+        for (Lines lines(text, library->path); lines.next();) {
+            const Line& line = lines.line();
+            std::string_view rest = line.text;
+            const std::string keyword = lower_case(take_word(rest));
+            const std::vector<std::string_view> words = split_words(rest);
+            const auto share = [&](std::size_t i) {
+                return std::clamp(line.number_in(words[std::min(i, words.size() - 1)]), 0.0, 1.0);
+            };
+            if (keyword == "newmtl") entry = &(materials_[std::string(trimmed(rest))] = {.library = library});
+            if (keyword == "map_kd") entry->map = TextureMap::read(rest);
+            if (keyword == "map_d") entry->mask = TextureMap::read(rest).name;
+            if (words.empty() || !parse_number(words[0])) continue;
+            if (keyword == "kd") {
+                const Vec3 rgb(share(0), share(1), share(2));
+                entry->look.color = text.starts_with("# Blender") ? Color::from_linear(rgb) : Color{rgb};
+            }
+            // Writers disagree on which end is clear, and none means a part to be wholly unseen.
+            if (keyword == "d" && share(0) > 0) entry->look.opacity = share(0);
+            if (keyword == "tr" && share(0) < 1 && entry->look.opacity == 1)
+                entry->look.opacity = 1 - share(0);
+        }
+    }
+
+    ModelLook dress(Facets& facets, const std::string& material) {
+        const auto found = materials_.find(material);
+        if (found == materials_.end()) return {};
+        ModelLook look = found->second.look;
+        const TextureMap& map = found->second.map;
+        if (!map.name.empty()) look.texture = add_picture(model_, *found->second.library, map.name);
+        const std::string& mask = found->second.mask;
+        look.heeds_alpha = !mask.empty() && mask == map.name;
+        if (!mask.empty() && !look.heeds_alpha)
+            model_.note(*found->second.library,
+                        "a `map_d` that is another picture than its `map_Kd` is left out");
+        for (Vec2f& uv : facets.uvs) uv = uv * map.scale + map.offset;
+        // By the format it multiplies the texture, but most writers leave a stale colour there.
+        if (look.texture >= 0) look.color.reset();
+        return look;
+    }
+
+    const ModelFile& file_;
+    ModelData model_{{.format = "OBJ"}};
+    Facets all_;
+    std::vector<std::optional<Rgba>> colors_;
+    std::vector<bool> is_used_;
+    std::vector<Vec3f> normals_;
+    std::vector<Vec2f> uvs_;
+    std::vector<FaceCorner> corners_;
+    std::map<std::string, Entry> materials_;
+    std::map<std::pair<std::string, int>, int> nodes_;
+    std::map<std::tuple<int, std::string, bool>, Facets> meshes_;
+    std::map<int, Facets> lone_points_;  ///< By their node.
+    int object_ = -1;
+    int node_ = -1;
+    std::string material_;
+    bool is_last_face_uneven_ = false;
+};
+
+}  // namespace
+
+ModelData read_obj(const ModelFile& file) {
+    return ObjReader(file).read();
+}
+
+}  // namespace oscar

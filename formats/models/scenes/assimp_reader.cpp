@@ -1,0 +1,228 @@
+#include <assimp/MemoryIOWrapper.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+
+#include <assimp/DefaultLogger.hpp>
+#include <assimp/Importer.hpp>
+#include <filesystem>
+#include <map>
+#include <pugixml.hpp>
+#include <utility>
+
+#include "base/archive.hpp"
+#include "base/child_process.hpp"
+#include "base/text.hpp"
+#include "formats/models/model_formats.hpp"
+#include "formats/text/xml_file.hpp"
+#include "geometry/modelling/polygons.hpp"
+
+namespace oscar {
+namespace {
+
+/// What comes back from the child process.
+struct Import {
+    ModelData model;
+    std::vector<std::string> companions;
+    std::string failure;
+
+    void fields(auto& visit) { visit(model, companions, failure); }
+};
+
+/// Gives Assimp the model's bytes, and other files as all readers find them.
+class Files final : public Assimp::IOSystem {
+public:
+    Files(const ModelFile& file, const std::string& name, std::vector<std::string>& asked)
+        : file_(file), asked_(asked), known_{{name, file.bytes}} {}
+
+    bool Exists(const char* name) const override { return known_.contains(name) || file_.beside(name); }
+    char getOsSeparator() const override { return '/'; }
+    Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
+        if (!known_.contains(name)) {
+            std::optional<ModelFile> other = file_.beside(name);
+            if (!other) return nullptr;
+            asked_.emplace_back(name);
+            known_[name] = std::move(other->bytes);
+        }
+        return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(known_[name].data()),
+                                          known_[name].size());
+    }
+    void Close(Assimp::IOStream* stream) override { delete stream; }
+
+private:
+    const ModelFile& file_;
+    std::vector<std::string>& asked_;
+    std::map<std::string, std::string> known_;
+};
+
+/// Assimp drops faces that it finds damaged, and says so only here.
+class Complaints final : public Assimp::LogStream {
+public:
+    explicit Complaints(std::string& failure) : failure_(failure) {}
+    void write(const char* message) override {
+        const std::string_view text = message;
+        for (const char* sign : {"out-of-range", "out of range", "was not compatible with"}) {
+            if (text.find(sign) != std::string_view::npos)
+                failure_ = trimmed(text.substr(text.find(": ") + 1));
+        }
+    }
+
+private:
+    std::string& failure_;
+};
+
+class Converter {
+public:
+    Converter(const aiScene& scene, bool is_linear, ModelData& model)
+        : scene_(scene), is_linear_(is_linear), model_(model) {
+        for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes))
+            model.meshes.push_back(mesh_of(*mesh));
+        add(*scene.mRootNode, -1);
+        model.nodes[0].name.clear();  // the root is the scene itself
+    }
+
+private:
+    Vec3 srgb_of(const aiColor4D& color) const {
+        const Vec3 rgb = glm::clamp(Vec3(color.r, color.g, color.b), 0.0, 1.0);
+        return is_linear_ ? Color::from_linear(rgb).rgb : rgb;
+    }
+
+    int picture_of(const aiString& name) {
+        const auto known = std::ranges::find(model_.pictures, name.C_Str(), &ModelPicture::name);
+        if (known != model_.pictures.end()) return static_cast<int>(known - model_.pictures.begin());
+        const aiTexture* own = scene_.GetEmbeddedTexture(name.C_Str());
+        const bool is_packed = own != nullptr && own->mHeight == 0;
+        model_.pictures.push_back(
+            {name.C_Str(),
+             is_packed ? std::string(reinterpret_cast<const char*>(own->pcData), own->mWidth) : ""});
+        return static_cast<int>(model_.pictures.size()) - 1;
+    }
+
+    ModelLook look_of(const aiMaterial& material, unsigned& uv_set) {
+        ModelLook look;
+        aiColor4D color;
+        aiString word;
+        if (material.GetName() == aiString(AI_DEFAULT_MATERIAL_NAME)) return look;
+        if (material.Get(AI_MATKEY_COLOR_DIFFUSE, color) == AI_SUCCESS) look.color = Color{srgb_of(color)};
+        if (material.GetTexture(aiTextureType_DIFFUSE, 0, &word, nullptr, &uv_set) == AI_SUCCESS) {
+            look.texture = picture_of(word);
+            look.color.reset();
+            aiString mask;
+            look.heeds_alpha =
+                material.GetTexture(aiTextureType_OPACITY, 0, &mask) == AI_SUCCESS && mask == word;
+        }
+        float opacity = 1;
+        material.Get(AI_MATKEY_OPACITY, opacity);
+        // COLLADA's writers disagree on which end is clear, and none means a part to be wholly unseen.
+        if (opacity > 0 && opacity < 1) look.opacity = opacity;
+        return look;
+    }
+
+    ModelMesh mesh_of(const aiMesh& mesh) {
+        const auto vector = [](const aiVector3D& given) { return Vec3(given.x, given.y, given.z); };
+        unsigned uv_set = 0;
+        ModelMesh made{.look = look_of(*scene_.mMaterials[mesh.mMaterialIndex], uv_set)};
+        Facets& facets = made.facets;
+        std::ranges::transform(std::span(mesh.mVertices, mesh.mNumVertices),
+                               std::back_inserter(facets.points), vector);
+        const auto color_at = [&](unsigned point) { return rgba_of(srgb_of(mesh.mColors[0][point])); };
+        std::vector<FaceCorner> corners;
+        for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
+            corners.clear();
+            for (const unsigned point : std::span(face.mIndices, face.mNumIndices)) {
+                FaceCorner& corner = corners.emplace_back(
+                    FaceCorner{checked_point(std::int64_t{point}, facets.points.size(),
+                                             [](const std::string& message) { return Error(message); })});
+                if (mesh.HasNormals()) corner.normal = vector(mesh.mNormals[point]);
+                if (mesh.HasTextureCoords(uv_set))
+                    corner.uv = Vec2(vector(mesh.mTextureCoords[uv_set][point]));
+                if (mesh.HasVertexColors(0)) corner.color = color_at(point);
+            }
+            corners.size() == 2 ? facets.lines.push_back({corners[0].point, corners[1].point})
+                                : add_face(facets, corners);
+        }
+        if (!facets.triangles.empty()) facets.lines.clear();
+        for (unsigned point = 0;
+             point < mesh.mNumVertices && facets.triangles.empty() && mesh.HasVertexColors(0); ++point)
+            facets.colors.push_back(color_at(point));
+        return made;
+    }
+
+    void add(const aiNode& node, int parent) {
+        ModelNode made{
+            as_utf8(node.mName.C_Str()), parent, Mat4(1), {node.mMeshes, node.mMeshes + node.mNumMeshes}};
+        for (int i = 0; i < 16; ++i) made.transform[i % 4][i / 4] = node.mTransformation[i / 4][i % 4];
+        if (made.name.starts_with("$Collada")) made.name.clear();
+        const int own = model_.add_node(std::move(made));
+        for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) add(*child, own);
+    }
+
+    const aiScene& scene_;
+    bool is_linear_;
+    ModelData& model_;
+};
+
+Import imported(const ModelFile& file, const std::string& extension) {
+    Import result;
+    Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
+        ->attachStream(new Complaints(result.failure));
+    Assimp::Importer importer;
+    importer.SetIOHandler(new Files(file, "model" + extension, result.companions));
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+    try {
+        const aiScene* scene = importer.ReadFile("model" + extension, aiProcess_TransformUVCoords);
+        if (scene == nullptr || scene->mRootNode == nullptr) throw Error(importer.GetErrorString());
+        // Colours are linear in all that Blender writes.
+        const Converter converter(*scene, file.bytes.find("<authoring_tool>Blender") != std::string::npos,
+                                  result.model);
+        result.model.note_animations(file, scene->mNumAnimations);
+    } catch (const Error& error) {
+        result.failure = error.message.empty() ? "it has no scene" : error.message;
+    }
+    Assimp::DefaultLogger::kill();
+    return result;
+}
+
+/// Assimp takes what it can from XML that is cut short, and never gets past an index that is no whole number.
+std::string up_axis_of_collada(const ModelFile& file) {
+    const XmlFile xml(DataFile(file.path, bytes_in_memory(file.bytes), false), "");
+    for (const pugi::xpath_node& list :
+         xml.document.select_nodes("//library_geometries//*[self::p or self::vcount]")) {
+        const std::string_view text = list.node().child_value();
+        const bool is_sound = std::ranges::all_of(split_words(text), [](std::string_view word) {
+            return word == "-1" || std::ranges::all_of(word, is_digit);
+        });
+        if (!is_sound) throw Error("these indices are not all whole numbers").at(xml.locate(list.node()));
+    }
+    return trimmed(xml.document.document_element().child("asset").child_value("up_axis")) == "Z_UP" ? "z"
+                                                                                                    : "y";
+}
+
+}  // namespace
+
+ModelData read_with_assimp(const ModelFile& file, const std::string& extension) {
+    const ModelFacts facts{.format = extension == ".dae" ? "COLLADA" : "glTF",
+                           .up = extension == ".dae" ? up_axis_of_collada(file) : "y"};
+    // Assimp crashes on some damaged files.
+    const std::optional<std::string> bytes = run_apart((std::uint64_t{4} << 30U) + 40 * file.bytes.size(),
+                                                       [&] { return to_bytes(imported(file, extension)); });
+    if (!bytes) throw Error("this " + facts.format + " file is damaged");
+    auto [model, companions, failure] = from_bytes<Import>(*bytes);
+    if (!failure.empty()) throw Error("this " + facts.format + " file cannot be read: " + as_utf8(failure));
+    std::tie(model.facts.format, model.facts.up) = std::tie(facts.format, facts.up);
+    for (const std::string& name : companions) file.beside(name);  // so that they count in its key
+    const std::vector<ModelPicture> named = std::exchange(model.pictures, {});
+    std::vector<int> places;
+    for (const ModelPicture& picture : named) {
+        if (!picture.bytes.empty()) model.pictures.push_back(picture);
+        places.push_back(picture.bytes.empty() ? add_picture(model, file, picture.name)
+                                               : static_cast<int>(model.pictures.size()) - 1);
+    }
+    for (ModelMesh& mesh : model.meshes)
+        mesh.look.texture = mesh.look.texture < 0 ? -1 : places.at(mesh.look.texture);
+    return std::move(model);
+}
+
+}  // namespace oscar

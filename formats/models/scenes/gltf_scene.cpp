@@ -1,0 +1,351 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/text.hpp"
+#include "formats/models/scenes/gltf_file.hpp"
+#include "geometry/modelling/polygons.hpp"
+
+namespace oscar {
+namespace {
+
+enum class GltfMode : std::uint8_t { points, lines, line_loop, line_strip, triangles, strip, fan };
+
+const GltfJson& extension_of(const GltfJson& object, const char* name) {
+    return gltf_member(gltf_member(object, "extensions"), name);
+}
+
+template <int Length>
+glm::vec<Length, double> vector_in(const GltfJson& object, const char* name, glm::vec<Length, double> usual) {
+    const GltfJson& given = gltf_member(object, name);
+    for (int c = 0; c < Length && !given.is_null(); ++c) usual[c] = given.at(c).get<double>();
+    return usual;
+}
+
+Mat4 composed(const Vec3& offset, const glm::dvec4& turn, const Vec3& scale) {
+    return translation(offset) * glm::mat4_cast(glm::normalize(Quat(turn.w, turn.x, turn.y, turn.z))) *
+           scaling(scale);
+}
+
+Mat4 transform_of_node(const GltfJson& node) {
+    if (!node.contains("matrix"))
+        return composed(vector_in(node, "translation", Vec3(0)),
+                        vector_in(node, "rotation", glm::dvec4(0, 0, 0, 1)),
+                        vector_in(node, "scale", Vec3(1)));
+    Mat4 matrix;
+    for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = node["matrix"].at(i).get<double>();
+    return matrix;
+}
+
+/// A reader that lacks a required extension must refuse. Those of shading change no shape or plain colour.
+void check_extensions(const GltfJson& root) {
+    static const std::set<std::string> known{
+        "EXT_mesh_gpu_instancing", "EXT_texture_webp",   "KHR_draco_mesh_compression", "KHR_lights_punctual",
+        "KHR_mesh_quantization",   "KHR_texture_basisu", "KHR_texture_transform"};
+    for (const GltfJson& required : gltf_member(root, "extensionsRequired")) {
+        const auto name = required.get<std::string>();
+        if (!known.contains(name) && !name.starts_with("KHR_materials_"))
+            throw Error(fmt::format("it needs the extension {:.60}, which OSCAR does not read", name))
+                .hint(name.ends_with("meshopt_compression")
+                          ? "`gltfpack -i packed.glb -o plain.glb` unpacks it"
+                          : "export it without that extension");
+    }
+}
+
+/// Null if the primitive has none. An error unless it has an item for each point.
+const GltfArray* attribute_of(const GltfPrimitive& primitive, const std::string& name) {
+    const auto found = primitive.attributes.find(name);
+    if (found == primitive.attributes.end()) return nullptr;
+    const std::size_t points = primitive.attributes.at("POSITION").count();
+    if (found->second.count() != points)
+        throw Error(fmt::format("a mesh has {}, but {} of {}", counted(points, "point"),
+                                counted(found->second.count(), "value"), name));
+    return &found->second;
+}
+
+/// Joins the corners as the mode says.
+void add_gltf_shapes(Facets& facets, const std::vector<FaceCorner>& corners, GltfMode mode) {
+    const std::size_t size = mode == GltfMode::lines ? 2 : (mode == GltfMode::triangles ? 3 : 1);
+    if (corners.size() % size != 0)
+        throw Error(
+            fmt::format("a mesh has {}, which {} does not divide", counted(corners.size(), "corner"), size));
+    for (std::size_t i = 2; mode >= GltfMode::triangles && i < corners.size(); i += size) {
+        const std::size_t flip = mode == GltfMode::strip ? i % 2 : 0;
+        add_face(facets, std::array{corners[mode == GltfMode::fan ? 0 : i - 2 + flip], corners[i - 1 - flip],
+                                    corners[i]});
+    }
+    if (mode >= GltfMode::triangles) {
+        if (facets.triangles.empty()) facets.points.clear();
+        return;
+    }
+    std::vector<Vec3> points;
+    for (const FaceCorner& corner : corners) {
+        points.push_back(facets.points[corner.point]);
+        if (corner.color) facets.colors.push_back(*corner.color);
+    }
+    facets.points = std::move(points);
+    const auto count = static_cast<std::uint32_t>(corners.size());
+    for (std::uint32_t i = 1; mode != GltfMode::points && i < count; i += size)
+        facets.lines.push_back({i - 1, i});
+    if (mode == GltfMode::line_loop && count > 2) facets.lines.push_back({count - 1, 0});
+}
+
+class GltfScene {
+public:
+    GltfScene(GltfFile& gltf, const ModelFile& file) : gltf_(gltf), file_(file) {}
+
+    ModelData read() {
+        check_extensions(gltf_.root());
+        add_nodes();
+        // A skin's joints may come after its mesh.
+        for (std::size_t own = 0; own < described_.size(); ++own) {
+            if (described_[own]->contains("mesh")) add_meshes(static_cast<int>(own));
+        }
+        model_.note_animations(file_, list("animations").size());
+        if (list("scenes").size() > 1)
+            model_.note(
+                file_, fmt::format("of its {} scenes, only the default one is shown", list("scenes").size()));
+        return std::move(model_);
+    }
+
+private:
+    /// What a material says of a primitive's corners.
+    struct Paint {
+        ModelLook look;
+        Vec3 linear_color{1};
+        std::string uv_name = "TEXCOORD_0";
+        glm::dmat3x2 uv_transform{1};
+    };
+
+    const GltfJson& list(const char* name) const { return gltf_member(gltf_.root(), name); }
+
+    std::vector<std::size_t> roots() const {
+        if (!list("scenes").empty()) {
+            const GltfJson first = 0;
+            const GltfJson& scene = gltf_.entry("scenes", list("scene").is_null() ? first : list("scene"));
+            return scene.value("nodes", std::vector<std::size_t>());
+        }
+        std::set<std::size_t> parentless;
+        while (parentless.size() < list("nodes").size()) parentless.insert(parentless.size());
+        for (const GltfJson& node : list("nodes")) {
+            for (const GltfJson& child : gltf_member(node, "children"))
+                parentless.erase(child.get<std::size_t>());
+        }
+        return {parentless.begin(), parentless.end()};
+    }
+
+    void add_nodes() {
+        std::vector<std::pair<std::size_t, int>> waiting;  // each with its parent, the next one last
+        const auto add_later = [&](const std::vector<std::size_t>& nodes, int parent) {
+            for (auto node = nodes.rbegin(); node != nodes.rend(); ++node)
+                waiting.emplace_back(*node, parent);
+        };
+        for (add_later(roots(), -1); !waiting.empty();) {
+            const auto [index, parent] = waiting.back();
+            waiting.pop_back();
+            const GltfJson& node = gltf_.entry("nodes", index);
+            const Mat4 transform = transform_of_node(node);
+            if (!placements_.try_emplace(&node, parent < 0 ? transform : placement_of(parent) * transform)
+                     .second)
+                throw Error(fmt::format("node {} is inside itself, or has two parents", index));
+            described_.push_back(&node);
+            add_later(node.value("children", std::vector<std::size_t>()),
+                      model_.add_node({name_of(node), parent, transform}));
+        }
+    }
+
+    /// A node with no name has its mesh's or, of several, that of its first primitive.
+    std::string name_of(const GltfJson& node) const {
+        std::string name = node.value("name", "");
+        if (!name.empty() || !node.contains("mesh")) return name;
+        const GltfJson& mesh = gltf_.entry("meshes", node["mesh"]);
+        name = mesh.value("name", "");
+        return !name.empty() && gltf_member(mesh, "primitives").size() > 1 ? name + "-0" : name;
+    }
+
+    const Mat4& placement_of(int own) const { return placements_.at(described_[own]); }
+
+    void add_meshes(int own) {
+        const GltfJson& node = *described_[own];
+        const GltfJson& mesh = gltf_.entry("meshes", node["mesh"]);
+        // Nodes share a mesh, unless they give it shapes of their own.
+        const bool is_shared = !node.contains("skin") && !node.contains("weights");
+        const auto [made, is_new] = meshes_.try_emplace(is_shared ? &mesh : &node);
+        for (std::size_t i = 0; is_new && i < gltf_member(mesh, "primitives").size(); ++i) {
+            ModelMesh shape = mesh_of(mesh["primitives"].at(i), own,
+                                      gltf_member(node.contains("weights") ? node : mesh, "weights"));
+            if (shape.facets.points.empty()) continue;
+            made->second.push_back(model_.meshes.size());
+            model_.meshes.push_back(std::move(shape));
+        }
+        const GltfJson& copies = gltf_member(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes");
+        copies.empty() ? void(model_.nodes[own].meshes = made->second)
+                       : add_copies(copies, own, made->second);
+    }
+
+    void add_copies(const GltfJson& attributes, int parent, const std::vector<std::uint32_t>& meshes) {
+        std::map<std::string, GltfArray> arrays;
+        std::size_t count = 0;
+        for (const auto& [name, index] : attributes.items())
+            count = std::max(count, (arrays[name] = gltf_.accessor(index)).count());
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto value = [&](const char* name, const glm::dvec4& usual) {
+                return i < arrays[name].count() ? arrays[name].at(i) : usual;
+            };
+            model_.add_node({"", parent,
+                             composed(value("TRANSLATION", glm::dvec4(0)), value("ROTATION", {0, 0, 0, 1}),
+                                      value("SCALE", glm::dvec4(1))),
+                             meshes});
+        }
+    }
+
+    ModelMesh mesh_of(const GltfJson& described, int own, const GltfJson& weights) {
+        GltfPrimitive primitive = gltf_.primitive(described);
+        if (!primitive.attributes.contains("POSITION")) return {};
+        morph(primitive, gltf_member(described, "targets"), weights);
+        const Paint paint = paint_of(gltf_member(described, "material"));
+        const std::vector<Mat4> joints = joints_of(own);
+        const GltfArray& positions = primitive.attributes["POSITION"];
+        const GltfArray* normals = attribute_of(primitive, "NORMAL");
+        const GltfArray* uvs = attribute_of(primitive, paint.uv_name);
+        const GltfArray* colors = attribute_of(primitive, "COLOR_0");
+        ModelMesh mesh{.look = paint.look};
+        std::vector<FaceCorner> corners;
+        for (std::uint32_t point = 0; point < positions.count(); ++point) {
+            const Mat4 bend = joints.empty() ? Mat4(1) : bend_at(primitive, point, joints);
+            mesh.facets.points.push_back(transform_point(bend, positions.at(point)));
+            FaceCorner& corner = corners.emplace_back(FaceCorner{point});
+            if (normals != nullptr) corner.normal = unit_or_zero(Mat3(bend) * Vec3(normals->at(point)));
+            if (uvs != nullptr)
+                corner.uv = paint.uv_transform * Vec3(Vec2(uvs->at(point)), 1) * Vec2(1, -1) + Vec2(0, 1);
+            if (colors != nullptr && std::isfinite(glm::length(colors->at(point))))
+                corner.color = rgba_of(srgb_of(Vec3(colors->at(point)) * paint.linear_color));
+            if (colors != nullptr && !corner.color) corner.color = Rgba(0);
+        }
+        const int mode = described.value("mode", static_cast<int>(GltfMode::triangles));
+        if (mode < 0 || mode > static_cast<int>(GltfMode::fan))
+            throw Error("a mesh has no `mode` that glTF knows");
+        add_gltf_shapes(mesh.facets, primitive.indices ? in_order(corners, *primitive.indices) : corners,
+                        static_cast<GltfMode>(mode));
+        return mesh;
+    }
+
+    static std::vector<FaceCorner> in_order(const std::vector<FaceCorner>& corners,
+                                            const GltfArray& indices) {
+        std::vector<FaceCorner> ordered;
+        ordered.reserve(indices.values.size());
+        for (const double index : indices.values)
+            ordered.push_back(
+                corners[checked_point(std::isnan(index) ? -1 : index, corners.size(),
+                                      [](const std::string& message) { return Error(message); })]);
+        return ordered;
+    }
+
+    void morph(GltfPrimitive& primitive, const GltfJson& targets, const GltfJson& weights) {
+        for (std::size_t i = 0; i < std::min(targets.size(), weights.size()); ++i) {
+            const auto weight = weights.at(i).get<double>();
+            for (auto& [name, array] : primitive.attributes) {
+                if (weight == 0 || !targets.at(i).contains(name)) continue;
+                const std::vector<double> shifts = gltf_.accessor(targets[i][name]).values;
+                if (shifts.size() != array.values.size()) throw Error("a morph target does not fit its mesh");
+                for (std::size_t at = 0; at < shifts.size(); ++at) array.values[at] += weight * shifts[at];
+            }
+        }
+    }
+
+    /// Where each joint of a node's skin takes the mesh, in the node's own space, which then has no effect.
+    std::vector<Mat4> joints_of(int own) {
+        if (!described_[own]->contains("skin")) return {};
+        const GltfJson& skin = gltf_.entry("skins", (*described_[own])["skin"]);
+        const GltfArray binds =
+            skin.contains("inverseBindMatrices") ? gltf_.accessor(skin["inverseBindMatrices"]) : GltfArray();
+        std::vector<Mat4> joints;
+        for (const GltfJson& joint : gltf_member(skin, "joints")) {
+            const auto placed = placements_.find(&gltf_.entry("nodes", joint));
+            if (placed == placements_.end()) throw Error("a joint of a skin is not in the scene");
+            Mat4 bind(1);
+            for (int i = 0; i < 16 && binds.values.size() >= 16 * (joints.size() + 1); ++i)
+                bind[i / 4][i % 4] = binds.values[16 * joints.size() + i];
+            joints.push_back(glm::inverse(placement_of(own)) * placed->second * bind);
+        }
+        return joints;
+    }
+
+    static Mat4 bend_at(const GltfPrimitive& primitive, std::size_t point, const std::vector<Mat4>& joints) {
+        Mat4 sum(0);
+        for (int set = 0;; ++set) {
+            const GltfArray* numbers = attribute_of(primitive, "JOINTS_" + std::to_string(set));
+            const GltfArray* weights = attribute_of(primitive, "WEIGHTS_" + std::to_string(set));
+            if (numbers == nullptr || weights == nullptr) return sum[3][3] > 0 ? sum / sum[3][3] : Mat4(1);
+            for (int c = 0; c < 4; ++c) {
+                const double joint = numbers->at(point)[c];
+                if (weights->at(point)[c] == 0) continue;
+                if (!(joint >= 0 && joint < static_cast<double>(joints.size())))
+                    throw Error(fmt::format("a skin has no joint {}", joint));
+                sum += joints[static_cast<std::size_t>(joint)] * weights->at(point)[c];
+            }
+        }
+    }
+
+    static Vec3 srgb_of(const Vec3& linear) { return Color::from_linear(glm::clamp(linear, 0.0, 1.0)).rgb; }
+
+    Paint paint_of(const GltfJson& index) {
+        if (index.is_null()) return {};
+        const GltfJson& material = gltf_.entry("materials", index);
+        const GltfJson& glossy = extension_of(material, "KHR_materials_pbrSpecularGlossiness");
+        const GltfJson& base = glossy.is_null() ? gltf_member(material, "pbrMetallicRoughness") : glossy;
+        const glm::dvec4 color =
+            vector_in(base, glossy.is_null() ? "baseColorFactor" : "diffuseFactor", glm::dvec4(1));
+        const std::string alpha = material.value("alphaMode", "OPAQUE");
+        Paint paint{{Color{srgb_of(color)}, alpha == "BLEND" ? std::clamp(color.a, 0.0, 1.0) : 1}, color};
+        const GltfJson& use = gltf_member(base, glossy.is_null() ? "baseColorTexture" : "diffuseTexture");
+        if (use.is_null()) return paint;
+        paint.look.texture = picture_of(gltf_.entry("textures", gltf_member(use, "index")));
+        paint.look.heeds_alpha = alpha != "OPAQUE";
+        if (alpha == "MASK") paint.look.alpha_cutoff = material.value("alphaCutoff", 0.5);
+        const GltfJson& how = extension_of(use, "KHR_texture_transform");
+        paint.uv_name =
+            "TEXCOORD_" + std::to_string((how.contains("texCoord") ? how : use).value("texCoord", 0));
+        const double angle = how.is_null() ? 0 : how.value("rotation", 0.0);
+        const Vec2 scale = vector_in(how, "scale", Vec2(1));
+        paint.uv_transform = {scale.x * Vec2(std::cos(angle), -std::sin(angle)),
+                              scale.y * Vec2(std::sin(angle), std::cos(angle)),
+                              vector_in(how, "offset", Vec2(0))};
+        return paint;
+    }
+
+    int picture_of(const GltfJson& texture) {
+        const GltfJson& index = gltf_member(
+            texture.contains("source") ? texture : extension_of(texture, "EXT_texture_webp"), "source");
+        if (index.is_null()) {
+            model_.warn(
+                Error("textures in KTX or other formats of extensions are left out").in_file(file_.path));
+            return -1;
+        }
+        const GltfJson& image = gltf_.entry("images", index);
+        const auto [known, is_new] = pictures_.try_emplace(&image, static_cast<int>(model_.pictures.size()));
+        if (!is_new) return known->second;
+        const std::string uri = image.value("uri", "");
+        std::optional<std::string> bytes =
+            uri.empty() ? std::string(gltf_.view(gltf_member(image, "bufferView"))) : GltfFile::embedded(uri);
+        if (!bytes) return known->second = add_picture(model_, file_, uri);
+        model_.pictures.push_back({fmt::format("image {}", index.get<double>()), std::move(*bytes)});
+        return known->second;
+    }
+
+    GltfFile& gltf_;
+    const ModelFile& file_;
+    ModelData model_{{.format = "glTF"}};
+    std::vector<const GltfJson*> described_;  ///< For each node of the model, but for copies.
+    std::map<const GltfJson*, Mat4> placements_;
+    std::map<const GltfJson*, std::vector<std::uint32_t>> meshes_;
+    std::map<const GltfJson*, int> pictures_;
+};
+
+}  // namespace
+
+ModelData read_gltf(GltfFile& gltf, const ModelFile& file) {
+    return GltfScene(gltf, file).read();
+}
+
+}  // namespace oscar

@@ -1,0 +1,179 @@
+#include "formats/models/vrml_tree.hpp"
+
+#include <fmt/core.h>
+
+#include "base/temporarily.hpp"
+#include "base/text.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr int deepest = 200;
+
+}  // namespace
+
+const VrmlValue& VrmlNode::operator[](const std::string& field) const {
+    static const VrmlValue none;
+    const auto found = fields.find(field);
+    return found != fields.end() ? found->second : none;
+}
+
+const VrmlNode* VrmlNode::node(const std::string& field) const {
+    return (*this)[field].nodes.empty() ? nullptr : (*this)[field].nodes[0];
+}
+
+double VrmlNode::number(const std::string& field, double usual) const {
+    return (*this)[field].numbers.empty() ? usual : (*this)[field].numbers[0];
+}
+
+VrmlTree::VrmlTree(std::string_view text, const std::string& path)
+    : words_(text, path, {.comments = "#", .signs = "{}[]", .blanks = ",", .has_strings = true}) {
+    while (!words_.is_at_end()) {
+        if (const VrmlNode* root = statement()) roots.push_back(root);
+    }
+}
+
+VrmlNode& VrmlTree::new_node(const VrmlNode& model) {
+    constexpr std::size_t most = 100'000'000;
+    constexpr std::size_t cost_of_a_node = 100;
+    size_ += cost_of_a_node;
+    for (const auto& [name, field] : model.fields) size_ += field.numbers.size();
+    if (size_ > most) throw error("its prototypes expand without bounds", model);
+    return nodes_.emplace_back(model);
+}
+
+const VrmlNode* VrmlTree::statement() {
+    const Temporarily deeper(depth_, depth_ + 1);
+    if (depth_ > deepest) throw words_.error("nodes are nested more than 200 deep");
+    const std::string_view word = words_.peek();
+    if (word == "ROUTE") {
+        has_routes = true;
+        words_.take();
+        words_.take();
+        while (words_.take() != "TO") {
+        }
+        words_.take();
+    } else if (word == "PROTO" || word == "EXTERNPROTO") {
+        prototype(words_.take() == "EXTERNPROTO");
+    } else if (word == "USE") {
+        words_.take();
+        const std::string_view name = words_.take();
+        const auto found = named_.find(std::string(name));
+        if (found == named_.end())
+            throw words_.error(fmt::format("nothing before this is called `{:.60}`", name), name);
+        return found->second;
+    } else if (word == "NULL") {
+        words_.take();
+    } else {
+        return node(word == "DEF" && words_.take_if("DEF") ? std::string(words_.take()) : "");
+    }
+    return nullptr;
+}
+
+const VrmlNode* VrmlTree::node(std::string name) {
+    const std::string_view type = words_.take();
+    VrmlNode made{.type = std::string(type), .name = std::move(name), .place = type};
+    // A script inside it may name it, and gets nothing, which keeps the tree free of loops.
+    named_[made.name] = nullptr;
+    words_.expect("{");
+    while (!words_.take_if("}")) {
+        if (words_.peek() == "ROUTE" || words_.peek().ends_with("PROTO")) {
+            statement();
+            continue;
+        }
+        if (words_.is_at_number() || words_.peek().find_first_of("{[]\"") == 0)
+            throw words_.error("the name of a field belongs here");
+        const std::string_view field = words_.take();
+        if (!declaration(field, made, true)) made.fields[std::string(field)] = value();
+    }
+    const std::string key = made.name;
+    const auto pattern = prototypes_.find(made.type);
+    if (pattern == prototypes_.end() || pattern->second.second == nullptr)
+        return named_[key] = &nodes_.emplace_back(std::move(made));
+    made.fields.insert(pattern->second.first.fields.begin(), pattern->second.first.fields.end());
+    std::map<const VrmlNode*, const VrmlNode*> done;
+    VrmlNode& whole = new_node(*expanded(*pattern->second.second, made, done));
+    whole.name = key;
+    return named_[key] = &whole;
+}
+
+bool VrmlTree::declaration(std::string_view word, VrmlNode& owner, bool has_values) {
+    const bool is_event = word == "eventIn" || word == "eventOut";
+    if (!is_event && word != "field" && word != "exposedField") return false;
+    words_.take();  // its type
+    VrmlValue& field = owner.fields[std::string(words_.take())];
+    if (words_.peek() == "IS" || (has_values && !is_event)) field = value();
+    return true;
+}
+
+VrmlValue VrmlTree::value() {
+    VrmlValue found;
+    if (words_.peek() == "IS") {
+        words_.take();
+        found.is = words_.take();
+    } else if (words_.take_if("[")) {
+        while (!words_.take_if("]")) add_item(found);
+    } else {
+        add_item(found);
+        while (words_.is_at_number()) add_item(found);
+    }
+    return found;
+}
+
+void VrmlTree::add_item(VrmlValue& value) {
+    const std::string_view word = words_.peek();
+    if (word.starts_with("0x") || word.starts_with("0X")) {
+        value.numbers.push_back(
+            static_cast<double>(std::strtoull(std::string(words_.take()).c_str(), nullptr, 16)));
+    } else if (words_.is_at_number()) {
+        value.numbers.push_back(words_.take_number());
+    } else if (word.starts_with('"')) {
+        value.words.push_back(unquoted(words_.take()));
+    } else if (words_.take_if("TRUE") || words_.take_if("FALSE")) {
+        value.numbers.push_back(word.size() == 4 ? 1 : 0);
+    } else if (const VrmlNode* child = statement()) {
+        value.nodes.push_back(child);
+    }
+}
+
+void VrmlTree::prototype(bool is_external) {
+    const std::string name(words_.take());
+    VrmlNode defaults;
+    words_.expect("[");
+    while (!words_.take_if("]")) {
+        const std::string_view word = words_.take();
+        if (!declaration(word, defaults, !is_external))
+            throw words_.error("`field`, `exposedField`, `eventIn` or `eventOut` belongs here", word);
+    }
+    const VrmlNode* first = nullptr;
+    if (is_external) {
+        value();
+    } else {
+        const Temporarily own_names(named_, {});
+        words_.expect("{");
+        while (!words_.take_if("}")) {
+            const VrmlNode* next = statement();
+            first = first != nullptr ? first : next;
+        }
+    }
+    prototypes_[name] = {std::move(defaults), first};
+}
+
+const VrmlNode* VrmlTree::expanded(const VrmlNode& pattern, const VrmlNode& user,
+                                   std::map<const VrmlNode*, const VrmlNode*>& done) {
+    const Temporarily deeper(depth_, depth_ + 1);
+    if (depth_ > 2 * deepest) throw error("nodes are nested more than 200 deep", user);
+    if (const auto known = done.find(&pattern); known != done.end()) return known->second;
+    VrmlNode& copy = new_node(pattern);
+    for (auto& [name, field] : copy.fields) {
+        if (!field.is.empty()) {
+            field = user[field.is];
+            size_ += field.numbers.size() + field.nodes.size();
+            continue;
+        }
+        for (const VrmlNode*& child : field.nodes) child = expanded(*child, user, done);
+    }
+    return done[&pattern] = &copy;
+}
+
+}  // namespace oscar

@@ -1,0 +1,300 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "base/archive.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "geometry/chemistry/elements.hpp"
+#include "formats/particles/columns.hpp"
+#include "formats/particles/dialects.hpp"
+#include "formats/text/row_clock.hpp"
+#include "formats/text/table_head.hpp"
+
+namespace oscar {
+namespace {
+
+/// The first column whose plain name is the earliest of `names`.
+int column_among(const TableHead& head, const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        for (std::size_t c = 0; c < head.columns.size(); ++c) {
+            if (plain_name(head.columns[c].name) == name) return static_cast<int>(c);
+        }
+    }
+    return -1;
+}
+
+/// With no positions, `position[1]` is -1.
+ColumnPlan plan_of(const TableHead& head) {
+    ColumnPlan plan{.with_kinds = {"element"}};
+    std::map<std::string, int> uses;
+    for (const TableHead::Column& column : head.columns) ++uses[lower_case(column.name)];
+    for (const TableHead::Column& column : head.columns) {
+        // What has a meaning here is known in any letter case.
+        const std::string small = lower_case(column.name);
+        const bool is_known = small.size() <= 2 || small == "type" || small == "element" || small == "name" ||
+                              small == "radius" || small == "diameter" || small == "mass";
+        const bool has_twin = uses[small] > 1;
+        plan.names.push_back(is_known && !has_twin && column.name != "T" ? small : column.name);
+        if (column.content == TableHead::Content::text) plan.with_kinds.push_back(plan.names.back());
+    }
+    if (!head.has_names()) {
+        if (head.columns.size() == 3) plan = {.names = {"x", "y", "z"}, .position = {0, 1, 2}};
+        return plan;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string letter(1, "xyz"[axis]);
+        plan.position[axis] = column_among(head, {letter, "pos" + letter, "position" + letter, letter + "pos",
+                                                  letter + "position", "coord" + letter, letter + "coord",
+                                                  letter + "coordinate", "points" + std::to_string(axis)});
+    }
+    // Beside other positions, `rz` is a rotation and `pz` a momentum.
+    for (const std::string stem : {"r", "p"}) {
+        if (plan.position[0] < 0 || plan.position[1] < 0)
+            plan.position = {column_among(head, {stem + "x"}), column_among(head, {stem + "y"}),
+                             column_among(head, {stem + "z"})};
+    }
+    if (plan.position[0] < 0) plan.position[1] = -1;
+    plan.id = column_among(head, {"id", "particle", "particleid", "particleidentifier", "atomid", "trackid",
+                                  "track", "pid", "body", "agent", "atom"});
+    return plan;
+}
+
+std::optional<std::size_t> time_column_of(const TableHead& head) {
+    if (const auto named = named_time_column(head.columns)) return named;
+    const int capital = column_among(head, {"t"});
+    const bool is_all_capitals =
+        std::all_of(head.columns.begin(), head.columns.end(), [](const auto& column) {
+            return std::none_of(column.name.begin(), column.name.end(),
+                                [](char letter) { return letter >= 'a' && letter <= 'z'; });
+        });
+    return capital >= 0 && is_all_capitals && column_among(head, {"id"}) >= 0
+               ? std::optional<std::size_t>(capital)
+               : std::nullopt;
+}
+
+struct TimedRow {
+    double time;
+    std::uint64_t begin;
+    std::uint64_t end;
+    std::string id;
+};
+
+/// The rows of a table of particles, with their times.
+class TimedRows {
+public:
+    explicit TimedRows(const DataFile& file)
+        : head(TableHead::read(file)), plan(plan_of(head)), rows(file, head), column_(time_column_of(head)) {
+        if (column_) clock_.emplace(head.columns, *column_);
+        if (plan.position[1] >= 0) return;
+        throw Error("this table has no columns of positions")
+            .at(Location{.file = file.path, .line = std::max<std::uint64_t>(head.first_line - 1, 1)})
+            .hint(
+                "a header should name them x, y and z; a column `time` or `step` parts the steps, and `id` "
+                "tells the particles");
+    }
+
+    bool has_times() const { return column_.has_value(); }
+    bool counts_steps() const { return clock_ && clock_->counts_steps(); }
+    std::string unit() const { return clock_ && !counts_steps() ? clock_->unit() : ""; }
+
+    std::optional<TimedRow> next() {
+        if (!rows.next()) return std::nullopt;
+        return TimedRow{time(), rows.begin(), rows.end(),
+                        plan.id >= 0 ? std::string(rows.cells()[plan.id]) : ""};
+    }
+
+    const TableHead head;
+    const ColumnPlan plan;
+    TableRows rows;
+
+private:
+    double time() {
+        if (!column_ || !clock_) return 0;
+        const double time = clock_->time_of([&](std::size_t column) { return rows.stamp(column); });
+        const std::string_view cell = rows.cells()[*column_];
+        if (!std::isfinite(time))
+            throw not_a_number(cell).at(rows.line().locate(cell)).hint("every row needs its time");
+        return time;
+    }
+
+    std::optional<std::size_t> column_;
+    std::optional<RowClock> clock_;
+};
+
+/// Whether time goes back in the file because its rows come particle by particle, and not after a restart.
+bool is_by_particle(const DataFile& file) {
+    TimedRows table(file);
+    if (!table.has_times() || table.plan.id < 0) return false;
+    std::optional<double> last;
+    bool goes_back = false;
+    for (std::optional<TimedRow> row; !goes_back && (row = table.next());)
+        goes_back = row->time < std::exchange(last, row->time).value_or(-infinity);
+    if (!goes_back) return false;
+    std::vector<std::pair<double, std::string>> keys;
+    TimedRows again(file);
+    while (auto row = again.next()) keys.emplace_back(row->time, std::move(row->id));
+    std::sort(keys.begin(), keys.end());
+    return std::adjacent_find(keys.begin(), keys.end()) == keys.end();
+}
+
+/// What reading a step needs to know of the table.
+struct Context {
+    char separator;
+    char decimal_sign;
+    bool points_part_thousands;
+    std::vector<std::string> preamble;
+    std::vector<std::string> names;
+    std::vector<TableHead::Content> contents;
+    void fields(auto& visit) {
+        visit(separator, decimal_sign, points_part_thousands, preamble, names, contents);
+    }
+};
+
+class CsvScanner final : public Scanner {
+public:
+    explicit CsvScanner(const DataFile& file)
+        : is_rearranged_(!file.is_stream && is_by_particle(file)),
+          file_(is_rearranged_ ? rows_by_time(file) : file),
+          table_(file_) {
+        format = "table of particles";
+        Context context{table_.head.separator, table_.head.decimal_sign, table_.head.points_part_thousands,
+                        table_.head.preamble};
+        for (const TableHead::Column& column : table_.head.columns) {
+            context.names.push_back(column.name);
+            context.contents.push_back(column.content);
+        }
+        context_ = to_bytes(context);
+        advance();
+        time_unit = table_.unit();
+    }
+
+    std::optional<Step> next() override {
+        if (!row_) return std::nullopt;
+        Extent extent{.path = file_.path,
+                      .offset = row_->begin,
+                      .first_line = line_,
+                      .context = context_,
+                      .is_rearranged = is_rearranged_};
+        const double time = row_->time;
+        std::size_t count = 0;
+        for (; row_ && row_->time == time; advance(), ++count) extent.length = row_->end - extent.offset;
+        if (table_.rows.footer)
+            remarks = {{"this line and those after it are no rows of the table, so they are left out",
+                        file_.path, table_.rows.footer->line}};
+        if (table_.rows.doubtful) remarks = {{doubtful_row_warning, file_.path, table_.rows.doubtful->line}};
+        if (table_.rows.ends_a_set) remarks = {{"any rows after this `&` are left out", file_.path, line_}};
+        // The row that is cut is this step's, unless this one is as long as the one before.
+        if (table_.rows.cut && !row_) {
+            const bool is_whole = last_count_ ? count >= *last_count_ : false;
+            cut = Location{.file = file_.path, .line = is_whole ? table_.rows.cut->line : extent.first_line};
+            if (!is_whole) return std::nullopt;
+        } else if (!row_ && steady_steps_ > 1 && count < last_count_) {
+            cut = extent.location();
+            return std::nullopt;
+        }
+        steady_steps_ = last_count_.value_or(count) == count && steady_steps_ >= 0 ? steady_steps_ + 1 : -1;
+        last_count_ = count;
+        Step step{.parts = {extent}};
+        if (table_.has_times()) (table_.counts_steps() ? step.number : step.time) = time;
+        return step;
+    }
+
+private:
+    void advance() {
+        row_ = table_.next();
+        line_ = table_.rows.line().number;
+    }
+
+    bool is_rearranged_;
+    DataFile file_;
+    TimedRows table_;
+    std::string context_;
+    std::optional<TimedRow> row_;
+    std::uint64_t line_ = 0;
+    std::optional<std::size_t> last_count_;
+    int steady_steps_ = 0;  ///< So many have had as many rows as each other, or -1 once two have differed.
+};
+
+ScannerPtr scan_csv(const DataFile& file) {
+    return std::make_unique<CsvScanner>(file);
+}
+
+/// Particles that are told apart by names get ids that last, from the names' hashes.
+std::string id_for_name(std::string_view name) {
+    return std::to_string(hash_bytes(name).low >> 16U);
+}
+
+Geometry read_csv(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    const auto context = from_bytes<Context>(extent.context);
+    TableHead head{.separator = context.separator,
+                   .decimal_sign = context.decimal_sign,
+                   .points_part_thousands = context.points_part_thousands,
+                   .preamble = context.preamble,
+                   .first_line = extent.first_line};
+    for (std::size_t c = 0; c < context.names.size(); ++c)
+        head.columns.push_back({context.names[c], "", context.contents[c]});
+    ColumnPlan plan = plan_of(head);
+    const int named_by = plan.id >= 0 && context.contents[plan.id] == TableHead::Content::text ? plan.id : -1;
+    if (named_by >= 0) {
+        plan.id = static_cast<int>(plan.names.size());
+        plan.names.emplace_back();
+    }
+    ColumnReader reader(plan, wanted, std::count(bytes.begin(), bytes.end(), '\n') + 1, bytes.size());
+    const DataFile body(extent.path, bytes_in_memory(bytes + "\n"), false);
+    for (TableRows rows(body, head); rows.next();) {
+        Cells cells = rows.cells();
+        const std::string id = named_by >= 0 ? id_for_name(cells[named_by]) : "";
+        cells.push_back(id);
+        reader.add_cells(cells, rows.line(), head);
+    }
+    Geometry atoms = reader.finish(extent);
+    respell_elements(atoms);
+    return atoms;
+}
+
+}  // namespace
+
+DataFile rows_by_time(const DataFile& file) {
+    TimedRows table(file);
+    std::vector<TimedRow> rows;
+    while (auto row = table.next()) {
+        // Here, where the lines are still the file's own.
+        for (std::size_t c = 0; c < table.head.columns.size(); ++c) {
+            if (table.head.columns[c].content == TableHead::Content::numbers) table.rows.number(c);
+        }
+        rows.push_back(std::move(*row));
+    }
+    std::stable_sort(rows.begin(), rows.end(),
+                     [](const TimedRow& a, const TimedRow& b) { return a.time < b.time; });
+    const std::string bytes = file.read_all();
+    std::string sorted = bytes.substr(0, table.head.first_offset);
+    for (const TimedRow& row : rows) {
+        sorted.append(bytes, row.begin, row.end - row.begin);
+        if (!sorted.ends_with('\n')) sorted += '\n';
+    }
+    return {file.path, bytes_in_memory(std::move(sorted)), false};
+}
+
+bool is_table_of_particles(const DataFile& file) {
+    try {
+        TimedRows table(file);
+        if (!table.head.has_names()) return false;
+        if (table.plan.id >= 0) return true;
+        // One row for each time is the path of one thing.
+        const auto first = table.next();
+        const auto second = table.next();
+        return table.has_times() ? first && second && first->time == second->time
+                                 : table.plan.position[2] >= 0;
+    } catch (const Error& error) {
+        if (error.kind != Error::Kind::plain) throw;
+        return false;
+    }
+}
+
+const Dialect csv{'c', scan_csv, read_csv};
+
+}  // namespace oscar

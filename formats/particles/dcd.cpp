@@ -1,0 +1,249 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/archive.hpp"
+#include "formats/particles/dialects.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr std::uint64_t cell_bytes = 48;
+
+/// A DCD is Fortran records, each between two marks of its length.
+struct Layout {
+    bool is_big_endian = false;
+    std::uint8_t mark_bytes = 4;
+    bool has_cell = false;
+    bool has_fourth_axis = false;
+    bool cell_is_matrix = false;
+    std::uint32_t atoms = 0;
+    std::uint32_t free_atoms = 0;  ///< The others are fixed, and only the first step has them.
+    Vec3 corner{
+        0};  ///< Of the box, in fractions of its edges. The first step settles it, so that it holds still.
+    bool is_cell_true = true;
+
+    void fields(auto& visit) {
+        visit(is_big_endian, mark_bytes, has_cell, has_fourth_axis, cell_is_matrix, atoms, free_atoms, corner,
+              is_cell_true);
+    }
+
+    std::uint64_t record_bytes(std::uint64_t content) const { return content + 2 * mark_bytes; }
+    std::uint64_t step_bytes(std::uint64_t count) const {
+        return (has_cell ? record_bytes(cell_bytes) : 0) +
+               (has_fourth_axis ? 4 : 3) * record_bytes(4 * count);
+    }
+    std::uint64_t take_mark(BinaryReader& reader) const {
+        return mark_bytes == 4 ? reader.take<std::uint32_t>() : reader.take<std::uint64_t>();
+    }
+    void expect_mark(BinaryReader& reader, std::uint64_t length) const {
+        if (take_mark(reader) != length)
+            throw reader.damage(fmt::format("a record of {} bytes should begin or end here", length));
+    }
+};
+
+std::optional<Layout> layout_from_start(const std::string& start) {
+    for (const std::uint8_t mark_bytes : {4, 8}) {
+        if (start.size() < mark_bytes + 4U || start.substr(mark_bytes, 4) != "CORD") continue;
+        if (start[0] == 'T' || start[mark_bytes - 1] == 'T') return Layout{start[0] != 'T', mark_bytes};
+    }
+    return std::nullopt;
+}
+
+/// Six numbers: a, gamma, b, beta, alpha and c, with degrees or cosines; or, from CHARMM 26, half a matrix.
+std::optional<PeriodicCell> take_cell(BinaryReader& reader, const Layout& layout) {
+    std::array<double, 6> n{};
+    layout.expect_mark(reader, cell_bytes);
+    for (double& number : n) number = reader.take<double>();
+    layout.expect_mark(reader, cell_bytes);
+    Vec3 angles(n[4], n[3], n[1]);
+    if (layout.cell_is_matrix && angles != Vec3(90))
+        return PeriodicCell::of_edges(Mat3(n[0], n[1], n[3], n[1], n[2], n[4], n[3], n[4], n[5]));
+    if (glm::all(glm::lessThanEqual(glm::abs(angles), Vec3(1))))
+        angles = 90.0 - glm::degrees(glm::asin(angles));
+    return PeriodicCell::of_lengths({n[0], n[2], n[5]}, angles);
+}
+
+/// Reads the atoms at `places`, or all.
+std::optional<PeriodicCell> take_step(BinaryReader& reader, const Layout& layout,
+                                      const std::vector<std::uint32_t>* places,
+                                      std::vector<Vec3>& positions) {
+    const std::optional<PeriodicCell> cell = layout.has_cell ? take_cell(reader, layout) : std::nullopt;
+    const std::size_t count = places != nullptr ? places->size() : positions.size();
+    for (int axis = 0; axis < 3; ++axis) {
+        layout.expect_mark(reader, 4 * count);
+        for (std::size_t i = 0; i < count; ++i)
+            positions[places != nullptr ? (*places)[i] : i][axis] = reader.take<float>();
+        layout.expect_mark(reader, 4 * count);
+    }
+    return cell;
+}
+
+/// A DCD has no origin. Some programs have the box's corner at (0, 0, 0), some its middle, and some neither.
+Vec3 corner_in_fractions(const std::vector<Vec3>& positions, const PeriodicCell& cell) {
+    const Mat3 inverse = glm::inverse(cell.edges);
+    Bounds filled;
+    const Vec3 periodic(cell.wraps[0], cell.wraps[1], cell.wraps[2]);
+    for (const Vec3& position : positions) filled.add(inverse * position * periodic);
+    // The atoms lie within the box or, where molecules stick out, all over it.
+    const Vec3 slack = glm::abs(1.0 - (filled.high - filled.low)) / 2.0 + 0.01;
+    const auto fits = [&](double middle) {
+        return glm::lessThanEqual(glm::abs(filled.centre() - middle), slack);
+    };
+    const bool is_nearer_to_0 = glm::length(filled.centre()) < glm::length(filled.centre() - 0.5);
+    const bool is_inside = std::min({filled.low.x, filled.low.y, filled.low.z}) >= 0;
+    const std::array usual = is_nearer_to_0 && !is_inside ? std::array{0.0, 0.5} : std::array{0.5, 0.0};
+    Vec3 middle = filled.centre();
+    for (const double choice : {usual[1], usual[0]}) middle = glm::mix(middle, Vec3(choice), fits(choice));
+    if (!glm::all(fits(usual[0])) && glm::all(fits(usual[1]))) middle = Vec3(usual[1]);
+    return middle - 0.5;
+}
+
+class DcdScanner final : public Scanner {
+public:
+    explicit DcdScanner(const DataFile& file) : file_(file) {
+        format = "DCD";
+        time_unit = "ps";
+        const std::optional<Layout> found = layout_from_start(file.read(0, 12));
+        if (!found) throw damage_at(file.path, 0, "this is no DCD file of coordinates");
+        layout_ = *found;
+        read_header();
+    }
+
+    std::optional<Step> next() override {
+        if (!file_.reaches(offset_ + 1)) return std::nullopt;
+        const bool is_partial = index_ > 0 && layout_.free_atoms < layout_.atoms;
+        Extent extent{.path = file_.path,
+                      .offset = offset_,
+                      .length = layout_.step_bytes(is_partial ? layout_.free_atoms : layout_.atoms)};
+        if (!file_.reaches(offset_ + extent.length)) {
+            cut = cut_at(file_.path, offset_);
+            if (index_ == 0)
+                cut->excerpt = fmt::format(" (from byte {}, with {} atoms)", offset_, layout_.atoms);
+            return std::nullopt;
+        }
+        if (index_ == 0 && layout_.has_cell) place_cell(extent);
+        if (is_partial) {
+            extent.header_offset = free_list_offset_;
+            extent.header_length =
+                layout_.record_bytes(4ULL * layout_.free_atoms) + layout_.step_bytes(layout_.atoms);
+        }
+        extent.context = to_bytes(layout_);
+        offset_ += extent.length;
+        const double number = first_number_ + interval_ * static_cast<double>(index_++);
+        return Step{picoseconds_ > 0 ? std::optional(number * picoseconds_) : std::nullopt, number, {extent}};
+    }
+
+private:
+    void place_cell(const Extent& first) {
+        const std::string bytes = file_.read(first.offset, first.length);
+        BinaryReader reader(bytes, layout_.is_big_endian, file_.path, first.offset);
+        std::vector<Vec3> positions(layout_.atoms);
+        const std::optional<PeriodicCell> cell = take_step(reader, layout_, nullptr, positions);
+        if (!cell) return;
+        // VMD writes edges of 1 where there is no box.
+        layout_.is_cell_true =
+            cell->edges != Mat3(1) || particles_in_rows(positions, first).bounds().radius() < 2;
+        layout_.corner = corner_in_fractions(positions, *cell);
+    }
+
+    std::string take_record(std::uint64_t longest) {
+        const std::string mark = file_.read(offset_, layout_.mark_bytes);
+        BinaryReader start(mark, layout_.is_big_endian, file_.path, offset_);
+        const std::uint64_t length = layout_.take_mark(start);
+        if (length > longest) throw damage_at(file_.path, offset_, "the header is damaged");
+        const std::string bytes = file_.read(start.offset(), length + layout_.mark_bytes);
+        BinaryReader rest(bytes, layout_.is_big_endian, file_.path, start.offset());
+        std::string content(rest.take_bytes(length));
+        layout_.expect_mark(rest, length);
+        offset_ = rest.offset();
+        return content;
+    }
+
+    void read_header() {
+        const std::string first = take_record(84);
+        BinaryReader reader(first, layout_.is_big_endian, file_.path, layout_.mark_bytes);
+        reader.take_bytes(4);
+        std::array<std::int32_t, 20> control{};
+        for (std::int32_t& number : control) number = reader.take<std::int32_t>();
+        const int version = control[19];  // 0 for X-PLOR
+        layout_.has_cell = version != 0 && control[10] != 0;
+        layout_.has_fourth_axis = version != 0 && control[11] != 0;
+        layout_.cell_is_matrix = version > 25;
+        first_number_ = control[1];
+        interval_ = std::max(control[2], 1);
+
+        const std::string title = take_record(1 << 20);
+        // The length of a step is in AKMA units, unless a program that does not know it has written the file.
+        constexpr double picoseconds_per_akma = 0.04888821;
+        const auto length = std::bit_cast<float>(control[9]);
+        const bool is_known =
+            version != 0 && std::isnormal(length) && length != 1 && title.find("LAMMPS") == std::string::npos;
+        picoseconds_ = is_known ? std::stod(fmt::format("{:.5g}", length * picoseconds_per_akma)) : 0;
+
+        const std::uint64_t count_offset = offset_ + layout_.mark_bytes;
+        const std::string count = take_record(4);
+        const auto atoms =
+            BinaryReader(count, layout_.is_big_endian, file_.path, count_offset).take<std::int32_t>();
+        try {
+            layout_.atoms = checked_atom_count(atoms, {});
+        } catch (const Error& error) {
+            throw damage_at(file_.path, count_offset, error.message);
+        }
+        if (control[8] < 0 || control[8] > atoms || atoms == 0)
+            throw damage_at(file_.path, count_offset, "the number of atoms is damaged");
+        layout_.free_atoms = atoms - control[8];
+        free_list_offset_ = offset_;
+        if (control[8] > 0 && take_record(4ULL * layout_.free_atoms).size() != 4ULL * layout_.free_atoms)
+            throw damage_at(file_.path, free_list_offset_, "the list of free atoms is damaged");
+    }
+
+    const DataFile& file_;
+    Layout layout_;
+    std::uint64_t offset_ = 0;
+    std::uint64_t free_list_offset_ = 0;
+    std::uint64_t index_ = 0;
+    double first_number_ = 0;
+    double interval_ = 1;
+    double picoseconds_ = 0;
+};
+
+Geometry read_dcd(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+    const auto layout = from_bytes<Layout>(extent.context);
+    std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
+    std::vector<std::uint32_t> places;
+    if (extent.header_length > 0) {
+        BinaryReader header(bytes, layout.is_big_endian, extent.path, extent.header_offset);
+        layout.take_mark(header);
+        for (std::uint32_t i = 0; i < layout.free_atoms; ++i) {
+            places.push_back(header.take<std::uint32_t>() - 1);
+            if (places.back() >= layout.atoms) throw header.damage("the list of free atoms is damaged");
+        }
+        layout.take_mark(header);
+        take_step(header, layout, nullptr, positions);
+    }
+    BinaryReader reader(std::string_view(bytes).substr(extent.header_length), layout.is_big_endian,
+                        extent.path, extent.offset);
+    const std::optional<PeriodicCell> cell =
+        take_step(reader, layout, extent.header_length > 0 ? &places : nullptr, positions);
+    Geometry atoms = particles_in_rows(positions, extent);
+    if (cell && layout.is_cell_true)
+        atoms.cell = {cell->edges * layout.corner + 0.0, cell->edges, cell->wraps};
+    if (layout.has_fourth_axis) atoms.left_out = "the atoms have a fourth coordinate, which is left out";
+    return atoms;
+}
+
+ScannerPtr scan_dcd(const DataFile& file) {
+    return std::make_unique<DcdScanner>(file);
+}
+
+}  // namespace
+
+bool is_dcd(const DataFile& file) {
+    return layout_from_start(file.read(0, 12)).has_value();
+}
+
+const Dialect dcd{'d', scan_dcd, read_dcd};
+
+}  // namespace oscar

@@ -1,0 +1,79 @@
+#include "formats/particles/dialects.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+
+namespace oscar {
+
+std::optional<double> lone_number(std::string_view line) {
+    const std::string_view word = take_word(line);
+    const std::string_view rest = trimmed(line);
+    const bool is_alone = rest.empty() || rest[0] == '#' || rest[0] == '!' || lower_case(rest) == "atoms";
+    return is_alone && !word.empty() && is_digit(word.back()) ? parse_number(word) : std::nullopt;
+}
+
+std::uint64_t checked_atom_count(double count, const Location& where) {
+    constexpr double most = 5e8;
+    if (!(count >= 0) || count != std::floor(count)) throw Error("this is no number of atoms").at(where);
+    if (count > most) {
+        throw Error(fmt::format("this claims {:.0f} atoms, and a step may have 500 million at most", count))
+            .at(where)
+            .hint("the file may be damaged");
+    }
+    return static_cast<std::uint64_t>(count);
+}
+
+std::optional<double> number_after(std::string_view title, std::string_view key) {
+    const std::string word = lower_case(key);
+    const std::string text = word == key ? std::string(title) : lower_case(title);
+    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+        if (at > 0 && !is_blank(text[at - 1]) && text[at - 1] != ',' && text[at - 1] != ';') continue;
+        std::string_view rest = trimmed(std::string_view(text).substr(at + word.size()));
+        if (!rest.starts_with('=') && !rest.starts_with(':')) continue;
+        rest.remove_prefix(std::min(rest.find_first_not_of("=: \t\""), rest.size()));
+        const auto number = parse_number(rest.substr(0, rest.find_first_of(" \t\",;")));
+        if (number && std::isfinite(*number)) return number;
+    }
+    return std::nullopt;
+}
+
+std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group) {
+    if (lengths == Vec3(1)) return std::nullopt;  // as a structure that is no crystal has
+    std::optional<PeriodicCell> cell = PeriodicCell::of_lengths(lengths, angles);
+    // A crystal's cell holds more than these atoms, which are whole as they are.
+    if (cell && !group.empty() && group != "P 1" && group != "P1") cell->wraps = {};
+    return cell;
+}
+
+std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const Geometry& atoms) {
+    if (!Walls(cell).any() || atoms.points->empty()) return cell;
+    const Bounds own = atoms.bounds();
+    // Only atoms that fill the box tell the same in every step.
+    const bool fills = own.radius() > 0.5 * cell->bounds().radius();
+    if (fills && glm::length(own.centre()) < 0.2 * glm::length(cell->centre()))
+        cell->corner = -cell->centre();
+    return cell;
+}
+
+Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent) {
+    for (const Vec3& position : positions) {
+        if (std::isfinite(position.x + position.y + position.z)) continue;
+        throw damage_at(
+            extent.path, extent.offset,
+            fmt::format("atom {} of this step has no finite position", &position - positions.data() + 1))
+            .hint("the simulation may have blown up");
+    }
+    std::vector<std::int64_t> ids(positions.size());
+    std::iota(ids.begin(), ids.end(), 1);
+    Geometry particles{.ids = share(std::move(ids)), .tracking = Tracking::by_row};
+    particles.set_points(positions);
+    return particles;
+}
+
+}  // namespace oscar

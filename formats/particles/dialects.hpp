@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+
+#include "base/binary_reader.hpp"
+#include "formats/text/lines.hpp"
+
+namespace oscar {
+
+/// One of the formats that hold particles. Whoever scans a file puts its mark in front of each extent's
+/// `context`, and takes it off again for `read`.
+struct Dialect {
+    char mark;
+    ScannerPtr (*scan)(const DataFile& file);
+    Geometry (*read)(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+};
+
+extern const Dialect lammps_dump, xyz, gro, pdb, mmcif, psf, dcd, xtc, csv;
+
+ScannerPtr scan_lammps_dump(const DataFile& file);
+ScannerPtr scan_pdb(const DataFile& file);
+ScannerPtr scan_mmcif(const DataFile& file);
+
+// For telling the formats apart.
+bool is_dcd(const DataFile& file);
+bool is_xtc(const DataFile& file);
+bool is_xyz_row(std::string_view line);
+bool is_gro_row(std::string_view line);
+bool is_pdb_atom(std::string_view line);
+/// Whether a table has columns of positions, and several rows for each time.
+bool is_table_of_particles(const DataFile& file);
+/// Rows that come particle by particle, put in the order of time.
+DataFile rows_by_time(const DataFile& file);
+
+/// Whether it holds a control character that is no kind of space.
+inline bool is_garbled(std::string_view text) {
+    return std::any_of(text.begin(), text.end(),
+                       [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' '); });
+}
+
+/// The number that a line consists of, perhaps with a comment after it.
+std::optional<double> lone_number(std::string_view line);
+/// An error for what is no count, or one so large that the file must be damaged.
+std::uint64_t checked_atom_count(double count, const Location& where);
+/// The number after `key=` or `key:` in a title. With capitals in `key`, their case matters not.
+std::optional<double> number_after(std::string_view title, std::string_view key);
+
+/// Particles that are told by their rows, with the ids 1, 2, 3 and so on. An error unless all are finite.
+Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent);
+
+inline constexpr double angstroms_per_nm = 10;
+
+/// As PDB and mmCIF state it, with a space group.
+std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group);
+/// For formats that state no origin: a box that is filled by atoms round (0, 0, 0), as CHARMM and NAMD have
+/// them, is centred there.
+std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const Geometry& atoms);
+
+inline constexpr const char* no_assembly =
+    "the file also tells how copies of its atoms make up an assembly; those copies are left out";
+
+}  // namespace oscar

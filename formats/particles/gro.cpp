@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "formats/particles/dialects.hpp"
+#include "formats/particles/pdb_numbers.hpp"
+#include "formats/particles/residue_rows.hpp"
+#include "formats/particles/row_scanner.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr std::size_t labels_width = 20;
+constexpr std::size_t first_point = labels_width + 4;
+
+/// A row's fixed columns. One that has lost its leading blanks is lined up again by its first decimal point.
+struct GroRow {
+    std::string_view text;
+    std::size_t lost = 0;
+    std::size_t width = 0;  ///< Of each number; 0 if the row is none of this format.
+
+    explicit GroRow(std::string_view line) : text(line) {
+        const std::size_t point = line.find('.', labels_width - 1);
+        const std::size_t second = line.find('.', point + 1);
+        if (point > first_point || second == std::string_view::npos) return;
+        lost = first_point - point;
+        if (second - point >= 6 && line.find('.', second + 1) == 2 * second - point && lost < 5)
+            width = second - point;
+    }
+    std::string_view cell(std::size_t begin, std::size_t length) const {
+        const std::size_t from = std::min(std::max(begin, lost) - lost, text.size());
+        return trimmed(text.substr(from, begin + length - lost - from));
+    }
+    std::string_view number(std::size_t index) const { return cell(labels_width + index * width, width); }
+};
+
+bool is_box_line(std::string_view line) {
+    const std::vector<std::string_view> words = split_words(line);
+    return (words.size() == 3 || words.size() == 9) && words[0].find('.') != std::string_view::npos &&
+           std::all_of(words.begin(), words.end(),
+                       [](std::string_view word) { return parse_number(word).has_value(); });
+}
+
+bool ends_rows(std::string_view line) {
+    return line.find('.') < labels_width - 5 && is_box_line(line);
+}
+
+class GroScanner final : public RowScanner {
+public:
+    explicit GroScanner(const DataFile& file) : RowScanner(file, "GRO") { time_unit = "ps"; }
+
+    std::optional<Step> next() override {
+        constexpr std::uint64_t longest_title = 20;
+        if (!stream_.next_with_content() || line().text == "\x1A") return std::nullopt;
+        const Extent whole = begin_extent();
+        // The title may be blank or a number, so the count is the last number before the rows.
+        std::string title;
+        std::optional<double> count;
+        Location count_place;
+        while (!count || (*count != 0 && lone_number(line().text)) ||
+               (*count == 0 && !is_box_line(line().text))) {
+            if (!stream_.is_terminated()) return cut_short(whole);
+            if (line().number > whole.first_line + longest_title || is_gro_row(line().text))
+                throw line().error("the number of atoms is missing before this line");
+            if (const auto number = lone_number(line().text)) {
+                count = number;
+                count_place = line().locate();
+            } else {
+                title = line().text;
+            }
+            if (!stream_.next_with_content()) return cut_short(whole);
+        }
+        const std::uint64_t atoms = checked_atom_count(*count, count_place);
+        Extent extent = begin_extent();
+        if (atoms > 0 && (!pass_rows(atoms, true, ends_rows) || !stream_.next_with_content()))
+            return cut_short(whole);
+        if (!stream_.is_terminated() &&
+            (line().text.size() < box_length_ || split_words(line().text).size() < 3))
+            return cut_short(whole);
+        if (is_gro_row(line().text) && !is_box_line(line().text))
+            throw line().error(
+                fmt::format("this step announces {}, but has more rows", counted(atoms, "atom")));
+        box_length_ = trimmed(line().text).end() - line().text.begin();
+        extend(extent);
+        has_whole_step_ = true;
+        return Step{number_after(title, "t"), number_after(title, "Step"), {extent}};
+    }
+
+private:
+    std::size_t box_length_ = 0;
+};
+
+std::optional<PeriodicCell> cell_in(const Line& line) {
+    std::vector<std::string_view> words = split_words(line.text);
+    constexpr std::size_t width = 10;  // numbers that fill it touch
+    const std::size_t length = trimmed(line.text).end() - line.text.begin();
+    if (!is_box_line(line.text) && (length == 3 * width || length == 9 * width)) {
+        words.clear();
+        for (std::size_t at = 0; at < length; at += width)
+            words.push_back(trimmed(line.text.substr(at, width)));
+    }
+    if (words.size() != 3 && words.size() != 9)
+        throw line.error("the box that ends a step wants three numbers or nine");
+    std::array<double, 9> n{};
+    for (std::size_t i = 0; i < words.size(); ++i) n[i] = line.number_in(words[i]) * angstroms_per_nm;
+    return PeriodicCell::of_edges(Mat3(n[0], n[3], n[4], n[5], n[1], n[6], n[7], n[8], n[2]));
+}
+
+Geometry read_gro(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    std::vector<Vec3> positions;
+    std::vector<float> velocities;
+    ResidueRows labels;
+    CountingColumn residues(5, 1);
+    std::optional<GroRow> layout;
+    Lines lines(bytes, extent.path, extent.first_line);
+    while (lines.next() && !lines.rest().empty()) {
+        const Line& line = lines.line();
+        if (trimmed(line.text)[0] == '#') continue;
+        GroRow row(line.text);
+        // Stars in a number hide its point, so the rows above must say where it lies.
+        if (row.width == 0 && line.text.find('*') != std::string_view::npos) {
+            row.lost = 0;
+            row.width = layout ? layout->width : 8;
+        }
+        if (row.width == 0) {
+            throw line.error("the columns of this row are not where GRO has them")
+                .hint("they are fixed: five letters each for four labels, then three numbers of equal width");
+        }
+        layout = row;
+        const auto number = [&](std::size_t index) {
+            return line.number_in(row.number(index)) * angstroms_per_nm;
+        };
+        positions.push_back({number(0), number(1), number(2)});
+        if (!row.number(3).empty() && is_wanted(wanted, "velocity")) {
+            velocities.resize(3 * positions.size() - 3, NAN);
+            for (std::size_t c = 3; c < 6; ++c) velocities.push_back(static_cast<float>(number(c)));
+        }
+        line.number_in(row.cell(0, 5));  // for its errors
+        labels.add({.name = row.cell(10, 5),
+                    .residue_name = row.cell(5, 5),
+                    .residue_number = static_cast<double>(residues.next(row.cell(0, 5)).value_or(0))});
+    }
+    Geometry atoms = particles_in_rows(positions, extent);
+    atoms.cell = cell_where_atoms_are(cell_in(lines.line()), atoms);
+    labels.add_to(atoms);
+    if (!velocities.empty()) {
+        velocities.resize(3 * positions.size(), NAN);
+        atoms.set_field(Field::of("velocity", std::move(velocities), 3));
+    }
+    return atoms;
+}
+
+ScannerPtr scan_gro(const DataFile& file) {
+    return std::make_unique<GroScanner>(file);
+}
+
+}  // namespace
+
+bool is_gro_row(std::string_view line) {
+    const GroRow row(line);
+    return row.width > 0 && parse_number(row.cell(0, 5)) && !row.cell(10, 5).empty() &&
+           parse_number(row.cell(15, 5)) && !row.cell(5, 5).empty() &&
+           row.cell(0, labels_width).find('.') == std::string_view::npos && parse_number(row.number(0));
+}
+
+const Dialect gro{'g', scan_gro, read_gro};
+
+}  // namespace oscar

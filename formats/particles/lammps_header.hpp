@@ -1,0 +1,28 @@
+#pragma once
+
+#include "formats/text/lines.hpp"
+
+namespace oscar {
+
+/// The `ITEM:` sections before the atoms of one step.
+struct DumpHeader {
+    double timestep = 0;
+    std::optional<double> time;
+    std::string units;
+    std::uint64_t atoms = 0;
+    std::optional<PeriodicCell> cell;
+    std::vector<std::string> columns;
+
+    /// Leaves `lines` at `ITEM: ATOMS`.
+    static DumpHeader read(Lines& lines);
+    std::optional<std::size_t> column(std::string_view name) const;
+};
+
+/// What a user must know if the columns cannot place all atoms in a tilted box. An error if they hold no
+/// positions.
+std::optional<std::string> warning_of_tilt(const DumpHeader& header, const Line& line);
+
+/// What follows `ITEM:`, in lower case with single spaces. Nothing for any other line.
+std::optional<std::string> dump_item(std::string_view line);
+
+}  // namespace oscar

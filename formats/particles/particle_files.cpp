@@ -1,0 +1,143 @@
+#include "formats/particles/particle_files.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "formats/detection/file_kind.hpp"
+#include "formats/particles/dialects.hpp"
+#include "formats/input/file_series.hpp"
+
+namespace oscar {
+namespace {
+
+const Dialect* text_dialect(const DataFile& file) {
+    constexpr std::uint64_t most_lines = 300;
+    std::uint64_t lines = 0;
+    std::uint64_t since_count = most_lines;
+    bool has_count = false;
+    for (LineStream stream(file); lines < most_lines && stream.next();) {
+        const std::string_view line = trimmed(stream.line().text);
+        if (line.empty()) continue;
+        const std::string start = lower_case(line.substr(0, 6));
+        if (start.starts_with("item:") || line.ends_with("ITEM: TIMESTEP")) return &lammps_dump;
+        if (start.starts_with("data_") && split_words(line).size() == 1 &&
+            line.find(',') == std::string_view::npos && !has_count)
+            return &mmcif;
+        if (lines == 0 && (start == "psf" || start.starts_with("psf "))) return &psf;
+        const std::size_t point = line.find('.');
+        if (is_pdb_atom(stream.line().text) && line.size() > 50 && line.find(',') == std::string_view::npos &&
+            point < line.size() - 1 && is_digit(line[point + 1]))
+            return &pdb;
+        if (since_count == 0 && is_gro_row(stream.line().text)) return &gro;
+        if (since_count < 2 && is_xyz_row(line)) return &xyz;
+        has_count = has_count || lone_number(line);
+        since_count = lone_number(line) ? 0 : since_count + 1;
+        // A PDB's remarks, and what LAMMPS prints before its first dump, can be long.
+        const bool is_record = line.size() > 6 && std::all_of(line.begin(), line.begin() + 4,
+                                                              [](char c) { return c >= 'A' && c <= 'Z'; });
+        if (!is_record || lines == 0) ++lines;
+        // A stream of rows of numbers is a table, and its later rows may be long in coming.
+        if (file.is_stream && !has_count && lines > 1 && is_digit(line[0]) &&
+            line.find_first_of(",;\t") != std::string_view::npos)
+            break;
+    }
+    return nullptr;
+}
+
+const Dialect* dialect_by_content(const DataFile& file) {
+    const std::string first = file.read(0, 1);
+    if (first == "T" || first == std::string(1, '\0')) {
+        if (is_xtc(file)) return &xtc;
+        if (is_dcd(file)) return &dcd;
+    }
+    return file.read_some(0, 512).find('\0') == std::string::npos ? text_dialect(file) : nullptr;
+}
+
+const Dialect& dialect_of(const DataFile& file) {
+    static const std::map<std::string, const Dialect*> by_name{{".lammpstrj", &lammps_dump},
+                                                               {".dump", &lammps_dump},
+                                                               {".xyz", &xyz},
+                                                               {".extxyz", &xyz},
+                                                               {".gro", &gro},
+                                                               {".pdb", &pdb},
+                                                               {".ent", &pdb},
+                                                               {".cif", &mmcif},
+                                                               {".mmcif", &mmcif},
+                                                               {".psf", &psf},
+                                                               {".dcd", &dcd},
+                                                               {".xtc", &xtc},
+                                                               {".csv", &csv},
+                                                               {".tsv", &csv}};
+    if (const Dialect* found = dialect_by_content(file)) return *found;
+    if (is_table_of_particles(file)) return csv;
+    if (const auto named = by_name.find(file.extension()); named != by_name.end()) return *named->second;
+    throw Error("this is in none of the formats of particles")
+        .at(Location{.file = file.path, .line = 1})
+        .hint(
+            "those are LAMMPS text dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, and tables with columns x, y and "
+            "z");
+}
+
+/// Passes on what a dialect's scanner finds, with its mark.
+class MarkingScanner final : public Scanner {
+public:
+    MarkingScanner(const Dialect& dialect, const DataFile& file)
+        : mark_(dialect.mark), inner_(dialect.scan(file)) {}
+
+    std::optional<Step> next() override {
+        std::optional<Step> step = inner_->next();
+        if (step) step->parts[0].context.insert(0, 1, mark_);
+        Scanner::operator=(*inner_);
+        return step;
+    }
+
+private:
+    char mark_;
+    ScannerPtr inner_;
+};
+
+ScannerPtr scan_particles(const DataFile& file) {
+    if (file.is_stream) refuse_foreign_stream(file);
+    return std::make_unique<MarkingScanner>(dialect_of(file), file);
+}
+
+Geometry read_particles(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    Extent own = extent;
+    own.context.erase(0, 1);
+    for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {
+        if (dialect->mark == extent.context.at(0)) return dialect->read(own, bytes, wanted);
+    }
+    return csv.read(own, bytes, wanted);
+}
+
+}  // namespace
+
+const Format particle_format{"particles", true, scan_particles, read_particles, rows_by_time};
+
+bool holds_particles(const DataFile& file) {
+    return dialect_by_content(file) != nullptr || is_table_of_particles(file);
+}
+
+ParticleFiles sort_particle_files(const std::vector<std::string>& paths) {
+    if (paths.size() < 2) return {paths};
+    std::vector<std::string> binary;
+    std::vector<std::string> text;
+    std::string topology;
+    for (const std::string& path : paths) {
+        const Dialect* dialect = dialect_by_content(DataFile(expand_patterns({path}).front(), true));
+        if (dialect == &psf) {
+            topology = path;
+        } else {
+            (dialect == &dcd || dialect == &xtc ? binary : text).push_back(path);
+        }
+    }
+    if (binary.empty()) return {text.empty() ? paths : text, text.empty() ? "" : topology};
+    if (topology.empty() && text.size() > 1) {
+        throw Error("both `" + text[0] + "` and `" + text[1] + "` could be the topology")
+            .hint("give just one with a trajectory");
+    }
+    return {binary, topology.empty() && !text.empty() ? text[0] : topology};
+}
+
+}  // namespace oscar

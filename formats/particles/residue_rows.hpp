@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cmath>
+
+#include "formats/particles/columns.hpp"
+
+namespace oscar {
+
+/// What a molecular format says that an atom is.
+struct AtomLabel {
+    std::string_view name;
+    std::string_view residue_name;
+    double residue_number = 0;
+    char insertion = ' ';
+    std::string_view chain;
+    std::string_view segment;
+    char alternative = ' ';
+    std::string_view element;  ///< Unless it is given, it is told from the mass or the names.
+    double mass = 0;
+    double occupancy = NAN;
+    double b_factor = NAN;
+    double charge = 0;
+    double radius = NAN;
+};
+
+/// Gathers the labels of a step's atoms as fields. Those that say nothing are left out.
+class ResidueRows {
+public:
+    void add(const AtomLabel& label);
+    void add_to(Geometry& atoms);
+
+private:
+    Kinds names_, residue_names_, insertions_, chains_, segments_, alternatives_, elements_;
+    std::vector<float> residue_numbers_;
+    std::vector<float> masses_, occupancies_, b_factors_, charges_, radii_;
+};
+
+}  // namespace oscar

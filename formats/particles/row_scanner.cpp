@@ -1,0 +1,67 @@
+#include "formats/particles/row_scanner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr std::size_t rows_compared = 7;
+
+std::size_t digits_at_end(std::string_view row) {
+    const std::string_view word = split_words(row).back();
+    // An exponent shows that nothing is missing before it, and fixed decimals count whether they are zeros or
+    // not.
+    const bool is_padded = word.find('.') != std::string_view::npos && word.ends_with('0');
+    const std::string_view significant =
+        word.substr(is_padded ? 0 : std::min(word.find_first_of("123456789"), word.size()));
+    return std::count_if(significant.begin(), significant.end(), is_digit);
+}
+
+}  // namespace
+
+bool RowScanner::pass_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view)) {
+    for (std::uint64_t rows = 0; rows < count; ++rows) {
+        if ((rows > 0 || !has_first) && !stream_.next_with_content()) return false;
+        const std::string_view row = line().text;
+        if (!stream_.is_terminated() && (rows + 1 < count || !looks_whole(row))) return false;
+        if (starts_step(row)) {
+            throw line().error(fmt::format("the step before this line announces {}, but has {}",
+                                           counted(count, "atom"), rows));
+        }
+        if (count - rows > rows_compared) continue;
+        last_digits_.push_back(digits_at_end(row));
+        last_width_ = split_words(row).size();
+        if (last_digits_.size() > rows_compared) last_digits_.pop_front();
+    }
+    return true;
+}
+
+/// A last row with no line end was either saved so by an editor, or cut. Its last number tells: it has as
+/// many digits as is usual in the rows above, or not.
+bool RowScanner::looks_whole(std::string_view row) const {
+    if (last_digits_.empty()) return true;
+    std::vector<std::size_t> sorted(last_digits_.begin(), last_digits_.end());
+    std::sort(sorted.begin(), sorted.end());
+    return split_words(row).size() >= last_width_ &&
+           (!has_whole_step_ || digits_at_end(row) >= sorted[sorted.size() / 2]);
+}
+
+bool RowScanner::is_chatter() {
+    has_chatter_ = has_chatter_ || line().text.starts_with("LAMMPS (");
+    if (!has_chatter_ || !line().text.starts_with("ERROR")) return has_chatter_;
+    const std::string what = "LAMMPS has stopped with " + std::string(line().text);
+    if (!has_whole_step_) throw Error(what).at(Location{.file = file_.path, .line = line().number});
+    remarks.push_back({what, file_.path, line().number});
+    return true;
+}
+
+std::nullopt_t RowScanner::cut_short(const Extent& extent) {
+    cut = extent.location();
+    return std::nullopt;
+}
+
+}  // namespace oscar

@@ -1,0 +1,281 @@
+#include "formats/steps/data_source.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "base/archive.hpp"
+#include "base/build_identity.hpp"
+#include "base/keyed_store.hpp"
+#include "base/notices.hpp"
+#include "base/text.hpp"
+#include "formats/input/file_series.hpp"
+#include "base/for_each_index.hpp"
+#include "formats/steps/indexer.hpp"
+#include "formats/steps/unchanged_companions.hpp"
+#include "geometry/store/join.hpp"
+
+namespace oscar {
+namespace {
+
+/// Steps are summed up in blocks, so that what is kept hardly grows with the run.
+constexpr std::size_t block = 32;
+
+struct StoredSummary {
+    Digest steps;
+    Summary summary;
+    void fields(auto& visit) { visit(steps, summary); }
+};
+
+/// Steps often share a companion, which may be large.
+std::optional<Digest> hash_in(const Step& step, const Companion& wanted) {
+    for (const Extent& part : step.parts) {
+        for (const Companion& other : part.companions) {
+            if (other.path == wanted.path && other.offset == wanted.offset && other.length == wanted.length)
+                return other.hash;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+DataSource::DataSource(const Format& format, const std::vector<std::string>& paths, KeyedStore& indexes,
+                       Notices& notices)
+    : format_(format), indexes_(indexes), notices_(notices), files_(format) {
+    // The index holds paths as they were typed, so the spelling is part of its key.
+    const Digest key = hash_of(build_identity(), std::string(format.name), paths,
+                               std::filesystem::absolute(paths.at(0)).string());
+    std::vector<ScannedFile> scanned = index_files(format, expand_patterns(paths), files_, indexes, key);
+    for (const ScannedFile& file : scanned) trust_companions(file);
+    run_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts(a, b); });
+    for (const Remark& remark : run_.remarks) tell(remark);
+    summaries_key_ = hash_of(key, std::string("summaries"));
+    if (const auto stored = indexes.find(*summaries_key_)) {
+        for (StoredSummary& entry : from_bytes<std::vector<StoredSummary>>(*stored))
+            stored_summaries_[entry.steps] = std::move(entry.summary);
+    }
+    drop_unfinished_ends();
+}
+
+void DataSource::drop_unfinished_ends() {
+    for (const bool is_last : {true, false}) {
+        const std::size_t index = is_last ? run_.steps.size() - 1 : 0;
+        if (run_.steps.size() < 2 ||
+            run_.steps[index].doubt != (is_last ? Step::Doubt::unfinished : Step::Doubt::initial))
+            continue;
+        std::optional<Error> fault;
+        try {
+            const Summary own = summary(index, index);
+            const Summary* before = is_last && index > 1 ? &summary(index - 1, index - 1) : nullptr;
+            if (before != nullptr && own.field_infos.size() < before->field_infos.size())
+                fault = Error("it has fewer fields than the one before")
+                            .at(run_.steps[index].parts[0].location());
+        } catch (const Error& error) {
+            if (error.kind >= Error::Kind::interrupted || (is_last && summaries_.contains({index, index})))
+                throw;
+            fault = error;
+        }
+        if (!fault) continue;
+        fault->message =
+            std::string(is_last ? "the last" : "the first") + " step is left out: " + fault->message;
+        notices_.warn(*fault);
+        run_.steps.erase(run_.steps.begin() + static_cast<std::ptrdiff_t>(index));
+        run_.times.erase(run_.times.begin() + static_cast<std::ptrdiff_t>(index));
+        summaries_.clear();
+    }
+}
+
+DataSource::DataSource(const Format& format, const DataFile& stream, KeyedStore& indexes, Notices& notices)
+    : format_(format), indexes_(indexes), notices_(notices), files_(format), stream_(stream) {
+    if (!stream.reaches(1)) throw Error("this stream ended before anything had come").in_file(stream.path);
+    scanner_ = format.scan(*stream_);
+    pull();
+}
+
+DataSource::~DataSource() {
+    save_summaries();
+}
+
+void DataSource::tell(const Remark& remark) const {
+    const Error told = Error(remark.text).at(Location{.file = remark.file, .line = remark.line});
+    remark.is_warning ? notices_.warn(told) : notices_.note(told);
+}
+
+bool DataSource::pull() {
+    while (scanner_) {
+        std::optional<Step> step = scanner_->next();
+        if (!step) break;
+        for (; remarks_told_ < scanner_->remarks.size(); ++remarks_told_)
+            tell(scanner_->remarks[remarks_told_]);
+        for (Extent& part : step->parts) {
+            part.hash = hash_of_extent(part, part.path == stream_->path ? *stream_ : files_.get(part.path));
+            for (Companion& other : part.companions) {
+                const std::optional<Digest> known =
+                    run_.steps.empty() ? std::nullopt : hash_in(run_.steps.back(), other);
+                other.hash =
+                    known ? *known
+                          : hash_of_companion(
+                                other, other.path == stream_->path ? *stream_ : files_.get(other.path));
+            }
+        }
+        if (run_.steps.empty()) {
+            run_.format = scanner_->format;
+            run_.time_unit = step->time ? scanner_->time_unit : (step->number ? "step" : "frame");
+        }
+        std::string repair;
+        const double counted = run_.times.empty() ? 0 : run_.times.back() + 1;
+        const auto time =
+            clock_.time_of(step->time.value_or(step->number.value_or(counted)), step->number, repair);
+        if ((!repair.empty() || !time) && step->number) {
+            const Step& twin =
+                run_.steps.back().number == step->number ? run_.steps.back() : run_.steps.front();
+            if (are_parts(twin, *step)) {
+                throw Error("these are other atoms of an earlier step, and a run in parts cannot be followed")
+                    .at(step->parts[0].location())
+                    .hint("dump to one file, or give the finished files as `file=`");
+            }
+        }
+        if (!repair.empty()) tell({repair, stream_->path, step->parts[0].first_line});
+        if (!time) continue;
+        const std::scoped_lock lock(mutex_);
+        run_.times.push_back(*time);
+        run_.steps.push_back(std::move(*step));
+        return true;
+    }
+    if (scanner_) end_stream();
+    return false;
+}
+
+void DataSource::end_stream() {
+    ScannedFile scanned{.path = stream_->path};
+    note_findings(*std::exchange(scanner_, nullptr), *stream_, scanned);
+    if (const auto remark = remark_on_end(scanned, run_.steps.size(), true))
+        scanned.remarks.push_back(*remark);
+    for (; remarks_told_ < scanned.remarks.size(); ++remarks_told_) tell(scanned.remarks[remarks_told_]);
+}
+
+std::size_t DataSource::step_count() const {
+    const std::scoped_lock lock(mutex_);
+    return run_.steps.size();
+}
+
+Moment DataSource::moment(double time) const {
+    const std::scoped_lock lock(mutex_);
+    return moment_at(run_.times, time);
+}
+
+std::vector<double> DataSource::first_times(std::size_t count) const {
+    const std::scoped_lock lock(mutex_);
+    return {run_.times.begin(), run_.times.begin() + static_cast<std::ptrdiff_t>(count)};
+}
+
+Step DataSource::step(std::size_t index) const {
+    const std::scoped_lock lock(mutex_);
+    return run_.steps.at(index);
+}
+
+Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted) const {
+    const bool is_streamed = stream_ && extent.path == stream_->path;
+    const std::string bytes =
+        bytes_of(extent, is_streamed ? *stream_ : files_.get(extent.path, extent.is_rearranged));
+    // Otherwise a frame of the new data would be kept under the key of the old.
+    if (hash_of_extent(extent, bytes) != extent.hash)
+        throw Error("this file changed while it was being read")
+            .at(extent.location())
+            .hint("run the script again");
+    const UnchangedCompanions companions(extent, format_, stream_ ? stream_->path : "", notices_);
+    Geometry part = format_.read(extent, bytes, wanted);
+    companions.check();
+    if (!(part.bounds().radius() < largest_size)) {
+        throw Error("this step spans more than 1e13, which cannot be drawn")
+            .at(extent.location())
+            .hint("the simulation may have blown up");
+    }
+    return part;
+}
+
+Geometry DataSource::read(const Step& step, const WantedFields& wanted) const {
+    std::vector<Geometry> parts;
+    parts.reserve(step.parts.size());
+    for (const Extent& extent : step.parts) parts.push_back(read_part(extent, wanted));
+    try {
+        return join_parts(parts);
+    } catch (Error& error) {
+        error.location = step.parts.back().location();
+        throw;
+    }
+}
+
+Summary DataSource::measure(Step step) const {
+    step.parts[0].is_only_measured = step.parts.size() == 1;
+    try {
+        return Summary::of(read(step, std::nullopt));
+    } catch (Error& error) {
+        const Extent& first = step.parts[0];
+        if (error.message.ends_with("finite number") && first.offset > 0 && first.header_length == 0 &&
+            first.first_line > 10)
+            error.hints.push_back("the steps before this one are the file's first " +
+                                  counted(first.first_line - 1, "line"));
+        throw;
+    }
+}
+
+bool DataSource::are_parts(const Step& a, const Step& b) const {
+    const Geometry first = read_part(a.parts[0], std::vector<std::string>());
+    const Geometry second = read_part(b.parts[0], std::vector<std::string>());
+    if (first.tracking != Tracking::by_id || second.tracking != Tracking::by_id) return false;
+    return std::none_of(second.ids->begin(), second.ids->end(), [&](std::int64_t id) {
+        return std::binary_search(first.ids->begin(), first.ids->end(), id);
+    });
+}
+
+Digest DataSource::key_of(Span span) const {
+    std::vector<Digest> keys;
+    for (std::size_t i = span.first; i <= span.second; ++i) keys.push_back(run_.steps[i].key());
+    return hash_of(keys);
+}
+
+const Summary& DataSource::summary(std::size_t first, std::size_t last) {
+    if (const auto known = summaries_.find({first, last}); known != summaries_.end()) return known->second;
+    Summary total;
+    for (std::size_t begin = first; begin <= last;) {
+        const std::size_t end = std::min(begin / block * block + block - 1, last);
+        const Digest key = key_of({begin, end});
+        if (!stored_summaries_.contains(key)) {
+            std::vector<Summary> steps(end - begin + 1);
+            for_each_index(steps.size(), [&](std::size_t i) {
+                const auto known = summaries_.find({begin + i, begin + i});
+                steps[i] = known != summaries_.end() ? known->second : measure(run_.steps[begin + i]);
+            });
+            Summary& all = stored_summaries_[key];
+            for (const Summary& one : steps) all.add(one);
+            has_news_ = true;
+        }
+        total.add(stored_summaries_[key]);
+        begin = end + 1;
+    }
+    const Summary& kept = summaries_[{first, last}] = std::move(total);
+    if (last > first) save_summaries();
+    return kept;
+}
+
+std::size_t DataSource::first_full_step() {
+    if (first_full_step_) return *first_full_step_;
+    std::size_t step = 0;
+    while (summary(step, step).points == 0 && (step + 1 < times().size() || pull())) ++step;
+    first_full_step_ = step;
+    return step;
+}
+
+void DataSource::save_summaries() {
+    constexpr std::size_t most_stale = 1000;
+    if (!std::exchange(has_news_, false) || !summaries_key_ || !indexes_.is_writable()) return;
+    std::vector<StoredSummary> entries;
+    if (stored_summaries_.size() < most_stale + run_.steps.size()) {
+        for (const auto& [key, summary] : stored_summaries_) entries.push_back({key, summary});
+    }
+    indexes_.keep(*summaries_key_, to_bytes(entries));
+}
+
+}  // namespace oscar

@@ -1,0 +1,69 @@
+#include "formats/steps/unchanged_companions.hpp"
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "base/archive.hpp"
+#include "base/run_files.hpp"
+#include "formats/steps/open_files.hpp"
+
+namespace oscar {
+namespace {
+
+/// Which versions of files are known to hold which bytes. That stays true, so all runs share it.
+class KnownVersions {
+public:
+    void add(const FileStamp& stamp, const Companion& companion) {
+        const std::scoped_lock lock(mutex_);
+        known_.insert(hash_of(stamp, companion.hash));
+    }
+    bool has(const FileStamp& stamp, const Companion& companion) {
+        const std::scoped_lock lock(mutex_);
+        return known_.contains(hash_of(stamp, companion.hash));
+    }
+
+private:
+    std::mutex mutex_;
+    std::set<Digest> known_;
+} known_versions;
+
+bool holds_companion(const FileStamp& stamp, const Companion& companion, const Format& format) {
+    if (known_versions.has(stamp, companion)) return true;
+    const bool is_settled = !is_too_fresh_to_trust(stamp);
+    if (hash_of_companion(companion, OpenFiles(format).get(companion.path)) != companion.hash) return false;
+    if (is_settled && stamp_of(stamp.path) == stamp) known_versions.add(stamp, companion);
+    return true;
+}
+
+}  // namespace
+
+void trust_companions(const ScannedFile& file) {
+    std::map<std::string_view, const FileStamp*> stamps;
+    for (const FileStamp& stamp : file.stamps) stamps.emplace(stamp.path, &stamp);
+    for (const Step& step : file.steps) {
+        for (const Extent& part : step.parts) {
+            for (const Companion& other : part.companions) {
+                if (stamps.contains(other.path)) known_versions.add(*stamps[other.path], other);
+            }
+        }
+    }
+}
+
+UnchangedCompanions::UnchangedCompanions(const Extent& extent, const Format& format,
+                                         const std::string& stream, Notices& notices)
+    : notices_(notices) {
+    for (const Companion& other : extent.companions) {
+        if (other.path == stream || has_changed_file()) continue;
+        stamps_.push_back(stamp_of(other.path).value_or(FileStamp{.path = other.path}));
+        if (!holds_companion(stamps_.back(), other, format)) note_changed_file(other.path, notices);
+    }
+}
+
+void UnchangedCompanions::check() const {
+    for (const FileStamp& stamp : stamps_) {
+        if (stamp_of(stamp.path) != stamp) note_changed_file(stamp.path, notices_);
+    }
+}
+
+}  // namespace oscar

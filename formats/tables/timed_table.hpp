@@ -1,0 +1,115 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "formats/tables/table_data.hpp"
+#include "formats/text/row_clock.hpp"
+#include "formats/steps/run.hpp"
+
+namespace oscar {
+
+class Notices;
+
+class TimedTable;
+
+/// What lets other liaisons read its rows.
+class TableHolder {
+public:
+    static constexpr const char* class_name = "TABLE";
+
+    virtual ~TableHolder() = default;
+    /// An error if it has no rows to come.
+    virtual std::shared_ptr<TimedTable> shared_table() const = 0;
+};
+
+/// Of the numbers of a column, in the rows that are played.
+struct ColumnSummary {
+    std::size_t count = 0;
+    double sum = 0;
+    std::size_t step_of_lowest = 0;
+    std::size_t step_of_highest = 0;
+    std::size_t steps_seen = 0;
+};
+
+/// A table whose rows have times that ascend. That of a stream is read as far as it has been pulled.
+class TimedTable {
+public:
+    TimedTable(FileSequence files, bool is_stream, Notices& notices)
+        : files_(std::move(files)), is_stream_(is_stream), notices_(notices) {}
+    /// One that a script fills.
+    TimedTable(TableData data, Notices& notices)
+        : notices_(notices), data_(std::move(data)), has_ended_(true), is_own_(true) {}
+
+    /// Reads a file to its end, and a stream to its first row.
+    const TableData& data();
+    /// Of the rows that are played. A table of the script's own may have none.
+    const std::vector<double>& times();
+    /// Each one's row in `data`.
+    const std::vector<std::size_t>& rows();
+    /// Nothing where rows are merely counted.
+    std::optional<std::size_t> time_column();
+    std::string time_unit();
+    /// In seconds, the clock stamp that has become time 0; or 0.
+    double clock_origin();
+    /// Of every row in `data`, before they are put in order.
+    const std::vector<double>& stated_times();
+    /// Whether that column holds the time, or a part of it.
+    bool tells_time_by(std::size_t column);
+    /// Tells the user if the first column is taken for time on weak grounds.
+    void tell_of_doubtful_time();
+
+    /// It is worked out once, and kept up as rows are added.
+    const ColumnSummary& summary(std::size_t column);
+    /// It changes whenever `times` and `rows` do.
+    std::uint64_t revision();
+    /// Of a row in `data`.
+    Location locate(std::size_t row) const;
+
+    bool is_open() const { return is_stream_ && !has_ended_; }
+    bool pull();
+
+    /// With nothing, rows are counted.
+    void choose_time_column(std::optional<std::size_t> column);
+    /// Rows that repeat a time are then passed over without a warning.
+    void expect_repeated_times() { data_.repeats_rows = true; }
+    /// For adding a row to a table of the script's own.
+    TableData& change();
+
+private:
+    bool read_on();
+    void settle();
+    void look_for_time_in_text();
+    void forget_times();
+    std::optional<std::size_t> usual_time_column();
+    void time_new_rows();
+    bool append_new_rows();
+    void time_all_rows();
+    void part_runs(std::vector<double>& times) const;
+
+    FileSequence files_;
+    bool is_stream_ = false;
+    Notices& notices_;
+    std::unique_ptr<TableReader> reader_;
+    std::size_t files_opened_ = 0;
+    std::string path_;
+    std::map<std::size_t, std::string> paths_;  ///< By the first row of each.
+    TableData data_;
+    bool has_ended_ = false;
+    bool is_own_ = false;
+    bool has_looked_at_text_ = false;
+
+    bool is_chosen_ = false;
+    std::optional<std::size_t> time_column_;
+    std::size_t rising_rows_ = 0;  ///< The first column is known to ascend in so many.
+    std::optional<RowClock> row_clock_;
+    std::vector<double> stated_;
+    std::vector<double> times_;
+    std::vector<std::size_t> rows_;
+    std::size_t rows_timed_ = 0;
+    StreamClock clock_;
+    std::map<std::size_t, ColumnSummary> summaries_;
+    std::uint64_t revision_ = 0;
+};
+
+}  // namespace oscar

@@ -1,0 +1,152 @@
+#include "formats/takes/take_writer.hpp"
+
+#include <filesystem>
+
+#include "base/archive.hpp"
+#include "base/atomic_file.hpp"
+#include "base/inputs.hpp"
+#include "base/run_files.hpp"
+#include "base/text.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "geometry/store/stored_geometry.hpp"
+#include "formats/takes/take_file.hpp"
+
+namespace oscar {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t shots_for_each_key = 128;
+
+bool is_take(const std::string& path) {
+    const UnnotedReads look;
+    std::error_code missing;
+    return fs::is_regular_file(path, missing) && File::open(path).read(0, take_magic.size()) == take_magic;
+}
+
+/// An error if there is something else.
+bool has_take(const std::string& path) {
+    std::error_code failure;
+    if (!fs::exists(path, failure) || fs::file_size(path, failure) == 0) return false;
+    if (is_take(path)) return true;
+    throw Error("this is not a take, and a take would replace it")
+        .in_file(path)
+        .hint("choose another `file=`");
+}
+
+/// The last of `.old`, `.old2` and so on that is taken, or "", and the first that is free.
+std::pair<std::string, std::string> backup_names(const std::string& path) {
+    std::pair<std::string, std::string> names("", path + ".old");
+    std::error_code missing;
+    for (int number = 2; fs::exists(fs::symlink_status(names.second, missing)); ++number)
+        names = {names.second, path + ".old" + std::to_string(number)};
+    return names;
+}
+
+/// Gives where the take before now waits, if there is one.
+std::string set_take_aside(const std::string& path) {
+    const bool is_there = has_take(path);
+    claim_output(path, "a take");
+    if (!is_there) return "";
+    // One that was cut short does not push out a whole one. Those that are playing it keep what they opened.
+    const UnnotedReads look;
+    std::string before = is_whole_log(File::open(path)) ? "" : take_before(path);
+    std::error_code failure;
+    if (before.empty())
+        fs::rename(path, before = backup_names(path).second, failure);
+    else
+        fs::remove(path, failure);
+    if (failure) throw Error("this take cannot be replaced: " + failure.message()).in_file(path);
+    note_output(before);
+    return before;
+}
+
+std::string through_links(const std::string& path) {
+    std::error_code missing;
+    return fs::is_symlink(path, missing) ? real_path(path) : path;
+}
+
+File create_take(const std::string& path) {
+    std::error_code failure;
+    fs::create_directories(fs::path(path).parent_path(), failure);
+    return File::create(path);
+}
+
+}  // namespace
+
+std::string take_before(const std::string& path) {
+    const std::string last = backup_names(path).first;
+    return is_take(last) ? last : "";
+}
+
+void copy_take(const std::string& from, const std::string& to) {
+    has_take(to);
+    claim_output(to, "a take");
+    AtomicFile copy(to);
+    std::error_code failure;
+    fs::copy_file(from, copy.draft_path(), fs::copy_options::overwrite_existing, failure);
+    if (failure) throw Error("cannot write here: " + failure.message()).in_file(to);
+    copy.publish();
+}
+
+TakeWriter::TakeWriter(const std::string& path, GeometryStore& store)
+    : path_(through_links(path)), before_(set_take_aside(path_)), store_(store), file_(create_take(path_)) {
+    begin_log(file_);
+}
+
+const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
+    const Digest key = store_.key(recipe);
+    if (const auto known = geometry_.find(key); known != geometry_.end()) return known->second;
+    const GeometryPtr built = store_.build(recipe);
+    const std::string bytes = store_geometry(*built, [&](std::string_view array) {
+        const Digest hash = hash_bytes(array);
+        if (written_.insert(hash).second) append_record(file_, RecordKind::array, hash.hex(), array);
+        return hash;
+    });
+    const Digest hash = hash_of(RecordKind::geometry, bytes);
+    if (written_.insert(hash).second) append_record(file_, RecordKind::geometry, hash.hex(), bytes);
+    const double margin = built->triangles ? 0 : std::max(built->radius, built->stick_radius);
+    return geometry_[key] = {hash.hex(), built->bounds().grown(margin)};
+}
+
+std::string TakeWriter::keep_picture(const std::string& path) {
+    if (const auto known = pictures_.find(path); known != pictures_.end()) return known->second;
+    const std::string bytes =
+        path.starts_with(stored_picture_prefix) ? store_.take_with(path)->bytes_of(path) : read_file(path);
+    const Digest hash = hash_of(RecordKind::picture, bytes);
+    const std::string name = std::string(stored_picture_prefix) + hash.hex();
+    if (written_.insert(hash).second) append_record(file_, RecordKind::picture, name, bytes);
+    return pictures_[path] = name;
+}
+
+void TakeWriter::add(Shot shot) {
+    StoredShot stored;
+    ShotLabel label{shot.time};
+    for (Instance& instance : shot.instances) {
+        const Kept& kept = keep_geometry(instance.geometry);
+        instance.geometry = {.source = {"take", {}, {kept.name}}};
+        stored.bounds.push_back(kept.bounds);
+        if (!instance.is_ground) label.bounds.add(kept.bounds.transformed(instance.transform));
+    }
+    for_each_picture(shot, [&](PictureName& picture, bool) { picture.path = keep_picture(picture.path); });
+    for (Overlay& mark : shot.overlays) {
+        if (auto* picture = std::get_if<overlay::Picture>(&mark.content))
+            picture->path = keep_picture(picture->path);
+    }
+    shot.settings = {.size = shot.settings.size};
+    stored.shot = std::move(shot);
+    if (shots_++ % shots_for_each_key != 0 && key_)
+        return append_record(file_, RecordKind::shot, to_bytes(label), key_->encode(std::move(stored)),
+                             key_->bytes());
+    append_record(file_, RecordKind::key_shot, to_bytes(label), key_.emplace(to_bytes(stored)).bytes());
+}
+
+void TakeWriter::finish(const TakeEnding& ending) {
+    append_record(file_, RecordKind::end, "", to_bytes(ending));
+    end_log(file_);
+    std::error_code ignored;
+    if (is_take(before_) && !is_input(before_)) fs::remove(before_, ignored);
+}
+
+}  // namespace oscar

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "formats/text/cells.hpp"
+#include "formats/text/lines.hpp"
+
+namespace oscar {
+
+/// How a text table is laid out, and what stands above its rows.
+struct TableHead {
+    enum class Content : std::uint8_t { numbers, dates, text };
+    struct Column {
+        std::string name;  ///< Empty if the table has no header.
+        std::string unit;
+        Content content = Content::numbers;
+    };
+
+    char separator = ' ';
+    char decimal_sign = '.';
+    bool points_part_thousands = false;  ///< Even in `1.234`.
+    std::vector<Column> columns;
+    std::vector<std::string> preamble;  ///< The lines above the first row, the header's too.
+    std::uint64_t first_offset = 0;
+    std::uint64_t first_line = 1;
+    std::vector<Error> warnings;  ///< Of lines above the first row that seem to be more than titles.
+
+    /// Looks at the first rows. An error if they hold no numbers.
+    static TableHead read(const DataFile& file);
+    bool has_names() const;
+    /// As this table spells numbers.
+    std::optional<double> number_in(std::string_view cell) const;
+    /// Whether a line that starts as a comment does is a row all the same, whose first cell is text.
+    bool is_row_that_looks_like_comment(const Cells& cells) const;
+};
+
+/// The line at which `stream` stands, with those after it as far as a quoted cell goes on. Nothing if the
+/// quote is never closed.
+std::optional<std::string> joined_lines(LineStream& stream, char separator);
+
+/// Goes through the rows of a table, passing over comments, empty rows and repeats of its header.
+class TableRows {
+public:
+    /// Both outlive it.
+    TableRows(const DataFile& file, const TableHead& head)
+        : head_(head), stream_(file, head.first_offset, head.first_line) {}
+
+    /// False at the end. A row may lack cells of text at its end. Any other of the wrong length is an error,
+    /// unless it is the last and is short.
+    bool next();
+    const Cells& cells() const { return cells_; }
+    const Line& line() const { return line_; }
+    std::uint64_t begin() const { return begin_; }
+    std::uint64_t end() const { return stream_.end(); }
+
+    /// NaN for a missing value.
+    double number(std::size_t column) const;
+    /// The same, with all the digits of a date or a clock stamp.
+    long double stamp(std::size_t column) const;
+
+    /// Where a last row stands that was left out, and whether it is cut short or a closing remark.
+    std::optional<Location> cut;
+    std::optional<Location> footer;
+    /// Where a last row stands that is kept, though its last number may have lost digits.
+    std::optional<Location> doubtful;
+    /// Whether the rows have ended at a line of `&`, after which Grace's next set of data may follow.
+    bool ends_a_set = false;
+
+private:
+    bool next_record();
+    bool is_header_again() const;
+    bool is_passed_over() const;
+    bool starts_well() const;
+    bool fit_to_width();
+    bool seems_cut();
+
+    const TableHead& head_;
+    LineStream stream_;
+    std::string joined_;  ///< A row whose quoted cell goes over several lines.
+    Line line_;
+    Cells cells_;
+    std::uint64_t begin_ = 0;
+    std::size_t last_decimals_ = 0;
+    std::size_t rows_alike_ = 0;  ///< In a row, with so many decimals in their last cell.
+};
+
+/// What to tell of a row that is `doubtful`.
+inline constexpr const char* doubtful_row_warning =
+    "the last row has no line end, and fewer digits than those above; it is read as it stands, but the file "
+    "may "
+    "be cut short";
+
+}  // namespace oscar

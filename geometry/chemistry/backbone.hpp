@@ -1,0 +1,18 @@
+#pragma once
+
+#include "geometry/chemistry/residues.hpp"
+
+namespace oscar {
+
+/// One residue of a protein or a nucleic acid.
+struct Link {
+    Residue residue;
+    std::uint32_t guide;  ///< The atom that a cartoon passes through.
+};
+
+using Strand = std::vector<Link>;
+
+/// The unbroken stretches of polymer. One that leads through a periodic wall is broken there.
+std::vector<Strand> strands_of(const Geometry& atoms);
+
+}  // namespace oscar

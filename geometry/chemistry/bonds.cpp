@@ -1,0 +1,102 @@
+#include "geometry/chemistry/bonds.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "geometry/chemistry/elements.hpp"
+#include "geometry/chemistry/neighbours.hpp"
+#include "geometry/chemistry/residues.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr double tolerance = 0.4;
+constexpr double shortest = 0.4;
+
+/// Whether two atoms that are near enough are bonded, by what they are.
+class Chemistry {
+public:
+    explicit Chemistry(const Geometry& atoms)
+        : elements(atomic_numbers(atoms)),
+          residues_(atoms.points->size()),
+          alternatives_(atoms.find_field("altloc")) {
+        const std::vector<Residue> residues = residues_of(atoms);
+        has_residues_ = residues.size() > 1;
+        for (std::uint32_t r = 0; r < residues.size(); ++r) {
+            const bool is_solvent =
+                residues[r].kind == ResidueKind::water || residues[r].kind == ResidueKind::ion;
+            residues[r].for_each_atom([&](std::uint32_t atom) { residues_[atom] = {r, is_solvent}; });
+        }
+        for (int element = 1; element < std::ssize(radii_); ++element) {
+            // The ions of the first two groups touch their neighbours without being bonded to them.
+            constexpr std::array ionic{3, 11, 12, 19, 20, 37, 38, 55, 56};
+            radii_[element] =
+                std::find(ionic.begin(), ionic.end(), element) != ionic.end() ? 0 : covalent_radius(element);
+        }
+    }
+
+    double radius(std::uint32_t atom) const { return radii_[elements[atom]]; }
+
+    bool joins(std::uint32_t a, std::uint32_t b, double squared_distance) const {
+        const double longest = radius(a) + radius(b) + tolerance;
+        if (squared_distance > longest * longest || squared_distance < shortest * shortest ||
+            are_alternatives(a, b))
+            return false;
+        if (!has_residues_ || residues_[a].residue == residues_[b].residue)
+            return !(has_residues_ && elements[a] == 1 && elements[b] == 1 && squared_distance > 0.8);
+        return !residues_[a].is_solvent && !residues_[b].is_solvent && elements[a] != 1 && elements[b] != 1;
+    }
+
+    const std::vector<std::uint8_t> elements;
+
+private:
+    struct Membership {
+        std::uint32_t residue = 0;
+        bool is_solvent = false;
+    };
+
+    bool are_alternatives(std::uint32_t a, std::uint32_t b) const {
+        if (alternatives_ == nullptr || alternatives_->info.kinds.empty()) return false;
+        const std::string& first = alternatives_->kind_at(a);
+        const std::string& second = alternatives_->kind_at(b);
+        return !first.empty() && !second.empty() && first != second;
+    }
+
+    std::vector<Membership> residues_;
+    const Field* alternatives_;
+    std::array<double, 119> radii_{};
+    bool has_residues_ = false;
+};
+
+}  // namespace
+
+std::vector<Bond> find_bonds(const Geometry& atoms, double longest) {
+    constexpr std::size_t most_for_each = 16;
+    std::vector<Bond> bonds = atoms.bonds ? *atoms.bonds : std::vector<Bond>();
+    if (atoms.has_all_bonds && longest == 0) return bonds;
+    const Chemistry chemistry(atoms);
+    std::vector<std::uint32_t> places = all_places(atoms);
+    if (longest == 0) std::erase_if(places, [&](std::uint32_t atom) { return chemistry.radius(atom) == 0; });
+    double reach = longest;
+    for (std::size_t i = 0; longest == 0 && i < places.size(); ++i)
+        reach = std::max(reach, 2 * chemistry.radius(places[i]) + tolerance);
+    if (places.empty()) return bonds;
+
+    const Neighbours neighbours(atoms, places, reach);
+    for (const std::uint32_t a : places) {
+        neighbours.for_each_near(atoms.position(a), [&](std::uint32_t b, double squared_distance) {
+            if (a < b && (longest > 0 || chemistry.joins(a, b, squared_distance))) bonds.push_back({a, b});
+            return true;
+        });
+        if (bonds.size() > most_for_each * atoms.points->size()) {
+            throw Error("these atoms are so close that each would have more than 30 bonds")
+                .hint(longest > 0 ? "make `bond_length=` shorter"
+                                  : "if they are not in angstroms, give a `bond_length=`");
+        }
+    }
+    std::sort(bonds.begin(), bonds.end());
+    bonds.erase(std::unique(bonds.begin(), bonds.end()), bonds.end());
+    return bonds;
+}
+
+}  // namespace oscar

@@ -1,0 +1,272 @@
+#include "geometry/chemistry/placement.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <gemmi/eig3.hpp>
+#include <map>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+#include "base/error.hpp"
+#include "geometry/chemistry/residues.hpp"
+
+namespace oscar {
+namespace {
+
+std::vector<Vec3> positions_of(const Geometry& atoms) {
+    std::vector<Vec3> positions(atoms.points->size());
+    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = atoms.position(i);
+    return positions;
+}
+
+/// Pairs that belong together without a known bond: each atom and the one before it.
+std::vector<Bond> loose_ties(const Geometry& atoms) {
+    std::vector<Bond> ties;
+    const AtomNames names(atoms);
+    const Walls walls(atoms.cell);
+    std::optional<std::uint32_t> last_guide;
+    for (const Residue& residue : residues_of(atoms)) {
+        constexpr double widest_step = 8;  // some programs write a whole liquid as one residue
+        for (std::uint32_t i = residue.begin + 1; i < residue.end; ++i) {
+            if (residue.kind != ResidueKind::other || residue.end - residue.begin < 200)
+                ties.push_back({i - 1, i});
+        }
+        for (const std::uint32_t stray : residue.strays) ties.push_back({residue.begin, stray});
+        const bool is_polymer = residue.kind == ResidueKind::protein || residue.kind == ResidueKind::nucleic;
+        const auto guide = is_polymer ? names.find(residue, {"CA", "BB", "P", "BB1"}) : std::nullopt;
+        if (guide && last_guide &&
+            glm::length(walls.shortest(atoms.position(*guide) - atoms.position(*last_guide))) < widest_step)
+            ties.push_back({*last_guide, *guide});
+        last_guide = guide;
+    }
+    const Field* molecules = atoms.find_field("mol");
+    std::map<float, std::uint32_t> last_of;
+    for (std::uint32_t i = 0; molecules != nullptr && i < atoms.points->size(); ++i) {
+        if (!(molecules->size_at(i) > 0)) continue;
+        const auto [last, is_first] = last_of.try_emplace(molecules->size_at(i), i);
+        if (!is_first) ties.push_back({std::exchange(last->second, i), i});
+    }
+    return ties;
+}
+
+/// Joins atoms into molecules. Each knows by how many boxes it must move, relative to the one that it hangs
+/// from.
+class Forest {
+public:
+    explicit Forest(std::size_t count) : parents_(count), offsets_(count, Vec3f(0)) {
+        std::iota(parents_.begin(), parents_.end(), 0);
+    }
+
+    /// The first atom of its molecule. After this, the atom's offset is relative to that one.
+    std::uint32_t root(std::uint32_t atom) {
+        path_.clear();
+        for (; parents_[atom] != atom; atom = parents_[atom]) path_.push_back(atom);
+        for (auto below = path_.rbegin(); below != path_.rend(); ++below) {
+            offsets_[*below] += offsets_[parents_[*below]];
+            parents_[*below] = atom;
+        }
+        return atom;
+    }
+    const Vec3f& offset(std::uint32_t atom) const { return offsets_[atom]; }
+
+    /// The step from `a` to `b` leads through so many walls.
+    void join(std::uint32_t a, std::uint32_t b, const Vec3f& walls) {
+        const std::uint32_t first = root(a);
+        const std::uint32_t second = root(b);
+        if (first == second) return;
+        const Vec3f between = offsets_[a] - walls - offsets_[b];
+        parents_[std::max(first, second)] = std::min(first, second);
+        offsets_[std::max(first, second)] = first < second ? between : -between;
+    }
+
+private:
+    std::vector<std::uint32_t> parents_;
+    std::vector<Vec3f> offsets_;
+    std::vector<std::uint32_t> path_;
+};
+
+/// Moves each molecule by whole boxes, so that its middle is as near as can be to `target`.
+void bring_near(const Geometry& atoms, std::vector<Vec3>& positions, const Vec3& target) {
+    const Walls walls(atoms.cell);
+    const auto first_of = [&](std::size_t i) { return atoms.molecules ? (*atoms.molecules)[i] : i; };
+    std::vector<glm::dvec4> sums(positions.size(), glm::dvec4(0));
+    for (std::size_t i = 0; i < positions.size(); ++i)
+        sums[first_of(i)] += glm::dvec4(positions[i] - target, 1);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const glm::dvec4& sum = sums[first_of(i)];
+        positions[i] -= atoms.cell->edges * walls.crossed_by(Vec3(sum) / sum.w);
+    }
+}
+
+/// Where the group is, told by taking each periodic axis for a circle. Along one that it fills, the box's
+/// middle.
+Vec3 rough_centre(const Geometry& atoms, const Places& places, std::array<bool, 3>& is_compact) {
+    const PeriodicCell& cell = *atoms.cell;
+    const Mat3 inverse = glm::inverse(cell.edges);
+    std::array<std::complex<double>, 3> sums{};
+    for (const std::uint32_t place : places) {
+        const Vec3 inside = inverse * (atoms.position(place) - cell.corner);
+        for (int axis = 0; axis < 3; ++axis)
+            sums[axis] += std::polar(1.0, 2 * std::numbers::pi * inside[axis]);
+    }
+    Vec3 inside(0.5);
+    for (int axis = 0; axis < 3; ++axis) {
+        is_compact[axis] =
+            cell.wraps[axis] && std::abs(sums[axis]) > 0.4 * static_cast<double>(places.size());
+        const double turns = std::arg(sums[axis]) / (2 * std::numbers::pi);
+        if (is_compact[axis]) inside[axis] = turns - std::floor(turns);
+    }
+    return cell.corner + cell.edges * inside;
+}
+
+/// Kabsch's: the rotation that best takes the one set of offsets to the other, from their covariance.
+Mat3 best_rotation(const Mat3& covariance) {
+    const Mat3 square = glm::transpose(covariance) * covariance;
+    double sizes[3];  // NOLINT(modernize-avoid-c-arrays): gemmi's signature
+    const gemmi::Mat33 vectors =
+        gemmi::eigen_decomposition(gemmi::SMat33<double>{square[0][0], square[1][1], square[2][2],
+                                                         square[0][1], square[0][2], square[1][2]},
+                                   sizes);
+    std::array order{0, 1, 2};
+    std::sort(order.begin(), order.end(), [&](int a, int b) { return sizes[a] > sizes[b]; });
+    const auto axis = [&](int rank) {
+        return Vec3(vectors[0][order[rank]], vectors[1][order[rank]], vectors[2][order[rank]]);
+    };
+    if (!(sizes[order[0]] > 0)) return Mat3(1);
+    const Vec3 first = glm::normalize(covariance * axis(0));
+    // Atoms in a line leave the turn about that line open.
+    if (sizes[order[1]] < 1e-12 * sizes[order[0]]) return glm::mat3_cast(rotation_between(axis(0), first));
+    const Vec3 second = glm::normalize(covariance * axis(1));
+    return Mat3(first, second, glm::cross(first, second)) *
+           glm::transpose(Mat3(axis(0), axis(1), glm::cross(axis(0), axis(1))));
+}
+
+}  // namespace
+
+Geometry unwrapped(Geometry atoms) {
+    if (!Walls(atoms.cell).any()) return atoms;
+    const Field* images = atoms.find_field("image");
+    if (images == nullptr)
+        throw Error("this step has no image flags to unwrap by").hint("dump `ix iy iz` or `xu yu zu` too");
+    std::vector<Vec3> positions = positions_of(atoms);
+    for (int axis = 0; axis < std::min(static_cast<int>(images->width()), 3); ++axis) {
+        if (!std::exchange(atoms.cell->wraps[axis], false)) continue;  // the file has unwrapped this one
+        for (std::size_t i = 0; i < positions.size(); ++i)
+            positions[i] +=
+                atoms.cell->edges[axis] * static_cast<double>((*images->values)[i * images->width() + axis]);
+    }
+    atoms.set_points(positions);
+    return atoms;
+}
+
+Geometry with_whole_molecules(Geometry atoms) {
+    const Walls walls(atoms.cell);
+    if (!walls.any()) return atoms;
+    std::vector<Vec3> positions = positions_of(atoms);
+    Forest forest(positions.size());
+    // Bonds inside the box come first. In a box that is too small, those through its walls are mere
+    // collisions.
+    std::vector<Bond> bonds = atoms.bonds ? *atoms.bonds : std::vector<Bond>();
+    std::stable_partition(bonds.begin(), bonds.end(), [&](const Bond& bond) {
+        return walls.crossed_by(positions[bond[1]] - positions[bond[0]]) == Vec3(0);
+    });
+    for (const std::vector<Bond>& ties : {bonds, loose_ties(atoms)}) {
+        for (const auto& [a, b] : ties) forest.join(a, b, walls.crossed_by(positions[b] - positions[a]));
+    }
+    std::vector<std::uint32_t> molecules(positions.size());
+    for (std::uint32_t i = 0; i < positions.size(); ++i) molecules[i] = forest.root(i);
+    // A crystal or a gel is bonded to itself through the walls, and cannot be made whole.
+    std::vector<bool> is_endless(positions.size());
+    for (const auto& [a, b] : bonds) {
+        if (forest.offset(a) - forest.offset(b) != Vec3f(walls.crossed_by(positions[b] - positions[a])))
+            is_endless[molecules[a]] = true;
+    }
+    for (const Residue& residue : residues_of(atoms)) {
+        if (residue.kind == ResidueKind::protein) is_endless[molecules[residue.begin]] = false;
+    }
+    for (std::uint32_t i = 0; i < positions.size(); ++i) {
+        if (is_endless[molecules[i]]) {
+            molecules[i] = i;
+        } else {
+            positions[i] += atoms.cell->edges * Vec3(forest.offset(i));
+        }
+    }
+    atoms.molecules = share(std::move(molecules));
+    bring_near(atoms, positions, atoms.cell->centre());
+    atoms.set_points(positions);
+    return atoms;
+}
+
+Vec3 centre_of(const Geometry& atoms, const Places& places, const std::vector<float>& weights) {
+    std::optional<PeriodicCell> around = atoms.cell;
+    const Vec3 rough =
+        Walls(around).any() ? rough_centre(atoms, places, around->wraps) : atoms.position(places.at(0));
+    const Walls walls(around);
+    // Whole molecules move as one, by where their middles in the group are.
+    std::map<std::uint32_t, glm::dvec4> molecules;
+    Vec3 sum(0);
+    double total = 0;
+    for (const std::uint32_t place : places) {
+        const double weight = weights.empty() ? 1 : weights[place];
+        const Vec3 offset = atoms.position(place) - rough;
+        total += weight;
+        if (atoms.molecules && walls.any()) {
+            molecules.try_emplace((*atoms.molecules)[place], 0).first->second +=
+                glm::dvec4(offset * weight, weight);
+        } else {
+            sum += walls.shortest(offset) * weight;
+        }
+    }
+    for (const auto& [first, own] : molecules)
+        sum += own.w > 0 ? walls.shortest(Vec3(own) / own.w) * own.w : Vec3(0);
+    // One atom, or one molecule, is where it is drawn, even outside the box.
+    const bool is_one = places.size() == 1 || molecules.size() == 1;
+    const Vec3 centre = rough + sum / total;
+    if (!is_one || !walls.any()) return centre;
+    const Vec3 drawn =
+        places.size() == 1 ? atoms.position(places[0]) : rough + Vec3(molecules.begin()->second) / total;
+    return drawn;
+}
+
+Geometry gathered_around(Geometry atoms, const Places& group) {
+    if (!Walls(atoms.cell).any()) return atoms;
+    const Vec3 centre = centre_of(atoms, group);
+    std::vector<Vec3> positions = positions_of(atoms);
+    bring_near(atoms, positions, centre);
+    atoms.cell->corner += centre - atoms.cell->centre();
+    atoms.set_points(positions);
+    return atoms;
+}
+
+Geometry moved(Geometry atoms, const Mat3& rotation, const Vec3& shift) {
+    std::vector<Vec3> positions = positions_of(atoms);
+    for (Vec3& position : positions) position = rotation * position + shift;
+    atoms.set_points(positions);
+    if (atoms.cell)
+        atoms.cell = {rotation * atoms.cell->corner + shift, rotation * atoms.cell->edges, atoms.cell->wraps};
+    for (Field& field : atoms.fields) {
+        if (field.width() != 3 || rotation == Mat3(1) || field.info.name == "image") continue;
+        std::vector<float> values = *field.values;
+        for (std::size_t i = 0; i < values.size(); i += 3) {
+            const Vec3f turned = rotation * Vec3(values[i], values[i + 1], values[i + 2]);
+            std::copy_n(&turned.x, 3, &values[i]);
+        }
+        field = Field::of(field.info.name, std::move(values), 3);
+    }
+    return atoms;
+}
+
+Geometry fitted(Geometry atoms, const Places& group, const std::vector<Vec3>& targets) {
+    const auto count = static_cast<double>(group.size());
+    const Vec3 target = std::accumulate(targets.begin(), targets.end(), Vec3(0)) / count;
+    Vec3 middle(0);
+    for (const std::uint32_t place : group) middle += atoms.position(place) / count;
+    Mat3 covariance(0);
+    for (std::size_t i = 0; i < group.size(); ++i)
+        covariance += glm::outerProduct(targets[i] - target, atoms.position(group[i]) - middle);
+    const Mat3 rotation = best_rotation(covariance);
+    return moved(std::move(atoms), rotation, target - rotation * middle);
+}
+
+}  // namespace oscar

@@ -1,0 +1,156 @@
+#include "geometry/chemistry/residues.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <gemmi/resinfo.hpp>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace oscar {
+namespace {
+
+bool is_among(const std::string& name, std::string_view list) {
+    const std::vector<std::string_view> names = split_words(list);
+    return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+/// gemmi knows the Protein Data Bank's names; these are the force fields'.
+ResidueKind kind_named(const std::string& given) {
+    const std::string name = with_case_changed(given, true);
+    if (is_among(name, "SOL WAT H2O TIP TIP3 TIP4 TIP5 TP3 T3P T4P T5P SPC SPCE OPC W WF"))
+        return ResidueKind::water;
+    if (is_among(name,
+                 "NA NA+ SOD CL CL- CLA K K+ POT MG MG2 CA CA2 CAL ZN ZN2 LI LIT CS CES RB BR IOD F MN FE "
+                 "FE2 CU NI CO CD ION"))
+        return ResidueKind::ion;
+    if (is_among(name,
+                 "HSD HSE HSP HID HIE HIP HISA HISB HISD HISE HISH CYX CYM CYS2 CYSH LYN LYSH LSN ASH ASPH "
+                 "GLH GLUH ARGN ACE NME NMA NH2"))
+        return ResidueKind::protein;
+    if (is_among(name, "ADE GUA CYT THY URA RA RC RG RU T")) return ResidueKind::nucleic;
+    const gemmi::ResidueInfo known = gemmi::find_tabulated_residue(name);
+    if (known.is_amino_acid()) return ResidueKind::protein;
+    if (known.is_nucleic_acid()) return ResidueKind::nucleic;
+    if (known.is_water()) return ResidueKind::water;
+    // The ends of chains: NALA and CGLY, DA5 and RU3.
+    if (name.size() == 4 && (name[0] == 'N' || name[0] == 'C') &&
+        kind_named(name.substr(1)) == ResidueKind::protein)
+        return ResidueKind::protein;
+    const bool is_end = name.size() > 1 && (name.back() == '5' || name.back() == '3') &&
+                        is_among(name.substr(0, name.size() - 1), "DA DC DG DT RA RC RG RU A C G U");
+    return is_end ? ResidueKind::nucleic : ResidueKind::other;
+}
+
+/// Joins runs of atoms into residues, which it finds again by a hash of their labels.
+class ResidueGatherer {
+public:
+    ResidueGatherer(const Geometry& atoms, const std::vector<const Field*>& labels, std::size_t runs)
+        : atoms_(atoms),
+          labels_(labels),
+          names_(atoms.find_field("name")),
+          alternatives_(atoms.find_field("altloc")),
+          latest_(2 * runs + 1, none) {}
+
+    void add(const Residue& run) {
+        std::size_t hash = 0;
+        for (const Field* label : labels_)
+            hash = hash * 1'000'003 + std::bit_cast<std::uint32_t>(label->size_at(run.begin));
+        std::uint32_t& latest = latest_[hash % latest_.size()];
+        if (Residue* owner = owner_of(run, latest))
+            return run.for_each_atom([&](std::uint32_t atom) { owner->strays.push_back(atom); });
+        earlier_.push_back(std::exchange(latest, static_cast<std::uint32_t>(residues.size())));
+        residues.push_back(run);
+    }
+
+    std::vector<Residue> residues;
+
+private:
+    static constexpr std::uint32_t none = ~0U;
+
+    /// The nearest earlier residue with the run's labels, of which chains with no names give several.
+    Residue* owner_of(const Residue& run, std::uint32_t candidate) {
+        constexpr int most_compared = 64;
+        const auto distance = [&](const Residue& residue) {
+            return glm::length(
+                Walls(atoms_.cell).shortest(atoms_.position(residue.begin) - atoms_.position(run.begin)));
+        };
+        Residue* nearest = nullptr;
+        for (int tried = 0; candidate != none && tried < most_compared;
+             ++tried, candidate = earlier_[candidate]) {
+            Residue& residue = residues[candidate];
+            const auto is_shared = [&](const Field* label) {
+                return are_alike(label, residue.begin, run.begin);
+            };
+            if (!std::ranges::all_of(labels_, is_shared)) continue;
+            if (repeats(run, residue)) return nullptr;
+            if (nearest == nullptr || distance(residue) < distance(*nearest)) nearest = &residue;
+        }
+        return nearest;
+    }
+
+    /// Whether a run has a residue's first atom over again, and so is another one with the same labels.
+    bool repeats(const Residue& run, const Residue& residue) const {
+        for (std::uint32_t atom = run.begin; atom < run.end; ++atom) {
+            if (are_alike(names_, atom, residue.begin) && are_alike(alternatives_, atom, residue.begin))
+                return true;
+        }
+        return false;
+    }
+
+    static bool are_alike(const Field* field, std::uint32_t a, std::uint32_t b) {
+        return field == nullptr || field->size_at(a) == field->size_at(b);
+    }
+
+    const Geometry& atoms_;
+    const std::vector<const Field*>& labels_;
+    const Field* names_;
+    const Field* alternatives_;
+    std::vector<std::uint32_t> latest_;   ///< The last residue with each hash.
+    std::vector<std::uint32_t> earlier_;  ///< For each residue, the one before it with its hash.
+};
+
+}  // namespace
+
+std::vector<Residue> residues_of(const Geometry& atoms) {
+    if (atoms.find_field("resid") == nullptr) return {};
+    std::vector<const Field*> labels;
+    for (const char* name : {"resid", "resname", "chain", "segment", "insertion"}) {
+        if (const Field* field = atoms.find_field(name)) labels.push_back(field);
+    }
+    const Field* names = atoms.find_field("resname");
+    std::vector<ResidueKind> kinds;
+    if (names != nullptr)
+        std::transform(names->info.kinds.begin(), names->info.kinds.end(), std::back_inserter(kinds),
+                       kind_named);
+    std::vector<Residue> runs;
+    for (std::uint32_t i = 0; i < atoms.points->size(); ++i) {
+        const auto changes = [&](const Field* field) { return field->size_at(i) != field->size_at(i - 1); };
+        if (i == 0 || std::any_of(labels.begin(), labels.end(), changes))
+            runs.push_back(
+                {i, i,
+                 kinds.empty() ? ResidueKind::other : kinds[static_cast<std::size_t>(names->size_at(i))]});
+        ++runs.back().end;
+    }
+    ResidueGatherer gatherer(atoms, labels, runs.size());
+    for (const Residue& run : runs) gatherer.add(run);
+    return std::move(gatherer.residues);
+}
+
+std::optional<std::uint32_t> AtomNames::find(const Residue& residue,
+                                             std::initializer_list<std::string_view> names) const {
+    if (names_ == nullptr || names_->info.kinds.empty()) return std::nullopt;
+    const auto is_same = [](char own, char wanted) {
+        return own == wanted || (own == '*' && wanted == '\'') || (own >= 'a' && own - 32 == wanted);
+    };
+    std::optional<std::uint32_t> found;
+    for (const std::string_view name : names) {
+        residue.for_each_atom([&](std::uint32_t atom) {
+            if (!found && std::ranges::equal(names_->kind_at(atom), name, is_same)) found = atom;
+        });
+        if (found) break;
+    }
+    return found;
+}
+
+}  // namespace oscar

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "stage/data/geometry.hpp"
+
+namespace oscar {
+
+enum class ResidueKind : std::uint8_t { other, protein, nucleic, water, ion };
+
+/// Atoms with the same `resid`, `insertion`, `resname`, `chain` and `segment`.
+struct Residue {
+    std::uint32_t begin;
+    std::uint32_t end;
+    ResidueKind kind;
+    /// Those that the file lists later, as programs that add hydrogens do.
+    std::vector<std::uint32_t> strays;
+
+    std::size_t size() const { return end - begin + strays.size(); }
+    void for_each_atom(const auto& visit) const {
+        for (std::uint32_t atom = begin; atom < end; ++atom) visit(atom);
+        for (const std::uint32_t atom : strays) visit(atom);
+    }
+};
+
+/// None if the atoms have no `resid`.
+std::vector<Residue> residues_of(const Geometry& atoms);
+
+/// Finds the atoms of residues by their names.
+class AtomNames {
+public:
+    explicit AtomNames(const Geometry& atoms) : names_(atoms.find_field("name")) {}
+
+    /// The first atom that has the first of `names` that any has. A `*` in a file's name counts as `'`.
+    std::optional<std::uint32_t> find(const Residue& residue,
+                                      std::initializer_list<std::string_view> names) const;
+
+private:
+    const Field* names_;
+};
+
+/// The fields that `residues_of` and AtomNames look at.
+inline const std::vector<std::string> residue_fields{"name",    "resid",     "resname", "chain",
+                                                     "segment", "insertion", "altloc"};
+
+}  // namespace oscar

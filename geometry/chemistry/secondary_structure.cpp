@@ -1,0 +1,202 @@
+#include "geometry/chemistry/secondary_structure.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "geometry/chemistry/backbone.hpp"
+#include "geometry/chemistry/neighbours.hpp"
+
+namespace oscar {
+namespace {
+
+enum Structure : std::uint8_t { coil, helix, sheet, nucleic, other };
+
+struct AminoAcid {
+    Link link;
+    std::size_t strand;
+    Vec3 alpha;
+    std::optional<Vec3> nitrogen, carbon, oxygen, hydrogen;
+    Structure structure = coil;
+};
+
+class Protein {
+public:
+    Protein(const Geometry& atoms, const std::vector<Strand>& strands) {
+        const AtomNames names(atoms);
+        const Field* residue_names = atoms.find_field("resname");
+        for (std::size_t s = 0; s < strands.size(); ++s) {
+            for (const Link& link : strands[s]) {
+                if (link.residue.kind != ResidueKind::protein) break;
+                const auto place = [&](std::initializer_list<std::string_view> wanted) {
+                    const auto found = names.find(link.residue, wanted);
+                    return found ? std::optional(atoms.position(*found)) : std::nullopt;
+                };
+                AminoAcid acid{link,
+                               s,
+                               atoms.position(link.guide),
+                               place({"N"}),
+                               place({"C"}),
+                               place({"O", "OT1", "OC1", "O1"})};
+                // The amide hydrogen points away from the oxygen before it. Proline has none.
+                const bool is_proline = residue_names != nullptr && !residue_names->info.kinds.empty() &&
+                                        residue_names->kind_at(link.guide) == "PRO";
+                if (!acids.empty() && acids.back().strand == s && acids.back().carbon &&
+                    acids.back().oxygen && acid.nitrogen && !is_proline)
+                    acid.hydrogen =
+                        *acid.nitrogen + glm::normalize(*acids.back().carbon - *acids.back().oxygen);
+                acids.push_back(acid);
+            }
+        }
+        find_neighbours();
+    }
+
+    void assign() {
+        const auto with_backbone = std::count_if(
+            acids.begin(), acids.end(), [](const AminoAcid& acid) { return acid.hydrogen.has_value(); });
+        if (2 * with_backbone < std::ssize(acids)) return assign_by_distances();
+        find_hydrogen_bonds();
+        mark_sheets();
+        mark_helices(4, true);
+        mark_helices(3, false);
+        mark_helices(5, false);
+    }
+
+    std::vector<AminoAcid> acids;
+
+private:
+    using Pair = std::pair<int, int>;
+
+    void find_neighbours() {
+        constexpr double reach = 9;
+        std::vector<Vec3> alphas(acids.size());
+        std::transform(acids.begin(), acids.end(), alphas.begin(),
+                       [](const AminoAcid& acid) { return acid.alpha; });
+        Geometry points;
+        points.set_points(alphas);
+        const Neighbours neighbours(points, all_places(points), reach);
+        for (int i = 0; i < std::ssize(acids); ++i) {
+            int found = 0;
+            neighbours.for_each_near(alphas[i], [&](std::uint32_t j, double) {
+                near_.emplace_back(i, j);
+                return ++found < 100;  // more than matter can hold
+            });
+        }
+    }
+
+    /// Whether `from` and `to` and all between them are in one strand.
+    bool is_unbroken(int from, int to) const {
+        return from >= 0 && to < std::ssize(acids) && acids[from].strand == acids[to].strand;
+    }
+    double distance(int a, int b) const { return glm::distance(acids[a].alpha, acids[b].alpha); }
+    /// From the first's C=O to the second's N-H.
+    bool is_bonded(int acceptor, int donor) const { return bonds_.contains({acceptor, donor}); }
+
+    void find_hydrogen_bonds() {
+        constexpr double coupling = 27.888;  // kcal/mol times angstroms
+        constexpr double weakest = -0.5;
+        for (const auto& [i, j] : near_) {
+            const AminoAcid& a = acids[i];
+            const AminoAcid& d = acids[j];
+            if (j == i || j == i + 1 || !a.carbon || !a.oxygen || !d.hydrogen) continue;
+            const double energy =
+                coupling *
+                (1 / glm::distance(*a.oxygen, *d.nitrogen) + 1 / glm::distance(*a.carbon, *d.hydrogen) -
+                 1 / glm::distance(*a.oxygen, *d.hydrogen) - 1 / glm::distance(*a.carbon, *d.nitrogen));
+            if (energy < weakest) bonds_.emplace(i, j);
+        }
+    }
+
+    /// Two turns in a row make a helix. The rarer kinds yield to what is there.
+    void mark_helices(int pitch, bool overrides) {
+        for (int i = 1; i + pitch < std::ssize(acids); ++i) {
+            if (!is_unbroken(i - 1, i + pitch) || !is_bonded(i - 1, i - 1 + pitch) ||
+                !is_bonded(i, i + pitch))
+                continue;
+            const auto first = acids.begin() + i;
+            if (overrides || std::none_of(first, first + pitch,
+                                          [](const AminoAcid& acid) { return acid.structure == sheet; }))
+                std::for_each(first, first + pitch, [](AminoAcid& acid) { acid.structure = helix; });
+        }
+    }
+
+    /// Two bridges of one sense make a ladder, even across a bulge; a lone one makes no sheet.
+    void mark_sheets() {
+        std::set<Pair> parallel;
+        std::set<Pair> opposed;
+        for (const auto& [i, j] : near_) {
+            if (j < i + 3 || !is_unbroken(i - 1, i + 1) || !is_unbroken(j - 1, j + 1)) continue;
+            if ((is_bonded(i - 1, j) && is_bonded(j, i + 1)) || (is_bonded(j - 1, i) && is_bonded(i, j + 1)))
+                parallel.emplace(i, j);
+            if ((is_bonded(i, j) && is_bonded(j, i)) || (is_bonded(i - 1, j + 1) && is_bonded(j - 1, i + 1)))
+                opposed.emplace(i, j);
+        }
+        for (const int sense : {1, -1}) {
+            const std::set<Pair>& bridges = sense > 0 ? parallel : opposed;
+            for (const auto& [i, j] : bridges) {
+                for (int gaps = 0; gaps < 25; ++gaps) {
+                    const int ahead = 1 + gaps / 5;
+                    const int across = 1 + gaps % 5;
+                    if (std::min(ahead, across) > 2 || !bridges.contains({i + ahead, j + sense * across}))
+                        continue;
+                    mark_sheet(i, i + ahead);
+                    mark_sheet(std::min(j, j + sense * across), std::max(j, j + sense * across));
+                }
+            }
+        }
+    }
+
+    void mark_sheet(int from, int to) {
+        for (int i = from; i <= to && is_unbroken(from, to); ++i) acids[i].structure = sheet;
+    }
+
+    /// A helix brings the third and fourth carbons on close; a strand is stretched, and has another beside
+    /// it.
+    void assign_by_distances() {
+        const auto count = static_cast<int>(acids.size());
+        std::vector<bool> has_partner(count);
+        for (const auto& [i, j] : near_)
+            has_partner[i] = has_partner[i] || (std::abs(i - j) > 2 && distance(i, j) < 5.6);
+        const auto is_stretched = [&](int i) {
+            return is_unbroken(i - 1, i + 1) && distance(i - 1, i + 1) > 6.1 && has_partner[i];
+        };
+        const auto is_wound = [&](int i) {
+            return is_unbroken(i, i + 4) && distance(i, i + 3) < 5.9 && distance(i, i + 4) < 6.9;
+        };
+        for (int i = 0; i < count; ++i) {
+            if (is_stretched(i) && is_stretched(i + 1) && is_stretched(i + 2)) mark_sheet(i, i + 2);
+        }
+        for (int i = 0; i < count; ++i) {
+            for (int k = 1; k <= 4 && is_wound(i) && is_wound(i + 1); ++k) acids[i + k].structure = helix;
+        }
+    }
+
+    std::vector<Pair> near_;
+    std::set<Pair> bonds_;
+};
+
+}  // namespace
+
+Geometry with_secondary_structure(Geometry atoms) {
+    std::vector<float> kinds(atoms.points->size(), other);
+    const auto mark = [&](const Residue& residue, Structure structure) {
+        residue.for_each_atom([&](std::uint32_t atom) { kinds[atom] = structure; });
+    };
+    const std::vector<Strand> strands = strands_of(atoms);
+    for (const Strand& strand : strands) {
+        for (const Link& link : strand) mark(link.residue, nucleic);
+    }
+    Protein protein(atoms, strands);
+    protein.assign();
+    for (const AminoAcid& acid : protein.acids) mark(acid.link.residue, acid.structure);
+    for (const Structure structure : {helix, sheet}) {
+        std::vector<float> shares(kinds.size());
+        std::transform(kinds.begin(), kinds.end(), shares.begin(),
+                       [&](float kind) { return kind == static_cast<float>(structure) ? 1 : 0; });
+        atoms.set_field(Field::of(structure_kinds[structure] + " share", std::move(shares)));
+    }
+    atoms.set_field(
+        {{.name = "structure", .components = {Range()}, .kinds = structure_kinds}, share(std::move(kinds))});
+    return atoms;
+}
+
+}  // namespace oscar

@@ -1,0 +1,216 @@
+#include "geometry/fields/tensors.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/math.hpp"
+#include "base/text.hpp"
+#include "stage/data/wide_values.hpp"
+
+namespace oscar {
+namespace {
+
+/// Of four components xx yy zz xy, of six xx yy zz xy yz xz, and of nine the rows.
+double entry_of(const double* item, std::size_t width, std::size_t row, std::size_t column) {
+    if (width == 9) return item[3 * row + column];
+    const std::size_t place = row == column ? row : (row + column == 1 ? 3 : (row + column == 3 ? 4 : 5));
+    return place < width ? item[place] : 0;
+}
+
+/// The symmetric part of a tensor, as its mean and the rest.
+struct Stress {
+    Stress(const double* item, std::size_t width) {
+        for (int i = 0; i < 3; ++i) {
+            for (int j = 0; j < 3; ++j)
+                deviator[i][j] = (entry_of(item, width, i, j) + entry_of(item, width, j, i)) / 2;
+        }
+        mean = (deviator[0][0] + deviator[1][1] + deviator[2][2]) / 3;
+        deviator -= Mat3(mean);
+        mises = std::sqrt(1.5 * (glm::dot(deviator[0], deviator[0]) + glm::dot(deviator[1], deviator[1]) +
+                                 glm::dot(deviator[2], deviator[2])));
+    }
+
+    /// The greatest has the rank 0. It is found from the Lode angle.
+    double principal(int rank) const {
+        if (!(mises > 0)) return mean + mises;
+        const double lode = std::acos(std::clamp(13.5 * glm::determinant(deviator / mises), -1.0, 1.0)) / 3;
+        return mean + 2.0 / 3 * mises * std::cos(lode - 2 * std::numbers::pi / 3 * rank);
+    }
+
+    Mat3 deviator{0};
+    double mean;
+    double mises;
+};
+
+const std::map<std::string, double (*)(const Stress&)>& invariants() {
+    static const std::map<std::string, double (*)(const Stress&)> all{
+        {"mises", [](const Stress& s) { return s.mises; }},
+        {"max_principal", [](const Stress& s) { return s.principal(0); }},
+        {"mid_principal", [](const Stress& s) { return s.principal(1); }},
+        {"min_principal", [](const Stress& s) { return s.principal(2); }},
+        {"tresca", [](const Stress& s) { return s.principal(0) - s.principal(2); }},
+        {"trace", [](const Stress& s) { return 3 * s.mean; }}};
+    return all;
+}
+
+}  // namespace
+
+Measure measure_named(const std::string& name, std::size_t width) {
+    std::string word = lower_case(name);
+    if (word == "von_mises" || word == "vonmises") word = word.substr(word.size() - 5);
+    if (word == "magnitude" || word == "mag") {
+        return [width](const double* item) {
+            double sum = 0;
+            for (std::size_t c = 0; c < width; ++c) sum += item[c] * item[c];
+            return std::sqrt(sum);
+        };
+    }
+    const auto axis_at = [&](std::size_t from_end) {
+        return word.size() >= from_end ? std::string_view("xyz").find(word[word.size() - from_end])
+                                       : std::string_view::npos;
+    };
+    const bool is_vector = width == 2 || width == 3;
+    const bool is_tensor = width == 4 || width == 6 || width == 9;
+    if (is_vector && word.size() == 1 && axis_at(1) < width)
+        return [axis = axis_at(1)](const double* item) { return item[axis]; };
+    // Solvers put a letter in front, as in SXX.
+    if (is_tensor && word.size() <= 4 && axis_at(2) < 3 && axis_at(1) < 3)
+        return [width, row = axis_at(2), column = axis_at(1)](const double* item) {
+            return entry_of(item, width, row, column);
+        };
+    if (const auto found = invariants().find(word); is_tensor && found != invariants().end())
+        return [width, of = found->second](const double* item) { return of(Stress(item, width)); };
+
+    std::vector<std::string> parts{"magnitude"};
+    if (is_vector) parts.insert(parts.end(), {"x", "y", "z"});
+    if (width == 2) parts.pop_back();
+    if (is_tensor)
+        parts.insert(parts.end(), {"xx", "yy", "zz", "xy", "yz", "xz", "mises", "max_principal",
+                                   "mid_principal", "min_principal", "tresca", "trace"});
+    throw Error(fmt::format("a field of {} has no part `{}`", counted(width, "component"), name))
+        .hint("its parts are " + joined(parts) + ", and [0] and so on");
+}
+
+namespace {
+
+/// Among the six, by a name's last two letters. 6 if they are no such pair.
+std::size_t place_in_tensor(const std::string& name) {
+    constexpr std::array<std::size_t, 9> places{0, 3, 5, 3, 1, 4, 5, 4, 2};
+    const std::string end = lower_case(name.substr(std::max<std::size_t>(name.size(), 2) - 2));
+    const auto axis = [](char letter) { return std::string_view("xyz123").find(letter); };
+    return end.size() == 2 && axis(end[0]) < 6 && axis(end[1]) < 6
+               ? places.at(axis(end[0]) % 3 * 3 + axis(end[1]) % 3)
+               : 6;
+}
+
+}  // namespace
+
+Field in_usual_order(Field field, const std::vector<std::string>& names) {
+    constexpr std::array<std::size_t, 6> usual{0, 1, 2, 3, 4, 5};
+    std::vector<std::size_t> places(names.size());
+    std::ranges::transform(names, places.begin(), place_in_tensor);
+    if (field.width() != 6 || !std::ranges::is_permutation(places, usual) || std::ranges::is_sorted(places))
+        return field;
+    std::vector<std::size_t> order(6);
+    for (std::size_t i = 0; i < 6; ++i) order[places[i]] = i;
+    return rearranged(field, order);
+}
+
+namespace {
+
+/// Names that differ only in their last letters.
+struct NameFamily {
+    std::map<std::string, int> members;  ///< By those letters, in lower case.
+
+    bool has(const std::string& letters) const { return members.contains(letters); }
+    int source(const std::string& letters, int otherwise) const {
+        return has(letters) ? members.at(letters) : otherwise;
+    }
+};
+
+/// By their stems, without any `_`.
+std::map<std::string, NameFamily> families_among(const std::vector<std::string>& names, std::size_t letters) {
+    std::map<std::string, NameFamily> families;
+    for (int i = 0; i < std::ssize(names); ++i) {
+        if (names[i].size() <= letters) continue;
+        std::string stem = names[i].substr(0, names[i].size() - letters);
+        const std::string end = lower_case(names[i].substr(stem.size()));
+        if (stem.size() > 1 && stem.ends_with('_')) stem.pop_back();
+        if (end.find_first_not_of("xyzrt123") == std::string::npos)
+            families[stem].members.try_emplace(end, i);
+    }
+    for (const std::string& name : names) families.erase(name);
+    return families;
+}
+
+/// `axes` are the letters that stand for x, y and z.
+std::optional<Composite> tensor_of(const NameFamily& family, std::string_view axes, bool is_plane) {
+    const auto pair = [&](int row, int column) { return std::string{axes[row], axes[column]}; };
+    const auto has_both = [&](int a, int b) { return family.has(pair(a, b)) && family.has(pair(b, a)); };
+    if (!family.has(pair(0, 0)) || !family.has(pair(1, 1)) ||
+        (!family.has(pair(0, 1)) && !family.has(pair(1, 0))))
+        return std::nullopt;
+    const bool is_full = has_both(0, 1) || has_both(1, 2) || has_both(0, 2);
+    Composite tensor;
+    for (const int place : is_full ? std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8} : std::vector{0, 4, 8, 1, 5, 2}) {
+        const int row = place / 3;
+        const int column = place % 3;
+        const int otherwise = is_plane && (row == 2) != (column == 2) ? Composite::zero : Composite::unknown;
+        tensor.sources.push_back(family.source(
+            pair(row, column), is_full ? otherwise : family.source(pair(column, row), otherwise)));
+        if (tensor.sources.back() == Composite::unknown) tensor.lacking.push_back(pair(row, column));
+    }
+    return tensor;
+}
+
+std::optional<Composite> vector_of(const NameFamily& family, std::string_view axes, bool is_plane) {
+    Composite vector;
+    for (const char axis : axes) vector.sources.push_back(family.source({axis}, Composite::zero));
+    if (vector.sources[0] < 0 || vector.sources[1] < 0) return std::nullopt;
+    if (vector.sources[2] < 0 && !is_plane) vector.sources.pop_back();
+    return vector;
+}
+
+}  // namespace
+
+std::vector<Composite> composites_of(const std::vector<std::string>& names, bool is_plane) {
+    std::multimap<int, Composite> found;
+    std::vector<bool> is_gathered(names.size());
+    std::vector<bool> is_hidden(names.size());
+    std::set<std::string> stems;
+    for (const std::size_t letters : {2, 1}) {
+        for (const auto& [stem, family] : families_among(names, letters)) {
+            // An axisymmetric mesh has r along x, and z along y.
+            for (const std::string_view axes : {"xyz", "rzt", "123"}) {
+                // `stress_xx` and `stress_xy` are no vector `stress_x`.
+                const bool is_a_row = stem.size() > 2 && stem[stem.size() - 2] == '_' &&
+                                      lower_case(stem).find_last_of(axes) == stem.size() - 1;
+                if ((axes == "rzt" && !is_plane) || (letters == 1 && (axes == "123" || is_a_row))) continue;
+                auto whole = (letters == 2 ? tensor_of : vector_of)(family, axes, is_plane);
+                if (!whole || is_gathered[whole->sources[0]] || !stems.insert(stem).second) continue;
+                whole->name = stem;
+                for (const int source : whole->sources) {
+                    if (source < 0) continue;
+                    is_gathered[source] = true;
+                    // A quantity can still name it as a part of the whole.
+                    is_hidden[source] = axes == "xyz" && whole->lacking.empty() && whole->sources.size() > 2;
+                }
+                found.emplace(whole->sources[0], *whole);
+            }
+        }
+    }
+    for (int i = 0; i < std::ssize(names); ++i) {
+        if (!is_hidden[i]) found.emplace(i, Composite{names[i], {i}});
+    }
+    std::vector<Composite> composites;
+    composites.reserve(found.size());
+    for (auto& [place, composite] : found) composites.push_back(std::move(composite));
+    return composites;
+}
+
+}  // namespace oscar

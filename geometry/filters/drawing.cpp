@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <numeric>
+
+#include "geometry/filters/operations.hpp"
+#include "geometry/filters/skin.hpp"
+#include "geometry/modelling/polygons.hpp"
+
+namespace oscar {
+namespace {
+
+const Field* shown_field_of(const Geometry& geometry) {
+    const bool has_one = !geometry.fields.empty() && (geometry.fields[0].info.name == shown_values ||
+                                                      geometry.fields[0].info.name == shown_kinds);
+    return has_one ? geometry.fields.data() : nullptr;
+}
+
+Vec3f area_of(const std::vector<Vec3f>& points, const Triangle& corners) {
+    return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
+}
+
+/// For each triangle, whether it faces away from the fan that it is in, as where a face is not convex.
+std::vector<bool> overhangs_of(const Skin& skin, const std::vector<Vec3f>& points) {
+    const std::vector<Triangle>& triangles = *skin.triangles;
+    std::vector<bool> overhangs(triangles.size());
+    for (const auto& [first, count] : skin.fans) {
+        if (count == 2 &&
+            glm::dot(area_of(points, triangles[first]), area_of(points, triangles[first + 1])) > 0)
+            continue;
+        Vec3 whole(0);
+        for (std::size_t t = first; t < first + count; ++t) whole += area_of(points, triangles[t]);
+        for (std::size_t t = first; t < first + count; ++t)
+            overhangs[t] =
+                glm::dot(Vec3(area_of(points, triangles[t])), whole) < -1e-4 * glm::dot(whole, whole);
+    }
+    return overhangs;
+}
+
+/// A fan would reach outside a polygon that is not convex.
+Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& points) {
+    const std::vector<bool> overhangs = overhangs_of(skin, points);
+    if (std::find(overhangs.begin(), overhangs.end(), true) == overhangs.end()) return skin.triangles;
+    std::vector<Triangle> mended = *skin.triangles;
+    for (const auto& [first, count] : skin.fans) {
+        if (std::count(overhangs.begin() + first, overhangs.begin() + first + count, true) == 0) continue;
+        const auto fan = std::span(*skin.triangles).subspan(first, count);
+        std::vector<std::uint32_t> loop{fan[0][0], fan[0][1]};
+        for (const Triangle& corners : fan) loop.push_back(corners[2]);
+        std::vector<std::vector<Vec3>> outline(1);
+        for (const std::uint32_t point : loop) outline[0].emplace_back(points[point]);
+        const std::vector<Triangle> cut = fill_polygon(outline);
+        for (std::size_t t = 0; t < count; ++t)
+            mended[first + t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
+    }
+    return share(std::move(mended));
+}
+
+Geometry bare_skin(const Geometry& geometry, const Skin& skin) {
+    Geometry drawn{.origin = geometry.origin, .points = geometry.points, .triangles = skin.triangles};
+    std::vector<std::uint32_t> all(skin.points.empty() && geometry.mesh->is_lattice ? geometry.point_count()
+                                                                                    : 0);
+    std::iota(all.begin(), all.end(), 0);
+    if (!skin.points.empty() || !all.empty())
+        drawn.points = geometry.points_at(all.empty() ? skin.points : all);
+    return drawn;
+}
+
+/// Each half of a stick has one colour, so a long one is cut into pieces that show the values between.
+Geometry with_short_sticks(Geometry drawn) {
+    const auto longest = static_cast<float>(std::max(drawn.bounds().radius() / 50, 1e-30));
+    std::vector<Vec3f> points = *drawn.points;
+    std::vector<float> values = *drawn.fields[0].values;
+    std::vector<Bond> bonds;
+    for (const auto& [from, to] : *drawn.bonds) {
+        const int pieces = static_cast<int>(glm::distance(points[from], points[to]) / longest) + 1;
+        for (int i = 1; i < pieces; ++i) {
+            const auto next = static_cast<std::uint32_t>(points.size());
+            const float along = static_cast<float>(i) / static_cast<float>(pieces);
+            points.push_back(glm::mix(points[from], points[to], along));
+            values.push_back(glm::mix(values[from], values[to], along));
+            bonds.push_back({i > 1 ? next - 1 : from, next});
+        }
+        bonds.push_back({pieces > 1 ? bonds.back()[1] : from, to});
+    }
+    drawn.points = share(std::move(points));
+    drawn.bonds = share(std::move(bonds));
+    drawn.fields[0].values = share(std::move(values));
+    return drawn;
+}
+
+/// Gathers sticks, and the points at their ends.
+class Sticks {
+public:
+    explicit Sticks(const Geometry& source)
+        : source_(source), places_(source.point_count(), none), shown_(shown_field_of(source)) {}
+
+    /// With values on cells, each cell has points of its own.
+    std::uint32_t point(std::uint32_t own, std::uint32_t cell) {
+        const bool on_cells = shown_ != nullptr && shown_->info.on_cells;
+        if (places_[own] != none && (!on_cells || items_[places_[own]] == cell)) return places_[own];
+        places_[own] = static_cast<std::uint32_t>(points_.size());
+        points_.push_back(own);
+        items_.push_back(on_cells ? cell : own);
+        return places_[own];
+    }
+    void add(std::uint32_t from, std::uint32_t to, std::uint32_t cell) {
+        bonds_.push_back({point(from, cell), point(to, cell)});
+    }
+
+    Geometry finish(float radius) {
+        Geometry drawn{.origin = source_.origin,
+                       .points = source_.points_at(points_),
+                       .radius = radius,
+                       .bonds = share(std::move(bonds_)),
+                       .stick_radius = radius};
+        if (shown_ != nullptr) drawn.fields = {shown_->picked(items_, false)};
+        return shown_ != nullptr && !shown_->info.on_cells && shown_->info.kinds.empty()
+                   ? with_short_sticks(std::move(drawn))
+                   : drawn;
+    }
+
+private:
+    static constexpr std::uint32_t none = ~0U;
+
+    const Geometry& source_;
+    std::vector<std::uint32_t> places_;
+    const Field* shown_;
+    std::vector<std::uint32_t> points_;
+    std::vector<std::uint32_t> items_;
+    std::vector<Bond> bonds_;
+};
+
+}  // namespace
+
+Geometry draw_skin(const Geometry& geometry) {
+    const auto skin = skin_of(geometry);
+    Geometry drawn = bare_skin(geometry, *skin);
+    drawn.triangles = without_overhangs(*skin, *drawn.points);
+    if (const Field* shown = shown_field_of(geometry))
+        drawn.fields = {shown->info.on_cells
+                            ? shown->gathered(skin->cells)
+                            : (skin->points.empty() ? *shown : shown->gathered(skin->points))};
+    return drawn;
+}
+
+Geometry draw_wires(const Geometry& geometry, float radius) {
+    const Mesh& mesh = *geometry.mesh;
+    Sticks sticks(geometry);
+    std::array<Mesh::Index, 8> room{};
+    for (std::uint32_t cell = 0; cell < mesh.cell_count() && (mesh.dimensions & 3U) != 0; ++cell) {
+        const std::uint8_t type = mesh.type_of(cell);
+        if (dimension_of(type) != 0 && dimension_of(type) != 1) continue;
+        const auto points = mesh.corners_of(cell, room);
+        std::vector<Mesh::Index> path(points.begin(), points.end());
+        // A curved line lists its ends first.
+        if (type > lines_cell) std::rotate(path.begin() + 1, path.begin() + 2, path.end());
+        for (const Mesh::Index point : path) sticks.point(point, cell);
+        for (std::size_t i = 1; i < path.size() && dimension_of(type) == 1; ++i)
+            sticks.add(path[i - 1], path[i], cell);
+    }
+    return sticks.finish(radius);
+}
+
+Geometry draw_edges(const Geometry& geometry, float radius, std::optional<double> least_angle) {
+    constexpr double flat = 0.95;
+    const auto skin = skin_of(geometry);
+    const Geometry surface = bare_skin(geometry, *skin);
+    const Field* uncut = geometry.find_field(uncut_cell_field, true);
+    const std::vector<bool> overhangs = overhangs_of(*skin, *surface.points);
+    Sticks sticks(geometry);
+    for (const Skin::Edge& edge : skin->edges()) {
+        const auto [a, b] = edge.triangles;
+        const Vec3 first = area_of(*surface.points, (*skin->triangles)[a]);
+        const Vec3 second = area_of(*surface.points, (*skin->triangles)[b]);
+        const double cosine = glm::dot(first, second) *
+                              (edge.is_reversed != (overhangs[a] != overhangs[b]) ? -1 : 1) /
+                              (glm::length(first) * glm::length(second));
+        const bool is_of_one_cell =
+            uncut != nullptr && uncut->size_at(skin->cells[a]) == uncut->size_at(skin->cells[b]);
+        const bool is_shown = a == b || (least_angle ? cosine < std::cos(glm::radians(*least_angle))
+                                                     : !is_of_one_cell || cosine < flat);
+        const auto own = [&](std::uint32_t point) {
+            return skin->points.empty() ? point : skin->points[point];
+        };
+        if (is_shown) sticks.add(own(edge.ends[0]), own(edge.ends[1]), skin->cells[a]);
+    }
+    return sticks.finish(radius);
+}
+
+}  // namespace oscar

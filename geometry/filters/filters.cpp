@@ -1,0 +1,233 @@
+#include <vtkCellData.h>
+#include <vtkContourFilter.h>
+#include <vtkCutter.h>
+#include <vtkFlyingEdges3D.h>
+#include <vtkGradientFilter.h>
+#include <vtkImageData.h>
+#include <vtkPlane.h>
+#include <vtkPointData.h>
+#include <vtkReflectionFilter.h>
+#include <vtkTableBasedClipDataSet.h>
+#include <vtkUnstructuredGrid.h>
+
+#include <numeric>
+
+#include "base/late_library.hpp"
+#include "geometry/fields/reflection.hpp"
+#include "geometry/filters/bridge.hpp"
+#include "geometry/filters/operations.hpp"
+#include "geometry/filters/skin.hpp"
+#include "geometry/meshes/join_meshes.hpp"
+#include "geometry/meshes/normals.hpp"
+#include "stage/data/wide_values.hpp"
+
+namespace oscar {
+namespace {
+
+vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
+    filter->SetInputDataObject(input);
+    filter->Update();
+    return vtkDataSet::SafeDownCast(filter->GetOutputDataObject(0));
+}
+
+/// Zero inside a solid.
+std::vector<Vec3f> normals_of(const Geometry& geometry) {
+    constexpr double no_creases = 360;
+    const Shared<Vec3f> outer = with_normals(draw_skin(geometry), no_creases).normals;
+    const auto skin = skin_of(geometry);
+    std::vector<Vec3f> normals(geometry.point_count(), Vec3f(0));
+    for (std::size_t i = 0; i < (skin->points.empty() ? normals.size() : skin->points.size()); ++i)
+        normals[skin->points.empty() ? i : skin->points[i]] = (*outer)[i];
+    return normals;
+}
+
+Geometry warp(const Operation& operation, Geometry geometry) {
+    const Field shifts = on_points(geometry, take_quantity(geometry));
+    const std::size_t width = shifts.width();
+    // Solvers in a plane write NaN for the third component, and the other two still count.
+    const auto scaled = [&, values = FieldValues(shifts)](std::size_t point, std::size_t c) {
+        const double shift = c < width ? operation.numbers[0] * values[point * width + c] : 0;
+        return std::isnan(shift) ? 0 : shift;
+    };
+    const std::vector<Vec3f> normals = width == 1 ? normals_of(geometry) : std::vector<Vec3f>();
+    std::vector<Vec3f> points(geometry.point_count());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const Vec3 shift =
+            width == 1 ? Vec3(normals[i]) * scaled(i, 0) : Vec3(scaled(i, 0), scaled(i, 1), scaled(i, 2));
+        const double size = std::abs(shift.x) + std::abs(shift.y) + std::abs(shift.z);
+        if (size > largest_size)
+            throw Error("the warp moves a point of this step by more than 1e13")
+                .hint("the simulation may have blown up");
+        points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : Vec3f(shift));
+    }
+    geometry.points = share(std::move(points));
+    if (geometry.mesh->is_lattice) set_mesh(geometry, {.grid = geometry.mesh->grid});
+    return geometry;
+}
+
+/// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
+vtkSmartPointer<vtkPlane> plane_of(const Operation& operation, const Geometry& geometry, double nudge) {
+    const Vec3 normal = glm::normalize(vector_at(operation.numbers, 3));
+    const Vec3 origin = vector_at(operation.numbers, 0) - geometry.origin +
+                        normal * (nudge * 1e-5 * geometry.bounds().radius());
+    auto plane = vtkSmartPointer<vtkPlane>::New();
+    plane->SetOrigin(&origin.x);
+    plane->SetNormal(&normal.x);
+    return plane;
+}
+
+/// A warp by a number goes the way that the faces look.
+Geometry facing(Geometry flat, const Vec3f& normal) {
+    if (!flat.mesh) return flat;
+    Mesh mesh{.types = flat.mesh->types, .offsets = flat.mesh->offsets, .corners = flat.mesh->corners};
+    for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
+        const auto loop =
+            std::span(mesh.corners).subspan(mesh.offsets[cell], mesh.offsets[cell + 1] - mesh.offsets[cell]);
+        Vec3f area(0);
+        for (std::size_t i = 2; i < loop.size(); ++i)
+            area += glm::cross(flat.point_at(loop[i - 1]) - flat.point_at(loop[0]),
+                               flat.point_at(loop[i]) - flat.point_at(loop[0]));
+        if (glm::dot(area, normal) < 0) std::reverse(loop.begin(), loop.end());
+    }
+    set_mesh(flat, std::move(mesh));
+    return flat;
+}
+
+/// VTK's cutting has tolerances that suit a mesh of about unit size. A power of two changes no digit.
+Geometry at_unit_size(Operation operation, Geometry geometry, Geometry (*cut)(const Operation&, Geometry)) {
+    const double radius = geometry.bounds().radius();
+    if (!(radius > 0 && radius < 0.1)) return cut(operation, std::move(geometry));
+    const auto scale = [](Geometry& scaled, double factor) {
+        std::vector<Vec3f> points = *scaled.points;
+        for (Vec3f& point : points) point *= static_cast<float>(factor);
+        scaled.points = share(std::move(points));
+        scaled.origin *= factor;
+    };
+    const double factor = std::exp2(-std::round(std::log2(radius)));
+    scale(geometry, factor);
+    for (std::size_t axis = 0; axis < 3 && operation.name != "isosurface"; ++axis)
+        operation.numbers.at(axis) *= factor;
+    Geometry result = cut(operation, std::move(geometry));
+    scale(result, 1 / factor);
+    return result;
+}
+
+Geometry slice(const Operation& operation, Geometry geometry) {
+    geometry = highest_cells(geometry);
+    const bool is_beyond_middle = glm::dot(vector_at(operation.numbers, 0) - geometry.bounds().centre(),
+                                           vector_at(operation.numbers, 3)) > 0;
+    const vtkNew<vtkCutter> cutter;
+    cutter->SetCutFunction(plane_of(operation, geometry, is_beyond_middle ? -1 : 1));
+    cutter->GenerateTrianglesOff();
+    return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry),
+                  vector_at(operation.numbers, 3));
+}
+
+Geometry cutaway(const Operation& operation, Geometry geometry) {
+    if (geometry.find_field(uncut_cell_field) == nullptr) {
+        constexpr std::size_t exact_floats = 1 << 24;
+        std::vector<float> cells(geometry.mesh->cell_count());
+        for (std::size_t cell = 0; cell < cells.size(); ++cell)
+            cells[cell] = static_cast<float>(cell % exact_floats);
+        geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
+    }
+    const vtkNew<vtkTableBasedClipDataSet> clipper;
+    clipper->SetClipFunction(plane_of(operation, geometry, -1));
+    clipper->InsideOutOn();
+    return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
+}
+
+Geometry isosurface(const Operation& operation, Geometry geometry) {
+    geometry = highest_cells(geometry);
+    Field& level = geometry.fields.at(0);
+    if (level.width() > 1) level = sizes_of(level);
+    const bool is_volume = geometry.mesh->is_lattice && geometry.mesh->dimensions == 8;
+    // Flying Edges passes on nothing that is on cells.
+    for (Field& field : geometry.fields) {
+        if (&field == &level || (is_volume && field.info.kinds.empty())) field = on_points(geometry, field);
+    }
+    const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
+    input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
+    const auto run = [&](auto& filter) {
+        for (int i = 0; i < std::ssize(operation.numbers); ++i) filter->SetValue(i, operation.numbers[i]);
+        filter->ComputeNormalsOff();
+        Geometry surface = from_filter(output_of(filter, input), geometry);
+        std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
+        return surface;
+    };
+    if (!is_volume || vtkImageData::SafeDownCast(input) == nullptr) {
+        const vtkNew<vtkContourFilter> contour;
+        return run(contour);
+    }
+    const vtkNew<vtkFlyingEdges3D> contour;
+    contour->InterpolateAttributesOn();
+    return run(contour);
+}
+
+Geometry mirror(const Operation& operation, const Geometry& given) {
+    // VTK 9.1 reflects a grid's cells inside out.
+    const Geometry geometry = given.mesh->is_grid() ? join_meshes(std::span(&given, 1)) : given;
+    const int axis = operation.words.at(0)[0] - 'x';
+    const auto plane = static_cast<float>(operation.numbers.at(0) - geometry.origin[axis]);
+    const vtkNew<vtkReflectionFilter> reflector;
+    reflector->SetPlane(vtkReflectionFilter::USE_X + axis);
+    reflector->SetCenter(plane);
+    reflector->CopyInputOff();
+    // The halves are pieces of one name, so that they join where they touch.
+    std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
+    halves[1].fields =
+        reflected(halves[1].fields, axis, {operation.words.begin() + 1, operation.words.end()});
+    for (Geometry& half : halves) {
+        half.ids = nullptr;
+        half.part = geometry.part;
+    }
+    return join_meshes(halves);
+}
+
+Geometry gradient(Geometry geometry) {
+    geometry = highest_cells(geometry);
+    Field field = on_points(geometry, take_quantity(geometry));
+    if (field.width() == 2) field = rearranged(field, {0, 1, 0}, {1, 1, 0});
+    const Geometry alone{.points = geometry.points, .mesh = geometry.mesh, .fields = {field}};
+    const vtkSmartPointer<vtkDataSet> input = to_vtk(alone);
+    const vtkNew<vtkGradientFilter> filter;
+    filter->SetInputScalars(vtkDataObject::FIELD_ASSOCIATION_POINTS, input->GetPointData()->GetArrayName(0));
+    filter->SetResultArrayName("gradient");
+    filter->SetVorticityArrayName("vorticity");
+    filter->SetQCriterionArrayName("Q");
+    filter->SetDivergenceArrayName("divergence");
+    filter->SetComputeVorticity(field.width() == 3 ? 1 : 0);
+    filter->SetComputeQCriterion(field.width() == 3 ? 1 : 0);
+    filter->SetComputeDivergence(field.width() == 3 ? 1 : 0);
+    vtkPointData* found = output_of(filter, input)->GetPointData();
+    for (const char* name : {"gradient", "vorticity", "Q", "divergence"}) {
+        if (vtkDataArray* array = found->GetArray(name)) geometry.set_field(field_of(array, name, false));
+    }
+    return geometry;
+}
+
+}  // namespace
+
+Geometry apply_with_vtk(const Operation& operation, Geometry geometry, const Precedents& precedents) {
+    const VtkComplaints unheeded;  // filters grumble about each flat cell
+    const std::string& name = operation.name;
+    const auto radius = [&] { return static_cast<float>(operation.numbers.at(0)); };
+    if (name == "skin") return draw_skin(geometry);
+    if (name == "wires") return draw_wires(geometry, radius());
+    if (name == "edges")
+        return draw_edges(
+            geometry, radius(),
+            operation.words.at(0) == "all" ? std::nullopt : std::optional(operation.numbers.at(1)));
+    if (name == "voxels") return as_voxels(std::move(geometry), std::stoi(operation.words.at(0)));
+    if (name == "warp") return warp(operation, std::move(geometry));
+    if (name == "slice") return at_unit_size(operation, std::move(geometry), slice);
+    if (name == "cutaway") return at_unit_size(operation, std::move(geometry), cutaway);
+    if (name == "isosurface") return at_unit_size(operation, std::move(geometry), isosurface);
+    if (name == "mirror") return mirror(operation, geometry);
+    if (name == "gradient") return gradient(std::move(geometry));
+    if (name == "streamlines") return trace_streamlines(operation, std::move(geometry));
+    return carry_tracers(operation, std::move(geometry), precedents.history());
+}
+OSCAR_LATE_EXPORT(apply_with_vtk);
+
+}  // namespace oscar

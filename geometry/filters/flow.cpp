@@ -1,0 +1,298 @@
+#include <algorithm>
+#include <list>
+
+#include "base/archive.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "geometry/filters/operations.hpp"
+#include "geometry/filters/probe.hpp"
+#include "stage/data/mesh.hpp"
+#include "stage/data/wide_values.hpp"
+
+namespace oscar {
+namespace {
+
+using Index = Mesh::Index;
+/// Nothing outside the mesh. It may move the place onto a surface.
+using Flow = std::function<std::optional<Vec3>(Vec3& place, double time)>;
+
+Geometry with_velocity_on_points(Geometry geometry) {
+    if (!geometry.fields.empty()) geometry.fields[0] = on_points(geometry, geometry.fields[0]);
+    return geometry;
+}
+
+std::optional<Vec3> velocity_at(Probe& probe, Vec3& place) {
+    const Vec3 velocity = probe.find(place) ? probe.velocity() : Vec3(NAN);
+    return std::isfinite(glm::length(velocity)) ? std::optional(velocity) : std::nullopt;
+}
+
+/// One step of Runge and Kutta's fourth order. Nothing if it leaves the mesh.
+std::optional<Vec3> advanced(const Flow& flow, const Vec3& place, const Vec3& first, double time,
+                             double step) {
+    Vec3 sum = first;
+    Vec3 last = first;
+    for (const double share : {0.5, 0.5, 1.0}) {
+        Vec3 trial = place + last * (share * step);
+        const std::optional<Vec3> velocity = flow(trial, time + share * step);
+        if (!velocity) return std::nullopt;
+        last = *velocity;
+        sum += last * (share < 1 ? 2.0 : 1.0);
+    }
+    return place + sum * (step / 6);
+}
+
+/// Spread evenly through the mesh, by Halton's sequence; on a surface, at some of its cells.
+std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
+    const Geometry& geometry = probe.geometry;
+    const Bounds bounds = geometry.bounds();
+    const auto halton = [](std::size_t index, std::size_t base) {
+        double value = 0;
+        for (double digit = 1; index > 0; index /= base)
+            value += (digit /= static_cast<double>(base)) * static_cast<double>(index % base);
+        return value;
+    };
+    std::vector<Vec3> seeds;
+    for (std::size_t i = 1; geometry.mesh && seeds.size() < count && i < 1000 * count; ++i) {
+        Vec3 place = bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
+        if (probe.find(place)) seeds.push_back(place);
+    }
+    return seeds;
+}
+
+std::vector<Vec3> listed_seeds(const Operation& operation, std::size_t first) {
+    std::vector<Vec3> seeds;
+    for (std::size_t i = first; i < operation.numbers.size(); i += 3)
+        seeds.push_back(vector_at(operation.numbers, i));
+    return seeds;
+}
+
+/// Places inside the mesh, with the values of its fields there.
+class Samples {
+public:
+    explicit Samples(Probe& probe) : probe_(probe), values_(probe.geometry.fields.size()) {}
+
+    /// False if it is outside.
+    bool add(Vec3 place) {
+        if (!probe_.find(place)) return false;
+        positions_.push_back(place);
+        for (std::size_t f = 1; f < values_.size(); ++f)
+            probe_.add_value(probe_.geometry.fields[f], values_[f]);
+        return true;
+    }
+    std::size_t count() const { return positions_.size(); }
+
+    Geometry finish(Mesh mesh) {
+        Geometry made;
+        made.set_points(positions_);
+        for (std::size_t f = 1; f < values_.size(); ++f) {
+            const Field& own = probe_.geometry.fields[f];
+            if (made.find_field(own.info.name) != nullptr) continue;
+            made.fields.push_back(
+                wide_values(own) != nullptr
+                    ? field_from(own.info.name, std::move(values_[f]), own.width())
+                    : field_from_rounded(own.info.name, std::move(values_[f]), own.width(), false));
+            made.fields.back().info.kinds = own.info.kinds;
+        }
+        set_mesh(made, std::move(mesh));
+        return made;
+    }
+
+private:
+    Probe& probe_;
+    std::vector<Vec3> positions_;
+    std::vector<std::vector<double>> values_;
+};
+
+/// It ends at a wall, where the flow stands still, or where it has come round to its start.
+std::vector<Vec3> streamline_from(Probe& probe, const Vec3& seed, double sign, double length) {
+    constexpr std::size_t most_steps = 5000;
+    const Flow direction = [&](Vec3& place, double) -> std::optional<Vec3> {
+        const std::optional<Vec3> velocity = velocity_at(probe, place);
+        return velocity && glm::length(*velocity) > 0 ? std::optional(glm::normalize(*velocity) * sign)
+                                                      : std::nullopt;
+    };
+    std::vector<Vec3> path{seed};
+    bool has_left = false;
+    for (double left = length; left > 0 && path.size() < most_steps;) {
+        const std::optional<Vec3> heading = direction(path.back(), 0);
+        if (!heading) break;
+        const double step = std::min({0.3 * probe.cell_size(*heading), left, length / 100});
+        const std::optional<Vec3> next = advanced(direction, path.back(), *heading, 0, step);
+        if (!next || glm::distance(*next, path.back()) < 0.3 * step) break;
+        path.push_back(*next);
+        left -= step;
+        const double from_start = glm::distance(*next, path[0]);
+        if (has_left && from_start < step) {
+            path.push_back(path[0]);
+            break;
+        }
+        has_left = has_left || from_start > 2 * step;
+    }
+    return path;
+}
+
+struct Swarm {
+    std::vector<Vec3> places;
+    /// If tracers fill the mesh, where each began, to begin again once it has left.
+    std::vector<Vec3> homes;
+};
+using SwarmPtr = std::shared_ptr<const Swarm>;
+
+/// Where the tracers were at the last few steps, so that each frame need go only a little further. It saves
+/// time and changes nothing.
+class Checkpoints {
+public:
+    SwarmPtr find(const Digest& key) {
+        const std::scoped_lock lock(mutex_);
+        const auto found = std::find_if(recent_.begin(), recent_.end(),
+                                        [&](const auto& entry) { return entry.first == key; });
+        return found != recent_.end() ? found->second : nullptr;
+    }
+    void keep(const Digest& key, const SwarmPtr& swarm) {
+        constexpr std::size_t most = 16;
+        const std::scoped_lock lock(mutex_);
+        recent_.emplace_front(key, swarm);
+        if (recent_.size() > most) recent_.pop_back();
+    }
+
+private:
+    std::mutex mutex_;
+    std::list<std::pair<Digest, SwarmPtr>> recent_;
+};
+
+/// The flow between two moments, which changes evenly from the one to the other.
+class Leg {
+public:
+    Leg(const Geometry& before, const Geometry* after, double begin, double end)
+        : before_(with_velocity_on_points(before)), begin_(begin), end_(end) {
+        if (after != nullptr) after_.emplace(with_velocity_on_points(*after));
+    }
+
+    /// From `begin` until `until`. A seed releases a tracer at each multiple of `interval` after `start`.
+    Swarm carry(const Swarm& swarm, double until, const std::vector<Vec3>& seeds, double start,
+                double interval) {
+        Swarm later{.homes = swarm.homes};
+        for (std::size_t i = 0; i < swarm.places.size(); ++i) {
+            const std::optional<Vec3> place = carried(swarm.places[i], begin_, until);
+            if (place || !swarm.homes.empty()) later.places.push_back(place ? *place : swarm.homes[i]);
+        }
+        for (auto count = static_cast<std::int64_t>(std::floor((begin_ - start) / interval + 1e-9)) + 1;
+             !seeds.empty(); ++count) {
+            const double birth = start + static_cast<double>(count) * interval;
+            if (birth > until + 1e-9 * interval) break;
+            for (const Vec3& seed : seeds) {
+                if (const auto place = carried(seed, birth, until)) later.places.push_back(*place);
+            }
+        }
+        return later;
+    }
+
+private:
+    std::optional<Vec3> carried(Vec3 place, double time, double until) {
+        constexpr int most_steps = 10'000;
+        check_interrupt();
+        const Flow flow = [&](Vec3& at, double when) {
+            const std::optional<Vec3> first = velocity_at(before_, at);
+            const std::optional<Vec3> second = after_ && first ? velocity_at(*after_, at) : first;
+            return first && second
+                       ? std::optional(glm::mix(*first, *second, (when - begin_) / (end_ - begin_)))
+                       : std::nullopt;
+        };
+        while (time < until) {
+            const std::optional<Vec3> velocity = flow(place, time);
+            if (!velocity) return std::nullopt;
+            // The flow may be about to quicken, so its speed at the end counts too.
+            const double speed =
+                std::max(glm::length(*velocity), after_ ? glm::length(after_->velocity()) : 0);
+            const double crossing = speed > 0 ? 0.5 * before_.cell_size(*velocity) / speed : infinity;
+            double step = std::min(std::max(crossing, (end_ - begin_) / most_steps), until - time);
+            std::optional<Vec3> next = advanced(flow, place, *velocity, time, step);
+            // A step that cuts a corner at a wall is no way out.
+            if (!next) next = advanced(flow, place, *velocity, time, step /= 8);
+            if (!next) return std::nullopt;
+            place = *next;
+            time = std::max(time + step, std::nextafter(time, infinity));
+        }
+        return place;
+    }
+
+    Probe before_;
+    std::optional<Probe> after_;
+    double begin_;
+    double end_;
+};
+
+}  // namespace
+
+Geometry trace_streamlines(const Operation& operation, Geometry geometry) {
+    Probe probe(with_velocity_on_points(std::move(geometry)));
+    std::vector<Vec3> seeds = listed_seeds(operation, 1);
+    if (seeds.empty()) seeds = even_seeds(probe, std::stoul(operation.words.at(0)));
+    Samples samples(probe);
+    Mesh mesh;
+    for (const Vec3& seed : seeds) {
+        check_interrupt();
+        std::vector<Vec3> path = streamline_from(probe, seed, 1, operation.numbers.at(0));
+        if (path.size() < 2 || path.back() != path.front()) {
+            const std::vector<Vec3> upstream = streamline_from(probe, seed, -1, operation.numbers.at(0));
+            path.insert(path.begin(), upstream.rbegin(), upstream.rend() - 1);
+        }
+        std::vector<Index> line;
+        for (const Vec3& place : path.size() > 1 ? path : std::vector<Vec3>()) {
+            if (samples.add(place)) line.push_back(static_cast<Index>(samples.count() - 1));
+        }
+        if (line.size() > 1) mesh.add_cell(lines_cell, line);
+    }
+    return samples.finish(std::move(mesh));
+}
+
+Geometry carry_tracers(const Operation& operation, Geometry geometry, const History& history) {
+    constexpr double most_releases = 1e6;
+    static Checkpoints checkpoints;
+    const double age = operation.numbers.at(0);
+    const double interval = operation.numbers.at(1);
+    const std::vector<Vec3> seeds = listed_seeds(operation, 2);
+
+    // With an age, the flow is held as it is now, and time goes from 0 in legs of the interval.
+    const bool is_steady = operation.words.at(1) == "steady";
+    std::vector<double> times = is_steady ? std::vector{0.0} : history.times;
+    const double now = is_steady ? age : std::clamp(history.now, times.front(), times.back());
+    if ((now - times[0]) / interval * static_cast<double>(std::max<std::size_t>(seeds.size(), 1)) >
+        most_releases)
+        throw Error("that would be more than a million tracers").hint("make `interval=` longer");
+    while (times.back() < now) times.push_back(static_cast<double>(times.size()) * interval);
+    const auto leg_to = [&](std::size_t i) {
+        return is_steady ? Leg(geometry, nullptr, times[i - 1], times[i])
+                         : Leg(*history.at(times[i - 1]), history.at(times[i]).get(), times[i - 1], times[i]);
+    };
+
+    const std::size_t whole = std::upper_bound(times.begin(), times.end(), now) - times.begin() - 1;
+    std::vector<Digest> keys{hash_of(operation.words, interval, seeds,
+                                     history.key_at(is_steady ? history.now : times[0]), times[0])};
+    while (keys.size() <= whole)
+        keys.push_back(hash_of(keys.back(), times[keys.size()],
+                               is_steady ? Digest() : history.key_at(times[keys.size()])));
+    std::size_t done = whole;
+    SwarmPtr swarm = checkpoints.find(keys[done]);
+    while (!swarm && done > 0) swarm = checkpoints.find(keys[--done]);
+    if (!swarm) {
+        Probe first(is_steady ? geometry : *history.at(times[0]));
+        const std::vector<Vec3> homes =
+            seeds.empty() ? even_seeds(first, std::stoul(operation.words.at(0))) : std::vector<Vec3>();
+        swarm = std::make_shared<Swarm>(Swarm{seeds.empty() ? homes : seeds, homes});
+        checkpoints.keep(keys[0], swarm);
+    }
+    for (++done; done <= whole; ++done) {
+        swarm = std::make_shared<Swarm>(leg_to(done).carry(*swarm, times[done], seeds, times[0], interval));
+        checkpoints.keep(keys[done], swarm);
+    }
+    const Swarm last =
+        now > times[whole] ? leg_to(whole + 1).carry(*swarm, now, seeds, times[0], interval) : *swarm;
+
+    Probe probe(geometry);
+    Samples samples(probe);
+    for (const Vec3& place : last.places) samples.add(place);
+    return samples.finish(mesh_of_vertices(samples.count()));
+}
+
+}  // namespace oscar

@@ -1,0 +1,279 @@
+#include "geometry/filters/skin.hpp"
+
+#include <vtkGenericCell.h>
+#include <vtkHigherOrderHexahedron.h>
+#include <vtkHigherOrderQuadrilateral.h>
+#include <vtkHigherOrderWedge.h>
+#include <vtkIdList.h>
+#include <vtkPoints.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "base/error.hpp"
+
+namespace oscar {
+namespace {
+
+using Index = Mesh::Index;
+
+/// One face of a type of cell, in the numbers of the cell's own points.
+struct FacePattern {
+    std::vector<Index> corners;
+    std::vector<Index> triangles;
+};
+using CellPattern = std::vector<FacePattern>;
+
+FacePattern pattern_of_face(vtkCell& face) {
+    const vtkNew<vtkIdList> ids;
+    const vtkNew<vtkPoints> unused;
+    face.Triangulate(0, ids, unused);
+    return {{face.PointIds->begin(), face.PointIds->begin() + face.GetNumberOfEdges()},
+            {ids->begin(), ids->end()}};
+}
+
+/// Cells of a high order are taken to have the same one along each axis.
+void set_order(vtkCell* cell, vtkIdType count) {
+    const auto has_root = [&](int power) {
+        return std::lround(std::pow(std::round(std::pow(count, 1.0 / power)), power)) == count;
+    };
+    bool fits = true;
+    if (auto* solid = vtkHigherOrderHexahedron::SafeDownCast(cell); solid != nullptr && has_root(3))
+        return solid->SetUniformOrderFromNumPoints(count);
+    if (auto* quad = vtkHigherOrderQuadrilateral::SafeDownCast(cell); quad != nullptr && has_root(2))
+        return quad->SetUniformOrderFromNumPoints(count);
+    std::vector<vtkIdType> known;
+    for (vtkIdType n = 2; n <= 11; ++n)
+        known.push_back(cell->GetCellType() == VTK_LAGRANGE_TRIANGLE
+                            ? n * (n + 1) / 2
+                            : (cell->GetCellType() == VTK_LAGRANGE_WEDGE ? n * n * (n + 1) / 2
+                                                                         : n * (n + 1) * (n + 2) / 6));
+    fits = cell->GetCellType() != VTK_LAGRANGE_HEXAHEDRON &&
+           cell->GetCellType() != VTK_LAGRANGE_QUADRILATERAL &&
+           std::count(known.begin(), known.end(), count) > 0;
+    if (!fits) throw Error("a Lagrange cell of " + std::to_string(count) + " points cannot be drawn");
+    if (auto* wedge = vtkHigherOrderWedge::SafeDownCast(cell)) wedge->SetUniformOrderFromNumPoints(count);
+}
+
+/// VTK's own cell tells it, when it is given its ideal shape.
+CellPattern pattern_of(std::uint8_t type, vtkIdType count) {
+    const vtkNew<vtkGenericCell> holder;
+    holder->SetCellType(type);
+    vtkCell* cell = holder->GetRepresentativeCell();
+    cell->PointIds->SetNumberOfIds(count);
+    cell->Points->SetNumberOfPoints(count);
+    std::iota(cell->PointIds->begin(), cell->PointIds->end(), 0);
+    if (corner_count_of(type) == 0) set_order(cell, count);
+    cell->Initialize();
+    const double* ideal = cell->GetParametricCoords();
+    for (vtkIdType i = 0; i < count; ++i) cell->Points->SetPoint(i, ideal + 3 * i);
+    if (dimension_of(type) == 2) return {pattern_of_face(*cell)};
+    CellPattern faces(cell->GetNumberOfFaces());
+    for (int face = 0; face < std::ssize(faces); ++face) faces[face] = pattern_of_face(*cell->GetFace(face));
+    return faces;
+}
+
+class SkinMaker {
+public:
+    SkinMaker(const Mesh& mesh, std::size_t points, Skin& skin) : mesh_(mesh), points_(points), skin_(skin) {}
+
+    void make() {
+        const bool has_solids = (mesh_.dimensions & 8U) != 0;
+        if (!has_solids) add_surfaces();
+        if (has_solids) mesh_.is_grid() ? add_sides_of_grid() : add_unshared_faces();
+        if (has_solids) keep_only_own_points();
+        skin_.triangles = share(std::move(triangles_));
+    }
+
+private:
+    const CellPattern& pattern(std::uint8_t type, std::size_t count) {
+        if (const std::pair key(type, count); key != last_key_) {
+            if (!patterns_.contains(key)) patterns_[key] = pattern_of(type, static_cast<vtkIdType>(count));
+            last_pattern_ = &patterns_[key];
+            last_key_ = key;
+        }
+        return *last_pattern_;
+    }
+
+    void add_triangle(std::size_t cell, Index a, Index b, Index c, bool starts_face) {
+        triangles_.push_back(
+            {static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b), static_cast<std::uint32_t>(c)});
+        skin_.cells.push_back(static_cast<std::uint32_t>(cell));
+        skin_.starts_face.push_back(starts_face);
+    }
+
+    void add_fan(std::size_t cell, std::span<const Index> loop) {
+        if (loop.size() > 3 && !mesh_.is_lattice)
+            skin_.fans.push_back(
+                {static_cast<std::uint32_t>(triangles_.size()), static_cast<std::uint32_t>(loop.size() - 2)});
+        for (std::size_t i = 2; i < loop.size(); ++i)
+            add_triangle(cell, loop[0], loop[i - 1], loop[i], i == 2);
+    }
+
+    void add_face(std::size_t cell, std::size_t face) {
+        std::array<Index, 8> room{};
+        const std::uint8_t type = mesh_.type_of(cell);
+        const std::span<const Index> points = mesh_.corners_of(cell, room);
+        if (type == polygon_cell || type == triangle_cell) return add_fan(cell, points);
+        if (type == strip_cell) {
+            for (std::size_t i = 2; i < points.size(); ++i)
+                add_triangle(cell, points[i - 2 + i % 2], points[i - 1 - i % 2], points[i], true);
+        } else if (type == polyhedron_cell) {
+            mesh_.for_each_face_of_polyhedron(cell, [&](std::span<const Index> loop) {
+                if (face-- == 0) add_fan(cell, loop);
+            });
+        } else {
+            const std::vector<Index>& own = pattern(type, points.size())[face].triangles;
+            if (own.size() == 6 && own[0] == own[3] && own[2] == own[4])
+                return add_fan(cell,
+                               std::array{points[own[0]], points[own[1]], points[own[2]], points[own[5]]});
+            for (std::size_t i = 0; i < own.size(); i += 3)
+                add_triangle(cell, points[own[i]], points[own[i + 1]], points[own[i + 2]], i == 0);
+        }
+    }
+
+    void add_surfaces() {
+        triangles_.reserve(mesh_.cell_count());
+        skin_.cells.reserve(mesh_.cell_count());
+        for (std::size_t cell = 0; cell < mesh_.cell_count(); ++cell) {
+            if (dimension_of(mesh_.type_of(cell)) == 2) add_face(cell, 0);
+        }
+    }
+
+    /// A hexahedron's faces go -x, +x, -y, +y, -z, +z.
+    void add_sides_of_grid() {
+        const std::array<std::size_t, 3> cells{mesh_.grid[0] - 1UL, mesh_.grid[1] - 1UL, mesh_.grid[2] - 1UL};
+        const std::array<std::size_t, 3> strides{1, cells[0], cells[0] * cells[1]};
+        for (std::size_t face = 0; face < 6; ++face) {
+            const std::size_t axis = face / 2;
+            const std::size_t u = (axis + 1) % 3;
+            const std::size_t v = (axis + 2) % 3;
+            for (std::size_t i = 0; i < cells[u] * cells[v]; ++i)
+                add_face(face % 2 * (cells[axis] - 1) * strides[axis] + i % cells[u] * strides[u] +
+                             i / cells[u] * strides[v],
+                         face);
+        }
+    }
+
+    /// Calls `visit` with each face's cell, its number there, its lowest corner, and a hash of all its
+    /// corners in any order. A corner that comes twice, as in a collapsed brick, counts once.
+    void for_each_face(const auto& visit) {
+        std::array<Index, 8> room{};
+        for (std::size_t cell = 0; cell < mesh_.cell_count(); ++cell) {
+            std::uint32_t face = 0;
+            const auto take = [&](std::size_t count, const auto& corner_at) {
+                Index lowest = INT32_MAX;
+                std::uint64_t hash = 0;
+                for (std::size_t i = 0; i < count; ++i) {
+                    const Index point = mesh_.twins.empty() ? corner_at(i) : mesh_.twins[corner_at(i)];
+                    if (i > 0 && (corner_at(i) == corner_at(i - 1) || corner_at(i) == corner_at(0))) continue;
+                    lowest = std::min(lowest, point);
+                    const std::uint64_t mixed = (point + 1ULL) * 0x9E3779B97F4A7C15;
+                    hash += (mixed ^ mixed >> 29U) * 0xBF58476D1CE4E5B9;
+                }
+                if (count > 0) visit(cell, face, lowest, hash);
+                ++face;
+            };
+            const auto take_loop = [&](std::span<const Index> loop) {
+                take(loop.size(), [&](std::size_t i) { return loop[i]; });
+            };
+            const std::uint8_t type = mesh_.types[cell];
+            const std::span<const Index> points = mesh_.corners_of(cell, room);
+            if (type == polyhedron_cell) {
+                mesh_.for_each_face_of_polyhedron(cell, take_loop);
+            } else if (type == polygon_cell || type == strip_cell) {
+                take_loop(points);
+            } else if (dimension_of(type) >= 2) {
+                for (const FacePattern& own : pattern(type, points.size()))
+                    take(own.corners.size(), [&](std::size_t i) { return points[own.corners[i]]; });
+            }
+        }
+    }
+
+    void add_unshared_faces() {
+        // Faces are sorted by their lowest corner, so that each is compared with only a few.
+        std::vector<std::size_t> ends(points_ + 1);
+        for_each_face([&](std::size_t, std::uint32_t, Index lowest, std::uint64_t) { ++ends[lowest + 1]; });
+        std::partial_sum(ends.begin(), ends.end(), ends.begin());
+        std::vector<std::uint64_t> hashes(ends.back());
+        std::vector<std::size_t> next = ends;
+        for_each_face([&](std::size_t, std::uint32_t, Index lowest, std::uint64_t hash) {
+            hashes[next[lowest]++] = hash;
+        });
+        for_each_face([&](std::size_t cell, std::uint32_t face, Index lowest, std::uint64_t hash) {
+            const auto own = std::span(hashes).subspan(ends[lowest], ends[lowest + 1] - ends[lowest]);
+            if (dimension_of(mesh_.types[cell]) == 2 || std::count(own.begin(), own.end(), hash) == 1)
+                add_face(cell, face);
+        });
+    }
+
+    void keep_only_own_points() {
+        for (const Triangle& triangle : triangles_)
+            skin_.points.insert(skin_.points.end(), triangle.begin(), triangle.end());
+        std::sort(skin_.points.begin(), skin_.points.end());
+        skin_.points.erase(std::unique(skin_.points.begin(), skin_.points.end()), skin_.points.end());
+        skin_.points.shrink_to_fit();
+        for (Triangle& triangle : triangles_) {
+            for (std::uint32_t& point : triangle)
+                point = static_cast<std::uint32_t>(
+                    std::lower_bound(skin_.points.begin(), skin_.points.end(), point) - skin_.points.begin());
+        }
+    }
+
+    const Mesh& mesh_;
+    std::size_t points_;
+    Skin& skin_;
+    std::vector<Triangle> triangles_;
+    std::map<std::pair<std::uint8_t, std::size_t>, CellPattern> patterns_;
+    std::pair<std::uint8_t, std::size_t> last_key_{};
+    const CellPattern* last_pattern_ = nullptr;
+};
+
+}  // namespace
+
+const std::vector<Skin::Edge>& Skin::edges() const {
+    std::call_once(found_edges_, [&] {
+        struct Side {
+            Bond ends;
+            std::uint32_t face;
+            std::uint32_t triangle;
+            bool is_rising;
+            auto operator<=>(const Side&) const = default;
+        };
+        std::vector<Side> sides;
+        std::uint32_t face = 0;
+        for (std::uint32_t t = 0; t < triangles->size(); ++t) {
+            face += starts_face[t] ? 1 : 0;
+            for (std::size_t i = 0; i < 3; ++i) {
+                const std::uint32_t a = (*triangles)[t][i];
+                const std::uint32_t b = (*triangles)[t][(i + 1) % 3];
+                if (a != b) sides.push_back({{std::min(a, b), std::max(a, b)}, face, t, a < b});
+            }
+        }
+        std::sort(sides.begin(), sides.end());
+        for (auto side = sides.begin(); side != sides.end();) {
+            const auto end =
+                std::find_if(side, sides.end(), [&](const Side& other) { return other.ends != side->ends; });
+            const Side& other = side[end - side == 2 ? 1 : 0];
+            if (end - side != 2 || other.face != side->face)
+                edges_.push_back(
+                    {side->ends, {side->triangle, other.triangle}, side->is_rising == other.is_rising});
+            side = end;
+        }
+    });
+    return edges_;
+}
+
+std::shared_ptr<const Skin> skin_of(const Geometry& geometry) {
+    Mesh::Memo& memo = *geometry.mesh->memo;
+    const std::scoped_lock lock(memo.mutex);
+    if (!memo.skin) {
+        auto skin = std::make_shared<Skin>();
+        SkinMaker(*geometry.mesh, geometry.point_count(), *skin).make();
+        memo.skin = std::move(skin);
+    }
+    return std::static_pointer_cast<const Skin>(memo.skin);
+}
+
+}  // namespace oscar

@@ -1,0 +1,35 @@
+#include "geometry/filters/operations.hpp"
+#include "geometry/filters/probe.hpp"
+#include "stage/data/mesh.hpp"
+
+namespace oscar {
+
+Geometry as_voxels(Geometry geometry, int resolution) {
+    geometry.fields.resize(1);
+    if (geometry.mesh->is_lattice) {
+        geometry.fields[0] = on_points(geometry, geometry.fields[0]);
+        return geometry;
+    }
+    const Bounds box = geometry.bounds();
+    const Vec3 sides = box.high - box.low;
+    const double longest = std::max({sides.x, sides.y, sides.z});
+    if (!(longest > 0)) return {};
+    const glm::ivec3 counts =
+        glm::max(glm::ivec3(glm::round(sides / longest * static_cast<double>(resolution))), 2);
+    const Vec3 step = sides / Vec3(counts - 1);
+    Probe probe(geometry);
+    std::vector<double> values;
+    for (int i = 0; i < counts.x * counts.y * counts.z; ++i) {
+        Vec3 place =
+            box.low + step * Vec3(glm::ivec3(i % counts.x, i / counts.x % counts.y, i / counts.x / counts.y));
+        probe.find(place) ? probe.add_value(probe.geometry.fields[0], values) : values.push_back(NAN);
+    }
+    Mesh lattice{.grid = {counts.x, counts.y, counts.z}, .is_lattice = true};
+    Geometry voxels;
+    voxels.set_points(lattice_corners(lattice.grid, box.low, Mat3(scaling(step))));
+    set_mesh(voxels, std::move(lattice));
+    voxels.fields = {Field::of(shown_values, {values.begin(), values.end()})};
+    return voxels;
+}
+
+}  // namespace oscar

@@ -1,0 +1,71 @@
+#include "geometry/meshes/hull.hpp"
+
+#include <fmt/core.h>
+#include <libqhull_r/libqhull_r.h>
+
+#include <cstdio>
+#include <map>
+
+#include "base/error.hpp"
+
+namespace oscar {
+namespace {
+
+struct Qhull {
+    Qhull() { qh_zero(&state, messages); }
+    Qhull(const Qhull&) = delete;
+    Qhull& operator=(const Qhull&) = delete;
+    ~Qhull() {
+        int unfreed = 0;
+        qh_freeqhull(&state, 0);
+        qh_memfreeshort(&state, &unfreed, &unfreed);
+        if (messages != nullptr) std::fclose(messages);
+    }
+
+    FILE* messages = std::fopen("/dev/null", "we");
+    qhT state{};
+};
+
+}  // namespace
+
+TriangleMesh convex_hull(std::span<const Vec3> points, int most_corners) {
+    std::vector<Vec3> given(points.begin(), points.end());
+    // It starts from four corners, and adds the one furthest out each time. Finding that one takes time by
+    // the number of faces, so it is done only where it matters.
+    std::string options =
+        std::ssize(given) > most_corners ? fmt::format("qhull Qt Q9 TA{}", most_corners - 4) : "qhull Qt";
+    Qhull qhull;
+    if (given.size() < 4 || qh_new_qhull(&qhull.state, 3, static_cast<int>(given.size()), &given[0].x, 0,
+                                         options.data(), nullptr, qhull.messages) != 0) {
+        throw Error("a convex hull needs four points that are not in one plane");
+    }
+    // Stopping early leaves its faces untidy, so the corners that it found are wrapped once more.
+    if (static_cast<int>(given.size()) > most_corners) {
+        std::vector<Vec3> corners;
+        for (const vertexT* corner = qhull.state.vertex_list; corner->next != nullptr;
+             corner = corner->next) {
+            if (corner->deleted == 0)
+                corners.emplace_back(corner->point[0], corner->point[1], corner->point[2]);
+        }
+        return convex_hull(corners, 2 * most_corners);
+    }
+    TriangleMesh hull;
+    std::map<int, std::uint32_t> index_of;
+    for (const facetT* face = qhull.state.facet_list; face->next != nullptr; face = face->next) {
+        Triangle& triangle = hull.triangles.emplace_back();
+        for (int i = 0; i < 3; ++i) {
+            const int id =
+                qh_pointid(&qhull.state, static_cast<vertexT*>(SETelem_(face->vertices, i))->point);
+            const auto [entry, is_new] = index_of.emplace(id, hull.points.size());
+            if (is_new) hull.points.push_back(given[id]);
+            triangle.at(i) = entry->second;
+        }
+        const Vec3& first = hull.points[triangle[0]];
+        const Vec3 normal = glm::cross(hull.points[triangle[1]] - first, hull.points[triangle[2]] - first);
+        if (glm::dot(normal, Vec3(face->normal[0], face->normal[1], face->normal[2])) < 0)
+            std::swap(triangle[1], triangle[2]);
+    }
+    return hull;
+}
+
+}  // namespace oscar

@@ -1,0 +1,227 @@
+#include "geometry/meshes/join_meshes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "stage/data/left_out.hpp"
+#include "stage/data/mesh.hpp"
+#include "stage/data/wide_values.hpp"
+
+namespace oscar {
+namespace {
+
+using Index = Mesh::Index;
+
+/// Finds the point of an earlier piece that is at the same place. Pieces with different origins, and
+/// lattices, have rounded that place differently, so it may be off by as much as they have rounded.
+class SeamIndex {
+public:
+    void expect(const Geometry& piece) {
+        for (const Vec3f& point : *piece.points)
+            reach_ = std::max({reach_, std::abs(point.x), std::abs(point.y), std::abs(point.z)});
+        if (piece_count++ == 0) origin_ = piece.origin;
+        is_exact_ = is_exact_ && piece.origin == origin_ && !is_lattice(piece);
+    }
+
+    void add(const Geometry& piece, std::size_t point, Index place) {
+        const Vec3 position = position_of(piece, point);
+        entries_.emplace(key_of(is_exact_ ? position : box_of(position)),
+                         Entry{&piece, static_cast<Index>(point), place});
+    }
+
+    std::optional<Index> find(const Geometry& piece, std::size_t point) const {
+        const Vec3 position = position_of(piece, point);
+        if (is_exact_) return find_in(position, piece, point);
+        const Vec3 low = box_of(position - 2 * lattice_error * reach_);
+        const Vec3 high = box_of(position + 2 * lattice_error * reach_);
+        for (unsigned corner = 0; corner < 8; ++corner) {
+            const Vec3 box = low + Vec3(corner & 1U, corner >> 1U & 1U, corner >> 2U);
+            if (box.x > high.x || box.y > high.y || box.z > high.z) continue;
+            if (const auto found = find_in(box, piece, point)) return found;
+        }
+        return std::nullopt;
+    }
+
+    std::size_t piece_count = 0;
+
+private:
+    static constexpr double float_error = 0x1.1p-24;
+    static constexpr double lattice_error = 4 * float_error;
+
+    struct Entry {
+        const Geometry* piece;
+        Index point;
+        Index place;
+    };
+
+    static bool is_lattice(const Geometry& piece) { return piece.mesh && piece.mesh->is_lattice; }
+    static std::size_t key_of(const Vec3& box) {
+        const std::hash<double> hash;
+        return (hash(box.x) * 31 + hash(box.y)) * 31 + hash(box.z);
+    }
+    Vec3 position_of(const Geometry& piece, std::size_t point) const {
+        return Vec3(piece.point_at(point)) + (piece.origin - origin_);
+    }
+    Vec3 box_of(const Vec3& position) const { return glm::round(position / (32 * lattice_error * reach_)); }
+    Vec3 error_of(const Geometry& piece, std::size_t point) const {
+        if (is_exact_) return Vec3(0);
+        return is_lattice(piece) ? Vec3(lattice_error * reach_)
+                                 : float_error * glm::abs(Vec3(piece.point_at(point)));
+    }
+
+    std::optional<Index> find_in(const Vec3& box, const Geometry& piece, std::size_t point) const {
+        std::optional<Index> found;
+        for (auto [at, end] = entries_.equal_range(key_of(box)); at != end; ++at) {
+            const auto& [other, own, place] = at->second;
+            const Vec3 gap = glm::abs(position_of(*other, own) - position_of(piece, point));
+            if (glm::all(glm::lessThanEqual(gap, error_of(*other, own) + error_of(piece, point))))
+                found = std::min(found.value_or(place), place);
+        }
+        return found;
+    }
+
+    Vec3 origin_{0};
+    float reach_ = 1e-30F;
+    bool is_exact_ = true;
+    std::unordered_multimap<std::size_t, Entry> entries_;
+};
+
+class Joiner {
+public:
+    explicit Joiner(std::span<const Geometry> parts)
+        : parts_(parts), has_ids_(std::all_of(parts.begin(), parts.end(), [](const Geometry& part) {
+              return part.ids || part.points->empty();
+          })) {}
+
+    Geometry join() {
+        Geometry whole;
+        Geometry::Counts counts{};
+        for (const Geometry& part : parts_) seams_[part.part].expect(part);
+        for (const Geometry& part : parts_) {
+            add_left_out(whole, part.left_out);
+            place_points(part);
+            first_cells_.push_back(mesh_.types.size());
+            for (std::size_t cell = 0; part.mesh && cell < part.mesh->cell_count(); ++cell)
+                mesh_.add_cell_of(*part.mesh, cell, places_.back());
+            counts.points += part.counts().points;
+            counts.cells += part.counts().cells;
+        }
+        first_cells_.push_back(mesh_.types.size());
+        if (has_ids_) counts.points = positions_.size();
+        whole.in_file = counts;
+        whole.set_points(positions_);
+        if (has_ids_) whole.ids = share(std::move(ids_));
+        for (const bool on_cells : {false, true}) {
+            for (const Geometry& part : parts_) {
+                for (const Field& field : part.fields) {
+                    if (field.info.on_cells == on_cells) add_field(whole, field);
+                }
+            }
+        }
+        if (Field named = names(); named.info.kinds != std::vector<std::string>{"mesh"}) {
+            // The file's own field of this name makes way.
+            for (Field& field : whole.fields)
+                field.info.name += field.info.name == part_field ? "_in_file" : "";
+            whole.fields.push_back(std::move(named));
+        }
+        set_mesh(whole, std::move(mesh_));
+        return whole;
+    }
+
+private:
+    void place_points(const Geometry& part) {
+        SeamIndex& earlier = seams_[part.part];
+        const bool is_piece = !has_ids_ && earlier.piece_count > 1;
+        const auto first_new = static_cast<Index>(positions_.size());
+        std::vector<Index>& places = places_.emplace_back(part.point_count());
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            const auto next = static_cast<Index>(positions_.size());
+            places[i] = has_ids_ ? by_id_.try_emplace((*part.ids)[i], next).first->second : next;
+            if (is_piece) places[i] = earlier.find(part, i).value_or(next);
+            if (places[i] != next) continue;
+            positions_.push_back(part.origin + Vec3(part.point_at(i)));
+            if (has_ids_) ids_.push_back((*part.ids)[i]);
+        }
+        // Only now, since two points of one piece at one place are the two sides of a crack.
+        for (std::size_t i = 0; is_piece && i < places.size(); ++i) {
+            if (places[i] >= first_new) earlier.add(part, i, places[i]);
+        }
+    }
+
+    void add_field(Geometry& whole, const Field& field) const {
+        const std::string& name = field.info.name;
+        if (name == part_field && !field.info.kinds.empty()) return;
+        const Field* known = whole.find_field(name, field.info.on_cells);
+        if (known == nullptr) return whole.fields.push_back(joined(field));
+        if (known->width() != field.width())
+            add_left_out(whole,
+                         "`" + name + "` is left out of the parts where it has another number of components");
+    }
+
+    Field joined(const Field& model) const {
+        const auto is_wide = [&](const Geometry& part) {
+            const Field* own = part.find_field(model.info.name, model.info.on_cells);
+            return own != nullptr && wide_values(*own) != nullptr;
+        };
+        return std::ranges::any_of(parts_, is_wide) ? joined_as<double>(model) : joined_as<float>(model);
+    }
+
+    template <class T>
+    Field joined_as(const Field& model) const {
+        const std::size_t width = model.width();
+        const bool on_cells = model.info.on_cells;
+        std::vector<T> values(width * (on_cells ? first_cells_.back() : positions_.size()), NAN);
+        for (std::size_t p = 0; p < parts_.size(); ++p) {
+            const Field* own = parts_[p].find_field(model.info.name, on_cells);
+            if (own == nullptr || own->width() != width) continue;
+            const FieldValues given(*own);
+            for (std::size_t i = 0; i < own->values->size() / width; ++i) {
+                T* item = &values[width * (on_cells ? first_cells_[p] + i : places_[p][i])];
+                for (std::size_t c = 0; c < width; ++c) item[c] = static_cast<T>(given[i * width + c]);
+            }
+        }
+        return field_from(model.info.name, std::move(values), width, on_cells);
+    }
+
+    /// A part that has been joined before keeps its own names.
+    Field names() const {
+        std::vector<std::string> kinds;
+        std::vector<float> values;
+        const auto place_of = [&](const std::string& name) {
+            const auto place = std::find(kinds.begin(), kinds.end(), name) - kinds.begin();
+            if (place == std::ssize(kinds)) kinds.push_back(name);
+            return static_cast<float>(place);
+        };
+        for (std::size_t p = 0; p < parts_.size(); ++p) {
+            const Field* own = parts_[p].find_field(part_field, true);
+            const std::vector<float> places =
+                own != nullptr && !own->info.kinds.empty()
+                    ? own->by_kind(place_of)
+                    : std::vector(first_cells_[p + 1] - first_cells_[p],
+                                  place_of(parts_[p].part.empty() ? "mesh" : parts_[p].part));
+            values.insert(values.end(), places.begin(), places.end());
+        }
+        Field field = Field::of(part_field, std::move(values), 1, true);
+        field.info.kinds = std::move(kinds);
+        return field;
+    }
+
+    std::span<const Geometry> parts_;
+    bool has_ids_;
+    std::vector<Vec3> positions_;
+    std::vector<std::int64_t> ids_;
+    std::unordered_map<std::int64_t, Index> by_id_;
+    std::map<std::string, SeamIndex> seams_;
+    std::vector<std::vector<Index>> places_;
+    std::vector<std::size_t> first_cells_;
+    Mesh mesh_;
+};
+
+}  // namespace
+
+Geometry join_meshes(std::span<const Geometry> parts) {
+    return Joiner(parts).join();
+}
+
+}  // namespace oscar

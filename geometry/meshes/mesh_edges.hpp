@@ -1,0 +1,17 @@
+#pragma once
+
+#include "stage/data/geometry.hpp"
+
+namespace oscar {
+
+struct MeshEdge {
+    Bond ends;
+    std::array<std::uint32_t, 2> faces;  ///< Its first two triangles.
+    std::uint32_t face_count;
+    float flatness;  ///< The cosine of the angle by which those two are bent.
+};
+
+/// Of geometry that has triangles. Points at one place count as one.
+std::vector<MeshEdge> edges_of(const Geometry& mesh);
+
+}  // namespace oscar

@@ -1,0 +1,50 @@
+#include "geometry/meshes/texturing.hpp"
+
+#include "geometry/meshes/refine.hpp"
+
+namespace oscar {
+namespace {
+
+std::vector<Vec2f> from_sides_of_box(const Geometry& geometry) {
+    const Bounds box = geometry.bounds();
+    std::vector<Vec2f> uvs;
+    for (const Triangle& triangle : *geometry.triangles) {
+        const Vec3 first = geometry.position(triangle[0]);
+        const Vec3 normal =
+            glm::cross(geometry.position(triangle[1]) - first, geometry.position(triangle[2]) - first);
+        const Vec3 size = glm::abs(normal);
+        for (const std::uint32_t corner : triangle) {
+            const Vec3 at = (geometry.position(corner) - box.low) / glm::max(box.high - box.low, 1e-300);
+            // Each side reads the right way round from outside.
+            if (size.z >= std::max(size.x, size.y)) {
+                uvs.emplace_back(normal.z > 0 ? at.x : 1 - at.x, at.y);
+            } else if (size.x >= size.y) {
+                uvs.emplace_back(normal.x > 0 ? 1 - at.z : at.z, at.y);
+            } else {
+                uvs.emplace_back(at.x, normal.y > 0 ? 1 - at.z : at.z);
+            }
+        }
+    }
+    return uvs;
+}
+
+}  // namespace
+
+Geometry with_uvs(Geometry geometry) {
+    geometry = as_triangles(geometry);
+    if (geometry.triangles && !geometry.uvs) geometry.uvs = share(from_sides_of_box(geometry));
+    return geometry;
+}
+
+Geometry with_texture(Geometry geometry, std::shared_ptr<const Texture> texture, const Vec2& repeats) {
+    geometry = with_uvs(std::move(geometry));
+    if (!geometry.triangles) return geometry;
+    std::vector<Vec2f> uvs = *geometry.uvs;
+    for (Vec2f& uv : uvs) uv *= Vec2f(repeats);
+    geometry.uvs = share(std::move(uvs));
+    geometry.colors = nullptr;
+    geometry.texture = std::move(texture);
+    return geometry;
+}
+
+}  // namespace oscar

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "geometry/modelling/polygons.hpp"
+
+namespace oscar {
+
+/// A control point times its weight, and that weight.
+using Weighted = glm::dvec4;
+inline Weighted weighted(const Vec3& point, double weight = 1) {
+    return {point * weight, weight};
+}
+
+/// How the control points along one direction of a surface make a curve.
+class Basis {
+public:
+    /// Straight from each point to the next.
+    static Basis linear(int points, bool is_periodic);
+    /// Cubic pieces, each `step` points on from the last. `matrix[i]` has the weights of four points in the
+    /// coefficient of t^(3 - i).
+    static Basis cubic(const Mat4& matrix, int step, int points, bool is_periodic);
+    /// B-splines. With no knots, even ones that start and end at the outer points, from 0 to 1.
+    static Basis spline(int order, int points, std::vector<double> knots, std::optional<Range> range = {});
+
+    static constexpr int most_order = 16;
+    struct Weights {
+        int first = 0;  ///< They may run past the last point, and on from the first.
+        std::size_t count = 0;
+        std::array<double, most_order> shares;
+    };
+    Weights at(double parameter) const;
+
+    int points = 0;
+    /// Where its pieces meet, with both ends.
+    std::vector<double> breaks;
+
+private:
+    Mat4 matrix_{1};
+    int step_ = 1;
+    int order_ = 0;
+    std::vector<double> knots_;
+};
+
+/// "bezier", "b-spline", "catmull-rom", "hermite" or "power", with its usual step.
+std::optional<std::pair<Mat4, int>> cubic_named(std::string_view name);
+
+/// Points along a curve, close enough to look round.
+std::vector<Vec3> curve_points(const Basis& basis, std::span<const Weighted> controls);
+
+/// The control points are in rows along u. Only what lies inside an odd number of the `trims`, which are
+/// in u and v, is kept; with none, all.
+Facets patch_surface(const Basis& u, const Basis& v, std::span<const Weighted> controls,
+                     const std::vector<Loop>& trims = {});
+
+/// Any smooth surface, cut at these values of its parameters.
+Facets sampled_surface(const std::function<Vec3(const Vec2&)>& place, const std::vector<double>& us,
+                       const std::vector<double>& vs, const std::vector<Loop>& trims = {});
+
+}  // namespace oscar

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "geometry/modelling/facets.hpp"
+#include "geometry/modelling/loops.hpp"
+
+namespace oscar {
+
+/// Fills the first loop, less the others. The triangles turn as the first loop does, and number the points
+/// of all loops in turn. A loop of n points gives n - 2 of them, even if it crosses itself.
+std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops);
+/// The same in space, for loops that are more or less flat.
+std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops);
+
+/// Loops in space, as seen along the axis that the first one faces most.
+std::vector<Loop> flattened(const std::vector<std::vector<Vec3>>& loops);
+
+/// A corner of a polygon in a file.
+struct FaceCorner {
+    std::uint32_t point = 0;
+    std::optional<Vec3f> normal;
+    std::optional<Vec2f> uv;
+    std::optional<Rgba> color;
+};
+
+/// Adds a polygon over the points of `facets`, which must have them. `loop_sizes` is for one with holes.
+/// A corner with no normal, among others that have one, gets its face's.
+void add_face(Facets& facets, std::span<const FaceCorner> corners, std::span<const int> loop_sizes = {});
+
+}  // namespace oscar

@@ -1,0 +1,112 @@
+#include "geometry/particles/particles.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "stage/data/wide_values.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr std::uint32_t absent = ~0U;
+
+template <class T>
+void keep(Shared<T>& items, const std::vector<std::uint32_t>& places, std::size_t width = 1) {
+    if (!items) return;
+    std::vector<T> kept(places.size() * width);
+    const T* const all = items->data();
+    for (std::size_t c = 0; c < width; ++c) {
+        for (std::size_t i = 0; i < places.size(); ++i) kept[i * width + c] = all[places[i] * width + c];
+    }
+    items = share(std::move(kept));
+}
+
+/// The places of the ids in ascending order, but shorter where two are the same.
+std::vector<std::uint32_t> order_of(const std::vector<std::int64_t>& ids) {
+    const auto [lowest, highest] = std::minmax_element(ids.begin(), ids.end());
+    const auto span = static_cast<std::uint64_t>(*highest) - static_cast<std::uint64_t>(*lowest);
+    if (span < 4 * ids.size()) {
+        std::vector<std::uint32_t> by_id(span + 1, absent);
+        for (std::uint32_t i = 0; i < ids.size(); ++i) by_id[ids[i] - *lowest] = i;
+        std::erase(by_id, absent);
+        return by_id;
+    }
+    std::vector<std::uint32_t> order(ids.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) { return ids[a] < ids[b]; });
+    order.erase(std::unique(order.begin(), order.end(),
+                            [&](std::uint32_t a, std::uint32_t b) { return ids[a] == ids[b]; }),
+                order.end());
+    return order;
+}
+
+}  // namespace
+
+Geometry only_particles(Geometry particles, const std::vector<std::uint32_t>& places) {
+    if (particles.bonds) {
+        std::vector<std::uint32_t> new_places(particles.points->size(), absent);
+        for (std::uint32_t i = 0; i < places.size(); ++i) new_places[places[i]] = i;
+        std::vector<Bond> bonds;
+        for (const auto& [a, b] : *particles.bonds) {
+            if (new_places[a] != absent && new_places[b] != absent)
+                bonds.push_back({new_places[a], new_places[b]});
+        }
+        particles.bonds = share(std::move(bonds));
+    }
+    particles.molecules = nullptr;
+    keep(particles.points, places);
+    keep(particles.ids, places);
+    keep(particles.radii, places);
+    for (Field& field : particles.fields) {
+        if (wide_values(field) != nullptr) {
+            field.values = field.gathered(places).values;
+        } else {
+            keep(field.values, places, field.width());
+        }
+    }
+    return particles;
+}
+
+Geometry sorted_by_id(Geometry particles, std::vector<std::int64_t> ids) {
+    const bool ascend = std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end();
+    const std::vector<std::uint32_t> order = ascend ? std::vector<std::uint32_t>() : order_of(ids);
+    if (!ascend && order.size() < ids.size()) {
+        std::sort(ids.begin(), ids.end());
+        throw Error(fmt::format("two atoms of this step have the id {}",
+                                *std::adjacent_find(ids.begin(), ids.end())));
+    }
+    particles.ids = share(std::move(ids));
+    particles.tracking = Tracking::by_id;
+    return ascend ? std::move(particles) : only_particles(std::move(particles), order);
+}
+
+bool is_lasting(const FieldInfo& field) {
+    constexpr std::array names{"id",     "resid",    "mol",      "mass",     "charge",
+                               "radius", "diameter", "b_factor", "occupancy"};
+    return !field.kinds.empty() || std::find(names.begin(), names.end(), field.name) != names.end();
+}
+
+Geometry with_topology(Geometry particles, const Geometry& topology) {
+    if (particles.points->empty()) return particles;
+    if (particles.points->size() != topology.points->size()) {
+        throw Error(fmt::format("this step has {}, but the topology has {}",
+                                counted(particles.points->size(), "atom"), topology.points->size()))
+            .hint("the topology must list just the atoms that the trajectory holds, in the same order");
+    }
+    if (particles.tracking != Tracking::by_id) particles.ids = topology.ids;
+    if (topology.bonds) {
+        particles.bonds = topology.bonds;
+        particles.has_all_bonds = topology.has_all_bonds;
+    }
+    for (const Field& field : topology.fields) {
+        if (is_lasting(field.info) && (field.info.name != "id" || particles.tracking != Tracking::by_id))
+            particles.set_field(field);
+    }
+    return particles;
+}
+
+}  // namespace oscar

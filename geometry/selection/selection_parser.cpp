@@ -1,0 +1,190 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "geometry/chemistry/residues.hpp"
+#include "geometry/selection/selection.hpp"
+
+namespace oscar {
+namespace {
+
+using Kind = Selection::Kind;
+
+/// What other programs call the fields.
+std::string field_called(std::string_view word) {
+    static const std::map<std::string, std::string> aliases{
+        {"resn", "resname"},    {"resi", "resid"},    {"resnum", "resid"},  {"segid", "segment"},
+        {"segname", "segment"}, {"beta", "b_factor"}, {"chainid", "chain"}, {"serial", "id"},
+        {"elem", "element"},    {"molecule", "mol"}};
+    const auto alias = aliases.find(lower_case(word));
+    return alias != aliases.end() ? alias->second : std::string(word);
+}
+
+/// `3`, `3:7` or `3-7`.
+std::optional<Range> range_in(std::string_view word) {
+    if (const auto number = parse_number(word); number && !std::isnan(*number))
+        return Range{*number, *number};
+    for (const std::size_t sign : {word.find(':'), word.find('-', 1)}) {
+        const auto low = sign != std::string_view::npos ? parse_number(word.substr(0, sign)) : std::nullopt;
+        const auto high = low ? parse_number(word.substr(sign + 1)) : std::nullopt;
+        if (high) return Range{*low, *high};
+    }
+    return std::nullopt;
+}
+
+class Parser {
+public:
+    explicit Parser(std::string_view text) : text_(text), rest_(text) { advance(); }
+
+    Selection parse() {
+        Selection all = list(Kind::either);
+        if (!word_.empty())
+            throw mistake(word_ == ")" ? "this `)` closes nothing" : "`and` or `or` is missing before this");
+        return all;
+    }
+
+private:
+    void advance() {
+        constexpr std::string_view signs = "<>=!";
+        rest_.remove_prefix(std::min(rest_.find_first_not_of(" ,\t\r\n"), rest_.size()));
+        std::size_t length = rest_.find_first_of(" ,\t\r\n()<>=!");
+        if (rest_.starts_with('"')) {
+            length = rest_.find('"', 1);
+            length += length != std::string_view::npos ? 1 : 0;
+        }
+        if (length == 0)
+            length = signs.find(rest_[0]) != std::string_view::npos ? rest_.find_first_not_of(signs) : 1;
+        word_ = rest_.substr(0, length);
+        rest_.remove_prefix(word_.size());
+    }
+    bool take(std::string_view wanted) {
+        const bool fits = lower_case(word_) == wanted;
+        if (fits) advance();
+        return fits;
+    }
+    Error mistake(const std::string& what) const {
+        const int column = count_characters(text_.substr(0, word_.begin() - text_.begin()));
+        return Error("in this selection, " + what)
+            .hint(std::string(text_))
+            .hint(std::string(column, ' ') + std::string(std::max(count_characters(word_), 1), '^'));
+    }
+    double number() {
+        const double value = parse_number(word_).value_or(NAN);
+        if (std::isnan(value)) throw mistake("a number is wanted here");
+        advance();
+        return value;
+    }
+    bool is_at_value() const {
+        const std::string small = lower_case(word_);
+        return !word_.empty() && word_.find_first_of("()<>=!") != 0 && small != "and" && small != "or" &&
+               small != "not";
+    }
+
+    Selection list(Kind kind) {
+        Selection all{.kind = kind};
+        do {
+            all.parts.push_back(kind == Kind::either ? list(Kind::both) : term());
+        } while (take(kind == Kind::either ? "or" : "and"));
+        return all.parts.size() == 1 ? std::move(all.parts[0]) : std::move(all);
+    }
+
+    Selection term() {
+        constexpr int deepest = 100;
+        if (++depth_ > deepest) throw mistake("there is too much nesting");
+        Selection found = bare_term();
+        --depth_;
+        return found;
+    }
+
+    Selection bare_term() {
+        if (take("not")) return {.kind = Kind::negation, .parts = {term()}};
+        if (take("(")) {
+            Selection inner = list(Kind::either);
+            if (!take(")")) throw mistake("a `)` is wanted here");
+            return inner;
+        }
+        if (take("within")) {
+            const double distance = number();
+            if (!(distance >= 0 && distance < largest_size) || !take("of"))
+                throw mistake("`within` wants a distance and `of`");
+            return {.kind = Kind::within, .number = distance, .parts = {term()}};
+        }
+        if (take("same")) {
+            const std::string field = field_called(word_);
+            advance();
+            if (!take("as")) throw mistake("`same` wants a field and `as`");
+            return {.kind = Kind::same, .field = field, .parts = {term()}};
+        }
+        if (!is_at_value()) throw mistake("something to select is wanted here");
+        const std::vector<std::string>& keywords = selection_keywords();
+        const std::string word(word_);
+        const Error lacks_value = mistake(fmt::format("`{}` wants a value after it", word));
+        advance();
+        if (std::find(keywords.begin(), keywords.end(), lower_case(word)) != keywords.end())
+            return {.field = lower_case(word)};
+        if (word_.find_first_of("<>=!") != 0 && !is_at_value())
+            throw Error(lacks_value).hint(did_you_mean(word, keywords));
+        return test_of(field_called(word));
+    }
+
+    Selection test_of(const std::string& field) {
+        if (take("!=")) return {.kind = Kind::negation, .parts = {values_of(field)}};
+        for (const char* sign : {"<", "<=", ">", ">="}) {
+            if (take(sign)) return {.kind = Kind::compare, .field = field, .sign = sign, .number = number()};
+        }
+        if (!take("==")) take("=");
+        return values_of(field);
+    }
+
+    Selection values_of(const std::string& field) {
+        if (!is_at_value()) throw mistake("a value is wanted here");
+        Selection match{.kind = Kind::match, .field = field};
+        while (is_at_value()) {
+            const bool is_quoted = word_.size() > 1 && word_.starts_with('"') && word_.ends_with('"');
+            match.words.emplace_back(is_quoted ? word_.substr(1, word_.size() - 2) : word_);
+            const std::optional<Range> range = range_in(word_);
+            advance();
+            if (range) match.ranges.push_back(take("to") ? Range{range->low, number()} : *range);
+        }
+        if (field == "residue") match.field = match.ranges.size() == match.words.size() ? "resid" : "resname";
+        return match;
+    }
+
+    std::string_view text_;
+    std::string_view rest_;
+    std::string_view word_;
+    int depth_ = 0;
+};
+
+}  // namespace
+
+const std::vector<std::string>& selection_keywords() {
+    static const std::vector<std::string> words{"all",   "none",   "protein",  "nucleic",   "water",
+                                                "ion",   "ligand", "backbone", "sidechain", "hydrogen",
+                                                "helix", "sheet",  "coil"};
+    return words;
+}
+
+Selection Selection::parse(const std::string& text) {
+    return Parser(text).parse();
+}
+
+void Selection::list_fields(std::vector<std::string>& named, std::vector<std::string>& implied) const {
+    for (const Selection& part : parts) part.list_fields(named, implied);
+    if (kind == Kind::keyword && field == "hydrogen") return named.emplace_back("element"), void();
+    if (kind == Kind::keyword && (field == "helix" || field == "sheet" || field == "coil"))
+        return named.emplace_back("structure"), void();
+    if ((kind == Kind::keyword && field != "all" && field != "none") ||
+        (kind == Kind::same && field == "residue")) {
+        named.emplace_back(kind == Kind::same ? "resid" : "resname");
+        implied.insert(implied.end(), residue_fields.begin(), residue_fields.end());
+    } else if (kind != Kind::keyword && !field.empty() && field != "id" && field != "index") {
+        named.push_back(field);
+    }
+}
+
+}  // namespace oscar

@@ -1,0 +1,83 @@
+#include "geometry/shapes/level_of_detail.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+#include "base/archive.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/modelling/sweeps.hpp"
+
+namespace oscar {
+namespace {
+
+/// The others follow the triangles, and would look different.
+bool may_be_coarser(const Recipe& recipe) {
+    return recipe.data.is_empty() && std::ranges::all_of(recipe.operations, [](const Operation& operation) {
+               return operation.name == "uvs" || operation.name == "texture";
+           });
+}
+
+/// A power of two, so that a shape keeps its mesh while the camera moves.
+int segments_needed(const Shot& shot, const Mat4& transform, const Roundness& shape) {
+    constexpr double largest_error = 0.125;  // pixels
+    const View& camera = shot.camera;
+    const double scale =
+        std::max({glm::length(transform[0]), glm::length(transform[1]), glm::length(transform[2])});
+    const double nearest = glm::distance(camera.position, transform_point(transform, shape.bounds.centre())) -
+                           scale * shape.bounds.radius();
+    const double half_height =
+        camera.half_height() * (camera.is_orthographic ? 1 : nearest / camera.distance());
+    if (!(half_height > 0)) return circle_segments;
+    const double pixels = scale * shape.radius / half_height * shot.settings.size.height / 2;
+    const double wanted = std::numbers::pi * std::sqrt(pixels / (2 * largest_error));
+    int segments = fewest_segments;
+    while (segments < circle_segments && segments < wanted) segments *= 2;
+    return segments;
+}
+
+/// The most segments that keep all shapes together within a few million triangles.
+int segments_afforded(const std::map<Digest, int>& needs) {
+    constexpr double most_triangles = 2e6;
+    const auto triangles = [&](int limit) {
+        double sum = 0;
+        for (const auto& [shape, segments] : needs) sum += std::pow(std::min(segments, limit), 2);
+        return sum;
+    };
+    int limit = circle_segments;
+    while (limit > 2 * fewest_segments && triangles(limit) > most_triangles) limit /= 2;
+    return limit;
+}
+
+}  // namespace
+
+std::optional<Shot> with_less_detail(const Shot& shot) {
+    constexpr std::size_t most_in_full = 24;
+    if (shot.instances.size() <= most_in_full) return std::nullopt;
+    // The instances of one shape still share one mesh.
+    std::map<Digest, int> needs;
+    std::map<std::size_t, Digest> shapes;
+    for (std::size_t i = 0; i < shot.instances.size(); ++i) {
+        const Instance& instance = shot.instances[i];
+        const Operation& source = instance.geometry.source;
+        const auto round = may_be_coarser(instance.geometry) ? roundness_of(source) : std::nullopt;
+        if (!round) continue;
+        int& need = needs[shapes[i] = hash_of(source)];
+        need = std::max(need, segments_needed(shot, instance.transform, *round));
+    }
+    if (needs.size() <= most_in_full) return std::nullopt;
+
+    const int limit = segments_afforded(needs);
+    const auto coarsen = [&](std::size_t index, Operation& source) {
+        if (shapes.contains(index) && source.name == shot.instances[index].geometry.source.name)
+            set_segments(source, std::min(needs.at(shapes.at(index)), limit));
+    };
+    Shot coarse = shot;
+    for (std::size_t i = 0; i < coarse.instances.size(); ++i) coarsen(i, coarse.instances[i].geometry.source);
+    for (Glimpse& glimpse : coarse.earlier) {
+        for (auto& [index, instance] : glimpse.changed) coarsen(index, instance.geometry.source);
+    }
+    return coarse;
+}
+
+}  // namespace oscar

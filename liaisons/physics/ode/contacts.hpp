@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "liaisons/physics/ode/overlap.hpp"
+
+struct dxJointGroup;
+
+namespace oscar {
+
+/// The ids of two bodies, the smaller first.
+using BodyPair = std::pair<std::uint64_t, std::uint64_t>;
+
+/// Two bodies pressing on each other, over some steps.
+struct Touch {
+    BodyPair bodies;
+    bool is_new = false;  ///< They were apart before.
+    double time = 0;      ///< Of its first step, as are the points, the normal and the speed.
+    std::vector<Vec3> points;
+    Vec3 normal{0};  ///< The way that the first body is pushed.
+    double speed = 0;
+    double impulse = 0;  ///< Along the normal.
+};
+
+/// Finds where bodies meet, gives ODE a joint for each point, and keeps account of what they did.
+class Contacts {
+public:
+    Contacts(dxWorld* world, dxSpace* space);
+    Contacts(const Contacts&) = delete;
+    Contacts& operator=(const Contacts&) = delete;
+    ~Contacts();
+
+    void prepare_step(double time, double step, const Vec3& gravity);
+    void finish_step(double time, double step);
+    /// Whether nothing meets in the step that has been prepared.
+    bool is_empty() const { return meetings_.empty(); }
+    /// The solver passes a heavy body's weight through a light one only a little at a time.
+    int iterations_needed() const;
+    /// Those since the last call, in the order in which they began.
+    std::vector<Touch> take_touches(double time);
+
+    /// Pairs that pass through each other, since a joint holds them.
+    std::multiset<BodyPair> joined;
+
+private:
+    /// Two colliders whose boxes overlap. The first one's body is dynamic.
+    struct Meeting {
+        const Collider* first;
+        const Collider* second;
+        std::size_t begin = 0;  ///< Its points.
+        std::size_t end = 0;
+        double speed = 0;
+        double undone_depth = 0;
+        double undone_seconds = 0;
+        bool bounces = false;
+        std::size_t first_joint = 0;
+    };
+    struct History {
+        double last_overlap = -infinity;
+        double last_pressure = -infinity;
+        Touch resting;  ///< Its last step, with a force for the impulse. It goes on so while they sleep.
+        std::size_t report = 0;  ///< 1 + its place in `touches_`, or 0.
+    };
+    struct PairHash {
+        std::size_t operator()(const BodyPair& pair) const {
+            return pair.first * 0x9E3779B97F4A7C15U + pair.second;
+        }
+    };
+    struct Feedback;
+
+    void consider(const Collider* first, const Collider* second);
+    void find_points(Meeting& meeting);
+    void meet_all();
+    void undo_intrusion(Meeting& meeting, double step);
+    void add_joints(Meeting& meeting, double step, const Vec3& gravity);
+    void report(History& history, double time, double step);
+
+    dxWorld* world_;
+    dxSpace* space_;
+    dxJointGroup* joints_;
+    std::vector<Meeting> meetings_;
+    std::vector<Meeting> asleep_;
+    std::vector<ContactPoint> points_;
+    std::unique_ptr<Feedback> feedback_;
+    std::unordered_map<BodyPair, History, PairHash> histories_;
+    std::vector<Touch> touches_;
+    double last_time_ = -1;
+    double heaviest_load_ = 0;  ///< In this step: the most that a body outweighs one that it rests on.
+};
+
+}  // namespace oscar

@@ -1,0 +1,225 @@
+#include "liaisons/physics/ode/form.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "base/archive.hpp"
+
+namespace oscar {
+namespace {
+
+using std::numbers::pi;
+
+constexpr int most_hull_corners = 256;
+
+Mat3 diagonal(const Vec3& entries) {
+    return {scaling(entries)};
+}
+
+/// What a point mass at `offset` adds to an inertia.
+Mat3 inertia_of_point(double mass, const Vec3& offset) {
+    return mass * (Mat3(glm::dot(offset, offset)) - glm::outerProduct(offset, offset));
+}
+
+/// Summed over the tetrahedra between the origin and each triangle. Below 0 if it faces inwards.
+MassProperties mass_inside(const TriangleMesh& mesh) {
+    MassProperties sum;
+    Mat3 spread(0);
+    for (const Triangle& triangle : mesh.triangles) {
+        const Mat3 corners(mesh.points[triangle[0]], mesh.points[triangle[1]], mesh.points[triangle[2]]);
+        const double volume = glm::determinant(corners) / 6;
+        const Vec3 total = corners * Vec3(1);
+        sum.mass += volume;
+        sum.centre += volume * total / 4.0;
+        spread += volume / 20 * (corners * glm::transpose(corners) + glm::outerProduct(total, total));
+    }
+    if (sum.mass == 0) return {};
+
+    sum.centre /= sum.mass;
+    sum.inertia =
+        Mat3(spread[0][0] + spread[1][1] + spread[2][2]) - spread - inertia_of_point(sum.mass, sum.centre);
+    return sum;
+}
+
+/// Whether each edge is walked once in each direction, which makes the sums of their hashes cancel.
+bool is_closed(const Geometry& geometry) {
+    const auto hash = [&](std::uint32_t point) { return hash_of((*geometry.points)[point] + 0.0F); };
+    std::uint64_t sum = 0;
+    for (const Triangle& triangle : *geometry.triangles) {
+        const std::array corners{hash(triangle[0]), hash(triangle[1]), hash(triangle[2])};
+        for (int i = 0; i < 3; ++i) {
+            const Digest& from = corners.at(i);
+            const Digest& to = corners.at((i + 1) % 3);
+            sum += from.low * to.high - to.low * from.high;
+        }
+    }
+    return sum == 0;
+}
+
+std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& scale, StandIn stand_in) {
+    if (!geometry.triangles || geometry.triangles->empty()) throw Error("it has no triangles");
+    auto mesh = std::make_shared<FormMesh>();
+    for (const Vec3f& point : *geometry.points)
+        mesh->points.push_back(scale * (geometry.origin + Vec3(point)));
+    for (const Vec3& point : mesh->points) mesh->middle += point / static_cast<double>(mesh->points.size());
+    Bounds bounds;
+    for (Vec3& point : mesh->points) {
+        bounds.add(point -= mesh->middle);
+        mesh->reach = std::max(mesh->reach, glm::length(point));
+    }
+    for (Triangle triangle : *geometry.triangles) {
+        if (scale.x * scale.y * scale.z < 0) std::swap(triangle[1], triangle[2]);
+        const Vec3& first = mesh->points[triangle[0]];
+        // ODE stops at a triangle with no area.
+        const Vec3 normal = glm::cross(mesh->points[triangle[1]] - first, mesh->points[triangle[2]] - first);
+        if (glm::length(normal) > 1e-14 * mesh->reach * mesh->reach) mesh->triangles.push_back(triangle);
+    }
+    if (mesh->triangles.empty()) throw Error("it has no area");
+    if (geometry.is_cut_from_solids || is_closed(geometry)) {
+        // A mesh is solid only from the side that it faces.
+        if (mass_inside(*mesh).mass < 0) {
+            for (Triangle& triangle : mesh->triangles) std::swap(triangle[1], triangle[2]);
+        }
+        mesh->of_unit_density = mass_inside(*mesh);
+    }
+    if (stand_in == StandIn::mesh) return mesh;
+
+    static_cast<TriangleMesh&>(*mesh) = convex_hull(mesh->points, most_hull_corners);
+    if (mesh->of_unit_density.mass == 0) mesh->of_unit_density = mass_inside(*mesh);
+    const Vec3 extent = bounds.high - bounds.low;
+    mesh->thickness = std::min({extent.x, extent.y, extent.z}) / 2;
+    return mesh;
+}
+
+/// Copies of an actor share theirs.
+std::shared_ptr<const FormMesh> mesh_of(const Recipe& recipe, const Vec3& scale, StandIn stand_in,
+                                        GeometryStore& geometry) {
+    static thread_local std::map<Digest, std::weak_ptr<const FormMesh>> made;
+    const Digest key = hash_of(geometry.key(recipe), scale, stand_in);
+    if (auto mesh = made[key].lock()) return mesh;
+    std::erase_if(made, [](const auto& entry) { return entry.second.expired(); });
+    std::shared_ptr<const FormMesh> mesh = make_mesh(*geometry.build(recipe), scale, stand_in);
+    made[key] = mesh;
+    return mesh;
+}
+
+std::optional<Form> exact_form(const Operation& shape, const Vec3& scale, StandIn stand_in) {
+    using enum Form::Kind;
+    const std::vector<double>& n = shape.numbers;
+    const Vec3 by = glm::abs(scale);
+    const bool is_round = by.x == by.z;
+    if (shape.name == "disc") return Form{plane};
+    if (shape.name == "box") return Form{box, Vec3(n[0], n[1], n[2]) * by};
+    if (shape.name == "sphere" && is_round && by.x == by.y) return Form{sphere, {n[0] * by.x, 0, 0}};
+    if (shape.name == "capsule" && is_round && by.x == by.y)
+        return Form{capsule, {n[0] * by.x, n[1] * by.x, 0}};
+    if (shape.name == "cylinder" && is_round && (n[2] == 0 || stand_in == StandIn::hull))
+        return Form{cylinder, {n[0] * by.x, n[1] * by.y, n[2] * by.x}};
+    return std::nullopt;
+}
+
+MassProperties own_mass(const Form& form) {
+    const double r = form.size.x;
+    const double h = form.size.y;
+    const double ball = 4 * pi / 3 * r * r * r;
+    switch (form.kind) {
+        case Form::Kind::box: {
+            const double mass = form.size.x * form.size.y * form.size.z;
+            const Vec3 squares = form.size * form.size;
+            return {mass, Vec3(0), diagonal(mass / 12 * (squares.x + squares.y + squares.z - squares))};
+        }
+        case Form::Kind::sphere: return {ball, Vec3(0), Mat3(0.4 * ball * r * r)};
+        case Form::Kind::capsule: {
+            const double tube = pi * r * r * h;
+            const double across =
+                tube * (r * r / 4 + h * h / 12) + ball * (0.4 * r * r + 0.375 * r * h + h * h / 4);
+            return {tube + ball, Vec3(0), diagonal({across, (tube / 2 + 0.4 * ball) * r * r, across})};
+        }
+        case Form::Kind::cylinder: {
+            const double hole = form.size.z * form.size.z;
+            const double mass = pi * (r * r - hole) * h;
+            const double across = mass * ((r * r + hole) / 4 + h * h / 12);
+            return {mass, Vec3(0), diagonal({across, mass * (r * r + hole) / 2, across})};
+        }
+        case Form::Kind::plane: return {};
+        default: return form.mesh->of_unit_density;
+    }
+}
+
+}  // namespace
+
+std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform) {
+    const Mat3 linear(transform);
+    Vec3 scale(glm::length(linear[0]), glm::length(linear[1]), glm::length(linear[2]));
+    if (!std::isnormal(scale.x * scale.y * scale.z)) throw Error("its scale is 0");
+    if (glm::determinant(linear) < 0) scale.x = -scale.x;
+    const Quat rotation = glm::normalize(glm::quat_cast(linear * diagonal(1.0 / scale)));
+    // Turning leaves rounding errors in the lengths, which must not look like a change of shape.
+    for (int axis = 0; axis < 3; ++axis) {
+        int exponent = 0;
+        const double mantissa = std::frexp(scale[axis], &exponent);
+        scale[axis] = std::ldexp(std::round(mantissa * 0x1p36), exponent - 36);
+    }
+    return {{Vec3(transform[3]), rotation}, scale};
+}
+
+double Form::thickness() const {
+    switch (kind) {
+        case Kind::box: return std::min({size.x, size.y, size.z}) / 2;
+        case Kind::sphere:
+        case Kind::capsule: return size.x;
+        case Kind::cylinder: return std::min(size.x, size.y / 2);
+        case Kind::plane: return infinity;
+        default: return mesh->thickness;
+    }
+}
+
+double Form::reach() const {
+    switch (kind) {
+        case Kind::box: return glm::length(size) / 2;
+        case Kind::sphere:
+        case Kind::capsule: return size.x + size.y / 2;
+        case Kind::cylinder: return std::hypot(size.x, size.y / 2);
+        case Kind::plane: return infinity;
+        default: return mesh->reach;
+    }
+}
+
+Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry) {
+    const auto [pose, scale] = pose_and_scale(transform);
+    if (std::optional<Form> form = exact_form(recipe.source, scale, stand_in)) {
+        if (!(form->thickness() > 1e-12)) throw Error("one of its sizes is 0");
+        form->pose = pose;
+        return *form;
+    }
+    // A sphere is drawn without triangles.
+    const Recipe meshed =
+        recipe.source.name == "sphere" ? Recipe{{"capsule", {recipe.source.numbers[0], 0}}} : recipe;
+    const bool is_convex = recipe.source.name == "hull" || meshed.source.name == "capsule";
+    const StandIn chosen = is_convex ? StandIn::hull : stand_in;
+    const auto mesh = mesh_of(meshed, scale, chosen, geometry);
+    return {chosen == StandIn::hull ? Form::Kind::hull : Form::Kind::mesh,
+            Vec3(0),
+            {pose * mesh->middle, pose.rotation},
+            mesh};
+}
+
+MassProperties mass_of(const std::vector<Form>& forms) {
+    MassProperties sum;
+    for (const Form& form : forms) {
+        const MassProperties part = own_mass(form);
+        const Vec3 centre = form.pose * part.centre;
+        const Mat3 turn = glm::mat3_cast(form.pose.rotation);
+        sum.mass += part.mass;
+        sum.centre += part.mass * centre;
+        sum.inertia += turn * part.inertia * glm::transpose(turn) + inertia_of_point(part.mass, centre);
+    }
+    if (sum.mass == 0) return {};
+    sum.centre /= sum.mass;
+    sum.inertia -= inertia_of_point(sum.mass, sum.centre);
+    return sum;
+}
+
+}  // namespace oscar

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "liaisons/physics/ode/rigid_body.hpp"
+
+namespace oscar {
+
+struct ContactPoint {
+    Vec3 position;
+    Vec3 normal;  ///< Moving the first collider this way parts them.
+    double depth;
+};
+
+/// Adds the points at which two colliders overlap.
+void find_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points);
+
+}  // namespace oscar

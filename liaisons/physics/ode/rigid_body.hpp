@@ -1,0 +1,146 @@
+#pragma once
+
+#include <optional>
+
+#include "liaisons/physics/ode/form.hpp"
+
+struct dxBody;
+struct dxGeom;
+struct dxSpace;
+struct dxWorld;
+
+namespace oscar {
+
+class RigidBody;
+
+struct Motion {
+    Vec3 velocity{0};  ///< Of the centre of mass.
+    Vec3 spin{0};      ///< In radians a second.
+
+    bool operator==(const Motion&) const = default;
+};
+
+/// A force through the centre of mass, and a torque.
+struct Load {
+    Vec3 force{0};
+    Vec3 torque{0};
+
+    Load operator+(const Load& other) const { return {force + other.force, torque + other.torque}; }
+    Load operator*(double factor) const { return {force * factor, torque * factor}; }
+    bool operator==(const Load&) const = default;
+};
+
+/// All that cannot change without making the body anew.
+struct Build {
+    std::vector<Form> forms;
+    bool is_dynamic = false;
+    MassProperties mass;  ///< Only a dynamic body's counts.
+
+    bool operator==(const Build&) const = default;
+};
+
+/// All that can. What is not given is taken from the other body of a contact.
+struct BodySettings {
+    std::optional<double> friction;
+    std::optional<double> rolling_friction;
+    std::optional<double> bounce;
+    double damping = 0;
+    double angular_damping = 0;
+    bool may_sleep = true;
+    std::string group;
+    std::vector<std::string> ignored_groups;
+    Load load;
+
+    bool operator==(const BodySettings&) const = default;
+};
+
+/// A form in ODE's space.
+struct Collider {
+    RigidBody* body;
+    const Form* form;
+    dxGeom* geom = nullptr;
+    std::shared_ptr<void> data;  ///< What the geom points into.
+};
+
+/// A body in ODE's world. Its pose is that of its actor, whose origin need not be its centre of mass.
+class RigidBody {
+public:
+    RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, Build own_build, const Pose& pose);
+    RigidBody(const RigidBody&) = delete;
+    RigidBody& operator=(const RigidBody&) = delete;
+    ~RigidBody();
+
+    Pose pose() const;
+    /// Where it was last put, or is being steered to.
+    const Pose& goal() const { return goal_; }
+    Vec3 centre() const;
+    Motion motion() const;
+    Vec3 velocity_at(const Vec3& point) const;
+    /// Between the start of the last step (0) and its end (1).
+    Pose pose_at(double fraction) const;
+    Motion motion_at(double fraction) const;
+    Bounds bounds() const;
+    bool is_asleep() const;
+    /// Whether it can run into anything: it is awake, or is being steered.
+    bool is_moving() const;
+    bool ignores(const RigidBody& other) const;
+
+    void teleport(const Pose& pose);
+    void set_motion(const Motion& motion);
+    void add_impulse(const Load& impulse);
+    /// For one that is not dynamic: it goes evenly from its last goal to this one, between these times.
+    void steer(const Pose& goal, double from_time, double to_time);
+    void wake();
+
+    // For the simulation.
+    void place(const Pose& pose);
+    void shift(const Vec3& offset);
+    void remember_state();
+    /// The longest with which a lopsided body's tumbling stays accurate.
+    double longest_step() const;
+    void follow_course(double time);
+    void prepare_step(double time, double step);
+    void finish_step(double step, const Vec3& gravity);
+    dxBody* ode() const { return ode_; }
+
+    const std::uint64_t id;
+    const Build build;
+    BodySettings settings;
+    double thickness = infinity;  ///< Of its thinnest form.
+    double reach = 0;             ///< From its centre of mass.
+    int joints = 0;
+    bool has_contact = false;  ///< In the present step.
+    bool was_shifted = false;
+
+private:
+    struct Course {
+        Pose from;
+        double from_time = 0;
+        Motion motion;
+    };
+
+    /// How a body turns over one step with no torque.
+    struct Tumble {
+        Mat3 inertia;  ///< In the world, at the step's start.
+        Vec3 momentum;
+        Vec3 mean_spin;
+    };
+
+    void begin_tumble(double step);
+    void place_planes();
+    void allow_sleep(bool may_sleep);
+
+    dxBody* ode_;
+    std::vector<std::unique_ptr<Collider>> colliders_;
+    Vec3 centre_before_{0};
+    Quat rotation_before_{1, 0, 0, 0};
+    Motion motion_before_;
+    bool is_lopsided_ = false;  ///< Its inertia differs from axis to axis.
+    std::optional<Tumble> tumble_;
+    double last_speed_ = 0;
+    int steps_gaining_speed_ = 0;
+    Pose goal_;
+    std::optional<Course> course_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "liaisons/physics/ode/contacts.hpp"
+#include "liaisons/physics/ode/rigid_joint.hpp"
+
+namespace oscar {
+
+/// Why a simulation cannot go on, and the body that it concerns most.
+struct Breakdown {
+    std::uint64_t body;
+    std::string what;
+};
+
+/// One of ODE's worlds, stepped at a fixed rate. Its results depend on nothing outside it. It knows no
+/// scripts.
+class Simulation {
+public:
+    struct Settings {
+        Vec3 gravity{0};
+        double step = 1.0 / 240;
+
+        int iterations = 50;
+
+        bool operator==(const Settings&) const = default;
+    };
+
+    Simulation();
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
+    ~Simulation();
+
+    void configure(const Settings& settings);
+
+    // Each is null if there is none. Removing a body removes its joints.
+    RigidBody* body(std::uint64_t id) const;
+    RigidBody& add_body(std::uint64_t id, Build build, const Pose& pose);
+    void remove_body(std::uint64_t id);
+    RigidJoint* joint(std::uint64_t id) const;
+    RigidJoint& add_joint(std::uint64_t id, RigidBody& first, RigidBody* second, const JointBuild& build,
+                          const Vec3& positions);
+    void remove_joint(std::uint64_t id);
+    /// Something that bodies may rest on has changed.
+    void wake_all() { must_wake_ = true; }
+
+    /// A jointed body has been put somewhere else.
+    void mend_joints(const RigidBody& moved) { placed_[moved.id] = moved.centre(); }
+
+    /// Takes whole steps until its time is at or just past `goal`. Throws a Breakdown.
+    void advance_to(double goal);
+    double time() const { return origin_ + static_cast<double>(steps_) * settings_.step; }
+    /// Where `when` lies in the last step, from 0 to 1.
+    double fraction_at(double when) const;
+    std::vector<Touch> take_touches() { return contacts_->take_touches(time()); }
+
+private:
+    struct Ode;
+
+    int parts_needed() const;
+    double parts_against_tunnelling() const;
+    bool joints_make_small_tree() const;
+    void close_joints();
+    /// Turns an error inside ODE into a Breakdown.
+    void guarded(const std::function<void()>& work);
+    void solve(double length, bool is_exact);
+    void take_part_of_step(double time, double length);
+
+    std::unique_ptr<Ode> ode_;
+    std::unique_ptr<Contacts> contacts_;
+    std::map<std::uint64_t, std::unique_ptr<RigidBody>> bodies_;
+    std::map<std::uint64_t, std::unique_ptr<RigidJoint>> joints_;
+    Settings settings_;
+    double origin_ = 0;  ///< The time when the step last changed.
+    std::int64_t steps_ = 0;
+    double last_step_ = 1;
+    bool must_wake_ = false;
+    std::map<std::uint64_t, Vec3> placed_;  ///< Where jointed bodies have been put since the last step.
+    bool is_tree_ = false;
+};
+
+}  // namespace oscar

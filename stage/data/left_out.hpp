@@ -1,0 +1,19 @@
+#pragma once
+
+#include "stage/data/geometry.hpp"
+
+namespace oscar {
+
+/// Adds to what the user is told of `left_out`, unless that says it already.
+inline void add_left_out(Geometry& geometry, const std::string& what) {
+    constexpr std::size_t longest = 2000;
+    if (const std::size_t end = what.find("; "); end != std::string::npos) {
+        add_left_out(geometry, what.substr(0, end));
+        return add_left_out(geometry, what.substr(end + 2));
+    }
+    std::string& all = geometry.left_out;
+    if (all.find(what) != std::string::npos || all.ends_with("; and more")) return;
+    all += all.empty() ? what : "; " + (all.size() < longest ? what : "and more");
+}
+
+}  // namespace oscar

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cmath>
+
+#include "stage/data/geometry.hpp"
+
+// Fields hold floats. One whose values floats would spoil, such as 101325.001 to 101325.003, 1e39 or a large
+// id, is *wide*: its array of floats carries the doubles that it was rounded from. They belong to the array
+// and not to the field, so code that puts in other floats cannot leave stale doubles behind.
+
+namespace oscar {
+
+/// Null unless it is wide.
+const std::vector<double>* wide_values(const Field& field);
+
+/// It is wide only if it has to be.
+Field field_from(std::string name, std::vector<double> values, std::size_t width = 1, bool on_cells = false);
+inline Field field_from(std::string name, std::vector<float> values, std::size_t width = 1,
+                        bool on_cells = false) {
+    return Field::of(std::move(name), std::move(values), width, on_cells);
+}
+/// For what was worked out from floats, and so has no more digits: it is wide only for its size.
+Field field_from_rounded(std::string name, std::vector<double> values, std::size_t width, bool on_cells);
+
+/// Rounded to a float, unless it is too large or too small for one.
+double as_float_if_fits(double number);
+/// Whether floats can tell the values of this range apart.
+bool suits_floats(const Range& range);
+
+/// Calls `visit` with the best values that the field has, a vector of floats or of doubles.
+auto with_values(const Field& field, const auto& visit) {
+    const std::vector<double>* wide = wide_values(field);
+    return wide != nullptr ? visit(*wide) : visit(*field.values);
+}
+
+/// The same, one at a time. The field must outlive it.
+class FieldValues {
+public:
+    explicit FieldValues(const Field& field)
+        : floats_(field.values->data()), wide_(wide_values(field)), width_(field.width()) {}
+
+    bool is_wide() const { return wide_ != nullptr; }
+    double operator[](std::size_t index) const { return is_wide() ? (*wide_)[index] : floats_[index]; }
+    /// A scalar's value, or a vector's magnitude.
+    double size_at(std::size_t item) const;
+
+private:
+    const float* floats_;
+    const std::vector<double>* wide_;
+    std::size_t width_;
+};
+
+/// A field with one component: `Field::numbers`, with all their digits.
+Field sizes_of(const Field& field);
+/// Each item's component `c` is `factors[c]` times what was its component `order[c]`.
+Field rearranged(const Field& field, const std::vector<std::size_t>& order,
+                 const std::vector<float>& factors = {});
+
+}  // namespace oscar
