@@ -13,7 +13,8 @@ bool are_assertions_on = [] {
 }();
 
 void fail_assertion(const char* condition, const char* rule, const char* file, int line) {
-    fmt::print(stderr, "oscar: internal error: {}\n  {}:{}: `{}` does not hold\n", rule, file, line, condition);
+    fmt::print(stderr, "oscar: internal error: {}\n  {}:{}: `{}` does not hold\n", rule, file, line,
+               condition);
     std::abort();
 }
 

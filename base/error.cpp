@@ -1,47 +1,9 @@
 #include "base/error.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
-#include "base/text.hpp"
-
 namespace oscar {
-namespace {
-
-constexpr int widest_excerpt = 140;
-constexpr std::size_t longest_chain = 12;
-
-/// The source line and its caret. A very long line is cut to the part around the caret.
-std::string show_excerpt(const Location& at) {
-    const int first = at.column > widest_excerpt - 20 ? at.column - widest_excerpt / 2 : 1;
-    std::string line = first > 1 ? "..." : "";
-    std::string indent(line.size(), ' ');
-    int column = 0;
-    for (const char byte : at.excerpt) {
-        const bool starts_character = !is_continuation_byte(byte);
-        column += starts_character ? 1 : 0;
-        if (column < first) continue;
-        if (column >= first + widest_excerpt) {
-            line += "...";
-            break;
-        }
-        // Control characters in a damaged file must not reach the terminal.
-        line += static_cast<unsigned char>(byte) < ' ' && byte != '\t' ? '?' : byte;
-        if (starts_character && column < at.column) indent += byte == '\t' ? '\t' : ' ';
-    }
-    const std::string number = std::to_string(at.line);
-    std::string shown = fmt::format(" {} | {}\n", number, line);
-    if (at.column > 0) {
-        const std::string caret(std::clamp(at.width, 1, first + widest_excerpt - at.column), '^');
-        shown += fmt::format(" {:{}} | {}{}\n", "", number.size(), indent, caret);
-    }
-    return shown;
-}
-
-}  // namespace
 
 Error Error::at(Location where) && {
     location = std::move(where);
@@ -53,29 +15,21 @@ Error Error::hint(std::string text) && {
     return std::move(*this);
 }
 
-void Error::passed_through(const std::string& what, const Location& where) {
-    std::string link = where.known() ? fmt::format("{} ({})", what, where.label()) : what;
-    if (chain.empty() || chain.back() != link) chain.push_back(std::move(link));
-}
-
-std::string Error::report(const std::string& severity) const {
-    std::string text =
-        fmt::format("{}: {}: {}\n", location.known() ? location.label() : "oscar", severity, message);
-    if (!location.excerpt.empty()) text += show_excerpt(location);
-    for (const std::string& advice : hints) text += fmt::format("  hint: {}\n", advice);
-    for (std::size_t link = 0; link < chain.size(); ++link) {
-        if (link == longest_chain / 2 && chain.size() > longest_chain + 1) {
-            text += fmt::format("  ... {} more\n", chain.size() - longest_chain);
-            link = chain.size() - longest_chain / 2;
-        }
-        text += fmt::format("  {}\n", chain[link]);
-    }
-    for (const Error& other : others) text += other.report(severity);
+std::string Error::report() const {
+    std::string text = Diagnostic::report(Severity::error);
+    for (const Error& other : others) text += other.report();
     return text;
 }
 
+Error missing_file_error(std::string what, std::string path) {
+    Error error(std::move(what), Error::Kind::missing_file);
+    error.missing_path = std::move(path);
+    return error;
+}
+
 Error system_error(const std::string& what) {
-    return Error(fmt::format("{}: {}", what, std::generic_category().message(errno)));
+    const int reason = errno;
+    return Error(what + ": " + std::generic_category().message(reason));
 }
 
 }  // namespace oscar

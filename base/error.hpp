@@ -1,15 +1,17 @@
 #pragma once
 
+// The one exception that OSCAR throws for bad input or a failure outside it. Code that must tell errors apart
+// looks at the `kind`, never at the message.
+
 #include <exception>
 #include <string>
 #include <vector>
 
-#include "base/source.hpp"
+#include "base/diagnostic.hpp"
 
 namespace oscar {
 
-/// Anything that the user must be told about: what, where, how to mend it, and what led there.
-class Error : public std::exception {
+class Error : public std::exception, public Diagnostic {
 public:
     enum class Kind : std::uint8_t {
         plain,
@@ -24,29 +26,27 @@ public:
         not_run,      ///< A check has come to what it cannot do, such as reading a pipe.
     };
 
-    explicit Error(std::string what, Kind of_kind = Kind::plain) : message(std::move(what)), kind(of_kind) {}
+    explicit Error(std::string what, Kind of_kind = Kind::plain)
+        : Diagnostic(std::move(what)), kind(of_kind) {}
 
+    // As those of a `Diagnostic`, but the result can still be thrown.
     Error at(Location where) &&;
     Error at(const Place& place) && { return std::move(*this).at(place.locate()); }
     Error in_file(std::string file) && { return std::move(*this).at(Location{.file = std::move(file)}); }
-    /// An empty hint is left out.
     Error hint(std::string text) &&;
 
-    /// Adds a link to the chain that led here, innermost first.
-    void passed_through(const std::string& what, const Location& where = {});
-
     const char* what() const noexcept override { return message.c_str(); }
-    /// `file:line:column: error: what`, the source line, a caret, the hints and the chain.
-    std::string report(const std::string& severity = "error") const;
+    using Diagnostic::report;
+    /// This error, followed by the `others`.
+    std::string report() const;
 
-    std::string message;
     Kind kind;
-    Location location;
-    std::vector<std::string> hints;
-    std::vector<std::string> chain;
-    std::vector<Error> others;  ///< Found in the same go, and reported after it.
+    std::string missing_path;          ///< The file that a `missing_file` error is about, as it was named.
+    bool is_about_non_finite = false;  ///< A file has `nan` or `inf`, as when its simulation blew up.
+    std::vector<Error> others;         ///< Found in the same pass over a script.
 };
 
+Error missing_file_error(std::string what, std::string path);
 /// `what`, followed by the reason in `errno`.
 Error system_error(const std::string& what);
 

@@ -39,8 +39,8 @@ File File::open(const std::string& path) {
     if (descriptor < 0) {
         const bool missing = errno == ENOENT;
         Error error = system_error(fmt::format("cannot open `{}`", path));
-        if (missing) error.kind = Error::Kind::missing_file;
-        throw std::move(error).hint(missing ? similar_file_hint(path) : "");
+        if (!missing) throw std::move(error);
+        throw missing_file_error(std::move(error.message), path).hint(similar_file_hint(path));
     }
     File file(descriptor, path);
     struct stat status{};

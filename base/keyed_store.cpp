@@ -120,7 +120,8 @@ std::shared_ptr<File> KeyedStore::open(const Digest& key) const {
 
 void KeyedStore::drop_damaged(const Digest& key) const {
     if (!read_only_ && unlink(path_of(key).c_str()) == 0)
-        notices_.note(Error("damaged entries of this cache are dropped, and made again").in_file(cache_));
+        notices_.note(
+            Diagnostic("damaged entries of this cache are dropped, and made again").in_file(cache_));
 }
 
 void KeyedStore::keep(const Digest& key, std::string_view payload) {
@@ -155,7 +156,7 @@ void KeyedStore::write_entry(const Digest& key, const Digest& hash, const Pieces
         note_cache_growth(cache_, size);
     } catch (const Error& error) {
         if (read_only_.exchange(true)) return;
-        notices_.warn(Error("going on without this cache: " + error.message)
+        notices_.warn(Diagnostic("going on without this cache: " + error.message)
                           .in_file(cache_)
                           .hint("choose another folder with --cache, or none with --no-cache"));
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Where warnings and notes go. Each is told once, whichever thread meets it and however often.
+
 #include <functional>
 #include <mutex>
 #include <set>
@@ -9,26 +11,26 @@
 
 namespace oscar {
 
-/// Warnings and notices. Each is told once, whichever thread meets it and however often.
 class Notices {
 public:
     using Sink = std::function<void(const std::string&)>;
 
     explicit Notices(Sink sink) : sink_(std::move(sink)) {}
 
-    /// Something is probably wrong.
-    void warn(const Error& what) { tell(what.report("warning"), &what); }
-    /// OSCAR did something that the user did not ask for.
-    void note(const Error& what) { tell(what.report("note")); }
+    void tell(const Diagnostic& what, Severity severity) {
+        emit(what.report(severity), severity == Severity::warning ? &what : nullptr);
+    }
+    void warn(const Diagnostic& what) { tell(what, Severity::warning); }
+    void note(const Diagnostic& what) { tell(what, Severity::note); }
 
-    /// One that another process has worded.
-    void pass_on(const std::string& text) { tell(text); }
+    /// Tells one that another process has already worded.
+    void pass_on(const std::string& text) { emit(text, nullptr); }
 
     /// Gets each warning too, before it is worded.
-    std::function<void(const Error&)> on_warning;
+    std::function<void(const Diagnostic&)> on_warning;
 
 private:
-    void tell(const std::string& text, const Error* warning = nullptr) {
+    void emit(const std::string& text, const Diagnostic* warning) {
         const std::scoped_lock lock(mutex_);
         if (!told_.insert(text).second) return;
         sink_(text);

@@ -37,8 +37,9 @@ std::optional<double> parse_number(std::string_view word) {
 Error not_a_number(std::string_view word) {
     if (word.empty()) return Error("a number is missing");
     if (parse_number(word)) {
-        return Error(fmt::format("`{}` is not a finite number", word))
-            .hint("the simulation may have blown up");
+        Error error(fmt::format("`{}` is not a finite number", word));
+        error.is_about_non_finite = true;
+        return std::move(error).hint("the simulation may have blown up");
     }
     const bool stars = word.find("**") != std::string_view::npos;
     return Error(fmt::format("`{:.40}` is not a number", word))

@@ -140,7 +140,7 @@ std::string real_path(const std::string& path) {
 
 void note_changed_file(const std::string& path, Notices& notices) {
     if (!is_in_run || has_seen_change.exchange(true)) return;
-    notices.warn(Error("this file changed during the run, so frames may show the wrong version of it")
+    notices.warn(Diagnostic("this file changed during the run, so frames may show the wrong version of it")
                      .in_file(path)
                      .hint("nothing more goes into the cache; run the script again"));
 }

@@ -75,10 +75,10 @@ std::string free_name(const std::string& usual, Notices& notices) {
     for (int number = 2; is_input(name) || is_users_file(name); ++number)
         name = fmt::format("{}-{}{}", usual.substr(0, dot), number, usual.substr(dot));
     if (name != usual)
-        notices.warn(Error(fmt::format("{}, so it stays, and the output is {}",
-                                       is_input(usual) ? "the film is made from this file"
-                                                       : "OSCAR did not write this file",
-                                       name))
+        notices.warn(Diagnostic(fmt::format("{}, so it stays, and the output is {}",
+                                            is_input(usual) ? "the film is made from this file"
+                                                            : "OSCAR did not write this file",
+                                            name))
                          .in_file(usual)
                          .hint("-o chooses a name"));
     return name;
@@ -122,7 +122,7 @@ void NumberedFiles::remove_stale() const {
 void warn_of_next_number(const std::string& pattern, std::size_t count, Notices& notices) {
     const NamePattern names(pattern);
     if (std::error_code missing; names.is_numbered() && fs::exists(names.name(count), missing))
-        notices.warn(Error("this file is no frame of the film, though it has the next number")
+        notices.warn(Diagnostic("this file is no frame of the film, though it has the next number")
                          .in_file(names.name(count))
                          .hint("only the untouched frames of the film that was replaced are removed"));
 }

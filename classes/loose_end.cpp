@@ -53,7 +53,7 @@ void warn_of_late_changes(Director& director, const std::shared_ptr<const Source
         if (is_for_a_scene(director, statement)) first = &statement;
     }
     if (first == nullptr) return;
-    director.warn(Error("this comes after the last scene has run, so it is not in the film")
+    director.warn(Diagnostic("this comes after the last scene has run, so it is not in the film")
                       .hint("move it above the `start!`"),
                   Place{script, first->span});
 }
@@ -61,25 +61,26 @@ void warn_of_late_changes(Director& director, const std::shared_ptr<const Source
 void warn_of_unused(Director& director) {
     for (const Cue* cue : director.kept<Cue>()) {
         if (cue->was_copied()) continue;
-        director.warn(Error(cue->description() + " is never used")
+        director.warn(Diagnostic(cue->description() + " is never used")
                           .hint(cue->type().builds_on(*director.find_class("SEGMENT"))
                                     ? "list it in an EDITOR's `cues=`, and start that"
                                     : "list it in a scene's `cues=`, or send it `start!`"),
                       cue->made_at());
     }
     for (const LooseEnd* one : director.kept<LooseEnd>()) {
-        if (const std::optional<Error> warning = one->last_warning()) director.notices.warn(*warning);
+        if (const std::optional<Diagnostic> warning = one->last_warning()) director.notices.warn(*warning);
     }
     for (const Object* world : director.kept<ScenePhysics>())
-        director.warn(Error(world->description() + " is in no scene").hint("give it to one, as its `world=`"),
-                      world->made_at());
+        director.warn(
+            Diagnostic(world->description() + " is in no scene").hint("give it to one, as its `world=`"),
+            world->made_at());
     for (const Object* scene : director.kept<Awaitable>()) {
         if (dynamic_cast<const Scene*>(scene) == nullptr &&
             !scene->type().builds_on(*director.find_class("EDITOR")) &&
             !scene->type().builds_on(*director.find_class("SCRIPT")))
             continue;
         director.warn(
-            Error(scene->description() + " is never started").hint("end its statement with `start!`"),
+            Diagnostic(scene->description() + " is never started").hint("end its statement with `start!`"),
             scene->made_at());
     }
     idle_watch(director).warn(director.notices);

@@ -10,7 +10,7 @@ namespace oscar {
 class LooseEnd {
 public:
     virtual ~LooseEnd() = default;
-    virtual std::optional<Error> last_warning() const = 0;
+    virtual std::optional<Diagnostic> last_warning() const = 0;
 };
 
 }  // namespace oscar

@@ -192,7 +192,7 @@ Place Director::place() const {
     return interpreter_->place();
 }
 
-void Director::warn(Error warning, const Place& place) const {
+void Director::warn(Diagnostic warning, const Place& place) const {
     notices.warn(std::move(warning).at(place));
 }
 

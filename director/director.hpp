@@ -91,7 +91,7 @@ public:
 
     /// The place of the message or call that is being carried out.
     Place place() const;
-    void warn(Error warning, const Place& place) const;
+    void warn(Diagnostic warning, const Place& place) const;
     void collect_garbage();
     /// If enough has been allocated, and no binding is running.
     void collect_garbage_if_due();

@@ -84,12 +84,12 @@ std::string reasons_for_drawing(const FilmRecord& film, const std::optional<Film
     return text;
 }
 
-std::optional<Error> advice_on_growth(const FilmRecord& film, const FilmRecord& before) {
+std::optional<Diagnostic> advice_on_growth(const FilmRecord& film, const FilmRecord& before) {
     const FilmRecord::Choices& now = film.choices;
     const FilmRecord::Choices& then = before.choices;
     if (film.script_hash != before.script_hash || then.steps == 0 || now.steps <= then.steps)
         return std::nullopt;
-    Error advice(
+    Diagnostic advice(
         fmt::format("the data has grown from {} steps to {}, and what is chosen from it has changed, so the "
                     "old frames are drawn again",
                     then.steps, now.steps));

@@ -12,6 +12,6 @@ std::string reasons_for_drawing(const FilmRecord& film, const std::optional<Film
 
 /// If the same script now frames or colours its data otherwise, because that has grown: how to keep it as it
 /// was.
-std::optional<Error> advice_on_growth(const FilmRecord& film, const FilmRecord& before);
+std::optional<Diagnostic> advice_on_growth(const FilmRecord& film, const FilmRecord& before);
 
 }  // namespace oscar

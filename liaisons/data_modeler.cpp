@@ -59,7 +59,7 @@ DataName DataModeler::open(const DataName& data) {
     DataSource& steps = store().source(format().name, data);
     const std::size_t first = steps.first_full_step();
     if (const std::string& missing = steps.summary(first, first).left_out; !missing.empty())
-        director().notices.warn(Error(missing).in_file(data.files[0]));
+        director().notices.warn(Diagnostic(missing).in_file(data.files[0]));
     return data;
 }
 
@@ -91,9 +91,9 @@ const Summary& DataModeler::played_summary() const {
         played.bounds.radius() >
             suspicious_growth * std::max(at_first, first_summary().cell_bounds.radius() / 10)) {
         director().notices.warn(
-            Error(fmt::format(
-                      "the data grows to {:.3g} times its first size, and the camera frames all of that",
-                      played.bounds.radius() / at_first))
+            Diagnostic(fmt::format(
+                           "the data grows to {:.3g} times its first size, and the camera frames all of that",
+                           played.bounds.radius() / at_first))
                 .in_file(file_name())
                 .hint("if the simulation blew up, stop the PLAY earlier with `to=`"));
     }
@@ -103,7 +103,7 @@ const Summary& DataModeler::played_summary() const {
 void DataModeler::note_if_framed_by_start() const {
     if (!is_judged_by_start()) return;
     director().notices.note(
-        Error("this is a stream, so the camera frames its first step")
+        Diagnostic("this is a stream, so the camera frames its first step")
             .in_file(file_name())
             .hint("if it grows or wanders, give a CAMERA a `position=` and a `focal_point=`"));
 }
@@ -151,7 +151,7 @@ Range DataModeler::range_of(const Word& field, const char* slot) const {
     const Range range = field_named(field, true).range;
     if (is_judged_by_start()) {
         director().notices.note(
-            Error(
+            Diagnostic(
                 fmt::format("this is a stream, so the range of \"{}\" is its first step's, {:.4g} to {:.4g}",
                             field.text, range.low, range.high))
                 .in_file(file_name())
@@ -242,8 +242,8 @@ Range DataModeler::range_for_colors(const Word& field) const {
         throw Error("a logarithmic colour range must lie above 0").at(field.place).hint("set `color_range=`");
     range.low = range.high * 1e-4;
     director().notices.note(
-        Error(fmt::format("\"{}\" goes down to 0 or below, so its logarithmic colours start at {:.3g}",
-                          field.text, range.low))
+        Diagnostic(fmt::format("\"{}\" goes down to 0 or below, so its logarithmic colours start at {:.3g}",
+                               field.text, range.low))
             .at(field.place));
     return range;
 }

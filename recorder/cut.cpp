@@ -29,9 +29,10 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
         first_frames_.push_back(frames() + std::max<std::int64_t>(std::llround(reel.duration() * fps_), 1));
         if (frames() > most_frames) throw Error("a film may have a million frames at most").at(reel.scene);
         if (reel.size == size_ && reel.fps == fps_) continue;
-        notices.note(Error(fmt::format("this scene is shot at the first scene's {}x{} and {} frames a second",
-                                       size_.width, size_.height, fps_))
-                         .at(reel.scene));
+        notices.note(
+            Diagnostic(fmt::format("this scene is shot at the first scene's {}x{} and {} frames a second",
+                                   size_.width, size_.height, fps_))
+                .at(reel.scene));
     }
 }
 

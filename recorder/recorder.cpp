@@ -21,8 +21,8 @@ public:
         : every_(recording.file.every), is_transparent_(recording.is_transparent) {
         const FilmFile& file = recording.file;
         if (file.width && *file.width > recording.size.width)
-            notices.note(Error("the film is only " + std::to_string(recording.size.width) +
-                               " pixels wide, and is not scaled up")
+            notices.note(Diagnostic("the film is only " + std::to_string(recording.size.width) +
+                                    " pixels wide, and is not scaled up")
                              .at(file.recorder));
         if (file.width && *file.width < recording.size.width) {
             const int unit = file.codec() < Codec::ffv1 ? 2 : 1;
@@ -32,10 +32,10 @@ public:
                     unit};
         }
         if (is_transparent_ && !file.has_alpha())
-            notices.note(
-                Error("this format has no transparency, so the film is laid on white").in_file(file.path));
+            notices.note(Diagnostic("this format has no transparency, so the film is laid on white")
+                             .in_file(file.path));
         if (recording.sound && !file.has_tracks() && recording.frames > 1)
-            notices.note(Error("this format has no sound").in_file(file.path));
+            notices.note(Diagnostic("this format has no sound").in_file(file.path));
         recording.is_transparent = keeps_alpha_ = is_transparent_ && file.has_alpha();
         recording.fps /= every_;
         recording.frames = (recording.frames + every_ - 1) / every_;

@@ -74,7 +74,7 @@ void Omissions::check(const Shot& shot) {
         names.emplace_back(feature_names.at(static_cast<std::size_t>(feature)));
         return true;
     });
-    if (!names.empty()) notices_.note(Error(who_ + " leaves out " + joined(names)));
+    if (!names.empty()) notices_.note(Diagnostic(who_ + " leaves out " + joined(names)));
 }
 
 }  // namespace oscar

@@ -80,7 +80,7 @@ public:
             if (state == EntryState::sound) sound.add(entry.bytes);
             if (state == EntryState::foreign)
                 notices_.note(
-                    Error("this is not recognised as an entry, and is left alone").in_file(entry.path));
+                    Diagnostic("this is not recognised as an entry, and is left alone").in_file(entry.path));
             if (state != EntryState::damaged) continue;
             damaged.add(entry.bytes);
             std::cout << (archive.empty() && drop_entry(entry.path, entry.key) ? "damaged, and dropped: "
@@ -128,7 +128,7 @@ public:
             bytes += moved.frames.bytes;
         });
         if (bytes > cache_limit(cache_))
-            notices_.warn(Error("this is more than the cache's limit, so the next run will prune it")
+            notices_.warn(Diagnostic("this is more than the cache's limit, so the next run will prune it")
                               .hint("raise it with --cache-limit"));
         return is_whole;
     }
@@ -269,7 +269,7 @@ bool run_clerk(const CommandLine& line, Notices& notices) {
     if (!fs::is_directory(line.cache_folder)) {
         if (needs_cache) throw Error("there is no cache here").in_file(line.cache_folder);
         if (line.clerk.deed == "status" || line.clerk.deed == "list")
-            notices.note(Error("there is no cache here yet").in_file(line.cache_folder));
+            notices.note(Diagnostic("there is no cache here yet").in_file(line.cache_folder));
     }
     const bool has_succeeded = (Clerk(line, notices).*deeds.at(line.clerk.deed))();
     if (line.clerk.deed != "list") rebuild_catalogue(line.cache_folder);

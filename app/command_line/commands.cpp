@@ -10,21 +10,18 @@
 #include <nlohmann/json.hpp>
 
 #include "app/command_line/clerk_command.hpp"
-#include "engine/cluster/worker.hpp"
 #include "app/command_line/doctor.hpp"
-#include "engine/shooting/draw_ahead.hpp"
-#include "engine/shooting/filming.hpp"
 #include "app/command_line/format_files.hpp"
 #include "app/command_line/inspection_report.hpp"
 #include "app/command_line/live_run.hpp"
-#include "app/lsp/language_server.hpp"
-#include "app/console/console_client.hpp"
-#include "app/prompt/prompt.hpp"
-#include "app/common/script_files.hpp"
-#include "app/studio/studio.hpp"
 #include "app/command_line/usage/grammar.hpp"
 #include "app/command_line/usage/idle_options.hpp"
 #include "app/command_line/watch.hpp"
+#include "app/common/script_files.hpp"
+#include "app/console/console_client.hpp"
+#include "app/lsp/language_server.hpp"
+#include "app/prompt/prompt.hpp"
+#include "app/studio/studio.hpp"
 #include "app/window/player.hpp"
 #include "base/archive.hpp"
 #include "base/atomic_file.hpp"
@@ -40,6 +37,9 @@
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "director/values/budget.hpp"
+#include "engine/cluster/worker.hpp"
+#include "engine/shooting/draw_ahead.hpp"
+#include "engine/shooting/filming.hpp"
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 #include "recorder/cut.hpp"
@@ -73,8 +73,8 @@ void show_help(const CommandLine& line, Session& session) {
     }
 }
 
-Error no_scene(const Source& script) {
-    return Error("no scene was started, so there is no film")
+Diagnostic no_scene(const Source& script) {
+    return Diagnostic("no scene was started, so there is no film")
         .in_file(script.name)
         .hint("end the script with `SCENE new: film start!;`");
 }
@@ -98,7 +98,7 @@ bool check(const CommandLine& line, Session& session, Console& console) {
         return std::tie(a.location.file, a.location.line, a.location.column) <
                std::tie(b.location.file, b.location.line, b.location.column);
     });
-    for (const Error& doubt : findings.doubts) notices.warn(doubt);
+    for (const Diagnostic& doubt : findings.doubts) notices.warn(doubt);
     for (const Error& error : findings.errors) console.tell(error.report());
     if (!line.quiet) {
         const char* extent = failure && findings.errors.empty() ? ", as far as it could be run" : "";
@@ -163,7 +163,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
         session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
     line.listens || line.is_realtime ? run_live(script, line, session, console, ahead) : session.run(script);
     ahead.stop();
-    if (const std::optional<Error> warning = idle_quality(line, idle_watch(session.director).mentions))
+    if (const std::optional<Diagnostic> warning = idle_quality(line, idle_watch(session.director).mentions))
         session.director.notices.warn(*warning);
     std::cout.flush();
     std::int64_t frames = 0;
@@ -245,8 +245,8 @@ bool carry_out(const CommandLine& line, Console& console) {
     const bool is_shared =
         line.command == Command::film && !line.no_film && !line.has_window && launch.ranks > 1;
     if (line.command == Command::none || (launch.rank > 0 && !is_shared)) return true;
-    for (const Error& warning : launch.rank == 0 ? idle_options(line) : std::vector<Error>())
-        console.tell(warning.report("warning"));
+    for (const Diagnostic& warning : launch.rank == 0 ? idle_options(line) : std::vector<Diagnostic>())
+        console.tell(warning.report(Severity::warning));
     if (line.command == Command::format) return format_files(line, console);
     if (line.command == Command::console) return run_console_client(*line.listens, console);
     if (line.command == Command::lsp) return run_language_server(line);

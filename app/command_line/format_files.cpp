@@ -25,7 +25,8 @@ bool format_file(const std::string& path, bool may_change, Console& console) {
     rewrite_file(path, (old.starts_with("\uFEFF") ? "\uFEFF" : "") + text);
     if (const std::string_view encoding = encoding_of(old); encoding != utf8_encoding) {
         const std::string name = encoding == windows_encoding ? "Windows-1252" : "UTF-16";
-        console.tell(Error("this was " + name + ", and is now UTF-8").in_file(path).report("note"));
+        console.tell(
+            Diagnostic("this was " + name + ", and is now UTF-8").in_file(path).report(Severity::note));
     }
     return true;
 }

@@ -2,13 +2,13 @@
 
 #include <iostream>
 
-#include "engine/shooting/draw_ahead.hpp"
 #include "app/console/switchboard.hpp"
-#include "engine/session.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"
 #include "base/temporarily.hpp"
 #include "classes/scene/scene.hpp"
+#include "engine/session.hpp"
+#include "engine/shooting/draw_ahead.hpp"
 
 namespace oscar {
 
@@ -34,7 +34,7 @@ public:
         const bool is_late = schedule.tick() > 0 && now - (origin_ + at(schedule.tick())) > 500ms;
         if (is_late)
             director.notices.note(
-                Error("the scene cannot keep up with the clock").at(schedule.scene()->made_at()));
+                Diagnostic("the scene cannot keep up with the clock").at(schedule.scene()->made_at()));
         if (is_late || schedule.tick() == 0) origin_ = now - at(schedule.tick());
         return origin_ + at(schedule.tick() + 1);
     }

@@ -46,8 +46,8 @@ Switchboard::Switchboard(const Address& address, Output& output, Console& consol
     console.tell(fmt::format("listening on {}{}\n", server_->address.spelling(),
                              token_.empty() ? "" : "; the token is " + token_));
     if (!address.is_loopback())
-        console.tell(
-            Error("other machines can reach this port, and nothing on it is encrypted").report("warning"));
+        console.tell(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
+                         .report(Severity::warning));
     output.intercept = [this](const std::string& text) {
         if (tell_running_guest(Tag::answer, text)) return true;
         if (!output_.is_muted && !output_.is_redirected()) log(text);
@@ -65,7 +65,8 @@ Switchboard::Switchboard(const Address& address, Output& output, Console& consol
         const std::optional<Place> statement = undo_log_.undo(error.location);
         if (statement)
             tell(statement->guest(), Tag::error,
-                 error.report() + Error("this has been taken back").at(*statement).report("note"));
+                 error.report() +
+                     Diagnostic("this has been taken back").at(*statement).report(Severity::note));
         return statement.has_value();
     };
 }

@@ -25,7 +25,7 @@ constexpr std::int64_t most_steps = 2'000'000;
 /// In place of a signal's number.
 constexpr int out_of_time = -1;
 
-void add_with_others(std::vector<Error>& all, Error error) {
+void add_with_others(std::vector<Diagnostic>& all, Error error) {
     for (Error& other : std::exchange(error.others, {})) all.push_back(std::move(other));
     all.push_back(std::move(error));
 }
@@ -43,7 +43,7 @@ Analysis::Analysis(const CommandLine& line, const std::shared_ptr<const Source>&
         if (last_parsed && rehearse(last_parsed, is_outdated)) define_remaining_classes(last_parsed);
         return;
     }
-    notices_.on_warning = [this](const Error& warning) { warnings.push_back(warning); };
+    notices_.on_warning = [this](const Diagnostic& warning) { warnings.push_back(warning); };
     const std::optional<Error> failure = rehearse(script, is_outdated);
     notices_.on_warning = nullptr;
     Findings findings = proofread(session_.director, script, failure ? &*failure : nullptr);

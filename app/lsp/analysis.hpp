@@ -2,9 +2,9 @@
 
 #include <sstream>
 
-#include "engine/session.hpp"
 #include "base/notices.hpp"
 #include "director/output.hpp"
+#include "engine/session.hpp"
 
 namespace oscar {
 
@@ -24,8 +24,8 @@ public:
 
     bool is_parsed = false;
     bool was_outdated = false;
-    std::vector<Error> errors;
-    std::vector<Error> warnings;
+    std::vector<Diagnostic> errors;
+    std::vector<Diagnostic> warnings;
 
 private:
     std::optional<Error> rehearse(const std::shared_ptr<const Source>& script,

@@ -53,7 +53,7 @@ std::shared_ptr<const Source> without_broken_lines(Source source) {
 }
 
 /// One in another file is shown at the line that includes or names that file.
-Json diagnostic_for(const Source& source, const Error& error, int severity) {
+Json diagnostic_for(const Source& source, const Diagnostic& error, int severity) {
     const Location& where = error.location;
     const bool is_here = where.file == source.name;
     Span span = span_of(source.text, is_here ? where : Location());
@@ -185,7 +185,7 @@ private:
         Json diagnostics = Json::array();
         for (const auto& [severity, errors] :
              {std::pair(1, &analysis_->errors), std::pair(2, &analysis_->warnings)}) {
-            for (const Error& error : *errors) {
+            for (const Diagnostic& error : *errors) {
                 if (diagnostics.size() < most_diagnostics)
                     diagnostics.push_back(diagnostic_for(*document.source, error, severity));
             }

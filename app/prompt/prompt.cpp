@@ -5,10 +5,10 @@
 #include <csignal>
 #include <iostream>
 
+#include "app/common/script_files.hpp"
 #include "app/prompt/line_input.hpp"
 #include "app/prompt/prompt_commands.hpp"
 #include "app/prompt/statement_reader.hpp"
-#include "app/common/script_files.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
@@ -89,7 +89,7 @@ private:
             std::cout.flush();
             if (is_ctrl_c(error)) {
                 error.message = "stopped";
-                console_.tell("\n" + error.report("note"));
+                console_.tell("\n" + error.report(Severity::note));
                 return false;
             }
             if (error.kind == Error::Kind::interrupted) throw;

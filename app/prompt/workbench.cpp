@@ -17,7 +17,7 @@ Workbench::Workbench(const CommandLine& line, Notices& notices, std::ostream& pr
 
 void Workbench::start_afresh(bool makes_film) {
     if (std::exchange(has_loose_changes_, false))
-        notices_.note(Error("what the statement that was stopped had done so far is now undone"));
+        notices_.note(Diagnostic("what the statement that was stopped had done so far is now undone"));
     session_.reset();  // a thread has one director at a time
     session_ = std::make_unique<Session>(output_, notices_, line_.options, line_.cache_folder, outside_);
     session_->production.overrides = line_.overrides;
@@ -230,12 +230,12 @@ std::string Workbench::script(const std::string& path) {
     const bool has_loose_changes = has_loose_changes_;
     reach(journal_.entries.size());
     if (has_loose_changes)
-        notices_.note(Error("the statement that was stopped is not in the script").in_file(path));
+        notices_.note(Diagnostic("the statement that was stopped is not in the script").in_file(path));
     if (!line_.options.definitions.empty())
-        notices_.note(Error("give the script the same -D options").in_file(path));
+        notices_.note(Diagnostic("give the script the same -D options").in_file(path));
     if (journal_.has_computed_file_name() && path.find('/') != std::string::npos)
         notices_.note(
-            Error("file names that the script computes are now seen from its own folder").in_file(path));
+            Diagnostic("file names that the script computes are now seen from its own folder").in_file(path));
     const Scene* scene = session_->production.scenes_started.empty() ? unstarted_scene("") : nullptr;
     return journal_.as_script(path) +
            (scene != nullptr && !scene->name().empty() ? scene->name() + " start!;\n" : "");

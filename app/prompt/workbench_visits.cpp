@@ -32,7 +32,7 @@ std::size_t Workbench::take_along_late_changes(std::size_t start) {
         from;
     if (moved == 0) return start;
     stray();
-    notices_.note(Error(
+    notices_.note(Diagnostic(
         fmt::format("moved {} from after the scene's `start!` to before it", counted(moved, "statement"))));
     return start + moved;
 }
@@ -100,8 +100,8 @@ void Workbench::visit(double seconds, const std::string& scene) {
     const double fps = go_to(wanted, true).frames_per_second();
     visit_ = wanted;
     if (wanted.seconds < seconds - 1 / fps)
-        notices_.note(Error(fmt::format("the scene's last frame is at {:.6g} s, not {}", wanted.seconds,
-                                        format_number(seconds))));
+        notices_.note(Diagnostic(fmt::format("the scene's last frame is at {:.6g} s, not {}", wanted.seconds,
+                                             format_number(seconds))));
 }
 
 void Workbench::step(int frames) {

@@ -47,8 +47,8 @@ Desk::Desk(const CommandLine& line, Console& console)
       order_(Order{.text = file_.text()}) {
     console.tell("the studio is at " + bulletin_.url() + "\n");
     if (line.listens && !line.listens->is_loopback())
-        console.tell(
-            Error("other machines can reach this port, and nothing on it is encrypted").report("warning"));
+        console.tell(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
+                         .report(Severity::warning));
 }
 
 void Desk::run() {

@@ -33,7 +33,7 @@ public:
         });
         if (std::ranges::count(known, event) == 0 && unknown_events_.insert(event).second) {
             director().warn(
-                Error(fmt::format("no state of {} has a transition on \"{}\"", description(), event))
+                Diagnostic(fmt::format("no state of {} has a transition on \"{}\"", description(), event))
                     .hint(did_you_mean(event, known)),
                 current_place());
         }

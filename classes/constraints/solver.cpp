@@ -119,9 +119,9 @@ public:
     }
     std::vector<Variable*> variables() const { return problem_.variables(); }
 
-    std::optional<Error> last_warning() const override {
+    std::optional<Diagnostic> last_warning() const override {
         if (!failure_) return std::nullopt;
-        return Error(description() + " has no solution, and has left its variables as they were")
+        return Diagnostic(description() + " has no solution, and has left its variables as they were")
             .at(*failure_)
             .hint(stray_given())
             .hint("a script that expects this can ask `solved?`");

@@ -82,8 +82,8 @@ void Cue::close() {
     const bool is_open_ended = is_active() && !std::isfinite(length());
     if ((state_ == Phase::armed && !began_at_) ||
         (is_open_ended && std::any_of(timed_actions_.begin(), timed_actions_.end(), is_pending))) {
-        director().warn(Error("the scene ends before " + description() +
-                              (is_active() ? " reaches its last `at:`" : " starts"))
+        director().warn(Diagnostic("the scene ends before " + description() +
+                                   (is_active() ? " reaches its last `at:`" : " starts"))
                             .hint("give the scene a `duration=` that is long enough"),
                         made_at());
     }

@@ -72,8 +72,8 @@ private:
             return one->label() + " counts in " +
                    (one->time_unit().empty() ? "its own time" : one->time_unit());
         };
-        director().warn(Error(description() + " gives both the same time, but " + unit_of(odd[0]) + " and " +
-                              unit_of(odd[1]))
+        director().warn(Diagnostic(description() + " gives both the same time, but " + unit_of(odd[0]) +
+                                   " and " + unit_of(odd[1]))
                             .hint("give one a `time_scale=`"),
                         made_at());
     }
@@ -89,10 +89,10 @@ private:
         const double within = std::min(last, times[*step + 1]) - std::max(first, times[*step]);
         if (within <= 0.1 * (last - first) || !director().send(&data, "interpolate?").truth()) return;
         director().warn(
-            Error(fmt::format(
-                      "{} has no step between {} and {}, so {:.0f}% of what {} shows is not in the data",
-                      data.label(), format_number(times[*step]), format_number(times[*step + 1]),
-                      100 * within / (last - first), description()))
+            Diagnostic(fmt::format(
+                           "{} has no step between {} and {}, so {:.0f}% of what {} shows is not in the data",
+                           data.label(), format_number(times[*step]), format_number(times[*step + 1]),
+                           100 * within / (last - first), description()))
                 .hint(
                     "leave that part out with `from=` or `to=`, or hold each step with `interpolate= false`"),
             made_at());

@@ -116,7 +116,7 @@ private:
             fmt::format("{} is outside the range of {}, {} to {}", format_number(number), this->description(),
                         format_number(allowed.low), format_number(allowed.high));
         if (out_of_range() == OutOfRange::error) throw Error(problem);
-        if (!std::exchange(has_warned_, true)) this->director().warn(Error(problem), current_place());
+        if (!std::exchange(has_warned_, true)) this->director().warn(Diagnostic(problem), current_place());
         return number;
     }
 

@@ -153,11 +153,11 @@ public:
         for (const OverlayMember* overlay :
              edit.frame_count > 1 ? own_overlays() : std::vector<OverlayMember*>()) {
             if (overlay->has_stood_still())
-                director().warn(
-                    Error(overlay->description() + " never changes: an editor follows the times of scenes "
-                                                   "and liaisons, but not what moves in them")
-                        .hint("put it in the scene"),
-                    overlay->made_at());
+                director().warn(Diagnostic(overlay->description() +
+                                           " never changes: an editor follows the times of scenes "
+                                           "and liaisons, but not what moves in them")
+                                    .hint("put it in the scene"),
+                                overlay->made_at());
         }
         director().release(*this);
         production.edits.push_back(std::move(edit));

@@ -55,7 +55,7 @@ void Label::witness(double /*time*/) {
 void Label::warn_if_left_behind() const {
     if (!is_left_behind_ || text.is_bound() || to_text(text()) != as_set_) return;
     director().warn(
-        Error("the text of " + description() + " is set once, from something that changes in the scene")
+        Diagnostic("the text of " + description() + " is set once, from something that changes in the scene")
             .hint("to make it follow, write `text~` for `text=`"),
         formula_);
 }

@@ -41,8 +41,8 @@ private:
         for (const Actor* one : Scene::running()->cast_of<Actor>()) {
             const std::optional<ColorKey> own = one->is_shown() ? key_of(*one) : std::nullopt;
             if (!own || own->title != explained.title || own->map.range == explained.map.range) continue;
-            director().warn(Error(description() + " does not hold for " + one->description() +
-                                  ", whose colours have another range")
+            director().warn(Diagnostic(description() + " does not hold for " + one->description() +
+                                       ", whose colours have another range")
                                 .hint("`color_with=` gives two modelers one range"),
                             made_at());
         }
@@ -69,7 +69,7 @@ private:
         if (found && Scene::running() != nullptr && director().schedule().tick() == 0)
             warn_of_lookalikes(*found);
         if (!found && director().schedule().tick() == 0)
-            director().warn(Error(description() + " has no colours to explain")
+            director().warn(Diagnostic(description() + " has no colours to explain")
                                 .hint("give a FIELD or PARTICLES a `color_by=`"),
                             made_at());
         return found;

@@ -165,8 +165,8 @@ void Scene::begin() {
         return one->type().builds_on(*director().find_class("EXTERNAL_RENDERER"));
     };
     if (may_be_from_guest(renderers) && std::erase_if(renderers_, is_external) > 0)
-        director().warn(Error("a console may not give " + description() +
-                              " a renderer that runs a program or writes a file"),
+        director().warn(Diagnostic("a console may not give " + description() +
+                                   " a renderer that runs a program or writes a file"),
                         made_at());
     if (renderers_.empty()) renderers_.push_back(&director().make<SceneRenderer>("RAYTRACER"));
     Production& production = director().service<Production>();
@@ -307,7 +307,7 @@ void Scene::warn_of_still_data() const {
     for (const Liaison* liaison : director().kept<Liaison>()) {
         if (!liaison->has_stood_still() || !liaison->is_seen_among(cast_of<Actor>())) continue;
         director().warn(
-            Error(fmt::format("the time of {} never moves in {}", liaison->description(), description()))
+            Diagnostic(fmt::format("the time of {} never moves in {}", liaison->description(), description()))
                 .hint(fmt::format(
                     "add `PLAY new: run liaison= {};` and list it in `cues=`, or choose a `step=`",
                     liaison->label())),

@@ -78,8 +78,9 @@ void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Ac
     const bool has_floor = std::any_of(shot.instances.begin(), shot.instances.end(),
                                        [](const Instance& one) { return one.is_ground; });
     blindness_[lens->serial()] =
-        Error(fmt::format("{} sees nothing{}: {} is {}", lens->description(),
-                          has_floor ? " but the floor" : "", first->description(), why_unseen(shot, bounds)))
+        Diagnostic(fmt::format("{} sees nothing{}: {} is {}", lens->description(),
+                               has_floor ? " but the floor" : "", first->description(),
+                               why_unseen(shot, bounds)))
             .at(lens->made_at())
             .hint(fmt::format("the camera is at {} and looks at {}; the actor is around {} and {:.3g} across",
                               rounded(shot.camera.position), rounded(shot.camera.focal_point),
@@ -102,7 +103,7 @@ void SightCheck::warn(const Scene& scene) const {
                 object.description(), name);
     }
     director.warn(
-        Error(scene.description() + " shows nothing")
+        Diagnostic(scene.description() + " shows nothing")
             .hint(actor_without_shape_.empty() ? hint : actor_without_shape_ + " has no `modeler=`"),
         scene.made_at());
 }

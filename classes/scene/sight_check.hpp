@@ -22,7 +22,7 @@ public:
 
 private:
     /// By a camera's serial: what kept it from seeing, or nothing once it has seen an actor.
-    std::map<std::uint64_t, std::optional<Error>> blindness_;
+    std::map<std::uint64_t, std::optional<Diagnostic>> blindness_;
     bool has_shown_anything_ = false;
     std::string actor_without_shape_;
 };

@@ -73,7 +73,7 @@ public:
         claim(file.path);
         if (!director().output().is_muted) write_file(file.path, script.text);
         if (script.lost.empty()) return;
-        Error warning(fmt::format("{} lacks {}", file.typed, counted(script.lost.size(), "thing")));
+        Diagnostic warning(fmt::format("{} lacks {}", file.typed, counted(script.lost.size(), "thing")));
         constexpr std::size_t most_listed = 5;
         for (std::size_t i = 0; i < std::min(script.lost.size(), most_listed); ++i)
             warning = std::move(warning).hint(script.lost[i]);

@@ -53,9 +53,7 @@ private:
     void add(Error error) {
         for (Error& other : std::exchange(error.others, {})) add(std::move(other));
         if (!told_.insert(error.location.label()).second) return;
-        const auto names_it = [&](const std::string& word) {
-            return error.message.find(word + "`") != std::string::npos;
-        };
+        const auto names_it = [&](const std::string& word) { return error.missing_path.ends_with(word); };
         if (error.kind == Error::Kind::missing_file && stopped_short_) {
             findings_.doubts.push_back(std::move(error).hint("a program may make it; a check runs none"));
         } else if (error.kind == Error::Kind::missing_file &&

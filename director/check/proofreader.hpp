@@ -11,7 +11,7 @@ class Director;
 
 struct Findings {
     std::vector<Error> errors;
-    std::vector<Error> doubts;  ///< Wrong, unless the script computes a name or a command makes a file.
+    std::vector<Diagnostic> doubts;  ///< Wrong, unless the script computes a name or a command makes a file.
 };
 
 /// Reads a whole script with its includes and action strings, whether they would run or not, for names,

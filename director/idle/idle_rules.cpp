@@ -37,9 +37,10 @@ void IdleRulesBase::add(Slots slots, decltype(IdleRule::acts) acts, std::string 
                         std::string hint) const {
     add({std::move(slots), std::move(acts),
          [reason = std::move(reason), hint = std::move(hint)](Object& object, const std::string& slot) {
-             return Error(slot.empty() ? fmt::format("{} is never used: {}", object.description(), reason)
-                                       : fmt::format("`{}=` has no effect on {}: {}", slot,
-                                                     object.description(), reason))
+             return Diagnostic(slot.empty()
+                                   ? fmt::format("{} is never used: {}", object.description(), reason)
+                                   : fmt::format("`{}=` has no effect on {}: {}", slot, object.description(),
+                                                 reason))
                  .hint(hint);
          }});
 }

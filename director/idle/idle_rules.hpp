@@ -42,7 +42,7 @@ public:
         return *this;
     }
     /// The same, with a warning that it words itself.
-    IdleRules& only_if(Slots slots, Test acts, std::function<Error(T&)> complaint) {
+    IdleRules& only_if(Slots slots, Test acts, std::function<Diagnostic(T&)> complaint) {
         add({std::move(slots), of_object(std::move(acts)),
              [complaint = std::move(complaint)](Object& object, const std::string& /*slot*/) {
                  return complaint(static_cast<T&>(object));

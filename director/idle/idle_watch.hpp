@@ -22,7 +22,7 @@ struct IdleRule {
     std::vector<std::string> slots;  ///< With none, it is what an object needs to be of any use.
     /// As things stand. Nothing if that cannot be told now.
     std::function<std::optional<bool>(Object&)> acts;
-    std::function<Error(Object&, const std::string& slot)> complaint;
+    std::function<Diagnostic(Object&, const std::string& slot)> complaint;
 };
 
 /// Finds the messages of a script that come to nothing.
@@ -76,7 +76,7 @@ private:
     using Site = std::tuple<std::string, std::int64_t, std::int64_t, std::string>;
     struct Finding {
         std::string slot;
-        Error warning;
+        Diagnostic warning;
     };
 
     bool is_cleared(Cause cause) const { return cause < cleared_.size() && cleared_[cause]; }

@@ -90,9 +90,10 @@ Value define_script_class(Director& director, const std::string& name, const std
     // Including a file twice is no accident worth a word, and nor is trying again at the prompt.
     const Location first = old->made_at().locate();
     if (!director.is_interactive() && first.label() != director.place().locate().label()) {
-        director.notices.note(Error(fmt::format("{} is defined anew, and its objects change with it", name))
-                                  .at(director.place())
-                                  .hint("it was first defined at " + first.label()));
+        director.notices.note(
+            Diagnostic(fmt::format("{} is defined anew, and its objects change with it", name))
+                .at(director.place())
+                .hint("it was first defined at " + first.label()));
     }
 
     return task;

@@ -275,8 +275,8 @@ void Schedule::saw_write_to_bound_slot(const Object& object, const std::string& 
     constexpr int writes_that_are_a_habit = 3;
     if (having_turn_ == nullptr) return;
     if (++bound_writes_[{having_turn_->serial(), object.serial(), slot}] != writes_that_are_a_habit) return;
-    director_.warn(Error(fmt::format("{} keeps setting `{}` of {}, which is bound",
-                                     having_turn_->description(), slot, object.description()))
+    director_.warn(Diagnostic(fmt::format("{} keeps setting `{}` of {}, which is bound",
+                                          having_turn_->description(), slot, object.description()))
                        .hint(fmt::format("the two will fight; end the binding with `unbind: \"{}\"`", slot)),
                    having_turn_->made_at());
 }

@@ -154,7 +154,7 @@ void Foreman::read(const Ranks::Letter& letter) {
         owed.erase(owed.begin());
         return;
     }
-    pipeline_.notices.warn(Error("some ranks are left idle: " + report.bytes)
+    pipeline_.notices.warn(Diagnostic("some ranks are left idle: " + report.bytes)
                                .hint("all should see the same files under the same names"));
     const std::scoped_lock lock(mutex_);
     given_back_.insert(owed.begin(), owed.end());

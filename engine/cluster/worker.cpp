@@ -6,15 +6,15 @@
 #include <thread>
 #include <utility>
 
-#include "engine/cluster/letters.hpp"
-#include "engine/session.hpp"
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
+#include "engine/cluster/letters.hpp"
+#include "engine/session.hpp"
 #include "engine/shooting/pipeline.hpp"
-#include "renderers/renderers.hpp"
 #include "formats/takes/take_file.hpp"
+#include "renderers/renderers.hpp"
 
 namespace oscar {
 
@@ -53,7 +53,7 @@ private:
             throw Error(
                 "it has another build of OSCAR or another kind of processor, so its pixels could differ");
         if (std::error_code failure; std::filesystem::current_path(briefing.folder, failure), failure)
-            notices_.note(Error("a rank cannot enter this folder").in_file(briefing.folder));
+            notices_.note(Diagnostic("a rank cannot enter this folder").in_file(briefing.folder));
         GeometryStore& store = session_.geometry;
         KeyedStore::Entries indexes;
         for (Briefing::Index& index : briefing.indexes) indexes[index.key] = std::move(index.bytes);

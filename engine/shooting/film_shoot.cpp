@@ -7,13 +7,13 @@
 #include <filesystem>
 #include <set>
 
-#include "engine/cluster/foreman.hpp"
 #include "base/cache_room.hpp"
 #include "base/file.hpp"
 #include "base/numbers.hpp"
+#include "engine/cluster/foreman.hpp"
+#include "engine/shooting/film_plan.hpp"
 #include "frameclerk/catalogue.hpp"
 #include "frameclerk/reasons.hpp"
-#include "engine/shooting/film_plan.hpp"
 
 namespace oscar {
 
@@ -50,8 +50,8 @@ FrameCounts draw_shard(const Filming& filming, Pipeline& pipeline, const FilmRec
     for (const std::size_t place : own)
         bytes += count * stamp_of(frames.path_of(film.pictures[place].key)).value_or(FileStamp()).size;
     if (bytes > cache_limit(filming.line.cache_folder) / 10 * 9)
-        pipeline.notices.warn(Error("all shards will need about " + format_bytes(bytes) +
-                                    ", so they will push out each other's pictures")
+        pipeline.notices.warn(Diagnostic("all shards will need about " + format_bytes(bytes) +
+                                         ", so they will push out each other's pictures")
                                   .in_file(filming.line.cache_folder)
                                   .hint("raise --cache-limit"));
     return counts;
@@ -87,7 +87,7 @@ void tidy_up(const std::string& cache, const FilmRecord& film, bool has_changed,
             enter_in_catalogue(cache, film);
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted) throw;
-        notices.note(Error("the catalogue is not up to date: " + error.message).in_file(cache));
+        notices.note(Diagnostic("the catalogue is not up to date: " + error.message).in_file(cache));
     }
 }
 
@@ -107,12 +107,12 @@ FrameCounts shoot_film(const Filming& filming, Pipeline& pipeline, FilmRecord fi
         before && (recorder != nullptr ? before->hash() == film.hash() : before->has_pictures_of(film));
     if (!before && (filming.line.explains || film.choices.steps > 0))
         before = last_of_its_script(cache, film);
-    if (const std::optional<Error> advice = before ? advice_on_growth(film, *before) : std::nullopt)
+    if (const std::optional<Diagnostic> advice = before ? advice_on_growth(film, *before) : std::nullopt)
         pipeline.notices.note(*advice);
     if (const std::string archive = archive_of(cache, film.id());
         !archive.empty() && !std::filesystem::is_directory(archive))
         pipeline.notices.note(
-            Error("this film's archive is not to be found")
+            Diagnostic("this film's archive is not to be found")
                 .in_file(archive)
                 .hint("if it has moved, `oscar clerk restore FOLDER` brings its frames back"));
     // They save the most work for their size, so they should be the last to be pruned.

@@ -5,14 +5,14 @@
 #include <filesystem>
 #include <set>
 
-#include "engine/shooting/draw_ahead.hpp"
-#include "engine/shooting/film_shoot.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "base/written_files.hpp"
 #include "classes/edit/recorder_class.hpp"
-#include "recorder/contact_sheet.hpp"
+#include "engine/shooting/draw_ahead.hpp"
 #include "engine/shooting/film_plan.hpp"
+#include "engine/shooting/film_shoot.hpp"
+#include "recorder/contact_sheet.hpp"
 #include "recorder/mixer.hpp"
 #include "renderers/external/scene_files.hpp"
 #include "renderers/renderers.hpp"
@@ -87,7 +87,7 @@ std::vector<FilmFile> files_to_write(const Filming& filming, std::vector<FilmFil
         std::ranges::any_of(files, [](const FilmFile& file) { return !file.path.empty(); });
     if (filming.line.options.safe && names_any && !is_chosen)
         filming.session.director.notices.note(
-            Error("with --safe, a script cannot choose where its film goes").at(files[0].recorder));
+            Diagnostic("with --safe, a script cannot choose where its film goes").at(files[0].recorder));
     const auto usual = [&] { return is_chosen ? path : free_name(path, filming.session.director.notices); };
     for (FilmFile& file : files) file.path = file.path.empty() ? usual() : file.path;
     if (!files.empty() && !is_chosen && !filming.line.options.safe) return files;
@@ -150,8 +150,8 @@ FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const 
         });
         if (!files.empty()) counts += write_film(*this, Cut(production.reels, &*edit, notices), files);
         if (files.empty() && !is_chosen)
-            notices.note(
-                Error("only the last editor's film is written, unless each has `recorders=` of its own"));
+            notices.note(Diagnostic(
+                "only the last editor's film is written, unless each has `recorders=` of its own"));
     }
     return counts;
 }

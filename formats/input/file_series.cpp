@@ -172,8 +172,7 @@ std::vector<std::string> expand_patterns(const std::vector<std::string>& paths) 
     std::vector<std::string> all;
     for (const std::string& path : paths) {
         const std::vector<std::string> own = is_pattern(path) ? files_matching(path) : std::vector{path};
-        if (own.empty())
-            throw Error(fmt::format("no file has a name like `{}`", path), Error::Kind::missing_file);
+        if (own.empty()) throw missing_file_error(fmt::format("no file has a name like `{}`", path), path);
         all.insert(all.end(), own.begin(), own.end());
     }
     return all;

@@ -107,11 +107,11 @@ Capture Capture::read(const DataFile& file, Notices& notices) {
     }
     if (capture.times.empty() && announced > 0) throw words.ends_too_early();
     if (capture.times.size() != announced)
-        notices.warn(Error(fmt::format("this file announces {} but holds {}, which are played",
-                                       counted(announced, "frame"), capture.times.size()))
+        notices.warn(Diagnostic(fmt::format("this file announces {} but holds {}, which are played",
+                                            counted(announced, "frame"), capture.times.size()))
                          .in_file(file.path));
     if (const Joint* scaled = first_scaled_joint(capture))
-        notices.warn(Error(fmt::format("scale channels, as of \"{}\", are left out", scaled->name))
+        notices.warn(Diagnostic(fmt::format("scale channels, as of \"{}\", are left out", scaled->name))
                          .in_file(file.path));
     if (capture.times.empty()) capture.times = {0};
     return capture;

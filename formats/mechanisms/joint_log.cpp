@@ -74,7 +74,8 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
         match_by_place(mechanism, columns);
         if (columns.empty())
             notices.note(
-                Error("this table has no header, so its columns are taken for the joints in the URDF's order")
+                Diagnostic(
+                    "this table has no header, so its columns are taken for the joints in the URDF's order")
                     .in_file(path_));
     }
     if (columns.empty()) match_by_name(mechanism);
@@ -251,11 +252,12 @@ void JointLog::match_pose(const Mechanism& mechanism, int link, const std::vecto
     const auto is_there = [](const Source& source) { return source.column >= 0; };
     const auto parts = std::count_if(&track.sources[3], &track.sources[7], is_there);
     if (parts % 4 != 0)
-        notices.note(Error(is_there(track.sources[3])
-                               ? "the quaternion lacks some of qx, qy and qz, which are taken for 0"
-                               : "the quaternion has no qw, so that is worked out from its unit length, and "
-                                 "taken to be positive")
-                         .in_file(path_));
+        notices.note(
+            Diagnostic(is_there(track.sources[3])
+                           ? "the quaternion lacks some of qx, qy and qz, which are taken for 0"
+                           : "the quaternion has no qw, so that is worked out from its unit length, and "
+                             "taken to be positive")
+                .in_file(path_));
     if (std::ranges::any_of(track.sources, is_there)) tracks_.push_back(std::move(track));
 }
 
@@ -281,14 +283,15 @@ void JointLog::report(const Mechanism& mechanism, Notices& notices) const {
             .hint(idle_joints)
             .hint("`columns=`, before `motion=`, can name the column of each joint in turn");
     }
-    if (strays.empty() && !idle.empty()) notices.note(Error(idle_joints).in_file(path_));
+    if (strays.empty() && !idle.empty()) notices.note(Diagnostic(idle_joints).in_file(path_));
     if (strays.empty()) return;
-    notices.warn(Error(fmt::format("the {} {} no joint",
-                                   strays.size() == 1 ? "column " + strays[0] : "columns " + some_of(strays),
-                                   strays.size() == 1 ? "matches" : "match"))
-                     .in_file(path_)
-                     .hint(did_you_mean(strays[0], idle))
-                     .hint(idle_joints));
+    notices.warn(
+        Diagnostic(fmt::format("the {} {} no joint",
+                               strays.size() == 1 ? "column " + strays[0] : "columns " + some_of(strays),
+                               strays.size() == 1 ? "matches" : "match"))
+            .in_file(path_)
+            .hint(did_you_mean(strays[0], idle))
+            .hint(idle_joints));
 }
 
 void JointLog::check_limits(const Mechanism& mechanism, Notices& notices) const {
@@ -301,9 +304,10 @@ void JointLog::check_limits(const Mechanism& mechanism, Notices& notices) const 
         const double slack = 0.02 * (joint.limits.high - joint.limits.low);
         if (seen.low >= joint.limits.low - slack && seen.high <= joint.limits.high + slack) continue;
         return notices.warn(
-            Error(fmt::format("the joint \"{}\" goes from {:.4g} to {:.4g}, beyond its limits of {:.4g} to "
-                              "{:.4g}, and is shown so",
-                              joint.name, seen.low, seen.high, joint.limits.low, joint.limits.high))
+            Diagnostic(
+                fmt::format("the joint \"{}\" goes from {:.4g} to {:.4g}, beyond its limits of {:.4g} to "
+                            "{:.4g}, and is shown so",
+                            joint.name, seen.low, seen.high, joint.limits.low, joint.limits.high))
                 .in_file(path_)
                 .hint(fmt::format("if the log is in {}, put `[{}]` after the names in its header",
                                   joint.turns() ? "degrees" : "millimetres", joint.turns() ? "deg" : "mm")));

@@ -99,11 +99,11 @@ private:
             log_.times.push_back(in_seconds < 1 ? since / std::round(1 / in_seconds) : since * in_seconds);
         }
         if (empty_rows.empty() || std::exchange(has_told_of_gaps_, true)) return;
-        notices_.warn(
-            Error(fmt::format("this row lacks a number of its pose, so it is left out{}",
-                              empty_rows.size() > 1 ? fmt::format(", as are {} more", empty_rows.size() - 1)
-                                                    : (is_open() ? ", as are any more" : "")))
-                .at(table_.locate(empty_rows[0])));
+        notices_.warn(Diagnostic(fmt::format("this row lacks a number of its pose, so it is left out{}",
+                                             empty_rows.size() > 1
+                                                 ? fmt::format(", as are {} more", empty_rows.size() - 1)
+                                                 : (is_open() ? ", as are any more" : "")))
+                          .at(table_.locate(empty_rows[0])));
     }
 
     /// False if the row lacks a number.
@@ -169,7 +169,7 @@ private:
         // A yaw may count whole turns, but does not make one between two rows.
         const double swing = std::abs(angles.z - std::exchange(last_yaw_, angles.z).value_or(angles.z));
         if (std::max({std::abs(angles.x), std::abs(angles.y), swing}) > 7)
-            notices_.warn(Error("roll, pitch and yaw are taken for radians, but look like degrees")
+            notices_.warn(Diagnostic("roll, pitch and yaw are taken for radians, but look like degrees")
                               .in_file(path())
                               .hint("put `[deg]` after their names"));
         return angles;
@@ -177,13 +177,15 @@ private:
 
     void tell_of_rotation() {
         if (columns_.has_parts() && !columns_.parts[0])
-            notices_.note(Error("the quaternion has no qw, so that is worked out from its unit length, and "
-                                "taken to be positive")
-                              .in_file(path()));
+            notices_.note(
+                Diagnostic("the quaternion has no qw, so that is worked out from its unit length, and "
+                           "taken to be positive")
+                    .in_file(path()));
         if (columns_.unclear.empty()) return;
         notices_.warn(
-            Error(fmt::format("the header does not say what kind of rotation is in {}, so it is left out",
-                              joined(columns_.unclear)))
+            Diagnostic(
+                fmt::format("the header does not say what kind of rotation is in {}, so it is left out",
+                            joined(columns_.unclear)))
                 .in_file(path())
                 .hint("call angles roll, pitch and yaw, and a quaternion qx, qy, qz and qw"));
     }

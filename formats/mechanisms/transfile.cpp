@@ -34,7 +34,7 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
         if (cells.empty() || is_heading || content == "\x1A") continue;
         if ((cells.size() < columns || !number_in_cell(cells.back())) && trimmed(lines.rest()).empty() &&
             !rows.empty()) {
-            notices.warn(line.error("the last row is cut short, so it is left out"));
+            notices.warn(line.warning("the last row is cut short, so it is left out"));
             break;
         }
         if (cells.size() != columns)
@@ -49,7 +49,7 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
         const std::pair place(Vec3(n[2], n[3], n[4]), Vec3(n[5], n[6], n[7]));
         auto& stored = rows[static_cast<int>(n[1])].emplace(n[0], place).first->second;
         if (std::exchange(stored, place) != place && !std::exchange(has_told_of_repeat, true))
-            notices.warn(line.error("this joint already has a row at this time; the later rows win"));
+            notices.warn(line.warning("this joint already has a row at this time; the later rows win"));
     }
     if (rows.empty()) throw Error("this file holds no rows").in_file(file.path).hint(form);
     Transfile all;

@@ -22,7 +22,7 @@ void ModelData::add_mesh(int node, ModelMesh mesh) {
     meshes.push_back(std::move(mesh));
 }
 
-void ModelData::warn(const Error& what) {
+void ModelData::warn(const Diagnostic& what) {
     if (std::ranges::count(facts.remarks, what.message, &Remark::text) == 0)
         facts.remarks.push_back({what.message, what.location.file, what.location.line});
 }
@@ -41,7 +41,8 @@ int add_picture(ModelData& model, const ModelFile& from, const std::string& name
     if (known != model.pictures.end()) return static_cast<int>(known - model.pictures.begin());
     std::optional<ModelFile> file = from.beside(name);
     if (!file) {
-        model.warn(Error("the texture `" + name + "` is missing, so its faces are plain").in_file(from.path));
+        model.warn(
+            Diagnostic("the texture `" + name + "` is missing, so its faces are plain").in_file(from.path));
         return -1;
     }
     model.pictures.push_back({name, std::move(file->bytes)});

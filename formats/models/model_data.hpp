@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "stage/color/color.hpp"
 #include "formats/steps/format.hpp"
-#include "stage/image.hpp"
 #include "geometry/modelling/facets.hpp"
+#include "stage/color/color.hpp"
+#include "stage/image.hpp"
 
 namespace oscar {
 
@@ -75,7 +75,7 @@ struct ModelData {
     /// One with nothing to draw is left out.
     void add_mesh(int node, ModelMesh mesh);
     /// The same text is told once.
-    void warn(const Error& what);
+    void warn(const Diagnostic& what);
     /// The same, for what is left out of a file that is sound.
     void note(const ModelFile& file, const std::string& text);
     void note_animations(const ModelFile& file, std::size_t count);

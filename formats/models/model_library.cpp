@@ -10,11 +10,11 @@
 #include "base/notices.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "formats/input/unpacking.hpp"
 #include "formats/models/model_formats.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
-#include "formats/input/unpacking.hpp"
-#include "geometry/store/geometry_store.hpp"
 #include "stage/picture_file.hpp"
 
 namespace oscar {
@@ -77,8 +77,8 @@ public:
                 image.pixels[at] = image.pixels[at] >= 255 * *look.alpha_cutoff ? 255 : 0;
             known->second = std::make_shared<Texture>(std::move(image), look.heeds_alpha);
         } catch (const Error& error) {
-            model_.warn(
-                Error("the texture `" + picture.name + "` is left out: " + error.message).in_file(path_));
+            model_.warn(Diagnostic("the texture `" + picture.name + "` is left out: " + error.message)
+                            .in_file(path_));
         }
         return known->second;
     }
@@ -193,8 +193,7 @@ std::shared_ptr<const ModelOutline> ModelLibrary::open(const std::string& path, 
         if (indexes_.is_writable()) indexes_.keep(key, to_bytes(*entry.outline));
     }
     for (const Remark& remark : entry.outline->facts.remarks) {
-        const Error told = Error(remark.text).at(Location{.file = remark.file, .line = remark.line});
-        remark.is_warning ? notices_.warn(told) : notices_.note(told);
+        remark.tell(notices_);
     }
     if (known != models_.end() && known->second.outline->hash == entry.outline->hash)
         return known->second.outline;

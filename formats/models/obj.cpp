@@ -134,7 +134,7 @@ private:
         } else if (keyword == "mtllib") {
             read_libraries(name, line);
         } else if (keyword == "surf" || keyword == "curv") {
-            model_.warn(line.error("free-form surfaces and curves are left out"));
+            model_.warn(line.warning("free-form surfaces and curves are left out"));
         } else if (!keyword.starts_with('#') && keyword != "\x1A" &&
                    !std::ranges::all_of(keyword, [](char byte) {
                        return (byte >= 'a' && byte <= 'z') || byte == '_' || byte == '2';
@@ -216,10 +216,10 @@ private:
         if (meshes_.empty() && !all_.points.empty()) {
             if (!is_cloud)
                 throw last.error("the file ends before its first face").hint("it may have been cut short");
-            model_.warn(last.error("there are no faces, so the points are shown"));
+            model_.warn(last.warning("there are no faces, so the points are shown"));
         } else if (unused > 0 && (!is_used_.back() || is_used_.size() < all_.points.size() ||
                                   20 * unused > all_.points.size())) {
-            model_.warn(last.error(
+            model_.warn(last.warning(
                 fmt::format("{} of the {} points are in no face, so the file may have been cut short", unused,
                             all_.points.size())));
         }
@@ -230,7 +230,7 @@ private:
             return read_library(std::make_shared<ModelFile>(std::move(*whole)));
         for (const std::string_view name : split_words(names)) {
             auto library = file_.beside(std::string(name));
-            if (!library) return model_.warn(line.error("the materials in `" + names + "` are missing"));
+            if (!library) return model_.warn(line.warning("the materials in `" + names + "` are missing"));
             read_library(std::make_shared<ModelFile>(std::move(*library)));
         }
     }

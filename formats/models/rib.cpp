@@ -120,7 +120,7 @@ private:
             run({moments.file, moments.requests.first(std::min<std::size_t>(moments.requests.size(), 1))});
         } else if (name == "IfBegin") {
             if (!take_block(rest, name).requests.empty())
-                model_.warn(rest.file->error("what depends on a condition is left out", request));
+                model_.warn(rest.file->warning("what depends on a condition is left out", request));
         } else if (name == "ObjectInstance") {
             if (!objects_.contains(handle())) throw Error("no object before it is called " + handle());
             const Temporarily own_state(state_, state_);
@@ -144,7 +144,7 @@ private:
             archives_[name] = {&file, file.requests};
         }
         if (archives_.contains(name)) return run(archives_[name]);
-        model_.warn(from.error("the archive `" + name + "` is missing, so that part is left out", request));
+        model_.warn(from.warning("the archive `" + name + "` is missing, so that part is left out", request));
     }
 
     bool open_or_close(const RibRequest& request, const RibFile& file) {
@@ -187,7 +187,7 @@ private:
         const bool is_operand = std::ranges::count(blocks_, "Solid", &Block::kind) > 0;
         if (kind == "primitive" && is_operand && !face_outwards(whole))
             model_.warn(
-                block.file->error("this solid is not closed, so it may be cut wrongly", *block.opener));
+                block.file->warning("this solid is not closed, so it may be cut wrongly", *block.opener));
         add(std::move(whole));
     }
 
@@ -262,7 +262,7 @@ private:
         if (!state_.is_wanted_detail) return;
         if (std::optional<Facets> shape = rib_shape(request, state_.patches)) {
             if (name.ends_with("SubdivisionMesh"))
-                model_.warn(file.error("subdivision surfaces are drawn as their control meshes", request));
+                model_.warn(file.warning("subdivision surfaces are drawn as their control meshes", request));
             shape->transform(state_.transform);
             return add(std::move(*shape));
         }
@@ -278,7 +278,7 @@ private:
             "ShadingRate Shutter Sides Surface System "
             "TextureCoordinates version ";
         if (!name.starts_with("Make") && harmless.find(fmt::format(" {} ", name)) == std::string_view::npos)
-            model_.warn(file.error(fmt::format("`{:.40}` requests are left out", name), request));
+            model_.warn(file.warning(fmt::format("`{:.40}` requests are left out", name), request));
     }
 
     void add(Facets shape) {

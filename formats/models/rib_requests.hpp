@@ -38,6 +38,9 @@ public:
     Error error(const std::string& message, const RibRequest& at) const {
         return words_.error(message, at.name);
     }
+    Diagnostic warning(const std::string& message, const RibRequest& at) const {
+        return Diagnostic(message).at(words_.locate(at.name));
+    }
 
     const ModelFile source;  ///< Its bytes are the decoded text.
     std::vector<RibRequest> requests;

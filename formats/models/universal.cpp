@@ -60,8 +60,9 @@ public:
         model_.facts.cells = mesh_.elements.size();
         if (mesh_.has_results) model_.note(file, "its results and measurements are left out");
         if (mesh_.has_unplaced_nodes)
-            model_.warn(Error("spherical axes are left out, so nodes that are given in them may be misplaced")
-                            .in_file(file_.path));
+            model_.warn(
+                Diagnostic("spherical axes are left out, so nodes that are given in them may be misplaced")
+                    .in_file(file_.path));
     }
 
     ModelData build() {
@@ -143,7 +144,7 @@ private:
             } else if (sides.empty() && nodes.size() == 1) {
                 model_.note(file_, "elements of one node, such as masses, are left out");
             } else if (sides.empty()) {
-                model_.warn(Error(fmt::format("elements of type {} are left out", element->type))
+                model_.warn(Diagnostic(fmt::format("elements of type {} are left out", element->type))
                                 .at(Location{.file = file_.path, .line = element->line}));
             }
         }

@@ -89,7 +89,7 @@ private:
         }
         if (unknown_.insert(node.type).second)
             model_.warn(
-                tree().error(fmt::format("nodes of the type `{:.60}` are left out", node.type), node));
+                tree().warning(fmt::format("nodes of the type `{:.60}` are left out", node.type), node));
     }
 
     void add_file(const VrmlNode& node, int own) {
@@ -99,7 +99,7 @@ private:
                 return VrmlWalker(*other, model_, depth_ + 10).add_all(own);
         }
         if (!names.empty())
-            model_.warn(tree().error("`" + names[0] + "` is missing, so that part is left out", node));
+            model_.warn(tree().warning("`" + names[0] + "` is missing, so that part is left out", node));
     }
 
     void add_shape(const VrmlNode& shape, int own) {
@@ -137,7 +137,7 @@ private:
         }
         const VrmlNode* texture = appearance.node("texture");
         if (texture != nullptr && texture->type == "PixelTexture")
-            model_.warn(tree().error("nodes of the type `PixelTexture` are left out", *texture));
+            model_.warn(tree().warning("nodes of the type `PixelTexture` are left out", *texture));
         if (texture == nullptr || (*texture)["url"].words.empty()) return;
         const std::vector<std::string>& names = (*texture)["url"].words;
         const auto present = std::ranges::find_if(

@@ -55,6 +55,9 @@ public:
     Error error(const std::string& message, const VrmlNode& at) const {
         return words_.error(message, at.place);
     }
+    Diagnostic warning(const std::string& message, const VrmlNode& at) const {
+        return Diagnostic(message).at(words_.locate(at.place));
+    }
 
     std::vector<const VrmlNode*> roots;
     bool has_routes = false;

@@ -6,11 +6,11 @@
 
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
+#include "base/for_each_index.hpp"
 #include "base/keyed_store.hpp"
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "formats/input/file_series.hpp"
-#include "base/for_each_index.hpp"
 #include "formats/steps/indexer.hpp"
 #include "formats/steps/unchanged_companions.hpp"
 #include "geometry/store/join.hpp"
@@ -49,7 +49,7 @@ DataSource::DataSource(const Format& format, const std::vector<std::string>& pat
     std::vector<ScannedFile> scanned = index_files(format, expand_patterns(paths), files_, indexes, key);
     for (const ScannedFile& file : scanned) trust_companions(file);
     run_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts(a, b); });
-    for (const Remark& remark : run_.remarks) tell(remark);
+    for (const Remark& remark : run_.remarks) remark.tell(notices_);
     summaries_key_ = hash_of(key, std::string("summaries"));
     if (const auto stored = indexes.find(*summaries_key_)) {
         for (StoredSummary& entry : from_bytes<std::vector<StoredSummary>>(*stored))
@@ -64,12 +64,12 @@ void DataSource::drop_unfinished_ends() {
         if (run_.steps.size() < 2 ||
             run_.steps[index].doubt != (is_last ? Step::Doubt::unfinished : Step::Doubt::initial))
             continue;
-        std::optional<Error> fault;
+        std::optional<Diagnostic> fault;
         try {
             const Summary own = summary(index, index);
             const Summary* before = is_last && index > 1 ? &summary(index - 1, index - 1) : nullptr;
             if (before != nullptr && own.field_infos.size() < before->field_infos.size())
-                fault = Error("it has fewer fields than the one before")
+                fault = Diagnostic("it has fewer fields than the one before")
                             .at(run_.steps[index].parts[0].location());
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted || (is_last && summaries_.contains({index, index})))
@@ -97,17 +97,12 @@ DataSource::~DataSource() {
     save_summaries();
 }
 
-void DataSource::tell(const Remark& remark) const {
-    const Error told = Error(remark.text).at(Location{.file = remark.file, .line = remark.line});
-    remark.is_warning ? notices_.warn(told) : notices_.note(told);
-}
-
 bool DataSource::pull() {
     while (scanner_) {
         std::optional<Step> step = scanner_->next();
         if (!step) break;
         for (; remarks_told_ < scanner_->remarks.size(); ++remarks_told_)
-            tell(scanner_->remarks[remarks_told_]);
+            scanner_->remarks[remarks_told_].tell(notices_);
         for (Extent& part : step->parts) {
             part.hash = hash_of_extent(part, part.path == stream_->path ? *stream_ : files_.get(part.path));
             for (Companion& other : part.companions) {
@@ -136,7 +131,7 @@ bool DataSource::pull() {
                     .hint("dump to one file, or give the finished files as `file=`");
             }
         }
-        if (!repair.empty()) tell({repair, stream_->path, step->parts[0].first_line});
+        if (!repair.empty()) Remark{repair, stream_->path, step->parts[0].first_line}.tell(notices_);
         if (!time) continue;
         const std::scoped_lock lock(mutex_);
         run_.times.push_back(*time);
@@ -152,7 +147,8 @@ void DataSource::end_stream() {
     note_findings(*std::exchange(scanner_, nullptr), *stream_, scanned);
     if (const auto remark = remark_on_end(scanned, run_.steps.size(), true))
         scanned.remarks.push_back(*remark);
-    for (; remarks_told_ < scanned.remarks.size(); ++remarks_told_) tell(scanned.remarks[remarks_told_]);
+    for (; remarks_told_ < scanned.remarks.size(); ++remarks_told_)
+        scanned.remarks[remarks_told_].tell(notices_);
 }
 
 std::size_t DataSource::step_count() const {
@@ -213,7 +209,7 @@ Summary DataSource::measure(Step step) const {
         return Summary::of(read(step, std::nullopt));
     } catch (Error& error) {
         const Extent& first = step.parts[0];
-        if (error.message.ends_with("finite number") && first.offset > 0 && first.header_length == 0 &&
+        if (error.is_about_non_finite && first.offset > 0 && first.header_length == 0 &&
             first.first_line > 10)
             error.hints.push_back("the steps before this one are the file's first " +
                                   counted(first.first_line - 1, "line"));

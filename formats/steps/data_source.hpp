@@ -5,8 +5,8 @@
 
 #include "formats/steps/open_files.hpp"
 #include "formats/steps/run.hpp"
-#include "stage/step_times.hpp"
 #include "stage/data/summary.hpp"
+#include "stage/step_times.hpp"
 
 namespace oscar {
 
@@ -58,7 +58,6 @@ private:
     /// See Step::Doubt.
     void drop_unfinished_ends();
     void end_stream();
-    void tell(const Remark& remark) const;
     Digest key_of(Span span) const;
     void save_summaries();
 

@@ -5,6 +5,7 @@
 
 #include "base/archive.hpp"
 #include "base/hash_pieces.hpp"
+#include "base/notices.hpp"
 
 namespace oscar {
 namespace {
@@ -52,6 +53,11 @@ ScannerPtr scanner_of(std::string format, std::vector<Step> steps) {
     ScannerPtr scanner = std::make_unique<ListedSteps>(std::move(steps));
     scanner->format = std::move(format);
     return scanner;
+}
+
+void Remark::tell(Notices& notices) const {
+    notices.tell(Diagnostic(text).at(Location{.file = file, .line = line}),
+                 is_warning ? Severity::warning : Severity::note);
 }
 
 bool is_wanted(const WantedFields& wanted, std::string_view name) {

@@ -12,6 +12,8 @@
 
 namespace oscar {
 
+class Notices;
+
 /// Bytes of another file that a step depends on. The reader opens that itself.
 struct Companion {
     std::string path;
@@ -74,6 +76,7 @@ struct Remark {
     std::uint64_t line = 0;
     bool is_warning = true;  ///< Or a mere note.
 
+    void tell(Notices& notices) const;
     void fields(auto& visit) { visit(text, file, line, is_warning); }
 };
 

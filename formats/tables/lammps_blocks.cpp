@@ -35,7 +35,7 @@ public:
         for (auto left = static_cast<std::uint64_t>(count); left > 0 && is_whole; --left)
             is_whole = stream_.next_with_content() && take_numbers(of_row_.size(), values);
         if (!is_whole) {
-            table.warnings.push_back(Error("the last step is cut short, so it is left out").at(start));
+            table.warnings.push_back(Diagnostic("the last step is cut short, so it is left out").at(start));
             return false;
         }
         if (values.size() > places_.size()) add_columns(table, static_cast<std::size_t>(count));

@@ -115,8 +115,8 @@ private:
     }
 
     void report_stop(TableData& table) const {
-        Error stop = Error("LAMMPS has stopped with " + std::string(stream_.line().text))
-                         .at(Location{.file = file_.path, .line = stream_.line().number});
+        Diagnostic stop = Diagnostic("LAMMPS has stopped with " + std::string(stream_.line().text))
+                              .at(Location{.file = file_.path, .line = stream_.line().number});
         if (table.rows == 0) throw std::move(stop);
         table.warnings.push_back(std::move(stop));
     }
@@ -131,7 +131,7 @@ private:
         const bool has_row = !block_names_.empty() && end_block(table, false);
         if (!std::exchange(has_added_, false))
             table.warnings.push_back(
-                stream_.line().error("no thermodynamic output was found of the run that ends here"));
+                stream_.line().warning("no thermodynamic output was found of the run that ends here"));
         start_run({});
         return has_row;
     }
@@ -152,7 +152,7 @@ private:
     bool add_row(TableData& table, const Cells& words, bool is_yaml) {
         const Line& line = stream_.line();
         if (!stream_.is_terminated()) {
-            table.warnings.push_back(line.error("the last row is cut short, so it is left out"));
+            table.warnings.push_back(line.warning("the last row is cut short, so it is left out"));
             return false;
         }
         // LAMMPS pads its own rows, and so they differ from what `fix print` writes between them.
@@ -164,8 +164,8 @@ private:
             if (std::ranges::all_of(words,
                                     [](std::string_view word) { return parse_number(word).has_value(); }))
                 table.warnings.push_back(
-                    line.error(fmt::format("this row has {}, not {}, so it is left out",
-                                           counted(words.size(), "number"), names_.size())));
+                    line.warning(fmt::format("this row has {}, not {}, so it is left out",
+                                             counted(words.size(), "number"), names_.size())));
             return false;
         }
         std::vector<double> values(words.size());
@@ -218,7 +218,7 @@ private:
         }
         if (has_any && !table.time_column)
             table.warnings.push_back(
-                Error("neither Step nor Time is in all the runs of this log, so its rows are counted")
+                Diagnostic("neither Step nor Time is in all the runs of this log, so its rows are counted")
                     .in_file(file_.path));
     }
 
@@ -242,7 +242,7 @@ private:
     bool end_block(TableData& table, bool is_at_end) {
         std::vector<std::string> names = std::exchange(block_names_, {});
         if (is_at_end && names.size() < names_.size()) {
-            table.warnings.push_back(stream_.line().error("the last row is cut short, so it is left out"));
+            table.warnings.push_back(stream_.line().warning("the last row is cut short, so it is left out"));
             return false;
         }
         if (names != names_) start_run(std::move(names));

@@ -12,11 +12,11 @@
 #include "base/binary_reader.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/input/unpacking.hpp"
 #include "formats/tables/table_data.hpp"
 #include "formats/text/clock_stamps.hpp"
 #include "formats/text/row_clock.hpp"
 #include "formats/text/table_head.hpp"
-#include "formats/input/unpacking.hpp"
 
 namespace oscar {
 namespace {
@@ -325,20 +325,20 @@ private:
     }
 
     void add_array(const NpyArray& array, const std::string& name, std::vector<TableColumn>& columns,
-                   std::vector<Error>& warnings) const {
+                   std::vector<Diagnostic>& warnings) const {
         array.add_to(columns, name);
         if (!array.raw_fields.empty())
-            warnings.push_back(
-                Error("fields of raw bytes are left out: " + joined(array.raw_fields)).in_file(file_.path));
+            warnings.push_back(Diagnostic("fields of raw bytes are left out: " + joined(array.raw_fields))
+                                   .in_file(file_.path));
         if (array.is_followed())
-            warnings.push_back(Error("more follows the first array in this file, and is left out")
+            warnings.push_back(Diagnostic("more follows the first array in this file, and is left out")
                                    .in_file(file_.path)
                                    .hint("join arrays with `numpy.concatenate` before they are saved"));
     }
 
     /// The arrays of the commonest length make the table.
     void read_archive(const std::string& bytes, std::vector<TableColumn>& columns,
-                      std::vector<Error>& warnings) const {
+                      std::vector<Diagnostic>& warnings) const {
         const std::vector<ZipMember> members = unzip(bytes, file_.path);
         std::vector<NpyArray> arrays;
         std::map<std::uint64_t, int> lengths;
@@ -362,14 +362,14 @@ private:
             } else if (arrays[i].rows == 1) {
                 single.push_back(name);
             } else {
-                warnings.push_back(Error(fmt::format("`{}` has {}, not {}, so it is left out", name,
-                                                     counted(arrays[i].rows, "row"), commonest->first))
+                warnings.push_back(Diagnostic(fmt::format("`{}` has {}, not {}, so it is left out", name,
+                                                          counted(arrays[i].rows, "row"), commonest->first))
                                        .in_file(file_.path));
             }
         }
         if (!single.empty())
             warnings.push_back(
-                Error("what has only one value is left out: " + joined(single)).in_file(file_.path));
+                Diagnostic("what has only one value is left out: " + joined(single)).in_file(file_.path));
     }
 
     DataFile file_;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "formats/text/table_head.hpp"
 #include "formats/input/data_file.hpp"
+#include "formats/text/table_head.hpp"
 
 namespace oscar {
 
@@ -42,7 +42,7 @@ struct TableData {
     /// The rows at which the writer has set its count anew, so that those before are not taken back.
     std::vector<std::size_t> resets;
     std::vector<std::uint64_t> lines;  ///< Of each row in its file, or 0.
-    std::vector<Error> warnings;
+    std::vector<Diagnostic> warnings;
     /// The places of columns by their names in lower case. `columns_for` keeps it.
     std::multimap<std::string, std::size_t> places;
     std::uint64_t padding = 0;  ///< How many cells its rows have left out.

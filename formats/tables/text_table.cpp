@@ -97,11 +97,12 @@ private:
         while (rows_.ends_a_set && rows_.next() && add_set(table)) {
         }
         if (rows_.cut)
-            table.warnings.push_back(Error("the last row is cut short, so it is left out").at(*rows_.cut));
-        if (rows_.doubtful) table.warnings.push_back(Error(doubtful_row_warning).at(*rows_.doubtful));
+            table.warnings.push_back(
+                Diagnostic("the last row is cut short, so it is left out").at(*rows_.cut));
+        if (rows_.doubtful) table.warnings.push_back(Diagnostic(doubtful_row_warning).at(*rows_.doubtful));
         if (rows_.footer)
             table.warnings.push_back(
-                Error("this line and any after it are no rows of the table, so they are left out")
+                Diagnostic("this line and any after it are no rows of the table, so they are left out")
                     .at(*rows_.footer));
     }
 
@@ -115,9 +116,9 @@ private:
         } while (legends_.is_xvg && rows_.next());
         if (set[0] != table.columns[places_[0]].numbers) {
             table.warnings.push_back(
-                Error(legends_.is_xvg ? "this set of data has other times than the first, so it and any "
-                                        "after it are left out"
-                                      : "this row and any after it follow a `&`, so they are left out")
+                Diagnostic(legends_.is_xvg ? "this set of data has other times than the first, so it and any "
+                                             "after it are left out"
+                                           : "this row and any after it follow a `&`, so they are left out")
                     .at(start));
             return false;
         }

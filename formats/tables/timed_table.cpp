@@ -45,7 +45,7 @@ bool TimedTable::read_on() {
             if (error.location.file.empty() && error.kind == Error::Kind::plain) error.location.file = path_;
             throw;
         }
-        for (const Error& warning : std::exchange(data_.warnings, {})) notices_.warn(warning);
+        for (const Diagnostic& warning : std::exchange(data_.warnings, {})) notices_.warn(warning);
         if (has_more) return true;
         reader_.reset();
     }
@@ -67,8 +67,8 @@ void TimedTable::look_for_time_in_text() {
         const bool is_date =
             seconds_in_slashed_date(column.words[0], true) || seconds_in_slashed_date(column.words[0], false);
         notices_.warn(
-            Error(fmt::format("the column \"{}\" {}, so it is not the table's time", column.name,
-                              is_date ? "does not show whether days or months come first" : "is text"))
+            Diagnostic(fmt::format("the column \"{}\" {}, so it is not the table's time", column.name,
+                                   is_date ? "does not show whether days or months come first" : "is text"))
                 .at(locate(0))
                 .hint("write bare numbers, or dates as in 2026-03-01"));
     }
@@ -139,9 +139,9 @@ void TimedTable::tell_of_doubtful_time() {
         (rises_evenly(stated_) && plain_name(first.name) != "x"))
         return;
     notices_.note(
-        Error(fmt::format(
-                  "no column is named as time, so the first, which rises from {} to {}, is taken for it",
-                  format_number(stated_.front()), format_number(stated_.back())))
+        Diagnostic(fmt::format(
+                       "no column is named as time, so the first, which rises from {} to {}, is taken for it",
+                       format_number(stated_.front()), format_number(stated_.back())))
             .in_file(path_)
             .hint("if it is no time, a TABLE's `time_column= nil` before `file=` counts the rows"));
 }
@@ -151,7 +151,7 @@ void TimedTable::time_new_rows() {
         if (data_.repeats_rows && row > 0 && stated_[row] == stated_[row - 1]) continue;
         std::string repair;
         const std::optional<double> time = clock_.time_of(stated_[row], std::nullopt, repair);
-        if (!repair.empty()) notices_.warn(Error(repair).in_file(path_));
+        if (!repair.empty()) notices_.warn(Diagnostic(repair).in_file(path_));
         if (!time) continue;
         times_.push_back(*time);
         rows_.push_back(row);
@@ -193,8 +193,9 @@ void TimedTable::part_runs(std::vector<double>& times) const {
     }
     if (has_moved)
         notices_.note(
-            Error(fmt::format("time is set back between runs, so the earlier ones are moved to start at {}",
-                              format_number(times[0])))
+            Diagnostic(
+                fmt::format("time is set back between runs, so the earlier ones are moved to start at {}",
+                            format_number(times[0])))
                 .in_file(path_));
 }
 
@@ -221,7 +222,7 @@ void TimedTable::time_all_rows() {
     }
     StepOrder order = order_steps(stated);
     if (!order.repair.empty() && !is_own_)
-        notices_.warn(Error(order.repair)
+        notices_.warn(Diagnostic(order.repair)
                           .in_file(path_)
                           .hint("a TABLE's `time_column=` chooses another column, or with nil none"));
     times_ = std::move(order.times);

@@ -19,6 +19,7 @@ struct Line {
     Error error(const std::string& message, std::string_view word = {}) const {
         return Error(message).at(locate(word));
     }
+    Diagnostic warning(const std::string& message) const { return Diagnostic(message).at(locate()); }
     /// A finite number, or an error at the word.
     double number_in(std::string_view word) const;
 };

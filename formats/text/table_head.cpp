@@ -114,7 +114,7 @@ public:
             name_as_foam_does(rows_[first]);
         if (!head_.has_names() && first == 0 && rows_.size() > 1 && counts_columns(cells_of(rows_[0]))) {
             head_.warnings.push_back(
-                Error("this line counts the columns, as pandas' header does, so it is taken for no row")
+                Diagnostic("this line counts the columns, as pandas' header does, so it is taken for no row")
                     .at(Location{.file = file_.path, .line = rows_[0].number, .excerpt = rows_[0].text}));
             head_.preamble.push_back(rows_[first++].text);
         }
@@ -374,8 +374,9 @@ private:
                 i + 1 == first && values == 0 && cells.size() > 1 && head_.separator != ' ';
             if (!is_like_row && !is_like_header) continue;
             head_.warnings.push_back(
-                Error(fmt::format("this line has {} and the rows below have {}, so it is left out",
-                                  counted(cells.size(), is_like_row ? "cell" : "name"), head_.columns.size()))
+                Diagnostic(fmt::format("this line has {} and the rows below have {}, so it is left out",
+                                       counted(cells.size(), is_like_row ? "cell" : "name"),
+                                       head_.columns.size()))
                     .at(Location{.file = file_.path, .line = rows_[i].number, .excerpt = rows_[i].text}));
         }
     }

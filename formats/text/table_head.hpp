@@ -21,7 +21,7 @@ struct TableHead {
     std::vector<std::string> preamble;  ///< The lines above the first row, the header's too.
     std::uint64_t first_offset = 0;
     std::uint64_t first_line = 1;
-    std::vector<Error> warnings;  ///< Of lines above the first row that seem to be more than titles.
+    std::vector<Diagnostic> warnings;  ///< Of lines above the first row that seem to be more than titles.
 
     /// Looks at the first rows. An error if they hold no numbers.
     static TableHead read(const DataFile& file);

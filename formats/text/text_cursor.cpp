@@ -69,7 +69,7 @@ void TextCursor::expect(std::string_view word) {
 double TextCursor::take_number() {
     const std::string_view word = take();
     const double number = parse_number(word).value_or(NAN);
-    if (!std::isfinite(number)) throw not_a_number(word).at(error("", word).location);
+    if (!std::isfinite(number)) throw not_a_number(word).at(locate(word));
     return number;
 }
 
@@ -90,13 +90,13 @@ std::string_view TextCursor::take_rest_of_line() {
     return trimmed(text_.substr(begin, end - begin));
 }
 
-Error TextCursor::error(const std::string& message, std::string_view word) const {
+Location TextCursor::locate(std::string_view word) const {
     const std::size_t offset = word.empty() ? text_.find_last_not_of(" \t\r\n") + 1
                                             : static_cast<std::size_t>(word.data() - text_.data());
     const std::string_view before = text_.substr(0, offset);
     std::string_view rest = text_.substr(before.rfind('\n') + 1);
     const Line line{take_line(rest), static_cast<std::uint64_t>(std::ranges::count(before, '\n')) + 1, path_};
-    return line.error(message, word.substr(0, word.find('\n')));
+    return line.locate(word.substr(0, word.find('\n')));
 }
 
 Error TextCursor::ends_too_early() const {

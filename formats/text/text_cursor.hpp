@@ -36,7 +36,10 @@ public:
     std::string_view take_rest_of_line();
 
     /// At a word that it has given.
-    Error error(const std::string& message, std::string_view word) const;
+    Location locate(std::string_view word) const;
+    Error error(const std::string& message, std::string_view word) const {
+        return Error(message).at(locate(word));
+    }
     Error error(const std::string& message) const { return error(message, next_); }
     Error ends_too_early() const;
     std::size_t bytes_left() const {

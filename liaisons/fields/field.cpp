@@ -7,8 +7,8 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "geometry/fields/field_operations.hpp"
 #include "formats/fields/field_files.hpp"
+#include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/reflection.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 
@@ -258,7 +258,7 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(cons
     auto survey = store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
     // What the first step leaves out has been told already.
     if (!survey->total.left_out.empty() && first_summary().left_out.empty())
-        director().notices.warn(Error(survey->total.left_out).in_file(file_name()));
+        director().notices.warn(Diagnostic(survey->total.left_out).in_file(file_name()));
     return survey;
 }
 

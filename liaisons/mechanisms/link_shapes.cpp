@@ -55,7 +55,8 @@ void coat(Director& director, Piece& piece, const Visual& visual, const std::str
     const std::optional<std::string> path = find_robot_file(visual.texture, urdf, searched);
     if (path) return material.set_texture(FileName{visual.texture, *path});
     director.notices.warn(
-        Error("the texture `" + visual.texture + "` is missing, so its faces are plain").at(visual.place));
+        Diagnostic("the texture `" + visual.texture + "` is missing, so its faces are plain")
+            .at(visual.place));
 }
 
 Piece& piece_of(Director& director, const Visual& visual, const std::string& link, const std::string& urdf) {

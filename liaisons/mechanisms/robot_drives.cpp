@@ -73,8 +73,8 @@ void RobotJoint::set(const Value& given) {
     if (!own.limits.empty() &&
         (numbers[0] < own.limits.low - slack || numbers[0] > own.limits.high + slack)) {
         director().warn(
-            Error(fmt::format("{} is set beyond its limits of {:.4g} to {:.4g}", description(),
-                              own.limits.low, own.limits.high))
+            Diagnostic(fmt::format("{} is set beyond its limits of {:.4g} to {:.4g}", description(),
+                                   own.limits.low, own.limits.high))
                 .hint(own.turns() ? "a URDF's angles are in radians: `radians(30)` converts" : ""),
             director().place());
     }
@@ -128,8 +128,8 @@ void Robot::solve(int link, const Vec3& place, const std::optional<Quat>& turn) 
                                                         mechanism_->pose_in_base(link, values).position)));
     if (is_there) return;
     director().warn(
-        Error(fmt::format("the link \"{}\" of {} cannot reach its goal, and comes as near as it can",
-                          mechanism_->links[link].name, description()))
+        Diagnostic(fmt::format("the link \"{}\" of {} cannot reach its goal, and comes as near as it can",
+                               mechanism_->links[link].name, description()))
             .hint("`miss?` says how far off it is"),
         made_at());
 }
@@ -199,14 +199,14 @@ void Robot::prepare_numbered() const {
     move_numbered(true);
     for (int joint = 0; joint <= most_numbered_joints; ++joint) {
         if (numbered.at(joint).is_set() && !transfile_->joints.contains(joint))
-            director().warn(Error(fmt::format("`{}` has no rows for `joint_{}=` of {}", transfile().typed,
-                                              joint, description())),
+            director().warn(Diagnostic(fmt::format("`{}` has no rows for `joint_{}=` of {}",
+                                                   transfile().typed, joint, description())),
                             made_at());
     }
     for (const auto& [joint, track] : transfile_->joints) {
         if (joint > most_numbered_joints || !numbered.at(joint).is_set()) {
-            director().warn(Error(fmt::format("`{0}` moves joint {1}, but {2} has no `joint_{1}=`",
-                                              transfile().typed, joint, description())),
+            director().warn(Diagnostic(fmt::format("`{0}` moves joint {1}, but {2} has no `joint_{1}=`",
+                                                   transfile().typed, joint, description())),
                             made_at());
             continue;
         }

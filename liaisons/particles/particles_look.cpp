@@ -7,8 +7,8 @@
 #include "director/idle/idle_rules.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
-#include "liaisons/particles/particles.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "liaisons/particles/particles.hpp"
 
 namespace oscar {
 namespace {
@@ -118,8 +118,9 @@ Bounds Particles::reach() const {
     const Summary seen = is_as_read ? played_summary() : store().survey(recipe, first, last, 64)->total;
     if (const std::optional<SelectionText>& chosen = select();
         chosen && seen.points == 0 && !is_open() && last - first < 64)
-        director().warn(Error(fmt::format("\"{}\" selects nothing in `{}`", chosen->word.text, file_name())),
-                        chosen->word.place);
+        director().warn(
+            Diagnostic(fmt::format("\"{}\" selects nothing in `{}`", chosen->word.text, file_name())),
+            chosen->word.place);
     Bounds bounds = seen.bounds.grown(margin());
     // What a stream's later steps will fill is best guessed from its box.
     const bool fills_box = is_judged_by_start() && !seen.cell_bounds.empty() &&
@@ -219,7 +220,7 @@ std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_
     if (!box()) return instances;
     const Bounds cell = first_summary().cell_bounds;
     if (cell.empty()) {
-        director().warn(Error(fmt::format("`{}` has no box to draw", file_name())), made_at());
+        director().warn(Diagnostic(fmt::format("`{}` has no box to draw", file_name())), made_at());
         return instances;
     }
     // The same steps as the atoms', so that they are read once.

@@ -117,7 +117,7 @@ void Contact::warn_if_it_cannot_happen() const {
     for (const Actor* actor : Refs<Actor>(between_()).get()) {
         if (actor->is_ground() || actor->body().get() != nullptr) continue;
         director().warn(
-            Error(fmt::format("{} cannot happen: {} has no body", description(), actor->description()))
+            Diagnostic(fmt::format("{} cannot happen: {} has no body", description(), actor->description()))
                 .hint("`body= [BODY new! static= true]` makes it solid"),
             made_at());
     }

@@ -24,9 +24,9 @@ public:
         return std::nullopt;
     }
 
-    Error complaint(const Body& body) {
+    Diagnostic complaint(const Body& body) {
         const std::string name = unknown_to(body).value_or("");
-        return Error(
+        return Diagnostic(
                    fmt::format("no body is in the group \"{}\", which {} ignores", name, body.description()))
             .hint(did_you_mean(name, std::vector(std::next(groups_.begin()), groups_.end())));
     }

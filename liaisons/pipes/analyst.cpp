@@ -11,8 +11,8 @@
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
-#include "liaisons/pipes/outside.hpp"
 #include "formats/input/data_file.hpp"
+#include "liaisons/pipes/outside.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -156,7 +156,8 @@ Value Analyst::ask(const Value& what) {
 Value Analyst::tick() {
     if (const Scene* scene = Scene::running();
         !conversation_ && scene != nullptr && may_be_from_guest(scene->cues)) {
-        director().warn(Error("a console may not start " + description() + " by making it a cue"), made_at());
+        director().warn(Diagnostic("a console may not start " + description() + " by making it a cue"),
+                        made_at());
         return {};
     }
     if (!question_().is_nil()) return ask(question_());

@@ -121,19 +121,20 @@ bool GrowingFile::has_ended_after(double quiet_seconds) {
     if (quiet_seconds < usual_patience) return false;
     if (!can_end_streams()) {
         if (!pieces_.empty())
-            notices_.note(Error("nothing new has come for 10 s, so this is taken to have ended")
+            notices_.note(Diagnostic("nothing new has come for 10 s, so this is taken to have ended")
                               .in_file(path_)
                               .hint("`patience=` says how long to wait"));
         return true;
     }
     const bool has_ended = !writers_.empty() && std::ranges::all_of(writers_, has_process_ended);
     if (has_ended)
-        notices_.note(Error("the program that wrote this has ended, and so does the film").in_file(path_));
+        notices_.note(
+            Diagnostic("the program that wrote this has ended, and so does the film").in_file(path_));
     else if (pieces_.empty())
-        notices_.note(Error("waiting for this file to appear").in_file(path_));
+        notices_.note(Diagnostic("waiting for this file to appear").in_file(path_));
     else
         notices_.note(
-            Error("waiting for more of this")
+            Diagnostic("waiting for more of this")
                 .in_file(path_)
                 .hint("Ctrl-C ends the film here and writes it; a script's `patience=` sets a limit"));
     return has_ended;
@@ -163,11 +164,10 @@ std::uint64_t GrowingFile::await(std::uint64_t wanted) {
         }
     }
     if (pieces_.empty()) {
-        if (are_streams_ended())
-            throw Error(fmt::format("`{}` has not appeared", path_), Error::Kind::missing_file);
-        throw Error(fmt::format("`{}` has not appeared in {} s", path_,
-                                format_number(patience >= 0 ? patience.load() : usual_patience)),
-                    Error::Kind::missing_file)
+        if (are_streams_ended()) throw missing_file_error(fmt::format("`{}` has not appeared", path_), path_);
+        throw missing_file_error(fmt::format("`{}` has not appeared in {} s", path_,
+                                             format_number(patience >= 0 ? patience.load() : usual_patience)),
+                                 path_)
             .hint("`patience=` says how long to wait");
     }
     return size_;

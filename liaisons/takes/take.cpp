@@ -15,9 +15,9 @@
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
 #include "formats/detection/file_kind.hpp"
-#include "liaisons/intake/reader.hpp"
 #include "formats/takes/take_file.hpp"
 #include "formats/takes/take_writer.hpp"
+#include "liaisons/intake/reader.hpp"
 
 namespace oscar {
 
@@ -43,9 +43,10 @@ public:
                     .hint("to play a take, leave out `take=`");
         }
         if (std::exchange(is_recorded_, true))
-            director().warn(Error(description() + " holds one scene, so this one replaces the one before")
-                                .hint("give each scene a TAKE of its own"),
-                            current_place());
+            director().warn(
+                Diagnostic(description() + " holds one scene, so this one replaces the one before")
+                    .hint("give each scene a TAKE of its own"),
+                current_place());
         // Asking a take about itself does not keep it from being recorded anew.
         if (opened_) allow_rewrite(path_);
         forget_file();
@@ -57,13 +58,13 @@ public:
         const bool is_safe = director().options.safe;
         if ((is_safe || is_preview) && !file().path.empty())
             director().notices.note(
-                Error(is_safe ? "with --safe, a take lasts only as long as the run"
-                              : "with --fps or --quality draft, the take that is there is not replaced")
+                Diagnostic(is_safe ? "with --safe, a take lasts only as long as the run"
+                                   : "with --fps or --quality draft, the take that is there is not replaced")
                     .at(given_at_));
         const bool is_guests = may_be_from_guest(file) || may_be_from_guest(scene.take);
         if (is_guests && !file().path.empty())
             director().notices.note(
-                Error("a take that a console has chosen lasts only as long as the run").at(given_at_));
+                Diagnostic("a take that a console has chosen lasts only as long as the run").at(given_at_));
         // A run in silence is a rehearsal, or does again what has been done. The prompt may drop a scene
         // halfway.
         const bool may_write =
@@ -305,10 +306,11 @@ private:
         store().add_take(opened_);
         if (!opened_->is_whole()) {
             const std::string before = take_before(path_);
-            director().notices.warn(Error(fmt::format("this take was cut short, and plays as far as {:.6g} s",
-                                                      opened_->times().back()))
-                                        .in_file(path_)
-                                        .hint(before.empty() ? "" : "the take before it is in " + before));
+            director().notices.warn(
+                Diagnostic(fmt::format("this take was cut short, and plays as far as {:.6g} s",
+                                       opened_->times().back()))
+                    .in_file(path_)
+                    .hint(before.empty() ? "" : "the take before it is in " + before));
         }
         return *opened_;
     }

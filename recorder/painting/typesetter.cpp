@@ -103,7 +103,7 @@ Lettering Typesetter::set_anew(const overlay::Words& words, const TextStyle& sty
         std::string foreign;
         std::ranges::copy_if(words.text, std::back_inserter(foreign),
                              [](char byte) { return !is_digit(byte); });
-        notices_.warn(Error("no installed font has all the letters of \"" + foreign + "\"")
+        notices_.warn(Diagnostic("no installed font has all the letters of \"" + foreign + "\"")
                           .hint("Debian's fonts-noto-core and fonts-noto-cjk have most"));
     }
 

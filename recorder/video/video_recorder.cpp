@@ -126,13 +126,13 @@ std::unique_ptr<Recorder> open_video_recorder(const Recording& recording, Notice
     if (codec <= Codec::prores) even.size = {size.width + size.width % 2, size.height + size.height % 2};
     if (even.size != size) {
         constexpr std::array names{"H.264", "H.265", "VP9", "ProRes"};
-        notices.note(Error(fmt::format("{} needs even sides, so {}x{} is padded to {}x{}",
-                                       names.at(static_cast<std::size_t>(codec)), size.width, size.height,
-                                       even.size.width, even.size.height))
+        notices.note(Diagnostic(fmt::format("{} needs even sides, so {}x{} is padded to {}x{}",
+                                            names.at(static_cast<std::size_t>(codec)), size.width,
+                                            size.height, even.size.width, even.size.height))
                          .in_file(recording.file.path));
     }
     if (codec == Codec::gif && recording.fps > 50)
-        notices.warn(Error("browsers slow a GIF of more than 50 frames a second down")
+        notices.warn(Diagnostic("browsers slow a GIF of more than 50 frames a second down")
                          .in_file(recording.file.path)
                          .hint("give its RECORDER `every= 2`"));
     if (codec == Codec::gif || recording.file.megabytes) return std::make_unique<PatientRecorder>(even);

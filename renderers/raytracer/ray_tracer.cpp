@@ -1,9 +1,9 @@
 #include "base/late_library.hpp"
 #include "base/notices.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "renderers/pathtracer/path_tracer.hpp"
 #include "renderers/raytracer/outlines.hpp"
 #include "renderers/raytracer/picture.hpp"
-#include "geometry/store/geometry_store.hpp"
 #include "stage/renderer.hpp"
 
 // A rasteriser finds what the camera sees, and rays find shadows and what mirrors and glass show. Final
@@ -53,7 +53,7 @@ private:
         });
         if (open > 0.02F) return false;
         store_.notices().note(
-            Error(
+            Diagnostic(
                 "the camera is shut in, where the studio's lights cannot reach, so its paths are not traced")
                 .hint("put a POINT_LIGHT inside"));
         return true;

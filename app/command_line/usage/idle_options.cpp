@@ -101,9 +101,9 @@ private:
 
 }  // namespace
 
-std::vector<Error> idle_options(const CommandLine& line) {
+std::vector<Diagnostic> idle_options(const CommandLine& line) {
     const Purpose purpose(line);
-    std::vector<Error> warnings;
+    std::vector<Diagnostic> warnings;
     for (const std::string& option : line.given_options) {
         if (const std::string reason = purpose.why_idle(option); !reason.empty())
             warnings.emplace_back(
@@ -115,13 +115,13 @@ std::vector<Error> idle_options(const CommandLine& line) {
     return warnings;
 }
 
-std::optional<Error> idle_quality(const CommandLine& line, const Mentions& script) {
+std::optional<Diagnostic> idle_quality(const CommandLine& line, const Mentions& script) {
     // A .rib file states its samples, and a .pov file has a lens only above draft quality.
     const std::string ending = FilmFile{line.output}.extension();
     if (!line.overrides.quality || !is_scene_file(line.output) || ending == ".rib" ||
         script.has_selector("draft_modeler") || (ending == ".pov" && script.has_selector("aperture")))
         return std::nullopt;
-    return Error("--quality has no effect: " + why_undrawn(line));
+    return Diagnostic("--quality has no effect: " + why_undrawn(line));
 }
 
 }  // namespace oscar

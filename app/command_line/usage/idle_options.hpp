@@ -10,8 +10,8 @@ namespace oscar {
 class Mentions;
 
 /// A warning for each option that can do nothing on this command line.
-std::vector<Error> idle_options(const CommandLine& line);
+std::vector<Diagnostic> idle_options(const CommandLine& line);
 /// The one that depends on what the script says too.
-std::optional<Error> idle_quality(const CommandLine& line, const Mentions& script);
+std::optional<Diagnostic> idle_quality(const CommandLine& line, const Mentions& script);
 
 }  // namespace oscar

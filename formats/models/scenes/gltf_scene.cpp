@@ -318,8 +318,8 @@ private:
         const GltfJson& index = gltf_member(
             texture.contains("source") ? texture : extension_of(texture, "EXT_texture_webp"), "source");
         if (index.is_null()) {
-            model_.warn(
-                Error("textures in KTX or other formats of extensions are left out").in_file(file_.path));
+            model_.warn(Diagnostic("textures in KTX or other formats of extensions are left out")
+                            .in_file(file_.path));
             return -1;
         }
         const GltfJson& image = gltf_.entry("images", index);
