@@ -84,7 +84,7 @@ protected:
         std::ranges::transform(words, pointers.begin(), &std::string::c_str);
         try {
             std::string all;
-            for (const Error& warning :
+            for (const Diagnostic& warning :
                  idle_options(CommandLine::parse(static_cast<int>(pointers.size()), pointers.data())))
                 all += warning.message + '\n';
             return all;
