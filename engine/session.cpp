@@ -33,13 +33,13 @@ void check_definitions_were_used(Director& director) {
 
 Session::Session(Output& printed, Notices& notices, Director::Options options,
                  const std::string& cache_folder, std::shared_ptr<Outside> world_outside)
-    : Session(printed, notices, std::move(options), std::make_shared<GeometryStore>(cache_folder, notices),
+    : Session(printed, notices, std::move(options), std::make_shared<DataLibrary>(cache_folder, notices),
               std::move(world_outside)) {}
 
 Session::Session(Output& printed, Notices& notices, Director::Options options,
-                 std::shared_ptr<GeometryStore> shared, std::shared_ptr<Outside> world_outside)
+                 std::shared_ptr<DataLibrary> shared, std::shared_ptr<Outside> world_outside)
     : outside(std::move(world_outside)),
-      store(std::move(shared)),
+      library(std::move(shared)),
       director(printed, notices, std::move(options)) {
     production.services = {
         .probe = [](const std::string& path) { return OSCAR_LATE("video", probe_media_file)(path); },
@@ -52,6 +52,7 @@ Session::Session(Output& printed, Notices& notices, Director::Options options,
     outside->rewind();
     director.provide(*outside);
     director.provide(production);
+    director.provide(*library);
     declare_classes(director);
     declare_liaisons(director);
 }
@@ -61,7 +62,7 @@ void Session::run_errand(Errand& errand) {
     Output& output = director.output();
     const bool was_muted = output.is_muted;
     const Temporarily silence(output.is_muted, true);
-    Session again(output, director.notices, director.options, store,
+    Session again(output, director.notices, director.options, library,
                   std::make_shared<Outside>(outside->without_programs()));
     again.pieces_run = pieces_run;
     again.director.may_replace = director.may_replace;

@@ -2,6 +2,7 @@
 
 #include "director/director.hpp"
 #include "director/output.hpp"
+#include "formats/library/data_library.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "stage/production.hpp"
 
@@ -15,7 +16,7 @@ public:
             std::shared_ptr<Outside> world_outside = std::make_shared<Outside>());
     /// With what another has read and built.
     Session(Output& printed, Notices& notices, Director::Options options,
-            std::shared_ptr<GeometryStore> shared, std::shared_ptr<Outside> world_outside);
+            std::shared_ptr<DataLibrary> shared, std::shared_ptr<Outside> world_outside);
 
     /// Runs a script to its end, and gives the warnings that only its end can show.
     void run(const std::shared_ptr<const Source>& script);
@@ -24,8 +25,8 @@ public:
     void rehearse(const std::shared_ptr<const Source>& script);
 
     std::shared_ptr<Outside> outside;
-    std::shared_ptr<GeometryStore> store;
-    GeometryStore& geometry = *store;
+    std::shared_ptr<DataLibrary> library;
+    GeometryStore& geometry = library->geometry;
     Production production{geometry};
     Director director;
     /// All that it has run, and is running, for an editor to run again.

@@ -17,11 +17,11 @@ namespace {
 void add_steps_between(const Recipe& from, const Recipe& to, GeometryStore& geometry,
                        std::vector<Digest>& keys) {
     if (from.data.is_empty() || from.data != to.data) return;
-    const DataSource& data = geometry.source(from.source.name, from.data);
+    const StepSource& data = geometry.steps_of(from);
     const std::size_t last = data.moment(std::max(from.time, to.time)).step;
     for (std::size_t step = data.moment(std::min(from.time, to.time)).step + 1; step <= last; ++step)
         keys.push_back(
-            hash_of(data.step(step).key(), (data.times()[step] - from.time) / (to.time - from.time)));
+            hash_of(data.step_key(step), (data.times()[step] - from.time) / (to.time - from.time)));
 }
 
 /// Of a shot whose identities are cleared. `shapes` and `actors` go with its instances.

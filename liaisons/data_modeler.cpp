@@ -11,6 +11,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
+#include "formats/library/data_library.hpp"
 #include "geometry/fields/color_fractions.hpp"
 #include "stage/production.hpp"
 
@@ -20,8 +21,12 @@ GeometryStore& DataModeler::store() const {
     return director().service<Production>().geometry;
 }
 
+DataSource& DataModeler::steps_of(const DataName& files) const {
+    return director().service<DataLibrary>().steps(format().name, files);
+}
+
 DataSource& DataModeler::data() const {
-    return store().source(format().name, data_name());
+    return steps_of(data_name());
 }
 
 std::vector<const DataModeler*> DataModeler::chain() const {
@@ -56,7 +61,7 @@ void DataModeler::set_source(const Ref<DataModeler>& other) {
 DataName DataModeler::open(const DataName& data) {
     if (source.is_set()) set_source({});
     if (data.stream != 0) return data;
-    DataSource& steps = store().source(format().name, data);
+    DataSource& steps = steps_of(data);
     const std::size_t first = steps.first_full_step();
     if (const std::string& missing = steps.summary(first, first).left_out; !missing.empty())
         director().notices.warn(Error(missing).in_file(data.files[0]));

@@ -72,6 +72,8 @@ protected:
     virtual std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const;
 
     GeometryStore& store() const;
+    /// Indexes files of its own format on first use.
+    DataSource& steps_of(const DataName& files) const;
     DataSource& data() const;
     /// Of the first step that is not empty.
     const Summary& first_summary() const;

@@ -4,6 +4,7 @@
 #include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/library/data_library.hpp"
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
@@ -45,16 +46,16 @@ const DataName& FileLiaison::data_name() const {
 DataName FileLiaison::add_stream(const std::string& stream_name, const BytesPtr& bytes) const {
     auto& production = director().service<Production>();
     production.is_live = true;
-    return production.geometry.add_stream(stream_name, bytes);
+    return director().service<DataLibrary>().add_stream(stream_name, bytes);
 }
 
 FileSequence FileLiaison::files_of(const DataName& data) const {
-    GeometryStore& store = director().service<Production>().geometry;
+    auto& library = director().service<DataLibrary>();
     const std::vector<std::string> paths = data.stream != 0 ? data.files : expand_patterns(data.files);
-    return [&store, paths, stream = data.stream](std::size_t index) -> std::optional<DataFile> {
+    return [&library, paths, stream = data.stream](std::size_t index) -> std::optional<DataFile> {
         if (index >= paths.size()) return std::nullopt;
         if (stream == 0) return DataFile(paths[index], true);
-        DataFile arriving = store.file({paths, stream}, true);
+        DataFile arriving = library.file({paths, stream}, true);
         refuse_foreign_stream(arriving);
         return arriving;
     };

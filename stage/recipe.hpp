@@ -22,7 +22,7 @@ struct Operation {
 /// Where a run's steps are.
 struct DataName {
     std::vector<std::string> files;  ///< Each may be a pattern. A stream has one, for messages.
-    std::uint64_t stream = 0;        ///< From GeometryStore::add_stream.
+    std::uint64_t stream = 0;        ///< From DataLibrary::add_stream.
 
     bool is_empty() const { return files.empty(); }
     auto operator<=>(const DataName&) const = default;

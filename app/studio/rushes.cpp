@@ -11,10 +11,10 @@ namespace oscar {
 Stock::Stock(const CommandLine& command_line, Notices::Sink sink)
     : line(command_line),
       notices(std::move(sink)),
-      store(std::make_shared<GeometryStore>(line.cache_folder, notices)) {}
+      library(std::make_shared<DataLibrary>(line.cache_folder, notices)) {}
 
 std::unique_ptr<Session> Stock::open_session(Output& output, Notices& warnings) {
-    auto session = std::make_unique<Session>(output, warnings, line.options, store, outside);
+    auto session = std::make_unique<Session>(output, warnings, line.options, library, outside);
     session->production.overrides = line.overrides;
     session->director.run_command = [this, &output](const std::string& command, const std::string& folder) {
         return commands.run_command(command, folder, output.is_muted);

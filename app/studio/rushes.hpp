@@ -18,7 +18,7 @@ struct Stock {
 
     const CommandLine& line;
     Notices notices;
-    std::shared_ptr<GeometryStore> store;
+    std::shared_ptr<DataLibrary> library;
     std::shared_ptr<Outside> outside = std::make_shared<Outside>();
     Journal commands;
 };

@@ -5,7 +5,7 @@
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class_builder.hpp"
-#include "formats/steps/step_gap.hpp"
+#include "stage/step_gap.hpp"
 
 namespace oscar {
 namespace {

@@ -18,9 +18,10 @@ constexpr std::size_t largest_share = 8;
 
 }  // namespace
 
-Foreman::Foreman(Ranks& ranks, Pipeline& pipeline, const FilmRecord& film, FrameOf frame_of)
+Foreman::Foreman(Ranks& ranks, Pipeline& pipeline, const OpenTakes& takes, const FilmRecord& film, FrameOf frame_of)
     : ranks_(ranks),
       pipeline_(pipeline),
+      takes_(takes),
       film_(film),
       frame_of_(std::move(frame_of)),
       wanted_(pipeline.clerk.missing_from(film)) {
@@ -135,7 +136,7 @@ void Foreman::brief() {
                       std::filesystem::current_path(),
                       {},
                       store.file_shapes->opened(),
-                      store.take_paths()};
+                      takes_.paths()};
     for (auto& [key, bytes] : store.indexes().remembered())
         briefing.indexes.push_back({key, std::move(bytes)});
     const std::string letter = to_bytes(Order(std::move(briefing)));

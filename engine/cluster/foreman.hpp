@@ -7,6 +7,7 @@
 #include "engine/cluster/letters.hpp"
 #include "engine/cluster/ranks.hpp"
 #include "engine/shooting/pipeline.hpp"
+#include "formats/takes/open_takes.hpp"
 
 namespace oscar {
 
@@ -14,7 +15,7 @@ namespace oscar {
 /// keeps what comes back. It stays only a little ahead of the recorder.
 class Foreman {
 public:
-    Foreman(Ranks& ranks, Pipeline& pipeline, const FilmRecord& film, FrameOf frame_of);
+    Foreman(Ranks& ranks, Pipeline& pipeline, const OpenTakes& takes, const FilmRecord& film, FrameOf frame_of);
     Foreman(const Foreman&) = delete;
     Foreman& operator=(const Foreman&) = delete;
     ~Foreman();
@@ -42,6 +43,7 @@ private:
 
     Ranks& ranks_;
     Pipeline& pipeline_;
+    const OpenTakes& takes_;
     const FilmRecord& film_;
     FrameOf frame_of_;
     std::vector<std::size_t> wanted_;  ///< Places among the film's pictures.

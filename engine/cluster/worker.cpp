@@ -55,14 +55,15 @@ private:
         if (std::error_code failure; std::filesystem::current_path(briefing.folder, failure), failure)
             notices_.note(Error("a rank cannot enter this folder").in_file(briefing.folder));
         GeometryStore& store = session_.geometry;
+        OpenTakes& takes = session_.library->takes;
         KeyedStore::Entries indexes;
         for (Briefing::Index& index : briefing.indexes) indexes[index.key] = std::move(index.bytes);
         store.indexes().remember(std::move(indexes));
-        for (const std::string& path : briefing.takes) store.add_take(std::make_shared<TakeFile>(path));
+        for (const std::string& path : briefing.takes) takes.add(std::make_shared<TakeFile>(path));
         for (const Operation& file : briefing.files) {
             const std::string& path = file.words[0];
             if (path.starts_with(stored_picture_prefix))
-                store.file_shapes->add_picture(path, store.take_with(path)->bytes_of(path),
+                store.file_shapes->add_picture(path, takes.holding(path)->bytes_of(path),
                                                file.name == "panorama");
             else
                 store.file_shapes->open_again(file);

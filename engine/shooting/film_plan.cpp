@@ -101,7 +101,7 @@ private:
             const Recipe& recipe = instance.geometry;
             if (recipe.data.is_empty()) continue;
             choices.steps = std::max<std::uint64_t>(
-                choices.steps, pipeline_.geometry.source(recipe.source.name, recipe.data).step_count());
+                choices.steps, pipeline_.geometry.steps_of(recipe).step_count());
             std::optional<ColorMap> map = instance.material.color_map;
             for (const Operation& operation : recipe.operations) {
                 if (map && operation.name == "color") map = with_true_range(*map, operation);

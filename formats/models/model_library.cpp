@@ -14,7 +14,7 @@
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
 #include "formats/input/unpacking.hpp"
-#include "geometry/store/geometry_store.hpp"
+#include "base/keyed_store.hpp"
 #include "stage/picture_file.hpp"
 
 namespace oscar {
@@ -138,10 +138,6 @@ std::string find_named_file(std::string name, const std::string& folder) {
         }
     }
     return "";
-}
-
-ModelLibrary& ModelLibrary::of(GeometryStore& store) {
-    return static_cast<ModelLibrary&>(*store.file_shapes);
 }
 
 ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::string& format) {

@@ -9,7 +9,6 @@
 
 namespace oscar {
 
-class GeometryStore;
 class KeyedStore;
 class Notices;
 
@@ -47,7 +46,6 @@ struct ModelOutline {
 class ModelLibrary final : public FileShapes {
 public:
     ModelLibrary(KeyedStore& indexes, Notices& notices) : indexes_(indexes), notices_(notices) {}
-    static ModelLibrary& of(GeometryStore& store);
 
     /// Reads the file, unless it is known and unchanged. `format` is as in `read_model`.
     std::shared_ptr<const ModelOutline> open(const std::string& path, const std::string& format);

@@ -48,8 +48,8 @@ DataSource::DataSource(const Format& format, const std::vector<std::string>& pat
                                std::filesystem::absolute(paths.at(0)).string());
     std::vector<ScannedFile> scanned = index_files(format, expand_patterns(paths), files_, indexes, key);
     for (const ScannedFile& file : scanned) trust_companions(file);
-    run_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts(a, b); });
-    for (const Remark& remark : run_.remarks) tell(remark);
+    series_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts(a, b); });
+    for (const Remark& remark : series_.remarks) tell(remark);
     summaries_key_ = hash_of(key, std::string("summaries"));
     if (const auto stored = indexes.find(*summaries_key_)) {
         for (StoredSummary& entry : from_bytes<std::vector<StoredSummary>>(*stored))
@@ -60,9 +60,9 @@ DataSource::DataSource(const Format& format, const std::vector<std::string>& pat
 
 void DataSource::drop_unfinished_ends() {
     for (const bool is_last : {true, false}) {
-        const std::size_t index = is_last ? run_.steps.size() - 1 : 0;
-        if (run_.steps.size() < 2 ||
-            run_.steps[index].doubt != (is_last ? Step::Doubt::unfinished : Step::Doubt::initial))
+        const std::size_t index = is_last ? series_.steps.size() - 1 : 0;
+        if (series_.steps.size() < 2 ||
+            series_.steps[index].doubt != (is_last ? Step::Doubt::unfinished : Step::Doubt::initial))
             continue;
         std::optional<Error> fault;
         try {
@@ -70,7 +70,7 @@ void DataSource::drop_unfinished_ends() {
             const Summary* before = is_last && index > 1 ? &summary(index - 1, index - 1) : nullptr;
             if (before != nullptr && own.field_infos.size() < before->field_infos.size())
                 fault = Error("it has fewer fields than the one before")
-                            .at(run_.steps[index].parts[0].location());
+                            .at(series_.steps[index].parts[0].location());
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted || (is_last && summaries_.contains({index, index})))
                 throw;
@@ -80,8 +80,8 @@ void DataSource::drop_unfinished_ends() {
         fault->message =
             std::string(is_last ? "the last" : "the first") + " step is left out: " + fault->message;
         notices_.warn(*fault);
-        run_.steps.erase(run_.steps.begin() + static_cast<std::ptrdiff_t>(index));
-        run_.times.erase(run_.times.begin() + static_cast<std::ptrdiff_t>(index));
+        series_.steps.erase(series_.steps.begin() + static_cast<std::ptrdiff_t>(index));
+        series_.times.erase(series_.times.begin() + static_cast<std::ptrdiff_t>(index));
         summaries_.clear();
     }
 }
@@ -112,24 +112,24 @@ bool DataSource::pull() {
             part.hash = hash_of_extent(part, part.path == stream_->path ? *stream_ : files_.get(part.path));
             for (Companion& other : part.companions) {
                 const std::optional<Digest> known =
-                    run_.steps.empty() ? std::nullopt : hash_in(run_.steps.back(), other);
+                    series_.steps.empty() ? std::nullopt : hash_in(series_.steps.back(), other);
                 other.hash =
                     known ? *known
                           : hash_of_companion(
                                 other, other.path == stream_->path ? *stream_ : files_.get(other.path));
             }
         }
-        if (run_.steps.empty()) {
-            run_.format = scanner_->format;
-            run_.time_unit = step->time ? scanner_->time_unit : (step->number ? "step" : "frame");
+        if (series_.steps.empty()) {
+            series_.format = scanner_->format;
+            series_.time_unit = step->time ? scanner_->time_unit : (step->number ? "step" : "frame");
         }
         std::string repair;
-        const double counted = run_.times.empty() ? 0 : run_.times.back() + 1;
+        const double counted = series_.times.empty() ? 0 : series_.times.back() + 1;
         const auto time =
             clock_.time_of(step->time.value_or(step->number.value_or(counted)), step->number, repair);
         if ((!repair.empty() || !time) && step->number) {
             const Step& twin =
-                run_.steps.back().number == step->number ? run_.steps.back() : run_.steps.front();
+                series_.steps.back().number == step->number ? series_.steps.back() : series_.steps.front();
             if (are_parts(twin, *step)) {
                 throw Error("these are other atoms of an earlier step, and a run in parts cannot be followed")
                     .at(step->parts[0].location())
@@ -139,8 +139,8 @@ bool DataSource::pull() {
         if (!repair.empty()) tell({repair, stream_->path, step->parts[0].first_line});
         if (!time) continue;
         const std::scoped_lock lock(mutex_);
-        run_.times.push_back(*time);
-        run_.steps.push_back(std::move(*step));
+        series_.times.push_back(*time);
+        series_.steps.push_back(std::move(*step));
         return true;
     }
     if (scanner_) end_stream();
@@ -150,29 +150,42 @@ bool DataSource::pull() {
 void DataSource::end_stream() {
     ScannedFile scanned{.path = stream_->path};
     note_findings(*std::exchange(scanner_, nullptr), *stream_, scanned);
-    if (const auto remark = remark_on_end(scanned, run_.steps.size(), true))
+    if (const auto remark = remark_on_end(scanned, series_.steps.size(), true))
         scanned.remarks.push_back(*remark);
     for (; remarks_told_ < scanned.remarks.size(); ++remarks_told_) tell(scanned.remarks[remarks_told_]);
 }
 
 std::size_t DataSource::step_count() const {
     const std::scoped_lock lock(mutex_);
-    return run_.steps.size();
+    return series_.steps.size();
 }
 
 Moment DataSource::moment(double time) const {
     const std::scoped_lock lock(mutex_);
-    return moment_at(run_.times, time);
+    return moment_at(series_.times, time);
 }
 
 std::vector<double> DataSource::first_times(std::size_t count) const {
     const std::scoped_lock lock(mutex_);
-    return {run_.times.begin(), run_.times.begin() + static_cast<std::ptrdiff_t>(count)};
+    return {series_.times.begin(), series_.times.begin() + static_cast<std::ptrdiff_t>(count)};
 }
 
-Step DataSource::step(std::size_t index) const {
+Step DataSource::step_at(std::size_t index) const {
     const std::scoped_lock lock(mutex_);
-    return run_.steps.at(index);
+    return series_.steps.at(index);
+}
+
+Digest DataSource::step_key(std::size_t index) const {
+    const std::scoped_lock lock(mutex_);
+    return series_.steps.at(index).key();
+}
+
+Location DataSource::step_location(std::size_t index) const {
+    return step_at(index).parts[0].location();
+}
+
+Geometry DataSource::read_step(std::size_t index, const WantedFields& wanted) const {
+    return read(step_at(index), wanted);
 }
 
 Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted) const {
@@ -232,7 +245,7 @@ bool DataSource::are_parts(const Step& a, const Step& b) const {
 
 Digest DataSource::key_of(Span span) const {
     std::vector<Digest> keys;
-    for (std::size_t i = span.first; i <= span.second; ++i) keys.push_back(run_.steps[i].key());
+    for (std::size_t i = span.first; i <= span.second; ++i) keys.push_back(series_.steps[i].key());
     return hash_of(keys);
 }
 
@@ -246,7 +259,7 @@ const Summary& DataSource::summary(std::size_t first, std::size_t last) {
             std::vector<Summary> steps(end - begin + 1);
             for_each_index(steps.size(), [&](std::size_t i) {
                 const auto known = summaries_.find({begin + i, begin + i});
-                steps[i] = known != summaries_.end() ? known->second : measure(run_.steps[begin + i]);
+                steps[i] = known != summaries_.end() ? known->second : measure(series_.steps[begin + i]);
             });
             Summary& all = stored_summaries_[key];
             for (const Summary& one : steps) all.add(one);
@@ -272,7 +285,7 @@ void DataSource::save_summaries() {
     constexpr std::size_t most_stale = 1000;
     if (!std::exchange(has_news_, false) || !summaries_key_ || !indexes_.is_writable()) return;
     std::vector<StoredSummary> entries;
-    if (stored_summaries_.size() < most_stale + run_.steps.size()) {
+    if (stored_summaries_.size() < most_stale + series_.steps.size()) {
         for (const auto& [key, summary] : stored_summaries_) entries.push_back({key, summary});
     }
     indexes_.keep(*summaries_key_, to_bytes(entries));

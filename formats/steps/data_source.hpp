@@ -4,7 +4,8 @@
 #include <mutex>
 
 #include "formats/steps/open_files.hpp"
-#include "formats/steps/run.hpp"
+#include "formats/steps/step_series.hpp"
+#include "geometry/store/data_provider.hpp"
 #include "stage/step_times.hpp"
 #include "stage/data/summary.hpp"
 
@@ -15,7 +16,7 @@ class Notices;
 
 /// A run of steps: files and their index, or a stream that is indexed as far as the script has asked. Steps
 /// are read on demand, from any thread; all else is for the script's thread.
-class DataSource {
+class DataSource final : public StepSource {
 public:
     /// Some of the paths may be patterns.
     DataSource(const Format& format, const std::vector<std::string>& paths, KeyedStore& indexes,
@@ -24,24 +25,24 @@ public:
     DataSource(const Format& format, const DataFile& stream, KeyedStore& indexes, Notices& notices);
     DataSource(const DataSource&) = delete;
     DataSource& operator=(const DataSource&) = delete;
-    ~DataSource();
+    ~DataSource() override;
 
-    const std::string& format_name() const { return run_.format; }
-    /// See Run::time_unit.
-    const std::string& time_unit() const { return run_.time_unit; }
-    /// Those known so far. They ascend, and there is at least one.
-    const std::vector<double>& times() const { return run_.times; }
+    const std::string& format_name() const { return series_.format; }
+    /// See StepSeries::time_unit.
+    const std::string& time_unit() const { return series_.time_unit; }
+    const std::vector<double>& times() const override { return series_.times; }
     /// Whether more steps may come.
     bool is_open() const { return scanner_ != nullptr; }
     /// Waits for one more step. False if there is none.
     bool pull();
 
     // For any thread.
-    std::size_t step_count() const;
-    Moment moment(double time) const;
-    std::vector<double> first_times(std::size_t count) const;
-    Step step(std::size_t index) const;
-    Geometry read(const Step& step, const WantedFields& wanted) const;
+    std::size_t step_count() const override;
+    Moment moment(double time) const override;
+    std::vector<double> first_times(std::size_t count) const override;
+    Digest step_key(std::size_t index) const override;
+    Location step_location(std::size_t index) const override;
+    Geometry read_step(std::size_t index, const WantedFields& wanted) const override;
 
     /// Of the steps from `first` to `last`. Those that no run has summed up before are read now.
     const Summary& summary(std::size_t first, std::size_t last);
@@ -52,6 +53,8 @@ public:
 private:
     using Span = std::pair<std::size_t, std::size_t>;
 
+    Step step_at(std::size_t index) const;
+    Geometry read(const Step& step, const WantedFields& wanted) const;
     Geometry read_part(const Extent& extent, const WantedFields& wanted) const;
     Summary measure(Step step) const;
     bool are_parts(const Step& a, const Step& b) const;
@@ -66,8 +69,8 @@ private:
     KeyedStore& indexes_;
     Notices& notices_;
     mutable OpenFiles files_;
-    mutable std::mutex mutex_;  ///< For `run_`, which a stream adds to.
-    Run run_;
+    mutable std::mutex mutex_;  ///< For `series_`, which a stream adds to.
+    StepSeries series_;
 
     std::optional<DataFile> stream_;
     ScannerPtr scanner_;

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "formats/input/data_file.hpp"
+#include "geometry/store/data_provider.hpp"
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
@@ -101,8 +102,6 @@ using ScannerPtr = std::unique_ptr<Scanner>;
 /// For a format whose steps are all found at once.
 ScannerPtr scanner_of(std::string format, std::vector<Step> steps);
 
-/// The names of the fields to read; all of them if there is no list.
-using WantedFields = std::optional<std::vector<std::string>>;
 bool is_wanted(const WantedFields& wanted, std::string_view name);
 
 /// A reader. It knows nothing of scripts, keeps no state, and is called from any thread.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/steps/open_files.hpp"
-#include "formats/steps/run.hpp"
+#include "formats/steps/step_series.hpp"
 
 namespace oscar {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/steps/run.hpp"
+#include "formats/steps/step_series.hpp"
 
 namespace oscar {
 

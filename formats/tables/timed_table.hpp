@@ -5,7 +5,7 @@
 
 #include "formats/tables/table_data.hpp"
 #include "formats/text/row_clock.hpp"
-#include "formats/steps/run.hpp"
+#include "formats/steps/step_series.hpp"
 
 namespace oscar {
 

@@ -90,8 +90,8 @@ void copy_take(const std::string& from, const std::string& to) {
     copy.publish();
 }
 
-TakeWriter::TakeWriter(const std::string& path, GeometryStore& store)
-    : path_(through_links(path)), before_(set_take_aside(path_)), store_(store), file_(create_take(path_)) {
+TakeWriter::TakeWriter(const std::string& path, GeometryStore& store, const OpenTakes& takes)
+    : path_(through_links(path)), before_(set_take_aside(path_)), store_(store), takes_(takes), file_(create_take(path_)) {
     begin_log(file_);
 }
 
@@ -113,7 +113,7 @@ const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
 std::string TakeWriter::keep_picture(const std::string& path) {
     if (const auto known = pictures_.find(path); known != pictures_.end()) return known->second;
     const std::string bytes =
-        path.starts_with(stored_picture_prefix) ? store_.take_with(path)->bytes_of(path) : read_file(path);
+        path.starts_with(stored_picture_prefix) ? takes_.holding(path)->bytes_of(path) : read_file(path);
     const Digest hash = hash_of(RecordKind::picture, bytes);
     const std::string name = std::string(stored_picture_prefix) + hash.hex();
     if (written_.insert(hash).second) append_record(file_, RecordKind::picture, name, bytes);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/file.hpp"
+#include "formats/takes/open_takes.hpp"
 #include "formats/takes/stored_shot.hpp"
 
 namespace oscar {
@@ -20,7 +21,7 @@ class TakeWriter {
 public:
     /// A take at `path` waits at `path`.old, or at `path`.old2 if that is taken, until this one is whole. Any
     /// other file at `path` is an error.
-    TakeWriter(const std::string& path, GeometryStore& store);
+    TakeWriter(const std::string& path, GeometryStore& store, const OpenTakes& takes);
 
     void add(Shot shot);
     void finish(const TakeEnding& ending);
@@ -37,6 +38,7 @@ private:
     std::string path_;
     std::string before_;
     GeometryStore& store_;
+    const OpenTakes& takes_;
     File file_;
     std::map<Digest, Kept> geometry_;  ///< By the key of its recipe.
     std::map<std::string, std::string> pictures_;

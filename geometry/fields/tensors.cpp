@@ -6,6 +6,7 @@
 #include <map>
 #include <numbers>
 #include <set>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "base/math.hpp"
@@ -211,6 +212,15 @@ std::vector<Composite> composites_of(const std::vector<std::string>& names, bool
     composites.reserve(found.size());
     for (auto& [place, composite] : found) composites.push_back(std::move(composite));
     return composites;
+}
+
+Field with_named_components(Field field, const std::vector<std::string>& names) {
+    if (names.empty()) return field;
+    // The components' own numbers are put in order, to learn where each goes.
+    std::vector<float> numbers(field.width());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    const Shared<float> order = in_usual_order(Field::of("", numbers, numbers.size()), names).values;
+    return *order == numbers ? field : rearranged(field, {order->begin(), order->end()});
 }
 
 }  // namespace oscar

@@ -17,6 +17,8 @@ Measure measure_named(const std::string& name, std::size_t width);
 /// Puts a symmetric tensor's components in the order xx yy zz xy yz xz, given names for them that end in such
 /// letters or in digits, as S13 does. Any other field stays as it is.
 Field in_usual_order(Field field, const std::vector<std::string>& names);
+/// The same, keeping any doubles that the field has.
+Field with_named_components(Field field, const std::vector<std::string>& names);
 
 /// A field, and where its components are in a file that holds only scalars.
 struct Composite {

@@ -21,8 +21,9 @@
 #include <span>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
-#include "formats/fields/vtk/file_arrays.hpp"
+#include "geometry/fields/tensors.hpp"
 #include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"
 

@@ -5,7 +5,7 @@
 #include <vtkSmartPointer.h>
 
 #include "geometry/filters/vtk_version.hpp"
-#include "formats/steps/format.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar {
 

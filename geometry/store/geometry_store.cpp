@@ -6,7 +6,6 @@
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
 #include "base/cache_room.hpp"
-#include "formats/input/file_series.hpp"
 #include "base/for_each_index.hpp"
 #include "geometry/store/blend.hpp"
 #include "geometry/store/geometry_cache.hpp"
@@ -16,12 +15,12 @@
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/surface/displacement.hpp"
 #include "geometry/store/stored_geometry.hpp"
-#include "formats/takes/take_file.hpp"
 
 namespace oscar {
 
-GeometryStore::GeometryStore(const std::string& cache, Notices& notices)
-    : notices_(notices),
+GeometryStore::GeometryStore(DataProvider& data, const std::string& cache, Notices& notices)
+    : data_(data),
+      notices_(notices),
       indexes_(cache, shelf::indexes, notices),
       kept_(cache, shelf::geometry, notices),
       cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
@@ -30,62 +29,14 @@ GeometryStore::GeometryStore(const std::string& cache, Notices& notices)
 
 GeometryStore::~GeometryStore() = default;
 
-DataName GeometryStore::add_stream(const std::string& name, const BytesPtr& bytes) {
-    const std::scoped_lock lock(mutex_);
-    const auto place =
-        static_cast<std::uint64_t>(std::find(streams_.begin(), streams_.end(), bytes) - streams_.begin());
-    if (place == streams_.size()) streams_.push_back(bytes);
-    return {{name}, place + 1};
-}
-
-void GeometryStore::add_take(std::shared_ptr<const TakeFile> take) {
-    const std::scoped_lock lock(mutex_);
-    takes_.push_back(std::move(take));
-}
-
-std::shared_ptr<const TakeFile> GeometryStore::take_with(const std::string& name) {
-    const std::scoped_lock lock(mutex_);
-    const auto found =
-        std::find_if(takes_.rbegin(), takes_.rend(), [&](const auto& take) { return take->holds(name); });
-    if (found == takes_.rend()) throw Error("a take lacks something that its shots need");
-    return *found;
-}
-
-std::vector<std::string> GeometryStore::take_paths() {
-    const std::scoped_lock lock(mutex_);
-    std::vector<std::string> paths(takes_.size());
-    std::ranges::transform(takes_, paths.begin(), &TakeFile::path);
-    return paths;
-}
-
 Geometry GeometryStore::from_take(const Operation& source) {
     const auto stored = [&](const std::string& name) { return build({.source = {source.name, {}, {name}}}); };
-    if (source.words.size() == 1) return take_with(source.words[0])->geometry(source.words[0]);
+    if (source.words.size() == 1) return data_.stored_mesh(source.words[0]);
     return blend_stored(*stored(source.words[0]), *stored(source.words.at(1)), source.numbers.at(0));
 }
 
-DataFile GeometryStore::file(const DataName& data, bool may_be_text) {
-    if (data.stream == 0) return {expand_patterns({data.files.at(0)}).front(), may_be_text};
-    std::unique_lock lock(mutex_);
-    BytesPtr bytes = streams_.at(data.stream - 1);
-    lock.unlock();
-    return {data.files.at(0), std::move(bytes), may_be_text, true};
-}
-
-DataSource& GeometryStore::source(const std::string& format, const DataName& data) {
-    std::unique_lock lock(mutex_);
-    if (const auto known = sources_.find({format, data}); known != sources_.end()) return *known->second;
-    lock.unlock();  // a stream may keep us waiting
-    const Format& reader = *formats_.at(format);
-    auto opened = data.stream != 0 ? std::make_unique<DataSource>(reader, file(data, reader.may_be_text),
-                                                                  indexes_, notices_)
-                                   : std::make_unique<DataSource>(reader, data.files, indexes_, notices_);
-    lock.lock();
-    return *sources_.try_emplace({format, data}, std::move(opened)).first->second;
-}
-
 std::vector<GeometryStore::Share> GeometryStore::shares_of(const Recipe& recipe) {
-    const DataSource& data = source(recipe.source.name, recipe.data);
+    const StepSource& data = steps_of(recipe);
     const Moment moment = data.moment(recipe.time);
     const double fraction = recipe.blends_steps ? moment.fraction : 0;
     std::vector<Share> shares{{moment.step + (fraction > 0.5 ? 1 : 0), 0}};
@@ -111,7 +62,7 @@ std::vector<GeometryStore::Share> GeometryStore::shares_of(const Recipe& recipe)
 Digest GeometryStore::key_of_preparation(const Recipe& recipe) {
     const Preparation& how = recipe.preparation;
     const auto key_of = [&](const DataName& data, std::size_t step) {
-        return data.is_empty() ? Digest() : source(recipe.source.name, data).step(step).key();
+        return data.is_empty() ? Digest() : data_.steps(recipe.source.name, data).step_key(step);
     };
     const Digest precedents =
         how.operations.empty()
@@ -136,14 +87,14 @@ Digest GeometryStore::key(const Recipe& recipe) {
         for (const Operand& one : recipe.operands) operands(key(one.recipe), one.placement, one.color);
         return hash_of(recipe.source, operands.bytes, key_of_operations(recipe));
     }
-    const DataSource& data = source(recipe.source.name, recipe.data);
+    const StepSource& data = steps_of(recipe);
     std::string steps;
-    for (const Share& share : shares_of(recipe)) steps += to_bytes(data.step(share.step).key(), share.weight);
+    for (const Share& share : shares_of(recipe)) steps += to_bytes(data.step_key(share.step), share.weight);
     if (std::any_of(recipe.operations.begin(), recipe.operations.end(),
                     [](const Operation& one) { return one.name == looks_back; })) {
         const std::vector<double> times = history_of(recipe, 0).times;
         for (std::size_t step = 0; step < times.size(); ++step)
-            steps += to_bytes(data.step(step).key(), times[step]);
+            steps += to_bytes(data.step_key(step), times[step]);
         steps += to_bytes(recipe.time);
     }
     return hash_of(key_of_preparation(recipe), steps, key_of_operations(recipe));
@@ -203,16 +154,15 @@ GeometryPtr GeometryStore::precedent(const Recipe& recipe, const DataName& data,
 Geometry GeometryStore::prepare(const Recipe& recipe, const DataName& data, std::size_t step,
                                 std::size_t count) {
     const Preparation& how = recipe.preparation;
-    const DataSource& run = source(recipe.source.name, data);
-    const Step located = run.step(step);
+    const StepSource& run = data_.steps(recipe.source.name, data);
     const bool is_foreign = data != recipe.data;
-    Geometry geometry = run.read(located, how.wanted_fields);
+    Geometry geometry = run.read_step(step, how.wanted_fields);
     try {
         if (!how.topology.is_empty()) {
-            const DataSource& names = source(recipe.source.name, how.topology);
+            const StepSource& names = data_.steps(recipe.source.name, how.topology);
             const GeometryPtr topology =
-                precedents_->get(hash_of(names.step(0).key(), how.wanted_fields),
-                                 [&] { return names.read(names.step(0), how.wanted_fields); });
+                precedents_->get(hash_of(names.step_key(0), how.wanted_fields),
+                                 [&] { return names.read_step(0, how.wanted_fields); });
             if (!is_foreign || topology->points->size() == geometry.points->size())
                 geometry = with_topology(std::move(geometry), *topology);
         }
@@ -232,14 +182,14 @@ Geometry GeometryStore::prepare(const Recipe& recipe, const DataName& data, std:
             geometry = apply(how.operations[done], std::move(geometry), precedents);
         }
     } catch (Error& error) {
-        if (!error.location.known()) error.location = located.parts[0].location();
+        if (!error.location.known()) error.location = run.step_location(step);
         throw;
     }
     return geometry;
 }
 
 History GeometryStore::history_of(Recipe recipe, std::size_t count) {
-    const DataSource& data = source(recipe.source.name, recipe.data);
+    const StepSource& data = steps_of(recipe);
     const Moment moment = data.moment(recipe.time);
     History history{.now = recipe.time,
                     .times = data.first_times(moment.step + (moment.fraction > 0 ? 2 : 1))};
@@ -255,7 +205,7 @@ History GeometryStore::history_of(Recipe recipe, std::size_t count) {
 }
 
 Geometry GeometryStore::blended(const Recipe& recipe) {
-    const DataSource& data = source(recipe.source.name, recipe.data);
+    const StepSource& data = steps_of(recipe);
     const std::vector<Share> shares = shares_of(recipe);
     const Digest preparation = key_of_preparation(recipe);
     // The steps of two actors stay however large they are, or every frame would read them again.
@@ -266,7 +216,7 @@ Geometry GeometryStore::blended(const Recipe& recipe) {
         const auto make = [&] {
             return prepare(recipe, recipe.data, share.step, recipe.preparation.operations.size());
         };
-        steps.push_back({steps_->get(hash_of(preparation, data.step(share.step).key()), make), share.weight});
+        steps.push_back({steps_->get(hash_of(preparation, data.step_key(share.step)), make), share.weight});
     }
     return blend_steps(steps);
 }
@@ -285,7 +235,7 @@ Geometry GeometryStore::from_data(const Recipe& recipe) {
     } catch (Error& error) {
         if (!error.location.known())
             error.location =
-                source(recipe.source.name, recipe.data).step(shares_of(recipe)[0].step).parts[0].location();
+                steps_of(recipe).step_location(shares_of(recipe)[0].step);
         throw;
     }
     return geometry;
@@ -294,7 +244,7 @@ Geometry GeometryStore::from_data(const Recipe& recipe) {
 std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe, std::size_t first,
                                                                    std::size_t last, std::size_t most) {
     constexpr std::size_t most_remembered = 256;
-    const DataSource& data = source(recipe.source.name, recipe.data);
+    const StepSource& data = steps_of(recipe);
     recipe.smoothing = 0;
     recipe.time = 0;
     const Digest asked = hash_of(recipe, first, last, most);

@@ -2,24 +2,23 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 
 #include "base/keyed_store.hpp"
-#include "formats/steps/data_source.hpp"
+#include "geometry/store/data_provider.hpp"
 #include "geometry/store/file_shapes.hpp"
 #include "geometry/store/operations.hpp"
+#include "stage/data/summary.hpp"
 
 namespace oscar {
 
 class GeometryCache;
-class TakeFile;
 
 /// Turns recipes into keys and into geometry. Safe for many threads.
 class GeometryStore {
 public:
     /// Indexes of data files, and geometry that was costly, are kept in `cache` between runs, unless that is
     /// empty.
-    GeometryStore(const std::string& cache, Notices& notices);
+    GeometryStore(DataProvider& data, const std::string& cache, Notices& notices);
     GeometryStore(const GeometryStore&) = delete;
     GeometryStore& operator=(const GeometryStore&) = delete;
     ~GeometryStore();
@@ -31,24 +30,12 @@ public:
     }
 
     // These let recipes name things.
-    void add_format(const Format& format) {
-        if (!formats_.contains(format.name)) formats_[format.name] = &format;
-    }
     void add_operations(const OperationTable& table) { operations_.insert(table.begin(), table.end()); }
     std::unique_ptr<FileShapes> file_shapes;
     KeyedStore& indexes() { return indexes_; }
     Notices& notices() { return notices_; }
-    DataName add_stream(const std::string& name, const BytesPtr& bytes);
-
-    /// Lets recipes name the geometry in it.
-    void add_take(std::shared_ptr<const TakeFile> take);
-    std::vector<std::string> take_paths();
-    /// The one that holds what has this name. An error if none does.
-    std::shared_ptr<const TakeFile> take_with(const std::string& name);
-    /// The first file of `data`, or its stream.
-    DataFile file(const DataName& data, bool may_be_text);
-    /// Indexes the data, the first time that it is asked for.
-    DataSource& source(const std::string& format, const DataName& data);
+    /// The steps of the simulation that a recipe names.
+    const StepSource& steps_of(const Recipe& recipe) { return data_.steps(recipe.source.name, recipe.data); }
 
     /// Covers the bytes of the steps that the recipe uses, but not where they lie. It parses nothing.
     Digest key(const Recipe& recipe);
@@ -87,15 +74,11 @@ private:
     GeometryPtr precedent(const Recipe& recipe, const DataName& data, std::size_t step, std::size_t count);
     Geometry apply(const Operation& operation, Geometry geometry, const Precedents& precedents = {}) const;
 
+    DataProvider& data_;
     Notices& notices_;
     KeyedStore indexes_;
     KeyedStore kept_;
-    std::map<std::string, const Format*> formats_;
     OperationTable operations_ = common_operations();
-    std::mutex mutex_;
-    std::vector<BytesPtr> streams_;
-    std::vector<std::shared_ptr<const TakeFile>> takes_;
-    std::map<std::pair<std::string, DataName>, std::unique_ptr<DataSource>> sources_;
     std::unique_ptr<GeometryCache> cache_;
     std::unique_ptr<GeometryCache> steps_;
     std::unique_ptr<GeometryCache>

@@ -168,7 +168,6 @@ int cell_count(const FieldModeler& field) {
 
 void declare_field(Director& director) {
     GeometryStore& store = director.service<Production>().geometry;
-    store.add_format(field_format);
     store.add_operations(field_operations());
 
     using F = FieldModeler;

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "classes/data/liaison.hpp"
 #include "parser/spelling.hpp"
-#include "formats/steps/step_gap.hpp"
+#include "stage/step_gap.hpp"
 
 namespace oscar {
 void Starter::remark_on_fields(const std::vector<std::string>& names, const std::string& uses) {

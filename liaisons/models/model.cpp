@@ -5,12 +5,13 @@
 #include "classes/cast/actor.hpp"
 #include "director/objects/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/library/data_library.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
 
 ModelLibrary& Model::library() const {
-    return ModelLibrary::of(director().service<Production>().geometry);
+    return director().service<DataLibrary>().models();
 }
 
 const ModelOutline& Model::outline() const {
@@ -230,9 +231,6 @@ Actor* part_of_its_actor(Model& model, const PartName& name) {
 }  // namespace
 
 void declare_model(Director& director) {
-    GeometryStore& store = director.service<Production>().geometry;
-    if (!store.file_shapes)
-        store.file_shapes = std::make_unique<ModelLibrary>(store.indexes(), store.notices());
     ClassBuilder<Model>(director, "SHAPE",
                         "A model from a file, in the file's own coordinates and with its colours.")
         .slot("file", &Model::file, &Model::file, &Model::open,

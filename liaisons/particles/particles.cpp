@@ -44,7 +44,7 @@ DataName Particles::open(const DataName& data) {
     if (data.stream != 0) return DataModeler::open(data);
     const ParticleFiles files = sort_particle_files(data.files);
     DataName run = DataModeler::open({files.run});
-    if (store().source(format().name, run).format_name() == "PSF")
+    if (steps_of(run).format_name() == "PSF")
         throw Error("a PSF holds no positions")
             .in_file(run.files[0])
             .hint("give it as the `topology=` of a DCD or an XTC");
@@ -57,9 +57,9 @@ DataName Particles::open(const DataName& data) {
 
 void Particles::check_topology(const DataName& run, const DataName& names) const {
     if (names.is_empty()) return;
-    const std::uint64_t named = store().source(format().name, names).summary(0, 0).points;
+    const std::uint64_t named = steps_of(names).summary(0, 0).points;
     if (run.is_empty() || run.stream != 0) return;
-    DataSource& steps = store().source(format().name, run);
+    DataSource& steps = steps_of(run);
     const std::uint64_t count = steps.summary(steps.first_full_step(), steps.first_full_step()).points;
     if (count == named) return;
     throw Error(fmt::format("the topology `{}` has {}, but `{}` has {}", names.files[0],
@@ -88,7 +88,7 @@ DataName Particles::topology_name() const {
 
 const Summary* Particles::topology_summary() const {
     const DataName names = topology_name();
-    return names.is_empty() ? nullptr : &store().source(format().name, names).summary(0, 0);
+    return names.is_empty() ? nullptr : &steps_of(names).summary(0, 0);
 }
 
 std::optional<FieldInfo> Particles::find_field(const std::string& name, bool in_whole_run) const {
@@ -178,7 +178,7 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
     if (const FitReference& model = run.reference(); run.fit() && run.reference.is_set()) {
         if (!model.file.path.empty()) how.reference = {{model.file.path}};
         how.reference_step = model.file.path.empty() ? step_numbered(model.step) : 0;
-        if (!how.reference.is_empty()) store().source(format().name, how.reference);  // for its errors
+        if (!how.reference.is_empty()) steps_of(how.reference);  // for its errors
     }
 
     std::vector<Word> named = fields;

@@ -174,7 +174,6 @@ std::optional<Vec3> cell_origin(const Particles& particles) {
 
 void declare_particles(Director& director) {
     GeometryStore& store = director.service<Production>().geometry;
-    store.add_format(particle_format);
     store.add_operations(particle_operations());
     using P = Particles;
     const SlotOptions length{.limits = Limits{0, largest_size}};

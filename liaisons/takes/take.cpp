@@ -15,6 +15,7 @@
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/library/data_library.hpp"
 #include "liaisons/intake/reader.hpp"
 #include "formats/takes/take_file.hpp"
 #include "formats/takes/take_writer.hpp"
@@ -71,7 +72,7 @@ public:
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");
-        placed([&] { writer_ = std::make_shared<TakeWriter>(path_, store()); });
+        placed([&] { writer_ = std::make_shared<TakeWriter>(path_, store(), takes()); });
         fps_ = fps;
         run_ = 0;
     }
@@ -262,6 +263,7 @@ private:
     };
 
     GeometryStore& store() const { return director().service<Production>().geometry; }
+    OpenTakes& takes() const { return director().service<DataLibrary>().takes; }
     Identity own_identity(Identity stored) const { return hash_of(serial(), stored).low; }
 
     /// A scene that failed has left its writer behind.
@@ -302,7 +304,7 @@ private:
                 .at(made_at())
                 .hint("give it a `file=`, or record it first with a scene's `take=`");
         placed([&] { opened_ = read_as("TAKE", path_, [&] { return std::make_shared<TakeFile>(path_); }); });
-        store().add_take(opened_);
+        takes().add(opened_);
         if (!opened_->is_whole()) {
             const std::string before = take_before(path_);
             director().notices.warn(Error(fmt::format("this take was cut short, and plays as far as {:.6g} s",

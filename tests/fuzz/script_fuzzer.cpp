@@ -10,6 +10,7 @@
 #include "director/check/proofreader.hpp"
 #include "director/director.hpp"
 #include "director/output.hpp"
+#include "formats/library/data_library.hpp"
 #include "liaisons/liaisons.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "parser/formatter.hpp"
@@ -39,13 +40,14 @@ void run(const std::shared_ptr<const Source>& script) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    GeometryStore geometry("", notices);
-    Production production{.geometry = geometry, .makes_film = false, .is_checking = true};
+    DataLibrary library("", notices);
+    Production production{.geometry = library.geometry, .makes_film = false, .is_checking = true};
     Director director(output, notices, {.safe = true, .most_steps = most_steps});
     Outside outside;
     outside.is_shut = true;
     director.provide(outside);
     director.provide(production);
+    director.provide(library);
     declare_classes(director);
     declare_liaisons(director);
     // Some scripts also look for values that lack a root, which is slow.

@@ -7,6 +7,7 @@
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
 #include "director/output.hpp"
+#include "formats/library/data_library.hpp"
 #include "liaisons/liaisons.hpp"
 #include "parser/parser.hpp"
 #include "stage/production.hpp"
@@ -33,10 +34,11 @@ Words known_words() {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    GeometryStore geometry("", notices);
-    Production production{geometry};
+    DataLibrary library("", notices);
+    Production production{library.geometry};
     Director director(output, notices, {});
     director.provide(production);
+    director.provide(library);
     declare_classes(director);
     declare_liaisons(director);
     Words words;

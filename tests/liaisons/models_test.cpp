@@ -5,6 +5,7 @@
 #include "base/archive.hpp"
 #include "base/file.hpp"
 #include "base/notices.hpp"
+#include "formats/library/data_library.hpp"
 #include "formats/models/model_library.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -208,12 +209,12 @@ TEST_F(Models, DamageNamesItsPlace) {
 TEST_F(Models, ManyActorsHoldOneCopy) {
     write("a.ply", sample("square.ply"));
     Notices notices([](const std::string&) {});
-    GeometryStore store("", notices);
-    store.file_shapes = std::make_unique<ModelLibrary>(store.indexes(), notices);
-    ModelLibrary::of(store).open("a.ply", "");
+    DataLibrary library("", notices);
+    GeometryStore& store = library.geometry;
+    library.models().open("a.ply", "");
     const Recipe recipe{.source = {"model", {}, {"a.ply", "0"}}, .operations = {{"smooth", {35}}}};
     const GeometryPtr first = store.build(recipe);
-    ModelLibrary::of(store).open("a.ply", "");
+    library.models().open("a.ply", "");
     EXPECT_EQ(store.build(recipe), first);
     EXPECT_EQ(store.build({recipe.source})->points, first->points);
 }

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/text.hpp"
-#include "geometry/fields/tensors.hpp"
 #include "stage/data/ghost_marks.hpp"
 #include "stage/data/left_out.hpp"
 #include "stage/data/mesh.hpp"
@@ -22,15 +20,6 @@ constexpr std::string_view ghost_levels = "vtkGhostLevels";
 
 bool is_array_wanted(const WantedFields& wanted, const std::string& name) {
     return is_wanted(wanted, name) || name == ghost_field || name == ghost_levels;
-}
-
-Field with_named_components(Field field, const std::vector<std::string>& names) {
-    if (names.empty()) return field;
-    // The components' own numbers are put in order, to learn where each goes.
-    std::vector<float> numbers(field.width());
-    std::iota(numbers.begin(), numbers.end(), 0);
-    const Shared<float> order = in_usual_order(Field::of("", numbers, numbers.size()), names).values;
-    return *order == numbers ? field : rearranged(field, {order->begin(), order->end()});
 }
 
 void add_array(Geometry& geometry, Field field) {

@@ -8,8 +8,6 @@ namespace oscar {
 
 /// The marks of ghosts are read unasked.
 bool is_array_wanted(const WantedFields& wanted, const std::string& name);
-/// With a tensor's components in the usual order, if their names tell another.
-Field with_named_components(Field field, const std::vector<std::string>& names);
 /// One with no name, or with that of an earlier one, is said to be left out.
 void add_array(Geometry& geometry, Field field);
 

@@ -11,6 +11,7 @@
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/legacy_words.hpp"
+#include "geometry/fields/tensors.hpp"
 #include "stage/data/ghost_marks.hpp"
 #include "stage/data/left_out.hpp"
 #include "stage/data/wide_values.hpp"

@@ -12,6 +12,7 @@
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/xml_arrays.hpp"
+#include "geometry/fields/tensors.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "stage/data/left_out.hpp"
 #include "stage/data/wide_values.hpp"

@@ -24,7 +24,7 @@ struct ScannedFile {
 };
 
 /// The steps of one or more files, as they are played.
-struct Run {
+struct StepSeries {
     std::vector<Step> steps;
     std::vector<double> times;  ///< They ascend.
     std::string format;
@@ -41,7 +41,7 @@ std::optional<Remark> remark_on_end(const ScannedFile& file, std::size_t whole_s
 using AreParts = std::function<bool(const Step&, const Step&)>;
 
 /// Puts the files in order and joins them. docs/data.md has the rules.
-Run join_files(std::vector<ScannedFile> files, const AreParts& are_parts);
+StepSeries join_files(std::vector<ScannedFile> files, const AreParts& are_parts);
 
 /// Gives the steps of a stream times that ascend. What has been shown cannot be taken back, so after a
 /// restart the later steps follow on.

@@ -1,4 +1,4 @@
-#include "formats/steps/run.hpp"
+#include "formats/steps/step_series.hpp"
 
 #include <fmt/core.h>
 
@@ -154,22 +154,22 @@ std::vector<double> times_by_clock(Files& files, Clock clock, std::vector<Remark
     return times;
 }
 
-std::vector<double> choose_times(Files& files, Run& run) {
+std::vector<double> choose_times(Files& files, StepSeries& series) {
     std::size_t count = 0;
     for (const ScannedFile& file : files) count += file.steps.size();
     for (const Clock clock : {&Step::time, &Step::number}) {
         if (!(count == 1 ? all_have(files, clock) : moves(files, clock))) continue;
-        run.time_unit = clock == &Step::time ? files[0].time_unit : "step";
-        return times_by_clock(files, clock, run.remarks);
+        series.time_unit = clock == &Step::time ? files[0].time_unit : "step";
+        return times_by_clock(files, clock, series.remarks);
     }
     const auto named = count == files.size() ? numbers_in_names(paths_of(files)) : std::nullopt;
     if (all_have(files, &Step::time) || all_have(files, &Step::number)) {
-        run.remarks.push_back({fmt::format("every step has the same time, so steps are numbered {} instead",
+        series.remarks.push_back({fmt::format("every step has the same time, so steps are numbered {} instead",
                                            named ? "by their files' names" : "from 0"),
                                files[0].path});
     }
     if (named) return *named;
-    run.time_unit = "frame";
+    series.time_unit = "frame";
     std::vector<double> times(count);
     for (std::size_t i = 0; i < count; ++i) times[i] = static_cast<double>(i);
     return times;
@@ -192,17 +192,17 @@ std::optional<Remark> remark_on_end(const ScannedFile& file, std::size_t whole_s
                   where.file, where.line};
 }
 
-Run join_files(std::vector<ScannedFile> files, const AreParts& are_parts) {
-    Run run;
+StepSeries join_files(std::vector<ScannedFile> files, const AreParts& are_parts) {
+    StepSeries series;
     sort_by_name(files);
-    settle_cuts(files, run.remarks);
+    settle_cuts(files, series.remarks);
     for (ScannedFile& file : files) file.remarks.clear();
     merge_parts(files, are_parts);
     for (const ScannedFile& file : files)
-        run.remarks.insert(run.remarks.end(), file.remarks.begin(), file.remarks.end());
-    run.format = files[0].format;
-    StepOrder order = order_steps(choose_times(files, run));
-    warn_of_leftovers(files, run.remarks);
+        series.remarks.insert(series.remarks.end(), file.remarks.begin(), file.remarks.end());
+    series.format = files[0].format;
+    StepOrder order = order_steps(choose_times(files, series));
+    warn_of_leftovers(files, series.remarks);
 
     std::vector<Step*> steps;
     for (ScannedFile& file : files) {
@@ -213,13 +213,13 @@ Run join_files(std::vector<ScannedFile> files, const AreParts& are_parts) {
                                                 [](std::size_t a, std::size_t b) { return b > a + 1; });
         const std::size_t winner =
             order.kept[0] > 0 || restart == order.kept.end() ? order.kept[0] : restart[1];
-        run.remarks.push_back(
+        series.remarks.push_back(
             {order.repair, files.size() > 1 ? steps[winner]->parts[0].path : files[0].path});
     }
-    run.steps.reserve(order.kept.size());
-    for (const std::size_t kept : order.kept) run.steps.push_back(std::move(*steps[kept]));
-    run.times = std::move(order.times);
-    return run;
+    series.steps.reserve(order.kept.size());
+    for (const std::size_t kept : order.kept) series.steps.push_back(std::move(*steps[kept]));
+    series.times = std::move(order.times);
+    return series;
 }
 
 std::optional<double> StreamClock::time_of(double stated, std::optional<double> number, std::string& repair) {
