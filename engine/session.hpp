@@ -15,8 +15,8 @@ public:
     Session(Output& printed, Notices& notices, Director::Options options, const std::string& cache_folder,
             std::shared_ptr<Outside> world_outside = std::make_shared<Outside>());
     /// With what another has read and built.
-    Session(Output& printed, Notices& notices, Director::Options options,
-            std::shared_ptr<DataLibrary> shared, std::shared_ptr<Outside> world_outside);
+    Session(Output& printed, Notices& notices, Director::Options options, std::shared_ptr<DataLibrary> shared,
+            std::shared_ptr<Outside> world_outside);
 
     /// Runs a script to its end, and gives the warnings that only its end can show.
     void run(const std::shared_ptr<const Source>& script);

@@ -118,7 +118,7 @@ Inspection DataModeler::inspect_step(std::string kind, const std::vector<FieldIn
     std::vector<double> stated;
     std::optional<double> last_stated;  // it holds until the file states another
     for (std::size_t i = 0; i < found.times.size(); ++i) {
-        if (const std::optional<double> own = data().step(i).time) last_stated = own;
+        if (const std::optional<double> own = data().stated_time(i)) last_stated = own;
         stated.push_back(last_stated.value_or(found.times[i]));
     }
     if (stated != found.times) found.played_times = std::exchange(found.times, stated);

@@ -4,11 +4,11 @@
 #include "director/interpreter/guests.hpp"
 #include "director/objects/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/input/file_series.hpp"
 #include "formats/library/data_library.hpp"
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
-#include "formats/input/file_series.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -80,7 +80,8 @@ public:
     explicit Easel(std::shared_ptr<Stock> shared) : stock(std::move(shared)) {}
 
     Image draw(const Composition& picture, bool with_cache) {
-        Pipeline pipeline{stock->library->geometry, with_cache ? clerk_ : no_clerk_, stock->notices, make_renderer};
+        Pipeline pipeline{stock->library->geometry, with_cache ? clerk_ : no_clerk_, stock->notices,
+                          make_renderer};
         pipeline.renderers = std::move(renderers_);
         pipeline.run(1, [&](std::int64_t) { return picture; }, *this);
         renderers_ = std::move(pipeline.renderers);

@@ -18,7 +18,8 @@ constexpr std::size_t largest_share = 8;
 
 }  // namespace
 
-Foreman::Foreman(Ranks& ranks, Pipeline& pipeline, const OpenTakes& takes, const FilmRecord& film, FrameOf frame_of)
+Foreman::Foreman(Ranks& ranks, Pipeline& pipeline, const OpenTakes& takes, const FilmRecord& film,
+                 FrameOf frame_of)
     : ranks_(ranks),
       pipeline_(pipeline),
       takes_(takes),
@@ -132,11 +133,8 @@ void Foreman::draw_own_shares() {
 
 void Foreman::brief() {
     GeometryStore& store = pipeline_.geometry;
-    Briefing briefing{build_identity(),
-                      std::filesystem::current_path(),
-                      {},
-                      store.file_shapes->opened(),
-                      takes_.paths()};
+    Briefing briefing{
+        build_identity(), std::filesystem::current_path(), {}, store.file_shapes->opened(), takes_.paths()};
     for (auto& [key, bytes] : store.indexes().remembered())
         briefing.indexes.push_back({key, std::move(bytes)});
     const std::string letter = to_bytes(Order(std::move(briefing)));

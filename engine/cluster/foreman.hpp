@@ -15,7 +15,8 @@ namespace oscar {
 /// keeps what comes back. It stays only a little ahead of the recorder.
 class Foreman {
 public:
-    Foreman(Ranks& ranks, Pipeline& pipeline, const OpenTakes& takes, const FilmRecord& film, FrameOf frame_of);
+    Foreman(Ranks& ranks, Pipeline& pipeline, const OpenTakes& takes, const FilmRecord& film,
+            FrameOf frame_of);
     Foreman(const Foreman&) = delete;
     Foreman& operator=(const Foreman&) = delete;
     ~Foreman();

@@ -100,8 +100,8 @@ private:
         for (const Instance& instance : shot.instances) {
             const Recipe& recipe = instance.geometry;
             if (recipe.data.is_empty()) continue;
-            choices.steps = std::max<std::uint64_t>(
-                choices.steps, pipeline_.geometry.steps_of(recipe).step_count());
+            choices.steps =
+                std::max<std::uint64_t>(choices.steps, pipeline_.geometry.steps_of(recipe).step_count());
             std::optional<ColorMap> map = instance.material.color_map;
             for (const Operation& operation : recipe.operations) {
                 if (map && operation.name == "color") map = with_true_range(*map, operation);

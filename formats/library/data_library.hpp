@@ -1,8 +1,8 @@
 #pragma once
 
-// All the data that a script has opened: simulations in files and streams, models and takes, with the geometry store
-// that builds recipes from them. Runs of one script share a library, so that each file is indexed once. Liaisons get
-// it as a service of the director. It may be called from any thread.
+// All the data that a script has opened: simulations in files and streams, models and takes, with the
+// geometry store that builds recipes from them. Runs of one script share a library, so that each file is
+// indexed once. Liaisons get it as a service of the director. It may be called from any thread.
 
 #include <map>
 #include <memory>

@@ -6,15 +6,15 @@
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
 #include "base/file_check.hpp"
+#include "base/keyed_store.hpp"
 #include "base/late_library.hpp"
 #include "base/notices.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "formats/input/unpacking.hpp"
 #include "formats/models/model_formats.hpp"
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
-#include "formats/input/unpacking.hpp"
-#include "base/keyed_store.hpp"
 #include "stage/picture_file.hpp"
 
 namespace oscar {

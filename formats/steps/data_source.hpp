@@ -6,8 +6,8 @@
 #include "formats/steps/open_files.hpp"
 #include "formats/steps/step_series.hpp"
 #include "geometry/store/data_provider.hpp"
-#include "stage/step_times.hpp"
 #include "stage/data/summary.hpp"
+#include "stage/step_times.hpp"
 
 namespace oscar {
 
@@ -31,6 +31,8 @@ public:
     /// See StepSeries::time_unit.
     const std::string& time_unit() const { return series_.time_unit; }
     const std::vector<double>& times() const override { return series_.times; }
+    /// The time that the file itself gives a step, before any repair.
+    std::optional<double> stated_time(std::size_t index) const { return series_.steps.at(index).time; }
     /// Whether more steps may come.
     bool is_open() const { return scanner_ != nullptr; }
     /// Waits for one more step. False if there is none.

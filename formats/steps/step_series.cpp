@@ -164,9 +164,10 @@ std::vector<double> choose_times(Files& files, StepSeries& series) {
     }
     const auto named = count == files.size() ? numbers_in_names(paths_of(files)) : std::nullopt;
     if (all_have(files, &Step::time) || all_have(files, &Step::number)) {
-        series.remarks.push_back({fmt::format("every step has the same time, so steps are numbered {} instead",
-                                           named ? "by their files' names" : "from 0"),
-                               files[0].path});
+        series.remarks.push_back(
+            {fmt::format("every step has the same time, so steps are numbered {} instead",
+                         named ? "by their files' names" : "from 0"),
+             files[0].path});
     }
     if (named) return *named;
     series.time_unit = "frame";

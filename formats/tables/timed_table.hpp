@@ -3,9 +3,9 @@
 #include <functional>
 #include <map>
 
+#include "formats/steps/step_series.hpp"
 #include "formats/tables/table_data.hpp"
 #include "formats/text/row_clock.hpp"
-#include "formats/steps/step_series.hpp"
 
 namespace oscar {
 

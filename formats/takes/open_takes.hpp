@@ -1,7 +1,7 @@
 #pragma once
 
-// The takes that a script has opened. Their shots name meshes and pictures by content, and this finds the file that
-// holds each. It may be called from any thread.
+// The takes that a script has opened. Their shots name meshes and pictures by content, and this finds the
+// file that holds each. It may be called from any thread.
 
 #include <memory>
 #include <mutex>

@@ -91,7 +91,11 @@ void copy_take(const std::string& from, const std::string& to) {
 }
 
 TakeWriter::TakeWriter(const std::string& path, GeometryStore& store, const OpenTakes& takes)
-    : path_(through_links(path)), before_(set_take_aside(path_)), store_(store), takes_(takes), file_(create_take(path_)) {
+    : path_(through_links(path)),
+      before_(set_take_aside(path_)),
+      store_(store),
+      takes_(takes),
+      file_(create_take(path_)) {
     begin_log(file_);
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
-#include <set>
 #include <numeric>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/math.hpp"

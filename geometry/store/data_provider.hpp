@@ -1,7 +1,7 @@
 #pragma once
 
-// What the geometry store needs from files: the steps of simulations, and the meshes that takes hold. formats/
-// implements both interfaces, so that geometry/ knows no file format.
+// What the geometry store needs from files: the steps of simulations, and the meshes that takes hold.
+// formats/ implements both interfaces, so that geometry/ knows no file format.
 
 #include <optional>
 #include <string>
@@ -23,8 +23,8 @@ class StepSource {
 public:
     virtual ~StepSource() = default;
 
-    /// The times of the steps known so far. They ascend, and there is at least one. A stream adds to them on the
-    /// script's thread, so other threads call `first_times` while one is open.
+    /// The times of the steps known so far. They ascend, and there is at least one. A stream adds to them on
+    /// the script's thread, so other threads call `first_times` while one is open.
     virtual const std::vector<double>& times() const = 0;
 
     // The rest may be called from any thread.

@@ -7,14 +7,14 @@
 #include "base/build_identity.hpp"
 #include "base/cache_room.hpp"
 #include "base/for_each_index.hpp"
+#include "geometry/meshes/texturing.hpp"
+#include "geometry/particles/particles.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/shapes.hpp"
 #include "geometry/store/blend.hpp"
 #include "geometry/store/geometry_cache.hpp"
-#include "geometry/particles/particles.hpp"
-#include "geometry/shapes/shapes.hpp"
-#include "geometry/meshes/texturing.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
-#include "geometry/surface/displacement.hpp"
 #include "geometry/store/stored_geometry.hpp"
+#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 
@@ -160,9 +160,9 @@ Geometry GeometryStore::prepare(const Recipe& recipe, const DataName& data, std:
     try {
         if (!how.topology.is_empty()) {
             const StepSource& names = data_.steps(recipe.source.name, how.topology);
-            const GeometryPtr topology =
-                precedents_->get(hash_of(names.step_key(0), how.wanted_fields),
-                                 [&] { return names.read_step(0, how.wanted_fields); });
+            const GeometryPtr topology = precedents_->get(hash_of(names.step_key(0), how.wanted_fields), [&] {
+                return names.read_step(0, how.wanted_fields);
+            });
             if (!is_foreign || topology->points->size() == geometry.points->size())
                 geometry = with_topology(std::move(geometry), *topology);
         }
@@ -234,8 +234,7 @@ Geometry GeometryStore::from_data(const Recipe& recipe) {
                              {.history = [&] { return history_of(recipe, done); }});
     } catch (Error& error) {
         if (!error.location.known())
-            error.location =
-                steps_of(recipe).step_location(shares_of(recipe)[0].step);
+            error.location = steps_of(recipe).step_location(shares_of(recipe)[0].step);
         throw;
     }
     return geometry;

@@ -82,10 +82,10 @@ bool may_be_deformed(DataSource& data, const Summary& ends, const std::string& d
                                     ends.find_field("object_id") != nullptr;
         return is_from_exodus && lower_case(displacement).starts_with("dis");
     }
-    const Geometry first = data.read(data.step(begin), std::vector<std::string>());
+    const Geometry first = data.read_step(begin, std::vector<std::string>());
     // The bounds alone would miss a body that moves inside others, and the last step a whole cycle.
     return std::ranges::any_of(std::array{last, (begin + last) / 2}, [&](std::size_t step) {
-        const Geometry later = data.read(data.step(step), std::vector<std::string>());
+        const Geometry later = data.read_step(step, std::vector<std::string>());
         const bool is_alike =
             later.bounds().low == first.bounds().low && later.bounds().high == first.bounds().high;
         return !is_alike || (later.mesh == first.mesh && !same_items(later.points, first.points));

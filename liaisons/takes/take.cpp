@@ -16,9 +16,9 @@
 #include "director/output.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/library/data_library.hpp"
-#include "liaisons/intake/reader.hpp"
 #include "formats/takes/take_file.hpp"
 #include "formats/takes/take_writer.hpp"
+#include "liaisons/intake/reader.hpp"
 
 namespace oscar {
 
