@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "formats/input/unpacking.hpp"
 #include "formats/models/model_formats.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
 #include "stage/picture_file.hpp"
@@ -77,8 +78,8 @@ public:
                 image.pixels[at] = image.pixels[at] >= 255 * *look.alpha_cutoff ? 255 : 0;
             known->second = std::make_shared<Texture>(std::move(image), look.heeds_alpha);
         } catch (const Error& error) {
-            model_.warn(
-                Error("the texture `" + picture.name + "` is left out: " + error.message).in_file(path_));
+            model_.warn(Diagnostic("the texture `" + picture.name + "` is left out: " + error.message)
+                            .in_file(path_));
         }
         return known->second;
     }
@@ -189,8 +190,7 @@ std::shared_ptr<const ModelOutline> ModelLibrary::open(const std::string& path, 
         if (indexes_.is_writable()) indexes_.keep(key, to_bytes(*entry.outline));
     }
     for (const Remark& remark : entry.outline->facts.remarks) {
-        const Error told = Error(remark.text).at(Location{.file = remark.file, .line = remark.line});
-        remark.is_warning ? notices_.warn(told) : notices_.note(told);
+        remark.tell(notices_);
     }
     if (known != models_.end() && known->second.outline->hash == entry.outline->hash)
         return known->second.outline;

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "formats/steps/open_files.hpp"
+#include "formats/steps/run.hpp"
 #include "formats/steps/step_series.hpp"
 #include "geometry/store/data_provider.hpp"
 #include "stage/data/summary.hpp"
@@ -63,7 +64,6 @@ private:
     /// See Step::Doubt.
     void drop_unfinished_ends();
     void end_stream();
-    void tell(const Remark& remark) const;
     Digest key_of(Span span) const;
     void save_summaries();
 
