@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "formats/steps/open_files.hpp"
-#include "formats/steps/run.hpp"
 #include "formats/steps/step_series.hpp"
 #include "geometry/store/data_provider.hpp"
 #include "stage/data/summary.hpp"
