@@ -139,6 +139,7 @@ if(OSCAR_FUZZ)
         target_link_libraries(${target} PRIVATE oscar_base oscar_parser oscar_director oscar_stage oscar_geometry oscar_formats oscar_classes oscar_liaisons)
         target_link_options(${target} PRIVATE -fsanitize=fuzzer)
     endforeach()
+    target_link_libraries(fuzz_scripts PRIVATE oscar_renderers oscar_frameclerk oscar_recorder oscar_engine)
 else()
     # Compiled but not linked, so that the linter and the warnings see it.
     add_library(reader_fuzzer OBJECT tests/fuzz/reader_fuzzer.cpp)

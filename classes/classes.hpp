@@ -7,7 +7,7 @@ namespace oscar {
 class Director;
 struct Source;
 
-/// Declares every class in this folder. The director must have been given a Production.
+/// Declares every class in this folder. They need the services that the engine's Run provides.
 void declare_classes(Director& director);
 
 /// Warns of what a finished script made and never used.

@@ -4,7 +4,6 @@
 
 #include "base/notices.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/compiler.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/objects/causes.hpp"
@@ -57,10 +56,6 @@ Director& Director::current() {
 
 Place current_place() {
     return Director::current().place();
-}
-
-void Director::run(const std::shared_ptr<const Source>& source) {
-    interpreter_->call(*compile_script(*this, source), {}, {});
 }
 
 Value Director::send(const Value& receiver, const Message& message, const Value& argument) {

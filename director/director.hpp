@@ -39,8 +39,6 @@ public:
     /// For the few places that have only a value in hand, such as the conversion of an argument.
     static Director& current();
 
-    /// Parses, compiles and runs a script.
-    void run(const std::shared_ptr<const Source>& source);
     /// Delivers a message and gives its result. It may run script code, and so collect garbage.
     Value send(const Value& receiver, const Message& message, const Value& argument = {});
     Value send(const Value& receiver, std::string_view selector, const Value& argument = {});
@@ -79,10 +77,11 @@ public:
         return found;
     }
 
-    /// How the layers above give classes what they share, such as the film being made.
+    /// How the layers above give classes what they share, such as the film being made. What
+    /// is provided as constant must be asked for as constant.
     template <class T>
     void provide(T& service) {
-        services_[typeid(T)] = &service;
+        services_[typeid(T)] = const_cast<std::remove_const_t<T>*>(&service);
     }
     template <class T>
     T& service() const {
@@ -115,9 +114,6 @@ public:
     RandomNumbers random;
     Slot<std::uint64_t> noise_seed;
     double seed = 0;  ///< As the script gave it.
-
-    /// Of the commands that the script has run.
-    std::vector<ChildResult> command_results;
 
     /// While a CONSTRAINT states its rules: sees each before it is bound.
     std::function<void(Object& object, Tracked& slot, Rule& rule)> on_rule;

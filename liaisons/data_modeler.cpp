@@ -13,12 +13,12 @@
 #include "director/time/schedule.hpp"
 #include "formats/library/data_library.hpp"
 #include "geometry/fields/color_fractions.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
 GeometryStore& DataModeler::store() const {
-    return director().service<Production>().geometry;
+    return director().service<GeometryStore>();
 }
 
 DataSource& DataModeler::steps_of(const DataName& files) const {

@@ -9,7 +9,6 @@
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
-#include "stage/production.hpp"
 
 namespace oscar {
 namespace {
@@ -44,8 +43,6 @@ const DataName& FileLiaison::data_name() const {
 }
 
 DataName FileLiaison::add_stream(const std::string& stream_name, const BytesPtr& bytes) const {
-    auto& production = director().service<Production>();
-    production.is_live = true;
     return director().service<DataLibrary>().add_stream(stream_name, bytes);
 }
 

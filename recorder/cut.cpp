@@ -7,6 +7,7 @@
 
 #include "base/archive.hpp"
 #include "stage/shutter.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 

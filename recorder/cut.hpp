@@ -4,7 +4,8 @@
 
 #include "base/notices.hpp"
 #include "stage/composition.hpp"
-#include "stage/production.hpp"
+#include "stage/results.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 
@@ -15,9 +16,9 @@ public:
     Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices);
     /// Some of the reels, one after another, with no sound.
     Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen);
-    /// The last editor's, if there was one. The production has a film.
-    Cut(const Production& production, Notices& notices)
-        : Cut(production.reels, production.edits.empty() ? nullptr : &production.edits.back(), notices) {}
+    /// The last editor's, if there was one. The results must hold a film.
+    Cut(const FilmResults& results, Notices& notices)
+        : Cut(results.reels, results.edits.empty() ? nullptr : &results.edits.back(), notices) {}
 
     Size size() const { return size_; }
     double fps() const { return fps_; }

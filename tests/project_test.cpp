@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "base/child_process.hpp"
 #include "base/text.hpp"
 #include "director/interpreter/code.hpp"
@@ -130,14 +130,14 @@ TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Session session(output, notices, {}, "");
-    EXPECT_TRUE(reference_manual(session.director) == read_file(source_path("docs/reference.md")))
+    Session session(output, notices);
+    EXPECT_TRUE(reference_manual(session.director()) == read_file(source_path("docs/reference.md")))
         << "run: ./run help --markdown > docs/reference.md";
-    for (const auto& global : session.director.globals.all()) {
+    for (const auto& global : session.director().globals.all()) {
         if (global->function == nullptr) continue;
         EXPECT_THAT(global->function->native->help, testing::EndsWith(".")) << global->name;
     }
-    for (const Class* type : session.director.classes()) {
+    for (const Class* type : session.director().classes()) {
         EXPECT_THAT(type->help, testing::EndsWith(".")) << type->name();
         for (const SlotInfo& slot : type->own_slots())
             EXPECT_THAT(slot.help, testing::EndsWith(".")) << slot.name;

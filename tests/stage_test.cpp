@@ -1,4 +1,4 @@
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
 #include "geometry/store/geometry_cache.hpp"
@@ -77,28 +77,28 @@ TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Session session(output, notices, {}, "");
-    session.director.collect_garbage();
-    const std::size_t before = session.director.heap.cell_count();
-    session.run(std::make_shared<Source>(
-        Source{"test.osc", "for i in range(1000) { let o = [SCALAR new!]; o method: ('me?', || o); }"}));
-    session.director.collect_garbage();
-    EXPECT_EQ(session.director.heap.cell_count(), before);
+    Session session(output, notices);
+    session.director().collect_garbage();
+    const std::size_t before = session.director().heap.cell_count();
+    session.execute(Statement::script(std::make_shared<Source>(
+        Source{"test.osc", "for i in range(1000) { let o = [SCALAR new!]; o method: ('me?', || o); }"})));
+    session.director().collect_garbage();
+    EXPECT_EQ(session.director().heap.cell_count(), before);
 }
 
 TEST(Collector, RunsInASceneThatHasOnlyBindings) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Session session(output, notices, {}, "");
-    session.director.heap.stress();
-    session.run(std::make_shared<Source>(Source{
+    Session session(output, notices);
+    session.director().heap.stress();
+    session.execute(Statement::script(std::make_shared<Source>(Source{
         "test.osc",
-        "ACTOR new! modeler= [SPHERE new!] position~ (film.time, 0, 0) * 2; SCENE new: film duration= 40;"}));
-    const std::size_t before = session.director.heap.cell_count();
+        "ACTOR new! modeler= [SPHERE new!] position~ (film.time, 0, 0) * 2; SCENE new: film duration= 40;"})));
+    const std::size_t before = session.director().heap.cell_count();
     std::size_t most = 0;
-    session.production.between_ticks = [&] { most = std::max(most, session.director.heap.cell_count()); };
-    session.run(std::make_shared<Source>(Source{"test.osc", "film start!;"}));
+    session.load(Statement::script(std::make_shared<Source>(Source{"test.osc", "film start!;"})));
+    while (session.advance()) most = std::max(most, session.director().heap.cell_count());
     EXPECT_GT(most, 0);
     EXPECT_LT(most, before + 100);  // each of the 960 frames makes two lists
 }

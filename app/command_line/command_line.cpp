@@ -14,6 +14,7 @@
 #include "renderers/external/scene_files.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/input/unpacking.hpp"
+#include "engine/run.hpp"
 
 namespace oscar {
 namespace {
@@ -106,6 +107,10 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     }
     check_combination(line);
     return line;
+}
+
+RunOptions CommandLine::run_options(ShotPolicy shots) const {
+    return {.script = options, .film = {overrides, shots}, .cache_folder = cache_folder};
 }
 
 }  // namespace oscar

@@ -9,9 +9,11 @@
 #include "app/command_line/usage/usage.hpp"
 #include "director/director.hpp"
 #include "liaisons/intake/intake.hpp"
-#include "stage/production.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar {
+
+struct RunOptions;
 
 /// OSCAR's folder in the one that an XDG variable names, or else in its usual place. Empty with no home.
 std::string user_folder(const char* variable, const char* under_home);
@@ -62,7 +64,7 @@ struct CommandLine {
     bool help_as_man_page = false;
     std::optional<Shell> help_for_shell;
 
-    Production::Overrides overrides;
+    FilmOverrides overrides;
     Director::Options options;
     int threads = 1;
     std::string cache_folder;  ///< Empty for none.
@@ -83,6 +85,8 @@ struct CommandLine {
     bool has_window = false;
 
     bool quiet = false;
+
+    RunOptions run_options(ShotPolicy shots) const;
 
     /// Throws a usage error. Answers --help and --version itself, and then the command is `none`.
     static CommandLine parse(int count, const char* const* arguments);

@@ -52,12 +52,12 @@ using Command = CommandLine::Command;
 
 std::shared_ptr<const Source> script_of(const CommandLine& line, Session& session) {
     if (line.data.files.empty()) return read_script(line.script);
-    return std::make_shared<Source>(Source{"<oscar new>", line.data.script(session.director)});
+    return std::make_shared<Source>(Source{"<oscar new>", line.data.script(session.director())});
 }
 
 void show_help(const CommandLine& line, Session& session) {
     try {
-        if (!line.script.empty()) session.rehearse(read_script(line.script));
+        if (!line.script.empty()) session.dry_run(read_script(line.script));
     } catch (const Error& error) {
         if (error.kind != Error::Kind::not_run) throw;
     }
@@ -65,11 +65,11 @@ void show_help(const CommandLine& line, Session& session) {
         std::cout << man_page(program_usage());
     } else if (line.help_for_shell) {
         std::vector<std::string> topics;
-        for (const Class* type : session.director.classes()) topics.push_back(type->name());
+        for (const Class* type : session.director().classes()) topics.push_back(type->name());
         std::cout << completions(program_usage(), *line.help_for_shell, topics);
     } else {
-        std::cout << (line.help_as_markdown ? reference_manual(session.director)
-                                            : help_on(session.director, line.help_topic));
+        std::cout << (line.help_as_markdown ? reference_manual(session.director())
+                                            : help_on(session.director(), line.help_topic));
     }
 }
 
@@ -82,18 +82,17 @@ Diagnostic no_scene(const Source& script) {
 bool check(const CommandLine& line, Session& session, Console& console) {
     const std::shared_ptr<const Source> script = script_of(line, session);
     parse_script(script);  // with a syntax error, nothing else can be told
-    Notices& notices = session.director.notices;
+    Notices& notices = session.notices();
     std::optional<Error> failure;
     try {
-        session.production.is_checking = true;
-        session.rehearse(script);
-        if (session.production.has_film()) const Cut cut(session.production, notices);
+        session.dry_run(script);
+        if (session.results().has_film()) const Cut cut(session.results(), notices);
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted || error.kind == Error::Kind::usage) throw;
         failure = error;
     }
     steps_left = std::numeric_limits<std::int64_t>::max();
-    Findings findings = proofread(session.director, script, failure ? &*failure : nullptr);
+    Findings findings = proofread(session.director(), script, failure ? &*failure : nullptr);
     std::stable_sort(findings.errors.begin(), findings.errors.end(), [](const Error& a, const Error& b) {
         return std::tie(a.location.file, a.location.line, a.location.column) <
                std::tie(b.location.file, b.location.line, b.location.column);
@@ -123,7 +122,7 @@ FrameCounts write_still(const Filming& filming, const Cut& cut) {
     const std::string path =
         line.has_chosen_output
             ? line.output
-            : NamePattern::literal(free_name(line.output, filming.session.director.notices));
+            : NamePattern::literal(free_name(line.output, filming.session.notices()));
     if (line.wants_sheet) return filming.write_sheet(cut, path);
     if (is_scene_file(path)) return filming.write_scene(cut, path, still_frame(line, cut));
     return filming.write_picture(cut.frame(still_frame(line, cut)), path);
@@ -143,9 +142,9 @@ void claim_stats_file(const std::string& path) {
 }
 
 void make_film(const CommandLine& line, Session& session, Console& console, Ranks* ranks) {
-    if (ranks != nullptr) session.geometry.indexes().remember();
+    if (ranks != nullptr) session.geometry().indexes().remember();
     // Each shard runs the script, and one of them is enough to print and to write its files.
-    session.director.output().is_muted = line.shard && line.shard->index > 0;
+    session.director().output().is_muted = line.shard && line.shard->index > 0;
     const auto started = Console::Clock::now();
     std::optional<AtomicFile> stats;  // opened first, so that it cannot fail once the film has been replaced
     if (!line.stats_file.empty()) {
@@ -154,22 +153,20 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     }
     const StreamEnding stream_ending;
 
-    session.production.makes_film = !line.no_film;
-    if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director).overlook("outline_color");
+    if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director()).overlook("outline_color");
     const bool is_still = line.command == Command::still;
     const std::shared_ptr<const Source> script = script_of(line, session);
     DrawAhead ahead(line, session, console);
-    if (!is_still && !line.has_window && !line.shard && !is_scene_file(line.output))
-        session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
-    line.listens || line.is_realtime ? run_live(script, line, session, console, ahead) : session.run(script);
+    const bool draws_ahead = !is_still && !line.has_window && !line.shard && !is_scene_file(line.output);
+    play_script(script, line, session, console, draws_ahead ? &ahead : nullptr);
     ahead.stop();
-    if (const std::optional<Diagnostic> warning = idle_quality(line, idle_watch(session.director).mentions))
-        session.director.notices.warn(*warning);
+    if (const std::optional<Diagnostic> warning = idle_quality(line, idle_watch(session.director()).mentions))
+        session.notices().warn(*warning);
     std::cout.flush();
     std::int64_t frames = 0;
     FrameCounts counts;
-    if (session.production.has_film()) {
-        const Cut cut(session.production, session.director.notices);
+    if (session.results().has_film()) {
+        const Cut cut(session.results(), session.notices());
         ArchiveWriter given;
         given(line.data.files.empty() ? script->text : "");
         for (const auto& [name, value] : line.options.definitions) given(name, value);
@@ -181,7 +178,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
                               : filming.write_films(line.output, line.has_chosen_output);
     } else if (!line.no_film) {
         if (is_still || line.has_window) throw no_scene(*script);
-        if (!line.quiet || line.has_chosen_output) session.director.notices.note(no_scene(*script));
+        if (!line.quiet || line.has_chosen_output) session.notices().note(no_scene(*script));
     }
 
     settle_cache(line.cache_folder);
@@ -196,6 +193,11 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     stats->publish();
 }
 
+ShotPolicy shot_policy(const CommandLine& line) {
+    if (line.command == Command::check) return ShotPolicy::check;
+    return line.command == Command::help || line.no_film ? ShotPolicy::skip : ShotPolicy::keep;
+}
+
 bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     const RunFiles files;
     Notices notices([&](const std::string& text) {
@@ -206,14 +208,13 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     if (line.command == Command::clerk) return run_clerk(line, notices);
     if (line.command == Command::studio) return run_studio(line, console);
     Output output(std::cout);
-    Session session(output, notices, line.options, line.cache_folder);
-    session.production.overrides = line.overrides;
+    Session session(output, notices, line.run_options(shot_policy(line)));
     switch (line.command) {
         case Command::check: return check(line, session, console);
         case Command::help: show_help(line, session); break;
         case Command::new_script: std::cout << format_script(script_of(line, session)); break;
         case Command::inspect: {
-            const Inspection found = line.data.inspect(session.director, line.inspected_step);
+            const Inspection found = line.data.inspect(session.director(), line.inspected_step);
             std::cout << (line.inspects_as_json ? inspection_as_json(found) : inspection_as_text(found));
             break;
         }

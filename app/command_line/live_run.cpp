@@ -5,9 +5,8 @@
 #include "app/console/switchboard.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"
-#include "base/temporarily.hpp"
-#include "classes/scene/scene.hpp"
-#include "engine/session.hpp"
+#include "director/time/schedule.hpp"
+#include "engine/run.hpp"
 #include "engine/shooting/draw_ahead.hpp"
 
 namespace oscar {
@@ -43,35 +42,41 @@ private:
     Clock::time_point origin_;
 };
 
+/// Serves the consoles at least once, and waits until the next tick is due. Without a clock to keep to, it waits
+/// for the renderer, so that the film is still there to be talked to while its frames are drawn.
+void wait_for_next_tick(Clock::time_point due, Switchboard* switchboard, DrawAhead* awaited) {
+    std::cout.flush();
+    while (true) {
+        if (switchboard != nullptr) switchboard->serve();
+        check_interrupt();
+        const Clock::duration left = awaited != nullptr && awaited->is_behind() ? longest_nap : due - Clock::now();
+        if (left <= 0s) return;
+        std::this_thread::sleep_for(std::min(left, longest_nap));
+    }
+}
+
 }  // namespace
 
-void run_live(const std::shared_ptr<const Source>& script, const CommandLine& line, Session& session,
-              Console& console, DrawAhead& ahead) {
+void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, Run& run,
+                 Console& console, DrawAhead* ahead) {
+    const bool is_live = line.listens || line.is_realtime;
     std::optional<Switchboard> switchboard;
-    if (line.listens) switchboard.emplace(*line.listens, session.director.output(), console);
+    if (line.listens) switchboard.emplace(*line.listens, run, console);
     Pacer pacer;
-    Production& production = session.production;
-    production.is_live = true;
-    // The clock does not wait for the renderer. What is passed over is drawn afterwards.
-    if (line.is_realtime && production.draw_ahead)
-        production.draw_ahead = [&](Shot shot) { ahead.is_behind() ? void() : ahead.add(std::move(shot)); };
-    const Temporarily hook(production.between_ticks, {[&] {
-                               const bool is_paced = line.is_realtime && Scene::running() != nullptr;
-                               const Clock::time_point due =
-                                   is_paced ? pacer.next_tick(Director::current()) : Clock::time_point();
-                               std::cout.flush();
-                               while (true) {
-                                   if (switchboard) switchboard->serve();
-                                   check_interrupt();
-                                   const Clock::duration left = !line.is_realtime && ahead.is_behind()
-                                                                    ? longest_nap
-                                                                    : due - Clock::now();
-                                   if (left <= 0s) return;
-                                   std::this_thread::sleep_for(std::min(left, longest_nap));
-                               }
-                           }});
     try {
-        session.run(script);
+        run.load(Statement::script(script));
+        while (run.advance()) {
+            // The clock does not wait for the renderer. What is passed over is drawn afterwards.
+            const bool draws_now = ahead != nullptr && (is_live || run.outside().is_live()) &&
+                                   !(line.is_realtime && ahead->is_behind());
+            if (std::optional<Shot> shot = draws_now ? run.take_frame_shot() : std::nullopt)
+                ahead->add(std::move(*shot));
+            if (!is_live) continue;
+            const Director::Active active(run.playing_director());
+            const bool is_paced = line.is_realtime && run.playing_scene() != nullptr;
+            wait_for_next_tick(is_paced ? pacer.next_tick(run.playing_director()) : Clock::time_point(),
+                               switchboard ? &*switchboard : nullptr, line.is_realtime ? nullptr : ahead);
+        }
     } catch (const Error& error) {
         if (switchboard) switchboard->tell_all(error.report());
         throw;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Takes a script from its start to its end for a film. Between ticks it serves the consoles of `--listen`, keeps
+// to the clock for `--realtime`, and has frames drawn while the script's data is still arriving.
+
 #include <memory>
 
 #include "base/source.hpp"
@@ -8,12 +11,11 @@ namespace oscar {
 
 class Console;
 class DrawAhead;
-class Session;
+class Run;
 struct CommandLine;
 
-/// Runs a script with `--listen` or `--realtime`. Its frames are drawn as it goes, so that it is still there
-/// to be talked to while they are.
-void run_live(const std::shared_ptr<const Source>& script, const CommandLine& line, Session& session,
-              Console& console, DrawAhead& ahead);
+/// `ahead` is null if nothing is to be drawn until the script has ended.
+void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, Run& run,
+                 Console& console, DrawAhead* ahead);
 
 }  // namespace oscar

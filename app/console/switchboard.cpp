@@ -13,6 +13,7 @@
 #include "director/objects/class.hpp"
 #include "director/output.hpp"
 #include "director/time/schedule.hpp"
+#include "engine/run.hpp"
 
 namespace oscar {
 
@@ -38,8 +39,9 @@ double thread_seconds() {
 
 }  // namespace
 
-Switchboard::Switchboard(const Address& address, Output& output, Console& console)
-    : output_(output),
+Switchboard::Switchboard(const Address& address, Run& run, Console& console)
+    : run_(run),
+      output_(run.director().output()),
       console_(console),
       server_(open_line_server(address)),
       token_(address.path.empty() ? random_token() : "") {
@@ -48,7 +50,7 @@ Switchboard::Switchboard(const Address& address, Output& output, Console& consol
     if (!address.is_loopback())
         console.tell(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
                          .report(Severity::warning));
-    output.intercept = [this](const std::string& text) {
+    output_.intercept = [this](const std::string& text) {
         if (tell_running_guest(Tag::answer, text)) return true;
         if (!output_.is_muted && !output_.is_redirected()) log(text);
         return false;
@@ -151,7 +153,7 @@ void Switchboard::greet_newcomers() {
     }
 }
 
-void Switchboard::run(Guest& guest, const Entry& entry) {
+void Switchboard::execute(Guest& guest, const Entry& entry) {
     // What it has left running is reckoned apart.
     const std::uint64_t number = guest.caller().number;
     const Temporarily reckoning(debts_, {});
@@ -159,7 +161,7 @@ void Switchboard::run(Guest& guest, const Entry& entry) {
     latest_guest = number;
     undo_log_.open(entry);
     try {
-        guest.send(Tag::answer, answer_to(entry, carry_out(Director::current(), entry)));
+        guest.send(Tag::answer, answer_to(entry, run_.evaluate(entry.statement())));
     } catch (const Error& error) {
         if (!blame_guest(number, error)) throw;
     }
@@ -175,7 +177,7 @@ bool Switchboard::give_turn(Guest& guest) {
     for (const StatementReader::Item& item : *items) {
         guests_have_spoken_ = true;
         if (item.error) guest.send(Tag::error, item.error->report());
-        for (const Entry& entry : item.entries) run(guest, entry);
+        for (const Entry& entry : item.entries) execute(guest, entry);
     }
     guest.acknowledge();
     guest.has_made_objects = guest.has_made_objects || director.next_serial() != serial;

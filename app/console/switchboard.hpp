@@ -12,13 +12,14 @@ namespace oscar {
 
 class Console;
 class Output;
+class Run;
 
 /// Carries out what consoles send, on the script's thread and only when it is told to. It rations their time,
 /// so that none can hold the film up.
 class Switchboard {
 public:
     /// Says where it listens.
-    Switchboard(const Address& address, Output& output, Console& console);
+    Switchboard(const Address& address, Run& run, Console& console);
     Switchboard(const Switchboard&) = delete;
     Switchboard& operator=(const Switchboard&) = delete;
     /// Says goodbye.
@@ -36,7 +37,7 @@ private:
     void greet_newcomers();
     /// False if it had nothing to say.
     bool give_turn(Guest& guest);
-    void run(Guest& guest, const Entry& entry);
+    void execute(Guest& guest, const Entry& entry);
     void see_off_leavers();
     void pass_on_log();
     void stop_if_overlong(double steps_wanted);
@@ -44,6 +45,7 @@ private:
     bool tell_running_guest(Tag tag, const std::string& text);
     void tell(std::uint64_t guest, Tag tag, const std::string& text);
 
+    Run& run_;
     Output& output_;
     Console& console_;
     std::unique_ptr<LineServer> server_;

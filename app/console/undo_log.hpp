@@ -1,5 +1,11 @@
 #pragma once
 
+// What consoles have lately made and set, so that a statement which the film cannot live with can be taken back.
+// Some mistakes only show when the next shot is composed, or physics takes its next step.
+//
+// It restores slots in place, and does not go back in time as a Run does. A replay would take as long as the
+// film has lasted, while its clock runs on, and could not take back what has been sent to a steered program.
+
 #include <deque>
 #include <optional>
 
@@ -10,8 +16,6 @@ namespace oscar {
 class Object;
 struct SlotInfo;
 
-/// What consoles have lately made and set, so that a statement which the film cannot live with can be taken
-/// back. Some mistakes only show when the next shot is composed, or physics takes its next step.
 class UndoLog {
 public:
     /// Around the running of a statement.

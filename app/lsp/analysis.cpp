@@ -19,7 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto longest_rehearsal = 2s;
+constexpr auto longest_dry_run = 2s;
 /// So that a half-typed loop cannot fill the memory.
 constexpr std::int64_t most_steps = 2'000'000;
 /// In place of a signal's number.
@@ -34,43 +34,43 @@ void add_with_others(std::vector<Diagnostic>& all, Error error) {
 
 Analysis::Analysis(const CommandLine& line, const std::shared_ptr<const Source>& script,
                    const std::shared_ptr<const Source>& last_parsed, const std::function<bool()>& is_outdated)
-    : session_(output_, notices_, {.most_steps = most_steps}, line.cache_folder) {
+    : session_(output_, notices_, {.script = {.most_steps = most_steps}, .film = {.shots = ShotPolicy::check}, .cache_folder = line.cache_folder}) {
     try {
         parse_script(script);
         is_parsed = true;
     } catch (const Error& error) {
         add_with_others(errors, error);
-        if (last_parsed && rehearse(last_parsed, is_outdated)) define_remaining_classes(last_parsed);
+        if (last_parsed && dry_run(last_parsed, is_outdated)) define_remaining_classes(last_parsed);
         return;
     }
     notices_.on_warning = [this](const Diagnostic& warning) { warnings.push_back(warning); };
-    const std::optional<Error> failure = rehearse(script, is_outdated);
+    const std::optional<Error> failure = dry_run(script, is_outdated);
     notices_.on_warning = nullptr;
-    Findings findings = proofread(session_.director, script, failure ? &*failure : nullptr);
+    Findings findings = proofread(session_.director(), script, failure ? &*failure : nullptr);
     for (Error& error : findings.errors) add_with_others(errors, std::move(error));
     std::ranges::move(findings.doubts, std::back_inserter(warnings));
     if (failure) define_remaining_classes(script);
 }
 
 void Analysis::define_remaining_classes(const std::shared_ptr<const Source>& script) {
-    Director& director = session_.director;
+    Director& director = session_.director();
     for (const Entry& entry : entries_of(script, parse_script(script))) {
         const Node& node = entry.node;
         if (node.kind != Syntax::class_definition || director.globals[node[0].text].is_known()) continue;
         try {
-            carry_out(director, entry);
+            session_.evaluate(entry.statement());
         } catch (const Error& error) {
             if (error.kind == Error::Kind::interrupted) throw;  // else it is among the findings
         }
     }
 }
 
-std::optional<Error> Analysis::rehearse(const std::shared_ptr<const Source>& script,
+std::optional<Error> Analysis::dry_run(const std::shared_ptr<const Source>& script,
                                         const std::function<bool()>& is_outdated) {
     std::optional<Error> failure;
     try {
         const std::jthread lookout(
-            [&, end = std::chrono::steady_clock::now() + longest_rehearsal](const std::stop_token& stop) {
+            [&, end = std::chrono::steady_clock::now() + longest_dry_run](const std::stop_token& stop) {
                 for (int naps = 0; !stop.stop_requested(); ++naps) {
                     std::this_thread::sleep_for(5ms);
                     // A short one is worth finishing for whatever has been asked meanwhile.
@@ -79,8 +79,7 @@ std::optional<Error> Analysis::rehearse(const std::shared_ptr<const Source>& scr
                         return void(interrupting_signal.compare_exchange_strong(none, out_of_time));
                 }
             });
-        session_.production.is_checking = true;
-        session_.rehearse(script);
+        session_.dry_run(script);
     } catch (const Error& error) {
         failure = error;
         if (error.kind >= Error::Kind::interrupted) failure->kind = Error::Kind::not_run;
@@ -93,7 +92,7 @@ std::optional<Error> Analysis::rehearse(const std::shared_ptr<const Source>& scr
 }
 
 Director& Analysis::director_for(std::string_view text) {
-    Director& director = session_.director;
+    Director& director = session_.director();
     allow_steps(most_steps);
     const auto stand_in = [&](std::string_view name, std::string_view model) {
         if (!is_name(std::string(name)) || director.globals[std::string(name)].is_known()) return;

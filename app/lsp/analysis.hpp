@@ -4,7 +4,7 @@
 
 #include "base/notices.hpp"
 #include "director/output.hpp"
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 
 namespace oscar {
 
@@ -28,7 +28,7 @@ public:
     std::vector<Diagnostic> warnings;
 
 private:
-    std::optional<Error> rehearse(const std::shared_ptr<const Source>& script,
+    std::optional<Error> dry_run(const std::shared_ptr<const Source>& script,
                                   const std::function<bool()>& is_outdated);
 
     /// Those that a run has stopped short of.

@@ -6,8 +6,6 @@
 
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/compiler.hpp"
-#include "director/interpreter/interpreter.hpp"
 #include "director/objects/message.hpp"
 #include "director/values/operators.hpp"
 #include "parser/spelling.hpp"
@@ -81,9 +79,11 @@ Entry expression_entry(const std::shared_ptr<const Source>& source, Node express
             .after = stands_alone ? ";" : ");"};
 }
 
-Value carry_out(Director& director, const Entry& entry) {
-    const auto compile = entry.is_expression ? compile_expression : compile_statement;
-    return director.interpreter().call(*compile(director, entry.source, entry.node), {}, {});
+Statement Entry::statement() const {
+    return {.kind = is_expression ? Statement::Kind::expression : Statement::Kind::statement,
+            .source = source,
+            .node = node,
+            .retired = replaced};
 }
 
 std::string answer_to(const Entry& entry, const Value& result) {

@@ -1,14 +1,15 @@
 #pragma once
 
+// Typed text, cut into the statements that the prompt, the studio and consoles carry out one at a time.
+
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "parser/syntax.hpp"
+#include "engine/statement.hpp"
 
 namespace oscar {
 
-class Director;
 class Value;
 
 /// One statement or expression that the prompt was given.
@@ -31,6 +32,7 @@ struct Entry {
     std::uint64_t superseded_by = 0;    ///< The number of the entry that made its scene a second time.
 
     bool counts() const { return !has_failed && superseded_by == 0; }
+    Statement statement() const;
 };
 
 /// The statements of a script, functions first as in a file.
@@ -39,9 +41,7 @@ std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const
 /// An expression that is all of its source.
 Entry expression_entry(const std::shared_ptr<const Source>& source, Node expression);
 
-/// Compiles and runs it, and gives its value.
-Value carry_out(Director& director, const Entry& entry);
-/// What the user is shown of that: a line, or nothing.
+/// What the user is shown of its value: a line, or nothing.
 std::string answer_to(const Entry& entry, const Value& result);
 
 /// Whether it is a statement whose last message is `?` or `@`.

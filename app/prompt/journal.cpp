@@ -46,18 +46,4 @@ std::string Journal::as_script(const std::string& path) const {
     return script;
 }
 
-ChildResult Journal::run_command(const std::string& command, const std::string& folder, bool is_replay) {
-    CommandRuns& runs = commands_[command];
-    if (!is_replay || runs.next == runs.results.size()) {
-        const ChildResult result = run_shell(command, folder);
-        runs.results.resize(std::max(runs.results.size(), runs.next + 1));
-        runs.results[runs.next] = result;
-    }
-    return runs.results[runs.next++];
-}
-
-void Journal::rewind_commands() {
-    for (auto& [command, runs] : commands_) runs.next = 0;
-}
-
 }  // namespace oscar

@@ -69,7 +69,7 @@ private:
 
     Completion complete(const std::string& typed) {
         if (!reader_.is_pending() && trimmed(typed).starts_with('.')) return commands_.complete(typed);
-        return complete_statement(bench_.session_as_is().director, reader_.pending() + typed);
+        return complete_statement(bench_.run_as_is().director(), reader_.pending() + typed);
     }
 
     /// Whether the prompt lives on after it; if so, the signal is done with.
@@ -123,8 +123,7 @@ private:
         const std::string word(trimmed(typed).substr(0, trimmed(typed).find_first_of(" ;(")));
         // What newcomers try first, unless the script has a use for the word.
         const Global& global =
-            bench_.session_as_is()
-                .director.globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
+            bench_.run_as_is().director().globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
         if (!reader_.is_pending() && !global.name.empty() && !global.is_known() && global.function == nullptr)
             typed = word == "help" ? "." + std::string(trimmed(typed)) : ".quit";
 

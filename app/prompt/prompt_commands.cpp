@@ -18,6 +18,7 @@
 #include "director/objects/reference_manual.hpp"
 #include "parser/spelling.hpp"
 #include "renderers/external/scene_files.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 namespace {
@@ -85,7 +86,7 @@ void PromptCommands::run(std::string_view line) {
 Completion PromptCommands::complete(std::string_view line) {
     const std::string_view typed = line.substr(line.find_last_of(" \"") + 1);
     if (typed.size() < line.size() && !typed.starts_with(trimmed(line))) {
-        Director& director = bench_.session_as_is().director;
+        Director& director = bench_.run_as_is().director();
         const std::string_view name = name_in(line);
         if (name == "at") {
             std::vector<std::string> scenes;
@@ -136,7 +137,7 @@ void PromptCommands::show(const std::string& argument) {
     if (to_file && !lower_case(argument).ends_with(".png"))
         throw Error("`.show` wants a name that ends in .png, or one of " + joined(graphics_names));
     Shot shot = bench_.snapshot();
-    const Filming filming{line_, bench_.session_as_is(), console_};
+    const Filming filming{line_, bench_.run_as_is(), console_};
     if (to_file) return void(filming.write_picture(Composition::of(shot), argument));
     if (!graphics_) graphics_ = best_graphics();
     shot.settings.size = size_to_show(*graphics_, shot.settings.size, terminal_size(STDOUT_FILENO));
@@ -191,7 +192,7 @@ void PromptCommands::help(const std::string& argument) {
     }
     const std::vector<std::string_view> words =
         argument == "classes" ? std::vector<std::string_view>() : split_words(argument);
-    std::cout << help_on(bench_.session().director, {words.begin(), words.end()});
+    std::cout << help_on(bench_.updated_run().director(), {words.begin(), words.end()});
 }
 
 void PromptCommands::quit(const std::string& /*argument*/) {

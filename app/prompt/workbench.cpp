@@ -4,58 +4,48 @@
 #include "base/temporarily.hpp"
 #include "classes/classes.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/interpreter/compiler.hpp"
-#include "director/objects/class.hpp"
+#include "classes/scene/playback.hpp"
 
 namespace oscar {
 
-Workbench::Workbench(const CommandLine& line, Notices& notices, std::ostream& printed)
-    : line_(line), notices_(notices), output_(printed) {
-    outside_->standard_input_holds = "what is typed at the prompt";
-    start_afresh(false);
+namespace {
+
+RunOptions interactive_options(const CommandLine& line) {
+    RunOptions options = line.run_options(ShotPolicy::skip);
+    options.is_interactive = true;
+    return options;
 }
 
-void Workbench::start_afresh(bool makes_film) {
-    if (std::exchange(has_loose_changes_, false))
-        notices_.note(Diagnostic("what the statement that was stopped had done so far is now undone"));
-    session_.reset();  // a thread has one director at a time
-    session_ = std::make_unique<Session>(output_, notices_, line_.options, line_.cache_folder, outside_);
-    session_->production.overrides = line_.overrides;
-    session_->production.makes_film = makes_film;
-    Director& director = session_->director;
-    director.may_replace = [](const Object&) { return false; };
-    director.on_file_named = [this](const Place& literal, const std::string& path) {
+}  // namespace
+
+Workbench::Workbench(const CommandLine& line, Notices& notices, std::ostream& printed)
+    : line_(line), notices_(notices), output_(printed), run_(output_, notices, interactive_options(line)) {
+    run_.outside().standard_input_holds = "what is typed at the prompt";
+    run_.director().on_file_named = [this](const Place& literal, const std::string& path) {
         journal_.note_file(literal, path);
     };
-    director.run_command = [this](const std::string& command, const std::string& folder) {
-        return journal_.run_command(command, folder, output_.is_muted);
-    };
-    journal_.rewind_commands();
+}
+
+void Workbench::drop_loose_changes() {
+    if (std::exchange(has_loose_changes_, false))
+        notices_.note(Diagnostic("what the statement that was stopped had done so far is now undone"));
+}
+
+void Workbench::start_afresh(ShotPolicy shots) {
+    drop_loose_changes();
+    run_.reset({line_.overrides, shots});
     applied_ = 0;
     has_strayed_ = is_held_ = false;
 }
 
 Value Workbench::execute(const Entry& entry) {
-    session_->pieces_run.emplace_back([entry](Director& other) { execute_in(other, entry); });
-    try {
-        return execute_in(session_->director, entry);
-    } catch (const Error&) {
-        session_->pieces_run.pop_back();
-        throw;
-    }
-}
-
-Value Workbench::execute_in(Director& director, const Entry& entry) {
-    director.renew_steps();
-    for (const std::string& name : entry.replaced) {
-        const Global& old = director.globals[name];
-        if (old.kind == Global::Kind::object) director.retire(*old.value().as<Object>());
-    }
-    return carry_out(director, entry);
+    if (!run_.is_playing()) return run_.execute(entry.statement());
+    run_.director().renew_steps();
+    return run_.evaluate(entry.statement());
 }
 
 void Workbench::reach(std::size_t count) {
-    if (has_strayed_ || applied_ > count) start_afresh(false);
+    if (has_strayed_ || applied_ > count) start_afresh(ShotPolicy::skip);
     replay_up_to(count);
 }
 
@@ -71,14 +61,18 @@ void Workbench::replay_up_to(std::size_t count) {
             notices_.warn(std::move(error).hint(
                 "this earlier statement works no longer; `.save` keeps it as a comment"));
             entry.has_failed = true;
-            start_afresh(session_->production.makes_film);
+            start_afresh(run_.settings().shots);
         }
     }
 }
 
-Session& Workbench::session() {
-    visit_ ? void(go_to(*visit_, true)) : reach(journal_.entries.size());
-    return *session_;
+Run& Workbench::updated_run() {
+    if (visit_) {
+        go_to(*visit_, true);
+    } else {
+        reach(journal_.entries.size());
+    }
+    return run_;
 }
 
 void Workbench::show_result(const Entry& entry, const Value& result) {
@@ -115,7 +109,7 @@ void Workbench::restore_what_was_superseded_by(std::uint64_t number) {
 }
 
 void Workbench::ask(const Entry& entry) {
-    session();
+    updated_run();
     struct Afterwards {
         Workbench& bench;
         std::uint64_t changes = Tracked::changes();
@@ -129,7 +123,7 @@ void Workbench::ask(const Entry& entry) {
 bool Workbench::try_as_look(const Entry& entry) {
     std::optional<Error> failure;
     try {
-        session();
+        updated_run();
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted) throw;
         failure = error;  // the statement may be what mends the scene
@@ -138,11 +132,7 @@ bool Workbench::try_as_look(const Entry& entry) {
     const std::uint64_t changes = Tracked::changes();
     try {
         const Temporarily silence(output_.is_muted, true);
-        const Temporarily no_programs(outside_->is_shut, true);
-        const Temporarily no_commands(session_->director.run_command,
-                                      {[](const std::string&, const std::string&) -> ChildResult {
-                                          throw Error("a command is a change", Error::Kind::halted);
-                                      }});
+        const Temporarily shut(run_.outside().is_shut, true);
         execute(entry);
     } catch (const Error& error) {
         if (error.kind == Error::Kind::not_run) Tracked::note_change();
@@ -160,25 +150,20 @@ bool Workbench::try_as_look(const Entry& entry) {
 
 void Workbench::perform(Entry entry, std::size_t position) {
     reach(position);
-    Director& director = session_->director;
-    const std::vector<std::string>& scenes = session_->production.scenes_started;
+    const std::vector<std::string>& scenes = run_.playback().scenes_started;
     const auto scenes_before = std::ssize(scenes);
     const std::uint64_t changes = Tracked::changes();
-    std::vector<std::string> replaced;
-    const Temporarily replacing(
-        director.may_replace, {[&, first_new = director.next_serial()](const Object& old) {
-            if (old.serial() >= first_new || dynamic_cast<const Class*>(&old) != nullptr) return false;
-            replaced.push_back(old.name());
-            return true;
-        }});
+    Statement statement = entry.statement();
+    statement.may_replace = true;
     try {
-        show_result(entry, execute(entry));
+        show_result(entry, run_.execute(std::move(statement)));
     } catch (const Error& error) {
         if (Tracked::changes() == changes) throw;
         // Half a scene is of no use: it could not be started again.
         const bool may_stay =
             error.kind == Error::Kind::interrupted && !visit_ && std::ssize(scenes) == scenes_before;
-        (may_stay ? has_loose_changes_ : has_strayed_) = true;
+        has_loose_changes_ = has_loose_changes_ || may_stay;
+        has_strayed_ = has_strayed_ || !may_stay;
         throw;
     }
     const bool is_look = is_query(entry.node) || is_question(entry) ||
@@ -186,7 +171,7 @@ void Workbench::perform(Entry entry, std::size_t position) {
     if (is_look && entry.shows_result && Tracked::changes() == changes) return;
 
     entry.number = ++entries_typed_;
-    entry.replaced = std::move(replaced);
+    entry.replaced = run_.replaced_names();
     entry.scenes.assign(scenes.begin() + scenes_before, scenes.end());
     if (!entry.scenes.empty()) visit_.reset();
     const std::vector<Entry> parts = with_start_apart(std::move(entry));
@@ -213,17 +198,17 @@ bool Workbench::undo() {
     return true;
 }
 
-Session& Workbench::shoot_everything() {
-    start_afresh(true);
+Run& Workbench::shoot_everything() {
+    start_afresh(ShotPolicy::keep);
     replay_up_to(journal_.entries.size());
     has_strayed_ = true;
     const Temporarily silence(output_.is_muted, true);
-    if (!session_->production.has_film()) {
-        Scene* scene = unstarted_scene("");
-        (scene != nullptr ? *scene : session_->director.make<Scene>()).start();
+    if (!run_.results().has_film()) {
+        if (run_.unstarted_scene("") == nullptr) run_.director().make<Scene>();
+        run_.execute(Statement::start_of(""));
     }
-    warn_of_unused(session_->director);
-    return *session_;
+    warn_of_unused(run_.director());
+    return run_;
 }
 
 std::string Workbench::script(const std::string& path) {
@@ -236,7 +221,7 @@ std::string Workbench::script(const std::string& path) {
     if (journal_.has_computed_file_name() && path.find('/') != std::string::npos)
         notices_.note(
             Diagnostic("file names that the script computes are now seen from its own folder").in_file(path));
-    const Scene* scene = session_->production.scenes_started.empty() ? unstarted_scene("") : nullptr;
+    const Scene* scene = run_.playback().scenes_started.empty() ? run_.unstarted_scene("") : nullptr;
     return journal_.as_script(path) +
            (scene != nullptr && !scene->name().empty() ? scene->name() + " start!;\n" : "");
 }

@@ -1,24 +1,24 @@
 #pragma once
 
+// The prompt's run. Its objects are always what the transcript makes when it is run as a script, so a statement is
+// undone by taking it out of the transcript and replaying the rest in silence.
+//
+// While a scene is visited, the run is paused at one of its frames. A statement that only looks sees that moment.
+// One that changes something goes into the transcript just before the scene's start, and so holds for the whole
+// scene.
+
 #include "app/command_line/command_line.hpp"
 #include "app/prompt/journal.hpp"
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 
 namespace oscar {
 
-class Scene;
-
-/// The prompt's objects. They are always what the journal makes when it is run as a script; so undoing a
-/// statement, and going back in a scene, is running the journal again in silence.
-///
-/// While a scene is visited, it is held at one frame. A statement that only looks sees that moment. One that
-/// changes something goes into the journal just before the scene's start, so it holds for the whole scene.
 class Workbench {
 public:
     Workbench(const CommandLine& line, Notices& notices, std::ostream& printed);
 
     /// Runs it and prints its result. If it fails, it leaves no trace; if it is interrupted, what it has done
-    /// stays until the journal is next run.
+    /// stays until the transcript is next run.
     void run(Entry entry);
     /// Takes back the last statement that was kept. False if there is none.
     bool undo();
@@ -32,14 +32,14 @@ public:
 
     Shot snapshot();
     /// Runs everything for a film, and a scene that was never started too if there is no other.
-    Session& shoot_everything();
+    Run& shoot_everything();
     std::string script(const std::string& path);
     void finish() { output_.end_redirection(); }
 
-    /// Brought up to date.
-    Session& session();
-    /// As it stands, which is good enough for names and classes.
-    Session& session_as_is() { return *session_; }
+    /// The run, replayed first if it no longer matches the transcript.
+    Run& updated_run();
+    /// The run as it stands, which is good enough for names and classes.
+    Run& run_as_is() { return run_; }
 
 private:
     struct Visit {
@@ -51,36 +51,36 @@ private:
 
     void stray() { has_strayed_ = true, is_held_ = false; }
     void restore_what_was_superseded_by(std::uint64_t number);
-    /// In the visited scene.
+    /// Answers a question in the visited scene.
     void ask(const Entry& entry);
-    /// Gives the new place of the entry that starts the scene.
+    /// Gives the new index of the entry that starts the scene.
     std::size_t take_along_late_changes(std::size_t start);
-    void start_afresh(bool makes_film);
+    void start_afresh(ShotPolicy shots);
+    void drop_loose_changes();
     /// Makes the objects those of the first `count` entries.
     void reach(std::size_t count);
     void replay_up_to(std::size_t count);
     Value execute(const Entry& entry);
-    static Value execute_in(Director& director, const Entry& entry);
     void perform(Entry entry, std::size_t position);
     /// If it changes nothing in the visited scene, runs it there.
     bool try_as_look(const Entry& entry);
     void show_result(const Entry& entry, const Value& result);
 
     Visit visit_to(const std::string& scene);
-    Scene& enter(const Visit& visit);
-    Scene& go_to(Visit& visit, bool in_silence);
-    Scene* unstarted_scene(const std::string& name);
+    /// Leaves the run paused after the scene's first tick.
+    void enter(const Visit& visit);
+    /// Rounds the visit's time to a frame that the scene has, and gives the scene's rate of frames.
+    double go_to(Visit& visit, bool in_silence);
 
     const CommandLine& line_;
     Notices& notices_;
     Output output_;
     Journal journal_;
-    std::shared_ptr<Outside> outside_ = std::make_shared<Outside>();
-    std::unique_ptr<Session> session_;
-    std::size_t applied_ = 0;   ///< How many entries the session has run.
-    bool has_strayed_ = false;  ///< It has also run something else.
-    bool is_held_ = false;      ///< That was the visited scene, and no more.
-    bool has_loose_changes_ = false;
+    Run run_;
+    std::size_t applied_ = 0;   ///< How many entries the run has carried out.
+    bool has_strayed_ = false;  ///< It has also done something else, and must be replayed.
+    bool is_held_ = false;      ///< All else that it has done is to play into the visited scene.
+    bool has_loose_changes_ = false;  ///< A statement was stopped halfway, and its changes are still there.
     std::optional<Visit> visit_;
     std::uint64_t entries_typed_ = 0;
 };

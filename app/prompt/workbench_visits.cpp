@@ -6,19 +6,11 @@
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/time/clock.hpp"
+#include "classes/scene/playback.hpp"
 
 // Going to a moment of a scene. Running statements is in workbench.cpp.
 
 namespace oscar {
-
-Scene* Workbench::unstarted_scene(const std::string& name) {
-    Scene* found = nullptr;
-    for (Scene* scene : session_->director.kept<Scene>()) {
-        if (name.empty() || scene->name() == name) found = scene;
-    }
-    return found;
-}
 
 /// Whoever loads a film, changes something and goes into the scene means the change for that scene.
 std::size_t Workbench::take_along_late_changes(std::size_t start) {
@@ -41,13 +33,13 @@ Workbench::Visit Workbench::visit_to(const std::string& scene) {
     if (visit_ && (scene.empty() || scene == visit_->scene)) return *visit_;
     const std::vector<Entry>& entries = journal_.entries;
     reach(entries.size());
-    if (const Scene* waiting = unstarted_scene(scene)) return {waiting->name(), entries.size(), 0};
+    if (const Scene* waiting = run_.unstarted_scene(scene)) return {waiting->name(), entries.size(), 0};
     std::vector<std::string> names;
     for (std::size_t entry = entries.size(); entry-- > 0;) {
         for (std::size_t i = entries[entry].counts() ? entries[entry].scenes.size() : 0; i-- > 0;) {
             names.push_back(entries[entry].scenes[i]);
             if (!scene.empty() && names.back() != scene) continue;
-            const bool is_newest = names.size() == 1 && unstarted_scene("") == nullptr;
+            const bool is_newest = names.size() == 1 && run_.unstarted_scene("") == nullptr;
             return {names.back(), is_newest ? take_along_late_changes(entry) : entry, i};
         }
     }
@@ -56,48 +48,44 @@ Workbench::Visit Workbench::visit_to(const std::string& scene) {
     throw Error("there is no scene yet").hint("make one, as in `SCENE new: film cues= (a, b);`");
 }
 
-Scene& Workbench::enter(const Visit& visit) {
+void Workbench::enter(const Visit& visit) {
     reach(visit.entry);
     has_strayed_ = true;
     const Temporarily silence(output_.is_muted, true);
-    Production& production = session_->production;
-    if (visit.entry == journal_.entries.size()) {
-        if (Scene* scene = unstarted_scene(visit.scene)) scene->begin();
-    } else {
-        production.scene_to_hold = production.scenes_started.size() + visit.scenes_skipped;
-        try {
-            execute(journal_.entries[visit.entry]);
-        } catch (const Error&) {
-            if (Scene::running() == nullptr) throw;
-        }
+    const std::vector<std::string>& started = run_.playback().scenes_started;
+    const std::size_t wanted = started.size() + visit.scenes_skipped + 1;
+    run_.load(visit.entry < journal_.entries.size() ? journal_.entries[visit.entry].statement()
+                                                    : Statement::start_of(visit.scene));
+    while (run_.advance() && started.size() < wanted) {
     }
-    if (Scene::running() == nullptr) throw Error("the scene is there no longer").hint("`.end` leaves it");
-    return *Scene::running();
+    if (started.size() != wanted || run_.playing_scene() == nullptr)
+        throw Error("the scene is there no longer").hint("`.end` leaves it");
 }
 
-Scene& Workbench::go_to(Visit& visit, bool in_silence) {
-    const bool can_go_on =
-        std::exchange(is_held_, false) && has_reached(visit.seconds, Scene::running()->time());
-    Scene& scene = can_go_on ? *Scene::running() : enter(visit);
-    const Temporarily silence(output_.is_muted, in_silence || !can_go_on);
+double Workbench::go_to(Visit& visit, bool in_silence) {
+    const bool was_held = std::exchange(is_held_, false);
+    if (!was_held) enter(visit);
+    const Temporarily silence(output_.is_muted, in_silence || !was_held);
+    const Scene& scene = *run_.playing_scene();
     const double fps = scene.frames_per_second();
     const double frame =
         std::round(std::min(visit.seconds, scene.last_frame_time().value_or(infinity)) * fps);
-    session_->director.renew_steps();
-    while (scene.frame() < frame) {
-        if (scene.step()) continue;
-        visit.seconds = (scene.frame() - 1) / fps;  // only now is its length known
+    const bool goes_back = frame < scene.frame();  // and then `scene` is made anew
+    if (goes_back) drop_loose_changes();
+    run_.director().renew_steps();
+    if (!run_.seek(frame / fps)) {
+        if (!goes_back) visit.seconds = (scene.frame() - 1) / fps;  // only now is its length known
         return go_to(visit, true);
     }
-    visit.seconds = scene.time();
+    visit.seconds = run_.playing_scene()->time();
     is_held_ = true;
-    return scene;
+    return fps;
 }
 
 void Workbench::visit(double seconds, const std::string& scene) {
     Visit wanted = visit_to(scene);
     wanted.seconds = seconds;
-    const double fps = go_to(wanted, true).frames_per_second();
+    const double fps = go_to(wanted, true);
     visit_ = wanted;
     if (wanted.seconds < seconds - 1 / fps)
         notices_.note(Diagnostic(fmt::format("the scene's last frame is at {:.6g} s, not {}", wanted.seconds,
@@ -107,7 +95,7 @@ void Workbench::visit(double seconds, const std::string& scene) {
 void Workbench::step(int frames) {
     if (!visit_) visit(0, "");
     Visit wanted = *visit_;
-    const double fps = go_to(wanted, true).frames_per_second();
+    const double fps = go_to(wanted, true);
     wanted.seconds = std::max(wanted.seconds + frames / fps, 0.0);
     go_to(wanted, false);
     visit_ = wanted;
@@ -120,23 +108,23 @@ std::string Workbench::whereabouts() const {
 }
 
 Shot Workbench::snapshot() {
-    Director& director = session().director;
-    if (visit_) return Scene::running()->snapshot();
+    Director& director = updated_run().director();
+    if (visit_) return run_.snapshot();
     has_strayed_ = true;
-    Scene* scene = unstarted_scene("");
-    if (scene == nullptr) {
+    if (run_.unstarted_scene("") == nullptr) {
         // The look of the last scene, with nothing that would move.
-        const std::vector<std::string>& started = session_->production.scenes_started;
+        const std::vector<std::string>& started = run_.playback().scenes_started;
         auto* last = dynamic_cast<Scene*>(
             director.globals[started.empty() ? "" : started.back()].value().as<Object>());
-        scene = last != nullptr ? &static_cast<Scene&>(director.make(*last)) : &director.make<Scene>();
+        Scene* scene = last != nullptr ? &static_cast<Scene&>(director.make(*last)) : &director.make<Scene>();
         scene->cues.set({});
         for (Slot<Action>* action : {&scene->script, &scene->start_actions, &scene->tick_actions})
             action->set({});
     }
     const Temporarily silence(output_.is_muted, true);
-    scene->begin();
-    return scene->snapshot();
+    run_.load(Statement::start_of(""));
+    run_.advance();
+    return run_.snapshot();
 }
 
 }  // namespace oscar

@@ -16,9 +16,9 @@ constexpr int deepest_sequence = 4;
 
 std::vector<double> key_times(const Cue& cue, double began) {
     std::vector<double> times;
-    for (const Deed& deed : cue.deeds()) {
-        const auto* pair = deed.argument.as<List>();
-        const bool is_key = cue.director().symbols.name(deed.message.name) == "key" && pair != nullptr &&
+    for (const SentMessage& sent : cue.remembered_calls()) {
+        const auto* pair = sent.argument.as<List>();
+        const bool is_key = cue.director().symbols.name(sent.message.name) == "key" && pair != nullptr &&
                             !pair->items.empty();
         if (is_key && pair->items[0].is_number())
             times.push_back(began + pair->items[0].number() / cue.rate());

@@ -52,8 +52,16 @@ Desk::Desk(const CommandLine& line, Console& console)
 }
 
 void Desk::run() {
-    const StepWatch watch([this](double) { on_steps(); });
-    while (true) order_ ? shoot(*std::exchange(order_, {})) : rehearse();
+    const StepWatch watch([this](double) {
+        if (poll()) throw Error("the script is to be run again", Error::Kind::halted);
+    });
+    while (true) {
+        if (order_) {
+            shoot(*std::exchange(order_, {}));
+        } else {
+            rehearse();
+        }
+    }
 }
 
 std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_fresh) {
@@ -78,9 +86,18 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
         if (!output.is_muted && !output.is_redirected()) bulletin_.log("printed", line);
         return false;
     };
-    auto rushes = std::make_shared<const Rushes>(
-        is_fresh ? std::make_shared<Stock>(line_, tell) : rushes_->stock,
-        std::make_shared<Source>(Source{file_.path(), text}), output, [this] { on_steps(); });
+    auto rushes = std::make_shared<Rushes>(is_fresh ? std::make_shared<Stock>(line_, tell) : rushes_->stock,
+                                           std::make_shared<Source>(Source{file_.path(), text}));
+    {
+        Run whole(output, rushes->stock->notices, rushes->stock->run_options(ShotPolicy::keep));
+        whole.load(Statement::script(rushes->script));
+        while (whole.advance()) {
+            const Director::Active active(whole.playing_director());
+            rushes->note_tick(whole.playing_director());
+            if (poll()) return nullptr;
+        }
+        rushes->take_film(whole.results());
+    }
     // It would have written something else, which a command or the script itself may read.
     if (!is_fresh && printed != printed_ && has_written_output()) return rushes_of(text, true);
     if (is_fresh) printed_ = printed;
@@ -106,33 +123,44 @@ std::string Desk::check_aim(const Aim& aim, const Rushes& rushes) const {
                : "";
 }
 
+void Desk::adopt(const std::shared_ptr<const Rushes>& rushes, const Order& order) {
+    std::vector<std::string> remarks = order.remarks;
+    if (const std::string remark = order.aim ? check_aim(*order.aim, *rushes) : ""; !remark.empty())
+        remarks.push_back(remark);
+    if (order.kind == Order::Kind::edit) file_.write(order.text);
+    rushes_ = rushes;
+    failure_.reset();
+    go_to(frame_);
+    if (!remarks.empty()) bulletin_.announce("note", joined(remarks, "; "));
+}
+
+void Desk::report_failure(const Error& error, const Order& order) {
+    if (order.kind == Order::Kind::edit) {
+        bulletin_.announce(error);
+        former_value_.reset();
+    } else {
+        failure_ = error;
+        console_.tell(error.report());
+    }
+}
+
 void Desk::shoot(const Order& order) {
     must_rehearse_ = bulletin_.wants_stop = false;
     readiness_ = Readiness::shooting;
     tell_state();
+    bool is_adopted = false;
     try {
         auto rushes =
             rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ || has_read_own_output());
-        std::vector<std::string> remarks = order.remarks;
-        if (const std::string remark = order.aim ? check_aim(*order.aim, *rushes) : ""; !remark.empty())
-            remarks.push_back(remark);
-        if (order.kind == Order::Kind::edit) file_.write(order.text);
-        rushes_ = std::move(rushes);
-        failure_.reset();
-        go_to(frame_);
-        if (!remarks.empty()) bulletin_.announce("note", joined(remarks, "; "));
+        if (rushes) adopt(rushes, order);
+        is_adopted = rushes != nullptr;
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted) throw;
-        if (order.kind == Order::Kind::edit) {
-            bulletin_.announce(
-                order_
-                    ? Error("the script has been changed elsewhere meanwhile, so this change was not written")
-                    : error);
-            former_value_.reset();
-        } else if (!order_) {
-            failure_ = error;
-            console_.tell(error.report());
-        }
+        if (!order_) report_failure(error, order);
+    }
+    if (!is_adopted && order_ && order.kind == Order::Kind::edit) {
+        bulletin_.announce(Error("the script has been changed elsewhere meanwhile, so this change was not written"));
+        former_value_.reset();
     }
     std::cout.flush();
     if (!is_steering_) own_view_.reset();
@@ -148,11 +176,7 @@ void Desk::rehearse() {
     rehearsed_at_ = Clock::now();
     tell_state();
     try {
-        if (script_) syntax_.emplace(script_);
-        if (script_)
-            Rehearsal::run(
-                *rushes_->stock, script_, [this] { return goal_; },
-                [this](Rehearsal::Progress progress) { on_rehearsal(progress); });
+        if (script_) return follow_goal();
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted) throw;
         if (must_leave()) return;
@@ -165,9 +189,21 @@ void Desk::rehearse() {
         attend(Readiness::objects);
 }
 
-void Desk::on_rehearsal(Rehearsal::Progress progress) {
+void Desk::follow_goal() {
+    syntax_.emplace(script_);
+    Rehearsal preview(*rushes_->stock, script_, goal_);
+    const Temporarily offered(preview_run_, &preview.run());
+    while (!must_leave()) {
+        preview.advance();
+        const Director::Active active(preview.run().playing_director());
+        if (preview.progress(goal_) == Rehearsal::Progress::on_the_way) poll();
+        while (!must_leave() && preview.progress(goal_) != Rehearsal::Progress::on_the_way)
+            wait_in_preview(preview.progress(goal_));
+    }
+}
+
+void Desk::wait_in_preview(Rehearsal::Progress progress) {
     using enum Rehearsal::Progress;
-    if (progress == on_the_way) return on_steps();
     const Clock::time_point now = Clock::now();
     if (progress == past) must_rehearse_ = rehearsal_time_ < quick_rehearsal || now - moved_at_ > rest;
     if (progress == there && !std::exchange(has_arrived_, true)) {
@@ -177,30 +213,25 @@ void Desk::on_rehearsal(Rehearsal::Progress progress) {
         check_effect();
         write_found_changes();
     }
-    leave_if_needed();
+    if (must_leave()) return;
     const Rehearsal::Goal before = goal_;
     attend(progress == there ? Readiness::objects : Readiness::rehearsing);
-    leave_if_needed();
-    if (goal_ != before) return;
+    if (must_leave() || goal_ != before) return;
     if (progress == there && must_tell_objects_ && (!is_playing_ || now - objects_told_at_ > rest))
         tell_objects();
     bulletin_.wait(must_tell_objects_ ? 20ms : between_looks_at_disk);
 }
 
-void Desk::on_steps() {
+bool Desk::poll() {
     const Clock::time_point now = Clock::now();
     if (bulletin_.wants_stop.exchange(false) || (handling_since_ && now - *handling_since_ > longest_request))
         throw Error(
             handling_since_ ? "this has taken too long, and was stopped" : "the script was stopped here",
-            Error::Kind::halted);
+            Error::Kind::halted).at(Director::current().place());
     // In the middle of a slot's read, the objects are in no state to be left.
-    if (handling_since_ || now - attended_at_ < 4ms) return;
+    if (handling_since_ || now - attended_at_ < 4ms) return false;
     attend(readiness_);
-    leave_if_needed();
-}
-
-void Desk::leave_if_needed() const {
-    if (must_leave()) throw Error("the script is to be run again", Error::Kind::halted);
+    return must_leave();
 }
 
 void Desk::attend(Readiness readiness) {

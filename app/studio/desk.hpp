@@ -1,5 +1,13 @@
 #pragma once
 
+// The studio itself. The file is the only truth: every change is an edit to its text, which is run, and written
+// if it works.
+//
+// One thread takes turns at two kinds of run. It shoots the whole script for a RunResult, which the painter draws
+// from; and it holds a PreviewRun paused at the frame that is shown, for objects to inspect and edit. It serves
+// the pages between their ticks. A script may also compute for ever without a tick, so a StepWatch serves them
+// too, and cancels such a script as Ctrl-C would.
+
 #include "app/common/terminal.hpp"
 #include "app/studio/bulletin.hpp"
 #include "app/studio/change_finder.hpp"
@@ -14,12 +22,6 @@ namespace oscar {
 
 struct Entry;
 
-/// The studio itself. The file is the only truth: every change is an edit to its text, which is run, and
-/// written if it works.
-///
-/// One thread takes turns at two things. It shoots the whole script for rushes, which the painter draws from;
-/// and it rehearses as far as the frame that is shown, for objects to inspect and edit. From inside either it
-/// attends to the pages, and it leaves either by throwing.
 class Desk {
 public:
     Desk(const CommandLine& line, Console& console);
@@ -51,16 +53,22 @@ private:
 
     // desk.cpp: the runs.
     void shoot(const Order& order);
+    /// Null if a newer order has made the run pointless.
     std::shared_ptr<const Rushes> rushes_of(const std::string& text, bool is_fresh);
+    /// Makes it the film that is shown, and writes the edit that it came from, if any.
+    void adopt(const std::shared_ptr<const Rushes>& rushes, const Order& order);
+    void report_failure(const Error& error, const Order& order);
     /// Throws if it has come to nothing. Gives a remark if it has come only near.
     std::string check_aim(const Aim& aim, const Rushes& rushes) const;
     void rehearse();
-    void on_rehearsal(Rehearsal::Progress progress);
-    void on_steps();
+    /// Keeps a preview at the goal until another run is needed.
+    void follow_goal();
+    void wait_in_preview(Rehearsal::Progress progress);
+    /// Serves the pages while a run is under way, unless it has just done so. True if the run is to be dropped.
+    bool poll();
     void attend(Readiness readiness);
     void look_at_disk();
     bool must_leave() const { return order_ || must_rehearse_; }
-    void leave_if_needed() const;
 
     // desk_display.cpp: what the pages see.
     void go_to(std::int64_t frame);
@@ -121,6 +129,7 @@ private:
     bool must_rehearse_ = false;
     /// The text that is being rehearsed, which in the middle of a gesture is ahead of the file.
     std::shared_ptr<const Source> script_;
+    Run* preview_run_ = nullptr;  ///< Set while there are objects.
     std::optional<ScriptEditor> syntax_;
     std::vector<std::string> remarks_;
     std::optional<Aim> aim_;

@@ -56,7 +56,7 @@ void Desk::paint_draft() {
     Pane* pane = scene_pane(shown, pane_);
     if (pane == nullptr || Scene::running() == nullptr) return;
     const Temporarily timing(handling_since_, std::optional(Clock::now()));
-    Shot shot = Scene::running()->snapshot();
+    Shot shot = preview_run_->snapshot();
     if (own_view_ || shot.camera.identity == 0 || shot.camera.identity != pane->shot->camera.identity)
         shot.camera = pane->shot->camera;
     shot.settings.size = pane->shot->settings.size;

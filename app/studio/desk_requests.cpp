@@ -4,6 +4,7 @@
 #include "app/studio/naming.hpp"
 #include "app/studio/pointing.hpp"
 #include "classes/cast/actor.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 

@@ -77,7 +77,7 @@ void Desk::say_one(const Entry& entry, bool is_alone, std::vector<std::function<
         std::string answer;
         must_rehearse_ = true;
         FoundChanges found =
-            find_changes([&] { answer = answer_to(entry, carry_out(Director::current(), entry)); });
+            find_changes([&] { answer = answer_to(entry, preview_run_->evaluate(entry.statement())); });
         must_rehearse_ = Tracked::changes() != before;
         if (!answer.empty()) bulletin_.log("printed", answer);
         if (!must_rehearse_ || is_question(entry) ||

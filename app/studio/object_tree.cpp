@@ -9,7 +9,7 @@
 #include "classes/cast/light.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
-#include "stage/production.hpp"
+#include "liaisons/physics/physics_use.hpp"
 
 namespace oscar {
 
@@ -57,7 +57,7 @@ Json object_tree() {
     std::map<const Actor*, std::vector<Object*>> children;
     for (Object* object : director.living(*classes.back())) {
         const Actor* actor = actor_of(*object);
-        const bool is_world = object->type().name() == "WORLD" && director.service<Production>().has_bodies;
+        const bool is_world = object->type().name() == "WORLD" && director.service<PhysicsUse>().has_bodies;
         if (actor == object ? actor->principal != nullptr : !object->is_script_made && !is_world) continue;
         const auto fits = [&](const Class* type) {
             return type != nullptr && (actor != nullptr ? actor : object)->type().builds_on(*type);

@@ -11,7 +11,7 @@
 #include "classes/cast/light.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
@@ -102,7 +102,7 @@ std::optional<Hit> pick(const View& view, const Vec2& place) {
     double nearest = infinity;
     for (Actor* actor : Scene::running()->cast_of<Actor>()) {
         for (const Instance& instance : instances_of(*actor)) {
-            const double distance = meet(ray, instance, actor->director().service<Production>().geometry);
+            const double distance = meet(ray, instance, actor->director().service<GeometryStore>());
             if (distance < nearest) hit = {actor, ray.from + (nearest = distance) * ray.along};
         }
     }

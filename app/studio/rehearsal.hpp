@@ -1,13 +1,17 @@
 #pragma once
 
+// A silent run of the script that is taken as far as the frame that the studio shows, and left paused there so
+// that its objects can be inspected. It only goes forward; an earlier frame takes a new one.
+
+#include <set>
+
 #include "app/studio/rushes.hpp"
 
 namespace oscar {
 
-/// Runs a script in silence as far as a moment of one of its scenes, and waits there, inside the run, so that
-/// its objects can be looked at. Going back takes a new one.
 class Rehearsal {
 public:
+    /// The moment that is to be reached.
     struct Goal {
         Identity scene = 0;
         std::size_t editor = 0;  ///< In place of a scene, from 1. With neither, the end of the script.
@@ -17,11 +21,19 @@ public:
     };
     enum class Progress : std::uint8_t { on_the_way, there, past };
 
-    /// `attend` is called after each tick, and then again and again unless the goal lies ahead. It may throw,
-    /// and nothing else ends the run.
-    [[noreturn]] static void run(Stock& stock, const std::shared_ptr<const Source>& script,
-                                 const std::function<Goal()>& goal,
-                                 const std::function<void(Progress)>& attend);
+    Rehearsal(const Stock& stock, const std::shared_ptr<const Source>& script, const Goal& first_goal);
+
+    /// Plays one more tick, or the rest of the script if there is none.
+    void advance();
+    Progress progress(const Goal& goal) const;
+    Run& run() { return run_; }
+
+private:
+    Notices unheard_{[](const std::string&) {}};
+    Output output_;
+    Run run_;
+    Goal first_goal_;
+    std::set<Identity> scenes_seen_;
 };
 
 }  // namespace oscar

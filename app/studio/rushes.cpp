@@ -4,7 +4,6 @@
 #include "app/studio/naming.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
-#include "director/output.hpp"
 
 namespace oscar {
 
@@ -13,32 +12,24 @@ Stock::Stock(const CommandLine& command_line, Notices::Sink sink)
       notices(std::move(sink)),
       library(std::make_shared<DataLibrary>(line.cache_folder, notices)) {}
 
-std::unique_ptr<Session> Stock::open_session(Output& output, Notices& warnings) {
-    auto session = std::make_unique<Session>(output, warnings, line.options, library, outside);
-    session->production.overrides = line.overrides;
-    session->director.run_command = [this, &output](const std::string& command, const std::string& folder) {
-        return commands.run_command(command, folder, output.is_muted);
-    };
-    commands.rewind_commands();
-    return session;
+RunOptions Stock::run_options(ShotPolicy shots) const {
+    RunOptions options = line.run_options(shots);
+    options.library = library;
+    options.inputs = recorded;
+    return options;
 }
 
-Rushes::Rushes(std::shared_ptr<Stock> shared, const std::shared_ptr<const Source>& source, Output& output,
-               const std::function<void()>& between_ticks)
-    : stock(std::move(shared)), script(source) {
-    const std::unique_ptr<Session> session = stock->open_session(output, stock->notices);
-    CueSheet sheet;
-    session->production.between_ticks = [&] {
-        sheet.note(Director::current());
-        note_latecomers(Director::current());
-        between_ticks();
-    };
-    session->run(script);
-    reels = std::move(session->production.reels);
-    edits = std::move(session->production.edits);
+void Rushes::note_tick(Director& director) {
+    cue_sheet_.note(director);
+    note_latecomers(director);
+}
+
+void Rushes::take_film(FilmResults& film) {
+    reels = std::move(film.reels);
+    edits = std::move(film.edits);
     if (reels.empty() && edits.empty()) return;
     cut.emplace(reels, edits.empty() ? nullptr : &edits.back(), stock->notices);
-    lanes = sheet.lanes(*cut, reels);
+    lanes = cue_sheet_.lanes(*cut, reels);
 }
 
 void Rushes::note_latecomers(Director& director) {

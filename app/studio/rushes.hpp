@@ -1,7 +1,9 @@
 #pragma once
 
-#include "app/prompt/journal.hpp"
-#include "engine/session.hpp"
+// What the studio keeps of a whole run of the script: enough to draw any frame, with no objects. It is filled in
+// on the script's thread, and is constant once the painter's thread has been given it.
+
+#include "engine/run.hpp"
 #include "app/studio/cue_sheet.hpp"
 #include "base/notices.hpp"
 #include "recorder/cut.hpp"
@@ -14,25 +16,26 @@ struct CommandLine;
 struct Stock {
     Stock(const CommandLine& command_line, Notices::Sink sink);
 
-    std::unique_ptr<Session> open_session(Output& output, Notices& warnings);
+    RunOptions run_options(ShotPolicy shots) const;
 
     const CommandLine& line;
     Notices notices;
     std::shared_ptr<DataLibrary> library;
-    std::shared_ptr<Outside> outside = std::make_shared<Outside>();
-    Journal commands;
+    std::shared_ptr<RecordedInputs> recorded = std::make_shared<RecordedInputs>();
 };
 
-/// All that a whole run of a script leaves: enough to draw any frame, with no objects.
 struct Rushes {
-    /// Runs it. With a muted `output` it starts no command that has run before, and writes no file.
-    Rushes(std::shared_ptr<Stock> shared, const std::shared_ptr<const Source>& source, Output& output,
-           const std::function<void()>& between_ticks);
+    Rushes(std::shared_ptr<Stock> shared, std::shared_ptr<const Source> source)
+        : stock(std::move(shared)), script(std::move(source)) {}
+
+    /// Call it at each pause of the run, and then `take_film` at its end.
+    void note_tick(Director& director);
+    void take_film(FilmResults& film);
 
     /// Where a camera stands at the start of a reel or, if it is not there, of the next that has it.
     View first_view(const View& present, std::size_t reel) const;
 
-    /// One that the editor has, and that a scene which ran before it had not.
+    /// An object that the editor has, and that a scene which ran before it had not.
     struct Latecomer {
         std::string id;
         std::string label;
@@ -51,6 +54,7 @@ struct Rushes {
 private:
     void note_latecomers(Director& director);
 
+    CueSheet cue_sheet_;
     std::map<Identity, std::uint64_t> next_serials_;  ///< At each scene's end.
     std::vector<Latecomer> latecomers_;
 };

@@ -30,8 +30,8 @@ public:
     Player(const Filming& filming, const Cut& cut)
         : cut_(cut),
           window_(OSCAR_LATE("window", open_display_window)(cut.size())),
-          clerk_("", filming.session.director.notices),
-          pipeline_{filming.session.geometry, clerk_, filming.session.director.notices, make_renderer},
+          clerk_("", filming.session.notices()),
+          pipeline_{filming.session.geometry(), clerk_, filming.session.notices(), make_renderer},
           name_(filming.line.script) {}
 
     void play() {

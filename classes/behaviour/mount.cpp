@@ -104,7 +104,7 @@ public:
              {std::pair("position=", actor->position()), {"orientation=", actor->orientation()}}) {
             if (value == Vec3(0)) continue;
             restatement.send_last(*this, selector, to_value(heap, value));
-            restatement.last_deeds.back().receiver = actor;
+            restatement.last_calls.back().receiver = actor;
         }
     }
 

@@ -54,7 +54,7 @@ void Actor::restate(Restatement& restatement) const {
     restate_mounts(*this, restatement);
     // It stays where it is, so this only tells physics.
     if (is_carried() && !is_mount_frame(*carrier().get()))
-        restatement.last_deeds.push_back({carrier().value(),
+        restatement.last_calls.push_back({carrier().value(),
                                           Message::from_selector(director().symbols, "pick_up:"),
                                           const_cast<Actor*>(this)});
     if (const Actor* above = parent().is_unmade() ? nullptr : parent().get();

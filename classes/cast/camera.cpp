@@ -49,20 +49,20 @@ void Camera::trace(Tracer& tracer) const {
     if (subject_) subject_->trace(tracer);
 }
 
-void Camera::remember(Deed deed) {
-    if (Scene::running() == nullptr) CastMember::remember(std::move(deed));
+void Camera::remember(SentMessage sent) {
+    if (Scene::running() == nullptr) CastMember::remember(std::move(sent));
 }
 
 void Camera::restate(Restatement& restatement) const {
     // Moves count only while a framing is still to be worked out. After that, the slots say it all.
-    if (placement() != left_at_ || (placed_at_ && !subject_)) restatement.deeds.clear();
-    if (!restatement.deeds.empty() && placed_at_) {
+    if (placement() != left_at_ || (placed_at_ && !subject_)) restatement.calls.clear();
+    if (!restatement.calls.empty() && placed_at_) {
         Heap& heap = director().heap;
         restatement.send(*this, "position=", to_value(heap, placed_at_->first));
         restatement.send(*this, "focal_point=", to_value(heap, placed_at_->second));
-        std::rotate(restatement.deeds.begin(), restatement.deeds.end() - 2, restatement.deeds.end());
+        std::rotate(restatement.calls.begin(), restatement.calls.end() - 2, restatement.calls.end());
     }
-    if (!restatement.deeds.empty()) restatement.left_out = {"position", "focal_point"};
+    if (!restatement.calls.empty()) restatement.left_out = {"position", "focal_point"};
     const std::vector<Camera*> all = director().kept<Camera>();
     const auto is_later = [&](const Camera* other) {
         return other->visible() && other->turned_on_at_ > turned_on_at_;
@@ -126,7 +126,7 @@ void Camera::forget_moves() {
     subject_.reset();
     moves_before_frame_.clear();
     moves_.clear();
-    forget_deeds();
+    forget_calls();
 }
 
 void Camera::perform(const Move& move) {

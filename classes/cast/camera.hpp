@@ -18,7 +18,7 @@ public:
     void on_made() override;
     void turn_on() override;
     void trace(Tracer& tracer) const override;
-    void remember(Deed deed) override;
+    void remember(SentMessage sent) override;
     void restate(Restatement& restatement) const override;
 
     View view() const { return view_in(scene_up_()); }

@@ -9,7 +9,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
@@ -136,7 +136,7 @@ public:
     Slot<bool> backdrop{true};
 
 private:
-    FileShapes& files() const { return *director().service<Production>().geometry.file_shapes; }
+    FileShapes& files() const { return *director().service<GeometryStore>().file_shapes; }
 };
 
 /// Those that the running scene is lit by, on or off.

@@ -4,7 +4,7 @@
 #include "director/objects/class_builder.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/modelling/solids.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
@@ -27,7 +27,7 @@ namespace {
 /// Gives the store's errors the shape's name and place.
 auto ask_store(const Shape& shape, auto question) {
     try {
-        return (shape.director().service<Production>().geometry.*question)(shape.recipe());
+        return (shape.director().service<GeometryStore>().*question)(shape.recipe());
     } catch (Error& error) {
         if (error.location.known() || error.kind != Error::Kind::plain) throw;
         throw Error(shape.description() + " cannot be made: " + error.message).at(shape.made_at());

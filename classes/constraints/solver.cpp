@@ -140,7 +140,7 @@ public:
         for (const Given& given : givens_) tracer.mark(given.value);
     }
     void restate(Restatement& restatement) const override {
-        restatement.last_deeds = std::exchange(restatement.deeds, {});
+        restatement.last_calls = std::exchange(restatement.calls, {});
         std::vector<Given> givens = givens_;
         for (int i = 0; i < std::ssize(seen_); ++i) {
             if (const Sight sight = sight_of(*problem_.variables()[i]); sight != seen_[i])

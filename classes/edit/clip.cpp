@@ -7,6 +7,7 @@
 #include "classes/scene/scene.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 namespace {
@@ -39,7 +40,7 @@ public:
 
     void plan(double film_fps, double film_aspect, double outer_rate) override {
         Segment::plan(film_fps, film_aspect, outer_rate);
-        const std::vector<Reel>& reels = director().service<Production>().reels;
+        const std::vector<Reel>& reels = director().service<FilmResults>().reels;
         reel_.reset();
         for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
             reel_ = reels[i].identity == shown_scene().serial() ? i : reel_;
@@ -121,7 +122,7 @@ private:
         if (scene().get() == nullptr) throw Error(description() + " has lost its scene").at(made_at());
         return *scene().get();
     }
-    const Reel& reel() const { return director().service<Production>().reels.at(reel_.value_or(0)); }
+    const Reel& reel() const { return director().service<FilmResults>().reels.at(reel_.value_or(0)); }
     double source_length() const { return reel_ ? reel().duration() : (file.is_set() ? media_.duration : 0); }
 
     std::optional<double> own_aspect() const override {

@@ -1,7 +1,6 @@
 #include <set>
 
 #include "base/archive.hpp"
-#include "base/temporarily.hpp"
 #include "classes/cast/witness.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "classes/edit/scene_runs.hpp"
@@ -9,8 +8,12 @@
 #include "classes/scene/scene_renderer.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
+#include "director/interpreter/tasks.hpp"
 #include "director/time/tick_cycle.hpp"
-#include "stage/production.hpp"
+#include "stage/film_settings.hpp"
+#include "classes/scene/playback.hpp"
+#include "stage/film_results.hpp"
+#include "director/values/operators.hpp"
 
 namespace oscar {
 namespace {
@@ -73,94 +76,60 @@ private:
     std::map<const Segment*, Placement> known_;
 };
 
+/// The state of an editor between its `start!` and its last frame.
+struct EditInProgress {
+    Edit edit;
+    Value cues;  ///< As they were listed at the start, which keeps the segments alive.
+    std::vector<Segment*> segments;
+    std::vector<FilmRecorder*> recorders;
+    std::vector<Placement> placed;
+    std::size_t placements_begun = 0;
+    std::vector<Placement> showing;
+    TickCycle cycle;
+
+    /// Brings `showing` up to date for a frame. Frames come in order.
+    const std::vector<Placement>& showing_at(std::int64_t frame) {
+        while (placements_begun < placed.size() && placed[placements_begun].first <= frame)
+            showing.push_back(placed[placements_begun++]);
+        std::erase_if(showing, [&](const Placement& one) { return frame >= one.end || one.segment->is_deleted(); });
+        return showing;
+    }
+};
+
 class Editor final : public Awaitable {
 public:
     static constexpr const char* class_name = "EDITOR";
 
     bool is_over() const override { return has_run_; }
-    void on_made() override { has_run_ = false; }
+    void on_made() override {
+        has_run_ = false;
+        progress_.reset();
+    }
+    void trace(Tracer& tracer) const override {
+        Awaitable::trace(tracer);
+        if (!progress_) return;
+        tracer.mark(progress_->cues);
+        tracer.mark(progress_->recorders);
+    }
 
-    void start() {
+    /// Gives a task that plays the scenes and then the editor's own frames, and pauses between ticks.
+    Value start() {
         Tracked::forbid_in_binding("start an editor");
-        Schedule& schedule = director().schedule();
+        const Schedule& schedule = director().schedule();
         if (schedule.is_running())
             throw Error("an editor cannot start while " + schedule.scene()->description() + " is running");
         if (std::exchange(has_run_, true)) throw Error(description() + " has already run");
-        const std::vector<FilmRecorder*> fed =
-            recorders.is_set() ? recorders().get() : director().kept<FilmRecorder>();
-        Edit edit{.files = FilmRecorder::files_of(fed)};
-        const Heap::Root listed(director().heap, to_value(director().heap, cues()));
-        const std::vector<Placement> placed = plan(edit);
-
-        Production& production = director().service<Production>();
-        const Temporarily listening(production.soundtrack, &edit.soundtrack);
-        std::vector<Placement> now;
-        auto coming = placed.begin();
-        const auto showing = [&] {
-            for (; coming != placed.end() && coming->first <= schedule.tick(); ++coming)
-                now.push_back(*coming);
-            std::erase_if(now, [&](const Placement& one) {
-                return schedule.tick() >= one.end || one.segment->is_deleted();
-            });
-            return now;
-        };
-        const TickCycle cycle{
-            .fps = edit.fps,
-            .frames = edit.frame_count,
-            .cues = cues().get(),
-            .on_start =
-                [&] {
-                    for (const Placement& one : placed)
-                        one.segment->plan_start(static_cast<double>(one.first) / edit.fps *
-                                                one.segment->rate());
-                    for (Cue* cue : Refs<Cue>(to_value(director().heap, cues())).get()) {
-                        if (dynamic_cast<Segment*>(cue) == nullptr) cue->prepare();
-                    }
-                },
-            .on_new_time =
-                [&] {
-                    time.set(schedule.time());
-                    // Under an opening title, clocks wait at the first clip's start.
-                    for (auto one = placed.rbegin(); one != placed.rend() && schedule.tick() == 0; ++one)
-                        one->segment->set_clocks(0);
-                    for (const Placement& one : showing())
-                        one.segment->set_clocks(schedule.tick() - one.first);
-                },
-            .on_tick =
-                [&] {
-                    tick_actions().run(*this, "the tick actions");
-                    Witness::call_all(director());
-                    idle_watch(director()).judge();
-                    const Composition frame = compose(edit, showing());
-                    if (production.makes_film) edit.frames.add(to_bytes(frame));
-                    for (FilmRecorder* recorder : fed) director().send(recorder, "record!");
-                },
-            .on_leaving =
-                [&] {
-                    if (production.between_ticks) production.between_ticks();
-                },
-            .on_arriving = [] {},
-            .on_close = [] {},
-            .on_end =
-                [&] {
-                    idle_watch(director()).judge();
-                    edit.charts = OverlayMember::charts_of(
-                        production.looks_at_shots() ? own_overlays() : std::vector<OverlayMember*>());
-                }};
-        cycle.begin(*this);
-        while (cycle.step(schedule)) {
-        }
-        for (const OverlayMember* overlay :
-             edit.frame_count > 1 ? own_overlays() : std::vector<OverlayMember*>()) {
-            if (overlay->has_stood_still())
-                director().warn(Diagnostic(overlay->description() +
-                                           " never changes: an editor follows the times of scenes "
-                                           "and liaisons, but not what moves in them")
-                                    .hint("put it in the scene"),
-                                overlay->made_at());
-        }
-        director().release(*this);
-        production.edits.push_back(std::move(edit));
+        Heap& heap = director().heap;
+        progress_ = std::make_shared<EditInProgress>();
+        progress_->recorders = recorders.is_set() ? recorders().get() : director().kept<FilmRecorder>();
+        progress_->edit.files = FilmRecorder::files_of(progress_->recorders);
+        progress_->cues = to_value(heap, cues());
+        return followed_by(heap, start_scenes(), this, [this, &heap](const Value& goes_on) {
+            if (!is_true(goes_on)) return Value(this);
+            place_segments();
+            begin_frames();
+            return pausing_loop(heap, this, [this] { return step(); });
+        });
     }
 
     Slot<Refs<Object>> cues;
@@ -206,34 +175,106 @@ private:
         return all;
     }
 
-    /// Runs the scenes, and settles the film's size, rate, length and sounds.
-    std::vector<Placement> plan(Edit& edit) const {
-        const Production& production = director().service<Production>();
+    /// Settles the film's size and rate, and gives the task that plays its scenes.
+    Value start_scenes() {
+        const FilmOverrides& overrides = director().service<const FilmSettings>().overrides;
+        Edit& edit = progress_->edit;
         for (OverlayMember* overlay : own_overlays()) overlay->belongs_to_editor = true;
-        const std::vector<Segment*> listed = segments();
+        progress_->segments = segments();
         std::vector<SceneUse> uses;
-        for (Segment* segment : listed) segment->list_scenes(Vec2(1), uses);
+        for (Segment* segment : progress_->segments) segment->list_scenes(Vec2(1), uses);
         const std::vector<SceneRenderer*> renderers =
             uses.empty() ? std::vector<SceneRenderer*>() : uses[0].scene->renderers().get();
-        edit.size = production.overrides.size.value_or(
+        edit.size = overrides.size.value_or(
             size().value_or(renderers.empty() ? Size() : renderers[0]->size()));
-        edit.fps = production.overrides.fps.value_or(
+        edit.fps = overrides.fps.value_or(
             fps().value_or(uses.empty() ? default_fps : uses[0].scene->fps()));
-        run_scenes(director(), uses, edit.size);
+        return run_scenes(director(), uses, edit.size);
+    }
 
-        for (Segment* segment : listed) {
+    /// Once the scenes have run, settles the film's length and sounds.
+    void place_segments() {
+        Edit& edit = progress_->edit;
+        for (Segment* segment : progress_->segments) {
             segment->is_listed = true;
             segment->plan(edit.fps, edit.size.aspect(), 1);
             for (const Segment* member : segment->family()) director().release(*member);
         }
-        std::vector<Placement> placed = Placer(listed, edit.fps).all();
-        for (const Placement& one : placed) {
+        progress_->placed = Placer(progress_->segments, edit.fps).all();
+        for (const Placement& one : progress_->placed) {
             edit.frame_count = std::max(edit.frame_count, one.end);
             one.segment->add_sounds(static_cast<double>(one.first) / edit.fps, edit.soundtrack);
         }
         if (const auto seconds = duration())
             edit.frame_count = std::clamp<std::int64_t>(std::llround(*seconds * edit.fps), 1, most_frames);
-        return placed;
+    }
+
+    void begin_frames() {
+        Edit& edit = progress_->edit;
+        director().service<Playback>().soundtrack = &edit.soundtrack;
+        progress_->cycle = {.fps = edit.fps,
+                            .frames = edit.frame_count,
+                            .cues = cues().get(),
+                            .on_start = [this] { prepare_cues(); },
+                            .on_new_time = [this] { set_clocks(); },
+                            .on_tick = [this] { record_frame(); },
+                            .on_end = [this] { gather_charts(); }};
+        progress_->cycle.begin(*this);
+    }
+
+    void prepare_cues() {
+        for (const Placement& one : progress_->placed)
+            one.segment->plan_start(static_cast<double>(one.first) / progress_->edit.fps * one.segment->rate());
+        for (Cue* cue : Refs<Cue>(to_value(director().heap, cues())).get()) {
+            if (dynamic_cast<Segment*>(cue) == nullptr) cue->prepare();
+        }
+    }
+
+    void set_clocks() {
+        const Schedule& schedule = director().schedule();
+        time.set(schedule.time());
+        // Under an opening title, clocks wait at the first clip's start.
+        const std::vector<Placement>& placed = progress_->placed;
+        for (auto one = placed.rbegin(); one != placed.rend() && schedule.tick() == 0; ++one)
+            one->segment->set_clocks(0);
+        for (const Placement& one : progress_->showing_at(schedule.tick()))
+            one.segment->set_clocks(schedule.tick() - one.first);
+    }
+
+    void record_frame() {
+        tick_actions().run(*this, "the tick actions");
+        Witness::call_all(director());
+        idle_watch(director()).judge();
+        const Composition frame = compose(progress_->edit, progress_->showing_at(director().schedule().tick()));
+        if (director().service<const FilmSettings>().keeps_shots()) progress_->edit.frames.add(to_bytes(frame));
+        for (FilmRecorder* recorder : progress_->recorders) director().send(recorder, "record!");
+    }
+
+    void gather_charts() {
+        idle_watch(director()).judge();
+        if (director().service<const FilmSettings>().composes_shots())
+            progress_->edit.charts = OverlayMember::charts_of(own_overlays());
+    }
+
+    /// Plays the next frame. False if the film has ended instead.
+    bool step() {
+        if (progress_->cycle.step(director().schedule())) return true;
+        if (progress_->edit.frame_count > 1) warn_of_still_overlays();
+        director().release(*this);
+        director().service<Playback>().soundtrack = nullptr;
+        director().service<FilmResults>().edits.push_back(std::move(progress_->edit));
+        progress_.reset();
+        return false;
+    }
+
+    void warn_of_still_overlays() const {
+        for (const OverlayMember* overlay : own_overlays()) {
+            if (!overlay->has_stood_still()) continue;
+            director().warn(Diagnostic(overlay->description() + " never changes: an editor follows the times of "
+                                                                "scenes and liaisons, but not what moves in them")
+                                .hint("put it in the scene"),
+                            overlay->made_at());
+        }
     }
 
     Composition compose(Edit& edit, const std::vector<Placement>& showing) const {
@@ -250,6 +291,7 @@ private:
     }
 
     bool has_run_ = false;
+    std::shared_ptr<EditInProgress> progress_;
 };
 
 }  // namespace

@@ -3,14 +3,14 @@
 #include "base/file_check.hpp"
 #include "director/director.hpp"
 #include "director/objects/convert.hpp"
-#include "stage/production.hpp"
+#include "classes/media_services.hpp"
 
 namespace oscar {
 
 // Files are looked at as soon as they are named, so that a missing one stops no film halfway.
 
 inline MediaInfo probe_media(Director& director, const FileName& name) {
-    return read_as_media(name.path, [&] { return director.service<Production>().services.probe(name.path); });
+    return read_as_media(name.path, [&] { return director.service<const MediaServices>().probe(name.path); });
 }
 
 inline Size size_of_picture(Director& director, const FileName& name) {

@@ -1,10 +1,11 @@
 #include "classes/edit/scene_runs.hpp"
 
-#include "base/temporarily.hpp"
 #include "classes/cast/camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/output.hpp"
-#include "stage/production.hpp"
+#include "director/interpreter/dispatch.hpp"
+#include "director/interpreter/tasks.hpp"
+#include "classes/scene/playback.hpp"
+#include "classes/edit/run_brancher.hpp"
 
 namespace oscar {
 namespace {
@@ -30,73 +31,114 @@ Size size_for(const Scene* scene, const std::vector<SceneUse>& uses, Size film) 
     return narrowest.value_or(film);
 }
 
-void run_here(Director& director, const Errand& errand) {
-    Production& production = director.service<Production>();
-    for (const auto& [identity, size] : errand.scenes) {
-        const Temporarily sized(production.overrides.size, std::optional(size));
-        const std::vector<Object*> scenes = director.living(*director.find_class(Scene::class_name));
-        const auto scene = std::ranges::find(scenes, identity, &Object::serial);
-        if (scene != scenes.end()) director.send(*scene, "start!");
-    }
-}
-
-/// The script is being run again, and has come to the editor that asked for that.
-[[noreturn]] void finish_errand(Director& director, Errand& errand) {
-    Production& production = director.service<Production>();
-    production.on_errand();
-    production.reels.clear();
-    for (const Object* object : director.kept<Object>()) errand.used.push_back(object->serial());
-    run_here(director, errand);
-    const std::vector<Object*> after = director.kept<Object>();
-    std::erase_if(errand.used, [&](Identity identity) {
-        return std::ranges::binary_search(after, identity, {}, &Object::serial);
-    });
-    errand.reels = std::move(production.reels);
-    errand.is_done = true;
-    throw Error("the errand is done", Error::Kind::halted);
-}
-
-}  // namespace
-
-void run_scenes(Director& director, const std::vector<SceneUse>& uses, Size size) {
-    Production& production = director.service<Production>();
-    const std::size_t editor = production.editors_started++;
-    for (const SceneUse& use : uses) {
-        if (use.camera != nullptr) use.scene->extra_cameras.insert(use.camera->serial());
-    }
-    if (production.errand != nullptr && production.errand->editor == editor)
-        finish_errand(director, *production.errand);
-
+/// The fewest chains that hold all the scenes that are used and have not run.
+std::vector<std::vector<Scene*>> chains_for(const std::vector<SceneUse>& uses) {
+    const auto has = [](const std::vector<Scene*>& whole, const Scene* scene) {
+        return std::ranges::count(whole, scene) > 0;
+    };
     std::vector<std::vector<Scene*>> chains;
     for (const SceneUse& use : uses) {
         const std::vector<Scene*> chain = chain_of(use.scene);
-        const auto has = [](const std::vector<Scene*>& whole, const Scene* scene) {
-            return std::ranges::count(whole, scene) > 0;
-        };
         if (chain.empty() ||
             std::ranges::any_of(chains, [&](const auto& other) { return has(other, use.scene); }))
             continue;
         std::erase_if(chains, [&](const auto& other) { return has(chain, other.back()); });
         chains.push_back(chain);
     }
-    std::vector<Identity> used;
-    for (const std::vector<Scene*>& chain : chains) {
-        Errand errand{.editor = editor};
-        for (const Scene* scene : chain)
-            errand.scenes.emplace_back(scene->serial(), size_for(scene, uses, size));
-        &chain == &chains.back() ? run_here(director, errand) : production.services.run_errand(errand);
-        std::ranges::move(errand.reels, std::back_inserter(production.reels));
-        used.insert(used.end(), errand.used.begin(), errand.used.end());
+    return chains;
+}
+
+/// Null if it has been deleted.
+Scene* scene_with(Director& director, Identity identity) {
+    const std::vector<Object*> scenes = director.living(*director.find_class(Scene::class_name));
+    const auto found = std::ranges::find(scenes, identity, &Object::serial);
+    return found != scenes.end() ? static_cast<Scene*>(*found) : nullptr;
+}
+
+/// Plays all chains but the last in branches, and then the last in this run.
+class ChainsTask final : public Task {
+public:
+    explicit ChainsTask(std::vector<SceneChain> chains) : chains_(std::move(chains)) {}
+
+    Step next(Director& director, const Value& /*last*/) override {
+        for (; branches_done_ + 1 < chains_.size(); ++branches_done_) {
+            auto result = director.service<RunBrancher>().advance_branch(chains_[branches_done_]);
+            if (!result) return {Step::Kind::pause};
+            std::ranges::move(result->reels, std::back_inserter(director.service<FilmResults>().reels));
+            used_elsewhere_.insert(used_elsewhere_.end(), result->used.begin(), result->used.end());
+        }
+        while (!chains_.empty() && scenes_started_ < chains_.back().scenes.size()) {
+            const auto& [identity, size] = chains_.back().scenes[scenes_started_++];
+            Scene* scene = scene_with(director, identity);
+            if (scene == nullptr) continue;
+            scene->pane_size = size;
+            return {Step::Kind::collect,
+                    deliver(director, scene, Message::from_selector(director.symbols, "start!"), {})};
+        }
+        adopt_branches(director);
+        return {Step::Kind::done, Value::boolean(true)};
     }
-    for (const std::vector<Scene*>& chain : chains) {
-        for (Scene* scene : chain) scene->count_as_run();
+
+    void trace(Tracer& /*tracer*/) const override {}
+
+private:
+    /// Makes the objects here look as if the branches' scenes had run here.
+    void adopt_branches(Director& director) const {
+        for (Scene* scene : director.kept<Scene>()) {
+            for (const SceneChain& chain : chains_) {
+                if (std::ranges::count(chain.scenes, scene->serial(), &std::pair<Identity, Size>::first) > 0)
+                    scene->count_as_run();
+            }
+        }
+        // What those scenes have deleted is still here, and only what would get a warning is let go.
+        for (const Object* object : director.kept<Object>()) {
+            const bool is_watched = dynamic_cast<const Awaitable*>(object) != nullptr ||
+                                    dynamic_cast<const ScenePhysics*>(object) != nullptr;
+            if (is_watched && std::ranges::count(used_elsewhere_, object->serial()) > 0)
+                director.release(*object);
+        }
     }
-    // What those scenes have deleted is still here, and only what would get a warning is let go.
-    for (const Object* object : director.kept<Object>()) {
-        const bool is_watched = dynamic_cast<const Awaitable*>(object) != nullptr ||
-                                dynamic_cast<const ScenePhysics*>(object) != nullptr;
-        if (is_watched && std::ranges::count(used, object->serial()) > 0) director.release(*object);
+
+    std::vector<SceneChain> chains_;
+    std::size_t branches_done_ = 0;
+    std::size_t scenes_started_ = 0;
+    std::vector<Identity> used_elsewhere_;
+};
+
+/// A task that plays the chain for which this run was opened as a branch, and hands over the result.
+Value play_as_branch(Director& director, const SceneChain& chain) {
+    director.service<FilmResults>().reels.clear();
+    std::vector<Identity> kept_before;
+    for (const Object* object : director.kept<Object>()) kept_before.push_back(object->serial());
+    const auto hand_over = [&director, kept_before](const Value& /*result*/) {
+        BranchResult result{std::move(director.service<FilmResults>().reels), kept_before};
+        const std::vector<Object*> kept_now = director.kept<Object>();
+        std::erase_if(result.used, [&](Identity identity) {
+            return std::ranges::binary_search(kept_now, identity, {}, &Object::serial);
+        });
+        director.service<RunBrancher>().end_branch(std::move(result));
+        // The branch is dropped at this pause, so the rest of its script never runs.
+        return pausing_loop(director.heap, Value::boolean(false), [] { return false; });
+    };
+    return followed_by(director.heap, director.heap.make<ChainsTask>(std::vector{chain}), {}, hand_over);
+}
+
+}  // namespace
+
+Value run_scenes(Director& director, const std::vector<SceneUse>& uses, Size size) {
+    const std::size_t editor = director.service<Playback>().editors_started++;
+    for (const SceneUse& use : uses) {
+        if (use.camera != nullptr) use.scene->extra_cameras.insert(use.camera->serial());
     }
+    if (const SceneChain* wanted = director.service<RunBrancher>().reach_editor(editor))
+        return play_as_branch(director, *wanted);
+
+    std::vector<SceneChain> chains;
+    for (const std::vector<Scene*>& scenes : chains_for(uses)) {
+        SceneChain& chain = chains.emplace_back(SceneChain{.editor = editor});
+        for (const Scene* scene : scenes) chain.scenes.emplace_back(scene->serial(), size_for(scene, uses, size));
+    }
+    return director.heap.make<ChainsTask>(std::move(chains));
 }
 
 }  // namespace oscar

@@ -7,7 +7,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/values/operators.hpp"
-#include "stage/production.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 

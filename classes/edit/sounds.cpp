@@ -2,7 +2,8 @@
 #include "classes/edit/media.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "stage/subrip.hpp"
+#include "classes/media_services.hpp"
+#include "classes/scene/playback.hpp"
 
 namespace oscar {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class TrackCue : public Cue {
 protected:
     Soundtrack& soundtrack() const {
-        Soundtrack* running = director().service<Production>().soundtrack;
+        Soundtrack* running = director().service<Playback>().soundtrack;
         if (running == nullptr || !director().schedule().is_running())
             throw Error(description() + " works only while a scene or an editor runs");
         return *running;
@@ -70,7 +71,7 @@ public:
     static constexpr const char* class_name = "SUBTITLE";
 
     void set_file(const FileName& name) {
-        listed_ = read_subrip(name.path);
+        listed_ = director().service<const MediaServices>().read_subtitles(name.path);
         file.set(name);
     }
 

@@ -4,17 +4,17 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/interpreter/code.hpp"
 #include "director/objects/class_builder.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
 void SurfaceMaterial::set_texture(const std::optional<FileName>& name) {
-    if (name) director().service<Production>().geometry.file_shapes->open_texture(name->path);
+    if (name) director().service<GeometryStore>().file_shapes->open_texture(name->path);
     texture.set(name);
 }
 
 void SurfaceMaterial::set_bump_map(const std::optional<FileName>& name) {
-    if (name) director().service<Production>().geometry.file_shapes->open_texture(name->path);
+    if (name) director().service<GeometryStore>().file_shapes->open_texture(name->path);
     bump_map.set(name);
 }
 

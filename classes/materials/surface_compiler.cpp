@@ -10,7 +10,7 @@
 #include "director/director.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "parser/parser.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 // A surface becomes steps with no jumps: functions and loops are written out, and both sides of an `if` are
 // worked out, with each assignment choosing between its new value and its old one.
@@ -94,7 +94,7 @@ private:
     }
 
     Term picture(const std::string& path, const Term& place, const Term& blur) {
-        FileShapes& files = *director_.service<Production>().geometry.file_shapes;
+        FileShapes& files = *director_.service<GeometryStore>().file_shapes;
         return out_.picture({path, files.key({"texture", {}, {path}})}, place, blur);
     }
 
@@ -385,7 +385,7 @@ private:
         const std::string path =
             director_.resolve_file(std::string(name->text),
                                    name->literal.source ? name->literal : Place{frame_->block->code->source});
-        director_.service<Production>().geometry.file_shapes->open_texture(path);
+        director_.service<GeometryStore>().file_shapes->open_texture(path);
         return picture(path, arguments[1], arguments.size() > 2 ? arguments[2] : out_.number(0));
     }
 

@@ -4,6 +4,7 @@
 #include "director/director.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar {
 namespace {
@@ -107,7 +108,7 @@ void declare_legend(Director& director) {
     // With no film, only a scene's first picture is composed.
     const auto explains = [](bool kinds) {
         return [kinds](Legend& one) {
-            const bool is_known = one.explains_kinds && one.director().service<Production>().looks_at_shots();
+            const bool is_known = one.explains_kinds && one.director().service<const FilmSettings>().composes_shots();
             return is_known ? std::optional(one.explains_kinds == kinds) : std::nullopt;
         };
     };

@@ -7,14 +7,14 @@
 #include "director/time/clock.hpp"
 #include "director/time/schedule.hpp"
 #include "director/values/operators.hpp"
-#include "stage/production.hpp"
+#include "classes/media_services.hpp"
 
 namespace oscar {
 
 std::string checked_font(Director& director, const std::optional<Word>& font) {
     if (!font) return "";
     try {
-        director.service<Production>().services.check_font(font->text);
+        director.service<const MediaServices>().check_font(font->text);
     } catch (Error& error) {
         throw std::move(error).at(font->place);
     }

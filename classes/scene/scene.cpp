@@ -18,6 +18,10 @@
 #include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "stage/film_settings.hpp"
+#include "classes/scene/playback.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 namespace {
@@ -38,6 +42,7 @@ void Scene::on_made() {
     has_run_ = false;
     renderers_.clear();
     composer_.reset();
+    pane_size.reset();
     // It is made now, and not on demand, since a binding may be the first to ask.
     Object* shared = world().is_unmade() ? nullptr : world().get();
     if (shared == nullptr && world.is_set()) return;
@@ -106,7 +111,7 @@ std::optional<std::int64_t> Scene::planned_frames() const {
     const std::optional<double> seconds = duration();
     if (!seconds) return std::nullopt;
     const double frames =
-        std::round(*seconds * director().service<Production>().overrides.fps.value_or(fps()));
+        std::round(*seconds * director().service<const FilmSettings>().overrides.fps.value_or(fps()));
     if (frames > most_frames)
         throw Error("a film may have a million frames at most").hint("`duration=` is in seconds");
     return std::max<std::int64_t>(std::llround(frames), 1);
@@ -134,16 +139,13 @@ std::vector<Object*> Scene::checked_cues() const {
     return listed;
 }
 
-void Scene::start() {
-    Production& production = director().service<Production>();
-    const bool is_held = production.scene_to_hold == production.scenes_started.size();
+Value Scene::start() {
     begin();
-    if (is_held) throw Error("the scene is held", Error::Kind::halted);
-    while (step()) {
-    }
+    return pausing_loop(director().heap, this, [this] { return step(); });
 }
 
 bool Scene::step() {
+    const Temporarily sized(director().service<Playback>().pane_size, pane_size);
     if (cycle_->step(director().schedule())) return true;
     if (own_camera_ != nullptr) director().remove(*std::exchange(own_camera_, nullptr));
     return false;
@@ -151,6 +153,10 @@ bool Scene::step() {
 
 Shot Scene::snapshot() {
     return composer_->snapshot();
+}
+
+std::optional<Shot> Scene::take_frame_shot() {
+    return composer_->take_frame_shot();
 }
 
 void Scene::begin() {
@@ -169,12 +175,13 @@ void Scene::begin() {
                                    " a renderer that runs a program or writes a file"),
                         made_at());
     if (renderers_.empty()) renderers_.push_back(&director().make<SceneRenderer>("RAYTRACER"));
-    Production& production = director().service<Production>();
-    const double rate = production.overrides.fps.value_or(fps());
+    Playback& playback = director().service<Playback>();
+    const Temporarily sized(playback.pane_size, pane_size);
+    const double rate = director().service<const FilmSettings>().overrides.fps.value_or(fps());
     const Schedule& schedule = director().schedule();
     double film_time = 0;
-    for (const Reel& reel : production.reels)
-        film_time += production.editors_started == 0 ? reel.duration() : 0;
+    for (const Reel& reel : director().service<FilmResults>().reels)
+        film_time += playback.editors_started == 0 ? reel.duration() : 0;
     cycle_ = std::make_shared<TickCycle>(TickCycle{
         .fps = rate,
         .ticks_per_frame = ticks_per_frame(),
@@ -190,7 +197,6 @@ void Scene::begin() {
         .on_tick = [&] { end_tick(); },
         .on_leaving =
             [&] {
-                if (production.between_ticks) production.between_ticks();
                 const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*physics_));
                 despite_guests([&] { physics_->advance(1 / schedule.ticks_per_second()); });
             },
@@ -204,7 +210,7 @@ void Scene::begin() {
             [&] {
                 Witness::call_all(director());
                 idle_watch(director()).judge();
-                composer_->shoot(true);
+                composer_->shoot();
             },
         .on_end =
             [&] {
@@ -223,7 +229,7 @@ void Scene::begin() {
     if (take_ != nullptr) take_->begin_recording(*this, rate);
     physics_ = world().get();
     physics_->begin(*this);
-    production.scenes_started.push_back(name());
+    playback.scenes_started.push_back(name());
     director().release(*this);
     has_run_ = true;
     first_newcomer_ = director().next_serial();
@@ -341,7 +347,7 @@ void Scene::set_fps(double rate) {
 }
 
 void Scene::set_background_image(const std::optional<FileName>& name) {
-    if (name) director().service<Production>().geometry.file_shapes->open_texture(name->path);
+    if (name) director().service<GeometryStore>().file_shapes->open_texture(name->path);
     background_image.set(name);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// SCENE, a stretch of film. `start!` plays it tick by tick, and leaves a Reel among the run's FilmResults.
+
 #include <memory>
 #include <set>
 
@@ -7,7 +9,8 @@
 #include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"
 #include "director/time/schedule.hpp"
-#include "stage/production.hpp"
+#include "stage/shot.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 
@@ -22,13 +25,12 @@ public:
     /// Null between scenes.
     static Scene* running();
 
-    /// Runs it to its end, unless the production holds it.
-    void start();
-    /// The same in pieces: the first tick, and each further one. False once it has ended.
-    void begin();
-    bool step();
+    /// Plays its first tick, and gives a task that plays the others and pauses between them.
+    Value start();
     /// The picture of the present moment.
     Shot snapshot();
+    /// The shot that the last tick has added to the film, ready to draw. Nothing between frames.
+    std::optional<Shot> take_frame_shot();
     void set_fps(double rate);
     void set_background_image(const std::optional<FileName>& name);
     void set_ticks_per_frame(int ticks);
@@ -105,10 +107,15 @@ public:
     Slot<int> frame;
     /// The serials of those that an editor will look through.
     std::set<std::uint64_t> extra_cameras;
+    /// Set by the editor that starts it.
+    std::optional<Size> pane_size;
 
 private:
     static std::function<bool(const CastMember&)> test_of_descent(std::vector<const CastMember*> listed);
 
+    void begin();
+    /// Plays the next tick. False if the scene has ended instead.
+    bool step();
     std::optional<std::int64_t> planned_frames() const;
     std::vector<Object*> checked_cues() const;
     void prepare();

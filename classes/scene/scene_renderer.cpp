@@ -5,13 +5,15 @@
 #include "classes/scene/scene.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
+#include "stage/film_settings.hpp"
+#include "classes/scene/playback.hpp"
 
 namespace oscar {
 
 RenderSettings SceneRenderer::settings() const {
-    const Production::Overrides& overrides = director().service<Production>().overrides;
+    const FilmOverrides& overrides = director().service<const FilmSettings>().overrides;
     return {.renderer = overrides.renderer.value_or(backend()),
-            .size = overrides.size.value_or(size()),
+            .size = director().service<Playback>().pane_size.value_or(overrides.size.value_or(size())),
             .quality = overrides.quality.value_or(quality()),
             .shadows = shadows(),
             .exposure = exposure(),
@@ -62,7 +64,7 @@ std::optional<bool> has_work(SceneRenderer& renderer) {
 /// A quality from the command line may be a preview of another, so it says nothing against the script.
 bool may_be_final(SceneRenderer& renderer) {
     return renderer.quality() == Quality::final ||
-           renderer.director().service<Production>().overrides.quality.has_value();
+           renderer.director().service<const FilmSettings>().overrides.quality.has_value();
 }
 
 bool may_be_drawn_by(const SceneRenderer& renderer, const std::string& backend) {

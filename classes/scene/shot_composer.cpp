@@ -13,6 +13,8 @@
 #include "stage/framing.hpp"
 #include "stage/shutter.hpp"
 #include "geometry/surface/displacement.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "classes/scene/playback.hpp"
 
 namespace oscar {
 
@@ -20,7 +22,7 @@ ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>
                            Take* take)
     : scene_(scene),
       renderer_(*renderers.front()),
-      production_(scene.director().service<Production>()),
+      settings_(scene.director().service<const FilmSettings>()),
       take_(take) {
     reel_.fps = fps;
     reel_.scene = scene.made_at();
@@ -29,7 +31,7 @@ ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>
     for (const SceneRenderer* renderer : renderers) {
         if (std::string path = renderer->scene_file(); !path.empty()) reel_.files.push_back(std::move(path));
     }
-    production_.soundtrack = &reel_.soundtrack;
+    scene.director().service<Playback>().soundtrack = &reel_.soundtrack;
 }
 
 Camera* ShotComposer::camera() const {
@@ -62,7 +64,7 @@ void ShotComposer::add_lighting(Shot& shot) const {
         shot.fog = {scene_.fog_start(), *distance, scene_.fog_color()};
 
     // With a picture behind the actors, `background` is what overlays must stand out from.
-    FileShapes& files = *production_.geometry.file_shapes;
+    FileShapes& files = *scene_.director().service<GeometryStore>().file_shapes;
     const auto show = [&](const Vec3f& light) {
         shot.background = {Color::from_linear(glm::min(light, 1.0F))};
     };
@@ -169,25 +171,29 @@ void ShotComposer::note_clocks() {
     }
 }
 
-void ShotComposer::shoot(bool is_closing) {
+void ShotComposer::shoot() {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
     despite_guests([&] {
         if (Camera* lens = camera()) lens->prepare();
     });
     note_clocks();
-    if (!production_.looks_at_shots() && take_ == nullptr && tick > 0)
+    if (!settings_.composes_shots() && take_ == nullptr && tick > 0)
         return;  // the first is composed for its errors
     Shot shot = despite_guests([&] { return compose(); });
     sight_.look(shot, camera(), actors());
     if (take_ != nullptr) take_->record(shot);
-    if (!production_.makes_film) return;
+    if (!settings_.keeps_shots()) return;
     reel_.timeline.add(shot);
-    if (!production_.is_live || !production_.draw_ahead || scene_.seconds_to_next_frame() > 0 || is_closing)
-        return;
-    if (shot.camera.identity == 0) shot.camera = automatic_camera();
-    open_shutter(shot, reel_.timeline);
-    production_.draw_ahead(std::move(shot));
+    last_shot_ = std::move(shot);
+}
+
+std::optional<Shot> ShotComposer::take_frame_shot() {
+    std::optional<Shot> shot = std::exchange(last_shot_, {});
+    if (!shot || scene_.seconds_to_next_frame() > 0) return std::nullopt;
+    if (shot->camera.identity == 0) shot->camera = automatic_camera();
+    open_shutter(*shot, reel_.timeline);
+    return shot;
 }
 
 View ShotComposer::automatic_camera() const {
@@ -209,19 +215,20 @@ Shot ShotComposer::snapshot() {
 
 void ShotComposer::hand_over() {
     if (std::exchange(handed_over_, true)) return;
-    if (production_.looks_at_shots()) sight_.warn(scene_);
+    last_shot_.reset();
+    if (settings_.composes_shots()) sight_.warn(scene_);
     reel_.frames = std::max(scene_.frame(), 1);
     reel_.timeline.automatic_camera = automatic_camera();
     std::vector<OverlayMember*> shown = scene_.overlays();
     std::erase_if(shown, [&](const OverlayMember* one) { return !overlays_shown_.contains(one->serial()); });
-    if (production_.looks_at_shots() || take_ != nullptr)
+    if (settings_.composes_shots() || take_ != nullptr)
         reel_.timeline.charts = OverlayMember::charts_of(shown);
     for (const auto& [plot, chart] : replayed_charts_) reel_.timeline.charts.push_back(chart);
     if (take_ != nullptr) take_->end_recording(reel_.timeline.charts, seen_without_camera_);
     // A liaison that stood still in this scene says nothing of the time in a clip of it.
     std::erase_if(reel_.clocks, [](const auto& clock) { return clock.second.size() < 2; });
-    production_.soundtrack = nullptr;
-    if (!production_.makes_film || !reel_.timeline.is_empty()) production_.reels.push_back(std::move(reel_));
+    scene_.director().service<Playback>().soundtrack = nullptr;
+    if (!settings_.keeps_shots() || !reel_.timeline.is_empty()) scene_.director().service<FilmResults>().reels.push_back(std::move(reel_));
 }
 
 }  // namespace oscar

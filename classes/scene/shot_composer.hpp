@@ -4,7 +4,8 @@
 
 #include "classes/scene/sight_check.hpp"
 #include "classes/scene/turn_watcher.hpp"
-#include "stage/production.hpp"
+#include "stage/film_results.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar {
 
@@ -23,11 +24,12 @@ public:
     /// Null where the actors are framed automatically.
     Camera* camera() const;
     /// Adds the present moment to the timeline, once.
-    /// The shot that closes a scene is no frame's.
-    void shoot(bool is_closing = false);
+    void shoot();
+    /// See Scene::take_frame_shot.
+    std::optional<Shot> take_frame_shot();
     /// The present moment. With no camera, it frames what has been seen so far.
     Shot snapshot();
-    /// Gives the reel to the production, once the scene has come to its end.
+    /// Gives the reel to the run's results, once the scene has come to its end.
     void hand_over();
 
 private:
@@ -41,9 +43,10 @@ private:
 
     const Scene& scene_;
     const SceneRenderer& renderer_;
-    Production& production_;
+    const FilmSettings& settings_;
     Take* take_;
     Reel reel_;
+    std::optional<Shot> last_shot_;
     std::map<Identity, std::shared_ptr<const Chart>> replayed_charts_;
     std::int64_t last_tick_ = -1;
     double last_time_ = 0;

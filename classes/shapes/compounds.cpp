@@ -6,7 +6,7 @@
 #include "director/values/budget.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/modelling/solids.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 namespace {
@@ -34,7 +34,7 @@ public:
         Compound::dress(instance, actor_has_color);
         unite_assemblies(instance.geometry);
         if (has_checked_) return;
-        GeometryStore& store = director().service<Production>().geometry;
+        GeometryStore& store = director().service<GeometryStore>();
         GeometryPtr last;
         for (std::size_t i = 0; i < instance.geometry.operands.size(); ++i) {
             const GeometryPtr operand = store.build(instance.geometry.operands[i].recipe);

@@ -5,7 +5,7 @@
 #include "classes/shapes/planned_shape.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
-#include "stage/production.hpp"
+#include "classes/media_services.hpp"
 
 namespace oscar {
 namespace {
@@ -116,14 +116,14 @@ public:
     static constexpr const char* class_name = "TEXT";
 
     void set_font(const std::string& family) {
-        if (!family.empty()) director().service<Production>().services.check_font(family);
+        if (!family.empty()) director().service<const MediaServices>().check_font(family);
         font.set(family);
     }
 
     Operation plan() const override {
         const LetterOrder order{to_text(plain(text())), font(), bold(), static_cast<double>(align()) / 2};
         if (order != order_) {
-            letters_ = director().service<Production>().services.outline_letters(order);
+            letters_ = director().service<const MediaServices>().letter_outlines(order);
             order_ = order;
         }
         Loops loops = letters_;

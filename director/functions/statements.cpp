@@ -61,7 +61,6 @@ Value run_directive(Director& director, Arguments arguments) {
         throw Error(sign == "!" ? "--safe allows no commands" : "--safe allows no writing of files");
     } else if (sign == "!") {
         const ChildResult result = director.run_command(std::string(line.text), director.place().resolve(""));
-        director.command_results.push_back(result);
         output.print(result.output);
         if (result.status != 0) throw Error(fmt::format("the command ended with status {}", result.status));
     } else {

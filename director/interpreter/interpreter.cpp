@@ -12,6 +12,7 @@
 #include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/causes.hpp"
+#include "base/assert.hpp"
 
 // Fibers, calls and errors. The loop over instructions is in execute.cpp.
 
@@ -108,6 +109,31 @@ Value Interpreter::call(Block& block, const Value& self, Arguments arguments) {
 
 Value Interpreter::finish(const Value& result) {
     return result.is(Type::task) ? call(*task_runner_, result, {}) : result;
+}
+
+std::optional<Value> Interpreter::begin(const Value& work) {
+    OSCAR_ASSERT(running_.empty(), "the main fiber begins only when nothing is running or paused");
+    const Temporarily cause(Tracked::current_cause, Tracked::current_cause);
+    const bool is_task = work.is(Type::task);
+    enter(main_fiber_, is_task ? *task_runner_ : *work.as<Block>(), 0, 0);
+    main_fiber_.stack_[0] = is_task ? work : Value();
+    return run_main_fiber();
+}
+
+std::optional<Value> Interpreter::proceed() {
+    OSCAR_ASSERT(is_paused() && running() == &main_fiber_, "a run goes on only from outside its script");
+    const Temporarily cause(Tracked::current_cause, std::exchange(paused_cause_, {}).value());
+    running_.pop_back();
+    return run_main_fiber();
+}
+
+std::optional<Value> Interpreter::run_main_fiber() {
+    const std::optional<Value> result = run(main_fiber_);
+    if (!result) {
+        running_.push_back(&main_fiber_);
+        paused_cause_ = Tracked::current_cause;
+    }
+    return result;
 }
 
 void Interpreter::prepare(Fiber& fiber, const Value& task) {
@@ -249,6 +275,11 @@ bool Interpreter::step_task(Fiber& fiber) {
         fiber.frames_.pop_back();
         return !fiber.frames_.empty();
     }
+    if (step.kind == Task::Step::Kind::pause) {
+        --fiber.frames_.back().next;  // so that going on costs none of the script's steps
+        // Any other fiber has native code waiting beneath it, and so goes on at once.
+        return &fiber != &main_fiber_;
+    }
     if (step.kind == Task::Step::Kind::collect) return accept(fiber, base + 1, step.value);
     enter(fiber, *step.value.as<Block>(), base + 1, step.arguments.size());
     fiber.stack_[base + 1] = step.self;
@@ -286,6 +317,7 @@ std::uint64_t Interpreter::guest() const {
 void Interpreter::trace(Tracer& tracer) const {
     tracer.mark(task_runner_);
     tracer.mark(thrown_);
+    main_fiber_.trace(tracer);
     for (const Fiber* fiber : running_) fiber->trace(tracer);
     for (const auto& fiber : spare_fibers_) fiber->trace(tracer);
 }

@@ -44,6 +44,14 @@ public:
     /// If `result` is a task, runs it to its end in the same way.
     Value finish(const Value& result);
 
+    /// Starts a block or a task on the main fiber, the only one that tasks can pause. Gives its result, or
+    /// nothing if it has paused. A paused fiber still counts as running, so `place` tells where it stands, and
+    /// `call` works on top of it.
+    std::optional<Value> begin(const Value& work);
+    /// Runs the paused main fiber as far as its next pause or its end.
+    std::optional<Value> proceed();
+    bool is_paused() const { return paused_cause_.has_value(); }
+
     /// Sets an idle fiber to run a task.
     void prepare(Fiber& fiber, const Value& task);
     /// Runs a fiber until it ends (true) or waits (false). `answer` is what its last `wait` gives.
@@ -60,6 +68,7 @@ public:
 
 private:
     Fiber& spare_fiber();
+    std::optional<Value> run_main_fiber();
     /// Nothing if the fiber was suspended. Handles errors; `execute` is the loop itself.
     std::optional<Value> run(Fiber& fiber);
     std::optional<Value> execute(Fiber& fiber);
@@ -96,6 +105,8 @@ private:
     Block* task_runner_;
     std::vector<Fiber*> running_;
     std::vector<std::unique_ptr<Fiber>> spare_fibers_;  ///< One for each depth of `running_`.
+    Fiber main_fiber_;
+    std::optional<Cause> paused_cause_;  ///< While the main fiber is paused, the cause that it was working for.
     Value thrown_;
 };
 

@@ -42,6 +42,50 @@ private:
     Conclude conclude_;
 };
 
+class Continuation final : public Task {
+public:
+    Continuation(const Value& first, const Value& owner, std::function<Value(const Value&)> rest)
+        : first_(first), owner_(owner), rest_(std::move(rest)) {}
+
+    Step next(Director& /*director*/, const Value& last) override {
+        switch (steps_taken_++) {
+            case 0: return {Kind::collect, first_};
+            case 1: return {Kind::collect, rest_(last)};
+            default: return {Kind::done, last};
+        }
+    }
+
+    void trace(Tracer& tracer) const override {
+        tracer.mark(first_);
+        tracer.mark(owner_);
+    }
+
+private:
+    Value first_;
+    Value owner_;
+    std::function<Value(const Value&)> rest_;
+    int steps_taken_ = 0;
+};
+
+class PausingLoop final : public Task {
+public:
+    PausingLoop(const Value& owner, std::function<bool()> step) : owner_(owner), step_(std::move(step)) {}
+
+    Step next(Director& /*director*/, const Value& /*last*/) override {
+        if (has_ended_) return {Kind::done, owner_};
+        if (std::exchange(has_paused_, true)) has_ended_ = !step_();
+        return {Kind::pause};
+    }
+
+    void trace(Tracer& tracer) const override { tracer.mark(owner_); }
+
+private:
+    Value owner_;
+    std::function<bool()> step_;
+    bool has_paused_ = false;
+    bool has_ended_ = false;
+};
+
 Value each_item(Heap& heap, std::vector<Value> items, std::vector<Value> captured, EachItem::Ask ask,
                 Conclude conclude) {
     return heap.make<EachItem>(std::move(items), std::move(captured), std::move(ask), std::move(conclude));
@@ -88,6 +132,14 @@ Value run_each(Heap& heap, const std::vector<std::pair<Block*, Value>>& calls) {
         heap, std::move(tasks), {},
         [](Director&, const Value& task) { return Task::Step{Kind::collect, task}; },
         [](Heap&, const auto&, const auto&) { return Value(); });
+}
+
+Value followed_by(Heap& heap, const Value& first, const Value& owner, std::function<Value(const Value&)> rest) {
+    return heap.make<Continuation>(first, owner, std::move(rest));
+}
+
+Value pausing_loop(Heap& heap, const Value& owner, std::function<bool()> step) {
+    return heap.make<PausingLoop>(owner, std::move(step));
 }
 
 Value ask_of_each(Heap& heap, std::vector<Value> items, Block& block, Conclude conclude) {

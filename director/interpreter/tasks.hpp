@@ -17,6 +17,7 @@ public:
             done,     ///< `value` is the result.
             call,     ///< `value` is a block to call.
             collect,  ///< `value` came from `deliver`, and may be a task that must run first.
+            pause,    ///< Hands control to whoever runs the script; see Interpreter::begin.
         };
         Kind kind;
         Value value;
@@ -37,6 +38,12 @@ Value send_to_each(Heap& heap, const Value& group, std::vector<Value> receivers,
                    const Value& argument);
 /// A task that calls each block with its own `self`.
 Value run_each(Heap& heap, const std::vector<std::pair<Block*, Value>>& calls);
+/// A task that runs the task `first`, and then gives what `rest` makes of its result, which may be a task too.
+/// It keeps `owner` alive for `rest`.
+Value followed_by(Heap& heap, const Value& first, const Value& owner, std::function<Value(const Value&)> rest);
+/// A task that calls `step` until that gives false, and then gives `owner`. It pauses before each call, and
+/// after the last.
+Value pausing_loop(Heap& heap, const Value& owner, std::function<bool()> step);
 
 using Conclude = std::function<Value(Heap&, const std::vector<Value>& items, std::vector<Value> answers)>;
 /// A task that calls the block with each item, and gives what `conclude` makes of the answers.

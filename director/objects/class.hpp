@@ -59,7 +59,7 @@ struct MethodInfo {
     std::function<Value(Object&, const Value&)> native;
     Block* body = nullptr;
     bool only_reads = false;
-    bool is_remembered = false;  ///< See Deed.
+    bool is_remembered = false;  ///< See SentMessage.
     bool gives_part = false;     ///< See Object::origin_message.
 };
 

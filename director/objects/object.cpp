@@ -16,29 +16,29 @@ Object::Object(const Object& original)
       is_ordinary_(own_methods_.empty()) {
     for (const auto& [name, slot] : original.script_slots_)
         script_slots_.emplace_back(name, std::make_unique<Slot<Value>>(*slot));
-    if (original.history_) history_ = std::make_unique<History>(History{original.history_->deeds});
+    if (original.history_) history_ = std::make_unique<History>(History{original.history_->calls});
 }
 
-void Object::remember(Deed deed) {
+void Object::remember(SentMessage sent) {
     if (!history_) history_ = std::make_unique<History>();
-    history_->deeds.push_back(std::move(deed));
+    history_->calls.push_back(std::move(sent));
 }
 
-void Object::forget_deeds() {
-    if (history_) history_->deeds.clear();
+void Object::forget_calls() {
+    if (history_) history_->calls.clear();
 }
 
-void Object::note_origin(Deed deed) {
+void Object::note_origin(SentMessage sent) {
     if (!history_) history_ = std::make_unique<History>();
-    history_->origin = std::move(deed);
+    history_->origin = std::move(sent);
 }
 
 void Restatement::send(const Object& object, std::string_view selector, const Value& argument) {
-    deeds.push_back({{}, Message::from_selector(object.director().symbols, selector), argument});
+    calls.push_back({{}, Message::from_selector(object.director().symbols, selector), argument});
 }
 
 void Restatement::send_last(const Object& object, std::string_view selector, const Value& argument) {
-    last_deeds.push_back({{}, Message::from_selector(object.director().symbols, selector), argument});
+    last_calls.push_back({{}, Message::from_selector(object.director().symbols, selector), argument});
 }
 
 Slot<Value>& Object::script_slot(int index, Symbol name) {
@@ -72,8 +72,8 @@ void Object::trace(Tracer& tracer) const {
     for (const auto& [name, slot] : script_slots_) slot->trace(tracer);
     for (const OwnMethod& method : own_methods_) tracer.mark(method.body);
     if (!history_) return;
-    for (const Deed& deed : history_->deeds) tracer.mark(deed.argument);
-    if (const Deed* origin = origin_message()) {
+    for (const SentMessage& sent : history_->calls) tracer.mark(sent.argument);
+    if (const SentMessage* origin = origin_message()) {
         tracer.mark(origin->receiver);
         tracer.mark(origin->argument);
     }

@@ -16,7 +16,7 @@ struct Block;
 struct Restatement;
 
 /// A message that did more than set slots, and so is kept for a saved script.
-struct Deed {
+struct SentMessage {
     Value receiver;
     Message message;
     Value argument;
@@ -62,16 +62,16 @@ public:
     /// Adds to what a saved script says of it, or corrects that.
     virtual void restate(Restatement& /*restatement*/) const {}
     /// It has carried out a method that is declared as remembered.
-    virtual void remember(Deed deed);
-    void forget_deeds();
-    std::vector<Deed> deeds() const { return history_ ? history_->deeds : std::vector<Deed>(); }
+    virtual void remember(SentMessage sent);
+    void forget_calls();
+    std::vector<SentMessage> remembered_calls() const { return history_ ? history_->calls : std::vector<SentMessage>(); }
     /// Whether `new` made it. The others belong to some object, as the parts of a model do.
     bool is_script_made = false;
     /// Whether it is one of those, and could not be made on its own.
     virtual bool is_part() const { return false; }
     /// For one of those: the first message that gave it, if any has.
-    const Deed* origin_message() const { return history_ && history_->origin ? &*history_->origin : nullptr; }
-    void note_origin(Deed deed);
+    const SentMessage* origin_message() const { return history_ && history_->origin ? &*history_->origin : nullptr; }
+    void note_origin(SentMessage sent);
 
     /// Traces the declared slots. An override adds whatever else it holds.
     void trace(Tracer& tracer) const override;
@@ -102,8 +102,8 @@ private:
     friend class Causes;
 
     struct History {
-        std::vector<Deed> deeds;
-        std::optional<Deed> origin;
+        std::vector<SentMessage> calls;
+        std::optional<SentMessage> origin;
     };
 
     struct OwnMethod {

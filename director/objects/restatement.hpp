@@ -11,8 +11,8 @@ struct Restatement {
     /// The same, once all objects have their slots and bindings.
     void send_last(const Object& object, std::string_view selector, const Value& argument = {});
 
-    std::vector<Deed> deeds;  ///< At first, those that it remembers.
-    std::vector<Deed> last_deeds;
+    std::vector<SentMessage> calls;  ///< At first, those that it remembers.
+    std::vector<SentMessage> last_calls;
     std::vector<Value> parts;           ///< Objects that are saved with it.
     std::vector<std::string> left_out;  ///< Slots that are not to be saved.
     std::vector<std::string> lost;      ///< In words: what cannot be saved.

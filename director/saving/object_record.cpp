@@ -28,25 +28,25 @@ public:
 
     ObjectRecord record() {
         const std::vector<const SlotInfo*> slots = readable_slots();
-        Restatement said{.deeds = object_.deeds()};
+        Restatement said{.calls = object_.remembered_calls()};
         object_.restate(said);
         for (const std::string& what : said.lost) speller_.lose(owner_, what);
         for (const Value& part : said.parts) speller_.spell(part, owner_);
-        for (const Deed& deed : said.last_deeds)
+        for (const SentMessage& sent : said.last_calls)
             record_.last_words.push_back(
-                speller_.spell(deed.receiver.is_nil() ? &object_ : deed.receiver, owner_) + " " +
-                text_of(deed) + ";");
-        std::vector<ObjectRecord::Setting> deeds(said.deeds.size());
-        std::ranges::transform(said.deeds, deeds.begin(),
-                               [&](const Deed& deed) { return setting([&] { return text_of(deed); }); });
+                speller_.spell(sent.receiver.is_nil() ? &object_ : sent.receiver, owner_) + " " +
+                text_of(sent) + ";");
+        std::vector<ObjectRecord::Setting> calls(said.calls.size());
+        std::ranges::transform(said.calls, calls.begin(),
+                               [&](const SentMessage& sent) { return setting([&] { return text_of(sent); }); });
 
         for (const SlotInfo* slot : slots) {
             if (std::ranges::count(said.left_out, slot->name) == 0 &&
-                is_worth_saving(*slot, slots, said.deeds))
+                is_worth_saving(*slot, slots, said.calls))
                 record_.settings.push_back(setting([&] { return text_of(*slot); }));
             add_bindings(*slot);
         }
-        record_.settings.insert(record_.settings.end(), deeds.begin(), deeds.end());
+        record_.settings.insert(record_.settings.end(), calls.begin(), calls.end());
         for (const std::string& selector : object_.own_selectors()) {
             const Message message = Message::from_selector(director_.symbols, selector);
             record_.settings.push_back(setting([&] {
@@ -104,19 +104,19 @@ private:
     static bool names_file(const SlotInfo& slot) { return slot.type.starts_with("a file name"); }
 
     bool is_worth_saving(const SlotInfo& slot, const std::vector<const SlotInfo*>& all,
-                         const std::vector<Deed>& deeds) const {
+                         const std::vector<SentMessage>& calls) const {
         if (!slot.home(object_).is_set()) return false;
         if (names_file(slot) && slot.read(object_).is_nil()) return false;
         const std::string writer = writer_of(slot);
         if (writer.empty() || writer == slot.name) return true;
-        // What came of another setting, or of a deed, will come of it again.
+        // What came of another setting, or of a sent, will come of it again.
         const Cause cause = cause_of(slot);
         if (std::ranges::any_of(
                 all,
                 [&](const SlotInfo* other) { return other->name == writer && cause_of(*other) == cause; }) ||
-            std::ranges::any_of(deeds, [&](const Deed& deed) { return deed.message.cause == cause; }))
+            std::ranges::any_of(calls, [&](const SentMessage& sent) { return sent.message.cause == cause; }))
             return false;
-        if (const Deed* origin = object_.origin_message()) {
+        if (const SentMessage* origin = object_.origin_message()) {
             const bool is_own = object_.type().find(director_.symbols.intern(writer)) != nullptr;
             return is_own && writer != "new" && writer != director_.symbols.name(origin->message.name);
         }
@@ -167,9 +167,9 @@ private:
                                        : speller_.spell(value_of(slot), owner_));
     }
 
-    std::string text_of(const Deed& deed) {
-        const std::string selector = deed.message.spelling(director_.symbols);
-        return takes_argument(deed.message.suffix) ? selector + " " + speller_.spell(deed.argument, owner_)
+    std::string text_of(const SentMessage& sent) {
+        const std::string selector = sent.message.spelling(director_.symbols);
+        return takes_argument(sent.message.suffix) ? selector + " " + speller_.spell(sent.argument, owner_)
                                                    : selector;
     }
 

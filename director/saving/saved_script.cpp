@@ -104,7 +104,7 @@ private:
             Object& object = *speller_.mentioned[next];
             if (!found_.emplace(object.serial(), &object).second) continue;
             speller_.name_of(object);
-            if (const Deed* origin = object.origin_message())
+            if (const SentMessage* origin = object.origin_message())
                 speller_.spell(origin->receiver, object.description());
             records_[&object] = record_of(object, speller_, folder_);
         }
@@ -112,7 +112,7 @@ private:
 
     std::string first_words(Object& object) {
         const std::string& name = speller_.name_of(object);
-        if (const Deed* origin = object.origin_message()) {
+        if (const SentMessage* origin = object.origin_message()) {
             const auto* word = origin->argument.as<Forward>();
             return fmt::format(
                 "let {} = [{} {} {}];", name, speller_.spell(origin->receiver, ""),
@@ -134,7 +134,7 @@ private:
         constexpr int deepest = 100;
         if (!begun_.insert(&object).second) return;
         const ObjectRecord& record = records_.at(&object);
-        const Deed* origin = object.origin_message();
+        const SentMessage* origin = object.origin_message();
         auto* whole = origin != nullptr ? origin->receiver.as<Object>() : nullptr;
         if (whole != nullptr && records_.contains(whole)) make(*whole, depth + 1);
 

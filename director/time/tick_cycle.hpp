@@ -39,9 +39,9 @@ struct TickCycle {
     std::function<void()> on_start;
     std::function<void()> on_new_time;  ///< Before anything else in a tick, and before the end.
     std::function<void()> on_tick;      ///< After scripts and cues.
-    std::function<void()> on_leaving;   ///< A tick is over, and time is about to advance.
-    std::function<void()> on_arriving;  ///< All clocks show the next one.
-    std::function<void()> on_close;     ///< The cues have ended.
+    std::function<void()> on_leaving = [] {};   ///< A tick is over, and time is about to advance.
+    std::function<void()> on_arriving = [] {};  ///< All clocks show the next one.
+    std::function<void()> on_close = [] {};     ///< The cues have ended.
     std::function<void()> on_end;
 
     /// Starts it, and plays its first tick.

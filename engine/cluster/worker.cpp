@@ -11,7 +11,7 @@
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
 #include "engine/cluster/letters.hpp"
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "engine/shooting/pipeline.hpp"
 #include "formats/takes/take_file.hpp"
 #include "renderers/renderers.hpp"
@@ -54,8 +54,8 @@ private:
                 "it has another build of OSCAR or another kind of processor, so its pixels could differ");
         if (std::error_code failure; std::filesystem::current_path(briefing.folder, failure), failure)
             notices_.note(Diagnostic("a rank cannot enter this folder").in_file(briefing.folder));
-        GeometryStore& store = session_.geometry;
-        OpenTakes& takes = session_.library->takes;
+        GeometryStore& store = session_.geometry();
+        OpenTakes& takes = session_.library().takes;
         KeyedStore::Entries indexes;
         for (Briefing::Index& index : briefing.indexes) indexes[index.key] = std::move(index.bytes);
         store.indexes().remember(std::move(indexes));
@@ -77,7 +77,7 @@ private:
             if (std::ranges::any_of(shot.instances,
                                     [](const Instance& one) { return one.geometry.data.stream != 0; }))
                 throw Error("only rank 0 has what has come through a pipe");
-            if (frame_key(shot, session_.geometry, pipeline_.renderer_for(shot).version(shot)) != job.keys[i])
+            if (frame_key(shot, session_.geometry(), pipeline_.renderer_for(shot).version(shot)) != job.keys[i])
                 throw Error("it sees other data, or another renderer, than rank 0");
         }
         pipeline_.draw_each(job.shots, [&](const Image& picture) {
@@ -100,9 +100,9 @@ private:
     std::ostringstream unprinted_;
     Output output_{unprinted_};
     Notices notices_{[this](const std::string& text) { report(Report::Kind::notice, text); }};
-    Session session_{output_, notices_, {}, ""};
+    Session session_{output_, notices_};
     FrameClerk no_clerk_{"", notices_};
-    Pipeline pipeline_{session_.geometry, no_clerk_, notices_, make_renderer};
+    Pipeline pipeline_{session_.geometry(), no_clerk_, notices_, make_renderer};
     std::optional<Briefing> briefing_;
 };
 

@@ -36,7 +36,6 @@ bool DrawAhead::is_behind() {
 }
 
 void DrawAhead::stop() {
-    session_.production.draw_ahead = nullptr;
     if (!worker_.joinable()) return;
     {
         const std::scoped_lock lock(mutex_);
@@ -55,8 +54,8 @@ std::vector<Shot> DrawAhead::next_batch() {
 
 void DrawAhead::work() {
     try {
-        FrameClerk clerk(folder_, session_.director.notices);
-        Pipeline pipeline{session_.geometry, clerk, session_.director.notices, make_renderer};
+        FrameClerk clerk(folder_, session_.notices());
+        Pipeline pipeline{session_.geometry(), clerk, session_.notices(), make_renderer};
 
         std::int64_t done = 0;
         console_.start_progress(0, Console::Clock::now());

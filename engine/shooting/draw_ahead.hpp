@@ -7,7 +7,7 @@
 
 #include "app/command_line/command_line.hpp"
 #include "app/common/terminal.hpp"
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "base/scratch_folder.hpp"
 
 namespace oscar {

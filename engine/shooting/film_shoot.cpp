@@ -61,7 +61,7 @@ FrameCounts record(const Filming& filming, Pipeline& pipeline, const FilmRecord&
                    const FrameOf& frame_of, Recorder& recorder) {
     filming.console.start_progress(film.frames, Console::Clock::now());
     if (filming.ranks == nullptr) return pipeline.run(film.frames, frame_of, recorder, &film);
-    Foreman foreman(*filming.ranks, pipeline, filming.session.library->takes, film, frame_of);
+    Foreman foreman(*filming.ranks, pipeline, filming.session.library().takes, film, frame_of);
     pipeline.drawn_elsewhere = [&](const Digest& key) { return foreman.take(key); };
     // Only this thread waits for pictures, so that the others can draw.
     const FrameCounts counts =

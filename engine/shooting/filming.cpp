@@ -31,10 +31,10 @@ public:
 /// With `film`, the clerk keeps its record, and there may be no recorder.
 FrameCounts shoot(const Filming& filming, std::int64_t frames, const FrameOf& frame_of, Recorder* recorder,
                   const FilmRecord* film = nullptr) {
-    Notices& notices = filming.session.director.notices;
+    Notices& notices = filming.session.notices();
     FrameClerk clerk(filming.ahead != nullptr ? filming.ahead->cache_folder() : filming.line.cache_folder,
                      notices);
-    Pipeline pipeline{filming.session.geometry, clerk, notices, make_renderer};
+    Pipeline pipeline{filming.session.geometry(), clerk, notices, make_renderer};
     filming.console.start_progress(frames, Console::Clock::now());
     if (!filming.line.quiet && frames > 1)
         pipeline.on_progress = [&](const FrameCounts& so_far) {
@@ -69,7 +69,7 @@ FrameCounts write(const Filming& filming, Recording model, const std::vector<Fil
     for (std::size_t i = 0; i < files.size(); ++i)
         paths[i] = name_of_output((recordings[i].file = files[i]).path, model.is_still);
     const std::unique_ptr<Recorder> recorder =
-        line.shard ? nullptr : open_recorders(recordings, filming.session.director.notices);
+        line.shard ? nullptr : open_recorders(recordings, filming.session.notices());
     FrameCounts counts = shoot(filming, model.frames, frame_of, recorder.get(), film);
     counts += before;
     if (line.quiet) return counts;
@@ -86,9 +86,9 @@ std::vector<FilmFile> files_to_write(const Filming& filming, std::vector<FilmFil
     const bool names_any =
         std::ranges::any_of(files, [](const FilmFile& file) { return !file.path.empty(); });
     if (filming.line.options.safe && names_any && !is_chosen)
-        filming.session.director.notices.note(
+        filming.session.notices().note(
             Diagnostic("with --safe, a script cannot choose where its film goes").at(files[0].recorder));
-    const auto usual = [&] { return is_chosen ? path : free_name(path, filming.session.director.notices); };
+    const auto usual = [&] { return is_chosen ? path : free_name(path, filming.session.notices()); };
     for (FilmFile& file : files) file.path = file.path.empty() ? usual() : file.path;
     if (!files.empty() && !is_chosen && !filming.line.options.safe) return files;
     // A recorder of the same format lends its settings.
@@ -131,24 +131,24 @@ FrameCounts write_film(const Filming& filming, Cut cut, const std::vector<FilmFi
 }  // namespace
 
 FrameCounts Filming::write_films(const std::string& path, bool is_chosen) const {
-    const Production& production = session.production;
-    Notices& notices = session.director.notices;
+    const FilmResults& results = session.results();
+    Notices& notices = session.notices();
     if (!line.shard) write_scene_files();
-    if (is_scene_file(path)) return write_scene(Cut(production, notices), path);
-    if (production.edits.empty())
-        return write_film(*this, Cut(production, notices),
-                          files_to_write(*this, FilmRecorder::files_of(session.director.kept<FilmRecorder>()),
+    if (is_scene_file(path)) return write_scene(Cut(results, notices), path);
+    if (results.edits.empty())
+        return write_film(*this, Cut(results, notices),
+                          files_to_write(*this, FilmRecorder::files_of(session.director().kept<FilmRecorder>()),
                                          path, is_chosen));
     FrameCounts counts;
     std::set<std::string> taken;
-    for (auto edit = production.edits.rbegin(); edit != production.edits.rend(); ++edit) {
+    for (auto edit = results.edits.rbegin(); edit != results.edits.rend(); ++edit) {
         std::vector<FilmFile> files = files_to_write(*this, edit->files, path, is_chosen);
         const std::set<std::string> by_later = taken;
         std::erase_if(files, [&](const FilmFile& file) {
             const std::string real = real_path(file.path);
             return !taken.insert(real).second && by_later.contains(real);
         });
-        if (!files.empty()) counts += write_film(*this, Cut(production.reels, &*edit, notices), files);
+        if (!files.empty()) counts += write_film(*this, Cut(results.reels, &*edit, notices), files);
         if (files.empty() && !is_chosen)
             notices.note(Diagnostic(
                 "only the last editor's film is written, unless each has `recorders=` of its own"));
@@ -166,7 +166,7 @@ FrameCounts Filming::write_scene(const Cut& cut, const std::string& path,
                                                      : Shot{.settings = {.size = cut.size()}};
                           },
                           only_frame.has_value()};
-    write_scene_file(path, footage, session.geometry);
+    write_scene_file(path, footage, session.geometry());
     if (!line.quiet) console.tell(fmt::format("wrote {}: {}\n", path, counted(footage.frames, "frame")));
     return {.frames = footage.frames};
 }
@@ -175,7 +175,7 @@ void Filming::write_scene_files() const {
     // Scenes that name one file follow each other in it.
     std::map<std::string, std::vector<std::size_t>> reels_of;
     std::map<std::string, std::string> spellings;
-    const std::vector<Reel>& reels = session.production.reels;
+    const std::vector<Reel>& reels = session.results().reels;
     for (std::size_t i = 0; i < reels.size(); ++i) {
         for (const std::string& path : reels[i].files)
             reels_of[spellings.emplace(real_path(path), path).first->second].push_back(i);

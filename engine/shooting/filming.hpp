@@ -4,7 +4,7 @@
 
 #include "app/command_line/command_line.hpp"
 #include "app/common/terminal.hpp"
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "recorder/cut.hpp"
 #include "engine/shooting/pipeline.hpp"
 

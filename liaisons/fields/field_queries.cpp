@@ -14,7 +14,7 @@
 #include "formats/fields/field_files.hpp"
 #include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 namespace {
@@ -54,7 +54,7 @@ std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
 std::optional<Extreme> extreme_of(const FieldModeler& field, const Recipe& recipe, int sign) {
     constexpr std::size_t most_remembered = 256;
     static thread_local std::map<std::pair<Digest, int>, std::optional<Extreme>> known;
-    GeometryStore& store = field.director().service<Production>().geometry;
+    GeometryStore& store = field.director().service<GeometryStore>();
     const std::pair key(store.key(recipe), sign);
     if (const auto found = known.find(key); found != known.end()) return found->second;
     if (known.size() >= most_remembered) known.clear();
@@ -167,7 +167,7 @@ int cell_count(const FieldModeler& field) {
 }  // namespace
 
 void declare_field(Director& director) {
-    GeometryStore& store = director.service<Production>().geometry;
+    GeometryStore& store = director.service<GeometryStore>();
     store.add_operations(field_operations());
 
     using F = FieldModeler;

@@ -6,7 +6,6 @@
 #include "director/objects/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/library/data_library.hpp"
-#include "stage/production.hpp"
 
 namespace oscar {
 

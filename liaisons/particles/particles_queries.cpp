@@ -12,7 +12,7 @@
 #include "liaisons/particles/particles.hpp"
 #include "geometry/selection/selection.hpp"
 #include "stage/data/wide_values.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 namespace {
@@ -173,7 +173,7 @@ std::optional<Vec3> cell_origin(const Particles& particles) {
 }  // namespace
 
 void declare_particles(Director& director) {
-    GeometryStore& store = director.service<Production>().geometry;
+    GeometryStore& store = director.service<GeometryStore>();
     store.add_operations(particle_operations());
     using P = Particles;
     const SlotOptions length{.limits = Limits{0, largest_size}};

@@ -8,6 +8,8 @@
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/saving/saved_script.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "liaisons/physics/physics_use.hpp"
 
 namespace oscar {
 
@@ -17,7 +19,7 @@ std::string Body::description() const {
 }
 
 void Body::on_made() {
-    director().service<Production>().has_bodies = true;
+    director().service<PhysicsUse>().has_bodies = true;
     actor.set({});
     is_asleep.set(false);
 }
@@ -87,7 +89,7 @@ Build Body::build(const Vec3& scale) const {
             built.forms.push_back(
                 form_of(recipe, scaling(scale) * part.placement,
                         stand_in_().value_or(built.is_dynamic ? StandIn::hull : StandIn::mesh),
-                        director().service<Production>().geometry));
+                        director().service<GeometryStore>()));
         } catch (const Error& error) {
             if (error.location.known()) throw;
             throw problem(error.message);

@@ -3,6 +3,7 @@
 #include "director/objects/class_builder.hpp"
 #include "director/time/clock.hpp"
 #include "liaisons/physics/stagehand.hpp"
+#include "liaisons/physics/physics_use.hpp"
 
 namespace oscar {
 namespace {
@@ -38,7 +39,7 @@ public:
     void advance(double seconds) override {
         const double from = time_();
         if (time_scale() > 0) counter_.advance(time_, 1 / (seconds * time_scale()));
-        if (!director().service<Production>().has_bodies) return;
+        if (!director().service<PhysicsUse>().has_bodies) return;
         if (!stagehand_) stagehand_ = std::make_shared<Stagehand>(*scene_);
 
         stagehand_->advance({shown_gravity(), step(), iterations()}, from, time_());
@@ -141,7 +142,7 @@ void declare_world(Director& director) {
         .method("momentum?", &World::momentum, "That of all its bodies.");
     IdleRules<World>(director).only_if(
         {"gravity", "step", "iterations"},
-        [](World& world) { return world.director().service<Production>().has_bodies; },
+        [](World& world) { return world.director().service<PhysicsUse>().has_bodies; },
         "no actor has a `body=`");
 }
 

@@ -13,7 +13,6 @@
 #include "director/output.hpp"
 #include "formats/input/data_file.hpp"
 #include "liaisons/pipes/outside.hpp"
-#include "stage/production.hpp"
 
 namespace oscar {
 namespace {
@@ -102,7 +101,6 @@ void Analyst::start() {
     }
     conversation_->timeout = timeout_();
     heard_up_to_ = 0;
-    director().service<Production>().is_live = true;
 }
 
 std::shared_ptr<Conversation> Analyst::conversation() {

@@ -5,7 +5,7 @@
 #include "director/director.hpp"
 #include "director/interpreter/guests.hpp"
 #include "liaisons/pipes/pipe.hpp"
-#include "stage/production.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
@@ -29,7 +29,7 @@ BytesPtr Outside::pipe(const std::string& path) {
 std::shared_ptr<GrowingFile> Outside::growing_file(const std::string& path) {
     forbid_to_guests("follow a growing file");
     forbid_if_shut();
-    Notices& notices = Director::current().service<Production>().geometry.notices();
+    Notices& notices = Director::current().service<GeometryStore>().notices();
     std::shared_ptr<GrowingFile>& opened = growing_files_[path];
     if (!opened) opened = std::make_shared<GrowingFile>(path, notices, [this] { check_programs(); });
     return opened;

@@ -30,6 +30,8 @@ public:
         other.programs_.clear();
         return other;
     }
+    /// Whether the script has opened anything that is still arriving, so that it may be slow to end.
+    bool is_live() const { return !pipes_.empty() || !growing_files_.empty() || !programs_.empty(); }
     /// Throws the failure of any program that has failed.
     void check_programs();
     void forbid_if_shut() const;

@@ -283,7 +283,7 @@ public:
         if (!table_() || FileLiaison::has_data()) return;
         Heap& heap = director().heap;
         const TableData& data = table().data();
-        const std::vector<Deed> others = std::exchange(restatement.deeds, {});
+        const std::vector<SentMessage> others = std::exchange(restatement.calls, {});
         std::vector<Value> cells(data.columns.size());
         std::ranges::transform(data.columns, cells.begin(), [&](const TableColumn& one) {
             return heap.text(one.unit.empty() ? one.name : one.name + " [" + one.unit + "]");
@@ -296,7 +296,7 @@ public:
             });
             restatement.send(*this, "add_row:", heap.list(cells));
         }
-        restatement.deeds.insert(restatement.deeds.end(), others.begin(), others.end());
+        restatement.calls.insert(restatement.calls.end(), others.begin(), others.end());
     }
 
     Slot<std::optional<ColumnName>> time_column;

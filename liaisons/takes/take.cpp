@@ -19,6 +19,8 @@
 #include "formats/takes/take_file.hpp"
 #include "formats/takes/take_writer.hpp"
 #include "liaisons/intake/reader.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar {
 
@@ -52,9 +54,9 @@ public:
         if (opened_) allow_rewrite(path_);
         forget_file();
         std::error_code missing;
-        const Production& production = director().service<Production>();
+        const FilmSettings& settings = director().service<const FilmSettings>();
         const bool is_preview =
-            (production.overrides.fps || production.overrides.quality == Quality::draft) &&
+            (settings.overrides.fps || settings.overrides.quality == Quality::draft) &&
             std::filesystem::exists(file().path, missing);
         const bool is_safe = director().options.safe;
         if ((is_safe || is_preview) && !file().path.empty())
@@ -66,10 +68,10 @@ public:
         if (is_guests && !file().path.empty())
             director().notices.note(
                 Diagnostic("a take that a console has chosen lasts only as long as the run").at(given_at_));
-        // A run in silence is a rehearsal, or does again what has been done. The prompt may drop a scene
+        // A run in silence is a dry run, or does again what has been done. The prompt may drop a scene
         // halfway.
         const bool may_write =
-            !file().path.empty() && !is_safe && !is_guests && !is_preview && production.errand == nullptr;
+            !file().path.empty() && !is_safe && !is_guests && !is_preview && settings.writes_takes;
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");
@@ -263,7 +265,7 @@ private:
         std::optional<double> before;
     };
 
-    GeometryStore& store() const { return director().service<Production>().geometry; }
+    GeometryStore& store() const { return director().service<GeometryStore>(); }
     OpenTakes& takes() const { return director().service<DataLibrary>().takes; }
     Identity own_identity(Identity stored) const { return hash_of(serial(), stored).low; }
 

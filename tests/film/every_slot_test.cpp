@@ -9,6 +9,7 @@
 #include "recorder/cut.hpp"
 #include "recorder/mixer.hpp"
 #include "tests/support/class_trial.hpp"
+#include "stage/film_settings.hpp"
 
 // A change to any slot of any class changes what is made, or gets a message. C3: after it, a cached film
 // equals a cold one. The slots come from the class declarations.
@@ -116,11 +117,10 @@ std::vector<SlotTrial> slot_trials() {
 /// All that comes of a script.
 class Made {
 public:
-    Made(const std::string& script, Production::Overrides overrides) {
+    Made(const std::string& script, FilmOverrides overrides) : quiet("", std::move(overrides)) {
         try {
-            quiet.session.production.overrides = std::move(overrides);
-            quiet.session.run(std::make_shared<Source>(Source{"test.osc", script}));
-            cut.emplace(quiet.session.production, quiet.notices);
+            quiet.session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
+            cut.emplace(quiet.session.results(), quiet.notices);
             list_results();
         } catch (const Error& failure) {
             error = failure.report();
@@ -142,10 +142,10 @@ private:
         said(quiet.printed.str(), cut->frames(), cut->fps(), cut->size());
         if (!cut->soundtrack().sounds.empty()) said(Mixer(cut->soundtrack().sounds, seconds).mix(0, 9000));
         for (const Subtitle& one : cut->soundtrack().subtitles) said(one.times, one.text, one.is_burnt);
-        const Production& production = quiet.session.production;
-        for (const FilmFile& file : production.edits.empty()
+        const FilmResults& results = quiet.session.results();
+        for (const FilmFile& file : results.edits.empty()
                                         ? FilmRecorder::files_of(quiet.director().kept<FilmRecorder>())
-                                        : production.edits.back().files)
+                                        : results.edits.back().files)
             said(file.path, file.chosen_codec, file.quality, file.megabytes, file.width, file.every);
         answers = said.bytes;
 
@@ -157,7 +157,7 @@ private:
                 for (const Pane& pane : layer.panes) shown(pane.shot);
             }
         }
-        for (const Reel& reel : production.reels) {
+        for (const Reel& reel : results.reels) {
             for (const auto& chart : reel.timeline.charts) shown(*chart);
         }
         shots = shown.bytes;
@@ -208,7 +208,7 @@ protected:
     /// Whether some value acts, or is said not to.
     bool is_heeded(const SlotInfo& slot, const SlotTrial& trial) {
         const bool is_size = slot.name == "size" && (type.name() == "RAYTRACER" || type.name() == "EDITOR");
-        const Production::Overrides small{.size = is_size ? std::nullopt : std::optional(Size{48, 36}),
+        const FilmOverrides small{.size = is_size ? std::nullopt : std::optional(Size{48, 36}),
                                           .fps = slot.name == "fps" ? std::nullopt : std::optional(10.0)};
         last_error.clear();
         for (const std::string& value :
@@ -270,7 +270,7 @@ private:
     }
 
     /// Only the last is kept, since sessions must end in the reverse of the order in which they began.
-    Made& plain_for(const std::string& script, const Production::Overrides& wanted) {
+    Made& plain_for(const std::string& script, const FilmOverrides& wanted) {
         const auto key = std::tuple(script, wanted.size, wanted.fps);
         if (std::exchange(plain_key_, key) != key) plain_.emplace(script, wanted);
         return plain_.value();

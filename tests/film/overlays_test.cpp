@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "base/round_numbers.hpp"
 #include "director/output.hpp"
 #include "tests/support/pictures.hpp"
@@ -26,9 +26,9 @@ protected:
         std::ostringstream printed;
         Output output(printed);
         Notices notices([](const std::string& text) { ADD_FAILURE() << text; });
-        Session session(output, notices, {}, "");
-        session.run(std::make_shared<Source>(Source{"a.osc", script + "SCENE new! start!;"}));
-        return std::get<Content>(session.production.reels.at(0).timeline.at(0).overlays.at(0).content);
+        Session session(output, notices);
+        session.execute(Statement::script(std::make_shared<Source>(Source{"a.osc", script + "SCENE new! start!;"})));
+        return std::get<Content>(session.results().reels.at(0).timeline.at(0).overlays.at(0).content);
     }
 };
 

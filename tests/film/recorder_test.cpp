@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "recorder/yuv.hpp"
 #include "renderers/renderers.hpp"
 #include "tests/support/sample_files.hpp"
@@ -171,9 +171,9 @@ TEST_F(Film, AFailedRunLetsGoOfTheFramesUnderWay) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Session session(output, notices, {}, "");
+    Session session(output, notices);
     FrameClerk clerk("", notices);
-    Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
+    Pipeline pipeline{session.geometry(), clerk, notices, make_renderer};
     const auto picture = std::make_shared<std::optional<Image>>(Image({8, 8}));
     const FrameOf frame_of = [&](std::int64_t) {
         return Composition{.size = {8, 8}, .layers = {{.panes = {{.picture = picture}}}}};

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <sstream>
 
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "base/numbers.hpp"
 #include "tests/support/rendering.hpp"
 #include "tests/support/sample_files.hpp"
@@ -173,9 +173,9 @@ std::vector<Shot> shots_of(const std::string& script, const std::string& allowed
         if (allowed_warning.empty() || text.find(allowed_warning) == std::string::npos) ADD_FAILURE() << text;
     });
     Output output(printed);
-    Session session(output, notices, {}, "");
-    session.run(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script}));
-    const Reel& reel = session.production.reels.at(0);
+    Session session(output, notices);
+    session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script})));
+    const Reel& reel = session.results().reels.at(0);
     std::vector<Shot> shots;
     for (std::int64_t frame = 0; frame <= reel.frames; ++frame)
         shots.push_back(reel.timeline.at(static_cast<double>(frame) / reel.fps));

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "renderers/raytracer/picture.hpp"
 #include "tests/support/rendering.hpp"
 
@@ -98,15 +98,14 @@ void with_surfaces(const std::string& script, const std::function<void(const Sur
     std::ostringstream unread;
     Output output(unread);
     Notices notices([](const std::string&) {});
-    Session session(output, notices, {}, "");
-    session.production.overrides.size = Size{203, 131};
-    session.run(std::make_shared<Source>(Source{"test.osc", script + no_shadows}));
-    const Shot shot = session.production.reels.at(0).timeline.at(0);
+    Session session(output, notices, {.film = {{.size = Size{203, 131}}}});
+    session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script + no_shadows})));
+    const Shot shot = session.results().reels.at(0).timeline.at(0);
     std::vector<GeometryPtr> geometry(shot.instances.size());
     std::ranges::transform(shot.instances, geometry.begin(),
-                           [&](const Instance& one) { return session.geometry.build(one.geometry); });
+                           [&](const Instance& one) { return session.geometry().build(one.geometry); });
 
-    const Scenery scenery(shot, geometry, session.geometry.file_shapes.get());
+    const Scenery scenery(shot, geometry, session.geometry().file_shapes.get());
     EmbreeWorld world;
     world.update(scenery);
     work(Surfaces(scenery, world));

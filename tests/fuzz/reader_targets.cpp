@@ -23,7 +23,7 @@
 #include "stage/data/summary.hpp"
 #include "geometry/store/blend.hpp"
 #include "stage/data/mesh.hpp"
-#include "stage/subrip.hpp"
+#include "formats/text/subrip.hpp"
 #include "geometry/store/stored_geometry.hpp"
 #include "formats/takes/stored_shot.hpp"
 

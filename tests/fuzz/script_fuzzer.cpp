@@ -6,16 +6,10 @@
 
 #include "base/notices.hpp"
 #include "base/text.hpp"
-#include "classes/classes.hpp"
 #include "director/check/proofreader.hpp"
-#include "director/director.hpp"
-#include "director/output.hpp"
-#include "formats/library/data_library.hpp"
-#include "liaisons/liaisons.hpp"
-#include "liaisons/pipes/outside.hpp"
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
-#include "stage/production.hpp"
+#include "engine/run.hpp"
 
 namespace oscar {
 namespace {
@@ -40,21 +34,14 @@ void run(const std::shared_ptr<const Source>& script) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    DataLibrary library("", notices);
-    Production production{.geometry = library.geometry, .makes_film = false, .is_checking = true};
-    Director director(output, notices, {.safe = true, .most_steps = most_steps});
-    Outside outside;
-    outside.is_shut = true;
-    director.provide(outside);
-    director.provide(production);
-    director.provide(library);
-    declare_classes(director);
-    declare_liaisons(director);
+    Run checked(output, notices, {.script = {.safe = true, .most_steps = most_steps}, .film = {.shots = ShotPolicy::check}});
+    checked.outside().is_shut = true;
+    Director& director = checked.director();
+    const Director::Active active(director);
     // Some scripts also look for values that lack a root, which is slow.
     if (script->text.size() % 8 == 0) director.heap.stress();
     try {
-        director.run(script);
-        warn_of_unused(director);
+        checked.execute(Statement::script(script));
     } catch (const Error& error) {
         printed << error.report();
     }

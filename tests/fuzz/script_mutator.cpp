@@ -3,14 +3,9 @@
 #include <sstream>
 
 #include "base/notices.hpp"
-#include "classes/classes.hpp"
-#include "director/director.hpp"
 #include "director/objects/class.hpp"
-#include "director/output.hpp"
-#include "formats/library/data_library.hpp"
-#include "liaisons/liaisons.hpp"
 #include "parser/parser.hpp"
-#include "stage/production.hpp"
+#include "engine/run.hpp"
 
 // Changing bytes nearly always gives a syntax error. So most mutations here swap whole nodes of the tree, and
 // the script gets as far as the interpreter.
@@ -34,13 +29,8 @@ Words known_words() {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    DataLibrary library("", notices);
-    Production production{library.geometry};
-    Director director(output, notices, {});
-    director.provide(production);
-    director.provide(library);
-    declare_classes(director);
-    declare_liaisons(director);
+    const Run run(output, notices);
+    const Director& director = run.director();
     Words words;
     for (const Class* type : director.classes()) {
         words.classes.push_back(type->name());

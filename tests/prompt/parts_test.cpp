@@ -2,7 +2,7 @@
 
 #include "app/prompt/completion.hpp"
 #include "app/prompt/terminal_picture.hpp"
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "base/text.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -16,9 +16,9 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    Session session(output, notices, {}, "");
-    session.run(std::make_shared<Source>(
-        Source{"test.osc", "ACTOR new: ball modeler= [SPHERE new!]; let balance = 1;"}));
+    Session session(output, notices);
+    session.execute(Statement::script(std::make_shared<Source>(
+        Source{"test.osc", "ACTOR new: ball modeler= [SPHERE new!]; let balance = 1;"})));
     for (const auto& [typed, choices] : std::vector<std::pair<std::string, std::string>>{
              {"bal", "balance ball"},
              {"print(1 + smoo", "smoothstep("},
@@ -39,7 +39,7 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
              {"MOVE new! slot= \"opa", "opacity\" opacity_map\""},
              {"< ru", "runs/"},
          }) {
-        EXPECT_EQ(joined(complete_statement(session.director, typed).choices, " "), choices) << typed;
+        EXPECT_EQ(joined(complete_statement(session.director(), typed).choices, " "), choices) << typed;
     }
 }
 

@@ -144,7 +144,7 @@ std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std
     Notices& notices = quiet.notices;
     const FrameOf frame_of = [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); };
     FrameClerk clerk(cache, notices);
-    Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
+    Pipeline pipeline{session.geometry(), clerk, notices, make_renderer};
     FilmRecord record{.frames = cut.frames(), .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
     StretchRecorder recorder;
     if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
@@ -154,11 +154,10 @@ std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std
 
 std::optional<std::string> ClassTrial::film_of(const std::string& script, const std::string& cache) {
     try {
-        QuietSession quiet(cache);
+        QuietSession quiet(cache, {.size = Size{48, 36}, .fps = 10});
         Session& session = quiet.session;
-        session.production.overrides = {.size = Size{48, 36}, .fps = 10};
-        session.run(std::make_shared<Source>(Source{"test.osc", script}));
-        const Cut cut(session.production, quiet.notices);
+        session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
+        const Cut cut(session.results(), quiet.notices);
         if (cut.frames() > 40) return std::nullopt;
         return pixels_of(quiet, cut, cache);
     } catch (const Error& error) {

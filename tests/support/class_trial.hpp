@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "director/objects/class.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -14,9 +14,9 @@ namespace oscar::test {
 
 /// One that is safe, soon stopped, and keeps what it has to say.
 struct QuietSession {
-    explicit QuietSession(const std::string& cache = "")
-        : session(output, notices, {.safe = true, .most_steps = 100'000}, cache) {}
-    Director& director() { return session.director; }
+    explicit QuietSession(const std::string& cache = "", FilmOverrides overrides = {})
+        : session(output, notices, {.script = {.safe = true, .most_steps = 100'000}, .film = {std::move(overrides)}, .cache_folder = cache}) {}
+    Director& director() { return session.director(); }
 
     std::ostringstream printed;
     Output output{printed};

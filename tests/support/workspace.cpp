@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "base/assert.hpp"
 #include "base/atomic_file.hpp"
 #include "base/child_process.hpp"
@@ -86,16 +86,14 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
     try {
         const RunFiles files;
         Output printing(output);
-        Session session(printing, notices, {}, uses_cache ? "cache" : "");
-        session.production.overrides = overrides;
-        session.production.makes_film = makes_film;
-        if (stresses_collector) session.director.heap.stress();
-        session.run(std::make_shared<Source>(Source{name, script}));
-        if (makes_film && session.production.has_film()) {
-            const Cut cut(session.production, notices);
+        Session session(printing, notices, {.film = {overrides, makes_film ? ShotPolicy::keep : ShotPolicy::skip}, .cache_folder = uses_cache ? "cache" : ""});
+        if (stresses_collector) session.director().heap.stress();
+        session.execute(Statement::script(std::make_shared<Source>(Source{name, script})));
+        if (makes_film && session.results().has_film()) {
+            const Cut cut(session.results(), notices);
             FrameClerk clerk(uses_cache ? "cache" : "", notices);
             MemoryRecorder recorder(outcome.frames);
-            outcome.counts = Pipeline{session.geometry, clerk, notices, make_renderer}.run(
+            outcome.counts = Pipeline{session.geometry(), clerk, notices, make_renderer}.run(
                 cut.frames(), [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); },
                 recorder);
         }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/shooting/pipeline.hpp"
-#include "stage/production.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar::test {
 
@@ -53,7 +53,7 @@ protected:
     /// What the chosen renderer says of any film with shadows.
     std::string usual_notes() const { return overrides.renderer == "VTK" ? vtk_note : ""; }
 
-    Production::Overrides overrides{.size = Size{96, 64}};
+    FilmOverrides overrides{.size = Size{96, 64}};
     bool uses_cache = true;
     bool stresses_collector = false;
 

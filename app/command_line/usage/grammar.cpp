@@ -11,6 +11,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "renderers/renderers.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 namespace {

@@ -84,7 +84,7 @@ void Scribe::shift_key(Cue& keys, std::optional<double> seconds) {
     const auto key = std::ranges::find(written, true, &WrittenKey::is_present);
     if (key == written.end())
         throw Error("the script works this key out, so it must be changed in an editor").at(keys.made_at());
-    if (!seconds && keys.deeds().size() == 1)
+    if (!seconds && keys.remembered_calls().size() == 1)
         throw Error("this is the only key of " + keys.description()).hint("remove the cue in an editor");
     if (!seconds) return editor_.remove_messages(key->run, {key->message});
     const double time = std::max(key->time + *seconds * keys.rate(), 0.0);

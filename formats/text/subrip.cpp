@@ -1,4 +1,4 @@
-#include "stage/subrip.hpp"
+#include "formats/text/subrip.hpp"
 
 #include <algorithm>
 

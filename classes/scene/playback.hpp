@@ -1,0 +1,25 @@
+#pragma once
+
+// What scenes and editors tell other objects, and the engine, about their playing. It is a service of the
+// director.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stage/image.hpp"
+
+namespace oscar {
+
+struct Soundtrack;
+
+struct Playback {
+    std::vector<std::string> scenes_started;  ///< Their names, which may be empty.
+    std::size_t editors_started = 0;
+    /// That of the scene or the editor that is playing. It must not be used while none is.
+    Soundtrack* soundtrack = nullptr;
+    /// While a scene plays for an editor, its renderers draw at the size of its pane.
+    std::optional<Size> pane_size;
+};
+
+}  // namespace oscar

@@ -1,0 +1,63 @@
+// Branches: the runs that replay a journal as far as an editor, in order to play one of its scenes.
+#include "base/assert.hpp"
+#include "base/temporarily.hpp"
+#include "director/idle/idle_rules.hpp"
+#include "engine/run.hpp"
+
+namespace oscar {
+
+void Run::open_branch(const SceneChain& chain) {
+    RunOptions options = options_;
+    options.film.shots = ShotPolicy::skip;
+    options.film.writes_takes = false;
+    options.library = shared_library();
+    options.inputs = std::make_shared<RecordedInputs>(options_.inputs->for_branch());
+    branch_ = std::make_unique<Run>(output_, notices_, std::move(options));
+    branch_->journal_.assign(journal_.begin(), journal_.begin() + static_cast<std::ptrdiff_t>(statements_begun_));
+    branch_->origin_.emplace(Origin{*this, chain, output_.is_muted});
+}
+
+std::optional<BranchResult> Run::advance_branch(const SceneChain& chain) {
+    if (!branch_) open_branch(chain);
+    try {
+        branch_->resume_as_branch();
+    } catch (...) {
+        branch_.reset();
+        throw;
+    }
+    if (!branch_->origin_.value().result) return std::nullopt;
+    const std::unique_ptr<Run> ended = std::move(branch_);
+    const Director::Active active(ended->director());
+    idle_watch(director()).learn_from(idle_watch(ended->director()));
+    return std::move(ended->origin_.value().result);
+}
+
+void Run::resume_as_branch() {
+    const Origin& origin = origin_.value();
+    const Temporarily silence(output_.is_muted, output_.is_muted || !origin.has_reached_editor);
+    try {
+        do {
+            if (!resume())
+                throw Error("the script did not come to this editor when it was run again for one of its scenes");
+        } while (!origin.has_reached_editor);
+    } catch (const Error& error) {
+        // An editor that an action has started cannot pause, so its script runs on, and misses the editor's film.
+        if (!origin.result || error.kind == Error::Kind::interrupted) throw;
+    }
+}
+
+const SceneChain* Run::reach_editor(std::size_t editor) {
+    if (!origin_ || origin_->chain.editor != editor) return nullptr;
+    origin_->has_reached_editor = true;
+    output_.is_muted = origin_->was_muted;
+    options_.film.shots = origin_->parent.settings().shots;
+    return &origin_->chain;
+}
+
+void Run::end_branch(BranchResult result) {
+    OSCAR_ASSERT(origin_ && origin_->has_reached_editor, "only a branch that has come to its editor can end");
+    origin_.value().result = std::move(result);
+    output_.is_muted = outside().is_shut = true;
+}
+
+}  // namespace oscar
