@@ -73,10 +73,10 @@ oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)
 file(GLOB video_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/video/*.cpp)
 oscar_late_library(video SOURCES ${video_sources} LIBRARIES PkgConfig::ffmpeg PkgConfig::imagequant)
 
-oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float Iconv::Iconv TBB::tbb)
+oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float Iconv::Iconv PNG::PNG TBB::tbb)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
-oscar_folder(stage USES base LIBRARIES PNG::PNG)
+oscar_folder(stage USES base)
 oscar_folder(geometry USES stage LIBRARIES Boost::headers ${gemmi_library} PkgConfig::qhull TBB::tbb)
 oscar_folder(formats USES geometry
     LIBRARIES Boost::headers ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
@@ -84,7 +84,8 @@ set_source_files_properties(formats/particles/cif_block.cpp PROPERTIES COMPILE_O
 oscar_folder(classes USES director geometry)
 oscar_folder(liaisons USES classes formats LIBRARIES Boost::headers PkgConfig::ode)
 oscar_folder(renderers USES geometry LIBRARIES embree nlohmann_json::nlohmann_json TBB::tbb)
-file(GLOB tracer_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/*tracer/*.cpp renderers/*tracer/*/*.cpp)
+file(GLOB tracer_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/tracing/*.cpp renderers/*tracer/*.cpp
+    renderers/*tracer/*/*.cpp)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
     # A second copy for processors with AVX2, as one unit so that it is inlined throughout. Its names are hidden, so
     # none of its code can stand in for the program's.

@@ -4,14 +4,14 @@
 
 #include "base/notices.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/compiler.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/convert.hpp"
-#include "director/objects/root_classes.hpp"
+#include "director/compiler.hpp"
+#include "director/dispatch.hpp"
+#include "director/interpreter.hpp"
+#include "director/causes.hpp"
+#include "director/convert.hpp"
+#include "director/reflection/root_classes.hpp"
 #include "director/output.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 namespace {

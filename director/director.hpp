@@ -10,8 +10,8 @@
 #include "base/child_process.hpp"
 #include "base/noise.hpp"
 #include "director/globals.hpp"
-#include "director/objects/message.hpp"
-#include "director/objects/object.hpp"
+#include "director/bytecode/message.hpp"
+#include "director/object.hpp"
 #include "director/values/heap.hpp"
 
 namespace oscar {

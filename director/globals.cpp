@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/code.hpp"
-#include "director/objects/class.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/error.hpp"
-#include "director/objects/slot.hpp"
+#include "director/slots/slot.hpp"
 
 namespace oscar {
 

@@ -4,7 +4,7 @@
 
 #include "base/file.hpp"
 #include "base/run_files.hpp"
-#include "director/objects/slot.hpp"
+#include "director/slots/slot.hpp"
 
 namespace oscar {
 

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "classes/classes.hpp"
 #include "classes/edit/recorder_class.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/output.hpp"
 #include "director/values/budget.hpp"
 #include "liaisons/liaisons.hpp"

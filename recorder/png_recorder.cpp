@@ -8,7 +8,7 @@
 #include "base/name_pattern.hpp"
 #include "base/written_files.hpp"
 #include "recorder/recorder.hpp"
-#include "stage/picture_file.hpp"
+#include "stage/pictures/picture_decoder.hpp"
 
 namespace oscar {
 namespace {

@@ -7,9 +7,9 @@
 #include "engine/session.hpp"
 #include "base/child_process.hpp"
 #include "base/text.hpp"
-#include "director/interpreter/code.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/reference_manual.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/class.hpp"
+#include "director/reflection/reference_manual.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

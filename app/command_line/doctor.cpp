@@ -15,7 +15,7 @@
 #include "base/numbers.hpp"
 #include "base/scratch_folder.hpp"
 #include "base/text.hpp"
-#include "stage/picture_file.hpp"
+#include "stage/pictures/picture_decoder.hpp"
 
 namespace oscar {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "liaisons/intake/inspection.hpp"
+#include "formats/detection/inspection.hpp"
 
 namespace oscar {
 

@@ -8,11 +8,11 @@
 #include "app/common/terminal.hpp"
 #include "base/temporarily.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/objects/class.hpp"
+#include "director/guests.hpp"
+#include "director/interpreter.hpp"
+#include "director/class.hpp"
 #include "director/output.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 

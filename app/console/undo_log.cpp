@@ -5,8 +5,8 @@
 #include "classes/data/variable.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/class.hpp"
+#include "director/dispatch.hpp"
+#include "director/class.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

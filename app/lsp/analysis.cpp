@@ -8,7 +8,7 @@
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "director/check/proofreader.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"

@@ -9,9 +9,9 @@
 #include "app/prompt/completion.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/code.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/reference_manual.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/class.hpp"
+#include "director/reflection/reference_manual.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
 #include "classes/materials/material.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/references.hpp"
+#include "director/class.hpp"
+#include "director/references.hpp"
 #include "parser/spelling.hpp"
 #include "stage/color/color_tables.hpp"
 

@@ -6,10 +6,10 @@
 
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/compiler.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/objects/message.hpp"
-#include "director/values/operators.hpp"
+#include "director/compiler.hpp"
+#include "director/interpreter.hpp"
+#include "director/bytecode/message.hpp"
+#include "director/operators.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -14,8 +14,8 @@
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "base/written_files.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/reference_manual.hpp"
+#include "director/class.hpp"
+#include "director/reflection/reference_manual.hpp"
 #include "parser/spelling.hpp"
 #include "renderers/external/scene_files.hpp"
 

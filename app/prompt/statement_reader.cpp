@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "director/objects/message.hpp"
+#include "director/bytecode/message.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 

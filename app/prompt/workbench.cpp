@@ -4,8 +4,8 @@
 #include "base/temporarily.hpp"
 #include "classes/classes.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/interpreter/compiler.hpp"
-#include "director/objects/class.hpp"
+#include "director/compiler.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 

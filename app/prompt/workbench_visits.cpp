@@ -6,7 +6,7 @@
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/time/clock.hpp"
+#include "director/clock.hpp"
 
 // Going to a moment of a scene. Running statements is in workbench.cpp.
 

@@ -5,10 +5,10 @@
 #include "app/studio/editing/scribe.hpp"
 #include "app/studio/naming.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/convert.hpp"
+#include "director/class.hpp"
+#include "director/convert.hpp"
 
 namespace oscar {
 

@@ -5,7 +5,7 @@
 #include "app/studio/naming.hpp"
 #include "classes/cues/sequence.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 

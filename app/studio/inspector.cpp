@@ -7,12 +7,12 @@
 #include "app/studio/naming.hpp"
 #include "classes/controls/controls.hpp"
 #include "classes/controls/keymap.hpp"
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
 #include "classes/materials/material.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/class.hpp"
-#include "director/values/operators.hpp"
+#include "director/dispatch.hpp"
+#include "director/class.hpp"
+#include "director/operators.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 

@@ -6,9 +6,9 @@
 #include "app/studio/naming.hpp"
 #include "app/studio/pointing.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/cast/light.hpp"
+#include "classes/scene/light.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

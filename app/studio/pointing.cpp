@@ -8,9 +8,9 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/cast/light.hpp"
+#include "classes/scene/light.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -3,7 +3,7 @@
 #include "app/command_line/command_line.hpp"
 #include "app/studio/naming.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "director/output.hpp"
 
 namespace oscar {

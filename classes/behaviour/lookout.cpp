@@ -2,9 +2,9 @@
 
 #include "base/prefetch.hpp"
 #include "classes/cast/inheritance.hpp"
-#include "classes/cast/witness.hpp"
+#include "classes/common/witness.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 

@@ -2,9 +2,9 @@
 
 #include "base/prefetch.hpp"
 #include "classes/behaviour/lookout.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/time/schedule.hpp"
+#include "director/dispatch.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 

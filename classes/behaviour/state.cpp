@@ -1,8 +1,8 @@
 #include "classes/behaviour/state.hpp"
 
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/time/schedule.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 

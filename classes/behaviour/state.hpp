@@ -1,6 +1,6 @@
 #pragma once
 
-#include "director/objects/references.hpp"
+#include "director/references.hpp"
 
 namespace oscar {
 

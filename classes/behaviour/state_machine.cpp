@@ -7,9 +7,9 @@
 #include "base/text.hpp"
 #include "classes/behaviour/listener.hpp"
 #include "classes/behaviour/state.hpp"
-#include "classes/cues/cue.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "classes/cues/core/cue.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 
 namespace oscar {
 

@@ -4,9 +4,9 @@
 #include <unordered_set>
 
 #include "base/archive.hpp"
-#include "classes/behaviour/containers.hpp"
+#include "classes/cast/containers.hpp"
 #include "classes/cast/inheritance.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

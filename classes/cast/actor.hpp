@@ -1,10 +1,10 @@
 #pragma once
 
 #include "classes/cast/actor_body.hpp"
-#include "classes/cast/cast_member.hpp"
-#include "classes/conversions.hpp"
+#include "classes/common/cast_member.hpp"
+#include "classes/common/conversions.hpp"
 #include "classes/materials/material.hpp"
-#include "director/objects/references.hpp"
+#include "director/references.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "classes/cast/modeler.hpp"
-#include "director/objects/references.hpp"
+#include "classes/common/modeler.hpp"
+#include "director/references.hpp"
 
 namespace oscar {
 

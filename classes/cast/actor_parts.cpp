@@ -3,10 +3,10 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "classes/behaviour/containers.hpp"
+#include "classes/cast/containers.hpp"
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/restatement.hpp"
 
 namespace oscar {
 

@@ -1,6 +1,6 @@
 #include "classes/cast/actor.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

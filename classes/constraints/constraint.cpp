@@ -1,6 +1,6 @@
 #include "base/temporarily.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 
 namespace oscar {
 

@@ -4,9 +4,9 @@
 
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/objects/references.hpp"
+#include "director/dispatch.hpp"
+#include "director/interpreter.hpp"
+#include "director/references.hpp"
 
 namespace oscar {
 

@@ -7,10 +7,10 @@
 #include "base/numbers.hpp"
 #include "base/temporarily.hpp"
 #include "classes/constraints/problem.hpp"
-#include "classes/loose_end.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "classes/common/loose_end.hpp"
+#include "director/causes.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {

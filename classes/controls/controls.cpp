@@ -1,6 +1,6 @@
 #include "classes/controls/controls.hpp"
 
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "director/objects/object.hpp"
-#include "director/objects/references.hpp"
+#include "director/object.hpp"
+#include "director/references.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #include "classes/controls/keymap.hpp"
 
-#include "director/interpreter/code.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

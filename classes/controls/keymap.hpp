@@ -1,8 +1,8 @@
 #pragma once
 
-#include "director/objects/class.hpp"
-#include "director/objects/object.hpp"
-#include "director/objects/references.hpp"
+#include "director/class.hpp"
+#include "director/object.hpp"
+#include "director/references.hpp"
 
 namespace oscar {
 

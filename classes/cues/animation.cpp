@@ -1,8 +1,8 @@
 #include "classes/cues/animation.hpp"
 
 #include "classes/cast/actor.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/dispatch.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/curves.hpp"
-#include "classes/cues/cue.hpp"
-#include "director/objects/class.hpp"
+#include "classes/cues/core/cue.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "classes/cast/camera.hpp"
-#include "classes/cues/cue.hpp"
+#include "classes/scene/camera.hpp"
+#include "classes/cues/core/cue.hpp"
 
 namespace oscar {
 

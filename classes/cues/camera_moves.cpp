@@ -1,10 +1,10 @@
 #include "base/curves.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/cues/camera_move.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/shapes/planned_shape.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

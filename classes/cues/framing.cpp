@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "classes/cues/camera_move.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

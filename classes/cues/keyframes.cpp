@@ -1,7 +1,7 @@
 #include <map>
 
 #include "classes/cues/animation.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

@@ -1,5 +1,5 @@
 #include "classes/cues/animation.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

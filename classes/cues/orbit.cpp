@@ -1,8 +1,8 @@
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/cues/camera_move.hpp"
-#include "classes/cues/cue.hpp"
+#include "classes/cues/core/cue.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

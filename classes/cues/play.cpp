@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "base/numbers.hpp"
-#include "classes/cues/cue.hpp"
+#include "classes/cues/core/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 #include "stage/step_gap.hpp"
 
 namespace oscar {

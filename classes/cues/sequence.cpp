@@ -1,7 +1,7 @@
 #include "classes/cues/sequence.hpp"
 
 #include "base/temporarily.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "classes/cues/cue.hpp"
+#include "classes/cues/core/cue.hpp"
 
 namespace oscar {
 

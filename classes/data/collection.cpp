@@ -1,8 +1,8 @@
 #include <unordered_map>
 
 #include "director/director.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/dispatch.hpp"
+#include "director/native/class_builder.hpp"
 #include "director/values/value_hash.hpp"
 
 namespace oscar {

@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 #include "director/values/value_hash.hpp"
 
 namespace oscar {

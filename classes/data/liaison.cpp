@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
-#include "director/time/schedule.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
+#include "director/schedule.hpp"
 #include "stage/step_times.hpp"
 
 namespace oscar {

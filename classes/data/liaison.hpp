@@ -3,7 +3,7 @@
 #include <span>
 
 #include "classes/cast/actor.hpp"
-#include "director/time/clock.hpp"
+#include "director/clock.hpp"
 #include "stage/step_times.hpp"
 
 namespace oscar {

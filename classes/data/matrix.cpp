@@ -1,6 +1,6 @@
 #include "base/curves.hpp"
-#include "classes/conversions.hpp"
-#include "director/objects/class_builder.hpp"
+#include "classes/common/conversions.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

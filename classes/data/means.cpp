@@ -1,6 +1,6 @@
 #include "classes/data/means.hpp"
 
-#include "director/objects/convert.hpp"
+#include "director/convert.hpp"
 
 namespace oscar {
 

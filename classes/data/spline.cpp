@@ -1,7 +1,7 @@
 #include "base/curves.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/time/clock.hpp"
-#include "director/time/schedule.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/clock.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 namespace {

@@ -5,10 +5,10 @@
 #include "base/curves.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
 #include "classes/data/means.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 
 namespace oscar {
 

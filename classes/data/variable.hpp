@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "director/objects/object.hpp"
+#include "director/object.hpp"
 
 namespace oscar {
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/data/liaison.hpp"
-#include "classes/edit/media.hpp"
+#include "classes/common/media.hpp"
 #include "classes/edit/segment.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

@@ -2,14 +2,14 @@
 
 #include "base/archive.hpp"
 #include "base/temporarily.hpp"
-#include "classes/cast/witness.hpp"
+#include "classes/common/witness.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "classes/edit/scene_runs.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/time/tick_cycle.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/tick_cycle.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -1,7 +1,7 @@
 #include "base/temporarily.hpp"
 #include "classes/edit/segment.hpp"
 #include "director/director.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

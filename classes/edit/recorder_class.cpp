@@ -1,9 +1,9 @@
 #include "classes/edit/recorder_class.hpp"
 
 #include "base/name_pattern.hpp"
-#include "director/interpreter/guests.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/guests.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "director/objects/convert.hpp"
-#include "director/objects/object.hpp"
+#include "director/convert.hpp"
+#include "director/object.hpp"
 #include "stage/film_file.hpp"
 
 namespace oscar {

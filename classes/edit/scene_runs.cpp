@@ -1,7 +1,7 @@
 #include "classes/edit/scene_runs.hpp"
 
 #include "base/temporarily.hpp"
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/output.hpp"
 #include "stage/production.hpp"

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "classes/scene/scene.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/values/operators.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/operators.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "classes/conversions.hpp"
-#include "classes/cues/cue.hpp"
-#include "classes/overlays/overlay_member.hpp"
+#include "classes/common/conversions.hpp"
+#include "classes/cues/core/cue.hpp"
+#include "classes/scene/overlay_member.hpp"
 #include "stage/composition.hpp"
 #include "stage/soundtrack.hpp"
 

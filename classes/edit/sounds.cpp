@@ -1,7 +1,7 @@
-#include "classes/cues/cue.hpp"
-#include "classes/edit/media.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "classes/cues/core/cue.hpp"
+#include "classes/common/media.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 #include "stage/subrip.hpp"
 
 namespace oscar {

@@ -1,8 +1,8 @@
 #include "base/text.hpp"
 #include "classes/edit/segment.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/values/operators.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/operators.hpp"
 
 namespace oscar {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "classes/cast/modeler.hpp"
-#include "classes/conversions.hpp"
-#include "director/objects/references.hpp"
+#include "classes/common/modeler.hpp"
+#include "classes/common/conversions.hpp"
+#include "director/references.hpp"
 
 namespace oscar {
 

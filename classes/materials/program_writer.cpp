@@ -3,7 +3,7 @@
 #include <map>
 #include <numbers>
 
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
 
 namespace oscar {
 

@@ -8,7 +8,7 @@
 #include "classes/materials/patterns.hpp"
 #include "classes/materials/program_writer.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/dispatch.hpp"
+#include "director/dispatch.hpp"
 #include "parser/parser.hpp"
 #include "stage/production.hpp"
 

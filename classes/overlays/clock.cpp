@@ -6,7 +6,7 @@
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "director/objects/convert.hpp"
+#include "director/convert.hpp"
 #include "stage/overlay.hpp"
 
 namespace oscar {

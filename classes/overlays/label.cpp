@@ -1,12 +1,12 @@
 #include "classes/overlays/label.hpp"
 
 #include "classes/cast/actor.hpp"
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
 #include "classes/overlays/clock.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/time/schedule.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 

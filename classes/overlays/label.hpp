@@ -1,7 +1,7 @@
 #pragma once
 
-#include "classes/cast/witness.hpp"
-#include "classes/overlays/overlay_member.hpp"
+#include "classes/common/witness.hpp"
+#include "classes/scene/overlay_member.hpp"
 
 namespace oscar {
 

@@ -1,9 +1,9 @@
 #include "classes/cast/actor.hpp"
-#include "classes/overlays/overlay_member.hpp"
+#include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

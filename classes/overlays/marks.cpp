@@ -1,7 +1,7 @@
-#include "classes/edit/media.hpp"
-#include "classes/overlays/overlay_member.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "classes/common/media.hpp"
+#include "classes/scene/overlay_member.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

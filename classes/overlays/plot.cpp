@@ -1,9 +1,9 @@
-#include "classes/cast/witness.hpp"
+#include "classes/common/witness.hpp"
 #include "classes/data/liaison.hpp"
-#include "classes/overlays/overlay_member.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/values/operators.hpp"
+#include "classes/scene/overlay_member.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/operators.hpp"
 #include "stage/data/geometry.hpp"
 
 namespace oscar {

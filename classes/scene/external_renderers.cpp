@@ -1,7 +1,7 @@
 #include "base/name_pattern.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/interpreter/guests.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/guests.hpp"
+#include "director/native/class_builder.hpp"
 #include "stage/film_file.hpp"
 
 namespace oscar {

@@ -3,10 +3,10 @@
 #include <memory>
 #include <set>
 
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "director/objects/object.hpp"
+#include "director/object.hpp"
 
 namespace oscar {
 

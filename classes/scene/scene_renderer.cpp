@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "classes/scene/scene.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

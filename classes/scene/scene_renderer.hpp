@@ -1,8 +1,8 @@
 #pragma once
 
 #include "classes/cast/actor.hpp"
-#include "classes/cast/camera.hpp"
-#include "classes/cast/light.hpp"
+#include "classes/scene/camera.hpp"
+#include "classes/scene/light.hpp"
 
 namespace oscar {
 

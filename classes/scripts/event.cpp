@@ -1,5 +1,5 @@
-#include "director/objects/class_builder.hpp"
-#include "director/time/schedule.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 namespace {

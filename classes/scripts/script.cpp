@@ -1,7 +1,7 @@
-#include "director/interpreter/tasks.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
-#include "director/time/schedule.hpp"
+#include "director/tasks.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 namespace {

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "classes/shapes/planned_shape.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/modelling/patches.hpp"
 
 namespace oscar {

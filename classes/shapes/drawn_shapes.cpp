@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "base/curves.hpp"
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
 #include "classes/shapes/planned_shape.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
 #include "stage/production.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "classes/cast/modeler.hpp"
-#include "director/objects/class_builder.hpp"
+#include "classes/common/modeler.hpp"
+#include "director/native/class_builder.hpp"
 #include "geometry/shapes/shape_plan.hpp"
 
 namespace oscar {

@@ -1,5 +1,5 @@
 #include "classes/shapes/planned_shape.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 namespace {

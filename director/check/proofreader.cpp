@@ -10,9 +10,9 @@
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "director/check/survey.hpp"
-#include "director/interpreter/code.hpp"
-#include "director/interpreter/compiler.hpp"
-#include "director/objects/references.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/compiler.hpp"
+#include "director/references.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/objects/convert.hpp"
-#include "director/objects/unknown_selector.hpp"
+#include "director/dispatch.hpp"
+#include "director/interpreter.hpp"
+#include "director/convert.hpp"
+#include "director/unknown_selector.hpp"
 
 namespace oscar {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 
 namespace oscar {
 

@@ -6,8 +6,8 @@
 #include "base/noise.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/convert.hpp"
+#include "director/dispatch.hpp"
+#include "director/convert.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {

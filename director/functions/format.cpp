@@ -6,7 +6,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/functions/functions.hpp"
-#include "director/objects/convert.hpp"
+#include "director/convert.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {

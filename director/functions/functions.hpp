@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "director/interpreter/code.hpp"
+#include "director/bytecode/code.hpp"
 #include "director/values/heap.hpp"
 
 namespace oscar {

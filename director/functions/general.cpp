@@ -7,9 +7,9 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-#include "director/objects/convert.hpp"
+#include "director/convert.hpp"
 #include "director/output.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 namespace {

@@ -4,9 +4,9 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/interpreter/tasks.hpp"
-#include "director/objects/convert.hpp"
+#include "director/dispatch.hpp"
+#include "director/tasks.hpp"
+#include "director/convert.hpp"
 #include "director/values/budget.hpp"
 #include "director/values/sequences.hpp"
 

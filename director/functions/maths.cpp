@@ -4,8 +4,8 @@
 #include "base/curves.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/convert.hpp"
+#include "director/dispatch.hpp"
+#include "director/convert.hpp"
 
 namespace oscar {
 

@@ -8,8 +8,8 @@
 #include "base/numbers.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/convert.hpp"
+#include "director/dispatch.hpp"
+#include "director/convert.hpp"
 #include "director/values/budget.hpp"
 #include "director/values/sequences.hpp"
 

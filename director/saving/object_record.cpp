@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "director/objects/binding_engine.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/slots/binding_engine.hpp"
+#include "director/causes.hpp"
+#include "director/class.hpp"
+#include "director/restatement.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

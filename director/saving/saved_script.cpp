@@ -6,10 +6,10 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/script_class.hpp"
+#include "director/class.hpp"
+#include "director/script_class.hpp"
 #include "director/saving/object_record.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

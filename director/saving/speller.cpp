@@ -7,7 +7,7 @@
 #include "base/numbers.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "director/values/budget.hpp"
 #include "parser/spelling.hpp"
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "director/director.hpp"
-#include "director/interpreter/code.hpp"
+#include "director/bytecode/code.hpp"
 
 namespace oscar {
 

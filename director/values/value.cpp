@@ -8,7 +8,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "director/values/budget.hpp"
 #include "director/values/sequences.hpp"
 #include "parser/parser.hpp"

@@ -14,9 +14,9 @@
 #include "formats/input/unpacking.hpp"
 #include "formats/models/model_formats.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "stage/color/panorama.hpp"
-#include "stage/color/texture.hpp"
-#include "stage/picture_file.hpp"
+#include "stage/pictures/panorama.hpp"
+#include "stage/pictures/texture.hpp"
+#include "stage/pictures/picture_decoder.hpp"
 
 namespace oscar {
 namespace {

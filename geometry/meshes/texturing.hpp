@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stage/color/texture.hpp"
+#include "stage/pictures/texture.hpp"
 #include "stage/data/geometry.hpp"
 
 namespace oscar {

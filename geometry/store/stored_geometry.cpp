@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/archive.hpp"
-#include "stage/color/texture.hpp"
+#include "stage/pictures/texture.hpp"
 #include "geometry/store/blend.hpp"
 #include "stage/data/mesh.hpp"
 

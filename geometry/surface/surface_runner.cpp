@@ -4,7 +4,7 @@
 
 #include "base/noise.hpp"
 #include "stage/color/color.hpp"
-#include "stage/color/texture.hpp"
+#include "stage/pictures/texture.hpp"
 #include "geometry/store/file_shapes.hpp"
 
 namespace oscar {

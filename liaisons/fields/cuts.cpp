@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 #include "formats/fields/field_files.hpp"
 #include "geometry/meshes/join_meshes.hpp"

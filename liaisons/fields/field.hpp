@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "liaisons/data_modeler.hpp"
+#include "liaisons/common/data_modeler.hpp"
 #include "geometry/fields/quantity.hpp"
 #include "geometry/store/geometry_store.hpp"
 

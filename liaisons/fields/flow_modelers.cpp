@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 #include "geometry/fields/field_operations.hpp"
 

@@ -1,5 +1,5 @@
-#include "classes/cues/cue.hpp"
-#include "director/objects/class_builder.hpp"
+#include "classes/cues/core/cue.hpp"
+#include "director/native/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 
 namespace oscar {

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 #include "geometry/fields/color_fractions.hpp"
 

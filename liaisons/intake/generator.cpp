@@ -1,8 +1,8 @@
 #include <filesystem>
 
-#include "director/interpreter/compiler.hpp"
-#include "director/interpreter/tasks.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/compiler.hpp"
+#include "director/tasks.hpp"
+#include "director/native/class_builder.hpp"
 #include "liaisons/intake/intake.hpp"
 #include "parser/formatter.hpp"
 

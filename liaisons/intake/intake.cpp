@@ -6,9 +6,9 @@
 
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "formats/fields/field_files.hpp"
-#include "liaisons/file_liaison.hpp"
+#include "liaisons/common/file_liaison.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/pipes/outside.hpp"

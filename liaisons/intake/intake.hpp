@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "liaisons/intake/inspection.hpp"
+#include "formats/detection/inspection.hpp"
 
 namespace oscar {
 

@@ -9,7 +9,7 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
-#include "liaisons/intake/starter.hpp"
+#include "liaisons/common/starter.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "parser/spelling.hpp"
 #include "formats/input/file_series.hpp"

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "classes/shapes/compounds.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "liaisons/models/model.hpp"
 
 namespace oscar {

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "classes/shapes/compounds.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 #include "formats/mechanisms/bvh.hpp"
 #include "liaisons/mechanisms/rig.hpp"
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/data/liaison.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "liaisons/file_liaison.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "liaisons/common/file_liaison.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 
 namespace oscar {

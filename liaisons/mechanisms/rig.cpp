@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "base/round_numbers.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "classes/cast/actor.hpp"
-#include "liaisons/file_liaison.hpp"
+#include "liaisons/common/file_liaison.hpp"
 
 namespace oscar {
 

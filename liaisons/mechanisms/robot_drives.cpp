@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/notices.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "liaisons/mechanisms/robot.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "classes/cast/actor.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/library/data_library.hpp"
 #include "stage/production.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "classes/cast/modeler.hpp"
-#include "classes/conversions.hpp"
-#include "liaisons/intake/reader.hpp"
+#include "classes/common/modeler.hpp"
+#include "classes/common/conversions.hpp"
+#include "liaisons/common/reader.hpp"
 #include "formats/models/model_library.hpp"
 
 namespace oscar {

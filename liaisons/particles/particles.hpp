@@ -1,6 +1,6 @@
 #pragma once
 
-#include "liaisons/data_modeler.hpp"
+#include "liaisons/common/data_modeler.hpp"
 
 namespace oscar {
 

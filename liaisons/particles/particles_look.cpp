@@ -4,7 +4,7 @@
 
 #include "base/notices.hpp"
 #include "director/director.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
 #include "geometry/store/geometry_store.hpp"

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "base/numbers.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/neighbours.hpp"
 #include "geometry/chemistry/placement.hpp"

@@ -4,9 +4,9 @@
 
 #include "classes/scene/scene.hpp"
 #include "classes/shapes/compounds.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/causes.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 #include "director/saving/saved_script.hpp"
 
 namespace oscar {

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "director/objects/class_builder.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 namespace {

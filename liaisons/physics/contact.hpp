@@ -1,7 +1,7 @@
 #pragma once
 
 #include "classes/cast/actor.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 #include "liaisons/physics/ode/contacts.hpp"
 
 namespace oscar {

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "director/native/idle_rules.hpp"
 #include "liaisons/physics/body.hpp"
 
 namespace oscar {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 
 namespace oscar {
 

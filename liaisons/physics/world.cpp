@@ -1,7 +1,7 @@
 #include "classes/scene/scene.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/time/clock.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/clock.hpp"
 #include "liaisons/physics/stagehand.hpp"
 
 namespace oscar {

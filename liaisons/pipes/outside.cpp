@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/guests.hpp"
 #include "liaisons/pipes/pipe.hpp"
 #include "stage/production.hpp"
 

@@ -10,15 +10,15 @@
 #include "base/run_files.hpp"
 #include "base/scratch_folder.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/interpreter/guests.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/guests.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 #include "director/output.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/library/data_library.hpp"
 #include "formats/takes/take_file.hpp"
 #include "formats/takes/take_writer.hpp"
-#include "liaisons/intake/reader.hpp"
+#include "liaisons/common/reader.hpp"
 
 namespace oscar {
 

@@ -1,4 +1,4 @@
-#include "stage/picture_file.hpp"
+#include "stage/pictures/picture_decoder.hpp"
 
 #include <algorithm>
 #include <climits>

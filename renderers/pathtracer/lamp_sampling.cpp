@@ -1,7 +1,7 @@
 #include "renderers/pathtracer/lamp_sampling.hpp"
 
 #include "renderers/pathtracer/scattering.hpp"
-#include "renderers/raytracer/lamp_light.hpp"
+#include "renderers/tracing/lamp_light.hpp"
 
 namespace oscar {
 

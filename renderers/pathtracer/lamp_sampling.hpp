@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderers/scenery.hpp"
+#include "renderers/common/scenery.hpp"
 
 namespace oscar {
 

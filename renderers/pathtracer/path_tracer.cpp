@@ -5,9 +5,9 @@
 #include <bit>
 
 #include "base/interrupt.hpp"
-#include "renderers/light_bytes.hpp"
+#include "renderers/common/light_bytes.hpp"
 #include "renderers/pathtracer/paths.hpp"
-#include "stage/color/panorama.hpp"
+#include "stage/pictures/panorama.hpp"
 
 // Paths are traced in rounds, each as long as all before it. After a round, a block of pixels rests unless it
 // or a neighbour is still noisy. With motion blur a round is spread over moments that no other round has.

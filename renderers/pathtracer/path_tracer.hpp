@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderers/exposure.hpp"
+#include "renderers/common/exposure.hpp"
 
 namespace oscar {
 

@@ -3,8 +3,8 @@
 #include "renderers/pathtracer/lamp_sampling.hpp"
 #include "renderers/pathtracer/sampler.hpp"
 #include "renderers/pathtracer/scattering.hpp"
-#include "renderers/raytracer/lamp_light.hpp"
-#include "stage/color/panorama.hpp"
+#include "renderers/tracing/lamp_light.hpp"
+#include "stage/pictures/panorama.hpp"
 
 // At each surface one lamp is sought, and the panorama if there is one. Mirrored light can find both by
 // itself too, and the two ways share the credit by the power heuristic. Lamps shine straight through glass

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "renderers/raytracer/reflectance.hpp"
+#include "renderers/tracing/reflectance.hpp"
 
 namespace oscar {
 

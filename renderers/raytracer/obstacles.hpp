@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "renderers/raytracer/embree_world.hpp"
+#include "renderers/tracing/embree_world.hpp"
 
 namespace oscar {
 

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "base/interrupt.hpp"
-#include "renderers/raytracer/lamp_light.hpp"
+#include "renderers/tracing/lamp_light.hpp"
 
 namespace oscar {
 namespace {

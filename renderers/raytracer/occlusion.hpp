@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "renderers/raytracer/obstacles.hpp"
-#include "renderers/raytracer/surfaces.hpp"
+#include "renderers/tracing/surfaces.hpp"
 
 namespace oscar {
 

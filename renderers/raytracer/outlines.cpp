@@ -3,8 +3,8 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include "base/interrupt.hpp"
-#include "renderers/light_bytes.hpp"
-#include "renderers/raytracer/surfaces.hpp"
+#include "renderers/common/light_bytes.hpp"
+#include "renderers/tracing/surfaces.hpp"
 
 namespace oscar {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderers/raytracer/lanes.hpp"
+#include "renderers/tracing/lanes.hpp"
 
 namespace oscar {
 

@@ -1,8 +1,8 @@
 #include "renderers/raytracer/shader.hpp"
 
-#include "renderers/eased.hpp"
-#include "renderers/raytracer/lamp_light.hpp"
-#include "renderers/raytracer/reflectance.hpp"
+#include "renderers/common/eased.hpp"
+#include "renderers/tracing/lamp_light.hpp"
+#include "renderers/tracing/reflectance.hpp"
 
 namespace oscar {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "renderers/air.hpp"
+#include "renderers/common/air.hpp"
 #include "renderers/raytracer/occlusion.hpp"
-#include "renderers/sky.hpp"
+#include "renderers/common/sky.hpp"
 
 namespace oscar {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "renderers/scenery.hpp"
+#include "renderers/common/scenery.hpp"
 
 namespace oscar {
 

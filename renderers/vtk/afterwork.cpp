@@ -2,10 +2,10 @@
 
 #include <oneapi/tbb/parallel_for.h>
 
-#include "renderers/air.hpp"
-#include "renderers/light_bytes.hpp"
-#include "renderers/look.hpp"
-#include "renderers/sky.hpp"
+#include "renderers/common/air.hpp"
+#include "renderers/common/light_bytes.hpp"
+#include "renderers/common/look.hpp"
+#include "renderers/common/sky.hpp"
 
 namespace oscar {
 

@@ -16,7 +16,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "stage/color/texture.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/archive.hpp"
 #include "base/notices.hpp"
 #include "formats/fields/field_files.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/fields/quantity.hpp"
 #include "formats/mechanisms/bvh.hpp"
 #include "formats/mechanisms/pose_log.hpp"

@@ -5,7 +5,7 @@
 #include "base/notices.hpp"
 #include "classes/classes.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "director/output.hpp"
 #include "formats/library/data_library.hpp"
 #include "liaisons/liaisons.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/late_library.hpp"
-#include "stage/picture_file.hpp"
+#include "stage/pictures/picture_decoder.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

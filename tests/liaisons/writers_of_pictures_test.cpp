@@ -4,7 +4,7 @@
 #include "base/late_library.hpp"
 #include "base/text.hpp"
 #include "recorder/media.hpp"
-#include "stage/picture_file.hpp"
+#include "stage/pictures/picture_decoder.hpp"
 #include "tests/support/workspace.hpp"
 
 // What some writers of pictures do, beyond the files in tests/real.

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "engine/session.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "director/idle/mentions.hpp"
+#include "director/mentions.hpp"
 #include "renderers/external/scene_files.hpp"
 
 namespace oscar {

@@ -9,9 +9,9 @@
 #include "base/text.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class.hpp"
+#include "director/interpreter.hpp"
+#include "director/causes.hpp"
+#include "director/class.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 

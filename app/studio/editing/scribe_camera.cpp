@@ -5,10 +5,10 @@
 #include "app/prompt/entry.hpp"
 #include "app/common/steering.hpp"
 #include "app/studio/editing/scribe.hpp"
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class.hpp"
+#include "director/causes.hpp"
+#include "director/class.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

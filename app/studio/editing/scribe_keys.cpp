@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "classes/cues/animation.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -7,7 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "formats/text/lines.hpp"
 #include "formats/text/packed_numbers.hpp"

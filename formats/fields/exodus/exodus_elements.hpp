@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 
 namespace oscar {
 

@@ -5,7 +5,7 @@
 
 #include "base/binary_reader.hpp"
 #include "base/late_library.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 
 namespace oscar {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/fields/tensors.hpp"
 
 namespace oscar {

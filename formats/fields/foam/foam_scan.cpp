@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/foam/foam_text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 
 namespace oscar {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/hdf/xdmf_items.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/hdf/hdf5_file.hpp"
 #include "formats/fields/vtk/stored_numbers.hpp"
 

@@ -9,7 +9,7 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/text/xml_file.hpp"
 
 namespace oscar {

@@ -7,7 +7,7 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/vtk/cell_lists.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "renderers/raytracer/crossings.hpp"
+#include "renderers/tracing/crossings.hpp"
 #include "renderers/raytracer/raster/sample_grid.hpp"
 
 // The rasteriser compares nearness, which is linear across a flat surface in the picture: one over the depth

@@ -1,0 +1,192 @@
+#include <fmt/core.h>
+
+#include "base/temporarily.hpp"
+#include "classes/cast/containers.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
+
+namespace oscar {
+
+namespace {
+
+class Mount final : public Object {
+public:
+    static constexpr const char* class_name = "MOUNT";
+
+    static Mount& make(Actor& actor, const std::string& name) {
+        Director& director = actor.director();
+        auto& frame = director.make<Actor>();
+        frame.role = fmt::format("the mount \"{}\" of {}", name, actor.description());
+        frame.is_fixture = true;
+        frame.inherits.set(true);
+        frame.parent.set(Ref<Actor>(&actor));
+        // Scripts cannot make one by `new`.
+        const Temporarily maker(
+            director.find_class(class_name)->traits.make,
+            +[](Heap& heap) -> Object* { return heap.make<Mount>(); });
+        auto& mount = director.make<Mount>();
+        mount.word = name;
+        mount.owner_ = &actor;
+        mount.frame_ = &frame;
+        mount.note_origin(
+            {&actor, Message::from_selector(director.symbols, "mount:"), director.heap.text(name)});
+        actor.mounts.modify([&](std::vector<Value>& all) { all.emplace_back(&mount); });
+        return mount;
+    }
+
+    void set_place(const Vec3& given) {
+        place.set(given);
+        frame_->position.set(given);
+    }
+
+    void set_turn(const Vec3& angles) {
+        turn.set(angles);
+        frame_->set_orientation(angles);
+    }
+
+    Actor* held() const {
+        Actor* actor = Convert<Actor*>::from(delegate()).value_or(nullptr);
+        return actor != nullptr && actor->parent().get() == frame_ ? actor : nullptr;
+    }
+
+    void pick_up(Actor* actor) {
+        if (held() == actor) return;
+        if (held() != nullptr)
+            throw Error(description() + " holds " + held()->description() + " already")
+                .hint("send it `drop!` first");
+        oscar::pick_up(*frame_, actor);
+        delegate.set(actor);
+    }
+
+    void hold(Actor* actor) {
+        const Extents scale = actor->scale();
+        const std::optional<Mat4> matrix = actor->matrix();
+        pick_up(actor);
+        if (actor->scale() != scale) actor->scale.set(scale);
+        if (actor->matrix() != matrix) actor->matrix.set(matrix);
+        actor->position.set(Vec3(0));
+        actor->set_orientation(Vec3(0));
+    }
+
+    void let_go() {
+        if (Actor* actor = held()) drop(*owner_, actor);
+        delegate.set({});
+    }
+
+    Vec3 world_place() const { return frame_->world_position(); }
+
+    const std::vector<Value>* members() const override {
+        static const std::vector<Value> nobody;
+        return held() != nullptr ? nullptr : &nobody;
+    }
+
+    std::string description() const override { return frame_->role; }
+
+    void on_deleted() override {
+        let_go();
+        owner_->mounts.modify([&](std::vector<Value>& all) { std::erase(all, Value(this)); });
+        if (!frame_->is_deleted()) director().remove(*frame_);
+    }
+
+    void trace(Tracer& tracer) const override {
+        Object::trace(tracer);
+        tracer.mark(owner_);
+        tracer.mark(frame_);
+    }
+
+    void restate(Restatement& restatement) const override {
+        restatement.left_out.emplace_back("delegate");
+        Actor* actor = held();
+        if (actor == nullptr) return;
+        Heap& heap = director().heap;
+        restatement.send_last(*this, "hold:", actor);
+        for (const auto& [selector, value] :
+             {std::pair("position=", actor->position()), {"orientation=", actor->orientation()}}) {
+            if (value == Vec3(0)) continue;
+            restatement.send_last(*this, selector, to_value(heap, value));
+            restatement.last_deeds.back().receiver = actor;
+        }
+    }
+
+    std::string word;
+    Slot<Vec3> place{Vec3(0)};
+    Slot<Vec3> turn{Vec3(0)};
+
+private:
+    Actor* owner_ = nullptr;
+    Actor* frame_ = nullptr;  ///< The parent of what it holds.
+};
+
+std::vector<Mount*> mounts_on(const Actor& actor) {
+    std::vector<Mount*> all(actor.mounts().size());
+    std::ranges::transform(actor.mounts(), all.begin(),
+                           [](const Value& one) { return static_cast<Mount*>(one.as<Object>()); });
+    return all;
+}
+
+}  // namespace
+
+std::vector<std::string> mount_names(const Actor& actor) {
+    std::vector<std::string> names;
+    for (const Mount* mount : mounts_on(actor)) names.push_back(mount->word);
+    return names;
+}
+
+Object* mount_of(const Actor& actor, const PartName& name) {
+    const std::vector<std::string> names = mount_names(actor);
+    check_part_name(name.text, names, actor.description(), "mount");
+    return mounts_on(actor)[std::ranges::find(names, name.text) - names.begin()];
+}
+
+void add_mount(Actor& actor, const PartName& name, const Vec3& place) {
+    Tracked::forbid_in_binding("add a mount");
+    if (std::ranges::count(mount_names(actor), name.text) > 0)
+        throw Error(fmt::format("{} has a mount \"{}\" already", actor.description(), name.text));
+    Mount::make(actor, name.text).set_place(place);
+}
+
+void copy_mounts(Actor& actor) {
+    const std::vector<Mount*> originals = mounts_on(actor);
+    if (originals.empty()) return;
+    actor.mounts.set({});
+    for (const Mount* original : originals) {
+        Mount& copy = Mount::make(actor, original->word);
+        copy.set_place(original->place());
+        if (original->turn.is_set()) copy.set_turn(original->turn());
+    }
+}
+
+void remove_mounts(Actor& actor) {
+    for (Mount* mount : mounts_on(actor)) actor.director().remove(*mount);
+}
+
+void restate_mounts(const Actor& actor, Restatement& restatement) {
+    Heap& heap = actor.director().heap;
+    for (Mount* mount : mounts_on(actor)) {
+        restatement.send(actor,
+                         "add_mount:", heap.list({heap.text(mount->word), to_value(heap, mount->place())}));
+        restatement.parts.emplace_back(mount);
+    }
+}
+
+bool is_mount_frame(const Actor& actor) {
+    return actor.is_fixture && actor.role.starts_with("the mount ");
+}
+
+void declare_mount(Director& director) {
+    ClassBuilder<Mount> mount(director, "OBJECT",
+                              "A named place on an actor, made by its `add_mount:`. A message that it does "
+                              "not know goes to what it holds, if anything.");
+    mount.built().traits.passes_messages_on = true;
+    mount.built().traits.make = nullptr;
+    mount.slot("place", &Mount::place, &Mount::place, &Mount::set_place, "In its actor's coordinates.")
+        .slot("turn", &Mount::turn, &Mount::turn, &Mount::set_turn, "Its orientation on its actor.",
+              {.unit = "degrees", .blend = Blend::angles})
+        .method("hold: actor", &Mount::hold, "Puts an actor at its place, turned as it is.")
+        .method("pick_up: actor", &Mount::pick_up, "Takes an actor, which stays where it is in the world.")
+        .method("drop!", &Mount::let_go, "Lets go of what it holds, where that is.")
+        .method("held?", &Mount::held, "What it holds, or nil.")
+        .method("world_place?", &Mount::world_place, "Its `place`, in the world's coordinates.");
+}
+
+}  // namespace oscar

@@ -1,0 +1,92 @@
+#include "classes/common/modeler.hpp"
+
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/modelling/solids.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+void Modeler::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
+    if (is_absent()) return;
+    dress(base, actor_has_color);
+    const std::vector<Instance> more = trimmings(base, actor_has_color);
+    instances.push_back(std::move(base));
+    instances.insert(instances.end(), more.begin(), more.end());
+}
+
+Recipe Modeler::recipe() const {
+    Instance drawn;
+    dress(drawn, true);
+    return std::move(drawn.geometry);
+}
+
+namespace {
+
+/// Gives the store's errors the shape's name and place.
+auto ask_store(const Shape& shape, auto question) {
+    try {
+        return (shape.director().service<Production>().geometry.*question)(shape.recipe());
+    } catch (Error& error) {
+        if (error.location.known() || error.kind != Error::Kind::plain) throw;
+        throw Error(shape.description() + " cannot be made: " + error.message).at(shape.made_at());
+    }
+}
+
+}  // namespace
+
+std::shared_ptr<const Geometry> Shape::built() const {
+    return ask_store(*this, &GeometryStore::build);
+}
+
+Bounds Shape::extent() const {
+    const Digest key = ask_store(*this, &GeometryStore::key);
+    if (!extent_ || extent_->first != key) extent_ = {key, bounds_under(Mat4(1))};
+    return extent_->second;
+}
+
+Bounds Shape::bounds_under(const Mat4& transform) const {
+    const GeometryPtr shape = built();
+    const Mat3 rows = glm::transpose(Mat3(transform));
+    const Vec3 margin =
+        shape->triangles
+            ? Vec3(0)
+            : Vec3(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2])) * double{shape->radius};
+    Bounds bounds;
+    for (std::size_t i = 0; i < shape->points->size(); ++i)
+        bounds.add(transform_point(transform, shape->position(i)));
+    return {bounds.low - margin, bounds.high + margin};
+}
+
+namespace {
+
+Bounds bounds_of(Shape& shape) {
+    return shape.extent();
+}
+double area_of(Shape& shape) {
+    return surface_of(*shape.built()).area();
+}
+int triangles_of(Shape& shape) {
+    return static_cast<int>(surface_of(*shape.built()).triangles.size());
+}
+
+std::optional<double> volume_of(Shape& shape) {
+    Facets surface = surface_of(*shape.built());
+    return face_outwards(surface) ? surface.volume() : std::nullopt;
+}
+
+}  // namespace
+
+void declare_shape(Director& director) {
+    ClassBuilder<Shape>(director, "OBJECT", "What modelers that do not change by themselves share.")
+        .method("bounds?", &bounds_of, "(xmin, xmax, ymin, ymax, zmin, zmax), in its own coordinates.")
+        .method("area?", &area_of, "The area of its triangles.")
+        .method("volume?", &volume_of, "What its triangles enclose; nil if they are not closed.")
+        .method("triangles?", &triangles_of, "How many triangles it is cut into.");
+    IdleRules<Shape>(director).used_by_others(
+        "no actor has it as its `modeler=`",
+        "a shape is drawn by an actor, as in `ACTOR new! modeler= NAME;`");
+}
+
+}  // namespace oscar

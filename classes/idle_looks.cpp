@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <set>
+#include <typeinfo>
+
+#include "classes/data/liaison.hpp"
+#include "classes/materials/material.hpp"
+#include "classes/scene/scene.hpp"
+#include "classes/scene/scene_renderer.hpp"
+#include "classes/shapes/compounds.hpp"
+#include "director/native/idle_rules.hpp"
+
+// When an actor's slots, and those of its material, do not show.
+
+namespace oscar {
+namespace {
+
+std::vector<Actor*> children_of(const Actor& actor) {
+    std::vector<Actor*> found = actor.director().kept<Actor>();
+    std::erase_if(found, [&](const Actor* other) {
+        return other->parent().is_unmade() || other->parent().get() != &actor;
+    });
+    return found;
+}
+
+bool has_heirs(const Actor& actor) {
+    return std::ranges::any_of(children_of(actor), [](const Actor* child) { return child->inherits(); });
+}
+
+/// Subclasses such as FLOOR have shapes of their own. One with no shape and no children only holds values.
+bool has_a_look(Actor& actor) {
+    return typeid(actor) != typeid(Actor) || !actor.parts().empty() ||
+           actor.draft_modeler().get() != nullptr || children_of(actor).empty() || has_heirs(actor);
+}
+
+std::optional<bool> shows_own_color(Actor& actor) {
+    const auto* data = dynamic_cast<const Liaison*>(actor.modeler().get());
+    if (data == nullptr) return true;
+    if (Scene::running() == nullptr || !data->is_seen_among(Scene::running()->cast_of<Actor>()))
+        return std::nullopt;
+    return !actor.modeler().get()->color_key(true) || has_heirs(actor);
+}
+
+bool is_actor_in_use(Actor& actor) {
+    const Scene* scene = Scene::running();
+    return !is_loose(actor) ||
+           (scene != nullptr &&
+            (!scene->cast.is_set() || std::ranges::count(scene->cast_of<Actor>(), &actor) > 0 ||
+             std::ranges::any_of(scene->renderers().get(),
+                                 [](const SceneRenderer* one) { return one->actors.is_set(); })));
+}
+
+/// Nothing if the running scene does not draw it.
+std::optional<bool> draws_any(const Actor& actor, bool (*fits)(const Instance&)) {
+    const Scene* scene = Scene::running();
+    if (scene == nullptr || !actor.is_shown() || std::ranges::count(scene->cast_of<Actor>(), &actor) == 0)
+        return std::nullopt;
+    std::vector<Instance> drawn;
+    actor.add_instances(scene->staging(), drawn);
+    return drawn.empty() ? std::nullopt : std::optional(std::ranges::any_of(drawn, fits));
+}
+
+bool is_textured(const Instance& drawn) {
+    return drawn.is_ground || std::ranges::count(drawn.geometry.operations, "texture", &Operation::name) > 0;
+}
+
+bool is_wireframe(const Instance& drawn) {
+    static const std::set<std::string> of_particles{"spheres", "size", "element radii", "sticks"};
+    const std::vector<Operation>& all = drawn.geometry.operations;
+    const auto has = [&](const char* name) { return std::ranges::count(all, name, &Operation::name) > 0; };
+    const bool is_round =
+        std::ranges::any_of(all, [](const Operation& one) { return of_particles.contains(one.name); });
+    return has("wireframe") && (!is_round || has("surface"));
+}
+
+/// Nothing unless actors have it, and no others do.
+std::optional<bool> shows_on_any(const SurfaceMaterial& material,
+                                 const std::function<std::optional<bool>(const Actor&)>& shows) {
+    const Director& director = material.director();
+    std::optional<bool> found;
+    for (const Actor* actor : director.kept<Actor>()) {
+        if (actor->material().get() != &material) continue;
+        const std::optional<bool> own = shows(*actor);
+        if (own != false || has_heirs(*actor)) return own == true ? own : std::nullopt;
+        found = false;
+    }
+    if (!found) return std::nullopt;
+    return std::ranges::any_of(
+        director.living(*director.find_class(Piece::class_name)),
+        [&](const Object* piece) { return static_cast<const Piece*>(piece)->material().get() == &material; });
+}
+
+}  // namespace
+
+void declare_idle_looks(Director& director) {
+    constexpr const char* no_faces = "particles and guides have no faces to outline";
+    const auto is_more_than_wires = [](Actor& actor) {
+        const SurfaceMaterial* own = actor.material().get();
+        return own == nullptr || own->is_script_made || !own->wireframe() || has_heirs(actor)
+                   ? true
+                   : draws_any(actor, is_wireframe);
+    };
+    IdleRules<Actor>(director)
+        .used_if(is_actor_in_use, "no scene has it in its `cast=`")
+        .only_with({"inherits"}, {"parent"})
+        .only_if({"color", "opacity", "material"}, has_a_look, "it has no `modeler=`",
+                 "its children take its look if they have `inherits= true`")
+        .only_if({"color"}, shows_own_color, "its modeler's `color_by=` colours it")
+        .only_if({"material"}, is_more_than_wires, no_faces);
+
+    using M = SurfaceMaterial;
+    const auto drawn_as = [](bool (*fits)(const Instance&)) {
+        return [fits](M& one) {
+            return shows_on_any(one, [&](const Actor& actor) { return draws_any(actor, fits); });
+        };
+    };
+    IdleRules<M>(director)
+        .only_if(
+            {"color"},
+            [](M& one) {
+                return shows_on_any(one, [](const Actor& actor) { return !actor.color.is_set(); });
+            },
+            "its actors have a `color=` of their own")
+        .only_if({"texture"}, drawn_as(is_textured), "guides, and what data colours, take no texture")
+        .only_if({"wireframe"}, drawn_as(is_wireframe), no_faces);
+}
+
+}  // namespace oscar

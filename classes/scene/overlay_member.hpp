@@ -1,0 +1,60 @@
+#pragma once
+
+#include "classes/common/cast_member.hpp"
+#include "classes/common/conversions.hpp"
+#include "stage/overlay.hpp"
+
+namespace oscar {
+
+/// What is drawn over the picture, as scripts see it.
+class OverlayMember : public CastMember {
+public:
+    static constexpr const char* class_name = "OVERLAY";
+
+    /// Those of the members that are on and have something to show.
+    static std::vector<Overlay> overlays_of(const std::vector<OverlayMember*>& members);
+    /// What those among them that are plots show in the whole of the run that is ending.
+    static std::vector<std::shared_ptr<const Chart>> charts_of(const std::vector<OverlayMember*>& members);
+
+    /// Whether it takes up a side of the picture, so that framing should leave room.
+    virtual bool takes_a_side() const { return false; }
+
+    /// Whether it is bound to something that has not changed in the run that is ending.
+    virtual bool has_stood_still() const { return false; }
+
+    Slot<double> start;
+    Slot<std::optional<double>> duration;
+    Slot<double> fade;
+    Slot<std::optional<double>> fade_in;
+    Slot<std::optional<double>> fade_out;
+    Slot<Corner> corner;
+    Slot<std::optional<Vec2>> position;
+    Slot<double> height;
+    Slot<std::optional<Word>> font;
+    Slot<std::optional<Color>> color;
+    Slot<bool> plate;
+    Slot<std::optional<Color>> plate_color;
+    Slot<double> opacity{1};
+    Slot<bool> markup;
+
+    /// An editor or one of its cues shows it, so it is in no scene's cast unless it is listed there.
+    bool belongs_to_editor = false;
+
+protected:
+    OverlayMember(Corner usual_corner, double usual_height, bool has_plate = false)
+        : corner(usual_corner), height(usual_height), plate(has_plate) {}
+
+    /// From 0 to 1, by its `start`, `duration` and fades.
+    double presence() const;
+    virtual std::optional<overlay::Content> content() const = 0;
+    virtual std::optional<Chart> chart() const { return std::nullopt; }
+    /// The script's own words if it gave any, or else some from data, which never have markup.
+    overlay::Words words_of(const Value& given, const std::string& otherwise = "") const;
+};
+
+/// The family's name, or an empty one for the usual font. An error at the word if it is not installed.
+std::string checked_font(Director& director, const std::optional<Word>& font);
+/// "speed (m/s)".
+std::string with_unit(const std::string& name, const std::string& unit);
+
+}  // namespace oscar

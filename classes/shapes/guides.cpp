@@ -1,0 +1,269 @@
+#include <algorithm>
+
+#include "base/round_numbers.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/cast/inheritance.hpp"
+#include "classes/common/witness.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/clock.hpp"
+#include "stage/data/geometry.hpp"
+
+namespace oscar {
+namespace {
+
+/// Of the running scene's cast, wherever its data will take it.
+Bounds reach_of_cast(Director& director) {
+    const Scene* scene = Scene::running();
+    return scene != nullptr ? Actor::bounds_of(director, scene->cast_of<Actor>(), true) : Bounds();
+}
+
+class Arrow final : public Actor {
+public:
+    static constexpr const char* class_name = "ARROW";
+
+    Arrow() : Actor(Color::from_hex(0xE8590C)) {}
+
+    Vec3 way() const { return (to() ? to().value() - position() : vector()) * factor(); }
+    double drawn_radius() const { return radius().value_or(glm::length(way()) / 30); }
+
+    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
+        instances.push_back({.identity = serial(),
+                             .transform = transform_to_draw(),
+                             .geometry = {.source = {"arrow", {way().x, way().y, way().z, drawn_radius()}}},
+                             .material = plain_look()});
+    }
+    Bounds shape_bounds(bool /*whole_scene*/) const override {
+        return Bounds{glm::min(way(), 0.0), glm::max(way(), 0.0)}.grown(drawn_radius());
+    }
+
+    Slot<Vec3> vector{Vec3(0, 1, 0)};
+    Slot<std::optional<Vec3>> to;
+    Slot<double> factor{1};
+    Slot<std::optional<double>> radius;
+};
+
+/// What a guide keeps its record in: its parent's place and turn, unless it is a record of that very parent.
+Mat4 frame_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
+    const Actor* parent = guide.parent().get();
+    if (parent == nullptr || std::ranges::count(followed, parent) > 0) return glm::identity<Mat4>();
+    const Mat4 whole = parent->world_transform();
+    const Vec3 x = unit_or_zero(Vec3(whole[0]));
+    const Vec3 z = unit_or_zero(glm::cross(x, Vec3(whole[1])));
+    return translation(Vec3(whole[3])) * Mat4(z != Vec3(0) ? Mat3(x, glm::cross(z, x), z) : Mat3(1));
+}
+
+Mat4 placement_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
+    return frame_of_record(guide, followed) * guide.local_transform(guide.position(), guide.quaternion());
+}
+
+class Trail final : public Actor, public Witness {
+public:
+    static constexpr const char* class_name = "TRAIL";
+
+    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
+        if (samples_.empty()) return;
+        const double now = samples_.back().w;
+        Operation path{"trail",
+                       {length() ? now - length().value() : samples_[0].w, now,
+                        radius().value_or(usual_radius_), length() ? 1.0 : 0.0}};
+        for (const glm::dvec4& sample : samples_)
+            path.numbers.insert(path.numbers.end(), {sample.w, sample.x, sample.y, sample.z});
+        Actor* followed = of().get();
+        Material look{followed != nullptr ? followed->color() : color()};
+        coat().tint(look);
+        instances.push_back({.identity = serial(),
+                             .transform = placement_of_record(*this, {followed}),
+                             .geometry = {.source = std::move(path)},
+                             .material = std::move(look)});
+    }
+
+    Slot<Ref<Actor>> of;
+    Slot<std::optional<Vec3>> point;
+    Slot<std::optional<double>> length;
+    Slot<std::optional<double>> radius;
+
+private:
+    void forget() override { samples_.clear(); }
+
+    void witness(double time) override {
+        if (!of.is_set() && !point.is_set())
+            throw Error(description() + " has neither `of=` nor `point~`").at(made_at());
+        const Actor* followed = of().get();
+        if (followed == nullptr && (of.is_set() || !point())) return;
+        if (samples_.empty()) {
+            const double own = followed != nullptr && !point() ? followed->own_bounds(false).radius() : 0;
+            const double all = own > 0 || radius() ? 0 : reach_of_cast(director()).radius();
+            usual_radius_ = own > 0 ? 0.12 * own : (all > 0 ? 0.005 * all : 0.02);
+        }
+        if (samples_.empty() && followed != nullptr && !color.is_set())
+            idle_watch(director())
+                .saw_use(*followed, followed->type().find(director().symbols.intern("color"))->slot);
+        const Vec3 place = followed != nullptr ? followed->place_of(point()) : point().value_or(Vec3(0));
+        samples_.emplace_back(transform_point(glm::inverse(frame_of_record(*this, {of().get()})), place),
+                              time);
+        // Two more are kept than are shown, for the moments between ticks.
+        while (length() && samples_.size() > 3 && samples_[2].w < time - length().value())
+            samples_.erase(samples_.begin());
+        thin_out();
+    }
+
+    /// Every shot holds them all, so there is a limit. The one that goes is the one that is missed least.
+    void thin_out() {
+        constexpr std::size_t most = 1500;
+        if (samples_.size() <= most) return;
+        const auto loss = [&](std::size_t i) {
+            const glm::dvec4& before = samples_[i - 1];
+            const glm::dvec4& after = samples_[i + 1];
+            return glm::distance(
+                Vec3(samples_[i]),
+                Vec3(glm::mix(before, after, (samples_[i].w - before.w) / (after.w - before.w))));
+        };
+        std::size_t least = 1;
+        for (std::size_t i = 2; i + 2 < samples_.size(); ++i) least = loss(i) < loss(least) ? i : least;
+        samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(least));
+    }
+
+    std::vector<glm::dvec4> samples_;  ///< With the time as w.
+    double usual_radius_ = 0;
+};
+
+class Strobe final : public Actor, public Witness {
+public:
+    static constexpr const char* class_name = "STROBE";
+
+    Strobe() : Actor(Color{Vec3(0.6)}, 0.35) {}
+
+    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
+        const Mat4 placement = placement_of_record(*this, of().get());
+        const Coat look = coat();
+        for (const std::vector<Instance>& flash : flashes_) {
+            for (Instance copy : flash) {
+                copy.transform = placement * copy.transform;
+                if (look.color || look.material != nullptr)
+                    copy.material = {copy.material.color, copy.material.opacity};
+                look.tint(copy.material);
+                instances.push_back(std::move(copy));
+            }
+        }
+    }
+
+    Slot<Refs<Actor>> of;
+    Slot<double> interval{0.25};
+    Slot<int> count{50};
+
+private:
+    void forget() override {
+        flashes_.clear();
+        waiting_.clear();
+        next_time_ = 0;
+    }
+
+    void witness(double time) override {
+        constexpr Identity next_copy = Identity{1} << 44U;
+        if (!of.is_set()) throw Error(description() + " has no `of=`").at(made_at());
+        // A copy appears a tick late, or it would lie in the very place of its original.
+        if (!waiting_.empty()) flashes_.push_back(std::exchange(waiting_, {}));
+        while (std::ssize(flashes_) > count()) flashes_.erase(flashes_.begin());
+        if (!has_reached(time, next_time_) || Scene::running() == nullptr) return;
+        next_time_ = (std::floor((time + time_tolerance) / interval()) + 1) * interval();
+        std::vector<Actor*> copied = director().kept<Actor>();
+        Scene::keep_only(copied, of().get(), director().next_serial());
+        const CastSnapshot snapshot;
+        for (const Actor* actor : copied) {
+            if (actor->is_shown() && dynamic_cast<const Witness*>(actor) == nullptr)
+                actor->add_instances(Scene::running()->staging(), waiting_);
+        }
+        const Mat4 into_record = glm::inverse(frame_of_record(*this, of().get()));
+        for (Instance& copy : waiting_) {
+            copy.identity = serial() + ++copies_ * next_copy;
+            copy.transform = into_record * copy.transform;
+        }
+    }
+
+    std::vector<std::vector<Instance>> flashes_;
+    std::vector<Instance> waiting_;
+    double next_time_ = 0;
+    Identity copies_ = 0;
+};
+
+class Grid final : public Actor, public Witness {
+public:
+    static constexpr const char* class_name = "GRID";
+
+    Grid() : Actor(Color::from_hex(0x9AA3B2)) {}
+
+    void add_instances(const Staging& staging, std::vector<Instance>& instances) const override {
+        constexpr double most_lines = 500;
+        const Mat4 upright = glm::mat4_cast(rotation_between({0, 1, 0}, staging.up));
+        const Bounds cast =
+            cast_.empty() ? Bounds{Vec3(-3), Vec3(3)} : cast_.transformed(glm::transpose(upright));
+        const double side = size().value_or(std::max(3 * cast.radius(), 1e-9));
+        const double step = spacing().value_or(rounded_down(side / 10));
+        const double lines = std::max(std::round(side / 2 / step), 1.0);
+        if (lines > most_lines)
+            throw Error(description() + " would have more than 1,000 lines each way")
+                .at(made_at())
+                .hint("make its `spacing=` wider");
+        const Vec3 middle =
+            position.is_set() ? Vec3(0) : glm::round(cast.centre() * Vec3(1, 0, 1) / step) * step;
+        instances.push_back(
+            {.identity = serial(),
+             .transform = transform_to_draw() * upright * translation(middle),
+             .geometry = {.source = {"grid", {step, radius().value_or(side / 1100), lines, lines}}},
+             .material = plain_look()});
+    }
+
+    Slot<std::optional<double>> size;
+    Slot<std::optional<double>> spacing;
+    Slot<std::optional<double>> radius;
+
+private:
+    void forget() override { cast_ = reach_of_cast(director()); }
+    void witness(double /*time*/) override {}
+
+    Bounds cast_;
+};
+
+}  // namespace
+
+void declare_guides(Director& director) {
+    const SlotOptions length{.limits = Limits{0, largest_size, true}};
+    ClassBuilder<Arrow>(director, "ACTOR", "An arrow that starts at its `position`.")
+        .slot("vector", &Arrow::vector, "From its tail to its tip; bind it to a velocity or a force.")
+        .slot("to", &Arrow::to, "In place of that: where its tip is.")
+        .slot("factor", &Arrow::factor, "Its length for each unit of the vector. Also `arrow_scale`.")
+        .alias("arrow_scale", "factor")
+        .slot("radius", &Arrow::radius, "Of its shaft. With nil, a thirtieth of its length.", length);
+    ClassBuilder<Trail>(
+        director, "ACTOR",
+        "The path that something has taken in this scene, in that thing's colour unless it has its own.")
+        .slot("of", &Trail::of, "The actor that it follows.")
+        .slot("point", &Trail::point,
+              "A point of that actor's modeler; with nil, its middle. With no actor, a place in the world, "
+              "to be bound.")
+        .slot("length", &Trail::length, "How far back it goes, thinning out. With nil, all the way.",
+              {"seconds", positive})
+        .slot("radius", &Trail::radius, "With nil, to suit what it follows.", length);
+    ClassBuilder<Strobe>(director, "ACTOR", "Faint copies of actors, left behind at even times.")
+        .slot("of", &Strobe::of, "The actors, with their children.")
+        .slot("interval", &Strobe::interval, "From one copy to the next.", {"seconds", positive})
+        .slot("count", &Strobe::count, "How many stay at most.", {.limits = Limits{1, 1000}});
+    ClassBuilder<Grid>(
+        director, "ACTOR",
+        "Lines on the ground: under the cast, unless it is given a `position`. Framing ignores it.")
+        .slot("size", &Grid::size, "Its side. With nil, to suit the cast.", length)
+        .slot("spacing", &Grid::spacing, "With nil, a round number.", length)
+        .slot("radius", &Grid::radius, "Of its lines. With nil, to suit its size.", length);
+    for (const char* guide : {Arrow::class_name, Trail::class_name, Strobe::class_name, Grid::class_name})
+        IdleRules<Actor>(director, guide)
+            .never({"draft_modeler"}, "it draws a shape of its own")
+            .only_if(
+                {"modeler"}, [](Actor& one) { return one.body().get() != nullptr; },
+                "it draws a shape of its own");
+    IdleRules<Arrow>(director).only_if(
+        {"vector"}, [](Arrow& arrow) { return !arrow.to(); }, "its `to=` takes the place of that");
+}
+
+}  // namespace oscar

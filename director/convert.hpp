@@ -1,0 +1,161 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/math.hpp"
+#include "director/object.hpp"
+#include "director/operators.hpp"
+
+namespace oscar {
+
+/// How a C++ type appears to scripts. A specialisation has:
+///     static std::string type();                       // in words: "three numbers"
+///     static std::optional<T> from(const Value&);      // nothing if it is of the wrong type
+///     static Value to(Heap&, const T&);
+template <class T>
+struct Convert;
+
+/// "`what` wants `type`, not the number 3".
+Error wrong_type(std::string_view what, const std::string& type, const Value& given);
+
+template <class T>
+T from_value(const Value& value, std::string_view what) {
+    if (auto converted = Convert<T>::from(value)) return std::move(*converted);
+    throw wrong_type(what, Convert<T>::type(), value);
+}
+
+template <class T>
+Value to_value(Heap& heap, const T& item) {
+    return Convert<T>::to(heap, item);
+}
+
+#define OSCAR_CONVERTIBLE(T, words)                       \
+    template <>                                           \
+    struct Convert<T> {                                   \
+        static std::string type() {                       \
+            return words;                                 \
+        }                                                 \
+        static std::optional<T> from(const Value& value); \
+        static Value to(Heap& heap, const T& item);       \
+    }
+
+/// The place of the message or call that is being carried out.
+Place current_place();
+
+/// Text that remembers where it was given, for an error that is only found later.
+struct Word {
+    std::string text;
+    Place place;
+
+    bool operator==(const Word& other) const { return text == other.text; }
+};
+
+/// A file, found from the folder of the script that names it. A bare word will do for its name.
+struct FileName {
+    std::string typed;
+    std::string path;
+
+    bool operator==(const FileName&) const = default;
+};
+
+/// One that is to be written, or is still to come, so `oscar check` does not look for it.
+struct ComingFile : FileName {};
+
+OSCAR_CONVERTIBLE(Value, "any value");
+OSCAR_CONVERTIBLE(ComingFile, "a file name, which need not exist yet");
+OSCAR_CONVERTIBLE(double, "a number");
+OSCAR_CONVERTIBLE(int, "a whole number");
+OSCAR_CONVERTIBLE(bool, "true or false");
+OSCAR_CONVERTIBLE(std::string, "text");
+OSCAR_CONVERTIBLE(Word, "text");
+OSCAR_CONVERTIBLE(FileName, "a file name");
+OSCAR_CONVERTIBLE(Vec2, "two numbers");
+OSCAR_CONVERTIBLE(Vec3, "three numbers");
+OSCAR_CONVERTIBLE(Quat, "a quaternion (w, x, y, z)");
+OSCAR_CONVERTIBLE(Range, "two numbers (low, high)");
+OSCAR_CONVERTIBLE(Bounds, "six numbers (xmin, xmax, ymin, ymax, zmin, zmax)");
+
+template <class T>
+struct Convert<std::optional<T>> {
+    static std::string type() { return Convert<T>::type() + ", or nil"; }
+    static std::optional<std::optional<T>> from(const Value& value) {
+        if (value.is_nil()) return std::make_optional(std::optional<T>());
+        auto item = Convert<T>::from(value);
+        return item ? std::make_optional(std::move(item)) : std::nullopt;
+    }
+    static Value to(Heap& heap, const std::optional<T>& item) {
+        return item ? to_value(heap, *item) : Value();
+    }
+};
+
+/// Whatever wants a list takes a single value too.
+template <class T>
+struct Convert<std::vector<T>> {
+    static std::string type() {
+        return std::same_as<T, Value> ? "a list" : "a list, each " + Convert<T>::type();
+    }
+    static std::optional<std::vector<T>> from(const Value& value) {
+        const auto* list = (std::same_as<T, Value> ? value : plain(value)).template as<List>();
+        if (list != nullptr) {
+            if (auto items = from_each(list->items)) return items;
+        }
+        return from_each({&value, 1});
+    }
+    static Value to(Heap& heap, const std::vector<T>& items) {
+        std::vector<Value> values;
+        values.reserve(items.size());
+        for (const T& item : items) values.push_back(to_value(heap, item));
+        return heap.list(std::move(values));
+    }
+
+private:
+    static std::optional<std::vector<T>> from_each(std::span<const Value> values) {
+        std::vector<T> items;
+        for (const Value& value : values) {
+            auto item = Convert<T>::from(value);
+            if (!item) return std::nullopt;
+            items.push_back(std::move(*item));
+        }
+        return items;
+    }
+};
+
+/// The position of `value`'s text among `names`. Other text is an error that names the nearest.
+std::optional<std::size_t> choose(const Value& value, const std::vector<std::string>& names);
+std::string list_choices(const std::vector<std::string>& names);
+
+/// An enum becomes a choice of words by having a function `names_of(E)` that lists them in order.
+template <class E>
+    requires requires(E choice) { names_of(choice); }
+struct Convert<E> {
+    static std::string type() { return list_choices(names_of(E{})); }
+    static std::optional<E> from(const Value& value) {
+        const auto index = choose(value, names_of(E{}));
+        return index ? std::optional(static_cast<E>(*index)) : std::nullopt;
+    }
+    static Value to(Heap& heap, E choice) {
+        return heap.text(names_of(choice)[static_cast<std::size_t>(choice)]);
+    }
+};
+
+/// "an ACTOR", "a CUE".
+std::string with_article(const std::string& noun);
+
+/// An object that is needed at once. `T` is a class, or an interface that some classes have.
+template <class T>
+struct Convert<T*> {
+    static std::string type() { return with_article(T::class_name); }
+    static std::optional<T*> from(const Value& value) {
+        auto* object = resolved(value).as<Object>();
+        auto* match = dynamic_cast<T*>(object);
+        if (match == nullptr && object != nullptr) match = dynamic_cast<T*>(object->deputy());
+        return match != nullptr && !object->is_deleted() ? std::optional(match) : std::nullopt;
+    }
+    static Value to(Heap& /*heap*/, T* object) { return dynamic_cast<Object*>(object); }
+};
+
+}  // namespace oscar

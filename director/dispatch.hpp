@@ -1,0 +1,30 @@
+#pragma once
+
+#include "director/bytecode/code.hpp"
+#include "director/class.hpp"
+
+namespace oscar {
+
+/// Looks a message up (the object's own methods, its class, its delegate, a collection's members) and
+/// carries it out. Where that needs script code, the result is a Task. With `above`, the look-up starts at
+/// that class's superclass.
+Value deliver(Director& director, const Value& receiver, const Message& message, const Value& argument,
+              const Class* above = nullptr);
+
+/// Whether the object or its class has something for the message.
+bool understands(const Object& object, const Message& message);
+
+/// A slot, or one component of it.
+struct SlotAddress {
+    Object* object;
+    const SlotInfo* slot;
+    int component = whole_slot;
+};
+
+/// Where a message's path ends. An error if that is no slot.
+SlotAddress find_slot(Object& object, const Message& message);
+
+/// The items of a list or the living members of a collection. An error for anything else.
+std::vector<Value> items_of(const Value& sequence, std::string_view what);
+
+}  // namespace oscar

@@ -1,0 +1,293 @@
+#include "director/interpreter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/interrupt.hpp"
+#include "base/temporarily.hpp"
+#include "base/text.hpp"
+#include "director/director.hpp"
+#include "director/dispatch.hpp"
+#include "director/guests.hpp"
+#include "director/tasks.hpp"
+#include "director/causes.hpp"
+
+// Fibers, calls and errors. The loop over instructions is in execute.cpp.
+
+namespace oscar {
+namespace {
+
+/// Actions and bindings that set off others each use the machine's stack.
+constexpr std::size_t deepest_reentry = 200;
+
+Place place_in(const Code& code, const Instruction* next) {
+    const std::ptrdiff_t done = next - code.instructions.data();
+    return {code.source, code.spans[std::max<std::ptrdiff_t>(done - 1, 0)]};
+}
+
+}  // namespace
+
+Error wrong_argument_count(const std::string& name, std::size_t least, std::size_t most, std::size_t given) {
+    std::string wanted = counted(given < least ? least : most, "argument");
+    if (least != most) wanted = (given < least ? "at least " : "at most ") + wanted;
+    return Error(fmt::format("{} takes {}, not {}", name, wanted, given));
+}
+
+void forbid_to_guests(const char* deed) {
+    if (on_guest_error && Director::current().interpreter().guest() != 0)
+        throw Error(std::string("a console may not ") + deed);
+}
+
+namespace {
+
+bool is_scripts_own_message(Cause cause) {
+    return cause == unknown_cause ||
+           (cause > by_correction && Director::current().causes()[cause].doer.empty());
+}
+
+}  // namespace
+
+std::uint64_t guest_behind_write() {
+    if (latest_guest == 0) return 0;
+    const std::uint64_t running = Director::current().interpreter().guest();
+    return running != 0 || is_scripts_own_message(Tracked::current_cause) ? running : latest_guest;
+}
+
+void forbid_write_to_guests(const char* deed) {
+    if (guest_behind_write() != 0) throw Error(std::string("a console may not ") + deed);
+}
+
+bool may_be_from_guest(const Tracked& slot) {
+    slot.observe();
+    return latest_guest != 0 && !is_scripts_own_message(slot.cause());
+}
+
+void Fiber::trace(Tracer& tracer) const {
+    std::size_t used = 0;
+    for (const Frame& frame : frames_) {
+        tracer.mark(frame.block);
+        used = std::max(used, frame.base + frame.block->code->registers);
+    }
+    for (std::size_t i = 0; i < used; ++i) tracer.mark(stack_[i]);
+    // A later call would otherwise find cells here that are about to be freed.
+    std::fill(stack_.begin() + static_cast<std::ptrdiff_t>(used), stack_.end(), Value());
+}
+
+Place Fiber::place() const {
+    for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+        if (frame->block->code->source) return place_in(*frame->block->code, frame->next);
+    }
+    return {};
+}
+
+Interpreter::Interpreter(Director& director) : director_(director) {
+    auto* code = director.heap.make<Code>();
+    code->registers = 4;
+    code->instructions = {{.op = Op::step_task}, {.op = Op::loop}};
+    task_runner_ = director.heap.make<Block>(code);
+}
+
+Fiber& Interpreter::spare_fiber() {
+    if (running_.size() >= deepest_reentry) {
+        throw Error(
+            fmt::format("actions and bindings set each other off more than {} deep", deepest_reentry));
+    }
+    while (spare_fibers_.size() <= running_.size()) spare_fibers_.push_back(std::make_unique<Fiber>());
+    return *spare_fibers_[running_.size()];
+}
+
+Value Interpreter::call(Block& block, const Value& self, Arguments arguments) {
+    const Temporarily cause(Tracked::current_cause, Tracked::current_cause);
+    Fiber& fiber = spare_fiber();
+    enter(fiber, block, 0, arguments.size());
+    fiber.stack_[0] = self;
+    std::copy(arguments.begin(), arguments.end(), fiber.stack_.begin() + 1);
+    return run(fiber).value_or(Value());
+}
+
+Value Interpreter::finish(const Value& result) {
+    return result.is(Type::task) ? call(*task_runner_, result, {}) : result;
+}
+
+void Interpreter::prepare(Fiber& fiber, const Value& task) {
+    accept(fiber, 0, task);
+}
+
+bool Interpreter::resume(Fiber& fiber, const Value& answer) {
+    const Temporarily cause(Tracked::current_cause, Tracked::current_cause);
+    const Fiber::Frame& top = fiber.frames_.back();
+    if (top.next != top.block->code->instructions.data()) fiber.stack_[top.base + top.next[-1].a] = answer;
+    return run(fiber).has_value();
+}
+
+std::optional<Value> Interpreter::run(Fiber& fiber) {
+    struct Running {
+        std::vector<Fiber*>& fibers;
+        ~Running() { fibers.pop_back(); }
+    };
+    running_.push_back(&fiber);
+    const Running scope{running_};
+    while (true) {
+        try {
+            return execute(fiber);
+        } catch (Error& error) {
+            if (catch_error(fiber, error)) continue;
+            add_chain(fiber, error);
+            if (on_guest_error && dismiss_guest(fiber, error)) {
+                if (fiber.frames_.empty()) return Value();
+                continue;
+            }
+            fiber.frames_.clear();
+            throw;
+        } catch (...) {
+            fiber.frames_.clear();
+            throw;
+        }
+    }
+}
+
+bool Interpreter::catch_error(Fiber& fiber, const Error& error) {
+    if (error.kind >= Error::Kind::interrupted) return false;
+    for (std::size_t depth = fiber.frames_.size(); depth > 0; --depth) {
+        Fiber::Frame& frame = fiber.frames_[depth - 1];
+        const Code& code = *frame.block->code;
+        const std::ptrdiff_t at = frame.next - code.instructions.data() - 1;
+        for (const Code::Handler& handler : code.handlers) {
+            if (at < handler.begin || at >= handler.end) continue;
+            fiber.stack_[frame.base + handler.variable] =
+                error.kind == Error::Kind::thrown ? thrown_ : director_.heap.text(error.message);
+            frame.next = &code.instructions[handler.target];
+            fiber.frames_.resize(depth);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Interpreter::dismiss_guest(Fiber& fiber, const Error& error) {
+    const auto guest_in = [](const Fiber::Frame& frame) { return Place{frame.block->code->source}.guest(); };
+    for (const Fiber* outer : running_) {
+        if (outer != &fiber && std::ranges::any_of(outer->frames_, guest_in)) return false;
+    }
+    const auto first = std::ranges::find_if(fiber.frames_, guest_in);
+    if (first == fiber.frames_.end() || !blame_guest(guest_in(*first), error)) return false;
+    // In place, since other fibers may be waiting inside it.
+    Code& code = *first->block->code;
+    code.is_dismissed = true;
+    std::ranges::fill(code.instructions, Instruction{.op = Op::return_value});
+    code.instructions[0] = {.op = Op::constant, .b = static_cast<std::uint32_t>(code.constants.size())};
+    code.constants.emplace_back();
+    fiber.stack_[first->base] = {};
+    fiber.frames_.erase(first, fiber.frames_.end());
+    return true;
+}
+
+void Interpreter::add_chain(const Fiber& fiber, Error& error) {
+    // Counting lines takes time, and the frames of a recursion are all at one place.
+    const Instruction* previous = nullptr;
+    std::string called;
+    for (auto frame = fiber.frames_.rbegin(); frame != fiber.frames_.rend(); ++frame) {
+        const Code& code = *frame->block->code;
+        if (!code.source || std::exchange(previous, frame->next) == frame->next) continue;
+        const Location here = place_in(code, frame->next).locate();
+        if (!error.location.known()) {
+            error.location = here;
+        } else if (!called.empty()) {
+            error.passed_through(fmt::format("in {}, called from {}", called, here.label()));
+        } else if (here.file != error.location.file || here.line != error.location.line) {
+            error.passed_through("while carrying out " + here.label());
+        }
+        called = code.name;
+    }
+}
+
+void Interpreter::make_room(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments) {
+    if (arguments != code.parameters)
+        throw wrong_argument_count(code.name, code.parameters, code.parameters, arguments);
+    if (fiber.frames_.size() > deepest_calls) {
+        throw Error(fmt::format("calls are nested more than {} deep", deepest_calls))
+            .hint("a function or method may be calling itself without end");
+    }
+    if (fiber.frames_.size() == fiber.frames_.capacity())
+        fiber.frames_.reserve(std::min(2 * fiber.frames_.size() + 2, deepest_calls + 1));
+    if (fiber.stack_.size() < base + code.registers) fiber.stack_.resize(2 * (base + code.registers));
+}
+
+bool Interpreter::accept(Fiber& fiber, std::size_t slot, const Value& result) {
+    if (result.is(Type::suspension)) return false;
+    if (result.is(Type::task)) enter(fiber, *task_runner_, slot, 0);
+    fiber.stack_[slot] = result;
+    pause_point();
+    return true;
+}
+
+bool Interpreter::call_native(Fiber& fiber, std::size_t base, std::size_t arguments) {
+    const auto* block = fiber.stack_[base].as<Block>();
+    if (block == nullptr) {
+        throw Error(describe(fiber.stack_[base]) + " cannot be called")
+            .hint("if the `(` starts a new statement, a `;` is missing before it");
+    }
+    const NativeFunction& native = *block->native;
+    if (arguments < native.least_arguments || arguments > native.most_arguments) {
+        throw wrong_argument_count(fmt::format("`{}`", native.signature), native.least_arguments,
+                                   native.most_arguments, arguments);
+    }
+    return accept(fiber, base, native.run(director_, Arguments(fiber.stack_).subspan(base + 1, arguments)));
+}
+
+bool Interpreter::send(Fiber& fiber, std::size_t base, const Message& message) {
+    const Value argument = takes_argument(message.suffix) ? fiber.stack_[base + 1] : Value();
+    return accept(fiber, base, deliver(director_, Value(fiber.stack_[base]), message, argument));
+}
+
+bool Interpreter::step_task(Fiber& fiber) {
+    const std::size_t base = fiber.frames_.back().base;
+    const Task::Step step = fiber.stack_[base].as<Task>()->next(director_, Value(fiber.stack_[base + 1]));
+    if (step.kind == Task::Step::Kind::done) {
+        fiber.stack_[base] = step.value;
+        fiber.frames_.pop_back();
+        return !fiber.frames_.empty();
+    }
+    if (step.kind == Task::Step::Kind::collect) return accept(fiber, base + 1, step.value);
+    enter(fiber, *step.value.as<Block>(), base + 1, step.arguments.size());
+    fiber.stack_[base + 1] = step.self;
+    std::copy(step.arguments.begin(), step.arguments.end(),
+              fiber.stack_.begin() + static_cast<std::ptrdiff_t>(base) + 2);
+    return true;
+}
+
+void Interpreter::pause_point() {
+    if (!running_.empty()) director_.collect_garbage_if_due();
+}
+
+Place Interpreter::place() const {
+    for (auto fiber = running_.rbegin(); fiber != running_.rend(); ++fiber) {
+        if (Place found = (*fiber)->place(); found.source) return found;
+    }
+    return {};
+}
+
+Place Interpreter::outermost_place() const {
+    if (running_.empty() || running_[0]->frames_.empty()) return {};
+    const Fiber::Frame& frame = running_[0]->frames_[0];
+    return frame.block->code->source ? place_in(*frame.block->code, frame.next) : Place();
+}
+
+std::uint64_t Interpreter::guest() const {
+    for (const Fiber* fiber : running_) {
+        for (const Fiber::Frame& frame : fiber->frames_) {
+            if (const std::uint64_t sender = Place{frame.block->code->source}.guest()) return sender;
+        }
+    }
+    return 0;
+}
+
+void Interpreter::trace(Tracer& tracer) const {
+    tracer.mark(task_runner_);
+    tracer.mark(thrown_);
+    for (const Fiber* fiber : running_) fiber->trace(tracer);
+    for (const auto& fiber : spare_fibers_) fiber->trace(tracer);
+}
+
+}  // namespace oscar

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/values/budget.hpp"
+
+namespace oscar {
+
+inline constexpr std::size_t deepest_calls = 10'000;
+
+/// "`name` takes 2 arguments, not 3"
+Error wrong_argument_count(const std::string& name, std::size_t least, std::size_t most, std::size_t given);
+
+/// A line of execution with its own stack. Nothing of it is on the machine's stack while it is suspended.
+class Fiber {
+public:
+    void trace(Tracer& tracer) const;
+    /// Where it is running or waiting.
+    Place place() const;
+
+private:
+    friend class Interpreter;
+
+    struct Frame {
+        Block* block;
+        const Instruction* next;
+        std::size_t base;  ///< Where register 0 is on the stack. The result goes there too.
+    };
+
+    mutable std::vector<Value> stack_;  ///< Tracing wipes the unused part.
+    std::vector<Frame> frames_;
+};
+
+class Interpreter {
+public:
+    explicit Interpreter(Director& director);
+
+    /// Runs a block to its end, on a fiber of its own that cannot wait.
+    Value call(Block& block, const Value& self, Arguments arguments);
+    /// If `result` is a task, runs it to its end in the same way.
+    Value finish(const Value& result);
+
+    /// Sets an idle fiber to run a task.
+    void prepare(Fiber& fiber, const Value& task);
+    /// Runs a fiber until it ends (true) or waits (false). `answer` is what its last `wait` gives.
+    bool resume(Fiber& fiber, const Value& answer);
+
+    /// The innermost fiber that is running.
+    const Fiber* running() const { return running_.empty() ? nullptr : running_.back(); }
+    Place place() const;
+    /// Where the statement of the script itself stands that all this is part of.
+    Place outermost_place() const;
+    /// The console whose code has set off what is running, or 0.
+    std::uint64_t guest() const;
+    void trace(Tracer& tracer) const;
+
+private:
+    Fiber& spare_fiber();
+    /// Nothing if the fiber was suspended. Handles errors; `execute` is the loop itself.
+    std::optional<Value> run(Fiber& fiber);
+    std::optional<Value> execute(Fiber& fiber);
+    /// False if the fiber has ended or been suspended.
+    bool execute_rare(Fiber& fiber, const Instruction& i);
+    static bool holds_between(Op comparison, const Value& left, const Value& right);
+    bool catch_error(Fiber& fiber, const Error& error);
+    static void add_chain(const Fiber& fiber, Error& error);
+    /// If a guest's code has failed and nothing else of a guest's is waiting for it, that code gives nil.
+    bool dismiss_guest(Fiber& fiber, const Error& error);
+
+    [[gnu::always_inline]] static void enter(Fiber& fiber, Block& block, std::size_t base,
+                                             std::size_t arguments) {
+        const Code& code = *block.code;
+        check_interrupt();
+        spend_steps();
+        if (arguments != code.parameters || fiber.frames_.size() == fiber.frames_.capacity() ||
+            fiber.stack_.size() < base + code.registers) [[unlikely]] {
+            make_room(fiber, code, base, arguments);
+        }
+        fiber.frames_.push_back({&block, code.instructions.data(), base});
+    }
+    /// Or throws, where the call is wrong or too deep.
+    static void make_room(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments);
+    /// Puts a native result in a register, or starts it there if it is a task. False if it suspends the
+    /// fiber.
+    bool accept(Fiber& fiber, std::size_t slot, const Value& result);
+    bool call_native(Fiber& fiber, std::size_t base, std::size_t arguments);
+    bool send(Fiber& fiber, std::size_t base, const Message& message);
+    bool step_task(Fiber& fiber);
+    void pause_point();
+
+    Director& director_;
+    Block* task_runner_;
+    std::vector<Fiber*> running_;
+    std::vector<std::unique_ptr<Fiber>> spare_fibers_;  ///< One for each depth of `running_`.
+    Value thrown_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <tuple>
+
+#include "director/director.hpp"
+#include "director/class.hpp"
+#include "director/references.hpp"
+
+/// The wrappers that ClassBuilder puts round C++ members. They take pointers to members of Object, not of the
+/// class itself, so each is compiled once for a type, not once for every class that has a slot of that type.
+namespace oscar::native_members {
+
+/// "`radius=`" for `radius`, as errors name it.
+std::string quoted_setter(const char* name);
+/// "`key:`" for "key: (elapsed, value)".
+std::string quoted_selector(std::string_view signature);
+/// The items of a method's argument, which must be a list of `count`.
+const Value* unpack(const Value& argument, std::size_t count, const char* signature);
+
+template <class Home>
+SlotInfo record_at(const char* name, Home Object::* home) {
+    return {.name = name,
+            .home = [home](Object& object) -> Tracked& { return object.*home; },
+            .trace = [home](const Object& object, Tracer& tracer) { (object.*home).trace(tracer); }};
+}
+
+template <class V>
+void give_type(SlotInfo& slot) {
+    slot.type = Convert<V>::type();
+    slot.normalise = [what = quoted_setter(slot.name.c_str())](Heap& heap, const Value& value) {
+        return to_value(heap, from_value<V>(value, what));
+    };
+}
+
+template <class V>
+SlotInfo plain_slot(const char* name, Slot<V> Object::* member) {
+    SlotInfo slot = record_at(name, member);
+    give_type<V>(slot);
+    slot.read = [member](Object& object) { return to_value(object.director().heap, (object.*member)()); };
+    slot.write = [member, what = quoted_setter(name)](Object& object, const Value& value) {
+        (object.*member).set(from_value<V>(value, what));
+    };
+    return slot;
+}
+
+template <class V>
+void give_setter(SlotInfo& slot, void (Object::*set)(V)) {
+    using Plain = std::remove_cvref_t<V>;
+    give_type<Plain>(slot);
+    slot.has_setter = true;
+    slot.write = [set, what = quoted_setter(slot.name.c_str())](Object& object, const Value& value) {
+        (object.*set)(from_value<Plain>(value, what));
+    };
+}
+
+template <class Receiver, class Get>
+void give_getter(SlotInfo& slot, Get get) {
+    slot.read = [get](Object& object) {
+        if constexpr (std::is_member_pointer_v<Get>) {
+            return to_value(object.director().heap, (object.*get)());
+        } else {
+            return to_value(object.director().heap, get(static_cast<Receiver&>(object)));
+        }
+    };
+}
+
+template <class Receiver, class... Arguments, class Function, std::size_t... Index>
+Value call(Function function, Receiver& receiver, [[maybe_unused]] const Value* given,
+           [[maybe_unused]] std::string_view what, std::index_sequence<Index...> /*places*/) {
+    // Braces convert the arguments from left to right.
+    [[maybe_unused]] std::tuple<Arguments...> arguments{from_value<Arguments>(given[Index], what)...};
+    const auto invoke = [&]() -> decltype(auto) {
+        return std::invoke(function, receiver, std::get<Index>(arguments)...);
+    };
+    if constexpr (std::is_void_v<decltype(invoke())>) {
+        invoke();
+        return Value(&receiver);
+    } else {
+        return to_value(receiver.director().heap, invoke());
+    }
+}
+
+template <class Receiver, class... Arguments, class Function>
+decltype(MethodInfo::native) method(const char* signature, Function function) {
+    return [=, what = quoted_selector(signature)](Object& object, const Value& argument) {
+        constexpr std::size_t count = sizeof...(Arguments);
+        return call<Receiver, Arguments...>(function, static_cast<Receiver&>(object),
+                                            count > 1 ? unpack(argument, count, signature) : &argument, what,
+                                            std::make_index_sequence<count>());
+    };
+}
+
+// The commonest are compiled in native_members.cpp alone.
+#define OSCAR_COMMON_SLOT_TYPES(each)                                                                    \
+    each(bool) each(double) each(int) each(std::optional<double>) each(std::optional<int>)               \
+        each(std::optional<Range>) each(std::optional<Vec3>) each(std::optional<Word>) each(std::string) \
+            each(std::vector<double>) each(std::vector<std::string>) each(Value) each(Vec3)
+#define OSCAR_COMPILED_ELSEWHERE(V) extern template SlotInfo plain_slot(const char*, Slot<V> Object::*);
+OSCAR_COMMON_SLOT_TYPES(OSCAR_COMPILED_ELSEWHERE)
+
+}  // namespace oscar::native_members

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "director/dispatch.hpp"
+
+namespace oscar {
+
+/// What `why:` gives: a line for the slot and, indented, one for each input of a rule that gave it its value.
+std::string explain(const SlotAddress& address);
+
+}  // namespace oscar

@@ -1,0 +1,147 @@
+#include "director/reflection/root_classes.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "director/dispatch.hpp"
+#include "director/tasks.hpp"
+#include "director/causes.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/reflection/explanation.hpp"
+#include "director/reflection/reference_manual.hpp"
+#include "director/output.hpp"
+#include "director/schedule.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+namespace {
+
+Value make_and_initialise(Object& model, const std::string& name) {
+    Director& director = model.director();
+    Object& made = director.make(model, name);
+    made.is_script_made = true;
+    director.causes().idle_watch.saw_made(made);
+    const std::vector<Block*>& initialisers = made.type().traits.initialisers;
+    if (dynamic_cast<Class*>(&model) == nullptr || initialisers.empty()) return &made;
+    return run_in_turn(director.heap, {initialisers.begin(), initialisers.end()}, &made);
+}
+
+std::string checked_name(const std::string& name) {
+    if (is_name(name) && name != "self" && name != "super") return name;
+    throw Error(fmt::format("\"{:.40}\" cannot be a name", name))
+        .hint("a name holds letters, digits and `_`, starts with no digit, and is no keyword");
+}
+
+Value make_named(Object& model, const std::string& name) {
+    return make_and_initialise(model, checked_name(name));
+}
+
+Object* restore(Class& type, const std::optional<std::string>& name) {
+    Object& made = type.director().make(type, name ? checked_name(*name) : "");
+    made.is_script_made = true;
+    if (dynamic_cast<Awaitable*>(&made) != nullptr) type.director().release(made);
+    return &made;
+}
+
+Value make_unnamed(Object& model) {
+    return make_and_initialise(model, "");
+}
+
+std::optional<std::string> name_of(Object& object) {
+    return object.name().empty() ? std::nullopt : std::optional(object.name());
+}
+
+Value superclass_of(const Class& type) {
+    return const_cast<Class*>(type.parent());
+}
+
+Value class_of(Object& object) {
+    return const_cast<Class*>(&object.type());
+}
+
+bool is_a(const Object& object, Class* type) {
+    return object.type().builds_on(*type);
+}
+
+bool knows_selector(const Object& object, const std::string& selector) {
+    return understands(object, Message::from_selector(object.director().symbols, selector));
+}
+
+void remove(Object& object) {
+    if (dynamic_cast<Class*>(&object) != nullptr) throw Error("a class cannot be deleted");
+    object.director().remove(object);
+}
+
+void retire(Object& object) {
+    if (dynamic_cast<Class*>(&object) != nullptr) throw Error("a class is replaced by defining it anew");
+    object.director().retire(object);
+}
+
+void print_description(Object& object) {
+    const auto* type = dynamic_cast<Class*>(&object);
+    object.director().output().print(type != nullptr ? help_for_class(*type) : show_slots(object));
+}
+
+void add_method(Object& object, const std::string& selector, const Value& body) {
+    const Message message = Message::from_selector(object.director().symbols, selector);
+    auto* block = resolved(body).as<Block>();
+    if (block == nullptr) throw wrong_type("`method:`", "a block", body);
+    const std::size_t wanted = takes_argument(message.suffix) ? 1 : 0;
+    if (block->code->parameters != wanted) {
+        throw Error(fmt::format("the block for `{}` must take {}", selector, counted(wanted, "argument")));
+    }
+    object.add_own_method(message, block);
+}
+
+Message path_to(const Object& object, const Value& slot, const char* selector) {
+    const auto* bare_word = slot.as<Forward>();
+    const std::string path =
+        bare_word != nullptr ? bare_word->spelling() : from_value<std::string>(slot, selector);
+    return Message::from_path(object.director().symbols, path, Suffix::bind);
+}
+
+std::string why(const Object& object, const Value& slot) {
+    return explain(find_slot(const_cast<Object&>(object), path_to(object, slot, "`why:`")));
+}
+
+void unbind(Object& object, const Value& slot) {
+    const Message message = path_to(object, slot, "`unbind:`");
+    if (object.members() != nullptr && !understands(object, message)) {
+        return for_each_inside(
+            &object, [&](const Value& member) { unbind(*from_value<Object*>(member, "`unbind:`"), slot); });
+    }
+    const SlotAddress address = find_slot(object, message);
+    address.slot->home(*address.object).unbind(address.component);
+}
+
+}  // namespace
+
+void declare_root_classes(Director& director) {
+    ClassBuilder<Object>(director, nullptr, "What every object can do.")
+        .slot("delegate", &Object::delegate, "An object that gets the messages this one does not know.")
+        .method("new: name", &make_named,
+                "Makes an object with a global name. Sent to an object, it copies it.")
+        .method("new!", &make_unnamed, "Makes an object with no name. Sent to an object, it copies it.")
+        .method("name?", &name_of, "Its name, or nil.")
+        .method("class?", &class_of, "Its class.")
+        .method("delete!", &remove, "Takes it out of every scene and list, and frees its name.")
+        .method("retire!", &retire,
+                "Deletes it, and lets the next object of its name take its place wherever it is referred to.")
+        .method("is_a: class", &is_a, "Whether it is of a class, or of one of its subclasses.")
+        .method("understands: selector", &knows_selector,
+                "Whether it or its class has a selector such as \"tick!\".")
+        .method("describe!", &print_description, "Prints its slots, or for a class its reference.")
+        .method("method: (selector, block)", &add_method, "Gives this one object a method.")
+        .method("unbind: slot", &unbind, "Ends a `~` binding. The slot keeps its value.")
+        .method("why: slot", &why,
+                "Text that says why a slot has its value, and so on for what that follows.");
+    ClassBuilder<Class>(director, "OBJECT", "The class of classes.")
+        .method("superclass?", &superclass_of, "The class that it builds on; nil for OBJECT.")
+        .method("restore: name", &restore,
+                "For saved scripts: as `new:`, but with no defaults, no `init`, and no warning if it is "
+                "never used. "
+                "The name may be nil.")
+        .method("selectors?", &Class::selectors, "The selectors of its objects, as text.");
+}
+
+}  // namespace oscar

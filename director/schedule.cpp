@@ -1,0 +1,292 @@
+#include "director/schedule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/temporarily.hpp"
+#include "director/director.hpp"
+#include "director/guests.hpp"
+#include "director/causes.hpp"
+#include "director/class.hpp"
+#include "director/references.hpp"
+#include "director/clock.hpp"
+#include "director/tick_cycle.hpp"
+
+namespace oscar {
+
+void Routine::trace(Tracer& tracer) const {
+    fiber_.trace(tracer);
+    tracer.mark(owner_);
+    tracer.mark(conditions_);
+}
+
+void Awaitable::announce() {
+    Tracked::forbid_in_binding("signal");
+    static thread_local std::uint64_t all_announcements = 0;
+    ++announcements_;
+    announced_at_ = ++all_announcements;
+    for (const Waiter& waiter : std::exchange(waiters_, {})) director().schedule().wake(waiter);
+}
+
+void Awaitable::trace(Tracer& tracer) const {
+    Object::trace(tracer);
+    for (const Waiter& waiter : waiters_) tracer.mark(waiter.routine);
+}
+
+void Schedule::begin(Object& scene, double ticks_per_second) {
+    scene_ = &scene;
+    ++runs_;
+    ticks_per_second_ = ticks_per_second;
+    earlier_time_ = total_time_();
+}
+
+void Schedule::advance() {
+    ++tick_;
+    unseen_total_time_ = earlier_time_ + time();
+    total_time_.set(unseen_total_time_);
+    for (; !calls_.empty() && calls_.top().first <= static_cast<double>(tick_); calls_.pop())
+        rouse(*enrolled_[calls_.top().second]);
+}
+
+void Schedule::end() {
+    while (!routines_.empty()) stop(*routines_.begin()->second);
+    take_enrolled();
+    alarms_.clear();
+    bound_writes_.clear();
+    current_ = nullptr;
+    having_turn_ = nullptr;
+    scene_ = nullptr;
+    tick_ = 0;
+    ticks_per_second_ = default_fps;
+}
+
+Routine& Schedule::start(Awaitable& owner, const Value& task) {
+    Tracked::forbid_in_binding("start a script");
+    auto* routine = director_.heap.make<Routine>();
+    routine->owner_ = &owner;
+    routine->serial_ = ++routines_started_;
+    routines_[routine->serial_] = ready_[routine->serial_] = routine;
+    try {
+        director_.interpreter().prepare(routine->fiber_, task);
+    } catch (const Error&) {
+        stop(*routine);  // it is out of steps, and has nothing to resume
+        throw;
+    }
+    return *routine;
+}
+
+void Schedule::stop(Routine& routine) {
+    if (std::exchange(routine.ended_, true)) return;
+    ++routine.wait_number_;
+    for (auto* list : {&routines_, &ready_, &polling_}) list->erase(routine.serial_);
+    routine.owner_->announce();
+}
+
+void Schedule::wake(const Waiter& waiter) {
+    Routine& routine = *waiter.routine;
+    if (waiter.wait_number == routine.wait_number_ && --routine.still_needed_ <= 0)
+        ready_[routine.serial_] = &routine;
+}
+
+void Schedule::resume_scripts(bool woken_only) {
+    while (!alarms_.empty() && alarms_.front().tick <= static_cast<double>(tick_)) {
+        std::pop_heap(alarms_.begin(), alarms_.end());
+        const Alarm alarm = alarms_.back();
+        alarms_.pop_back();
+        Routine& routine = *alarm.waiter.routine;
+        if (!alarm.is_time_out) {
+            wake(alarm.waiter);
+        } else if (alarm.waiter.wait_number == routine.wait_number_) {
+            routine.timed_out_ = true;
+            ready_[routine.serial_] = &routine;
+        }
+    }
+    if (!woken_only) ready_.insert(polling_.begin(), polling_.end());
+    while (!ready_.empty()) {
+        Routine& routine = *ready_.begin()->second;
+        ready_.erase(ready_.begin());
+        try {
+            resume(routine);
+        } catch (Error& error) {
+            error.passed_through("in the script of " + routine.owner_->description());
+            throw;
+        }
+    }
+}
+
+void Schedule::resume(Routine& routine) {
+    current_ = &routine;
+    try {
+        ask_conditions(routine);
+    } catch (const Error& error) {
+        if (!blame_guest(routine.fiber_.place().guest(), error)) throw;
+        stop(routine);
+    }
+    if (!routine.ended_ && (routine.still_needed_ <= 0 || routine.timed_out_)) {
+        ++routine.wait_number_;
+        routine.conditions_.clear();
+        polling_.erase(routine.serial_);
+        ready_.erase(routine.serial_);
+        if (director_.interpreter().resume(routine.fiber_, Value::boolean(routine.still_needed_ <= 0)))
+            stop(routine);
+    }
+    current_ = nullptr;
+}
+
+void Schedule::ask_conditions(Routine& routine) {
+    for (std::size_t i = 0; i < routine.conditions_.size() && routine.still_needed_ > 0;) {
+        Block& condition = *routine.conditions_[i].as<Block>();
+        if (is_true(director_.interpreter().call(condition, condition.self, {}))) {
+            routine.conditions_.erase(routine.conditions_.begin() + static_cast<std::ptrdiff_t>(i));
+            --routine.still_needed_;
+        } else {
+            ++i;
+        }
+    }
+}
+
+bool Schedule::is_executing(const Routine& routine) const {
+    return director_.interpreter().running() == &routine.fiber_;
+}
+
+Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> time_out) {
+    Tracked::forbid_in_binding("wait");
+    if (current_ == nullptr || !is_executing(*current_)) {
+        throw Error("`wait` works only in a script").hint("put it in the `run=` of a SCRIPT or of the SCENE");
+    }
+    Routine& routine = *current_;
+    if (routine.ended_) return Value::suspension();
+    std::vector<Value> things;
+    for_each_inside(awaited, [&](const Value& thing) { things.push_back(plain(thing)); });
+
+    ++routine.wait_number_;
+    routine.conditions_.clear();
+    routine.timed_out_ = false;
+    routine.still_needed_ = for_all ? std::ssize(things) : 1;
+    for (const Value& thing : things) await(routine, thing);
+    ask_conditions(routine);
+    if (routine.still_needed_ <= 0 || (time_out && ticks_until(*time_out, ticks_per_second_) <= 0)) {
+        ++routine.wait_number_;
+        return Value::boolean(routine.still_needed_ <= 0);
+    }
+    if (time_out) set_alarm(routine, *time_out, true);
+    if (!routine.conditions_.empty()) polling_[routine.serial_] = &routine;
+    return Value::suspension();
+}
+
+void Schedule::await(Routine& routine, const Value& awaited) {
+    if (awaited.is(Type::block)) return routine.conditions_.push_back(awaited);
+    if (auto* thing = dynamic_cast<Awaitable*>(awaited.as<Object>())) {
+        if (!thing->is_over()) return thing->waiters_.push_back({&routine, routine.wait_number_});
+    } else if (const auto seconds = Convert<double>::from(awaited)) {
+        if (ticks_until(*seconds, ticks_per_second_) > 0) return set_alarm(routine, *seconds, false);
+    } else {
+        throw wrong_type("`wait`", "seconds, an event, a cue, a script or a block", awaited)
+            .hint(awaited.is(Type::boolean) ? "to wait for a condition, make it a block: `wait(|| x > 1)`"
+                                            : "");
+    }
+    --routine.still_needed_;
+}
+
+void Schedule::set_alarm(Routine& routine, double seconds, bool is_time_out) {
+    const double due = static_cast<double>(tick_) + ticks_until(seconds, ticks_per_second_);
+    alarms_.push_back({due, {&routine, routine.wait_number_}, is_time_out});
+    std::push_heap(alarms_.begin(), alarms_.end());
+}
+
+std::optional<std::pair<Object*, Place>> Schedule::oldest_script() const {
+    if (routines_.empty()) return std::nullopt;
+    const Routine& routine = *routines_.begin()->second;
+    return std::pair(routine.owner_, routine.fiber_.place());
+}
+
+void Schedule::enrol(Object& ticked) {
+    if (!turns_.try_emplace(&ticked, Turn{enrolled_.size()}).second) return;
+    awake_.insert(awake_.end(), enrolled_.size());
+    enrolled_.push_back(&ticked);
+}
+
+std::vector<Object*> Schedule::script_owners() const {
+    std::vector<Object*> owners;
+    owners.reserve(routines_.size());
+    for (const auto& [serial, routine] : routines_) owners.push_back(routine->owner_);
+    return owners;
+}
+
+Block* Schedule::scripted_tick(const Object& ticked) {
+    const Member* member = ticked.type().find(symbol::tick);
+    const MethodInfo* method = member != nullptr ? member->method(Suffix::command) : nullptr;
+    return method != nullptr ? method->body : nullptr;
+}
+
+void Schedule::let_sleep() {
+    std::erase_if(awake_, [&](std::size_t position) {
+        Object& ticked = *enrolled_[position];
+        if (ticked.is_deleted()) return true;
+        if (!ticked.is_ordinary() || scripted_tick(ticked) != nullptr) return false;
+        auto* cue = dynamic_cast<Timed*>(&ticked);
+        const std::optional<double> ticks = cue != nullptr ? cue->fall_asleep() : std::nullopt;
+        if (!ticks) return false;
+        if (!cue->is_over()) pending_.insert(position);
+        if (std::isfinite(*ticks)) calls_.emplace(static_cast<double>(tick_) + *ticks, position);
+        return true;
+    });
+}
+
+void Schedule::rouse(const Object& ticked) {
+    const auto turn = turns_.find(&ticked);
+    if (turn == turns_.end() || !awake_.insert(turn->second.position).second) return;
+    pending_.erase(turn->second.position);
+    if (auto* cue = dynamic_cast<Timed*>(enrolled_[turn->second.position])) cue->wake_up();
+}
+
+void Schedule::rouse_all() {
+    // By position, since a binding that sees a clock catch up may enrol more.
+    // NOLINTNEXTLINE(modernize-loop-convert)
+    for (std::size_t i = 0; i < enrolled_.size(); ++i) rouse(*enrolled_[i]);
+    calls_ = {};
+}
+
+void Schedule::give_turn(Object& ticked) {
+    if (std::exchange(turns_.at(&ticked).last_tick, tick_) == tick_ || ticked.is_deleted()) return;
+    const Temporarily cause(Tracked::current_cause, director_.causes().of_turn(ticked));
+    const Object* outer = std::exchange(having_turn_, &ticked);
+    // A script's own method is called at once, which spares thousands of actors a task each.
+    Block* body = ticked.is_ordinary() ? scripted_tick(ticked) : nullptr;
+    try {
+        body != nullptr ? director_.interpreter().call(*body, &ticked, {})
+                        : director_.send(&ticked, Message{symbol::tick, Suffix::command});
+    } catch (const Error& error) {
+        if (!blame_guest(ticked.made_at().guest(), error)) throw;
+        if (!ticked.is_deleted()) director_.remove(ticked);
+    }
+    having_turn_ = outer;
+}
+
+std::vector<Object*> Schedule::take_enrolled() {
+    rouse_all();
+    turns_.clear();
+    awake_.clear();
+    return std::exchange(enrolled_, {});
+}
+
+void Schedule::saw_write_to_bound_slot(const Object& object, const std::string& slot) {
+    constexpr int writes_that_are_a_habit = 3;
+    if (having_turn_ == nullptr) return;
+    if (++bound_writes_[{having_turn_->serial(), object.serial(), slot}] != writes_that_are_a_habit) return;
+    director_.warn(Diagnostic(fmt::format("{} keeps setting `{}` of {}, which is bound",
+                                          having_turn_->description(), slot, object.description()))
+                       .hint(fmt::format("the two will fight; end the binding with `unbind: \"{}\"`", slot)),
+                   having_turn_->made_at());
+}
+
+void Schedule::trace(Tracer& tracer) const {
+    for (const auto& [serial, routine] : routines_) tracer.mark(routine);
+    for (const Alarm& alarm : alarms_) tracer.mark(alarm.waiter.routine);
+    tracer.mark(current_);
+    tracer.mark(scene_);
+    tracer.mark(enrolled_);
+}
+
+}  // namespace oscar

@@ -1,0 +1,183 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <queue>
+#include <set>
+#include <unordered_map>
+
+#include "director/interpreter.hpp"
+#include "director/object.hpp"
+
+namespace oscar {
+
+class Awaitable;
+
+/// One run of a script: a fiber, and what it is waiting for.
+class Routine final : public Cell {
+public:
+    void trace(Tracer& tracer) const override;
+    bool has_ended() const { return ended_; }
+
+private:
+    friend class Schedule;
+
+    Fiber fiber_;
+    Awaitable* owner_ = nullptr;
+    std::uint64_t serial_ = 0;
+    std::uint64_t wait_number_ = 0;  ///< Tells the wake-ups of this wait from those of earlier ones.
+    std::ptrdiff_t still_needed_ = 0;
+    std::vector<Value> conditions_;  ///< Blocks that have not been true yet.
+    bool timed_out_ = false;
+    bool ended_ = false;
+};
+
+/// A routine's claim on something that it waits for.
+struct Waiter {
+    Routine* routine;
+    std::uint64_t wait_number;
+};
+
+/// What `wait` can wait for: an event, a cue, a script.
+class Awaitable : public Object {
+public:
+    Awaitable() = default;
+    Awaitable(const Awaitable& original) : Object(original) {}
+
+    /// Whether waiting for it would return at once.
+    virtual bool is_over() const { return false; }
+    /// Wakes those that wait for it at this moment.
+    void announce();
+    /// How often it has done so, and a number that tells which of two did so last.
+    std::uint64_t announcements() const { return announcements_; }
+    std::uint64_t announced_at() const { return announced_at_; }
+    void trace(Tracer& tracer) const override;
+
+private:
+    friend class Schedule;
+    std::vector<Waiter> waiters_;
+    std::uint64_t announcements_ = 0;
+    std::uint64_t announced_at_ = 0;
+};
+
+/// The time of the running scene, its scripts, and the list of what it ticks.
+class Schedule {
+public:
+    explicit Schedule(Director& director) : director_(director) {}
+
+    // Time. Outside a scene it stands at 0, and ticks are frames at the default rate.
+
+    bool is_running() const { return scene_ != nullptr; }
+    /// Null between scenes.
+    Object* scene() const { return scene_; }
+    /// Tells one run of a scene from another; 0 outside any.
+    std::uint64_t run_number() const { return is_running() ? runs_ : 0; }
+    std::int64_t tick() const { return tick_; }
+    double ticks_per_second() const { return ticks_per_second_; }
+    double time() const { return static_cast<double>(tick_) / ticks_per_second_; }
+
+    /// The time of all scenes so far, which never goes back. Bindings can follow it.
+    double total_time() const { return total_time_(); }
+    /// The same, but no binding follows it.
+    double total_time_unseen() const { return unseen_total_time_; }
+
+    void begin(Object& scene, double ticks_per_second);
+    void advance();
+    /// Stops whatever is still running.
+    void end();
+
+    // Scripts. One that is started outside a scene runs in the next.
+
+    /// `owner` is announced when the task has ended.
+    Routine& start(Awaitable& owner, const Value& task);
+    void stop(Routine& routine);
+    /// Resumes the scripts that are due, oldest first. With `woken_only`, conditions are not asked again.
+    void resume_scripts(bool woken_only = false);
+    /// The `wait` function.
+    Value wait(const Value& awaited, bool for_all, std::optional<double> time_out);
+    /// Whether the instruction being carried out is the routine's own, so that it can be suspended.
+    bool is_executing(const Routine& routine) const;
+    void wake(const Waiter& waiter);
+    /// The oldest script that is still running, with the place where it waits.
+    std::optional<std::pair<Object*, Place>> oldest_script() const;
+
+    /// Those whose scripts have been started, and have not ended.
+    std::vector<Object*> script_owners() const;
+
+    // Cues, and anything else that understands `tick!`.
+
+    /// Adds it to the end of the list, unless it is there.
+    void enrol(Object& ticked);
+    bool is_enrolled(const Object& object) const { return turns_.contains(&object); }
+    /// The run number if the scene ticks it, else 0.
+    std::uint64_t run_that_ticks(const Object& object) const {
+        return is_enrolled(object) ? run_number() : 0;
+    }
+    const std::vector<Object*>& enrolled() const { return enrolled_; }
+    /// Sends it `tick!`, unless it has had this tick's turn.
+    void give_turn(Object& ticked);
+    /// The positions in the list of those that are awake. Only `let_sleep` takes any out.
+    const std::set<std::size_t>& awake() const { return awake_; }
+    /// Those of the sleepers that have not ended.
+    const std::set<std::size_t>& pending() const { return pending_; }
+    /// At the end of a tick: what is deleted, and cues with nothing to do, get no turns until they are woken.
+    void let_sleep();
+    /// Nothing happens unless it is asleep.
+    void rouse(const Object& ticked);
+    void rouse_all();
+    /// Empties the list, and gives what was on it.
+    std::vector<Object*> take_enrolled();
+
+    /// Warns of a cue that keeps fighting a binding.
+    void saw_write_to_bound_slot(const Object& object, const std::string& slot);
+
+    void trace(Tracer& tracer) const;
+
+private:
+    struct Alarm {
+        double tick;
+        Waiter waiter;
+        bool is_time_out;
+        bool operator<(const Alarm& other) const { return tick > other.tick; }
+    };
+
+    struct Turn {
+        std::size_t position;
+        std::int64_t last_tick = -1;
+    };
+    /// A tick, and the position of the cue to wake then.
+    using Call = std::pair<double, std::size_t>;
+
+    /// Null unless its `tick!` is a method that a script has given its class.
+    static Block* scripted_tick(const Object& ticked);
+    void await(Routine& routine, const Value& awaited);
+    void set_alarm(Routine& routine, double seconds, bool is_time_out);
+    void ask_conditions(Routine& routine);
+    void resume(Routine& routine);
+
+    Director& director_;
+    Object* scene_ = nullptr;
+    std::uint64_t runs_ = 0;
+    std::int64_t tick_ = 0;
+    double ticks_per_second_ = 24;
+    double earlier_time_ = 0;
+    Slot<double> total_time_;
+    double unseen_total_time_ = 0;
+
+    std::uint64_t routines_started_ = 0;
+    std::map<std::uint64_t, Routine*> routines_;
+    std::map<std::uint64_t, Routine*> ready_;
+    std::map<std::uint64_t, Routine*> polling_;
+    std::vector<Alarm> alarms_;  ///< A heap, so that a sleeping script costs nothing.
+    Routine* current_ = nullptr;
+
+    std::vector<Object*> enrolled_;
+    std::unordered_map<const Object*, Turn> turns_;
+    std::set<std::size_t> awake_;
+    std::set<std::size_t> pending_;
+    std::priority_queue<Call, std::vector<Call>, std::greater<>> calls_;
+    const Object* having_turn_ = nullptr;
+    std::map<std::tuple<std::uint64_t, std::uint64_t, std::string>, int> bound_writes_;
+};
+
+}  // namespace oscar

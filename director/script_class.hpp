@@ -1,0 +1,29 @@
+#pragma once
+
+#include "director/bytecode/code.hpp"
+
+namespace oscar {
+
+/// What a `class` statement says. The class keeps it, so that it can be built again when a superclass
+/// changes.
+struct ClassDefinition {
+    struct Part {
+        std::string selector;  ///< A slot's has no suffix.
+        std::string detail;    ///< A slot's default as it was written, or a method's parameter.
+        std::string help;
+        Block* block;  ///< Gives the slot its default, or is the method.
+    };
+
+    std::vector<Part> slots;
+    std::vector<Part> methods;
+    Block* init = nullptr;
+    std::string statement;  ///< As it was written.
+};
+
+/// Makes the class or, if a script has made one of that name, changes it in place: its objects and subclasses
+/// take the new methods, keep the values of the slots that remain, and get the defaults of new ones. The
+/// result may be a task.
+Value define_script_class(Director& director, const std::string& name, const std::string& help,
+                          const Class& parent, ClassDefinition definition);
+
+}  // namespace oscar

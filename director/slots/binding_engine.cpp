@@ -1,0 +1,345 @@
+#include "director/slots/binding_engine.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/temporarily.hpp"
+
+namespace oscar {
+
+namespace {
+
+// A binding that reads a stale one works that out on the machine's stack. From the first depth on, all that
+// it read last time is brought up to date beforehand, needed or not. At the second, it starts again later.
+constexpr int depth_of_care = 16;
+constexpr int depth_of_giving_up = 48;
+constexpr int most_rounds_of_correction = 8;
+
+thread_local int depth = 0;
+
+/// Unwinds to the outermost walk, which takes this binding first.
+struct Postponed {
+    Binding* binding;
+};
+
+/// While one lives, no binding is freed.
+class Busy {
+public:
+    Busy() { ++count; }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() {
+        if (--count == 0) ended.clear();
+    }
+
+    static inline thread_local int count = 0;
+    static inline thread_local std::vector<std::unique_ptr<Binding>> ended;
+};
+
+bool is_older(const Binding* a, const Binding* b) {
+    return a->serial < b->serial;
+}
+
+Binding* first_due(const Watch& watch) {
+    for (const auto& binding : watch.bindings) {
+        if (binding->is_due()) return binding.get();
+    }
+    return nullptr;
+}
+
+void mark_fresh(Binding& binding) {
+    binding.running = binding.stale = binding.failed = false;
+    binding.computed_at = ++BindingEngine::clock;
+}
+
+std::vector<Binding*> stale_inputs(const Binding& binding) {
+    std::vector<Binding*> found;
+    for (const Watch* input : binding.inputs) {
+        for (const auto& other : input->bindings) {
+            if (other->is_due()) found.push_back(other.get());
+        }
+    }
+    return found;
+}
+
+std::vector<Binding*> close_group(std::vector<Binding*>& open, const Binding* first) {
+    std::vector<Binding*> group;
+    while (group.empty() || group.back() != first) {
+        group.push_back(open.back());
+        open.pop_back();
+        group.back()->visit = -1;
+    }
+    return group;
+}
+
+bool has_new_input(const Binding& binding) {
+    return binding.computed_at == 0 || std::ranges::any_of(binding.inputs, [&](const Watch* input) {
+               BindingEngine::refresh(*input);
+               return input->changed_at > binding.computed_at;
+           });
+}
+
+}  // namespace
+
+void Binding::forget_inputs() {
+    for (Watch* input : inputs) input->dependants.erase(this);
+    inputs.clear();
+}
+
+Watch::~Watch() {
+    bindings.clear();
+    for (Binding* dependant : dependants) std::erase(dependant->inputs, this);
+}
+
+/// Goes through a binding's inputs in the order in which it read them, as far as the first that has changed:
+/// the others may be on a branch that it no longer takes.
+class BindingEngine::Walk {
+public:
+    explicit Walk(Binding& root) { enter(root); }
+    Walk(const Walk&) = delete;
+    Walk& operator=(const Walk&) = delete;
+    ~Walk() {
+        for (const Step& step : path_) {
+            step.binding->running = false;
+            step.binding->failed = true;
+        }
+    }
+
+    void run() {
+        const bool is_outermost = depth == 0;
+        const bool is_careful = depth >= depth_of_care;
+        const Temporarily deeper(depth, depth + 1);
+        while (!path_.empty()) {
+            try {
+                advance(is_careful);
+            } catch (const Postponed& postponed) {
+                if (!is_outermost) throw;
+                enter(*postponed.binding);
+            }
+        }
+    }
+
+private:
+    struct Step {
+        Binding* binding;
+        std::size_t next_input = 0;
+        bool has_new_input = false;
+    };
+
+    void enter(Binding& binding) {
+        binding.running = true;
+        path_.push_back({&binding, 0, binding.computed_at == 0});
+    }
+
+    void advance(bool is_careful) {
+        Step& step = path_.back();
+        Binding& binding = *step.binding;
+        for (; step.next_input < binding.inputs.size() && (is_careful || !step.has_new_input);
+             ++step.next_input) {
+            const Watch& input = *binding.inputs[step.next_input];
+            if (Binding* due = first_due(input)) return enter(*due);
+            step.has_new_input = step.has_new_input || input.changed_at > binding.computed_at;
+        }
+        if (step.has_new_input) work_out(binding);
+        mark_fresh(binding);
+        path_.pop_back();
+    }
+
+    std::vector<Step> path_;
+};
+
+void BindingEngine::refresh(const Watch& watch) {
+    while (Binding* due = first_due(watch)) refresh(*due);
+}
+
+void BindingEngine::refresh(Binding& binding) {
+    if (depth >= depth_of_giving_up) throw Postponed{&binding};
+    const Busy busy;
+    Walk(binding).run();
+}
+
+void BindingEngine::end(Binding& binding) {
+    const Busy busy;
+    binding.ended = true;
+    binding.forget_inputs();
+    auto& all = binding.target->bindings;
+    const auto own = std::ranges::find(all, &binding, &std::unique_ptr<Binding>::get);
+    Busy::ended.push_back(std::move(*own));
+    all.erase(own);
+}
+
+void BindingEngine::propagate(Watch& origin, int component, bool with_corrections) {
+    const Busy busy;
+    Marked marked = mark(origin, component);
+    std::ranges::sort(marked.in_cycles, is_older);
+    std::ranges::sort(marked.eager, is_older);
+    try {
+        if (with_corrections) correct(origin);
+        for (Binding* binding : marked.in_cycles) {
+            if (!binding->is_due()) continue;
+            for (Group& group : stale_groups(*binding)) settle(group);
+        }
+        for (Binding* binding : marked.eager) {
+            if (binding->is_due()) refresh(*binding);
+        }
+    } catch (...) {
+        for (Binding* binding : marked.eager) binding->failed = binding->stale;
+        throw;
+    }
+    if (!marked.came_back) return;
+    // By position, since a setter may bind.
+    for (std::size_t i = 0; i < origin.bindings.size(); ++i) {  // NOLINT(modernize-loop-convert)
+        Binding& held = *origin.bindings[i];
+        if (!held.rule.covers(component) || held.stale) continue;
+        for (const Watch* input : std::vector(held.inputs)) refresh(*input);
+        held.computed_at = ++clock;
+    }
+}
+
+BindingEngine::Marked BindingEngine::mark(Watch& origin, int component) {
+    Marked marked;
+    std::vector<std::pair<Watch*, std::unordered_set<Binding*>::iterator>> path;
+    const auto enter = [&](Watch& watch) {
+        watch.on_path = true;
+        path.emplace_back(&watch, watch.dependants.begin());
+    };
+    enter(origin);
+    while (!path.empty()) {
+        auto& [watch, next] = path.back();
+        if (next == watch->dependants.end()) {
+            watch->on_path = false;
+            path.pop_back();
+            continue;
+        }
+        Binding& binding = **next++;
+        if (binding.running) continue;
+        if (binding.target == &origin && binding.rule.covers(component)) {
+            marked.came_back = true;
+            continue;
+        }
+        const bool is_news = !binding.stale || binding.failed;
+        binding.stale = true;
+        binding.failed = false;
+        if (binding.target->on_path) {
+            marked.in_cycles.push_back(&binding);
+        } else if (is_news) {
+            if (binding.rule.eager || binding.rule.corrects) marked.eager.push_back(&binding);
+            enter(*binding.target);
+        }
+    }
+    return marked;
+}
+
+/// The stale bindings that `root` needs, inputs first, each cycle as one group (Tarjan's algorithm).
+std::vector<BindingEngine::Group> BindingEngine::stale_groups(Binding& root) {
+    std::vector<Group> groups;
+    Group open;
+    std::vector<std::pair<Binding*, Group>> path;  // each with the inputs still to visit
+    int visits = 0;
+    const auto enter = [&](Binding* binding) {
+        binding->visit = binding->lowest_reached = ++visits;
+        open.push_back(binding);
+        path.emplace_back(binding, stale_inputs(*binding));
+    };
+    enter(&root);
+    while (!path.empty()) {
+        auto& [binding, inputs] = path.back();
+        if (inputs.empty()) {
+            if (binding->lowest_reached == binding->visit) groups.push_back(close_group(open, binding));
+            path.pop_back();
+        } else if (Binding* input = inputs.back(); input->visit == 0) {
+            enter(input);
+        } else {
+            if (input->visit > 0)
+                binding->lowest_reached = std::min(binding->lowest_reached, input->lowest_reached);
+            inputs.pop_back();
+        }
+    }
+    for (const Group& group : groups) {
+        for (Binding* binding : group) binding->visit = 0;
+    }
+    return groups;
+}
+
+/// Takes the change round a group once, always to the oldest binding that it has reached.
+void BindingEngine::settle(Group& group) {
+    std::erase_if(group, [](const Binding* binding) { return !binding->is_due(); });
+    for (Binding* binding : group) binding->running = true;
+    try {
+        std::unordered_set<Binding*> unreached(group.begin(), group.end());
+        std::set<Binding*, decltype(&is_older)> reached(is_older);
+        const auto try_to_reach = [&](Binding* binding) {
+            if (!unreached.contains(binding) || !has_new_input(*binding)) return;
+            unreached.erase(binding);
+            reached.insert(binding);
+        };
+        for (Binding* binding : group) try_to_reach(binding);
+        while (!reached.empty()) {
+            Binding& next = *reached.extract(reached.begin()).value();
+            work_out(next);
+            for (Binding* dependant : Group(next.target->dependants.begin(), next.target->dependants.end()))
+                try_to_reach(dependant);
+        }
+    } catch (...) {
+        for (Binding* binding : group) {
+            binding->running = false;
+            binding->failed = true;
+        }
+        throw;
+    }
+    for (Binding* binding : group) mark_fresh(*binding);
+}
+
+void BindingEngine::work_out(Binding& binding) {
+    if (!binding.rule.corrects) evaluate(binding);
+    correct(*binding.target);
+}
+
+void BindingEngine::correct(Watch& watch) {
+    Group corrections;
+    for (const auto& binding : watch.bindings) {
+        if (binding->rule.corrects) corrections.push_back(binding.get());
+    }
+    if (corrections.empty() || watch.is_being_corrected) return;
+    const Temporarily correcting(watch.is_being_corrected, true);
+    // One may undo what another asked for, so several go round until they agree.
+    for (int round = 0; round < (corrections.size() > 1 ? most_rounds_of_correction : 1); ++round) {
+        const std::uint64_t at_start = watch.changed_at;
+        for (Binding* correction : corrections) {
+            const std::uint64_t before = watch.changed_at;
+            {
+                const Temporarily running(correction->running, true);
+                evaluate(*correction);
+                correction->stale = correction->failed = false;
+                correction->computed_at = ++clock;
+            }
+            if (watch.changed_at != before) propagate(watch, whole_slot, false);
+        }
+        if (watch.changed_at == at_start) break;
+    }
+}
+
+void BindingEngine::evaluate(Binding& binding) {
+    if (binding.ended) return;
+    std::vector<Watch*> reads;
+    {
+        const Temporarily reading(Tracked::reading_into, &reads);
+        const Temporarily<Binding*> computing(storing, nullptr);
+        const Value value = binding.rule.compute();
+        storing = &binding;
+        // A setter cannot be begun twice, so nothing may be postponed past it.
+        const Temporarily at_the_surface(depth, 0);
+        const Temporarily cause(Tracked::current_cause, binding.rule.corrects ? by_correction : by_binding);
+        binding.rule.store(value);
+    }
+    const std::uint64_t stamp = ++clock;
+    if (binding.rule.corrects) binding.target->read_at = stamp;  // it runs after every write anyway
+    std::erase_if(reads, [&](Watch* read) { return std::exchange(read->read_at, stamp) == stamp; });
+    if (reads == binding.inputs || binding.ended) return;
+    binding.forget_inputs();
+    binding.inputs = std::move(reads);
+    for (Watch* input : binding.inputs) input->dependants.insert(&binding);
+}
+
+}  // namespace oscar

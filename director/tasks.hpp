@@ -1,0 +1,45 @@
+#pragma once
+
+#include "director/bytecode/code.hpp"
+#include "director/values/heap.hpp"
+
+namespace oscar {
+
+/// Native work that needs script code run on its behalf, such as `map`. Native code returns a task instead
+/// of calling back, and the interpreter steps it on the script's own fiber; so `wait` works inside it, and
+/// recursion through it cannot overflow the machine's stack.
+class Task : public Cell {
+public:
+    static constexpr Type value_type = Type::task;
+
+    struct Step {
+        enum class Kind : std::uint8_t {
+            done,     ///< `value` is the result.
+            call,     ///< `value` is a block to call.
+            collect,  ///< `value` came from `deliver`, and may be a task that must run first.
+        };
+        Kind kind;
+        Value value;
+        Value self;
+        std::vector<Value> arguments;
+    };
+
+    /// `last` is the result of the step before.
+    virtual Step next(Director& director, const Value& last) = 0;
+};
+
+/// A task that calls one block and gives its result.
+Value call_later(Heap& heap, Block& block, const Value& self, std::vector<Value> arguments);
+/// A task that calls each block with no arguments, and gives `self`.
+Value run_in_turn(Heap& heap, std::vector<Value> blocks, const Value& self);
+/// A task that sends a message to each receiver. A query gives the list of answers, anything else `group`.
+Value send_to_each(Heap& heap, const Value& group, std::vector<Value> receivers, const Message& message,
+                   const Value& argument);
+/// A task that calls each block with its own `self`.
+Value run_each(Heap& heap, const std::vector<std::pair<Block*, Value>>& calls);
+
+using Conclude = std::function<Value(Heap&, const std::vector<Value>& items, std::vector<Value> answers)>;
+/// A task that calls the block with each item, and gives what `conclude` makes of the answers.
+Value ask_of_each(Heap& heap, std::vector<Value> items, Block& block, Conclude conclude);
+
+}  // namespace oscar

@@ -1,0 +1,144 @@
+#include "director/tick_cycle.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/interrupt.hpp"
+#include "base/prefetch.hpp"
+#include "director/director.hpp"
+
+namespace oscar {
+namespace {
+
+constexpr double longest_open_scene = 600;
+
+/// A cue's turn may enrol or rouse more, and those later in the list are still met.
+void for_each_awake(Schedule& schedule, const std::function<void(Object&, Timed*)>& visit) {
+    for (const std::size_t position : schedule.awake()) {
+        prefetch_after(schedule.enrolled(), position, sizeof(Object));
+        Object& object = *schedule.enrolled()[position];
+        if (!object.is_deleted()) visit(object, dynamic_cast<Timed*>(&object));
+    }
+}
+
+/// One whose end is still to come. Null if there is none.
+Timed* unfinished_cue(const Schedule& schedule, bool paced_by_data) {
+    for (const std::set<std::size_t>* positions : {&schedule.awake(), &schedule.pending()}) {
+        for (const std::size_t position : *positions) {
+            auto* cue = dynamic_cast<Timed*>(schedule.enrolled()[position]);
+            if (cue != nullptr && !cue->is_deleted() && (!paced_by_data || cue->is_paced_by_data()) &&
+                cue->keeps_scene_going())
+                return cue;
+        }
+    }
+    return nullptr;
+}
+
+/// The script or cue that the scene must still wait for, and where it stands.
+std::optional<std::pair<Object*, Place>> unfinished_work(const Schedule& schedule) {
+    if (auto script = schedule.oldest_script()) return script;
+    Timed* cue = unfinished_cue(schedule, false);
+    if (cue == nullptr) return std::nullopt;
+    return std::pair<Object*, Place>(cue, cue->made_at());
+}
+
+/// For a scene with no duration, once the scripts have had their turn.
+bool has_run_out(Schedule& schedule) {
+    if (!unfinished_work(schedule)) {
+        // End actions can start more.
+        for_each_awake(schedule, [&](Object& object, const Timed* cue) {
+            if (cue != nullptr && cue->is_due_to_end()) schedule.give_turn(object);
+        });
+    }
+    const auto work = unfinished_work(schedule);
+    if (work && schedule.time() > longest_open_scene && unfinished_cue(schedule, true) == nullptr) {
+        throw Error(fmt::format("the scene has no duration, and {} is still going after ten minutes",
+                                work->first->description()))
+            .at(work->second)
+            .hint("give the scene a `duration=`")
+            .hint(schedule.oldest_script()
+                      ? "a cue or script that is waited for must be in `cues=`, or get `start!`"
+                      : "");
+    }
+    return !work;
+}
+
+/// The present tick, or else the scene's end; false for that.
+bool play_tick(const TickCycle& cycle, Schedule& schedule) {
+    check_interrupt();
+    spend_steps(1 + std::ssize(schedule.awake()));
+    // Scripts could collect here too, but a scene of bindings and cues alone runs none.
+    Director::current().collect_garbage_if_due();
+    schedule.resume_scripts();
+    const bool is_over =
+        schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
+        (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule));
+    if (!is_over) {
+        constexpr std::size_t large_object = 1024;
+        for (const std::size_t position : schedule.awake()) {
+            prefetch_after(schedule.enrolled(), position, large_object);
+            schedule.give_turn(*schedule.enrolled()[position]);
+        }
+        cycle.on_tick();
+        return true;
+    }
+    schedule.rouse_all();
+    for_each_awake(schedule, [](Object&, Timed* cue) {
+        if (cue != nullptr) cue->close();
+    });
+    cycle.on_close();
+    schedule.resume_scripts(true);
+    cycle.on_end();
+    schedule.end();
+    return false;
+}
+
+/// Does `prelude` and plays a tick. An error ends the scene, and gets its time.
+bool play_after(const TickCycle& cycle, Schedule& schedule, const std::function<void()>& prelude) {
+    try {
+        prelude();
+        return play_tick(cycle, schedule);
+    } catch (Error& error) {
+        error.passed_through(fmt::format(
+            "at {:.6g} s, frame {}{}", schedule.time(), schedule.tick() / cycle.ticks_per_frame,
+            cycle.film_time > 0
+                ? fmt::format(" of this scene; {:.6g} s into the film", cycle.film_time + schedule.time())
+                : ""));
+        schedule.end();
+        throw;
+    }
+}
+
+}  // namespace
+
+void TickCycle::begin(Object& scene) const {
+    Schedule& schedule = scene.director().schedule();
+    // Cues that were started beforehand come after the scene's own.
+    const std::vector<Object*> started = schedule.take_enrolled();
+    for (Object* cue : cues) schedule.enrol(*cue);
+    for (Object* cue : started) schedule.enrol(*cue);
+    schedule.begin(scene, fps * ticks_per_frame);
+    play_after(*this, schedule, [&] {
+        on_new_time();
+        for_each_awake(schedule, [](Object&, Timed* cue) {
+            if (cue != nullptr) cue->join_scene();
+        });
+        on_start();
+    });
+}
+
+bool TickCycle::step(Schedule& schedule) const {
+    return play_after(*this, schedule, [&] {
+        on_leaving();
+        schedule.let_sleep();
+        schedule.advance();
+        on_new_time();
+        for_each_awake(schedule, [](Object&, Timed* cue) {
+            if (cue != nullptr) cue->advance_clock();
+        });
+        on_arriving();
+    });
+}
+
+}  // namespace oscar

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "director/schedule.hpp"
+
+namespace oscar {
+
+/// What the tick cycle needs of a cue, beyond `tick!`.
+class Timed : public Awaitable {
+public:
+    /// Sets its clock to the scene's, on joining a scene.
+    virtual void join_scene() = 0;
+    virtual void advance_clock() = 0;
+    /// Whether it has an end, and that is still to come.
+    virtual bool keeps_scene_going() const = 0;
+    /// Whether it lasts as long as its data does, so that a long scene is no sign of a mistake.
+    virtual bool is_paced_by_data() const = 0;
+    /// Whether it has an end, and that is due now.
+    virtual bool is_due_to_end() const = 0;
+    /// Its turn when the scene ends: what is due happens, without tick actions, and then it ends.
+    virtual void close() = 0;
+    /// If its coming turns would do nothing, it sleeps, and says for how many ticks. With an infinite number,
+    /// it has the schedule rouse it when that changes.
+    virtual std::optional<double> fall_asleep() = 0;
+    /// The schedule gives it turns again.
+    virtual void wake_up() = 0;
+};
+
+/// One run of a scene.
+struct TickCycle {
+    double fps = 24;
+    int ticks_per_frame = 1;
+    std::optional<std::int64_t> frames;  ///< Without it, until the cues and scripts have ended.
+    std::vector<Object*> cues;
+    double film_time = 0;  ///< At its start, for errors.
+
+    std::function<void()> on_start;
+    std::function<void()> on_new_time;  ///< Before anything else in a tick, and before the end.
+    std::function<void()> on_tick;      ///< After scripts and cues.
+    std::function<void()> on_leaving;   ///< A tick is over, and time is about to advance.
+    std::function<void()> on_arriving;  ///< All clocks show the next one.
+    std::function<void()> on_close;     ///< The cues have ended.
+    std::function<void()> on_end;
+
+    /// Starts it, and plays its first tick.
+    void begin(Object& scene) const;
+    /// Plays the next tick. False if the scene has ended instead.
+    bool step(Schedule& schedule) const;
+};
+
+}  // namespace oscar

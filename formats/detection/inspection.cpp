@@ -1,0 +1,46 @@
+#include "formats/detection/inspection.hpp"
+
+#include "base/numbers.hpp"
+#include "stage/data/summary.hpp"
+
+namespace oscar {
+namespace {
+
+double tidied(double number) {
+    const auto narrow = static_cast<float>(number);
+    return narrow == number ? as_written(narrow) : number;
+}
+
+/// Kinds that are all numbers, as LAMMPS's types are, have the range of those.
+Range range_of_kinds(const std::vector<std::string>& kinds) {
+    Range range;
+    for (const std::string& kind : kinds) {
+        const std::optional<double> number = parse_number(kind);
+        if (!number) return {};
+        range.add(*number);
+    }
+    return range;
+}
+
+}  // namespace
+
+void Inspection::describe(const Summary& summary) {
+    points = summary.in_file.points;
+    cells = summary.in_file.cells;
+    box = summary.cell;
+    for (int axis = 0; axis < 3; ++axis) {
+        bounds.low[axis] = tidied(summary.bounds.low[axis]);
+        bounds.high[axis] = tidied(summary.bounds.high[axis]);
+    }
+    for (const FieldInfo& field : summary.field_infos) {
+        fields.push_back({.name = field.name,
+                          .on = field.on_cells ? "cell" : "point",
+                          .components = field.components.size(),
+                          .range = field.kinds.empty()
+                                       ? Range{tidied(field.range.low), tidied(field.range.high)}
+                                       : range_of_kinds(field.kinds),
+                          .kinds = field.kinds});
+    }
+}
+
+}  // namespace oscar

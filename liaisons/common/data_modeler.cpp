@@ -1,0 +1,403 @@
+#include "liaisons/common/data_modeler.hpp"
+
+#include <fmt/core.h>
+
+#include "base/notices.hpp"
+#include "base/numbers.hpp"
+#include "base/round_numbers.hpp"
+#include "base/text.hpp"
+#include "classes/cast/actor.hpp"
+#include "classes/shapes/wearers.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/schedule.hpp"
+#include "formats/library/data_library.hpp"
+#include "geometry/fields/color_fractions.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+
+GeometryStore& DataModeler::store() const {
+    return director().service<Production>().geometry;
+}
+
+DataSource& DataModeler::steps_of(const DataName& files) const {
+    return director().service<DataLibrary>().steps(format().name, files);
+}
+
+DataSource& DataModeler::data() const {
+    return steps_of(data_name());
+}
+
+std::vector<const DataModeler*> DataModeler::chain() const {
+    constexpr std::size_t longest = 100;
+    std::vector<const DataModeler*> links;
+    for (const DataModeler* one = this; one != nullptr; one = one->source().get()) {
+        if (links.size() > longest) throw Error(description() + " is `of=` itself").at(made_at());
+        if (&one->format() != &format())
+            throw Error(description() + " cannot be `of=` " + one->description()).at(made_at());
+        links.insert(links.begin(), one);
+    }
+    return links;
+}
+
+bool DataModeler::has_data() const {
+    return !source().is_unmade() && root().FileLiaison::has_data();
+}
+
+const DataName& DataModeler::data_name() const {
+    return root().FileLiaison::data_name();
+}
+
+std::pair<std::size_t, std::size_t> DataModeler::played_steps() const {
+    return (is_played() ? *this : root()).FileLiaison::played_steps();
+}
+
+void DataModeler::set_source(const Ref<DataModeler>& other) {
+    source.set(other);
+    set_leader(Ref<Liaison>(other.value()));
+}
+
+DataName DataModeler::open(const DataName& data) {
+    if (source.is_set()) set_source({});
+    if (data.stream != 0) return data;
+    DataSource& steps = steps_of(data);
+    const std::size_t first = steps.first_full_step();
+    if (const std::string& missing = steps.summary(first, first).left_out; !missing.empty())
+        director().notices.warn(Diagnostic(missing).in_file(data.files[0]));
+    return data;
+}
+
+void DataModeler::prepare() {
+    if (is_open()) run_judged_by_start_ = director().schedule().run_number();
+}
+
+bool DataModeler::is_judged_by_start() const {
+    const Schedule& schedule = director().schedule();
+    return is_open() || (schedule.is_running() && run_judged_by_start_ == schedule.run_number());
+}
+
+const Summary& DataModeler::first_summary() const {
+    const std::size_t step = data().first_full_step();
+    return data().summary(step, step);
+}
+
+std::pair<std::size_t, std::size_t> DataModeler::framed_steps() const {
+    return is_judged_by_start() ? std::pair(data().first_full_step(), data().first_full_step())
+                                : played_steps();
+}
+
+const Summary& DataModeler::played_summary() const {
+    const auto [first, last] = framed_steps();
+    const Summary& played = data().summary(first, last);
+    constexpr double suspicious_growth = 100;
+    const double at_first = first_summary().bounds.radius();
+    if (at_first > 0 &&
+        played.bounds.radius() >
+            suspicious_growth * std::max(at_first, first_summary().cell_bounds.radius() / 10)) {
+        director().notices.warn(
+            Diagnostic(fmt::format(
+                           "the data grows to {:.3g} times its first size, and the camera frames all of that",
+                           played.bounds.radius() / at_first))
+                .in_file(file_name())
+                .hint("if the simulation blew up, stop the PLAY earlier with `to=`"));
+    }
+    return played;
+}
+
+void DataModeler::note_if_framed_by_start() const {
+    if (!is_judged_by_start()) return;
+    director().notices.note(
+        Diagnostic("this is a stream, so the camera frames its first step")
+            .in_file(file_name())
+            .hint("if it grows or wanders, give a CAMERA a `position=` and a `focal_point=`"));
+}
+
+Inspection DataModeler::inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields) const {
+    Inspection found = inspect_times(std::move(kind), data().format_name(), time_unit());
+    std::vector<double> stated;
+    std::optional<double> last_stated;  // it holds until the file states another
+    for (std::size_t i = 0; i < found.times.size(); ++i) {
+        if (const std::optional<double> own = data().stated_time(i)) last_stated = own;
+        stated.push_back(last_stated.value_or(found.times[i]));
+    }
+    if (stated != found.times) found.played_times = std::exchange(found.times, stated);
+    Summary shown = data().summary(found.step, found.step);
+    shown.add({.field_infos = more_fields});
+    found.describe(shown);
+    return found;
+}
+
+std::vector<std::string> DataModeler::field_names() const {
+    std::vector<std::string> names;
+    for (const FieldInfo& field : first_summary().field_infos) names.push_back(field.name);
+    return names;
+}
+
+std::optional<FieldInfo> DataModeler::find_field(const std::string& name, bool in_whole_run) const {
+    return (in_whole_run && !is_judged_by_start() ? data().summary() : first_summary()).field_named(name);
+}
+
+FieldInfo DataModeler::field_named(const Word& name, bool in_whole_run) const {
+    if (find_field(name.text, false)) return find_field(name.text, in_whole_run).value();
+    throw no_such_field(name);
+}
+
+Error DataModeler::no_such_field(const Word& name) const {
+    const std::vector<std::string> names = field_names();
+    return Error(fmt::format("`{}` has no field \"{}\"",
+                             file().names.empty() ? file_name() : file().names[0].typed, name.text))
+        .at(name.place)
+        .hint(did_you_mean(name.text, names))
+        .hint(names.empty() ? "it has no fields at all" : "its fields are " + joined(names));
+}
+
+Range DataModeler::range_of(const Word& field, const char* slot) const {
+    const Range range = field_named(field, true).range;
+    if (is_judged_by_start()) {
+        director().notices.note(
+            Diagnostic(
+                fmt::format("this is a stream, so the range of \"{}\" is its first step's, {:.4g} to {:.4g}",
+                            field.text, range.low, range.high))
+                .in_file(file_name())
+                .hint(fmt::format("to choose for yourself, set `{}=`", slot)));
+    }
+    return range;
+}
+
+bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
+    return std::any_of(actors.begin(), actors.end(), [&](const Actor* actor) {
+        const auto* shown = dynamic_cast<const DataModeler*>(actor->modeler().get());
+        return actor->is_shown() && shown != nullptr &&
+               (shown == this || (&shown->root() == this && !shown->is_played()));
+    });
+}
+
+Recipe DataModeler::placed() const {
+    times_up_to(shown_time());
+    return {.source = {format().name},
+            .data = data_name(),
+            .time = shown_time(),
+            .blends_steps = interpolate() && root().interpolate()};
+}
+
+Bounds DataModeler::point_bounds() const {
+    const Recipe now = placed();
+    const Moment moment = data().moment(now.time);
+    const bool is_as_read =
+        now.operations.empty() && now.preparation.operations.empty() && now.smoothing == 0;
+    if (is_as_read && (moment.fraction == 0 || !now.blends_steps))
+        return data().summary(moment.step, moment.step).bounds;
+    return store().build(now)->bounds();
+}
+
+std::optional<Range> DataModeler::shown_range() const {
+    const std::optional<Word>& field = has_data() ? inherited(&DataModeler::color_by) : color_by();
+    return field && has_data() ? range_for_colors(*field) : color_range();
+}
+
+const DataModeler& DataModeler::colorer() const {
+    return setter_of([](const DataModeler& one) { return one.color_by.is_set() || one.color_by.is_bound(); });
+}
+
+std::vector<const DataModeler*> DataModeler::color_sharers() const {
+    std::vector<std::array<const DataModeler*, 2>> links;
+    for (const DataModeler* one : director().kept<DataModeler>()) {
+        const DataModeler* other = one->color_with().get();
+        if (other != nullptr && one->has_data() && other->has_data())
+            links.push_back({&one->colorer(), &other->colorer()});
+    }
+    std::vector<const DataModeler*> found{&colorer()};
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        for (const auto& [one, other] : links) {
+            const DataModeler* next = one == found[i] ? other : (other == found[i] ? one : nullptr);
+            if (next != nullptr && std::ranges::count(found, next) == 0) found.push_back(next);
+        }
+    }
+    return found;
+}
+
+std::optional<Range> DataModeler::chosen_range() const {
+    std::optional<Range> chosen = inherited(&DataModeler::color_range);
+    if (chosen) return chosen;
+    for (const DataModeler* other : color_sharers()) {
+        if (!chosen && other != &colorer()) chosen = other->inherited(&DataModeler::color_range);
+    }
+    return chosen;
+}
+
+Range DataModeler::shared_range(const Word& field) const {
+    Range range = range_of(field, "color_range");
+    for (const DataModeler* other : color_sharers()) {
+        if (other == &colorer() || !other->color_by()) continue;
+        if (const Range more = other->range_of(*other->color_by(), "color_range"); !more.empty())
+            range = {std::min(range.low, more.low), std::max(range.high, more.high)};
+    }
+    return range;
+}
+
+Range DataModeler::range_for_colors(const Word& field) const {
+    const std::optional<Range> chosen = chosen_range();
+    Range range = chosen ? *chosen : shared_range(field);
+    const ColorScale scale = inherited(&DataModeler::color_scale);
+    if (scale == ColorScale::symmetric && !range.empty())
+        return {std::min(range.low, -range.high), std::max(-range.low, range.high)};
+    if (scale != ColorScale::log || range.low > 0 || range.empty()) return range;
+    if (chosen || range.high <= 0)
+        throw Error("a logarithmic colour range must lie above 0").at(field.place).hint("set `color_range=`");
+    range.low = range.high * 1e-4;
+    director().notices.note(
+        Diagnostic(fmt::format("\"{}\" goes down to 0 or below, so its logarithmic colours start at {:.3g}",
+                               field.text, range.low))
+            .at(field.place));
+    return range;
+}
+
+std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
+    Instance drawn;
+    dress(drawn, actor_has_color);
+    if (!drawn.material.color_map) return std::nullopt;
+    ColorKey key{.map = *drawn.material.color_map};
+    for (const Operation& operation : drawn.geometry.operations) {
+        if (operation.name != "color" && operation.name != "sort") continue;
+        key.map = with_true_range(key.map, operation);
+        key.title = operation.words.at(0);
+        key.kinds.assign(operation.words.begin() + 1, operation.words.end());
+    }
+    const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
+    const std::optional<Word>& field = inherited(&DataModeler::color_by);
+    if (!field || !key.kinds.empty() || !chosen_range() || ranger.color_range.is_bound() ||
+        is_judged_by_start())
+        return key;
+    const Range all = shared_range(*field);
+    const double slack = 1e-3 * (key.map.range.high - key.map.range.low);
+    if (all.high > key.map.range.high + slack)
+        key.notes.push_back("data goes up to " + typeset_number(all.high, 3));
+    if (all.low < key.map.range.low - slack)
+        key.notes.push_back("data goes down to " + typeset_number(all.low, 3));
+    return key;
+}
+
+std::string DataModeler::bring_field(Recipe& recipe, const Word& name) const {
+    add_wanted_field(recipe, name.text);
+    return name.text;
+}
+
+void DataModeler::add_wanted_field(Recipe& recipe, const std::string& name) {
+    std::vector<std::string>& wanted = recipe.preparation.wanted_fields;
+    for (const std::string& one : {name, component_named(name).first}) {
+        const auto place = std::lower_bound(wanted.begin(), wanted.end(), one);
+        if (!one.empty() && (place == wanted.end() || *place != one)) wanted.insert(place, one);
+    }
+}
+
+void DataModeler::add_colors(Instance& instance, const Word& field) const {
+    if (field_named(field).kinds.empty() || color_range()) {
+        const std::optional<Palette>& palette = inherited(&DataModeler::color_map);
+        const ColorScale scale = inherited(&DataModeler::color_scale);
+        instance.material.color_map = {
+            .stops = palette ? palette->stops
+                             : color_map_named(scale == ColorScale::symmetric ? "coolwarm" : "viridis")
+                                   .value_or(std::vector<Color>()),
+            .range = range_for_colors(field),
+            .is_logarithmic = scale == ColorScale::log,
+            .bands = static_cast<std::uint32_t>(inherited(&DataModeler::color_bands)),
+            .below = inherited(&DataModeler::color_below),
+            .above = inherited(&DataModeler::color_above),
+            .missing = inherited(&DataModeler::color_nan)};
+        const std::string name = bring_field(instance.geometry, field);
+        return instance.geometry.operations.push_back(color_operation(name, *instance.material.color_map));
+    }
+    std::vector<std::string> kinds = field_named(field, true).kinds;
+    // A stream may yet bring further types, which should not all be grey.
+    constexpr int types_foreseen = 10;
+    for (int type = 1;
+         type <= types_foreseen && is_judged_by_start() && !color_map() && parse_number(kinds[0]); ++type) {
+        if (std::find(kinds.begin(), kinds.end(), std::to_string(type)) == kinds.end())
+            kinds.push_back(std::to_string(type));
+    }
+    add_colors_of_kinds(instance, field.text, kinds, distinct_colors(kinds.size()));
+}
+
+void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& field,
+                                      const std::vector<std::string>& kinds,
+                                      std::vector<Color> colors) const {
+    const std::optional<Palette>& palette = inherited(&DataModeler::color_map);
+    const auto last = static_cast<double>(kinds.size() - 1);
+    for (std::size_t i = 0; palette && i < kinds.size(); ++i) {
+        // A list that is long enough is dealt out in order; anything else is spread over the kinds.
+        const bool one_each = palette->name.empty() && (palette->stops.size() >= kinds.size() ||
+                                                        (field == "structure" && palette->stops.size() >= 3));
+        colors[i] = one_each ? palette->stops[i % palette->stops.size()]
+                             : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
+    }
+    instance.material.color_map = {std::move(colors), {0, last}};
+    Operation sort{"sort", {}, {bring_field(instance.geometry, {field, made_at()})}};
+    sort.words.insert(sort.words.end(), kinds.begin(), kinds.end());
+    instance.geometry.operations.push_back(std::move(sort));
+}
+
+namespace {
+
+/// Whether it, or one that is `of=` it, is drawn in colours of data; with `by_numbers`, in those of a range.
+/// Nothing while none of them is drawn.
+std::optional<bool> is_colored(const DataModeler& modeler, bool by_numbers) {
+    std::optional<bool> found;
+    for (const DataModeler* one : modeler.director().kept<DataModeler>()) {
+        if (one->color_with().get() == &modeler) return true;
+        const DataModeler* link = one->has_data() ? one : nullptr;
+        while (link != nullptr && link != &modeler) link = link->source().get();
+        if (link == nullptr) continue;
+        for (const Actor* actor : wearers_of(modeler.director(), *one)) {
+            if (!actor->is_shown()) continue;
+            Instance drawn;
+            one->dress(drawn, actor->color.is_set());
+            const bool has_range =
+                std::ranges::count(drawn.geometry.operations, "color", &Operation::name) > 0;
+            if (by_numbers ? has_range : drawn.material.color_map.has_value()) return true;
+            found = false;
+        }
+    }
+    return found;
+}
+
+}  // namespace
+
+void declare_data_modeler(Director& director) {
+    using D = DataModeler;
+    ClassBuilder<D>(director, "FILE_LIAISON",
+                    "What PARTICLES and FIELD share. Each is a modeler for an actor.")
+        .slot("of", &D::source, &D::source, &D::set_source,
+              "In place of a file: another of its kind, whose data and time it shares.")
+        .slot("color_by", &D::color_by,
+              "The field that colours it; of a vector, the magnitude, or a part such as \"velocity.x\".")
+        .slot("color_map", &D::color_map,
+              "With nil, viridis for numbers and distinct colours for kinds such as `type`.")
+        .slot("color_range", &D::color_range, &D::shown_range, &D::set_color_range,
+              "The values at the ends of the colour map. Unless set, those of the whole run.")
+        .slot("color_with", &D::color_with,
+              "Another to compare it with. The two get one range, which covers both.")
+        .slot("color_scale", &D::color_scale,
+              "How values are spread over the colours. A symmetric scale has 0 in its middle.")
+        .slot("color_bands", &D::color_bands, "So many even colours; with 0, a smooth map.",
+              {.limits = Limits{0, 256}})
+        .slot("color_below", &D::color_below, "For values under the range. With nil, the map's first.",
+              {.blend = Blend::color})
+        .slot("color_above", &D::color_above, "For values over the range. With nil, the map's last.",
+              {.blend = Blend::color})
+        .slot("color_nan", &D::color_nan, "For where there is no value.", {.blend = Blend::color})
+        .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
+        .method("fields?", &D::field_names, "The names of its fields.");
+    constexpr const char* hint = "give it a `color_by=`";
+    IdleRules<D>(director)
+        .used_by_others("no actor has it as its `modeler=`",
+                        "data is drawn by an actor, as in `ACTOR new! modeler= NAME;`")
+        .only_if(
+            {"color_map"}, [](D& one) { return is_colored(one, false); }, "no field colours it", hint)
+        .only_if(
+            {"color_range", "color_with", "color_scale", "color_bands", "color_below", "color_above",
+             "color_nan"},
+            [](D& one) { return is_colored(one, true); }, "no field of numbers colours it", hint);
+}
+
+}  // namespace oscar

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "liaisons/common/file_liaison.hpp"
+#include "formats/steps/data_source.hpp"
+
+namespace oscar {
+
+class GeometryStore;
+
+enum class ColorScale : std::uint8_t { linear, log, symmetric };
+inline std::vector<std::string> names_of(ColorScale /*tag*/) {
+    return {"linear", "log", "symmetric"};
+}
+
+/// A liaison that is a modeler too: it draws the steps of its data, coloured by a field.
+class DataModeler : public FileLiaison, public Modeler {
+public:
+    static constexpr const char* class_name = "DATA_MODELER";
+
+    bool has_data() const override;
+    std::span<const double> known_times() const override { return data().times(); }
+    bool is_open() const override { return has_data() && data_name().stream != 0 && data().is_open(); }
+    bool pull() const override { return data().pull(); }
+    bool is_seen_among(const std::vector<Actor*>& actors) const override;
+    bool is_absent() const override { return is_hidden() || root().is_hidden(); }
+    void prepare() override;
+    std::optional<ColorKey> color_key(bool actor_has_color) const override;
+
+    void set_source(const Ref<DataModeler>& other);
+    /// Of its points as they are drawn now.
+    Bounds point_bounds() const;
+    virtual std::vector<std::string> field_names() const;
+    /// The one that was set, or else that of the whole run.
+    std::optional<Range> shown_range() const;
+    void set_color_range(const std::optional<Range>& range) { color_range.set(range); }
+    std::string time_unit() const override { return data().time_unit(); }
+
+    Slot<Ref<DataModeler>> source;
+    Slot<std::optional<Word>> color_by;
+    Slot<std::optional<Palette>> color_map;
+    Slot<std::optional<Range>> color_range;
+    Slot<Ref<DataModeler>> color_with;
+    Slot<ColorScale> color_scale;
+    Slot<int> color_bands;
+    Slot<std::optional<Color>> color_below;
+    Slot<std::optional<Color>> color_above;
+    Slot<Color> color_nan{ColorMap().missing};
+
+protected:
+    virtual const Format& format() const = 0;
+    DataName open(const DataName& data) override;
+    const DataName& data_name() const override;
+    std::pair<std::size_t, std::size_t> played_steps() const override;
+    /// The one that has the file, and then each that is `of=` the one before, up to this.
+    std::vector<const DataModeler*> chain() const;
+    const DataModeler& root() const { return source().get() != nullptr ? *chain().front() : *this; }
+    /// The one whose slot it goes by: itself, unless it takes the slot from its source.
+    virtual const DataModeler& setter_of(const std::function<bool(const DataModeler&)>& /*has_set*/) const {
+        return *this;
+    }
+    template <class T>
+    const T& inherited(Slot<T> DataModeler::* slot) const {
+        return (setter_of(
+                    [&](const DataModeler& one) { return (one.*slot).is_set() || (one.*slot).is_bound(); }).*
+                slot)();
+    }
+    /// Makes sure that the recipe gives the field, and says under which name.
+    virtual std::string bring_field(Recipe& recipe, const Word& name) const;
+    /// Of its points now, before they are coloured and made something to draw.
+    virtual Recipe placed() const;
+    /// What is known of a field, from `summary` or from elsewhere.
+    virtual std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const;
+
+    GeometryStore& store() const;
+    /// Indexes files of its own format on first use.
+    DataSource& steps_of(const DataName& files) const;
+    DataSource& data() const;
+    /// Of the first step that is not empty.
+    const Summary& first_summary() const;
+    /// An error at the word, listing the fields, if there is no such field.
+    virtual FieldInfo field_named(const Word& name, bool in_whole_run = false) const;
+    Error no_such_field(const Word& name) const;
+    /// A field's range in the whole run. Of a stream that is the first step's, with a notice that `slot` can
+    /// pin it.
+    Range range_of(const Word& field, const char* slot) const;
+    /// The first and last step to frame.
+    std::pair<std::size_t, std::size_t> framed_steps() const;
+    const Summary& played_summary() const;
+
+    /// Gives the instance its colour map, and its recipe the operation that feeds it.
+    void add_colors(Instance& instance, const Word& field) const;
+    /// The same, for kinds in a given order, which have `colors` unless the script chose others.
+    void add_colors_of_kinds(Instance& instance, const std::string& field,
+                             const std::vector<std::string>& kinds, std::vector<Color> colors) const;
+    static void add_wanted_field(Recipe& recipe, const std::string& name);
+
+    /// Whether its first step must stand for a whole stream. That does not change during a scene.
+    bool is_judged_by_start() const;
+    void note_if_framed_by_start() const;
+    /// Of the step that it shows, with any `more_fields`.
+    Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
+
+private:
+    /// Whose `color_by` it goes by.
+    const DataModeler& colorer() const;
+    /// Those that `color_with` joins it to, however indirectly. The first stands for itself.
+    std::vector<const DataModeler*> color_sharers() const;
+    /// Its own `color_range`, or else that of one of those.
+    std::optional<Range> chosen_range() const;
+    /// Of the whole run, and of theirs.
+    Range shared_range(const Word& field) const;
+    /// The one that was set, or else that of the whole run, as its scale wants it.
+    Range range_for_colors(const Word& field) const;
+
+    std::optional<std::uint64_t> run_judged_by_start_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,151 @@
+#include "liaisons/common/file_liaison.hpp"
+
+#include "director/native/idle_rules.hpp"
+#include "director/guests.hpp"
+#include "director/native/class_builder.hpp"
+#include "formats/detection/file_kind.hpp"
+#include "formats/input/file_series.hpp"
+#include "formats/library/data_library.hpp"
+#include "liaisons/pipes/analyst.hpp"
+#include "liaisons/pipes/outside.hpp"
+#include "liaisons/pipes/pipe.hpp"
+#include "stage/production.hpp"
+
+namespace oscar {
+namespace {
+
+/// The class as `FileKind` names it. A ROBOT's motion is a table.
+std::string_view reader_of(const Class& type) {
+    for (const Class* one = &type; one != nullptr; one = one->parent()) {
+        for (const std::string_view reader : {"FIELD", "PARTICLES", "POSES", "MOCAP"}) {
+            if (one->name() == reader) return reader;
+        }
+    }
+    return "TABLE";
+}
+
+}  // namespace
+
+std::optional<DataFiles> Convert<DataFiles>::from(const Value& value) {
+    if (value.is(Type::object) && Convert<Analyst*>::from(value)) return DataFiles{.analyst = value};
+    auto names = Convert<std::vector<FileName>>::from(
+        value.is(Type::forward) ? Value(Director::current().heap.list({value})) : value);
+    return names && !names->empty() ? std::optional(DataFiles{std::move(*names)}) : std::nullopt;
+}
+
+Value Convert<DataFiles>::to(Heap& heap, const DataFiles& item) {
+    if (item.names.empty()) return item.analyst;
+    return item.names.size() == 1 ? to_value(heap, item.names[0]) : to_value(heap, item.names);
+}
+
+const DataName& FileLiaison::data_name() const {
+    if (data_name_().is_empty()) throw needs_file();
+    return data_name_();
+}
+
+DataName FileLiaison::add_stream(const std::string& stream_name, const BytesPtr& bytes) const {
+    auto& production = director().service<Production>();
+    production.is_live = true;
+    return director().service<DataLibrary>().add_stream(stream_name, bytes);
+}
+
+FileSequence FileLiaison::files_of(const DataName& data) const {
+    auto& library = director().service<DataLibrary>();
+    const std::vector<std::string> paths = data.stream != 0 ? data.files : expand_patterns(data.files);
+    return [&library, paths, stream = data.stream](std::size_t index) -> std::optional<DataFile> {
+        if (index >= paths.size()) return std::nullopt;
+        if (stream == 0) return DataFile(paths[index], true);
+        DataFile arriving = library.file({paths, stream}, true);
+        refuse_foreign_stream(arriving);
+        return arriving;
+    };
+}
+
+void FileLiaison::forget_file() {
+    data_name_.set({});
+    file.set({});
+    growing_file.set({});
+}
+
+Inspection FileLiaison::inspect_times(std::string kind, std::string format_name, std::string unit) const {
+    const std::span<const double> all = times();
+    return {.kind = std::move(kind),
+            .format = std::move(format_name),
+            .time_unit = std::move(unit),
+            .times = {all.begin(), all.end()},
+            .step = moment().step};
+}
+
+void FileLiaison::take_up(const DataName& data) {
+    const std::string_view reader = reader_of(type());
+    const auto read = [&] { return open(data); };
+    if (data.stream == 0 && !are_one_series(data.files)) {
+        for (const std::string& path : std::span(data.files).subspan(1)) refuse_other_kinds(path, reader);
+    }
+    data_name_.set(data.stream != 0 ? read() : read_as(reader, data.files[0], read));
+    start_over(data.stream != 0);
+}
+
+void FileLiaison::set_file(const DataFiles& given) {
+    DataName data;
+    for (const FileName& one : given.names) {
+        if (is_pipe(one.path) && given.names.size() > 1) throw Error("a pipe cannot be one of several files");
+        data.files.push_back(one.path);
+    }
+    if (given.names.empty()) {
+        Analyst& analyst = *from_value<Analyst*>(given.analyst, "`file=`");
+        forbid_write_to_guests("start a program");
+        analyst.conversation()->program().output().treat_as_stream();
+        data = add_stream(analyst.output_name(), analyst.conversation());
+    } else if (const std::string path = data.files[0]; is_pipe(path)) {
+        data =
+            add_stream(is_standard_input(path) ? "<stdin>" : path, director().service<Outside>().pipe(path));
+    }
+    take_up(data);
+    file.set(given);
+    growing_file.set({});
+}
+
+void FileLiaison::set_growing_file(const ComingFile& given) {
+    if (is_pipe(given.path)) return set_file({{given}});
+    followed_ = director().service<Outside>().growing_file(given.path);
+    if (patience.is_set()) followed_->patience = patience();
+    take_up(add_stream(given.path, followed_));
+    growing_file.set(given);
+    file.set({});
+}
+
+void FileLiaison::set_patience(double seconds) {
+    patience.set(seconds);
+    if (followed_) followed_->patience = seconds;
+}
+
+void FileLiaison::set_interpolate(bool blends) {
+    interpolate.set(blends);
+    if (has_data()) apply();
+}
+
+Moment FileLiaison::shown_moment() const {
+    const Moment now = moment();
+    return {now.step, interpolate() ? now.fraction : 0};
+}
+
+void declare_file_liaison(Director& director) {
+    using F = FileLiaison;
+    ClassBuilder<F>(director, "LIAISON", "What liaisons that read files and streams share.")
+        .slot("file", &F::file, &F::file, &F::set_file,
+              "The data: files, a name with `*` for a number, a named pipe, \"-\" for standard input, or a "
+              "program's output.")
+        .slot("growing_file", &F::growing_file, &F::growing_file, &F::set_growing_file,
+              "In place of `file`: one that is still being written, which it follows.")
+        .slot("patience", &F::patience, &F::patience, &F::set_patience,
+              "A growing file has ended when it stays the same for so long, and nothing here has it open. "
+              "Unless set, that counts only once the program that wrote it has ended.",
+              {"seconds", not_negative})
+        .slot("interpolate", &F::interpolate, &F::interpolate, &F::set_interpolate,
+              "Whether it changes smoothly between steps, as it does by default, or holds each until the "
+              "next.");
+    IdleRules<F>(director).only_with({"patience"}, {"growing_file"});
+}
+
+}  // namespace oscar

@@ -1,0 +1,124 @@
+#include "renderers/common/baking.hpp"
+
+#include "base/archive.hpp"
+#include "renderers/common/light_bytes.hpp"
+#include "renderers/common/look.hpp"
+#include "stage/pictures/texture.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "geometry/meshes/refine.hpp"
+
+namespace oscar {
+
+namespace {
+
+Rgba bytes_of(const Vec3f& light) {
+    Rgba bytes;
+    set_light(&bytes.r, {light, 1});
+    return bytes;
+}
+
+/// The lower half of the picture runs through the values, and the upper half is for those that are missing.
+Geometry with_map_as_texture(Geometry geometry, const ColorMap& map) {
+    constexpr Size size{1024, 4};
+    constexpr double margin = 2;
+    const std::vector<float>& values = *geometry.fields[0].values;
+    Range fractions{0, 1};
+    for (const float value : values) fractions.add(std::clamp(map.fraction_of(value), -1.0, 2.0));
+    const double per_fraction = (size.width - 2 * margin) / (fractions.high - fractions.low);
+    const ColorTable table(map);
+    Image strip(size);
+    for (int i = 0; i < size.width * size.height; ++i) {
+        const double fraction = std::clamp(fractions.low + (i % size.width + 0.5 - margin) / per_fraction,
+                                           fractions.low, fractions.high);
+        set_light(strip.pixel(i % size.width, i / size.width),
+                  {table.at_fraction(i / size.width < 2 ? NAN : fraction), 1});
+    }
+    std::vector<Vec2f> uvs;
+    for (const Triangle& corners : *geometry.triangles) {
+        const bool is_missing = std::ranges::any_of(
+            corners, [&](std::uint32_t one) { return std::isnan(map.fraction_of(values[one])); });
+        for (const std::uint32_t corner : corners) {
+            const double fraction =
+                is_missing ? 0 : std::clamp(map.fraction_of(values[corner]), fractions.low, fractions.high);
+            uvs.emplace_back((margin + (fraction - fractions.low) * per_fraction) / size.width,
+                             is_missing ? 0.75 : 0.25);
+        }
+    }
+    geometry.uvs = share(std::move(uvs));
+    geometry.texture = std::make_shared<Texture>(std::move(strip));
+    geometry.colors = nullptr;
+    return geometry;
+}
+
+Shared<Rgba> colors_of(const Instance& instance, const Geometry& geometry, FileShapes* files) {
+    const Look look(instance, geometry, files);
+    std::vector<Rgba> colors;
+    for (std::uint32_t i = 0; !geometry.triangles && i < geometry.points->size(); ++i)
+        colors.push_back(bytes_of(
+            look.spot({.primitive = i, .position = geometry.position(i), .width = geometry.radius}).color));
+    for (std::uint32_t i = 0; geometry.triangles && i < geometry.triangles->size(); ++i) {
+        const auto corner = [&](int which) { return geometry.position((*geometry.triangles)[i][which]); };
+        const Vec3 across = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
+        const auto width = static_cast<float>(std::sqrt(glm::length(across)) / 2);
+        for (int which = 0; which < 3; ++which)
+            colors.push_back(bytes_of(look.spot({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F,
+                                                 unit_or_zero(across), corner(which), width})
+                                          .color));
+    }
+    return share(std::move(colors));
+}
+
+}  // namespace
+
+const SurfaceProgram* coloring_program(const Instance& instance) {
+    const std::optional<Finish>& finish = instance.material.finish;
+    return !instance.is_ground && finish && finish->program && finish->program->sets(SurfaceProgram::color)
+               ? &*finish->program
+               : nullptr;
+}
+
+Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture) {
+    constexpr std::size_t triangles_for_detail = 60'000;
+    const std::optional<ColorMap>& map = instance.material.color_map;
+    const bool is_mapped = map && !geometry.fields.empty();
+    const bool blends_values = is_mapped && geometry.triangles && !geometry.fields[0].info.on_cells;
+    const bool is_programmed = coloring_program(instance) != nullptr;
+    const bool loses_texture = geometry.texture && (!may_texture || geometry.colors);
+    Baked result{geometry, Color{Vec3(1)}};
+    Geometry& made = result.geometry;
+    if (blends_values && may_texture && !is_programmed) {
+        made = with_map_as_texture(geometry, *map);
+    } else if (is_mapped || is_programmed || loses_texture || geometry.colors) {
+        if (is_programmed || loses_texture || blends_values)
+            made = refined(as_triangles(geometry),
+                           triangles_for_detail / (blends_values && !is_programmed ? 12 : 1));
+        made.colors = colors_of(instance, made, files);
+        made.texture = nullptr;
+    } else {
+        result.color = instance.material.color;
+    }
+    if (!made.texture) made.uvs = nullptr;
+    if (!made.uvs) made.texture = nullptr;
+    made.fields.clear();
+    return result;
+}
+
+Digest key_of_baked(const Instance& instance, GeometryStore& store) {
+    const SurfaceProgram* program = coloring_program(instance);
+    const bool reads_world = program != nullptr && (program->reads(SurfaceProgram::world_position) ||
+                                                    program->reads(SurfaceProgram::world_normal));
+    const GeometryPtr geometry = program == nullptr ? store.build(instance.geometry) : nullptr;
+    const bool has_own_colors = program != nullptr || geometry->colors || geometry->texture;
+    const Finish finish = instance.material.finish.value_or(Finish());
+    const auto if_read = [&](SurfaceProgram::Input input, double value) {
+        return program != nullptr && program->reads(input) ? value : 0;
+    };
+    return hash_of(
+        if_read(SurfaceProgram::opacity, instance.material.opacity),
+        if_read(SurfaceProgram::metal, finish.metal), if_read(SurfaceProgram::roughness, finish.roughness),
+        if_read(SurfaceProgram::emission, finish.emission), store.key(instance.geometry),
+        instance.material.color_map, has_own_colors ? instance.material.color : Color(),
+        program != nullptr ? *program : SurfaceProgram(), reads_world ? instance.transform : Mat4(1));
+}
+
+}  // namespace oscar

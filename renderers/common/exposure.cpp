@@ -1,0 +1,173 @@
+#include "renderers/common/exposure.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+#include <numbers>
+#include <ranges>
+
+#include "base/archive.hpp"
+#include "renderers/common/light_bytes.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "stage/shutter.hpp"
+
+namespace oscar {
+
+namespace {
+
+/// Its box's corners, in its own coordinates.
+std::vector<Vec3> corners_of(const Geometry& geometry) {
+    return geometry.bounds().grown(geometry.radius).corners();
+}
+
+/// The farthest that a point goes, in the geometry's units. Where they cannot be matched, a guess.
+double deformation(const Geometry& from, const Geometry& to) {
+    const std::size_t count = to.points->size();
+    if (from.points->size() != count) return 0.02 * to.bounds().radius();
+    double farthest = 0;
+    for (std::size_t i = 0; i < count; ++i)
+        farthest = std::max(farthest, glm::distance(from.position(i), to.position(i)));
+    return farthest + std::abs(from.radius - to.radius);
+}
+
+/// Where in the pixel each pass looks, along one side. The counts are primes, so any stride meets each place
+/// once. It starts where the places have the least to do with time, or they would stretch a streak.
+double shift_of(int pass, int passes, int stride) {
+    const auto shift = [&](int start, int step) {
+        return ((start + step * stride) % passes + 0.5) / passes - 0.5;
+    };
+    const auto drift = [&](int start) {
+        double sum = 0;
+        for (int step = 0; step < passes; ++step) sum += step * shift(start, step);
+        return std::abs(sum);
+    };
+    return shift(std::ranges::min(std::views::iota(0, passes), {}, drift), pass);
+}
+
+Glance glance_of(int pass, int passes) {
+    const int turn = pass * static_cast<int>(0.38 * passes) % passes;
+    const double angle = turn * std::numbers::pi * (3 - std::sqrt(5.0));
+    return {std::sqrt((turn + 0.5) / passes) * Vec2(std::cos(angle), std::sin(angle)),
+            {shift_of(pass, passes, static_cast<int>(0.3 * passes)),
+             shift_of(pass, passes, static_cast<int>(0.55 * passes + 1))}};
+}
+
+}  // namespace
+
+Exposure::Exposure(const Shot& shot, std::span<const GeometryPtr> geometry, GeometryStore& store)
+    : shot_(shot), geometry_(geometry), store_(store), moves_(geometry.size()), deforms_(geometry.size()) {
+    for (const Glimpse& glimpse : shot.earlier) {
+        for (const auto& [place, instance] : glimpse.changed) {
+            moves_[place] = true;
+            deforms_[place] =
+                deforms_[place] || store.key(instance.geometry) != store.key(shot.instances[place].geometry);
+        }
+    }
+    if (!shot.earlier.empty()) streak_ = measure_streak();
+}
+
+double Exposure::measure_streak() const {
+    const double pixels = shot_.settings.size.height / 2.0;
+    const View& camera = shot_.camera;
+    const auto is_like = [&](const Glimpse& one) {
+        return hash_of(one.camera.position, one.camera.focal_point, one.camera.up, one.camera.view_angle) ==
+               hash_of(camera.position, camera.focal_point, camera.up, camera.view_angle);
+    };
+    const bool camera_moves = !std::ranges::all_of(shot_.earlier, is_like);
+    std::vector<Shot> moments;
+    moments.reserve(shot_.earlier.size() + 1);
+    for (const Glimpse& glimpse : shot_.earlier) moments.push_back(shot_within_shutter(shot_, glimpse.share));
+    moments.push_back(shot_within_shutter(shot_, 1));
+    const auto length_of = [&](const auto& point_in) {
+        double length = 0;
+        for (std::size_t i = 1; i < moments.size(); ++i) {
+            const auto from = moments[i - 1].camera.project(point_in(moments[i - 1]));
+            const auto to = moments[i].camera.project(point_in(moments[i]));
+            if (from && to) length += glm::distance(*from, *to) * pixels;
+        }
+        return length;
+    };
+
+    // A light that changes may move a shadow by any amount.
+    double longest = hash_of(moments.front().lights) != hash_of(shot_.lights) ? 8 : 0;
+    const Vec3 far_ahead = glm::mix(camera.position, camera.focal_point, 100.0);
+    longest = std::max(longest, length_of([&](const Shot&) { return far_ahead; }));
+    for (std::size_t i = 0; i < geometry_.size(); ++i) {
+        if (!moves_[i] && !camera_moves) continue;
+        const double own =
+            deforms_[i] ? deformation(*store_.build(moments[0].instances[i].geometry), *geometry_[i]) *
+                              glm::length(shot_.instances[i].transform[0]) / camera.half_height() * pixels
+                        : 0;
+        for (const Vec3& corner : corners_of(*geometry_[i]))
+            longest = std::max(longest, own + length_of([&](const Shot& then) {
+                                            return transform_point(then.instances[i].transform, corner);
+                                        }));
+    }
+    return longest;
+}
+
+double Exposure::measure_defocus() const {
+    const View& camera = shot_.camera;
+    if (camera.aperture == 0 || shot_.settings.quality == Quality::draft) return 0;
+    const double focus = camera.focus.value_or(camera.distance());
+    const Vec3 ahead = -camera.axes()[2];
+    double widest = shot_.environment && shot_.environment->is_backdrop ? 1 : 0;
+    for (std::size_t i = 0; i < geometry_.size(); ++i) {
+        if (shot_.instances[i].is_ground) widest = std::max(widest, 1.0);
+        for (const Vec3& corner : corners_of(*geometry_[i])) {
+            const double depth = std::max(
+                glm::dot(transform_point(shot_.instances[i].transform, corner) - camera.position, ahead),
+                focus / 10);
+            widest = std::max(widest,
+                              std::abs(depth - focus) / (camera.is_orthographic ? camera.distance() : depth));
+        }
+    }
+    return widest * camera.aperture * camera.distance() / focus / camera.half_height() *
+           shot_.settings.size.height / 2;
+}
+
+void Exposure::at(double share, const Glance& glance, const std::function<void(const Scenery&)>& use) const {
+    const auto show = [&](const Shot& shot, std::span<const GeometryPtr> geometry) {
+        Scenery scenery(shot, geometry, store_.file_shapes.get(), glance);
+        scenery.rescale_for_floats();
+        use(scenery);
+    };
+    if (shot_.earlier.empty() || share >= 1) return show(shot_, geometry_);
+    const Shot then = shot_within_shutter(shot_, share);
+    std::vector<GeometryPtr> geometry(geometry_.begin(), geometry_.end());
+    for (std::size_t i = 0; i < geometry.size(); ++i) {
+        if (deforms_[i]) geometry[i] = store_.build(then.instances[i].geometry);
+    }
+    show(then, geometry);
+}
+
+Image Exposure::develop(const std::function<Image(const Scenery&, bool)>& draw) const {
+    const double defocus = measure_defocus();
+    Image image;
+    if (streak_ < 0.3 && defocus < 0.5) {
+        at(1, {}, [&](const Scenery& scenery) { image = draw(scenery, false); });
+        return image;
+    }
+    constexpr std::array counts{11, 17, 23, 31};
+    const int passes =
+        *std::lower_bound(counts.begin(), counts.end() - 1, std::max(streak_ / 1.5, defocus * defocus / 4));
+    const Size size = shot_.settings.size;
+    std::vector<glm::vec4> sums(static_cast<std::size_t>(size.width) * size.height, glm::vec4(0));
+    const auto for_each_pixel = [&](const auto& work) {
+        tbb::parallel_for(0, size.height, [&](int y) {
+            for (int x = 0; x < size.width; ++x)
+                work(sums[static_cast<std::size_t>(y) * size.width + x], image.pixel(x, y));
+        });
+    };
+    for (int pass = 0; pass < passes; ++pass) {
+        at((pass + 0.5) / passes, glance_of(pass, passes),
+           [&](const Scenery& scenery) { image = draw(scenery, true); });
+        for_each_pixel([](glm::vec4& sum, const std::uint8_t* pixel) { sum += light_of(pixel); });
+    }
+    for_each_pixel([&](const glm::vec4& sum, std::uint8_t* pixel) {
+        set_light(pixel, sum / static_cast<float>(passes));
+    });
+    return image;
+}
+
+}  // namespace oscar

@@ -1,0 +1,145 @@
+#include "renderers/common/look.hpp"
+
+#include <numbers>
+
+#include "stage/pictures/texture.hpp"
+
+namespace oscar {
+
+Look::Look(const Instance& instance, const Geometry& geometry, FileShapes* files)
+    : instance_(&instance),
+      geometry_(&geometry),
+      normals_(geometry.normals ? geometry.normals->data() : nullptr),
+      normal_corners_(geometry.normals ? geometry.normal_corners->data() : nullptr) {
+    static const Finish plain;
+    const Material& material = instance.material;
+    const Finish& finish = material.finish ? *material.finish : plain;
+    even_ = {Vec3f(0),
+             material.color.linear(),
+             static_cast<float>(material.opacity),
+             static_cast<float>(finish.metal),
+             static_cast<float>(finish.roughness),
+             static_cast<float>(finish.emission)};
+    if (material.color_map && !geometry.fields.empty()) table_.emplace(*material.color_map);
+    is_painted_ = !table_ && (geometry.colors || (geometry.texture && geometry.uvs));
+    has_holes_ = is_painted_ && geometry.texture && geometry.texture->is_see_through();
+    if (finish.program) runner_ = std::make_unique<SurfaceRunner>(*finish.program, files);
+}
+
+std::uint32_t Look::item_at(const SurfacePoint& point) const {
+    if (geometry_->triangles || point.primitive < geometry_->points->size()) return point.primitive;
+    return (*geometry_->bonds)[point.primitive - geometry_->points->size()][point.u > 0.5F ? 1 : 0];
+}
+
+float Look::value_at(const SurfacePoint& point) const {
+    const Field& field = geometry_->fields[0];
+    const std::vector<float>& values = *field.values;
+    if (!geometry_->triangles || field.info.on_cells) return values[item_at(point)];
+    // Values are interpolated, not colours, so that every colour on a face is one of the map's.
+    const Triangle& corners = (*geometry_->triangles)[point.primitive];
+    const float first = values[corners[0]];
+    return first + point.u * (values[corners[1]] - first) + point.v * (values[corners[2]] - first);
+}
+
+glm::mat2x3 Look::edges_at(const SurfacePoint& point) const {
+    const auto corner = [&](int i) {
+        return (*geometry_->points)[(*geometry_->triangles)[point.primitive][i]];
+    };
+    return {corner(1) - corner(0), corner(2) - corner(0)};
+}
+
+glm::mat2 Look::uv_edges_at(const SurfacePoint& point) const {
+    const Vec2f* uvs = &(*geometry_->uvs)[3 * static_cast<std::size_t>(point.primitive)];
+    return {uvs[1] - uvs[0], uvs[2] - uvs[0]};
+}
+
+Vec2f Look::uv_at(const SurfacePoint& point, const Vec3f& offset) const {
+    constexpr float pi = std::numbers::pi_v<float>;
+    if (instance_->is_ground) return {point.position.x + offset.x, -point.position.z - offset.z};
+    if (!geometry_->triangles) {
+        const Vec3f out =
+            glm::normalize(glm::normalize(point.face) * geometry_->radius_at(item_at(point)) + offset);
+        return {0.5F + std::atan2(out.x, out.z) / (2 * pi),
+                0.5F + std::asin(std::clamp(out.y, -1.0F, 1.0F)) / pi};
+    }
+    if (!geometry_->uvs) return Vec2f(0);
+    Vec2f shares(point.u, point.v);
+    if (offset != Vec3f(0)) {
+        const glm::dmat2x3 edges = edges_at(point);
+        shares += glm::inverse(glm::transpose(edges) * edges) * (Vec3(offset) * edges);
+    }
+    return (*geometry_->uvs)[3 * static_cast<std::size_t>(point.primitive)] + uv_edges_at(point) * shares;
+}
+
+Vec3f Look::own_color_at(const SurfacePoint& point) const {
+    const Geometry& geometry = *geometry_;
+    const auto over = [&](std::size_t index) {
+        const Rgba& own = (*geometry.colors)[index];
+        return glm::mix(even_.color, Vec3f(linear_of(own.r), linear_of(own.g), linear_of(own.b)),
+                        static_cast<float>(own.a) / 255);
+    };
+    if (!geometry.triangles) return geometry.colors ? over(item_at(point)) : even_.color;
+    const std::size_t first = 3 * static_cast<std::size_t>(point.primitive);
+    return geometry.colors ? glm::mat3(over(first), over(first + 1), over(first + 2)) *
+                                 Vec3f(1 - point.u - point.v, point.u, point.v)
+                           : even_.color;
+}
+
+void Look::paint(const SurfacePoint& point, Spot& found) const {
+    const Geometry& geometry = *geometry_;
+    found.color = own_color_at(point);
+    if (!geometry.triangles || !geometry.texture || !geometry.uvs) return;
+    const glm::mat2x3 edges = edges_at(point);
+    const float uv_width = point.width * std::sqrt(std::abs(glm::determinant(uv_edges_at(point))) /
+                                                   glm::length(glm::cross(edges[0], edges[1])));
+    const glm::vec4 texel = geometry.texture->at(uv_at(point, Vec3f(0)), uv_width);
+    found.color *= Vec3f(texel);
+    if (has_holes_) found.opacity *= texel.a;
+}
+
+void Look::run_program(const SurfacePoint& point, Spot& found) const {
+    using enum SurfaceProgram::Input;
+    const Finish& finish = *instance_->material.finish;
+    const Vec3 facing = unit_or_zero(found.normal);
+    const Mat3 turn(instance_->transform);
+    const Mat3 cofactors(glm::cross(turn[1], turn[2]), glm::cross(turn[2], turn[0]),
+                         glm::cross(turn[0], turn[1]));
+    SurfaceRunner::Values at;
+    const auto move_by = [&](const Vec3f& offset) {
+        at[position] = point.position + offset;
+        at[world_position] = transform_point(instance_->transform, at[position]);
+        at[uv] = {uv_at(point, offset), 0};
+    };
+    move_by(Vec3f(0));
+    at[normal] = facing;
+    at[world_normal] = unit_or_zero(cofactors * facing);
+    at[value] = Vec3f(table_ ? value_at(point) : 0);
+    at[pixel] = Vec3f(point.width);
+    at[color] = table_ || is_painted_ ? Color::from_linear(found.color).rgb : instance_->material.color.rgb;
+    at[opacity] = Vec3f(found.opacity);
+    at[metal] = Vec3f(found.metal);
+    at[roughness] = Vec3f(found.roughness);
+    at[emission] = Vec3f(found.emission);
+    at[height] = Vec3f(0);
+    SurfaceRunner::Values made = at;
+    runner_->run(made);
+    const auto share = [&](SurfaceProgram::Input result) { return std::clamp(made[result].x, 0.0F, 1.0F); };
+    found = {facing,
+             finish.program->sets(color) ? Color{glm::clamp(made[color], 0.0F, 1.0F)}.linear() : found.color,
+             share(opacity),
+             share(metal),
+             share(roughness),
+             std::clamp(made[emission].x, 0.0F, 1e6F)};
+    if (finish.bump == 0 || !finish.program->sets(height) || facing == Vec3(0)) return;
+
+    // Slopes are measured across half a pixel, so that bumps too fine to see do not sparkle.
+    const float step = std::max(point.width / 2, 1e-5F * glm::length(point.position));
+    const Vec3 first = perpendicular(facing);
+    for (const Vec3f along : {first, glm::cross(facing, first)}) {
+        move_by(along * step);
+        const float slope = static_cast<float>(finish.bump) * (runner_->height(at) - made[height].x) / step;
+        if (std::isfinite(slope)) found.normal -= along * std::clamp(slope, -4.0F, 4.0F);
+    }
+}
+
+}  // namespace oscar

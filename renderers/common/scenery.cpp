@@ -1,0 +1,198 @@
+#include "renderers/common/scenery.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "stage/pictures/panorama.hpp"
+#include "stage/framing.hpp"
+#include "stage/data/mesh.hpp"
+
+namespace oscar {
+namespace {
+
+/// Centres the ground's unit disc under the camera, and widens it until its edge is all but the horizon.
+Mat4 spread_ground(const Mat4& transform, double& radius) {
+    constexpr double widths = 40;
+    const Vec3 normal = glm::normalize(glm::cross(Vec3(transform[2]), Vec3(transform[0])));
+    // A hair farther from the camera, so that what stands on it does not fight it for the same pixels.
+    const double offset = glm::dot(normal, Vec3(transform[3])) * 1.0002;
+    radius = widths * std::max(1.0, 2 * std::abs(offset));
+    return translation(normal * offset) * glm::mat4_cast(rotation_between({0, 1, 0}, normal)) *
+           scaling(Vec3(radius));
+}
+
+bool can_take_rays(const Mat4& transform) {
+    if (!std::isnormal(glm::determinant(transform))) return false;
+    // What is this small or this far away covers no pixel, and would overflow a ray.
+    const Mat4 inverse = glm::inverse(transform);
+    return std::ranges::all_of(std::array{0, 1, 2, 3},
+                               [&](int column) { return glm::length(inverse[column]) < 1e3 * largest_size; });
+}
+
+/// A ray cannot be taken into the space of something squashed flat, so that gets a trace of thickness.
+/// False for what has no area to speak of.
+bool make_invertible(Mat4& transform) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (Vec3(transform[axis]) != Vec3(0)) continue;
+        const Vec3 normal = glm::cross(Vec3(transform[(axis + 1) % 3]), Vec3(transform[(axis + 2) % 3]));
+        if (normal != Vec3(0)) transform[axis] = {1e-4 * normal / std::sqrt(glm::length(normal)), 0};
+    }
+    return can_take_rays(transform);
+}
+
+/// A key light from above left, a fill from the right and a little from the camera. With the even light they
+/// add up to 1 on what faces the camera, so that shows its own colour.
+std::vector<Lamp> studio_lamps() {
+    return {{glm::normalize(Vec3f(-0.45, 0.68, 0.58)), Vec3f(0.56), false, 0.16F},
+            {glm::normalize(Vec3f(0.75, 0.05, 0.66)), Vec3f(0.16), true, 0.35F},
+            {Vec3f(0, 0, 1), Vec3f(0.2), true, 0.55F}};
+}
+
+bool is_volume(const Instance& instance, const Geometry& geometry) {
+    return instance.material.haze && geometry.mesh && std::ranges::min(geometry.mesh->grid) > 1;
+}
+
+GeometryPtr magnified(Geometry geometry, double factor) {
+    const auto grow = [&](float length) {
+        return static_cast<float>(std::clamp(length * factor, -1e30, 1e30));
+    };
+    std::vector<Vec3f> points = *geometry.points;
+    for (Vec3f& point : points) point = {grow(point.x), grow(point.y), grow(point.z)};
+    geometry.points = share(std::move(points));
+    if (geometry.radii) {
+        std::vector<float> radii(geometry.radii->size());
+        std::ranges::transform(*geometry.radii, radii.begin(), grow);
+        geometry.radii = share(std::move(radii));
+    }
+    geometry.radius = grow(geometry.radius);
+    geometry.stick_radius = grow(geometry.stick_radius);
+    geometry.origin = Vec3(0);
+    return std::make_shared<const Geometry>(std::move(geometry));
+}
+
+}  // namespace
+
+bool has_surface(const Geometry& geometry) {
+    return geometry.triangles ? !geometry.triangles->empty()
+                              : !geometry.points->empty() && geometry.radius > 0;
+}
+
+Scenery::Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, FileShapes* pictures,
+                 const Glance& glance)
+    : shot(shown),
+      files(pictures),
+      up(shot.up * shot.camera.axes()),
+      gain(static_cast<float>(std::exp2(shot.settings.exposure))),
+      sky_light(gain * static_cast<float>(
+                           shot.ambient.value_or(shot.studio_lights ? 0.5 : (shot.environment ? 0 : 0.16)))),
+      ground_light(sky_light * (shot.studio_lights ? 0.48F : 0.5F)),
+      half_height(std::tan(glm::radians(shot.camera.view_angle / 2))),
+      centre(Vec2f(shot.settings.size.width, shot.settings.size.height) / 2.0F),
+      pixel_size(static_cast<float>(half_height) / centre.y),
+      depths{shot.camera.is_orthographic ? -reach_behind : 0, infinity},
+      is_orthographic(shot.camera.is_orthographic) {
+    const View& camera = shot.camera;
+    const double distance = camera.distance();
+    if (camera.clipping) depths = {camera.clipping->low / distance, camera.clipping->high / distance};
+    lens_radius = static_cast<float>(std::min(camera.aperture / 2 / distance, 1e3));
+    focus = static_cast<float>(std::clamp(camera.focus.value_or(distance) / distance, 1e-6, 1e12));
+
+    // What is in focus stays where it is.
+    const Vec2 lens = glance.lens * double{lens_radius};
+    const Vec2 shift = glance.shift * double{pixel_size};
+    lean = lens / double{focus} + (is_orthographic ? Vec2(0) : shift);
+    Mat4 shear = translation({(is_orthographic ? shift : Vec2(0)) - lens, 0});
+    shear[2] = {-lean, 1, 0};
+    add_things(geometry, shear);
+    add_lamps(shear);
+}
+
+void Scenery::add_things(std::span<const GeometryPtr> geometry, const Mat4& shear) {
+    const Mat4 to_camera = shear * Mat4(glm::transpose(shot.camera.axes()) / shot.camera.distance());
+    for (std::size_t i = 0; i < shot.instances.size(); ++i) {
+        const Instance& instance = shot.instances[i];
+        Mat4 from_camera = instance.transform * translation(geometry[i]->origin);
+        from_camera[3] -= glm::dvec4(shot.camera.position, 0);
+        Mat4 transform = to_camera * from_camera;
+        const bool is_hazy = is_volume(instance, *geometry[i]);
+        if (instance.material.opacity <= 0 || !(is_hazy || has_surface(*geometry[i]))) continue;
+        const Mat4 to_own = translation(geometry[i]->origin) * glm::inverse(transform);
+        if (!make_invertible(transform)) continue;
+        Thing thing{instance.identity, geometry[i], transform, &instance,
+                    std::isfinite(to_own[3].x) ? to_own : glm::inverse(transform)};
+        if (instance.is_ground) thing.transform = spread_ground(transform, ground_radius);
+        (is_hazy ? volumes : things).push_back(std::move(thing));
+    }
+}
+
+void Scenery::rescale_for_floats() {
+    constexpr int bits_in_a_step = 24;
+    // Held by their originals, whose addresses could otherwise be used again.
+    std::map<std::pair<GeometryPtr, int>, GeometryPtr> copies;
+    for (Thing& thing : things) {
+        const Mat3 axes(thing.transform);
+        const double scale = std::max({glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2])});
+        if (!std::isnormal(scale) || (scale > 0x1p-32 && scale < 0x1p24) || thing.instance->is_ground)
+            continue;
+        const int bits = std::ilogb(scale) / bits_in_a_step * bits_in_a_step;
+        const double factor = std::ldexp(1.0, bits);
+        GeometryPtr& copy = copies[{thing.geometry, bits}];
+        if (!copy) copy = magnified(*thing.geometry, factor);
+        thing.geometry = copy;
+        thing.transform *= scaling(Vec3(1 / factor));
+    }
+    // Embree inverts transforms in floats.
+    std::erase_if(things, [](const Thing& thing) {
+        const double volume = std::abs(glm::determinant(thing.transform));
+        return !can_take_rays(thing.transform) || volume < 1e-36 || volume > 1e36;
+    });
+}
+
+void Scenery::add_lamps(const Mat4& shear) {
+    const Mat3 to_camera = glm::transpose(shot.camera.axes());
+    const double distance = shot.camera.distance();
+    if (shot.studio_lights) lamps = studio_lamps();
+    if (const std::optional<Environment>& around = shot.environment; around && around->panorama) {
+        to_panorama =
+            glm::mat3_cast(rotation_between(shot.up, {0, 1, 0}) * rotation_about(shot.up, -around->turn)) *
+            shot.camera.axes();
+        if (const std::optional<Panorama::Sun> sun = files->panorama(around->panorama->path)->sun)
+            lamps.push_back({sun->towards * to_panorama,
+                             sun->color * around->color.linear() * static_cast<float>(around->intensity),
+                             false, sun->spread});
+    }
+    // The usual even light is taken off a lamp's, so that the two give a surface its own colour.
+    const double share = shot.ambient ? 1 : 1 - (sky_light + ground_light) / 2 / gain;
+    for (const Shine& light : shot.lights) {
+        Lamp& lamp = lamps.emplace_back(Lamp{
+            to_camera * light.towards, light.color.linear() * static_cast<float>(light.intensity * share)});
+        lamp.kind = light.kind;
+        lamp.radius = static_cast<float>(std::sin(glm::radians(light.size.x / 2)));
+        if (light.kind == LightKind::distant) continue;
+        const Vec2 half = light.size / (2 * distance);
+        lamp.position =
+            transform_point(shear, to_camera * (light.position - shot.camera.position) / distance);
+        lamp.color *= static_cast<float>(std::min(light.reach * light.reach / (distance * distance), 1e20));
+        lamp.radius = static_cast<float>(
+            light.kind == LightKind::area ? std::sqrt(4 * half.x * half.y / std::numbers::pi) : half.x);
+        if (light.kind == LightKind::spot) lamp.cone = glm::cos(glm::radians(light.cone / 2.0));
+        const Vec3 top = true_up(shot.up, light.towards);
+        lamp.half_sides = {to_camera * glm::cross(top, light.towards) * half.x, to_camera * top * half.y};
+    }
+    for (Lamp& lamp : lamps) lamp.color *= gain;
+}
+
+Vec3f Scenery::ambient() const {
+    const Vec3f even((sky_light + ground_light) / 2);
+    if (!shot.environment) return even;
+    Vec3f around = shot.environment->color.linear() * static_cast<float>(shot.environment->intensity) * gain;
+    if (const std::optional<PictureName>& name = shot.environment->panorama) {
+        const std::shared_ptr<const Panorama> panorama = files->panorama(name->path);
+        around *= (panorama->light_on({0, 1, 0}) + panorama->light_on({0, -1, 0})) / 2.0F;
+    }
+    return even + around;
+}
+
+}  // namespace oscar

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "renderers/tracing/embree_world.hpp"
+
+namespace oscar {
+
+/// Where rays go into a sphere or a stick and out again: NaN or far behind, for one that does not. They are
+/// measured from the point nearest its middle, which stays accurate for a small thing far away.
+struct Crossings {
+    Floats entry;
+    Floats exit;
+    LaneMask are_near;  ///< The others miss.
+};
+
+struct Stick {
+    /// A geometry's sticks are numbered after its spheres.
+    Stick(const Geometry& geometry, std::uint32_t primitive) {
+        const auto [from, to] = (*geometry.bonds)[primitive - geometry.points->size()];
+        const Vec3f half = ((*geometry.points)[to] - (*geometry.points)[from]) * 0.5F;
+        middle = (*geometry.points)[from] + half;
+        half_length = glm::length(half);
+        axis = half / half_length;
+    }
+
+    Vec3f middle;
+    Vec3f axis;
+    float half_length;
+};
+
+[[gnu::always_inline]] inline Crossings cross_sphere(const Vectors& origin, const Vectors& direction,
+                                                     const Vec3f& centre, float radius) {
+    const Vectors to_centre = Vectors(centre) - origin;
+    const Floats per_square = 1 / direction.dot(direction);
+    const Floats nearest = to_centre.dot(direction) * per_square;
+    const Vectors miss = to_centre - direction * nearest;
+    const Floats inside = radius * radius - miss.dot(miss);
+    const Floats half = sqrt(inside * per_square);
+    return {nearest - half, nearest + half, inside > 0};
+}
+
+/// Its ends are open, since spheres cover them.
+[[gnu::always_inline]] inline Crossings cross_stick(const Vectors& origin, const Vectors& direction,
+                                                    const Stick& stick, float radius) {
+    const Vectors axis(stick.axis);
+    const Vectors to_middle = Vectors(stick.middle) - origin;
+    const Floats start = to_middle.dot(direction) / direction.dot(direction);
+    const Vectors offset = direction * start - to_middle;
+    const Floats climb = direction.dot(axis);
+    const Floats height = offset.dot(axis);
+    const Vectors across = direction - axis * climb;
+    const Vectors aside = offset - axis * height;
+    const Floats per_square = 1 / across.dot(across);
+    const Floats nearest = -aside.dot(across) * per_square;
+    const Vectors miss = aside + across * nearest;
+    const Floats inside = radius * radius - miss.dot(miss);
+    const Floats half = sqrt(inside * per_square);
+    const auto if_between_ends = [&](const Floats& along) {
+        return choose(abs(height + climb * along) <= stick.half_length, start + along, -far_away);
+    };
+    return {if_between_ends(nearest - half), if_between_ends(nearest + half), inside >= 0};
+}
+
+}  // namespace oscar

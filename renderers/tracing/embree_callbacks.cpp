@@ -1,0 +1,132 @@
+#include "renderers/tracing/embree_callbacks.hpp"
+
+#include <tuple>
+
+#include "renderers/tracing/crossings.hpp"
+
+namespace oscar {
+namespace {
+
+struct LaneCrossings {
+    Packet<float> entry;
+    Packet<float> exit;
+};
+
+/// False if all miss. One routine serves any number of rays, so that all round alike.
+[[gnu::always_inline]] inline bool cross(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
+                                         LaneCrossings& found) {
+    const auto row = [&](const float& first) {
+        if (count == packet_size) return to_lanes(&first);
+        Packet<float> some{};
+        std::copy_n(&first, count, some.begin());
+        return to_lanes(some.data());
+    };
+    const auto& spheres = *static_cast<const Geometry*>(user_data);
+    const Vectors direction(row(RTCRayN_dir_x(rays, count, 0)), row(RTCRayN_dir_y(rays, count, 0)),
+                            row(RTCRayN_dir_z(rays, count, 0)));
+    const Vectors origin(row(RTCRayN_org_x(rays, count, 0)), row(RTCRayN_org_y(rays, count, 0)),
+                         row(RTCRayN_org_z(rays, count, 0)));
+    const Crossings crossings =
+        index >= spheres.points->size()
+            ? cross_stick(origin, direction, Stick(spheres, index), spheres.stick_radius)
+            : cross_sphere(origin, direction, (*spheres.points)[index], spheres.radius_at(index));
+    found = {from_lanes(crossings.entry), from_lanes(crossings.exit)};
+    return any_of(crossings.are_near);
+}
+
+}  // namespace
+
+bool Search::offer(unsigned ray, float distance, std::uint32_t thing, std::uint32_t primitive) {
+    if (const std::uint32_t passed = behind->thing[ray]; passed != Hits::nothing) {
+        // Within one thing the margin keeps the two triangles at an edge from both counting.
+        const bool is_behind = thing == passed
+                                   ? distance > behind->distance[ray] * 1.00001F
+                                   : std::tie(distance, thing) > std::tie(behind->distance[ray], passed);
+        if (!is_behind) return false;
+    }
+    auto held = std::tie(best.distance[ray], best.thing[ray], best.primitive[ray]);
+    if (best.thing[ray] != Hits::nothing && !(std::tie(distance, thing, primitive) < held)) return false;
+    held = std::tie(distance, thing, primitive);
+    return true;
+}
+
+void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments) {
+    auto& search = *reinterpret_cast<Search*>(arguments->context);
+    const unsigned count = arguments->N;
+    for (unsigned lane = 0; lane < count; ++lane) {
+        if (arguments->valid[lane] != 0 &&
+            !search.offer(RTCRayN_id(arguments->ray, count, lane), RTCRayN_tfar(arguments->ray, count, lane),
+                          RTCHitN_instID(arguments->hit, count, lane, 0),
+                          RTCHitN_primID(arguments->hit, count, lane))) {
+            arguments->valid[lane] = 0;
+        }
+    }
+}
+
+void bound_sphere(const RTCBoundsFunctionArguments* arguments) {
+    const auto& spheres = *static_cast<const Geometry*>(arguments->geometryUserPtr);
+    const unsigned index = arguments->primID;
+    const bool is_stick = index >= spheres.points->size();
+    const auto [from, to] = is_stick ? (*spheres.bonds)[index - spheres.points->size()] : Bond{index, index};
+    // A little more, so that rounding never puts a hit outside its box.
+    const float reach = (is_stick ? spheres.stick_radius : spheres.radius_at(index)) * 1.001F;
+    const Vec3f low = glm::min((*spheres.points)[from], (*spheres.points)[to]) - reach;
+    const Vec3f high = glm::max((*spheres.points)[from], (*spheres.points)[to]) + reach;
+    *arguments->bounds_o = {low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
+}
+
+void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
+    const unsigned count = arguments->N;
+    RTCRayN* rays = RTCRayHitN_RayN(arguments->rayhit, count);
+    LaneCrossings crossings;
+    if (!cross(rays, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
+    auto& search = *reinterpret_cast<Search*>(arguments->context);
+    RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
+    const auto& spheres = *static_cast<const Geometry*>(arguments->geometryUserPtr);
+    const auto stick = arguments->primID >= spheres.points->size()
+                           ? std::optional(Stick(spheres, arguments->primID))
+                           : std::nullopt;
+    const Vec3f& centre = stick ? stick->middle : (*spheres.points)[arguments->primID];
+    for (unsigned lane = 0; lane < count; ++lane) {
+        float& far = RTCRayN_tfar(rays, count, lane);
+        if (arguments->valid[lane] == 0 || !(crossings.entry[lane] <= far)) continue;
+        for (const float distance : {crossings.entry[lane], crossings.exit[lane]}) {
+            if (!(distance >= RTCRayN_tnear(rays, count, lane) && distance <= far) ||
+                !search.offer(RTCRayN_id(rays, count, lane), distance, search.context.instID[0],
+                              arguments->primID)) {
+                continue;
+            }
+            far = distance;
+            const Vec3f origin(RTCRayN_org_x(rays, count, lane), RTCRayN_org_y(rays, count, lane),
+                               RTCRayN_org_z(rays, count, lane));
+            const Vec3f direction(RTCRayN_dir_x(rays, count, lane), RTCRayN_dir_y(rays, count, lane),
+                                  RTCRayN_dir_z(rays, count, lane));
+            Vec3f normal = origin - centre + direction * distance;
+            const float height = stick ? glm::dot(normal, stick->axis) : 0;
+            if (stick) normal -= stick->axis * height;
+            RTCHitN_u(hits, count, lane) = height > 0 ? 1 : 0;
+            RTCHitN_Ng_x(hits, count, lane) = normal.x;
+            RTCHitN_Ng_y(hits, count, lane) = normal.y;
+            RTCHitN_Ng_z(hits, count, lane) = normal.z;
+            break;
+        }
+    }
+}
+
+void block_by_sphere(const RTCOccludedFunctionNArguments* arguments) {
+    const unsigned count = arguments->N;
+    LaneCrossings crossings;
+    if (!cross(arguments->ray, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
+    for (unsigned lane = 0; lane < count; ++lane) {
+        float& far = RTCRayN_tfar(arguments->ray, count, lane);
+        const auto is_on_ray = [&](float distance) {
+            return distance >= RTCRayN_tnear(arguments->ray, count, lane) && distance <= far;
+        };
+        if (arguments->valid[lane] != 0 &&
+            (is_on_ray(crossings.entry[lane]) || is_on_ray(crossings.exit[lane]))) {
+            far = -std::numeric_limits<float>::infinity();
+        }
+    }
+}
+
+}  // namespace oscar

@@ -1,0 +1,301 @@
+#include "renderers/tracing/embree_world.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+#include "base/error.hpp"
+#include "renderers/tracing/embree_callbacks.hpp"
+
+namespace oscar {
+namespace {
+
+using SceneHandle = std::unique_ptr<RTCSceneTy, decltype([](RTCScene scene) { rtcReleaseScene(scene); })>;
+using GeometryHandle =
+    std::unique_ptr<RTCGeometryTy, decltype([](RTCGeometry shape) { rtcReleaseGeometry(shape); })>;
+using DeviceHandle =
+    std::unique_ptr<RTCDeviceTy, decltype([](RTCDevice device) { rtcReleaseDevice(device); })>;
+
+void build_tree(RTCScene scene) {
+#ifdef __SANITIZE_THREAD__
+    // On this thread alone, since the sanitizer would not see Embree wait for the others.
+    tbb::task_arena(1).execute([&] { rtcCommitScene(scene); });
+#else
+    rtcCommitScene(scene);
+#endif
+}
+
+/// A refitted tree gets slower as the mesh moves away from the shape that it was built for.
+constexpr int refits_before_rebuild = 48;
+
+SceneHandle new_scene(RTCDevice device, RTCBuildQuality quality) {
+    SceneHandle scene(rtcNewScene(device));
+    // Robust, so that no ray slips between two triangles.
+    rtcSetSceneFlags(scene.get(), quality == RTC_BUILD_QUALITY_LOW
+                                      ? RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_DYNAMIC
+                                      : RTC_SCENE_FLAG_ROBUST);
+    rtcSetSceneBuildQuality(scene.get(), quality);
+    return scene;
+}
+
+template <class T>
+T* new_buffer(RTCGeometry shape, RTCBufferType type, RTCFormat format, std::size_t count) {
+    void* buffer = rtcSetNewGeometryBuffer(shape, type, 0, format, sizeof(T), count);
+    if (buffer == nullptr) throw Error("there is not enough memory to draw this geometry");
+    return static_cast<T*>(buffer);
+}
+
+class Tree {
+public:
+    /// One that `is_fleeting` is built by the quick method, and cannot be refitted.
+    Tree(RTCDevice device, GeometryPtr geometry, bool is_fleeting)
+        : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
+        const std::vector<Vec3f>& points = *geometry_->points;
+        shape_.reset(rtcNewGeometry(
+            device, geometry_->triangles ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
+        if (const auto& triangles = geometry_->triangles) {
+            rtcSetGeometryBuildQuality(shape_.get(),
+                                       is_fleeting ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_REFIT);
+            refits_ = is_fleeting ? refits_before_rebuild : 0;
+            std::copy(triangles->begin(), triangles->end(),
+                      new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3,
+                                           triangles->size()));
+            std::copy(
+                points.begin(), points.end(),
+                new_buffer<Vec3f>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, points.size()));
+            rtcSetGeometryIntersectFilterFunction(shape_.get(), filter_triangle_hits);
+        } else {
+            rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
+            rtcSetGeometryUserPrimitiveCount(shape_.get(), points.size() + geometry_->stick_count());
+            rtcSetGeometryUserData(shape_.get(), const_cast<Geometry*>(geometry_.get()));
+            rtcSetGeometryBoundsFunction(shape_.get(), bound_sphere, nullptr);
+            rtcSetGeometryIntersectFunction(shape_.get(), intersect_sphere);
+            rtcSetGeometryOccludedFunction(shape_.get(), block_by_sphere);
+        }
+        rtcAttachGeometry(scene_.get(), shape_.get());
+        commit();
+    }
+
+    /// False if the tree does not suit that geometry. Particles wander, so theirs is built anew by the quick
+    /// method.
+    bool refit(const GeometryPtr& geometry) {
+        const std::vector<Vec3f>& points = *geometry->points;
+        if (!geometry->triangles || refits_ >= refits_before_rebuild ||
+            points.size() != geometry_->points->size() ||
+            !same_items(geometry->triangles, geometry_->triangles)) {
+            return false;
+        }
+        ++refits_;
+        geometry_ = geometry;
+        std::copy(points.begin(), points.end(),
+                  static_cast<Vec3f*>(rtcGetGeometryBufferData(shape_.get(), RTC_BUFFER_TYPE_VERTEX, 0)));
+        rtcUpdateGeometryBuffer(shape_.get(), RTC_BUFFER_TYPE_VERTEX, 0);
+        commit();
+        return true;
+    }
+
+    RTCScene scene() const { return scene_.get(); }
+    const Bounds& bounds() const { return bounds_; }
+    const Geometry& geometry() const { return *geometry_; }
+
+    Identity last_user = 0;
+
+private:
+    void commit() {
+        rtcCommitGeometry(shape_.get());
+        build_tree(scene_.get());
+        RTCBounds box;
+        rtcGetSceneBounds(scene_.get(), &box);
+        bounds_ = {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
+    }
+
+    GeometryPtr geometry_;
+    SceneHandle scene_;
+    GeometryHandle shape_;
+    Bounds bounds_;
+    int refits_ = 0;
+};
+
+struct alignas(32) Lanes {
+    Packet<int> live;
+};
+
+/// Embree aborts on a ray with a larger number in it, or with one that is no number.
+constexpr float largest_in_a_ray = 1e18F;
+
+/// Rays with a coordinate beyond `limit` are not traced.
+Lanes load(const Rays& rays, float limit, RTCRay8& packet) {
+    LaneMask is_sound = rays.live() && rays.near >= 0;
+    for (int axis = 0; axis < 3; ++axis)
+        is_sound = is_sound && abs(rays.origin[axis]) < limit && abs(rays.direction[axis]) < limit;
+    const auto put = [](const Floats& lanes, float* row) {
+        lanes.copy_to(row, std::experimental::element_aligned);
+    };
+    put(rays.origin.x, packet.org_x);
+    put(rays.origin.y, packet.org_y);
+    put(rays.origin.z, packet.org_z);
+    put(rays.direction.x, packet.dir_x);
+    put(rays.direction.y, packet.dir_y);
+    put(rays.direction.z, packet.dir_z);
+    put(rays.near, packet.tnear);
+    put(choose(is_sound, rays.far, -1), packet.tfar);
+    Lanes lanes{};
+    for (int i = 0; i < packet_size; ++i) {
+        lanes.live[i] = is_sound[i] ? -1 : 0;
+        packet.time[i] = 0;
+        packet.mask[i] = ~0U;
+        packet.id[i] = i;
+        packet.flags[i] = 0;
+    }
+    return lanes;
+}
+
+LaneMask are_blocked_in(RTCScene scene, const Rays& rays, float limit, bool coherent) {
+    RTCRay8 packet;
+    const Lanes lanes = load(rays, limit, packet);
+    occlude(lanes.live.data(), scene, packet, coherent);
+    // Embree marks a blocked ray with minus infinity.
+    return to_lanes(packet.tfar) < -1;
+}
+
+/// A thing that is asked by itself whether it blocks rays. Embree would put a box round it along the camera's
+/// axes, and all rays above a slanting floor would enter that.
+struct Blocker {
+    /// Among more, the tree of all things is quicker.
+    static constexpr std::size_t most = 24;
+
+    LaneMask blocks(const Rays& rays, bool coherent) const {
+        Rays own{to_own * rays.origin + shift, to_own * rays.direction, rays.near, rays.far};
+        Floats entry = rays.near;
+        Floats exit = rays.far;
+        for (int axis = 0; axis < 3; ++axis) {
+            const Floats slowness =
+                1 / choose(abs(own.direction[axis]) > 1e-18F, own.direction[axis], 1e-18F);
+            const Floats at_low = (low[axis] - own.origin[axis]) * slowness;
+            const Floats at_high = (high[axis] - own.origin[axis]) * slowness;
+            entry = max(entry, min(at_low, at_high));
+            exit = min(exit, max(at_low, at_high));
+        }
+        const LaneMask enter = entry <= exit * 1.00001F;
+        own.far = choose(enter, rays.far, -1);
+        return any_of(enter) ? are_blocked_in(scene, own, largest_in_a_ray, coherent) : enter;
+    }
+
+    RTCScene scene;
+    glm::mat3 to_own;
+    Vec3f shift;
+    Vec3f low;
+    Vec3f high;
+};
+
+}  // namespace
+
+struct EmbreeWorld::State {
+    RTCScene ready() const {
+        if (!world) throw std::logic_error("a ray was traced with no trees");
+        return world.get();
+    }
+
+    DeviceHandle device;
+    std::map<const Geometry*, std::unique_ptr<Tree>> trees;
+    SceneHandle world;
+    std::vector<Blocker> blockers;  ///< All things, or none.
+    float ray_limit = 0;            ///< Within it, a ray is sound in the space of each thing too.
+    bool is_coarse = true;          ///< Only then do the rays of a packet stay together down to the leaves.
+};
+
+EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}
+
+EmbreeWorld::~EmbreeWorld() = default;
+
+void EmbreeWorld::update(const Scenery& scenery) {
+    if (!state_->device) state_->device.reset(rtcNewDevice(nullptr));
+    RTCDevice device = state_->device.get();
+    if (device == nullptr) throw Error("Embree cannot start on this processor").hint("try --renderer vtk");
+    rest();
+    auto old = std::exchange(state_->trees, {});
+    for (const Scenery::Thing& thing : scenery.things)
+        state_->trees.insert(old.extract(thing.geometry.get()));
+    std::map<Identity, std::unique_ptr<Tree>> spare;
+    for (auto& [geometry, tree] : old) spare[tree->last_user] = std::move(tree);
+
+    state_->is_coarse =
+        std::all_of(scenery.things.begin(), scenery.things.end(), [](const Scenery::Thing& thing) {
+            constexpr std::size_t many_points = 20'000;
+            return thing.geometry->points->size() < many_points;
+        });
+    state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
+    double widest_stretch = 1;
+    for (std::size_t i = 0; i < scenery.things.size(); ++i) {
+        const Scenery::Thing& thing = scenery.things[i];
+        std::unique_ptr<Tree>& tree = state_->trees[thing.geometry.get()];
+        if (!tree) {
+            tree = std::move(spare[thing.identity]);
+            const bool is_fleeting =
+                tree && tree->geometry().points->size() != thing.geometry->points->size();
+            if (tree && !tree->refit(thing.geometry)) tree.reset();
+            if (!tree) tree = std::make_unique<Tree>(device, thing.geometry, is_fleeting);
+        }
+        tree->last_user = thing.identity;
+        const Mat4 to_own = glm::inverse(thing.transform);
+        widest_stretch = std::max(widest_stretch,
+                                  glm::length(to_own[0]) + glm::length(to_own[1]) + glm::length(to_own[2]));
+        if (scenery.things.size() <= Blocker::most) {
+            state_->blockers.push_back(
+                {tree->scene(), Mat3(to_own), to_own[3], tree->bounds().low, tree->bounds().high});
+        }
+
+        const GeometryHandle instance(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE));
+        const glm::mat4 transform(thing.transform);
+        rtcSetGeometryInstancedScene(instance.get(), tree->scene());
+        rtcSetGeometryTransform(instance.get(), 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transform);
+        rtcCommitGeometry(instance.get());
+        rtcAttachGeometryByID(state_->world.get(), instance.get(), i);
+    }
+    state_->ray_limit = static_cast<float>(largest_in_a_ray / widest_stretch);
+    build_tree(state_->world.get());
+    if (const RTCError failure = rtcGetDeviceError(device); failure != RTC_ERROR_NONE) {
+        throw Error(failure == RTC_ERROR_OUT_OF_MEMORY
+                        ? "there is not enough memory to draw this shot"
+                        : "Embree failed with error " + std::to_string(failure));
+    }
+}
+
+void EmbreeWorld::rest() {
+    state_->blockers.clear();
+    state_->world.reset();
+}
+
+Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
+    return state_->trees.at(&geometry)->bounds();
+}
+
+void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
+    RTCRayHit8 packet;
+    const Lanes lanes = load(rays, state_->ray_limit, packet.ray);
+    packet.hit = {};
+    std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
+    Search search;
+    search.behind = &hits;
+    intersect(lanes.live.data(), state_->ready(), packet, search.context, coherent && state_->is_coarse);
+    hits.thing = search.best.thing;
+    hits.primitive = search.best.primitive;
+    hits.distance = search.best.distance;
+    std::copy_n(packet.hit.u, packet_size, hits.u.begin());
+    std::copy_n(packet.hit.v, packet_size, hits.v.begin());
+    hits.normal = {to_lanes(packet.hit.Ng_x), to_lanes(packet.hit.Ng_y), to_lanes(packet.hit.Ng_z)};
+}
+
+LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
+    coherent = coherent && state_->is_coarse;
+    if (state_->blockers.empty()) return are_blocked_in(state_->ready(), rays, state_->ray_limit, coherent);
+    Rays rest = rays;
+    for (const Blocker& blocker : state_->blockers) where(blocker.blocks(rest, coherent), rest.far) = -1;
+    return rays.live() && !rest.live();
+}
+
+}  // namespace oscar

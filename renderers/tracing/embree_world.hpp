@@ -1,0 +1,77 @@
+#pragma once
+
+#include <bit>
+#include <memory>
+
+#include "renderers/tracing/lanes.hpp"
+#include "renderers/common/scenery.hpp"
+
+namespace oscar {
+
+inline constexpr float far_away = 1e30F;
+
+struct Rays {
+    Vectors origin;
+    Vectors direction;
+    Floats near;
+    Floats far;  ///< Below `near`, that ray is not traced.
+
+    LaneMask live() const { return far >= near; }
+};
+
+struct Hits {
+    static constexpr std::uint32_t nothing = ~0U;
+
+    Hits() { thing.fill(nothing); }
+    LaneMask are_found() const { return to_floats(to_lanes(thing.data())) >= 0; }
+    bool any() const { return any_of(are_found()); }
+
+    /// Gives `work` each thing that was hit, its lanes, and their primitives. In the other lanes is one of
+    /// those too, so that all are safe to look up.
+    void for_each_thing(const auto& work) const {
+        const Ints things = to_lanes(thing.data());
+        for (unsigned rest = bits_of(are_found()); rest != 0;) {
+            const int lead = std::countr_zero(rest);
+            const Ints apart = things - static_cast<int>(thing[lead]);
+            Ints primitives = to_lanes(primitive.data());
+            where(apart != 0, primitives) = static_cast<int>(primitive[lead]);
+            const LaneMask lanes = to_floats(apart) == 0;
+            work(thing[lead], lanes, Picks(primitives));
+            rest &= ~bits_of(lanes);
+        }
+    }
+
+    Packet<std::uint32_t> thing;  ///< Its place in the scenery.
+    Packet<std::uint32_t> primitive{};
+    Packet<float> distance{};
+    Packet<float> u{};
+    Packet<float> v{};
+    Vectors normal{Vec3f(0)};  ///< Of the true surface, in the geometry's own space, of any length.
+};
+
+/// Embree's trees for the current scenery. Each geometry has one tree, shared by its instances. A tree is
+/// kept while its geometry is in use, and refitted when an actor's mesh only changes shape.
+class EmbreeWorld {
+public:
+    EmbreeWorld();
+    EmbreeWorld(const EmbreeWorld&) = delete;
+    EmbreeWorld& operator=(const EmbreeWorld&) = delete;
+    ~EmbreeWorld();
+
+    void update(const Scenery& scenery);
+    /// For a scenery in which no ray will be traced. The trees stay for a later one.
+    void rest();
+    /// Of one of the scenery's geometries, from its origin and with its radii.
+    Bounds bounds_of(const Geometry& geometry) const;
+
+    /// Replaces each live ray's hit with the next one behind it; start with empty hits. Equal distances are
+    /// settled by the order of the things, not by the shape of the trees, which depends on earlier shots.
+    void find_next_hits(const Rays& rays, Hits& hits, bool coherent) const;
+    LaneMask are_blocked(const Rays& rays, bool coherent) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "renderers/common/eased.hpp"
+#include "renderers/tracing/embree_world.hpp"
+
+namespace oscar {
+
+/// A lamp's light as it arrives at some points, as if it all came from the lamp's middle.
+struct Arrival {
+    Vectors direction;
+    Floats distance;
+    Floats strength;  ///< It multiplies the lamp's colour.
+    Floats spread;    ///< The sine of its apparent radius.
+};
+
+/// The share of a spot's light that leaves it at an angle with this cosine.
+template <class T>
+T within_cone(const Lamp& lamp, const T& cosine) {
+    return eased((cosine - lamp.cone.y) / std::max(lamp.cone.x - lamp.cone.y, 1e-5F));
+}
+
+inline Arrival arrival_of(const Lamp& lamp, const Vectors& position) {
+    if (lamp.kind == LightKind::distant) return {lamp.towards, far_away, 1, lamp.radius};
+    const Vectors offset = Vectors(lamp.position) - position;
+    const Floats squared = offset.dot(offset) + 1e-20F;
+    const Floats distance = sqrt(squared);
+    const Vectors direction = offset * (1 / distance);
+    const Floats cosine = direction.dot(lamp.towards);
+    const float radius_squared = lamp.radius * lamp.radius;
+    const Floats spread = min(lamp.radius / distance, Floats(1));
+    // An area is taken for a disc, which gives only so much light however near it is.
+    if (lamp.kind == LightKind::area)
+        return {direction, distance, max(cosine, Floats(0)) / (squared + radius_squared), spread};
+    return {
+        direction, distance,
+        (lamp.kind == LightKind::spot ? within_cone(lamp, cosine) : 1) / max(squared, Floats(radius_squared)),
+        spread};
+}
+
+/// The highlight of a plain surface, from the cosine between its normal and the half-way vector.
+template <class T>
+T glint_of(T cosine) {
+    using std::max;
+    cosine = max(cosine, T(0.5F));  // lower ones would end as denormals, which are slow
+    for (int i = 0; i < 6; ++i) cosine *= cosine;
+    return 0.35F * cosine;
+}
+
+}  // namespace oscar

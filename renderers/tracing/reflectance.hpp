@@ -1,0 +1,42 @@
+#pragma once
+
+#include "renderers/tracing/surfaces.hpp"
+
+namespace oscar {
+
+/// How a finished surface shares out the light that it sends towards the eye. For white they add up to 1.
+struct Reflectance {
+    explicit Reflectance(const Points& points) {
+        const Floats grazing = 1 - min(abs(points.normal.dot(points.to_eye)), Floats(1));
+        const Floats rise = grazing * grazing * grazing * grazing * grazing;
+        const auto schlick = [&](const Floats& head_on) {
+            return head_on + max(1 - points.roughness - head_on, Floats(0)) * rise;
+        };
+        const Floats step = (points.ior - 1) / (points.ior + 1);
+        const Floats coat = points.gloss * (1 - points.metal) * schlick(step * step);
+        const Floats rest = 1 - points.metal - coat;
+        mirrored = Vectors(schlick(points.color.x), schlick(points.color.y), schlick(points.color.z)) *
+                       points.metal +
+                   Vectors::all(coat);
+        // Light on top of a full glow would be cut off at white, which changes its hue.
+        scattered = points.color * (rest * (1 - points.glass) * max(1 - points.emission, Floats(0)));
+        // A ray meets two faces, which together give the colour.
+        refracted =
+            Vectors(sqrt(points.color.x), sqrt(points.color.y), sqrt(points.color.z)) * (rest * points.glass);
+    }
+
+    Vectors mirrored;
+    Vectors scattered;
+    Vectors refracted;
+};
+
+/// The GGX density of tiny facets whose normal has this cosine, times pi. `width` is the roughness squared.
+template <class T>
+T facet_density(const T& cosine, const T& width) {
+    using std::max;
+    const T squared = width * width;
+    const T below = max(1 - cosine * cosine, T(0)) + cosine * cosine * squared;
+    return squared / (below * below);
+}
+
+}  // namespace oscar

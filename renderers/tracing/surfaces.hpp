@@ -1,0 +1,75 @@
+#pragma once
+
+#include "renderers/tracing/spots.hpp"
+
+namespace oscar {
+
+/// Where rays met surfaces. In a lane that met none, the opacity is 0.
+struct Points {
+    Vectors position;        ///< Lifted a little off the surface.
+    Vectors face{Vec3f(0)};  ///< The true normal. Both normals are on the side that the ray came from.
+    Vectors normal{Vec3f(0)};
+    Vectors to_eye;
+    Vectors color{Vec3f(0)};
+    Floats opacity = 0;
+    Floats lift;
+    Floats is_ground = 0;
+    // A plain surface has no gloss.
+    Floats is_plain = 1;
+    Floats metal = 0;
+    Floats roughness = 1;
+    Floats gloss = 0;
+    Floats glass = 0;
+    Floats ior = 1;
+    Floats emission = 0;
+
+    Vectors beneath() const { return position - face * (2 * lift); }
+};
+
+/// The things of a scenery, as rays meet them. Safe for many threads.
+class Surfaces {
+public:
+    static constexpr int most_layers = 64;
+    static constexpr float least_weight = 1.0F / 1024;
+
+    /// Before any ray is traced, the world must be updated for that scenery.
+    Surfaces(const Scenery& shown, const EmbreeWorld& trees);
+
+    /// Through places in pixels from the top left corner. The distance along each is its depth.
+    Rays camera_rays(const Floats& xs, const Floats& ys) const;
+    Points points_of(const Rays& rays, const Hits& hits) const;
+    /// How much light gets along each ray. It goes straight through glass, unless `glass_blocks`.
+    Vectors transmittance(Rays rays, bool coherent, bool glass_blocks = false) const;
+    bool has_finishes() const { return has_finishes_; }
+    bool is_translucent(std::uint32_t thing) const { return placed_[thing].is_translucent(); }
+    const Instance& instance(std::uint32_t thing) const { return *scenery.things[thing].instance; }
+
+    const Scenery& scenery;
+    const EmbreeWorld& world;
+
+private:
+    struct Placed {
+        Look look;
+        glm::mat3 normal_transform;
+        float scale;
+        float is_ground;
+
+        bool is_translucent() const { return look.even().opacity < 1 || look.varies_in_opacity(); }
+    };
+
+    Spot spot_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const;
+    Spots spots_one_by_one(const Rays& rays, const Hits& hits, const LaneMask& lanes,
+                           const Vectors& own_faces) const;
+
+    std::vector<Placed> placed_;
+    bool has_finishes_ = false;
+    bool lets_light_through_ = false;
+};
+
+/// Lets rays go on behind what they hit.
+inline void pass_through(Rays& rays, const Hits& hits, const LaneMask& go_on) {
+    rays.near = to_lanes(hits.distance.data());
+    rays.far = choose(go_on, rays.far, -1);
+}
+
+}  // namespace oscar
