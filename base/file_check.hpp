@@ -12,7 +12,6 @@ namespace oscar {
 /// throws an error that names the file's kind, if that is not for `reader`: a class, or one of those below.
 inline std::atomic<void (*)(const std::string& path, std::string_view reader)> file_check = nullptr;
 
-inline constexpr std::string_view script_reader = "script";
 inline constexpr std::string_view media_reader = "media";
 
 inline void check_file(const std::string& path, std::string_view reader) {

@@ -154,4 +154,17 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
     return best ? "did you mean `" + *best + "`?" : "";
 }
 
+std::string quote(std::string_view text) {
+    std::string literal = "\"";
+    for (const char byte : text) {
+        if (byte == '\n' || byte == '\t') {
+            literal += byte == '\n' ? "\\n" : "\\t";
+            continue;
+        }
+        if (byte == '"' || byte == '\\') literal += '\\';
+        literal += byte;
+    }
+    return literal + '"';
+}
+
 }  // namespace oscar

@@ -55,6 +55,9 @@ std::string decode_text(std::string bytes);
 /// For a name in a binary file. What is not UTF-8 is taken for Windows-1252, as ° µ ² in units often are.
 std::string as_utf8(std::string_view text);
 
+/// A script's string literal whose value is `text`.
+std::string quote(std::string_view text);
+
 /// The candidate that `word` is most likely a slip for.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
 /// "did you mean `x`?", or nothing.

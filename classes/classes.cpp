@@ -1,5 +1,8 @@
 #include "classes/classes.hpp"
 
+#include "director/functions/functions.hpp"
+#include "director/reflection/root_classes.hpp"
+
 namespace oscar {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
@@ -23,6 +26,8 @@ namespace oscar {
 OSCAR_CLASSES(OSCAR_DECLARATION)
 
 void declare_classes(Director& director) {
+    declare_root_classes(director);
+    declare_functions(director);
 #define OSCAR_CALL(name) declare_##name(director);
     OSCAR_CLASSES(OSCAR_CALL)
 }

@@ -1,11 +1,10 @@
-#include "classes/common/loose_end.hpp"
-
 #include <algorithm>
 #include <ranges>
 
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "classes/classes.hpp"
+#include "classes/common/loose_end.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/notices.hpp"
-#include "director/functions/functions.hpp"
+#include "director/class.hpp"
 #include "director/compiler.hpp"
 #include "director/dispatch.hpp"
 #include "director/interpreter.hpp"
 #include "director/causes.hpp"
 #include "director/convert.hpp"
-#include "director/reflection/root_classes.hpp"
 #include "director/output.hpp"
 #include "director/schedule.hpp"
 
@@ -40,10 +39,6 @@ Director::Director(Output& printed, Notices& warnings, Options chosen)
       outer_cause_(Tracked::current_cause) {
     Tracked::current_cause = unknown_cause;
     renew_steps();
-    declare_root_classes(*this);
-    // OBJECT and CLASS were made before there was a CLASS to be of.
-    for (Class* root : classes_) root->class_ = classes_[1];
-    declare_functions(*this);
 }
 
 Director::~Director() {
@@ -81,6 +76,8 @@ Class& Director::define_class(const std::string& name, const Class* parent, std:
     made->made_at_ = place();
     globals.define(globals[name], kind, made, made->made_at_);
     classes_.push_back(made);
+    // OBJECT and CLASS come first, before there is a CLASS for them to be of.
+    if (classes_.size() == 2) classes_[0]->class_ = made->class_ = made;
     return *made;
 }
 

@@ -119,6 +119,9 @@ public:
     /// Of the commands that the script has run.
     std::vector<ChildResult> command_results;
 
+    /// Refuses to include a file that is no script. The liaisons set it, since they can tell what a file is.
+    std::function<void(const std::string& path)> check_include;
+
     /// While a CONSTRAINT states its rules: sees each before it is bound.
     std::function<void(Object& object, Tracked& slot, Rule& rule)> on_rule;
 

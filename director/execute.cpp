@@ -2,10 +2,10 @@
 
 #include "base/interrupt.hpp"
 #include "director/director.hpp"
-#include "director/functions/functions.hpp"
 #include "director/definitions.hpp"
 #include "director/dispatch.hpp"
 #include "director/interpreter.hpp"
+#include "director/intrinsics.hpp"
 #include "director/values/budget.hpp"
 #include "director/operators.hpp"
 

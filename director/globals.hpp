@@ -51,4 +51,15 @@ private:
     std::unordered_map<std::string, std::uint32_t> indices_;
 };
 
+/// Stands for a name that was unknown when it was given as an argument.
+struct Forward final : Cell {
+    static constexpr Type value_type = Type::forward;
+    Forward(const Global& name, Place where) : global(name), place(std::move(where)) {}
+    /// As it was typed, with any `.member` after it.
+    std::string spelling() const { return place.spelling(); }
+
+    const Global& global;
+    const Place place;
+};
+
 }  // namespace oscar

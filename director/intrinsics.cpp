@@ -1,7 +1,11 @@
+#include "director/intrinsics.hpp"
+
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "director/director.hpp"
-#include "director/functions/functions.hpp"
 #include "director/compiler.hpp"
 #include "director/guests.hpp"
 #include "director/tasks.hpp"
@@ -9,6 +13,7 @@
 #include "director/convert.hpp"
 #include "director/script_class.hpp"
 #include "director/output.hpp"
+#include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 
@@ -39,7 +44,7 @@ std::string path_in(Director& director, const Text& line) {
 }
 
 Value include(Director& director, const std::string& path) {
-    return call_later(director.heap, *compile_script(director, load_included(path, director.place())), {},
+    return call_later(director.heap, *compile_script(director, load_included(path, director.place(), director.check_include)), {},
                       {});
 }
 
@@ -70,7 +75,33 @@ Value run_directive(Director& director, Arguments arguments) {
     return {};
 }
 
+NumberRange numbers_between(Arguments arguments) {
+    const auto number = [&](std::size_t i) { return from_value<double>(arguments[i], "`range`"); };
+    const double from = arguments.size() > 1 ? number(0) : 0;
+    const double to = number(arguments.size() > 1 ? 1 : 0);
+    const double step = arguments.size() > 2 ? number(2) : 1;
+    if (step == 0) throw Error("the step of `range` cannot be 0");
+    const double count = std::max(std::ceil((to - from) / step - 1e-9), 0.0);
+    check_list_length(count);
+    return {from, step, count};
+}
+
 }  // namespace
+
+Value make_range(Director& director, Arguments arguments) {
+    const NumberRange numbers = numbers_between(arguments);
+    std::vector<Value> items(static_cast<std::size_t>(numbers.count));
+    for (std::size_t i = 0; i < items.size(); ++i)
+        items[i] = numbers.from + static_cast<double>(i) * numbers.step;
+    return director.heap.list(std::move(items));
+}
+
+std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments) {
+    const NativeFunction* native = function.as<Block>()->native;
+    if (native == nullptr || native->run != make_range || arguments.empty() || arguments.size() > 3)
+        return std::nullopt;
+    return numbers_between(arguments);
+}
 
 const NativeFunction class_definer{"class", 3, any_number, "", define_class};
 const NativeFunction directive_runner{"directive", 2, 2, "", run_directive};

@@ -2,12 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
 #include "director/restatement.hpp"
+#include "director/values/budget.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar {
+namespace {
+
+bool is_bottomless(const Value& value, int depth) {
+    if (depth > 2 * deepest_nesting) return true;
+    if (const auto* forward = value.as<Forward>()) return is_bottomless(forward->global.value(), depth + 1);
+    const auto* list = value.as<List>();
+    return list != nullptr && list->traits.has_forward &&
+           std::ranges::any_of(list->items,
+                               [&](const Value& item) { return is_bottomless(item, depth + 1); });
+}
+
+}  // namespace
 
 Object::Object(const Object& original)
     : Cell(original),
@@ -97,6 +115,66 @@ Block* Object::own_method(Symbol name, Suffix suffix) const {
         if (method.name == name && method.suffix == suffix) return method.body;
     }
     return nullptr;
+}
+
+Value resolved(const Value& value) {
+    if (const auto* object = value.as<Object>(); object != nullptr && object->is_retired()) {
+        const Global& name = object->director().globals[object->name()];
+        const Value successor = name.value();
+        return name.kind == Global::Kind::variable ? value : successor;
+    }
+    const auto* forward = value.as<Forward>();
+    if (forward == nullptr) return value;
+    const Global& global = forward->global;
+    const Value current = global.value();
+    if (global.kind == Global::Kind::unknown) throw global.unknown().at(forward->place);
+    if (forward->spelling() != global.name) {
+        throw Error(
+            fmt::format("`{}` had not been made when `{}` was read", global.name, forward->spelling()))
+            .at(forward->place)
+            .hint("make it first, or bind the slot with `~`");
+    }
+    if (is_bottomless(current, 0))
+        throw Error(fmt::format("`{}` is a list that holds itself", global.name)).at(forward->place);
+    return current;
+}
+
+std::string to_text(const Value& value) {
+    switch (value.type()) {
+        case Type::boolean: return value.truth() ? "true" : "false";
+        case Type::number: return format_number(value.number());
+        case Type::text: return std::string(value.as<Text>()->text);
+        case Type::block: return "<block>";
+        case Type::object: return value.as<Object>()->label();
+        case Type::forward: return to_text(resolved(value));
+        case Type::list: {
+            const std::span<const Value> items = value.as<List>()->items;
+            std::string text = "(";
+            for (const Value& item : items) {
+                text += (&item != items.data() ? ", " : "") + to_text(item);
+                check_text_length(static_cast<double>(text.size()));
+            }
+            return text + (items.size() == 1 ? ",)" : ")");
+        }
+        default: return "nil";
+    }
+}
+
+std::string describe(const Value& value) {
+    constexpr std::size_t longest_shown_list = 6;
+    switch (value.type()) {
+        case Type::number: return "the number " + to_text(value);
+        case Type::text: return fmt::format("the text \"{:.40}\"", to_text(value));
+        case Type::block: return "a block";
+        case Type::object: return value.as<Object>()->description();
+        case Type::forward: return describe(resolved(value));
+        case Type::list: {
+            const std::size_t size = value.as<List>()->items.size();
+            return size > longest_shown_list ? "a list of " + counted(size, "value")
+                                             : fmt::format("the list {:.80}", to_text(value));
+        }
+        default: return to_text(value);
+    }
 }
 
 }  // namespace oscar

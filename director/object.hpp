@@ -126,4 +126,13 @@ private:
     bool is_ordinary_ = true;  ///< Neither deleted, nor with methods of its own.
 };
 
+/// What a forward stands for by now (an error if that is still nothing); what has taken a retired object's
+/// place; any other value as it is.
+Value resolved(const Value& value);
+
+/// As `print` shows it.
+std::string to_text(const Value& value);
+/// For an error message: "the number 3", "the ACTOR `crate`".
+std::string describe(const Value& value);
+
 }  // namespace oscar

@@ -1,7 +1,9 @@
 #include "liaisons/liaisons.hpp"
 
 #include "base/file_check.hpp"
+#include "director/director.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "liaisons/intake/script_detection.hpp"
 
 namespace oscar {
 
@@ -18,6 +20,7 @@ OSCAR_LIAISONS(OSCAR_DECLARATION)
 
 void declare_liaisons(Director& director) {
     file_check = refuse_other_kinds;
+    director.check_include = refuse_non_script;
 #define OSCAR_CALL(name) declare_##name(director);
     OSCAR_LIAISONS(OSCAR_CALL)
 }

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/file_check.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
 
@@ -16,7 +15,7 @@ std::shared_ptr<Source> load_script(const std::string& path) {
     return std::make_shared<Source>(Source{.name = path, .text = decode_text(file.read(0, file.size()))});
 }
 
-std::shared_ptr<Source> load_included(const std::string& path, const Place& directive) {
+std::shared_ptr<Source> load_included(const std::string& path, const Place& directive, const IncludeCheck& check) {
     constexpr int deepest_includes = 32;
     if (path.empty()) throw Error("`<` needs the name of a file to include");
     int depth = 0;
@@ -27,7 +26,7 @@ std::shared_ptr<Source> load_included(const std::string& path, const Place& dire
         if (++depth > deepest_includes)
             throw Error(fmt::format("includes are more than {} deep", deepest_includes));
     }
-    check_file(path, script_reader);
+    if (check) check(path);
     std::shared_ptr<Source> source = load_script(path);
     source->included_from = directive;
     return source;

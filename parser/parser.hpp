@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,8 +14,11 @@ inline constexpr std::size_t largest_script = 64UL << 20U;
 /// Reads a script file, in UTF-8 or UTF-16.
 std::shared_ptr<Source> load_script(const std::string& path);
 
-/// The same for the `<` directive at `directive`. An error if includes go round in a circle, or too deep.
-std::shared_ptr<Source> load_included(const std::string& path, const Place& directive);
+/// Throws an error that says what a file is, if it is no script. Only the layers above the readers can tell.
+using IncludeCheck = std::function<void(const std::string& path)>;
+
+/// Reads the script for the `<` directive at `directive`. An error if includes go round in a circle, or too deep.
+std::shared_ptr<Source> load_included(const std::string& path, const Place& directive, const IncludeCheck& check);
 
 /// The statements of a script, as a body. Throws one Error with all the mistakes that it finds.
 Node parse_script(const std::shared_ptr<const Source>& source);

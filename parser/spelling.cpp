@@ -64,19 +64,6 @@ std::string_view first_token(std::string_view text) {
     return text.substr(0, at + 1);
 }
 
-std::string quote(std::string_view text) {
-    std::string literal = "\"";
-    for (const char byte : text) {
-        if (byte == '\n' || byte == '\t') {
-            literal += byte == '\n' ? "\\n" : "\\t";
-            continue;
-        }
-        if (byte == '"' || byte == '\\') literal += '\\';
-        literal += byte;
-    }
-    return literal + '"';
-}
-
 std::string_view file_in_directive(std::string_view line) {
     if (line.starts_with('"') || line.starts_with('\'')) return line.substr(1, line.find(line[0], 1) - 1);
     if (starts_comment(line)) return {};

@@ -24,8 +24,6 @@ std::size_t gap_length(std::string_view text);
 /// The word, string or single sign at the start of `text`. A string that is never closed takes all the rest.
 std::string_view first_token(std::string_view text);
 
-/// A string literal whose value is `text`.
-std::string quote(std::string_view text);
 /// The file that the rest of a directive's line names, with or without quotes, before any comment.
 std::string_view file_in_directive(std::string_view line);
 /// The comment at the end of the node's first line, or else those on the lines just above it, as one line.

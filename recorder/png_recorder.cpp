@@ -6,9 +6,9 @@
 
 #include "base/atomic_file.hpp"
 #include "base/name_pattern.hpp"
+#include "base/png_encoder.hpp"
 #include "base/written_files.hpp"
 #include "recorder/recorder.hpp"
-#include "stage/pictures/picture_decoder.hpp"
 
 namespace oscar {
 namespace {
@@ -63,7 +63,7 @@ private:
 
 std::string encode_png(const Image& image, const Recording& recording) {
     constexpr std::size_t end_of_header = 33;
-    return png_of(image, recording.is_transparent)
+    return png_of(image.pixels, image.size.width, recording.is_transparent)
         .insert(end_of_header, text_chunk("Title", recording.title) + text_chunk("Software", program_name()));
 }
 

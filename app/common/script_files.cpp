@@ -7,12 +7,11 @@
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/file_check.hpp"
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/intake.hpp"
+#include "liaisons/intake/script_detection.hpp"
 #include "parser/parser.hpp"
 
 namespace oscar {
@@ -38,7 +37,7 @@ bool is_script(const std::string& path) {
 std::shared_ptr<const Source> read_script(const std::string& path) {
     if (path != "-") {
         try {
-            refuse_other_kinds(path, script_reader);
+            refuse_non_script(path);
             return load_script(path);
         } catch (Error& error) {
             error.location.file = path;

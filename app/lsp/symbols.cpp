@@ -6,6 +6,7 @@
 #include "app/lsp/positions.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "liaisons/intake/script_detection.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 
@@ -111,7 +112,7 @@ std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& s
     if (node.kind != Syntax::directive || node.text != "<") return nullptr;
     try {
         const Place place{source, node.span};
-        return load_included(place.resolve(std::string(file_in_directive(node[0].text))), place);
+        return load_included(place.resolve(std::string(file_in_directive(node[0].text))), place, refuse_non_script);
     } catch (const Error&) {
         return nullptr;
     }

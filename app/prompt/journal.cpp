@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "parser/spelling.hpp"
 
 namespace oscar {
 

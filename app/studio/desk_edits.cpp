@@ -14,7 +14,6 @@
 #include "classes/scene/scene.hpp"
 #include "director/class.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
 #include "stage/framing.hpp"
 
 namespace oscar {

@@ -69,12 +69,4 @@ private:
     std::map<const Cell*, Crowd*> crowds_;
 };
 
-// In sensor.cpp.
-
-void let_sensors_look(Director& director);
-/// Of what has come and gone.
-void let_sensors_tell(Director& director);
-/// A scene is over, and they look whenever they are asked.
-void let_sensors_rest(Director& director);
-
 }  // namespace oscar

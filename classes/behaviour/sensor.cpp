@@ -2,6 +2,7 @@
 
 #include "base/prefetch.hpp"
 #include "classes/behaviour/lookout.hpp"
+#include "classes/scene/sensor_phases.hpp"
 #include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/schedule.hpp"
@@ -331,8 +332,6 @@ auto of_all(const Sensor& sensor) {
     return (sensor.*Question)(Value());
 }
 
-}  // namespace
-
 void let_sensors_look(Director& director) {
     const std::vector<Sensor*> sensors = director.kept<Sensor>();
     if (sensors.empty()) return;
@@ -358,7 +357,11 @@ void let_sensors_rest(Director& director) {
     for (Sensor* sensor : director.kept<Sensor>()) sensor->touch();
 }
 
+}  // namespace
+
 void declare_sensor(Director& director) {
+    static SensorPhases phases{let_sensors_look, let_sensors_tell, let_sensors_rest};
+    director.provide(phases);
     using S = Sensor;
     ClassBuilder<S>(director, "OBJECT",
                     "Tells what is near an actor, as of the start of the tick. A filter is a range's name, a "

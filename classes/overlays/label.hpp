@@ -12,7 +12,7 @@ public:
     Label() : OverlayMember(Corner::top_left, 0.045) {}
 
     void saw_formula(Block& formula) override;
-    void warn_if_left_behind() const;
+    void warn_if_left_behind() const override;
     bool has_stood_still() const override { return text.is_bound() && first_text_ && !has_changed_; }
     void trace(Tracer& tracer) const override;
 

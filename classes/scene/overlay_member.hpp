@@ -21,6 +21,8 @@ public:
 
     /// Whether it is bound to something that has not changed in the run that is ending.
     virtual bool has_stood_still() const { return false; }
+    /// At the end of a scene, warns if it was set once from something that went on changing.
+    virtual void warn_if_left_behind() const {}
 
     Slot<double> start;
     Slot<std::optional<double>> duration;

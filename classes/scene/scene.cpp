@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/temporarily.hpp"
-#include "classes/behaviour/lookout.hpp"
+#include "classes/scene/sensor_phases.hpp"
 #include "classes/cast/inheritance.hpp"
+#include "classes/common/witness.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/data/liaison.hpp"
-#include "classes/overlays/label.hpp"
+#include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/shot_composer.hpp"
 #include "classes/scene/take.hpp"
@@ -197,8 +198,8 @@ void Scene::begin() {
         .on_arriving =
             [&] {
                 physics_->announce();
-                let_sensors_look(director());
-                let_sensors_tell(director());
+                director().service<SensorPhases>().look(director());
+                director().service<SensorPhases>().tell(director());
             },
         .on_close =
             [&] {
@@ -211,9 +212,9 @@ void Scene::begin() {
                 end_actions().run(*this, "the end actions");
                 for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
                 physics_->end();
-                let_sensors_rest(director());
+                director().service<SensorPhases>().rest(director());
                 warn_of_still_data();
-                for (const Label* label : cast_of<Label>()) label->warn_if_left_behind();
+                for (const OverlayMember* one : cast_of<OverlayMember>()) one->warn_if_left_behind();
             },
     });
 
@@ -265,13 +266,13 @@ void Scene::prepare() {
             lens->prepare();
     }
     start_actions().run(*this, "the start actions");
-    let_sensors_look(director());
+    director().service<SensorPhases>().look(director());
     if (!script().is_empty()) schedule.start(*this, run_in_turn(director().heap, script().blocks(), this));
 }
 
 void Scene::end_tick() {
     // By now scripts are waiting, and state machines have begun.
-    if (director().schedule().tick() == 0) let_sensors_tell(director());
+    if (director().schedule().tick() == 0) director().service<SensorPhases>().tell(director());
     tick_actions().run(*this, "the tick actions");
     Witness::call_all(director());
     idle_watch(director()).judge();

@@ -2,7 +2,7 @@
 
 #include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
-#include "classes/overlays/label.hpp"
+#include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"

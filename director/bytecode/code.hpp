@@ -122,6 +122,9 @@ struct Box final : Cell {
 
 using Arguments = std::span<const Value>;
 
+/// As `most_arguments`, it sets no limit.
+inline constexpr std::uint32_t any_number = 0xFFFFFFFF;
+
 /// The one record of a built-in function.
 struct NativeFunction {
     const char* signature;  ///< "round(x, digits)"

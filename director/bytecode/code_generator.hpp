@@ -1,17 +1,32 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "base/error.hpp"
 #include "director/bytecode/code_writer.hpp"
+#include "director/values/heap.hpp"
 
 namespace oscar {
+
+/// What the generator needs of the program that will run the code.
+struct CompileTarget {
+    Heap& heap;
+    Symbols& symbols;
+    /// The index of a global name, which is added if it is new.
+    std::function<std::uint32_t(const std::string& name)> global_index;
+    /// Records a message, so that the slots that it sets can tell who set them.
+    std::function<Cause(Place place, Message message)> cause_of;
+    /// What class statements and directives call.
+    const NativeFunction& class_definer;
+    const NativeFunction& directive_runner;
+};
 
 /// Turns the tree of one script, function or block into Code. Statements are in compile_statements.cpp,
 /// expressions and messages in compile_expressions.cpp.
 class CodeGenerator {
 public:
-    CodeGenerator(Director& director, std::shared_ptr<const Source> source, std::string name,
+    CodeGenerator(const CompileTarget& target, std::shared_ptr<const Source> source, std::string name,
                   const Node& body, CodeGenerator* outer = nullptr);
 
     /// With `as_globals`, the `let`s at the top of `body` define global variables.
@@ -73,7 +88,7 @@ private:
     std::uint32_t global(const Node& name);
     Error error_at(const Node& node, const std::string& message) const;
 
-    Director& director_;
+    const CompileTarget& target_;
     CodeWriter out_;
     std::vector<Loop> loops_;
     bool defines_globals_ = false;

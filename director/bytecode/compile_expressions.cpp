@@ -1,9 +1,7 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
-#include "director/director.hpp"
 #include "director/bytecode/code_generator.hpp"
-#include "director/causes.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
@@ -35,12 +33,12 @@ std::optional<Op> comparison_for(const std::string& sign) {
 }  // namespace
 
 Value CodeGenerator::text(const Node& node) {
-    return director_.heap.make<Text>(
+    return target_.heap.make<Text>(
         node.text, node.kind == Syntax::text ? Place{out_.code.source, node.span} : Place{});
 }
 
 std::uint32_t CodeGenerator::global(const Node& name) {
-    return director_.globals.index_of(name.text);
+    return target_.global_index(name.text);
 }
 
 // `target` is always the newest register, so whatever needs registers side by side can put them behind it.
@@ -69,7 +67,7 @@ void CodeGenerator::expression(const Node& node, Register target) {
         case Syntax::member:
             expression(node[0], target);
             out_.reserve();
-            return emit_send(node[1], target, {director_.symbols.intern(node[1].text), Suffix::query},
+            return emit_send(node[1], target, {target_.symbols.intern(node[1].text), Suffix::query},
                              node[0].kind == Syntax::name && node[0].text == "super");
         default: {
             const Register sequence = operand(node[0]);
@@ -166,7 +164,7 @@ void CodeGenerator::callee_and_arguments(const Node& call, Register target) {
 
 void CodeGenerator::block(const Node& where, const std::string& title, Nodes parameters, const Node& body,
                           Register target, bool gives_self) {
-    CodeGenerator inner(director_, out_.code.source, title, body, this);
+    CodeGenerator inner(target_, out_.code.source, title, body, this);
     inner.out_.code.text = where.span;
     inner.out_.code.parameters = parameters.size();
     for (const Node& parameter : parameters) inner.out_.declare(parameter, inner.out_.reserve());
@@ -223,9 +221,9 @@ void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, 
 /// `first_name` is the `a.b.c` before a message with no name of its own.
 Message CodeGenerator::selector_of(const Node& message, const Node* first_name) {
     std::vector<Symbol> path;
-    for (const Node& part : message[0].children) path.push_back(director_.symbols.intern(part.text));
+    for (const Node& part : message[0].children) path.push_back(target_.symbols.intern(part.text));
     for (; first_name != nullptr && first_name->kind == Syntax::member; first_name = &(*first_name)[0])
-        path.insert(path.begin(), director_.symbols.intern((*first_name)[1].text));
+        path.insert(path.begin(), target_.symbols.intern((*first_name)[1].text));
     const Suffix suffix = suffix_of(message.text[0]);
     return path.empty() ? Message{.suffix = suffix}
                         : Message{path[0], suffix, {path.begin() + 1, path.end()}};
@@ -255,7 +253,7 @@ void CodeGenerator::message_argument(const Node& message, const Message& selecto
 void CodeGenerator::emit_send(const Node& where, Register receiver, Message message, bool to_super) {
     out_.emit(where, to_super ? Op::send_super : Op::send, receiver, out_.code.messages.size());
     if (message.suffix != Suffix::query)
-        message.cause = director_.causes().of_message({out_.code.source, where.span}, message);
+        message.cause = target_.cause_of({out_.code.source, where.span}, message);
     out_.code.messages.push_back(std::move(message));
 }
 

@@ -1,62 +1,15 @@
 #include <fmt/core.h>
 
-#include "director/director.hpp"
-#include "director/functions/functions.hpp"
 #include "director/bytecode/code_generator.hpp"
-#include "director/compiler.hpp"
-#include "director/causes.hpp"
-#include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
-namespace {
 
-Block* compile(Director& director, const std::shared_ptr<const Source>& source, std::string name,
-               bool as_globals) {
-    const Node body = parse_script(source);
-    director.causes().idle_watch.mentions.read(source, body);
-    return director.heap.make<Block>(
-        CodeGenerator(director, source, std::move(name), body).script(body, as_globals));
-}
-
-}  // namespace
-
-Block* compile_script(Director& director, const std::shared_ptr<const Source>& source) {
-    return compile(director, source, source->name, true);
-}
-
-Block* compile_statement(Director& director, const std::shared_ptr<const Source>& source,
-                         const Node& statement) {
-    const Node body{.span = statement.span, .children = {statement}};
-    director.causes().idle_watch.mentions.read(source, body);
-    return director.heap.make<Block>(CodeGenerator(director, source, source->name, body).script(body, true));
-}
-
-Block* compile_expression(Director& director, const std::shared_ptr<const Source>& source,
-                          const Node& expression) {
-    director.causes().idle_watch.mentions.read(source, expression);
-    return director.heap.make<Block>(
-        CodeGenerator(director, source, source->name, expression).formula(expression));
-}
-
-std::shared_ptr<const Source> source_in_text(const Text& text, const char* name) {
-    // Only a file is remembered as the user, so that a chain of texts that run texts stays short.
-    Place user = Director::current().place();
-    if (user.source && user.source->is_computed) user = Place(user.source->included_from);
-    spend_steps(std::ssize(text.text));
-    return std::make_shared<Source>(
-        Source{name, std::string(text.text), text.literal, user, !text.literal.source});
-}
-
-Block* compile_action(Director& director, const std::shared_ptr<const Source>& source) {
-    return compile(director, source, "an action", false);
-}
-
-CodeGenerator::CodeGenerator(Director& director, std::shared_ptr<const Source> source, std::string name,
+CodeGenerator::CodeGenerator(const CompileTarget& target, std::shared_ptr<const Source> source, std::string name,
                              const Node& body, CodeGenerator* outer)
-    : director_(director),
-      out_(*director.heap.make<Code>(), body, outer != nullptr ? &outer->out_ : nullptr) {
+    : target_(target),
+      out_(*target.heap.make<Code>(), body, outer != nullptr ? &outer->out_ : nullptr) {
     out_.code.name = std::move(name);
     out_.code.source = std::move(source);
 }
@@ -103,7 +56,7 @@ void CodeGenerator::statement(const Node& node) {
             const Register made = out_.reserve();
             expression(node[1], made);
             out_.emit_constant(node[0], out_.reserve(), text(node[0]));
-            emit_send(node[0], made, Message::from_selector(director_.symbols, "new:"));
+            emit_send(node[0], made, Message::from_selector(target_.symbols, "new:"));
             return cascade(made, Nodes(node.children).subspan(2), out_.reserve());
         }
         case Syntax::while_loop: {
@@ -215,9 +168,9 @@ void CodeGenerator::try_statement(const Node& node) {
 
 void CodeGenerator::class_definition(const Node& node) {
     const Register function = out_.reserve();
-    out_.emit_constant(node, function, director_.heap.make<Block>(class_definer));
+    out_.emit_constant(node, function, target_.heap.make<Block>(target_.class_definer));
     const auto pass = [&](const std::string& words) {
-        out_.emit_constant(node, out_.reserve(), director_.heap.text(words));
+        out_.emit_constant(node, out_.reserve(), target_.heap.text(words));
     };
     const Source& source = *out_.code.source;
     pass(node[0].text);
@@ -248,18 +201,18 @@ void CodeGenerator::class_definition(const Node& node) {
 
 /// A block, so that each object gets a value of its own.
 void CodeGenerator::slot_default(const Node& slot, const std::string& class_name, Register target) {
-    CodeGenerator inner(director_, out_.code.source,
+    CodeGenerator inner(target_, out_.code.source,
                         fmt::format("the slot `{}` of {}", slot[0].text, class_name), slot, this);
     const Register self = inner.out_.reserve();
     inner.out_.emit(slot, Op::move, self, 0);
     inner.argument(slot[1], inner.out_.reserve());
-    inner.emit_send(slot, self, {director_.symbols.intern(slot[0].text), Suffix::set}, true);
+    inner.emit_send(slot, self, {target_.symbols.intern(slot[0].text), Suffix::set}, true);
     add_block(slot, inner.finish(slot, true), target);
 }
 
 void CodeGenerator::directive(const Node& node) {
     const Register function = out_.reserve();
-    out_.emit_constant(node, function, director_.heap.make<Block>(directive_runner));
+    out_.emit_constant(node, function, target_.heap.make<Block>(target_.directive_runner));
     out_.emit_constant(node, out_.reserve(), text(node));
     out_.emit_constant(node, out_.reserve(), text(node[0]));
     out_.emit(node, Op::call, function, 2);

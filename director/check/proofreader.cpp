@@ -185,7 +185,7 @@ private:
         const std::string name(file_in_directive(line));
         try {
             const auto included =
-                load_included(name.empty() ? "" : place_of(node).resolve(name), place_of(node));
+                load_included(name.empty() ? "" : place_of(node).resolve(name), place_of(node), director_.check_include);
             if (files_read_.insert(included->name).second) read_source(included, {}, true);
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted) throw;

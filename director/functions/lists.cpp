@@ -5,6 +5,7 @@
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
 #include "director/dispatch.hpp"
+#include "director/intrinsics.hpp"
 #include "director/tasks.hpp"
 #include "director/convert.hpp"
 #include "director/values/budget.hpp"
@@ -12,25 +13,6 @@
 
 namespace oscar {
 namespace {
-
-NumberRange numbers_between(Arguments arguments) {
-    const auto number = [&](std::size_t i) { return from_value<double>(arguments[i], "`range`"); };
-    const double from = arguments.size() > 1 ? number(0) : 0;
-    const double to = number(arguments.size() > 1 ? 1 : 0);
-    const double step = arguments.size() > 2 ? number(2) : 1;
-    if (step == 0) throw Error("the step of `range` cannot be 0");
-    const double count = std::max(std::ceil((to - from) / step - 1e-9), 0.0);
-    check_list_length(count);
-    return {from, step, count};
-}
-
-Value range(Director& director, Arguments arguments) {
-    const NumberRange numbers = numbers_between(arguments);
-    std::vector<Value> items(static_cast<std::size_t>(numbers.count));
-    for (std::size_t i = 0; i < items.size(); ++i)
-        items[i] = numbers.from + static_cast<double>(i) * numbers.step;
-    return director.heap.list(std::move(items));
-}
 
 Value count(Director& director, Arguments arguments) {
     const Value value = plain(arguments[0]);
@@ -138,7 +120,7 @@ Value contains(Director& director, Arguments arguments) {
 }
 
 constexpr std::array<NativeFunction, 11> lists_table{{
-    {"range(from, to, step)", 1, 3, "The numbers up to but without `to`. `range(n)` starts at 0.", range},
+    {"range(from, to, step)", 1, 3, "The numbers up to but without `to`. `range(n)` starts at 0.", make_range},
     {"count(x)", 1, 1, "How many values a list or collection has, or characters a text.", count},
     {"map(list, block)", 2, 2, "The block's result for each value.", map},
     {"filter(list, block)", 2, 2, "The values for which the block is true.", filter},
@@ -163,13 +145,6 @@ const List& list_of(Heap& heap, const Value& sequence, std::string_view what) {
 
 std::span<const NativeFunction> list_functions() {
     return lists_table;
-}
-
-std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments) {
-    const NativeFunction* native = function.as<Block>()->native;
-    if (native == nullptr || native->run != range || arguments.empty() || arguments.size() > 3)
-        return std::nullopt;
-    return numbers_between(arguments);
 }
 
 }  // namespace oscar

@@ -6,7 +6,6 @@
 #include "director/director.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
-#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.hpp"
 #include "director/slots/binding_engine.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
 #include "director/restatement.hpp"
-#include "parser/spelling.hpp"
 
 namespace oscar {
 

@@ -10,7 +10,6 @@
 #include "director/script_class.hpp"
 #include "director/saving/object_record.hpp"
 #include "director/schedule.hpp"
-#include "parser/spelling.hpp"
 
 namespace oscar {
 

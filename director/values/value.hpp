@@ -12,7 +12,6 @@
 namespace oscar {
 
 class Tracer;
-struct Global;
 
 /// Anything that the collector owns.
 class Cell {
@@ -170,25 +169,5 @@ public:
     ListTraits traits;
     SharedBuffer<Value>* const buffer = nullptr;  ///< Null if it holds its values itself.
 };
-
-/// Stands for a name that was unknown when it was given as an argument.
-struct Forward final : Cell {
-    static constexpr Type value_type = Type::forward;
-    Forward(const Global& name, Place where) : global(name), place(std::move(where)) {}
-    /// As it was typed, with any `.member` after it.
-    std::string spelling() const { return place.spelling(); }
-
-    const Global& global;
-    const Place place;
-};
-
-/// What a forward stands for by now (an error if that is still nothing); what has taken a retired object's
-/// place; any other value as it is.
-Value resolved(const Value& value);
-
-/// As `print` shows it.
-std::string to_text(const Value& value);
-/// For an error message: "the number 3", "the ACTOR `crate`".
-std::string describe(const Value& value);
 
 }  // namespace oscar

@@ -13,15 +13,13 @@
 #include "formats/fields/field_files.hpp"
 #include "formats/detection/foreign_formats.hpp"
 #include "formats/mechanisms/bvh.hpp"
+#include "formats/mechanisms/mechanism.hpp"
 #include "formats/mechanisms/pose_log.hpp"
-#include "liaisons/mechanisms/robot.hpp"
 #include "formats/models/model_formats.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/particle_files.hpp"
 #include "formats/tables/table_data.hpp"
 #include "formats/text/table_head.hpp"
-#include "parser/parser.hpp"
-#include "parser/spelling.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/input/unpacking.hpp"
 #include "formats/takes/record_log.hpp"
@@ -146,7 +144,7 @@ FileKind kind_of_array(const std::vector<double>& axes) {
         has_vectors
             ? "save particles as a table of `time id x y z`; a script's TABLE makes a column of each number"
             : "a table has two; save a volume as .vti, as PyVista's `wrap(array).save(\"out.vti\")` does",
-        !has_vectors};
+        !has_vectors, has_vectors ? array_family.reader : ""};
 }
 
 std::optional<FileKind> kind_by_sure_content(const DataFile& file, const FileHead& head) {
@@ -174,48 +172,8 @@ bool seems_to_be_script(const FileHead& head) {
     return !head.is_binary && head.has(";\n|; --") && head.has(" new:| new!|\nlet |\nprint(");
 }
 
-/// Other programs' settings, such as `nsteps = 500`, parse too. A script cannot start so, unless it is
-/// included.
-bool starts_with_assignment(const Source& source, const Node& tree) {
-    if (tree.children.empty()) return false;
-    std::string_view rest = std::string_view(source.text).substr(tree.children[0].span.begin);
-    take_word(rest);
-    return take_word(rest) == "=";
-}
-
-/// A script under another name may have rows of numbers in it.
-bool parses_as_script(const std::string& path, const FileKind& kind, bool is_included) {
-    constexpr std::uint64_t largest_tried = 1 << 20;
-    if (stamp_of(path).value_or(FileStamp()).size > largest_tried) return false;
-    try {
-        const std::shared_ptr<const Source> source = load_script(path);
-        const Node tree = parse_script(source);
-        if (!is_included && starts_with_assignment(*source, tree)) return false;
-        // Each line of XML passes for a `<` directive.
-        return kind.what.empty() || std::ranges::any_of(tree.children, [](const Node& statement) {
-                   return statement.kind != Syntax::directive;
-               });
-    } catch (const Error&) {
-        return false;
-    }
-}
-
 bool is_media_class(std::string_view reader) {
     return std::ranges::count(std::array{"IMAGE", "CLIP", "SOUND", "SUBTITLE", "ENVIRONMENT"}, reader) > 0;
-}
-
-/// Nothing if it is empty or cannot be opened.
-std::optional<FileKind> kind_at(const std::string& path) {
-    try {
-        const std::string first = field_file_for(expand_patterns({path}).front());
-        if (std::error_code unknown; std::filesystem::is_directory(first, unknown))
-            return FileKind::of_folder(first);
-        const DataFile file(first, true);
-        return file.reaches(1) ? std::optional(FileKind::of(file)) : std::nullopt;
-    } catch (const Error& error) {
-        if (error.kind >= Error::Kind::interrupted) throw;
-        return std::nullopt;
-    }
 }
 
 }  // namespace
@@ -251,6 +209,31 @@ FileKind FileKind::of(const DataFile& file) {
             .is_sure = false};
 }
 
+FileKind FileKind::of_filled(const DataFile& file) {
+    if (!file.reaches(1))
+        throw Error(file.is_cut_short() ? "the compressed data ends too early" : "this is empty").in_file(file.path);
+    FileKind kind = of(file);
+    kind.told_from = file.path;
+    return kind;
+}
+
+FileKind FileKind::at(const std::string& path) {
+    const std::string first = field_file_for(expand_patterns({path}).front());
+    if (std::error_code unknown; !std::filesystem::is_directory(first, unknown)) return of_filled(DataFile(first, true));
+    FileKind kind = of_folder(first);
+    kind.told_from = path;
+    return kind;
+}
+
+std::optional<FileKind> FileKind::if_readable(const std::string& path) {
+    try {
+        return at(path);
+    } catch (const Error& error) {
+        if (error.kind >= Error::Kind::interrupted) throw;
+        return std::nullopt;
+    }
+}
+
 FileKind FileKind::of_folder(const std::string& path) {
     constexpr std::size_t most_tried = 8;
     std::vector<std::string> files;
@@ -261,7 +244,7 @@ FileKind FileKind::of_folder(const std::string& path) {
     std::ranges::sort(files);
     files.resize(std::min(files.size(), most_tried));
     for (const std::string& file : files) {
-        std::optional<FileKind> kind = kind_at(file);
+        std::optional<FileKind> kind = if_readable(file);
         if (!kind || !kind->is_sure) continue;
         if (!kind->reader.empty()) break;
         kind->what = "a folder with " + kind->what;
@@ -284,20 +267,11 @@ Error FileKind::refusal(const std::string& path, std::string_view wrong_reader) 
                               : way_out);
 }
 
-bool is_script_file(const std::string& path) {
-    if (lower_case(path).ends_with(".osc")) return true;
-    const std::optional<FileKind> kind = kind_at(path);
-    if (!kind) return without_packing(path) == path || !stamp_of(path);
-    return kind->reader == script_reader || parses_as_script(path, *kind, false);
-}
-
 void refuse_other_kinds(const std::string& path, std::string_view reader) {
-    if (reader == script_reader && lower_case(path).ends_with(".osc")) return;
-    const std::optional<FileKind> kind = kind_at(path);
+    const std::optional<FileKind> kind = FileKind::if_readable(path);
     if (!kind || kind->reader == reader) return;
     // Any table may be a pose log.
     bool is_wrong = kind->is_sure && !(reader == pose_family.reader && kind->reader == array_family.reader);
-    if (reader == script_reader) is_wrong = !parses_as_script(path, *kind, true);
     if (reader == media_reader) is_wrong = !kind->what.empty() && !is_media_class(kind->reader);
     if (is_wrong) throw kind->refusal(path, reader);
 }
@@ -311,10 +285,9 @@ void refuse_foreign_stream(const DataFile& stream) {
 
 void explain_by_kind(Error& error, const std::string& path, std::string_view reader) {
     if (error.kind != Error::Kind::plain) return;
-    const std::optional<FileKind> kind = kind_at(path);
+    const std::optional<FileKind> kind = FileKind::if_readable(path);
     if (!kind || kind->reader == reader || kind->what.empty()) return;
-    // A TABLE may take such an array, so its own error says more.
-    if (reader == array_family.reader && !kind->is_sure && kind->what.starts_with("a NumPy")) return;
+    if (kind->other_reader == reader) return;  // its own error says more
     if (kind->is_sure || !kind->way_out.empty()) {
         error = kind->refusal(path, reader);
     } else {

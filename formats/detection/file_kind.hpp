@@ -1,5 +1,9 @@
 #pragma once
 
+// Tells what a file is, and refuses one that is given to the wrong reader. This is the one place that does so, for the
+// command line, for includes and for each class.
+
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,10 +12,18 @@
 
 namespace oscar {
 
-/// What a file is. This is the one place that tells, for the command line, for includes and for each class.
+/// The `reader` of a script, which is no class.
+inline constexpr std::string_view script_reader = "script";
+
 struct FileKind {
     /// By its content, or else by its name.
     static FileKind of(const DataFile& file);
+    /// The same, but an empty file is an error.
+    static FileKind of_filled(const DataFile& file);
+    /// Of the first file that a path stands for, which may be a pattern or a folder. An error if that is empty or cannot be opened.
+    static FileKind at(const std::string& path);
+    /// The same, but nothing in place of an error.
+    static std::optional<FileKind> if_readable(const std::string& path);
     /// By its first files, for one that is no OpenFOAM case.
     static FileKind of_folder(const std::string& path);
 
@@ -23,10 +35,11 @@ struct FileKind {
     std::string way_out;      ///< Empty for data that OSCAR reads.
     /// Otherwise a script may still give it to another class, as it may give a table of poses to a TABLE.
     bool is_sure = true;
+    /// A class that takes some files of this kind, though only from a script.
+    std::string_view other_reader;
+    /// The file or folder that was looked at. `of` leaves it empty.
+    std::string told_from;
 };
-
-/// Whether it is to be run. So is one that cannot be opened, unless it has the name of compressed data.
-bool is_script_file(const std::string& path);
 
 /// An error if the file is surely not for `reader`. A file that cannot be opened is left to that.
 void refuse_other_kinds(const std::string& path, std::string_view reader);

@@ -115,18 +115,4 @@ std::string field_file_for(const std::string& path) {
     return pieces_of_exodus(path).front();
 }
 
-std::string path_beside(const std::string& naming_file, std::string name) {
-    std::replace(name.begin(), name.end(), '\\', '/');
-    const fs::path folder = fs::path(naming_file).parent_path();
-    std::error_code unknown;
-    if ((name.starts_with('/') || name.find(":/") == 1) && !fs::exists(name, unknown)) {
-        // As much of the path as leads to a file from here.
-        for (std::size_t at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1)) {
-            if (fs::is_regular_file(folder / name.substr(at + 1), unknown))
-                return folder / name.substr(at + 1);
-        }
-    }
-    return folder / name;
-}
-
 }  // namespace oscar

@@ -17,9 +17,4 @@ inline constexpr std::string_view field_extensions =
 /// the first piece of a decomposed Exodus file. Any other path as it is.
 std::string field_file_for(const std::string& path);
 
-/// A wanted field of this name asks for a part that is otherwise left out, as OpenFOAM's patches are.
-inline std::string wish_for_part(const std::string& name) {
-    return "the part " + name;
-}
-
 }  // namespace oscar

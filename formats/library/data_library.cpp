@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/assert.hpp"
+#include "formats/detection/file_kind.hpp"
 #include "formats/fields/field_files.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/models/model_library.hpp"
@@ -53,9 +54,15 @@ DataSource& DataLibrary::steps(const std::string& format, const DataName& data) 
     const Format& reader = format_named(format);
     KeyedStore& indexes = geometry.indexes();
     Notices& notices = geometry.notices();
-    auto opened = data.stream != 0
-                      ? std::make_unique<DataSource>(reader, file(data, reader.may_be_text), indexes, notices)
-                      : std::make_unique<DataSource>(reader, data.files, indexes, notices);
+    std::unique_ptr<DataSource> opened;
+    if (data.stream == 0) {
+        opened = std::make_unique<DataSource>(reader, data.files, indexes, notices);
+    } else {
+        const DataFile stream = file(data, reader.may_be_text);
+        // Almost any rows of numbers would pass for particles.
+        if (&reader == &particle_format && stream.reaches(1)) refuse_foreign_stream(stream);
+        opened = std::make_unique<DataSource>(reader, stream, indexes, notices);
+    }
     lock.lock();
     return *sources_.try_emplace({format, data}, std::move(opened)).first->second;
 }

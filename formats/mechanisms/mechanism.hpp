@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/source.hpp"
+#include "formats/input/data_file.hpp"
 #include "stage/color/color.hpp"
 
 namespace oscar {
@@ -73,6 +74,8 @@ inline std::vector<std::string> names_of(Mechanism::Freedom /*tag*/) {
 
 std::vector<double> values_of(const Pose& pose);
 
+/// Whether it starts as a URDF does.
+bool holds_robot(const DataFile& file);
 /// In the late library `urdf`.
 Mechanism read_urdf(const std::string& path, const std::string& bytes);
 

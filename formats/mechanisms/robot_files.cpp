@@ -91,4 +91,12 @@ std::optional<std::string> find_robot_file(const std::string& name, const std::s
     return fs::is_symlink(urdf) ? find_robot_file(name, fs::canonical(urdf), searched) : std::nullopt;
 }
 
+bool holds_robot(const DataFile& file) {
+    const std::string start = file.read_some(0, 16384);
+    return trimmed(start).starts_with('<') &&
+           std::ranges::any_of(std::string_view(" \t\r\n>/"), [&](char after) {
+               return start.find(std::string("<robot") + after) != std::string::npos;
+           });
+}
+
 }  // namespace oscar

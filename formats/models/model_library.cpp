@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "formats/input/unpacking.hpp"
 #include "formats/models/model_formats.hpp"
+#include "formats/pictures/radiance_file.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "stage/pictures/panorama.hpp"
 #include "stage/pictures/texture.hpp"

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "formats/detection/file_kind.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/input/file_series.hpp"
 
@@ -98,7 +97,6 @@ private:
 };
 
 ScannerPtr scan_particles(const DataFile& file) {
-    if (file.is_stream) refuse_foreign_stream(file);
     return std::make_unique<MarkingScanner>(dialect_of(file), file);
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "classes/data/liaison.hpp"
-#include "parser/spelling.hpp"
 #include "stage/step_gap.hpp"
 
 namespace oscar {

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "director/native/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
-#include "formats/fields/field_files.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 
 namespace oscar {

@@ -7,26 +7,21 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/class.hpp"
-#include "formats/fields/field_files.hpp"
 #include "liaisons/common/file_liaison.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/pose_paths.hpp"
+#include "liaisons/intake/script_detection.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
-#include "parser/spelling.hpp"
 #include "formats/input/file_series.hpp"
 
 namespace oscar {
 namespace {
 
-DataFile first_file(Director& director, const std::string& path, bool is_growing) {
+FileKind kind_of_input(Director& director, const std::string& path, bool is_growing) {
     auto& outside = director.service<Outside>();
-    if (is_pipe(path)) return {is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true};
-    if (is_growing) return {path, outside.growing_file(path), true, true};
-    const std::string first = field_file_for(expand_patterns({path}).front());
-    if (std::error_code unknown; std::filesystem::is_directory(first, unknown))
-        throw FileKind::of_folder(first).refusal(path);
-    return {first, true};
+    if (is_pipe(path)) return FileKind::of_filled({is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true});
+    return is_growing ? FileKind::of_filled({path, outside.growing_file(path), true, true}) : FileKind::at(path);
 }
 
 /// The place among the files of a URDF, whose motion the others then are. -1 if there is none.
@@ -86,12 +81,8 @@ private:
         std::string chosen;
         const bool is_series = are_one_series(intake.files);
         for (const std::string& path : std::span(intake.files).first(is_series ? 1 : intake.files.size())) {
-            const DataFile file = first_file(director, path, intake.is_growing);
-            if (!file.reaches(1))
-                throw Error(file.is_cut_short() ? "the compressed data ends too early" : "this is empty")
-                    .in_file(file.path);
-            const FileKind kind = FileKind::of(file);
-            if (!kind.way_out.empty()) throw kind.refusal(file.path);
+            const FileKind kind = kind_of_input(director, path, intake.is_growing);
+            if (!kind.way_out.empty()) throw kind.refusal(kind.told_from);
             if (!chosen.empty() && chosen != kind.reader) {
                 throw Error(
                     fmt::format("this is for {}, but `{}` is for {}", kind.reader, intake.files[0], chosen))

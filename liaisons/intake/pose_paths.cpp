@@ -11,7 +11,6 @@
 #include "formats/detection/file_kind.hpp"
 #include "liaisons/common/starter.hpp"
 #include "formats/mechanisms/pose_log.hpp"
-#include "parser/spelling.hpp"
 #include "formats/input/file_series.hpp"
 
 namespace oscar {

@@ -10,18 +10,9 @@
 #include "formats/detection/file_kind.hpp"
 #include "formats/mechanisms/joint_table.hpp"
 #include "liaisons/mechanisms/link_shapes.hpp"
-#include "parser/spelling.hpp"
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
-
-bool holds_robot(const DataFile& file) {
-    const std::string start = file.read_some(0, 16384);
-    return trimmed(start).starts_with('<') &&
-           std::ranges::any_of(std::string_view(" \t\r\n>/"), [&](char after) {
-               return start.find(std::string("<robot") + after) != std::string::npos;
-           });
-}
 
 const Mechanism& Robot::mechanism() const {
     urdf.observe();

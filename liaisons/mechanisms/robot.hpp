@@ -107,6 +107,4 @@ private:
     std::vector<Vec3> foreseen_goals_;
 };
 
-bool holds_robot(const DataFile& file);
-
 }  // namespace oscar

@@ -18,7 +18,6 @@
 #include "formats/tables/timed_table.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/row_clock.hpp"
-#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {

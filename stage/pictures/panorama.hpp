@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "formats/pictures/radiance_file.hpp"
+#include "stage/pictures/light_image.hpp"
 
 namespace oscar {
 

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <string>
+// The entry points of the late library `video` that decode pictures. They are declared here because FFmpeg is wrapped
+// in recorder/, which formats/ cannot include.
+
 #include <string_view>
 
 #include "stage/image.hpp"
 
 namespace oscar {
 
-/// A PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture, upright and not multiplied by alpha. In the late library
-/// `video`.
+/// A PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture, upright and not multiplied by alpha.
 Image decode_picture(std::string_view bytes);
 /// The same, but not turned as its EXIF data says.
 Image decode_stored_picture(std::string_view bytes);
-
-std::string png_of(const Image& image, bool with_alpha = false);
 
 }  // namespace oscar

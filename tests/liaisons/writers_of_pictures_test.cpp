@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/late_library.hpp"
+#include "base/png_encoder.hpp"
 #include "base/text.hpp"
 #include "recorder/media.hpp"
 #include "stage/pictures/picture_decoder.hpp"
@@ -60,7 +61,7 @@ TEST_F(PictureHabits, ClearPixelsLendNoColourToAScaledEdge) {
         std::ranges::copy(i % 8 < 4 ? std::array<std::uint8_t, 4>{0, 0, 255, 255}
                                     : std::array<std::uint8_t, 4>{255, 0, 0, 0},
                           image.pixel(i % 8, i / 8));
-    write("a.png", png_of(image, true));
+    write("a.png", png_of(image.pixels, image.size.width, true));
     const Image scaled = as_clip("a.png", Size{33, 4});
     EXPECT_NEAR(scaled.pixel(16, 1)[3], 128, 10);
     EXPECT_LE(difference(rgb_at(scaled, 16, 1), {0, 0, scaled.pixel(16, 1)[3]}), 2);
@@ -68,7 +69,7 @@ TEST_F(PictureHabits, ClearPixelsLendNoColourToAScaledEdge) {
 
 TEST_F(HostilePictures, TooLargeIsToldFromDamaged) {
     const auto claiming = [](const std::string& sides) {
-        write("a.png", png_of(Image({2, 2})).replace(16, 8, sides));
+        write("a.png", png_of(Image({2, 2}).pixels, 2).replace(16, 8, sides));
     };
     for (const char* user : {"MATERIAL new! texture= 'a.png';", "CLIP new! file= 'a.png';"}) {
         claiming(std::string("\0\0\x40\0\0\0\x40\0", 8));

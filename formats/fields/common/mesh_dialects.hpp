@@ -75,6 +75,11 @@ std::string path_beside(const std::string& naming_file, std::string name);
 /// The pieces `run.e.4.0` to `run.e.4.3`, for any one of them. Any other path alone.
 std::vector<std::string> pieces_of_exodus(const std::string& path);
 
+/// A wanted field of this name asks for a part that is otherwise left out, as OpenFOAM's patches are.
+inline std::string wish_for_part(const std::string& name) {
+    return "the part " + name;
+}
+
 struct ElementShape {
     CellType type;
     std::vector<std::uint8_t> order;  ///< For each of VTK's corners, the file's. Empty if they agree.

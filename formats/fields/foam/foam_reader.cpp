@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/foam/foam_patches.hpp"
-#include "formats/fields/field_files.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "geometry/meshes/join_meshes.hpp"

@@ -1,0 +1,19 @@
+#pragma once
+
+// The points in a scene's tick at which sensors act. Sensors look at the scene's cast, so they lie above it, in
+// classes/behaviour/, and provide this as a service of the director.
+
+namespace oscar {
+
+class Director;
+
+struct SensorPhases {
+    /// Every sensor notes what is near it.
+    void (*look)(Director& director);
+    /// Every sensor reports the actors that have entered or left its ranges.
+    void (*tell)(Director& director);
+    /// The scene is over, so from now on a sensor looks whenever it is asked.
+    void (*rest)(Director& director);
+};
+
+}  // namespace oscar

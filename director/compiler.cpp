@@ -1,0 +1,60 @@
+#include "director/compiler.hpp"
+
+#include "director/bytecode/code_generator.hpp"
+#include "director/causes.hpp"
+#include "director/director.hpp"
+#include "director/intrinsics.hpp"
+#include "director/values/budget.hpp"
+#include "parser/parser.hpp"
+
+namespace oscar {
+namespace {
+
+CompileTarget compile_target_of(Director& director) {
+    return {director.heap,
+            director.symbols,
+            [&director](const std::string& name) { return director.globals.index_of(name); },
+            [&director](Place place, Message message) { return director.causes().of_message(std::move(place), std::move(message)); },
+            class_definer,
+            directive_runner};
+}
+
+Block* compile_body(Director& director, const std::shared_ptr<const Source>& source, std::string name,
+                    const Node& body, bool as_globals) {
+    director.causes().idle_watch.mentions.read(source, body);
+    const CompileTarget target = compile_target_of(director);
+    return director.heap.make<Block>(CodeGenerator(target, source, std::move(name), body).script(body, as_globals));
+}
+
+}  // namespace
+
+Block* compile_script(Director& director, const std::shared_ptr<const Source>& source) {
+    return compile_body(director, source, source->name, parse_script(source), true);
+}
+
+Block* compile_statement(Director& director, const std::shared_ptr<const Source>& source,
+                         const Node& statement) {
+    return compile_body(director, source, source->name, {.span = statement.span, .children = {statement}}, true);
+}
+
+Block* compile_expression(Director& director, const std::shared_ptr<const Source>& source,
+                          const Node& expression) {
+    director.causes().idle_watch.mentions.read(source, expression);
+    const CompileTarget target = compile_target_of(director);
+    return director.heap.make<Block>(CodeGenerator(target, source, source->name, expression).formula(expression));
+}
+
+std::shared_ptr<const Source> source_in_text(const Text& text, const char* name) {
+    // Only a file is remembered as the user, so that a chain of texts that run texts stays short.
+    Place user = Director::current().place();
+    if (user.source && user.source->is_computed) user = Place(user.source->included_from);
+    spend_steps(std::ssize(text.text));
+    return std::make_shared<Source>(
+        Source{name, std::string(text.text), text.literal, user, !text.literal.source});
+}
+
+Block* compile_action(Director& director, const std::shared_ptr<const Source>& source) {
+    return compile_body(director, source, "an action", parse_script(source), false);
+}
+
+}  // namespace oscar

@@ -1,0 +1,23 @@
+#include "formats/fields/common/mesh_dialects.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace oscar {
+
+std::string path_beside(const std::string& naming_file, std::string name) {
+    namespace fs = std::filesystem;
+    std::replace(name.begin(), name.end(), '\\', '/');
+    const fs::path folder = fs::path(naming_file).parent_path();
+    std::error_code unknown;
+    if ((name.starts_with('/') || name.find(":/") == 1) && !fs::exists(name, unknown)) {
+        // As much of the path as leads to a file from here.
+        for (std::size_t at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1)) {
+            if (fs::is_regular_file(folder / name.substr(at + 1), unknown))
+                return folder / name.substr(at + 1);
+        }
+    }
+    return folder / name;
+}
+
+}  // namespace oscar
