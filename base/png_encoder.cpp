@@ -14,8 +14,7 @@ std::string png_of(std::span<const std::uint8_t> rgba, int width, bool with_alph
     constexpr std::size_t channels = 4;
     const std::size_t pixels = rgba.size() / channels;
     std::vector<std::uint8_t> rgb(with_alpha ? 0 : pixels * 3);
-    for (std::size_t i = 0; i < rgb.size() / 3; ++i)
-        std::copy_n(&rgba[i * channels], 3, &rgb[i * 3]);
+    for (std::size_t i = 0; i < rgb.size() / 3; ++i) std::copy_n(&rgba[i * channels], 3, &rgb[i * 3]);
     png_image png{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(width),
                   .height = static_cast<png_uint_32>(width > 0 ? pixels / width : 0),

@@ -7,7 +7,8 @@ namespace oscar {
 class Director;
 struct Source;
 
-/// Declares the language's root classes and functions, and every class in this folder. The director must have been given a Production.
+/// Declares the language's root classes and functions, and every class in this folder. The director must have
+/// been given a Production.
 void declare_classes(Director& director);
 
 /// Warns of what a finished script made and never used.

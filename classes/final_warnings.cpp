@@ -7,9 +7,9 @@
 #include "classes/common/loose_end.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/scene/scene.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/native/idle_rules.hpp"
-#include "director/class.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "director/idle_watch.hpp"
 #include "director/bytecode/message.hpp"
+#include "director/idle_watch.hpp"
 #include "director/object.hpp"
 
 namespace oscar {

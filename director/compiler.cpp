@@ -14,7 +14,9 @@ CompileTarget compile_target_of(Director& director) {
     return {director.heap,
             director.symbols,
             [&director](const std::string& name) { return director.globals.index_of(name); },
-            [&director](Place place, Message message) { return director.causes().of_message(std::move(place), std::move(message)); },
+            [&director](Place place, Message message) {
+                return director.causes().of_message(std::move(place), std::move(message));
+            },
             class_definer,
             directive_runner};
 }
@@ -23,7 +25,8 @@ Block* compile_body(Director& director, const std::shared_ptr<const Source>& sou
                     const Node& body, bool as_globals) {
     director.causes().idle_watch.mentions.read(source, body);
     const CompileTarget target = compile_target_of(director);
-    return director.heap.make<Block>(CodeGenerator(target, source, std::move(name), body).script(body, as_globals));
+    return director.heap.make<Block>(
+        CodeGenerator(target, source, std::move(name), body).script(body, as_globals));
 }
 
 }  // namespace
@@ -34,14 +37,16 @@ Block* compile_script(Director& director, const std::shared_ptr<const Source>& s
 
 Block* compile_statement(Director& director, const std::shared_ptr<const Source>& source,
                          const Node& statement) {
-    return compile_body(director, source, source->name, {.span = statement.span, .children = {statement}}, true);
+    return compile_body(director, source, source->name, {.span = statement.span, .children = {statement}},
+                        true);
 }
 
 Block* compile_expression(Director& director, const std::shared_ptr<const Source>& source,
                           const Node& expression) {
     director.causes().idle_watch.mentions.read(source, expression);
     const CompileTarget target = compile_target_of(director);
-    return director.heap.make<Block>(CodeGenerator(target, source, source->name, expression).formula(expression));
+    return director.heap.make<Block>(
+        CodeGenerator(target, source, source->name, expression).formula(expression));
 }
 
 std::shared_ptr<const Source> source_in_text(const Text& text, const char* name) {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "director/director.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 namespace {

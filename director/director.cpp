@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/notices.hpp"
+#include "director/causes.hpp"
 #include "director/class.hpp"
 #include "director/compiler.hpp"
+#include "director/convert.hpp"
 #include "director/dispatch.hpp"
 #include "director/interpreter.hpp"
-#include "director/causes.hpp"
-#include "director/convert.hpp"
 #include "director/output.hpp"
 #include "director/schedule.hpp"
 

@@ -9,8 +9,8 @@
 
 #include "base/child_process.hpp"
 #include "base/noise.hpp"
-#include "director/globals.hpp"
 #include "director/bytecode/message.hpp"
+#include "director/globals.hpp"
 #include "director/object.hpp"
 #include "director/values/heap.hpp"
 

@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "director/causes.hpp"
+#include "director/convert.hpp"
 #include "director/director.hpp"
 #include "director/guests.hpp"
 #include "director/interpreter.hpp"
-#include "director/tasks.hpp"
-#include "director/causes.hpp"
-#include "director/convert.hpp"
-#include "director/unknown_selector.hpp"
 #include "director/schedule.hpp"
+#include "director/tasks.hpp"
+#include "director/unknown_selector.hpp"
 
 namespace oscar {
 namespace {

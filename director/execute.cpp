@@ -1,13 +1,13 @@
 #include <cmath>
 
 #include "base/interrupt.hpp"
-#include "director/director.hpp"
 #include "director/definitions.hpp"
+#include "director/director.hpp"
 #include "director/dispatch.hpp"
 #include "director/interpreter.hpp"
 #include "director/intrinsics.hpp"
-#include "director/values/budget.hpp"
 #include "director/operators.hpp"
+#include "director/values/budget.hpp"
 
 namespace oscar {
 namespace {

@@ -7,11 +7,11 @@
 #include "base/interrupt.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
+#include "director/causes.hpp"
 #include "director/director.hpp"
 #include "director/dispatch.hpp"
 #include "director/guests.hpp"
 #include "director/tasks.hpp"
-#include "director/causes.hpp"
 
 // Fibers, calls and errors. The loop over instructions is in execute.cpp.
 

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "director/director.hpp"
-#include "director/compiler.hpp"
-#include "director/guests.hpp"
-#include "director/tasks.hpp"
 #include "director/class.hpp"
+#include "director/compiler.hpp"
 #include "director/convert.hpp"
-#include "director/script_class.hpp"
+#include "director/director.hpp"
+#include "director/guests.hpp"
 #include "director/output.hpp"
+#include "director/script_class.hpp"
+#include "director/tasks.hpp"
 #include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
@@ -44,8 +44,9 @@ std::string path_in(Director& director, const Text& line) {
 }
 
 Value include(Director& director, const std::string& path) {
-    return call_later(director.heap, *compile_script(director, load_included(path, director.place(), director.check_include)), {},
-                      {});
+    return call_later(
+        director.heap,
+        *compile_script(director, load_included(path, director.place(), director.check_include)), {}, {});
 }
 
 Value run_directive(Director& director, Arguments arguments) {

@@ -6,9 +6,9 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "director/director.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 #include "director/restatement.hpp"
 #include "director/values/budget.hpp"
 #include "parser/parser.hpp"

@@ -1,7 +1,7 @@
 #include "director/references.hpp"
 
-#include "director/director.hpp"
 #include "director/compiler.hpp"
+#include "director/director.hpp"
 #include "director/guests.hpp"
 #include "director/interpreter.hpp"
 #include "parser/parser.hpp"

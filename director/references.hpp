@@ -1,7 +1,7 @@
 #pragma once
 
-#include "director/globals.hpp"
 #include "director/convert.hpp"
+#include "director/globals.hpp"
 
 namespace oscar {
 

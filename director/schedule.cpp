@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "base/temporarily.hpp"
-#include "director/director.hpp"
-#include "director/guests.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
-#include "director/references.hpp"
 #include "director/clock.hpp"
+#include "director/director.hpp"
+#include "director/guests.hpp"
+#include "director/references.hpp"
 #include "director/tick_cycle.hpp"
 
 namespace oscar {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/notices.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/tasks.hpp"
-#include "director/class.hpp"
 
 namespace oscar {
 namespace {

@@ -15,7 +15,8 @@ std::shared_ptr<Source> load_script(const std::string& path) {
     return std::make_shared<Source>(Source{.name = path, .text = decode_text(file.read(0, file.size()))});
 }
 
-std::shared_ptr<Source> load_included(const std::string& path, const Place& directive, const IncludeCheck& check) {
+std::shared_ptr<Source> load_included(const std::string& path, const Place& directive,
+                                      const IncludeCheck& check) {
     constexpr int deepest_includes = 32;
     if (path.empty()) throw Error("`<` needs the name of a file to include");
     int depth = 0;

@@ -17,8 +17,10 @@ std::shared_ptr<Source> load_script(const std::string& path);
 /// Throws an error that says what a file is, if it is no script. Only the layers above the readers can tell.
 using IncludeCheck = std::function<void(const std::string& path)>;
 
-/// Reads the script for the `<` directive at `directive`. An error if includes go round in a circle, or too deep.
-std::shared_ptr<Source> load_included(const std::string& path, const Place& directive, const IncludeCheck& check);
+/// Reads the script for the `<` directive at `directive`. An error if includes go round in a circle, or too
+/// deep.
+std::shared_ptr<Source> load_included(const std::string& path, const Place& directive,
+                                      const IncludeCheck& check);
 
 /// The statements of a script, as a body. Throws one Error with all the mistakes that it finds.
 Node parse_script(const std::shared_ptr<const Source>& source);

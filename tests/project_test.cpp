@@ -4,12 +4,12 @@
 #include <set>
 #include <sstream>
 
-#include "engine/session.hpp"
 #include "base/child_process.hpp"
 #include "base/text.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
 #include "director/reflection/reference_manual.hpp"
+#include "engine/session.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

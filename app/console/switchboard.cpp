@@ -7,10 +7,10 @@
 
 #include "app/common/terminal.hpp"
 #include "base/temporarily.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/guests.hpp"
 #include "director/interpreter.hpp"
-#include "director/class.hpp"
 #include "director/output.hpp"
 #include "director/schedule.hpp"
 

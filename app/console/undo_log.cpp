@@ -4,9 +4,9 @@
 
 #include "classes/data/variable.hpp"
 #include "classes/scene/scene.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/dispatch.hpp"
-#include "director/class.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -8,9 +8,9 @@
 #include "app/lsp/symbols.hpp"
 #include "app/prompt/completion.hpp"
 #include "base/text.hpp"
-#include "director/director.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 #include "director/reflection/reference_manual.hpp"
 #include "parser/spelling.hpp"
 

@@ -112,7 +112,8 @@ std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& s
     if (node.kind != Syntax::directive || node.text != "<") return nullptr;
     try {
         const Place place{source, node.span};
-        return load_included(place.resolve(std::string(file_in_directive(node[0].text))), place, refuse_non_script);
+        return load_included(place.resolve(std::string(file_in_directive(node[0].text))), place,
+                             refuse_non_script);
     } catch (const Error&) {
         return nullptr;
     }

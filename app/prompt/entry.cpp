@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "director/director.hpp"
-#include "director/compiler.hpp"
-#include "director/interpreter.hpp"
 #include "director/bytecode/message.hpp"
+#include "director/compiler.hpp"
+#include "director/director.hpp"
+#include "director/interpreter.hpp"
 #include "director/operators.hpp"
 #include "parser/spelling.hpp"
 

@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <iostream>
 
-#include "engine/shooting/filming.hpp"
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
@@ -16,6 +15,7 @@
 #include "base/written_files.hpp"
 #include "director/class.hpp"
 #include "director/reflection/reference_manual.hpp"
+#include "engine/shooting/filming.hpp"
 #include "parser/spelling.hpp"
 #include "renderers/external/scene_files.hpp"
 

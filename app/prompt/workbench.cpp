@@ -4,8 +4,8 @@
 #include "base/temporarily.hpp"
 #include "classes/classes.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/compiler.hpp"
 #include "director/class.hpp"
+#include "director/compiler.hpp"
 
 namespace oscar {
 

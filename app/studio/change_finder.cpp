@@ -6,9 +6,9 @@
 #include "app/studio/naming.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/scene/camera.hpp"
-#include "director/director.hpp"
 #include "director/class.hpp"
 #include "director/convert.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 

@@ -10,8 +10,8 @@
 #include "classes/cast/actor.hpp"
 #include "classes/controls/controls.hpp"
 #include "classes/controls/keymap.hpp"
-#include "director/interpreter.hpp"
 #include "director/convert.hpp"
+#include "director/interpreter.hpp"
 #include "director/output.hpp"
 
 namespace oscar {

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
-#include "director/director.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 

@@ -1,9 +1,9 @@
 #include "classes/behaviour/listener.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cues/sequence.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #include "classes/behaviour/state.hpp"
 
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
 
 namespace oscar {

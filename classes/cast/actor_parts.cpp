@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "classes/cast/containers.hpp"
 #include "classes/cast/actor.hpp"
+#include "classes/cast/containers.hpp"
 #include "director/director.hpp"
 #include "director/restatement.hpp"
 

@@ -1,6 +1,6 @@
 #include "classes/cast/actor.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 namespace {

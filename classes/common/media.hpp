@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/file_check.hpp"
-#include "director/director.hpp"
 #include "director/convert.hpp"
+#include "director/director.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

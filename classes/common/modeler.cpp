@@ -1,9 +1,9 @@
 #include "classes/common/modeler.hpp"
 
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/modelling/solids.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

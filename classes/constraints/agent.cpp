@@ -1,11 +1,11 @@
 #include <set>
 
 #include "classes/data/variable.hpp"
-#include "director/slots/binding_engine.hpp"
+#include "director/clock.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/restatement.hpp"
-#include "director/clock.hpp"
 #include "director/schedule.hpp"
+#include "director/slots/binding_engine.hpp"
 
 namespace oscar {
 

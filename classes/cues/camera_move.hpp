@@ -1,7 +1,7 @@
 #pragma once
 
-#include "classes/scene/camera.hpp"
 #include "classes/cues/core/cue.hpp"
+#include "classes/scene/camera.hpp"
 
 namespace oscar {
 

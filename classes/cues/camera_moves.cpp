@@ -1,7 +1,7 @@
 #include "base/curves.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/scene/camera.hpp"
 #include "classes/cues/camera_move.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/shapes/planned_shape.hpp"
 #include "director/native/class_builder.hpp"

@@ -1,6 +1,6 @@
-#include "classes/scene/camera.hpp"
 #include "classes/cues/camera_move.hpp"
 #include "classes/cues/core/cue.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/native/class_builder.hpp"
 

@@ -1,6 +1,6 @@
 #include "base/curves.hpp"
-#include "director/native/class_builder.hpp"
 #include "director/clock.hpp"
+#include "director/native/class_builder.hpp"
 #include "director/schedule.hpp"
 
 namespace oscar {

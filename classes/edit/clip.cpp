@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "classes/scene/camera.hpp"
-#include "classes/data/liaison.hpp"
 #include "classes/common/media.hpp"
+#include "classes/data/liaison.hpp"
 #include "classes/edit/segment.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 namespace {

@@ -7,8 +7,8 @@
 #include "classes/edit/scene_runs.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/tick_cycle.hpp"
 #include "stage/production.hpp"
 

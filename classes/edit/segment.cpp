@@ -4,8 +4,8 @@
 #include <array>
 
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
 #include "stage/production.hpp"
 

@@ -1,7 +1,7 @@
-#include "classes/cues/core/cue.hpp"
 #include "classes/common/media.hpp"
-#include "director/native/idle_rules.hpp"
+#include "classes/cues/core/cue.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "stage/subrip.hpp"
 
 namespace oscar {

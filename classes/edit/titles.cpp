@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "classes/edit/segment.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
 
 namespace oscar {

@@ -1,9 +1,9 @@
 #include "classes/materials/material.hpp"
 
 #include "classes/materials/surface_compiler.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

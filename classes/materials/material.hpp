@@ -1,7 +1,7 @@
 #pragma once
 
-#include "classes/common/modeler.hpp"
 #include "classes/common/conversions.hpp"
+#include "classes/common/modeler.hpp"
 #include "director/references.hpp"
 
 namespace oscar {

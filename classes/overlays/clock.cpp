@@ -5,8 +5,8 @@
 #include "base/round_numbers.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/director.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 namespace {

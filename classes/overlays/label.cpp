@@ -4,8 +4,8 @@
 #include "classes/common/conversions.hpp"
 #include "classes/overlays/clock.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
 
 namespace oscar {

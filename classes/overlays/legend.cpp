@@ -2,8 +2,8 @@
 #include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 namespace {

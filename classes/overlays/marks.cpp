@@ -1,7 +1,7 @@
 #include "classes/common/media.hpp"
 #include "classes/scene/overlay_member.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 namespace {

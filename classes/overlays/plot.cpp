@@ -1,8 +1,8 @@
 #include "classes/common/witness.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/overlay_member.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
 #include "stage/data/geometry.hpp"
 

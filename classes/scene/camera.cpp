@@ -4,8 +4,8 @@
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/restatement.hpp"
 #include "stage/framing.hpp"
 

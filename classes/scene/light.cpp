@@ -6,8 +6,8 @@
 #include "classes/cast/actor.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
 #include "stage/production.hpp"
 

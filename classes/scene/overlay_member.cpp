@@ -1,12 +1,12 @@
 #include "classes/scene/overlay_member.hpp"
 
 #include "classes/scene/scene.hpp"
-#include "director/director.hpp"
-#include "director/native/idle_rules.hpp"
-#include "director/native/class_builder.hpp"
 #include "director/clock.hpp"
-#include "director/schedule.hpp"
+#include "director/director.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
+#include "director/schedule.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {

@@ -3,22 +3,22 @@
 #include <fmt/core.h>
 
 #include "base/temporarily.hpp"
-#include "classes/scene/sensor_phases.hpp"
 #include "classes/cast/inheritance.hpp"
 #include "classes/common/witness.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene_renderer.hpp"
+#include "classes/scene/sensor_phases.hpp"
 #include "classes/scene/shot_composer.hpp"
 #include "classes/scene/take.hpp"
-#include "director/native/idle_rules.hpp"
+#include "director/causes.hpp"
 #include "director/dispatch.hpp"
 #include "director/guests.hpp"
-#include "director/tasks.hpp"
-#include "director/causes.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/restatement.hpp"
+#include "director/tasks.hpp"
 
 namespace oscar {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 

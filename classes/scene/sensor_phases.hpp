@@ -1,7 +1,7 @@
 #pragma once
 
-// The points in a scene's tick at which sensors act. Sensors look at the scene's cast, so they lie above it, in
-// classes/behaviour/, and provide this as a service of the director.
+// The points in a scene's tick at which sensors act. Sensors look at the scene's cast, so they lie above it,
+// in classes/behaviour/, and provide this as a service of the director.
 
 namespace oscar {
 

@@ -9,10 +9,10 @@
 #include "director/compiler.hpp"
 #include "director/guests.hpp"
 #include "director/interpreter.hpp"
-#include "director/tasks.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
 #include "director/saving/saved_script.hpp"
+#include "director/tasks.hpp"
 #include "parser/parser.hpp"
 
 // Classes that let a script reach the language itself.

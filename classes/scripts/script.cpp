@@ -1,7 +1,7 @@
-#include "director/tasks.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/restatement.hpp"
 #include "director/schedule.hpp"
+#include "director/tasks.hpp"
 
 namespace oscar {
 namespace {

@@ -5,9 +5,9 @@
 #include "classes/cast/inheritance.hpp"
 #include "classes/common/witness.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
-#include "director/native/class_builder.hpp"
 #include "director/clock.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "stage/data/geometry.hpp"
 
 namespace oscar {

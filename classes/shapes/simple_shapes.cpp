@@ -1,5 +1,5 @@
-#include "classes/common/modeler.hpp"
 #include "classes/common/conversions.hpp"
+#include "classes/common/modeler.hpp"
 #include "classes/shapes/planned_shape.hpp"
 #include "geometry/meshes/hull.hpp"
 

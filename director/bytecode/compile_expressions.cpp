@@ -33,8 +33,8 @@ std::optional<Op> comparison_for(const std::string& sign) {
 }  // namespace
 
 Value CodeGenerator::text(const Node& node) {
-    return target_.heap.make<Text>(
-        node.text, node.kind == Syntax::text ? Place{out_.code.source, node.span} : Place{});
+    return target_.heap.make<Text>(node.text,
+                                   node.kind == Syntax::text ? Place{out_.code.source, node.span} : Place{});
 }
 
 std::uint32_t CodeGenerator::global(const Node& name) {

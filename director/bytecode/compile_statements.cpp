@@ -6,10 +6,9 @@
 
 namespace oscar {
 
-CodeGenerator::CodeGenerator(const CompileTarget& target, std::shared_ptr<const Source> source, std::string name,
-                             const Node& body, CodeGenerator* outer)
-    : target_(target),
-      out_(*target.heap.make<Code>(), body, outer != nullptr ? &outer->out_ : nullptr) {
+CodeGenerator::CodeGenerator(const CompileTarget& target, std::shared_ptr<const Source> source,
+                             std::string name, const Node& body, CodeGenerator* outer)
+    : target_(target), out_(*target.heap.make<Code>(), body, outer != nullptr ? &outer->out_ : nullptr) {
     out_.code.name = std::move(name);
     out_.code.source = std::move(source);
 }

@@ -9,8 +9,8 @@
 #include "base/numbers.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
-#include "director/check/survey.hpp"
 #include "director/bytecode/code.hpp"
+#include "director/check/survey.hpp"
 #include "director/compiler.hpp"
 #include "director/references.hpp"
 #include "parser/parser.hpp"
@@ -184,8 +184,8 @@ private:
         if (node.text != "<") return;
         const std::string name(file_in_directive(line));
         try {
-            const auto included =
-                load_included(name.empty() ? "" : place_of(node).resolve(name), place_of(node), director_.check_include);
+            const auto included = load_included(name.empty() ? "" : place_of(node).resolve(name),
+                                                place_of(node), director_.check_include);
             if (files_read_.insert(included->name).second) read_source(included, {}, true);
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted) throw;

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "director/convert.hpp"
 #include "director/dispatch.hpp"
 #include "director/interpreter.hpp"
-#include "director/convert.hpp"
 #include "director/unknown_selector.hpp"
 
 namespace oscar {

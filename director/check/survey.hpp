@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "director/director.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 

@@ -4,10 +4,10 @@
 #include <numbers>
 
 #include "base/noise.hpp"
-#include "director/director.hpp"
-#include "director/functions/functions.hpp"
-#include "director/dispatch.hpp"
 #include "director/convert.hpp"
+#include "director/director.hpp"
+#include "director/dispatch.hpp"
+#include "director/functions/functions.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {

@@ -5,8 +5,8 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "director/functions/functions.hpp"
 #include "director/convert.hpp"
+#include "director/functions/functions.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {

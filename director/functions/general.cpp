@@ -5,9 +5,9 @@
 #include <numbers>
 
 #include "base/text.hpp"
+#include "director/convert.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-#include "director/convert.hpp"
 #include "director/output.hpp"
 #include "director/schedule.hpp"
 

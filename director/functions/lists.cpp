@@ -2,12 +2,12 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "director/convert.hpp"
 #include "director/director.hpp"
-#include "director/functions/functions.hpp"
 #include "director/dispatch.hpp"
+#include "director/functions/functions.hpp"
 #include "director/intrinsics.hpp"
 #include "director/tasks.hpp"
-#include "director/convert.hpp"
 #include "director/values/budget.hpp"
 #include "director/values/sequences.hpp"
 
@@ -120,7 +120,8 @@ Value contains(Director& director, Arguments arguments) {
 }
 
 constexpr std::array<NativeFunction, 11> lists_table{{
-    {"range(from, to, step)", 1, 3, "The numbers up to but without `to`. `range(n)` starts at 0.", make_range},
+    {"range(from, to, step)", 1, 3, "The numbers up to but without `to`. `range(n)` starts at 0.",
+     make_range},
     {"count(x)", 1, 1, "How many values a list or collection has, or characters a text.", count},
     {"map(list, block)", 2, 2, "The block's result for each value.", map},
     {"filter(list, block)", 2, 2, "The values for which the block is true.", filter},

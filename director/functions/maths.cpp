@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "base/curves.hpp"
-#include "director/director.hpp"
-#include "director/functions/functions.hpp"
-#include "director/dispatch.hpp"
 #include "director/convert.hpp"
+#include "director/director.hpp"
+#include "director/dispatch.hpp"
+#include "director/functions/functions.hpp"
 
 namespace oscar {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "base/numbers.hpp"
-#include "director/director.hpp"
-#include "director/functions/functions.hpp"
-#include "director/dispatch.hpp"
 #include "director/convert.hpp"
+#include "director/director.hpp"
+#include "director/dispatch.hpp"
+#include "director/functions/functions.hpp"
 #include "director/values/budget.hpp"
 #include "director/values/sequences.hpp"
 

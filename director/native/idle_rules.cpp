@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "director/director.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <tuple>
 
-#include "director/director.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 #include "director/references.hpp"
 
 /// The wrappers that ClassBuilder puts round C++ members. They take pointers to members of Object, not of the

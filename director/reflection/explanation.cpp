@@ -5,10 +5,10 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "director/director.hpp"
-#include "director/slots/binding_engine.hpp"
 #include "director/causes.hpp"
+#include "director/director.hpp"
 #include "director/references.hpp"
+#include "director/slots/binding_engine.hpp"
 
 namespace oscar {
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "director/director.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 namespace {

@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "director/dispatch.hpp"
-#include "director/tasks.hpp"
 #include "director/causes.hpp"
+#include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/output.hpp"
 #include "director/reflection/explanation.hpp"
 #include "director/reflection/reference_manual.hpp"
-#include "director/output.hpp"
 #include "director/schedule.hpp"
+#include "director/tasks.hpp"
 #include "parser/parser.hpp"
 
 namespace oscar {

@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "director/slots/binding_engine.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
 #include "director/restatement.hpp"
+#include "director/slots/binding_engine.hpp"
 
 namespace oscar {
 

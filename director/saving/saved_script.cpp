@@ -7,9 +7,9 @@
 
 #include "base/text.hpp"
 #include "director/class.hpp"
-#include "director/script_class.hpp"
 #include "director/saving/object_record.hpp"
 #include "director/schedule.hpp"
+#include "director/script_class.hpp"
 
 namespace oscar {
 

@@ -4,8 +4,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "director/director.hpp"
 #include "director/bytecode/code.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 

@@ -10,8 +10,10 @@
 #include "base/file_check.hpp"
 #include "base/shell_words.hpp"
 #include "base/text.hpp"
-#include "formats/fields/field_files.hpp"
 #include "formats/detection/foreign_formats.hpp"
+#include "formats/fields/field_files.hpp"
+#include "formats/input/file_series.hpp"
+#include "formats/input/unpacking.hpp"
 #include "formats/mechanisms/bvh.hpp"
 #include "formats/mechanisms/mechanism.hpp"
 #include "formats/mechanisms/pose_log.hpp"
@@ -19,10 +21,8 @@
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/particle_files.hpp"
 #include "formats/tables/table_data.hpp"
-#include "formats/text/table_head.hpp"
-#include "formats/input/file_series.hpp"
-#include "formats/input/unpacking.hpp"
 #include "formats/takes/record_log.hpp"
+#include "formats/text/table_head.hpp"
 
 namespace oscar {
 namespace {
@@ -211,7 +211,8 @@ FileKind FileKind::of(const DataFile& file) {
 
 FileKind FileKind::of_filled(const DataFile& file) {
     if (!file.reaches(1))
-        throw Error(file.is_cut_short() ? "the compressed data ends too early" : "this is empty").in_file(file.path);
+        throw Error(file.is_cut_short() ? "the compressed data ends too early" : "this is empty")
+            .in_file(file.path);
     FileKind kind = of(file);
     kind.told_from = file.path;
     return kind;
@@ -219,7 +220,8 @@ FileKind FileKind::of_filled(const DataFile& file) {
 
 FileKind FileKind::at(const std::string& path) {
     const std::string first = field_file_for(expand_patterns({path}).front());
-    if (std::error_code unknown; !std::filesystem::is_directory(first, unknown)) return of_filled(DataFile(first, true));
+    if (std::error_code unknown; !std::filesystem::is_directory(first, unknown))
+        return of_filled(DataFile(first, true));
     FileKind kind = of_folder(first);
     kind.told_from = path;
     return kind;

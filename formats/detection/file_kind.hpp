@@ -1,7 +1,7 @@
 #pragma once
 
-// Tells what a file is, and refuses one that is given to the wrong reader. This is the one place that does so, for the
-// command line, for includes and for each class.
+// Tells what a file is, and refuses one that is given to the wrong reader. This is the one place that does
+// so, for the command line, for includes and for each class.
 
 #include <optional>
 #include <string>
@@ -20,7 +20,8 @@ struct FileKind {
     static FileKind of(const DataFile& file);
     /// The same, but an empty file is an error.
     static FileKind of_filled(const DataFile& file);
-    /// Of the first file that a path stands for, which may be a pattern or a folder. An error if that is empty or cannot be opened.
+    /// Of the first file that a path stands for, which may be a pattern or a folder. An error if that is
+    /// empty or cannot be opened.
     static FileKind at(const std::string& path);
     /// The same, but nothing in place of an error.
     static std::optional<FileKind> if_readable(const std::string& path);

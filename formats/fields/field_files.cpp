@@ -5,8 +5,8 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/foam/foam_case.hpp"
 
 namespace oscar {
 namespace {

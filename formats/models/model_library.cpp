@@ -16,8 +16,8 @@
 #include "formats/pictures/radiance_file.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "stage/pictures/panorama.hpp"
-#include "stage/pictures/texture.hpp"
 #include "stage/pictures/picture_decoder.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 namespace {

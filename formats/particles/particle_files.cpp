@@ -4,8 +4,8 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "formats/particles/dialects.hpp"
 #include "formats/input/file_series.hpp"
+#include "formats/particles/dialects.hpp"
 
 namespace oscar {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stage/pictures/texture.hpp"
 #include "stage/data/geometry.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 

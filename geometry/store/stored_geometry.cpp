@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/archive.hpp"
-#include "stage/pictures/texture.hpp"
 #include "geometry/store/blend.hpp"
 #include "stage/data/mesh.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/noise.hpp"
+#include "geometry/store/file_shapes.hpp"
 #include "stage/color/color.hpp"
 #include "stage/pictures/texture.hpp"
-#include "geometry/store/file_shapes.hpp"
 
 namespace oscar {
 

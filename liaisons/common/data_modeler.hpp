@@ -1,7 +1,7 @@
 #pragma once
 
-#include "liaisons/common/file_liaison.hpp"
 #include "formats/steps/data_source.hpp"
+#include "liaisons/common/file_liaison.hpp"
 
 namespace oscar {
 

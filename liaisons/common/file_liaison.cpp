@@ -1,8 +1,8 @@
 #include "liaisons/common/file_liaison.hpp"
 
-#include "director/native/idle_rules.hpp"
 #include "director/guests.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/library/data_library.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "classes/data/liaison.hpp"
-#include "liaisons/common/reader.hpp"
 #include "formats/input/data_file.hpp"
+#include "liaisons/common/reader.hpp"
 
 namespace oscar {
 

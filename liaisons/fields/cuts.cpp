@@ -5,9 +5,9 @@
 
 #include "base/text.hpp"
 #include "director/native/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/meshes/join_meshes.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "liaisons/common/data_modeler.hpp"
 #include "geometry/fields/quantity.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "liaisons/common/data_modeler.hpp"
 
 namespace oscar {
 

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/fields/field_operations.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 namespace {

@@ -1,8 +1,8 @@
 #include "base/text.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/fields/color_fractions.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 

@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "director/compiler.hpp"
-#include "director/tasks.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/tasks.hpp"
 #include "liaisons/intake/intake.hpp"
 #include "parser/formatter.hpp"
 

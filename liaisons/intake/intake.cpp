@@ -5,23 +5,26 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "director/director.hpp"
 #include "director/class.hpp"
-#include "liaisons/common/file_liaison.hpp"
+#include "director/director.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/input/file_series.hpp"
+#include "liaisons/common/file_liaison.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/intake/script_detection.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
-#include "formats/input/file_series.hpp"
 
 namespace oscar {
 namespace {
 
 FileKind kind_of_input(Director& director, const std::string& path, bool is_growing) {
     auto& outside = director.service<Outside>();
-    if (is_pipe(path)) return FileKind::of_filled({is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true});
-    return is_growing ? FileKind::of_filled({path, outside.growing_file(path), true, true}) : FileKind::at(path);
+    if (is_pipe(path))
+        return FileKind::of_filled(
+            {is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true});
+    return is_growing ? FileKind::of_filled({path, outside.growing_file(path), true, true})
+                      : FileKind::at(path);
 }
 
 /// The place among the files of a URDF, whose motion the others then are. -1 if there is none.

@@ -9,9 +9,9 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
-#include "liaisons/common/starter.hpp"
-#include "formats/mechanisms/pose_log.hpp"
 #include "formats/input/file_series.hpp"
+#include "formats/mechanisms/pose_log.hpp"
+#include "liaisons/common/starter.hpp"
 
 namespace oscar {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Tells scripts from data. A script may have any name, so where its look is not enough, the parser is tried on it.
+// Tells scripts from data. A script may have any name, so where its look is not enough, the parser is tried
+// on it.
 
 #include <string>
 

@@ -5,8 +5,8 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "classes/shapes/compounds.hpp"
-#include "director/director.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 #include "liaisons/models/model.hpp"
 
 namespace oscar {

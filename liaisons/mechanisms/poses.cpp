@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "classes/scene/camera.hpp"
 #include "classes/data/liaison.hpp"
-#include "director/native/idle_rules.hpp"
+#include "classes/scene/camera.hpp"
 #include "director/native/class_builder.hpp"
-#include "liaisons/common/file_liaison.hpp"
+#include "director/native/idle_rules.hpp"
 #include "formats/mechanisms/pose_log.hpp"
+#include "liaisons/common/file_liaison.hpp"
 
 namespace oscar {
 namespace {

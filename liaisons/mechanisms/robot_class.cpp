@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "liaisons/mechanisms/robot.hpp"
 
 namespace oscar {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "classes/common/modeler.hpp"
 #include "classes/common/conversions.hpp"
-#include "liaisons/common/reader.hpp"
+#include "classes/common/modeler.hpp"
 #include "formats/models/model_library.hpp"
+#include "liaisons/common/reader.hpp"
 
 namespace oscar {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/restatement.hpp"
 
 namespace oscar {

@@ -1,7 +1,7 @@
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
-#include "director/native/class_builder.hpp"
 #include "director/clock.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "liaisons/physics/stagehand.hpp"
 
 namespace oscar {

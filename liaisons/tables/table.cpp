@@ -11,13 +11,13 @@
 #include "director/guests.hpp"
 #include "director/interpreter.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
 #include "director/output.hpp"
-#include "liaisons/common/file_liaison.hpp"
-#include "liaisons/pipes/outside.hpp"
+#include "director/restatement.hpp"
 #include "formats/tables/timed_table.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/row_clock.hpp"
+#include "liaisons/common/file_liaison.hpp"
+#include "liaisons/pipes/outside.hpp"
 
 namespace oscar {
 namespace {

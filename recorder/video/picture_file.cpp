@@ -1,11 +1,10 @@
-#include "stage/pictures/picture_decoder.hpp"
-
 #include <algorithm>
 #include <climits>
 
 #include "base/late_library.hpp"
 #include "recorder/video/ffmpeg.hpp"
 #include "recorder/video/orientation.hpp"
+#include "stage/pictures/picture_decoder.hpp"
 
 namespace oscar {
 namespace {

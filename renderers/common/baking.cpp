@@ -1,11 +1,11 @@
 #include "renderers/common/baking.hpp"
 
 #include "base/archive.hpp"
+#include "geometry/meshes/refine.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "renderers/common/light_bytes.hpp"
 #include "renderers/common/look.hpp"
 #include "stage/pictures/texture.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "geometry/meshes/refine.hpp"
 
 namespace oscar {
 

@@ -7,8 +7,8 @@
 #include <ranges>
 
 #include "base/archive.hpp"
-#include "renderers/common/light_bytes.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "renderers/common/light_bytes.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar {

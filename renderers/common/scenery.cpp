@@ -5,9 +5,9 @@
 #include <map>
 #include <numbers>
 
-#include "stage/pictures/panorama.hpp"
-#include "stage/framing.hpp"
 #include "stage/data/mesh.hpp"
+#include "stage/framing.hpp"
+#include "stage/pictures/panorama.hpp"
 
 namespace oscar {
 namespace {

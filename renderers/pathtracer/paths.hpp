@@ -1,9 +1,9 @@
 #pragma once
 
 #include "renderers/common/air.hpp"
+#include "renderers/common/sky.hpp"
 #include "renderers/pathtracer/negative.hpp"
 #include "renderers/tracing/surfaces.hpp"
-#include "renderers/common/sky.hpp"
 
 namespace oscar {
 

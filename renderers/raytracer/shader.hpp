@@ -1,8 +1,8 @@
 #pragma once
 
 #include "renderers/common/air.hpp"
-#include "renderers/raytracer/occlusion.hpp"
 #include "renderers/common/sky.hpp"
+#include "renderers/raytracer/occlusion.hpp"
 
 namespace oscar {
 

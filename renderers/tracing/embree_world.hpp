@@ -3,8 +3,8 @@
 #include <bit>
 #include <memory>
 
-#include "renderers/tracing/lanes.hpp"
 #include "renderers/common/scenery.hpp"
+#include "renderers/tracing/lanes.hpp"
 
 namespace oscar {
 

@@ -14,19 +14,19 @@
 
 #include "base/archive.hpp"
 #include "base/late_library.hpp"
+#include "geometry/meshes/refine.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "renderers/common/baking.hpp"
 #include "renderers/common/exposure.hpp"
 #include "renderers/common/light_bytes.hpp"
 #include "renderers/common/omissions.hpp"
-#include "renderers/raytracer/outlines.hpp"
 #include "renderers/common/sky.hpp"
+#include "renderers/raytracer/outlines.hpp"
 #include "renderers/vtk/afterwork.hpp"
 #include "renderers/vtk/headless_window.hpp"
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
 #include "stage/pictures/texture.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "geometry/meshes/refine.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The entry points of the late library `video` that decode pictures. They are declared here because FFmpeg is wrapped
-// in recorder/, which formats/ cannot include.
+// The entry points of the late library `video` that decode pictures. They are declared here because FFmpeg is
+// wrapped in recorder/, which formats/ cannot include.
 
 #include <string_view>
 

@@ -4,8 +4,8 @@
 
 #include "base/notices.hpp"
 #include "classes/classes.hpp"
-#include "director/director.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 #include "director/output.hpp"
 #include "formats/library/data_library.hpp"
 #include "liaisons/liaisons.hpp"

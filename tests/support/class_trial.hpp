@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "engine/session.hpp"
 #include "director/class.hpp"
+#include "engine/session.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar {

@@ -8,10 +8,10 @@
 #include "app/studio/naming.hpp"
 #include "base/text.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/director.hpp"
-#include "director/interpreter.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
+#include "director/interpreter.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 

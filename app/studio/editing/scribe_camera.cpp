@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/prompt/entry.hpp"
 #include "app/common/steering.hpp"
+#include "app/prompt/entry.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"

@@ -4,9 +4,9 @@
 #include <typeinfo>
 
 #include "base/temporarily.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/causes.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/restatement.hpp"
 
 namespace oscar {

@@ -6,8 +6,8 @@
 
 #include "base/temporarily.hpp"
 #include "classes/cues/core/easing.hpp"
-#include "director/references.hpp"
 #include "director/clock.hpp"
+#include "director/references.hpp"
 #include "director/tick_cycle.hpp"
 
 namespace oscar {

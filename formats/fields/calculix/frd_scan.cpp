@@ -9,8 +9,8 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
-#include "formats/text/lines.hpp"
 #include "formats/input/unpacking.hpp"
+#include "formats/text/lines.hpp"
 
 namespace oscar {
 namespace {

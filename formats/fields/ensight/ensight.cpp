@@ -6,8 +6,8 @@
 
 #include "base/archive.hpp"
 #include "base/text.hpp"
-#include "formats/fields/ensight/ensight_items.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/ensight/ensight_items.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/mesh.hpp"
 

@@ -7,8 +7,8 @@
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/ensight/ensight_items.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/ensight/ensight_items.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/lines.hpp"
 

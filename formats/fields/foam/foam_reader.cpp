@@ -6,9 +6,9 @@
 
 #include "base/archive.hpp"
 #include "base/text.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/foam/foam_patches.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/point_index.hpp"

@@ -8,9 +8,9 @@
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/foam/foam_text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
 
 namespace oscar {
 namespace {

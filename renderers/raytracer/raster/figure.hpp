@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "renderers/tracing/crossings.hpp"
 #include "renderers/raytracer/raster/sample_grid.hpp"
+#include "renderers/tracing/crossings.hpp"
 
 // The rasteriser compares nearness, which is linear across a flat surface in the picture: one over the depth
 // or, for an orthographic camera, z.
