@@ -24,7 +24,7 @@ function(oscar_late_library name)
     set(late_libraries ${late_libraries} late_${name} PARENT_SCOPE)
 endfunction()
 
-# One target for each folder. It may include what the folders after USES include; tests/project_test.cpp checks that.
+# One target for each folder. It may include what the folders after USES include; tests/layers_test.cpp checks that.
 function(oscar_folder name)
     cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)

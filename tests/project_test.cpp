@@ -1,7 +1,4 @@
 #include <filesystem>
-#include <map>
-#include <regex>
-#include <set>
 #include <sstream>
 
 #include "base/child_process.hpp"
@@ -10,104 +7,13 @@
 #include "director/class.hpp"
 #include "director/reflection/reference_manual.hpp"
 #include "engine/session.hpp"
+#include "tests/support/source_files.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<std::string> files_in(const std::string& folder, const std::string& extension) {
-    std::vector<std::string> paths;
-    for (const auto& entry : fs::recursive_directory_iterator(source_path(folder))) {
-        if (entry.path().extension() == extension) paths.push_back(entry.path());
-    }
-    return paths;
-}
-
-/// What follows each `opener`, up to the next `closer`.
-std::vector<std::string> between(const std::string& text, const std::string& opener,
-                                 const std::string& closer) {
-    std::vector<std::string> found;
-    for (std::size_t at = text.find(opener); at != std::string::npos; at = text.find(opener, at + 1)) {
-        const std::size_t begin = at + opener.size();
-        found.push_back(text.substr(begin, text.find(closer, begin) - begin));
-    }
-    return found;
-}
-
-const std::map<std::string, std::vector<std::string>> may_include{
-    {"base", {}},
-    {"parser", {"base"}},
-    {"director", {"parser"}},
-    {"stage", {"base"}},
-    {"classes", {"director", "stage"}},
-    {"liaisons", {"classes"}},
-    {"renderers", {"stage"}},
-    {"frameclerk", {"stage"}},
-    {"recorder", {"stage", "frameclerk"}},
-    {"app", {"liaisons", "renderers", "recorder"}},
-};
-
-bool reaches(const std::string& folder, const std::string& other) {
-    const auto& below = may_include.at(folder);
-    return folder == other || std::any_of(below.begin(), below.end(),
-                                          [&](const std::string& next) { return reaches(next, other); });
-}
-
-TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
-    for (const auto& [folder, below] : may_include) {
-        for (const char* extension : {".hpp", ".cpp"}) {
-            for (const std::string& file : files_in(folder, extension)) {
-                for (const std::string& other : between(read_file(file), "#include \"", "/")) {
-                    EXPECT_TRUE(reaches(folder, other)) << file << " includes " << other;
-                }
-            }
-        }
-    }
-}
-
-TEST(Layers, HeadersIncludeNoLibraryButGlm) {
-    // These serve only the source files beside them.
-    const std::set<std::string> private_headers{
-        "bridge.hpp",      "combinators.hpp", "probe.hpp",  "xml_file.hpp", "embree_versions.hpp",
-        "vtk_version.hpp", "ode.hpp",         "ffmpeg.hpp", "pen.hpp",      "glb_file.hpp",
-        "mappers.hpp",     "asio.hpp",        "json.hpp",   "gltf_file.hpp"};
-    for (const auto& [folder, below] : may_include) {
-        for (const std::string& file : files_in(folder, ".hpp")) {
-            if (private_headers.contains(fs::path(file).filename())) continue;
-            for (const std::string& header : between(read_file(file), "#include <", ">")) {
-                EXPECT_TRUE(header.find('.') == std::string::npos || header.starts_with("glm/"))
-                    << file << " includes " << header;
-            }
-        }
-    }
-}
-
-// The linker would take the destructor of one for both, and say nothing.
-TEST(Layers, NoTwoTypesOutsideUnnamedNamespacesShareAName) {
-    const std::regex definition(R"((?:struct|class|enum class) (\w+)(?: final)?(?: :.*| \{.*))");
-    std::map<std::string, std::string> homes;
-    for (const auto& [folder, below] : may_include) {
-        for (const char* extension : {".hpp", ".cpp"}) {
-            for (const std::string& file : files_in(folder, extension)) {
-                std::istringstream lines(read_file(file));
-                std::vector<std::string> scopes;
-                for (std::string line; std::getline(lines, line);) {
-                    if (line.starts_with("namespace ") && line.ends_with("{")) scopes.push_back(line);
-                    if (line.starts_with("}  // namespace")) scopes.pop_back();
-                    std::smatch found;
-                    if (!std::regex_match(line, found, definition) || scopes.empty() ||
-                        scopes.back() == "namespace {")
-                        continue;
-                    const std::string name = scopes.back() + found[1].str();
-                    EXPECT_EQ(homes.try_emplace(name, file).first->second, file) << name;
-                }
-            }
-        }
-    }
-    EXPECT_TRUE(homes.contains("namespace oscar {Shot"));
-}
 
 using Building = Workspace;
 
