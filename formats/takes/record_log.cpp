@@ -23,6 +23,7 @@ struct Head {
     void fields(auto& visit) { visit(kind, label_size, packed_size, size); }
 };
 
+constexpr std::size_t first_record = take_magic.size() + sizeof take_version;
 constexpr std::size_t head_size = 21;
 constexpr std::size_t hash_size = 16;
 
@@ -82,19 +83,22 @@ bool is_whole_log(const File& file) {
            file.read(file.size() - end_mark.size(), end_mark.size()) == end_mark;
 }
 
-std::vector<Record> read_log(const File& file) {
-    const std::size_t start = take_magic.size() + sizeof take_version;
-    if (file.read(0, take_magic.size()) != take_magic || file.size() < start)
+std::uint32_t version_of_log(const File& file) {
+    if (file.read(0, take_magic.size()) != take_magic || file.size() < first_record)
         throw Error("this is not a take");
-    if (const auto version = from_bytes<std::uint32_t>(file.read(take_magic.size(), sizeof take_version));
-        version != take_version)
-        throw Error(fmt::format("this take has version {}, and this OSCAR knows only version {}", version,
-                                take_version))
+    const auto version = from_bytes<std::uint32_t>(file.read(take_magic.size(), sizeof take_version));
+    if (version < 1 || version > take_version)
+        throw Error(fmt::format("this take has version {}, and this OSCAR knows only versions 1 to {}",
+                                version, take_version))
             .hint("a later OSCAR may have made it");
+    return version;
+}
+
+std::vector<Record> read_log(const File& file) {
     const bool is_whole = is_whole_log(file);
     const std::uint64_t end = file.size() - (is_whole ? end_mark.size() : 0);
     std::vector<Record> records;
-    for (std::uint64_t offset = start; offset < end;) {
+    for (std::uint64_t offset = first_record; offset < end;) {
         check_interrupt();
         std::optional<Record> record = record_at(file, offset, end);
         if (!record && is_whole)

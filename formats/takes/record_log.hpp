@@ -1,18 +1,18 @@
 #pragma once
 
-#include <functional>
+// The outer layer of a take: checksummed, compressed records. See docs/takes.md for the layout.
+
 #include <string>
 #include <vector>
 
 #include "base/file.hpp"
 #include "base/hash.hpp"
 
-// The outer layer of a take: checksummed, compressed records. See docs/takes.md for the layout.
-
 namespace oscar {
 
 inline constexpr std::string_view take_magic = "OSCAR take\n";
-inline constexpr std::uint32_t take_version = 1;
+/// The version that is written. New fields need no new version: see take_schema.hpp.
+inline constexpr std::uint32_t take_version = 2;
 
 enum class RecordKind : std::uint8_t { array, geometry, picture, key_shot, shot, end };
 
@@ -32,6 +32,8 @@ void end_log(File& file);
 
 /// Whether its writer came to the end.
 bool is_whole_log(const File& file);
+/// An error if it is no take, or has a version that is not read.
+std::uint32_t version_of_log(const File& file);
 /// Checks all records. In a whole log, damage is an error; in another, the records before it are given.
 std::vector<Record> read_log(const File& file);
 std::string unpack_record(const File& file, const Record& record, std::string_view model = {});

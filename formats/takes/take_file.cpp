@@ -1,32 +1,40 @@
 #include "formats/takes/take_file.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/archive.hpp"
+#include "formats/takes/key_shot.hpp"
+#include "formats/takes/take_geometry.hpp"
 #include "stage/step_times.hpp"
-#include "geometry/store/stored_geometry.hpp"
 
 namespace oscar {
 
 namespace {
 
-/// Whether each step uses only what there is by then.
-bool is_sound(const SurfaceProgram& program) {
-    using Op = SurfaceProgram::Op;
-    std::size_t values = SurfaceProgram::input_count;
-    const auto exists = [&](std::size_t value) { return value < values; };
-    for (const SurfaceProgram::Step& step : program.steps) {
-        if (step.op > Op::checker || !std::ranges::all_of(step.operands(), exists) ||
-            (step.op == Op::number && step.a >= program.numbers.size()) ||
-            (step.op == Op::part && step.b > 2) ||
-            (step.op == Op::picture && step.c >= program.pictures.size()))
-            return false;
-        ++values;
-    }
-    return program.steps.size() <= SurfaceProgram::most_steps && std::ranges::all_of(program.results, exists);
+/// The only place where a take meets `Recipe`. It asks for a stored geometry, or for one on its way to
+/// `next`.
+Recipe recipe_for_stored(const std::string& name, const std::string& next, double fraction) {
+    if (next == name) return {.source = {"take", {}, {name}}};
+    return {.source = {"take", {fraction}, {name, next}}};
 }
 
 }  // namespace
+
+void for_each_picture(Shot& shot, const std::function<void(PictureName&, bool)>& visit) {
+    if (shot.background_picture) visit(*shot.background_picture, false);
+    if (shot.environment && shot.environment->panorama) visit(*shot.environment->panorama, true);
+    for (Instance& instance : shot.instances) {
+        std::optional<Finish>& finish = instance.material.finish;
+        if (!finish || !finish->program) continue;
+        for (PictureName& picture : finish->program->pictures) visit(picture, false);
+    }
+}
+
+template <class T>
+T TakeFile::decode(TakeContent content, std::string_view bytes) const {
+    return version_ == 1 ? decode_fields<T>(migrate_version1(content, bytes)) : decode_fields<T>(bytes);
+}
 
 auto TakeFile::naming_file(const auto& work) const {
     try {
@@ -39,13 +47,14 @@ auto TakeFile::naming_file(const auto& work) const {
 
 TakeFile::TakeFile(std::string path) : path_(std::move(path)), file_(File::open(path_)) {
     naming_file([&] {
+        version_ = version_of_log(file_);
         is_whole_ = is_whole_log(file_);
         for (Record& record : read_log(file_)) {
             if (record.kind == RecordKind::end)
-                ending_ = from_bytes<TakeEnding>(unpack_record(file_, record));
+                ending_ = decode<TakeEnding>(TakeContent::ending, unpack_record(file_, record));
             if (record.kind < RecordKind::key_shot) named_.emplace(record.label, record);
             if (record.kind != RecordKind::key_shot && record.kind != RecordKind::shot) continue;
-            const auto label = from_bytes<ShotLabel>(record.label);
+            const auto label = decode<ShotLabel>(TakeContent::shot_label, record.label);
             if (!std::isfinite(label.time) ||
                 (times_.empty() ? record.kind != RecordKind::key_shot : label.time <= times_.back()))
                 throw Error("this take is damaged: its shots are out of order");
@@ -71,21 +80,15 @@ const StoredShot& TakeFile::shot(std::size_t index) const {
     std::size_t key = index;
     while (shots_[key].kind != RecordKind::key_shot) --key;
     StoredShot found = naming_file([&] {
-        if (!key_ || key_index_ != key) key_.emplace(unpack_record(file_, shots_[key]));
+        if (key_index_ != key) key_bytes_ = unpack_record(file_, shots_[key]);
         key_index_ = key;
-        StoredShot stored = key == index ? from_bytes<StoredShot>(key_->bytes())
-                                         : key_->decode(unpack_record(file_, shots_[index], key_->bytes()));
-        const auto is_here = [&](const Instance& one) {
-            const std::optional<Finish>& finish = one.material.finish;
-            if (finish && finish->program && !is_sound(*finish->program)) return false;
-            const Operation& source = one.geometry.source;
-            return source.name == "take" && source.words.size() == 1 && holds(source.words[0]) &&
-                   one.geometry.data.is_empty() && one.geometry.operations.empty() &&
-                   one.geometry.operands.empty();
-        };
-        if (stored.bounds.size() != stored.shot.instances.size() ||
-            !std::ranges::all_of(stored.shot.instances, is_here))
+        auto stored = decode<StoredShot>(
+            TakeContent::shot, key == index ? key_bytes_ : unpack_record(file_, shots_[index], key_bytes_));
+        const std::size_t instances = stored.shot.instances.size();
+        if (stored.bounds.size() != instances || stored.geometry.size() != instances ||
+            !std::ranges::all_of(stored.geometry, [&](const std::string& name) { return holds(name); }))
             throw Error("this take is damaged: a shot names what it does not hold");
+        if (key != index) apply_motion(stored);
         return stored;
     });
     if (recent_.size() == most_kept) recent_.pop_front();
@@ -95,20 +98,20 @@ const StoredShot& TakeFile::shot(std::size_t index) const {
 StoredShot TakeFile::at(double time) const {
     const Moment moment = moment_at(times_, time);
     StoredShot now = shot(moment.step);
+    std::unordered_map<Identity, const std::string*> next_geometry;
     if (moment.fraction > 0) {
-        const Shot& next = shot(moment.step + 1).shot;
-        now.shot = blend_shots(now.shot, next, moment.fraction);
-        std::unordered_map<Identity, const std::string*> later;
-        for (const Instance& instance : next.instances)
-            later[instance.identity] = instance.geometry.source.words.data();
-        for (Instance& instance : now.shot.instances) {
-            Operation& source = instance.geometry.source;
-            const auto found = later.find(instance.identity);
-            if (found != later.end() && *found->second != source.words[0])
-                source = {source.name, {moment.fraction}, {source.words[0], *found->second}};
-        }
+        const StoredShot& next = shot(moment.step + 1);
+        now.shot = blend_shots(now.shot, next.shot, moment.fraction);
+        for (std::size_t i = 0; i < next.geometry.size(); ++i)
+            next_geometry[next.shot.instances[i].identity] = &next.geometry[i];
     }
-    for (Instance& instance : now.shot.instances) instance.way.clear();
+    for (std::size_t i = 0; i < now.geometry.size(); ++i) {
+        Instance& instance = now.shot.instances[i];
+        const auto found = next_geometry.find(instance.identity);
+        const std::string& next = found == next_geometry.end() ? now.geometry[i] : *found->second;
+        instance.geometry = recipe_for_stored(now.geometry[i], next, moment.fraction);
+        instance.way.clear();
+    }
     return now;
 }
 
@@ -141,7 +144,8 @@ std::string TakeFile::bytes_of(const std::string& name) const {
 
 Geometry TakeFile::geometry(const std::string& name) const {
     return naming_file([&] {
-        return restore_geometry(bytes_of(name), [&](const Digest& hash) { return bytes_of(hash.hex()); });
+        return restore_geometry(decode<StoredGeometry>(TakeContent::geometry, bytes_of(name)),
+                                [&](const Digest& hash) { return bytes_of(hash.hex()); });
     });
 }
 

@@ -1,15 +1,23 @@
 #pragma once
 
+// Reads a take of any version. Opening checks every record, and shots and geometry are unpacked when they are
+// asked for. Old versions are migrated here, so the rest of the program sees only today's types.
+
 #include <deque>
+#include <functional>
 #include <map>
 
-#include "stage/data/geometry.hpp"
 #include "formats/takes/record_log.hpp"
-#include "formats/takes/stored_shot.hpp"
+#include "formats/takes/take_schema.hpp"
+#include "formats/takes/version1.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar {
 
 inline constexpr std::string_view stored_picture_prefix = "take-picture:";
+
+/// Calls `visit` with each picture that FileShapes must open for a shot, and whether that is a panorama.
+void for_each_picture(Shot& shot, const std::function<void(PictureName&, bool)>& visit);
 
 /// A take, opened and checked. Its errors name the file.
 class TakeFile {
@@ -18,6 +26,7 @@ public:
 
     const std::vector<double>& times() const { return times_; }
     const std::string& path() const { return path_; }
+    std::uint32_t version() const { return version_; }
     bool is_whole() const { return is_whole_; }
     /// With no charts if it was cut short.
     const TakeEnding& ending() const { return ending_; }
@@ -36,10 +45,13 @@ public:
 
 private:
     const StoredShot& shot(std::size_t index) const;
+    template <class T>
+    T decode(TakeContent content, std::string_view bytes) const;
     auto naming_file(const auto& work) const;
 
     std::string path_;
     File file_;
+    std::uint32_t version_ = 0;
     bool is_whole_ = false;
     std::map<std::string, Record> named_;
     std::vector<Record> shots_;
@@ -47,8 +59,8 @@ private:
     std::vector<Bounds> bounds_;
     TakeEnding ending_;
 
-    mutable std::optional<KeyShot> key_;
-    mutable std::size_t key_index_ = 0;
+    mutable std::string key_bytes_;  ///< The unpacked key shot that was last needed.
+    mutable std::optional<std::size_t> key_index_;
     mutable std::deque<std::pair<std::size_t, StoredShot>> recent_;
 };
 

@@ -3,13 +3,14 @@
 #include <filesystem>
 
 #include "base/archive.hpp"
+#include "base/assert.hpp"
 #include "base/atomic_file.hpp"
 #include "base/inputs.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "geometry/store/stored_geometry.hpp"
 #include "formats/takes/take_file.hpp"
+#include "formats/takes/take_geometry.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
@@ -99,11 +100,11 @@ const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
     const Digest key = store_.key(recipe);
     if (const auto known = geometry_.find(key); known != geometry_.end()) return known->second;
     const GeometryPtr built = store_.build(recipe);
-    const std::string bytes = store_geometry(*built, [&](std::string_view array) {
+    const std::string bytes = encode_fields(store_geometry(*built, [&](std::string_view array) {
         const Digest hash = hash_bytes(array);
         if (written_.insert(hash).second) append_record(file_, RecordKind::array, hash.hex(), array);
         return hash;
-    });
+    }));
     const Digest hash = hash_of(RecordKind::geometry, bytes);
     if (written_.insert(hash).second) append_record(file_, RecordKind::geometry, hash.hex(), bytes);
     const double margin = built->triangles ? 0 : std::max(built->radius, built->stick_radius);
@@ -121,11 +122,12 @@ std::string TakeWriter::keep_picture(const std::string& path) {
 }
 
 void TakeWriter::add(Shot shot) {
+    OSCAR_ASSERT(shot.earlier.empty(), "motion blur is added after a shot is recorded");
     StoredShot stored;
     ShotLabel label{shot.time};
-    for (Instance& instance : shot.instances) {
+    for (const Instance& instance : shot.instances) {
         const Kept& kept = keep_geometry(instance.geometry);
-        instance.geometry = {.source = {"take", {}, {kept.name}}};
+        stored.geometry.push_back(kept.name);
         stored.bounds.push_back(kept.bounds);
         if (!instance.is_ground) label.bounds.add(kept.bounds.transformed(instance.transform));
     }
@@ -134,16 +136,17 @@ void TakeWriter::add(Shot shot) {
         if (auto* picture = std::get_if<overlay::Picture>(&mark.content))
             picture->path = keep_picture(picture->path);
     }
-    shot.settings = {.size = shot.settings.size};
     stored.shot = std::move(shot);
-    if (shots_++ % shots_for_each_key != 0 && key_)
-        return append_record(file_, RecordKind::shot, to_bytes(label), key_->encode(std::move(stored)),
-                             key_->bytes());
-    append_record(file_, RecordKind::key_shot, to_bytes(label), key_.emplace(to_bytes(stored)).bytes());
+    if (shots_++ % shots_for_each_key == 0 || !key_) {
+        append_record(file_, RecordKind::key_shot, encode_fields(label), key_.emplace(stored).bytes());
+        return;
+    }
+    key_->extract_motion(stored);
+    append_record(file_, RecordKind::shot, encode_fields(label), encode_fields(stored), key_->bytes());
 }
 
 void TakeWriter::finish(const TakeEnding& ending) {
-    append_record(file_, RecordKind::end, "", to_bytes(ending));
+    append_record(file_, RecordKind::end, "", encode_fields(ending));
     end_log(file_);
     std::error_code ignored;
     if (is_take(before_) && !is_input(before_)) fs::remove(before_, ignored);

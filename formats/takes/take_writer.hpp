@@ -1,10 +1,14 @@
 #pragma once
 
+// Records a take, and looks after the file that it replaces. It always writes the present version, and never
+// adds to a take that is there. Call `add` for each shot in the order of time, and then `finish`, on one
+// thread.
+
 #include <map>
 #include <set>
 
 #include "base/file.hpp"
-#include "formats/takes/stored_shot.hpp"
+#include "formats/takes/key_shot.hpp"
 
 namespace oscar {
 

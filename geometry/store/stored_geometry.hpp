@@ -1,25 +1,33 @@
 #pragma once
 
-#include <functional>
-#include <string>
+// Geometry that is kept on disk. The cache's bytes follow `Geometry` as it is, since another build never
+// reads them. Takes must last, so they have a schema of their own, in formats/takes/.
 
-#include "base/hash.hpp"
+#include <optional>
+#include <string>
+#include <string_view>
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-/// What renderers need of it, and what blends two steps. Its arrays go to `keep_array`, and only their hashes
-/// into the result, so that steps share those that are the same.
-std::string store_geometry(const Geometry& geometry,
-                           const std::function<Digest(std::string_view)>& keep_array);
-/// An error if its arrays do not fit together.
-Geometry restore_geometry(std::string_view stored, const std::function<std::string(const Digest&)>& array_of);
+template <class T>
+std::string_view bytes_of_array(const std::vector<T>& items) {
+    return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
 
-/// All of it, for the cache. Nothing if it has cells or a texture.
+template <class T>
+Shared<T> array_from_bytes(std::string_view bytes) {
+    std::vector<T> items(bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(items.data()), items.size() * sizeof(T));
+    return share(std::move(items));
+}
+
+/// Packs all of a geometry for the cache. Gives nothing if it has cells or a texture.
 std::optional<std::string> pack_geometry(const Geometry& geometry);
 Geometry unpack_geometry(std::string_view packed);
 
-/// Two that are one thing at two times move evenly. Otherwise the first holds.
+/// Blends two geometries of a take, if they are one thing at two times. Otherwise the first holds.
 Geometry blend_stored(const Geometry& from, const Geometry& to, double fraction);
 
 }  // namespace oscar

@@ -216,7 +216,7 @@ public:
     Inspection inspect() const override {
         const std::span<const double> all = known_times();
         return {.kind = "take",
-                .format = fmt::format("OSCAR take, version {}", take_version),
+                .format = fmt::format("OSCAR take, version {}", opened().version()),
                 .time_unit = "s",
                 .times = {all.begin(), all.end()},
                 .step = moment().step,

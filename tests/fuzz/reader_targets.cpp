@@ -9,23 +9,24 @@
 #include "base/notices.hpp"
 #include "formats/fields/field_files.hpp"
 #include "formats/fields/mesh_dialects.hpp"
-#include "geometry/fields/quantity.hpp"
 #include "formats/mechanisms/bvh.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "formats/mechanisms/transfile.hpp"
 #include "formats/models/model_formats.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/particle_files.hpp"
+#include "formats/pictures/radiance_file.hpp"
+#include "formats/tables/timed_table.hpp"
+#include "formats/takes/key_shot.hpp"
+#include "formats/takes/take_geometry.hpp"
+#include "formats/takes/version1.hpp"
+#include "geometry/fields/quantity.hpp"
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/selection/selection.hpp"
-#include "formats/tables/timed_table.hpp"
-#include "formats/pictures/radiance_file.hpp"
-#include "stage/data/summary.hpp"
 #include "geometry/store/blend.hpp"
 #include "stage/data/mesh.hpp"
+#include "stage/data/summary.hpp"
 #include "stage/subrip.hpp"
-#include "geometry/store/stored_geometry.hpp"
-#include "formats/takes/stored_shot.hpp"
 
 namespace oscar::test {
 namespace {
@@ -191,15 +192,25 @@ void read_transfile(const std::string& bytes) {
     for (const auto& [joint, track] : Transfile::read(file_of(bytes), unheard).joints) track.at(0.5);
 }
 
-/// Checksums keep changed bytes from these, so they are called directly.  The first byte chooses which.
+/// Checksums keep changed bytes from these, so they are called directly. The first byte chooses which, and
+/// the version.
 void read_take_records(const std::string& bytes) {
     if (bytes.empty()) return;
-    if (bytes[0] % 2 == 0)
-        return void(restore_geometry(
-            bytes, [&](const Digest& hash) { return bytes.substr(hash.low % bytes.size()); }));
-    KeyShot(to_bytes(StoredShot()))
-        .decode(to_bytes(StoredShot{{.instances = {{}, {}}}, {{Vec3(0), Vec3(1)}, {}}}, bytes.substr(1)));
-    KeyShot(bytes.substr(1)).decode(bytes.substr(1));
+    const auto content = static_cast<TakeContent>(bytes[0] & 3);
+    const std::string record =
+        (bytes[0] & 4) != 0 ? migrate_version1(content, bytes.substr(1)) : bytes.substr(1);
+    if (content == TakeContent::geometry) {
+        restore_geometry(decode_fields<StoredGeometry>(record),
+                         [&](const Digest& hash) { return bytes.substr(hash.low % bytes.size()); });
+    } else if (content == TakeContent::ending) {
+        decode_fields<TakeEnding>(record);
+    } else if (content == TakeContent::shot) {
+        decode_fields<StoredShot>(record);
+    } else {
+        decode_fields<ShotLabel>(record);
+        StoredShot moving{{.instances = {{}, {}}}, {{Vec3(0), Vec3(1)}, {}}, {}, bytes.substr(1)};
+        apply_motion(moving);
+    }
 }
 
 std::map<std::string, Target> make_targets() {

@@ -1,6 +1,6 @@
-#include "formats/takes/stored_shot.hpp"
+#include "formats/takes/key_shot.hpp"
 
-#include "base/archive.hpp"
+#include "base/assert.hpp"
 
 namespace oscar {
 
@@ -57,36 +57,27 @@ private:
     double step_;
 };
 
-/// Seven bits a byte, with the sign in the lowest.
+/// A varint with the sign in its lowest bit.
 void put_number(std::string& bytes, std::int64_t number) {
-    auto rest = static_cast<std::uint64_t>(number < 0 ? -2 * number - 1 : 2 * number);
-    for (; rest >= 128; rest >>= 7U) bytes += static_cast<char>(rest | 128U);
-    bytes += static_cast<char>(rest);
+    put_varint(bytes, static_cast<std::uint64_t>(number < 0 ? -2 * number - 1 : 2 * number));
 }
 
 std::int64_t take_number(std::string_view& bytes) {
-    std::uint64_t found = 0;
-    for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-        const auto byte = static_cast<std::uint8_t>(bytes[0]);
-        bytes.remove_prefix(1);
-        found |= std::uint64_t{byte & 127U} << shift;
-        if (byte < 128)
-            return (found & 1U) != 0 ? ~static_cast<std::int64_t>(found >> 1U)
-                                     : static_cast<std::int64_t>(found >> 1U);
-    }
-    throw Error("the stored data ends too early");
+    const std::uint64_t found = take_varint(bytes);
+    const auto half = static_cast<std::int64_t>(found >> 1U);
+    return (found & 1U) != 0 ? ~half : half;
 }
 
 }  // namespace
 
-KeyShot::KeyShot(std::string stored) : bytes_(std::move(stored)) {
-    for (const Instance& instance : from_bytes<StoredShot>(bytes_).shot.instances)
+KeyShot::KeyShot(const StoredShot& stored) : bytes_(encode_fields(stored)) {
+    for (const Instance& instance : stored.shot.instances)
         transforms_[instance.identity] = instance.transform;
 }
 
-std::string KeyShot::encode(StoredShot later) const {
+void KeyShot::extract_motion(StoredShot& later) const {
     // For each instance: how many poses, and their steps. With none, it keeps its own matrices.
-    std::string motion;
+    std::string& motion = later.motion;
     std::vector<Steps> poses;
     for (std::size_t i = 0; i < later.bounds.size(); ++i) {
         Instance& instance = later.shot.instances[i];
@@ -112,15 +103,12 @@ std::string KeyShot::encode(StoredShot later) const {
         instance.transform = known->second;
         instance.way.clear();
     }
-    return to_bytes(later, motion);
 }
 
-StoredShot KeyShot::decode(std::string_view later) const {
-    StoredShot stored;
-    std::string all_motion;
-    ArchiveReader{later}(stored, all_motion);
-    std::string_view motion = all_motion;
-    for (std::size_t i = 0; i < stored.shot.instances.size() && i < stored.bounds.size(); ++i) {
+void apply_motion(StoredShot& stored) {
+    OSCAR_ASSERT(stored.bounds.size() == stored.shot.instances.size(), "each instance has its bounds");
+    std::string_view motion = stored.motion;
+    for (std::size_t i = 0; i < stored.bounds.size(); ++i) {
         Instance& instance = stored.shot.instances[i];
         std::int64_t left = take_number(motion);
         if (left <= 0) continue;
@@ -132,17 +120,7 @@ StoredShot KeyShot::decode(std::string_view later) const {
             (left > 1 ? instance.way.emplace_back() : instance.transform) = mover.moved(steps);
         }
     }
-    return stored;
-}
-
-void for_each_picture(Shot& shot, const std::function<void(PictureName&, bool)>& visit) {
-    if (shot.background_picture) visit(*shot.background_picture, false);
-    if (shot.environment && shot.environment->panorama) visit(*shot.environment->panorama, true);
-    for (Instance& instance : shot.instances) {
-        std::optional<Finish>& finish = instance.material.finish;
-        if (!finish || !finish->program) continue;
-        for (PictureName& picture : finish->program->pictures) visit(picture, false);
-    }
+    stored.motion.clear();
 }
 
 }  // namespace oscar

@@ -1,0 +1,20 @@
+#pragma once
+
+// The only place where a take meets `Geometry`: it turns one into a `StoredGeometry`, and back.
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "formats/takes/take_schema.hpp"
+
+namespace oscar {
+
+/// Gives each array's bytes to `keep_array`, which returns their hash.
+StoredGeometry store_geometry(const Geometry& geometry,
+                              const std::function<Digest(std::string_view)>& keep_array);
+/// An error if its arrays do not fit together.
+Geometry restore_geometry(const StoredGeometry& stored,
+                          const std::function<std::string(const Digest&)>& array_of);
+
+}  // namespace oscar
