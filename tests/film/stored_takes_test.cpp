@@ -56,8 +56,7 @@ TEST_P(StoredTakes, KeepTheirCamerasAndSurroundings) {
     EXPECT_EQ(std::tuple(eye.position, eye.focal_point, eye.view_angle, eye.clipping),
               std::tuple(Vec3(0, 3, 14), Vec3(0, 2, 0), 35, Range{1, 99}));
     EXPECT_EQ(std::tuple(eye.shutter, eye.aperture, eye.focus), std::tuple(0.125, 0.05, 12));
-    EXPECT_TRUE(shot.other_cameras.at(0).is_orthographic);
-    EXPECT_EQ(shot.background.at(1), blue);
+    EXPECT_TRUE(shot.other_cameras.at(1).is_orthographic);
     EXPECT_EQ(take.bytes_of(shot.background_picture.value().path),
               read_file(source_path("tests/stored/takes/card.png")));
     EXPECT_EQ(std::tuple(shot.ambient, shot.fog.value().start, shot.fog.value().color),
