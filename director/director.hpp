@@ -9,9 +9,9 @@
 
 #include "base/child_process.hpp"
 #include "base/noise.hpp"
+#include "director/bytecode/message.hpp"
 #include "director/globals.hpp"
-#include "director/objects/message.hpp"
-#include "director/objects/object.hpp"
+#include "director/object.hpp"
 #include "director/values/heap.hpp"
 
 namespace oscar {
@@ -114,6 +114,9 @@ public:
     RandomNumbers random;
     Slot<std::uint64_t> noise_seed;
     double seed = 0;  ///< As the script gave it.
+
+    /// Refuses to include a file that is no script. The liaisons set it, since they can tell what a file is.
+    std::function<void(const std::string& path)> check_include;
 
     /// While a CONSTRAINT states its rules: sees each before it is bound.
     std::function<void(Object& object, Tracked& slot, Rule& rule)> on_rule;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/code.hpp"
-#include "director/objects/class.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 // Branches: the runs that replay a journal as far as an editor, in order to play one of its scenes.
 #include "base/assert.hpp"
 #include "base/temporarily.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "director/native/idle_rules.hpp"
 #include "engine/run.hpp"
 
 namespace oscar {

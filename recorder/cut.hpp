@@ -4,7 +4,7 @@
 
 #include "base/notices.hpp"
 #include "stage/composition.hpp"
-#include "stage/results.hpp"
+#include "stage/film_results.hpp"
 #include "stage/film_results.hpp"
 
 namespace oscar {

@@ -5,7 +5,7 @@
 #include "app/console/switchboard.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 #include "engine/run.hpp"
 #include "engine/shooting/draw_ahead.hpp"
 

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "director/bytecode/message.hpp"
+#include "director/compiler.hpp"
 #include "director/director.hpp"
-#include "director/objects/message.hpp"
-#include "director/values/operators.hpp"
+#include "director/operators.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

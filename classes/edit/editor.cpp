@@ -1,19 +1,19 @@
 #include <set>
 
 #include "base/archive.hpp"
-#include "classes/cast/witness.hpp"
+#include "classes/common/witness.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "classes/edit/scene_runs.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/interpreter/tasks.hpp"
-#include "director/time/tick_cycle.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/tasks.hpp"
+#include "director/tick_cycle.hpp"
 #include "stage/film_settings.hpp"
 #include "classes/scene/playback.hpp"
 #include "stage/film_results.hpp"
-#include "director/values/operators.hpp"
+#include "director/operators.hpp"
 
 namespace oscar {
 namespace {

@@ -1,9 +1,9 @@
 #include "classes/edit/scene_runs.hpp"
 
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/interpreter/tasks.hpp"
+#include "director/dispatch.hpp"
+#include "director/tasks.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/edit/run_brancher.hpp"
 

@@ -4,10 +4,10 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
-#include "formats/fields/field_files.hpp"
+#include "director/native/class_builder.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/meshes/join_meshes.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 namespace {

@@ -7,10 +7,10 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/interpreter/guests.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/guests.hpp"
+#include "director/native/class_builder.hpp"
 #include "director/output.hpp"
+#include "director/restatement.hpp"
 #include "formats/input/data_file.hpp"
 #include "liaisons/pipes/outside.hpp"
 

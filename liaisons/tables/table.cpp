@@ -8,17 +8,16 @@
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "director/interpreter/guests.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/guests.hpp"
+#include "director/interpreter.hpp"
+#include "director/native/class_builder.hpp"
 #include "director/output.hpp"
-#include "liaisons/file_liaison.hpp"
-#include "liaisons/pipes/outside.hpp"
+#include "director/restatement.hpp"
 #include "formats/tables/timed_table.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/row_clock.hpp"
-#include "parser/spelling.hpp"
+#include "liaisons/common/file_liaison.hpp"
+#include "liaisons/pipes/outside.hpp"
 
 namespace oscar {
 namespace {

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "base/notices.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "parser/parser.hpp"
 #include "engine/run.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "app/prompt/entry.hpp"
 #include "app/common/steering.hpp"
+#include "app/prompt/entry.hpp"
 #include "app/studio/editing/scribe.hpp"
-#include "classes/cast/camera.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class.hpp"
+#include "director/causes.hpp"
+#include "director/class.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
