@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "classes/classes.hpp"
 #include "classes/edit/recorder_class.hpp"
-#include "classes/media_services.hpp"
+#include "classes/common/media_services.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/compiler.hpp"

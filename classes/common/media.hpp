@@ -3,7 +3,7 @@
 #include "base/file_check.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
-#include "classes/media_services.hpp"
+#include "classes/common/media_services.hpp"
 
 namespace oscar {
 

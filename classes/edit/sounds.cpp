@@ -2,7 +2,7 @@
 #include "classes/common/media.hpp"
 #include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
-#include "classes/media_services.hpp"
+#include "classes/common/media_services.hpp"
 #include "classes/scene/playback.hpp"
 
 namespace oscar {

@@ -7,7 +7,7 @@
 #include "director/native/class_builder.hpp"
 #include "director/schedule.hpp"
 #include "director/operators.hpp"
-#include "classes/media_services.hpp"
+#include "classes/common/media_services.hpp"
 
 namespace oscar {
 

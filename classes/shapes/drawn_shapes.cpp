@@ -5,7 +5,7 @@
 #include "classes/shapes/planned_shape.hpp"
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
-#include "classes/media_services.hpp"
+#include "classes/common/media_services.hpp"
 
 namespace oscar {
 namespace {
