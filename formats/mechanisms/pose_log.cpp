@@ -84,9 +84,7 @@ private:
     void take_new_rows() {
         const std::vector<double>& times = table_.times();
         const double in_seconds = seconds_in_unit(table_.time_unit()).value_or(1);
-        // Only stamps are counted in nanoseconds.
-        const double start = in_seconds == 1e-9 ? times[0] : 0;
-        log_.clock_start = table_.clock_origin() + start * in_seconds;
+        log_.clock_start = table_.clock_origin();
         std::vector<std::size_t> empty_rows;
         for (; steps_taken_ < times.size(); ++steps_taken_) {
             const std::size_t row = table_.rows()[steps_taken_];
@@ -95,8 +93,8 @@ private:
                 continue;
             }
             // Dividing keeps 300 ms the same number as 0.3 s.
-            const double since = times[steps_taken_] - start;
-            log_.times.push_back(in_seconds < 1 ? since / std::round(1 / in_seconds) : since * in_seconds);
+            const double time = times[steps_taken_];
+            log_.times.push_back(in_seconds < 1 ? time / std::round(1 / in_seconds) : time * in_seconds);
         }
         if (empty_rows.empty() || std::exchange(has_told_of_gaps_, true)) return;
         notices_.warn(Diagnostic(fmt::format("this row lacks a number of its pose, so it is left out{}",

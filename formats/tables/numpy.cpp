@@ -246,8 +246,8 @@ private:
         if (is_no_time) return column.add(NAN);
         if (kind == 'M') return column.add_stamp(whole * seconds_in_tick(member.type));
         if (kind == 'm') return column.add(static_cast<double>(whole * seconds_in_tick(member.type)));
-        is_clock_stamp(static_cast<double>(whole), "") ? column.add_stamp(whole)
-                                                       : column.add(static_cast<double>(whole));
+        is_clock_stamp(static_cast<double>(whole)) ? column.add_stamp(whole)
+                                                   : column.add(static_cast<double>(whole));
     }
 
     long double seconds_in_tick(const std::string& type) const {

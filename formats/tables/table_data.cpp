@@ -21,7 +21,7 @@ std::string cell_in(const TableColumn& column, std::size_t row) {
     constexpr double last_date = 2.5e11;
     if (column.is_date && number > -last_date / 5 && number < last_date)
         return date_as_text(column.stamp(row));
-    if (!column.first_stamp || !is_clock_stamp(number, "")) return fmt::format("{}", number);
+    if (!column.first_stamp || !is_clock_stamp(number)) return fmt::format("{}", number);
     std::string digits =
         fmt::format("{:.{}f}", column.stamp(row), 9 - std::llround(std::log10(stamps_per_second(number))));
     if (digits.find('.') != std::string::npos) digits.resize(digits.find_last_not_of('0') + 1);

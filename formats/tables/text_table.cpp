@@ -166,8 +166,7 @@ private:
         if (!std::isnan(number)) has_numbers_[index] = true;
         // OpenFOAM writes this for a probe that is outside the mesh.
         if (std::isnan(number) || (are_probes_ && number <= -1e300)) return column.add(NAN);
-        column.is_date || is_clock_stamp(number, "") ? column.add_stamp(rows_.stamp(index))
-                                                     : column.add(number);
+        column.is_date || is_clock_stamp(number) ? column.add_stamp(rows_.stamp(index)) : column.add(number);
     }
 
     DataFile file_;

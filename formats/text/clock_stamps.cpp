@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
-#include <map>
 #include <string>
 
 #include "base/text.hpp"
@@ -79,14 +78,8 @@ long double stamps_per_second(long double stamp) {
     return per_second;
 }
 
-bool is_clock_stamp(double number, std::string_view unit) {
+bool is_clock_stamp(double number) {
     if (!(number > 6e8)) return false;
-    static const std::map<std::string, long double> per_second{
-        {"s", 1},      {"sec", 1}, {"ms", 1e3L}, {"us", 1e6L}, {"µs", 1e6L}, {"ns", 1e9L}, {"ps", 1e12L},
-        {"fs", 1e15L}, {"min", 0}, {"h", 0},     {"d", 0},     {"yr", 0},    {"years", 0}};
-    if (const auto stated = per_second.find(lower_case(unit));
-        stated != per_second.end() && stated->second != stamps_per_second(number))
-        return false;
     const long double seconds = number / stamps_per_second(number);
     return seconds > 6e8 && seconds < 4e9;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads dates and clock stamps. `RowClock` alone decides which of them count from a table's first row.
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,8 +12,8 @@ namespace oscar {
 /// is the same as a double.
 long double stamp_in(std::string_view cell, double rough);
 
-/// Whether it could count from 1970 to a date from 1989 to 2096, in that unit if one is stated.
-bool is_clock_stamp(double number, std::string_view unit);
+/// Whether it could count from 1970 to a date from 1989 to 2096.
+bool is_clock_stamp(double number);
 
 /// Stamps of the present era are told by their size: seconds, or thousandths, millionths or billionths.
 long double stamps_per_second(long double stamp);

@@ -89,6 +89,14 @@ bool is_nanosecond_stamp(std::span<const TableHead::Column> columns, std::size_t
            (columns[0].unit.empty() || columns[0].unit == "ns");
 }
 
+/// Whether a column's unit, if it has one of time, is the one that the size of a clock stamp suggests.
+bool suits_clock_stamp(std::string_view unit, long double stamp) {
+    const std::string small = lower_case(unit);
+    if (const std::optional<double> seconds = seconds_in_unit(small))
+        return std::round(1 / *seconds) == stamps_per_second(stamp);
+    return small != "d" && small != "yr" && small != "years";
+}
+
 }  // namespace
 
 std::optional<double> seconds_in_unit(std::string_view unit) {
@@ -153,7 +161,8 @@ void RowClock::start(const Stamps& row) {
             partner_ = c;
     }
     if (is_date_ || partner_) per_second_ = 1;
-    if (per_second_ == 0 && !counts_steps_ && is_clock_stamp(static_cast<double>(stamp), unit_))
+    if (per_second_ == 0 && !counts_steps_ && is_clock_stamp(static_cast<double>(stamp)) &&
+        suits_clock_stamp(unit_, stamp))
         per_second_ = stamps_per_second(stamp);
     first_ = is_date_ ? moment_in(row) : stamp;
 }

@@ -72,6 +72,18 @@ TEST_F(RowsOfTables, EveryReaderFindsTheSameTimes) {
                 testing::Each(EndsWith("(0, 1, 2)\n")));
 }
 
+TEST_F(RowsOfTables, EveryReaderLeavesTimesThatAreNoClockStamps) {
+    // Poses are always in seconds.
+    EXPECT_THAT(times_by_each("time_ns", {"5000000000", "6000000000"}),
+                testing::Each(testing::AnyOf(EndsWith("(5000000000, 6000000000)\n"), EndsWith("(5, 6)\n"))));
+    for (const char* heading : {"time (ms)", "time (msec)", "time_msec"}) {
+        EXPECT_THAT(times_by_each(heading, {"1700000000", "1700001000"}),
+                    testing::Each(testing::AnyOf(EndsWith("(1700000000, 1700001000)\n"),
+                                                 EndsWith("(1700000, 1700001)\n"))))
+            << heading;
+    }
+}
+
 TEST_F(RowsOfTables, ALastRowWithNoLineEndIsKeptUnlessItCannotBeWhole) {
     const std::string start = "t,id,x,y\n0,0,0,0.125\n1,0,0,0.375\n2,0,0,0.625\n";
     for (const char* maker : {"TABLE new: it file=", "POSES new: it file=", "PARTICLES new: it file="}) {
