@@ -71,7 +71,7 @@ const std::vector<Excess> excesses{
 
 class Limit : public Workspace, public testing::WithParamInterface<Excess> {};
 
-TEST_P(Limit, IsAnErrorAndNoMore) {
+TEST_P(Limit, GivesAnErrorAndNotACrash) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     const char* const caps = "";  // the sanitizers reserve terabytes
 #else

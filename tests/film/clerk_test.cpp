@@ -54,7 +54,7 @@ TEST_F(Clerk, ARunThatGrowsKeepsItsOldFrames) {
     EXPECT_EQ(grown.counts.reused, 3);
 }
 
-TEST_F(Clerk, C3_OneChangedValueIsSeenThoughSizeAndDateAreTheSame) {
+TEST_F(Clerk, OneChangedValueIsSeenThoughSizeAndDateAreTheSame) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));  // old enough for its index to be trusted
     shoot(film());
     ASSERT_EQ(shell("cp -p run.dump before && sed 's/^1 1 2 1 1/1 1 2 4 1/' before > run.dump && touch -r "

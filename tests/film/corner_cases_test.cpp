@@ -12,7 +12,7 @@ protected:
     const std::string head_on = "CAMERA new! position= (0, 0, 4) focal_point= (0, 0, 0);";
 };
 
-TEST_F(FilmCorners, CuesThatEndEarly) {
+TEST_F(FilmCorners, CuesMayEndEarly) {
     EXPECT_EQ(
         printed(
             box +

@@ -59,7 +59,7 @@ TEST_F(Edits, OfATitlesLengthLeaveTheStretchesAfterIt) {
     EXPECT_THAT(starts(70), testing::ElementsAre(-70, -22, 0, 48));
 }
 
-TEST_F(Edits, C3_AFontAPictureOrAnIncludeIsSeenThoughSizeAndDateAreTheSame) {
+TEST_F(Edits, AFontAPictureOrAnIncludeIsSeenThoughSizeAndDateAreTheSame) {
     ASSERT_EQ(shell("mkdir fonts; cp \"$(fc-match -f '%{file}' Inter)\" fonts/a.otf; ffmpeg -v error -f "
                     "lavfi -i color=red:8x8 -frames:v 1 red.bmp; "
                     "ffmpeg -v error -f lavfi -i color=blue:8x8 -frames:v 1 blue.bmp; cp red.bmp logo.bmp; "
@@ -103,7 +103,7 @@ TEST_F(Edits, OfTheCameraUseCostlyGeometryFromDisk) {
     EXPECT_EQ(hash_of_file("warm0.png"), hash_of_file("cold0.png"));
 }
 
-TEST_F(Edits, AreExplained) {
+TEST_F(Edits, ExplainSaysWhyFramesAreDrawnAgain) {
     const auto explained = [](const std::string& options) {
         return shell("oscar a.osc --quiet --explain " + options).messages;
     };
@@ -120,7 +120,7 @@ TEST_F(Edits, AreExplained) {
     EXPECT_THAT(explained("-D side=32"), HasSubstr("they were pruned from the cache, or damaged"));
 }
 
-TEST_F(Edits, C5_GrowthThatChangesOldFramesIsToldWithTheValuesToPin) {
+TEST_F(Edits, GrowthThatChangesOldFramesIsReportedWithTheValuesToPin) {
     const std::string steps =
         dump_step(0, {"1 1 1 1 1", "2 1 2 2 2"}) + dump_step(1, {"1 1 1 1 1", "2 1 3 2 2"});
     const auto script = [](const std::string& range, const std::string& camera) {
@@ -141,7 +141,7 @@ TEST_F(Edits, C5_GrowthThatChangesOldFramesIsToldWithTheValuesToPin) {
     EXPECT_EQ(counts_of("b.osc --size 64x48"), std::pair(1, 2));
 }
 
-TEST_F(Edits, AreWatchedFor) {
+TEST_F(Edits, WatchingRunsAgainWhenAScriptOrItsDataChanges) {
     write("run_1.dump", dump_step(1, {"1 1 1 1 1"}));
     write("second", dump_step(2, {"1 1 2 1 1"}));
     write("part.osc", "print('one');");

@@ -45,7 +45,7 @@ TEST_F(Endurance, FiftyKillsLoseNothingFinished) {
     EXPECT_EQ(shell("oscar clerk verify >/dev/null && find . -name '*.part'").printed, "");
 }
 
-TEST_F(Endurance, C4_AFrameIsTheSameAloneInSequenceAndAfterAKill) {
+TEST_F(Endurance, AFrameIsTheSameAloneInSequenceAndAfterAKill) {
     drawn_by("a.osc --no-cache -o cold/%d.png");
     drawn_by("still a.osc --at 4 --no-cache -o alone.png");
     shell("oscar a.osc --quiet -o warm/%d.png & " + until_cached(20) + "kill -9 $!; wait");
@@ -54,7 +54,7 @@ TEST_F(Endurance, C4_AFrameIsTheSameAloneInSequenceAndAfterAKill) {
     EXPECT_EQ(shell("diff -r cold warm").status, 0);
 }
 
-TEST_F(Endurance, C1_MemoryDoesNotGrowWithTheRun) {
+TEST_F(Endurance, MemoryDoesNotGrowWithTheRun) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     GTEST_SKIP() << "the sanitizer keeps freed memory";
 #endif

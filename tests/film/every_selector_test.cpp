@@ -167,7 +167,7 @@ protected:
     Watchdog watchdog;
 };
 
-TEST_P(EverySelector, GivesAnErrorAtWorst) {
+TEST_P(EverySelector, GivesAnErrorAndNeverACrash) {
     QuietSession declarations;
     const Class& type = *declarations.director().find_class(GetParam());
     ASSERT_TRUE(is_other_renderer(type) || film_of(props + script_for(type, ""), "")) << last_error;

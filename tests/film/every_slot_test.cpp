@@ -10,7 +10,7 @@
 #include "recorder/mixer.hpp"
 #include "tests/support/class_trial.hpp"
 
-// A change to any slot of any class changes what is made, or gets a message. C3: after it, a cached film
+// A change to any slot of any class changes what is made, or gets a message. After it, a cached film
 // equals a cold one. The slots come from the class declarations.
 
 namespace oscar::test {
@@ -47,7 +47,7 @@ protected:
     }
 };
 
-TEST_F(EverySlot, C3_ChangesACachedFilmAsItDoesAColdOne) {
+TEST_F(EverySlot, ChangesACachedFilmAsItDoesAColdOne) {
     QuietSession declarations;
     std::map<const SlotInfo*, int> tries;
     constexpr int most_tries = 4;
@@ -282,7 +282,7 @@ private:
     std::map<const SlotInfo*, std::vector<std::string>> usual_values_;
 };
 
-TEST_P(SlotsOf, ActOrSayWhyNot) {
+TEST_P(SlotsOf, EachHasAnEffectOrAWarning) {
     for (const SlotInfo* slot : type.slots()) {
         if (!slot->is_listed || (slot->name == "delegate" && type.parent() != nullptr)) continue;
         const SlotTrial trial = trial_for(*slot);

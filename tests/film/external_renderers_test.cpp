@@ -196,7 +196,7 @@ with open("seen.txt", "w") as seen:
                 testing::Pointwise(testing::DoubleNear(1e-3), {0.5, 0.0, 1.0, 175.0, 2.0, 0.0, 1.0, -20.0}));
 }
 
-TEST_F(ExternalRenderers, NamesStayNames) {
+TEST_F(ExternalRenderers, SpecialCharactersInNamesAreEscaped) {
     write("odd.obj", "o a\"]\\<b>&é*/WorldEnd\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
     const std::string script =
         "MODEL new: m file= 'odd.obj'; ACTOR new: a modeler= m color= 'black'; a part: m.parts[0];" + unlit +

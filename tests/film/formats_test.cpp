@@ -100,7 +100,7 @@ TEST_F(Formats, TransparencySurvivesWhereAFormatHasIt) {
     }
 }
 
-TEST_F(Formats, F5_AGifHasOnePaletteSoALegendDoesNotShimmer) {
+TEST_F(Formats, AGifHasOnePaletteSoALegendDoesNotShimmer) {
     film("FIELD new: f file= '" + source_path("scripts/data/membrane.pvd") +
              "' color_by= 'height'; ACTOR new! modeler= f; LEGEND new!;"
              "SCENE new! cues= [PLAY new! liaison= f duration= 0.5] start!;",

@@ -115,7 +115,7 @@ protected:
     }
 };
 
-TEST_F(Options, ActOrSayWhyNot) {
+TEST_F(Options, EachHasAnEffectOrAWarning) {
     const Usage program = program_usage();
     for (const auto& [command, line] : command_lines) {
         std::vector<Usage::Option> options = program.options;

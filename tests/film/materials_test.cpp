@@ -50,7 +50,7 @@ TEST_F(Materials, ASurfaceWorksOutWhatTheScriptWould) {
     }
 }
 
-TEST_F(Materials, ASurfaceSeesItsNormalItsPlaceInTheWorldAndAField) {
+TEST_F(Materials, ASurfaceSeesItsNormalItsWorldPositionAndAField) {
     const auto seen = [&](const std::string& surface, const std::string& more) {
         return rgb_at(still(glowing(surface, more)), 64, 24);
     };

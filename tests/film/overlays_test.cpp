@@ -46,7 +46,7 @@ TEST(RoundNumbers, TicksAreRoundAndReadWell) {
     EXPECT_EQ(labels(Ticks::within({2, 2}, 5)), "");
 }
 
-TEST_F(Overlays, F6_AClockKeepsItsSizeAndPlaceFromNineToTen) {
+TEST_F(Overlays, AClockKeepsItsSizeAndPositionFromNineToTen) {
     write("t.csv", "time [s],x\n9.9,0\n10,1\n");
     const std::vector<Image> frames = film(
         "TABLE new: t file= 't.csv'; LABEL new! clock= t decimals= 1 height= 0.2 color= 'red' corner= 'top';",
@@ -62,7 +62,7 @@ TEST_F(Overlays, F6_AClockKeepsItsSizeAndPlaceFromNineToTen) {
     EXPECT_EQ(clock.unit, "ms");
 }
 
-TEST_F(Overlays, F6_DraftAnd4kHaveTheSameLayout) {
+TEST_F(Overlays, DraftAnd4kHaveTheSameLayout) {
     const std::string script =
         "LABEL new! text= 'A line that is long enough to be broken, since it goes on and on' color= 'red' "
         "height= 0.1;"
@@ -87,7 +87,7 @@ TEST_F(Overlays, TextStaysTextUnlessMarkupIsAskedFor) {
     EXPECT_GT(size_of("text= 'σ µ Ж'").x, 80);
 }
 
-TEST_F(Overlays, V5_ALegendStatesTheSolversPeakAveragingAndExaggeration) {
+TEST_F(Overlays, ALegendStatesTheSolversPeakAveragingAndExaggeration) {
     const std::string beam = "FIELD new: f file= '" + source_path("scripts/data/cantilever/bending.frd.gz") +
                              "' step= -1 color_by= 'STRESS.mises' unit: ('STRESS', 'MPa');"
                              "ACTOR new! modeler= f; LEGEND new! height= 0.05;";

@@ -17,7 +17,7 @@ protected:
     }
 };
 
-TEST_F(Film, F1_AnOddSizeIsPaddedWithANoticeAndFullHdIsExact) {
+TEST_F(Film, AnOddSizeIsPaddedWithANoticeAndFullHdIsExact) {
     write("film.osc", "SCENE new: s background= 'teal' start!;");
     EXPECT_THAT(shell("oscar film.osc --size 853x481").messages, HasSubstr("853x481 is padded to 854x482"));
     EXPECT_EQ(probe("stream=width,height"), "854,482\n");
@@ -26,7 +26,7 @@ TEST_F(Film, F1_AnOddSizeIsPaddedWithANoticeAndFullHdIsExact) {
     EXPECT_EQ(probe("stream=width,height"), "1920,1080\n");
 }
 
-TEST_F(Film, F2_IsConstantRateH264WithItsIndexAtTheFront) {
+TEST_F(Film, IsConstantRateH264WithItsIndexAtTheFront) {
     write("film.osc", "SCENE new: s duration= 1 start!;");
     ASSERT_EQ(shell("oscar film.osc --size 64x48").status, 0);
     EXPECT_EQ(probe("stream=codec_name,pix_fmt,r_frame_rate,avg_frame_rate,duration"),
@@ -38,7 +38,7 @@ TEST_F(Film, F2_IsConstantRateH264WithItsIndexAtTheFront) {
     EXPECT_EQ(probe("stream=r_frame_rate,avg_frame_rate,nb_frames"), "30000/1001,30000/1001,30\n");
 }
 
-TEST_F(Film, F3_IsLimitedRangeBt709AndFlatColoursSurvive) {
+TEST_F(Film, IsLimitedRangeBt709AndFlatColoursSurvive) {
     write("film.osc",
           "for c in ('red', 'lime', 'blue', 'black', 'white', '#c86432') { SCENE new! background= c "
           "duration= 0.25 start!; }");
@@ -89,7 +89,7 @@ TEST_F(Film, AStillReadsNoOtherStepsIfItsCameraAndColoursNeedNone) {
                 HasSubstr("damaged"));
 }
 
-TEST_F(Film, F4_HasThePlannedFramesAndShowsTheFirstAndLastStep) {
+TEST_F(Film, HasThePlannedFramesAndShowsTheFirstAndLastStep) {
     write("run.dump", dump_step(0, {"1 1 5 5 5"}) + dump_step(1, {"1 2 5 5 5"}) +
                           dump_step(2, {"1 2 5 5 5"}) + dump_step(3, {"1 3 5 5 5"}));
     write("film.osc",
@@ -105,7 +105,7 @@ TEST_F(Film, F4_HasThePlannedFramesAndShowsTheFirstAndLastStep) {
     }
 }
 
-TEST_F(Film, F7_FiftyFramesOverAHundredLeaveExactlyTheNewFifty) {
+TEST_F(Film, FiftyFramesOverAHundredLeaveExactlyTheNewFifty) {
     write("film.osc",
           "let n = 100; let c = 'red'; SCENE new: s fps= 10 duration= n / 10 background= c start!;");
     write("frames/notes.txt", "mine");
@@ -118,7 +118,7 @@ TEST_F(Film, F7_FiftyFramesOverAHundredLeaveExactlyTheNewFifty) {
     for (const Image& frame : frames) EXPECT_EQ(rgb_at(frame, 8, 6), (Rgb{0, 0, 255}));
 }
 
-TEST_F(Film, C2_BothRenderersWorkWithNoDisplayAndNoRoot) {
+TEST_F(Film, BothRenderersWorkWithNoDisplayAndNoRoot) {
     write(
         "film.osc",
         "ACTOR new: a modeler= [BOX new!] color= 'red'; SCENE new: s cues= [ORBIT new! duration= 1] start!;");

@@ -182,7 +182,7 @@ std::vector<Shot> shots_of(const std::string& script, const std::string& allowed
     return shots;
 }
 
-TEST(Orbit, R3_TurnsEvenlyOverBothPolesAnd720DegreesIsTwoTurns) {
+TEST(Orbit, TurnsEvenlyOverBothPolesAnd720DegreesIsTwoTurns) {
     for (const std::string way : {"angle= 720", "angle= 720 axis= 'x'", "angle= 0 elevation= 720"}) {
         const auto shots = shots_of(
             "CAMERA new: c position= (0, 0, 5); SCENE new: s cues= [ORBIT new! camera= c duration= 2 " + way +

@@ -151,7 +151,7 @@ TEST_F(Sampling, TheRasteriserSeesWhatRaysSee) {
     }
 }
 
-TEST_F(Sampling, NoRayThatIsSparedWouldHaveMetAnything) {
+TEST_F(Sampling, NoSkippedRayWouldHaveHitAnything) {
     const std::string crowd = R"(
         for i in range(60) {
             ACTOR new! modeler= [BOX new!] scale= (0.1, 0.5, 0.2) rotate_z: 17 * i position= (sin(i), i / 30, cos(3 * i));

@@ -161,7 +161,7 @@ TEST_F(Takes, RefuseDamageAndLaterVersions) {
     EXPECT_THAT(run(player("new.take")).messages, HasSubstr("this take has version 9"));
 }
 
-TEST_F(Takes, ReplaceNothingElseAndAreNotWrittenByRehearsals) {
+TEST_F(Takes, ReplaceNoOtherFileAndAreNotWrittenByCheckOrSafeMode) {
     write("a.osc", fall_ + " start!; assert(t.steps == 49);");
     EXPECT_EQ(shell("oscar check a.osc && oscar --safe --no-film a.osc").status, 0);
     EXPECT_FALSE(std::filesystem::exists("fall.take"));

@@ -154,7 +154,7 @@ void write_exodus(const std::vector<Vec3>& nodes, const std::string& type) {
 
 using Elements = Workspace;
 
-TEST_F(Elements, V2_EachTypeInEachReaderGivesItsSolid) {
+TEST_F(Elements, EachTypeInEachReaderGivesItsSolid) {
     for (const Element& element : elements) {
         write("a.vtk", as_vtk(element.nodes(false), element.vtk));
         write("a.xdmf", as_xdmf(element.nodes(false), element.xdmf));
@@ -177,14 +177,14 @@ TEST_F(Elements, V2_EachTypeInEachReaderGivesItsSolid) {
     }
 }
 
-TEST_F(Elements, V2_AQuadraticElementIsCurved) {
+TEST_F(Elements, AQuadraticElementIsCurved) {
     std::vector<Vec3> nodes = elements[3].nodes(false);
     nodes[8].y = -0.25;
     write("a.vtk", as_vtk(nodes, 25));
     EXPECT_EQ(printed("FIELD new: f file= 'a.vtk'; print(f.bounds[2], f.area > 22.1);"), "-0.25 true");
 }
 
-TEST_F(Elements, V2_OthersAreNamed) {
+TEST_F(Elements, UnsupportedTypesAreNamedInAWarning) {
     write("a.vtk", as_vtk(triangle.corners, 76));
     EXPECT_THAT(run("FIELD new! file= 'a.vtk';").messages,
                 HasSubstr("a.vtk: warning: Bézier cells (VTK's type 76) cannot be drawn"));
@@ -195,7 +195,7 @@ TEST_F(Elements, V2_OthersAreNamed) {
                 HasSubstr("elements of the type 99 are not known"));
 }
 
-TEST_F(Elements, V4_PolyhedraHaveAClosedSkinAndOnlyTheirRealEdges) {
+TEST_F(Elements, PolyhedraHaveAClosedSkinAndOnlyTheirRealEdges) {
     for (const char* file : {"polyhedra.vtu", "polyhedra.vtk"}) {
         // Two L-shaped prisms, one on the other.
         const std::string open = "FIELD new: f file= '" + source_path("tests/samples/fields/") + file + "';";

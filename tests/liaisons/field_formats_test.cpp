@@ -136,7 +136,7 @@ TEST_F(FieldFormats, AFrdKeepsModesOfOneFrequencyAndDropsRemovedElements) {
     EXPECT_EQ(ask(results(50, 2, 3) + results(0.1, 1, 3) + results(0.2, 1, 2)).printed, "(0.1, 0.2) 1\n");
 }
 
-TEST_F(FieldFormats, T4_OwnSamplesCutAnywhereAreWholeOrAnError) {
+TEST_F(FieldFormats, OwnSamplesCutAnywhereAreWholeOrAnError) {
     copy_here(source_path("tests/samples/fields"));
     for (const char* file :
          {"image.vtkhdf", "steps.vtkhdf", "steps.xdmf", "pieces.pvtu", "polyhedra.vtu", "polyhedra.vtk"})
@@ -146,7 +146,7 @@ TEST_F(FieldFormats, T4_OwnSamplesCutAnywhereAreWholeOrAnError) {
     cut_everywhere("decomposed", "decomposed/processor1/1/p", "p");
 }
 
-TEST_F(FieldFormats, T4_RealFilesCutAnywhereAreWholeOrAnError) {
+TEST_F(FieldFormats, RealFilesCutAnywhereAreWholeOrAnError) {
     NEED_SHARED();
     struct Case {
         std::string folder;

@@ -137,7 +137,7 @@ TEST_F(FieldOperations, DeletedElementsVanish) {
         {512, 448, -1.5, 512});
 }
 
-TEST_F(FieldOperations, V1_TheRangeIsOneForTheRunLeavesOutNanAndCanBeShared) {
+TEST_F(FieldOperations, TheRangeIsOneForTheRunLeavesOutNanAndCanBeShared) {
     expect(
         "f color_by= 'T'; SLICE new: s of= f offset= 1; print(f.color_range, s.color_range);"
         "FIELD new: g file= 'run_0.vtk' color_by= 'T' color_range~ f.color_range; print(g.color_range);"
@@ -176,7 +176,7 @@ TEST_F(FieldOperations, ThinEdgesAreUnbroken) {
         EXPECT_LT(rgb_at(image, line - 1, 36)[0] + rgb_at(image, line, 36)[0], 480) << line;
 }
 
-TEST_F(FieldOperations, V3_OneCueSwingsAModeWithNoDoubledFrame) {
+TEST_F(FieldOperations, OneCueSwingsAModeWithNoDoubledFrame) {
     const Outcome outcome = shoot(open +
                                   "f warp_by= 'U' warp_share= 0.1; ACTOR new! modeler= f;"
                                   "SCENE new! fps= 4 tick_actions= { print(round([f point: 0].x + 2, 3)); } "
@@ -186,7 +186,7 @@ TEST_F(FieldOperations, V3_OneCueSwingsAModeWithNoDoubledFrame) {
     EXPECT_NE(outcome.frames.at(0).pixels, outcome.frames.at(3).pixels);
 }
 
-TEST_F(FieldOperations, T1_T3_FilesPlayByTheirNumbersAndLeftoversAreNoticed) {
+TEST_F(FieldOperations, FilesPlayByTheirNumbersAndLeftoversAreNoticed) {
     for (const int number : {2, 10, 1100, 9999, 10000}) write(fmt::format("n{}.vtk", number), cube(number));
     const std::string script =
         "FIELD new: f file= 'n*.vtk'; print(map(range(5), |i| [f step= i maximum: 'T'] / 2));";
@@ -196,7 +196,7 @@ TEST_F(FieldOperations, T1_T3_FilesPlayByTheirNumbersAndLeftoversAreNoticed) {
     EXPECT_THAT(run(script).messages, testing::AllOf(HasSubstr("warning"), HasSubstr("n10000.vtk")));
 }
 
-TEST_F(FieldOperations, T2_ARestartWinsAndPartsJoin) {
+TEST_F(FieldOperations, ARestartWinsAndPartsJoin) {
     const auto collection = [](const std::vector<std::array<int, 3>>& entries) {
         std::string text = "<VTKFile type='Collection'><Collection>";
         for (const auto& [time, part, file] : entries)
@@ -214,7 +214,7 @@ TEST_F(FieldOperations, T2_ARestartWinsAndPartsJoin) {
               "(5,) 1024 (part 0, part 1)");
 }
 
-TEST_F(FieldOperations, T9_AnEmptyStepIsLegal) {
+TEST_F(FieldOperations, AnEmptyStepIsLegal) {
     write("run_0.vtk", "# vtk DataFile Version 3.0\nt\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS 0 float\n");
     const Outcome outcome =
         shoot(open +

@@ -101,7 +101,7 @@ std::optional<std::string> field_question_for(const Json& fact) {
     return fmt::format("f step= {}; print({});", fact.value("step", 0), questions.at(what));
 }
 
-TEST_F(KnownAnswers, V5_EveryFactAboutFieldsHolds) {
+TEST_F(KnownAnswers, EveryFactAboutFieldsHolds) {
     NEED_SHARED();
     const Json answers = Json::parse(read_file(shared_path("data/expected.json")));
     int held = 0;

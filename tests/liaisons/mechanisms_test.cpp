@@ -86,7 +86,7 @@ TEST_F(Robots, LogsAreMatchedByNameAndWheelsTurnTheShortWay) {
               half_way);
 }
 
-TEST_F(Robots, R1_N4_AFloatingBaseKeepsItsPrecisionAndDoesNotSpin) {
+TEST_F(Robots, AFloatingBaseKeepsItsPrecisionAndDoesNotSpin) {
     EXPECT_EQ(logged("stamp,base_qz,base_qw,base_qx,base_qy,base_x,base_y,base_z,wheel,lift\n"
                      "1700000000000000001,0.70710678,0.70710678,0,0,500000.001,5400000.002,0,0,0\n"
                      "1700000001000000001,-0.70710678,-0.70710678,0,0,500000.003,5400000.002,0,0,0\n"),
@@ -95,7 +95,7 @@ TEST_F(Robots, R1_N4_AFloatingBaseKeepsItsPrecisionAndDoesNotSpin) {
               "(1, -1, 0)");
 }
 
-TEST_F(Robots, T7_LogsAt100HzAnd7HzKeepTheirSeparation) {
+TEST_F(Robots, LogsAt100HzAnd7HzKeepTheirSeparation) {
     for (const int rate : {100, 7}) {
         std::string log = "t,wheel,lift,x\n";
         for (int row = 0; row <= rate; ++row)
@@ -123,7 +123,7 @@ TEST_F(Robots, AColumnThatMatchesNothingIsReported) {
                 HasSubstr("log.csv: error: no column"));
 }
 
-TEST_F(Robots, R2_ScalesUnitsAndNodeTransformsGiveTheRightSizes) {
+TEST_F(Robots, ScalesUnitsAndNodeTransformsGiveTheRightSizes) {
     write("a.dae", read_file(source_path("tests/samples/inches.dae")));
     for (const auto& [geometry, bounds] : std::vector<std::pair<std::string, std::string>>{
              {"<mesh filename='a.dae'/>", "(0, 0.254, 2.54, 2.54, 0, 2.54)"},

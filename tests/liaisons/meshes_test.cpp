@@ -79,7 +79,7 @@ TEST_F(Fields, ValuesAreInterpolatedAndShowTheColoursOfTheMap) {
     EXPECT_LE(difference(rgb_at(halves, 30, 10), {255, 0, 0}), 3);
 }
 
-TEST_F(Fields, T8_MeshesThatDifferSwitchAndAreNeverBlended) {
+TEST_F(Fields, MeshesThatDifferSwitchAndAreNeverBlended) {
     write("b.vtp", square_vtp("0 0 0 0", 2, "0 1 3 1 2 3"));
     EXPECT_EQ(printed("FIELD new: f file= 'run.pvd' warp_by= 'shift'; for t in (1, 3) { f time= t; "
                       "print(f.bounds[4]); }"),
@@ -101,7 +101,7 @@ TEST_F(Fields, DamageAndWrongNamesAreErrorsWithTheirPlace) {
     EXPECT_THAT(run(script).messages, testing::StartsWith("run.pvd:4:2: error: cannot open `gone.vtp`"));
 }
 
-TEST_F(Fields, T4_ALastFileThatIsCutShortIsLeftOutUntilItIsWhole) {
+TEST_F(Fields, ALastFileThatIsCutShortIsLeftOutUntilItIsWhole) {
     const std::string script = "print([FIELD new! file= 'run.pvd' times?]);";
     const std::string whole = read_file("b.vtp");
     write("b.vtp", whole.substr(0, 100));

@@ -24,7 +24,7 @@ protected:
     }
 };
 
-TEST_F(Misreadings, OfTables) {
+TEST_F(Misreadings, AreAvoidedInTables) {
     EXPECT_EQ(ask("TABLE", "time,pipe 5\" dia,b\n0,1,2\n1,1,2\n2,1,2\n3,1,2\n", "it.times, it.columns[2]"),
               "(0, 1, 2, 3) b");
     EXPECT_EQ(ask("TABLE", "time [fs],v\n1000000000,1\n1000000100,2\n", "it.times, it.time_unit"),
@@ -42,7 +42,7 @@ TEST_F(Misreadings, OfTables) {
     EXPECT_EQ(printed("print([TABLE new! file= 'a.npy' values: 'shape']);"), "(1, 2, 3)");
 }
 
-TEST_F(Misreadings, OfParticles) {
+TEST_F(Misreadings, AreAvoidedInParticles) {
     const std::string header = "time;id;x;y;z\n";
     EXPECT_EQ(ask("PARTICLES", header + "0;1;1.234;0,5;0\n" + header + "0;2;999;0,5;0\n",
                   "[it point: 1], it.count"),
@@ -53,7 +53,7 @@ TEST_F(Misreadings, OfParticles) {
     EXPECT_EQ(printed("print([PARTICLES new! file= 'packed.xyz.zst'].count);"), "2");
 }
 
-TEST_F(Misreadings, OfSpoiltNamesOfRecords) {
+TEST_F(Misreadings, AreAvoidedWhereARecordsNameIsDamaged) {
     const std::string atom =
         "TOM      1  C   LIG A   1       1.000   0.000   0.000  1.00  0.00           C\n";
     write("a.pdb", "A" + atom + "\x01" + atom + "A" + atom);
@@ -64,7 +64,7 @@ TEST_F(Misreadings, OfSpoiltNamesOfRecords) {
     EXPECT_THAT(shell("oscar inspect a.dump").messages, testing::ContainsRegex("a.dump:5:.*damaged"));
 }
 
-TEST_F(Misreadings, OfBondsBetweenSerialsThatDoNotAscend) {
+TEST_F(Misreadings, AreAvoidedInBondsBetweenSerialsThatDoNotAscend) {
     const auto film_of = [&](int first, int second, int third) {
         std::string text;
         int x = 0;
@@ -79,7 +79,7 @@ TEST_F(Misreadings, OfBondsBetweenSerialsThatDoNotAscend) {
     EXPECT_TRUE(film_of(3, 1, 2) == film_of(1, 2, 3));
 }
 
-TEST_F(Misreadings, OfFields) {
+TEST_F(Misreadings, AreAvoidedInFields) {
     EXPECT_EQ(
         ask("FIELD",
             square_with(
@@ -106,7 +106,7 @@ TEST_F(Misreadings, OfFields) {
     EXPECT_EQ(printed("print([FIELD new! file= 'run_*.vti'].times);"), "(7, 9)");
 }
 
-TEST_F(Misreadings, OfSmallIntegersInXdmf) {
+TEST_F(Misreadings, AreAvoidedInXdmfsSmallIntegers) {
     write("raw", std::string(8, '\xff'));
     for (const auto& [type, value] : {std::pair("Char'", "-1"),
                                       {"UChar'", "255"},
@@ -127,14 +127,14 @@ TEST_F(Misreadings, OfSmallIntegersInXdmf) {
             << type;
 }
 
-TEST_F(Misreadings, OfGhostsInAnEnsightBlock) {
+TEST_F(Misreadings, AreAvoidedInGhostCellsOfAnEnsightBlock) {
     write("geo",
           "a\nb\nnode id off\nelement id off\npart\n1\nblock\nblock uniform with_ghost\n3 2 "
           "2\n0\n0\n0\n1\n1\n1\nghost_flags\n0\n1\n");
     EXPECT_EQ(ask("FIELD", "FORMAT\ntype: ensight gold\nGEOMETRY\nmodel: geo\n", "it.area"), "6");
 }
 
-TEST_F(Misreadings, OfPosesAndJoints) {
+TEST_F(Misreadings, AreAvoidedInPosesAndJoints) {
     const std::string turned = "round(it.quaternion, 3)";
     const std::string about_z = "(0.707, 0, 0, 0.707)";
     EXPECT_EQ(
@@ -154,7 +154,7 @@ TEST_F(Misreadings, OfPosesAndJoints) {
               "1");
 }
 
-TEST_F(Misreadings, OfModels) {
+TEST_F(Misreadings, AreAvoidedInModels) {
     write("a.ply", "ply\ncomment " + std::string(200, 'x') +
                        "\nformat binary_little_endian 1.0\nelement vertex 1\n"
                        "property uchar x\nproperty uchar y\nproperty uchar z\nend_header\n\1\2\3");

@@ -36,7 +36,7 @@ std::string in_box(const std::string& lattice, const std::vector<std::string>& r
 
 const std::string cube = "10 0 0 0 10 0 0 0 10";
 
-TEST_F(Molecules, M1_AtomsPassThroughTiltedAndChangingWallsInAnyOrder) {
+TEST_F(Molecules, AtomsPassThroughTiltedAndChangingWallsInAnyOrder) {
     write("tilted.xyz", in_box("10 0 0 4 10 0 0 0 10", {"Ar 6.96 9.9 5"}) +
                             in_box("10 0 0 4 10 0 0 0 10", {"Ar 3.04 0.1 5"}));
     EXPECT_THAT(
@@ -50,7 +50,7 @@ TEST_F(Molecules, M1_AtomsPassThroughTiltedAndChangingWallsInAnyOrder) {
     EXPECT_THAT(seen, Pointwise(DoubleNear(0.02), {0.06, 11.5, 10.45, 10.5}));
 }
 
-TEST_F(Molecules, M1_ABoxThatFlipsDoesNotShearBack) {
+TEST_F(Molecules, ABoxThatFlipsDoesNotShearBack) {
     write("sheared.xyz", in_box("10 0 0 4.9 10 0 0 0 10", {"Ar 12 9 5"}) +
                              in_box("10 0 0 -4.9 10 0 0 0 10", {"Ar 2.2 9 5"}));
     EXPECT_THAT(numbers("PARTICLES new: p file= 'sheared.xyz'; for t in (0.25, 0.75) { p time= t; print([p "
@@ -75,7 +75,7 @@ TEST_F(Molecules, InterpolationCanBeTurnedOff) {
               "3\n0");
 }
 
-TEST_F(Molecules, M2_OneMessageMakesMoleculesWholeAndCentred) {
+TEST_F(Molecules, OneMessageMakesMoleculesWholeAndCentred) {
     write("cut.xyz", in_box(cube, {"C 9.6 2 2", "O 0.8 2 2", "Ar 3 3 3"}));
     EXPECT_THAT(numbers("PARTICLES new: p file= 'cut.xyz' center_on= 'element C O'; print(p.points);"),
                 Pointwise(DoubleNear(1e-4), {4.4, 5.0, 5.0, 5.6, 5.0, 5.0, 7.8, 6.0, 6.0}));
@@ -83,7 +83,7 @@ TEST_F(Molecules, M2_OneMessageMakesMoleculesWholeAndCentred) {
                 Pointwise(DoubleNear(1e-4), {1.2}));
 }
 
-TEST_F(Molecules, M2_NoStickSpansTheBox) {
+TEST_F(Molecules, NoStickSpansTheBox) {
     write("cut.xyz", in_box(cube, {"C 9.6 5 5", "O 0.8 5 5"}));
     write("near.xyz", in_box(cube, {"C 4.4 5 5", "O 5.6 5 5"}));
     for (const char* renderer : {"RAYTRACER", "VTK"}) {
@@ -104,7 +104,7 @@ TEST_F(Molecules, M2_NoStickSpansTheBox) {
     }
 }
 
-TEST_F(Molecules, M4_TheBoxAndScaledCoordinatesFollowEachStep) {
+TEST_F(Molecules, TheBoxAndScaledCoordinatesFollowEachStep) {
     const auto step = [](int time, int side) {
         return fmt::format(
             "ITEM: TIMESTEP\n{0}\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS pp pp pp\n-1 {1}\n0 10\n0 "

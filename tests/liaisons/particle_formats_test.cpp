@@ -28,7 +28,7 @@ protected:
     const std::string right_answer = "2 ((2, 1, 1), (2.96, 1, 1), (1.76, 1.93, 1)) (O, H, H)\n";
 };
 
-TEST_F(ParticleFormats, EachIsToldFromItsContentAndGivesTheSameAtoms) {
+TEST_F(ParticleFormats, EachIsDetectedFromItsContentAndGivesTheSameAtoms) {
     for (const std::string& name : text_samples) {
         const Outcome outcome = ask(sample(name), last_step);
         EXPECT_EQ(outcome.printed + outcome.messages, right_answer) << name;
@@ -69,7 +69,7 @@ TEST_F(ParticleFormats, UntidyCopiesReadLikeTheCleanOne) {
     }
 }
 
-TEST_F(ParticleFormats, T4_NoCutGivesAStepThatIsNotWhole) {
+TEST_F(ParticleFormats, NoCutGivesAStepThatIsNotWhole) {
     for (const std::string name :
          {"water.xyz", "water.extxyz", "water.pdb", "water.cif", "water.gro", "water.dcd", "water.xtc"}) {
         const std::string whole = sample(name);
@@ -87,7 +87,7 @@ TEST_F(ParticleFormats, T4_NoCutGivesAStepThatIsNotWhole) {
     }
 }
 
-TEST_F(ParticleFormats, N2_StarsNameTheLineAndTheOverflow) {
+TEST_F(ParticleFormats, StarsNameTheLineAndTheOverflow) {
     for (const auto& [name, number, line] : {std::tuple("water.xyz", "2.960", 9),
                                              {"water.pdb", "2.960", 9},
                                              {"water.gro", "0.296", 10},
@@ -100,7 +100,7 @@ TEST_F(ParticleFormats, N2_StarsNameTheLineAndTheOverflow) {
     }
 }
 
-TEST_F(ParticleFormats, N1_TouchingColumnsAreNoExponents) {
+TEST_F(ParticleFormats, TouchingColumnsAreNoExponents) {
     EXPECT_EQ(ask("ATOM      1  CA  ALA A   1    -100.250-104.000-200.125  1.00  0.00           C\n",
                   "print(p.points);")
                   .printed,
@@ -155,7 +155,7 @@ TEST(ReaderFuzzers, FindNothingInTheSamples) {
     }
 }
 
-TEST_F(ParticleFormats, N4_MapCoordinatesKeepTheirPrecision) {
+TEST_F(ParticleFormats, MapCoordinatesKeepTheirPrecision) {
     EXPECT_EQ(ask("id,x,y,z\n1,500000.125,5400000.001,3\n2,500001.5,5400000.004,3\n",
                   "print(round([p point: 2] - [p point: 1], 5));")
                   .printed,

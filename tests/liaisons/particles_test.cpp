@@ -15,7 +15,7 @@ const std::string film_of_run =
 
 using Particles = Workspace;
 
-TEST_F(Particles, M3_ShuffledRowsGiveIdenticalFrames) {
+TEST_F(Particles, ShuffledRowsGiveIdenticalFrames) {
     // Sparse ids, two atoms in one place, one that leaves and one that comes.
     std::vector<std::string> first{"3 1 2 2 2", "70 2 5 5 5", "71 1 5 5 5", "900 2 8 2 6"};
     std::vector<std::string> second{"3 1 4 3 2", "70 2 5 7 5", "71 1 5 7 5", "1000 3 2 8 3"};
@@ -35,7 +35,7 @@ TEST_F(Particles, M3_ShuffledRowsGiveIdenticalFrames) {
         "(2.5, 2.25, 2) (8, 2, 6)\n(2, 8, 3)");
 }
 
-TEST_F(Particles, M1_AnAtomPassesThroughAPeriodicWall) {
+TEST_F(Particles, AnAtomPassesThroughAPeriodicWall) {
     const std::string ask = open_run + "for t in (7.5, 2.5) { p time= t; print([p point: 1].x); }";
     write("run.dump",
           dump_step(0, {"1 1 9.9 5 5", "2 1 1 1 1"}) + dump_step(10, {"1 1 0.1 5 5", "2 1 1 1 1"}));
@@ -45,7 +45,7 @@ TEST_F(Particles, M1_AnAtomPassesThroughAPeriodicWall) {
     EXPECT_THAT(numbers_in(printed(ask)), Pointwise(DoubleNear(1e-5), {2.55, 7.45}));
 }
 
-TEST_F(Particles, T4_ALastStepCutAtAnyByteIsLeftOutWithOneWarning) {
+TEST_F(Particles, ALastStepCutAtAnyByteIsLeftOutWithOneWarning) {
     const std::vector<std::string> rows{"1 1 1.25 2.25 3.25", "2 1 4.25 5.25 6.25", "3 2 7.25 8.25 9.25"};
     const std::string whole = dump_step(0, rows) + dump_step(5, rows);
     const std::string last = dump_step(10, rows);

@@ -12,7 +12,7 @@ protected:
     }
 };
 
-TEST_F(Poses, R1_QuaternionOrderComesFromTheFormatTheNamesOrTheScript) {
+TEST_F(Poses, QuaternionOrderComesFromTheFormatTheNamesOrTheScript) {
     const std::string row = "0 1 2 3 0.8660254 0 0 0.5\n";
     EXPECT_EQ(pose("0 1 2 3 0 0 0.5 0.8660254\n"), "(1, 2, 3) (0, 0, 60)");
     EXPECT_EQ(pose("# t x y z qw qx qy qz\n" + row), "(1, 2, 3) (0, 0, 60)");
@@ -24,7 +24,7 @@ TEST_F(Poses, R1_QuaternionOrderComesFromTheFormatTheNamesOrTheScript) {
                 HasSubstr("which of the quaternion's columns is w"));
 }
 
-TEST_F(Poses, R1_AQuaternionFollowedByItsNegativeDoesNotSpin) {
+TEST_F(Poses, AQuaternionFollowedByItsNegativeDoesNotSpin) {
     const std::string log = "0 0 0 0 0 0 0.5 0.8660254\n1 4 0 0 0 0 -0.5 -0.8660254\n2 4 0 0 0 0 0 1\n";
     EXPECT_EQ(pose(log, "time= 0.25"), "(1, 0, 0) (0, 0, 60)");
     EXPECT_EQ(pose(log, "time= 1.25"), "(4, 0, 0) (0, 0, 45)");

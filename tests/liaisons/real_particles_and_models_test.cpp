@@ -67,65 +67,65 @@ using RealParticles = ScriptAnswers;
 using RealModels = ScriptAnswers;
 using HostileHeaders = ScriptAnswers;
 
-TEST_F(RealParticles, LammpsDumpsInEveryMixOfColumns) {
+TEST_F(RealParticles, ReadsLammpsDumpsInEveryMixOfColumns) {
     hold("lammps_dump", 87);
 }
 
-TEST_F(RealParticles, XyzFromAse) {
+TEST_F(RealParticles, ReadsXyzFromAse) {
     hold("xyz", 32);
 }
 
-TEST_F(RealParticles, PdbFromMdanalysisAndGemmi) {
+TEST_F(RealParticles, ReadsPdbFromMdanalysisAndGemmi) {
     hold("pdb", 28);
 }
 
-TEST_F(RealParticles, MmcifFromGemmi) {
+TEST_F(RealParticles, ReadsMmcifFromGemmi) {
     hold("mmcif", 22);
 }
 
-TEST_F(RealParticles, GroFromMdanalysis) {
+TEST_F(RealParticles, ReadsGroFromMdanalysis) {
     hold("gro", 14);
 }
 
-TEST_F(RealParticles, DcdInEachLayout) {
+TEST_F(RealParticles, ReadsDcdInEachLayout) {
     hold("dcd", 21);
 }
 
-TEST_F(RealParticles, XtcInEachKindOfPacking) {
+TEST_F(RealParticles, ReadsXtcInEachKindOfPacking) {
     hold("xtc", 24);
 }
 
-TEST_F(RealParticles, TablesFromPandas) {
+TEST_F(RealParticles, ReadsTablesFromPandas) {
     hold("particle_table", 9);
 }
 
-TEST_F(RealModels, FromVtkAndMeshio) {
+TEST_F(RealModels, ReadsModelsFromVtkAndMeshio) {
     hold("models", 11);
 }
 
-TEST_F(RealModels, GltfFromBlenderGltfpackAndDraco) {
+TEST_F(RealModels, ReadsGltfFromBlenderGltfpackAndDraco) {
     hold("gltf", 7);
     EXPECT_THAT(run("MODEL new! file= 'meshopt.glb';").messages,
                 HasSubstr("it needs the extension EXT_meshopt_compression"));
 }
 
-TEST_F(HostileHeaders, OfDcd) {
+TEST_F(HostileHeaders, OfDcdAreRefusedOrHarmless) {
     bring_in("dcd");
     spoil("PARTICLES", "big_endian.dcd", 300);
 }
 
-TEST_F(HostileHeaders, OfXtc) {
+TEST_F(HostileHeaders, OfXtcAreRefusedOrHarmless) {
     bring_in("xtc");
     spoil("PARTICLES", "fine.xtc", 140);
 }
 
-TEST_F(HostileHeaders, OfModels) {
+TEST_F(HostileHeaders, OfModelsAreRefusedOrHarmless) {
     bring_in("models");
     spoil("MODEL", "binary.stl", 100);
     spoil("MODEL", "big_endian.ply", 520);
 }
 
-TEST_F(HostileHeaders, OfGltfAndDraco) {
+TEST_F(HostileHeaders, OfGltfAndDracoAreRefusedOrHarmless) {
     bring_in("gltf");
     spoil("MODEL", "scene.glb", 24);
     const std::string whole = read_file("draco.bin");

@@ -17,7 +17,7 @@ std::string one_atom_xyz(double x) {
 
 const std::string print_xs = "for t in p.times { p time= t; print([p point: 1].x); }";
 
-TEST_F(Series, T1_FilesPlayInTheOrderOfTheirNumbers) {
+TEST_F(Series, FilesPlayInTheOrderOfTheirNumbers) {
     for (const std::vector<std::string>& numbers :
          {std::vector<std::string>{"2", "10", "1100", "9999", "10000"},
           {"5e-05", "0.0005", "0.001", "0.01"}}) {
@@ -34,7 +34,7 @@ TEST_F(Series, T1_FilesPlayInTheOrderOfTheirNumbers) {
     }
 }
 
-TEST_F(Series, T2_OverlappingRunsJoinAndTheLaterWins) {
+TEST_F(Series, OverlappingRunsJoinAndTheLaterWins) {
     const auto steps = [](std::initializer_list<int> times, int x) {
         std::string text;
         for (const int time : times) text += dump_step(time, {fmt::format("1 1 {} 1 1", x)});
@@ -48,14 +48,14 @@ TEST_F(Series, T2_OverlappingRunsJoinAndTheLaterWins) {
     EXPECT_THAT(outcome.messages, HasSubstr("the later steps win, which leaves out 2 steps"));
 }
 
-TEST_F(Series, T2_FilesOfOneTimeWithOtherAtomsAreParts) {
+TEST_F(Series, FilesOfOneTimeWithOtherAtomsAreParts) {
     write("run.0.dump", dump_step(0, {"1 1 1 1 1"}) + dump_step(5, {"2 1 3 3 3"}));
     write("run.1.dump", dump_step(0, {"2 1 2 2 2"}) + dump_step(5, {"1 1 4 4 4"}));
     EXPECT_EQ(printed("PARTICLES new: p file= 'run.*.dump' step= 1; print(p.times, p.points);"),
               "(0, 5) ((4, 4, 4), (3, 3, 3))");
 }
 
-TEST_F(Series, T4_ALastStepThatLacksAPartIsLeftOut) {
+TEST_F(Series, ALastStepThatLacksAPartIsLeftOut) {
     write("q.0.0.dump", dump_step(0, {"1 1 1 1 1"}));
     write("q.0.1.dump", dump_step(0, {"2 1 2 2 2"}));
     write("q.5.0.dump", dump_step(5, {"1 1 1 1 1"}));
@@ -66,14 +66,14 @@ TEST_F(Series, T4_ALastStepThatLacksAPartIsLeftOut) {
                 HasSubstr("a run in parts cannot be followed"));
 }
 
-TEST_F(Series, T2_TimesThatNeverAdvanceFallBackToStepNumbers) {
+TEST_F(Series, TimesThatNeverAdvanceFallBackToStepNumbers) {
     const std::string time = "ITEM: TIME\n7\n";
     write("run.dump", time + dump_step(100, {"1 1 1 1 1"}) + time + dump_step(200, {"1 1 2 1 1"}));
     EXPECT_EQ(run("PARTICLES new: p file= 'run.dump'; print(p.times, p.time_unit);").printed,
               "(100, 200) step\n");
 }
 
-TEST_F(Series, T3_LeftoversOfAnOlderRunGetAWarning) {
+TEST_F(Series, LeftoversOfAnOlderRunGetAWarning) {
     for (const int step : {0, 1, 2, 3}) write(fmt::format("run_{}.xyz", step), one_atom_xyz(step));
     EXPECT_EQ(run("PARTICLES new: p file= 'run_*.xyz';").messages, "");
     shell("touch -d '2 days ago' run_2.xyz run_3.xyz");
@@ -81,7 +81,7 @@ TEST_F(Series, T3_LeftoversOfAnOlderRunGetAWarning) {
                 testing::StartsWith("run_2.xyz: warning:"));
 }
 
-TEST_F(Series, T5_AStatedSpeedKeepsTimeAtAnyRate) {
+TEST_F(Series, AStatedSpeedKeepsTimeAtAnyRate) {
     std::string fall = "t,y\n";
     for (int i = 0; i <= 200; ++i) fall += fmt::format("{},{}\n", i / 100.0, -4.9 * i * i / 1e4);
     write("fall.csv", fall);
@@ -99,7 +99,7 @@ TEST_F(Series, T5_AStatedSpeedKeepsTimeAtAnyRate) {
     EXPECT_NEAR(slow[24], -4.9, 1e-8);
 }
 
-TEST_F(Series, T6_EachSourceHasItsOwnOffsetScaleAndEndRule) {
+TEST_F(Series, EachSourceHasItsOwnOffsetScaleAndEndRule) {
     write("lead.csv", "t,v\n0,0\n8,8\n");
     write("short.csv", "t,v\n0,0\n2,20\n");
     const auto seen = [&](const std::string& settings) {
@@ -112,7 +112,7 @@ TEST_F(Series, T6_EachSourceHasItsOwnOffsetScaleAndEndRule) {
     EXPECT_EQ(seen("at_end= 'hide' time_scale= 0.5 time_offset= -0.5"), "(nil, 0, 5, 10, nil)");
 }
 
-TEST_F(Series, T6_HiddenDataIsNotDrawn) {
+TEST_F(Series, HiddenDataIsNotDrawn) {
     write("run.dump", dump_step(0, {"1 1 5 5 5"}) + dump_step(1, {"1 1 5 5 5"}));
     const Outcome outcome = shoot(
         "PARTICLES new: p file= 'run.dump' at_end= 'hide'; ACTOR new: a modeler= p; SCENE new: s fps= 3 "
@@ -123,7 +123,7 @@ TEST_F(Series, T6_HiddenDataIsNotDrawn) {
     EXPECT_EQ(rgb_at(outcome.frames[2], 48, 32), Rgb());
 }
 
-TEST_F(Series, T7_LogsAtDifferentRatesKeepTheirSeparation) {
+TEST_F(Series, LogsAtDifferentRatesKeepTheirSeparation) {
     for (const int rate : {100, 7}) {
         std::string log;
         for (int i = 0; i <= 2 * rate; ++i)
@@ -137,7 +137,7 @@ TEST_F(Series, T7_LogsAtDifferentRatesKeepTheirSeparation) {
     EXPECT_THAT(gaps, Pointwise(DoubleNear(1e-9), std::vector(48, 1.0)));
 }
 
-TEST_F(Series, T9_AnEmptyStepIsLegalAndTheOthersAreFramed) {
+TEST_F(Series, AnEmptyStepIsLegalAndTheOthersAreFramed) {
     const std::string full = dump_step(1, {"1 1 2 2 2 5", "2 1 8 8 8 9"}, "id type x y z q");
     const std::string film =
         "PARTICLES new: p file= 'run.dump' color_by= 'q'; print(p.color_range); ACTOR new: a modeler= p; "

@@ -180,7 +180,7 @@ TEST_F(RowsOfTables, AFirstColumnThatRisesUnevenlyIsNamedWhenTakenForTime) {
     EXPECT_EQ(ask("t_wall,time\n300,0\n290,2\n", "it.times"), "(0, 2)\n");
 }
 
-TEST_F(RowsOfTables, NamesThatOnlyRecallTimeAreNone) {
+TEST_F(RowsOfTables, ColumnsWhoseNamesOnlyResembleTimeAreNotTheTime) {
     EXPECT_EQ(ask("minute,second\n0,58\n0,59\n1,0\n", "it.times"), "(0, 1, 2)\n");
     EXPECT_EQ(ask("time,time_ms\n5,0\n5,500\n6,1250\n", "it.times"), "(0, 0.5, 1.25)\n");
     EXPECT_EQ(ask_robot("base_x,base_y,lift,grip\n1,0,0,0\n3,0,0,0\n", "it.times"), "(0, 1)\n");
@@ -188,7 +188,7 @@ TEST_F(RowsOfTables, NamesThatOnlyRecallTimeAreNone) {
     EXPECT_EQ(ask("time_ms,v\n5,300\n6,100\n", "it.times, it.time_unit"), "(5, 6) ms\n");
 }
 
-TEST_F(RowsOfTables, BesideDecimalPointsACommaPartsThousands) {
+TEST_F(RowsOfTables, BesideDecimalPointsACommaSeparatesThousands) {
     EXPECT_EQ(ask("t\tv\n0\t2,500\n0.5\t3\n", "[it values: 'v']"), "(2500, 3)\n");
     EXPECT_EQ(ask("t\tv\n0\t2,500\n0,5\t3\n", "[it values: 'v']"), "(2.5, 3)\n");
 }

@@ -18,7 +18,7 @@ protected:
     }
 };
 
-TEST_F(Tables, N3_UntidyVersionsReadLikeTheCleanOne) {
+TEST_F(Tables, UntidyVersionsReadLikeTheCleanOne) {
     const std::string clean = "time,force\n0,1.5\n0.5,2500.25\n1,-3\n";
     std::string utf16 = "\xFF\xFE";
     for (const char byte : clean) utf16 += {byte, '\0'};
@@ -33,13 +33,13 @@ TEST_F(Tables, N3_UntidyVersionsReadLikeTheCleanOne) {
     }
 }
 
-TEST_F(Tables, N2_DamageNamesItsPlace) {
+TEST_F(Tables, DamageNamesItsPlace) {
     EXPECT_THAT(ask("t,v\n0,1\n1,*****\n2,3\n", ""), StartsWith("data:3:3: error: `*****` is not a number"));
     EXPECT_THAT(ask("t,v\n0,1\n1,2,3\n2,3\n", ""), StartsWith("data:3: error: this row has 3 cells, not 2"));
     EXPECT_THAT(ask("t,v\n0,1\n", "print([t column: 'V2']);"), HasSubstr("its columns are t, v"));
 }
 
-TEST_F(Tables, N4_ClockStampsKeepTheirNanoseconds) {
+TEST_F(Tables, ClockStampsKeepTheirNanoseconds) {
     EXPECT_EQ(ask("timestamp,v\n1700000000000000001,1\n1700000000000000004,2\n", "print(t.times);"),
               "(0, 3e-09)\n");
     EXPECT_EQ(ask("date,v\n2026-02-28 23:59:59.5,1\n2026-03-01 00:00:01,2\n", "print(t.times, t.time_unit);"),

@@ -64,7 +64,7 @@ TEST_F(HostilePacking, AGzipFileThatIsCutGivesWhatZcatDoes) {
     }
 }
 
-TEST_F(HostilePacking, OtherFilesThatAreCutGiveAStart) {
+TEST_F(HostilePacking, CutFilesOfEachCompressorGiveTheirFirstBytes) {
     const std::string rows = write_rows(50'000);
     for (const std::string& packer : packers) {
         shell(packer + " -1 <rows.csv | head -c -2000 >cut");

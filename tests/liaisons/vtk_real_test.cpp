@@ -133,7 +133,7 @@ protected:
     }
 };
 
-TEST_F(HostileVtk, CountsInXml) {
+TEST_F(HostileVtk, WrongCountsInXmlAreRefusedOrHarmless) {
     for (const std::string file :
          {"text.vtu", "inline.vtu", "lzma.vtu", "raw.vtp", "lz4.vti", "zlib.vtr", "pieces.vts"})
         change_each_count(
@@ -141,7 +141,7 @@ TEST_F(HostileVtk, CountsInXml) {
             R"((?:NumberOf(?!Tuples)\w+="| Extent="\d+ (?:\d+ -?\d+ )?|Piece Extent="(?=\d+ \d+ -))(\d+))");
 }
 
-TEST_F(HostileVtk, CountsInLegacyFiles) {
+TEST_F(HostileVtk, WrongCountsInLegacyFilesAreRefusedOrHarmless) {
     for (const std::string file :
          {"solids_text", "solids_binary", "surface_text", "surface_binary", "image", "axes", "curved"})
         change_each_count(
@@ -149,12 +149,12 @@ TEST_F(HostileVtk, CountsInLegacyFiles) {
             R"(\n(?:(?:CELLS|POLYGONS|LINES|DIMENSIONS|p|k)(?: \d+)?|POINTS|CELL_TYPES|\w+_DATA|._COORDINATES|FIELD \w+) (\d+)(?=\n| [a-z]))");
 }
 
-TEST_F(HostileVtk, CountsInXdmf) {
+TEST_F(HostileVtk, WrongCountsInXdmfAreRefusedOrHarmless) {
     for (const std::string file : {"text.xdmf", "raw.xdmf"})
         change_each_count("xdmf/" + file, R"(Dimensions="(\d+))");
 }
 
-TEST_F(HostileVtk, PolyhedraWithWrongCounts) {
+TEST_F(HostileVtk, PolyhedraWithWrongCountsAreRefused) {
     for (const std::string cells :
          {"2 17\nOFFSETS vtktypeint64\n0 17\nCONNECTIVITY vtktypeint64\n40000000",
           "5 17\nOFFSETS vtktypeint64\n0 17\nCONNECTIVITY vtktypeint64\n4", "1 18\n17 5", "1 18\n17 -4"}) {

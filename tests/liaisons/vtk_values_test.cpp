@@ -98,7 +98,7 @@ TEST_F(VtkValues, ANarrowRangeSurvivesEveryOperation) {
     EXPECT_EQ(of_file("run*.vti", "[f time= 1.25 maximum: 'c']"), "101325.005");
 }
 
-TEST_F(VtkValues, SizesBeyondFloatsAndLargeIds) {
+TEST_F(VtkValues, ValuesBeyondFloatsAndLargeIdsAreKept) {
     write_row("", array("n", "1e39 2e39 4e39") + array("e", "1e-50 3e-50 2e-50") +
                       array("v", "3e39 4e39 0 0 0 0 0 0 1e39", 3) +
                       array("id", "4000000001 4000000002 7", 1, "Int64") +
@@ -132,7 +132,7 @@ TEST_F(VtkValues, ColoursResolveWhatFloatsCannot) {
     EXPECT_LE(most_apart(plain, picture("1e-60 1e-20 1e60", "color_scale= 'log'")), 2);
 }
 
-TEST_F(VtkValues, NumbersAsProgramsPrintThem) {
+TEST_F(VtkValues, NumbersAreReadAsFortranAndWindowsPrintThem) {
     const std::string numbers = "0.25-104 nan -inf 1.5D+01 -1.#IND 1.0E+00-2.0E+00 Infinity\n";
     write_row(array("c", numbers));
     write("a.vtk",
@@ -171,7 +171,7 @@ TEST_F(VtkValues, PiecesOverlapLeaveGapsAndHidePoints) {
     EXPECT_EQ(of_file("a.vti", questions), "2 2 1 2");
 }
 
-TEST_F(VtkValues, HarmlessSlipsOfWriters) {
+TEST_F(VtkValues, HarmlessMistakesOfWritersAreAccepted) {
     // The header counts itself, the base64 is in lines, and the third axis has no coordinate.
     write("a.vtr",
           "<VTKFile type='RectilinearGrid'><RectilinearGrid><Piece Extent='0 1 0 1 0 0'><CellData>"

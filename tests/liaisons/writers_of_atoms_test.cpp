@@ -105,7 +105,7 @@ TEST_F(ParticleHabits, AStrayCharacterLosesNoAtom) {
     EXPECT_THAT(run("PARTICLES new! file= 'a.cif';").messages, testing::ContainsRegex("a.cif:8.*damaged"));
 }
 
-TEST_F(ParticleHabits, WhatIsLeftOutIsToldOnce) {
+TEST_F(ParticleHabits, WhatIsLeftOutIsReportedOnce) {
     std::string tilted = dump_step(0, {"1 1 2 3"}, "id xu y z");
     tilted.replace(tilted.find("pp"), tilted.find("ITEM: ATOMS") - tilted.find("pp"),
                    "xy xz yz pp pp pp\n0 12 2\n0 10 0\n0 10 0\n");

@@ -66,7 +66,7 @@ TEST_F(PictureHabits, ClearPixelsLendNoColourToAScaledEdge) {
     EXPECT_LE(difference(rgb_at(scaled, 16, 1), {0, 0, scaled.pixel(16, 1)[3]}), 2);
 }
 
-TEST_F(HostilePictures, TooLargeIsToldFromDamaged) {
+TEST_F(HostilePictures, TooLargeAndDamagedGetDifferentErrors) {
     const auto claiming = [](const std::string& sides) {
         write("a.png", png_of(Image({2, 2})).replace(16, 8, sides));
     };

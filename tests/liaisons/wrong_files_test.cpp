@@ -89,7 +89,7 @@ TEST_F(HostileKinds, AFolderIsNamedByWhatItHolds) {
     EXPECT_THAT(run("FIELD new! file= 'scan';").messages, HasSubstr("a folder with a DICOM image"));
 }
 
-TEST_F(HostileKinds, ANameStaysOneWordInTheWayOut) {
+TEST_F(HostileKinds, AFileNameIsQuotedInTheSuggestedCommand) {
     write("my $(part).msh", "$MeshFormat\n2.2 0 8\n");
     EXPECT_THAT(shell("oscar inspect my*").messages, HasSubstr("`meshio convert 'my $(part).msh' out.vtu`"));
 }

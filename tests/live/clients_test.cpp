@@ -23,7 +23,7 @@ TEST_F(Clients, TheStudioWritesTidyEdits) {
     run_in_node("studio_edits.cjs");
 }
 
-TEST_F(Clients, TheStudioRefusesStrangers) {
+TEST_F(Clients, TheStudioRefusesUnauthorisedRequests) {
     run_in_node("studio_safety.cjs");
 }
 

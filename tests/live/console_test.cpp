@@ -132,7 +132,7 @@ TEST_F(Consoles, NothingThatOneSendsStallsOrEndsTheFilm) {
     }
 }
 
-TEST_F(Consoles, WhatTheFilmCannotLiveWithIsTakenBack) {
+TEST_F(Consoles, AChangeThatBreaksTheFilmIsUndone) {
     write("live.osc",
           "ACTOR new: crate modeler= [BOX new!] body= [BODY new!]; CAMERA new: eye position= (0, 0, 9);" +
               read_file("live.osc"));
@@ -154,7 +154,7 @@ TEST_F(Consoles, WhatTheFilmCannotLiveWithIsTakenBack) {
     }
 }
 
-TEST_F(Consoles, WhatALeaverHasLeftUnsaidOrRunningSetsNothing) {
+TEST_F(Consoles, UnfinishedInputAndScriptsOfADisconnectedClientSetNothing) {
     EXPECT_EQ(during(R"sh(
         printf 'level = 12' | nc -NU film.sock; say 'level?'
         say 'SCRIPT new! run= { wait(0.5); AGENT new! attach: level write: (level, 7); } start!;'
@@ -176,7 +176,7 @@ TEST_F(Consoles, AtATerminalItCompletesAndOutlivesCtrlC) {
               "");
 }
 
-TEST_F(Consoles, SilentAndDeafClientsHoldNobodyUp) {
+TEST_F(Consoles, ClientsThatNeitherWriteNorReadBlockNobody) {
     write("clients.py", R"(
 import socket, subprocess
 def connect():

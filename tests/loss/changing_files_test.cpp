@@ -27,7 +27,7 @@ protected:
     }
 };
 
-TEST_F(ChangingFiles, APictureOfASurface) {
+TEST_F(ChangingFiles, ASurfacesPictureThatChangesDoesNotSpoilTheCache) {
     make_pictures();
     expect_sound_cache(
         R"(ACTOR new! modeler= [BOX new!] material= [MATERIAL new! surface= |at| picture("skin.png", at.uv)];
@@ -37,7 +37,7 @@ TEST_F(ChangingFiles, APictureOfASurface) {
         "skin.png");
 }
 
-TEST_F(ChangingFiles, TheHeavyDataOfAnXdmfFile) {
+TEST_F(ChangingFiles, XdmfHeavyDataThatChangesDoesNotSpoilTheCache) {
     for (const auto& [name, side] : {std::pair("old", 1.0F), {"new", 3.0F}}) {
         const std::array<float, 12> points{0, 0, 0, side, 0, 0, 0, side, 0, 0, 0, side};
         write(name, std::string(reinterpret_cast<const char*>(points.data()), sizeof points));
@@ -53,7 +53,7 @@ TEST_F(ChangingFiles, TheHeavyDataOfAnXdmfFile) {
         "points.raw");
 }
 
-TEST_F(ChangingFiles, APictureThatIsReadAfterTheFilmIsPlanned) {
+TEST_F(ChangingFiles, APictureThatChangesAfterPlanningDoesNotSpoilTheCache) {
     make_pictures();
     // The renderer's program runs between the plan and the compositor.
     write("draw", "#!/bin/sh\ncd \"${0%/*}\" && sh change.sh && cp blank.png \"$OLDPWD/frame.png\"\n");

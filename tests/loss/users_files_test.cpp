@@ -96,7 +96,7 @@ TEST_F(UsersFiles, ADefaultNameGivesWayAndAChosenOneIsRefused) {
     EXPECT_THAT(oscar("film.osc").messages, HasSubstr("wrote film-2.mp4"));
 }
 
-TEST_F(UsersFiles, F7_OnlyTheFramesOfTheReplacedFilmAreRemoved) {
+TEST_F(UsersFiles, OnlyTheFramesOfTheReplacedFilmAreRemoved) {
     ASSERT_EQ(oscar("film.osc -D n=6 -o f%d.png").status, 0);
     shell("rm f3.png; touch f4.png");
     const std::string mine = make_picture("f3.png");
@@ -110,7 +110,7 @@ TEST_F(UsersFiles, F7_OnlyTheFramesOfTheReplacedFilmAreRemoved) {
     EXPECT_EQ(read_file("f3.png"), mine);
 }
 
-TEST_F(UsersFiles, F7_TheSameHoldsForSceneFiles) {
+TEST_F(UsersFiles, OnlyTheSceneFilesOfTheReplacedFilmAreRemoved) {
     for (const std::string ending : {"svg", "pov", "rib"}) {
         write("f4." + ending, "mine");
         ASSERT_EQ(oscar("film.osc -D n=4 -o f%d." + ending).status, 0);
@@ -143,7 +143,7 @@ TEST_F(UsersFiles, ATakeLeavesWhatLiesBesideItAndWhatIsPlayed) {
                 HasSubstr("would replace it"));
 }
 
-TEST_F(UsersFiles, ACacheAmongThemTouchesNone) {
+TEST_F(UsersFiles, PruningACacheInTheirFolderDeletesNoneOfThem) {
     write("frames/ab/.oscar-notes.part", "mine");
     write("frames/ab/ab" + std::string(30, '0'), "mine, and named as an entry is, by some chance or other");
     shell("touch -d yesterday frames/ab/.oscar-notes.part");

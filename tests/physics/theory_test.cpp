@@ -17,7 +17,7 @@ TEST_F(Physics, FreeFallIsExact) {
                 near({0, 0, -3.24}, 1e-9));
 }
 
-TEST_F(Physics, T5_AFallLastsAsLongAtAnyFrameRate) {
+TEST_F(Physics, AFallLastsAsLongAtAnyFrameRate) {
     const std::string script =
         "FLOOR new: f; ACTOR new: a modeler= [BOX new!] position= (0, 20.12, 0) body= [BODY new! bounce= "
         "0.4];"
@@ -127,7 +127,7 @@ TEST_F(Physics, ACollisionKeepsMomentumAndAnElasticOneEnergy) {
     EXPECT_THAT(std::vector(glancing.begin(), glancing.end() - 1), near({4, 0, 0, 8}, 1e-4));
 }
 
-TEST_F(Physics, ABounceReturnsItsShareOfTheHeight) {
+TEST_F(Physics, ABounceReachesTheFractionOfTheHeightThatTheorySays) {
     for (const char* shape : {"SPHERE new! radius= 0.05", "BOX new! size= 0.1"}) {
         for (const double height : {0.1, 0.37, 1.0, 5.0}) {
             for (const char* ground : {tilted_floor, tilted_box}) {

@@ -41,7 +41,7 @@ TEST_F(RealFrd, AHarmonicResponseIsNamed) {
     EXPECT_THAT(outcome.printed, HasSubstr("\"Hz\""));
 }
 
-TEST_F(RealFrd, ResultsForOtherNodesAndNoEndLineAreTold) {
+TEST_F(RealFrd, ResultsForOtherNodesAndAMissingEndLineAreReported) {
     const std::string whole = read_file(real("frd/bar.frd"));
     write("a.frd", whole.substr(0, whole.rfind('\n', whole.find("100CL  102")) + 1));
     change("a.frd", "1    4    3    1\n",
