@@ -15,6 +15,12 @@ std::string stored_take_path(int version) {
     return source_path("tests/stored/takes/version" + std::to_string(version) + ".take");
 }
 
+std::string first_shot_bytes(int version) {
+    const File file = File::open(stored_take_path(version));
+    const std::vector<Record> records = read_log(file);
+    return unpack_record(file, *std::ranges::find(records, RecordKind::key_shot, &Record::kind));
+}
+
 class StoredTakes : public testing::TestWithParam<int> {
 protected:
     std::size_t index_of(const std::string& name) const {
@@ -171,6 +177,22 @@ TEST_P(StoredTakes, KeepTheirParticlesAndVolumes) {
     EXPECT_EQ(cloud.fields.at(0).values->at(4), 5);
 }
 
+/// Checksums keep such records from a file's reader, unless someone has made them match.
+TEST_P(StoredTakes, HaveShotsThatAreRefusedOrHarmlessWithAByteChanged) {
+    const std::string whole = first_shot_bytes(GetParam());
+    int refused = 0;
+    for (std::size_t at = 0; at < whole.size(); at += 29) {
+        std::string bytes = whole;
+        bytes[at] = static_cast<char>(~bytes[at]);
+        try {
+            decode_fields<StoredShot>(GetParam() == 1 ? migrate_version1(TakeContent::shot, bytes) : bytes);
+        } catch (const Error&) {
+            ++refused;
+        }
+    }
+    EXPECT_GT(refused, 10);
+}
+
 INSTANTIATE_TEST_SUITE_P(Versions, StoredTakes, testing::Values(1, 2));
 
 TEST(TakeMigration, GivesTheShotsThatVersion2Holds) {
@@ -188,10 +210,7 @@ TEST(TakeMigration, GivesTheShotsThatVersion2Holds) {
 }
 
 TEST(TakeMigration, RefusesRecordsThatAreCutShort) {
-    const File file = File::open(stored_take_path(1));
-    const std::vector<Record> records = read_log(file);
-    const auto key = std::ranges::find(records, RecordKind::key_shot, &Record::kind);
-    const std::string bytes = unpack_record(file, *key);
+    const std::string bytes = first_shot_bytes(1);
     EXPECT_NO_THROW(migrate_version1(TakeContent::shot, bytes));
     for (std::size_t length = 0; length < bytes.size(); length += 97)
         EXPECT_THROW(migrate_version1(TakeContent::shot, bytes.substr(0, length)), Error) << length;
