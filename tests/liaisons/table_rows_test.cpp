@@ -72,6 +72,18 @@ TEST_F(RowsOfTables, EveryReaderFindsTheSameTimes) {
                 testing::Each(EndsWith("(0, 1, 2)\n")));
 }
 
+TEST_F(RowsOfTables, EveryReaderLeavesTimesThatAreNoClockStamps) {
+    // Poses are always in seconds.
+    EXPECT_THAT(times_by_each("time_ns", {"5000000000", "6000000000"}),
+                testing::Each(testing::AnyOf(EndsWith("(5000000000, 6000000000)\n"), EndsWith("(5, 6)\n"))));
+    for (const char* heading : {"time (ms)", "time (msec)", "time_msec"}) {
+        EXPECT_THAT(times_by_each(heading, {"1700000000", "1700001000"}),
+                    testing::Each(testing::AnyOf(EndsWith("(1700000000, 1700001000)\n"),
+                                                 EndsWith("(1700000, 1700001)\n"))))
+            << heading;
+    }
+}
+
 TEST_F(RowsOfTables, ALastRowWithNoLineEndIsKeptUnlessItCannotBeWhole) {
     const std::string start = "t,id,x,y\n0,0,0,0.125\n1,0,0,0.375\n2,0,0,0.625\n";
     for (const char* maker : {"TABLE new: it file=", "POSES new: it file=", "PARTICLES new: it file="}) {
@@ -168,7 +180,7 @@ TEST_F(RowsOfTables, AFirstColumnThatRisesUnevenlyIsNamedWhenTakenForTime) {
     EXPECT_EQ(ask("t_wall,time\n300,0\n290,2\n", "it.times"), "(0, 2)\n");
 }
 
-TEST_F(RowsOfTables, NamesThatOnlyRecallTimeAreNone) {
+TEST_F(RowsOfTables, ColumnsWhoseNamesOnlyResembleTimeAreNotTheTime) {
     EXPECT_EQ(ask("minute,second\n0,58\n0,59\n1,0\n", "it.times"), "(0, 1, 2)\n");
     EXPECT_EQ(ask("time,time_ms\n5,0\n5,500\n6,1250\n", "it.times"), "(0, 0.5, 1.25)\n");
     EXPECT_EQ(ask_robot("base_x,base_y,lift,grip\n1,0,0,0\n3,0,0,0\n", "it.times"), "(0, 1)\n");
@@ -176,7 +188,7 @@ TEST_F(RowsOfTables, NamesThatOnlyRecallTimeAreNone) {
     EXPECT_EQ(ask("time_ms,v\n5,300\n6,100\n", "it.times, it.time_unit"), "(5, 6) ms\n");
 }
 
-TEST_F(RowsOfTables, BesideDecimalPointsACommaPartsThousands) {
+TEST_F(RowsOfTables, BesideDecimalPointsACommaSeparatesThousands) {
     EXPECT_EQ(ask("t\tv\n0\t2,500\n0.5\t3\n", "[it values: 'v']"), "(2500, 3)\n");
     EXPECT_EQ(ask("t\tv\n0\t2,500\n0,5\t3\n", "[it values: 'v']"), "(2.5, 3)\n");
 }
