@@ -37,11 +37,13 @@ function(oscar_folder name)
     set(folders ${folders} oscar_${name} PARENT_SCOPE)
 endfunction()
 
-# A program with all of OSCAR in it, which the late libraries can call back into.
+# A program with all of OSCAR in it, which the late libraries can call back into. It finds them by its run path:
+# below its own folder as built, and beside that folder as installed or for the tests.
 function(oscar_program name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE ${folders})
-    set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
+    set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON BUILD_WITH_INSTALL_RPATH ON
+        INSTALL_RPATH "$ORIGIN/lib/oscar;$ORIGIN/../lib/oscar")
     add_dependencies(${name} ${late_libraries})
 endfunction()
 
@@ -105,7 +107,7 @@ set_source_files_properties(recorder/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 oscar_folder(engine USES liaisons renderers recorder LIBRARIES TBB::tbb)
 set(app_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)
 # These wait for people, and build in half the time unoptimised.
-file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/command_line/usage/*.cpp app/command_line/doctor.cpp
+file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/command_line/arguments/*.cpp app/command_line/doctor.cpp
     app/studio/web_server.cpp)
 list(FILTER patient_sources EXCLUDE REGEX /pointing.cpp$|/cue_sheet.cpp$)
 add_library(oscar_app_patient OBJECT ${patient_sources})
@@ -119,10 +121,8 @@ add_custom_command(OUTPUT studio_page.cpp DEPENDS ${page_files} cmake/embed_page
     COMMAND ${CMAKE_COMMAND} -D folder=${PROJECT_SOURCE_DIR}/app/studio/page -D output=studio_page.cpp
     -P ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
 target_sources(oscar_app PRIVATE studio_page.cpp)
-set_source_files_properties(app/command_line/usage/version.cpp recorder/recorder.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+set_source_files_properties(app/command_line/arguments/version.cpp recorder/recorder.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_DEFINITIONS "OSCAR_VERSION=\"${PROJECT_VERSION}\";OSCAR_LIBRARIES=\"${library_versions}\"")
-set_source_files_properties(base/late_library.cpp PROPERTIES
-    COMPILE_DEFINITIONS OSCAR_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 
 oscar_program(oscar app/main.cpp)
 include(cmake/quick_build.cmake)

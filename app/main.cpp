@@ -1,18 +1,13 @@
-#include <malloc.h>
-
 #include <iostream>
 
 #include "app/command_line/commands.hpp"
 #include "base/dying.hpp"
 #include "base/interrupt.hpp"
+#include "base/linux/heap.hpp"
 
 int main(int count, char** arguments) {
     using oscar::Error;
-    // With a heap for each thread, each would keep its own stock of freed meshes and frames.
-    mallopt(M_ARENA_MAX, 1);
-    // What one frame frees the next one needs, and fresh pages are slow to come by.
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    oscar::tune_heap_for_frames();
     oscar::Console console = oscar::Console::for_standard_error();
     oscar::stop_cleanly_on_signals();
     try {

@@ -4,18 +4,16 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <charconv>
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/hash.hpp"
 #include "base/inputs.hpp"
-#include "base/process_ending.hpp"
+#include "base/linux/processes.hpp"
 #include "base/run_files.hpp"
 
 namespace oscar {
@@ -25,16 +23,7 @@ namespace fs = std::filesystem;
 
 /// The same for processes that can see each other's ids.
 const std::string& draft_prefix() {
-    static const std::string prefix = [] {
-        std::string boot;
-        std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
-        std::array<char, 256> host{};
-        gethostname(host.data(), host.size() - 1);
-        std::error_code unknown;
-        return fmt::format(
-            ".oscar-{:016x}-",
-            hash_bytes(boot + host.data() + fs::read_symlink("/proc/self/ns/pid", unknown).string()).low);
-    }();
+    static const std::string prefix = fmt::format(".oscar-{:016x}-", hash_bytes(process_id_scope()).low);
     return prefix;
 }
 

@@ -1,34 +1,15 @@
 #include "base/build_identity.hpp"
 
-#include <link.h>
-#include <sys/auxv.h>
-
 #include <cstdlib>
 #include <filesystem>
 #include <set>
-#include <span>
 
 #include "base/file.hpp"
 #include "base/late_library.hpp"
+#include "base/linux/loader.hpp"
 
 namespace oscar {
 namespace {
-
-/// The notes of a loaded file hold its build id, which the linker derives from its content.
-int append_notes(dl_phdr_info* file, std::size_t /*size*/, void* identity) {
-    const std::string_view path = file->dlpi_name;
-    const std::string_view name = path.substr(path.rfind('/') + 1);
-    if (!path.empty() && !name.starts_with("libembree") && !name.starts_with("libm.")) {
-        return 0;
-    }
-    for (const auto& segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
-        if (segment.p_type != PT_NOTE) continue;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-        const auto* notes = reinterpret_cast<const char*>(file->dlpi_addr + segment.p_vaddr);
-        static_cast<std::string*>(identity)->append(notes, segment.p_memsz);
-    }
-    return 0;
-}
 
 std::string instruction_set() {
 #if defined(__x86_64__)
@@ -41,7 +22,7 @@ std::string instruction_set() {
     }
     return features + (uses_wide_vectors() ? "wide" : "");
 #else
-    return std::to_string(getauxval(AT_HWCAP));
+    return std::to_string(processor_capabilities());
 #endif
 }
 
@@ -57,8 +38,7 @@ bool uses_wide_vectors() {
 
 const Digest& build_identity() {
     static const Digest identity = [] {
-        std::string facts = instruction_set();
-        dl_iterate_phdr(append_notes, &facts);
+        std::string facts = instruction_set() + build_notes({"libembree", "libm."});
         // Read and not loaded, since a run that finds all its frames never needs them.
         std::error_code missing;
         const std::filesystem::directory_iterator late(late_library_folder(), missing);

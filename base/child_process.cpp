@@ -1,8 +1,5 @@
 #include "base/child_process.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,12 +13,13 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
+#include "base/linux/descriptors.hpp"
 #include "base/run_files.hpp"
 
 namespace oscar {
 
 ChildPipe::ChildPipe() {
-    if (pipe2(ends_.data(), O_CLOEXEC) != 0) throw system_error("cannot make a pipe");
+    if (!open_private_pipe(ends_)) throw system_error("cannot make a pipe");
 }
 
 ChildPipe::~ChildPipe() {
@@ -39,30 +37,9 @@ int ChildPipe::take_write_end() {
 }
 
 int spawn(std::vector<std::string> arguments, const ChildStreams& streams) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int target = STDIN_FILENO;
-    for (const int source : {streams.input, streams.output, streams.errors}) {
-        if (source == ChildStreams::nothing)
-            posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
-        if (source >= 0) posix_spawn_file_actions_adddup2(&actions, source, target);
-        ++target;
-    }
-    if (!streams.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, streams.folder.c_str());
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    if (streams.group) {
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-        posix_spawnattr_setpgroup(&attributes, *streams.group);
-    }
-    std::vector<char*> argv(arguments.size() + 1, nullptr);
-    for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
-    pid_t child = 0;
-    const int failure = posix_spawnp(&child, argv[0], &actions, &attributes, argv.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    errno = failure;
-    if (failure != 0) throw system_error("cannot run `" + arguments[0] + "`");
+    const std::string program = arguments[0];
+    const int child = try_spawn(std::move(arguments), streams);
+    if (child < 0) throw system_error("cannot run `" + program + "`");
     return child;
 }
 
@@ -73,7 +50,7 @@ int status_of(int waited) {
 std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::function<std::string()>& work) {
     constexpr rlim_t most_seconds = 120;
     File result = File::scratch();
-    const rlim_t mapped = std::stoull(File::open("/proc/self/statm").read(0, 100)) * sysconf(_SC_PAGESIZE);
+    const rlim_t mapped = mapped_bytes();
     const pid_t child = fork();
     if (child < 0) throw system_error("cannot start a process");
     if (child == 0) {
@@ -83,7 +60,7 @@ std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::functi
         setrlimit(RLIMIT_AS, &memory);
         setrlimit(RLIMIT_CPU, &time);
         setrlimit(RLIMIT_CORE, &no_dump);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        die_with_parent();
         close(STDERR_FILENO);
         const UnnotedReads unnoted;  // a thread that is not in this copy may hold the lock
         try {

@@ -1,10 +1,15 @@
 #pragma once
 
+// Starts other programs, and waits for them in a way that a signal can interrupt.
+
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "base/linux/processes.hpp"
 
 namespace oscar {
 
@@ -23,18 +28,6 @@ public:
 
 private:
     std::array<int, 2> ends_{};
-};
-
-/// How a child starts. The first three are descriptors.
-struct ChildStreams {
-    static constexpr int nothing = -1;
-    static constexpr int ours = -2;
-
-    int input = nothing;
-    int output = ours;
-    int errors = ours;
-    std::string folder;
-    std::optional<int> group;  ///< The process group to join; 0 for a new one.
 };
 
 /// Gives the child's process id.

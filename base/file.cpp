@@ -12,6 +12,7 @@
 
 #include "base/error.hpp"
 #include "base/inputs.hpp"
+#include "base/linux/descriptors.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 
@@ -68,7 +69,7 @@ std::string temporary_pattern() {
 
 File File::scratch() {
     std::string path = temporary_pattern();
-    const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+    const int descriptor = open_unique_file(path);
     if (descriptor < 0) {
         throw system_error("cannot make a temporary file").in_file(path).hint("set TMPDIR to another folder");
     }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/linux/loader.hpp"
 
 namespace oscar {
 namespace {
@@ -16,6 +17,11 @@ Error loading_failure() {
 }
 
 void* handle_of(const char* library) {
+    if (*late_library_folder() == '\0')
+        throw Error("a part of OSCAR cannot be loaded: its folder lib/oscar is missing")
+            .hint("build or install it again");
+    [[maybe_unused]] static const bool is_exported = (export_module_symbols(), true);
+    // A bare name would not do, since the sanitizers call `dlopen` for us and have no run path of ours.
     const std::string path = fmt::format("{}/{}.so", late_library_folder(), library);
     if (void* handle = dlopen(path.c_str(), RTLD_NOW)) return handle;
     // It is the one that a build may leave out.
@@ -30,14 +36,12 @@ void* handle_of(const char* library) {
 
 const char* late_library_folder() {
     static const std::string folder = [] {
-        namespace fs = std::filesystem;
-        std::error_code missing;
-        const fs::path program = fs::read_symlink("/proc/self/exe", missing).parent_path();
-        // As built, as installed, and for a program that was copied out of its build folder.
-        for (const fs::path& root : {program, program.parent_path(), fs::path(OSCAR_BUILD_FOLDER)}) {
-            if (fs::is_directory(root / "lib/oscar", missing)) return (root / "lib/oscar").string();
+        for (const std::string& entry : library_search_path()) {
+            const std::filesystem::path path = std::filesystem::path(entry).lexically_normal();
+            if (std::error_code missing; entry.ends_with("/lib/oscar") && is_directory(path, missing))
+                return path.string();
         }
-        return (program.parent_path() / "lib/oscar").string();
+        return std::string();
     }();
     return folder.c_str();
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-namespace oscar {
-
 // Loading VTK, FFmpeg and Pango takes far longer than most scripts run. So the files that use them are built
 // into libraries of their own (see `oscar_late_library` in CMakeLists.txt), loaded when they are first
-// called.
+// called. They lie in a folder lib/oscar on the run path of the file that holds this code.
+
+namespace oscar {
 
 /// Beside the definition of a function in a late library: lets the program find it.
 #define OSCAR_LATE_EXPORT(function)                                                         \
@@ -18,10 +18,10 @@ namespace oscar {
 /// Safe for many threads. An error if the library cannot be loaded.
 const void* late_symbol(const char* library, const char* name);
 
-/// The same error, or else nothing.
+/// Throws the same error, or else does nothing more.
 void load_late_library(const char* library);
 
-/// The folder that holds the late libraries.
+/// The folder that holds the late libraries. Empty if there is none.
 const char* late_library_folder();
 
 }  // namespace oscar

@@ -99,6 +99,11 @@ void Session::rehearse(const std::shared_ptr<const Source>& script) {
     run(script);
 }
 
+std::vector<FilmFile> Session::recorder_files() {
+    if (!production.edits.empty()) return {};
+    return FilmRecorder::files_of(director.kept<FilmRecorder>());
+}
+
 void Session::run(const std::shared_ptr<const Source>& script) {
     if (script->name == "<stdin>") outside->standard_input_holds = "the script";
     pieces_run.emplace_back([script](Director& other) { other.run(script); });

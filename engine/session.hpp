@@ -23,6 +23,9 @@ public:
     /// Runs as much of it as can be run without printing, running a command or writing a file.
     void rehearse(const std::shared_ptr<const Source>& script);
 
+    /// The files that the recorders ask for, in a script that has no editor.
+    std::vector<FilmFile> recorder_files();
+
     std::shared_ptr<Outside> outside;
     std::shared_ptr<GeometryStore> store;
     GeometryStore& geometry = *store;

@@ -7,93 +7,14 @@
 #include <utility>
 
 #include "base/archive.hpp"
-#include "base/build_identity.hpp"
+#include "base/assert.hpp"
 
 namespace oscar {
 
-namespace {
-
-/// Those of the steps that lie between two recipes' times, which only motion blur draws.
-void add_steps_between(const Recipe& from, const Recipe& to, GeometryStore& geometry,
-                       std::vector<Digest>& keys) {
-    if (from.data.is_empty() || from.data != to.data) return;
-    const DataSource& data = geometry.source(from.source.name, from.data);
-    const std::size_t last = data.moment(std::max(from.time, to.time)).step;
-    for (std::size_t step = data.moment(std::min(from.time, to.time)).step + 1; step <= last; ++step)
-        keys.push_back(
-            hash_of(data.step(step).key(), (data.times()[step] - from.time) / (to.time - from.time)));
-}
-
-/// Of a shot whose identities are cleared. `shapes` and `actors` go with its instances.
-Traits traits_of(const Shot& shot, std::span<const Digest> shapes, const std::vector<std::string>& actors,
-                 std::vector<std::string>& names) {
-    Traits traits;
-    const auto add = [&](Traits::Side side, const auto&... facts) {
-        const std::uint64_t hash = hash_of(facts...).low;
-        traits.sides.at(side) = traits.sides.at(side) * 31 + static_cast<std::uint32_t>(hash);
-        return hash;
-    };
-    add(Traits::settings, shot.settings);
-    add(Traits::camera, shot.camera);
-    add(Traits::lights, shot.studio_lights, shot.ambient, shot.lights, shot.environment, shot.up);
-    add(Traits::background, shot.background, shot.background_picture, shot.fog);
-    add(Traits::cast, shot.instances.size());
-    add(Traits::blur, shot.earlier.size());
-    for (std::size_t i = 0; i < shot.instances.size(); ++i) {
-        const Instance& instance = shot.instances[i];
-        const std::uint64_t all = add(Traits::poses, instance.transform) + add(Traits::shapes, shapes[i]) +
-                                  add(Traits::looks, instance.material, instance.shows_only_shadows);
-        const auto place = static_cast<std::size_t>(std::ranges::find(names, actors[i]) - names.begin());
-        if (actors[i].empty() || place == Traits::most_named) continue;
-        if (place == names.size()) names.push_back(actors[i]);
-        traits.actors.at(place) += static_cast<std::uint16_t>(all | 1U);
-    }
-    return traits;
-}
-
-}  // namespace
-
-Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer_version, Traits* traits,
-                 std::vector<std::string>* names) {
-    // Whatever is not cleared here is in the key, so a new field cannot be forgotten.
-    std::vector<Digest> geometry_keys;
-    const auto clear_instance = [&](Instance& instance) {
-        geometry_keys.push_back(geometry.key(std::exchange(instance.geometry, {})));
-        instance.identity = 0;
-        instance.name.clear();
-        instance.way.clear();
-    };
-    const auto clear_rig = [](View& camera, std::vector<Shine>& lights) {
-        camera.identity = 0;
-        camera.shutter = 0;
-        for (Shine& light : lights) light.identity = 0;
-    };
-    shot.time = 0;
-    shot.overlays.clear();
-    shot.other_cameras.clear();
-    for (Glimpse& glimpse : shot.earlier) {
-        clear_rig(glimpse.camera, glimpse.lights);
-        for (auto& [place, instance] : glimpse.changed) {
-            add_steps_between(instance.geometry, shot.instances[place].geometry, geometry, geometry_keys);
-            clear_instance(instance);
-        }
-    }
-    clear_rig(shot.camera, shot.lights);
-    std::vector<std::string> actors;
-    for (Instance& instance : shot.instances) {
-        if (traits != nullptr) actors.push_back(std::move(instance.name));
-        clear_instance(instance);
-    }
-    if (traits != nullptr && names != nullptr) {
-        *traits = traits_of(shot, std::span(geometry_keys).last(actors.size()), actors, *names);
-        traits->sides[Traits::program] =
-            static_cast<std::uint32_t>(hash_of(build_identity(), renderer_version).low);
-    }
-    return hash_of(build_identity(), renderer_version, Shot::version, shot, geometry_keys);
-}
-
 std::string packed_image(const Image& image) {
     constexpr int quick_level = 1;
+    OSCAR_ASSERT(image.pixels.size() == image.row_bytes() * image.size.height,
+                 "an image has all of its pixels");
     std::string entry = to_bytes(image.size);
     entry.resize(sizeof(Size) + ZSTD_compressBound(image.pixels.size()));
     const std::size_t packed = ZSTD_compress(&entry[sizeof(Size)], entry.size() - sizeof(Size),
@@ -150,6 +71,11 @@ void FrameClerk::keep(const Digest& key, const Image& image) {
     if (shelves_.frames.is_writable()) keep_packed(key, packed_image(image));
 }
 
+void FrameClerk::keep_packed(const Digest& key, std::string_view packed) {
+    OSCAR_ASSERT(key != Digest(), "a picture is kept under a key that has been worked out");
+    shelves_.frames.keep(key, packed);
+}
+
 std::optional<std::string> FrameClerk::find_stretch(const Digest& key) const {
     return find_on(&Shelves::stretches, key);
 }
@@ -157,15 +83,16 @@ std::optional<std::string> FrameClerk::find_stretch(const Digest& key) const {
 std::vector<std::size_t> FrameClerk::missing_from(const FilmRecord& film) const {
     std::vector<std::size_t> missing;
     std::set<Digest> seen;
-    std::size_t place = 0;
+    std::size_t index = 0;
     for (const FilmRecord::Stretch& stretch : film.stretches) {
         const bool is_encoded = stretch.key && has_on(&Shelves::stretches, *stretch.key);
-        for (; place < film.pictures.size() && film.pictures[place].frame < stretch.first + stretch.count;
-             ++place) {
-            const Digest key = film.pictures[place].key;
-            if (!has(key) && !is_encoded && seen.insert(key).second) missing.push_back(place);
+        for (; index < film.pictures.size() && film.pictures[index].frame < stretch.first + stretch.count;
+             ++index) {
+            const Digest key = film.pictures[index].key;
+            if (!has(key) && !is_encoded && seen.insert(key).second) missing.push_back(index);
         }
     }
+    OSCAR_ASSERT(index == film.pictures.size(), "every picture lies in a stretch");
     return missing;
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/archive.hpp"
+#include "base/assert.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar {
@@ -36,6 +37,11 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
     }
 }
 
+Cut Cut::of_run(std::span<const Reel> reels, std::span<const Edit> edits, Notices& notices) {
+    OSCAR_ASSERT(!reels.empty() || !edits.empty(), "a film has a reel or an edit");
+    return {reels, edits.empty() ? nullptr : &edits.back(), notices};
+}
+
 Cut::Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen)
     : reels_(reels),
       edit_(nullptr),
@@ -56,6 +62,11 @@ Composition Cut::unfilled(double number) const {
     return {.layers = {{.panes = {{.scene = Pane::SceneMoment{
                                        chosen_[reel],
                                        (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
+}
+
+bool Cut::contains(double seconds) const {
+    const double number = seconds * fps_;
+    return number >= 0 && number <= static_cast<double>(frames()) + 1e-6;
 }
 
 std::vector<std::int64_t> Cut::cuts() const {

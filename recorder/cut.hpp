@@ -1,27 +1,30 @@
 #pragma once
 
+// Says what each frame of a film shows. A cut refers to its reels and its edit, which must outlive it.
+
 #include <span>
 
 #include "base/notices.hpp"
 #include "stage/composition.hpp"
-#include "stage/production.hpp"
+#include "stage/reel.hpp"
 
 namespace oscar {
 
-/// What each frame of a film shows.
 class Cut {
 public:
     /// An editor's film. With no edit, the reels one after another, at the first one's rate and size.
     Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices);
     /// Some of the reels, one after another, with no sound.
     Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen);
-    /// The last editor's, if there was one. The production has a film.
-    Cut(const Production& production, Notices& notices)
-        : Cut(production.reels, production.edits.empty() ? nullptr : &production.edits.back(), notices) {}
+    /// The last editor's film or, with no editor, all the reels. There must be a reel or an edit.
+    static Cut of_run(std::span<const Reel> reels, std::span<const Edit> edits, Notices& notices);
 
     Size size() const { return size_; }
     double fps() const { return fps_; }
     std::int64_t frames() const { return first_frames_.back(); }
+    double duration() const { return static_cast<double>(frames()) / fps_; }
+    /// Whether a time lies between the film's start and its end, both included.
+    bool contains(double seconds) const;
     bool is_transparent() const { return is_transparent_; }
     const Soundtrack& soundtrack() const { return soundtrack_; }
     /// The frames at which another scene, clip or title begins.

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "app/command_line/usage/grammar.hpp"
+#include "app/command_line/arguments/grammar.hpp"
 #include "base/text.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -37,6 +37,16 @@ TEST_F(Installed, ABuildWithoutGecodeSaysSoAtASolver) {
               0);
     const Outcome outcome = shell("here/bin/oscar --no-film '" + source_path("scripts/queens.osc") + "'");
     EXPECT_THAT(outcome.messages, AllOf(HasSubstr("queens.osc:"), HasSubstr("built without Gecode")));
+}
+
+TEST_F(Installed, ItCanBeMovedAndLinkedToButNotPartedFromItsLibraries) {
+    write("words.osc", "LABEL new: words text= 'a' font= 'Inter';");
+    const Outcome moved = shell(
+        "cmake --install \"$(dirname \"$(command -v oscar)\")\" --prefix first >/dev/null && mv first second "
+        "&& ln -s second/bin/oscar linked && PATH=$PWD linked --no-film --quiet words.osc");
+    EXPECT_EQ(moved.status, 0) << moved.messages;
+    EXPECT_THAT(shell("rm -r second/lib && ./linked --no-film words.osc").messages,
+                HasSubstr("its folder lib/oscar is missing"));
 }
 
 using Doctor = Workspace;

@@ -8,38 +8,41 @@
 #include <filesystem>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <thread>
 
+#include "app/command_line/arguments/grammar.hpp"
+#include "app/command_line/arguments/idle_options.hpp"
 #include "app/command_line/clerk_command.hpp"
 #include "app/command_line/doctor.hpp"
 #include "app/command_line/format_files.hpp"
 #include "app/command_line/inspection_report.hpp"
 #include "app/command_line/live_run.hpp"
-#include "app/command_line/usage/grammar.hpp"
-#include "app/command_line/usage/idle_options.hpp"
 #include "app/command_line/watch.hpp"
 #include "app/common/script_files.hpp"
+#include "app/common/shooting_report.hpp"
 #include "app/console/console_client.hpp"
 #include "app/lsp/language_server.hpp"
 #include "app/prompt/prompt.hpp"
 #include "app/studio/studio.hpp"
 #include "app/window/player.hpp"
-#include "base/archive.hpp"
 #include "base/atomic_file.hpp"
 #include "base/cache_room.hpp"
 #include "base/interrupt.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/stream_ending.hpp"
+#include "base/temporarily.hpp"
 #include "base/text.hpp"
-#include "base/written_files.hpp"
 #include "director/check/proofreader.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
 #include "director/values/budget.hpp"
+#include "engine/cluster/cluster.hpp"
 #include "engine/cluster/worker.hpp"
+#include "engine/session.hpp"
 #include "engine/shooting/draw_ahead.hpp"
-#include "engine/shooting/filming.hpp"
+#include "engine/shooting/shooter.hpp"
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 #include "recorder/cut.hpp"
@@ -87,7 +90,8 @@ bool check(const CommandLine& line, Session& session, Console& console) {
     try {
         session.production.is_checking = true;
         session.rehearse(script);
-        if (session.production.has_film()) const Cut cut(session.production, notices);
+        if (session.production.has_film())
+            Cut::of_run(session.production.reels, session.production.edits, notices);  // for its errors
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted || error.kind == Error::Kind::usage) throw;
         failure = error;
@@ -109,24 +113,41 @@ bool check(const CommandLine& line, Session& session, Console& console) {
     return findings.errors.empty();
 }
 
-double still_frame(const CommandLine& line, const Cut& cut) {
-    const double frame = line.still_time * cut.fps();
-    const auto frames = static_cast<double>(cut.frames());
-    if (frame >= 0 && frame <= frames + 1e-6) return frame;
-    throw Error(fmt::format("--at {} is outside the film, which lasts {} s", format_number(line.still_time),
-                            format_number(frames / cut.fps())),
-                Error::Kind::usage);
+ShootingOptions shooting_options(const CommandLine& line, const Source& script) {
+    const bool is_of_data = !line.data.files.empty();
+    ShootingOptions options = line.for_shooting();
+    if (is_of_data) options.source_path = line.data.files[0];
+    options.script_hash = script_hash_of(is_of_data ? "" : script.text, line.options.definitions);
+    options.shard = line.shard;
+    options.explains = line.explains;
+    return options;
 }
 
-FrameCounts write_still(const Filming& filming, const Cut& cut) {
-    const CommandLine& line = filming.line;
-    const std::string path =
-        line.has_chosen_output
-            ? line.output
-            : NamePattern::literal(free_name(line.output, filming.session.director.notices));
-    if (line.wants_sheet) return filming.write_sheet(cut, path);
-    if (is_scene_file(path)) return filming.write_scene(cut, path, still_frame(line, cut));
-    return filming.write_picture(cut.frame(still_frame(line, cut)), path);
+FrameCounts write_output(const CommandLine& line, const Shooter& shooter, Session& session, const Cut& cut) {
+    const Destination destination{line.output, line.has_chosen_output};
+    if (line.command != Command::still)
+        return shooter.write_films(session.production.reels, session.production.edits,
+                                   session.recorder_files(), destination);
+    if (line.wants_sheet) return shooter.write_sheet(cut, destination);
+    if (!cut.contains(line.still_time))
+        throw Error(fmt::format("--at {} is outside the film, which lasts {} s",
+                                format_number(line.still_time), format_number(cut.duration())),
+                    Error::Kind::usage);
+    return shooter.write_still(cut, line.still_time, destination);
+}
+
+/// Runs the script for a film or a still. Frames of data that is still arriving are drawn meanwhile.
+void run_for_film(const std::shared_ptr<const Source>& script, const CommandLine& line, Session& session,
+                  Console& console, DrawAhead& ahead) {
+    std::function<void(Shot)> take_shot;
+    if (line.command == Command::film && !line.has_window && !line.shard && !is_scene_file(line.output))
+        take_shot = [&](Shot shot) { ahead.add(std::move(shot)); };
+    const Temporarily hook(session.production.draw_ahead, std::move(take_shot));
+    if (line.listens || line.is_realtime) {
+        run_live(script, line, session, console, ahead);
+    } else {
+        session.run(script);
+    }
 }
 
 /// With its own argument forgotten, `--stats` takes the name of the script or the data.
@@ -143,7 +164,9 @@ void claim_stats_file(const std::string& path) {
 }
 
 void make_film(const CommandLine& line, Session& session, Console& console, Ranks* ranks) {
-    if (ranks != nullptr) session.geometry.indexes().remember();
+    Notices& notices = session.director.notices;
+    std::optional<Cluster> cluster;
+    if (ranks != nullptr) cluster.emplace(*ranks, session.geometry);
     // Each shard runs the script, and one of them is enough to print and to write its files.
     session.director.output().is_muted = line.shard && line.shard->index > 0;
     const auto started = Console::Clock::now();
@@ -158,30 +181,29 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director).overlook("outline_color");
     const bool is_still = line.command == Command::still;
     const std::shared_ptr<const Source> script = script_of(line, session);
-    DrawAhead ahead(line, session, console);
-    if (!is_still && !line.has_window && !line.shard && !is_scene_file(line.output))
-        session.production.draw_ahead = [&](Shot shot) { ahead.add(std::move(shot)); };
-    line.listens || line.is_realtime ? run_live(script, line, session, console, ahead) : session.run(script);
-    ahead.stop();
+    ShootingReport report(console, line.quiet);
+    DrawAhead ahead(line.cache_folder, session.geometry, notices, report);
+    run_for_film(script, line, session, console, ahead);
+    const std::optional<HeadStart> head_start = ahead.stop();
     if (const std::optional<Diagnostic> warning = idle_quality(line, idle_watch(session.director).mentions))
-        session.director.notices.warn(*warning);
+        notices.warn(*warning);
     std::cout.flush();
     std::int64_t frames = 0;
     FrameCounts counts;
     if (session.production.has_film()) {
-        const Cut cut(session.production, session.director.notices);
-        ArchiveWriter given;
-        given(line.data.files.empty() ? script->text : "");
-        for (const auto& [name, value] : line.options.definitions) given(name, value);
-        const Filming filming{line, session, console, &ahead, ranks, hash_bytes(given.bytes)};
+        const Cut cut = Cut::of_run(session.production.reels, session.production.edits, notices);
         frames = is_still ? 1 : cut.frames();
-        if (!line.no_film && line.has_window) play_in_window(filming, cut);
-        if (!line.no_film && !line.has_window)
-            counts = is_still ? write_still(filming, cut)
-                              : filming.write_films(line.output, line.has_chosen_output);
+        if (!line.no_film && line.has_window) {
+            play_in_window(cut, session.geometry, notices, line, console);
+        } else if (!line.no_film) {
+            Shooter shooter(shooting_options(line, *script), session.geometry, notices, report);
+            shooter.head_start = head_start;
+            if (cluster) shooter.farm = &*cluster;
+            counts = write_output(line, shooter, session, cut);
+        }
     } else if (!line.no_film) {
         if (is_still || line.has_window) throw no_scene(*script);
-        if (!line.quiet || line.has_chosen_output) session.director.notices.note(no_scene(*script));
+        if (!line.quiet || line.has_chosen_output) notices.note(no_scene(*script));
     }
 
     settle_cache(line.cache_folder);
@@ -196,15 +218,24 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     stats->publish();
 }
 
+PromptOptions prompt_options(const CommandLine& line) {
+    const std::string state_folder = line.options.safe ? "" : user_folder("XDG_STATE_HOME", ".local/state");
+    return {static_cast<const FrontEndOptions&>(line), line.output, line.no_film,
+            state_folder.empty() ? "" : state_folder + "/history"};
+}
+
+StudioOptions studio_options(const CommandLine& line) {
+    return {static_cast<const FrontEndOptions&>(line), line.listens, line.film_options};
+}
+
 bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     const RunFiles files;
     Notices notices([&](const std::string& text) {
         if (line.command != Command::help) console.tell(text);
     });
-    if (line.command == Command::prompt) return run_prompt(line, console, notices);
-
+    if (line.command == Command::prompt) return run_prompt(prompt_options(line), console, notices);
     if (line.command == Command::clerk) return run_clerk(line, notices);
-    if (line.command == Command::studio) return run_studio(line, console);
+    if (line.command == Command::studio) return run_studio(studio_options(line), console);
     Output output(std::cout);
     Session session(output, notices, line.options, line.cache_folder);
     session.production.overrides = line.overrides;
@@ -222,11 +253,24 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     return true;
 }
 
+void serve_rank_zero(Ranks& ranks) {
+    const RunFiles files;
+    RankWorker worker(ranks);
+    Output output(std::cout);
+    // No script runs here, but the liaisons are what teach the store to read and filter data.
+    Session session(output, worker.notices(), {}, "");
+    worker.serve(session.geometry);
+}
+
 /// No rank is left waiting for one that has failed.
 bool carry_out_among(Ranks& ranks, const CommandLine& line, Console& console) {
     try {
-        ranks.own() == 0 ? void(carry_out_once(line, console, &ranks)) : work_for_rank_zero(ranks);
-        if (ranks.own() == 0) dismiss_workers(ranks);
+        if (ranks.own() == 0) {
+            carry_out_once(line, console, &ranks);
+            shut_down_workers(ranks);
+        } else {
+            serve_rank_zero(ranks);
+        }
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted) throw;
         console.tell(error.report());
@@ -249,7 +293,7 @@ bool carry_out(const CommandLine& line, Console& console) {
         console.tell(warning.report(Severity::warning));
     if (line.command == Command::format) return format_files(line, console);
     if (line.command == Command::console) return run_console_client(*line.listens, console);
-    if (line.command == Command::lsp) return run_language_server(line);
+    if (line.command == Command::lsp) return run_language_server(line.cache_folder);
     if (line.command == Command::doctor) return run_doctor(line);
     console.reports_often = line.reports_progress;
     if (is_shared && line.watches) throw Error("--watch is for one process", Error::Kind::usage);

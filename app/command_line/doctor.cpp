@@ -6,12 +6,13 @@
 #include <filesystem>
 #include <iostream>
 
-#include "app/command_line/usage/version.hpp"
+#include "app/command_line/arguments/version.hpp"
 #include "base/build_identity.hpp"
 #include "base/cache_room.hpp"
 #include "base/child_process.hpp"
 #include "base/file.hpp"
 #include "base/late_library.hpp"
+#include "base/linux/processes.hpp"
 #include "base/numbers.hpp"
 #include "base/scratch_folder.hpp"
 #include "base/text.hpp"
@@ -106,9 +107,8 @@ private:
                       const std::string& scene_slots = "") const {
         write("trial.osc", fmt::format("{}{}\nSCENE new: film duration= 1 {} start!;\n", red_ball,
                                        more_script, scene_slots));
-        arguments.insert(arguments.begin(),
-                         {std::filesystem::read_symlink("/proc/self/exe"), "trial.osc", "--size", "96x64",
-                          "--fps", "1", "--quality", "draft", "--no-cache", "--quiet"});
+        arguments.insert(arguments.begin(), {program_path(), "trial.osc", "--size", "96x64", "--fps", "1",
+                                             "--quality", "draft", "--no-cache", "--quiet"});
         const ChildResult run = run_program(std::move(arguments), folder_.path());
         if (run.status != 0) throw complaint_in(run.output, run.status);
         return run.output;

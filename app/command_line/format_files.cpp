@@ -5,8 +5,6 @@
 #include "app/common/script_files.hpp"
 #include "base/encoding.hpp"
 #include "base/file.hpp"
-#include "parser/formatter.hpp"
-#include "parser/parser.hpp"
 
 namespace oscar {
 namespace {
@@ -32,19 +30,6 @@ bool format_file(const std::string& path, bool may_change, Console& console) {
 }
 
 }  // namespace
-
-std::string formatted(const std::shared_ptr<const Source>& source) {
-    const std::string plain = format_script(source);
-    const std::size_t line_end = source->text.find('\n');
-    const bool is_from_windows =
-        line_end != std::string::npos && line_end > 0 && source->text[line_end - 1] == '\r';
-    auto result = std::make_shared<Source>(Source{source->name});
-    for (const char byte : plain)
-        result->text += byte == '\n' && is_from_windows ? "\r\n" : std::string(1, byte);
-    if (parse_script(result) == parse_script(source)) return result->text;
-    throw Error("formatting would change what this script means, so it is left as it is")
-        .in_file(source->name);
-}
 
 bool format_files(const CommandLine& line, Console& console) {
     bool all_is_well = true;

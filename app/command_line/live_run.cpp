@@ -1,7 +1,10 @@
 #include "app/command_line/live_run.hpp"
 
 #include <iostream>
+#include <thread>
 
+#include "app/command_line/arguments/command_line.hpp"
+#include "app/common/terminal.hpp"
 #include "app/console/switchboard.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "app/command_line/command_line.hpp"
+#include "app/command_line/arguments/command_line.hpp"
 #include "app/common/terminal.hpp"
 
 namespace oscar {

@@ -1,8 +1,8 @@
 #include "app/common/address.hpp"
 
 #include <fmt/ranges.h>
-#include <sys/random.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/intake.hpp"
+#include "parser/formatter.hpp"
 #include "parser/parser.hpp"
 
 namespace oscar {
@@ -59,6 +60,19 @@ std::shared_ptr<const Source> read_script(const std::string& path) {
     check_interrupt();
     if (bytes.size() > largest_script) throw Error("a script may be 64 MB at most").in_file("<stdin>");
     return std::make_shared<Source>(Source{"<stdin>", decode_text(std::move(bytes))});
+}
+
+std::string formatted(const std::shared_ptr<const Source>& source) {
+    const std::string plain = format_script(source);
+    const std::size_t line_end = source->text.find('\n');
+    const bool is_from_windows =
+        line_end != std::string::npos && line_end > 0 && source->text[line_end - 1] == '\r';
+    auto result = std::make_shared<Source>(Source{source->name});
+    for (const char byte : plain)
+        result->text += byte == '\n' && is_from_windows ? "\r\n" : std::string(1, byte);
+    if (parse_script(result) == parse_script(source)) return result->text;
+    throw Error("formatting would change what this script means, so it is left as it is")
+        .in_file(source->name);
 }
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads, formats and rewrites the user's scripts.
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -21,5 +23,8 @@ bool rewrite_file(const std::string& path, const std::string& bytes,
 
 /// Whether a file on the command line is to be run as a script. Data is not.
 bool is_script(const std::string& path);
+
+/// The script as the formatter lays it out, with the line ends of the original.
+std::string formatted(const std::shared_ptr<const Source>& source);
 
 }  // namespace oscar

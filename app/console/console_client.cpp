@@ -10,9 +10,9 @@
 #include <iostream>
 #include <thread>
 
+#include "app/common/line_input.hpp"
 #include "app/common/terminal.hpp"
 #include "app/console/guest.hpp"
-#include "app/prompt/line_input.hpp"
 #include "base/interrupt.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "app/prompt/completion.hpp"
+#include "app/common/completion.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "app/common/statement_reader.hpp"
 #include "app/console/line_server.hpp"
-#include "app/prompt/statement_reader.hpp"
 
 namespace oscar {
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "app/prompt/entry.hpp"
+#include "app/common/entry.hpp"
 
 namespace oscar {
 

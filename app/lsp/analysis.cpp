@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "app/command_line/command_line.hpp"
-#include "app/prompt/entry.hpp"
+#include "app/common/entry.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "director/check/proofreader.hpp"
@@ -32,9 +31,9 @@ void add_with_others(std::vector<Diagnostic>& all, Error error) {
 
 }  // namespace
 
-Analysis::Analysis(const CommandLine& line, const std::shared_ptr<const Source>& script,
+Analysis::Analysis(const std::string& cache_folder, const std::shared_ptr<const Source>& script,
                    const std::shared_ptr<const Source>& last_parsed, const std::function<bool()>& is_outdated)
-    : session_(output_, notices_, {.most_steps = most_steps}, line.cache_folder) {
+    : session_(output_, notices_, {.most_steps = most_steps}, cache_folder) {
     try {
         parse_script(script);
         is_parsed = true;

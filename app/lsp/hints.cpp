@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
+#include "app/common/completion.hpp"
 #include "app/lsp/positions.hpp"
 #include "app/lsp/symbols.hpp"
-#include "app/prompt/completion.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/code.hpp"

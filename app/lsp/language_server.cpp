@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "app/command_line/format_files.hpp"
+#include "app/common/script_files.hpp"
 #include "app/lsp/analysis.hpp"
 #include "app/lsp/channel.hpp"
 #include "app/lsp/hints.hpp"
@@ -73,7 +73,7 @@ Json diagnostic_for(const Source& source, const Diagnostic& error, int severity)
 
 class Server {
 public:
-    explicit Server(const CommandLine& line) : line_(line) {}
+    explicit Server(std::string cache_folder) : cache_folder_(std::move(cache_folder)) {}
 
     bool run() {
         while (true) {
@@ -176,7 +176,7 @@ private:
 
     void analyse(const std::string& uri) {
         Document& document = documents_.at(uri);
-        analysis_.emplace(line_, document.source, document.last_parsed,
+        analysis_.emplace(cache_folder_, document.source, document.last_parsed,
                           [this] { return channel_.has_input(0); });
         analysed_ = uri;
         if (analysis_->is_parsed) document.last_parsed = document.source;
@@ -259,7 +259,7 @@ private:
               {"newText", text}}});
     }
 
-    const CommandLine& line_;
+    std::string cache_folder_;
     Channel channel_;
     std::map<std::string, Document> documents_;
     std::optional<Analysis> analysis_;
@@ -269,8 +269,8 @@ private:
 
 }  // namespace
 
-bool run_language_server(const CommandLine& line) {
-    return Server(line).run();
+bool run_language_server(const std::string& cache_folder) {
+    return Server(cache_folder).run();
 }
 
 }  // namespace oscar

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <string>
+
 namespace oscar {
 
-struct CommandLine;
-
 /// `oscar lsp`. False if the editor has gone without saying so.
-bool run_language_server(const CommandLine& line);
+bool run_language_server(const std::string& cache_folder);
 
 }  // namespace oscar

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "app/prompt/entry.hpp"
+#include "app/common/entry.hpp"
 #include "base/child_process.hpp"
 
 namespace oscar {

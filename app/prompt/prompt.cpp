@@ -5,10 +5,10 @@
 #include <csignal>
 #include <iostream>
 
+#include "app/common/line_input.hpp"
 #include "app/common/script_files.hpp"
-#include "app/prompt/line_input.hpp"
+#include "app/common/statement_reader.hpp"
 #include "app/prompt/prompt_commands.hpp"
-#include "app/prompt/statement_reader.hpp"
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
@@ -20,23 +20,21 @@ namespace {
 
 class Prompt {
 public:
-    Prompt(const CommandLine& line, Console& console, Notices& notices)
-        : line_(line),
+    Prompt(const PromptOptions& settings, Console& console, Notices& notices)
+        : settings_(settings),
           console_(console),
-          bench_(line, notices, std::cout),
-          commands_(line, bench_, console) {}
+          bench_(settings, notices, std::cout),
+          commands_(settings, bench_, console) {}
 
     bool run() {
         if (is_terminal_) survive_ctrl_c();
-        if (is_terminal_ && !line_.quiet)
+        if (is_terminal_ && !settings_.quiet)
             console_.tell("End statements with `;`. `.at 0` goes into a scene, `.help` tells more.\n");
-        const std::string state_folder =
-            line_.options.safe ? "" : user_folder("XDG_STATE_HOME", ".local/state");
         const std::unique_ptr<LineInput> input =
             is_terminal_ ? open_line_editor([this](const std::string& typed) { return complete(typed); },
-                                            state_folder.empty() ? "" : state_folder + "/history")
+                                            settings_.history_file)
                          : open_piped_input();
-        if (!line_.script.empty()) attempt([&] { load(read_script(line_.script)); });
+        if (!settings_.script.empty()) attempt([&] { load(read_script(settings_.script)); });
         while (!commands_.wants_to_quit) {
             std::optional<std::string> typed;
             try {
@@ -55,8 +53,8 @@ public:
         run_ready();
         bench_.finish();
         // A film from statements of which some failed would replace the last good one.
-        if (!line_.output.empty() && !line_.no_film && (is_terminal_ || !has_failed_))
-            commands_.write_film(line_.output);
+        if (!settings_.output.empty() && !settings_.no_film && (is_terminal_ || !has_failed_))
+            commands_.write_film(settings_.output);
         return is_terminal_ || !has_failed_;
     }
 
@@ -151,7 +149,7 @@ private:
         return true;
     }
 
-    const CommandLine& line_;
+    const PromptOptions& settings_;
     Console& console_;
     const bool is_terminal_ = isatty(STDIN_FILENO) != 0;
     Workbench bench_;
@@ -162,8 +160,8 @@ private:
 
 }  // namespace
 
-bool run_prompt(const CommandLine& line, Console& console, Notices& notices) {
-    return Prompt(line, console, notices).run();
+bool run_prompt(const PromptOptions& settings, Console& console, Notices& notices) {
+    return Prompt(settings, console, notices).run();
 }
 
 }  // namespace oscar

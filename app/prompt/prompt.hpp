@@ -1,11 +1,19 @@
 #pragma once
 
-#include "app/command_line/command_line.hpp"
+// `oscar` with no script: statements are typed or piped in, and run one at a time.
+
+#include "app/common/front_end_options.hpp"
 #include "app/common/terminal.hpp"
 
 namespace oscar {
 
-/// Runs statements from a terminal or a pipe until they end. False if the input was a pipe and any failed.
-bool run_prompt(const CommandLine& line, Console& console, Notices& notices);
+struct PromptOptions : FrontEndOptions {
+    std::string output;  ///< Where the film goes when the prompt ends. Empty for nowhere.
+    bool no_film = false;
+    std::string history_file;  ///< Empty if the history is not to be kept.
+};
+
+/// False if the statements came from a pipe, and one of them failed.
+bool run_prompt(const PromptOptions& settings, Console& console, Notices& notices);
 
 }  // namespace oscar

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "engine/shooting/filming.hpp"
+#include "app/common/shooting_report.hpp"
 #include "base/atomic_file.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
@@ -16,6 +16,7 @@
 #include "base/written_files.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
+#include "engine/shooting/shooter.hpp"
 #include "parser/spelling.hpp"
 #include "renderers/external/scene_files.hpp"
 
@@ -136,30 +137,39 @@ void PromptCommands::show(const std::string& argument) {
     if (to_file && !lower_case(argument).ends_with(".png"))
         throw Error("`.show` wants a name that ends in .png, or one of " + joined(graphics_names));
     Shot shot = bench_.snapshot();
-    const Filming filming{line_, bench_.session_as_is(), console_};
-    if (to_file) return void(filming.write_picture(Composition::of(shot), argument));
+    Session& session = bench_.session_as_is();
+    if (to_file) {
+        ShootingReport report(console_, settings_.quiet);
+        Shooter(settings_.for_shooting(), session.geometry, session.director.notices, report)
+            .write_picture(Composition::of(shot), argument);
+        return;
+    }
     if (!graphics_) graphics_ = best_graphics();
     shot.settings.size = size_to_show(*graphics_, shot.settings.size, terminal_size(STDOUT_FILENO));
-    std::cout << as_graphics(*graphics_, filming.draw(shot));
+    FramePipeline pipeline(session.geometry, session.director.notices, settings_.cache_folder);
+    std::cout << as_graphics(*graphics_, pipeline.draw(Composition::of(shot)));
     follows_with_picture_ = isatty(STDOUT_FILENO) != 0;
 }
 
 void PromptCommands::write_film(const std::string& path) {
     if (!is_scene_file(path)) check_output_name(path);
-    Filming{line_, bench_.shoot_everything(), console_}.write_films(path, true);
+    Session& session = bench_.shoot_everything();
+    ShootingReport report(console_, settings_.quiet);
+    Shooter(settings_.for_shooting(), session.geometry, session.director.notices, report)
+        .write_films(session.production.reels, session.production.edits, session.recorder_files(), {path});
 }
 
 void PromptCommands::film(const std::string& argument) {
     const std::string stem =
-        line_.script.empty() ? "film" : std::filesystem::path(line_.script).stem().string();
-    const std::string& chosen = argument.empty() ? line_.output : argument;
+        settings_.script.empty() ? "film" : std::filesystem::path(settings_.script).stem().string();
+    const std::string& chosen = argument.empty() ? settings_.output : argument;
     Notices notices([&](const std::string& text) { console_.tell(text); });
     write_film(chosen.empty() ? free_name(stem + ".mp4", notices) : chosen);
 }
 
 void PromptCommands::save(const std::string& argument) {
     constexpr std::string_view force = " force";
-    if (line_.options.safe) throw Error("--safe allows no writing of files");
+    if (settings_.options.safe) throw Error("--safe allows no writing of files");
     const bool is_forced = argument.ends_with(force);
     const std::string path(
         trimmed(std::string_view(argument).substr(0, argument.size() - (is_forced ? force.size() : 0))));
@@ -170,10 +180,10 @@ void PromptCommands::save(const std::string& argument) {
         throw Error(fmt::format("`{}` exists already", path))
             .hint(fmt::format("`.save {} force` replaces it", path));
     // The session may have begun with this script, but `force` does not reach as far as its data.
-    if (path == line_.script || path.ends_with(".osc")) allow_rewrite(path);
+    if (path == settings_.script || path.ends_with(".osc")) allow_rewrite(path);
     write_file(path, bench_.script(path));
     saved_paths_.push_back(path);
-    if (!line_.quiet) console_.tell(fmt::format("wrote {}\n", path));
+    if (!settings_.quiet) console_.tell(fmt::format("wrote {}\n", path));
 }
 
 void PromptCommands::undo(const std::string& /*argument*/) {

@@ -2,8 +2,9 @@
 
 #include <optional>
 
+#include "app/common/completion.hpp"
 #include "app/common/terminal.hpp"
-#include "app/prompt/completion.hpp"
+#include "app/prompt/prompt.hpp"
 #include "app/prompt/terminal_picture.hpp"
 #include "app/prompt/workbench.hpp"
 
@@ -12,8 +13,8 @@ namespace oscar {
 /// The lines that start with a dot, which are for the prompt itself and no part of the language.
 class PromptCommands {
 public:
-    PromptCommands(const CommandLine& line, Workbench& bench, Console& console)
-        : line_(line), bench_(bench), console_(console) {}
+    PromptCommands(const PromptOptions& settings, Workbench& bench, Console& console)
+        : settings_(settings), bench_(bench), console_(console) {}
 
     /// Whether it has the form of one; and whether it also names one that exists.
     static bool is_command(std::string_view line);
@@ -39,7 +40,7 @@ private:
     void help(const std::string& argument);
     void quit(const std::string& argument);
 
-    const CommandLine& line_;
+    const PromptOptions& settings_;
     Workbench& bench_;
     Console& console_;
     std::optional<Graphics> graphics_;

@@ -9,7 +9,7 @@
 
 namespace oscar {
 
-Workbench::Workbench(const CommandLine& line, Notices& notices, std::ostream& printed)
+Workbench::Workbench(const FrontEndOptions& line, Notices& notices, std::ostream& printed)
     : line_(line), notices_(notices), output_(printed) {
     outside_->standard_input_holds = "what is typed at the prompt";
     start_afresh(false);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/command_line/command_line.hpp"
+#include "app/common/front_end_options.hpp"
 #include "app/prompt/journal.hpp"
 #include "engine/session.hpp"
 
@@ -15,7 +15,7 @@ class Scene;
 /// changes something goes into the journal just before the scene's start, so it holds for the whole scene.
 class Workbench {
 public:
-    Workbench(const CommandLine& line, Notices& notices, std::ostream& printed);
+    Workbench(const FrontEndOptions& line, Notices& notices, std::ostream& printed);
 
     /// Runs it and prints its result. If it fails, it leaves no trace; if it is interrupted, what it has done
     /// stays until the journal is next run.
@@ -71,7 +71,7 @@ private:
     Scene& go_to(Visit& visit, bool in_silence);
     Scene* unstarted_scene(const std::string& name);
 
-    const CommandLine& line_;
+    const FrontEndOptions& line_;
     Notices& notices_;
     Output output_;
     Journal journal_;

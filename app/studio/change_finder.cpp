@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/editing/scribe.hpp"
-#include "app/studio/naming.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cast/camera.hpp"
 #include "director/director.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/studio/naming.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "classes/cues/sequence.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"

@@ -6,7 +6,6 @@
 #include <iostream>
 #include <set>
 
-#include "app/command_line/command_line.hpp"
 #include "app/common/script_files.hpp"
 #include "app/studio/studio.hpp"
 #include "base/archive.hpp"
@@ -33,11 +32,11 @@ constexpr auto rest = 150ms;
 
 }  // namespace
 
-bool run_studio(const CommandLine& line, Console& console) {
-    Desk(line, console).run();
+bool run_studio(const StudioOptions& options, Console& console) {
+    Desk(options, console).run();
 }
 
-Desk::Desk(const CommandLine& line, Console& console)
+Desk::Desk(const StudioOptions& line, Console& console)
     : line_(line),
       console_(console),
       file_(line.script),

@@ -8,6 +8,7 @@
 #include "app/studio/painter.hpp"
 #include "app/studio/recording_job.hpp"
 #include "app/studio/rehearsal.hpp"
+#include "app/studio/studio.hpp"
 #include "base/hash.hpp"
 
 namespace oscar {
@@ -22,7 +23,7 @@ struct Entry;
 /// attends to the pages, and it leaves either by throwing.
 class Desk {
 public:
-    Desk(const CommandLine& line, Console& console);
+    Desk(const StudioOptions& line, Console& console);
     [[noreturn]] void run();
 
 private:
@@ -107,7 +108,7 @@ private:
     void write_found_changes();
     void check_effect();
 
-    const CommandLine& line_;
+    const StudioOptions& line_;
     Console& console_;
     ScriptFile file_;
     Bulletin bulletin_;

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "app/studio/desk.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/inspector.hpp"
-#include "app/studio/naming.hpp"
 #include "base/temporarily.hpp"
 #include "classes/scene/scene.hpp"
 

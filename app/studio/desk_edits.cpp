@@ -5,7 +5,7 @@
 
 #include "app/common/steering.hpp"
 #include "app/studio/desk.hpp"
-#include "app/studio/naming.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/pointing.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"

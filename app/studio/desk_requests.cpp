@@ -1,7 +1,7 @@
 // The table of requests, and those that edit nothing.
 #include "app/common/steering.hpp"
 #include "app/studio/desk.hpp"
-#include "app/studio/naming.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/pointing.hpp"
 #include "classes/cast/actor.hpp"
 

@@ -1,9 +1,9 @@
 // Requests that run script code: the console line, and the script's own buttons, keys and pointer.
 #include <algorithm>
 
-#include "app/prompt/statement_reader.hpp"
+#include "app/common/statement_reader.hpp"
 #include "app/studio/desk.hpp"
-#include "app/studio/naming.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/pointing.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"

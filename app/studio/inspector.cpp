@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "app/prompt/completion.hpp"
+#include "app/common/completion.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/editing/scribe.hpp"
-#include "app/studio/naming.hpp"
 #include "classes/controls/controls.hpp"
 #include "classes/controls/keymap.hpp"
 #include "classes/conversions.hpp"

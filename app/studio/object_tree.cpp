@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
 
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "app/studio/inspector.hpp"
-#include "app/studio/naming.hpp"
 #include "app/studio/pointing.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cast/light.hpp"

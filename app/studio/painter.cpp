@@ -4,11 +4,9 @@
 
 #include <algorithm>
 
-#include "app/command_line/command_line.hpp"
 #include "app/common/json.hpp"
 #include "engine/shooting/pipeline.hpp"
 #include "recorder/pixels.hpp"
-#include "renderers/renderers.hpp"
 
 namespace oscar {
 
@@ -75,27 +73,12 @@ std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
 }
 
 /// Renderers and their trees, kept for as long as the data is.
-class Easel final : public Recorder {
-public:
-    explicit Easel(std::shared_ptr<Stock> shared) : stock(std::move(shared)) {}
+struct StockPipeline {
+    explicit StockPipeline(std::shared_ptr<Stock> shared)
+        : stock(std::move(shared)), pipeline(*stock->store, stock->notices, stock->line.cache_folder) {}
 
-    Image draw(const Composition& picture, bool with_cache) {
-        Pipeline pipeline{*stock->store, with_cache ? clerk_ : no_clerk_, stock->notices, make_renderer};
-        pipeline.renderers = std::move(renderers_);
-        pipeline.run(1, [&](std::int64_t) { return picture; }, *this);
-        renderers_ = std::move(pipeline.renderers);
-        return std::move(drawn_);
-    }
-    void record(const Image& frame) override { drawn_ = frame; }
-    void finish() override {}
-
-    const std::shared_ptr<Stock> stock;
-
-private:
-    FrameClerk clerk_{stock->line.cache_folder, stock->notices};
-    FrameClerk no_clerk_{"", stock->notices};
-    decltype(Pipeline::renderers) renderers_;
-    Image drawn_;
+    std::shared_ptr<Stock> stock;
+    FramePipeline pipeline;
 };
 
 }  // namespace
@@ -137,7 +120,7 @@ void Painter::paint(Order order) {
 }
 
 void Painter::work() {
-    std::optional<Easel> easel;
+    std::optional<StockPipeline> drawer;
     std::optional<Order> order;  // drafted, and still to be refined
     double steering_width = steering_widths.high;
     double playing_width = steering_widths.high;
@@ -151,15 +134,17 @@ void Painter::work() {
         if (is_draft) order = std::exchange(waiting_, {});
         lock.unlock();
         try {
-            if (!easel || easel->stock != order->rushes->stock) easel.emplace(order->rushes->stock);
+            if (!drawer || drawer->stock != order->rushes->stock) drawer.emplace(order->rushes->stock);
             double& width = order->is_playing ? playing_width : steering_width;
             const Clock::time_point began = Clock::now();
             // In steps, so that the picture does not shimmer.
             const Image image =
                 is_draft
-                    ? easel->draw(reduced(order->picture, 64 * std::round(width / 64), Quality::draft), false)
-                    : easel->draw(reduced(order->picture, widest_picture, Quality::standard),
-                                  order->is_of_film);
+                    ? drawer->pipeline.draw(
+                          reduced(order->picture, 64 * std::round(width / 64), Quality::draft),
+                          CacheUse::none)
+                    : drawer->pipeline.draw(reduced(order->picture, widest_picture, Quality::standard),
+                                            order->is_of_film ? CacheUse::read_and_write : CacheUse::none);
             const double seconds = std::chrono::duration<double>(Clock::now() - began).count();
             const bool is_clear = order->rushes->cut->is_transparent();
             show_(header_of(*order, is_draft, seconds) +

@@ -4,21 +4,20 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <filesystem>
 
-#include "app/command_line/command_line.hpp"
 #include "app/common/json.hpp"
+#include "app/studio/studio.hpp"
 #include "base/child_process.hpp"
+#include "base/linux/processes.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
 namespace oscar {
 
-RecordingJob::RecordingJob(const CommandLine& line, std::function<void(std::string)> report)
+RecordingJob::RecordingJob(const StudioOptions& options, std::function<void(std::string)> report)
     : report_(std::move(report)) {
-    std::vector<std::string> arguments{std::filesystem::read_symlink("/proc/self/exe"), line.script,
-                                       "--progress"};
-    arguments.insert(arguments.end(), line.film_options.begin(), line.film_options.end());
+    std::vector<std::string> arguments{program_path(), options.script, "--progress"};
+    arguments.insert(arguments.end(), options.film_options.begin(), options.film_options.end());
     ChildPipe pipe;
     process_ = spawn(std::move(arguments), {.errors = pipe.write_end()});
     report_(dumped({{"topic", "recording"}, {"state", "running"}, {"text", "starting"}, {"share", 0}}));

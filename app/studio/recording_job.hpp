@@ -7,14 +7,14 @@
 
 namespace oscar {
 
-struct CommandLine;
+struct StudioOptions;
 
 /// Makes the film by running `oscar` on the script as it is on disk, so that it is just what the command line
 /// would give. Destroying it stops that.
 class RecordingJob {
 public:
     /// `report` gets JSON, on another thread.
-    RecordingJob(const CommandLine& line, std::function<void(std::string)> report);
+    RecordingJob(const StudioOptions& options, std::function<void(std::string)> report);
     RecordingJob(const RecordingJob&) = delete;
     RecordingJob& operator=(const RecordingJob&) = delete;
     ~RecordingJob();

@@ -1,14 +1,13 @@
 #include "app/studio/rushes.hpp"
 
-#include "app/command_line/command_line.hpp"
-#include "app/studio/naming.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/objects/class.hpp"
 #include "director/output.hpp"
 
 namespace oscar {
 
-Stock::Stock(const CommandLine& command_line, Notices::Sink sink)
+Stock::Stock(const FrontEndOptions& command_line, Notices::Sink sink)
     : line(command_line),
       notices(std::move(sink)),
       store(std::make_shared<GeometryStore>(line.cache_folder, notices)) {}

@@ -1,22 +1,21 @@
 #pragma once
 
+#include "app/common/front_end_options.hpp"
 #include "app/prompt/journal.hpp"
-#include "engine/session.hpp"
 #include "app/studio/cue_sheet.hpp"
 #include "base/notices.hpp"
+#include "engine/session.hpp"
 #include "recorder/cut.hpp"
 
 namespace oscar {
 
-struct CommandLine;
-
 /// What runs of a script share until a file changes: its data, and what its commands and programs gave.
 struct Stock {
-    Stock(const CommandLine& command_line, Notices::Sink sink);
+    Stock(const FrontEndOptions& command_line, Notices::Sink sink);
 
     std::unique_ptr<Session> open_session(Output& output, Notices& warnings);
 
-    const CommandLine& line;
+    const FrontEndOptions& line;
     Notices notices;
     std::shared_ptr<GeometryStore> store;
     std::shared_ptr<Outside> outside = std::make_shared<Outside>();

@@ -1,11 +1,25 @@
 #pragma once
 
+// `oscar studio`: a page in the browser that shows a film, and edits its script.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/common/address.hpp"
+#include "app/common/front_end_options.hpp"
+
 namespace oscar {
 
 class Console;
-struct CommandLine;
 
-/// `oscar studio`. Only a signal ends it.
-[[noreturn]] bool run_studio(const CommandLine& line, Console& console);
+struct StudioOptions : FrontEndOptions {
+    std::optional<Address> listens;
+    /// The arguments that another process needs, besides the script, to record the same film.
+    std::vector<std::string> film_options;
+};
+
+/// Only a signal ends it.
+[[noreturn]] bool run_studio(const StudioOptions& options, Console& console);
 
 }  // namespace oscar

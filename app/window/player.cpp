@@ -8,7 +8,7 @@
 #include "app/window/display_window.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
-#include "renderers/renderers.hpp"
+#include "engine/shooting/pipeline.hpp"
 
 namespace oscar {
 
@@ -25,14 +25,13 @@ std::string script_of(const View& camera, const Vec3& up) {
                        camera.is_orthographic ? " orthographic= true" : "");
 }
 
-class Player final : public Recorder {
+class Player {
 public:
-    Player(const Filming& filming, const Cut& cut)
+    Player(const Cut& cut, GeometryStore& geometry, Notices& notices, std::string name)
         : cut_(cut),
           window_(OSCAR_LATE("window", open_display_window)(cut.size())),
-          clerk_("", filming.session.director.notices),
-          pipeline_{filming.session.geometry, clerk_, filming.session.director.notices, make_renderer},
-          name_(filming.line.script) {}
+          pipeline_(geometry, notices, ""),
+          name_(std::move(name)) {}
 
     void play() {
         constexpr double idle_seconds = 0.1;
@@ -52,9 +51,6 @@ public:
             before = now;
         }
     }
-
-    void record(const Image& image) override { window_->show(image); }
-    void finish() override {}
 
 private:
     std::int64_t frame() const { return static_cast<std::int64_t>(position_); }
@@ -89,7 +85,7 @@ private:
                     std::tie(own_camera_->position, own_camera_->focal_point, own_camera_->up);
             up_ = shot->up;
         }
-        pipeline_.run(1, [&](std::int64_t) { return picture; }, *this);
+        window_->show(pipeline_.draw(picture));
         window_->set_title(fmt::format("OSCAR {} {:.2f} s{}", name_,
                                        static_cast<double>(frame()) / cut_.fps(),
                                        is_playing_ ? "" : " (paused)"));
@@ -129,8 +125,7 @@ private:
 
     const Cut& cut_;
     std::unique_ptr<DisplayWindow> window_;
-    FrameClerk clerk_;
-    Pipeline pipeline_;
+    FramePipeline pipeline_;
     std::string name_;
     double position_ = 0;  ///< In frames.
     std::int64_t shown_frame_ = -1;
@@ -145,10 +140,11 @@ private:
 
 }  // namespace
 
-void play_in_window(const Filming& filming, const Cut& cut) {
-    Player player(filming, cut);
-    if (!filming.line.quiet)
-        filming.console.tell(
+void play_in_window(const Cut& cut, GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
+                    Console& console) {
+    Player player(cut, geometry, notices, options.script);
+    if (!options.quiet)
+        console.tell(
             "drag to turn, right-drag to slide, scroll to zoom; space pauses, arrows step, c prints the "
             "camera, r resets it, q quits\n");
     player.play();

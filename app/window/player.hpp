@@ -1,10 +1,17 @@
 #pragma once
 
-#include "engine/shooting/filming.hpp"
+// `--window`: plays a film on the screen, with the camera in the user's hands.
+
+#include "app/common/front_end_options.hpp"
+#include "app/common/terminal.hpp"
+#include "recorder/cut.hpp"
 
 namespace oscar {
 
-/// Plays the film in a window until that is closed, with the camera in the user's hands.
-void play_in_window(const Filming& filming, const Cut& cut);
+class GeometryStore;
+
+/// Returns when the window is closed.
+void play_in_window(const Cut& cut, GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
+                    Console& console);
 
 }  // namespace oscar

@@ -1,8 +1,8 @@
 #include <mpi.h>
 
-#include "engine/cluster/ranks.hpp"
 #include "base/error.hpp"
 #include "base/late_library.hpp"
+#include "engine/cluster/ranks.hpp"
 
 namespace oscar {
 
@@ -27,16 +27,16 @@ public:
         MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, rank, 0, MPI_COMM_WORLD);
     }
 
-    std::optional<Letter> receive() override {
+    std::optional<Message> receive() override {
         int has_come = 0;
         MPI_Status status;
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, &status);
         if (has_come == 0) return std::nullopt;
         int size = 0;
         MPI_Get_count(&status, MPI_BYTE, &size);
-        Letter letter{status.MPI_SOURCE, std::string(size, '\0')};
-        MPI_Recv(letter.bytes.data(), size, MPI_BYTE, letter.sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        return letter;
+        Message message{status.MPI_SOURCE, std::string(size, '\0')};
+        MPI_Recv(message.bytes.data(), size, MPI_BYTE, message.sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        return message;
     }
 
     void finish() override { MPI_Finalize(); }

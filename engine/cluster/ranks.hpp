@@ -1,15 +1,17 @@
 #pragma once
 
+// The processes of an MPI job, behind an interface, so that MPI is loaded only when there is a job.
+
 #include <memory>
 #include <optional>
 #include <string>
 
 namespace oscar {
 
-/// The processes of an MPI job. For one thread at a time.
+/// One thread at a time may use it.
 class Ranks {
 public:
-    struct Letter {
+    struct Message {
         int sender;
         std::string bytes;
     };
@@ -20,14 +22,14 @@ public:
     virtual int count() const = 0;
     virtual void send(int rank, const std::string& bytes) = 0;
     /// It does not wait, since MPI's waiting keeps a core busy.
-    virtual std::optional<Letter> receive() = 0;
+    virtual std::optional<Message> receive() = 0;
     /// Every rank calls this at its end.
     virtual void finish() = 0;
-    /// Ends them all.
+    /// Ends every rank.
     virtual void abort(int status) = 0;
 };
 
-/// In the late library `mpi`.
+/// It lives in the late library `mpi`.
 std::unique_ptr<Ranks> join_mpi_job();
 
 /// What `mpirun` or `srun` has put in the environment.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 #include <thread>
 #include <utility>
 
@@ -10,110 +9,83 @@
 #include "base/build_identity.hpp"
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
-#include "engine/cluster/letters.hpp"
-#include "engine/session.hpp"
+#include "engine/shooting/frame_key.hpp"
 #include "engine/shooting/pipeline.hpp"
 #include "formats/takes/take_file.hpp"
-#include "renderers/renderers.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
-namespace {
+RankWorker::RankWorker(Ranks& ranks)
+    : ranks_(ranks), notices_([this](const std::string& text) { reply(WorkerReply::Kind::notice, text); }) {}
 
-class Worker {
-public:
-    explicit Worker(Ranks& ranks) : ranks_(ranks) {}
-
-    void work() {
-        for (Order order = next_order(); !std::holds_alternative<Dismissal>(order); order = next_order()) {
-            if (auto* briefing = std::get_if<Briefing>(&order)) briefing_ = std::move(*briefing);
-            if (const auto* job = std::get_if<Job>(&order)) attempt(*job);
-        }
+void RankWorker::serve(GeometryStore& geometry) {
+    FramePipeline pipeline(geometry, notices_, "");
+    for (WorkerRequest request = next_request(); !std::holds_alternative<WorkerShutdown>(request);
+         request = next_request()) {
+        if (auto* setup = std::get_if<WorkerSetup>(&request)) pending_setup_ = std::move(*setup);
+        if (const auto* job = std::get_if<DrawJob>(&request)) attempt(*job, pipeline);
     }
-
-private:
-    Order next_order() {
-        using namespace std::chrono_literals;
-        for (std::chrono::microseconds pause = 200us;;
-             pause = std::min<std::chrono::microseconds>(2 * pause, 5ms)) {
-            check_interrupt();
-            if (const std::optional<Ranks::Letter> letter = ranks_.receive())
-                return from_bytes<Order>(letter->bytes);
-            std::this_thread::sleep_for(pause);
-        }
-    }
-
-    void report(Report::Kind kind, std::string bytes) {
-        const std::scoped_lock lock(mutex_);
-        ranks_.send(0, to_bytes(Report{kind, std::move(bytes)}));
-    }
-
-    void take_in(Briefing briefing) {
-        if (briefing.build != build_identity())
-            throw Error(
-                "it has another build of OSCAR or another kind of processor, so its pixels could differ");
-        if (std::error_code failure; std::filesystem::current_path(briefing.folder, failure), failure)
-            notices_.note(Diagnostic("a rank cannot enter this folder").in_file(briefing.folder));
-        GeometryStore& store = session_.geometry;
-        KeyedStore::Entries indexes;
-        for (Briefing::Index& index : briefing.indexes) indexes[index.key] = std::move(index.bytes);
-        store.indexes().remember(std::move(indexes));
-        for (const std::string& path : briefing.takes) store.add_take(std::make_shared<TakeFile>(path));
-        for (const Operation& file : briefing.files) {
-            const std::string& path = file.words[0];
-            if (path.starts_with(stored_picture_prefix))
-                store.file_shapes->add_picture(path, store.take_with(path)->bytes_of(path),
-                                               file.name == "panorama");
-            else
-                store.file_shapes->open_again(file);
-        }
-    }
-
-    void draw(const Job& job) {
-        if (briefing_) take_in(*std::exchange(briefing_, std::nullopt));
-        for (std::size_t i = 0; i < job.shots.size(); ++i) {
-            const Shot& shot = job.shots[i];
-            if (std::ranges::any_of(shot.instances,
-                                    [](const Instance& one) { return one.geometry.data.stream != 0; }))
-                throw Error("only rank 0 has what has come through a pipe");
-            if (frame_key(shot, session_.geometry, pipeline_.renderer_for(shot).version(shot)) != job.keys[i])
-                throw Error("it sees other data, or another renderer, than rank 0");
-        }
-        pipeline_.draw_each(job.shots, [&](const Image& picture) {
-            if (has_changed_file()) throw Error("its data has changed during the run");
-            report(Report::Kind::picture, packed_image(picture));
-        });
-    }
-
-    void attempt(const Job& job) {
-        try {
-            draw(job);
-        } catch (const std::exception& failure) {
-            check_interrupt();
-            report(Report::Kind::refusal, failure.what());
-        }
-    }
-
-    Ranks& ranks_;
-    std::mutex mutex_;
-    std::ostringstream unprinted_;
-    Output output_{unprinted_};
-    Notices notices_{[this](const std::string& text) { report(Report::Kind::notice, text); }};
-    Session session_{output_, notices_, {}, ""};
-    FrameClerk no_clerk_{"", notices_};
-    Pipeline pipeline_{session_.geometry, no_clerk_, notices_, make_renderer};
-    std::optional<Briefing> briefing_;
-};
-
-}  // namespace
-
-void work_for_rank_zero(Ranks& ranks) {
-    const RunFiles files;
-    Worker(ranks).work();
 }
 
-void dismiss_workers(Ranks& ranks) {
-    for (int rank = 1; rank < ranks.count(); ++rank) ranks.send(rank, to_bytes(Order(Dismissal())));
+WorkerRequest RankWorker::next_request() {
+    using namespace std::chrono_literals;
+    for (std::chrono::microseconds pause = 200us;;
+         pause = std::min<std::chrono::microseconds>(2 * pause, 5ms)) {
+        check_interrupt();
+        if (const std::optional<Ranks::Message> message = ranks_.receive())
+            return from_bytes<WorkerRequest>(message->bytes);
+        std::this_thread::sleep_for(pause);
+    }
+}
+
+void RankWorker::reply(WorkerReply::Kind kind, std::string bytes) {
+    const std::scoped_lock lock(mutex_);
+    ranks_.send(0, to_bytes(WorkerReply{kind, std::move(bytes)}));
+}
+
+void RankWorker::set_up(WorkerSetup setup, GeometryStore& store) {
+    if (setup.build != build_identity())
+        throw Error("it has another build of OSCAR or another kind of processor, so its pixels could differ");
+    if (std::error_code failure; std::filesystem::current_path(setup.folder, failure), failure)
+        notices_.note(Diagnostic("a rank cannot enter this folder").in_file(setup.folder));
+    KeyedStore::Entries indexes;
+    for (WorkerSetup::Index& index : setup.indexes) indexes[index.key] = std::move(index.bytes);
+    store.indexes().remember(std::move(indexes));
+    for (const std::string& path : setup.takes) store.add_take(std::make_shared<TakeFile>(path));
+    for (const Operation& file : setup.files) {
+        const std::string& path = file.words[0];
+        if (path.starts_with(stored_picture_prefix))
+            store.file_shapes->add_picture(path, store.take_with(path)->bytes_of(path),
+                                           file.name == "panorama");
+        else
+            store.file_shapes->open_again(file);
+    }
+}
+
+void RankWorker::draw(const DrawJob& job, FramePipeline& pipeline) {
+    if (pending_setup_) set_up(*std::exchange(pending_setup_, std::nullopt), pipeline.geometry);
+    for (std::size_t i = 0; i < job.shots.size(); ++i) {
+        const Shot& shot = job.shots[i];
+        if (std::ranges::any_of(shot.instances,
+                                [](const Instance& one) { return one.geometry.data.stream != 0; }))
+            throw Error("only rank 0 has what has come through a pipe");
+        if (frame_key(shot, pipeline.geometry, pipeline.renderer_for(shot).version(shot)) != job.keys[i])
+            throw Error("it sees other data, or another renderer, than rank 0");
+    }
+    pipeline.draw_shots(job.shots, [&](const Image& picture) {
+        if (has_changed_file()) throw Error("its data has changed during the run");
+        reply(WorkerReply::Kind::picture, packed_image(picture));
+    });
+}
+
+void RankWorker::attempt(const DrawJob& job, FramePipeline& pipeline) {
+    try {
+        draw(job, pipeline);
+    } catch (const std::exception& failure) {
+        check_interrupt();
+        reply(WorkerReply::Kind::refusal, failure.what());
+    }
 }
 
 }  // namespace oscar

@@ -1,11 +1,41 @@
 #pragma once
 
+// The side of an MPI job that every rank but 0 has. It runs no script, and draws the shots that it is sent.
+
+#include <mutex>
+#include <optional>
+
+#include "base/notices.hpp"
+#include "engine/cluster/messages.hpp"
 #include "engine/cluster/ranks.hpp"
 
 namespace oscar {
 
-/// The life of every rank but 0: it draws what it is sent, until it is dismissed.
-void work_for_rank_zero(Ranks& ranks);
-void dismiss_workers(Ranks& ranks);
+class FramePipeline;
+class GeometryStore;
+
+class RankWorker {
+public:
+    explicit RankWorker(Ranks& ranks);
+
+    /// What is told here goes to rank 0. The geometry store should use it too.
+    Notices& notices() { return notices_; }
+    /// Draws until rank 0 shuts it down. The store must know every format and operation that a script can
+    /// use.
+    void serve(GeometryStore& geometry);
+
+private:
+    WorkerRequest next_request();
+    void reply(WorkerReply::Kind kind, std::string bytes);
+    void set_up(WorkerSetup setup, GeometryStore& store);
+    void draw(const DrawJob& job, FramePipeline& pipeline);
+    /// Any failure becomes a refusal, and rank 0 has the job drawn elsewhere.
+    void attempt(const DrawJob& job, FramePipeline& pipeline);
+
+    Ranks& ranks_;
+    std::mutex mutex_;
+    Notices notices_;
+    std::optional<WorkerSetup> pending_setup_;
+};
 
 }  // namespace oscar

@@ -1,8 +1,9 @@
 #include "engine/shooting/draw_ahead.hpp"
 
-#include "frameclerk/frame_clerk.hpp"
+#include <utility>
+
+#include "base/assert.hpp"
 #include "engine/shooting/pipeline.hpp"
-#include "renderers/renderers.hpp"
 
 namespace oscar {
 namespace {
@@ -17,17 +18,18 @@ DrawAhead::~DrawAhead() {
 }
 
 void DrawAhead::add(Shot shot) {
-    if (folder_.empty()) folder_ = scratch_.emplace().path();
-    if (!began) {
-        began = Console::Clock::now();
+    OSCAR_ASSERT(!is_stopping_, "no shot comes after `stop`");
+    if (!worker_.joinable()) {
+        if (done_.folder.empty()) done_.folder = scratch_.emplace().path();
+        done_.began = std::chrono::steady_clock::now();
         worker_ = std::thread([this] { work(); });
     }
     shot.overlays.clear();
     std::unique_lock lock(mutex_);
-    news_.wait(lock, [&] { return failure_ || waiting_.size() < most_waiting; });
+    changed_.wait(lock, [&] { return failure_ || waiting_.size() < most_waiting; });
     if (failure_) std::rethrow_exception(failure_);
     waiting_.push_back(std::move(shot));
-    news_.notify_all();
+    changed_.notify_all();
 }
 
 bool DrawAhead::is_behind() {
@@ -35,41 +37,36 @@ bool DrawAhead::is_behind() {
     return !failure_ && waiting_.size() >= most_waiting / 2;
 }
 
-void DrawAhead::stop() {
-    session_.production.draw_ahead = nullptr;
-    if (!worker_.joinable()) return;
+std::optional<HeadStart> DrawAhead::stop() {
     {
         const std::scoped_lock lock(mutex_);
         is_stopping_ = true;
     }
-    news_.notify_all();
+    if (!worker_.joinable()) return std::nullopt;
+    changed_.notify_all();
     worker_.join();
+    return done_;
 }
 
 std::vector<Shot> DrawAhead::next_batch() {
     std::unique_lock lock(mutex_);
-    news_.wait(lock, [&] { return is_stopping_ || !waiting_.empty(); });
-    news_.notify_all();
+    changed_.wait(lock, [&] { return is_stopping_ || !waiting_.empty(); });
+    changed_.notify_all();
     return is_stopping_ ? std::vector<Shot>() : std::exchange(waiting_, {});
 }
 
 void DrawAhead::work() {
     try {
-        FrameClerk clerk(folder_, session_.director.notices);
-        Pipeline pipeline{session_.geometry, clerk, session_.director.notices, make_renderer};
-
-        std::int64_t done = 0;
-        console_.start_progress(0, Console::Clock::now());
-        if (!line_.quiet)
-            pipeline.on_progress = [&](const FrameCounts&) {
-                console_.show_progress(++done, Console::Clock::now());
-            };
+        FramePipeline pipeline(geometry_, notices_, done_.folder);
+        std::int64_t frames = 0;
+        observer_.on_start(0);
+        pipeline.on_progress = [&](std::int64_t) { observer_.on_progress(++frames); };
         for (std::vector<Shot> batch = next_batch(); !batch.empty(); batch = next_batch())
-            drawn_ += pipeline.draw_each(batch, [](const Image&) {}).rendered;
+            done_.pictures += pipeline.draw_shots(batch, [](const Image&) {}).rendered;
     } catch (...) {
         const std::scoped_lock lock(mutex_);
         failure_ = std::current_exception();
-        news_.notify_all();
+        changed_.notify_all();
     }
 }
 

@@ -1,54 +1,61 @@
 #pragma once
 
+// Draws shots on a thread of its own while the script is still waiting for its data, and leaves the pictures
+// with the frame clerk. The film is shot afterwards as usual, so a frame that turns out otherwise is merely
+// drawn again. All calls come from the script's thread.
+
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <thread>
 
-#include "app/command_line/command_line.hpp"
-#include "app/common/terminal.hpp"
-#include "engine/session.hpp"
+#include "base/notices.hpp"
 #include "base/scratch_folder.hpp"
+#include "engine/shooting/options.hpp"
+#include "stage/shot.hpp"
 
 namespace oscar {
 
-/// Draws frames while the script is still waiting for its data, and leaves them with the frame clerk. The
-/// film is made afterwards as ever, so a frame that turns out otherwise is merely drawn again.
+class GeometryStore;
+
+/// What has been drawn ahead of a film.
+struct HeadStart {
+    /// Holds the pictures. Where there is no cache, it is temporary and lasts as long as the `DrawAhead`.
+    std::string folder;
+    std::int64_t pictures = 0;
+    std::chrono::steady_clock::time_point began;
+};
+
 class DrawAhead {
 public:
-    DrawAhead(const CommandLine& line, Session& session, Console& console)
-        : line_(line), session_(session), console_(console), folder_(line.cache_folder) {}
+    DrawAhead(std::string cache_folder, GeometryStore& geometry, Notices& notices, ShootingObserver& observer)
+        : geometry_(geometry), notices_(notices), observer_(observer), done_{std::move(cache_folder)} {}
     DrawAhead(const DrawAhead&) = delete;
     DrawAhead& operator=(const DrawAhead&) = delete;
     ~DrawAhead();
 
     /// Throws what an earlier shot has failed with, so that a long simulation is not waited for in vain.
     void add(Shot shot);
-    /// Whether it has enough to be going on with. Until then, `add` does not wait.
+    /// Whether many shots are waiting. While few are, `add` does not block.
     bool is_behind();
-    /// Shots that it has not begun are dropped.
-    void stop();
-
-    /// With no cache, a temporary one once it has been given a shot.
-    const std::string& cache_folder() const { return folder_; }
-    std::int64_t frames_drawn() const { return drawn_; }
-    /// When it was given its first shot.
-    std::optional<Console::Clock::time_point> began;
+    /// Drops the shots that it has not begun. Gives nothing if it never got one.
+    std::optional<HeadStart> stop();
 
 private:
     void work();
     /// Empty once it is to stop.
     std::vector<Shot> next_batch();
 
-    const CommandLine& line_;
-    Session& session_;
-    Console& console_;
+    GeometryStore& geometry_;
+    Notices& notices_;
+    ShootingObserver& observer_;
     std::optional<ScratchFolder> scratch_;
-    std::string folder_;
-    std::int64_t drawn_ = 0;
+    HeadStart done_;
 
     std::mutex mutex_;
-    std::condition_variable news_;
+    std::condition_variable changed_;
     std::vector<Shot> waiting_;
     bool is_stopping_ = false;
     std::exception_ptr failure_;

@@ -9,16 +9,18 @@
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/run_files.hpp"
-#include "recorder/overlay_painter.hpp"
+#include "engine/shooting/frame_key.hpp"
 #include "geometry/fields/color_fractions.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "recorder/overlay_painter.hpp"
 
 namespace oscar {
 
 namespace {
 
-class Planner {
+class FilmPlanner {
 public:
-    Planner(FilmRecord& film, Pipeline& pipeline) : film_(film), pipeline_(pipeline) {}
+    FilmPlanner(FilmRecord& film, FramePipeline& pipeline) : film_(film), pipeline_(pipeline) {}
 
     /// Adds its pictures, and gives the hash of all that decides the finished frame. Nothing if that cannot
     /// be told.
@@ -114,7 +116,7 @@ private:
     }
 
     FilmRecord& film_;
-    Pipeline& pipeline_;
+    FramePipeline& pipeline_;
     ArchiveWriter more_;
     bool is_known_ = true;
     std::optional<Digest> fonts_;
@@ -137,8 +139,8 @@ std::vector<FilmRecord::Stretch> stretches_of(std::int64_t frames, double fps,
     return stretches;
 }
 
-void plan_film(FilmRecord& film, Pipeline& pipeline, const FrameOf& frame_of, const Recorder* recorder) {
-    Planner planner(film, pipeline);
+void plan_film(FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of, const Recorder* recorder) {
+    FilmPlanner planner(film, pipeline);
     for (FilmRecord::Stretch& stretch : film.stretches) {
         const std::optional<std::string> encoding =
             recorder != nullptr ? recorder->encoding(stretch.first) : std::nullopt;

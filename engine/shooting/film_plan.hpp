@@ -1,17 +1,20 @@
 #pragma once
 
-#include "frameclerk/film_record.hpp"
+// Works out the keys of a film before anything is drawn. A stretch is a run of frames that is encoded on its
+// own, and its key covers whatever its finished frames depend on.
+
 #include "engine/shooting/pipeline.hpp"
+#include "frameclerk/film_record.hpp"
 
 namespace oscar {
 
-/// Stretches of about two seconds. Each cut starts one, so that a longer title leaves those after it as they
-/// were.
+/// Divides a film into stretches of about two seconds. Each cut starts one, so that a longer title leaves
+/// those after it as they were.
 std::vector<FilmRecord::Stretch> stretches_of(std::int64_t frames, double fps,
                                               const std::vector<std::int64_t>& cuts);
 
 /// Fills in the pictures and choices of a film that has its stretches and, with a recorder, the keys of
 /// those.
-void plan_film(FilmRecord& film, Pipeline& pipeline, const FrameOf& frame_of, const Recorder* recorder);
+void plan_film(FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of, const Recorder* recorder);
 
 }  // namespace oscar

@@ -7,13 +7,20 @@
 #include <deque>
 #include <utility>
 
+#include "base/assert.hpp"
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
-#include "recorder/compositor.hpp"
+#include "engine/shooting/frame_key.hpp"
 #include "geometry/shapes/level_of_detail.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "recorder/compositor.hpp"
+#include "renderers/renderers.hpp"
 
 namespace oscar {
 namespace {
+
+/// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
+constexpr std::size_t most_frames_under_way = 4;
 
 /// The 3D picture of one pane.
 struct Drawing {
@@ -31,52 +38,107 @@ struct Drawing {
     const Shot& drawn() const { return coarser ? *coarser : shot; }
 };
 
-struct Frame {
+struct FrameUnderWay {
     Composition composition;
     std::vector<Drawing> drawings;
-    const FilmRecord::Stretch* ends = nullptr;
-    /// Then it stands for all of that stretch, which has so many pictures.
+    std::int64_t number = 0;
+    const FilmRecord::Stretch* ends = nullptr;  ///< The stretch whose last frame this is, if any.
+    /// A stretch that the clerk had. This then stands for all of its frames, which have so many `pictures`.
     std::optional<std::string> encoded;
     std::size_t pictures = 0;
 };
 
 class CallingRecorder final : public Recorder {
 public:
-    explicit CallingRecorder(const std::function<void(const Image&)>& take) : take_(take) {}
+    explicit CallingRecorder(const ImageSink& take) : take_(take) {}
 
     void record(const Image& frame) override { take_(frame); }
     void finish() override {}
 
 private:
-    const std::function<void(const Image&)>& take_;
+    const ImageSink& take_;
 };
-using FramePtr = std::unique_ptr<Frame>;
+using FramePtr = std::unique_ptr<FrameUnderWay>;
 
-class Shooting {
+auto drawing_stage(tbb::filter_mode mode, auto work) {
+    return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work](FramePtr* frame) {
+        check_interrupt();
+        for (Drawing& drawing : (*frame)->drawings) work(drawing);
+        return frame;
+    });
+}
+
+bool stretches_cover(const FilmRecord& film, std::int64_t frames) {
+    std::int64_t next = 0;
+    for (const FilmRecord::Stretch& stretch : film.stretches) {
+        if (stretch.first != next || stretch.count < 1) return false;
+        next += stretch.count;
+    }
+    return next == frames;
+}
+
+}  // namespace
+
+/// One pass over some frames. Its private functions are the stages.
+class FramePipeline::Pass {
 public:
-    Shooting(Pipeline& pipeline, const FilmRecord* film)
-        : pipeline_(pipeline), film_(film), compositor_(pipeline.notices) {}
+    Pass(FramePipeline& pipeline, const FilmRecord* film, CacheUse cache_use = CacheUse::read_and_write)
+        : pipeline_(pipeline),
+          film_(film),
+          uses_cache_(cache_use == CacheUse::read_and_write),
+          compositor_(pipeline.notices) {}
 
-    /// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
-    const std::size_t frames_under_way = std::clamp<std::size_t>(
-        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2, 4);
-    FrameCounts counts;
+    FrameCounts run(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder) {
+        pipeline_.drawn.clear();
+        try {
+            run_stages(frames, frame_of, recorder);
+        } catch (...) {
+            pipeline_.renderers_.clear();  // one may have stopped halfway through updating its scene
+            throw;
+        }
+        check_interrupt();
+        OSCAR_ASSERT(counts_.frames == frames, "every frame is recorded");
+        recorder.finish();
+        return counts_;
+    }
 
-    /// Null after the last.
+private:
+    void run_stages(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder) {
+        using enum tbb::filter_mode;
+        // After an error TBB does not destroy what waits between stages, so this ring owns the frames.
+        std::vector<FramePtr> ring(frames_under_way_);
+        std::size_t begun = 0;
+        const auto source = tbb::make_filter<void, FramePtr*>(serial_in_order, [&](tbb::flow_control& flow) {
+            FramePtr& frame = ring[begun++ % ring.size()];
+            OSCAR_ASSERT(frame == nullptr, "at most four frames are under way");
+            frame = next(frames, frame_of);
+            if (!frame) flow.stop();
+            return &frame;
+        });
+        const auto sink = tbb::make_filter<FramePtr*, void>(
+            serial_in_order, [&](FramePtr* frame) { record(*std::exchange(*frame, nullptr), recorder); });
+        tbb::parallel_pipeline(ring.size(),
+                               source & drawing_stage(parallel, [&](Drawing& one) { fetch(one); }) &
+                                   drawing_stage(serial_in_order, [&](Drawing& one) { draw(one); }) &
+                                   drawing_stage(parallel, [&](Drawing& one) { store(one); }) & sink);
+    }
+
+    /// Gives null after the last frame.
     FramePtr next(std::int64_t frames, const FrameOf& frame_of) {
         if (next_frame_ == frames) return nullptr;
-        if (film_ == nullptr) return plan(frame_of(next_frame_++));
+        if (film_ == nullptr) return plan_next(frame_of);
         const FilmRecord::Stretch& stretch = film_->stretches[next_stretch_];
         FramePtr frame = next_frame_ == stretch.first ? copy(stretch) : nullptr;
-        if (!frame) frame = plan(frame_of(next_frame_++));
+        if (!frame) frame = plan_next(frame_of);
         if (next_frame_ == stretch.first + stretch.count) frame->ends = &film_->stretches[next_stretch_++];
         return frame;
     }
 
-    /// Null unless the clerk has it.
+    /// Gives null unless the clerk has the stretch.
     FramePtr copy(const FilmRecord::Stretch& stretch) {
-        auto frame = std::make_unique<Frame>(
-            Frame{.encoded = stretch.key ? pipeline_.clerk.find_stretch(*stretch.key) : std::nullopt});
+        auto frame = std::make_unique<FrameUnderWay>(FrameUnderWay{
+            .number = next_frame_,
+            .encoded = stretch.key ? pipeline_.clerk.find_stretch(*stretch.key) : std::nullopt});
         if (!frame->encoded) return nullptr;
         next_frame_ += stretch.count;
         // Its pictures count as used, since an edit nearby will need them.
@@ -86,21 +148,25 @@ public:
         return frame;
     }
 
-    FramePtr plan(Composition composition) {
-        auto frame = std::make_unique<Frame>(Frame{std::move(composition)});
+    FramePtr plan_next(const FrameOf& frame_of) {
+        auto frame = std::make_unique<FrameUnderWay>(
+            FrameUnderWay{.composition = frame_of(next_frame_), .number = next_frame_});
         for (Layer& layer : frame->composition.layers) {
             for (Pane& pane : layer.panes) {
                 if (pane.shot) pane.picture = frame->drawings.emplace_back(plan(*pane.shot)).picture;
             }
         }
-        while (recent_.size() > frames_under_way * std::max<std::size_t>(frame->drawings.size(), 1))
+        while (recent_.size() > frames_under_way_ * std::max<std::size_t>(frame->drawings.size(), 1))
             recent_.pop_back();
+        ++next_frame_;
         return frame;
     }
 
     Drawing plan(const Shot& shot) {
         Renderer& renderer = pipeline_.renderer_for(shot);
         const bool is_planned = film_ != nullptr && !film_->pictures.empty();
+        OSCAR_ASSERT(!is_planned || film_->pictures[next_picture_].frame == next_frame_,
+                     "planned keys are used for the frames that they were made for");
         Drawing drawing{.shot = shot,
                         .renderer = &renderer,
                         .key = is_planned ? film_->pictures[next_picture_++].key
@@ -118,7 +184,7 @@ public:
         if (drawing.is_repeat) return;
         if (pipeline_.drawn_elsewhere) *drawing.picture = pipeline_.drawn_elsewhere(drawing.key);
         drawing.was_drawn = drawing.is_kept = drawing.picture->has_value();
-        if (!drawing.is_kept) *drawing.picture = pipeline_.clerk.find(drawing.key);
+        if (!drawing.is_kept && uses_cache_) *drawing.picture = pipeline_.clerk.find(drawing.key);
         if (*drawing.picture) return;
         drawing.coarser = with_less_detail(drawing.shot);
         for (const Instance& instance : drawing.drawn().instances)
@@ -128,22 +194,27 @@ public:
     void draw(Drawing& drawing) {
         if (drawing.is_repeat || *drawing.picture) return;
         *drawing.picture = drawing.renderer->draw(drawing.drawn(), drawing.geometry);
+        OSCAR_ASSERT(drawing.picture->value().size == drawing.shot.settings.size,
+                     "a picture has the size that its shot asks for");
         drawing.was_drawn = true;
         last_geometry_ = std::exchange(drawing.geometry, {});
     }
 
     void store(const Drawing& drawing) const {
-        if (drawing.was_drawn && !drawing.is_kept)
+        if (uses_cache_ && drawing.was_drawn && !drawing.is_kept)
             pipeline_.clerk.keep(drawing.key, drawing.picture->value());
     }
 
-    void record(const Frame& frame, Recorder& recorder) {
+    void record(const FrameUnderWay& frame, Recorder& recorder) {
+        OSCAR_ASSERT(frame.number == counts_.frames, "frames reach the recorder in order");
         if (frame.encoded) {
             recorder.copy_stretch(*frame.encoded, frame.ends->count);
-            counts += {.reused = static_cast<std::int64_t>(frame.pictures), .frames = frame.ends->count};
+            counts_ += {.reused = static_cast<std::int64_t>(frame.pictures), .frames = frame.ends->count};
         } else {
-            recorder.record(compositor_.compose(frame.composition));
-            ++counts.frames;
+            const Image& image = compositor_.compose(frame.composition);
+            OSCAR_ASSERT(image.size == frame.composition.size, "a finished frame has the size of its film");
+            recorder.record(image);
+            ++counts_.frames;
             const std::string encoded = frame.ends != nullptr ? recorder.end_stretch() : "";
             if (frame.ends != nullptr && frame.ends->key) {
                 check_relied_files(pipeline_.notices);
@@ -151,15 +222,19 @@ public:
             }
         }
         for (const Drawing& drawing : frame.drawings) {
-            if (drawing.was_drawn) pipeline_.drawn.push_back(counts.rendered + counts.reused);
-            ++(drawing.was_drawn ? counts.rendered : counts.reused);
+            if (drawing.was_drawn) pipeline_.drawn.push_back(counts_.rendered + counts_.reused);
+            ++(drawing.was_drawn ? counts_.rendered : counts_.reused);
         }
-        if (pipeline_.on_progress) pipeline_.on_progress(counts);
+        if (pipeline_.on_progress) pipeline_.on_progress(counts_.frames);
     }
 
-private:
-    Pipeline& pipeline_;
+    FramePipeline& pipeline_;
     const FilmRecord* film_;
+    const bool uses_cache_;
+    const std::size_t frames_under_way_ = std::clamp<std::size_t>(
+        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2,
+        most_frames_under_way);
+    FrameCounts counts_;
     std::int64_t next_frame_ = 0;
     std::size_t next_stretch_ = 0;
     std::size_t next_picture_ = 0;
@@ -168,22 +243,16 @@ private:
     Compositor compositor_;
 };
 
-auto stage(tbb::filter_mode mode, auto work) {
-    return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work](FramePtr* frame) {
-        check_interrupt();
-        for (Drawing& drawing : (*frame)->drawings) work(drawing);
-        return frame;
-    });
+FrameOf frames_of(const Cut& cut) {
+    return [&cut](std::int64_t number) { return cut.frame(static_cast<double>(number)); };
 }
-
-}  // namespace
 
 Shot shot_of(const FilmRecord& film, std::size_t picture, const FrameOf& frame_of) {
     const std::int64_t number = film.pictures[picture].frame;
-    std::size_t place = film.first_picture_of(number);
+    std::size_t index = film.first_picture_of(number);
     for (Layer& layer : frame_of(number).layers) {
         for (Pane& pane : layer.panes) {
-            if (!pane.shot || place++ != picture) continue;
+            if (!pane.shot || index++ != picture) continue;
             pane.shot->overlays.clear();
             return std::move(*pane.shot);
         }
@@ -191,44 +260,35 @@ Shot shot_of(const FilmRecord& film, std::size_t picture, const FrameOf& frame_o
     throw std::logic_error("a frame has fewer pictures than were planned");
 }
 
-Renderer& Pipeline::renderer_for(const Shot& shot) {
-    std::unique_ptr<Renderer>& renderer = renderers[shot.settings.renderer];
+Renderer& FramePipeline::renderer_for(const Shot& shot) {
+    std::unique_ptr<Renderer>& renderer = renderers_[shot.settings.renderer];
     if (!renderer) renderer = make_renderer(shot.settings.renderer, geometry);
     renderer->warn_of(shot);
     return *renderer;
 }
 
-FrameCounts Pipeline::draw_each(std::int64_t count, const std::function<Shot(std::int64_t)>& shot_at,
-                                const std::function<void(const Image&)>& take) {
+Image FramePipeline::draw(const Composition& frame, CacheUse cache_use) {
+    Image result;
+    const ImageSink take = [&](const Image& image) { result = image; };
     CallingRecorder recorder(take);
-    return run(count, [&](std::int64_t i) { return Composition::of(shot_at(i)); }, recorder);
+    Pass(*this, nullptr, cache_use).run(1, [&](std::int64_t) { return frame; }, recorder);
+    return result;
 }
 
-FrameCounts Pipeline::run(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder,
-                          const FilmRecord* film) {
-    using enum tbb::filter_mode;
-    Shooting run(*this, film);
-    drawn.clear();
-    // After an error TBB does not destroy what waits between stages, so it only passes on places in this
-    // ring.
-    std::vector<FramePtr> under_way(run.frames_under_way);
-    std::size_t begun = 0;
-    const auto source = tbb::make_filter<void, FramePtr*>(serial_in_order, [&](tbb::flow_control& flow) {
-        FramePtr& frame = under_way[begun++ % under_way.size()];
-        frame = run.next(frames, frame_of);
-        if (!frame) flow.stop();
-        return &frame;
-    });
-    tbb::parallel_pipeline(run.frames_under_way,
-                           source & stage(parallel, [&](Drawing& one) { run.fetch(one); }) &
-                               stage(serial_in_order, [&](Drawing& one) { run.draw(one); }) &
-                               stage(parallel, [&](Drawing& one) { run.store(one); }) &
-                               tbb::make_filter<FramePtr*, void>(serial_in_order, [&](FramePtr* frame) {
-                                   run.record(*std::exchange(*frame, nullptr), recorder);
-                               }));
-    check_interrupt();
-    recorder.finish();
-    return run.counts;
+FrameCounts FramePipeline::draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& take) {
+    CallingRecorder recorder(take);
+    return record(count, frame_of, recorder);
+}
+
+FrameCounts FramePipeline::draw_shots(const std::vector<Shot>& shots, const ImageSink& take) {
+    return draw_frames(std::ssize(shots), [&](std::int64_t i) { return Composition::of(shots[i]); }, take);
+}
+
+FrameCounts FramePipeline::record(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder,
+                                  const FilmRecord* film) {
+    OSCAR_ASSERT(film == nullptr || stretches_cover(*film, frames),
+                 "a film's stretches hold each frame once");
+    return Pass(*this, film).run(frames, frame_of, recorder);
 }
 
 }  // namespace oscar

@@ -1,61 +1,67 @@
 #pragma once
 
+// Turns frames into images. Reading, drawing, storing and encoding overlap, with at most four frames under
+// way, so memory does not grow with the film. A viewer keeps one pipeline, whose renderers then keep their
+// trees from one picture to the next. One thread at a time may draw with it.
+
 #include <functional>
 #include <map>
 
+#include "engine/shooting/options.hpp"
 #include "frameclerk/frame_clerk.hpp"
+#include "recorder/cut.hpp"
 #include "recorder/recorder.hpp"
 #include "stage/composition.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {
 
-struct FrameCounts {
-    // Of 3D pictures, of which a frame may have any number.
-    std::int64_t rendered = 0;
-    std::int64_t reused = 0;
-    std::int64_t frames = 0;
+class GeometryStore;
 
-    void operator+=(const FrameCounts& more) {
-        *this = {rendered + more.rendered, reused + more.reused, frames + more.frames};
-    }
-};
-
+/// Gives the frame that has this number.
 using FrameOf = std::function<Composition(std::int64_t)>;
+/// Gets finished images in order, though not always on the same thread.
+using ImageSink = std::function<void(const Image&)>;
 
-/// That of one of a film's pictures, without its overlays.
+/// The cut must outlive the result.
+FrameOf frames_of(const Cut& cut);
+/// The shot of one of a film's pictures, without its overlays.
 Shot shot_of(const FilmRecord& film, std::size_t picture, const FrameOf& frame_of);
 
-/// Turns shots into a film. Reading, drawing, storing and encoding overlap, with only a few frames under way
-/// at any time, so memory does not grow with the film.
-struct Pipeline {
+enum class CacheUse : std::uint8_t { read_and_write, none };
+
+class FramePipeline {
+public:
+    /// With an empty `cache_folder`, no picture is kept.
+    FramePipeline(GeometryStore& store, Notices& warnings, const std::string& cache_folder)
+        : geometry(store), notices(warnings), clerk(cache_folder, warnings) {}
+
+    Image draw(const Composition& frame, CacheUse cache_use = CacheUse::read_and_write);
+    FrameCounts draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& take);
+    FrameCounts draw_shots(const std::vector<Shot>& shots, const ImageSink& take);
+    /// Finishes the recorder too. With `film`, it copies those of its stretches that the clerk has and keeps
+    /// the others, and it uses the keys of the pictures, if they have been planned.
+    FrameCounts record(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder,
+                       const FilmRecord* film = nullptr);
+
+    /// Makes the renderer when it is first needed, and lets it warn of what it cannot draw of this shot.
+    Renderer& renderer_for(const Shot& shot);
+
     GeometryStore& geometry;
-    FrameClerk& clerk;
     Notices& notices;
-    std::function<std::unique_ptr<Renderer>(const std::string& name, GeometryStore& store)> make_renderer;
-    /// After each frame has been recorded.
-    std::function<void(const FrameCounts&)> on_progress;
+    FrameClerk clerk;
 
-    /// Made when they are first needed, and kept from one run to the next.
-    std::map<std::string, std::unique_ptr<Renderer>> renderers;
-
-    /// Asked before the clerk, for a picture that somebody else draws and keeps.
+    /// Gets the number of frames that the current call has finished.
+    std::function<void(std::int64_t)> on_progress;
+    /// Is asked before the clerk, for a picture that somebody else draws and keeps.
     std::function<std::optional<Image>(const Digest& key)> drawn_elsewhere;
-    /// The numbers of the pictures that the last run has drawn.
+    /// The indexes of the pictures that the last call had to draw.
     std::vector<std::size_t> drawn;
 
-    /// With `film`, it records that one's stretches, or copies them; and takes the keys of its pictures, if
-    /// it has any.
-    FrameCounts run(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder,
-                    const FilmRecord* film = nullptr);
-    /// 3D pictures alone, which `take` gets in order.
-    FrameCounts draw_each(std::int64_t count, const std::function<Shot(std::int64_t)>& shot_at,
-                          const std::function<void(const Image&)>& take);
-    FrameCounts draw_each(const std::vector<Shot>& shots, const std::function<void(const Image&)>& take) {
-        return draw_each(std::ssize(shots), [&](std::int64_t i) { return shots[i]; }, take);
-    }
-    /// It has been told of the shot, and has warned of what it cannot draw.
-    Renderer& renderer_for(const Shot& shot);
+private:
+    class Pass;
+
+    std::map<std::string, std::unique_ptr<Renderer>> renderers_;
 };
 
 }  // namespace oscar

@@ -1,6 +1,5 @@
 #include "liaisons/pipes/growing_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -12,9 +11,10 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
+#include "base/linux/descriptors.hpp"
+#include "base/linux/processes.hpp"
 #include "base/notices.hpp"
 #include "base/numbers.hpp"
-#include "base/process_ending.hpp"
 #include "base/run_files.hpp"
 #include "base/stream_ending.hpp"
 #include "formats/input/file_series.hpp"
@@ -23,42 +23,6 @@ namespace oscar {
 namespace {
 
 constexpr double usual_patience = 10;
-
-/// Linux grants a lease for reading only on a file that nobody is writing. Where it grants none, we cannot
-/// know.
-bool is_open_for_writing(const std::string& path) {
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) return false;
-    fcntl(descriptor, F_SETSIG, SIGURG);  // the usual signal, for a writer that comes just now, would end us
-    const bool is_written = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
-    close(descriptor);
-    return is_written;
-}
-
-/// The other processes that have it open for writing, as far as they can be seen.
-std::vector<int> holders_of(const std::string& path) {
-    namespace fs = std::filesystem;
-    const fs::path file = real_path(path);
-    std::vector<int> holders;
-    const auto for_each_in = [](const fs::path& folder, const auto& visit) {
-        std::error_code gone;
-        for (fs::directory_iterator entry(folder, gone); !gone && entry != fs::directory_iterator();
-             entry.increment(gone))
-            visit(entry->path());
-    };
-    for_each_in("/proc", [&](const fs::path& process) {
-        const int id = static_cast<int>(parse_number(process.filename().string()).value_or(0));
-        if (id <= 0 || id == getpid()) return;
-        for_each_in(process / "fd", [&](const fs::path& link) {
-            // The link's own mode tells how the file was opened.
-            std::error_code gone;
-            if (fs::read_symlink(link, gone) == file &&
-                (fs::symlink_status(link, gone).permissions() & fs::perms::owner_write) != fs::perms::none)
-                holders.push_back(id);
-        });
-    });
-    return holders;
-}
 
 }  // namespace
 
@@ -112,7 +76,7 @@ bool GrowingFile::look_for_writers() {
     const auto now = std::chrono::steady_clock::now();
     if (!held_since_) held_since_ = now;
     if (now - *held_since_ >= long_hold && !std::exchange(has_sought_writers_, true))
-        writers_ = holders_of(pieces_.back().path);
+        writers_ = processes_writing(real_path(pieces_.back().path));
     return true;
 }
 

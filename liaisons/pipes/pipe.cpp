@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/linux/descriptors.hpp"
 #include "base/run_files.hpp"
 #include "liaisons/pipes/spool.hpp"
 
@@ -26,9 +26,8 @@ public:
     Pipe(const Pipe&) = delete;
     Pipe& operator=(const Pipe&) = delete;
     ~Pipe() override {
-        eventfd_write(stop_, 1);
+        stop_.wake();
         thread_.join();
-        close(stop_);
         close(descriptor_);
     }
 
@@ -40,7 +39,7 @@ public:
 private:
     void drain(const std::string& name) {
         std::vector<char> buffer(1 << 18);
-        for (std::array<pollfd, 2> watched{{{descriptor_, POLLIN, 0}, {stop_, POLLIN, 0}}};;) {
+        for (std::array<pollfd, 2> watched{{{descriptor_, POLLIN, 0}, {stop_.descriptor(), POLLIN, 0}}};;) {
             if (poll(watched.data(), watched.size(), -1) < 0) continue;
             const ssize_t count =
                 watched[1].revents != 0 ? 0 : ::read(descriptor_, buffer.data(), buffer.size());
@@ -52,7 +51,7 @@ private:
     }
 
     int descriptor_;
-    int stop_ = eventfd(0, EFD_CLOEXEC);
+    PollWaker stop_;
     Spool spool_;
     std::thread thread_;
 };

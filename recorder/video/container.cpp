@@ -1,7 +1,6 @@
 #include "recorder/video/container.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <map>
@@ -9,6 +8,7 @@
 
 #include "base/archive.hpp"
 #include "base/file.hpp"
+#include "base/linux/heap.hpp"
 #include "recorder/media.hpp"
 #include "recorder/mixer.hpp"
 #include "recorder/yuv.hpp"
@@ -310,7 +310,7 @@ std::string Container::end_stretch() {
         encode(video_, nullptr);
         video_.coder.reset();
         // Small things settle in the gaps that an encoder leaves, so the next one would take fresh memory.
-        malloc_trim(0);
+        release_free_pages();
     }
     stretch_start_ = pictures_;
     return to_bytes(std::exchange(stretch_, {}));

@@ -1,10 +1,10 @@
-#include "app/command_line/usage/idle_options.hpp"
+#include "app/command_line/arguments/idle_options.hpp"
 
 #include <algorithm>
 #include <map>
 #include <regex>
 
-#include "app/command_line/usage/grammar.hpp"
+#include "app/command_line/arguments/grammar.hpp"
 #include "base/text.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -124,7 +124,7 @@ TEST_F(Film, C2_BothRenderersWorkWithNoDisplayAndNoRoot) {
         "ACTOR new: a modeler= [BOX new!] color= 'red'; SCENE new: s cues= [ORBIT new! duration= 1] start!;");
     // Root steps down to nobody, who needs a copy of the program that it may run.
     const std::string user =
-        "chmod 777 . && cp \"$(command -v oscar)\" . && "
+        "chmod 777 . && cp -r \"$(command -v oscar)\" \"$(dirname \"$(command -v oscar)\")/lib\" . && "
         "$([ $(id -u) = 0 ] && echo setpriv --reuid=65534 --regid=65534 --clear-groups) env -u DISPLAY "
         "HOME=$PWD ";
     for (const std::string renderer : {"raytracer", "vtk"}) {
@@ -172,13 +172,12 @@ TEST_F(Film, AFailedRunLetsGoOfTheFramesUnderWay) {
     Notices notices([](const std::string&) {});
     Output output(printed);
     Session session(output, notices, {}, "");
-    FrameClerk clerk("", notices);
-    Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
+    FramePipeline pipeline(session.geometry, notices, "");
     const auto picture = std::make_shared<std::optional<Image>>(Image({8, 8}));
     const FrameOf frame_of = [&](std::int64_t) {
         return Composition{.size = {8, 8}, .layers = {{.panes = {{.picture = picture}}}}};
     };
-    EXPECT_THROW(pipeline.run(10, frame_of, recorder), Error);
+    EXPECT_THROW(pipeline.record(10, frame_of, recorder), Error);
     EXPECT_EQ(picture.use_count(), 1);
 }
 

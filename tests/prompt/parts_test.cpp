@@ -1,9 +1,9 @@
 #include <sstream>
 
-#include "app/prompt/completion.hpp"
+#include "app/common/completion.hpp"
 #include "app/prompt/terminal_picture.hpp"
-#include "engine/session.hpp"
 #include "base/text.hpp"
+#include "engine/session.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "recorder/cut.hpp"
 #include "engine/shooting/film_plan.hpp"
-#include "renderers/renderers.hpp"
+#include "recorder/cut.hpp"
 
 namespace oscar::test {
 namespace {
@@ -142,13 +141,12 @@ void ClassTrial::SetUp() {
 std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache) {
     Session& session = quiet.session;
     Notices& notices = quiet.notices;
-    const FrameOf frame_of = [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); };
-    FrameClerk clerk(cache, notices);
-    Pipeline pipeline{session.geometry, clerk, notices, make_renderer};
+    const FrameOf frame_of = frames_of(cut);
+    FramePipeline pipeline(session.geometry, notices, cache);
     FilmRecord record{.frames = cut.frames(), .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
     StretchRecorder recorder;
     if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
-    pipeline.run(cut.frames(), frame_of, recorder, &record);
+    pipeline.record(cut.frames(), frame_of, recorder, &record);
     return recorder.film;
 }
 
@@ -158,7 +156,7 @@ std::optional<std::string> ClassTrial::film_of(const std::string& script, const 
         Session& session = quiet.session;
         session.production.overrides = {.size = Size{48, 36}, .fps = 10};
         session.run(std::make_shared<Source>(Source{"test.osc", script}));
-        const Cut cut(session.production, quiet.notices);
+        const Cut cut = Cut::of_run(session.production.reels, session.production.edits, quiet.notices);
         if (cut.frames() > 40) return std::nullopt;
         return pixels_of(quiet, cut, cache);
     } catch (const Error& error) {

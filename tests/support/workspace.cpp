@@ -6,30 +6,19 @@
 #include <filesystem>
 #include <sstream>
 
-#include "engine/session.hpp"
 #include "base/assert.hpp"
 #include "base/atomic_file.hpp"
 #include "base/child_process.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "engine/session.hpp"
 #include "recorder/cut.hpp"
-#include "renderers/renderers.hpp"
 
 namespace oscar::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-class MemoryRecorder final : public Recorder {
-public:
-    explicit MemoryRecorder(std::vector<Image>& frames) : frames_(frames) {}
-    void record(const Image& frame) override { frames_.push_back(frame); }
-    void finish() override {}
-
-private:
-    std::vector<Image>& frames_;
-};
 
 class NoSkipsInCi final : public testing::Environment {
     void TearDown() override {
@@ -92,12 +81,10 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
         if (stresses_collector) session.director.heap.stress();
         session.run(std::make_shared<Source>(Source{name, script}));
         if (makes_film && session.production.has_film()) {
-            const Cut cut(session.production, notices);
-            FrameClerk clerk(uses_cache ? "cache" : "", notices);
-            MemoryRecorder recorder(outcome.frames);
-            outcome.counts = Pipeline{session.geometry, clerk, notices, make_renderer}.run(
-                cut.frames(), [&](std::int64_t frame) { return cut.frame(static_cast<double>(frame)); },
-                recorder);
+            const Cut cut = Cut::of_run(session.production.reels, session.production.edits, notices);
+            FramePipeline pipeline(session.geometry, notices, uses_cache ? "cache" : "");
+            outcome.counts = pipeline.draw_frames(
+                cut.frames(), frames_of(cut), [&](const Image& frame) { outcome.frames.push_back(frame); });
         }
     } catch (const Error& error) {
         outcome.status = 1;

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "app/studio/naming.hpp"
+#include "app/studio/editing/naming.hpp"
 #include "base/text.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"

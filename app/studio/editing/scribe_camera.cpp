@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/prompt/entry.hpp"
+#include "app/common/entry.hpp"
 #include "app/common/steering.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "classes/cast/camera.hpp"

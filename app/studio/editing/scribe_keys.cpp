@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "app/studio/editing/naming.hpp"
 #include "app/studio/editing/scribe.hpp"
-#include "app/studio/naming.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cues/animation.hpp"

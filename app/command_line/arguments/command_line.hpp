@@ -1,0 +1,79 @@
+#pragma once
+
+// All that the arguments of `oscar` ask for, checked and with its defaults filled in.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/command_line/arguments/usage.hpp"
+#include "app/common/address.hpp"
+#include "app/common/front_end_options.hpp"
+#include "liaisons/intake/intake.hpp"
+
+namespace oscar {
+
+/// OSCAR's folder in the one that an XDG variable names, or else in its usual place. Empty with no home.
+std::string user_folder(const char* variable, const char* under_home);
+
+struct CommandLine : FrontEndOptions {
+    enum class Command : std::uint8_t {
+        film,
+        still,
+        check,
+        inspect,
+        new_script,
+        format,
+        prompt,
+        help,
+        clerk,
+        studio,
+        console,
+        lsp,
+        doctor,
+        none
+    };
+
+    struct ClerkWork {
+        std::string deed = "status";
+        std::string film;
+        std::string folder;
+        std::optional<std::uint64_t> size;
+    };
+
+    Command command = Command::film;
+    Intake data;  ///< In place of a script.
+    int inspected_step = 0;
+    bool inspects_as_json = false;
+    std::string output;
+    bool has_chosen_output = false;
+    double still_time = 0;
+    bool wants_sheet = false;
+    std::vector<std::string> files_to_format;
+    bool only_checks_format = false;
+    std::vector<std::string> help_topic;
+    bool help_as_markdown = false;
+    bool help_as_man_page = false;
+    std::optional<Shell> help_for_shell;
+
+    std::string stats_file;
+    std::optional<std::uint64_t> cache_limit;
+    std::optional<Shard> shard;
+    std::optional<Address> listens;  ///< For `oscar console`, where the film does.
+    /// Those that another run needs to make the same film.
+    std::vector<std::string> film_options;
+    std::vector<std::string> given_options;  ///< By their long names, where they have any.
+    ClerkWork clerk;
+    bool has_chosen_threads = false;
+    bool watches = false;
+    bool is_realtime = false;
+    bool reports_progress = false;
+    bool explains = false;
+    bool no_film = false;
+    bool has_window = false;
+
+    /// Throws a usage error. Answers --help and --version itself, and then the command is `none`.
+    static CommandLine parse(int count, const char* const* arguments);
+};
+
+}  // namespace oscar

@@ -1,0 +1,26 @@
+#pragma once
+
+// Words the events of shooting for a person at a console.
+
+#include "app/common/terminal.hpp"
+#include "engine/shooting/options.hpp"
+
+namespace oscar {
+
+class ShootingReport final : public ShootingObserver {
+public:
+    /// A quiet one tells only the explanations that were asked for.
+    ShootingReport(Console& console, bool is_quiet) : console_(console), is_quiet_(is_quiet) {}
+
+    void on_start(std::int64_t total) override;
+    void on_progress(std::int64_t done) override;
+    void on_explanation(const std::string& reasons) override;
+    void on_film_finished(const FinishedFilm& film) override;
+    void on_scene_exported(const std::string& path, std::int64_t frames) override;
+
+private:
+    Console& console_;
+    bool is_quiet_;
+};
+
+}  // namespace oscar

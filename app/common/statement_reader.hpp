@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "app/common/entry.hpp"
+#include "base/error.hpp"
+
+namespace oscar {
+
+/// Gathers lines until they are whole statements.
+class StatementReader {
+public:
+    /// What to run, or the error to report.
+    struct Item {
+        std::vector<Entry> entries;
+        std::optional<Error> error;
+    };
+
+    /// `name` stands for the input in errors.
+    explicit StatementReader(std::string name, std::uint64_t guest = 0)
+        : name_(std::move(name)), guest_(guest) {}
+
+    /// With `more_is_waiting`, as in a pipe or a paste, what could still go on waits for the next line.
+    void add_line(const std::string& line, bool more_is_waiting);
+    /// Counts a line that was no statement.
+    void skip_line() { first_line_ = ++lines_ + 1; }
+    /// Takes what is pending as it stands.
+    void flush();
+    void cancel();
+    bool is_pending() const { return !pending_.empty(); }
+    const std::string& pending() const { return pending_; }
+
+    std::deque<Item> ready;
+
+private:
+    struct Parsed;
+
+    Parsed parse(const std::string& text) const;
+    void accept(Parsed parsed);
+    /// Accepts the pending text up to its first `;`, if that is whole and more follows.
+    bool split_off_statement();
+
+    std::string name_;
+    std::uint64_t guest_;
+    std::string pending_;
+    bool pending_is_whole_ = false;
+    bool pending_may_end_ = false;
+    std::uint64_t lines_ = 0;
+    std::uint64_t first_line_ = 1;  ///< Of the pending text.
+};
+
+}  // namespace oscar

@@ -1,0 +1,26 @@
+#pragma once
+
+// Rank 0's side of an MPI job. Rank 0 runs the script and records the film, and the other ranks each run a
+// `RankWorker` that draws for it.
+
+#include "engine/cluster/ranks.hpp"
+#include "engine/shooting/render_farm.hpp"
+
+namespace oscar {
+
+class Cluster final : public RenderFarm {
+public:
+    /// Make it before the script runs, so that the indexes of the data that it reads can be sent on.
+    Cluster(Ranks& ranks, GeometryStore& geometry);
+
+    FrameCounts record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
+                       Recorder& recorder) override;
+
+private:
+    Ranks& ranks_;
+};
+
+/// Makes `RankWorker::serve` return on all the other ranks.
+void shut_down_workers(Ranks& ranks);
+
+}  // namespace oscar

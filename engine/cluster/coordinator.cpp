@@ -1,0 +1,181 @@
+#include "engine/cluster/coordinator.hpp"
+
+#include <filesystem>
+
+#include "base/archive.hpp"
+#include "base/assert.hpp"
+#include "base/build_identity.hpp"
+#include "base/interrupt.hpp"
+#include "geometry/store/geometry_store.hpp"
+
+namespace oscar {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr std::size_t largest_batch = 8;
+
+}  // namespace
+
+Coordinator::Coordinator(Ranks& ranks, FramePipeline& pipeline, const FilmRecord& film, FrameOf frame_of)
+    : ranks_(ranks),
+      pipeline_(pipeline),
+      film_(film),
+      frame_of_(std::move(frame_of)),
+      wanted_(pipeline.clerk.missing_from(film)) {
+    for (std::size_t index = 0; index < wanted_.size(); ++index)
+        index_of_key_[film.pictures[wanted_[index]].key] = index;
+    if (wanted_.empty()) return;
+    drawer_ = std::thread([this] { guarded([&] { draw_own_batches(); }); });
+    messenger_ = std::thread([this] { guarded([&] { exchange_messages(); }); });
+}
+
+Coordinator::~Coordinator() {
+    stop(true);
+}
+
+void Coordinator::finish() {
+    stop(false);
+    if (failure_) std::rethrow_exception(failure_);
+}
+
+void Coordinator::stop(bool at_once) {
+    is_abandoned_ = at_once;
+    {
+        const std::scoped_lock lock(mutex_);
+        is_finishing_ = true;
+    }
+    changed_.notify_all();
+    for (std::thread* thread : {&drawer_, &messenger_}) {
+        if (thread->joinable()) thread->join();
+    }
+}
+
+void Coordinator::guarded(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (...) {
+        const std::scoped_lock lock(mutex_);
+        failure_ = std::current_exception();
+        changed_.notify_all();
+    }
+}
+
+Coordinator::Batch Coordinator::next_batch() {
+    const std::scoped_lock lock(mutex_);
+    const auto ranks = static_cast<std::size_t>(ranks_.count());
+    // Towards the end the batches shrink, so that all finish together.
+    const std::size_t size =
+        std::clamp<std::size_t>((wanted_.size() - assigned_) / (3 * ranks), 1, largest_batch);
+    Batch batch;
+    while (!is_finishing_ && batch.size() < size && !refused_.empty())
+        batch.push_back(refused_.extract(refused_.begin()).value());
+    if (is_finishing_ || !batch.empty() || assigned_ > furthest_taken_ + largest_batch * (2 * ranks + 4))
+        return batch;
+    while (batch.size() < size && assigned_ < wanted_.size()) batch.push_back(assigned_++);
+    return batch;
+}
+
+DrawJob Coordinator::job_for(const Batch& batch) const {
+    DrawJob job;
+    for (const std::size_t index : batch) {
+        job.shots.push_back(shot_of(film_, wanted_[index], frame_of_));
+        job.keys.push_back(film_.pictures[wanted_[index]].key);
+    }
+    return job;
+}
+
+void Coordinator::deliver(std::size_t index, std::string packed) {
+    pipeline_.clerk.keep_packed(film_.pictures[wanted_[index]].key, packed);
+    const std::scoped_lock lock(mutex_);
+    done_[index] = std::move(packed);
+    changed_.notify_all();
+}
+
+std::optional<Image> Coordinator::take(const Digest& key) {
+    std::unique_lock lock(mutex_);
+    const auto found = index_of_key_.extract(key);
+    if (!found) return std::nullopt;
+    const std::size_t index = found.mapped();
+    furthest_taken_ = std::max(furthest_taken_, index);
+    changed_.notify_all();
+    while (!done_.contains(index)) {
+        if (failure_) std::rethrow_exception(failure_);
+        check_interrupt();
+        changed_.wait_for(lock, 50ms);
+    }
+    const std::string packed = std::move(done_[index]);
+    // Those before it were in a stretch that another run has encoded meanwhile.
+    for (auto old = done_.begin(); old != done_.end() && old->first <= index; old = done_.erase(old))
+        index_of_key_.erase(film_.pictures[wanted_[old->first]].key);
+    lock.unlock();
+    return unpacked_image(packed);
+}
+
+void Coordinator::draw_own_batches() {
+    FramePipeline own(pipeline_.geometry, pipeline_.notices, "");
+    while (true) {
+        const Batch batch = next_batch();
+        auto next = batch.begin();
+        own.draw_shots(job_for(batch).shots, [&](const Image& picture) {
+            deliver(*next++, packed_image(picture));
+            if (is_abandoned_) throw_interrupted();
+        });
+        std::unique_lock lock(mutex_);
+        if (is_finishing_) return;
+        if (batch.empty()) changed_.wait_for(lock, 20ms);
+    }
+}
+
+void Coordinator::send_setup() {
+    GeometryStore& store = pipeline_.geometry;
+    WorkerSetup setup{build_identity(),
+                      std::filesystem::current_path(),
+                      {},
+                      store.file_shapes->opened(),
+                      store.take_paths()};
+    for (auto& [key, bytes] : store.indexes().remembered()) setup.indexes.push_back({key, std::move(bytes)});
+    const std::string message = to_bytes(WorkerRequest(std::move(setup)));
+    for (int rank = 1; rank < ranks_.count(); ++rank) {
+        ranks_.send(rank, message);
+        owed_by_rank_[rank];
+    }
+}
+
+void Coordinator::read(const Ranks::Message& message) {
+    auto reply = from_bytes<WorkerReply>(message.bytes);
+    if (reply.kind == WorkerReply::Kind::notice) return pipeline_.notices.pass_on(reply.bytes);
+    Batch& owed = owed_by_rank_.at(message.sender);
+    if (reply.kind == WorkerReply::Kind::picture) {
+        OSCAR_ASSERT(!owed.empty(), "a rank sends only the pictures that it was asked for");
+        deliver(owed.front(), std::move(reply.bytes));
+        owed.erase(owed.begin());
+        return;
+    }
+    pipeline_.notices.warn(Diagnostic("some ranks are left idle: " + reply.bytes)
+                               .hint("all should see the same files under the same names"));
+    const std::scoped_lock lock(mutex_);
+    refused_.insert(owed.begin(), owed.end());
+    owed_by_rank_.erase(message.sender);
+    changed_.notify_all();
+}
+
+void Coordinator::exchange_messages() {
+    send_setup();
+    while (!is_abandoned_) {
+        while (const std::optional<Ranks::Message> message = ranks_.receive()) read(*message);
+        bool is_any_owed = false;
+        for (auto& [rank, owed] : owed_by_rank_) {
+            if (owed.empty()) {
+                owed = next_batch();
+                if (!owed.empty()) ranks_.send(rank, to_bytes(WorkerRequest(job_for(owed))));
+            }
+            is_any_owed = is_any_owed || !owed.empty();
+        }
+        if (const std::scoped_lock lock(mutex_); is_finishing_ && !is_any_owed) return;
+        std::this_thread::sleep_for(1ms);
+    }
+}
+
+}  // namespace oscar

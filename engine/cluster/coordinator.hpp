@@ -1,0 +1,67 @@
+#pragma once
+
+// Shares out the pictures that a film lacks, among the other ranks and a thread of its own on rank 0, and
+// keeps what comes back. It stays only a little ahead of the recorder, so that few pictures wait in memory.
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "engine/cluster/messages.hpp"
+#include "engine/cluster/ranks.hpp"
+#include "engine/shooting/pipeline.hpp"
+
+namespace oscar {
+
+class Coordinator {
+public:
+    Coordinator(Ranks& ranks, FramePipeline& pipeline, const FilmRecord& film, FrameOf frame_of);
+    Coordinator(const Coordinator&) = delete;
+    Coordinator& operator=(const Coordinator&) = delete;
+    ~Coordinator();
+
+    /// Waits for the picture. Gives nothing for one that the clerk already had.
+    std::optional<Image> take(const Digest& key);
+    /// Waits until no rank has work left.
+    void finish();
+
+private:
+    /// Indexes into `wanted_`.
+    using Batch = std::vector<std::size_t>;
+
+    void send_setup();
+    /// Empty if there is nothing to do just now.
+    Batch next_batch();
+    DrawJob job_for(const Batch& batch) const;
+
+    void deliver(std::size_t index, std::string packed);
+    void draw_own_batches();
+    void exchange_messages();
+    void read(const Ranks::Message& message);
+    void guarded(const std::function<void()>& work);
+    void stop(bool at_once);
+
+    Ranks& ranks_;
+    FramePipeline& pipeline_;
+    const FilmRecord& film_;
+    FrameOf frame_of_;
+    std::vector<std::size_t> wanted_;  ///< Indexes into the film's pictures.
+    std::map<Digest, std::size_t> index_of_key_;
+    std::map<int, Batch> owed_by_rank_;  ///< What each rank still owes. One that has refused is left out.
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::set<std::size_t> refused_;
+    std::size_t assigned_ = 0;
+    std::size_t furthest_taken_ = 0;
+    std::map<std::size_t, std::string> done_;
+    std::exception_ptr failure_;
+    bool is_finishing_ = false;
+    std::atomic<bool> is_abandoned_ = false;
+    std::thread drawer_;
+    std::thread messenger_;
+};
+
+}  // namespace oscar

@@ -1,0 +1,19 @@
+#pragma once
+
+// Other processes that help to draw a film. engine/cluster implements this with MPI.
+
+#include "engine/shooting/pipeline.hpp"
+
+namespace oscar {
+
+class RenderFarm {
+public:
+    virtual ~RenderFarm() = default;
+
+    /// Does what `FramePipeline::record` does, but shares out the pictures that the clerk lacks. The keys of
+    /// the film's pictures have been planned.
+    virtual FrameCounts record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
+                               Recorder& recorder) = 0;
+};
+
+}  // namespace oscar
