@@ -11,6 +11,7 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
+#include "formats/library/data_library.hpp"
 #include "geometry/fields/color_fractions.hpp"
 #include "stage/production.hpp"
 
@@ -20,8 +21,12 @@ GeometryStore& DataModeler::store() const {
     return director().service<Production>().geometry;
 }
 
+DataSource& DataModeler::steps_of(const DataName& files) const {
+    return director().service<DataLibrary>().steps(format().name, files);
+}
+
 DataSource& DataModeler::data() const {
-    return store().source(format().name, data_name());
+    return steps_of(data_name());
 }
 
 std::vector<const DataModeler*> DataModeler::chain() const {
@@ -56,7 +61,7 @@ void DataModeler::set_source(const Ref<DataModeler>& other) {
 DataName DataModeler::open(const DataName& data) {
     if (source.is_set()) set_source({});
     if (data.stream != 0) return data;
-    DataSource& steps = store().source(format().name, data);
+    DataSource& steps = steps_of(data);
     const std::size_t first = steps.first_full_step();
     if (const std::string& missing = steps.summary(first, first).left_out; !missing.empty())
         director().notices.warn(Diagnostic(missing).in_file(data.files[0]));
@@ -113,7 +118,7 @@ Inspection DataModeler::inspect_step(std::string kind, const std::vector<FieldIn
     std::vector<double> stated;
     std::optional<double> last_stated;  // it holds until the file states another
     for (std::size_t i = 0; i < found.times.size(); ++i) {
-        if (const std::optional<double> own = data().step(i).time) last_stated = own;
+        if (const std::optional<double> own = data().stated_time(i)) last_stated = own;
         stated.push_back(last_stated.value_or(found.times[i]));
     }
     if (stated != found.times) found.played_times = std::exchange(found.times, stated);

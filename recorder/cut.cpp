@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/archive.hpp"
-#include "base/assert.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar {
@@ -35,11 +34,6 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
                                    size_.width, size_.height, fps_))
                 .at(reel.scene));
     }
-}
-
-Cut Cut::of_run(std::span<const Reel> reels, std::span<const Edit> edits, Notices& notices) {
-    OSCAR_ASSERT(!reels.empty() || !edits.empty(), "a film has a reel or an edit");
-    return {reels, edits.empty() ? nullptr : &edits.back(), notices};
 }
 
 Cut::Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen)

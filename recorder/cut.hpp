@@ -6,7 +6,7 @@
 
 #include "base/notices.hpp"
 #include "stage/composition.hpp"
-#include "stage/reel.hpp"
+#include "stage/film_results.hpp"
 
 namespace oscar {
 
@@ -16,8 +16,9 @@ public:
     Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices);
     /// Some of the reels, one after another, with no sound.
     Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen);
-    /// The last editor's film or, with no editor, all the reels. There must be a reel or an edit.
-    static Cut of_run(std::span<const Reel> reels, std::span<const Edit> edits, Notices& notices);
+    /// The last editor's, if there was one. The results must hold a film.
+    Cut(const FilmResults& results, Notices& notices)
+        : Cut(results.reels, results.edits.empty() ? nullptr : &results.edits.back(), notices) {}
 
     Size size() const { return size_; }
     double fps() const { return fps_; }

@@ -1,11 +1,11 @@
 #include "renderers/baking.hpp"
 
 #include "base/archive.hpp"
+#include "geometry/meshes/refine.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "renderers/light_bytes.hpp"
 #include "renderers/look.hpp"
 #include "stage/color/texture.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "geometry/meshes/refine.hpp"
 
 namespace oscar {
 

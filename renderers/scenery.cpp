@@ -6,8 +6,8 @@
 #include <numbers>
 
 #include "stage/color/panorama.hpp"
-#include "stage/framing.hpp"
 #include "stage/data/mesh.hpp"
+#include "stage/framing.hpp"
 
 namespace oscar {
 namespace {

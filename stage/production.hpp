@@ -10,7 +10,7 @@
 #include "base/source.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "stage/film_file.hpp"
-#include "stage/reel.hpp"
+#include "stage/film_results.hpp"
 #include "stage/soundtrack.hpp"
 #include "stage/timeline.hpp"
 
@@ -29,7 +29,7 @@ struct Errand {
 };
 
 /// What the classes share while a script runs.
-struct Production {
+struct Production : FilmResults {
     /// From the command line. They win over the script.
     struct Overrides {
         std::optional<Size> size;
@@ -53,8 +53,6 @@ struct Production {
     bool makes_film = true;
     bool is_checking = false;  ///< Every shot is composed, for its errors and warnings, but none is kept.
     bool has_bodies = false;   ///< Until a script makes one, physics costs nothing.
-    std::vector<Reel> reels;
-    std::vector<Edit> edits;
     std::size_t editors_started = 0;
     Soundtrack* soundtrack = nullptr;  ///< Of the scene or the editor that is running.
     /// If the script is being run again: what for, and what to call on coming to that editor.
@@ -74,7 +72,6 @@ struct Production {
     std::optional<std::size_t> scene_to_hold;
 
     bool looks_at_shots() const { return makes_film || is_checking; }
-    bool has_film() const { return !reels.empty() || !edits.empty(); }
 };
 
 }  // namespace oscar

@@ -90,8 +90,7 @@ bool check(const CommandLine& line, Session& session, Console& console) {
     try {
         session.production.is_checking = true;
         session.rehearse(script);
-        if (session.production.has_film())
-            Cut::of_run(session.production.reels, session.production.edits, notices);  // for its errors
+        if (session.production.has_film()) const Cut cut(session.production, notices);
     } catch (const Error& error) {
         if (error.kind == Error::Kind::interrupted || error.kind == Error::Kind::usage) throw;
         failure = error;
@@ -126,8 +125,7 @@ ShootingOptions shooting_options(const CommandLine& line, const Source& script) 
 FrameCounts write_output(const CommandLine& line, const Shooter& shooter, Session& session, const Cut& cut) {
     const Destination destination{line.output, line.has_chosen_output};
     if (line.command != Command::still)
-        return shooter.write_films(session.production.reels, session.production.edits,
-                                   session.recorder_files(), destination);
+        return shooter.write_films(session.production, session.recorder_files(), destination);
     if (line.wants_sheet) return shooter.write_sheet(cut, destination);
     if (!cut.contains(line.still_time))
         throw Error(fmt::format("--at {} is outside the film, which lasts {} s",
@@ -166,7 +164,7 @@ void claim_stats_file(const std::string& path) {
 void make_film(const CommandLine& line, Session& session, Console& console, Ranks* ranks) {
     Notices& notices = session.director.notices;
     std::optional<Cluster> cluster;
-    if (ranks != nullptr) cluster.emplace(*ranks, session.geometry);
+    if (ranks != nullptr) cluster.emplace(*ranks, *session.library);
     // Each shard runs the script, and one of them is enough to print and to write its files.
     session.director.output().is_muted = line.shard && line.shard->index > 0;
     const auto started = Console::Clock::now();
@@ -191,7 +189,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
     std::int64_t frames = 0;
     FrameCounts counts;
     if (session.production.has_film()) {
-        const Cut cut = Cut::of_run(session.production.reels, session.production.edits, notices);
+        const Cut cut(session.production, notices);
         frames = is_still ? 1 : cut.frames();
         if (!line.no_film && line.has_window) {
             play_in_window(cut, session.geometry, notices, line, console);
@@ -257,9 +255,9 @@ void serve_rank_zero(Ranks& ranks) {
     const RunFiles files;
     RankWorker worker(ranks);
     Output output(std::cout);
-    // No script runs here, but the liaisons are what teach the store to read and filter data.
+    // No script runs here, but the liaisons are what teach the store to filter data.
     Session session(output, worker.notices(), {}, "");
-    worker.serve(session.geometry);
+    worker.serve(*session.library);
 }
 
 /// No rank is left waiting for one that has failed.

@@ -156,7 +156,7 @@ void PromptCommands::write_film(const std::string& path) {
     Session& session = bench_.shoot_everything();
     ShootingReport report(console_, settings_.quiet);
     Shooter(settings_.for_shooting(), session.geometry, session.director.notices, report)
-        .write_films(session.production.reels, session.production.edits, session.recorder_files(), {path});
+        .write_films(session.production, session.recorder_files(), {path});
 }
 
 void PromptCommands::film(const std::string& argument) {

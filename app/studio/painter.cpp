@@ -75,7 +75,8 @@ std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
 /// Renderers and their trees, kept for as long as the data is.
 struct StockPipeline {
     explicit StockPipeline(std::shared_ptr<Stock> shared)
-        : stock(std::move(shared)), pipeline(*stock->store, stock->notices, stock->line.cache_folder) {}
+        : stock(std::move(shared)),
+          pipeline(stock->library->geometry, stock->notices, stock->line.cache_folder) {}
 
     std::shared_ptr<Stock> stock;
     FramePipeline pipeline;

@@ -7,18 +7,18 @@
 #include "base/temporarily.hpp"
 #include "engine/cluster/coordinator.hpp"
 #include "engine/cluster/messages.hpp"
-#include "geometry/store/geometry_store.hpp"
+#include "formats/library/data_library.hpp"
 
 namespace oscar {
 
-Cluster::Cluster(Ranks& ranks, GeometryStore& geometry) : ranks_(ranks) {
+Cluster::Cluster(Ranks& ranks, DataLibrary& library) : ranks_(ranks), library_(library) {
     OSCAR_ASSERT(ranks.own() == 0, "only rank 0 shares out work");
-    geometry.indexes().remember();
+    library.geometry.indexes().remember();
 }
 
 FrameCounts Cluster::record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
                             Recorder& recorder) {
-    Coordinator coordinator(ranks_, pipeline, film, frame_of);
+    Coordinator coordinator(ranks_, pipeline, library_.takes, film, frame_of);
     const Temporarily hook(pipeline.drawn_elsewhere,
                            {[&](const Digest& key) { return coordinator.take(key); }});
     // Only this thread waits for pictures, so that the others can draw.

@@ -8,16 +8,19 @@
 
 namespace oscar {
 
+class DataLibrary;
+
 class Cluster final : public RenderFarm {
 public:
     /// Make it before the script runs, so that the indexes of the data that it reads can be sent on.
-    Cluster(Ranks& ranks, GeometryStore& geometry);
+    Cluster(Ranks& ranks, DataLibrary& library);
 
     FrameCounts record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
                        Recorder& recorder) override;
 
 private:
     Ranks& ranks_;
+    DataLibrary& library_;
 };
 
 /// Makes `RankWorker::serve` return on all the other ranks.

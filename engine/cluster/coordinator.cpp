@@ -18,9 +18,11 @@ constexpr std::size_t largest_batch = 8;
 
 }  // namespace
 
-Coordinator::Coordinator(Ranks& ranks, FramePipeline& pipeline, const FilmRecord& film, FrameOf frame_of)
+Coordinator::Coordinator(Ranks& ranks, FramePipeline& pipeline, const OpenTakes& takes,
+                         const FilmRecord& film, FrameOf frame_of)
     : ranks_(ranks),
       pipeline_(pipeline),
+      takes_(takes),
       film_(film),
       frame_of_(std::move(frame_of)),
       wanted_(pipeline.clerk.missing_from(film)) {
@@ -130,11 +132,8 @@ void Coordinator::draw_own_batches() {
 
 void Coordinator::send_setup() {
     GeometryStore& store = pipeline_.geometry;
-    WorkerSetup setup{build_identity(),
-                      std::filesystem::current_path(),
-                      {},
-                      store.file_shapes->opened(),
-                      store.take_paths()};
+    WorkerSetup setup{
+        build_identity(), std::filesystem::current_path(), {}, store.file_shapes->opened(), takes_.paths()};
     for (auto& [key, bytes] : store.indexes().remembered()) setup.indexes.push_back({key, std::move(bytes)});
     const std::string message = to_bytes(WorkerRequest(std::move(setup)));
     for (int rank = 1; rank < ranks_.count(); ++rank) {

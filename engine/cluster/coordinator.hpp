@@ -12,12 +12,14 @@
 #include "engine/cluster/messages.hpp"
 #include "engine/cluster/ranks.hpp"
 #include "engine/shooting/pipeline.hpp"
+#include "formats/takes/open_takes.hpp"
 
 namespace oscar {
 
 class Coordinator {
 public:
-    Coordinator(Ranks& ranks, FramePipeline& pipeline, const FilmRecord& film, FrameOf frame_of);
+    Coordinator(Ranks& ranks, FramePipeline& pipeline, const OpenTakes& takes, const FilmRecord& film,
+                FrameOf frame_of);
     Coordinator(const Coordinator&) = delete;
     Coordinator& operator=(const Coordinator&) = delete;
     ~Coordinator();
@@ -45,6 +47,7 @@ private:
 
     Ranks& ranks_;
     FramePipeline& pipeline_;
+    const OpenTakes& takes_;
     const FilmRecord& film_;
     FrameOf frame_of_;
     std::vector<std::size_t> wanted_;  ///< Indexes into the film's pictures.

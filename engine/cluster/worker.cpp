@@ -11,20 +11,20 @@
 #include "base/run_files.hpp"
 #include "engine/shooting/frame_key.hpp"
 #include "engine/shooting/pipeline.hpp"
+#include "formats/library/data_library.hpp"
 #include "formats/takes/take_file.hpp"
-#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
 RankWorker::RankWorker(Ranks& ranks)
     : ranks_(ranks), notices_([this](const std::string& text) { reply(WorkerReply::Kind::notice, text); }) {}
 
-void RankWorker::serve(GeometryStore& geometry) {
-    FramePipeline pipeline(geometry, notices_, "");
+void RankWorker::serve(DataLibrary& library) {
+    FramePipeline pipeline(library.geometry, notices_, "");
     for (WorkerRequest request = next_request(); !std::holds_alternative<WorkerShutdown>(request);
          request = next_request()) {
         if (auto* setup = std::get_if<WorkerSetup>(&request)) pending_setup_ = std::move(*setup);
-        if (const auto* job = std::get_if<DrawJob>(&request)) attempt(*job, pipeline);
+        if (const auto* job = std::get_if<DrawJob>(&request)) attempt(*job, library, pipeline);
     }
 }
 
@@ -44,19 +44,20 @@ void RankWorker::reply(WorkerReply::Kind kind, std::string bytes) {
     ranks_.send(0, to_bytes(WorkerReply{kind, std::move(bytes)}));
 }
 
-void RankWorker::set_up(WorkerSetup setup, GeometryStore& store) {
+void RankWorker::set_up(WorkerSetup setup, DataLibrary& library) {
     if (setup.build != build_identity())
         throw Error("it has another build of OSCAR or another kind of processor, so its pixels could differ");
     if (std::error_code failure; std::filesystem::current_path(setup.folder, failure), failure)
         notices_.note(Diagnostic("a rank cannot enter this folder").in_file(setup.folder));
+    GeometryStore& store = library.geometry;
     KeyedStore::Entries indexes;
     for (WorkerSetup::Index& index : setup.indexes) indexes[index.key] = std::move(index.bytes);
     store.indexes().remember(std::move(indexes));
-    for (const std::string& path : setup.takes) store.add_take(std::make_shared<TakeFile>(path));
+    for (const std::string& path : setup.takes) library.takes.add(std::make_shared<TakeFile>(path));
     for (const Operation& file : setup.files) {
         const std::string& path = file.words[0];
         if (path.starts_with(stored_picture_prefix))
-            store.file_shapes->add_picture(path, store.take_with(path)->bytes_of(path),
+            store.file_shapes->add_picture(path, library.takes.holding(path)->bytes_of(path),
                                            file.name == "panorama");
         else
             store.file_shapes->open_again(file);
@@ -64,7 +65,6 @@ void RankWorker::set_up(WorkerSetup setup, GeometryStore& store) {
 }
 
 void RankWorker::draw(const DrawJob& job, FramePipeline& pipeline) {
-    if (pending_setup_) set_up(*std::exchange(pending_setup_, std::nullopt), pipeline.geometry);
     for (std::size_t i = 0; i < job.shots.size(); ++i) {
         const Shot& shot = job.shots[i];
         if (std::ranges::any_of(shot.instances,
@@ -79,8 +79,9 @@ void RankWorker::draw(const DrawJob& job, FramePipeline& pipeline) {
     });
 }
 
-void RankWorker::attempt(const DrawJob& job, FramePipeline& pipeline) {
+void RankWorker::attempt(const DrawJob& job, DataLibrary& library, FramePipeline& pipeline) {
     try {
+        if (pending_setup_) set_up(*std::exchange(pending_setup_, std::nullopt), library);
         draw(job, pipeline);
     } catch (const std::exception& failure) {
         check_interrupt();

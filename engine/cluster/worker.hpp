@@ -11,26 +11,26 @@
 
 namespace oscar {
 
+class DataLibrary;
 class FramePipeline;
-class GeometryStore;
 
 class RankWorker {
 public:
     explicit RankWorker(Ranks& ranks);
 
-    /// What is told here goes to rank 0. The geometry store should use it too.
+    /// What is told here goes to rank 0. The library should use it too.
     Notices& notices() { return notices_; }
-    /// Draws until rank 0 shuts it down. The store must know every format and operation that a script can
+    /// Draws until rank 0 shuts it down. The library must know every operation that a script can
     /// use.
-    void serve(GeometryStore& geometry);
+    void serve(DataLibrary& library);
 
 private:
     WorkerRequest next_request();
     void reply(WorkerReply::Kind kind, std::string bytes);
-    void set_up(WorkerSetup setup, GeometryStore& store);
+    void set_up(WorkerSetup setup, DataLibrary& library);
     void draw(const DrawJob& job, FramePipeline& pipeline);
     /// Any failure becomes a refusal, and rank 0 has the job drawn elsewhere.
-    void attempt(const DrawJob& job, FramePipeline& pipeline);
+    void attempt(const DrawJob& job, DataLibrary& library, FramePipeline& pipeline);
 
     Ranks& ranks_;
     std::mutex mutex_;

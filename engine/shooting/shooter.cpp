@@ -60,12 +60,12 @@ Shooter::Shooter(ShootingOptions options, GeometryStore& geometry, Notices& noti
                  "a shard is one of its count");
 }
 
-FrameCounts Shooter::write_films(std::span<const Reel> reels, std::span<const Edit> edits,
-                                 const std::vector<FilmFile>& recorders,
+FrameCounts Shooter::write_films(const FilmResults& results, const std::vector<FilmFile>& recorders,
                                  const Destination& destination) const {
+    OSCAR_ASSERT(results.has_film(), "a film has a reel or an edit");
+    const auto& [reels, edits] = results;
     if (!options_.shard) export_named_scenes(reels);
-    if (is_scene_file(destination.path))
-        return export_scene(Cut::of_run(reels, edits, notices_), destination.path);
+    if (is_scene_file(destination.path)) return export_scene(Cut(results, notices_), destination.path);
     if (edits.empty()) {
         const std::vector<FilmFile> files = files_to_write(recorders, destination);
         return write_film(Cut(reels, nullptr, notices_), files);

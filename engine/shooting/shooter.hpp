@@ -24,8 +24,8 @@ public:
 
     /// Writes each editor's film or, with no editor, the reels one after another to the files of the script's
     /// `recorders`. It also exports the scenes whose renderers name a file. There must be a reel or an edit.
-    FrameCounts write_films(std::span<const Reel> reels, std::span<const Edit> edits,
-                            const std::vector<FilmFile>& recorders, const Destination& destination) const;
+    FrameCounts write_films(const FilmResults& results, const std::vector<FilmFile>& recorders,
+                            const Destination& destination) const;
     /// Writes a picture or a scene file of one moment, which the cut must contain.
     FrameCounts write_still(const Cut& cut, double seconds, const Destination& destination) const;
     FrameCounts write_sheet(const Cut& cut, const Destination& destination) const;

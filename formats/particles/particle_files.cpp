@@ -5,8 +5,8 @@
 
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
-#include "formats/particles/dialects.hpp"
 #include "formats/input/file_series.hpp"
+#include "formats/particles/dialects.hpp"
 
 namespace oscar {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
 #include "formats/fields/field_files.hpp"
 #include "geometry/meshes/join_meshes.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 namespace {

@@ -9,9 +9,9 @@
 #include "classes/shapes/wearers.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
-#include "geometry/fields/field_operations.hpp"
 #include "formats/fields/field_files.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "liaisons/fields/field.hpp"
 #include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
@@ -168,7 +168,6 @@ int cell_count(const FieldModeler& field) {
 
 void declare_field(Director& director) {
     GeometryStore& store = director.service<Production>().geometry;
-    store.add_format(field_format);
     store.add_operations(field_operations());
 
     using F = FieldModeler;

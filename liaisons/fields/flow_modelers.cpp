@@ -2,8 +2,8 @@
 
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
 #include "geometry/fields/field_operations.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 namespace {

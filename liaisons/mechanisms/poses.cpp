@@ -4,8 +4,8 @@
 #include "classes/data/liaison.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/file_liaison.hpp"
 #include "formats/mechanisms/pose_log.hpp"
+#include "liaisons/file_liaison.hpp"
 
 namespace oscar {
 namespace {

@@ -4,13 +4,13 @@
 
 #include "base/numbers.hpp"
 #include "director/objects/class_builder.hpp"
+#include "formats/particles/particle_files.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/neighbours.hpp"
 #include "geometry/chemistry/placement.hpp"
-#include "formats/particles/particle_files.hpp"
 #include "geometry/particles/particle_operations.hpp"
-#include "liaisons/particles/particles.hpp"
 #include "geometry/selection/selection.hpp"
+#include "liaisons/particles/particles.hpp"
 #include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
 
@@ -174,7 +174,6 @@ std::optional<Vec3> cell_origin(const Particles& particles) {
 
 void declare_particles(Director& director) {
     GeometryStore& store = director.service<Production>().geometry;
-    store.add_format(particle_format);
     store.add_operations(particle_operations());
     using P = Particles;
     const SlotOptions length{.limits = Limits{0, largest_size}};

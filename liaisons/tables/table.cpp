@@ -13,11 +13,11 @@
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
-#include "liaisons/file_liaison.hpp"
-#include "liaisons/pipes/outside.hpp"
 #include "formats/tables/timed_table.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/row_clock.hpp"
+#include "liaisons/file_liaison.hpp"
+#include "liaisons/pipes/outside.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -14,6 +14,8 @@
 
 #include "base/archive.hpp"
 #include "base/late_library.hpp"
+#include "geometry/meshes/refine.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "renderers/baking.hpp"
 #include "renderers/exposure.hpp"
 #include "renderers/light_bytes.hpp"
@@ -25,8 +27,6 @@
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
 #include "stage/color/texture.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "geometry/meshes/refine.hpp"
 #include "stage/renderer.hpp"
 
 namespace oscar {

@@ -37,12 +37,12 @@ protected:
                    "ACTOR new: a modeler= [BOX new!]; SCENE new: s cues= [ORBIT new! duration= 1] start!;"}));
     }
 
-    Cut cut() { return Cut::of_run(session.production.reels, {}, notices); }
+    Cut cut() { return {session.production, notices}; }
     Shooter shooter(ShootingOptions options = {}) {
         return {std::move(options), session.geometry, notices, events};
     }
     FrameCounts write_film(const Shooter& with) {
-        return with.write_films(session.production.reels, {}, {}, {"%d.png"});
+        return with.write_films(session.production, {}, {"%d.png"});
     }
 
     RunFiles files;

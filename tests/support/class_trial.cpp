@@ -156,7 +156,7 @@ std::optional<std::string> ClassTrial::film_of(const std::string& script, const 
         Session& session = quiet.session;
         session.production.overrides = {.size = Size{48, 36}, .fps = 10};
         session.run(std::make_shared<Source>(Source{"test.osc", script}));
-        const Cut cut = Cut::of_run(session.production.reels, session.production.edits, quiet.notices);
+        const Cut cut(session.production, quiet.notices);
         if (cut.frames() > 40) return std::nullopt;
         return pixels_of(quiet, cut, cache);
     } catch (const Error& error) {

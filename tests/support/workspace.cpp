@@ -81,7 +81,7 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
         if (stresses_collector) session.director.heap.stress();
         session.run(std::make_shared<Source>(Source{name, script}));
         if (makes_film && session.production.has_film()) {
-            const Cut cut = Cut::of_run(session.production.reels, session.production.edits, notices);
+            const Cut cut(session.production, notices);
             FramePipeline pipeline(session.geometry, notices, uses_cache ? "cache" : "");
             outcome.counts = pipeline.draw_frames(
                 cut.frames(), frames_of(cut), [&](const Image& frame) { outcome.frames.push_back(frame); });

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
 #include "formats/fields/hdf/hdf5_file.hpp"
+#include "formats/fields/mesh_dialects.hpp"
 #include "formats/fields/vtk/stored_numbers.hpp"
 
 namespace oscar {

@@ -1,17 +1,14 @@
 #pragma once
 
-// What the scenes and the editors of a script leave behind. It is plain data, and enough to shoot the film
-// once the script's objects are gone.
+// What a run of a script leaves behind: plain data from which any frame of its film can be drawn, without the
+// script's objects.
 
 #include <map>
-#include <memory>
-#include <string>
 #include <vector>
 
 #include "base/curves.hpp"
 #include "base/source.hpp"
 #include "stage/film_file.hpp"
-#include "stage/record_file.hpp"
 #include "stage/soundtrack.hpp"
 #include "stage/timeline.hpp"
 
@@ -48,6 +45,14 @@ struct Edit {
     Soundtrack soundtrack;
     std::vector<std::shared_ptr<const Chart>> charts;
     std::vector<FilmFile> files;
+};
+
+/// Scenes and editors add to it as they end, and find it as a service of the director.
+struct FilmResults {
+    std::vector<Reel> reels;
+    std::vector<Edit> edits;
+
+    bool has_film() const { return !reels.empty() || !edits.empty(); }
 };
 
 }  // namespace oscar
