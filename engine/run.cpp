@@ -275,6 +275,12 @@ FilmResults& Run::results() const {
     return state_->results;
 }
 
+std::vector<FilmFile> Run::recorder_files() const {
+    if (!results().edits.empty()) return {};
+    const Director::Active active(director());
+    return FilmRecorder::files_of(director().kept<FilmRecorder>());
+}
+
 DataLibrary& Run::library() const {
     return *state_->library;
 }

@@ -102,6 +102,8 @@ public:
     Director& playing_director() const;
     const Playback& playback() const;
     FilmResults& results() const;
+    /// The files that the recorders ask for, in a script that has no editor.
+    std::vector<FilmFile> recorder_files() const;
     DataLibrary& library() const;
     GeometryStore& geometry() const { return library().geometry; }
 

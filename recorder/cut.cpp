@@ -59,6 +59,11 @@ Composition Cut::unfilled(double number) const {
                                        (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
 }
 
+bool Cut::contains(double seconds) const {
+    const double number = seconds * fps_;
+    return number >= 0 && number <= static_cast<double>(frames()) + 1e-6;
+}
+
 std::vector<std::int64_t> Cut::cuts() const {
     if (edit_ == nullptr) return first_frames_;
     std::vector<std::int64_t> found;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Says what each frame of a film shows. A cut refers to its reels and its edit, which must outlive it.
+
 #include <span>
 
 #include "base/notices.hpp"
@@ -9,7 +11,6 @@
 
 namespace oscar {
 
-/// What each frame of a film shows.
 class Cut {
 public:
     /// An editor's film. With no edit, the reels one after another, at the first one's rate and size.
@@ -23,6 +24,9 @@ public:
     Size size() const { return size_; }
     double fps() const { return fps_; }
     std::int64_t frames() const { return first_frames_.back(); }
+    double duration() const { return static_cast<double>(frames()) / fps_; }
+    /// Whether a time lies between the film's start and its end, both included.
+    bool contains(double seconds) const;
     bool is_transparent() const { return is_transparent_; }
     const Soundtrack& soundtrack() const { return soundtrack_; }
     /// The frames at which another scene, clip or title begins.

@@ -8,6 +8,7 @@
 #include "director/reflection/reference_manual.hpp"
 #include "engine/run.hpp"
 #include "tests/support/source_files.hpp"
+#include "engine/session.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "app/prompt/entry.hpp"
+#include "app/common/entry.hpp"
 
 namespace oscar {
 

@@ -10,7 +10,7 @@ namespace oscar {
 
 namespace {
 
-RunOptions interactive_options(const CommandLine& line) {
+RunOptions interactive_options(const FrontEndOptions& line) {
     RunOptions options = line.run_options(ShotPolicy::skip);
     options.is_interactive = true;
     return options;
@@ -18,7 +18,7 @@ RunOptions interactive_options(const CommandLine& line) {
 
 }  // namespace
 
-Workbench::Workbench(const CommandLine& line, Notices& notices, std::ostream& printed)
+Workbench::Workbench(const FrontEndOptions& line, Notices& notices, std::ostream& printed)
     : line_(line), notices_(notices), output_(printed), run_(output_, notices, interactive_options(line)) {
     run_.outside().standard_input_holds = "what is typed at the prompt";
     run_.director().on_file_named = [this](const Place& literal, const std::string& path) {

@@ -7,7 +7,7 @@
 // One that changes something goes into the transcript just before the scene's start, and so holds for the whole
 // scene.
 
-#include "app/command_line/command_line.hpp"
+#include "app/common/front_end_options.hpp"
 #include "app/prompt/journal.hpp"
 #include "engine/run.hpp"
 
@@ -15,7 +15,7 @@ namespace oscar {
 
 class Workbench {
 public:
-    Workbench(const CommandLine& line, Notices& notices, std::ostream& printed);
+    Workbench(const FrontEndOptions& line, Notices& notices, std::ostream& printed);
 
     /// Runs it and prints its result. If it fails, it leaves no trace; if it is interrupted, what it has done
     /// stays until the transcript is next run.
@@ -72,7 +72,7 @@ private:
     /// Rounds the visit's time to a frame that the scene has, and gives the scene's rate of frames.
     double go_to(Visit& visit, bool in_silence);
 
-    const CommandLine& line_;
+    const FrontEndOptions& line_;
     Notices& notices_;
     Output output_;
     Journal journal_;

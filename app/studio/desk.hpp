@@ -16,6 +16,7 @@
 #include "app/studio/painter.hpp"
 #include "app/studio/recording_job.hpp"
 #include "app/studio/rehearsal.hpp"
+#include "app/studio/studio.hpp"
 #include "base/hash.hpp"
 
 namespace oscar {
@@ -24,7 +25,7 @@ struct Entry;
 
 class Desk {
 public:
-    Desk(const CommandLine& line, Console& console);
+    Desk(const StudioOptions& line, Console& console);
     [[noreturn]] void run();
 
 private:
@@ -115,7 +116,7 @@ private:
     void write_found_changes();
     void check_effect();
 
-    const CommandLine& line_;
+    const StudioOptions& line_;
     Console& console_;
     ScriptFile file_;
     Bulletin bulletin_;

@@ -3,22 +3,22 @@
 // What the studio keeps of a whole run of the script: enough to draw any frame, with no objects. It is filled in
 // on the script's thread, and is constant once the painter's thread has been given it.
 
+#include "app/common/front_end_options.hpp"
 #include "engine/run.hpp"
 #include "app/studio/cue_sheet.hpp"
 #include "base/notices.hpp"
+#include "engine/session.hpp"
 #include "recorder/cut.hpp"
 
 namespace oscar {
 
-struct CommandLine;
-
 /// What runs of a script share until a file changes: its data, and what its commands and programs gave.
 struct Stock {
-    Stock(const CommandLine& command_line, Notices::Sink sink);
+    Stock(const FrontEndOptions& command_line, Notices::Sink sink);
 
     RunOptions run_options(ShotPolicy shots) const;
 
-    const CommandLine& line;
+    const FrontEndOptions& line;
     Notices notices;
     std::shared_ptr<DataLibrary> library;
     std::shared_ptr<RecordedInputs> recorded = std::make_shared<RecordedInputs>();

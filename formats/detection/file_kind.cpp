@@ -23,6 +23,7 @@
 #include "formats/tables/table_data.hpp"
 #include "formats/takes/record_log.hpp"
 #include "formats/text/table_head.hpp"
+#include "liaisons/mechanisms/robot.hpp"
 
 namespace oscar {
 namespace {

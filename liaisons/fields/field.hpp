@@ -5,6 +5,7 @@
 #include "geometry/fields/quantity.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "liaisons/common/data_modeler.hpp"
+#include "liaisons/data_modeler.hpp"
 
 namespace oscar {
 

@@ -10,6 +10,8 @@
 #include "formats/detection/file_kind.hpp"
 #include "formats/input/file_series.hpp"
 #include "liaisons/common/file_liaison.hpp"
+#include "formats/fields/field_files.hpp"
+#include "liaisons/file_liaison.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/intake/script_detection.hpp"
 #include "liaisons/pipes/outside.hpp"

@@ -12,6 +12,8 @@
 #include "formats/input/file_series.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "liaisons/common/starter.hpp"
+#include "liaisons/intake/starter.hpp"
+#include "parser/spelling.hpp"
 
 namespace oscar {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "classes/cues/animation.hpp"
 #include "formats/mechanisms/joint_log.hpp"
-#include "liaisons/mechanisms/rig.hpp"
 #include "formats/mechanisms/transfile.hpp"
+#include "liaisons/mechanisms/rig.hpp"
 
 namespace oscar {
 

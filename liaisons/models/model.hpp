@@ -4,6 +4,7 @@
 #include "classes/common/modeler.hpp"
 #include "formats/models/model_library.hpp"
 #include "liaisons/common/reader.hpp"
+#include "liaisons/intake/reader.hpp"
 
 namespace oscar {
 

@@ -18,6 +18,7 @@
 #include "formats/text/row_clock.hpp"
 #include "liaisons/common/file_liaison.hpp"
 #include "liaisons/pipes/outside.hpp"
+#include "liaisons/file_liaison.hpp"
 
 namespace oscar {
 namespace {

@@ -4,6 +4,7 @@
 #include "geometry/surface/surface_runner.hpp"
 #include "renderers/common/color_table.hpp"
 #include "stage/shot.hpp"
+#include "renderers/color_table.hpp"
 
 namespace oscar {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/common/entry.hpp"
 #include "app/common/steering.hpp"
 #include "app/prompt/entry.hpp"
 #include "app/studio/editing/scribe.hpp"

@@ -7,6 +7,7 @@
 #include "base/archive.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/field_files.hpp"
 #include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/foam/foam_patches.hpp"
 #include "geometry/fields/tensors.hpp"

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/hdf/hdf5_file.hpp"
+#include "formats/fields/mesh_dialects.hpp"
 #include "formats/fields/vtk/stored_numbers.hpp"
 
 namespace oscar {
