@@ -14,7 +14,6 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/hash.hpp"
-#include "base/inputs.hpp"
 #include "base/process_ending.hpp"
 #include "base/run_files.hpp"
 

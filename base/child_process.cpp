@@ -85,7 +85,8 @@ std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::functi
         setrlimit(RLIMIT_CORE, &no_dump);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(STDERR_FILENO);
-        const UnnotedReads unnoted;  // a thread that is not in this copy may hold the lock
+        // A thread that is not in this copy may hold the ledger's locks.
+        const UnnotedReads unnoted(UnnotedReads::Watching::off);
         try {
             result.append(work());
         } catch (...) {

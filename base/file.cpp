@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/inputs.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 

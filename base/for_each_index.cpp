@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
+#include "base/run_files.hpp"
 
 namespace oscar {
 
@@ -15,7 +16,9 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
     std::mutex mutex;
     std::atomic<std::size_t> first_failed = count;
     std::exception_ptr failure;
+    const RunFiles* const files = RunFiles::current();
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+        const RunFiles::Active for_run(files);
         check_interrupt();
         try {
             if (index < first_failed) work(index);

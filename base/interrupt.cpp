@@ -20,16 +20,10 @@ void handle(int signal, void (*handler)(int)) {
     sigaction(signal, &action, nullptr);
 }
 
-enum class Streams : std::uint8_t { not_wanted, none_yet, open, ended };
-std::atomic<Streams> streams = Streams::not_wanted;
-
-bool end_open_streams() {
-    Streams open = Streams::open;
-    if (!streams.compare_exchange_strong(open, Streams::ended)) return false;
+void tell_of_ended_streams() {
     constexpr std::string_view note =
         "\noscar: note: the film ends with the data so far; another Ctrl-C abandons it\n";
     std::ignore = write(STDERR_FILENO, note.data(), note.size());
-    return true;
 }
 
 void ask_for_stop(int signal) {
@@ -38,8 +32,12 @@ void ask_for_stop(int signal) {
     static std::atomic<std::chrono::steady_clock::time_point> first;
     const auto now = std::chrono::steady_clock::now();
     if (signal == SIGINT && interrupting_signal <= 0) {
-        if (end_open_streams()) first = now;
-        if (streams == Streams::ended && now - first.load() <= echo) return;
+        static std::atomic<std::chrono::steady_clock::time_point> streams_ended_at;
+        if (end_open_streams()) {
+            streams_ended_at = now;
+            tell_of_ended_streams();
+        }
+        if (now - streams_ended_at.load() <= echo) return;
     }
     if (interrupting_signal <= 0) first = now;
     interrupting_signal = signal;
@@ -60,27 +58,6 @@ void stop_cleanly_on_signals() {
 
 void survive_ctrl_c() {
     handle(SIGINT, [](int caught) { interrupting_signal = caught; });
-}
-
-StreamEnding::StreamEnding() {
-    streams = Streams::none_yet;
-}
-
-StreamEnding::~StreamEnding() {
-    streams = Streams::not_wanted;
-}
-
-void note_open_stream() {
-    Streams none_yet = Streams::none_yet;
-    streams.compare_exchange_strong(none_yet, Streams::open);
-}
-
-bool can_end_streams() {
-    return streams != Streams::not_wanted;
-}
-
-bool are_streams_ended() {
-    return streams == Streams::ended;
 }
 
 void throw_interrupted() {

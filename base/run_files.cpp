@@ -3,36 +3,71 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <set>
+#include <shared_mutex>
 
+#include "base/archive.hpp"
+#include "base/assert.hpp"
 #include "base/error.hpp"
 #include "base/notices.hpp"
+#include "base/stream_ending.hpp"
+#include "base/watched_inputs.hpp"
 
 namespace oscar {
 
-namespace {
-
-namespace fs = std::filesystem;
-
 using FileIdentity = std::pair<dev_t, ino_t>;
 
-struct Ledger {
+struct RunFiles::Ledger {
+    std::mutex mutex;  ///< Guards the five containers.
     std::map<FileIdentity, std::string> inputs;  ///< Each with a path, since an inode may be used again.
     std::set<std::string> input_paths;           ///< For one that has been replaced since it was read.
     std::set<std::string> rewritable;            ///< By real path, like the next.
     std::map<std::string, std::string_view> claims;
     std::map<std::string, FileStamp> relied;
+
+    std::atomic<bool> has_seen_change = false;
+    WatchedInputs watched;
+    StreamEnding stream_ending;
 };
 
-std::mutex ledger_mutex;
-Ledger ledger;
-std::atomic<bool> is_in_run = false;
-std::atomic<bool> has_seen_change = false;
-thread_local bool are_reads_unnoted = false;
+namespace {
+
+namespace fs = std::filesystem;
+
+using Ledger = RunFiles::Ledger;
+
+/// Whom this thread reads for. Only scope guards change it.
+thread_local struct {
+    const RunFiles* files = nullptr;
+    bool are_reads_unnoted = false;
+    bool are_reads_unwatched = false;
+} this_reader;
+
+std::shared_mutex living_runs_mutex;
+std::vector<const RunFiles*> living_runs;
+
+/// Visits the ledger of this thread's run, or all ledgers if it names none.
+void for_each_ledger(const auto& visit) {
+    if (this_reader.files != nullptr) return visit(this_reader.files->ledger());
+    const std::shared_lock lock(living_runs_mutex);
+    for (const RunFiles* files : living_runs) visit(files->ledger());
+}
+
+bool any_ledger(const auto& test) {
+    bool holds = false;
+    for_each_ledger([&](Ledger& ledger) { holds = test(ledger) || holds; });
+    return holds;
+}
+
+bool is_living_run(const RunFiles* files) {
+    const std::shared_lock lock(living_runs_mutex);
+    return std::ranges::count(living_runs, files) > 0;
+}
 
 std::optional<FileIdentity> identity_of_file(const std::string& path) {
     struct stat status{};
@@ -47,7 +82,6 @@ fs::path from_root(const std::string& path) {
 
 /// Drafts and the files of a cache go by their names, since a cache may share a folder with the user's data.
 bool is_in_ledgers_care(const std::string& path) {
-    if (!is_in_run) return false;
     const std::string name = fs::path(path).filename();
     const bool is_entry = name.size() == 32 &&
                           name.find_first_not_of("0123456789abcdef") == std::string::npos &&
@@ -65,50 +99,100 @@ void refuse_input(const std::string& path, const char* what) {
 
 }  // namespace
 
-RunFiles::RunFiles() {
-    is_in_run = true;
+RunFiles::Active::Active(const RunFiles* files) : scope_(this_reader.files, files) {
+    OSCAR_ASSERT(files == nullptr || is_living_run(files), "a run's ledger outlives all work for that run");
+}
+
+RunFiles::RunFiles() : ledger_(std::make_unique<Ledger>()) {
+    const std::scoped_lock lock(living_runs_mutex);
+    living_runs.push_back(this);
 }
 
 RunFiles::~RunFiles() {
-    is_in_run = false;
-    begin_again();
+    OSCAR_ASSERT(this_reader.files != this, "a run's ledger outlives all work for that run");
+    const std::scoped_lock lock(living_runs_mutex);
+    std::erase(living_runs, this);
 }
 
-void RunFiles::begin_again() {
-    const std::scoped_lock lock(ledger_mutex);
-    ledger = {};
-    has_seen_change = false;
+const RunFiles* RunFiles::current() {
+    return this_reader.files;
 }
 
-UnnotedReads::UnnotedReads() : is_unnoted_(are_reads_unnoted, true) {}
+void RunFiles::begin_again() const {
+    const std::scoped_lock lock(ledger_->mutex);
+    ledger_->inputs.clear();
+    ledger_->input_paths.clear();
+    ledger_->rewritable.clear();
+    ledger_->claims.clear();
+    ledger_->relied.clear();
+    ledger_->has_seen_change = false;
+}
+
+WatchedInputs& RunFiles::watched() const {
+    return ledger_->watched;
+}
+
+StreamEnding& RunFiles::stream_ending() const {
+    return ledger_->stream_ending;
+}
+
+UnnotedReads::UnnotedReads(Watching watching)
+    : is_unnoted_(this_reader.are_reads_unnoted, true),
+      is_unwatched_(this_reader.are_reads_unwatched,
+                    this_reader.are_reads_unwatched || watching == Watching::off) {}
+
+void note_input(const std::string& path) {
+    note_read(path);
+    watch_input(path, [path] { return hash_of(stamp_of(path)); });
+}
 
 void note_read(const std::string& path) {
-    if (are_reads_unnoted || !is_in_ledgers_care(path)) return;
-    const std::optional<FileIdentity> identity = identity_of_file(path);
-    if (!identity) return;
-    const fs::path whole = from_root(path);
-    const std::scoped_lock lock(ledger_mutex);
-    ledger.inputs[*identity] = whole;
-    ledger.input_paths.insert(whole.lexically_normal());
+    if (this_reader.are_reads_unnoted || !is_in_ledgers_care(path)) return;
+    for_each_ledger([&](Ledger& ledger) {
+        const std::optional<FileIdentity> identity = identity_of_file(path);
+        if (!identity) return;
+        const fs::path whole = from_root(path);
+        const std::scoped_lock lock(ledger.mutex);
+        ledger.inputs[*identity] = whole;
+        ledger.input_paths.insert(whole.lexically_normal());
+    });
+}
+
+void watch_input(const std::string& name, const std::function<Digest()>& probe) {
+    if (this_reader.are_reads_unwatched) return;
+    const WatchedInputs::Probe unnoted_probe = [probe] {
+        const UnnotedReads unnoted(UnnotedReads::Watching::off);
+        return probe();
+    };
+    for_each_ledger([&](Ledger& ledger) { ledger.watched.add_input(name, unnoted_probe); });
+}
+
+void note_output(const std::string& path) {
+    for_each_ledger([&](Ledger& ledger) { ledger.watched.add_output(path); });
 }
 
 bool is_input(const std::string& path) {
-    const std::optional<FileIdentity> identity =
-        is_in_ledgers_care(path) ? identity_of_file(path) : std::nullopt;
-    if (!identity) return false;
-    const std::string real = real_path(path);
-    const std::scoped_lock lock(ledger_mutex);
-    if (ledger.rewritable.contains(real)) return false;
-    const auto read = ledger.inputs.find(*identity);
-    return (read != ledger.inputs.end() && identity_of_file(read->second) == identity) ||
-           ledger.input_paths.contains(real);
+    return is_in_ledgers_care(path) && any_ledger([&](Ledger& ledger) {
+        const std::optional<FileIdentity> identity = identity_of_file(path);
+        if (!identity) return false;
+        const std::string real = real_path(path);
+        const std::scoped_lock lock(ledger.mutex);
+        if (ledger.rewritable.contains(real)) return false;
+        const auto read = ledger.inputs.find(*identity);
+        return (read != ledger.inputs.end() && identity_of_file(read->second) == identity) ||
+               ledger.input_paths.contains(real);
+    });
 }
 
 void allow_rewrite(const std::string& path) {
     if (!is_in_ledgers_care(path)) return;
-    std::string real = real_path(path);
-    const std::scoped_lock lock(ledger_mutex);
-    ledger.rewritable.insert(std::move(real));
+    for_each_ledger([&](Ledger& ledger) {
+        // This lifts a protection, so it must not reach a run that did not ask for it.
+        if (this_reader.files == nullptr && living_runs.size() > 1) return;
+        std::string real = real_path(path);
+        const std::scoped_lock lock(ledger.mutex);
+        ledger.rewritable.insert(std::move(real));
+    });
 }
 
 void check_output(const std::string& path) {
@@ -116,15 +200,16 @@ void check_output(const std::string& path) {
 }
 
 void claim_output(const std::string& path, const char* what) {
-    if (!is_in_run) return;
     refuse_input(path, what);
-    std::string real = real_path(path);
-    const std::scoped_lock lock(ledger_mutex);
-    if (const std::string_view first = ledger.claims.emplace(std::move(real), what).first->second;
-        first != what)
+    for_each_ledger([&](Ledger& ledger) {
+        std::string real = real_path(path);
+        const std::scoped_lock lock(ledger.mutex);
+        const std::string_view first = ledger.claims.emplace(std::move(real), what).first->second;
+        if (first == what) return;
         throw Error(fmt::format("{} goes to this file, and {} would replace it", first, what))
             .in_file(path)
             .hint("give each a name of its own");
+    });
 }
 
 std::string real_path(const std::string& path) {
@@ -139,28 +224,44 @@ std::string real_path(const std::string& path) {
 }
 
 void note_changed_file(const std::string& path, Notices& notices) {
-    if (!is_in_run || has_seen_change.exchange(true)) return;
+    if (!any_ledger([](Ledger& ledger) { return !ledger.has_seen_change.exchange(true); })) return;
     notices.warn(Diagnostic("this file changed during the run, so frames may show the wrong version of it")
                      .in_file(path)
                      .hint("nothing more goes into the cache; run the script again"));
 }
 
 bool has_changed_file() {
-    return has_seen_change;
+    return any_ledger([](const Ledger& ledger) { return ledger.has_seen_change.load(); });
 }
 
 void rely_on(const FileStamp& stamp) {
-    const std::scoped_lock lock(ledger_mutex);
-    if (is_in_run) ledger.relied[stamp.path] = stamp;
+    for_each_ledger([&](Ledger& ledger) {
+        const std::scoped_lock lock(ledger.mutex);
+        ledger.relied[stamp.path] = stamp;
+    });
 }
 
 void check_relied_files(Notices& notices) {
-    std::unique_lock lock(ledger_mutex);
-    const std::map<std::string, FileStamp> relied = ledger.relied;
-    lock.unlock();
-    for (const auto& [path, stamp] : relied) {
-        if (stamp_of(path) != stamp) note_changed_file(path, notices);
+    std::vector<FileStamp> relied;
+    for_each_ledger([&](Ledger& ledger) {
+        const std::scoped_lock lock(ledger.mutex);
+        for (const auto& [path, stamp] : ledger.relied) relied.push_back(stamp);
+    });
+    for (const FileStamp& stamp : relied) {
+        if (stamp_of(stamp.path) != stamp) note_changed_file(stamp.path, notices);
     }
+}
+
+void note_open_stream() {
+    for_each_ledger([](Ledger& ledger) { ledger.stream_ending.note_open_stream(); });
+}
+
+bool can_end_streams() {
+    return any_ledger([](const Ledger& ledger) { return ledger.stream_ending.is_enabled(); });
+}
+
+bool are_streams_ended() {
+    return any_ledger([](const Ledger& ledger) { return ledger.stream_ending.has_ended(); });
 }
 
 }  // namespace oscar

@@ -1,41 +1,83 @@
 #pragma once
 
+// The ledger of the files that one run reads and writes. `File::open` and `stamp_of` report every input, and
+// `AtomicFile` and `File::create` ask before every output, so no output can replace an input. Files are told
+// apart as the file system does, not by their names. A reader that hands a path to a library takes its stamp
+// first. Safe for many threads.
+//
+// The free functions act on the run that their thread works for, which `RunFiles::Active` names. A thread that
+// names none, such as a library's worker, counts as working for every run in the process. So a run may see too
+// much, but it misses nothing. With no run at all, nothing is noted and nothing refused.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "base/file.hpp"
+#include "base/hash.hpp"
 #include "base/temporarily.hpp"
-
-// The files that a run reads and writes. `File::open` and `stamp_of` report every input, and `AtomicFile` and
-// `File::create` ask before every output, so no output can replace an input. Files are told apart as the file
-// system does, not by their names. A reader that hands a path to a library takes its stamp first.
-// Safe for many threads.
 
 namespace oscar {
 
 class Notices;
+class StreamEnding;
+class WatchedInputs;
 
-/// A run lasts as long as this lives. Outside one, nothing is noted and nothing refused.
+/// It must outlive the directors that are made, and the threads that are started, while it is active.
 class RunFiles {
 public:
+    /// While one lives, this thread works for that run. Work that is handed to another thread takes
+    /// `current()` along.
+    class Active {
+    public:
+        explicit Active(const RunFiles* files);
+
+    private:
+        Temporarily<const RunFiles*> scope_;
+    };
+    struct Ledger;
+
     RunFiles();
     RunFiles(const RunFiles&) = delete;
     RunFiles& operator=(const RunFiles&) = delete;
     ~RunFiles();
 
-    /// Forgets all so far, for a script that starts afresh.
-    static void begin_again();
+    /// Null if this thread names no run.
+    static const RunFiles* current();
+
+    /// Forgets the inputs, outputs and changes so far, for a script that starts afresh.
+    void begin_again() const;
+    WatchedInputs& watched() const;
+    StreamEnding& stream_ending() const;
+    /// For the free functions below.
+    Ledger& ledger() const { return *ledger_; }
+
+private:
+    std::unique_ptr<Ledger> ledger_;
 };
 
 /// While one lives, what this thread reads is no input. It is for a look at what an output would replace.
 class UnnotedReads {
 public:
-    UnnotedReads();
+    /// Whether such a file is still watched for changes.
+    enum class Watching : std::uint8_t { on, off };
+
+    explicit UnnotedReads(Watching watching = Watching::on);
 
 private:
     Temporarily<bool> is_unnoted_;
+    Temporarily<bool> is_unwatched_;
 };
 
+/// No output may replace this file, and it is watched for changes. It need not exist.
+void note_input(const std::string& path);
+/// The same for a file that cannot be watched, such as standard input.
 void note_read(const std::string& path);
+/// Watches something whose state is told by `probe`, such as the files that fit a pattern.
+void watch_input(const std::string& name, const std::function<Digest()>& probe);
+/// A file or a folder that the run itself writes, and so does not watch.
+void note_output(const std::string& path);
 /// Whether the run has read this file, and did not write it itself.
 bool is_input(const std::string& path);
 /// The run has written this file itself, or means to change what it has read there, as the formatter does.
@@ -56,5 +98,11 @@ bool has_changed_file();
 void rely_on(const FileStamp& stamp);
 /// Notes any of those that has changed.
 void check_relied_files(Notices& notices);
+
+void note_open_stream();
+/// False where Ctrl-C has another use, as at the prompt.
+bool can_end_streams();
+/// Whether Ctrl-C has asked for the film so far.
+bool are_streams_ended();
 
 }  // namespace oscar

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/inputs.hpp"
+#include "base/run_files.hpp"
 
 namespace oscar {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/inputs.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"
 #include "base/run_files.hpp"

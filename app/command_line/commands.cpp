@@ -92,7 +92,7 @@ bool check(const CommandLine& line, Session& session, Console& console) {
         if (error.kind == Error::Kind::interrupted || error.kind == Error::Kind::usage) throw;
         failure = error;
     }
-    steps_left = std::numeric_limits<std::int64_t>::max();
+    session.director.execution.steps.allow(StepBudget::unlimited);
     Findings findings = proofread(session.director, script, failure ? &*failure : nullptr);
     std::stable_sort(findings.errors.begin(), findings.errors.end(), [](const Error& a, const Error& b) {
         return std::tie(a.location.file, a.location.line, a.location.column) <
@@ -152,7 +152,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
         claim_stats_file(line.stats_file);
         stats.emplace(line.stats_file);
     }
-    const StreamEnding stream_ending;
+    const StreamEnding::Enabled stream_ending(RunFiles::current()->stream_ending());
 
     session.production.makes_film = !line.no_film;
     if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director).overlook("outline_color");
@@ -197,7 +197,6 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
 }
 
 bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
-    const RunFiles files;
     Notices notices([&](const std::string& text) {
         if (line.command != Command::help) console.tell(text);
     });
@@ -264,6 +263,8 @@ bool carry_out(const CommandLine& line, Console& console) {
     if (line.command == Command::film || line.command == Command::still || line.command == Command::studio)
         hasten_stops();
     if (line.watches) watch(line, console, [&] { carry_out_once(line, console, nullptr); });
+    const RunFiles files;
+    const RunFiles::Active for_run(&files);
     return ranks ? carry_out_among(*ranks, line, console) : carry_out_once(line, console, nullptr);
 }
 

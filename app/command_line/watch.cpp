@@ -2,9 +2,10 @@
 
 #include <thread>
 
-#include "base/inputs.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
+#include "base/run_files.hpp"
+#include "base/watched_inputs.hpp"
 
 namespace oscar {
 
@@ -19,12 +20,12 @@ constexpr int outdated = -1;
 constexpr auto between_looks = 150ms;
 
 /// An edit of a script breaks it off. Data does not, or a run that keeps growing would never be filmed.
-void shoot_until_outdated(const CommandLine& line, const std::function<void()>& shoot) {
+void shoot_until_outdated(const CommandLine& line, const WatchedInputs& inputs, const std::function<void()>& shoot) {
     const std::jthread lookout([&](const std::stop_token& stop) {
         for (int naps = 1; !stop.stop_requested(); ++naps) {
             std::this_thread::sleep_for(between_looks / 5);
             for (const auto& [name, state] :
-                 naps % 20 == 0 ? changed_inputs() : decltype(changed_inputs())()) {
+                 naps % 20 == 0 ? inputs.changed() : decltype(inputs.changed())()) {
                 if (int none = 0; name == line.script || name.ends_with(".osc"))
                     interrupting_signal.compare_exchange_strong(none, outdated);
             }
@@ -34,12 +35,12 @@ void shoot_until_outdated(const CommandLine& line, const std::function<void()>& 
 }
 
 /// Gives its name, once it has stopped changing or has gone on for a few seconds.
-std::string wait_for_change() {
+std::string wait_for_change(const WatchedInputs& inputs) {
     constexpr int most_looks = 20;
-    decltype(changed_inputs()) before;
+    decltype(inputs.changed()) before;
     for (int looks = 0;; std::this_thread::sleep_for(between_looks)) {
         check_interrupt();
-        auto now = changed_inputs();
+        auto now = inputs.changed();
         if (!now.empty() && (now == before || ++looks > most_looks)) return now[0].first;
         before = std::move(now);
     }
@@ -49,16 +50,18 @@ std::string wait_for_change() {
 
 void watch(const CommandLine& line, Console& console, const std::function<void()>& shoot) {
     while (true) {
-        start_noting_inputs({line.cache_folder, late_library_folder()});
+        const RunFiles files;
+        const RunFiles::Active for_run(&files);
+        files.watched().start({line.cache_folder, late_library_folder()});
         try {
-            shoot_until_outdated(line, shoot);
+            shoot_until_outdated(line, files.watched(), shoot);
         } catch (const Error& error) {
             if (interrupting_signal > 0) throw;
             if (interrupting_signal == 0) console.tell(error.report());
         }
         if (int expected = outdated; !interrupting_signal.compare_exchange_strong(expected, 0) && !line.quiet)
             console.tell("watching for changes; Ctrl-C ends it\n");
-        const std::string changed = wait_for_change();
+        const std::string changed = wait_for_change(files.watched());
         if (!line.quiet) console.tell(changed + " has changed\n");
     }
 }

@@ -10,7 +10,6 @@
 #include "app/common/script_files.hpp"
 #include "app/studio/studio.hpp"
 #include "base/archive.hpp"
-#include "base/inputs.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/run_files.hpp"
@@ -18,6 +17,7 @@
 #include "base/text.hpp"
 #include "director/output.hpp"
 #include "director/values/budget.hpp"
+#include "base/watched_inputs.hpp"
 
 namespace oscar {
 
@@ -58,9 +58,9 @@ void Desk::run() {
 
 std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_fresh) {
     if (is_fresh) {
-        start_noting_inputs({line_.cache_folder, late_library_folder(), file_.path()});
+        RunFiles::current()->watched().start({line_.cache_folder, late_library_folder(), file_.path()});
         changed_inputs_.clear();
-        RunFiles::begin_again();
+        RunFiles::current()->begin_again();
         claim_script(file_.path());
     }
     const auto tell = [this, told = std::set<std::string>()](const std::string& notice) mutable {
@@ -82,7 +82,7 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
         is_fresh ? std::make_shared<Stock>(line_, tell) : rushes_->stock,
         std::make_shared<Source>(Source{file_.path(), text}), output, [this] { on_steps(); });
     // It would have written something else, which a command or the script itself may read.
-    if (!is_fresh && printed != printed_ && has_written_output()) return rushes_of(text, true);
+    if (!is_fresh && printed != printed_ && RunFiles::current()->watched().has_written_output()) return rushes_of(text, true);
     if (is_fresh) printed_ = printed;
     return rushes;
 }
@@ -112,7 +112,7 @@ void Desk::shoot(const Order& order) {
     tell_state();
     try {
         auto rushes =
-            rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ || has_read_own_output());
+            rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ || RunFiles::current()->watched().has_read_own_output());
         std::vector<std::string> remarks = order.remarks;
         if (const std::string remark = order.aim ? check_aim(*order.aim, *rushes) : ""; !remark.empty())
             remarks.push_back(remark);
@@ -237,7 +237,7 @@ void Desk::look_at_disk() {
     if (Clock::now() - disk_seen_at_ < between_looks_at_disk) return;
     disk_seen_at_ = Clock::now();
     // Data that is still being written waits until it has stopped changing, and breaks off no run.
-    auto changed = readiness_ == Readiness::shooting ? changed_inputs_ : changed_inputs();
+    auto changed = readiness_ == Readiness::shooting ? changed_inputs_ : RunFiles::current()->watched().changed();
     const bool has_settled =
         readiness_ != Readiness::shooting && !changed.empty() && changed == changed_inputs_;
     changed_inputs_ = std::move(changed);

@@ -109,6 +109,7 @@ private:
 
 void work_for_rank_zero(Ranks& ranks) {
     const RunFiles files;
+    const RunFiles::Active for_run(&files);
     Worker(ranks).work();
 }
 

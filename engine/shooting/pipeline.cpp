@@ -169,7 +169,8 @@ private:
 };
 
 auto stage(tbb::filter_mode mode, auto work) {
-    return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work](FramePtr* frame) {
+    return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work, files = RunFiles::current()](FramePtr* frame) {
+        const RunFiles::Active for_run(files);
         check_interrupt();
         for (Drawing& drawing : (*frame)->drawings) work(drawing);
         return frame;
@@ -213,7 +214,9 @@ FrameCounts Pipeline::run(std::int64_t frames, const FrameOf& frame_of, Recorder
     // ring.
     std::vector<FramePtr> under_way(run.frames_under_way);
     std::size_t begun = 0;
+    const RunFiles* const files = RunFiles::current();
     const auto source = tbb::make_filter<void, FramePtr*>(serial_in_order, [&](tbb::flow_control& flow) {
+        const RunFiles::Active for_run(files);
         FramePtr& frame = under_way[begun++ % under_way.size()];
         frame = run.next(frames, frame_of);
         if (!frame) flow.stop();
@@ -224,7 +227,8 @@ FrameCounts Pipeline::run(std::int64_t frames, const FrameOf& frame_of, Recorder
                                stage(serial_in_order, [&](Drawing& one) { run.draw(one); }) &
                                stage(parallel, [&](Drawing& one) { run.store(one); }) &
                                tbb::make_filter<FramePtr*, void>(serial_in_order, [&](FramePtr* frame) {
-                                   run.record(*std::exchange(*frame, nullptr), recorder);
+                                   const RunFiles::Active for_run(files);
+ run.record(*std::exchange(*frame, nullptr), recorder);
                                }));
     check_interrupt();
     recorder.finish();

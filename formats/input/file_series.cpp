@@ -9,10 +9,10 @@
 #include <numeric>
 
 #include "base/archive.hpp"
-#include "base/inputs.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/input/unpacking.hpp"
+#include "base/run_files.hpp"
 
 namespace oscar {
 namespace {
@@ -149,7 +149,7 @@ bool is_pattern(const std::string& path) {
 }
 
 std::vector<std::string> files_matching(const std::string& pattern) {
-    note_input(pattern, [pattern] { return hash_of(files_matching(pattern)); });
+    watch_input(pattern, [pattern] { return hash_of(files_matching(pattern)); });
     std::vector<fs::path> found{""};
     for (const fs::path& piece : fs::path(pattern)) {
         std::vector<fs::path> deeper;

@@ -4,7 +4,6 @@
 
 #include "base/archive.hpp"
 #include "base/atomic_file.hpp"
-#include "base/inputs.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "geometry/store/geometry_store.hpp"

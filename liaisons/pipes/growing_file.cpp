@@ -16,7 +16,6 @@
 #include "base/numbers.hpp"
 #include "base/process_ending.hpp"
 #include "base/run_files.hpp"
-#include "base/stream_ending.hpp"
 #include "formats/input/file_series.hpp"
 
 namespace oscar {

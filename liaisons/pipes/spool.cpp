@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
-#include "base/stream_ending.hpp"
+#include "base/run_files.hpp"
 
 namespace oscar {
 

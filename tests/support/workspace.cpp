@@ -85,6 +85,7 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
     Notices notices([&](const std::string& text) { outcome.messages += text; });
     try {
         const RunFiles files;
+    const RunFiles::Active for_run(&files);
         Output printing(output);
         Session session(printing, notices, {}, uses_cache ? "cache" : "");
         session.production.overrides = overrides;
