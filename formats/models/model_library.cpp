@@ -6,6 +6,7 @@
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
 #include "base/file_check.hpp"
+#include "base/keyed_store.hpp"
 #include "base/late_library.hpp"
 #include "base/notices.hpp"
 #include "base/run_files.hpp"
@@ -138,10 +139,6 @@ std::string find_named_file(std::string name, const std::string& folder) {
         }
     }
     return "";
-}
-
-ModelLibrary& ModelLibrary::of(GeometryStore& store) {
-    return static_cast<ModelLibrary&>(*store.file_shapes);
 }
 
 ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::string& format) {
