@@ -23,7 +23,7 @@ namespace oscar {
 using FileIdentity = std::pair<dev_t, ino_t>;
 
 struct RunFiles::Ledger {
-    std::mutex mutex;  ///< Guards the five containers.
+    std::mutex mutex;                            ///< Guards the five containers.
     std::map<FileIdentity, std::string> inputs;  ///< Each with a path, since an inode may be used again.
     std::set<std::string> input_paths;           ///< For one that has been replaced since it was read.
     std::set<std::string> rewritable;            ///< By real path, like the next.
@@ -173,15 +173,15 @@ void note_output(const std::string& path) {
 
 bool is_input(const std::string& path) {
     return is_in_ledgers_care(path) && any_ledger([&](Ledger& ledger) {
-        const std::optional<FileIdentity> identity = identity_of_file(path);
-        if (!identity) return false;
-        const std::string real = real_path(path);
-        const std::scoped_lock lock(ledger.mutex);
-        if (ledger.rewritable.contains(real)) return false;
-        const auto read = ledger.inputs.find(*identity);
-        return (read != ledger.inputs.end() && identity_of_file(read->second) == identity) ||
-               ledger.input_paths.contains(real);
-    });
+               const std::optional<FileIdentity> identity = identity_of_file(path);
+               if (!identity) return false;
+               const std::string real = real_path(path);
+               const std::scoped_lock lock(ledger.mutex);
+               if (ledger.rewritable.contains(real)) return false;
+               const auto read = ledger.inputs.find(*identity);
+               return (read != ledger.inputs.end() && identity_of_file(read->second) == identity) ||
+                      ledger.input_paths.contains(real);
+           });
 }
 
 void allow_rewrite(const std::string& path) {

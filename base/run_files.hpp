@@ -5,9 +5,9 @@
 // apart as the file system does, not by their names. A reader that hands a path to a library takes its stamp
 // first. Safe for many threads.
 //
-// The free functions act on the run that their thread works for, which `RunFiles::Active` names. A thread that
-// names none, such as a library's worker, counts as working for every run in the process. So a run may see too
-// much, but it misses nothing. With no run at all, nothing is noted and nothing refused.
+// The free functions act on the run that their thread works for, which `RunFiles::Active` names. A thread
+// that names none, such as a library's worker, counts as working for every run in the process. So a run may
+// see too much, but it misses nothing. With no run at all, nothing is noted and nothing refused.
 
 #include <cstdint>
 #include <functional>

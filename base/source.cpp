@@ -48,9 +48,9 @@ Location Place::locate() const {
             .excerpt = std::string(text.substr(line_begin, line_end - line_begin))};
 }
 
-std::uint64_t Place::guest() const {
-    if (!source || source->guest != 0) return source ? source->guest : 0;
-    return (source->literal.source ? source->literal : source->included_from).guest();
+std::uint64_t Place::client() const {
+    if (!source || source->client != 0) return source ? source->client : 0;
+    return (source->literal.source ? source->literal : source->included_from).client();
 }
 
 std::string Place::spelling() const {

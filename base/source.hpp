@@ -38,7 +38,7 @@ struct Place {
     /// `path` as seen from the folder of the script that holds this place.
     std::string resolve(const std::string& path) const;
     /// The console that sent its source, or what that came from. 0 for a script's own.
-    std::uint64_t guest() const;
+    std::uint64_t client() const;
 };
 
 struct Source {
@@ -48,7 +48,7 @@ struct Source {
     Place included_from;  ///< For an included file, the directive; for text that a script computed, its use.
     bool is_computed = false;
     std::uint64_t first_line = 1;  ///< What is typed at the prompt is numbered on from the lines before.
-    std::uint64_t guest = 0;       ///< The console that sent it, if any; see `Place::guest`.
+    std::uint64_t client = 0;      ///< The console that sent it, if any; see `Place::client`.
 };
 
 }  // namespace oscar

@@ -1,7 +1,7 @@
 #pragma once
 
-// What has come through a stream may never come again, so the first Ctrl-C can end a run's streams and not the
-// run. The signal is the process's; whether it is taken so is for each run to say. Safe for many threads.
+// What has come through a stream may never come again, so the first Ctrl-C can end a run's streams and not
+// the run. The signal is the process's; whether it is taken so is for each run to say. Safe for many threads.
 
 #include <cstdint>
 #include <mutex>
@@ -35,7 +35,8 @@ private:
     std::optional<std::uint32_t> endings_at_opening_;
 };
 
-/// Ends the open streams of all runs that have enabled that. False if there are none. A signal handler may call it.
+/// Ends the open streams of all runs that have enabled that. False if there are none. A signal handler may
+/// call it.
 bool end_open_streams();
 
 }  // namespace oscar

@@ -2,43 +2,49 @@
 
 #include <fmt/core.h>
 
+#include "base/assert.hpp"
 #include "base/notices.hpp"
 #include "director/functions/functions.hpp"
 #include "director/interpreter/compiler.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "director/interpreter/interpreter.hpp"
+#include "director/objects/binding_engine.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/convert.hpp"
 #include "director/objects/root_classes.hpp"
 #include "director/output.hpp"
 #include "director/time/schedule.hpp"
+#include "director/values/budget.hpp"
 
 namespace oscar {
-namespace {
 
-thread_local Director* current_director = nullptr;
-
-/// The test of each type that `kept` has been asked for.
-thread_local std::map<std::type_index, void* (*)(Object*)> kept_tests;
-
-/// An object comes or goes. The other types' lists stay, or each new cue would mean a search for cameras.
-void forget_lists_with(Object& object, std::map<std::type_index, std::vector<void*>>& lists) {
-    std::erase_if(lists, [&](const auto& list) { return kept_tests.at(list.first)(&object) != nullptr; });
+void Director::Active::enter() {
+    const void* const this_thread = static_cast<const void*>(&active_execution);
+    earlier_thread_ = director_.thread_.exchange(this_thread);
+    OSCAR_ASSERT(earlier_thread_ == nullptr || earlier_thread_ == this_thread,
+                 "one thread at a time runs a director");
+    active_execution = &director_.execution;
+    files_.emplace(director_.files_);
 }
 
-}  // namespace
+void Director::Active::leave() {
+    OSCAR_ASSERT(active_execution == &director_.execution,
+                 "the scopes of directors end in the reverse order, on the thread where they began");
+    active_execution = outer_;
+    director_.thread_ = earlier_thread_;
+}
 
 Director::Director(Output& printed, Notices& warnings, Options chosen)
-    : options(std::move(chosen)),
+    : bindings_(std::make_unique<BindingEngine>(execution)),
+      options(std::move(chosen)),
       notices(warnings),
       run_command(run_shell),
       output_(printed),
-      causes_(std::make_unique<Causes>()),
+      causes_(std::make_unique<Causes>(execution)),
       interpreter_(std::make_unique<Interpreter>(*this)),
-      schedule_(std::make_unique<Schedule>(*this)),
-      outer_(std::exchange(current_director, this)),
-      outer_cause_(Tracked::current_cause) {
-    Tracked::current_cause = unknown_cause;
+      schedule_(std::make_unique<Schedule>(*this)) {
+    execution.bindings = bindings_.get();
+    const Active active(*this);
     renew_steps();
     declare_root_classes(*this);
     // OBJECT and CLASS were made before there was a CLASS to be of.
@@ -47,23 +53,27 @@ Director::Director(Output& printed, Notices& warnings, Options chosen)
 }
 
 Director::~Director() {
-    current_director = outer_;
-    Tracked::current_cause = outer_cause_;
+    OSCAR_ASSERT(thread_ == nullptr, "a director is not destroyed while it is active");
+    while_destroyed_.emplace(*this);
 }
 
 Director& Director::current() {
-    return *current_director;
+    OSCAR_ASSERT(active_execution->director != nullptr, "objects are used only inside a Director::Active");
+    return *active_execution->director;
 }
 
-Place current_place() {
-    return Director::current().place();
+std::size_t Director::next_class_state_index() {
+    static std::atomic<std::size_t> types = 0;
+    return types++;
 }
 
 void Director::run(const std::shared_ptr<const Source>& source) {
+    const Active active(*this);
     interpreter_->call(*compile_script(*this, source), {}, {});
 }
 
 Value Director::send(const Value& receiver, const Message& message, const Value& argument) {
+    const Active active(*this);
     const Heap::Root receiver_root(heap, receiver);
     const Heap::Root argument_root(heap, argument);
     return interpreter_->finish(deliver(*this, receiver, message, argument));
@@ -95,6 +105,8 @@ Object& Director::make_built_in(const char* class_name) {
 }
 
 Object& Director::make(Object& model, const std::string& name) {
+    OSCAR_ASSERT(&model.director() == this, "the objects of one run never reach another");
+    OSCAR_ASSERT(&current() == this, "objects are made only while their director is active");
     const auto* model_class = dynamic_cast<const Class*>(&model);
     const Class& type = model_class != nullptr ? *model_class : model.type();
     // One that lives only while it is referred to is just a value, as a TOUCH is.
@@ -116,7 +128,7 @@ Object& Director::make(Object& model, const std::string& name) {
         globals.define(global, Global::Kind::object, object, object->made_at_);
     }
     if (type.traits.kept) {
-        forget_lists_with(*object, kept_by_type_);
+        forget_lists_with(*object);
         kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
     }
     object->on_made();
@@ -125,6 +137,7 @@ Object& Director::make(Object& model, const std::string& name) {
 }
 
 void Director::remove(Object& object) {
+    OSCAR_ASSERT(&object.director() == this, "the objects of one run never reach another");
     Tracked::forbid_in_binding("delete an object");
     object.on_deleted();
     for (const SlotInfo* slot : object.type().slots()) {
@@ -173,19 +186,23 @@ std::string Director::resolve_file(const std::string& name, const Place& literal
 void Director::release(const Object& object) {
     const auto entry = kept_().find(object.serial());
     if (entry == kept_().end()) return;
-    forget_lists_with(*entry->second, kept_by_type_);
+    forget_lists_with(*entry->second);
     kept_.modify([&](Kept& all) { all.erase(object.serial()); });
 }
 
 const std::vector<void*>& Director::kept_matching(std::type_index type, void* (*match)(Object*)) const {
     const Kept& all = kept_();
-    const auto [entry, is_new] = kept_by_type_.try_emplace(type);
-    if (!is_new) return entry->second;
-    kept_tests[type] = match;
+    const auto [entry, is_new] = kept_by_type_.try_emplace(type, KeptOfType{match, {}});
+    if (!is_new) return entry->second.objects;
     for (const auto& [serial, object] : all) {
-        if (void* found = match(object)) entry->second.push_back(found);
+        if (void* found = match(object)) entry->second.objects.push_back(found);
     }
-    return entry->second;
+    return entry->second.objects;
+}
+
+/// An object comes or goes. The other types' lists stay, or each new cue would mean a search for cameras.
+void Director::forget_lists_with(Object& object) {
+    std::erase_if(kept_by_type_, [&](const auto& list) { return list.second.match(&object) != nullptr; });
 }
 
 Place Director::place() const {
@@ -196,8 +213,8 @@ void Director::warn(Diagnostic warning, const Place& place) const {
     notices.warn(std::move(warning).at(place));
 }
 
-void Director::renew_steps() const {
-    allow_steps(options.most_steps.value_or(std::numeric_limits<std::int64_t>::max()));
+void Director::renew_steps() {
+    execution.steps.allow(options.most_steps.value_or(StepBudget::unlimited));
 }
 
 void Director::collect_garbage_if_due() {
@@ -206,6 +223,9 @@ void Director::collect_garbage_if_due() {
 }
 
 void Director::collect_garbage() {
+    const Active active(*this);
+    OSCAR_ASSERT(!Tracked::binding_is_running() && !bindings_->is_busy(),
+                 "garbage is collected between instructions, never inside a read or a write of a slot");
     heap.collect([this](Tracer& tracer) {
         globals.trace(tracer);
         tracer.mark(classes_);

@@ -1,5 +1,13 @@
 #pragma once
 
+// The director owns all of one run's world: its heap, names, classes, bindings and clocks. Directors share
+// nothing, so any number can live in a process, and be made and destroyed in any order.
+//
+// One thread at a time runs a director, and another may take over whenever it has returned. Its objects may
+// be used only inside a `Director::Active`. The constructor, `run`, `send` and the destructor take one
+// themselves.
+
+#include <atomic>
 #include <iosfwd>
 #include <map>
 #include <memory>
@@ -9,6 +17,7 @@
 
 #include "base/child_process.hpp"
 #include "base/noise.hpp"
+#include "base/run_files.hpp"
 #include "director/globals.hpp"
 #include "director/objects/message.hpp"
 #include "director/objects/object.hpp"
@@ -21,22 +30,46 @@ class Interpreter;
 class Notices;
 class Output;
 class Schedule;
+struct ClientHooks;
 
-/// Owns a script's world and delivers its messages. One thread has one director at a time.
 class Director {
 public:
     struct Options {
         std::map<std::string, std::string> definitions;  ///< From -D: text for top-level variables.
         bool safe = false;                               ///< No commands, and no writing of files.
-        std::optional<std::int64_t> most_steps;          ///< See director/values/budget.hpp.
+        std::optional<std::int64_t> most_steps;          ///< See StepBudget.
     };
 
+    /// While one lives, this thread runs that director, and reads and writes files for its run. They nest,
+    /// for one director or for several, and must end in the reverse order.
+    class Active {
+    public:
+        explicit Active(Director& director) : director_(director) {
+            if (outer_ != &director.execution) enter();
+        }
+        Active(const Active&) = delete;
+        Active& operator=(const Active&) = delete;
+        ~Active() {
+            if (outer_ != &director_.execution) leave();
+        }
+
+    private:
+        void enter();
+        void leave();
+
+        Director& director_;
+        ExecutionState* const outer_ = active_execution;
+        const void* earlier_thread_ = nullptr;
+        std::optional<RunFiles::Active> files_;
+    };
+
+    /// Its files go into the ledger that is active now, which must outlive it.
     Director(Output& printed, Notices& warnings, Options chosen);
     Director(const Director&) = delete;
     Director& operator=(const Director&) = delete;
     ~Director();
 
-    /// For the few places that have only a value in hand, such as the conversion of an argument.
+    /// The active one. It is for code that has only a value in hand, such as the conversion of an argument.
     static Director& current();
 
     /// Parses, compiles and runs a script.
@@ -89,6 +122,18 @@ public:
         return *static_cast<T*>(services_.at(typeid(T)));
     }
 
+    /// The one `T` of this director, made at first use. It is for what the objects of a class have in common,
+    /// such as a counter or a cache. The collector does not look into it.
+    template <class T>
+    T& class_state() {
+        static const std::size_t index = next_class_state_index();
+        if (index >= class_states_.size()) class_states_.resize(index + 1);
+        if (!class_states_[index]) class_states_[index] = std::make_shared<T>();
+        return *static_cast<T*>(class_states_[index].get());
+    }
+    /// A number that is larger than all before, to tell which of two events came later.
+    std::uint64_t next_event_number() { return ++events_; }
+
     /// The place of the message or call that is being carried out.
     Place place() const;
     void warn(Diagnostic warning, const Place& place) const;
@@ -96,7 +141,7 @@ public:
     /// If enough has been allocated, and no binding is running.
     void collect_garbage_if_due();
     /// Gives the script its whole allowance of steps again.
-    void renew_steps() const;
+    void renew_steps();
 
     /// The path of a file whose name was written at `literal`, if anywhere, seen from the running script.
     std::string resolve_file(const std::string& name, const Place& literal) const;
@@ -107,11 +152,22 @@ public:
     Output& output() const { return output_; }
     Causes& causes() const { return *causes_; }
 
+    ExecutionState execution{.director = this};
+
+private:
+    // These come first, since objects may need them until the heap is gone.
+    const RunFiles* const files_ = RunFiles::current();
+    std::atomic<const void*> thread_ = nullptr;  ///< Stands for the thread on which it is active, if any.
+    std::optional<Active> while_destroyed_;
+    std::unique_ptr<BindingEngine> bindings_;
+    std::vector<std::shared_ptr<void>> class_states_;
+
+public:
     const Options options;
     Notices& notices;
     Heap heap;
     Symbols symbols;
-    Globals globals;
+    Globals globals{*this};
     RandomNumbers random;
     Slot<std::uint64_t> noise_seed;
     double seed = 0;  ///< As the script gave it.
@@ -122,6 +178,9 @@ public:
     /// While a CONSTRAINT states its rules: sees each before it is bound.
     std::function<void(Object& object, Tracked& slot, Rule& rule)> on_rule;
 
+    /// Set while consoles may send statements.
+    ClientHooks* clients = nullptr;
+
     // What the prompt and `oscar check` do differently.
     std::function<ChildResult(const std::string& command, const std::string& folder)> run_command;
     /// Asked when a name is made a second time. With true, the first object is retired.
@@ -129,24 +188,30 @@ public:
     std::function<void(const Place& literal, const std::string& path)> on_file_named;
 
 private:
+    static std::size_t next_class_state_index();
     Object& make_built_in(const char* class_name);
     const std::vector<void*>& kept_matching(std::type_index type, void* (*match)(Object*)) const;
 
     using Kept = std::map<std::uint64_t, Object*>;
 
+    struct KeptOfType {
+        void* (*match)(Object*);
+        std::vector<void*> objects;
+    };
+    void forget_lists_with(Object& object);
+
     std::vector<Class*> classes_;
     Slot<Kept> kept_;  ///< A slot, since queries such as an actor's `bounds?` depend on who exists.
-    mutable std::map<std::type_index, std::vector<void*>> kept_by_type_;
+    mutable std::map<std::type_index, KeptOfType> kept_by_type_;
     Slot<bool> census_;  ///< Changes whenever a named object comes or goes.
     std::uint64_t next_serial_ = 1;
     std::uint64_t deletions_ = 0;
+    std::uint64_t events_ = 0;
     std::map<std::type_index, void*> services_;
     Output& output_;
     std::unique_ptr<Causes> causes_;
     std::unique_ptr<Interpreter> interpreter_;
     std::unique_ptr<Schedule> schedule_;
-    Director* outer_;
-    Cause outer_cause_;
 };
 
 }  // namespace oscar

@@ -15,7 +15,7 @@ Error Global::unknown(std::vector<std::string> known) const {
     if (function != nullptr)
         return std::move(error).hint(fmt::format("a call needs round brackets: `{}(...)`", name));
     if (name == "None" || name == "null") return std::move(error).hint("write `nil`");
-    Director& director = Director::current();
+    Director& director = owner.director;
     for (const Class* type : director.classes()) {
         const Member* member = type->find(director.symbols.intern(name));
         if (member == nullptr || member->slot == nullptr) continue;

@@ -35,6 +35,8 @@ struct Global {
 
 class Globals {
 public:
+    explicit Globals(Director& owner) : director(owner) {}
+
     std::uint32_t index_of(const std::string& name);
     Global& operator[](std::uint32_t index) { return *globals_[index]; }
     Global& operator[](const std::string& name) { return (*this)[index_of(name)]; }
@@ -45,6 +47,8 @@ public:
     const std::vector<std::unique_ptr<Global>>& all() const { return globals_; }
     std::vector<std::string> names(Global::Kind kind) const;
     void trace(Tracer& tracer) const;
+
+    Director& director;
 
 private:
     std::vector<std::unique_ptr<Global>> globals_;

@@ -9,7 +9,6 @@
 #include "classes/edit/recorder_class.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/output.hpp"
-#include "director/values/budget.hpp"
 #include "liaisons/liaisons.hpp"
 #include "recorder/media.hpp"
 #include "recorder/overlay_painter.hpp"
@@ -58,12 +57,13 @@ Session::Session(Output& printed, Notices& notices, Director::Options options,
 }
 
 void Session::run_errand(Errand& errand) {
-    const std::int64_t own_steps = steps_left;
     Output& output = director.output();
     const bool was_muted = output.is_muted;
     const Temporarily silence(output.is_muted, true);
     Session again(output, director.notices, director.options, library,
                   std::make_shared<Outside>(outside->without_programs()));
+    again.director.clients = director.clients;
+    again.director.execution.steps.set_monitor(director.execution.steps.monitor());
     again.pieces_run = pieces_run;
     again.director.may_replace = director.may_replace;
     again.director.run_command = [&](const std::string&, const std::string&) {
@@ -86,7 +86,6 @@ void Session::run_errand(Errand& errand) {
         if (!errand.is_done) throw;
     }
     idle_watch(director).learn_from(idle_watch(again.director));
-    steps_left = own_steps;
     if (!errand.is_done)
         throw Error("the script did not come to this editor when it was run again for one of its scenes");
 }

@@ -29,6 +29,7 @@ public:
     GeometryStore& geometry = library->geometry;
     Production production{geometry};
     Director director;
+    Director::Active active{director};
     /// All that it has run, and is running, for an editor to run again.
     std::vector<std::function<void(Director&)>> pieces_run;
 

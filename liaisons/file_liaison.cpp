@@ -1,7 +1,7 @@
 #include "liaisons/file_liaison.hpp"
 
 #include "director/idle/idle_rules.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/objects/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/input/file_series.hpp"
@@ -94,12 +94,12 @@ void FileLiaison::set_file(const DataFiles& given) {
     }
     if (given.names.empty()) {
         Analyst& analyst = *from_value<Analyst*>(given.analyst, "`file=`");
-        forbid_write_to_guests("start a program");
+        forbid_client_write(director(), "start a program");
         analyst.conversation()->program().output().treat_as_stream();
         data = add_stream(analyst.output_name(), analyst.conversation());
     } else if (const std::string path = data.files[0]; is_pipe(path)) {
-        data =
-            add_stream(is_standard_input(path) ? "<stdin>" : path, director().service<Outside>().pipe(path));
+        data = add_stream(is_standard_input(path) ? "<stdin>" : path,
+                          director().service<Outside>().pipe(director(), path));
     }
     take_up(data);
     file.set(given);
@@ -108,7 +108,7 @@ void FileLiaison::set_file(const DataFiles& given) {
 
 void FileLiaison::set_growing_file(const ComingFile& given) {
     if (is_pipe(given.path)) return set_file({{given}});
-    followed_ = director().service<Outside>().growing_file(given.path);
+    followed_ = director().service<Outside>().growing_file(director(), given.path);
     if (patience.is_set()) followed_->patience = patience();
     take_up(add_stream(given.path, followed_));
     growing_file.set(given);

@@ -36,7 +36,6 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/reference_manual.hpp"
-#include "director/values/budget.hpp"
 #include "engine/cluster/worker.hpp"
 #include "engine/shooting/draw_ahead.hpp"
 #include "engine/shooting/filming.hpp"

@@ -20,7 +20,8 @@ constexpr int outdated = -1;
 constexpr auto between_looks = 150ms;
 
 /// An edit of a script breaks it off. Data does not, or a run that keeps growing would never be filmed.
-void shoot_until_outdated(const CommandLine& line, const WatchedInputs& inputs, const std::function<void()>& shoot) {
+void shoot_until_outdated(const CommandLine& line, const WatchedInputs& inputs,
+                          const std::function<void()>& shoot) {
     const std::jthread lookout([&](const std::stop_token& stop) {
         for (int naps = 1; !stop.stop_requested(); ++naps) {
             std::this_thread::sleep_for(between_looks / 5);

@@ -8,7 +8,7 @@
 #include "app/common/terminal.hpp"
 #include "base/temporarily.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/objects/class.hpp"
 #include "director/output.hpp"
@@ -56,15 +56,17 @@ Switchboard::Switchboard(const Address& address, Output& output, Console& consol
     console.overhear([this](const std::string& text) {
         if (!tell_running_guest(Tag::log, text)) log(text);
     });
-    on_guest_error = [this](std::uint64_t guest, const Error& error) {
+    Director::current().clients = &hooks_;
+    Director::current().execution.steps.set_monitor([this](double wanted) { stop_if_overlong(wanted); });
+    hooks_.on_error = [this](std::uint64_t guest, const Error& error) {
         debts_.erase(guest);
         has_failed_ = true;
         tell(guest, Tag::error, error.report());
     };
-    take_back_guests_work = [this](const Error& error) {
+    hooks_.undo = [this](const Error& error) {
         const std::optional<Place> statement = undo_log_.undo(error.location);
         if (statement)
-            tell(statement->guest(), Tag::error,
+            tell(statement->client(), Tag::error,
                  error.report() +
                      Diagnostic("this has been taken back").at(*statement).report(Severity::note));
         return statement.has_value();
@@ -74,9 +76,8 @@ Switchboard::Switchboard(const Address& address, Output& output, Console& consol
 Switchboard::~Switchboard() {
     output_.intercept = nullptr;
     console_.overhear(nullptr);
-    on_guest_error = nullptr;
-    latest_guest = 0;
-    take_back_guests_work = nullptr;
+    Director::current().clients = nullptr;
+    Director::current().execution.steps.set_monitor(nullptr);
     pass_on_log();
     for (auto& [number, guest] : guests_) {
         if (guest.is_admitted() && !guest.caller().is_to_close)
@@ -114,14 +115,14 @@ void Switchboard::tell(std::uint64_t guest, Tag tag, const std::string& text) {
 
 bool Switchboard::tell_running_guest(Tag tag, const std::string& text) {
     const std::uint64_t guest =
-        std::this_thread::get_id() == script_thread_ ? Director::current().interpreter().guest() : 0;
+        std::this_thread::get_id() == script_thread_ ? Director::current().interpreter().client() : 0;
     if (guest != 0) tell(guest, tag, text);
     return guest != 0;
 }
 
 void Switchboard::stop_if_overlong(double steps_wanted) {
     if (!guests_have_spoken_) return;
-    const std::uint64_t guest = Director::current().interpreter().guest();
+    const std::uint64_t guest = Director::current().interpreter().client();
     const double now = thread_seconds();
     // One long step of the film's own may lie between two looks.
     const double spent = std::min(now - std::exchange(last_look_, now), longest_statement / 4);
@@ -156,12 +157,12 @@ void Switchboard::run(Guest& guest, const Entry& entry) {
     const std::uint64_t number = guest.caller().number;
     const Temporarily reckoning(debts_, {});
     has_failed_ = false;
-    latest_guest = number;
+    hooks_.latest_client = number;
     undo_log_.open(entry);
     try {
         guest.send(Tag::answer, answer_to(entry, carry_out(Director::current(), entry)));
     } catch (const Error& error) {
-        if (!blame_guest(number, error)) throw;
+        if (!report_to_client(Director::current(), number, error)) throw;
     }
     has_failed_ ? void(undo_log_.undo()) : undo_log_.close();
 }
@@ -194,12 +195,12 @@ void Switchboard::see_off_leavers() {
     Director& director = Director::current();
     const Heap::Pause pause(director.heap);
     for (Object* agent : is_due ? director.living(*director.find_class("AGENT")) : std::vector<Object*>()) {
-        const std::uint64_t maker = agent->made_at().guest();
+        const std::uint64_t maker = agent->made_at().client();
         try {
             if (maker != 0 && (!guests_.contains(maker) || guests_.at(maker).has_left()))
                 director.remove(*agent);
         } catch (const Error& error) {
-            if (!blame_guest(maker, error)) throw;
+            if (!report_to_client(Director::current(), maker, error)) throw;
         }
     }
     if (is_due) orphans_sought_at_ = Clock::now();

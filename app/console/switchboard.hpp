@@ -6,7 +6,7 @@
 
 #include "app/console/guest.hpp"
 #include "app/console/undo_log.hpp"
-#include "director/values/budget.hpp"
+#include "director/interpreter/client_code.hpp"
 
 namespace oscar {
 
@@ -60,7 +60,7 @@ private:
     std::int64_t last_tick_ = -1;
     bool may_have_orphans_ = false;
     Clock::time_point orphans_sought_at_;
-    StepWatch watch_{[this](double wanted) { stop_if_overlong(wanted); }};
+    ClientHooks hooks_;
     const std::thread::id script_thread_ = std::this_thread::get_id();
     std::mutex mutex_;
     std::string unsent_log_;

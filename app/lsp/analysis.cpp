@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "director/check/proofreader.hpp"
 #include "director/objects/class.hpp"
-#include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 #include "parser/spelling.hpp"
 
@@ -88,13 +87,13 @@ std::optional<Error> Analysis::rehearse(const std::shared_ptr<const Source>& scr
     int expected = out_of_time;
     interrupting_signal.compare_exchange_strong(expected, 0);
     check_interrupt();
-    allow_steps(std::numeric_limits<std::int64_t>::max());
+    session_.director.execution.steps.allow(StepBudget::unlimited);
     return failure;
 }
 
 Director& Analysis::director_for(std::string_view text) {
     Director& director = session_.director;
-    allow_steps(most_steps);
+    director.execution.steps.allow(most_steps);
     const auto stand_in = [&](std::string_view name, std::string_view model) {
         if (!is_name(std::string(name)) || director.globals[std::string(name)].is_known()) return;
         const Global& maker = director.globals[std::string(model)];

@@ -70,7 +70,7 @@ struct StatementReader::Parsed {
 
 StatementReader::Parsed StatementReader::parse(const std::string& text) const {
     const auto source = std::make_shared<Source>(
-        Source{.name = name_, .text = text, .first_line = first_line_, .guest = guest_});
+        Source{.name = name_, .text = text, .first_line = first_line_, .client = guest_});
     Parsed parsed;
     try {
         parsed.item.entries = entries_of(source, parse_script(source));

@@ -118,9 +118,9 @@ void Workbench::ask(const Entry& entry) {
     session();
     struct Afterwards {
         Workbench& bench;
-        std::uint64_t changes = Tracked::changes();
+        std::uint64_t changes = Director::current().execution.changes;
         ~Afterwards() {
-            if (Tracked::changes() != changes) bench.stray();
+            if (Director::current().execution.changes != changes) bench.stray();
         }
     } const afterwards{*this};
     show_result(entry, execute(entry));
@@ -135,7 +135,7 @@ bool Workbench::try_as_look(const Entry& entry) {
         failure = error;  // the statement may be what mends the scene
         reach(visit_->entry);
     }
-    const std::uint64_t changes = Tracked::changes();
+    const std::uint64_t changes = Director::current().execution.changes;
     try {
         const Temporarily silence(output_.is_muted, true);
         const Temporarily no_programs(outside_->is_shut, true);
@@ -146,10 +146,10 @@ bool Workbench::try_as_look(const Entry& entry) {
         execute(entry);
     } catch (const Error& error) {
         if (error.kind == Error::Kind::not_run) Tracked::note_change();
-        if (Tracked::changes() != changes) stray();
-        if (Tracked::changes() == changes || error.kind == Error::Kind::interrupted) throw;
+        if (Director::current().execution.changes != changes) stray();
+        if (Director::current().execution.changes == changes || error.kind == Error::Kind::interrupted) throw;
     }
-    if (Tracked::changes() != changes) {
+    if (Director::current().execution.changes != changes) {
         stray();
         return false;
     }
@@ -163,7 +163,7 @@ void Workbench::perform(Entry entry, std::size_t position) {
     Director& director = session_->director;
     const std::vector<std::string>& scenes = session_->production.scenes_started;
     const auto scenes_before = std::ssize(scenes);
-    const std::uint64_t changes = Tracked::changes();
+    const std::uint64_t changes = Director::current().execution.changes;
     std::vector<std::string> replaced;
     const Temporarily replacing(
         director.may_replace, {[&, first_new = director.next_serial()](const Object& old) {
@@ -174,7 +174,7 @@ void Workbench::perform(Entry entry, std::size_t position) {
     try {
         show_result(entry, execute(entry));
     } catch (const Error& error) {
-        if (Tracked::changes() == changes) throw;
+        if (Director::current().execution.changes == changes) throw;
         // Half a scene is of no use: it could not be started again.
         const bool may_stay =
             error.kind == Error::Kind::interrupted && !visit_ && std::ssize(scenes) == scenes_before;
@@ -183,7 +183,7 @@ void Workbench::perform(Entry entry, std::size_t position) {
     }
     const bool is_look = is_query(entry.node) || is_question(entry) ||
                          (entry.node.kind == Syntax::call && entry.node[0].text != "print");
-    if (is_look && entry.shows_result && Tracked::changes() == changes) return;
+    if (is_look && entry.shows_result && Director::current().execution.changes == changes) return;
 
     entry.number = ++entries_typed_;
     entry.replaced = std::move(replaced);

@@ -15,9 +15,8 @@
 #include "base/run_files.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
-#include "director/output.hpp"
-#include "director/values/budget.hpp"
 #include "base/watched_inputs.hpp"
+#include "director/output.hpp"
 
 namespace oscar {
 
@@ -52,7 +51,6 @@ Desk::Desk(const CommandLine& line, Console& console)
 }
 
 void Desk::run() {
-    const StepWatch watch([this](double) { on_steps(); });
     while (true) order_ ? shoot(*std::exchange(order_, {})) : rehearse();
 }
 
@@ -79,10 +77,11 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
         return false;
     };
     auto rushes = std::make_shared<const Rushes>(
-        is_fresh ? std::make_shared<Stock>(line_, tell) : rushes_->stock,
+        is_fresh ? std::make_shared<Stock>(line_, tell, [this](double) { on_steps(); }) : rushes_->stock,
         std::make_shared<Source>(Source{file_.path(), text}), output, [this] { on_steps(); });
     // It would have written something else, which a command or the script itself may read.
-    if (!is_fresh && printed != printed_ && RunFiles::current()->watched().has_written_output()) return rushes_of(text, true);
+    if (!is_fresh && printed != printed_ && RunFiles::current()->watched().has_written_output())
+        return rushes_of(text, true);
     if (is_fresh) printed_ = printed;
     return rushes;
 }
@@ -111,8 +110,8 @@ void Desk::shoot(const Order& order) {
     readiness_ = Readiness::shooting;
     tell_state();
     try {
-        auto rushes =
-            rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ || RunFiles::current()->watched().has_read_own_output());
+        auto rushes = rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ ||
+                                                RunFiles::current()->watched().has_read_own_output());
         std::vector<std::string> remarks = order.remarks;
         if (const std::string remark = order.aim ? check_aim(*order.aim, *rushes) : ""; !remark.empty())
             remarks.push_back(remark);
@@ -237,7 +236,8 @@ void Desk::look_at_disk() {
     if (Clock::now() - disk_seen_at_ < between_looks_at_disk) return;
     disk_seen_at_ = Clock::now();
     // Data that is still being written waits until it has stopped changing, and breaks off no run.
-    auto changed = readiness_ == Readiness::shooting ? changed_inputs_ : RunFiles::current()->watched().changed();
+    auto changed =
+        readiness_ == Readiness::shooting ? changed_inputs_ : RunFiles::current()->watched().changed();
     const bool has_settled =
         readiness_ != Readiness::shooting && !changed.empty() && changed == changed_inputs_;
     changed_inputs_ = std::move(changed);

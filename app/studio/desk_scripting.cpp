@@ -72,13 +72,13 @@ void Desk::say_one(const Entry& entry, bool is_alone, std::vector<std::function<
     const bool defines =
         !name_made_by(entry).empty() || (entry.node.kind != Syntax::send && surely_changes(entry));
     if (changes.empty() && !defines) {
-        const std::uint64_t before = Tracked::changes();
+        const std::uint64_t before = Director::current().execution.changes;
         const Booth booth(bulletin_);
         std::string answer;
         must_rehearse_ = true;
         FoundChanges found =
             find_changes([&] { answer = answer_to(entry, carry_out(Director::current(), entry)); });
-        must_rehearse_ = Tracked::changes() != before;
+        must_rehearse_ = Director::current().execution.changes != before;
         if (!answer.empty()) bulletin_.log("printed", answer);
         if (!must_rehearse_ || is_question(entry) ||
             (!answer.empty() && found.assignments.empty() && !found.has_others))

@@ -8,13 +8,15 @@
 
 namespace oscar {
 
-Stock::Stock(const CommandLine& command_line, Notices::Sink sink)
+Stock::Stock(const CommandLine& command_line, Notices::Sink sink, StepBudget::Monitor monitor)
     : line(command_line),
       notices(std::move(sink)),
+      step_monitor(std::move(monitor)),
       library(std::make_shared<DataLibrary>(line.cache_folder, notices)) {}
 
 std::unique_ptr<Session> Stock::open_session(Output& output, Notices& warnings) {
     auto session = std::make_unique<Session>(output, warnings, line.options, library, outside);
+    session->director.execution.steps.set_monitor(step_monitor);
     session->production.overrides = line.overrides;
     session->director.run_command = [this, &output](const std::string& command, const std::string& folder) {
         return commands.run_command(command, folder, output.is_muted);

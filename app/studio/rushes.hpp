@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/prompt/journal.hpp"
-#include "engine/session.hpp"
 #include "app/studio/cue_sheet.hpp"
 #include "base/notices.hpp"
+#include "engine/session.hpp"
 #include "recorder/cut.hpp"
 
 namespace oscar {
@@ -12,12 +12,13 @@ struct CommandLine;
 
 /// What runs of a script share until a file changes: its data, and what its commands and programs gave.
 struct Stock {
-    Stock(const CommandLine& command_line, Notices::Sink sink);
+    Stock(const CommandLine& command_line, Notices::Sink sink, StepBudget::Monitor monitor);
 
     std::unique_ptr<Session> open_session(Output& output, Notices& warnings);
 
     const CommandLine& line;
     Notices notices;
+    StepBudget::Monitor step_monitor;
     std::shared_ptr<DataLibrary> library;
     std::shared_ptr<Outside> outside = std::make_shared<Outside>();
     Journal commands;

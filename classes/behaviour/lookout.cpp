@@ -62,9 +62,10 @@ Crowd& Lookout::crowd_of(const Value& wanted) {
     Crowd*& known = crowds_[wanted.cell()];
     if (known != nullptr) return *known;
     Crowd& crowd = *director_.heap.make<Crowd>();
+    crowd.deletions = director_.class_state<Actor::Deletions>().count;
     const auto* type = dynamic_cast<const Class*>(wanted.as<Object>());
     if (wanted.is_nil() || type != nullptr) {
-        const Scene* scene = Scene::running();
+        const Scene* scene = Scene::running(director_);
         crowd.actors = scene != nullptr ? scene->cast_of<Actor>() : director_.kept<Actor>();
         std::erase_if(crowd.actors, [&](Actor* actor) {
             if (type != nullptr && type != director_.find_class(Actor::class_name))
@@ -76,7 +77,7 @@ Crowd& Lookout::crowd_of(const Value& wanted) {
             wanted.is(Type::object) ? wanted.as<Object>()->members() : nullptr;
         crowd.actors = members != nullptr ? actors_among(*members) : Refs<Actor>(wanted).get();
     }
-    const CastSnapshot snapshot;
+    const CastSnapshot snapshot(director_);
     std::vector<Vec3> places;
     places.reserve(crowd.actors.size());
     for (std::size_t i = 0; i < crowd.actors.size(); ++i) {

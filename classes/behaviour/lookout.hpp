@@ -45,7 +45,7 @@ struct Crowd final : Cell {
     std::vector<Actor*> actors;
     std::unique_ptr<PointTree> tree;
     bool has_children = false;
-    std::uint64_t deletions = Actor::deletions;
+    std::uint64_t deletions = 0;  ///< How many actors had been deleted when it was gathered.
     std::map<std::string, Answers> answers;
 
 private:

@@ -267,8 +267,9 @@ private:
             look(lookout);
         }
         if (crowd_ == nullptr) return;
+        const Actor::Deletions& deletions = director().class_state<Actor::Deletions>();
         for (const Sighting& one : crowd_->seen_from(view_)) {
-            if (filter.admits(one) && (crowd_->deletions == Actor::deletions || !one.actor->is_deleted()))
+            if (filter.admits(one) && (crowd_->deletions == deletions.count || !one.actor->is_deleted()))
                 visit(one);
         }
     }
@@ -307,7 +308,7 @@ private:
                 selector, "perhaps a filter, and then an EVENT or a block such as `|other| { ... }`", given);
         items.pop_back();
         handlers_.push_back(
-            {director().heap.list(std::move(items)), response, is_for_entry, current_place()});
+            {director().heap.list(std::move(items)), response, is_for_entry, director().place()});
     }
 
     void respond(const Value& response, Actor& other) {

@@ -20,7 +20,7 @@ void add_transition(State& state, Kind kind, const Value& given, const char* sel
     if (!items[0].is(Type::forward) && !fits(items[0])) throw wrong_type(selector, trigger, items[0]);
     state.transitions.push_back({kind, items[0], from_value<Ref<State>>(items[1], selector),
                                  from_value<Action>(items.size() > 2 ? items[2] : Value(), selector),
-                                 current_place()});
+                                 state.director().place()});
 }
 
 void add_on(State& state, const Value& given) {

@@ -35,7 +35,7 @@ public:
             director().warn(
                 Diagnostic(fmt::format("no state of {} has a transition on \"{}\"", description(), event))
                     .hint(did_you_mean(event, known)),
-                current_place());
+                director().place());
         }
         hear(event);
     }

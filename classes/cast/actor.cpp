@@ -202,7 +202,7 @@ std::vector<const Actor*> Actor::families_of(Director& director, const std::vect
 }
 
 Bounds Actor::bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene) {
-    const CastSnapshot snapshot;
+    const CastSnapshot snapshot(director);
     Bounds bounds;
     for (const Actor* actor : families_of(director, {actors.begin(), actors.end()}))
         bounds.add(actor->own_bounds(whole_scene));
@@ -211,7 +211,7 @@ Bounds Actor::bounds_of(Director& director, const std::vector<Actor*>& actors, b
 
 std::vector<Bounds> Actor::bounds_of_each(Director& director, const std::vector<Actor*>& actors,
                                           bool whole_scene) {
-    const CastSnapshot snapshot;
+    const CastSnapshot snapshot(director);
     Inheritance<int> depths;
     std::multimap<int, const Actor*, std::greater<>> deepest_first;
     for (const Actor* actor : families_of(director, {actors.begin(), actors.end()}))
@@ -228,7 +228,7 @@ std::vector<Bounds> Actor::bounds_of_each(Director& director, const std::vector<
 }
 
 Bounds Actor::tight_bounds() const {
-    const CastSnapshot snapshot;
+    const CastSnapshot snapshot(director());
     Bounds bounds;
     for (const Actor* actor : families_of(director(), {this})) {
         if (actor->is_apart()) continue;

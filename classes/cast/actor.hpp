@@ -105,8 +105,10 @@ public:
     Object* principal = nullptr;
     /// What scripts know it as.
     Object* face() { return principal != nullptr ? principal : this; }
-    /// How many actors have been deleted.
-    static inline thread_local std::uint64_t deletions = 0;
+    /// Counts a director's actors that have been deleted. It is a `Director::class_state`.
+    struct Deletions {
+        std::uint64_t count = 0;
+    };
     /// Those that may want it.
     std::vector<Object*> activities;
     /// Where it is only a frame for others: the child whose middle counts as its own.

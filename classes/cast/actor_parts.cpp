@@ -32,7 +32,7 @@ void Actor::on_made() {
 }
 
 void Actor::on_deleted() {
-    ++deletions;
+    ++director().class_state<Deletions>().count;
     remove_mounts(*this);
     drop_all(*this);
     put_together();

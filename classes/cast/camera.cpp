@@ -15,11 +15,11 @@ namespace {
 
 /// Where the running scene's actors are, and where its data and its cues will take them.
 Bounds range_of_cast(Director& director) {
-    std::vector<Actor*> cast = Scene::running()->cast_of<Actor>();
+    std::vector<Actor*> cast = Scene::running(director)->cast_of<Actor>();
     Bounds bounds = Actor::bounds_of(director, cast, true);
     std::erase_if(cast, [](const Actor* actor) { return actor->destinations.empty(); });
     const std::vector<Bounds> families = Actor::bounds_of_each(director, cast, true);
-    const CastSnapshot snapshot;
+    const CastSnapshot snapshot(director);
     for (std::size_t i = 0; i < cast.size(); ++i) {
         const Actor* actor = cast[i];
         const Bounds& here = families[i];
@@ -35,13 +35,12 @@ Bounds range_of_cast(Director& director) {
 
 void Camera::on_made() {
     turn_on();
-    if (const Scene* scene = Scene::running()) scene_up_.set(scene->up().unit);
+    if (const Scene* scene = Scene::running(director())) scene_up_.set(scene->up().unit);
 }
 
 void Camera::turn_on() {
-    static thread_local std::uint64_t switches = 0;
     CastMember::turn_on();
-    turned_on_at_ = ++switches;
+    turned_on_at_ = director().next_event_number();
 }
 
 void Camera::trace(Tracer& tracer) const {
@@ -50,7 +49,7 @@ void Camera::trace(Tracer& tracer) const {
 }
 
 void Camera::remember(Deed deed) {
-    if (Scene::running() == nullptr) CastMember::remember(std::move(deed));
+    if (Scene::running(director()) == nullptr) CastMember::remember(std::move(deed));
 }
 
 void Camera::restate(Restatement& restatement) const {
@@ -105,7 +104,7 @@ void Camera::set_focus(const Value& target) {
 }
 
 std::optional<double> Camera::focus_depth() const {
-    if (Ref<Actor>(focus()).is_unmade() && Scene::running() == nullptr) return std::nullopt;
+    if (Ref<Actor>(focus()).is_unmade() && Scene::running(director()) == nullptr) return std::nullopt;
     if (const auto depth = Convert<double>::from(focus())) return depth;
     std::optional<Vec3> point = Convert<Vec3>::from(focus());
     if (const Actor* actor = point ? nullptr : Ref<Actor>(focus()).get())
@@ -130,7 +129,7 @@ void Camera::forget_moves() {
 }
 
 void Camera::perform(const Move& move) {
-    if (Scene::running() != nullptr) {
+    if (Scene::running(director()) != nullptr) {
         prepare();
         return move(*this);
     }
@@ -143,7 +142,7 @@ void Camera::perform(const Move& move) {
 }
 
 void Camera::fit(const Bounds& subject) {
-    const Scene* scene = Scene::running();
+    const Scene* scene = Scene::running(director());
     last_fitted_ = subject;
     const View fitted = framed(view(), subject, scene != nullptr ? scene->aspect_to_frame() : Size().aspect(),
                                will_orbit ? std::optional(view_up().unit) : std::nullopt);
@@ -152,7 +151,7 @@ void Camera::fit(const Bounds& subject) {
 }
 
 void Camera::frame(const Refs<Actor>& subject) {
-    if (Scene::running() != nullptr) {
+    if (Scene::running(director()) != nullptr) {
         prepare();
         return fit(Actor::bounds_of(director(), subject.get(), false));
     }
@@ -174,7 +173,7 @@ void Camera::frame(const Refs<Actor>& subject) {
 void Camera::prepare() {
     const std::uint64_t run = director().schedule().run_number();
     if (std::exchange(prepared_for_, run) == run) return;
-    scene_up_.set(Scene::running()->up().unit);
+    scene_up_.set(Scene::running(director())->up().unit);
     forget_moves_if_placed();
     if (subject_ || !placed_at_) {
         const Bounds bounds =
@@ -272,18 +271,18 @@ void Camera::swing(const Vec3& axis, double degrees) {
 namespace {
 
 bool is_camera_in_use(Camera& camera) {
-    const Scene* scene = Scene::running();
+    const Scene* scene = Scene::running(camera.director());
     return !is_loose(camera) || !camera.visible() ||
            (scene != nullptr && scene->scripted_camera() == &camera);
 }
 
 /// A preview at draft quality says nothing against the script.
-std::optional<bool> can_blur(Camera& /*camera*/) {
-    if (Scene::running() == nullptr) return std::nullopt;
-    const std::vector<SceneRenderer*> all = Scene::running()->renderers().get();
+std::optional<bool> can_blur(Camera& camera) {
+    if (Scene::running(camera.director()) == nullptr) return std::nullopt;
+    const std::vector<SceneRenderer*> all = Scene::running(camera.director())->renderers().get();
     return all.empty() || all[0]->quality() != Quality::draft ||
-           all[0]->settings().quality != Quality::draft || Scene::running()->take().get() != nullptr ||
-           !all[0]->scene_file().empty();
+           all[0]->settings().quality != Quality::draft ||
+           Scene::running(camera.director())->take().get() != nullptr || !all[0]->scene_file().empty();
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 
 /// Of the running scene's cast, wherever its data will take it.
 Bounds reach_of_cast(Director& director) {
-    const Scene* scene = Scene::running();
+    const Scene* scene = Scene::running(director);
     return scene != nullptr ? Actor::bounds_of(director, scene->cast_of<Actor>(), true) : Bounds();
 }
 
@@ -166,14 +166,14 @@ private:
         // A copy appears a tick late, or it would lie in the very place of its original.
         if (!waiting_.empty()) flashes_.push_back(std::exchange(waiting_, {}));
         while (std::ssize(flashes_) > count()) flashes_.erase(flashes_.begin());
-        if (!has_reached(time, next_time_) || Scene::running() == nullptr) return;
+        if (!has_reached(time, next_time_) || Scene::running(director()) == nullptr) return;
         next_time_ = (std::floor((time + time_tolerance) / interval()) + 1) * interval();
         std::vector<Actor*> copied = director().kept<Actor>();
         Scene::keep_only(copied, of().get(), director().next_serial());
-        const CastSnapshot snapshot;
+        const CastSnapshot snapshot(director());
         for (const Actor* actor : copied) {
             if (actor->is_shown() && dynamic_cast<const Witness*>(actor) == nullptr)
-                actor->add_instances(Scene::running()->staging(), waiting_);
+                actor->add_instances(Scene::running(director())->staging(), waiting_);
         }
         const Mat4 into_record = glm::inverse(frame_of_record(*this, of().get()));
         for (Instance& copy : waiting_) {

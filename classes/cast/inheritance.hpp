@@ -1,9 +1,12 @@
 #pragma once
 
+// Works out what actors have from their parents, such as their transforms, without walking a chain twice.
+
 #include <unordered_map>
 
 #include "base/temporarily.hpp"
 #include "classes/cast/actor.hpp"
+#include "director/director.hpp"
 
 namespace oscar {
 
@@ -29,14 +32,15 @@ private:
 /// While one lives no actor changes, so what actors have from those above them is kept.
 class CastSnapshot {
 public:
-    CastSnapshot() : scope_(current, this) {}
+    explicit CastSnapshot(Director& director) : scope_(director.class_state<Innermost>().snapshot, this) {}
 
     /// As Inheritance::of, with or without a snapshot. A binding must read for itself, to learn its inputs.
     template <class T>
     static T inherited(Inheritance<T> CastSnapshot::* kind, const Actor& actor, T top, const auto& derive) {
-        if (current != nullptr && !Tracked::binding_is_running())
-            return (current->*kind).of(actor, top, derive);
         if (actor.parent().get() == nullptr) return derive(actor, top);
+        CastSnapshot* snapshot = actor.director().class_state<Innermost>().snapshot;
+        if (snapshot != nullptr && !Tracked::binding_is_running())
+            return (snapshot->*kind).of(actor, top, derive);
         const std::vector<const Actor*> chain = actor.lineage();
         for (auto one = chain.rbegin(); one != chain.rend(); ++one) top = derive(**one, top);
         return top;
@@ -56,7 +60,10 @@ public:
     Inheritance<Traveller> travellers;
 
 private:
-    static inline thread_local CastSnapshot* current = nullptr;
+    struct Innermost {
+        CastSnapshot* snapshot = nullptr;
+    };
+
     Temporarily<CastSnapshot*> scope_;
 };
 

@@ -140,17 +140,17 @@ private:
 };
 
 /// Those that the running scene is lit by, on or off.
-std::vector<LightSource*> lights_in_use() {
-    const Scene* scene = Scene::running();
+std::vector<LightSource*> lights_in_use(const Director& director) {
+    const Scene* scene = Scene::running(director);
     if (scene == nullptr) return {};
     const std::vector<SceneRenderer*> all = scene->renderers().get();
     return !all.empty() && all[0]->lights.is_set() ? all[0]->lights().get() : scene->cast_of<LightSource>();
 }
 
 std::optional<bool> shows_background(Scene& scene) {
-    if (Scene::running() != &scene) return std::nullopt;
+    if (Scene::running(scene.director()) != &scene) return std::nullopt;
     return scene.background().stops.empty() ||
-           std::ranges::none_of(lights_in_use(), [](const LightSource* light) {
+           std::ranges::none_of(lights_in_use(scene.director()), [](const LightSource* light) {
                const auto* around = dynamic_cast<const EnvironmentLight*>(light);
                return around != nullptr && around->visible() && around->backdrop();
            });
@@ -198,7 +198,7 @@ void declare_light(Director& director) {
         .slot("backdrop", &E::backdrop, "Whether it is seen in place of the scene's background.");
     IdleRules<LightSource>(director).used_if(
         [](LightSource& light) {
-            return !is_loose(light) || std::ranges::count(lights_in_use(), &light) > 0;
+            return !is_loose(light) || std::ranges::count(lights_in_use(light.director()), &light) > 0;
         },
         "no scene has it in its `cast=`, or among its renderer's `lights=`");
     IdleRules<PointLight>(director).only_if(

@@ -78,7 +78,7 @@ void Problem::add_sum(const Value& statement) {
     Sum sum{.variables = numbers_of(items[0], "`sum:`"),
             .comparison = Puzzle::Comparison::equal,
             .total = total != nullptr ? 0 : from_value<double>(items.back(), "the total of `sum:`"),
-            .place = current_place()};
+            .place = Director::current().place()};
     sum.weights = count == 4 ? from_value<std::vector<double>>(items[1], "the weights of `sum:`")
                              : std::vector<double>(sum.variables.size(), 1);
     if (sum.weights.size() != sum.variables.size())

@@ -50,8 +50,8 @@ public:
             for (Given& given : kept) given.is_new = false;
             givens_ = std::move(kept);
         }
-        failure_ =
-            solution ? std::nullopt : std::optional(current_place().source ? current_place() : made_at());
+        failure_ = solution ? std::nullopt
+                            : std::optional(director().place().source ? director().place() : made_at());
         take(solution);
     }
 
@@ -298,7 +298,7 @@ private:
     void take(const std::optional<std::vector<int>>& solution) {
         Tracked::forbid_in_binding("solve");
         watcher_.drop_rules();
-        const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*this));
+        const Temporarily cause(director().execution.cause, director().causes().of_turn(*this));
         for (std::size_t i = 0; solution && i < seen_.size(); ++i) {
             Variable& variable = *problem_.variables()[i];
             variable.assign(problem_.value((*solution)[i]));

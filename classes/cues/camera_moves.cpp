@@ -9,15 +9,16 @@
 namespace oscar {
 
 Camera& camera_to_move(const Cue& cue, const Slot<Ref<Camera>>& camera) {
-    Camera* chosen = !camera.is_set() && Scene::running() != nullptr ? &Scene::running()->movable_camera()
-                                                                     : camera().get();
+    Camera* chosen = !camera.is_set() && Scene::running(cue.director()) != nullptr
+                         ? &Scene::running(cue.director())->movable_camera()
+                         : camera().get();
     if (chosen == nullptr) throw Error(cue.description() + " has no camera").at(cue.made_at());
     return *chosen;
 }
 
 Camera& CameraMove::moved_camera() {
     Camera& chosen = camera_to_move(*this, camera);
-    if (Scene::running() != nullptr) chosen.prepare();
+    if (Scene::running(director()) != nullptr) chosen.prepare();
     return chosen;
 }
 

@@ -123,7 +123,7 @@ bool Cue::is_due_to_begin(bool closing) {
 
 void Cue::step(bool closing) {
     closing_ = closing;
-    const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*this));
+    const Temporarily cause(director().execution.cause, director().causes().of_turn(*this));
     try {
         const bool is_due = state_ == Phase::armed && is_due_to_begin(closing);
         if ((is_due || is_active()) && must_wait()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -23,11 +24,10 @@ public:
     /// While one lives no cue's times change, so the start of each in a chain of `after:` is worked out once.
     class StartCache {
     public:
-        StartCache() : scope_(current, this) {}
+        explicit StartCache(Director& director);
 
     private:
         friend class Cue;
-        static inline thread_local StartCache* current = nullptr;
         Temporarily<StartCache*> scope_;
         std::unordered_map<const Cue*, double> starts_;
     };
@@ -69,7 +69,8 @@ public:
     double span() const;
     /// The same, if that stays as it is until `retimings` goes up.
     std::optional<double> steady_span() const;
-    static inline thread_local std::uint64_t retimings = 0;
+    /// Counts the changes to the times of those cues of the director whose steady spans have been asked for.
+    std::uint64_t retimings() const;
 
     // For an editor, which places its pictures itself.
     Cue* predecessor() const { return after_().get(); }
@@ -130,6 +131,14 @@ private:
         mutable bool flag = false;
     };
 
+    /// What all cues of a director share.
+    struct SharedTiming {
+        StartCache* start_cache = nullptr;
+        std::uint64_t retimings = 0;
+    };
+
+    /// The start, delay and rate that the length of its sleep was worked out from.
+    std::array<double, 3> sleep_terms() const;
     /// Its time, also while it sleeps.
     double clock() const;
     double ticks_per_unit() const;
@@ -193,8 +202,9 @@ private:
     bool has_waited_ = false;  ///< To begin.
     CopyMark copied_;
     std::optional<std::int64_t> asleep_since_;  ///< The tick at which `time_` stands.
-    std::optional<std::int64_t> woken_at_;      ///< The tick that it has caught up with.
-    std::vector<Cue*> sleeping_followers_;      ///< Those `after:` it, which it must rouse when it changes.
+    std::array<double, 3> slept_on_{};
+    std::optional<std::int64_t> woken_at_;  ///< The tick that it has caught up with.
+    std::vector<Cue*> sleeping_followers_;  ///< Those `after:` it, which it must rouse when it changes.
     mutable bool is_span_noted_ = false;
 };
 

@@ -1,11 +1,15 @@
 #include <ranges>
 
+#include "base/assert.hpp"
 #include "classes/cues/cue.hpp"
 #include "director/director.hpp"
 
 // When a cue starts, and how its clock goes on while it sleeps.
 
 namespace oscar {
+
+Cue::StartCache::StartCache(Director& director)
+    : scope_(director.class_state<SharedTiming>().start_cache, this) {}
 
 const Cue* Cue::awaited() const {
     if ((state_ != Phase::armed && began_at_) || forced_start_) return nullptr;
@@ -15,7 +19,8 @@ const Cue* Cue::awaited() const {
 
 double Cue::start() const {
     if (awaited() == nullptr) return start_after(nullptr, 0);
-    StartCache* cache = Tracked::binding_is_running() ? nullptr : StartCache::current;
+    StartCache* cache =
+        Tracked::binding_is_running() ? nullptr : director().class_state<SharedTiming>().start_cache;
     std::vector<const Cue*> chain;
     const Cue* before = this;
     double known = 0;
@@ -67,6 +72,10 @@ double Cue::clock() const {
     return ticks > 0 ? counter_.ahead(time_(), ticks_per_unit(), ticks) : time_();
 }
 
+std::array<double, 3> Cue::sleep_terms() const {
+    return {start_.unobserved(), delay_.unobserved(), rate.unobserved()};
+}
+
 std::optional<double> Cue::fall_asleep() {
     if (is_active() || in_sequence_ || time_.is_watched() || rate.is_bound()) return std::nullopt;
     const Schedule& schedule = director().schedule();
@@ -84,18 +93,24 @@ std::optional<double> Cue::fall_asleep() {
         if (before != nullptr) before->sleeping_followers_.push_back(this);
     }
     asleep_since_ = schedule.tick();
+    slept_on_ = sleep_terms();
     return ticks;
 }
 
 void Cue::wake_up() {
     if (!asleep_since_) return;
+    OSCAR_ASSERT(slept_on_ == sleep_terms(), "a cue is retimed before its times change");
     woken_at_ = director().schedule().tick();
     const std::int64_t ticks = *woken_at_ - *std::exchange(asleep_since_, std::nullopt);
     if (ticks > 0) counter_.advance(time_, ticks_per_unit(), ticks);
 }
 
+std::uint64_t Cue::retimings() const {
+    return director().class_state<SharedTiming>().retimings;
+}
+
 void Cue::retime() {
-    if (std::exchange(is_span_noted_, false)) ++retimings;
+    if (std::exchange(is_span_noted_, false)) ++director().class_state<SharedTiming>().retimings;
     rouse_followers();
     rouse();
 }

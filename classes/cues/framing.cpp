@@ -86,8 +86,9 @@ private:
     /// less.
     double distance_for(const std::vector<Subject>& all, const Vec3& focus, const View& view) const {
         const double heaviest = std::ranges::max(all, {}, &Subject::weight).weight;
-        const double aspect =
-            Scene::running() != nullptr ? Scene::running()->aspect_to_frame() : Size().aspect();
+        const double aspect = Scene::running(director()) != nullptr
+                                  ? Scene::running(director())->aspect_to_frame()
+                                  : Size().aspect();
         const Vec2 slopes = Vec2(aspect, 1) * std::tan(glm::radians(view.view_angle / 2)) / (1 + margin());
         double distance = 0;
         for (const Subject& one : all) {

@@ -18,7 +18,7 @@ public:
     void add_key(double when, const Value& value) {
         if (when < 0) throw Error("a key's time cannot be negative");
         retime();
-        keys_[when] = {value, current_place()};
+        keys_[when] = {value, director().place()};
     }
 
     void trace(Tracer& tracer) const override {

@@ -28,8 +28,8 @@ private:
     Camera& moved_camera() const { return camera_to_move(*this, camera); }
 
     double natural_length() const override {
-        const double rest = Scene::running() != nullptr && !is_in_sequence()
-                                ? Scene::running()->planned_end() * rate() - start()
+        const double rest = Scene::running(director()) != nullptr && !is_in_sequence()
+                                ? Scene::running(director())->planned_end() * rate() - start()
                                 : 0;
         return rest > time_tolerance ? rest : alone;
     }

@@ -183,7 +183,9 @@ private:
 
     /// The time between frames, on its own clock.
     double frame_period() const {
-        return pace() / (Scene::running() != nullptr ? Scene::running()->frames_per_second() : default_fps);
+        return pace() / (Scene::running(director()) != nullptr
+                             ? Scene::running(director())->frames_per_second()
+                             : default_fps);
     }
 
     double length_of(const Course& course) const {
@@ -199,13 +201,13 @@ private:
 
     double natural_length() const override {
         if (course_ && is_active()) look_ahead(*course_, elapsed_by_clock());
-        return course_ && (is_over() || Scene::running() != nullptr) ? length_of(*course_)
-                                                                     : length_of(plan());
+        return course_ && (is_over() || Scene::running(director()) != nullptr) ? length_of(*course_)
+                                                                               : length_of(plan());
     }
 
     void on_begin() override {
         course_ = plan();
-        const Scene* scene = Scene::running();
+        const Scene* scene = Scene::running(director());
         const double period = frame_period();
         const double next_frame =
             elapsed() + (scene != nullptr ? scene->seconds_to_next_frame() * pace() : 0);

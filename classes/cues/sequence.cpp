@@ -52,8 +52,8 @@ double Sequence::natural_length() const {
 }
 
 double Sequence::span_from(std::size_t first) const {
-    if (!remainders_ || remainders_->retimings != retimings) {
-        Remainders found{retimings, std::vector<double>(playing_.size() + 1)};
+    if (!remainders_ || remainders_->retimings != retimings()) {
+        Remainders found{retimings(), std::vector<double>(playing_.size() + 1)};
         for (std::size_t i = playing_.size(); i-- > first;) {
             const Part& part = playing_[i];
             const std::optional<double> span =

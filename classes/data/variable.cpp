@@ -55,7 +55,7 @@ public:
     void assign(const Value& given) override { set_value(from_value<T>(given, description())); }
 
     void set_value(T given) {
-        if (Tracked::current_cause != by_binding && value.is_set()) check_writable();
+        if (this->director().execution.cause != by_binding && value.is_set()) check_writable();
         value.set(admitted(std::move(given)));
     }
 
@@ -116,7 +116,8 @@ private:
             fmt::format("{} is outside the range of {}, {} to {}", format_number(number), this->description(),
                         format_number(allowed.low), format_number(allowed.high));
         if (out_of_range() == OutOfRange::error) throw Error(problem);
-        if (!std::exchange(has_warned_, true)) this->director().warn(Diagnostic(problem), current_place());
+        if (!std::exchange(has_warned_, true))
+            this->director().warn(Diagnostic(problem), this->director().place());
         return number;
     }
 

@@ -1,7 +1,7 @@
 #include "classes/edit/recorder_class.hpp"
 
 #include "base/name_pattern.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 
@@ -20,7 +20,7 @@ std::vector<FilmFile> FilmRecorder::files_of(const std::vector<FilmRecorder*>& r
 
 void FilmRecorder::on_made() {
     try {
-        forbid_to_guests("write a file");
+        forbid_client_call(director(), "write a file");
     } catch (const Error&) {
         director().remove(*this);  // it is kept already, and would get the film
         throw;
@@ -32,7 +32,7 @@ void FilmRecorder::restate(Restatement& restatement) const {
 }
 
 void FilmRecorder::set_file(const ComingFile& name) {
-    forbid_write_to_guests("write a file");
+    forbid_client_write(director(), "write a file");
     file.set(name);
 }
 

@@ -35,13 +35,14 @@ bool has_a_look(Actor& actor) {
 std::optional<bool> shows_own_color(Actor& actor) {
     const auto* data = dynamic_cast<const Liaison*>(actor.modeler().get());
     if (data == nullptr) return true;
-    if (Scene::running() == nullptr || !data->is_seen_among(Scene::running()->cast_of<Actor>()))
+    if (Scene::running(actor.director()) == nullptr ||
+        !data->is_seen_among(Scene::running(actor.director())->cast_of<Actor>()))
         return std::nullopt;
     return !actor.modeler().get()->color_key(true) || has_heirs(actor);
 }
 
 bool is_actor_in_use(Actor& actor) {
-    const Scene* scene = Scene::running();
+    const Scene* scene = Scene::running(actor.director());
     return !is_loose(actor) ||
            (scene != nullptr &&
             (!scene->cast.is_set() || std::ranges::count(scene->cast_of<Actor>(), &actor) > 0 ||
@@ -51,7 +52,7 @@ bool is_actor_in_use(Actor& actor) {
 
 /// Nothing if the running scene does not draw it.
 std::optional<bool> draws_any(const Actor& actor, bool (*fits)(const Instance&)) {
-    const Scene* scene = Scene::running();
+    const Scene* scene = Scene::running(actor.director());
     if (scene == nullptr || !actor.is_shown() || std::ranges::count(scene->cast_of<Actor>(), &actor) == 0)
         return std::nullopt;
     std::vector<Instance> drawn;

@@ -28,9 +28,9 @@ void SurfaceMaterial::set_surface(const Value& block) {
 
 const std::optional<Finish>& SurfaceMaterial::finish(bool for_ground) const {
     Known& known = known_[for_ground ? 1 : 0];
-    if (known.changes != Tracked::changes()) {
+    if (known.changes != director().execution.changes) {
         known.finish = work_out_finish(for_ground);
-        known.changes = Tracked::changes();
+        known.changes = director().execution.changes;
     }
     return known.finish;
 }

@@ -30,14 +30,14 @@ void Label::saw_formula(Block& formula) {
              .store = [this](const Value& value) { would_be_.set(value); },
              .keep_alive = &formula});
         as_set_ = to_text(text());
-        formula_ = current_place();
+        formula_ = director().place();
     } catch (const Error& error) {
         if (error.kind >= Error::Kind::interrupted) throw;  // anything else means that it could not be bound
     }
 }
 
 void Label::witness(double /*time*/) {
-    if (belongs_to_editor && Scene::running() == nullptr && !has_changed_) {
+    if (belongs_to_editor && Scene::running(director()) == nullptr && !has_changed_) {
         const std::string now = to_text(plain(text()));
         has_changed_ = now != std::exchange(first_text_, now).value_or(now);
     }
@@ -82,7 +82,7 @@ private:
         if (!of.is_set() && !point.is_set()) throw Error(description() + " has neither `of=` nor `point=`");
         const Actor* actor = of().get();
         if (of.is_set() ? actor == nullptr || !actor->is_shown() : !point()) return std::nullopt;
-        if (Scene::running() == nullptr && actor != nullptr)
+        if (Scene::running(director()) == nullptr && actor != nullptr)
             throw Error("an editor does not know where actors are").hint("put this callout in the scene");
         overlay::Label made = label();
         made.target = actor != nullptr ? actor->place_of(point()) : point();

@@ -38,7 +38,7 @@ private:
         };
         if (!explained.kinds.empty() || std::ranges::any_of(director().kept<OverlayMember>(), is_rival))
             return;
-        for (const Actor* one : Scene::running()->cast_of<Actor>()) {
+        for (const Actor* one : Scene::running(director())->cast_of<Actor>()) {
             const std::optional<ColorKey> own = one->is_shown() ? key_of(*one) : std::nullopt;
             if (!own || own->title != explained.title || own->map.range == explained.map.range) continue;
             director().warn(Diagnostic(description() + " does not hold for " + one->description() +
@@ -60,13 +60,13 @@ private:
                                             ? key_of(*actor)
                                             : (modeler != nullptr ? modeler->color_key(false) : std::nullopt);
         if (object == nullptr) {
-            if (Scene::running() == nullptr)
+            if (Scene::running(director()) == nullptr)
                 throw Error("an editor's legend must be told what it explains")
                     .hint("put it in the scene, where it also gets room; or give it `of=`");
-            for (const Actor* one : Scene::running()->cast_of<Actor>())
+            for (const Actor* one : Scene::running(director())->cast_of<Actor>())
                 found = found || !one->is_shown() ? found : key_of(*one);
         }
-        if (found && Scene::running() != nullptr && director().schedule().tick() == 0)
+        if (found && Scene::running(director()) != nullptr && director().schedule().tick() == 0)
             warn_of_lookalikes(*found);
         if (!found && director().schedule().tick() == 0)
             director().warn(Diagnostic(description() + " has no colours to explain")

@@ -80,11 +80,12 @@ std::vector<std::shared_ptr<const Chart>> OverlayMember::charts_of(
 namespace {
 
 bool is_overlay_in_use(OverlayMember& overlay) {
-    return !is_loose(overlay) || (Scene::running() != nullptr && !Scene::running()->cast.is_set());
+    return !is_loose(overlay) || (Scene::running(overlay.director()) != nullptr &&
+                                  !Scene::running(overlay.director())->cast.is_set());
 }
 
 std::optional<bool> has_come_to_start(OverlayMember& overlay) {
-    if (Scene::running() == nullptr && !overlay.belongs_to_editor) return std::nullopt;
+    if (Scene::running(overlay.director()) == nullptr && !overlay.belongs_to_editor) return std::nullopt;
     return overlay.start() <= 0 || overlay.director().schedule().time() > overlay.start();
 }
 

@@ -1,6 +1,6 @@
 #include "base/name_pattern.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/objects/class_builder.hpp"
 #include "stage/film_file.hpp"
 
@@ -34,15 +34,15 @@ public:
                                                     : NamePattern::typed_in(file()->path, file()->typed);
     }
 
-    void on_made() override { forbid_to_guests("start a program, or write a scene for one"); }
+    void on_made() override { forbid_client_call(director(), "start a program, or write a scene for one"); }
 
     void set_program(const std::optional<std::string>& name) {
-        forbid_write_to_guests("start a program");
+        forbid_client_write(director(), "start a program");
         program.set(name);
     }
 
     void set_file(const std::optional<ComingFile>& name) {
-        forbid_write_to_guests("write a file");
+        forbid_client_write(director(), "write a file");
         if (name && FilmFile{name->path}.extension() != ending())
             throw Error("the file of " + description() + " must end in " + ending());
         file.set(name);

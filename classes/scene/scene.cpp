@@ -12,8 +12,8 @@
 #include "classes/scene/shot_composer.hpp"
 #include "classes/scene/take.hpp"
 #include "director/idle/idle_rules.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/dispatch.hpp"
-#include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/class_builder.hpp"
@@ -29,8 +29,8 @@ void settle_bindings(Object& object) {
 
 }  // namespace
 
-Scene* Scene::running() {
-    return dynamic_cast<Scene*>(Director::current().schedule().scene());
+Scene* Scene::running(const Director& director) {
+    return dynamic_cast<Scene*>(director.schedule().scene());
 }
 
 void Scene::on_made() {
@@ -47,7 +47,7 @@ void Scene::on_made() {
 }
 
 void Scene::restate(Restatement& restatement) const {
-    if (running() == this || (has_run_ && (time.is_watched() || frame.is_watched())))
+    if (running(director()) == this || (has_run_ && (time.is_watched() || frame.is_watched())))
         restatement.lost.emplace_back("its time, so what follows that goes back to the start");
 }
 
@@ -164,7 +164,7 @@ void Scene::begin() {
     const auto is_external = [&](const SceneRenderer* one) {
         return one->type().builds_on(*director().find_class("EXTERNAL_RENDERER"));
     };
-    if (may_be_from_guest(renderers) && std::erase_if(renderers_, is_external) > 0)
+    if (may_be_set_by_client(director(), renderers) && std::erase_if(renderers_, is_external) > 0)
         director().warn(Diagnostic("a console may not give " + description() +
                                    " a renderer that runs a program or writes a file"),
                         made_at());
@@ -191,8 +191,8 @@ void Scene::begin() {
         .on_leaving =
             [&] {
                 if (production.between_ticks) production.between_ticks();
-                const Temporarily cause(Tracked::current_cause, director().causes().of_turn(*physics_));
-                despite_guests([&] { physics_->advance(1 / schedule.ticks_per_second()); });
+                const Temporarily cause(director().execution.cause, director().causes().of_turn(*physics_));
+                with_client_rollback(director(), [&] { physics_->advance(1 / schedule.ticks_per_second()); });
             },
         .on_arriving =
             [&] {
@@ -246,7 +246,7 @@ void Scene::prepare() {
     }
     planned_end_ = duration().value_or(0);
     double last_end = planned_end_;
-    std::optional<Cue::StartCache> starts(std::in_place);
+    std::optional<Cue::StartCache> starts(std::in_place, director());
     for (Object* object : schedule.enrolled()) {
         auto* cue = dynamic_cast<Cue*>(object);
         if (cue == nullptr) continue;
@@ -318,7 +318,8 @@ void Scene::warn_of_still_data() const {
 namespace {
 
 void forbid_while_running(const Scene& scene, const char* slot) {
-    if (Scene::running() == &scene) throw Error(fmt::format("`{}` cannot change while the scene runs", slot));
+    if (Scene::running(scene.director()) == &scene)
+        throw Error(fmt::format("`{}` cannot change while the scene runs", slot));
 }
 
 double time_of(Scene& scene) {

@@ -20,7 +20,7 @@ public:
     static constexpr const char* class_name = "SCENE";
 
     /// Null between scenes.
-    static Scene* running();
+    static Scene* running(const Director& director = Director::current());
 
     /// Runs it to its end, unless the production holds it.
     void start();
@@ -34,7 +34,7 @@ public:
     void set_ticks_per_frame(int ticks);
     void set_world(const Ref<ScenePhysics>& chosen);
     void set_duration(std::optional<double> seconds);
-    bool is_over() const override { return has_run_ && running() != this; }
+    bool is_over() const override { return has_run_ && running(director()) != this; }
     void on_made() override;
     void restate(Restatement& restatement) const override;
     void trace(Tracer& tracer) const override;

@@ -34,21 +34,22 @@ class Vtk final : public SceneRenderer {
 };
 
 void render(SceneRenderer& renderer) {
-    if (Scene::running() == nullptr) {
+    if (Scene::running(renderer.director()) == nullptr) {
         throw Error("`render!` works only while a scene runs")
             .hint("a scene sends it for each frame: `SCENE new: film start!;`");
     }
-    Scene::running()->render(renderer);
+    Scene::running(renderer.director())->render(renderer);
 }
 
 void complete(SceneRenderer& renderer) {
-    if (Scene::running() != nullptr) Scene::running()->complete(renderer);
+    if (Scene::running(renderer.director()) != nullptr)
+        Scene::running(renderer.director())->complete(renderer);
 }
 
 /// Nothing unless the running scene has it.
 std::optional<bool> is_first_renderer(SceneRenderer& renderer) {
-    if (Scene::running() == nullptr) return std::nullopt;
-    const std::vector<SceneRenderer*> all = Scene::running()->renderers().get();
+    if (Scene::running(renderer.director()) == nullptr) return std::nullopt;
+    const std::vector<SceneRenderer*> all = Scene::running(renderer.director())->renderers().get();
     return std::ranges::count(all, &renderer) > 0 ? std::optional(all[0] == &renderer) : std::nullopt;
 }
 

@@ -7,12 +7,12 @@
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
+#include "geometry/surface/displacement.hpp"
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
 #include "stage/shutter.hpp"
-#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 
@@ -118,7 +118,7 @@ void ShotComposer::add_setting(Shot& shot, const Take& take, const Mat4& placeme
 }
 
 Shot ShotComposer::compose() {
-    const CastSnapshot cast;
+    const CastSnapshot cast(scene_.director());
     Shot shot{.time = scene_.time(),
               .settings = renderer_.settings(),
               .up = scene_.up().unit,
@@ -172,13 +172,13 @@ void ShotComposer::note_clocks() {
 void ShotComposer::shoot(bool is_closing) {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
-    despite_guests([&] {
+    with_client_rollback(scene_.director(), [&] {
         if (Camera* lens = camera()) lens->prepare();
     });
     note_clocks();
     if (!production_.looks_at_shots() && take_ == nullptr && tick > 0)
         return;  // the first is composed for its errors
-    Shot shot = despite_guests([&] { return compose(); });
+    Shot shot = with_client_rollback(scene_.director(), [&] { return compose(); });
     sight_.look(shot, camera(), actors());
     if (take_ != nullptr) take_->record(shot);
     if (!production_.makes_film) return;

@@ -55,7 +55,7 @@ void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Ac
     if (lens == nullptr) return;
     if (const auto known = blindness_.find(lens->serial()); known != blindness_.end() && !known->second)
         return;
-    const CastSnapshot snapshot;
+    const CastSnapshot snapshot(lens->director());
     if (std::ranges::any_of(actors, [&](const Actor* actor) { return is_seen_early(shot, *actor); }))
         return blindness_[lens->serial()].reset();
 

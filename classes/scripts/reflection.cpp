@@ -6,8 +6,8 @@
 #include "base/file.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/compiler.hpp"
-#include "director/interpreter/guests.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class_builder.hpp"
@@ -34,10 +34,10 @@ public:
     }
 
 private:
-    static std::shared_ptr<const Source> source_of(const Value& text, const char* selector) {
+    std::shared_ptr<const Source> source_of(const Value& text, const char* selector) const {
         const auto* given = resolved(text).as<Text>();
         if (given == nullptr) throw wrong_type(selector, "text", text);
-        return source_in_text(*given, "<parsed text>");
+        return source_in_text(director(), *given, "<parsed text>");
     }
 };
 
@@ -68,7 +68,7 @@ public:
 
     void save(const ComingFile& file) const {
         if (director().options.safe) throw Error("--safe allows no writing of files");
-        forbid_to_guests("write a file");
+        forbid_client_call(director(), "write a file");
         const SavedScript script = saved(std::filesystem::absolute(file.path).parent_path());
         claim(file.path);
         if (!director().output().is_muted) write_file(file.path, script.text);
@@ -79,7 +79,7 @@ public:
             warning = std::move(warning).hint(script.lost[i]);
         director().warn(
             std::move(warning).hint(script.lost.size() > most_listed ? "its first lines name the rest" : ""),
-            current_place());
+            director().place());
     }
 
     Value find(const std::string& name) const {

@@ -4,17 +4,21 @@
 #include "classes/cast/actor.hpp"
 #include "classes/shapes/planned_shape.hpp"
 #include "director/values/budget.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/modelling/solids.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
 namespace {
 
+struct ShapeNesting {
+    int depth = 0;
+};
+
 /// Lives while a shape looks into the shapes that it is made of.
 Temporarily<int> descend(const Shape& shape) {
     constexpr int deepest = 200;
-    static thread_local int depth = 0;
+    int& depth = shape.director().class_state<ShapeNesting>().depth;
     spend_steps(1);
     if (depth == deepest)
         throw Error(shape.description() + " is made of itself, or of shapes nested 200 deep")

@@ -2,8 +2,8 @@
 
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/compiler.hpp"
-#include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/convert.hpp"
@@ -53,7 +53,7 @@ Value run_directive(Director& director, Arguments arguments) {
         return {};
     }
     Tracked::forbid_in_binding("run a command or write a file");
-    forbid_to_guests("run a command or redirect the film's printing");
+    forbid_client_call(director, "run a command or redirect the film's printing");
     Tracked::note_change();
     if (sign != "!" && file_in_directive(line.text).empty()) {
         output.end_redirection();

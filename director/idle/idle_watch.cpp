@@ -57,7 +57,7 @@ void IdleWatch::watch(Object& object, const SlotInfo* slot, const Value& given) 
     // Beyond these a message gets the benefit of the doubt, so that a tick's work has a limit.
     constexpr int most_receivers = 100;
     constexpr std::size_t most_cases = 2000;
-    const Cause cause = Tracked::current_cause;
+    const Cause cause = execution_.cause;
     for (auto [one, end] = cases_.equal_range(object.serial()); one != end; ++one) {
         if (one->second.slot == slot && one->second.cause == cause) return;
     }

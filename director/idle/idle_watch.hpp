@@ -33,16 +33,17 @@ struct IdleRule {
 /// costs nothing after its first tick.
 class IdleWatch {
 public:
-    explicit IdleWatch(const Causes& causes) : causes_(causes) {}
+    IdleWatch(const Causes& causes, const ExecutionState& execution)
+        : causes_(causes), execution_(execution) {}
 
     void add_rule(const std::string& class_name, IdleRule rule);
 
     /// Before a slot is written or bound. `given` is the argument.
     void saw_write(Object& object, const SlotInfo& slot, const Value& given) {
-        if (!is_cleared(Tracked::current_cause)) watch(object, &slot, given);
+        if (!is_cleared(execution_.cause)) watch(object, &slot, given);
     }
     void saw_made(Object& object) {
-        if (!is_cleared(Tracked::current_cause)) watch(object, nullptr, {});
+        if (!is_cleared(execution_.cause)) watch(object, nullptr, {});
     }
     /// With no slot, any of them may have been used.
     void saw_use(const Object& object, const SlotInfo* slot = nullptr) {
@@ -90,6 +91,7 @@ private:
     std::map<Site, Finding> findings() const;
 
     const Causes& causes_;
+    const ExecutionState& execution_;
     std::map<std::string, std::list<IdleRule>> rules_;
     std::multimap<std::uint64_t, Case> cases_;  ///< By their objects' serials.
     std::map<Cause, int> receivers_;

@@ -108,7 +108,7 @@ struct Code final : Cell {
     std::vector<Code*> blocks;
     std::vector<Capture> captures;
     std::vector<Handler> handlers;  ///< Inner ones first.
-    bool is_dismissed = false;      ///< It is a guest's and has failed, so now it only gives nil.
+    bool is_dismissed = false;      ///< It is a client's and has failed, so now it only gives nil.
 };
 
 /// A variable that a block has captured. It is a slot, since a binding may depend on it.

@@ -248,7 +248,7 @@ void CodeGenerator::message_argument(const Node& message, const Message& selecto
         return out_.emit_constant(value, target, text(value));
     // In a running film, a name that is not yet made would be missed before it could be.
     const bool may_wait = selector.suffix == Suffix::argument ||
-                          (selector.suffix == Suffix::set && Place{out_.code.source}.guest() == 0);
+                          (selector.suffix == Suffix::set && Place{out_.code.source}.client() == 0);
     may_wait ? argument(value, target) : expression(value, target);
 }
 

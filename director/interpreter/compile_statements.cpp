@@ -40,9 +40,9 @@ Block* compile_expression(Director& director, const std::shared_ptr<const Source
         CodeGenerator(director, source, source->name, expression).formula(expression));
 }
 
-std::shared_ptr<const Source> source_in_text(const Text& text, const char* name) {
+std::shared_ptr<const Source> source_in_text(const Director& director, const Text& text, const char* name) {
     // Only a file is remembered as the user, so that a chain of texts that run texts stays short.
-    Place user = Director::current().place();
+    Place user = director.place();
     if (user.source && user.source->is_computed) user = Place(user.source->included_from);
     spend_steps(std::ssize(text.text));
     return std::make_shared<Source>(

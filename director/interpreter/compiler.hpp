@@ -17,7 +17,7 @@ Block* compile_expression(Director& director, const std::shared_ptr<const Source
 
 /// Text that a script wants run. Errors point into its literal or, if it was computed, to a file called
 /// `name`.
-std::shared_ptr<const Source> source_in_text(const Text& text, const char* name);
+std::shared_ptr<const Source> source_in_text(const Director& director, const Text& text, const char* name);
 
 /// An action string. It sees global names, and its `let`s are its own.
 Block* compile_action(Director& director, const std::shared_ptr<const Source>& source);

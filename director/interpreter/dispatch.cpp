@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/assert.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/causes.hpp"
@@ -80,8 +81,8 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
                                                     static_cast<double>(address.component)));
                     });
                 } catch (const Error& error) {
-                    if (object->director().interpreter().guest() != 0 ||
-                        !blame_guest(Place{code->source}.guest(), error))
+                    if (object->director().interpreter().client() != 0 ||
+                        !report_to_client(object->director(), Place{code->source}.client(), error))
                         throw;
                     code->is_dismissed = true;
                 }
@@ -137,7 +138,8 @@ Value call_native(Object& object, const MethodInfo& method, const Message& messa
     if (!method.only_reads) Tracked::note_change();
     const Value result = naming(object, [&] { return method.native(object, argument); });
     if (method.is_remembered)
-        object.remember({{}, {message.name, message.suffix, {}, Tracked::current_cause}, argument});
+        object.remember(
+            {{}, {message.name, message.suffix, {}, object.director().execution.cause}, argument});
     auto* given = result.as<Object>();
     if (method.gives_part && given != nullptr && given != &object && given->origin_message() == nullptr)
         given->note_origin({&object, message, argument});
@@ -228,7 +230,7 @@ Value deliver_to_list(Director& director, const Value& list, const Message& mess
 
 Value deliver(Director& director, const Value& receiver, const Message& message, const Value& argument,
               const Class* above) {
-    if (message.cause != unknown_cause) Tracked::current_cause = message.cause;
+    if (message.cause != unknown_cause) director.execution.cause = message.cause;
     if (receiver.is(Type::list)) return deliver_to_list(director, receiver, message, argument);
     auto* const first = resolved(receiver).as<Object>();
     if (first == nullptr) {
@@ -238,6 +240,7 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
                       ? "a `;` may be missing before this"
                       : "only objects, and lists of them, take messages");
     }
+    OSCAR_ASSERT(&first->director() == &director, "the objects of one run never reach another");
     Object* object = first;
     for (int hops = 0; object != nullptr && hops < most_delegates; ++hops) {
         if (object->is_deleted()) throw Error(object->description() + " has been deleted");

@@ -72,7 +72,7 @@ bool use_script_slot(Object& object, const Member& member, const Message& messag
                                                : arithmetic(sign_of(message.suffix), old.number(), number);
     }
     if (!std::isfinite(number)) return false;
-    Tracked::current_cause = message.cause;
+    active_execution->cause = message.cause;
     slot->set(number);
     return true;
 }

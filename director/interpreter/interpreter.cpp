@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "base/interrupt.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "director/director.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/dispatch.hpp"
-#include "director/interpreter/guests.hpp"
 #include "director/interpreter/tasks.hpp"
 #include "director/objects/causes.hpp"
 
@@ -32,35 +33,6 @@ Error wrong_argument_count(const std::string& name, std::size_t least, std::size
     std::string wanted = counted(given < least ? least : most, "argument");
     if (least != most) wanted = (given < least ? "at least " : "at most ") + wanted;
     return Error(fmt::format("{} takes {}, not {}", name, wanted, given));
-}
-
-void forbid_to_guests(const char* deed) {
-    if (on_guest_error && Director::current().interpreter().guest() != 0)
-        throw Error(std::string("a console may not ") + deed);
-}
-
-namespace {
-
-bool is_scripts_own_message(Cause cause) {
-    return cause == unknown_cause ||
-           (cause > by_correction && Director::current().causes()[cause].doer.empty());
-}
-
-}  // namespace
-
-std::uint64_t guest_behind_write() {
-    if (latest_guest == 0) return 0;
-    const std::uint64_t running = Director::current().interpreter().guest();
-    return running != 0 || is_scripts_own_message(Tracked::current_cause) ? running : latest_guest;
-}
-
-void forbid_write_to_guests(const char* deed) {
-    if (guest_behind_write() != 0) throw Error(std::string("a console may not ") + deed);
-}
-
-bool may_be_from_guest(const Tracked& slot) {
-    slot.observe();
-    return latest_guest != 0 && !is_scripts_own_message(slot.cause());
 }
 
 void Fiber::trace(Tracer& tracer) const {
@@ -98,7 +70,7 @@ Fiber& Interpreter::spare_fiber() {
 }
 
 Value Interpreter::call(Block& block, const Value& self, Arguments arguments) {
-    const Temporarily cause(Tracked::current_cause, Tracked::current_cause);
+    const Temporarily cause(director_.execution.cause, director_.execution.cause);
     Fiber& fiber = spare_fiber();
     enter(fiber, block, 0, arguments.size());
     fiber.stack_[0] = self;
@@ -115,7 +87,7 @@ void Interpreter::prepare(Fiber& fiber, const Value& task) {
 }
 
 bool Interpreter::resume(Fiber& fiber, const Value& answer) {
-    const Temporarily cause(Tracked::current_cause, Tracked::current_cause);
+    const Temporarily cause(director_.execution.cause, director_.execution.cause);
     const Fiber::Frame& top = fiber.frames_.back();
     if (top.next != top.block->code->instructions.data()) fiber.stack_[top.base + top.next[-1].a] = answer;
     return run(fiber).has_value();
@@ -126,6 +98,8 @@ std::optional<Value> Interpreter::run(Fiber& fiber) {
         std::vector<Fiber*>& fibers;
         ~Running() { fibers.pop_back(); }
     };
+    OSCAR_ASSERT(active_execution == &director_.execution,
+                 "script code runs only while its director is active");
     running_.push_back(&fiber);
     const Running scope{running_};
     while (true) {
@@ -134,7 +108,7 @@ std::optional<Value> Interpreter::run(Fiber& fiber) {
         } catch (Error& error) {
             if (catch_error(fiber, error)) continue;
             add_chain(fiber, error);
-            if (on_guest_error && dismiss_guest(fiber, error)) {
+            if (director_.clients != nullptr && dismiss_client_code(fiber, error)) {
                 if (fiber.frames_.empty()) return Value();
                 continue;
             }
@@ -165,13 +139,15 @@ bool Interpreter::catch_error(Fiber& fiber, const Error& error) {
     return false;
 }
 
-bool Interpreter::dismiss_guest(Fiber& fiber, const Error& error) {
-    const auto guest_in = [](const Fiber::Frame& frame) { return Place{frame.block->code->source}.guest(); };
+bool Interpreter::dismiss_client_code(Fiber& fiber, const Error& error) {
+    const auto client_in = [](const Fiber::Frame& frame) {
+        return Place{frame.block->code->source}.client();
+    };
     for (const Fiber* outer : running_) {
-        if (outer != &fiber && std::ranges::any_of(outer->frames_, guest_in)) return false;
+        if (outer != &fiber && std::ranges::any_of(outer->frames_, client_in)) return false;
     }
-    const auto first = std::ranges::find_if(fiber.frames_, guest_in);
-    if (first == fiber.frames_.end() || !blame_guest(guest_in(*first), error)) return false;
+    const auto first = std::ranges::find_if(fiber.frames_, client_in);
+    if (first == fiber.frames_.end() || !report_to_client(director_, client_in(*first), error)) return false;
     // In place, since other fibers may be waiting inside it.
     Code& code = *first->block->code;
     code.is_dismissed = true;
@@ -274,10 +250,10 @@ Place Interpreter::outermost_place() const {
     return frame.block->code->source ? place_in(*frame.block->code, frame.next) : Place();
 }
 
-std::uint64_t Interpreter::guest() const {
+std::uint64_t Interpreter::client() const {
     for (const Fiber* fiber : running_) {
         for (const Fiber::Frame& frame : fiber->frames_) {
-            if (const std::uint64_t sender = Place{frame.block->code->source}.guest()) return sender;
+            if (const std::uint64_t sender = Place{frame.block->code->source}.client()) return sender;
         }
     }
     return 0;

@@ -55,7 +55,7 @@ public:
     /// Where the statement of the script itself stands that all this is part of.
     Place outermost_place() const;
     /// The console whose code has set off what is running, or 0.
-    std::uint64_t guest() const;
+    std::uint64_t client() const;
     void trace(Tracer& tracer) const;
 
 private:
@@ -68,8 +68,8 @@ private:
     static bool holds_between(Op comparison, const Value& left, const Value& right);
     bool catch_error(Fiber& fiber, const Error& error);
     static void add_chain(const Fiber& fiber, Error& error);
-    /// If a guest's code has failed and nothing else of a guest's is waiting for it, that code gives nil.
-    bool dismiss_guest(Fiber& fiber, const Error& error);
+    /// If a client's code has failed and nothing else of a client's is waiting for it, that code gives nil.
+    bool dismiss_client_code(Fiber& fiber, const Error& error);
 
     [[gnu::always_inline]] static void enter(Fiber& fiber, Block& block, std::size_t base,
                                              std::size_t arguments) {

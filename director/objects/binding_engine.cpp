@@ -16,25 +16,9 @@ constexpr int depth_of_care = 16;
 constexpr int depth_of_giving_up = 48;
 constexpr int most_rounds_of_correction = 8;
 
-thread_local int depth = 0;
-
 /// Unwinds to the outermost walk, which takes this binding first.
 struct Postponed {
     Binding* binding;
-};
-
-/// While one lives, no binding is freed.
-class Busy {
-public:
-    Busy() { ++count; }
-    Busy(const Busy&) = delete;
-    Busy& operator=(const Busy&) = delete;
-    ~Busy() {
-        if (--count == 0) ended.clear();
-    }
-
-    static inline thread_local int count = 0;
-    static inline thread_local std::vector<std::unique_ptr<Binding>> ended;
 };
 
 bool is_older(const Binding* a, const Binding* b) {
@@ -46,11 +30,6 @@ Binding* first_due(const Watch& watch) {
         if (binding->is_due()) return binding.get();
     }
     return nullptr;
-}
-
-void mark_fresh(Binding& binding) {
-    binding.running = binding.stale = binding.failed = false;
-    binding.computed_at = ++BindingEngine::clock;
 }
 
 std::vector<Binding*> stale_inputs(const Binding& binding) {
@@ -73,13 +52,6 @@ std::vector<Binding*> close_group(std::vector<Binding*>& open, const Binding* fi
     return group;
 }
 
-bool has_new_input(const Binding& binding) {
-    return binding.computed_at == 0 || std::ranges::any_of(binding.inputs, [&](const Watch* input) {
-               BindingEngine::refresh(*input);
-               return input->changed_at > binding.computed_at;
-           });
-}
-
 }  // namespace
 
 void Binding::forget_inputs() {
@@ -92,11 +64,25 @@ Watch::~Watch() {
     for (Binding* dependant : dependants) std::erase(dependant->inputs, this);
 }
 
+/// While one lives, no binding is freed.
+class BindingEngine::Busy {
+public:
+    explicit Busy(BindingEngine& engine) : engine_(engine) { ++engine.busy_scopes_; }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() {
+        if (--engine_.busy_scopes_ == 0) engine_.ended_.clear();
+    }
+
+private:
+    BindingEngine& engine_;
+};
+
 /// Goes through a binding's inputs in the order in which it read them, as far as the first that has changed:
 /// the others may be on a branch that it no longer takes.
 class BindingEngine::Walk {
 public:
-    explicit Walk(Binding& root) { enter(root); }
+    Walk(BindingEngine& engine, Binding& root) : engine_(engine) { enter(root); }
     Walk(const Walk&) = delete;
     Walk& operator=(const Walk&) = delete;
     ~Walk() {
@@ -107,6 +93,7 @@ public:
     }
 
     void run() {
+        int& depth = engine_.depth_;
         const bool is_outermost = depth == 0;
         const bool is_careful = depth >= depth_of_care;
         const Temporarily deeper(depth, depth + 1);
@@ -141,11 +128,12 @@ private:
             if (Binding* due = first_due(input)) return enter(*due);
             step.has_new_input = step.has_new_input || input.changed_at > binding.computed_at;
         }
-        if (step.has_new_input) work_out(binding);
-        mark_fresh(binding);
+        if (step.has_new_input) engine_.work_out(binding);
+        engine_.mark_fresh(binding);
         path_.pop_back();
     }
 
+    BindingEngine& engine_;
     std::vector<Step> path_;
 };
 
@@ -154,23 +142,24 @@ void BindingEngine::refresh(const Watch& watch) {
 }
 
 void BindingEngine::refresh(Binding& binding) {
-    if (depth >= depth_of_giving_up) throw Postponed{&binding};
-    const Busy busy;
-    Walk(binding).run();
+    if (depth_ >= depth_of_giving_up) throw Postponed{&binding};
+    const Busy busy(*this);
+    Walk(*this, binding).run();
 }
 
 void BindingEngine::end(Binding& binding) {
-    const Busy busy;
+    const Busy busy(*this);
     binding.ended = true;
     binding.forget_inputs();
     auto& all = binding.target->bindings;
     const auto own = std::ranges::find(all, &binding, &std::unique_ptr<Binding>::get);
-    Busy::ended.push_back(std::move(*own));
+    OSCAR_ASSERT(own != all.end(), "a binding is ended once");
+    ended_.push_back(std::move(*own));
     all.erase(own);
 }
 
 void BindingEngine::propagate(Watch& origin, int component, bool with_corrections) {
-    const Busy busy;
+    const Busy busy(*this);
     Marked marked = mark(origin, component);
     std::ranges::sort(marked.in_cycles, is_older);
     std::ranges::sort(marked.eager, is_older);
@@ -193,7 +182,7 @@ void BindingEngine::propagate(Watch& origin, int component, bool with_correction
         Binding& held = *origin.bindings[i];
         if (!held.rule.covers(component) || held.stale) continue;
         for (const Watch* input : std::vector(held.inputs)) refresh(*input);
-        held.computed_at = ++clock;
+        held.computed_at = next_stamp();
     }
 }
 
@@ -262,6 +251,18 @@ std::vector<BindingEngine::Group> BindingEngine::stale_groups(Binding& root) {
     return groups;
 }
 
+bool BindingEngine::has_new_input(const Binding& binding) {
+    return binding.computed_at == 0 || std::ranges::any_of(binding.inputs, [&](const Watch* input) {
+               refresh(*input);
+               return input->changed_at > binding.computed_at;
+           });
+}
+
+void BindingEngine::mark_fresh(Binding& binding) {
+    binding.running = binding.stale = binding.failed = false;
+    binding.computed_at = next_stamp();
+}
+
 /// Takes the change round a group once, always to the oldest binding that it has reached.
 void BindingEngine::settle(Group& group) {
     std::erase_if(group, [](const Binding* binding) { return !binding->is_due(); });
@@ -312,7 +313,7 @@ void BindingEngine::correct(Watch& watch) {
                 const Temporarily running(correction->running, true);
                 evaluate(*correction);
                 correction->stale = correction->failed = false;
-                correction->computed_at = ++clock;
+                correction->computed_at = next_stamp();
             }
             if (watch.changed_at != before) propagate(watch, whole_slot, false);
         }
@@ -324,16 +325,16 @@ void BindingEngine::evaluate(Binding& binding) {
     if (binding.ended) return;
     std::vector<Watch*> reads;
     {
-        const Temporarily reading(Tracked::reading_into, &reads);
-        const Temporarily<Binding*> computing(storing, nullptr);
+        const Temporarily reading(execution_.binding_reads, &reads);
+        const Temporarily<Binding*> computing(storing_, nullptr);
         const Value value = binding.rule.compute();
-        storing = &binding;
+        storing_ = &binding;
         // A setter cannot be begun twice, so nothing may be postponed past it.
-        const Temporarily at_the_surface(depth, 0);
-        const Temporarily cause(Tracked::current_cause, binding.rule.corrects ? by_correction : by_binding);
+        const Temporarily at_the_surface(depth_, 0);
+        const Temporarily cause(execution_.cause, binding.rule.corrects ? by_correction : by_binding);
         binding.rule.store(value);
     }
-    const std::uint64_t stamp = ++clock;
+    const std::uint64_t stamp = next_stamp();
     if (binding.rule.corrects) binding.target->read_at = stamp;  // it runs after every write anyway
     std::erase_if(reads, [&](Watch* read) { return std::exchange(read->read_at, stamp) == stamp; });
     if (reads == binding.inputs || binding.ended) return;

@@ -1,5 +1,8 @@
 #pragma once
 
+// The graph of bindings among a director's slots, and the engine that keeps them up to date. Each director
+// owns one engine, and only `Tracked` drives it.
+
 #include <unordered_set>
 
 #include "director/objects/slot.hpp"
@@ -27,6 +30,9 @@ struct Binding {
 
 /// A slot's place in the graph of bindings.
 struct Watch {
+    explicit Watch(BindingEngine& owner) : engine(owner) {}
+
+    BindingEngine& engine;
     std::vector<std::unique_ptr<Binding>> bindings;  ///< With the corrections.
     std::vector<Rule> displaced;  ///< By rules with an owner, oldest first. They come back when those end.
     std::unordered_set<Binding*> dependants;
@@ -44,18 +50,27 @@ struct Watch {
 /// chain of bindings can be far longer than the machine's stack is deep.
 class BindingEngine {
 public:
-    static inline thread_local std::uint64_t clock = 0;
-    static inline thread_local Binding* storing = nullptr;  ///< Null while one computes.
+    explicit BindingEngine(ExecutionState& execution) : execution_(execution) {}
 
-    static void refresh(const Watch& watch);
-    static void refresh(Binding& binding);
+    /// A number that is larger than all before, to tell which of two events came later.
+    std::uint64_t next_stamp() { return ++clock_; }
+    /// Whether the running binding has its value, and is writing that to its slot.
+    bool is_storing() const { return storing_ != nullptr; }
+    bool is_storing_into(const Watch& watch) const { return is_storing() && storing_->target == &watch; }
+    bool is_busy() const { return busy_scopes_ > 0; }
+
+    void refresh(const Watch& watch);
+    void refresh(Binding& binding);
     /// Marks all that depends on `origin`, and does what cannot wait. Its own bindings for `component` hold
     /// still.
-    static void propagate(Watch& origin, int component, bool with_corrections);
+    void propagate(Watch& origin, int component, bool with_corrections);
     /// Only marks.
     static void mark_dependants(Watch& origin, int component) { mark(origin, component); }
     /// Takes it off its slot. It may be at work, so it is freed later.
-    static void end(Binding& binding);
+    void end(Binding& binding);
+
+    /// The slot and the component of the living `Tracked::ComponentWrite`.
+    std::pair<const Tracked*, int> component_write;
 
 private:
     using Group = std::vector<Binding*>;
@@ -64,14 +79,24 @@ private:
         Group eager;
         bool came_back = false;
     };
+    class Busy;
     class Walk;
 
     static Marked mark(Watch& origin, int component);
     static std::vector<Group> stale_groups(Binding& root);
-    static void settle(Group& group);
-    static void work_out(Binding& binding);
-    static void correct(Watch& watch);
-    static void evaluate(Binding& binding);
+    bool has_new_input(const Binding& binding);
+    void mark_fresh(Binding& binding);
+    void settle(Group& group);
+    void work_out(Binding& binding);
+    void correct(Watch& watch);
+    void evaluate(Binding& binding);
+
+    ExecutionState& execution_;
+    std::uint64_t clock_ = 0;
+    Binding* storing_ = nullptr;
+    int depth_ = 0;  ///< How many walks are nested on the machine's stack.
+    int busy_scopes_ = 0;
+    std::vector<std::unique_ptr<Binding>> ended_;  ///< They are freed once the engine is no longer busy.
 };
 
 }  // namespace oscar

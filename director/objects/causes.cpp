@@ -4,7 +4,7 @@ namespace oscar {
 
 Cause Causes::of_message(Place place, Message message) {
     // Consoles send statements without end, and so share a record.
-    if (place.guest() != 0) return by_console;
+    if (place.client() != 0) return by_console;
     records_.push_back({std::move(place), std::move(message)});
     return static_cast<Cause>(records_.size() - 1);
 }

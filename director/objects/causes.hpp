@@ -17,12 +17,14 @@ public:
         std::string doer;  ///< What was having its turn: "the MOVE `rise`".
     };
 
+    explicit Causes(const ExecutionState& execution) : idle_watch(*this, execution) {}
+
     Cause of_message(Place place, Message message);
     Cause of_turn(const Object& doer);
     const Record& operator[](Cause cause) const { return records_[cause]; }
 
     /// Finds those that come to nothing.
-    IdleWatch idle_watch{*this};
+    IdleWatch idle_watch;
 
 private:
     static constexpr Cause by_console = by_correction + 1;

@@ -109,7 +109,7 @@ Value Convert<std::string>::to(Heap& heap, const std::string& item) {
 std::optional<Word> Convert<Word>::from(const Value& value) {
     const auto* text = plain(value).as<Text>();
     if (text == nullptr) return std::nullopt;
-    return Word{std::string(text->text), text->literal.source ? text->literal : current_place()};
+    return Word{std::string(text->text), text->literal.source ? text->literal : Director::current().place()};
 }
 Value Convert<Word>::to(Heap& heap, const Word& item) {
     return heap.text(item.text);

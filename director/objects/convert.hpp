@@ -43,9 +43,6 @@ Value to_value(Heap& heap, const T& item) {
         static Value to(Heap& heap, const T& item);       \
     }
 
-/// The place of the message or call that is being carried out.
-Place current_place();
-
 /// Text that remembers where it was given, for an error that is only found later.
 struct Word {
     std::string text;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/assert.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/code.hpp"
 #include "director/objects/class.hpp"
@@ -66,6 +67,7 @@ std::string Object::description() const {
 }
 
 void Object::trace(Tracer& tracer) const {
+    OSCAR_ASSERT(director_ == active_execution->director, "the objects of one run never reach another");
     for (const SlotInfo* slot : class_->slots()) {
         if (slot->trace) slot->trace(*this, tracer);
     }

@@ -1,8 +1,8 @@
 #include "director/objects/references.hpp"
 
 #include "director/director.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/compiler.hpp"
-#include "director/interpreter/guests.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "parser/parser.hpp"
 
@@ -21,22 +21,22 @@ void visit_inside(const Value& value, const std::function<void(const Value&)>& v
         visit_inside(member, visit, depth + 1);
 }
 
-std::shared_ptr<const Source> source_of_action(const Text& text) {
-    auto source = source_in_text(text, "<action>");
-    const std::uint64_t guest = source->is_computed ? guest_behind_write() : 0;
-    if (guest == 0) return source;
+std::shared_ptr<const Source> source_of_action(const Director& director, const Text& text) {
+    auto source = source_in_text(director, text, "<action>");
+    const std::uint64_t client = source->is_computed ? client_behind_write(director) : 0;
+    if (client == 0) return source;
     // Nothing else shows who has worded a text that a binding or a cue hands on.
-    Source guests = *source;
-    guests.guest = guest;
-    return std::make_shared<Source>(std::move(guests));
+    Source attributed = *source;
+    attributed.client = client;
+    return std::make_shared<Source>(std::move(attributed));
 }
 
 /// Whether `value` is an action. Compiles the strings in it.
 bool prepare_action(const Value& value) {
     const Value item = resolved(value);
     if (auto* text = item.as<Text>()) {
-        if (text->action.is_nil())
-            text->action = compile_action(Director::current(), source_of_action(*text));
+        Director& director = Director::current();
+        if (text->action.is_nil()) text->action = compile_action(director, source_of_action(director, *text));
         return true;
     }
     if (const auto* list = item.as<List>())

@@ -10,12 +10,6 @@ namespace oscar {
 
 namespace {
 
-thread_local std::pair<const Tracked*, int> component_write;
-
-bool is_being_stored(const Watch* watch) {
-    return BindingEngine::storing != nullptr && BindingEngine::storing->target == watch;
-}
-
 /// Ends the bindings that match, and gives their rules.
 std::vector<Rule> end_bindings(Watch& watch, const std::function<bool(const Rule&)>& matches) {
     std::vector<Rule> rules;
@@ -23,7 +17,7 @@ std::vector<Rule> end_bindings(Watch& watch, const std::function<bool(const Rule
         Binding& binding = *watch.bindings[i];
         if (!matches(binding.rule)) continue;
         rules.insert(rules.begin(), binding.rule);
-        BindingEngine::end(binding);
+        watch.engine.end(binding);
     }
     return rules;
 }
@@ -39,62 +33,72 @@ Tracked::Tracked(const Tracked& original) {
     is_set_ = original.is_set_;
 }
 
-void Tracked::observe_slowly() const {
-    if (!watch_) watch_ = std::make_unique<Watch>();
-    if (is_being_stored(watch_.get())) return;
-    BindingEngine::refresh(*watch_);
-    if (reading_into != nullptr && (reading_into->empty() || reading_into->back() != watch_.get()))
-        reading_into->push_back(watch_.get());
+BindingEngine& Tracked::engine() const {
+    BindingEngine* const active = active_execution->bindings;
+    OSCAR_ASSERT(active != nullptr && (!watch_ || &watch_->engine == active),
+                 "a slot is used only while its own director is active");
+    if (!watch_) watch_ = std::make_unique<Watch>(*active);
+    return watch_->engine;
 }
 
-void Tracked::forbid_in_binding(const char* deed) {
-    if (!binding_is_running() || BindingEngine::storing != nullptr) return;
-    throw Error(std::string("a binding may not ") + deed)
+void Tracked::observe_slowly() const {
+    BindingEngine& bindings = engine();
+    if (bindings.is_storing_into(*watch_)) return;
+    bindings.refresh(*watch_);
+    std::vector<Watch*>* const reads = active_execution->binding_reads;
+    if (reads != nullptr && (reads->empty() || reads->back() != watch_.get())) reads->push_back(watch_.get());
+}
+
+void Tracked::forbid_in_binding(const char* action) {
+    if (!binding_is_running() || active_execution->bindings->is_storing()) return;
+    throw Error(std::string("a binding may not ") + action)
         .hint("the expression after `~` is worked out whenever the slot is read; use an action for effects");
 }
 
 void Tracked::before_write() const {
     forbid_in_binding("set a slot");
     // Older changes land first, so that they do not overwrite this one later.
-    if (watch_ && !is_being_stored(watch_.get())) BindingEngine::refresh(*watch_);
+    if (watch_ && !engine().is_storing_into(*watch_)) watch_->engine.refresh(*watch_);
+    note_change();
 }
 
 void Tracked::after_change() const {
-    watch_->changed_at = ++BindingEngine::clock;
-    if (is_being_stored(watch_.get()) || (watch_->dependants.empty() && watch_->bindings.empty())) return;
-    const auto [slot, component] = component_write;
-    BindingEngine::propagate(*watch_, slot == this ? component : whole_slot, true);
+    BindingEngine& bindings = watch_->engine;
+    watch_->changed_at = bindings.next_stamp();
+    if (bindings.is_storing_into(*watch_) || (watch_->dependants.empty() && watch_->bindings.empty())) return;
+    const auto [slot, component] = bindings.component_write;
+    bindings.propagate(*watch_, slot == this ? component : whole_slot, true);
 }
 
 void Tracked::bind(Rule rule) {
     forbid_in_binding("bind a slot");
     note_change();
-    if (!watch_) watch_ = std::make_unique<Watch>();
-    if (!rule.corrects) make_room(rule.component, rule.owner);
+    if (watch_ && !rule.corrects) make_room(rule.component, rule.owner);
     add_binding(std::move(rule));
 }
 
 void Tracked::add_binding(Rule rule) {
+    BindingEngine& bindings = engine();
     const int component = rule.component;
     Binding& binding = *watch_->bindings.emplace_back(std::make_unique<Binding>());
-    const std::uint64_t serial = ++BindingEngine::clock;
+    const std::uint64_t serial = bindings.next_stamp();
     binding.rule = std::move(rule);
     binding.target = watch_.get();
     binding.serial = serial;
     try {
-        BindingEngine::refresh(binding);
+        bindings.refresh(binding);
     } catch (const Error& error) {
         if (error.kind != Error::Kind::unknown_name) {
             const auto own =
                 std::ranges::find(watch_->bindings, serial, [](const auto& one) { return one->serial; });
-            if (own != watch_->bindings.end()) BindingEngine::end(**own);
+            if (own != watch_->bindings.end()) bindings.end(**own);
             throw;
         }
         BindingEngine::mark_dependants(*watch_, component);
         is_set_ = true;
         return;
     }
-    BindingEngine::propagate(*watch_, component, false);
+    bindings.propagate(*watch_, component, false);
 }
 
 void Tracked::make_room(int component, const Value& owner) {
@@ -123,7 +127,7 @@ void Tracked::make_room(int component, const Value& owner) {
 void Tracked::unbind(int component) {
     forbid_in_binding("unbind a slot");
     if (!watch_) return;
-    BindingEngine::refresh(*watch_);
+    engine().refresh(*watch_);
     end_bindings(*watch_, [&](const Rule& rule) { return rule.corrects && rule.covers(component); });
     make_room(component, {});
 }
@@ -133,7 +137,7 @@ void Tracked::release(const Value& owner) {
     if (!watch_) return;
     note_change();
     try {
-        BindingEngine::refresh(*watch_);
+        engine().refresh(*watch_);
     } catch (const Error& error) {
         // A rule that no longer works is one good reason to end it.
         if (error.kind >= Error::Kind::interrupted) throw;
@@ -173,11 +177,11 @@ void Tracked::trace(Tracer& tracer) const {
 }
 
 Tracked::ComponentWrite::ComponentWrite(const Tracked* slot, int component) {
-    component_write = {slot, component};
+    active_execution->bindings->component_write = {slot, component};
 }
 
 Tracked::ComponentWrite::~ComponentWrite() {
-    component_write = {};
+    active_execution->bindings->component_write = {};
 }
 
 }  // namespace oscar

@@ -1,9 +1,14 @@
 #pragma once
 
+// Slots hold all state that scripts can see. A slot belongs to one director, and is used only by the thread
+// on which that director is active (`Director::Active`), so it needs no lock.
+
 #include <concepts>
 #include <functional>
 #include <memory>
 
+#include "base/assert.hpp"
+#include "director/values/execution_state.hpp"
 #include "director/values/value.hpp"
 
 namespace oscar {
@@ -12,12 +17,6 @@ struct Watch;
 
 /// Stands for the whole of a slot, where a number would pick one component of a vector.
 inline constexpr int whole_slot = -1;
-
-/// What last wrote a slot: one of these, or a record in Causes.
-using Cause = std::uint32_t;
-inline constexpr Cause unknown_cause = 0;
-inline constexpr Cause by_binding = 1;
-inline constexpr Cause by_correction = 2;
 
 /// What keeps a slot equal to an expression.
 struct Rule {
@@ -73,17 +72,13 @@ public:
     const Watch* watch() const { return watch_.get(); }
 
     Cause cause() const { return cause_; }
-    /// What a write would now be put down to.
-    static inline thread_local constinit Cause current_cause = unknown_cause;
 
-    /// Goes up whenever a script may have changed something, so the prompt can tell a look from a change.
-    static std::uint64_t changes() { return change_count; }
-    /// For a change that is no write to a slot.
-    static void note_change() { change_count += binding_is_running() ? 0 : 1; }
+    /// Counts a change that is no write to a slot. See `ExecutionState::changes`.
+    static void note_change() { active_execution->changes += binding_is_running() ? 0 : 1; }
 
-    static bool binding_is_running() { return reading_into != nullptr; }
-    /// An error inside a binding, which "may not `deed`".
-    static void forbid_in_binding(const char* deed);
+    static bool binding_is_running() { return active_execution->binding_reads != nullptr; }
+    /// An error inside a binding, which "may not `action`".
+    static void forbid_in_binding(const char* action);
 
     /// While one lives, a write to `slot` changes only `component`, so the rules of the others still act.
     class ComponentWrite {
@@ -97,25 +92,26 @@ public:
 protected:
     /// `assign` makes the change, and says whether the value is now different.
     void write(const auto& assign) {
-        if (watch_ || binding_is_running()) before_write();
+        ExecutionState& execution = *active_execution;
+        OSCAR_ASSERT(execution.director != nullptr, "a slot is written only while its director is active");
+        if (watch_ || execution.binding_reads != nullptr) {
+            before_write();
+        } else {
+            ++execution.changes;
+        }
         is_set_ = true;
-        cause_ = current_cause;
-        note_change();
+        cause_ = execution.cause;
         if (assign() && watch_) after_change();
     }
 
 private:
-    friend class BindingEngine;
-
+    /// Makes the slot a watched one, if it is not yet.
+    BindingEngine& engine() const;
     void add_binding(Rule rule);
     void make_room(int component, const Value& owner);
     void observe_slowly() const;
     void before_write() const;
     void after_change() const;
-
-    static inline thread_local constinit std::vector<Watch*>* reading_into = nullptr;
-
-    static inline thread_local constinit std::uint64_t change_count = 0;
 
     mutable std::unique_ptr<Watch> watch_;
     Cause cause_ = unknown_cause;
@@ -134,6 +130,8 @@ public:
         observe();
         return value_;
     }
+    /// Runs no binding and informs none, so it may be out of date. It is for assertions.
+    const T& unobserved() const { return value_; }
     void set(T value) {
         write([&] {
             bool differs = true;

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "base/temporarily.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/objects/causes.hpp"
 #include "director/objects/class.hpp"
 #include "director/objects/references.hpp"
@@ -23,9 +24,8 @@ void Routine::trace(Tracer& tracer) const {
 
 void Awaitable::announce() {
     Tracked::forbid_in_binding("signal");
-    static thread_local std::uint64_t all_announcements = 0;
     ++announcements_;
-    announced_at_ = ++all_announcements;
+    announced_at_ = director().next_event_number();
     for (const Waiter& waiter : std::exchange(waiters_, {})) director().schedule().wake(waiter);
 }
 
@@ -120,7 +120,7 @@ void Schedule::resume(Routine& routine) {
     try {
         ask_conditions(routine);
     } catch (const Error& error) {
-        if (!blame_guest(routine.fiber_.place().guest(), error)) throw;
+        if (!report_to_client(director_, routine.fiber_.place().client(), error)) throw;
         stop(routine);
     }
     if (!routine.ended_ && (routine.still_needed_ <= 0 || routine.timed_out_)) {
@@ -202,6 +202,7 @@ std::optional<std::pair<Object*, Place>> Schedule::oldest_script() const {
 }
 
 void Schedule::enrol(Object& ticked) {
+    OSCAR_ASSERT(&ticked.director() == &director_, "the objects of one run never reach another");
     if (!turns_.try_emplace(&ticked, Turn{enrolled_.size()}).second) return;
     awake_.insert(awake_.end(), enrolled_.size());
     enrolled_.push_back(&ticked);
@@ -250,7 +251,7 @@ void Schedule::rouse_all() {
 
 void Schedule::give_turn(Object& ticked) {
     if (std::exchange(turns_.at(&ticked).last_tick, tick_) == tick_ || ticked.is_deleted()) return;
-    const Temporarily cause(Tracked::current_cause, director_.causes().of_turn(ticked));
+    const Temporarily cause(director_.execution.cause, director_.causes().of_turn(ticked));
     const Object* outer = std::exchange(having_turn_, &ticked);
     // A script's own method is called at once, which spares thousands of actors a task each.
     Block* body = ticked.is_ordinary() ? scripted_tick(ticked) : nullptr;
@@ -258,7 +259,7 @@ void Schedule::give_turn(Object& ticked) {
         body != nullptr ? director_.interpreter().call(*body, &ticked, {})
                         : director_.send(&ticked, Message{symbol::tick, Suffix::command});
     } catch (const Error& error) {
-        if (!blame_guest(ticked.made_at().guest(), error)) throw;
+        if (!report_to_client(director_, ticked.made_at().client(), error)) throw;
         if (!ticked.is_deleted()) director_.remove(ticked);
     }
     having_turn_ = outer;

@@ -65,6 +65,8 @@ class Schedule {
 public:
     explicit Schedule(Director& director) : director_(director) {}
 
+    Director& director() const { return director_; }
+
     // Time. Outside a scene it stands at 0, and ticks are frames at the default rate.
 
     bool is_running() const { return scene_ != nullptr; }

@@ -69,7 +69,7 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     check_interrupt();
     spend_steps(1 + std::ssize(schedule.awake()));
     // Scripts could collect here too, but a scene of bindings and cues alone runs none.
-    Director::current().collect_garbage_if_due();
+    schedule.director().collect_garbage_if_due();
     schedule.resume_scripts();
     const bool is_over =
         schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/assert.hpp"
 #include "base/prefetch.hpp"
+#include "base/temporarily.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {
@@ -19,11 +21,13 @@ std::size_t rough_size(const Cell& cell) {
 }  // namespace
 
 Heap::~Heap() {
+    OSCAR_ASSERT(roots_.empty() && pauses_ == 0, "roots and pauses end before their heap");
     for (const Cell* cell : std::views::reverse(cells_)) delete cell;
     for (const List* spare : spare_triples_) delete spare;
 }
 
 void Heap::adopt(Cell* cell) {
+    OSCAR_ASSERT(!is_collecting_, "tracing and destroying cells makes no new ones");
     cells_.push_back(cell);
     allocated_ += rough_size(*cell);
 }
@@ -58,6 +62,9 @@ void Heap::for_each_cell(const std::function<void(Cell&)>& visit) const {
 }
 
 void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
+    OSCAR_ASSERT(pauses_ == 0 && !is_collecting_,
+                 "nothing is collected during a pause, or another collection");
+    const Temporarily collecting(is_collecting_, true);
     Tracer tracer;
     tracer.mark(roots_);
     trace_roots(tracer);

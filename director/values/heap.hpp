@@ -71,6 +71,7 @@ private:
     std::size_t allocated_ = 0;  ///< Since the last collection.
     std::size_t allowance_ = least_allowance;
     bool stressed_ = false;
+    bool is_collecting_ = false;
     int pauses_ = 0;
     std::vector<Value> roots_;
 };

@@ -9,8 +9,8 @@
 
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
-#include "recorder/compositor.hpp"
 #include "geometry/shapes/level_of_detail.hpp"
+#include "recorder/compositor.hpp"
 
 namespace oscar {
 namespace {
@@ -228,7 +228,7 @@ FrameCounts Pipeline::run(std::int64_t frames, const FrameOf& frame_of, Recorder
                                stage(parallel, [&](Drawing& one) { run.store(one); }) &
                                tbb::make_filter<FramePtr*, void>(serial_in_order, [&](FramePtr* frame) {
                                    const RunFiles::Active for_run(files);
- run.record(*std::exchange(*frame, nullptr), recorder);
+                                   run.record(*std::exchange(*frame, nullptr), recorder);
                                }));
     check_interrupt();
     recorder.finish();

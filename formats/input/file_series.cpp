@@ -10,9 +10,9 @@
 
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
+#include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "formats/input/unpacking.hpp"
-#include "base/run_files.hpp"
 
 namespace oscar {
 namespace {

@@ -9,9 +9,9 @@
 #include "classes/shapes/wearers.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
-#include "geometry/fields/field_operations.hpp"
 #include "formats/fields/field_files.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "liaisons/fields/field.hpp"
 #include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
@@ -50,10 +50,14 @@ std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
                    geometry.origin + sum / static_cast<double>(points.size())};
 }
 
+struct KnownExtremes {
+    std::map<std::pair<Digest, int>, std::optional<Extreme>> by_recipe_and_sign;
+};
+
 /// A binding asks again whenever any of its inputs changes, and by then the mesh may have left the store.
 std::optional<Extreme> extreme_of(const FieldModeler& field, const Recipe& recipe, int sign) {
     constexpr std::size_t most_remembered = 256;
-    static thread_local std::map<std::pair<Digest, int>, std::optional<Extreme>> known;
+    auto& known = field.director().class_state<KnownExtremes>().by_recipe_and_sign;
     GeometryStore& store = field.director().service<Production>().geometry;
     const std::pair key(store.key(recipe), sign);
     if (const auto found = known.find(key); found != known.end()) return found->second;

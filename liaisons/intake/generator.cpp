@@ -34,9 +34,9 @@ public:
 
 private:
     Value run(const std::string& text) {
-        return run_in_turn(director().heap,
-                           {compile_script(director(), source_in_text(Text(text), "<generated script>"))},
-                           this);
+        return run_in_turn(
+            director().heap,
+            {compile_script(director(), source_in_text(director(), Text(text), "<generated script>"))}, this);
     }
 };
 

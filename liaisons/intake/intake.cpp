@@ -7,22 +7,23 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "director/objects/class.hpp"
-#include "formats/fields/field_files.hpp"
-#include "liaisons/file_liaison.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/fields/field_files.hpp"
+#include "formats/input/file_series.hpp"
+#include "liaisons/file_liaison.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/pipes/outside.hpp"
 #include "liaisons/pipes/pipe.hpp"
 #include "parser/spelling.hpp"
-#include "formats/input/file_series.hpp"
 
 namespace oscar {
 namespace {
 
 DataFile first_file(Director& director, const std::string& path, bool is_growing) {
     auto& outside = director.service<Outside>();
-    if (is_pipe(path)) return {is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true};
-    if (is_growing) return {path, outside.growing_file(path), true, true};
+    if (is_pipe(path))
+        return {is_standard_input(path) ? "<stdin>" : path, outside.pipe(director, path), true, true};
+    if (is_growing) return {path, outside.growing_file(director, path), true, true};
     const std::string first = field_file_for(expand_patterns({path}).front());
     if (std::error_code unknown; std::filesystem::is_directory(first, unknown))
         throw FileKind::of_folder(first).refusal(path);

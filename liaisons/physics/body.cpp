@@ -87,7 +87,7 @@ Build Body::build(const Vec3& scale) const {
             built.forms.push_back(
                 form_of(recipe, scaling(scale) * part.placement,
                         stand_in_().value_or(built.is_dynamic ? StandIn::hull : StandIn::mesh),
-                        director().service<Production>().geometry));
+                        director().service<Production>().geometry, director().class_state<FormMeshCache>()));
         } catch (const Error& error) {
             if (error.location.known()) throw;
             throw problem(error.message);

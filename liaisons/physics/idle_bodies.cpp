@@ -17,7 +17,8 @@ class GroupCensus {
 public:
     /// The first that the body ignores, and that has never had a member.
     std::optional<std::string> unknown_to(const Body& body) {
-        if (std::exchange(changes_, Tracked::changes()) != Tracked::changes()) count(body.director());
+        const std::uint64_t changes = body.director().execution.changes;
+        if (std::exchange(changes_, changes) != changes) count(body.director());
         for (const std::string& name : body.settings().ignored_groups) {
             if (!groups_.contains(name)) return name;
         }

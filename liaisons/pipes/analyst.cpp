@@ -7,7 +7,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
@@ -49,7 +49,7 @@ void Analyst::restate(Restatement& restatement) const {
 }
 
 void Analyst::on_made() {
-    forbid_to_guests("start a program");
+    forbid_client_call(director(), "start a program");
     conversation_.reset();  // a copy has a run of its own
     heard_up_to_ = 0;
 }
@@ -59,18 +59,18 @@ std::string Analyst::output_name() const {
 }
 
 void Analyst::set_command(const std::vector<Value>& words) {
-    forbid_write_to_guests("start a program");
+    forbid_client_write(director(), "start a program");
     std::vector<std::string> arguments;
     for (const Value& word : words) spell_out(word, arguments);
     if (std::any_of(arguments.begin(), arguments.end(),
                     [](const std::string& one) { return one.find('\0') != std::string::npos; }))
         throw Error("an argument cannot hold a zero byte");
     command_.set(std::move(arguments));
-    command_place_ = current_place();
+    command_place_ = director().place();
 }
 
 void Analyst::set_folder(const std::optional<std::string>& folder) {
-    forbid_write_to_guests("choose where a program runs");
+    forbid_client_write(director(), "choose where a program runs");
     folder_.set(folder);
 }
 
@@ -81,7 +81,7 @@ void Analyst::set_timeout(double seconds) {
 
 void Analyst::start() {
     Tracked::forbid_in_binding("run a program");
-    forbid_to_guests("start a program");
+    forbid_client_call(director(), "start a program");
     if (director().options.safe) throw Error("--safe allows no commands");
     if (command_().empty())
         throw Error(description() + " has no `command=`")
@@ -107,7 +107,7 @@ void Analyst::start() {
 
 std::shared_ptr<Conversation> Analyst::conversation() {
     Tracked::forbid_in_binding("talk to a program");
-    forbid_to_guests("talk to a program");
+    forbid_client_call(director(), "talk to a program");
     if (!conversation_) start();
     return conversation_;
 }
@@ -154,8 +154,8 @@ Value Analyst::ask(const Value& what) {
 }
 
 Value Analyst::tick() {
-    if (const Scene* scene = Scene::running();
-        !conversation_ && scene != nullptr && may_be_from_guest(scene->cues)) {
+    if (const Scene* scene = Scene::running(director());
+        !conversation_ && scene != nullptr && may_be_set_by_client(director(), scene->cues)) {
         director().warn(Diagnostic("a console may not start " + description() + " by making it a cue"),
                         made_at());
         return {};

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "liaisons/pipes/pipe.hpp"
 #include "stage/production.hpp"
 
@@ -14,8 +14,8 @@ void Outside::forbid_if_shut() const {
         throw Error("a check reads no pipes, runs no programs and writes no files", Error::Kind::not_run);
 }
 
-BytesPtr Outside::pipe(const std::string& path) {
-    forbid_to_guests("read a pipe");
+BytesPtr Outside::pipe(const Director& director, const std::string& path) {
+    forbid_client_call(director, "read a pipe");
     forbid_if_shut();
     if (is_standard_input(path) && !standard_input_holds.empty())
         throw Error("standard input holds " + standard_input_holds + ", so it cannot hold data too")
@@ -26,10 +26,10 @@ BytesPtr Outside::pipe(const std::string& path) {
     return opened;
 }
 
-std::shared_ptr<GrowingFile> Outside::growing_file(const std::string& path) {
-    forbid_to_guests("follow a growing file");
+std::shared_ptr<GrowingFile> Outside::growing_file(const Director& director, const std::string& path) {
+    forbid_client_call(director, "follow a growing file");
     forbid_if_shut();
-    Notices& notices = Director::current().service<Production>().geometry.notices();
+    Notices& notices = director.service<Production>().geometry.notices();
     std::shared_ptr<GrowingFile>& opened = growing_files_[path];
     if (!opened) opened = std::make_shared<GrowingFile>(path, notices, [this] { check_programs(); });
     return opened;

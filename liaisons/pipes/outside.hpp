@@ -7,6 +7,8 @@
 
 namespace oscar {
 
+class Director;
+
 /// The pipes, growing files and programs that a script has opened. None of them can be read twice, so the
 /// prompt, which runs its script again and again, keeps this from one run to the next.
 class Outside {
@@ -17,8 +19,8 @@ public:
     std::string standard_input_holds;
 
     /// Each is opened once.
-    BytesPtr pipe(const std::string& path);
-    std::shared_ptr<GrowingFile> growing_file(const std::string& path);
+    BytesPtr pipe(const Director& director, const std::string& path);
+    std::shared_ptr<GrowingFile> growing_file(const Director& director, const std::string& path);
     /// With `is_replay`, the run that this call began before, if there was one.
     std::shared_ptr<Conversation> start(const ProgramCall& call, bool is_replay);
     /// The script is about to be run again.

@@ -8,16 +8,16 @@
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/interpreter/interpreter.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
-#include "liaisons/file_liaison.hpp"
-#include "liaisons/pipes/outside.hpp"
 #include "formats/tables/timed_table.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/row_clock.hpp"
+#include "liaisons/file_liaison.hpp"
+#include "liaisons/pipes/outside.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {
@@ -260,7 +260,7 @@ public:
     void save(const FileName& name) {
         Tracked::forbid_in_binding("write a file");
         if (director().options.safe) throw Error("--safe allows no writing of files");
-        forbid_to_guests("write a file");
+        forbid_client_call(director(), "write a file");
         whole_run();
         director().service<Outside>().forbid_if_shut();
         if (!director().output().is_muted) claim_output(name.path, "a saved table");

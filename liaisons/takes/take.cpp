@@ -10,7 +10,7 @@
 #include "base/run_files.hpp"
 #include "base/scratch_folder.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/interpreter/client_code.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
@@ -30,7 +30,7 @@ public:
         if (writer_) throw Error(description() + " cannot change its file while it is being recorded");
         file.set(given);
         path_ = given.path;
-        given_at_ = current_place();
+        given_at_ = director().place();
         forget_file();
     }
 
@@ -47,7 +47,7 @@ public:
             director().warn(
                 Diagnostic(description() + " holds one scene, so this one replaces the one before")
                     .hint("give each scene a TAKE of its own"),
-                current_place());
+                director().place());
         // Asking a take about itself does not keep it from being recorded anew.
         if (opened_) allow_rewrite(path_);
         forget_file();
@@ -62,14 +62,15 @@ public:
                 Diagnostic(is_safe ? "with --safe, a take lasts only as long as the run"
                                    : "with --fps or --quality draft, the take that is there is not replaced")
                     .at(given_at_));
-        const bool is_guests = may_be_from_guest(file) || may_be_from_guest(scene.take);
-        if (is_guests && !file().path.empty())
+        const bool is_from_client =
+            may_be_set_by_client(director(), file) || may_be_set_by_client(director(), scene.take);
+        if (is_from_client && !file().path.empty())
             director().notices.note(
                 Diagnostic("a take that a console has chosen lasts only as long as the run").at(given_at_));
         // A run in silence is a rehearsal, or does again what has been done. The prompt may drop a scene
         // halfway.
-        const bool may_write =
-            !file().path.empty() && !is_safe && !is_guests && !is_preview && production.errand == nullptr;
+        const bool may_write = !file().path.empty() && !is_safe && !is_from_client && !is_preview &&
+                               production.errand == nullptr;
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");
@@ -106,7 +107,7 @@ public:
     }
 
     void prepare() override {
-        Scene* scene = Scene::running();
+        Scene* scene = Scene::running(director());
         drawn_ = {};
         if (scene != nullptr && !scene->up.is_set() && is_seen_among(scene->cast_of<Actor>()))
             scene->up.set({present().shot.up});
@@ -269,7 +270,7 @@ private:
 
     /// A scene that failed has left its writer behind.
     bool is_being_recorded() const {
-        return writer_ && Scene::running() != nullptr &&
+        return writer_ && Scene::running(director()) != nullptr &&
                (run_ == 0 || run_ == director().schedule().run_number());
     }
 

@@ -43,6 +43,7 @@ void run(const std::shared_ptr<const Source>& script) {
     DataLibrary library("", notices);
     Production production{.geometry = library.geometry, .makes_film = false, .is_checking = true};
     Director director(output, notices, {.safe = true, .most_steps = most_steps});
+    const Director::Active active(director);
     Outside outside;
     outside.is_shut = true;
     director.provide(outside);

@@ -37,6 +37,7 @@ Words known_words() {
     DataLibrary library("", notices);
     Production production{library.geometry};
     Director director(output, notices, {});
+    const Director::Active active(director);
     director.provide(production);
     director.provide(library);
     declare_classes(director);

@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <sstream>
 
-#include "engine/session.hpp"
 #include "base/assert.hpp"
 #include "base/atomic_file.hpp"
 #include "base/child_process.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "engine/session.hpp"
 #include "recorder/cut.hpp"
 #include "renderers/renderers.hpp"
 
@@ -85,7 +85,7 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
     Notices notices([&](const std::string& text) { outcome.messages += text; });
     try {
         const RunFiles files;
-    const RunFiles::Active for_run(&files);
+        const RunFiles::Active for_run(&files);
         Output printing(output);
         Session session(printing, notices, {}, uses_cache ? "cache" : "");
         session.production.overrides = overrides;

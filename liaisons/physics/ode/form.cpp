@@ -93,10 +93,9 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
     return mesh;
 }
 
-/// Copies of an actor share theirs.
 std::shared_ptr<const FormMesh> mesh_of(const Recipe& recipe, const Vec3& scale, StandIn stand_in,
-                                        GeometryStore& geometry) {
-    static thread_local std::map<Digest, std::weak_ptr<const FormMesh>> made;
+                                        GeometryStore& geometry, FormMeshCache& cache) {
+    auto& made = cache.meshes;
     const Digest key = hash_of(geometry.key(recipe), scale, stand_in);
     if (auto mesh = made[key].lock()) return mesh;
     std::erase_if(made, [](const auto& entry) { return entry.second.expired(); });
@@ -187,7 +186,8 @@ double Form::reach() const {
     }
 }
 
-Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry) {
+Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry,
+             FormMeshCache& cache) {
     const auto [pose, scale] = pose_and_scale(transform);
     if (std::optional<Form> form = exact_form(recipe.source, scale, stand_in)) {
         if (!(form->thickness() > 1e-12)) throw Error("one of its sizes is 0");
@@ -199,7 +199,7 @@ Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, Geom
         recipe.source.name == "sphere" ? Recipe{{"capsule", {recipe.source.numbers[0], 0}}} : recipe;
     const bool is_convex = recipe.source.name == "hull" || meshed.source.name == "capsule";
     const StandIn chosen = is_convex ? StandIn::hull : stand_in;
-    const auto mesh = mesh_of(meshed, scale, chosen, geometry);
+    const auto mesh = mesh_of(meshed, scale, chosen, geometry, cache);
     return {chosen == StandIn::hull ? Form::Kind::hull : Form::Kind::mesh,
             Vec3(0),
             {pose * mesh->middle, pose.rotation},

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
-#include "geometry/store/geometry_store.hpp"
 #include "geometry/meshes/hull.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 
@@ -46,8 +47,14 @@ struct Form {
 /// What stands in for a shape that has no exact form.
 enum class StandIn : std::uint8_t { hull, mesh };
 
+/// The meshes of forms that are in use, so that copies of an actor share theirs.
+struct FormMeshCache {
+    std::map<Digest, std::weak_ptr<const FormMesh>> meshes;
+};
+
 /// The form of what `recipe` draws, when it is placed by `transform`. An error if it cannot be a solid.
-Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry);
+Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry,
+             FormMeshCache& cache);
 
 /// At a density of 1. Where forms overlap, that part counts twice.
 MassProperties mass_of(const std::vector<Form>& forms);
