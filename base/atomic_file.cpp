@@ -12,7 +12,6 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/hash.hpp"
-#include "base/inputs.hpp"
 #include "base/linux/processes.hpp"
 #include "base/run_files.hpp"
 

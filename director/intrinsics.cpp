@@ -9,7 +9,7 @@
 #include "director/compiler.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
-#include "director/guests.hpp"
+#include "director/client_code.hpp"
 #include "director/output.hpp"
 #include "director/script_class.hpp"
 #include "director/tasks.hpp"
@@ -59,7 +59,7 @@ Value run_directive(Director& director, Arguments arguments) {
         return {};
     }
     Tracked::forbid_in_binding("run a command or write a file");
-    forbid_to_guests("run a command or redirect the film's printing");
+    forbid_client_call(director, "run a command or redirect the film's printing");
     Tracked::note_change();
     if (sign != "!" && file_in_directive(line.text).empty()) {
         output.end_redirection();

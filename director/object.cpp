@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "director/bytecode/code.hpp"
@@ -84,6 +85,7 @@ std::string Object::description() const {
 }
 
 void Object::trace(Tracer& tracer) const {
+    OSCAR_ASSERT(director_ == active_execution->director, "the objects of one run never reach another");
     for (const SlotInfo* slot : class_->slots()) {
         if (slot->trace) slot->trace(*this, tracer);
     }

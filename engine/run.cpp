@@ -94,6 +94,7 @@ void Run::restart() {
 
     Director& fresh = director();
     const Director::Active active(fresh);
+    fresh.execution.steps.set_monitor(options_.step_monitor);
     fresh.provide(settings());
     fresh.provide<const MediaServices>(state_->media);
     fresh.provide<RunBrancher>(*this);

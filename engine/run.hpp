@@ -38,6 +38,8 @@ struct RunOptions {
     FilmSettings film;
     std::string cache_folder;  ///< If it is empty, indexes of data files and costly geometry are not kept.
     bool is_interactive = false;  ///< As at the prompt, where classes and objects may be defined again.
+    /// Called every few hundred steps of the script, so that one which computes for ever can be stopped.
+    StepBudget::Monitor step_monitor;
 
     // Runs of one script may share these, if each has ended before the next begins.
 

@@ -12,7 +12,9 @@ void Run::open_branch(const SceneChain& chain) {
     options.film.writes_takes = false;
     options.library = shared_library();
     options.inputs = std::make_shared<RecordedInputs>(options_.inputs->for_branch());
+    options.step_monitor = director().execution.steps.monitor();
     branch_ = std::make_unique<Run>(output_, notices_, std::move(options));
+    branch_->director().clients = director().clients;
     branch_->journal_.assign(journal_.begin(), journal_.begin() + static_cast<std::ptrdiff_t>(statements_begun_));
     branch_->origin_.emplace(Origin{*this, chain, output_.is_muted});
 }

@@ -7,7 +7,6 @@
 #include "base/notices.hpp"
 #include "stage/composition.hpp"
 #include "stage/film_results.hpp"
-#include "stage/film_results.hpp"
 
 namespace oscar {
 

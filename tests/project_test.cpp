@@ -8,7 +8,6 @@
 #include "director/reflection/reference_manual.hpp"
 #include "engine/run.hpp"
 #include "tests/support/source_files.hpp"
-#include "engine/session.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -37,7 +36,7 @@ TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Session session(output, notices);
+    Run session(output, notices);
     EXPECT_TRUE(reference_manual(session.director()) == read_file(source_path("docs/reference.md")))
         << "run: ./run help --markdown > docs/reference.md";
     for (const auto& global : session.director().globals.all()) {

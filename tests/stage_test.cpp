@@ -77,7 +77,7 @@ TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Session session(output, notices);
+    Run session(output, notices);
     session.director().collect_garbage();
     const std::size_t before = session.director().heap.cell_count();
     session.execute(Statement::script(std::make_shared<Source>(
@@ -90,7 +90,7 @@ TEST(Collector, RunsInASceneThatHasOnlyBindings) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Session session(output, notices);
+    Run session(output, notices);
     session.director().heap.stress();
     session.execute(Statement::script(std::make_shared<Source>(Source{
         "test.osc",

@@ -36,7 +36,6 @@
 #include "director/class.hpp"
 #include "director/native/idle_rules.hpp"
 #include "director/reflection/reference_manual.hpp"
-#include "director/values/budget.hpp"
 #include "engine/cluster/cluster.hpp"
 #include "engine/cluster/worker.hpp"
 #include "engine/run.hpp"
@@ -52,12 +51,12 @@ namespace {
 
 using Command = CommandLine::Command;
 
-std::shared_ptr<const Source> script_of(const CommandLine& line, Session& session) {
+std::shared_ptr<const Source> script_of(const CommandLine& line, Run& session) {
     if (line.data.files.empty()) return read_script(line.script);
     return std::make_shared<Source>(Source{"<oscar new>", line.data.script(session.director())});
 }
 
-void show_help(const CommandLine& line, Session& session) {
+void show_help(const CommandLine& line, Run& session) {
     try {
         if (!line.script.empty()) session.dry_run(read_script(line.script));
     } catch (const Error& error) {
@@ -81,7 +80,7 @@ Diagnostic no_scene(const Source& script) {
         .hint("end the script with `SCENE new: film start!;`");
 }
 
-bool check(const CommandLine& line, Session& session, Console& console) {
+bool check(const CommandLine& line, Run& session, Console& console) {
     const std::shared_ptr<const Source> script = script_of(line, session);
     parse_script(script);  // with a syntax error, nothing else can be told
     Notices& notices = session.notices();
@@ -93,7 +92,7 @@ bool check(const CommandLine& line, Session& session, Console& console) {
         if (error.kind == Error::Kind::interrupted || error.kind == Error::Kind::usage) throw;
         failure = error;
     }
-    steps_left = std::numeric_limits<std::int64_t>::max();
+    session.director().execution.steps.allow(StepBudget::unlimited);
     Findings findings = proofread(session.director(), script, failure ? &*failure : nullptr);
     std::stable_sort(findings.errors.begin(), findings.errors.end(), [](const Error& a, const Error& b) {
         return std::tie(a.location.file, a.location.line, a.location.column) <
@@ -120,7 +119,7 @@ ShootingOptions shooting_options(const CommandLine& line, const Source& script) 
     return options;
 }
 
-FrameCounts write_output(const CommandLine& line, const Shooter& shooter, Session& session, const Cut& cut) {
+FrameCounts write_output(const CommandLine& line, const Shooter& shooter, Run& session, const Cut& cut) {
     const Destination destination{line.output, line.has_chosen_output};
     if (line.command != Command::still)
         return shooter.write_films(session.results(), session.recorder_files(), destination);
@@ -145,7 +144,7 @@ void claim_stats_file(const std::string& path) {
             .hint("choose another name");
 }
 
-void make_film(const CommandLine& line, Session& session, Console& console, Ranks* ranks) {
+void make_film(const CommandLine& line, Run& session, Console& console, Ranks* ranks) {
     Notices& notices = session.notices();
     std::optional<Cluster> cluster;
     if (ranks != nullptr) cluster.emplace(*ranks, session.library());
@@ -157,7 +156,7 @@ void make_film(const CommandLine& line, Session& session, Console& console, Rank
         claim_stats_file(line.stats_file);
         stats.emplace(line.stats_file);
     }
-    const StreamEnding stream_ending;
+    const StreamEnding::Enabled stream_ending(RunFiles::current()->stream_ending());
 
     if (FilmFile{line.output}.extension() == ".svg") idle_watch(session.director()).overlook("outline_color");
     const bool is_still = line.command == Command::still;
@@ -216,7 +215,6 @@ StudioOptions studio_options(const CommandLine& line) {
 }
 
 bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
-    const RunFiles files;
     Notices notices([&](const std::string& text) {
         if (line.command != Command::help) console.tell(text);
     });
@@ -224,7 +222,7 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     if (line.command == Command::clerk) return run_clerk(line, notices);
     if (line.command == Command::studio) return run_studio(studio_options(line), console);
     Output output(std::cout);
-    Session session(output, notices, line.run_options(shot_policy(line)));
+    Run session(output, notices, line.run_options(shot_policy(line)));
     switch (line.command) {
         case Command::check: return check(line, session, console);
         case Command::help: show_help(line, session); break;
@@ -240,11 +238,10 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
 }
 
 void serve_rank_zero(Ranks& ranks) {
-    const RunFiles files;
     RankWorker worker(ranks);
     Output output(std::cout);
     // No script runs here, but the liaisons are what teach the store to filter data.
-    Session session(output, worker.notices());
+    Run session(output, worker.notices());
     worker.serve(session.library());
 }
 
@@ -294,6 +291,8 @@ bool carry_out(const CommandLine& line, Console& console) {
     if (line.command == Command::film || line.command == Command::still || line.command == Command::studio)
         hasten_stops();
     if (line.watches) watch(line, console, [&] { carry_out_once(line, console, nullptr); });
+    const RunFiles files;
+    const RunFiles::Active for_run(&files);
     return ranks ? carry_out_among(*ranks, line, console) : carry_out_once(line, console, nullptr);
 }
 

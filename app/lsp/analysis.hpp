@@ -35,7 +35,7 @@ private:
     std::ostringstream unseen_;
     Output output_{unseen_};
     Notices notices_{[](const std::string&) {}};
-    Session session_;
+    Run session_;
 };
 
 }  // namespace oscar

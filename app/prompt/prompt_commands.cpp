@@ -139,7 +139,7 @@ void PromptCommands::show(const std::string& argument) {
     if (to_file && !lower_case(argument).ends_with(".png"))
         throw Error("`.show` wants a name that ends in .png, or one of " + joined(graphics_names));
     Shot shot = bench_.snapshot();
-    Session& session = bench_.run_as_is();
+    Run& session = bench_.run_as_is();
     if (to_file) {
         ShootingReport report(console_, settings_.quiet);
         Shooter(settings_.for_shooting(), session.geometry(), session.notices(), report)
@@ -155,7 +155,7 @@ void PromptCommands::show(const std::string& argument) {
 
 void PromptCommands::write_film(const std::string& path) {
     if (!is_scene_file(path)) check_output_name(path);
-    Session& session = bench_.shoot_everything();
+    Run& session = bench_.shoot_everything();
     ShootingReport report(console_, settings_.quiet);
     Shooter(settings_.for_shooting(), session.geometry(), session.notices(), report)
         .write_films(session.results(), session.recorder_files(), {path});

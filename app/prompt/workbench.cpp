@@ -112,9 +112,9 @@ void Workbench::ask(const Entry& entry) {
     updated_run();
     struct Afterwards {
         Workbench& bench;
-        std::uint64_t changes = Tracked::changes();
+        std::uint64_t changes = Director::current().execution.changes;
         ~Afterwards() {
-            if (Tracked::changes() != changes) bench.stray();
+            if (Director::current().execution.changes != changes) bench.stray();
         }
     } const afterwards{*this};
     show_result(entry, execute(entry));
@@ -129,17 +129,17 @@ bool Workbench::try_as_look(const Entry& entry) {
         failure = error;  // the statement may be what mends the scene
         reach(visit_->entry);
     }
-    const std::uint64_t changes = Tracked::changes();
+    const std::uint64_t changes = Director::current().execution.changes;
     try {
         const Temporarily silence(output_.is_muted, true);
         const Temporarily shut(run_.outside().is_shut, true);
         execute(entry);
     } catch (const Error& error) {
         if (error.kind == Error::Kind::not_run) Tracked::note_change();
-        if (Tracked::changes() != changes) stray();
-        if (Tracked::changes() == changes || error.kind == Error::Kind::interrupted) throw;
+        if (Director::current().execution.changes != changes) stray();
+        if (Director::current().execution.changes == changes || error.kind == Error::Kind::interrupted) throw;
     }
-    if (Tracked::changes() != changes) {
+    if (Director::current().execution.changes != changes) {
         stray();
         return false;
     }
@@ -152,13 +152,13 @@ void Workbench::perform(Entry entry, std::size_t position) {
     reach(position);
     const std::vector<std::string>& scenes = run_.playback().scenes_started;
     const auto scenes_before = std::ssize(scenes);
-    const std::uint64_t changes = Tracked::changes();
+    const std::uint64_t changes = run_.playing_director().execution.changes;
     Statement statement = entry.statement();
     statement.may_replace = true;
     try {
         show_result(entry, run_.execute(std::move(statement)));
     } catch (const Error& error) {
-        if (Tracked::changes() == changes) throw;
+        if (Director::current().execution.changes == changes) throw;
         // Half a scene is of no use: it could not be started again.
         const bool may_stay =
             error.kind == Error::Kind::interrupted && !visit_ && std::ssize(scenes) == scenes_before;
@@ -168,7 +168,7 @@ void Workbench::perform(Entry entry, std::size_t position) {
     }
     const bool is_look = is_query(entry.node) || is_question(entry) ||
                          (entry.node.kind == Syntax::call && entry.node[0].text != "print");
-    if (is_look && entry.shows_result && Tracked::changes() == changes) return;
+    if (is_look && entry.shows_result && Director::current().execution.changes == changes) return;
 
     entry.number = ++entries_typed_;
     entry.replaced = run_.replaced_names();

@@ -9,14 +9,13 @@
 #include "app/common/script_files.hpp"
 #include "app/studio/studio.hpp"
 #include "base/archive.hpp"
-#include "base/inputs.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/run_files.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
+#include "base/watched_inputs.hpp"
 #include "director/output.hpp"
-#include "director/values/budget.hpp"
 
 namespace oscar {
 
@@ -51,9 +50,6 @@ Desk::Desk(const StudioOptions& line, Console& console)
 }
 
 void Desk::run() {
-    const StepWatch watch([this](double) {
-        if (poll()) throw Error("the script is to be run again", Error::Kind::halted);
-    });
     while (true) {
         if (order_) {
             shoot(*std::exchange(order_, {}));
@@ -65,9 +61,9 @@ void Desk::run() {
 
 std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_fresh) {
     if (is_fresh) {
-        start_noting_inputs({line_.cache_folder, late_library_folder(), file_.path()});
+        RunFiles::current()->watched().start({line_.cache_folder, late_library_folder(), file_.path()});
         changed_inputs_.clear();
-        RunFiles::begin_again();
+        RunFiles::current()->begin_again();
         claim_script(file_.path());
     }
     const auto tell = [this, told = std::set<std::string>()](const std::string& notice) mutable {
@@ -85,7 +81,10 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
         if (!output.is_muted && !output.is_redirected()) bulletin_.log("printed", line);
         return false;
     };
-    auto rushes = std::make_shared<Rushes>(is_fresh ? std::make_shared<Stock>(line_, tell) : rushes_->stock,
+    const auto stop_if_outdated = [this](double) {
+        if (poll()) throw Error("the script is to be run again", Error::Kind::halted);
+    };
+    auto rushes = std::make_shared<Rushes>(is_fresh ? std::make_shared<Stock>(line_, tell, stop_if_outdated) : rushes_->stock,
                                            std::make_shared<Source>(Source{file_.path(), text}));
     {
         Run whole(output, rushes->stock->notices, rushes->stock->run_options(ShotPolicy::keep));
@@ -98,7 +97,8 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
         rushes->take_film(whole.results());
     }
     // It would have written something else, which a command or the script itself may read.
-    if (!is_fresh && printed != printed_ && has_written_output()) return rushes_of(text, true);
+    if (!is_fresh && printed != printed_ && RunFiles::current()->watched().has_written_output())
+        return rushes_of(text, true);
     if (is_fresh) printed_ = printed;
     return rushes;
 }
@@ -150,7 +150,7 @@ void Desk::shoot(const Order& order) {
     bool is_adopted = false;
     try {
         auto rushes =
-            rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ || has_read_own_output());
+            rushes_of(order.text, order.kind == Order::Kind::from_disk || !rushes_ || RunFiles::current()->watched().has_read_own_output());
         if (rushes) adopt(rushes, order);
         is_adopted = rushes != nullptr;
     } catch (const Error& error) {
@@ -267,7 +267,8 @@ void Desk::look_at_disk() {
     if (Clock::now() - disk_seen_at_ < between_looks_at_disk) return;
     disk_seen_at_ = Clock::now();
     // Data that is still being written waits until it has stopped changing, and breaks off no run.
-    auto changed = readiness_ == Readiness::shooting ? changed_inputs_ : changed_inputs();
+    auto changed =
+        readiness_ == Readiness::shooting ? changed_inputs_ : RunFiles::current()->watched().changed();
     const bool has_settled =
         readiness_ != Readiness::shooting && !changed.empty() && changed == changed_inputs_;
     changed_inputs_ = std::move(changed);

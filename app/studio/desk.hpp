@@ -5,7 +5,7 @@
 //
 // One thread takes turns at two kinds of run. It shoots the whole script for a RunResult, which the painter draws
 // from; and it holds a PreviewRun paused at the frame that is shown, for objects to inspect and edit. It serves
-// the pages between their ticks. A script may also compute for ever without a tick, so a StepWatch serves them
+// the pages between their ticks. A script may also compute for ever without a tick, so a monitor of its steps serves them
 // too, and cancels such a script as Ctrl-C would.
 
 #include "app/common/terminal.hpp"

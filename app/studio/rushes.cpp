@@ -6,15 +6,17 @@
 
 namespace oscar {
 
-Stock::Stock(const FrontEndOptions& command_line, Notices::Sink sink)
+Stock::Stock(const FrontEndOptions& command_line, Notices::Sink sink, StepBudget::Monitor monitor)
     : line(command_line),
       notices(std::move(sink)),
+      step_monitor(std::move(monitor)),
       library(std::make_shared<DataLibrary>(line.cache_folder, notices)) {}
 
 RunOptions Stock::run_options(ShotPolicy shots) const {
     RunOptions options = line.run_options(shots);
     options.library = library;
     options.inputs = recorded;
+    options.step_monitor = step_monitor;
     return options;
 }
 

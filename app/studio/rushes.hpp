@@ -7,19 +7,19 @@
 #include "engine/run.hpp"
 #include "app/studio/cue_sheet.hpp"
 #include "base/notices.hpp"
-#include "engine/session.hpp"
 #include "recorder/cut.hpp"
 
 namespace oscar {
 
 /// What runs of a script share until a file changes: its data, and what its commands and programs gave.
 struct Stock {
-    Stock(const FrontEndOptions& command_line, Notices::Sink sink);
+    Stock(const FrontEndOptions& command_line, Notices::Sink sink, StepBudget::Monitor monitor);
 
     RunOptions run_options(ShotPolicy shots) const;
 
     const FrontEndOptions& line;
     Notices notices;
+    StepBudget::Monitor step_monitor;
     std::shared_ptr<DataLibrary> library;
     std::shared_ptr<RecordedInputs> recorded = std::make_shared<RecordedInputs>();
 };

@@ -7,7 +7,7 @@
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"
 #include "director/director.hpp"
-#include "director/guests.hpp"
+#include "director/client_code.hpp"
 #include "geometry/surface/displacement.hpp"
 #include "stage/framing.hpp"
 #include "stage/pictures/panorama.hpp"
@@ -120,7 +120,7 @@ void ShotComposer::add_setting(Shot& shot, const Take& take, const Mat4& placeme
 }
 
 Shot ShotComposer::compose() {
-    const CastSnapshot cast;
+    const CastSnapshot cast(scene_.director());
     Shot shot{.time = scene_.time(),
               .settings = renderer_.settings(),
               .up = scene_.up().unit,
@@ -174,13 +174,13 @@ void ShotComposer::note_clocks() {
 void ShotComposer::shoot() {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
-    despite_guests([&] {
+    with_client_rollback(scene_.director(), [&] {
         if (Camera* lens = camera()) lens->prepare();
     });
     note_clocks();
     if (!settings_.composes_shots() && take_ == nullptr && tick > 0)
         return;  // the first is composed for its errors
-    Shot shot = despite_guests([&] { return compose(); });
+    Shot shot = with_client_rollback(scene_.director(), [&] { return compose(); });
     sight_.look(shot, camera(), actors());
     if (take_ != nullptr) take_->record(shot);
     if (!settings_.keeps_shots()) return;

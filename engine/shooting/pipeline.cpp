@@ -61,7 +61,8 @@ private:
 using FramePtr = std::unique_ptr<FrameUnderWay>;
 
 auto drawing_stage(tbb::filter_mode mode, auto work) {
-    return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work](FramePtr* frame) {
+    return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work, files = RunFiles::current()](FramePtr* frame) {
+        const RunFiles::Active for_run(files);
         check_interrupt();
         for (Drawing& drawing : (*frame)->drawings) work(drawing);
         return frame;
@@ -108,7 +109,9 @@ private:
         // After an error TBB does not destroy what waits between stages, so this ring owns the frames.
         std::vector<FramePtr> ring(frames_under_way_);
         std::size_t begun = 0;
+        const RunFiles* const files = RunFiles::current();
         const auto source = tbb::make_filter<void, FramePtr*>(serial_in_order, [&](tbb::flow_control& flow) {
+            const RunFiles::Active for_run(files);
             FramePtr& frame = ring[begun++ % ring.size()];
             OSCAR_ASSERT(frame == nullptr, "at most four frames are under way");
             frame = next(frames, frame_of);
@@ -116,7 +119,9 @@ private:
             return &frame;
         });
         const auto sink = tbb::make_filter<FramePtr*, void>(
-            serial_in_order, [&](FramePtr* frame) { record(*std::exchange(*frame, nullptr), recorder); });
+            serial_in_order, [&](FramePtr* frame) {
+const RunFiles::Active for_run(files);
+record(*std::exchange(*frame, nullptr), recorder); });
         tbb::parallel_pipeline(ring.size(),
                                source & drawing_stage(parallel, [&](Drawing& one) { fetch(one); }) &
                                    drawing_stage(serial_in_order, [&](Drawing& one) { draw(one); }) &

@@ -5,7 +5,6 @@
 #include "base/archive.hpp"
 #include "base/assert.hpp"
 #include "base/atomic_file.hpp"
-#include "base/inputs.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 #include "formats/takes/take_file.hpp"

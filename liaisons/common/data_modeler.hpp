@@ -2,7 +2,6 @@
 
 #include "formats/steps/data_source.hpp"
 #include "liaisons/common/file_liaison.hpp"
-#include "liaisons/file_liaison.hpp"
 
 namespace oscar {
 

@@ -3,7 +3,6 @@
 #include "classes/data/liaison.hpp"
 #include "formats/input/data_file.hpp"
 #include "liaisons/common/reader.hpp"
-#include "liaisons/intake/reader.hpp"
 
 namespace oscar {
 

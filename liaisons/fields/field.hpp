@@ -5,7 +5,6 @@
 #include "geometry/fields/quantity.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "liaisons/common/data_modeler.hpp"
-#include "liaisons/data_modeler.hpp"
 
 namespace oscar {
 

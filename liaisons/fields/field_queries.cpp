@@ -50,10 +50,14 @@ std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
                    geometry.origin + sum / static_cast<double>(points.size())};
 }
 
+struct KnownExtremes {
+    std::map<std::pair<Digest, int>, std::optional<Extreme>> by_recipe_and_sign;
+};
+
 /// A binding asks again whenever any of its inputs changes, and by then the mesh may have left the store.
 std::optional<Extreme> extreme_of(const FieldModeler& field, const Recipe& recipe, int sign) {
     constexpr std::size_t most_remembered = 256;
-    static thread_local std::map<std::pair<Digest, int>, std::optional<Extreme>> known;
+    auto& known = field.director().class_state<KnownExtremes>().by_recipe_and_sign;
     GeometryStore& store = field.director().service<GeometryStore>();
     const std::pair key(store.key(recipe), sign);
     if (const auto found = known.find(key); found != known.end()) return found->second;

@@ -11,7 +11,6 @@
 #include "formats/input/file_series.hpp"
 #include "liaisons/common/file_liaison.hpp"
 #include "formats/fields/field_files.hpp"
-#include "liaisons/file_liaison.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/intake/script_detection.hpp"
 #include "liaisons/pipes/outside.hpp"
@@ -24,8 +23,8 @@ FileKind kind_of_input(Director& director, const std::string& path, bool is_grow
     auto& outside = director.service<Outside>();
     if (is_pipe(path))
         return FileKind::of_filled(
-            {is_standard_input(path) ? "<stdin>" : path, outside.pipe(path), true, true});
-    return is_growing ? FileKind::of_filled({path, outside.growing_file(path), true, true})
+            {is_standard_input(path) ? "<stdin>" : path, outside.pipe(director, path), true, true});
+    return is_growing ? FileKind::of_filled({path, outside.growing_file(director, path), true, true})
                       : FileKind::at(path);
 }
 

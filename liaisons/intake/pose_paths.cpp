@@ -12,7 +12,6 @@
 #include "formats/input/file_series.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "liaisons/common/starter.hpp"
-#include "liaisons/intake/starter.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -6,7 +6,6 @@
 #include "director/native/idle_rules.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "liaisons/common/file_liaison.hpp"
-#include "liaisons/file_liaison.hpp"
 
 namespace oscar {
 namespace {

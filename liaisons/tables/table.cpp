@@ -8,7 +8,7 @@
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "director/guests.hpp"
+#include "director/client_code.hpp"
 #include "director/interpreter.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
@@ -18,7 +18,6 @@
 #include "formats/text/row_clock.hpp"
 #include "liaisons/common/file_liaison.hpp"
 #include "liaisons/pipes/outside.hpp"
-#include "liaisons/file_liaison.hpp"
 
 namespace oscar {
 namespace {
@@ -260,7 +259,7 @@ public:
     void save(const FileName& name) {
         Tracked::forbid_in_binding("write a file");
         if (director().options.safe) throw Error("--safe allows no writing of files");
-        forbid_to_guests("write a file");
+        forbid_client_call(director(), "write a file");
         whole_run();
         director().service<Outside>().forbid_if_shut();
         if (!director().output().is_muted) claim_output(name.path, "a saved table");

@@ -9,7 +9,6 @@
 #include "base/archive.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "renderers/common/light_bytes.hpp"
-#include "renderers/light_bytes.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/run_files.hpp"
-#include "engine/session.hpp"
+#include "engine/run.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -31,13 +31,12 @@ class EngineShooting : public Workspace {
 protected:
     void SetUp() override {
         Workspace::SetUp();
-        session.production.overrides = {.size = Size{16, 12}, .fps = 3, .quality = Quality::draft};
-        session.run(std::make_shared<Source>(
+        session.execute(Statement::script(std::make_shared<Source>(
             Source{"box.osc",
-                   "ACTOR new: a modeler= [BOX new!]; SCENE new: s cues= [ORBIT new! duration= 1] start!;"}));
+                   "ACTOR new: a modeler= [BOX new!]; SCENE new: s cues= [ORBIT new! duration= 1] start!;"})));
     }
 
-    Cut cut() { return {session.production, notices}; }
+    Cut cut() { return {session.results(), notices}; }
     Shooter shooter(ShootingOptions options = {}) {
         return {std::move(options), session.geometry(), notices, events};
     }
@@ -49,7 +48,7 @@ protected:
     std::ostringstream unread;
     Output output{unread};
     Notices notices{[](const std::string& text) { ADD_FAILURE() << text; }};
-    Session session{output, notices, {}, ""};
+    Run session{output, notices, {.film = {{.size = Size{16, 12}, .fps = 3, .quality = Quality::draft}}}};
     EventLog events;
 };
 

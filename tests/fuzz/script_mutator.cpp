@@ -30,7 +30,8 @@ Words known_words() {
     Output output(printed);
     Notices notices([](const std::string&) {});
     const Run run(output, notices);
-    const Director& director = run.director();
+    Director& director = run.director();
+    const Director::Active active(director);
     Words words;
     for (const Class* type : director.classes()) {
         words.classes.push_back(type->name());

@@ -4,7 +4,6 @@
 #include "app/prompt/terminal_picture.hpp"
 #include "engine/run.hpp"
 #include "base/text.hpp"
-#include "engine/session.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -17,7 +16,7 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    Session session(output, notices);
+    Run session(output, notices);
     session.execute(Statement::script(std::make_shared<Source>(
         Source{"test.osc", "ACTOR new: ball modeler= [SPHERE new!]; let balance = 1;"})));
     for (const auto& [typed, choices] : std::vector<std::pair<std::string, std::string>>{

@@ -22,7 +22,7 @@ struct QuietSession {
     Output output{printed};
     std::string told;
     Notices notices{[this](const std::string& text) { told += text; }};
-    Session session;
+    Run session;
 };
 
 /// The names of those that have objects.

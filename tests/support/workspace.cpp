@@ -13,7 +13,6 @@
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "engine/session.hpp"
 #include "recorder/cut.hpp"
 
 namespace oscar::test {
@@ -75,8 +74,9 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
     Notices notices([&](const std::string& text) { outcome.messages += text; });
     try {
         const RunFiles files;
+        const RunFiles::Active for_run(&files);
         Output printing(output);
-        Session session(printing, notices, {.film = {overrides, makes_film ? ShotPolicy::keep : ShotPolicy::skip}, .cache_folder = uses_cache ? "cache" : ""});
+        Run session(printing, notices, {.film = {overrides, makes_film ? ShotPolicy::keep : ShotPolicy::skip}, .cache_folder = uses_cache ? "cache" : ""});
         if (stresses_collector) session.director().heap.stress();
         session.execute(Statement::script(std::make_shared<Source>(Source{name, script})));
         if (makes_film && session.results().has_film()) {

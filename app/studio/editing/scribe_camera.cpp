@@ -4,7 +4,6 @@
 
 #include "app/common/entry.hpp"
 #include "app/common/steering.hpp"
-#include "app/prompt/entry.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"

@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/hdf/hdf5_file.hpp"
-#include "formats/fields/mesh_dialects.hpp"
 #include "formats/fields/vtk/cell_lists.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
