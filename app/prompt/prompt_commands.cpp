@@ -16,7 +16,6 @@
 #include "base/written_files.hpp"
 #include "director/class.hpp"
 #include "director/reflection/reference_manual.hpp"
-#include "engine/shooting/filming.hpp"
 #include "engine/shooting/shooter.hpp"
 #include "parser/spelling.hpp"
 #include "renderers/external/scene_files.hpp"
