@@ -11,8 +11,8 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
-#include "geometry/fields/color_fractions.hpp"
 #include "stage/production.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 
@@ -170,18 +170,20 @@ bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
 
 Recipe DataModeler::placed() const {
     times_up_to(shown_time());
-    return {.source = {format().name},
-            .data = data_name(),
-            .time = shown_time(),
-            .blends_steps = interpolate() && root().interpolate()};
+    RunSource run{.format = format().name};
+run.data = data_name();
+run.time = shown_time();
+run.blends_steps = interpolate() && root().interpolate();
+return {.source = std::move(run)};
 }
 
 Bounds DataModeler::point_bounds() const {
     const Recipe now = placed();
-    const Moment moment = data().moment(now.time);
+    const RunSource& run = *now.run();
+const Moment moment = data().moment(run.time);
     const bool is_as_read =
-        now.operations.empty() && now.preparation.operations.empty() && now.smoothing == 0;
-    if (is_as_read && (moment.fraction == 0 || !now.blends_steps))
+        now.operations.empty() && run.preparation.operations.empty() && run.smoothing == 0;
+    if (is_as_read && (moment.fraction == 0 || !run.blends_steps))
         return data().summary(moment.step, moment.step).bounds;
     return store().build(now)->bounds();
 }
@@ -253,13 +255,14 @@ std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
     dress(drawn, actor_has_color);
     if (!drawn.material.color_map) return std::nullopt;
     ColorKey key{.map = *drawn.material.color_map};
-    for (const Operation& operation : drawn.geometry.operations) {
-        if (operation.name != "color" && operation.name != "sort") continue;
-        key.map = with_true_range(key.map, operation);
-        key.title = operation.words.at(0);
-        key.kinds.assign(operation.words.begin() + 1, operation.words.end());
-    }
-    const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
+    if (const auto* numbers = drawn.geometry.find_operation<ColorOp>()) {
+key.map = numbers->true_map(key.map);
+key.title = numbers->field;
+} else if (const auto* sorted = drawn.geometry.find_operation<ColorKindsOp>()) {
+key.title = sorted->field;
+key.kinds = sorted->kinds;
+}
+const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
     const std::optional<Word>& field = inherited(&DataModeler::color_by);
     if (!field || !key.kinds.empty() || !chosen_range() || ranger.color_range.is_bound() ||
         is_judged_by_start())
@@ -279,7 +282,7 @@ std::string DataModeler::bring_field(Recipe& recipe, const Word& name) const {
 }
 
 void DataModeler::add_wanted_field(Recipe& recipe, const std::string& name) {
-    std::vector<std::string>& wanted = recipe.preparation.wanted_fields;
+    std::vector<std::string>& wanted = recipe.run()->preparation.wanted_fields;
     for (const std::string& one : {name, component_named(name).first}) {
         const auto place = std::lower_bound(wanted.begin(), wanted.end(), one);
         if (!one.empty() && (place == wanted.end() || *place != one)) wanted.insert(place, one);
@@ -301,7 +304,8 @@ void DataModeler::add_colors(Instance& instance, const Word& field) const {
             .above = inherited(&DataModeler::color_above),
             .missing = inherited(&DataModeler::color_nan)};
         const std::string name = bring_field(instance.geometry, field);
-        return instance.geometry.operations.push_back(color_operation(name, *instance.material.color_map));
+        instance.geometry.operations.emplace_back(ColorOp::through(name, *instance.material.color_map));
+return;
     }
     std::vector<std::string> kinds = field_named(field, true).kinds;
     // A stream may yet bring further types, which should not all be grey.
@@ -327,9 +331,8 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
                              : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
     }
     instance.material.color_map = {std::move(colors), {0, last}};
-    Operation sort{"sort", {}, {bring_field(instance.geometry, {field, made_at()})}};
-    sort.words.insert(sort.words.end(), kinds.begin(), kinds.end());
-    instance.geometry.operations.push_back(std::move(sort));
+    const std::string name = bring_field(instance.geometry, {field, made_at()});
+instance.geometry.operations.emplace_back(ColorKindsOp{name, kinds});
 }
 
 namespace {
@@ -348,7 +351,7 @@ std::optional<bool> is_colored(const DataModeler& modeler, bool by_numbers) {
             Instance drawn;
             one->dress(drawn, actor->color.is_set());
             const bool has_range =
-                std::ranges::count(drawn.geometry.operations, "color", &Operation::name) > 0;
+                drawn.geometry.find_operation<ColorOp>() != nullptr;
             if (by_numbers ? has_range : drawn.material.color_map.has_value()) return true;
             found = false;
         }

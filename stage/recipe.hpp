@@ -1,25 +1,31 @@
 #pragma once
 
+// A recipe says how to make a geometry: a source, and the operations that follow it. It is small, so every
+// instance of every shot holds one, and `GeometryStore` works out the numbers only when they are needed.
+//
+// Each operation and each shape is a struct that is declared beside the code that applies it. See
+// geometry/recipes/operation.hpp and geometry/recipes/shape_source.hpp.
+
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/math.hpp"
+#include "stage/boxed.hpp"
 
 namespace oscar {
 
-/// One named step of a recipe, with its arguments.
-struct Operation {
-    std::string name;
-    std::vector<double> numbers;
-    std::vector<std::string> words;
+struct OperationType;
+struct ShapeType;
 
-    bool operator==(const Operation&) const = default;
-    void fields(auto& visit) { visit(name, numbers, words); }
-};
+/// Makes one geometry of another.
+using Operation = Boxed<OperationType>;
+/// A geometry that does not depend on time: a shape, a mesh of a model, or a mesh of a take.
+using ShapeSource = Boxed<ShapeType>;
 
-/// Where a run's steps are.
+/// Says where a run's steps are.
 struct DataName {
     std::vector<std::string> files;  ///< Each may be a pattern. A stream has one, for messages.
     std::uint64_t stream = 0;        ///< From GeometryStore::add_stream.
@@ -29,39 +35,82 @@ struct DataName {
     void fields(auto& visit) { visit(files, stream); }
 };
 
-/// What is done to each step that a recipe uses, before they are blended.
+/// What is done to each step that a recipe uses, before the steps are blended.
 struct Preparation {
     std::vector<std::string> wanted_fields;
     DataName topology;  ///< Its first step names the particles.
     std::vector<Operation> operations;
-    // The steps that those operations may look back at: see Precedents.
+    // The other steps that those operations may read through their `OperationContext`.
     std::uint64_t first_step = 0;
     std::uint64_t reference_step = 0;
-    DataName reference;  ///< Unless it is the run itself.
+    DataName reference;  ///< Empty if the reference step is one of the run itself.
 
     void fields(auto& visit) {
         visit(wanted_fields, topology, operations, first_step, reference_step, reference);
     }
 };
 
-struct Operand;
-
-/// How to make a geometry. It is small, so every shot holds its own; the numbers are worked out only when
-/// a picture has to be drawn.
-struct Recipe {
-    Operation source;  ///< A shape and its sizes (see shapes.hpp), or the name of the format of `data`.
+/// The data of a simulation's run, at one time.
+struct RunSource {
+    std::string format;  ///< The name of the `Format` that reads it.
     DataName data;
     Preparation preparation;
-    double time = 0;                    ///< In the data's own unit.
-    bool blends_steps = true;           ///< Between two steps. Otherwise the earlier one holds.
-    std::uint32_t smoothing = 0;        ///< Steps are averaged with so many on either side.
-    std::vector<Operation> operations;  ///< See operations.hpp.
+    double time = 0;              ///< In the data's own unit.
+    bool blends_steps = true;     ///< Between two steps. Otherwise the earlier one holds.
+    std::uint32_t smoothing = 0;  ///< Steps are averaged with so many on either side.
 
-    std::vector<Operand> operands;  ///< Of a compound shape, which `source` then names.
+    void fields(auto& visit) { visit(format, data, preparation, time, blends_steps, smoothing); }
+};
 
-    void fields(auto& visit) {
-        visit(source, data, preparation, time, blends_steps, smoothing, operations, operands);
+struct Operand;
+
+/// A shape that is made of other recipes.
+struct CompoundSource {
+    enum class Kind : std::uint8_t {
+        join,      ///< The operands' surfaces as they are.
+        assembly,  ///< The same, but they may overlap, so a set operation must first unite them.
+        set_union,
+        set_intersection,
+        set_difference,  ///< The first operand, less the others.
+    };
+
+    Kind kind = Kind::join;
+    std::vector<Operand> operands;
+
+    bool is_set_operation() const { return kind != Kind::join && kind != Kind::assembly; }
+    void fields(auto& visit) { visit(kind, operands); }
+};
+
+struct Recipe {
+    /// Unless it is set, it is a compound of nothing, which gives an empty geometry.
+    std::variant<CompoundSource, ShapeSource, RunSource> source;
+    std::vector<Operation> operations;
+
+    // Each of these gives null if the source is of another kind.
+    const RunSource* run() const { return std::get_if<RunSource>(&source); }
+    RunSource* run() { return std::get_if<RunSource>(&source); }
+    const CompoundSource* compound() const { return std::get_if<CompoundSource>(&source); }
+    CompoundSource* compound() { return std::get_if<CompoundSource>(&source); }
+    const ShapeSource* shape() const { return std::get_if<ShapeSource>(&source); }
+    ShapeSource* shape() { return std::get_if<ShapeSource>(&source); }
+    template <class T>
+    const T* shape_as() const {
+        return shape() != nullptr ? shape()->as<T>() : nullptr;
     }
+
+    /// The last operation of this type, or null.
+    template <class T>
+    const T* find_operation() const {
+        for (std::size_t i = operations.size(); i-- > 0;) {
+            if (const T* found = operations[i].as<T>()) return found;
+        }
+        return nullptr;
+    }
+
+    /// Moves its time, sizes and placements a fraction of the way to those of `to`. A recipe of other data
+    /// stays as it is.
+    void blend_towards(const Recipe& to, double fraction);
+    void fields(auto& visit) { visit(source, operations); }
 };
 
 struct Operand {

@@ -54,33 +54,7 @@ void blend_into(Overlay& mark, const Overlay& to, double fraction) {
     }
 }
 
-void blend_into(Operation& operation, const Operation& to, double fraction) {
-    // The later trail has all of the earlier one's samples, so only its ends need to move.
-    if (operation.name == "trail" && to.name == "trail") {
-        operation.numbers.resize(4);
-        operation.numbers.insert(operation.numbers.end(), to.numbers.begin() + 4, to.numbers.end());
-    }
-    if (operation.name != to.name || operation.words != to.words ||
-        operation.numbers.size() != to.numbers.size())
-        return;
-    for (std::size_t i = 0; i < to.numbers.size(); ++i) {
-        operation.numbers[i] = std::lerp(operation.numbers[i], to.numbers[i], fraction);
-    }
-}
 
-void blend_into(Recipe& recipe, const Recipe& to, double fraction) {
-    if (recipe.data != to.data) return;
-    recipe.time = std::lerp(recipe.time, to.time, fraction);
-    blend_into(recipe.source, to.source, fraction);
-    for (std::size_t i = 0; i < std::min(recipe.operations.size(), to.operations.size()); ++i) {
-        blend_into(recipe.operations[i], to.operations[i], fraction);
-    }
-    for (std::size_t i = 0; i < recipe.operands.size() && recipe.operands.size() == to.operands.size(); ++i) {
-        Operand& operand = recipe.operands[i];
-        operand.placement = blend_transforms(operand.placement, to.operands[i].placement, fraction);
-        blend_into(operand.recipe, to.operands[i].recipe, fraction);
-    }
-}
 
 void blend_into(Material& material, const Material& to, double fraction) {
     material.color = blend(material.color, to.color, fraction);
@@ -101,7 +75,7 @@ void blend_into(Instance& instance, const Instance& to, double fraction) {
         blend_transforms(leg > 0 ? to.way[leg - 1] : instance.transform,
                          leg < to.way.size() ? to.way[leg] : to.transform, along - static_cast<double>(leg));
     blend_into(instance.material, to.material, fraction);
-    blend_into(instance.geometry, to.geometry, fraction);
+    instance.geometry.blend_towards(to.geometry, fraction);
 }
 
 void blend_into(Shine& light, const Shine& to, double fraction) {

@@ -3,6 +3,7 @@
 #include "base/numbers.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "tests/support/workspace.hpp"
+#include "geometry/fields/vtk_operations.hpp"
 
 namespace oscar::test {
 namespace {
@@ -22,11 +23,8 @@ Shot shot_at(double time, double degrees, double data_time) {
         {.identity = 7,
          .transform = translation({time, 0, 0}) * glm::mat4_cast(rotation_about({0, 0, 1}, degrees)) *
                       scaling({2, 3, 4}),
-         .geometry = {.source = {"pvd"},
-                      .data = {{"a.pvd"}},
-                      .time = data_time,
-                      .operations = {{"warp", {time}, {"u"}}}},
-         .material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
+         .geometry = {.source = RunSource{.format = "pvd", .data = {{"a.pvd"}}, .time = data_time}, .operations = {WarpOp{time}}},
+.material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
     shot.overlays.push_back({.content = overlay::Label{{"t"}}});
     return shot;
 }
@@ -47,7 +45,7 @@ TEST_F(Timelines, AreSampledAtAnyTime) {
             1e-12);
     }
     EXPECT_EQ(to_bytes(between.instances[0].geometry), to_bytes(expected.instances[0].geometry));
-    EXPECT_EQ(timeline.at(1.125).instances[0].geometry.time, 100);
+    EXPECT_EQ(timeline.at(1.125).instances[0].geometry.run()->time, 100);
     EXPECT_EQ(to_bytes(timeline.at(9)), to_bytes(shot_at(1.25, 0, 0)));
 }
 

@@ -1,6 +1,7 @@
 #include "classes/cast/actor.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -16,7 +17,7 @@ public:
         instances.push_back(
             {.identity = serial(),
              .transform = transform_to_draw() * glm::mat4_cast(rotation_between({0, 1, 0}, staging.up)),
-             .geometry = {.source = {"disc", {1}}},
+             .geometry = {.source = DiscSource()},
              .material = plain_look(),
              .is_ground = true,
              .shows_only_shadows = shadows_only()});

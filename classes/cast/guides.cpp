@@ -9,6 +9,7 @@
 #include "director/objects/class_builder.hpp"
 #include "director/time/clock.hpp"
 #include "stage/data/geometry.hpp"
+#include "geometry/shapes/guides.hpp"
 
 namespace oscar {
 namespace {
@@ -31,7 +32,7 @@ public:
     void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         instances.push_back({.identity = serial(),
                              .transform = transform_to_draw(),
-                             .geometry = {.source = {"arrow", {way().x, way().y, way().z, drawn_radius()}}},
+                             .geometry = {.source = ArrowSource{way(), drawn_radius()}},
                              .material = plain_look()});
     }
     Bounds shape_bounds(bool /*whole_scene*/) const override {
@@ -65,12 +66,8 @@ public:
     void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         if (samples_.empty()) return;
         const double now = samples_.back().w;
-        Operation path{"trail",
-                       {length() ? now - length().value() : samples_[0].w, now,
-                        radius().value_or(usual_radius_), length() ? 1.0 : 0.0}};
-        for (const glm::dvec4& sample : samples_)
-            path.numbers.insert(path.numbers.end(), {sample.w, sample.x, sample.y, sample.z});
-        Actor* followed = of().get();
+        TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now}, .radius = radius().value_or(usual_radius_), .tapers = length().has_value(), .samples = samples_};
+Actor* followed = of().get();
         Material look{followed != nullptr ? followed->color() : color()};
         coat().tint(look);
         instances.push_back({.identity = serial(),
@@ -211,7 +208,7 @@ public:
         instances.push_back(
             {.identity = serial(),
              .transform = transform_to_draw() * upright * translation(middle),
-             .geometry = {.source = {"grid", {step, radius().value_or(side / 1100), lines, lines}}},
+             .geometry = {.source = GridSource{step, radius().value_or(side / 1100), lines}},
              .material = plain_look()});
     }
 

@@ -128,7 +128,7 @@ public:
                 .hint("send the other `off!`");
         shot.environment = {std::nullopt, color(), intensity(), turn(), backdrop()};
         if (file())
-            shot.environment->panorama = {file()->path, files().key({"panorama", {}, {file()->path}})};
+            shot.environment->panorama = {file()->path, files().panorama_hash(file()->path)};
     }
 
     Slot<std::optional<FileName>> file;

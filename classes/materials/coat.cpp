@@ -1,8 +1,9 @@
-#include <set>
 #include <span>
 
 #include "classes/materials/material.hpp"
 #include "geometry/surface/displacement.hpp"
+#include "geometry/store/operations.hpp"
+#include "geometry/recipes/shape_source.hpp"
 
 namespace oscar {
 
@@ -13,23 +14,20 @@ std::vector<Operation> operations_of(const SurfaceMaterial& material, const Inst
     std::vector<Operation> operations;
     const std::optional<Finish>& finish = material.finish(false);
     const SurfaceProgram* program = finish && finish->program ? &*finish->program : nullptr;
-    if (program != nullptr && program->reads(SurfaceProgram::uv)) operations.push_back({"uvs"});
+    if (program != nullptr && program->reads(SurfaceProgram::uv)) operations.emplace_back(UvsOp());
     if (program != nullptr && program->sets(SurfaceProgram::height) && material.displacement() != 0)
-        operations.push_back(displacement_by(*program, material.displacement(), drawn.material));
+        operations.emplace_back(displacement_by(*program, material.displacement(), drawn.material));
     if (material.texture() && !drawn.material.color_map)
-        operations.push_back(
-            {"texture", {material.repeats().x, material.repeats().y}, {material.texture()->path}});
+        operations.emplace_back(TextureOp{material.texture()->path, material.repeats()});
     if (!material.wireframe()) return operations;
-    operations.push_back({"wireframe", {material.wire_radius().value_or(0)}});
-    if (std::set<std::string>{"sphere", "revolution", "tube", "patch", "nurbs"}.contains(
-            drawn.geometry.source.name))
-        operations.back().words = {"net"};
-    return operations;
+    const ShapeSource* shape = drawn.geometry.shape();
+operations.emplace_back(WireframeOp{.radius = material.wire_radius().value_or(0), .is_net = shape != nullptr && shape->type().is_curved});
+return operations;
 }
 
+/// Whether the material of a PIECE has already added its operations.
 bool has_a_piece_dressed(const std::vector<Operation>& operations) {
-    constexpr std::array<std::string_view, 4> names{"uvs", "displace", "texture", "wireframe"};
-    return !operations.empty() && std::ranges::count(names, operations.back().name) > 0;
+    return !operations.empty() && operations.back().type().traits.is_from_material;
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 #include <typeinfo>
 
 #include "classes/data/liaison.hpp"
@@ -8,6 +7,8 @@
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/shapes/compounds.hpp"
 #include "director/idle/idle_rules.hpp"
+#include "geometry/store/operations.hpp"
+#include "geometry/particles/particle_operations.hpp"
 
 // When an actor's slots, and those of its material, do not show.
 
@@ -60,16 +61,13 @@ std::optional<bool> draws_any(const Actor& actor, bool (*fits)(const Instance&))
 }
 
 bool is_textured(const Instance& drawn) {
-    return drawn.is_ground || std::ranges::count(drawn.geometry.operations, "texture", &Operation::name) > 0;
+    return drawn.is_ground || drawn.geometry.find_operation<TextureOp>() != nullptr;
 }
 
 bool is_wireframe(const Instance& drawn) {
-    static const std::set<std::string> of_particles{"spheres", "size", "element radii", "sticks"};
-    const std::vector<Operation>& all = drawn.geometry.operations;
-    const auto has = [&](const char* name) { return std::ranges::count(all, name, &Operation::name) > 0; };
-    const bool is_round =
-        std::ranges::any_of(all, [](const Operation& one) { return of_particles.contains(one.name); });
-    return has("wireframe") && (!is_round || has("surface"));
+    const Recipe& recipe = drawn.geometry;
+    const bool has_faces = !any_operation(recipe.operations, &OperationTraits::draws_particles) || recipe.find_operation<MolecularSurfaceOp>() != nullptr;
+    return has_faces && recipe.find_operation<WireframeOp>() != nullptr;
 }
 
 /// Nothing unless actors have it, and no others do.

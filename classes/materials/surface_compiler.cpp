@@ -95,7 +95,7 @@ private:
 
     Term picture(const std::string& path, const Term& place, const Term& blur) {
         FileShapes& files = *director_.service<Production>().geometry.file_shapes;
-        return out_.picture({path, files.key({"texture", {}, {path}})}, place, blur);
+        return out_.picture({path, files.texture_hash(path)}, place, blur);
     }
 
     Term lay(const FileName& file) {

@@ -67,7 +67,7 @@ void ShotComposer::add_lighting(Shot& shot) const {
         shot.background = {Color::from_linear(glm::min(light, 1.0F))};
     };
     if (const std::optional<FileName>& picture = scene_.background_image()) {
-        shot.background_picture = {picture->path, files.key({"texture", {}, {picture->path}})};
+        shot.background_picture = {picture->path, files.texture_hash(picture->path)};
         show(files.texture(picture->path)->color_at(Vec2f(0.5), 1e6));
     }
     if (!shot.environment) return;

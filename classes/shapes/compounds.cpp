@@ -24,8 +24,10 @@ Temporarily<int> descend(const Shape& shape) {
 
 /// The shapes of an assembly may overlap, which those of one solid must not.
 void unite_assemblies(Recipe& recipe) {
-    if (recipe.source.name == "join" && !recipe.source.words.empty()) recipe.source = {"union"};
-    for (Operand& operand : recipe.operands) unite_assemblies(operand.recipe);
+    CompoundSource* compound = recipe.compound();
+if (compound == nullptr) return;
+if (compound->kind == CompoundSource::Kind::assembly) compound->kind = CompoundSource::Kind::set_union;
+for (Operand& operand : compound->operands) unite_assemblies(operand.recipe);
 }
 
 class Solid : public Compound {
@@ -36,8 +38,9 @@ public:
         if (has_checked_) return;
         GeometryStore& store = director().service<Production>().geometry;
         GeometryPtr last;
-        for (std::size_t i = 0; i < instance.geometry.operands.size(); ++i) {
-            const GeometryPtr operand = store.build(instance.geometry.operands[i].recipe);
+        const std::vector<Operand>& solids = instance.geometry.compound()->operands;
+for (std::size_t i = 0; i < solids.size(); ++i) {
+            const GeometryPtr operand = store.build(solids[i].recipe);
             if (std::exchange(last, operand) == operand) continue;
             Facets surface = surface_of(*operand);
             if (operand->is_cut_from_solids || face_outwards(surface)) continue;
@@ -57,7 +60,7 @@ public:
     static constexpr const char* class_name = "UNION";
 
 private:
-    Operation operation() const override { return {"union"}; }
+    CompoundSource::Kind kind() const override { return CompoundSource::Kind::set_union; }
 };
 
 class SolidIntersection final : public Solid {
@@ -73,7 +76,7 @@ public:
     }
 
 private:
-    Operation operation() const override { return {"intersection"}; }
+    CompoundSource::Kind kind() const override { return CompoundSource::Kind::set_intersection; }
 };
 
 class SolidDifference final : public Solid {
@@ -86,7 +89,7 @@ public:
     }
 
 private:
-    Operation operation() const override { return {"difference"}; }
+    CompoundSource::Kind kind() const override { return CompoundSource::Kind::set_difference; }
 };
 
 template <class Kind>
@@ -112,9 +115,9 @@ void Piece::dress(Instance& instance, bool /*actor_has_color*/) const {
     const bool has_color = Coat{own.color, 1, material().get()}.tint(look);
     Instance inner;
     own.modeler->dress(inner, has_color);
-    instance.geometry = {.source = {"join"},
-                         .operands = {{std::move(inner.geometry), own.placement,
-                                       has_color ? std::optional(look.color.rgb) : std::nullopt}}};
+    CompoundSource placed;
+placed.operands.push_back({std::move(inner.geometry), own.placement, has_color ? std::optional(look.color.rgb) : std::nullopt});
+instance.geometry = {.source = std::move(placed)};
 }
 
 void Piece::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
@@ -154,7 +157,7 @@ std::vector<const Modeler*> Compound::operands() const {
 
 void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
     const auto guard = descend(*this);
-    instance.geometry = {.source = operation()};
+    CompoundSource whole{kind()};
     for (const Modeler* one : operands()) {
         Instance inner;
         one->dress(inner, false);
@@ -163,10 +166,11 @@ void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
                 .at(made_at())
                 .hint("a large BOX will do");
         // A piece's placement is taken over, so that what it places is made once however it moves.
-        const bool is_piece = inner.geometry.source.name == "join" && inner.geometry.operands.size() == 1;
-        instance.geometry.operands.push_back(is_piece ? std::move(inner.geometry.operands[0])
-                                                      : Operand{std::move(inner.geometry)});
-    }
+        CompoundSource* part = inner.geometry.compound();
+const bool is_piece = part != nullptr && !part->is_set_operation() && part->operands.size() == 1;
+whole.operands.push_back(is_piece ? std::move(part->operands[0]) : Operand{std::move(inner.geometry)});
+}
+instance.geometry = {.source = std::move(whole)};
 }
 
 Bounds Compound::reach() const {

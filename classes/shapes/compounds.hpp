@@ -37,8 +37,7 @@ public:
 
 protected:
     std::vector<const Modeler*> operands() const;
-    /// As in geometry/shapes/planned_shapes.hpp.
-    virtual Operation operation() const = 0;
+    virtual CompoundSource::Kind kind() const = 0;
 };
 
 class Assembly final : public Compound {
@@ -49,7 +48,7 @@ public:
     Bounds bounds_under(const Mat4& transform) const override;
 
 private:
-    Operation operation() const override { return {"join", {}, {"assembly"}}; }
+    CompoundSource::Kind kind() const override { return CompoundSource::Kind::assembly; }
 };
 
 }  // namespace oscar

@@ -3,6 +3,7 @@
 #include "classes/shapes/planned_shape.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "geometry/modelling/patches.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -14,7 +15,7 @@ std::vector<std::string> names_of(PatchBasis /*tag*/) {
     return {"bilinear", "bezier", "b-spline", "catmull-rom", "hermite", "power"};
 }
 
-class ControlledShape : public PlannedShape {
+class ControlledShape : public ProceduralShape {
 public:
     Slot<Rows> points;
 
@@ -42,7 +43,7 @@ class Patch final : public ControlledShape {
 public:
     static constexpr const char* class_name = "PATCH";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         std::vector<std::vector<Vec3>> rows;
         std::ranges::transform(checked_rows(), std::back_inserter(rows), in_space);
         const bool is_small = std::min(rows.size(), rows[0].size()) < 4;
@@ -56,7 +57,7 @@ public:
                 Basis::cubic(cubic->first, cubic->second, static_cast<int>(rows.size()), closed_v());
             });
         }
-        return PlanWriter("patch")(rows, name, closed_u(), closed_v()).operation;
+        return PatchSource{std::move(rows), name, closed_u(), closed_v()};
     }
 
     Slot<std::optional<PatchBasis>> basis;
@@ -68,7 +69,7 @@ class Nurbs final : public ControlledShape {
 public:
     static constexpr const char* class_name = "NURBS";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         const Rows& rows = checked_rows();
         require(weights().empty() ||
                     (weights().size() == rows.size() &&
@@ -80,16 +81,15 @@ public:
             for (std::size_t i = 0; i < rows[j].size(); ++i)
                 controls[j].push_back(weighted(rows[j][i].xyz, weights().empty() ? 1 : weights()[j][i]));
         }
-        PlanWriter writer("nurbs");
-        writer(controls);
-        write_basis(writer, u_degree(), u_knots(), static_cast<int>(rows[0].size()));
-        write_basis(writer, v_degree(), v_knots(), static_cast<int>(rows.size()));
-        std::vector<Loop> loops = loops_in(trim().each, "trim");
-        const std::vector<Loop> gaps = loops_in(holes().each, "holes");
-        writer(loops, gaps);
-        loops.insert(loops.end(), gaps.begin(), gaps.end());
+        NurbsSource surface{.rows = std::move(controls)};
+surface.along_u = checked_spline(u_degree(), u_knots(), static_cast<int>(rows[0].size()));
+surface.along_v = checked_spline(v_degree(), v_knots(), static_cast<int>(rows.size()));
+surface.trims = loops_in(trim().each, "trim");
+surface.holes = loops_in(holes().each, "holes");
+std::vector<Loop> loops = surface.trims;
+loops.insert(loops.end(), surface.holes.begin(), surface.holes.end());
         require(!do_loops_cross(loops), "has loops that cross");
-        return writer.operation;
+        return surface;
     }
 
     Slot<std::vector<std::vector<double>>> weights;
@@ -106,11 +106,11 @@ public:
     }
 
 private:
-    void write_basis(PlanWriter& writer, std::optional<int> chosen, const std::vector<double>& knots,
+    SplineKnots checked_spline(std::optional<int> chosen, const std::vector<double>& knots,
                      int count) const {
         const int degree = degree_for(chosen, knots, count);
         check([&] { Basis::spline(degree + 1, count, knots); });
-        writer(degree, knots);
+        return {degree, knots};
     }
     std::vector<Loop> loops_in(const Rows& given, const char* slot) const {
         std::vector<Loop> loops(given.size());

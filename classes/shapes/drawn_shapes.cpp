@@ -6,33 +6,34 @@
 #include "director/idle/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
 #include "stage/production.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 
 namespace oscar {
 namespace {
 
 using Loops = std::vector<std::vector<Vec2>>;
 
-class Polygon final : public PlannedShape {
+class Polygon final : public ProceduralShape {
 public:
     static constexpr const char* class_name = "POLYGON";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(points().size() >= 3, "needs three `points=` or more");
         std::vector<std::vector<Vec3>> loops{in_space(points())};
         std::ranges::transform(holes().each, std::back_inserter(loops), in_space);
         require_nested(flattened(loops));
-        return PlanWriter("polygon")(loops).operation;
+        return PolygonSource{std::move(loops)};
     }
 
     Slot<ShapePoints> points;
     Slot<ShapeLoops> holes;
 };
 
-class IndexedMesh final : public PlannedShape {
+class IndexedMesh final : public ProceduralShape {
 public:
     static constexpr const char* class_name = "MESH";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(!faces().empty(), "has no `faces=`");
         for (const std::vector<int>& face : faces()) {
             require(face.size() >= 3, "has a face with fewer than three points");
@@ -45,7 +46,7 @@ public:
                 "needs one of its `colors=` for each point, or for each face");
         std::vector<Vec3> paint(colors().size());
         std::ranges::transform(colors(), paint.begin(), &Color::rgb);
-        return PlanWriter("mesh")(in_space(points()), faces(), paint, crease_angle()).operation;
+        return IndexedMeshSource{in_space(points()), faces(), std::move(paint), crease_angle()};
     }
 
     Slot<ShapePoints> points;
@@ -54,11 +55,11 @@ public:
     Slot<double> crease_angle{35};
 };
 
-class Tube final : public PlannedShape {
+class Tube final : public ProceduralShape {
 public:
     static constexpr const char* class_name = "TUBE";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(path().size() > 1, "needs two points or more in its `path=`");
         require(radius().size() == 1 || radius().size() == path().size(),
                 "needs one `radius=`, or one for each point");
@@ -76,7 +77,7 @@ public:
             places.emplace_back(at[0], at[1], at[2]);
             radii.push_back(std::max(at[3], 0.0));
         }
-        return PlanWriter("tube")(places, radii, closed(), capped()).operation;
+        return TubeSource{std::move(places), std::move(radii), closed(), capped()};
     }
 
     Slot<ShapePoints> path;
@@ -86,16 +87,16 @@ public:
     Slot<bool> capped{true};
 };
 
-class ExtrudedShape final : public PlannedShape {
+class ExtrudedShape final : public ProceduralShape {
 public:
     static constexpr const char* class_name = "EXTRUSION";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(outline().size() >= 3, "needs three points or more in its `outline=`");
         Loops loops{in_plane(outline(), "outline")};
         for (const ShapePoints& hole : holes().each) loops.push_back(in_plane(hole, "holes"));
         require_nested(loops);
-        return PlanWriter("extrusion")(loops, depth(), twist(), taper(), capped()).operation;
+        return ExtrusionSource{std::move(loops), {depth(), twist(), taper()}, capped()};
     }
 
     Slot<ShapePoints> outline;
@@ -111,7 +112,7 @@ std::vector<std::string> names_of(TextAnchor /*tag*/) {
     return {"left", "center", "right"};
 }
 
-class SolidText final : public PlannedShape {
+class SolidText final : public ProceduralShape {
 public:
     static constexpr const char* class_name = "TEXT";
 
@@ -120,7 +121,7 @@ public:
         font.set(family);
     }
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         const LetterOrder order{to_text(plain(text())), font(), bold(), static_cast<double>(align()) / 2};
         if (order != order_) {
             letters_ = director().service<Production>().services.outline_letters(order);
@@ -130,12 +131,11 @@ public:
         for (std::vector<Vec2>& loop : loops) {
             for (Vec2& point : loop) point *= size();
         }
-        return PlanWriter("extrusion")(loops, depth().value_or(size() / 5), 0.0, 1.0, true, order.text)
-            .operation;
+        return ExtrusionSource{.loops = std::move(loops), .extrusion = {.depth = depth().value_or(size() / 5)}, .text = order.text};
     }
     void dress(Instance& instance, bool actor_has_color) const override {
         require(!text().is_nil(), "has no `text=`");
-        PlannedShape::dress(instance, actor_has_color);
+        ProceduralShape::dress(instance, actor_has_color);
     }
 
     Slot<Value> text;

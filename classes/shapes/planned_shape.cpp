@@ -35,15 +35,15 @@ std::vector<Vec3> in_space(const ShapePoints& points) {
     return places;
 }
 
-void PlannedShape::dress(Instance& instance, bool /*actor_has_color*/) const {
-    instance.geometry.source = plan();
+void ProceduralShape::dress(Instance& instance, bool /*actor_has_color*/) const {
+    instance.geometry.source = source();
 }
 
-void PlannedShape::require(bool is_so, const std::string& lack) const {
+void ProceduralShape::require(bool is_so, const std::string& lack) const {
     if (!is_so) throw Error(description() + " " + lack).at(made_at());
 }
 
-void PlannedShape::require_nested(const std::vector<Loop>& loops) const {
+void ProceduralShape::require_nested(const std::vector<Loop>& loops) const {
     if (loops == nested_) return;
     require(!do_loops_cross(loops), "has an outline or holes that cross; a DIFFERENCE can cut such a shape");
     const std::vector<std::vector<std::size_t>> around = loops_around(loops, 0.5);
@@ -53,7 +53,7 @@ void PlannedShape::require_nested(const std::vector<Loop>& loops) const {
     nested_ = loops;
 }
 
-std::vector<Vec2> PlannedShape::in_plane(const ShapePoints& points, const char* slot) const {
+std::vector<Vec2> ProceduralShape::in_plane(const ShapePoints& points, const char* slot) const {
     std::vector<Vec2> flat(points.size());
     std::ranges::transform(points, flat.begin(), [](const ShapePoint& point) { return Vec2(point.xyz); });
     require(std::ranges::all_of(points, [](const ShapePoint& point) { return point.xyz.z == 0; }),

@@ -1,8 +1,9 @@
 #pragma once
 
+// What the classes of round, drawn and curved shapes share: their lists of points, and the checks of those.
+
 #include "classes/cast/modeler.hpp"
 #include "director/objects/class_builder.hpp"
-#include "geometry/shapes/shape_plan.hpp"
 
 namespace oscar {
 
@@ -29,14 +30,14 @@ std::vector<Vec3> in_space(const ShapePoints& points);
 inline constexpr SlotOptions a_length{.limits = Limits{0, 1e13}};
 inline constexpr SlotOptions a_place{.limits = Limits{-1e13, 1e13}};
 
-/// A shape that is all in one operation. See geometry/shapes/planned_shapes.hpp.
-class PlannedShape : public Shape {
+/// A shape whose slots are checked, and then make one `ShapeSource`.
+class ProceduralShape : public Shape {
 public:
     void dress(Instance& instance, bool actor_has_color) const override;
 
 protected:
     /// Its errors need no place.
-    virtual Operation plan() const = 0;
+    virtual ShapeSource source() const = 0;
     /// An error unless it is so. `lack` follows the shape's name: "has no `points=`".
     void require(bool is_so, const std::string& lack) const;
     /// An error unless the first loop holds the others, and none crosses any.

@@ -1,10 +1,12 @@
 #include "classes/shapes/planned_shape.hpp"
 #include "director/idle/idle_rules.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {
 
-class RoundShape : public PlannedShape {
+class RoundShape : public ProceduralShape {
 public:
     static constexpr const char* class_name = "ROUND_SHAPE";
 
@@ -15,10 +17,8 @@ protected:
     /// The physics engine has exact forms for some that are. One that was given a sweep stays of one kind, so
     /// that it can be blended all the way to 360.
     bool is_whole() const { return sweep() == 360 && !sweep.is_set() && capped(); }
-    Operation turned(const std::string& kind, const std::vector<double>& sizes) const {
-        return PlanWriter("revolution")(kind, sizes, sweep(), capped()).operation;
-    }
-    static Bounds drum(double radius, double height) {
+    ShapeSource turned(RevolvedProfile curve) const { return RevolutionSource{std::move(curve), sweep(), capped()}; }
+static Bounds drum(double radius, double height) {
         return {{-radius, -height / 2, -radius}, {radius, height / 2, radius}};
     }
 };
@@ -27,10 +27,10 @@ class Sphere final : public RoundShape {
 public:
     static constexpr const char* class_name = "SPHERE";
 
-    Operation plan() const override {
-        return is_ball() ? Operation{"sphere", {radius()}}
-                         : turned("sphere", {radius(), arc().low, arc().high});
-    }
+    ShapeSource source() const override {
+        if (is_ball()) return SphereSource{radius()};
+return turned(SphereProfile{radius(), arc()});
+}
     Bounds extent() const override { return is_ball() ? reach() : Shape::extent(); }
     Bounds reach() const override { return drum(radius(), 2 * radius()); }
 
@@ -47,16 +47,17 @@ class Cylinder final : public RoundShape {
 public:
     static constexpr const char* class_name = "CYLINDER";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         const double hole = inner_radius();
         if (hole > 0 && hole >= radius())
             throw Error("the `inner_radius` of " + description() + " must be less than its `radius`")
                 .at(made_at());
-        if (is_whole()) return {"cylinder", {radius(), height(), hole}};
+        if (is_whole()) return CylinderSource{radius(), height(), hole};
         const double top = height() / 2;
-        return hole > 0 ? turned("loop", {radius(), -top, radius(), top, hole, top, hole, -top})
-                        : turned("line", {radius(), -top, radius(), top});
-    }
+        Profile wall{.points = {{radius(), -top}, {radius(), top}}, .is_loop = hole > 0};
+if (hole > 0) wall.points.insert(wall.points.end(), {{hole, top}, {hole, -top}});
+return turned(std::move(wall));
+}
     Bounds extent() const override { return sweep() == 360 ? reach() : Shape::extent(); }
     Bounds reach() const override { return drum(radius(), height()); }
 
@@ -69,10 +70,10 @@ class Capsule final : public RoundShape {
 public:
     static constexpr const char* class_name = "CAPSULE";
 
-    Operation plan() const override {
-        return is_whole() ? Operation{"capsule", {radius(), height()}}
-                          : turned("capsule", {radius(), height()});
-    }
+    ShapeSource source() const override {
+        if (is_whole()) return CapsuleSource{radius(), height()};
+return turned(CapsuleProfile{radius(), height()});
+}
     Bounds extent() const override { return sweep() == 360 ? reach() : Shape::extent(); }
     Bounds reach() const override { return drum(radius(), height() + 2 * radius()); }
 
@@ -84,8 +85,8 @@ class Cone final : public RoundShape {
 public:
     static constexpr const char* class_name = "CONE";
 
-    Operation plan() const override {
-        return turned("line", {radius(), -height() / 2, top_radius(), height() / 2});
+    ShapeSource source() const override {
+        return turned(Profile{.points = {{radius(), -height() / 2}, {top_radius(), height() / 2}}});
     }
     Bounds reach() const override { return drum(std::max(radius(), top_radius()), height()); }
 
@@ -98,9 +99,9 @@ class Disk final : public RoundShape {
 public:
     static constexpr const char* class_name = "DISK";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(inner_radius() <= radius(), "has an `inner_radius` above its `radius`");
-        return turned("line", {radius(), 0, inner_radius(), 0});
+        return turned(Profile{.points = {{radius(), 0}, {inner_radius(), 0}}});
     }
     Bounds reach() const override { return drum(radius(), 0); }
 
@@ -112,10 +113,10 @@ class Torus final : public RoundShape {
 public:
     static constexpr const char* class_name = "TORUS";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(tube_radius() <= radius(),
                 "has a `tube_radius` above its `radius`, so it would pass through itself");
-        return turned("torus", {radius(), tube_radius(), arc().low, std::min(arc().high, arc().low + 360)});
+        return turned(TorusProfile{radius(), tube_radius(), {arc().low, std::min(arc().high, arc().low + 360)}});
     }
     Bounds reach() const override { return drum(radius() + tube_radius(), 2 * tube_radius()); }
 
@@ -128,7 +129,7 @@ class Paraboloid final : public RoundShape {
 public:
     static constexpr const char* class_name = "PARABOLOID";
 
-    Operation plan() const override { return turned("paraboloid", {radius(), height()}); }
+    ShapeSource source() const override { return turned(ParaboloidProfile{radius(), height()}); }
     Bounds reach() const override { return drum(radius(), height()); }
 
     Slot<double> radius{0.5};
@@ -139,9 +140,9 @@ class Hyperboloid final : public RoundShape {
 public:
     static constexpr const char* class_name = "HYPERBOLOID";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(waist() <= radius(), "has a `waist` above its `radius`");
-        return turned("hyperboloid", {radius(), height(), waist()});
+        return turned(HyperboloidProfile{radius(), height(), waist()});
     }
     Bounds reach() const override { return drum(radius(), height()); }
 
@@ -154,14 +155,14 @@ class Revolution final : public RoundShape {
 public:
     static constexpr const char* class_name = "REVOLUTION";
 
-    Operation plan() const override {
+    ShapeSource source() const override {
         require(profile().size() > 1, "needs two points or more in its `profile=`");
-        std::vector<double> sizes;
+        Profile line{.is_loop = closed()};
         for (const Vec2& point : in_plane(profile(), "profile")) {
             require(point.x > -1e-9 * std::abs(point.y) - 1e-12, "has a radius below 0 in its `profile=`");
-            sizes.insert(sizes.end(), {std::max(point.x, 0.0), point.y});
+            line.points.emplace_back(std::max(point.x, 0.0), point.y);
         }
-        return turned(closed() ? "loop" : "line", sizes);
+        return turned(std::move(line));
     }
 
     Slot<ShapePoints> profile;

@@ -2,6 +2,7 @@
 #include "classes/conversions.hpp"
 #include "classes/shapes/planned_shape.hpp"
 #include "geometry/meshes/hull.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -11,7 +12,7 @@ public:
     static constexpr const char* class_name = "BOX";
 
     void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry.source = {"box", {size().xyz.x, size().xyz.y, size().xyz.z}};
+        instance.geometry.source = BoxSource{size().xyz};
     }
     Bounds extent() const override { return {size().xyz / -2.0, size().xyz / 2.0}; }
 
@@ -25,7 +26,7 @@ public:
     static constexpr const char* class_name = "PLANE";
 
     void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry.source = {"disc", {1}};
+        instance.geometry.source = DiscSource();
         instance.is_ground = true;
     }
     Bounds extent() const override { return {}; }
@@ -46,7 +47,7 @@ public:
     }
     void dress(Instance& instance, bool /*actor_has_color*/) const override {
         if (points().empty()) throw Error(description() + " has no `points=`").at(made_at());
-        instance.geometry.source = {"hull", {&points()[0].x, &points()[0].x + 3 * points().size()}};
+        instance.geometry.source = HullSource{points()};
     }
     Bounds extent() const override {
         Bounds bounds;

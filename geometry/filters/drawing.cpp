@@ -131,7 +131,7 @@ private:
 
 }  // namespace
 
-Geometry draw_skin(const Geometry& geometry) {
+Geometry SkinOp::apply(const Geometry& geometry) const {
     const auto skin = skin_of(geometry);
     Geometry drawn = bare_skin(geometry, *skin);
     drawn.triangles = without_overhangs(*skin, *drawn.points);
@@ -142,25 +142,25 @@ Geometry draw_skin(const Geometry& geometry) {
     return drawn;
 }
 
-Geometry draw_wires(const Geometry& geometry, float radius) {
+Geometry WiresOp::apply(const Geometry& geometry) const {
     const Mesh& mesh = *geometry.mesh;
     Sticks sticks(geometry);
     std::array<Mesh::Index, 8> room{};
     for (std::uint32_t cell = 0; cell < mesh.cell_count() && (mesh.dimensions & 3U) != 0; ++cell) {
-        const std::uint8_t type = mesh.type_of(cell);
-        if (dimension_of(type) != 0 && dimension_of(type) != 1) continue;
+        const std::uint8_t cell_type = mesh.type_of(cell);
+        if (dimension_of(cell_type) != 0 && dimension_of(cell_type) != 1) continue;
         const auto points = mesh.corners_of(cell, room);
         std::vector<Mesh::Index> path(points.begin(), points.end());
         // A curved line lists its ends first.
-        if (type > lines_cell) std::rotate(path.begin() + 1, path.begin() + 2, path.end());
+        if (cell_type > lines_cell) std::rotate(path.begin() + 1, path.begin() + 2, path.end());
         for (const Mesh::Index point : path) sticks.point(point, cell);
-        for (std::size_t i = 1; i < path.size() && dimension_of(type) == 1; ++i)
+        for (std::size_t i = 1; i < path.size() && dimension_of(cell_type) == 1; ++i)
             sticks.add(path[i - 1], path[i], cell);
     }
-    return sticks.finish(radius);
+    return sticks.finish(static_cast<float>(radius));
 }
 
-Geometry draw_edges(const Geometry& geometry, float radius, std::optional<double> least_angle) {
+Geometry EdgesOp::apply(const Geometry& geometry) const {
     constexpr double flat = 0.95;
     const auto skin = skin_of(geometry);
     const Geometry surface = bare_skin(geometry, *skin);
@@ -176,14 +176,18 @@ Geometry draw_edges(const Geometry& geometry, float radius, std::optional<double
                               (glm::length(first) * glm::length(second));
         const bool is_of_one_cell =
             uncut != nullptr && uncut->size_at(skin->cells[a]) == uncut->size_at(skin->cells[b]);
-        const bool is_shown = a == b || (least_angle ? cosine < std::cos(glm::radians(*least_angle))
+        const bool is_shown = a == b || (least_degrees ? cosine < std::cos(glm::radians(*least_degrees))
                                                      : !is_of_one_cell || cosine < flat);
         const auto own = [&](std::uint32_t point) {
             return skin->points.empty() ? point : skin->points[point];
         };
         if (is_shown) sticks.add(own(edge.ends[0]), own(edge.ends[1]), skin->cells[a]);
     }
-    return sticks.finish(radius);
+    return sticks.finish(static_cast<float>(radius));
 }
+
+OSCAR_EXPORT_OPERATION(SkinOp);
+OSCAR_EXPORT_OPERATION(WiresOp);
+OSCAR_EXPORT_OPERATION(EdgesOp);
 
 }  // namespace oscar

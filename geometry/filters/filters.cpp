@@ -12,7 +12,6 @@
 
 #include <numeric>
 
-#include "base/late_library.hpp"
 #include "geometry/fields/reflection.hpp"
 #include "geometry/filters/bridge.hpp"
 #include "geometry/filters/operations.hpp"
@@ -33,7 +32,7 @@ vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
 /// Zero inside a solid.
 std::vector<Vec3f> normals_of(const Geometry& geometry) {
     constexpr double no_creases = 360;
-    const Shared<Vec3f> outer = with_normals(draw_skin(geometry), no_creases).normals;
+    const Shared<Vec3f> outer = with_normals(SkinOp().apply(geometry), no_creases).normals;
     const auto skin = skin_of(geometry);
     std::vector<Vec3f> normals(geometry.point_count(), Vec3f(0));
     for (std::size_t i = 0; i < (skin->points.empty() ? normals.size() : skin->points.size()); ++i)
@@ -41,34 +40,11 @@ std::vector<Vec3f> normals_of(const Geometry& geometry) {
     return normals;
 }
 
-Geometry warp(const Operation& operation, Geometry geometry) {
-    const Field shifts = on_points(geometry, take_quantity(geometry));
-    const std::size_t width = shifts.width();
-    // Solvers in a plane write NaN for the third component, and the other two still count.
-    const auto scaled = [&, values = FieldValues(shifts)](std::size_t point, std::size_t c) {
-        const double shift = c < width ? operation.numbers[0] * values[point * width + c] : 0;
-        return std::isnan(shift) ? 0 : shift;
-    };
-    const std::vector<Vec3f> normals = width == 1 ? normals_of(geometry) : std::vector<Vec3f>();
-    std::vector<Vec3f> points(geometry.point_count());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        const Vec3 shift =
-            width == 1 ? Vec3(normals[i]) * scaled(i, 0) : Vec3(scaled(i, 0), scaled(i, 1), scaled(i, 2));
-        const double size = std::abs(shift.x) + std::abs(shift.y) + std::abs(shift.z);
-        if (size > largest_size)
-            throw Error("the warp moves a point of this step by more than 1e13")
-                .hint("the simulation may have blown up");
-        points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : Vec3f(shift));
-    }
-    geometry.points = share(std::move(points));
-    if (geometry.mesh->is_lattice) set_mesh(geometry, {.grid = geometry.mesh->grid});
-    return geometry;
-}
 
 /// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
-vtkSmartPointer<vtkPlane> plane_of(const Operation& operation, const Geometry& geometry, double nudge) {
-    const Vec3 normal = glm::normalize(vector_at(operation.numbers, 3));
-    const Vec3 origin = vector_at(operation.numbers, 0) - geometry.origin +
+vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, const Geometry& geometry, double nudge) {
+    const Vec3 normal = glm::normalize(direction);
+    const Vec3 origin = point - geometry.origin +
                         normal * (nudge * 1e-5 * geometry.bounds().radius());
     auto plane = vtkSmartPointer<vtkPlane>::New();
     plane->SetOrigin(&origin.x);
@@ -94,9 +70,10 @@ Geometry facing(Geometry flat, const Vec3f& normal) {
 }
 
 /// VTK's cutting has tolerances that suit a mesh of about unit size. A power of two changes no digit.
-Geometry at_unit_size(Operation operation, Geometry geometry, Geometry (*cut)(const Operation&, Geometry)) {
+/// `cut` gets the scaled mesh, and the factor that it was scaled by.
+Geometry at_unit_size(Geometry geometry, const std::function<Geometry(Geometry, double)>& cut) {
     const double radius = geometry.bounds().radius();
-    if (!(radius > 0 && radius < 0.1)) return cut(operation, std::move(geometry));
+    if (!(radius > 0 && radius < 0.1)) return cut(std::move(geometry), 1);
     const auto scale = [](Geometry& scaled, double factor) {
         std::vector<Vec3f> points = *scaled.points;
         for (Vec3f& point : points) point *= static_cast<float>(factor);
@@ -105,25 +82,23 @@ Geometry at_unit_size(Operation operation, Geometry geometry, Geometry (*cut)(co
     };
     const double factor = std::exp2(-std::round(std::log2(radius)));
     scale(geometry, factor);
-    for (std::size_t axis = 0; axis < 3 && operation.name != "isosurface"; ++axis)
-        operation.numbers.at(axis) *= factor;
-    Geometry result = cut(operation, std::move(geometry));
-    scale(result, 1 / factor);
+    Geometry result = cut(std::move(geometry), factor);
+scale(result, 1 / factor);
     return result;
 }
 
-Geometry slice(const Operation& operation, Geometry geometry) {
+Geometry slice(Geometry geometry, const Vec3& point, const Vec3& normal) {
     geometry = highest_cells(geometry);
-    const bool is_beyond_middle = glm::dot(vector_at(operation.numbers, 0) - geometry.bounds().centre(),
-                                           vector_at(operation.numbers, 3)) > 0;
+    const bool is_beyond_middle = glm::dot(point - geometry.bounds().centre(),
+                                           normal) > 0;
     const vtkNew<vtkCutter> cutter;
-    cutter->SetCutFunction(plane_of(operation, geometry, is_beyond_middle ? -1 : 1));
+    cutter->SetCutFunction(plane_of(point, normal, geometry, is_beyond_middle ? -1 : 1));
     cutter->GenerateTrianglesOff();
     return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry),
-                  vector_at(operation.numbers, 3));
+                  normal);
 }
 
-Geometry cutaway(const Operation& operation, Geometry geometry) {
+Geometry cutaway(Geometry geometry, const Vec3& point, const Vec3& normal) {
     if (geometry.find_field(uncut_cell_field) == nullptr) {
         constexpr std::size_t exact_floats = 1 << 24;
         std::vector<float> cells(geometry.mesh->cell_count());
@@ -132,12 +107,12 @@ Geometry cutaway(const Operation& operation, Geometry geometry) {
         geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
     }
     const vtkNew<vtkTableBasedClipDataSet> clipper;
-    clipper->SetClipFunction(plane_of(operation, geometry, -1));
+    clipper->SetClipFunction(plane_of(point, normal, geometry, -1));
     clipper->InsideOutOn();
     return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
 }
 
-Geometry isosurface(const Operation& operation, Geometry geometry) {
+Geometry isosurface(Geometry geometry, const std::vector<double>& levels) {
     geometry = highest_cells(geometry);
     Field& level = geometry.fields.at(0);
     if (level.width() > 1) level = sizes_of(level);
@@ -149,7 +124,7 @@ Geometry isosurface(const Operation& operation, Geometry geometry) {
     const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
     input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
     const auto run = [&](auto& filter) {
-        for (int i = 0; i < std::ssize(operation.numbers); ++i) filter->SetValue(i, operation.numbers[i]);
+        for (int i = 0; i < std::ssize(levels); ++i) filter->SetValue(i, levels[i]);
         filter->ComputeNormalsOff();
         Geometry surface = from_filter(output_of(filter, input), geometry);
         std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
@@ -164,11 +139,55 @@ Geometry isosurface(const Operation& operation, Geometry geometry) {
     return run(contour);
 }
 
-Geometry mirror(const Operation& operation, const Geometry& given) {
+
+
+}  // namespace
+
+Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry, const OperationContext& context) {
+    const VtkComplaints unheeded;
+    return apply(operation, std::move(geometry), context);
+}
+
+Geometry WarpOp::apply(Geometry geometry) const {
+    const Field shifts = on_points(geometry, take_quantity(geometry));
+    const std::size_t width = shifts.width();
+    // Solvers in a plane write NaN for the third component, and the other two still count.
+    const auto scaled = [&, values = FieldValues(shifts)](std::size_t point, std::size_t c) {
+        const double shift = c < width ? scale * values[point * width + c] : 0;
+        return std::isnan(shift) ? 0 : shift;
+    };
+    const std::vector<Vec3f> normals = width == 1 ? normals_of(geometry) : std::vector<Vec3f>();
+    std::vector<Vec3f> points(geometry.point_count());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const Vec3 shift =
+            width == 1 ? Vec3(normals[i]) * scaled(i, 0) : Vec3(scaled(i, 0), scaled(i, 1), scaled(i, 2));
+        const double size = std::abs(shift.x) + std::abs(shift.y) + std::abs(shift.z);
+        if (size > largest_size)
+            throw Error("the warp moves a point of this step by more than 1e13")
+                .hint("the simulation may have blown up");
+        points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : Vec3f(shift));
+    }
+    geometry.points = share(std::move(points));
+    if (geometry.mesh->is_lattice) set_mesh(geometry, {.grid = geometry.mesh->grid});
+    return geometry;
+}
+
+Geometry SliceOp::apply(Geometry geometry) const {
+    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) { return slice(std::move(scaled), point * factor, normal); });
+}
+
+Geometry CutawayOp::apply(Geometry geometry) const {
+    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) { return cutaway(std::move(scaled), point * factor, normal); });
+}
+
+Geometry IsosurfaceOp::apply(Geometry geometry) const {
+    return at_unit_size(std::move(geometry), [&](Geometry scaled, double /*factor*/) { return isosurface(std::move(scaled), levels); });
+}
+
+Geometry MirrorOp::apply(const Geometry& given) const {
     // VTK 9.1 reflects a grid's cells inside out.
     const Geometry geometry = given.mesh->is_grid() ? join_meshes(std::span(&given, 1)) : given;
-    const int axis = operation.words.at(0)[0] - 'x';
-    const auto plane = static_cast<float>(operation.numbers.at(0) - geometry.origin[axis]);
+    const auto plane = static_cast<float>(position - geometry.origin[axis]);
     const vtkNew<vtkReflectionFilter> reflector;
     reflector->SetPlane(vtkReflectionFilter::USE_X + axis);
     reflector->SetCenter(plane);
@@ -176,7 +195,7 @@ Geometry mirror(const Operation& operation, const Geometry& given) {
     // The halves are pieces of one name, so that they join where they touch.
     std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
     halves[1].fields =
-        reflected(halves[1].fields, axis, {operation.words.begin() + 1, operation.words.end()});
+        reflected(halves[1].fields, axis, odd_fields);
     for (Geometry& half : halves) {
         half.ids = nullptr;
         half.part = geometry.part;
@@ -184,7 +203,7 @@ Geometry mirror(const Operation& operation, const Geometry& given) {
     return join_meshes(halves);
 }
 
-Geometry gradient(Geometry geometry) {
+Geometry GradientOp::apply(Geometry geometry) const {
     geometry = highest_cells(geometry);
     Field field = on_points(geometry, take_quantity(geometry));
     if (field.width() == 2) field = rearranged(field, {0, 1, 0}, {1, 1, 0});
@@ -206,28 +225,11 @@ Geometry gradient(Geometry geometry) {
     return geometry;
 }
 
-}  // namespace
-
-Geometry apply_with_vtk(const Operation& operation, Geometry geometry, const Precedents& precedents) {
-    const VtkComplaints unheeded;  // filters grumble about each flat cell
-    const std::string& name = operation.name;
-    const auto radius = [&] { return static_cast<float>(operation.numbers.at(0)); };
-    if (name == "skin") return draw_skin(geometry);
-    if (name == "wires") return draw_wires(geometry, radius());
-    if (name == "edges")
-        return draw_edges(
-            geometry, radius(),
-            operation.words.at(0) == "all" ? std::nullopt : std::optional(operation.numbers.at(1)));
-    if (name == "voxels") return as_voxels(std::move(geometry), std::stoi(operation.words.at(0)));
-    if (name == "warp") return warp(operation, std::move(geometry));
-    if (name == "slice") return at_unit_size(operation, std::move(geometry), slice);
-    if (name == "cutaway") return at_unit_size(operation, std::move(geometry), cutaway);
-    if (name == "isosurface") return at_unit_size(operation, std::move(geometry), isosurface);
-    if (name == "mirror") return mirror(operation, geometry);
-    if (name == "gradient") return gradient(std::move(geometry));
-    if (name == "streamlines") return trace_streamlines(operation, std::move(geometry));
-    return carry_tracers(operation, std::move(geometry), precedents.history());
-}
-OSCAR_LATE_EXPORT(apply_with_vtk);
+OSCAR_EXPORT_OPERATION(WarpOp);
+OSCAR_EXPORT_OPERATION(SliceOp);
+OSCAR_EXPORT_OPERATION(CutawayOp);
+OSCAR_EXPORT_OPERATION(IsosurfaceOp);
+OSCAR_EXPORT_OPERATION(MirrorOp);
+OSCAR_EXPORT_OPERATION(GradientOp);
 
 }  // namespace oscar

@@ -59,12 +59,6 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
     return seeds;
 }
 
-std::vector<Vec3> listed_seeds(const Operation& operation, std::size_t first) {
-    std::vector<Vec3> seeds;
-    for (std::size_t i = first; i < operation.numbers.size(); i += 3)
-        seeds.push_back(vector_at(operation.numbers, i));
-    return seeds;
-}
 
 /// Places inside the mesh, with the values of its fields there.
 class Samples {
@@ -224,17 +218,16 @@ private:
 
 }  // namespace
 
-Geometry trace_streamlines(const Operation& operation, Geometry geometry) {
+Geometry StreamlinesOp::apply(Geometry geometry) const {
     Probe probe(with_velocity_on_points(std::move(geometry)));
-    std::vector<Vec3> seeds = listed_seeds(operation, 1);
-    if (seeds.empty()) seeds = even_seeds(probe, std::stoul(operation.words.at(0)));
-    Samples samples(probe);
+    const std::vector<Vec3> starts = seeds.positions.empty() ? even_seeds(probe, seeds.count) : seeds.positions;
+Samples samples(probe);
     Mesh mesh;
-    for (const Vec3& seed : seeds) {
-        check_interrupt();
-        std::vector<Vec3> path = streamline_from(probe, seed, 1, operation.numbers.at(0));
+    for (const Vec3& seed : starts) {
+check_interrupt();
+        std::vector<Vec3> path = streamline_from(probe, seed, 1, length);
         if (path.size() < 2 || path.back() != path.front()) {
-            const std::vector<Vec3> upstream = streamline_from(probe, seed, -1, operation.numbers.at(0));
+            const std::vector<Vec3> upstream = streamline_from(probe, seed, -1, length);
             path.insert(path.begin(), upstream.rbegin(), upstream.rend() - 1);
         }
         std::vector<Index> line;
@@ -246,18 +239,17 @@ Geometry trace_streamlines(const Operation& operation, Geometry geometry) {
     return samples.finish(std::move(mesh));
 }
 
-Geometry carry_tracers(const Operation& operation, Geometry geometry, const History& history) {
+Geometry TracersOp::apply(const Geometry& geometry, const OperationContext& context) const {
     constexpr double most_releases = 1e6;
     static Checkpoints checkpoints;
-    const double age = operation.numbers.at(0);
-    const double interval = operation.numbers.at(1);
-    const std::vector<Vec3> seeds = listed_seeds(operation, 2);
+    const History history = context.history();
+const std::vector<Vec3>& sources = seeds.positions;
 
-    // With an age, the flow is held as it is now, and time goes from 0 in legs of the interval.
-    const bool is_steady = operation.words.at(1) == "steady";
+// With an age, the flow is held as it is now, and time goes from 0 in legs of the interval.
+    const bool is_steady = steady_age.has_value();
     std::vector<double> times = is_steady ? std::vector{0.0} : history.times;
-    const double now = is_steady ? age : std::clamp(history.now, times.front(), times.back());
-    if ((now - times[0]) / interval * static_cast<double>(std::max<std::size_t>(seeds.size(), 1)) >
+    const double now = is_steady ? *steady_age : std::clamp(history.now, times.front(), times.back());
+    if ((now - times[0]) / interval * static_cast<double>(std::max<std::size_t>(sources.size(), 1)) >
         most_releases)
         throw Error("that would be more than a million tracers").hint("make `interval=` longer");
     while (times.back() < now) times.push_back(static_cast<double>(times.size()) * interval);
@@ -267,7 +259,7 @@ Geometry carry_tracers(const Operation& operation, Geometry geometry, const Hist
     };
 
     const std::size_t whole = std::upper_bound(times.begin(), times.end(), now) - times.begin() - 1;
-    std::vector<Digest> keys{hash_of(operation.words, interval, seeds,
+    std::vector<Digest> keys{hash_of(seeds, is_steady, interval,
                                      history.key_at(is_steady ? history.now : times[0]), times[0])};
     while (keys.size() <= whole)
         keys.push_back(hash_of(keys.back(), times[keys.size()],
@@ -278,21 +270,24 @@ Geometry carry_tracers(const Operation& operation, Geometry geometry, const Hist
     if (!swarm) {
         Probe first(is_steady ? geometry : *history.at(times[0]));
         const std::vector<Vec3> homes =
-            seeds.empty() ? even_seeds(first, std::stoul(operation.words.at(0))) : std::vector<Vec3>();
-        swarm = std::make_shared<Swarm>(Swarm{seeds.empty() ? homes : seeds, homes});
+            sources.empty() ? even_seeds(first, seeds.count) : std::vector<Vec3>();
+        swarm = std::make_shared<Swarm>(Swarm{sources.empty() ? homes : sources, homes});
         checkpoints.keep(keys[0], swarm);
     }
     for (++done; done <= whole; ++done) {
-        swarm = std::make_shared<Swarm>(leg_to(done).carry(*swarm, times[done], seeds, times[0], interval));
+        swarm = std::make_shared<Swarm>(leg_to(done).carry(*swarm, times[done], sources, times[0], interval));
         checkpoints.keep(keys[done], swarm);
     }
     const Swarm last =
-        now > times[whole] ? leg_to(whole + 1).carry(*swarm, now, seeds, times[0], interval) : *swarm;
+        now > times[whole] ? leg_to(whole + 1).carry(*swarm, now, sources, times[0], interval) : *swarm;
 
     Probe probe(geometry);
     Samples samples(probe);
     for (const Vec3& place : last.places) samples.add(place);
     return samples.finish(mesh_of_vertices(samples.count()));
 }
+
+OSCAR_EXPORT_OPERATION(StreamlinesOp);
+OSCAR_EXPORT_OPERATION(TracersOp);
 
 }  // namespace oscar

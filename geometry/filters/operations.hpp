@@ -1,19 +1,25 @@
 #pragma once
 
+// What the files that apply the operations of geometry/fields/vtk_operations.hpp share.
+
 #include "geometry/fields/field_operations.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/store/operations.hpp"
+#include "geometry/recipes/registration.hpp"
 
 namespace oscar {
-
-// See field_operations.hpp.
-Geometry draw_skin(const Geometry& geometry);
-Geometry draw_wires(const Geometry& geometry, float radius);
-/// With no angle, all of them.
-Geometry draw_edges(const Geometry& geometry, float radius, std::optional<double> least_angle);
-Geometry as_voxels(Geometry geometry, int resolution);
-Geometry trace_streamlines(const Operation& operation, Geometry geometry);
-Geometry carry_tracers(const Operation& operation, Geometry geometry, const History& history);
 
 /// A cut leaves cells in pieces, and this field says which cell each is of.
 inline constexpr const char* uncut_cell_field = "the uncut cell";
 
+/// Calls `apply` with VTK's warnings silenced, since its filters complain of each flat cell.
+Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry, const OperationContext& context);
+
 }  // namespace oscar
+
+/// Beside the definition of `T::apply`: exports it under the name that `OSCAR_LATE_OPERATION` looks for.
+#define OSCAR_EXPORT_OPERATION(T) \
+    static Geometry apply_##T(const void* operation, Geometry geometry, const OperationContext& context) { \
+        return apply_quietly(apply_boxed<T>, operation, std::move(geometry), context); \
+    } \
+    OSCAR_LATE_EXPORT(apply_##T)

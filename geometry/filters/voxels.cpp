@@ -4,7 +4,7 @@
 
 namespace oscar {
 
-Geometry as_voxels(Geometry geometry, int resolution) {
+Geometry VoxelsOp::apply(Geometry geometry) const {
     geometry.fields.resize(1);
     if (geometry.mesh->is_lattice) {
         geometry.fields[0] = on_points(geometry, geometry.fields[0]);
@@ -31,5 +31,7 @@ Geometry as_voxels(Geometry geometry, int resolution) {
     voxels.fields = {Field::of(shown_values, {values.begin(), values.end()})};
     return voxels;
 }
+
+OSCAR_EXPORT_OPERATION(VoxelsOp);
 
 }  // namespace oscar

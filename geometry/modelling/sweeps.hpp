@@ -13,6 +13,8 @@ inline constexpr int fewest_segments = 16;
 struct Profile {
     std::vector<Vec2> points;
     bool is_loop = false;
+
+    void fields(auto& visit) { visit(points, is_loop); }
 };
 
 /// The points of a part of a circle, at angles from x towards y.
@@ -27,6 +29,8 @@ struct Extrusion {
     double depth = 1;
     double twist_degrees = 0;
     double taper = 1;  ///< The size of the front, as against the back.
+
+    void fields(auto& visit) { visit(depth, twist_degrees, taper); }
 };
 
 /// Loops in x and y, drawn out along z and centred there. See `nest_loops`. With no depth it is flat.

@@ -16,75 +16,19 @@
 #include "geometry/particles/surface.hpp"
 #include "geometry/selection/selection.hpp"
 #include "geometry/particles/particles.hpp"
+#include "geometry/recipes/registration.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 namespace {
 
-Places group_of(const Operation& operation, const Geometry& atoms) {
-    Places group = Selection::parse(operation.words.at(0)).places_in(atoms);
+/// `verb` says what the group is for, in the error if it is empty.
+Places group_of(const std::string& selection, const char* verb, const Geometry& atoms) {
+    Places group = Selection::parse(selection).places_in(atoms);
     if (group.empty())
         throw Error(
-            fmt::format("\"{}\" selects no atom of this step to {} by", operation.words[0], operation.name));
+            fmt::format("\"{}\" selects no atom of this step to {} by", selection, verb));
     return group;
-}
-
-Geometry name_elements(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
-    std::vector<std::uint8_t> by_type(operation.words.size());
-    std::transform(operation.words.begin(), operation.words.end(), by_type.begin(), element_named);
-    std::vector<std::uint8_t> elements;
-    for (const float type : field_in(atoms, "type").numbers()) {
-        if (!(type >= 1 && type <= static_cast<float>(by_type.size())))
-            throw Error(fmt::format("`elements=` names {}, but this step has the type {}",
-                                    counted(by_type.size(), "type"), format_number(type)));
-        elements.push_back(by_type[static_cast<std::size_t>(type) - 1]);
-    }
-    atoms.set_field(element_field(elements));
-    return atoms;
-}
-
-Geometry bonds(const Operation& operation, Geometry atoms, const Precedents& precedents) {
-    const GeometryPtr first = operation.numbers.at(1) != 0 ? precedents.first() : nullptr;
-    atoms.bonds = first && same_items(first->ids, atoms.ids)
-                      ? first->bonds
-                      : share(find_bonds(atoms, operation.numbers.at(0)));
-    return atoms;
-}
-
-Geometry centred(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
-    const Places group = group_of(operation, atoms);
-    const Vec3 target = atoms.cell ? atoms.cell->centre() : Vec3(0);
-    atoms = gathered_around(std::move(atoms), group);
-    if (operation.numbers.at(0) == 0) return atoms;
-    // Gathering has moved a periodic box to the group.
-    const Vec3 shift = target - (Walls(atoms.cell).any() ? atoms.cell->centre() : centre_of(atoms, group));
-    return moved(std::move(atoms), Mat3(1), shift);
-}
-
-Geometry fit(const Operation& operation, Geometry atoms, const Precedents& precedents) {
-    const GeometryPtr reference = precedents.reference();
-    if (!reference) return atoms;
-    const Places model = group_of(operation, *reference);
-    Places group = group_of(operation, atoms);
-    // A selection by place or value may find others here; then the reference's atoms are looked up.
-    if (group.size() != model.size() && same_items(atoms.ids, reference->ids)) group = model;
-    if (group.size() != model.size()) {
-        throw Error(fmt::format("\"{}\" selects {} of this step, but {} of the reference", operation.words[0],
-                                counted(group.size(), "atom"), model.size()));
-    }
-    std::vector<Vec3> targets(model.size());
-    std::transform(model.begin(), model.end(), targets.begin(),
-                   [&](std::uint32_t place) { return reference->position(place); });
-    return fitted(std::move(atoms), group, targets);
-}
-
-Geometry select(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
-    const Places places = Selection::parse(operation.words.at(0)).places_in(atoms);
-    return only_particles(std::move(atoms), places);
-}
-
-Geometry color_by_element(const Operation& /*operation*/, Geometry atoms, const Precedents& /*precedents*/) {
-    const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
-    return showing(std::move(atoms), {elements.begin(), elements.end()}, false, true);
 }
 
 Geometry with_radii(Geometry atoms, std::vector<float> radii) {
@@ -93,31 +37,99 @@ Geometry with_radii(Geometry atoms, std::vector<float> radii) {
     return atoms;
 }
 
-Geometry element_radii(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
+/// A particle whose radius makes no sense is not drawn.
+float drawable_radius(double wanted) {
+    return wanted > 0 && wanted < largest_size ? static_cast<float>(wanted) : 0;
+}
+
+}  // namespace
+
+Geometry NameElementsOp::apply(Geometry atoms) const {
+    std::vector<std::uint8_t> by_type(symbols.size());
+    std::transform(symbols.begin(), symbols.end(), by_type.begin(), element_named);
+    std::vector<std::uint8_t> elements;
+    for (const float number : field_in(atoms, "type").numbers()) {
+        if (!(number >= 1 && number <= static_cast<float>(by_type.size())))
+            throw Error(fmt::format("`elements=` names {}, but this step has the type {}",
+                                    counted(by_type.size(), "type"), format_number(number)));
+        elements.push_back(by_type[static_cast<std::size_t>(number) - 1]);
+    }
+    atoms.set_field(element_field(elements));
+    return atoms;
+}
+
+Geometry FindBondsOp::apply(Geometry atoms, const OperationContext& context) const {
+    const GeometryPtr first = from_first_step ? context.first_step() : nullptr;
+    atoms.bonds = first && same_items(first->ids, atoms.ids)
+                      ? first->bonds
+                      : share(find_bonds(atoms, longest));
+    return atoms;
+}
+
+Geometry CentreOp::apply(Geometry atoms) const {
+    const Places group = group_of(selection, "centre", atoms);
+    const Vec3 target = atoms.cell ? atoms.cell->centre() : Vec3(0);
+    atoms = gathered_around(std::move(atoms), group);
+    if (!moves_atoms) return atoms;
+    // Gathering has moved a periodic box to the group.
+    const Vec3 shift = target - (Walls(atoms.cell).any() ? atoms.cell->centre() : centre_of(atoms, group));
+    return moved(std::move(atoms), Mat3(1), shift);
+}
+
+Geometry FitOp::apply(Geometry atoms, const OperationContext& context) const {
+    const GeometryPtr reference = context.reference_step();
+    if (!reference) return atoms;
+    const Places model = group_of(selection, "fit", *reference);
+    Places group = group_of(selection, "fit", atoms);
+    // A selection by place or value may find others here; then the reference's atoms are looked up.
+    if (group.size() != model.size() && same_items(atoms.ids, reference->ids)) group = model;
+    if (group.size() != model.size()) {
+        throw Error(fmt::format("\"{}\" selects {} of this step, but {} of the reference", selection,
+                                counted(group.size(), "atom"), model.size()));
+    }
+    std::vector<Vec3> targets(model.size());
+    std::transform(model.begin(), model.end(), targets.begin(),
+                   [&](std::uint32_t place) { return reference->position(place); });
+    return fitted(std::move(atoms), group, targets);
+}
+
+Geometry SelectOp::apply(Geometry atoms) const {
+    const Places places = Selection::parse(selection).places_in(atoms);
+    return only_particles(std::move(atoms), places);
+}
+
+Geometry ColorByElementOp::apply(Geometry atoms) const {
+    const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
+    return showing(std::move(atoms), {elements.begin(), elements.end()}, false, true);
+}
+
+
+Geometry ElementRadiiOp::apply(Geometry atoms) const {
     const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
     std::vector<float> radii(elements.size());
     for (std::size_t i = 0; i < radii.size(); ++i)
-        radii[i] = van_der_waals_radius(elements[i]) * static_cast<float>(operation.numbers.at(0));
+        radii[i] = van_der_waals_radius(elements[i]) * static_cast<float>(scale);
     return with_radii(std::move(atoms), std::move(radii));
 }
 
-Geometry size(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
-    const std::vector<double>& n = operation.numbers;
-    const bool is_true_size = n.size() == 1;
-    std::vector<float> radii = field_in(atoms, operation.words.at(0)).numbers();
-    for (float& radius : radii) {
-        const double share =
-            is_true_size || n[1] <= n[0] ? 1 : std::clamp((radius - n[0]) / (n[1] - n[0]), 0.0, 1.0);
-        const double wanted =
-            is_true_size ? radius * n[0] : std::lerp(n[2], n[3], std::isnan(share) ? 0 : share);
-        radius = wanted > 0 && wanted < largest_size ? static_cast<float>(wanted) : 0;
+Geometry FieldRadiiOp::apply(Geometry atoms) const {
+    std::vector<float> sizes = field_in(atoms, field).numbers();
+    for (float& size : sizes) size = drawable_radius(size * scale);
+    return with_radii(std::move(atoms), std::move(sizes));
+}
+
+Geometry MappedRadiiOp::apply(Geometry atoms) const {
+    std::vector<float> sizes = field_in(atoms, field).numbers();
+    for (float& size : sizes) {
+        const double fraction =
+            values.high <= values.low ? 1 : std::clamp((size - values.low) / (values.high - values.low), 0.0, 1.0);
+        size = drawable_radius(std::lerp(radii.low, radii.high, std::isnan(fraction) ? 0 : fraction));
     }
-    return with_radii(std::move(atoms), std::move(radii));
+    return with_radii(std::move(atoms), std::move(sizes));
 }
 
-/// A bond that leads through a wall becomes a stub at each end, so that no stick spans the box.
-Geometry sticks(const Operation& operation, Geometry atoms, const Precedents& /*precedents*/) {
-    atoms.stick_radius = static_cast<float>(operation.numbers.at(0));
+Geometry SticksOp::apply(Geometry atoms) const {
+    atoms.stick_radius = static_cast<float>(radius);
     const Walls walls(atoms.cell);
     if (!walls.any() || !atoms.bonds) return atoms;
     std::vector<Bond> inside;
@@ -146,32 +158,42 @@ Geometry sticks(const Operation& operation, Geometry atoms, const Precedents& /*
     return with_radii(std::move(drawn), std::move(radii));
 }
 
-}  // namespace
 
-OperationTable particle_operations() {
-    // NOLINTBEGIN(performance-unnecessary-value-param): the table's signature
-    return {{"name elements", name_elements},
-            {"unwrap",
-             [](const Operation&, Geometry atoms, const Precedents&) { return unwrapped(std::move(atoms)); }},
-            {"bonds", bonds},
-            {"whole", [](const Operation&, Geometry atoms,
-                         const Precedents&) { return with_whole_molecules(std::move(atoms)); }},
-            {"centre", centred},
-            {"fit", fit},
-            {"structure", [](const Operation&, Geometry atoms,
-                             const Precedents&) { return with_secondary_structure(std::move(atoms)); }},
-            {"select", select},
-            {"color by element", color_by_element},
-            {"element radii", element_radii},
-            {"size", size},
-            {"sticks", sticks},
-            {"cartoon", [](const Operation& operation, Geometry atoms,
-                           const Precedents&) { return cartoon_of(atoms, operation.numbers.at(0)); }},
-            {"surface", [](const Operation& operation, Geometry atoms, const Precedents&) {
-                 return molecular_surface(atoms, static_cast<float>(operation.numbers.at(0)),
-                                          static_cast<float>(operation.numbers.at(1)));
-             }}};
-    // NOLINTEND(performance-unnecessary-value-param)
+Geometry UnwrapOp::apply(Geometry atoms) const {
+    return unwrapped(std::move(atoms));
 }
+
+Geometry WholeMoleculesOp::apply(Geometry atoms) const {
+    return with_whole_molecules(std::move(atoms));
+}
+
+Geometry SecondaryStructureOp::apply(Geometry atoms) const {
+    return with_secondary_structure(std::move(atoms));
+}
+
+Geometry CartoonOp::apply(const Geometry& atoms) const {
+    return cartoon_of(atoms, scale);
+}
+
+Geometry MolecularSurfaceOp::apply(const Geometry& atoms) const {
+    return molecular_surface(atoms, static_cast<float>(probe_radius), static_cast<float>(spacing));
+}
+
+
+OSCAR_OPERATION(NameElementsOp);
+OSCAR_OPERATION(UnwrapOp);
+OSCAR_OPERATION(FindBondsOp);
+OSCAR_OPERATION(WholeMoleculesOp);
+OSCAR_OPERATION(CentreOp);
+OSCAR_OPERATION(FitOp);
+OSCAR_OPERATION(SecondaryStructureOp);
+OSCAR_OPERATION(SelectOp);
+OSCAR_OPERATION(ColorByElementOp);
+OSCAR_OPERATION(ElementRadiiOp);
+OSCAR_OPERATION(FieldRadiiOp);
+OSCAR_OPERATION(MappedRadiiOp);
+OSCAR_OPERATION(SticksOp);
+OSCAR_OPERATION(CartoonOp);
+OSCAR_OPERATION(MolecularSurfaceOp);
 
 }  // namespace oscar

@@ -1,13 +1,43 @@
 #pragma once
 
-#include "stage/data/geometry.hpp"
+// Shapes that help to read a scene: an arrow, the trail of a moving point, and a grid on the ground.
+
+#include "geometry/recipes/shape_source.hpp"
 
 namespace oscar {
 
-// Shapes that help to read a scene. See shapes.hpp for their numbers.
+/// It starts at the origin.
+struct ArrowSource {
+    Vec3 vector{0, 1, 0};
+    double radius = 0;  ///< Of its shaft.
 
-Geometry arrow_shape(const std::vector<double>& numbers);
-Geometry trail_shape(const std::vector<double>& numbers);
-Geometry grid_shape(const std::vector<double>& numbers);
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(vector, radius); }
+};
+
+/// A tube along the part of a path that lies between two times.
+struct TrailSource {
+    Range times;
+    double radius = 0;
+    bool tapers = false;  ///< Whether it thins out towards its earlier end.
+    std::vector<glm::dvec4> samples;  ///< Positions, each with its time as w.
+
+    static const ShapeType type;
+    Geometry build() const;
+    void blend_towards(const TrailSource& to, double fraction);
+    void fields(auto& visit) { visit(times, radius, tapers, samples); }
+};
+
+/// A square of lines in x and z, centred on the origin.
+struct GridSource {
+    double spacing = 1;
+    double radius = 0;
+    double lines_each_side = 1;  ///< It is blended, and then rounded down.
+
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(spacing, radius, lines_each_side); }
+};
 
 }  // namespace oscar

@@ -5,17 +5,21 @@
 #include <numbers>
 
 #include "base/archive.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/modelling/sweeps.hpp"
+#include "geometry/recipes/operation.hpp"
+#include "geometry/recipes/shape_source.hpp"
 
 namespace oscar {
 namespace {
 
-/// The others follow the triangles, and would look different.
-bool may_be_coarser(const Recipe& recipe) {
-    return recipe.data.is_empty() && std::ranges::all_of(recipe.operations, [](const Operation& operation) {
-               return operation.name == "uvs" || operation.name == "texture";
-           });
+/// Nothing unless the recipe is of a round shape that would look the same with fewer segments.
+std::optional<Roundness> adjustable_roundness(const Recipe& recipe) {
+    const ShapeSource* shape = recipe.shape();
+    const auto allows_it = [](const Operation& one) { return one.type().traits.allows_less_detail; };
+    if (shape == nullptr || shape->type().roundness == nullptr || !std::ranges::all_of(recipe.operations, allows_it))
+        return std::nullopt;
+    const Roundness roundness = shape->type().roundness(shape->get());
+    return roundness.bounds.empty() ? std::nullopt : std::optional(roundness);
 }
 
 /// A power of two, so that a shape keeps its mesh while the camera moves.
@@ -59,23 +63,24 @@ std::optional<Shot> with_less_detail(const Shot& shot) {
     std::map<std::size_t, Digest> shapes;
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
         const Instance& instance = shot.instances[i];
-        const Operation& source = instance.geometry.source;
-        const auto round = may_be_coarser(instance.geometry) ? roundness_of(source) : std::nullopt;
-        if (!round) continue;
-        int& need = needs[shapes[i] = hash_of(source)];
+        const std::optional<Roundness> round = adjustable_roundness(instance.geometry);
+if (!round) continue;
+        int& need = needs[shapes[i] = hash_of(*instance.geometry.shape())];
         need = std::max(need, segments_needed(shot, instance.transform, *round));
     }
     if (needs.size() <= most_in_full) return std::nullopt;
 
     const int limit = segments_afforded(needs);
-    const auto coarsen = [&](std::size_t index, Operation& source) {
-        if (shapes.contains(index) && source.name == shot.instances[index].geometry.source.name)
-            set_segments(source, std::min(needs.at(shapes.at(index)), limit));
+    const auto coarsen = [&](std::size_t index, Recipe& recipe) {
+        ShapeSource* shape = recipe.shape();
+        if (!shapes.contains(index) || shape == nullptr) return;
+        const ShapeType& type = shot.instances[index].geometry.shape()->type();
+        if (&shape->type() == &type) *shape = type.with_segments(shape->get(), std::min(needs.at(shapes.at(index)), limit));
     };
-    Shot coarse = shot;
-    for (std::size_t i = 0; i < coarse.instances.size(); ++i) coarsen(i, coarse.instances[i].geometry.source);
+Shot coarse = shot;
+    for (std::size_t i = 0; i < coarse.instances.size(); ++i) coarsen(i, coarse.instances[i].geometry);
     for (Glimpse& glimpse : coarse.earlier) {
-        for (auto& [index, instance] : glimpse.changed) coarsen(index, instance.geometry.source);
+        for (auto& [index, instance] : glimpse.changed) coarsen(index, instance.geometry);
     }
     return coarse;
 }

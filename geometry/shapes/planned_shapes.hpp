@@ -1,35 +1,150 @@
 #pragma once
 
-#include "stage/recipe.hpp"
-#include "geometry/modelling/facets.hpp"
+// Shapes that are swept or fitted from lists of points, and compounds of other shapes. geometry/modelling/ has the algorithms.
+
+#include "geometry/recipes/shape_source.hpp"
+#include "geometry/modelling/sweeps.hpp"
 
 namespace oscar {
 
-/// The shapes whose arguments a PlanWriter has packed. Nothing for another name.
-///
-///   revolution  kind, sizes, sweep, is capped       see `profile_of` for the kinds
-///   extrusion   loops, depth, twist, taper, is capped
-///   tube        path, radii, is a loop, is capped
-///   polygon     loops
-///   mesh        points, faces, colours (none, or one for each point or face), crease angle
-///   patch       rows of points, basis, is closed along u, along v
-///   nurbs       rows of weighted points, the degree and the knots along u, those along v, trims, holes
-std::optional<Facets> planned_shape(const Operation& plan);
+// The curves that a `RevolutionSource` can turn, besides a `Profile` of listed points. They are centred on y = 0.
 
-struct Roundness {
-    double radius = 0;  ///< Of its widest circle.
-    Bounds bounds;
+struct SphereProfile {
+    double radius = 0;
+    Range latitudes{-90, 90};
+
+    void fields(auto& visit) { visit(radius, latitudes); }
 };
-/// Of a shape that is made of circles, without making it. Nothing for any other.
-std::optional<Roundness> roundness_of(const Operation& shape);
-/// Into how many segments such a shape cuts a whole circle.
-int segments_of(const Operation& shape);
-void set_segments(Operation& shape, int segments);
+
+struct TorusProfile {
+    double radius = 0;
+    double tube_radius = 0;
+    Range arc{0, 360};  ///< The part of the tube that is kept, in degrees from its outside.
+
+    void fields(auto& visit) { visit(radius, tube_radius, arc); }
+};
+
+struct CapsuleProfile {
+    double radius = 0;
+    double height = 0;  ///< Of its straight part.
+
+    void fields(auto& visit) { visit(radius, height); }
+};
+
+struct ParaboloidProfile {
+    double radius = 0;
+    double height = 0;
+
+    void fields(auto& visit) { visit(radius, height); }
+};
+
+struct HyperboloidProfile {
+    double radius = 0;
+    double height = 0;
+    double waist_radius = 0;
+
+    void fields(auto& visit) { visit(radius, height, waist_radius); }
+};
+
+using RevolvedProfile = std::variant<Profile, SphereProfile, TorusProfile, CapsuleProfile, ParaboloidProfile, HyperboloidProfile>;
+
+/// What a profile sweeps about y. See `revolved`.
+struct RevolutionSource {
+    RevolvedProfile profile;
+    double sweep_degrees = 360;
+    bool is_capped = true;
+    int segments = circle_segments;
+
+    static const ShapeType type;
+    static constexpr bool is_curved = true;
+    Geometry build() const;
+    Roundness roundness() const;
+    void fields(auto& visit) { visit(profile, sweep_degrees, is_capped, segments); }
+};
+
+/// See `extruded`.
+struct ExtrusionSource {
+    std::vector<Loop> loops;
+    Extrusion extrusion;
+    bool is_capped = true;
+    std::string text;  ///< What the loops spell, if anything, so that one text does not melt into another.
+
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(loops, extrusion, is_capped, text); }
+};
+
+struct TubeSource {
+    std::vector<Vec3> path;
+    std::vector<double> radii;  ///< One for each point of the path.
+    bool is_loop = false;
+    bool is_capped = true;
+    int segments = circle_segments;
+
+    static const ShapeType type;
+    static constexpr bool is_curved = true;
+    Geometry build() const;
+    Roundness roundness() const;
+    void fields(auto& visit) { visit(path, radii, is_loop, is_capped, segments); }
+};
+
+struct PolygonSource {
+    std::vector<std::vector<Vec3>> loops;  ///< Its outline, and then its holes.
+
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(loops); }
+};
+
+struct IndexedMeshSource {
+    std::vector<Vec3> points;
+    std::vector<std::vector<int>> faces;
+    std::vector<Vec3> colors;  ///< None, one for each point, or one for each face.
+    double crease_degrees = 0;
+
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(points, faces, colors, crease_degrees); }
+};
+
+/// A mesh of bilinear or bicubic patches.
+struct PatchSource {
+    std::vector<std::vector<Vec3>> rows;  ///< Of control points, along u.
+    std::string basis;  ///< As in `cubic_named`. With any other name it is bilinear.
+    bool is_closed_along_u = false;
+    bool is_closed_along_v = false;
+
+    static const ShapeType type;
+    static constexpr bool is_curved = true;
+    Geometry build() const;
+    void fields(auto& visit) { visit(rows, basis, is_closed_along_u, is_closed_along_v); }
+};
+
+/// The B-spline basis along one direction of a surface.
+struct SplineKnots {
+    int degree = 3;
+    std::vector<double> knots;  ///< With none, they are even.
+
+    void fields(auto& visit) { visit(degree, knots); }
+};
+
+struct NurbsSource {
+    std::vector<std::vector<glm::dvec4>> rows;  ///< Of weighted control points, along u.
+    SplineKnots along_u;
+    SplineKnots along_v;
+    std::vector<Loop> trims;  ///< In u and v. If there are any, only their inside is kept.
+    std::vector<Loop> holes;
+
+    static const ShapeType type;
+    static constexpr bool is_curved = true;
+    Geometry build() const;
+    void fields(auto& visit) { visit(rows, along_u, along_v, trims, holes); }
+};
 
 /// Its triangles. A lone sphere, which is drawn without any, gets some.
 Facets surface_of(const Geometry& geometry);
 
-/// Of a recipe with operands, given their geometry: "join", "union", "intersection" or "difference".
-Geometry compound_shape(const Recipe& recipe, std::span<const GeometryPtr> operands);
+/// `operands` holds the geometry of each of the compound's operands.
+Geometry compound_shape(const CompoundSource& compound, std::span<const GeometryPtr> operands);
 
 }  // namespace oscar

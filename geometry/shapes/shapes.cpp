@@ -1,14 +1,10 @@
 #include "geometry/shapes/shapes.hpp"
 
-#include <cmath>
-#include <numbers>
 
-#include "base/error.hpp"
-#include "geometry/shapes/guides.hpp"
 #include "geometry/meshes/hull.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
-#include "geometry/shapes/shape_plan.hpp"
 #include "geometry/modelling/sweeps.hpp"
+#include "geometry/recipes/registration.hpp"
 
 namespace oscar {
 namespace {
@@ -41,39 +37,55 @@ Geometry cylinder(double radius, double height, double hole, int segments = circ
                                   : revolved({{{radius, 0}, {hole, 0}}}, 360, false, segments));
 }
 
-Geometry capsule(const Operation& shape) {
-    Operation plan = PlanWriter("revolution")(std::string("capsule"), shape.numbers, 360.0, true).operation;
-    set_segments(plan, segments_of(shape));
-    return make_shape(plan);
+Roundness roundness_along_y(double radius, double height) {
+    Roundness roundness;
+    for (const double end : {-0.5, 0.5}) roundness.add_circle({0, end * height, 0}, radius);
+    return roundness;
 }
 
-Geometry hull(const std::vector<double>& numbers) {
-    std::vector<Vec3> points(numbers.size() / 3);
-    for (std::size_t i = 0; i < points.size(); ++i)
-        points[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+
+}  // namespace
+
+Geometry BoxSource::build() const {
+    return box(size);
+}
+
+Geometry SphereSource::build() const {
+    return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(radius)};
+}
+
+Geometry CylinderSource::build() const {
+    return cylinder(radius, height, hole_radius, segments);
+}
+
+Roundness CylinderSource::roundness() const {
+    return roundness_along_y(radius, height);
+}
+
+Geometry CapsuleSource::build() const {
+    return RevolutionSource{.profile = CapsuleProfile{radius, height}, .segments = segments}.build();
+}
+
+Roundness CapsuleSource::roundness() const {
+    return roundness_along_y(radius, height);
+}
+
+Geometry DiscSource::build() const {
+    return cylinder(radius, 0, 0);
+}
+
+Geometry HullSource::build() const {
     TriangleMesh mesh = convex_hull(points, static_cast<int>(points.size()));
     Geometry geometry{.triangles = share(std::move(mesh.triangles))};
     geometry.set_points(mesh.points);
     return geometry;
 }
 
-}  // namespace
-
-Geometry make_shape(const Operation& shape) {
-    const auto size = [&](std::size_t index) { return shape.numbers.at(index); };
-    if (shape.name == "box") return box(Vec3(size(0), size(1), size(2)));
-    if (shape.name == "sphere")
-        return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(size(0))};
-    if (shape.name == "cylinder") return cylinder(size(0), size(1), size(2), segments_of(shape));
-    if (shape.name == "capsule") return capsule(shape);
-    if (shape.name == "hull") return hull(shape.numbers);
-    if (shape.name == "arrow") return arrow_shape(shape.numbers);
-    if (shape.name == "trail") return trail_shape(shape.numbers);
-    if (shape.name == "grid") return grid_shape(shape.numbers);
-    if (shape.name == "disc") return cylinder(size(0), 0, 0);
-    if (shape.name == "join") return {};
-    if (std::optional<Facets> facets = planned_shape(shape)) return geometry_of(std::move(*facets));
-    throw Error("there is no shape called " + shape.name);
-}
+OSCAR_SHAPE(BoxSource);
+OSCAR_SHAPE(SphereSource);
+OSCAR_SHAPE(CylinderSource);
+OSCAR_SHAPE(CapsuleSource);
+OSCAR_SHAPE(DiscSource);
+OSCAR_SHAPE(HullSource);
 
 }  // namespace oscar

@@ -1,16 +1,71 @@
 #pragma once
 
-#include "stage/data/geometry.hpp"
-#include "stage/recipe.hpp"
+// The simplest shapes, for which the physics engine has exact forms. All but the hull are centred on the origin.
+
+#include "geometry/recipes/shape_source.hpp"
+#include "geometry/modelling/sweeps.hpp"
 
 namespace oscar {
 
-/// Centred on the origin: "box" (x, y, z), "sphere" (radius), "cylinder" (radius, height along y, radius of
-/// its hole), "capsule" (radius, height of its straight part) and "disc" (radius; it faces y). And "hull" (x,
-/// y and z of each point).
-/// An `arrow` has a vector and a radius. A `trail` has its first and last time, a radius, 1 if it tapers, and
-/// then a time and a place for each sample. A `grid` has its spacing, a radius, and its lines each way along
-/// x and z. More are in geometry/shapes/planned_shapes.hpp.
-Geometry make_shape(const Operation& shape);
+struct BoxSource {
+    Vec3 size{1};
+
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(size); }
+};
+
+/// It has no triangles, since renderers draw spheres exactly.
+struct SphereSource {
+    double radius = 0;
+
+    static const ShapeType type;
+    static constexpr bool is_curved = true;
+    Geometry build() const;
+    void fields(auto& visit) { visit(radius); }
+};
+
+/// Its axis is y.
+struct CylinderSource {
+    double radius = 0;
+    double height = 0;
+    double hole_radius = 0;
+    int segments = circle_segments;
+
+    static const ShapeType type;
+    Geometry build() const;
+    Roundness roundness() const;
+    void fields(auto& visit) { visit(radius, height, hole_radius, segments); }
+};
+
+/// Its axis is y.
+struct CapsuleSource {
+    double radius = 0;
+    double height = 0;  ///< Of its straight part.
+    int segments = circle_segments;
+
+    static const ShapeType type;
+    Geometry build() const;
+    Roundness roundness() const;
+    void fields(auto& visit) { visit(radius, height, segments); }
+};
+
+/// It faces y.
+struct DiscSource {
+    double radius = 1;
+
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(radius); }
+};
+
+/// The convex hull of some points.
+struct HullSource {
+    std::vector<Vec3> points;
+
+    static const ShapeType type;
+    Geometry build() const;
+    void fields(auto& visit) { visit(points); }
+};
 
 }  // namespace oscar

@@ -8,19 +8,17 @@
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "geometry/meshes/arrows.hpp"
-#include "geometry/fields/color_fractions.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
 #include "geometry/meshes/texturing.hpp"
 #include "stage/data/wide_values.hpp"
 #include "geometry/meshes/wireframe.hpp"
+#include "geometry/recipes/registration.hpp"
+#include "geometry/store/file_shapes.hpp"
 
 namespace oscar {
 namespace {
 
-Geometry keep(const Operation& /*operation*/, Geometry geometry, const Precedents& /*precedents*/) {
-    return geometry;
-}
 
 /// Where each value lies on the map. Those far beyond it stay finite.
 std::vector<float> fractions_on(const ColorMap& map, const Field& field) {
@@ -36,61 +34,86 @@ std::vector<float> fractions_on(const ColorMap& map, const Field& field) {
     return fractions;
 }
 
-Geometry color(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    Field field = field_in(geometry, operation.words.at(0));
-    if (!operation.numbers.empty())
-        return showing(std::move(geometry), fractions_on(with_true_range({}, operation), field),
-                       field.info.on_cells, false);
-    if (field.width() > 1 || !field.info.kinds.empty())
-        return showing(std::move(geometry), field.numbers(), field.info.on_cells, false);
-    field.info.name = shown_values;
-    geometry.fields.insert(geometry.fields.begin(), std::move(field));
+}  // namespace
+
+Geometry CachePointOp::apply(Geometry geometry) const {
     return geometry;
 }
 
-Geometry sort(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    const std::vector<std::string>& words = operation.words;
-    const Field field = field_in(geometry, words.at(0));
-    std::vector<float> places = field.by_kind([&](const std::string& kind) {
-        const auto found = std::find(words.begin() + 1, words.end(), kind);
-        return found != words.end() ? static_cast<float>(found - words.begin() - 1) : NAN;
+ColorOp ColorOp::through(const std::string& field_name, ColorMap& map) {
+    if (suits_floats(map.range)) return {field_name};
+    ColorOp operation{field_name, ColorScaleRange{map.range, map.is_logarithmic}};
+    map.range = {0, 1};
+    map.is_logarithmic = false;
+    return operation;
+}
+
+ColorMap ColorOp::true_map(ColorMap map) const {
+    if (!true_scale) return map;
+    map.range = true_scale->range;
+    map.is_logarithmic = true_scale->is_logarithmic;
+    return map;
+}
+
+Geometry ColorOp::apply(Geometry geometry) const {
+    Field shown = field_in(geometry, field);
+    if (true_scale)
+        return showing(std::move(geometry), fractions_on(true_map({}), shown),
+                       shown.info.on_cells, false);
+    if (shown.width() > 1 || !shown.info.kinds.empty())
+        return showing(std::move(geometry), shown.numbers(), shown.info.on_cells, false);
+    shown.info.name = shown_values;
+    geometry.fields.insert(geometry.fields.begin(), std::move(shown));
+    return geometry;
+}
+
+Geometry ColorKindsOp::apply(Geometry geometry) const {
+    const Field shown = field_in(geometry, field);
+    std::vector<float> indexes = shown.by_kind([&](const std::string& kind) {
+        const auto found = std::find(kinds.begin(), kinds.end(), kind);
+        return found != kinds.end() ? static_cast<float>(found - kinds.begin()) : NAN;
     });
-    return showing(std::move(geometry), std::move(places), field.info.on_cells, true);
+    return showing(std::move(geometry), std::move(indexes), shown.info.on_cells, true);
 }
 
-Geometry spheres(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    geometry.radius = static_cast<float>(operation.numbers.at(0));
+Geometry SpheresOp::apply(Geometry geometry) const {
+    geometry.radius = static_cast<float>(radius);
     return geometry;
 }
 
-Geometry plain(const Operation& /*operation*/, Geometry geometry, const Precedents& /*precedents*/) {
+Geometry UncolorOp::apply(Geometry geometry) const {
     geometry.colors = nullptr;
     geometry.texture = nullptr;
     return geometry;
 }
 
-Geometry smooth(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    return with_normals(std::move(geometry), operation.numbers.at(0));
+Geometry SmoothOp::apply(Geometry geometry) const {
+    return with_normals(std::move(geometry), crease_degrees);
 }
 
-Geometry uvs(const Operation& /*operation*/, Geometry geometry, const Precedents& /*precedents*/) {
+Geometry UvsOp::apply(Geometry geometry) const {
     return with_uvs(std::move(geometry));
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
-Geometry wireframe(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    return (operation.words.empty() ? wireframe_of : wire_net_of)(
-        geometry, static_cast<float>(operation.numbers.at(0)));
+Geometry TextureOp::apply(Geometry geometry, const OperationContext& context) const {
+    return with_texture(std::move(geometry), context.files->texture(path), repeats);
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
-Geometry arrows(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
-    return arrows_of(geometry, field_in(geometry, operation.words.at(0)), operation.numbers.at(0),
-                     static_cast<float>(operation.numbers.at(1)));
+Digest TextureOp::key(FileShapes& files) const {
+    return hash_of(files.texture_hash(path), repeats);
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the table's signature
-Geometry cell(const Operation& operation, Geometry geometry, const Precedents& /*precedents*/) {
+Geometry WireframeOp::apply(const Geometry& geometry) const {
+    return (is_net ? wire_net_of : wireframe_of)(
+        geometry, static_cast<float>(radius));
+}
+
+Geometry ArrowsOp::apply(const Geometry& geometry) const {
+    return arrows_of(geometry, field_in(geometry, field), scale,
+                     static_cast<float>(radius));
+}
+
+Geometry CellOutlineOp::apply(const Geometry& geometry) const {
     if (!geometry.cell) return {};
     std::vector<Vec3> corners;
     std::vector<Bond> edges;
@@ -101,13 +124,12 @@ Geometry cell(const Operation& operation, Geometry geometry, const Precedents& /
             if ((corner & axis) == 0) edges.push_back({corner, corner | axis});
         }
     }
-    const auto radius = static_cast<float>(operation.numbers.at(0));
-    Geometry outline{.radius = radius, .bonds = share(std::move(edges)), .stick_radius = radius};
+    const auto thickness = static_cast<float>(radius);
+    Geometry outline{.radius = thickness, .bonds = share(std::move(edges)), .stick_radius = thickness};
     outline.set_points(corners);
     return outline;
 }
 
-}  // namespace
 
 Field field_in(const Geometry& geometry, const std::string& name) {
     std::optional<Field> field = geometry.field_named(name);
@@ -121,10 +143,16 @@ Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bo
     return geometry;
 }
 
-OperationTable common_operations() {
-    return {{"keep", keep},       {"plain", plain},        {"color", color},   {"sort", sort},
-            {"spheres", spheres}, {"smooth", smooth},      {"arrows", arrows}, {"cell", cell},
-            {"uvs", uvs},         {"wireframe", wireframe}};
-}
+OSCAR_OPERATION(CachePointOp);
+OSCAR_OPERATION(ColorOp);
+OSCAR_OPERATION(ColorKindsOp);
+OSCAR_OPERATION(SpheresOp);
+OSCAR_OPERATION(SmoothOp);
+OSCAR_OPERATION(UncolorOp);
+OSCAR_OPERATION(UvsOp);
+OSCAR_OPERATION(TextureOp);
+OSCAR_OPERATION(WireframeOp);
+OSCAR_OPERATION(ArrowsOp);
+OSCAR_OPERATION(CellOutlineOp);
 
 }  // namespace oscar

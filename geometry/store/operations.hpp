@@ -1,56 +1,131 @@
 #pragma once
 
-#include <functional>
-#include <map>
+// The operations that any recipe may use, whatever its source: colours, textures, normals, wireframes and arrows.
 
-#include "base/hash.hpp"
-#include "stage/data/geometry.hpp"
-#include "stage/recipe.hpp"
+#include "geometry/recipes/operation.hpp"
+#include "stage/color/color.hpp"
 
 namespace oscar {
 
-/// What the operations before one give at any time of the run.
-struct History {
-    double now = 0;
-    std::vector<double> times;  ///< Of the steps, up to the first that is not before `now`.
-    std::function<GeometryPtr(double time)> at;
-    std::function<Digest(double time)> key_at;
+/// Changes nothing, but has the store keep what has been made so far.
+struct CachePointOp {
+    static const OperationType type;
+    static constexpr OperationTraits traits{.is_cache_point = true};
+    Geometry apply(Geometry geometry) const;
 };
 
-/// What an operation that prepares steps has made of two others. Each gives null while that very step is
-/// being prepared.
-struct Precedents {
-    std::function<GeometryPtr()> first;      ///< The first step of the run that is not empty.
-    std::function<GeometryPtr()> reference;  ///< The one that the recipe names.
-    std::function<History()> history;        ///< For the operation named `looks_back`.
+/// The range of a colour map, and how values are spread over it.
+struct ColorScaleRange {
+    Range range;
+    bool is_logarithmic = false;
+
+    void fields(auto& visit) { visit(range, is_logarithmic); }
 };
 
-/// All but `cell` get only geometry that has points. It is called from any thread.
-using OperationFunction = Geometry (*)(const Operation& operation, Geometry geometry,
-                                       const Precedents& precedents);
-using OperationTable = std::map<std::string, OperationFunction>;
+/// Puts a field first, as one number for each point or triangle, for the material's colour map to show.
+struct ColorOp {
+    std::string field;
+    /// Renderers work in floats. Where those cannot resolve the map's range, it is kept here, values become fractions of it, and the material's map goes from 0 to 1.
+    std::optional<ColorScaleRange> true_scale;
 
-/// Those that any recipe may name. Liaisons add their own. After `;` come the numbers.
-///   keep                          what has been made so far is cached, for other recipes that start alike
-///   color    field                puts that field first, as one number for each point or triangle
-///   sort     field, kinds...      the same for a field of kinds: each becomes its place among the words
-///   spheres  ; radius
-///   smooth   ; crease angle       adds normals
-///   plain                         drops a model's own colours and texture
-///   texture  path; repeats        see FileShapes; the store itself does this one
-///   displace                      see geometry/surface/displacement.hpp; the store does this one too
-///   uvs                           makes sure that triangles have texture coordinates
-///   wireframe     ; radius        with any word, the lines of its net
-///   arrows   field; scale, radius
-///   cell     ; radius             the edges of the simulation's box
-OperationTable common_operations();
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    /// Shows the field through `map`, which it changes to suit.
+    static ColorOp through(const std::string& field_name, ColorMap& map);
+    /// The material's map as it was before that.
+    ColorMap true_map(ColorMap map) const;
+    void fields(auto& visit) { visit(field, true_scale); }
+};
+
+/// The same for a field of kinds. Each value becomes the index of its kind in this list.
+struct ColorKindsOp {
+    std::string field;
+    std::vector<std::string> kinds;
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(field, kinds); }
+};
+
+/// Draws all points as spheres of one size.
+struct SpheresOp {
+    double radius = 0;
+
+    static const OperationType type;
+    static constexpr OperationTraits traits{.draws_particles = true};
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(radius); }
+};
+
+/// Adds normals. Faces that meet at less than the angle are shaded as one surface.
+struct SmoothOp {
+    double crease_degrees = 0;
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(crease_degrees); }
+};
+
+/// Drops a model's own colours and texture.
+struct UncolorOp {
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+};
+
+/// Makes sure that triangles have texture coordinates.
+struct UvsOp {
+    static const OperationType type;
+    static constexpr OperationTraits traits{.allows_less_detail = true, .is_from_material = true};
+    Geometry apply(Geometry geometry) const;
+};
+
+/// Lays a picture over the surface. `FileShapes` must have opened it.
+struct TextureOp {
+    std::string path;
+    Vec2 repeats{1};
+
+    static const OperationType type;
+    static constexpr OperationTraits traits{.allows_less_detail = true, .is_from_material = true};
+    Geometry apply(Geometry geometry, const OperationContext& context) const;
+    Digest key(FileShapes& files) const;
+    void fields(auto& visit) { visit(path, repeats); }
+};
+
+struct WireframeOp {
+    double radius = 0;  ///< With 0, one is chosen.
+    bool is_net = false;  ///< Whether it draws lines of even u and v, and not all edges.
+
+    static const OperationType type;
+    static constexpr OperationTraits traits{.is_from_material = true};
+    Geometry apply(const Geometry& geometry) const;
+    void fields(auto& visit) { visit(radius, is_net); }
+};
+
+/// Gives an arrow at each point. See `arrows_of`.
+struct ArrowsOp {
+    std::string field;
+    double scale = 1;
+    double radius = 0;
+
+    static const OperationType type;
+    Geometry apply(const Geometry& geometry) const;
+    void fields(auto& visit) { visit(field, scale, radius); }
+};
+
+/// Gives the edges of the simulation's box.
+struct CellOutlineOp {
+    double radius = 0;
+
+    static const OperationType type;
+    static constexpr OperationTraits traits{.takes_empty_geometry = true};
+    Geometry apply(const Geometry& geometry) const;
+    void fields(auto& visit) { visit(radius); }
+};
 
 /// An error if the step has no such field.
 Field field_in(const Geometry& geometry, const std::string& name);
 /// Puts a field first under a name of its own, as the one that a colour map shows.
 Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bool are_kinds);
-/// The one operation whose result depends on all the steps so far.
-inline constexpr const char* looks_back = "tracers";
 inline constexpr const char* shown_values = "shown values";
 inline constexpr const char* shown_kinds = "shown kinds";
 

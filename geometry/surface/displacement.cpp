@@ -1,15 +1,14 @@
 #include "geometry/surface/displacement.hpp"
 
 #include <bit>
-#include <utility>
 
-#include "base/archive.hpp"
 #include "base/for_each_index.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
 #include "stage/material.hpp"
 #include "stage/shot.hpp"
 #include "geometry/surface/surface_runner.hpp"
+#include "geometry/recipes/registration.hpp"
 
 namespace oscar {
 
@@ -17,54 +16,44 @@ constexpr std::size_t finest = 200'000;  // triangles
 constexpr std::array material_inputs{SurfaceProgram::color, SurfaceProgram::opacity, SurfaceProgram::metal,
                                      SurfaceProgram::roughness, SurfaceProgram::emission};
 
-Operation displacement_by(const SurfaceProgram& program, double amount, const Material& material) {
-    // Its numbers go among the operation's, so that they are blended between ticks.
-    SurfaceProgram height = program.only(SurfaceProgram::height);
-    Operation operation{"displace", {amount}};
-    for (const Vec3& number : std::exchange(height.numbers, {}))
-        operation.numbers.insert(operation.numbers.end(), {number.x, number.y, number.z});
-    // Behind them, those of the material's values that it reads.
-    const Finish finish = material.finish.value_or(Finish());
+DisplaceOp displacement_by(const SurfaceProgram& program, double amount, const Material& material) {
+DisplaceOp displacement{.program = program.only(SurfaceProgram::height), .amount = amount, .most_triangles = finest};
+const Finish finish = material.finish.value_or(Finish());
     const std::array values{Vec3(material.color.rgb), Vec3(material.opacity), Vec3(finish.metal),
                             Vec3(finish.roughness), Vec3(finish.emission)};
     for (std::size_t i = 0; i < values.size(); ++i) {
-        if (height.reads(material_inputs.at(i)))
-            operation.numbers.insert(operation.numbers.end(),
-                                     {values.at(i).x, values.at(i).y, values.at(i).z});
-    }
-    operation.words = {to_bytes(height), std::to_string(finest)};
-    return operation;
+        if (displacement.program.reads(material_inputs.at(i))) displacement.material_values.push_back(values.at(i));
+}
+return displacement;
 }
 
 void ration_displacements(Shot& shot) {
     std::vector<Operation*> found;
     for (Instance& instance : shot.instances) {
         for (Operation& operation : instance.geometry.operations) {
-            if (operation.name == "displace") found.push_back(&operation);
+            if (operation.is<DisplaceOp>()) found.push_back(&operation);
         }
     }
     const std::size_t in_all = shot.settings.quality == Quality::draft ? finest / 4 : 4 * finest;
-    for (Operation* operation : found)
-        operation->words.at(1) =
-            std::to_string(std::clamp<std::size_t>(in_all / std::bit_ceil(found.size()), 1000, finest));
+    const std::size_t for_each = std::clamp<std::size_t>(in_all / std::bit_ceil(found.size()), 1000, finest);
+    for (Operation* operation : found) {
+        DisplaceOp rationed = *operation->as<DisplaceOp>();
+        rationed.most_triangles = for_each;
+        *operation = std::move(rationed);
+    }
 }
 
-Geometry displaced(const Operation& displacement, const Geometry& geometry, FileShapes* files) {
-    constexpr std::size_t batch = 4096;
+Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& context) const {
+constexpr std::size_t batch = 4096;
     constexpr double crease_degrees = 70;
-    auto program = from_bytes<SurfaceProgram>(displacement.words.at(0));
-    const std::vector<double>& numbers = displacement.numbers;
-    for (std::size_t i = 1; i + 2 < numbers.size(); i += 3)
-        program.numbers.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
     SurfaceRunner::Values of_material{};
-    for (auto input = material_inputs.rbegin(); input != material_inputs.rend(); ++input) {
-        if (!program.reads(*input)) continue;
-        of_material.at(*input) = program.numbers.back();
-        program.numbers.pop_back();
+    std::size_t next = 0;
+    for (const SurfaceProgram::Input input : material_inputs) {
+        if (program.reads(input)) of_material.at(input) = material_values.at(next++);
     }
-    const SurfaceRunner runner(std::move(program), files);
+    const SurfaceRunner runner(program, context.files);
 
-    Geometry fine = refined(as_triangles(geometry), std::stoul(displacement.words.at(1)));
+Geometry fine = refined(as_triangles(geometry), most_triangles);
     if (!fine.triangles) return fine;
     // Where faces meet at a crease, their points move as one, so that no crack opens.
     std::vector<Vec3f> points = *fine.points;
@@ -85,11 +74,13 @@ Geometry displaced(const Operation& displacement, const Geometry& geometry, File
             if (fine.uvs) at[uv] = {(*fine.uvs)[corners[i]], 0};
             if (shown != nullptr)
                 at[value] = Vec3f((*shown->values)[shown->info.on_cells ? corners[i] / 3 : i]);
-            points[i] += at[normal] * (runner.height(at) * static_cast<float>(numbers[0]));
+            points[i] += at[normal] * (runner.height(at) * static_cast<float>(amount));
         }
     });
     fine.points = share(std::move(points));
     return with_normals(std::move(fine), crease_degrees);
 }
+
+OSCAR_OPERATION(DisplaceOp);
 
 }  // namespace oscar

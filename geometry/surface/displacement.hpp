@@ -1,20 +1,30 @@
 #pragma once
 
-#include "stage/data/geometry.hpp"
-#include "stage/recipe.hpp"
+// Moves a surface along its normals by the height that a material's program gives.
+
+#include "geometry/recipes/operation.hpp"
 #include "stage/surface_program.hpp"
 
 namespace oscar {
 
 struct Material;
-
-class FileShapes;
 struct Shot;
 
+struct DisplaceOp {
+    SurfaceProgram program;  ///< With only what its height needs.
+    double amount = 0;  ///< How far a height of 1 moves the surface.
+    std::vector<Vec3> material_values;  ///< Those that the program reads, in the order of its inputs.
+    std::size_t most_triangles = 0;  ///< The surface is first refined, up to so many.
+
+    static const OperationType type;
+    static constexpr OperationTraits traits{.is_from_material = true};
+    Geometry apply(const Geometry& geometry, const OperationContext& context) const;
+    void fields(auto& visit) { visit(program, amount, material_values, most_triangles); }
+};
+
 /// The operation that moves a surface outwards by `amount` times the program's height.
-Operation displacement_by(const SurfaceProgram& program, double amount, const Material& material);
+DisplaceOp displacement_by(const SurfaceProgram& program, double amount, const Material& material);
 /// Makes the displacements in a shot coarser the more there are, so that together they fit in memory.
 void ration_displacements(Shot& shot);
-Geometry displaced(const Operation& displacement, const Geometry& geometry, FileShapes* files);
 
 }  // namespace oscar

@@ -8,6 +8,8 @@
 #include "liaisons/fields/field.hpp"
 #include "formats/fields/field_files.hpp"
 #include "geometry/meshes/join_meshes.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/fields/field_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -59,7 +61,7 @@ private:
         std::vector<std::string> chosen = names().empty() ? part_names() : matching(names());
         for (const std::string& name : matching(without())) std::erase(chosen, name);
         for (const std::string& name : chosen) add_wanted_field(recipe, wish_for_part(name));
-        recipe.operations.push_back({"parts", {}, std::move(chosen)});
+        recipe.operations.emplace_back(PartsOp{std::move(chosen)});
     }
 
     void change_outline(Outline& outline) const override {
@@ -89,13 +91,12 @@ public:
     Slot<double> offset;
 
 protected:
-    virtual const char* operation() const = 0;
+    virtual Operation cut_at(const Vec3& point, const Vec3& across) const = 0;
 
 private:
     void operate(Recipe& recipe) const override {
         const Vec3 across = normal().unit;
-        const Vec3 at = drawn_origin() + across * offset();
-        recipe.operations.push_back({operation(), {at.x, at.y, at.z, across.x, across.y, across.z}});
+        recipe.operations.push_back(cut_at(drawn_origin() + across * offset(), across));
     }
 };
 
@@ -104,7 +105,7 @@ public:
     static constexpr const char* class_name = "SLICE";
 
 private:
-    const char* operation() const override { return "slice"; }
+    Operation cut_at(const Vec3& point, const Vec3& across) const override { return SliceOp{point, across}; }
     void change_outline(Outline& outline) const override {
         outline.dimensions = one_dimension_less(outline.dimensions);
     }
@@ -115,7 +116,7 @@ public:
     static constexpr const char* class_name = "CUTAWAY";
 
 private:
-    const char* operation() const override { return "cutaway"; }
+    Operation cut_at(const Vec3& point, const Vec3& across) const override { return CutawayOp{point, across}; }
 };
 
 class Isosurface final : public FieldModeler {
@@ -137,7 +138,7 @@ private:
             levels.push_back(range.empty() ? 0 : (range.low + range.high) / 2);
         }
         bring(recipe, quantity, true);
-        recipe.operations.push_back({"isosurface", std::move(levels)});
+        recipe.operations.emplace_back(IsosurfaceOp{std::move(levels)});
     }
     void change_outline(Outline& outline) const override {
         outline.dimensions = one_dimension_less(outline.dimensions);
@@ -158,8 +159,7 @@ private:
         bring(recipe, field_in(*this, field()), true);
         // With no limits, the quantity is a condition.
         const double low = above().value_or(below() ? -infinity : 0.5);
-        recipe.operations.push_back(
-            {"threshold", {low, below().value_or(infinity)}, {invert() ? "outside" : "inside"}});
+        recipe.operations.emplace_back(ThresholdOp{.limits = {low, below().value_or(infinity)}, .keeps_inside = !invert()});
     }
 };
 
@@ -187,10 +187,9 @@ private:
     }
 
     void operate(Recipe& recipe) const override {
-        std::vector<std::string> words = odd_fields(axis());
-        words.emplace(words.begin(), 1, "xyz"[axis()]);
-        recipe.operations.push_back({"mirror", {plane()}, std::move(words)});
-    }
+        std::vector<std::string> odd = odd_fields(axis());
+recipe.operations.emplace_back(MirrorOp{axis(), plane(), std::move(odd)});
+}
     void change_outline(Outline& outline) const override { outline.bounds = reach_from(outline.bounds); }
     Bounds reach_from(const Bounds& before) const override {
         Bounds both = before;

@@ -11,6 +11,8 @@
 #include "formats/fields/field_files.hpp"
 #include "geometry/fields/reflection.hpp"
 #include "geometry/meshes/join_meshes.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 
@@ -114,13 +116,12 @@ FieldInfo FieldModeler::bring(Recipe& recipe, const Word& quantity, bool with_fa
     std::vector<std::string> used;
     FieldInfo info = resolve(quantity, used);
     for (const std::string& name : used) add_wanted_field(recipe, name);
-    Operation operation{"quantity", {}, {quantity.text}};
+    QuantityOp operation{quantity.text};
     for (const auto& [name, factor] : with_factors ? factors() : Factors()) {
         if (std::find(used.begin(), used.end(), name) == used.end()) continue;
-        operation.words.push_back(name);
-        operation.numbers.push_back(factor);
+        operation.factors.push_back({name, factor});
     }
-    recipe.operations.push_back(std::move(operation));
+    recipe.operations.emplace_back(std::move(operation));
     return info;
 }
 
@@ -184,7 +185,7 @@ Recipe FieldModeler::living() const {
     }
     if (!alive) return recipe;
     first.bring(recipe, *alive, false);
-    recipe.operations.push_back({"threshold", {-0.5, 0.5}, {"outside"}});
+    recipe.operations.emplace_back(ThresholdOp{.limits = {-0.5, 0.5}, .keeps_inside = false});
     return recipe;
 }
 
@@ -194,7 +195,7 @@ Recipe FieldModeler::through(std::size_t count, bool with_warps) const {
     for (std::size_t i = 0; i < count; ++i) {
         const std::size_t before = recipe.operations.size();
         all[i]->operate(recipe);
-        if (recipe.operations.size() > before) recipe.operations.push_back({"keep"});
+        if (recipe.operations.size() > before) recipe.operations.emplace_back(CachePointOp());
         if (with_warps && i + 1 < count) all[i]->add_warp(recipe);
     }
     return recipe;
@@ -212,7 +213,7 @@ Recipe FieldModeler::placed() const {
 
 GeometryPtr FieldModeler::skin() const {
     Recipe recipe = placed();
-    recipe.operations.push_back({"skin"});
+    recipe.operations.emplace_back(SkinOp());
     return store().build(recipe);
 }
 
@@ -229,7 +230,7 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of(const Word&
 
 Recipe FieldModeler::recipe_at(const Word& quantity, std::size_t step) const {
     Recipe recipe = recipe_of(quantity, false);
-    recipe.time = known_times()[step];
+    recipe.run()->time = known_times()[step];
     return recipe;
 }
 
@@ -295,7 +296,7 @@ void FieldModeler::add_warp(Recipe& recipe) const {
     if (bring(recipe, *by, false).components.size() > 3)
         throw Error(fmt::format("cannot warp by \"{}\": it must be a number or a vector", by->text))
             .at(by->place);
-    recipe.operations.push_back({"warp", {drawn_warp_scale() * std::sin(glm::radians(phase()))}});
+    recipe.operations.emplace_back(WarpOp{drawn_warp_scale() * std::sin(glm::radians(phase()))});
 }
 
 FieldModeler::Outline FieldModeler::outline_before() const {

@@ -1,6 +1,9 @@
 #include "base/round_numbers.hpp"
 #include "liaisons/fields/field.hpp"
 #include "stage/data/mesh.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 namespace {
@@ -59,9 +62,7 @@ std::optional<ColorKey> FieldModeler::color_key(bool actor_has_color) const {
 
 Operation FieldModeler::edge_operation(EdgeStyle style) const {
     const double usual = outline().bounds.radius() * (style == EdgeStyle::all ? 0.0016 : 0.0028);
-    return {"edges",
-            {edge_radius().value_or(usual), crease_angle()},
-            {style == EdgeStyle::all ? "all" : "feature"}};
+    return EdgesOp{.radius = edge_radius().value_or(usual), .least_degrees = style == EdgeStyle::all ? std::nullopt : std::optional(crease_angle())};
 }
 
 void FieldModeler::draw_wires(Recipe& recipe) const {
@@ -70,8 +71,7 @@ void FieldModeler::draw_wires(Recipe& recipe) const {
     const bool is_thin =
         (own.dimensions & faces) != 0 || (own.dimensions == 2 && (first_summary().dimensions & faces) != 0);
     const double share = is_thin ? 0.003 : 0.009;
-    recipe.operations.push_back(
-        {"wires", {radius().value_or(share * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))}});
+    recipe.operations.emplace_back(WiresOp{radius().value_or(share * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
 }
 
 void FieldModeler::dress(Instance& instance, bool actor_has_color) const {
@@ -86,7 +86,7 @@ void FieldModeler::dress(Instance& instance, bool actor_has_color) const {
     paint(instance, placed(), actor_has_color);
     if (!has_faces) return draw_wires(instance.geometry);
     instance.geometry.operations.insert(instance.geometry.operations.end(),
-                                        {{"skin"}, {"smooth", {crease_angle()}}});
+                                        {SkinOp(), SmoothOp{crease_angle()}});
 }
 
 std::vector<Instance> FieldModeler::trimmings(const Instance& main, bool actor_has_color) const {
@@ -95,7 +95,7 @@ std::vector<Instance> FieldModeler::trimmings(const Instance& main, bool actor_h
     std::vector<Instance> more;
     const auto add = [&](Recipe recipe, const Material& material, const std::vector<Operation>& drawing) {
         // With the same fields wanted, a step is read once for all.
-        recipe.preparation = main.geometry.preparation;
+        recipe.run()->preparation = main.geometry.run()->preparation;
         recipe.operations.insert(recipe.operations.end(), drawing.begin(), drawing.end());
         more.push_back({.transform = main.transform, .geometry = std::move(recipe), .material = material});
     };
@@ -114,10 +114,10 @@ std::vector<Instance> FieldModeler::trimmings(const Instance& main, bool actor_h
         // Drawn a little inside, or it would speckle the mesh wherever that has not moved.
         if (dimensions >= 8)
             add(at_rest, {Color{Vec3(0.6)}, ghost_opacity},
-                {{"quantity", {}, {"1"}},
-                 {"warp", {-0.003 * outline().bounds.radius()}},
-                 {"skin"},
-                 {"smooth", {crease_angle()}}});
+                {QuantityOp{"1"},
+                 WarpOp{-0.003 * outline().bounds.radius()},
+                 SkinOp(),
+                 SmoothOp{crease_angle()}});
         add(at_rest, {Color{Vec3(0.55)}}, {edge_operation(EdgeStyle::feature)});
     } else {
         add(at_rest, {Color{Vec3(0.6)}, 2 * ghost_opacity}, {});

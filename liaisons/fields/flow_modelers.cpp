@@ -4,6 +4,8 @@
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 #include "geometry/fields/field_operations.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 namespace {
@@ -51,7 +53,7 @@ private:
     void operate(Recipe& recipe) const override {
         if (bring(recipe, vector(), true).components.size() > 3)
             throw Error("a gradient is taken of a number or a vector").at(vector().place);
-        recipe.operations.push_back({"gradient"});
+        recipe.operations.emplace_back(GradientOp());
     }
 
     std::optional<Word> differentiated() const override { return vector(); }
@@ -82,7 +84,7 @@ public:
 
 private:
     void operate(Recipe& recipe) const override {
-        recipe.operations.push_back({"sample", {}, {std::to_string(count())}});
+        recipe.operations.emplace_back(SamplePointsOp{count()});
     }
     void change_outline(Outline& outline) const override { outline.dimensions = 1; }
     bool averages() const override { return true; }
@@ -97,11 +99,8 @@ private:
                      is_thick ? 1.0 / 3 : 0.5);
         const double longest = scale() ? 0 : measured(vector(), false).range.high;
         bring_vector(recipe, vector());
-        recipe.operations.push_back(
-            {"arrows",
-             {scale().value_or(longest > 0 ? 2 * spacing / longest : 1), radius().value_or(0.07 * spacing)},
-             {quantity_field}});
-    }
+        recipe.operations.emplace_back(ArrowsOp{.field = quantity_field, .scale = scale().value_or(longest > 0 ? 2 * spacing / longest : 1), .radius = radius().value_or(0.07 * spacing)});
+}
 };
 
 class Seeded : public VectorOperation {
@@ -114,7 +113,7 @@ public:
     Slot<std::optional<int>> count;
 
 protected:
-    void add_seeds(Operation& operation, int usual_count) const {
+    FlowSeeds flow_seeds(int usual_count) const {
         constexpr int usual_on_line = 20;
         std::vector<Vec3> places = seeds().points;
         const std::optional<Vec3> first = from();
@@ -124,10 +123,8 @@ protected:
         const int on_line = count().value_or(usual_on_line);
         for (int i = 0; first && last && i < on_line; ++i)
             places.push_back(glm::mix(*first, *last, on_line > 1 ? i / (on_line - 1.0) : 0.5));
-        operation.words.insert(operation.words.begin(), std::to_string(count().value_or(usual_count)));
-        for (const Vec3& place : places)
-            operation.numbers.insert(operation.numbers.end(), {place.x, place.y, place.z});
-    }
+        return {std::move(places), count().value_or(usual_count)};
+}
 };
 
 class Streamlines final : public Seeded {
@@ -139,10 +136,9 @@ public:
 private:
     void operate(Recipe& recipe) const override {
         bring_vector(recipe, vector());
-        recipe.operations.push_back({"streamlines", {length().value_or(1.5 * diagonal())}});
-        const Outline before = outline_before();
-        add_seeds(recipe.operations.back(), before.dimensions >= 8 ? 60 : 24);
-    }
+        const double longest = length().value_or(1.5 * diagonal());
+recipe.operations.emplace_back(StreamlinesOp{flow_seeds(outline_before().dimensions >= 8 ? 60 : 24), longest});
+}
     void change_outline(Outline& outline) const override { outline.dimensions = 2; }
 };
 
@@ -166,11 +162,9 @@ private:
                 .at(made_at())
                 .hint("bind it, as in `age~ 0.1 * film.time`");
         bring_vector(recipe, vector());
-        recipe.operations.push_back({looks_back,
-                                     {age().value_or(0), interval() ? interval().value() : usual_interval()},
-                                     {age() ? "steady" : "changing"}});
-        add_seeds(recipe.operations.back(), 1000);
-    }
+        const double between_releases = interval() ? interval().value() : usual_interval();
+recipe.operations.emplace_back(TracersOp{flow_seeds(1000), between_releases, age()});
+}
     void change_outline(Outline& outline) const override { outline.dimensions = 1; }
 };
 

@@ -2,7 +2,8 @@
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
-#include "geometry/fields/color_fractions.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 
@@ -25,10 +26,11 @@ public:
         instance.geometry = placed();
         add_colors(instance, *quantity);
         const ColorMap& drawn = *instance.material.color_map;
-        const ColorMap map = with_true_range(drawn, instance.geometry.operations.back());
+        const auto* color = instance.geometry.operations.back().as<ColorOp>();
+const ColorMap map = color != nullptr ? color->true_map(drawn) : drawn;
         std::vector<Vec2> stops = opacities(map);
         for (Vec2& stop : stops) stop.x = map.range == drawn.range ? stop.x : map.fraction_of(stop.x);
-        instance.geometry.operations.push_back({"voxels", {}, {std::to_string(resolution())}});
+        instance.geometry.operations.emplace_back(VoxelsOp{resolution()});
         const Vec3 sides = outline().bounds.high - outline().bounds.low;
         instance.material.haze = {std::move(stops),
                                   thickness().value_or(std::min({sides.x, sides.y, sides.z}) / 5)};

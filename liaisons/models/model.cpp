@@ -6,6 +6,8 @@
 #include "director/objects/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "stage/production.hpp"
+#include "geometry/store/operations.hpp"
+#include "formats/models/model_mesh_source.hpp"
 
 namespace oscar {
 
@@ -59,23 +61,25 @@ void Model::for_each_mesh(const std::function<void(std::uint32_t, const Mat4&)>&
 
 Recipe Model::recipe_of(std::uint32_t mesh, bool is_plain) const {
     const ModelOutline::Mesh& own = outline().meshes[mesh];
-    Recipe made{source_of(mesh)};
+    Recipe made{.source = ModelMeshSource{outline().path, mesh}};
     const double crease = crease_angle();
-    if (!own.has_normals || crease_angle.is_set()) made.operations.push_back({"smooth", {crease}});
-    if (own.has_colors && is_plain) made.operations.push_back({"plain"});
+    if (!own.has_normals || crease_angle.is_set()) made.operations.emplace_back(SmoothOp{crease});
+    if (own.has_colors && is_plain) made.operations.emplace_back(UncolorOp());
     return made;
 }
 
 void Model::dress(Instance& instance, bool actor_has_color) const {
-    instance.geometry = {.source = {"join"}};
-    std::vector<Operand>& operands = instance.geometry.operands;
+    std::vector<Operand> operands;
     for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
         const std::optional<Color>& color = outline().meshes[mesh].look.color;
         operands.push_back({recipe_of(mesh, actor_has_color), placement,
                             color && !actor_has_color ? std::optional(color->rgb) : std::nullopt});
     });
-    if (operands.size() == 1 && operands[0].placement == Mat4(1) && !operands[0].color)
-        instance.geometry = Recipe(operands[0].recipe);
+    if (operands.size() == 1 && operands[0].placement == Mat4(1) && !operands[0].color) {
+instance.geometry = std::move(operands[0].recipe);
+} else {
+instance.geometry = {.source = CompoundSource{.operands = std::move(operands)}};
+}
 }
 
 void Model::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
@@ -103,7 +107,7 @@ Bounds Model::bounds_under(const Mat4& transform) const {
         return extent().transformed(transform);
     Bounds all;
     for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
-        const Geometry geometry = library().mesh(source_of(mesh));
+        const Geometry geometry = library().mesh(.source = ModelMeshSource{outline().path, mesh});
         const Mat4 whole = transform * placement;
         for (std::size_t i = 0; i < geometry.points->size(); ++i)
             all.add(transform_point(whole, geometry.position(i)));

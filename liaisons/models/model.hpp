@@ -41,9 +41,6 @@ private:
     /// Chooses the nodes that it shows.
     void show(std::shared_ptr<const ModelOutline> model, const std::optional<PartName>& name);
     void for_each_mesh(const std::function<void(std::uint32_t mesh, const Mat4& placement)>& visit) const;
-    Operation source_of(std::uint32_t mesh) const {
-        return {"model", {}, {outline().path, std::to_string(mesh)}};
-    }
     Recipe recipe_of(std::uint32_t mesh, bool is_plain) const;
 
     Slot<std::shared_ptr<const ModelOutline>> outline_;

@@ -12,6 +12,7 @@
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/particles/particles.hpp"
+#include "geometry/particles/particle_operations.hpp"
 
 namespace oscar {
 
@@ -137,27 +138,25 @@ bool Particles::is_molecular() const {
 
 void Particles::add_placement(Recipe& recipe, bool needs_bonds) const {
     const Particles& run = origin();
-    std::vector<Operation>& operations = recipe.preparation.operations;
+    std::vector<Operation>& operations = recipe.run()->preparation.operations;
     const auto add = [&](Operation operation, const std::vector<std::string>& fields) {
         operations.push_back(std::move(operation));
         for (const std::string& field : fields) add_wanted_field(recipe, field);
     };
     if (!run.elements().empty())
-        add({"name elements", {}, run.elements()}, {field_named({"type", made_at()}).name});
-    if (run.unwrap()) add({"unwrap"}, {"image"});
+        add(NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
+    if (run.unwrap()) add(UnwrapOp(), {"image"});
     const std::optional<SelectionText>& held = run.center_on() ? run.center_on() : run.fit();
     const bool is_whole = run.whole() || held;
     const std::optional<double> longest = bond_length() ? bond_length() : run.bond_length();
     if (needs_bonds || (is_whole && (longest || is_molecular()))) {
         const Bonding usual = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
-        add({"bonds",
-             {longest.value_or(0),
-              bonds_from().value_or(run.bonds_from().value_or(usual)) == Bonding::first_step ? 1.0 : 0.0}},
-            bond_fields);
+        const Bonding bonding = bonds_from().value_or(run.bonds_from().value_or(usual));
+add(FindBondsOp{.longest = longest.value_or(0), .from_first_step = bonding == Bonding::first_step}, bond_fields);
     }
-    if (is_whole) add({"whole"}, {"mol"});
-    if (held) add({"centre", {run.center_on() ? 1.0 : 0.0}, {held->word.text}}, {});
-    if (run.fit()) add({"fit", {}, {run.fit()->word.text}}, {});
+    if (is_whole) add(WholeMoleculesOp(), {"mol"});
+    if (held) add(CentreOp{.selection = held->word.text, .moves_atoms = run.center_on().has_value()}, {});
+    if (run.fit()) add(FitOp{run.fit()->word.text}, {});
     if (!is_whole && !needs_bonds) return;
     for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
 }
@@ -167,11 +166,11 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
     const Particles& run = origin();
     Recipe recipe = DataModeler::placed();
 
-    recipe.smoothing = run.smooth();
-    for (const std::size_t last = data().moment(recipe.time).step + 1 + recipe.smoothing;
-         recipe.smoothing > 0 && data().times().size() <= last && pull();) {
+    recipe.run()->smoothing = run.smooth();
+    for (const std::size_t last = data().moment(recipe.run()->time).step + 1 + recipe.run()->smoothing;
+         recipe.run()->smoothing > 0 && data().times().size() <= last && pull();) {
     }
-    Preparation& how = recipe.preparation;
+    Preparation& how = recipe.run()->preparation;
     how.topology = topology_name();
     how.first_step = data().first_full_step();
     how.reference_step = how.first_step;
@@ -200,10 +199,10 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
     if (std::any_of(named.begin(), named.end(), is_structure)) {
         // After molecules are whole, but before anything selects by it.
         const auto is_selecting = [](const Operation& one) {
-            return one.name == "centre" || one.name == "fit";
+            return one.is<CentreOp>() || one.is<FitOp>();
         };
         how.operations.insert(std::find_if(how.operations.begin(), how.operations.end(), is_selecting),
-                              {"structure"});
+                              SecondaryStructureOp());
         for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
     }
     return recipe;
@@ -213,7 +212,7 @@ Recipe Particles::selected(const std::vector<Word>& fields, bool needs_bonds) co
     const std::optional<SelectionText>& chosen = select();
     Recipe recipe =
         prepared(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);
-    if (chosen) recipe.operations.push_back({"select", {}, {chosen->word.text}});
+    if (chosen) recipe.operations.emplace_back(SelectOp{chosen->word.text});
     return recipe;
 }
 

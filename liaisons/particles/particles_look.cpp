@@ -9,6 +9,8 @@
 #include "geometry/chemistry/secondary_structure.hpp"
 #include "liaisons/particles/particles.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "geometry/particles/particle_operations.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 namespace {
@@ -48,7 +50,7 @@ double Particles::usual_stick_radius() const {
 
 Particles::Sizing Particles::sizing() const {
     const double scale = radius_scale();
-    const auto all_alike = [](double size) { return Sizing{{"spheres", {size}}, size}; };
+    const auto all_alike = [](double size) { return Sizing{SpheresOp{size}, size}; };
     if (style() == ParticleStyle::sticks) return all_alike(usual_stick_radius());
     // Balls leave room for their sticks and arrows to be seen.
     const double share = style() == ParticleStyle::ball_and_stick
@@ -63,21 +65,21 @@ Particles::Sizing Particles::sizing() const {
     }
     if (field && (field->text == "radius" || field->text == "diameter") && !radius_range() && !size_range()) {
         const double factor = scale * (field->text == "radius" ? 1 : 0.5);
-        return {{"size", {factor}, {field->text}},
-                std::max(field_named(*field, true).range.high * factor, 0.0)};
+        const double largest = std::max(field_named(*field, true).range.high * factor, 0.0);
+return {FieldRadiiOp{field->text, factor}, largest, Word{field->text}};
     }
     if (field) {
         const Range values = size_range() ? size_range().value() : range_of(*field, "size_range");
         const Range radii = radius_range() ? Range{radius_range()->low * scale, radius_range()->high * scale}
                                            : Range{0.25 * usual(), usual()};
-        return {{"size", {values.low, values.high, radii.low, radii.high}, {field->text}}, radii.high};
+        return {MappedRadiiOp{field->text, values, radii}, radii.high, Word{field->text}};
     }
     if (radius() || !is_molecular()) return all_alike(usual());
     const double factor = scale * (share < 1 ? 0.23 : 1);
     double largest = 0;
     for (const std::string& symbol : field_named({"element"}).kinds)
         largest = std::max<double>(largest, van_der_waals_radius(element_named(symbol)));
-    return {{"element radii", {factor}}, largest * factor};
+    return {ElementRadiiOp{factor}, largest * factor, Word{"element"}};
 }
 
 std::optional<double> Particles::drawn_radius() const {
@@ -106,7 +108,7 @@ Bounds Particles::extent() const {
 
 Bounds Particles::early_reach() const {
     const Recipe recipe = placed();
-    if (!recipe.operations.empty() || !recipe.preparation.operations.empty()) return {};
+    if (!recipe.operations.empty() || !recipe.run()->preparation.operations.empty()) return {};
     const std::size_t first = framed_steps().first;
     return data().summary(first, first).bounds;
 }
@@ -114,7 +116,7 @@ Bounds Particles::early_reach() const {
 Bounds Particles::reach() const {
     const Recipe recipe = placed();
     const auto [first, last] = framed_steps();
-    const bool is_as_read = recipe.operations.empty() && recipe.preparation.operations.empty();
+    const bool is_as_read = recipe.operations.empty() && recipe.run()->preparation.operations.empty();
     const Summary seen = is_as_read ? played_summary() : store().survey(recipe, first, last, 64)->total;
     if (const std::optional<SelectionText>& chosen = select();
         chosen && seen.points == 0 && !is_open() && last - first < 64)
@@ -149,7 +151,7 @@ void Particles::add_particle_colors(Instance& instance, const Word& field) const
     if (color_map() || color_range() || !names_elements(field_named(field)))
         return add_colors(instance, field);
     instance.material.color_map = {element_colors(), {0, static_cast<double>(element_colors().size() - 1)}};
-    instance.geometry.operations.push_back({"color by element"});
+    instance.geometry.operations.emplace_back(ColorByElementOp());
 }
 
 std::optional<ColorKey> Particles::color_key(bool actor_has_color) const {
@@ -183,21 +185,19 @@ void Particles::dress(Instance& instance, bool actor_has_color) const {
             .at(made_at())
             .hint("give it a `bond_length=`, `elements=` or a `topology=`");
     }
-    const Sizing sizes = is_cartoon ? Sizing{{"cartoon", {radius_scale()}}, 0} : sizing();
+    const Sizing sizes = is_cartoon ? Sizing{CartoonOp{radius_scale()}, 0, Word{"structure"}} : sizing();
     std::vector<Word> fields;
     if (colored_by) fields.push_back(*colored_by);
-    if (is_cartoon) fields.push_back({"structure"});
-    if (sizes.operation.name == "element radii") fields.push_back({"element"});
-    if (sizes.operation.name == "size") fields.push_back({sizes.operation.words[0]});
-    instance.geometry = selected(fields, has_sticks());
+    if (sizes.field) fields.push_back(*sizes.field);
+instance.geometry = selected(fields, has_sticks());
     if (colored_by) add_particle_colors(instance, *colored_by);
 
     std::vector<Operation>& operations = instance.geometry.operations;
-    operations.push_back(style() == ParticleStyle::none ? Operation{"spheres", {0}} : sizes.operation);
-    if (has_sticks()) operations.push_back({"sticks", {usual_stick_radius()}});
+    operations.push_back(style() == ParticleStyle::none ? Operation(SpheresOp{0}) : sizes.operation);
+    if (has_sticks()) operations.emplace_back(SticksOp{usual_stick_radius()});
     if (style() != ParticleStyle::surface) return;
     const double unit = is_molecular() ? 1.4 : std::max(sizes.largest, 1e-3 * spacing());
-    operations.push_back({"surface", {probe_radius().value_or(unit), unit * 0.3}});
+    operations.emplace_back(MolecularSurfaceOp{.probe_radius = probe_radius().value_or(unit), .spacing = unit * 0.3});
 }
 
 std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_color) const {
@@ -212,8 +212,8 @@ std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_
         drawn.geometry =
             selected(colored_by ? std::vector{*vectors, *colored_by} : std::vector{*vectors}, false);
         if (colored_by) add_particle_colors(drawn, *colored_by);
-        drawn.geometry.operations.push_back(
-            {"arrows", {arrow_factor(*vectors), arrow_radius().value_or(0.05 * spacing())}, {vectors->text}});
+        const double factor = arrow_factor(*vectors);
+drawn.geometry.operations.emplace_back(ArrowsOp{.field = vectors->text, .scale = factor, .radius = arrow_radius().value_or(0.05 * spacing())});
         instances.push_back(std::move(drawn));
     }
     if (!box()) return instances;
@@ -224,7 +224,7 @@ std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_
     }
     // The same steps as the atoms', so that they are read once.
     Instance outline{.transform = main.transform, .geometry = main.geometry, .material = {box_color()}};
-    outline.geometry.operations = {{"cell", {0.004 * cell.radius()}}};
+    outline.geometry.operations = {CellOutlineOp{0.004 * cell.radius()}};
     instances.push_back(std::move(outline));
     return instances;
 }

@@ -114,7 +114,7 @@ Starter Particles::starter() const {
     bool suits_sticks = is_molecular() && first_summary().points <= most_for_sticks;
     const auto first_step = [&] {
         Recipe recipe = prepared(needed, {}, suits_sticks);
-        recipe.time = known_times()[data().first_full_step()];
+        recipe.run()->time = known_times()[data().first_full_step()];
         return store().build(recipe);
     };
     GeometryPtr first;

@@ -28,6 +28,7 @@
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/meshes/refine.hpp"
 #include "stage/renderer.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -268,7 +269,7 @@ private:
             const std::pair form(pieces[i].second, is_in_a_mirror(thing));
             // VTK's mapper of many spheres keeps the first colour and opacity that it meets.
             const bool is_ball =
-                thing.instance->geometry.source.name == "sphere" && thing.geometry->points->size() == 1;
+                thing.instance->geometry.shape_as<SphereSource>() != nullptr && thing.geometry->points->size() == 1;
             const bool are_spheres = !thing.geometry->triangles && !form.first && !is_ball;
             const Material& material = thing.instance->material;
             const auto color = thing.geometry->colors || are_spheres

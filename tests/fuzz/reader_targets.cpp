@@ -59,13 +59,12 @@ std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), Read r
 }
 
 void draw_molecules(const std::vector<WeightedStep>& steps) {
-    static const OperationTable table = particle_operations();
     if (steps.empty() || steps[0].geometry->points->empty()) return;
-    const Precedents none{[] { return GeometryPtr(); }, [] { return GeometryPtr(); }};
+    
     Geometry atoms = blend_steps(steps);
     for (const Operation& operation : std::vector<Operation>{
-             {"bonds", {0, 0}}, {"whole"}, {"structure"}, {"centre", {1}, {"all"}}, {"cartoon", {1}}})
-        atoms = table.at(operation.name)(operation, std::move(atoms), none);
+             FindBondsOp(), WholeMoleculesOp(), SecondaryStructureOp(), CentreOp{"all"}, CartoonOp()})
+atoms = apply_operation(operation, std::move(atoms), {});
 }
 
 Target particles_in(const Dialect& dialect) {

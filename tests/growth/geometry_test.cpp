@@ -8,9 +8,10 @@
 #include "geometry/shapes/level_of_detail.hpp"
 #include "geometry/modelling/monotone_fill.hpp"
 #include "geometry/modelling/polygons.hpp"
-#include "geometry/shapes/shape_plan.hpp"
 #include "geometry/modelling/solids.hpp"
 #include "tests/support/rendering.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "formats/library/data_library.hpp"
 
 namespace oscar::test {
 namespace {
@@ -54,7 +55,7 @@ protected:
 
     static Facets block(const Bounds& box) {
         const Vec3 size = box.high - box.low;
-        Facets facets = facets_of(make_shape({"box", {size.x, size.y, size.z}}));
+        Facets facets = facets_of(BoxSource{size}.build());
         facets.transform(translation(box.centre()));
         return facets;
     }
@@ -194,25 +195,15 @@ TEST_F(GrowingGeometry, AVicinityHoldsWhatTryingAllImagesFinds) {
 }
 
 TEST_F(GrowingGeometry, ManyRoundShapesAreCutAsFinelyAsTheyAreLarge) {
-    const std::vector<std::function<Operation(double)>> kinds{
-        [](double r) {
-            return PlanWriter("revolution")(std::string("torus"), std::vector{r, 0.1, 0.0, 360.0}, 360.0,
-                                            true)
-                .operation;
-        },
-        [](double r) {
-            return PlanWriter("revolution")(std::string("paraboloid"), std::vector{r, 1.0}, 360.0, true)
-                .operation;
-        },
-        [](double r) {
-            return PlanWriter("tube")(std::vector{Vec3(0), Vec3(1)}, std::vector{r, r}, false, true)
-                .operation;
-        },
-        [](double r) { return Operation{"capsule", {r, 1}}; },
-        [](double r) { return Operation{"cylinder", {r, 1, 0}}; }};
-    const auto triangles = [](const Instance& one) {
-        return make_shape(one.geometry.source).triangles->size();
-    };
+    const std::vector<std::function<ShapeSource(double)>> kinds{
+        [](double r) { return RevolutionSource{TorusProfile{r, 0.1}}; },
+        [](double r) { return RevolutionSource{ParaboloidProfile{r, 1}}; },
+        [](double r) { return TubeSource{{Vec3(0), Vec3(1)}, {r, r}}; },
+        [](double r) { return CapsuleSource{r, 1}; },
+        [](double r) { return CylinderSource{r, 1}; }};
+    Notices notices([](const std::string&) {});
+    DataLibrary library("", notices);
+    const auto triangles = [&](const Instance& one) { return library.geometry.build(one.geometry)->triangles->size(); };
     for (const auto& kind : kinds) {
         Shot shot{.settings = {.size = {640, 360}}, .camera = {.position = {0, 0, 200}}};
         for (int i = 0; i < 40; ++i) shot.instances.push_back({.geometry = {kind(0.3)}});

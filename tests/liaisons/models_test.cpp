@@ -7,6 +7,8 @@
 #include "base/notices.hpp"
 #include "formats/models/model_library.hpp"
 #include "tests/support/pictures.hpp"
+#include "geometry/store/operations.hpp"
+#include "formats/models/model_mesh_source.hpp"
 
 namespace oscar::test {
 namespace {
@@ -211,7 +213,7 @@ TEST_F(Models, ManyActorsHoldOneCopy) {
     GeometryStore store("", notices);
     store.file_shapes = std::make_unique<ModelLibrary>(store.indexes(), notices);
     ModelLibrary::of(store).open("a.ply", "");
-    const Recipe recipe{.source = {"model", {}, {"a.ply", "0"}}, .operations = {{"smooth", {35}}}};
+    const Recipe recipe{.source = ModelMeshSource{"a.ply", 0}, .operations = {SmoothOp{35}}};
     const GeometryPtr first = store.build(recipe);
     ModelLibrary::of(store).open("a.ply", "");
     EXPECT_EQ(store.build(recipe), first);

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/archive.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -105,18 +106,19 @@ std::shared_ptr<const FormMesh> mesh_of(const Recipe& recipe, const Vec3& scale,
     return mesh;
 }
 
-std::optional<Form> exact_form(const Operation& shape, const Vec3& scale, StandIn stand_in) {
-    using enum Form::Kind;
-    const std::vector<double>& n = shape.numbers;
+std::optional<Form> exact_form(const Recipe& recipe, const Vec3& scale, StandIn stand_in) {
+    using Kind = Form::Kind;
     const Vec3 by = glm::abs(scale);
-    const bool is_round = by.x == by.z;
-    if (shape.name == "disc") return Form{plane};
-    if (shape.name == "box") return Form{box, Vec3(n[0], n[1], n[2]) * by};
-    if (shape.name == "sphere" && is_round && by.x == by.y) return Form{sphere, {n[0] * by.x, 0, 0}};
-    if (shape.name == "capsule" && is_round && by.x == by.y)
-        return Form{capsule, {n[0] * by.x, n[1] * by.x, 0}};
-    if (shape.name == "cylinder" && is_round && (n[2] == 0 || stand_in == StandIn::hull))
-        return Form{cylinder, {n[0] * by.x, n[1] * by.y, n[2] * by.x}};
+    if (recipe.shape_as<DiscSource>() != nullptr) return Form{Kind::plane};
+    if (const auto* box = recipe.shape_as<BoxSource>()) return Form{Kind::box, box->size * by};
+    // The rest are round, and must stay so when they are scaled.
+    if (by.x != by.z) return std::nullopt;
+    if (const auto* cylinder = recipe.shape_as<CylinderSource>(); cylinder != nullptr && (cylinder->hole_radius == 0 || stand_in == StandIn::hull))
+        return Form{Kind::cylinder, Vec3(cylinder->radius, cylinder->height, cylinder->hole_radius) * by};
+    if (by.x != by.y) return std::nullopt;
+    if (const auto* sphere = recipe.shape_as<SphereSource>()) return Form{Kind::sphere, {sphere->radius * by.x, 0, 0}};
+    if (const auto* capsule = recipe.shape_as<CapsuleSource>())
+        return Form{Kind::capsule, {capsule->radius * by.x, capsule->height * by.x, 0}};
     return std::nullopt;
 }
 
@@ -189,16 +191,16 @@ double Form::reach() const {
 
 Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry) {
     const auto [pose, scale] = pose_and_scale(transform);
-    if (std::optional<Form> form = exact_form(recipe.source, scale, stand_in)) {
+    if (std::optional<Form> form = exact_form(recipe, scale, stand_in)) {
         if (!(form->thickness() > 1e-12)) throw Error("one of its sizes is 0");
         form->pose = pose;
         return *form;
     }
     // A sphere is drawn without triangles.
-    const Recipe meshed =
-        recipe.source.name == "sphere" ? Recipe{{"capsule", {recipe.source.numbers[0], 0}}} : recipe;
-    const bool is_convex = recipe.source.name == "hull" || meshed.source.name == "capsule";
-    const StandIn chosen = is_convex ? StandIn::hull : stand_in;
+    const auto* sphere = recipe.shape_as<SphereSource>();
+const Recipe meshed = sphere != nullptr ? Recipe{CapsuleSource{sphere->radius, 0}} : recipe;
+const bool is_convex = meshed.shape_as<HullSource>() != nullptr || meshed.shape_as<CapsuleSource>() != nullptr;
+const StandIn chosen = is_convex ? StandIn::hull : stand_in;
     const auto mesh = mesh_of(meshed, scale, chosen, geometry);
     return {chosen == StandIn::hull ? Form::Kind::hull : Form::Kind::mesh,
             Vec3(0),

@@ -1,0 +1,130 @@
+#pragma once
+
+// The operations of recipes for meshes that are applied in the late library `fields`. Their `apply` is defined in geometry/filters/, so the program calls it only through `apply_operation`.
+//
+// "The quantity" is the field that `QuantityOp` has put first.
+
+#include "geometry/recipes/operation.hpp"
+
+namespace oscar {
+
+/// Moves each point by the quantity: by a vector, or by a number along the normal.
+struct WarpOp {
+    double scale = 1;
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(scale); }
+};
+
+/// Gives where a plane goes through the mesh.
+struct SliceOp {
+    Vec3 point{0};
+    Vec3 normal{1, 0, 0};
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(point, normal); }
+};
+
+/// Removes what lies in front of a plane.
+struct CutawayOp {
+    Vec3 point{0};
+    Vec3 normal{1, 0, 0};
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(point, normal); }
+};
+
+/// Gives where the quantity has any of these values.
+struct IsosurfaceOp {
+    std::vector<double> levels;
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(levels); }
+};
+
+/// Adds the mesh's reflection.
+struct MirrorOp {
+    int axis = 0;
+    double position = 0;  ///< Of the mirror, on that axis.
+    std::vector<std::string> odd_fields;  ///< These turn the other way than their like.
+
+    static const OperationType type;
+    Geometry apply(const Geometry& given) const;
+    void fields(auto& visit) { visit(axis, position, odd_fields); }
+};
+
+/// Adds the quantity's `gradient` and, for a vector, `vorticity`, `Q` and `divergence`.
+struct GradientOp {
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+};
+
+/// Where streamlines or tracers start.
+struct FlowSeeds {
+    std::vector<Vec3> positions;
+    int count = 0;  ///< If there are no positions, so many are spread through the mesh.
+
+    void fields(auto& visit) { visit(positions, count); }
+};
+
+/// Follows the quantity both ways from each seed.
+struct StreamlinesOp {
+    FlowSeeds seeds;
+    double length = 0;  ///< The furthest that a line goes each way.
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(seeds, length); }
+};
+
+/// Gives the particles that the quantity has carried since the first step.
+struct TracersOp {
+    FlowSeeds seeds;
+    double interval = 1;  ///< From one release to the next.
+    std::optional<double> steady_age;  ///< If set, the flow is held as it is now, for this long.
+
+    static const OperationType type;
+    static constexpr OperationTraits traits{.looks_back = true};
+    Geometry apply(const Geometry& geometry, const OperationContext& context) const;
+    void fields(auto& visit) { visit(seeds, interval, steady_age); }
+};
+
+/// Gives the mesh's outer faces, as triangles.
+struct SkinOp {
+    static const OperationType type;
+    Geometry apply(const Geometry& geometry) const;
+};
+
+/// Gives the mesh's lines and lone points, as sticks and spheres.
+struct WiresOp {
+    double radius = 0;
+
+    static const OperationType type;
+    Geometry apply(const Geometry& geometry) const;
+    void fields(auto& visit) { visit(radius); }
+};
+
+/// Gives the edges of the mesh's outer faces, as sticks.
+struct EdgesOp {
+    double radius = 0;
+    std::optional<double> least_degrees;  ///< If set, only the edges that are at least this sharp.
+
+    static const OperationType type;
+    Geometry apply(const Geometry& geometry) const;
+    void fields(auto& visit) { visit(radius, least_degrees); }
+};
+
+/// Gives a lattice with only the first field, which is NaN outside the mesh.
+struct VoxelsOp {
+    int resolution = 0;  ///< Along its longest side.
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const;
+    void fields(auto& visit) { visit(resolution); }
+};
+
+}  // namespace oscar

@@ -1,0 +1,35 @@
+#include "geometry/recipes/operation.hpp"
+
+#include <algorithm>
+
+#include "base/archive.hpp"
+#include "base/assert.hpp"
+
+namespace oscar {
+
+Geometry apply_operation(const Operation& operation, Geometry geometry, const OperationContext& context) {
+    const OperationType& type = operation.type();
+    OSCAR_ASSERT(!type.traits.looks_back || context.history, "only a run has a history to look back over");
+    if (geometry.points->empty() && !type.traits.takes_empty_geometry) return geometry;
+    return type.apply(operation.get(), std::move(geometry), context);
+}
+
+Digest operations_key(const std::vector<Operation>& operations, FileShapes* files) {
+    ArchiveWriter archive;
+    for (const Operation& operation : operations) {
+        const OperationType& type = operation.type();
+        if (type.key == nullptr) {
+            archive(operation);
+            continue;
+        }
+        OSCAR_ASSERT(files != nullptr, "a file is opened before a recipe names it");
+        archive(type.id, type.key(operation.get(), *files));
+    }
+    return hash_bytes(archive.bytes);
+}
+
+bool any_operation(const std::vector<Operation>& operations, bool OperationTraits::* trait) {
+    return std::ranges::any_of(operations, [&](const Operation& one) { return one.type().traits.*trait; });
+}
+
+}  // namespace oscar

@@ -1,0 +1,81 @@
+#pragma once
+
+// An operation makes one geometry of another. Each is a struct of plain data:
+//
+//     struct SmoothOp {
+//         double crease_degrees = 0;
+//
+//         static const OperationType type;
+//         Geometry apply(Geometry geometry) const;
+//         void fields(auto& visit) { visit(crease_degrees); }
+//     };
+//
+// Its source file defines `apply`, and `type` by `OSCAR_OPERATION(SmoothOp)` from registration.hpp. `apply` is
+// called from any thread, and may take a `const OperationContext&` too. A struct may also have:
+//
+//     static constexpr OperationTraits traits{...};
+//     Digest key(FileShapes& files) const;    if it reads files, whose content must be in its key
+//
+// stage/boxed_methods.hpp says how it blends between two shots.
+
+#include <functional>
+#include <vector>
+
+#include "base/hash.hpp"
+#include "stage/data/geometry.hpp"
+#include "stage/recipe.hpp"
+
+namespace oscar {
+
+class FileShapes;
+
+/// Gives the input of an operation as it is at any time of the run.
+struct History {
+    double now = 0;
+    std::vector<double> times;  ///< Of the steps, up to the first that is not before `now`.
+    std::function<GeometryPtr(double time)> at;
+    std::function<Digest(double time)> key_at;
+};
+
+/// What an operation may read besides its input.
+struct OperationContext {
+    FileShapes* files = nullptr;
+    // In a `Preparation`, these give the operation's own result for two other steps: the first that is not
+    // empty, and the reference. Each gives null while that very step is being prepared.
+    std::function<GeometryPtr()> first_step;
+    std::function<GeometryPtr()> reference_step;
+    std::function<History()> history;  ///< Only for an operation that `looks_back`.
+};
+
+struct OperationTraits {
+    /// Its result depends on all the steps so far, so they are all in its key.
+    bool looks_back = false;
+    /// A run's result up to here is cached, for other recipes that start alike.
+    bool is_cache_point = false;
+    /// Other operations are skipped when their input has no points.
+    bool takes_empty_geometry = false;
+    /// Its result looks the same however finely its input is tessellated.
+    bool allows_less_detail = false;
+    /// A material adds it, after all of the modeler's operations.
+    bool is_from_material = false;
+    /// It makes points into spheres or sticks.
+    bool draws_particles = false;
+};
+
+using OperationFunction = Geometry(const void* operation, Geometry geometry, const OperationContext& context);
+
+struct OperationType : BoxedType {
+    OperationTraits traits;
+    OperationFunction* apply;
+    Digest (*key)(const void* operation, FileShapes& files);  ///< Null unless it reads files.
+};
+
+Geometry apply_operation(const Operation& operation, Geometry geometry, const OperationContext& context);
+
+/// Covers the operations' members, and the content of any files that they read.
+Digest operations_key(const std::vector<Operation>& operations, FileShapes* files);
+
+/// Whether any of the operations has the trait.
+bool any_operation(const std::vector<Operation>& operations, bool OperationTraits::* trait);
+
+}  // namespace oscar

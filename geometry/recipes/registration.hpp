@@ -1,0 +1,77 @@
+#pragma once
+
+// Defines the `type` of an operation or a shape from what its struct declares. Only the source file of such a
+// struct includes this.
+
+#include "base/late_library.hpp"
+#include "geometry/recipes/operation.hpp"
+#include "geometry/recipes/shape_source.hpp"
+#include "stage/boxed_methods.hpp"
+
+namespace oscar {
+
+template <class T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): some operations take it by value, and some do not
+Geometry apply_boxed(const void* operation, Geometry geometry, const OperationContext& context) {
+    const T& typed = *static_cast<const T*>(operation);
+    if constexpr (requires { typed.apply(std::move(geometry), context); }) {
+        return typed.apply(std::move(geometry), context);
+    } else {
+        return typed.apply(std::move(geometry));
+    }
+}
+
+template <class T>
+OperationType operation_type(const char* name, OperationFunction* apply) {
+    OperationTraits traits;
+    if constexpr (requires { T::traits; }) traits = T::traits;
+    decltype(OperationType::key) key = nullptr;
+    if constexpr (requires { &T::key; })
+        key = [](const void* operation, FileShapes& files) { return static_cast<const T*>(operation)->key(files); };
+    return {{name, boxed_methods<T>()}, traits, apply, key};
+}
+
+template <class T>
+Geometry build_boxed(const void* shape, GeometryStore& store) {
+    const T& typed = *static_cast<const T*>(shape);
+    if constexpr (requires { typed.build(store); }) {
+        return typed.build(store);
+    } else {
+        return typed.build();
+    }
+}
+
+template <class T>
+ShapeType shape_type(const char* name) {
+    decltype(ShapeType::key) key = nullptr;
+    if constexpr (requires { &T::key; })
+        key = [](const void* shape, GeometryStore& store) { return static_cast<const T*>(shape)->key(store); };
+    decltype(ShapeType::roundness) roundness = nullptr;
+    decltype(ShapeType::with_segments) with_segments = nullptr;
+    if constexpr (requires { &T::roundness; }) {
+        roundness = [](const void* shape) { return static_cast<const T*>(shape)->roundness(); };
+        with_segments = [](const void* shape, int segments) -> ShapeSource {
+            T copy = *static_cast<const T*>(shape);
+            copy.segments = segments;
+            return copy;
+        };
+    }
+    constexpr bool is_curved = requires { requires T::is_curved; };
+    return {{name, boxed_methods<T>()}, is_curved, build_boxed<T>, key, roundness, with_segments};
+}
+
+}  // namespace oscar
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define OSCAR_SHAPE(T) const ShapeType T::type = shape_type<T>(#T)
+#define OSCAR_OPERATION(T) const OperationType T::type = operation_type<T>(#T, apply_boxed<T>)
+
+/// For an operation whose `apply` is in a late library. Shots can then hold it without loading that library,
+/// which must export an `OperationFunction` named `apply_T`.
+#define OSCAR_LATE_OPERATION(library, T)                                                         \
+    OperationFunction apply_##T;                                                                 \
+    const OperationType T::type =                                                                \
+        operation_type<T>(#T, [](const void* op, Geometry input, const OperationContext& context) { \
+            return OSCAR_LATE(library, apply_##T)(op, std::move(input), context);                \
+        })
+// NOLINTEND(bugprone-macro-parentheses)
