@@ -14,14 +14,17 @@ namespace oscar {
 namespace {
 
 /// Those of the steps that lie between two recipes' times, which only motion blur draws.
-void add_steps_between(const Recipe& from, const Recipe& to, GeometryStore& geometry,
+void add_steps_between(const Recipe& earlier, const Recipe& later, GeometryStore& geometry,
                        std::vector<Digest>& keys) {
-    if (from.data.is_empty() || from.data != to.data) return;
-    const DataSource& data = geometry.source(from.source.name, from.data);
+    if (earlier.run() == nullptr || later.run() == nullptr) return;
+const RunSource& from = *earlier.run();
+const RunSource& to = *later.run();
+if (from.data != to.data) return;
+    const StepSource& data = geometry.steps_of(from);
     const std::size_t last = data.moment(std::max(from.time, to.time)).step;
     for (std::size_t step = data.moment(std::min(from.time, to.time)).step + 1; step <= last; ++step)
         keys.push_back(
-            hash_of(data.step(step).key(), (data.times()[step] - from.time) / (to.time - from.time)));
+            hash_of(data.step_key(step), (data.times()[step] - from.time) / (to.time - from.time)));
 }
 
 /// Of a shot whose identities are cleared. `shapes` and `actors` go with its instances.

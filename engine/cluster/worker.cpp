@@ -6,15 +6,15 @@
 #include <thread>
 #include <utility>
 
-#include "engine/cluster/letters.hpp"
-#include "engine/session.hpp"
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
+#include "engine/cluster/letters.hpp"
+#include "engine/session.hpp"
 #include "engine/shooting/pipeline.hpp"
-#include "renderers/renderers.hpp"
 #include "formats/takes/take_file.hpp"
+#include "renderers/renderers.hpp"
 
 namespace oscar {
 
@@ -53,17 +53,18 @@ private:
             throw Error(
                 "it has another build of OSCAR or another kind of processor, so its pixels could differ");
         if (std::error_code failure; std::filesystem::current_path(briefing.folder, failure), failure)
-            notices_.note(Error("a rank cannot enter this folder").in_file(briefing.folder));
+            notices_.note(Diagnostic("a rank cannot enter this folder").in_file(briefing.folder));
         GeometryStore& store = session_.geometry;
+        OpenTakes& takes = session_.library->takes;
         KeyedStore::Entries indexes;
         for (Briefing::Index& index : briefing.indexes) indexes[index.key] = std::move(index.bytes);
         store.indexes().remember(std::move(indexes));
-        for (const std::string& path : briefing.takes) store.add_take(std::make_shared<TakeFile>(path));
-        for (const Operation& file : briefing.files) {
-            const std::string& path = file.words[0];
+        for (const std::string& path : briefing.takes) takes.add(std::make_shared<TakeFile>(path));
+        for (const OpenedFile& file : briefing.files) {
+            const std::string& path = file.path;
             if (path.starts_with(stored_picture_prefix))
-                store.file_shapes->add_picture(path, store.take_with(path)->bytes_of(path),
-                                               file.name == "panorama");
+                store.file_shapes->add_picture(path, takes.holding(path)->bytes_of(path),
+                                               file.kind == OpenedFile::Kind::panorama);
             else
                 store.file_shapes->open_again(file);
         }
@@ -74,7 +75,7 @@ private:
         for (std::size_t i = 0; i < job.shots.size(); ++i) {
             const Shot& shot = job.shots[i];
             if (std::ranges::any_of(shot.instances,
-                                    [](const Instance& one) { return one.geometry.data.stream != 0; }))
+                                    [](const Instance& one) { return one.geometry.run() != nullptr && one.geometry.run()->data.stream != 0; }))
                 throw Error("only rank 0 has what has come through a pipe");
             if (frame_key(shot, session_.geometry, pipeline_.renderer_for(shot).version(shot)) != job.keys[i])
                 throw Error("it sees other data, or another renderer, than rank 0");

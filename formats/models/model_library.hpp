@@ -9,7 +9,6 @@
 
 namespace oscar {
 
-class GeometryStore;
 class KeyedStore;
 class Notices;
 
@@ -47,21 +46,24 @@ struct ModelOutline {
 class ModelLibrary final : public FileShapes {
 public:
     ModelLibrary(KeyedStore& indexes, Notices& notices) : indexes_(indexes), notices_(notices) {}
-    static ModelLibrary& of(GeometryStore& store);
 
     /// Reads the file, unless it is known and unchanged. `format` is as in `read_model`.
     std::shared_ptr<const ModelOutline> open(const std::string& path, const std::string& format);
     std::vector<glm::dvec4> numbered_points(const std::string& path);
 
-    Digest key(const Operation& named) override;
-    Geometry mesh(const Operation& model) override;
+    /// Covers the bytes of all the files that the model uses.
+Digest model_hash(const std::string& path);
+Geometry mesh(const std::string& path, std::size_t index);
+
+Digest texture_hash(const std::string& path) override;
+Digest panorama_hash(const std::string& path) override;
     void open_texture(const std::string& path) override;
     std::shared_ptr<const Texture> texture(const std::string& path) override;
     void open_panorama(const std::string& path) override;
     std::shared_ptr<const Panorama> panorama(const std::string& path) override;
     void add_picture(const std::string& name, std::string bytes, bool is_panorama) override;
-    std::vector<Operation> opened() override;
-    void open_again(const Operation& file) override;
+    std::vector<OpenedFile> opened() override;
+    void open_again(const OpenedFile& file) override;
     Image read_picture(const std::string& path) override;
 
 private:

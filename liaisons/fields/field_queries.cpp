@@ -167,10 +167,6 @@ int cell_count(const FieldModeler& field) {
 }  // namespace
 
 void declare_field(Director& director) {
-    GeometryStore& store = director.service<Production>().geometry;
-    store.add_format(field_format);
-    store.add_operations(field_operations());
-
     using F = FieldModeler;
     const SlotOptions length{.limits = Limits{0, largest_size}};
     ClassBuilder<F>(director, "DATA_MODELER",

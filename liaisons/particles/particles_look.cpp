@@ -7,10 +7,10 @@
 #include "director/idle/idle_rules.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
-#include "liaisons/particles/particles.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/store/operations.hpp"
+#include "liaisons/particles/particles.hpp"
 
 namespace oscar {
 namespace {
@@ -120,8 +120,9 @@ Bounds Particles::reach() const {
     const Summary seen = is_as_read ? played_summary() : store().survey(recipe, first, last, 64)->total;
     if (const std::optional<SelectionText>& chosen = select();
         chosen && seen.points == 0 && !is_open() && last - first < 64)
-        director().warn(Error(fmt::format("\"{}\" selects nothing in `{}`", chosen->word.text, file_name())),
-                        chosen->word.place);
+        director().warn(
+            Diagnostic(fmt::format("\"{}\" selects nothing in `{}`", chosen->word.text, file_name())),
+            chosen->word.place);
     Bounds bounds = seen.bounds.grown(margin());
     // What a stream's later steps will fill is best guessed from its box.
     const bool fills_box = is_judged_by_start() && !seen.cell_bounds.empty() &&
@@ -219,7 +220,7 @@ drawn.geometry.operations.emplace_back(ArrowsOp{.field = vectors->text, .scale =
     if (!box()) return instances;
     const Bounds cell = first_summary().cell_bounds;
     if (cell.empty()) {
-        director().warn(Error(fmt::format("`{}` has no box to draw", file_name())), made_at());
+        director().warn(Diagnostic(fmt::format("`{}` has no box to draw", file_name())), made_at());
         return instances;
     }
     // The same steps as the atoms', so that they are read once.

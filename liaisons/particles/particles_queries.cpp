@@ -8,7 +8,6 @@
 #include "geometry/chemistry/neighbours.hpp"
 #include "geometry/chemistry/placement.hpp"
 #include "formats/particles/particle_files.hpp"
-#include "geometry/particles/particle_operations.hpp"
 #include "liaisons/particles/particles.hpp"
 #include "geometry/selection/selection.hpp"
 #include "stage/data/wide_values.hpp"
@@ -173,9 +172,6 @@ std::optional<Vec3> cell_origin(const Particles& particles) {
 }  // namespace
 
 void declare_particles(Director& director) {
-    GeometryStore& store = director.service<Production>().geometry;
-    store.add_format(particle_format);
-    store.add_operations(particle_operations());
     using P = Particles;
     const SlotOptions length{.limits = Limits{0, largest_size}};
     ClassBuilder<P>(director, "DATA_MODELER",

@@ -15,9 +15,10 @@
 #include "director/objects/restatement.hpp"
 #include "director/output.hpp"
 #include "formats/detection/file_kind.hpp"
-#include "liaisons/intake/reader.hpp"
+#include "formats/library/data_library.hpp"
 #include "formats/takes/take_file.hpp"
 #include "formats/takes/take_writer.hpp"
+#include "liaisons/intake/reader.hpp"
 
 namespace oscar {
 
@@ -43,9 +44,10 @@ public:
                     .hint("to play a take, leave out `take=`");
         }
         if (std::exchange(is_recorded_, true))
-            director().warn(Error(description() + " holds one scene, so this one replaces the one before")
-                                .hint("give each scene a TAKE of its own"),
-                            current_place());
+            director().warn(
+                Diagnostic(description() + " holds one scene, so this one replaces the one before")
+                    .hint("give each scene a TAKE of its own"),
+                current_place());
         // Asking a take about itself does not keep it from being recorded anew.
         if (opened_) allow_rewrite(path_);
         forget_file();
@@ -57,13 +59,13 @@ public:
         const bool is_safe = director().options.safe;
         if ((is_safe || is_preview) && !file().path.empty())
             director().notices.note(
-                Error(is_safe ? "with --safe, a take lasts only as long as the run"
-                              : "with --fps or --quality draft, the take that is there is not replaced")
+                Diagnostic(is_safe ? "with --safe, a take lasts only as long as the run"
+                                   : "with --fps or --quality draft, the take that is there is not replaced")
                     .at(given_at_));
         const bool is_guests = may_be_from_guest(file) || may_be_from_guest(scene.take);
         if (is_guests && !file().path.empty())
             director().notices.note(
-                Error("a take that a console has chosen lasts only as long as the run").at(given_at_));
+                Diagnostic("a take that a console has chosen lasts only as long as the run").at(given_at_));
         // A run in silence is a rehearsal, or does again what has been done. The prompt may drop a scene
         // halfway.
         const bool may_write =
@@ -71,7 +73,7 @@ public:
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");
-        placed([&] { writer_ = std::make_shared<TakeWriter>(path_, store()); });
+        placed([&] { writer_ = std::make_shared<TakeWriter>(path_, store(), takes()); });
         fps_ = fps;
         run_ = 0;
     }
@@ -262,6 +264,7 @@ private:
     };
 
     GeometryStore& store() const { return director().service<Production>().geometry; }
+    OpenTakes& takes() const { return director().service<DataLibrary>().takes; }
     Identity own_identity(Identity stored) const { return hash_of(serial(), stored).low; }
 
     /// A scene that failed has left its writer behind.
@@ -302,13 +305,14 @@ private:
                 .at(made_at())
                 .hint("give it a `file=`, or record it first with a scene's `take=`");
         placed([&] { opened_ = read_as("TAKE", path_, [&] { return std::make_shared<TakeFile>(path_); }); });
-        store().add_take(opened_);
+        takes().add(opened_);
         if (!opened_->is_whole()) {
             const std::string before = take_before(path_);
-            director().notices.warn(Error(fmt::format("this take was cut short, and plays as far as {:.6g} s",
-                                                      opened_->times().back()))
-                                        .in_file(path_)
-                                        .hint(before.empty() ? "" : "the take before it is in " + before));
+            director().notices.warn(
+                Diagnostic(fmt::format("this take was cut short, and plays as far as {:.6g} s",
+                                       opened_->times().back()))
+                    .in_file(path_)
+                    .hint(before.empty() ? "" : "the take before it is in " + before));
         }
         return *opened_;
     }
