@@ -17,9 +17,9 @@ namespace {
 void add_steps_between(const Recipe& earlier, const Recipe& later, GeometryStore& geometry,
                        std::vector<Digest>& keys) {
     if (earlier.run() == nullptr || later.run() == nullptr) return;
-const RunSource& from = *earlier.run();
-const RunSource& to = *later.run();
-if (from.data != to.data) return;
+    const RunSource& from = *earlier.run();
+    const RunSource& to = *later.run();
+    if (from.data != to.data) return;
     const StepSource& data = geometry.steps_of(from);
     const std::size_t last = data.moment(std::max(from.time, to.time)).step;
     for (std::size_t step = data.moment(std::min(from.time, to.time)).step + 1; step <= last; ++step)

@@ -12,8 +12,8 @@
 #include "director/objects/class_builder.hpp"
 #include "director/time/schedule.hpp"
 #include "formats/library/data_library.hpp"
-#include "stage/production.hpp"
 #include "geometry/store/operations.hpp"
+#include "stage/production.hpp"
 
 namespace oscar {
 
@@ -176,16 +176,16 @@ bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
 Recipe DataModeler::placed() const {
     times_up_to(shown_time());
     RunSource run{.format = format().name};
-run.data = data_name();
-run.time = shown_time();
-run.blends_steps = interpolate() && root().interpolate();
-return {.source = std::move(run)};
+    run.data = data_name();
+    run.time = shown_time();
+    run.blends_steps = interpolate() && root().interpolate();
+    return {.source = std::move(run)};
 }
 
 Bounds DataModeler::point_bounds() const {
     const Recipe now = placed();
     const RunSource& run = *now.run();
-const Moment moment = data().moment(run.time);
+    const Moment moment = data().moment(run.time);
     const bool is_as_read =
         now.operations.empty() && run.preparation.operations.empty() && run.smoothing == 0;
     if (is_as_read && (moment.fraction == 0 || !run.blends_steps))
@@ -261,13 +261,13 @@ std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
     if (!drawn.material.color_map) return std::nullopt;
     ColorKey key{.map = *drawn.material.color_map};
     if (const auto* numbers = drawn.geometry.find_operation<ColorOp>()) {
-key.map = numbers->true_map(key.map);
-key.title = numbers->field;
-} else if (const auto* sorted = drawn.geometry.find_operation<ColorKindsOp>()) {
-key.title = sorted->field;
-key.kinds = sorted->kinds;
-}
-const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
+        key.map = numbers->true_map(key.map);
+        key.title = numbers->field;
+    } else if (const auto* sorted = drawn.geometry.find_operation<ColorKindsOp>()) {
+        key.title = sorted->field;
+        key.kinds = sorted->kinds;
+    }
+    const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
     const std::optional<Word>& field = inherited(&DataModeler::color_by);
     if (!field || !key.kinds.empty() || !chosen_range() || ranger.color_range.is_bound() ||
         is_judged_by_start())
@@ -310,7 +310,7 @@ void DataModeler::add_colors(Instance& instance, const Word& field) const {
             .missing = inherited(&DataModeler::color_nan)};
         const std::string name = bring_field(instance.geometry, field);
         instance.geometry.operations.emplace_back(ColorOp::through(name, *instance.material.color_map));
-return;
+        return;
     }
     std::vector<std::string> kinds = field_named(field, true).kinds;
     // A stream may yet bring further types, which should not all be grey.
@@ -337,7 +337,7 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
     }
     instance.material.color_map = {std::move(colors), {0, last}};
     const std::string name = bring_field(instance.geometry, {field, made_at()});
-instance.geometry.operations.emplace_back(ColorKindsOp{name, kinds});
+    instance.geometry.operations.emplace_back(ColorKindsOp{name, kinds});
 }
 
 namespace {
@@ -355,8 +355,7 @@ std::optional<bool> is_colored(const DataModeler& modeler, bool by_numbers) {
             if (!actor->is_shown()) continue;
             Instance drawn;
             one->dress(drawn, actor->color.is_set());
-            const bool has_range =
-                drawn.geometry.find_operation<ColorOp>() != nullptr;
+            const bool has_range = drawn.geometry.find_operation<ColorOp>() != nullptr;
             if (by_numbers ? has_range : drawn.material.color_map.has_value()) return true;
             found = false;
         }

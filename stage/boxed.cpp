@@ -28,7 +28,8 @@ const BoxedType& BoxedValue::boxed_type() const {
 
 void BoxedValue::blend_towards(const BoxedValue& to, double fraction) {
     if (type_ != to.type_ || value_ == to.value_) return;
-    if (BoxedType::Value blended = type_->methods.blend(get(), to.get(), fraction)) value_ = std::move(blended);
+    if (BoxedType::Value blended = type_->methods.blend(get(), to.get(), fraction))
+        value_ = std::move(blended);
 }
 
 bool BoxedValue::operator==(const BoxedValue& other) const {

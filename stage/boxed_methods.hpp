@@ -69,7 +69,9 @@ private:
     bool blend_members(T& value, T& to) const {
         bool are_alike = false;
         auto visit = [&](auto&... members) {
-            auto visit_targets = [&](const auto&... targets) { are_alike = (blend(members, targets) && ...); };
+            auto visit_targets = [&](const auto&... targets) {
+                are_alike = (blend(members, targets) && ...);
+            };
             to.fields(visit_targets);
         };
         value.fields(visit);
@@ -97,8 +99,9 @@ BoxedType::Methods boxed_methods() {
     if constexpr (std::is_empty_v<T>) {
         // All values of such a type are the same, so none is stored.
         static const T only;
-        return {[](void*) { return Value(Value(), &only); }, [](ArchiveReader&) { return Value(Value(), &only); },
-                [](const void*, ArchiveWriter&) {}, [](const void*, const void*, double) { return Value(); }};
+        return {[](void*) { return Value(Value(), &only); },
+                [](ArchiveReader&) { return Value(Value(), &only); }, [](const void*, ArchiveWriter&) {},
+                [](const void*, const void*, double) { return Value(); }};
     } else {
         return {[](void* moved) -> Value { return std::make_shared<T>(std::move(*static_cast<T*>(moved))); },
                 [](ArchiveReader& archive) -> Value {

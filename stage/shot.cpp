@@ -54,8 +54,6 @@ void blend_into(Overlay& mark, const Overlay& to, double fraction) {
     }
 }
 
-
-
 void blend_into(Material& material, const Material& to, double fraction) {
     material.color = blend(material.color, to.color, fraction);
     material.opacity = std::lerp(material.opacity, to.opacity, fraction);

@@ -1,9 +1,9 @@
-#include "engine/session.hpp"
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
+#include "engine/session.hpp"
+#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "tests/support/workspace.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 
 namespace oscar::test {
 namespace {
@@ -23,8 +23,9 @@ Shot shot_at(double time, double degrees, double data_time) {
         {.identity = 7,
          .transform = translation({time, 0, 0}) * glm::mat4_cast(rotation_about({0, 0, 1}, degrees)) *
                       scaling({2, 3, 4}),
-         .geometry = {.source = RunSource{.format = "pvd", .data = {{"a.pvd"}}, .time = data_time}, .operations = {WarpOp{time}}},
-.material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
+         .geometry = {.source = RunSource{.format = "pvd", .data = {{"a.pvd"}}, .time = data_time},
+                      .operations = {WarpOp{time}}},
+         .material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
     shot.overlays.push_back({.content = overlay::Label{{"t"}}});
     return shot;
 }

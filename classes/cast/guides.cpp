@@ -1,3 +1,5 @@
+#include "geometry/shapes/guides.hpp"
+
 #include <algorithm>
 
 #include "base/round_numbers.hpp"
@@ -9,7 +11,6 @@
 #include "director/objects/class_builder.hpp"
 #include "director/time/clock.hpp"
 #include "stage/data/geometry.hpp"
-#include "geometry/shapes/guides.hpp"
 
 namespace oscar {
 namespace {
@@ -66,8 +67,11 @@ public:
     void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         if (samples_.empty()) return;
         const double now = samples_.back().w;
-        TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now}, .radius = radius().value_or(usual_radius_), .tapers = length().has_value(), .samples = samples_};
-Actor* followed = of().get();
+        TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
+                         .radius = radius().value_or(usual_radius_),
+                         .tapers = length().has_value(),
+                         .samples = samples_};
+        Actor* followed = of().get();
         Material look{followed != nullptr ? followed->color() : color()};
         coat().tint(look);
         instances.push_back({.identity = serial(),
@@ -205,11 +209,10 @@ public:
                 .hint("make its `spacing=` wider");
         const Vec3 middle =
             position.is_set() ? Vec3(0) : glm::round(cast.centre() * Vec3(1, 0, 1) / step) * step;
-        instances.push_back(
-            {.identity = serial(),
-             .transform = transform_to_draw() * upright * translation(middle),
-             .geometry = {.source = GridSource{step, radius().value_or(side / 1100), lines}},
-             .material = plain_look()});
+        instances.push_back({.identity = serial(),
+                             .transform = transform_to_draw() * upright * translation(middle),
+                             .geometry = {.source = GridSource{step, radius().value_or(side / 1100), lines}},
+                             .material = plain_look()});
     }
 
     Slot<std::optional<double>> size;

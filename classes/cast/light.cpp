@@ -127,8 +127,7 @@ public:
                 .at(made_at())
                 .hint("send the other `off!`");
         shot.environment = {std::nullopt, color(), intensity(), turn(), backdrop()};
-        if (file())
-            shot.environment->panorama = {file()->path, files().panorama_hash(file()->path)};
+        if (file()) shot.environment->panorama = {file()->path, files().panorama_hash(file()->path)};
     }
 
     Slot<std::optional<FileName>> file;

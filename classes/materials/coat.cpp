@@ -1,9 +1,9 @@
 #include <span>
 
 #include "classes/materials/material.hpp"
-#include "geometry/surface/displacement.hpp"
-#include "geometry/store/operations.hpp"
 #include "geometry/recipes/shape_source.hpp"
+#include "geometry/store/operations.hpp"
+#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 
@@ -21,8 +21,9 @@ std::vector<Operation> operations_of(const SurfaceMaterial& material, const Inst
         operations.emplace_back(TextureOp{material.texture()->path, material.repeats()});
     if (!material.wireframe()) return operations;
     const ShapeSource* shape = drawn.geometry.shape();
-operations.emplace_back(WireframeOp{.radius = material.wire_radius().value_or(0), .is_net = shape != nullptr && shape->type().is_curved});
-return operations;
+    operations.emplace_back(WireframeOp{.radius = material.wire_radius().value_or(0),
+                                        .is_net = shape != nullptr && shape->type().is_curved});
+    return operations;
 }
 
 /// Whether the material of a PIECE has already added its operations.

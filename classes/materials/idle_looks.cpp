@@ -7,8 +7,8 @@
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/shapes/compounds.hpp"
 #include "director/idle/idle_rules.hpp"
-#include "geometry/store/operations.hpp"
 #include "geometry/particles/particle_operations.hpp"
+#include "geometry/store/operations.hpp"
 
 // When an actor's slots, and those of its material, do not show.
 
@@ -66,7 +66,8 @@ bool is_textured(const Instance& drawn) {
 
 bool is_wireframe(const Instance& drawn) {
     const Recipe& recipe = drawn.geometry;
-    const bool has_faces = !any_operation(recipe.operations, &OperationTraits::draws_particles) || recipe.find_operation<MolecularSurfaceOp>() != nullptr;
+    const bool has_faces = !any_operation(recipe.operations, &OperationTraits::draws_particles) ||
+                           recipe.find_operation<MolecularSurfaceOp>() != nullptr;
     return has_faces && recipe.find_operation<WireframeOp>() != nullptr;
 }
 

@@ -8,11 +8,11 @@
 #include "classes/scene/take.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/guests.hpp"
+#include "geometry/surface/displacement.hpp"
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
 #include "stage/shutter.hpp"
-#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 

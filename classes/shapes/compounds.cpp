@@ -4,8 +4,8 @@
 #include "classes/cast/actor.hpp"
 #include "classes/shapes/planned_shape.hpp"
 #include "director/values/budget.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/modelling/solids.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 #include "stage/production.hpp"
 
 namespace oscar {
@@ -25,9 +25,9 @@ Temporarily<int> descend(const Shape& shape) {
 /// The shapes of an assembly may overlap, which those of one solid must not.
 void unite_assemblies(Recipe& recipe) {
     CompoundSource* compound = recipe.compound();
-if (compound == nullptr) return;
-if (compound->kind == CompoundSource::Kind::assembly) compound->kind = CompoundSource::Kind::set_union;
-for (Operand& operand : compound->operands) unite_assemblies(operand.recipe);
+    if (compound == nullptr) return;
+    if (compound->kind == CompoundSource::Kind::assembly) compound->kind = CompoundSource::Kind::set_union;
+    for (Operand& operand : compound->operands) unite_assemblies(operand.recipe);
 }
 
 class Solid : public Compound {
@@ -39,7 +39,7 @@ public:
         GeometryStore& store = director().service<Production>().geometry;
         GeometryPtr last;
         const std::vector<Operand>& solids = instance.geometry.compound()->operands;
-for (std::size_t i = 0; i < solids.size(); ++i) {
+        for (std::size_t i = 0; i < solids.size(); ++i) {
             const GeometryPtr operand = store.build(solids[i].recipe);
             if (std::exchange(last, operand) == operand) continue;
             Facets surface = surface_of(*operand);
@@ -116,8 +116,9 @@ void Piece::dress(Instance& instance, bool /*actor_has_color*/) const {
     Instance inner;
     own.modeler->dress(inner, has_color);
     CompoundSource placed;
-placed.operands.push_back({std::move(inner.geometry), own.placement, has_color ? std::optional(look.color.rgb) : std::nullopt});
-instance.geometry = {.source = std::move(placed)};
+    placed.operands.push_back(
+        {std::move(inner.geometry), own.placement, has_color ? std::optional(look.color.rgb) : std::nullopt});
+    instance.geometry = {.source = std::move(placed)};
 }
 
 void Piece::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
@@ -167,10 +168,11 @@ void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
                 .hint("a large BOX will do");
         // A piece's placement is taken over, so that what it places is made once however it moves.
         CompoundSource* part = inner.geometry.compound();
-const bool is_piece = part != nullptr && !part->is_set_operation() && part->operands.size() == 1;
-whole.operands.push_back(is_piece ? std::move(part->operands[0]) : Operand{std::move(inner.geometry)});
-}
-instance.geometry = {.source = std::move(whole)};
+        const bool is_piece = part != nullptr && !part->is_set_operation() && part->operands.size() == 1;
+        whole.operands.push_back(is_piece ? std::move(part->operands[0])
+                                          : Operand{std::move(inner.geometry)});
+    }
+    instance.geometry = {.source = std::move(whole)};
 }
 
 Bounds Compound::reach() const {

@@ -82,12 +82,12 @@ public:
                 controls[j].push_back(weighted(rows[j][i].xyz, weights().empty() ? 1 : weights()[j][i]));
         }
         NurbsSource surface{.rows = std::move(controls)};
-surface.along_u = checked_spline(u_degree(), u_knots(), static_cast<int>(rows[0].size()));
-surface.along_v = checked_spline(v_degree(), v_knots(), static_cast<int>(rows.size()));
-surface.trims = loops_in(trim().each, "trim");
-surface.holes = loops_in(holes().each, "holes");
-std::vector<Loop> loops = surface.trims;
-loops.insert(loops.end(), surface.holes.begin(), surface.holes.end());
+        surface.along_u = checked_spline(u_degree(), u_knots(), static_cast<int>(rows[0].size()));
+        surface.along_v = checked_spline(v_degree(), v_knots(), static_cast<int>(rows.size()));
+        surface.trims = loops_in(trim().each, "trim");
+        surface.holes = loops_in(holes().each, "holes");
+        std::vector<Loop> loops = surface.trims;
+        loops.insert(loops.end(), surface.holes.begin(), surface.holes.end());
         require(!do_loops_cross(loops), "has loops that cross");
         return surface;
     }
@@ -106,8 +106,7 @@ loops.insert(loops.end(), surface.holes.begin(), surface.holes.end());
     }
 
 private:
-    SplineKnots checked_spline(std::optional<int> chosen, const std::vector<double>& knots,
-                     int count) const {
+    SplineKnots checked_spline(std::optional<int> chosen, const std::vector<double>& knots, int count) const {
         const int degree = degree_for(chosen, knots, count);
         check([&] { Basis::spline(degree + 1, count, knots); });
         return {degree, knots};

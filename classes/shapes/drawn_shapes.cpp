@@ -5,8 +5,8 @@
 #include "classes/shapes/planned_shape.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
-#include "stage/production.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
+#include "stage/production.hpp"
 
 namespace oscar {
 namespace {
@@ -131,7 +131,9 @@ public:
         for (std::vector<Vec2>& loop : loops) {
             for (Vec2& point : loop) point *= size();
         }
-        return ExtrusionSource{.loops = std::move(loops), .extrusion = {.depth = depth().value_or(size() / 5)}, .text = order.text};
+        return ExtrusionSource{.loops = std::move(loops),
+                               .extrusion = {.depth = depth().value_or(size() / 5)},
+                               .text = order.text};
     }
     void dress(Instance& instance, bool actor_has_color) const override {
         require(!text().is_nil(), "has no `text=`");

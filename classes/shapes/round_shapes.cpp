@@ -17,8 +17,10 @@ protected:
     /// The physics engine has exact forms for some that are. One that was given a sweep stays of one kind, so
     /// that it can be blended all the way to 360.
     bool is_whole() const { return sweep() == 360 && !sweep.is_set() && capped(); }
-    ShapeSource turned(RevolvedProfile curve) const { return RevolutionSource{std::move(curve), sweep(), capped()}; }
-static Bounds drum(double radius, double height) {
+    ShapeSource turned(RevolvedProfile curve) const {
+        return RevolutionSource{std::move(curve), sweep(), capped()};
+    }
+    static Bounds drum(double radius, double height) {
         return {{-radius, -height / 2, -radius}, {radius, height / 2, radius}};
     }
 };
@@ -29,8 +31,8 @@ public:
 
     ShapeSource source() const override {
         if (is_ball()) return SphereSource{radius()};
-return turned(SphereProfile{radius(), arc()});
-}
+        return turned(SphereProfile{radius(), arc()});
+    }
     Bounds extent() const override { return is_ball() ? reach() : Shape::extent(); }
     Bounds reach() const override { return drum(radius(), 2 * radius()); }
 
@@ -55,9 +57,9 @@ public:
         if (is_whole()) return CylinderSource{radius(), height(), hole};
         const double top = height() / 2;
         Profile wall{.points = {{radius(), -top}, {radius(), top}}, .is_loop = hole > 0};
-if (hole > 0) wall.points.insert(wall.points.end(), {{hole, top}, {hole, -top}});
-return turned(std::move(wall));
-}
+        if (hole > 0) wall.points.insert(wall.points.end(), {{hole, top}, {hole, -top}});
+        return turned(std::move(wall));
+    }
     Bounds extent() const override { return sweep() == 360 ? reach() : Shape::extent(); }
     Bounds reach() const override { return drum(radius(), height()); }
 
@@ -72,8 +74,8 @@ public:
 
     ShapeSource source() const override {
         if (is_whole()) return CapsuleSource{radius(), height()};
-return turned(CapsuleProfile{radius(), height()});
-}
+        return turned(CapsuleProfile{radius(), height()});
+    }
     Bounds extent() const override { return sweep() == 360 ? reach() : Shape::extent(); }
     Bounds reach() const override { return drum(radius(), height() + 2 * radius()); }
 
@@ -116,7 +118,8 @@ public:
     ShapeSource source() const override {
         require(tube_radius() <= radius(),
                 "has a `tube_radius` above its `radius`, so it would pass through itself");
-        return turned(TorusProfile{radius(), tube_radius(), {arc().low, std::min(arc().high, arc().low + 360)}});
+        return turned(
+            TorusProfile{radius(), tube_radius(), {arc().low, std::min(arc().high, arc().low + 360)}});
     }
     Bounds reach() const override { return drum(radius() + tube_radius(), 2 * tube_radius()); }
 

@@ -3,8 +3,8 @@
 #include <variant>
 
 #include "base/hash.hpp"
-#include "stage/shot.hpp"
 #include "geometry/store/file_shapes.hpp"
+#include "stage/shot.hpp"
 
 // What rank 0 and the others tell each other.
 

@@ -74,8 +74,9 @@ private:
         if (briefing_) take_in(*std::exchange(briefing_, std::nullopt));
         for (std::size_t i = 0; i < job.shots.size(); ++i) {
             const Shot& shot = job.shots[i];
-            if (std::ranges::any_of(shot.instances,
-                                    [](const Instance& one) { return one.geometry.run() != nullptr && one.geometry.run()->data.stream != 0; }))
+            if (std::ranges::any_of(shot.instances, [](const Instance& one) {
+                    return one.geometry.run() != nullptr && one.geometry.run()->data.stream != 0;
+                }))
                 throw Error("only rank 0 has what has come through a pipe");
             if (frame_key(shot, session_.geometry, pipeline_.renderer_for(shot).version(shot)) != job.keys[i])
                 throw Error("it sees other data, or another renderer, than rank 0");

@@ -9,8 +9,8 @@
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/run_files.hpp"
-#include "recorder/overlay_painter.hpp"
 #include "geometry/store/operations.hpp"
+#include "recorder/overlay_painter.hpp"
 
 namespace oscar {
 
@@ -100,11 +100,12 @@ private:
         for (const Instance& instance : shot.instances) {
             const Recipe& recipe = instance.geometry;
             if (recipe.run() == nullptr) continue;
-            choices.steps =
-                std::max<std::uint64_t>(choices.steps, pipeline_.geometry.steps_of(*recipe.run()).step_count());
+            choices.steps = std::max<std::uint64_t>(choices.steps,
+                                                    pipeline_.geometry.steps_of(*recipe.run()).step_count());
             std::optional<ColorMap> map = instance.material.color_map;
-            if (const auto* color = recipe.find_operation<ColorOp>(); map && color != nullptr) map = color->true_map(*map);
-if (map && (choices.colors.empty() || choices.colors.back().range != map->range))
+            if (const auto* color = recipe.find_operation<ColorOp>(); map && color != nullptr)
+                map = color->true_map(*map);
+            if (map && (choices.colors.empty() || choices.colors.back().range != map->range))
                 choices.colors.push_back({instance.name, map->range});
         }
         choices.position = shot.camera.position;

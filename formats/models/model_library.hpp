@@ -52,11 +52,11 @@ public:
     std::vector<glm::dvec4> numbered_points(const std::string& path);
 
     /// Covers the bytes of all the files that the model uses.
-Digest model_hash(const std::string& path);
-Geometry mesh(const std::string& path, std::size_t index);
+    Digest model_hash(const std::string& path);
+    Geometry mesh(const std::string& path, std::size_t index);
 
-Digest texture_hash(const std::string& path) override;
-Digest panorama_hash(const std::string& path) override;
+    Digest texture_hash(const std::string& path) override;
+    Digest panorama_hash(const std::string& path) override;
     void open_texture(const std::string& path) override;
     std::shared_ptr<const Texture> texture(const std::string& path) override;
     void open_panorama(const std::string& path) override;

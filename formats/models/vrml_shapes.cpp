@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "geometry/shapes/shapes.hpp"
 #include "geometry/meshes/texturing.hpp"
 #include "geometry/modelling/sweeps.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {

@@ -11,7 +11,8 @@ Geometry TakeMeshSource::build(GeometryStore& store) const {
 }
 
 Geometry BlendedTakeMeshSource::build(GeometryStore& store) const {
-    return blend_stored(*store.build({TakeMeshSource{earlier}}), *store.build({TakeMeshSource{later}}), fraction);
+    return blend_stored(*store.build({TakeMeshSource{earlier}}), *store.build({TakeMeshSource{later}}),
+                        fraction);
 }
 
 OSCAR_SHAPE(TakeMeshSource);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Lets a recipe start from a mesh that an open take holds. A take names each mesh by a hash of its content, so the names serve as keys.
+// Lets a recipe start from a mesh that an open take holds. A take names each mesh by a hash of its content,
+// so the names serve as keys.
 
 #include "geometry/recipes/shape_source.hpp"
 

@@ -6,10 +6,10 @@
 
 #include "geometry/fields/quantity.hpp"
 #include "geometry/meshes/join_meshes.hpp"
-#include "stage/data/mesh.hpp"
 #include "geometry/meshes/point_index.hpp"
-#include "stage/data/wide_values.hpp"
 #include "geometry/recipes/registration.hpp"
+#include "stage/data/mesh.hpp"
+#include "stage/data/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -44,8 +44,8 @@ std::vector<std::uint32_t> spread_points(const Geometry& geometry, std::size_t w
 
 Geometry QuantityOp::apply(Geometry geometry) const {
     Factors by_name;
-for (const FieldFactor& one : factors) by_name[one.field] = one.factor;
-Field field;
+    for (const FieldFactor& one : factors) by_name[one.field] = one.factor;
+    Field field;
     try {
         std::vector<std::string> used;
         field = quantity_of(geometry, formula, by_name, used);
@@ -83,13 +83,10 @@ Geometry PartsOp::apply(Geometry geometry) const {
     const Field* parts = geometry.find_field(part_field, true);
     if (parts == nullptr || parts->info.kinds.empty()) return geometry;
     const std::vector<float> fits = parts->by_kind([&](const std::string& name) {
-        return std::find(names.begin(), names.end(), name) != names.end()
-                   ? 1.0F
-                   : 0.0F;
+        return std::find(names.begin(), names.end(), name) != names.end() ? 1.0F : 0.0F;
     });
     return only_cells(geometry, {fits.begin(), fits.end()});
 }
-
 
 Geometry SamplePointsOp::apply(const Geometry& geometry) const {
     const auto wanted = static_cast<std::size_t>(count);
@@ -104,8 +101,6 @@ Geometry SamplePointsOp::apply(const Geometry& geometry) const {
     set_mesh(cloud, mesh_of_vertices(chosen.size()));
     return cloud;
 }
-
-
 
 Field take_quantity(Geometry& geometry) {
     Field field = std::move(geometry.fields.at(0));
@@ -122,8 +117,6 @@ Geometry highest_cells(const Geometry& geometry) {
             dimension_of(mesh.type_of(cell)) + 1 == static_cast<int>(std::bit_width(mesh.dimensions)) ? 1 : 0;
     return only_cells(geometry, is_kept);
 }
-
-
 
 OSCAR_OPERATION(QuantityOp);
 OSCAR_OPERATION(ThresholdOp);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The operations of recipes for meshes that are applied in the late library `fields`. Their `apply` is defined in geometry/filters/, so the program calls it only through `apply_operation`.
+// The operations of recipes for meshes that are applied in the late library `fields`. Their `apply` is
+// defined in geometry/filters/, so the program calls it only through `apply_operation`.
 //
 // "The quantity" is the field that `QuantityOp` has put first.
 
@@ -49,7 +50,7 @@ struct IsosurfaceOp {
 /// Adds the mesh's reflection.
 struct MirrorOp {
     int axis = 0;
-    double position = 0;  ///< Of the mirror, on that axis.
+    double position = 0;                  ///< Of the mirror, on that axis.
     std::vector<std::string> odd_fields;  ///< These turn the other way than their like.
 
     static const OperationType type;
@@ -84,7 +85,7 @@ struct StreamlinesOp {
 /// Gives the particles that the quantity has carried since the first step.
 struct TracersOp {
     FlowSeeds seeds;
-    double interval = 1;  ///< From one release to the next.
+    double interval = 1;               ///< From one release to the next.
     std::optional<double> steady_age;  ///< If set, the flow is held as it is now, for this long.
 
     static const OperationType type;

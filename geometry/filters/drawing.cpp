@@ -177,7 +177,7 @@ Geometry EdgesOp::apply(const Geometry& geometry) const {
         const bool is_of_one_cell =
             uncut != nullptr && uncut->size_at(skin->cells[a]) == uncut->size_at(skin->cells[b]);
         const bool is_shown = a == b || (least_degrees ? cosine < std::cos(glm::radians(*least_degrees))
-                                                     : !is_of_one_cell || cosine < flat);
+                                                       : !is_of_one_cell || cosine < flat);
         const auto own = [&](std::uint32_t point) {
             return skin->points.empty() ? point : skin->points[point];
         };

@@ -40,12 +40,11 @@ std::vector<Vec3f> normals_of(const Geometry& geometry) {
     return normals;
 }
 
-
 /// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
-vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, const Geometry& geometry, double nudge) {
+vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, const Geometry& geometry,
+                                   double nudge) {
     const Vec3 normal = glm::normalize(direction);
-    const Vec3 origin = point - geometry.origin +
-                        normal * (nudge * 1e-5 * geometry.bounds().radius());
+    const Vec3 origin = point - geometry.origin + normal * (nudge * 1e-5 * geometry.bounds().radius());
     auto plane = vtkSmartPointer<vtkPlane>::New();
     plane->SetOrigin(&origin.x);
     plane->SetNormal(&normal.x);
@@ -83,19 +82,17 @@ Geometry at_unit_size(Geometry geometry, const std::function<Geometry(Geometry, 
     const double factor = std::exp2(-std::round(std::log2(radius)));
     scale(geometry, factor);
     Geometry result = cut(std::move(geometry), factor);
-scale(result, 1 / factor);
+    scale(result, 1 / factor);
     return result;
 }
 
 Geometry slice(Geometry geometry, const Vec3& point, const Vec3& normal) {
     geometry = highest_cells(geometry);
-    const bool is_beyond_middle = glm::dot(point - geometry.bounds().centre(),
-                                           normal) > 0;
+    const bool is_beyond_middle = glm::dot(point - geometry.bounds().centre(), normal) > 0;
     const vtkNew<vtkCutter> cutter;
     cutter->SetCutFunction(plane_of(point, normal, geometry, is_beyond_middle ? -1 : 1));
     cutter->GenerateTrianglesOff();
-    return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry),
-                  normal);
+    return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry), normal);
 }
 
 Geometry cutaway(Geometry geometry, const Vec3& point, const Vec3& normal) {
@@ -139,11 +136,10 @@ Geometry isosurface(Geometry geometry, const std::vector<double>& levels) {
     return run(contour);
 }
 
-
-
 }  // namespace
 
-Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry, const OperationContext& context) {
+Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry,
+                       const OperationContext& context) {
     const VtkComplaints unheeded;
     return apply(operation, std::move(geometry), context);
 }
@@ -173,15 +169,21 @@ Geometry WarpOp::apply(Geometry geometry) const {
 }
 
 Geometry SliceOp::apply(Geometry geometry) const {
-    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) { return slice(std::move(scaled), point * factor, normal); });
+    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) {
+        return slice(std::move(scaled), point * factor, normal);
+    });
 }
 
 Geometry CutawayOp::apply(Geometry geometry) const {
-    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) { return cutaway(std::move(scaled), point * factor, normal); });
+    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) {
+        return cutaway(std::move(scaled), point * factor, normal);
+    });
 }
 
 Geometry IsosurfaceOp::apply(Geometry geometry) const {
-    return at_unit_size(std::move(geometry), [&](Geometry scaled, double /*factor*/) { return isosurface(std::move(scaled), levels); });
+    return at_unit_size(std::move(geometry), [&](Geometry scaled, double /*factor*/) {
+        return isosurface(std::move(scaled), levels);
+    });
 }
 
 Geometry MirrorOp::apply(const Geometry& given) const {
@@ -194,8 +196,7 @@ Geometry MirrorOp::apply(const Geometry& given) const {
     reflector->CopyInputOff();
     // The halves are pieces of one name, so that they join where they touch.
     std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
-    halves[1].fields =
-        reflected(halves[1].fields, axis, odd_fields);
+    halves[1].fields = reflected(halves[1].fields, axis, odd_fields);
     for (Geometry& half : halves) {
         half.ids = nullptr;
         half.part = geometry.part;

@@ -59,7 +59,6 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
     return seeds;
 }
 
-
 /// Places inside the mesh, with the values of its fields there.
 class Samples {
 public:
@@ -220,11 +219,12 @@ private:
 
 Geometry StreamlinesOp::apply(Geometry geometry) const {
     Probe probe(with_velocity_on_points(std::move(geometry)));
-    const std::vector<Vec3> starts = seeds.positions.empty() ? even_seeds(probe, seeds.count) : seeds.positions;
-Samples samples(probe);
+    const std::vector<Vec3> starts =
+        seeds.positions.empty() ? even_seeds(probe, seeds.count) : seeds.positions;
+    Samples samples(probe);
     Mesh mesh;
     for (const Vec3& seed : starts) {
-check_interrupt();
+        check_interrupt();
         std::vector<Vec3> path = streamline_from(probe, seed, 1, length);
         if (path.size() < 2 || path.back() != path.front()) {
             const std::vector<Vec3> upstream = streamline_from(probe, seed, -1, length);
@@ -243,9 +243,9 @@ Geometry TracersOp::apply(const Geometry& geometry, const OperationContext& cont
     constexpr double most_releases = 1e6;
     static Checkpoints checkpoints;
     const History history = context.history();
-const std::vector<Vec3>& sources = seeds.positions;
+    const std::vector<Vec3>& sources = seeds.positions;
 
-// With an age, the flow is held as it is now, and time goes from 0 in legs of the interval.
+    // With an age, the flow is held as it is now, and time goes from 0 in legs of the interval.
     const bool is_steady = steady_age.has_value();
     std::vector<double> times = is_steady ? std::vector{0.0} : history.times;
     const double now = is_steady ? *steady_age : std::clamp(history.now, times.front(), times.back());
@@ -259,8 +259,8 @@ const std::vector<Vec3>& sources = seeds.positions;
     };
 
     const std::size_t whole = std::upper_bound(times.begin(), times.end(), now) - times.begin() - 1;
-    std::vector<Digest> keys{hash_of(seeds, is_steady, interval,
-                                     history.key_at(is_steady ? history.now : times[0]), times[0])};
+    std::vector<Digest> keys{
+        hash_of(seeds, is_steady, interval, history.key_at(is_steady ? history.now : times[0]), times[0])};
     while (keys.size() <= whole)
         keys.push_back(hash_of(keys.back(), times[keys.size()],
                                is_steady ? Digest() : history.key_at(times[keys.size()])));

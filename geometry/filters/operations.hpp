@@ -4,8 +4,8 @@
 
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
-#include "geometry/store/operations.hpp"
 #include "geometry/recipes/registration.hpp"
+#include "geometry/store/operations.hpp"
 
 namespace oscar {
 
@@ -13,13 +13,14 @@ namespace oscar {
 inline constexpr const char* uncut_cell_field = "the uncut cell";
 
 /// Calls `apply` with VTK's warnings silenced, since its filters complain of each flat cell.
-Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry, const OperationContext& context);
+Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry,
+                       const OperationContext& context);
 
 }  // namespace oscar
 
 /// Beside the definition of `T::apply`: exports it under the name that `OSCAR_LATE_OPERATION` looks for.
-#define OSCAR_EXPORT_OPERATION(T) \
+#define OSCAR_EXPORT_OPERATION(T)                                                                          \
     static Geometry apply_##T(const void* operation, Geometry geometry, const OperationContext& context) { \
-        return apply_quietly(apply_boxed<T>, operation, std::move(geometry), context); \
-    } \
+        return apply_quietly(apply_boxed<T>, operation, std::move(geometry), context);                     \
+    }                                                                                                      \
     OSCAR_LATE_EXPORT(apply_##T)

@@ -13,10 +13,10 @@
 #include "geometry/chemistry/placement.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
 #include "geometry/particles/cartoon.hpp"
-#include "geometry/particles/surface.hpp"
-#include "geometry/selection/selection.hpp"
 #include "geometry/particles/particles.hpp"
+#include "geometry/particles/surface.hpp"
 #include "geometry/recipes/registration.hpp"
+#include "geometry/selection/selection.hpp"
 #include "geometry/store/operations.hpp"
 
 namespace oscar {
@@ -26,8 +26,7 @@ namespace {
 Places group_of(const std::string& selection, const char* verb, const Geometry& atoms) {
     Places group = Selection::parse(selection).places_in(atoms);
     if (group.empty())
-        throw Error(
-            fmt::format("\"{}\" selects no atom of this step to {} by", selection, verb));
+        throw Error(fmt::format("\"{}\" selects no atom of this step to {} by", selection, verb));
     return group;
 }
 
@@ -60,9 +59,8 @@ Geometry NameElementsOp::apply(Geometry atoms) const {
 
 Geometry FindBondsOp::apply(Geometry atoms, const OperationContext& context) const {
     const GeometryPtr first = from_first_step ? context.first_step() : nullptr;
-    atoms.bonds = first && same_items(first->ids, atoms.ids)
-                      ? first->bonds
-                      : share(find_bonds(atoms, longest));
+    atoms.bonds =
+        first && same_items(first->ids, atoms.ids) ? first->bonds : share(find_bonds(atoms, longest));
     return atoms;
 }
 
@@ -103,7 +101,6 @@ Geometry ColorByElementOp::apply(Geometry atoms) const {
     return showing(std::move(atoms), {elements.begin(), elements.end()}, false, true);
 }
 
-
 Geometry ElementRadiiOp::apply(Geometry atoms) const {
     const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
     std::vector<float> radii(elements.size());
@@ -121,8 +118,9 @@ Geometry FieldRadiiOp::apply(Geometry atoms) const {
 Geometry MappedRadiiOp::apply(Geometry atoms) const {
     std::vector<float> sizes = field_in(atoms, field).numbers();
     for (float& size : sizes) {
-        const double fraction =
-            values.high <= values.low ? 1 : std::clamp((size - values.low) / (values.high - values.low), 0.0, 1.0);
+        const double fraction = values.high <= values.low
+                                    ? 1
+                                    : std::clamp((size - values.low) / (values.high - values.low), 0.0, 1.0);
         size = drawable_radius(std::lerp(radii.low, radii.high, std::isnan(fraction) ? 0 : fraction));
     }
     return with_radii(std::move(atoms), std::move(sizes));
@@ -158,7 +156,6 @@ Geometry SticksOp::apply(Geometry atoms) const {
     return with_radii(std::move(drawn), std::move(radii));
 }
 
-
 Geometry UnwrapOp::apply(Geometry atoms) const {
     return unwrapped(std::move(atoms));
 }
@@ -178,7 +175,6 @@ Geometry CartoonOp::apply(const Geometry& atoms) const {
 Geometry MolecularSurfaceOp::apply(const Geometry& atoms) const {
     return molecular_surface(atoms, static_cast<float>(probe_radius), static_cast<float>(spacing));
 }
-
 
 OSCAR_OPERATION(NameElementsOp);
 OSCAR_OPERATION(UnwrapOp);

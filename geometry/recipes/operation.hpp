@@ -10,8 +10,8 @@
 //         void fields(auto& visit) { visit(crease_degrees); }
 //     };
 //
-// Its source file defines `apply`, and `type` by `OSCAR_OPERATION(SmoothOp)` from registration.hpp. `apply` is
-// called from any thread, and may take a `const OperationContext&` too. A struct may also have:
+// Its source file defines `apply`, and `type` by `OSCAR_OPERATION(SmoothOp)` from registration.hpp. `apply`
+// is called from any thread, and may take a `const OperationContext&` too. A struct may also have:
 //
 //     static constexpr OperationTraits traits{...};
 //     Digest key(FileShapes& files) const;    if it reads files, whose content must be in its key

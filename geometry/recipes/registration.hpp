@@ -27,7 +27,9 @@ OperationType operation_type(const char* name, OperationFunction* apply) {
     if constexpr (requires { T::traits; }) traits = T::traits;
     decltype(OperationType::key) key = nullptr;
     if constexpr (requires { &T::key; })
-        key = [](const void* operation, FileShapes& files) { return static_cast<const T*>(operation)->key(files); };
+        key = [](const void* operation, FileShapes& files) {
+            return static_cast<const T*>(operation)->key(files);
+        };
     return {{name, boxed_methods<T>()}, traits, apply, key};
 }
 
@@ -45,7 +47,9 @@ template <class T>
 ShapeType shape_type(const char* name) {
     decltype(ShapeType::key) key = nullptr;
     if constexpr (requires { &T::key; })
-        key = [](const void* shape, GeometryStore& store) { return static_cast<const T*>(shape)->key(store); };
+        key = [](const void* shape, GeometryStore& store) {
+            return static_cast<const T*>(shape)->key(store);
+        };
     decltype(ShapeType::roundness) roundness = nullptr;
     decltype(ShapeType::with_segments) with_segments = nullptr;
     if constexpr (requires { &T::roundness; }) {
@@ -68,10 +72,10 @@ ShapeType shape_type(const char* name) {
 
 /// For an operation whose `apply` is in a late library. Shots can then hold it without loading that library,
 /// which must export an `OperationFunction` named `apply_T`.
-#define OSCAR_LATE_OPERATION(library, T)                                                         \
-    OperationFunction apply_##T;                                                                 \
-    const OperationType T::type =                                                                \
+#define OSCAR_LATE_OPERATION(library, T)                                                            \
+    OperationFunction apply_##T;                                                                    \
+    const OperationType T::type =                                                                   \
         operation_type<T>(#T, [](const void* op, Geometry input, const OperationContext& context) { \
-            return OSCAR_LATE(library, apply_##T)(op, std::move(input), context);                \
+            return OSCAR_LATE(library, apply_##T)(op, std::move(input), context);                   \
         })
 // NOLINTEND(bugprone-macro-parentheses)

@@ -15,9 +15,9 @@ namespace {
 std::vector<glm::dvec4> path_between(const std::vector<glm::dvec4>& samples, Range times, double gap) {
     std::vector<glm::dvec4> path;
     for (std::size_t i = 0; i + 1 < samples.size(); ++i) {
-const glm::dvec4& from = samples[i];
-const glm::dvec4& to = samples[i + 1];
-if (to.w <= times.low || from.w >= times.high) continue;
+        const glm::dvec4& from = samples[i];
+        const glm::dvec4& to = samples[i + 1];
+        if (to.w <= times.low || from.w >= times.high) continue;
         for (const double time : {std::max(from.w, times.low), std::min(to.w, times.high)}) {
             const glm::dvec4 next = glm::mix(from, to, (time - from.w) / (to.w - from.w));
             if (path.empty() || glm::distance(Vec3(next), Vec3(path.back())) > gap) path.push_back(next);
@@ -30,7 +30,7 @@ if (to.w <= times.low || from.w >= times.high) continue;
 
 Geometry ArrowSource::build() const {
     const Vec3f rounded(vector);
-const Field vectors = Field::of("", {rounded.x, rounded.y, rounded.z}, 3);
+    const Field vectors = Field::of("", {rounded.x, rounded.y, rounded.z}, 3);
     return arrows_of({.points = share<Vec3f>({Vec3f(0)})}, vectors, 1, static_cast<float>(radius));
 }
 
@@ -79,7 +79,7 @@ Geometry GridSource::build() const {
     const auto step = static_cast<float>(spacing);
     const auto line_radius = static_cast<float>(radius);
     const glm::ivec2 half(static_cast<int>(lines_each_side));
-std::vector<Vec3f> points;
+    std::vector<Vec3f> points;
     std::vector<Bond> lines;
     for (int axis = 0; axis < 2; ++axis) {
         for (int line = -half[axis]; line <= half[axis]; ++line) {

@@ -20,7 +20,7 @@ struct ArrowSource {
 struct TrailSource {
     Range times;
     double radius = 0;
-    bool tapers = false;  ///< Whether it thins out towards its earlier end.
+    bool tapers = false;              ///< Whether it thins out towards its earlier end.
     std::vector<glm::dvec4> samples;  ///< Positions, each with its time as w.
 
     static const ShapeType type;

@@ -16,7 +16,8 @@ namespace {
 std::optional<Roundness> adjustable_roundness(const Recipe& recipe) {
     const ShapeSource* shape = recipe.shape();
     const auto allows_it = [](const Operation& one) { return one.type().traits.allows_less_detail; };
-    if (shape == nullptr || shape->type().roundness == nullptr || !std::ranges::all_of(recipe.operations, allows_it))
+    if (shape == nullptr || shape->type().roundness == nullptr ||
+        !std::ranges::all_of(recipe.operations, allows_it))
         return std::nullopt;
     const Roundness roundness = shape->type().roundness(shape->get());
     return roundness.bounds.empty() ? std::nullopt : std::optional(roundness);
@@ -64,7 +65,7 @@ std::optional<Shot> with_less_detail(const Shot& shot) {
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
         const Instance& instance = shot.instances[i];
         const std::optional<Roundness> round = adjustable_roundness(instance.geometry);
-if (!round) continue;
+        if (!round) continue;
         int& need = needs[shapes[i] = hash_of(*instance.geometry.shape())];
         need = std::max(need, segments_needed(shot, instance.transform, *round));
     }
@@ -75,9 +76,10 @@ if (!round) continue;
         ShapeSource* shape = recipe.shape();
         if (!shapes.contains(index) || shape == nullptr) return;
         const ShapeType& type = shot.instances[index].geometry.shape()->type();
-        if (&shape->type() == &type) *shape = type.with_segments(shape->get(), std::min(needs.at(shapes.at(index)), limit));
+        if (&shape->type() == &type)
+            *shape = type.with_segments(shape->get(), std::min(needs.at(shapes.at(index)), limit));
     };
-Shot coarse = shot;
+    Shot coarse = shot;
     for (std::size_t i = 0; i < coarse.instances.size(); ++i) coarsen(i, coarse.instances[i].geometry);
     for (Glimpse& glimpse : coarse.earlier) {
         for (auto& [index, instance] : glimpse.changed) coarsen(index, instance.geometry);

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "geometry/modelling/patches.hpp"
 #include "geometry/modelling/solids.hpp"
 #include "geometry/modelling/sweeps.hpp"
 #include "geometry/recipes/registration.hpp"
-#include "base/assert.hpp"
 
 namespace oscar {
 namespace {
@@ -34,24 +34,28 @@ Profile tessellated_profile(const TorusProfile& torus, int segments) {
 Profile tessellated_profile(const CapsuleProfile& capsule, int segments) {
     const double half = capsule.height / 2;
     Profile profile{arc_points({0, -half}, capsule.radius, -90, 0, segments)};
-    std::ranges::copy(arc_points({0, half}, capsule.radius, 0, 90, segments), std::back_inserter(profile.points));
+    std::ranges::copy(arc_points({0, half}, capsule.radius, 0, 90, segments),
+                      std::back_inserter(profile.points));
     return profile;
 }
 
 Profile tessellated_profile(const ParaboloidProfile& bowl, int segments) {
-    return curved(segments / 2, [&](double t) { return Vec2(bowl.radius * t, bowl.height / 2 * (2 * t * t - 1)); });
+    return curved(segments / 2,
+                  [&](double t) { return Vec2(bowl.radius * t, bowl.height / 2 * (2 * t * t - 1)); });
 }
 
 Profile tessellated_profile(const HyperboloidProfile& tower, int segments) {
     return curved(segments / 2, [&](double t) {
         const double way = 2 * t - 1;
-        const double squared = std::lerp(tower.waist_radius * tower.waist_radius, tower.radius * tower.radius, way * way);
+        const double squared =
+            std::lerp(tower.waist_radius * tower.waist_radius, tower.radius * tower.radius, way * way);
         return Vec2(std::sqrt(squared), tower.height / 2 * way);
     });
 }
 
 Profile profile_of(const RevolutionSource& shape, int segments) {
-    Profile profile = std::visit([&](const auto& curve) { return tessellated_profile(curve, segments); }, shape.profile);
+    Profile profile =
+        std::visit([&](const auto& curve) { return tessellated_profile(curve, segments); }, shape.profile);
     // A torus does not reach the axis, so its cap closes the arc itself.
     if (std::holds_alternative<TorusProfile>(shape.profile)) profile.is_loop = shape.is_capped;
     return profile;
@@ -74,7 +78,8 @@ Geometry RevolutionSource::build() const {
 
 Roundness RevolutionSource::roundness() const {
     Roundness found;
-    for (const Vec2& point : profile_of(*this, fewest_segments).points) found.add_circle({0, point.y, 0}, point.x);
+    for (const Vec2& point : profile_of(*this, fewest_segments).points)
+        found.add_circle({0, point.y, 0}, point.x);
     return found;
 }
 
@@ -164,7 +169,7 @@ Geometry compound_shape(const CompoundSource& compound, std::span<const Geometry
     OSCAR_ASSERT(operands.size() == compound.operands.size(), "each operand has its geometry");
     if (operands.empty()) return {};
     const bool is_solid = compound.is_set_operation();
-Facets whole;
+    Facets whole;
     std::vector<Facets> solids;
     Facets shape;
     for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -176,11 +181,11 @@ Facets whole;
         next.transform(compound.operands[i].placement);
         if (const auto& color = compound.operands[i].color) next.paint(*color);
         if (is_solid && operands.size() > 1) {
-solids.push_back(std::move(next));
-} else {
-whole.append(std::move(next));
-}
-}
+            solids.push_back(std::move(next));
+        } else {
+            whole.append(std::move(next));
+        }
+    }
     if (!solids.empty()) whole = combined(set_operation_of(compound.kind), solids);
     Geometry geometry = geometry_of(std::move(whole));
     geometry.is_cut_from_solids = is_solid || (operands.size() == 1 && operands[0]->is_cut_from_solids);

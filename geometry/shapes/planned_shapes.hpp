@@ -1,13 +1,15 @@
 #pragma once
 
-// Shapes that are swept or fitted from lists of points, and compounds of other shapes. geometry/modelling/ has the algorithms.
+// Shapes that are swept or fitted from lists of points, and compounds of other shapes. geometry/modelling/
+// has the algorithms.
 
-#include "geometry/recipes/shape_source.hpp"
 #include "geometry/modelling/sweeps.hpp"
+#include "geometry/recipes/shape_source.hpp"
 
 namespace oscar {
 
-// The curves that a `RevolutionSource` can turn, besides a `Profile` of listed points. They are centred on y = 0.
+// The curves that a `RevolutionSource` can turn, besides a `Profile` of listed points. They are centred on y
+// = 0.
 
 struct SphereProfile {
     double radius = 0;
@@ -46,7 +48,8 @@ struct HyperboloidProfile {
     void fields(auto& visit) { visit(radius, height, waist_radius); }
 };
 
-using RevolvedProfile = std::variant<Profile, SphereProfile, TorusProfile, CapsuleProfile, ParaboloidProfile, HyperboloidProfile>;
+using RevolvedProfile =
+    std::variant<Profile, SphereProfile, TorusProfile, CapsuleProfile, ParaboloidProfile, HyperboloidProfile>;
 
 /// What a profile sweeps about y. See `revolved`.
 struct RevolutionSource {
@@ -110,7 +113,7 @@ struct IndexedMeshSource {
 /// A mesh of bilinear or bicubic patches.
 struct PatchSource {
     std::vector<std::vector<Vec3>> rows;  ///< Of control points, along u.
-    std::string basis;  ///< As in `cubic_named`. With any other name it is bilinear.
+    std::string basis;                    ///< As in `cubic_named`. With any other name it is bilinear.
     bool is_closed_along_u = false;
     bool is_closed_along_v = false;
 

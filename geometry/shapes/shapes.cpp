@@ -1,10 +1,9 @@
 #include "geometry/shapes/shapes.hpp"
 
-
 #include "geometry/meshes/hull.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/modelling/sweeps.hpp"
 #include "geometry/recipes/registration.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -42,7 +41,6 @@ Roundness roundness_along_y(double radius, double height) {
     for (const double end : {-0.5, 0.5}) roundness.add_circle({0, end * height, 0}, radius);
     return roundness;
 }
-
 
 }  // namespace
 

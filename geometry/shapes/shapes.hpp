@@ -1,9 +1,10 @@
 #pragma once
 
-// The simplest shapes, for which the physics engine has exact forms. All but the hull are centred on the origin.
+// The simplest shapes, for which the physics engine has exact forms. All but the hull are centred on the
+// origin.
 
-#include "geometry/recipes/shape_source.hpp"
 #include "geometry/modelling/sweeps.hpp"
+#include "geometry/recipes/shape_source.hpp"
 
 namespace oscar {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The pictures and models that a script has opened, as recipes and renderers see them. formats/models/ implements it. Any thread may call it.
+// The pictures and models that a script has opened, as recipes and renderers see them. formats/models/
+// implements it. Any thread may call it.
 
 #include "base/hash.hpp"
 #include "stage/data/geometry.hpp"
@@ -28,12 +29,12 @@ public:
     /// Looks at the file anew. An error if it is no picture.
     virtual void open_texture(const std::string& path) = 0;
     /// Hashes the bytes that the file had when it was opened.
-virtual Digest texture_hash(const std::string& path) = 0;
+    virtual Digest texture_hash(const std::string& path) = 0;
     virtual std::shared_ptr<const Texture> texture(const std::string& path) = 0;
     /// The same three for a picture of all directions, which may be a .hdr file too.
     virtual void open_panorama(const std::string& path) = 0;
     virtual Digest panorama_hash(const std::string& path) = 0;
-virtual std::shared_ptr<const Panorama> panorama(const std::string& path) = 0;
+    virtual std::shared_ptr<const Panorama> panorama(const std::string& path) = 0;
     /// Opens a texture or a panorama that is no file of its own.
     virtual void add_picture(const std::string& name, std::string bytes, bool is_panorama) = 0;
     virtual std::vector<OpenedFile> opened() = 0;

@@ -4,16 +4,16 @@
 #include <chrono>
 
 #include "base/archive.hpp"
+#include "base/assert.hpp"
 #include "base/build_identity.hpp"
 #include "base/cache_room.hpp"
 #include "base/for_each_index.hpp"
 #include "geometry/particles/particles.hpp"
+#include "geometry/recipes/shape_source.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/store/blend.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "geometry/store/stored_geometry.hpp"
-#include "geometry/recipes/shape_source.hpp"
-#include "base/assert.hpp"
 
 namespace oscar {
 
@@ -27,7 +27,6 @@ GeometryStore::GeometryStore(DataProvider& data, const std::string& cache, Notic
       reference_steps_(std::make_unique<GeometryCache>(0, 16)) {}
 
 GeometryStore::~GeometryStore() = default;
-
 
 std::vector<GeometryStore::StepWeight> GeometryStore::step_weights(const RunSource& run) {
     const StepSource& data = steps_of(run);
@@ -63,9 +62,9 @@ Digest GeometryStore::preparation_key(const RunSource& run) {
             ? Digest()
             : hash_of(key_of(run.data, how.first_step),
                       key_of(how.reference.is_empty() ? run.data : how.reference, how.reference_step));
-    return hash_of(run.format, how.wanted_fields, key_of(how.topology, 0), operations_key(how.operations, file_shapes.get()), references);
+    return hash_of(run.format, how.wanted_fields, key_of(how.topology, 0),
+                   operations_key(how.operations, file_shapes.get()), references);
 }
-
 
 Digest GeometryStore::run_key(const Recipe& recipe) {
     const RunSource& run = *recipe.run();
@@ -97,23 +96,26 @@ Digest GeometryStore::key(const Recipe& recipe) {
     return hash_bytes(archive.bytes);
 }
 
-
 Geometry GeometryStore::build_from_shapes(const Recipe& recipe) {
     Geometry geometry;
     if (const CompoundSource* compound = recipe.compound()) {
         std::vector<GeometryPtr> operands(compound->operands.size());
-        std::ranges::transform(compound->operands, operands.begin(), [&](const Operand& one) { return build(one.recipe); });
+        std::ranges::transform(compound->operands, operands.begin(),
+                               [&](const Operand& one) { return build(one.recipe); });
         geometry = compound_shape(*compound, operands);
     } else {
         geometry = recipe.shape()->type().build(recipe.shape()->get(), *this);
     }
     const OperationContext context{.files = file_shapes.get()};
-    for (const Operation& operation : recipe.operations) geometry = apply_operation(operation, std::move(geometry), context);
+    for (const Operation& operation : recipe.operations)
+        geometry = apply_operation(operation, std::move(geometry), context);
     return geometry;
 }
 
 Geometry GeometryStore::load_or_build(const Recipe& recipe, const Digest& key) {
-    const auto make = [&] { return recipe.run() != nullptr ? build_from_run(recipe) : build_from_shapes(recipe); };
+    const auto make = [&] {
+        return recipe.run() != nullptr ? build_from_run(recipe) : build_from_shapes(recipe);
+    };
     if (recipe.operations.empty() && recipe.compound() == nullptr) return make();
     const Digest stored_key = hash_of(build_identity(), key);
     if (const std::optional<std::string> stored = kept_.find(stored_key)) return unpack_geometry(*stored);
@@ -136,7 +138,7 @@ GeometryPtr GeometryStore::build(const Recipe& recipe) {
 }
 
 GeometryPtr GeometryStore::reference_step(const RunSource& run, const DataName& data, std::size_t step,
-                                     std::size_t count) {
+                                          std::size_t count) {
     const Digest key = hash_of(preparation_key(run), data, step, count);
     return reference_steps_->get(key, [&] { return prepare(run, data, step, count); });
 }
@@ -150,22 +152,28 @@ Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std:
     try {
         if (!how.topology.is_empty()) {
             const StepSource& names = data_.steps(run.format, how.topology);
-            const GeometryPtr topology = reference_steps_->get(hash_of(names.step_key(0), how.wanted_fields), [&] {
-                return names.read_step(0, how.wanted_fields);
-            });
+            const GeometryPtr topology =
+                reference_steps_->get(hash_of(names.step_key(0), how.wanted_fields),
+                                      [&] { return names.read_step(0, how.wanted_fields); });
             if (!is_foreign || topology->points->size() == geometry.points->size())
                 geometry = with_topology(std::move(geometry), *topology);
         }
         const DataName& model = how.reference.is_empty() ? run.data : how.reference;
         for (std::size_t done = 0; done < count; ++done) {
             const auto first = [&] {
-    return is_foreign || step == how.first_step ? nullptr : reference_step(run, data, how.first_step, done + 1);
-};
-const auto reference = [&] {
-    return data == model && step == how.reference_step ? nullptr : reference_step(run, model, how.reference_step, done + 1);
-};
-geometry = apply_operation(how.operations[done], std::move(geometry), {.files = file_shapes.get(), .first_step = first, .reference_step = reference});
-}
+                return is_foreign || step == how.first_step
+                           ? nullptr
+                           : reference_step(run, data, how.first_step, done + 1);
+            };
+            const auto reference = [&] {
+                return data == model && step == how.reference_step
+                           ? nullptr
+                           : reference_step(run, model, how.reference_step, done + 1);
+            };
+            geometry = apply_operation(
+                how.operations[done], std::move(geometry),
+                {.files = file_shapes.get(), .first_step = first, .reference_step = reference});
+        }
     } catch (Error& error) {
         if (!error.location.known()) error.location = steps.step_location(step);
         throw;
@@ -198,9 +206,7 @@ Geometry GeometryStore::blended_steps(const RunSource& run) {
     std::vector<WeightedStep> steps;
     steps.reserve(weights.size());
     for (const StepWeight& one : weights) {
-        const auto make = [&] {
-            return prepare(run, run.data, one.step, run.preparation.operations.size());
-        };
+        const auto make = [&] { return prepare(run, run.data, one.step, run.preparation.operations.size()); };
         steps.push_back({steps_->get(hash_of(preparation, data.step_key(one.step)), make), one.weight});
     }
     return blend_steps(steps);
@@ -215,7 +221,9 @@ Geometry GeometryStore::build_from_run(const Recipe& recipe) {
     Geometry geometry = done > 0 ? *build(start) : blended_steps(*recipe.run());
     try {
         for (; done < operations.size(); ++done)
-            geometry = apply_operation(operations[done], std::move(geometry), {.files = file_shapes.get(), .history = [&] { return history_of(recipe, done); }});
+            geometry = apply_operation(
+                operations[done], std::move(geometry),
+                {.files = file_shapes.get(), .history = [&] { return history_of(recipe, done); }});
     } catch (Error& error) {
         if (!error.location.known())
             error.location = steps_of(*recipe.run()).step_location(step_weights(*recipe.run())[0].step);
@@ -227,7 +235,7 @@ Geometry GeometryStore::build_from_run(const Recipe& recipe) {
 std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe, std::size_t first,
                                                                    std::size_t last, std::size_t most) {
     constexpr std::size_t most_remembered = 256;
-OSCAR_ASSERT(recipe.run() != nullptr, "only a run has steps to survey");
+    OSCAR_ASSERT(recipe.run() != nullptr, "only a run has steps to survey");
     const StepSource& data = steps_of(*recipe.run());
     recipe.run()->smoothing = 0;
     recipe.run()->time = 0;

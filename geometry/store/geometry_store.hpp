@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "base/keyed_store.hpp"
+#include "geometry/recipes/operation.hpp"
 #include "geometry/store/data_provider.hpp"
 #include "geometry/store/file_shapes.hpp"
-#include "geometry/recipes/operation.hpp"
 #include "stage/data/summary.hpp"
 
 namespace oscar {
@@ -35,9 +35,9 @@ public:
     KeyedStore& indexes() { return indexes_; }
     Notices& notices() { return notices_; }
     DataProvider& provider() { return data_; }
-const StepSource& steps_of(const RunSource& run) { return data_.steps(run.format, run.data); }
+    const StepSource& steps_of(const RunSource& run) { return data_.steps(run.format, run.data); }
 
-/// Covers the bytes of the steps that the recipe uses, but not where they lie. It parses nothing.
+    /// Covers the bytes of the steps that the recipe uses, but not where they lie. It parses nothing.
     Digest key(const Recipe& recipe);
     GeometryPtr build(const Recipe& recipe);
     /// What a recipe gives over a stretch of its run.
@@ -71,18 +71,19 @@ private:
     /// Reads a step of `data`, and applies the first `count` operations of the run's preparation.
     Geometry prepare(const RunSource& run, const DataName& data, std::size_t step, std::size_t count);
     /// The same, cached, for a step that the preparation of all others refers to.
-    GeometryPtr reference_step(const RunSource& run, const DataName& data, std::size_t step, std::size_t count);
+    GeometryPtr reference_step(const RunSource& run, const DataName& data, std::size_t step,
+                               std::size_t count);
 
     DataProvider& data_;
     Notices& notices_;
     KeyedStore indexes_;
     KeyedStore kept_;
-    
+
     std::unique_ptr<GeometryCache> cache_;
     std::unique_ptr<GeometryCache> steps_;
     /// These are kept apart, so that the run's other steps cannot push them out.
-std::unique_ptr<GeometryCache> reference_steps_;
-std::map<Digest, std::shared_ptr<const Survey>> surveys_;
+    std::unique_ptr<GeometryCache> reference_steps_;
+    std::map<Digest, std::shared_ptr<const Survey>> surveys_;
 };
 
 }  // namespace oscar

@@ -11,14 +11,13 @@
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
 #include "geometry/meshes/texturing.hpp"
-#include "stage/data/wide_values.hpp"
 #include "geometry/meshes/wireframe.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/store/file_shapes.hpp"
+#include "stage/data/wide_values.hpp"
 
 namespace oscar {
 namespace {
-
 
 /// Where each value lies on the map. Those far beyond it stay finite.
 std::vector<float> fractions_on(const ColorMap& map, const Field& field) {
@@ -58,8 +57,7 @@ ColorMap ColorOp::true_map(ColorMap map) const {
 Geometry ColorOp::apply(Geometry geometry) const {
     Field shown = field_in(geometry, field);
     if (true_scale)
-        return showing(std::move(geometry), fractions_on(true_map({}), shown),
-                       shown.info.on_cells, false);
+        return showing(std::move(geometry), fractions_on(true_map({}), shown), shown.info.on_cells, false);
     if (shown.width() > 1 || !shown.info.kinds.empty())
         return showing(std::move(geometry), shown.numbers(), shown.info.on_cells, false);
     shown.info.name = shown_values;
@@ -104,13 +102,11 @@ Digest TextureOp::key(FileShapes& files) const {
 }
 
 Geometry WireframeOp::apply(const Geometry& geometry) const {
-    return (is_net ? wire_net_of : wireframe_of)(
-        geometry, static_cast<float>(radius));
+    return (is_net ? wire_net_of : wireframe_of)(geometry, static_cast<float>(radius));
 }
 
 Geometry ArrowsOp::apply(const Geometry& geometry) const {
-    return arrows_of(geometry, field_in(geometry, field), scale,
-                     static_cast<float>(radius));
+    return arrows_of(geometry, field_in(geometry, field), scale, static_cast<float>(radius));
 }
 
 Geometry CellOutlineOp::apply(const Geometry& geometry) const {
@@ -129,7 +125,6 @@ Geometry CellOutlineOp::apply(const Geometry& geometry) const {
     outline.set_points(corners);
     return outline;
 }
-
 
 Field field_in(const Geometry& geometry, const std::string& name) {
     std::optional<Field> field = geometry.field_named(name);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The operations that any recipe may use, whatever its source: colours, textures, normals, wireframes and arrows.
+// The operations that any recipe may use, whatever its source: colours, textures, normals, wireframes and
+// arrows.
 
 #include "geometry/recipes/operation.hpp"
 #include "stage/color/color.hpp"
@@ -25,7 +26,8 @@ struct ColorScaleRange {
 /// Puts a field first, as one number for each point or triangle, for the material's colour map to show.
 struct ColorOp {
     std::string field;
-    /// Renderers work in floats. Where those cannot resolve the map's range, it is kept here, values become fractions of it, and the material's map goes from 0 to 1.
+    /// Renderers work in floats. Where those cannot resolve the map's range, it is kept here, values become
+    /// fractions of it, and the material's map goes from 0 to 1.
     std::optional<ColorScaleRange> true_scale;
 
     static const OperationType type;
@@ -92,7 +94,7 @@ struct TextureOp {
 };
 
 struct WireframeOp {
-    double radius = 0;  ///< With 0, one is chosen.
+    double radius = 0;    ///< With 0, one is chosen.
     bool is_net = false;  ///< Whether it draws lines of even u and v, and not all edges.
 
     static const OperationType type;

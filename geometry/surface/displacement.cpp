@@ -5,10 +5,10 @@
 #include "base/for_each_index.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
+#include "geometry/recipes/registration.hpp"
+#include "geometry/surface/surface_runner.hpp"
 #include "stage/material.hpp"
 #include "stage/shot.hpp"
-#include "geometry/surface/surface_runner.hpp"
-#include "geometry/recipes/registration.hpp"
 
 namespace oscar {
 
@@ -17,14 +17,16 @@ constexpr std::array material_inputs{SurfaceProgram::color, SurfaceProgram::opac
                                      SurfaceProgram::roughness, SurfaceProgram::emission};
 
 DisplaceOp displacement_by(const SurfaceProgram& program, double amount, const Material& material) {
-DisplaceOp displacement{.program = program.only(SurfaceProgram::height), .amount = amount, .most_triangles = finest};
-const Finish finish = material.finish.value_or(Finish());
+    DisplaceOp displacement{
+        .program = program.only(SurfaceProgram::height), .amount = amount, .most_triangles = finest};
+    const Finish finish = material.finish.value_or(Finish());
     const std::array values{Vec3(material.color.rgb), Vec3(material.opacity), Vec3(finish.metal),
                             Vec3(finish.roughness), Vec3(finish.emission)};
     for (std::size_t i = 0; i < values.size(); ++i) {
-        if (displacement.program.reads(material_inputs.at(i))) displacement.material_values.push_back(values.at(i));
-}
-return displacement;
+        if (displacement.program.reads(material_inputs.at(i)))
+            displacement.material_values.push_back(values.at(i));
+    }
+    return displacement;
 }
 
 void ration_displacements(Shot& shot) {
@@ -44,7 +46,7 @@ void ration_displacements(Shot& shot) {
 }
 
 Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& context) const {
-constexpr std::size_t batch = 4096;
+    constexpr std::size_t batch = 4096;
     constexpr double crease_degrees = 70;
     SurfaceRunner::Values of_material{};
     std::size_t next = 0;
@@ -53,7 +55,7 @@ constexpr std::size_t batch = 4096;
     }
     const SurfaceRunner runner(program, context.files);
 
-Geometry fine = refined(as_triangles(geometry), most_triangles);
+    Geometry fine = refined(as_triangles(geometry), most_triangles);
     if (!fine.triangles) return fine;
     // Where faces meet at a crease, their points move as one, so that no crack opens.
     std::vector<Vec3f> points = *fine.points;

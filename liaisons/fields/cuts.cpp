@@ -5,11 +5,11 @@
 
 #include "base/text.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
 #include "formats/fields/field_files.hpp"
-#include "geometry/meshes/join_meshes.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/fields/field_operations.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/meshes/join_meshes.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 namespace {
@@ -116,7 +116,9 @@ public:
     static constexpr const char* class_name = "CUTAWAY";
 
 private:
-    Operation cut_at(const Vec3& point, const Vec3& across) const override { return CutawayOp{point, across}; }
+    Operation cut_at(const Vec3& point, const Vec3& across) const override {
+        return CutawayOp{point, across};
+    }
 };
 
 class Isosurface final : public FieldModeler {
@@ -159,7 +161,8 @@ private:
         bring(recipe, field_in(*this, field()), true);
         // With no limits, the quantity is a condition.
         const double low = above().value_or(below() ? -infinity : 0.5);
-        recipe.operations.emplace_back(ThresholdOp{.limits = {low, below().value_or(infinity)}, .keeps_inside = !invert()});
+        recipe.operations.emplace_back(
+            ThresholdOp{.limits = {low, below().value_or(infinity)}, .keeps_inside = !invert()});
     }
 };
 
@@ -188,8 +191,8 @@ private:
 
     void operate(Recipe& recipe) const override {
         std::vector<std::string> odd = odd_fields(axis());
-recipe.operations.emplace_back(MirrorOp{axis(), plane(), std::move(odd)});
-}
+        recipe.operations.emplace_back(MirrorOp{axis(), plane(), std::move(odd)});
+    }
     void change_outline(Outline& outline) const override { outline.bounds = reach_from(outline.bounds); }
     Bounds reach_from(const Bounds& before) const override {
         Bounds both = before;

@@ -10,8 +10,8 @@
 #include "formats/fields/field_files.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/reflection.hpp"
-#include "geometry/meshes/join_meshes.hpp"
 #include "geometry/fields/vtk_operations.hpp"
+#include "geometry/meshes/join_meshes.hpp"
 #include "geometry/store/operations.hpp"
 
 namespace oscar {

@@ -1,9 +1,9 @@
 #include "base/round_numbers.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/store/operations.hpp"
 #include "liaisons/fields/field.hpp"
 #include "stage/data/mesh.hpp"
-#include "geometry/fields/vtk_operations.hpp"
-#include "geometry/fields/field_operations.hpp"
-#include "geometry/store/operations.hpp"
 
 namespace oscar {
 namespace {
@@ -62,7 +62,8 @@ std::optional<ColorKey> FieldModeler::color_key(bool actor_has_color) const {
 
 Operation FieldModeler::edge_operation(EdgeStyle style) const {
     const double usual = outline().bounds.radius() * (style == EdgeStyle::all ? 0.0016 : 0.0028);
-    return EdgesOp{.radius = edge_radius().value_or(usual), .least_degrees = style == EdgeStyle::all ? std::nullopt : std::optional(crease_angle())};
+    return EdgesOp{.radius = edge_radius().value_or(usual),
+                   .least_degrees = style == EdgeStyle::all ? std::nullopt : std::optional(crease_angle())};
 }
 
 void FieldModeler::draw_wires(Recipe& recipe) const {
@@ -71,7 +72,8 @@ void FieldModeler::draw_wires(Recipe& recipe) const {
     const bool is_thin =
         (own.dimensions & faces) != 0 || (own.dimensions == 2 && (first_summary().dimensions & faces) != 0);
     const double share = is_thin ? 0.003 : 0.009;
-    recipe.operations.emplace_back(WiresOp{radius().value_or(share * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
+    recipe.operations.emplace_back(
+        WiresOp{radius().value_or(share * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
 }
 
 void FieldModeler::dress(Instance& instance, bool actor_has_color) const {
@@ -114,9 +116,7 @@ std::vector<Instance> FieldModeler::trimmings(const Instance& main, bool actor_h
         // Drawn a little inside, or it would speckle the mesh wherever that has not moved.
         if (dimensions >= 8)
             add(at_rest, {Color{Vec3(0.6)}, ghost_opacity},
-                {QuantityOp{"1"},
-                 WarpOp{-0.003 * outline().bounds.radius()},
-                 SkinOp(),
+                {QuantityOp{"1"}, WarpOp{-0.003 * outline().bounds.radius()}, SkinOp(),
                  SmoothOp{crease_angle()}});
         add(at_rest, {Color{Vec3(0.55)}}, {edge_operation(EdgeStyle::feature)});
     } else {

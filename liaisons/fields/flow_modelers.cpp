@@ -2,10 +2,10 @@
 
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/operations.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 namespace {
@@ -83,9 +83,7 @@ public:
     Slot<std::optional<double>> scale;
 
 private:
-    void operate(Recipe& recipe) const override {
-        recipe.operations.emplace_back(SamplePointsOp{count()});
-    }
+    void operate(Recipe& recipe) const override { recipe.operations.emplace_back(SamplePointsOp{count()}); }
     void change_outline(Outline& outline) const override { outline.dimensions = 1; }
     bool averages() const override { return true; }
 
@@ -99,8 +97,11 @@ private:
                      is_thick ? 1.0 / 3 : 0.5);
         const double longest = scale() ? 0 : measured(vector(), false).range.high;
         bring_vector(recipe, vector());
-        recipe.operations.emplace_back(ArrowsOp{.field = quantity_field, .scale = scale().value_or(longest > 0 ? 2 * spacing / longest : 1), .radius = radius().value_or(0.07 * spacing)});
-}
+        recipe.operations.emplace_back(
+            ArrowsOp{.field = quantity_field,
+                     .scale = scale().value_or(longest > 0 ? 2 * spacing / longest : 1),
+                     .radius = radius().value_or(0.07 * spacing)});
+    }
 };
 
 class Seeded : public VectorOperation {
@@ -124,7 +125,7 @@ protected:
         for (int i = 0; first && last && i < on_line; ++i)
             places.push_back(glm::mix(*first, *last, on_line > 1 ? i / (on_line - 1.0) : 0.5));
         return {std::move(places), count().value_or(usual_count)};
-}
+    }
 };
 
 class Streamlines final : public Seeded {
@@ -137,8 +138,9 @@ private:
     void operate(Recipe& recipe) const override {
         bring_vector(recipe, vector());
         const double longest = length().value_or(1.5 * diagonal());
-recipe.operations.emplace_back(StreamlinesOp{flow_seeds(outline_before().dimensions >= 8 ? 60 : 24), longest});
-}
+        recipe.operations.emplace_back(
+            StreamlinesOp{flow_seeds(outline_before().dimensions >= 8 ? 60 : 24), longest});
+    }
     void change_outline(Outline& outline) const override { outline.dimensions = 2; }
 };
 
@@ -163,8 +165,8 @@ private:
                 .hint("bind it, as in `age~ 0.1 * film.time`");
         bring_vector(recipe, vector());
         const double between_releases = interval() ? interval().value() : usual_interval();
-recipe.operations.emplace_back(TracersOp{flow_seeds(1000), between_releases, age()});
-}
+        recipe.operations.emplace_back(TracersOp{flow_seeds(1000), between_releases, age()});
+    }
     void change_outline(Outline& outline) const override { outline.dimensions = 1; }
 };
 

@@ -1,9 +1,9 @@
 #include "base/text.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/operations.hpp"
+#include "liaisons/fields/field.hpp"
 
 namespace oscar {
 
@@ -27,7 +27,7 @@ public:
         add_colors(instance, *quantity);
         const ColorMap& drawn = *instance.material.color_map;
         const auto* color = instance.geometry.operations.back().as<ColorOp>();
-const ColorMap map = color != nullptr ? color->true_map(drawn) : drawn;
+        const ColorMap map = color != nullptr ? color->true_map(drawn) : drawn;
         std::vector<Vec2> stops = opacities(map);
         for (Vec2& stop : stops) stop.x = map.range == drawn.range ? stop.x : map.fraction_of(stop.x);
         instance.geometry.operations.emplace_back(VoxelsOp{resolution()});

@@ -6,9 +6,9 @@
 #include "director/objects/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/library/data_library.hpp"
-#include "stage/production.hpp"
-#include "geometry/store/operations.hpp"
 #include "formats/models/model_mesh_source.hpp"
+#include "geometry/store/operations.hpp"
+#include "stage/production.hpp"
 
 namespace oscar {
 
@@ -77,10 +77,10 @@ void Model::dress(Instance& instance, bool actor_has_color) const {
                             color && !actor_has_color ? std::optional(color->rgb) : std::nullopt});
     });
     if (operands.size() == 1 && operands[0].placement == Mat4(1) && !operands[0].color) {
-instance.geometry = std::move(operands[0].recipe);
-} else {
-instance.geometry = {.source = CompoundSource{.operands = std::move(operands)}};
-}
+        instance.geometry = std::move(operands[0].recipe);
+    } else {
+        instance.geometry = {.source = CompoundSource{.operands = std::move(operands)}};
+    }
 }
 
 void Model::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {

@@ -2,8 +2,8 @@
 
 #include "classes/cast/modeler.hpp"
 #include "classes/conversions.hpp"
-#include "liaisons/intake/reader.hpp"
 #include "formats/models/model_library.hpp"
+#include "liaisons/intake/reader.hpp"
 
 namespace oscar {
 

@@ -4,15 +4,15 @@
 
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/particles/particle_files.hpp"
 #include "geometry/chemistry/bonds.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/residues.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
-#include "formats/particles/particle_files.hpp"
+#include "geometry/particles/particle_operations.hpp"
+#include "geometry/particles/particles.hpp"
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "geometry/particles/particles.hpp"
-#include "geometry/particles/particle_operations.hpp"
 
 namespace oscar {
 
@@ -143,8 +143,7 @@ void Particles::add_placement(Recipe& recipe, bool needs_bonds) const {
         operations.push_back(std::move(operation));
         for (const std::string& field : fields) add_wanted_field(recipe, field);
     };
-    if (!run.elements().empty())
-        add(NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
+    if (!run.elements().empty()) add(NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
     if (run.unwrap()) add(UnwrapOp(), {"image"});
     const std::optional<SelectionText>& held = run.center_on() ? run.center_on() : run.fit();
     const bool is_whole = run.whole() || held;
@@ -152,7 +151,8 @@ void Particles::add_placement(Recipe& recipe, bool needs_bonds) const {
     if (needs_bonds || (is_whole && (longest || is_molecular()))) {
         const Bonding usual = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
         const Bonding bonding = bonds_from().value_or(run.bonds_from().value_or(usual));
-add(FindBondsOp{.longest = longest.value_or(0), .from_first_step = bonding == Bonding::first_step}, bond_fields);
+        add(FindBondsOp{.longest = longest.value_or(0), .from_first_step = bonding == Bonding::first_step},
+            bond_fields);
     }
     if (is_whole) add(WholeMoleculesOp(), {"mol"});
     if (held) add(CentreOp{.selection = held->word.text, .moves_atoms = run.center_on().has_value()}, {});
@@ -198,9 +198,7 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
     const auto is_structure = [](const Word& name) { return name.text == "structure"; };
     if (std::any_of(named.begin(), named.end(), is_structure)) {
         // After molecules are whole, but before anything selects by it.
-        const auto is_selecting = [](const Operation& one) {
-            return one.is<CentreOp>() || one.is<FitOp>();
-        };
+        const auto is_selecting = [](const Operation& one) { return one.is<CentreOp>() || one.is<FitOp>(); };
         how.operations.insert(std::find_if(how.operations.begin(), how.operations.end(), is_selecting),
                               SecondaryStructureOp());
         for (const std::string& field : residue_fields) add_wanted_field(recipe, field);

@@ -93,8 +93,8 @@ private:
     struct Sizing {
         Operation operation;
         double largest;
-std::optional<Word> field;  ///< The one that the operation reads, if any.
-};
+        std::optional<Word> field;  ///< The one that the operation reads, if any.
+    };
 
     const Format& format() const override;
     DataName open(const DataName& data) override;

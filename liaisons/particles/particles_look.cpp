@@ -7,8 +7,8 @@
 #include "director/idle/idle_rules.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
-#include "geometry/store/geometry_store.hpp"
 #include "geometry/particles/particle_operations.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "geometry/store/operations.hpp"
 #include "liaisons/particles/particles.hpp"
 
@@ -66,7 +66,7 @@ Particles::Sizing Particles::sizing() const {
     if (field && (field->text == "radius" || field->text == "diameter") && !radius_range() && !size_range()) {
         const double factor = scale * (field->text == "radius" ? 1 : 0.5);
         const double largest = std::max(field_named(*field, true).range.high * factor, 0.0);
-return {FieldRadiiOp{field->text, factor}, largest, Word{field->text}};
+        return {FieldRadiiOp{field->text, factor}, largest, Word{field->text}};
     }
     if (field) {
         const Range values = size_range() ? size_range().value() : range_of(*field, "size_range");
@@ -190,7 +190,7 @@ void Particles::dress(Instance& instance, bool actor_has_color) const {
     std::vector<Word> fields;
     if (colored_by) fields.push_back(*colored_by);
     if (sizes.field) fields.push_back(*sizes.field);
-instance.geometry = selected(fields, has_sticks());
+    instance.geometry = selected(fields, has_sticks());
     if (colored_by) add_particle_colors(instance, *colored_by);
 
     std::vector<Operation>& operations = instance.geometry.operations;
@@ -198,7 +198,8 @@ instance.geometry = selected(fields, has_sticks());
     if (has_sticks()) operations.emplace_back(SticksOp{usual_stick_radius()});
     if (style() != ParticleStyle::surface) return;
     const double unit = is_molecular() ? 1.4 : std::max(sizes.largest, 1e-3 * spacing());
-    operations.emplace_back(MolecularSurfaceOp{.probe_radius = probe_radius().value_or(unit), .spacing = unit * 0.3});
+    operations.emplace_back(
+        MolecularSurfaceOp{.probe_radius = probe_radius().value_or(unit), .spacing = unit * 0.3});
 }
 
 std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_color) const {
@@ -214,7 +215,8 @@ std::vector<Instance> Particles::trimmings(const Instance& main, bool actor_has_
             selected(colored_by ? std::vector{*vectors, *colored_by} : std::vector{*vectors}, false);
         if (colored_by) add_particle_colors(drawn, *colored_by);
         const double factor = arrow_factor(*vectors);
-drawn.geometry.operations.emplace_back(ArrowsOp{.field = vectors->text, .scale = factor, .radius = arrow_radius().value_or(0.05 * spacing())});
+        drawn.geometry.operations.emplace_back(ArrowsOp{
+            .field = vectors->text, .scale = factor, .radius = arrow_radius().value_or(0.05 * spacing())});
         instances.push_back(std::move(drawn));
     }
     if (!box()) return instances;

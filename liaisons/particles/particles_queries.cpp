@@ -4,12 +4,12 @@
 
 #include "base/numbers.hpp"
 #include "director/objects/class_builder.hpp"
+#include "formats/particles/particle_files.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/neighbours.hpp"
 #include "geometry/chemistry/placement.hpp"
-#include "formats/particles/particle_files.hpp"
-#include "liaisons/particles/particles.hpp"
 #include "geometry/selection/selection.hpp"
+#include "liaisons/particles/particles.hpp"
 #include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
 

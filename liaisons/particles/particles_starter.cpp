@@ -3,12 +3,12 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "geometry/chemistry/placement.hpp"
-#include "liaisons/particles/particles.hpp"
-#include "geometry/selection/selection.hpp"
 #include "formats/steps/data_source.hpp"
-#include "geometry/store/geometry_store.hpp"
+#include "geometry/chemistry/placement.hpp"
 #include "geometry/particles/particles.hpp"
+#include "geometry/selection/selection.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "liaisons/particles/particles.hpp"
 
 namespace oscar {
 namespace {

@@ -14,6 +14,9 @@
 
 #include "base/archive.hpp"
 #include "base/late_library.hpp"
+#include "geometry/meshes/refine.hpp"
+#include "geometry/shapes/shapes.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "renderers/baking.hpp"
 #include "renderers/exposure.hpp"
 #include "renderers/light_bytes.hpp"
@@ -25,10 +28,7 @@
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
 #include "stage/color/texture.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "geometry/meshes/refine.hpp"
 #include "stage/renderer.hpp"
-#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -268,8 +268,8 @@ private:
             const Scenery::Thing& thing = *pieces[i].first;
             const std::pair form(pieces[i].second, is_in_a_mirror(thing));
             // VTK's mapper of many spheres keeps the first colour and opacity that it meets.
-            const bool is_ball =
-                thing.instance->geometry.shape_as<SphereSource>() != nullptr && thing.geometry->points->size() == 1;
+            const bool is_ball = thing.instance->geometry.shape_as<SphereSource>() != nullptr &&
+                                 thing.geometry->points->size() == 1;
             const bool are_spheres = !thing.geometry->triangles && !form.first && !is_ball;
             const Material& material = thing.instance->material;
             const auto color = thing.geometry->colors || are_spheres

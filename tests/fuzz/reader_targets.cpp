@@ -9,23 +9,23 @@
 #include "base/notices.hpp"
 #include "formats/fields/field_files.hpp"
 #include "formats/fields/mesh_dialects.hpp"
-#include "geometry/fields/quantity.hpp"
 #include "formats/mechanisms/bvh.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "formats/mechanisms/transfile.hpp"
 #include "formats/models/model_formats.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/particle_files.hpp"
+#include "formats/pictures/radiance_file.hpp"
+#include "formats/tables/timed_table.hpp"
+#include "formats/takes/stored_shot.hpp"
+#include "geometry/fields/quantity.hpp"
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/selection/selection.hpp"
-#include "formats/tables/timed_table.hpp"
-#include "formats/pictures/radiance_file.hpp"
-#include "stage/data/summary.hpp"
 #include "geometry/store/blend.hpp"
-#include "stage/data/mesh.hpp"
-#include "stage/subrip.hpp"
 #include "geometry/store/stored_geometry.hpp"
-#include "formats/takes/stored_shot.hpp"
+#include "stage/data/mesh.hpp"
+#include "stage/data/summary.hpp"
+#include "stage/subrip.hpp"
 
 namespace oscar::test {
 namespace {
@@ -60,11 +60,11 @@ std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), Read r
 
 void draw_molecules(const std::vector<WeightedStep>& steps) {
     if (steps.empty() || steps[0].geometry->points->empty()) return;
-    
+
     Geometry atoms = blend_steps(steps);
     for (const Operation& operation : std::vector<Operation>{
              FindBondsOp(), WholeMoleculesOp(), SecondaryStructureOp(), CentreOp{"all"}, CartoonOp()})
-atoms = apply_operation(operation, std::move(atoms), {});
+        atoms = apply_operation(operation, std::move(atoms), {});
 }
 
 Target particles_in(const Dialect& dialect) {

@@ -3,15 +3,15 @@
 #include <numbers>
 #include <random>
 
-#include "geometry/shapes/shapes.hpp"
-#include "geometry/particles/vicinity.hpp"
-#include "geometry/shapes/level_of_detail.hpp"
+#include "formats/library/data_library.hpp"
 #include "geometry/modelling/monotone_fill.hpp"
 #include "geometry/modelling/polygons.hpp"
 #include "geometry/modelling/solids.hpp"
-#include "tests/support/rendering.hpp"
+#include "geometry/particles/vicinity.hpp"
+#include "geometry/shapes/level_of_detail.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
-#include "formats/library/data_library.hpp"
+#include "geometry/shapes/shapes.hpp"
+#include "tests/support/rendering.hpp"
 
 namespace oscar::test {
 namespace {
@@ -199,11 +199,12 @@ TEST_F(GrowingGeometry, ManyRoundShapesAreCutAsFinelyAsTheyAreLarge) {
         [](double r) { return RevolutionSource{TorusProfile{r, 0.1}}; },
         [](double r) { return RevolutionSource{ParaboloidProfile{r, 1}}; },
         [](double r) { return TubeSource{{Vec3(0), Vec3(1)}, {r, r}}; },
-        [](double r) { return CapsuleSource{r, 1}; },
-        [](double r) { return CylinderSource{r, 1}; }};
+        [](double r) { return CapsuleSource{r, 1}; }, [](double r) { return CylinderSource{r, 1}; }};
     Notices notices([](const std::string&) {});
     DataLibrary library("", notices);
-    const auto triangles = [&](const Instance& one) { return library.geometry.build(one.geometry)->triangles->size(); };
+    const auto triangles = [&](const Instance& one) {
+        return library.geometry.build(one.geometry)->triangles->size();
+    };
     for (const auto& kind : kinds) {
         Shot shot{.settings = {.size = {640, 360}}, .camera = {.position = {0, 0, 200}}};
         for (int i = 0; i < 40; ++i) shot.instances.push_back({.geometry = {kind(0.3)}});

@@ -7,9 +7,9 @@
 #include "base/notices.hpp"
 #include "formats/library/data_library.hpp"
 #include "formats/models/model_library.hpp"
-#include "tests/support/pictures.hpp"
-#include "geometry/store/operations.hpp"
 #include "formats/models/model_mesh_source.hpp"
+#include "geometry/store/operations.hpp"
+#include "tests/support/pictures.hpp"
 
 namespace oscar::test {
 namespace {

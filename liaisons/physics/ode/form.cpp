@@ -113,10 +113,12 @@ std::optional<Form> exact_form(const Recipe& recipe, const Vec3& scale, StandIn 
     if (const auto* box = recipe.shape_as<BoxSource>()) return Form{Kind::box, box->size * by};
     // The rest are round, and must stay so when they are scaled.
     if (by.x != by.z) return std::nullopt;
-    if (const auto* cylinder = recipe.shape_as<CylinderSource>(); cylinder != nullptr && (cylinder->hole_radius == 0 || stand_in == StandIn::hull))
+    if (const auto* cylinder = recipe.shape_as<CylinderSource>();
+        cylinder != nullptr && (cylinder->hole_radius == 0 || stand_in == StandIn::hull))
         return Form{Kind::cylinder, Vec3(cylinder->radius, cylinder->height, cylinder->hole_radius) * by};
     if (by.x != by.y) return std::nullopt;
-    if (const auto* sphere = recipe.shape_as<SphereSource>()) return Form{Kind::sphere, {sphere->radius * by.x, 0, 0}};
+    if (const auto* sphere = recipe.shape_as<SphereSource>())
+        return Form{Kind::sphere, {sphere->radius * by.x, 0, 0}};
     if (const auto* capsule = recipe.shape_as<CapsuleSource>())
         return Form{Kind::capsule, {capsule->radius * by.x, capsule->height * by.x, 0}};
     return std::nullopt;
@@ -198,9 +200,10 @@ Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, Geom
     }
     // A sphere is drawn without triangles.
     const auto* sphere = recipe.shape_as<SphereSource>();
-const Recipe meshed = sphere != nullptr ? Recipe{CapsuleSource{sphere->radius, 0}} : recipe;
-const bool is_convex = meshed.shape_as<HullSource>() != nullptr || meshed.shape_as<CapsuleSource>() != nullptr;
-const StandIn chosen = is_convex ? StandIn::hull : stand_in;
+    const Recipe meshed = sphere != nullptr ? Recipe{CapsuleSource{sphere->radius, 0}} : recipe;
+    const bool is_convex =
+        meshed.shape_as<HullSource>() != nullptr || meshed.shape_as<CapsuleSource>() != nullptr;
+    const StandIn chosen = is_convex ? StandIn::hull : stand_in;
     const auto mesh = mesh_of(meshed, scale, chosen, geometry);
     return {chosen == StandIn::hull ? Form::Kind::hull : Form::Kind::mesh,
             Vec3(0),

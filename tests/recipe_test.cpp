@@ -1,0 +1,97 @@
+// Tests how recipes are archived, blended and keyed, whatever their operations and shapes.
+
+#include <gtest/gtest.h>
+
+#include "base/notices.hpp"
+#include "formats/library/data_library.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/recipes/registration.hpp"
+#include "geometry/shapes/guides.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/shapes.hpp"
+#include "geometry/store/operations.hpp"
+
+namespace oscar::test {
+namespace {
+
+/// An operation that the program knows nothing of.
+struct ShiftOp {
+    Vec3 shift{0};
+
+    static const OperationType type;
+    Geometry apply(Geometry geometry) const {
+        geometry.origin += shift;
+        return geometry;
+    }
+    void fields(auto& visit) { visit(shift); }
+};
+OSCAR_OPERATION(ShiftOp);
+
+template <class Box>
+Box quarter_way(Box from, const Box& to) {
+    from.blend_towards(to, 0.25);
+    return from;
+}
+
+class Recipes : public testing::Test {
+protected:
+    Notices notices{[](const std::string&) {}};
+    DataLibrary library{"", notices};
+    GeometryStore& store = library.geometry;
+};
+
+TEST_F(Recipes, ANewOperationNeedsOnlyItsStruct) {
+    const Recipe from{BoxSource{Vec3(2)}, {ShiftOp{{0, 0, 0}}}};
+    const Recipe to{BoxSource{Vec3(10)}, {ShiftOp{{8, 0, 0}}}};
+    const Bounds bounds = store.build(from_bytes<Recipe>(to_bytes(quarter_way(from, to))))->bounds();
+    EXPECT_EQ(bounds.low, Vec3(0, -2, -2));
+    EXPECT_EQ(bounds.high, Vec3(4, 2, 2));
+}
+
+TEST_F(Recipes, KeepTheirTypesAndMembersThroughAnArchive) {
+    const Recipe recipe{RunSource{.format = "fields", .data = {{"a.pvd"}}, .time = 3},
+                        {QuantityOp{"2 * u", {{"u", 0.5}}}, CachePointOp(), SliceOp{{1, 2, 3}, {0, 1, 0}}}};
+    const auto copy = from_bytes<Recipe>(to_bytes(recipe));
+    EXPECT_EQ(copy.operations, recipe.operations);
+    EXPECT_EQ(copy.run()->time, 3);
+    EXPECT_EQ(copy.find_operation<SliceOp>()->point, Vec3(1, 2, 3));
+    EXPECT_EQ(copy.find_operation<CutawayOp>(), nullptr);
+    EXPECT_THROW(from_bytes<Operation>(to_bytes(std::uint64_t{1})), Error);
+}
+
+TEST_F(Recipes, KeysTellTypesAndMembersApart) {
+    const Digest key = store.key({DiscSource{1}, {SmoothOp{30}}});
+    EXPECT_EQ(store.key({DiscSource{1}, {SmoothOp{30}}}), key);
+    EXPECT_NE(store.key({SphereSource{1}, {SmoothOp{30}}}), key);
+    EXPECT_NE(store.key({DiscSource{1}, {SpheresOp{30}}}), key);
+    EXPECT_NE(store.key({DiscSource{1}, {SmoothOp{31}}}), key);
+}
+
+TEST_F(Recipes, BlendDoublesOnlyWhereAllElseIsEqual) {
+    const Operation from = StreamlinesOp{{{Vec3(0)}, 5}, 1};
+    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4)}, 5}, 5}), Operation(StreamlinesOp{{{Vec3(1)}, 5}, 2}));
+    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4)}, 9}, 5}), from);
+    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4), Vec3(4)}, 5}, 5}), from);
+    EXPECT_EQ(quarter_way<Operation>(from, WarpOp{5}), from);
+    EXPECT_EQ(quarter_way<Operation>(ThresholdOp{{0, infinity}}, ThresholdOp{{4, infinity}}), Operation(ThresholdOp{{1, infinity}}));
+
+    const ShapeSource bowl = RevolutionSource{ParaboloidProfile{1, 1}, 0};
+    EXPECT_EQ(quarter_way<ShapeSource>(bowl, RevolutionSource{ParaboloidProfile{5, 1}, 360}), ShapeSource(RevolutionSource{ParaboloidProfile{2, 1}, 90}));
+    EXPECT_EQ(quarter_way<ShapeSource>(bowl, RevolutionSource{CapsuleProfile{5, 1}, 360}), bowl);
+}
+
+TEST_F(Recipes, ATrailBlendsAlthoughItGrows) {
+    const std::vector<glm::dvec4> samples{{0, 0, 0, 0}, {1, 0, 0, 1}, {5, 0, 0, 5}};
+    EXPECT_EQ(quarter_way<ShapeSource>(TrailSource{{0, 1}, 0.1, false, {samples[0], samples[1]}}, TrailSource{{0, 5}, 0.1, false, samples}),
+              ShapeSource(TrailSource{{0, 2}, 0.1, false, samples}));
+}
+
+TEST_F(Recipes, DoNotBlendBetweenRunsOfOtherData) {
+    const auto at = [](const char* file, double time) { return Recipe{RunSource{.data = {{file}}, .time = time}, {WarpOp{time}}}; };
+    EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("a", 4))), to_bytes(at("a", 1)));
+    EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("b", 4))), to_bytes(at("a", 0)));
+}
+
+}  // namespace
+}  // namespace oscar::test
