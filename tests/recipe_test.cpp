@@ -70,25 +70,31 @@ TEST_F(Recipes, KeysTellTypesAndMembersApart) {
 
 TEST_F(Recipes, BlendDoublesOnlyWhereAllElseIsEqual) {
     const Operation from = StreamlinesOp{{{Vec3(0)}, 5}, 1};
-    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4)}, 5}, 5}), Operation(StreamlinesOp{{{Vec3(1)}, 5}, 2}));
+    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4)}, 5}, 5}),
+              Operation(StreamlinesOp{{{Vec3(1)}, 5}, 2}));
     EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4)}, 9}, 5}), from);
     EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4), Vec3(4)}, 5}, 5}), from);
     EXPECT_EQ(quarter_way<Operation>(from, WarpOp{5}), from);
-    EXPECT_EQ(quarter_way<Operation>(ThresholdOp{{0, infinity}}, ThresholdOp{{4, infinity}}), Operation(ThresholdOp{{1, infinity}}));
+    EXPECT_EQ(quarter_way<Operation>(ThresholdOp{{0, infinity}}, ThresholdOp{{4, infinity}}),
+              Operation(ThresholdOp{{1, infinity}}));
 
     const ShapeSource bowl = RevolutionSource{ParaboloidProfile{1, 1}, 0};
-    EXPECT_EQ(quarter_way<ShapeSource>(bowl, RevolutionSource{ParaboloidProfile{5, 1}, 360}), ShapeSource(RevolutionSource{ParaboloidProfile{2, 1}, 90}));
+    EXPECT_EQ(quarter_way<ShapeSource>(bowl, RevolutionSource{ParaboloidProfile{5, 1}, 360}),
+              ShapeSource(RevolutionSource{ParaboloidProfile{2, 1}, 90}));
     EXPECT_EQ(quarter_way<ShapeSource>(bowl, RevolutionSource{CapsuleProfile{5, 1}, 360}), bowl);
 }
 
 TEST_F(Recipes, ATrailBlendsAlthoughItGrows) {
     const std::vector<glm::dvec4> samples{{0, 0, 0, 0}, {1, 0, 0, 1}, {5, 0, 0, 5}};
-    EXPECT_EQ(quarter_way<ShapeSource>(TrailSource{{0, 1}, 0.1, false, {samples[0], samples[1]}}, TrailSource{{0, 5}, 0.1, false, samples}),
+    EXPECT_EQ(quarter_way<ShapeSource>(TrailSource{{0, 1}, 0.1, false, {samples[0], samples[1]}},
+                                       TrailSource{{0, 5}, 0.1, false, samples}),
               ShapeSource(TrailSource{{0, 2}, 0.1, false, samples}));
 }
 
 TEST_F(Recipes, DoNotBlendBetweenRunsOfOtherData) {
-    const auto at = [](const char* file, double time) { return Recipe{RunSource{.data = {{file}}, .time = time}, {WarpOp{time}}}; };
+    const auto at = [](const char* file, double time) {
+        return Recipe{RunSource{.data = {{file}}, .time = time}, {WarpOp{time}}};
+    };
     EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("a", 4))), to_bytes(at("a", 1)));
     EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("b", 4))), to_bytes(at("a", 0)));
 }
