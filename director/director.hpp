@@ -9,9 +9,9 @@
 
 #include "base/child_process.hpp"
 #include "base/noise.hpp"
+#include "director/bytecode/message.hpp"
 #include "director/globals.hpp"
-#include "director/objects/message.hpp"
-#include "director/objects/object.hpp"
+#include "director/object.hpp"
 #include "director/values/heap.hpp"
 
 namespace oscar {
@@ -118,6 +118,9 @@ public:
 
     /// Of the commands that the script has run.
     std::vector<ChildResult> command_results;
+
+    /// Refuses to include a file that is no script. The liaisons set it, since they can tell what a file is.
+    std::function<void(const std::string& path)> check_include;
 
     /// While a CONSTRAINT states its rules: sees each before it is bound.
     std::function<void(Object& object, Tracked& slot, Rule& rule)> on_rule;

@@ -8,10 +8,10 @@
 #include "app/lsp/symbols.hpp"
 #include "app/prompt/completion.hpp"
 #include "base/text.hpp"
+#include "director/bytecode/code.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/code.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/reference_manual.hpp"
+#include "director/reflection/reference_manual.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

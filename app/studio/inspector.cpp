@@ -5,14 +5,14 @@
 #include "app/prompt/completion.hpp"
 #include "app/studio/editing/scribe.hpp"
 #include "app/studio/naming.hpp"
+#include "classes/common/conversions.hpp"
 #include "classes/controls/controls.hpp"
 #include "classes/controls/keymap.hpp"
-#include "classes/conversions.hpp"
 #include "classes/materials/material.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/class.hpp"
-#include "director/values/operators.hpp"
+#include "director/dispatch.hpp"
+#include "director/operators.hpp"
 #include "parser/spelling.hpp"
 
 namespace oscar {

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
+#include "director/class.hpp"
 #include "director/director.hpp"
-#include "director/objects/class.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #include "classes/cast/actor.hpp"
-#include "director/idle/idle_rules.hpp"
-#include "director/objects/class_builder.hpp"
 #include "geometry/shapes/shapes.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 namespace {

@@ -6,11 +6,11 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/temporarily.hpp"
+#include "classes/common/loose_end.hpp"
 #include "classes/constraints/problem.hpp"
-#include "classes/loose_end.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class_builder.hpp"
-#include "director/objects/restatement.hpp"
+#include "director/causes.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/restatement.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar {

@@ -2,8 +2,8 @@
 
 // What the classes of round, drawn and curved shapes share: their lists of points, and the checks of those.
 
-#include "classes/cast/modeler.hpp"
-#include "director/objects/class_builder.hpp"
+#include "classes/common/modeler.hpp"
+#include "director/native/class_builder.hpp"
 
 namespace oscar {
 

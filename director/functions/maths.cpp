@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "base/curves.hpp"
+#include "director/convert.hpp"
 #include "director/director.hpp"
+#include "director/dispatch.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/convert.hpp"
 
 namespace oscar {
 

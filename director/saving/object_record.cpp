@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "director/objects/binding_engine.hpp"
-#include "director/objects/causes.hpp"
-#include "director/objects/class.hpp"
-#include "director/objects/restatement.hpp"
-#include "parser/spelling.hpp"
+#include "base/text.hpp"
+#include "director/causes.hpp"
+#include "director/class.hpp"
+#include "director/restatement.hpp"
+#include "director/slots/binding_engine.hpp"
 
 namespace oscar {
 

@@ -13,10 +13,11 @@
 #include "base/text.hpp"
 #include "formats/input/unpacking.hpp"
 #include "formats/models/model_formats.hpp"
+#include "formats/pictures/radiance_file.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "stage/color/panorama.hpp"
-#include "stage/color/texture.hpp"
-#include "stage/picture_file.hpp"
+#include "stage/pictures/panorama.hpp"
+#include "stage/pictures/picture_decoder.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 namespace {

@@ -5,6 +5,7 @@
 #include "base/archive.hpp"
 #include "geometry/store/blend.hpp"
 #include "stage/data/mesh.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 

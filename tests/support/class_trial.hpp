@@ -2,8 +2,8 @@
 
 #include <sstream>
 
+#include "director/class.hpp"
 #include "engine/session.hpp"
-#include "director/objects/class.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar {
