@@ -6,9 +6,9 @@
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/shapes/compounds.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/store/operations.hpp"
-#include "director/native/idle_rules.hpp"
 
 // When an actor's slots, and those of its material, do not show.
 

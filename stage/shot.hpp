@@ -6,11 +6,11 @@
 
 #include "base/math.hpp"
 #include "stage/color/color.hpp"
-#include "stage/recipe.hpp"
 #include "stage/image.hpp"
 #include "stage/lighting.hpp"
 #include "stage/material.hpp"
 #include "stage/overlay.hpp"
+#include "stage/recipe.hpp"
 
 namespace oscar {
 

@@ -1,7 +1,7 @@
 #include "classes/cast/actor.hpp"
-#include "geometry/shapes/shapes.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {

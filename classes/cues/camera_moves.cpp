@@ -3,7 +3,7 @@
 #include "classes/cues/camera_move.hpp"
 #include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
 #include "director/native/class_builder.hpp"
 
 namespace oscar {

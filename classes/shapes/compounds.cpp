@@ -2,7 +2,7 @@
 
 #include "base/temporarily.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
 #include "director/values/budget.hpp"
 #include "geometry/modelling/solids.hpp"
 #include "geometry/shapes/planned_shapes.hpp"

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/patches.hpp"
 #include "geometry/shapes/planned_shapes.hpp"

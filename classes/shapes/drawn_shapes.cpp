@@ -2,7 +2,7 @@
 
 #include "base/curves.hpp"
 #include "classes/common/conversions.hpp"
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
 #include "geometry/shapes/planned_shapes.hpp"

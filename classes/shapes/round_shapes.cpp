@@ -1,7 +1,7 @@
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/shapes/shapes.hpp"
-#include "director/native/idle_rules.hpp"
 
 namespace oscar {
 namespace {

@@ -1,6 +1,6 @@
 #include "classes/common/conversions.hpp"
 #include "classes/common/modeler.hpp"
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
 #include "geometry/meshes/hull.hpp"
 #include "geometry/shapes/shapes.hpp"
 

@@ -6,8 +6,8 @@
 #include "base/archive.hpp"
 #include "formats/takes/key_shot.hpp"
 #include "formats/takes/take_geometry.hpp"
-#include "stage/step_times.hpp"
 #include "formats/takes/take_mesh_source.hpp"
+#include "stage/step_times.hpp"
 
 namespace oscar {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "geometry/store/stored_geometry.hpp"
-#include "stage/color/texture.hpp"
 #include "stage/data/mesh.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 

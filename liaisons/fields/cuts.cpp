@@ -4,10 +4,10 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "geometry/fields/field_operations.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 #include "director/native/class_builder.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "liaisons/fields/field.hpp"
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/operations.hpp"
-#include "director/native/class_builder.hpp"
-#include "director/native/idle_rules.hpp"
 #include "liaisons/fields/field.hpp"
 
 namespace oscar {

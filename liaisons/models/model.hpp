@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/models/model_library.hpp"
 #include "classes/common/conversions.hpp"
 #include "classes/common/modeler.hpp"
+#include "formats/models/model_library.hpp"
 #include "liaisons/common/reader.hpp"
 
 namespace oscar {

@@ -4,8 +4,8 @@
 
 #include "base/archive.hpp"
 #include "formats/takes/take_file.hpp"
-#include "stage/color/texture.hpp"
 #include "stage/data/mesh.hpp"
+#include "stage/pictures/texture.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

@@ -1,4 +1,4 @@
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
 
 #include <fmt/core.h>
 
