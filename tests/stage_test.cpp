@@ -61,7 +61,7 @@ TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
     int made = 0;
     const auto get = [&](int key) {
         return cache.get(hash_of(key),
-                         [&] { return ++made, Geometry{.points = share(std::vector<Vec3f>(1000))}; });
+                         [&] { return ++made, ParticleSet{{.points = std::vector<Vec3f>(1000)}}; });
     };
     const GeometryPtr held = get(0);
     for (int key = 1; key <= 20; ++key) get(key);

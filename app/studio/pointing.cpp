@@ -53,22 +53,21 @@ double meet(const Ray& in_world, const Instance& instance, GeometryStore& store)
     if (instance.is_ground) return note(-ray.from.y / ray.along.y), nearest;
     const GeometryPtr geometry = store.build(instance.geometry);
     ray.from -= geometry->origin;
-    const std::vector<Vec3f>& points = *geometry->points;
-    if (geometry->triangles) {
-        for (const auto& [a, b, c] : *geometry->triangles)
+    const SharedArray<Vec3f>& points = geometry->points;
+    if (const auto* mesh = geometry->get_if<TriangleMesh>()) { for (const auto& [a, b, c] : mesh->triangles)
             note(meet_triangle(ray, points[a], points[b] - points[a], points[c] - points[a]));
-    } else if (!geometry->mesh) {
+    } else if (const auto* particles = geometry->get_if<ParticleSet>()) {
         for (std::size_t i = 0; i < points.size(); ++i)
-            note(meet_ball(ray, points[i], geometry->radius_at(i)));
-        for (std::size_t i = 0; i < geometry->stick_count(); ++i) {
-            const Vec3 end = points[(*geometry->bonds)[i][0]];
-            const Vec3 stick = Vec3(points[(*geometry->bonds)[i][1]]) - end;
+            note(meet_ball(ray, points[i], particles->radius_at(i)));
+        for (std::size_t i = 0; i < particles->stick_count(); ++i) {
+            const Vec3 end = points[(*particles->bonds)[i][0]];
+            const Vec3 stick = Vec3(points[(*particles->bonds)[i][1]]) - end;
             const Vec3 normal = glm::cross(ray.along, glm::cross(stick, ray.along));
             note(meet_ball(
                 ray,
                 end +
                     stick * std::clamp(glm::dot(ray.from - end, normal) / glm::dot(stick, normal), 0.0, 1.0),
-                geometry->stick_radius));
+                particles->stick_radius));
         }
     }
     return nearest;

@@ -27,7 +27,7 @@ struct Division {
 void check_part_name(const std::string& name, const std::vector<std::string>& names, const std::string& owner,
                      const char* noun = "part");
 
-struct Geometry;
+class Geometry;
 
 /// What gives an actor its shape. An interface, since some liaisons are modelers too.
 class Modeler {

@@ -43,7 +43,7 @@ public:
             const GeometryPtr operand = store.build(solids[i].recipe);
             if (std::exchange(last, operand) == operand) continue;
             Facets surface = surface_of(*operand);
-            if (operand->is_cut_from_solids || face_outwards(surface)) continue;
+            if (is_cut_from_solids(*operand) || face_outwards(surface)) continue;
             throw Error(description() + " needs solids, but " + of().get()[i]->description() +
                         " is not closed")
                 .at(made_at());

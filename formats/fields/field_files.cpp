@@ -63,7 +63,7 @@ ScannerPtr scan(const DataFile& file) {
             "those are VTK's, .pvd, .series, VTKHDF, Exodus, EnSight Gold, OpenFOAM, XDMF and CalculiX .frd");
 }
 
-decltype(Format::read) reader_for(MeshMark mark) {
+decltype(&read_frd) reader_for(MeshMark mark) {
     switch (mark) {
         case MeshMark::vtk_xml: return OSCAR_LATE("fields", read_vtk_xml);
         case MeshMark::vtk_legacy: return OSCAR_LATE("fields", read_vtk_legacy);
@@ -77,13 +77,12 @@ decltype(Format::read) reader_for(MeshMark mark) {
     return read_frd;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
-    Extent own = extent;
+Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) { Extent own = extent;
     own.context.erase(0, 1);
     try {
-        Geometry mesh = reader_for(static_cast<MeshMark>(extent.context.at(0)))(own, bytes, wanted);
+        CellMesh mesh = reader_for(static_cast<MeshMark>(extent.context.at(0)))(own, bytes, wanted);
         const auto is_finite = [](const Vec3f& point) { return std::isfinite(point.x + point.y + point.z); };
-        if (!std::all_of(mesh.points->begin(), mesh.points->end(), is_finite))
+        if (!std::all_of(mesh.points.begin(), mesh.points.end(), is_finite))
             throw Error("a point of this mesh is not finite").hint("the simulation may have blown up");
         std::stable_partition(mesh.fields.begin(), mesh.fields.end(),
                               [](const Field& field) { return !field.info.on_cells; });

@@ -18,6 +18,7 @@
 #include "stage/pictures/panorama.hpp"
 #include "stage/pictures/picture_decoder.hpp"
 #include "stage/pictures/texture.hpp"
+#include "stage/data/invariants.hpp"
 
 namespace oscar {
 namespace {
@@ -168,9 +169,12 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
                 ? std::clamp(1 / std::sqrt(static_cast<double>(facets.points.size())), 0.002, 0.015)
                 : 0.003;
         Geometry& geometry = entry.meshes.emplace_back(geometry_of(std::move(facets)));
-        if (look.texture >= 0) geometry.texture = textures.of(look);
-        if (!geometry.triangles)
-            geometry.radius = geometry.stick_radius = static_cast<float>(spacing * (size > 0 ? size : 1));
+        if (auto* particles = geometry.get_if<ParticleSet>()) {
+            particles->radius = particles->stick_radius =  static_cast<float>(spacing * (size > 0 ? size : 1));
+        } else if (look.texture >= 0) {
+            geometry.as<TriangleMesh>().texture = textures.of(look);
+        }
+        assert_invariants(geometry);
     }
     outline->facts = model.facts;
     return entry;

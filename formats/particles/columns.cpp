@@ -50,7 +50,7 @@ Field Kinds::finish(std::string name) {
     Range numbers;
     for (const std::string& kind : kinds_) numbers.add(parse_number(kind).value_or(NAN));
     return {{.name = std::move(name), .range = numbers, .components = {numbers}, .kinds = std::move(kinds_)},
-            share(std::move(values_))};
+            std::move(values_)};
 }
 
 int ColumnPlan::find(std::string_view name) const {
@@ -220,8 +220,8 @@ void ColumnReader::add_cells(std::span<const std::string_view> cells, const Line
     for (std::size_t i = 0; i < columns_.size(); ++i) take(i, cells[i], head.number_in(cells[i]), line);
 }
 
-Geometry ColumnReader::finish(const Extent& extent) {
-    Geometry atoms;
+ParticleSet ColumnReader::finish(const Extent& extent) {
+    ParticleSet atoms;
     if (plan_.id >= 0) atoms.set_points(positions);
     if (plan_.id < 0) atoms = particles_in_rows(positions, extent);
     atoms.left_out = left_out_;

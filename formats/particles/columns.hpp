@@ -59,7 +59,7 @@ public:
     /// The same of a wanted column. Empty if there is no such column of numbers.
     std::span<const double> numbers_named(std::string_view name) const;
     /// In the order of any ids.
-    Geometry finish(const Extent& extent);
+    ParticleSet finish(const Extent& extent);
 
 private:
     struct Column {

@@ -228,7 +228,7 @@ std::string id_for_name(std::string_view name) {
     return std::to_string(hash_bytes(name).low >> 16U);
 }
 
-Geometry read_csv(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+ParticleSet read_csv(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     const auto context = from_bytes<Context>(extent.context);
     TableHead head{.separator = context.separator,
                    .decimal_sign = context.decimal_sign,
@@ -251,7 +251,7 @@ Geometry read_csv(const Extent& extent, const std::string& bytes, const WantedFi
         cells.push_back(id);
         reader.add_cells(cells, rows.line(), head);
     }
-    Geometry atoms = reader.finish(extent);
+    ParticleSet atoms = reader.finish(extent);
     respell_elements(atoms);
     return atoms;
 }

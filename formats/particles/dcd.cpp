@@ -209,7 +209,7 @@ private:
     double picoseconds_ = 0;
 };
 
-Geometry read_dcd(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_dcd(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     const auto layout = from_bytes<Layout>(extent.context);
     std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
     std::vector<std::uint32_t> places;
@@ -227,7 +227,7 @@ Geometry read_dcd(const Extent& extent, const std::string& bytes, const WantedFi
                         extent.path, extent.offset);
     const std::optional<PeriodicCell> cell =
         take_step(reader, layout, extent.header_length > 0 ? &places : nullptr, positions);
-    Geometry atoms = particles_in_rows(positions, extent);
+    ParticleSet atoms = particles_in_rows(positions, extent);
     if (cell && layout.is_cell_true)
         atoms.cell = {cell->edges * layout.corner + 0.0, cell->edges, cell->wraps};
     if (layout.has_fourth_axis) atoms.left_out = "the atoms have a fourth coordinate, which is left out";

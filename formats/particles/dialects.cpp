@@ -51,8 +51,8 @@ std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles
     return cell;
 }
 
-std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const Geometry& atoms) {
-    if (!Walls(cell).any() || atoms.points->empty()) return cell;
+std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const ParticleSet& atoms) {
+    if (!Walls(cell).any() || atoms.points.empty()) return cell;
     const Bounds own = atoms.bounds();
     // Only atoms that fill the box tell the same in every step.
     const bool fills = own.radius() > 0.5 * cell->bounds().radius();
@@ -61,7 +61,7 @@ std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cel
     return cell;
 }
 
-Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent) {
+ParticleSet particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent) {
     for (const Vec3& position : positions) {
         if (std::isfinite(position.x + position.y + position.z)) continue;
         throw damage_at(
@@ -71,7 +71,9 @@ Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& ext
     }
     std::vector<std::int64_t> ids(positions.size());
     std::iota(ids.begin(), ids.end(), 1);
-    Geometry particles{.ids = share(std::move(ids)), .tracking = Tracking::by_row};
+    ParticleSet particles;
+    particles.ids = std::move(ids);
+    particles.tracking = Tracking::by_row;
     particles.set_points(positions);
     return particles;
 }

@@ -12,7 +12,7 @@ namespace oscar {
 struct Dialect {
     char mark;
     ScannerPtr (*scan)(const DataFile& file);
-    Geometry (*read)(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+    ParticleSet (*read)(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 };
 
 extern const Dialect lammps_dump, xyz, gro, pdb, mmcif, psf, dcd, xtc, csv;
@@ -46,7 +46,7 @@ std::uint64_t checked_atom_count(double count, const Location& where);
 std::optional<double> number_after(std::string_view title, std::string_view key);
 
 /// Particles that are told by their rows, with the ids 1, 2, 3 and so on. An error unless all are finite.
-Geometry particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent);
+ParticleSet particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent);
 
 inline constexpr double angstroms_per_nm = 10;
 
@@ -54,7 +54,7 @@ inline constexpr double angstroms_per_nm = 10;
 std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group);
 /// For formats that state no origin: a box that is filled by atoms round (0, 0, 0), as CHARMM and NAMD have
 /// them, is centred there.
-std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const Geometry& atoms);
+std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const ParticleSet& atoms);
 
 inline constexpr const char* no_assembly =
     "the file also tells how copies of its atoms make up an assembly; those copies are left out";

@@ -108,7 +108,7 @@ std::optional<PeriodicCell> cell_in(const Line& line) {
     return PeriodicCell::of_edges(Mat3(n[0], n[3], n[4], n[5], n[1], n[6], n[7], n[8], n[2]));
 }
 
-Geometry read_gro(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+ParticleSet read_gro(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     std::vector<Vec3> positions;
     std::vector<float> velocities;
     ResidueRows labels;
@@ -142,7 +142,7 @@ Geometry read_gro(const Extent& extent, const std::string& bytes, const WantedFi
                     .residue_name = row.cell(5, 5),
                     .residue_number = static_cast<double>(residues.next(row.cell(0, 5)).value_or(0))});
     }
-    Geometry atoms = particles_in_rows(positions, extent);
+    ParticleSet atoms = particles_in_rows(positions, extent);
     atoms.cell = cell_where_atoms_are(cell_in(lines.line()), atoms);
     labels.add_to(atoms);
     if (!velocities.empty()) {

@@ -90,7 +90,7 @@ struct ImageSource {
 };
 
 /// Where a dump has unwrapped positions beside the wrapped ones, they say as much as image flags.
-void derive_images(Geometry& atoms, const PeriodicCell& cell) {
+void derive_images(ParticleSet& atoms, const PeriodicCell& cell) {
     std::array<ImageSource, 3> sources;
     Mat3 to_columns(1);
     for (int axis = 0; axis < 3; ++axis) {
@@ -108,8 +108,8 @@ void derive_images(Geometry& atoms, const PeriodicCell& cell) {
     const std::size_t width = sources[2].is_known() ? 3 : 2;
     const Mat3 to_images = glm::inverse(to_columns);
     const Mat3 to_fractions = glm::inverse(cell.edges);
-    std::vector<float> images(atoms.points->size() * width);
-    for (std::size_t i = 0; i < atoms.points->size(); ++i) {
+    std::vector<float> images(atoms.points.size() * width);
+    for (std::size_t i = 0; i < atoms.points.size(); ++i) {
         const Vec3 position = atoms.position(i);
         const Vec3 fraction = to_fractions * (position - cell.corner);
         Vec3 beyond(0);
@@ -126,7 +126,7 @@ void derive_images(Geometry& atoms, const PeriodicCell& cell) {
 }
 
 /// Walls wrap only along the axes whose positions are wrapped.
-PeriodicCell cell_around(const Geometry& atoms, const Coordinates& given, PeriodicCell cell) {
+PeriodicCell cell_around(const ParticleSet& atoms, const Coordinates& given, PeriodicCell cell) {
     for (int axis = 0; axis < 3; ++axis) cell.wraps[axis] = cell.wraps[axis] && !given[axis].is_unwrapped;
     if (given[0].is_unwrapped && given[1].is_unwrapped && cell.wraps[2]) {
         const Bounds bounds = atoms.bounds();
@@ -135,7 +135,7 @@ PeriodicCell cell_around(const Geometry& atoms, const Coordinates& given, Period
     return cell;
 }
 
-Geometry read_lammps_dump(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+ParticleSet read_lammps_dump(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     Lines lines(bytes, extent.path, extent.first_line);
     const DumpHeader header = DumpHeader::read(lines);
     ColumnPlan plan{.names = header.columns, .with_kinds = {"element"}};
@@ -161,7 +161,7 @@ Geometry read_lammps_dump(const Extent& extent, const std::string& bytes, const 
     }
     if (is_scaled) unscale(reader.positions, given, *header.cell);
 
-    Geometry atoms = reader.finish(extent);
+    ParticleSet atoms = reader.finish(extent);
     if (header.cell) atoms.cell = cell_around(atoms, given, *header.cell);
     if (!header.column("id")) atoms.tracking = Tracking::none;
     if (atoms.cell && derives_images) derive_images(atoms, *atoms.cell);

@@ -57,7 +57,7 @@ enum Tag : std::uint8_t {
     formal_charge
 };
 
-Geometry read_mmcif(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     const CifBlock block = parse(extent, bytes);
     const auto table =
         block.rows("_atom_site.", {"Cartn_x", "Cartn_y", "Cartn_z", "?id", "?type_symbol", "?auth_atom_id",
@@ -94,11 +94,11 @@ Geometry read_mmcif(const Extent& extent, const std::string& bytes, const Wanted
                     .b_factor = number_of(text(b_factor)).value_or(NAN),
                     .charge = number_of(text(formal_charge)).value_or(0)});
     }
-    Geometry atoms = particles_in_rows(positions, extent);
+    ParticleSet atoms = particles_in_rows(positions, extent);
     // Later models go on counting, so only a first one's ids would last.
     if (!ids.empty() && ids[0] <= std::ssize(ids) &&
         std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end())
-        atoms.ids = share(std::move(ids));
+        atoms.ids = std::move(ids);
     atoms.cell = cell_where_atoms_are(cell_in(block), atoms);
     labels.add_to(atoms);
     return atoms;

@@ -70,15 +70,15 @@ public:
         add_label(row, line);
     }
 
-    Geometry finish(const Extent& extent, std::span<const std::string_view> bond_records) {
-        Geometry atoms = particles_in_rows(positions_, extent);
+    ParticleSet finish(const Extent& extent, std::span<const std::string_view> bond_records) {
+        ParticleSet atoms = particles_in_rows(positions_, extent);
         labels_.add_to(atoms);
         atoms.left_out = left_out_;
         atoms.cell = cell_where_atoms_are(cell_in(extent.context, extent), atoms);
         std::vector<std::int64_t> ids(serials_.size());
         std::ranges::transform(serials_, ids.begin(), &PdbSerial::number);
         if (std::ranges::adjacent_find(ids, std::greater_equal<>()) == ids.end())
-            atoms.ids = share(std::move(ids));
+            atoms.ids = std::move(ids);
         add_conect_bonds(atoms, serials_, bond_records);
         return atoms;
     }
@@ -135,7 +135,7 @@ private:
     AtomLabel first_;  ///< Of the present residue.
 };
 
-Geometry read_pdb(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_pdb(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     PdbAtoms atoms;
     for (Lines lines(std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line);
          lines.next();) {

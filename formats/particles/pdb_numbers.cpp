@@ -26,7 +26,7 @@ std::int64_t whole_power(std::int64_t base, std::size_t exponent) {
 /// Finds the atoms that CONECT records name.
 class ConectReader {
 public:
-    ConectReader(const Geometry& atoms, std::span<const PdbSerial> serials,
+    ConectReader(const ParticleSet& atoms, std::span<const PdbSerial> serials,
                  std::span<const std::string_view> records)
         : atoms_(atoms), walls_(atoms.cell) {
         for (std::uint32_t i = 0; i < serials.size(); ++i) {
@@ -131,7 +131,7 @@ private:
         return last_from_;
     }
 
-    const Geometry& atoms_;
+    const ParticleSet& atoms_;
     Walls walls_;
     std::unordered_map<std::string, std::vector<std::uint32_t>> by_text_;
     std::unordered_map<std::int64_t, std::array<std::uint32_t, 1>> by_number_;  ///< Those that do not fit.
@@ -186,11 +186,11 @@ std::optional<std::int64_t> CountingColumn::decode_hybrid(std::string_view cell)
     return is_16 ? *in_16 : *in_36 + (cell[0] >= 'a' ? 26 * whole_power(36, width_ - 1) : 0);
 }
 
-void add_conect_bonds(Geometry& atoms, std::span<const PdbSerial> serials,
+void add_conect_bonds(ParticleSet& atoms, std::span<const PdbSerial> serials,
                       std::span<const std::string_view> records) {
     if (records.empty()) return;
     ConectReader reader(atoms, serials, records);
-    if (std::vector<Bond> bonds = reader.read(); !bonds.empty()) atoms.bonds = share(std::move(bonds));
+    if (std::vector<Bond> bonds = reader.read(); !bonds.empty()) atoms.bonds = std::move(bonds);
     if (reader.lost > 0)
         atoms.left_out =
             fmt::format("no atom has the serials of {} in the CONECT records, so those are left out",

@@ -38,7 +38,7 @@ struct PdbSerial {
 };
 
 /// Gives the atoms the bonds of some CONECT records. Those that name no atom are told of in `left_out`.
-void add_conect_bonds(Geometry& atoms, std::span<const PdbSerial> serials,
+void add_conect_bonds(ParticleSet& atoms, std::span<const PdbSerial> serials,
                       std::span<const std::string_view> records);
 
 }  // namespace oscar

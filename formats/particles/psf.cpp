@@ -23,7 +23,7 @@ std::optional<std::uint64_t> find_section(Lines& lines, std::string_view name) {
     return std::nullopt;
 }
 
-std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const Geometry& atoms) {
+std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const ParticleSet& atoms) {
     std::vector<std::uint32_t> ends;
     while (ends.size() < 2 * count) {
         if (!lines.next() || lines.line().text.find('!') != std::string_view::npos)
@@ -31,7 +31,7 @@ std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const Geometry& 
                 fmt::format("{} are announced, but there are {}", counted(count, "bond"), ends.size() / 2));
         for (const std::string_view word : split_words(lines.line().text)) {
             const double number = lines.line().number_in(word);
-            if (number < 1 || number > static_cast<double>(atoms.points->size()))
+            if (number < 1 || number > static_cast<double>(atoms.points.size()))
                 throw lines.line().error("there is no atom of this number", word);
             ends.push_back(static_cast<std::uint32_t>(number) - 1);
         }
@@ -47,7 +47,7 @@ std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const Geometry& 
     return bonds;
 }
 
-Geometry read_psf(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_psf(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     Lines lines(bytes, extent.path);
     const auto count = find_section(lines, "natom");
     if (!count) throw Error("this PSF has no `!NATOM` section").in_file(extent.path);
@@ -76,13 +76,13 @@ Geometry read_psf(const Extent& extent, const std::string& bytes, const WantedFi
         types.add(words[5]);
         charges.push_back(static_cast<float>(line.number_in(words[6])));
     }
-    Geometry atoms = particles_in_rows(std::vector<Vec3>(charges.size(), Vec3(0)), extent);
+    ParticleSet atoms = particles_in_rows(std::vector<Vec3>(charges.size(), Vec3(0)), extent);
     labels.add_to(atoms);
     atoms.set_field(types.finish("type"));
     atoms.set_field(Field::of("charge", std::move(charges)));
     const auto bonds = find_section(lines, "nbond");
     if (bonds > 0U) {
-        atoms.bonds = share(read_bonds(lines, *bonds, atoms));
+        atoms.bonds = read_bonds(lines, *bonds, atoms);
         atoms.has_all_bonds = true;
     }
     return atoms;

@@ -21,7 +21,7 @@ void ResidueRows::add(const AtomLabel& label) {
     radii_.push_back(static_cast<float>(label.radius));
 }
 
-void ResidueRows::add_to(Geometry& atoms) {
+void ResidueRows::add_to(ParticleSet& atoms) {
     if (masses_.empty()) return;
     atoms.set_field(names_.finish("name"));
     atoms.set_field(residue_names_.finish("resname"));

@@ -27,7 +27,7 @@ struct AtomLabel {
 class ResidueRows {
 public:
     void add(const AtomLabel& label);
-    void add_to(Geometry& atoms);
+    void add_to(ParticleSet& atoms);
 
 private:
     Kinds names_, residue_names_, insertions_, chains_, segments_, alternatives_, elements_;

@@ -85,7 +85,7 @@ private:
     std::uint64_t offset_ = 0;
 };
 
-Geometry read_xtc(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_xtc(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
     BinaryReader reader(bytes, true, extent.path, extent.offset);
     const StepHead head(reader);
     std::vector<Vec3> positions;
@@ -94,7 +94,7 @@ Geometry read_xtc(const Extent& extent, const std::string& bytes, const WantedFi
     while (positions.size() < head.atoms)
         positions.push_back({reader.take<float>(), reader.take<float>(), reader.take<float>()});
     for (Vec3& position : positions) position *= angstroms_per_nm;
-    Geometry atoms = particles_in_rows(positions, extent);
+    ParticleSet atoms = particles_in_rows(positions, extent);
     atoms.cell = cell_where_atoms_are(PeriodicCell::of_edges(head.edges), atoms);
     return atoms;
 }

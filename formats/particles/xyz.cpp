@@ -172,7 +172,7 @@ ColumnPlan plain_plan(std::string_view row) {
     return plan;
 }
 
-Geometry read_xyz(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+ParticleSet read_xyz(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     std::string_view rest = bytes;
     const auto title_offset = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
     for (std::uint64_t i = 0; i < title_offset; ++i) take_line(rest);
@@ -192,7 +192,7 @@ Geometry read_xyz(const Extent& extent, const std::string& bytes, const WantedFi
         properties ? plan_from(*properties, title) : plain_plan(has_row ? lines.line().text : ""), needed,
         std::count(rest.begin(), rest.end(), '\n') + 1, rest.size());
     reader.add_lines(rest, extent.path, title.number + 1);
-    Geometry atoms = reader.finish(extent);
+    ParticleSet atoms = reader.finish(extent);
     atoms.cell = cell_in(title);
     add_elements_from_symbols(
         atoms, title.text.find("Timestep") == std::string_view::npos);  // LAMMPS's numbers are types

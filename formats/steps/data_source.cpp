@@ -13,7 +13,9 @@
 #include "formats/input/file_series.hpp"
 #include "formats/steps/indexer.hpp"
 #include "formats/steps/unchanged_companions.hpp"
+#include "geometry/store/blend.hpp"
 #include "geometry/store/join.hpp"
+#include "stage/data/invariants.hpp"
 
 namespace oscar {
 namespace {
@@ -196,6 +198,7 @@ Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted)
     const UnchangedCompanions companions(extent, format_, stream_ ? stream_->path : "", notices_);
     Geometry part = format_.read(extent, bytes, wanted);
     companions.check();
+    assert_invariants(part);
     if (!(part.bounds().radius() < largest_size)) {
         throw Error("this step spans more than 1e13, which cannot be drawn")
             .at(extent.location())
@@ -209,7 +212,9 @@ Geometry DataSource::read(const Step& step, const WantedFields& wanted) const {
     parts.reserve(step.parts.size());
     for (const Extent& extent : step.parts) parts.push_back(read_part(extent, wanted));
     try {
-        return join_parts(parts);
+        Geometry whole = join_parts(parts);
+        if (parts.size() > 1) assert_invariants(whole);
+        return whole;
     } catch (Error& error) {
         error.location = step.parts.back().location();
         throw;
@@ -233,10 +238,9 @@ Summary DataSource::measure(Step step) const {
 bool DataSource::are_parts(const Step& a, const Step& b) const {
     const Geometry first = read_part(a.parts[0], std::vector<std::string>());
     const Geometry second = read_part(b.parts[0], std::vector<std::string>());
-    if (first.tracking != Tracking::by_id || second.tracking != Tracking::by_id) return false;
-    return std::none_of(second.ids->begin(), second.ids->end(), [&](std::int64_t id) {
-        return std::binary_search(first.ids->begin(), first.ids->end(), id);
-    });
+    if (shared_tracking(first, second) != Tracking::by_id) return false;
+    const SharedArray<std::int64_t>& known = first.as<ParticleSet>().ids;
+    return std::ranges::none_of(second.as<ParticleSet>().ids, [&](std::int64_t id) { return std::binary_search(known.begin(), known.end(), id); });
 }
 
 Digest DataSource::key_of(Span span) const {

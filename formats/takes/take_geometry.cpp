@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "geometry/store/stored_geometry.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/pictures/texture.hpp"
+#include "stage/data/invariants.hpp"
 
 namespace oscar {
 
@@ -14,116 +15,130 @@ namespace {
 static_assert(sizeof(Vec3f) == 12 && sizeof(Vec2f) == 8 && sizeof(Triangle) == 12 && sizeof(Bond) == 8 &&
               sizeof(Rgba) == 4);
 
-bool stays_below(const auto& lists, std::size_t count) {
-    return !lists ||
-           std::ranges::all_of(*lists, [&](const auto& list) { return std::ranges::max(list) < count; });
+using KeepArray = std::function<Digest(std::string_view)>;
+using LoadArray = std::function<std::string(const Digest&)>;
+
+/// An absent array is not stored.
+StoredGeometry::Array keep_unless_empty(const auto& array, const KeepArray& keep_array) {
+    return array.empty() ? std::nullopt : std::optional(keep_array(bytes_of_array(array)));
+}
+
+void store_triangles(const TriangleMesh& mesh, const KeepArray& keep_array, StoredGeometry& stored) {
+    stored.is_cut_from_solids = mesh.is_cut_from_solids;
+    stored.triangles = keep_array(bytes_of_array(mesh.triangles));  // even if there are none, since they tell the kind
+    stored.normals = keep_unless_empty(mesh.normals, keep_array);
+    stored.normal_corners = keep_unless_empty(mesh.normal_corners, keep_array);
+    stored.uvs = keep_unless_empty(mesh.uvs, keep_array);
+    stored.colors = keep_unless_empty(mesh.colors, keep_array);
+    if (!mesh.texture) return;
+    const Image& picture = mesh.texture->picture();
+    stored.texture_size = {picture.size.width, picture.size.height};
+    stored.texture = keep_array(bytes_of_array(picture.pixels));
+    stored.is_see_through = mesh.texture->is_see_through();
+}
+
+void store_particles(const ParticleSet& particles, const KeepArray& keep_array, StoredGeometry& stored) {
+    stored.radius = particles.radius;
+    stored.stick_radius = particles.stick_radius;
+    stored.cell = particles.cell;
+    stored.tracking = particles.tracking;
+    stored.colors = keep_unless_empty(particles.colors, keep_array);
+    stored.radii = keep_unless_empty(particles.radii, keep_array);
+    if (particles.bonds) stored.bonds = keep_array(bytes_of_array(*particles.bonds));
+    stored.molecules = keep_unless_empty(particles.molecules, keep_array);
+    if (particles.tracking == Tracking::by_id || !particles.ids.empty()) stored.ids = keep_array(bytes_of_array(particles.ids));
+}
+
+Error arrays_do_not_fit() {
+    return Error("this take is damaged: the arrays of a geometry do not fit together");
+}
+
+template <class T>
+SharedArray<T> load_array(const StoredGeometry::Array& hash, const LoadArray& array_of) {
+    return hash ? array_from_bytes<T>(array_of(*hash)) : SharedArray<T>();
+}
+
+TriangleMesh restore_triangles(const StoredGeometry& stored, const LoadArray& array_of) {
+    TriangleMesh mesh;
+    mesh.is_cut_from_solids = stored.is_cut_from_solids;
+    mesh.triangles = load_array<Triangle>(stored.triangles, array_of);
+    mesh.normals = load_array<Vec3f>(stored.normals, array_of);
+    mesh.normal_corners = load_array<Triangle>(stored.normal_corners, array_of);
+    mesh.uvs = load_array<Vec2f>(stored.uvs, array_of);
+    mesh.colors = load_array<Rgba>(stored.colors, array_of);
+    if (!stored.texture) return mesh;
+    const auto pixels = load_array<std::uint8_t>(stored.texture, array_of);
+    const auto [width, height] = stored.texture_size;
+    if (pixels.size() != Image::channels * width * height) throw arrays_do_not_fit();
+    Image picture({width, height});
+    picture.pixels = pixels.to_vector();
+    mesh.texture = std::make_shared<Texture>(std::move(picture), stored.is_see_through);
+    return mesh;
+}
+
+ParticleSet restore_particles(const StoredGeometry& stored, const LoadArray& array_of) {
+    ParticleSet particles;
+    particles.radius = stored.radius;
+    particles.stick_radius = stored.stick_radius;
+    particles.cell = stored.cell;
+    particles.tracking = stored.tracking;
+    particles.colors = load_array<Rgba>(stored.colors, array_of);
+    particles.radii = load_array<float>(stored.radii, array_of);
+    if (stored.bonds) particles.bonds = load_array<Bond>(stored.bonds, array_of);
+    particles.molecules = load_array<std::uint32_t>(stored.molecules, array_of);
+    particles.ids = load_array<std::int64_t>(stored.ids, array_of);
+    return particles;
+}
+
+/// It has no points or fields yet.
+Geometry restore_kind(const StoredGeometry& stored, const LoadArray& array_of) {
+    if (stored.triangles) return restore_triangles(stored, array_of);
+    if (!stored.grid) return restore_particles(stored, array_of);
+    return CellMesh{{}, std::make_shared<Connectivity>(Connectivity{{*stored.grid, stored.is_lattice}})};
 }
 
 /// Whether the field has a value for each point, triangle or node of the grid.
-bool covers(const Field& field, const Geometry& geometry, const StoredGeometry& stored) {
+bool covers(const Field& field, const Geometry& geometry) {
     const bool on_cells = field.info.on_cells;
-    const std::size_t triangles = geometry.triangles ? geometry.triangles->size() : 0;
-    auto items = static_cast<double>(on_cells ? triangles : geometry.points->size());
-    if (stored.grid) {
-        items = on_cells ? 0 : 1;
-        for (const std::int32_t nodes : *stored.grid) items *= std::max(nodes, 0);
+    auto items = static_cast<double>(on_cells ? 0 : geometry.common().points.size());
+    if (const auto* surface = geometry.get_if<TriangleMesh>(); surface != nullptr && on_cells)
+        items = static_cast<double>(surface->triangles.size());
+    if (const auto* mesh = geometry.get_if<CellMesh>(); mesh != nullptr && !on_cells) {
+        items = 1;
+        for (const MeshIndex nodes : mesh->cells->grid) items *= std::max(nodes, 0);
     }
-    return static_cast<double>(field.values->size()) >= items * static_cast<double>(field.width());
-}
-
-bool fits_together(const Geometry& geometry, const StoredGeometry& stored) {
-    if (!geometry.points || stored.field.has_value() != stored.values.has_value()) return false;
-    const auto has = [](const auto& array, std::size_t count) { return !array || array->size() == count; };
-    const std::size_t points = geometry.points->size();
-    const std::size_t triangles = geometry.triangles ? geometry.triangles->size() : 0;
-    const std::size_t normals = geometry.normals ? geometry.normals->size() : 0;
-    return stays_below(geometry.triangles, points) && stays_below(geometry.bonds, points) &&
-           stays_below(geometry.normal_corners, normals) && has(geometry.normal_corners, triangles) &&
-           has(geometry.uvs, 3 * triangles) && has(geometry.radii, points) &&
-           has(geometry.colors, geometry.triangles ? 3 * triangles : points) && has(geometry.ids, points) &&
-           has(geometry.molecules, points) && (geometry.tracking != Tracking::by_id || geometry.ids) &&
-           (geometry.fields.empty() || covers(geometry.fields[0], geometry, stored));
+    return static_cast<double>(field.values.size()) >= items * static_cast<double>(field.width());
 }
 
 }  // namespace
 
-StoredGeometry store_geometry(const Geometry& geometry,
-                              const std::function<Digest(std::string_view)>& keep_array) {
-    const auto keep = [&](const auto& array) -> StoredGeometry::Array {
-        return array ? std::optional(keep_array(bytes_of_array(*array))) : std::nullopt;
-    };
-    const auto keep_for_each_point = [&](const auto& array) {
-        return array && array->size() == geometry.points->size() ? keep(array) : std::nullopt;
-    };
-    StoredGeometry stored{.origin = geometry.origin,
-                          .is_cut_from_solids = geometry.is_cut_from_solids,
-                          .radius = geometry.radius,
-                          .stick_radius = geometry.stick_radius,
-                          .cell = geometry.cell,
-                          .points = keep(geometry.points),
-                          .triangles = keep(geometry.triangles),
-                          .normals = keep(geometry.normals),
-                          .normal_corners = keep(geometry.normal_corners),
-                          .uvs = keep(geometry.uvs),
-                          .colors = keep(geometry.colors)};
-    if (!geometry.triangles) {
-        stored.radii = keep(geometry.radii);
-        stored.bonds = keep(geometry.bonds);
-        stored.molecules = keep_for_each_point(geometry.molecules);
-        stored.ids = keep_for_each_point(geometry.ids);
-        if (geometry.tracking != Tracking::by_id || stored.ids) stored.tracking = geometry.tracking;
+StoredGeometry store_geometry(const Geometry& geometry, const KeepArray& keep_array) {
+    const PointSet& common = geometry.common();
+    StoredGeometry stored{.origin = common.origin, .points = keep_array(bytes_of_array(common.points))};
+    if (const auto* surface = geometry.get_if<TriangleMesh>()) store_triangles(*surface, keep_array, stored);
+    if (const auto* particles = geometry.get_if<ParticleSet>()) store_particles(*particles, keep_array, stored);
+    // Of all cells, only a grid's can be drawn.
+    if (const auto* mesh = geometry.get_if<CellMesh>(); mesh != nullptr && mesh->cells->is_grid()) {
+        stored.grid = mesh->cells->grid;
+        stored.is_lattice = mesh->cells->is_lattice;
     }
-    if (!geometry.fields.empty()) {
-        stored.field = geometry.fields[0].info;
-        stored.values = keep(geometry.fields[0].values);
-    }
-    if (geometry.mesh && geometry.mesh->is_grid()) {
-        stored.grid = geometry.mesh->grid;
-        stored.is_lattice = geometry.mesh->is_lattice;
-    }
-    if (geometry.texture) {
-        const Image& picture = geometry.texture->picture();
-        stored.texture_size = {picture.size.width, picture.size.height};
-        stored.texture = keep(&picture.pixels);
-        stored.is_see_through = geometry.texture->is_see_through();
+    if (!common.fields.empty()) {
+        stored.field = common.fields[0].info;
+        stored.values = keep_array(bytes_of_array(common.fields[0].values));
     }
     return stored;
 }
 
-Geometry restore_geometry(const StoredGeometry& stored,
-                          const std::function<std::string(const Digest&)>& array_of) {
-    const auto load = [&]<class T>(Shared<T>& array, const StoredGeometry::Array& hash) {
-        array = hash ? array_from_bytes<T>(array_of(*hash)) : nullptr;
-    };
-    Geometry geometry{.origin = stored.origin,
-                      .is_cut_from_solids = stored.is_cut_from_solids,
-                      .radius = stored.radius,
-                      .stick_radius = stored.stick_radius,
-                      .tracking = stored.tracking,
-                      .cell = stored.cell};
-    load(geometry.points, stored.points);
-    load(geometry.triangles, stored.triangles);
-    load(geometry.normals, stored.normals);
-    load(geometry.normal_corners, stored.normal_corners);
-    load(geometry.uvs, stored.uvs);
-    load(geometry.colors, stored.colors);
-    load(geometry.radii, stored.radii);
-    load(geometry.bonds, stored.bonds);
-    load(geometry.molecules, stored.molecules);
-    load(geometry.ids, stored.ids);
-    if (stored.field) load(geometry.fields.emplace_back(Field{*stored.field, {}}).values, stored.values);
-    Shared<std::uint8_t> pixels;
-    load(pixels, stored.texture);
-    const auto [width, height] = stored.texture_size;
-    if (!fits_together(geometry, stored) || (pixels && pixels->size() != Image::channels * width * height))
-        throw Error("this take is damaged: the arrays of a geometry do not fit together");
-    if (stored.grid)
-        geometry.mesh = std::make_shared<Mesh>(Mesh{.grid = *stored.grid, .is_lattice = stored.is_lattice});
-    if (pixels) {
-        Image picture({width, height});
-        picture.pixels = *pixels;
-        geometry.texture = std::make_shared<Texture>(std::move(picture), stored.is_see_through);
-    }
+Geometry restore_geometry(const StoredGeometry& stored, const LoadArray& array_of) {
+    Geometry geometry = restore_kind(stored, array_of);
+    PointSet& common = geometry.common();
+    common.origin = stored.origin;
+    common.points = load_array<Vec3f>(stored.points, array_of);
+    if (!stored.points || stored.field.has_value() != stored.values.has_value() || broken_invariant(geometry) != nullptr)
+        throw arrays_do_not_fit();
+    if (!stored.field) return geometry;
+    common.fields = {{*stored.field, load_array<float>(stored.values, array_of)}};
+    if (!covers(common.fields[0], geometry)) throw arrays_do_not_fit();
     return geometry;
 }
 

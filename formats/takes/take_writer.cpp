@@ -111,7 +111,8 @@ const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
     }));
     const Digest hash = hash_of(RecordKind::geometry, bytes);
     if (written_.insert(hash).second) append_record(file_, RecordKind::geometry, hash.hex(), bytes);
-    const double margin = built->triangles ? 0 : std::max(built->radius, built->stick_radius);
+    const auto* particles = built->get_if<ParticleSet>();
+    const double margin = particles != nullptr ? std::max(particles->radius, particles->stick_radius) : 0;
     return geometry_[key] = {hash.hex(), built->bounds().grown(margin)};
 }
 

@@ -2,7 +2,7 @@
 
 namespace oscar {
 
-std::vector<Strand> strands_of(const Geometry& atoms) {
+std::vector<Strand> strands_of(const ParticleSet& atoms) {
     const AtomNames names(atoms);
     const Field* chains = atoms.find_field("chain");
     const Field* numbers = atoms.find_field("resid");

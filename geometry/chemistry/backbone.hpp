@@ -13,6 +13,6 @@ struct Link {
 using Strand = std::vector<Link>;
 
 /// The unbroken stretches of polymer. One that leads through a periodic wall is broken there.
-std::vector<Strand> strands_of(const Geometry& atoms);
+std::vector<Strand> strands_of(const ParticleSet& atoms);
 
 }  // namespace oscar

@@ -16,9 +16,9 @@ constexpr double shortest = 0.4;
 /// Whether two atoms that are near enough are bonded, by what they are.
 class Chemistry {
 public:
-    explicit Chemistry(const Geometry& atoms)
+    explicit Chemistry(const ParticleSet& atoms)
         : elements(atomic_numbers(atoms)),
-          residues_(atoms.points->size()),
+          residues_(atoms.points.size()),
           alternatives_(atoms.find_field("altloc")) {
         const std::vector<Residue> residues = residues_of(atoms);
         has_residues_ = residues.size() > 1;
@@ -70,9 +70,9 @@ private:
 
 }  // namespace
 
-std::vector<Bond> find_bonds(const Geometry& atoms, double longest) {
+std::vector<Bond> find_bonds(const ParticleSet& atoms, double longest) {
     constexpr std::size_t most_for_each = 16;
-    std::vector<Bond> bonds = atoms.bonds ? *atoms.bonds : std::vector<Bond>();
+    std::vector<Bond> bonds = atoms.bonds ? atoms.bonds->to_vector() : std::vector<Bond>();
     if (atoms.has_all_bonds && longest == 0) return bonds;
     const Chemistry chemistry(atoms);
     std::vector<std::uint32_t> places = all_places(atoms);
@@ -88,7 +88,7 @@ std::vector<Bond> find_bonds(const Geometry& atoms, double longest) {
             if (a < b && (longest > 0 || chemistry.joins(a, b, squared_distance))) bonds.push_back({a, b});
             return true;
         });
-        if (bonds.size() > most_for_each * atoms.points->size()) {
+        if (bonds.size() > most_for_each * atoms.points.size()) {
             throw Error("these atoms are so close that each would have more than 30 bonds")
                 .hint(longest > 0 ? "make `bond_length=` shorter"
                                   : "if they are not in angstroms, give a `bond_length=`");

@@ -56,7 +56,7 @@ int element_of_mass(double mass) {
     return 0;
 }
 
-void set_elements(Geometry& atoms, const std::vector<std::uint8_t>& elements) {
+void set_elements(ParticleSet& atoms, const std::vector<std::uint8_t>& elements) {
     if (std::any_of(elements.begin(), elements.end(), [](std::uint8_t element) { return element != 0; }))
         atoms.set_field(element_field(elements));
 }
@@ -113,9 +113,9 @@ const std::vector<Color>& element_colors() {
     return colors;
 }
 
-std::vector<std::uint8_t> atomic_numbers(const Geometry& atoms) {
+std::vector<std::uint8_t> atomic_numbers(const ParticleSet& atoms) {
     const Field* field = atoms.find_field("element");
-    if (field == nullptr || field->info.kinds.empty()) return std::vector<std::uint8_t>(atoms.points->size());
+    if (field == nullptr || field->info.kinds.empty()) return std::vector<std::uint8_t>(atoms.points.size());
     return elements_by_kind(*field, element_named);
 }
 
@@ -137,16 +137,16 @@ Field element_field(const std::vector<std::uint8_t>& elements) {
         }
         values[i] = place - 1;
     }
-    return {std::move(info), share(std::move(values))};
+    return {std::move(info), std::move(values)};
 }
 
-void respell_elements(Geometry& atoms) {
+void respell_elements(ParticleSet& atoms) {
     const Field* field = atoms.find_field("element");
     if (field != nullptr && names_elements(field->info))
         atoms.set_field(element_field(atomic_numbers(atoms)));
 }
 
-void add_elements_from_symbols(Geometry& atoms, bool may_be_atomic_numbers) {
+void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers) {
     const Field* found = atoms.find_field("name");
     if (atoms.find_field("element") != nullptr) return respell_elements(atoms);
     if (found == nullptr || found->info.kinds.empty()) {
@@ -185,7 +185,7 @@ void add_elements_from_symbols(Geometry& atoms, bool may_be_atomic_numbers) {
     if (atoms.find_field("type") == nullptr) atoms.set_field(std::move(names));
 }
 
-void add_elements_from_names(Geometry& atoms, const Field& given) {
+void add_elements_from_names(ParticleSet& atoms, const Field& given) {
     const Field& names = *atoms.find_field("name");
     const Field* masses = atoms.find_field("mass");
     std::vector<std::uint8_t> elements = elements_by_kind(given, element_named);

@@ -18,7 +18,7 @@ double mass_of(int element);
 const std::vector<Color>& element_colors();
 
 /// From the field `element`; all 0 without it.
-std::vector<std::uint8_t> atomic_numbers(const Geometry& atoms);
+std::vector<std::uint8_t> atomic_numbers(const ParticleSet& atoms);
 /// Whether a field `element` names elements, and not kinds of the user's own.
 bool names_elements(const FieldInfo& field);
 Field element_field(const std::vector<std::uint8_t>& elements);
@@ -26,11 +26,11 @@ Field element_field(const std::vector<std::uint8_t>& elements);
 // For readers. Each leaves a field `element`, if it can tell any.
 
 /// Turns `FE` into `Fe`.
-void respell_elements(Geometry& atoms);
+void respell_elements(ParticleSet& atoms);
 /// From `name`, which may be a symbol with a suffix, or from `Z`. Names that are numbers become `type`,
 /// unless they have gaps, as atomic numbers do.
-void add_elements_from_symbols(Geometry& atoms, bool may_be_atomic_numbers);
+void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers);
 /// From `given` where it says, else from `mass`, else from `name` and `resname`.
-void add_elements_from_names(Geometry& atoms, const Field& given);
+void add_elements_from_names(ParticleSet& atoms, const Field& given);
 
 }  // namespace oscar

@@ -6,7 +6,7 @@
 
 namespace oscar {
 
-Neighbours::Neighbours(const Geometry& geometry, const std::vector<std::uint32_t>& places, double reach)
+Neighbours::Neighbours(const ParticleSet& geometry, const std::vector<std::uint32_t>& places, double reach)
     : geometry_(geometry),
       walls_(geometry.cell),
       reach_(reach),
@@ -74,8 +74,8 @@ void Neighbours::for_each_near(const Vec3& position,
     }
 }
 
-std::vector<std::uint32_t> all_places(const Geometry& geometry) {
-    std::vector<std::uint32_t> places(geometry.points->size());
+std::vector<std::uint32_t> all_places(const ParticleSet& geometry) {
+    std::vector<std::uint32_t> places(geometry.points.size());
     std::iota(places.begin(), places.end(), 0);
     return places;
 }

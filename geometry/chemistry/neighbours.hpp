@@ -8,7 +8,7 @@ namespace oscar {
 class Neighbours {
 public:
     /// `places` are those of `geometry`'s points that can be found. It outlives this.
-    Neighbours(const Geometry& geometry, const std::vector<std::uint32_t>& places, double reach);
+    Neighbours(const ParticleSet& geometry, const std::vector<std::uint32_t>& places, double reach);
 
     /// Calls `visit` with each one's place and squared distance, until that gives false.
     void for_each_near(const Vec3& position, const std::function<bool(std::uint32_t, double)>& visit) const;
@@ -22,7 +22,7 @@ private:
     glm::ivec3 bin_of(const Vec3& position) const;
     std::size_t bucket_of(const glm::ivec3& bin) const;
 
-    const Geometry& geometry_;
+    const ParticleSet& geometry_;
     Walls walls_;
     double reach_;
     Vec3 corner_;
@@ -33,6 +33,6 @@ private:
     std::vector<Entry> entries_;
 };
 
-std::vector<std::uint32_t> all_places(const Geometry& geometry);
+std::vector<std::uint32_t> all_places(const ParticleSet& geometry);
 
 }  // namespace oscar

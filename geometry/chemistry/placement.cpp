@@ -14,14 +14,14 @@
 namespace oscar {
 namespace {
 
-std::vector<Vec3> positions_of(const Geometry& atoms) {
-    std::vector<Vec3> positions(atoms.points->size());
+std::vector<Vec3> positions_of(const ParticleSet& atoms) {
+    std::vector<Vec3> positions(atoms.points.size());
     for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = atoms.position(i);
     return positions;
 }
 
 /// Pairs that belong together without a known bond: each atom and the one before it.
-std::vector<Bond> loose_ties(const Geometry& atoms) {
+std::vector<Bond> loose_ties(const ParticleSet& atoms) {
     std::vector<Bond> ties;
     const AtomNames names(atoms);
     const Walls walls(atoms.cell);
@@ -42,7 +42,7 @@ std::vector<Bond> loose_ties(const Geometry& atoms) {
     }
     const Field* molecules = atoms.find_field("mol");
     std::map<float, std::uint32_t> last_of;
-    for (std::uint32_t i = 0; molecules != nullptr && i < atoms.points->size(); ++i) {
+    for (std::uint32_t i = 0; molecules != nullptr && i < atoms.points.size(); ++i) {
         if (!(molecules->size_at(i) > 0)) continue;
         const auto [last, is_first] = last_of.try_emplace(molecules->size_at(i), i);
         if (!is_first) ties.push_back({std::exchange(last->second, i), i});
@@ -87,9 +87,9 @@ private:
 };
 
 /// Moves each molecule by whole boxes, so that its middle is as near as can be to `target`.
-void bring_near(const Geometry& atoms, std::vector<Vec3>& positions, const Vec3& target) {
+void bring_near(const ParticleSet& atoms, std::vector<Vec3>& positions, const Vec3& target) {
     const Walls walls(atoms.cell);
-    const auto first_of = [&](std::size_t i) { return atoms.molecules ? (*atoms.molecules)[i] : i; };
+    const auto first_of = [&](std::size_t i) { return !atoms.molecules.empty() ? atoms.molecules[i] : i; };
     std::vector<glm::dvec4> sums(positions.size(), glm::dvec4(0));
     for (std::size_t i = 0; i < positions.size(); ++i)
         sums[first_of(i)] += glm::dvec4(positions[i] - target, 1);
@@ -101,7 +101,7 @@ void bring_near(const Geometry& atoms, std::vector<Vec3>& positions, const Vec3&
 
 /// Where the group is, told by taking each periodic axis for a circle. Along one that it fills, the box's
 /// middle.
-Vec3 rough_centre(const Geometry& atoms, const Places& places, std::array<bool, 3>& is_compact) {
+Vec3 rough_centre(const ParticleSet& atoms, const Places& places, std::array<bool, 3>& is_compact) {
     const PeriodicCell& cell = *atoms.cell;
     const Mat3 inverse = glm::inverse(cell.edges);
     std::array<std::complex<double>, 3> sums{};
@@ -144,7 +144,7 @@ Mat3 best_rotation(const Mat3& covariance) {
 
 }  // namespace
 
-Geometry unwrapped(Geometry atoms) {
+ParticleSet unwrapped(ParticleSet atoms) {
     if (!Walls(atoms.cell).any()) return atoms;
     const Field* images = atoms.find_field("image");
     if (images == nullptr)
@@ -154,20 +154,20 @@ Geometry unwrapped(Geometry atoms) {
         if (!std::exchange(atoms.cell->wraps[axis], false)) continue;  // the file has unwrapped this one
         for (std::size_t i = 0; i < positions.size(); ++i)
             positions[i] +=
-                atoms.cell->edges[axis] * static_cast<double>((*images->values)[i * images->width() + axis]);
+                atoms.cell->edges[axis] * static_cast<double>(images->values[i * images->width() + axis]);
     }
     atoms.set_points(positions);
     return atoms;
 }
 
-Geometry with_whole_molecules(Geometry atoms) {
+ParticleSet with_whole_molecules(ParticleSet atoms) {
     const Walls walls(atoms.cell);
     if (!walls.any()) return atoms;
     std::vector<Vec3> positions = positions_of(atoms);
     Forest forest(positions.size());
     // Bonds inside the box come first. In a box that is too small, those through its walls are mere
     // collisions.
-    std::vector<Bond> bonds = atoms.bonds ? *atoms.bonds : std::vector<Bond>();
+    std::vector<Bond> bonds = atoms.bonds ? atoms.bonds->to_vector() : std::vector<Bond>();
     std::stable_partition(bonds.begin(), bonds.end(), [&](const Bond& bond) {
         return walls.crossed_by(positions[bond[1]] - positions[bond[0]]) == Vec3(0);
     });
@@ -192,13 +192,13 @@ Geometry with_whole_molecules(Geometry atoms) {
             positions[i] += atoms.cell->edges * Vec3(forest.offset(i));
         }
     }
-    atoms.molecules = share(std::move(molecules));
+    atoms.molecules = std::move(molecules);
     bring_near(atoms, positions, atoms.cell->centre());
     atoms.set_points(positions);
     return atoms;
 }
 
-Vec3 centre_of(const Geometry& atoms, const Places& places, const std::vector<float>& weights) {
+Vec3 centre_of(const ParticleSet& atoms, const Places& places, const std::vector<float>& weights) {
     std::optional<PeriodicCell> around = atoms.cell;
     const Vec3 rough =
         Walls(around).any() ? rough_centre(atoms, places, around->wraps) : atoms.position(places.at(0));
@@ -211,8 +211,8 @@ Vec3 centre_of(const Geometry& atoms, const Places& places, const std::vector<fl
         const double weight = weights.empty() ? 1 : weights[place];
         const Vec3 offset = atoms.position(place) - rough;
         total += weight;
-        if (atoms.molecules && walls.any()) {
-            molecules.try_emplace((*atoms.molecules)[place], 0).first->second +=
+        if (!atoms.molecules.empty() && walls.any()) {
+            molecules.try_emplace(atoms.molecules[place], 0).first->second +=
                 glm::dvec4(offset * weight, weight);
         } else {
             sum += walls.shortest(offset) * weight;
@@ -229,7 +229,7 @@ Vec3 centre_of(const Geometry& atoms, const Places& places, const std::vector<fl
     return drawn;
 }
 
-Geometry gathered_around(Geometry atoms, const Places& group) {
+ParticleSet gathered_around(ParticleSet atoms, const Places& group) {
     if (!Walls(atoms.cell).any()) return atoms;
     const Vec3 centre = centre_of(atoms, group);
     std::vector<Vec3> positions = positions_of(atoms);
@@ -239,7 +239,7 @@ Geometry gathered_around(Geometry atoms, const Places& group) {
     return atoms;
 }
 
-Geometry moved(Geometry atoms, const Mat3& rotation, const Vec3& shift) {
+ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift) {
     std::vector<Vec3> positions = positions_of(atoms);
     for (Vec3& position : positions) position = rotation * position + shift;
     atoms.set_points(positions);
@@ -247,7 +247,7 @@ Geometry moved(Geometry atoms, const Mat3& rotation, const Vec3& shift) {
         atoms.cell = {rotation * atoms.cell->corner + shift, rotation * atoms.cell->edges, atoms.cell->wraps};
     for (Field& field : atoms.fields) {
         if (field.width() != 3 || rotation == Mat3(1) || field.info.name == "image") continue;
-        std::vector<float> values = *field.values;
+        std::vector<float> values = field.values.to_vector();
         for (std::size_t i = 0; i < values.size(); i += 3) {
             const Vec3f turned = rotation * Vec3(values[i], values[i + 1], values[i + 2]);
             std::copy_n(&turned.x, 3, &values[i]);
@@ -257,7 +257,7 @@ Geometry moved(Geometry atoms, const Mat3& rotation, const Vec3& shift) {
     return atoms;
 }
 
-Geometry fitted(Geometry atoms, const Places& group, const std::vector<Vec3>& targets) {
+ParticleSet fitted(ParticleSet atoms, const Places& group, const std::vector<Vec3>& targets) {
     const auto count = static_cast<double>(group.size());
     const Vec3 target = std::accumulate(targets.begin(), targets.end(), Vec3(0)) / count;
     Vec3 middle(0);

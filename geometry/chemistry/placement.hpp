@@ -9,22 +9,22 @@ namespace oscar {
 using Places = std::vector<std::uint32_t>;
 
 /// Applies the field `image`. The walls then wrap no more.
-Geometry unwrapped(Geometry atoms);
+ParticleSet unwrapped(ParticleSet atoms);
 
 /// Brings the atoms of each molecule together, and its middle into the box. A molecule is what bonds, a
 /// residue, a backbone or the field `mol` hold together.
-Geometry with_whole_molecules(Geometry atoms);
+ParticleSet with_whole_molecules(ParticleSet atoms);
 
 /// The mean position. That of a compact group which straddles a periodic wall is taken across the wall.
-Vec3 centre_of(const Geometry& atoms, const Places& places, const std::vector<float>& weights = {});
+Vec3 centre_of(const ParticleSet& atoms, const Places& places, const std::vector<float>& weights = {});
 
 /// Moves the box so that the group is in its middle, and all molecules into it.
-Geometry gathered_around(Geometry atoms, const Places& group);
+ParticleSet gathered_around(ParticleSet atoms, const Places& group);
 
 /// Moves the atoms and their box as one. Vectors turn too.
-Geometry moved(Geometry atoms, const Mat3& rotation, const Vec3& shift);
+ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift);
 
 /// Turned and shifted so that `group` lies as near as it can to `targets`, of which there are as many.
-Geometry fitted(Geometry atoms, const Places& group, const std::vector<Vec3>& targets);
+ParticleSet fitted(ParticleSet atoms, const Places& group, const std::vector<Vec3>& targets);
 
 }  // namespace oscar

@@ -45,7 +45,7 @@ ResidueKind kind_named(const std::string& given) {
 /// Joins runs of atoms into residues, which it finds again by a hash of their labels.
 class ResidueGatherer {
 public:
-    ResidueGatherer(const Geometry& atoms, const std::vector<const Field*>& labels, std::size_t runs)
+    ResidueGatherer(const ParticleSet& atoms, const std::vector<const Field*>& labels, std::size_t runs)
         : atoms_(atoms),
           labels_(labels),
           names_(atoms.find_field("name")),
@@ -102,7 +102,7 @@ private:
         return field == nullptr || field->size_at(a) == field->size_at(b);
     }
 
-    const Geometry& atoms_;
+    const ParticleSet& atoms_;
     const std::vector<const Field*>& labels_;
     const Field* names_;
     const Field* alternatives_;
@@ -112,7 +112,7 @@ private:
 
 }  // namespace
 
-std::vector<Residue> residues_of(const Geometry& atoms) {
+std::vector<Residue> residues_of(const ParticleSet& atoms) {
     if (atoms.find_field("resid") == nullptr) return {};
     std::vector<const Field*> labels;
     for (const char* name : {"resid", "resname", "chain", "segment", "insertion"}) {
@@ -124,7 +124,7 @@ std::vector<Residue> residues_of(const Geometry& atoms) {
         std::transform(names->info.kinds.begin(), names->info.kinds.end(), std::back_inserter(kinds),
                        kind_named);
     std::vector<Residue> runs;
-    for (std::uint32_t i = 0; i < atoms.points->size(); ++i) {
+    for (std::uint32_t i = 0; i < atoms.points.size(); ++i) {
         const auto changes = [&](const Field* field) { return field->size_at(i) != field->size_at(i - 1); };
         if (i == 0 || std::any_of(labels.begin(), labels.end(), changes))
             runs.push_back(

@@ -22,12 +22,12 @@ struct Residue {
 };
 
 /// None if the atoms have no `resid`.
-std::vector<Residue> residues_of(const Geometry& atoms);
+std::vector<Residue> residues_of(const ParticleSet& atoms);
 
 /// Finds the atoms of residues by their names.
 class AtomNames {
 public:
-    explicit AtomNames(const Geometry& atoms) : names_(atoms.find_field("name")) {}
+    explicit AtomNames(const ParticleSet& atoms) : names_(atoms.find_field("name")) {}
 
     /// The first atom that has the first of `names` that any has. A `*` in a file's name counts as `'`.
     std::optional<std::uint32_t> find(const Residue& residue,

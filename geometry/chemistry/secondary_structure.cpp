@@ -21,7 +21,7 @@ struct AminoAcid {
 
 class Protein {
 public:
-    Protein(const Geometry& atoms, const std::vector<Strand>& strands) {
+    Protein(const ParticleSet& atoms, const std::vector<Strand>& strands) {
         const AtomNames names(atoms);
         const Field* residue_names = atoms.find_field("resname");
         for (std::size_t s = 0; s < strands.size(); ++s) {
@@ -71,7 +71,7 @@ private:
         std::vector<Vec3> alphas(acids.size());
         std::transform(acids.begin(), acids.end(), alphas.begin(),
                        [](const AminoAcid& acid) { return acid.alpha; });
-        Geometry points;
+        ParticleSet points;
         points.set_points(alphas);
         const Neighbours neighbours(points, all_places(points), reach);
         for (int i = 0; i < std::ssize(acids); ++i) {
@@ -176,8 +176,8 @@ private:
 
 }  // namespace
 
-Geometry with_secondary_structure(Geometry atoms) {
-    std::vector<float> kinds(atoms.points->size(), other);
+ParticleSet with_secondary_structure(ParticleSet atoms) {
+    std::vector<float> kinds(atoms.points.size(), other);
     const auto mark = [&](const Residue& residue, Structure structure) {
         residue.for_each_atom([&](std::uint32_t atom) { kinds[atom] = structure; });
     };
@@ -195,7 +195,7 @@ Geometry with_secondary_structure(Geometry atoms) {
         atoms.set_field(Field::of(structure_kinds[structure] + " share", std::move(shares)));
     }
     atoms.set_field(
-        {{.name = "structure", .components = {Range()}, .kinds = structure_kinds}, share(std::move(kinds))});
+        {{.name = "structure", .components = {Range()}, .kinds = structure_kinds}, std::move(kinds)});
     return atoms;
 }
 

@@ -7,7 +7,7 @@ namespace oscar {
 /// Adds the field `structure`, of these kinds. Helices and sheets are told by their hydrogen bonds, as Kabsch
 /// and Sander's DSSP does, or by distances where a chain has only alpha carbons. The fields `helix share` and
 /// `sheet share` say the same as 0 or 1, so that a cartoon changes smoothly between steps.
-Geometry with_secondary_structure(Geometry atoms);
+ParticleSet with_secondary_structure(ParticleSet atoms);
 
 inline const std::vector<std::string> structure_kinds{"coil", "helix", "sheet", "nucleic", "other"};
 

@@ -8,14 +8,16 @@
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/point_index.hpp"
 #include "geometry/recipes/registration.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
 
 /// One point for each box of a grid, which is made finer until there are about enough.
-std::vector<std::uint32_t> spread_points(const Geometry& geometry, std::size_t wanted) {
+std::vector<std::uint32_t> spread_points(const CellMesh& geometry, std::size_t wanted) {
     const Bounds bounds = geometry.bounds();
     const Vec3f low(bounds.low - geometry.origin);
     const std::size_t count = geometry.point_count();
@@ -31,7 +33,7 @@ std::vector<std::uint32_t> spread_points(const Geometry& geometry, std::size_t w
         };
         for (std::size_t i = 0; i < count; i += stride) {
             const auto [box, is_new] = boxes.try_emplace(glm::floor((geometry.point_at(i) - low) / side),
-                                                         static_cast<Mesh::Index>(chosen.size()));
+                                                         static_cast<MeshIndex>(chosen.size()));
             if (is_new) chosen.push_back(static_cast<std::uint32_t>(i));
             if (off_middle(i) < off_middle(chosen[box->second]))
                 chosen[box->second] = static_cast<std::uint32_t>(i);
@@ -42,7 +44,7 @@ std::vector<std::uint32_t> spread_points(const Geometry& geometry, std::size_t w
 
 }  // namespace
 
-Geometry QuantityOp::apply(Geometry geometry) const {
+CellMesh QuantityOp::apply(CellMesh geometry) const {
     Factors by_name;
     for (const FieldFactor& one : factors) by_name[one.field] = one.factor;
     Field field;
@@ -58,7 +60,7 @@ Geometry QuantityOp::apply(Geometry geometry) const {
     return geometry;
 }
 
-Geometry ThresholdOp::apply(Geometry geometry) const {
+CellMesh ThresholdOp::apply(CellMesh geometry) const {
     const Field field = take_quantity(geometry);
     const FieldValues values(field);
     // Limits are rounded as the values were, so that a value which the file has at a limit is inside.
@@ -68,18 +70,18 @@ Geometry ThresholdOp::apply(Geometry geometry) const {
     const auto is_inside = [&](std::size_t item) {
         return values.size_at(item) >= low && values.size_at(item) <= high;
     };
-    std::vector<char> is_kept(geometry.mesh->cell_count());
-    std::array<Mesh::Index, 8> room{};
+    std::vector<char> is_kept(geometry.cells->cell_count());
+    std::array<MeshIndex, 8> room{};
     for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
         const bool fits = field.info.on_cells
                               ? is_inside(cell)
-                              : std::ranges::all_of(geometry.mesh->corners_of(cell, room), is_inside);
+                              : std::ranges::all_of(geometry.cells->corners_of(cell, room), is_inside);
         is_kept[cell] = fits == keeps_inside ? 1 : 0;
     }
     return only_cells(geometry, is_kept);
 }
 
-Geometry PartsOp::apply(Geometry geometry) const {
+CellMesh PartsOp::apply(CellMesh geometry) const {
     const Field* parts = geometry.find_field(part_field, true);
     if (parts == nullptr || parts->info.kinds.empty()) return geometry;
     const std::vector<float> fits = parts->by_kind([&](const std::string& name) {
@@ -88,28 +90,28 @@ Geometry PartsOp::apply(Geometry geometry) const {
     return only_cells(geometry, {fits.begin(), fits.end()});
 }
 
-Geometry SamplePointsOp::apply(const Geometry& geometry) const {
+CellMesh SamplePointsOp::apply(const CellMesh& geometry) const {
     const auto wanted = static_cast<std::size_t>(count);
     std::vector<std::uint32_t> chosen(geometry.point_count() <= wanted ? geometry.point_count() : 0);
     std::iota(chosen.begin(), chosen.end(), 0);
     if (chosen.empty()) chosen = spread_points(geometry, wanted);
-    Geometry cloud{.origin = geometry.origin, .points = geometry.points_at(chosen)};
+    CellMesh cloud{{geometry.origin, geometry.points_at(chosen)}};
     for (const Field& field : geometry.fields) {
         if (field.info.kinds.empty() && cloud.find_field(field.info.name) == nullptr)
             cloud.fields.push_back(on_points(geometry, field).gathered(chosen));
     }
-    set_mesh(cloud, mesh_of_vertices(chosen.size()));
+    set_cells(cloud, vertex_cells(chosen.size()));
     return cloud;
 }
 
-Field take_quantity(Geometry& geometry) {
+Field take_quantity(CellMesh& geometry) {
     Field field = std::move(geometry.fields.at(0));
     geometry.fields.erase(geometry.fields.begin());
     return field;
 }
 
-Geometry highest_cells(const Geometry& geometry) {
-    const Mesh& mesh = *geometry.mesh;
+CellMesh highest_cells(const CellMesh& geometry) {
+    const Connectivity& mesh = *geometry.cells;
     if (std::popcount(mesh.dimensions) <= 1) return geometry;
     std::vector<char> is_kept(mesh.cell_count());
     for (std::size_t cell = 0; cell < is_kept.size(); ++cell)

@@ -22,7 +22,7 @@ struct QuantityOp {
     std::vector<FieldFactor> factors;
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(formula, factors); }
 };
 
@@ -32,7 +32,7 @@ struct ThresholdOp {
     bool keeps_inside = true;  ///< Otherwise it keeps the other cells.
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(limits, keeps_inside); }
 };
 
@@ -41,7 +41,7 @@ struct PartsOp {
     std::vector<std::string> names;
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(names); }
 };
 
@@ -50,18 +50,18 @@ struct SamplePointsOp {
     int count = 0;
 
     static const OperationType type;
-    Geometry apply(const Geometry& geometry) const;
+    CellMesh apply(const CellMesh& geometry) const;
     void fields(auto& visit) { visit(count); }
 };
 
 inline constexpr const char* quantity_field = "the quantity";
 
 /// Removes the first field and gives it.
-Field take_quantity(Geometry& geometry);
+Field take_quantity(CellMesh& geometry);
 /// Keeps the cells of its highest dimension.
-Geometry highest_cells(const Geometry& geometry);
+CellMesh highest_cells(const CellMesh& geometry);
 
 /// The first field's value there. Empty outside the mesh. It is in the late library `fields`.
-std::vector<double> probe_first_field(const Geometry& geometry, const Vec3& place);
+std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& place);
 
 }  // namespace oscar

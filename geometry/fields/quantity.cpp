@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "parser/parser.hpp"
-#include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -82,7 +82,7 @@ const std::map<std::string, double (*)(double)>& unaries() {
 
 class Evaluator {
 public:
-    Evaluator(const Geometry& geometry, const Factors& factors, std::vector<std::string>& used)
+    Evaluator(const CellMesh& geometry, const Factors& factors, std::vector<std::string>& used)
         : geometry_(geometry), factors_(factors), used_(used) {}
 
     Term evaluate(std::string text) {
@@ -163,7 +163,7 @@ private:
                 throw Error(fmt::format("`{}` holds names, so nothing can be worked out from it",
                                         term.field.info.name));
             if (!on_cells) term.field = on_points(geometry_, term.field);
-            if (!term.is_constant) count = term.field.values->size() / term.field.width();
+            if (!term.is_constant) count = term.field.values.size() / term.field.width();
         }
         const bool is_of_floats = !is_constant && std::ranges::all_of(terms, [](const Term& term) {
             return term.is_constant || wide_values(term.field) == nullptr;
@@ -273,7 +273,7 @@ private:
         return elementwise(sides[0], sides[1], binaries().at(node.text));
     }
 
-    const Geometry& geometry_;
+    const CellMesh& geometry_;
     const Factors& factors_;
     std::vector<std::string>& used_;
     bool prefers_cells_ = false;
@@ -281,7 +281,7 @@ private:
 
 }  // namespace
 
-Field quantity_of(const Geometry& geometry, const std::string& text, const Factors& factors,
+Field quantity_of(const CellMesh& geometry, const std::string& text, const Factors& factors,
                   std::vector<std::string>& used) {
     Evaluator evaluator(geometry, factors, used);
     return evaluator.spread(evaluator.evaluate(text));

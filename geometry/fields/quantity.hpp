@@ -18,7 +18,7 @@ struct UnknownField {
 /// the words. With `cell:` or `point:` in front, a name that is on both means that one. The names of the
 /// fields that it reads are added to `used`. Geometry with no points will do, to learn what the result would
 /// be.
-Field quantity_of(const Geometry& geometry, const std::string& text, const Factors& factors,
+Field quantity_of(const CellMesh& geometry, const std::string& text, const Factors& factors,
                   std::vector<std::string>& used);
 
 }  // namespace oscar

@@ -7,8 +7,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "geometry/fields/quantity.hpp"
-#include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {
@@ -90,8 +90,8 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
 bool is_odd_in_mirror(const std::vector<Field>& fields, const std::string& quantity, int axis,
                       const std::vector<std::string>& odd) {
     // It is tried out on one point with values that have no symmetry, and on that point's image.
-    Geometry sample{.points = share<Vec3f>({{0.3F, 0.5F, 0.7F}})};
-    set_mesh(sample, mesh_of_vertices(1));
+    CellMesh sample{{.points = std::vector{Vec3f(0.3F, 0.5F, 0.7F)}}};
+    set_cells(sample, vertex_cells(1));
     float count = 1;
     for (const Field& field : fields) {
         std::vector<float> values(field.width());
@@ -99,7 +99,7 @@ bool is_odd_in_mirror(const std::vector<Field>& fields, const std::string& quant
         sample.fields.push_back(
             Field::of(field.info.name, std::move(values), field.width(), field.info.on_cells));
     }
-    Geometry image = sample;
+    CellMesh image = sample;
     image.origin[axis] = -2.0 * sample.point_at(0)[axis];
     image.fields = reflected(sample.fields, axis, odd);
     std::vector<std::string> used;

@@ -219,8 +219,8 @@ Field with_named_components(Field field, const std::vector<std::string>& names) 
     // The components' own numbers are put in order, to learn where each goes.
     std::vector<float> numbers(field.width());
     std::iota(numbers.begin(), numbers.end(), 0);
-    const Shared<float> order = in_usual_order(Field::of("", numbers, numbers.size()), names).values;
-    return *order == numbers ? field : rearranged(field, {order->begin(), order->end()});
+    const SharedArray<float> order = in_usual_order(Field::of("", std::vector(numbers), numbers.size()), names).values;
+    return std::ranges::equal(order, numbers) ? field : rearranged(field, {order.begin(), order.end()});
 }
 
 }  // namespace oscar

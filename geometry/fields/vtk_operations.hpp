@@ -14,7 +14,7 @@ struct WarpOp {
     double scale = 1;
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(scale); }
 };
 
@@ -24,7 +24,7 @@ struct SliceOp {
     Vec3 normal{1, 0, 0};
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(point, normal); }
 };
 
@@ -34,7 +34,7 @@ struct CutawayOp {
     Vec3 normal{1, 0, 0};
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(point, normal); }
 };
 
@@ -43,7 +43,7 @@ struct IsosurfaceOp {
     std::vector<double> levels;
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(levels); }
 };
 
@@ -54,14 +54,14 @@ struct MirrorOp {
     std::vector<std::string> odd_fields;  ///< These turn the other way than their like.
 
     static const OperationType type;
-    Geometry apply(const Geometry& given) const;
+    CellMesh apply(const CellMesh& given) const;
     void fields(auto& visit) { visit(axis, position, odd_fields); }
 };
 
 /// Adds the quantity's `gradient` and, for a vector, `vorticity`, `Q` and `divergence`.
 struct GradientOp {
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
 };
 
 /// Where streamlines or tracers start.
@@ -78,7 +78,7 @@ struct StreamlinesOp {
     double length = 0;  ///< The furthest that a line goes each way.
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(seeds, length); }
 };
 
@@ -90,14 +90,14 @@ struct TracersOp {
 
     static const OperationType type;
     static constexpr OperationTraits traits{.looks_back = true};
-    Geometry apply(const Geometry& geometry, const OperationContext& context) const;
+    CellMesh apply(const CellMesh& geometry, const OperationContext& context) const;
     void fields(auto& visit) { visit(seeds, interval, steady_age); }
 };
 
 /// Gives the mesh's outer faces, as triangles.
 struct SkinOp {
     static const OperationType type;
-    Geometry apply(const Geometry& geometry) const;
+    TriangleMesh apply(const CellMesh& geometry) const;
 };
 
 /// Gives the mesh's lines and lone points, as sticks and spheres.
@@ -105,7 +105,7 @@ struct WiresOp {
     double radius = 0;
 
     static const OperationType type;
-    Geometry apply(const Geometry& geometry) const;
+    ParticleSet apply(const CellMesh& geometry) const;
     void fields(auto& visit) { visit(radius); }
 };
 
@@ -115,7 +115,7 @@ struct EdgesOp {
     std::optional<double> least_degrees;  ///< If set, only the edges that are at least this sharp.
 
     static const OperationType type;
-    Geometry apply(const Geometry& geometry) const;
+    ParticleSet apply(const CellMesh& geometry) const;
     void fields(auto& visit) { visit(radius, least_degrees); }
 };
 
@@ -124,7 +124,7 @@ struct VoxelsOp {
     int resolution = 0;  ///< Along its longest side.
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
+    CellMesh apply(CellMesh geometry) const;
     void fields(auto& visit) { visit(resolution); }
 };
 

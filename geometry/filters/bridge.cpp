@@ -24,13 +24,14 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "geometry/fields/tensors.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {
 
-using Index = Mesh::Index;
+using Index = MeshIndex;
 
 thread_local VtkComplaints* listener = nullptr;
 
@@ -68,19 +69,19 @@ vtkSmartPointer<Array> borrowed(const T* items, std::size_t count, int width = 1
     return array;
 }
 
-template <class Array, class T>
-vtkSmartPointer<Array> copied(const std::vector<T>& items) {
+template <class Array, class List>
+vtkSmartPointer<Array> copied(const List& items) {
     auto array = vtkSmartPointer<Array>::New();
     array->SetNumberOfValues(std::ssize(items));
     std::copy(items.begin(), items.end(), array->GetPointer(0));
     return array;
 }
 
-vtkSmartPointer<vtkPoints> points_of(const Geometry& geometry) {
+vtkSmartPointer<vtkPoints> points_of(const CellMesh& geometry) {
     auto points = vtkSmartPointer<vtkPoints>::New();
-    if (!geometry.mesh->is_lattice) {
-        points->SetData(borrowed<vtkFloatArray>(reinterpret_cast<const float*>(geometry.points->data()),
-                                                3 * geometry.points->size(), 3));
+    if (!geometry.cells->is_lattice) {
+        points->SetData(borrowed<vtkFloatArray>(reinterpret_cast<const float*>(geometry.points.data()),
+                                                3 * geometry.points.size(), 3));
         return points;
     }
     points->SetNumberOfPoints(static_cast<vtkIdType>(geometry.point_count()));
@@ -92,12 +93,12 @@ vtkSmartPointer<vtkPoints> points_of(const Geometry& geometry) {
 }
 
 /// Null unless it is a lattice along the axes, since some filters ignore an image's directions.
-vtkSmartPointer<vtkDataSet> image_of(const Geometry& geometry) {
-    const std::array<Index, 3>& sides = geometry.mesh->grid;
-    const Vec3 corner = (*geometry.points)[0];
+vtkSmartPointer<vtkDataSet> image_of(const CellMesh& geometry) {
+    const std::array<Index, 3>& sides = geometry.cells->grid;
+    const Vec3 corner = geometry.points[0];
     Vec3 spacing(1);
     for (int axis = 0; axis < 3; ++axis) {
-        const Vec3 edge = Vec3((*geometry.points)[1U << static_cast<unsigned>(axis)]) - corner;
+        const Vec3 edge = Vec3(geometry.points[1U << static_cast<unsigned>(axis)]) - corner;
         if (edge[axis] != glm::length(edge)) return nullptr;
         if (sides[axis] > 1) spacing[axis] = edge[axis] / (sides[axis] - 1);
     }
@@ -108,7 +109,7 @@ vtkSmartPointer<vtkDataSet> image_of(const Geometry& geometry) {
     return image;
 }
 
-vtkSmartPointer<vtkCellArray> lists_of(const Mesh& mesh) {
+vtkSmartPointer<vtkCellArray> lists_of(const auto& mesh) {
     auto lists = vtkSmartPointer<vtkCellArray>::New();
     lists->SetData(copied<vtkIdTypeArray>(mesh.offsets), copied<vtkIdTypeArray>(mesh.corners));
     return lists;
@@ -116,10 +117,10 @@ vtkSmartPointer<vtkCellArray> lists_of(const Mesh& mesh) {
 
 #if OSCAR_VTK_SINCE(4)
 /// VTK keeps a list of corners for each face, and a list of faces for each cell.
-void set_cells(vtkUnstructuredGrid& grid, const Mesh& mesh, vtkUnsignedCharArray* types) {
+void set_vtk_cells(vtkUnstructuredGrid& grid, const Connectivity& mesh, vtkUnsignedCharArray* types) {
     if (mesh.faces.empty()) return grid.SetPolyhedralCells(types, lists_of(mesh), nullptr, nullptr);
-    Mesh faces;
-    Mesh cells;
+    ConnectivityBuilder faces;
+    ConnectivityBuilder cells;
     for (Index at : mesh.face_offsets) {
         for (Index left = at < 0 ? 0 : mesh.faces[at++]; left > 0; --left, at += mesh.faces[at] + 1) {
             cells.corners.push_back(static_cast<Index>(faces.offsets.size()) - 1);
@@ -131,15 +132,15 @@ void set_cells(vtkUnstructuredGrid& grid, const Mesh& mesh, vtkUnsignedCharArray
     grid.SetPolyhedralCells(types, lists_of(mesh), lists_of(cells), lists_of(faces));
 }
 #else
-void set_cells(vtkUnstructuredGrid& grid, const Mesh& mesh, vtkUnsignedCharArray* types) {
+void set_vtk_cells(vtkUnstructuredGrid& grid, const Connectivity& mesh, vtkUnsignedCharArray* types) {
     if (mesh.faces.empty()) return grid.SetCells(types, lists_of(mesh), nullptr, nullptr);
     grid.SetCells(types, lists_of(mesh), copied<vtkIdTypeArray>(mesh.face_offsets),
                   copied<vtkIdTypeArray>(mesh.faces));
 }
 #endif
 
-vtkSmartPointer<vtkDataSet> shape_of(const Geometry& geometry) {
-    const Mesh& mesh = *geometry.mesh;
+vtkSmartPointer<vtkDataSet> shape_of(const CellMesh& geometry) {
+    const Connectivity& mesh = *geometry.cells;
     if (auto image = mesh.is_lattice ? image_of(geometry) : nullptr) return image;
     if (mesh.is_grid()) {
         auto grid = vtkSmartPointer<vtkStructuredGrid>::New();
@@ -149,7 +150,7 @@ vtkSmartPointer<vtkDataSet> shape_of(const Geometry& geometry) {
     }
     auto grid = vtkSmartPointer<vtkUnstructuredGrid>::New();
     grid->SetPoints(points_of(geometry));
-    set_cells(*grid, mesh, borrowed<vtkUnsignedCharArray>(mesh.types.data(), mesh.types.size()));
+    set_vtk_cells(*grid, mesh, borrowed<vtkUnsignedCharArray>(mesh.types.data(), mesh.types.size()));
     return grid;
 }
 
@@ -161,7 +162,7 @@ std::vector<T> values_of(vtkDataArray* array) {
     return {plain->GetPointer(0), plain->GetPointer(0) + plain->GetNumberOfValues()};
 }
 
-void append_cells(Mesh& mesh, vtkCellArray* cells) {
+void append_cells(ConnectivityBuilder& mesh, vtkCellArray* cells) {
     if (cells == nullptr || cells->GetNumberOfCells() <= 0) return;
     const auto narrowed = [](auto number) {
         return static_cast<Index>(std::clamp<std::int64_t>(number, -1, INT32_MAX / 2));
@@ -178,12 +179,12 @@ void append_cells(Mesh& mesh, vtkCellArray* cells) {
 }
 
 #if OSCAR_VTK_SINCE(4)
-void add_faces(Mesh& mesh, vtkUnstructuredGrid& grid) {
-    Mesh faces;
-    Mesh cells;
+void add_faces(ConnectivityBuilder& mesh, vtkUnstructuredGrid& grid) {
+    ConnectivityBuilder faces;
+    ConnectivityBuilder cells;
     append_cells(faces, grid.GetPolyhedronFaces());
     append_cells(cells, grid.GetPolyhedronFaceLocations());
-    const auto list_of = [](const Mesh& lists, std::int64_t index) {
+    const auto list_of = [](const ConnectivityBuilder& lists, std::int64_t index) {
         const auto& ends = lists.offsets;
         if (index < 0 || index + 1 >= std::ssize(ends) || ends[index] < 0 || ends[index] > ends[index + 1] ||
             ends[index + 1] > std::ssize(lists.corners))
@@ -201,7 +202,7 @@ void add_faces(Mesh& mesh, vtkUnstructuredGrid& grid) {
     }
 }
 #else
-void add_faces(Mesh& mesh, vtkUnstructuredGrid& grid) {
+void add_faces(ConnectivityBuilder& mesh, vtkUnstructuredGrid& grid) {
     if (grid.GetFaces() == nullptr || grid.GetFaceLocations() == nullptr) return;
     mesh.faces = values_of<Index>(grid.GetFaces());
     mesh.face_offsets = values_of<Index>(grid.GetFaceLocations());
@@ -216,8 +217,8 @@ vtkDataArray* types_of(vtkUnstructuredGrid& grid) {
 #endif
 }
 
-Mesh mesh_of(vtkDataSet* data) {
-    Mesh mesh;
+ConnectivityBuilder mesh_of(vtkDataSet* data) {
+    ConnectivityBuilder mesh;
     if (auto* grid = vtkStructuredGrid::SafeDownCast(data)) grid->GetDimensions(mesh.grid.data());
     if (auto* grid = vtkUnstructuredGrid::SafeDownCast(data); grid != nullptr && types_of(*grid) != nullptr) {
         append_cells(mesh, grid->GetCells());
@@ -282,11 +283,11 @@ void VtkComplaints::throw_as(const std::string& what) const {
     if (!first.empty()) throw Error(what + ": " + first);
 }
 
-vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry) {
+vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry) {
     vtkSmartPointer<vtkDataSet> data = shape_of(geometry);
     for (std::size_t i = 0; i < geometry.fields.size(); ++i) {
         const Field& field = geometry.fields[i];
-        const auto array = with_values(field, [&]<class T>(const std::vector<T>& values) {
+        const auto array = with_values(field, [&]<class T>(const SharedArray<T>& values) {
             using Array = std::conditional_t<std::is_same_v<T, float>, vtkFloatArray, vtkDoubleArray>;
             return vtkSmartPointer<vtkDataArray>(
                 borrowed<Array>(values.data(), values.size(), static_cast<int>(field.width())));
@@ -297,15 +298,15 @@ vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry) {
     return data;
 }
 
-Geometry from_filter(vtkDataSet* data, const Geometry& model) {
-    Geometry made{.origin = model.origin};
+CellMesh from_filter(vtkDataSet* data, const CellMesh& model) {
+    CellMesh made{{model.origin}};
     auto* set = vtkPointSet::SafeDownCast(data);
     if (set == nullptr || set->GetNumberOfCells() == 0) return made;
     const std::vector<float> numbers = values_of<float>(set->GetPoints()->GetData());
     std::vector<Vec3f> points(numbers.size() / 3);
     for (std::size_t i = 0; i < points.size(); ++i)
         points[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
-    made.points = share(std::move(points));
+    made.points = std::move(points);
     for_each_array(data, [&](vtkDataArray* array, const std::string& name, bool on_cells) {
         if (array->GetNumberOfTuples() != (on_cells ? data->GetNumberOfCells() : data->GetNumberOfPoints()))
             return;
@@ -314,7 +315,7 @@ Geometry from_filter(vtkDataSet* data, const Geometry& model) {
         made.fields.push_back(field_of(array, own.name, on_cells));
         made.fields.back().info.kinds = own.kinds;
     });
-    set_mesh(made, mesh_of(data));
+    set_cells(made, mesh_of(data));
     return made;
 }
 

@@ -30,9 +30,9 @@ private:
 
 /// It shares the geometry's arrays, so it must not outlive them. Its points are relative to the geometry's
 /// origin, and its arrays are named by their places among the fields.
-vtkSmartPointer<vtkDataSet> to_vtk(const Geometry& geometry);
+vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry);
 /// What a filter has made of `to_vtk(model)`. Arrays that the filter has added keep their names.
-Geometry from_filter(vtkDataSet* data, const Geometry& model);
+CellMesh from_filter(vtkDataSet* data, const CellMesh& model);
 Field field_of(vtkDataArray* array, const std::string& name, bool on_cells);
 
 }  // namespace oscar

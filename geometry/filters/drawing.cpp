@@ -8,19 +8,19 @@
 namespace oscar {
 namespace {
 
-const Field* shown_field_of(const Geometry& geometry) {
+const Field* shown_field_of(const CellMesh& geometry) {
     const bool has_one = !geometry.fields.empty() && (geometry.fields[0].info.name == shown_values ||
                                                       geometry.fields[0].info.name == shown_kinds);
     return has_one ? geometry.fields.data() : nullptr;
 }
 
-Vec3f area_of(const std::vector<Vec3f>& points, const Triangle& corners) {
+Vec3f area_of(const SharedArray<Vec3f>& points, const Triangle& corners) {
     return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
 }
 
 /// For each triangle, whether it faces away from the fan that it is in, as where a face is not convex.
-std::vector<bool> overhangs_of(const Skin& skin, const std::vector<Vec3f>& points) {
-    const std::vector<Triangle>& triangles = *skin.triangles;
+std::vector<bool> overhangs_of(const Skin& skin, const SharedArray<Vec3f>& points) {
+    const SharedArray<Triangle>& triangles = skin.triangles;
     std::vector<bool> overhangs(triangles.size());
     for (const auto& [first, count] : skin.fans) {
         if (count == 2 &&
@@ -36,13 +36,13 @@ std::vector<bool> overhangs_of(const Skin& skin, const std::vector<Vec3f>& point
 }
 
 /// A fan would reach outside a polygon that is not convex.
-Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& points) {
+SharedArray<Triangle> without_overhangs(const Skin& skin, const SharedArray<Vec3f>& points) {
     const std::vector<bool> overhangs = overhangs_of(skin, points);
     if (std::find(overhangs.begin(), overhangs.end(), true) == overhangs.end()) return skin.triangles;
-    std::vector<Triangle> mended = *skin.triangles;
+    std::vector<Triangle> mended = skin.triangles.to_vector();
     for (const auto& [first, count] : skin.fans) {
         if (std::count(overhangs.begin() + first, overhangs.begin() + first + count, true) == 0) continue;
-        const auto fan = std::span(*skin.triangles).subspan(first, count);
+        const auto fan = std::span(skin.triangles).subspan(first, count);
         std::vector<std::uint32_t> loop{fan[0][0], fan[0][1]};
         for (const Triangle& corners : fan) loop.push_back(corners[2]);
         std::vector<std::vector<Vec3>> outline(1);
@@ -51,12 +51,12 @@ Shared<Triangle> without_overhangs(const Skin& skin, const std::vector<Vec3f>& p
         for (std::size_t t = 0; t < count; ++t)
             mended[first + t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
     }
-    return share(std::move(mended));
+    return mended;
 }
 
-Geometry bare_skin(const Geometry& geometry, const Skin& skin) {
-    Geometry drawn{.origin = geometry.origin, .points = geometry.points, .triangles = skin.triangles};
-    std::vector<std::uint32_t> all(skin.points.empty() && geometry.mesh->is_lattice ? geometry.point_count()
+TriangleMesh bare_skin(const CellMesh& geometry, const Skin& skin) {
+    TriangleMesh drawn{{geometry.origin, geometry.points}, skin.triangles};
+    std::vector<std::uint32_t> all(skin.points.empty() && geometry.cells->is_lattice ? geometry.point_count()
                                                                                     : 0);
     std::iota(all.begin(), all.end(), 0);
     if (!skin.points.empty() || !all.empty())
@@ -65,10 +65,10 @@ Geometry bare_skin(const Geometry& geometry, const Skin& skin) {
 }
 
 /// Each half of a stick has one colour, so a long one is cut into pieces that show the values between.
-Geometry with_short_sticks(Geometry drawn) {
+ParticleSet with_short_sticks(ParticleSet drawn) {
     const auto longest = static_cast<float>(std::max(drawn.bounds().radius() / 50, 1e-30));
-    std::vector<Vec3f> points = *drawn.points;
-    std::vector<float> values = *drawn.fields[0].values;
+    std::vector<Vec3f> points = drawn.points.to_vector();
+    std::vector<float> values = drawn.fields[0].values.to_vector();
     std::vector<Bond> bonds;
     for (const auto& [from, to] : *drawn.bonds) {
         const int pieces = static_cast<int>(glm::distance(points[from], points[to]) / longest) + 1;
@@ -81,16 +81,16 @@ Geometry with_short_sticks(Geometry drawn) {
         }
         bonds.push_back({pieces > 1 ? bonds.back()[1] : from, to});
     }
-    drawn.points = share(std::move(points));
-    drawn.bonds = share(std::move(bonds));
-    drawn.fields[0].values = share(std::move(values));
+    drawn.points = std::move(points);
+    drawn.bonds = std::move(bonds);
+    drawn.fields[0].values = std::move(values);
     return drawn;
 }
 
 /// Gathers sticks, and the points at their ends.
 class Sticks {
 public:
-    explicit Sticks(const Geometry& source)
+    explicit Sticks(const CellMesh& source)
         : source_(source), places_(source.point_count(), none), shown_(shown_field_of(source)) {}
 
     /// With values on cells, each cell has points of its own.
@@ -106,12 +106,8 @@ public:
         bonds_.push_back({point(from, cell), point(to, cell)});
     }
 
-    Geometry finish(float radius) {
-        Geometry drawn{.origin = source_.origin,
-                       .points = source_.points_at(points_),
-                       .radius = radius,
-                       .bonds = share(std::move(bonds_)),
-                       .stick_radius = radius};
+    ParticleSet finish(float radius) {
+        ParticleSet drawn = ParticleSet::of_sticks({source_.origin, source_.points_at(points_)}, std::move(bonds_), radius);
         if (shown_ != nullptr) drawn.fields = {shown_->picked(items_, false)};
         return shown_ != nullptr && !shown_->info.on_cells && shown_->info.kinds.empty()
                    ? with_short_sticks(std::move(drawn))
@@ -121,7 +117,7 @@ public:
 private:
     static constexpr std::uint32_t none = ~0U;
 
-    const Geometry& source_;
+    const CellMesh& source_;
     std::vector<std::uint32_t> places_;
     const Field* shown_;
     std::vector<std::uint32_t> points_;
@@ -131,10 +127,10 @@ private:
 
 }  // namespace
 
-Geometry SkinOp::apply(const Geometry& geometry) const {
+TriangleMesh SkinOp::apply(const CellMesh& geometry) const {
     const auto skin = skin_of(geometry);
-    Geometry drawn = bare_skin(geometry, *skin);
-    drawn.triangles = without_overhangs(*skin, *drawn.points);
+    TriangleMesh drawn = bare_skin(geometry, *skin);
+    drawn.triangles = without_overhangs(*skin, drawn.points);
     if (const Field* shown = shown_field_of(geometry))
         drawn.fields = {shown->info.on_cells
                             ? shown->gathered(skin->cells)
@@ -142,35 +138,35 @@ Geometry SkinOp::apply(const Geometry& geometry) const {
     return drawn;
 }
 
-Geometry WiresOp::apply(const Geometry& geometry) const {
-    const Mesh& mesh = *geometry.mesh;
+ParticleSet WiresOp::apply(const CellMesh& geometry) const {
+    const Connectivity& mesh = *geometry.cells;
     Sticks sticks(geometry);
-    std::array<Mesh::Index, 8> room{};
+    std::array<MeshIndex, 8> room{};
     for (std::uint32_t cell = 0; cell < mesh.cell_count() && (mesh.dimensions & 3U) != 0; ++cell) {
         const std::uint8_t cell_type = mesh.type_of(cell);
         if (dimension_of(cell_type) != 0 && dimension_of(cell_type) != 1) continue;
         const auto points = mesh.corners_of(cell, room);
-        std::vector<Mesh::Index> path(points.begin(), points.end());
+        std::vector<MeshIndex> path(points.begin(), points.end());
         // A curved line lists its ends first.
         if (cell_type > lines_cell) std::rotate(path.begin() + 1, path.begin() + 2, path.end());
-        for (const Mesh::Index point : path) sticks.point(point, cell);
+        for (const MeshIndex point : path) sticks.point(point, cell);
         for (std::size_t i = 1; i < path.size() && dimension_of(cell_type) == 1; ++i)
             sticks.add(path[i - 1], path[i], cell);
     }
     return sticks.finish(static_cast<float>(radius));
 }
 
-Geometry EdgesOp::apply(const Geometry& geometry) const {
+ParticleSet EdgesOp::apply(const CellMesh& geometry) const {
     constexpr double flat = 0.95;
     const auto skin = skin_of(geometry);
-    const Geometry surface = bare_skin(geometry, *skin);
+    const TriangleMesh surface = bare_skin(geometry, *skin);
     const Field* uncut = geometry.find_field(uncut_cell_field, true);
-    const std::vector<bool> overhangs = overhangs_of(*skin, *surface.points);
+    const std::vector<bool> overhangs = overhangs_of(*skin, surface.points);
     Sticks sticks(geometry);
     for (const Skin::Edge& edge : skin->edges()) {
         const auto [a, b] = edge.triangles;
-        const Vec3 first = area_of(*surface.points, (*skin->triangles)[a]);
-        const Vec3 second = area_of(*surface.points, (*skin->triangles)[b]);
+        const Vec3 first = area_of(surface.points, skin->triangles[a]);
+        const Vec3 second = area_of(surface.points, skin->triangles[b]);
         const double cosine = glm::dot(first, second) *
                               (edge.is_reversed != (overhangs[a] != overhangs[b]) ? -1 : 1) /
                               (glm::length(first) * glm::length(second));

@@ -19,6 +19,8 @@
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -30,18 +32,18 @@ vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
 }
 
 /// Zero inside a solid.
-std::vector<Vec3f> normals_of(const Geometry& geometry) {
+std::vector<Vec3f> normals_of(const CellMesh& geometry) {
     constexpr double no_creases = 360;
-    const Shared<Vec3f> outer = with_normals(SkinOp().apply(geometry), no_creases).normals;
+    const SharedArray<Vec3f> outer = with_normals(SkinOp().apply(geometry), no_creases).normals;
     const auto skin = skin_of(geometry);
     std::vector<Vec3f> normals(geometry.point_count(), Vec3f(0));
     for (std::size_t i = 0; i < (skin->points.empty() ? normals.size() : skin->points.size()); ++i)
-        normals[skin->points.empty() ? i : skin->points[i]] = (*outer)[i];
+        normals[skin->points.empty() ? i : skin->points[i]] = outer[i];
     return normals;
 }
 
 /// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
-vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, const Geometry& geometry,
+vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, const CellMesh& geometry,
                                    double nudge) {
     const Vec3 normal = glm::normalize(direction);
     const Vec3 origin = point - geometry.origin + normal * (nudge * 1e-5 * geometry.bounds().radius());
@@ -52,9 +54,8 @@ vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, con
 }
 
 /// A warp by a number goes the way that the faces look.
-Geometry facing(Geometry flat, const Vec3f& normal) {
-    if (!flat.mesh) return flat;
-    Mesh mesh{.types = flat.mesh->types, .offsets = flat.mesh->offsets, .corners = flat.mesh->corners};
+CellMesh facing(CellMesh flat, const Vec3f& normal) {
+    ConnectivityBuilder mesh{{.types = flat.cells->types.to_vector(), .offsets = flat.cells->offsets.to_vector(), .corners = flat.cells->corners.to_vector()}};
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
         const auto loop =
             std::span(mesh.corners).subspan(mesh.offsets[cell], mesh.offsets[cell + 1] - mesh.offsets[cell]);
@@ -64,29 +65,29 @@ Geometry facing(Geometry flat, const Vec3f& normal) {
                                flat.point_at(loop[i]) - flat.point_at(loop[0]));
         if (glm::dot(area, normal) < 0) std::reverse(loop.begin(), loop.end());
     }
-    set_mesh(flat, std::move(mesh));
+    set_cells(flat, std::move(mesh));
     return flat;
 }
 
 /// VTK's cutting has tolerances that suit a mesh of about unit size. A power of two changes no digit.
 /// `cut` gets the scaled mesh, and the factor that it was scaled by.
-Geometry at_unit_size(Geometry geometry, const std::function<Geometry(Geometry, double)>& cut) {
+CellMesh at_unit_size(CellMesh geometry, const std::function<CellMesh(CellMesh, double)>& cut) {
     const double radius = geometry.bounds().radius();
     if (!(radius > 0 && radius < 0.1)) return cut(std::move(geometry), 1);
-    const auto scale = [](Geometry& scaled, double factor) {
-        std::vector<Vec3f> points = *scaled.points;
+    const auto scale = [](CellMesh& scaled, double factor) {
+        std::vector<Vec3f> points = scaled.points.to_vector();
         for (Vec3f& point : points) point *= static_cast<float>(factor);
-        scaled.points = share(std::move(points));
+        scaled.points = std::move(points);
         scaled.origin *= factor;
     };
     const double factor = std::exp2(-std::round(std::log2(radius)));
     scale(geometry, factor);
-    Geometry result = cut(std::move(geometry), factor);
+    CellMesh result = cut(std::move(geometry), factor);
     scale(result, 1 / factor);
     return result;
 }
 
-Geometry slice(Geometry geometry, const Vec3& point, const Vec3& normal) {
+CellMesh slice(CellMesh geometry, const Vec3& point, const Vec3& normal) {
     geometry = highest_cells(geometry);
     const bool is_beyond_middle = glm::dot(point - geometry.bounds().centre(), normal) > 0;
     const vtkNew<vtkCutter> cutter;
@@ -95,10 +96,10 @@ Geometry slice(Geometry geometry, const Vec3& point, const Vec3& normal) {
     return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry), normal);
 }
 
-Geometry cutaway(Geometry geometry, const Vec3& point, const Vec3& normal) {
+CellMesh cutaway(CellMesh geometry, const Vec3& point, const Vec3& normal) {
     if (geometry.find_field(uncut_cell_field) == nullptr) {
         constexpr std::size_t exact_floats = 1 << 24;
-        std::vector<float> cells(geometry.mesh->cell_count());
+        std::vector<float> cells(geometry.cells->cell_count());
         for (std::size_t cell = 0; cell < cells.size(); ++cell)
             cells[cell] = static_cast<float>(cell % exact_floats);
         geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
@@ -109,11 +110,11 @@ Geometry cutaway(Geometry geometry, const Vec3& point, const Vec3& normal) {
     return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
 }
 
-Geometry isosurface(Geometry geometry, const std::vector<double>& levels) {
+CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
     geometry = highest_cells(geometry);
     Field& level = geometry.fields.at(0);
     if (level.width() > 1) level = sizes_of(level);
-    const bool is_volume = geometry.mesh->is_lattice && geometry.mesh->dimensions == 8;
+    const bool is_volume = geometry.cells->is_lattice && geometry.cells->dimensions == 8;
     // Flying Edges passes on nothing that is on cells.
     for (Field& field : geometry.fields) {
         if (&field == &level || (is_volume && field.info.kinds.empty())) field = on_points(geometry, field);
@@ -123,7 +124,7 @@ Geometry isosurface(Geometry geometry, const std::vector<double>& levels) {
     const auto run = [&](auto& filter) {
         for (int i = 0; i < std::ssize(levels); ++i) filter->SetValue(i, levels[i]);
         filter->ComputeNormalsOff();
-        Geometry surface = from_filter(output_of(filter, input), geometry);
+        CellMesh surface = from_filter(output_of(filter, input), geometry);
         std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
         return surface;
     };
@@ -144,7 +145,7 @@ Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry
     return apply(operation, std::move(geometry), context);
 }
 
-Geometry WarpOp::apply(Geometry geometry) const {
+CellMesh WarpOp::apply(CellMesh geometry) const {
     const Field shifts = on_points(geometry, take_quantity(geometry));
     const std::size_t width = shifts.width();
     // Solvers in a plane write NaN for the third component, and the other two still count.
@@ -163,52 +164,52 @@ Geometry WarpOp::apply(Geometry geometry) const {
                 .hint("the simulation may have blown up");
         points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : Vec3f(shift));
     }
-    geometry.points = share(std::move(points));
-    if (geometry.mesh->is_lattice) set_mesh(geometry, {.grid = geometry.mesh->grid});
+    geometry.points = std::move(points);
+    if (geometry.cells->is_lattice) set_cells(geometry, {{.grid = geometry.cells->grid}});
     return geometry;
 }
 
-Geometry SliceOp::apply(Geometry geometry) const {
-    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) {
+CellMesh SliceOp::apply(CellMesh geometry) const {
+    return at_unit_size(std::move(geometry), [&](CellMesh scaled, double factor) {
         return slice(std::move(scaled), point * factor, normal);
     });
 }
 
-Geometry CutawayOp::apply(Geometry geometry) const {
-    return at_unit_size(std::move(geometry), [&](Geometry scaled, double factor) {
+CellMesh CutawayOp::apply(CellMesh geometry) const {
+    return at_unit_size(std::move(geometry), [&](CellMesh scaled, double factor) {
         return cutaway(std::move(scaled), point * factor, normal);
     });
 }
 
-Geometry IsosurfaceOp::apply(Geometry geometry) const {
-    return at_unit_size(std::move(geometry), [&](Geometry scaled, double /*factor*/) {
+CellMesh IsosurfaceOp::apply(CellMesh geometry) const {
+    return at_unit_size(std::move(geometry), [&](CellMesh scaled, double /*factor*/) {
         return isosurface(std::move(scaled), levels);
     });
 }
 
-Geometry MirrorOp::apply(const Geometry& given) const {
+CellMesh MirrorOp::apply(const CellMesh& given) const {
     // VTK 9.1 reflects a grid's cells inside out.
-    const Geometry geometry = given.mesh->is_grid() ? join_meshes(std::span(&given, 1)) : given;
+    const CellMesh geometry = given.cells->is_grid() ? join_meshes(std::span(&given, 1)) : given;
     const auto plane = static_cast<float>(position - geometry.origin[axis]);
     const vtkNew<vtkReflectionFilter> reflector;
     reflector->SetPlane(vtkReflectionFilter::USE_X + axis);
     reflector->SetCenter(plane);
     reflector->CopyInputOff();
     // The halves are pieces of one name, so that they join where they touch.
-    std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
+    std::array<CellMesh, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
     halves[1].fields = reflected(halves[1].fields, axis, odd_fields);
-    for (Geometry& half : halves) {
-        half.ids = nullptr;
+    for (CellMesh& half : halves) {
+        half.ids = {};
         half.part = geometry.part;
     }
     return join_meshes(halves);
 }
 
-Geometry GradientOp::apply(Geometry geometry) const {
+CellMesh GradientOp::apply(CellMesh geometry) const {
     geometry = highest_cells(geometry);
     Field field = on_points(geometry, take_quantity(geometry));
     if (field.width() == 2) field = rearranged(field, {0, 1, 0}, {1, 1, 0});
-    const Geometry alone{.points = geometry.points, .mesh = geometry.mesh, .fields = {field}};
+    const CellMesh alone{{.points = geometry.points, .fields = {field}}, geometry.cells};
     const vtkSmartPointer<vtkDataSet> input = to_vtk(alone);
     const vtkNew<vtkGradientFilter> filter;
     filter->SetInputScalars(vtkDataObject::FIELD_ASSOCIATION_POINTS, input->GetPointData()->GetArrayName(0));

@@ -6,17 +6,19 @@
 #include "base/interrupt.hpp"
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/probe.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
 
-using Index = Mesh::Index;
+using Index = MeshIndex;
 /// Nothing outside the mesh. It may move the place onto a surface.
 using Flow = std::function<std::optional<Vec3>(Vec3& place, double time)>;
 
-Geometry with_velocity_on_points(Geometry geometry) {
+CellMesh with_velocity_on_points(CellMesh geometry) {
     if (!geometry.fields.empty()) geometry.fields[0] = on_points(geometry, geometry.fields[0]);
     return geometry;
 }
@@ -43,7 +45,7 @@ std::optional<Vec3> advanced(const Flow& flow, const Vec3& place, const Vec3& fi
 
 /// Spread evenly through the mesh, by Halton's sequence; on a surface, at some of its cells.
 std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
-    const Geometry& geometry = probe.geometry;
+    const CellMesh& geometry = probe.geometry;
     const Bounds bounds = geometry.bounds();
     const auto halton = [](std::size_t index, std::size_t base) {
         double value = 0;
@@ -52,7 +54,7 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
         return value;
     };
     std::vector<Vec3> seeds;
-    for (std::size_t i = 1; geometry.mesh && seeds.size() < count && i < 1000 * count; ++i) {
+    for (std::size_t i = 1; geometry.cells->cell_count() > 0 && seeds.size() < count && i < 1000 * count; ++i) {
         Vec3 place = bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
         if (probe.find(place)) seeds.push_back(place);
     }
@@ -74,8 +76,8 @@ public:
     }
     std::size_t count() const { return positions_.size(); }
 
-    Geometry finish(Mesh mesh) {
-        Geometry made;
+    CellMesh finish(ConnectivityBuilder mesh) {
+        CellMesh made;
         made.set_points(positions_);
         for (std::size_t f = 1; f < values_.size(); ++f) {
             const Field& own = probe_.geometry.fields[f];
@@ -86,7 +88,7 @@ public:
                     : field_from_rounded(own.info.name, std::move(values_[f]), own.width(), false));
             made.fields.back().info.kinds = own.info.kinds;
         }
-        set_mesh(made, std::move(mesh));
+        set_cells(made, std::move(mesh));
         return made;
     }
 
@@ -156,7 +158,7 @@ private:
 /// The flow between two moments, which changes evenly from the one to the other.
 class Leg {
 public:
-    Leg(const Geometry& before, const Geometry* after, double begin, double end)
+    Leg(const CellMesh& before, const CellMesh* after, double begin, double end)
         : before_(with_velocity_on_points(before)), begin_(begin), end_(end) {
         if (after != nullptr) after_.emplace(with_velocity_on_points(*after));
     }
@@ -217,12 +219,12 @@ private:
 
 }  // namespace
 
-Geometry StreamlinesOp::apply(Geometry geometry) const {
+CellMesh StreamlinesOp::apply(CellMesh geometry) const {
     Probe probe(with_velocity_on_points(std::move(geometry)));
     const std::vector<Vec3> starts =
         seeds.positions.empty() ? even_seeds(probe, seeds.count) : seeds.positions;
     Samples samples(probe);
-    Mesh mesh;
+    ConnectivityBuilder mesh;
     for (const Vec3& seed : starts) {
         check_interrupt();
         std::vector<Vec3> path = streamline_from(probe, seed, 1, length);
@@ -239,7 +241,7 @@ Geometry StreamlinesOp::apply(Geometry geometry) const {
     return samples.finish(std::move(mesh));
 }
 
-Geometry TracersOp::apply(const Geometry& geometry, const OperationContext& context) const {
+CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& context) const {
     constexpr double most_releases = 1e6;
     static Checkpoints checkpoints;
     const History history = context.history();
@@ -255,7 +257,7 @@ Geometry TracersOp::apply(const Geometry& geometry, const OperationContext& cont
     while (times.back() < now) times.push_back(static_cast<double>(times.size()) * interval);
     const auto leg_to = [&](std::size_t i) {
         return is_steady ? Leg(geometry, nullptr, times[i - 1], times[i])
-                         : Leg(*history.at(times[i - 1]), history.at(times[i]).get(), times[i - 1], times[i]);
+                         : Leg(history.at(times[i - 1])->as<CellMesh>(), &history.at(times[i])->as<CellMesh>(), times[i - 1], times[i]);
     };
 
     const std::size_t whole = std::upper_bound(times.begin(), times.end(), now) - times.begin() - 1;
@@ -268,7 +270,7 @@ Geometry TracersOp::apply(const Geometry& geometry, const OperationContext& cont
     SwarmPtr swarm = checkpoints.find(keys[done]);
     while (!swarm && done > 0) swarm = checkpoints.find(keys[--done]);
     if (!swarm) {
-        Probe first(is_steady ? geometry : *history.at(times[0]));
+        Probe first(is_steady ? geometry : history.at(times[0])->as<CellMesh>());
         const std::vector<Vec3> homes =
             sources.empty() ? even_seeds(first, seeds.count) : std::vector<Vec3>();
         swarm = std::make_shared<Swarm>(Swarm{sources.empty() ? homes : sources, homes});
@@ -284,7 +286,7 @@ Geometry TracersOp::apply(const Geometry& geometry, const OperationContext& cont
     Probe probe(geometry);
     Samples samples(probe);
     for (const Vec3& place : last.places) samples.add(place);
-    return samples.finish(mesh_of_vertices(samples.count()));
+    return samples.finish(vertex_cells(samples.count()));
 }
 
 OSCAR_EXPORT_OPERATION(StreamlinesOp);

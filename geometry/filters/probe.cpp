@@ -5,16 +5,16 @@
 #include "base/late_library.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/filters/bridge.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar {
 
-Probe::Probe(const Geometry& whole)
-    : geometry(whole.mesh ? highest_cells(whole) : whole),
+Probe::Probe(const CellMesh& whole)
+    : geometry(highest_cells(whole)),
       radius_(geometry.bounds().radius()),
-      is_solid_(geometry.mesh && geometry.mesh->dimensions == 8) {
-    if (!geometry.mesh || geometry.mesh->cell_count() == 0) return;
+      is_solid_( geometry.cells->dimensions == 8) {
+    if ( geometry.cells->cell_count() == 0) return;
     data_ = to_vtk(geometry);
     weights_.resize(data_->GetMaxCellSize() + 8);
     if (is_solid_ && vtkImageData::SafeDownCast(data_) != nullptr) return;
@@ -95,7 +95,7 @@ double Probe::cell_size(const Vec3& direction) const {
     return std::max(size, diagonal / (is_solid_ ? 50 : 3));
 }
 
-std::vector<double> probe_first_field(const Geometry& geometry, const Vec3& place) {
+std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& place) {
     const VtkComplaints unheeded;
     Probe probe(geometry);
     std::vector<double> values;

@@ -12,7 +12,7 @@ namespace oscar {
 /// Finds the cell at a place among those of a mesh's highest dimension, and the values there. For one thread.
 class Probe {
 public:
-    explicit Probe(const Geometry& whole);
+    explicit Probe(const CellMesh& whole);
 
     /// False outside the mesh. A place just off a surface is moved onto it.
     bool find(Vec3& place);
@@ -24,7 +24,7 @@ public:
     /// How far the cell reaches in this direction.
     double cell_size(const Vec3& direction) const;
 
-    Geometry geometry;
+    CellMesh geometry;
 
 private:
     bool is_in_cell(Vec3& place);

@@ -16,7 +16,7 @@
 namespace oscar {
 namespace {
 
-using Index = Mesh::Index;
+using Index = MeshIndex;
 
 /// One face of a type of cell, in the numbers of the cell's own points.
 struct FacePattern {
@@ -76,14 +76,14 @@ CellPattern pattern_of(std::uint8_t type, vtkIdType count) {
 
 class SkinMaker {
 public:
-    SkinMaker(const Mesh& mesh, std::size_t points, Skin& skin) : mesh_(mesh), points_(points), skin_(skin) {}
+    SkinMaker(const Connectivity& mesh, std::size_t points, Skin& skin) : mesh_(mesh), points_(points), skin_(skin) {}
 
     void make() {
         const bool has_solids = (mesh_.dimensions & 8U) != 0;
         if (!has_solids) add_surfaces();
         if (has_solids) mesh_.is_grid() ? add_sides_of_grid() : add_unshared_faces();
         if (has_solids) keep_only_own_points();
-        skin_.triangles = share(std::move(triangles_));
+        skin_.triangles = std::move(triangles_);
     }
 
 private:
@@ -221,7 +221,7 @@ private:
         }
     }
 
-    const Mesh& mesh_;
+    const Connectivity& mesh_;
     std::size_t points_;
     Skin& skin_;
     std::vector<Triangle> triangles_;
@@ -243,11 +243,11 @@ const std::vector<Skin::Edge>& Skin::edges() const {
         };
         std::vector<Side> sides;
         std::uint32_t face = 0;
-        for (std::uint32_t t = 0; t < triangles->size(); ++t) {
+        for (std::uint32_t t = 0; t < triangles.size(); ++t) {
             face += starts_face[t] ? 1 : 0;
             for (std::size_t i = 0; i < 3; ++i) {
-                const std::uint32_t a = (*triangles)[t][i];
-                const std::uint32_t b = (*triangles)[t][(i + 1) % 3];
+                const std::uint32_t a = triangles[t][i];
+                const std::uint32_t b = triangles[t][(i + 1) % 3];
                 if (a != b) sides.push_back({{std::min(a, b), std::max(a, b)}, face, t, a < b});
             }
         }
@@ -265,12 +265,12 @@ const std::vector<Skin::Edge>& Skin::edges() const {
     return edges_;
 }
 
-std::shared_ptr<const Skin> skin_of(const Geometry& geometry) {
-    Mesh::Memo& memo = *geometry.mesh->memo;
+std::shared_ptr<const Skin> skin_of(const CellMesh& geometry) {
+    Connectivity::Memo& memo = *geometry.cells->memo;
     const std::scoped_lock lock(memo.mutex);
     if (!memo.skin) {
         auto skin = std::make_shared<Skin>();
-        SkinMaker(*geometry.mesh, geometry.point_count(), *skin).make();
+        SkinMaker(*geometry.cells, geometry.point_count(), *skin).make();
         memo.skin = std::move(skin);
     }
     return std::static_pointer_cast<const Skin>(memo.skin);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "stage/data/geometry.hpp"
-#include "stage/data/mesh.hpp"
 
 namespace oscar {
 
@@ -10,7 +9,7 @@ namespace oscar {
 struct Skin {
     /// The mesh's point for each of its own. Empty if they are the same.
     std::vector<std::uint32_t> points;
-    Shared<Triangle> triangles;
+    SharedArray<Triangle> triangles;
     std::vector<std::uint32_t> cells;  ///< For each triangle.
     std::vector<bool> starts_face;     ///< The same.
     /// Faces that are cut into fans, and may not be convex: the first triangle, and how many.
@@ -31,6 +30,6 @@ private:
 };
 
 /// It is worked out once for each mesh.
-std::shared_ptr<const Skin> skin_of(const Geometry& geometry);
+std::shared_ptr<const Skin> skin_of(const CellMesh& geometry);
 
 }  // namespace oscar

@@ -1,12 +1,14 @@
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/probe.hpp"
-#include "stage/data/mesh.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 
-Geometry VoxelsOp::apply(Geometry geometry) const {
+CellMesh VoxelsOp::apply(CellMesh geometry) const {
     geometry.fields.resize(1);
-    if (geometry.mesh->is_lattice) {
+    if (geometry.cells->is_lattice) {
         geometry.fields[0] = on_points(geometry, geometry.fields[0]);
         return geometry;
     }
@@ -24,11 +26,11 @@ Geometry VoxelsOp::apply(Geometry geometry) const {
             box.low + step * Vec3(glm::ivec3(i % counts.x, i / counts.x % counts.y, i / counts.x / counts.y));
         probe.find(place) ? probe.add_value(probe.geometry.fields[0], values) : values.push_back(NAN);
     }
-    Mesh lattice{.grid = {counts.x, counts.y, counts.z}, .is_lattice = true};
-    Geometry voxels;
+    ConnectivityBuilder lattice{{.grid = {counts.x, counts.y, counts.z}, .is_lattice = true}};
+    CellMesh voxels;
     voxels.set_points(lattice_corners(lattice.grid, box.low, Mat3(scaling(step))));
-    set_mesh(voxels, std::move(lattice));
-    voxels.fields = {Field::of(shown_values, {values.begin(), values.end()})};
+    set_cells(voxels, std::move(lattice));
+    voxels.fields = {Field::of(shown_values, std::vector<float>(values.begin(), values.end()))};
     return voxels;
 }
 

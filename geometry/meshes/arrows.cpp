@@ -66,8 +66,8 @@ private:
 
 }  // namespace
 
-Geometry arrows_of(const Geometry& geometry, const Field& vectors, double scale, float radius) {
-    const std::size_t count = geometry.points->size();
+TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double scale, float radius) {
+    const std::size_t count = geometry.points.size();
     ArrowMesh mesh(count < 2'000 ? 14 : (count < 30'000 ? 7 : 3));
     const FieldValues values(vectors);
     std::vector<std::uint32_t> sources;
@@ -77,14 +77,10 @@ Geometry arrows_of(const Geometry& geometry, const Field& vectors, double scale,
             vector[c] = static_cast<float>(values[i * vectors.width() + c] * scale);
         if (const float length = glm::length(vector); !(length > 1e-3F * radius && length < largest_size))
             continue;
-        mesh.add((*geometry.points)[i], vector, radius);
+        mesh.add(geometry.points[i], vector, radius);
         sources.resize(mesh.points.size(), i);
     }
-    Geometry arrows{.origin = geometry.origin,
-                    .points = share(std::move(mesh.points)),
-                    .triangles = share(std::move(mesh.triangles)),
-                    .normals = share(std::move(mesh.normals)),
-                    .normal_corners = share(std::move(mesh.corners))};
+    TriangleMesh arrows{{geometry.origin, std::move(mesh.points)}, std::move(mesh.triangles), std::move(mesh.normals), std::move(mesh.corners)};
     // The vectors may have been put in front of the field that is shown.
     const Field* shown = geometry.find_field(shown_values) != nullptr ? geometry.find_field(shown_values)
                                                                       : geometry.find_field(shown_kinds);

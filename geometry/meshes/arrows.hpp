@@ -6,6 +6,6 @@ namespace oscar {
 
 /// A mesh of arrows, one from each point, as long as `vectors` there times `scale`. They carry the field
 /// that is shown. An arrow that is short for its `radius` shrinks as a whole.
-Geometry arrows_of(const Geometry& geometry, const Field& vectors, double scale, float radius);
+TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double scale, float radius);
 
 }  // namespace oscar

@@ -28,7 +28,7 @@ struct Qhull {
 
 }  // namespace
 
-TriangleMesh convex_hull(std::span<const Vec3> points, int most_corners) {
+Polyhedron convex_hull(std::span<const Vec3> points, int most_corners) {
     std::vector<Vec3> given(points.begin(), points.end());
     // It starts from four corners, and adds the one furthest out each time. Finding that one takes time by
     // the number of faces, so it is done only where it matters.
@@ -49,7 +49,7 @@ TriangleMesh convex_hull(std::span<const Vec3> points, int most_corners) {
         }
         return convex_hull(corners, 2 * most_corners);
     }
-    TriangleMesh hull;
+    Polyhedron hull;
     std::map<int, std::uint32_t> index_of;
     for (const facetT* face = qhull.state.facet_list; face->next != nullptr; face = face->next) {
         Triangle& triangle = hull.triangles.emplace_back();

@@ -7,13 +7,13 @@
 namespace oscar {
 
 /// Triangles that face outwards.
-struct TriangleMesh {
+struct Polyhedron {
     std::vector<Vec3> points;
     std::vector<Triangle> triangles;
 };
 
 /// The convex hull or, if that has more than `most_corners`, the one of its most prominent corners. An error
 /// for points that span no volume.
-TriangleMesh convex_hull(std::span<const Vec3> points, int most_corners);
+Polyhedron convex_hull(std::span<const Vec3> points, int most_corners);
 
 }  // namespace oscar

@@ -4,33 +4,34 @@
 #include <map>
 #include <unordered_map>
 
-#include "stage/data/left_out.hpp"
-#include "stage/data/mesh.hpp"
+#include "geometry/meshes/left_out.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {
 
-using Index = Mesh::Index;
+using Index = MeshIndex;
 
 /// Finds the point of an earlier piece that is at the same place. Pieces with different origins, and
 /// lattices, have rounded that place differently, so it may be off by as much as they have rounded.
 class SeamIndex {
 public:
-    void expect(const Geometry& piece) {
-        for (const Vec3f& point : *piece.points)
+    void expect(const CellMesh& piece) {
+        for (const Vec3f& point : piece.points)
             reach_ = std::max({reach_, std::abs(point.x), std::abs(point.y), std::abs(point.z)});
         if (piece_count++ == 0) origin_ = piece.origin;
         is_exact_ = is_exact_ && piece.origin == origin_ && !is_lattice(piece);
     }
 
-    void add(const Geometry& piece, std::size_t point, Index place) {
+    void add(const CellMesh& piece, std::size_t point, Index place) {
         const Vec3 position = position_of(piece, point);
         entries_.emplace(key_of(is_exact_ ? position : box_of(position)),
                          Entry{&piece, static_cast<Index>(point), place});
     }
 
-    std::optional<Index> find(const Geometry& piece, std::size_t point) const {
+    std::optional<Index> find(const CellMesh& piece, std::size_t point) const {
         const Vec3 position = position_of(piece, point);
         if (is_exact_) return find_in(position, piece, point);
         const Vec3 low = box_of(position - 2 * lattice_error * reach_);
@@ -50,27 +51,27 @@ private:
     static constexpr double lattice_error = 4 * float_error;
 
     struct Entry {
-        const Geometry* piece;
+        const CellMesh* piece;
         Index point;
         Index place;
     };
 
-    static bool is_lattice(const Geometry& piece) { return piece.mesh && piece.mesh->is_lattice; }
+    static bool is_lattice(const CellMesh& piece) { return  piece.cells->is_lattice; }
     static std::size_t key_of(const Vec3& box) {
         const std::hash<double> hash;
         return (hash(box.x) * 31 + hash(box.y)) * 31 + hash(box.z);
     }
-    Vec3 position_of(const Geometry& piece, std::size_t point) const {
+    Vec3 position_of(const CellMesh& piece, std::size_t point) const {
         return Vec3(piece.point_at(point)) + (piece.origin - origin_);
     }
     Vec3 box_of(const Vec3& position) const { return glm::round(position / (32 * lattice_error * reach_)); }
-    Vec3 error_of(const Geometry& piece, std::size_t point) const {
+    Vec3 error_of(const CellMesh& piece, std::size_t point) const {
         if (is_exact_) return Vec3(0);
         return is_lattice(piece) ? Vec3(lattice_error * reach_)
                                  : float_error * glm::abs(Vec3(piece.point_at(point)));
     }
 
-    std::optional<Index> find_in(const Vec3& box, const Geometry& piece, std::size_t point) const {
+    std::optional<Index> find_in(const Vec3& box, const CellMesh& piece, std::size_t point) const {
         std::optional<Index> found;
         for (auto [at, end] = entries_.equal_range(key_of(box)); at != end; ++at) {
             const auto& [other, own, place] = at->second;
@@ -89,21 +90,21 @@ private:
 
 class Joiner {
 public:
-    explicit Joiner(std::span<const Geometry> parts)
-        : parts_(parts), has_ids_(std::all_of(parts.begin(), parts.end(), [](const Geometry& part) {
-              return part.ids || part.points->empty();
+    explicit Joiner(std::span<const CellMesh> parts)
+        : parts_(parts), has_ids_(std::all_of(parts.begin(), parts.end(), [](const CellMesh& part) {
+              return !part.ids.empty() || part.points.empty();
           })) {}
 
-    Geometry join() {
-        Geometry whole;
-        Geometry::Counts counts{};
-        for (const Geometry& part : parts_) seams_[part.part].expect(part);
-        for (const Geometry& part : parts_) {
+    CellMesh join() {
+        CellMesh whole;
+        ElementCounts counts{};
+        for (const CellMesh& part : parts_) seams_[part.part].expect(part);
+        for (const CellMesh& part : parts_) {
             add_left_out(whole, part.left_out);
             place_points(part);
             first_cells_.push_back(mesh_.types.size());
-            for (std::size_t cell = 0; part.mesh && cell < part.mesh->cell_count(); ++cell)
-                mesh_.add_cell_of(*part.mesh, cell, places_.back());
+            for (std::size_t cell = 0;  cell < part.cells->cell_count(); ++cell)
+                mesh_.add_cell_of(*part.cells, cell, places_.back());
             counts.points += part.counts().points;
             counts.cells += part.counts().cells;
         }
@@ -111,9 +112,9 @@ public:
         if (has_ids_) counts.points = positions_.size();
         whole.in_file = counts;
         whole.set_points(positions_);
-        if (has_ids_) whole.ids = share(std::move(ids_));
+        if (has_ids_) whole.ids = std::move(ids_);
         for (const bool on_cells : {false, true}) {
-            for (const Geometry& part : parts_) {
+            for (const CellMesh& part : parts_) {
                 for (const Field& field : part.fields) {
                     if (field.info.on_cells == on_cells) add_field(whole, field);
                 }
@@ -125,23 +126,23 @@ public:
                 field.info.name += field.info.name == part_field ? "_in_file" : "";
             whole.fields.push_back(std::move(named));
         }
-        set_mesh(whole, std::move(mesh_));
+        set_cells(whole, std::move(mesh_));
         return whole;
     }
 
 private:
-    void place_points(const Geometry& part) {
+    void place_points(const CellMesh& part) {
         SeamIndex& earlier = seams_[part.part];
         const bool is_piece = !has_ids_ && earlier.piece_count > 1;
         const auto first_new = static_cast<Index>(positions_.size());
         std::vector<Index>& places = places_.emplace_back(part.point_count());
         for (std::size_t i = 0; i < places.size(); ++i) {
             const auto next = static_cast<Index>(positions_.size());
-            places[i] = has_ids_ ? by_id_.try_emplace((*part.ids)[i], next).first->second : next;
+            places[i] = has_ids_ ? by_id_.try_emplace(part.ids[i], next).first->second : next;
             if (is_piece) places[i] = earlier.find(part, i).value_or(next);
             if (places[i] != next) continue;
             positions_.push_back(part.origin + Vec3(part.point_at(i)));
-            if (has_ids_) ids_.push_back((*part.ids)[i]);
+            if (has_ids_) ids_.push_back(part.ids[i]);
         }
         // Only now, since two points of one piece at one place are the two sides of a crack.
         for (std::size_t i = 0; is_piece && i < places.size(); ++i) {
@@ -149,7 +150,7 @@ private:
         }
     }
 
-    void add_field(Geometry& whole, const Field& field) const {
+    void add_field(CellMesh& whole, const Field& field) const {
         const std::string& name = field.info.name;
         if (name == part_field && !field.info.kinds.empty()) return;
         const Field* known = whole.find_field(name, field.info.on_cells);
@@ -160,7 +161,7 @@ private:
     }
 
     Field joined(const Field& model) const {
-        const auto is_wide = [&](const Geometry& part) {
+        const auto is_wide = [&](const CellMesh& part) {
             const Field* own = part.find_field(model.info.name, model.info.on_cells);
             return own != nullptr && wide_values(*own) != nullptr;
         };
@@ -176,7 +177,7 @@ private:
             const Field* own = parts_[p].find_field(model.info.name, on_cells);
             if (own == nullptr || own->width() != width) continue;
             const FieldValues given(*own);
-            for (std::size_t i = 0; i < own->values->size() / width; ++i) {
+            for (std::size_t i = 0; i < own->values.size() / width; ++i) {
                 T* item = &values[width * (on_cells ? first_cells_[p] + i : places_[p][i])];
                 for (std::size_t c = 0; c < width; ++c) item[c] = static_cast<T>(given[i * width + c]);
             }
@@ -207,7 +208,7 @@ private:
         return field;
     }
 
-    std::span<const Geometry> parts_;
+    std::span<const CellMesh> parts_;
     bool has_ids_;
     std::vector<Vec3> positions_;
     std::vector<std::int64_t> ids_;
@@ -215,12 +216,12 @@ private:
     std::map<std::string, SeamIndex> seams_;
     std::vector<std::vector<Index>> places_;
     std::vector<std::size_t> first_cells_;
-    Mesh mesh_;
+    ConnectivityBuilder mesh_;
 };
 
 }  // namespace
 
-Geometry join_meshes(std::span<const Geometry> parts) {
+CellMesh join_meshes(std::span<const CellMesh> parts) {
     return Joiner(parts).join();
 }
 

@@ -6,8 +6,8 @@
 
 namespace oscar {
 
-std::vector<MeshEdge> edges_of(const Geometry& mesh) {
-    const std::vector<Vec3f>& points = *mesh.points;
+std::vector<MeshEdge> edges_of(const TriangleMesh& mesh) {
+    const SharedArray<Vec3f>& points = mesh.points;
     PointIndex known;
     std::vector<std::uint32_t> first_there(points.size());
     for (std::size_t i = 0; i < points.size(); ++i)
@@ -20,9 +20,9 @@ std::vector<MeshEdge> edges_of(const Geometry& mesh) {
         auto operator<=>(const Side&) const = default;
     };
     std::vector<Side> sides;
-    std::vector<Vec3f> normals(mesh.triangles->size());
+    std::vector<Vec3f> normals(mesh.triangles.size());
     for (std::uint32_t face = 0; face < normals.size(); ++face) {
-        const Triangle& corners = (*mesh.triangles)[face];
+        const Triangle& corners = mesh.triangles[face];
         normals[face] = unit_or_zero(glm::cross(Vec3(points[corners[1]] - points[corners[0]]),
                                                 Vec3(points[corners[2]] - points[corners[0]])));
         for (std::size_t i = 0; i < 3 && normals[face] != Vec3f(0); ++i) {

@@ -11,7 +11,7 @@ struct MeshEdge {
     float flatness;  ///< The cosine of the angle by which those two are bent.
 };
 
-/// Of geometry that has triangles. Points at one place count as one.
-std::vector<MeshEdge> edges_of(const Geometry& mesh);
+/// Points at one place count as one.
+std::vector<MeshEdge> edges_of(const TriangleMesh& mesh);
 
 }  // namespace oscar

@@ -28,9 +28,9 @@ Vec3f face_of(const Vec3f& a, const Vec3f& b, const Vec3f& c) {
 
 class NormalMaker {
 public:
-    NormalMaker(const Geometry& mesh, double crease_degrees)
-        : points_(*mesh.points),
-          triangles_(*mesh.triangles),
+    NormalMaker(const TriangleMesh& mesh, double crease_degrees)
+        : points_(mesh.points),
+          triangles_(mesh.triangles),
           least_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees)))),
           least_half_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees / 2)))) {}
 
@@ -69,7 +69,7 @@ public:
 
     /// Gives each corner the average of the faces at its point that are nearly parallel to its own.
     std::vector<Triangle> split(const std::vector<Corner>& corners) {
-        std::vector<Triangle> changed = triangles_;
+        std::vector<Triangle> changed(triangles_.begin(), triangles_.end());
         for (auto fan = corners.begin(); fan != corners.end();) {
             const auto end =
                 std::find_if(fan, corners.end(), [&](const Corner& c) { return c.point != fan->point; });
@@ -118,8 +118,8 @@ private:
         return std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b));
     }
 
-    const std::vector<Vec3f>& points_;
-    const std::vector<Triangle>& triangles_;
+    std::span<const Vec3f> points_;
+    std::span<const Triangle> triangles_;
     float least_cosine_;
     float least_half_cosine_;
     std::vector<Vec3f> faces_;
@@ -127,12 +127,12 @@ private:
 
 }  // namespace
 
-Geometry with_normals(Geometry mesh, double crease_degrees) {
-    if (!mesh.triangles) return mesh;
+TriangleMesh with_normals(TriangleMesh mesh, double crease_degrees) {
+    
     NormalMaker maker(mesh, crease_degrees);
     const std::vector<Corner> creased = maker.smooth();
-    mesh.normal_corners = creased.empty() ? mesh.triangles : share(maker.split(creased));
-    mesh.normals = share(std::move(maker.normals));
+    mesh.normal_corners = creased.empty() ? mesh.triangles : SharedArray<Triangle>(maker.split(creased));
+    mesh.normals = std::move(maker.normals);
     return mesh;
 }
 

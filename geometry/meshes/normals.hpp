@@ -5,6 +5,6 @@
 namespace oscar {
 
 /// Shades a mesh smoothly, but keeps an edge sharp where its faces meet at more than `crease_degrees`.
-Geometry with_normals(Geometry mesh, double crease_degrees);
+TriangleMesh with_normals(TriangleMesh mesh, double crease_degrees);
 
 }  // namespace oscar

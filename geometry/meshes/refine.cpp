@@ -23,27 +23,27 @@ struct Vertex {
 };
 using Face = std::array<Vertex, 3>;
 
-const Field* shown_field(const Geometry& geometry) {
+const Field* shown_field(const TriangleMesh& geometry) {
     return !geometry.fields.empty() && geometry.fields[0].width() == 1 ? geometry.fields.data() : nullptr;
 }
 
-Vec3f across(const Geometry& geometry, const Triangle& corners) {
-    const std::vector<Vec3f>& points = *geometry.points;
+Vec3f across(const TriangleMesh& geometry, const Triangle& corners) {
+    const SharedArray<Vec3f>& points = geometry.points;
     return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
 }
 
-Face face_of(const Geometry& geometry, std::size_t triangle) {
-    const Triangle& corners = (*geometry.triangles)[triangle];
+Face face_of(const TriangleMesh& geometry, std::size_t triangle) {
+    const Triangle& corners = geometry.triangles[triangle];
     const Field* field = shown_field(geometry);
     Face face;
     for (std::size_t i = 0; i < 3; ++i) {
-        face[i].point = (*geometry.points)[corners[i]];
+        face[i].point = geometry.points[corners[i]];
         face[i].normal =
-            unit_or_zero(geometry.normals ? (*geometry.normals)[(*geometry.normal_corners)[triangle][i]]
+            unit_or_zero(!geometry.normals.empty() ? geometry.normals[geometry.normal_corners[triangle][i]]
                                           : across(geometry, corners));
-        if (geometry.uvs) face[i].uv = (*geometry.uvs)[3 * triangle + i];
-        if (geometry.colors) face[i].color = (*geometry.colors)[3 * triangle + i];
-        if (field != nullptr) face[i].value = (*field->values)[field->info.on_cells ? triangle : corners[i]];
+        if (!geometry.uvs.empty()) face[i].uv = geometry.uvs[3 * triangle + i];
+        if (!geometry.colors.empty()) face[i].color = geometry.colors[3 * triangle + i];
+        if (field != nullptr) face[i].value = field->values[field->info.on_cells ? triangle : corners[i]];
     }
     return face;
 }
@@ -63,24 +63,24 @@ void split(const Face& face, float longest, std::vector<Face>& faces, std::size_
 }  // namespace
 
 Geometry as_triangles(const Geometry& geometry) {
-    const bool is_lone_sphere = !geometry.triangles && geometry.points->size() == 1 &&
-                                geometry.fields.empty() && !geometry.colors && !geometry.radii;
+    const auto* particles = geometry.get_if<ParticleSet>();
+    const bool is_lone_sphere = particles != nullptr && particles->points.size() == 1 && particles->fields.empty() && particles->colors.empty() && particles->radii.empty();
     return is_lone_sphere ? geometry_of(surface_of(geometry)) : geometry;
 }
 
-Geometry refined(const Geometry& geometry, std::size_t wanted_triangles) {
-    if (!geometry.triangles) return geometry;
+TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles) {
+    
     double area = 0;
-    for (const Triangle& corners : *geometry.triangles)
+    for (const Triangle& corners : geometry.triangles)
         area += glm::length(Vec3(across(geometry, corners))) / 2;
     // Slivers split into many more than their area says, so it may take a coarser try.
-    const std::size_t most = 2 * std::max(wanted_triangles, geometry.triangles->size());
+    const std::size_t most = 2 * std::max(wanted_triangles, geometry.triangles.size());
     std::vector<Face> faces;
     const double even = std::max(std::sqrt(6 * area / static_cast<double>(wanted_triangles)),
                                  1e-4 * geometry.bounds().radius());
     for (auto longest = static_cast<float>(even);; longest *= 1.5F) {
         faces.clear();
-        for (std::size_t i = 0; i < geometry.triangles->size(); ++i)
+        for (std::size_t i = 0; i < geometry.triangles.size(); ++i)
             split(face_of(geometry, i), longest, faces, most);
         if (faces.size() <= most) break;
     }
@@ -104,17 +104,10 @@ Geometry refined(const Geometry& geometry, std::size_t wanted_triangles) {
         triangles[i / 3][i % 3] = place->second;
         normal_corners[i / 3][i % 3] = i;
         normals.emplace_back(unit_or_zero(vertex.normal));
-        if (geometry.uvs) uvs.push_back(vertex.uv);
-        if (geometry.colors) colors.emplace_back(vertex.color + 0.5F);
+        if (!geometry.uvs.empty()) uvs.push_back(vertex.uv);
+        if (!geometry.colors.empty()) colors.emplace_back(vertex.color + 0.5F);
     }
-    Geometry fine{.origin = geometry.origin,
-                  .points = share(std::move(points)),
-                  .triangles = share(std::move(triangles)),
-                  .normals = share(std::move(normals)),
-                  .normal_corners = share(std::move(normal_corners)),
-                  .uvs = geometry.uvs ? share(std::move(uvs)) : nullptr,
-                  .colors = geometry.colors ? share(std::move(colors)) : nullptr,
-                  .texture = geometry.texture};
+    TriangleMesh fine{{geometry.origin, std::move(points)}, std::move(triangles), std::move(normals), std::move(normal_corners), std::move(uvs), std::move(colors), geometry.texture};
     if (field != nullptr) fine.fields = {Field::of(field->info.name, std::move(values), 1, on_cells)};
     return fine;
 }

@@ -8,5 +8,5 @@ namespace oscar {
 Geometry as_triangles(const Geometry& geometry);
 /// The same surface in about so many triangles of even size, or more if it had more. It has normals, points
 /// at one place are one point, and of its fields only the first is kept.
-Geometry refined(const Geometry& geometry, std::size_t wanted_triangles);
+TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles);
 }  // namespace oscar

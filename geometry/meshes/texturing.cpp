@@ -5,10 +5,10 @@
 namespace oscar {
 namespace {
 
-std::vector<Vec2f> from_sides_of_box(const Geometry& geometry) {
+std::vector<Vec2f> from_sides_of_box(const TriangleMesh& geometry) {
     const Bounds box = geometry.bounds();
     std::vector<Vec2f> uvs;
-    for (const Triangle& triangle : *geometry.triangles) {
+    for (const Triangle& triangle : geometry.triangles) {
         const Vec3 first = geometry.position(triangle[0]);
         const Vec3 normal =
             glm::cross(geometry.position(triangle[1]) - first, geometry.position(triangle[2]) - first);
@@ -32,18 +32,19 @@ std::vector<Vec2f> from_sides_of_box(const Geometry& geometry) {
 
 Geometry with_uvs(Geometry geometry) {
     geometry = as_triangles(geometry);
-    if (geometry.triangles && !geometry.uvs) geometry.uvs = share(from_sides_of_box(geometry));
+    if (auto* mesh = geometry.get_if<TriangleMesh>(); mesh != nullptr && mesh->uvs.empty()) mesh->uvs = from_sides_of_box(*mesh);
     return geometry;
 }
 
 Geometry with_texture(Geometry geometry, std::shared_ptr<const Texture> texture, const Vec2& repeats) {
     geometry = with_uvs(std::move(geometry));
-    if (!geometry.triangles) return geometry;
-    std::vector<Vec2f> uvs = *geometry.uvs;
+    auto* mesh = geometry.get_if<TriangleMesh>();
+    if (mesh == nullptr) return geometry;
+    std::vector<Vec2f> uvs = mesh->uvs.to_vector();
     for (Vec2f& uv : uvs) uv *= Vec2f(repeats);
-    geometry.uvs = share(std::move(uvs));
-    geometry.colors = nullptr;
-    geometry.texture = std::move(texture);
+    mesh->uvs = std::move(uvs);
+    mesh->colors = {};
+    mesh->texture = std::move(texture);
     return geometry;
 }
 

@@ -4,28 +4,21 @@
 #include <array>
 
 #include "geometry/meshes/mesh_edges.hpp"
-#include "geometry/meshes/refine.hpp"
 
 namespace oscar {
 
 namespace {
 
-Geometry sticks(const Geometry& mesh, std::vector<Bond> bonds, float radius) {
-    return {.origin = mesh.origin,
-            .points = mesh.points,
-            .radius = radius,
-            .bonds = share(std::move(bonds)),
-            .stick_radius = radius};
-}
+
 
 /// Adds the ends of the line, if any, along which a texture coordinate has a level within one triangle.
-void add_crossing(const Geometry& mesh, std::size_t triangle, int axis, float level,
+void add_crossing(const TriangleMesh& mesh, std::size_t triangle, int axis, float level,
                   std::vector<Vec3f>& ends) {
     const auto beyond = [&](std::size_t corner) {
-        return (*mesh.uvs)[3 * triangle + corner % 3][axis] - level;
+        return mesh.uvs[3 * triangle + corner % 3][axis] - level;
     };
     const auto point = [&](std::size_t corner) {
-        return (*mesh.points)[(*mesh.triangles)[triangle][corner % 3]];
+        return mesh.points[mesh.triangles[triangle][corner % 3]];
     };
     for (std::size_t i = 0; i < 3; ++i) {
         if ((beyond(i) < 0) != (beyond(i + 1) < 0))
@@ -35,12 +28,12 @@ void add_crossing(const Geometry& mesh, std::size_t triangle, int axis, float le
 
 }  // namespace
 
-Geometry wireframe_of(const Geometry& geometry, float radius) {
-    const Geometry mesh = as_triangles(geometry);
-    if (!mesh.triangles) return geometry;
-    const std::vector<Vec3f>& points = *mesh.points;
+ParticleSet wireframe_of(const TriangleMesh& mesh, float radius) {
+    
+    
+    const SharedArray<Vec3f>& points = mesh.points;
     const auto is_longest_of = [&](std::uint32_t triangle, float length) {
-        const Triangle& corners = (*mesh.triangles)[triangle];
+        const Triangle& corners = mesh.triangles[triangle];
         return std::ranges::all_of(std::array{0, 1, 2}, [&](int i) {
             return glm::distance(points[corners[i]], points[corners[(i + 1) % 3]]) <= length;
         });
@@ -61,22 +54,22 @@ Geometry wireframe_of(const Geometry& geometry, float radius) {
     if (radius <= 0 && !bonds.empty())
         radius = static_cast<float>(
             std::min(0.01 * mesh.bounds().radius(), 0.07 * total_length / static_cast<double>(bonds.size())));
-    Geometry wires = sticks(mesh, std::move(bonds), radius);
+    ParticleSet wires = ParticleSet::of_sticks({mesh.origin, mesh.points}, std::move(bonds), radius);
     if (!mesh.fields.empty()) wires.fields = {mesh.fields[0].picked(places, false)};
     return wires;
 }
 
-Geometry wire_net_of(const Geometry& geometry, float radius) {
+ParticleSet wire_net_of(const TriangleMesh& mesh, float radius) {
     constexpr glm::ivec2 lines(16, 8);
     constexpr float crease = 0.85F;
-    const Geometry mesh = as_triangles(geometry);
-    if (!mesh.triangles || !mesh.uvs) return wireframe_of(geometry, radius);
+    
+    if (mesh.uvs.empty()) return wireframe_of(mesh, radius);
     std::vector<Vec3f> ends;
     for (const MeshEdge& edge : edges_of(mesh)) {
         if (edge.face_count != 2 || edge.flatness < crease)
-            ends.insert(ends.end(), {(*mesh.points)[edge.ends[0]], (*mesh.points)[edge.ends[1]]});
+            ends.insert(ends.end(), {mesh.points[edge.ends[0]], mesh.points[edge.ends[1]]});
     }
-    for (std::size_t triangle = 0; triangle < mesh.triangles->size(); ++triangle) {
+    for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
         for (int axis = 0; axis < 2; ++axis) {
             // Just off each level, where the triangles' own edges often lie.
             for (int line = 0; line < lines[axis]; ++line)
@@ -88,10 +81,9 @@ Geometry wire_net_of(const Geometry& geometry, float radius) {
     for (std::uint32_t end = 0; end < ends.size(); end += 2) {
         if (ends[end] != ends[end + 1]) bonds.push_back({end, end + 1});
     }
-    Geometry wires = sticks(mesh, std::move(bonds),
+    return ParticleSet::of_sticks({mesh.origin, std::move(ends)},  std::move(bonds),
                             radius > 0 ? radius : static_cast<float>(0.009 * mesh.bounds().radius()));
-    wires.points = share(std::move(ends));
-    return wires;
+    
 }
 
 }  // namespace oscar

@@ -7,8 +7,8 @@ namespace oscar {
 // Both give sticks. With a radius of 0, one is chosen.
 
 /// The edges of its faces, without those that only cut a flat four-sided face in two.
-Geometry wireframe_of(const Geometry& geometry, float radius);
+ParticleSet wireframe_of(const TriangleMesh& mesh, float radius);
 /// For a curved shape, whose triangles are too many to see: its sharp edges, and lines of even u and v.
-Geometry wire_net_of(const Geometry& geometry, float radius);
+ParticleSet wire_net_of(const TriangleMesh& mesh, float radius);
 
 }  // namespace oscar

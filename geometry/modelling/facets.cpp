@@ -157,35 +157,39 @@ void Facets::paint(const Vec3& srgb) {
         colors.begin(), colors.end(), [](const Rgba& color) { return color.a == 0; }, rgba_of(srgb));
 }
 
-Geometry geometry_of(Facets facets) {
-    Geometry geometry;
-    geometry.set_points(facets.points);
-    if (!facets.colors.empty()) geometry.colors = share(std::move(facets.colors));
-    if (!facets.lines.empty()) geometry.bonds = share(std::move(facets.lines));
-    if (facets.triangles.empty()) return geometry;
-    if (!facets.normals.empty()) {
-        std::vector<Triangle> in_order(facets.triangles.size());
-        for (std::uint32_t i = 0; i < in_order.size(); ++i) in_order[i] = {3 * i, 3 * i + 1, 3 * i + 2};
-        geometry.normals = share(std::move(facets.normals));
-        geometry.normal_corners = share(std::move(in_order));
-    }
-    if (!facets.uvs.empty()) geometry.uvs = share(std::move(facets.uvs));
-    geometry.triangles = share(std::move(facets.triangles));
-    return geometry;
+TriangleMesh mesh_from(Facets facets) {
+    TriangleMesh mesh;
+    mesh.set_points(facets.points);
+    std::vector<Triangle> in_order(facets.normals.empty() ? 0 : facets.triangles.size());
+    for (std::uint32_t i = 0; i < in_order.size(); ++i) in_order[i] = {3 * i, 3 * i + 1, 3 * i + 2};
+    mesh.triangles = std::move(facets.triangles);
+    mesh.normals = std::move(facets.normals);
+    mesh.normal_corners = std::move(in_order);
+    mesh.uvs = std::move(facets.uvs);
+    mesh.colors = std::move(facets.colors);
+    return mesh;
 }
 
-Facets facets_of(const Geometry& geometry) {
+Geometry geometry_of(Facets facets) {
+    if (!facets.triangles.empty()) return mesh_from(std::move(facets));
+    ParticleSet particles;
+    particles.set_points(facets.points);
+    particles.colors = std::move(facets.colors);
+    if (!facets.lines.empty()) particles.bonds = std::move(facets.lines);
+    return particles;
+}
+
+Facets facets_of(const TriangleMesh& geometry) {
     Facets facets;
-    if (!geometry.triangles) return facets;
-    facets.points.resize(geometry.points->size());
+    
+    facets.points.resize(geometry.points.size());
     for (std::size_t i = 0; i < facets.points.size(); ++i) facets.points[i] = geometry.position(i);
-    facets.triangles = *geometry.triangles;
-    if (geometry.uvs) facets.uvs = *geometry.uvs;
-    if (geometry.colors) facets.colors = *geometry.colors;
-    if (!geometry.normals) return facets;
-    facets.normals.reserve(3 * facets.triangles.size());
-    for (const Triangle& corners : *geometry.normal_corners) {
-        for (const std::uint32_t corner : corners) facets.normals.push_back((*geometry.normals)[corner]);
+    facets.triangles = geometry.triangles.to_vector();
+    facets.uvs = geometry.uvs.to_vector();
+    facets.colors = geometry.colors.to_vector();
+    facets.normals.reserve(3 * geometry.normal_corners.size());
+    for (const Triangle& corners : geometry.normal_corners) {
+        for (const std::uint32_t corner : corners) facets.normals.push_back(geometry.normals[corner]);
     }
     return facets;
 }
@@ -194,7 +198,7 @@ Facets smoothed(Facets facets, double crease_degrees) {
     if (facets.triangles.empty()) return facets;
     facets.weld();
     facets.normals =
-        facets_of(with_normals(geometry_of({facets.points, facets.triangles}), crease_degrees)).normals;
+        facets_of(with_normals(mesh_from({facets.points, facets.triangles}), crease_degrees)).normals;
     return facets;
 }
 

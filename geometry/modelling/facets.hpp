@@ -41,10 +41,10 @@ struct Facets {
     void fields(auto& visit) { visit(points, triangles, normals, uvs, colors, lines); }
 };
 
-/// The radius of lone points and of lines is for the caller to set.
+TriangleMesh mesh_from(Facets facets);
+/// With no triangles it gives particles. The radius of lone points and of lines is for the caller to set.
 Geometry geometry_of(Facets facets);
-/// Of a geometry's triangles.
-Facets facets_of(const Geometry& geometry);
+Facets facets_of(const TriangleMesh& geometry);
 /// Replaces the normals. See `with_normals`.
 Facets smoothed(Facets facets, double crease_degrees);
 

@@ -62,12 +62,12 @@ public:
         is_open_ = false;
     }
 
-    Geometry finish(const Geometry& atoms) {
+    TriangleMesh finish(const ParticleSet& atoms) {
         constexpr double crease_degrees = 55;
-        Geometry mesh{.triangles = share(std::move(triangles_))};
+        TriangleMesh mesh{{}, std::move(triangles_)};
         mesh.set_points(points_);
         take_colors(mesh, atoms, sources_);
-        return mesh.points->empty() ? std::move(mesh) : with_normals(std::move(mesh), crease_degrees);
+        return mesh.points.empty() ? std::move(mesh) : with_normals(std::move(mesh), crease_degrees);
     }
 
 private:
@@ -94,7 +94,7 @@ struct Station {
 
 class StrandDrawer {
 public:
-    StrandDrawer(const Geometry& atoms, const Strand& strand, double scale)
+    StrandDrawer(const ParticleSet& atoms, const Strand& strand, double scale)
         : atoms_(atoms), strand_(strand), scale_(scale) {
         const Field* helices = atoms.find_field("helix share");
         const Field* sheets = atoms.find_field("sheet share");
@@ -193,7 +193,7 @@ private:
         sweeper.end_path();
     }
 
-    const Geometry& atoms_;
+    const ParticleSet& atoms_;
     const Strand& strand_;
     double scale_;
     std::vector<Station> stations_;
@@ -201,15 +201,15 @@ private:
 
 }  // namespace
 
-void take_colors(Geometry& mesh, const Geometry& atoms, const std::vector<std::uint32_t>& sources) {
+void take_colors(TriangleMesh& mesh, const ParticleSet& atoms, const std::vector<std::uint32_t>& sources) {
     if (atoms.fields.empty()) return;
     const Field& shown = atoms.fields[0];
     if (shown.info.name == shown_values) mesh.fields = {shown.picked(sources, false)};
     if (shown.info.name != shown_kinds) return;
     // Between two kinds lies no third, so each triangle has one.
     std::vector<std::uint32_t> by_triangle;
-    by_triangle.reserve(mesh.triangles->size());
-    for (const Triangle& corners : *mesh.triangles)
+    by_triangle.reserve(mesh.triangles.size());
+    for (const Triangle& corners : mesh.triangles)
         by_triangle.push_back(
             sources[shown.size_at(sources[corners[1]]) == shown.size_at(sources[corners[2]]) &&
                             sources[corners[0]] > sources[corners[1]]
@@ -218,7 +218,7 @@ void take_colors(Geometry& mesh, const Geometry& atoms, const std::vector<std::u
     mesh.fields = {shown.picked(by_triangle, true)};
 }
 
-Geometry cartoon_of(const Geometry& atoms, double scale) {
+TriangleMesh cartoon_of(const ParticleSet& atoms, double scale) {
     const std::vector<Strand> strands = strands_of(atoms);
     std::size_t residues = 0;
     for (const Strand& strand : strands) residues += strand.size();

@@ -23,16 +23,16 @@ namespace oscar {
 namespace {
 
 /// `verb` says what the group is for, in the error if it is empty.
-Places group_of(const std::string& selection, const char* verb, const Geometry& atoms) {
+Places group_of(const std::string& selection, const char* verb, const ParticleSet& atoms) {
     Places group = Selection::parse(selection).places_in(atoms);
     if (group.empty())
         throw Error(fmt::format("\"{}\" selects no atom of this step to {} by", selection, verb));
     return group;
 }
 
-Geometry with_radii(Geometry atoms, std::vector<float> radii) {
+ParticleSet with_radii(ParticleSet atoms, std::vector<float> radii) {
     atoms.radius = *std::max_element(radii.begin(), radii.end());
-    atoms.radii = share(std::move(radii));
+    atoms.radii = std::move(radii);
     return atoms;
 }
 
@@ -43,7 +43,7 @@ float drawable_radius(double wanted) {
 
 }  // namespace
 
-Geometry NameElementsOp::apply(Geometry atoms) const {
+ParticleSet NameElementsOp::apply(ParticleSet atoms) const {
     std::vector<std::uint8_t> by_type(symbols.size());
     std::transform(symbols.begin(), symbols.end(), by_type.begin(), element_named);
     std::vector<std::uint8_t> elements;
@@ -57,14 +57,17 @@ Geometry NameElementsOp::apply(Geometry atoms) const {
     return atoms;
 }
 
-Geometry FindBondsOp::apply(Geometry atoms, const OperationContext& context) const {
+ParticleSet FindBondsOp::apply(ParticleSet atoms, const OperationContext& context) const {
     const GeometryPtr first = from_first_step ? context.first_step() : nullptr;
-    atoms.bonds =
-        first && same_items(first->ids, atoms.ids) ? first->bonds : share(find_bonds(atoms, longest));
+    if (first && same_items(first->as<ParticleSet>().ids, atoms.ids)) {
+        atoms.bonds = first->as<ParticleSet>().bonds;
+    } else {
+        atoms.bonds = find_bonds(atoms, longest);
+    }
     return atoms;
 }
 
-Geometry CentreOp::apply(Geometry atoms) const {
+ParticleSet CentreOp::apply(ParticleSet atoms) const {
     const Places group = group_of(selection, "centre", atoms);
     const Vec3 target = atoms.cell ? atoms.cell->centre() : Vec3(0);
     atoms = gathered_around(std::move(atoms), group);
@@ -74,8 +77,8 @@ Geometry CentreOp::apply(Geometry atoms) const {
     return moved(std::move(atoms), Mat3(1), shift);
 }
 
-Geometry FitOp::apply(Geometry atoms, const OperationContext& context) const {
-    const GeometryPtr reference = context.reference_step();
+ParticleSet FitOp::apply(ParticleSet atoms, const OperationContext& context) const {
+    const auto reference = shared_as<ParticleSet>(context.reference_step());
     if (!reference) return atoms;
     const Places model = group_of(selection, "fit", *reference);
     Places group = group_of(selection, "fit", atoms);
@@ -91,17 +94,18 @@ Geometry FitOp::apply(Geometry atoms, const OperationContext& context) const {
     return fitted(std::move(atoms), group, targets);
 }
 
-Geometry SelectOp::apply(Geometry atoms) const {
+ParticleSet SelectOp::apply(ParticleSet atoms) const {
     const Places places = Selection::parse(selection).places_in(atoms);
     return only_particles(std::move(atoms), places);
 }
 
-Geometry ColorByElementOp::apply(Geometry atoms) const {
+ParticleSet ColorByElementOp::apply(ParticleSet atoms) const {
     const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
-    return showing(std::move(atoms), {elements.begin(), elements.end()}, false, true);
+    show_values(atoms, {elements.begin(), elements.end()}, false, true);
+    return atoms;
 }
 
-Geometry ElementRadiiOp::apply(Geometry atoms) const {
+ParticleSet ElementRadiiOp::apply(ParticleSet atoms) const {
     const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
     std::vector<float> radii(elements.size());
     for (std::size_t i = 0; i < radii.size(); ++i)
@@ -109,13 +113,13 @@ Geometry ElementRadiiOp::apply(Geometry atoms) const {
     return with_radii(std::move(atoms), std::move(radii));
 }
 
-Geometry FieldRadiiOp::apply(Geometry atoms) const {
+ParticleSet FieldRadiiOp::apply(ParticleSet atoms) const {
     std::vector<float> sizes = field_in(atoms, field).numbers();
     for (float& size : sizes) size = drawable_radius(size * scale);
     return with_radii(std::move(atoms), std::move(sizes));
 }
 
-Geometry MappedRadiiOp::apply(Geometry atoms) const {
+ParticleSet MappedRadiiOp::apply(ParticleSet atoms) const {
     std::vector<float> sizes = field_in(atoms, field).numbers();
     for (float& size : sizes) {
         const double fraction = values.high <= values.low
@@ -126,13 +130,13 @@ Geometry MappedRadiiOp::apply(Geometry atoms) const {
     return with_radii(std::move(atoms), std::move(sizes));
 }
 
-Geometry SticksOp::apply(Geometry atoms) const {
+ParticleSet SticksOp::apply(ParticleSet atoms) const {
     atoms.stick_radius = static_cast<float>(radius);
     const Walls walls(atoms.cell);
     if (!walls.any() || !atoms.bonds) return atoms;
     std::vector<Bond> inside;
     Places sources = all_places(atoms);
-    std::vector<Vec3f> points = *atoms.points;
+    std::vector<Vec3f> points = atoms.points.to_vector();
     for (const auto& [a, b] : *atoms.bonds) {
         const Vec3 step = points[b] - points[a];
         if (walls.crossed_by(step) == Vec3(0)) {
@@ -145,34 +149,31 @@ Geometry SticksOp::apply(Geometry atoms) const {
             sources.push_back(end);
         }
     }
-    if (sources.size() == atoms.points->size()) return atoms;
+    if (sources.size() == atoms.points.size()) return atoms;
     std::vector<float> radii(points.size(), atoms.stick_radius);
-    for (std::size_t i = 0; i < atoms.points->size(); ++i) radii[i] = atoms.radius_at(i);
-    Geometry drawn{.origin = atoms.origin,
-                   .points = share(std::move(points)),
-                   .bonds = share(std::move(inside)),
-                   .stick_radius = atoms.stick_radius};
+    for (std::size_t i = 0; i < atoms.points.size(); ++i) radii[i] = atoms.radius_at(i);
+    ParticleSet drawn = ParticleSet::of_sticks({atoms.origin, std::move(points)}, std::move(inside), atoms.stick_radius);
     if (!atoms.fields.empty()) drawn.fields = {atoms.fields[0].picked(sources, false)};
     return with_radii(std::move(drawn), std::move(radii));
 }
 
-Geometry UnwrapOp::apply(Geometry atoms) const {
+ParticleSet UnwrapOp::apply(ParticleSet atoms) const {
     return unwrapped(std::move(atoms));
 }
 
-Geometry WholeMoleculesOp::apply(Geometry atoms) const {
+ParticleSet WholeMoleculesOp::apply(ParticleSet atoms) const {
     return with_whole_molecules(std::move(atoms));
 }
 
-Geometry SecondaryStructureOp::apply(Geometry atoms) const {
+ParticleSet SecondaryStructureOp::apply(ParticleSet atoms) const {
     return with_secondary_structure(std::move(atoms));
 }
 
-Geometry CartoonOp::apply(const Geometry& atoms) const {
+TriangleMesh CartoonOp::apply(const ParticleSet& atoms) const {
     return cartoon_of(atoms, scale);
 }
 
-Geometry MolecularSurfaceOp::apply(const Geometry& atoms) const {
+TriangleMesh MolecularSurfaceOp::apply(const ParticleSet& atoms) const {
     return molecular_surface(atoms, static_cast<float>(probe_radius), static_cast<float>(spacing));
 }
 

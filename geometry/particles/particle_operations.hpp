@@ -13,14 +13,14 @@ struct NameElementsOp {
     std::vector<std::string> symbols;  ///< Of type 1, of type 2, and so on.
 
     static const OperationType type;
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
     void fields(auto& visit) { visit(symbols); }
 };
 
 /// See `unwrapped`.
 struct UnwrapOp {
     static const OperationType type;
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
 };
 
 struct FindBondsOp {
@@ -28,14 +28,14 @@ struct FindBondsOp {
     bool from_first_step = false;
 
     static const OperationType type;
-    Geometry apply(Geometry atoms, const OperationContext& context) const;
+    ParticleSet apply(ParticleSet atoms, const OperationContext& context) const;
     void fields(auto& visit) { visit(longest, from_first_step); }
 };
 
 /// See `with_whole_molecules`.
 struct WholeMoleculesOp {
     static const OperationType type;
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
 };
 
 /// Puts the selected atoms in the middle of the box.
@@ -44,7 +44,7 @@ struct CentreOp {
     bool moves_atoms = true;  ///< Otherwise only the box moves.
 
     static const OperationType type;
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
     void fields(auto& visit) { visit(selection, moves_atoms); }
 };
 
@@ -53,14 +53,14 @@ struct FitOp {
     std::string selection;
 
     static const OperationType type;
-    Geometry apply(Geometry atoms, const OperationContext& context) const;
+    ParticleSet apply(ParticleSet atoms, const OperationContext& context) const;
     void fields(auto& visit) { visit(selection); }
 };
 
 /// Adds the field `structure`.
 struct SecondaryStructureOp {
     static const OperationType type;
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
 };
 
 // These follow the blend.
@@ -69,14 +69,14 @@ struct SelectOp {
     std::string selection;
 
     static const OperationType type;
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
     void fields(auto& visit) { visit(selection); }
 };
 
 /// Shows the atomic numbers, as kinds.
 struct ColorByElementOp {
     static const OperationType type;
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
 };
 
 /// Gives each atom its van der Waals radius.
@@ -85,7 +85,7 @@ struct ElementRadiiOp {
 
     static const OperationType type;
     static constexpr OperationTraits traits{.draws_particles = true};
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
     void fields(auto& visit) { visit(scale); }
 };
 
@@ -96,7 +96,7 @@ struct FieldRadiiOp {
 
     static const OperationType type;
     static constexpr OperationTraits traits{.draws_particles = true};
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
     void fields(auto& visit) { visit(field, scale); }
 };
 
@@ -108,7 +108,7 @@ struct MappedRadiiOp {
 
     static const OperationType type;
     static constexpr OperationTraits traits{.draws_particles = true};
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
     void fields(auto& visit) { visit(field, values, radii); }
 };
 
@@ -118,7 +118,7 @@ struct SticksOp {
 
     static const OperationType type;
     static constexpr OperationTraits traits{.draws_particles = true};
-    Geometry apply(Geometry atoms) const;
+    ParticleSet apply(ParticleSet atoms) const;
     void fields(auto& visit) { visit(radius); }
 };
 
@@ -127,7 +127,7 @@ struct CartoonOp {
     double scale = 1;
 
     static const OperationType type;
-    Geometry apply(const Geometry& atoms) const;
+    TriangleMesh apply(const ParticleSet& atoms) const;
     void fields(auto& visit) { visit(scale); }
 };
 
@@ -137,7 +137,7 @@ struct MolecularSurfaceOp {
     double spacing = 0;
 
     static const OperationType type;
-    Geometry apply(const Geometry& atoms) const;
+    TriangleMesh apply(const ParticleSet& atoms) const;
     void fields(auto& visit) { visit(probe_radius, spacing); }
 };
 

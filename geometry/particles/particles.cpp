@@ -15,14 +15,14 @@ namespace {
 constexpr std::uint32_t absent = ~0U;
 
 template <class T>
-void keep(Shared<T>& items, const std::vector<std::uint32_t>& places, std::size_t width = 1) {
-    if (!items) return;
+void keep(SharedArray<T>& items, const std::vector<std::uint32_t>& places, std::size_t width = 1) {
+    if (items.empty()) return;
     std::vector<T> kept(places.size() * width);
-    const T* const all = items->data();
+    const T* const all = items.data();
     for (std::size_t c = 0; c < width; ++c) {
         for (std::size_t i = 0; i < places.size(); ++i) kept[i * width + c] = all[places[i] * width + c];
     }
-    items = share(std::move(kept));
+    items = std::move(kept);
 }
 
 /// The places of the ids in ascending order, but shorter where two are the same.
@@ -46,18 +46,18 @@ std::vector<std::uint32_t> order_of(const std::vector<std::int64_t>& ids) {
 
 }  // namespace
 
-Geometry only_particles(Geometry particles, const std::vector<std::uint32_t>& places) {
+ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_t>& places) {
     if (particles.bonds) {
-        std::vector<std::uint32_t> new_places(particles.points->size(), absent);
+        std::vector<std::uint32_t> new_places(particles.points.size(), absent);
         for (std::uint32_t i = 0; i < places.size(); ++i) new_places[places[i]] = i;
         std::vector<Bond> bonds;
         for (const auto& [a, b] : *particles.bonds) {
             if (new_places[a] != absent && new_places[b] != absent)
                 bonds.push_back({new_places[a], new_places[b]});
         }
-        particles.bonds = share(std::move(bonds));
+        particles.bonds = std::move(bonds);
     }
-    particles.molecules = nullptr;
+    particles.molecules = {};
     keep(particles.points, places);
     keep(particles.ids, places);
     keep(particles.radii, places);
@@ -71,7 +71,7 @@ Geometry only_particles(Geometry particles, const std::vector<std::uint32_t>& pl
     return particles;
 }
 
-Geometry sorted_by_id(Geometry particles, std::vector<std::int64_t> ids) {
+ParticleSet sorted_by_id(ParticleSet particles, std::vector<std::int64_t> ids) {
     const bool ascend = std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end();
     const std::vector<std::uint32_t> order = ascend ? std::vector<std::uint32_t>() : order_of(ids);
     if (!ascend && order.size() < ids.size()) {
@@ -79,7 +79,7 @@ Geometry sorted_by_id(Geometry particles, std::vector<std::int64_t> ids) {
         throw Error(fmt::format("two atoms of this step have the id {}",
                                 *std::adjacent_find(ids.begin(), ids.end())));
     }
-    particles.ids = share(std::move(ids));
+    particles.ids = std::move(ids);
     particles.tracking = Tracking::by_id;
     return ascend ? std::move(particles) : only_particles(std::move(particles), order);
 }
@@ -90,11 +90,11 @@ bool is_lasting(const FieldInfo& field) {
     return !field.kinds.empty() || std::find(names.begin(), names.end(), field.name) != names.end();
 }
 
-Geometry with_topology(Geometry particles, const Geometry& topology) {
-    if (particles.points->empty()) return particles;
-    if (particles.points->size() != topology.points->size()) {
+ParticleSet with_topology(ParticleSet particles, const ParticleSet& topology) {
+    if (particles.points.empty()) return particles;
+    if (particles.points.size() != topology.points.size()) {
         throw Error(fmt::format("this step has {}, but the topology has {}",
-                                counted(particles.points->size(), "atom"), topology.points->size()))
+                                counted(particles.points.size(), "atom"), topology.points.size()))
             .hint("the topology must list just the atoms that the trajectory holds, in the same order");
     }
     if (particles.tracking != Tracking::by_id) particles.ids = topology.ids;

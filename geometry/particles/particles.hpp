@@ -7,15 +7,15 @@
 namespace oscar {
 
 /// Those at `places`, in that order, with the bonds among them.
-Geometry only_particles(Geometry particles, const std::vector<std::uint32_t>& places);
+ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_t>& places);
 
 /// Gives them these ids, and puts them in their order. An error if two are the same.
-Geometry sorted_by_id(Geometry particles, std::vector<std::int64_t> ids);
+ParticleSet sorted_by_id(ParticleSet particles, std::vector<std::int64_t> ids);
 
 /// Whether a field says what a particle is, and not how it is doing, so that it holds for a whole run.
 bool is_lasting(const FieldInfo& field);
 
 /// Gives the particles the ids, bonds and lasting fields of those in `topology`, which are as many.
-Geometry with_topology(Geometry particles, const Geometry& topology);
+ParticleSet with_topology(ParticleSet particles, const ParticleSet& topology);
 
 }  // namespace oscar

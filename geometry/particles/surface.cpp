@@ -14,7 +14,7 @@ constexpr std::uint32_t none = ~0U;
 
 class SurfaceGrid {
 public:
-    SurfaceGrid(const Geometry& atoms, float probe, float spacing)
+    SurfaceGrid(const ParticleSet& atoms, float probe, float spacing)
         : atoms_(atoms), probe_(probe), spacing_(spacing) {
         constexpr double most_nodes = 1.2e7;
         const Bounds bounds = atoms.bounds().grown(atoms.radius + probe);
@@ -29,7 +29,7 @@ public:
         owners_.assign(depths_.size(), none);
     }
 
-    Geometry extract() {
+    TriangleMesh extract() {
         measure_reach_of_probe();
         carve();
         return mesh();
@@ -70,9 +70,9 @@ private:
     /// How deep each node lies in the space that the probe's centre cannot enter, and within which atom's
     /// part of it.
     void measure_reach_of_probe() {
-        for (std::uint32_t atom = 0; atom < atoms_.points->size(); ++atom) {
+        for (std::uint32_t atom = 0; atom < atoms_.points.size(); ++atom) {
             const float reach = atoms_.radius_at(atom) + probe_;
-            for_each_within((*atoms_.points)[atom], reach + spacing_, [&](std::size_t i, float squared) {
+            for_each_within(atoms_.points[atom], reach + spacing_, [&](std::size_t i, float squared) {
                 if (const float depth = reach - std::sqrt(squared); depth > depths_[i]) {
                     depths_[i] = depth;
                     owners_[i] = atom;
@@ -105,7 +105,7 @@ private:
 
     /// Surface nets: a point in each cube that the surface crosses, and a square around each edge that it
     /// does.
-    Geometry mesh() {
+    TriangleMesh mesh() {
         std::vector<std::uint32_t> points_of_cubes(depths_.size(), none);
         std::vector<Triangle> triangles;
         for_each_node([&](const Node& node) {
@@ -125,10 +125,7 @@ private:
             }
         });
         soften_normals(triangles);
-        Geometry surface{.origin = atoms_.origin,
-                         .points = share(std::move(points_)),
-                         .triangles = share(std::move(triangles)),
-                         .normals = share(std::move(normals_))};
+        TriangleMesh surface{{atoms_.origin, std::move(points_)}, std::move(triangles), std::move(normals_)};
         surface.normal_corners = surface.triangles;
         take_colors(surface, atoms_, sources_);
         return surface;
@@ -172,7 +169,7 @@ private:
                        [](const Vec3f& sum) { return Vec3f(glm::normalize(Vec3(sum))); });
     }
 
-    const Geometry& atoms_;
+    const ParticleSet& atoms_;
     float probe_;
     float spacing_;
     Vec3f corner_;
@@ -186,7 +183,7 @@ private:
 
 }  // namespace
 
-Geometry molecular_surface(const Geometry& atoms, float probe, float spacing) {
+TriangleMesh molecular_surface(const ParticleSet& atoms, float probe, float spacing) {
     return SurfaceGrid(atoms, probe, spacing).extract();
 }
 

@@ -6,6 +6,6 @@ namespace oscar {
 
 /// The solvent-excluded surface: what a ball of radius `probe` touches as it rolls over the atoms' spheres.
 /// It is found on a grid of `spacing`, or a coarser one if that would be too large.
-Geometry molecular_surface(const Geometry& atoms, float probe, float spacing);
+TriangleMesh molecular_surface(const ParticleSet& atoms, float probe, float spacing);
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 
 namespace oscar {
 
-Vicinity::Vicinity(const Geometry& geometry, const std::vector<std::uint32_t>& indices, double distance)
+Vicinity::Vicinity(const ParticleSet& geometry, const std::vector<std::uint32_t>& indices, double distance)
     : cell_(geometry.cell.value_or(PeriodicCell())),
       walls_(geometry.cell),
       distance_(distance),
@@ -22,7 +22,7 @@ Vec3 Vicinity::wrapped(const Vec3& position) const {
     return walls_.any() ? position - cell_.edges * walls_.crossed_by(position - cell_.centre()) : position;
 }
 
-std::vector<Vec3> Vicinity::wrapped_points(const Geometry& geometry,
+std::vector<Vec3> Vicinity::wrapped_points(const ParticleSet& geometry,
                                            const std::vector<std::uint32_t>& indices) const {
     std::vector<Vec3> points(indices.size());
     std::ranges::transform(indices, points.begin(),

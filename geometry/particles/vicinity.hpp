@@ -9,14 +9,14 @@ namespace oscar {
 /// about as long whatever that distance is.
 class Vicinity {
 public:
-    Vicinity(const Geometry& geometry, const std::vector<std::uint32_t>& indices, double distance);
+    Vicinity(const ParticleSet& geometry, const std::vector<std::uint32_t>& indices, double distance);
 
     bool holds(const Vec3& position) const;
 
 private:
     /// Moved into the cell.
     Vec3 wrapped(const Vec3& position) const;
-    std::vector<Vec3> wrapped_points(const Geometry& geometry,
+    std::vector<Vec3> wrapped_points(const ParticleSet& geometry,
                                      const std::vector<std::uint32_t>& indices) const;
 
     PeriodicCell cell_;

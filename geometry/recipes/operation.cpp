@@ -4,14 +4,17 @@
 
 #include "base/archive.hpp"
 #include "base/assert.hpp"
+#include "stage/data/invariants.hpp"
 
 namespace oscar {
 
 Geometry apply_operation(const Operation& operation, Geometry geometry, const OperationContext& context) {
     const OperationType& type = operation.type();
     OSCAR_ASSERT(!type.traits.looks_back || context.history, "only a run has a history to look back over");
-    if (geometry.points->empty() && !type.traits.takes_empty_geometry) return geometry;
-    return type.apply(operation.get(), std::move(geometry), context);
+    if (geometry.common().points.empty() && !type.traits.takes_empty_geometry) return geometry;
+    Geometry result = type.apply(operation.get(), std::move(geometry), context);
+    assert_invariants(result);
+    return result;
 }
 
 Digest operations_key(const std::vector<Operation>& operations, FileShapes* files) {

@@ -10,15 +10,20 @@
 
 namespace oscar {
 
-template <class T>
-// NOLINTNEXTLINE(performance-unnecessary-value-param): some operations take it by value, and some do not
-Geometry apply_boxed(const void* operation, Geometry geometry, const OperationContext& context) {
-    const T& typed = *static_cast<const T*>(operation);
-    if constexpr (requires { typed.apply(std::move(geometry), context); }) {
-        return typed.apply(std::move(geometry), context);
+/// Gives an operation's `apply` the kind of geometry that it asks for, and the context if it takes one.
+template <class T, class Result, class Input, class... Context>
+Geometry call_apply(const T& operation, Result (T::*apply)(Input, Context...) const, Geometry&& geometry, [[maybe_unused]] const OperationContext& context) {
+    using Kind = std::remove_cvref_t<Input>;
+    if constexpr (std::is_same_v<Kind, Geometry>) {
+        return (operation.*apply)(std::move(geometry), static_cast<Context>(context)...);
     } else {
-        return typed.apply(std::move(geometry));
+        return (operation.*apply)(std::move(geometry).as<Kind>(), static_cast<Context>(context)...);
     }
+}
+
+template <class T>
+Geometry apply_boxed(const void* operation, Geometry geometry, const OperationContext& context) {
+    return call_apply(*static_cast<const T*>(operation), &T::apply, std::move(geometry), context);
 }
 
 template <class T>

@@ -29,7 +29,7 @@ std::vector<std::uint32_t> places_of(const Mask& mask) {
 
 class Selector {
 public:
-    explicit Selector(const Geometry& atoms) : atoms_(atoms), count_(atoms.points->size()) {}
+    explicit Selector(const ParticleSet& atoms) : atoms_(atoms), count_(atoms.points.size()) {}
 
     Mask choose(const Selection& wanted) const {
         switch (wanted.kind) {
@@ -72,12 +72,11 @@ private:
     std::vector<double> numbers(const std::string& name) const {
         std::vector<double> found(count_);
         if (!is_precise(name)) {
-            return with_values(sizes_of(field_in(atoms_, name)),
-                               [](const auto& own) { return std::vector<double>(own.begin(), own.end()); });
+            return doubles_of(sizes_of(field_in(atoms_, name)));
         }
         for (std::size_t i = 0; i < count_; ++i)
             found[i] = name.size() == 1 ? atoms_.position(i)[name[0] - 'x']
-                                        : static_cast<double>(name == "id" ? (*atoms_.ids)[i]
+                                        : static_cast<double>(name == "id" ? atoms_.ids[i]
                                                                            : static_cast<std::int64_t>(i));
         return found;
     }
@@ -166,7 +165,7 @@ private:
         const Field* field = atoms_.find_field(name);
         const bool has_kinds = field != nullptr && !field->info.kinds.empty();
         const std::vector<double> values =
-            has_kinds ? std::vector<double>(field->values->begin(), field->values->end()) : numbers(name);
+            has_kinds ? std::vector<double>(field->values.begin(), field->values.end()) : numbers(name);
         std::set<double> seen;
         for (const std::uint32_t place : places_of(group)) {
             if (!std::isnan(values[place])) seen.insert(values[place]);
@@ -190,14 +189,14 @@ private:
             [&](const Residue& residue) { return kinds[static_cast<std::size_t>(residue.kind)] == word; });
     }
 
-    const Geometry& atoms_;
+    const ParticleSet& atoms_;
     std::size_t count_;
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> Selection::places_in(const Geometry& atoms) const {
-    return atoms.points->empty() ? std::vector<std::uint32_t>() : places_of(Selector(atoms).choose(*this));
+std::vector<std::uint32_t> Selection::places_in(const ParticleSet& atoms) const {
+    return atoms.points.empty() ? std::vector<std::uint32_t>() : places_of(Selector(atoms).choose(*this));
 }
 
 }  // namespace oscar

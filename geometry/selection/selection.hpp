@@ -32,7 +32,7 @@ struct Selection {
     /// The fields that the text names, which must exist; and those that its keywords use, if they do.
     void list_fields(std::vector<std::string>& named, std::vector<std::string>& implied) const;
     /// They ascend.
-    std::vector<std::uint32_t> places_in(const Geometry& atoms) const;
+    std::vector<std::uint32_t> places_in(const ParticleSet& atoms) const;
 };
 
 const std::vector<std::string>& selection_keywords();

@@ -30,8 +30,8 @@ std::vector<glm::dvec4> path_between(const std::vector<glm::dvec4>& samples, Ran
 
 Geometry ArrowSource::build() const {
     const Vec3f rounded(vector);
-    const Field vectors = Field::of("", {rounded.x, rounded.y, rounded.z}, 3);
-    return arrows_of({.points = share<Vec3f>({Vec3f(0)})}, vectors, 1, static_cast<float>(radius));
+    const Field vectors = Field::of("", std::vector{rounded.x, rounded.y, rounded.z}, 3);
+    return arrows_of({.points = std::vector<Vec3f>{Vec3f(0)}}, vectors, 1, static_cast<float>(radius));
 }
 
 void TrailSource::blend_towards(const TrailSource& to, double fraction) {
@@ -70,7 +70,7 @@ Geometry TrailSource::build() const {
             if (i + 1 == path.size()) triangles.push_back({1, p, q});
         }
     }
-    Geometry tube{.triangles = share(std::move(triangles))};
+    TriangleMesh tube{{}, std::move(triangles)};
     tube.set_points(points);
     return with_normals(std::move(tube), 60);
 }
@@ -89,10 +89,7 @@ Geometry GridSource::build() const {
                              static_cast<std::uint32_t>(points.size() - 1)});
         }
     }
-    return {.points = share(std::move(points)),
-            .radius = line_radius,
-            .bonds = share(std::move(lines)),
-            .stick_radius = line_radius};
+    return ParticleSet::of_sticks({.points = std::move(points)}, std::move(lines),  line_radius);
 }
 
 OSCAR_SHAPE(ArrowSource);

@@ -158,10 +158,15 @@ OSCAR_SHAPE(IndexedMeshSource);
 OSCAR_SHAPE(PatchSource);
 OSCAR_SHAPE(NurbsSource);
 
+bool is_cut_from_solids(const Geometry& geometry) {
+    return geometry.is<TriangleMesh>() && geometry.as<TriangleMesh>().is_cut_from_solids;
+}
+
 Facets surface_of(const Geometry& geometry) {
-    if (geometry.triangles || geometry.points->size() != 1) return facets_of(geometry);
-    Facets ball = revolved({arc_points(Vec2(0), geometry.radius, -90, 90)}, 360, true);
-    ball.transform(translation(geometry.position(0)));
+    if (const auto* mesh = geometry.get_if<TriangleMesh>()) return facets_of(*mesh);
+    if (geometry.common().points.size() != 1) return {};
+    Facets ball = revolved({arc_points(Vec2(0), geometry.sphere_radius(), -90, 90)}, 360, true);
+    ball.transform(translation(geometry.common().position(0)));
     return ball;
 }
 
@@ -175,7 +180,7 @@ Geometry compound_shape(const CompoundSource& compound, std::span<const Geometry
     for (std::size_t i = 0; i < operands.size(); ++i) {
         if (i == 0 || operands[i] != operands[i - 1]) {
             shape = surface_of(*operands[i]);
-            if (is_solid && !operands[i]->is_cut_from_solids) face_outwards(shape);
+            if (is_solid && !is_cut_from_solids(*operands[i])) face_outwards(shape);
         }
         Facets next = shape;
         next.transform(compound.operands[i].placement);
@@ -188,7 +193,7 @@ Geometry compound_shape(const CompoundSource& compound, std::span<const Geometry
     }
     if (!solids.empty()) whole = combined(set_operation_of(compound.kind), solids);
     Geometry geometry = geometry_of(std::move(whole));
-    geometry.is_cut_from_solids = is_solid || (operands.size() == 1 && operands[0]->is_cut_from_solids);
+    if (auto* mesh = geometry.get_if<TriangleMesh>()) mesh->is_cut_from_solids = is_solid || (operands.size() == 1 && is_cut_from_solids(*operands[0]));
     return geometry;
 }
 

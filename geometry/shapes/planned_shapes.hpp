@@ -146,6 +146,7 @@ struct NurbsSource {
 
 /// Its triangles. A lone sphere, which is drawn without any, gets some.
 Facets surface_of(const Geometry& geometry);
+bool is_cut_from_solids(const Geometry& geometry);
 
 /// `operands` holds the geometry of each of the compound's operands.
 Geometry compound_shape(const CompoundSource& compound, std::span<const GeometryPtr> operands);

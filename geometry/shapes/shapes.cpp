@@ -14,8 +14,7 @@ Geometry box(const Vec3f& size) {
     for (unsigned corner = 0; corner < 8; ++corner) {
         points.push_back(size * (Vec3f(corner & 1U, (corner >> 1U) & 1U, corner >> 2U) - 0.5F));
     }
-    return {.points = share(std::move(points)),
-            .triangles = share<Triangle>({{0, 2, 3},
+    return TriangleMesh{{.points = std::move(points)},  std::vector<Triangle>{{0, 2, 3},
                                           {0, 3, 1},
                                           {4, 5, 7},
                                           {4, 7, 6},
@@ -26,7 +25,7 @@ Geometry box(const Vec3f& size) {
                                           {0, 4, 6},
                                           {0, 6, 2},
                                           {1, 3, 7},
-                                          {1, 7, 5}})};
+                                          {1, 7, 5}}};
 }
 
 Geometry cylinder(double radius, double height, double hole, int segments = circle_segments) {
@@ -49,7 +48,7 @@ Geometry BoxSource::build() const {
 }
 
 Geometry SphereSource::build() const {
-    return {.points = share<Vec3f>({Vec3f(0)}), .radius = static_cast<float>(radius)};
+    return ParticleSet{{.points = std::vector{Vec3f(0)}}, static_cast<float>(radius)};
 }
 
 Geometry CylinderSource::build() const {
@@ -73,8 +72,8 @@ Geometry DiscSource::build() const {
 }
 
 Geometry HullSource::build() const {
-    TriangleMesh mesh = convex_hull(points, static_cast<int>(points.size()));
-    Geometry geometry{.triangles = share(std::move(mesh.triangles))};
+    Polyhedron mesh = convex_hull(points, static_cast<int>(points.size()));
+    TriangleMesh geometry{{}, std::move(mesh.triangles)};
     geometry.set_points(mesh.points);
     return geometry;
 }

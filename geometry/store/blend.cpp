@@ -11,23 +11,29 @@ namespace {
 constexpr std::uint32_t unmatched = ~0U;
 using Partners = std::vector<std::uint32_t>;
 
-/// For each point of `base`, its place in `other`. Nothing if the two cannot be blended.
-std::optional<Partners> partners_in(const Geometry& base, const Geometry& other) {
-    Partners partners(base.points->size(), unmatched);
-    if (base.tracking == Tracking::by_id && other.tracking == Tracking::by_id) {
-        const std::vector<std::int64_t>& ids = *other.ids;
-        std::uint32_t at = 0;
-        for (std::size_t i = 0; i < partners.size(); ++i) {
-            while (at < ids.size() && ids[at] < (*base.ids)[i]) ++at;
-            if (at < ids.size() && ids[at] == (*base.ids)[i]) partners[i] = at;
-        }
-        return partners;
-    }
-    const bool is_same_mesh = base.mesh && base.mesh == other.mesh;
-    const bool has_rows = base.tracking == Tracking::by_row && other.tracking == Tracking::by_row;
-    if (partners.size() != other.points->size() || !(is_same_mesh || has_rows)) return std::nullopt;
+Partners partners_in_order(const Geometry& base) {
+    Partners partners(base.common().points.size());
     std::iota(partners.begin(), partners.end(), 0);
     return partners;
+}
+
+Partners partners_by_id(const SharedArray<std::int64_t>& base, const SharedArray<std::int64_t>& other) {
+    Partners partners(base.size(), unmatched);
+    std::uint32_t at = 0;
+    for (std::size_t i = 0; i < partners.size(); ++i) {
+        while (at < other.size() && other[at] < base[i]) ++at;
+        if (at < other.size() && other[at] == base[i]) partners[i] = at;
+    }
+    return partners;
+}
+
+/// For each point of `base`, its index in `other`. Nothing if the two cannot be blended.
+std::optional<Partners> partners_in(const Geometry& base, const Geometry& other) {
+    const Tracking tracking = shared_tracking(base, other);
+    if (tracking == Tracking::by_id) return partners_by_id(base.as<ParticleSet>().ids, other.as<ParticleSet>().ids);
+    const bool is_same_mesh = base.is<CellMesh>() && other.is<CellMesh>() && base.as<CellMesh>().cells == other.as<CellMesh>().cells;
+    if (base.common().points.size() != other.common().points.size() || !(is_same_mesh || tracking == Tracking::by_row)) return std::nullopt;
+    return partners_in_order(base);
 }
 
 /// A box that is sheared on and on flips now and then to another cell of the same lattice. That is no motion.
@@ -47,52 +53,60 @@ PeriodicCell without_flip(PeriodicCell cell, const PeriodicCell& earlier) {
 class Blend {
 public:
     explicit Blend(const Geometry& base)
-        : base_(base), result_(base), points_(*base.points), values_(base.fields.size()) {}
+        : source_(base), base_(base.common()), result_(base), points_(base_.points.to_vector()), values_(base_.fields.size()) {}
 
-    void add(const Geometry& other, double weight) {
-        const std::optional<Partners> partners = partners_in(base_, other);
-        if (!partners) return;
-        move_points(other, *partners, weight);
+    /// The other must be of the base's kind.
+    void add(const Geometry& other, const Partners& partners, double weight) {
+        if (const auto* particles = source_.get_if<ParticleSet>()) {
+            move_particles(*particles, other.as<ParticleSet>(), partners, weight);
+        } else {
+            move_points(other.common(), weight);
+        }
         for (std::size_t i = 0; i < base_.fields.size(); ++i)
-            change_values(i, other, *partners, static_cast<float>(weight));
+            change_values(i, other.common(), partners, static_cast<float>(weight));
     }
 
     Geometry finish() {
         if (!crossed_.empty()) come_back_in();
-        result_.points = share(std::move(points_));
+        result_.common().points = std::move(points_);
         for (std::size_t i = 0; i < values_.size(); ++i) {
-            if (!values_[i].empty()) result_.fields[i].values = share(std::move(values_[i]));
+            if (!values_[i].empty()) result_.common().fields[i].values = std::move(values_[i]);
         }
         return std::move(result_);
     }
 
 private:
+    void move_points(const PointSet& other, double weight) {
+        for (std::size_t i = 0; i < points_.size(); ++i)
+            points_[i] = Vec3(points_[i]) + (other.position(i) - base_.position(i)) * weight;
+    }
+
     /// Walls are counted in each box's own coordinates, which suits tilted, changing and turned ones.
-    void move_points(const Geometry& other, const Partners& partners, double weight) {
+    void move_particles(const ParticleSet& base, const ParticleSet& other, const Partners& partners, double weight) {
         Vec3 wraps(0);
-        const PeriodicCell from = base_.cell.value_or(PeriodicCell());
+        const PeriodicCell from = base.cell.value_or(PeriodicCell());
         const PeriodicCell to = without_flip(other.cell.value_or(PeriodicCell()), from);
-        if (base_.cell && other.cell) {
+        if (base.cell && other.cell) {
             for (int axis = 0; axis < 3; ++axis) wraps[axis] = from.wraps[axis] && to.wraps[axis] ? 1 : 0;
-            result_.cell->corner += (to.corner - from.corner) * weight;
-            result_.cell->edges += (to.edges - from.edges) * weight;
+            result_.as<ParticleSet>().cell->corner += (to.corner - from.corner) * weight;
+            result_.as<ParticleSet>().cell->edges += (to.edges - from.edges) * weight;
         }
         const Mat3 from_inverse = glm::inverse(from.edges);
         const Mat3 to_inverse = glm::inverse(to.edges);
-        const auto start_of = [&](std::size_t i) { return base_.origin + Vec3((*base_.points)[i]); };
-        const auto end_of = [&](std::size_t i) { return other.origin + Vec3((*other.points)[partners[i]]); };
+        const auto start_of = [&](std::size_t i) { return base_.origin + Vec3(base_.points[i]); };
+        const auto end_of = [&](std::size_t i) { return other.origin + Vec3(other.points[partners[i]]); };
         for (std::size_t i = 0; i < points_.size(); ++i) {
             if (partners[i] == unmatched) continue;
             Vec3 step = end_of(i) - start_of(i);
             if (wraps != Vec3(0)) {
-                const bool is_led = base_.molecules && other.molecules &&
-                                    partners[(*base_.molecules)[i]] != unmatched &&
-                                    (*other.molecules)[partners[i]] == partners[(*base_.molecules)[i]];
-                const std::size_t lead = is_led ? (*base_.molecules)[i] : i;
+                const bool is_led = !base.molecules.empty() && !other.molecules.empty() &&
+                                    partners[base.molecules[i]] != unmatched &&
+                                    other.molecules[partners[i]] == partners[base.molecules[i]];
+                const std::size_t lead = is_led ? base.molecules[i] : i;
                 const Vec3 walls = wraps * glm::round(to_inverse * (end_of(lead) - to.corner) -
                                                       from_inverse * (start_of(lead) - from.corner));
                 step -= to.edges * walls;
-                if (walls != Vec3(0) && !base_.bonds && !base_.molecules) crossed_.emplace_back(i, walls);
+                if (walls != Vec3(0) && !base.bonds && base.molecules.empty()) crossed_.emplace_back(i, walls);
             }
             points_[i] = Vec3(points_[i]) + step * weight;
         }
@@ -101,7 +115,7 @@ private:
     /// A lone particle that has gone out through a wall appears at the opposite one. Molecules would be torn
     /// by that, so they cross as a whole when the next step becomes the base.
     void come_back_in() {
-        const PeriodicCell& cell = *result_.cell;
+        const PeriodicCell& cell = *result_.as<ParticleSet>().cell;
         const Mat3 inverse = glm::inverse(cell.edges);
         for (const auto& [i, walls] : crossed_) {
             const Vec3 inside = inverse * (base_.origin + Vec3(points_[i]) - cell.corner);
@@ -117,36 +131,37 @@ private:
         const FieldValues so_far(field);
         const FieldValues from(near);
         const FieldValues to(far);
-        std::vector<double> values(near.values->size());
+        std::vector<double> values(near.values.size());
         const std::size_t width = near.width();
         for (std::size_t i = 0; i < values.size(); ++i) {
-            const std::size_t partner = base_.mesh ? i / width : partners[i / width];
+            const std::size_t partner = near.info.on_cells ? i / width : partners[i / width];
             values[i] =
                 so_far[i] + (partner != unmatched ? (to[partner * width + i % width] - from[i]) * weight : 0);
         }
         field.values = field_from("", std::move(values), near.width()).values;
     }
 
-    void change_values(std::size_t index, const Geometry& other, const Partners& partners, float weight) {
+    void change_values(std::size_t index, const PointSet& other, const Partners& partners, float weight) {
         const Field& near = base_.fields[index];
         const Field* far = other.find_field(near.info.name, near.info.on_cells);
-        if (far == nullptr || far->values == near.values || !near.info.kinds.empty() ||
+        if (far == nullptr || far->values.is_same_array(near.values) || !near.info.kinds.empty() ||
             !far->info.kinds.empty() || far->width() != near.width())
             return;
         if (wide_values(near) != nullptr || wide_values(*far) != nullptr)
-            return change_wide_values(result_.fields[index], near, *far, partners, weight);
+            return change_wide_values(result_.common().fields[index], near, *far, partners, weight);
         std::vector<float>& values = values_[index];
-        if (values.empty()) values = *near.values;
+        if (values.empty()) values = near.values.to_vector();
         const std::size_t width = near.width();
         for (std::size_t item = 0; item < values.size() / width; ++item) {
-            const std::size_t partner = base_.mesh ? item : partners[item];
+            const std::size_t partner = near.info.on_cells ? item : partners[item];
             for (std::size_t c = 0; c < width && partner != unmatched; ++c)
                 values[item * width + c] +=
-                    ((*far->values)[partner * width + c] - (*near.values)[item * width + c]) * weight;
+                    (far->values[partner * width + c] - near.values[item * width + c]) * weight;
         }
     }
 
-    const Geometry& base_;
+    const Geometry& source_;
+    const PointSet& base_;  ///< The common part of `source_`.
     Geometry result_;
     std::vector<Vec3f> points_;
     std::vector<std::vector<float>> values_;  ///< Empty for a field that stays as it is.
@@ -158,8 +173,23 @@ private:
 Geometry blend_steps(std::span<const WeightedStep> steps) {
     if (steps.size() == 1) return *steps[0].geometry;
     Blend blend(*steps[0].geometry);
-    for (const WeightedStep& step : steps.subspan(1)) blend.add(*step.geometry, step.weight);
+    for (const WeightedStep& step : steps.subspan(1)) {
+        if (const std::optional<Partners> partners = partners_in(*steps[0].geometry, *step.geometry))
+            blend.add(*step.geometry, *partners, step.weight);
+    }
     return blend.finish();
+}
+
+Geometry blend_in_order(const Geometry& base, const Geometry& other, double weight_of_other) {
+    Blend blend(base);
+    blend.add(other, partners_in_order(base), weight_of_other);
+    return blend.finish();
+}
+
+Tracking shared_tracking(const Geometry& a, const Geometry& b) {
+    if (!a.is<ParticleSet>() || !b.is<ParticleSet>()) return Tracking::none;
+    const Tracking tracking = a.as<ParticleSet>().tracking;
+    return tracking == b.as<ParticleSet>().tracking ? tracking : Tracking::none;
 }
 
 }  // namespace oscar

@@ -16,4 +16,10 @@ struct WeightedStep {
 /// whose particles cannot be told, counts for nothing.
 Geometry blend_steps(std::span<const WeightedStep> steps);
 
+/// The same for two whose points are known to be the same ones in the same order.
+Geometry blend_in_order(const Geometry& base, const Geometry& other, double weight_of_other);
+
+/// How the particles of one are found in the other. It is `none` unless both are particles, and agree.
+Tracking shared_tracking(const Geometry& a, const Geometry& b);
+
 }  // namespace oscar

@@ -155,8 +155,8 @@ Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std:
             const GeometryPtr topology =
                 reference_steps_->get(hash_of(names.step_key(0), how.wanted_fields),
                                       [&] { return names.read_step(0, how.wanted_fields); });
-            if (!is_foreign || topology->points->size() == geometry.points->size())
-                geometry = with_topology(std::move(geometry), *topology);
+            if (!is_foreign || topology->common().points.size() == geometry.common().points.size())
+                geometry = with_topology(std::move(geometry).as<ParticleSet>(), topology->as<ParticleSet>());
         }
         const DataName& model = how.reference.is_empty() ? run.data : how.reference;
         for (std::size_t done = 0; done < count; ++done) {

@@ -16,17 +16,17 @@ void append_values(const Field& own, FieldInfo& whole, std::vector<float>& value
         kinds.push_back(static_cast<float>(place - whole.kinds.begin()));
         if (place == whole.kinds.end()) whole.kinds.push_back(kind);
     }
-    for (const float value : *own.values)
+    for (const float value : own.values)
         values.push_back(kinds.empty() ? value : kinds[static_cast<std::size_t>(value)]);
     whole.range.add(own.info.range);
     for (std::size_t c = 0; c < own.width(); ++c) whole.components[c].add(own.info.components[c]);
 }
 
-void join_values(Field& field, std::span<const Geometry> parts) {
+void join_values(Field& field, std::span<const ParticleSet> parts) {
     std::vector<float> values;
-    for (const Geometry& part : parts) {
+    for (const ParticleSet& part : parts) {
         const Field* own = part.find_field(field.info.name);
-        const std::size_t items = part.points->size();
+        const std::size_t items = part.points.size();
         if (own != nullptr && own->width() == field.width() &&
             own->info.kinds.empty() == field.info.kinds.empty()) {
             append_values(*own, field.info, values);
@@ -37,28 +37,42 @@ void join_values(Field& field, std::span<const Geometry> parts) {
             field.info.kinds.emplace_back("?");
         }
     }
-    field.values = share(std::move(values));
+    field.values = std::move(values);
 }
 
-}  // namespace
-
-Geometry join_parts(std::span<const Geometry> parts) {
-    if (parts.size() == 1) return parts[0];
-    if (parts[0].mesh) return join_meshes(parts);
-    Geometry whole{.tracking = parts[0].tracking, .cell = parts[0].cell};
+ParticleSet join_particles(std::span<const ParticleSet> parts) {
+    ParticleSet whole;
+    whole.tracking = parts[0].tracking;
+    whole.cell = parts[0].cell;
     std::vector<Vec3> points;
     std::vector<std::int64_t> ids;
-    for (const Geometry& part : parts) {
-        for (const Vec3f& point : *part.points) points.push_back(part.origin + Vec3(point));
-        if (part.ids) ids.insert(ids.end(), part.ids->begin(), part.ids->end());
+    for (const ParticleSet& part : parts) {
+        for (const Vec3f& point : part.points) points.push_back(part.origin + Vec3(point));
+        ids.insert(ids.end(), part.ids.begin(), part.ids.end());
         for (const Field& field : part.fields) {
-            if (!part.points->empty() && whole.find_field(field.info.name) == nullptr)
+            if (!part.points.empty() && whole.find_field(field.info.name) == nullptr)
                 whole.fields.push_back(field);
         }
     }
     for (Field& field : whole.fields) join_values(field, parts);
     whole.set_points(points);
     return sorted_by_id(std::move(whole), std::move(ids));
+}
+
+template <class Kind>
+std::vector<Kind> all_as(std::span<const Geometry> parts) {
+std::vector<Kind> typed;
+typed.reserve(parts.size());
+for (const Geometry& part : parts) typed.push_back(part.as<Kind>());
+return typed;
+}
+
+}  // namespace
+
+Geometry join_parts(std::span<const Geometry> parts) {
+if (parts.size() == 1) return parts[0];
+if (parts[0].is<CellMesh>()) return join_meshes(all_as<CellMesh>(parts));
+return join_particles(all_as<ParticleSet>(parts));
 }
 
 }  // namespace oscar

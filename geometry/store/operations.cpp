@@ -10,6 +10,7 @@
 #include "geometry/meshes/arrows.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
+#include "geometry/meshes/refine.hpp"
 #include "geometry/meshes/texturing.hpp"
 #include "geometry/meshes/wireframe.hpp"
 #include "geometry/recipes/registration.hpp"
@@ -24,7 +25,7 @@ std::vector<float> fractions_on(const ColorMap& map, const Field& field) {
     constexpr double far_beyond = 1e6;
     const Field sizes = sizes_of(field);
     const FieldValues values(sizes);
-    std::vector<float> fractions(sizes.values->size());
+    std::vector<float> fractions(sizes.values.size());
     for (std::size_t i = 0; i < fractions.size(); ++i)
         fractions[i] =
             std::isnan(values[i])
@@ -55,38 +56,46 @@ ColorMap ColorOp::true_map(ColorMap map) const {
 }
 
 Geometry ColorOp::apply(Geometry geometry) const {
-    Field shown = field_in(geometry, field);
-    if (true_scale)
-        return showing(std::move(geometry), fractions_on(true_map({}), shown), shown.info.on_cells, false);
-    if (shown.width() > 1 || !shown.info.kinds.empty())
-        return showing(std::move(geometry), shown.numbers(), shown.info.on_cells, false);
-    shown.info.name = shown_values;
-    geometry.fields.insert(geometry.fields.begin(), std::move(shown));
+    PointSet& common = geometry.common();
+    Field shown = field_in(common, field);
+    if (true_scale) {
+        show_values(common, fractions_on(true_map({}), shown), shown.info.on_cells, false);
+    } else if (shown.width() > 1 || !shown.info.kinds.empty()) {
+        show_values(common, shown.numbers(), shown.info.on_cells, false);
+    } else {
+        shown.info.name = shown_values;
+        common.fields.insert(common.fields.begin(), std::move(shown));
+    }
     return geometry;
 }
 
 Geometry ColorKindsOp::apply(Geometry geometry) const {
-    const Field shown = field_in(geometry, field);
+    const Field shown = field_in(geometry.common(), field);
     std::vector<float> indexes = shown.by_kind([&](const std::string& kind) {
         const auto found = std::find(kinds.begin(), kinds.end(), kind);
         return found != kinds.end() ? static_cast<float>(found - kinds.begin()) : NAN;
     });
-    return showing(std::move(geometry), std::move(indexes), shown.info.on_cells, true);
+    show_values(geometry.common(),  std::move(indexes), shown.info.on_cells, true);
+    return geometry;
 }
 
-Geometry SpheresOp::apply(Geometry geometry) const {
+ParticleSet SpheresOp::apply(ParticleSet geometry) const {
     geometry.radius = static_cast<float>(radius);
     return geometry;
 }
 
 Geometry UncolorOp::apply(Geometry geometry) const {
-    geometry.colors = nullptr;
-    geometry.texture = nullptr;
+    if (auto* particles = geometry.get_if<ParticleSet>()) particles->colors = {};
+    if (auto* mesh = geometry.get_if<TriangleMesh>()) {
+        mesh->colors = {};
+        mesh->texture = nullptr;
+    }
     return geometry;
 }
 
 Geometry SmoothOp::apply(Geometry geometry) const {
-    return with_normals(std::move(geometry), crease_degrees);
+    if (!geometry.is<TriangleMesh>()) return geometry;
+    return with_normals(std::move(geometry).as<TriangleMesh>(), crease_degrees);
 }
 
 Geometry UvsOp::apply(Geometry geometry) const {
@@ -102,14 +111,16 @@ Digest TextureOp::key(FileShapes& files) const {
 }
 
 Geometry WireframeOp::apply(const Geometry& geometry) const {
-    return (is_net ? wire_net_of : wireframe_of)(geometry, static_cast<float>(radius));
+    const Geometry surface = as_triangles(geometry);
+    if (!surface.is<TriangleMesh>()) return geometry;
+    return (is_net ? wire_net_of : wireframe_of)(surface.as<TriangleMesh>(), static_cast<float>(radius));
 }
 
 Geometry ArrowsOp::apply(const Geometry& geometry) const {
-    return arrows_of(geometry, field_in(geometry, field), scale, static_cast<float>(radius));
+    return arrows_of(geometry.common(), field_in(geometry.common(), field), scale, static_cast<float>(radius));
 }
 
-Geometry CellOutlineOp::apply(const Geometry& geometry) const {
+ParticleSet CellOutlineOp::apply(const ParticleSet& geometry) const {
     if (!geometry.cell) return {};
     std::vector<Vec3> corners;
     std::vector<Bond> edges;
@@ -120,22 +131,19 @@ Geometry CellOutlineOp::apply(const Geometry& geometry) const {
             if ((corner & axis) == 0) edges.push_back({corner, corner | axis});
         }
     }
-    const auto thickness = static_cast<float>(radius);
-    Geometry outline{.radius = thickness, .bonds = share(std::move(edges)), .stick_radius = thickness};
+    ParticleSet outline = ParticleSet::of_sticks({}, std::move(edges), static_cast<float>(radius));
     outline.set_points(corners);
     return outline;
 }
 
-Field field_in(const Geometry& geometry, const std::string& name) {
+Field field_in(const PointSet& geometry, const std::string& name) {
     std::optional<Field> field = geometry.field_named(name);
     if (!field) throw Error(fmt::format("this step has no field `{}`", name));
     return std::move(*field);
 }
 
-Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bool are_kinds) {
-    geometry.fields.insert(geometry.fields.begin(),
-                           Field::of(are_kinds ? shown_kinds : shown_values, std::move(values), 1, on_cells));
-    return geometry;
+void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool are_kinds) {
+    geometry.fields.insert(geometry.fields.begin(), Field::of(are_kinds ? shown_kinds : shown_values, std::move(values), 1, on_cells));
 }
 
 OSCAR_OPERATION(CachePointOp);

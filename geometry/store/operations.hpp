@@ -55,7 +55,7 @@ struct SpheresOp {
 
     static const OperationType type;
     static constexpr OperationTraits traits{.draws_particles = true};
-    Geometry apply(Geometry geometry) const;
+    ParticleSet apply(ParticleSet geometry) const;
     void fields(auto& visit) { visit(radius); }
 };
 
@@ -120,14 +120,14 @@ struct CellOutlineOp {
 
     static const OperationType type;
     static constexpr OperationTraits traits{.takes_empty_geometry = true};
-    Geometry apply(const Geometry& geometry) const;
+    ParticleSet apply(const ParticleSet& geometry) const;
     void fields(auto& visit) { visit(radius); }
 };
 
 /// An error if the step has no such field.
-Field field_in(const Geometry& geometry, const std::string& name);
+Field field_in(const PointSet& geometry, const std::string& name);
 /// Puts a field first under a name of its own, as the one that a colour map shows.
-Geometry showing(Geometry geometry, std::vector<float> values, bool on_cells, bool are_kinds);
+void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool are_kinds);
 inline constexpr const char* shown_values = "shown values";
 inline constexpr const char* shown_kinds = "shown kinds";
 

@@ -4,79 +4,88 @@
 
 #include "base/archive.hpp"
 #include "geometry/store/blend.hpp"
-#include "stage/data/mesh.hpp"
-#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 
 namespace {
 
-void visit_whole(Geometry& geometry, auto& archive, const auto& array) {
-    archive(geometry.origin, geometry.is_cut_from_solids, geometry.radius, geometry.stick_radius,
-            geometry.tracking, geometry.cell, geometry.has_all_bonds, geometry.part, geometry.in_file,
-            geometry.left_out);
-    const auto each = [&](auto&... arrays) { (array(arrays), ...); };
-    each(geometry.points, geometry.triangles, geometry.normals, geometry.normal_corners, geometry.uvs,
-         geometry.colors, geometry.radii, geometry.bonds, geometry.molecules, geometry.ids);
-    for (Field& field : geometry.fields) {
+// These visit each member, for packing and unpacking alike. `array` takes the arrays.
+
+void visit_common(PointSet& common, auto& archive, const auto& array) {
+    std::uint64_t field_count = common.fields.size();
+    archive(common.origin, common.left_out, field_count);
+    array(common.points);
+    common.fields.resize(field_count);
+    for (Field& field : common.fields) {
         archive(field.info);
         array(field.values);
     }
 }
 
+void visit_members(Geometry& geometry, auto& archive, const auto& array) {
+    const auto each = [&](auto&... arrays) { (array(arrays), ...); };
+    visit_common(geometry.common(), archive, array);
+    if (auto* mesh = geometry.get_if<TriangleMesh>()) {
+        archive(mesh->is_cut_from_solids);
+        return each(mesh->triangles, mesh->normals, mesh->normal_corners, mesh->uvs, mesh->colors);
+    }
+    auto& particles = geometry.as<ParticleSet>();
+    bool has_bonds = particles.bonds.has_value();
+    archive(particles.radius, particles.stick_radius, particles.tracking, particles.cell, particles.has_all_bonds, has_bonds);
+    each(particles.radii, particles.colors, particles.molecules, particles.ids);
+    if (has_bonds) array(particles.bonds ? *particles.bonds : particles.bonds.emplace());
+}
+
+void blend_normals(const TriangleMesh& from, const TriangleMesh& to, double fraction, TriangleMesh& blended) {
+    if (from.normals.size() != to.normals.size() || !same_items(from.normal_corners, to.normal_corners)) return;
+    std::vector<Vec3f> normals(from.normals.size());
+    for (std::size_t i = 0; i < normals.size(); ++i)
+        normals[i] = unit_or_zero(glm::mix(Vec3(from.normals[i]), Vec3(to.normals[i]), fraction));
+    blended.normals = std::move(normals);
+}
+
 }  // namespace
 
 std::optional<std::string> pack_geometry(const Geometry& geometry) {
-    if (geometry.mesh || geometry.texture) return std::nullopt;
+    if (geometry.is<CellMesh>() || geometry.has_texture()) return std::nullopt;
     Geometry copy = geometry;
     ArchiveWriter archive;
     archive.bytes.reserve(geometry.bytes() + 1000);
-    archive(std::uint64_t{copy.fields.size()});
-    visit_whole(copy, archive, [&]<class T>(const Shared<T>& array) {
-        archive(array != nullptr, std::uint64_t{array ? array->size() * sizeof(T) : 0});
-        if (array) archive.bytes += bytes_of_array(*array);
+    archive(copy.is<TriangleMesh>());
+    visit_members(copy, archive, [&](const auto& array) {
+        archive(std::uint64_t{array.bytes()});
+        archive.bytes += bytes_of_array(array);
     });
     return std::move(archive.bytes);
 }
 
 Geometry unpack_geometry(std::string_view packed) {
-    Geometry geometry;
     ArchiveReader archive(packed);
-    std::uint64_t fields = 0;
-    archive(fields);
-    geometry.fields.resize(fields);
-    visit_whole(geometry, archive, [&]<class T>(Shared<T>& array) {
-        bool is_there = false;
+    bool is_mesh = false;
+    archive(is_mesh);
+    Geometry geometry = is_mesh ? Geometry(TriangleMesh()) : Geometry(ParticleSet());
+    visit_members(geometry, archive, [&]<class T>(SharedArray<T>& array) {
         std::string bytes;
-        archive(is_there, bytes);
-        array = is_there ? array_from_bytes<T>(bytes) : nullptr;
+        archive(bytes);
+        array = array_from_bytes<T>(bytes);
     });
     return geometry;
 }
 
 Geometry blend_stored(const Geometry& from, const Geometry& to, double fraction) {
-    const bool is_same_net = from.points->size() == to.points->size() &&
-                             same_items(from.triangles, to.triangles) &&
-                             (from.mesh ? to.mesh && from.mesh->grid == to.mesh->grid
-                                        : from.triangles || from.points->size() == 1);
-    const bool are_tracked = from.tracking != Tracking::none && from.tracking == to.tracking;
-    if (!is_same_net && !are_tracked) return from;
+    const bool are_tracked = shared_tracking(from, to) != Tracking::none;
+    // Nothing tells that untracked particles are the same ones, unless there is only one.
+    const bool are_in_order = have_same_topology(from, to) && (!from.is<ParticleSet>() || from.common().points.size() == 1);
+    if (!are_tracked && !are_in_order) return from;
     // As between the steps of a run, the nearer one decides which particles exist.
-    auto near = std::make_shared<Geometry>(fraction > 0.5 ? to : from);
-    auto far = std::make_shared<Geometry>(fraction > 0.5 ? from : to);
-    const double share_of_far = std::min(fraction, 1 - fraction);
-    if (is_same_net && !are_tracked) near->mesh = far->mesh = std::make_shared<Mesh>();
-    Geometry blended =
-        blend_steps(std::array{WeightedStep{near, 1 - share_of_far}, WeightedStep{far, share_of_far}});
-    blended.mesh = from.mesh;
-    if (!blended.radii) blended.radius = std::lerp(from.radius, to.radius, static_cast<float>(fraction));
-    if (from.normals && to.normals && from.normals->size() == to.normals->size() &&
-        same_items(from.normal_corners, to.normal_corners)) {
-        std::vector<Vec3f> normals(from.normals->size());
-        for (std::size_t i = 0; i < normals.size(); ++i)
-            normals[i] = unit_or_zero(glm::mix(Vec3((*from.normals)[i]), Vec3((*to.normals)[i]), fraction));
-        blended.normals = share(std::move(normals));
-    }
+    const auto near = std::make_shared<const Geometry>(fraction > 0.5 ? to : from);
+    const auto far = std::make_shared<const Geometry>(fraction > 0.5 ? from : to);
+    const double far_weight = std::min(fraction, 1 - fraction);
+    Geometry blended = are_tracked ? blend_steps(std::array{WeightedStep{near, 1 - far_weight}, WeightedStep{far, far_weight}}) : blend_in_order(*near, *far, far_weight);
+    if (auto* particles = blended.get_if<ParticleSet>(); particles != nullptr && particles->radii.empty())
+        particles->radius = std::lerp(from.sphere_radius(), to.sphere_radius(), static_cast<float>(fraction));
+    if (auto* mesh = blended.get_if<TriangleMesh>())
+        blend_normals(from.as<TriangleMesh>(), to.as<TriangleMesh>(), fraction, *mesh);
     return blended;
 }
 

@@ -11,16 +11,16 @@
 
 namespace oscar {
 
-template <class T>
-std::string_view bytes_of_array(const std::vector<T>& items) {
-    return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+template <class Array>
+std::string_view bytes_of_array(const Array& items) {
+    return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(typename Array::value_type)};
 }
 
 template <class T>
-Shared<T> array_from_bytes(std::string_view bytes) {
+SharedArray<T> array_from_bytes(std::string_view bytes) {
     std::vector<T> items(bytes.size() / sizeof(T));
     bytes.copy(reinterpret_cast<char*>(items.data()), items.size() * sizeof(T));
-    return share(std::move(items));
+    return items;
 }
 
 /// Packs all of a geometry for the cache. Gives nothing if it has cells or a texture.

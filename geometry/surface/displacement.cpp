@@ -55,15 +55,16 @@ Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& con
     }
     const SurfaceRunner runner(program, context.files);
 
-    Geometry fine = refined(as_triangles(geometry), most_triangles);
-    if (!fine.triangles) return fine;
+    const Geometry surface = as_triangles(geometry);
+    if (!surface.is<TriangleMesh>()) return geometry;
+    TriangleMesh fine = refined(surface.as<TriangleMesh>(), most_triangles);
     // Where faces meet at a crease, their points move as one, so that no crack opens.
-    std::vector<Vec3f> points = *fine.points;
+    std::vector<Vec3f> points = fine.points.to_vector();
     std::vector<Vec3f> outwards(points.size(), Vec3f(0));
     std::vector<std::size_t> corners(points.size());
-    for (std::size_t corner = 0; corner < 3 * fine.triangles->size(); ++corner) {
-        const std::uint32_t point = (*fine.triangles)[corner / 3][corner % 3];
-        outwards[point] += (*fine.normals)[(*fine.normal_corners)[corner / 3][corner % 3]];
+    for (std::size_t corner = 0; corner < 3 * fine.triangles.size(); ++corner) {
+        const std::uint32_t point = fine.triangles[corner / 3][corner % 3];
+        outwards[point] += fine.normals[fine.normal_corners[corner / 3][corner % 3]];
         corners[point] = corner;
     }
     const Field* shown = fine.fields.empty() ? nullptr : fine.fields.data();
@@ -73,13 +74,13 @@ Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& con
             SurfaceRunner::Values at = of_material;
             at[position] = at[world_position] = fine.position(i);
             at[normal] = at[world_normal] = unit_or_zero(outwards[i]);
-            if (fine.uvs) at[uv] = {(*fine.uvs)[corners[i]], 0};
+            if (!fine.uvs.empty()) at[uv] = {fine.uvs[corners[i]], 0};
             if (shown != nullptr)
-                at[value] = Vec3f((*shown->values)[shown->info.on_cells ? corners[i] / 3 : i]);
+                at[value] = Vec3f(shown->values[shown->info.on_cells ? corners[i] / 3 : i]);
             points[i] += at[normal] * (runner.height(at) * static_cast<float>(amount));
         }
     });
-    fine.points = share(std::move(points));
+    fine.points = std::move(points);
     return with_normals(std::move(fine), crease_degrees);
 }
 

@@ -43,12 +43,12 @@ const DataModeler& FieldModeler::setter_of(const std::function<bool(const DataMo
     return found != all.rend() ? **found : *this;
 }
 
-Geometry FieldModeler::blank(bool with_last_step) const {
+CellMesh FieldModeler::blank(bool with_last_step) const {
     Summary known = first_summary();
     if (const std::size_t last = known_times().size() - 1; with_last_step)
         known.add(data().summary(last, last));
-    Geometry empty;
-    for (const FieldInfo& info : known.field_infos) empty.fields.push_back({info, share<float>({})});
+    CellMesh empty;
+    for (const FieldInfo& info : known.field_infos) empty.fields.push_back({info, {}});
     for (const FieldModeler* link : links()) link->add_own_fields(empty);
     return empty;
 }
@@ -70,7 +70,7 @@ std::vector<std::string> FieldModeler::part_names() const {
 FieldInfo FieldModeler::resolve(const Word& quantity, std::vector<std::string>& used) const {
     std::string unknown;
     for (const bool with_last_step : {false, true}) {
-        const Geometry empty = blank(with_last_step);
+        const CellMesh empty = blank(with_last_step);
         try {
             return quantity_of(empty, quantity.text, {}, used).info;
         } catch (const UnknownField& field) {
@@ -142,7 +142,7 @@ std::vector<std::string> FieldModeler::odd_fields(int axis) const {
         const std::optional<Word> quantity = link->differentiated();
         const auto* before = static_cast<const FieldModeler*>(link->source().get());
         if (!quantity) continue;
-        const Geometry known = (before != nullptr ? before : link)->blank(true);
+        const CellMesh known = (before != nullptr ? before : link)->blank(true);
         const bool is_odd = is_odd_in_mirror(known.fields, quantity->text, axis, odd);
         const auto mark = [&](const char* name) {
             std::erase(odd, name);
@@ -241,9 +241,9 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(cons
     // As far as the last link that makes one of the fields.
     std::size_t count = 0;
     const std::vector<const FieldModeler*> all = links();
-    Geometry so_far;
+    CellMesh so_far;
     for (const FieldInfo& info : first_summary().field_infos)
-        so_far.fields.push_back({info, share<float>({})});
+        so_far.fields.push_back({info, {}});
     for (std::size_t i = 0; i < all.size(); ++i) {
         const std::size_t known = so_far.fields.size();
         all[i]->add_own_fields(so_far);

@@ -33,10 +33,9 @@ public:
 
     /// Its mesh now, with the quantity as its first field.
     Recipe recipe_of(const Word& quantity, bool is_warped) const;
-    GeometryPtr mesh_with(const Word& quantity, bool is_warped) const {
-        return store().build(recipe_of(quantity, is_warped));
+    std::shared_ptr<const CellMesh> mesh_with(const Word& quantity, bool is_warped) const { return shared_as<CellMesh>(store().build(recipe_of(quantity, is_warped)));
     }
-    GeometryPtr mesh() const { return store().build(placed()); }
+    std::shared_ptr<const CellMesh> mesh() const { return shared_as<CellMesh>(store().build(placed())); }
     GeometryPtr skin() const;
     /// Of that quantity before its own warp, at each step.
     std::shared_ptr<const GeometryStore::Survey> survey_of(const Word& quantity) const;
@@ -67,7 +66,7 @@ protected:
     /// What is known of a link's mesh without making it.
     struct Outline {
         Bounds bounds;            ///< Of the first step, with no warp.
-        unsigned dimensions = 0;  ///< See Mesh.
+        unsigned dimensions = 0;  ///< See Connectivity.
     };
 
     // For operations.
@@ -77,7 +76,7 @@ protected:
     virtual Bounds reach_from(const Bounds& before) const { return before; }
     /// Whether it takes the mean of the cells at each point, for a field that it passes on.
     virtual bool averages() const { return false; }
-    virtual void add_own_fields(Geometry& /*blank*/) const {}
+    virtual void add_own_fields(CellMesh& /*blank*/) const {}
     /// What it takes derivatives of, if it does.
     virtual std::optional<Word> differentiated() const { return std::nullopt; }
     /// The fields that a mirror across this axis turns the other way than their like.
@@ -122,7 +121,7 @@ private:
     Recipe through(std::size_t count, bool with_warps) const;
     void add_warp(Recipe& recipe) const;
     /// Its fields with no values. The last step may have more than the first.
-    Geometry blank(bool with_last_step) const;
+    CellMesh blank(bool with_last_step) const;
     FieldInfo resolve(const Word& quantity, std::vector<std::string>& used) const;
     std::shared_ptr<const GeometryStore::Survey> survey_of_source(const Word& quantity,
                                                                   bool with_factors) const;

@@ -3,7 +3,6 @@
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/operations.hpp"
 #include "liaisons/fields/field.hpp"
-#include "stage/data/mesh.hpp"
 
 namespace oscar {
 namespace {
@@ -20,8 +19,7 @@ void FieldModeler::paint(Instance& instance, Recipe recipe, bool actor_has_color
 }
 
 bool FieldModeler::origin_is_lattice() const {
-    const GeometryPtr first = store().build(living());
-    return first->mesh && first->mesh->is_lattice;
+    return store().build(living())->as<CellMesh>().cells->is_lattice;
 }
 
 std::string FieldModeler::how_averaged(const Word& quantity) const {

@@ -12,9 +12,10 @@
 #include "formats/fields/field_files.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "liaisons/fields/field.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -30,22 +31,22 @@ double as_in_file(double number, bool is_wide) {
 }
 
 /// Of the first field. `sign` is 1 for the greatest.
-std::optional<Extreme> extreme_in(const Geometry& geometry, int sign) {
+std::optional<Extreme> extreme_in(const CellMesh& geometry, int sign) {
     if (geometry.fields.empty()) return std::nullopt;
     const Field field = sizes_of(geometry.fields[0]);
     const FieldValues numbers(field);
     std::optional<std::size_t> best;
-    for (std::size_t i = 0; i < field.values->size(); ++i) {
+    for (std::size_t i = 0; i < field.values.size(); ++i) {
         if (std::isfinite(numbers[i]) &&
             (!best || (sign > 0 ? numbers[i] > numbers[*best] : numbers[i] < numbers[*best])))
             best = i;
     }
     if (!best) return std::nullopt;
-    std::array<Mesh::Index, 8> room{static_cast<Mesh::Index>(*best)};
-    const std::span<const Mesh::Index> points =
-        field.info.on_cells ? geometry.mesh->corners_of(*best, room) : std::span(room).first(1);
+    std::array<MeshIndex, 8> room{static_cast<MeshIndex>(*best)};
+    const std::span<const MeshIndex> points =
+        field.info.on_cells ? geometry.cells->corners_of(*best, room) : std::span(room).first(1);
     Vec3 sum(0);
-    for (const Mesh::Index point : points) sum += Vec3(geometry.point_at(point));
+    for (const MeshIndex point : points) sum += Vec3(geometry.point_at(point));
     return Extreme{as_in_file(numbers[*best], numbers.is_wide()),
                    geometry.origin + sum / static_cast<double>(points.size())};
 }
@@ -58,7 +59,7 @@ std::optional<Extreme> extreme_of(const FieldModeler& field, const Recipe& recip
     const std::pair key(store.key(recipe), sign);
     if (const auto found = known.find(key); found != known.end()) return found->second;
     if (known.size() >= most_remembered) known.clear();
-    const std::optional<Extreme> extreme = extreme_in(*store.build(recipe), sign);
+    const std::optional<Extreme> extreme = extreme_in(store.build(recipe)->as<CellMesh>(), sign);
     return known[key] = extreme;
 }
 
@@ -113,15 +114,15 @@ Value as_value(const FieldModeler& field, const std::vector<double>& numbers, co
 }
 
 Value probe(const FieldModeler& field, const Word& quantity, const Vec3& place) {
-    const GeometryPtr mesh = field.mesh_with(quantity, false);
+    const auto mesh = field.mesh_with(quantity, false);
     const std::vector<double> found = OSCAR_LATE("fields", probe_first_field)(*mesh, place);
     return found.empty() ? Value() : as_value(field, found, mesh->fields.at(0));
 }
 
-std::size_t node_numbered(const FieldModeler& field, const Geometry& geometry, double id) {
-    const double place = geometry.ids
-                             ? static_cast<double>(std::find(geometry.ids->begin(), geometry.ids->end(), id) -
-                                                   geometry.ids->begin())
+std::size_t node_numbered(const FieldModeler& field, const CellMesh& geometry, double id) {
+    const double place = !geometry.ids.empty()
+                             ? static_cast<double>(std::find(geometry.ids.begin(), geometry.ids.end(), id) -
+                                                   geometry.ids.begin())
                              : id;
     if (place >= 0 && place < static_cast<double>(geometry.point_count()) && place == std::floor(place))
         return static_cast<std::size_t>(place);
@@ -129,13 +130,13 @@ std::size_t node_numbered(const FieldModeler& field, const Geometry& geometry, d
 }
 
 Vec3 point(const FieldModeler& field, double id) {
-    const GeometryPtr mesh = field.mesh();
+    const auto mesh = field.mesh();
     const Vec3f found = mesh->point_at(node_numbered(field, *mesh, id));
     return mesh->origin + Vec3(as_written(found.x), as_written(found.y), as_written(found.z));
 }
 
 Value value_of(const FieldModeler& field, const Word& quantity, double id) {
-    const GeometryPtr mesh = field.mesh_with(quantity, false);
+    const auto mesh = field.mesh_with(quantity, false);
     const std::size_t node = node_numbered(field, *mesh, id);
     const Field all = on_points(*mesh, mesh->fields.at(0));
     std::vector<double> item(all.width());
@@ -148,20 +149,21 @@ int point_count(const FieldModeler& field) {
 }
 
 double area(const FieldModeler& field) {
-    const GeometryPtr skin = field.skin();
+    const GeometryPtr built = field.skin();
+    const auto* skin = built->get_if<TriangleMesh>();
+    if (skin == nullptr) return 0;  // operations pass over an empty mesh
     double sum = 0;
-    for (const Triangle& corners : skin->triangles ? *skin->triangles : std::vector<Triangle>()) {
-        const Vec3 first = skin->point_at(corners[0]);
-        sum += glm::length(glm::cross(Vec3(skin->point_at(corners[1])) - first,
-                                      Vec3(skin->point_at(corners[2])) - first)) /
+    for (const Triangle& corners : skin->triangles) {
+        const Vec3 first = skin->points[corners[0]];
+        sum += glm::length(glm::cross(Vec3(skin->points[corners[1]]) - first,
+                                      Vec3(skin->points[corners[2]]) - first)) /
                2;
     }
     return as_written(static_cast<float>(sum));
 }
 
 int cell_count(const FieldModeler& field) {
-    const GeometryPtr mesh = field.mesh();
-    return mesh->mesh ? static_cast<int>(mesh->mesh->cell_count()) : 0;
+    return static_cast<int>(field.mesh()->cells->cell_count());
 }
 
 }  // namespace

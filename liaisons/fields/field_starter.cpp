@@ -5,7 +5,6 @@
 #include "liaisons/fields/field.hpp"
 #include "parser/spelling.hpp"
 #include "formats/steps/data_source.hpp"
-#include "stage/data/mesh.hpp"
 
 namespace oscar {
 namespace {
@@ -82,13 +81,13 @@ bool may_be_deformed(DataSource& data, const Summary& ends, const std::string& d
                                     ends.find_field("object_id") != nullptr;
         return is_from_exodus && lower_case(displacement).starts_with("dis");
     }
-    const Geometry first = data.read_step(begin, std::vector<std::string>());
+    const CellMesh first = data.read_step(begin, std::vector<std::string>()).as<CellMesh>();
     // The bounds alone would miss a body that moves inside others, and the last step a whole cycle.
     return std::ranges::any_of(std::array{last, (begin + last) / 2}, [&](std::size_t step) {
-        const Geometry later = data.read_step(step, std::vector<std::string>());
+        const CellMesh later = data.read_step(step, std::vector<std::string>()).as<CellMesh>();
         const bool is_alike =
             later.bounds().low == first.bounds().low && later.bounds().high == first.bounds().high;
-        return !is_alike || (later.mesh == first.mesh && !same_items(later.points, first.points));
+        return !is_alike || (later.cells == first.cells && !same_items(later.points, first.points));
     });
 }
 
@@ -155,7 +154,7 @@ Starter FieldModeler::starter() const {
     }
 
     const bool looks_inside = is_solid && roles.displacement == nullptr && roles.stress == nullptr &&
-                              !roles.color.empty() && (roles.velocity != nullptr || mesh()->mesh->is_grid());
+                              !roles.color.empty() && (roles.velocity != nullptr || mesh()->cells->is_grid());
     if (looks_inside) {
         // The plane that holds most of the flow is the one that it crosses least.
         const bool is_along_z =

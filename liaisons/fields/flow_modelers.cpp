@@ -58,7 +58,7 @@ private:
 
     std::optional<Word> differentiated() const override { return vector(); }
 
-    void add_own_fields(Geometry& blank) const override {
+    void add_own_fields(CellMesh& blank) const override {
         std::size_t width = 3;
         try {
             std::vector<std::string> used;

@@ -254,8 +254,8 @@ Inspection Robot::inspect() const {
         visuals += one.visuals.size();
         const auto* shape = dynamic_cast<const Shape*>(link({one.name})->modeler().get());
         const GeometryPtr geometry = shape != nullptr ? shape->built() : nullptr;
-        found.points += geometry ? geometry->points->size() : 0;
-        triangles += static_cast<double>(geometry && geometry->triangles ? geometry->triangles->size() : 0);
+        found.points += geometry ? geometry->points.size() : 0;
+        if (geometry && geometry->is<TriangleMesh>()) triangles += static_cast<double>(geometry->as<TriangleMesh>().triangles.size());
     }
     found.measures = {{"links", found.parts.size()},
                       {"joints", mechanism_->joints.size()},

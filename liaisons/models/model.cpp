@@ -110,7 +110,7 @@ Bounds Model::bounds_under(const Mat4& transform) const {
     for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
         const Geometry geometry = library().mesh(.source = ModelMeshSource{outline().path, mesh});
         const Mat4 whole = transform * placement;
-        for (std::size_t i = 0; i < geometry.points->size(); ++i)
+        for (std::size_t i = 0; i < geometry.points.size(); ++i)
             all.add(transform_point(whole, geometry.position(i)));
     });
     return all;
@@ -164,12 +164,14 @@ Inspection Model::inspect() const {
         .kind = "model", .format = facts.format, .times = {0}, .bounds = extent(), .parts = part_names()};
     double area = 0;
     for_each_mesh([&](std::uint32_t index, const Mat4& placement) {
-        const Geometry mesh = library().mesh(source_of(index));
+        const Geometry geometry = library().mesh(source_of(index));
         const Mat3 linear(placement);
-        found.points += mesh.points->size();
-        found.cells += mesh.triangles ? mesh.triangles->size() : 0;
+        found.points += geometry.common().points.size();
+        if (!geometry.is<TriangleMesh>()) return;
+        const auto& mesh = geometry.as<TriangleMesh>();
+        found.cells += mesh.triangles.size();
         for (const auto& [a, b, c] :
-             mesh.triangles ? std::span(*mesh.triangles) : std::span<const Triangle>())
+             mesh.triangles)
             area += glm::length(glm::cross(linear * (mesh.position(b) - mesh.position(a)),
                                            linear * (mesh.position(c) - mesh.position(a)))) /
                     2;

@@ -218,9 +218,9 @@ Recipe Particles::placed() const {
     return selected({}, false);
 }
 
-GeometryPtr Particles::atoms(const std::vector<SelectionText>& selections,
+std::shared_ptr<const ParticleSet> Particles::atoms(const std::vector<SelectionText>& selections,
                              const std::vector<Word>& fields) const {
-    return store().build(prepared(selections, fields, false));
+    return shared_as<ParticleSet>(store().build(prepared(selections, fields, false)));
 }
 
 }  // namespace oscar

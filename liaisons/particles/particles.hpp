@@ -48,7 +48,7 @@ public:
     Bounds early_reach() const override;
 
     /// All the atoms now, with the fields that `selections` and `fields` need.
-    GeometryPtr atoms(const std::vector<SelectionText>& selections,
+    std::shared_ptr<const ParticleSet> atoms(const std::vector<SelectionText>& selections,
                       const std::vector<Word>& fields = {}) const;
     /// Whether they have elements, and distances that can be angstroms.
     bool is_molecular() const;

@@ -101,7 +101,7 @@ double Particles::margin() const {
 
 Bounds Particles::extent() const {
     Bounds bounds = point_bounds().grown(margin());
-    const GeometryPtr now = box() ? store().build(prepared({}, {}, false)) : nullptr;
+    const std::shared_ptr<const ParticleSet> now = box() ? atoms({}) : nullptr;
     if (now && now->cell) bounds.add(now->cell->bounds());
     return bounds;
 }

@@ -18,13 +18,13 @@ namespace {
 
 /// Some of the atoms of one moment.
 struct Group {
-    GeometryPtr atoms;
+    std::shared_ptr<const ParticleSet> atoms;
     Places places;
 };
 
 Group chosen(const Particles& particles, const std::optional<SelectionText>& selection,
              const std::vector<Word>& fields = {}) {
-    GeometryPtr atoms =
+    std::shared_ptr<const ParticleSet> atoms =
         particles.atoms(selection ? std::vector{*selection} : std::vector<SelectionText>(), fields);
     Places places = selection ? Selection::parse(selection->word.text).places_in(*atoms) : all_places(*atoms);
     return {std::move(atoms), std::move(places)};
@@ -35,12 +35,12 @@ Group own_group(const Particles& particles, const std::vector<Word>& fields = {}
 }
 
 Group with_id(const Particles& particles, double id, const std::vector<Word>& fields = {}) {
-    GeometryPtr atoms = particles.atoms({}, fields);
-    const auto found = std::lower_bound(atoms->ids->begin(), atoms->ids->end(), id);
-    if (found == atoms->ids->end() || static_cast<double>(*found) != id)
+    std::shared_ptr<const ParticleSet> atoms = particles.atoms({}, fields);
+    const auto found = std::lower_bound(atoms->ids.begin(), atoms->ids.end(), id);
+    if (found == atoms->ids.end() || static_cast<double>(*found) != id)
         throw Error(fmt::format("{} has no atom with the id {} at time {}", particles.description(),
                                 format_number(id), format_number(particles.shown_time())));
-    const auto place = static_cast<std::uint32_t>(found - atoms->ids->begin());
+    const auto place = static_cast<std::uint32_t>(found - atoms->ids.begin());
     return {std::move(atoms), {place}};
 }
 
@@ -69,12 +69,12 @@ Value value_at(const Particles& particles, const Field& field, std::size_t place
     const FieldValues values(field);
     std::vector<Value> numbers;
     for (std::size_t at = place * field.width(); at < (place + 1) * field.width(); ++at)
-        numbers.emplace_back(values.is_wide() ? values[at] : as_written((*field.values)[at]));
+        numbers.emplace_back(values.is_wide() ? values[at] : as_written(field.values[at]));
     return numbers.size() == 1 ? numbers[0] : Value(heap.list(std::move(numbers)));
 }
 
-Vec3 position_at(const Geometry& atoms, std::size_t place) {
-    const Vec3f& point = (*atoms.points)[place];
+Vec3 position_at(const ParticleSet& atoms, std::size_t place) {
+    const Vec3f& point = atoms.points[place];
     return atoms.origin + Vec3(as_written(point.x), as_written(point.y), as_written(point.z));
 }
 
@@ -103,7 +103,7 @@ std::vector<double> ids(const Particles& particles) {
     const Group group = own_group(particles);
     std::vector<double> all(group.places.size());
     std::transform(group.places.begin(), group.places.end(), all.begin(),
-                   [&](std::uint32_t place) { return (*group.atoms->ids)[place]; });
+                   [&](std::uint32_t place) { return group.atoms->ids[place]; });
     return all;
 }
 
@@ -150,9 +150,9 @@ double distance(const Particles& particles, const Value& from, const Value& to) 
     const Group first = group_named(particles, from);
     const Vec3 step = middle_of(particles, group_named(particles, to)) - middle_of(particles, first);
     // Within one molecule that is whole, the way through a wall leads to another copy of it.
-    const Shared<std::uint32_t>& molecules = first.atoms->molecules;
+    const SharedArray<std::uint32_t>& molecules = first.atoms->molecules;
     const bool is_one_molecule =
-        molecules && (*molecules)[first.places[0]] == (*molecules)[group_named(particles, to).places[0]];
+        molecules && molecules[first.places[0]] == molecules[group_named(particles, to).places[0]];
     return glm::length(is_one_molecule ? step : Walls(first.atoms->cell).shortest(step));
 }
 

@@ -13,12 +13,12 @@
 namespace oscar {
 namespace {
 
-std::size_t count_in(const Geometry& atoms, const char* selection) {
+std::size_t count_in(const ParticleSet& atoms, const char* selection) {
     return Selection::parse(selection).places_in(atoms).size();
 }
 
 /// Whether the box is plainly the simulation's, and not a crystal's unit cell or a placeholder.
-bool fills_box(const Geometry& atoms) {
+bool fills_box(const ParticleSet& atoms) {
     if (!atoms.cell) return false;
     const Bounds box = atoms.cell->bounds();
     const Bounds own = atoms.bounds();
@@ -27,25 +27,25 @@ bool fills_box(const Geometry& atoms) {
 }
 
 /// Whether they are many small molecules, and not one network that has no whole.
-bool are_small_molecules(const Geometry& atoms) {
+bool are_small_molecules(const ParticleSet& atoms) {
     constexpr std::size_t largest = 300;
-    const Shared<std::uint32_t> molecules = with_whole_molecules(atoms).molecules;
-    std::vector<std::size_t> sizes(atoms.points->size());
-    for (std::size_t i = 0; molecules && i < sizes.size(); ++i) ++sizes[(*molecules)[i]];
+    const SharedArray<std::uint32_t> molecules = with_whole_molecules(atoms).molecules;
+    std::vector<std::size_t> sizes(atoms.points.size());
+    for (std::size_t i = 0; !molecules.empty() && i < sizes.size(); ++i) ++sizes[molecules[i]];
     const std::size_t most = *std::max_element(sizes.begin(), sizes.end());
     return most > 1 && most <= largest && 2 * most < sizes.size();
 }
 
-bool is_small_solute(const Geometry& atoms) {
+bool is_small_solute(const ParticleSet& atoms) {
     const std::size_t solute = count_in(atoms, "not water and not ion");
     return solute > 0 && solute < 500 && count_in(atoms, "water") > 3 * solute;
 }
 
 /// A camera frames a box, and a molecule leaves the corners of its own empty.
-void look_closely(Starter& script, const Geometry& molecule, const char* actor) {
+void look_closely(Starter& script, const ParticleSet& molecule, const char* actor) {
     const Bounds bounds = molecule.bounds();
     double reach = 0;
-    for (std::size_t i = 0; i < molecule.points->size(); ++i)
+    for (std::size_t i = 0; i < molecule.points.size(); ++i)
         reach = std::max(reach, glm::distance(molecule.position(i), bounds.centre()));
     const double closer = reach > 0 ? std::clamp(0.9 * bounds.radius() / reach, 1.0, 1.35) : 1;
     const Vec3 size = bounds.high - bounds.low;
@@ -54,7 +54,7 @@ void look_closely(Starter& script, const Geometry& molecule, const char* actor) 
                                        closer));
 }
 
-void show_polymer(Starter& script, const Geometry& atoms, bool moves, bool has_chains) {
+void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool has_chains) {
     const bool has_protein = count_in(atoms, "protein") > 0;
     const bool has_nucleic = count_in(atoms, "nucleic") > 0;
     const std::string polymer =
@@ -84,7 +84,7 @@ void show_polymer(Starter& script, const Geometry& atoms, bool moves, bool has_c
         script.lines.emplace_back("ACTOR new: ligands modeler= others;");
     }
     const std::size_t hidden =
-        atoms.points->size() - count_in(atoms, polymer.c_str()) - (shows_others ? other_atoms : 0);
+        atoms.points.size() - count_in(atoms, polymer.c_str()) - (shows_others ? other_atoms : 0);
     look_closely(script, only_particles(atoms, Selection::parse(polymer).places_in(atoms)),
                  shows_others ? "(molecule, ligands)" : "molecule");
     if (hidden > 0)
@@ -115,9 +115,9 @@ Starter Particles::starter() const {
     const auto first_step = [&] {
         Recipe recipe = prepared(needed, {}, suits_sticks);
         recipe.run()->time = known_times()[data().first_full_step()];
-        return store().build(recipe);
+        return shared_as<ParticleSet>(store().build(recipe));
     };
-    GeometryPtr first;
+    std::shared_ptr<const ParticleSet> first;
     try {
         first = first_step();
     } catch (const Error& error) {
@@ -141,7 +141,7 @@ Starter Particles::starter() const {
         const bool has_box = fills_box(*first);
         // In a metal, each atom would have a dozen sticks.
         if (suits_sticks && first->bonds && !first->bonds->empty() &&
-            first->bonds->size() < 5 * first->points->size() / 2)
+            first->bonds->size() < 5 * first->points.size() / 2)
             settings.emplace_back("style= \"ball_and_stick\"");
         if (suits_sticks && has_box && are_small_molecules(*first)) settings.emplace_back("whole= true");
         if (has_box) settings.emplace_back("box= true");

@@ -1,6 +1,5 @@
 #include "renderers/common/air.hpp"
 
-#include "stage/data/mesh.hpp"
 
 namespace oscar {
 
@@ -24,9 +23,9 @@ Air::Air(const Scenery& scenery) : scenery_(scenery) {
 }
 
 Air::Cloud Air::cloud_of(const Scenery::Thing& thing) {
-    const Geometry& geometry = *thing.geometry;
+    const auto& geometry = thing.geometry->as<CellMesh>();
     const Material& material = thing.instance->material;
-    const glm::ivec3 counts(geometry.mesh->grid[0], geometry.mesh->grid[1], geometry.mesh->grid[2]);
+    const glm::ivec3 counts(geometry.cells->grid[0], geometry.cells->grid[1], geometry.cells->grid[2]);
     const Vec3 first = geometry.point_at(0);
     const auto step = [&](std::size_t point) { return Vec3(geometry.point_at(point)) - first; };
     const auto edge = [&](int axis, std::size_t stride) {
@@ -35,7 +34,7 @@ Air::Cloud Air::cloud_of(const Scenery::Thing& thing) {
     const Mat3 steps(edge(0, 1), edge(1, counts.x), edge(2, static_cast<std::size_t>(counts.x) * counts.y));
     Cloud cloud{glm::inverse(thing.transform * translation(first) * Mat4(steps)),
                 counts,
-                geometry.fields[0].values->data(),
+                geometry.fields[0].values.data(),
                 &*material.color_map,
                 ColorTable(*material.color_map),
                 {0, 1}};

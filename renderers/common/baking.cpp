@@ -18,10 +18,10 @@ Rgba bytes_of(const Vec3f& light) {
 }
 
 /// The lower half of the picture runs through the values, and the upper half is for those that are missing.
-Geometry with_map_as_texture(Geometry geometry, const ColorMap& map) {
+TriangleMesh with_map_as_texture(TriangleMesh geometry, const ColorMap& map) {
     constexpr Size size{1024, 4};
     constexpr double margin = 2;
-    const std::vector<float>& values = *geometry.fields[0].values;
+    const SharedArray<float>& values = geometry.fields[0].values;
     Range fractions{0, 1};
     for (const float value : values) fractions.add(std::clamp(map.fraction_of(value), -1.0, 2.0));
     const double per_fraction = (size.width - 2 * margin) / (fractions.high - fractions.low);
@@ -34,7 +34,7 @@ Geometry with_map_as_texture(Geometry geometry, const ColorMap& map) {
                   {table.at_fraction(i / size.width < 2 ? NAN : fraction), 1});
     }
     std::vector<Vec2f> uvs;
-    for (const Triangle& corners : *geometry.triangles) {
+    for (const Triangle& corners : geometry.triangles) {
         const bool is_missing = std::ranges::any_of(
             corners, [&](std::uint32_t one) { return std::isnan(map.fraction_of(values[one])); });
         for (const std::uint32_t corner : corners) {
@@ -44,28 +44,39 @@ Geometry with_map_as_texture(Geometry geometry, const ColorMap& map) {
                              is_missing ? 0.75 : 0.25);
         }
     }
-    geometry.uvs = share(std::move(uvs));
+    geometry.uvs = std::move(uvs);
     geometry.texture = std::make_shared<Texture>(std::move(strip));
-    geometry.colors = nullptr;
+    geometry.colors = {};
     return geometry;
 }
 
-Shared<Rgba> colors_of(const Instance& instance, const Geometry& geometry, FileShapes* files) {
-    const Look look(instance, geometry, files);
+std::vector<Rgba> particle_colors(const Look& look, const ParticleSet& particles) {
+    std::vector<Rgba> colors(particles.points.size());
+    for (std::uint32_t i = 0; i < colors.size(); ++i)
+        colors[i] = bytes_of(look.spot({.primitive = i, .position = particles.position(i), .width = particles.radius}).color);
+    return colors;
+}
+
+std::vector<Rgba> corner_colors(const Look& look, const TriangleMesh& mesh) {
     std::vector<Rgba> colors;
-    for (std::uint32_t i = 0; !geometry.triangles && i < geometry.points->size(); ++i)
-        colors.push_back(bytes_of(
-            look.spot({.primitive = i, .position = geometry.position(i), .width = geometry.radius}).color));
-    for (std::uint32_t i = 0; geometry.triangles && i < geometry.triangles->size(); ++i) {
-        const auto corner = [&](int which) { return geometry.position((*geometry.triangles)[i][which]); };
+    for (std::uint32_t i = 0; i < mesh.triangles.size(); ++i) {
+        const auto corner = [&](int which) { return mesh.position(mesh.triangles[i][which]); };
         const Vec3 across = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
         const auto width = static_cast<float>(std::sqrt(glm::length(across)) / 2);
         for (int which = 0; which < 3; ++which)
-            colors.push_back(bytes_of(look.spot({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F,
-                                                 unit_or_zero(across), corner(which), width})
-                                          .color));
+            colors.push_back(bytes_of(look.spot({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F, unit_or_zero(across), corner(which), width}).color));
     }
-    return share(std::move(colors));
+    return colors;
+}
+
+/// Replaces the geometry's own colours and texture with the colours that the instance shows.
+void bake_colors(const Instance& instance, Geometry& geometry, FileShapes* files) {
+    const Look look(instance, geometry, files);
+    if (auto* particles = geometry.get_if<ParticleSet>()) particles->colors = particle_colors(look, *particles);
+    if (auto* mesh = geometry.get_if<TriangleMesh>()) {
+        mesh->colors = corner_colors(look, *mesh);
+        mesh->texture = nullptr;
+    }
 }
 
 }  // namespace
@@ -81,24 +92,27 @@ Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* file
     constexpr std::size_t triangles_for_detail = 60'000;
     const std::optional<ColorMap>& map = instance.material.color_map;
     const bool is_mapped = map && !geometry.fields.empty();
-    const bool blends_values = is_mapped && geometry.triangles && !geometry.fields[0].info.on_cells;
+    const bool blends_values = is_mapped && geometry.is<TriangleMesh>() && !geometry.fields[0].info.on_cells;
     const bool is_programmed = coloring_program(instance) != nullptr;
-    const bool loses_texture = geometry.texture && (!may_texture || geometry.colors);
+    const bool loses_texture = geometry.has_texture() && (!may_texture || geometry.has_colors());
     Baked result{geometry, Color{Vec3(1)}};
     Geometry& made = result.geometry;
     if (blends_values && may_texture && !is_programmed) {
-        made = with_map_as_texture(geometry, *map);
-    } else if (is_mapped || is_programmed || loses_texture || geometry.colors) {
-        if (is_programmed || loses_texture || blends_values)
-            made = refined(as_triangles(geometry),
-                           triangles_for_detail / (blends_values && !is_programmed ? 12 : 1));
-        made.colors = colors_of(instance, made, files);
-        made.texture = nullptr;
+        made = with_map_as_texture(geometry.as<TriangleMesh>(), *map);
+    } else if (is_mapped || is_programmed || loses_texture || geometry.has_colors()) {
+        if (is_programmed || loses_texture || blends_values) {
+            made = as_triangles(geometry);
+            if (auto* mesh = made.get_if<TriangleMesh>())
+                *mesh = refined(*mesh, triangles_for_detail / (blends_values && !is_programmed ? 12 : 1));
+        }
+        bake_colors(instance, made, files);
     } else {
         result.color = instance.material.color;
     }
-    if (!made.texture) made.uvs = nullptr;
-    if (!made.uvs) made.texture = nullptr;
+    if (auto* mesh = made.get_if<TriangleMesh>()) {
+        if (!mesh->texture) mesh->uvs = {};
+        if (mesh->uvs.empty()) mesh->texture = nullptr;
+    }
     made.fields.clear();
     return result;
 }
@@ -108,7 +122,7 @@ Digest key_of_baked(const Instance& instance, GeometryStore& store) {
     const bool reads_world = program != nullptr && (program->reads(SurfaceProgram::world_position) ||
                                                     program->reads(SurfaceProgram::world_normal));
     const GeometryPtr geometry = program == nullptr ? store.build(instance.geometry) : nullptr;
-    const bool has_own_colors = program != nullptr || geometry->colors || geometry->texture;
+    const bool has_own_colors = program != nullptr || geometry->has_colors() || geometry->has_texture();
     const Finish finish = instance.material.finish.value_or(Finish());
     const auto if_read = [&](SurfaceProgram::Input input, double value) {
         return program != nullptr && program->reads(input) ? value : 0;

@@ -8,9 +8,7 @@ namespace oscar {
 
 Look::Look(const Instance& instance, const Geometry& geometry, FileShapes* files)
     : instance_(&instance),
-      geometry_(&geometry),
-      normals_(geometry.normals ? geometry.normals->data() : nullptr),
-      normal_corners_(geometry.normals ? geometry.normal_corners->data() : nullptr) {
+      geometry_(&geometry) {
     static const Finish plain;
     const Material& material = instance.material;
     const Finish& finish = material.finish ? *material.finish : plain;
@@ -21,78 +19,84 @@ Look::Look(const Instance& instance, const Geometry& geometry, FileShapes* files
              static_cast<float>(finish.roughness),
              static_cast<float>(finish.emission)};
     if (material.color_map && !geometry.fields.empty()) table_.emplace(*material.color_map);
-    is_painted_ = !table_ && (geometry.colors || (geometry.texture && geometry.uvs));
-    has_holes_ = is_painted_ && geometry.texture && geometry.texture->is_see_through();
+    is_painted_ = !table_ && geometry.has_colors();
+    if (const auto* mesh = geometry.get_if<TriangleMesh>()) {
+        if (!mesh->normals.empty()) normals_ = mesh->normals.data();
+        normal_corners_ = mesh->normal_corners.data();
+        is_painted_ = is_painted_ || (!table_ && mesh->texture && !mesh->uvs.empty());
+        has_holes_ = is_painted_ && mesh->texture && mesh->texture->is_see_through();
+    }
     if (finish.program) runner_ = std::make_unique<SurfaceRunner>(*finish.program, files);
 }
 
 std::uint32_t Look::item_at(const SurfacePoint& point) const {
-    if (geometry_->triangles || point.primitive < geometry_->points->size()) return point.primitive;
-    return (*geometry_->bonds)[point.primitive - geometry_->points->size()][point.u > 0.5F ? 1 : 0];
+    const auto* particles = geometry_->get_if<ParticleSet>();
+    if (particles == nullptr || point.primitive < particles->points.size()) return point.primitive;
+    return (*particles->bonds)[point.primitive - particles->points.size()][point.u > 0.5F ? 1 : 0];
 }
 
 float Look::value_at(const SurfacePoint& point) const {
     const Field& field = geometry_->fields[0];
-    const std::vector<float>& values = *field.values;
-    if (!geometry_->triangles || field.info.on_cells) return values[item_at(point)];
+    const SharedArray<float>& values = field.values;
+    if (!geometry_->is<TriangleMesh>() || field.info.on_cells) return values[item_at(point)];
     // Values are interpolated, not colours, so that every colour on a face is one of the map's.
-    const Triangle& corners = (*geometry_->triangles)[point.primitive];
+    const Triangle& corners = mesh().triangles[point.primitive];
     const float first = values[corners[0]];
     return first + point.u * (values[corners[1]] - first) + point.v * (values[corners[2]] - first);
 }
 
 glm::mat2x3 Look::edges_at(const SurfacePoint& point) const {
     const auto corner = [&](int i) {
-        return (*geometry_->points)[(*geometry_->triangles)[point.primitive][i]];
+        return mesh().points[mesh().triangles[point.primitive][i]];
     };
     return {corner(1) - corner(0), corner(2) - corner(0)};
 }
 
 glm::mat2 Look::uv_edges_at(const SurfacePoint& point) const {
-    const Vec2f* uvs = &(*geometry_->uvs)[3 * static_cast<std::size_t>(point.primitive)];
+    const Vec2f* uvs = &mesh().uvs[3 * static_cast<std::size_t>(point.primitive)];
     return {uvs[1] - uvs[0], uvs[2] - uvs[0]};
 }
 
 Vec2f Look::uv_at(const SurfacePoint& point, const Vec3f& offset) const {
     constexpr float pi = std::numbers::pi_v<float>;
     if (instance_->is_ground) return {point.position.x + offset.x, -point.position.z - offset.z};
-    if (!geometry_->triangles) {
+    if (const auto* particles = geometry_->get_if<ParticleSet>()) {
         const Vec3f out =
-            glm::normalize(glm::normalize(point.face) * geometry_->radius_at(item_at(point)) + offset);
+            glm::normalize(glm::normalize(point.face) * particles->radius_at(item_at(point)) + offset);
         return {0.5F + std::atan2(out.x, out.z) / (2 * pi),
                 0.5F + std::asin(std::clamp(out.y, -1.0F, 1.0F)) / pi};
     }
-    if (!geometry_->uvs) return Vec2f(0);
+    if (mesh().uvs.empty()) return Vec2f(0);
     Vec2f shares(point.u, point.v);
     if (offset != Vec3f(0)) {
         const glm::dmat2x3 edges = edges_at(point);
         shares += glm::inverse(glm::transpose(edges) * edges) * (Vec3(offset) * edges);
     }
-    return (*geometry_->uvs)[3 * static_cast<std::size_t>(point.primitive)] + uv_edges_at(point) * shares;
+    return mesh().uvs[3 * static_cast<std::size_t>(point.primitive)] + uv_edges_at(point) * shares;
 }
 
 Vec3f Look::own_color_at(const SurfacePoint& point) const {
-    const Geometry& geometry = *geometry_;
-    const auto over = [&](std::size_t index) {
-        const Rgba& own = (*geometry.colors)[index];
+    const auto* particles = geometry_->get_if<ParticleSet>();
+    const SharedArray<Rgba>& colors = particles != nullptr ? particles->colors : mesh().colors;
+    if (colors.empty()) return even_.color;
+    const auto over = [&](std::size_t index) { const Rgba& own = colors[index];
         return glm::mix(even_.color, Vec3f(linear_of(own.r), linear_of(own.g), linear_of(own.b)),
                         static_cast<float>(own.a) / 255);
     };
-    if (!geometry.triangles) return geometry.colors ? over(item_at(point)) : even_.color;
+    if (particles != nullptr) return over(item_at(point));
     const std::size_t first = 3 * static_cast<std::size_t>(point.primitive);
-    return geometry.colors ? glm::mat3(over(first), over(first + 1), over(first + 2)) *
+    return  glm::mat3(over(first), over(first + 1), over(first + 2)) *
                                  Vec3f(1 - point.u - point.v, point.u, point.v)
-                           : even_.color;
+                           ;
 }
 
 void Look::paint(const SurfacePoint& point, Spot& found) const {
-    const Geometry& geometry = *geometry_;
     found.color = own_color_at(point);
-    if (!geometry.triangles || !geometry.texture || !geometry.uvs) return;
+    if (!geometry_->is<TriangleMesh>() || !mesh().texture || mesh().uvs.empty()) return;
     const glm::mat2x3 edges = edges_at(point);
     const float uv_width = point.width * std::sqrt(std::abs(glm::determinant(uv_edges_at(point))) /
                                                    glm::length(glm::cross(edges[0], edges[1])));
-    const glm::vec4 texel = geometry.texture->at(uv_at(point, Vec3f(0)), uv_width);
+    const glm::vec4 texel = mesh().texture->at(uv_at(point, Vec3f(0)), uv_width);
     found.color *= Vec3f(texel);
     if (has_holes_) found.opacity *= texel.a;
 }

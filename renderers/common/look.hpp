@@ -61,6 +61,7 @@ public:
     std::uint32_t item_at(const SurfacePoint& point) const;
 
 private:
+    const TriangleMesh& mesh() const { return geometry_->as<TriangleMesh>(); }
     float value_at(const SurfacePoint& point) const;
     Vec3f own_color_at(const SurfacePoint& point) const;
     void paint(const SurfacePoint& point, Spot& found) const;
@@ -72,8 +73,8 @@ private:
 
     const Instance* instance_;
     const Geometry* geometry_;
-    const Vec3f* normals_;
-    const Triangle* normal_corners_;
+    const Vec3f* normals_ = nullptr;
+    const Triangle* normal_corners_ = nullptr;
     Spot even_;
     std::optional<ColorTable> table_;
     bool is_painted_ = false;  ///< With colours or a texture of its own.

@@ -5,7 +5,6 @@
 #include <map>
 #include <numbers>
 
-#include "stage/data/mesh.hpp"
 #include "stage/framing.hpp"
 #include "stage/pictures/panorama.hpp"
 
@@ -51,23 +50,23 @@ std::vector<Lamp> studio_lamps() {
 }
 
 bool is_volume(const Instance& instance, const Geometry& geometry) {
-    return instance.material.haze && geometry.mesh && std::ranges::min(geometry.mesh->grid) > 1;
+    return instance.material.haze && geometry.is<CellMesh>() && std::ranges::min(geometry.as<CellMesh>().cells->grid) > 1;
 }
 
 GeometryPtr magnified(Geometry geometry, double factor) {
     const auto grow = [&](float length) {
         return static_cast<float>(std::clamp(length * factor, -1e30, 1e30));
     };
-    std::vector<Vec3f> points = *geometry.points;
+    std::vector<Vec3f> points = geometry.points.to_vector();
     for (Vec3f& point : points) point = {grow(point.x), grow(point.y), grow(point.z)};
-    geometry.points = share(std::move(points));
-    if (geometry.radii) {
-        std::vector<float> radii(geometry.radii->size());
-        std::ranges::transform(*geometry.radii, radii.begin(), grow);
-        geometry.radii = share(std::move(radii));
+    geometry.points = std::move(points);
+    if (auto* particles = geometry.get_if<ParticleSet>()) {
+        std::vector<float> radii(particles->radii.size());
+        std::ranges::transform(particles->radii, radii.begin(), grow);
+        particles->radii = std::move(radii);
+        particles->radius = grow(particles->radius);
+        particles->stick_radius = grow(particles->stick_radius);
     }
-    geometry.radius = grow(geometry.radius);
-    geometry.stick_radius = grow(geometry.stick_radius);
     geometry.origin = Vec3(0);
     return std::make_shared<const Geometry>(std::move(geometry));
 }
@@ -75,8 +74,8 @@ GeometryPtr magnified(Geometry geometry, double factor) {
 }  // namespace
 
 bool has_surface(const Geometry& geometry) {
-    return geometry.triangles ? !geometry.triangles->empty()
-                              : !geometry.points->empty() && geometry.radius > 0;
+    if (const auto* mesh = geometry.get_if<TriangleMesh>()) return !mesh->triangles.empty();
+    return !geometry.common().points.empty() && geometry.sphere_radius() > 0;
 }
 
 Scenery::Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, FileShapes* pictures,

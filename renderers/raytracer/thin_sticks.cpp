@@ -36,14 +36,15 @@ std::vector<bool> pixels_of_thin_sticks(const Scenery& scenery, Size size) {
     const double zoom = centre.y / scenery.half_height;
     std::vector<bool> marks;
     for (const Scenery::Thing& thing : scenery.things) {
-        const Geometry& geometry = *thing.geometry;
+        if (!thing.geometry->is<ParticleSet>()) continue;
+        const auto& geometry = thing.geometry->as<ParticleSet>();
         const double radius =
             geometry.stick_radius * std::cbrt(std::abs(glm::determinant(Mat3(thing.transform))));
         for (std::size_t i = 0; i < geometry.stick_count(); ++i) {
             const Vec3 from =
-                transform_point(thing.transform, Vec3((*geometry.points)[(*geometry.bonds)[i][0]]));
+                transform_point(thing.transform, Vec3(geometry.points[(*geometry.bonds)[i][0]]));
             const Vec3 to =
-                transform_point(thing.transform, Vec3((*geometry.points)[(*geometry.bonds)[i][1]]));
+                transform_point(thing.transform, Vec3(geometry.points[(*geometry.bonds)[i][1]]));
             const Vec2 spreads(scenery.spread_at(from.z), scenery.spread_at(to.z));
             if (std::min(spreads.x, spreads.y) < 1e-6 ||
                 radius * zoom > thin_radius * std::max(spreads.x, spreads.y))

@@ -14,10 +14,10 @@ struct Crossings {
 
 struct Stick {
     /// A geometry's sticks are numbered after its spheres.
-    Stick(const Geometry& geometry, std::uint32_t primitive) {
-        const auto [from, to] = (*geometry.bonds)[primitive - geometry.points->size()];
-        const Vec3f half = ((*geometry.points)[to] - (*geometry.points)[from]) * 0.5F;
-        middle = (*geometry.points)[from] + half;
+    Stick(const ParticleSet& geometry, std::uint32_t primitive) {
+        const auto [from, to] = (*geometry.bonds)[primitive - geometry.points.size()];
+        const Vec3f half = (geometry.points[to] - geometry.points[from]) * 0.5F;
+        middle = geometry.points[from] + half;
         half_length = glm::length(half);
         axis = half / half_length;
     }

@@ -21,15 +21,15 @@ struct LaneCrossings {
         std::copy_n(&first, count, some.begin());
         return to_lanes(some.data());
     };
-    const auto& spheres = *static_cast<const Geometry*>(user_data);
+    const auto& spheres = *static_cast<const ParticleSet*>(user_data);
     const Vectors direction(row(RTCRayN_dir_x(rays, count, 0)), row(RTCRayN_dir_y(rays, count, 0)),
                             row(RTCRayN_dir_z(rays, count, 0)));
     const Vectors origin(row(RTCRayN_org_x(rays, count, 0)), row(RTCRayN_org_y(rays, count, 0)),
                          row(RTCRayN_org_z(rays, count, 0)));
     const Crossings crossings =
-        index >= spheres.points->size()
+        index >= spheres.points.size()
             ? cross_stick(origin, direction, Stick(spheres, index), spheres.stick_radius)
-            : cross_sphere(origin, direction, (*spheres.points)[index], spheres.radius_at(index));
+            : cross_sphere(origin, direction, spheres.points[index], spheres.radius_at(index));
     found = {from_lanes(crossings.entry), from_lanes(crossings.exit)};
     return any_of(crossings.are_near);
 }
@@ -64,14 +64,14 @@ void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments) {
 }
 
 void bound_sphere(const RTCBoundsFunctionArguments* arguments) {
-    const auto& spheres = *static_cast<const Geometry*>(arguments->geometryUserPtr);
+    const auto& spheres = *static_cast<const ParticleSet*>(arguments->geometryUserPtr);
     const unsigned index = arguments->primID;
-    const bool is_stick = index >= spheres.points->size();
-    const auto [from, to] = is_stick ? (*spheres.bonds)[index - spheres.points->size()] : Bond{index, index};
+    const bool is_stick = index >= spheres.points.size();
+    const auto [from, to] = is_stick ? (*spheres.bonds)[index - spheres.points.size()] : Bond{index, index};
     // A little more, so that rounding never puts a hit outside its box.
     const float reach = (is_stick ? spheres.stick_radius : spheres.radius_at(index)) * 1.001F;
-    const Vec3f low = glm::min((*spheres.points)[from], (*spheres.points)[to]) - reach;
-    const Vec3f high = glm::max((*spheres.points)[from], (*spheres.points)[to]) + reach;
+    const Vec3f low = glm::min(spheres.points[from], spheres.points[to]) - reach;
+    const Vec3f high = glm::max(spheres.points[from], spheres.points[to]) + reach;
     *arguments->bounds_o = {low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
 }
 
@@ -82,11 +82,11 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     if (!cross(rays, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
     auto& search = *reinterpret_cast<Search*>(arguments->context);
     RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
-    const auto& spheres = *static_cast<const Geometry*>(arguments->geometryUserPtr);
-    const auto stick = arguments->primID >= spheres.points->size()
+    const auto& spheres = *static_cast<const ParticleSet*>(arguments->geometryUserPtr);
+    const auto stick = arguments->primID >= spheres.points.size()
                            ? std::optional(Stick(spheres, arguments->primID))
                            : std::nullopt;
-    const Vec3f& centre = stick ? stick->middle : (*spheres.points)[arguments->primID];
+    const Vec3f& centre = stick ? stick->middle : spheres.points[arguments->primID];
     for (unsigned lane = 0; lane < count; ++lane) {
         float& far = RTCRayN_tfar(rays, count, lane);
         if (arguments->valid[lane] == 0 || !(crossings.entry[lane] <= far)) continue;

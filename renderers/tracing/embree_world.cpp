@@ -54,24 +54,26 @@ public:
     /// One that `is_fleeting` is built by the quick method, and cannot be refitted.
     Tree(RTCDevice device, GeometryPtr geometry, bool is_fleeting)
         : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
-        const std::vector<Vec3f>& points = *geometry_->points;
+        const SharedArray<Vec3f>& points = geometry_->points;
         shape_.reset(rtcNewGeometry(
-            device, geometry_->triangles ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
-        if (const auto& triangles = geometry_->triangles) {
+            device, geometry_->is<TriangleMesh>() ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
+        if (const auto* mesh = geometry_->get_if<TriangleMesh>()) {
+            const SharedArray<Triangle>& triangles = mesh->triangles;
             rtcSetGeometryBuildQuality(shape_.get(),
                                        is_fleeting ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_REFIT);
             refits_ = is_fleeting ? refits_before_rebuild : 0;
-            std::copy(triangles->begin(), triangles->end(),
+            std::copy(triangles.begin(), triangles.end(),
                       new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3,
-                                           triangles->size()));
+                                           triangles.size()));
             std::copy(
                 points.begin(), points.end(),
                 new_buffer<Vec3f>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, points.size()));
             rtcSetGeometryIntersectFilterFunction(shape_.get(), filter_triangle_hits);
         } else {
+            const auto& particles = geometry_->as<ParticleSet>();
             rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
-            rtcSetGeometryUserPrimitiveCount(shape_.get(), points.size() + geometry_->stick_count());
-            rtcSetGeometryUserData(shape_.get(), const_cast<Geometry*>(geometry_.get()));
+            rtcSetGeometryUserPrimitiveCount(shape_.get(), points.size() + particles.stick_count());
+            rtcSetGeometryUserData(shape_.get(), const_cast<ParticleSet*>(&particles));
             rtcSetGeometryBoundsFunction(shape_.get(), bound_sphere, nullptr);
             rtcSetGeometryIntersectFunction(shape_.get(), intersect_sphere);
             rtcSetGeometryOccludedFunction(shape_.get(), block_by_sphere);
@@ -83,10 +85,8 @@ public:
     /// False if the tree does not suit that geometry. Particles wander, so theirs is built anew by the quick
     /// method.
     bool refit(const GeometryPtr& geometry) {
-        const std::vector<Vec3f>& points = *geometry->points;
-        if (!geometry->triangles || refits_ >= refits_before_rebuild ||
-            points.size() != geometry_->points->size() ||
-            !same_items(geometry->triangles, geometry_->triangles)) {
+        const SharedArray<Vec3f>& points = geometry->points;
+        if (!geometry->is<TriangleMesh>() || refits_ >= refits_before_rebuild || !have_same_topology(*geometry, *geometry_)) {
             return false;
         }
         ++refits_;
@@ -226,7 +226,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
     state_->is_coarse =
         std::all_of(scenery.things.begin(), scenery.things.end(), [](const Scenery::Thing& thing) {
             constexpr std::size_t many_points = 20'000;
-            return thing.geometry->points->size() < many_points;
+            return thing.geometry->points.size() < many_points;
         });
     state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
     double widest_stretch = 1;
@@ -236,7 +236,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
         if (!tree) {
             tree = std::move(spare[thing.identity]);
             const bool is_fleeting =
-                tree && tree->geometry().points->size() != thing.geometry->points->size();
+                tree && tree->geometry().points.size() != thing.geometry->points.size();
             if (tree && !tree->refit(thing.geometry)) tree.reset();
             if (!tree) tree = std::make_unique<Tree>(device, thing.geometry, is_fleeting);
         }

@@ -22,19 +22,20 @@ namespace oscar {
 namespace {
 
 /// The same with a point for each corner, since VTK has colours and texture coordinates at points only.
-Geometry with_own_corners(Geometry geometry) {
+TriangleMesh with_own_corners(TriangleMesh geometry) {
     std::vector<Vec3f> points;
     std::vector<Vec3f> normals;
-    std::vector<Triangle> triangles(geometry.triangles->size());
+    std::vector<Triangle> triangles(geometry.triangles.size());
     for (std::uint32_t i = 0; i < 3 * triangles.size(); ++i) {
         triangles[i / 3][i % 3] = i;
-        points.push_back((*geometry.points)[(*geometry.triangles)[i / 3][i % 3]]);
-        if (geometry.normals)
-            normals.push_back((*geometry.normals)[(*geometry.normal_corners)[i / 3][i % 3]]);
+        points.push_back(geometry.points[geometry.triangles[i / 3][i % 3]]);
+        if (!geometry.normals.empty())
+            normals.push_back(geometry.normals[geometry.normal_corners[i / 3][i % 3]]);
     }
-    geometry.points = share(std::move(points));
-    geometry.triangles = geometry.normal_corners = share(std::move(triangles));
-    if (geometry.normals) geometry.normals = share(std::move(normals));
+    geometry.points = std::move(points);
+    geometry.triangles = std::move(triangles);
+    geometry.normals = std::move(normals);
+    if (!geometry.normals.empty()) geometry.normal_corners = geometry.triangles;
     return geometry;
 }
 
@@ -43,7 +44,7 @@ constexpr std::size_t most_meshed_spheres = 20'000;
 
 /// The items at `places`, or all of them.
 template <class T>
-vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items,
+vtkSmartPointer<vtkFloatArray> float_array(const SharedArray<T>& items,
                                            const std::vector<std::uint32_t>& places = {}) {
     constexpr int width = sizeof(T) / sizeof(std::uint32_t);
     auto array = vtkSmartPointer<vtkFloatArray>::New();
@@ -57,90 +58,101 @@ vtkSmartPointer<vtkFloatArray> float_array(const std::vector<T>& items,
 
 /// VTK wants one normal for each point, so points on creases are doubled. This gives the point of each
 /// normal.
-std::vector<std::uint32_t> points_of_normals(const Geometry& geometry) {
-    std::vector<std::uint32_t> points(geometry.normals ? geometry.normals->size() : 0);
-    for (std::size_t i = 0; geometry.normals && i < geometry.triangles->size(); ++i) {
+std::vector<std::uint32_t> points_of_normals(const TriangleMesh& geometry) {
+    std::vector<std::uint32_t> points(geometry.normals.size());
+    for (std::size_t i = 0; i < geometry.normal_corners.size(); ++i) {
         for (int corner = 0; corner < 3; ++corner)
-            points[(*geometry.normal_corners)[i][corner]] = (*geometry.triangles)[i][corner];
+            points[geometry.normal_corners[i][corner]] = geometry.triangles[i][corner];
     }
     return points;
 }
 
-void add_paint(vtkPolyData& data, const Geometry& geometry, const Color& beneath) {
-    if (geometry.texture && geometry.uvs) data.GetPointData()->SetTCoords(float_array(*geometry.uvs));
-    if (!geometry.colors) return;
+void add_colors(vtkPolyData& data, const SharedArray<Rgba>& own_colors, const Color& beneath) {
+    if (own_colors.empty()) return;
     const vtkNew<vtkUnsignedCharArray> colors;
     colors->SetNumberOfComponents(3);
-    for (const Rgba& own : *geometry.colors) {
+    for (const Rgba& own : own_colors) {
         const glm::u8vec3 mixed(glm::mix(beneath.rgb * 255.0, Vec3(own), own.a / 255.0) + 0.5);
         colors->InsertNextTypedTuple(&mixed.r);
     }
     data.GetPointData()->SetScalars(colors);
 }
 
-vtkSmartPointer<vtkPolyData> poly_data(const Geometry& given, const Color& color) {
-    const bool is_painted = given.fields.empty() && (given.colors || given.texture);
-    const Geometry geometry = is_painted && given.triangles ? with_own_corners(given) : given;
+/// The points at `indices`, or all of them, with the field that is shown.
+vtkSmartPointer<vtkPolyData> points_with_values(const PointSet& geometry, const std::vector<std::uint32_t>& indices) {
     auto data = vtkSmartPointer<vtkPolyData>::New();
-    const std::vector<std::uint32_t> places = points_of_normals(geometry);
     const vtkNew<vtkPoints> points;
-    points->SetData(float_array(*geometry.points, places));
+    points->SetData(float_array(geometry.points, indices));
     data->SetPoints(points);
-    const vtkNew<vtkCellArray> cells;
-    if (geometry.triangles) {
-        for (const Triangle& corners : *(geometry.normals ? geometry.normal_corners : geometry.triangles)) {
-            cells->InsertNextCell({corners[0], corners[1], corners[2]});
-        }
-        data->SetPolys(cells);
+    if (geometry.fields.empty()) return data;
+    if (const Field& field = geometry.fields[0]; field.info.on_cells) {
+        data->GetCellData()->SetScalars(float_array(field.values));
     } else {
-        // Without cells, points have no bounds and are silently not drawn.
-        for (vtkIdType point = 0; point < points->GetNumberOfPoints(); ++point)
-            cells->InsertNextCell({point});
-        data->SetVerts(cells);
+        data->GetPointData()->SetScalars(float_array(field.values, indices));
     }
-    if (geometry.normals) data->GetPointData()->SetNormals(float_array(*geometry.normals));
-    if (geometry.radii && !geometry.triangles) {
-        const auto radii = float_array(*geometry.radii);
+    return data;
+}
+
+vtkSmartPointer<vtkPolyData> poly_data(const TriangleMesh& given, const Color& color) {
+    const bool is_painted = given.fields.empty() && (!given.colors.empty() || given.texture);
+    const TriangleMesh mesh = is_painted ? with_own_corners(given) : given;
+    auto data = points_with_values(mesh, points_of_normals(mesh));
+    const vtkNew<vtkCellArray> cells;
+    for (const Triangle& corners : mesh.normals.empty() ? mesh.triangles : mesh.normal_corners)
+        cells->InsertNextCell({corners[0], corners[1], corners[2]});
+    data->SetPolys(cells);
+    if (!mesh.normals.empty()) data->GetPointData()->SetNormals(float_array(mesh.normals));
+    if (!is_painted) return data;
+    if (mesh.texture && !mesh.uvs.empty()) data->GetPointData()->SetTCoords(float_array(mesh.uvs));
+    add_colors(*data, mesh.colors, color);
+    return data;
+}
+
+vtkSmartPointer<vtkPolyData> poly_data(const ParticleSet& particles, const Color& color) {
+    auto data = points_with_values(particles, {});
+    // Without cells, points have no bounds and are silently not drawn.
+    const vtkNew<vtkCellArray> cells;
+    for (vtkIdType point = 0; point < std::ssize(particles.points); ++point) cells->InsertNextCell({point});
+    data->SetVerts(cells);
+    if (!particles.radii.empty()) {
+        const auto radii = float_array(particles.radii);
         radii->SetName("radii");
         data->GetPointData()->AddArray(radii);
     }
-    if (is_painted) add_paint(*data, geometry, color);
-    if (geometry.fields.empty()) return data;
-    if (const Field& field = geometry.fields[0]; field.info.on_cells) {
-        data->GetCellData()->SetScalars(float_array(*field.values));
-    } else {
-        data->GetPointData()->SetScalars(float_array(*field.values, places));
-    }
+    if (particles.fields.empty()) add_colors(*data, particles.colors, color);
     return data;
 }
 
 }  // namespace
 
 Geometry mirrored(Geometry geometry) {
-    const auto change = []<class T>(Shared<T>& items, const auto& alter) {
-        if (!items) return;
-        std::vector<T> changed = *items;
+    const auto change = []<class T>(SharedArray<T>& items, const auto& alter) {
+        std::vector<T> changed = items.to_vector();
         for (std::size_t i = 0; i < changed.size(); ++i) alter(changed, i);
-        items = share(std::move(changed));
+        items = std::move(changed);
     };
     const auto swap_corners = [](auto& corners, std::size_t i) {
         if (i % 3 == 2) std::swap(corners[i - 1], corners[i]);
     };
-    for (Shared<Vec3f>* vectors : {&geometry.points, &geometry.normals})
-        change(*vectors, [](auto& all, std::size_t i) { all[i].x = -all[i].x; });
-    for (Shared<Triangle>* faces : {&geometry.triangles, &geometry.normal_corners})
+    const auto flip = [](auto& all, std::size_t i) { all[i].x = -all[i].x; };
+    change(geometry.common().points, flip);
+    auto* mesh = geometry.get_if<TriangleMesh>();
+    if (mesh == nullptr) return geometry;
+    change(mesh->normals, flip);
+    for (SharedArray<Triangle>* faces : {&mesh->triangles, &mesh->normal_corners})
         change(*faces, [](auto& all, std::size_t i) { std::swap(all[i][1], all[i][2]); });
-    change(geometry.uvs, swap_corners);
-    if (geometry.triangles) change(geometry.colors, swap_corners);
+    change(mesh->uvs, swap_corners);
+    change(mesh->colors, swap_corners);
     return geometry;
 }
 
 vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry) {
-    if (!geometry.texture || !geometry.uvs) return nullptr;
-    const Image& picture = geometry.texture->picture();
+    const auto* mesh = geometry.get_if<TriangleMesh>();
+    if (mesh == nullptr || !mesh->texture || mesh->uvs.empty()) return nullptr;
+    const Image& picture = mesh->texture->picture();
     const vtkNew<vtkImageData> image;
     image->SetDimensions(picture.size.width, picture.size.height, 1);
-    const int channels = geometry.texture->is_see_through() ? 4 : 3;
+    const int channels = mesh->texture->is_see_through() ? 4 : 3;
     image->AllocateScalars(VTK_UNSIGNED_CHAR, channels);
     auto* next = static_cast<std::uint8_t*>(image->GetScalarPointer());
     for (int y = picture.size.height - 1; y >= 0; --y) {
@@ -154,29 +166,30 @@ vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry) {
 }
 
 vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry, const Color& color) {
-    const std::size_t count = geometry.points->size();
-    if (geometry.triangles) {
+    if (const auto* mesh = geometry.get_if<TriangleMesh>()) {
         auto mapper = vtkSmartPointer<vtkPolyDataMapper>::New();
-        mapper->SetInputData(poly_data(geometry, color));
+        mapper->SetInputData(poly_data(*mesh, color));
         mapper->InterpolateScalarsBeforeMappingOn();
         return mapper;
     }
+    const auto& particles = geometry.as<ParticleSet>();
+    const std::size_t count = particles.points.size();
     if (count > most_meshed_spheres) {
         auto mapper = vtkSmartPointer<vtkOpenGLSphereMapper>::New();
-        mapper->SetInputData(poly_data(geometry, color));
-        mapper->SetRadius(geometry.radius);
-        if (geometry.radii) mapper->SetScaleArray("radii");
+        mapper->SetInputData(poly_data(particles, color));
+        mapper->SetRadius(particles.radius);
+        if (!particles.radii.empty()) mapper->SetScaleArray("radii");
         return mapper;
     }
     const int segments = std::clamp(static_cast<int>(600 / std::sqrt(static_cast<double>(count))), 12, 128);
     const vtkNew<vtkSphereSource> ball;
-    ball->SetRadius(geometry.radii ? 1 : geometry.radius);
+    ball->SetRadius(!particles.radii.empty() ? 1 : particles.radius);
     ball->SetThetaResolution(segments);
     ball->SetPhiResolution(segments / 2 + 1);
     auto mapper = vtkSmartPointer<vtkGlyph3DMapper>::New();
-    mapper->SetInputData(poly_data(geometry, color));
+    mapper->SetInputData(poly_data(particles, color));
     mapper->SetSourceConnection(ball->GetOutputPort());
-    mapper->SetScaling(geometry.radii != nullptr);
+    mapper->SetScaling(!particles.radii.empty());
     mapper->SetScaleArray("radii");
     mapper->SetScaleModeToScaleByMagnitude();
     mapper->OrientOff();

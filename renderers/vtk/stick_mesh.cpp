@@ -4,15 +4,15 @@
 
 namespace oscar {
 
-Geometry mesh_of_sticks(const Geometry& particles) {
+TriangleMesh mesh_of_sticks(const ParticleSet& particles) {
     const std::uint32_t sides = particles.stick_count() < 5000 ? 16 : 6;
     std::vector<Vec3f> points;
     std::vector<Vec3f> normals;
     std::vector<Triangle> triangles;
     std::vector<std::uint32_t> owners;
     for (const Bond& bond : *particles.bonds) {
-        const Vec3f from = (*particles.points)[bond[0]];
-        const Vec3f step = (*particles.points)[bond[1]] - from;
+        const Vec3f from = particles.points[bond[0]];
+        const Vec3f step = particles.points[bond[1]] - from;
         if (!std::isnormal(glm::length(step))) continue;
         const Quat turn = rotation_between({0, 0, 1}, glm::normalize(Vec3(step)));
         const auto first = static_cast<std::uint32_t>(points.size());
@@ -31,17 +31,14 @@ Geometry mesh_of_sticks(const Geometry& particles) {
             }
         }
     }
-    Geometry mesh{.origin = particles.origin,
-                  .points = share(std::move(points)),
-                  .triangles = share(std::move(triangles)),
-                  .normals = share(std::move(normals))};
+    TriangleMesh mesh{{particles.origin, std::move(points)}, std::move(triangles), std::move(normals)};
     mesh.normal_corners = mesh.triangles;
     if (!particles.fields.empty() && particles.fields[0].width() == 1)
         mesh.fields = {particles.fields[0].picked(owners, true)};
-    if (particles.colors) {
+    if (!particles.colors.empty()) {
         std::vector<Rgba> colors;
-        for (const std::uint32_t owner : owners) colors.insert(colors.end(), 3, (*particles.colors)[owner]);
-        mesh.colors = share(std::move(colors));
+        for (const std::uint32_t owner : owners) colors.insert(colors.end(), 3, particles.colors[owner]);
+        mesh.colors = std::move(colors);
     }
     return mesh;
 }

@@ -5,6 +5,6 @@
 namespace oscar {
 
 /// The sticks of some particles as open tubes. Each half has the first field's value of its end.
-Geometry mesh_of_sticks(const Geometry& particles);
+TriangleMesh mesh_of_sticks(const ParticleSet& particles);
 
 }  // namespace oscar

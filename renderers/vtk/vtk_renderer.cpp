@@ -44,7 +44,7 @@ Vec3 ambient_share(const Scenery& scenery) {
 }
 
 void dress(vtkActor& actor, const Scenery::Thing& thing, const Material& material, const Scenery& scenery) {
-    set_colors(*actor.GetMapper(), material.color_map, thing.geometry->colors != nullptr);
+    set_colors(*actor.GetMapper(), material.color_map, thing.geometry->has_colors());
     const Finish finish = material.finish.value_or(Finish());
     const double ambient = glm::dot(ambient_share(scenery), Vec3(1.0 / 3));
     const double even = std::min(glm::dot(Vec3(scenery.ambient()), Vec3(1.0 / 3)), 0.8);
@@ -104,7 +104,7 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
     camera.SetViewAngle(view_angle);
     Range depths{1, 1};
     for (const Scenery::Thing& thing : scenery.things) {
-        const Bounds own = thing.geometry->bounds().grown(thing.geometry->radius);
+        const Bounds own = thing.geometry->bounds().grown(thing.geometry->sphere_radius());
         const Bounds seen = own.transformed(thing.transform * translation(-thing.geometry->origin));
         depths.add(Range{-seen.high.z, -seen.low.z});
     }
@@ -251,7 +251,7 @@ private:
         for (const Scenery::Thing& thing : scenery.things) {
             if (thing.instance->shows_only_shadows) continue;
             pieces.emplace_back(&thing, false);
-            if (thing.geometry->stick_count() > 0) pieces.emplace_back(&thing, true);
+            if (thing.geometry->is<ParticleSet>() && thing.geometry->as<ParticleSet>().stick_count() > 0) pieces.emplace_back(&thing, true);
         }
         // Peeling lays translucent surfaces over each other in their true order.
         renderer.SetUseDepthPeeling(1);
@@ -269,21 +269,21 @@ private:
             const std::pair form(pieces[i].second, is_in_a_mirror(thing));
             // VTK's mapper of many spheres keeps the first colour and opacity that it meets.
             const bool is_ball = thing.instance->geometry.shape_as<SphereSource>() != nullptr &&
-                                 thing.geometry->points->size() == 1;
-            const bool are_spheres = !thing.geometry->triangles && !form.first && !is_ball;
+                                 thing.geometry->points.size() == 1;
+            const bool are_spheres = thing.geometry->is<ParticleSet>() && !form.first && !is_ball;
             const Material& material = thing.instance->material;
-            const auto color = thing.geometry->colors || are_spheres
+            const auto color = thing.geometry->has_colors() || are_spheres
                                    ? std::pair(material.color, material.opacity)
                                    : std::pair(Color(), 1.0);
             if (drawn_[i].geometry != thing.geometry || drawn_[i].form != form || drawn_[i].color != color) {
                 // Those that share a geometry share its buffers.
                 Dressing own;
                 auto& [mapper, texture] =
-                    thing.geometry->fields.empty() && !thing.geometry->colors && !are_spheres
+                    thing.geometry->fields.empty() && !thing.geometry->has_colors() && !are_spheres
                         ? made[{thing.geometry.get(), form}]
                         : own;
                 if (mapper == nullptr) {
-                    const Geometry shape = form.first ? mesh_of_sticks(*thing.geometry)
+                    const Geometry shape = form.first ? mesh_of_sticks(thing.geometry->as<ParticleSet>())
                                            : is_ball  ? as_triangles(*thing.geometry)
                                                       : *thing.geometry;
                     mapper = mapper_for(form.second ? mirrored(shape) : shape, material.color);

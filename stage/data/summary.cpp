@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/numbers.hpp"
-#include "stage/data/mesh.hpp"
 
 namespace oscar {
 namespace {
@@ -20,15 +19,22 @@ bool kind_comes_first(const std::string& a, const std::string& b) {
 }  // namespace
 
 Summary Summary::of(const Geometry& geometry) {
-    Summary step{.points = geometry.point_count(),
-                 .bonds = geometry.bonds ? geometry.bonds->size() : 0,
-                 .bounds = geometry.bounds(),
-                 .left_out = geometry.left_out};
-    step.in_file = geometry.counts();
-    if (geometry.mesh) step.dimensions = geometry.mesh->dimensions;
-    step.cell = geometry.cell;
-    if (geometry.cell) step.cell_bounds = geometry.cell->bounds();
-    for (const Field& field : geometry.fields) step.field_infos.push_back(field.info);
+    const PointSet& common = geometry.common();
+    Summary step{.points = common.points.size(), .bounds = common.bounds(), .left_out = common.left_out};
+    step.in_file = {step.points, 0};
+    if (const auto* surface = geometry.get_if<TriangleMesh>()) {
+        step.in_file.cells = surface->triangles.size();
+    } else if (const auto* mesh = geometry.get_if<CellMesh>()) {
+        step.points = mesh->point_count();
+        step.in_file = mesh->counts();
+        step.dimensions = mesh->cells->dimensions;
+    } else {
+        const auto& particles = geometry.as<ParticleSet>();
+        step.bonds = particles.bonds ? particles.bonds->size() : 0;
+        step.cell = particles.cell;
+        if (particles.cell) step.cell_bounds = particles.cell->bounds();
+    }
+    for (const Field& field : common.fields) step.field_infos.push_back(field.info);
     Summary sorted;
     sorted.add(step);
     return sorted;

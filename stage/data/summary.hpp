@@ -9,8 +9,8 @@ struct Summary {
     std::uint64_t points = 0;  ///< The most in any step.
     std::uint64_t bonds = 0;   ///< Those that the file lists.
     Bounds bounds;
-    std::uint8_t dimensions = 0;       ///< See Mesh.
-    Geometry::Counts in_file{};        ///< Of the first step,
+    std::uint8_t dimensions = 0;       ///< See Connectivity.
+    ElementCounts in_file{};        ///< Of the first step,
     std::optional<PeriodicCell> cell;  ///< as is this.
     Bounds cell_bounds;                ///< Of the simulation's box.
     std::vector<FieldInfo> field_infos;
@@ -18,7 +18,7 @@ struct Summary {
 
     static Summary of(const Geometry& geometry);
     void add(const Summary& other);
-    /// As Geometry::field_named finds it, derived ones too.
+    /// As PointSet::field_named finds it, derived ones too.
     std::optional<FieldInfo> field_named(const std::string& name) const;
     const FieldInfo* find_field(const std::string& name) const;
     void fields(auto& visit) {

@@ -9,11 +9,12 @@ namespace {
 /// It leaves room for sums and differences.
 constexpr double largest_float = 1e37;
 
-/// The deleter of a wide field's floats, where `std::get_deleter` finds it.
+/// The deleter of the owner of a wide field's floats, where `std::get_deleter` finds it.
 struct WideValues {
-    Shared<double> values;
+    SharedArray<float> floats;
+    SharedArray<double> doubles;
 
-    void operator()(const std::vector<float>* floats) const { delete floats; }
+    void operator()(const void* /*nothing*/) const {}
 };
 
 bool is_beyond_floats(double number) {
@@ -30,7 +31,7 @@ bool loses_digits(const Field& rounded, const std::vector<double>& values) {
     for (std::size_t c = 0; c < rounded.width(); ++c) {
         const Range& range = rounded.info.components[c];
         for (std::size_t i = is_narrow(range) ? c : values.size(); i < values.size(); i += rounded.width()) {
-            if (std::abs(values[i] - (*rounded.values)[i]) > 0) return true;
+            if (std::abs(values[i] - rounded.values[i]) > 0) return true;
         }
     }
     // Large whole numbers are mostly ids.
@@ -42,29 +43,35 @@ bool loses_digits(const Field& rounded, const std::vector<double>& values) {
 Field wide_field(std::string name, std::vector<double> values, std::size_t width, bool on_cells) {
     Field field{.info = {.name = std::move(name), .on_cells = on_cells}};
     field.info.components.resize(width);
-    auto floats = std::make_unique<std::vector<float>>(values.size());
+    std::vector<float> floats(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         field.info.components[i % width].add(values[i]);
-        (*floats)[i] = static_cast<float>(
+        floats[i] = static_cast<float>(
             std::isinf(values[i]) ? values[i] : std::clamp(values[i], -largest_float, largest_float));
     }
-    field.values = Shared<float>(floats.release(), WideValues{share(std::move(values))});
+    const WideValues both{std::move(floats), std::move(values)};
+    field.values = SharedArray<float>(both.floats, std::shared_ptr<const void>(nullptr, both));
     const FieldValues exact(field);
-    for (std::size_t item = 0; item < field.values->size() / width; ++item)
+    for (std::size_t item = 0; item < field.values.size() / width; ++item)
         field.info.range.add(exact.size_at(item));
     return field;
 }
 
 }  // namespace
 
-const std::vector<double>* wide_values(const Field& field) {
-    const auto* wide = std::get_deleter<WideValues>(field.values);
-    return wide != nullptr ? wide->values.get() : nullptr;
+const SharedArray<double>* wide_values(const Field& field) {
+    // A view of some of the floats has the same owner, but the doubles are not its own.
+    const auto* wide = std::get_deleter<WideValues>(field.values.owner());
+    return wide != nullptr && wide->floats.is_same_array(field.values) ? &wide->doubles : nullptr;
+}
+
+std::vector<double> doubles_of(const Field& field) {
+    return with_values(field, [](const auto& values) { return std::vector<double>(values.begin(), values.end()); });
 }
 
 Field field_from(std::string name, std::vector<double> values, std::size_t width, bool on_cells) {
     if (std::ranges::none_of(values, is_beyond_floats)) {
-        Field rounded = Field::of(name, {values.begin(), values.end()}, width, on_cells);
+        Field rounded = Field::of(name, std::vector<float>(values.begin(), values.end()), width, on_cells);
         if (!loses_digits(rounded, values)) return rounded;
     }
     return wide_field(std::move(name), std::move(values), width, on_cells);
@@ -73,7 +80,7 @@ Field field_from(std::string name, std::vector<double> values, std::size_t width
 Field field_from_rounded(std::string name, std::vector<double> values, std::size_t width, bool on_cells) {
     return std::ranges::any_of(values, is_beyond_floats)
                ? wide_field(std::move(name), std::move(values), width, on_cells)
-               : Field::of(std::move(name), {values.begin(), values.end()}, width, on_cells);
+               : Field::of(std::move(name), std::vector<float>(values.begin(), values.end()), width, on_cells);
 }
 
 double as_float_if_fits(double number) {
@@ -97,14 +104,14 @@ Field sizes_of(const Field& field) {
     const FieldValues values(field);
     if (field.width() == 1 && field.info.kinds.empty()) return field;
     if (!values.is_wide()) return Field::of(field.info.name, field.numbers(), 1, field.info.on_cells);
-    std::vector<double> sizes(field.values->size() / field.width());
+    std::vector<double> sizes(field.values.size() / field.width());
     for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = values.size_at(i);
     return field_from(field.info.name, std::move(sizes), 1, field.info.on_cells);
 }
 
 Field rearranged(const Field& field, const std::vector<std::size_t>& order,
                  const std::vector<float>& factors) {
-    return with_values(field, [&]<class T>(const std::vector<T>& old) {
+    return with_values(field, [&]<class T>(const SharedArray<T>& old) {
         std::vector<T> values;
         values.reserve(old.size() / field.width() * order.size());
         for (std::size_t at = 0; at < old.size(); at += field.width()) {

@@ -1,17 +1,17 @@
 #pragma once
 
+// Fields hold floats. One whose values floats would spoil, such as 101325.001 to 101325.003, 1e39 or a large
+// id, is *wide*: the owner of its array of floats also holds the doubles that they were rounded from. They belong to the array
+// and not to the field, so code that puts in other floats cannot leave stale doubles behind.
+
 #include <cmath>
 
-#include "stage/data/geometry.hpp"
-
-// Fields hold floats. One whose values floats would spoil, such as 101325.001 to 101325.003, 1e39 or a large
-// id, is *wide*: its array of floats carries the doubles that it was rounded from. They belong to the array
-// and not to the field, so code that puts in other floats cannot leave stale doubles behind.
+#include "stage/data/field.hpp"
 
 namespace oscar {
 
 /// Null unless it is wide.
-const std::vector<double>* wide_values(const Field& field);
+const SharedArray<double>* wide_values(const Field& field);
 
 /// It is wide only if it has to be.
 Field field_from(std::string name, std::vector<double> values, std::size_t width = 1, bool on_cells = false);
@@ -27,26 +27,29 @@ double as_float_if_fits(double number);
 /// Whether floats can tell the values of this range apart.
 bool suits_floats(const Range& range);
 
-/// Calls `visit` with the best values that the field has, a vector of floats or of doubles.
+/// Calls `visit` with the best values that the field has, an array of floats or of doubles.
 auto with_values(const Field& field, const auto& visit) {
-    const std::vector<double>* wide = wide_values(field);
-    return wide != nullptr ? visit(*wide) : visit(*field.values);
+    const SharedArray<double>* wide = wide_values(field);
+    return wide != nullptr ? visit(*wide) : visit(field.values);
 }
 
-/// The same, one at a time. The field must outlive it.
+/// Those values in a vector of doubles.
+std::vector<double> doubles_of(const Field& field);
+
+/// Reads those values one at a time. The field must outlive it.
 class FieldValues {
 public:
     explicit FieldValues(const Field& field)
-        : floats_(field.values->data()), wide_(wide_values(field)), width_(field.width()) {}
+        : floats_(field.values.data()), wide_(wide_values(field) != nullptr ? wide_values(field)->data() : nullptr), width_(field.width()) {}
 
     bool is_wide() const { return wide_ != nullptr; }
-    double operator[](std::size_t index) const { return is_wide() ? (*wide_)[index] : floats_[index]; }
+    double operator[](std::size_t index) const { return is_wide() ? wide_[index] : floats_[index]; }
     /// A scalar's value, or a vector's magnitude.
     double size_at(std::size_t item) const;
 
 private:
     const float* floats_;
-    const std::vector<double>* wide_;
+    const double* wide_;
     std::size_t width_;
 };
 

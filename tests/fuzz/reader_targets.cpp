@@ -24,15 +24,16 @@
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/blend.hpp"
-#include "stage/data/mesh.hpp"
 #include "stage/data/summary.hpp"
 #include "stage/subrip.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "stage/data/invariants.hpp"
 
 namespace oscar::test {
 namespace {
 
 using Target = std::function<void(const std::string&)>;
-using Read = Geometry (*)(const Extent&, const std::string&, const WantedFields&);
+using Read = std::function<Geometry(const Extent&, const std::string&, const WantedFields&)>;
 
 /// Half of all inputs arrive as a stream.
 DataFile file_of(const std::string& bytes) {
@@ -43,7 +44,7 @@ FileSequence only(const DataFile& file) {
     return [file](std::size_t index) { return index == 0 ? std::optional(file) : std::nullopt; };
 }
 
-std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), Read read,
+std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), const Read& read,
                                      const std::string& bytes) {
     const DataFile file = file_of(bytes);
     const ScannerPtr scanner = scan(file);
@@ -52,6 +53,7 @@ std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), Read r
         const Extent& extent = step->parts[0];
         Geometry geometry =
             read(extent, bytes_of(extent, extent.is_rearranged ? rows_by_time(file) : file), std::nullopt);
+        assert_invariants(geometry);
         Summary::of(geometry);
         if (steps.size() < 2 && geometry.bounds().radius() < largest_size)
             steps.push_back({std::make_shared<Geometry>(std::move(geometry)), 0.5});
@@ -60,7 +62,7 @@ std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), Read r
 }
 
 void draw_molecules(const std::vector<WeightedStep>& steps) {
-    if (steps.empty() || steps[0].geometry->points->empty()) return;
+    if (steps.empty() || steps[0].geometry->points.empty()) return;
 
     Geometry atoms = blend_steps(steps);
     for (const Operation& operation : std::vector<Operation>{
@@ -104,7 +106,7 @@ void select_from_a_few(const std::string& text) {
                    "HETATM    6  O   HOH B  20       9.000   2.000   0.000  1.00 50.00           O\n")
             .at(0)
             .geometry;
-    Selection::parse(text).places_in(*atoms);
+    Selection::parse(text).places_in(atoms->as<ParticleSet>());
 }
 
 void read_frd_steps(const std::string& bytes) {
@@ -146,10 +148,10 @@ void read_foam_files(const std::string& bytes) {
 }
 
 void work_out_quantity(const std::string& text) {
-    Geometry mesh{.points = share<Vec3f>({{0, 0, 0}, {1, 2, 3}})};
-    mesh.fields = {Field::of("T", {1, 2}), Field::of("U", {1, 2, 3, 4, 5, 6}, 3),
-                   Field::of("S", std::vector<float>(12, 1), 6), Field::of("c", {1, 2}, 1, true)};
-    set_mesh(mesh, mesh_of_vertices(2));
+    CellMesh mesh{{.points = std::vector<Vec3f>{{0, 0, 0}, {1, 2, 3}}}};
+    mesh.fields = {Field::of("T", std::vector<float>{1, 2}), Field::of("U", std::vector<float>{1, 2, 3, 4, 5, 6}, 3),
+                   Field::of("S", std::vector<float>(12, 1), 6), Field::of("c", std::vector<float>{1, 2}, 1, true)};
+    set_cells(mesh, vertex_cells(2));
     try {
         std::vector<std::string> used;
         quantity_of(mesh, text, {}, used);

@@ -176,7 +176,8 @@ TEST_F(GrowingGeometry, ARowOfSpheresHasTheVolumeOfTheory) {
 TEST_F(GrowingGeometry, AVicinityHoldsWhatTryingAllImagesFinds) {
     std::vector<Vec3> points(150);
     for (Vec3& point : points) point = chance_point(-6, 16);
-    Geometry atoms{.cell = PeriodicCell{{1, -2, 0}, Mat3(10, 0, 0, 3, 9, 0, -2, 1, 11), {true, true, false}}};
+    ParticleSet atoms;
+    atoms.cell =  PeriodicCell{{1, -2, 0}, Mat3(10, 0, 0, 3, 9, 0, -2, 1, 11), {true, true, false}};
     atoms.set_points(points);
     const std::vector<std::uint32_t> group{3, 14, 15, 92};
     for (const double distance : {0.0, 2.0, 4.5, 7.0, 30.0}) {
@@ -203,7 +204,7 @@ TEST_F(GrowingGeometry, ManyRoundShapesAreCutAsFinelyAsTheyAreLarge) {
     Notices notices([](const std::string&) {});
     DataLibrary library("", notices);
     const auto triangles = [&](const Instance& one) {
-        return library.geometry.build(one.geometry)->triangles->size();
+        return library.geometry.build(one.geometry)->triangles.size();
     };
     for (const auto& kind : kinds) {
         Shot shot{.settings = {.size = {640, 360}}, .camera = {.position = {0, 0, 200}}};

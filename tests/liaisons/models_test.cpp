@@ -218,7 +218,7 @@ TEST_F(Models, ManyActorsHoldOneCopy) {
     const GeometryPtr first = store.build(recipe);
     library.models().open("a.ply", "");
     EXPECT_EQ(store.build(recipe), first);
-    EXPECT_EQ(store.build({recipe.source})->points, first->points);
+    EXPECT_EQ(store.build({recipe.source})->common().points.data(), first->common().points.data());
 }
 
 }  // namespace

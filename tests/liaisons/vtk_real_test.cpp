@@ -7,15 +7,16 @@
 #include "base/file.hpp"
 #include "formats/fields/field_files.hpp"
 #include "geometry/store/join.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 #include "tests/support/workspace.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar::test {
 namespace {
 
 /// Its time is -1 if it states none.
-std::pair<Geometry, double> step_of_mesh_file(const std::string& path, int index) {
+std::pair<CellMesh, double> step_of_mesh_file(const std::string& path, int index) {
     const DataFile file(path, true);
     const ScannerPtr scanner = field_format.scan(file);
     std::optional<Step> step = scanner->next();
@@ -24,16 +25,16 @@ std::pair<Geometry, double> step_of_mesh_file(const std::string& path, int index
     std::vector<Geometry> parts;
     for (const Extent& part : step->parts)
         parts.push_back(field_format.read(part, bytes_of(part, DataFile(part.path, true)), std::nullopt));
-    return {join_parts(parts), step->time.value_or(-1)};
+    return {join_parts(parts).as<CellMesh>(), step->time.value_or(-1)};
 }
 
 /// As `facts` in tests/real/vtk_meshes.py has it.
-double sum_by_place(const Geometry& mesh, const Field& field, double least) {
+double sum_by_place(const CellMesh& mesh, const Field& field, double least) {
     const FieldValues values(field);
     double sum = 0;
-    std::array<Mesh::Index, 8> room{};
-    for (std::size_t cell = 0; cell < mesh.mesh->cell_count(); ++cell) {
-        for (const std::size_t point : mesh.mesh->corners_of(cell, room)) {
+    std::array<MeshIndex, 8> room{};
+    for (std::size_t cell = 0; cell < mesh.cells->cell_count(); ++cell) {
+        for (const std::size_t point : mesh.cells->corners_of(cell, room)) {
             const double weight =
                 2 + std::sin(glm::dot(mesh.origin + Vec3(mesh.point_at(point)), {1.3, 2.1, 0.7}));
             for (std::size_t c = 0; c < field.width(); ++c)
@@ -61,7 +62,7 @@ void expect_facts_of_meshes(const std::string& format, int line_count) {
         const auto [mesh, stated_time] = step_of_mesh_file(folder + file, step);
         EXPECT_EQ(stated_time, time);
         EXPECT_EQ(mesh.left_out, "");
-        EXPECT_EQ(mesh.mesh->cell_count(), cells);
+        EXPECT_EQ(mesh.cells->cell_count(), cells);
         const Field* field = mesh.find_field(name, on_cells);
         ASSERT_NE(field, nullptr);
         Range found;
@@ -120,8 +121,8 @@ protected:
                 write(name,
                       std::string(whole).replace(at->position(1), at->length(1), std::to_string(count)));
                 try {
-                    Geometry mesh = step_of_mesh_file(name, 0).first;
-                    set_mesh(mesh, *mesh.mesh);
+                    CellMesh mesh = step_of_mesh_file(name, 0).first;
+                    set_shared_cells(mesh, *mesh.cells);
                     EXPECT_TRUE((count > -7 && count < 1000) || !mesh.left_out.empty())
                         << sample << ": " << at->str() << " as " << count;
                 } catch (const Error& error) {

@@ -19,8 +19,8 @@ protected:
         return fmt::format("HETATM{:>5}  {:<3} LIG  {:>4}    {:8.3f}{:8.3f}   0.000\n", serial, name, residue,
                            x, y);
     }
-    static Geometry read(const std::string& text) { return pdb.read({.path = "a.pdb"}, text, std::nullopt); }
-    static Geometry numbered(const std::vector<std::string>& serials, const std::string& records = "") {
+    static ParticleSet read(const std::string& text) { return pdb.read({.path = "a.pdb"}, text, std::nullopt); }
+    static ParticleSet numbered(const std::vector<std::string>& serials, const std::string& records = "") {
         std::string text;
         for (std::size_t i = 0; i < serials.size(); ++i)
             text += atom(serials[i], "1", 4.0 * static_cast<double>(i));

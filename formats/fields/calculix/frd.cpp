@@ -12,8 +12,10 @@
 #include "formats/text/packed_numbers.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "geometry/meshes/join_meshes.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -53,16 +55,16 @@ public:
         }
     }
 
-    Geometry finish(bool may_have_removals) {
+    CellMesh finish(bool may_have_removals) {
         if (mesh_.types.empty()) throw Error("this file has no elements");
         geometry_.set_points(positions_);
-        geometry_.ids = share(std::move(ids_));
+        geometry_.ids = std::move(ids_);
         if (names_.size() > 1) {
             geometry_.fields.push_back(Field::of(part_field, std::move(parts_), 1, true));
             geometry_.fields.back().info.kinds = names_;
         }
         const std::vector<char> is_kept = may_have_removals ? elements_left() : std::vector<char>();
-        set_mesh(geometry_, std::move(mesh_));
+        set_cells(geometry_, std::move(mesh_));
         return is_kept.empty() ? std::move(geometry_) : only_cells(geometry_, is_kept);
     }
 
@@ -73,12 +75,12 @@ private:
         std::vector<char> is_kept(mesh_.cell_count());
         std::vector<bool> is_in_any(positions_.size());
         std::vector<bool> is_in_kept(positions_.size());
-        std::array<Mesh::Index, 8> room{};
+        std::array<MeshIndex, 8> room{};
         for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
             const auto nodes = mesh_.corners_of(cell, room);
             is_kept[cell] =
-                std::ranges::all_of(nodes, [&](Mesh::Index node) { return has_results_[node]; }) ? 1 : 0;
-            for (const Mesh::Index node : nodes) {
+                std::ranges::all_of(nodes, [&](MeshIndex node) { return has_results_[node]; }) ? 1 : 0;
+            for (const MeshIndex node : nodes) {
                 is_in_any[node] = true;
                 is_in_kept[node] = is_in_kept[node] || is_kept[cell] != 0;
             }
@@ -103,7 +105,7 @@ private:
             std::clamp(line.number_in(columns(line.text, begin, width)), -1e15, 1e15));
     }
 
-    Mesh::Index node_at(const Line& line, std::size_t begin, std::size_t width) const {
+    MeshIndex node_at(const Line& line, std::size_t begin, std::size_t width) const {
         const auto found = places_.find(id_at(line, begin, width));
         if (found == places_.end())
             throw line.error("there is no such node", columns(line.text, begin, width));
@@ -117,7 +119,7 @@ private:
         while (next_record(lines)) {
             const Line& line = lines.line();
             ids_.push_back(id_at(line, 3, width));
-            places_[ids_.back()] = static_cast<Mesh::Index>(positions_.size());
+            places_[ids_.back()] = static_cast<MeshIndex>(positions_.size());
             std::string_view rest = columns(line.text, 3 + width, line.text.size());
             Vec3& position = positions_.emplace_back();
             for (int axis = 0; axis < 3; ++axis) position[axis] = line.number_in(take_packed_number(rest));
@@ -137,14 +139,14 @@ private:
                 static_cast<float>(std::find(names_.begin(), names_.end(), name) - names_.begin()));
             if (parts_.back() == static_cast<float>(names_.size())) names_.push_back(name);
 
-            std::vector<Mesh::Index> nodes;
+            std::vector<MeshIndex> nodes;
             while (nodes.size() < corner_count_of(shape.type)) {
                 if (!next_record(lines) || columns(lines.line().text, 0, 3) != "-2")
                     throw lines.line().error("the element before this line has too few nodes");
                 for (std::size_t at = 3; !columns(lines.line().text, at, width).empty(); at += width)
                     nodes.push_back(node_at(lines.line(), at, width));
             }
-            std::vector<Mesh::Index> ordered = nodes;
+            std::vector<MeshIndex> ordered = nodes;
             for (std::size_t i = 0; i < shape.order.size(); ++i) ordered[i] = nodes[shape.order[i]];
             mesh_.add_cell(shape.type, ordered);
         }
@@ -207,11 +209,11 @@ private:
     }
 
     const WantedFields& wanted_;
-    Geometry geometry_;
-    Mesh mesh_;
+    CellMesh geometry_;
+    ConnectivityBuilder mesh_;
     std::vector<Vec3> positions_;
     std::vector<std::int64_t> ids_;
-    std::unordered_map<std::int64_t, Mesh::Index> places_;
+    std::unordered_map<std::int64_t, MeshIndex> places_;
     std::map<std::string, std::string> materials_;
     std::vector<std::string> names_;
     std::vector<float> parts_;
@@ -220,7 +222,7 @@ private:
 
 }  // namespace
 
-Geometry read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+CellMesh read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     FrdReader reader(wanted);
     reader.read({std::string_view(bytes).substr(0, extent.header_length), extent.path});
     reader.read({std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line});

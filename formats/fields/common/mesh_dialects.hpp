@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/steps/format.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 
 namespace oscar {
 
@@ -43,18 +43,18 @@ inline constexpr const char* frd_fewer_nodes = "fewer";
 ScannerPtr scan_frd(const DataFile& file);
 
 // Each gets its extent without the mark.
-Geometry read_ensight(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-Geometry read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_ensight(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// The context is "0" at the time 0.
-Geometry read_foam(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_foam(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 
 // These are in the late library `fields`. The context is the part's name, or the number of the step.
-Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-Geometry read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-Geometry read_exodus(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-Geometry read_vtkhdf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_exodus(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_vtkhdf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// The context lists the step's `<Grid>`s, which refer to no other element.
-Geometry read_xdmf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+CellMesh read_xdmf(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 /// Empty for a mesh with no steps.
 std::vector<double> times_in_vtkhdf(const std::string& path);
 struct ExodusContents {

@@ -9,12 +9,15 @@
 #include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/ensight/ensight_items.hpp"
 #include "geometry/meshes/join_meshes.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
 
-using Index = Mesh::Index;
+using Index = MeshIndex;
 
 /// The most points that are made for even grids on the word of their sizes alone.
 constexpr std::size_t most_in_lattices = 20'000'000;
@@ -48,7 +51,7 @@ struct Part {
         std::size_t count;
     };
 
-    Geometry geometry;
+    CellMesh geometry;
     std::vector<Section> sections;
     std::vector<char> is_shown;  ///< Not a ghost or blanked.
 };
@@ -113,7 +116,7 @@ private:
         return {std::move(sizes), sum};
     }
 
-    void read_polyhedra(Mesh& mesh, std::size_t count) {
+    void read_polyhedra(ConnectivityBuilder& mesh, std::size_t count) {
         const auto [faces, all_faces] = read_sizes(count);
         const auto [sizes, all_nodes] = read_sizes(all_faces);
         const std::vector<Index> nodes = read_nodes(all_nodes);
@@ -129,7 +132,7 @@ private:
         }
     }
 
-    void read_section(Mesh& mesh, const ElementShape& shape, std::size_t count) {
+    void read_section(ConnectivityBuilder& mesh, const ElementShape& shape, std::size_t count) {
         if (shape.type == polyhedron_cell) return read_polyhedra(mesh, count);
         const auto fixed = static_cast<Index>(corner_count_of(shape.type));
         const auto [sizes, total] =
@@ -147,11 +150,11 @@ private:
     void read_cells(Part& part) {
         const std::size_t count = items_.count();
         const std::vector<Index> ids = items_.integers(has_node_ids_ ? count : 0);
-        if (keeps_node_ids_) part.geometry.ids = share(std::vector<std::int64_t>(ids.begin(), ids.end()));
+        if (keeps_node_ids_) part.geometry.ids = std::vector<std::int64_t>(ids.begin(), ids.end());
         part.geometry.set_points(read_positions(count));
         if (items_.at_end() && count > 0)
             throw items_.damage("this file is cut short, before its last part's elements");
-        Mesh mesh;
+        ConnectivityBuilder mesh;
         while (!items_.at_end() && !items_.peek().starts_with("part")) {
             const std::string type = items_.line();
             const auto shape = shapes().find(type.substr(type.starts_with("g_") ? 2 : 0));
@@ -175,7 +178,7 @@ private:
         if (sides == std::vector{0, 0, 0}) return finish(part, {});
         if (*std::min_element(sides.begin(), sides.end()) < 1 || 1.0 * sides[0] * sides[1] * sides[2] > 2e9)
             throw items_.damage("the size of this block is damaged");
-        Mesh mesh{.grid = {sides[0], sides[1], sides[2]}, .is_lattice = has("uniform")};
+        ConnectivityBuilder mesh{{.grid = {sides[0], sides[1], sides[2]}, .is_lattice = has("uniform")}};
         if (has("uniform")) {
             const std::vector<float> n = items_.floats(6);
             part.geometry.set_points(
@@ -210,9 +213,9 @@ private:
         finish(part, std::move(mesh));
     }
 
-    void finish(Part& part, Mesh mesh) const {
+    void finish(Part& part, ConnectivityBuilder mesh) const {
         try {
-            set_mesh(part.geometry, std::move(mesh));
+            set_cells(part.geometry, std::move(mesh));
         } catch (const Error& error) {
             throw items_.damage(error.message);
         }
@@ -248,9 +251,9 @@ void read_variable(EnsightItems items, const EnsightRole& role, std::map<int, Pa
         if (found == parts.end()) throw items.damage("the geometry has no such part");
         Part& part = found->second;
         const std::size_t count =
-            role.on_cells ? part.geometry.mesh->cell_count() : part.geometry.point_count();
+            role.on_cells ? part.geometry.cells->cell_count() : part.geometry.point_count();
         // Nothing else holds the size of an even grid to that of a file.
-        if (part.geometry.mesh->is_lattice && count > most_in_lattices)
+        if (part.geometry.cells->is_lattice && count > most_in_lattices)
             items.expect_room_for(role.width * count);
         std::vector<float> values(role.width * count, NAN);
         if (items.at_end() && !values.empty()) throw items.damage("this file is cut short");
@@ -272,31 +275,31 @@ void read_variable(EnsightItems items, const EnsightRole& role, std::map<int, Pa
 }
 
 /// Each part keeps its own nodes, since parts may number them alike.
-Geometry joined_parts(std::vector<Geometry> parts) {
+CellMesh joined_parts(std::vector<CellMesh> parts) {
     std::vector<std::int64_t> ids;
     std::size_t in_lattices = 0;
-    for (Geometry& part : parts) {
-        if (part.ids) ids.insert(ids.end(), part.ids->begin(), part.ids->end());
-        part.ids = nullptr;
-        if (part.mesh->is_lattice) in_lattices += part.point_count();
+    for (CellMesh& part : parts) {
+        ids.insert(ids.end(), part.ids.begin(), part.ids.end());
+        part.ids = {};
+        if (part.cells->is_lattice) in_lattices += part.point_count();
     }
     if (in_lattices > most_in_lattices)
         throw Error("even grids may have 20 million points at most, where there are several parts");
-    Geometry whole = join_meshes(parts);
-    if (ids.size() == whole.point_count()) whole.ids = share(std::move(ids));
+    CellMesh whole = join_meshes(parts);
+    if (ids.size() == whole.point_count()) whole.ids = std::move(ids);
     return whole;
 }
 
 }  // namespace
 
-Geometry read_ensight(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
     const bool is_binary = extent.context == "binary";
     std::map<int, Part> parts = GeometryReader({extent.companions.at(0), is_binary}).read();
     for (const Companion& source : std::span(extent.companions).subspan(1)) {
         const auto role = from_bytes<EnsightRole>(source.role);
         if (is_wanted(wanted, role.name)) read_variable({source, is_binary}, role, parts);
     }
-    std::vector<Geometry> meshes;
+    std::vector<CellMesh> meshes;
     meshes.reserve(parts.size());
     for (const auto& [number, part] : parts) meshes.push_back(only_cells(part.geometry, part.is_shown));
     return meshes.size() == 1 ? meshes[0] : joined_parts(std::move(meshes));

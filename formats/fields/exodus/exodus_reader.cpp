@@ -9,6 +9,7 @@
 #include "geometry/fields/tensors.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {
@@ -18,7 +19,7 @@ public:
     ExodusReader(const std::string& path, std::size_t step, const WantedFields& wanted)
         : file_(path), step_(step), wanted_(wanted), is_plane_(file_.dimension("num_dim") < 3) {}
 
-    Geometry read(bool is_a_piece) {
+    CellMesh read(bool is_a_piece) {
         read_positions();
         std::size_t index = 0;
         for (const std::string& name : names_of_sets(file_, exodus_blocks)) read_block(index++, name);
@@ -37,13 +38,13 @@ public:
                 read_results(*kind);
         }
         name_parts();
-        set_mesh(geometry_, std::move(mesh_));
+        set_cells(geometry_, std::move(mesh_));
         geometry_.in_file = {kept_.size(), elements};
         return std::move(geometry_);
     }
 
 private:
-    using Index = Mesh::Index;
+    using Index = MeshIndex;
 
     /// The cells of a block or a side set.
     struct Part {
@@ -212,9 +213,9 @@ private:
         }
         geometry_.set_points(positions);
         // Pieces are joined by their ids.
-        if (has_map || !is_a_piece) geometry_.ids = share(std::move(ids));
+        if (has_map || !is_a_piece) geometry_.ids = std::move(ids);
         if (kept_.size() == places.size()) return;
-        Mesh renumbered;
+        ConnectivityBuilder renumbered;
         for (std::size_t cell = 0; cell < mesh_.types.size(); ++cell)
             renumbered.add_cell_of(mesh_, cell, places);
         mesh_ = std::move(renumbered);
@@ -317,13 +318,13 @@ private:
     std::vector<std::uint32_t> kept_;  ///< The nodes that elements use.
     std::vector<Block> blocks_;
     std::vector<Part> parts_;
-    Mesh mesh_;
-    Geometry geometry_;
+    ConnectivityBuilder mesh_;
+    CellMesh geometry_;
 };
 
 }  // namespace
 
-Geometry read_exodus(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_exodus(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
     return ExodusReader(extent.path, std::stoul(extent.context), wanted)
         .read(pieces_of_exodus(extent.path).size() > 1);
 }

@@ -7,13 +7,15 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
 
-using Label = Mesh::Index;
+using Label = MeshIndex;
 
-/// The faces of one cell, each turning about its outward normal, laid out as Mesh::faces has them.
+/// The faces of one cell, each turning about its outward normal, laid out as CellLists::faces has them.
 class CellFaces {
 public:
     void start() {
@@ -32,7 +34,7 @@ public:
             stream_.push_back(places[face[is_reversed ? face.size() - 1 - i : i]]);
     }
 
-    void add_cell_to(Mesh& mesh) {
+    void add_cell_to(ConnectivityBuilder& mesh) {
         const auto is = [&](Label triangles, Label quads) {
             return triangles_ == triangles && quads_ == quads && stream_[0] == triangles + quads;
         };
@@ -220,7 +222,7 @@ Vec3 FoamMesh::centre_of_cell(std::size_t cell) const {
     return weight != 0 ? middle + moment / weight : middle;
 }
 
-void FoamMesh::add_cells_to(Mesh& mesh, const std::vector<Label>& places) const {
+void FoamMesh::add_cells_to(ConnectivityBuilder& mesh, const std::vector<Label>& places) const {
     CellFaces faces;
     for (std::size_t cell = 0; cell < cell_count(); ++cell) {
         faces.start();

@@ -7,7 +7,8 @@
 
 #include "base/math.hpp"
 #include "formats/fields/foam/foam_dictionary.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 
@@ -27,7 +28,7 @@ struct FoamPatch {
 /// A `polyMesh`: that of a region, or one processor's share of it.
 class FoamMesh {
 public:
-    using Index = Mesh::Index;
+    using Index = MeshIndex;
 
     /// From the texts of `points`, `faces`, `owner`, `neighbour` and `boundary`, which it checks.
     FoamMesh(std::map<std::string, FoamText> texts, const FoamIncludes& includes);
@@ -38,7 +39,7 @@ public:
     std::pair<Vec3, Vec3> centre_and_area(std::size_t index) const;
     Vec3 centre_of_cell(std::size_t cell) const;
     /// As bricks, wedges, pyramids or tetrahedra where they are such. `places` gives each point its number.
-    void add_cells_to(Mesh& mesh, const std::vector<Index>& places) const;
+    void add_cells_to(ConnectivityBuilder& mesh, const std::vector<Index>& places) const;
 
     std::vector<Vec3> points;
     std::vector<Index> owner;  ///< The cell of each face.

@@ -13,6 +13,8 @@
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/point_index.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -30,10 +32,7 @@ Field foam_field(const std::string& name, std::vector<double> values, std::size_
                           {"xx", "xy", "xz", "yy", "yz", "zz"});
 }
 
-std::vector<double> doubles_of(const Field& field) {
-    return with_values(field,
-                       [](const auto& values) { return std::vector<double>(values.begin(), values.end()); });
-}
+
 
 /// One region, with all processors' shares as one mesh.
 class FoamRegion {
@@ -64,10 +63,10 @@ public:
     }
 
     /// The cells, and then each patch, which is empty unless it has been asked for.
-    void add_parts_to(std::vector<Geometry>& parts) const {
+    void add_parts_to(std::vector<CellMesh>& parts) const {
         parts.emplace_back(inside_).part = name_.empty() ? "internalMesh" : as_utf8(name_);
         for (const std::string& name : patch_names_) {
-            Geometry& part = parts.emplace_back();
+            CellMesh& part = parts.emplace_back();
             if (is_asked_for(name)) part = patch_named(name);
             part.part = titled(name);
         }
@@ -76,7 +75,7 @@ public:
     std::vector<std::string> left_out;
 
 private:
-    using Index = Mesh::Index;
+    using Index = MeshIndex;
 
     struct Piece {
         FoamMesh mesh;
@@ -114,7 +113,7 @@ private:
     void join_pieces() {
         std::vector<Vec3> positions;
         PointIndex earlier;
-        Mesh mesh;
+        ConnectivityBuilder mesh;
         for (auto& [own, places] : pieces_) {
             std::vector<bool> is_outside(own.points.size());
             for (std::size_t face = pieces_.size() > 1 && !own.patches.empty() ? own.patches[0].start
@@ -137,11 +136,11 @@ private:
         }
         inside_.set_points(positions);
         boundary_ = inside_;
-        set_mesh(inside_, std::move(mesh));
+        set_cells(inside_, std::move(mesh));
     }
 
     void lay_out_boundary() {
-        Mesh mesh;
+        ConnectivityBuilder mesh;
         std::vector<Index> corners;
         std::set<std::string> named;
         for (const auto& [own, places] : pieces_) {
@@ -159,7 +158,7 @@ private:
                 }
             }
         }
-        set_mesh(boundary_, std::move(mesh));
+        set_cells(boundary_, std::move(mesh));
     }
 
     /// One for each piece.
@@ -265,11 +264,11 @@ private:
         return field_from(cells.info.name, std::move(values), width);
     }
 
-    Geometry patch_named(const std::string& name) const {
+    CellMesh patch_named(const std::string& name) const {
         std::vector<char> is_kept(patch_of_face_.size());
         std::ranges::transform(patch_of_face_, is_kept.begin(),
                                [&](const FoamPatch* patch) { return patch->name == name ? 1 : 0; });
-        Geometry patch = only_cells(boundary_, is_kept);
+        CellMesh patch = only_cells(boundary_, is_kept);
         for (const Field& field : std::vector(patch.fields)) {
             if (field.info.on_cells) patch.fields.push_back(on_points(patch, field));
         }
@@ -283,8 +282,8 @@ private:
     bool is_initial_;  ///< Time 0 is written by hand, and may hold fields for an earlier mesh.
     std::vector<Piece> pieces_;
     std::map<std::string, std::size_t> piece_counts_;  ///< By folder, since a collated one holds many.
-    Geometry inside_;
-    Geometry boundary_;  ///< The faces of the patches that are read, on all points.
+    CellMesh inside_;
+    CellMesh boundary_;  ///< The faces of the patches that are read, on all points.
     std::vector<const FoamPatch*> patch_of_face_;
     std::vector<std::string> patch_names_;
 };
@@ -301,7 +300,7 @@ std::string summed_up(std::vector<std::string> omissions) {
 
 }  // namespace
 
-Geometry read_foam(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_foam(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
     std::map<std::string, RegionFiles> regions;
     std::set<std::string> known;
     for (const Companion& file : extent.companions) {
@@ -317,7 +316,7 @@ Geometry read_foam(const Extent& extent, const std::string& /*bytes*/, const Wan
         const std::string path = included_by_foam(folder_of_foam_case(extent.path), including, name);
         return known.contains(path) ? path : "";
     };
-    std::vector<Geometry> parts;
+    std::vector<CellMesh> parts;
     std::vector<std::string> left_out;
     try {
         for (const auto& [name, files] : regions) {
@@ -329,7 +328,7 @@ Geometry read_foam(const Extent& extent, const std::string& /*bytes*/, const Wan
         throw Error(
             fmt::format("only OpenFOAM can work out the `{:.40}` in this mesh", as_utf8(formula.word)));
     }
-    Geometry whole = join_meshes(parts);
+    CellMesh whole = join_meshes(parts);
     whole.left_out = summed_up(std::move(left_out));
     return whole;
 }

@@ -11,8 +11,10 @@
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "geometry/meshes/join_meshes.hpp"
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
@@ -45,7 +47,7 @@ public:
     StepReader(const Hdf5File& file, std::string group, std::uint64_t step, const WantedFields& wanted)
         : file_(file), root_(std::move(group)), step_(step), wanted_(wanted) {}
 
-    Geometry read() {
+    CellMesh read() {
         std::string type = file_.text(root_, "Type");
         if (type.empty()) type = file_.has(root_ + "Types") ? "UnstructuredGrid" : "ImageData";
         if (type == "ImageData") return read_image();
@@ -57,25 +59,25 @@ public:
         std::vector<MeshPiece> pieces;
         std::array<std::uint64_t, 2> done{};  // points and cells
         for (std::uint64_t part = first_part; part < first_part + parts; ++part) {
-            Geometry& piece = pieces.emplace_back().geometry;
+            CellMesh& piece = pieces.emplace_back().geometry;
             const std::uint64_t points = whole_number(root_ + "NumberOfPoints", part);
             const std::vector<double> numbers =
                 file_.read<double>(root_ + "Points", offset("PointOffsets") + done[0], points);
             if (numbers.size() != 3 * points)
                 throw file_.damage("its points have not three coordinates each");
             piece.set_points(positions_from(numbers, 3));
-            Mesh mesh;
+            ConnectivityBuilder mesh;
             for (Cursor& cursor : cursors) add_cells(mesh, cursor, part);
             add_fields(piece, false, done[0], points);
             add_fields(piece, true, done[1], mesh.types.size());
             done = {done[0] + points, done[1] + mesh.types.size()};
-            set_mesh(piece, std::move(mesh));
+            set_cells(piece, std::move(mesh));
         }
         return assembled(std::move(pieces));
     }
 
 private:
-    using Index = Mesh::Index;
+    using Index = MeshIndex;
 
     /// How far lists of one kind have been read: those of cells, or of the faces of polyhedra.
     struct Cursor {
@@ -189,7 +191,7 @@ private:
         return face_streams(take_lists(face_cursors_[0], part), take_lists(face_cursors_[1], part));
     }
 
-    void add_cells(Mesh& mesh, Cursor& cursor, std::uint64_t part) {
+    void add_cells(ConnectivityBuilder& mesh, Cursor& cursor, std::uint64_t part) {
         const std::uint64_t first = cursor.list;
         const IndexLists points = take_lists(cursor, part);
         if (cursor.type) return add_poly_data_cells(mesh, *cursor.type, points);
@@ -211,7 +213,7 @@ private:
     }
 
     /// With no `done`, they are an image's: the whole array, or one row of it for each step.
-    void add_fields(Geometry& piece, bool on_cells, std::optional<std::uint64_t> done,
+    void add_fields(CellMesh& piece, bool on_cells, std::optional<std::uint64_t> done,
                     std::uint64_t count) const {
         const std::string group = on_cells ? "CellData" : "PointData";
         const bool has_steps = file_.has(root_ + "Steps");
@@ -236,7 +238,7 @@ private:
         }
     }
 
-    Geometry read_image() const {
+    CellMesh read_image() const {
         const std::vector<double> bounds = file_.numbers(root_, "WholeExtent");
         const std::vector<double> origin = file_.numbers(root_, "Origin");
         const std::vector<double> spacing = file_.numbers(root_, "Spacing");
@@ -245,11 +247,11 @@ private:
         const GridExtent extent = GridExtent::of(bounds);
         if (extent.point_count() == 0) return assembled({});
         Mesh mesh = extent.mesh(true);
-        Geometry image;
+        CellMesh image;
         image.set_points(ImageFrame::of(origin, spacing, file_.numbers(root_, "Direction")).corners(extent));
         add_fields(image, false, std::nullopt, mesh.grid_points());
         add_fields(image, true, std::nullopt, mesh.cell_count());
-        set_mesh(image, std::move(mesh));
+        set_cells(image, std::move(mesh));
         return as_shown(std::move(image));
     }
 
@@ -282,15 +284,15 @@ std::vector<double> times_in_vtkhdf(const std::string& path) {
 }
 OSCAR_LATE_EXPORT(times_in_vtkhdf);
 
-Geometry read_vtkhdf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_vtkhdf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
     const Hdf5File file(extent.path);
-    std::vector<Geometry> parts;
+    std::vector<CellMesh> parts;
     const std::size_t space =
         extent.context.find(' ');  // after the step, the name that a collection gives it
     const std::string usual_name = space != std::string::npos ? extent.context.substr(space + 1) : "";
     for (const auto& [group, name] : blocks_of(file)) {
         const std::uint64_t step = file.has(group + "Steps") ? std::stoull(extent.context) : 0;
-        Geometry& part = parts.emplace_back(StepReader(file, group, step, wanted).read());
+        CellMesh& part = parts.emplace_back(StepReader(file, group, step, wanted).read());
         part.part = name.empty() ? usual_name : as_utf8(name);
         for (const std::string& array : file.members(group + "FieldData"))
             leave_out_field_data(part, as_utf8(array));

@@ -14,14 +14,16 @@
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/stored_numbers.hpp"
 #include "geometry/meshes/join_meshes.hpp"
-#include "stage/data/left_out.hpp"
-#include "stage/data/mesh.hpp"
+#include "geometry/meshes/left_out.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
 
-using Index = Mesh::Index;
+using Index = MeshIndex;
 using Node = pugi::xml_node;
 
 struct Shape {
@@ -64,7 +66,7 @@ const Shape& shape_named(const std::string& name) {
     return *found;
 }
 
-void add_mixed_cells(Mesh& mesh, std::span<const Index> rest) {
+void add_mixed_cells(ConnectivityBuilder& mesh, std::span<const Index> rest) {
     const auto take = [&](std::size_t count) {
         if (count > rest.size()) throw Error("this mixed topology ends inside a cell");
         return std::exchange(rest, rest.subspan(count)).first(count);
@@ -90,8 +92,8 @@ public:
     GridReader(const std::string& path, const Node& grid)
         : items_(path), grid_(grid), topology_(grid.child("Topology")) {}
 
-    Geometry read(const WantedFields& wanted) const {
-        Geometry geometry;
+    CellMesh read(const WantedFields& wanted) const {
+        CellMesh geometry;
         geometry.part = as_utf8(grid_.attribute("Name").value());
         if (topology_.empty()) throw Error(fmt::format("the grid `{:.60}` has no `Topology`", geometry.part));
         const std::string type = xdmf_word(topology_, "TopologyType");
@@ -99,8 +101,8 @@ public:
             type.ends_with("mesh") ? std::optional(grid_extent()) : std::nullopt;
         const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
         geometry.set_points(positions(layout, extent));
-        set_mesh(geometry,
-                 extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points->size()));
+        set_cells(geometry,
+                 extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points.size()));
         for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, wanted);
         for (const Node& set : grid_.children("Set"))
             add_left_out(geometry,
@@ -109,7 +111,7 @@ public:
     }
 
 private:
-    void add_field(Geometry& geometry, const Node& attribute, const WantedFields& wanted) const {
+    void add_field(CellMesh& geometry, const Node& attribute, const WantedFields& wanted) const {
         const std::string name = as_utf8(attribute.attribute("Name").value());
         const std::string centre = xdmf_word(attribute, "Center", "Center");
         const bool on_cells = centre == "cell";
@@ -121,7 +123,7 @@ private:
             !XdmfItems::can_read(item))
             return add_left_out(geometry,
                                 fmt::format("`{:.60}` is given as a function, so it is left out", name));
-        const std::size_t count = on_cells ? geometry.mesh->cell_count() : geometry.point_count();
+        const std::size_t count = on_cells ? geometry.cells->cell_count() : geometry.point_count();
         if (!is_array_wanted(wanted, name) || count == 0) return;
         const auto field_of_values = [&](auto values) {
             const std::size_t width = values.size() / count;
@@ -168,8 +170,8 @@ private:
         return corners;
     }
 
-    Mesh cells(const std::string& type, std::size_t points) const {
-        Mesh mesh;
+    ConnectivityBuilder cells(const std::string& type, std::size_t points) const {
+        ConnectivityBuilder mesh;
         if (type == "mixed") {
             add_mixed_cells(mesh, items_.read<Index>(topology_.child("DataItem")));
             return mesh;
@@ -232,9 +234,9 @@ private:
 
 /// Grids with the same points and cells are one, with the fields of all: FEniCS writes each function with a
 /// copy of the mesh. Of two fields of one name the later wins, as after a restart.
-void add_grid(std::vector<Geometry>& grids, std::multimap<const Mesh*, std::size_t>& by_mesh, Geometry grid) {
-    for (auto [at, end] = by_mesh.equal_range(grid.mesh.get()); at != end; ++at) {
-        Geometry& twin = grids[at->second];
+void add_grid(std::vector<CellMesh>& grids, std::multimap<const Connectivity*, std::size_t>& by_mesh, CellMesh grid) {
+    for (auto [at, end] = by_mesh.equal_range(grid.cells.get()); at != end; ++at) {
+        CellMesh& twin = grids[at->second];
         if (twin.origin != grid.origin || !same_items(twin.points, grid.points)) continue;
         for (Field& field : grid.fields) {
             std::erase_if(twin.fields, [&](const Field& old) {
@@ -244,20 +246,20 @@ void add_grid(std::vector<Geometry>& grids, std::multimap<const Mesh*, std::size
         }
         return add_left_out(twin, grid.left_out);
     }
-    by_mesh.emplace(grid.mesh.get(), grids.size());
+    by_mesh.emplace(grid.cells.get(), grids.size());
     grids.push_back(std::move(grid));
 }
 
 }  // namespace
 
-Geometry read_xdmf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_xdmf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
     pugi::xml_document step;
     step.load_string(extent.context.c_str());
-    std::vector<Geometry> grids;
-    std::multimap<const Mesh*, std::size_t> by_mesh;
+    std::vector<CellMesh> grids;
+    std::multimap<const Connectivity*, std::size_t> by_mesh;
     for (const Node& grid : step.children("Grid"))
         add_grid(grids, by_mesh, GridReader(extent.path, grid).read(wanted));
-    for (Geometry& grid : grids) grid = as_shown(std::move(grid));
+    for (CellMesh& grid : grids) grid = as_shown(std::move(grid));
     return grids.size() == 1 ? grids[0] : join_meshes(grids);
 }
 OSCAR_LATE_EXPORT(read_xdmf);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {
@@ -14,9 +15,9 @@ Error senseless_faces() {
     return Error("this mesh is damaged: the faces of its polyhedra make no sense");
 }
 
-void check_face_stream(std::span<const Mesh::Index> stream) {
+void check_face_stream(std::span<const MeshIndex> stream) {
     std::size_t at = 1;
-    Mesh::Index faces = 0;
+    MeshIndex faces = 0;
     for (; at < stream.size() && stream[at] >= 0; at += 1 + static_cast<std::size_t>(stream[at])) ++faces;
     if (at != stream.size() || faces != stream[0]) throw senseless_faces();
 }
@@ -30,7 +31,7 @@ IndexLists::IndexLists(std::vector<Index> offsets, std::vector<Index> items)
         throw Error("this mesh is damaged: its offsets do not fit its lists of cells");
 }
 
-std::span<const Mesh::Index> IndexLists::at(std::int64_t list) const {
+std::span<const MeshIndex> IndexLists::at(std::int64_t list) const {
     if (static_cast<std::size_t>(list) >= size()) throw senseless_faces();
     return std::span(items_).subspan(offsets_[list], offsets_[list + 1] - offsets_[list]);
 }
@@ -39,22 +40,22 @@ IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& poin
     // A face is between two cells at most, and this leaves room to spare.
     const std::size_t most =
         faces_of_cells.size() + faces_of_cells.item_count() + 4 * points_of_faces.item_count();
-    std::vector<Mesh::Index> offsets{0};
-    std::vector<Mesh::Index> streams;
+    std::vector<MeshIndex> offsets{0};
+    std::vector<MeshIndex> streams;
     for (std::int64_t cell = 0; cell < std::ssize(faces_of_cells); ++cell) {
-        streams.push_back(static_cast<Mesh::Index>(faces_of_cells.at(cell).size()));
-        for (const Mesh::Index face : faces_of_cells.at(cell)) {
-            const std::span<const Mesh::Index> points = points_of_faces.at(face);
-            streams.push_back(static_cast<Mesh::Index>(points.size()));
+        streams.push_back(static_cast<MeshIndex>(faces_of_cells.at(cell).size()));
+        for (const MeshIndex face : faces_of_cells.at(cell)) {
+            const std::span<const MeshIndex> points = points_of_faces.at(face);
+            streams.push_back(static_cast<MeshIndex>(points.size()));
             streams.insert(streams.end(), points.begin(), points.end());
             if (streams.size() > most) throw senseless_faces();
         }
-        offsets.push_back(static_cast<Mesh::Index>(streams.size()));
+        offsets.push_back(static_cast<MeshIndex>(streams.size()));
     }
     return {std::move(offsets), std::move(streams)};
 }
 
-void add_listed_cells(Mesh& mesh, const std::vector<Mesh::Index>& types, const IndexLists& points,
+void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types, const IndexLists& points,
                       const IndexLists& streams) {
     if (types.size() != points.size())
         throw Error(fmt::format("this mesh is cut short or damaged: it has {} cells, and the types of {}",
@@ -72,7 +73,7 @@ void add_listed_cells(Mesh& mesh, const std::vector<Mesh::Index>& types, const I
     }
 }
 
-void renumber_old_hexahedra(Mesh& mesh) {
+void renumber_old_hexahedra(ConnectivityBuilder& mesh) {
     constexpr std::uint8_t lagrange_hexahedron = 72;
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
         if (mesh.types[cell] != lagrange_hexahedron) continue;
@@ -85,7 +86,7 @@ void renumber_old_hexahedra(Mesh& mesh) {
     }
 }
 
-void add_poly_data_cells(Mesh& mesh, CellType type, const IndexLists& points) {
+void add_poly_data_cells(ConnectivityBuilder& mesh, CellType type, const IndexLists& points) {
     for (std::int64_t cell = 0; cell < std::ssize(points); ++cell) {
         const std::size_t sides = type == polygon_cell ? points.at(cell).size() : 0;
         mesh.add_cell(sides == 3 ? triangle_cell : (sides == 4 ? quad_cell : type), points.at(cell));

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "stage/data/mesh.hpp"
+#include "stage/data/connectivity.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 
 /// Lists of numbers, one after another, as VTK's files keep the points of cells and the faces of polyhedra.
 class IndexLists {
 public:
-    using Index = Mesh::Index;
+    using Index = MeshIndex;
 
     IndexLists() = default;
     /// `offsets` says where each starts, and where the last ends. An error unless they fit the items.
@@ -23,19 +24,19 @@ private:
     std::vector<Index> items_;
 };
 
-/// For each cell, its faces as `Mesh::faces` has them. They come from a list of faces for each cell, and one
+/// For each cell, its faces as `CellLists::faces` has them. They come from a list of faces for each cell, and one
 /// of points for each face.
 IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& points_of_faces);
 
 /// Adds cells of VTK's types. A polyhedron is made from its stream of faces alone.
-void add_listed_cells(Mesh& mesh, const std::vector<Mesh::Index>& types, const IndexLists& points,
+void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types, const IndexLists& points,
                       const IndexLists& streams);
 
 /// For files from before VTK 9, whose Lagrange hexahedra have their last two edges the other way round.
-void renumber_old_hexahedra(Mesh& mesh);
+void renumber_old_hexahedra(ConnectivityBuilder& mesh);
 
 /// The kinds of cells of PolyData, in the order that values on cells have.
 inline constexpr std::array poly_data_types{vertices_cell, lines_cell, polygon_cell, strip_cell};
-void add_poly_data_cells(Mesh& mesh, CellType type, const IndexLists& points);
+void add_poly_data_cells(ConnectivityBuilder& mesh, CellType type, const IndexLists& points);
 
 }  // namespace oscar

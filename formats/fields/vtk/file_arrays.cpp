@@ -5,10 +5,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "stage/data/ghost_marks.hpp"
-#include "stage/data/left_out.hpp"
-#include "stage/data/mesh.hpp"
+#include "geometry/meshes/ghost_marks.hpp"
+#include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -22,7 +23,7 @@ bool is_array_wanted(const WantedFields& wanted, const std::string& name) {
     return is_wanted(wanted, name) || name == ghost_field || name == ghost_levels;
 }
 
-void add_array(Geometry& geometry, Field field) {
+void add_array(CellMesh& geometry, Field field) {
     if (field.info.name == ghost_levels) {
         std::vector<float> marks = field.numbers();
         for (float& mark : marks) mark = mark > 0 ? duplicate_item : 0;
@@ -35,11 +36,11 @@ void add_array(Geometry& geometry, Field field) {
                                        field.info.name));
 }
 
-void leave_out_text_array(Geometry& geometry, const std::string& name) {
+void leave_out_text_array(CellMesh& geometry, const std::string& name) {
     add_left_out(geometry, fmt::format("`{:.60}` holds no numbers, so it is left out", name));
 }
 
-void leave_out_field_data(Geometry& geometry, const std::string& name) {
+void leave_out_field_data(CellMesh& geometry, const std::string& name) {
     const bool is_a_date = std::ranges::count(names_of_time, name) > 0 || name == "TIMESTEP" ||
                            name == "CYCLE" || lower_case(name).ends_with("version");
     if (!is_a_date)
@@ -47,11 +48,11 @@ void leave_out_field_data(Geometry& geometry, const std::string& name) {
                      fmt::format("`{:.60}` is neither on points nor on cells, so it is left out", name));
 }
 
-Geometry as_shown(Geometry geometry) {
-    if (geometry.mesh->cell_count() == 0) {
+CellMesh as_shown(CellMesh geometry) {
+    if (geometry.cells->cell_count() == 0) {
         std::erase_if(geometry.fields, [](const Field& field) { return field.info.on_cells; });
         geometry.in_file = geometry.counts();
-        set_mesh(geometry, mesh_of_vertices(geometry.points->size()));
+        set_cells(geometry, vertex_cells(geometry.points.size()));
     }
     return without_ghosts(std::move(geometry));
 }

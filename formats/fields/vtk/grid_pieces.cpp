@@ -6,10 +6,12 @@
 
 #include "base/error.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
-#include "stage/data/ghost_marks.hpp"
+#include "geometry/meshes/ghost_marks.hpp"
 #include "geometry/meshes/join_meshes.hpp"
-#include "stage/data/left_out.hpp"
+#include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
@@ -41,9 +43,9 @@ public:
     GridAssembler(const std::vector<MeshPiece>& pieces, const GridExtent& whole)
         : pieces_(pieces), whole_(whole) {}
 
-    Geometry assemble() const {
+    CellMesh assemble() const {
         const std::optional<ImageFrame>& frame = pieces_[0].frame;
-        Geometry grid{.left_out = pieces_[0].geometry.left_out};
+        CellMesh grid{{.left_out = pieces_[0].geometry.left_out}};
         grid.set_points(frame ? frame->corners(whole_) : positions());
         for (const MeshPiece& piece : pieces_) {
             for (const Field& field : piece.geometry.fields) {
@@ -52,7 +54,7 @@ public:
             }
         }
         hide_gaps(grid);
-        set_mesh(grid, whole_.mesh(frame.has_value()));
+        set_cells(grid, whole_.mesh(frame.has_value()));
         return grid;
     }
 
@@ -116,7 +118,7 @@ private:
                        : field_from_rounded(model.info.name, std::move(values), width, on_cells);
     }
 
-    void hide_gaps(Geometry& grid) const {
+    void hide_gaps(CellMesh& grid) const {
         std::vector<bool> is_there(whole_.point_count());
         for (const MeshPiece& piece : pieces_)
             for_each_item(piece, false, [&](std::size_t, std::size_t place) { is_there[place] = true; });
@@ -146,9 +148,9 @@ GridExtent GridExtent::of(const std::vector<double>& numbers) {
     return volume_of(sides) > 0 ? GridExtent{first, sides} : GridExtent();
 }
 
-Mesh GridExtent::mesh(bool is_lattice) const {
+ConnectivityBuilder GridExtent::mesh(bool is_lattice) const {
     const glm::ivec3 narrow(sides);
-    return {.grid = {narrow.x, narrow.y, narrow.z}, .is_lattice = is_lattice};
+    return {{.grid =  {narrow.x, narrow.y, narrow.z}, .is_lattice = is_lattice}};
 }
 
 ImageFrame ImageFrame::of(const std::vector<double>& origin, const std::vector<double>& spacing,
@@ -181,19 +183,19 @@ std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
     return grid_positions(axes);
 }
 
-Geometry assembled(std::vector<MeshPiece> pieces) {
-    Geometry empty;
+CellMesh assembled(std::vector<MeshPiece> pieces) {
+    CellMesh empty;
     for (const MeshPiece& piece : pieces) add_left_out(empty, piece.geometry.left_out);
-    std::erase_if(pieces, [](const MeshPiece& piece) { return piece.geometry.points->empty(); });
+    std::erase_if(pieces, [](const MeshPiece& piece) { return piece.geometry.points.empty(); });
     if (pieces.empty()) {
-        set_mesh(empty, {});
+        set_cells(empty, {});
         return empty;
     }
     add_left_out(pieces[0].geometry, empty.left_out);
     if (pieces.size() == 1) return as_shown(std::move(pieces[0].geometry));
     if (const std::optional<GridExtent> whole = extent_of_all(pieces))
         return as_shown(GridAssembler(pieces, *whole).assemble());
-    std::vector<Geometry> shown;
+    std::vector<CellMesh> shown;
     shown.reserve(pieces.size());
     for (MeshPiece& piece : pieces) shown.push_back(as_shown(std::move(piece.geometry)));
     return join_meshes(shown);

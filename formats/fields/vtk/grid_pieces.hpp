@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stage/data/geometry.hpp"
-#include "stage/data/mesh.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 
@@ -14,7 +14,7 @@ struct GridExtent {
     /// From the first and the last for each axis in turn. An error if they are no indices, or too far apart.
     static GridExtent of(const std::vector<double>& numbers);
     std::size_t point_count() const { return static_cast<std::size_t>(sides.x * sides.y * sides.z); }
-    Mesh mesh(bool is_lattice) const;
+    ConnectivityBuilder mesh(bool is_lattice) const;
 };
 
 /// Where the points of an image are.
@@ -35,13 +35,13 @@ std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
 
 /// A mesh as a file has it, with its ghosts.
 struct MeshPiece {
-    Geometry geometry;
+    CellMesh geometry;
     std::optional<GridExtent> extent;
     std::optional<ImageFrame> frame;
 };
 
 /// Pieces of a grid become one grid, however they overlap. It reaches as far as they do, and lacks what lies
 /// in none of them. Other pieces are joined where they touch.
-Geometry assembled(std::vector<MeshPiece> pieces);
+CellMesh assembled(std::vector<MeshPiece> pieces);
 
 }  // namespace oscar

@@ -12,9 +12,11 @@
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/legacy_words.hpp"
 #include "geometry/fields/tensors.hpp"
-#include "stage/data/ghost_marks.hpp"
-#include "stage/data/left_out.hpp"
+#include "geometry/meshes/ghost_marks.hpp"
+#include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
@@ -25,7 +27,7 @@ class LegacyReader {
 public:
     LegacyReader(std::string_view bytes, WantedFields wanted) : words_(bytes), wanted_(std::move(wanted)) {}
 
-    Geometry read(const std::string& path) {
+    CellMesh read(const std::string& path) {
         try {
             while (take_section()) {
             }
@@ -46,7 +48,7 @@ public:
     }
 
 private:
-    using Index = Mesh::Index;
+    using Index = MeshIndex;
 
     /// The points or the cells that arrays belong to from here on.
     struct Owner {
@@ -216,8 +218,8 @@ private:
         }
     }
 
-    Mesh listed_cells() {
-        Mesh mesh;
+    ConnectivityBuilder listed_cells() {
+        ConnectivityBuilder mesh;
         if (type_ == "unstructured_grid") add_listed_cells(mesh, types_, cells_["cells"], cells_["cells"]);
         if (words_.version() < 5.1) renumber_old_hexahedra(mesh);
         for (std::size_t kind = 0; type_ == "polydata" && kind < poly_data_types.size(); ++kind)
@@ -228,7 +230,7 @@ private:
         return mesh;
     }
 
-    Geometry finish() {
+    CellMesh finish() {
         const bool is_grid = type_ != "polydata" && type_ != "unstructured_grid";
         const bool is_image = type_ == "structured_points";
         if (type_.empty() || (is_grid && !extent_) || (is_image && !owner_ && frame_.size() < 2))
@@ -240,7 +242,7 @@ private:
                 ImageFrame::of(frame_["origin"], frame_["spacing"], frame_["direction"]).corners(*extent_);
         if (type_ == "rectilinear_grid") positions_ = rectilinear_positions(*extent_, axes_);
         if (positions_) geometry_.set_points(*positions_);
-        set_mesh(geometry_, std::move(mesh));
+        set_cells(geometry_, std::move(mesh));
         return as_shown(std::move(geometry_));
     }
 
@@ -255,14 +257,14 @@ private:
     std::vector<Index> types_;
     std::optional<Owner> owner_;
     std::map<std::string, double> times_;
-    Geometry geometry_;
+    CellMesh geometry_;
 };
 
 }  // namespace
 
-Geometry read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
     if (!is_vtk_legacy(bytes)) throw Error("this is no legacy VTK file, or it is cut short");
-    Geometry geometry = LegacyReader(bytes, wanted).read(extent.path);
+    CellMesh geometry = LegacyReader(bytes, wanted).read(extent.path);
     geometry.part = extent.context;
     return geometry;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// `T` is `float`, `double` or `Mesh::Index`. A number that can be no index becomes the index -1.
+// `T` is `float`, `double` or `MeshIndex`. A number that can be no index becomes the index -1.
 
 namespace oscar {
 

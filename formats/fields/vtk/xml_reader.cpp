@@ -14,8 +14,10 @@
 #include "formats/fields/vtk/xml_arrays.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "geometry/store/geometry_cache.hpp"
-#include "stage/data/left_out.hpp"
+#include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
@@ -66,10 +68,10 @@ public:
             return empty;
         }
         // The fields come first, since they show a wrong extent before room is made for its points.
-        Geometry values;
+        CellMesh values;
         add_fields(values, false, wanted);
         add_fields(values, true, wanted);
-        Geometry geometry = frame_ ? shape() : *meshes.get(shape_key(), [&] { return shape(); });
+        CellMesh geometry = frame_ ? shape() : meshes.get(shape_key(), [&] { return shape(); })->as<CellMesh>();
         geometry.fields = std::move(values.fields);
         add_left_out(geometry, values.left_out);
         for (const pugi::xml_node& owner : {piece_.parent(), piece_}) {
@@ -80,10 +82,10 @@ public:
     }
 
 private:
-    using Index = Mesh::Index;
+    using Index = MeshIndex;
 
     /// Of an element whose count is 0. Some writers put a dummy there, so it is no error.
-    void note_uncounted(Geometry& geometry, const char* element) const {
+    void note_uncounted(CellMesh& geometry, const char* element) const {
         const pugi::xml_node array = piece_.child(element).child("DataArray");
         if (!array.empty() && !file_.is_empty(array))
             add_left_out(
@@ -91,7 +93,7 @@ private:
                 fmt::format("the numbers in `{}` are left out, since its piece counts none", element));
     }
 
-    void add_fields(Geometry& geometry, bool on_cells, const WantedFields& wanted) const {
+    void add_fields(CellMesh& geometry, bool on_cells, const WantedFields& wanted) const {
         const std::size_t count = on_cells ? cell_count_ : point_count_;
         for (const pugi::xml_node& group : piece_.children(on_cells ? "CellData" : "PointData")) {
             for (const pugi::xml_node& array : group.children()) {
@@ -132,14 +134,14 @@ private:
         return key;
     }
 
-    Geometry shape() const {
-        Geometry geometry;
+    CellMesh shape() const {
+        CellMesh geometry;
         geometry.set_points(positions());
         if (type_ == "UnstructuredGrid" && cell_count_ == 0) note_uncounted(geometry, "Cells");
         for (const char* kind : poly_data_elements) {
             if (count_in(piece_, std::string("NumberOf") + kind) == 0) note_uncounted(geometry, kind);
         }
-        set_mesh(geometry, extent_ ? extent_->mesh(frame_.has_value()) : cells());
+        set_cells(geometry, extent_ ? extent_->mesh(frame_.has_value()) : cells());
         return geometry;
     }
 
@@ -196,8 +198,8 @@ private:
         return face_streams(faces, lists("Cells", "face_offsets", "face_connectivity", last + 1));
     }
 
-    Mesh cells() const {
-        Mesh mesh;
+    ConnectivityBuilder cells() const {
+        ConnectivityBuilder mesh;
         if (type_ == "PolyData") {
             for (std::size_t kind = 0; kind < poly_data_types.size(); ++kind) {
                 const char* element = poly_data_elements.at(kind);
@@ -285,8 +287,8 @@ std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& by
 
 }  // namespace
 
-Geometry read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
-    Geometry geometry = assembled(extent.companions.empty() ? pieces_in(extent.path, bytes, wanted)
+CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    CellMesh geometry = assembled(extent.companions.empty() ? pieces_in(extent.path, bytes, wanted)
                                                             : listed_pieces(extent, bytes, wanted));
     geometry.part = extent.context;
     return geometry;

@@ -25,7 +25,7 @@ Mat3 inertia_of_point(double mass, const Vec3& offset) {
 }
 
 /// Summed over the tetrahedra between the origin and each triangle. Below 0 if it faces inwards.
-MassProperties mass_inside(const TriangleMesh& mesh) {
+MassProperties mass_inside(const Polyhedron& mesh) {
     MassProperties sum;
     Mat3 spread(0);
     for (const Triangle& triangle : mesh.triangles) {
@@ -45,10 +45,10 @@ MassProperties mass_inside(const TriangleMesh& mesh) {
 }
 
 /// Whether each edge is walked once in each direction, which makes the sums of their hashes cancel.
-bool is_closed(const Geometry& geometry) {
-    const auto hash = [&](std::uint32_t point) { return hash_of((*geometry.points)[point] + 0.0F); };
+bool is_closed(const TriangleMesh& geometry) {
+    const auto hash = [&](std::uint32_t point) { return hash_of(geometry.points[point] + 0.0F); };
     std::uint64_t sum = 0;
-    for (const Triangle& triangle : *geometry.triangles) {
+    for (const Triangle& triangle : geometry.triangles) {
         const std::array corners{hash(triangle[0]), hash(triangle[1]), hash(triangle[2])};
         for (int i = 0; i < 3; ++i) {
             const Digest& from = corners.at(i);
@@ -59,10 +59,11 @@ bool is_closed(const Geometry& geometry) {
     return sum == 0;
 }
 
-std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& scale, StandIn stand_in) {
-    if (!geometry.triangles || geometry.triangles->empty()) throw Error("it has no triangles");
+std::shared_ptr<const FormMesh> make_mesh(const Geometry& shape,  const Vec3& scale, StandIn stand_in) {
+    if (!shape.is<TriangleMesh>() || shape.as<TriangleMesh>().triangles.empty()) throw Error("it has no triangles");
+    const auto& geometry = shape.as<TriangleMesh>();
     auto mesh = std::make_shared<FormMesh>();
-    for (const Vec3f& point : *geometry.points)
+    for (const Vec3f& point : geometry.points)
         mesh->points.push_back(scale * (geometry.origin + Vec3(point)));
     for (const Vec3& point : mesh->points) mesh->middle += point / static_cast<double>(mesh->points.size());
     Bounds bounds;
@@ -70,7 +71,7 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
         bounds.add(point -= mesh->middle);
         mesh->reach = std::max(mesh->reach, glm::length(point));
     }
-    for (Triangle triangle : *geometry.triangles) {
+    for (Triangle triangle : geometry.triangles) {
         if (scale.x * scale.y * scale.z < 0) std::swap(triangle[1], triangle[2]);
         const Vec3& first = mesh->points[triangle[0]];
         // ODE stops at a triangle with no area.
@@ -87,7 +88,7 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
     }
     if (stand_in == StandIn::mesh) return mesh;
 
-    static_cast<TriangleMesh&>(*mesh) = convex_hull(mesh->points, most_hull_corners);
+    static_cast<Polyhedron&>(*mesh) = convex_hull(mesh->points, most_hull_corners);
     if (mesh->of_unit_density.mass == 0) mesh->of_unit_density = mass_inside(*mesh);
     const Vec3 extent = bounds.high - bounds.low;
     mesh->thickness = std::min({extent.x, extent.y, extent.z}) / 2;

@@ -19,7 +19,7 @@ struct MassProperties {
 };
 
 /// The triangles of a form, about the middle of its points.
-struct FormMesh : TriangleMesh {
+struct FormMesh : Polyhedron {
     Vec3 middle{0};  ///< In the modeler's coordinates.
     MassProperties of_unit_density;
     double thickness = 0;

@@ -103,12 +103,16 @@ public:
     /// Those from `first` on that share its kind, but not as far as `end`. It says how many.
     std::uint32_t add_packet(std::uint32_t figure, std::uint32_t first, std::uint32_t end) {
         const Geometry& geometry = *bins_.figures[figure].geometry;
-        const bool are_spheres = !geometry.triangles && first < geometry.points->size();
-        if (are_spheres) end = std::min<std::size_t>(end, geometry.points->size());
+        const bool are_spheres = geometry.is<ParticleSet>() && first < geometry.points.size();
+        if (are_spheres) end = std::min<std::size_t>(end, geometry.points.size());
         const std::uint32_t count = std::min<std::uint32_t>(end - first, packet_size);
         const TileEntry packet{.figure = figure, .primitive = first};
         const LaneMask lanes = lane_numbers() < static_cast<float>(count);
-        geometry.triangles ? add_triangles(packet, lanes) : add_round_things(packet, lanes, are_spheres);
+        if (geometry.is<TriangleMesh>()) {
+            add_triangles(packet, lanes);
+        } else {
+            add_round_things(packet, lanes, are_spheres);
+        }
         return count;
     }
 
@@ -204,9 +208,9 @@ private:
 
     void add_round_things(const TileEntry& packet, const LaneMask& lanes, bool are_spheres) {
         const Figure& figure = bins_.figures[packet.figure];
-        const Geometry& geometry = *figure.geometry;
-        const Vec3f* points = geometry.points->data();
-        const int first = static_cast<int>(packet.primitive - (are_spheres ? 0 : geometry.points->size()));
+        const auto& geometry = figure.geometry->as<ParticleSet>();
+        const Vec3f* points = geometry.points.data();
+        const int first = static_cast<int>(packet.primitive - (are_spheres ? 0 : geometry.points.size()));
         const Picks items(first + truncated(choose(lanes, lane_numbers(), 0)));
         const auto discs_at = [&](int end) {
             return discs_of(figure, grid_, items.corner(geometry.bonds->data(), end).from(points),
@@ -214,7 +218,7 @@ private:
         };
         const Discs one =
             are_spheres ? discs_of(figure, grid_, items.from(points),
-                                   geometry.radii ? items.from(geometry.radii->data()) : geometry.radius)
+                                   !geometry.radii.empty() ? items.from(geometry.radii.data()) : geometry.radius)
                         : discs_at(0);
         const Discs other = are_spheres ? one : discs_at(1);
         const CellBoxes boxes = cells_between(one, other, grid_);
@@ -242,10 +246,9 @@ private:
 };
 
 bool may_be_in_view(const Figure& figure, const Bounds& bounds, const SampleGrid& grid) {
-    const Geometry& geometry = *figure.geometry;
-    const auto radius =
-        static_cast<float>(bounds.radius()) * 1.001F + std::max(geometry.radius, geometry.stick_radius);
-    const Discs disc = discs_of(figure, grid, Vec3f(bounds.centre() - geometry.origin), radius);
+    auto radius = static_cast<float>(bounds.radius()) * 1.001F;
+    if (const auto* particles = figure.geometry->get_if<ParticleSet>()) radius += std::max(particles->radius, particles->stick_radius);
+    const Discs disc = discs_of(figure, grid, Vec3f(bounds.centre() - figure.geometry->common().origin), radius);
     return std::ranges::none_of(disc.are_beyond, [](const LaneMask& lanes) { return lanes[0]; });
 }
 

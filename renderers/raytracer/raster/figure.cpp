@@ -12,13 +12,18 @@ Slope widened(const Slope& side, float overlap) {
     return side / size + everywhere * double{overlap};
 }
 
+std::size_t primitive_count(const Geometry& geometry) {
+    if (const auto* mesh = geometry.get_if<TriangleMesh>()) return mesh->triangles.size();
+    const auto& particles = geometry.as<ParticleSet>();
+    return particles.points.size() + particles.stick_count();
+}
+
 }  // namespace
 
 Figure::Figure(const Scenery& scenery, std::uint32_t place, const SampleGrid& grid)
     : thing(place),
       geometry(scenery.things[place].geometry.get()),
-      primitives(geometry->triangles ? geometry->triangles->size()
-                                     : geometry->points->size() + geometry->stick_count()),
+      primitives(primitive_count(*geometry)),
       is_orthographic(scenery.is_orthographic) {
     const Vec2 middle = Vec2(scenery.centre) / Vec2(grid.cell);
     const Vec2 step = Vec2(grid.cell.x, -grid.cell.y) * double{scenery.pixel_size};
@@ -51,10 +56,11 @@ Projected Figure::project(const Vectors& points) const {
 [[gnu::noinline]] std::array<Projected, 3> Figure::project_triangles(std::uint32_t first) const {
     const Picks triangles(min(Ints([&](int lane) { return static_cast<int>(first) + lane; }),
                               Ints(static_cast<int>(primitives) - 1)));
+    const auto& mesh = geometry->as<TriangleMesh>();
     std::array<Projected, 3> corners;
 #pragma GCC unroll 1
     for (int i = 0; i < 3; ++i)
-        corners[i] = project(triangles.corner(geometry->triangles->data(), i).from(geometry->points->data()));
+        corners[i] = project(triangles.corner(mesh.triangles.data(), i).from(mesh.points.data()));
     return corners;
 }
 
@@ -76,7 +82,7 @@ std::optional<Facet> Figure::facet_of(const std::array<Projected, 3>& corners, i
 
 Sides Figure::sides_of(const Stick& stick, float overlap) const {
     const Vec3 axis = stick.axis;
-    const double radius = geometry->stick_radius * 1.001;
+    const double radius = geometry->as<ParticleSet>().stick_radius * 1.001;
     // Rays are rounded to floats when they are drawn.
     const float slack = 0.05F + overlap;
     if (is_orthographic) {

@@ -10,9 +10,9 @@ struct Whereabouts {
     Floats v = 0;
 };
 
-Whereabouts on_triangles(const Geometry& geometry, const Picks& triangles, const Vectors& points) {
+Whereabouts on_triangles(const TriangleMesh& geometry, const Picks& triangles, const Vectors& points) {
     const auto corner = [&](int i) {
-        return triangles.corner(geometry.triangles->data(), i).from(geometry.points->data());
+        return triangles.corner(geometry.triangles.data(), i).from(geometry.points.data());
     };
     const Vectors first = corner(0);
     Vectors along = corner(1) - first;
@@ -21,16 +21,16 @@ Whereabouts on_triangles(const Geometry& geometry, const Picks& triangles, const
     along = along * scale;
     across = across * scale;
     const Vectors normal = along.cross(across);
-    if (!geometry.normals && geometry.fields.empty() && !geometry.colors && !geometry.uvs) return {normal};
+    if (geometry.normals.empty() && geometry.fields.empty() && geometry.colors.empty() && geometry.uvs.empty()) return {normal};
     const Vectors inwards = ((points - first) * (scale / (normal.dot(normal) + 1e-30F))).cross(normal);
     // Rounding must not take a value beyond those of the corners.
     const Floats u = clamped(-inwards.dot(across), 0, 1);
     return {normal, u, min(clamped(inwards.dot(along), 0, 1), 1 - u)};
 }
 
-Whereabouts on_round_things(const Geometry& geometry, const Ints& primitives, const Vectors& points) {
-    const Vec3f* centres = geometry.points->data();
-    const int spheres = static_cast<int>(geometry.points->size());
+Whereabouts on_round_things(const ParticleSet& geometry, const Ints& primitives, const Vectors& points) {
+    const Vec3f* centres = geometry.points.data();
+    const int spheres = static_cast<int>(geometry.points.size());
     Whereabouts on_spheres{points - Picks(min(primitives, Ints(spheres - 1))).from(centres)};
     const LaneMask are_sticks = to_floats(primitives - spheres) >= 0;
     if (none_of(are_sticks)) return on_spheres;
@@ -77,9 +77,8 @@ Hits SightReader::hits_of(const Sights& sights, const Rays& rays) {
         where(is_own, primitives) = own;
 
         const Vectors points = figure.to_own * seen + figure.camera;
-        const Whereabouts found = figure.geometry->triangles
-                                      ? on_triangles(*figure.geometry, Picks(own), points)
-                                      : on_round_things(*figure.geometry, own, points);
+        const auto* mesh = figure.geometry->get_if<TriangleMesh>();
+        const Whereabouts found = mesh != nullptr ? on_triangles(*mesh, Picks(own), points) : on_round_things(figure.geometry->as<ParticleSet>(), own, points);
         const LaneMask lanes = lanes_of(figure, sights.numbers);
         all = {choose(lanes, found.normal, all.normal), choose(lanes, found.u, all.u),
                choose(lanes, found.v, all.v)};
@@ -99,8 +98,9 @@ bool SightReader::is_one_smooth_surface(const Sights& sights) {
     const float first = sights.numbers[0];
     if (first == 0) return false;
     const Figure& figure = figure_with(std::bit_cast<std::uint32_t>(first));
-    const Geometry& geometry = *figure.geometry;
-    const bool is_smooth = geometry.normals && !geometry.colors &&
+    if (!figure.geometry->is<TriangleMesh>()) return false;
+    const auto& geometry = figure.geometry->as<TriangleMesh>();
+    const bool is_smooth = !geometry.normals.empty() && geometry.colors.empty() &&
                            (geometry.fields.empty() || !geometry.fields[0].info.on_cells);
     if (!is_smooth || !all_of(lanes_of(figure, sights.numbers))) return false;
     // A step in depth is an outline of the mesh against itself.

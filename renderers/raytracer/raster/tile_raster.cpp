@@ -140,11 +140,12 @@ void TileRaster::draw_round_thing(const TileEntry& entry, const Figure& figure, 
 
 void TileRaster::draw(const TileEntry& entry) {
     const Figure& figure = bins_.figures[entry.figure];
-    const Geometry& geometry = *figure.geometry;
+    
     if (entry.kind == TileEntry::Kind::small_triangles) return draw_small_triangles(entry, figure);
     if (entry.kind == TileEntry::Kind::large_triangle) return draw_large_triangle(entry, figure);
+    const auto& geometry = figure.geometry->as<ParticleSet>();
     if (entry.kind == TileEntry::Kind::sphere) {
-        const Vec3f centre = (*geometry.points)[entry.primitive];
+        const Vec3f centre = geometry.points[entry.primitive];
         const float radius = geometry.radius_at(entry.primitive);
         return draw_round_thing(entry, figure, nullptr, [&](const Vectors& origin, const Vectors& direction) {
             return cross_sphere(origin, direction, centre, radius);

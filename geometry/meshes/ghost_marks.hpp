@@ -1,10 +1,13 @@
 #pragma once
 
-#include "stage/data/geometry.hpp"
+// VTK's marks on points and cells that are hidden, or that belong to another piece of a mesh.
+
+#include "stage/data/field.hpp"
 
 namespace oscar {
 
-// Bits of VTK's `ghost_field`.
+inline constexpr const char* ghost_field = "vtkGhostType";
+// The bits of its values.
 inline constexpr unsigned duplicate_item = 1;
 inline constexpr unsigned hidden_point = 2;
 

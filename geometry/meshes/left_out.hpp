@@ -1,11 +1,13 @@
 #pragma once
 
+// Collects what a reader could not show, so that the user is told once.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
 /// Adds to what the user is told of `left_out`, unless that says it already.
-inline void add_left_out(Geometry& geometry, const std::string& what) {
+inline void add_left_out(PointSet& geometry, const std::string& what) {
     constexpr std::size_t longest = 2000;
     if (const std::size_t end = what.find("; "); end != std::string::npos) {
         add_left_out(geometry, what.substr(0, end));
