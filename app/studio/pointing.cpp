@@ -52,9 +52,10 @@ double meet(const Ray& in_world, const Instance& instance, GeometryStore& store)
     };
     if (instance.is_ground) return note(-ray.from.y / ray.along.y), nearest;
     const GeometryPtr geometry = store.build(instance.geometry);
-    ray.from -= geometry->origin;
-    const SharedArray<Vec3f>& points = geometry->points;
-    if (const auto* mesh = geometry->get_if<TriangleMesh>()) { for (const auto& [a, b, c] : mesh->triangles)
+    ray.from -= geometry->common().origin;
+    const SharedArray<Vec3f>& points = geometry->common().points;
+    if (const auto* mesh = geometry->get_if<TriangleMesh>()) {
+        for (const auto& [a, b, c] : mesh->triangles)
             note(meet_triangle(ray, points[a], points[b] - points[a], points[c] - points[a]));
     } else if (const auto* particles = geometry->get_if<ParticleSet>()) {
         for (std::size_t i = 0; i < points.size(); ++i)

@@ -49,10 +49,11 @@ Bounds Shape::extent() const {
 Bounds Shape::bounds_under(const Mat4& transform) const {
     const GeometryPtr shape = built();
     const Mat3 rows = glm::transpose(Mat3(transform));
-    const Vec3 margin = Vec3(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2])) * double{shape->sphere_radius()};
+    const Vec3 margin = Vec3(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2])) *
+                        double{shape->sphere_radius()};
     Bounds bounds;
-    for (std::size_t i = 0; i < shape->points.size(); ++i)
-        bounds.add(transform_point(transform, shape->position(i)));
+    for (std::size_t i = 0; i < shape->common().points.size(); ++i)
+        bounds.add(transform_point(transform, shape->common().position(i)));
     return {bounds.low - margin, bounds.high + margin};
 }
 

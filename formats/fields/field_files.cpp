@@ -77,7 +77,8 @@ decltype(&read_frd) reader_for(MeshMark mark) {
     return read_frd;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) { Extent own = extent;
+Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+    Extent own = extent;
     own.context.erase(0, 1);
     try {
         CellMesh mesh = reader_for(static_cast<MeshMark>(extent.context.at(0)))(own, bytes, wanted);

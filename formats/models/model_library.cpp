@@ -15,10 +15,10 @@
 #include "formats/models/model_formats.hpp"
 #include "formats/pictures/radiance_file.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "stage/data/invariants.hpp"
 #include "stage/pictures/panorama.hpp"
 #include "stage/pictures/picture_decoder.hpp"
 #include "stage/pictures/texture.hpp"
-#include "stage/data/invariants.hpp"
 
 namespace oscar {
 namespace {
@@ -170,7 +170,7 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
                 : 0.003;
         Geometry& geometry = entry.meshes.emplace_back(geometry_of(std::move(facets)));
         if (auto* particles = geometry.get_if<ParticleSet>()) {
-            particles->radius = particles->stick_radius =  static_cast<float>(spacing * (size > 0 ? size : 1));
+            particles->radius = particles->stick_radius = static_cast<float>(spacing * (size > 0 ? size : 1));
         } else if (look.texture >= 0) {
             geometry.as<TriangleMesh>().texture = textures.of(look);
         }

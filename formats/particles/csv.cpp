@@ -8,11 +8,11 @@
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "geometry/chemistry/elements.hpp"
 #include "formats/particles/columns.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/text/row_clock.hpp"
 #include "formats/text/table_head.hpp"
+#include "geometry/chemistry/elements.hpp"
 
 namespace oscar {
 namespace {

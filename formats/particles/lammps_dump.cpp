@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "geometry/chemistry/elements.hpp"
 #include "formats/particles/columns.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/lammps_header.hpp"
+#include "geometry/chemistry/elements.hpp"
 
 namespace oscar {
 namespace {

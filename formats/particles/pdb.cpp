@@ -77,8 +77,7 @@ public:
         atoms.cell = cell_where_atoms_are(cell_in(extent.context, extent), atoms);
         std::vector<std::int64_t> ids(serials_.size());
         std::ranges::transform(serials_, ids.begin(), &PdbSerial::number);
-        if (std::ranges::adjacent_find(ids, std::greater_equal<>()) == ids.end())
-            atoms.ids = std::move(ids);
+        if (std::ranges::adjacent_find(ids, std::greater_equal<>()) == ids.end()) atoms.ids = std::move(ids);
         add_conect_bonds(atoms, serials_, bond_records);
         return atoms;
     }

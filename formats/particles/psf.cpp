@@ -4,9 +4,9 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "geometry/chemistry/elements.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/residue_rows.hpp"
+#include "geometry/chemistry/elements.hpp"
 
 namespace oscar {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "geometry/chemistry/elements.hpp"
 #include "formats/particles/columns.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/row_scanner.hpp"
 #include "formats/text/cells.hpp"
+#include "geometry/chemistry/elements.hpp"
 
 namespace oscar {
 namespace {

@@ -199,7 +199,7 @@ Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted)
     Geometry part = format_.read(extent, bytes, wanted);
     companions.check();
     assert_invariants(part);
-    if (!(part.bounds().radius() < largest_size)) {
+    if (!(part.common().bounds().radius() < largest_size)) {
         throw Error("this step spans more than 1e13, which cannot be drawn")
             .at(extent.location())
             .hint("the simulation may have blown up");
@@ -240,7 +240,9 @@ bool DataSource::are_parts(const Step& a, const Step& b) const {
     const Geometry second = read_part(b.parts[0], std::vector<std::string>());
     if (shared_tracking(first, second) != Tracking::by_id) return false;
     const SharedArray<std::int64_t>& known = first.as<ParticleSet>().ids;
-    return std::ranges::none_of(second.as<ParticleSet>().ids, [&](std::int64_t id) { return std::binary_search(known.begin(), known.end(), id); });
+    return std::ranges::none_of(second.as<ParticleSet>().ids, [&](std::int64_t id) {
+        return std::binary_search(known.begin(), known.end(), id);
+    });
 }
 
 Digest DataSource::key_of(Span span) const {

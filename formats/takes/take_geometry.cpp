@@ -4,8 +4,8 @@
 
 #include "geometry/store/stored_geometry.hpp"
 #include "stage/data/connectivity.hpp"
-#include "stage/pictures/texture.hpp"
 #include "stage/data/invariants.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 
@@ -25,7 +25,8 @@ StoredGeometry::Array keep_unless_empty(const auto& array, const KeepArray& keep
 
 void store_triangles(const TriangleMesh& mesh, const KeepArray& keep_array, StoredGeometry& stored) {
     stored.is_cut_from_solids = mesh.is_cut_from_solids;
-    stored.triangles = keep_array(bytes_of_array(mesh.triangles));  // even if there are none, since they tell the kind
+    stored.triangles =
+        keep_array(bytes_of_array(mesh.triangles));  // even if there are none, since they tell the kind
     stored.normals = keep_unless_empty(mesh.normals, keep_array);
     stored.normal_corners = keep_unless_empty(mesh.normal_corners, keep_array);
     stored.uvs = keep_unless_empty(mesh.uvs, keep_array);
@@ -46,7 +47,8 @@ void store_particles(const ParticleSet& particles, const KeepArray& keep_array, 
     stored.radii = keep_unless_empty(particles.radii, keep_array);
     if (particles.bonds) stored.bonds = keep_array(bytes_of_array(*particles.bonds));
     stored.molecules = keep_unless_empty(particles.molecules, keep_array);
-    if (particles.tracking == Tracking::by_id || !particles.ids.empty()) stored.ids = keep_array(bytes_of_array(particles.ids));
+    if (particles.tracking == Tracking::by_id || !particles.ids.empty())
+        stored.ids = keep_array(bytes_of_array(particles.ids));
 }
 
 Error arrays_do_not_fit() {
@@ -116,7 +118,8 @@ StoredGeometry store_geometry(const Geometry& geometry, const KeepArray& keep_ar
     const PointSet& common = geometry.common();
     StoredGeometry stored{.origin = common.origin, .points = keep_array(bytes_of_array(common.points))};
     if (const auto* surface = geometry.get_if<TriangleMesh>()) store_triangles(*surface, keep_array, stored);
-    if (const auto* particles = geometry.get_if<ParticleSet>()) store_particles(*particles, keep_array, stored);
+    if (const auto* particles = geometry.get_if<ParticleSet>())
+        store_particles(*particles, keep_array, stored);
     // Of all cells, only a grid's can be drawn.
     if (const auto* mesh = geometry.get_if<CellMesh>(); mesh != nullptr && mesh->cells->is_grid()) {
         stored.grid = mesh->cells->grid;
@@ -134,7 +137,8 @@ Geometry restore_geometry(const StoredGeometry& stored, const LoadArray& array_o
     PointSet& common = geometry.common();
     common.origin = stored.origin;
     common.points = load_array<Vec3f>(stored.points, array_of);
-    if (!stored.points || stored.field.has_value() != stored.values.has_value() || broken_invariant(geometry) != nullptr)
+    if (!stored.points || stored.field.has_value() != stored.values.has_value() ||
+        broken_invariant(geometry) != nullptr)
         throw arrays_do_not_fit();
     if (!stored.field) return geometry;
     common.fields = {{*stored.field, load_array<float>(stored.values, array_of)}};

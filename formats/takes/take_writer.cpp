@@ -113,7 +113,7 @@ const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
     if (written_.insert(hash).second) append_record(file_, RecordKind::geometry, hash.hex(), bytes);
     const auto* particles = built->get_if<ParticleSet>();
     const double margin = particles != nullptr ? std::max(particles->radius, particles->stick_radius) : 0;
-    return geometry_[key] = {hash.hex(), built->bounds().grown(margin)};
+    return geometry_[key] = {hash.hex(), built->common().bounds().grown(margin)};
 }
 
 std::string TakeWriter::keep_picture(const std::string& path) {

@@ -5,13 +5,13 @@
 #include <numeric>
 
 #include "geometry/fields/quantity.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/point_index.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {

@@ -9,9 +9,9 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "geometry/fields/tensors.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 #include "parser/parser.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {

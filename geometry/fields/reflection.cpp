@@ -7,8 +7,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "geometry/fields/quantity.hpp"
-#include "stage/data/wide_values.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
+#include "stage/data/wide_values.hpp"
 
 namespace oscar {
 namespace {

@@ -219,7 +219,8 @@ Field with_named_components(Field field, const std::vector<std::string>& names) 
     // The components' own numbers are put in order, to learn where each goes.
     std::vector<float> numbers(field.width());
     std::iota(numbers.begin(), numbers.end(), 0);
-    const SharedArray<float> order = in_usual_order(Field::of("", std::vector(numbers), numbers.size()), names).values;
+    const SharedArray<float> order =
+        in_usual_order(Field::of("", std::vector(numbers), numbers.size()), names).values;
     return std::ranges::equal(order, numbers) ? field : rearranged(field, {order.begin(), order.end()});
 }
 

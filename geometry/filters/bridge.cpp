@@ -24,9 +24,9 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "geometry/fields/tensors.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {

@@ -57,7 +57,7 @@ SharedArray<Triangle> without_overhangs(const Skin& skin, const SharedArray<Vec3
 TriangleMesh bare_skin(const CellMesh& geometry, const Skin& skin) {
     TriangleMesh drawn{{geometry.origin, geometry.points}, skin.triangles};
     std::vector<std::uint32_t> all(skin.points.empty() && geometry.cells->is_lattice ? geometry.point_count()
-                                                                                    : 0);
+                                                                                     : 0);
     std::iota(all.begin(), all.end(), 0);
     if (!skin.points.empty() || !all.empty())
         drawn.points = geometry.points_at(all.empty() ? skin.points : all);
@@ -107,7 +107,8 @@ public:
     }
 
     ParticleSet finish(float radius) {
-        ParticleSet drawn = ParticleSet::of_sticks({source_.origin, source_.points_at(points_)}, std::move(bonds_), radius);
+        ParticleSet drawn =
+            ParticleSet::of_sticks({source_.origin, source_.points_at(points_)}, std::move(bonds_), radius);
         if (shown_ != nullptr) drawn.fields = {shown_->picked(items_, false)};
         return shown_ != nullptr && !shown_->info.on_cells && shown_->info.kinds.empty()
                    ? with_short_sticks(std::move(drawn))

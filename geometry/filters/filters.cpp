@@ -16,11 +16,11 @@
 #include "geometry/filters/bridge.hpp"
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/skin.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -55,7 +55,9 @@ vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, con
 
 /// A warp by a number goes the way that the faces look.
 CellMesh facing(CellMesh flat, const Vec3f& normal) {
-    ConnectivityBuilder mesh{{.types = flat.cells->types.to_vector(), .offsets = flat.cells->offsets.to_vector(), .corners = flat.cells->corners.to_vector()}};
+    ConnectivityBuilder mesh{{.types = flat.cells->types.to_vector(),
+                              .offsets = flat.cells->offsets.to_vector(),
+                              .corners = flat.cells->corners.to_vector()}};
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
         const auto loop =
             std::span(mesh.corners).subspan(mesh.offsets[cell], mesh.offsets[cell + 1] - mesh.offsets[cell]);

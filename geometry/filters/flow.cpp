@@ -6,10 +6,10 @@
 #include "base/interrupt.hpp"
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/probe.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -54,7 +54,8 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
         return value;
     };
     std::vector<Vec3> seeds;
-    for (std::size_t i = 1; geometry.cells->cell_count() > 0 && seeds.size() < count && i < 1000 * count; ++i) {
+    for (std::size_t i = 1; geometry.cells->cell_count() > 0 && seeds.size() < count && i < 1000 * count;
+         ++i) {
         Vec3 place = bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
         if (probe.find(place)) seeds.push_back(place);
     }
@@ -257,7 +258,8 @@ CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& cont
     while (times.back() < now) times.push_back(static_cast<double>(times.size()) * interval);
     const auto leg_to = [&](std::size_t i) {
         return is_steady ? Leg(geometry, nullptr, times[i - 1], times[i])
-                         : Leg(history.at(times[i - 1])->as<CellMesh>(), &history.at(times[i])->as<CellMesh>(), times[i - 1], times[i]);
+                         : Leg(history.at(times[i - 1])->as<CellMesh>(),
+                               &history.at(times[i])->as<CellMesh>(), times[i - 1], times[i]);
     };
 
     const std::size_t whole = std::upper_bound(times.begin(), times.end(), now) - times.begin() - 1;

@@ -13,8 +13,8 @@ namespace oscar {
 Probe::Probe(const CellMesh& whole)
     : geometry(highest_cells(whole)),
       radius_(geometry.bounds().radius()),
-      is_solid_( geometry.cells->dimensions == 8) {
-    if ( geometry.cells->cell_count() == 0) return;
+      is_solid_(geometry.cells->dimensions == 8) {
+    if (geometry.cells->cell_count() == 0) return;
     data_ = to_vtk(geometry);
     weights_.resize(data_->GetMaxCellSize() + 8);
     if (is_solid_ && vtkImageData::SafeDownCast(data_) != nullptr) return;

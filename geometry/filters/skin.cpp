@@ -76,7 +76,8 @@ CellPattern pattern_of(std::uint8_t type, vtkIdType count) {
 
 class SkinMaker {
 public:
-    SkinMaker(const Connectivity& mesh, std::size_t points, Skin& skin) : mesh_(mesh), points_(points), skin_(skin) {}
+    SkinMaker(const Connectivity& mesh, std::size_t points, Skin& skin)
+        : mesh_(mesh), points_(points), skin_(skin) {}
 
     void make() {
         const bool has_solids = (mesh_.dimensions & 8U) != 0;

@@ -1,7 +1,7 @@
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/probe.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {

@@ -80,7 +80,10 @@ TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double sc
         mesh.add(geometry.points[i], vector, radius);
         sources.resize(mesh.points.size(), i);
     }
-    TriangleMesh arrows{{geometry.origin, std::move(mesh.points)}, std::move(mesh.triangles), std::move(mesh.normals), std::move(mesh.corners)};
+    TriangleMesh arrows{{geometry.origin, std::move(mesh.points)},
+                        std::move(mesh.triangles),
+                        std::move(mesh.normals),
+                        std::move(mesh.corners)};
     // The vectors may have been put in front of the field that is shown.
     const Field* shown = geometry.find_field(shown_values) != nullptr ? geometry.find_field(shown_values)
                                                                       : geometry.find_field(shown_kinds);

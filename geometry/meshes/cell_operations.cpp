@@ -26,7 +26,8 @@ CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept) 
         cells.push_back(cell);
         mesh.add_cell_of(*geometry.cells, cell, new_indices);
     }
-    CellMesh kept{{.origin = geometry.origin, .points = geometry.points_at(points), .left_out = geometry.left_out}};
+    CellMesh kept{
+        {.origin = geometry.origin, .points = geometry.points_at(points), .left_out = geometry.left_out}};
     if (!geometry.ids.empty()) {
         std::vector<std::int64_t> ids(points.size());
         std::transform(points.begin(), points.end(), ids.begin(),

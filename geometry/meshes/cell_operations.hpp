@@ -1,6 +1,7 @@
 #pragma once
 
-// The operations on a `CellMesh` that readers and filters both need: dropping cells, and averaging their values.
+// The operations on a `CellMesh` that readers and filters both need: dropping cells, and averaging their
+// values.
 
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace oscar {
 CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept);
 /// Drops the cells that VTK's `ghost_field` marks as another piece's, or as hidden.
 CellMesh without_ghosts(CellMesh geometry);
-/// Each point gets the mean of the cells around it that have a value. A field that is on points stays as it is.
+/// Each point gets the mean of the cells around it that have a value. A field that is on points stays as it
+/// is.
 Field on_points(const CellMesh& geometry, const Field& field);
 
 }  // namespace oscar

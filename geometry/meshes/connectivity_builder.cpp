@@ -59,10 +59,12 @@ void check_cells(Connectivity& mesh, CellMesh& geometry) {
         const std::size_t corners = corner_count_of(type);
         const MeshIndex count = mesh.offsets[cell + 1] - mesh.offsets[cell];
         if (corners != 0 && static_cast<std::size_t>(count) != corners)
-            throw Error(fmt::format("this mesh is damaged: cell {} has {} points, and its type {}", cell, count, corners));
+            throw Error(fmt::format("this mesh is damaged: cell {} has {} points, and its type {}", cell,
+                                    count, corners));
         if (type == polyhedron_cell) check_polyhedron(mesh, cell, points);
         if (dimension < 0 && type != 0 && !std::exchange(is_named[type], true))
-            add_left_out(geometry, fmt::format("{} (VTK's type {}) cannot be drawn, so they are left out", undrawn_name(type), type));
+            add_left_out(geometry, fmt::format("{} (VTK's type {}) cannot be drawn, so they are left out",
+                                               undrawn_name(type), type));
         if (dimension >= 0 && count > dimension) {
             mesh.dimensions |= 1U << static_cast<unsigned>(dimension);
         } else if (type != 0) {
@@ -134,7 +136,8 @@ void ConnectivityBuilder::add_polyhedron(std::span<const MeshIndex> stream) {
 }
 
 template <template <class...> class List>
-void ConnectivityBuilder::add_cell_of(const CellLists<List>& other, std::size_t cell, const std::vector<MeshIndex>& new_indices) {
+void ConnectivityBuilder::add_cell_of(const CellLists<List>& other, std::size_t cell,
+                                      const std::vector<MeshIndex>& new_indices) {
     if (other.type_of(cell) == polyhedron_cell) {
         std::vector<MeshIndex> stream{0};
         other.for_each_face_of_polyhedron(cell, [&](std::span<const MeshIndex> face) {
@@ -150,8 +153,10 @@ void ConnectivityBuilder::add_cell_of(const CellLists<List>& other, std::size_t 
         *corner = new_indices[*corner];
 }
 
-template void ConnectivityBuilder::add_cell_of(const CellLists<std::vector>&, std::size_t, const std::vector<MeshIndex>&);
-template void ConnectivityBuilder::add_cell_of(const CellLists<SharedArray>&, std::size_t, const std::vector<MeshIndex>&);
+template void ConnectivityBuilder::add_cell_of(const CellLists<std::vector>&, std::size_t,
+                                               const std::vector<MeshIndex>&);
+template void ConnectivityBuilder::add_cell_of(const CellLists<SharedArray>&, std::size_t,
+                                               const std::vector<MeshIndex>&);
 
 ConnectivityBuilder vertex_cells(std::size_t count) {
     ConnectivityBuilder mesh;
@@ -183,7 +188,8 @@ void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells) {
 }
 
 void set_cells(CellMesh& mesh, ConnectivityBuilder cells) {
-    set_shared_cells(mesh, {cells.grid, cells.is_lattice, std::move(cells.types), std::move(cells.offsets), std::move(cells.corners), std::move(cells.face_offsets), std::move(cells.faces)});
+    set_shared_cells(mesh, {cells.grid, cells.is_lattice, std::move(cells.types), std::move(cells.offsets),
+                            std::move(cells.corners), std::move(cells.face_offsets), std::move(cells.faces)});
 }
 
 }  // namespace oscar

@@ -1,7 +1,7 @@
 #pragma once
 
-// Gives a `CellMesh` its cells. A reader sets the mesh's points, adds cells to a `ConnectivityBuilder`, and calls
-// `set_cells`, which checks them once so that filters can trust every index.
+// Gives a `CellMesh` its cells. A reader sets the mesh's points, adds cells to a `ConnectivityBuilder`, and
+// calls `set_cells`, which checks them once so that filters can trust every index.
 
 #include <span>
 #include <vector>
@@ -16,16 +16,18 @@ struct ConnectivityBuilder : CellLists<std::vector> {
     void add_polyhedron(std::span<const MeshIndex> stream);
     /// Copies a cell. `new_indices` gives each of the other's points its index here.
     template <template <class...> class List>
-    void add_cell_of(const CellLists<List>& other, std::size_t cell, const std::vector<MeshIndex>& new_indices);
+    void add_cell_of(const CellLists<List>& other, std::size_t cell,
+                     const std::vector<MeshIndex>& new_indices);
 };
 
 /// One cell for each point, which makes a cloud.
 ConnectivityBuilder vertex_cells(std::size_t count);
 
-/// The mesh must have its points already. An error if a cell is damaged, or if a field has the wrong length. Cells
-/// of unknown types are named in `left_out`.
+/// The mesh must have its points already. An error if a cell is damaged, or if a field has the wrong length.
+/// Cells of unknown types are named in `left_out`.
 void set_cells(CellMesh& mesh, ConnectivityBuilder cells);
-/// The same for lists that are shared or are views. They are not copied, except for the types if some cannot be drawn.
+/// The same for lists that are shared or are views. They are not copied, except for the types if some cannot
+/// be drawn.
 void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells);
 
 }  // namespace oscar

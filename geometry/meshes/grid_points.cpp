@@ -4,7 +4,8 @@
 
 namespace oscar {
 
-std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Vec3& first, const Mat3& steps) {
+std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Vec3& first,
+                                  const Mat3& steps) {
     std::vector<Vec3> corners(8);
     for (unsigned i = 0; i < corners.size(); ++i)
         corners[i] =

@@ -11,8 +11,7 @@
 namespace oscar {
 
 /// The eight points that a lattice holds. `steps` lead from one point to the next along each axis.
-std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Vec3& first,
-                                  const Mat3& steps);
+std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Vec3& first, const Mat3& steps);
 /// All points of a grid that has these coordinates along each axis.
 std::vector<Vec3> grid_positions(const std::array<std::vector<double>, 3>& axes);
 /// Reads rows of two or three numbers.

@@ -4,10 +4,10 @@
 #include <map>
 #include <unordered_map>
 
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {
@@ -56,7 +56,7 @@ private:
         Index place;
     };
 
-    static bool is_lattice(const CellMesh& piece) { return  piece.cells->is_lattice; }
+    static bool is_lattice(const CellMesh& piece) { return piece.cells->is_lattice; }
     static std::size_t key_of(const Vec3& box) {
         const std::hash<double> hash;
         return (hash(box.x) * 31 + hash(box.y)) * 31 + hash(box.z);
@@ -103,7 +103,7 @@ public:
             add_left_out(whole, part.left_out);
             place_points(part);
             first_cells_.push_back(mesh_.types.size());
-            for (std::size_t cell = 0;  cell < part.cells->cell_count(); ++cell)
+            for (std::size_t cell = 0; cell < part.cells->cell_count(); ++cell)
                 mesh_.add_cell_of(*part.cells, cell, places_.back());
             counts.points += part.counts().points;
             counts.cells += part.counts().cells;

@@ -128,7 +128,6 @@ private:
 }  // namespace
 
 TriangleMesh with_normals(TriangleMesh mesh, double crease_degrees) {
-    
     NormalMaker maker(mesh, crease_degrees);
     const std::vector<Corner> creased = maker.smooth();
     mesh.normal_corners = creased.empty() ? mesh.triangles : SharedArray<Triangle>(maker.split(creased));

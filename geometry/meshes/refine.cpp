@@ -40,7 +40,7 @@ Face face_of(const TriangleMesh& geometry, std::size_t triangle) {
         face[i].point = geometry.points[corners[i]];
         face[i].normal =
             unit_or_zero(!geometry.normals.empty() ? geometry.normals[geometry.normal_corners[triangle][i]]
-                                          : across(geometry, corners));
+                                                   : across(geometry, corners));
         if (!geometry.uvs.empty()) face[i].uv = geometry.uvs[3 * triangle + i];
         if (!geometry.colors.empty()) face[i].color = geometry.colors[3 * triangle + i];
         if (field != nullptr) face[i].value = field->values[field->info.on_cells ? triangle : corners[i]];
@@ -64,12 +64,13 @@ void split(const Face& face, float longest, std::vector<Face>& faces, std::size_
 
 Geometry as_triangles(const Geometry& geometry) {
     const auto* particles = geometry.get_if<ParticleSet>();
-    const bool is_lone_sphere = particles != nullptr && particles->points.size() == 1 && particles->fields.empty() && particles->colors.empty() && particles->radii.empty();
+    const bool is_lone_sphere = particles != nullptr && particles->points.size() == 1 &&
+                                particles->fields.empty() && particles->colors.empty() &&
+                                particles->radii.empty();
     return is_lone_sphere ? geometry_of(surface_of(geometry)) : geometry;
 }
 
 TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles) {
-    
     double area = 0;
     for (const Triangle& corners : geometry.triangles)
         area += glm::length(Vec3(across(geometry, corners))) / 2;
@@ -107,7 +108,13 @@ TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles)
         if (!geometry.uvs.empty()) uvs.push_back(vertex.uv);
         if (!geometry.colors.empty()) colors.emplace_back(vertex.color + 0.5F);
     }
-    TriangleMesh fine{{geometry.origin, std::move(points)}, std::move(triangles), std::move(normals), std::move(normal_corners), std::move(uvs), std::move(colors), geometry.texture};
+    TriangleMesh fine{{geometry.origin, std::move(points)},
+                      std::move(triangles),
+                      std::move(normals),
+                      std::move(normal_corners),
+                      std::move(uvs),
+                      std::move(colors),
+                      geometry.texture};
     if (field != nullptr) fine.fields = {Field::of(field->info.name, std::move(values), 1, on_cells)};
     return fine;
 }

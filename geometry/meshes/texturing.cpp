@@ -32,7 +32,8 @@ std::vector<Vec2f> from_sides_of_box(const TriangleMesh& geometry) {
 
 Geometry with_uvs(Geometry geometry) {
     geometry = as_triangles(geometry);
-    if (auto* mesh = geometry.get_if<TriangleMesh>(); mesh != nullptr && mesh->uvs.empty()) mesh->uvs = from_sides_of_box(*mesh);
+    if (auto* mesh = geometry.get_if<TriangleMesh>(); mesh != nullptr && mesh->uvs.empty())
+        mesh->uvs = from_sides_of_box(*mesh);
     return geometry;
 }
 

@@ -9,17 +9,11 @@ namespace oscar {
 
 namespace {
 
-
-
 /// Adds the ends of the line, if any, along which a texture coordinate has a level within one triangle.
 void add_crossing(const TriangleMesh& mesh, std::size_t triangle, int axis, float level,
                   std::vector<Vec3f>& ends) {
-    const auto beyond = [&](std::size_t corner) {
-        return mesh.uvs[3 * triangle + corner % 3][axis] - level;
-    };
-    const auto point = [&](std::size_t corner) {
-        return mesh.points[mesh.triangles[triangle][corner % 3]];
-    };
+    const auto beyond = [&](std::size_t corner) { return mesh.uvs[3 * triangle + corner % 3][axis] - level; };
+    const auto point = [&](std::size_t corner) { return mesh.points[mesh.triangles[triangle][corner % 3]]; };
     for (std::size_t i = 0; i < 3; ++i) {
         if ((beyond(i) < 0) != (beyond(i + 1) < 0))
             ends.push_back(glm::mix(point(i), point(i + 1), beyond(i) / (beyond(i) - beyond(i + 1))));
@@ -29,8 +23,6 @@ void add_crossing(const TriangleMesh& mesh, std::size_t triangle, int axis, floa
 }  // namespace
 
 ParticleSet wireframe_of(const TriangleMesh& mesh, float radius) {
-    
-    
     const SharedArray<Vec3f>& points = mesh.points;
     const auto is_longest_of = [&](std::uint32_t triangle, float length) {
         const Triangle& corners = mesh.triangles[triangle];
@@ -62,7 +54,7 @@ ParticleSet wireframe_of(const TriangleMesh& mesh, float radius) {
 ParticleSet wire_net_of(const TriangleMesh& mesh, float radius) {
     constexpr glm::ivec2 lines(16, 8);
     constexpr float crease = 0.85F;
-    
+
     if (mesh.uvs.empty()) return wireframe_of(mesh, radius);
     std::vector<Vec3f> ends;
     for (const MeshEdge& edge : edges_of(mesh)) {
@@ -81,9 +73,8 @@ ParticleSet wire_net_of(const TriangleMesh& mesh, float radius) {
     for (std::uint32_t end = 0; end < ends.size(); end += 2) {
         if (ends[end] != ends[end + 1]) bonds.push_back({end, end + 1});
     }
-    return ParticleSet::of_sticks({mesh.origin, std::move(ends)},  std::move(bonds),
-                            radius > 0 ? radius : static_cast<float>(0.009 * mesh.bounds().radius()));
-    
+    return ParticleSet::of_sticks({mesh.origin, std::move(ends)}, std::move(bonds),
+                                  radius > 0 ? radius : static_cast<float>(0.009 * mesh.bounds().radius()));
 }
 
 }  // namespace oscar

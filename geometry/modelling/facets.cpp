@@ -181,7 +181,7 @@ Geometry geometry_of(Facets facets) {
 
 Facets facets_of(const TriangleMesh& geometry) {
     Facets facets;
-    
+
     facets.points.resize(geometry.points.size());
     for (std::size_t i = 0; i < facets.points.size(); ++i) facets.points[i] = geometry.position(i);
     facets.triangles = geometry.triangles.to_vector();

@@ -152,7 +152,8 @@ ParticleSet SticksOp::apply(ParticleSet atoms) const {
     if (sources.size() == atoms.points.size()) return atoms;
     std::vector<float> radii(points.size(), atoms.stick_radius);
     for (std::size_t i = 0; i < atoms.points.size(); ++i) radii[i] = atoms.radius_at(i);
-    ParticleSet drawn = ParticleSet::of_sticks({atoms.origin, std::move(points)}, std::move(inside), atoms.stick_radius);
+    ParticleSet drawn =
+        ParticleSet::of_sticks({atoms.origin, std::move(points)}, std::move(inside), atoms.stick_radius);
     if (!atoms.fields.empty()) drawn.fields = {atoms.fields[0].picked(sources, false)};
     return with_radii(std::move(drawn), std::move(radii));
 }

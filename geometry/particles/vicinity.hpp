@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stage/data/geometry.hpp"
 #include "geometry/meshes/point_tree.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar {
 

@@ -16,8 +16,8 @@
 //     static constexpr OperationTraits traits{...};
 //     Digest key(FileShapes& files) const;    if it reads files, whose content must be in its key
 //
-// An `apply` that suits one kind of geometry takes and returns kinds, as in `TriangleMesh apply(const CellMesh&)`.
-// stage/boxed_methods.hpp says how it blends between two shots.
+// An `apply` that suits one kind of geometry takes and returns kinds, as in `TriangleMesh apply(const
+// CellMesh&)`. stage/boxed_methods.hpp says how it blends between two shots.
 
 #include <functional>
 #include <vector>

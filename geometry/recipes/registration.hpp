@@ -12,7 +12,8 @@ namespace oscar {
 
 /// Gives an operation's `apply` the kind of geometry that it asks for, and the context if it takes one.
 template <class T, class Result, class Input, class... Context>
-Geometry call_apply(const T& operation, Result (T::*apply)(Input, Context...) const, Geometry&& geometry, [[maybe_unused]] const OperationContext& context) {
+Geometry call_apply(const T& operation, Result (T::*apply)(Input, Context...) const, Geometry&& geometry,
+                    [[maybe_unused]] const OperationContext& context) {
     using Kind = std::remove_cvref_t<Input>;
     if constexpr (std::is_same_v<Kind, Geometry>) {
         return (operation.*apply)(std::move(geometry), static_cast<Context>(context)...);

@@ -9,8 +9,8 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "geometry/chemistry/residues.hpp"
-#include "geometry/store/operations.hpp"
 #include "geometry/particles/vicinity.hpp"
+#include "geometry/store/operations.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar {
@@ -75,9 +75,9 @@ private:
             return doubles_of(sizes_of(field_in(atoms_, name)));
         }
         for (std::size_t i = 0; i < count_; ++i)
-            found[i] = name.size() == 1 ? atoms_.position(i)[name[0] - 'x']
-                                        : static_cast<double>(name == "id" ? atoms_.ids[i]
-                                                                           : static_cast<std::int64_t>(i));
+            found[i] = name.size() == 1
+                           ? atoms_.position(i)[name[0] - 'x']
+                           : static_cast<double>(name == "id" ? atoms_.ids[i] : static_cast<std::int64_t>(i));
         return found;
     }
 

@@ -89,7 +89,7 @@ Geometry GridSource::build() const {
                              static_cast<std::uint32_t>(points.size() - 1)});
         }
     }
-    return ParticleSet::of_sticks({.points = std::move(points)}, std::move(lines),  line_radius);
+    return ParticleSet::of_sticks({.points = std::move(points)}, std::move(lines), line_radius);
 }
 
 OSCAR_SHAPE(ArrowSource);

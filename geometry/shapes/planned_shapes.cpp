@@ -193,7 +193,8 @@ Geometry compound_shape(const CompoundSource& compound, std::span<const Geometry
     }
     if (!solids.empty()) whole = combined(set_operation_of(compound.kind), solids);
     Geometry geometry = geometry_of(std::move(whole));
-    if (auto* mesh = geometry.get_if<TriangleMesh>()) mesh->is_cut_from_solids = is_solid || (operands.size() == 1 && is_cut_from_solids(*operands[0]));
+    if (auto* mesh = geometry.get_if<TriangleMesh>())
+        mesh->is_cut_from_solids = is_solid || (operands.size() == 1 && is_cut_from_solids(*operands[0]));
     return geometry;
 }
 

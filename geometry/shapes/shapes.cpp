@@ -14,18 +14,19 @@ Geometry box(const Vec3f& size) {
     for (unsigned corner = 0; corner < 8; ++corner) {
         points.push_back(size * (Vec3f(corner & 1U, (corner >> 1U) & 1U, corner >> 2U) - 0.5F));
     }
-    return TriangleMesh{{.points = std::move(points)},  std::vector<Triangle>{{0, 2, 3},
-                                          {0, 3, 1},
-                                          {4, 5, 7},
-                                          {4, 7, 6},
-                                          {0, 1, 5},
-                                          {0, 5, 4},
-                                          {2, 6, 7},
-                                          {2, 7, 3},
-                                          {0, 4, 6},
-                                          {0, 6, 2},
-                                          {1, 3, 7},
-                                          {1, 7, 5}}};
+    return TriangleMesh{{.points = std::move(points)},
+                        std::vector<Triangle>{{0, 2, 3},
+                                              {0, 3, 1},
+                                              {4, 5, 7},
+                                              {4, 7, 6},
+                                              {0, 1, 5},
+                                              {0, 5, 4},
+                                              {2, 6, 7},
+                                              {2, 7, 3},
+                                              {0, 4, 6},
+                                              {0, 6, 2},
+                                              {1, 3, 7},
+                                              {1, 7, 5}}};
 }
 
 Geometry cylinder(double radius, double height, double hole, int segments = circle_segments) {

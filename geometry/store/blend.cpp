@@ -30,9 +30,13 @@ Partners partners_by_id(const SharedArray<std::int64_t>& base, const SharedArray
 /// For each point of `base`, its index in `other`. Nothing if the two cannot be blended.
 std::optional<Partners> partners_in(const Geometry& base, const Geometry& other) {
     const Tracking tracking = shared_tracking(base, other);
-    if (tracking == Tracking::by_id) return partners_by_id(base.as<ParticleSet>().ids, other.as<ParticleSet>().ids);
-    const bool is_same_mesh = base.is<CellMesh>() && other.is<CellMesh>() && base.as<CellMesh>().cells == other.as<CellMesh>().cells;
-    if (base.common().points.size() != other.common().points.size() || !(is_same_mesh || tracking == Tracking::by_row)) return std::nullopt;
+    if (tracking == Tracking::by_id)
+        return partners_by_id(base.as<ParticleSet>().ids, other.as<ParticleSet>().ids);
+    const bool is_same_mesh = base.is<CellMesh>() && other.is<CellMesh>() &&
+                              base.as<CellMesh>().cells == other.as<CellMesh>().cells;
+    if (base.common().points.size() != other.common().points.size() ||
+        !(is_same_mesh || tracking == Tracking::by_row))
+        return std::nullopt;
     return partners_in_order(base);
 }
 
@@ -53,7 +57,11 @@ PeriodicCell without_flip(PeriodicCell cell, const PeriodicCell& earlier) {
 class Blend {
 public:
     explicit Blend(const Geometry& base)
-        : source_(base), base_(base.common()), result_(base), points_(base_.points.to_vector()), values_(base_.fields.size()) {}
+        : source_(base),
+          base_(base.common()),
+          result_(base),
+          points_(base_.points.to_vector()),
+          values_(base_.fields.size()) {}
 
     /// The other must be of the base's kind.
     void add(const Geometry& other, const Partners& partners, double weight) {
@@ -82,7 +90,8 @@ private:
     }
 
     /// Walls are counted in each box's own coordinates, which suits tilted, changing and turned ones.
-    void move_particles(const ParticleSet& base, const ParticleSet& other, const Partners& partners, double weight) {
+    void move_particles(const ParticleSet& base, const ParticleSet& other, const Partners& partners,
+                        double weight) {
         Vec3 wraps(0);
         const PeriodicCell from = base.cell.value_or(PeriodicCell());
         const PeriodicCell to = without_flip(other.cell.value_or(PeriodicCell()), from);
@@ -106,7 +115,8 @@ private:
                 const Vec3 walls = wraps * glm::round(to_inverse * (end_of(lead) - to.corner) -
                                                       from_inverse * (start_of(lead) - from.corner));
                 step -= to.edges * walls;
-                if (walls != Vec3(0) && !base.bonds && base.molecules.empty()) crossed_.emplace_back(i, walls);
+                if (walls != Vec3(0) && !base.bonds && base.molecules.empty())
+                    crossed_.emplace_back(i, walls);
             }
             points_[i] = Vec3(points_[i]) + step * weight;
         }

@@ -61,18 +61,18 @@ ParticleSet join_particles(std::span<const ParticleSet> parts) {
 
 template <class Kind>
 std::vector<Kind> all_as(std::span<const Geometry> parts) {
-std::vector<Kind> typed;
-typed.reserve(parts.size());
-for (const Geometry& part : parts) typed.push_back(part.as<Kind>());
-return typed;
+    std::vector<Kind> typed;
+    typed.reserve(parts.size());
+    for (const Geometry& part : parts) typed.push_back(part.as<Kind>());
+    return typed;
 }
 
 }  // namespace
 
 Geometry join_parts(std::span<const Geometry> parts) {
-if (parts.size() == 1) return parts[0];
-if (parts[0].is<CellMesh>()) return join_meshes(all_as<CellMesh>(parts));
-return join_particles(all_as<ParticleSet>(parts));
+    if (parts.size() == 1) return parts[0];
+    if (parts[0].is<CellMesh>()) return join_meshes(all_as<CellMesh>(parts));
+    return join_particles(all_as<ParticleSet>(parts));
 }
 
 }  // namespace oscar

@@ -10,7 +10,6 @@
 #include "geometry/meshes/arrows.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
-#include "geometry/meshes/refine.hpp"
 #include "geometry/meshes/texturing.hpp"
 #include "geometry/meshes/wireframe.hpp"
 #include "geometry/recipes/registration.hpp"
@@ -75,7 +74,7 @@ Geometry ColorKindsOp::apply(Geometry geometry) const {
         const auto found = std::find(kinds.begin(), kinds.end(), kind);
         return found != kinds.end() ? static_cast<float>(found - kinds.begin()) : NAN;
     });
-    show_values(geometry.common(),  std::move(indexes), shown.info.on_cells, true);
+    show_values(geometry.common(), std::move(indexes), shown.info.on_cells, true);
     return geometry;
 }
 
@@ -117,7 +116,8 @@ Geometry WireframeOp::apply(const Geometry& geometry) const {
 }
 
 Geometry ArrowsOp::apply(const Geometry& geometry) const {
-    return arrows_of(geometry.common(), field_in(geometry.common(), field), scale, static_cast<float>(radius));
+    return arrows_of(geometry.common(), field_in(geometry.common(), field), scale,
+                     static_cast<float>(radius));
 }
 
 ParticleSet CellOutlineOp::apply(const ParticleSet& geometry) const {
@@ -143,7 +143,8 @@ Field field_in(const PointSet& geometry, const std::string& name) {
 }
 
 void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool are_kinds) {
-    geometry.fields.insert(geometry.fields.begin(), Field::of(are_kinds ? shown_kinds : shown_values, std::move(values), 1, on_cells));
+    geometry.fields.insert(geometry.fields.begin(),
+                           Field::of(are_kinds ? shown_kinds : shown_values, std::move(values), 1, on_cells));
 }
 
 OSCAR_OPERATION(CachePointOp);

@@ -31,13 +31,15 @@ void visit_members(Geometry& geometry, auto& archive, const auto& array) {
     }
     auto& particles = geometry.as<ParticleSet>();
     bool has_bonds = particles.bonds.has_value();
-    archive(particles.radius, particles.stick_radius, particles.tracking, particles.cell, particles.has_all_bonds, has_bonds);
+    archive(particles.radius, particles.stick_radius, particles.tracking, particles.cell,
+            particles.has_all_bonds, has_bonds);
     each(particles.radii, particles.colors, particles.molecules, particles.ids);
     if (has_bonds) array(particles.bonds ? *particles.bonds : particles.bonds.emplace());
 }
 
 void blend_normals(const TriangleMesh& from, const TriangleMesh& to, double fraction, TriangleMesh& blended) {
-    if (from.normals.size() != to.normals.size() || !same_items(from.normal_corners, to.normal_corners)) return;
+    if (from.normals.size() != to.normals.size() || !same_items(from.normal_corners, to.normal_corners))
+        return;
     std::vector<Vec3f> normals(from.normals.size());
     for (std::size_t i = 0; i < normals.size(); ++i)
         normals[i] = unit_or_zero(glm::mix(Vec3(from.normals[i]), Vec3(to.normals[i]), fraction));
@@ -75,13 +77,17 @@ Geometry unpack_geometry(std::string_view packed) {
 Geometry blend_stored(const Geometry& from, const Geometry& to, double fraction) {
     const bool are_tracked = shared_tracking(from, to) != Tracking::none;
     // Nothing tells that untracked particles are the same ones, unless there is only one.
-    const bool are_in_order = have_same_topology(from, to) && (!from.is<ParticleSet>() || from.common().points.size() == 1);
+    const bool are_in_order =
+        have_same_topology(from, to) && (!from.is<ParticleSet>() || from.common().points.size() == 1);
     if (!are_tracked && !are_in_order) return from;
     // As between the steps of a run, the nearer one decides which particles exist.
     const auto near = std::make_shared<const Geometry>(fraction > 0.5 ? to : from);
     const auto far = std::make_shared<const Geometry>(fraction > 0.5 ? from : to);
     const double far_weight = std::min(fraction, 1 - fraction);
-    Geometry blended = are_tracked ? blend_steps(std::array{WeightedStep{near, 1 - far_weight}, WeightedStep{far, far_weight}}) : blend_in_order(*near, *far, far_weight);
+    Geometry blended =
+        are_tracked
+            ? blend_steps(std::array{WeightedStep{near, 1 - far_weight}, WeightedStep{far, far_weight}})
+            : blend_in_order(*near, *far, far_weight);
     if (auto* particles = blended.get_if<ParticleSet>(); particles != nullptr && particles->radii.empty())
         particles->radius = std::lerp(from.sphere_radius(), to.sphere_radius(), static_cast<float>(fraction));
     if (auto* mesh = blended.get_if<TriangleMesh>())

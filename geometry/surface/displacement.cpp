@@ -75,8 +75,7 @@ Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& con
             at[position] = at[world_position] = fine.position(i);
             at[normal] = at[world_normal] = unit_or_zero(outwards[i]);
             if (!fine.uvs.empty()) at[uv] = {fine.uvs[corners[i]], 0};
-            if (shown != nullptr)
-                at[value] = Vec3f(shown->values[shown->info.on_cells ? corners[i] / 3 : i]);
+            if (shown != nullptr) at[value] = Vec3f(shown->values[shown->info.on_cells ? corners[i] / 3 : i]);
             points[i] += at[normal] * (runner.height(at) * static_cast<float>(amount));
         }
     });

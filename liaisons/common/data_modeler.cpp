@@ -190,7 +190,7 @@ Bounds DataModeler::point_bounds() const {
         now.operations.empty() && run.preparation.operations.empty() && run.smoothing == 0;
     if (is_as_read && (moment.fraction == 0 || !run.blends_steps))
         return data().summary(moment.step, moment.step).bounds;
-    return store().build(now)->bounds();
+    return store().build(now)->common().bounds();
 }
 
 std::optional<Range> DataModeler::shown_range() const {

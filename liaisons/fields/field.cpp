@@ -242,8 +242,7 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(cons
     std::size_t count = 0;
     const std::vector<const FieldModeler*> all = links();
     CellMesh so_far;
-    for (const FieldInfo& info : first_summary().field_infos)
-        so_far.fields.push_back({info, {}});
+    for (const FieldInfo& info : first_summary().field_infos) so_far.fields.push_back({info, {}});
     for (std::size_t i = 0; i < all.size(); ++i) {
         const std::size_t known = so_far.fields.size();
         all[i]->add_own_fields(so_far);

@@ -33,7 +33,8 @@ public:
 
     /// Its mesh now, with the quantity as its first field.
     Recipe recipe_of(const Word& quantity, bool is_warped) const;
-    std::shared_ptr<const CellMesh> mesh_with(const Word& quantity, bool is_warped) const { return shared_as<CellMesh>(store().build(recipe_of(quantity, is_warped)));
+    std::shared_ptr<const CellMesh> mesh_with(const Word& quantity, bool is_warped) const {
+        return shared_as<CellMesh>(store().build(recipe_of(quantity, is_warped)));
     }
     std::shared_ptr<const CellMesh> mesh() const { return shared_as<CellMesh>(store().build(placed())); }
     GeometryPtr skin() const;

@@ -11,11 +11,11 @@
 #include "director/native/idle_rules.hpp"
 #include "formats/fields/field_files.hpp"
 #include "geometry/fields/field_operations.hpp"
+#include "geometry/meshes/cell_operations.hpp"
 #include "liaisons/fields/field.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {

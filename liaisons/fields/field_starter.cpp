@@ -2,9 +2,9 @@
 
 #include "base/round_numbers.hpp"
 #include "base/text.hpp"
+#include "formats/steps/data_source.hpp"
 #include "liaisons/fields/field.hpp"
 #include "parser/spelling.hpp"
-#include "formats/steps/data_source.hpp"
 
 namespace oscar {
 namespace {

@@ -254,8 +254,9 @@ Inspection Robot::inspect() const {
         visuals += one.visuals.size();
         const auto* shape = dynamic_cast<const Shape*>(link({one.name})->modeler().get());
         const GeometryPtr geometry = shape != nullptr ? shape->built() : nullptr;
-        found.points += geometry ? geometry->points.size() : 0;
-        if (geometry && geometry->is<TriangleMesh>()) triangles += static_cast<double>(geometry->as<TriangleMesh>().triangles.size());
+        found.points += geometry ? geometry->common().points.size() : 0;
+        if (geometry && geometry->is<TriangleMesh>())
+            triangles += static_cast<double>(geometry->as<TriangleMesh>().triangles.size());
     }
     found.measures = {{"links", found.parts.size()},
                       {"joints", mechanism_->joints.size()},

@@ -110,8 +110,8 @@ Bounds Model::bounds_under(const Mat4& transform) const {
     for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
         const Geometry geometry = library().mesh(.source = ModelMeshSource{outline().path, mesh});
         const Mat4 whole = transform * placement;
-        for (std::size_t i = 0; i < geometry.points.size(); ++i)
-            all.add(transform_point(whole, geometry.position(i)));
+        for (std::size_t i = 0; i < geometry.common().points.size(); ++i)
+            all.add(transform_point(whole, geometry.common().position(i)));
     });
     return all;
 }
@@ -170,8 +170,7 @@ Inspection Model::inspect() const {
         if (!geometry.is<TriangleMesh>()) return;
         const auto& mesh = geometry.as<TriangleMesh>();
         found.cells += mesh.triangles.size();
-        for (const auto& [a, b, c] :
-             mesh.triangles)
+        for (const auto& [a, b, c] : mesh.triangles)
             area += glm::length(glm::cross(linear * (mesh.position(b) - mesh.position(a)),
                                            linear * (mesh.position(c) - mesh.position(a)))) /
                     2;

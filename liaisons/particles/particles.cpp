@@ -219,7 +219,7 @@ Recipe Particles::placed() const {
 }
 
 std::shared_ptr<const ParticleSet> Particles::atoms(const std::vector<SelectionText>& selections,
-                             const std::vector<Word>& fields) const {
+                                                    const std::vector<Word>& fields) const {
     return shared_as<ParticleSet>(store().build(prepared(selections, fields, false)));
 }
 

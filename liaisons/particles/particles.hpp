@@ -49,7 +49,7 @@ public:
 
     /// All the atoms now, with the fields that `selections` and `fields` need.
     std::shared_ptr<const ParticleSet> atoms(const std::vector<SelectionText>& selections,
-                      const std::vector<Word>& fields = {}) const;
+                                             const std::vector<Word>& fields = {}) const;
     /// Whether they have elements, and distances that can be angstroms.
     bool is_molecular() const;
 

@@ -1,6 +1,5 @@
 #include "renderers/common/air.hpp"
 
-
 namespace oscar {
 
 namespace {

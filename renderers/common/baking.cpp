@@ -53,7 +53,8 @@ TriangleMesh with_map_as_texture(TriangleMesh geometry, const ColorMap& map) {
 std::vector<Rgba> particle_colors(const Look& look, const ParticleSet& particles) {
     std::vector<Rgba> colors(particles.points.size());
     for (std::uint32_t i = 0; i < colors.size(); ++i)
-        colors[i] = bytes_of(look.spot({.primitive = i, .position = particles.position(i), .width = particles.radius}).color);
+        colors[i] = bytes_of(
+            look.spot({.primitive = i, .position = particles.position(i), .width = particles.radius}).color);
     return colors;
 }
 
@@ -64,7 +65,9 @@ std::vector<Rgba> corner_colors(const Look& look, const TriangleMesh& mesh) {
         const Vec3 across = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
         const auto width = static_cast<float>(std::sqrt(glm::length(across)) / 2);
         for (int which = 0; which < 3; ++which)
-            colors.push_back(bytes_of(look.spot({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F, unit_or_zero(across), corner(which), width}).color));
+            colors.push_back(bytes_of(look.spot({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F,
+                                                 unit_or_zero(across), corner(which), width})
+                                          .color));
     }
     return colors;
 }
@@ -72,7 +75,8 @@ std::vector<Rgba> corner_colors(const Look& look, const TriangleMesh& mesh) {
 /// Replaces the geometry's own colours and texture with the colours that the instance shows.
 void bake_colors(const Instance& instance, Geometry& geometry, FileShapes* files) {
     const Look look(instance, geometry, files);
-    if (auto* particles = geometry.get_if<ParticleSet>()) particles->colors = particle_colors(look, *particles);
+    if (auto* particles = geometry.get_if<ParticleSet>())
+        particles->colors = particle_colors(look, *particles);
     if (auto* mesh = geometry.get_if<TriangleMesh>()) {
         mesh->colors = corner_colors(look, *mesh);
         mesh->texture = nullptr;
@@ -91,8 +95,8 @@ const SurfaceProgram* coloring_program(const Instance& instance) {
 Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture) {
     constexpr std::size_t triangles_for_detail = 60'000;
     const std::optional<ColorMap>& map = instance.material.color_map;
-    const bool is_mapped = map && !geometry.fields.empty();
-    const bool blends_values = is_mapped && geometry.is<TriangleMesh>() && !geometry.fields[0].info.on_cells;
+    const bool is_mapped = map && !geometry.common().fields.empty();
+    const bool blends_values = is_mapped && geometry.is<TriangleMesh>() && !geometry.common().fields[0].info.on_cells;
     const bool is_programmed = coloring_program(instance) != nullptr;
     const bool loses_texture = geometry.has_texture() && (!may_texture || geometry.has_colors());
     Baked result{geometry, Color{Vec3(1)}};
@@ -113,7 +117,7 @@ Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* file
         if (!mesh->texture) mesh->uvs = {};
         if (mesh->uvs.empty()) mesh->texture = nullptr;
     }
-    made.fields.clear();
+    made.common().fields.clear();
     return result;
 }
 

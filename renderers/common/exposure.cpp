@@ -17,16 +17,16 @@ namespace {
 
 /// Its box's corners, in its own coordinates.
 std::vector<Vec3> corners_of(const Geometry& geometry) {
-    return geometry.bounds().grown(geometry.sphere_radius()).corners();
+    return geometry.common().bounds().grown(geometry.sphere_radius()).corners();
 }
 
 /// The farthest that a point goes, in the geometry's units. Where they cannot be matched, a guess.
 double deformation(const Geometry& from, const Geometry& to) {
-    const std::size_t count = to.points.size();
-    if (from.points.size() != count) return 0.02 * to.bounds().radius();
+    const std::size_t count = to.common().points.size();
+    if (from.common().points.size() != count) return 0.02 * to.common().bounds().radius();
     double farthest = 0;
     for (std::size_t i = 0; i < count; ++i)
-        farthest = std::max(farthest, glm::distance(from.position(i), to.position(i)));
+        farthest = std::max(farthest, glm::distance(from.common().position(i), to.common().position(i)));
     return farthest + std::abs(from.sphere_radius() - to.sphere_radius());
 }
 

@@ -7,8 +7,7 @@
 namespace oscar {
 
 Look::Look(const Instance& instance, const Geometry& geometry, FileShapes* files)
-    : instance_(&instance),
-      geometry_(&geometry) {
+    : instance_(&instance), geometry_(&geometry) {
     static const Finish plain;
     const Material& material = instance.material;
     const Finish& finish = material.finish ? *material.finish : plain;
@@ -18,7 +17,7 @@ Look::Look(const Instance& instance, const Geometry& geometry, FileShapes* files
              static_cast<float>(finish.metal),
              static_cast<float>(finish.roughness),
              static_cast<float>(finish.emission)};
-    if (material.color_map && !geometry.fields.empty()) table_.emplace(*material.color_map);
+    if (material.color_map && !geometry.common().fields.empty()) table_.emplace(*material.color_map);
     is_painted_ = !table_ && geometry.has_colors();
     if (const auto* mesh = geometry.get_if<TriangleMesh>()) {
         if (!mesh->normals.empty()) normals_ = mesh->normals.data();
@@ -36,7 +35,7 @@ std::uint32_t Look::item_at(const SurfacePoint& point) const {
 }
 
 float Look::value_at(const SurfacePoint& point) const {
-    const Field& field = geometry_->fields[0];
+    const Field& field = geometry_->common().fields[0];
     const SharedArray<float>& values = field.values;
     if (!geometry_->is<TriangleMesh>() || field.info.on_cells) return values[item_at(point)];
     // Values are interpolated, not colours, so that every colour on a face is one of the map's.
@@ -46,9 +45,7 @@ float Look::value_at(const SurfacePoint& point) const {
 }
 
 glm::mat2x3 Look::edges_at(const SurfacePoint& point) const {
-    const auto corner = [&](int i) {
-        return mesh().points[mesh().triangles[point.primitive][i]];
-    };
+    const auto corner = [&](int i) { return mesh().points[mesh().triangles[point.primitive][i]]; };
     return {corner(1) - corner(0), corner(2) - corner(0)};
 }
 
@@ -79,15 +76,15 @@ Vec3f Look::own_color_at(const SurfacePoint& point) const {
     const auto* particles = geometry_->get_if<ParticleSet>();
     const SharedArray<Rgba>& colors = particles != nullptr ? particles->colors : mesh().colors;
     if (colors.empty()) return even_.color;
-    const auto over = [&](std::size_t index) { const Rgba& own = colors[index];
+    const auto over = [&](std::size_t index) {
+        const Rgba& own = colors[index];
         return glm::mix(even_.color, Vec3f(linear_of(own.r), linear_of(own.g), linear_of(own.b)),
                         static_cast<float>(own.a) / 255);
     };
     if (particles != nullptr) return over(item_at(point));
     const std::size_t first = 3 * static_cast<std::size_t>(point.primitive);
-    return  glm::mat3(over(first), over(first + 1), over(first + 2)) *
-                                 Vec3f(1 - point.u - point.v, point.u, point.v)
-                           ;
+    return glm::mat3(over(first), over(first + 1), over(first + 2)) *
+           Vec3f(1 - point.u - point.v, point.u, point.v);
 }
 
 void Look::paint(const SurfacePoint& point, Spot& found) const {

@@ -50,16 +50,17 @@ std::vector<Lamp> studio_lamps() {
 }
 
 bool is_volume(const Instance& instance, const Geometry& geometry) {
-    return instance.material.haze && geometry.is<CellMesh>() && std::ranges::min(geometry.as<CellMesh>().cells->grid) > 1;
+    return instance.material.haze && geometry.is<CellMesh>() &&
+           std::ranges::min(geometry.as<CellMesh>().cells->grid) > 1;
 }
 
 GeometryPtr magnified(Geometry geometry, double factor) {
     const auto grow = [&](float length) {
         return static_cast<float>(std::clamp(length * factor, -1e30, 1e30));
     };
-    std::vector<Vec3f> points = geometry.points.to_vector();
+    std::vector<Vec3f> points = geometry.common().points.to_vector();
     for (Vec3f& point : points) point = {grow(point.x), grow(point.y), grow(point.z)};
-    geometry.points = std::move(points);
+    geometry.common().points = std::move(points);
     if (auto* particles = geometry.get_if<ParticleSet>()) {
         std::vector<float> radii(particles->radii.size());
         std::ranges::transform(particles->radii, radii.begin(), grow);
@@ -67,7 +68,7 @@ GeometryPtr magnified(Geometry geometry, double factor) {
         particles->radius = grow(particles->radius);
         particles->stick_radius = grow(particles->stick_radius);
     }
-    geometry.origin = Vec3(0);
+    geometry.common().origin = Vec3(0);
     return std::make_shared<const Geometry>(std::move(geometry));
 }
 
@@ -112,12 +113,12 @@ void Scenery::add_things(std::span<const GeometryPtr> geometry, const Mat4& shea
     const Mat4 to_camera = shear * Mat4(glm::transpose(shot.camera.axes()) / shot.camera.distance());
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
         const Instance& instance = shot.instances[i];
-        Mat4 from_camera = instance.transform * translation(geometry[i]->origin);
+        Mat4 from_camera = instance.transform * translation(geometry[i]->common().origin);
         from_camera[3] -= glm::dvec4(shot.camera.position, 0);
         Mat4 transform = to_camera * from_camera;
         const bool is_hazy = is_volume(instance, *geometry[i]);
         if (instance.material.opacity <= 0 || !(is_hazy || has_surface(*geometry[i]))) continue;
-        const Mat4 to_own = translation(geometry[i]->origin) * glm::inverse(transform);
+        const Mat4 to_own = translation(geometry[i]->common().origin) * glm::inverse(transform);
         if (!make_invertible(transform)) continue;
         Thing thing{instance.identity, geometry[i], transform, &instance,
                     std::isfinite(to_own[3].x) ? to_own : glm::inverse(transform)};

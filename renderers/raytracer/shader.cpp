@@ -30,7 +30,8 @@ Ints with_surfaces(const Ints& earlier, const Hits& hits, const Scenery& scenery
     for (int lane = 0; lane < packet_size; ++lane) {
         const std::uint32_t thing = hits.thing[lane];
         if (thing == Hits::nothing) continue;
-        const std::uint32_t sphere = scenery.things[thing].geometry->is<TriangleMesh>() ? 0 : hits.primitive[lane];
+        const std::uint32_t sphere =
+            scenery.things[thing].geometry->is<TriangleMesh>() ? 0 : hits.primitive[lane];
         hashes[lane] = hashes[lane] * 31 + (thing + 1) * 0x9E3779B1U + sphere;
     }
     return to_lanes(hashes.data());

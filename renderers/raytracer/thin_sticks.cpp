@@ -43,8 +43,7 @@ std::vector<bool> pixels_of_thin_sticks(const Scenery& scenery, Size size) {
         for (std::size_t i = 0; i < geometry.stick_count(); ++i) {
             const Vec3 from =
                 transform_point(thing.transform, Vec3(geometry.points[(*geometry.bonds)[i][0]]));
-            const Vec3 to =
-                transform_point(thing.transform, Vec3(geometry.points[(*geometry.bonds)[i][1]]));
+            const Vec3 to = transform_point(thing.transform, Vec3(geometry.points[(*geometry.bonds)[i][1]]));
             const Vec2 spreads(scenery.spread_at(from.z), scenery.spread_at(to.z));
             if (std::min(spreads.x, spreads.y) < 1e-6 ||
                 radius * zoom > thin_radius * std::max(spreads.x, spreads.y))

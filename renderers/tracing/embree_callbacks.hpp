@@ -19,8 +19,8 @@ struct Search {
 
 void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments);
 
-// Spheres and, after them, sticks, whose user data is their ParticleSet. Embree's own test one ray at a time and
-// are slower to build. On a stick, a hit's `u` is 0 or 1 for the nearer end.
+// Spheres and, after them, sticks, whose user data is their ParticleSet. Embree's own test one ray at a time
+// and are slower to build. On a stick, a hit's `u` is 0 or 1 for the nearer end.
 
 void bound_sphere(const RTCBoundsFunctionArguments* arguments);
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments);

@@ -54,7 +54,7 @@ public:
     /// One that `is_fleeting` is built by the quick method, and cannot be refitted.
     Tree(RTCDevice device, GeometryPtr geometry, bool is_fleeting)
         : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
-        const SharedArray<Vec3f>& points = geometry_->points;
+        const SharedArray<Vec3f>& points = geometry_->common().points;
         shape_.reset(rtcNewGeometry(
             device, geometry_->is<TriangleMesh>() ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
         if (const auto* mesh = geometry_->get_if<TriangleMesh>()) {
@@ -85,8 +85,9 @@ public:
     /// False if the tree does not suit that geometry. Particles wander, so theirs is built anew by the quick
     /// method.
     bool refit(const GeometryPtr& geometry) {
-        const SharedArray<Vec3f>& points = geometry->points;
-        if (!geometry->is<TriangleMesh>() || refits_ >= refits_before_rebuild || !have_same_topology(*geometry, *geometry_)) {
+        const SharedArray<Vec3f>& points = geometry->common().points;
+        if (!geometry->is<TriangleMesh>() || refits_ >= refits_before_rebuild ||
+            !have_same_topology(*geometry, *geometry_)) {
             return false;
         }
         ++refits_;
@@ -226,7 +227,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
     state_->is_coarse =
         std::all_of(scenery.things.begin(), scenery.things.end(), [](const Scenery::Thing& thing) {
             constexpr std::size_t many_points = 20'000;
-            return thing.geometry->points.size() < many_points;
+            return thing.geometry->common().points.size() < many_points;
         });
     state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
     double widest_stretch = 1;
@@ -235,8 +236,7 @@ void EmbreeWorld::update(const Scenery& scenery) {
         std::unique_ptr<Tree>& tree = state_->trees[thing.geometry.get()];
         if (!tree) {
             tree = std::move(spare[thing.identity]);
-            const bool is_fleeting =
-                tree && tree->geometry().points.size() != thing.geometry->points.size();
+            const bool is_fleeting = tree && tree->geometry().common().points.size() != thing.geometry->common().points.size();
             if (tree && !tree->refit(thing.geometry)) tree.reset();
             if (!tree) tree = std::make_unique<Tree>(device, thing.geometry, is_fleeting);
         }

@@ -12,10 +12,11 @@ auto between_corners(const Item* items, const Triangle* corners, const Picks& tr
 
 Floats values_at(const Look& look, const Picks& primitives, const Hits& hits) {
     const Geometry& geometry = look.geometry();
-    const Field& field = geometry.fields[0];
+    const Field& field = geometry.common().fields[0];
     const float* values = field.values.data();
     const auto* mesh = geometry.get_if<TriangleMesh>();
-    if (mesh != nullptr && !field.info.on_cells) return between_corners(values, mesh->triangles.data(), primitives, hits);
+    if (mesh != nullptr && !field.info.on_cells)
+        return between_corners(values, mesh->triangles.data(), primitives, hits);
     if (mesh != nullptr || geometry.as<ParticleSet>().stick_count() == 0) return primitives.from(values);
     return Floats([&](int lane) { return values[look.item_at({primitives[lane], hits.u[lane]})]; });
 }
@@ -60,7 +61,8 @@ Spots spots_of(const Look& look, const Picks& primitives, const Hits& hits, cons
     const auto* mesh = look.geometry().get_if<TriangleMesh>();
     const Spot& even = look.even();
     return {
-        mesh != nullptr && !mesh->normals.empty() ? between_corners(mesh->normals.data(), mesh->normal_corners.data(), primitives, hits)
+        mesh != nullptr && !mesh->normals.empty()
+            ? between_corners(mesh->normals.data(), mesh->normal_corners.data(), primitives, hits)
             : faces,
         look.table() != nullptr ? colors_of(*look.table(), values_at(look, primitives, hits)) : even.color,
         even.opacity,

@@ -79,7 +79,8 @@ void add_colors(vtkPolyData& data, const SharedArray<Rgba>& own_colors, const Co
 }
 
 /// The points at `indices`, or all of them, with the field that is shown.
-vtkSmartPointer<vtkPolyData> points_with_values(const PointSet& geometry, const std::vector<std::uint32_t>& indices) {
+vtkSmartPointer<vtkPolyData> points_with_values(const PointSet& geometry,
+                                                const std::vector<std::uint32_t>& indices) {
     auto data = vtkSmartPointer<vtkPolyData>::New();
     const vtkNew<vtkPoints> points;
     points->SetData(float_array(geometry.points, indices));

@@ -104,8 +104,8 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
     camera.SetViewAngle(view_angle);
     Range depths{1, 1};
     for (const Scenery::Thing& thing : scenery.things) {
-        const Bounds own = thing.geometry->bounds().grown(thing.geometry->sphere_radius());
-        const Bounds seen = own.transformed(thing.transform * translation(-thing.geometry->origin));
+        const Bounds own = thing.geometry->common().bounds().grown(thing.geometry->sphere_radius());
+        const Bounds seen = own.transformed(thing.transform * translation(-thing.geometry->common().origin));
         depths.add(Range{-seen.high.z, -seen.low.z});
     }
     const double far = std::min((depths.high + behind) * 1.01, scenery.depths.high + behind);
@@ -251,7 +251,8 @@ private:
         for (const Scenery::Thing& thing : scenery.things) {
             if (thing.instance->shows_only_shadows) continue;
             pieces.emplace_back(&thing, false);
-            if (thing.geometry->is<ParticleSet>() && thing.geometry->as<ParticleSet>().stick_count() > 0) pieces.emplace_back(&thing, true);
+            if (thing.geometry->is<ParticleSet>() && thing.geometry->as<ParticleSet>().stick_count() > 0)
+                pieces.emplace_back(&thing, true);
         }
         // Peeling lays translucent surfaces over each other in their true order.
         renderer.SetUseDepthPeeling(1);
@@ -269,7 +270,7 @@ private:
             const std::pair form(pieces[i].second, is_in_a_mirror(thing));
             // VTK's mapper of many spheres keeps the first colour and opacity that it meets.
             const bool is_ball = thing.instance->geometry.shape_as<SphereSource>() != nullptr &&
-                                 thing.geometry->points.size() == 1;
+                                 thing.geometry->common().points.size() == 1;
             const bool are_spheres = thing.geometry->is<ParticleSet>() && !form.first && !is_ball;
             const Material& material = thing.instance->material;
             const auto color = thing.geometry->has_colors() || are_spheres
@@ -279,7 +280,7 @@ private:
                 // Those that share a geometry share its buffers.
                 Dressing own;
                 auto& [mapper, texture] =
-                    thing.geometry->fields.empty() && !thing.geometry->has_colors() && !are_spheres
+                    thing.geometry->common().fields.empty() && !thing.geometry->has_colors() && !are_spheres
                         ? made[{thing.geometry.get(), form}]
                         : own;
                 if (mapper == nullptr) {

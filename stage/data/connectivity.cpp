@@ -48,7 +48,8 @@ std::uint8_t CellLists<List>::type_of(std::size_t cell) const {
 }
 
 template <template <class...> class List>
-std::span<const MeshIndex> CellLists<List>::corners_of(std::size_t cell, std::array<MeshIndex, 8>& room) const {
+std::span<const MeshIndex> CellLists<List>::corners_of(std::size_t cell,
+                                                       std::array<MeshIndex, 8>& room) const {
     if (!is_grid()) return std::span(corners).subspan(offsets[cell], offsets[cell + 1] - offsets[cell]);
     std::array<MeshIndex, 3> steps{};
     std::size_t axes = 0;
@@ -77,7 +78,7 @@ const std::shared_ptr<const Connectivity>& Connectivity::none() {
 
 std::size_t Connectivity::bytes() const {
     return types.size() + sizeof(MeshIndex) * (offsets.size() + corners.size() + face_offsets.size() +
-                                           faces.size() + twins.size());
+                                               faces.size() + twins.size());
 }
 
 }  // namespace oscar

@@ -43,7 +43,8 @@ struct Field {
     const std::string& kind_at(std::size_t index) const {
         return info.kinds[static_cast<std::size_t>(values[index])];
     }
-    /// Of a field with one component: the items at `indices`, for the points or triangles of another geometry.
+    /// Of a field with one component: the items at `indices`, for the points or triangles of another
+    /// geometry.
     Field picked(const std::vector<std::uint32_t>& indices, bool on_cells) const;
     /// The items at `indices`, whole, with their ranges measured anew.
     Field gathered(const std::vector<std::uint32_t>& indices) const;

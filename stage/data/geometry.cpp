@@ -128,15 +128,18 @@ bool Geometry::has_texture() const {
 std::size_t Geometry::bytes() const {
     constexpr std::size_t bookkeeping = 1000;
     std::size_t total = bookkeeping + common().points.bytes();
-    for (const Field& field : common().fields) total += field.values.bytes() * (wide_values(field) != nullptr ? 3 : 1);
+    for (const Field& field : common().fields)
+        total += field.values.bytes() * (wide_values(field) != nullptr ? 3 : 1);
     if (const auto* mesh = get_if<CellMesh>()) return total + mesh->ids.bytes() + mesh->cells->bytes();
     if (const auto* mesh = get_if<TriangleMesh>()) {
         if (!mesh->normal_corners.is_same_array(mesh->triangles)) total += mesh->normal_corners.bytes();
-        return total + mesh->triangles.bytes() + mesh->normals.bytes() + mesh->uvs.bytes() + mesh->colors.bytes();
+        return total + mesh->triangles.bytes() + mesh->normals.bytes() + mesh->uvs.bytes() +
+               mesh->colors.bytes();
     }
     const auto& particles = as<ParticleSet>();
     if (particles.bonds) total += particles.bonds->bytes();
-    return total + particles.radii.bytes() + particles.colors.bytes() + particles.molecules.bytes() + particles.ids.bytes();
+    return total + particles.radii.bytes() + particles.colors.bytes() + particles.molecules.bytes() +
+           particles.ids.bytes();
 }
 
 bool have_same_topology(const Geometry& a, const Geometry& b) {
@@ -144,7 +147,9 @@ bool have_same_topology(const Geometry& a, const Geometry& b) {
     if (const auto* mesh = a.get_if<TriangleMesh>())
         return b.is<TriangleMesh>() && same_items(mesh->triangles, b.as<TriangleMesh>().triangles);
     if (const auto* mesh = a.get_if<CellMesh>())
-        return b.is<CellMesh>() && (mesh->cells == b.as<CellMesh>().cells || (mesh->cells->is_grid() && mesh->cells->grid == b.as<CellMesh>().cells->grid));
+        return b.is<CellMesh>() &&
+               (mesh->cells == b.as<CellMesh>().cells ||
+                (mesh->cells->is_grid() && mesh->cells->grid == b.as<CellMesh>().cells->grid));
     return b.is<ParticleSet>();
 }
 

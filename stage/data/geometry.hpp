@@ -1,10 +1,11 @@
 #pragma once
 
 // What a reader or a recipe gives, and what a renderer draws. There are three kinds: a `TriangleMesh`, a
-// `ParticleSet` and a `CellMesh`. Code that works on one kind takes that kind, and a `Geometry` holds any of them.
+// `ParticleSet` and a `CellMesh`. Code that works on one kind takes that kind, and a `Geometry` holds any of
+// them.
 //
-// Copies share their arrays, so they are cheap. An array that a geometry can do without is empty when it is absent.
-// invariants.hpp checks the rules that are stated here.
+// Copies share their arrays, so they are cheap. An array that a geometry can do without is empty when it is
+// absent. invariants.hpp checks the rules that are stated here.
 
 #include <array>
 #include <memory>
@@ -55,8 +56,8 @@ struct TriangleMesh : PointSet {
     SharedArray<Vec3f> normals;  ///< One for each point and more for creases, or none for flat faces.
     /// Like `triangles`, but it indexes `normals`, so that a crease need not split the mesh.
     SharedArray<Triangle> normal_corners;
-    SharedArray<Vec2f> uvs;    ///< Three for each triangle, or none.
-    SharedArray<Rgba> colors;  ///< Three for each triangle, or none.
+    SharedArray<Vec2f> uvs;                  ///< Three for each triangle, or none.
+    SharedArray<Rgba> colors;                ///< Three for each triangle, or none.
     std::shared_ptr<const Texture> texture;  ///< It multiplies the colour.
     bool is_cut_from_solids = false;         ///< Then it is closed, although its edges do not pair off.
 };
@@ -69,7 +70,8 @@ struct ParticleSet : PointSet {
     float radius = 0;
     SharedArray<float> radii;  ///< One for each particle, if they differ. Then `radius` is the largest.
     SharedArray<Rgba> colors;  ///< One for each particle, or none.
-    /// Absent until bonds have been read or looked for. Then particles count as molecules, even if none was found.
+    /// Absent until bonds have been read or looked for. Then particles count as molecules, even if none was
+    /// found.
     std::optional<SharedArray<Bond>> bonds;
     float stick_radius = 0;      ///< Each half of a stick has the colour of its end.
     bool has_all_bonds = false;  ///< Otherwise more are still to be found by distance.
@@ -93,19 +95,23 @@ struct ElementCounts {
     void fields(auto& visit) { visit(points, cells); }
 };
 
-/// A solver's mesh. A lattice can be drawn as a volume; any other must first be turned into one of the kinds above.
+/// A solver's mesh. A lattice can be drawn as a volume; any other must first be turned into one of the kinds
+/// above.
 struct CellMesh : PointSet {
     /// Never null. It is set by `set_cells`, which checks it against the points.
     std::shared_ptr<const Connectivity> cells = Connectivity::none();
     SharedArray<std::int64_t> ids;  ///< The solver's number for each point, or none.
     std::string part;               ///< The name of a mesh that is one of several.
-    std::optional<ElementCounts> in_file;  ///< The file's own counts, where a reader has merged or dropped some.
+    std::optional<ElementCounts>
+        in_file;  ///< The file's own counts, where a reader has merged or dropped some.
 
     // A lattice holds only its eight corners in `points`. These three work out all the others.
     std::size_t point_count() const { return cells->is_lattice ? cells->grid_points() : points.size(); }
     Vec3f point_at(std::size_t index) const;
     SharedArray<Vec3f> points_at(const std::vector<std::uint32_t>& indices) const;
-    ElementCounts counts() const { return in_file.value_or(ElementCounts{point_count(), cells->cell_count()}); }
+    ElementCounts counts() const {
+        return in_file.value_or(ElementCounts{point_count(), cells->cell_count()});
+    }
 };
 
 /// Geometry of any kind. By default it is a set of no particles.
@@ -123,19 +129,31 @@ public:
     ~Geometry();
 
     template <class Kind>
-    bool is() const { return std::holds_alternative<Kind>(kind_); }
+    bool is() const {
+        return std::holds_alternative<Kind>(kind_);
+    }
     /// Null if it is of another kind.
     template <class Kind>
-    const Kind* get_if() const { return std::get_if<Kind>(&kind_); }
+    const Kind* get_if() const {
+        return std::get_if<Kind>(&kind_);
+    }
     template <class Kind>
-    Kind* get_if() { return std::get_if<Kind>(&kind_); }
+    Kind* get_if() {
+        return std::get_if<Kind>(&kind_);
+    }
     /// For a caller that knows the kind. Any other throws `std::bad_variant_access`.
     template <class Kind>
-    const Kind& as() const& { return std::get<Kind>(kind_); }
+    const Kind& as() const& {
+        return std::get<Kind>(kind_);
+    }
     template <class Kind>
-    Kind& as() & { return std::get<Kind>(kind_); }
+    Kind& as() & {
+        return std::get<Kind>(kind_);
+    }
     template <class Kind>
-    Kind as() && { return std::get<Kind>(std::move(kind_)); }
+    Kind as() && {
+        return std::get<Kind>(std::move(kind_));
+    }
 
     const PointSet& common() const {
         if (const auto* mesh = get_if<TriangleMesh>()) return *mesh;
@@ -164,7 +182,8 @@ std::shared_ptr<const Kind> shared_as(const GeometryPtr& geometry) {
     return {geometry, geometry ? &geometry->as<Kind>() : nullptr};
 }
 
-/// Whether the two are of one kind, with as many points joined in the same way, so that one can move into the other.
+/// Whether the two are of one kind, with as many points joined in the same way, so that one can move into the
+/// other.
 bool have_same_topology(const Geometry& a, const Geometry& b);
 
 }  // namespace oscar

@@ -28,7 +28,8 @@ bool all_index_below(const SharedArray<T>& indices, std::size_t limit) {
 
 const char* broken_by_fields(const PointSet& geometry, std::size_t points, std::size_t cells) {
     for (const Field& field : geometry.fields) {
-        if (field.width() == 0 || field.values.size() != field.width() * (field.info.on_cells ? cells : points))
+        if (field.width() == 0 ||
+            field.values.size() != field.width() * (field.info.on_cells ? cells : points))
             return "a field has one item for each point, or for each cell";
         const auto kinds = static_cast<float>(field.info.kinds.size());
         const auto is_a_kind = [&](float value) { return value >= 0 && value < kinds; };
@@ -41,7 +42,8 @@ const char* broken_by_fields(const PointSet& geometry, std::size_t points, std::
 const char* broken_by(const TriangleMesh& mesh) {
     const std::size_t triangles = mesh.triangles.size();
     if (!all_index_below(mesh.triangles, mesh.points.size())) return "triangles index points";
-    if (mesh.normal_corners.size() != (mesh.normals.empty() ? 0 : triangles) || !all_index_below(mesh.normal_corners, mesh.normals.size()))
+    if (mesh.normal_corners.size() != (mesh.normals.empty() ? 0 : triangles) ||
+        !all_index_below(mesh.normal_corners, mesh.normals.size()))
         return "where there are normals, each corner indexes one";
     if (!is_absent_or_sized(mesh.uvs, 3 * triangles) || !is_absent_or_sized(mesh.colors, 3 * triangles))
         return "texture coordinates and colours come three to a triangle";
@@ -54,10 +56,13 @@ const char* broken_by(const ParticleSet& particles) {
     if (!is_absent_or_sized(particles.radii, count) || !is_absent_or_sized(particles.colors, count) ||
         !is_absent_or_sized(particles.molecules, count) || !is_absent_or_sized(ids, count))
         return "radii, colours, molecules and ids come one to a particle";
-    if ((particles.bonds && !all_index_below(*particles.bonds, count)) || !all_index_below(particles.molecules, count))
+    if ((particles.bonds && !all_index_below(*particles.bonds, count)) ||
+        !all_index_below(particles.molecules, count))
         return "bonds and molecules index particles";
-    if (particles.tracking == Tracking::by_id && ids.size() != count) return "particles that are tracked by id have ids";
-    if (std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) != ids.end()) return "the ids of particles ascend";
+    if (particles.tracking == Tracking::by_id && ids.size() != count)
+        return "particles that are tracked by id have ids";
+    if (std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) != ids.end())
+        return "the ids of particles ascend";
     return broken_by_fields(particles, count, 0);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Checks the rules that geometry.hpp states. Operations and renderers index arrays without looking, so a reader
-// must turn a file that would break one into an `Error`.
+// Checks the rules that geometry.hpp states. Operations and renderers index arrays without looking, so a
+// reader must turn a file that would break one into an `Error`.
 
 #include "stage/data/geometry.hpp"
 

@@ -27,13 +27,15 @@ public:
         owner_ = std::move(vector);
     }
 
-    /// A view. The items must stay where they are, and unchanged, for as long as `owner` lives. It is released
-    /// with the last copy of the array, which may be on any thread.
-    SharedArray(std::span<const T> items, std::shared_ptr<const void> owner) : items_(items), owner_(std::move(owner)) {}
+    /// A view. The items must stay where they are, and unchanged, for as long as `owner` lives. It is
+    /// released with the last copy of the array, which may be on any thread.
+    SharedArray(std::span<const T> items, std::shared_ptr<const void> owner)
+        : items_(items), owner_(std::move(owner)) {}
 
     SharedArray(const SharedArray&) = default;
     /// The other is left empty, so that it cannot point into memory that it no longer keeps alive.
-    SharedArray(SharedArray&& other) noexcept : items_(std::exchange(other.items_, {})), owner_(std::move(other.owner_)) {}
+    SharedArray(SharedArray&& other) noexcept
+        : items_(std::exchange(other.items_, {})), owner_(std::move(other.owner_)) {}
     SharedArray& operator=(SharedArray other) noexcept {
         items_ = other.items_;
         owner_.swap(other.owner_);
@@ -53,7 +55,9 @@ public:
     /// A copy of the items that can be changed.
     std::vector<T> to_vector() const { return std::vector<T>(begin(), end()); }
     /// Whether the two are the very same memory.
-    bool is_same_array(const SharedArray& other) const { return data() == other.data() && size() == other.size(); }
+    bool is_same_array(const SharedArray& other) const {
+        return data() == other.data() && size() == other.size();
+    }
     const std::shared_ptr<const void>& owner() const { return owner_; }
 
 private:

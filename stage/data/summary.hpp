@@ -10,7 +10,7 @@ struct Summary {
     std::uint64_t bonds = 0;   ///< Those that the file lists.
     Bounds bounds;
     std::uint8_t dimensions = 0;       ///< See Connectivity.
-    ElementCounts in_file{};        ///< Of the first step,
+    ElementCounts in_file{};           ///< Of the first step,
     std::optional<PeriodicCell> cell;  ///< as is this.
     Bounds cell_bounds;                ///< Of the simulation's box.
     std::vector<FieldInfo> field_infos;

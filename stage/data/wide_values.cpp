@@ -66,7 +66,8 @@ const SharedArray<double>* wide_values(const Field& field) {
 }
 
 std::vector<double> doubles_of(const Field& field) {
-    return with_values(field, [](const auto& values) { return std::vector<double>(values.begin(), values.end()); });
+    return with_values(field,
+                       [](const auto& values) { return std::vector<double>(values.begin(), values.end()); });
 }
 
 Field field_from(std::string name, std::vector<double> values, std::size_t width, bool on_cells) {
@@ -80,7 +81,8 @@ Field field_from(std::string name, std::vector<double> values, std::size_t width
 Field field_from_rounded(std::string name, std::vector<double> values, std::size_t width, bool on_cells) {
     return std::ranges::any_of(values, is_beyond_floats)
                ? wide_field(std::move(name), std::move(values), width, on_cells)
-               : Field::of(std::move(name), std::vector<float>(values.begin(), values.end()), width, on_cells);
+               : Field::of(std::move(name), std::vector<float>(values.begin(), values.end()), width,
+                           on_cells);
 }
 
 double as_float_if_fits(double number) {

@@ -1,8 +1,9 @@
 #pragma once
 
 // Fields hold floats. One whose values floats would spoil, such as 101325.001 to 101325.003, 1e39 or a large
-// id, is *wide*: the owner of its array of floats also holds the doubles that they were rounded from. They belong to the array
-// and not to the field, so code that puts in other floats cannot leave stale doubles behind.
+// id, is *wide*: the owner of its array of floats also holds the doubles that they were rounded from. They
+// belong to the array and not to the field, so code that puts in other floats cannot leave stale doubles
+// behind.
 
 #include <cmath>
 
@@ -40,7 +41,9 @@ std::vector<double> doubles_of(const Field& field);
 class FieldValues {
 public:
     explicit FieldValues(const Field& field)
-        : floats_(field.values.data()), wide_(wide_values(field) != nullptr ? wide_values(field)->data() : nullptr), width_(field.width()) {}
+        : floats_(field.values.data()),
+          wide_(wide_values(field) != nullptr ? wide_values(field)->data() : nullptr),
+          width_(field.width()) {}
 
     bool is_wide() const { return wide_ != nullptr; }
     double operator[](std::size_t index) const { return is_wide() ? wide_[index] : floats_[index]; }

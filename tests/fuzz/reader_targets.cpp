@@ -21,13 +21,13 @@
 #include "formats/takes/take_geometry.hpp"
 #include "formats/takes/version1.hpp"
 #include "geometry/fields/quantity.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/blend.hpp"
+#include "stage/data/invariants.hpp"
 #include "stage/data/summary.hpp"
 #include "stage/subrip.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "stage/data/invariants.hpp"
 
 namespace oscar::test {
 namespace {
@@ -149,8 +149,9 @@ void read_foam_files(const std::string& bytes) {
 
 void work_out_quantity(const std::string& text) {
     CellMesh mesh{{.points = std::vector<Vec3f>{{0, 0, 0}, {1, 2, 3}}}};
-    mesh.fields = {Field::of("T", std::vector<float>{1, 2}), Field::of("U", std::vector<float>{1, 2, 3, 4, 5, 6}, 3),
-                   Field::of("S", std::vector<float>(12, 1), 6), Field::of("c", std::vector<float>{1, 2}, 1, true)};
+    mesh.fields = {
+        Field::of("T", std::vector<float>{1, 2}), Field::of("U", std::vector<float>{1, 2, 3, 4, 5, 6}, 3),
+        Field::of("S", std::vector<float>(12, 1), 6), Field::of("c", std::vector<float>{1, 2}, 1, true)};
     set_cells(mesh, vertex_cells(2));
     try {
         std::vector<std::string> used;

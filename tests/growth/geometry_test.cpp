@@ -177,7 +177,7 @@ TEST_F(GrowingGeometry, AVicinityHoldsWhatTryingAllImagesFinds) {
     std::vector<Vec3> points(150);
     for (Vec3& point : points) point = chance_point(-6, 16);
     ParticleSet atoms;
-    atoms.cell =  PeriodicCell{{1, -2, 0}, Mat3(10, 0, 0, 3, 9, 0, -2, 1, 11), {true, true, false}};
+    atoms.cell = PeriodicCell{{1, -2, 0}, Mat3(10, 0, 0, 3, 9, 0, -2, 1, 11), {true, true, false}};
     atoms.set_points(points);
     const std::vector<std::uint32_t> group{3, 14, 15, 92};
     for (const double distance : {0.0, 2.0, 4.5, 7.0, 30.0}) {

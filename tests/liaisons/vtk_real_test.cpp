@@ -6,11 +6,11 @@
 
 #include "base/file.hpp"
 #include "formats/fields/field_files.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/store/join.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 #include "tests/support/workspace.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "geometry/chemistry/bonds.hpp"
 #include "formats/particles/dialects.hpp"
+#include "geometry/chemistry/bonds.hpp"
 #include "tests/support/sample_files.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -19,7 +19,9 @@ protected:
         return fmt::format("HETATM{:>5}  {:<3} LIG  {:>4}    {:8.3f}{:8.3f}   0.000\n", serial, name, residue,
                            x, y);
     }
-    static ParticleSet read(const std::string& text) { return pdb.read({.path = "a.pdb"}, text, std::nullopt); }
+    static ParticleSet read(const std::string& text) {
+        return pdb.read({.path = "a.pdb"}, text, std::nullopt);
+    }
     static ParticleSet numbered(const std::vector<std::string>& serials, const std::string& records = "") {
         std::string text;
         for (std::size_t i = 0; i < serials.size(); ++i)

@@ -11,11 +11,11 @@
 #include "formats/text/lines.hpp"
 #include "formats/text/packed_numbers.hpp"
 #include "geometry/fields/tensors.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {

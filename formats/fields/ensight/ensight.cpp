@@ -8,11 +8,11 @@
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/fields/ensight/ensight_items.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/connectivity.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/cell_operations.hpp"
-#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {

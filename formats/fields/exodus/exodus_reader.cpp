@@ -7,9 +7,9 @@
 #include "formats/fields/exodus/exodus_elements.hpp"
 #include "formats/fields/exodus/exodus_sets.hpp"
 #include "geometry/fields/tensors.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
 
 namespace oscar {
 namespace {

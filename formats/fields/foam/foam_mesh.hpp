@@ -7,8 +7,8 @@
 
 #include "base/math.hpp"
 #include "formats/fields/foam/foam_dictionary.hpp"
-#include "stage/data/connectivity.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
+#include "stage/data/connectivity.hpp"
 
 namespace oscar {
 

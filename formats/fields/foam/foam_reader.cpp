@@ -10,11 +10,11 @@
 #include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/foam/foam_patches.hpp"
 #include "geometry/fields/tensors.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/point_index.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {
@@ -31,8 +31,6 @@ Field foam_field(const std::string& name, std::vector<double> values, std::size_
     return in_usual_order(field_from(as_utf8(name), std::move(values), width, on_cells),
                           {"xx", "xy", "xz", "yy", "yz", "zz"});
 }
-
-
 
 /// One region, with all processors' shares as one mesh.
 class FoamRegion {

@@ -10,11 +10,11 @@
 #include "formats/fields/vtk/cell_lists.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {

@@ -13,12 +13,12 @@
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/stored_numbers.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
@@ -102,7 +102,7 @@ public:
         const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
         geometry.set_points(positions(layout, extent));
         set_cells(geometry,
-                 extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points.size()));
+                  extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points.size()));
         for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, wanted);
         for (const Node& set : grid_.children("Set"))
             add_left_out(geometry,
@@ -234,7 +234,8 @@ private:
 
 /// Grids with the same points and cells are one, with the fields of all: FEniCS writes each function with a
 /// copy of the mesh. Of two fields of one name the later wins, as after a restart.
-void add_grid(std::vector<CellMesh>& grids, std::multimap<const Connectivity*, std::size_t>& by_mesh, CellMesh grid) {
+void add_grid(std::vector<CellMesh>& grids, std::multimap<const Connectivity*, std::size_t>& by_mesh,
+              CellMesh grid) {
     for (auto [at, end] = by_mesh.equal_range(grid.cells.get()); at != end; ++at) {
         CellMesh& twin = grids[at->second];
         if (twin.origin != grid.origin || !same_items(twin.points, grid.points)) continue;

@@ -55,8 +55,8 @@ IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& poin
     return {std::move(offsets), std::move(streams)};
 }
 
-void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types, const IndexLists& points,
-                      const IndexLists& streams) {
+void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types,
+                      const IndexLists& points, const IndexLists& streams) {
     if (types.size() != points.size())
         throw Error(fmt::format("this mesh is cut short or damaged: it has {} cells, and the types of {}",
                                 points.size(), types.size()));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stage/data/connectivity.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
+#include "stage/data/connectivity.hpp"
 
 namespace oscar {
 
@@ -24,13 +24,13 @@ private:
     std::vector<Index> items_;
 };
 
-/// For each cell, its faces as `CellLists::faces` has them. They come from a list of faces for each cell, and one
-/// of points for each face.
+/// For each cell, its faces as `CellLists::faces` has them. They come from a list of faces for each cell, and
+/// one of points for each face.
 IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& points_of_faces);
 
 /// Adds cells of VTK's types. A polyhedron is made from its stream of faces alone.
-void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types, const IndexLists& points,
-                      const IndexLists& streams);
+void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types,
+                      const IndexLists& points, const IndexLists& streams);
 
 /// For files from before VTK 9, whose Lagrange hexahedra have their last two edges the other way round.
 void renumber_old_hexahedra(ConnectivityBuilder& mesh);

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/cell_operations.hpp"
 
 namespace oscar {
 namespace {

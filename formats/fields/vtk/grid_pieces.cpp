@@ -6,12 +6,12 @@
 
 #include "base/error.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
+#include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {
@@ -150,7 +150,7 @@ GridExtent GridExtent::of(const std::vector<double>& numbers) {
 
 ConnectivityBuilder GridExtent::mesh(bool is_lattice) const {
     const glm::ivec3 narrow(sides);
-    return {{.grid =  {narrow.x, narrow.y, narrow.z}, .is_lattice = is_lattice}};
+    return {{.grid = {narrow.x, narrow.y, narrow.z}, .is_lattice = is_lattice}};
 }
 
 ImageFrame ImageFrame::of(const std::vector<double>& origin, const std::vector<double>& spacing,

@@ -12,11 +12,11 @@
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/legacy_words.hpp"
 #include "geometry/fields/tensors.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
+#include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "geometry/meshes/grid_points.hpp"
 
 namespace oscar {
 namespace {

@@ -13,11 +13,11 @@
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/xml_arrays.hpp"
 #include "geometry/fields/tensors.hpp"
-#include "geometry/store/geometry_cache.hpp"
-#include "geometry/meshes/left_out.hpp"
-#include "stage/data/wide_values.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/grid_points.hpp"
+#include "geometry/meshes/left_out.hpp"
+#include "geometry/store/geometry_cache.hpp"
+#include "stage/data/wide_values.hpp"
 
 namespace oscar {
 namespace {
@@ -71,7 +71,8 @@ public:
         CellMesh values;
         add_fields(values, false, wanted);
         add_fields(values, true, wanted);
-        CellMesh geometry = frame_ ? shape() : meshes.get(shape_key(), [&] { return shape(); })->as<CellMesh>();
+        CellMesh geometry =
+            frame_ ? shape() : meshes.get(shape_key(), [&] { return shape(); })->as<CellMesh>();
         geometry.fields = std::move(values.fields);
         add_left_out(geometry, values.left_out);
         for (const pugi::xml_node& owner : {piece_.parent(), piece_}) {

@@ -59,8 +59,9 @@ bool is_closed(const TriangleMesh& geometry) {
     return sum == 0;
 }
 
-std::shared_ptr<const FormMesh> make_mesh(const Geometry& shape,  const Vec3& scale, StandIn stand_in) {
-    if (!shape.is<TriangleMesh>() || shape.as<TriangleMesh>().triangles.empty()) throw Error("it has no triangles");
+std::shared_ptr<const FormMesh> make_mesh(const Geometry& shape, const Vec3& scale, StandIn stand_in) {
+    if (!shape.is<TriangleMesh>() || shape.as<TriangleMesh>().triangles.empty())
+        throw Error("it has no triangles");
     const auto& geometry = shape.as<TriangleMesh>();
     auto mesh = std::make_shared<FormMesh>();
     for (const Vec3f& point : geometry.points)

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "geometry/store/geometry_store.hpp"
 #include "geometry/meshes/hull.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar {
 

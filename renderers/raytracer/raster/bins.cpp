@@ -103,8 +103,8 @@ public:
     /// Those from `first` on that share its kind, but not as far as `end`. It says how many.
     std::uint32_t add_packet(std::uint32_t figure, std::uint32_t first, std::uint32_t end) {
         const Geometry& geometry = *bins_.figures[figure].geometry;
-        const bool are_spheres = geometry.is<ParticleSet>() && first < geometry.points.size();
-        if (are_spheres) end = std::min<std::size_t>(end, geometry.points.size());
+        const bool are_spheres = geometry.is<ParticleSet>() && first < geometry.common().points.size();
+        if (are_spheres) end = std::min<std::size_t>(end, geometry.common().points.size());
         const std::uint32_t count = std::min<std::uint32_t>(end - first, packet_size);
         const TileEntry packet{.figure = figure, .primitive = first};
         const LaneMask lanes = lane_numbers() < static_cast<float>(count);
@@ -216,10 +216,10 @@ private:
             return discs_of(figure, grid_, items.corner(geometry.bonds->data(), end).from(points),
                             geometry.stick_radius);
         };
-        const Discs one =
-            are_spheres ? discs_of(figure, grid_, items.from(points),
-                                   !geometry.radii.empty() ? items.from(geometry.radii.data()) : geometry.radius)
-                        : discs_at(0);
+        const Discs one = are_spheres ? discs_of(figure, grid_, items.from(points),
+                                                 !geometry.radii.empty() ? items.from(geometry.radii.data())
+                                                                         : geometry.radius)
+                                      : discs_at(0);
         const Discs other = are_spheres ? one : discs_at(1);
         const CellBoxes boxes = cells_between(one, other, grid_);
         const Floats nearness = max(one.nearness, other.nearness);
@@ -247,8 +247,10 @@ private:
 
 bool may_be_in_view(const Figure& figure, const Bounds& bounds, const SampleGrid& grid) {
     auto radius = static_cast<float>(bounds.radius()) * 1.001F;
-    if (const auto* particles = figure.geometry->get_if<ParticleSet>()) radius += std::max(particles->radius, particles->stick_radius);
-    const Discs disc = discs_of(figure, grid, Vec3f(bounds.centre() - figure.geometry->common().origin), radius);
+    if (const auto* particles = figure.geometry->get_if<ParticleSet>())
+        radius += std::max(particles->radius, particles->stick_radius);
+    const Discs disc =
+        discs_of(figure, grid, Vec3f(bounds.centre() - figure.geometry->common().origin), radius);
     return std::ranges::none_of(disc.are_beyond, [](const LaneMask& lanes) { return lanes[0]; });
 }
 
@@ -286,7 +288,7 @@ std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
         Figure figure(scenery, thing, grid);
         const auto [known, is_new] = bounds.try_emplace(figure.geometry);
         if (is_new) {
-            known->second = figure.geometry->bounds();
+            known->second = figure.geometry->common().bounds();
             affordable += 3.0 * figure.primitives;
         }
         if (!may_be_in_view(figure, known->second, grid)) continue;

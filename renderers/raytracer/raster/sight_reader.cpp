@@ -21,7 +21,9 @@ Whereabouts on_triangles(const TriangleMesh& geometry, const Picks& triangles, c
     along = along * scale;
     across = across * scale;
     const Vectors normal = along.cross(across);
-    if (geometry.normals.empty() && geometry.fields.empty() && geometry.colors.empty() && geometry.uvs.empty()) return {normal};
+    if (geometry.normals.empty() && geometry.fields.empty() && geometry.colors.empty() &&
+        geometry.uvs.empty())
+        return {normal};
     const Vectors inwards = ((points - first) * (scale / (normal.dot(normal) + 1e-30F))).cross(normal);
     // Rounding must not take a value beyond those of the corners.
     const Floats u = clamped(-inwards.dot(across), 0, 1);
@@ -78,7 +80,9 @@ Hits SightReader::hits_of(const Sights& sights, const Rays& rays) {
 
         const Vectors points = figure.to_own * seen + figure.camera;
         const auto* mesh = figure.geometry->get_if<TriangleMesh>();
-        const Whereabouts found = mesh != nullptr ? on_triangles(*mesh, Picks(own), points) : on_round_things(figure.geometry->as<ParticleSet>(), own, points);
+        const Whereabouts found = mesh != nullptr
+                                      ? on_triangles(*mesh, Picks(own), points)
+                                      : on_round_things(figure.geometry->as<ParticleSet>(), own, points);
         const LaneMask lanes = lanes_of(figure, sights.numbers);
         all = {choose(lanes, found.normal, all.normal), choose(lanes, found.u, all.u),
                choose(lanes, found.v, all.v)};

@@ -140,7 +140,7 @@ void TileRaster::draw_round_thing(const TileEntry& entry, const Figure& figure, 
 
 void TileRaster::draw(const TileEntry& entry) {
     const Figure& figure = bins_.figures[entry.figure];
-    
+
     if (entry.kind == TileEntry::Kind::small_triangles) return draw_small_triangles(entry, figure);
     if (entry.kind == TileEntry::Kind::large_triangle) return draw_large_triangle(entry, figure);
     const auto& geometry = figure.geometry->as<ParticleSet>();
