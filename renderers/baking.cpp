@@ -53,18 +53,27 @@ Geometry with_map_as_texture(Geometry geometry, const ColorMap& map) {
 Shared<Rgba> colors_of(const Instance& instance, const Geometry& geometry, FileShapes* files) {
     const Look look(instance, geometry, files);
     std::vector<Rgba> colors;
+    std::vector<SurfacePoint> batch;
+    const auto flush = [&] {
+        std::array<Spot, Look::batch_size> spots{};
+        look.spots(batch, spots);
+        for (std::size_t i = 0; i < batch.size(); ++i) colors.push_back(bytes_of(spots[i].color));
+        batch.clear();
+    };
+    const auto add = [&](const SurfacePoint& point) {
+        batch.push_back(point);
+        if (batch.size() == Look::batch_size) flush();
+    };
     for (std::uint32_t i = 0; !geometry.triangles && i < geometry.points->size(); ++i)
-        colors.push_back(bytes_of(
-            look.spot({.primitive = i, .position = geometry.position(i), .width = geometry.radius}).color));
+        add({.primitive = i, .position = geometry.position(i), .width = geometry.radius});
     for (std::uint32_t i = 0; geometry.triangles && i < geometry.triangles->size(); ++i) {
         const auto corner = [&](int which) { return geometry.position((*geometry.triangles)[i][which]); };
         const Vec3 across = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
         const auto width = static_cast<float>(std::sqrt(glm::length(across)) / 2);
         for (int which = 0; which < 3; ++which)
-            colors.push_back(bytes_of(look.spot({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F,
-                                                 unit_or_zero(across), corner(which), width})
-                                          .color));
+            add({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F, unit_or_zero(across), corner(which), width});
     }
+    flush();
     return share(std::move(colors));
 }
 

@@ -97,20 +97,21 @@ void Look::paint(const SurfacePoint& point, Spot& found) const {
     if (has_holes_) found.opacity *= texel.a;
 }
 
-void Look::run_program(const SurfacePoint& point, Spot& found) const {
+void Look::set_position(SurfaceRunner::Values& at, const SurfacePoint& point, const Vec3f& offset) const {
     using enum SurfaceProgram::Input;
-    const Finish& finish = *instance_->material.finish;
+    at[position] = point.position + offset;
+    at[world_position] = transform_point(instance_->transform, at[position]);
+    at[uv] = {uv_at(point, offset), 0};
+}
+
+SurfaceRunner::Values Look::program_inputs(const SurfacePoint& point, const Spot& found) const {
+    using enum SurfaceProgram::Input;
     const Vec3 facing = unit_or_zero(found.normal);
     const Mat3 turn(instance_->transform);
     const Mat3 cofactors(glm::cross(turn[1], turn[2]), glm::cross(turn[2], turn[0]),
                          glm::cross(turn[0], turn[1]));
     SurfaceRunner::Values at;
-    const auto move_by = [&](const Vec3f& offset) {
-        at[position] = point.position + offset;
-        at[world_position] = transform_point(instance_->transform, at[position]);
-        at[uv] = {uv_at(point, offset), 0};
-    };
-    move_by(Vec3f(0));
+    set_position(at, point, Vec3f(0));
     at[normal] = facing;
     at[world_normal] = unit_or_zero(cofactors * facing);
     at[value] = Vec3f(table_ ? value_at(point) : 0);
@@ -121,24 +122,51 @@ void Look::run_program(const SurfacePoint& point, Spot& found) const {
     at[roughness] = Vec3f(found.roughness);
     at[emission] = Vec3f(found.emission);
     at[height] = Vec3f(0);
-    SurfaceRunner::Values made = at;
-    runner_->run(made);
-    const auto share = [&](SurfaceProgram::Input result) { return std::clamp(made[result].x, 0.0F, 1.0F); };
-    found = {facing,
-             finish.program->sets(color) ? Color{glm::clamp(made[color], 0.0F, 1.0F)}.linear() : found.color,
-             share(opacity),
-             share(metal),
-             share(roughness),
-             std::clamp(made[emission].x, 0.0F, 1e6F)};
-    if (finish.bump == 0 || !finish.program->sets(height) || facing == Vec3(0)) return;
+    return at;
+}
 
-    // Slopes are measured across half a pixel, so that bumps too fine to see do not sparkle.
-    const float step = std::max(point.width / 2, 1e-5F * glm::length(point.position));
-    const Vec3 first = perpendicular(facing);
-    for (const Vec3f along : {first, glm::cross(facing, first)}) {
-        move_by(along * step);
-        const float slope = static_cast<float>(finish.bump) * (runner_->height(at) - made[height].x) / step;
-        if (std::isfinite(slope)) found.normal -= along * std::clamp(slope, -4.0F, 4.0F);
+void Look::run_program(std::span<const SurfacePoint> points, std::span<Spot> found) const {
+    using enum SurfaceProgram::Input;
+    const Finish& finish = *instance_->material.finish;
+    std::array<SurfaceRunner::Values, batch_size> inputs;
+    std::array<SurfaceRunner::Values, batch_size> results;
+    for (std::size_t i = 0; i < points.size(); ++i) inputs[i] = program_inputs(points[i], found[i]);
+    runner_->run(std::span(inputs).first(points.size()), results);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const SurfaceRunner::Values& made = results[i];
+        const auto fraction = [&](SurfaceProgram::Input result) { return std::clamp(made[result].x, 0.0F, 1.0F); };
+        found[i] = {made[normal],
+                    finish.program->sets(color) ? Color{glm::clamp(made[color], 0.0F, 1.0F)}.linear() : found[i].color,
+                    fraction(opacity),
+                    fraction(metal),
+                    fraction(roughness),
+                    std::clamp(made[emission].x, 0.0F, 1e6F)};
+    }
+    if (finish.bump != 0 && finish.program->sets(height))
+        add_bumps(points, std::span(inputs).first(points.size()), results, found);
+}
+
+void Look::add_bumps(std::span<const SurfacePoint> points, std::span<SurfaceRunner::Values> inputs,
+                     std::span<const SurfaceRunner::Values> results, std::span<Spot> found) const {
+    const auto bump = static_cast<float>(instance_->material.finish->bump);
+    std::array<float, batch_size> steps{};
+    std::array<std::array<Vec3f, 2>, batch_size> tangents{};
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        // Slopes are measured across half a pixel, so that bumps too fine to see do not sparkle.
+        steps[i] = std::max(points[i].width / 2, 1e-5F * glm::length(points[i].position));
+        const Vec3 facing = found[i].normal;
+        if (facing == Vec3(0)) continue;
+        const Vec3 first = perpendicular(facing);
+        tangents[i] = {first, glm::cross(facing, first)};
+    }
+    for (const std::size_t axis : {0, 1}) {
+        for (std::size_t i = 0; i < points.size(); ++i)
+            set_position(inputs[i], points[i], tangents[i][axis] * steps[i]);
+        const std::array<float, batch_size> heights = runner_->heights(inputs);
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            const float slope = bump * (heights[i] - results[i][SurfaceProgram::height].x) / steps[i];
+            if (std::isfinite(slope)) found[i].normal -= tangents[i][axis] * std::clamp(slope, -4.0F, 4.0F);
+        }
     }
 }
 

@@ -33,19 +33,18 @@ class Look {
 public:
     Look(const Instance& instance, const Geometry& geometry, FileShapes* files);
 
+    /// The most points that `spots` may be given.
+    static constexpr std::size_t batch_size = SurfaceRunner::batch_size;
+
     Spot spot(const SurfacePoint& point) const {
-        Spot found = even_;
-        found.normal = point.face;
-        if (normals_ != nullptr) {
-            const Triangle& corners = normal_corners_[point.primitive];
-            const Vec3f& first = normals_[corners[0]];
-            found.normal =
-                first + (normals_[corners[1]] - first) * point.u + (normals_[corners[2]] - first) * point.v;
-        }
-        if (table_) found.color = table_->at_value(value_at(point));
-        if (is_painted_) paint(point, found);
-        if (runner_) run_program(point, found);
+        Spot found = before_program(point);
+        if (runner_) run_program({&point, 1}, {&found, 1});
         return found;
+    }
+    /// The same for several points, on which a program runs much faster than on each alone.
+    void spots(std::span<const SurfacePoint> points, std::span<Spot> found) const {
+        for (std::size_t i = 0; i < points.size(); ++i) found[i] = before_program(points[i]);
+        if (runner_) run_program(points, found);
     }
     /// Before any program, and without a normal.
     const Spot& even() const { return even_; }
@@ -61,6 +60,19 @@ public:
     std::uint32_t item_at(const SurfacePoint& point) const;
 
 private:
+    Spot before_program(const SurfacePoint& point) const {
+        Spot found = even_;
+        found.normal = point.face;
+        if (normals_ != nullptr) {
+            const Triangle& corners = normal_corners_[point.primitive];
+            const Vec3f& first = normals_[corners[0]];
+            found.normal =
+                first + (normals_[corners[1]] - first) * point.u + (normals_[corners[2]] - first) * point.v;
+        }
+        if (table_) found.color = table_->at_value(value_at(point));
+        if (is_painted_) paint(point, found);
+        return found;
+    }
     float value_at(const SurfacePoint& point) const;
     Vec3f own_color_at(const SurfacePoint& point) const;
     void paint(const SurfacePoint& point, Spot& found) const;
@@ -68,7 +80,13 @@ private:
     glm::mat2x3 edges_at(const SurfacePoint& point) const;
     glm::mat2 uv_edges_at(const SurfacePoint& point) const;
     Vec2f uv_at(const SurfacePoint& point, const Vec3f& offset) const;
-    void run_program(const SurfacePoint& point, Spot& found) const;
+    SurfaceRunner::Values program_inputs(const SurfacePoint& point, const Spot& found) const;
+    /// Sets the inputs that tell where it is, for a place at `offset` from the point.
+    void set_position(SurfaceRunner::Values& at, const SurfacePoint& point, const Vec3f& offset) const;
+    void run_program(std::span<const SurfacePoint> points, std::span<Spot> found) const;
+    /// Tilts the normals by the slope of the program's height. It moves the positions in `inputs`.
+    void add_bumps(std::span<const SurfacePoint> points, std::span<SurfaceRunner::Values> inputs,
+                   std::span<const SurfaceRunner::Values> results, std::span<Spot> found) const;
 
     const Instance* instance_;
     const Geometry* geometry_;

@@ -1,39 +1,43 @@
 #include "stage/surface_program.hpp"
 
+#include <algorithm>
+
 namespace oscar {
 
-std::vector<SurfaceProgram::Index> SurfaceProgram::Step::operands() const {
-    if (op == Op::number) return {};
-    if (op == Op::part) return {a};
-    if (op == Op::picture) return {a, b};
-    return {a, b, c};
-}
-
-std::vector<bool> SurfaceProgram::needed_for(std::initializer_list<Input> wanted) const {
-    std::vector<bool> needed(input_count + steps.size());
-    for (const Input result : wanted) needed[results[result]] = true;
-    for (std::size_t i = steps.size(); i-- > 0;) {
-        if (!needed[input_count + i]) continue;
-        for (const Index operand : steps[i].operands()) needed[operand] = true;
-    }
-    return needed;
+Formula SurfaceProgram::inputs_only() {
+    Formula inputs;
+    for (Formula::Index i = 0; i < input_count; ++i) inputs.add({Formula::Op::input, i, input_widths[i]});
+    return inputs;
 }
 
 bool SurfaceProgram::reads(Input input) const {
-    return needed_for({color, opacity, metal, roughness, emission, height})[input];
+    return formula.needed_for(std::span(results).subspan(color))[input];
 }
 
 SurfaceProgram SurfaceProgram::only(Input result) const {
-    const std::vector<bool> needed = needed_for({result});
-    SurfaceProgram less{.steps = steps, .pictures = pictures, .seed = seed};
+    const std::vector<bool> needed = formula.needed_for(std::span(results).subspan(result, 1));
+    SurfaceProgram less;
+    less.formula.pictures = formula.pictures;
+    less.formula.seed = formula.seed;
     less.results[result] = results[result];
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-        if (!needed[input_count + i]) less.steps[i] = {Op::add};
-        if (less.steps[i].op != Op::number) continue;
-        less.steps[i].a = static_cast<Index>(less.numbers.size());
-        less.numbers.push_back(numbers[steps[i].a]);
+    for (std::size_t i = input_count; i < formula.steps.size(); ++i) {
+        const Formula::Step step = needed[i] ? formula.steps[i] : Formula::Step{Formula::Op::add};
+        if (step.op == Formula::Op::number) {
+            less.formula.add_number(formula.numbers[step.a]);
+        } else {
+            less.formula.add(step);
+        }
     }
     return less;
+}
+
+bool SurfaceProgram::is_well_formed() const {
+    const std::vector<Formula::Step>& steps = formula.steps;
+    const std::vector<Formula::Step> inputs = inputs_only().steps;
+    return steps.size() >= input_count && steps.size() <= input_count + most_steps &&
+           std::equal(inputs.begin(), inputs.end(), steps.begin()) &&
+           std::ranges::count(steps, Formula::Op::input, &Formula::Step::op) == input_count &&
+           formula.is_well_formed() && *std::ranges::max_element(results) < steps.size();
 }
 
 }  // namespace oscar

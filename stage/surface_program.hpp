@@ -1,30 +1,20 @@
 #pragma once
 
-#include <array>
-#include <string>
-#include <vector>
+// A material's pattern, bump map and `surface=` block, compiled into one formula of the shading point. It is
+// part of the shot, so any thread can run it, and it is in the frame's key.
 
-#include "base/hash.hpp"
-#include "base/math.hpp"
+#include <array>
+
+#include "stage/formula.hpp"
 
 namespace oscar {
 
-/// A picture that FileShapes has opened. Its hash puts its content into keys.
-struct PictureName {
-    std::string path;
-    Digest hash;
-
-    bool operator==(const PictureName&) const = default;
-    void fields(auto& visit) { visit(path, hash); }
-};
-
-/// A surface that a script has written, as steps with no jumps. Every value is three floats, which are all
-/// the same for a number. The inputs are the first values, and each step makes the next.
 struct SurfaceProgram {
-    using Index = std::uint16_t;
+    /// The limit on the steps that follow the inputs.
     static constexpr std::size_t most_steps = 4000;
 
-    /// Those from `color` on are its results too. Colours are sRGB, as in scripts.
+    /// These are the formula's first values. Those from `color` on are its results too. Colours are sRGB, as
+    /// in scripts.
     enum Input : std::uint8_t {
         position,
         normal,
@@ -41,79 +31,24 @@ struct SurfaceProgram {
         height,
         input_count
     };
-    enum class Op : std::uint8_t {
-        number,   ///< numbers[a]
-        part,     ///< Component b of a.
-        picture,  ///< pictures[c] at a, averaged over b.
-        vector,
-        select,
-        add,
-        subtract,
-        multiply,
-        divide,
-        modulo,
-        power,
-        less,
-        less_equal,
-        equal,
-        abs,
-        sign,
-        floor,
-        ceil,
-        fract,
-        round,
-        sqrt,
-        exp,
-        log,
-        log10,
-        sin,
-        cos,
-        tan,
-        asin,
-        acos,
-        atan,
-        atan2,
-        tanh,
-        min,
-        max,
-        smoothstep,
-        lerp,
-        dot,
-        cross,
-        noise,
-        value_noise,
-        gradient_value_noise,
-        sparse_noise,
-        fractal_noise,
-        cell_noise,
-        checker,
-    };
-    struct Step {
-        Op op = Op::number;
-        Index a = 0;
-        Index b = 0;
-        Index c = 0;
+    static constexpr std::array<Formula::Index, input_count> input_widths{3, 3, 2, 1, 3, 3, 1,
+                                                                          3, 1, 1, 1, 1, 1};
+    /// A formula with only the steps that read the inputs.
+    static Formula inputs_only();
 
-        /// Those of a, b and c that are values.
-        std::vector<Index> operands() const;
-        bool operator==(const Step&) const = default;
-        void fields(auto& visit) { visit(op, a, b, c); }
-    };
-
-    std::vector<Step> steps;
-    std::vector<Vec3> numbers;
-    std::vector<PictureName> pictures;
-    std::array<Index, input_count> results{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
-    std::uint64_t seed = 0;
+    Formula formula = inputs_only();
+    /// For each input, the value that replaces it.
+    std::array<Formula::Index, input_count> results{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
 
     bool sets(Input result) const { return results[result] != result; }
-    /// For each value, whether any of these results depends on it.
-    std::vector<bool> needed_for(std::initializer_list<Input> wanted) const;
     bool reads(Input input) const;
-    /// With only what that result needs.
+    /// With only what that result needs, so that nothing else changes its key.
     SurfaceProgram only(Input result) const;
+    /// Whether it is safe to run, which one from a file may not be.
+    bool is_well_formed() const;
 
-    void fields(auto& visit) { visit(steps, numbers, pictures, results, seed); }
+    bool operator==(const SurfaceProgram&) const = default;
+    void fields(auto& visit) { visit(formula, results); }
 };
 
 }  // namespace oscar

@@ -2,11 +2,10 @@
 
 #include <list>
 
-#include "base/numbers.hpp"
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
 #include "classes/materials/patterns.hpp"
-#include "classes/materials/program_writer.hpp"
+#include "classes/formula/expression_compiler.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "parser/parser.hpp"
@@ -19,8 +18,6 @@ namespace oscar {
 
 namespace {
 
-using Term = SurfaceTerm;
-using Op = SurfaceProgram::Op;
 using Input = SurfaceProgram::Input;
 
 const std::vector<std::string>& input_names() {
@@ -29,41 +26,61 @@ const std::vector<std::string>& input_names() {
         "color",    "opacity", "metal", "roughness", "emission",       "height"};
     return names;
 }
-constexpr std::array<int, Input::input_count> input_widths{3, 3, 2, 1, 3, 3, 1, 3, 1, 1, 1, 1, 1};
 
 /// The block or function that is this text. Its spans count from the text's start.
-const Node& tree_of(const std::string& text) {
-    static thread_local std::map<std::string, Node> trees;
-    if (const auto known = trees.find(text); known != trees.end()) return known->second;
+Node parse_block(const std::string& text) {
     const auto source = std::make_shared<Source>(Source{"<surface>", text});
-    return trees[text] = text.starts_with("function") ? parse_script(source)[0] : parse_expression(source);
+    return text.starts_with("function") ? parse_script(source)[0] : parse_expression(source);
 }
 
-class SurfaceCompiler {
+/// A surface is compiled at every tick, so the code keeps its tree.
+const Node& tree_of(Code& code) {
+    if (!code.syntax)
+        code.syntax = std::make_shared<const Node>(
+            parse_block(code.source->text.substr(code.text.begin, code.text.end - code.text.begin)));
+    return *code.syntax;
+}
+
+const Node& tree_of(Pattern pattern) {
+    static const std::vector<Node> trees = [] {
+        std::vector<Node> all(names_of(Pattern()).size());
+        for (std::size_t i = 1; i < all.size(); ++i) all[i] = parse_block(text_of(static_cast<Pattern>(i)));
+        return all;
+    }();
+    return trees[static_cast<std::size_t>(pattern)];
+}
+
+class SurfaceCompiler final : ExpressionCompiler {
 public:
     explicit SurfaceCompiler(const SurfaceMaterial& material)
-        : director_(material.director()), material_(material) {
-        for (SurfaceProgram::Index i = 0; i < Input::input_count; ++i) point_[i] = {i, input_widths[i]};
+        : ExpressionCompiler(FormulaDialect::surface, SurfaceProgram::inputs_only()),
+          director_(material.director()),
+          material_(material) {
+        for (Formula::Index i = 0; i < Input::input_count; ++i)
+            point_[i] = {i, SurfaceProgram::input_widths[i]};
     }
 
     std::optional<SurfaceProgram> compile(bool with_texture) {
         const Term at{.is_point = true};
         if (with_texture && material_.texture())
-            point_[Input::color] = out_.each(Op::multiply, {point_[Input::color], lay(*material_.texture())});
+            point_[Input::color] = out.each(Op::multiply, {point_[Input::color], lay(*material_.texture())});
         if (material_.pattern() != Pattern::none)
-            take_result(inline_text(text_of(material_.pattern()), {}, pattern_arguments()));
-        if (material_.bump_map()) point_[Input::height] = out_.part(lay(*material_.bump_map()), 1);
+            take_result(inline_tree(tree_of(material_.pattern()), {}, pattern_arguments()));
+        if (material_.bump_map()) point_[Input::height] = out.part(lay(*material_.bump_map()), 1);
         if (const Block* block = material_.surface().as<Block>()) {
-            const Place place{block->code->source, block->code->text};
-            placing_errors(place, [&] {
-                return take_result(inline_block(*block, const_cast<SurfaceMaterial*>(&material_), {at}));
-            });
-        } else if (out_.program.steps.empty()) {
+            try {
+                take_result(inline_block(*block, const_cast<SurfaceMaterial*>(&material_), {at}));
+            } catch (Error& error) {
+                locate(error, {block->code->source, block->code->text});
+                throw;
+            }
+        } else if (out.formula.steps.size() == Input::input_count) {
             return std::nullopt;
         }
-        std::ranges::transform(point_, out_.program.results.begin(), &Term::place);
-        out_.program.seed = director_.noise_seed();
-        return std::move(out_.program);
+        SurfaceProgram program{std::move(out.formula)};
+        std::ranges::transform(point_, program.results.begin(), &Term::index);
+        program.formula.seed = director_.noise_seed();
+        return program;
     }
 
 private:
@@ -77,33 +94,23 @@ private:
         std::optional<Term> caller_is_live;
     };
 
-    static Term placing_errors(const Place& place, const std::function<Term()>& work) {
-        try {
-            return work();
-        } catch (Error& error) {
-            if (!error.location.known() && place.source) error.location = place.locate();
-            throw;
-        }
-    }
-
-    Term in_node(const Node& node, const std::function<Term()>& work) {
-        if (frame_->block == nullptr) return work();
+    Place place_of(const Node& node) const override {
+        if (frame_->block == nullptr) return {};
         const Code& code = *frame_->block->code;
-        return placing_errors(
-            {code.source, {code.text.begin + node.span.begin, code.text.begin + node.span.end}}, work);
+        return {code.source, {code.text.begin + node.span.begin, code.text.begin + node.span.end}};
     }
 
     Term picture(const std::string& path, const Term& place, const Term& blur) {
         FileShapes& files = *director_.service<Production>().geometry.file_shapes;
-        return out_.picture({path, files.key({"texture", {}, {path}})}, place, blur);
+        return out.picture({path, files.key({"texture", {}, {path}})}, place, blur);
     }
 
     Term lay(const FileName& file) {
         const Vec2 repeats = material_.repeats();
         return picture(
-            file.path, out_.each(Op::multiply, {point_[Input::uv], out_.vector({repeats, 0}, 2)}),
-            out_.each(Op::multiply,
-                      {point_[Input::pixel], out_.number(std::sqrt(std::abs(repeats.x * repeats.y)) / 2)}));
+            file.path, out.each(Op::multiply, {point_[Input::uv], out.vector({repeats, 0}, 2)}),
+            out.each(Op::multiply,
+                      {point_[Input::pixel], out.number(std::sqrt(std::abs(repeats.x * repeats.y)) / 2)}));
     }
 
     std::vector<Term> pattern_arguments() {
@@ -111,24 +118,23 @@ private:
         const auto turned = [&](const Term& vector) {
             if (axes == Mat3(1)) return vector;
             const auto along = [&](int axis) {
-                return Term{out_.each(Op::dot, {vector, out_.vector(axes[axis])}).place, 1};
+                return Term{out.each(Op::dot, {vector, out.vector(axes[axis])}).index, 1};
             };
-            return out_.join(std::array{along(0), along(1), along(2)});
+            return out.join(std::array{along(0), along(1), along(2)});
         };
-        const Term size = out_.number(material_.pattern_size());
+        const Term size = out.number(material_.pattern_size());
         const std::optional<Color>& other = material_.pattern_color();
         return {{.is_point = true},
-                out_.each(Op::divide, {turned(point_[Input::position]), size}),
+                out.each(Op::divide, {turned(point_[Input::position]), size}),
                 turned(point_[Input::normal]),
-                out_.each(Op::divide, {point_[Input::pixel], size}),
-                other ? out_.vector(other->rgb)
-                      : out_.each(Op::multiply, {point_[Input::color], out_.number(0.68)})};
+                out.each(Op::divide, {point_[Input::pixel], size}),
+                other ? out.vector(other->rgb)
+                      : out.each(Op::multiply, {point_[Input::color], out.number(0.68)})};
     }
 
     /// A surface that gives a value gives its colour.
-    Term take_result(const Term& result) {
+    void take_result(const Term& result) {
         if (result.width > 0 || !result.known.is_nil()) set_input(Input::color, result);
-        return {};
     }
 
     /// A value of the script's, which must outlive any script code that a later query runs.
@@ -138,18 +144,16 @@ private:
     }
 
     Term inline_block(const Block& block, const Value& self, const std::vector<Term>& arguments) {
-        const Code& code = *block.code;
+        Code& code = *block.code;
         if (code.text.end == 0) throw Error("a surface cannot call this");
         if (arguments.size() != code.parameters)
             throw Error(code.name + " takes " + counted(code.parameters, "argument"));
-        return inline_text(code.source->text.substr(code.text.begin, code.text.end - code.text.begin),
-                           {&block, self}, arguments);
+        return inline_tree(tree_of(code), {&block, self}, arguments);
     }
 
-    Term inline_text(const std::string& text, Frame frame, const std::vector<Term>& arguments) {
+    Term inline_tree(const Node& tree, Frame frame, const std::vector<Term>& arguments) {
         constexpr int deepest = 16;
         if (depth_ >= deepest) throw Error("a function in a surface cannot call itself");
-        const Node& tree = tree_of(text);
         const Node& body = tree.children.back();
         for (std::size_t i = 0; i < arguments.size(); ++i)
             frame.locals.emplace_back(tree[tree.children.size() - 2][i].text, arguments[i]);
@@ -163,25 +167,24 @@ private:
     }
 
     std::optional<Term> both(const std::optional<Term>& a, const std::optional<Term>& b) {
-        return a && b ? out_.arithmetic("and", *a, *b) : (a ? a : b);
+        return a && b ? out.binary("and", *a, *b) : (a ? a : b);
     }
-    Term negated(const Term& truth) { return out_.select(truth, out_.number(0), out_.number(1)); }
 
     /// Whether the present statement is carried out. Nothing if it always is.
     std::optional<Term> live(bool with_callers) {
         return both(both(condition_,
-                         frame_->has_returned ? std::optional(negated(*frame_->has_returned)) : std::nullopt),
+                         frame_->has_returned ? std::optional(out.negated(*frame_->has_returned)) : std::nullopt),
                     with_callers ? frame_->caller_is_live : std::nullopt);
     }
 
     void set_input(Input input, const Term& value) {
-        const Term given = out_.placed(value);
-        if (given.width > 1 && given.width != input_widths[input])
+        const Term given = out.emitted(value);
+        if (given.width > 1 && given.width != SurfaceProgram::input_widths[input])
             throw Error("`" + input_names()[input] + "` wants " +
                         (input == Input::color ? "a colour" : "one number"));
         const std::optional<Term> when = frame_ != nullptr ? live(true) : std::nullopt;
-        point_[input] = {(when ? out_.select(*when, given, point_[input]) : given).place,
-                         input_widths[input]};
+        point_[input] = {(when ? out.select(*when, given, point_[input]) : given).index,
+                         SurfaceProgram::input_widths[input]};
     }
 
     static Input input_named(const std::string& name) {
@@ -211,12 +214,12 @@ private:
             throw Error("a surface can change only its own variables and its point, each as a whole");
         const Term given = expression(message[1]);
         const auto after = [&](const Term& before) {
-            return sign == "=" ? given : out_.arithmetic(sign, before, given);
+            return sign == "=" ? given : out.binary(sign, before, given);
         };
         if (is_local) {
             Term& variable = *local(receiver.text);
             const std::optional<Term> when = live(false);
-            variable = when ? out_.select(*when, after(variable), variable) : after(variable);
+            variable = when ? out.select(*when, after(variable), variable) : after(variable);
             return;
         }
         const Input input = input_named((is_member ? receiver[1] : path[0]).text);
@@ -233,17 +236,17 @@ private:
             // A surface that returns a colour at some points keeps its own at the others.
             const std::optional<Term> otherwise =
                 frame_->result || depth_ > 1 ? frame_->result : point_[Input::color];
-            frame_->result = when && otherwise ? out_.select(*when, value, *otherwise) : value;
+            frame_->result = when && otherwise ? out.select(*when, value, *otherwise) : value;
         }
-        const Term here = condition_ ? *condition_ : out_.number(1);
+        const Term here = condition_ ? *condition_ : out.number(1);
         frame_->has_returned =
-            frame_->has_returned ? out_.arithmetic("or", *frame_->has_returned, here) : here;
+            frame_->has_returned ? out.binary("or", *frame_->has_returned, here) : here;
     }
 
     void branch(const Node& node) {
-        const Term truth = out_.placed(expression(node[0]));
+        const Term truth = out.emitted(expression(node[0]));
         for (std::size_t side = 1; side < node.children.size(); ++side) {
-            const Temporarily narrower(condition_, both(condition_, side == 1 ? truth : negated(truth)));
+            const Temporarily narrower(condition_, both(condition_, side == 1 ? truth : out.negated(truth)));
             statement(node[side]);
         }
     }
@@ -259,8 +262,8 @@ private:
     }
 
     void statement(const Node& node) {
-        in_node(node, [&] {
-            const std::size_t locals = frame_->locals.size();
+        const std::size_t locals = frame_->locals.size();
+        try {
             switch (node.kind) {
                 case Syntax::body:
                     for (const Node& child : node.children) statement(child);
@@ -278,8 +281,10 @@ private:
                     throw Error("a surface cannot do this")
                         .hint("it can have `let`, `if`, `for`, `return` and assignments");
             }
-            return Term();
-        });
+        } catch (Error& error) {
+            locate(error, place_of(node));
+            throw;
+        }
     }
 
     std::optional<Term> nearby(const std::string& name) {
@@ -292,49 +297,49 @@ private:
         return std::nullopt;
     }
 
-    Term name(const std::string& text) {
+    Term name(const std::string& text) override {
         if (const std::optional<Term> found = nearby(text)) return *found;
         const Global& global = director_.globals[text];
         if (!global.is_known()) throw global.unknown();
         return outside(global.value());
     }
 
-    Term member(const Term& whole, const std::string& name) {
+    Term literal(const Node& node) override {
+        if (node.kind == Syntax::text) return outside(director_.heap.text(node.text));
+        return {.known = node.text == "nil" ? Value() : Value::boolean(node.text == "true")};
+    }
+
+    Term list(std::vector<Term> items) override {
+        const auto values = values_of(items);
+        return values ? outside(director_.heap.list(*values)) : out.join(items);
+    }
+
+    Term member(const Node& owner, const std::string& name) override {
+        const Term whole = expression(owner);
         if (whole.is_point) return point_[input_named(name)];
         if (whole.known.is(Type::object)) return outside(director_.send(whole.known, name + "?"));
         const std::size_t axis = std::string_view("xyzrgb").find(name);
         if (name.size() != 1 || axis == std::string_view::npos)
             throw Error("a vector has `x`, `y` and `z`, but no `" + name + "`");
-        return out_.part(whole, static_cast<int>(axis % 3));
+        return out.part(whole, static_cast<int>(axis % 3));
     }
 
-    /// An index beyond either end gives the item there.
-    Term look_up(const Value& whole, const Term& index) {
-        const List* list = whole.as<List>();
+    Term look_up(const Term& whole, const Term& index) {
+        const List* list = whole.known.as<List>();
         if (list == nullptr || list->items.empty() || index.width > 1)
             throw Error(
                 "in a surface, an index that varies must be one number, and its list the same everywhere");
-        Term found{.known = list->items[0]};
-        for (std::size_t i = 1; i < list->items.size(); ++i)
-            found = out_.select(out_.arithmetic(">=", index, out_.number(static_cast<double>(i))),
-                                {.known = list->items[i]}, found);
-        return found;
+        return out.look_up(out.items_of(whole), index);
     }
 
-    Term element(const Term& whole, const Term& index) {
-        if (index.width > 0) return look_up(whole.known, index);
+    Term element(const Term& whole, const Term& index) override {
+        if (index.width > 0) return look_up(whole, index);
         const int place = from_value<int>(index.known, "an index");
         const List* list = whole.known.as<List>();
-        if (list == nullptr) return out_.part(whole, place);
+        if (list == nullptr) return out.part(whole, place);
         if (place < 0 || place >= std::ssize(list->items))
             throw Error("this list has only " + counted(list->items.size(), "item"));
         return {.known = list->items[place]};
-    }
-
-    std::vector<Term> expressions(std::span<const Node> nodes) {
-        std::vector<Term> terms(nodes.size());
-        std::ranges::transform(nodes, terms.begin(), [&](const Node& node) { return expression(node); });
-        return terms;
     }
 
     /// Nothing unless they are the same at every point.
@@ -352,20 +357,19 @@ private:
             throw Error(std::string("this is called as `") + function.signature + "`");
         if (const auto values = values_of(arguments); values && (name == "range" || name == "count"))
             return outside(function.run(director_, *values));
-        if (const std::optional<Term> result = out_.call(name, arguments)) return *result;
+        if (const std::optional<Term> result = out.call(name, arguments)) return *result;
         throw Error("a surface cannot call `" + name + "`")
             .hint(name.starts_with("random") ? "use `noise` or `value_noise`"
                                              : "it can use the functions of numbers and vectors, and noise");
     }
 
-    Term call(const Node& node) {
-        const std::vector<Term> arguments = expressions(std::span(node.children).subspan(1));
-        const std::string& called = node[0].text;
+    Term call(const Node& callee, const std::vector<Term>& arguments) override {
+        const std::string& called = callee.text;
         // A pattern's functions are the built-in ones, whatever a script has defined.
-        if (frame_->block == nullptr) return out_.call(called, arguments).value();
-        const bool is_name = node[0].kind == Syntax::name;
+        if (frame_->block == nullptr) return out.call(called, arguments).value();
+        const bool is_name = callee.kind == Syntax::name;
         const Block* block =
-            (is_name ? nearby(called).value_or(Term()) : expression(node[0])).known.as<Block>();
+            (is_name ? nearby(called).value_or(Term()) : expression(callee)).known.as<Block>();
         if (block == nullptr && is_name) {
             const Global& global = director_.globals[called];
             block = global.value().is(Type::block) ? global.value().as<Block>() : global.function;
@@ -386,55 +390,15 @@ private:
             director_.resolve_file(std::string(name->text),
                                    name->literal.source ? name->literal : Place{frame_->block->code->source});
         director_.service<Production>().geometry.file_shapes->open_texture(path);
-        return picture(path, arguments[1], arguments.size() > 2 ? arguments[2] : out_.number(0));
+        return picture(path, arguments[1], arguments.size() > 2 ? arguments[2] : out.number(0));
     }
 
-    Term binary(const std::string& sign, const std::vector<Term>& sides) {
-        // What is the same everywhere stays a value, so that it can count a loop.
-        if (sides[0].known.is_number() && sides[1].known.is_number() &&
-            (sign == "+" || sign == "-" || sign == "*" || (sign == "/" && sides[1].known.number() != 0)))
-            return {.known = arithmetic(director_.heap, sign[0], sides[0].known, sides[1].known)};
-        return out_.arithmetic(sign, sides[0], sides[1]);
-    }
-
-    Term expression(const Node& node) {
-        return in_node(node, [&]() -> Term {
-            switch (node.kind) {
-                case Syntax::number: return {.known = parse_number(node.text).value_or(0)};
-                case Syntax::text: return outside(director_.heap.text(node.text));
-                case Syntax::constant:
-                    return {.known = node.text == "nil" ? Value() : Value::boolean(node.text == "true")};
-                case Syntax::name: return name(node.text);
-                case Syntax::group: return expression(node[0]);
-                case Syntax::list: {
-                    const std::vector<Term> items = expressions(node.children);
-                    const auto values = values_of(items);
-                    return values ? outside(director_.heap.list(*values)) : out_.join(items);
-                }
-                case Syntax::unary:
-                    return node.text == "not" ? negated(expression(node[0]))
-                                              : binary(node.text, {{.known = 0.0}, expression(node[0])});
-                case Syntax::binary: return binary(node.text, expressions(node.children));
-                case Syntax::conditional: {
-                    const std::vector<Term> parts = expressions(node.children);
-                    return out_.select(parts[0], parts[1], parts[2]);
-                }
-                case Syntax::member: return member(expression(node[0]), node[1].text);
-                case Syntax::index: {
-                    const std::vector<Term> parts = expressions(node.children);
-                    return element(parts[0], parts[1]);
-                }
-                case Syntax::call: return call(node);
-                default:
-                    throw Error("a surface cannot work this out")
-                        .hint("work it out in a slot or a variable, and read that");
-            }
-        });
+    Error unsupported() const override {
+        return Error("a surface cannot work this out").hint("work it out in a slot or a variable, and read that");
     }
 
     Director& director_;
     const SurfaceMaterial& material_;
-    ProgramWriter out_;
     std::array<Term, Input::input_count> point_;
     std::list<Heap::Root> roots_;
     Frame* frame_ = nullptr;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Compiles a material's blocks into a SurfaceProgram. Expressions are the work of classes/formula/, and this adds
+// statements, the point, and the script's variables and functions. It runs on the script's thread.
+
 #include "classes/materials/material.hpp"
 
 namespace oscar {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/curves.hpp"
+#include "base/scalar_math.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
 #include "director/interpreter/dispatch.hpp"
@@ -36,20 +37,12 @@ Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numb
 
 namespace {
 
+using Math = ScalarMath<double>;
+
 template <auto Function>
 Value each(Director& director, Arguments arguments) {
-    return elementwise(director.heap, arguments, Function);
-}
-
-double round_to(const Numbers& n) {
-    const double scale = std::pow(10.0, std::round(n[1]));
-    const double rounded = std::round(n[0] * scale) / scale;
-    return std::isfinite(rounded) ? rounded : n[0];
-}
-
-double smoothstep(const Numbers& n) {
-    const double t = std::clamp((n[2] - n[0]) / (n[1] - n[0]), 0.0, 1.0);
-    return t * t * (3 - 2 * t);
+    return elementwise(director.heap, arguments,
+                       [](const Numbers& n) { return call_with_leading<Function>(n[0], n[1], n[2]); });
 }
 
 template <bool Largest>
@@ -61,7 +54,7 @@ Value extreme(Director& director, Arguments arguments) {
     Value best = items[0];
     for (const Value& item : items) {
         best = elementwise(director.heap, std::array{best, item}, [](const Numbers& n) {
-            return Largest ? std::max(n[0], n[1]) : std::min(n[0], n[1]);
+            return Largest ? Math::max(n[0], n[1]) : Math::min(n[0], n[1]);
         });
     }
     return best;
@@ -120,38 +113,36 @@ Value spline(Director& director, Arguments arguments) {
     return point.size() == 1 ? Value(point[0]) : to_value(director.heap, point);
 }
 
-#define OF(expression) each<+[](const Numbers& n) -> double { return expression; }>
-
 const std::array<NativeFunction, 34> maths_table{{
     {"abs(x)", 1, 1, "The size of x. Like the rest, it works on a vector element by element.",
-     OF(std::abs(n[0]))},
-    {"sign(x)", 1, 1, "-1, 0 or 1.", OF((n[0] > 0) - (n[0] < 0))},
-    {"floor(x)", 1, 1, "Rounded down.", OF(std::floor(n[0]))},
-    {"ceil(x)", 1, 1, "Rounded up.", OF(std::ceil(n[0]))},
-    {"fract(x)", 1, 1, "What `floor` takes away: from 0 up to 1.", OF(n[0] - std::floor(n[0]))},
-    {"round(x, digits)", 1, 2, "Rounded to so many decimals, or to none.", each<round_to>},
-    {"sqrt(x)", 1, 1, "The square root.", OF(std::sqrt(n[0]))},
-    {"pow(x, y)", 2, 2, "x to the power y.", OF(std::pow(n[0], n[1]))},
-    {"exp(x)", 1, 1, "e to the power x.", OF(std::exp(n[0]))},
-    {"log(x)", 1, 1, "The natural logarithm.", OF(std::log(n[0]))},
-    {"log10(x)", 1, 1, "The logarithm to base 10.", OF(std::log10(n[0]))},
-    {"sin(x)", 1, 1, "The sine of radians.", OF(std::sin(n[0]))},
-    {"cos(x)", 1, 1, "The cosine of radians.", OF(std::cos(n[0]))},
-    {"tan(x)", 1, 1, "The tangent of radians.", OF(std::tan(n[0]))},
-    {"asin(x)", 1, 1, "The arc sine, in radians.", OF(std::asin(n[0]))},
-    {"acos(x)", 1, 1, "The arc cosine, in radians.", OF(std::acos(n[0]))},
-    {"atan(x)", 1, 1, "The arc tangent, in radians.", OF(std::atan(n[0]))},
-    {"atan2(y, x)", 2, 2, "The direction of (x, y), in radians.", OF(std::atan2(n[0], n[1]))},
-    {"tanh(x)", 1, 1, "The hyperbolic tangent.", OF(std::tanh(n[0]))},
-    {"radians(degrees)", 1, 1, "Degrees as radians.", OF(glm::radians(n[0]))},
-    {"degrees(radians)", 1, 1, "Radians as degrees.", OF(glm::degrees(n[0]))},
+     each<Math::abs>},
+    {"sign(x)", 1, 1, "-1, 0 or 1.", each<Math::sign>},
+    {"floor(x)", 1, 1, "Rounded down.", each<Math::floor>},
+    {"ceil(x)", 1, 1, "Rounded up.", each<Math::ceil>},
+    {"fract(x)", 1, 1, "What `floor` takes away: from 0 up to 1.", each<Math::fract>},
+    {"round(x, digits)", 1, 2, "Rounded to so many decimals, or to none.", each<Math::round_to>},
+    {"sqrt(x)", 1, 1, "The square root.", each<Math::sqrt>},
+    {"pow(x, y)", 2, 2, "x to the power y.", each<Math::pow>},
+    {"exp(x)", 1, 1, "e to the power x.", each<Math::exp>},
+    {"log(x)", 1, 1, "The natural logarithm.", each<Math::log>},
+    {"log10(x)", 1, 1, "The logarithm to base 10.", each<Math::log10>},
+    {"sin(x)", 1, 1, "The sine of radians.", each<Math::sin>},
+    {"cos(x)", 1, 1, "The cosine of radians.", each<Math::cos>},
+    {"tan(x)", 1, 1, "The tangent of radians.", each<Math::tan>},
+    {"asin(x)", 1, 1, "The arc sine, in radians.", each<Math::asin>},
+    {"acos(x)", 1, 1, "The arc cosine, in radians.", each<Math::acos>},
+    {"atan(x)", 1, 1, "The arc tangent, in radians.", each<Math::atan>},
+    {"atan2(y, x)", 2, 2, "The direction of (x, y), in radians.", each<Math::atan2>},
+    {"tanh(x)", 1, 1, "The hyperbolic tangent.", each<Math::tanh>},
+    {"radians(degrees)", 1, 1, "Degrees as radians.", each<Math::radians>},
+    {"degrees(radians)", 1, 1, "Radians as degrees.", each<Math::degrees>},
     {"min(values...)", 1, any_number, "The smallest of the arguments, or of one list.", extreme<false>},
     {"max(values...)", 1, any_number, "The largest of the arguments, or of one list.", extreme<true>},
-    {"clamp(x, low, high)", 3, 3, "x, held between low and high.", OF(std::min(std::max(n[0], n[1]), n[2]))},
-    {"step(edge, x)", 2, 2, "0 below the edge, else 1.", OF(n[1] >= n[0])},
-    {"smoothstep(low, high, x)", 3, 3, "A smooth rise from 0 at low to 1 at high.", each<smoothstep>},
-    {"lerp(a, b, fraction)", 3, 3, "The straight blend from a to b.", OF(std::lerp(n[0], n[1], n[2]))},
-    {"hypot(x, y)", 2, 2, "The length of (x, y).", OF(std::hypot(n[0], n[1]))},
+    {"clamp(x, low, high)", 3, 3, "x, held between low and high.", each<Math::clamp>},
+    {"step(edge, x)", 2, 2, "0 below the edge, else 1.", each<Math::step>},
+    {"smoothstep(low, high, x)", 3, 3, "A smooth rise from 0 at low to 1 at high.", each<Math::smoothstep>},
+    {"lerp(a, b, fraction)", 3, 3, "The straight blend from a to b.", each<Math::lerp>},
+    {"hypot(x, y)", 2, 2, "The length of (x, y).", each<Math::hypot>},
     {"spline(points, fraction)", 2, 2, "The smooth curve through the points, from 0 to 1.", spline},
     {"length(v)", 1, 1, "The length of a vector.", length},
     {"dot(a, b)", 2, 2, "The dot product.", dot},
@@ -159,8 +150,6 @@ const std::array<NativeFunction, 34> maths_table{{
     {"normalize(v)", 1, 1, "The vector scaled to length 1.", normalize},
     {"distance(a, b)", 2, 2, "The distance between two points.", distance},
 }};
-
-#undef OF
 
 }  // namespace
 

@@ -9,6 +9,7 @@ namespace oscar {
 
 class Class;
 class Director;
+struct Node;
 
 /// The instructions of a register machine. `a`, `b` and `c` are registers unless said otherwise, and the
 /// result goes to `a`. Register 0 is `self`, and the arguments follow it.
@@ -99,6 +100,7 @@ struct Code final : Cell {
     std::string name;  ///< For errors: "the function `nap`".
     std::shared_ptr<const Source> source;
     Span text;  ///< Of a block or a function, for a surface to read.
+    std::shared_ptr<const Node> syntax;  ///< That text's tree, once a surface has parsed it.
     std::uint32_t parameters = 0;
     std::uint32_t registers = 1;
     std::vector<Instruction> instructions;

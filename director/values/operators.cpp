@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/scalar_math.hpp"
 #include "base/text.hpp"
 #include "director/objects/convert.hpp"
 #include "director/values/sequences.hpp"
@@ -41,8 +42,7 @@ Value plain(const Value& value) {
 }
 
 double modulo(double number, double divisor) {
-    const double rest = std::fmod(number, divisor);
-    return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+    return ScalarMath<double>::modulo(number, divisor);
 }
 
 Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {

@@ -1,24 +1,14 @@
 #pragma once
 
-#include <map>
+// Works out a compiled quantity from the fields of one step. docs/fields.md tells what a quantity may hold.
 
 #include "stage/data/geometry.hpp"
+#include "stage/quantity.hpp"
 
 namespace oscar {
 
-/// What the numbers of some fields are multiplied by.
-using Factors = std::map<std::string, double>;
-
-/// Thrown for a name that is no field's.
-struct UnknownField {
-    std::string name;
-};
-
-/// Works out a field's name, a part of one such as `STRESS.mises`, or a formula of those. docs/fields.md has
-/// the words. With `cell:` or `point:` in front, a name that is on both means that one. The names of the
-/// fields that it reads are added to `used`. Geometry with no points will do, to learn what the result would
-/// be.
-Field quantity_of(const Geometry& geometry, const std::string& text, const Factors& factors,
-                  std::vector<std::string>& used);
+/// The result lies on cells if all that it reads does. Otherwise each part of the formula that lies on cells
+/// is averaged at the points. It is NaN if the step lacks a field, since solvers leave some out of some steps.
+Field evaluate_quantity(const Quantity& quantity, const Geometry& geometry, double time);
 
 }  // namespace oscar

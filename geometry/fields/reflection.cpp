@@ -87,7 +87,7 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
     return images;
 }
 
-bool is_odd_in_mirror(const std::vector<Field>& fields, const std::string& quantity, int axis,
+bool is_odd_in_mirror(const std::vector<Field>& fields, const Quantity& quantity, int axis,
                       const std::vector<std::string>& odd) {
     // It is tried out on one point with values that have no symmetry, and on that point's image.
     Geometry sample{.points = share<Vec3f>({{0.3F, 0.5F, 0.7F}})};
@@ -102,9 +102,9 @@ bool is_odd_in_mirror(const std::vector<Field>& fields, const std::string& quant
     Geometry image = sample;
     image.origin[axis] = -2.0 * sample.point_at(0)[axis];
     image.fields = reflected(sample.fields, axis, odd);
-    std::vector<std::string> used;
-    const Field before = quantity_of(sample, quantity, {}, used);
-    const Field after = quantity_of(image, quantity, {}, used);
+    constexpr double any_time = 0.9;
+    const Field before = evaluate_quantity(quantity, sample, any_time);
+    const Field after = evaluate_quantity(quantity, image, any_time);
     const double plain = FieldValues(before)[0] * (before.width() > 1 && axis == 0 ? -1 : 1);
     return plain != 0 && std::abs(FieldValues(after)[0] + plain) < 1e-5 * std::abs(plain);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stage/data/geometry.hpp"
+#include "stage/quantity.hpp"
 
 namespace oscar {
 
@@ -13,7 +14,7 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis, const s
 
 /// Whether that mirror turns a quantity the other way than a plain number or vector, as one across x turns
 /// `U.x` and `vorticity`. The fields need no values.
-bool is_odd_in_mirror(const std::vector<Field>& fields, const std::string& quantity, int axis,
+bool is_odd_in_mirror(const std::vector<Field>& fields, const Quantity& quantity, int axis,
                       const std::vector<std::string>& odd);
 
 }  // namespace oscar

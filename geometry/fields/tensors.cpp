@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numbers>
 #include <numeric>
 #include <set>
 
@@ -14,89 +13,6 @@
 #include "stage/data/wide_values.hpp"
 
 namespace oscar {
-namespace {
-
-/// Of four components xx yy zz xy, of six xx yy zz xy yz xz, and of nine the rows.
-double entry_of(const double* item, std::size_t width, std::size_t row, std::size_t column) {
-    if (width == 9) return item[3 * row + column];
-    const std::size_t place = row == column ? row : (row + column == 1 ? 3 : (row + column == 3 ? 4 : 5));
-    return place < width ? item[place] : 0;
-}
-
-/// The symmetric part of a tensor, as its mean and the rest.
-struct Stress {
-    Stress(const double* item, std::size_t width) {
-        for (int i = 0; i < 3; ++i) {
-            for (int j = 0; j < 3; ++j)
-                deviator[i][j] = (entry_of(item, width, i, j) + entry_of(item, width, j, i)) / 2;
-        }
-        mean = (deviator[0][0] + deviator[1][1] + deviator[2][2]) / 3;
-        deviator -= Mat3(mean);
-        mises = std::sqrt(1.5 * (glm::dot(deviator[0], deviator[0]) + glm::dot(deviator[1], deviator[1]) +
-                                 glm::dot(deviator[2], deviator[2])));
-    }
-
-    /// The greatest has the rank 0. It is found from the Lode angle.
-    double principal(int rank) const {
-        if (!(mises > 0)) return mean + mises;
-        const double lode = std::acos(std::clamp(13.5 * glm::determinant(deviator / mises), -1.0, 1.0)) / 3;
-        return mean + 2.0 / 3 * mises * std::cos(lode - 2 * std::numbers::pi / 3 * rank);
-    }
-
-    Mat3 deviator{0};
-    double mean;
-    double mises;
-};
-
-const std::map<std::string, double (*)(const Stress&)>& invariants() {
-    static const std::map<std::string, double (*)(const Stress&)> all{
-        {"mises", [](const Stress& s) { return s.mises; }},
-        {"max_principal", [](const Stress& s) { return s.principal(0); }},
-        {"mid_principal", [](const Stress& s) { return s.principal(1); }},
-        {"min_principal", [](const Stress& s) { return s.principal(2); }},
-        {"tresca", [](const Stress& s) { return s.principal(0) - s.principal(2); }},
-        {"trace", [](const Stress& s) { return 3 * s.mean; }}};
-    return all;
-}
-
-}  // namespace
-
-Measure measure_named(const std::string& name, std::size_t width) {
-    std::string word = lower_case(name);
-    if (word == "von_mises" || word == "vonmises") word = word.substr(word.size() - 5);
-    if (word == "magnitude" || word == "mag") {
-        return [width](const double* item) {
-            double sum = 0;
-            for (std::size_t c = 0; c < width; ++c) sum += item[c] * item[c];
-            return std::sqrt(sum);
-        };
-    }
-    const auto axis_at = [&](std::size_t from_end) {
-        return word.size() >= from_end ? std::string_view("xyz").find(word[word.size() - from_end])
-                                       : std::string_view::npos;
-    };
-    const bool is_vector = width == 2 || width == 3;
-    const bool is_tensor = width == 4 || width == 6 || width == 9;
-    if (is_vector && word.size() == 1 && axis_at(1) < width)
-        return [axis = axis_at(1)](const double* item) { return item[axis]; };
-    // Solvers put a letter in front, as in SXX.
-    if (is_tensor && word.size() <= 4 && axis_at(2) < 3 && axis_at(1) < 3)
-        return [width, row = axis_at(2), column = axis_at(1)](const double* item) {
-            return entry_of(item, width, row, column);
-        };
-    if (const auto found = invariants().find(word); is_tensor && found != invariants().end())
-        return [width, of = found->second](const double* item) { return of(Stress(item, width)); };
-
-    std::vector<std::string> parts{"magnitude"};
-    if (is_vector) parts.insert(parts.end(), {"x", "y", "z"});
-    if (width == 2) parts.pop_back();
-    if (is_tensor)
-        parts.insert(parts.end(), {"xx", "yy", "zz", "xy", "yz", "xz", "mises", "max_principal",
-                                   "mid_principal", "min_principal", "tresca", "trace"});
-    throw Error(fmt::format("a field of {} has no part `{}`", counted(width, "component"), name))
-        .hint("its parts are " + joined(parts) + ", and [0] and so on");
-}
-
 namespace {
 
 /// Among the six, by a name's last two letters. 6 if they are no such pair.

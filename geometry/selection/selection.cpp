@@ -11,6 +11,7 @@
 #include "geometry/chemistry/residues.hpp"
 #include "geometry/store/operations.hpp"
 #include "geometry/particles/vicinity.hpp"
+#include "geometry/formula/evaluator.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar {
@@ -32,7 +33,10 @@ public:
     explicit Selector(const Geometry& atoms) : atoms_(atoms), count_(atoms.points->size()) {}
 
     Mask choose(const Selection& wanted) const {
+        if (const Field* result = wanted.formula.empty() ? nullptr : atoms_.find_field(wanted.formula))
+            return where([values = FieldValues(*result)](std::size_t i) { return std::abs(values[i]) > 0; });
         switch (wanted.kind) {
+            case Kind::formula: throw Error(fmt::format("this step has no field `{}`", wanted.formula));
             case Kind::either:
             case Kind::both: return combine(wanted);
             case Kind::negation:
@@ -64,14 +68,9 @@ private:
         return mask;
     }
 
-    /// Ids and coordinates are more precise than fields.
-    static bool is_precise(const std::string& name) {
-        return name == "id" || name == "index" || name == "x" || name == "y" || name == "z";
-    }
-
     std::vector<double> numbers(const std::string& name) const {
         std::vector<double> found(count_);
-        if (!is_precise(name)) {
+        if (!is_intrinsic_field(name)) {
             return with_values(sizes_of(field_in(atoms_, name)),
                                [](const auto& own) { return std::vector<double>(own.begin(), own.end()); });
         }
@@ -85,18 +84,34 @@ private:
     /// As the data would hold it, so that 0.1 is equal to 0.1.
     double as_held(const std::string& name, double number) const {
         if (name == "id" || name == "index" || !(std::abs(number) < 1e30)) return number;
-        if (!is_precise(name) && wide_values(field_in(atoms_, name)) != nullptr) return number;
-        const double origin = is_precise(name) ? atoms_.origin[name[0] - 'x'] : 0;
+        if (!is_intrinsic_field(name) && wide_values(field_in(atoms_, name)) != nullptr) return number;
+        const double origin = is_intrinsic_field(name) ? atoms_.origin[name[0] - 'x'] : 0;
         return origin + static_cast<float>(number - origin);
     }
 
     Mask compare(const Selection& wanted) const {
-        const double limit = as_held(wanted.field, wanted.number);
-        const bool is_less = wanted.sign[0] == '<';
-        const bool may_be_equal = wanted.sign.size() > 1;
-        return where([&, values = numbers(wanted.field)](std::size_t i) {
-            return (is_less ? values[i] < limit : values[i] > limit) || (may_be_equal && values[i] == limit);
-        });
+        Formula formula;
+        const Formula::Index value = formula.add({Formula::Op::input, 0, 1});
+        const Formula::Index limit = formula.add_number(Vec3(as_held(wanted.field, wanted.number)));
+        const auto [low, high] = wanted.sign[0] == '<' ? std::pair(value, limit) : std::pair(limit, value);
+        const Formula::Index holds =
+            formula.add({wanted.sign.size() > 1 ? Formula::Op::less_equal : Formula::Op::less, low, high, high});
+
+        using Evaluator = FormulaEvaluator<double>;
+        const Evaluator evaluator(formula, std::array{FormulaInput{value}}, std::array{holds});
+        Evaluator::Registers registers;
+        evaluator.prepare(registers);
+        double* const in = registers[evaluator.registers_of(value)[0]].values;
+        const double* const out = registers[evaluator.registers_of(holds)[0]].values;
+        const std::vector<double> values = numbers(wanted.field);
+        Mask mask(count_);
+        for (std::size_t first = 0; first < count_; first += Evaluator::batch_size) {
+            const std::size_t lanes = std::min(Evaluator::batch_size, count_ - first);
+            std::copy_n(&values[first], lanes, in);
+            evaluator.run(registers, lanes);
+            for (std::size_t i = 0; i < lanes; ++i) mask[first + i] = out[i] != 0 ? 1 : 0;
+        }
+        return mask;
     }
 
     /// In order and apart, so that a long list of ids can be searched.
@@ -121,7 +136,7 @@ private:
             const auto found = std::ranges::lower_bound(ranges, value, {}, &Range::high);
             return found != ranges.end() && value >= found->low;
         };
-        const Field* field = is_precise(wanted.field) ? nullptr : atoms_.find_field(wanted.field);
+        const Field* field = is_intrinsic_field(wanted.field) ? nullptr : atoms_.find_field(wanted.field);
         if (field == nullptr || field->info.kinds.empty()) {
             if (wanted.ranges.size() < wanted.words.size())
                 throw Error(fmt::format("`{}` is a number, so it cannot be \"{}\"", wanted.field,

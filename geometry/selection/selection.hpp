@@ -1,5 +1,12 @@
 #pragma once
 
+// Parses the text of a selection, and finds the particles that it chooses.
+//
+// A comparison may be a formula, as in `hypot(x, y) < 5`. Only the script's parser can read that, so the caller
+// compiles it, and gives the particles a field with its result, named by its text.
+
+#include <functional>
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
@@ -16,6 +23,7 @@ struct Selection {
         keyword,   ///< `field` is the word.
         compare,   ///< `field`, `sign`, `number`.
         match,     ///< `field` has one of `words`, or lies in one of `ranges`.
+        formula,   ///< A comparison that can only be read as a formula.
     };
 
     Kind kind = Kind::keyword;
@@ -25,16 +33,22 @@ struct Selection {
     std::vector<std::string> words;
     std::vector<Range> ranges;
     std::vector<Selection> parts;
+    /// A comparison's text. In `a-b > 0` it is a formula only if there is no field `a-b`.
+    std::string formula;
 
     /// The error has no place, but shows where in the text it is.
     static Selection parse(const std::string& text);
 
-    /// The fields that the text names, which must exist; and those that its keywords use, if they do.
-    void list_fields(std::vector<std::string>& named, std::vector<std::string>& implied) const;
+    /// The fields that the text names, which must exist, with its formulas among them; and those that its
+    /// keywords use, if they do. `is_formula` decides for a word that may be either.
+    void list_fields(std::vector<std::string>& named, std::vector<std::string>& implied,
+                     const std::function<bool(const std::string&)>& is_formula) const;
     /// They ascend.
     std::vector<std::uint32_t> places_in(const Geometry& atoms) const;
 };
 
 const std::vector<std::string>& selection_keywords();
+/// Ids, indices and coordinates, which all particles have, and which are more precise than fields.
+bool is_intrinsic_field(const std::string& name);
 
 }  // namespace oscar

@@ -36,6 +36,29 @@ std::optional<Range> range_in(std::string_view word) {
     return std::nullopt;
 }
 
+/// The parts of a term such as `z > 5`, as views of the selection's text.
+struct Comparison {
+    std::string_view left;
+    std::string_view sign;
+    std::string_view right;
+
+    /// As a script would write it.
+    std::string text() const { return fmt::format("{} {} {}", left, sign == "=" ? "==" : sign, right); }
+
+    /// Whether it has arithmetic where a field and a value cannot be meant.
+    bool needs_formula() const {
+        const auto has_any = [](std::string_view side, const char* signs) {
+            return side.find_first_of(signs) != std::string_view::npos;
+        };
+        constexpr const char* arithmetic = "(+-*/^%";
+        if (left.empty() || right.empty()) return false;
+        if (has_any(left, arithmetic) && has_any(left, "( \t\r\n")) return true;
+        // After `==` come names, patterns and ranges, such as `H*` and `5-7`.
+        if (!has_any(sign, "<>")) return has_any(right, "(");
+        return !parse_number(right) && (has_any(right, arithmetic) || right == "time");
+    }
+};
+
 class Parser {
 public:
     explicit Parser(std::string_view text) : text_(text), rest_(text) { advance(); }
@@ -102,11 +125,6 @@ private:
 
     Selection bare_term() {
         if (take("not")) return {.kind = Kind::negation, .parts = {term()}};
-        if (take("(")) {
-            Selection inner = list(Kind::either);
-            if (!take(")")) throw mistake("a `)` is wanted here");
-            return inner;
-        }
         if (take("within")) {
             const double distance = number();
             if (!(distance >= 0 && distance < largest_size) || !take("of"))
@@ -119,6 +137,17 @@ private:
             if (!take("as")) throw mistake("`same` wants a field and `as`");
             return {.kind = Kind::same, .field = field, .parts = {term()}};
         }
+        const Comparison comparison = comparison_ahead();
+        if (comparison.needs_formula()) {
+            rest_ = text_.substr(comparison.right.end() - text_.begin());
+            advance();
+            return {.kind = Kind::formula, .formula = comparison.text()};
+        }
+        if (take("(")) {
+            Selection inner = list(Kind::either);
+            if (!take(")")) throw mistake("a `)` is wanted here");
+            return inner;
+        }
         if (!is_at_value()) throw mistake("something to select is wanted here");
         const std::vector<std::string>& keywords = selection_keywords();
         const std::string word(word_);
@@ -128,7 +157,28 @@ private:
             return {.field = lower_case(word)};
         if (word_.find_first_of("<>=!") != 0 && !is_at_value())
             throw Error(lacks_value).hint(did_you_mean(word, keywords));
-        return test_of(field_called(word));
+        Selection test = test_of(field_called(word));
+        if (!comparison.sign.empty() && !is_intrinsic_field(field_called(word))) test.formula = comparison.text();
+        return test;
+    }
+
+    /// The term that starts here, split at its first sign outside brackets. It has no sign if there is none.
+    Comparison comparison_ahead() const {
+        Comparison found;
+        int brackets = 0;
+        for (Parser ahead = *this; !ahead.word_.empty(); ahead.advance()) {
+            const std::string_view word = ahead.word_;
+            const std::string small = lower_case(word);
+            if (brackets == 0 && (word == ")" || small == "and" || small == "or")) break;
+            brackets += (word == "(" ? 1 : 0) - (word == ")" ? 1 : 0);
+            if (brackets == 0 && found.sign.empty() && word.find_first_of("<>=!") == 0) {
+                found.sign = word;
+                continue;
+            }
+            std::string_view& side = found.sign.empty() ? found.left : found.right;
+            side = {side.empty() ? word.begin() : side.begin(), word.end()};
+        }
+        return found;
     }
 
     Selection test_of(const std::string& field) {
@@ -169,12 +219,22 @@ const std::vector<std::string>& selection_keywords() {
     return words;
 }
 
+bool is_intrinsic_field(const std::string& name) {
+    return name == "id" || name == "index" || name == "x" || name == "y" || name == "z";
+}
+
 Selection Selection::parse(const std::string& text) {
     return Parser(text).parse();
 }
 
-void Selection::list_fields(std::vector<std::string>& named, std::vector<std::string>& implied) const {
-    for (const Selection& part : parts) part.list_fields(named, implied);
+void Selection::list_fields(std::vector<std::string>& named, std::vector<std::string>& implied,
+                            const std::function<bool(const std::string&)>& is_formula) const {
+    if (!formula.empty() &&
+        (kind == Kind::formula || is_formula(kind == Kind::negation ? parts[0].field : field))) {
+        named.push_back(formula);
+        return;
+    }
+    for (const Selection& part : parts) part.list_fields(named, implied, is_formula);
     if (kind == Kind::keyword && field == "hydrogen") return named.emplace_back("element"), void();
     if (kind == Kind::keyword && (field == "helix" || field == "sheet" || field == "coil"))
         return named.emplace_back("structure"), void();

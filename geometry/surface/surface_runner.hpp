@@ -1,35 +1,39 @@
 #pragma once
 
-#include <memory>
+// Runs a surface program on a batch of shading points. Many threads may share one runner.
 
+#include "geometry/formula/evaluator.hpp"
 #include "stage/surface_program.hpp"
 
 namespace oscar {
 
 class FileShapes;
-class Texture;
 
-/// Runs a surface program. Safe for many threads.
 class SurfaceRunner {
 public:
+    /// The inputs of one point. A number is in all three components.
     using Values = std::array<Vec3f, SurfaceProgram::input_count>;
+    /// The most points that one call may be given.
+    static constexpr std::size_t batch_size = FormulaEvaluator<float>::batch_size;
 
-    SurfaceRunner(SurfaceProgram program, FileShapes* files);
+    SurfaceRunner(const SurfaceProgram& program, FileShapes* files);
 
-    /// Replaces the inputs that are results too.
-    void run(Values& values) const;
-    float height(const Values& inputs) const;
+    /// Copies each point to `results`, with the inputs that the program sets replaced.
+    void run(std::span<const Values> points, std::span<Values> results) const;
+    /// Runs only what the height needs. They are 0 if the program sets none.
+    std::array<float, batch_size> heights(std::span<const Values> points) const;
 
 private:
-    /// The values, in room that belongs to this thread.
-    const Vec3f* work_out(const Values& inputs, const std::vector<SurfaceProgram::Index>& order) const;
-    Vec3f carry_out(const SurfaceProgram::Step& step, const Vec3f* values) const;
+    /// A result, and the value of the formula that it gets.
+    struct Output {
+        SurfaceProgram::Input result;
+        Formula::Index value;
+    };
 
-    SurfaceProgram program_;
-    std::vector<std::shared_ptr<const Texture>> pictures_;
-    std::vector<Vec3f> constants_;  ///< All values, of which those that depend on no input are filled in.
-    std::vector<SurfaceProgram::Index> all_steps_;
-    std::vector<SurfaceProgram::Index> steps_for_height_;
+    std::vector<Output> outputs_;
+    Formula::Index height_;
+    std::optional<FormulaEvaluator<float>> for_all_;
+    std::optional<FormulaEvaluator<float>> for_height_;
 };
 
 }  // namespace oscar

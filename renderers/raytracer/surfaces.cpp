@@ -36,10 +36,10 @@ Rays Surfaces::camera_rays(const Floats& xs, const Floats& ys) const {
     return {Vec3f(0), {right, up, -1}, near, far};
 }
 
-inline Spot Surfaces::spot_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const {
+inline SurfacePoint Surfaces::point_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const {
     const Placed& placed = placed_[hits.thing[lane]];
     SurfacePoint point{hits.primitive[lane], hits.u[lane], hits.v[lane], own_face};
-    if (!placed.look.needs_width()) return placed.look.spot(point);
+    if (!placed.look.needs_width()) return point;
     const Vec3f direction = rays.direction.lane(lane);
     const Vec3f position = rays.origin.lane(lane) + direction * hits.distance[lane];
     // A slanting surface spreads a pixel one way only, so this goes half-way to that.
@@ -50,17 +50,25 @@ inline Spot Surfaces::spot_of(const Rays& rays, const Hits& hits, int lane, cons
     if (placed.look.is_programmed())
         point.position = transform_point(scenery.things[hits.thing[lane]].to_own, position);
     point.position.y *= 1 - placed.is_ground;
-    return placed.look.spot(point);
+    return point;
 }
 
-Spots Surfaces::spots_one_by_one(const Rays& rays, const Hits& hits, const LaneMask& lanes,
-                                 const Vectors& own_faces) const {
-    Packet<Spot> spots{};
+Spots Surfaces::detailed_spots(const Look& look, const Rays& rays, const Hits& hits, const LaneMask& lanes,
+                               const Vectors& own_faces) const {
+    static_assert(packet_size <= Look::batch_size);
     const GatheredVectors faces = gathered(own_faces);
+    Packet<SurfacePoint> points;
+    std::size_t count = 0;
     for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1) {
         const int lane = std::countr_zero(rest);
-        spots[lane] = spot_of(rays, hits, lane, faces.get(lane));
+        points[count++] = point_of(rays, hits, lane, faces.get(lane));
     }
+    Packet<Spot> found;
+    look.spots(std::span(points).first(count), found);
+    Packet<Spot> spots{};
+    count = 0;
+    for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1)
+        spots[std::countr_zero(rest)] = found[count++];
     return Spots::of(spots);
 }
 
@@ -69,7 +77,7 @@ Points Surfaces::points_of(const Rays& rays, const Hits& hits) const {
     Points points;
     hits.for_each_thing([&](std::uint32_t thing, const LaneMask& lanes, const Picks& primitives) {
         const Placed& placed = placed_[thing];
-        const Spots spots = placed.look.needs_width() ? spots_one_by_one(rays, hits, lanes, own_faces)
+        const Spots spots = placed.look.needs_width() ? detailed_spots(placed.look, rays, hits, lanes, own_faces)
                                                       : spots_of(placed.look, primitives, hits, own_faces);
         points.face = choose(lanes, placed.normal_transform * own_faces, points.face);
         points.normal = choose(lanes, placed.normal_transform * spots.normal, points.normal);
@@ -116,7 +124,7 @@ Vectors Surfaces::transmittance(Rays rays, bool coherent, bool glass_blocks) con
             const auto glass =
                 static_cast<float>(finish && !glass_blocks ? finish->glass * (1 - finish->metal) : 0);
             const Spot spot = glass > 0 || placed.look.varies_in_opacity()
-                                  ? spot_of(rays, hits, lane, faces.get(lane))
+                                  ? placed.look.spot(point_of(rays, hits, lane, faces.get(lane)))
                                   : placed.look.even();
             Vec3f through(0);
             if (glass > 0) {

@@ -57,8 +57,8 @@ private:
         bool is_translucent() const { return look.even().opacity < 1 || look.varies_in_opacity(); }
     };
 
-    Spot spot_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const;
-    Spots spots_one_by_one(const Rays& rays, const Hits& hits, const LaneMask& lanes,
+    SurfacePoint point_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const;
+    Spots detailed_spots(const Look& look, const Rays& rays, const Hits& hits, const LaneMask& lanes,
                            const Vectors& own_faces) const;
 
     std::vector<Placed> placed_;

@@ -1,0 +1,45 @@
+#pragma once
+
+// Compiles the script's expressions, as its parser gives them, into the steps of a formula. It handles what
+// surfaces and quantities have in common. A subclass says what names stand for, and what may be called.
+
+#include "classes/formula/formula_builder.hpp"
+#include "parser/syntax.hpp"
+
+namespace oscar {
+
+class ExpressionCompiler {
+public:
+    virtual ~ExpressionCompiler() = default;
+
+protected:
+    using Term = FormulaTerm;
+    using Op = Formula::Op;
+
+    ExpressionCompiler(FormulaDialect dialect, Formula start) : out(dialect, std::move(start)) {}
+
+    Term expression(const Node& node);
+    std::vector<Term> expressions(std::span<const Node> nodes);
+    /// Gives an error this place, unless it has one.
+    static void locate(Error& error, const Place& place);
+
+    virtual Term name(const std::string& spelling) = 0;
+    /// Text in quotes, `true`, `false` or `nil`.
+    virtual Term literal(const Node& node) = 0;
+    virtual Term list(std::vector<Term> items) = 0;
+    virtual Term member(const Node& whole, const std::string& part) = 0;
+    virtual Term element(const Term& whole, const Term& index) = 0;
+    virtual Term call(const Node& callee, const std::vector<Term>& arguments) = 0;
+    /// The error for syntax that has no steps, such as a message.
+    virtual Error unsupported() const = 0;
+    /// With no source, if the node is not in a script.
+    virtual Place place_of(const Node& /*node*/) const { return {}; }
+
+    FormulaBuilder out;
+
+private:
+    Term compile_node(const Node& node);
+    Term binary(const std::string& sign, const std::vector<Term>& sides);
+};
+
+}  // namespace oscar
