@@ -8,11 +8,11 @@
 #include "classes/scene/take.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/guests.hpp"
+#include "geometry/surface/displacement.hpp"
 #include "stage/color/panorama.hpp"
 #include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
 #include "stage/shutter.hpp"
-#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 
@@ -67,7 +67,7 @@ void ShotComposer::add_lighting(Shot& shot) const {
         shot.background = {Color::from_linear(glm::min(light, 1.0F))};
     };
     if (const std::optional<FileName>& picture = scene_.background_image()) {
-        shot.background_picture = {picture->path, files.key({"texture", {}, {picture->path}})};
+        shot.background_picture = {picture->path, files.texture_hash(picture->path)};
         show(files.texture(picture->path)->color_at(Vec2f(0.5), 1e6));
     }
     if (!shot.environment) return;

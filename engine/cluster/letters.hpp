@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "base/hash.hpp"
+#include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
 // What rank 0 and the others tell each other.
@@ -21,7 +22,7 @@ struct Briefing {
     Digest build;
     std::string folder;
     std::vector<Index> indexes;
-    std::vector<Operation> files;  ///< See FileShapes::opened.
+    std::vector<OpenedFile> files;
     std::vector<std::string> takes;
 
     void fields(auto& visit) { visit(build, folder, indexes, files, takes); }

@@ -60,11 +60,11 @@ private:
         for (Briefing::Index& index : briefing.indexes) indexes[index.key] = std::move(index.bytes);
         store.indexes().remember(std::move(indexes));
         for (const std::string& path : briefing.takes) takes.add(std::make_shared<TakeFile>(path));
-        for (const Operation& file : briefing.files) {
-            const std::string& path = file.words[0];
+        for (const OpenedFile& file : briefing.files) {
+            const std::string& path = file.path;
             if (path.starts_with(stored_picture_prefix))
                 store.file_shapes->add_picture(path, takes.holding(path)->bytes_of(path),
-                                               file.name == "panorama");
+                                               file.kind == OpenedFile::Kind::panorama);
             else
                 store.file_shapes->open_again(file);
         }
@@ -74,8 +74,9 @@ private:
         if (briefing_) take_in(*std::exchange(briefing_, std::nullopt));
         for (std::size_t i = 0; i < job.shots.size(); ++i) {
             const Shot& shot = job.shots[i];
-            if (std::ranges::any_of(shot.instances,
-                                    [](const Instance& one) { return one.geometry.data.stream != 0; }))
+            if (std::ranges::any_of(shot.instances, [](const Instance& one) {
+                    return one.geometry.run() != nullptr && one.geometry.run()->data.stream != 0;
+                }))
                 throw Error("only rank 0 has what has come through a pipe");
             if (frame_key(shot, session_.geometry, pipeline_.renderer_for(shot).version(shot)) != job.keys[i])
                 throw Error("it sees other data, or another renderer, than rank 0");

@@ -9,8 +9,8 @@
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/run_files.hpp"
+#include "geometry/store/operations.hpp"
 #include "recorder/overlay_painter.hpp"
-#include "geometry/fields/color_fractions.hpp"
 
 namespace oscar {
 
@@ -99,13 +99,12 @@ private:
         if (choices.steps > 0) return;
         for (const Instance& instance : shot.instances) {
             const Recipe& recipe = instance.geometry;
-            if (recipe.data.is_empty()) continue;
-            choices.steps =
-                std::max<std::uint64_t>(choices.steps, pipeline_.geometry.steps_of(recipe).step_count());
+            if (recipe.run() == nullptr) continue;
+            choices.steps = std::max<std::uint64_t>(choices.steps,
+                                                    pipeline_.geometry.steps_of(*recipe.run()).step_count());
             std::optional<ColorMap> map = instance.material.color_map;
-            for (const Operation& operation : recipe.operations) {
-                if (map && operation.name == "color") map = with_true_range(*map, operation);
-            }
+            if (const auto* color = recipe.find_operation<ColorOp>(); map && color != nullptr)
+                map = color->true_map(*map);
             if (map && (choices.colors.empty() || choices.colors.back().range != map->range))
                 choices.colors.push_back({instance.name, map->range});
         }

@@ -4,17 +4,16 @@
 #include <chrono>
 
 #include "base/archive.hpp"
+#include "base/assert.hpp"
 #include "base/build_identity.hpp"
 #include "base/cache_room.hpp"
 #include "base/for_each_index.hpp"
-#include "geometry/meshes/texturing.hpp"
 #include "geometry/particles/particles.hpp"
+#include "geometry/recipes/shape_source.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
-#include "geometry/shapes/shapes.hpp"
 #include "geometry/store/blend.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "geometry/store/stored_geometry.hpp"
-#include "geometry/surface/displacement.hpp"
 
 namespace oscar {
 
@@ -25,30 +24,24 @@ GeometryStore::GeometryStore(DataProvider& data, const std::string& cache, Notic
       kept_(cache, shelf::geometry, notices),
       cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
       steps_(std::make_unique<GeometryCache>(24 << 20, 2)),
-      precedents_(std::make_unique<GeometryCache>(0, 16)) {}
+      reference_steps_(std::make_unique<GeometryCache>(0, 16)) {}
 
 GeometryStore::~GeometryStore() = default;
 
-Geometry GeometryStore::from_take(const Operation& source) {
-    const auto stored = [&](const std::string& name) { return build({.source = {source.name, {}, {name}}}); };
-    if (source.words.size() == 1) return data_.stored_mesh(source.words[0]);
-    return blend_stored(*stored(source.words[0]), *stored(source.words.at(1)), source.numbers.at(0));
-}
-
-std::vector<GeometryStore::Share> GeometryStore::shares_of(const Recipe& recipe) {
-    const StepSource& data = steps_of(recipe);
-    const Moment moment = data.moment(recipe.time);
-    const double fraction = recipe.blends_steps ? moment.fraction : 0;
-    std::vector<Share> shares{{moment.step + (fraction > 0.5 ? 1 : 0), 0}};
+std::vector<GeometryStore::StepWeight> GeometryStore::step_weights(const RunSource& run) {
+    const StepSource& data = steps_of(run);
+    const Moment moment = data.moment(run.time);
+    const double fraction = run.blends_steps ? moment.fraction : 0;
+    std::vector<StepWeight> weights{{moment.step + (fraction > 0.5 ? 1 : 0), 0}};
     const auto add_window = [&](std::size_t middle, double weight) {
         // It narrows towards the ends of the run, so that it never leans to one side.
         const std::size_t reach =
-            std::min<std::size_t>({recipe.smoothing, middle, data.step_count() - 1 - middle});
+            std::min<std::size_t>({run.smoothing, middle, data.step_count() - 1 - middle});
         const auto height = static_cast<double>(reach + 1);
         for (std::size_t step = middle - reach; step <= middle + reach; ++step) {
-            auto known = std::find_if(shares.begin(), shares.end(),
-                                      [&](const Share& one) { return one.step == step; });
-            if (known == shares.end()) known = shares.insert(known, {step, 0});
+            auto known = std::find_if(weights.begin(), weights.end(),
+                                      [&](const StepWeight& one) { return one.step == step; });
+            if (known == weights.end()) known = weights.insert(known, {step, 0});
             known->weight += weight *
                              (height - std::abs(static_cast<double>(step) - static_cast<double>(middle))) /
                              (height * height);
@@ -56,75 +49,74 @@ std::vector<GeometryStore::Share> GeometryStore::shares_of(const Recipe& recipe)
     };
     add_window(moment.step, 1 - fraction);
     if (fraction > 0) add_window(moment.step + 1, fraction);
-    return shares;
+    return weights;
 }
 
-Digest GeometryStore::key_of_preparation(const Recipe& recipe) {
-    const Preparation& how = recipe.preparation;
+Digest GeometryStore::preparation_key(const RunSource& run) {
+    const Preparation& how = run.preparation;
     const auto key_of = [&](const DataName& data, std::size_t step) {
-        return data.is_empty() ? Digest() : data_.steps(recipe.source.name, data).step_key(step);
+        return data.is_empty() ? Digest() : data_.steps(run.format, data).step_key(step);
     };
-    const Digest precedents =
+    const Digest references =
         how.operations.empty()
             ? Digest()
-            : hash_of(key_of(recipe.data, how.first_step),
-                      key_of(how.reference.is_empty() ? recipe.data : how.reference, how.reference_step));
-    return hash_of(recipe.source, how.wanted_fields, key_of(how.topology, 0), how.operations, precedents);
+            : hash_of(key_of(run.data, how.first_step),
+                      key_of(how.reference.is_empty() ? run.data : how.reference, how.reference_step));
+    return hash_of(run.format, how.wanted_fields, key_of(how.topology, 0),
+                   operations_key(how.operations, file_shapes.get()), references);
 }
 
-Digest GeometryStore::key_of_operations(const Recipe& recipe) const {
-    ArchiveWriter all;
-    for (const Operation& one : recipe.operations)
-        one.name == "texture" ? all(file_shapes->key(one), one.numbers) : all(one);
-    return hash_bytes(all.bytes);
+Digest GeometryStore::run_key(const Recipe& recipe) {
+    const RunSource& run = *recipe.run();
+    const StepSource& data = steps_of(run);
+    ArchiveWriter steps;
+    for (const StepWeight& one : step_weights(run)) steps(data.step_key(one.step), one.weight);
+    if (any_operation(recipe.operations, &OperationTraits::looks_back)) {
+        const std::vector<double> times = history_of(recipe, 0).times;
+        for (std::size_t step = 0; step < times.size(); ++step) steps(data.step_key(step), times[step]);
+        steps(run.time);
+    }
+    return hash_of(preparation_key(run), steps.bytes);
 }
 
 Digest GeometryStore::key(const Recipe& recipe) {
-    if (recipe.source.name == "model")
-        return hash_of(file_shapes->key(recipe.source), key_of_operations(recipe));
-    if (recipe.data.is_empty()) {
-        ArchiveWriter operands;
-        for (const Operand& one : recipe.operands) operands(key(one.recipe), one.placement, one.color);
-        return hash_of(recipe.source, operands.bytes, key_of_operations(recipe));
+    ArchiveWriter archive;
+    archive(static_cast<std::uint8_t>(recipe.source.index()));
+    if (const CompoundSource* compound = recipe.compound()) {
+        archive(compound->kind);
+        for (const Operand& one : compound->operands) archive(key(one.recipe), one.placement, one.color);
+    } else if (recipe.run() != nullptr) {
+        archive(run_key(recipe));
+    } else if (const ShapeSource& shape = *recipe.shape(); shape.type().key != nullptr) {
+        archive(shape.type().id, shape.type().key(shape.get(), *this));
+    } else {
+        archive(shape);
     }
-    const StepSource& data = steps_of(recipe);
-    std::string steps;
-    for (const Share& share : shares_of(recipe)) steps += to_bytes(data.step_key(share.step), share.weight);
-    if (std::any_of(recipe.operations.begin(), recipe.operations.end(),
-                    [](const Operation& one) { return one.name == looks_back; })) {
-        const std::vector<double> times = history_of(recipe, 0).times;
-        for (std::size_t step = 0; step < times.size(); ++step)
-            steps += to_bytes(data.step_key(step), times[step]);
-        steps += to_bytes(recipe.time);
+    archive(operations_key(recipe.operations, file_shapes.get()));
+    return hash_bytes(archive.bytes);
+}
+
+Geometry GeometryStore::build_from_shapes(const Recipe& recipe) {
+    Geometry geometry;
+    if (const CompoundSource* compound = recipe.compound()) {
+        std::vector<GeometryPtr> operands(compound->operands.size());
+        std::ranges::transform(compound->operands, operands.begin(),
+                               [&](const Operand& one) { return build(one.recipe); });
+        geometry = compound_shape(*compound, operands);
+    } else {
+        geometry = recipe.shape()->type().build(recipe.shape()->get(), *this);
     }
-    return hash_of(key_of_preparation(recipe), steps, key_of_operations(recipe));
+    const OperationContext context{.files = file_shapes.get()};
+    for (const Operation& operation : recipe.operations)
+        geometry = apply_operation(operation, std::move(geometry), context);
+    return geometry;
 }
 
-Geometry GeometryStore::apply(const Operation& operation, Geometry geometry,
-                              const Precedents& precedents) const {
-    if (geometry.points->empty() && operation.name != "cell") return geometry;
-    if (operation.name == "texture")
-        return with_texture(std::move(geometry), file_shapes->texture(operation.words.at(0)),
-                            {operation.numbers.at(0), operation.numbers.at(1)});
-    if (operation.name == "displace") return displaced(operation, geometry, file_shapes.get());
-    return operations_.at(operation.name)(operation, std::move(geometry), precedents);
-}
-
-Geometry GeometryStore::from_shapes(const Recipe& recipe) {
-    std::vector<GeometryPtr> operands(recipe.operands.size());
-    std::ranges::transform(recipe.operands, operands.begin(),
-                           [&](const Operand& one) { return build(one.recipe); });
-    Geometry shape = recipe.source.name == "model"  ? file_shapes->mesh(recipe.source)
-                     : recipe.source.name == "take" ? from_take(recipe.source)
-                     : operands.empty()             ? make_shape(recipe.source)
-                                                    : compound_shape(recipe, operands);
-    for (const Operation& operation : recipe.operations) shape = apply(operation, std::move(shape));
-    return shape;
-}
-
-Geometry GeometryStore::from_disk_or_anew(const Recipe& recipe, const Digest& key) {
-    const auto make = [&] { return recipe.data.is_empty() ? from_shapes(recipe) : from_data(recipe); };
-    if (recipe.operations.empty() && recipe.operands.empty()) return make();
+Geometry GeometryStore::load_or_build(const Recipe& recipe, const Digest& key) {
+    const auto make = [&] {
+        return recipe.run() != nullptr ? build_from_run(recipe) : build_from_shapes(recipe);
+    };
+    if (recipe.operations.empty() && recipe.compound() == nullptr) return make();
     const Digest stored_key = hash_of(build_identity(), key);
     if (const std::optional<std::string> stored = kept_.find(stored_key)) return unpack_geometry(*stored);
     const auto began = std::chrono::steady_clock::now();
@@ -142,61 +134,62 @@ Geometry GeometryStore::from_disk_or_anew(const Recipe& recipe, const Digest& ke
 
 GeometryPtr GeometryStore::build(const Recipe& recipe) {
     const Digest own_key = key(recipe);
-    return cache_->get(own_key, [&] { return from_disk_or_anew(recipe, own_key); });
+    return cache_->get(own_key, [&] { return load_or_build(recipe, own_key); });
 }
 
-GeometryPtr GeometryStore::precedent(const Recipe& recipe, const DataName& data, std::size_t step,
-                                     std::size_t count) {
-    const Digest key = hash_of(key_of_preparation(recipe), data, step, count);
-    return precedents_->get(key, [&] { return prepare(recipe, data, step, count); });
+GeometryPtr GeometryStore::reference_step(const RunSource& run, const DataName& data, std::size_t step,
+                                          std::size_t count) {
+    const Digest key = hash_of(preparation_key(run), data, step, count);
+    return reference_steps_->get(key, [&] { return prepare(run, data, step, count); });
 }
 
-Geometry GeometryStore::prepare(const Recipe& recipe, const DataName& data, std::size_t step,
+Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std::size_t step,
                                 std::size_t count) {
-    const Preparation& how = recipe.preparation;
-    const StepSource& run = data_.steps(recipe.source.name, data);
-    const bool is_foreign = data != recipe.data;
-    Geometry geometry = run.read_step(step, how.wanted_fields);
+    const Preparation& how = run.preparation;
+    const StepSource& steps = data_.steps(run.format, data);
+    const bool is_foreign = data != run.data;
+    Geometry geometry = steps.read_step(step, how.wanted_fields);
     try {
         if (!how.topology.is_empty()) {
-            const StepSource& names = data_.steps(recipe.source.name, how.topology);
-            const GeometryPtr topology = precedents_->get(hash_of(names.step_key(0), how.wanted_fields), [&] {
-                return names.read_step(0, how.wanted_fields);
-            });
+            const StepSource& names = data_.steps(run.format, how.topology);
+            const GeometryPtr topology =
+                reference_steps_->get(hash_of(names.step_key(0), how.wanted_fields),
+                                      [&] { return names.read_step(0, how.wanted_fields); });
             if (!is_foreign || topology->points->size() == geometry.points->size())
                 geometry = with_topology(std::move(geometry), *topology);
         }
-        const DataName& model = how.reference.is_empty() ? recipe.data : how.reference;
+        const DataName& model = how.reference.is_empty() ? run.data : how.reference;
         for (std::size_t done = 0; done < count; ++done) {
-            const Precedents precedents{[&] {
-                                            return is_foreign || step == how.first_step
-                                                       ? nullptr
-                                                       : precedent(recipe, data, how.first_step, done + 1);
-                                        },
-                                        [&] {
-                                            return data == model && step == how.reference_step
-                                                       ? nullptr
-                                                       : precedent(recipe, model, how.reference_step,
-                                                                   done + 1);
-                                        }};
-            geometry = apply(how.operations[done], std::move(geometry), precedents);
+            const auto first = [&] {
+                return is_foreign || step == how.first_step
+                           ? nullptr
+                           : reference_step(run, data, how.first_step, done + 1);
+            };
+            const auto reference = [&] {
+                return data == model && step == how.reference_step
+                           ? nullptr
+                           : reference_step(run, model, how.reference_step, done + 1);
+            };
+            geometry = apply_operation(
+                how.operations[done], std::move(geometry),
+                {.files = file_shapes.get(), .first_step = first, .reference_step = reference});
         }
     } catch (Error& error) {
-        if (!error.location.known()) error.location = run.step_location(step);
+        if (!error.location.known()) error.location = steps.step_location(step);
         throw;
     }
     return geometry;
 }
 
 History GeometryStore::history_of(Recipe recipe, std::size_t count) {
-    const StepSource& data = steps_of(recipe);
-    const Moment moment = data.moment(recipe.time);
-    History history{.now = recipe.time,
+    const StepSource& data = steps_of(*recipe.run());
+    const Moment moment = data.moment(recipe.run()->time);
+    History history{.now = recipe.run()->time,
                     .times = data.first_times(moment.step + (moment.fraction > 0 ? 2 : 1))};
     recipe.operations.resize(count);
     const auto at = [recipe](double time) {
         Recipe then = recipe;
-        then.time = time;
+        then.run()->time = time;
         return then;
     };
     history.at = [this, at](double time) { return build(at(time)); };
@@ -204,37 +197,36 @@ History GeometryStore::history_of(Recipe recipe, std::size_t count) {
     return history;
 }
 
-Geometry GeometryStore::blended(const Recipe& recipe) {
-    const StepSource& data = steps_of(recipe);
-    const std::vector<Share> shares = shares_of(recipe);
-    const Digest preparation = key_of_preparation(recipe);
+Geometry GeometryStore::blended_steps(const RunSource& run) {
+    const StepSource& data = steps_of(run);
+    const std::vector<StepWeight> weights = step_weights(run);
+    const Digest preparation = preparation_key(run);
     // The steps of two actors stay however large they are, or every frame would read them again.
-    if (shares.size() > 1) steps_->always_hold(4);
+    if (weights.size() > 1) steps_->always_hold(4);
     std::vector<WeightedStep> steps;
-    steps.reserve(shares.size());
-    for (const Share& share : shares) {
-        const auto make = [&] {
-            return prepare(recipe, recipe.data, share.step, recipe.preparation.operations.size());
-        };
-        steps.push_back({steps_->get(hash_of(preparation, data.step_key(share.step)), make), share.weight});
+    steps.reserve(weights.size());
+    for (const StepWeight& one : weights) {
+        const auto make = [&] { return prepare(run, run.data, one.step, run.preparation.operations.size()); };
+        steps.push_back({steps_->get(hash_of(preparation, data.step_key(one.step)), make), one.weight});
     }
     return blend_steps(steps);
 }
 
-Geometry GeometryStore::from_data(const Recipe& recipe) {
+Geometry GeometryStore::build_from_run(const Recipe& recipe) {
     const std::vector<Operation>& operations = recipe.operations;
     std::size_t done = operations.empty() ? 0 : operations.size() - 1;
-    while (done > 0 && operations[done - 1].name != "keep") --done;
+    while (done > 0 && !operations[done - 1].type().traits.is_cache_point) --done;
     Recipe start = recipe;
     start.operations.resize(done);
-    Geometry geometry = done > 0 ? *build(start) : blended(recipe);
+    Geometry geometry = done > 0 ? *build(start) : blended_steps(*recipe.run());
     try {
         for (; done < operations.size(); ++done)
-            geometry = apply(operations[done], std::move(geometry),
-                             {.history = [&] { return history_of(recipe, done); }});
+            geometry = apply_operation(
+                operations[done], std::move(geometry),
+                {.files = file_shapes.get(), .history = [&] { return history_of(recipe, done); }});
     } catch (Error& error) {
         if (!error.location.known())
-            error.location = steps_of(recipe).step_location(shares_of(recipe)[0].step);
+            error.location = steps_of(*recipe.run()).step_location(step_weights(*recipe.run())[0].step);
         throw;
     }
     return geometry;
@@ -243,9 +235,10 @@ Geometry GeometryStore::from_data(const Recipe& recipe) {
 std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe, std::size_t first,
                                                                    std::size_t last, std::size_t most) {
     constexpr std::size_t most_remembered = 256;
-    const StepSource& data = steps_of(recipe);
-    recipe.smoothing = 0;
-    recipe.time = 0;
+    OSCAR_ASSERT(recipe.run() != nullptr, "only a run has steps to survey");
+    const StepSource& data = steps_of(*recipe.run());
+    recipe.run()->smoothing = 0;
+    recipe.run()->time = 0;
     const Digest asked = hash_of(recipe, first, last, most);
     if (const auto known = surveys_.find(asked); known != surveys_.end()) return known->second;
     if (surveys_.size() > most_remembered) surveys_.clear();
@@ -253,7 +246,7 @@ std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe
     std::vector<Recipe> recipes(std::min(last - first + 1, most), recipe);
     std::vector<Digest> keys;
     for (std::size_t i = 0; i < recipes.size(); ++i) {
-        recipes[i].time =
+        recipes[i].run()->time =
             data.times()[first + i * (last - first) / std::max<std::size_t>(recipes.size() - 1, 1)];
         keys.push_back(key(recipes[i]));
     }

@@ -9,9 +9,9 @@
 #include "classes/shapes/wearers.hpp"
 #include "director/idle/idle_rules.hpp"
 #include "director/objects/class_builder.hpp"
-#include "liaisons/fields/field.hpp"
-#include "geometry/fields/field_operations.hpp"
 #include "formats/fields/field_files.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "liaisons/fields/field.hpp"
 #include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"
 #include "stage/production.hpp"
@@ -167,9 +167,6 @@ int cell_count(const FieldModeler& field) {
 }  // namespace
 
 void declare_field(Director& director) {
-    GeometryStore& store = director.service<Production>().geometry;
-    store.add_operations(field_operations());
-
     using F = FieldModeler;
     const SlotOptions length{.limits = Limits{0, largest_size}};
     ClassBuilder<F>(director, "DATA_MODELER",

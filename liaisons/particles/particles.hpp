@@ -93,6 +93,7 @@ private:
     struct Sizing {
         Operation operation;
         double largest;
+        std::optional<Word> field;  ///< The one that the operation reads, if any.
     };
 
     const Format& format() const override;
