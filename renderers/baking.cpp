@@ -1,11 +1,11 @@
 #include "renderers/baking.hpp"
 
 #include "base/archive.hpp"
+#include "geometry/meshes/refine.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "renderers/light_bytes.hpp"
 #include "renderers/look.hpp"
 #include "stage/color/texture.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "geometry/meshes/refine.hpp"
 
 namespace oscar {
 
@@ -71,7 +71,8 @@ Shared<Rgba> colors_of(const Instance& instance, const Geometry& geometry, FileS
         const Vec3 across = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
         const auto width = static_cast<float>(std::sqrt(glm::length(across)) / 2);
         for (int which = 0; which < 3; ++which)
-            add({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F, unit_or_zero(across), corner(which), width});
+            add({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F, unit_or_zero(across), corner(which),
+                 width});
     }
     flush();
     return share(std::move(colors));

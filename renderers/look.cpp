@@ -134,9 +134,12 @@ void Look::run_program(std::span<const SurfacePoint> points, std::span<Spot> fou
     runner_->run(std::span(inputs).first(points.size()), results);
     for (std::size_t i = 0; i < points.size(); ++i) {
         const SurfaceRunner::Values& made = results[i];
-        const auto fraction = [&](SurfaceProgram::Input result) { return std::clamp(made[result].x, 0.0F, 1.0F); };
+        const auto fraction = [&](SurfaceProgram::Input result) {
+            return std::clamp(made[result].x, 0.0F, 1.0F);
+        };
         found[i] = {made[normal],
-                    finish.program->sets(color) ? Color{glm::clamp(made[color], 0.0F, 1.0F)}.linear() : found[i].color,
+                    finish.program->sets(color) ? Color{glm::clamp(made[color], 0.0F, 1.0F)}.linear()
+                                                : found[i].color,
                     fraction(opacity),
                     fraction(metal),
                     fraction(roughness),

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "renderers/color_table.hpp"
 #include "geometry/store/file_shapes.hpp"
-#include "stage/shot.hpp"
 #include "geometry/surface/surface_runner.hpp"
+#include "renderers/color_table.hpp"
+#include "stage/shot.hpp"
 
 namespace oscar {
 

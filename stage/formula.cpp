@@ -29,7 +29,7 @@ bool Formula::is_well_formed() const {
         const Step& step = steps[i];
         bool looks_ahead = false;
         step.for_each_operand([&](Index operand) { looks_ahead = looks_ahead || operand >= i; });
-        if (looks_ahead || step.op > Op::averaged || (step.op == Op::number && step.a >= numbers.size()) ||
+        if (looks_ahead || (step.op == Op::number && step.a >= numbers.size()) ||
             (step.op == Op::part && step.b > 2) || (step.op == Op::picture && step.c >= pictures.size()))
             return false;
     }

@@ -27,14 +27,14 @@ struct PictureName {
 struct Formula {
     using Index = std::uint16_t;
 
-    /// Takes store these by number, so a new one goes at the end. Those with no comment work as the script's
-    /// operators and functions do.
+    /// Those with no comment work as the script's operators and functions do. One that a surface can use
+    /// needs a number in takes: see formats/takes/surface_schema.cpp.
     enum class Op : std::uint8_t {
         number,   ///< numbers[a]
         part,     ///< Component b of a.
         picture,  ///< pictures[c] at a, averaged over b.
-        vector,  ///< (a, b, c)
-        select,  ///< b where a is not 0, and otherwise c.
+        vector,   ///< (a, b, c)
+        select,   ///< b where a is not 0, and otherwise c.
         add,
         subtract,
         multiply,
@@ -110,9 +110,10 @@ struct Formula {
     /// Appends a step, and gives the index of its value.
     Index add(const Step& step);
     Index add_number(const Vec3& number);
-    /// For each value, whether any of `results` depends on it. The search does not go behind those in `given`.
+    /// For each value, whether any of `results` depends on it. The search does not go behind those in
+    /// `given`.
     std::vector<bool> needed_for(std::span<const Index> results, std::span<const Index> given = {}) const;
-    /// Whether each step is a known one, and uses only what there is by then.
+    /// Whether each step uses only what there is by then.
     bool is_well_formed() const;
 
     bool operator==(const Formula&) const = default;

@@ -15,12 +15,13 @@ struct Quantity {
         Source source = Source::field;
         std::string name;
         std::uint32_t width = 1;
-        double factor = 1;  ///< Multiplies the values. It is all that is blended between ticks.
+        double factor = 1;  ///< Multiplies the values.
 
         bool operator==(const Input&) const = default;
         void fields(auto& visit) { visit(source, name, width, factor); }
     };
 
+    std::string text;  ///< As the script has it. Two quantities are blended only if it is the same.
     std::vector<Input> inputs;
     bool prefers_cells = false;  ///< Where a name is both on cells and on points.
     Formula formula;
@@ -34,7 +35,7 @@ struct Quantity {
     }
 
     bool operator==(const Quantity&) const = default;
-    void fields(auto& visit) { visit(inputs, prefers_cells, formula, results); }
+    void fields(auto& visit) { visit(text, inputs, prefers_cells, formula, results); }
 };
 
 }  // namespace oscar

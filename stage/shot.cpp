@@ -61,9 +61,12 @@ void blend_into(Material& material, const Material& to, double fraction) {
     blend_members(*material.finish, *to.finish, fraction, &Finish::metal, &Finish::roughness, &Finish::gloss,
                   &Finish::glass, &Finish::ior, &Finish::emission, &Finish::bump);
     std::optional<SurfaceProgram>& program = material.finish->program;
-    if (!program || !to.finish->program || program->steps != to.finish->program->steps) return;
-    for (std::size_t i = 0; i < program->numbers.size(); ++i)
-        program->numbers[i] += (to.finish->program->numbers[i] - program->numbers[i]) * fraction;
+    if (!program || !to.finish->program) return;
+    Formula& formula = program->formula;
+    const Formula& target = to.finish->program->formula;
+    if (formula.steps != target.steps) return;
+    for (std::size_t i = 0; i < formula.numbers.size(); ++i)
+        formula.numbers[i] += (target.numbers[i] - formula.numbers[i]) * fraction;
 }
 
 void blend_into(Instance& instance, const Instance& to, double fraction) {

@@ -51,7 +51,8 @@ TEST_F(Recipes, ANewOperationNeedsOnlyItsStruct) {
 
 TEST_F(Recipes, KeepTheirTypesAndMembersThroughAnArchive) {
     const Recipe recipe{RunSource{.format = "fields", .data = {{"a.pvd"}}, .time = 3},
-                        {QuantityOp{"2 * u", {{"u", 0.5}}}, CachePointOp(), SliceOp{{1, 2, 3}, {0, 1, 0}}}};
+                        {QuantityOp{{.text = "u", .inputs = {{.name = "u", .factor = 0.5}}}}, CachePointOp(),
+                         SliceOp{{1, 2, 3}, {0, 1, 0}}}};
     const auto copy = from_bytes<Recipe>(to_bytes(recipe));
     EXPECT_EQ(copy.operations, recipe.operations);
     EXPECT_EQ(copy.run()->time, 3);

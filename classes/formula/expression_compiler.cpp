@@ -52,10 +52,7 @@ FormulaTerm ExpressionCompiler::compile_node(const Node& node) {
             return out.select(parts[0], parts[1], parts[2]);
         }
         case Syntax::member: return member(node[0], node[1].text);
-        case Syntax::index: {
-            const std::vector<Term> parts = expressions(node.children);
-            return element(parts[0], parts[1]);
-        }
+        case Syntax::index: return element(node[0], node[1]);
         case Syntax::call: return call(node[0], expressions(std::span(node.children).subspan(1)));
         default: throw unsupported();
     }

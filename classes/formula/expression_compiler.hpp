@@ -28,7 +28,7 @@ protected:
     virtual Term literal(const Node& node) = 0;
     virtual Term list(std::vector<Term> items) = 0;
     virtual Term member(const Node& whole, const std::string& part) = 0;
-    virtual Term element(const Term& whole, const Term& index) = 0;
+    virtual Term element(const Node& whole, const Node& index) = 0;
     virtual Term call(const Node& callee, const std::vector<Term>& arguments) = 0;
     /// The error for syntax that has no steps, such as a message.
     virtual Error unsupported() const = 0;

@@ -24,8 +24,8 @@ struct FormulaTerm {
     std::vector<FormulaTerm> items;
 };
 
-/// In a quantity NaN marks a missing value, and so passes through comparisons and choices. Its comparisons and
-/// logic work component by component, where those of a surface follow the script's.
+/// In a quantity NaN marks a missing value, and so passes through comparisons and choices. Its comparisons
+/// and logic work component by component, where those of a surface follow the script's.
 enum class FormulaDialect : std::uint8_t { surface, quantity };
 
 class FormulaBuilder {

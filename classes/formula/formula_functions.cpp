@@ -53,7 +53,8 @@ FormulaTerm FormulaBuilder::spline(const Term& first, const Term& second) {
                         each(Op::subtract, {to, of_piece(handles, 1)}), to};
     const Term t = each(Op::subtract, {along, piece});
     for (std::size_t count = 3; count > 0; --count) {
-        for (std::size_t i = 0; i < count; ++i) controls[i] = each(Op::lerp, {controls[i], controls[i + 1], t});
+        for (std::size_t i = 0; i < count; ++i)
+            controls[i] = each(Op::lerp, {controls[i], controls[i + 1], t});
     }
     return controls[0];
 }

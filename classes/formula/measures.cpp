@@ -10,7 +10,8 @@ namespace oscar {
 namespace {
 
 /// Four components are xx yy zz xy, six are xx yy zz xy yz xz, and nine are the rows.
-FormulaTerm tensor_entry(FormulaBuilder& out, const FormulaTerm& tensor, std::size_t row, std::size_t column) {
+FormulaTerm tensor_entry(FormulaBuilder& out, const FormulaTerm& tensor, std::size_t row,
+                         std::size_t column) {
     constexpr std::array<std::size_t, 9> symmetric{0, 3, 5, 3, 1, 4, 5, 4, 2};
     const std::size_t index = tensor.width == 9 ? 3 * row + column : symmetric.at(3 * row + column);
     return index < tensor.items.size() ? tensor.items[index] : out.number(0);
@@ -47,7 +48,8 @@ public:
             out_.each(Op::clamp, {with(Op::multiply, determinant, 13.5), out_.number(-1), out_.number(1)});
         const Term lode = with(Op::divide, out_.each(Op::degrees, {out_.each(Op::acos, {cosine})}), 3);
         const Term angle = out_.each(Op::radians, {with(Op::subtract, lode, 120 * rank)});
-        const Term offset = out_.each(Op::multiply, {with(Op::divide, mises, 1.5), out_.each(Op::cos, {angle})});
+        const Term offset =
+            out_.each(Op::multiply, {with(Op::divide, mises, 1.5), out_.each(Op::cos, {angle})});
         return out_.each(Op::add, {mean_, out_.select(mises, offset, mises)});
     }
 
@@ -94,7 +96,8 @@ FormulaTerm measure_of(FormulaBuilder& out, const FormulaTerm& field, const std:
     };
     const bool is_vector = width == 2 || width == 3;
     const bool is_tensor = width == 4 || width == 6 || width == 9;
-    if (is_vector && word.size() == 1 && axis_at(1) < width) return out.part(whole, static_cast<int>(axis_at(1)));
+    if (is_vector && word.size() == 1 && axis_at(1) < width)
+        return out.part(whole, static_cast<int>(axis_at(1)));
     // Solvers put a letter in front, as in SXX.
     if (is_tensor && word.size() <= 4 && axis_at(2) < 3 && axis_at(1) < 3)
         return tensor_entry(out, whole, axis_at(2), axis_at(1));

@@ -1,7 +1,7 @@
 #pragma once
 
-// The named parts of vectors and tensors, as steps of a formula: components, magnitudes and the invariants of a
-// stress.
+// The named parts of vectors and tensors, as steps of a formula: components, magnitudes and the invariants of
+// a stress.
 
 #include "classes/formula/formula_builder.hpp"
 

@@ -29,9 +29,10 @@ bool is_built_in_call(const std::string& name, std::size_t arguments) {
 class QuantityCompiler final : ExpressionCompiler {
 public:
     explicit QuantityCompiler(const QuantityScope& scope)
-        : ExpressionCompiler(FormulaDialect::quantity, {.seed = scope.noise_seed}), scope_(scope) {}
+        : ExpressionCompiler(FormulaDialect::quantity, {}), scope_(scope) {}
 
     CompiledQuantity compile(std::string text) {
+        quantity_.text = text;
         for (const std::string_view side : {"cell:", "point:"}) {
             if (!text.starts_with(side) || find(text) != nullptr) continue;
             quantity_.prefers_cells = side == "cell:";
@@ -82,6 +83,12 @@ private:
         for (const Term& component : result.width > 1 ? out.items_of(result) : std::vector{result})
             quantity_.results.push_back(component.index);
         quantity_.formula = std::move(out.formula);
+        // Without noise the seed stays out of the key.
+        const auto is_noise = [](const Formula::Step& step) {
+            return step.op >= Op::noise && step.op < Op::checker;
+        };
+        if (std::ranges::any_of(quantity_.formula.steps, is_noise))
+            quantity_.formula.seed = scope_.noise_seed;
         FieldInfo info{.on_cells = reads_cells_ && !reads_points_};
         info.components.resize(quantity_.results.size());
         return {std::move(quantity_), std::move(info)};
@@ -117,7 +124,8 @@ private:
         if (spelling == "id" && scope_.is_of_particles) return read(Quantity::Input{Source::id, spelling});
         if (spelling == "x" || spelling == "y" || spelling == "z") {
             reads_points_ = true;
-            return read(Quantity::Input{std::array{Source::x, Source::y, Source::z}.at(spelling[0] - 'x'), spelling});
+            return read(
+                Quantity::Input{std::array{Source::x, Source::y, Source::z}.at(spelling[0] - 'x'), spelling});
         }
         return component_of_field(spelling);
     }
@@ -128,7 +136,8 @@ private:
             const std::size_t end = spelling.size() - letters;
             const std::string part = lower_case(spelling.substr(end));
             const std::string stem = spelling.substr(0, spelling[end - 1] == '_' ? end - 1 : end);
-            const FieldInfo* whole = part.find_first_not_of("xyz") == std::string::npos ? find(stem) : nullptr;
+            const FieldInfo* whole =
+                part.find_first_not_of("xyz") == std::string::npos ? find(stem) : nullptr;
             const std::size_t width = whole != nullptr ? whole->components.size() : 0;
             if (letters == 1 ? width == 3 : width > 3) return measure_of(out, read(*whole), part);
         }
@@ -151,8 +160,14 @@ private:
         return measure_of(out, expression(whole), part);
     }
 
-    Term element(const Term& whole, const Term& index) override {
-        const Term field = out.emitted(whole);
+    Term element(const Node& whole, const Node& subscript) override {
+        // LAMMPS has columns such as c_stress[1].
+        const bool may_be_column =
+            scope_.is_of_particles && whole.kind == Syntax::name && subscript.kind == Syntax::number;
+        if (const FieldInfo* column = may_be_column ? find(whole.text + '[' + subscript.text + ']') : nullptr)
+            return read(*column);
+        const Term field = out.emitted(expression(whole));
+        const Term index = expression(subscript);
         const double component = index.known.is_number() ? index.known.number() : -1;
         if (!(component >= 0 && component < field.width))
             throw Error(fmt::format("this field's components go from [0] to [{}]", field.width - 1));
@@ -197,6 +212,10 @@ private:
 };
 
 }  // namespace
+
+bool QuantityScope::has_field(const std::string& name) const {
+    return std::ranges::count(field_infos, name, &FieldInfo::name) > 0;
+}
 
 std::vector<std::string> CompiledQuantity::field_names() const {
     std::vector<std::string> names;

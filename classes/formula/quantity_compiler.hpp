@@ -1,7 +1,8 @@
 #pragma once
 
-// Compiles the text of a quantity: a field's name, a part of one such as `STRESS.mises`, or a formula of those.
-// docs/fields.md has the words. It needs only to know the fields, and neither their values nor a director.
+// Compiles the text of a quantity: a field's name, a part of one such as `STRESS.mises`, or a formula of
+// those. docs/fields.md has the words. It needs only to know the fields, and neither their values nor a
+// director.
 
 #include <map>
 
@@ -20,6 +21,8 @@ struct QuantityScope {
     std::uint64_t noise_seed = 0;
     /// Particles have an `id`, and categories with numbers for names, such as `type`, count as those numbers.
     bool is_of_particles = false;
+
+    bool has_field(const std::string& name) const;
 };
 
 struct CompiledQuantity {
@@ -36,8 +39,8 @@ struct UnknownField {
     std::string name;
 };
 
-/// A field's name wins over any other meaning. With `cell:` or `point:` in front, a name that is on both means
-/// that one.
+/// A field's name wins over any other meaning. With `cell:` or `point:` in front, a name that is on both
+/// means that one.
 CompiledQuantity compile_quantity(const std::string& text, const QuantityScope& scope);
 
 }  // namespace oscar

@@ -4,8 +4,8 @@
 
 #include "base/temporarily.hpp"
 #include "base/text.hpp"
-#include "classes/materials/patterns.hpp"
 #include "classes/formula/expression_compiler.hpp"
+#include "classes/materials/patterns.hpp"
 #include "director/director.hpp"
 #include "director/interpreter/dispatch.hpp"
 #include "parser/parser.hpp"
@@ -107,10 +107,9 @@ private:
 
     Term lay(const FileName& file) {
         const Vec2 repeats = material_.repeats();
-        return picture(
-            file.path, out.each(Op::multiply, {point_[Input::uv], out.vector({repeats, 0}, 2)}),
-            out.each(Op::multiply,
-                      {point_[Input::pixel], out.number(std::sqrt(std::abs(repeats.x * repeats.y)) / 2)}));
+        return picture(file.path, out.each(Op::multiply, {point_[Input::uv], out.vector({repeats, 0}, 2)}),
+                       out.each(Op::multiply, {point_[Input::pixel],
+                                               out.number(std::sqrt(std::abs(repeats.x * repeats.y)) / 2)}));
     }
 
     std::vector<Term> pattern_arguments() {
@@ -172,8 +171,8 @@ private:
 
     /// Whether the present statement is carried out. Nothing if it always is.
     std::optional<Term> live(bool with_callers) {
-        return both(both(condition_,
-                         frame_->has_returned ? std::optional(out.negated(*frame_->has_returned)) : std::nullopt),
+        return both(both(condition_, frame_->has_returned ? std::optional(out.negated(*frame_->has_returned))
+                                                          : std::nullopt),
                     with_callers ? frame_->caller_is_live : std::nullopt);
     }
 
@@ -239,8 +238,7 @@ private:
             frame_->result = when && otherwise ? out.select(*when, value, *otherwise) : value;
         }
         const Term here = condition_ ? *condition_ : out.number(1);
-        frame_->has_returned =
-            frame_->has_returned ? out.binary("or", *frame_->has_returned, here) : here;
+        frame_->has_returned = frame_->has_returned ? out.binary("or", *frame_->has_returned, here) : here;
     }
 
     void branch(const Node& node) {
@@ -332,7 +330,9 @@ private:
         return out.look_up(out.items_of(whole), index);
     }
 
-    Term element(const Term& whole, const Term& index) override {
+    Term element(const Node& owner, const Node& subscript) override {
+        const Term whole = expression(owner);
+        const Term index = expression(subscript);
         if (index.width > 0) return look_up(whole, index);
         const int place = from_value<int>(index.known, "an index");
         const List* list = whole.known.as<List>();
@@ -394,7 +394,8 @@ private:
     }
 
     Error unsupported() const override {
-        return Error("a surface cannot work this out").hint("work it out in a slot or a variable, and read that");
+        return Error("a surface cannot work this out")
+            .hint("work it out in a slot or a variable, and read that");
     }
 
     Director& director_;

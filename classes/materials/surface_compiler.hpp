@@ -1,7 +1,7 @@
 #pragma once
 
-// Compiles a material's blocks into a SurfaceProgram. Expressions are the work of classes/formula/, and this adds
-// statements, the point, and the script's variables and functions. It runs on the script's thread.
+// Compiles a material's blocks into a SurfaceProgram. Expressions are the work of classes/formula/, and this
+// adds statements, the point, and the script's variables and functions. It runs on the script's thread.
 
 #include "classes/materials/material.hpp"
 

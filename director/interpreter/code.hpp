@@ -99,7 +99,7 @@ struct Code final : Cell {
 
     std::string name;  ///< For errors: "the function `nap`".
     std::shared_ptr<const Source> source;
-    Span text;  ///< Of a block or a function, for a surface to read.
+    Span text;                           ///< Of a block or a function, for a surface to read.
     std::shared_ptr<const Node> syntax;  ///< That text's tree, once a surface has parsed it.
     std::uint32_t parameters = 0;
     std::uint32_t registers = 1;

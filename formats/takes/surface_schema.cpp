@@ -9,8 +9,8 @@
 
 namespace oscar {
 
-void schema(FieldCodec& codec, SurfaceProgram::Op& op) {
-    using enum SurfaceProgram::Op;
+void schema(FieldCodec& codec, Formula::Op& op) {
+    using enum Formula::Op;
     static constexpr std::array all{number,
                                     part,
                                     picture,
@@ -55,11 +55,16 @@ void schema(FieldCodec& codec, SurfaceProgram::Op& op) {
                                     sparse_noise,
                                     fractal_noise,
                                     cell_noise,
-                                    checker};
+                                    checker,
+                                    round_to,
+                                    hypot,
+                                    radians,
+                                    degrees,
+                                    clamp};
     codec.choice(op, all);
 }
 
-void schema(FieldCodec& field, SurfaceProgram::Step& step) {
+void schema(FieldCodec& field, Formula::Step& step) {
     field(1, step.op);
     field(2, step.a);
     field(3, step.b);
@@ -68,7 +73,7 @@ void schema(FieldCodec& field, SurfaceProgram::Step& step) {
 
 namespace {
 
-using SurfaceValue = SurfaceProgram::Index;
+using SurfaceValue = Formula::Index;
 
 /// The inputs, in the order in which a take numbers them. New ones go at the end.
 constexpr std::array stored_surface_inputs{
@@ -80,45 +85,30 @@ constexpr std::array stored_surface_inputs{
 static_assert(stored_surface_inputs.size() == SurfaceProgram::input_count, "each input needs a number");
 
 /// Replaces each operand that is a value, and leaves those that index the numbers or the pictures.
-void renumber_operands(std::vector<SurfaceProgram::Step>& steps, const auto& renumbered) {
-    for (SurfaceProgram::Step& step : steps) {
+void renumber_operands(std::vector<Formula::Step>& steps, const auto& renumbered) {
+    for (Formula::Step& step : steps) {
         const std::array operands{&step.a, &step.b, &step.c};
-        const std::size_t count = step.operands().size();
-        for (std::size_t i = 0; i < count; ++i) *operands.at(i) = renumbered(*operands.at(i));
+        std::size_t next = 0;
+        step.for_each_operand([&](SurfaceValue value) { *operands.at(next++) = renumbered(value); });
     }
-}
-
-/// Whether each step uses only what there is by then.
-bool is_sound(const SurfaceProgram& program) {
-    using Op = SurfaceProgram::Op;
-    std::size_t values = SurfaceProgram::input_count;
-    const auto exists = [&](std::size_t value) { return value < values; };
-    for (const SurfaceProgram::Step& step : program.steps) {
-        if (!std::ranges::all_of(step.operands(), exists) ||
-            (step.op == Op::number && step.a >= program.numbers.size()) ||
-            (step.op == Op::part && step.b > 2) ||
-            (step.op == Op::picture && step.c >= program.pictures.size()))
-            return false;
-        ++values;
-    }
-    return program.steps.size() <= SurfaceProgram::most_steps && std::ranges::all_of(program.results, exists);
 }
 
 /// The part of a program that refers to values, in a take's numbering: the inputs, and then one for each
 /// step.
 struct StoredSurfaceSteps {
-    std::vector<SurfaceProgram::Step> steps;
+    std::vector<Formula::Step> steps;
     std::vector<SurfaceValue> results;  ///< One for each input that its writer knew.
 };
 
 StoredSurfaceSteps stored_steps_of(const SurfaceProgram& program) {
-    OSCAR_ASSERT(is_sound(program), "a step uses only values that come before it");
+    OSCAR_ASSERT(program.is_well_formed(), "a step uses only values that come before it");
     const auto renumbered = [](SurfaceValue value) {
         if (value >= SurfaceProgram::input_count) return value;
         return static_cast<SurfaceValue>(std::ranges::find(stored_surface_inputs, value) -
                                          stored_surface_inputs.begin());
     };
-    StoredSurfaceSteps stored{program.steps, {}};
+    const std::vector<Formula::Step>& steps = program.formula.steps;
+    StoredSurfaceSteps stored{{steps.begin() + SurfaceProgram::input_count, steps.end()}, {}};
     renumber_operands(stored.steps, renumbered);
     for (const auto input : stored_surface_inputs)
         stored.results.push_back(renumbered(program.results[input]));
@@ -133,10 +123,11 @@ void restore_steps(StoredSurfaceSteps stored, SurfaceProgram& program) {
         return stored_surface_inputs[value];
     };
     renumber_operands(stored.steps, renumbered);
-    program.steps = std::move(stored.steps);
+    program.formula.steps.resize(SurfaceProgram::input_count);
+    for (const Formula::Step& step : stored.steps) program.formula.add(step);
     for (std::size_t i = 0; i < std::min(inputs, stored_surface_inputs.size()); ++i)
         program.results[stored_surface_inputs[i]] = renumbered(stored.results[i]);
-    if (!is_sound(program)) throw Error("this take is damaged: a shot names what it does not hold");
+    if (!program.is_well_formed()) throw Error("this take is damaged: a shot names what it does not hold");
 }
 
 }  // namespace
@@ -144,10 +135,10 @@ void restore_steps(StoredSurfaceSteps stored, SurfaceProgram& program) {
 void schema(FieldCodec& field, SurfaceProgram& program) {
     StoredSurfaceSteps stored = field.is_reading() ? StoredSurfaceSteps() : stored_steps_of(program);
     field(1, stored.steps);
-    field(2, program.numbers);
-    field(3, program.pictures);
+    field(2, program.formula.numbers);
+    field(3, program.formula.pictures);
     field(4, stored.results);
-    field(5, program.seed);
+    field(5, program.formula.seed);
     if (field.is_reading()) restore_steps(std::move(stored), program);
 }
 

@@ -27,7 +27,7 @@ void for_each_picture(Shot& shot, const std::function<void(PictureName&, bool)>&
     for (Instance& instance : shot.instances) {
         std::optional<Finish>& finish = instance.material.finish;
         if (!finish || !finish->program) continue;
-        for (PictureName& picture : finish->program->pictures) visit(picture, false);
+        for (PictureName& picture : finish->program->formula.pictures) visit(picture, false);
     }
 }
 

@@ -42,18 +42,9 @@ std::vector<std::uint32_t> spread_points(const Geometry& geometry, std::size_t w
 
 }  // namespace
 
-Geometry QuantityOp::apply(Geometry geometry) const {
-    Factors by_name;
-    for (const FieldFactor& one : factors) by_name[one.field] = one.factor;
-    Field field;
-    try {
-        std::vector<std::string> used;
-        field = quantity_of(geometry, formula, by_name, used);
-    } catch (const UnknownField&) {
-        // Solvers leave some fields out of some steps.
-        field = Field::of("", std::vector(geometry.point_count(), NAN));
-    }
-    field.info.name = quantity_field;
+Geometry QuantityOp::apply(Geometry geometry, const OperationContext& context) const {
+    Field field = evaluate_quantity(quantity, geometry, context.time);
+    field.info.name = name;
     geometry.fields.insert(geometry.fields.begin(), std::move(field));
     return geometry;
 }

@@ -5,25 +5,21 @@
 // `QuantityOp` puts a field first. An operation that works on "the quantity" removes that field again.
 
 #include "geometry/recipes/operation.hpp"
+#include "stage/quantity.hpp"
 
 namespace oscar {
 
-/// What a field's values are multiplied by.
-struct FieldFactor {
-    std::string field;
-    double factor = 1;
+inline constexpr const char* quantity_field = "the quantity";
 
-    void fields(auto& visit) { visit(field, factor); }
-};
-
-/// Works out a formula, and puts the result first as `quantity_field`.
+/// Works out a quantity, and puts the result first among the fields.
 struct QuantityOp {
-    std::string formula;
-    std::vector<FieldFactor> factors;
+    Quantity quantity;
+    std::string name = quantity_field;
 
     static const OperationType type;
-    Geometry apply(Geometry geometry) const;
-    void fields(auto& visit) { visit(formula, factors); }
+    Geometry apply(Geometry geometry, const OperationContext& context) const;
+    bool reads_time() const { return quantity.reads_time(); }
+    void fields(auto& visit) { visit(quantity, name); }
 };
 
 /// Keeps the cells in which the quantity lies between limits at all points.
@@ -53,8 +49,6 @@ struct SamplePointsOp {
     Geometry apply(const Geometry& geometry) const;
     void fields(auto& visit) { visit(count); }
 };
-
-inline constexpr const char* quantity_field = "the quantity";
 
 /// Removes the first field and gives it.
 Field take_quantity(Geometry& geometry);

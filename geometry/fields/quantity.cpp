@@ -123,8 +123,10 @@ public:
         : formula_(quantity.formula), results_(quantity.results), domains_(formula_.steps.size()) {
         for (std::size_t i = 0; i < formula_.steps.size(); ++i) {
             Formula::Step& step = formula_.steps[i];
-            step.for_each_operand([&](auto operand) { domains_[i] = std::max(domains_[i], domains_[operand]); });
-            if (step.op == Formula::Op::averaged && domains_[i] == Domain::cells) domains_[i] = Domain::points;
+            step.for_each_operand(
+                [&](auto operand) { domains_[i] = std::max(domains_[i], domains_[operand]); });
+            if (step.op == Formula::Op::averaged && domains_[i] == Domain::cells)
+                domains_[i] = Domain::points;
             if (step.op != Formula::Op::input) continue;
             const Quantity::Input& input = quantity.inputs[step.a];
             if (input.source == Quantity::Source::time) {

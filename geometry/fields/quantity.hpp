@@ -8,7 +8,8 @@
 namespace oscar {
 
 /// The result lies on cells if all that it reads does. Otherwise each part of the formula that lies on cells
-/// is averaged at the points. It is NaN if the step lacks a field, since solvers leave some out of some steps.
+/// is averaged at the points. It is NaN if the step lacks a field, since solvers leave some out of some
+/// steps.
 Field evaluate_quantity(const Quantity& quantity, const Geometry& geometry, double time);
 
 }  // namespace oscar

@@ -55,15 +55,15 @@ bool changes_sign(const std::string& name, const std::string& axes, int axis) {
 
 }  // namespace
 
-std::vector<std::string> odd_scalars(const std::vector<Field>& fields, int axis) {
+std::vector<std::string> odd_scalars(const std::vector<FieldInfo>& fields, int axis) {
     std::set<std::string> names;
-    for (const Field& field : fields) names.insert(lower_case(field.info.name));
+    for (const FieldInfo& field : fields) names.insert(lower_case(field.name));
     std::vector<std::string> odd;
-    for (const Field& field : fields) {
-        const std::string name = lower_case(field.info.name);
-        if (field.width() == 1 &&
+    for (const FieldInfo& field : fields) {
+        const std::string name = lower_case(field.name);
+        if (field.components.size() == 1 &&
             (name == "helicity" || changes_sign(name, axes_of_scalar(name, names), axis)))
-            odd.push_back(field.info.name);
+            odd.push_back(field.name);
     }
     return odd;
 }
@@ -87,17 +87,17 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
     return images;
 }
 
-bool is_odd_in_mirror(const std::vector<Field>& fields, const Quantity& quantity, int axis,
+bool is_odd_in_mirror(const std::vector<FieldInfo>& fields, const Quantity& quantity, int axis,
                       const std::vector<std::string>& odd) {
     // It is tried out on one point with values that have no symmetry, and on that point's image.
     Geometry sample{.points = share<Vec3f>({{0.3F, 0.5F, 0.7F}})};
     set_mesh(sample, mesh_of_vertices(1));
     float count = 1;
-    for (const Field& field : fields) {
-        std::vector<float> values(field.width());
+    for (const FieldInfo& field : fields) {
+        std::vector<float> values(field.components.size());
         for (float& value : values) value = std::log(++count);
         sample.fields.push_back(
-            Field::of(field.info.name, std::move(values), field.width(), field.info.on_cells));
+            Field::of(field.name, std::move(values), field.components.size(), field.on_cells));
     }
     Geometry image = sample;
     image.origin[axis] = -2.0 * sample.point_at(0)[axis];

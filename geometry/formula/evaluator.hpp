@@ -2,8 +2,8 @@
 
 // The one evaluator of formulas: in floats for surfaces, and in doubles for quantities and selections.
 //
-// Its constructor lowers a formula to instructions on single components, works out what is constant, and drops
-// what the outputs do not need. After that it never changes, so threads may share it. Each has its own
+// Its constructor lowers a formula to instructions on single components, works out what is constant, and
+// drops what the outputs do not need. After that it never changes, so threads may share it. Each has its own
 // registers: it calls `prepare` on them, and then for each batch fills those of the inputs, calls `run`, and
 // reads those of the outputs.
 

@@ -28,6 +28,12 @@ Digest operations_key(const std::vector<Operation>& operations, FileShapes* file
     return hash_bytes(archive.bytes);
 }
 
+bool any_reads_time(const std::vector<Operation>& operations) {
+    return std::ranges::any_of(operations, [](const Operation& one) {
+        return one.type().reads_time != nullptr && one.type().reads_time(one.get());
+    });
+}
+
 bool any_operation(const std::vector<Operation>& operations, bool OperationTraits::* trait) {
     return std::ranges::any_of(operations, [&](const Operation& one) { return one.type().traits.*trait; });
 }

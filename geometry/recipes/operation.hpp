@@ -15,6 +15,7 @@
 //
 //     static constexpr OperationTraits traits{...};
 //     Digest key(FileShapes& files) const;    if it reads files, whose content must be in its key
+//     bool reads_time() const;                if it may read the context's time, which is then in its key
 //
 // stage/boxed_methods.hpp says how it blends between two shots.
 
@@ -40,6 +41,7 @@ struct History {
 /// What an operation may read besides its input.
 struct OperationContext {
     FileShapes* files = nullptr;
+    double time = 0;  ///< The run's, for an operation that `reads_time`. A `Preparation` has none.
     // In a `Preparation`, these give the operation's own result for two other steps: the first that is not
     // empty, and the reference. Each gives null while that very step is being prepared.
     std::function<GeometryPtr()> first_step;
@@ -68,12 +70,15 @@ struct OperationType : BoxedType {
     OperationTraits traits;
     OperationFunction* apply;
     Digest (*key)(const void* operation, FileShapes& files);  ///< Null unless it reads files.
+    bool (*reads_time)(const void* operation);                ///< Null if it never does.
 };
 
 Geometry apply_operation(const Operation& operation, Geometry geometry, const OperationContext& context);
 
 /// Covers the operations' members, and the content of any files that they read.
 Digest operations_key(const std::vector<Operation>& operations, FileShapes* files);
+
+bool any_reads_time(const std::vector<Operation>& operations);
 
 /// Whether any of the operations has the trait.
 bool any_operation(const std::vector<Operation>& operations, bool OperationTraits::* trait);

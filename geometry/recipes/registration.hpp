@@ -30,7 +30,10 @@ OperationType operation_type(const char* name, OperationFunction* apply) {
         key = [](const void* operation, FileShapes& files) {
             return static_cast<const T*>(operation)->key(files);
         };
-    return {{name, boxed_methods<T>()}, traits, apply, key};
+    decltype(OperationType::reads_time) reads_time = nullptr;
+    if constexpr (requires { &T::reads_time; })
+        reads_time = [](const void* operation) { return static_cast<const T*>(operation)->reads_time(); };
+    return {{name, boxed_methods<T>()}, traits, apply, key, reads_time};
 }
 
 template <class T>

@@ -9,9 +9,9 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "geometry/chemistry/residues.hpp"
-#include "geometry/store/operations.hpp"
-#include "geometry/particles/vicinity.hpp"
 #include "geometry/formula/evaluator.hpp"
+#include "geometry/particles/vicinity.hpp"
+#include "geometry/store/operations.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar {
@@ -94,8 +94,8 @@ private:
         const Formula::Index value = formula.add({Formula::Op::input, 0, 1});
         const Formula::Index limit = formula.add_number(Vec3(as_held(wanted.field, wanted.number)));
         const auto [low, high] = wanted.sign[0] == '<' ? std::pair(value, limit) : std::pair(limit, value);
-        const Formula::Index holds =
-            formula.add({wanted.sign.size() > 1 ? Formula::Op::less_equal : Formula::Op::less, low, high, high});
+        const Formula::Index holds = formula.add(
+            {wanted.sign.size() > 1 ? Formula::Op::less_equal : Formula::Op::less, low, high, high});
 
         using Evaluator = FormulaEvaluator<double>;
         const Evaluator evaluator(formula, std::array{FormulaInput{value}}, std::array{holds});

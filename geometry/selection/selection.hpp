@@ -2,8 +2,8 @@
 
 // Parses the text of a selection, and finds the particles that it chooses.
 //
-// A comparison may be a formula, as in `hypot(x, y) < 5`. Only the script's parser can read that, so the caller
-// compiles it, and gives the particles a field with its result, named by its text.
+// A comparison may be a formula, as in `hypot(x, y) < 5`. Only the script's parser can read that, so the
+// caller compiles it, and gives the particles a field with its result, named by its text.
 
 #include <functional>
 

@@ -158,7 +158,8 @@ private:
         if (word_.find_first_of("<>=!") != 0 && !is_at_value())
             throw Error(lacks_value).hint(did_you_mean(word, keywords));
         Selection test = test_of(field_called(word));
-        if (!comparison.sign.empty() && !is_intrinsic_field(field_called(word))) test.formula = comparison.text();
+        if (!comparison.sign.empty() && !is_intrinsic_field(field_called(word)))
+            test.formula = comparison.text();
         return test;
     }
 

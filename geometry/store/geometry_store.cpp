@@ -54,6 +54,7 @@ std::vector<GeometryStore::StepWeight> GeometryStore::step_weights(const RunSour
 
 Digest GeometryStore::preparation_key(const RunSource& run) {
     const Preparation& how = run.preparation;
+    OSCAR_ASSERT(!any_reads_time(how.operations), "a step is prepared once, whatever the time");
     const auto key_of = [&](const DataName& data, std::size_t step) {
         return data.is_empty() ? Digest() : data_.steps(run.format, data).step_key(step);
     };
@@ -76,6 +77,7 @@ Digest GeometryStore::run_key(const Recipe& recipe) {
         for (std::size_t step = 0; step < times.size(); ++step) steps(data.step_key(step), times[step]);
         steps(run.time);
     }
+    if (any_reads_time(recipe.operations)) steps(run.time);
     return hash_of(preparation_key(run), steps.bytes);
 }
 
@@ -221,9 +223,11 @@ Geometry GeometryStore::build_from_run(const Recipe& recipe) {
     Geometry geometry = done > 0 ? *build(start) : blended_steps(*recipe.run());
     try {
         for (; done < operations.size(); ++done)
-            geometry = apply_operation(
-                operations[done], std::move(geometry),
-                {.files = file_shapes.get(), .history = [&] { return history_of(recipe, done); }});
+            geometry =
+                apply_operation(operations[done], std::move(geometry),
+                                {.files = file_shapes.get(), .time = recipe.run()->time, .history = [&] {
+                                     return history_of(recipe, done);
+                                 }});
     } catch (Error& error) {
         if (!error.location.known())
             error.location = steps_of(*recipe.run()).step_location(step_weights(*recipe.run())[0].step);

@@ -67,16 +67,25 @@ Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& con
         corners[point] = corner;
     }
     const Field* shown = fine.fields.empty() ? nullptr : fine.fields.data();
-    for_each_index((points.size() + batch - 1) / batch, [&](std::size_t first) {
-        for (std::size_t i = first * batch; i < std::min((first + 1) * batch, points.size()); ++i) {
-            using enum SurfaceProgram::Input;
-            SurfaceRunner::Values at = of_material;
-            at[position] = at[world_position] = fine.position(i);
-            at[normal] = at[world_normal] = unit_or_zero(outwards[i]);
-            if (fine.uvs) at[uv] = {(*fine.uvs)[corners[i]], 0};
-            if (shown != nullptr)
-                at[value] = Vec3f((*shown->values)[shown->info.on_cells ? corners[i] / 3 : i]);
-            points[i] += at[normal] * (runner.height(at) * static_cast<float>(amount));
+    const auto inputs_at = [&](std::size_t i) {
+        using enum SurfaceProgram::Input;
+        SurfaceRunner::Values at = of_material;
+        at[position] = at[world_position] = fine.position(i);
+        at[normal] = at[world_normal] = unit_or_zero(outwards[i]);
+        if (fine.uvs) at[uv] = {(*fine.uvs)[corners[i]], 0};
+        if (shown != nullptr) at[value] = Vec3f((*shown->values)[shown->info.on_cells ? corners[i] / 3 : i]);
+        return at;
+    };
+    for_each_index((points.size() + batch - 1) / batch, [&](std::size_t task) {
+        const std::size_t end = std::min((task + 1) * batch, points.size());
+        std::array<SurfaceRunner::Values, SurfaceRunner::batch_size> inputs;
+        for (std::size_t first = task * batch; first < end; first += inputs.size()) {
+            const std::size_t count = std::min(inputs.size(), end - first);
+            for (std::size_t i = 0; i < count; ++i) inputs[i] = inputs_at(first + i);
+            const auto heights = runner.heights(std::span(inputs).first(count));
+            for (std::size_t i = 0; i < count; ++i)
+                points[first + i] +=
+                    inputs[i][SurfaceProgram::normal] * (heights[i] * static_cast<float>(amount));
         }
     });
     fine.points = share(std::move(points));

@@ -43,21 +43,21 @@ const DataModeler& FieldModeler::setter_of(const std::function<bool(const DataMo
     return found != all.rend() ? **found : *this;
 }
 
-Geometry FieldModeler::blank(bool with_last_step) const {
+QuantityScope FieldModeler::scope(bool with_last_step, bool with_own_fields) const {
     Summary known = first_summary();
     if (const std::size_t last = known_times().size() - 1; with_last_step)
         known.add(data().summary(last, last));
-    Geometry empty;
-    for (const FieldInfo& info : known.field_infos) empty.fields.push_back({info, share<float>({})});
-    for (const FieldModeler* link : links()) link->add_own_fields(empty);
-    return empty;
+    QuantityScope names{.field_infos = std::move(known.field_infos), .noise_seed = director().noise_seed()};
+    for (const FieldModeler* link : links()) {
+        if (with_own_fields || link != this) link->add_own_fields(names);
+    }
+    return names;
 }
 
 std::vector<std::string> FieldModeler::field_names() const {
     std::vector<std::string> names;
-    for (const Field& field : blank(true).fields) {
-        if (!field.info.name.empty() && std::ranges::count(names, field.info.name) == 0)
-            names.push_back(field.info.name);
+    for (const FieldInfo& field : scope(true).field_infos) {
+        if (!field.name.empty() && std::ranges::count(names, field.name) == 0) names.push_back(field.name);
     }
     return names;
 }
@@ -67,12 +67,16 @@ std::vector<std::string> FieldModeler::part_names() const {
     return parts != nullptr ? parts->kinds : std::vector<std::string>();
 }
 
-FieldInfo FieldModeler::resolve(const Word& quantity, std::vector<std::string>& used) const {
+CompiledQuantity FieldModeler::compile(const Word& quantity, bool with_factors, bool with_own_fields) const {
     std::string unknown;
     for (const bool with_last_step : {false, true}) {
-        const Geometry empty = blank(with_last_step);
+        QuantityScope names = scope(with_last_step, with_own_fields);
+        if (with_factors) names.factors = factors();
         try {
-            return quantity_of(empty, quantity.text, {}, used).info;
+            CompiledQuantity compiled = compile_quantity(quantity.text, names);
+            // A field of that name wins over the time, even if only later steps have it.
+            if (!with_last_step && compiled.quantity.reads_time() && scope(true).has_field("time")) continue;
+            return compiled;
         } catch (const UnknownField& field) {
             unknown = field.name;
         } catch (Error& error) {
@@ -91,7 +95,7 @@ Factors FieldModeler::factors() const {
 }
 
 void FieldModeler::set_factor(const Word& field, double factor) {
-    if (blank(true).find_field(field.text) == nullptr) throw no_such_field(field);
+    if (!scope(true).has_field(field.text)) throw no_such_field(field);
     factors_.modify([&](Factors& all) { all[field.text] = factor; });
 }
 
@@ -112,17 +116,12 @@ std::string FieldModeler::unit_of(const Word& quantity) const {
     return unit;
 }
 
-FieldInfo FieldModeler::bring(Recipe& recipe, const Word& quantity, bool with_factors) const {
-    std::vector<std::string> used;
-    FieldInfo info = resolve(quantity, used);
-    for (const std::string& name : used) add_wanted_field(recipe, name);
-    QuantityOp operation{quantity.text};
-    for (const auto& [name, factor] : with_factors ? factors() : Factors()) {
-        if (std::find(used.begin(), used.end(), name) == used.end()) continue;
-        operation.factors.push_back({name, factor});
-    }
-    recipe.operations.emplace_back(std::move(operation));
-    return info;
+FieldInfo FieldModeler::bring(Recipe& recipe, const Word& quantity, bool with_factors,
+                              bool with_own_fields) const {
+    CompiledQuantity compiled = compile(quantity, with_factors, with_own_fields);
+    for (const std::string& name : compiled.field_names()) add_wanted_field(recipe, name);
+    recipe.operations.emplace_back(QuantityOp{std::move(compiled.quantity)});
+    return std::move(compiled.info);
 }
 
 void FieldModeler::bring_vector(Recipe& recipe, const Word& quantity) const {
@@ -137,20 +136,19 @@ std::string FieldModeler::bring_field(Recipe& recipe, const Word& name) const {
 }
 
 std::vector<std::string> FieldModeler::odd_fields(int axis) const {
-    std::vector<std::string> odd = odd_scalars(blank(true).fields, axis);
+    std::vector<std::string> odd = odd_scalars(scope(true).field_infos, axis);
     for (const FieldModeler* link : links()) {
         const std::optional<Word> quantity = link->differentiated();
-        const auto* before = static_cast<const FieldModeler*>(link->source().get());
         if (!quantity) continue;
-        const Geometry known = (before != nullptr ? before : link)->blank(true);
-        const bool is_odd = is_odd_in_mirror(known.fields, quantity->text, axis, odd);
+        const CompiledQuantity compiled = link->compile(*quantity, false, false);
+        const bool is_odd =
+            is_odd_in_mirror(link->scope(true, false).field_infos, compiled.quantity, axis, odd);
         const auto mark = [&](const char* name) {
             std::erase(odd, name);
             if (is_odd) odd.emplace_back(name);
         };
         mark("gradient");
-        std::vector<std::string> used;
-        if (link->resolve(*quantity, used).components.size() == 1) continue;
+        if (compiled.info.components.size() == 1) continue;
         mark("vorticity");
         mark("divergence");
     }
@@ -236,23 +234,16 @@ Recipe FieldModeler::recipe_at(const Word& quantity, std::size_t step) const {
 
 std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(const Word& quantity,
                                                                             bool with_factors) const {
-    std::vector<std::string> used;
-    resolve(quantity, used);
+    const std::vector<std::string> used = compile(quantity).field_names();
     // As far as the last link that makes one of the fields.
     std::size_t count = 0;
     const std::vector<const FieldModeler*> all = links();
-    Geometry so_far;
-    for (const FieldInfo& info : first_summary().field_infos)
-        so_far.fields.push_back({info, share<float>({})});
+    QuantityScope so_far{.field_infos = first_summary().field_infos};
     for (std::size_t i = 0; i < all.size(); ++i) {
-        const std::size_t known = so_far.fields.size();
+        const std::size_t known = so_far.field_infos.size();
         all[i]->add_own_fields(so_far);
-        const auto is_used = [&](const Field& field) {
-            return std::find(used.begin(), used.end(), field.info.name) != used.end();
-        };
-        if (std::any_of(so_far.fields.begin() + static_cast<std::ptrdiff_t>(known), so_far.fields.end(),
-                        is_used))
-            count = i + 1;
+        const auto is_used = [&](const FieldInfo& field) { return std::ranges::count(used, field.name) > 0; };
+        if (std::ranges::any_of(std::span(so_far.field_infos).subspan(known), is_used)) count = i + 1;
     }
     Recipe recipe = through(count, false);
     bring(recipe, quantity, with_factors);
@@ -269,8 +260,7 @@ FieldInfo FieldModeler::measured(const Word& quantity, bool with_factors) const 
 }
 
 FieldInfo FieldModeler::field_named(const Word& name, bool in_whole_run) const {
-    std::vector<std::string> used;
-    const FieldInfo info = resolve(name, used);
+    const FieldInfo info = compile(name).info;
     return in_whole_run && info.kinds.empty() ? measured(name, true) : info;
 }
 

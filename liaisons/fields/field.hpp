@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "liaisons/data_modeler.hpp"
-#include "geometry/fields/quantity.hpp"
+#include "classes/formula/quantity_compiler.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "liaisons/data_modeler.hpp"
 
 namespace oscar {
 
@@ -77,7 +77,7 @@ protected:
     virtual Bounds reach_from(const Bounds& before) const { return before; }
     /// Whether it takes the mean of the cells at each point, for a field that it passes on.
     virtual bool averages() const { return false; }
-    virtual void add_own_fields(Geometry& /*blank*/) const {}
+    virtual void add_own_fields(QuantityScope& /*scope*/) const {}
     /// What it takes derivatives of, if it does.
     virtual std::optional<Word> differentiated() const { return std::nullopt; }
     /// The fields that a mirror across this axis turns the other way than their like.
@@ -95,7 +95,9 @@ protected:
     Recipe unwarped() const { return through(links().size(), false); }
     Bounds widened_by_earlier_warps(Bounds bounds) const;
     /// Factors count only in what is shown or compared, and not in lengths and speeds.
-    FieldInfo bring(Recipe& recipe, const Word& quantity, bool with_factors) const;
+    /// An operation that makes fields reads its input without them.
+    FieldInfo bring(Recipe& recipe, const Word& quantity, bool with_factors,
+                    bool with_own_fields = true) const;
     /// The same for a vector. Anything else is an error.
     void bring_vector(Recipe& recipe, const Word& quantity) const;
     /// In the whole run, of the mesh that has the file.
@@ -121,9 +123,11 @@ private:
     /// Through so many links.
     Recipe through(std::size_t count, bool with_warps) const;
     void add_warp(Recipe& recipe) const;
-    /// Its fields with no values. The last step may have more than the first.
-    Geometry blank(bool with_last_step) const;
-    FieldInfo resolve(const Word& quantity, std::vector<std::string>& used) const;
+    /// The fields that its quantities can name. The last step may have more than the first.
+    QuantityScope scope(bool with_last_step, bool with_own_fields = true) const;
+    /// An error at the word, if it cannot be compiled.
+    CompiledQuantity compile(const Word& quantity, bool with_factors = false,
+                             bool with_own_fields = true) const;
     std::shared_ptr<const GeometryStore::Survey> survey_of_source(const Word& quantity,
                                                                   bool with_factors) const;
     Factors factors() const;

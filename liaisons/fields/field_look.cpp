@@ -25,8 +25,9 @@ bool FieldModeler::origin_is_lattice() const {
 }
 
 std::string FieldModeler::how_averaged(const Word& quantity) const {
-    std::vector<std::string> used;
-    const bool on_cells = resolve(quantity, used).on_cells;
+    const CompiledQuantity compiled = compile(quantity);
+    const std::vector<std::string> used = compiled.field_names();
+    const bool on_cells = compiled.info.on_cells;
     if (on_cells && !std::ranges::any_of(links(), &FieldModeler::averages)) return "";
     const std::string format = data().format_name();
     const auto is_on_cells = [&](const FieldInfo& field) {
@@ -116,8 +117,8 @@ std::vector<Instance> FieldModeler::trimmings(const Instance& main, bool actor_h
         // Drawn a little inside, or it would speckle the mesh wherever that has not moved.
         if (dimensions >= 8)
             add(at_rest, {Color{Vec3(0.6)}, ghost_opacity},
-                {QuantityOp{"1"}, WarpOp{-0.003 * outline().bounds.radius()}, SkinOp(),
-                 SmoothOp{crease_angle()}});
+                {QuantityOp{compile_quantity("1", {}).quantity}, WarpOp{-0.003 * outline().bounds.radius()},
+                 SkinOp(), SmoothOp{crease_angle()}});
         add(at_rest, {Color{Vec3(0.55)}}, {edge_operation(EdgeStyle::feature)});
     } else {
         add(at_rest, {Color{Vec3(0.6)}, 2 * ghost_opacity}, {});

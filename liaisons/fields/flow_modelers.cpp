@@ -51,26 +51,25 @@ public:
 
 private:
     void operate(Recipe& recipe) const override {
-        if (bring(recipe, vector(), true).components.size() > 3)
+        if (bring(recipe, vector(), true, false).components.size() > 3)
             throw Error("a gradient is taken of a number or a vector").at(vector().place);
         recipe.operations.emplace_back(GradientOp());
     }
 
     std::optional<Word> differentiated() const override { return vector(); }
 
-    void add_own_fields(Geometry& blank) const override {
+    void add_own_fields(QuantityScope& names) const override {
         std::size_t width = 3;
         try {
-            std::vector<std::string> used;
-            width = quantity_of(blank, vector().text, {}, used).width();
+            width = compile_quantity(vector().text, names).info.components.size();
         } catch (const UnknownField&) {  // NOLINT(bugprone-empty-catch): `operate` reports it
         }
         std::vector<std::pair<const char*, std::size_t>> made{{"gradient", width > 1 ? 9 : 3}};
         if (width > 1) made.insert(made.end(), {{"vorticity", 3}, {"Q", 1}, {"divergence", 1}});
         // One of the same name stays in the list, but is not found.
         for (const auto& [name, components] : made) {
-            for (Field& old : blank.fields) old.info.name = old.info.name == name ? "" : old.info.name;
-            blank.fields.push_back(Field::of(name, {}, components));
+            for (FieldInfo& old : names.field_infos) old.name = old.name == name ? "" : old.name;
+            names.field_infos.push_back({.name = name, .components = std::vector<Range>(components)});
         }
     }
 };

@@ -136,7 +136,7 @@ bool Particles::is_molecular() const {
            size.x * size.y * size.z > std::pow(densest, 3) * static_cast<double>(first.points);
 }
 
-void Particles::add_placement(Recipe& recipe, bool needs_bonds) const {
+void Particles::add_placement(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const {
     const Particles& run = origin();
     std::vector<Operation>& operations = recipe.run()->preparation.operations;
     const auto add = [&](Operation operation, const std::vector<std::string>& fields) {
@@ -155,8 +155,17 @@ void Particles::add_placement(Recipe& recipe, bool needs_bonds) const {
             bond_fields);
     }
     if (is_whole) add(WholeMoleculesOp(), {"mol"});
-    if (held) add(CentreOp{.selection = held->word.text, .moves_atoms = run.center_on().has_value()}, {});
-    if (run.fit()) add(FitOp{run.fit()->word.text}, {});
+    const auto add_selecting = [&](Operation operation, const SelectionText& selection) {
+        require_fields_of(recipe, operations, selection, named);
+        if (any_reads_time(operations))
+            throw Error("the selection of `center_on=` or `fit=` cannot read the time")
+                .at(selection.word.place);
+        operations.push_back(std::move(operation));
+    };
+    if (held)
+        add_selecting(CentreOp{.selection = held->word.text, .moves_atoms = run.center_on().has_value()},
+                      *held);
+    if (run.fit()) add_selecting(FitOp{run.fit()->word.text}, *run.fit());
     if (!is_whole && !needs_bonds) return;
     for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
 }
@@ -180,23 +189,16 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
         if (!how.reference.is_empty()) steps_of(how.reference);  // for its errors
     }
 
-    std::vector<Word> named = fields;
-    std::vector<SelectionText> all = selections;
-    for (const auto& placing : {run.center_on(), run.fit()}) {
-        if (placing) all.push_back(*placing);
+    std::vector<std::string> named;
+    for (const SelectionText& selection : selections)
+        require_fields_of(recipe, recipe.operations, selection, named);
+    for (const Word& name : fields) {
+        require_field(recipe, recipe.operations, name);
+        named.push_back(name.text);
     }
-    for (const SelectionText& selection : all) {
-        std::vector<std::string> own;
-        std::vector<std::string> implied;
-        Selection::parse(selection.word.text).list_fields(own, implied);
-        for (const std::string& name : own) named.push_back({name, selection.word.place});
-        for (const std::string& name : implied) add_wanted_field(recipe, name);
-    }
-    for (const Word& name : named) add_wanted_field(recipe, field_named(name).name);
-    add_placement(recipe, needs_bonds);
+    add_placement(recipe, needs_bonds, named);
 
-    const auto is_structure = [](const Word& name) { return name.text == "structure"; };
-    if (std::any_of(named.begin(), named.end(), is_structure)) {
+    if (std::ranges::count(named, "structure") > 0) {
         // After molecules are whole, but before anything selects by it.
         const auto is_selecting = [](const Operation& one) { return one.is<CentreOp>() || one.is<FitOp>(); };
         how.operations.insert(std::find_if(how.operations.begin(), how.operations.end(), is_selecting),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "classes/formula/quantity_compiler.hpp"
 #include "liaisons/data_modeler.hpp"
 
 namespace oscar {
@@ -31,7 +32,8 @@ OSCAR_CONVERTIBLE(SelectionText, "a selection");
 OSCAR_CONVERTIBLE(FitReference, "a step's number or a file's name");
 
 /// Its data and where its atoms are is in particles.cpp, how they look in particles_look.cpp, what scripts
-/// can ask in particles_queries.cpp, and its first film in particles_starter.cpp.
+/// can ask in particles_queries.cpp, formulas in particles_formulas.cpp, and its first film in
+/// particles_starter.cpp.
 class Particles final : public DataModeler {
 public:
     static constexpr const char* class_name = "PARTICLES";
@@ -101,6 +103,16 @@ private:
 
     Recipe placed() const override;
     std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const override;
+    /// The word may be a formula too.
+    FieldInfo field_named(const Word& name, bool in_whole_run = false) const override;
+    /// Nothing for a field's name, nor for a word that seems to be a misspelt one.
+    std::optional<CompiledQuantity> formula_named(const Word& word) const;
+    /// Has the recipe read a field. For a formula it reads that one's fields, and `operations` gains one that
+    /// gives the result as a field whose name is the formula's text.
+    void require_field(Recipe& recipe, std::vector<Operation>& operations, const Word& name) const;
+    /// The same for all that a selection names, which are added to `named`.
+    void require_fields_of(Recipe& recipe, std::vector<Operation>& operations, const SelectionText& selection,
+                           std::vector<std::string>& named) const;
 
     /// The one whose data it shows: itself, unless it has a `source`.
     const Particles& origin() const { return static_cast<const Particles&>(root()); }
@@ -111,7 +123,8 @@ private:
     /// Of all the atoms now. `fields` are read too.
     Recipe prepared(const std::vector<SelectionText>& selections, const std::vector<Word>& fields,
                     bool needs_bonds) const;
-    void add_placement(Recipe& recipe, bool needs_bonds) const;
+    /// The fields that its selections name are added to `named`.
+    void add_placement(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const;
     /// The same, of those that it selects.
     Recipe selected(const std::vector<Word>& fields, bool needs_bonds) const;
 

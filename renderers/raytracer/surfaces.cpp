@@ -36,7 +36,8 @@ Rays Surfaces::camera_rays(const Floats& xs, const Floats& ys) const {
     return {Vec3f(0), {right, up, -1}, near, far};
 }
 
-inline SurfacePoint Surfaces::point_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const {
+inline SurfacePoint Surfaces::point_of(const Rays& rays, const Hits& hits, int lane,
+                                       const Vec3f& own_face) const {
     const Placed& placed = placed_[hits.thing[lane]];
     SurfacePoint point{hits.primitive[lane], hits.u[lane], hits.v[lane], own_face};
     if (!placed.look.needs_width()) return point;
@@ -77,8 +78,9 @@ Points Surfaces::points_of(const Rays& rays, const Hits& hits) const {
     Points points;
     hits.for_each_thing([&](std::uint32_t thing, const LaneMask& lanes, const Picks& primitives) {
         const Placed& placed = placed_[thing];
-        const Spots spots = placed.look.needs_width() ? detailed_spots(placed.look, rays, hits, lanes, own_faces)
-                                                      : spots_of(placed.look, primitives, hits, own_faces);
+        const Spots spots = placed.look.needs_width()
+                                ? detailed_spots(placed.look, rays, hits, lanes, own_faces)
+                                : spots_of(placed.look, primitives, hits, own_faces);
         points.face = choose(lanes, placed.normal_transform * own_faces, points.face);
         points.normal = choose(lanes, placed.normal_transform * spots.normal, points.normal);
         points.color = choose(lanes, spots.color, points.color);

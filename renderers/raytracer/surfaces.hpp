@@ -59,7 +59,7 @@ private:
 
     SurfacePoint point_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& own_face) const;
     Spots detailed_spots(const Look& look, const Rays& rays, const Hits& hits, const LaneMask& lanes,
-                           const Vectors& own_faces) const;
+                         const Vectors& own_faces) const;
 
     std::vector<Placed> placed_;
     bool has_finishes_ = false;

@@ -95,21 +95,20 @@ TEST_P(StoredTakes, KeepTheirMaterials) {
 }
 
 TEST_P(StoredTakes, KeepTheirSurfacePrograms) {
-    using Op = SurfaceProgram::Op;
+    using Op = Formula::Op;
     const Finish& finish = instance("painted").material.finish.value();
     const SurfaceProgram& program = finish.program.value();
-    const auto step_for = [&](SurfaceProgram::Index value) {
-        return program.steps.at(value - SurfaceProgram::input_count);
-    };
+    const auto step_for = [&](Formula::Index value) { return program.formula.steps.at(value); };
     EXPECT_EQ(finish.bump, 0.01);
     EXPECT_EQ(step_for(program.results[SurfaceProgram::height]).op, Op::sin);
-    const SurfaceProgram::Step mix = step_for(program.results[SurfaceProgram::color]);
+    const Formula::Step mix = step_for(program.results[SurfaceProgram::color]);
     EXPECT_EQ(std::tuple(mix.op, mix.b), std::tuple(Op::lerp, SurfaceProgram::color));
     EXPECT_EQ(std::tuple(step_for(mix.a).op, step_for(mix.a).a), std::tuple(Op::picture, SurfaceProgram::uv));
-    EXPECT_EQ(program.numbers.at(step_for(mix.c).a), Vec3(0.25));
-    EXPECT_TRUE(take.holds(program.pictures.at(0).path));
+    EXPECT_EQ(program.formula.numbers.at(step_for(mix.c).a), Vec3(0.25));
+    EXPECT_TRUE(take.holds(program.formula.pictures.at(0).path));
     std::set<Op> used;
-    for (const SurfaceProgram::Step& step : program.steps) used.insert(step.op);
+    for (const Formula::Step& step : std::span(program.formula.steps).subspan(SurfaceProgram::input_count))
+        used.insert(step.op);
     EXPECT_EQ(used.size(), 45) << "It uses every operation that there was.";
 }
 

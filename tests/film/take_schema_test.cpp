@@ -53,8 +53,9 @@ private:
     void fill(SurfaceProgram& program) {
         program.fields(*this);
         // Only a program that can be run is read.
-        program.steps = {
-            {SurfaceProgram::Op::lerp, SurfaceProgram::uv, SurfaceProgram::color, SurfaceProgram::value}};
+        program.formula.steps = SurfaceProgram::inputs_only().steps;
+        program.formula.add(
+            {Formula::Op::lerp, SurfaceProgram::uv, SurfaceProgram::color, SurfaceProgram::value});
         program.results = SurfaceProgram().results;
         program.results[SurfaceProgram::color] = SurfaceProgram::input_count;
     }
@@ -136,7 +137,8 @@ TEST(TakeSchema, RefusesASurfaceThatUsesAValueBeforeItIsMade) {
         return spelt_field(1, spelt_item(step)) + spelt_field(4, spelt_item(to_bytes(std::uint16_t{0})));
     };
     // Its writer knew one input, so value 1 is the step itself.
-    EXPECT_EQ(decode_fields<SurfaceProgram>(program_adding(0)).steps.at(0).a, SurfaceProgram::position);
+    EXPECT_EQ(decode_fields<SurfaceProgram>(program_adding(0)).formula.steps.back().a,
+              SurfaceProgram::position);
     EXPECT_THROW(decode_fields<SurfaceProgram>(program_adding(1)), Error);
 }
 

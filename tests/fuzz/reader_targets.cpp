@@ -7,6 +7,7 @@
 
 #include "base/archive.hpp"
 #include "base/notices.hpp"
+#include "classes/formula/quantity_compiler.hpp"
 #include "formats/fields/field_files.hpp"
 #include "formats/fields/mesh_dialects.hpp"
 #include "formats/mechanisms/bvh.hpp"
@@ -151,8 +152,7 @@ void work_out_quantity(const std::string& text) {
                    Field::of("S", std::vector<float>(12, 1), 6), Field::of("c", {1, 2}, 1, true)};
     set_mesh(mesh, mesh_of_vertices(2));
     try {
-        std::vector<std::string> used;
-        quantity_of(mesh, text, {}, used);
+        evaluate_quantity(compile_quantity(text, {Summary::of(mesh).field_infos}).quantity, mesh, 1);
     } catch (const UnknownField& field) {
         throw Error("there is no field " + field.name);
     }

@@ -1,0 +1,72 @@
+// Formulas in the place of a PARTICLES' fields. Each becomes a field that is named by its text, so colours,
+// sizes, arrows, selections and queries need not know of formulas.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "director/director.hpp"
+#include "geometry/fields/field_operations.hpp"
+#include "geometry/selection/selection.hpp"
+#include "geometry/store/geometry_store.hpp"
+#include "liaisons/particles/particles.hpp"
+
+namespace oscar {
+
+std::optional<CompiledQuantity> Particles::formula_named(const Word& word) const {
+    if (find_field(word.text, false)) return std::nullopt;
+    QuantityScope scope{.noise_seed = director().noise_seed(), .is_of_particles = true};
+    for (const std::string& name : field_names())
+        scope.field_infos.push_back(find_field(name, false).value());
+    const bool is_surely_formula = word.text.find_first_of("+*/^%(<>=") != std::string::npos ||
+                                   word.text.find(" - ") != std::string::npos;
+    try {
+        return compile_quantity(word.text, scope);
+    } catch (const UnknownField& field) {
+        if (is_surely_formula) throw no_such_field({field.name, word.place});
+    } catch (Error& error) {
+        if (is_surely_formula) throw std::move(error).at(word.place);
+    }
+    return std::nullopt;
+}
+
+FieldInfo Particles::field_named(const Word& name, bool in_whole_run) const {
+    std::optional<CompiledQuantity> formula = formula_named(name);
+    if (!formula) return DataModeler::field_named(name, in_whole_run);
+    formula->info.name = name.text;
+    if (!in_whole_run) return std::move(formula->info);
+    const std::size_t first = data().first_full_step();
+    const std::size_t last = is_judged_by_start() ? first : known_times().size() - 1;
+    const auto survey = store().survey(prepared({}, {name}, false), first, last);
+    const FieldInfo* measured = survey->total.find_field(name.text);
+    return measured != nullptr ? *measured : formula->info;
+}
+
+void Particles::require_field(Recipe& recipe, std::vector<Operation>& operations, const Word& name) const {
+    std::optional<CompiledQuantity> formula = formula_named(name);
+    if (!formula) return add_wanted_field(recipe, DataModeler::field_named(name).name);
+    for (const std::string& field : formula->field_names()) add_wanted_field(recipe, field);
+    Operation operation = QuantityOp{std::move(formula->quantity), name.text};
+    if (operations.empty() || operations.back() != operation) operations.push_back(std::move(operation));
+}
+
+void Particles::require_fields_of(Recipe& recipe, std::vector<Operation>& operations,
+                                  const SelectionText& selection, std::vector<std::string>& named) const {
+    const Place& place = selection.word.place;
+    const std::size_t earlier = named.size();
+    std::vector<std::string> implied;
+    Selection::parse(selection.word.text).list_fields(named, implied, [&](const std::string& word) {
+        return formula_named({word, place}).has_value();
+    });
+    for (const std::string& name : std::span(named).subspan(earlier)) {
+        const std::optional<CompiledQuantity> formula = formula_named({name, place});
+        if (formula && formula->info.components.size() > 1)
+            throw Error(fmt::format("`{}` compares vectors, and a selection can compare only numbers", name))
+                .at(place)
+                .hint("take a component, or the `length`");
+        require_field(recipe, operations, {name, place});
+    }
+    for (const std::string& name : implied) add_wanted_field(recipe, name);
+}
+
+}  // namespace oscar
