@@ -47,7 +47,7 @@ struct Property {
     bool is_used = false;
 };
 
-struct Element {
+struct PlyElement {
     std::string name;
     double count = 0;
     std::vector<Property> properties;
@@ -76,7 +76,7 @@ struct Triple {
     }
 };
 
-Triple colors_of(Element& element) {
+Triple colors_of(PlyElement& element) {
     return {{element.find({"red", "diffuse_red", "r"}), element.find({"green", "diffuse_green", "g"}),
              element.find({"blue", "diffuse_blue", "b"})}};
 }
@@ -101,7 +101,7 @@ public:
     }
 
     ModelData read() {
-        for (Element& element : elements_) {
+        for (PlyElement& element : elements_) {
             if (element.name == "vertex") {
                 read_points(element);
             } else if (element.name == "face" || element.name == "tristrips") {
@@ -184,7 +184,7 @@ private:
     void note_unused() {
         constexpr std::size_t most_named = 8;
         std::vector<std::string> names;
-        for (Element& element : elements_) {
+        for (PlyElement& element : elements_) {
             element.find({"alpha"});  // nearly always opaque
             for (const Property& property : element.properties) {
                 if (!property.is_used && element.count > 0 && names.size() <= most_named)
@@ -207,7 +207,7 @@ private:
         return *number;
     }
 
-    void for_each_item(Element& element, const auto& visit) {
+    void for_each_item(PlyElement& element, const auto& visit) {
         if (element.count < 0 || element.count > static_cast<double>(file_.bytes.size()))
             throw error(fmt::format("the file is too short for the {} items of `{}`",
                                     format_number(element.count), as_utf8(element.name)))
@@ -230,7 +230,7 @@ private:
                              [&](const std::string& message) { return error(message); });
     }
 
-    void read_points(Element& element) {
+    void read_points(PlyElement& element) {
         const Triple place{{element.find({"x"}), element.find({"y"}), element.find({"z"})}};
         const Triple normal{{element.find({"nx"}), element.find({"ny"}), element.find({"nz"})}};
         const Property* u = element.find({"s", "u", "texture_u"});
@@ -247,7 +247,7 @@ private:
         });
     }
 
-    void read_faces(Element& element) {
+    void read_faces(PlyElement& element) {
         const Property* indices = element.find({"vertex_indices", "vertex_index"}, true);
         const Property* uvs = element.find({"texcoord"}, true);
         const Property* texture = element.find({"texnumber"});
@@ -287,7 +287,7 @@ private:
     std::optional<BinaryReader> bytes_;
     std::string_view last_word_;
     bool is_big_endian_ = false;
-    std::vector<Element> elements_;
+    std::vector<PlyElement> elements_;
     std::vector<FaceCorner> corners_;  ///< One for each point.
     std::vector<Bond> lines_;
     std::vector<Vec3> points_;

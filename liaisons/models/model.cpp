@@ -108,7 +108,7 @@ Bounds Model::bounds_under(const Mat4& transform) const {
         return extent().transformed(transform);
     Bounds all;
     for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
-        const Geometry geometry = library().mesh(.source = ModelMeshSource{outline().path, mesh});
+        const Geometry geometry = library().mesh(outline().path, mesh);
         const Mat4 whole = transform * placement;
         for (std::size_t i = 0; i < geometry.points->size(); ++i)
             all.add(transform_point(whole, geometry.position(i)));
@@ -164,7 +164,7 @@ Inspection Model::inspect() const {
         .kind = "model", .format = facts.format, .times = {0}, .bounds = extent(), .parts = part_names()};
     double area = 0;
     for_each_mesh([&](std::uint32_t index, const Mat4& placement) {
-        const Geometry mesh = library().mesh(source_of(index));
+        const Geometry mesh = library().mesh(outline().path, index);
         const Mat3 linear(placement);
         found.points += mesh.points->size();
         found.cells += mesh.triangles ? mesh.triangles->size() : 0;
