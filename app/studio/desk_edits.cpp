@@ -9,12 +9,11 @@
 #include "app/studio/pointing.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "classes/cast/camera.hpp"
-#include "classes/cues/cue.hpp"
+#include "classes/cues/core/cue.hpp"
+#include "classes/scene/camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/objects/class.hpp"
+#include "director/class.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
 #include "stage/framing.hpp"
 
 namespace oscar {

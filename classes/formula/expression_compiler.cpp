@@ -1,7 +1,7 @@
 #include "classes/formula/expression_compiler.hpp"
 
 #include "base/numbers.hpp"
-#include "director/values/operators.hpp"
+#include "director/operators.hpp"
 
 namespace oscar {
 

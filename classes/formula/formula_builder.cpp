@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
 #include "stage/surface_program.hpp"
 
 namespace oscar {

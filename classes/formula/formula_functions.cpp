@@ -4,7 +4,7 @@
 #include <map>
 
 #include "classes/formula/formula_builder.hpp"
-#include "director/objects/convert.hpp"
+#include "director/convert.hpp"
 #include "geometry/formula/kernels.hpp"
 
 namespace oscar {

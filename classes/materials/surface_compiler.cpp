@@ -7,7 +7,7 @@
 #include "classes/formula/expression_compiler.hpp"
 #include "classes/materials/patterns.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/dispatch.hpp"
+#include "director/dispatch.hpp"
 #include "parser/parser.hpp"
 #include "stage/production.hpp"
 

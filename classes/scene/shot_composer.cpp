@@ -2,16 +2,16 @@
 
 #include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
-#include "classes/overlays/label.hpp"
+#include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"
 #include "director/director.hpp"
-#include "director/interpreter/guests.hpp"
+#include "director/guests.hpp"
 #include "geometry/surface/displacement.hpp"
-#include "stage/color/panorama.hpp"
-#include "stage/color/texture.hpp"
 #include "stage/framing.hpp"
+#include "stage/pictures/panorama.hpp"
+#include "stage/pictures/texture.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar {

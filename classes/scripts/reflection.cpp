@@ -6,13 +6,13 @@
 #include "base/file.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "director/interpreter/compiler.hpp"
-#include "director/interpreter/guests.hpp"
-#include "director/interpreter/interpreter.hpp"
-#include "director/interpreter/tasks.hpp"
-#include "director/objects/class_builder.hpp"
+#include "director/compiler.hpp"
+#include "director/guests.hpp"
+#include "director/interpreter.hpp"
+#include "director/native/class_builder.hpp"
 #include "director/output.hpp"
 #include "director/saving/saved_script.hpp"
+#include "director/tasks.hpp"
 #include "parser/parser.hpp"
 
 // Classes that let a script reach the language itself.

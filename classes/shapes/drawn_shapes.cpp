@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "base/curves.hpp"
-#include "classes/conversions.hpp"
-#include "classes/shapes/planned_shape.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "classes/common/conversions.hpp"
+#include "classes/shapes/procedural_shape.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "stage/production.hpp"

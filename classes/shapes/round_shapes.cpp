@@ -1,5 +1,5 @@
-#include "classes/shapes/planned_shape.hpp"
-#include "director/idle/idle_rules.hpp"
+#include "classes/shapes/procedural_shape.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/shapes/shapes.hpp"
 

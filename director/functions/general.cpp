@@ -5,11 +5,11 @@
 #include <numbers>
 
 #include "base/text.hpp"
+#include "director/convert.hpp"
 #include "director/director.hpp"
 #include "director/functions/functions.hpp"
-#include "director/objects/convert.hpp"
 #include "director/output.hpp"
-#include "director/time/schedule.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar {
 namespace {

@@ -3,10 +3,10 @@
 
 #include "base/curves.hpp"
 #include "base/scalar_math.hpp"
+#include "director/convert.hpp"
 #include "director/director.hpp"
+#include "director/dispatch.hpp"
 #include "director/functions/functions.hpp"
-#include "director/interpreter/dispatch.hpp"
-#include "director/objects/convert.hpp"
 
 namespace oscar {
 

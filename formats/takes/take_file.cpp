@@ -6,6 +6,7 @@
 #include "base/archive.hpp"
 #include "formats/takes/key_shot.hpp"
 #include "formats/takes/take_geometry.hpp"
+#include "formats/takes/take_mesh_source.hpp"
 #include "stage/step_times.hpp"
 
 namespace oscar {
@@ -15,8 +16,8 @@ namespace {
 /// The only place where a take meets `Recipe`. It asks for a stored geometry, or for one on its way to
 /// `next`.
 Recipe recipe_for_stored(const std::string& name, const std::string& next, double fraction) {
-    if (next == name) return {.source = {"take", {}, {name}}};
-    return {.source = {"take", {fraction}, {name, next}}};
+    if (next == name) return {.source = TakeMeshSource{name}};
+    return {.source = BlendedTakeMeshSource{name, next, fraction}};
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include "base/assert.hpp"
 #include "base/noise.hpp"
 #include "stage/color/color.hpp"
-#include "stage/color/texture.hpp"
 #include "stage/data/wide_values.hpp"
+#include "stage/pictures/texture.hpp"
 
 namespace oscar {
 namespace {

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "director/objects/class_builder.hpp"
-#include "formats/fields/field_files.hpp"
+#include "director/native/class_builder.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/join_meshes.hpp"

@@ -4,7 +4,7 @@
 
 #include "classes/formula/quantity_compiler.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "liaisons/data_modeler.hpp"
+#include "liaisons/common/data_modeler.hpp"
 
 namespace oscar {
 

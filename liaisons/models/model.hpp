@@ -1,9 +1,9 @@
 #pragma once
 
-#include "classes/cast/modeler.hpp"
-#include "classes/conversions.hpp"
+#include "classes/common/conversions.hpp"
+#include "classes/common/modeler.hpp"
 #include "formats/models/model_library.hpp"
-#include "liaisons/intake/reader.hpp"
+#include "liaisons/common/reader.hpp"
 
 namespace oscar {
 

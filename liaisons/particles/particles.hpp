@@ -1,7 +1,7 @@
 #pragma once
 
 #include "classes/formula/quantity_compiler.hpp"
-#include "liaisons/data_modeler.hpp"
+#include "liaisons/common/data_modeler.hpp"
 
 namespace oscar {
 

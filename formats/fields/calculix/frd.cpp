@@ -7,10 +7,10 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/mesh_dialects.hpp"
-#include "geometry/fields/tensors.hpp"
+#include "formats/fields/common/mesh_dialects.hpp"
 #include "formats/text/lines.hpp"
 #include "formats/text/packed_numbers.hpp"
+#include "geometry/fields/tensors.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/mesh.hpp"
 #include "stage/data/wide_values.hpp"

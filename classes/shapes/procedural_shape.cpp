@@ -1,0 +1,64 @@
+#include "classes/shapes/procedural_shape.hpp"
+
+#include <fmt/core.h>
+
+#include "geometry/modelling/polygons.hpp"
+
+namespace oscar {
+
+std::optional<ShapePoint> Convert<ShapePoint>::from(const Value& value) {
+    if (const auto point = Convert<Vec3>::from(value)) return ShapePoint{*point};
+    const auto flat = Convert<Vec2>::from(value);
+    return flat ? std::optional(ShapePoint{Vec3(*flat, 0), true}) : std::nullopt;
+}
+
+Value Convert<ShapePoint>::to(Heap& heap, const ShapePoint& item) {
+    return item.is_flat ? to_value(heap, Vec2(item.xyz)) : to_value(heap, item.xyz);
+}
+
+std::optional<ShapeLoops> Convert<ShapeLoops>::from(const Value& value) {
+    const auto one = Convert<ShapePoints>::from(value);
+    const auto loops = one && !one->empty() ? std::optional(std::vector(1, *one))
+                                            : Convert<std::vector<ShapePoints>>::from(value);
+    if (!loops || std::ranges::any_of(*loops, [](const ShapePoints& loop) { return loop.size() < 3; }))
+        return std::nullopt;
+    return ShapeLoops{*loops};
+}
+
+Value Convert<ShapeLoops>::to(Heap& heap, const ShapeLoops& item) {
+    return to_value(heap, item.each);
+}
+
+std::vector<Vec3> in_space(const ShapePoints& points) {
+    std::vector<Vec3> places(points.size());
+    std::ranges::transform(points, places.begin(), &ShapePoint::xyz);
+    return places;
+}
+
+void ProceduralShape::dress(Instance& instance, bool /*actor_has_color*/) const {
+    instance.geometry.source = source();
+}
+
+void ProceduralShape::require(bool is_so, const std::string& lack) const {
+    if (!is_so) throw Error(description() + " " + lack).at(made_at());
+}
+
+void ProceduralShape::require_nested(const std::vector<Loop>& loops) const {
+    if (loops == nested_) return;
+    require(!do_loops_cross(loops), "has an outline or holes that cross; a DIFFERENCE can cut such a shape");
+    const std::vector<std::vector<std::size_t>> around = loops_around(loops, 0.5);
+    for (std::size_t hole = 1; hole < loops.size(); ++hole)
+        require(signed_area(loops[hole]) == 0 || around[hole] == std::vector<std::size_t>{0},
+                "has a hole outside its outline, or in another hole");
+    nested_ = loops;
+}
+
+std::vector<Vec2> ProceduralShape::in_plane(const ShapePoints& points, const char* slot) const {
+    std::vector<Vec2> flat(points.size());
+    std::ranges::transform(points, flat.begin(), [](const ShapePoint& point) { return Vec2(point.xyz); });
+    require(std::ranges::all_of(points, [](const ShapePoint& point) { return point.xyz.z == 0; }),
+            fmt::format("wants two numbers for each point of `{}=`", slot));
+    return flat;
+}
+
+}  // namespace oscar
