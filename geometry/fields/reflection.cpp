@@ -55,15 +55,15 @@ bool changes_sign(const std::string& name, const std::string& axes, int axis) {
 
 }  // namespace
 
-std::vector<std::string> odd_scalars(const std::vector<Field>& fields, int axis) {
+std::vector<std::string> odd_scalars(const std::vector<FieldInfo>& fields, int axis) {
     std::set<std::string> names;
-    for (const Field& field : fields) names.insert(lower_case(field.info.name));
+    for (const FieldInfo& field : fields) names.insert(lower_case(field.name));
     std::vector<std::string> odd;
-    for (const Field& field : fields) {
-        const std::string name = lower_case(field.info.name);
-        if (field.width() == 1 &&
+    for (const FieldInfo& field : fields) {
+        const std::string name = lower_case(field.name);
+        if (field.components.size() == 1 &&
             (name == "helicity" || changes_sign(name, axes_of_scalar(name, names), axis)))
-            odd.push_back(field.info.name);
+            odd.push_back(field.name);
     }
     return odd;
 }
@@ -87,24 +87,24 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
     return images;
 }
 
-bool is_odd_in_mirror(const std::vector<Field>& fields, const std::string& quantity, int axis,
+bool is_odd_in_mirror(const std::vector<FieldInfo>& fields, const Quantity& quantity, int axis,
                       const std::vector<std::string>& odd) {
     // It is tried out on one point with values that have no symmetry, and on that point's image.
     CellMesh sample{{.points = std::vector{Vec3f(0.3F, 0.5F, 0.7F)}}};
     set_cells(sample, vertex_cells(1));
     float count = 1;
-    for (const Field& field : fields) {
-        std::vector<float> values(field.width());
+    for (const FieldInfo& field : fields) {
+        std::vector<float> values(field.components.size());
         for (float& value : values) value = std::log(++count);
         sample.fields.push_back(
-            Field::of(field.info.name, std::move(values), field.width(), field.info.on_cells));
+            Field::of(field.name, std::move(values), field.components.size(), field.on_cells));
     }
     CellMesh image = sample;
     image.origin[axis] = -2.0 * sample.point_at(0)[axis];
     image.fields = reflected(sample.fields, axis, odd);
-    std::vector<std::string> used;
-    const Field before = quantity_of(sample, quantity, {}, used);
-    const Field after = quantity_of(image, quantity, {}, used);
+    constexpr double any_time = 0.9;
+    const Field before = evaluate_quantity(quantity, sample, any_time);
+    const Field after = evaluate_quantity(quantity, image, any_time);
     const double plain = FieldValues(before)[0] * (before.width() > 1 && axis == 0 ? -1 : 1);
     return plain != 0 && std::abs(FieldValues(after)[0] + plain) < 1e-5 * std::abs(plain);
 }

@@ -50,26 +50,39 @@ TriangleMesh with_map_as_texture(TriangleMesh geometry, const ColorMap& map) {
     return geometry;
 }
 
-std::vector<Rgba> particle_colors(const Look& look, const ParticleSet& particles) {
-    std::vector<Rgba> colors(particles.points.size());
-    for (std::uint32_t i = 0; i < colors.size(); ++i)
-        colors[i] = bytes_of(
-            look.spot({.primitive = i, .position = particles.position(i), .width = particles.radius}).color);
+/// The colours at `count` points, which are shaded in batches.
+std::vector<Rgba> colors_at(const Look& look, std::size_t count, const auto& point_at) {
+    std::vector<Rgba> colors(count);
+    std::array<SurfacePoint, Look::batch_size> points;
+    std::array<Spot, Look::batch_size> spots{};
+    for (std::size_t first = 0; first < count; first += points.size()) {
+        const std::size_t size = std::min(points.size(), count - first);
+        for (std::size_t i = 0; i < size; ++i) points[i] = point_at(first + i);
+        look.spots(std::span(points).first(size), spots);
+        for (std::size_t i = 0; i < size; ++i) colors[first + i] = bytes_of(spots[i].color);
+    }
     return colors;
 }
 
+std::vector<Rgba> particle_colors(const Look& look, const ParticleSet& particles) {
+    return colors_at(look, particles.points.size(), [&](std::size_t i) {
+        return SurfacePoint{.primitive = static_cast<std::uint32_t>(i),
+                            .position = particles.position(i),
+                            .width = particles.radius};
+    });
+}
+
 std::vector<Rgba> corner_colors(const Look& look, const TriangleMesh& mesh) {
-    std::vector<Rgba> colors;
-    for (std::uint32_t i = 0; i < mesh.triangles.size(); ++i) {
-        const auto corner = [&](int which) { return mesh.position(mesh.triangles[i][which]); };
+    return colors_at(look, 3 * mesh.triangles.size(), [&](std::size_t i) {
+        const auto triangle = static_cast<std::uint32_t>(i / 3);
+        const std::size_t which = i % 3;
+        const auto corner = [&](std::size_t one) { return mesh.position(mesh.triangles[triangle][one]); };
         const Vec3 across = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
         const auto width = static_cast<float>(std::sqrt(glm::length(across)) / 2);
-        for (int which = 0; which < 3; ++which)
-            colors.push_back(bytes_of(look.spot({i, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F,
-                                                 unit_or_zero(across), corner(which), width})
-                                          .color));
-    }
-    return colors;
+        return SurfacePoint{
+            triangle, which == 1 ? 1.0F : 0.0F, which == 2 ? 1.0F : 0.0F, unit_or_zero(across), corner(which),
+            width};
+    });
 }
 
 /// Replaces the geometry's own colours and texture with the colours that the instance shows.
@@ -96,7 +109,8 @@ Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* file
     constexpr std::size_t triangles_for_detail = 60'000;
     const std::optional<ColorMap>& map = instance.material.color_map;
     const bool is_mapped = map && !geometry.common().fields.empty();
-    const bool blends_values = is_mapped && geometry.is<TriangleMesh>() && !geometry.common().fields[0].info.on_cells;
+    const bool blends_values =
+        is_mapped && geometry.is<TriangleMesh>() && !geometry.common().fields[0].info.on_cells;
     const bool is_programmed = coloring_program(instance) != nullptr;
     const bool loses_texture = geometry.has_texture() && (!may_texture || geometry.has_colors());
     Baked result{geometry, Color{Vec3(1)}};
