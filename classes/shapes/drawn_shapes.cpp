@@ -161,7 +161,7 @@ void declare_drawn_shapes(Director& director) {
         .slot("holes", &Polygon::holes, holes, a_place);
     ClassBuilder<IndexedMesh>(director, "SHAPE", "Faces that share a list of points.")
         .slot("points", &IndexedMesh::points, "Its points.", a_place)
-        .slot("faces", &IndexedCellLists::faces, "For each, the numbers of its points, from 0.",
+        .slot("faces", &IndexedMesh::faces, "For each, the numbers of its points, from 0.",
               {.limits = not_negative})
         .slot("colors", &IndexedMesh::colors, "One for each point or, if the counts differ, for each face.",
               {.blend = Blend::color})

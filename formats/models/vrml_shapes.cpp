@@ -219,7 +219,7 @@ std::optional<Facets> vrml_shape(const VrmlNode& node) {
         return from_the_back(revolved(
             {arc_points(Vec2(0), node.number("radius", 1), -90, 90, circle_segments / 2)}, 360, false));
     if (type != "Box") return std::nullopt;
-    Facets box = facets_of(with_texture(BoxSource().build(), nullptr, Vec2(1)));
+    Facets box = facets_of(with_texture(BoxSource().build(), nullptr, Vec2(1)).as<TriangleMesh>());
     box.transform(scaling(node.vector<3>("size", Vec3(2))));
     return box;
 }
