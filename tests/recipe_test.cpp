@@ -1,4 +1,5 @@
-// Tests how recipes are archived, blended and keyed, whatever their operations and shapes.
+// Tests how recipes are archived, blended and keyed, whatever their operations and shapes, and that
+// operations can work on memory that belongs to something else.
 
 #include <gtest/gtest.h>
 
@@ -6,11 +7,13 @@
 #include "formats/library/data_library.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/shapes/guides.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/shapes/shapes.hpp"
 #include "geometry/store/operations.hpp"
+#include "stage/data/invariants.hpp"
 
 namespace oscar::test {
 namespace {
@@ -21,7 +24,7 @@ struct ShiftOp {
 
     static const OperationType type;
     Geometry apply(Geometry geometry) const {
-        geometry.origin += shift;
+        geometry.common().origin += shift;
         return geometry;
     }
     void fields(auto& visit) { visit(shift); }
@@ -44,7 +47,7 @@ protected:
 TEST_F(Recipes, ANewOperationNeedsOnlyItsStruct) {
     const Recipe from{BoxSource{Vec3(2)}, {ShiftOp{{0, 0, 0}}}};
     const Recipe to{BoxSource{Vec3(10)}, {ShiftOp{{8, 0, 0}}}};
-    const Bounds bounds = store.build(from_bytes<Recipe>(to_bytes(quarter_way(from, to))))->bounds();
+    const Bounds bounds = store.build(from_bytes<Recipe>(to_bytes(quarter_way(from, to))))->common().bounds();
     EXPECT_EQ(bounds.low, Vec3(0, -2, -2));
     EXPECT_EQ(bounds.high, Vec3(4, 2, 2));
 }
@@ -98,6 +101,44 @@ TEST_F(Recipes, DoNotBlendBetweenRunsOfOtherData) {
     };
     EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("a", 4))), to_bytes(at("a", 1)));
     EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("b", 4))), to_bytes(at("a", 0)));
+}
+
+TEST(SharedArrays, AMeshOfViewsCopiesNothingAndKeepsTheirOwnerAlive) {
+    struct Memory {
+        std::array<Vec3f, 3> points{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}};
+        std::array<MeshIndex, 3> corners{0, 1, 2};
+        std::array<float, 3> values{4, 5, 6};
+    };
+    auto memory = std::make_shared<const Memory>();
+    const std::weak_ptr<const Memory> watcher = memory;
+    Geometry result;
+    {
+        CellMesh mesh{
+            {.points = {memory->points, memory}, .fields = {Field::of("T", {memory->values, memory})}}};
+        set_shared_cells(mesh, {.types = std::vector<std::uint8_t>{triangle_cell},
+                                .offsets = std::vector<MeshIndex>{0, 3},
+                                .corners = {memory->corners, memory}});
+        result = apply_operation(ShiftOp{{1, 0, 0}}, std::move(mesh), {});
+    }
+    const auto& mesh = result.as<CellMesh>();
+    EXPECT_EQ(mesh.points.data(), memory->points.data());
+    EXPECT_EQ(mesh.cells->corners.data(), memory->corners.data());
+    EXPECT_EQ(mesh.fields[0].values.data(), memory->values.data());
+    memory.reset();
+    EXPECT_FALSE(watcher.expired());
+    EXPECT_EQ(mesh.position(1), Vec3(2, 0, 0));
+    result = Geometry();
+    EXPECT_TRUE(watcher.expired());
+}
+
+TEST(GeometryInvariants, AnIndexOutOfRangeOrAShortFieldIsFound) {
+    TriangleMesh mesh{{.points = std::vector<Vec3f>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}}};
+    mesh.triangles = std::vector<Triangle>{{0, 1, 3}};
+    EXPECT_NE(broken_invariant(mesh), nullptr);
+    mesh.triangles = std::vector<Triangle>{{0, 1, 2}};
+    EXPECT_EQ(broken_invariant(mesh), nullptr);
+    mesh.fields = {Field::of("T", std::vector<float>{1, 2})};
+    EXPECT_NE(broken_invariant(mesh), nullptr);
 }
 
 }  // namespace

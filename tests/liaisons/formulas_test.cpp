@@ -129,8 +129,7 @@ protected:
     static std::vector<double> values_of(const std::string& text, const Geometry& geometry) {
         const Field field = evaluate_quantity(
             compile_quantity(text, {Summary::of(geometry).field_infos}).quantity, geometry, 0);
-        return with_values(field,
-                           [](const auto& all) { return std::vector<double>(all.begin(), all.end()); });
+        return doubles_of(field);
     }
 };
 
@@ -256,8 +255,9 @@ TEST_F(Formulas, MistakesInFormulasOfParticlesAreNamed) {
 }
 
 TEST_F(Formulas, MissingValuesPassThroughAndFloatsCompareAsWritten) {
-    Geometry points{.points = share<Vec3f>({{0, 0, 0}, {1, 0, 0}})};
-    points.fields = {Field::of("alpha", {0.1F, NAN}), field_from("p", std::vector{101325.001, 101325.003})};
+    ParticleSet points{{.points = std::vector<Vec3f>{{0, 0, 0}, {1, 0, 0}}}};
+    points.fields = {Field::of("alpha", std::vector{0.1F, NAN}),
+                     field_from("p", std::vector{101325.001, 101325.003})};
     for (const char* text : {"alpha <= 0.1", "alpha == 0.1 and p > 0", "not alpha < 0.1", "max(1, alpha)",
                              "if alpha > 0 then 1 else 2", "sign(alpha)", "3 * alpha == 0.3"})
         EXPECT_THAT(values_of(text, points), ElementsAre(1, IsNan())) << text;
@@ -273,7 +273,7 @@ TEST_F(Formulas, EveryItemOfALongFieldGetsItsOwnValue) {
         for (int c = 0; c < 6; ++c) tensors.push_back(static_cast<float>(i * c));
         for (int c = 0; c < 6; ++c) expected.push_back(i * c + 4 * i);
     }
-    Geometry points{.points = share(std::vector<Vec3f>(count, Vec3f(0)))};
+    ParticleSet points{{.points = std::vector<Vec3f>(count, Vec3f(0))}};
     points.fields = {Field::of("S", std::move(tensors), 6)};
     EXPECT_EQ(values_of("S + S.yz", points), expected);
 }

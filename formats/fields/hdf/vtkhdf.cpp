@@ -246,7 +246,7 @@ private:
             throw file_.damage("this is no VTKHDF file, or it lacks `WholeExtent`, `Origin` or `Spacing`");
         const GridExtent extent = GridExtent::of(bounds);
         if (extent.point_count() == 0) return assembled({});
-        Mesh mesh = extent.mesh(true);
+        ConnectivityBuilder mesh = extent.mesh(true);
         CellMesh image;
         image.set_points(ImageFrame::of(origin, spacing, file_.numbers(root_, "Direction")).corners(extent));
         add_fields(image, false, std::nullopt, mesh.grid_points());

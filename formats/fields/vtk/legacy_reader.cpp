@@ -236,7 +236,7 @@ private:
         if (type_.empty() || (is_grid && !extent_) || (is_image && !owner_ && frame_.size() < 2))
             throw Error("this file is cut short: it ends before its cells");
         if (is_grid && extent_->point_count() == 0 && geometry_.fields.empty()) return assembled({});
-        Mesh mesh = is_grid ? extent_->mesh(is_image) : listed_cells();
+        ConnectivityBuilder mesh = is_grid ? extent_->mesh(is_image) : listed_cells();
         if (is_image)
             positions_ =
                 ImageFrame::of(frame_["origin"], frame_["spacing"], frame_["direction"]).corners(*extent_);
