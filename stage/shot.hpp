@@ -6,11 +6,11 @@
 
 #include "base/math.hpp"
 #include "stage/color/color.hpp"
-#include "stage/recipe.hpp"
 #include "stage/image.hpp"
 #include "stage/lighting.hpp"
 #include "stage/material.hpp"
 #include "stage/overlay.hpp"
+#include "stage/recipe.hpp"
 
 namespace oscar {
 
@@ -105,7 +105,7 @@ struct Glimpse {
 /// All that one picture needs, as plain data.
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
-    static constexpr std::uint32_t version = 4;
+    static constexpr std::uint32_t version = 5;
 
     double time = 0;
     RenderSettings settings;

@@ -1,6 +1,7 @@
 #include "engine/run.hpp"
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
+#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -22,10 +23,8 @@ Shot shot_at(double time, double degrees, double data_time) {
         {.identity = 7,
          .transform = translation({time, 0, 0}) * glm::mat4_cast(rotation_about({0, 0, 1}, degrees)) *
                       scaling({2, 3, 4}),
-         .geometry = {.source = {"pvd"},
-                      .data = {{"a.pvd"}},
-                      .time = data_time,
-                      .operations = {{"warp", {time}, {"u"}}}},
+         .geometry = {.source = RunSource{.format = "pvd", .data = {{"a.pvd"}}, .time = data_time},
+                      .operations = {WarpOp{time}}},
          .material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
     shot.overlays.push_back({.content = overlay::Label{{"t"}}});
     return shot;
@@ -47,7 +46,7 @@ TEST_F(Timelines, AreSampledAtAnyTime) {
             1e-12);
     }
     EXPECT_EQ(to_bytes(between.instances[0].geometry), to_bytes(expected.instances[0].geometry));
-    EXPECT_EQ(timeline.at(1.125).instances[0].geometry.time, 100);
+    EXPECT_EQ(timeline.at(1.125).instances[0].geometry.run()->time, 100);
     EXPECT_EQ(to_bytes(timeline.at(9)), to_bytes(shot_at(1.25, 0, 0)));
 }
 
@@ -62,7 +61,7 @@ TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
     int made = 0;
     const auto get = [&](int key) {
         return cache.get(hash_of(key),
-                         [&] { return ++made, Geometry{.points = share(std::vector<Vec3f>(1000))}; });
+                         [&] { return ++made, ParticleSet{{.points = std::vector<Vec3f>(1000)}}; });
     };
     const GeometryPtr held = get(0);
     for (int key = 1; key <= 20; ++key) get(key);

@@ -2,7 +2,7 @@
 
 #include "base/temporarily.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/shapes/planned_shape.hpp"
+#include "classes/shapes/procedural_shape.hpp"
 #include "director/values/budget.hpp"
 #include "geometry/modelling/solids.hpp"
 #include "geometry/store/geometry_store.hpp"
@@ -28,8 +28,10 @@ Temporarily<int> descend(const Shape& shape) {
 
 /// The shapes of an assembly may overlap, which those of one solid must not.
 void unite_assemblies(Recipe& recipe) {
-    if (recipe.source.name == "join" && !recipe.source.words.empty()) recipe.source = {"union"};
-    for (Operand& operand : recipe.operands) unite_assemblies(operand.recipe);
+    CompoundSource* compound = recipe.compound();
+    if (compound == nullptr) return;
+    if (compound->kind == CompoundSource::Kind::assembly) compound->kind = CompoundSource::Kind::set_union;
+    for (Operand& operand : compound->operands) unite_assemblies(operand.recipe);
 }
 
 class Solid : public Compound {
@@ -40,11 +42,12 @@ public:
         if (has_checked_) return;
         GeometryStore& store = director().service<GeometryStore>();
         GeometryPtr last;
-        for (std::size_t i = 0; i < instance.geometry.operands.size(); ++i) {
-            const GeometryPtr operand = store.build(instance.geometry.operands[i].recipe);
+        const std::vector<Operand>& solids = instance.geometry.compound()->operands;
+        for (std::size_t i = 0; i < solids.size(); ++i) {
+            const GeometryPtr operand = store.build(solids[i].recipe);
             if (std::exchange(last, operand) == operand) continue;
             Facets surface = surface_of(*operand);
-            if (operand->is_cut_from_solids || face_outwards(surface)) continue;
+            if (is_cut_from_solids(*operand) || face_outwards(surface)) continue;
             throw Error(description() + " needs solids, but " + of().get()[i]->description() +
                         " is not closed")
                 .at(made_at());
@@ -61,7 +64,7 @@ public:
     static constexpr const char* class_name = "UNION";
 
 private:
-    Operation operation() const override { return {"union"}; }
+    CompoundSource::Kind kind() const override { return CompoundSource::Kind::set_union; }
 };
 
 class SolidIntersection final : public Solid {
@@ -77,7 +80,7 @@ public:
     }
 
 private:
-    Operation operation() const override { return {"intersection"}; }
+    CompoundSource::Kind kind() const override { return CompoundSource::Kind::set_intersection; }
 };
 
 class SolidDifference final : public Solid {
@@ -90,7 +93,7 @@ public:
     }
 
 private:
-    Operation operation() const override { return {"difference"}; }
+    CompoundSource::Kind kind() const override { return CompoundSource::Kind::set_difference; }
 };
 
 template <class Kind>
@@ -116,9 +119,10 @@ void Piece::dress(Instance& instance, bool /*actor_has_color*/) const {
     const bool has_color = Coat{own.color, 1, material().get()}.tint(look);
     Instance inner;
     own.modeler->dress(inner, has_color);
-    instance.geometry = {.source = {"join"},
-                         .operands = {{std::move(inner.geometry), own.placement,
-                                       has_color ? std::optional(look.color.rgb) : std::nullopt}}};
+    CompoundSource placed;
+    placed.operands.push_back(
+        {std::move(inner.geometry), own.placement, has_color ? std::optional(look.color.rgb) : std::nullopt});
+    instance.geometry = {.source = std::move(placed)};
 }
 
 void Piece::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
@@ -158,7 +162,7 @@ std::vector<const Modeler*> Compound::operands() const {
 
 void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
     const auto guard = descend(*this);
-    instance.geometry = {.source = operation()};
+    CompoundSource whole{kind()};
     for (const Modeler* one : operands()) {
         Instance inner;
         one->dress(inner, false);
@@ -167,10 +171,12 @@ void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
                 .at(made_at())
                 .hint("a large BOX will do");
         // A piece's placement is taken over, so that what it places is made once however it moves.
-        const bool is_piece = inner.geometry.source.name == "join" && inner.geometry.operands.size() == 1;
-        instance.geometry.operands.push_back(is_piece ? std::move(inner.geometry.operands[0])
-                                                      : Operand{std::move(inner.geometry)});
+        CompoundSource* part = inner.geometry.compound();
+        const bool is_piece = part != nullptr && !part->is_set_operation() && part->operands.size() == 1;
+        whole.operands.push_back(is_piece ? std::move(part->operands[0])
+                                          : Operand{std::move(inner.geometry)});
     }
+    instance.geometry = {.source = std::move(whole)};
 }
 
 Bounds Compound::reach() const {

@@ -1,3 +1,5 @@
+#include "geometry/shapes/guides.hpp"
+
 #include <algorithm>
 
 #include "base/round_numbers.hpp"
@@ -31,7 +33,7 @@ public:
     void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         instances.push_back({.identity = serial(),
                              .transform = transform_to_draw(),
-                             .geometry = {.source = {"arrow", {way().x, way().y, way().z, drawn_radius()}}},
+                             .geometry = {.source = ArrowSource{way(), drawn_radius()}},
                              .material = plain_look()});
     }
     Bounds shape_bounds(bool /*whole_scene*/) const override {
@@ -65,11 +67,10 @@ public:
     void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
         if (samples_.empty()) return;
         const double now = samples_.back().w;
-        Operation path{"trail",
-                       {length() ? now - length().value() : samples_[0].w, now,
-                        radius().value_or(usual_radius_), length() ? 1.0 : 0.0}};
-        for (const glm::dvec4& sample : samples_)
-            path.numbers.insert(path.numbers.end(), {sample.w, sample.x, sample.y, sample.z});
+        TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
+                         .radius = radius().value_or(usual_radius_),
+                         .tapers = length().has_value(),
+                         .samples = samples_};
         Actor* followed = of().get();
         Material look{followed != nullptr ? followed->color() : color()};
         coat().tint(look);
@@ -208,11 +209,10 @@ public:
                 .hint("make its `spacing=` wider");
         const Vec3 middle =
             position.is_set() ? Vec3(0) : glm::round(cast.centre() * Vec3(1, 0, 1) / step) * step;
-        instances.push_back(
-            {.identity = serial(),
-             .transform = transform_to_draw() * upright * translation(middle),
-             .geometry = {.source = {"grid", {step, radius().value_or(side / 1100), lines, lines}}},
-             .material = plain_look()});
+        instances.push_back({.identity = serial(),
+                             .transform = transform_to_draw() * upright * translation(middle),
+                             .geometry = {.source = GridSource{step, radius().value_or(side / 1100), lines}},
+                             .material = plain_look()});
     }
 
     Slot<std::optional<double>> size;

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "base/hash.hpp"
+#include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
 namespace oscar {
@@ -21,7 +22,7 @@ struct WorkerSetup {
     Digest build;
     std::string folder;
     std::vector<Index> indexes;
-    std::vector<Operation> files;  ///< See FileShapes::opened.
+    std::vector<OpenedFile> files;
     std::vector<std::string> takes;
 
     void fields(auto& visit) { visit(build, folder, indexes, files, takes); }

@@ -55,11 +55,11 @@ void RankWorker::set_up(WorkerSetup setup, DataLibrary& library) {
     for (WorkerSetup::Index& index : setup.indexes) indexes[index.key] = std::move(index.bytes);
     store.indexes().remember(std::move(indexes));
     for (const std::string& path : setup.takes) library.takes.add(std::make_shared<TakeFile>(path));
-    for (const Operation& file : setup.files) {
-        const std::string& path = file.words[0];
+    for (const OpenedFile& file : setup.files) {
+        const std::string& path = file.path;
         if (path.starts_with(stored_picture_prefix))
             store.file_shapes->add_picture(path, library.takes.holding(path)->bytes_of(path),
-                                           file.name == "panorama");
+                                           file.kind == OpenedFile::Kind::panorama);
         else
             store.file_shapes->open_again(file);
     }
@@ -69,7 +69,7 @@ void RankWorker::draw(const DrawJob& job, FramePipeline& pipeline) {
     for (std::size_t i = 0; i < job.shots.size(); ++i) {
         const Shot& shot = job.shots[i];
         if (std::ranges::any_of(shot.instances,
-                                [](const Instance& one) { return one.geometry.data.stream != 0; }))
+                                [](const Instance& one) { return one.geometry.run() != nullptr && one.geometry.run()->data.stream != 0; }))
             throw Error("only rank 0 has what has come through a pipe");
         if (frame_key(shot, pipeline.geometry, pipeline.renderer_for(shot).version(shot)) != job.keys[i])
             throw Error("it sees other data, or another renderer, than rank 0");

@@ -15,6 +15,7 @@
 #include "formats/models/model_formats.hpp"
 #include "formats/pictures/radiance_file.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "stage/data/invariants.hpp"
 #include "stage/pictures/panorama.hpp"
 #include "stage/pictures/picture_decoder.hpp"
 #include "stage/pictures/texture.hpp"
@@ -168,9 +169,12 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
                 ? std::clamp(1 / std::sqrt(static_cast<double>(facets.points.size())), 0.002, 0.015)
                 : 0.003;
         Geometry& geometry = entry.meshes.emplace_back(geometry_of(std::move(facets)));
-        if (look.texture >= 0) geometry.texture = textures.of(look);
-        if (!geometry.triangles)
-            geometry.radius = geometry.stick_radius = static_cast<float>(spacing * (size > 0 ? size : 1));
+        if (auto* particles = geometry.get_if<ParticleSet>()) {
+            particles->radius = particles->stick_radius = static_cast<float>(spacing * (size > 0 ? size : 1));
+        } else if (look.texture >= 0) {
+            geometry.as<TriangleMesh>().texture = textures.of(look);
+        }
+        assert_invariants(geometry);
     }
     outline->facts = model.facts;
     return entry;
@@ -214,18 +218,25 @@ std::vector<glm::dvec4> ModelLibrary::numbered_points(const std::string& path) {
     return loaded(path).numbered_points;
 }
 
-Digest ModelLibrary::key(const Operation& named) {
+Digest ModelLibrary::model_hash(const std::string& path) {
     const std::scoped_lock lock(mutex_);
-    const std::string& path = named.words.at(0);
-    return named.name != "model" ? pictures_.at({path, named.name == "panorama"}).hash
-                                 : hash_of(models_.at(path).outline->hash, named.words.at(1));
+    return models_.at(path).outline->hash;
 }
 
-Geometry ModelLibrary::mesh(const Operation& model) {
+Digest ModelLibrary::texture_hash(const std::string& path) {
     const std::scoped_lock lock(mutex_);
-    const std::vector<Geometry>& meshes = loaded(model.words.at(0)).meshes;
-    const std::size_t index = std::stoul(model.words.at(1));
-    if (index >= meshes.size()) throw Error("this file changed while the script ran").in_file(model.words[0]);
+    return pictures_.at({path, false}).hash;
+}
+
+Digest ModelLibrary::panorama_hash(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return pictures_.at({path, true}).hash;
+}
+
+Geometry ModelLibrary::mesh(const std::string& path, std::size_t index) {
+    const std::scoped_lock lock(mutex_);
+    const std::vector<Geometry>& meshes = loaded(path).meshes;
+    if (index >= meshes.size()) throw Error("this file changed while the script ran").in_file(path);
     return meshes[index];
 }
 
@@ -278,19 +289,22 @@ std::shared_ptr<const Panorama> ModelLibrary::panorama(const std::string& path) 
     return pictures_.at({path, true}).panorama;
 }
 
-std::vector<Operation> ModelLibrary::opened() {
+std::vector<OpenedFile> ModelLibrary::opened() {
     const std::scoped_lock lock(mutex_);
-    std::vector<Operation> files;
+    std::vector<OpenedFile> files;
     files.reserve(models_.size() + pictures_.size());
-    for (const auto& [path, entry] : models_) files.push_back({"model", {}, {path, entry.format}});
+    for (const auto& [path, entry] : models_) files.push_back({OpenedFile::Kind::model, path, entry.format});
     for (const auto& [name, picture] : pictures_)
-        files.push_back({name.second ? "panorama" : "texture", {}, {name.first}});
+        files.push_back({name.second ? OpenedFile::Kind::panorama : OpenedFile::Kind::texture, name.first});
     return files;
 }
 
-void ModelLibrary::open_again(const Operation& file) {
-    file.name == "model" ? void(open(file.words.at(0), file.words.at(1)))
-                         : open_picture(file.words.at(0), file.name == "panorama");
+void ModelLibrary::open_again(const OpenedFile& file) {
+    if (file.kind == OpenedFile::Kind::model) {
+        open(file.path, file.model_format);
+    } else {
+        open_picture(file.path, file.kind == OpenedFile::Kind::panorama);
+    }
 }
 
 Image ModelLibrary::read_picture(const std::string& path) {

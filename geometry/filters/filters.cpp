@@ -12,11 +12,12 @@
 
 #include <numeric>
 
-#include "base/late_library.hpp"
 #include "geometry/fields/reflection.hpp"
 #include "geometry/filters/bridge.hpp"
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/skin.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "stage/data/wide_values.hpp"
@@ -31,22 +32,127 @@ vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
 }
 
 /// Zero inside a solid.
-std::vector<Vec3f> normals_of(const Geometry& geometry) {
+std::vector<Vec3f> normals_of(const CellMesh& geometry) {
     constexpr double no_creases = 360;
-    const Shared<Vec3f> outer = with_normals(draw_skin(geometry), no_creases).normals;
+    const SharedArray<Vec3f> outer = with_normals(SkinOp().apply(geometry), no_creases).normals;
     const auto skin = skin_of(geometry);
     std::vector<Vec3f> normals(geometry.point_count(), Vec3f(0));
     for (std::size_t i = 0; i < (skin->points.empty() ? normals.size() : skin->points.size()); ++i)
-        normals[skin->points.empty() ? i : skin->points[i]] = (*outer)[i];
+        normals[skin->points.empty() ? i : skin->points[i]] = outer[i];
     return normals;
 }
 
-Geometry warp(const Operation& operation, Geometry geometry) {
+/// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
+vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, const CellMesh& geometry,
+                                   double nudge) {
+    const Vec3 normal = glm::normalize(direction);
+    const Vec3 origin = point - geometry.origin + normal * (nudge * 1e-5 * geometry.bounds().radius());
+    auto plane = vtkSmartPointer<vtkPlane>::New();
+    plane->SetOrigin(&origin.x);
+    plane->SetNormal(&normal.x);
+    return plane;
+}
+
+/// A warp by a number goes the way that the faces look.
+CellMesh facing(CellMesh flat, const Vec3f& normal) {
+    ConnectivityBuilder mesh{{.types = flat.cells->types.to_vector(),
+                              .offsets = flat.cells->offsets.to_vector(),
+                              .corners = flat.cells->corners.to_vector()}};
+    for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
+        const auto loop =
+            std::span(mesh.corners).subspan(mesh.offsets[cell], mesh.offsets[cell + 1] - mesh.offsets[cell]);
+        Vec3f area(0);
+        for (std::size_t i = 2; i < loop.size(); ++i)
+            area += glm::cross(flat.point_at(loop[i - 1]) - flat.point_at(loop[0]),
+                               flat.point_at(loop[i]) - flat.point_at(loop[0]));
+        if (glm::dot(area, normal) < 0) std::reverse(loop.begin(), loop.end());
+    }
+    set_cells(flat, std::move(mesh));
+    return flat;
+}
+
+/// VTK's cutting has tolerances that suit a mesh of about unit size. A power of two changes no digit.
+/// `cut` gets the scaled mesh, and the factor that it was scaled by.
+CellMesh at_unit_size(CellMesh geometry, const std::function<CellMesh(CellMesh, double)>& cut) {
+    const double radius = geometry.bounds().radius();
+    if (!(radius > 0 && radius < 0.1)) return cut(std::move(geometry), 1);
+    const auto scale = [](CellMesh& scaled, double factor) {
+        std::vector<Vec3f> points = scaled.points.to_vector();
+        for (Vec3f& point : points) point *= static_cast<float>(factor);
+        scaled.points = std::move(points);
+        scaled.origin *= factor;
+    };
+    const double factor = std::exp2(-std::round(std::log2(radius)));
+    scale(geometry, factor);
+    CellMesh result = cut(std::move(geometry), factor);
+    scale(result, 1 / factor);
+    return result;
+}
+
+CellMesh slice(CellMesh geometry, const Vec3& point, const Vec3& normal) {
+    geometry = highest_cells(geometry);
+    const bool is_beyond_middle = glm::dot(point - geometry.bounds().centre(), normal) > 0;
+    const vtkNew<vtkCutter> cutter;
+    cutter->SetCutFunction(plane_of(point, normal, geometry, is_beyond_middle ? -1 : 1));
+    cutter->GenerateTrianglesOff();
+    return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry), normal);
+}
+
+CellMesh cutaway(CellMesh geometry, const Vec3& point, const Vec3& normal) {
+    if (geometry.find_field(uncut_cell_field) == nullptr) {
+        constexpr std::size_t exact_floats = 1 << 24;
+        std::vector<float> cells(geometry.cells->cell_count());
+        for (std::size_t cell = 0; cell < cells.size(); ++cell)
+            cells[cell] = static_cast<float>(cell % exact_floats);
+        geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
+    }
+    const vtkNew<vtkTableBasedClipDataSet> clipper;
+    clipper->SetClipFunction(plane_of(point, normal, geometry, -1));
+    clipper->InsideOutOn();
+    return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
+}
+
+CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
+    geometry = highest_cells(geometry);
+    Field& level = geometry.fields.at(0);
+    if (level.width() > 1) level = sizes_of(level);
+    const bool is_volume = geometry.cells->is_lattice && geometry.cells->dimensions == 8;
+    // Flying Edges passes on nothing that is on cells.
+    for (Field& field : geometry.fields) {
+        if (&field == &level || (is_volume && field.info.kinds.empty())) field = on_points(geometry, field);
+    }
+    const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
+    input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
+    const auto run = [&](auto& filter) {
+        for (int i = 0; i < std::ssize(levels); ++i) filter->SetValue(i, levels[i]);
+        filter->ComputeNormalsOff();
+        CellMesh surface = from_filter(output_of(filter, input), geometry);
+        std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
+        return surface;
+    };
+    if (!is_volume || vtkImageData::SafeDownCast(input) == nullptr) {
+        const vtkNew<vtkContourFilter> contour;
+        return run(contour);
+    }
+    const vtkNew<vtkFlyingEdges3D> contour;
+    contour->InterpolateAttributesOn();
+    return run(contour);
+}
+
+}  // namespace
+
+Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry,
+                       const OperationContext& context) {
+    const VtkComplaints unheeded;
+    return apply(operation, std::move(geometry), context);
+}
+
+CellMesh WarpOp::apply(CellMesh geometry) const {
     const Field shifts = on_points(geometry, take_quantity(geometry));
     const std::size_t width = shifts.width();
     // Solvers in a plane write NaN for the third component, and the other two still count.
     const auto scaled = [&, values = FieldValues(shifts)](std::size_t point, std::size_t c) {
-        const double shift = c < width ? operation.numbers[0] * values[point * width + c] : 0;
+        const double shift = c < width ? scale * values[point * width + c] : 0;
         return std::isnan(shift) ? 0 : shift;
     };
     const std::vector<Vec3f> normals = width == 1 ? normals_of(geometry) : std::vector<Vec3f>();
@@ -60,135 +166,52 @@ Geometry warp(const Operation& operation, Geometry geometry) {
                 .hint("the simulation may have blown up");
         points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : Vec3f(shift));
     }
-    geometry.points = share(std::move(points));
-    if (geometry.mesh->is_lattice) set_mesh(geometry, {.grid = geometry.mesh->grid});
+    geometry.points = std::move(points);
+    if (geometry.cells->is_lattice) set_cells(geometry, {{.grid = geometry.cells->grid}});
     return geometry;
 }
 
-/// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
-vtkSmartPointer<vtkPlane> plane_of(const Operation& operation, const Geometry& geometry, double nudge) {
-    const Vec3 normal = glm::normalize(vector_at(operation.numbers, 3));
-    const Vec3 origin = vector_at(operation.numbers, 0) - geometry.origin +
-                        normal * (nudge * 1e-5 * geometry.bounds().radius());
-    auto plane = vtkSmartPointer<vtkPlane>::New();
-    plane->SetOrigin(&origin.x);
-    plane->SetNormal(&normal.x);
-    return plane;
+CellMesh SliceOp::apply(CellMesh geometry) const {
+    return at_unit_size(std::move(geometry), [&](CellMesh scaled, double factor) {
+        return slice(std::move(scaled), point * factor, normal);
+    });
 }
 
-/// A warp by a number goes the way that the faces look.
-Geometry facing(Geometry flat, const Vec3f& normal) {
-    if (!flat.mesh) return flat;
-    Mesh mesh{.types = flat.mesh->types, .offsets = flat.mesh->offsets, .corners = flat.mesh->corners};
-    for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
-        const auto loop =
-            std::span(mesh.corners).subspan(mesh.offsets[cell], mesh.offsets[cell + 1] - mesh.offsets[cell]);
-        Vec3f area(0);
-        for (std::size_t i = 2; i < loop.size(); ++i)
-            area += glm::cross(flat.point_at(loop[i - 1]) - flat.point_at(loop[0]),
-                               flat.point_at(loop[i]) - flat.point_at(loop[0]));
-        if (glm::dot(area, normal) < 0) std::reverse(loop.begin(), loop.end());
-    }
-    set_mesh(flat, std::move(mesh));
-    return flat;
+CellMesh CutawayOp::apply(CellMesh geometry) const {
+    return at_unit_size(std::move(geometry), [&](CellMesh scaled, double factor) {
+        return cutaway(std::move(scaled), point * factor, normal);
+    });
 }
 
-/// VTK's cutting has tolerances that suit a mesh of about unit size. A power of two changes no digit.
-Geometry at_unit_size(Operation operation, Geometry geometry, Geometry (*cut)(const Operation&, Geometry)) {
-    const double radius = geometry.bounds().radius();
-    if (!(radius > 0 && radius < 0.1)) return cut(operation, std::move(geometry));
-    const auto scale = [](Geometry& scaled, double factor) {
-        std::vector<Vec3f> points = *scaled.points;
-        for (Vec3f& point : points) point *= static_cast<float>(factor);
-        scaled.points = share(std::move(points));
-        scaled.origin *= factor;
-    };
-    const double factor = std::exp2(-std::round(std::log2(radius)));
-    scale(geometry, factor);
-    for (std::size_t axis = 0; axis < 3 && operation.name != "isosurface"; ++axis)
-        operation.numbers.at(axis) *= factor;
-    Geometry result = cut(operation, std::move(geometry));
-    scale(result, 1 / factor);
-    return result;
+CellMesh IsosurfaceOp::apply(CellMesh geometry) const {
+    return at_unit_size(std::move(geometry), [&](CellMesh scaled, double /*factor*/) {
+        return isosurface(std::move(scaled), levels);
+    });
 }
 
-Geometry slice(const Operation& operation, Geometry geometry) {
-    geometry = highest_cells(geometry);
-    const bool is_beyond_middle = glm::dot(vector_at(operation.numbers, 0) - geometry.bounds().centre(),
-                                           vector_at(operation.numbers, 3)) > 0;
-    const vtkNew<vtkCutter> cutter;
-    cutter->SetCutFunction(plane_of(operation, geometry, is_beyond_middle ? -1 : 1));
-    cutter->GenerateTrianglesOff();
-    return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry),
-                  vector_at(operation.numbers, 3));
-}
-
-Geometry cutaway(const Operation& operation, Geometry geometry) {
-    if (geometry.find_field(uncut_cell_field) == nullptr) {
-        constexpr std::size_t exact_floats = 1 << 24;
-        std::vector<float> cells(geometry.mesh->cell_count());
-        for (std::size_t cell = 0; cell < cells.size(); ++cell)
-            cells[cell] = static_cast<float>(cell % exact_floats);
-        geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
-    }
-    const vtkNew<vtkTableBasedClipDataSet> clipper;
-    clipper->SetClipFunction(plane_of(operation, geometry, -1));
-    clipper->InsideOutOn();
-    return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
-}
-
-Geometry isosurface(const Operation& operation, Geometry geometry) {
-    geometry = highest_cells(geometry);
-    Field& level = geometry.fields.at(0);
-    if (level.width() > 1) level = sizes_of(level);
-    const bool is_volume = geometry.mesh->is_lattice && geometry.mesh->dimensions == 8;
-    // Flying Edges passes on nothing that is on cells.
-    for (Field& field : geometry.fields) {
-        if (&field == &level || (is_volume && field.info.kinds.empty())) field = on_points(geometry, field);
-    }
-    const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
-    input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
-    const auto run = [&](auto& filter) {
-        for (int i = 0; i < std::ssize(operation.numbers); ++i) filter->SetValue(i, operation.numbers[i]);
-        filter->ComputeNormalsOff();
-        Geometry surface = from_filter(output_of(filter, input), geometry);
-        std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
-        return surface;
-    };
-    if (!is_volume || vtkImageData::SafeDownCast(input) == nullptr) {
-        const vtkNew<vtkContourFilter> contour;
-        return run(contour);
-    }
-    const vtkNew<vtkFlyingEdges3D> contour;
-    contour->InterpolateAttributesOn();
-    return run(contour);
-}
-
-Geometry mirror(const Operation& operation, const Geometry& given) {
+CellMesh MirrorOp::apply(const CellMesh& given) const {
     // VTK 9.1 reflects a grid's cells inside out.
-    const Geometry geometry = given.mesh->is_grid() ? join_meshes(std::span(&given, 1)) : given;
-    const int axis = operation.words.at(0)[0] - 'x';
-    const auto plane = static_cast<float>(operation.numbers.at(0) - geometry.origin[axis]);
+    const CellMesh geometry = given.cells->is_grid() ? join_meshes(std::span(&given, 1)) : given;
+    const auto plane = static_cast<float>(position - geometry.origin[axis]);
     const vtkNew<vtkReflectionFilter> reflector;
     reflector->SetPlane(vtkReflectionFilter::USE_X + axis);
     reflector->SetCenter(plane);
     reflector->CopyInputOff();
     // The halves are pieces of one name, so that they join where they touch.
-    std::array<Geometry, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
-    halves[1].fields =
-        reflected(halves[1].fields, axis, {operation.words.begin() + 1, operation.words.end()});
-    for (Geometry& half : halves) {
-        half.ids = nullptr;
+    std::array<CellMesh, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
+    halves[1].fields = reflected(halves[1].fields, axis, odd_fields);
+    for (CellMesh& half : halves) {
+        half.ids = {};
         half.part = geometry.part;
     }
     return join_meshes(halves);
 }
 
-Geometry gradient(Geometry geometry) {
+CellMesh GradientOp::apply(CellMesh geometry) const {
     geometry = highest_cells(geometry);
     Field field = on_points(geometry, take_quantity(geometry));
     if (field.width() == 2) field = rearranged(field, {0, 1, 0}, {1, 1, 0});
-    const Geometry alone{.points = geometry.points, .mesh = geometry.mesh, .fields = {field}};
+    const CellMesh alone{{.points = geometry.points, .fields = {field}}, geometry.cells};
     const vtkSmartPointer<vtkDataSet> input = to_vtk(alone);
     const vtkNew<vtkGradientFilter> filter;
     filter->SetInputScalars(vtkDataObject::FIELD_ASSOCIATION_POINTS, input->GetPointData()->GetArrayName(0));
@@ -206,28 +229,11 @@ Geometry gradient(Geometry geometry) {
     return geometry;
 }
 
-}  // namespace
-
-Geometry apply_with_vtk(const Operation& operation, Geometry geometry, const Precedents& precedents) {
-    const VtkComplaints unheeded;  // filters grumble about each flat cell
-    const std::string& name = operation.name;
-    const auto radius = [&] { return static_cast<float>(operation.numbers.at(0)); };
-    if (name == "skin") return draw_skin(geometry);
-    if (name == "wires") return draw_wires(geometry, radius());
-    if (name == "edges")
-        return draw_edges(
-            geometry, radius(),
-            operation.words.at(0) == "all" ? std::nullopt : std::optional(operation.numbers.at(1)));
-    if (name == "voxels") return as_voxels(std::move(geometry), std::stoi(operation.words.at(0)));
-    if (name == "warp") return warp(operation, std::move(geometry));
-    if (name == "slice") return at_unit_size(operation, std::move(geometry), slice);
-    if (name == "cutaway") return at_unit_size(operation, std::move(geometry), cutaway);
-    if (name == "isosurface") return at_unit_size(operation, std::move(geometry), isosurface);
-    if (name == "mirror") return mirror(operation, geometry);
-    if (name == "gradient") return gradient(std::move(geometry));
-    if (name == "streamlines") return trace_streamlines(operation, std::move(geometry));
-    return carry_tracers(operation, std::move(geometry), precedents.history());
-}
-OSCAR_LATE_EXPORT(apply_with_vtk);
+OSCAR_EXPORT_OPERATION(WarpOp);
+OSCAR_EXPORT_OPERATION(SliceOp);
+OSCAR_EXPORT_OPERATION(CutawayOp);
+OSCAR_EXPORT_OPERATION(IsosurfaceOp);
+OSCAR_EXPORT_OPERATION(MirrorOp);
+OSCAR_EXPORT_OPERATION(GradientOp);
 
 }  // namespace oscar

@@ -6,17 +6,19 @@
 #include "base/interrupt.hpp"
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/probe.hpp"
-#include "stage/data/mesh.hpp"
+#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
+#include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar {
 namespace {
 
-using Index = Mesh::Index;
+using Index = MeshIndex;
 /// Nothing outside the mesh. It may move the place onto a surface.
 using Flow = std::function<std::optional<Vec3>(Vec3& place, double time)>;
 
-Geometry with_velocity_on_points(Geometry geometry) {
+CellMesh with_velocity_on_points(CellMesh geometry) {
     if (!geometry.fields.empty()) geometry.fields[0] = on_points(geometry, geometry.fields[0]);
     return geometry;
 }
@@ -43,7 +45,7 @@ std::optional<Vec3> advanced(const Flow& flow, const Vec3& place, const Vec3& fi
 
 /// Spread evenly through the mesh, by Halton's sequence; on a surface, at some of its cells.
 std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
-    const Geometry& geometry = probe.geometry;
+    const CellMesh& geometry = probe.geometry;
     const Bounds bounds = geometry.bounds();
     const auto halton = [](std::size_t index, std::size_t base) {
         double value = 0;
@@ -52,17 +54,11 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
         return value;
     };
     std::vector<Vec3> seeds;
-    for (std::size_t i = 1; geometry.mesh && seeds.size() < count && i < 1000 * count; ++i) {
+    for (std::size_t i = 1; geometry.cells->cell_count() > 0 && seeds.size() < count && i < 1000 * count;
+         ++i) {
         Vec3 place = bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
         if (probe.find(place)) seeds.push_back(place);
     }
-    return seeds;
-}
-
-std::vector<Vec3> listed_seeds(const Operation& operation, std::size_t first) {
-    std::vector<Vec3> seeds;
-    for (std::size_t i = first; i < operation.numbers.size(); i += 3)
-        seeds.push_back(vector_at(operation.numbers, i));
     return seeds;
 }
 
@@ -81,8 +77,8 @@ public:
     }
     std::size_t count() const { return positions_.size(); }
 
-    Geometry finish(Mesh mesh) {
-        Geometry made;
+    CellMesh finish(ConnectivityBuilder mesh) {
+        CellMesh made;
         made.set_points(positions_);
         for (std::size_t f = 1; f < values_.size(); ++f) {
             const Field& own = probe_.geometry.fields[f];
@@ -93,7 +89,7 @@ public:
                     : field_from_rounded(own.info.name, std::move(values_[f]), own.width(), false));
             made.fields.back().info.kinds = own.info.kinds;
         }
-        set_mesh(made, std::move(mesh));
+        set_cells(made, std::move(mesh));
         return made;
     }
 
@@ -163,7 +159,7 @@ private:
 /// The flow between two moments, which changes evenly from the one to the other.
 class Leg {
 public:
-    Leg(const Geometry& before, const Geometry* after, double begin, double end)
+    Leg(const CellMesh& before, const CellMesh* after, double begin, double end)
         : before_(with_velocity_on_points(before)), begin_(begin), end_(end) {
         if (after != nullptr) after_.emplace(with_velocity_on_points(*after));
     }
@@ -224,17 +220,17 @@ private:
 
 }  // namespace
 
-Geometry trace_streamlines(const Operation& operation, Geometry geometry) {
+CellMesh StreamlinesOp::apply(CellMesh geometry) const {
     Probe probe(with_velocity_on_points(std::move(geometry)));
-    std::vector<Vec3> seeds = listed_seeds(operation, 1);
-    if (seeds.empty()) seeds = even_seeds(probe, std::stoul(operation.words.at(0)));
+    const std::vector<Vec3> starts =
+        seeds.positions.empty() ? even_seeds(probe, seeds.count) : seeds.positions;
     Samples samples(probe);
-    Mesh mesh;
-    for (const Vec3& seed : seeds) {
+    ConnectivityBuilder mesh;
+    for (const Vec3& seed : starts) {
         check_interrupt();
-        std::vector<Vec3> path = streamline_from(probe, seed, 1, operation.numbers.at(0));
+        std::vector<Vec3> path = streamline_from(probe, seed, 1, length);
         if (path.size() < 2 || path.back() != path.front()) {
-            const std::vector<Vec3> upstream = streamline_from(probe, seed, -1, operation.numbers.at(0));
+            const std::vector<Vec3> upstream = streamline_from(probe, seed, -1, length);
             path.insert(path.begin(), upstream.rbegin(), upstream.rend() - 1);
         }
         std::vector<Index> line;
@@ -246,29 +242,29 @@ Geometry trace_streamlines(const Operation& operation, Geometry geometry) {
     return samples.finish(std::move(mesh));
 }
 
-Geometry carry_tracers(const Operation& operation, Geometry geometry, const History& history) {
+CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& context) const {
     constexpr double most_releases = 1e6;
     static Checkpoints checkpoints;
-    const double age = operation.numbers.at(0);
-    const double interval = operation.numbers.at(1);
-    const std::vector<Vec3> seeds = listed_seeds(operation, 2);
+    const History history = context.history();
+    const std::vector<Vec3>& sources = seeds.positions;
 
     // With an age, the flow is held as it is now, and time goes from 0 in legs of the interval.
-    const bool is_steady = operation.words.at(1) == "steady";
+    const bool is_steady = steady_age.has_value();
     std::vector<double> times = is_steady ? std::vector{0.0} : history.times;
-    const double now = is_steady ? age : std::clamp(history.now, times.front(), times.back());
-    if ((now - times[0]) / interval * static_cast<double>(std::max<std::size_t>(seeds.size(), 1)) >
+    const double now = is_steady ? *steady_age : std::clamp(history.now, times.front(), times.back());
+    if ((now - times[0]) / interval * static_cast<double>(std::max<std::size_t>(sources.size(), 1)) >
         most_releases)
         throw Error("that would be more than a million tracers").hint("make `interval=` longer");
     while (times.back() < now) times.push_back(static_cast<double>(times.size()) * interval);
     const auto leg_to = [&](std::size_t i) {
         return is_steady ? Leg(geometry, nullptr, times[i - 1], times[i])
-                         : Leg(*history.at(times[i - 1]), history.at(times[i]).get(), times[i - 1], times[i]);
+                         : Leg(history.at(times[i - 1])->as<CellMesh>(),
+                               &history.at(times[i])->as<CellMesh>(), times[i - 1], times[i]);
     };
 
     const std::size_t whole = std::upper_bound(times.begin(), times.end(), now) - times.begin() - 1;
-    std::vector<Digest> keys{hash_of(operation.words, interval, seeds,
-                                     history.key_at(is_steady ? history.now : times[0]), times[0])};
+    std::vector<Digest> keys{
+        hash_of(seeds, is_steady, interval, history.key_at(is_steady ? history.now : times[0]), times[0])};
     while (keys.size() <= whole)
         keys.push_back(hash_of(keys.back(), times[keys.size()],
                                is_steady ? Digest() : history.key_at(times[keys.size()])));
@@ -276,23 +272,26 @@ Geometry carry_tracers(const Operation& operation, Geometry geometry, const Hist
     SwarmPtr swarm = checkpoints.find(keys[done]);
     while (!swarm && done > 0) swarm = checkpoints.find(keys[--done]);
     if (!swarm) {
-        Probe first(is_steady ? geometry : *history.at(times[0]));
+        Probe first(is_steady ? geometry : history.at(times[0])->as<CellMesh>());
         const std::vector<Vec3> homes =
-            seeds.empty() ? even_seeds(first, std::stoul(operation.words.at(0))) : std::vector<Vec3>();
-        swarm = std::make_shared<Swarm>(Swarm{seeds.empty() ? homes : seeds, homes});
+            sources.empty() ? even_seeds(first, seeds.count) : std::vector<Vec3>();
+        swarm = std::make_shared<Swarm>(Swarm{sources.empty() ? homes : sources, homes});
         checkpoints.keep(keys[0], swarm);
     }
     for (++done; done <= whole; ++done) {
-        swarm = std::make_shared<Swarm>(leg_to(done).carry(*swarm, times[done], seeds, times[0], interval));
+        swarm = std::make_shared<Swarm>(leg_to(done).carry(*swarm, times[done], sources, times[0], interval));
         checkpoints.keep(keys[done], swarm);
     }
     const Swarm last =
-        now > times[whole] ? leg_to(whole + 1).carry(*swarm, now, seeds, times[0], interval) : *swarm;
+        now > times[whole] ? leg_to(whole + 1).carry(*swarm, now, sources, times[0], interval) : *swarm;
 
     Probe probe(geometry);
     Samples samples(probe);
     for (const Vec3& place : last.places) samples.add(place);
-    return samples.finish(mesh_of_vertices(samples.count()));
+    return samples.finish(vertex_cells(samples.count()));
 }
+
+OSCAR_EXPORT_OPERATION(StreamlinesOp);
+OSCAR_EXPORT_OPERATION(TracersOp);
 
 }  // namespace oscar

@@ -1,19 +1,21 @@
 #pragma once
 
+// Turns recipes into keys and into geometry, and caches both steps and results. It knows no particular
+// operation or shape, and asks each one's type for what it needs. Any thread may call it, except where noted.
+
 #include <map>
 #include <memory>
 
 #include "base/keyed_store.hpp"
+#include "geometry/recipes/operation.hpp"
 #include "geometry/store/data_provider.hpp"
 #include "geometry/store/file_shapes.hpp"
-#include "geometry/store/operations.hpp"
 #include "stage/data/summary.hpp"
 
 namespace oscar {
 
 class GeometryCache;
 
-/// Turns recipes into keys and into geometry. Safe for many threads.
 class GeometryStore {
 public:
     /// Indexes of data files, and geometry that was costly, are kept in `cache` between runs, unless that is
@@ -29,13 +31,11 @@ public:
         kept_.stop_writing();
     }
 
-    // These let recipes name things.
-    void add_operations(const OperationTable& table) { operations_.insert(table.begin(), table.end()); }
     std::unique_ptr<FileShapes> file_shapes;
     KeyedStore& indexes() { return indexes_; }
     Notices& notices() { return notices_; }
-    /// The steps of the simulation that a recipe names.
-    const StepSource& steps_of(const Recipe& recipe) { return data_.steps(recipe.source.name, recipe.data); }
+    DataProvider& provider() { return data_; }
+    const StepSource& steps_of(const RunSource& run) { return data_.steps(run.format, run.data); }
 
     /// Covers the bytes of the steps that the recipe uses, but not where they lie. It parses nothing.
     Digest key(const Recipe& recipe);
@@ -53,36 +53,36 @@ public:
                                          std::size_t most = ~std::size_t{0});
 
 private:
-    struct Share {
+    struct StepWeight {
         std::size_t step;
         double weight;
     };
 
-    /// The nearest step comes first.
-    std::vector<Share> shares_of(const Recipe& recipe);
-    Digest key_of_preparation(const Recipe& recipe);
-    Digest key_of_operations(const Recipe& recipe) const;
-    Geometry from_disk_or_anew(const Recipe& recipe, const Digest& key);
-    Geometry from_shapes(const Recipe& recipe);
-    Geometry from_data(const Recipe& recipe);
-    Geometry from_take(const Operation& source);
-    Geometry blended(const Recipe& recipe);
-    /// Of the first `count` operations.
+    /// The steps that are blended for the run's time. The nearest comes first.
+    std::vector<StepWeight> step_weights(const RunSource& run);
+    Digest preparation_key(const RunSource& run);
+    Digest run_key(const Recipe& recipe);
+    Geometry load_or_build(const Recipe& recipe, const Digest& key);
+    Geometry build_from_shapes(const Recipe& recipe);
+    Geometry build_from_run(const Recipe& recipe);
+    Geometry blended_steps(const RunSource& run);
+    /// Gives what the first `count` operations make at other times.
     History history_of(Recipe recipe, std::size_t count);
-    /// After the first `count` operations of the preparation.
-    Geometry prepare(const Recipe& recipe, const DataName& data, std::size_t step, std::size_t count);
-    GeometryPtr precedent(const Recipe& recipe, const DataName& data, std::size_t step, std::size_t count);
-    Geometry apply(const Operation& operation, Geometry geometry, const Precedents& precedents = {}) const;
+    /// Reads a step of `data`, and applies the first `count` operations of the run's preparation.
+    Geometry prepare(const RunSource& run, const DataName& data, std::size_t step, std::size_t count);
+    /// The same, cached, for a step that the preparation of all others refers to.
+    GeometryPtr reference_step(const RunSource& run, const DataName& data, std::size_t step,
+                               std::size_t count);
 
     DataProvider& data_;
     Notices& notices_;
     KeyedStore indexes_;
     KeyedStore kept_;
-    OperationTable operations_ = common_operations();
+
     std::unique_ptr<GeometryCache> cache_;
     std::unique_ptr<GeometryCache> steps_;
-    std::unique_ptr<GeometryCache>
-        precedents_;  ///< Apart, so that the run's other steps cannot push them out.
+    /// These are kept apart, so that the run's other steps cannot push them out.
+    std::unique_ptr<GeometryCache> reference_steps_;
     std::map<Digest, std::shared_ptr<const Survey>> surveys_;
 };
 

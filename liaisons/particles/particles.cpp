@@ -4,14 +4,15 @@
 
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/particles/particle_files.hpp"
 #include "geometry/chemistry/bonds.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/residues.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
-#include "formats/particles/particle_files.hpp"
+#include "geometry/particles/particle_operations.hpp"
+#include "geometry/particles/particles.hpp"
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "geometry/particles/particles.hpp"
 
 namespace oscar {
 
@@ -135,29 +136,36 @@ bool Particles::is_molecular() const {
            size.x * size.y * size.z > std::pow(densest, 3) * static_cast<double>(first.points);
 }
 
-void Particles::add_placement(Recipe& recipe, bool needs_bonds) const {
+void Particles::add_placement(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const {
     const Particles& run = origin();
-    std::vector<Operation>& operations = recipe.preparation.operations;
+    std::vector<Operation>& operations = recipe.run()->preparation.operations;
     const auto add = [&](Operation operation, const std::vector<std::string>& fields) {
         operations.push_back(std::move(operation));
         for (const std::string& field : fields) add_wanted_field(recipe, field);
     };
-    if (!run.elements().empty())
-        add({"name elements", {}, run.elements()}, {field_named({"type", made_at()}).name});
-    if (run.unwrap()) add({"unwrap"}, {"image"});
+    if (!run.elements().empty()) add(NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
+    if (run.unwrap()) add(UnwrapOp(), {"image"});
     const std::optional<SelectionText>& held = run.center_on() ? run.center_on() : run.fit();
     const bool is_whole = run.whole() || held;
     const std::optional<double> longest = bond_length() ? bond_length() : run.bond_length();
     if (needs_bonds || (is_whole && (longest || is_molecular()))) {
         const Bonding usual = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
-        add({"bonds",
-             {longest.value_or(0),
-              bonds_from().value_or(run.bonds_from().value_or(usual)) == Bonding::first_step ? 1.0 : 0.0}},
+        const Bonding bonding = bonds_from().value_or(run.bonds_from().value_or(usual));
+        add(FindBondsOp{.longest = longest.value_or(0), .from_first_step = bonding == Bonding::first_step},
             bond_fields);
     }
-    if (is_whole) add({"whole"}, {"mol"});
-    if (held) add({"centre", {run.center_on() ? 1.0 : 0.0}, {held->word.text}}, {});
-    if (run.fit()) add({"fit", {}, {run.fit()->word.text}}, {});
+    if (is_whole) add(WholeMoleculesOp(), {"mol"});
+    const auto add_selecting = [&](Operation operation, const SelectionText& selection) {
+        require_fields_of(recipe, operations, selection, named);
+        if (any_reads_time(operations))
+            throw Error("the selection of `center_on=` or `fit=` cannot read the time")
+                .at(selection.word.place);
+        operations.push_back(std::move(operation));
+    };
+    if (held)
+        add_selecting(CentreOp{.selection = held->word.text, .moves_atoms = run.center_on().has_value()},
+                      *held);
+    if (run.fit()) add_selecting(FitOp{run.fit()->word.text}, *run.fit());
     if (!is_whole && !needs_bonds) return;
     for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
 }
@@ -167,11 +175,11 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
     const Particles& run = origin();
     Recipe recipe = DataModeler::placed();
 
-    recipe.smoothing = run.smooth();
-    for (const std::size_t last = data().moment(recipe.time).step + 1 + recipe.smoothing;
-         recipe.smoothing > 0 && data().times().size() <= last && pull();) {
+    recipe.run()->smoothing = run.smooth();
+    for (const std::size_t last = data().moment(recipe.run()->time).step + 1 + recipe.run()->smoothing;
+         recipe.run()->smoothing > 0 && data().times().size() <= last && pull();) {
     }
-    Preparation& how = recipe.preparation;
+    Preparation& how = recipe.run()->preparation;
     how.topology = topology_name();
     how.first_step = data().first_full_step();
     how.reference_step = how.first_step;
@@ -181,29 +189,20 @@ Recipe Particles::prepared(const std::vector<SelectionText>& selections, const s
         if (!how.reference.is_empty()) steps_of(how.reference);  // for its errors
     }
 
-    std::vector<Word> named = fields;
-    std::vector<SelectionText> all = selections;
-    for (const auto& placing : {run.center_on(), run.fit()}) {
-        if (placing) all.push_back(*placing);
+    std::vector<std::string> named;
+    for (const SelectionText& selection : selections)
+        require_fields_of(recipe, recipe.operations, selection, named);
+    for (const Word& name : fields) {
+        require_field(recipe, recipe.operations, name);
+        named.push_back(name.text);
     }
-    for (const SelectionText& selection : all) {
-        std::vector<std::string> own;
-        std::vector<std::string> implied;
-        Selection::parse(selection.word.text).list_fields(own, implied);
-        for (const std::string& name : own) named.push_back({name, selection.word.place});
-        for (const std::string& name : implied) add_wanted_field(recipe, name);
-    }
-    for (const Word& name : named) add_wanted_field(recipe, field_named(name).name);
-    add_placement(recipe, needs_bonds);
+    add_placement(recipe, needs_bonds, named);
 
-    const auto is_structure = [](const Word& name) { return name.text == "structure"; };
-    if (std::any_of(named.begin(), named.end(), is_structure)) {
+    if (std::ranges::count(named, "structure") > 0) {
         // After molecules are whole, but before anything selects by it.
-        const auto is_selecting = [](const Operation& one) {
-            return one.name == "centre" || one.name == "fit";
-        };
+        const auto is_selecting = [](const Operation& one) { return one.is<CentreOp>() || one.is<FitOp>(); };
         how.operations.insert(std::find_if(how.operations.begin(), how.operations.end(), is_selecting),
-                              {"structure"});
+                              SecondaryStructureOp());
         for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
     }
     return recipe;
@@ -213,7 +212,7 @@ Recipe Particles::selected(const std::vector<Word>& fields, bool needs_bonds) co
     const std::optional<SelectionText>& chosen = select();
     Recipe recipe =
         prepared(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);
-    if (chosen) recipe.operations.push_back({"select", {}, {chosen->word.text}});
+    if (chosen) recipe.operations.emplace_back(SelectOp{chosen->word.text});
     return recipe;
 }
 
@@ -221,9 +220,9 @@ Recipe Particles::placed() const {
     return selected({}, false);
 }
 
-GeometryPtr Particles::atoms(const std::vector<SelectionText>& selections,
-                             const std::vector<Word>& fields) const {
-    return store().build(prepared(selections, fields, false));
+std::shared_ptr<const ParticleSet> Particles::atoms(const std::vector<SelectionText>& selections,
+                                                    const std::vector<Word>& fields) const {
+    return shared_as<ParticleSet>(store().build(prepared(selections, fields, false)));
 }
 
 }  // namespace oscar

@@ -5,7 +5,6 @@
 #include "base/archive.hpp"
 #include "formats/takes/take_file.hpp"
 #include "stage/pictures/texture.hpp"
-#include "stage/data/mesh.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -101,21 +100,20 @@ TEST_P(StoredTakes, KeepTheirMaterials) {
 }
 
 TEST_P(StoredTakes, KeepTheirSurfacePrograms) {
-    using Op = SurfaceProgram::Op;
+    using Op = Formula::Op;
     const Finish& finish = instance("painted").material.finish.value();
     const SurfaceProgram& program = finish.program.value();
-    const auto step_for = [&](SurfaceProgram::Index value) {
-        return program.steps.at(value - SurfaceProgram::input_count);
-    };
+    const auto step_for = [&](Formula::Index value) { return program.formula.steps.at(value); };
     EXPECT_EQ(finish.bump, 0.01);
     EXPECT_EQ(step_for(program.results[SurfaceProgram::height]).op, Op::sin);
-    const SurfaceProgram::Step mix = step_for(program.results[SurfaceProgram::color]);
+    const Formula::Step mix = step_for(program.results[SurfaceProgram::color]);
     EXPECT_EQ(std::tuple(mix.op, mix.b), std::tuple(Op::lerp, SurfaceProgram::color));
     EXPECT_EQ(std::tuple(step_for(mix.a).op, step_for(mix.a).a), std::tuple(Op::picture, SurfaceProgram::uv));
-    EXPECT_EQ(program.numbers.at(step_for(mix.c).a), Vec3(0.25));
-    EXPECT_TRUE(take.holds(program.pictures.at(0).path));
+    EXPECT_EQ(program.formula.numbers.at(step_for(mix.c).a), Vec3(0.25));
+    EXPECT_TRUE(take.holds(program.formula.pictures.at(0).path));
     std::set<Op> used;
-    for (const SurfaceProgram::Step& step : program.steps) used.insert(step.op);
+    for (const Formula::Step& step : std::span(program.formula.steps).subspan(SurfaceProgram::input_count))
+        used.insert(step.op);
     EXPECT_EQ(used.size(), 45) << "It uses every operation that there was.";
 }
 
@@ -154,9 +152,9 @@ TEST_P(StoredTakes, KeepTheirOverlaysAndCharts) {
 TEST_P(StoredTakes, KeepTheirMeshesAndTextures) {
     EXPECT_EQ(geometry("bar").bounds().high, Vec3(1, 0.25, 0.125));
     EXPECT_EQ(geometry("tile").colors->at(2), Rgba(0, 0, 255, 255));
-    EXPECT_GT(geometry("wall").triangles->size(), 100) << "It was divided to be displaced.";
+    EXPECT_GT(geometry("wall").triangles.size(), 100) << "It was divided to be displaced.";
     const Geometry crate = geometry("crate");
-    EXPECT_EQ(crate.uvs->size(), 36);
+    EXPECT_EQ(crate.uvs.size(), 36);
     EXPECT_EQ(crate.texture->picture().size, (Size{8, 8}));
     EXPECT_FALSE(crate.texture->is_see_through());
     EXPECT_TRUE(geometry("veil").texture->is_see_through());
@@ -165,14 +163,14 @@ TEST_P(StoredTakes, KeepTheirMeshesAndTextures) {
 TEST_P(StoredTakes, KeepTheirParticlesAndVolumes) {
     const Geometry pair = geometry("pair");
     EXPECT_EQ(pair.position(1), Vec3(2.25, 1, 1));
-    EXPECT_THAT(*pair.ids, testing::ElementsAre(7, 9));
+    EXPECT_THAT(pair.ids, testing::ElementsAre(7, 9));
     EXPECT_EQ(pair.tracking, Tracking::by_id);
     EXPECT_EQ(pair.stick_count(), 1);
     EXPECT_EQ(pair.cell.value().lengths(), Vec3(8, 9, 10));
     EXPECT_THAT(pair.cell.value().wraps, testing::ElementsAre(true, true, false));
     const Geometry cloud = geometry("cloud");
-    EXPECT_THAT(cloud.mesh->grid, testing::ElementsAre(3, 2, 2));
-    EXPECT_TRUE(cloud.mesh->is_lattice);
+    EXPECT_THAT(cloud.cells->grid, testing::ElementsAre(3, 2, 2));
+    EXPECT_TRUE(cloud.cells->is_lattice);
     EXPECT_EQ(cloud.fields.at(0).info.range, (Range{1, 12}));
     EXPECT_EQ(cloud.fields.at(0).values->at(4), 5);
 }

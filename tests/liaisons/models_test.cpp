@@ -7,6 +7,8 @@
 #include "base/notices.hpp"
 #include "formats/library/data_library.hpp"
 #include "formats/models/model_library.hpp"
+#include "formats/models/model_mesh_source.hpp"
+#include "geometry/store/operations.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace oscar::test {
@@ -212,11 +214,11 @@ TEST_F(Models, ManyActorsHoldOneCopy) {
     DataLibrary library("", notices);
     GeometryStore& store = library.geometry;
     library.models().open("a.ply", "");
-    const Recipe recipe{.source = {"model", {}, {"a.ply", "0"}}, .operations = {{"smooth", {35}}}};
+    const Recipe recipe{.source = ModelMeshSource{"a.ply", 0}, .operations = {SmoothOp{35}}};
     const GeometryPtr first = store.build(recipe);
     library.models().open("a.ply", "");
     EXPECT_EQ(store.build(recipe), first);
-    EXPECT_EQ(store.build({recipe.source})->points, first->points);
+    EXPECT_EQ(store.build({recipe.source})->common().points.data(), first->common().points.data());
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/archive.hpp"
+#include "geometry/shapes/shapes.hpp"
 
 namespace oscar {
 namespace {
@@ -24,7 +25,7 @@ Mat3 inertia_of_point(double mass, const Vec3& offset) {
 }
 
 /// Summed over the tetrahedra between the origin and each triangle. Below 0 if it faces inwards.
-MassProperties mass_inside(const TriangleMesh& mesh) {
+MassProperties mass_inside(const Polyhedron& mesh) {
     MassProperties sum;
     Mat3 spread(0);
     for (const Triangle& triangle : mesh.triangles) {
@@ -44,10 +45,10 @@ MassProperties mass_inside(const TriangleMesh& mesh) {
 }
 
 /// Whether each edge is walked once in each direction, which makes the sums of their hashes cancel.
-bool is_closed(const Geometry& geometry) {
-    const auto hash = [&](std::uint32_t point) { return hash_of((*geometry.points)[point] + 0.0F); };
+bool is_closed(const TriangleMesh& geometry) {
+    const auto hash = [&](std::uint32_t point) { return hash_of(geometry.points[point] + 0.0F); };
     std::uint64_t sum = 0;
-    for (const Triangle& triangle : *geometry.triangles) {
+    for (const Triangle& triangle : geometry.triangles) {
         const std::array corners{hash(triangle[0]), hash(triangle[1]), hash(triangle[2])};
         for (int i = 0; i < 3; ++i) {
             const Digest& from = corners.at(i);
@@ -58,10 +59,12 @@ bool is_closed(const Geometry& geometry) {
     return sum == 0;
 }
 
-std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& scale, StandIn stand_in) {
-    if (!geometry.triangles || geometry.triangles->empty()) throw Error("it has no triangles");
+std::shared_ptr<const FormMesh> make_mesh(const Geometry& shape, const Vec3& scale, StandIn stand_in) {
+    if (!shape.is<TriangleMesh>() || shape.as<TriangleMesh>().triangles.empty())
+        throw Error("it has no triangles");
+    const auto& geometry = shape.as<TriangleMesh>();
     auto mesh = std::make_shared<FormMesh>();
-    for (const Vec3f& point : *geometry.points)
+    for (const Vec3f& point : geometry.points)
         mesh->points.push_back(scale * (geometry.origin + Vec3(point)));
     for (const Vec3& point : mesh->points) mesh->middle += point / static_cast<double>(mesh->points.size());
     Bounds bounds;
@@ -69,7 +72,7 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
         bounds.add(point -= mesh->middle);
         mesh->reach = std::max(mesh->reach, glm::length(point));
     }
-    for (Triangle triangle : *geometry.triangles) {
+    for (Triangle triangle : geometry.triangles) {
         if (scale.x * scale.y * scale.z < 0) std::swap(triangle[1], triangle[2]);
         const Vec3& first = mesh->points[triangle[0]];
         // ODE stops at a triangle with no area.
@@ -86,7 +89,7 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& geometry, const Vec3& 
     }
     if (stand_in == StandIn::mesh) return mesh;
 
-    static_cast<TriangleMesh&>(*mesh) = convex_hull(mesh->points, most_hull_corners);
+    static_cast<Polyhedron&>(*mesh) = convex_hull(mesh->points, most_hull_corners);
     if (mesh->of_unit_density.mass == 0) mesh->of_unit_density = mass_inside(*mesh);
     const Vec3 extent = bounds.high - bounds.low;
     mesh->thickness = std::min({extent.x, extent.y, extent.z}) / 2;
@@ -104,18 +107,21 @@ std::shared_ptr<const FormMesh> mesh_of(const Recipe& recipe, const Vec3& scale,
     return mesh;
 }
 
-std::optional<Form> exact_form(const Operation& shape, const Vec3& scale, StandIn stand_in) {
-    using enum Form::Kind;
-    const std::vector<double>& n = shape.numbers;
+std::optional<Form> exact_form(const Recipe& recipe, const Vec3& scale, StandIn stand_in) {
+    using Kind = Form::Kind;
     const Vec3 by = glm::abs(scale);
-    const bool is_round = by.x == by.z;
-    if (shape.name == "disc") return Form{plane};
-    if (shape.name == "box") return Form{box, Vec3(n[0], n[1], n[2]) * by};
-    if (shape.name == "sphere" && is_round && by.x == by.y) return Form{sphere, {n[0] * by.x, 0, 0}};
-    if (shape.name == "capsule" && is_round && by.x == by.y)
-        return Form{capsule, {n[0] * by.x, n[1] * by.x, 0}};
-    if (shape.name == "cylinder" && is_round && (n[2] == 0 || stand_in == StandIn::hull))
-        return Form{cylinder, {n[0] * by.x, n[1] * by.y, n[2] * by.x}};
+    if (recipe.shape_as<DiscSource>() != nullptr) return Form{Kind::plane};
+    if (const auto* box = recipe.shape_as<BoxSource>()) return Form{Kind::box, box->size * by};
+    // The rest are round, and must stay so when they are scaled.
+    if (by.x != by.z) return std::nullopt;
+    if (const auto* cylinder = recipe.shape_as<CylinderSource>();
+        cylinder != nullptr && (cylinder->hole_radius == 0 || stand_in == StandIn::hull))
+        return Form{Kind::cylinder, Vec3(cylinder->radius, cylinder->height, cylinder->hole_radius) * by};
+    if (by.x != by.y) return std::nullopt;
+    if (const auto* sphere = recipe.shape_as<SphereSource>())
+        return Form{Kind::sphere, {sphere->radius * by.x, 0, 0}};
+    if (const auto* capsule = recipe.shape_as<CapsuleSource>())
+        return Form{Kind::capsule, {capsule->radius * by.x, capsule->height * by.x, 0}};
     return std::nullopt;
 }
 
@@ -189,15 +195,16 @@ double Form::reach() const {
 Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry,
              FormMeshCache& cache) {
     const auto [pose, scale] = pose_and_scale(transform);
-    if (std::optional<Form> form = exact_form(recipe.source, scale, stand_in)) {
+    if (std::optional<Form> form = exact_form(recipe, scale, stand_in)) {
         if (!(form->thickness() > 1e-12)) throw Error("one of its sizes is 0");
         form->pose = pose;
         return *form;
     }
     // A sphere is drawn without triangles.
-    const Recipe meshed =
-        recipe.source.name == "sphere" ? Recipe{{"capsule", {recipe.source.numbers[0], 0}}} : recipe;
-    const bool is_convex = recipe.source.name == "hull" || meshed.source.name == "capsule";
+    const auto* sphere = recipe.shape_as<SphereSource>();
+    const Recipe meshed = sphere != nullptr ? Recipe{CapsuleSource{sphere->radius, 0}} : recipe;
+    const bool is_convex =
+        meshed.shape_as<HullSource>() != nullptr || meshed.shape_as<CapsuleSource>() != nullptr;
     const StandIn chosen = is_convex ? StandIn::hull : stand_in;
     const auto mesh = mesh_of(meshed, scale, chosen, geometry, cache);
     return {chosen == StandIn::hull ? Form::Kind::hull : Form::Kind::mesh,

@@ -1,0 +1,90 @@
+#pragma once
+
+// Defines the `type` of an operation or a shape from what its struct declares. Only the source file of such a
+// struct includes this.
+
+#include "base/late_library.hpp"
+#include "geometry/recipes/operation.hpp"
+#include "geometry/recipes/shape_source.hpp"
+#include "stage/boxed_methods.hpp"
+
+namespace oscar {
+
+/// Gives an operation's `apply` the kind of geometry that it asks for, and the context if it takes one.
+template <class T, class Result, class Input, class... Context>
+Geometry call_apply(const T& operation, Result (T::*apply)(Input, Context...) const, Geometry&& geometry,
+                    [[maybe_unused]] const OperationContext& context) {
+    using Kind = std::remove_cvref_t<Input>;
+    if constexpr (std::is_same_v<Kind, Geometry>) {
+        return (operation.*apply)(std::move(geometry), static_cast<Context>(context)...);
+    } else {
+        return (operation.*apply)(std::move(geometry).as<Kind>(), static_cast<Context>(context)...);
+    }
+}
+
+template <class T>
+Geometry apply_boxed(const void* operation, Geometry geometry, const OperationContext& context) {
+    return call_apply(*static_cast<const T*>(operation), &T::apply, std::move(geometry), context);
+}
+
+template <class T>
+OperationType operation_type(const char* name, OperationFunction* apply) {
+    OperationTraits traits;
+    if constexpr (requires { T::traits; }) traits = T::traits;
+    decltype(OperationType::key) key = nullptr;
+    if constexpr (requires { &T::key; })
+        key = [](const void* operation, FileShapes& files) {
+            return static_cast<const T*>(operation)->key(files);
+        };
+    decltype(OperationType::reads_time) reads_time = nullptr;
+    if constexpr (requires { &T::reads_time; })
+        reads_time = [](const void* operation) { return static_cast<const T*>(operation)->reads_time(); };
+    return {{name, boxed_methods<T>()}, traits, apply, key, reads_time};
+}
+
+template <class T>
+Geometry build_boxed(const void* shape, GeometryStore& store) {
+    const T& typed = *static_cast<const T*>(shape);
+    if constexpr (requires { typed.build(store); }) {
+        return typed.build(store);
+    } else {
+        return typed.build();
+    }
+}
+
+template <class T>
+ShapeType shape_type(const char* name) {
+    decltype(ShapeType::key) key = nullptr;
+    if constexpr (requires { &T::key; })
+        key = [](const void* shape, GeometryStore& store) {
+            return static_cast<const T*>(shape)->key(store);
+        };
+    decltype(ShapeType::roundness) roundness = nullptr;
+    decltype(ShapeType::with_segments) with_segments = nullptr;
+    if constexpr (requires { &T::roundness; }) {
+        roundness = [](const void* shape) { return static_cast<const T*>(shape)->roundness(); };
+        with_segments = [](const void* shape, int segments) -> ShapeSource {
+            T copy = *static_cast<const T*>(shape);
+            copy.segments = segments;
+            return copy;
+        };
+    }
+    constexpr bool is_curved = requires { requires T::is_curved; };
+    return {{name, boxed_methods<T>()}, is_curved, build_boxed<T>, key, roundness, with_segments};
+}
+
+}  // namespace oscar
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define OSCAR_SHAPE(T) const ShapeType T::type = shape_type<T>(#T)
+#define OSCAR_OPERATION(T) const OperationType T::type = operation_type<T>(#T, apply_boxed<T>)
+
+/// For an operation whose `apply` is in a late library. Shots can then hold it without loading that library,
+/// which must export an `OperationFunction` named `apply_T`.
+#define OSCAR_LATE_OPERATION(library, T)                                                            \
+    OperationFunction apply_##T;                                                                    \
+    const OperationType T::type =                                                                   \
+        operation_type<T>(#T, [](const void* op, Geometry input, const OperationContext& context) { \
+            return OSCAR_LATE(library, apply_##T)(op, std::move(input), context);                   \
+        })
+// NOLINTEND(bugprone-macro-parentheses)
