@@ -93,7 +93,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
     # none of its code can stand in for the program's.
     oscar_late_library(tracer_avx2 SOURCES ${tracer_sources} LIBRARIES embree TBB::tbb)
     target_compile_options(late_tracer_avx2 PRIVATE -march=x86-64-v3 $<$<CONFIG:Release>:-O3>
-        -Wno-shadow -Wno-subobject-linkage) # only one unit has these faults
+        -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # only one unit has these faults
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
         # By itself GCC copies vectors in halves, and finds short functions on them too large to inline.
         target_compile_options(late_tracer_avx2 PRIVATE -mtune=haswell -mmove-max=256 -mstore-max=256

@@ -37,7 +37,7 @@ bool is_for_a_scene(Director& director, const Node& statement) {
     // Other new objects get a warning of their own, that they are never used.
     if (type != nullptr) return !type->definition && is_a(*type, "CAST_MEMBER");
     return object != nullptr &&
-           std::ranges::any_of(std::array{"CAST_MEMBER", "CUE", "MATERIAL", "MODELER"},
+           std::ranges::any_of(std::array{"CAST_MEMBER", "CUE", "MATERIAL", "SHAPE"},
                                [&](const char* other) { return is_a(object->type(), other); });
 }
 

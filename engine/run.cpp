@@ -86,9 +86,12 @@ Run::~Run() = default;
 
 void Run::restart() {
     auto on_file_named = state_ ? std::move(director().on_file_named) : nullptr;
+    const bool was_active = active_.has_value();
+    active_.reset();
     branch_.reset();
     state_.reset();
     state_ = std::make_unique<State>(*this);
+    if (was_active) active_.emplace(director());
     statements_begun_ = plays_begun_ = 0;
     options_.inputs->rewind();
 

@@ -12,7 +12,7 @@
 // prompt, seeking in the studio and an editor's branches all work so.
 //
 // A run belongs to one thread at a time, and any number of paused runs may take turns on a thread. Code that
-// touches a run's objects itself must hold a Director::Active meanwhile.
+// touches a run's objects itself must hold a Run::Active or a Director::Active meanwhile.
 
 #include <memory>
 #include <optional>
@@ -56,6 +56,18 @@ public:
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
     ~Run() override;
+
+    /// While one lives, this thread may use the run's objects, even after the run has gone back and made them anew.
+    class Active {
+    public:
+        explicit Active(Run& run) : run_(run) { run.active_.emplace(run.director()); }
+        Active(const Active&) = delete;
+        Active& operator=(const Active&) = delete;
+        ~Active() { run_.active_.reset(); }
+
+    private:
+        Run& run_;
+    };
 
     // Going forward. A statement that throws is dropped from the journal, with those loaded after it.
 
@@ -151,6 +163,7 @@ private:
     std::uint64_t first_new_serial_ = 0;  ///< Objects from this one on were made by the last statement.
     std::vector<std::string> replaced_names_;
     std::unique_ptr<State> state_;
+    std::optional<Director::Active> active_;
     std::optional<Origin> origin_;
     std::unique_ptr<Run> branch_;
 };

@@ -36,7 +36,7 @@ TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Run session(output, notices);
+    oscar::Run session(output, notices);
     EXPECT_TRUE(reference_manual(session.director()) == read_file(source_path("docs/reference.md")))
         << "run: ./run help --markdown > docs/reference.md";
     for (const auto& global : session.director().globals.all()) {

@@ -76,7 +76,7 @@ TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Run session(output, notices);
+    oscar::Run session(output, notices);
     session.director().collect_garbage();
     const std::size_t before = session.director().heap.cell_count();
     session.execute(Statement::script(std::make_shared<Source>(
@@ -89,7 +89,7 @@ TEST(Collector, RunsInASceneThatHasOnlyBindings) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Run session(output, notices);
+    oscar::Run session(output, notices);
     session.director().heap.stress();
     session.execute(Statement::script(std::make_shared<Source>(Source{
         "test.osc",

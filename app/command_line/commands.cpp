@@ -223,6 +223,7 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
     if (line.command == Command::studio) return run_studio(studio_options(line), console);
     Output output(std::cout);
     Run session(output, notices, line.run_options(shot_policy(line)));
+    const Run::Active active(session);
     switch (line.command) {
         case Command::check: return check(line, session, console);
         case Command::help: show_help(line, session); break;
@@ -239,10 +240,8 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
 
 void serve_rank_zero(Ranks& ranks) {
     RankWorker worker(ranks);
-    Output output(std::cout);
-    // No script runs here, but the liaisons are what teach the store to filter data.
-    Run session(output, worker.notices());
-    worker.serve(session.library());
+    DataLibrary library("", worker.notices());
+    worker.serve(library);
 }
 
 /// No rank is left waiting for one that has failed.

@@ -33,6 +33,7 @@ void add_with_others(std::vector<Diagnostic>& all, Error error) {
 Analysis::Analysis(const std::string& cache_folder, const std::shared_ptr<const Source>& script,
                    const std::shared_ptr<const Source>& last_parsed, const std::function<bool()>& is_outdated)
     : session_(output_, notices_, {.script = {.most_steps = most_steps}, .film = {.shots = ShotPolicy::check}, .cache_folder = cache_folder}) {
+    const Run::Active active(session_);
     try {
         parse_script(script);
         is_parsed = true;
@@ -85,12 +86,13 @@ std::optional<Error> Analysis::dry_run(const std::shared_ptr<const Source>& scri
     int expected = out_of_time;
     interrupting_signal.compare_exchange_strong(expected, 0);
     check_interrupt();
-    session_.director.execution.steps.allow(StepBudget::unlimited);
+    session_.director().execution.steps.allow(StepBudget::unlimited);
     return failure;
 }
 
 Director& Analysis::director_for(std::string_view text) {
     Director& director = session_.director();
+    const Director::Active active(director);
     director.execution.steps.allow(most_steps);
     const auto stand_in = [&](std::string_view name, std::string_view model) {
         if (!is_name(std::string(name)) || director.globals[std::string(name)].is_known()) return;

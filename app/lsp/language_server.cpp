@@ -212,12 +212,16 @@ private:
     }
 
     Json complete(const std::string& uri, std::uint32_t offset) {
-        return completions_at(director_for(uri), *documents_[uri].source, offset);
+        Director& director = director_for(uri);
+        const Director::Active active(director);
+        return completions_at(director, *documents_[uri].source, offset);
     }
 
     Json hover(const std::string& uri, std::uint32_t offset) {
         const Source& source = *documents_[uri].source;
-        const std::string help = help_at(director_for(uri), source, offset);
+        Director& director = director_for(uri);
+        const Director::Active active(director);
+        const std::string help = help_at(director, source, offset);
         if (help.empty()) return nullptr;
         return {{"contents", {{"kind", "markdown"}, {"value", help}}},
                 {"range", range_of(source.text, word_at(source.text, offset))}};

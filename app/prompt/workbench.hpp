@@ -77,6 +77,7 @@ private:
     Output output_;
     Journal journal_;
     Run run_;
+    Run::Active active_{run_};
     std::size_t applied_ = 0;   ///< How many entries the run has carried out.
     bool has_strayed_ = false;  ///< It has also done something else, and must be replayed.
     bool is_held_ = false;      ///< All else that it has done is to play into the visited scene.

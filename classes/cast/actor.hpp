@@ -100,6 +100,7 @@ public:
     std::string role;
     /// Whether it is a fixed part of its parent, such as a link or a mount, and none of that one's contents.
     bool is_fixture = false;
+    bool is_mount_frame = false;  ///< It stands between a mount's actor and what the mount holds.
     bool has_carried = false;
     /// What it is the deputy of, as a robot's base is.
     Object* principal = nullptr;

@@ -18,7 +18,7 @@ void Actor::on_made() {
     copy_mounts(*this);
     // The mount holds the original, and would never let go of a copy.
     if (const Actor* above = parent().is_unmade() ? nullptr : parent().get();
-        above != nullptr && is_mount_frame(*above))
+        above != nullptr && above->is_mount_frame)
         move_into(*this, container_of(*this));
     if (parts_().empty()) return;
     std::vector<NamedPart> copies = parts_();
@@ -53,12 +53,12 @@ void Actor::trace(Tracer& tracer) const {
 void Actor::restate(Restatement& restatement) const {
     restate_mounts(*this, restatement);
     // It stays where it is, so this only tells physics.
-    if (is_carried() && !is_mount_frame(*carrier().get()))
+    if (is_carried() && !carrier().get()->is_mount_frame)
         restatement.last_calls.push_back({carrier().value(),
                                           Message::from_selector(director().symbols, "pick_up:"),
                                           const_cast<Actor*>(this)});
     if (const Actor* above = parent().is_unmade() ? nullptr : parent().get();
-        above != nullptr && is_mount_frame(*above))
+        above != nullptr && above->is_mount_frame)
         restatement.left_out.emplace_back("parent");
 }
 

@@ -18,7 +18,7 @@ std::vector<const Actor*> holders_of(const Actor& actor) {
     for (const Actor* above :
          actor.lineage([&](const Actor* one) { return one != &actor && !one->is_fixture; })) {
         if (above == &actor) continue;
-        if (is_mount_frame(*above)) break;
+        if (above->is_mount_frame) break;
         holders.push_back(above);
         if (!above->is_fixture) break;
     }
@@ -38,7 +38,7 @@ std::optional<double> even_scale(const Mat3& matrix) {
 
 Actor* container_of(const Actor& actor) {
     for (const Actor* above : actor.lineage()) {
-        if (above != &actor && !is_mount_frame(*above)) return const_cast<Actor*>(above);
+        if (above != &actor && !above->is_mount_frame) return const_cast<Actor*>(above);
     }
     return nullptr;
 }

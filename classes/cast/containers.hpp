@@ -28,7 +28,5 @@ std::vector<std::string> mount_names(const Actor& actor);
 void copy_mounts(Actor& actor);
 void remove_mounts(Actor& actor);
 void restate_mounts(const Actor& actor, Restatement& restatement);
-/// Whether it is the hidden actor that gives a mount its place.
-bool is_mount_frame(const Actor& actor);
 
 }  // namespace oscar

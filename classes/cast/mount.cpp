@@ -17,7 +17,7 @@ public:
         Director& director = actor.director();
         auto& frame = director.make<Actor>();
         frame.role = fmt::format("the mount \"{}\" of {}", name, actor.description());
-        frame.is_fixture = true;
+        frame.is_fixture = frame.is_mount_frame = true;
         frame.inherits.set(true);
         frame.parent.set(Ref<Actor>(&actor));
         // Scripts cannot make one by `new`.
@@ -167,10 +167,6 @@ void restate_mounts(const Actor& actor, Restatement& restatement) {
                          "add_mount:", heap.list({heap.text(mount->word), to_value(heap, mount->place())}));
         restatement.parts.emplace_back(mount);
     }
-}
-
-bool is_mount_frame(const Actor& actor) {
-    return actor.is_fixture && actor.role.starts_with("the mount ");
 }
 
 void declare_mount(Director& director) {

@@ -42,6 +42,7 @@ void Scene::on_made() {
     // A copy of a scene that has run can run too.
     has_run_ = false;
     renderers_.clear();
+    own_camera_ = nullptr;
     composer_.reset();
     pane_size.reset();
     // It is made now, and not on demand, since a binding may be the first to ask.

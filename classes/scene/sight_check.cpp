@@ -10,6 +10,8 @@
 namespace oscar {
 namespace {
 
+constexpr const char* too_small = "too far away to be seen";
+
 /// Why nothing in `bounds` can show in the shot; null if it may.
 const char* why_unseen(const Shot& shot, const Bounds& bounds) {
     const View& view = shot.camera;
@@ -32,7 +34,7 @@ const char* why_unseen(const Shot& shot, const Bounds& bounds) {
         return "outside its `clipping_range`";
     // A share of the picture and not a pixel, so that a small preview says what the film would.
     constexpr double least_share = 1.0 / 1000;
-    return bounds.radius() < least_share * depths.low * half_height ? "too far away to be seen" : nullptr;
+    return bounds.radius() < least_share * depths.low * half_height ? too_small : nullptr;
 }
 
 /// It spares most films a survey of all their data.
@@ -66,7 +68,7 @@ void SightCheck::look(const Shot& shot, const Camera* lens, const std::vector<Ac
         const Bounds bounds = actor->is_shown() ? actor->own_bounds(true) : Bounds();
         if (bounds.empty()) continue;
         const char* reason = why_unseen(shot, bounds);
-        if (reason != nullptr && std::string_view(reason).starts_with("too")) tiny.add(bounds);
+        if (reason == too_small) tiny.add(bounds);
         if (reason == nullptr || (!tiny.empty() && why_unseen(shot, tiny) == nullptr)) {
             blindness_[lens->serial()].reset();
             return;

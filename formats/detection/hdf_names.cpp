@@ -8,7 +8,11 @@ namespace oscar {
 
 std::optional<std::vector<std::string>> names_in_hdf5(const std::string& path) {
     H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);
-    const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+    // A solver that is still writing holds a lock.
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_file_locking(access, false, true);
+    const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+    H5Pclose(access);
     if (file < 0) return std::nullopt;
     std::vector<std::string> names;
     const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* all) {

@@ -61,6 +61,7 @@ ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_
     keep(particles.points, places);
     keep(particles.ids, places);
     keep(particles.radii, places);
+    keep(particles.colors, places);
     for (Field& field : particles.fields) {
         if (wide_values(field) != nullptr) {
             field.values = field.gathered(places).values;

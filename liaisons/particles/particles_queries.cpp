@@ -152,7 +152,7 @@ double distance(const Particles& particles, const Value& from, const Value& to) 
     // Within one molecule that is whole, the way through a wall leads to another copy of it.
     const SharedArray<std::uint32_t>& molecules = first.atoms->molecules;
     const bool is_one_molecule =
-        molecules && molecules[first.places[0]] == molecules[group_named(particles, to).places[0]];
+        !molecules.empty() && molecules[first.places[0]] == molecules[group_named(particles, to).places[0]];
     return glm::length(is_one_molecule ? step : Walls(first.atoms->cell).shortest(step));
 }
 

@@ -26,7 +26,7 @@ protected:
         std::ostringstream printed;
         Output output(printed);
         Notices notices([](const std::string& text) { ADD_FAILURE() << text; });
-        Run session(output, notices);
+        oscar::Run session(output, notices);
         session.execute(Statement::script(std::make_shared<Source>(Source{"a.osc", script + "SCENE new! start!;"})));
         return std::get<Content>(session.results().reels.at(0).timeline.at(0).overlays.at(0).content);
     }

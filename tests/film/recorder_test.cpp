@@ -171,7 +171,7 @@ TEST_F(Film, AFailedRunLetsGoOfTheFramesUnderWay) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    Run session(output, notices);
+    oscar::Run session(output, notices);
     FramePipeline pipeline(session.geometry(), notices, "");
     const auto picture = std::make_shared<std::optional<Image>>(Image({8, 8}));
     const FrameOf frame_of = [&](std::int64_t) {

@@ -173,7 +173,7 @@ std::vector<Shot> shots_of(const std::string& script, const std::string& allowed
         if (allowed_warning.empty() || text.find(allowed_warning) == std::string::npos) ADD_FAILURE() << text;
     });
     Output output(printed);
-    Run session(output, notices);
+    oscar::Run session(output, notices);
     session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script})));
     const Reel& reel = session.results().reels.at(0);
     std::vector<Shot> shots;

@@ -98,7 +98,7 @@ void with_surfaces(const std::string& script, const std::function<void(const Sur
     std::ostringstream unread;
     Output output(unread);
     Notices notices([](const std::string&) {});
-    Run session(output, notices, {.film = {{.size = Size{203, 131}}}});
+    oscar::Run session(output, notices, {.film = {{.size = Size{203, 131}}}});
     session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script + no_shadows})));
     const Shot shot = session.results().reels.at(0).timeline.at(0);
     std::vector<GeometryPtr> geometry(shot.instances.size());

@@ -48,7 +48,7 @@ protected:
     std::ostringstream unread;
     Output output{unread};
     Notices notices{[](const std::string& text) { ADD_FAILURE() << text; }};
-    Run session{output, notices, {.film = {{.size = Size{16, 12}, .fps = 3, .quality = Quality::draft}}}};
+    oscar::Run session{output, notices, {.film = {{.size = Size{16, 12}, .fps = 3, .quality = Quality::draft}}}};
     EventLog events;
 };
 

@@ -150,29 +150,29 @@ TEST_P(StoredTakes, KeepTheirOverlaysAndCharts) {
 }
 
 TEST_P(StoredTakes, KeepTheirMeshesAndTextures) {
-    EXPECT_EQ(geometry("bar").bounds().high, Vec3(1, 0.25, 0.125));
-    EXPECT_EQ(geometry("tile").colors->at(2), Rgba(0, 0, 255, 255));
-    EXPECT_GT(geometry("wall").triangles.size(), 100) << "It was divided to be displaced.";
-    const Geometry crate = geometry("crate");
+    EXPECT_EQ(geometry("bar").common().bounds().high, Vec3(1, 0.25, 0.125));
+    EXPECT_EQ(geometry("tile").as<TriangleMesh>().colors.to_vector().at(2), Rgba(0, 0, 255, 255));
+    EXPECT_GT(geometry("wall").as<TriangleMesh>().triangles.size(), 100) << "It was divided to be displaced.";
+    const auto crate = geometry("crate").as<TriangleMesh>();
     EXPECT_EQ(crate.uvs.size(), 36);
     EXPECT_EQ(crate.texture->picture().size, (Size{8, 8}));
     EXPECT_FALSE(crate.texture->is_see_through());
-    EXPECT_TRUE(geometry("veil").texture->is_see_through());
+    EXPECT_TRUE(geometry("veil").as<TriangleMesh>().texture->is_see_through());
 }
 
 TEST_P(StoredTakes, KeepTheirParticlesAndVolumes) {
-    const Geometry pair = geometry("pair");
+    const auto pair = geometry("pair").as<ParticleSet>();
     EXPECT_EQ(pair.position(1), Vec3(2.25, 1, 1));
     EXPECT_THAT(pair.ids, testing::ElementsAre(7, 9));
     EXPECT_EQ(pair.tracking, Tracking::by_id);
     EXPECT_EQ(pair.stick_count(), 1);
     EXPECT_EQ(pair.cell.value().lengths(), Vec3(8, 9, 10));
     EXPECT_THAT(pair.cell.value().wraps, testing::ElementsAre(true, true, false));
-    const Geometry cloud = geometry("cloud");
+    const auto cloud = geometry("cloud").as<CellMesh>();
     EXPECT_THAT(cloud.cells->grid, testing::ElementsAre(3, 2, 2));
     EXPECT_TRUE(cloud.cells->is_lattice);
     EXPECT_EQ(cloud.fields.at(0).info.range, (Range{1, 12}));
-    EXPECT_EQ(cloud.fields.at(0).values->at(4), 5);
+    EXPECT_EQ(cloud.fields.at(0).values.to_vector().at(4), 5);
 }
 
 /// Checksums keep such records from a file's reader, unless someone has made them match.

@@ -56,14 +56,14 @@ std::vector<WeightedStep> read_steps(ScannerPtr (*scan)(const DataFile&), const 
             read(extent, bytes_of(extent, extent.is_rearranged ? rows_by_time(file) : file), std::nullopt);
         assert_invariants(geometry);
         Summary::of(geometry);
-        if (steps.size() < 2 && geometry.bounds().radius() < largest_size)
+        if (steps.size() < 2 && geometry.common().bounds().radius() < largest_size)
             steps.push_back({std::make_shared<Geometry>(std::move(geometry)), 0.5});
     }
     return steps;
 }
 
 void draw_molecules(const std::vector<WeightedStep>& steps) {
-    if (steps.empty() || steps[0].geometry->points.empty()) return;
+    if (steps.empty() || steps[0].geometry->common().points.empty()) return;
 
     Geometry atoms = blend_steps(steps);
     for (const Operation& operation : std::vector<Operation>{

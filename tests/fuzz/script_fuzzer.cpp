@@ -34,7 +34,7 @@ void run(const std::shared_ptr<const Source>& script) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    Run checked(output, notices, {.script = {.safe = true, .most_steps = most_steps}, .film = {.shots = ShotPolicy::check}});
+    oscar::Run checked(output, notices, {.script = {.safe = true, .most_steps = most_steps}, .film = {.shots = ShotPolicy::check}});
     checked.outside().is_shut = true;
     Director& director = checked.director();
     const Director::Active active(director);

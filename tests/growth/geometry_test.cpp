@@ -55,7 +55,7 @@ protected:
 
     static Facets block(const Bounds& box) {
         const Vec3 size = box.high - box.low;
-        Facets facets = facets_of(BoxSource{size}.build());
+        Facets facets = facets_of(BoxSource{size}.build().as<TriangleMesh>());
         facets.transform(translation(box.centre()));
         return facets;
     }
@@ -204,7 +204,7 @@ TEST_F(GrowingGeometry, ManyRoundShapesAreCutAsFinelyAsTheyAreLarge) {
     Notices notices([](const std::string&) {});
     DataLibrary library("", notices);
     const auto triangles = [&](const Instance& one) {
-        return library.geometry.build(one.geometry)->triangles.size();
+        return library.geometry.build(one.geometry)->as<TriangleMesh>().triangles.size();
     };
     for (const auto& kind : kinds) {
         Shot shot{.settings = {.size = {640, 360}}, .camera = {.position = {0, 0, 200}}};

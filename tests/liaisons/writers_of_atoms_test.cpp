@@ -37,10 +37,10 @@ TEST_F(PdbHabits, SerialsGoOnPastTheirColumns) {
                                                {"99999", "0", "1"},
                                                {"99999", "*****", "*****"},
                                                {"99999", "100000", "100001"}})
-        EXPECT_THAT(*numbered(serials).ids, ElementsAre(99'999, 100'000, 100'001)) << serials[1];
-    EXPECT_THAT(*numbered({"186FF", "18700"}).ids, ElementsAre(100'095, 100'096));
-    EXPECT_THAT(*numbered({"A000F", "A0010", "A0011"}).ids, ElementsAre(100'015, 100'016, 100'017));
-    EXPECT_THAT(*numbered({"A000Z", "A0010", "a0000"}).ids, ElementsAre(100'035, 100'036, 43'770'016));
+        EXPECT_THAT(numbered(serials).ids, ElementsAre(99'999, 100'000, 100'001)) << serials[1];
+    EXPECT_THAT(numbered({"186FF", "18700"}).ids, ElementsAre(100'095, 100'096));
+    EXPECT_THAT(numbered({"A000F", "A0010", "A0011"}).ids, ElementsAre(100'015, 100'016, 100'017));
+    EXPECT_THAT(numbered({"A000Z", "A0010", "a0000"}).ids, ElementsAre(100'035, 100'036, 43'770'016));
 }
 
 TEST_F(PdbHabits, ResidueNumbersGoOnPastTheirColumns) {
@@ -59,11 +59,11 @@ TEST_F(PdbHabits, ResidueNumbersGoOnPastTheirColumns) {
 
 TEST_F(PdbHabits, BondsFindTheirAtomsHoweverTheyAreNumbered) {
     const std::vector<Bond> wanted{{1, 2}, {2, 3}};
-    EXPECT_EQ(*numbered({"1", "99999", "0", "1"}, "CONECT99999100000\nCONECT10000099999100001\n").bonds,
+    EXPECT_EQ(numbered({"1", "99999", "0", "1"}, "CONECT99999100000\nCONECT10000099999100001\n").bonds.value().to_vector(),
               wanted);
-    EXPECT_EQ(*numbered({"1", "99999", "0", "1"}, "CONECT    099999    1\n").bonds, wanted);
-    EXPECT_EQ(*numbered({"18700", "186fe", "186ff", "18700"}, "CONECT186FF186FE18700\n").bonds, wanted);
-    EXPECT_EQ(*numbered({"9", "10", "11", "123"}, "CONECT 11 10 123\n").bonds, wanted);
+    EXPECT_EQ(numbered({"1", "99999", "0", "1"}, "CONECT    099999    1\n").bonds.value().to_vector(), wanted);
+    EXPECT_EQ(numbered({"18700", "186fe", "186ff", "18700"}, "CONECT186FF186FE18700\n").bonds.value().to_vector(), wanted);
+    EXPECT_EQ(numbered({"9", "10", "11", "123"}, "CONECT 11 10 123\n").bonds.value().to_vector(), wanted);
     EXPECT_THAT(numbered({"1", "2"}, "CONECT    1    2    7    0\n").left_out,
                 HasSubstr("serials of 1 bond"));
     write("a.pdb", atom("1", "1", 0, "Q") + atom("2", "1", 4, "Q") + "END\nCONECT    1    2\n");

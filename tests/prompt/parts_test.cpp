@@ -16,7 +16,7 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    Run session(output, notices);
+    oscar::Run session(output, notices);
     session.execute(Statement::script(std::make_shared<Source>(
         Source{"test.osc", "ACTOR new: ball modeler= [SPHERE new!]; let balance = 1;"})));
     for (const auto& [typed, choices] : std::vector<std::pair<std::string, std::string>>{

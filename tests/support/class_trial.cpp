@@ -139,7 +139,7 @@ void ClassTrial::SetUp() {
 }
 
 std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache) {
-    Run& session = quiet.session;
+    oscar::Run& session = quiet.session;
     Notices& notices = quiet.notices;
     const FrameOf frame_of = frames_of(cut);
     FramePipeline pipeline(session.geometry(), notices, cache);
@@ -153,7 +153,7 @@ std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std
 std::optional<std::string> ClassTrial::film_of(const std::string& script, const std::string& cache) {
     try {
         QuietSession quiet(cache, {.size = Size{48, 36}, .fps = 10});
-        Run& session = quiet.session;
+        oscar::Run& session = quiet.session;
         session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
         const Cut cut(session.results(), quiet.notices);
         if (cut.frames() > 40) return std::nullopt;

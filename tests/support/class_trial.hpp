@@ -22,7 +22,7 @@ struct QuietSession {
     Output output{printed};
     std::string told;
     Notices notices{[this](const std::string& text) { told += text; }};
-    Run session;
+    oscar::Run session;
 };
 
 /// The names of those that have objects.

@@ -76,7 +76,7 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
         const RunFiles files;
         const RunFiles::Active for_run(&files);
         Output printing(output);
-        Run session(printing, notices, {.film = {overrides, makes_film ? ShotPolicy::keep : ShotPolicy::skip}, .cache_folder = uses_cache ? "cache" : ""});
+        oscar::Run session(printing, notices, {.film = {overrides, makes_film ? ShotPolicy::keep : ShotPolicy::skip}, .cache_folder = uses_cache ? "cache" : ""});
         if (stresses_collector) session.director().heap.stress();
         session.execute(Statement::script(std::make_shared<Source>(Source{name, script})));
         if (makes_film && session.results().has_film()) {

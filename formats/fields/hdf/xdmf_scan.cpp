@@ -16,7 +16,7 @@ namespace oscar {
 namespace {
 
 std::string word_of(const pugi::xml_node& node, const char* attribute) {
-    return lower_case(node.attribute(attribute).value());
+    return lower_case(trimmed(node.attribute(attribute).value()));
 }
 
 std::string text_of(const pugi::xml_node& node) {
