@@ -1,5 +1,7 @@
 #pragma once
 
+// The entry points of classes/: declaring the built-in classes, and the warnings at a script's end.
+
 #include <memory>
 
 namespace oscar {

@@ -16,7 +16,7 @@
 namespace oscar {
 namespace {
 
-/// Whether it does no more than make objects and set slots.
+/// Whether a statement does no more than make objects and set slots.
 bool only_makes_and_sets(const Node& node) {
     if (node.kind == Syntax::call ||
         (node.kind == Syntax::message && !makes_object(node) && !changes_slot(suffix_of(node.text[0]))))
@@ -24,7 +24,7 @@ bool only_makes_and_sets(const Node& node) {
     return std::ranges::all_of(node.children, only_makes_and_sets);
 }
 
-/// Whether a statement of that sort is about something that a scene would have shown.
+/// Whether such a statement is about something that a scene would have shown.
 bool is_for_a_scene(Director& director, const Node& statement) {
     if (statement[0].kind != Syntax::name) return false;
     const std::string& name = statement[0].text;

@@ -10,7 +10,7 @@
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/store/operations.hpp"
 
-// When an actor's slots, and those of its material, do not show.
+// Rules for warning of an actor's or a material's slots that have no visible effect.
 
 namespace oscar {
 namespace {
@@ -51,7 +51,7 @@ bool is_actor_in_use(Actor& actor) {
                                  [](const SceneRenderer* one) { return one->actors.is_set(); })));
 }
 
-/// Nothing if the running scene does not draw it.
+/// Whether any of the actor's instances meets `predicate`. Nothing if the running scene does not draw it.
 std::optional<bool> draws_any(const Actor& actor, bool (*fits)(const Instance&)) {
     const Scene* scene = Scene::running(actor.director());
     if (scene == nullptr || !actor.is_shown() || std::ranges::count(scene->cast_of<Actor>(), &actor) == 0)
@@ -72,7 +72,7 @@ bool is_wireframe(const Instance& drawn) {
     return has_faces && recipe.find_operation<WireframeOp>() != nullptr;
 }
 
-/// Nothing unless actors have it, and no others do.
+/// Whether the material shows on some actor, or a PIECE uses it. Nothing if that cannot be told.
 std::optional<bool> shows_on_any(const SurfaceMaterial& material,
                                  const std::function<std::optional<bool>(const Actor&)>& shows) {
     const Director& director = material.director();

@@ -61,7 +61,7 @@ private:
     void join_rivals() {
         Actor* own = actor().is_unmade() ? nullptr : actor().get();
         if (own == nullptr || std::ranges::count(own->activities, this) > 0) return;
-        // A few that are over stay, since they may be started again.
+        // Finished activities stay listed until the list grows long, since they may be started again.
         constexpr std::size_t a_few = 32;
         if (own->activities.size() > a_few)
             std::erase_if(own->activities,
@@ -69,7 +69,7 @@ private:
         own->activities.push_back(this);
     }
 
-    /// Whether it needs its actor in this tick, even if it has not had its turn yet.
+    /// Whether this activity needs the actor in this tick, even if it has not had its turn yet.
     bool claims(const Actor* wanted) const {
         if (is_deleted() || actor().get() != wanted) return false;
         const bool is_in_play = is_in_sequence() || director().schedule().is_enrolled(*this);
@@ -117,7 +117,7 @@ private:
 
     void on_over() override {
         if (is_suspended()) is_suspended_.set(false);
-        // The end of the scene cuts it short, and an owner that started the next would get nowhere.
+        // If the scene's end cut it short, the owner is not told: an activity started now would never run.
         if (!is_closing() || has_reached(elapsed(), length())) tell_owner("finished", owner.is_set());
     }
 

@@ -1,14 +1,15 @@
 #pragma once
 
+// The interface of objects that take events by name, as a state machine does.
+
 #include <string>
 
 namespace oscar {
 
-/// What takes events by name, as a state machine does.
 class Listener {
 public:
     virtual ~Listener() = default;
-    /// One that it does not know is passed over.
+    /// Unknown events are ignored.
     virtual void hear(const std::string& event) = 0;
 };
 

@@ -10,7 +10,7 @@ namespace oscar {
 
 namespace {
 
-/// Quick for the plain actors of a large collection.
+/// Flattens a collection's members to actors, with a fast path for members that are plain actors.
 std::vector<Actor*> actors_among(const std::vector<Value>& members) {
     std::vector<Actor*> actors;
     actors.reserve(members.size());
@@ -28,8 +28,8 @@ std::vector<Actor*> actors_among(const std::vector<Value>& members) {
 
 Value Crowd::mean_of(const std::string& slot, const std::vector<std::uint32_t>& some) {
     Director& director = actors[0]->director();
-    const Heap::Pause pause(director.heap);  // a query may make its sensor look anew, and let go of this
-    // A binding must read for itself, to learn its inputs.
+    const Heap::Pause pause(director.heap);  // a query may resample its sensor, which drops this index
+    // A binding bypasses the cache, so that its reads are recorded as dependencies.
     Answers afresh;
     Answers& known = Tracked::binding_is_running() ? afresh : answers[slot];
     std::optional<Message> query;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Neighbour searches for sensors: spatial indexes of actors, shared among the sensors of one tick.
+
 #include <map>
 
 #include "classes/cast/actor.hpp"
@@ -10,12 +12,12 @@ namespace oscar {
 
 struct Sighting {
     Actor* actor;
-    std::uint32_t index;  ///< In its crowd.
+    std::uint32_t index;  ///< Into NeighborIndex::actors.
     Vec3 offset;
     double distance;
 };
 
-/// Where a sensor stands.
+/// The actor that carries a sensor, its world position and the sensor's range.
 struct Viewpoint {
     const Actor* viewer = nullptr;
     Vec3 place{0};
@@ -25,37 +27,37 @@ struct Viewpoint {
     bool operator==(const Viewpoint&) const = default;
 };
 
-/// The actors that some sensors look for, at one moment.
+/// A spatial index of the actors that one or more sensors look for, at one moment.
 struct Crowd final : Cell {
-    /// The numbers in one slot, of those that have been asked for it.
+    /// The cached values of one slot, `width` numbers for each actor.
     struct Answers {
         std::size_t width = 0;
         bool is_vector = false;
-        std::vector<double> numbers;  ///< NaN for the others.
+        std::vector<double> numbers;  ///< NaN for actors not yet queried.
     };
 
     void trace(Tracer& tracer) const override { tracer.mark(actors); }
     std::size_t extra_bytes() const override { return actors.size() * 100; }
 
-    /// But for the viewer, what it is in and what is in it. The result lasts until the next call.
+    /// The actors in range, except the viewer, its ancestors and its descendants. Valid until the next call.
     const std::vector<Sighting>& seen_from(const Viewpoint& view);
-    /// Of some of them, who are asked only if no sensor has asked them yet.
+    /// The mean of a slot over the actors at `indices`. Each actor is queried once, for all sensors.
     Value mean_of(const std::string& slot, const std::vector<std::uint32_t>& some);
 
     std::vector<Actor*> actors;
     std::unique_ptr<PointTree> tree;
     bool has_children = false;
-    std::uint64_t deletions = 0;  ///< How many actors had been deleted when it was gathered.
+    std::uint64_t deletions = 0;  ///< The count of deleted actors when the index was built.
     std::map<std::string, Answers> answers;
 
 private:
-    // Only the last answer is kept. One for each sensor would not stay in the processor's cache.
+    // Only the last query's result is kept: one for each sensor would not fit the processor's cache.
     Viewpoint last_view_;
     std::vector<Sighting> seen_;
     std::vector<std::uint32_t> found_;
 };
 
-/// Where actors are at one moment. Sensors that look for the same share an index.
+/// Builds indexes on demand, for one moment. Sensors that look for the same actors share an index.
 class Lookout {
 public:
     explicit Lookout(Director& director) : director_(director) {}

@@ -15,7 +15,7 @@ class Sensor final : public Object {
 public:
     static constexpr const char* class_name = "SENSOR";
 
-    /// Which of the actors that it sees are meant.
+    /// Selects neighbours by distance and class.
     struct Filter {
         double radius = infinity;
         std::vector<const Class*> types;
@@ -99,7 +99,10 @@ public:
     Vec3 toward(const Value& which) const {
         Vec3 sum(0);
         double found = 0;
-        for_each(filter_of(which), [&](const Sighting& one) { sum += one.offset, ++found; });
+        for_each(filter_of(which), [&](const Sighting& one) {
+            sum += one.offset;
+            ++found;
+        });
         return sum / std::max(found, 1.0);
     }
 
@@ -119,7 +122,7 @@ public:
             throw wrong_type("`mean:`", "a slot's name, and after it perhaps a filter", given);
         const std::string slot =
             from_value<PartName>(list != nullptr ? list->items[0] : given, "`mean:`").text;
-        // A query may run script code, which may make it look again.
+        // Indices are collected first: a query may run script code, which may make the sensor sample again.
         std::vector<std::uint32_t> asked;
         asked.reserve(64);
         for_each(
@@ -139,14 +142,14 @@ public:
         view_ = {viewer, viewer->world_position(), reach(), viewer->parent().get() != nullptr};
     }
 
-    /// Its turn at the start of a tick.
+    /// Samples at the start of a tick. A sensor whose actor is gone is released.
     void take_look(Lookout& lookout) {
         if (!actor.is_set()) throw Error(description() + " has no `actor=`").at(made_at());
         if (actor().get() == nullptr) director().release(*this);
         look(lookout);
     }
 
-    /// Marks the bindings that have asked it something.
+    /// Marks the bindings that have queried this sensor as out of date.
     void touch() {
         if (edition_.is_watched()) edition_.modify([](bool) {});
     }
@@ -154,7 +157,7 @@ public:
     bool has_handlers() const { return !handlers_.empty(); }
 
     void tell() {
-        // By position, since an action may add more.
+        // By index, since an action may add handlers.
         for (std::size_t i = 0; i < handlers_.size() && is_at_work();
              ++i) {  // NOLINT(modernize-loop-convert)
             std::vector<Actor*> now;
@@ -209,7 +212,7 @@ private:
         Value response;
         bool is_for_entry;
         Place place;
-        std::vector<Actor*> inside;  ///< Oldest first.
+        std::vector<Actor*> inside;  ///< The actors that last matched, by serial.
     };
 
     void check_can_be_seen(const Class& type) const {
@@ -286,7 +289,7 @@ private:
         return found;
     }
 
-    /// An actor will do for a filter here.
+    /// The nearest match, or null. Here the filter may also be a single actor.
     const Sighting* first(const Value& which) const {
         const Actor* only = Convert<Actor*>::from(which).value_or(nullptr);
         const Sighting* found = nullptr;
@@ -325,7 +328,7 @@ private:
     Slot<bool> edition_;
     mutable Crowd* crowd_ = nullptr;
     mutable Viewpoint view_;
-    mutable std::uint64_t looked_in_ = 0;  ///< A run of a scene.
+    mutable std::uint64_t looked_in_ = 0;  ///< The schedule's run number; 0 forces a new sample.
 };
 
 template <auto Question>

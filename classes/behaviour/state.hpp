@@ -1,10 +1,12 @@
 #pragma once
 
+// STATE, one state of a STATE_MACHINE and its transitions. It holds no run-time state, so that many machines
+// can share it.
+
 #include "director/references.hpp"
 
 namespace oscar {
 
-/// It holds nothing of a run, so that many machines can share it.
 class State final : public Object {
 public:
     static constexpr const char* class_name = "STATE";
@@ -14,7 +16,7 @@ public:
 
         Kind kind;
         Value trigger;
-        Ref<State> target;  ///< With none, only the action runs.
+        Ref<State> target;  ///< If null, only the action runs.
         Action action;
         Place place;
     };

@@ -39,7 +39,7 @@ public:
         }
         hear(event);
     }
-    /// What a state's cues say as they are cut short is not for the next state.
+    /// Events that a state's cues send while being stopped are dropped, lest they reach the next state.
     void hear(const std::string& event) override {
         if (!is_ending_cues_) request(director().heap.text(event));
     }
@@ -62,7 +62,7 @@ public:
                     if (const Awaitable* awaited = awaited_by(transition))
                         announced_before_[awaited->serial()] = awaited->announcements();
                 }
-                // They are in use, even if the state is never entered.
+                // The cues count as used, even if the state is never entered.
                 for (const Object* cue : path.back()->cues().get()) director().release(*cue);
             });
         } catch (const Error& error) {
@@ -92,11 +92,11 @@ public:
     Slot<Ref<Object>> owner;
 
 private:
-    /// A state that it is in.
+    /// One level of the stack of nested states that the machine is in.
     struct Level {
         State* state;
         double entered_at;
-        /// For each transition: the announcements that are dealt with, or for a time whether it has come.
+        /// For each transition: the count of announcements handled or, for a timed one, 1 once it has fired.
         std::vector<std::uint64_t> dealt_with;
         bool has_launched = false;
         std::optional<double> played_at;
@@ -136,7 +136,7 @@ private:
         visit_states(states().get(), path, visit);
     }
 
-    /// From the outermost state down to it.
+    /// The states from the outermost down to `target`. Throws if the machine does not contain it.
     Path path_to(const State& target) const {
         Path found;
         for_each_state([&](const Path& path) {
@@ -178,10 +178,10 @@ private:
         for (Object* script : entered.cues().get()) {
             if (dynamic_cast<Cue*>(script) == nullptr) director().send(script, "start!");
         }
-        // What was announced before now is none of its business.
+        // Announcements made before the state was entered are ignored.
         for (const Transition& transition : entered.transitions) {
             const Awaitable* awaited = awaited_by(transition);
-            // The state that it starts a scene in hears all of the first tick.
+            // But the state in which a scene starts sees every announcement of the first tick.
             const auto before =
                 awaited != nullptr ? announced_before_.find(awaited->serial()) : announced_before_.end();
             levels_.back().dealt_with.push_back(before != announced_before_.end()
@@ -204,7 +204,7 @@ private:
         }
     }
 
-    /// A target that it is in already is left and entered again.
+    /// A target state that is already active is left and entered again.
     void move_to(const Path& target, const Action& action, double time) {
         const Heap::Root root(director().heap, to_value(director().heap, target));
         std::size_t shared = 0;
@@ -224,7 +224,7 @@ private:
         }
     }
 
-    /// Its states' cues run on its own clock, so they stand still and speed up with it.
+    /// The states' cues run on the machine's clock, so they pause and speed up with it.
     void play_cues() {
         for (std::size_t i = 0; i < levels_.size() && is_active(); ++i) {
             const State* state = levels_[i].state;
@@ -253,7 +253,7 @@ private:
         move_to(target, choice.transition.action, choice.time);
     }
 
-    /// Offers the transitions of a kind to `visit`, the innermost state's first, until it says true.
+    /// Calls `visit` for the transitions of a kind, the innermost state's first, until it returns true.
     void offer(Transition::Kind kind,
                const std::function<bool(std::size_t level, std::size_t index)>& visit) {
         for (std::size_t level = levels_.size(); level-- > 0;) {
@@ -278,7 +278,7 @@ private:
         if (chosen) take(*chosen);
     }
 
-    /// Of what has been announced since it last looked, the earliest.
+    /// Consumes the earliest unhandled announcement and returns its source, or nil if there is none.
     Value next_announcement() {
         const Awaitable* first = nullptr;
         offer(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
@@ -297,7 +297,7 @@ private:
         return const_cast<Awaitable*>(first);
     }
 
-    /// The next state counts from when this was due, so that times do not drift.
+    /// The earliest timed transition that is due. The next state counts from the due time, to avoid drift.
     std::optional<Choice> next_timed() {
         std::optional<Choice> first;
         std::uint64_t* has_come = nullptr;
@@ -334,7 +334,7 @@ private:
         Tracked::forbid_in_binding("send an event");
         if (is_ended()) return;
         requests_.push_back(event_or_state);
-        // In a scene, what comes before its start waits for that.
+        // In a scene, requests that come before the machine starts are queued until it does.
         if (is_active() || !director().schedule().is_running()) run_to_completion(false);
     }
 
@@ -348,7 +348,7 @@ private:
             move_to(path_to(*outermost[0]), {}, now());
         }
         announced_before_.clear();
-        // Conditions are asked once a tick, so that two which are always true do not go round for ever.
+        // Conditions are tested once a tick, so that two which are always true do not loop for ever.
         bool may_ask = is_turn;
         for (int steps = 0; !is_ended(); ++steps) {
             if (steps == most_steps_at_once) {
@@ -374,7 +374,10 @@ private:
     }
 
     void on_begin() override {
-        if (std::exchange(has_begun_, true)) on_over(), has_begun_ = true;
+        if (std::exchange(has_begun_, true)) {
+            on_over();
+            has_begun_ = true;
+        }
         if (director().schedule().tick() > 0) announced_before_.clear();
     }
 
@@ -408,7 +411,7 @@ private:
     std::deque<Value> requests_;
     std::set<std::string> unknown_events_;
     std::map<std::uint64_t, std::uint64_t>
-        announced_before_;  ///< By each awaited thing's serial, at the scene's start.
+        announced_before_;  ///< Counts at the scene's start, by the awaited object's serial.
     int lives_ = 0;
     bool has_begun_ = false;
     bool is_ending_cues_ = false;

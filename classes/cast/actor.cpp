@@ -13,7 +13,7 @@ namespace oscar {
 std::vector<const Actor*> Actor::lineage(const std::function<bool(const Actor*)>& is_last) const {
     std::vector<const Actor*> chain;
     for (const Actor* actor = this; actor != nullptr; actor = actor->parent().get()) {
-        // A loop is met again by the time the walk has doubled in length.
+        // Any cycle is detected by the time the walk has doubled in length.
         if (!chain.empty() && chain[chain.size() / 2] == actor) {
             throw Error(actor->description() + " is its own parent, or its parent's").at(actor->made_at());
         }
@@ -137,7 +137,7 @@ void Actor::add_instances(const Staging& staging, std::vector<Instance>& instanc
         look.draw(*part.modeler, {.transform = transform_to_draw() * part.placement, .material = {color()}},
                   false, instances);
     }
-    // A take's instances bring their own, since they come and go.
+    // A take's instances come and go, so they bring their own identities.
     for (std::size_t i = first; i < instances.size(); ++i) {
         Identity& identity = instances[i].identity;
         identity = identity != 0 ? hash_of(serial(), identity).low : serial() + (i - first) * next_piece;
@@ -173,7 +173,7 @@ Bounds Actor::own_bounds(bool whole_scene) const {
             CastSnapshot::inherited(&CastSnapshot::travellers, *from, Traveller(), derive);
         transform = way_up * transform;
         if (actor == nullptr) break;
-        // It may be turned any way, anywhere along its path.
+        // The moving ancestor may have any rotation anywhere along its path, so bound it by a sphere.
         double radius = 0;
         for (const Vec3& corner : bounds.corners()) {
             radius = std::max(radius, glm::distance(transform_point(transform, corner),

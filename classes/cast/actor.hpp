@@ -1,5 +1,9 @@
 #pragma once
 
+// ACTOR, a node of the scene graph: a modeler's shape with a transform, an appearance and a parent. Each shot
+// calls `add_instances` on the shown actors. actor_parts.cpp has copying, saving and the splitting of a model
+// into child actors.
+
 #include "classes/cast/actor_body.hpp"
 #include "classes/common/cast_member.hpp"
 #include "classes/common/conversions.hpp"
@@ -8,7 +12,7 @@
 
 namespace oscar {
 
-/// What an actor must know of the picture that it is drawn for.
+/// The properties of the shot that an actor needs to make its instances.
 struct Staging {
     Vec3 up;
     Quality quality;
@@ -23,7 +27,7 @@ public:
         Quat quaternion{1, 0, 0, 0};
         Vec3 angles{0};
         bool are_angles_given = false;
-        Vec3 turned{0};  ///< The sum of its turns about its own axes.
+        Vec3 turned{0};  ///< The sum of its rotations about its own axes, in degrees.
         bool operator==(const Rotation&) const = default;
     };
 
@@ -34,29 +38,30 @@ public:
     Quat quaternion() const { return rotation().quaternion; }
     void set_quaternion(const Quat& turn) { rotation.set({turn, angles_of(turn)}); }
 
-    /// Itself, its parent, and so on up: to the top, or to the first that `is_last`.
+    /// This actor and its ancestors, up to the root or the first that `is_last` accepts. Throws on a cycle.
     std::vector<const Actor*> lineage(const std::function<bool(const Actor*)>& is_last = {}) const;
     Mat4 world_transform() const;
     Vec3 world_position() const;
-    /// What it would be with this position and rotation.
+    /// The local transform that the actor would have with this position and rotation.
     Mat4 local_transform(const Vec3& place, const Quat& turn) const;
-    /// Whether it and all above it are on.
+    /// Whether neither this actor nor any ancestor is hidden.
     bool is_shown() const;
     virtual bool is_ground() const { return false; }
 
     /// Its modeler or, if it has none, its body's shapes.
     std::vector<Part> parts() const;
     virtual void add_instances(const Staging& staging, std::vector<Instance>& instances) const;
-    /// Whether it or one above it has more than a pose and a scale.
+    /// Whether this actor or an ancestor has a `skew` or a `matrix`.
     bool is_skewed() const;
     void set_matrix(const std::optional<Mat4>& given);
 
     std::vector<std::string> part_names() const;
-    /// The first call makes a child of each part of its modeler, and it draws nothing itself from then on.
+    /// The child actor for a named part of the modeler. The first call splits the model into such children,
+    /// and from then on this actor draws nothing itself.
     Actor* part(const PartName& wanted);
 
     void set_body(const Ref<ActorBody>& given);
-    /// Null if it has none. One that another actor has too is first replaced by a copy.
+    /// The actor's body, or null. A body shared with another actor is first replaced by a copy.
     ActorBody* own_body();
     void on_made() override;
     void on_deleted() override;
@@ -65,16 +70,16 @@ public:
     void restate(Restatement& restatement) const override;
     bool is_part() const override { return !role.empty(); }
 
-    /// In the world: a point of its modeler or, with none, its middle.
+    /// The world position of a point in the modeler's coordinates, by default the centre of its bounds.
     Vec3 place_of(const std::optional<Vec3>& point) const;
-    /// In the world, of its own modeler: now or, with `whole_scene`, wherever its data will take it.
+    /// World bounds without the children: now or, with `whole_scene`, wherever its data will take it.
     Bounds own_bounds(bool whole_scene) const;
-    /// Of the shown ones among `actors` and all their descendants.
+    /// The world bounds of `actors` and their shown descendants together.
     static Bounds bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene);
-    /// The same for each of them by itself.
+    /// As `bounds_of`, but separately for each actor's subtree.
     static std::vector<Bounds> bounds_of_each(Director& director, const std::vector<Actor*>& actors,
                                               bool whole_scene);
-    /// Of it and its shown descendants now, to the last corner.
+    /// The present world bounds of the actor and its shown descendants, fitted to their vertices.
     Bounds tight_bounds() const;
 
     Slot<Ref<Modeler>> modeler;
@@ -93,45 +98,45 @@ public:
     Slot<std::optional<Mat4>> matrix;
     Slot<bool> closed;
     Slot<std::vector<Value>> mounts;
-    /// What has picked it up. Physics lets it go along meanwhile.
+    /// The actor that has picked this one up. Meanwhile physics lets it follow the carrier.
     Slot<Ref<Actor>> carrier;
     bool is_carried() const { return carrier().get() != nullptr && carrier().get() == parent().get(); }
-    /// For messages, if it has no name: "the link "elbow" of the ROBOT `arm`".
+    /// Describes an unnamed actor in messages: "the link "elbow" of the ROBOT `arm`".
     std::string role;
-    /// Whether it is a fixed part of its parent, such as a link or a mount, and none of that one's contents.
+    /// Whether it is a fixed part of its parent, such as a link or a mount, rather than its contents.
     bool is_fixture = false;
     bool has_carried = false;
-    /// What it is the deputy of, as a robot's base is.
+    /// The object that this actor stands in for, as a robot's base does for the robot. May be null.
     Object* principal = nullptr;
-    /// What scripts know it as.
+    /// The object by which scripts know this actor.
     Object* face() { return principal != nullptr ? principal : this; }
     /// Counts a director's actors that have been deleted. It is a `Director::class_state`.
     struct Deletions {
         std::uint64_t count = 0;
     };
-    /// Those that may want it.
+    /// The ACTIVITY cues that compete for this actor.
     std::vector<Object*> activities;
-    /// Where it is only a frame for others: the child whose middle counts as its own.
+    /// For an actor that only groups others: the child whose centre counts as its own.
     Ref<Actor> heart;
     /// In its own coordinates, where a liaison or cues will take its children in this scene.
     Bounds envelope;
 
     /// The positions that a liaison will give it in this scene.
     Bounds travel;
-    /// Those that cues will.
+    /// The positions that cues will give it in this scene.
     std::vector<Vec3> destinations;
 
-    /// Where it is drawn, if that is not where its slots say: a kinematic body gets there a tick later.
+    /// Overrides the world transform for drawing: a kinematic body reaches its slots' pose a tick late.
     std::optional<Mat4> drawn_transform;
 
 protected:
     Mat4 transform_to_draw() const;
-    /// With what it inherits.
+    /// The actor's colour, opacity and material, including what it inherits.
     Coat coat() const;
-    /// For an actor that has no modeler.
+    /// The material of an actor that draws without a modeler.
     Material plain_look() const;
     explicit Actor(const Color& own_color, double own_opacity = 1) : color(own_color), opacity(own_opacity) {}
-    /// In its own coordinates.
+    /// The bounds of the actor's shapes, in its own coordinates.
     virtual Bounds shape_bounds(bool whole_scene) const;
 
 private:
@@ -148,9 +153,9 @@ private:
     static std::vector<const Actor*> families_of(Director& director, const std::vector<const Actor*>& actors);
     bool is_apart() const;
     void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
-    /// Whether it is a part of a model that its actor no longer has.
+    /// Whether this is a part of a model that its owner no longer has.
     bool is_left_over() const { return whole_ != nullptr && !whole_->is_apart(); }
-    /// Whether it is off, left over, or inside what is closed.
+    /// Whether it is off, a stale part, or inside a closed container.
     bool is_hidden() const;
     void take_apart();
     void put_together();

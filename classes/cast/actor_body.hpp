@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface between an actor and its physics BODY.
+
 #include "classes/common/modeler.hpp"
 #include "director/references.hpp"
 
@@ -19,10 +21,10 @@ class ActorBody : public Object {
 public:
     static constexpr const char* class_name = "BODY";
 
-    /// The shapes that it has been given apart from its actor's modeler.
+    /// The body's own collision shapes, as opposed to its actor's modeler.
     virtual std::vector<Part> parts() const = 0;
 
-    /// In degrees a second.
+    /// The angular velocity, in degrees a second.
     virtual Vec3 spin() const = 0;
 
     Slot<Ref<Actor>> actor;

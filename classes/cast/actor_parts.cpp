@@ -16,7 +16,7 @@ void Actor::on_made() {
     activities.clear();
     principal = nullptr;
     copy_mounts(*this);
-    // The mount holds the original, and would never let go of a copy.
+    // A mount holds only the original and would never drop a copy, so the copy is moved out.
     if (const Actor* above = parent().is_unmade() ? nullptr : parent().get();
         above != nullptr && is_mount_frame(*above))
         move_into(*this, container_of(*this));
@@ -52,7 +52,7 @@ void Actor::trace(Tracer& tracer) const {
 
 void Actor::restate(Restatement& restatement) const {
     restate_mounts(*this, restatement);
-    // It stays where it is, so this only tells physics.
+    // `pick_up:` leaves the actor where it is, so this only tells physics that it is carried.
     if (is_carried() && !is_mount_frame(*carrier().get()))
         restatement.last_calls.push_back({carrier().value(),
                                           Message::from_selector(director().symbols, "pick_up:"),

@@ -11,7 +11,7 @@ namespace oscar {
 
 namespace {
 
-/// Its parent and, if that is a part, the wholes above it. None for a part, and for what a mount holds.
+/// The actor's parent and, if that is a part, its owners in turn. Empty for a part or a mounted actor.
 std::vector<const Actor*> holders_of(const Actor& actor) {
     std::vector<const Actor*> holders;
     if (actor.is_fixture || actor.parent().is_unmade()) return holders;
@@ -25,7 +25,7 @@ std::vector<const Actor*> holders_of(const Actor& actor) {
     return holders;
 }
 
-/// Nothing unless it only shifts, turns and scales evenly.
+/// The matrix's scale factor, or nothing unless it is a rotation with a uniform positive scale.
 std::optional<double> even_scale(const Mat3& matrix) {
     const double scale = std::cbrt(glm::determinant(matrix));
     const Mat3 error = glm::transpose(matrix) * matrix - Mat3(scale * scale);

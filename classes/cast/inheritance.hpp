@@ -1,6 +1,6 @@
 #pragma once
 
-// Works out what actors have from their parents, such as their transforms, without walking a chain twice.
+// Computes what actors inherit from their parents, such as transforms, without walking a chain twice.
 
 #include <unordered_map>
 
@@ -10,12 +10,12 @@
 
 namespace oscar {
 
-/// A value of each actor that follows from its parent's. It is worked out once for each, so that a long chain
-/// of actors costs no more than as many side by side.
+/// Memoises a value of each actor that derives from its parent's, so that a deep hierarchy costs no more than
+/// a flat one.
 template <class T>
 class Inheritance {
 public:
-    /// `derive` takes an actor and its parent's value, or `top` if it has no parent.
+    /// `derive` takes an actor and its parent's value, or `root_value` if it has no parent.
     T of(const Actor& actor, T top, const auto& derive) {
         if (actor.parent().get() == nullptr) return derive(actor, top);
         const auto is_known = [&](const Actor* one) { return known_.contains(one); };
@@ -29,12 +29,12 @@ private:
     std::unordered_map<const Actor*, T> known_;
 };
 
-/// While one lives no actor changes, so what actors have from those above them is kept.
+/// A scope in which no actor may change, so that inherited values can be cached.
 class CastSnapshot {
 public:
     explicit CastSnapshot(Director& director) : scope_(director.class_state<Innermost>().snapshot, this) {}
 
-    /// As Inheritance::of, with or without a snapshot. A binding must read for itself, to learn its inputs.
+    /// As Inheritance::of, using the snapshot if there is one. Bindings bypass it, to record their inputs.
     template <class T>
     static T inherited(Inheritance<T> CastSnapshot::* kind, const Actor& actor, T top, const auto& derive) {
         if (actor.parent().get() == nullptr) return derive(actor, top);
@@ -46,8 +46,8 @@ public:
         return top;
     }
 
-    /// The nearest actor with a `travel`, from an actor up, and the transform into that one's parent's
-    /// coordinates. With none, into the world's.
+    /// The nearest actor with `travel_bounds`, from a given actor upwards, and the transform into its
+    /// parent's coordinates. If there is none, the transform is into the world's.
     struct Traveller {
         const Actor* actor = nullptr;
         Mat4 transform{1};

@@ -20,7 +20,7 @@ public:
         frame.is_fixture = true;
         frame.inherits.set(true);
         frame.parent.set(Ref<Actor>(&actor));
-        // Scripts cannot make one by `new`.
+        // Scripts cannot make a mount with `new`, so the class has a factory only for this call.
         const Temporarily maker(
             director.find_class(class_name)->traits.make,
             +[](Heap& heap) -> Object* { return heap.make<Mount>(); });
@@ -114,7 +114,7 @@ public:
 
 private:
     Actor* owner_ = nullptr;
-    Actor* frame_ = nullptr;  ///< The parent of what it holds.
+    Actor* frame_ = nullptr;  ///< The parent of the held actor.
 };
 
 std::vector<Mount*> mounts_on(const Actor& actor) {

@@ -1,10 +1,11 @@
 #pragma once
 
+// CAST_MEMBER, the base of actors, cameras, lights and overlays: objects that can be turned on and off.
+
 #include "director/object.hpp"
 
 namespace oscar {
 
-/// What takes part in a picture, and can be turned on and off.
 class CastMember : public Object {
 public:
     static constexpr const char* class_name = "CAST_MEMBER";

@@ -10,7 +10,7 @@ std::optional<Color> Convert<Color>::from(const Value& value) {
     if (const auto name = Convert<std::string>::from(value)) return Color::parse(*name);
     const auto rgb = Convert<Vec3>::from(value);
     if (!rgb) return std::nullopt;
-    // Sums of fractions may land a hair outside.
+    // Sums of fractions may fall just outside the range by rounding.
     const Vec3 inside = glm::clamp(*rgb, 0.0, 1.0);
     if (glm::distance(inside, *rgb) < 1e-9) return Color{inside};
     throw Error(fmt::format("a colour's numbers go from 0 to 1, and these are {}", to_text(plain(value))))

@@ -1,5 +1,7 @@
 #pragma once
 
+// Value types for slots, and their conversions from and to a script's values.
+
 #include "director/convert.hpp"
 #include "stage/color/color.hpp"
 #include "stage/image.hpp"

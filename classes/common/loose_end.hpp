@@ -1,12 +1,13 @@
 #pragma once
 
+// The interface of kept objects that may have a warning to give when the script has ended.
+
 #include <optional>
 
 #include "base/error.hpp"
 
 namespace oscar {
 
-/// An object of a kept class that may have a warning to give when the script has ended.
 class LooseEnd {
 public:
     virtual ~LooseEnd() = default;

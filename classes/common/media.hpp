@@ -1,5 +1,7 @@
 #pragma once
 
+// Helpers that probe picture, video and sound files through MediaServices.
+
 #include "base/file_check.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
@@ -7,7 +9,7 @@
 
 namespace oscar {
 
-// Files are looked at as soon as they are named, so that a missing one stops no film halfway.
+// Files are probed as soon as they are named, so that a missing one does not stop a film halfway.
 
 inline MediaInfo probe_media(Director& director, const FileName& name) {
     return read_as_media(name.path, [&] { return director.service<const MediaServices>().probe(name.path); });

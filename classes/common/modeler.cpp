@@ -24,7 +24,7 @@ Recipe Modeler::recipe() const {
 
 namespace {
 
-/// Gives the store's errors the shape's name and place.
+/// Queries the geometry store, and adds the shape's name and source location to its errors.
 auto ask_store(const Shape& shape, auto question) {
     try {
         return (shape.director().service<GeometryStore>().*question)(shape.recipe());

@@ -1,5 +1,7 @@
 #pragma once
 
+// Modeler, the interface that gives actors their geometry, and SHAPE, the base of the static modelers.
+
 #include "base/hash.hpp"
 #include "director/object.hpp"
 #include "stage/shot.hpp"
@@ -12,18 +14,18 @@ struct ColorKey {
     std::string unit;
     ColorMap map;
     std::vector<std::string> kinds;
-    std::vector<std::string> notes;  ///< Whatever else a viewer must know, so as not to be misled.
+    std::vector<std::string> notes;  ///< Caveats for the viewer, such as exaggeration or averaging.
 };
 
-/// One part of a modeler that has been taken apart.
+/// One part of a modeler that has been split.
 struct Division {
     std::string name;
-    int parent = -1;   ///< An earlier one.
-    Vec3 position{0};  ///< Of the point that it turns about, from its parent's.
+    int parent = -1;   ///< The index of an earlier part, or -1.
+    Vec3 position{0};  ///< The part's pivot, relative to its parent's.
     Object* modeler = nullptr;
 };
 
-/// An error, which lists the names, unless `name` is among them.
+/// Throws an error that lists `names`, unless `name` is among them.
 void check_part_name(const std::string& name, const std::vector<std::string>& names, const std::string& owner,
                      const char* noun = "part");
 
@@ -39,30 +41,30 @@ public:
     /// Sets the instance's recipe, and its colour map if the data is coloured. `actor_has_color` says that
     /// the script chose the actor's colour.
     virtual void dress(Instance& instance, bool actor_has_color) const = 0;
-    /// What it draws beside the instance that it has dressed, such as a box or arrows.
+    /// Instances to draw beside the one that `fill_instance` has filled, such as a box or arrows.
     virtual std::vector<Instance> trimmings(const Instance& /*main*/, bool /*actor_has_color*/) const {
         return {};
     }
-    /// Adds all that it draws. Unless it is overridden, that is what the two above give.
+    /// Appends all the modeler's instances: by default, those of `fill_instance` and `extra_instances`.
     virtual void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const;
     /// Its whole shape as one geometry.
     Recipe recipe() const;
     virtual std::vector<std::string> part_names() const { return {}; }
     virtual std::vector<Division> divide() { return {}; }
-    /// Goes up whenever its parts become others.
+    /// Increases whenever the set of parts changes.
     virtual int edition() const { return 0; }
-    /// Nothing unless data colours it.
+    /// The legend's data. Nothing unless data colours the modeler.
     virtual std::optional<ColorKey> color_key(bool /*actor_has_color*/) const { return std::nullopt; }
     /// Whether it draws nothing just now.
     virtual bool is_absent() const { return false; }
-    /// Of what it draws now.
+    /// The bounds of what it draws now, in its own coordinates.
     virtual Bounds extent() const = 0;
-    /// Of all that it will draw in the scene, as far as that can be known.
+    /// The bounds of all that it will draw in the scene, as far as that can be known.
     virtual Bounds reach() const { return extent(); }
-    /// Where finding its reach means reading a whole run: the part that the first step gives. Otherwise
+    /// The bounds of the first step, where `scene_bounds` would have to read the whole data set. Otherwise
     /// empty.
     virtual Bounds early_reach() const { return {}; }
-    /// Of what it draws now, transformed. This may be tighter than the transformed extent, and slower.
+    /// The present bounds under a transform. This may be tighter than the transformed extent, and slower.
     virtual Bounds bounds_under(const Mat4& transform) const { return extent().transformed(transform); }
 };
 
@@ -76,7 +78,7 @@ public:
     Bounds bounds_under(const Mat4& transform) const override;
 
 private:
-    /// With the key of its recipe. Each shot asks, and the store holds the meshes of only so many shapes.
+    /// Cached by the recipe's key: every shot asks for it, and the store may have evicted the mesh.
     mutable std::optional<std::pair<Digest, Bounds>> extent_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface of objects that record a scene tick by tick, such as a trail or a plot.
+
 #include <cstdint>
 #include <utility>
 
@@ -8,12 +10,11 @@
 
 namespace oscar {
 
-/// What keeps a record of a scene as it runs, such as a trail or a plot.
 class Witness {
 public:
     virtual ~Witness() = default;
 
-    /// Shows the present tick to all of them.
+    /// Lets every observer see the present tick.
     static void call_all(Director& director) {
         const Schedule& schedule = director.schedule();
         for (Witness* one : director.kept<Witness>()) {
@@ -23,7 +24,7 @@ public:
     }
 
 protected:
-    /// A new scene has begun.
+    /// Called before the first tick that is observed in each scene.
     virtual void forget() {}
     virtual void witness(double time) = 0;
 

@@ -13,7 +13,7 @@ namespace {
 
 class Agent;
 
-/// What one agent says of one variable. Times are the schedule's total time.
+/// The samples that one agent has written to one variable. Times are the schedule's total time.
 struct Contribution final : Cell {
     struct Sample {
         double time;
@@ -23,7 +23,7 @@ struct Contribution final : Cell {
     Contribution(Agent& by, Variable& to) : agent(by), variable(to) {}
     void trace(Tracer& tracer) const override;
 
-    /// Nothing before its first sample.
+    /// The interpolated value, or nothing before the first sample.
     std::optional<Value> at(double time) const {
         const std::vector<Sample>& all = samples();
         const auto after =
@@ -42,7 +42,7 @@ struct Contribution final : Cell {
     Variable& variable;
     Slot<std::vector<Sample>> samples;
     double until = infinity;
-    double changes_until = -infinity;  ///< While that is to come, the variable follows the clock.
+    double changes_until = -infinity;  ///< Until this time, the blend depends on the clock.
 };
 
 std::vector<Contribution*> contributions_to(const Variable& variable) {
@@ -147,7 +147,7 @@ private:
         return found;
     }
 
-    /// Null if its time has run out.
+    /// Null if the attachment has expired. Throws if the agent is not attached.
     Contribution* contribution_to(const Variable& variable) const {
         if (const auto found = contributions_.find(variable.serial()); found != contributions_.end())
             return found->second;
@@ -170,7 +170,7 @@ private:
         const double present = now();
         own->changes_until = std::max(own->changes_until, time);
         own->samples.modify([&](std::vector<Sample>& all) {
-            // A value that has been held sets out from now, and does not jump part of the way.
+            // A held value starts to move from now, instead of jumping part of the way.
             if (!all.empty() && all.back().time < present && time > present) all.back().time = present;
             auto place = std::ranges::lower_bound(all, time - time_tolerance, {}, &Sample::time);
             if (place != all.end() && has_reached(time, place->time)) place = all.erase(place);
@@ -181,7 +181,7 @@ private:
         if (!has_agents_rule(variable)) let_agents_rule(variable);
     }
 
-    /// The blend in a list, which is empty if no agent has a say.
+    /// The weighted mean as a list of one item, or an empty list if no agent contributes.
     static Value blend(const Variable& variable) {
         const std::vector<Contribution*> all = contributions_to(variable);
         const Schedule& schedule = variable.director().schedule();
@@ -192,7 +192,7 @@ private:
             follows_clock = follows_clock || std::isfinite(one->until) ||
                             one->changes_until > schedule.total_time_unseen();
         }
-        // The last to go leaves the value that it was heading for.
+        // The last agent to expire leaves behind its value at that time.
         const double time =
             std::min(follows_clock ? schedule.total_time() : schedule.total_time_unseen(), last_end);
         std::vector<Weighted> parts;
@@ -231,7 +231,7 @@ private:
     static void let_agents_rule(Variable& variable) {
         std::vector<Value> agents;
         for (Contribution* one : contributions_to(variable)) agents.emplace_back(&one->agent);
-        // Until one has spoken, the variable's own binding holds.
+        // Until an agent has written a sample, the variable's own binding holds.
         const auto has_say = [](const Contribution* one) { return !one->samples().empty(); };
         if (std::ranges::none_of(contributions_to(variable), has_say))
             return variable.home().release(&variable);

@@ -31,7 +31,7 @@ public:
     void turn_off() { set_active(false); }
 
     void on_made() override {
-        // A copy would take the slots from its original.
+        // A copy starts inactive, or it would take over its original's slots.
         if (std::exchange(is_in_force_, false) && !held_.empty()) active.set(false);
         held_.clear();
     }

@@ -11,12 +11,12 @@ namespace {
 
 using Gecode::Int::IntView;
 
-// A table prunes more than a relation that is asked as the search goes, but every row of it must be asked
+// A table prunes more than a relation that is checked during the search, but all its rows must be evaluated
 // first.
 constexpr double largest_table = 1024;
 constexpr double most_rows_asked = 300'000;
 
-/// Gecode is not safe against exceptions from its callers' code, so they wait here until it has returned.
+/// Gecode is not safe against exceptions from callbacks, so they are held here until it has returned.
 struct Trouble {
     bool attempt(const auto& work) {
         try {
@@ -29,7 +29,7 @@ struct Trouble {
     std::exception_ptr thrown;
 };
 
-/// Once all variables of a relation but one have values, rules out those of the last that break it.
+/// Once all but one of a relation's variables are assigned, removes the last one's values that break it.
 class ForwardCheck final : public Gecode::NaryPropagator<IntView, Gecode::Int::PC_INT_VAL> {
 public:
     ForwardCheck(Gecode::Space& home, Gecode::ViewArray<IntView>& views, const Puzzle::Relation& relation,
@@ -75,7 +75,10 @@ public:
             variables_[i] = Gecode::IntVar(*this, Gecode::IntSet(Gecode::IntArgs(puzzle.domains[i])));
         for (const std::vector<int>& group : puzzle.all_different) {
             const Gecode::IntVarArgs members = some(group);
-            Gecode::same(members) ? fail() : Gecode::distinct(*this, members, Gecode::IPL_DOM);
+            if (Gecode::same(members))
+                fail();
+            else
+                Gecode::distinct(*this, members, Gecode::IPL_DOM);
         }
         for (const Puzzle::Sum& sum : puzzle.sums) add(sum);
         double rows_left = most_rows_asked;
@@ -140,7 +143,10 @@ private:
                 places[carry] = 0;
         }
         table.finalize();
-        table.tuples() == 0 ? fail() : Gecode::extensional(*this, some(relation.variables), table);
+        if (table.tuples() == 0)
+            fail();
+        else
+            Gecode::extensional(*this, some(relation.variables), table);
     }
 
     Gecode::IntVarArray variables_;

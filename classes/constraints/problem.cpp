@@ -27,7 +27,7 @@ std::vector<int> Problem::numbers_of(const Value& variables, const char* selecto
 }
 
 int Problem::code_in_domain(int variable, const Value& value) const {
-    // 0.3 is meant to be what `range(0, 1, 0.1)` holds.
+    // Numbers match within rounding, so that 0.3 is found in `range(0, 1, 0.1)`.
     for (const int code :
          value.is_number() && !codes_.contains(value) ? domains_[variable] : std::vector<int>()) {
         if (values_[code].is_number() &&

@@ -1,5 +1,7 @@
 #pragma once
 
+// The constraints that a script has given a SOLVER, with variables and values numbered for the search.
+
 #include <map>
 #include <unordered_map>
 
@@ -9,22 +11,21 @@
 
 namespace oscar {
 
-/// What a script has told a solver, with its variables and their values numbered.
 class Problem {
 public:
     void set_domain(Variable& variable, const Value& values);
     void add_different(const Value& variables);
-    /// (variables, total), (variables, comparison, total) or (variables, weights, comparison, total).
+    /// Takes (variables, total), (variables, comparison, total) or (variables, weights, comparison, total).
     void add_sum(const Value& statement);
     void add_relation(const Value& variables, const Value& block);
 
-    /// With no favourites. Its relations call into this problem.
+    /// The result has no preferred values, and its relations call back into this object.
     Puzzle puzzle(Director& director) const;
     const std::vector<Variable*>& variables() const { return variables_; }
-    /// An error if it has no domain.
+    /// The variable's index. Throws if it has no domain.
     int number_of(const Variable& variable) const;
     const Value& value(int code) const { return values_[code]; }
-    /// -1 if it is not in the variable's domain.
+    /// The value's code, or -1 if it is not in the variable's domain.
     int code_in_domain(int variable, const Value& value) const;
     void trace(Tracer& tracer) const;
 
@@ -49,7 +50,7 @@ private:
     std::unordered_map<const Variable*, int> numbers_;
     std::vector<std::vector<int>> domains_;
     std::vector<Value> values_;
-    std::map<int, Value> color_names_;  ///< By code: as a domain has spelt them.
+    std::map<int, Value> color_names_;  ///< By code: colours as the script spelt them.
     std::unordered_map<Value, int, ValueHash> codes_;
     std::vector<std::vector<int>> all_different_;
     std::vector<Sum> sums_;

@@ -1,5 +1,8 @@
 #pragma once
 
+// A finite-domain constraint problem in integers, and the interface to its search. It keeps Gecode out of the
+// other files.
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,7 +12,7 @@
 
 namespace oscar {
 
-/// A finite-domain problem in whole numbers. Variables are numbered from 0, and so are all their values.
+/// Variables are numbered from 0, and so are all their values.
 struct Puzzle {
     enum class Comparison : std::uint8_t { equal, not_equal, less, less_equal, greater, greater_equal };
 
@@ -19,7 +22,7 @@ struct Puzzle {
         Comparison comparison;
         int total;
     };
-    /// No variable is in it twice.
+    /// A predicate over distinct variables.
     struct Relation {
         std::vector<int> variables;
         std::function<bool(std::span<const int> values)> holds;
@@ -37,11 +40,11 @@ struct Puzzle {
 class PuzzleSearch {
 public:
     virtual ~PuzzleSearch() = default;
-    /// The value of each variable. Nothing once there are no more solutions.
+    /// The next solution, with a value for each variable. Nothing once there are no more.
     virtual std::optional<std::vector<int>> next() = 0;
 };
 
-/// In the late library "solver".
+/// Starts a search. It is defined in the "solver" library, which is loaded on demand.
 std::unique_ptr<PuzzleSearch> search_puzzle(Puzzle puzzle);
 
 }  // namespace oscar

@@ -62,7 +62,7 @@ public:
         take(search_->next());
     }
 
-    /// See `restate`.
+    /// Restores the search from what `restate` has saved.
     void resume(const std::vector<Value>& givens, int settled, const std::vector<int>& start, int steps,
                 bool is_solved) {
         if (givens.size() % 2 != 0 || (steps > 0 && start.size() != seen_.size()))
@@ -151,8 +151,7 @@ public:
         std::vector<Value> pairs;
         for (const Given& given : givens)
             pairs.insert(pairs.end(), {problem_.variables()[given.variable], given.value});
-        // A search comes to the same solutions in the same order, so where it began and its steps tell its
-        // place.
+        // A search is deterministic, so its preferred values and its count of steps are enough to resume it.
         const int steps = search_ ? steps_ : 0;
         restatement.send_last(
             *this, "resume:",
@@ -167,7 +166,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    /// A variable as the solver last saw it. A write of the same value shows in the cause.
+    /// A variable as the solver last saw it. Writing the same value again changes the cause.
     struct Sight {
         Value value;
         Cause cause;
@@ -180,7 +179,7 @@ private:
         bool is_new = true;
     };
 
-    /// Starts the clock. A search that is broken off cannot go on.
+    /// Marks the solver busy and starts the time limit. A search that an exception ends is discarded.
     class Searching {
     public:
         explicit Searching(Solver& solver) : solver_(solver) {
@@ -235,7 +234,7 @@ private:
         givens.push_back({variable, value});
     }
 
-    /// False if no variable has been set since it last looked.
+    /// Makes a given of each variable that has been set since the last call. False if there is none.
     bool note_givens() {
         bool has_news = false;
         for (int i = 0; i < std::ssize(seen_); ++i) {
@@ -247,7 +246,7 @@ private:
         return has_news;
     }
 
-    /// The codes of the values that the variables have, or -1, for a search to stay near.
+    /// The code of each variable's present value, or -1, so that a search stays near those values.
     std::vector<int> favourites() const {
         std::vector<int> codes(seen_.size(), -1);
         for (int i = 0; i < std::ssize(seen_); ++i) {
@@ -263,7 +262,7 @@ private:
         steps_ = 1;
     }
 
-    /// Null if a given is outside its domain.
+    /// A new search, or null if a given is outside its domain.
     std::shared_ptr<PuzzleSearch> search(const std::vector<Given>& givens,
                                          const std::vector<int>& start = {}) {
         if (seen_.empty())
@@ -318,8 +317,8 @@ private:
     std::vector<Sight> seen_;
     std::vector<Given> givens_;  ///< Oldest first.
     std::shared_ptr<PuzzleSearch> search_;
-    std::vector<int> start_;  ///< The favourites of that search.
-    int steps_ = 0;           ///< How often it has been asked for a solution.
+    std::vector<int> start_;  ///< The preferred values of `search_`.
+    int steps_ = 0;           ///< How many solutions `search_` has been asked for.
     Slot<bool> solved_;
     Slot<bool> edition_;
     Slot<bool> watcher_;  ///< Its rule reads the variables, and so runs when one is set.

@@ -1,16 +1,17 @@
 #pragma once
 
+// CONTROLS, a script's own panel in the studio. Anywhere else it does nothing.
+
 #include "director/object.hpp"
 #include "director/references.hpp"
 
 namespace oscar {
 
-/// A script's own panel in the studio. Anywhere else it does nothing.
 class Controls final : public Object {
 public:
     static constexpr const char* class_name = "CONTROLS";
 
-    /// With neither a path nor an action, a heading.
+    /// A row with neither a path nor an action is a heading.
     struct Row {
         std::string label;
         Word path;

@@ -1,12 +1,13 @@
 #pragma once
 
+// KEYMAP, which says what keys and the pointer do in the studio. Anywhere else it does nothing.
+
 #include "director/class.hpp"
 #include "director/object.hpp"
 #include "director/references.hpp"
 
 namespace oscar {
 
-/// What keys and the pointer do in the studio. Anywhere else it does nothing.
 class Keymap final : public Object {
 public:
     static constexpr const char* class_name = "KEYMAP";
@@ -16,7 +17,7 @@ public:
     void set_drag(const Value& block);
     void trace(Tracer& tracer) const override;
 
-    /// Who gets its messages while `chosen` is selected, which may be null. Null if it is not for that one.
+    /// The receiver of the messages: `selected` if it is of the class `of`, or else `focus`. May be null.
     Object* receiver(Object* chosen) const;
 
     Slot<std::string> mode;

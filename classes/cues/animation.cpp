@@ -7,7 +7,7 @@
 namespace oscar {
 namespace {
 
-/// Nothing unless both are numbers, or lists of the same shape.
+/// Linear interpolation. Nothing unless both values are numbers, or lists of the same shape.
 std::optional<Value> blend_numbers(Heap& heap, const Value& from, const Value& to, double fraction) {
     if (from.is_number() && to.is_number()) return std::lerp(from.number(), to.number(), fraction);
     const auto* a = from.as<List>();

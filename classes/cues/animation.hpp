@@ -1,12 +1,14 @@
 #pragma once
 
+// ANIMATION, the base of MOVE and KEYFRAMES, and the reading, blending and writing of an animated slot.
+
 #include "base/curves.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "director/class.hpp"
 
 namespace oscar {
 
-/// What wants to know beforehand where cues will take it, so that a camera can frame all of that.
+/// An object that is told in advance of the values that cues will give it, so that cameras can frame them.
 class Foreseeing {
 public:
     virtual ~Foreseeing() = default;
@@ -33,14 +35,14 @@ protected:
         /// Easings may overshoot, so numbers are held within the slot's limits.
         void write_blended(const Value& value) const;
         void write(const Value& value) const;
-        /// As the slot would hold it: "red" gives (1, 0, 0).
+        /// The value as the slot would hold it: "red" gives (1, 0, 0).
         Value normalised(const Value& value) const;
-        /// Of normalised values. Rotations take the shortest way; what is not numbers changes at the end.
+        /// Blends normalised values. Rotations take the shortest way; non-numeric values switch at the end.
         Value blend(const Value& from, const Value& to, double fraction) const;
-        /// The angle between two values, if they are rotations that are blended as such.
+        /// The angle in radians between two values. Nothing unless they are blended as rotations.
         std::optional<double> turn_between(const Value& from, const Value& to) const;
 
-        /// If it is an actor's position, tells the actor that it will go there.
+        /// Announces a future value to a DestinationObserver, or to an actor whose position this is.
         void foresee(const Value& value) const;
 
         Object* object;
@@ -49,13 +51,13 @@ protected:
         Quat rotation_of(const Value& value) const;
 
         Message path_;
-        const SlotInfo* info_ = nullptr;  ///< Null for a pair of methods.
+        const SlotInfo* info_ = nullptr;  ///< Null if the path names a getter and a setter.
         bool is_component_ = false;
     };
 
     Animation() = default;
     std::vector<Channel> channels() const;
-    /// The values that it will pass through.
+    /// The values that the slot will pass through.
     virtual std::vector<Value> destinations() const = 0;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// CAMERA_MOVE, the base of FOLLOW, FLY and FRAMING, and the spring that smooths their motion.
+
 #include "classes/cues/core/cue.hpp"
 #include "classes/scene/camera.hpp"
 
@@ -14,13 +16,13 @@ public:
 
 protected:
     Camera& moved_camera();
-    /// Nothing if there is none, or it has been deleted.
+    /// The target's world position. Nothing if there is no target, or it has been deleted.
     std::optional<Vec3> target_place() const;
 
     void on_progress() override = 0;
 };
 
-/// The one that a cue has been given, or else the running scene's.
+/// The camera that a cue has been given, or else the running scene's.
 Camera& camera_to_move(const Cue& cue, const Slot<Ref<Camera>>& camera);
 
 /// A critically damped spring, solved exactly for each tick.

@@ -44,7 +44,7 @@ private:
         if (!target.is_set()) throw Error(description() + " has no `target=`");
         spring_ = {};
         last_time_ = elapsed();
-        // At the start of a scene there is nothing to come from.
+        // At the start of a scene the camera snaps to its target.
         if (const auto goal = target_place(); goal && director().schedule().tick() == 0) look_at(*goal);
     }
 
@@ -100,8 +100,8 @@ private:
         return {point[0], point[1], point[2]};
     }
 
-    /// Unlike a SPLINE, whose points are evenly spaced in time, it never doubles back between two that are
-    /// close.
+    /// A Hermite curve with tangents scaled by the chord. Unlike a SPLINE, whose points are evenly spaced in
+    /// time, it never doubles back between two close points.
     Vec3 through_points(double share) const {
         const auto count = std::ssize(points_);
         const auto at = [&](std::ptrdiff_t index) {
@@ -121,7 +121,7 @@ private:
                (heading(first) * (1 - t) - heading(first + 1) * t) * (reach * t * (1 - t));
     }
 
-    /// After a share of its length.
+    /// The point at a fraction of the path's arc length.
     Vec3 on_path(double share) const {
         const double distance =
             (is_loop_ ? share - std::floor(share) : std::clamp(share, 0.0, 1.0)) * distances_.back();
@@ -142,7 +142,7 @@ private:
     }
 
     std::vector<Coordinates> points_;
-    std::vector<double> distances_;  ///< Along the spline, at even steps of its parameter.
+    std::vector<double> distances_;  ///< Arc lengths at even steps of the spline's parameter.
     bool is_loop_ = false;
     bool is_script_spline_ = false;
 };

@@ -36,7 +36,7 @@ private:
         double weight;
     };
 
-    /// With null for those that have been deleted, which keep their weights' places.
+    /// The target's actors. Deleted ones are null, so that indices still match the weights.
     std::vector<Actor*> actors() const {
         if (!target.is_set()) throw Error(description() + " has no `target=`");
         const Value given = resolved(target());
@@ -82,8 +82,8 @@ private:
         return found;
     }
 
-    /// From `focus`, so that all are in the picture. One with less than half the largest weight counts for
-    /// less.
+    /// The distance from `focus` that fits all subjects in the picture. One with less than half the largest
+    /// weight is only partly fitted.
     double distance_for(const std::vector<Subject>& all, const Vec3& focus, const View& view) const {
         const double heaviest = std::ranges::max(all, {}, &Subject::weight).weight;
         const double aspect = Scene::running(director()) != nullptr
@@ -116,12 +116,15 @@ private:
         if (all.empty()) return;
         Vec3 goal(0);
         double total = 0;
-        for (const Subject& one : all) goal += one.centre * one.weight, total += one.weight;
+        for (const Subject& one : all) {
+            goal += one.centre * one.weight;
+            total += one.weight;
+        }
         goal /= total;
 
         Camera& moved = moved_camera();
         const View view = moved.view();
-        // At the start of a scene there is nothing to come from.
+        // At the start of a scene the camera snaps to its goal.
         const double lag = director().schedule().tick() == 0 ? 0 : smoothing();
         const Vec3 focus = focus_.step(view.focal_point, goal, passed, lag);
         const double distance = std::exp(

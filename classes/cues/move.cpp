@@ -33,7 +33,7 @@ private:
     }
 
     void on_progress() override {
-        // By position, since a script's setter may start this cue again.
+        // By index, since a script's setter may start this cue again.
         for (std::size_t i = 0; i < moving_.size(); ++i) {  // NOLINT(modernize-loop-convert)
             const auto [channel, origin] = moving_[i];
             channel.write_blended(channel.blend(origin, channel.normalised(to()), fraction()));

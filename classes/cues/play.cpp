@@ -46,9 +46,9 @@ private:
     struct Course {
         double from = 0;
         double to = 0;
-        bool skips_first = false;   ///< The PLAY before has just shown it.
-        std::vector<double> stops;  ///< With one step a frame: their times, both ends included.
-        /// Its stops, or its end, are found as a stream arrives. Until then `to` may be infinite.
+        bool skips_first = false;   ///< The previous PLAY has just shown the first step.
+        std::vector<double> stops;  ///< At one step a frame: data times, both ends included.
+        /// Whether the steps, or the end, are found as a stream arrives. Until then `to` may be infinite.
         bool is_live = false;
         bool is_complete = true;
     };
@@ -78,7 +78,7 @@ private:
                         made_at());
     }
 
-    /// Blended pictures look just like results.
+    /// Warns if much of the film is interpolated across a gap in the data, where it would pass for results.
     void warn_of_gap(Liaison& data, const Course& course) const {
         const Message blends = Message::from_selector(director().symbols, "interpolate?");
         if (shows_each_step() || course.is_live || !data.type().understands(blends)) return;
@@ -116,7 +116,7 @@ private:
         return next;
     }
 
-    /// Waits for as much of a stream as decides whether the course goes on after so many seconds.
+    /// Reads enough of a stream to decide whether playback goes on after so many seconds.
     void look_ahead(Course& course, double seconds) const {
         if (course.is_complete) return;
         const double frames = (seconds + time_tolerance) / frame_period() + (course.skips_first ? 1 : 0);
@@ -136,7 +136,7 @@ private:
         }
     }
 
-    /// With `in_advance`, it goes on from where the PLAYs that were prepared before it will stop.
+    /// With `in_advance`, playback continues from where the PLAYs prepared before this one will stop.
     Course plan(bool in_advance = false) const {
         const std::vector<Liaison*> driven = liaisons();
         if (driven.empty()) return {};
@@ -181,7 +181,7 @@ private:
         return course;
     }
 
-    /// The time between frames, on its own clock.
+    /// The time between frames, on the cue's own clock.
     double frame_period() const {
         return pace() / (Scene::running(director()) != nullptr
                              ? Scene::running(director())->frames_per_second()
@@ -261,7 +261,7 @@ private:
     }
 
     mutable std::optional<Course> course_;
-    double first_frame_ = 0;  ///< As elapsed times.
+    double first_frame_ = 0;  ///< The elapsed times of the first and last frame.
     double last_frame_ = 0;
 };
 

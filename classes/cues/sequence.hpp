@@ -1,5 +1,7 @@
 #pragma once
 
+// SEQUENCE, a cue that plays other cues, and pauses, one after another.
+
 #include "classes/cues/core/cue.hpp"
 
 namespace oscar {
@@ -12,7 +14,7 @@ public:
     bool waits_for_stream() const override;
     void trace(Tracer& tracer) const override;
 
-    /// Among its cues, at any depth.
+    /// Whether `cue` is among this sequence's cues, at any depth.
     bool is_playing(const Cue& cue) const;
 
     Slot<Value> cues;
@@ -30,11 +32,11 @@ private:
         double span() const { return cue != nullptr && !cue->is_deleted() ? cue->span() : pause; }
     };
 
-    /// The time that the parts from each on will take, so that a tick need not add them all up.
+    /// Suffix sums of the parts' spans, so that a tick need not add them all up.
     struct Remainders {
         std::uint64_t retimings;
         std::vector<double> steady;
-        std::vector<std::size_t> unsteady;  ///< The positions of the parts that are left out of those sums.
+        std::vector<std::size_t> unsteady;  ///< Indices of the parts left out of the sums.
     };
 
     std::vector<Part> parts() const;

@@ -8,7 +8,7 @@
 namespace oscar {
 namespace {
 
-/// Values in order, where adding, removing and counting one take no longer for there being many.
+/// An ordered list of values with amortised constant-time adding, removing and counting.
 class MemberList {
 public:
     MemberList() = default;
@@ -22,7 +22,10 @@ public:
     void add(const Value& member) {
         all_.push_back(member);
         if (!is_plain(member)) tally_.reset();
-        if (tally_) ++tally_->copies[member], ++tally_->count;
+        if (tally_) {
+            ++tally_->copies[member];
+            ++tally_->count;
+        }
     }
     void remove(const Value& member) {
         removed_[member] = all_.size();
@@ -30,8 +33,8 @@ public:
             tally_->count -= entry.mapped();
         if (removed_.size() > all_.size() / 2) sweep();
     }
-    /// Nothing unless each stands for itself: none is deleted, or named before it was made. A binding must
-    /// look at each, to learn its inputs.
+    /// The count, or nothing if a member is deleted or was named before it was made. Nothing also in a
+    /// binding, which must visit each member to record its inputs.
     std::optional<std::size_t> plain_count(std::uint64_t deletions) const {
         if (Tracked::binding_is_running()) return std::nullopt;
         if (tally_ && tally_->deletions == deletions) return tally_->count;
@@ -74,7 +77,7 @@ private:
     }
 
     mutable std::vector<Value> all_;
-    /// Those that are still to be swept out, each from among so many of the first.
+    /// Values still to be swept out, each with the length of the prefix that it is removed from.
     mutable Counts removed_;
     mutable std::optional<Tally> tally_;
 };

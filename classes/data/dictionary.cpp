@@ -76,7 +76,7 @@ private:
     };
 
     Slot<Entries> entries_;
-    std::size_t most_entries_ = 0;  ///< Each collection goes through them all, so they must slow its pace.
+    std::size_t most_entries_ = 0;  ///< Garbage collection visits every entry, so its pace allows for them.
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ Error Liaison::needs_file() const {
 }
 
 std::span<const double> Liaison::times_up_to(double when) const {
-    // The allowance keeps rounding from waiting for a step that will not be shown.
+    // The tolerance keeps a rounding error from waiting for a step that will not be shown.
     const double enough = std::isfinite(when) ? when - 1e-13 * std::abs(when) : when;
     while (known_times().back() < enough && is_open() && pull()) {
     }

@@ -1,5 +1,9 @@
 #pragma once
 
+// LIAISON, the base of objects that bring in data that changes over time. Its `time` is in the data's own
+// unit. Whatever drives it (a PLAY, another liaison) uses a driver's time, which `time_scale` and
+// `time_offset` map to its own.
+
 #include <span>
 
 #include "classes/cast/actor.hpp"
@@ -14,36 +18,34 @@ inline std::vector<std::string> names_of(EndRule /*tag*/) {
     return {"hold", "hide", "loop"};
 }
 
-/// What brings in data that changes over time. Its `time` is in the data's own unit. Whatever drives it (a
-/// PLAY, another liaison) speaks of a driver's time, which `time_scale` and `time_offset` map to its own.
 class Liaison : public Object {
 public:
     static constexpr const char* class_name = "LIAISON";
 
-    /// Those that have arrived. They ascend, and there is at least one. An error if it has no file.
+    /// The times of the steps that have arrived: ascending, and at least one. Throws if there is no file.
     virtual std::span<const double> known_times() const = 0;
     /// Whether its data is a stream that may bring more steps.
     virtual bool is_open() const = 0;
     /// Waits for one more step. False if there is none.
     virtual bool pull() const = 0;
     virtual bool has_data() const = 0;
-    /// Such as "ps" or "step". Empty where the data does not say.
+    /// The unit of time, such as "ps" or "step". Empty where the data does not say.
     virtual std::string time_unit() const = 0;
     virtual bool is_seen_among(const std::vector<Actor*>& actors) const = 0;
     /// Whether its times are those of a film, so that a PLAY keeps their pace unless told otherwise.
     virtual bool keeps_film_time() const { return false; }
-    /// A scene is starting, and its cues have said what they will play.
+    /// Called when a scene is starting, after its cues have said what they will play.
     virtual void prepare() {}
 
-    /// Waits for a stream's end.
+    /// The times of all steps. Waits for a stream's end.
     std::span<const double> times() const { return times_up_to(infinity); }
-    /// Waits until a stream has come so far, or has ended.
+    /// The known times, after waiting until a stream has reached `when` or has ended.
     std::span<const double> times_up_to(double when) const;
     /// `time`, which for a stream that nothing has moved is that of its first step.
     double now() const { return waits_for_stream_() ? known_times().front() : time(); }
     /// The time whose state is applied. After `tick!` it is one tick behind `time`.
     double shown_time() const;
-    /// Whether it is beyond its data, and has been told to hide there.
+    /// Whether the shown time is outside the data, and `at_end` says to hide there.
     bool is_hidden() const;
     bool is_played() const { return !expected_.empty(); }
 
@@ -56,15 +58,15 @@ public:
     void on_made() override;
     void restate(Restatement& restatement) const override;
 
-    /// The time of each step that has arrived, as its driver counts.
+    /// The time of each step that has arrived, in the driver's time.
     std::vector<double> driver_times() const;
-    /// That of the first step after this one. It waits for it; infinite if there is none.
+    /// The driver's time of the first step after `when`. Waits for that step; infinite if there is none.
     double driver_time_after(double when) const;
     double as_driver_time(double own) const { return (own - time_offset()) / time_scale(); }
     double driver_time() const { return as_driver_time(now()); }
     void drive_to(double when) { set_time(when * time_scale() + time_offset()); }
 
-    /// A cue of the scene will drive it through these times.
+    /// Notes that a cue of the scene will drive the liaison through this range of the driver's time.
     void expect(double from, double to);
     void forget_scene();
     /// Whether it has several steps, and nothing has ever chosen among them.
@@ -84,18 +86,18 @@ public:
         bool was_shown;
     };
     std::optional<Pause> left_by_play;
-    std::optional<Pause> planned_pause;  ///< The same, foreseen while a scene is being prepared.
+    std::optional<Pause> planned_pause;  ///< The stop predicted while a scene is being prepared.
 
 protected:
     /// Where `shown_time` lies among the steps.
     Moment moment() const;
-    /// From 0, or from the end if it is negative. An error if there is no such step.
+    /// The index of a step, counted from the end if it is negative. Throws if there is no such step.
     std::size_t step_numbered(int step) const;
     /// Whether it has a stream of which nothing has been needed yet.
     bool waits_for_stream() const { return waits_for_stream_(); }
     /// Applies the state at `shown_time` to whatever it drives.
     virtual void apply() {}
-    /// A file has been opened: goes to its first step, unless a time was chosen.
+    /// Call after opening a file: goes to its first step, unless a time was chosen.
     void start_over(bool is_stream);
     /// The first and last step that the scene will show; all, if no cue has said. Of a stream, those so far.
     virtual std::pair<std::size_t, std::size_t> played_steps() const;

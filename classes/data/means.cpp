@@ -8,7 +8,7 @@ namespace {
 
 using Vec4 = glm::dvec4;
 
-/// Where the pulls along great circles cancel. With `ignores_sign`, opposite points are one.
+/// The weighted Karcher mean, by gradient descent. With `ignores_sign`, antipodal points are the same.
 Vec4 mean_on_sphere(const std::vector<Vec4>& points, std::span<const Weighted> parts, bool ignores_sign) {
     constexpr int most_rounds = 50;
     constexpr double tiny = 1e-14;

@@ -20,7 +20,7 @@ std::vector<std::string> names_of(OutOfRange /*tag*/) {
     return {"error", "warn", "clamp"};
 }
 
-/// A rotation, which three angles will do for.
+/// A quaternion that a script may also give as three angles.
 struct Turn {
     Quat quaternion{1, 0, 0, 0};
     bool operator==(const Turn&) const = default;
@@ -131,11 +131,13 @@ public:
         for (Value& choice : own) choice = choice.is(Type::list) ? frozen(choice) : choice;
         choices.set(std::move(own));
         if (given.empty()) return;
-        // The first is its default, and is not yet the one value that a read-only variable may be given.
+        // The first choice is only a default, and does not use up a read-only variable's one assignment.
         if (value.is_set()) admitted(value());
     }
     Value current() const {
-        return value.is_set() || choices().empty() ? value() : (value.observe(), choices()[0]);
+        if (value.is_set() || choices().empty()) return value();
+        value.observe();
+        return choices()[0];
     }
     Value stands_for() override { return resolved(current()); }
     Value normalised(const Value& given, std::string_view /*what*/) const override { return listed(given); }
@@ -145,7 +147,7 @@ public:
 private:
     Value admitted(Value given) override { return listed(given); }
 
-    /// With the values of the variables in it, or it could come to hold itself.
+    /// A copy with variables replaced by their values, so that a choice cannot come to contain itself.
     Value frozen(const Value& given) const {
         const auto* list = given.as<List>();
         if (list == nullptr) return given.is(Type::object) ? plain(given) : given;

@@ -1,5 +1,7 @@
 #pragma once
 
+// VARIABLE, the base of objects that stand for one value of a certain type, such as SCALAR and COLOR.
+
 #include <span>
 
 #include "director/object.hpp"
@@ -11,32 +13,31 @@ struct Weighted {
     double weight;
 };
 
-/// An object that stands for one value of a certain type.
 class Variable : public Object {
 public:
     static constexpr const char* class_name = "VARIABLE";
 
     virtual Tracked& home() = 0;
-    /// As it would read back. An error if it is of the wrong type.
+    /// The value as it would read back once assigned. Throws if it is of the wrong type.
     virtual Value normalised(const Value& given, std::string_view what) const = 0;
     virtual void assign(const Value& given) = 0;
-    /// Of normalised values, whose weights are above 0 and sum to 1. What cannot be averaged is put to the
-    /// vote.
+    /// The weighted mean of normalised values, whose weights are above 0 and sum to 1. Types that cannot be
+    /// averaged use `most_voted`.
     virtual Value mix(std::span<const Weighted> parts) const;
 
     /// Whether a normalised value would be set as it is.
     virtual bool is_in_range(const Value& /*value*/) const { return true; }
-    /// The error that setting it would give, if any.
+    /// Throws the error that assigning the value would, if any.
     virtual void check_admits(const Value& /*value*/) {}
 
-    /// An error if it is read-only.
+    /// Throws if the variable is read-only.
     void check_writable() const;
     void on_made() override { contributions.clear(); }
     void trace(Tracer& tracer) const override;
     void restate(Restatement& restatement) const override;
 
     Slot<bool> read_only;
-    /// One for each agent that is attached.
+    /// One Contribution (see agent.cpp) for each agent that is attached.
     std::vector<Cell*> contributions;
 };
 

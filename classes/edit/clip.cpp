@@ -12,7 +12,7 @@
 namespace oscar {
 namespace {
 
-/// Exactly a knot's value at its time.
+/// Interpolates linearly. Within the tolerance of a knot's time, the result is exactly its value.
 double value_at(const std::vector<Knot>& knots, double time) {
     const auto after = std::upper_bound(knots.begin(), knots.end(), time + time_tolerance,
                                         [](double when, const Knot& knot) { return when < knot.time; });
@@ -92,7 +92,7 @@ public:
 
     bool is_still_picture() const { return file.is_set() && media_.duration == 0; }
 
-    /// Nothing until it has been planned.
+    /// Whether the clip adds any sound, or is muted on purpose. Nothing until it has been planned.
     std::optional<bool> is_heard() const {
         if (!is_listed && !is_in_panels) return std::nullopt;
         if (gain() == 0) return true;
@@ -137,7 +137,7 @@ private:
         return {std::min(first, last), std::max(first, last)};
     }
 
-    /// Seconds of its source for each of the film. Below 0 it goes backwards.
+    /// Seconds of the source for each second of the clip. Negative when it plays backwards.
     double pace() const {
         const bool is_stretched = !speed() && to() && duration() && length() > hold();
         const double size = is_stretched ? (part().high - part().low) * repeat() / (length() - hold())
@@ -166,7 +166,7 @@ private:
         const auto last = static_cast<double>(turn - 1);
         const double done = has_ease() && last > 0 ? ease(static_cast<double>(shown) / last) * last
                                                    : static_cast<double>(shown);
-        // Backwards it has the very pictures that it has forwards.
+        // Reversed playback samples the same moments as forward playback.
         return part().low + (pace() > 0 ? done : last - done) * std::abs(pace()) / fps();
     }
 

@@ -29,7 +29,7 @@ public:
             clip->plan(film_fps, film_aspect, whole_rate());
         }
     }
-    /// Where they differ, the first one's count.
+    /// Where the clips' clocks differ, the first clip wins.
     void set_clocks(std::int64_t frame) const override {
         const std::vector<Segment*> all = clips().get();
         std::for_each(all.rbegin(), all.rend(),
@@ -45,7 +45,7 @@ public:
     Slot<std::optional<Color>> gap_color;
 
 private:
-    /// Insets come last, and have the whole.
+    /// Each clip with its cell of the grid. Insets come last, and get the whole area.
     std::vector<std::pair<const Segment*, Area>> cells() const {
         std::vector<Segment*> all = clips().get();
         const auto count =

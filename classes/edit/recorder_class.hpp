@@ -1,17 +1,18 @@
 #pragma once
 
+// RECORDER, an output file as scripts see it. It only says what to write; the writing happens later.
+
 #include "director/convert.hpp"
 #include "director/object.hpp"
 #include "stage/film_file.hpp"
 
 namespace oscar {
 
-/// A recorder as scripts see it. It only says what to write; the writing happens later.
 class FilmRecorder final : public Object {
 public:
     static constexpr const char* class_name = "RECORDER";
 
-    /// An error if the settings do not go together.
+    /// The output files that these recorders ask for. Throws if the settings do not go together.
     static std::vector<FilmFile> files_of(const std::vector<FilmRecorder*>& recorders);
 
     void on_made() override;

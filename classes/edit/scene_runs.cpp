@@ -10,7 +10,7 @@
 namespace oscar {
 namespace {
 
-/// A scene, after those that it continues and that have not run.
+/// The scene, preceded by the scenes that it continues, leaving out any that have run.
 std::vector<Scene*> chain_of(Scene* scene) {
     std::vector<Scene*> chain;
     for (Scene* link = scene; link != nullptr && !link->is_over(); link = link->continues().get()) {
@@ -21,7 +21,7 @@ std::vector<Scene*> chain_of(Scene* scene) {
     return chain;
 }
 
-/// That of its narrowest pane, which its cameras then frame for.
+/// The size of the scene's narrowest pane, which its cameras then frame for.
 Size size_for(const Scene* scene, const std::vector<SceneUse>& uses, Size film) {
     std::optional<Size> narrowest;
     for (const SceneUse& use : uses) {
@@ -48,7 +48,7 @@ std::vector<std::vector<Scene*>> chains_for(const std::vector<SceneUse>& uses) {
     return chains;
 }
 
-/// Null if it has been deleted.
+/// The scene with this serial, or null if it has been deleted.
 Scene* scene_with(Director& director, Identity identity) {
     const std::vector<Object*> scenes = director.living(*director.find_class(Scene::class_name));
     const auto found = std::ranges::find(scenes, identity, &Object::serial);
@@ -90,7 +90,7 @@ private:
                     scene->count_as_run();
             }
         }
-        // What those scenes have deleted is still here, and only what would get a warning is let go.
+        // Objects that the branches deleted still exist here, so release only those that would get a warning.
         for (const Object* object : director.kept<Object>()) {
             const bool is_watched = dynamic_cast<const Awaitable*>(object) != nullptr ||
                                     dynamic_cast<const ScenePhysics*>(object) != nullptr;

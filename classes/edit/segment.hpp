@@ -1,5 +1,8 @@
 #pragma once
 
+// SEGMENT, the base of an editor's cues that show something. It counts in whole frames from its own first
+// one, so that its pictures are the same wherever it stands in the film.
+
 #include "classes/common/conversions.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/scene/overlay_member.hpp"
@@ -14,21 +17,19 @@ class Scene;
 /// A scene that an edit shows.
 struct SceneUse {
     Scene* scene;
-    Camera* camera;  ///< Null for its own.
-    Vec2 share;      ///< Of the picture's sides.
+    Camera* camera;  ///< Null for the scene's own.
+    Vec2 share;      ///< Fractions of the picture's width and height.
 };
 
-/// One of an editor's cues that shows something. It counts in whole frames from its own first one, so that
-/// its pictures are the same wherever it stands in the film.
 class Segment : public Cue {
 public:
     static constexpr const char* class_name = "SEGMENT";
 
-    /// Itself, and any that it holds.
+    /// This segment, and any that it contains.
     virtual std::vector<Segment*> family() { return {this}; }
-    /// `share` is of the picture's sides that it is given.
+    /// Appends the scenes that it shows. `size_fraction` is the part of the picture's sides that it is given.
     virtual void list_scenes(const Vec2& /*share*/, std::vector<SceneUse>& /*uses*/) const {}
-    /// Its scenes have run. `outer_rate` is that of the panels around it.
+    /// Called once its scenes have run. `outer_rate` is the rate of the panels around it.
     virtual void plan(double film_fps, double film_aspect, double outer_rate) {
         whole_rate_ = outer_rate * rate();
         fps_ = film_fps / whole_rate_;
@@ -37,16 +38,16 @@ public:
     std::int64_t frames() const;
     /// Sets the clocks of scenes and liaisons to the moment that a frame shows.
     virtual void set_clocks(std::int64_t /*frame*/) const {}
-    /// With its overlays, inside `room`.
+    /// Appends the panes of a frame, with their overlays, inside `outer_area`.
     void add_panes(std::int64_t frame, const Area& room, std::vector<Pane>& panes) const;
     virtual void add_sounds(double /*start*/, Soundtrack& /*soundtrack*/) const {}
-    /// With its transitions, where it is given so many frames.
+    /// The layer for a frame, with transitions, when the segment is given `count` frames in all.
     Layer layer(std::int64_t frame, std::int64_t count) const;
     /// Whether something else decides what it shows, so that it has no length of its own.
     virtual bool follows_another() const { return false; }
-    /// Within the whole that it is given.
+    /// The segment's area, relative to the area that it is given.
     Area own_area() const;
-    /// How much of it lies over the cue before.
+    /// How many frames overlap the previous cue.
     std::int64_t overlap_frames() const { return frames_in(std::max(dissolve(), wipe())); }
 
     void prepare() override;
@@ -66,13 +67,13 @@ public:
     bool is_in_panels = false;
 
 protected:
-    /// Its overlays go on the last. The first covers `room`.
+    /// The panes of a frame. The first covers `outer_area`, and the segment's overlays go on the last.
     virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const = 0;
-    /// Nothing if it can take any shape.
+    /// The content's aspect ratio, or nothing if it can take any shape.
     virtual std::optional<double> own_aspect() const { return std::nullopt; }
     /// Frames for each second of its own clock, which all its times are on.
     double fps() const { return fps_; }
-    /// Seconds of that clock for each of the film.
+    /// Seconds of the segment's clock for each second of the film.
     double whole_rate() const { return whole_rate_; }
     double film_aspect() const { return film_aspect_; }
     std::int64_t frames_in(double seconds) const { return std::llround(seconds * fps_); }

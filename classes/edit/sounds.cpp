@@ -17,7 +17,7 @@ protected:
             throw Error(description() + " works only while a scene or an editor runs");
         return *running;
     }
-    /// It may have been due between two ticks.
+    /// The scene's time at which the cue began, which may lie between two ticks.
     double began_at() const { return director().schedule().time() - elapsed() / pace(); }
 };
 
@@ -95,7 +95,7 @@ private:
         count_ = soundtrack().subtitles.size() - first_;
     }
     void on_end() override {
-        // Those that it has not come to are left with no time, so that other cues' places hold.
+        // Subtitles not yet reached get a length of 0 instead of being erased, to keep other cues' indices.
         for (std::size_t left = std::exchange(count_, 0); left > 0; --left) {
             Range& times = soundtrack().subtitles.at(first_ + left - 1).times;
             times.high = std::clamp(director().schedule().time(), times.low, std::max(times.low, times.high));

@@ -28,7 +28,7 @@ std::vector<FormulaTerm> ExpressionCompiler::expressions(std::span<const Node> n
 FormulaTerm ExpressionCompiler::binary(const std::string& sign, const std::vector<Term>& sides) {
     const Value& left = sides[0].known;
     const Value& right = sides[1].known;
-    // What is the same everywhere stays a known value, so that it can be an index or count a loop.
+    // Constants are folded, so that the result can be an index or a loop's count.
     if (left.is_number() && right.is_number() &&
         (sign == "+" || sign == "-" || sign == "*" || (sign == "/" && right.number() != 0)))
         return {.known = arithmetic(sign[0], left.number(), right.number())};

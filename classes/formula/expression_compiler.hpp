@@ -20,7 +20,7 @@ protected:
 
     Term expression(const Node& node);
     std::vector<Term> expressions(std::span<const Node> nodes);
-    /// Gives an error this place, unless it has one.
+    /// Gives an error this source span, unless it has a location.
     static void locate(Error& error, const Place& place);
 
     virtual Term name(const std::string& spelling) = 0;
@@ -32,7 +32,7 @@ protected:
     virtual Term call(const Node& callee, const std::vector<Term>& arguments) = 0;
     /// The error for syntax that has no steps, such as a message.
     virtual Error unsupported() const = 0;
-    /// With no source, if the node is not in a script.
+    /// The node's span, which has no source if the node is not in a script.
     virtual Place place_of(const Node& /*node*/) const { return {}; }
 
     FormulaBuilder out;

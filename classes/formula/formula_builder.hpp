@@ -1,8 +1,8 @@
 #pragma once
 
 // Appends steps to a formula, and keeps track of how many components each value has. Operators are in
-// formula_builder.cpp, and the script's functions in formula_functions.cpp. Its errors have no place in the
-// source, which the compiler adds.
+// formula_builder.cpp, and the script's functions in formula_functions.cpp. Its errors have no source
+// location, which the compiler adds.
 
 #include <optional>
 #include <span>
@@ -15,10 +15,10 @@ namespace oscar {
 
 /// What an expression compiles to.
 struct FormulaTerm {
-    Formula::Index index = 0;  ///< Of its value in the formula, if its width is from 1 to 3.
+    Formula::Index index = 0;  ///< The value's index in the formula, if `width` is from 1 to 3.
     /// The number of its components. With 0 it is not yet in the formula, and is one of the three below.
     int width = 0;
-    Value known;            ///< A script's value, which is the same everywhere.
+    Value known;            ///< A script's value, constant over all points.
     bool is_point = false;  ///< The parameter of a surface's block.
     /// The items of a list in brackets, or the components of a value with more than three, such as a tensor.
     std::vector<FormulaTerm> items;
@@ -35,13 +35,13 @@ public:
 
     FormulaBuilder(FormulaDialect dialect, Formula start) : formula(std::move(start)), dialect_(dialect) {}
 
-    /// The same, as a value of the formula. An error unless it is a number, a vector or a colour.
+    /// The term as a value in the formula. Throws unless it is a number, a vector or a colour.
     Term emitted(const Term& term);
     Term number(double number) { return vector(Vec3(number), 1); }
     Term vector(const Vec3& vector, int width = 3);
     /// All the components of the input with this index.
     Term input(std::size_t index, int width);
-    /// Component by component. A number goes with a vector of any length.
+    /// Applies `op` to each component. A number is broadcast to a vector of any length.
     Term each(Op op, std::vector<Term> operands);
     Term select(const Term& condition, const Term& if_true, const Term& otherwise);
     /// A vector of two or three numbers.
@@ -57,7 +57,7 @@ public:
     /// The items of a list, or the components of a vector.
     std::vector<Term> items_of(const Term& term);
 
-    /// One of the script's functions, given as many arguments as it takes. Nothing if formulas lack it.
+    /// Calls one of the script's functions, with a valid number of arguments. Nothing if formulas lack it.
     std::optional<Term> call(const std::string& name, const std::vector<Term>& arguments);
 
     Formula formula;
@@ -68,7 +68,7 @@ private:
     Error width_mismatch(int left, int right) const;
     Term logic_of_surface(std::string_view sign, const Term& left, const Term& right);
     Term logic_of_quantity(std::string_view sign, const Term& left, const Term& right);
-    /// With three components, of which those that it lacks are 0.
+    /// The term padded with zeros to three components.
     Term as_point(const Term& term);
     Term reduce(Op op, std::span<const Term> items);
     Term spline(const Term& first, const Term& second);

@@ -38,8 +38,8 @@ public:
         mises = out.each(Op::sqrt, {with(Op::multiply, sum({square(0), square(1), square(2)}), 1.5)});
     }
 
-    /// The greatest has the rank 0. It is found from the Lode angle. Only constants that floats hold exactly
-    /// are used, since the evaluator rounds any other.
+    /// A principal stress, from the Lode angle; rank 0 is the greatest. Only constants that floats hold
+    /// exactly are used, since the evaluator rounds any other.
     Term principal(int rank) {
         const auto row = [&](std::size_t i) { return out_.each(Op::divide, {deviator_[i], mises}); };
         const Term first = row(0);

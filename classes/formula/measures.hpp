@@ -7,8 +7,8 @@
 
 namespace oscar {
 
-/// A component or an invariant of a field, such as `x`, `SXY` or `mises`, in any letter case. An error that
-/// lists the others if it has no such part.
+/// A component or an invariant of a field, such as `x`, `SXY` or `mises`, in any letter case. If there is no
+/// such part, it throws an error that lists the valid ones.
 FormulaTerm measure_of(FormulaBuilder& out, const FormulaTerm& field, const std::string& name);
 
 }  // namespace oscar

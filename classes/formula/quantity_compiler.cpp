@@ -38,7 +38,7 @@ public:
             quantity_.prefers_cells = side == "cell:";
             text.erase(0, side.size());
         }
-        // A name may hold anything, and so may not be one that a script could write.
+        // A field's name may hold any characters, so it is looked up before the text is parsed.
         if (const FieldInfo* field = find(text)) return plain_field(*field);
         if (const std::size_t dot = text.rfind('.');
             dot != std::string::npos && find(text.substr(0, dot)) != nullptr && is_name(text.substr(dot + 1)))
@@ -206,7 +206,7 @@ private:
 
     const QuantityScope& scope_;
     Quantity quantity_;
-    std::map<std::string, Term> terms_;  ///< Those of the inputs, by name.
+    std::map<std::string, Term> terms_;  ///< The inputs' terms, by name.
     bool reads_cells_ = false;
     bool reads_points_ = false;
 };

@@ -11,7 +11,7 @@
 
 namespace oscar {
 
-/// What the numbers of some fields are multiplied by.
+/// Scale factors for fields' values, by the field's name.
 using Factors = std::map<std::string, double>;
 
 /// What the names in a quantity can stand for.
@@ -27,7 +27,7 @@ struct QuantityScope {
 
 struct CompiledQuantity {
     Quantity quantity;
-    /// What the result will be like. Only a plain field has a name and ranges.
+    /// Describes the result. Only a plain field has a name and ranges.
     FieldInfo info;
 
     /// The names of the fields that it reads.

@@ -1,5 +1,7 @@
 #pragma once
 
+// MATERIAL, a surface's appearance as scripts see it, and how actors and pieces apply it to instances.
+
 #include "classes/common/conversions.hpp"
 #include "classes/common/modeler.hpp"
 #include "director/references.hpp"
@@ -11,7 +13,7 @@ inline std::vector<std::string> names_of(Pattern /*tag*/) {
     return {"none", "checker", "stripes", "grid", "brick", "wood", "marble", "granite", "dents"};
 }
 
-/// A place in the table in presets.cpp.
+/// An index into the table in presets.cpp.
 enum class Preset : std::uint8_t { plain };
 std::vector<std::string> names_of(Preset tag);
 
@@ -25,7 +27,8 @@ public:
     /// Slots that the script has changed since the last preset keep their values.
     void set_preset(Preset chosen);
 
-    /// Nothing if it is plain. The ground has no texture coordinates, so its texture goes into the program.
+    /// The shading parameters, or nothing if the material is plain. The ground has no texture coordinates, so
+    /// its texture goes into the program.
     const std::optional<Finish>& finish(bool for_ground) const;
 
     Slot<Preset> preset;
@@ -53,7 +56,7 @@ public:
 private:
     std::optional<Finish> work_out_finish(bool for_ground) const;
 
-    /// So that thousands of actors can share it.
+    /// The finish is cached until any slot changes, so that thousands of actors can share it.
     struct Known {
         std::optional<std::uint64_t> changes;
         std::optional<Finish> finish;
@@ -67,13 +70,13 @@ struct MaterialChoice : Ref<SurfaceMaterial> {
 };
 OSCAR_CONVERTIBLE(MaterialChoice, "a MATERIAL or a preset's name");
 
-/// The look that an actor or a piece gives to a modeler.
+/// The colour, opacity and material that an actor or a piece applies to a modeler.
 struct Coat {
     std::optional<Color> color;  ///< It wins over the material's.
     double opacity = 1;
     const SurfaceMaterial* material = nullptr;
 
-    /// Gives its colour, opacity and finish. False if it has no colour to give.
+    /// Applies the colour, opacity and finish to `drawn`. False if it has no colour to give.
     bool tint(Material& drawn, bool is_ground = false) const;
     /// See Modeler::draw.
     void draw(const Modeler& modeler, Instance base, bool has_color, std::vector<Instance>& instances) const;

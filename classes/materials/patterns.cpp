@@ -4,7 +4,7 @@ namespace oscar {
 
 namespace {
 
-// A face often lies just where a pattern changes, so those with sharp changes look a little below it.
+// A face often lies just where a pattern changes, so patterns with sharp edges sample slightly below it.
 constexpr const char* squares = R"(|at, p, n, blur, other|
     lerp(at.color, other, checker(p - 0.01 * n, blur * (1 - abs(n)))))";
 

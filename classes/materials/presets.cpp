@@ -6,7 +6,7 @@ namespace {
 
 struct PresetSlots {
     const char* name;
-    std::optional<std::uint32_t> color;  ///< With none, it takes the actor's.
+    std::optional<std::uint32_t> color;  ///< If unset, the actor's colour is used.
     double roughness = Finish().roughness;
     double metal = 0;
     double gloss = 1;

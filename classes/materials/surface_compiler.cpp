@@ -11,8 +11,8 @@
 #include "parser/parser.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-// A surface becomes steps with no jumps: functions and loops are written out, and both sides of an `if` are
-// worked out, with each assignment choosing between its new value and its old one.
+// A surface becomes steps with no jumps: functions are inlined, loops are unrolled, and both sides of an `if`
+// are evaluated, with each assignment choosing between its new value and its old one.
 
 namespace oscar {
 
@@ -27,7 +27,7 @@ const std::vector<std::string>& input_names() {
     return names;
 }
 
-/// The block or function that is this text. Its spans count from the text's start.
+/// Parses the text of a block or a function. The spans count from the text's start.
 Node parse_block(const std::string& text) {
     const auto source = std::make_shared<Source>(Source{"<surface>", text});
     return text.starts_with("function") ? parse_script(source)[0] : parse_expression(source);
@@ -84,7 +84,7 @@ public:
     }
 
 private:
-    /// A block or a function that is being written out.
+    /// A block or a function that is being inlined.
     struct Frame {
         const Block* block = nullptr;  ///< Null for a pattern.
         Value self;
@@ -131,12 +131,12 @@ private:
                       : out.each(Op::multiply, {point_[Input::color], out.number(0.68)})};
     }
 
-    /// A surface that gives a value gives its colour.
+    /// A value that the surface returns is its colour.
     void take_result(const Term& result) {
         if (result.width > 0 || !result.known.is_nil()) set_input(Input::color, result);
     }
 
-    /// A value of the script's, which must outlive any script code that a later query runs.
+    /// A term for a script's value, which is rooted to survive any script code that a later query runs.
     Term outside(const Value& value) {
         roots_.emplace_back(director_.heap, value);
         return {.known = resolved(value)};
@@ -169,7 +169,7 @@ private:
         return a && b ? out.binary("and", *a, *b) : (a ? a : b);
     }
 
-    /// Whether the present statement is carried out. Nothing if it always is.
+    /// The condition under which the present statement runs. Nothing if it always does.
     std::optional<Term> live(bool with_callers) {
         return both(both(condition_, frame_->has_returned ? std::optional(out.negated(*frame_->has_returned))
                                                           : std::nullopt),
@@ -342,7 +342,7 @@ private:
         return {.known = list->items[place]};
     }
 
-    /// Nothing unless they are the same at every point.
+    /// The terms' values, or nothing unless all are constant.
     static std::optional<std::vector<Value>> values_of(const std::vector<Term>& terms) {
         std::vector<Value> values(terms.size());
         std::ranges::transform(terms, values.begin(), &Term::known);

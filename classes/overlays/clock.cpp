@@ -11,7 +11,7 @@
 namespace oscar {
 namespace {
 
-/// Where the data's unit is not known, the script's only names it.
+/// The factor from one unit of time to another. If the data's unit is not known, the script's only names it.
 double factor_between(const std::string& own, const Word& wanted) {
     static const std::map<std::string, double> seconds{
         {"fs", 1e-15}, {"ps", 1e-12}, {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6},
@@ -39,7 +39,7 @@ overlay::Label clock_label(const Value& source, const std::optional<Word>& unit)
     Range run{0, scene != nullptr && std::isfinite(scene->planned_end()) ? scene->planned_end() : 99};
     double step = run.high > 30 ? 0.1 : 0.01;
     if (liaison != nullptr) {
-        // A stream's later steps are not known yet, and must not change the look.
+        // A stream's later steps are not known yet, and must not change the label's format.
         const std::span<const double> times =
             liaison->is_open()
                 ? liaison->times_up_to(std::nextafter(liaison->known_times()[0], infinity)).first(1)

@@ -1,5 +1,7 @@
 #pragma once
 
+// Formats the time for a LABEL that has a `clock=`.
+
 #include "director/convert.hpp"
 #include "stage/overlay.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// LABEL, text over the picture. It also watches for text that was set once but should have been bound.
+
 #include "classes/common/witness.hpp"
 #include "classes/scene/overlay_member.hpp"
 
@@ -39,7 +41,7 @@ private:
     std::string as_set_;
     std::optional<std::string> at_first_tick_;
     bool is_left_behind_ = false;
-    // Only in an editor.
+    // Whether bound text ever changes, which is tracked only in an editor.
     std::optional<std::string> first_text_;
     bool has_changed_ = false;
 };

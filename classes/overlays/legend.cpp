@@ -17,7 +17,7 @@ public:
 
     bool takes_a_side() const override { return !position() && anchor_of(corner()).x != 0.5; }
 
-    /// Nothing until it has explained something.
+    /// Whether it last showed categories rather than a colour bar. Nothing until it has shown either.
     mutable std::optional<bool> explains_kinds;
 
     Slot<Value> of;
@@ -32,7 +32,7 @@ private:
         return modeler != nullptr ? modeler->color_key(actor.color.is_set()) : std::nullopt;
     }
 
-    /// A viewer would read the only legend for every actor that shows its quantity.
+    /// Warns if the only legend would be misread for another actor that shows its quantity in another range.
     void warn_of_lookalikes(const ColorKey& explained) const {
         const auto is_rival = [&](const OverlayMember* one) {
             return one != this && dynamic_cast<const Legend*>(one) != nullptr;

@@ -9,7 +9,7 @@
 namespace oscar {
 namespace {
 
-/// Of a long series, the least and the greatest of each stretch, so that no spike is lost.
+/// Reduces a long series to the least and the greatest sample of each bucket, so that no spike is lost.
 std::vector<Chart::Sample> thinned(const std::vector<Chart::Sample>& samples) {
     constexpr std::ptrdiff_t stretches = 1500;
     if (std::ssize(samples) <= 2 * stretches) return samples;
@@ -127,7 +127,7 @@ private:
         return plot;
     }
 
-    /// One that nothing plays is shown as far as it goes, which for one that the script fills is the present.
+    /// The cursor's time. An unplayed table is shown to its end, which is the present if the script fills it.
     static double time_of(const Liaison& of) {
         if (!of.has_data()) return -largest_size;
         return of.has_stood_still() ? of.known_times().back() : of.shown_time();
@@ -152,7 +152,7 @@ private:
         return numbers;
     }
 
-    /// Along x. Each word of a text column gets the next whole number.
+    /// The x of each row. Each distinct word of a text column gets the next whole number.
     std::vector<double> places_of(Liaison* of, std::vector<std::string>& categories) const {
         std::vector<double> places;
         for (const Value& cell : ask(of, "values:", x()).as<List>()->items) {

@@ -110,7 +110,7 @@ std::optional<double> Camera::focus_depth() const {
     if (const Actor* actor = point ? nullptr : Ref<Actor>(focus()).get())
         point = actor->place_of(std::nullopt);
     if (!point) return std::nullopt;
-    // No lens can follow what passes behind it.
+    // The depth is clamped, since the subject may pass behind the camera.
     const Vec3 ahead = focal_point() - position();
     return std::max(glm::dot(*point - position(), glm::normalize(ahead)), 0.02 * glm::length(ahead));
 }
@@ -276,7 +276,7 @@ bool is_camera_in_use(Camera& camera) {
            (scene != nullptr && scene->scripted_camera() == &camera);
 }
 
-/// A preview at draft quality says nothing against the script.
+/// Whether blur can show. A preview at draft quality is no reason to warn about the script.
 std::optional<bool> can_blur(Camera& camera) {
     if (Scene::running(camera.director()) == nullptr) return std::nullopt;
     const std::vector<SceneRenderer*> all = Scene::running(camera.director())->renderers().get();

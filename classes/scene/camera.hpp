@@ -1,5 +1,8 @@
 #pragma once
 
+// CAMERA, as scripts see it. Moves made before a scene starts are recorded, and replayed once the bounds of
+// the scene's data are known.
+
 #include <functional>
 
 #include "classes/cast/actor.hpp"
@@ -22,13 +25,13 @@ public:
     void restate(Restatement& restatement) const override;
 
     View view() const { return view_in(scene_up_()); }
-    /// In a scene that it has not been prepared for.
+    /// The view in a scene with this up vector, which the camera need not have been prepared for.
     View view_in(const Vec3& scene_up) const;
     /// Of two cameras, the one turned on later has the larger number.
     std::uint64_t turned_on_at() const { return turned_on_at_; }
 
-    /// Works a `frame:` and the moves after it out again, now that the scene and its data are known. A camera
-    /// that was never placed frames the cast. It acts once in each scene.
+    /// Recomputes a `frame:` and the moves after it, now that the scene and its data are known. A camera that
+    /// was never placed frames the cast. It acts once in each scene.
     void prepare();
 
     Direction view_up() const;
@@ -38,14 +41,14 @@ public:
 
     void frame(const Refs<Actor>& subject);
     void look_from(ViewSide side);
-    /// Whether its slots say where it stands, with no framing still to be worked out.
+    /// Whether the slots give its final position, with no framing still to be computed.
     bool is_settled() const;
     void azimuth(double degrees);
     void elevation(double degrees);
     void roll(double degrees);
     void dolly(double factor);
     void pan(const Value& amount);
-    /// Turns it as a whole about an axis through its focal point.
+    /// Rotates the position and the up vector about an axis through the focal point.
     void swing(const Vec3& axis, double degrees);
 
     Slot<Vec3> position{Vec3(0, 0, 10)};
@@ -66,7 +69,7 @@ private:
     using Placement = std::pair<Vec3, Vec3>;
 
     Placement placement() const { return {position(), focal_point()}; }
-    /// Makes a move, and before a scene also notes it for `prepare`.
+    /// Applies a move. Before a scene, also records it for `prepare` to replay.
     void perform(const Move& move);
     void forget_moves();
     void forget_moves_if_placed();
@@ -74,18 +77,18 @@ private:
     std::optional<double> focus_depth() const;
 
     Slot<Vec3> scene_up_{Vec3(0, 1, 0)};
-    Slot<bool> upside_down_;    ///< It has gone over a pole.
+    Slot<bool> upside_down_;    ///< Whether it has gone over a pole.
     Vec3 last_right_{1, 0, 0};  ///< Keeps the picture steady right at a pole.
     std::uint64_t turned_on_at_ = 0;
-    std::uint64_t prepared_for_ = 0;  ///< A run of a scene.
+    std::uint64_t prepared_for_ = 0;  ///< The schedule's run number.
 
-    std::optional<Placement> placed_at_;  ///< By the script, before the noted moves.
+    std::optional<Placement> placed_at_;  ///< Set by the script, before the recorded moves.
     Placement left_at_{Vec3(0, 0, 10), Vec3(0)};
     std::optional<Refs<Actor>> subject_;
     Bounds last_fitted_;
     std::vector<Move> moves_before_frame_;
     std::vector<Move> moves_;
-    std::pair<std::optional<Vec3>, bool> up_before_moves_;  ///< With `upside_down_`.
+    std::pair<std::optional<Vec3>, bool> up_before_moves_;  ///< `chosen_up` and `upside_down_`.
     std::optional<Vec3> up_after_moves_;
 };
 

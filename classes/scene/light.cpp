@@ -72,7 +72,7 @@ public:
 
 protected:
     void shape(Shine& light, double distance) const override {
-        // It is kept for the scene, or a light that came nearer would get no brighter.
+        // The first distance is kept for the whole scene, or a light that came nearer would get no brighter.
         const std::uint64_t run = director().schedule().run_number();
         if (std::exchange(measured_in_, run) != run) first_distance_ = distance > 0 ? distance : 1;
         light.kind = LightKind::point;
@@ -138,7 +138,7 @@ private:
     FileShapes& files() const { return *director().service<GeometryStore>().file_shapes; }
 };
 
-/// Those that the running scene is lit by, on or off.
+/// The running scene's lights, whether on or off.
 std::vector<LightSource*> lights_in_use(const Director& director) {
     const Scene* scene = Scene::running(director);
     if (scene == nullptr) return {};

@@ -1,5 +1,7 @@
 #pragma once
 
+// LIGHT_SOURCE, the base of the lights that scripts make. Each adds itself to a shot.
+
 #include "classes/common/cast_member.hpp"
 #include "stage/shot.hpp"
 

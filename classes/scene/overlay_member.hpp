@@ -1,19 +1,20 @@
 #pragma once
 
+// OVERLAY, the base of what scripts draw over the picture, such as labels, legends and plots.
+
 #include "classes/common/cast_member.hpp"
 #include "classes/common/conversions.hpp"
 #include "stage/overlay.hpp"
 
 namespace oscar {
 
-/// What is drawn over the picture, as scripts see it.
 class OverlayMember : public CastMember {
 public:
     static constexpr const char* class_name = "OVERLAY";
 
-    /// Those of the members that are on and have something to show.
+    /// The overlays of the members that are on and have something to show.
     static std::vector<Overlay> overlays_of(const std::vector<OverlayMember*>& members);
-    /// What those among them that are plots show in the whole of the run that is ending.
+    /// The data of the members that are plots, for the whole of the scene or edit that is ending.
     static std::vector<std::shared_ptr<const Chart>> charts_of(const std::vector<OverlayMember*>& members);
 
     /// Whether it takes up a side of the picture, so that framing should leave room.
@@ -39,24 +40,24 @@ public:
     Slot<double> opacity{1};
     Slot<bool> markup;
 
-    /// An editor or one of its cues shows it, so it is in no scene's cast unless it is listed there.
+    /// Whether an editor or one of its cues shows it. If so, it is only in the cast of scenes that list it.
     bool belongs_to_editor = false;
 
 protected:
     OverlayMember(Corner usual_corner, double usual_height, bool has_plate = false)
         : corner(usual_corner), height(usual_height), plate(has_plate) {}
 
-    /// From 0 to 1, by its `start`, `duration` and fades.
+    /// The opacity from 0 to 1 that its `start`, `duration` and fades give it now.
     double presence() const;
     virtual std::optional<overlay::Content> content() const = 0;
     virtual std::optional<Chart> chart() const { return std::nullopt; }
-    /// The script's own words if it gave any, or else some from data, which never have markup.
+    /// The script's text if it gave any, or else `otherwise`, which comes from data and never has markup.
     overlay::Words words_of(const Value& given, const std::string& otherwise = "") const;
 };
 
-/// The family's name, or an empty one for the usual font. An error at the word if it is not installed.
+/// The family's name, or an empty one for the default font. Throws if the font is not installed.
 std::string checked_font(Director& director, const std::optional<Word>& font);
-/// "speed (m/s)".
+/// Joins a name and a unit, as in "speed (m/s)".
 std::string with_unit(const std::string& name, const std::string& unit);
 
 }  // namespace oscar

@@ -14,9 +14,9 @@ namespace oscar {
 struct Soundtrack;
 
 struct Playback {
-    std::vector<std::string> scenes_started;  ///< Their names, which may be empty.
+    std::vector<std::string> scenes_started;  ///< The scenes' names, which may be empty.
     std::size_t editors_started = 0;
-    /// That of the scene or the editor that is playing. It must not be used while none is.
+    /// The soundtrack of the scene or the editor that is playing. It must not be used while none is.
     Soundtrack* soundtrack = nullptr;
     /// While a scene plays for an editor, its renderers draw at the size of its pane.
     std::optional<Size> pane_size;

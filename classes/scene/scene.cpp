@@ -27,7 +27,7 @@
 namespace oscar {
 namespace {
 
-/// Bindings that were waiting for a name get their chance, since some have effects.
+/// Evaluates bindings that were waiting for a name, since some have side effects.
 void settle_bindings(Object& object) {
     for (const SlotInfo* slot : object.type().slots()) slot->home(object).observe();
 }
@@ -44,7 +44,7 @@ void Scene::on_made() {
     renderers_.clear();
     composer_.reset();
     pane_size.reset();
-    // It is made now, and not on demand, since a binding may be the first to ask.
+    // The world is made now, and not on demand, since a binding may be the first to ask for it.
     Object* shared = world().is_unmade() ? nullptr : world().get();
     if (shared == nullptr && world.is_set()) return;
     Object& own = shared != nullptr ? director().make(*shared) : director().make<ScenePhysics>();
@@ -267,7 +267,7 @@ void Scene::prepare() {
     for (Liaison* liaison : director().kept<Liaison>()) liaison->prepare();
     const Camera* first_camera = composer_->camera();
     for (Camera* lens : director().kept<Camera>()) {
-        // The others wait until they are used, which may be in a later scene with other data.
+        // Other cameras are prepared when they are used, which may be in a later scene with other data.
         if (lens == first_camera || lens->will_orbit || extra_cameras.contains(lens->serial()))
             lens->prepare();
     }

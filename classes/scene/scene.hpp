@@ -22,7 +22,7 @@ class Scene final : public Awaitable {
 public:
     static constexpr const char* class_name = "SCENE";
 
-    /// Null between scenes.
+    /// The scene that is playing, or null between scenes.
     static Scene* running(const Director& director = Director::current());
 
     /// Plays its first tick, and gives a task that plays the others and pauses between them.
@@ -46,13 +46,13 @@ public:
     double frames_per_second() const;
     Size picture_size() const;
     Staging staging() const;
-    /// That of the picture, less what a legend takes.
+    /// The picture's aspect ratio, less the width that a legend takes.
     double aspect_to_frame() const;
-    /// Those of its cast, but for an editor's.
+    /// The overlays in its cast, except those that belong to an editor.
     std::vector<OverlayMember*> overlays() const;
-    /// An editor has had it run elsewhere.
+    /// For a scene that an editor has played in a branch (see run_brancher.hpp).
     void count_as_run() { has_run_ = true; }
-    /// Nothing if it has no duration.
+    /// The time of the last frame, or nothing if the scene has no duration.
     std::optional<double> last_frame_time() const;
     double seconds_to_next_frame() const;
     /// Its duration, or else the end of the last cue whose length is its own; 0 if there is neither, and
@@ -67,12 +67,12 @@ public:
     }
     /// Its current camera. If it has none, one that frames the cast is made, for this scene alone.
     Camera& movable_camera();
-    /// The one that it looks through, unless there is none or it has made that itself.
+    /// The camera that it looks through. Null if there is none, or the scene made that camera itself.
     Camera* scripted_camera() const;
     void render(const SceneRenderer& renderer);
     void complete(const SceneRenderer& renderer);
 
-    /// Keeps those that are listed, descend from an actor that is, or have a serial from `first_newcomer` on.
+    /// Keeps the members that are listed, descend from a listed actor, or are as new as `first_new_serial`.
     template <class T, class Listed>
     static void keep_only(std::vector<T*>& members, const std::vector<Listed*>& listed,
                           std::uint64_t first_newcomer) {
@@ -105,7 +105,7 @@ public:
     Slot<Action> end_actions;
     Slot<double> time;
     Slot<int> frame;
-    /// The serials of those that an editor will look through.
+    /// The serials of the cameras that an editor will look through.
     std::set<std::uint64_t> extra_cameras;
     /// Set by the editor that starts it.
     std::optional<Size> pane_size;

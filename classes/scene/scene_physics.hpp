@@ -1,20 +1,21 @@
 #pragma once
 
+// The interface between a scene and its WORLD. The physics liaison implements it.
+
 #include "director/object.hpp"
 
 namespace oscar {
 
 class Scene;
 
-/// What a scene needs of its world. The physics liaison has the rest.
 class ScenePhysics : public Object {
 public:
     static constexpr const char* class_name = "WORLD";
 
     virtual void begin(Scene& scene) = 0;
-    /// From this tick to the next.
+    /// Steps the simulation from this tick to the next.
     virtual void advance(double seconds) = 0;
-    /// Once the next tick's time is set: signals what happened on the way.
+    /// Called once the next tick's time is set, to signal the events of the step.
     virtual void announce() = 0;
     virtual void end() = 0;
 };

@@ -48,7 +48,7 @@ void complete(SceneRenderer& renderer) {
         Scene::running(renderer.director())->complete(renderer);
 }
 
-/// Nothing unless the running scene has it.
+/// Whether this is the running scene's first renderer. Nothing if that scene does not list it.
 std::optional<bool> is_first_renderer(SceneRenderer& renderer) {
     if (Scene::running(renderer.director()) == nullptr) return std::nullopt;
     const std::vector<SceneRenderer*> all = Scene::running(renderer.director())->renderers().get();

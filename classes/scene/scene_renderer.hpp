@@ -1,19 +1,20 @@
 #pragma once
 
+// RENDERER, as scripts see it. It only chooses what goes into shots; the drawing happens later.
+
 #include "classes/cast/actor.hpp"
 #include "classes/scene/camera.hpp"
 #include "classes/scene/light.hpp"
 
 namespace oscar {
 
-/// A renderer as scripts see it. It only chooses what goes into shots; the drawing happens later.
 class SceneRenderer : public Object {
 public:
     static constexpr const char* class_name = "RENDERER";
 
     /// The name under which the real renderer is registered.
     virtual const char* backend() const = 0;
-    /// With what the command line overrides.
+    /// The slots' settings, with the command line's overrides applied.
     virtual RenderSettings settings() const;
     /// Where it writes the scene for another program. Empty if it does not.
     virtual std::string scene_file() const { return ""; }

@@ -12,7 +12,7 @@ struct SensorPhases {
     void (*look)(Director& director);
     /// Every sensor reports the actors that have entered or left its ranges.
     void (*tell)(Director& director);
-    /// The scene is over, so from now on a sensor looks whenever it is asked.
+    /// The scene is over, so from now on a sensor samples whenever it is queried.
     void (*rest)(Director& director);
 };
 

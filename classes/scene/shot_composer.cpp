@@ -200,7 +200,7 @@ View ShotComposer::automatic_camera() const {
     View view{.position = flattering_direction(scene_.up().unit, seen_without_camera_)};
     view.up = true_up(scene_.up().unit, view.position);
     view = framed(view, seen_without_camera_, scene_.aspect_to_frame());
-    // To the last bit as a CAMERA there would have it, so that pinning the framing keeps the frames.
+    // Bit for bit what a CAMERA there would compute, so that pinning the framing keeps the cached frames.
     view.up = true_up(scene_.up().unit, view.position - view.focal_point);
     return view;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the objects of a running scene into shots, and collects them in a reel.
+
 #include <set>
 
 #include "classes/scene/sight_check.hpp"
@@ -15,19 +17,18 @@ class Scene;
 class SceneRenderer;
 class Take;
 
-/// Turns the objects of a running scene into shots, and collects them in a reel.
 class ShotComposer {
 public:
     /// The first renderer chooses what goes into the shots. They also go to `take`, unless that is null.
     ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps, Take* take);
 
-    /// Null where the actors are framed automatically.
+    /// The current camera, or null where the actors are framed automatically.
     Camera* camera() const;
     /// Adds the present moment to the timeline, once.
     void shoot();
     /// See Scene::take_frame_shot.
     std::optional<Shot> take_frame_shot();
-    /// The present moment. With no camera, it frames what has been seen so far.
+    /// A shot of the present moment. With no camera, it frames what has been seen so far.
     Shot snapshot();
     /// Gives the reel to the run's results, once the scene has come to its end.
     void hand_over();

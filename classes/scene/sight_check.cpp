@@ -17,7 +17,7 @@ const char* why_unseen(const Shot& shot, const Bounds& bounds) {
     const double half_height = std::tan(glm::radians(view.view_angle / 2));
     const double half_width = half_height * shot.settings.size.aspect();
     Range depths;
-    glm::dvec4 most_inside(-infinity);  // of the left, right, bottom and top edge
+    glm::dvec4 most_inside(-infinity);  // distance inside the left, right, bottom and top edge
     for (const Vec3& corner : bounds.corners()) {
         const Vec3 seen = (corner - view.position) * axes;
         depths.add(view.is_orthographic ? view.distance() : -seen.z);
@@ -30,12 +30,12 @@ const char* why_unseen(const Shot& shot, const Bounds& bounds) {
     if (glm::any(glm::lessThan(most_inside, glm::dvec4(0)))) return "outside its picture";
     if (view.clipping && (depths.high < view.clipping->low || depths.low > view.clipping->high))
         return "outside its `clipping_range`";
-    // A share of the picture and not a pixel, so that a small preview says what the film would.
+    // A fraction of the picture and not a pixel, so that a small preview warns as the film would.
     constexpr double least_share = 1.0 / 1000;
     return bounds.radius() < least_share * depths.low * half_height ? "too far away to be seen" : nullptr;
 }
 
-/// It spares most films a survey of all their data.
+/// Whether the actor's first step is in view, which spares most films a scan of all their data.
 bool is_seen_early(const Shot& shot, const Actor& actor) {
     const Modeler* modeler = actor.is_shown() ? actor.modeler().get() : nullptr;
     const Bounds early = modeler != nullptr ? modeler->early_reach() : Bounds();

@@ -1,5 +1,7 @@
 #pragma once
 
+// Watches a scene's shots, to warn of a film that would come out empty.
+
 #include <map>
 #include <optional>
 
@@ -12,16 +14,15 @@ class Actor;
 class Camera;
 class Scene;
 
-/// Watches a scene's shots for a film that would come out empty.
 class SightCheck {
 public:
-    /// `lens` is null where the actors are framed automatically.
+    /// `scene_camera` is null where the actors are framed automatically.
     void look(const Shot& shot, const Camera* lens, const std::vector<Actor*>& actors);
-    /// Once the scene has ended.
+    /// Gives the warnings, once the scene has ended.
     void warn(const Scene& scene) const;
 
 private:
-    /// By a camera's serial: what kept it from seeing, or nothing once it has seen an actor.
+    /// By a camera's serial: why it sees nothing, or no warning once it has seen an actor.
     std::map<std::uint64_t, std::optional<Diagnostic>> blindness_;
     bool has_shown_anything_ = false;
     std::string actor_without_shape_;

@@ -14,15 +14,15 @@ Quat turn_by(const Vec3& spin) {
     return spin == Vec3(0) ? Quat(1, 0, 0, 0) : rotation_about(spin, glm::length(spin));
 }
 
-/// Of two orientations that differ in one angle. `last` is the spin before.
+/// The rotation vector between orientations that differ in one angle, else 0. `last` is the previous one.
 Vec3 spin_between(const Vec3& from, const Vec3& to, const Vec3& last) {
     const Vec3 change = to - from;
     const glm::ivec3 differs(glm::notEqual(change, Vec3(0)));
     if (differs.x + differs.y + differs.z != 1) return Vec3(0);
-    // Those that are applied after it tilt its axis.
+    // The angles that are applied after the changed one tilt its axis.
     const Vec3 axis = rotation_from_angles({differs.y * to.x, 0, to.z}) * Vec3(differs);
     const double degrees = change.x + change.y + change.z;
-    // An angle that a script keeps within one turn jumps, where the actor does not.
+    // An angle that a script wraps to one turn jumps, although the actor does not.
     const double wrapped = degrees - std::copysign(360, degrees);
     const bool may_wrap = std::abs(degrees) > 180 && std::max(std::abs(glm::dot(from, Vec3(differs))),
                                                               std::abs(glm::dot(to, Vec3(differs)))) <= 360;
@@ -80,7 +80,7 @@ std::vector<Mat4> TurnWatcher::way_of(const Actor& actor, int legs) {
             const State& now = state_of(one);
             const auto found = before_.find(one.serial());
             const State& before = found != before_.end() ? found->second : now;
-            // Whatever the spin does not explain is made up the short way.
+            // Any rotation that the spin does not explain is added along the shortest arc.
             const Quat rest =
                 now.rotation.quaternion * glm::conjugate(turn_by(now.spin) * before.rotation.quaternion);
             for (int leg = 1; leg < legs; ++leg) {
@@ -101,7 +101,7 @@ void TurnWatcher::add_ways(const Actor& actor, std::span<Instance> instances) {
     const Mat4 undo = glm::inverse(actor.world_transform());
     if (!std::isfinite(glm::determinant(undo))) return;
     auto legs = static_cast<unsigned>(std::min(std::ceil(turning.degrees / longest_leg), most_legs));
-    // Each number of legs means a walk down the whole chain, so a long one has few different numbers.
+    // Each distinct count of segments costs a walk down the chain, so a long chain uses powers of two.
     if (turning.actors > long_chain) legs = std::min(std::bit_ceil(legs), static_cast<unsigned>(most_legs));
     for (Instance& instance : instances) instance.way.clear();
     for (const Mat4& then : way_of(actor, static_cast<int>(legs))) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// Reconstructs the path that actors have taken since the previous shot, where two poses cannot tell it: a
+// wheel may have gone round twice.
+
 #include <map>
 #include <span>
 #include <unordered_map>
@@ -8,8 +11,6 @@
 
 namespace oscar {
 
-/// Works out the way that actors have taken since the shot before, where two poses cannot tell it: a wheel
-/// may have gone round twice.
 class TurnWatcher {
 public:
     void start_shot(double time);
@@ -20,10 +21,10 @@ private:
     struct State {
         Vec3 position;
         Actor::Rotation rotation;
-        Vec3 spin{0};  ///< The turn that led to it, about axes of its parent's, in degrees.
+        Vec3 spin{0};  ///< Rotation vector since the last shot, in the parent's axes, in degrees.
     };
 
-    /// Of an actor and all above it.
+    /// Totals over an actor and its ancestors.
     struct Turning {
         double degrees = 0;
         int actors = 0;
@@ -32,13 +33,13 @@ private:
 
     const State& state_of(const Actor& actor);
     Turning turning_of(const Actor& actor);
-    /// Its transforms to the world at the ends of all legs of its way but the last.
+    /// The actor's world transforms at the ends of all segments of its path but the last.
     std::vector<Mat4> way_of(const Actor& actor, int legs);
 
     std::unordered_map<Identity, State> before_;
     std::unordered_map<Identity, State> now_;
     Inheritance<Turning> turnings_;
-    std::map<int, Inheritance<std::vector<Mat4>>> ways_;  ///< By the number of legs.
+    std::map<int, Inheritance<std::vector<Mat4>>> ways_;  ///< By the number of segments.
     double time_ = 0;
     double interval_ = 0;
 };

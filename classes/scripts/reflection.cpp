@@ -48,7 +48,7 @@ public:
     std::vector<Object*> objects() const { return instances(director().find_class(Object::class_name)); }
     std::vector<Object*> instances(const Class* type) const {
         std::vector<Object*> found = director().living(*type);
-        // What has no name may be garbage that is not collected yet, and a script must not be able to tell.
+        // An unnamed object may be garbage that is not collected yet, and a script must not be able to tell.
         const std::vector<Object*> kept = director().kept<Object>();
         const auto is_older = [](const Object* a, const Object* b) { return a->serial() < b->serial(); };
         std::erase_if(found, [&](const Object* object) {
@@ -89,8 +89,8 @@ public:
     }
 
 private:
-    /// Saved objects may be read and then saved again. A script that is being run has been made the user's
-    /// own.
+    /// Claims `path` for writing. Only an earlier saved script may be replaced, and not the one being run,
+    /// which has become the user's own.
     void claim(const std::string& path) const {
         const UnnotedReads look;
         std::error_code missing;

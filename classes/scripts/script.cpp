@@ -11,7 +11,7 @@ public:
     static constexpr const char* class_name = "SCRIPT";
 
     Script() = default;
-    /// One that is there to be copied gets no warning.
+    /// A script that is only there to be copied gets no warning.
     Script(const Script& original) : Awaitable(original), run(original.run) {
         original.director().release(original);
     }

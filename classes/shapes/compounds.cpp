@@ -15,7 +15,7 @@ struct ShapeNesting {
     int depth = 0;
 };
 
-/// Lives while a shape looks into the shapes that it is made of.
+/// A guard for recursing into a shape's operands, which throws if they are nested too deeply.
 Temporarily<int> descend(const Shape& shape) {
     constexpr int deepest = 200;
     int& depth = shape.director().class_state<ShapeNesting>().depth;
@@ -26,7 +26,7 @@ Temporarily<int> descend(const Shape& shape) {
     return {depth, depth + 1};
 }
 
-/// The shapes of an assembly may overlap, which those of one solid must not.
+/// Turns assemblies into unions: an assembly's shapes may overlap, which those of one solid must not.
 void unite_assemblies(Recipe& recipe) {
     CompoundSource* compound = recipe.compound();
     if (compound == nullptr) return;
@@ -56,7 +56,7 @@ public:
     }
 
 private:
-    mutable bool has_checked_ = false;  ///< Once is enough to catch a slip, and spares each frame the work.
+    mutable bool has_checked_ = false;  ///< Checking once catches a mistake, and spares each frame.
 };
 
 class SolidUnion final : public Solid {
@@ -170,7 +170,7 @@ void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
             throw Error(description() + " cannot use a PLANE, which has no end")
                 .at(made_at())
                 .hint("a large BOX will do");
-        // A piece's placement is taken over, so that what it places is made once however it moves.
+        // A piece's transform moves to the operand, so that its shape is built once however it moves.
         CompoundSource* part = inner.geometry.compound();
         const bool is_piece = part != nullptr && !part->is_set_operation() && part->operands.size() == 1;
         whole.operands.push_back(is_piece ? std::move(part->operands[0])

@@ -1,11 +1,13 @@
 #pragma once
 
+// Shapes that are made of other modelers: PIECE, ASSEMBLY and the base of the CSG solids.
+
 #include "classes/cast/actor_body.hpp"
 #include "classes/materials/material.hpp"
 
 namespace oscar {
 
-/// A modeler in another place.
+/// A modeler with a transform, and perhaps a colour and a material of its own.
 class Piece final : public Shape {
 public:
     static constexpr const char* class_name = "PIECE";
@@ -23,7 +25,7 @@ public:
     Slot<Extents> scale;
     Slot<std::optional<Color>> color;
     Slot<MaterialChoice> material;
-    /// Its look is a file's, which gives way to an actor's colour.
+    /// Whether its appearance comes from a file, and so gives way to an actor's colour.
     bool is_from_file = false;
 };
 

@@ -29,7 +29,7 @@ protected:
             "has rows of `points=` that differ in length");
         return rows;
     }
-    /// Gives the errors of a basis the shape's name and place.
+    /// Adds the shape's name and source location to the errors of a basis.
     void check(const auto& make_basis) const {
         try {
             make_basis();

@@ -15,7 +15,7 @@
 namespace oscar {
 namespace {
 
-/// Of the running scene's cast, wherever its data will take it.
+/// The bounds of the running scene's cast, wherever its data will take it.
 Bounds reach_of_cast(Director& director) {
     const Scene* scene = Scene::running(director);
     return scene != nullptr ? Actor::bounds_of(director, scene->cast_of<Actor>(), true) : Bounds();
@@ -46,7 +46,8 @@ public:
     Slot<std::optional<double>> radius;
 };
 
-/// What a guide keeps its record in: its parent's place and turn, unless it is a record of that very parent.
+/// The frame in which a guide records: its parent's position and rotation, or the world's if it follows that
+/// very parent.
 Mat4 frame_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
     const Actor* parent = guide.parent().get();
     if (parent == nullptr || std::ranges::count(followed, parent) > 0) return glm::identity<Mat4>();
@@ -110,7 +111,7 @@ private:
         thin_out();
     }
 
-    /// Every shot holds them all, so there is a limit. The one that goes is the one that is missed least.
+    /// Every shot holds all samples, so over a limit the one best predicted by its neighbours is dropped.
     void thin_out() {
         constexpr std::size_t most = 1500;
         if (samples_.size() <= most) return;
@@ -164,7 +165,7 @@ private:
     void witness(double time) override {
         constexpr Identity next_copy = Identity{1} << 44U;
         if (!of.is_set()) throw Error(description() + " has no `of=`").at(made_at());
-        // A copy appears a tick late, or it would lie in the very place of its original.
+        // A copy appears a tick late, or it would coincide with its original.
         if (!waiting_.empty()) flashes_.push_back(std::exchange(waiting_, {}));
         while (std::ssize(flashes_) > count()) flashes_.erase(flashes_.begin());
         if (!has_reached(time, next_time_) || Scene::running(director()) == nullptr) return;

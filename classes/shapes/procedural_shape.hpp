@@ -36,17 +36,17 @@ public:
     void dress(Instance& instance, bool actor_has_color) const override;
 
 protected:
-    /// Its errors need no place.
+    /// Checks the slots and describes the shape.
     virtual ShapeSource source() const = 0;
-    /// An error unless it is so. `lack` follows the shape's name: "has no `points=`".
+    /// Throws unless `condition` holds. `problem` follows the shape's name: "has no `points=`".
     void require(bool is_so, const std::string& lack) const;
-    /// An error unless the first loop holds the others, and none crosses any.
+    /// Throws unless the first loop contains the others, and no loops cross.
     void require_nested(const std::vector<std::vector<Vec2>>& loops) const;
-    /// An error unless all have a z of 0.
+    /// Throws unless all points have a z of 0.
     std::vector<Vec2> in_plane(const ShapePoints& points, const char* slot) const;
 
 private:
-    mutable std::vector<std::vector<Vec2>> nested_;  ///< The last that passed, since each shot asks again.
+    mutable std::vector<std::vector<Vec2>> nested_;  ///< The last loops that passed; each shot asks again.
 };
 
 }  // namespace oscar

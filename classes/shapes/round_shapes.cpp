@@ -14,8 +14,8 @@ public:
     Slot<bool> capped{true};
 
 protected:
-    /// The physics engine has exact forms for some that are. One that was given a sweep stays of one kind, so
-    /// that it can be blended all the way to 360.
+    /// Whether the shape is whole, for which physics may have an exact form. One that was given a sweep never
+    /// counts as whole, so that it can be blended all the way to 360.
     bool is_whole() const { return sweep() == 360 && !sweep.is_set() && capped(); }
     ShapeSource turned(RevolvedProfile curve) const {
         return RevolutionSource{std::move(curve), sweep(), capped()};

@@ -10,7 +10,7 @@
 namespace oscar {
 namespace {
 
-/// `searched` are known not to hold it, or are being looked into.
+/// `searched` holds the modelers that are known not to contain `wanted`, or are being searched.
 bool holds_modeler(const Modeler* whole, const Modeler& wanted, std::set<const Modeler*>& searched) {
     if (whole == &wanted) return true;
     const auto* piece = dynamic_cast<const Piece*>(whole);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the actors that draw a modeler.
+
 #include <vector>
 
 namespace oscar {
@@ -8,7 +10,7 @@ class Actor;
 class Director;
 class Modeler;
 
-/// The actors that have a modeler, as their own or among the pieces of their own.
+/// The actors that use a modeler, directly or inside pieces and compounds.
 std::vector<const Actor*> wearers_of(const Director& director, const Modeler& modeler);
 
 }  // namespace oscar

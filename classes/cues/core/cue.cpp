@@ -17,7 +17,7 @@ double Cue::eased_elapsed() const {
 
 void Cue::prepare() {
     const Cue* before = after_().get();
-    if (before != nullptr) start();  // finds a circle
+    if (before != nullptr) start();  // throws on a cycle
 }
 
 void Cue::rewind() {
@@ -95,7 +95,7 @@ std::optional<double> Cue::stated_start() const {
     return std::isfinite(start()) ? std::optional(start()) : std::nullopt;
 }
 
-/// From the far end of a chain, which may be longer than the stack is deep.
+/// Gives the `after:` chain its closing step, earliest first. It iterates, as a chain may be very long.
 void Cue::close_predecessors() {
     const Schedule& schedule = director().schedule();
     std::vector<Cue*> chain;
@@ -112,7 +112,7 @@ void Cue::close_predecessors() {
 bool Cue::is_due_to_begin(bool closing) {
     Schedule& schedule = director().schedule();
     Cue* before = forced_start_ ? nullptr : after_().get();
-    // The cue before lands first, even if it is listed later; this one may go on from where that one ends.
+    // The predecessor ends first, even if it is listed later, since this cue may start from its result.
     if (before != nullptr && schedule.is_enrolled(*before) && !before->is_over()) {
         if (closing) close_predecessors();
         if (before->is_active() && before->is_due_to_end()) schedule.give_turn(*before);
@@ -173,7 +173,7 @@ void Cue::requeue_timed_actions() {
 }
 
 void Cue::run_timed_actions(bool with_spans) {
-    // In the order in which they were given, and by position, since an action may add more.
+    // Actions run in the order in which they were given, and by index, since an action may add more.
     for (std::size_t next = 0; is_active();) {
         for (; queued_actions_ < timed_actions_.size(); ++queued_actions_)
             coming_actions_.emplace(timed_actions_[queued_actions_].from, queued_actions_);

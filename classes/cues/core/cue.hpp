@@ -1,5 +1,10 @@
 #pragma once
 
+// CUE, a stretch of time with actions. Its times are on its own clock, which runs at `rate` times the
+// scene's. A cue is armed, then active, then done. Subclasses override the hooks (`on_begin`, `on_progress`,
+// `on_end` and `on_over`, in that order) and, if they have one, their natural length. An inactive cue may
+// sleep, so that the schedule skips its ticks: see cue_clock.cpp.
+
 #include <array>
 #include <map>
 #include <set>
@@ -13,15 +18,13 @@
 
 namespace oscar {
 
-/// A stretch of time with actions. Its times are on its own clock, which runs at `rate` times the scene's.
-/// Subclasses fill in the hooks and, if they have one, their natural length.
 class Cue : public Timed {
 public:
     static constexpr const char* class_name = "CUE";
 
     Cue() = default;
 
-    /// While one lives no cue's times change, so the start of each in a chain of `after:` is worked out once.
+    /// A scope in which no cue's times may change, so that each start in an `after:` chain is computed once.
     class StartCache {
     public:
         explicit StartCache(Director& director);
@@ -32,14 +35,14 @@ public:
         std::unordered_map<const Cue*, double> starts_;
     };
 
-    /// Infinite where it is not known yet.
+    /// The start time, which is infinite while it is not known.
     double start() const;
     double length() const {
         const std::optional<double> chosen = duration();
         return chosen ? *chosen : natural_length();
     }
     double end() const { return start() + length(); }
-    /// A scene that lists it is starting.
+    /// Called when a scene that lists the cue is starting.
     virtual void prepare();
     virtual bool lasts_as_long_as_scene() const { return false; }
     /// Whether it will end with a stream, which has not ended yet.
@@ -65,14 +68,14 @@ public:
 
     void launch(double outer_pace);
     void run_at(double outer_elapsed, bool closing);
-    /// How much of the sequence's time it takes.
+    /// The cue's delay and length together, in the sequence's time.
     double span() const;
-    /// The same, if that stays as it is until `retimings` goes up.
+    /// The span, if it will stay the same until `timing_version` increases.
     std::optional<double> steady_span() const;
-    /// Counts the changes to the times of those cues of the director whose steady spans have been asked for.
+    /// Counts the timing changes of all the director's cues whose `constant_span` has been asked for.
     std::uint64_t retimings() const;
 
-    // For an editor, which places its pictures itself.
+    // For an editor, which schedules its segments itself.
     Cue* predecessor() const { return after_().get(); }
     bool has_stated_start() const { return start_.is_set(); }
     double stated_offset() const { return (predecessor() != nullptr ? 0 : start_()) + delay_(); }
@@ -83,17 +86,17 @@ public:
 
 protected:
     virtual double natural_length() const { return infinity; }
-    /// Whether its natural length changes only with a call of `retime`.
+    /// Whether the natural length changes only with a call of `invalidate_timing`.
     virtual bool has_steady_length() const { return false; }
-    /// Comes before any change to its times.
+    /// Must be called before any change to the cue's times.
     void retime();
     virtual void on_begin() {}
     /// At each active tick, and once more at the end.
     virtual void on_progress() {}
     virtual void on_end() {}
-    /// After its end actions or, if it had not begun, in their place.
+    /// Called after the end actions or, if the cue had not begun, instead of them.
     virtual void on_over() {}
-    /// Asked at each turn once it is due to begin. While the answer is true, it stands still.
+    /// Asked at each turn once the cue is due to begin. While it returns true, the cue is paused.
     virtual bool must_wait() { return false; }
 
     bool has_come_up() const { return state_ == Phase::armed && has_reached(clock(), start()); }
@@ -105,7 +108,7 @@ protected:
     /// What `elapsed` will be once it has had its turn in this tick.
     double elapsed_by_clock() const { return std::max(clock() - start(), 0.0); }
     bool has_ease() const { return ease_() != Ease{}; }
-    /// Eased.
+    /// Progress from 0 to 1, after easing.
     double fraction() const { return fraction_(); }
     double ease(double linear) const { return eased(ease_(), linear); }
     /// `elapsed`, stretched by the easing.
@@ -137,14 +140,14 @@ private:
         std::uint64_t retimings = 0;
     };
 
-    /// The start, delay and rate that the length of its sleep was worked out from.
+    /// The start, delay and rate from which the length of the cue's sleep is computed.
     std::array<double, 3> sleep_terms() const;
-    /// Its time, also while it sleeps.
+    /// The cue's time, which is extrapolated while it sleeps.
     double clock() const;
     double ticks_per_unit() const;
-    /// The cue whose end decides its start, if that is still open.
+    /// The cue whose end decides this one's start. Null if the start is already fixed.
     const Cue* awaited() const;
-    /// `before` is what it awaits, which starts at `start_before`.
+    /// The start time, given the awaited cue `before` (which may be null) and that cue's own start.
     double start_after(const Cue* before, double start_before) const;
     void rouse();
     void rouse_followers();
@@ -184,27 +187,27 @@ private:
     Slot<double> elapsed_;
     Slot<double> fraction_;
     std::vector<TimedAction> timed_actions_;
-    // The positions of those among them that have been queued, so that a tick looks at none that is not due.
+    // Queues of indices into `timed_actions_`, so that a tick visits only the actions that are due.
     std::size_t queued_actions_ = 0;
     std::multimap<double, std::size_t> coming_actions_;
     std::set<std::size_t> due_actions_;
 
     Phase state_ = Phase::armed;
     TickCounter counter_;
-    std::optional<double> forced_start_;  ///< By `start!` or a sequence.
+    std::optional<double> forced_start_;  ///< Set by `start!`, a sequence or an editor.
     std::optional<double> began_at_;
     double ended_at_ = 0;        ///< On its own clock.
-    double ended_in_scene_ = 0;  ///< On the scene's.
+    double ended_in_scene_ = 0;  ///< On the scene's clock.
     std::uint64_t run_ = 0;      ///< The run of a scene in which it last took part.
     double outer_pace_ = 1;
     bool in_sequence_ = false;
     bool closing_ = false;
-    bool has_waited_ = false;  ///< To begin.
+    bool has_waited_ = false;  ///< Whether `must_wait` has delayed its beginning.
     CopyMark copied_;
     std::optional<std::int64_t> asleep_since_;  ///< The tick at which `time_` stands.
     std::array<double, 3> slept_on_{};
-    std::optional<std::int64_t> woken_at_;  ///< The tick that it has caught up with.
-    std::vector<Cue*> sleeping_followers_;  ///< Those `after:` it, which it must rouse when it changes.
+    std::optional<std::int64_t> woken_at_;  ///< The tick to which waking advanced its clock.
+    std::vector<Cue*> sleeping_followers_;  ///< Cues `after:` this one, to wake when it changes.
     mutable bool is_span_noted_ = false;
 };
 

@@ -24,13 +24,13 @@ double Cue::start() const {
     std::vector<const Cue*> chain;
     const Cue* before = this;
     double known = 0;
-    // One that is over needs no start to tell when it ended.
+    // The walk stops at a cue that is over, whose end is known without its start.
     for (; before != nullptr && (before == this || !before->is_over()); before = before->awaited()) {
         if (cache != nullptr && cache->starts_.contains(before)) {
             known = cache->starts_.at(before);
             break;
         }
-        // A circle is met again by the time the walk has doubled in length.
+        // Any cycle is detected by the time the walk has doubled in length.
         if (!chain.empty() && chain[chain.size() / 2] == before)
             throw Error("cues come `after:` each other in a circle").at(made_at());
         chain.push_back(before);
@@ -50,7 +50,7 @@ double Cue::start_after(const Cue* before, double start_before) const {
     }
     const Schedule& schedule = director().schedule();
     const bool in_this_scene = before->run_ == schedule.run_number();
-    // Its clock stands still until it is started, or its turn in a sequence comes.
+    // The predecessor's end is unknown until it is started, or its turn in a sequence comes.
     double ending = infinity;
     if (before->is_over()) {
         ending = in_this_scene ? before->ended_in_scene_ : 0;
@@ -84,7 +84,7 @@ std::optional<double> Cue::fall_asleep() {
         if (start_.is_bound() || delay_.is_bound() || after_().is_unmade()) return std::nullopt;
         Cue* before = forced_start_ ? nullptr : after_().get();
         if (before == nullptr || before->is_over()) {
-            // A tick early, for fear of rounding.
+            // Wake a tick early, to allow for rounding.
             ticks = ticks_until(start() - clock(), ticks_per_unit()) - 1;
             if (ticks < 2) return std::nullopt;
         } else if (before->is_active() || delay_() < 0 || !schedule.is_enrolled(*before)) {
