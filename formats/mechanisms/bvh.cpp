@@ -17,7 +17,7 @@ Vec3 take_offset(TextCursor& words) {
     return Vec3{words.take_number(), words.take_number(), words.take_number()};
 }
 
-/// It may have spaces and colons.
+/// Reads a joint's name, which may contain spaces and colons, and the `{` after it.
 std::string take_name(TextCursor& words) {
     const std::string_view first = words.peek();
     std::string_view last = first.substr(0, 0);
@@ -60,7 +60,7 @@ void read_hierarchy(TextCursor& words, Capture& capture) {
     }
 }
 
-/// Null unless a channel of scale is ever other than 1.
+/// The first joint with a scale channel that is ever other than 1, or null.
 const Capture::Joint* first_scaled_joint(const Capture& capture) {
     std::size_t place = 0;
     for (const Capture::Joint& joint : capture.joints) {

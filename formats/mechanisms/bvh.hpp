@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads a skeleton and its motion from a Biovision hierarchy (BVH) file.
+
 #include "base/math.hpp"
 #include "formats/input/data_file.hpp"
 
@@ -7,25 +9,24 @@ namespace oscar {
 
 class Notices;
 
-/// A skeleton and its motion, from a Biovision hierarchy file.
 struct Capture {
     struct Joint {
         std::string name;
-        int parent = -1;  ///< An earlier one.
+        int parent = -1;  ///< The index of an earlier joint, or -1 for a root.
         Vec3 offset{0};
-        std::vector<int> channels;  ///< 0 to 2 are positions along x, y and z, and 3 to 5 turns about them.
+        std::vector<int> channels;  ///< 0 to 2 translate along x, y and z; 3 to 5 rotate; 6 to 8 scale.
         std::vector<Vec3> ends;
     };
 
     static Capture read(const DataFile& file, Notices& notices);
 
-    /// Each joint's, from its parent. A position in a channel takes the place of the offset.
+    /// The pose of each joint relative to its parent. A position channel replaces the joint's offset.
     std::vector<Pose> poses_at(std::size_t frame) const;
 
     std::vector<Joint> joints;
     std::size_t channels = 0;
     std::vector<double> times;
-    std::vector<double> values;  ///< A frame after another.
+    std::vector<double> values;  ///< All channels of frame 0, then of frame 1, and so on.
 };
 
 bool holds_capture(const DataFile& file);

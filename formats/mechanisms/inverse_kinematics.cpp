@@ -7,7 +7,7 @@
 namespace oscar {
 namespace {
 
-/// A shift, as a share of the arm's length, and a turn in radians.
+/// A translation as a fraction of the arm's length, then a rotation as a quaternion's vector part.
 using Twist = std::array<double, 6>;
 
 double dot(const Twist& a, const Twist& b) {
@@ -16,7 +16,7 @@ double dot(const Twist& a, const Twist& b) {
     return sum;
 }
 
-/// Solves (J J' + damping I) x = wanted, which is symmetric and positive, so it needs no pivoting.
+/// Solves (J J' + damping I) x = rhs. The matrix is symmetric positive definite, so it needs no pivoting.
 Twist solve_damped(const std::vector<Twist>& columns, double damping, Twist wanted) {
     std::array<Twist, 6> rows{};
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -65,7 +65,7 @@ public:
         return dot(miss, miss) < 1e-12;
     }
 
-    /// Another start, further from the present one with each attempt.
+    /// A new starting state for the search, further from `state` with each attempt.
     Mechanism::State shaken(Mechanism::State state, int attempt) const {
         for (const int link : chain_) {
             const Mechanism::Joint& joint = mechanism_.links[link].joint;
@@ -99,7 +99,7 @@ private:
             Twist& column = columns.emplace_back(miss_of(state));
             state[link][0] = value;
             for (std::size_t i = 0; i < column.size(); ++i) column[i] = (miss[i] - column[i]) / nudge;
-            // A joint at its stop cannot help that way, so the others must.
+            // A joint at its limit cannot move further this way, so its column of the Jacobian is zeroed.
             if (limited(link, value + std::copysign(nudge, dot(column, miss))) == value) column = {};
         }
         const Twist pull = solve_damped(columns, damping, miss);
@@ -131,8 +131,8 @@ bool reach_goal(const Mechanism& mechanism, const Goal& goal, Mechanism::State& 
     for (int attempt = 1; attempt <= attempts; ++attempt) {
         Mechanism::State other = reacher.shaken(start, attempt);
         const bool is_there = reacher.descend(other);
-        // A miss is taken only from the first, slight shake, which frees a straight arm without making it
-        // jump.
+        // An inexact result is accepted only from the first, slight perturbation, which frees a straight arm
+        // without making it jump.
         if (is_there || (attempt == 1 && distance(other) < 0.999 * distance(state))) state = std::move(other);
         if (is_there) return true;
     }

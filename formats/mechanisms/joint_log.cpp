@@ -15,8 +15,8 @@
 namespace oscar {
 namespace {
 
-/// What is left of a column's name, in letters and digits, without such words around it as loggers add to a
-/// joint's position. Any of these may be the joint's; the longest come first.
+/// The joint names that a column may stand for, longest first: its name in letters and digits, with and
+/// without the prefixes and suffixes that loggers add to a joint's position.
 std::vector<std::string> joints_meant_by(const std::string& column) {
     std::vector<std::string> names{letters_and_digits(column)};
     const auto strip = [&](std::initializer_list<std::string_view> words, bool at_end) {
@@ -39,7 +39,7 @@ std::vector<std::string> joints_meant_by(const std::string& column) {
     return names;
 }
 
-/// Rates and loads are logged beside positions as a matter of course.
+/// Velocities, efforts and times are routinely logged beside positions, so they deserve no warning.
 bool is_no_position(const std::string& column) {
     return column.find("pos") == std::string::npos &&
            std::ranges::any_of(
@@ -99,7 +99,7 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
     check_limits(mechanism, notices);
 }
 
-/// A first column that happens to rise is no time if a joint or the base needs it.
+/// A first column that happens to ascend is not taken for time if a joint or the base needs it.
 void JointLog::choose_time(const Mechanism& mechanism, const std::vector<std::string>& columns,
                            bool has_header) {
     const TableData& data = table_->data();
@@ -122,7 +122,7 @@ void JointLog::choose_time(const Mechanism& mechanism, const std::vector<std::st
 JointLog::Source JointLog::take(std::size_t column, const std::string& joint) {
     const TableData& data = table_->data();
     std::string unit = data.columns[column].unit;
-    // What is left of `boom_m` is "m".
+    // The text after the joint's name may be a unit: `boom_mm` leaves "mm".
     std::string rest = letters_and_digits(names_[column]);
     const std::string own = letters_and_digits(joint);
     if (const std::size_t at = rest.rfind(own); at != std::string::npos && !own.empty())
@@ -166,8 +166,8 @@ void JointLog::match_by_place(const Mechanism& mechanism, const std::vector<std:
     }
 }
 
-/// For a stream or a TABLE whose rows name their joints, so that any joint may come up later. Names that are
-/// no joint's join those of the columns, to be reported.
+/// For a stream or a TABLE whose rows name their joints, so that any joint may appear later. Names that match
+/// no joint are appended to `names_`, to be reported.
 void JointLog::match_in_rows(const Mechanism& mechanism, const std::vector<std::string>& columns) {
     const TableData& data = table_->data();
     std::map<std::string, std::string> strays;
@@ -189,7 +189,7 @@ void JointLog::match_in_rows(const Mechanism& mechanism, const std::vector<std::
     }
 }
 
-/// Columns with a joint's very name are matched first, and then the others.
+/// Exact names are matched first, then names that differ in case, punctuation, prefix or suffix.
 void JointLog::match_by_name(const Mechanism& mechanism) {
     std::map<std::string, int> exact;
     std::multimap<std::string, int> loose;

@@ -1,38 +1,39 @@
 #pragma once
 
+// Matches the columns of a table to the joints of a mechanism, and interpolates the joints' values in time.
+
 #include "formats/mechanisms/mechanism.hpp"
 #include "formats/tables/timed_table.hpp"
 #include "stage/step_times.hpp"
 
 namespace oscar {
 
-/// The columns of a table, matched to the joints of a mechanism.
 class JointLog {
 public:
-    /// `columns` names one for each driven joint, where the table's names are not the joints'. What matches
-    /// nothing is a warning, or an error if all do. `path` is for messages.
+    /// `columns` names a column for each driven joint, for tables whose names are not the joints'. An
+    /// unmatched column is a warning; it is an error if no column matches. `path` is for messages.
     JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table,
              const std::vector<std::string>& columns, std::string path, Notices& notices);
 
     TimedTable& table() const { return *table_; }
-    /// Changes the joints that it has columns for, and gives their links.
+    /// Sets the joints that the log has columns for, and returns the indices of their links.
     std::vector<int> apply(const Moment& moment, Mechanism::State& state) const;
 
 private:
     struct Source {
         int column = -1;
         double factor = 1;
-        std::string named;  ///< Where each row says whose values it has: the name to look for.
+        std::string named;  ///< In tables whose rows name their joints: the name to look for.
     };
     struct Track {
         int link = 0;
         Mechanism::Freedom freedom = Mechanism::Freedom::fixed;
         /// One value; or x, y, z, then w, x, y, z of a quaternion, then roll, pitch and yaw.
         std::vector<Source> sources;
-        /// The steps at which it has all its values, among the first `steps_seen`.
+        /// The steps at which the track has all its values, among the first `steps_scanned`.
         mutable std::vector<std::size_t> filled;
         mutable std::size_t steps_seen = 0;
-        mutable std::size_t last_row_seen = 0;  ///< It shows whether the table has been put in another order.
+        mutable std::size_t last_row_seen = 0;  ///< Detects that the table's rows have been reordered.
     };
 
     Source take(std::size_t column, const std::string& joint);
@@ -44,7 +45,7 @@ private:
                     Notices& notices);
     void report(const Mechanism& mechanism, Notices& notices) const;
     void check_limits(const Mechanism& mechanism, Notices& notices) const;
-    /// NaN where there is none.
+    /// In radians or metres. NaN for an empty cell.
     double value(const Source& source, std::size_t step) const;
     double value_named(const std::string& name, std::size_t row) const;
     std::vector<double> values_at(const Track& track, std::size_t step) const;
@@ -52,7 +53,7 @@ private:
 
     std::shared_ptr<TimedTable> table_;
     std::string path_;
-    std::vector<std::string> names_;  ///< Of the columns. Empty for one that is taken, or holds no numbers.
+    std::vector<std::string> names_;  ///< Column names; empty once claimed, or for a column of text.
     std::vector<std::pair<std::size_t, std::size_t>> named_positions_;
     std::vector<Track> tracks_;
 };

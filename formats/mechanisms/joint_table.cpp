@@ -16,7 +16,7 @@ std::optional<std::size_t> column_among(const TableData& table, std::initializer
     return std::nullopt;
 }
 
-/// The rows may come in any order, as joint by joint.
+/// Turns a table with a row per joint and time, in any order, into a table with a column per joint.
 TableData with_a_column_for_each_joint(TimedTable& timed) {
     const TableData& table = timed.data();
     const std::size_t clock = table.time_column.value_or(0);

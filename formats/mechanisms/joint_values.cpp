@@ -17,7 +17,7 @@ double JointLog::value(const Source& source, std::size_t step) const {
     return source.column < 0 ? 0 : columns[source.column].numbers[row] * source.factor;
 }
 
-/// From the last that names it of the rows with the time of that one.
+/// The position of joint `name`, from the last row that names it among the rows with the time of `row`.
 double JointLog::value_named(const std::string& name, std::size_t row) const {
     const std::vector<TableColumn>& columns = table_->data().columns;
     const std::vector<double>& times = table_->stated_times();
@@ -54,8 +54,8 @@ std::vector<double> JointLog::values_at(const Track& track, std::size_t step) co
                : values_of({{v[0], v[1], v[2]}, turn});
 }
 
-/// A cell may be empty, as where topics of different rates share a table. Before its first value and after
-/// its last, a track holds that.
+/// A cell may be empty, as where topics of different rates share a table. A track holds its first value
+/// before its first complete step, and its last value after its last.
 std::pair<std::size_t, std::size_t> JointLog::filled_steps_around(const Track& track,
                                                                   const Moment& moment) const {
     const std::size_t next = moment.step + (moment.fraction > 0 ? 1 : 0);
@@ -79,7 +79,7 @@ std::pair<std::size_t, std::size_t> JointLog::filled_steps_around(const Track& t
 }
 
 std::vector<int> JointLog::apply(const Moment& moment, Mechanism::State& state) const {
-    // On a stream, the rows of one time are all in once the next has begun.
+    // On a stream, the rows of one time are complete only once the next time has begun.
     const std::size_t last = moment.step + (moment.fraction > 0 ? 1 : 0);
     if (!named_positions_.empty() && last + 1 == table_->times().size()) table_->pull();
     const std::vector<double>& times = table_->times();

@@ -1,5 +1,7 @@
 #pragma once
 
+// A robot as a tree of links and joints, as a URDF file describes it, with forward and inverse kinematics.
+
 #include <map>
 #include <span>
 
@@ -9,7 +11,6 @@
 
 namespace oscar {
 
-/// Links that are joined in a tree, as a URDF file describes them.
 struct Mechanism {
     enum class Freedom : std::uint8_t { fixed, revolute, continuous, prismatic, planar, floating };
 
@@ -18,11 +19,11 @@ struct Mechanism {
         Freedom freedom = Freedom::fixed;
         Pose origin;
         Vec3 axis{1, 0, 0};
-        Range limits;     ///< Empty if it has none.
-        int leader = -1;  ///< The link whose joint it mimics. That one mimics none.
+        Range limits;     ///< Empty for an unlimited joint.
+        int leader = -1;  ///< The link whose joint this mimics, or -1. A leader never mimics.
         double multiplier = 1;
         double offset = 0;
-        std::vector<int> followers;  ///< The links whose `leader` it is.
+        std::vector<int> followers;  ///< The links whose joints mimic this joint.
 
         bool has_one_value() const { return freedom >= Freedom::revolute && freedom <= Freedom::prismatic; }
         bool turns() const { return freedom == Freedom::revolute || freedom == Freedom::continuous; }
@@ -41,8 +42,8 @@ struct Mechanism {
     };
     struct Link {
         std::string name;
-        int parent = -1;  ///< An earlier one.
-        Joint joint;      ///< To its parent. That of the root floats, and has no name.
+        int parent = -1;  ///< The index of an earlier link, or -1 for the root.
+        Joint joint;      ///< Joins the link to its parent. The root's is floating and unnamed.
         std::vector<Visual> visuals;
     };
 
@@ -50,21 +51,21 @@ struct Mechanism {
     using State = std::vector<std::vector<double>>;
 
     State rest() const;
-    /// With that of a joint that mimics another worked out.
+    /// The value of a link's joint. For a mimic joint it is computed from the leader's.
     double value_of(int link, const State& state) const;
-    /// From its parent.
+    /// The pose of a link relative to its parent.
     Pose local_pose(int link, const State& state) const;
-    /// The same from the values of its own joint, or of the one that it mimics.
+    /// As above, given the values of the link's joint or, for a mimic joint, of its leader.
     Pose local_pose(int link, std::span<const double> values) const;
     Pose pose_in_base(int link, const State& state) const;
     std::vector<Pose> local_poses(const State& state) const;
-    /// -1 if there is none.
+    /// The index of the joint's child link, or -1 if no joint has this name.
     int link_of_joint(const std::string& name) const;
-    /// Those with one value that is their own.
+    /// The links whose joints have one degree of freedom and mimic no other joint.
     std::vector<int> driven() const;
 
     std::vector<Link> links;
-    std::vector<int> joints;  ///< The links of those that move, in the file's order.
+    std::vector<int> joints;  ///< The links whose joints are not fixed, in the file's order.
     std::map<std::string, int> links_by_joint;
 };
 
@@ -74,13 +75,13 @@ inline std::vector<std::string> names_of(Mechanism::Freedom /*tag*/) {
 
 std::vector<double> values_of(const Pose& pose);
 
-/// Whether it starts as a URDF does.
+/// Whether the file starts like a URDF file.
 bool holds_robot(const DataFile& file);
-/// In the late library `urdf`.
+/// Defined in the late-loaded library `urdf`.
 Mechanism read_urdf(const std::string& path, const std::string& bytes);
 
-/// The file that a URDF at `urdf` means by a name, such as `package://arm/meshes/base.stl`. If there is none
-/// it gives nothing, and `searched` has the places that were tried.
+/// Resolves a file name, such as `package://arm/meshes/base.stl`, that the URDF file at `urdf` uses. If no
+/// such file exists, `searched` lists the paths that were tried.
 std::optional<std::string> find_robot_file(const std::string& name, const std::string& urdf,
                                            std::vector<std::string>& searched);
 
@@ -91,7 +92,8 @@ struct Goal {
     std::optional<Quat> rotation;
 };
 
-/// Moves joints as little as it can, and within their limits. False if it only comes as near as it can.
+/// Moves the joints as little as possible, within their limits. If the goal is out of reach, returns false
+/// and leaves the closest pose found.
 bool reach_goal(const Mechanism& mechanism, const Goal& goal, Mechanism::State& state);
 
 }  // namespace oscar

@@ -44,7 +44,7 @@ PoseHeading pose_heading(const TableColumn& own, std::size_t column) {
     return {column, name, unit};
 }
 
-/// Without rates and spreads. What was measured comes before what was commanded.
+/// The candidate columns, without velocities and uncertainties. Measured values come before commanded ones.
 std::vector<PoseHeading> pose_headings(const TableData& table) {
     std::vector<PoseHeading> headings;
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
@@ -73,7 +73,7 @@ bool is_of_a_position(std::string_view stem) {
 }
 
 void find_position(std::vector<PoseHeading> headings, PoseColumns& found) {
-    // Failing those, `pelvis_x` or `point.x` will do, but so would `pressure_x`.
+    // Clear position names come first. `pelvis_x` or `point.x` is a fallback, as `pressure_x` also fits.
     std::ranges::stable_partition(headings,
                                   [](const PoseHeading& own) { return is_of_a_position(own.stem()); });
     std::array<double, 3> factors{};
@@ -156,7 +156,7 @@ bool find_parts(const std::vector<Group>& groups, PoseColumns& found) {
     return false;
 }
 
-/// Named as in `r11` to `r33`, or from `m00`.
+/// Finds a rotation matrix whose columns are named like `r11` to `r33`, or `m00` to `m22`.
 bool find_matrix(const std::vector<PoseHeading>& headings, PoseColumns& found) {
     for (const char* stem : {"r", "m", "rot", "t"}) {
         for (const int first : {0, 1}) {

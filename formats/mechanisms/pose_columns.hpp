@@ -1,5 +1,8 @@
 #pragma once
 
+// Works out which columns of a table hold a time, a position and a rotation, from their names or their
+// number.
+
 #include <array>
 
 #include "base/math.hpp"
@@ -7,11 +10,11 @@
 
 namespace oscar {
 
-/// Where w, x, y and z are among a quaternion's four numbers.
+/// The indices of w, x, y and z among a quaternion's four columns, in the two usual orders.
 inline constexpr glm::ivec4 w_last{3, 0, 1, 2};
 inline constexpr glm::ivec4 w_first{0, 1, 2, 3};
 
-/// Which columns of a table hold a pose. It has one kind of rotation at most.
+/// The column indices of a pose. At most one representation of the rotation is set.
 struct PoseColumns {
     struct Source {
         std::size_t column = 0;
@@ -19,9 +22,9 @@ struct PoseColumns {
     };
     using Sources = std::array<std::optional<Source>, 3>;
 
-    /// Nothing unless the names include an x and a y.
+    /// Finds the columns from the header. Fails unless the names include an x and a y.
     static std::optional<PoseColumns> by_names(const TableData& table);
-    /// As TUM's and KITTI's files have them. Nothing for any other number of columns.
+    /// Assumes TUM's or KITTI's layout, or `t x y z`, by the number of columns. Fails for any other number.
     static std::optional<PoseColumns> by_count(const TableData& table);
 
     bool has_angles() const { return angles[0] || angles[1] || angles[2]; }
@@ -33,20 +36,20 @@ struct PoseColumns {
     std::optional<std::size_t> time;
     Sources position;
     std::vector<std::size_t> quaternion;              ///< All four, in the order of the file.
-    std::optional<glm::ivec4> places = w_first;       ///< Nothing if their names do not tell.
-    std::array<std::optional<std::size_t>, 4> parts;  ///< w, x, y and z of a quaternion that lacks some.
+    std::optional<glm::ivec4> places = w_first;       ///< Unset if the names do not show the order.
+    std::array<std::optional<std::size_t>, 4> parts;  ///< The columns of w, x, y and z, if some are missing.
     std::vector<std::size_t> matrix;                  ///< Row by row.
     Sources angles;                                   ///< Roll, pitch and yaw.
     bool is_kitti = false;
-    bool is_position_sure = false;  ///< By its names.
+    bool is_position_sure = false;  ///< The names clearly denote a position.
     /// The names of columns that seem to be of a rotation, but do not say of which kind.
     std::vector<std::string> unclear;
 };
 
-/// The factor to radians or metres. Nothing if it is no unit of an angle or a length.
+/// The factor from `unit` to radians or metres. Unset if it is not a unit of angle or length.
 std::optional<double> to_radians_or_metres(const std::string& unit);
 
-/// w, x, y and z, of which some may be lacking: w is then what makes it a rotation, and the others are 0.
+/// Fills in the missing components of (w, x, y, z): x, y and z become 0, and w gives unit length.
 glm::dvec4 completed_quaternion(const std::array<std::optional<double>, 4>& parts);
 
 }  // namespace oscar

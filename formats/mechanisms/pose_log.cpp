@@ -42,7 +42,7 @@ public:
         return log_.times.size() > known;
     }
 
-    /// Any table may have an x and a y, so what lacks a time or a z must have a rotation.
+    /// Any table may have an x and a y, so a table without a time or a z must have a rotation to count.
     bool is_plainly_poses() {
         choose_columns();
         const bool has_pose = add_pose(0);
@@ -140,7 +140,7 @@ private:
                 given.at(i) = number(*column, row);
         }
         const glm::dvec4 parts = completed_quaternion(given);
-        // Where some are lacking, only the length can show that they are not 0.
+        // With components missing, only the length can show that they were not 0, so the test is stricter.
         if (const double length = glm::length(parts); std::abs(length - 1) > (is_whole ? 0.1 : 0.002))
             throw Error(
                 fmt::format("this row's quaternion is no rotation: its length is {:.3g}, not 1", length))
@@ -164,7 +164,7 @@ private:
 
     Vec3 angles_in(std::size_t row) {
         const Vec3 angles = vector_in(columns_.angles, row);
-        // A yaw may count whole turns, but does not make one between two rows.
+        // Yaw may accumulate whole turns, but should not make a whole turn between two rows.
         const double swing = std::abs(angles.z - std::exchange(last_yaw_, angles.z).value_or(angles.z));
         if (std::max({std::abs(angles.x), std::abs(angles.y), swing}) > 7)
             notices_.warn(Diagnostic("roll, pitch and yaw are taken for radians, but look like degrees")

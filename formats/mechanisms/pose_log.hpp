@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads logs of poses over time (TUM, KITTI, or any table with a suitable header) from files and streams.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,18 +19,18 @@ inline std::vector<std::string> names_of(QuaternionOrder /*tag*/) {
 
 /// A table of times, positions and rotations: `t x y z qx qy qz qw`, or whatever its header names.
 struct PoseLog {
-    std::vector<double> times;  ///< They ascend. Clock stamps have become seconds from the first.
+    std::vector<double> times;  ///< Ascending. Timestamps become seconds since the first.
     std::vector<Vec3> positions;
     std::vector<glm::dvec4> quaternions;  ///< In the order of the file's columns. Empty if it has none.
-    /// Where w, x, y and z are among those four. Nothing if the header names them in an unknown way.
+    /// The indices of w, x, y and z in a quaternion. Unset if the header names them in an unknown way.
     std::optional<glm::ivec4> places;
 
-    bool has_stated_quaternions = false;  ///< Or else they are worked out from angles or a matrix.
+    bool has_stated_quaternions = false;  ///< False if derived from angles or a matrix.
     bool is_kitti = false;
     bool counts_frames = false;
     double clock_start = 0;  ///< In seconds: the stamp that has become time 0, if there is one.
 
-    /// `order` wins over the file.
+    /// The rotation in a row. `order` overrides the order that the file implies.
     Quat rotation(std::size_t row, std::optional<QuaternionOrder> order) const;
 };
 
@@ -38,15 +40,15 @@ class Notices;
 class PoseSource {
 public:
     virtual ~PoseSource() = default;
-    /// It has one pose at least.
+    /// The poses read so far: at least one.
     virtual const PoseLog& log() = 0;
     virtual bool is_open() const = 0;
-    /// Waits for one more pose. False if there is none.
+    /// Waits for one more pose. False at the end of the data.
     virtual bool pull() = 0;
 };
 std::shared_ptr<PoseSource> read_poses(FileSequence files, bool is_stream, Notices& notices);
 
-/// Whether its first rows are plainly poses: it has a header that names a position, or unit quaternions.
+/// Whether the first rows are clearly poses: the header names a position, or the rows hold unit quaternions.
 bool holds_poses(const DataFile& file);
 
 }  // namespace oscar

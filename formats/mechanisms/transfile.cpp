@@ -25,7 +25,7 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
         const std::string_view content =
             trimmed(line.text.substr(0, std::min(line.text.find_first_of("#!%"), line.text.find("--"))));
         for (const std::string_view cell : is_comment(line.text, ',') ? Cells() : split_cells(line.text)) {
-            if (is_failed_formula(cell)) line.number_in(cell);  // for its error
+            if (is_failed_formula(cell)) line.number_in(cell);  // throws the error for this cell
         }
         const Cells cells = split_cells(content);
         const bool is_heading = rows.empty() && std::ranges::count_if(cells, [](std::string_view cell) {
@@ -72,7 +72,7 @@ std::pair<Vec3, Vec3> Transfile::Track::at(double time) const {
     const Vec3 position = glm::mix(positions[row], positions[row + 1], fraction);
     Vec3 change = angles[row + 1] - angles[row];
     for (int axis = 0; axis < 3; ++axis) change[axis] = std::remainder(change[axis], 360);
-    // A change of one angle is an even turn already, and the angles then read as the file has them.
+    // If only one angle changes, interpolating it is already uniform, and keeps the file's own angles.
     if (std::count(&change.x, &change.x + 3, 0) >= 2) return {position, angles[row] + change * fraction};
     return {position, angles_of(slerp(rotation_from_angles(angles[row]),
                                       rotation_from_angles(angles[row + 1]), fraction))};

@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads a transfile: rows of `time joint x y z rx ry rz`, in any order. The angles are in degrees, as in an
+// actor's `orientation`.
+
 #include <map>
 
 #include "base/math.hpp"
@@ -9,20 +12,19 @@ namespace oscar {
 
 class Notices;
 
-/// Rows of `time joint x y z rx ry rz`, in any order. The angles are an actor's `orientation`.
 struct Transfile {
     struct Track {
         std::vector<double> times;
         std::vector<Vec3> positions;
         std::vector<Vec3> angles;
 
-        /// The position and the angles. Between rows it turns evenly, the short way round.
+        /// The position and the angles at a time. Rotation is interpolated uniformly, along the shortest arc.
         std::pair<Vec3, Vec3> at(double time) const;
     };
 
     static Transfile read(const DataFile& file, Notices& notices);
 
-    std::vector<double> times;  ///< Of all joints.
+    std::vector<double> times;  ///< The distinct times of all joints, ascending.
     std::map<int, Track> joints;
 };
 

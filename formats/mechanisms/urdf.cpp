@@ -16,7 +16,7 @@
 namespace oscar {
 namespace {
 
-/// urdfdom passes over what it cannot parse, and says so only here.
+/// Collects urdfdom's errors: it skips what it cannot parse, and reports that only in its log.
 class Complaints final : public console_bridge::OutputHandler {
 public:
     Complaints() { console_bridge::useOutputHandler(this); }
@@ -164,7 +164,7 @@ private:
         }
     }
 
-    /// A slip in what is not drawn need not stop the film.
+    /// Removes what is not drawn, so that an error there does not stop the film.
     void keep_what_is_seen() {
         const bool has_visuals = !robot_.select_node("link/visual").node().empty();
         remove_children(robot_, [](std::string_view name) {
