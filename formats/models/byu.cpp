@@ -10,12 +10,12 @@
 namespace oscar {
 namespace {
 
-/// Numbers in Fortran's columns, which may touch.
+/// Reads numbers from Fortran's fixed-width fields, which may touch.
 class Columns {
 public:
     Columns(std::string_view text, const std::string& path) : lines_(text, path) {}
 
-    /// `width` is that of a whole number's column, if that is known.
+    /// `width` is the width of an integer field, or 0 if unknown.
     double take(std::size_t width = 0) {
         while (trimmed(rest_).empty()) {
             if (!lines_.next())
@@ -54,7 +54,7 @@ private:
     std::string_view word_;
 };
 
-/// Whole numbers are five or eight wide where they have columns at all.
+/// Fixed-width integers are five or eight characters wide. Returns 5 for the former, and otherwise 0.
 std::size_t width_of_counts(std::string_view text) {
     const std::string_view first = take_line(text);
     const std::size_t length = first.find_last_not_of(" \t\r") + 1;
@@ -120,8 +120,11 @@ ModelData read_byu(const ModelFile& file) {
         Facets lines;
         for (const std::vector<FaceCorner>& polygon :
              std::span(polygons).subspan(first - 1, last + 1 - first)) {
-            polygon.size() == 2 ? lines.lines.push_back({polygon[0].point, polygon[1].point})
-                                : add_face(all, polygon);
+            if (polygon.size() == 2) {
+                lines.lines.push_back({polygon[0].point, polygon[1].point});
+            } else {
+                add_face(all, polygon);
+            }
         }
         for (Facets own : {Facets{.triangles = std::exchange(all.triangles, {})}, lines}) {
             take_own_points(own, all.points);

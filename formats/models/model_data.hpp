@@ -1,5 +1,8 @@
 #pragma once
 
+// What every model reader produces (a tree of nodes with meshes, materials and textures), the file that it
+// reads from, and helpers that the readers share.
+
 #include <algorithm>
 #include <functional>
 
@@ -13,9 +16,9 @@ namespace oscar {
 struct ModelLook {
     std::optional<Color> color;
     double opacity = 1;
-    int texture = -1;                    ///< Its place among the model's pictures.
-    bool heeds_alpha = false;            ///< Of that texture.
-    std::optional<double> alpha_cutoff;  ///< Then the texture is clear below this, and else opaque.
+    int texture = -1;                    ///< An index into the model's pictures, or -1.
+    bool heeds_alpha = false;            ///< Whether the texture's alpha channel applies.
+    std::optional<double> alpha_cutoff;  ///< Alpha below this is clear, and the rest opaque.
 
     bool operator==(const ModelLook&) const = default;
     void fields(auto& visit) { visit(color, opacity, texture, heeds_alpha, alpha_cutoff); }
@@ -30,16 +33,16 @@ struct ModelMesh {
 
 struct ModelNode {
     std::string name;
-    int parent = -1;    ///< An earlier one.
-    Mat4 transform{1};  ///< From its parent.
+    int parent = -1;    ///< The index of an earlier node, or -1 for a root.
+    Mat4 transform{1};  ///< Relative to the parent.
     std::vector<std::uint32_t> meshes;
-    /// It overlaps others, so it is drawn only where `object=` names it.
+    /// The node overlaps others, so it is drawn only where `object=` names it.
     bool is_extra = false;
 
     void fields(auto& visit) { visit(name, parent, transform, meshes, is_extra); }
 };
 
-/// A texture, still packed.
+/// A texture's image file, not yet decoded.
 struct ModelPicture {
     std::string name;
     std::string bytes;
@@ -47,12 +50,12 @@ struct ModelPicture {
     void fields(auto& visit) { visit(name, bytes); }
 };
 
-/// What a model's file says of itself, beside its shapes.
+/// A model's metadata.
 struct ModelFacts {
     std::string format;
     std::string up = "y";  ///< As the file says, or as is usual in its format.
     bool is_left_handed = false;
-    /// As the file counts them, if it does.
+    /// The numbers of points and cells as the file counts them, or 0.
     std::uint64_t points = 0;
     std::uint64_t cells = 0;
     std::vector<Remark> remarks;
@@ -62,41 +65,42 @@ struct ModelFacts {
 
 struct ModelFile;
 
-/// All that a reader finds.
+/// Everything that a reader finds in a file.
 struct ModelData {
     ModelFacts facts;
     std::vector<ModelNode> nodes;
     std::vector<ModelMesh> meshes;
     std::vector<ModelPicture> pictures;
-    std::vector<glm::dvec4> numbered_points;  ///< Where a file numbers them, with that number as w.
+    std::vector<glm::dvec4> numbered_points;  ///< Points that have ids in the file, with the id as w.
 
-    /// Gives its place. An error if there are absurdly many.
+    /// Returns the node's index. Throws beyond 200,000 nodes.
     int add_node(ModelNode node);
-    /// One with nothing to draw is left out.
+    /// Ignores a mesh with no points.
     void add_mesh(int node, ModelMesh mesh);
-    /// The same text is told once.
+    /// Records a warning, once for each distinct message.
     void warn(const Diagnostic& what);
-    /// The same, for what is left out of a file that is sound.
+    /// Records a note, once for each distinct text, on something that is left out of a valid file.
     void note(const ModelFile& file, const std::string& text);
     void note_animations(const ModelFile& file, std::size_t count);
 
     void fields(auto& visit) { visit(facts, nodes, meshes, pictures, numbered_points); }
 };
 
-/// A file that a reader reads.
+/// The contents of a model's file, and access to the files that it refers to.
 struct ModelFile {
     std::string path;
     std::string bytes;
-    /// Gives a file that this one, or one at `from`, names. Nothing if it is not to be found.
+    /// Reads the file that the file at `from` refers to as `name`, if it can be found.
     std::function<std::optional<ModelFile>(const std::string& name, const std::string& from)> find;
 
     std::optional<ModelFile> beside(const std::string& name) const { return find(name, path); }
 };
 
-/// The place of a picture file among the model's. If it is missing, -1 and a warning.
+/// Loads a picture file once, and returns its index in the model. If it is missing, warns and returns -1.
 int add_picture(ModelData& model, const ModelFile& from, const std::string& name);
 
-/// A file's number of a point, which counts from `first`, as a place in a list. `error` places a message.
+/// Checks a point number, counted from `first`, and makes it zero-based. `error` adds a location to a
+/// message.
 template <class Number>
 std::uint32_t checked_point(Number index, std::size_t count, const auto& error, int first = 0) {
     if (!(index >= first && static_cast<double>(index) - first < static_cast<double>(count)))
@@ -107,7 +111,7 @@ std::uint32_t checked_point(Number index, std::size_t count, const auto& error, 
     return static_cast<std::uint32_t>(index - first);
 }
 
-/// Copies the points that a mesh uses from a list that several share. Until then it has none of its own.
+/// Gives a mesh whose indices refer to `shared` its own copy of the points that it uses, and renumbers them.
 void take_own_points(Facets& facets, const std::vector<Vec3>& shared);
 
 }  // namespace oscar

@@ -18,7 +18,7 @@ bool is_universal(std::string_view text) {
            std::ranges::all_of(number, is_digit);
 }
 
-/// Its usual extension. Empty if the content does not tell.
+/// The usual extension of the format that the content shows, or "" if it shows none.
 std::string format_told_by(const std::string& start, std::uint64_t size) {
     if (start.starts_with("glTF")) return ".glb";
     if (is_stl(start, size)) return ".stl";
@@ -34,7 +34,7 @@ std::string format_told_by(const std::string& start, std::uint64_t size) {
     return has("\nv ") && (has("mtllib ") || has("\nf ") || text.starts_with("v ")) ? ".obj" : "";
 }
 
-/// With the files of text that it names decoded too.
+/// Decodes the file's text, and that of any text file that it refers to.
 ModelFile as_text_model(ModelFile file) {
     file.bytes = decode_text(std::move(file.bytes));
     if (!file.find) return file;
@@ -57,7 +57,7 @@ bool is_binary_model(const std::string& bytes, const std::string& format) {
 bool holds_model(const DataFile& file) {
     if (file.is_stream) return false;
     const std::string start = file.read(0, enough_to_tell);
-    // Only a binary STL is told by its size, which a compressed file is slow to give.
+    // Only binary STL is recognised by its size, which is slow to find for a compressed file.
     return !format_told_by(start, is_text(start) ? 0 : file.size()).empty();
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+// The readers of the model formats, and `read_model`, which chooses among them.
+
 #include "formats/models/model_data.hpp"
 
 namespace oscar {
 
-// Each gives a whole model or an error.
+// Each reader returns a complete model or throws an `Error`.
 ModelData read_stl(const ModelFile& file);
 ModelData read_obj(const ModelFile& file);
 ModelData read_ply(const ModelFile& file);
@@ -13,16 +15,16 @@ ModelData read_byu(const ModelFile& file);
 ModelData read_universal(const ModelFile& file);
 ModelData read_rib(const ModelFile& file);
 
-/// glTF or COLLADA. In the late library `models`.
+/// Reads glTF or COLLADA. Defined in the late-loaded library `models`.
 ModelData read_scene_file(const ModelFile& file, const std::string& extension);
-/// For that one: COLLADA or glTF 1.
+/// The part of `read_scene_file` that reads COLLADA and glTF 1.
 ModelData read_with_assimp(const ModelFile& file, const std::string& extension);
 
 bool is_stl(std::string_view start, std::uint64_t size);
 
-/// By its content, or else its name. `format` is an extension, which wins over the name.
+/// Chooses a reader by the file's content, else by `format` (an extension), else by the file's name.
 ModelData read_model(const ModelFile& file, const std::string& format = "");
-/// Whether its content is plainly that of a model.
+/// Whether the file's content is clearly that of a model.
 bool holds_model(const DataFile& file);
 inline constexpr std::string_view model_extensions =
     ".stl .obj .ply .gltf .glb .dae .wrl .wrz .vrml .g .byu .unv .uff .rib ";

@@ -25,7 +25,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Reads a model's files, and notes what they were.
+/// Reads a model's files, and records their stamps and their combined hash.
 class Dependencies {
 public:
     ModelFile read(const std::string& path) {
@@ -68,7 +68,7 @@ class ModelTextures {
 public:
     ModelTextures(ModelData& model, std::string path) : model_(model), path_(std::move(path)) {}
 
-    /// Null if it cannot be read.
+    /// Warns and returns null if the picture cannot be decoded.
     std::shared_ptr<const Texture> of(const ModelLook& look) {
         const auto [known, is_new] = made_.try_emplace({look.texture, look.heeds_alpha, look.alpha_cutoff});
         if (!is_new) return known->second;
@@ -148,7 +148,7 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
     ModelData model = read_model(files.read(path), format);
     double size = 0;
     for (ModelMesh& mesh : model.meshes) {
-        if (model.facts.format != "STL") mesh.facets.weld();  // that reader has
+        if (model.facts.format != "STL") mesh.facets.weld();  // the STL reader welds by itself
         size = std::max(size, mesh.facets.bounds().radius());
     }
     auto outline = std::make_shared<ModelOutline>(
@@ -268,7 +268,7 @@ void ModelLibrary::keep_picture(const ModelPicture& picture, const std::optional
     const std::string& path = picture.name;
     try {
         const Digest hash = hash_bytes(picture.bytes);
-        // Earlier shots have the old one's hash in their keys, and would be drawn with this.
+        // Earlier shots have the old picture's hash in their keys, but would be drawn with the new picture.
         if (const auto old = pictures_.find({path, is_panorama});
             old != pictures_.end() && old->second.hash != hash)
             note_changed_file(path, notices_);

@@ -1,5 +1,8 @@
 #pragma once
 
+// Loads and caches the models, textures and panoramas that a script names, one copy of each. A mutex makes it
+// safe for many threads.
+
 #include <map>
 #include <mutex>
 
@@ -16,8 +19,8 @@ class Notices;
 /// model.
 struct ModelOutline {
     struct Node : ModelNode {
-        Mat4 placement{1};  ///< In the model.
-        Bounds bounds;      ///< Of its own meshes, in the model.
+        Mat4 placement{1};  ///< From the node's coordinates to the model's.
+        Bounds bounds;      ///< Encloses the node's own meshes, in the model's coordinates.
 
         void fields(auto& visit) {
             ModelNode::fields(visit);
@@ -34,7 +37,7 @@ struct ModelOutline {
 
     std::string path;
     ModelFacts facts;
-    std::vector<Node> nodes;  ///< Names are unique, among the extras and among the rest.
+    std::vector<Node> nodes;  ///< Names are unique among the hidden nodes, and among the rest.
     std::vector<Mesh> meshes;
     std::vector<FileStamp> stamps;
     Digest hash;
@@ -42,7 +45,6 @@ struct ModelOutline {
     void fields(auto& visit) { visit(path, facts, nodes, meshes, stamps, hash); }
 };
 
-/// Holds one copy of each model and texture that a script names.
 class ModelLibrary final : public FileShapes {
 public:
     ModelLibrary(KeyedStore& indexes, Notices& notices) : indexes_(indexes), notices_(notices) {}
@@ -70,7 +72,7 @@ private:
     struct Entry {
         std::string format;
         std::shared_ptr<const ModelOutline> outline;
-        std::vector<Geometry> meshes;  ///< Empty until they are needed.
+        std::vector<Geometry> meshes;  ///< Loaded on first use.
         std::vector<glm::dvec4> numbered_points;
     };
     struct Picture {
@@ -93,8 +95,8 @@ private:
     std::map<std::pair<std::string, bool>, Picture> pictures_;  ///< By path, and whether it is a panorama.
 };
 
-/// A file as another names it: perhaps with backslashes, in another letter case, as a URL, or by a path on
-/// its maker's machine. Empty if it is not to be found.
+/// Finds a file that another file refers to, perhaps with backslashes, in another letter case, as a URL, or
+/// by a path on its author's machine. Returns "" if it cannot be found.
 std::string find_named_file(std::string name, const std::string& folder);
 
 }  // namespace oscar

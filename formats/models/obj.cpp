@@ -16,7 +16,7 @@ namespace {
 std::string with_lines_joined(std::string text) {
     if (text.find('\\') == std::string::npos) return text;
     std::string whole;
-    std::size_t ends_owed = 0;  // they follow the joined line, so that later ones keep their numbers
+    std::size_t ends_owed = 0;  // added after the joined line, to keep line numbers
     for (std::string_view rest = text; !rest.empty();) {
         const std::string_view line = take_line(rest);
         const std::size_t at = line.size() - 1;
@@ -25,7 +25,11 @@ std::string with_lines_joined(std::string text) {
         whole += goes_on ? line.substr(0, at) : line;
         if (rest.empty() && !text.ends_with('\n')) break;
         ++ends_owed;
-        goes_on ? whole.append(" ") : whole.append(std::exchange(ends_owed, 0), '\n');
+        if (goes_on) {
+            whole.append(" ");
+        } else {
+            whole.append(std::exchange(ends_owed, 0), '\n');
+        }
     }
     return whole.append(ends_owed, '\n');
 }
@@ -87,7 +91,7 @@ private:
     struct Entry {
         ModelLook look;
         TextureMap map;
-        std::string mask;  ///< The picture that gives its opacity.
+        std::string mask;  ///< The file name of the opacity map.
         std::shared_ptr<ModelFile> library;
     };
 
@@ -116,7 +120,13 @@ private:
         } else if (keyword == "f" || keyword == "l" || keyword == "p") {
             corners_.clear();
             while (has_more()) corners_.push_back(corner_in(take_word(rest), line));
-            keyword == "f" ? add_polygon(line) : (keyword == "l" ? add_lines() : add_points());
+            if (keyword == "f") {
+                add_polygon(line);
+            } else if (keyword == "l") {
+                add_lines();
+            } else {
+                add_points();
+            }
         } else {
             take_setting(keyword, std::string(trimmed(rest)), line);
         }
@@ -200,8 +210,8 @@ private:
             lone_points_[node_].points.push_back(all_.points[corner.point]);
     }
 
-    /// The format has no counts and no end mark. But faces come after their points, so a cut leaves points
-    /// over.
+    /// OBJ has no counts and no end mark. But faces come after their points, so truncation leaves unused
+    /// points.
     void check_ending(const Line& last, bool has_line_end) {
         const std::size_t unused = all_.points.size() - std::ranges::count(is_used_, true);
         const bool is_cloud = meshes_.empty() && uvs_.empty() && material_.empty() && materials_.empty();
@@ -255,7 +265,7 @@ private:
                 const Vec3 rgb(share(0), share(1), share(2));
                 entry->look.color = text.starts_with("# Blender") ? Color::from_linear(rgb) : Color{rgb};
             }
-            // Writers disagree on which end is clear, and none means a part to be wholly unseen.
+            // Exporters disagree on whether 0 or 1 is transparent, so a wholly invisible material is ignored.
             if (keyword == "d" && share(0) > 0) entry->look.opacity = share(0);
             if (keyword == "tr" && share(0) < 1 && entry->look.opacity == 1)
                 entry->look.opacity = 1 - share(0);
@@ -274,7 +284,7 @@ private:
             model_.note(*found->second.library,
                         "a `map_d` that is another picture than its `map_Kd` is left out");
         for (Vec2f& uv : facets.uvs) uv = uv * map.scale + map.offset;
-        // By the format it multiplies the texture, but most writers leave a stale colour there.
+        // By the format, `Kd` multiplies the texture, but most exporters leave a stale colour there.
         if (look.texture >= 0) look.color.reset();
         return look;
     }
@@ -290,7 +300,7 @@ private:
     std::map<std::string, Entry> materials_;
     std::map<std::pair<std::string, int>, int> nodes_;
     std::map<std::tuple<int, std::string, bool>, Facets> meshes_;
-    std::map<int, Facets> lone_points_;  ///< By their node.
+    std::map<int, Facets> lone_points_;  ///< Keyed by node index.
     int object_ = -1;
     int node_ = -1;
     std::string material_;

@@ -42,8 +42,8 @@ NumberType type_named(std::string_view word, const Line& line) {
 struct Property {
     std::string name;
     NumberType type;
-    std::optional<NumberType> count;  ///< Of a list.
-    std::vector<double> values;       ///< In the present item.
+    std::optional<NumberType> count;  ///< The type of a list's length; unset for a scalar.
+    std::vector<double> values;       ///< The values in the item being read.
     bool is_used = false;
 };
 
@@ -52,7 +52,7 @@ struct PlyElement {
     double count = 0;
     std::vector<Property> properties;
 
-    /// What is found counts as used.
+    /// Finds a property with one of these names, and marks it as used.
     const Property* find(std::initializer_list<const char*> names, bool is_list = false) {
         const auto found = std::ranges::find_if(properties, [&](const Property& one) {
             return one.count.has_value() == is_list && std::ranges::count(names, one.name) > 0;
@@ -157,8 +157,11 @@ private:
         for (auto& [texture, facets] : faces_) {
             if (facets.triangles.empty()) continue;
             if (texture >= 0 && !facets.uvs.empty()) facets.colors.clear();
-            faces_.size() == 1 && lines_.empty() ? facets.points.swap(points_)
-                                                 : take_own_points(facets, points_);
+            if (faces_.size() == 1 && lines_.empty()) {
+                facets.points.swap(points_);
+            } else {
+                take_own_points(facets, points_);
+            }
             model_.add_mesh(node, {std::move(facets), {.texture = texture}});
         }
         Facets rest{.lines = lines_};
@@ -172,7 +175,7 @@ private:
         model_.add_mesh(node, {std::move(rest)});
     }
 
-    /// `number` counts the textures that the header names.
+    /// `number` is an index among the textures that the header names.
     void add_polygon(std::span<const FaceCorner> corners, double number = 0) {
         const bool is_named = number >= 0 && number < static_cast<double>(textures_.size());
         Facets& facets = faces_[is_named ? textures_[static_cast<std::size_t>(number)] : -1];
@@ -265,8 +268,11 @@ private:
                 if (uvs != nullptr && at + 1 < uvs->values.size())
                     corner.uv = Vec2(uvs->values[at], uvs->values[at + 1]);
             }
-            face.size() == 2 ? lines_.push_back({face[0].point, face[1].point})
-                             : add_polygon(face, texture != nullptr ? texture->values[0] : 0);
+            if (face.size() == 2) {
+                lines_.push_back({face[0].point, face[1].point});
+            } else {
+                add_polygon(face, texture != nullptr ? texture->values[0] : 0);
+            }
         });
     }
 
@@ -292,7 +298,7 @@ private:
     std::vector<Bond> lines_;
     std::vector<Vec3> points_;
     std::vector<int> textures_;
-    std::map<int, Facets> faces_;  ///< By their texture.
+    std::map<int, Facets> faces_;  ///< Keyed by texture index.
     ModelData model_{{.format = "PLY"}};
 };
 

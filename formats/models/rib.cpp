@@ -12,7 +12,7 @@
 namespace oscar {
 namespace {
 
-/// Some requests of one file, in order.
+/// Consecutive requests of one file.
 struct Passage {
     const RibFile* file = nullptr;
     std::span<const RibRequest> requests;
@@ -95,7 +95,7 @@ private:
         }
     }
 
-    /// Takes what comes before the `End` of a block, and that too.
+    /// Consumes a block's requests and its `End`, and returns the requests.
     static Passage take_block(Passage& rest, std::string_view opener) {
         const std::string closer = std::string(opener.substr(0, opener.size() - 5)) + "End";
         int open = 1;
@@ -228,18 +228,25 @@ private:
         if (name == "Color" || name == "Opacity") {
             const std::vector<double> n = request.numbers(3);
             const Vec3 rgb = glm::clamp(Vec3(n[0], n[1], n[2]), 0.0, 1.0);
-            name == "Color" ? void(state_.look.color = Color{rgb})
-                            : void(state_.look.opacity = (rgb.r + rgb.g + rgb.b) / 3);
+            if (name == "Color") {
+                state_.look.color = Color{rgb};
+            } else {
+                state_.look.opacity = (rgb.r + rgb.g + rgb.b) / 3;
+            }
         } else if (name == "DetailRange") {
             constexpr double pixels_covered = 1e4;
             const std::vector<double> n = request.numbers(4);
             state_.is_wanted_detail = n[1] <= pixels_covered && n[3] >= pixels_covered;
         } else if (name == "Basis" || name == "TrimCurve") {
-            name == "Basis" ? state_.patches.set_bases(request) : state_.patches.set_trims(request);
+            if (name == "Basis") {
+                state_.patches.set_bases(request);
+            } else {
+                state_.patches.set_trims(request);
+            }
         } else if (name == "Attribute" && request.word(0) == "trimcurve") {
             state_.patches.keeps_outside = word_of("sense") == "outside";
         } else if (name == "Attribute" && request.word(0) == "identifier" && !word_of("name").empty()) {
-            // It is below the part that its block began in.
+            // The named node is a child of the node that was current when its block began.
             const int parent =
                 blocks_.empty() || blocks_.back().kind == "World" ? 0 : blocks_.back().before.node;
             const auto [known, is_new] = named_nodes_.try_emplace({word_of("name"), parent});

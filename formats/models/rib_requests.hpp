@@ -1,5 +1,7 @@
 #pragma once
 
+// Parses an ASCII RenderMan RIB file into requests and their arguments, without interpreting them.
+
 #include <memory>
 #include <span>
 
@@ -20,9 +22,10 @@ struct RibRequest {
     std::string_view name;
     std::vector<Argument> arguments;
 
-    /// The numbers before its first string, however they are bracketed. An error if there are fewer.
+    /// The numbers before the first string, however they are bracketed. Throws if there are under
+    /// `min_count`.
     std::vector<double> numbers(std::size_t least) const;
-    /// Empty if that argument is missing, or of the other kind.
+    /// An argument's numbers, or its first string. Empty if the argument is missing or of the other type.
     const std::vector<double>& array(std::size_t index) const;
     std::string word(std::size_t index) const;
     /// The value after the name of a parameter, which may have a declaration in front. Null if there is none.

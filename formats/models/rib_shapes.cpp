@@ -49,7 +49,7 @@ std::vector<Weighted> controls_of(const RibRequest& request) {
     return controls;
 }
 
-/// A line of (radius, z), swept about z from x.
+/// Revolves a profile of (radius, z) about the z axis by `sweep` degrees, starting from the x axis.
 Facets quadric(const std::vector<Vec2>& profile, double sweep) {
     Facets facets = revolved({profile}, std::clamp(sweep, -360.0, 360.0), false);
     if (sweep < 0) facets.turn_inside_out();
@@ -106,7 +106,7 @@ Facets polygons(const RibRequest& request, const std::vector<double>& loops, con
                 const std::vector<double>& indices) {
     Facets facets;
     for (const Weighted& point : controls_of(request)) facets.points.push_back(Vec3(point) / point.w);
-    // How many values a parameter has says what they belong to.
+    // The number of a parameter's values shows whether it is per point, per corner or per polygon.
     const auto value = [&](const RibRequest::Argument* given, std::size_t width,
                            std::array<std::size_t, 3> places) -> std::optional<Vec3> {
         const std::array counts{facets.points.size(), indices.size(), loops.size()};

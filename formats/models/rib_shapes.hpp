@@ -1,5 +1,7 @@
 #pragma once
 
+// Tessellates the shapes of a RIB file: quadrics, polygons, patches, NURBS and subdivision meshes.
+
 #include "formats/models/rib_requests.hpp"
 #include "geometry/modelling/patches.hpp"
 
@@ -15,11 +17,10 @@ struct RibPatchState {
     void set_trims(const RibRequest& request);
 };
 
-/// Nothing unless the request is a quadric, polygons, patches or a subdivision mesh. Its errors have no
-/// place.
+/// Returns nothing if the request is not such a shape. Errors carry no location; the caller adds it.
 std::optional<Facets> rib_shape(const RibRequest& request, const RibPatchState& state);
 
-/// RIB writes matrices for rows that are multiplied from the left, which is GLM's order for columns.
+/// RIB's matrices are row-major and act on row vectors, which gives the same order as GLM's columns.
 Mat4 rib_matrix(std::span<const double> numbers);
 
 }  // namespace oscar

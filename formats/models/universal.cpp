@@ -14,8 +14,8 @@ namespace {
 using Face = std::vector<std::uint32_t>;
 using Element = UniversalFile::Element;
 
-/// The format goes round each face of an element with its side nodes between its corners. Empty for what
-/// is no solid that is known.
+/// The faces of a solid element, as indices of its nodes in order round each face, with mid-side nodes
+/// between the corners. Empty unless the element is a known solid.
 const std::vector<Face>& faces_of_solid(const Element& element) {
     static const std::map<std::size_t, std::vector<Face>> by_node_count{
         {4, {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {2, 0, 3}}},
@@ -69,7 +69,7 @@ public:
         std::map<std::int64_t, const Element*> by_id;
         for (const Element& element : mesh_.elements) by_id[element.id] = &element;
         std::set<const Element*> taken;
-        // Groups may overlap. As a part, each has the elements that no smaller one has.
+        // Groups may overlap. Each element goes to the part of the smallest group that contains it.
         std::ranges::stable_sort(mesh_.groups, {},
                                  [](const UniversalFile::Group& group) { return group.elements.size(); });
         for (const UniversalFile::Group& group : mesh_.groups) {
@@ -112,7 +112,7 @@ private:
         model_.add_mesh(model_.add_node(node), {std::move(points)});
     }
 
-    /// A face with side nodes is cut at those, so that it bends as they say.
+    /// A face with mid-side nodes is split at them, so that it follows the curved element.
     void add_outline(const Face& face, bool has_side_nodes) {
         std::vector<FaceCorner> corners;
         for (std::size_t i = has_side_nodes ? 1 : 0; i < face.size(); i += has_side_nodes ? 2 : 1) {

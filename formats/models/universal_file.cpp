@@ -30,7 +30,7 @@ public:
     void need_line() {
         if (!next()) throw line().error("the data set ends inside a record");
     }
-    /// From a line that may be blank, as a name is.
+    /// Reads a name, whose line may be blank.
     std::string take_title() {
         std::string_view ahead = lines_.rest();
         if (!ahead.empty() && trimmed(take_line(ahead)).empty()) return "";
@@ -97,7 +97,7 @@ void read_axes(Records& records, std::map<std::int64_t, LocalAxes>& systems) {
     }
 }
 
-/// Notes the axes of each node of set 15. The later sets have all in the part's own.
+/// Records the coordinate system of each node of set 15. Later sets use the part's system throughout.
 void read_nodes(Records& records, std::int64_t set, UniversalFile& mesh,
                 std::map<std::int64_t, std::int64_t>& axes_of) {
     while (records.next()) {

@@ -1,16 +1,17 @@
 #pragma once
 
+// Parses the nodes, elements and groups of an I-DEAS universal file (.unv or .uff).
+
 #include <map>
 
 #include "formats/models/model_data.hpp"
 
 namespace oscar {
 
-/// The mesh in an I-DEAS universal file.
 struct UniversalFile {
     struct Element {
         std::int64_t id = 0;
-        int type = 0;  ///< The format's descriptor.
+        int type = 0;  ///< The format's FE descriptor id.
         std::vector<std::int64_t> nodes;
         std::uint64_t line = 0;
     };
@@ -27,7 +28,7 @@ struct UniversalFile {
     std::vector<Element> trace_lines;  ///< Each a pair of nodes.
     std::vector<Group> groups;
     bool has_results = false;
-    bool has_unplaced_nodes = false;  ///< Which are given in axes that are not read.
+    bool has_unplaced_nodes = false;  ///< Some nodes use spherical axes, which are not converted.
 };
 
 }  // namespace oscar

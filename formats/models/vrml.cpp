@@ -28,7 +28,7 @@ void move_texture(Facets& facets, const VrmlNode& how) {
              centre;
 }
 
-/// As the standard says for faces with no coordinates: along the two longest sides of their box.
+/// The standard's default mapping: a projection along the two longest sides of the bounding box.
 void lay_texture_flat(Facets& facets) {
     const Bounds box = facets.bounds();
     const Vec3 size = box.high - box.low;

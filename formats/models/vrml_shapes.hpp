@@ -1,14 +1,16 @@
 #pragma once
 
+// Tessellates the geometry nodes of a VRML97 file.
+
 #include "formats/models/vrml_tree.hpp"
 #include "geometry/modelling/facets.hpp"
 
 namespace oscar {
 
-/// Of a geometry node. Nothing for a type that cannot be drawn. Its errors have no place.
+/// Returns nothing for a type that cannot be drawn. Errors carry no location; the caller adds it.
 std::optional<Facets> vrml_shape(const VrmlNode& node);
 
-/// Of an axis and an angle in radians.
+/// The matrix for an axis (x, y, z) and an angle in radians (w).
 Mat4 vrml_rotation(const glm::dvec4& turn);
 
 }  // namespace oscar

@@ -73,7 +73,7 @@ const VrmlNode* VrmlTree::statement() {
 const VrmlNode* VrmlTree::node(std::string name) {
     const std::string_view type = words_.take();
     VrmlNode made{.type = std::string(type), .name = std::move(name), .place = type};
-    // A script inside it may name it, and gets nothing, which keeps the tree free of loops.
+    // A script inside the node may USE its name. That gives null, which keeps the tree free of cycles.
     named_[made.name] = nullptr;
     words_.expect("{");
     while (!words_.take_if("}")) {

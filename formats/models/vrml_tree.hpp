@@ -1,5 +1,7 @@
 #pragma once
 
+// Parses a VRML97 file into a tree of generic nodes and fields, with its prototypes expanded.
+
 #include <deque>
 #include <map>
 
@@ -16,7 +18,7 @@ struct VrmlValue {
     std::vector<double> numbers;
     std::vector<std::string> words;
     std::vector<const VrmlNode*> nodes;
-    std::string is;  ///< In a prototype: the field of its user that it stands for.
+    std::string is;  ///< In a prototype: the interface field that `IS` binds this field to.
 };
 
 struct VrmlNode {
@@ -25,11 +27,11 @@ struct VrmlNode {
     std::string_view place;
     std::map<std::string, VrmlValue> fields;
 
-    /// Empty if it was not given.
+    /// An empty value if the field is absent.
     const VrmlValue& operator[](const std::string& field) const;
     const VrmlNode* node(const std::string& field) const;
     double number(const std::string& field, double usual) const;
-    /// As many numbers as `usual` has.
+    /// The field's first `Length` numbers, or `fallback` if it has fewer.
     template <int Length>
     glm::vec<Length, double> vector(const std::string& field, glm::vec<Length, double> usual) const {
         const std::vector<double>& given = (*this)[field].numbers;
@@ -47,7 +49,7 @@ struct VrmlNode {
     }
 };
 
-/// The nodes of a VRML97 file, with its prototypes expanded. The text and the path outlive it.
+/// The text and the path must outlive the tree.
 class VrmlTree {
 public:
     VrmlTree(std::string_view text, const std::string& path);
@@ -69,7 +71,7 @@ private:
     VrmlValue value();
     void add_item(VrmlValue& value);
     void prototype(bool is_external);
-    /// False if the word starts none, as in a prototype's head or a script.
+    /// Parses a field or event declaration of a prototype or a script. False if `word` does not start one.
     bool declaration(std::string_view word, VrmlNode& owner, bool has_values);
     const VrmlNode* expanded(const VrmlNode& pattern, const VrmlNode& user,
                              std::map<const VrmlNode*, const VrmlNode*>& done);
@@ -78,7 +80,7 @@ private:
     TextCursor words_;
     std::deque<VrmlNode> nodes_;
     std::map<std::string, const VrmlNode*> named_;
-    /// Each one's defaults, and its first node.
+    /// The default fields and the first node of each prototype.
     std::map<std::string, std::pair<VrmlNode, const VrmlNode*>> prototypes_;
     int depth_ = 0;
     std::size_t size_ = 0;

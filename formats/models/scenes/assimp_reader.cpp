@@ -55,7 +55,7 @@ private:
     std::map<std::string, std::string> known_;
 };
 
-/// Assimp drops faces that it finds damaged, and says so only here.
+/// Catches Assimp's errors: it drops damaged faces, and reports that only in its log.
 class Complaints final : public Assimp::LogStream {
 public:
     explicit Complaints(std::string& failure) : failure_(failure) {}
@@ -113,7 +113,7 @@ private:
         }
         float opacity = 1;
         material.Get(AI_MATKEY_OPACITY, opacity);
-        // COLLADA's writers disagree on which end is clear, and none means a part to be wholly unseen.
+        // Exporters disagree on whether 0 or 1 is transparent, so a wholly invisible material is ignored.
         if (opacity > 0 && opacity < 1) look.opacity = opacity;
         return look;
     }
@@ -138,8 +138,11 @@ private:
                     corner.uv = Vec2(vector(mesh.mTextureCoords[uv_set][point]));
                 if (mesh.HasVertexColors(0)) corner.color = color_at(point);
             }
-            corners.size() == 2 ? facets.lines.push_back({corners[0].point, corners[1].point})
-                                : add_face(facets, corners);
+            if (corners.size() == 2) {
+                facets.lines.push_back({corners[0].point, corners[1].point});
+            } else {
+                add_face(facets, corners);
+            }
         }
         if (!facets.triangles.empty()) facets.lines.clear();
         for (unsigned point = 0;
@@ -185,7 +188,8 @@ Import imported(const ModelFile& file, const std::string& extension) {
     return result;
 }
 
-/// Assimp takes what it can from XML that is cut short, and never gets past an index that is no whole number.
+/// Also validates the XML, since Assimp accepts a truncated file and hangs on an index that is not an
+/// integer.
 std::string up_axis_of_collada(const ModelFile& file) {
     const XmlFile xml(DataFile(file.path, bytes_in_memory(file.bytes), false), "");
     for (const pugi::xpath_node& list :
@@ -212,7 +216,7 @@ ModelData read_with_assimp(const ModelFile& file, const std::string& extension) 
     auto [model, companions, failure] = from_bytes<Import>(*bytes);
     if (!failure.empty()) throw Error("this " + facts.format + " file cannot be read: " + as_utf8(failure));
     std::tie(model.facts.format, model.facts.up) = std::tie(facts.format, facts.up);
-    for (const std::string& name : companions) file.beside(name);  // so that they count in its key
+    for (const std::string& name : companions) file.beside(name);  // so that the model's hash covers them
     const std::vector<ModelPicture> named = std::exchange(model.pictures, {});
     std::vector<int> places;
     for (const ModelPicture& picture : named) {

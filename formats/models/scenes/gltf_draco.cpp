@@ -45,7 +45,7 @@ DracoArrays decoded_by_draco(std::string_view bytes, const GltfJson& attributes)
 }  // namespace
 
 GltfPrimitive unpack_draco(std::string_view bytes, const GltfJson& attributes) {
-    // Draco believes the counts in damaged data.
+    // Draco trusts the counts in damaged data, so it runs in a child process with limited memory.
     const std::optional<std::string> result = run_apart((std::uint64_t{1} << 30U) + 1000 * bytes.size(), [&] {
         return to_bytes(decoded_by_draco(bytes, attributes));
     });

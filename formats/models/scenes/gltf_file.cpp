@@ -15,7 +15,7 @@ constexpr double numbers_for_each_byte = 20;
 
 struct ComponentType {
     std::size_t bytes;
-    double greatest;  ///< What a normalised one is divided by.
+    double greatest;  ///< The divisor for normalised components.
     double (*take)(BinaryReader&);
 };
 
@@ -34,7 +34,7 @@ const ComponentType& component_type(const GltfJson& code) {
     return found->second;
 }
 
-/// 0 if it is absent. Products of two of them do not overflow.
+/// A size or offset, or 0 if absent. It is below 2^32, so a product of two cannot overflow.
 std::size_t size_in(const GltfJson& object, const char* name) {
     const GltfJson& given = gltf_member(object, name);
     const double size = given.is_null() ? 0 : given.get<double>();
@@ -58,7 +58,7 @@ std::pair<std::string_view, std::string_view> chunks_of(const ModelFile& file) {
         throw Error("it is shorter than its header says").hint("it may have been cut short");
     const auto take_chunk = [&] {
         const auto size = reader.take<std::uint32_t>();
-        reader.take_bytes(4);  // its type, which its place tells too
+        reader.take_bytes(4);  // the chunk's type, which its order implies
         return reader.take_bytes(size);
     };
     const std::string_view json = take_chunk();
@@ -205,7 +205,11 @@ GltfPrimitive GltfFile::primitive(const GltfJson& described) {
     for (const auto& [name, index] : gltf_member(described, "attributes").items()) {
         if (name.starts_with('_') || name == "TANGENT") continue;
         const auto [array, is_new] = found.attributes.try_emplace(name);
-        is_new ? void(array->second = accessor(index)) : normalise(array->second, entry("accessors", index));
+        if (is_new) {
+            array->second = accessor(index);
+        } else {
+            normalise(array->second, entry("accessors", index));
+        }
     }
     return found;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Checked access to the JSON, buffers and accessors of a .gltf or .glb file, and the reader built on it.
+
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -9,7 +11,7 @@ namespace oscar {
 
 using GltfJson = nlohmann::json;
 
-/// A member that may be absent, as most of glTF's are. It is then null, which has no items or members.
+/// Looks up an optional member. An absent member is JSON null, which has no items or members.
 const GltfJson& gltf_member(const GltfJson& object, const char* name);
 
 /// The numbers of one accessor.
@@ -18,7 +20,7 @@ struct GltfArray {
     std::vector<double> values;
 
     std::size_t count() const { return values.size() / width; }
-    /// Its first four components, with zeros for any that it lacks.
+    /// The first four components of an item, padded with zeros.
     glm::dvec4 at(std::size_t item) const;
 };
 
@@ -28,16 +30,16 @@ struct GltfPrimitive {
     std::optional<GltfArray> indices;
 };
 
-/// The JSON and the buffers of a .gltf or .glb file, which outlives it.
+/// The `ModelFile` must outlive this object.
 class GltfFile {
 public:
     explicit GltfFile(const ModelFile& file);
 
     const GltfJson& root() const { return root_; }
-    /// An entry of a list such as "nodes". An error if there is none.
+    /// An entry of a top-level list such as "nodes". Throws if the index is invalid.
     const GltfJson& entry(const char* list, const GltfJson& index) const;
     std::string_view view(const GltfJson& index);
-    /// Whatever its type, stride and sparseness.
+    /// Decodes an accessor of any component type and stride, sparse or not.
     GltfArray accessor(const GltfJson& index);
     GltfPrimitive primitive(const GltfJson& described);
 
@@ -46,11 +48,11 @@ public:
 
 private:
     std::string_view buffer(const GltfJson& index);
-    /// `place` is an accessor, or the indices or values of a sparse one.
+    /// `source` is an accessor, or the indices or values of a sparse accessor.
     std::vector<double> numbers_at(const GltfJson& place, const GltfJson& type, std::size_t count,
                                    std::size_t width);
     void replace_sparse(const GltfJson& accessor, GltfArray& array);
-    /// Accessors may share their bytes or have none, so what they all give is bounded too.
+    /// Limits the total of numbers decoded, since accessors may share their bytes or have none.
     void count_numbers(double count);
 
     const ModelFile& file_;

@@ -37,7 +37,7 @@ Mat4 transform_of_node(const GltfJson& node) {
     return matrix;
 }
 
-/// A reader that lacks a required extension must refuse. Those of shading change no shape or plain colour.
+/// Refuses a file that requires an unknown extension. Material extensions affect no shape, and are allowed.
 void check_extensions(const GltfJson& root) {
     static const std::set<std::string> known{
         "EXT_mesh_gpu_instancing", "EXT_texture_webp",   "KHR_draco_mesh_compression", "KHR_lights_punctual",
@@ -52,7 +52,7 @@ void check_extensions(const GltfJson& root) {
     }
 }
 
-/// Null if the primitive has none. An error unless it has an item for each point.
+/// Null if the primitive lacks the attribute. Throws unless the attribute has an item for each point.
 const GltfArray* attribute_of(const GltfPrimitive& primitive, const std::string& name) {
     const auto found = primitive.attributes.find(name);
     if (found == primitive.attributes.end()) return nullptr;
@@ -109,7 +109,7 @@ public:
     }
 
 private:
-    /// What a material says of a primitive's corners.
+    /// A material, with what it contributes to vertex colours and texture coordinates.
     struct Paint {
         ModelLook look;
         Vec3 linear_color{1};
@@ -135,7 +135,7 @@ private:
     }
 
     void add_nodes() {
-        std::vector<std::pair<std::size_t, int>> waiting;  // each with its parent, the next one last
+        std::vector<std::pair<std::size_t, int>> waiting;  // pairs of a glTF node and its parent
         const auto add_later = [&](const std::vector<std::size_t>& nodes, int parent) {
             for (auto node = nodes.rbegin(); node != nodes.rend(); ++node)
                 waiting.emplace_back(*node, parent);
@@ -154,7 +154,7 @@ private:
         }
     }
 
-    /// A node with no name has its mesh's or, of several, that of its first primitive.
+    /// An unnamed node takes its mesh's name, with "-0" added if the mesh has several primitives.
     std::string name_of(const GltfJson& node) const {
         std::string name = node.value("name", "");
         if (!name.empty() || !node.contains("mesh")) return name;
@@ -168,7 +168,7 @@ private:
     void add_meshes(int own) {
         const GltfJson& node = *described_[own];
         const GltfJson& mesh = gltf_.entry("meshes", node["mesh"]);
-        // Nodes share a mesh, unless they give it shapes of their own.
+        // Nodes share a mesh unless they deform it with a skin or morph weights.
         const bool is_shared = !node.contains("skin") && !node.contains("weights");
         const auto [made, is_new] = meshes_.try_emplace(is_shared ? &mesh : &node);
         for (std::size_t i = 0; is_new && i < gltf_member(mesh, "primitives").size(); ++i) {
@@ -179,8 +179,11 @@ private:
             model_.meshes.push_back(std::move(shape));
         }
         const GltfJson& copies = gltf_member(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes");
-        copies.empty() ? void(model_.nodes[own].meshes = made->second)
-                       : add_copies(copies, own, made->second);
+        if (copies.empty()) {
+            model_.nodes[own].meshes = made->second;
+        } else {
+            add_copies(copies, own, made->second);
+        }
     }
 
     void add_copies(const GltfJson& attributes, int parent, const std::vector<std::uint32_t>& meshes) {
@@ -253,7 +256,7 @@ private:
         }
     }
 
-    /// Where each joint of a node's skin takes the mesh, in the node's own space, which then has no effect.
+    /// The skinning matrix of each joint, in the node's space, so that the node's own transform cancels out.
     std::vector<Mat4> joints_of(int own) {
         if (!described_[own]->contains("skin")) return {};
         const GltfJson& skin = gltf_.entry("skins", (*described_[own])["skin"]);
@@ -336,7 +339,7 @@ private:
     GltfFile& gltf_;
     const ModelFile& file_;
     ModelData model_{{.format = "glTF"}};
-    std::vector<const GltfJson*> described_;  ///< For each node of the model, but for copies.
+    std::vector<const GltfJson*> described_;  ///< For each node of the model, except GPU instances.
     std::map<const GltfJson*, Mat4> placements_;
     std::map<const GltfJson*, std::vector<std::uint32_t>> meshes_;
     std::map<const GltfJson*, int> pictures_;

@@ -10,7 +10,8 @@ ModelData read_scene_file(const ModelFile& file, const std::string& extension) {
     try {
         if (extension != ".dae") {
             GltfFile gltf(file);
-            // The first version, which is another format, names its nodes where the second lists them.
+            // glTF 1 is a different format, left to Assimp. Its "nodes" is an object, where glTF 2 has an
+            // array.
             if (!gltf_member(gltf.root(), "nodes").is_object()) return read_gltf(gltf, file);
         }
     } catch (const GltfJson::exception& failure) {
