@@ -1,5 +1,8 @@
 #pragma once
 
+// The last block of a CIF text, as gemmi parses it. Clang cannot compile gemmi's document as C++20, so this
+// header and its source keep to C++17.
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -7,17 +10,16 @@
 
 namespace oscar {
 
-/// The last block of a CIF text, as gemmi parses it. Clang cannot compile gemmi's document as C++20, so this
-/// and its source keep to C++17.
 class CifBlock {
 public:
     explicit CifBlock(const std::string& text);
 
-    /// Without their quotes. A tag with `?` in front may be absent. What is absent or unknown is empty.
+    /// The unquoted values of these tags. A tag that starts with `?` is optional. Absent or unknown values
+    /// are "".
     std::vector<std::vector<std::string>> rows(const std::string& prefix,
                                                const std::vector<std::string>& tags) const;
 
-    std::string failure;  ///< Empty if it could be parsed.
+    std::string failure;  ///< The parser's error message, or "" on success.
     std::uint64_t failed_line = 0;
 
 private:

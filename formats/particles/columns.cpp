@@ -32,7 +32,7 @@ std::int64_t id_in(std::string_view word, std::optional<double> number, const Li
 }  // namespace
 
 void Kinds::add(std::string_view word) {
-    // Most are of one or two letters, which a table finds sooner than a hash.
+    // Most names have one or two letters, for which a small cache is faster than the hash map.
     const auto letter = [&](std::size_t at) {
         return at < word.size() ? static_cast<unsigned char>(word[at]) : 0U;
     };
@@ -78,7 +78,12 @@ ColumnReader::ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::siz
     positions.reserve(rows);
     ids_.reserve(plan_.id >= 0 ? rows : 0);
     for (Column& column : columns_) {
-        if (column.is_kept) column.is_numeric ? column.numbers.reserve(rows) : column.kinds.reserve(rows);
+        if (!column.is_kept) continue;
+        if (column.is_numeric) {
+            column.numbers.reserve(rows);
+        } else {
+            column.kinds.reserve(rows);
+        }
     }
 }
 

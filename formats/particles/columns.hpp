@@ -1,5 +1,7 @@
 #pragma once
 
+// Parses one step's rows of text into particles and their fields, for LAMMPS dumps, XYZ and CSV.
+
 #include <array>
 #include <span>
 #include <unordered_map>
@@ -11,7 +13,7 @@ namespace oscar {
 
 struct TableHead;
 
-/// Gathers a field of kinds, word by word.
+/// Builds a categorical field, word by word. Each distinct word gets the next index.
 class Kinds {
 public:
     void add(std::string_view word);
@@ -30,16 +32,16 @@ private:
     std::unordered_map<std::string, float> places_;
 };
 
-/// What the columns of a step's rows are.
+/// The meaning of each column in a step's rows.
 struct ColumnPlan {
-    std::vector<std::string> names;           ///< A column with none is no field.
-    std::array<int, 3> position{-1, -1, -1};  ///< -1 for none, as z has in a flat run.
+    std::vector<std::string> names;           ///< An unnamed column makes no field.
+    std::array<int, 3> position{-1, -1, -1};  ///< Column indices; -1 if absent, as z is in 2-D.
     int id = -1;
-    /// Or else only `type` has kinds, and whatever starts with a word.
+    /// Categorical columns, besides `type` and any column whose first value is not a number.
     std::vector<std::string> with_kinds;
     /// Whether `force[1]`, `force[2]` and so on are fields only as one vector.
     bool hides_components = false;
-    bool allows_more = false;  ///< Words after the last column.
+    bool allows_more = false;  ///< Whether rows may have words after the last column.
 
     int find(std::string_view name) const;
 };
@@ -47,18 +49,18 @@ struct ColumnPlan {
 /// Reads the rows of one step. `vx vy vz`, `c_a[1] c_a[2] c_a[3]` and their kin make vectors too.
 class ColumnReader {
 public:
-    /// There is room for `rows`, or for as many as so many `bytes` can hold.
+    /// Reserves room for `rows` rows, or for as many as `bytes` bytes can hold if that is fewer.
     ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows, std::size_t bytes);
 
-    /// Rows of words that are parted by blanks, and perhaps comments.
+    /// Parses rows of blank-separated words, skipping comments.
     void add_lines(std::string_view text, const std::string& path, std::uint64_t first_line);
     void add_cells(std::span<const std::string_view> cells, const Line& line, const TableHead& head);
 
-    /// In the order of the file, and as it has them.
+    /// The raw coordinates, in the file's order.
     std::vector<Vec3> positions;
-    /// The same of a wanted column. Empty if there is no such column of numbers.
+    /// The values of a wanted numeric column, in the file's order. Empty if there is no such column.
     std::span<const double> numbers_named(std::string_view name) const;
-    /// In the order of any ids.
+    /// Returns the particles, sorted by id if they have ids.
     ParticleSet finish(const Extent& extent);
 
 private:
@@ -82,7 +84,7 @@ private:
     /// The columns of `stem[1]`, `stem[2]` and so on that make a vector.
     std::vector<int> numbered_columns(const std::string& stem, bool has_brackets) const;
     void add_line(const Line& line);
-    /// With false, nothing has been added.
+    /// The fast path for simple rows. Returns false, having added nothing, if `text` needs the general path.
     bool add_plain_rows(std::string_view text);
     void take(std::size_t index, std::string_view word, std::optional<double> number, const Line& line);
     Error wrong_width(const Line& line) const;

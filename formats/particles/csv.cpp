@@ -33,7 +33,7 @@ ColumnPlan plan_of(const TableHead& head) {
     std::map<std::string, int> uses;
     for (const TableHead::Column& column : head.columns) ++uses[lower_case(column.name)];
     for (const TableHead::Column& column : head.columns) {
-        // What has a meaning here is known in any letter case.
+        // Names with a special meaning are recognised in any letter case.
         const std::string small = lower_case(column.name);
         const bool is_known = small.size() <= 2 || small == "type" || small == "element" || small == "name" ||
                               small == "radius" || small == "diameter" || small == "mass";
@@ -187,7 +187,7 @@ public:
                         file_.path, table_.rows.footer->line}};
         if (table_.rows.doubtful) remarks = {{doubtful_row_warning, file_.path, table_.rows.doubtful->line}};
         if (table_.rows.ends_a_set) remarks = {{"any rows after this `&` are left out", file_.path, line_}};
-        // The row that is cut is this step's, unless this one is as long as the one before.
+        // The truncated row belongs to this step, unless the step already has as many rows as the last.
         if (table_.rows.cut && !row_) {
             const bool is_whole = last_count_ ? count >= *last_count_ : false;
             cut = Location{.file = file_.path, .line = is_whole ? table_.rows.cut->line : extent.first_line};
@@ -216,14 +216,14 @@ private:
     std::optional<TimedRow> row_;
     std::uint64_t line_ = 0;
     std::optional<std::size_t> last_count_;
-    int steady_steps_ = 0;  ///< So many have had as many rows as each other, or -1 once two have differed.
+    int steady_steps_ = 0;  ///< Steps so far, all of one size; -1 once two sizes have differed.
 };
 
 ScannerPtr scan_csv(const DataFile& file) {
     return std::make_unique<CsvScanner>(file);
 }
 
-/// Particles that are told apart by names get ids that last, from the names' hashes.
+/// Particles that are identified by name get stable ids from the names' hashes.
 std::string id_for_name(std::string_view name) {
     return std::to_string(hash_bytes(name).low >> 16U);
 }
@@ -262,7 +262,7 @@ DataFile rows_by_time(const DataFile& file) {
     TimedRows table(file);
     std::vector<TimedRow> rows;
     while (auto row = table.next()) {
-        // Here, where the lines are still the file's own.
+        // Check the numbers before sorting, while errors can still give the file's own line numbers.
         for (std::size_t c = 0; c < table.head.columns.size(); ++c) {
             if (table.head.columns[c].content == TableHead::Content::numbers) table.rows.number(c);
         }
@@ -284,7 +284,7 @@ bool is_table_of_particles(const DataFile& file) {
         TimedRows table(file);
         if (!table.head.has_names()) return false;
         if (table.plan.id >= 0) return true;
-        // One row for each time is the path of one thing.
+        // A table with one row for each time is the trajectory of a single object.
         const auto first = table.next();
         const auto second = table.next();
         return table.has_times() ? first && second && first->time == second->time

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t cell_bytes = 48;
 
-/// A DCD is Fortran records, each between two marks of its length.
+/// A DCD file is a sequence of Fortran records, each between two markers that give its length.
 struct Layout {
     bool is_big_endian = false;
     std::uint8_t mark_bytes = 4;
@@ -20,8 +20,8 @@ struct Layout {
     bool cell_is_matrix = false;
     std::uint32_t atoms = 0;
     std::uint32_t free_atoms = 0;  ///< The others are fixed, and only the first step has them.
-    Vec3 corner{
-        0};  ///< Of the box, in fractions of its edges. The first step settles it, so that it holds still.
+    /// The box's corner, in fractions of its edges. It is set from the first step, so that it holds still.
+    Vec3 corner{0};
     bool is_cell_true = true;
 
     void fields(auto& visit) {
@@ -65,7 +65,7 @@ std::optional<PeriodicCell> take_cell(BinaryReader& reader, const Layout& layout
     return PeriodicCell::of_lengths({n[0], n[2], n[5]}, angles);
 }
 
-/// Reads the atoms at `places`, or all.
+/// Reads the atoms at `free_indices`, or all atoms if that is null.
 std::optional<PeriodicCell> take_step(BinaryReader& reader, const Layout& layout,
                                       const std::vector<std::uint32_t>* places,
                                       std::vector<Vec3>& positions) {
@@ -175,7 +175,7 @@ private:
         interval_ = std::max(control[2], 1);
 
         const std::string title = take_record(1 << 20);
-        // The length of a step is in AKMA units, unless a program that does not know it has written the file.
+        // The time step is in AKMA units, unless the program that wrote the file did not know it.
         constexpr double picoseconds_per_akma = 0.04888821;
         const auto length = std::bit_cast<float>(control[9]);
         const bool is_known =

@@ -54,7 +54,7 @@ std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles
 std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const ParticleSet& atoms) {
     if (!Walls(cell).any() || atoms.points.empty()) return cell;
     const Bounds own = atoms.bounds();
-    // Only atoms that fill the box tell the same in every step.
+    // Only atoms that fill the box give the same answer in every step.
     const bool fills = own.radius() > 0.5 * cell->bounds().radius();
     if (fills && glm::length(own.centre()) < 0.2 * glm::length(cell->centre()))
         cell->corner = -cell->centre();

@@ -1,5 +1,7 @@
 #pragma once
 
+// The particle file formats, each as a scanner and a reader, and the parsing helpers that they share.
+
 #include <algorithm>
 
 #include "base/binary_reader.hpp"
@@ -7,8 +9,8 @@
 
 namespace oscar {
 
-/// One of the formats that hold particles. Whoever scans a file puts its mark in front of each extent's
-/// `context`, and takes it off again for `read`.
+/// One particle format. Scanning prefixes each extent's `context` with `tag`, which selects the reader and is
+/// removed before `read` is called.
 struct Dialect {
     char mark;
     ScannerPtr (*scan)(const DataFile& file);
@@ -29,10 +31,10 @@ bool is_gro_row(std::string_view line);
 bool is_pdb_atom(std::string_view line);
 /// Whether a table has columns of positions, and several rows for each time.
 bool is_table_of_particles(const DataFile& file);
-/// Rows that come particle by particle, put in the order of time.
+/// An in-memory copy of a table whose rows are grouped by particle, sorted by time.
 DataFile rows_by_time(const DataFile& file);
 
-/// Whether it holds a control character that is no kind of space.
+/// Whether the text holds a control character other than white space.
 inline bool is_garbled(std::string_view text) {
     return std::any_of(text.begin(), text.end(),
                        [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' '); });
@@ -40,17 +42,17 @@ inline bool is_garbled(std::string_view text) {
 
 /// The number that a line consists of, perhaps with a comment after it.
 std::optional<double> lone_number(std::string_view line);
-/// An error for what is no count, or one so large that the file must be damaged.
+/// Throws if `count` is not a count, or is so large that the file must be damaged.
 std::uint64_t checked_atom_count(double count, const Location& where);
-/// The number after `key=` or `key:` in a title. With capitals in `key`, their case matters not.
+/// The number after `key=` or `key:` in a title. A `key` with capitals matches in any letter case.
 std::optional<double> number_after(std::string_view title, std::string_view key);
 
-/// Particles that are told by their rows, with the ids 1, 2, 3 and so on. An error unless all are finite.
+/// Particles that are tracked by row, with the ids 1, 2, 3 and so on. Throws if a position is not finite.
 ParticleSet particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent);
 
 inline constexpr double angstroms_per_nm = 10;
 
-/// As PDB and mmCIF state it, with a space group.
+/// The unit cell from the lengths, angles and space group that PDB and mmCIF give.
 std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group);
 /// For formats that state no origin: a box that is filled by atoms round (0, 0, 0), as CHARMM and NAMD have
 /// them, is centred there.

@@ -19,7 +19,7 @@ constexpr std::size_t first_point = labels_width + 4;
 struct GroRow {
     std::string_view text;
     std::size_t lost = 0;
-    std::size_t width = 0;  ///< Of each number; 0 if the row is none of this format.
+    std::size_t width = 0;  ///< The width of each number; 0 if this is not a GRO row.
 
     explicit GroRow(std::string_view line) : text(line) {
         const std::size_t point = line.find('.', labels_width - 1);
@@ -94,7 +94,7 @@ private:
 
 std::optional<PeriodicCell> cell_in(const Line& line) {
     std::vector<std::string_view> words = split_words(line.text);
-    constexpr std::size_t width = 10;  // numbers that fill it touch
+    constexpr std::size_t width = 10;  // numbers that fill this width touch
     const std::size_t length = trimmed(line.text).end() - line.text.begin();
     if (!is_box_line(line.text) && (length == 3 * width || length == 9 * width)) {
         words.clear();
@@ -137,7 +137,7 @@ ParticleSet read_gro(const Extent& extent, const std::string& bytes, const Wante
             velocities.resize(3 * positions.size() - 3, NAN);
             for (std::size_t c = 3; c < 6; ++c) velocities.push_back(static_cast<float>(number(c)));
         }
-        line.number_in(row.cell(0, 5));  // for its errors
+        line.number_in(row.cell(0, 5));  // throws unless the residue number is valid
         labels.add({.name = row.cell(10, 5),
                     .residue_name = row.cell(5, 5),
                     .residue_number = static_cast<double>(residues.next(row.cell(0, 5)).value_or(0))});

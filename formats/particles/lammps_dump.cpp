@@ -11,7 +11,7 @@
 namespace oscar {
 namespace {
 
-/// The column that gives the positions along one axis. A flat run has none for z.
+/// The column that gives the positions along one axis. A 2-D run has no column for z.
 struct Coordinate {
     int column = -1;
     bool is_scaled = false;

@@ -69,8 +69,7 @@ DumpHeader DumpHeader::read(Lines& lines) {
     bool has_count = false;
     while (lines.next()) {
         const std::string item = dump_item(lines.line().text).value_or("");
-        // A spoilt item would be passed over with its box or time, and a spoilt `z` would pass for a flat
-        // run.
+        // A corrupt item would be skipped with its box or time, and a corrupt `z` would look like a 2-D run.
         if (is_garbled(lines.line().text))
             throw lines.line().error("this line is damaged: it holds a control character");
         if (item == "timestep") header.timestep = next_numbers(lines, 1)[0];

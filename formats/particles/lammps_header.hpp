@@ -1,10 +1,11 @@
 #pragma once
 
+// Parses the `ITEM:` sections that come before the atoms of each step in a LAMMPS text dump.
+
 #include "formats/text/lines.hpp"
 
 namespace oscar {
 
-/// The `ITEM:` sections before the atoms of one step.
 struct DumpHeader {
     double timestep = 0;
     std::optional<double> time;
@@ -18,8 +19,7 @@ struct DumpHeader {
     std::optional<std::size_t> column(std::string_view name) const;
 };
 
-/// What a user must know if the columns cannot place all atoms in a tilted box. An error if they hold no
-/// positions.
+/// A warning if the columns cannot position all atoms in a tilted box. Throws if they hold no positions.
 std::optional<std::string> warning_of_tilt(const DumpHeader& header, const Line& line);
 
 /// What follows `ITEM:`, in lower case with single spaces. Nothing for any other line.

@@ -60,7 +60,7 @@ private:
         if (std::ranges::count(remarks, text, &Remark::text) == 0) remarks.push_back({text, file_.path});
     }
 
-    /// Goes to the line where the next step starts, and gives where in it that is.
+    /// Advances to the line where the next step starts, and returns the step's offset in that line.
     std::optional<std::size_t> find_step() {
         while (stream_.next_with_content()) {
             const std::string_view text = line().text;

@@ -22,7 +22,7 @@ CifBlock parse(const Extent& extent, const std::string& bytes) {
                      .line = line <= above ? block_line + line - 1 : extent.first_line + line - above - 1});
 }
 
-/// Without any uncertainty, as in `12.34(5)`.
+/// Parses a number, ignoring an uncertainty such as the `(5)` of `12.34(5)`.
 std::optional<double> number_of(const std::string& value) {
     return parse_number(std::string_view(value).substr(0, value.find('(')));
 }
@@ -95,7 +95,7 @@ ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const Wan
                     .charge = number_of(text(formal_charge)).value_or(0)});
     }
     ParticleSet atoms = particles_in_rows(positions, extent);
-    // Later models go on counting, so only a first one's ids would last.
+    // Later models continue the numbering, so only the first model's ids are stable.
     if (!ids.empty() && ids[0] <= std::ssize(ids) &&
         std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end())
         atoms.ids = std::move(ids);

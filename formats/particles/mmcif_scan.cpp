@@ -23,8 +23,8 @@ std::vector<std::string_view> values_in(std::string_view line) {
     return values;
 }
 
-/// Parts the rows of `_atom_site` by their block and model. What a block has before the rows is each step's
-/// header.
+/// Splits the rows of `_atom_site` into steps by block and model. The text of a block before its rows is each
+/// step's header.
 class MmcifScanner final : public RowScanner {
 public:
     explicit MmcifScanner(const DataFile& file) : RowScanner(file, "mmCIF") {
@@ -42,7 +42,7 @@ public:
         std::size_t count = 0;
         for (; has_row_; advance()) {
             const std::vector<std::string_view> values = values_in(line().text);
-            // A row that goes over several lines cannot be parted from those before it by its first.
+            // The model is known only if its number is on the row's first line.
             if (count % width_ == 0 && model_column_ < values.size() &&
                 (stream_.is_terminated() || values.size() == width_)) {
                 if (is_garbled(values[model_column_]))
@@ -65,7 +65,8 @@ public:
     }
 
 private:
-    /// From the current line on.
+    /// Advances from the current line to the first row of the next `_atom_site` table. False if there is
+    /// none.
     bool find_rows() {
         bool follows_rows = width_ > 0;
         width_ = last_count_ = 0;
@@ -120,8 +121,8 @@ private:
     std::uint64_t header_length_ = 0;
     std::size_t last_count_ = 0;
     bool has_row_ = false;
-    bool has_more_ = false;   ///< After the table.
-    bool has_ended_ = false;  ///< With nothing to close the table.
+    bool has_more_ = false;   ///< More CIF content follows the table.
+    bool has_ended_ = false;  ///< The file ended with nothing to close the table.
 };
 
 }  // namespace

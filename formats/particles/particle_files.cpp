@@ -78,7 +78,7 @@ const Dialect& dialect_of(const DataFile& file) {
             "z");
 }
 
-/// Passes on what a dialect's scanner finds, with its mark.
+/// Wraps a dialect's scanner, and prefixes each step's context with the dialect's tag.
 class MarkingScanner final : public Scanner {
 public:
     MarkingScanner(const Dialect& dialect, const DataFile& file)

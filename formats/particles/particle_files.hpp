@@ -1,10 +1,12 @@
 #pragma once
 
+// The entry point for particle files: LAMMPS dumps, XYZ, GRO, PDB, mmCIF, PSF, DCD, XTC and tables.
+
 #include "formats/steps/format.hpp"
 
 namespace oscar {
 
-/// Every format of particles. Each file's own is told from its content, or else from its name.
+/// All the particle formats as one. Each file's format is detected from its content, or else from its name.
 extern const Format particle_format;
 
 /// Whether the content is that of such a format. A table counts only if it is plainly one of particles.
@@ -12,10 +14,10 @@ bool holds_particles(const DataFile& file);
 
 struct ParticleFiles {
     std::vector<std::string> run;
-    std::string topology;  ///< Empty if none of them is one.
+    std::string topology;  ///< Empty if no file is a topology.
 };
 
-/// Tells a topology from the parts of a run: it is a PSF, or the text file among binary trajectories.
+/// Separates the topology from the trajectory: it is a PSF, or the one text file among binary trajectories.
 ParticleFiles sort_particle_files(const std::vector<std::string>& paths);
 
 }  // namespace oscar

@@ -35,7 +35,7 @@ std::optional<PeriodicCell> cell_in(const std::string& record, const Extent& ext
     return crystal_cell({n[0], n[1], n[2]}, {n[3], n[4], n[5]}, columns(record, 55, 11));
 }
 
-/// As in `2+`. Old files have the number of the line there.
+/// Parses a charge such as `2+`. Old files have a line number in these columns, which gives 0.
 float formal_charge_in(std::string_view cell) {
     if (cell.size() != 2 || !is_digit(cell[0]) || (cell[1] != '+' && cell[1] != '-')) return 0;
     return static_cast<float>(cell[1] == '+' ? cell[0] - '0' : '0' - cell[0]);
@@ -131,7 +131,7 @@ private:
     CountingColumn serial_column_{5, 2};  // a TER record takes a serial too
     CountingColumn residue_column_{4, 1};
     std::string left_out_;
-    AtomLabel first_;  ///< Of the present residue.
+    AtomLabel first_;  ///< The first atom of the current residue.
 };
 
 ParticleSet read_pdb(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {

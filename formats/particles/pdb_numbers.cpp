@@ -122,7 +122,7 @@ private:
         const std::span<const std::uint32_t> alike = named(cell);
         if (alike.empty()) return std::nullopt;
         const auto rank = [&](std::uint32_t atom) {
-            double longest = 2.5;  // up to so many angstroms, any length is as likely
+            double longest = 2.5;  // in angstroms; shorter bonds are all equally likely
             for (const std::string_view other : others)
                 longest = std::max(longest, apart(atom, nearest_named(other, atom).value_or(atom)));
             return std::pair(longest, atom < last_from_);
@@ -134,7 +134,7 @@ private:
     const ParticleSet& atoms_;
     Walls walls_;
     std::unordered_map<std::string, std::vector<std::uint32_t>> by_text_;
-    std::unordered_map<std::int64_t, std::array<std::uint32_t, 1>> by_number_;  ///< Those that do not fit.
+    std::unordered_map<std::int64_t, std::array<std::uint32_t, 1>> by_number_;  ///< Serials over five digits.
     std::vector<std::vector<std::string_view>> records_;
     bool has_wide_ = false;
     std::uint32_t last_from_ = 0;
@@ -171,7 +171,7 @@ std::optional<std::int64_t> CountingColumn::decode(std::string_view cell) {
     return *decimal + laps_ * limit_;
 }
 
-/// Both kinds go on from A0000. OpenMM's is hexadecimal, which shows where A0010 follows A000F.
+/// Both hybrid styles start at A0000. OpenMM's is hexadecimal, which shows when A0010 follows A000F.
 std::optional<std::int64_t> CountingColumn::decode_hybrid(std::string_view cell) {
     const auto in_base = [&](int base) -> std::optional<std::int64_t> {
         const std::optional<std::int64_t> number = whole_in_base(cell, base);
@@ -182,7 +182,7 @@ std::optional<std::int64_t> CountingColumn::decode_hybrid(std::string_view cell)
     if (!in_36 || cell[0] < 'A') return std::nullopt;
     const bool is_16 = in_16 && (style_ == Style::hybrid_16 || (in_16 != in_36 && follows(*in_16)));
     style_ = is_16 ? Style::hybrid_16 : Style::hybrid_36;
-    // Small letters follow the capitals.
+    // Lower-case letters follow the capitals.
     return is_16 ? *in_16 : *in_36 + (cell[0] >= 'a' ? 26 * whole_power(36, width_ - 1) : 0);
 }
 

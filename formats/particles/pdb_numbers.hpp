@@ -1,5 +1,8 @@
 #pragma once
 
+// Decodes serial and residue numbers that overflow their columns in PDB and GRO files, and resolves CONECT
+// records against those serials.
+
 #include <span>
 
 #include "stage/data/geometry.hpp"
@@ -10,10 +13,11 @@ namespace oscar {
 /// writers go on in hybrid 36 or in hexadecimal, start again from 0, or give stars.
 class CountingColumn {
 public:
-    /// A count that starts again is known by a step of up to `longest_step`.
+    /// A wrap to 0 is recognised if the count then advances by at most `max_step`.
     CountingColumn(std::size_t width, int longest_step);
 
-    /// For stars, `is_another` says whether the count goes on. Nothing for what is no number.
+    /// For a cell of stars, `advances` says whether the count goes up. Returns nothing if the cell is
+    /// invalid.
     std::optional<std::int64_t> next(std::string_view cell, bool is_another = true);
 
 private:
@@ -31,13 +35,13 @@ private:
     std::int64_t laps_ = 0;
 };
 
-/// An atom's serial, as it is written and as it is meant.
+/// An atom's serial number, as written and as decoded.
 struct PdbSerial {
     std::string_view text;
     std::int64_t number;
 };
 
-/// Gives the atoms the bonds of some CONECT records. Those that name no atom are told of in `left_out`.
+/// Adds the bonds of CONECT records to the atoms. Bonds that name no atom are reported in `left_out`.
 void add_conect_bonds(ParticleSet& atoms, std::span<const PdbSerial> serials,
                       std::span<const std::string_view> records);
 

@@ -69,7 +69,7 @@ private:
         for (std::uint64_t length = 1 << 14;; length *= 4) {
             const std::uint64_t from = file_.size() - std::min(file_.size(), length);
             const std::string tail = file_.read(from, length);
-            // One more than each place, so that what is not found is 0.
+            // One more than each offset, so that `npos` becomes 0.
             const std::size_t atom = std::max(tail.rfind("\nATOM") + 1, tail.rfind("\nHETATM") + 1);
             if (atom == 0 && from > 0) continue;
             const std::size_t first = tail.find("\nCONECT", tail.find("\nEND", atom));

@@ -1,12 +1,15 @@
 #pragma once
 
+// Collects the per-atom labels of the molecular formats (name, residue, chain, element and so on) into
+// fields.
+
 #include <cmath>
 
 #include "formats/particles/columns.hpp"
 
 namespace oscar {
 
-/// What a molecular format says that an atom is.
+/// The labels of one atom.
 struct AtomLabel {
     std::string_view name;
     std::string_view residue_name;
@@ -15,7 +18,7 @@ struct AtomLabel {
     std::string_view chain;
     std::string_view segment;
     char alternative = ' ';
-    std::string_view element;  ///< Unless it is given, it is told from the mass or the names.
+    std::string_view element;  ///< If empty, it is inferred from the mass or the names.
     double mass = 0;
     double occupancy = NAN;
     double b_factor = NAN;
@@ -23,7 +26,7 @@ struct AtomLabel {
     double radius = NAN;
 };
 
-/// Gathers the labels of a step's atoms as fields. Those that say nothing are left out.
+/// Builds the fields of one step. An optional field that no atom has a value for is omitted.
 class ResidueRows {
 public:
     void add(const AtomLabel& label);

@@ -40,8 +40,8 @@ bool RowScanner::pass_rows(std::uint64_t count, bool has_first, bool (*starts_st
     return true;
 }
 
-/// A last row with no line end was either saved so by an editor, or cut. Its last number tells: it has as
-/// many digits as is usual in the rows above, or not.
+/// A last row with no line end was either saved so by an editor, or truncated. It counts as complete if its
+/// last number has as many digits as is usual in the rows above.
 bool RowScanner::looks_whole(std::string_view row) const {
     if (last_digits_.empty()) return true;
     std::vector<std::size_t> sorted(last_digits_.begin(), last_digits_.end());

@@ -1,12 +1,14 @@
 #pragma once
 
+// The base of the scanners for text particle formats. It finds where steps begin and end by counting rows,
+// without parsing them, and detects truncated files.
+
 #include <deque>
 
 #include "formats/text/lines.hpp"
 
 namespace oscar {
 
-/// For text formats whose steps say how many rows they have. It counts them without parsing them.
 class RowScanner : public Scanner {
 public:
     RowScanner(const DataFile& file, std::string format_name) : file_(file), stream_(file) {
@@ -15,17 +17,18 @@ public:
 
 protected:
     const Line& line() const { return stream_.line(); }
-    /// One that starts at the current line.
+    /// An extent that starts at the current line.
     Extent begin_extent() const {
         return {.path = file_.path, .offset = stream_.begin(), .first_line = line().number};
     }
     void extend(Extent& extent) const { extent.length = stream_.end() - extent.offset; }
 
-    /// Goes on to the last row; with `has_first`, the current line is the first. False if the file ends
-    /// before that one does. `starts_step` tells a line that shows the rows to be too few.
+    /// Advances to the last of `count` rows; with `has_first`, the current line is the first. False if the
+    /// file is truncated. Throws at a line that satisfies `starts_step`, since the step then has too few
+    /// rows.
     bool pass_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view));
-    /// Whether the line is some of what LAMMPS prints, with which a dump to standard output is mixed. Its
-    /// errors are passed on.
+    /// Whether the line is LAMMPS's console output, which is mixed into a dump to standard output. LAMMPS's
+    /// errors are passed on to the user.
     bool is_chatter();
     std::nullopt_t cut_short(const Extent& extent);
 
@@ -37,7 +40,7 @@ protected:
 private:
     bool looks_whole(std::string_view row) const;
 
-    /// Of the last few rows.
+    /// The digit count of the last number in each of the last few rows.
     std::deque<std::size_t> last_digits_;
     std::size_t last_width_ = 0;
 };

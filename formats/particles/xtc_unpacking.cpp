@@ -12,7 +12,7 @@ namespace {
 __extension__ using Wide = unsigned __int128;
 using Triple = glm::i64vec3;
 
-/// The base of a small step that takes so many bits: roughly the cube root of 2 to that power.
+/// The base of a small step, indexed by its number of bits: roughly the cube root of 2 to that power.
 constexpr std::array<std::int64_t, 73> small_bases{
     0,       0,       0,       0,       0,        0,        0,       0,       0,       8,       10,
     12,      16,      20,      25,      32,       40,       50,      64,      80,      101,     128,
@@ -33,7 +33,7 @@ class Bits {
 public:
     Bits(std::string_view bytes, const BinaryReader& place) : bytes_(bytes), place_(place) {}
 
-    /// Up to 40, the highest first.
+    /// Reads up to 40 bits, most significant first.
     std::uint64_t take(int count) {
         while (held_ < count) {
             if (next_ == bytes_.size()) throw place_.damage("the packed positions before here end too early");
@@ -45,7 +45,7 @@ public:
                ((std::uint64_t{1} << static_cast<unsigned>(count)) - 1);
     }
 
-    /// The number comes byte by byte, the lowest first.
+    /// Reads three integers packed as one mixed-base number of `count` bits, least significant byte first.
     Triple take_triple(int count, const Triple& bases) {
         Wide number = 0;
         for (int done = 0; done < count; done += 8)

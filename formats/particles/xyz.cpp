@@ -128,7 +128,7 @@ std::optional<PeriodicCell> cell_in(const Line& title) {
     return cell;
 }
 
-/// From `Properties=species:S:1:pos:R:3`.
+/// The layout that a value such as `Properties=species:S:1:pos:R:3` describes.
 ColumnPlan plan_from(std::string_view properties, const Line& title) {
     constexpr double widest = 10'000;
     const Cells parts = split_cells(properties, ':');
@@ -156,7 +156,7 @@ ColumnPlan plan_from(std::string_view properties, const Line& title) {
     return plan;
 }
 
-/// A name and a position, and whatever the first row has after them: three more are a vector.
+/// The layout of plain XYZ: a name, a position and any further numbers in the first row. Three make a vector.
 ColumnPlan plain_plan(std::string_view row) {
     ColumnPlan plan{.names = {"name", "pos[1]", "pos[2]", "pos[3]"},
                     .position = {1, 2, 3},
