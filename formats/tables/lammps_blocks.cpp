@@ -16,8 +16,8 @@ std::vector<std::string> words_of_comment(std::string_view line) {
     return {words.begin(), words.end()};
 }
 
-/// Each step is a line that counts its rows, and those rows. It becomes one row, in which `vx[2]` is the `vx`
-/// of the block's second.
+/// Each step is a line with a count of rows, followed by those rows. The block becomes one row of the table,
+/// in which `vx[2]` is the `vx` of the block's second row.
 class BlockReader final : public TableReader {
 public:
     BlockReader(DataFile file, std::vector<std::string> of_step, std::vector<std::string> of_row)
@@ -45,7 +45,7 @@ public:
     }
 
 private:
-    /// False if the line is cut short. The first of a row only numbers it.
+    /// False if the line is truncated. A row's first number is only its index, and is skipped.
     bool take_numbers(std::size_t count, std::vector<double>& values) const {
         const Line& line = stream_.line();
         const Cells words = split_words(line.text);

@@ -61,7 +61,7 @@ public:
     }
 
 private:
-    /// What the line before says of this one.
+    /// What the previous line implies about the current line.
     enum class Expected : std::uint8_t { nothing, perhaps_header, header };
 
     /// True if a row has been added.
@@ -95,7 +95,7 @@ private:
         return false;
     }
 
-    /// Nothing announces that of a run with `pre no`.
+    /// No memory report announces the header of a run with `pre no`.
     bool is_header(const Cells& words, Expected expected) const {
         if (expected == Expected::header) return true;
         if (expected == Expected::perhaps_header && words[0] != "run") return true;
@@ -191,8 +191,8 @@ private:
         return found != table.places.end() ? std::optional(found->second) : std::nullopt;
     }
 
-    /// A run starts with the step that the one before has ended with, and its row takes that one's place.
-    /// What only the earlier run has printed of that step is kept.
+    /// A run starts with the previous run's last step, and its first row replaces that step's row. Values
+    /// that only the earlier run printed are copied into the new row.
     static void carry_over(TableData& table) {
         const auto repeats = [&](const char* name) {
             const auto counter = counter_of(table, name);
@@ -205,8 +205,8 @@ private:
         }
     }
 
-    /// Steps, since those are what a dump counts in, and the two are played together. Every run must have
-    /// them.
+    /// Prefers Step to Time, since dumps count in steps and are played with the log. Every run must have the
+    /// chosen column.
     void choose_time(TableData& table) const {
         const bool has_any = table.time_column.has_value();
         table.time_column.reset();
@@ -254,8 +254,8 @@ private:
     LineStream stream_{file_};
     Expected expected_ = Expected::nothing;
     std::vector<std::string> names_;   ///< Empty between runs.
-    std::vector<std::size_t> places_;  ///< Empty until they have a row.
-    bool has_added_ = false;           ///< A row of this run.
+    std::vector<std::size_t> places_;  ///< Empty until the run has a row.
+    bool has_added_ = false;
     bool pads_rows_ = false;
     bool prints_between_rows_ = false;
     bool may_be_restart_ = true;

@@ -67,7 +67,7 @@ public:
             throw ends_early(counted(rows, "row"));
     }
 
-    /// `name` is that of the array, if it has one.
+    /// Appends the array's columns. `name` is the array's name in an archive, or "".
     void add_to(std::vector<TableColumn>& columns, const std::string& name) const {
         for (std::uint64_t item = 0; item < width_ && rows > 0; ++item) {
             const std::uint64_t first = is_by_column_ ? place_by_column(item) * rows : item;
@@ -84,7 +84,7 @@ public:
     bool is_followed() const { return rows * width_ * item_size_ < data_.size(); }
 
     std::uint64_t rows = 1;
-    std::vector<std::string> raw_fields;  ///< Of bytes with no meaning, which are left out.
+    std::vector<std::string> raw_fields;  ///< The names of untyped fields, which are left out.
 
 private:
     Error damaged() const { return damage_at(label_, magic.size(), "the header of this array is damaged"); }
@@ -110,7 +110,7 @@ private:
             if (depth == 0 && unquoted(token) == key) return;
         }
     }
-    /// After its `(`.
+    /// Reads a tuple of lengths whose `(` has been consumed.
     std::vector<std::uint64_t> take_shape() {
         std::vector<std::uint64_t> shape;
         for (std::string_view token = next(); token != ")"; token = next()) {
@@ -130,7 +130,7 @@ private:
         return static_cast<std::uint64_t>(product);
     }
 
-    /// Where Fortran's order has the column that C's has at `item`.
+    /// Converts a column's index from C order to Fortran order.
     std::uint64_t place_by_column(std::uint64_t item) const {
         std::uint64_t place = 0;
         for (std::size_t axis = shape_.size(); axis-- > 1;) {
@@ -167,13 +167,14 @@ private:
                 .in_file(label_)
                 .hint("save text, or numbers of up to 64 bits; pickled objects are never read");
         const std::uint64_t bytes = static_cast<std::uint64_t>(size) * (is_of("U") ? 4 : 1);
-        // One with no name is padding.
+        // An unnamed void field is padding.
         if (is_of("V") && name.size() > 1 && !name.ends_with('.')) raw_fields.push_back(name.substr(1));
         if (!is_of("V")) members_.push_back({name, type, bytes, item_size_});
         item_size_ += bytes;
     }
 
-    /// Makes `count` of the field whose members are from `first` on, and whose bytes are from `offset` on.
+    /// Expands a subarray: repeats `count` times the field that starts at member `first` and at byte
+    /// `offset`.
     void repeat_field(const std::string& name, std::size_t first, std::uint64_t offset, std::uint64_t count) {
         const std::vector<NumpyMember> once(members_.begin() + static_cast<std::ptrdiff_t>(first),
                                             members_.end());
@@ -190,7 +191,8 @@ private:
         item_size_ = offset + count * size;
     }
 
-    /// A word such as `<f8`, or a list of fields, each of which has a name, a type and perhaps a shape.
+    /// Parses a dtype: a word such as `<f8`, or a list of fields, each with a name, a type and perhaps a
+    /// shape.
     void take_type(const std::string& name, int depth) {
         constexpr int deepest = 16;
         constexpr std::size_t longest_name = 1000;
@@ -246,8 +248,11 @@ private:
         if (is_no_time) return column.add(NAN);
         if (kind == 'M') return column.add_stamp(whole * seconds_in_tick(member.type));
         if (kind == 'm') return column.add(static_cast<double>(whole * seconds_in_tick(member.type)));
-        is_clock_stamp(static_cast<double>(whole)) ? column.add_stamp(whole)
-                                                   : column.add(static_cast<double>(whole));
+        if (is_clock_stamp(static_cast<double>(whole))) {
+            column.add_stamp(whole);
+        } else {
+            column.add(static_cast<double>(whole));
+        }
     }
 
     long double seconds_in_tick(const std::string& type) const {
@@ -295,8 +300,11 @@ public:
         const bool is_archive = !bytes.starts_with(magic);
         table.format = is_archive ? "NumPy npz" : "NumPy npy";
         std::vector<TableColumn> columns;
-        is_archive ? read_archive(bytes, columns, table.warnings)
-                   : add_array(NpyArray(bytes, file_.path), "", columns, table.warnings);
+        if (is_archive) {
+            read_archive(bytes, columns, table.warnings);
+        } else {
+            add_array(NpyArray(bytes, file_.path), "", columns, table.warnings);
+        }
         if (columns.empty() || columns[0].numbers.empty())
             throw Error("this file holds no rows").in_file(file_.path);
 
@@ -320,8 +328,11 @@ public:
 private:
     static void copy_cell(const TableColumn& from, std::size_t row, TableColumn& to) {
         if (from.is_text) return to.add_word(from.words[row]);
-        from.first_stamp && !std::isnan(from.numbers[row]) ? to.add_stamp(from.stamp(row))
-                                                           : to.add(from.numbers[row]);
+        if (from.first_stamp && !std::isnan(from.numbers[row])) {
+            to.add_stamp(from.stamp(row));
+        } else {
+            to.add(from.numbers[row]);
+        }
     }
 
     void add_array(const NpyArray& array, const std::string& name, std::vector<TableColumn>& columns,

@@ -14,7 +14,7 @@
 namespace oscar {
 namespace {
 
-/// With all its digits.
+/// Formats a cell without losing precision.
 std::string cell_in(const TableColumn& column, std::size_t row) {
     if (column.is_text) return cell_of_text(column.words[row]);
     const double number = column.numbers[row];
@@ -29,7 +29,7 @@ std::string cell_in(const TableColumn& column, std::size_t row) {
     return digits;
 }
 
-/// Rows and columns that share few cells would take memory by their product.
+/// Limits the number of empty cells, since a sparse table takes memory for rows times columns.
 void add_padding(TableData& table, std::uint64_t cells) {
     constexpr std::uint64_t most = 50'000'000;
     table.padding += cells;
@@ -75,7 +75,7 @@ void TableColumn::add_word(std::string word) {
 }
 
 long double TableColumn::stamp(std::size_t row) const {
-    // Far from the first, as where that is 0, the difference is no more precise than the number.
+    // Far from the first stamp, as when that is 0, the difference is no more precise than the number.
     const bool is_near = first_stamp && std::abs(since_first[row]) < std::abs(numbers[row]);
     return is_near ? *first_stamp + since_first[row] : numbers[row];
 }

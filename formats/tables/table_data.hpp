@@ -1,5 +1,7 @@
 #pragma once
 
+// A table of named columns in memory, and the readers that fill one from text, LAMMPS logs and NumPy files.
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,11 +17,11 @@ namespace oscar {
 struct TableColumn {
     std::string name;
     std::string unit;
-    std::vector<double> numbers;     ///< NaN where there is none.
+    std::vector<double> numbers;     ///< NaN for an empty cell.
     std::vector<std::string> words;  ///< Only in a column of text.
     bool is_text = false;
     bool is_date = false;
-    /// Of clock stamps: each one less the first, which is more precise than the difference of two doubles.
+    /// For timestamps: each minus `first_stamp`, which keeps more precision than the doubles in `numbers`.
     std::vector<double> since_first;
     std::optional<long double> first_stamp;
 
@@ -35,27 +37,27 @@ struct TableData {
     std::string format;
     std::vector<TableColumn> columns;
     std::size_t rows = 0;
-    /// The column that the format, or a name, makes its time.
+    /// The time column, if the format or a column's name identifies one.
     std::optional<std::size_t> time_column;
     /// Whether a row may repeat the one before as a matter of course, as at the start of each run in a log.
     bool repeats_rows = false;
-    /// The rows at which the writer has set its count anew, so that those before are not taken back.
+    /// The rows at which the writer reset its step counter, which must not be mistaken for restarts.
     std::vector<std::size_t> resets;
-    std::vector<std::uint64_t> lines;  ///< Of each row in its file, or 0.
+    std::vector<std::uint64_t> lines;  ///< Each row's line number in its file, or 0.
     std::vector<Diagnostic> warnings;
-    /// The places of columns by their names in lower case. `columns_for` keeps it.
+    /// Column indices by lower-case name, maintained by `find_or_add_columns`.
     std::multimap<std::string, std::size_t> places;
-    std::uint64_t padding = 0;  ///< How many cells its rows have left out.
+    std::uint64_t padding = 0;  ///< The number of empty cells added to fill out rows.
 
-    /// The places of columns by these names. Those that are new are added, with no values in the rows so far.
+    /// The indices of the columns with these names. New columns are added, empty in the rows so far.
     std::vector<std::size_t> columns_for(const std::vector<std::string>& names);
-    /// Of the first column with that very name.
+    /// The index of the first column with exactly this name.
     std::optional<std::size_t> place_of(const std::string& name) const;
     std::vector<TableHead::Column> headings() const;
-    /// Once all rows are in: a column of text such as `01/03/2026` gets the seconds of its dates too, if they
-    /// show which is the day, or if that makes no difference.
+    /// Call once all rows are read. Converts text columns such as `01/03/2026` to seconds, if the dates show
+    /// whether day or month comes first, or if that makes no difference.
     void read_slashed_dates();
-    /// Gives no value to each column that the row has left out.
+    /// Finishes a row, with NaN in each column that got no value.
     void end_row(std::uint64_t line = 0);
 };
 
@@ -63,11 +65,11 @@ struct TableData {
 class TableReader {
 public:
     virtual ~TableReader() = default;
-    /// Reads one row at least. False at the end.
+    /// Reads at least one row. False at the end of the file.
     virtual bool read_on(TableData& table) = 0;
 };
 
-/// Each keeps the file.
+/// Each reader keeps its own copy of `file`.
 std::unique_ptr<TableReader> text_table_reader(const DataFile& file);
 std::unique_ptr<TableReader> lammps_log_reader(const DataFile& file);
 std::unique_ptr<TableReader> numpy_reader(const DataFile& file);
@@ -77,10 +79,10 @@ std::unique_ptr<TableReader> lammps_blocks_reader(const DataFile& file, const Ta
 
 bool is_numpy_file(const DataFile& file);
 bool is_lammps_log(const DataFile& file);
-/// For the file's format.
+/// A reader for the format that the file's content shows.
 std::unique_ptr<TableReader> table_reader(const DataFile& file);
 
-/// As CSV, or with tabs.
+/// Formats the table as CSV or TSV, with a header line.
 std::string table_as_text(const TableData& table, char separator);
 
 }  // namespace oscar

@@ -49,7 +49,7 @@ struct Legends {
         if (const auto number = parse_number(set); number && std::isfinite(*number)) of_sets[*number] = text;
     }
 
-    /// Of the column at that place among `count`, in all the sets side by side.
+    /// The name and unit of column `index` of `count`, with all the sets side by side.
     std::pair<std::string, std::string> name_and_unit_of(std::size_t place, std::size_t count) const {
         if (place == 0) return name_and_unit(x_label.empty() ? "0" : x_label);
         const std::size_t set = (place - 1) / (extras.size() + 1);
@@ -106,7 +106,7 @@ private:
                     .at(*rows_.footer));
     }
 
-    /// Grace's next set of data, at whose first row it stands, becomes more columns if it has the same x.
+    /// Adds Grace's next data set, from the current row on, as more columns if it has the same x values.
     bool add_set(TableData& table) {
         const Location start = rows_.line().locate();
         const std::size_t width = places_.size();
@@ -150,7 +150,7 @@ private:
             table.time_column = places_[*time];
     }
 
-    /// One that was empty in the rows that the head was judged by may turn out to hold notes.
+    /// A column that was empty in the rows sampled for the header may turn out to hold text.
     bool turns_out_text(const TableColumn& column, std::string_view cell) const {
         return !head_.number_in(cell) && !is_missing(cell) && !truth_in(cell) && !column.is_date &&
                !is_overflow(cell) && !column.numbers.empty();
@@ -166,7 +166,11 @@ private:
         if (!std::isnan(number)) has_numbers_[index] = true;
         // OpenFOAM writes this for a probe that is outside the mesh.
         if (std::isnan(number) || (are_probes_ && number <= -1e300)) return column.add(NAN);
-        column.is_date || is_clock_stamp(number) ? column.add_stamp(rows_.stamp(index)) : column.add(number);
+        if (column.is_date || is_clock_stamp(number)) {
+            column.add_stamp(rows_.stamp(index));
+        } else {
+            column.add(number);
+        }
     }
 
     DataFile file_;

@@ -14,7 +14,7 @@
 namespace oscar {
 namespace {
 
-/// Whether each time is about as far from the one before as most are, or some rows only are missing.
+/// Whether at least nine in ten gaps between times are within a quarter of the median gap.
 bool rises_evenly(const std::vector<double>& times) {
     std::vector<double> gaps;
     for (std::size_t i = 1; i < times.size(); ++i) gaps.push_back(times[i] - times[i - 1]);
@@ -123,7 +123,7 @@ std::optional<std::size_t> TimedTable::usual_time_column() {
     while (rising_rows_ < data_.rows && std::isfinite(first.numbers[rising_rows_]) &&
            (rising_rows_ == 0 || first.numbers[rising_rows_ - 1] < first.numbers[rising_rows_]))
         ++rising_rows_;
-    // A stream shows too little of itself to tell, so only one without names is taken on trust.
+    // A stream shows too few rows to judge, so its first column must be unnamed, `T` or a date.
     const bool may_be_time =
         is_stream_ ? first.name == "0" || first.name == "T" || first.is_date : !data_.repeats_rows;
     return data_.columns.size() > 1 && (!first.is_text || first.is_date) && rising_rows_ == data_.rows &&
@@ -173,8 +173,8 @@ bool TimedTable::append_new_rows() {
     return true;
 }
 
-/// Where the writer has set its count back, the earlier runs move to before the later. So none is lost, and
-/// the last keeps the times that its other files have.
+/// Where the writer has reset its counter, shifts the earlier runs to end before the later. No run is lost,
+/// and the last keeps the times that its other files have.
 void TimedTable::part_runs(std::vector<double>& times) const {
     double shift = 0;
     bool has_moved = false;

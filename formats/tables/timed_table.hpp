@@ -1,5 +1,8 @@
 #pragma once
 
+// Puts the rows of a table on a time axis: chooses the time column, orders the rows and drops those that a
+// restart has superseded. Files are read to their end, and a stream as far as it has been pulled.
+
 #include <functional>
 #include <map>
 
@@ -13,17 +16,17 @@ class Notices;
 
 class TimedTable;
 
-/// What lets other liaisons read its rows.
+/// The interface through which other liaisons read a TABLE's rows.
 class TableHolder {
 public:
     static constexpr const char* class_name = "TABLE";
 
     virtual ~TableHolder() = default;
-    /// An error if it has no rows to come.
+    /// Throws if the TABLE has no rows and expects none.
     virtual std::shared_ptr<TimedTable> shared_table() const = 0;
 };
 
-/// Of the numbers of a column, in the rows that are played.
+/// Statistics of a column, over the rows that are played.
 struct ColumnSummary {
     std::size_t count = 0;
     double sum = 0;
@@ -32,48 +35,47 @@ struct ColumnSummary {
     std::size_t steps_seen = 0;
 };
 
-/// A table whose rows have times that ascend. That of a stream is read as far as it has been pulled.
 class TimedTable {
 public:
     TimedTable(FileSequence files, bool is_stream, Notices& notices)
         : files_(std::move(files)), is_stream_(is_stream), notices_(notices) {}
-    /// One that a script fills.
+    /// A table that a script fills.
     TimedTable(TableData data, Notices& notices)
         : notices_(notices), data_(std::move(data)), has_ended_(true), is_own_(true) {}
 
     /// Reads a file to its end, and a stream to its first row.
     const TableData& data();
-    /// Of the rows that are played. A table of the script's own may have none.
+    /// The ascending times of the rows that are played. May be empty for a table that a script fills.
     const std::vector<double>& times();
-    /// Each one's row in `data`.
+    /// For each of `times`, the index of its row in `data`.
     const std::vector<std::size_t>& rows();
-    /// Nothing where rows are merely counted.
+    /// Unset if the row number serves as time.
     std::optional<std::size_t> time_column();
     std::string time_unit();
     /// In seconds, the clock stamp that has become time 0; or 0.
     double clock_origin();
-    /// Of every row in `data`, before they are put in order.
+    /// The time of every row in `data`, before the rows are put in order.
     const std::vector<double>& stated_times();
     /// Whether that column holds the time, or a part of it.
     bool tells_time_by(std::size_t column);
     /// Tells the user if the first column is taken for time on weak grounds.
     void tell_of_doubtful_time();
 
-    /// It is worked out once, and kept up as rows are added.
+    /// Computed once, and updated as rows are added.
     const ColumnSummary& summary(std::size_t column);
-    /// It changes whenever `times` and `rows` do.
+    /// A counter that changes whenever `times` and `rows` do.
     std::uint64_t revision();
-    /// Of a row in `data`.
+    /// The file and line of a row in `data`.
     Location locate(std::size_t row) const;
 
     bool is_open() const { return is_stream_ && !has_ended_; }
     bool pull();
 
-    /// With nothing, rows are counted.
+    /// With no column, the row number serves as time.
     void choose_time_column(std::optional<std::size_t> column);
-    /// Rows that repeat a time are then passed over without a warning.
+    /// Makes rows that repeat a time be skipped without a warning.
     void expect_repeated_times() { data_.repeats_rows = true; }
-    /// For adding a row to a table of the script's own.
+    /// For adding rows to a table that a script fills.
     TableData& change();
 
 private:
@@ -93,7 +95,7 @@ private:
     std::unique_ptr<TableReader> reader_;
     std::size_t files_opened_ = 0;
     std::string path_;
-    std::map<std::size_t, std::string> paths_;  ///< By the first row of each.
+    std::map<std::size_t, std::string> paths_;  ///< Each file's path, keyed by its first row.
     TableData data_;
     bool has_ended_ = false;
     bool is_own_ = false;
@@ -101,7 +103,7 @@ private:
 
     bool is_chosen_ = false;
     std::optional<std::size_t> time_column_;
-    std::size_t rising_rows_ = 0;  ///< The first column is known to ascend in so many.
+    std::size_t rising_rows_ = 0;  ///< The number of rows over which the first column is known to ascend.
     std::optional<RowClock> row_clock_;
     std::vector<double> stated_;
     std::vector<double> times_;
