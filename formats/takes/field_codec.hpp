@@ -60,7 +60,7 @@ public:
     /// Numbers and GLM's vectors and matrices, as they lie in memory. Such a value can never gain a part.
     void raw(auto&... parts) { (raw_bytes(&parts, sizeof parts), ...); }
     void text(std::string& value);
-    /// Writes bytes that are already spelt as a value is.
+    /// Writes bytes that already encode a value.
     void append(std::string_view bytes) { written_ += bytes; }
 
     /// An enum, stored as its index in `all`. So `all` may only grow at its end, whatever the enum does.
@@ -82,7 +82,7 @@ public:
     }
 
 private:
-    /// What to go back to at the end of a value.
+    /// The state of the enclosing value, restored when a nested value ends.
     struct Outer {
         std::size_t start;
         std::string_view rest;

@@ -6,7 +6,7 @@ namespace oscar {
 
 namespace {
 
-/// A turn about an instance's middle and a shift, in whole steps.
+/// A quantised rigid motion: a quaternion about the instance's centre (four values), then a translation.
 using Steps = std::array<std::int64_t, 7>;
 
 constexpr double turn_steps = 8191;  // two bytes each
@@ -28,7 +28,7 @@ public:
                translation(-middle_) * start_;
     }
 
-    /// Nothing if it has done more than turn and shift.
+    /// Returns nothing unless a rigid motion from the start reaches `target` within the tolerance.
     std::optional<Steps> steps_to(const Mat4& goal) const {
         if (goal == start_) return Steps{};
         if (step_ == 0) return std::nullopt;
@@ -57,7 +57,7 @@ private:
     double step_;
 };
 
-/// A varint with the sign in its lowest bit.
+/// Zigzag encoding: a varint with the sign in its lowest bit.
 void put_number(std::string& bytes, std::int64_t number) {
     put_varint(bytes, static_cast<std::uint64_t>(number < 0 ? -2 * number - 1 : 2 * number));
 }
@@ -76,7 +76,7 @@ KeyShot::KeyShot(const StoredShot& stored) : bytes_(encode_fields(stored)) {
 }
 
 void KeyShot::extract_motion(StoredShot& later) const {
-    // For each instance: how many poses, and their steps. With none, it keeps its own matrices.
+    // For each instance: a count of poses, then their deltas. With a count of 0 it keeps its matrices.
     std::string& motion = later.motion;
     std::vector<Steps> poses;
     for (std::size_t i = 0; i < later.bounds.size(); ++i) {

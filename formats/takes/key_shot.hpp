@@ -1,7 +1,7 @@
 #pragma once
 
 // Keeps a take small. Every so often a shot is a key, and is stored exactly. The shots after it store only
-// how far each instance has turned and shifted from there, to 1/1000 of that instance's radius.
+// each instance's rotation and translation since the key, to 1/1000 of that instance's radius.
 
 #include <string>
 #include <unordered_map>
@@ -16,7 +16,7 @@ public:
     explicit KeyShot(const StoredShot& stored);
 
     const std::string& bytes() const { return bytes_; }
-    /// Puts the instances of a later shot back where they were in this one, and their moves into its
+    /// Resets the transforms of a later shot's instances to the key's, and encodes the differences in its
     /// `motion`.
     void extract_motion(StoredShot& later) const;
 

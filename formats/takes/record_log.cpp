@@ -33,7 +33,7 @@ std::size_t checked(std::size_t result) {
     return result;
 }
 
-/// Nothing if it is cut short, or damaged.
+/// Returns nothing if the record is truncated or fails its checksum.
 std::optional<Record> record_at(const File& file, std::uint64_t offset, std::uint64_t end) {
     if (end - offset < head_size + hash_size) return std::nullopt;
     const auto head = from_bytes<Head>(file.read(offset, head_size));
@@ -59,7 +59,7 @@ void append_record(File& file, RecordKind kind, std::string_view label, std::str
     static thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                                            ZSTD_freeCCtx);
     std::string packed(ZSTD_compressBound(bytes.size()), '\0');
-    // Without long matching, zstd loses sight of a model that is larger than its tables.
+    // Without long-distance matching, zstd cannot use all of a dictionary that is larger than its tables.
     constexpr std::size_t large_model = 1 << 20;
     checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching,
                                    model.size() > large_model ? 1 : 0));

@@ -18,23 +18,23 @@ enum class RecordKind : std::uint8_t { array, geometry, picture, key_shot, shot,
 
 struct Record {
     RecordKind kind;
-    std::string label;     ///< What can be known of it without unpacking it.
-    std::uint64_t offset;  ///< Of its packed bytes.
+    std::string label;     ///< Stored uncompressed, so it can be read without unpacking.
+    std::uint64_t offset;  ///< The file offset of the compressed bytes.
     std::uint64_t packed_size;
     std::uint64_t size;
 };
 
 void begin_log(File& file);
-/// The record can only be unpacked with the same `model`, and takes little room where it is like that.
+/// `dictionary` is a zstd prefix: bytes that resemble it compress well, and unpacking needs the same prefix.
 void append_record(File& file, RecordKind kind, std::string_view label, std::string_view bytes,
                    std::string_view model = {});
 void end_log(File& file);
 
-/// Whether its writer came to the end.
+/// Whether the file has the end mark that `end_log` writes.
 bool is_whole_log(const File& file);
-/// An error if it is no take, or has a version that is not read.
+/// Throws if the file is not a take, or has an unsupported version.
 std::uint32_t version_of_log(const File& file);
-/// Checks all records. In a whole log, damage is an error; in another, the records before it are given.
+/// Checks all records. Damage in a complete log is an error; an incomplete log gives the records before it.
 std::vector<Record> read_log(const File& file);
 std::string unpack_record(const File& file, const Record& record, std::string_view model = {});
 

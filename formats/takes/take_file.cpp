@@ -13,7 +13,7 @@ namespace oscar {
 
 namespace {
 
-/// The only place where a take meets `Recipe`. It asks for a stored geometry, or for one on its way to
+/// The only place where a take meets `Recipe`. The recipe asks for a stored geometry, or for its blend with
 /// `next`.
 Recipe recipe_for_stored(const std::string& name, const std::string& next, double fraction) {
     if (next == name) return {.source = TakeMeshSource{name}};

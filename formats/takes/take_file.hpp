@@ -28,14 +28,14 @@ public:
     const std::string& path() const { return path_; }
     std::uint32_t version() const { return version_; }
     bool is_whole() const { return is_whole_; }
-    /// With no charts if it was cut short.
+    /// Has no charts if the take is incomplete.
     const TakeEnding& ending() const { return ending_; }
-    /// Of all but the ground, from one shot to another.
+    /// Encloses everything but the ground, in shots `first` to `last` inclusive.
     Bounds bounds(std::size_t first, std::size_t last) const;
 
-    /// At any time; beyond its ends, the shot there. For one thread.
+    /// The shot at any time, interpolated, and clamped to the take's ends. Not thread-safe.
     StoredShot at(double time) const;
-    /// Into how many even parts the time between two moments must be cut, for all to move evenly in each.
+    /// The number of equal segments to split an interval into, so that motion within each is uniform.
     int legs_between(double from, double to) const;
 
     // Geometry and pictures, by the names that its shots give them. Safe for many threads.

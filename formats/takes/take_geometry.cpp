@@ -92,7 +92,7 @@ ParticleSet restore_particles(const StoredGeometry& stored, const LoadArray& arr
     return particles;
 }
 
-/// It has no points or fields yet.
+/// A geometry of the stored kind, without its points and fields.
 Geometry restore_kind(const StoredGeometry& stored, const LoadArray& array_of) {
     if (stored.triangles) return restore_triangles(stored, array_of);
     if (!stored.grid) return restore_particles(stored, array_of);

@@ -10,10 +10,10 @@
 
 namespace oscar {
 
-/// Gives each array's bytes to `keep_array`, which returns their hash.
+/// Passes each array's bytes to `store_array`, which returns their hash.
 StoredGeometry store_geometry(const Geometry& geometry,
                               const std::function<Digest(std::string_view)>& keep_array);
-/// An error if its arrays do not fit together.
+/// Throws if the stored arrays are inconsistent.
 Geometry restore_geometry(const StoredGeometry& stored,
                           const std::function<std::string(const Digest&)>& array_of);
 

@@ -4,8 +4,8 @@
 // `decode_fields` turn these structs into bytes and back.
 //
 // Takes that people have must still open, so the schema may only grow:
-// - A new member gets the next number of its struct. Older takes lack it, so its default must give their
-// look.
+// - A new member gets the next number of its struct. Older takes lack it, so its default must keep their
+//   appearance.
 // - A field's number and type never change, and a number that falls out of use is not used again.
 // - A list of an enum's values or of a variant's kinds grows only at its end.
 // Within that, the types of stage/ can be renamed and reordered freely.
@@ -52,7 +52,7 @@ struct StoredGeometry {
     float stick_radius = 0;
     Tracking tracking = Tracking::none;
     std::optional<PeriodicCell> cell;
-    std::optional<FieldInfo> field;  ///< The one that gives the colours.
+    std::optional<FieldInfo> field;  ///< The field that gives the colours.
     std::optional<std::array<std::int32_t, 3>> grid;
     bool is_lattice = false;
     std::array<std::int32_t, 2> texture_size{};

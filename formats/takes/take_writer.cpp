@@ -25,7 +25,7 @@ bool is_take(const std::string& path) {
     return fs::is_regular_file(path, missing) && File::open(path).read(0, take_magic.size()) == take_magic;
 }
 
-/// An error if there is something else.
+/// Whether a take is at `path`. Throws if some other file, not empty, is there.
 bool has_take(const std::string& path) {
     std::error_code failure;
     if (!fs::exists(path, failure) || fs::file_size(path, failure) == 0) return false;
@@ -35,7 +35,7 @@ bool has_take(const std::string& path) {
         .hint("choose another `file=`");
 }
 
-/// The last of `.old`, `.old2` and so on that is taken, or "", and the first that is free.
+/// The last of `.old`, `.old2` and so on that exists (or ""), and the first that is free.
 std::pair<std::string, std::string> backup_names(const std::string& path) {
     std::pair<std::string, std::string> names("", path + ".old");
     std::error_code missing;
@@ -44,12 +44,12 @@ std::pair<std::string, std::string> backup_names(const std::string& path) {
     return names;
 }
 
-/// Gives where the take before now waits, if there is one.
+/// Moves any take at `path` aside, and returns the path of the backup, or "".
 std::string set_take_aside(const std::string& path) {
     const bool is_there = has_take(path);
     claim_output(path, "a take");
     if (!is_there) return "";
-    // One that was cut short does not push out a whole one. Those that are playing it keep what they opened.
+    // An incomplete take does not displace an earlier backup. Readers keep the file that they opened.
     const UnnotedReads look;
     std::string before = is_whole_log(File::open(path)) ? "" : take_before(path);
     std::error_code failure;

@@ -15,16 +15,16 @@ namespace oscar {
 
 class GeometryStore;
 
-/// Where the take before waits, for one that was cut short. Empty if there is none.
+/// The path of the backup that an interrupted recording to `path` has left, or "".
 std::string take_before(const std::string& path);
-/// An error if there is a file at `to` that is no take.
+/// Throws if a file that is not a take is at `to`.
 void copy_take(const std::string& from, const std::string& to);
 
 /// Writes shots, with all that they need, as they come. Whatever it has written can be played.
 class TakeWriter {
 public:
-    /// A take at `path` waits at `path`.old, or at `path`.old2 if that is taken, until this one is whole. Any
-    /// other file at `path` is an error.
+    /// An existing take at `path` is kept as `path`.old, or `path`.old2 if that exists, until the new take is
+    /// complete. Any other file at `path` is an error.
     TakeWriter(const std::string& path, GeometryStore& store, const OpenTakes& takes);
 
     void add(Shot shot);
