@@ -45,8 +45,10 @@ public:
         Tally all;
         for (const char* name : shelf::all) {
             Tally tally;
-            for (const CacheEntry& entry : entries_on(cache_, name))
-                tally.add(entry.bytes), all.add(entry.bytes);
+            for (const CacheEntry& entry : entries_on(cache_, name)) {
+                tally.add(entry.bytes);
+                all.add(entry.bytes);
+            }
             std::cout << fmt::format("{:<10} {:>8} {:>10}\n", name, tally.entries, format_bytes(tally.bytes));
         }
         std::cout << fmt::format("{} of at most {}\n", format_bytes(all.bytes),
@@ -68,7 +70,7 @@ public:
         return true;
     }
 
-    /// An archive is only looked at.
+    /// Drops damaged entries from the cache, but only reports those of an archive.
     bool verify() const {
         const std::string& archive = line_.clerk.folder;
         if (!archive.empty()) expect_archive(archive);
@@ -139,7 +141,9 @@ public:
         std::string archive;
         int films = 0;
         for_each_stored(true, [&](const FilmRecord& found, const std::string& its_archive) {
-            film = found, archive = its_archive, ++films;
+            film = found;
+            archive = its_archive;
+            ++films;
         });
         if (films > 1)
             throw Error(fmt::format("that is {} films", films), Error::Kind::usage)
@@ -223,7 +227,8 @@ private:
         });
     }
 
-    /// Each with its archive, and at least one. The command line may name a film, an archive, or both.
+    /// Visits each chosen film with its archive folder, and throws if there is none. The command line may
+    /// name a film, an archive, or both.
     void for_each_stored(bool may_be_in_cache,
                          const std::function<void(const FilmRecord&, const std::string&)>& visit) const {
         const bool names_archive = line_.clerk.folder.empty() && has_films(line_.clerk.film);
@@ -231,8 +236,8 @@ private:
         if (!archive.empty()) {
             expect_archive(archive);
             const auto with_archive = [&](const FilmRecord& film) { visit(film, archive); };
-            return names_archive ? for_each_film(archive, with_archive)
-                                 : for_each_chosen(archive, for_each_film, with_archive);
+            if (names_archive) return for_each_film(archive, with_archive);
+            return for_each_chosen(archive, for_each_film, with_archive);
         }
         bool is_found = false;
         for_each_chosen(cache_, for_each_known_film, [&](const FilmRecord& film) {

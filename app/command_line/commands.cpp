@@ -82,7 +82,7 @@ Diagnostic no_scene(const Source& script) {
 
 bool check(const CommandLine& line, Run& session, Console& console) {
     const std::shared_ptr<const Source> script = script_of(line, session);
-    parse_script(script);  // with a syntax error, nothing else can be told
+    parse_script(script);  // a syntax error is thrown here, since no other check can run
     Notices& notices = session.notices();
     std::optional<Error> failure;
     try {
@@ -131,7 +131,8 @@ FrameCounts write_output(const CommandLine& line, const Shooter& shooter, Run& s
     return shooter.write_still(cut, line.still_time, destination);
 }
 
-/// With its own argument forgotten, `--stats` takes the name of the script or the data.
+/// Refuses to overwrite other files: if its argument is forgotten, --stats takes the script's or the data's
+/// name.
 void claim_stats_file(const std::string& path) {
     claim_output(path, "--stats");
     const UnnotedReads look;
@@ -240,12 +241,12 @@ bool carry_out_once(const CommandLine& line, Console& console, Ranks* ranks) {
 void serve_rank_zero(Ranks& ranks) {
     RankWorker worker(ranks);
     Output output(std::cout);
-    // No script runs here, but the liaisons are what teach the store to filter data.
+    // No script runs here, but making a Run registers the liaisons' data filters with the geometry store.
     Run session(output, worker.notices());
     worker.serve(session.library());
 }
 
-/// No rank is left waiting for one that has failed.
+/// Runs the command under MPI. An error aborts all ranks, so that none waits for the failed one.
 bool carry_out_among(Ranks& ranks, const CommandLine& line, Console& console) {
     try {
         if (ranks.own() == 0) {

@@ -1,12 +1,13 @@
 #pragma once
 
+// Dispatches a parsed command line to the command that it names.
+
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/common/terminal.hpp"
 
 namespace oscar {
 
-/// Carries out a command line. What goes wrong is thrown as an Error or, where there may be several, told to
-/// the console; then the result is false.
+/// A failure is thrown as an Error. Commands that can find several errors print them and return false.
 bool carry_out(const CommandLine& line, Console& console);
 
 }  // namespace oscar

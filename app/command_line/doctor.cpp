@@ -30,7 +30,7 @@ std::string silence() {
     return std::string(".snd\0\0\0\30\0\0\6\100\0\0\0\3\0\0\37\100\0\0\0\1", 24) + std::string(1600, '\0');
 }
 
-/// The first error or warning in what a run has told, with its hints.
+/// The first error or warning in a child process's output, with its hints.
 Error complaint_in(std::string_view told, int status) {
     std::optional<Error> first;
     while (!told.empty()) {
@@ -43,7 +43,7 @@ Error complaint_in(std::string_view told, int status) {
     return first.value_or(Error(fmt::format("the trial ended with status {}", status)));
 }
 
-/// Each trial is a run of its own, since a broken driver may take the process with it.
+/// Each trial runs in a child process, since a broken driver may crash it.
 class Doctor {
 public:
     bool is_well = true;
@@ -94,7 +94,10 @@ public:
     }
 
     void try_part(const char* name, const char* library) {
-        report(name, Need::optional, [&] { return load_late_library(library), "it loads"; });
+        report(name, Need::optional, [&] {
+            load_late_library(library);
+            return "it loads";
+        });
     }
 
 private:
@@ -102,7 +105,7 @@ private:
         File::create(folder_.path() + "/" + name).append(bytes);
     }
 
-    /// A tiny film of a red ball. Gives what the run has told.
+    /// Shoots a tiny film of a red ball, and returns the child process's output.
     std::string shoot(const std::string& more_script, std::vector<std::string> arguments,
                       const std::string& scene_slots = "") const {
         write("trial.osc", fmt::format("{}{}\nSCENE new: film duration= 1 {} start!;\n", red_ball,

@@ -1,11 +1,12 @@
 #pragma once
 
+// `oscar doctor`: tries each renderer, codec, font and late-loaded library, and prints what works.
+
 #include "app/command_line/arguments/command_line.hpp"
 
 namespace oscar {
 
-/// Tries each renderer, codec, alphabet and late library, and prints what works. False if something fails
-/// that an ordinary film needs.
+/// False if something that an ordinary film needs has failed.
 bool run_doctor(const CommandLine& line);
 
 }  // namespace oscar

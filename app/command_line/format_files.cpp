@@ -9,7 +9,7 @@
 namespace oscar {
 namespace {
 
-/// False if it would change and may not.
+/// False if the file needs formatting and `may_change` is false.
 bool format_file(const std::string& path, bool may_change, Console& console) {
     const std::shared_ptr<const Source> source = read_script(path);
     const std::string text = formatted(source);

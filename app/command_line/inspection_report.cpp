@@ -21,7 +21,7 @@ std::string from_to(double low, double high) {
     return low == high ? brief(low) : brief(low) + " to " + brief(high);
 }
 
-/// A file's words cannot steer the terminal.
+/// Blanks control characters, so that text from a data file cannot send escape codes to the terminal.
 std::string printable(std::string text) {
     std::replace_if(
         text.begin(), text.end(), [](char byte) { return byte == 0x7F || (byte >= 0 && byte < ' '); }, ' ');

@@ -1,12 +1,13 @@
 #pragma once
 
+// Formats what `oscar inspect` prints, as text or as JSON.
+
 #include <string>
 
 #include "formats/detection/inspection.hpp"
 
 namespace oscar {
 
-// What `oscar inspect` prints.
 std::string inspection_as_text(const Inspection& found);
 std::string inspection_as_json(const Inspection& found);
 

@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = Console::Clock;
 
-/// Statements that come in one nap are taken together, which costs far less than waking for each.
+/// Statements that arrive during one sleep are handled together, which costs far less than waking for each.
 constexpr Clock::duration longest_nap = 4ms;
 
 /// Says when the running scene's ticks are due.
@@ -32,7 +32,7 @@ public:
                 std::chrono::duration<double>(static_cast<double>(tick) / schedule.ticks_per_second()));
         };
         const Clock::time_point now = Clock::now();
-        // It makes up for a short delay, but does not race after a long one.
+        // A short delay is made up for; after a long one the clock is reset instead.
         const bool is_late = schedule.tick() > 0 && now - (origin_ + at(schedule.tick())) > 500ms;
         if (is_late)
             director.notices.note(
@@ -45,8 +45,8 @@ private:
     Clock::time_point origin_;
 };
 
-/// Serves the consoles at least once, and waits until the next tick is due. Without a clock to keep to, it waits
-/// for the renderer, so that the film is still there to be talked to while its frames are drawn.
+/// Serves the consoles at least once, and waits until the next tick is due. Without --realtime it waits for
+/// the renderer instead, so that the script still takes statements while its frames are drawn.
 void wait_for_next_tick(Clock::time_point due, Switchboard* switchboard, DrawAhead* awaited) {
     std::cout.flush();
     while (true) {
@@ -69,7 +69,7 @@ void play_script(const std::shared_ptr<const Source>& script, const CommandLine&
     try {
         run.load(Statement::script(script));
         while (run.advance()) {
-            // The clock does not wait for the renderer. What is passed over is drawn afterwards.
+            // Real time does not wait for the renderer. Skipped frames are drawn afterwards.
             const bool draws_now = ahead != nullptr && (is_live || run.outside().is_live()) &&
                                    !(line.is_realtime && ahead->is_behind());
             if (std::optional<Shot> shot = draws_now ? run.take_frame_shot() : std::nullopt)

@@ -1,7 +1,7 @@
 #pragma once
 
-// Takes a script from its start to its end for a film. Between ticks it serves the consoles of `--listen`, keeps
-// to the clock for `--realtime`, and has frames drawn while the script's data is still arriving.
+// Runs a film's script from start to end. Between ticks it serves the consoles of `--listen`, keeps to the
+// clock for `--realtime`, and has frames drawn while the script's data is still arriving.
 
 #include <memory>
 

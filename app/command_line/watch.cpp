@@ -13,13 +13,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// In place of a signal's number.
+/// A pseudo-signal for `interrupting_signal`: the script was edited during shooting.
 constexpr int outdated = -1;
 
-/// Polling works over a network too, where a file system tells of no changes.
+/// Polling also works on network file systems, which send no change notifications.
 constexpr auto between_looks = 150ms;
 
-/// An edit of a script breaks it off. Data does not, or a run that keeps growing would never be filmed.
+/// A script edit interrupts shooting. A data change does not, or a growing file would never be filmed.
 void shoot_until_outdated(const CommandLine& line, const WatchedInputs& inputs,
                           const std::function<void()>& shoot) {
     const std::jthread lookout([&](const std::stop_token& stop) {
@@ -35,7 +35,7 @@ void shoot_until_outdated(const CommandLine& line, const WatchedInputs& inputs,
     shoot();
 }
 
-/// Gives its name, once it has stopped changing or has gone on for a few seconds.
+/// Returns the name of a changed file, once it has settled or has kept changing for a few seconds.
 std::string wait_for_change(const WatchedInputs& inputs) {
     constexpr int most_looks = 20;
     decltype(inputs.changed()) before;

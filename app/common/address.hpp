@@ -1,5 +1,7 @@
 #pragma once
 
+// Socket addresses and access tokens, for the console server and the studio.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,9 +12,9 @@ namespace oscar {
 struct Address {
     std::string path;
     std::string host = "127.0.0.1";
-    std::uint16_t port = 0;  ///< With 0, any that is free.
+    std::uint16_t port = 0;  ///< 0 picks any free port.
 
-    /// `PORT`, `HOST:PORT` or a path. A usage error if it is none.
+    /// Parses `PORT`, `HOST:PORT` or a path. Anything else is a usage error.
     static Address parse(const std::string& text);
     std::string spelling() const;
     bool is_loopback() const;
@@ -20,7 +22,7 @@ struct Address {
 
 /// 128 random bits, in hexadecimal.
 std::string random_token();
-/// It takes as long however much of it is right.
+/// Compares in constant time.
 bool is_token(std::string_view given, std::string_view token);
 
 }  // namespace oscar

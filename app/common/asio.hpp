@@ -1,6 +1,8 @@
 #pragma once
 
-// Boost 1.74's Asio forgets this.
+// Boost.Asio, with the helpers that the console server and the web server share.
+
+// Boost 1.74's Asio uses <utility> without including it.
 #include <utility>
 // Keep it first.
 #include <boost/asio/io_context.hpp>
@@ -13,7 +15,7 @@ namespace oscar {
 namespace asio = boost::asio;
 using SocketFault = boost::system::error_code;
 
-/// Throws the fault of a name that is unknown.
+/// Resolves a TCP address. Throws Boost's system_error for an unknown host.
 inline asio::ip::tcp::endpoint endpoint_of(asio::io_context& context, const Address& address) {
     using Resolver = asio::ip::tcp::resolver;
     return *Resolver(context)

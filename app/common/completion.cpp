@@ -19,24 +19,24 @@ bool is_keyword(std::string_view word) {
     return keywords.find(" " + std::string(word) + " ") != std::string_view::npos;
 }
 
-/// What has been typed inside one pair of brackets, or outside all.
+/// The scanner's state inside one pair of brackets, or at the top level.
 struct Level {
-    bool takes_messages = true;  ///< Round brackets do not.
+    bool takes_messages = true;  ///< False inside round brackets.
     bool has_receiver = false;
     bool wants_value = true;
-    const Class* type = nullptr;  ///< Of whatever gets the messages.
+    const Class* type = nullptr;  ///< The class of the receiver.
     bool is_class = false;
     bool is_making = false;  ///< After `name :=`.
     std::string_view last_word;
     std::string_view last_selector;
     std::vector<std::string_view> path;  ///< The `a.b.` just typed.
-    const Class* own_type = nullptr;     ///< Of `self`.
+    const Class* own_type = nullptr;     ///< The class of `self`.
     bool ends_with_body = false;
     bool has_message = false;
     bool is_between_bars = false;
     std::string_view first_word;
-    std::vector<std::string_view> variables;   ///< Of its `let`s so far.
-    std::vector<std::string_view> parameters;  ///< That hold until the statement ends.
+    std::vector<std::string_view> variables;   ///< Declared by `let` at this level so far.
+    std::vector<std::string_view> parameters;  ///< In scope until the statement ends.
 
     Level next_statement() const { return {.own_type = own_type, .variables = variables}; }
 };
@@ -189,7 +189,7 @@ private:
         return complete_among(typed, std::move(words));
     }
 
-    /// Where nothing is known of the receiver, those of every class.
+    /// The selectors of `type`, or of every class if it is unknown or forwards messages.
     std::vector<std::string> selectors_of(const Class* type) const {
         if (type != nullptr && !type->traits.passes_messages_on) return type->selectors();
         std::vector<std::string> all;
@@ -199,7 +199,7 @@ private:
         return all;
     }
 
-    /// That of what the path leads to, if it is known. Only slots are read on the way.
+    /// The class of the object at the dotted path, or null if unknown. Reads slots, and calls no methods.
     const Class* class_at_path(bool* is_vector = nullptr) {
         const std::vector<std::string_view>& path = level().path;
         Value value = path.empty() ? nullptr : object_named(path[0]);

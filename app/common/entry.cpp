@@ -47,7 +47,11 @@ std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const
         std::size_t end = statement.span.end;
         if (needs_semicolon(statement, text)) {
             const std::size_t next = end + gap_length(text.substr(end));
-            text.substr(next).starts_with(';') ? void(end = next + 1) : void(entry.after = ";");
+            if (text.substr(next).starts_with(';')) {
+                end = next + 1;
+            } else {
+                entry.after = ";";
+            }
         }
         std::string_view rest = text.substr(end);
         const std::string_view rest_of_line = take_line(rest);

@@ -19,17 +19,17 @@ struct Entry {
     bool is_expression = false;  ///< It has a value, and cannot assign.
     bool shows_result = true;
 
-    // For saving it: the part of the source with its comments, and what must be added around that.
+    // For saving: the source range, including comments, and the text to add before and after it.
     Span span;
     std::string before;
     std::string after;
 
-    // What running it has shown.
+    // Filled in when the entry is run.
     std::uint64_t number = 0;           ///< Rises in the order of typing.
-    std::vector<std::string> replaced;  ///< Names that it made a second time.
-    std::vector<std::string> scenes;    ///< The names of those that it started.
-    bool has_failed = false;            ///< When it was run again.
-    std::uint64_t superseded_by = 0;    ///< The number of the entry that made its scene a second time.
+    std::vector<std::string> replaced;  ///< Names that it redefined.
+    std::vector<std::string> scenes;    ///< The names of the scenes that it started.
+    bool has_failed = false;            ///< It failed in a replay.
+    std::uint64_t superseded_by = 0;    ///< The number of the entry that redefined its scene, or 0.
 
     bool counts() const { return !has_failed && superseded_by == 0; }
     Statement statement() const;
@@ -38,27 +38,28 @@ struct Entry {
 /// The statements of a script, functions first as in a file.
 std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const Node& script);
 
-/// An expression that is all of its source.
+/// The entry for a source that consists of one expression.
 Entry expression_entry(const std::shared_ptr<const Source>& source, Node expression);
 
-/// What the user is shown of its value: a line, or nothing.
+/// The line to print for the entry's result. Empty if there is nothing to show.
 std::string answer_to(const Entry& entry, const Value& result);
 
-/// Whether it is a statement whose last message is `?` or `@`.
+/// Whether the node is a statement whose last message is `?` or `@`.
 bool is_query(const Node& node);
-/// It is typed for its answer, and whatever else it does, such as drawing a random number, is beside the
-/// point.
+/// Whether the entry is typed only for its answer, so that side effects, such as drawing a random number,
+/// need not be kept.
 bool is_question(const Entry& entry);
-/// Whether its form alone shows that it changes something.
+/// Whether the syntax alone shows that the entry changes something.
 bool surely_changes(const Entry& entry);
 
-/// The name that it gives a new object in so many words; empty if none.
+/// The name that the entry explicitly gives a new object. Empty if there is none.
 std::string name_made_by(const Entry& entry);
 
 /// Whether it is a statement that ends in `start!`.
 bool ends_in_start(const Node& statement);
 
-/// `SCENE new: film ... start!;` as two entries, so that others can go between them. Else just `entry`.
+/// Splits `SCENE new: film ... start!;` in two, so that entries can be inserted before the start. Any other
+/// entry is returned alone.
 std::vector<Entry> with_start_apart(Entry entry);
 
 }  // namespace oscar

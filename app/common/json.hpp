@@ -1,5 +1,7 @@
 #pragma once
 
+// The JSON type of the front ends, and helpers for writing it.
+
 #include <nlohmann/json.hpp>
 
 #include "base/math.hpp"

@@ -16,7 +16,7 @@
 namespace oscar {
 namespace {
 
-/// In as many columns as fit.
+/// Lays out words in as many columns as fit the terminal.
 std::string as_table(const std::vector<std::string>& words, int columns) {
     constexpr std::size_t most_shown = 200;
     int width = 0;
@@ -40,7 +40,7 @@ public:
         // Scripts are UTF-8, and libedit drops what its locale cannot spell.
         std::setlocale(LC_CTYPE, "");
         if (std::string_view(nl_langinfo(CODESET)) != "UTF-8") std::setlocale(LC_CTYPE, "C.UTF-8");
-        // The prompt goes with the messages if what is printed goes elsewhere.
+        // The prompt goes to standard error if standard output is redirected.
         editor_ = el_init("oscar", stdin, isatty(STDOUT_FILENO) != 0 ? stdout : stderr, stderr);
         history_ = history_init();
         constexpr int lines_kept = 5000;
@@ -116,7 +116,10 @@ private:
     unsigned char on_tab() {
         const LineInfo* line = el_line(editor_);
         const std::string typed(line->buffer, line->cursor);
-        if (trimmed(typed).empty()) return el_insertstr(editor_, "    "), CC_REFRESH;
+        if (trimmed(typed).empty()) {
+            el_insertstr(editor_, "    ");
+            return CC_REFRESH;
+        }
         const Completion found = complete_(typed);
         const std::size_t length = found.typed;
         const std::vector<std::string>& choices = found.choices;

@@ -13,15 +13,15 @@ namespace oscar {
 /// The script that a command line names. `-` is standard input.
 std::shared_ptr<const Source> read_script(const std::string& path);
 
-/// OSCAR may then edit this script, and no other output may replace it.
+/// Allows OSCAR to rewrite this script, and forbids any other output to replace it.
 void claim_script(const std::string& path);
 
-/// Replaces a file whole, and keeps its permissions. It is left alone if `may_go_on`, asked at the last
-/// moment, says no.
+/// Replaces a file atomically, keeping its permissions. `may_go_on` is called just before the rename; if it
+/// returns false, so does this, and the file is unchanged.
 bool rewrite_file(const std::string& path, const std::string& bytes,
                   const std::function<bool()>& may_go_on = {});
 
-/// Whether a file on the command line is to be run as a script. Data is not.
+/// Whether a file on the command line is a script rather than data.
 bool is_script(const std::string& path);
 
 /// The script as the formatter lays it out, with the line ends of the original.

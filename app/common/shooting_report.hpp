@@ -1,6 +1,6 @@
 #pragma once
 
-// Words the events of shooting for a person at a console.
+// Prints the progress and the results of shooting on the console.
 
 #include "app/common/terminal.hpp"
 #include "engine/shooting/options.hpp"
@@ -9,7 +9,7 @@ namespace oscar {
 
 class ShootingReport final : public ShootingObserver {
 public:
-    /// A quiet one tells only the explanations that were asked for.
+    /// A quiet report prints only the output of --explain.
     ShootingReport(Console& console, bool is_quiet) : console_(console), is_quiet_(is_quiet) {}
 
     void on_start(std::int64_t total) override;

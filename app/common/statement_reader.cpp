@@ -17,7 +17,7 @@ enum class Ending : std::uint8_t {
     open,            ///< Messages with no `;`.
 };
 
-/// Gives each token's offset and the depth of the brackets around it, until `visit` gives false.
+/// Calls `visit` with each token's offset and bracket depth, until it returns false.
 void for_each_token(std::string_view text, std::string_view openers, std::string_view closers,
                     const auto& visit) {
     int depth = 0;
@@ -31,7 +31,10 @@ void for_each_token(std::string_view text, std::string_view openers, std::string
 
 bool has_open_brace(std::string_view text) {
     int open = 0;
-    for_each_token(text, "{", "}", [&](std::size_t, int depth) { return open = depth, true; });
+    for_each_token(text, "{", "}", [&](std::size_t, int depth) {
+        open = depth;
+        return true;
+    });
     return open > 0;
 }
 
@@ -78,7 +81,7 @@ StatementReader::Parsed StatementReader::parse(const std::string& text) const {
     } catch (const Error& error) {
         parsed.item.error = error;
     }
-    // Failing to parse is slow, and a console may send thousands of these a second.
+    // Skip the attempt as an expression: a failed parse is slow, and a console may send thousands a second.
     if (!parsed.item.entries.empty() && is_no_expression(parsed.item.entries[0])) return parsed;
     try {
         Node expression = parse_expression(source);
@@ -130,7 +133,7 @@ bool StatementReader::split_off_statement() {
 void StatementReader::add_line(const std::string& line, bool more_is_waiting) {
     // Parsing all of a long statement again at each of its lines would take quadratic time.
     constexpr std::uint64_t many_lines = 50;
-    // What is whole was meant as it stood, unless the next line is indented or cannot stand alone.
+    // A complete statement ends here, unless this line is indented or cannot stand alone.
     if (pending_may_end_ && !line.empty() && !is_blank(line[0]) && !parse(line).item.entries.empty()) flush();
     const std::string before = std::exchange(pending_, pending_ + line + "\n");
     ++lines_;

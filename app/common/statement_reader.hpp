@@ -1,5 +1,7 @@
 #pragma once
 
+// Gathers input lines until they form complete statements, and parses those into entries.
+
 #include <deque>
 #include <optional>
 
@@ -8,7 +10,6 @@
 
 namespace oscar {
 
-/// Gathers lines until they are whole statements.
 class StatementReader {
 public:
     /// What to run, or the error to report.
@@ -21,11 +22,12 @@ public:
     explicit StatementReader(std::string name, std::uint64_t guest = 0)
         : name_(std::move(name)), guest_(guest) {}
 
-    /// With `more_is_waiting`, as in a pipe or a paste, what could still go on waits for the next line.
+    /// With `more_is_waiting`, as in a pipe or a paste, a statement that could continue waits for the next
+    /// line.
     void add_line(const std::string& line, bool more_is_waiting);
     /// Counts a line that was no statement.
     void skip_line() { first_line_ = ++lines_ + 1; }
-    /// Takes what is pending as it stands.
+    /// Parses and accepts the pending text as it stands.
     void flush();
     void cancel();
     bool is_pending() const { return !pending_.empty(); }
@@ -38,7 +40,7 @@ private:
 
     Parsed parse(const std::string& text) const;
     void accept(Parsed parsed);
-    /// Accepts the pending text up to its first `;`, if that is whole and more follows.
+    /// Accepts the pending text up to its first `;`, if that part parses and more text follows.
     bool split_off_statement();
 
     std::string name_;
@@ -47,7 +49,7 @@ private:
     bool pending_is_whole_ = false;
     bool pending_may_end_ = false;
     std::uint64_t lines_ = 0;
-    std::uint64_t first_line_ = 1;  ///< Of the pending text.
+    std::uint64_t first_line_ = 1;  ///< The line on which the pending text starts.
 };
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// The terminal's size, and the Console that prints messages and progress on standard error.
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -9,7 +11,7 @@
 
 namespace oscar {
 
-/// The usual 80 by 24 where it is unknown, or no terminal; then the pixels are 0.
+/// The defaults apply where the size is unknown, or the descriptor is no terminal.
 struct TerminalSize {
     int columns = 80;
     int rows = 24;
@@ -18,8 +20,7 @@ struct TerminalSize {
 };
 TerminalSize terminal_size(int descriptor);
 
-/// Messages and progress on standard error. A terminal gets a bar that is redrawn in place; anything else
-/// gets a plain line now and then.
+/// On a terminal, progress is a bar that is redrawn in place; elsewhere it is an occasional plain line.
 class Console {
 public:
     using Clock = std::chrono::steady_clock;
@@ -28,15 +29,15 @@ public:
     Console(std::ostream& stream, int columns) : stream_(stream), columns_(columns) {}
     static Console for_standard_error();
 
-    /// Whole lines.
+    /// `text` must be whole lines. Safe to call from any thread.
     void tell(const std::string& text);
     /// `total` is 0 where it is not known.
     void start_progress(std::int64_t total, Clock::time_point now);
     void show_progress(std::int64_t done, Clock::time_point now);
 
-    /// From now on it gets all that is told, from whichever thread.
+    /// `listener` gets a copy of every later message, on the thread that prints it.
     void overhear(std::function<void(const std::string&)> listener);
-    /// For a program that reads the progress: as often as a bar would be redrawn.
+    /// Prints progress lines as often as a bar would be redrawn, for a program that reads them.
     bool reports_often = false;
 
 private:

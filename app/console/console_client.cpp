@@ -23,10 +23,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Sends lines, and shows what comes back as soon as it does.
+/// Sends lines to the film, and receives its replies on a second thread.
 class Call {
 public:
-    /// At a terminal, lines wait for `show_waiting`, and SIGUSR1 says that there are some.
+    /// At a terminal, replies are buffered until `show_waiting`, and SIGUSR1 wakes the editor to call it.
     Call(const Address& address, Console& console, bool is_terminal)
         : console_(console), is_terminal_(is_terminal), socket_(connect_to(address)) {}
     Call(const Call&) = delete;
@@ -65,7 +65,7 @@ public:
         while (show_waiting() && unanswered > 0 && interrupting_signal == 0) std::this_thread::sleep_for(2ms);
         return completion_;
     }
-    /// Waits until the film has no more to say.
+    /// Ends the input, and waits until the film closes the connection.
     void finish() {
         shutdown(socket_, SHUT_WR);
         for (; show_waiting(); std::this_thread::sleep_for(2ms)) check_interrupt();
@@ -112,7 +112,7 @@ private:
             std::unique_lock lock(mutex_);
             received_.append(buffer.data(), std::max<ssize_t>(count, 0));
             has_ended = has_ended || count == 0 || count == -1;
-            // Again and again, since one that comes just before the editor waits is lost.
+            // Signal repeatedly, since a signal that arrives just before the editor blocks is lost.
             if (is_terminal_ && (has_ended || received_.ends_with('\n'))) pthread_kill(reader_, SIGUSR1);
             lock.unlock();
             if (!is_terminal_) show_waiting();
@@ -171,7 +171,10 @@ bool run_console_client(const Address& address, Console& console) {
     call.send(".tags");
     call.wait_for_replies();
     if (call.has_ended) return false;
-    if (is_terminal) return converse(call, console), true;
+    if (is_terminal) {
+        converse(call, console);
+        return true;
+    }
     const std::unique_ptr<LineInput> input = open_piped_input();
     for (auto line = input->read(""); line && !call.has_ended; line = input->read("")) {
         call.send(*line);

@@ -56,7 +56,7 @@ std::optional<std::string> Guest::next_line() {
         return std::nullopt;
     }
     if (received.empty() || (end == std::string::npos && !caller_->has_finished)) return std::nullopt;
-    // A number that was cut short would still be a number.
+    // Refuse an unterminated last line: a truncated number would still parse.
     if (end == std::string::npos && !trimmed(received).empty() &&
         std::string_view(";?!").find(trimmed(received).back()) == std::string_view::npos) {
         reader_.cancel();
@@ -108,7 +108,11 @@ std::optional<std::deque<StatementReader::Item>> Guest::read() {
         if (has_left_) return std::nullopt;
         reader_.flush();
     } else if (!is_admitted()) {
-        is_token(trimmed(*line), token_) ? token_.clear() : turn_away("that is not the token");
+        if (is_token(trimmed(*line), token_)) {
+            token_.clear();
+        } else {
+            turn_away("that is not the token");
+        }
     } else if (const std::string_view typed = trimmed(*line);
                typed.size() > 1 && typed[0] == '.' && typed[1] >= 'a' && typed[1] <= 'z' &&
                (!reader_.is_pending() || typed == ".quit" || typed == ".cancel" ||

@@ -1,5 +1,8 @@
 #pragma once
 
+// The server's state for one connected console: it checks the token, handles dot commands, and assembles
+// lines into statements.
+
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -20,24 +23,23 @@ enum class Tag : char {
     unfinished = '+'
 };
 
-/// One console's side of the conversation: its token, its commands, and its lines as statements.
 class Guest {
 public:
     using Clock = std::chrono::steady_clock;
 
-    /// With an empty `token` it needs none.
+    /// With an empty `token`, the client is authenticated from the start.
     Guest(std::shared_ptr<Caller> caller, std::string token);
 
-    /// Takes in one line, and gives the statements that are whole with it. Nothing if no line is waiting.
+    /// Consumes one line, and returns the statements that it completes. Nothing if no line is waiting.
     std::optional<std::deque<StatementReader::Item>> read();
-    /// Those have been carried out.
+    /// Tells a client that uses `.tags` that its last line has been handled.
     void acknowledge();
-    /// One that does not read what it is sent is dropped.
+    /// A client that leaves too much output unread is disconnected.
     void send(Tag tag, std::string_view text);
     void turn_away(const std::string& reason);
 
     bool is_admitted() const { return token_.empty(); }
-    /// Whether it has nothing more to say.
+    /// Whether the client will send no more. It may still follow the log.
     bool has_left() const { return has_left_; }
     Caller& caller() const { return *caller_; }
 

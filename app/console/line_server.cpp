@@ -47,7 +47,7 @@ public:
         acceptor_.bind(endpoint);
         if (!address.path.empty()) leftover_.emplace(address.path);
         acceptor_.listen();
-        // The port is at the same place in both families.
+        // The port is at the same offset in IPv4 and IPv6 addresses.
         if (address.path.empty())
             address.port =
                 ntohs(reinterpret_cast<const sockaddr_in*>(acceptor_.local_endpoint().data())->sin_port);

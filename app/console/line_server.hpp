@@ -1,5 +1,7 @@
 #pragma once
 
+// A non-blocking server on a TCP or Unix socket, which the caller polls. It has no thread of its own.
+
 #include <cstdint>
 #include <list>
 #include <memory>
@@ -9,33 +11,33 @@
 
 namespace oscar {
 
-/// One connection, as two buffers.
+/// One connection, seen as an input and an output buffer.
 struct Caller {
-    /// No more is read while it holds so much.
+    /// Reading pauses while `received` holds this many bytes.
     static constexpr std::size_t most_received = 64 << 10;
 
-    std::uint64_t number = 0;  ///< From 1.
+    std::uint64_t number = 0;  ///< Connections are numbered from 1.
     std::string received;
     std::string to_send;
-    bool has_finished = false;  ///< It will send no more.
-    bool is_to_close = false;   ///< Once all has been sent.
-    bool is_gone = false;       ///< Setting it hangs up.
+    bool has_finished = false;  ///< The peer will send no more.
+    bool is_to_close = false;   ///< Close once `to_send` is empty.
+    bool is_gone = false;       ///< The connection is dead. Set this to disconnect.
 };
 
-/// A socket and its connections. Nothing here ever waits, and nothing happens outside `exchange`.
+/// A listening socket and its connections. No call blocks, and all I/O happens in `exchange`.
 class LineServer {
 public:
     virtual ~LineServer() = default;
-    /// Sends and receives what can be. Gives the callers that are new.
+    /// Sends and receives whatever is ready, and returns the newly accepted peers.
     virtual std::list<std::shared_ptr<Caller>> exchange() = 0;
 
-    Address address;  ///< With its real port.
+    Address address;  ///< Holds the port that was actually bound.
 };
 
-/// A Unix socket is for its owner alone, and is removed with the server.
+/// A Unix socket is accessible to its owner only, and is removed with the server.
 std::unique_ptr<LineServer> open_line_server(const Address& address);
 
-/// The other end. Gives a descriptor.
+/// Connects to such a server, and returns the socket's descriptor.
 int connect_to(const Address& address);
 
 }  // namespace oscar

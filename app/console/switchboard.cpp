@@ -24,13 +24,13 @@ using namespace std::chrono_literals;
 constexpr std::size_t most_guests = 256;
 constexpr double longest_statement = 0.05;
 constexpr double most_steps_at_once = 1e6;
-/// Guests together get one part in so many of the time, and a single slow one a part in so many.
+/// All clients together get 1/4 of the time, and one slow client gets 1/20.
 constexpr int parts_for_all = 4;
 constexpr int parts_for_slow = 20;
 constexpr auto slow_turn = 10ms;
 constexpr auto longest_serving = 10ms;
 
-/// Unlike the clock, it does not count the time that a busy machine gives to others.
+/// This thread's CPU time, which leaves out the time that a busy machine gives to others.
 double thread_seconds() {
     timespec now{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -112,7 +112,11 @@ void Switchboard::pass_on_log() {
 
 void Switchboard::tell(std::uint64_t guest, Tag tag, const std::string& text) {
     const auto found = guests_.find(guest);
-    found != guests_.end() ? found->second.send(tag, text) : log(text);
+    if (found != guests_.end()) {
+        found->second.send(tag, text);
+    } else {
+        log(text);
+    }
 }
 
 bool Switchboard::tell_running_guest(Tag tag, const std::string& text) {
@@ -126,7 +130,7 @@ void Switchboard::stop_if_overlong(double steps_wanted) {
     if (!guests_have_spoken_) return;
     const std::uint64_t guest = Director::current().interpreter().client();
     const double now = thread_seconds();
-    // One long step of the film's own may lie between two looks.
+    // Capped, since one long step of the film's own code may lie between two checks.
     const double spent = std::min(now - std::exchange(last_look_, now), longest_statement / 4);
     if (guest == 0) return;
     debts_[guest] += spent;
@@ -139,7 +143,7 @@ void Switchboard::stop_if_overlong(double steps_wanted) {
 
 void Switchboard::greet_newcomers() {
     for (const std::shared_ptr<Caller>& caller : server_->exchange()) {
-        // Those who have no token, or only listen and may be long gone, cannot keep the others out.
+        // When full, evict a client that has no token or only listens, so that it cannot keep others out.
         const auto stranger = std::ranges::find_if(guests_, [](const auto& other) {
             return !other.second.is_admitted() || other.second.has_left();
         });
@@ -148,14 +152,16 @@ void Switchboard::greet_newcomers() {
             guests_.erase(stranger);
         }
         Guest guest(caller, token_);
-        guests_.size() < most_guests
-            ? void(guests_.emplace(caller->number, std::move(guest)))
-            : guest.turn_away(fmt::format("a film takes {} consoles at most", most_guests));
+        if (guests_.size() < most_guests) {
+            guests_.emplace(caller->number, std::move(guest));
+        } else {
+            guest.turn_away(fmt::format("a film takes {} consoles at most", most_guests));
+        }
     }
 }
 
 void Switchboard::execute(Guest& guest, const Entry& entry) {
-    // What it has left running is reckoned apart.
+    // The statement is timed separately from code that clients have left running.
     const std::uint64_t number = guest.caller().number;
     const Temporarily reckoning(debts_, {});
     has_failed_ = false;
@@ -166,7 +172,11 @@ void Switchboard::execute(Guest& guest, const Entry& entry) {
     } catch (const Error& error) {
         if (!report_to_client(Director::current(), number, error)) throw;
     }
-    has_failed_ ? void(undo_log_.undo()) : undo_log_.close();
+    if (has_failed_) {
+        undo_log_.undo();
+    } else {
+        undo_log_.close();
+    }
 }
 
 bool Switchboard::give_turn(Guest& guest) {
@@ -188,7 +198,7 @@ bool Switchboard::give_turn(Guest& guest) {
 }
 
 void Switchboard::see_off_leavers() {
-    // What one has left running may make more later.
+    // Code that a departed client left running may make more agents later.
     bool is_due = may_have_orphans_ && Clock::now() - orphans_sought_at_ > 250ms;
     for (auto& [number, guest] : guests_) {
         if (guest.has_left() && std::exchange(guest.has_made_objects, false))

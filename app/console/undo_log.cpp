@@ -15,12 +15,12 @@ namespace {
 
 constexpr std::size_t most_records = 256;
 
-/// No script can spell its name.
+/// A hidden global that serves as a garbage-collection root. No script can spell its name.
 Slot<Value>& keeper(std::size_t number) {
     return Director::current().globals["<undo " + std::to_string(number % most_records) + ">"].value;
 }
 
-/// The slots that a statement to a named object sets in so many words.
+/// The slots that a statement to a named object sets explicitly.
 std::vector<SlotAddress> slots_set_by(const Node& statement) {
     Director& director = Director::current();
     std::vector<SlotAddress> slots;

@@ -1,10 +1,10 @@
 #pragma once
 
-// What consoles have lately made and set, so that a statement which the film cannot live with can be taken back.
-// Some mistakes only show when the next shot is composed, or physics takes its next step.
+// Records what consoles have recently made and set, so that a statement which breaks the film can be undone.
+// Some errors only show when the next shot is composed, or physics takes its next step.
 //
-// It restores slots in place, and does not go back in time as a Run does. A replay would take as long as the
-// film has lasted, while its clock runs on, and could not take back what has been sent to a steered program.
+// It restores slots in place instead of replaying, as a Run does. A replay would take as long as the film has
+// lasted, while its clock runs on, and could not take back what has been sent to a steered program.
 
 #include <deque>
 #include <optional>
@@ -18,12 +18,13 @@ struct SlotInfo;
 
 class UndoLog {
 public:
-    /// Around the running of a statement.
+    /// Call `open` before a statement runs, and `close` after it has succeeded.
     void open(const Entry& entry);
     void close();
-    /// Forgets what a frame has been shot with.
+    /// Forgets statements that are more than a frame old, since a shot has been composed with them.
     void prune();
-    /// The newest, or the one that an error points at. Gives its place; nothing if there is none.
+    /// Undoes the statement at `suspect`, or else the newest. Returns its span, or nothing if the log is
+    /// empty.
     std::optional<Place> undo(const Location& suspect = {});
 
 private:
@@ -37,7 +38,7 @@ private:
         std::uint64_t end_serial = 0;
         std::int64_t tick = 0;
         std::vector<Setting> settings;
-        /// Of a global that keeps the old values, and then their objects, from the collector.
+        /// Numbers the global that roots the old values, followed by their objects, against collection.
         std::size_t keeper = 0;
     };
 

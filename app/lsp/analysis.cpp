@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 constexpr auto longest_dry_run = 2s;
 /// So that a half-typed loop cannot fill the memory.
 constexpr std::int64_t most_steps = 2'000'000;
-/// In place of a signal's number.
+/// A pseudo-signal for `interrupting_signal`: the dry run is to stop.
 constexpr int out_of_time = -1;
 
 void add_with_others(std::vector<Diagnostic>& all, Error error) {
@@ -71,7 +71,7 @@ std::optional<Error> Analysis::dry_run(const std::shared_ptr<const Source>& scri
             [&, end = std::chrono::steady_clock::now() + longest_dry_run](const std::stop_token& stop) {
                 for (int naps = 0; !stop.stop_requested(); ++naps) {
                     std::this_thread::sleep_for(5ms);
-                    // A short one is worth finishing for whatever has been asked meanwhile.
+                    // A short run is allowed to finish, since waiting requests can use its objects.
                     was_outdated = naps > 60 && is_outdated();
                     if (int none = 0; was_outdated || std::chrono::steady_clock::now() > end)
                         return void(interrupting_signal.compare_exchange_strong(none, out_of_time));

@@ -1,5 +1,8 @@
 #pragma once
 
+// A time-limited dry run of a script for the language server: the diagnostics of `oscar check`, and the
+// objects that the run leaves. It runs no commands and writes nothing.
+
 #include <sstream>
 
 #include "base/notices.hpp"
@@ -8,16 +11,15 @@
 
 namespace oscar {
 
-/// What `oscar check` makes of a script in a second or two, and the objects that this leaves. It runs no
-/// commands and writes nothing. A thread may have only one at a time.
+/// A thread may have only one Analysis at a time.
 class Analysis {
 public:
-    /// Where `script` cannot be parsed, the classes and objects come from `last_parsed`, which may be null.
-    /// It is cut short when `is_outdated`, asked from another thread, says so.
+    /// If `script` cannot be parsed, the classes and objects come from `last_parsed`, which may be null.
+    /// `is_outdated` is polled from another thread, and cancels the run when it returns true.
     Analysis(const std::string& cache_folder, const std::shared_ptr<const Source>& script,
              const std::shared_ptr<const Source>& last_parsed, const std::function<bool()>& is_outdated);
 
-    /// It has an object for each that the text names, whether or not the run has come to it.
+    /// The director, with a stand-in for each object that `text` makes but the run did not reach.
     Director& director_for(std::string_view text);
 
     bool is_parsed = false;
@@ -29,7 +31,7 @@ private:
     std::optional<Error> dry_run(const std::shared_ptr<const Source>& script,
                                   const std::function<bool()>& is_outdated);
 
-    /// Those that a run has stopped short of.
+    /// Defines the classes that come after the point where the run stopped.
     void define_remaining_classes(const std::shared_ptr<const Source>& script);
 
     std::ostringstream unseen_;

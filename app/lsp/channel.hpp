@@ -1,20 +1,21 @@
 #pragma once
 
+// Reads and writes the Language Server Protocol's JSON-RPC messages on standard input and output.
+
 #include <optional>
 
 #include "app/common/json.hpp"
 
 namespace oscar {
 
-/// The protocol's messages, on standard input and output.
 class Channel {
 public:
     /// From now on, whatever else writes to standard output goes to standard error.
     Channel();
 
-    /// Nothing at the end of the input. What is no JSON comes as a discarded value.
+    /// The next message, or nothing at the end of the input. Invalid JSON gives a discarded value.
     std::optional<Json> receive();
-    /// Whether input comes within so long.
+    /// Waits for input for at most the given time.
     bool has_input(int milliseconds) const;
     void send(Json message) const;
 

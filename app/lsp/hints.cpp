@@ -18,7 +18,7 @@ namespace oscar {
 
 namespace {
 
-/// The protocol's numbers.
+/// The values of the protocol's CompletionItemKind.
 enum class HintKind : std::uint8_t {
     method = 2,
     function = 3,
@@ -48,7 +48,7 @@ void describe_selector(Json& item, Director& director, const Class& type, const 
                      {"detail", member->slot->type},
                      {"documentation", member->slot->help}});
     }
-    // What every object has is seldom what is wanted.
+    // Selectors that every object has are seldom wanted, so they sort last.
     if (director.find_class(Object::class_name)
             ->find(director.symbols.intern(choice.substr(0, word_length(choice)))) != nullptr)
         item["sortText"] = "~" + choice;
@@ -113,8 +113,11 @@ Json completions_at(Director& director, const Source& source, std::uint32_t offs
     const Json range = range_of(source.text, {static_cast<std::uint32_t>(offset - completion.typed), offset});
     for (std::string choice : completion.choices) {
         Json item{{"kind", HintKind::value}};
-        completion.receiver != nullptr ? describe_selector(item, director, *completion.receiver, choice)
-                                       : describe_name(item, director, choice);
+        if (completion.receiver != nullptr) {
+            describe_selector(item, director, *completion.receiver, choice);
+        } else {
+            describe_name(item, director, choice);
+        }
         const std::string label =
             choice.ends_with('"') || choice.ends_with('(') ? choice.substr(0, choice.size() - 1) : choice;
         // Editors close a quote as soon as it is opened.

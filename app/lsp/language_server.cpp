@@ -20,7 +20,7 @@ namespace {
 constexpr int pause_in_typing = 150;  // milliseconds
 constexpr std::size_t most_diagnostics = 200;
 
-/// The protocol's numbers.
+/// The error codes of JSON-RPC.
 enum class Fault : std::int16_t {
     no_json = -32700,
     bad_request = -32600,
@@ -36,7 +36,7 @@ struct Document {
     bool is_checked = false;
 };
 
-/// With spaces for the lines that have syntax errors. Null if that does not mend it.
+/// The source with its erroneous lines blanked. Null if it still does not parse.
 std::shared_ptr<const Source> without_broken_lines(Source source) {
     constexpr int most_tries = 10;
     for (int tries = 0; tries < most_tries; ++tries) {
@@ -52,7 +52,7 @@ std::shared_ptr<const Source> without_broken_lines(Source source) {
     return nullptr;
 }
 
-/// One in another file is shown at the line that includes or names that file.
+/// An error in another file is shown where this file includes or names that one.
 Json diagnostic_for(const Source& source, const Diagnostic& error, int severity) {
     const Location& where = error.location;
     const bool is_here = where.file == source.name;
@@ -104,8 +104,11 @@ private:
             const Json parameters = message.value("params", Json::object());
             if (id.is_null()) return note(method, parameters);
             const std::optional<Json> result = answer(method, parameters);
-            result ? channel_.send({{"id", id}, {"result", *result}})
-                   : refuse(Fault::unknown_method, "there is no method " + method);
+            if (result) {
+                channel_.send({{"id", id}, {"result", *result}});
+            } else {
+                refuse(Fault::unknown_method, "there is no method " + method);
+            }
         } catch (const Error& error) {
             if (error.kind == Error::Kind::interrupted) throw;
             refuse(Fault::failed, error.message);
@@ -123,7 +126,7 @@ private:
             analysed_.clear();
             return publish({{"uri", uri}, {"diagnostics", Json::array()}});
         }
-        // The others may include it.
+        // Other documents may include the saved one, so all are checked again.
         for (auto& [other, document] : documents_)
             document.is_checked = document.is_checked && method != "textDocument/didSave";
         if (method == "textDocument/didSave") return;
@@ -141,7 +144,10 @@ private:
 
     std::optional<Json> answer(const std::string& method, const Json& parameters) {
         if (method == "initialize") return welcome();
-        if (method == "shutdown") return is_shut_down_ = true, Json();
+        if (method == "shutdown") {
+            is_shut_down_ = true;
+            return Json();
+        }
         static const std::map<std::string, Json (Server::*)(const std::string&, std::uint32_t)> questions{
             {"textDocument/completion", &Server::complete},
             {"textDocument/hover", &Server::hover},
@@ -199,7 +205,7 @@ private:
         return analysis_->director_for(documents_[uri].source->text);
     }
 
-    /// With a syntax error, that of the last text that had none.
+    /// The document's source and tree; after a syntax error, those of the last version that parsed.
     std::pair<std::shared_ptr<const Source>, Node> tree_of(const std::string& uri) {
         Document& document = documents_[uri];
         try {
@@ -225,7 +231,7 @@ private:
 
     Json define(const std::string& uri, std::uint32_t offset) {
         const auto [source, tree] = tree_of(uri);
-        // An older text differs in one stretch, and what follows that has only moved.
+        // Assume that an older version differs in one range, so that later offsets have only shifted.
         const std::string& now = documents_[uri].source->text;
         const std::int64_t same = std::ranges::mismatch(now, source->text).in1 - now.begin();
         const std::int64_t growth = std::ssize(now) - std::ssize(source->text);

@@ -1,11 +1,12 @@
 #pragma once
 
+// Converts byte offsets and paths to and from the Language Server Protocol's positions and URIs. The protocol
+// counts lines from 0, and columns in UTF-16 units.
+
 #include "app/common/json.hpp"
 #include "base/source.hpp"
 
 namespace oscar {
-
-// The protocol counts lines from 0, and columns in UTF-16 units.
 
 Json range_of(std::string_view text, Span span);
 std::uint32_t offset_of(std::string_view text, const Json& position);

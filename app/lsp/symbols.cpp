@@ -14,7 +14,7 @@ namespace oscar {
 
 namespace {
 
-/// The protocol's numbers.
+/// The values of the protocol's SymbolKind.
 enum class SymbolKind : std::uint8_t {
     type = 5,
     method = 6,
@@ -31,7 +31,7 @@ struct Definition {
     std::string detail;
 };
 
-/// What this node itself gives a name to.
+/// The names that this node itself defines.
 std::vector<Definition> defined_by(const Source& source, const Node& node) {
     const auto spelt = [&](const Node& part) {
         return source.text.substr(part.span.begin, part.span.end - part.span.begin);
@@ -107,7 +107,7 @@ const Node* local_definition(const std::vector<const Node*>& path, const std::st
     return nullptr;
 }
 
-/// Null if it cannot be read.
+/// The file that an include directive names. Null for other nodes, or if the file cannot be read.
 std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& source, const Node& node) {
     if (node.kind != Syntax::directive || node.text != "<") return nullptr;
     try {
@@ -136,7 +136,7 @@ struct Search {
         try {
             if (other && files.insert(other->name).second) look_in(other, parse_script(other), 0);
         } catch (const Error&) {
-            return;  // it is told as an error of the script
+            return;  // the analysis reports this error
         }
     }
 };

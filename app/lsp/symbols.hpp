@@ -1,5 +1,7 @@
 #pragma once
 
+// The language server's outline and go-to-definition, which work from the syntax tree alone.
+
 #include "app/common/json.hpp"
 #include "parser/syntax.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The statements that the prompt has kept, in the order of the script that they make, which `.save` writes.
+// The transcript: the statements that the prompt has kept, in script order. `.save` writes it.
 
 #include <map>
 
@@ -10,9 +10,9 @@ namespace oscar {
 
 class Journal {
 public:
-    /// As a script that is to be saved at `path`. The files that it names are seen from there.
+    /// The text of a script to be saved at `path`, with file names made relative to that folder.
     std::string as_script(const std::string& path) const;
-    /// Whether it names a file by a computed name, which `as_script` cannot adjust.
+    /// Whether a statement computes a file name, which `as_script` cannot adjust.
     bool has_computed_file_name() const { return has_computed_file_name_; }
     void note_file(const Place& literal, const std::string& path);
 

@@ -70,14 +70,14 @@ private:
         return complete_statement(bench_.run_as_is().director(), reader_.pending() + typed);
     }
 
-    /// Whether the prompt lives on after it; if so, the signal is done with.
+    /// Whether the error is a Ctrl-C that the prompt survives. If so, clears the signal.
     bool is_ctrl_c(const Error& error) const {
         int signal = SIGINT;
         return error.kind == Error::Kind::interrupted && is_terminal_ &&
                interrupting_signal.compare_exchange_strong(signal, 0);
     }
 
-    /// Reports what goes wrong. False if the user has stopped it.
+    /// Runs `work` and prints any error. False if the user has interrupted it.
     bool attempt(const std::function<void()>& work) {
         try {
             work();
@@ -97,7 +97,7 @@ private:
         return true;
     }
 
-    /// As far as its first error.
+    /// Runs a script statement by statement, up to its first error.
     void load(const std::shared_ptr<const Source>& script) {
         for (Entry& entry : entries_of(script, parse_script(script))) {
             entry.shows_result = false;
@@ -119,7 +119,7 @@ private:
 
     void take(std::string typed, bool more_is_waiting) {
         const std::string word(trimmed(typed).substr(0, trimmed(typed).find_first_of(" ;(")));
-        // What newcomers try first, unless the script has a use for the word.
+        // Accept a bare `help`, `exit` or `quit`, unless the script defines that name.
         const Global& global =
             bench_.run_as_is().director().globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
         if (!reader_.is_pending() && !global.name.empty() && !global.is_known() && global.function == nullptr)
@@ -135,7 +135,7 @@ private:
         run_ready();
     }
 
-    /// False if the user has stopped it.
+    /// Runs the statements that are complete. False if the user has interrupted one.
     bool run_ready() {
         for (StatementReader::Item& item : std::exchange(reader_.ready, {})) {
             if (item.error) attempt([&] { throw std::move(*item.error); });

@@ -8,7 +8,7 @@
 namespace oscar {
 
 struct PromptOptions : FrontEndOptions {
-    std::string output;  ///< Where the film goes when the prompt ends. Empty for nowhere.
+    std::string output;  ///< The film to write when the prompt ends. Empty for none.
     bool no_film = false;
     std::string history_file;  ///< Empty if the history is not to be kept.
 };

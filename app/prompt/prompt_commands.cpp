@@ -180,7 +180,7 @@ void PromptCommands::save(const std::string& argument) {
         std::find(saved_paths_.begin(), saved_paths_.end(), path) == saved_paths_.end())
         throw Error(fmt::format("`{}` exists already", path))
             .hint(fmt::format("`.save {} force` replaces it", path));
-    // The session may have begun with this script, but `force` does not reach as far as its data.
+    // The script that the prompt loaded may be replaced, but `force` never replaces its data.
     if (path == settings_.script || path.ends_with(".osc")) allow_rewrite(path);
     write_file(path, bench_.script(path));
     saved_paths_.push_back(path);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The prompt's dot commands, such as `.at` and `.save`, which are no part of the language.
+
 #include <optional>
 
 #include "app/common/completion.hpp"
@@ -10,13 +12,12 @@
 
 namespace oscar {
 
-/// The lines that start with a dot, which are for the prompt itself and no part of the language.
 class PromptCommands {
 public:
     PromptCommands(const PromptOptions& settings, Workbench& bench, Console& console)
         : settings_(settings), bench_(bench), console_(console) {}
 
-    /// Whether it has the form of one; and whether it also names one that exists.
+    /// `is_command`: the line has the form of a dot command. `is_known`: that command also exists.
     static bool is_command(std::string_view line);
     static bool is_known(std::string_view line);
 

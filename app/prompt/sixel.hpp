@@ -1,12 +1,14 @@
 #pragma once
 
+// Encodes a picture in DEC's sixel graphics, for terminals.
+
 #include <string>
 
 #include "stage/image.hpp"
 
 namespace oscar {
 
-/// The picture in DEC's sixel graphics, with a palette of up to 256 colours chosen for it.
+/// Chooses a palette of up to 256 colours for the picture.
 std::string as_sixel(const Image& picture);
 
 }  // namespace oscar

@@ -17,7 +17,8 @@
 namespace oscar {
 namespace {
 
-/// Writes `question`, which ends in the one that every terminal answers, and reads up to that answer.
+/// Writes `question` and reads the reply. It must end in the device-attributes query, which all terminals
+/// answer.
 std::string ask_terminal(const std::string& question) {
     termios before{};
     if (tcgetattr(STDIN_FILENO, &before) != 0) return "";

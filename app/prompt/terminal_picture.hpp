@@ -1,5 +1,7 @@
 #pragma once
 
+// Shows a picture in a terminal: by kitty's graphics protocol, as sixels, or in coloured half blocks.
+
 #include <string>
 
 #include "app/common/terminal.hpp"
@@ -7,16 +9,15 @@
 
 namespace oscar {
 
-/// The ways of showing a picture in a terminal.
 enum class Graphics : std::uint8_t { kitty, sixel, blocks };
 
 /// Asks the terminal on standard input and output what it can do.
 Graphics best_graphics();
 
-/// The largest size of the film's shape that leaves room for the prompt.
+/// The largest size with the film's aspect ratio that leaves room for the prompt.
 Size size_to_show(Graphics graphics, Size film, const TerminalSize& terminal);
 
-/// What to write to the terminal.
+/// The escape sequences that draw the picture.
 std::string as_graphics(Graphics graphics, const Image& picture);
 
 }  // namespace oscar

@@ -8,11 +8,11 @@
 #include "classes/scene/scene.hpp"
 #include "classes/scene/playback.hpp"
 
-// Going to a moment of a scene. Running statements is in workbench.cpp.
+// Moving the cursor to a moment of a scene. Running statements is in interactive_run.cpp.
 
 namespace oscar {
 
-/// Whoever loads a film, changes something and goes into the scene means the change for that scene.
+/// A user who loads a film, changes something and then enters the scene means the change for that scene.
 std::size_t Workbench::take_along_late_changes(std::size_t start) {
     std::vector<Entry>& entries = journal_.entries;
     const auto from = entries.begin() + static_cast<std::ptrdiff_t>(start);
@@ -112,7 +112,7 @@ Shot Workbench::snapshot() {
     if (visit_) return run_.snapshot();
     has_strayed_ = true;
     if (run_.unstarted_scene("") == nullptr) {
-        // The look of the last scene, with nothing that would move.
+        // Copy the last scene's settings, without its cues and actions.
         const std::vector<std::string>& started = run_.playback().scenes_started;
         auto* last = dynamic_cast<Scene*>(
             director.globals[started.empty() ? "" : started.back()].value().as<Object>());

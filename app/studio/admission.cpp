@@ -12,7 +12,8 @@ namespace oscar {
 
 namespace {
 
-/// Any port will do, since a tunnel may have another. A foreign page can point only a name of its own here.
+/// Guards against DNS rebinding, where a foreign page points its own name here. The port is ignored, since a
+/// tunnel may change it.
 bool is_own_host(std::string_view header, const std::string& listening_host) {
     const bool has_brackets = header.starts_with('[');
     const std::string name = lower_case(has_brackets ? header.substr(1, header.find(']') - 1)
@@ -35,7 +36,8 @@ Admission::Verdict Admission::judge(std::string_view target, std::string_view ho
         return {forbidden, "The studio does not answer to this host name."};
     if (!origin.empty() && lower_case(origin) != "http://" + lower_case(host))
         return {forbidden, "The studio does not answer other pages."};
-    // In the path, and in no cookie, which a browser would also send to every other port of this machine.
+    // The token is in the path, because a browser would send a cookie to every other port of this machine
+    // too.
     target = target.substr(0, target.find('?'));
     const std::size_t end = token.size() + 1;
     if (target.size() <= end || target[0] != '/' || target[end] != '/' ||

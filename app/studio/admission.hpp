@@ -1,11 +1,13 @@
 #pragma once
 
+// Decides which HTTP requests the studio answers, by their Host and Origin headers and the token in their
+// path.
+
 #include <string>
 #include <string_view>
 
 namespace oscar {
 
-/// Decides which HTTP requests are answered.
 struct Admission {
     std::string token;
     std::string listening_host;

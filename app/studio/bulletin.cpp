@@ -40,7 +40,7 @@ void Bulletin::receive(const std::string& message) {
 std::optional<Json> Bulletin::take(const std::function<bool(const std::string&)>& accepts) {
     const std::scoped_lock lock(mutex_);
     has_news_ = false;
-    // These say where a gesture has got to, and not how far it has just gone.
+    // These requests carry absolute values, not increments, so only the latest matters.
     const auto is_outdone = [&] {
         const Json& kind = requests_[0]["do"];
         return (kind == "set" || kind == "move") && requests_[0].value("done", Json()) == false &&

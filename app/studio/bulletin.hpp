@@ -1,5 +1,8 @@
 #pragma once
 
+// The studio's link to its browser pages: a queue of their requests, and topics that are published to them.
+// It owns the web server, and is safe to use from any thread.
+
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -11,29 +14,28 @@
 
 namespace oscar {
 
-/// The studio's post: what pages ask for, in order, and what they are told. Safe for many threads.
 class Bulletin {
 public:
-    /// With no address, the usual port or else any.
+    /// With no address, listens on the default port, or on any free one if that is taken.
     explicit Bulletin(const std::optional<Address>& address);
 
     const std::string& url() const { return server_->url; }
 
-    /// The next request, if `accepts` its kind. One that the next makes pointless is passed over.
+    /// The next request, if `accepts` its kind. Drag updates that a later one supersedes are skipped.
     std::optional<Json> take(const std::function<bool(const std::string& kind)>& accepts);
-    /// Until a request comes that has not yet been looked at.
+    /// Blocks until there is a request that `take` has not yet seen, or the time is up.
     void wait(std::chrono::milliseconds at_most);
 
     void publish(const std::string& topic, Json content);
     void publish_as_is(const std::string& topic, std::string message, bool is_binary = false);
-    /// `kind` is "typed", "printed", "note" or "error". It is sent by `send_log`.
+    /// Adds a line for `send_log` to publish. `kind` is "typed", "printed", "note" or "error".
     void log(const char* kind, const std::string& text);
     void send_log();
-    /// Shown for a moment over the picture, and logged.
+    /// Shows a message briefly over the picture, and logs it.
     void announce(const char* kind, const std::string& text);
     void announce(const Error& error);
 
-    /// It jumps the queue, since the script that it is to stop holds that up.
+    /// Set by a "stop" request, which bypasses the queue because the running script blocks that.
     std::atomic<bool> wants_stop = false;
 
 private:
@@ -50,7 +52,7 @@ private:
     std::unique_ptr<WebServer> server_;
 };
 
-/// In the source that CMake writes from app/studio/page/.
+/// A file of the page, or nothing. Defined in the source that CMake generates from app/studio/page/.
 std::optional<std::string_view> page_file(std::string_view name);
 
 }  // namespace oscar

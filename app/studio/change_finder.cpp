@@ -24,7 +24,7 @@ FoundChanges find_changes(const std::function<void()>& deed) {
     std::vector<Before> slots;
     for (Object* object : objects) {
         for (const SlotInfo* slot : object->type().slots()) {
-            // The others are a deputy's.
+            // Other slots belong to the object's deputy.
             if (slot->trace || slot->script_index >= 0)
                 slots.push_back({object, slot, slot->home(*object).cause()});
         }
@@ -42,7 +42,7 @@ FoundChanges find_changes(const std::function<void()>& deed) {
     std::set<const void*> seen;
     for (const auto& [object, slot, cause] : slots) {
         if (object->is_deleted()) continue;
-        // Of slots that share a home, as `orientation` and `quaternion` do, the first speaks for all.
+        // Slots that share storage, as `orientation` and `quaternion` do, are reported once, under the first.
         const Tracked& home = slot->home(*object);
         if (home.cause() == cause || home.is_bound() || !seen.insert(&home).second) continue;
         const auto* camera = dynamic_cast<const Camera*>(object);

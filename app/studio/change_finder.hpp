@@ -1,5 +1,8 @@
 #pragma once
 
+// Finds the slots and variables that some script code changes, so that the studio can write them to the
+// script.
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -13,15 +16,15 @@ struct Assignment {
     std::string id;
     std::string slot;
     std::string literal;
-    std::optional<View> view;  ///< In their place, for a camera that has been moved.
+    std::optional<View> view;  ///< Replaces `slot` and `literal` for a camera that has been moved.
 };
 
 struct FoundChanges {
     std::vector<Assignment> assignments;
-    bool has_others = false;  ///< That no assignment can say, such as a new object.
+    bool has_others = false;  ///< There were changes that no assignment can express, such as a new object.
 };
 
-/// Does something with the current director's objects, and finds the slots that it has changed.
+/// Calls `action`, and reports what it has changed among the current director's objects.
 FoundChanges find_changes(const std::function<void()>& deed);
 
 }  // namespace oscar

@@ -32,7 +32,7 @@ void CueSheet::note(Cue& cue, Director& director, int depth) {
     const Schedule& schedule = director.schedule();
     const std::pair key(Scene::running() != nullptr ? Scene::running()->serial() : 0, cue.serial());
     const bool is_new = !entries_.contains(key);
-    // One that takes no time is over before it can be seen active.
+    // A cue of zero duration is over before it can be seen active.
     if (cue.is_deleted() || !(cue.is_active() || (is_new && depth == 0 && cue.is_over())) ||
         (is_new && entries_.size() >= most_lanes))
         return;

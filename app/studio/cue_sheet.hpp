@@ -1,5 +1,7 @@
 #pragma once
 
+// The lanes of the studio's timeline, found by watching which cues are active as the script runs.
+
 #include <map>
 
 #include "recorder/cut.hpp"
@@ -13,14 +15,14 @@ class Director;
 struct Lane {
     std::string id;
     std::string label;
-    std::vector<std::pair<std::int64_t, std::int64_t>> bars;  ///< Each its first and its last.
+    std::vector<std::pair<std::int64_t, std::int64_t>> bars;  ///< The first and last frame of each bar.
     std::vector<std::int64_t> keys;
 };
 
 /// Notes when each cue is active, since a script may start and end them at any time.
 class CueSheet {
 public:
-    /// After each tick.
+    /// Call after each tick.
     void note(Director& director);
     std::vector<Lane> lanes(const Cut& cut, const std::vector<Reel>& reels) const;
 
@@ -34,7 +36,7 @@ private:
 
     void note(Cue& cue, Director& director, int depth);
 
-    /// By scene, which is 0 for an editor, and by cue, which is 0 for the scene itself.
+    /// Keyed by scene (0 for an editor) and cue (0 for the scene itself).
     std::map<std::pair<Identity, Identity>, Entry> entries_;
 };
 

@@ -25,7 +25,7 @@ using namespace std::chrono_literals;
 
 constexpr auto between_looks_at_disk = 120ms;
 constexpr auto longest_request = 3s;
-/// A rehearsal that is slower than the first waits for the second before it goes back.
+/// If a preview run takes longer than `quick_preview`, seeking backwards waits for a pause of `settle_time`.
 constexpr auto quick_rehearsal = 40ms;
 constexpr auto rest = 150ms;
 
@@ -67,7 +67,7 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
         claim_script(file_.path());
     }
     const auto tell = [this, told = std::set<std::string>()](const std::string& notice) mutable {
-        // An edit moves a warning, and that makes it no news.
+        // An edit shifts a warning's location, so repeats are recognised without it.
         const std::string headline = notice.substr(0, notice.find('\n'));
         if (!told.insert(headline.substr(headline.find(": ") + 1)).second) return;
         bulletin_.log("note", notice);
@@ -96,7 +96,7 @@ std::shared_ptr<const Rushes> Desk::rushes_of(const std::string& text, bool is_f
         }
         rushes->take_film(whole.results());
     }
-    // It would have written something else, which a command or the script itself may read.
+    // The script would now write different output, which a command or the script itself may read.
     if (!is_fresh && printed != printed_ && RunFiles::current()->watched().has_written_output())
         return rushes_of(text, true);
     if (is_fresh) printed_ = printed;
@@ -257,7 +257,7 @@ void Desk::attend(Readiness readiness) {
             bulletin_.announce(Error(std::string("the studio cannot use this request: ") + failure.what()));
         }
     }
-    // Until an edit has been shot, what was shown of it stays.
+    // Until an edit has been shot, its preview stays on screen.
     if (must_paint_ && !order_ && rushes_ && rushes_->cut) paint(picture(), !own_view_);
     bulletin_.send_log();
     attended_at_ = Clock::now();
@@ -266,7 +266,7 @@ void Desk::attend(Readiness readiness) {
 void Desk::look_at_disk() {
     if (Clock::now() - disk_seen_at_ < between_looks_at_disk) return;
     disk_seen_at_ = Clock::now();
-    // Data that is still being written waits until it has stopped changing, and breaks off no run.
+    // Data that is still being written is ignored until it settles, and never interrupts a run.
     auto changed =
         readiness_ == Readiness::shooting ? changed_inputs_ : RunFiles::current()->watched().changed();
     const bool has_settled =

@@ -1,12 +1,12 @@
 #pragma once
 
-// The studio itself. The file is the only truth: every change is an edit to its text, which is run, and written
-// if it works.
+// The studio's controller. The script file is the only state: every change is an edit to its text, which is
+// run, and written if it works.
 //
-// One thread takes turns at two kinds of run. It shoots the whole script for a RunResult, which the painter draws
-// from; and it holds a PreviewRun paused at the frame that is shown, for objects to inspect and edit. It serves
-// the pages between their ticks. A script may also compute for ever without a tick, so a monitor of its steps serves them
-// too, and cancels such a script as Ctrl-C would.
+// One thread alternates between two kinds of run. It shoots the whole script into a RunResult, which the
+// PreviewRenderer draws from; and it holds a PreviewRun paused at the frame that is shown, for objects to
+// inspect and edit. It serves the pages between ticks. A script may also compute for ever without a tick, so
+// a step monitor serves them too, and cancels such a script as Ctrl-C would.
 
 #include "app/common/terminal.hpp"
 #include "app/studio/bulletin.hpp"
@@ -30,20 +30,20 @@ public:
 
 private:
     using Clock = Console::Clock;
-    /// What a request needs, and what there is.
+    /// How far the runs have got, in rising order. Each kind of request needs a minimum.
     enum class Readiness : std::uint8_t { shooting, rehearsing, objects };
     struct Request {
         Readiness needs;
         void (Desk::*handle)(const Json&);
     };
-    /// What an edit of a camera is meant to give.
+    /// The intended result of a camera edit, which is checked after the script has run.
     struct Aim {
         View before;
         View wanted;
         std::int64_t frame;
-        std::string rival;  ///< What else moves it.
+        std::string rival;  ///< What else moves the camera, for messages.
     };
-    /// A text that is to be shot.
+    /// A version of the script's text that is waiting to be shot.
     struct Order {
         enum class Kind : std::uint8_t { from_disk, undone, edit };
         Kind kind = Kind::from_disk;
@@ -52,31 +52,31 @@ private:
         std::optional<Aim> aim;
     };
 
-    // desk.cpp: the runs.
+    // controller.cpp: the runs.
     void shoot(const Order& order);
-    /// Null if a newer order has made the run pointless.
+    /// Runs the whole text. Null if a newer job has cancelled the run.
     std::shared_ptr<const Rushes> rushes_of(const std::string& text, bool is_fresh);
-    /// Makes it the film that is shown, and writes the edit that it came from, if any.
+    /// Makes a result the film that is shown, and writes the edit that it came from, if any.
     void adopt(const std::shared_ptr<const Rushes>& rushes, const Order& order);
     void report_failure(const Error& error, const Order& order);
-    /// Throws if it has come to nothing. Gives a remark if it has come only near.
+    /// Throws if the camera edit had too little effect. Returns a remark if it came only near, or else "".
     std::string check_aim(const Aim& aim, const Rushes& rushes) const;
     void rehearse();
     /// Keeps a preview at the goal until another run is needed.
     void follow_goal();
     void wait_in_preview(Rehearsal::Progress progress);
-    /// Serves the pages while a run is under way, unless it has just done so. True if the run is to be dropped.
+    /// Serves the pages during a run, at most every few milliseconds. True if the run is to be abandoned.
     bool poll();
     void attend(Readiness readiness);
     void look_at_disk();
     bool must_leave() const { return order_ || must_rehearse_; }
 
-    // desk_display.cpp: what the pages see.
+    // controller_display.cpp: what the pages see.
     void go_to(std::int64_t frame);
     void choose_goal();
-    /// The one that is being worked in. Null if the frame shows no scene.
+    /// The active pane. Null if the frame shows no scene.
     const Pane* pane() const { return scene_pane(const_cast<Composition&>(frame_picture_), pane_); }
-    /// With the camera that the user has given it.
+    /// The current frame, with the user's camera override applied.
     Composition picture() const;
     const View& view() const;
     void paint(Composition shown, bool is_of_film);
@@ -86,9 +86,9 @@ private:
     void tell_objects();
     void tell_handles(const Vec3& shift = Vec3(0));
 
-    // desk_requests.cpp: what changes no text.
+    // controller_requests.cpp: requests that change no text.
     static const std::map<std::string, Request>& requests();
-    /// Zeros if it has none of that name.
+    /// The pair of numbers in a field of the request. Zeros if the field is absent.
     static Vec2 pair_in(const Json& request, const char* name);
     void seek(const Json& request);
     void steer(const Json& request);
@@ -100,8 +100,8 @@ private:
     void run_again(const Json& request);
     void record(const Json& request);
 
-    // desk_edits.cpp and desk_scripting.cpp: what does.
-    /// Unless it `is_done`, the change is only shown, and the next one builds on it.
+    // controller_edits.cpp and controller_scripting.cpp: requests that change the text.
+    /// Applies a change to the text. Until `is_done` it is only previewed, and the next change builds on it.
     void edit(bool is_done, const std::function<void(Scribe&)>& change);
     void assign(Scribe& scribe, const Assignment& assignment);
     void aim(Scribe& scribe, const View& present, const View& wanted);
@@ -124,19 +124,21 @@ private:
     std::optional<RecordingJob> recording_;
 
     std::optional<Order> order_;
-    std::shared_ptr<const Rushes> rushes_;  ///< The last good ones.
-    std::optional<Error> failure_;          ///< Of the text on disk.
+    std::shared_ptr<const Rushes> rushes_;  ///< Of the last run that succeeded.
+    std::optional<Error> failure_;          ///< The error in the text on disk, if any.
     Readiness readiness_ = Readiness::shooting;
     bool must_rehearse_ = false;
-    /// The text that is being rehearsed, which in the middle of a gesture is ahead of the file.
+    /// The text that is being previewed, which in the middle of a gesture is ahead of the file.
     std::shared_ptr<const Source> script_;
     Run* preview_run_ = nullptr;  ///< Set while there are objects.
     std::optional<ScriptEditor> syntax_;
     std::vector<std::string> remarks_;
     std::optional<Aim> aim_;
     Digest printed_;  ///< The hash of all that the last fresh run has printed.
-    std::optional<std::pair<FoundChanges, bool>> found_changes_;  ///< And whether their gesture is done.
-    std::optional<Assignment> former_value_;                      ///< Of the slot that was last set.
+    /// The flag is whether the gesture is done.
+    std::optional<std::pair<FoundChanges, bool>> found_changes_;
+    /// The old value of the slot that was last set.
+    std::optional<Assignment> former_value_;
 
     std::int64_t frame_ = 0;
     std::size_t pane_ = 0;

@@ -37,7 +37,7 @@ Value value_of(const std::string& id, const std::string& slot) {
                               : needed(needed(id), slot).read(needed(id));
 }
 
-/// Text stays text, whatever it holds.
+/// A JSON value as a script literal. A string is always quoted, whatever it holds.
 std::string spelt(const Json& value) {
     if (value.is_string()) return quote(value.get<std::string>());
     return value.is_boolean() ? dumped(value) : format_number(value.get<double>());
@@ -106,8 +106,11 @@ void Desk::aim(Scribe& scribe, const View& present, const View& wanted) {
 void Desk::assign(Scribe& scribe, const Assignment& assignment) {
     if (assignment.id == variables_id) return scribe.set_variable(assignment.slot, assignment.literal);
     Object& object = needed(assignment.id);
-    assignment.view ? aim(scribe, dynamic_cast<Camera&>(object).view(), *assignment.view)
-                    : scribe.set(object, needed(object, assignment.slot), assignment.literal);
+    if (assignment.view) {
+        aim(scribe, dynamic_cast<Camera&>(object).view(), *assignment.view);
+    } else {
+        scribe.set(object, needed(object, assignment.slot), assignment.literal);
+    }
 }
 
 void Desk::keep_view(const Json& /*request*/) {
@@ -163,7 +166,8 @@ void Desk::move(const Json& request) {
                              spell_literal(value_of(selection_, "position")).value_or("")};
         return;
     }
-    // What could not be written is refused at the first touch. Nothing is run, so it is quick in any film.
+    // A trial edit refuses an impossible move at the start of the drag. Nothing is run, so this is always
+    // quick.
     Scribe trial(script_, 0);
     change(trial);
     Composition shown = picture();
@@ -189,7 +193,7 @@ void Desk::set_key(const Json& request) {
         for (const std::string& name : slots) {
             const SlotInfo& slot = needed(*object, name);
             std::optional<std::string> literal = spell_literal(slot.read(*object), 6);
-            // Whoever has looked around means the view that they have found.
+            // If the user has moved the camera, key that view.
             if (own_view_ && own_view_->identity == object->serial() &&
                 (name == "position" || name == "focal_point"))
                 literal = spell_point(name == "position" ? own_view_->position : own_view_->focal_point,

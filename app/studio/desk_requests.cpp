@@ -62,7 +62,7 @@ void Desk::steer(const Json& request) {
     own_view_ = would_tip ? turned(moved, up, {turn.x, 0}) : whole;
     is_steering_ = must_paint_ = true;
     if (goal_.scene != 0) return;
-    selection_.clear();  // of the editor, where there is no camera to edit
+    selection_.clear();  // it was an editor's object, and an editor has no camera to edit
     choose_goal();
 }
 
@@ -92,7 +92,7 @@ void Desk::choose_pane(const Json& request) {
 
 void Desk::click(const Json& request) {
     const std::optional<Hit> hit = pane() != nullptr ? pick(view(), pair_in(request, "at")) : std::nullopt;
-    // The ground fills the picture, and would take every click that is meant to let go.
+    // The ground fills the picture, and would catch every click that is meant to deselect.
     selection_ = hit && !hit->actor->is_ground() ? id_of(*hit->actor->face()) : "";
     choose_goal();
 }
@@ -100,7 +100,11 @@ void Desk::click(const Json& request) {
 void Desk::undo_or_redo(const Json& request) {
     const bool is_undo = request["do"] == "undo";
     if (!(is_undo ? file_.can_undo() : file_.can_redo())) return;
-    is_undo ? file_.undo() : file_.redo();
+    if (is_undo) {
+        file_.undo();
+    } else {
+        file_.redo();
+    }
     order_ = {Order::Kind::undone, file_.text()};
     former_value_.reset();
 }

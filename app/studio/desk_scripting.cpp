@@ -18,7 +18,8 @@ namespace oscar {
 
 namespace {
 
-/// `name slot= value slot= value`, which can be written where those slots are set now. Else nothing.
+/// The assignments in `name slot= value slot= value`, which can be edited in place. Empty for other
+/// statements.
 std::vector<Assignment> settings_in(const Entry& entry) {
     const Node& node = entry.node;
     const Object* object =
@@ -35,7 +36,7 @@ std::vector<Assignment> settings_in(const Entry& entry) {
     return settings;
 }
 
-/// Whether all that it does is to give slots or variables plain values.
+/// Whether a statement only gives slots or variables literal values.
 bool only_sets(const Node& statement) {
     const auto sets = [](const Node& message) {
         return message.text != "~" && changes_slot(suffix_of(message.text[0])) && is_literal(message[1]);
@@ -44,12 +45,15 @@ bool only_sets(const Node& statement) {
            std::all_of(statement.children.begin() + 1, statement.children.end(), sets);
 }
 
-/// While it lives, what is printed goes to the log, and nothing can reach outside.
+/// While this exists, printed text goes to the log, and shell commands are refused.
 class Booth {
 public:
     explicit Booth(Bulletin& bulletin)
         : printing_(Director::current().output().intercept,
-                    {[&bulletin](const std::string& text) { return bulletin.log("printed", text), true; }}),
+                    {[&bulletin](const std::string& text) {
+                        bulletin.log("printed", text);
+                        return true;
+                    }}),
           no_commands_(Director::current().run_command,
                        {[](const std::string&, const std::string&) -> ChildResult {
                            throw Error("the studio runs only the commands that a run of the script comes to");
@@ -138,10 +142,13 @@ void Desk::act(const Json& request) {
     must_rehearse_ = true;
     const Booth booth(bulletin_);
     FoundChanges found = find_changes([&] {
-        panel != nullptr ? Action(panel->rows.at(request.at("row")).action).run(*panel, "a button")
-                         : run_keymaps();
+        if (panel != nullptr) {
+            Action(panel->rows.at(request.at("row")).action).run(*panel, "a button");
+        } else {
+            run_keymaps();
+        }
     });
-    // They are written from a fresh rehearsal, whose slots still know where the script has set them.
+    // The changes are written from a fresh preview run, whose slots still record where the script set them.
     found_changes_ = {std::move(found), is_done};
 }
 

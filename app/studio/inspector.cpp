@@ -34,7 +34,7 @@ std::string as_hex(const Color& color) {
     return fmt::format("#{:02x}{:02x}{:02x}", bytes.r, bytes.g, bytes.b);
 }
 
-/// What its value alone suggests. `text` is for typing an expression in its place.
+/// The control that suits a value, whatever its slot. The `text` field is for typing an expression instead.
 Json control_for(const Value& value, bool is_color) {
     const auto* list = value.as<List>();
     const bool is_short = list == nullptr || list->traits.total < 100;

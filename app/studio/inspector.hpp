@@ -1,5 +1,7 @@
 #pragma once
 
+// Describes the current director's objects as JSON, for the page's tree, inspector, panels and handles.
+
 #include "app/common/json.hpp"
 #include "stage/shot.hpp"
 
@@ -8,9 +10,7 @@ namespace oscar {
 class Object;
 class ScriptEditor;
 
-// What the page shows of the current director's objects.
-
-/// All that a script would know of, in groups, with actors under their parents.
+/// The objects that are visible to a script, in groups, with actors under their parents.
 Json object_tree();
 /// A control for each slot, from its declaration. With `variables_id`, for each top-level `let`.
 Json inspect(const std::string& id, const ScriptEditor& script);

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t most_in_group = 500;
 constexpr int deepest_shown = 50;
 
-/// The first that fits takes an object.
+/// Classes and their group titles. An object goes under the first class that it builds on.
 constexpr std::array<std::pair<const char*, const char*>, 13> groups{{{"ACTOR", "Actors"},
                                                                       {"CAMERA", "Cameras and lights"},
                                                                       {"LIGHT_SOURCE", "Cameras and lights"},
@@ -72,7 +72,7 @@ Json object_tree() {
     for (const auto& [type, title] : groups) {
         auto found = members.extract(title);
         if (!found) continue;
-        // Those with names are the likelier to be wanted, and must not be crowded out.
+        // Named objects come first, so that the limit on a group's size does not cut them off.
         std::ranges::stable_partition(found.mapped(),
                                       [](const Object* object) { return !object->name().empty(); });
         Json entries = Json::array();

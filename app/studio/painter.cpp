@@ -35,7 +35,7 @@ std::string as_jpeg(const Image& image) {
     return bytes;
 }
 
-/// No wider than `width`, and no better than `quality`.
+/// The picture, limited to `width` pixels and to `quality`.
 Composition reduced(Composition picture, double width, Quality quality) {
     if (const double scale = width / picture.size.width; scale < 1)
         picture.size = {static_cast<int>(width),
@@ -51,7 +51,7 @@ Composition reduced(Composition picture, double width, Quality quality) {
     return picture;
 }
 
-/// With the camera, for the page to draw its handles over the picture.
+/// The JSON line that precedes an image. It includes the camera, so that the page can draw handles.
 std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
     Json header{{"frame", order.frame}, {"is_draft", is_draft}, {"seconds", seconds}};
     const auto area_of = [](const Pane* pane) {
@@ -72,7 +72,7 @@ std::string header_of(Painter::Order& order, bool is_draft, double seconds) {
     return dumped(header) + "\n";
 }
 
-/// Renderers and their trees, kept for as long as the data is.
+/// A pipeline whose renderers and acceleration structures are kept as long as the run's resources.
 struct StockPipeline {
     explicit StockPipeline(std::shared_ptr<Stock> shared)
         : stock(std::move(shared)),
@@ -128,8 +128,11 @@ void Painter::work() {
     while (true) {
         std::unique_lock lock(mutex_);
         const auto has_news = [&] { return is_stopping_ || waiting_; };
-        order && !order->is_playing ? void(news_.wait_for(lock, rest_before_refining, has_news))
-                                    : news_.wait(lock, has_news);
+        if (order && !order->is_playing) {
+            news_.wait_for(lock, rest_before_refining, has_news);
+        } else {
+            news_.wait(lock, has_news);
+        }
         if (is_stopping_) return;
         const bool is_draft = waiting_.has_value();
         if (is_draft) order = std::exchange(waiting_, {});
@@ -138,7 +141,7 @@ void Painter::work() {
             if (!drawer || drawer->stock != order->rushes->stock) drawer.emplace(order->rushes->stock);
             double& width = order->is_playing ? playing_width : steering_width;
             const Clock::time_point began = Clock::now();
-            // In steps, so that the picture does not shimmer.
+            // The draft's width changes in steps of 64 pixels, so that the picture does not shimmer.
             const Image image =
                 is_draft
                     ? drawer->pipeline.draw(

@@ -1,5 +1,8 @@
 #pragma once
 
+// Draws the studio's picture on a thread of its own: a small draft at once, and a full picture when no newer
+// job has come for a moment.
+
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -8,17 +11,15 @@
 
 namespace oscar {
 
-/// Draws what the studio is to show, on a thread of its own: a small draft at once, and the film's own
-/// picture once nothing newer has come for a moment.
 class Painter {
 public:
     struct Order {
         std::shared_ptr<const Rushes> rushes;
         Composition picture;
         std::int64_t frame = 0;
-        std::size_t pane = 0;  ///< The one that is being worked in.
+        std::size_t pane = 0;  ///< The index of the active pane.
         bool is_playing = false;
-        /// It is a frame of the film, which the clerk may have and should keep.
+        /// The picture is an unaltered frame of the film, so the frame cache is used.
         bool is_of_film = false;
     };
 
@@ -28,7 +29,7 @@ public:
     Painter& operator=(const Painter&) = delete;
     ~Painter();
 
-    /// In place of any that it has not begun.
+    /// Queues a job, replacing any that has not begun.
     void paint(Order order);
 
 private:
@@ -43,9 +44,9 @@ private:
     std::thread thread_;
 };
 
-/// Those that show a scene, from the top layer that is no inset.
+/// The panes that show a scene, in the topmost such layer that is no inset and in the layers above it.
 std::vector<Pane*> scene_panes(Composition& picture);
-/// One of those, or else the first. Null if there is none.
+/// The scene pane at an index, or the first if that is out of range. Null if there is none.
 Pane* scene_pane(Composition& picture, std::size_t place);
 
 }  // namespace oscar

@@ -42,7 +42,8 @@ double meet_ball(const Ray& ray, const Vec3& centre, double radius) {
     return depth >= 0 ? middle - std::sqrt(depth / square) : infinity;
 }
 
-/// How far along the ray. One click needs no tree: a million triangles take some 20 ms.
+/// The ray parameter of the nearest hit, or infinity. Brute force will do: a million triangles take some 20
+/// ms.
 double meet(const Ray& in_world, const Instance& instance, GeometryStore& store) {
     const Mat4 to_own = glm::inverse(instance.transform);
     Ray ray{transform_point(to_own, in_world.from), Mat3(to_own) * in_world.along};
@@ -50,7 +51,10 @@ double meet(const Ray& in_world, const Instance& instance, GeometryStore& store)
     const auto note = [&](double distance) {
         nearest = distance > 0 && distance < nearest ? distance : nearest;
     };
-    if (instance.is_ground) return note(-ray.from.y / ray.along.y), nearest;
+    if (instance.is_ground) {
+        note(-ray.from.y / ray.along.y);
+        return nearest;
+    }
     const GeometryPtr geometry = store.build(instance.geometry);
     ray.from -= geometry->common().origin;
     const SharedArray<Vec3f>& points = geometry->common().points;
@@ -140,7 +144,8 @@ Drag::Drag(Object& object, const View& view, const Vec2& motion, int axis) : obj
                 across, std::copysign(std::sqrt(std::max(1 - glm::dot(across, across), 0.0)), before.z)));
         shift = axes * Vec3(Vec2(*towards_ * axes - before), 0) * radius;
     } else if (axis >= 0 && axis < 3) {
-        // As far as keeps the handle beside the pointer, unless the axis points at the camera.
+        // Move along the axis so that the handle stays beside the pointer, unless the axis points at the
+        // camera.
         const Vec3 sight = view.is_orthographic
                                ? -axes[2]
                                : (*handle - view.position) / glm::dot(view.position - *handle, axes[2]);
@@ -171,7 +176,11 @@ std::string Drag::position() const {
 void Drag::apply_to(Shot& shot) const {
     for (Shine& light : shot.lights) {
         if (light.identity != object_.serial()) continue;
-        towards_ ? void(light.towards = *towards_) : void(light.position += shift);
+        if (towards_) {
+            light.towards = *towards_;
+        } else {
+            light.position += shift;
+        }
     }
     const Object* moved = object_.deputy() != nullptr ? object_.deputy() : &object_;
     std::set<Identity> identities;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Picking and dragging in the running scene. Picture coordinates are (right, down) from the centre, in
+// picture heights.
+
 #include <string>
 #include <vector>
 
@@ -10,35 +13,33 @@ namespace oscar {
 class Actor;
 class Object;
 
-// What the pointer meets in the running scene. Places and motions in the picture are right and down from its
-// middle, in its heights.
-
 struct Hit {
     Actor* actor;
     Vec3 point;
 };
 std::optional<Hit> pick(const View& view, const Vec2& place);
 
-/// Where an actor or a light is held. A distant light is where it would be seen on a ball at the focal point.
+/// The world position of an actor's or a light's handle. A distant light's is on a sphere around the focal
+/// point.
 std::optional<Vec3> handle_of(const Object& object, const View& view);
 
 /// Moving an actor or a light by its handle.
 class Drag {
 public:
-    /// With an `axis` from 0 to 2, only along that one of the world.
+    /// An `axis` from 0 to 2 confines the move to that world axis.
     Drag(Object& object, const View& view, const Vec2& motion, int axis);
 
-    /// Its new `position`, for a script.
+    /// The object's new `position`, as script text.
     std::string position() const;
-    /// Makes a shot show it there.
+    /// Moves the object in a shot, to preview the drag.
     void apply_to(Shot& shot) const;
 
-    Vec3 shift{0};  ///< Of the handle.
+    Vec3 shift{0};  ///< The handle's displacement in the world.
 
 private:
     Object& object_;
     View view_;
-    std::optional<Vec3> towards_;  ///< For a distant light.
+    std::optional<Vec3> towards_;  ///< The new direction to a distant light.
 };
 
 }  // namespace oscar

@@ -1,5 +1,8 @@
 #pragma once
 
+// Records the film by running `oscar` on the script as it is on disk, so that the result is exactly the
+// command line's.
+
 #include <atomic>
 #include <functional>
 #include <string>
@@ -9,11 +12,10 @@ namespace oscar {
 
 struct StudioOptions;
 
-/// Makes the film by running `oscar` on the script as it is on disk, so that it is just what the command line
-/// would give. Destroying it stops that.
+/// Destroying the job stops the child process.
 class RecordingJob {
 public:
-    /// `report` gets JSON, on another thread.
+    /// `report` gets progress as JSON, mostly on another thread.
     RecordingJob(const StudioOptions& options, std::function<void(std::string)> report);
     RecordingJob(const RecordingJob&) = delete;
     RecordingJob& operator=(const RecordingJob&) = delete;

@@ -14,7 +14,8 @@ public:
     /// The moment that is to be reached.
     struct Goal {
         Identity scene = 0;
-        std::size_t editor = 0;  ///< In place of a scene, from 1. With neither, the end of the script.
+        /// An editor instead of a scene, from 1. With neither, the end of the script.
+        std::size_t editor = 0;
         double time = 0;
 
         bool operator==(const Goal&) const = default;

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the studio keeps of a whole run of the script: enough to draw any frame, with no objects. It is filled in
-// on the script's thread, and is constant once the painter's thread has been given it.
+// What the studio keeps of a whole run of the script: enough to draw any frame, with no objects. It is filled
+// in on the script's thread, and is constant once the PreviewRenderer has been given it.
 
 #include "app/common/front_end_options.hpp"
 #include "engine/run.hpp"
@@ -11,7 +11,8 @@
 
 namespace oscar {
 
-/// What runs of a script share until a file changes: its data, and what its commands and programs gave.
+/// Shared by runs of a script until a file changes: loaded data, and the recorded output of commands and
+/// programs.
 struct Stock {
     Stock(const FrontEndOptions& command_line, Notices::Sink sink, StepBudget::Monitor monitor);
 
@@ -32,10 +33,10 @@ struct Rushes {
     void note_tick(Director& director);
     void take_film(FilmResults& film);
 
-    /// Where a camera stands at the start of a reel or, if it is not there, of the next that has it.
+    /// The camera with the identity of `present` at the start of a reel, or of the next reel that has it.
     View first_view(const View& present, std::size_t reel) const;
 
-    /// An object that the editor has, and that a scene which ran before it had not.
+    /// An object that exists when the editor runs, but was made after some scene had ended.
     struct Latecomer {
         std::string id;
         std::string label;
@@ -55,7 +56,7 @@ private:
     void note_latecomers(Director& director);
 
     CueSheet cue_sheet_;
-    std::map<Identity, std::uint64_t> next_serials_;  ///< At each scene's end.
+    std::map<Identity, std::uint64_t> next_serials_;  ///< The next object serial at each scene's end.
     std::vector<Latecomer> latecomers_;
 };
 

@@ -19,7 +19,7 @@ struct StudioOptions : FrontEndOptions {
     std::vector<std::string> film_options;
 };
 
-/// Only a signal ends it.
+/// Runs until a signal ends the process.
 [[noreturn]] bool run_studio(const StudioOptions& options, Console& console);
 
 }  // namespace oscar

@@ -97,7 +97,7 @@ private:
     bool is_idle_ = false;
 };
 
-/// A connection that gets one answer.
+/// An HTTP connection, which gets one response or is upgraded to a WebSocket.
 struct Visit {
     explicit Visit(Tcp::socket opened) : socket(std::move(opened)), deadline(socket.get_executor()) {}
     void hang_up() {
@@ -157,7 +157,7 @@ private:
         fcntl(visit->socket.native_handle(), F_SETFD, FD_CLOEXEC);
         SocketFault ignored;
         std::ignore = visit->socket.set_option(Tcp::no_delay(true), ignored);
-        // Silent connections cannot keep others out.
+        // Drop the oldest connection when full, so that idle ones cannot keep others out.
         visits_.remove_if([](const auto& one) { return one.expired(); });
         if (visits_.size() >= most_strangers) {
             visits_.front().lock()->hang_up();
@@ -176,7 +176,11 @@ private:
                     return answer(visit, 431, "The request is too long.");
                 if (fault == http::error::body_limit || (!fault && !visit->parser.is_done()))
                     return answer(visit, 413, "A request may have no body.");
-                fault ? answer(visit, 400, "That is no HTTP request.") : route(visit);
+                if (fault) {
+                    answer(visit, 400, "That is no HTTP request.");
+                } else {
+                    route(visit);
+                }
             });
     }
 
@@ -189,7 +193,11 @@ private:
         if (request.method() != http::verb::get) return answer(visit, 405, "The studio takes only GET.");
         if (text == "socket" && beast::websocket::is_upgrade(request)) return upgrade(visit);
         const std::optional<std::string_view> file = site_.file(text);
-        file ? answer(visit, 200, *file, type_of(text)) : answer(visit, 404, "The studio has no such page.");
+        if (file) {
+            answer(visit, 200, *file, type_of(text));
+        } else {
+            answer(visit, 404, "The studio has no such page.");
+        }
     }
 
     void upgrade(const VisitPtr& visit) {

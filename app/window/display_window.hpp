@@ -1,5 +1,7 @@
 #pragma once
 
+// A window on the user's display that shows pictures and reports input, with the window system hidden.
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,20 +20,19 @@ struct WindowEvent {
     bool is_second = false;  ///< Dragged with another button than the left, or with Shift.
 };
 
-/// A window on the user's display that shows pictures.
 class DisplayWindow {
 public:
     virtual ~DisplayWindow() = default;
 
     virtual Size size() const = 0;
-    /// In the middle of the window.
+    /// Shows an image, centred.
     virtual void show(const Image& image) = 0;
     virtual void set_title(const std::string& title) = 0;
-    /// Nothing if none comes within that time.
+    /// Waits up to `seconds` for an event.
     virtual std::optional<WindowEvent> next_event(double seconds) = 0;
 };
 
-/// In the late library `window`. An error if there is no display.
+/// Defined in the late-loaded library `window`. Throws if there is no display.
 std::unique_ptr<DisplayWindow> open_display_window(Size size);
 
 }  // namespace oscar

@@ -129,7 +129,7 @@ private:
     std::string name_;
     double position_ = 0;  ///< In frames.
     std::int64_t shown_frame_ = -1;
-    View camera_;  ///< The script's, for the picture that is shown.
+    View camera_;  ///< The script's camera in the frame that is shown.
     Vec3 up_{0, 1, 0};
     std::optional<View> own_camera_;
     bool is_open_ = true;

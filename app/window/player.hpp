@@ -1,6 +1,6 @@
 #pragma once
 
-// `--window`: plays a film on the screen, with the camera in the user's hands.
+// `--window`: plays a film on the screen, and lets the user move the camera.
 
 #include "app/common/front_end_options.hpp"
 #include "app/common/terminal.hpp"

@@ -114,7 +114,7 @@ void read_frd_steps(const std::string& bytes) {
     read_steps(scan_frd, field_format.read, bytes);
 }
 
-/// Form feeds part the input into files of these names. The first of them is opened.
+/// Splits the input at form feeds into files of these names, and opens the first.
 void read_mesh_files(ScannerPtr (*scan)(const DataFile&), std::string_view bytes,
                      std::initializer_list<const char*> names) {
     const std::filesystem::path folder =
@@ -161,7 +161,7 @@ void work_out_quantity(const std::string& text) {
     }
 }
 
-/// What follows any form feed is each file that the model names.
+/// Text after a form feed serves as the contents of every file that the model refers to.
 Target model_by(ModelData (*read)(const ModelFile&)) {
     return [read](const std::string& bytes) {
         const std::size_t cut = bytes.starts_with("ply") ? std::string::npos : bytes.find("\f\n");
@@ -194,8 +194,8 @@ void read_transfile(const std::string& bytes) {
     for (const auto& [joint, track] : Transfile::read(file_of(bytes), unheard).joints) track.at(0.5);
 }
 
-/// Checksums keep changed bytes from these, so they are called directly. The first byte chooses which, and
-/// the version.
+/// Calls the record decoders directly, since checksums would reject mutated files. The first byte chooses the
+/// decoder and the format version.
 void read_take_records(const std::string& bytes) {
     if (bytes.empty()) return;
     const auto content = static_cast<TakeContent>(bytes[0] & 3);

@@ -1,12 +1,14 @@
 #pragma once
 
+// Fuzz targets for the readers of data files, by name.
+
 #include <functional>
 #include <map>
 #include <string>
 
 namespace oscar::test {
 
-/// Each gives some bytes to one parser, and does with the result what a film would. An Error is no finding.
+/// Each target feeds bytes to one parser, and uses the result as a film would. A thrown Error is no failure.
 const std::map<std::string, std::function<void(const std::string& bytes)>>& reader_targets();
 
 }  // namespace oscar::test

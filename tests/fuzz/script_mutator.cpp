@@ -10,7 +10,7 @@
 // Changing bytes nearly always gives a syntax error. So most mutations here swap whole nodes of the tree, and
 // the script gets as far as the interpreter.
 
-/// libFuzzer's own. The tests' program has none.
+/// libFuzzer's byte mutator. Weak, because the test program does not link libFuzzer.
 extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(std::uint8_t* bytes, std::size_t size,
                                                       std::size_t most);
 

@@ -8,7 +8,7 @@
 namespace oscar::test {
 namespace {
 
-/// Its stretches are the frames themselves.
+/// A recorder whose encoded stretches are the raw pixels.
 class StretchRecorder final : public Recorder {
 public:
     void record(const Image& frame) override { stretch_.append(frame.pixels.begin(), frame.pixels.end()); }
@@ -26,7 +26,8 @@ private:
     std::string stretch_;
 };
 
-/// For a class, or else for the nearest above it: a film in which `it`, of class %, plays a part.
+/// Setup scripts by class, which subclasses inherit. Each makes a film in which `it`, of class %, plays a
+/// part.
 const std::map<std::string, std::string>& settings() {
     static const std::string box = "ACTOR new: box modeler= [BOX new!]; ";
     static const std::string moving =

@@ -1,5 +1,7 @@
 #pragma once
 
+// A fixture for tests that try every declared class, each in a minimal film.
+
 #include <sstream>
 
 #include "engine/run.hpp"
@@ -12,7 +14,7 @@ class Cut;
 
 namespace oscar::test {
 
-/// One that is safe, soon stopped, and keeps what it has to say.
+/// A Run in safe mode with a small step budget, which captures its output and notices.
 struct QuietSession {
     explicit QuietSession(const std::string& cache = "", FilmOverrides overrides = {})
         : session(output, notices, {.script = {.safe = true, .most_steps = 100'000}, .film = {std::move(overrides)}, .cache_folder = cache}) {}
@@ -25,22 +27,22 @@ struct QuietSession {
     Run session;
 };
 
-/// The names of those that have objects.
+/// The names of the classes that can be instantiated.
 std::vector<std::string> classes_to_try();
 
-/// For tests that go through the class declarations. Its folder holds the files that the settings need.
+/// Its folder holds the data files that the setup scripts need.
 class ClassTrial : public Workspace {
 protected:
     void SetUp() override;
 
     /// Statements that make `it`, an object of that class, and whatever it needs to play a part in a film.
     static std::string setting_for(const Class& type);
-    /// That, the change, and the start of the film.
+    /// The setup script, then `change`, then the start of the film.
     static std::string script_for(const Class& type, const std::string& change);
-    /// Its pixels. Nothing if the script fails, or its film is not short.
+    /// The pixels of all the film's frames. Nothing if the script fails, or the film has over 40 frames.
     std::optional<std::string> film_of(const std::string& script, const std::string& cache);
     static std::string pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache);
-    /// Those get the same shot as the ray tracer, and need other programs.
+    /// Renderers other than the ray tracer get the same shot as it does, and need other programs.
     static bool is_other_renderer(const Class& type);
 
     std::string last_error;

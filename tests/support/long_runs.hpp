@@ -1,11 +1,12 @@
 #pragma once
 
+// A fixture for tests of whole runs of the program, on a film with physics and a trail. The film has three
+// stretches, and no two frames are alike.
+
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
 
-/// For tests of whole runs of the program, on a film with physics and a trail: three stretches, and no two
-/// frames alike.
 class LongRuns : public Workspace {
 protected:
     static constexpr int frames = 144;
@@ -18,7 +19,7 @@ protected:
     }
     static std::string hash_of_file(const std::string& path);
     static int entries_on(const std::string& shelf);
-    /// Shell words that wait until the cache holds so many frames.
+    /// A shell loop that waits until the cache holds `count` frames.
     static std::string until_cached(int count);
 };
 

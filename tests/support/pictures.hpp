@@ -1,10 +1,12 @@
 #pragma once
 
+// Helpers for finding colours in rendered images.
+
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
 
-/// The pixels that are near a colour.
+/// The count and the bounds of the pixels that are near a colour.
 struct Patch {
     int count = 0;
     Range x;

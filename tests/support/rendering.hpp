@@ -1,16 +1,18 @@
 #pragma once
 
+// A fixture for tests that render a frame, and measurements of brightness and coverage.
+
 #include "base/numbers.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
 
-/// With its only light off, a black thing is a silhouette.
+/// With the only light off, a black object is a silhouette.
 inline const std::string unlit = "LIGHT new: none off!;";
 inline const std::string on_white = "SCENE new: s background= 'white' start!;";
 
-/// Linear.
+/// A pixel's linear-light value, from 0 to 1.
 inline double light_at(const Image& image, int x, int y, int channel = 0) {
     return srgb_to_linear(rgb_at(image, x, y)[channel] / 255.0);
 }
@@ -29,12 +31,12 @@ double mean_over(const Image& image, const auto& of) {
     return sum / (image.size.width * image.size.height);
 }
 
-/// In levels of 255.
+/// The mean of each pixel's largest channel difference, in 8-bit levels.
 inline double mean_difference(const Image& a, const Image& b) {
     return mean_over(a, [&](int x, int y) { return difference(rgb_at(a, x, y), rgb_at(b, x, y)); });
 }
 
-/// The pixels that both silhouettes cover, as a share of those that either does.
+/// The intersection over union of two silhouettes.
 inline double overlap(const Image& a, const Image& b) {
     return mean_over(a, [&](int x, int y) { return std::min(coverage(a, x, y), coverage(b, x, y)) > 0.5; }) /
            mean_over(a, [&](int x, int y) { return std::max(coverage(a, x, y), coverage(b, x, y)) > 0.5; });

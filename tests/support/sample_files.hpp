@@ -1,5 +1,7 @@
 #pragma once
 
+// Generates small LAMMPS and VTK files for tests.
+
 #include <string>
 #include <vector>
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// The base test fixture: a temporary folder, and ways to run scripts in this process or through the real
+// program.
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -16,7 +19,7 @@ using testing::Not;
 
 std::string source_path(const std::string& relative);
 std::string shared_path(const std::string& relative);
-/// Whether ../shared is there. In CI it must be, so this is always true.
+/// Whether ../shared exists. Always true in CI, so that its absence fails tests instead of skipping them.
 bool has_shared();
 
 #define NEED_SHARED() \
@@ -41,9 +44,9 @@ protected:
     static void write(const std::string& path, const std::string& bytes);
     /// Runs a script as `test.osc` in this process, without a film.
     Outcome run(const std::string& script, const std::string& name = "test.osc") const;
-    /// What it prints. Any warning or error fails the test.
+    /// Runs a script and returns what it prints. Any warning or error fails the test.
     std::string printed(const std::string& script) const;
-    /// Runs it and draws its frames, with the cache in `cache/`.
+    /// Runs a script and draws its frames, with the cache in `cache/`.
     Outcome shoot(const std::string& script) const;
     /// Runs a shell command in which `oscar` is the real program, with the cache in `cache/`.
     static Outcome shell(const std::string& command);

@@ -1,6 +1,6 @@
 #pragma once
 
-// All that the arguments of `oscar` ask for, checked and with its defaults filled in.
+// The parsed command line of `oscar`, validated and with its defaults filled in.
 
 #include <optional>
 #include <string>
@@ -16,7 +16,8 @@ namespace oscar {
 
 struct RunOptions;
 
-/// OSCAR's folder in the one that an XDG variable names, or else in its usual place. Empty with no home.
+/// OSCAR's folder under the one that an XDG variable names, or else under $HOME/`under_home`. Empty if
+/// neither variable is set.
 std::string user_folder(const char* variable, const char* under_home);
 
 struct CommandLine : FrontEndOptions {
@@ -45,7 +46,7 @@ struct CommandLine : FrontEndOptions {
     };
 
     Command command = Command::film;
-    Intake data;  ///< In place of a script.
+    Intake data;  ///< Data files given instead of a script.
     int inspected_step = 0;
     bool inspects_as_json = false;
     std::string output;
@@ -62,10 +63,10 @@ struct CommandLine : FrontEndOptions {
     std::string stats_file;
     std::optional<std::uint64_t> cache_limit;
     std::optional<Shard> shard;
-    std::optional<Address> listens;  ///< For `oscar console`, where the film does.
-    /// Those that another run needs to make the same film.
+    std::optional<Address> listens;  ///< --listen; for `oscar console`, the address to connect to.
+    /// The arguments that another process needs to make the same film.
     std::vector<std::string> film_options;
-    std::vector<std::string> given_options;  ///< By their long names, where they have any.
+    std::vector<std::string> given_options;  ///< Long names, where they exist.
     ClerkWork clerk;
     bool has_chosen_threads = false;
     bool watches = false;

@@ -15,7 +15,7 @@ bool names_a_path(const Usage::Option& option) {
     return option.value == "FILE" || option.value == "DIR" || option.value == "ADDRESS";
 }
 
-/// Its own, and those of the commands under it.
+/// The options of a command and of its subcommands.
 std::vector<Usage::Option> options_under(const Usage& command) {
     std::vector<Usage::Option> options = command.options;
     for (const Usage& inner : command.commands)

@@ -30,7 +30,7 @@ Size parse_size(const std::string& text) {
         fmt::format("--size wants WIDTHxHEIGHT, each from 1 to {}, not `{}`", Size::longest_side, text));
 }
 
-/// Its place among `names`, in any letter case.
+/// The index of `text` in `names`, ignoring letter case.
 std::size_t parse_choice(const char* option, const std::string& text, const std::vector<std::string>& names) {
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (lower_case(names[i]) == lower_case(text)) return i;

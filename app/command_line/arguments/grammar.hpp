@@ -1,5 +1,7 @@
 #pragma once
 
+// Declares the commands and options of `oscar` to CLI11, and parses the arguments with them.
+
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/command_line/arguments/usage.hpp"
 
@@ -7,10 +9,10 @@ namespace oscar {
 
 Error usage_error(const std::string& message);
 
-/// Fills in what the arguments say, each taken on its own. False if it has answered --help or --version.
+/// Fills in `line` without checking how options combine. False if it has answered --help or --version.
 bool read_arguments(int count, const char* const* arguments, CommandLine& line);
 
-/// From the declarations that `read_arguments` goes by.
+/// Describes the commands and options that `read_arguments` accepts.
 Usage program_usage();
 
 }  // namespace oscar

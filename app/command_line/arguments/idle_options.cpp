@@ -14,12 +14,13 @@ std::string why_undrawn(const CommandLine& line) {
     return fmt::format("`{}` holds the scene itself, and nothing is drawn for it", line.output);
 }
 
-/// What a command line sets out to do, as far as options bear on that.
+/// Works out which options are relevant to a command line.
 class Purpose {
 public:
     explicit Purpose(const CommandLine& line) : line_(line) {}
 
-    /// Empty if it can act. --quiet, --safe, --no-cache and --no-film only forbid, so they always hold.
+    /// Empty if the option has an effect. --quiet, --safe, --no-cache and --no-film only forbid, so they
+    /// always do.
     std::string why_idle(const std::string& option) const {
         using enum CommandLine::Command;
         if (option == "--output")

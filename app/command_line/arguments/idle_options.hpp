@@ -1,5 +1,7 @@
 #pragma once
 
+// Warnings for options that were given but have no effect.
+
 #include <optional>
 #include <vector>
 
@@ -11,7 +13,7 @@ class Mentions;
 
 /// A warning for each option that can do nothing on this command line.
 std::vector<Diagnostic> idle_options(const CommandLine& line);
-/// The one that depends on what the script says too.
+/// The warning for --quality, whose effect also depends on the selectors that the script uses.
 std::optional<Diagnostic> idle_quality(const CommandLine& line, const Mentions& script);
 
 }  // namespace oscar

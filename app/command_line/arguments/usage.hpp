@@ -1,16 +1,17 @@
 #pragma once
 
+// The commands and options as plain data, from which the man page and the shell completions are generated.
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace oscar {
 
-/// What a command takes, as plain data.
 struct Usage {
     struct Option {
         std::vector<std::string> names;
-        std::string value;  ///< As in FILE. Empty for a flag.
+        std::string value;  ///< The placeholder, such as FILE. Empty for a flag.
         std::string help;
         std::vector<std::string> choices;
     };
@@ -25,7 +26,7 @@ struct Usage {
 enum class Shell : std::uint8_t { bash, zsh, fish };
 std::vector<std::string> names_of(Shell /*any*/);
 
-/// In roff.
+/// The man page, as roff source.
 std::string man_page(const Usage& program);
 /// `topics` are the words that may follow `help`.
 std::string completions(const Usage& program, Shell shell, const std::vector<std::string>& topics);

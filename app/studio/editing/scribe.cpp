@@ -44,7 +44,7 @@ const SlotInfo* slot_named(const Object& object, const std::string& name) {
 
 std::optional<std::string> spell_literal(const Value& value, int digits) {
     if (value.is_number()) {
-        // Large numbers keep their decimals, since they may be far-off places.
+        // Large numbers keep their decimals, since they may be positions far from the origin.
         const int more = std::abs(value.number()) >= 1000 ? 3 : 0;
         return std::isfinite(value.number())
                    ? std::optional(fmt::format("{:.{}g}", value.number() + 0.0, std::min(digits + more, 10)))
@@ -93,7 +93,7 @@ std::vector<MessageRun> Scribe::runs_to(const Object& object) const {
 }
 
 std::string Scribe::free_name(const std::string& stem) const {
-    // The script may make it later.
+    // Check the text as well as the globals, since the script may define the name later.
     std::string name = stem;
     for (int number = 2; editor_.count_mentions(name) > 0 || director_.globals[name].is_known(); ++number)
         name = fmt::format("{}{}", stem, number);
@@ -129,7 +129,7 @@ void Scribe::replace_value(const Node& argument, const std::string& value, const
         }
         return;
     }
-    // A value that has a name keeps it, unless that would change something else too.
+    // If the argument is a variable that is used nowhere else, edit its `let` instead.
     const bool is_variable = argument.kind == Syntax::name && editor_.literal_of(argument.text) != nullptr &&
                              !editor_.may_be_local(argument);
     if (is_variable && is_literal(wanted) && editor_.count_mentions(argument.text) == 2)
@@ -152,8 +152,12 @@ void Scribe::set_in_run(Object& object, const SlotInfo& slot, const MessageRun& 
             outdone.push_back(&old);
     }
     const bool is_last = !outdone.empty() && outdone.back() == &(*run.statement)[run.end - 1];
-    is_last ? editor_.replace(*outdone.back(), message) : editor_.add_message(run, message);
-    if (is_last) outdone.pop_back();
+    if (is_last) {
+        editor_.replace(*outdone.back(), message);
+        outdone.pop_back();
+    } else {
+        editor_.add_message(run, message);
+    }
     if (!outdone.empty()) editor_.remove_messages(run, outdone);
 }
 

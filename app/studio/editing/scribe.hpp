@@ -1,5 +1,8 @@
 #pragma once
 
+// Turns changes to objects into edits of the script's text. The objects belong to the current director, which
+// must be running that script. A change that cannot be written throws an Error with the reason.
+
 #include <functional>
 
 #include "app/studio/editing/script_editor.hpp"
@@ -14,40 +17,38 @@ class Object;
 class Value;
 struct SlotInfo;
 
-/// Works out how a script must read for its objects to be otherwise. They are those of the current director,
-/// which is running that script. What cannot be written is thrown, with the reason.
 class Scribe {
 public:
     /// `scene_length` is that of the running scene, in seconds.
     Scribe(const std::shared_ptr<const Source>& script, double scene_length);
 
-    /// If keys animate the slot, it sets one.
+    /// Sets a slot to a value given as script text. If keyframes animate the slot, sets a key instead.
     void set(Object& object, const SlotInfo& slot, const std::string& value);
     void set_variable(const std::string& name, const std::string& value);
-    /// At the scene's present time.
+    /// Sets a key at the scene's present time.
     void set_key(Object& object, const SlotInfo& slot, const std::string& value);
-    /// Moves the key of the present time, or with nothing removes it.
+    /// Moves the key at the present time by `seconds`, or removes it if that is empty.
     void shift_key(Cue& keys, std::optional<double> seconds);
-    /// Makes a camera see `wanted` where it sees `present`; with null, makes one. `view_at_start` is where it
-    /// stood when this scene began, or one so many scenes before.
+    /// Edits the script so that a camera now at `present` is at `wanted`; a null `camera` adds one.
+    /// `view_at_start(n)` is the camera at the start of the nth scene before this one.
     void aim(Camera* camera, const std::function<View(std::size_t)>& view_at_start, const View& present,
              const View& wanted);
-    /// Before the scene starts.
+    /// Inserts a statement before the one that starts the scene.
     void add_statement(const std::string& text);
 
     /// The new text.
     std::string finish();
-    /// What the user may not expect.
+    /// Notes on side effects that the user may not expect.
     std::vector<std::string> remarks;
 
 private:
-    /// The one that makes it comes first.
+    /// The message runs that are sent to an object, starting with the one that makes it.
     std::vector<MessageRun> runs_to(const Object& object) const;
-    /// Of a list, the items that are as in `present` stay as they were written.
+    /// Replaces an argument. List items that are unchanged from `present` keep their text.
     void replace_value(const Node& argument, const std::string& value, const std::string& present = "");
-    /// In place of those in a run that set the same thing.
+    /// Adds a message to a run, replacing any that set the same slot to a literal.
     void set_in_run(Object& object, const SlotInfo& slot, const MessageRun& run, const std::string& message);
-    /// Each `key:` whose time is a number.
+    /// A `key:` message whose time is a literal number.
     struct WrittenKey {
         MessageRun run;
         const Node* message;
@@ -57,7 +58,7 @@ private:
     std::vector<WrittenKey> written_keys(Cue& keys) const;
     void add_setting(Object& object, const std::string& message, bool needs_own_statement);
     void add_to_keys(Cue& keys, const std::string& value, const std::string& present_value = "");
-    /// In place of what the runs say, which has led to `before`.
+    /// Replaces the positioning messages in `runs`, which gave `before`, with ones that give `view`.
     void place(Camera& camera, const std::vector<MessageRun>& runs, const View& before, const View& view);
     void list_in_scene(const std::string& cue);
     std::string free_name(const std::string& stem) const;
@@ -73,7 +74,8 @@ private:
 Cue* keys_of(Object& object, const SlotInfo& slot);
 /// What keeps changing a slot, as in "the MOVE `rise`" or "a rule". Empty if nothing does.
 std::string driver_of(Object& object, const SlotInfo& slot);
-/// A value as a literal. Nothing if it is no number, text, truth, named object or list of these.
+/// A value as a literal. Nothing unless it is a finite number, text, boolean, nil, named object or a list of
+/// these.
 std::optional<std::string> spell_literal(const Value& value, int digits = 10);
 const SlotInfo* slot_named(const Object& object, const std::string& name);
 

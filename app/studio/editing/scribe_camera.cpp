@@ -15,7 +15,7 @@ namespace oscar {
 
 namespace {
 
-/// Where to set out from, for the motion that leads from `first` to `present` to lead to `wanted`.
+/// The starting camera from which the motion that leads from `first` to `present` leads to `wanted`.
 View start_for(const View& first, const View& present, View wanted) {
     const Mat3 undo = first.axes() * glm::transpose(present.axes());
     const Vec3 back = undo * (wanted.position - wanted.focal_point) * (first.distance() / present.distance());
@@ -71,7 +71,7 @@ void Scribe::place(Camera& camera, const std::vector<MessageRun>& runs, const Vi
         }
         return;
     }
-    // The first of the messages that place it gives way to the new ones, and the others would only mislead.
+    // The first positioning message is replaced, and the others are removed, since they would only mislead.
     for (const MessageRun& run : runs) {
         std::vector<const Node*> old = placings_in(run);
         for (const Node* message : old) {
@@ -103,7 +103,7 @@ void Scribe::aim(Camera* camera, const std::function<View(std::size_t)>& view_at
         return;
     }
 
-    // What placed it for an earlier scene stays, unless it has not been placed since.
+    // Only the latest scene's positioning is edited. That is an earlier scene's if there has been none since.
     const std::vector<MessageRun> runs = camera != nullptr ? runs_to(*camera) : std::vector<MessageRun>();
     const auto scenes_since = [&](const MessageRun& run) -> std::size_t {
         return std::ranges::count_if(editor_.tree().children, [&](const Node& statement) {
@@ -120,7 +120,8 @@ void Scribe::aim(Camera* camera, const std::function<View(std::size_t)>& view_at
 
     const View first = view_at_start(scenes_back);
     const View view = start_for(first, present, wanted);
-    // Cues that climb do not commute with a turn, and the tilt that this would give is nobody's wish.
+    // Cues that change elevation do not commute with an orbit, so a level view gets no `view_up` that would
+    // tilt it.
     const std::string view_up = is_level(wanted, up) ? "" : spell_point(view.up, 1);
     if (camera == nullptr) {
         return add_statement(fmt::format("CAMERA new: {} position= {} focal_point= {}{};", free_name("eye"),

@@ -20,7 +20,7 @@ std::string spell_time(double seconds) {
     return format_number(std::floor(seconds * 1e4 + 1e-5) / 1e4);
 }
 
-/// A value that was found between two keys has digits that nobody chose.
+/// Shortens long numbers, since an interpolated value has digits that nobody chose.
 std::string with_few_digits(std::string_view literal) {
     constexpr std::size_t long_number = 10;
     std::string shorter;
@@ -51,7 +51,7 @@ Cue* keys_of(Object& object, const SlotInfo& slot) {
         if (slot_named(object, name.empty() ? director.symbols.name(object.type().traits.main_slot) : name) !=
             &slot)
             continue;
-        // Of several, the last that has begun.
+        // If several animate the slot, take the last that has begun.
         if (has_reached(director.schedule().time() * keys->rate(), keys->start())) found = keys;
     }
     return found;
@@ -112,8 +112,11 @@ void Scribe::add_to_keys(Cue& keys, const std::string& value, const std::string&
     if (present != written.end()) return replace_value((*present->message)[1][1], value, present_value);
     const auto later =
         std::ranges::find_if(written, [&](const WrittenKey& one) { return one.time > elapsed; });
-    later != written.end() ? editor_.add_message(later->run, key, later->message)
-                           : editor_.add_message(runs.back(), key);
+    if (later != written.end()) {
+        editor_.add_message(later->run, key, later->message);
+    } else {
+        editor_.add_message(runs.back(), key);
+    }
 }
 
 void Scribe::list_in_scene(const std::string& cue) {
@@ -159,7 +162,7 @@ std::string Scribe::finish() {
     const auto follows_scene = [](Object* one) {
         return dynamic_cast<Cue*>(one) != nullptr && static_cast<Cue*>(one)->lasts_as_long_as_scene();
     };
-    // Or the scene would now end at the last key.
+    // Fix the duration, or the scene would now end at the last key.
     if (!scene.duration() && std::ranges::any_of(scene.cues().get(), follows_scene))
         add_setting(scene, "duration= " + format_number(scene_length_), false);
     return editor_.result();

@@ -115,7 +115,10 @@ bool ScriptEditor::may_be_local(const Node& name) const {
 std::size_t ScriptEditor::count_mentions(const std::string& name) const {
     std::size_t count = 0;
     const std::function<void(const Node&)> look_in = [&](const Node& node) {
-        if (node.kind == Syntax::message) return node.children.size() > 1 ? look_in(node[1]) : void();
+        if (node.kind == Syntax::message) {
+            if (node.children.size() > 1) look_in(node[1]);
+            return;
+        }
         for (std::string_view rest =
                  node.kind == Syntax::name || node.kind == Syntax::text ? std::string_view(node.text) : "";
              !rest.empty();) {

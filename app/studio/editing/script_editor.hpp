@@ -1,5 +1,8 @@
 #pragma once
 
+// Collects small changes to a script's text, which leave its comments and its layout as they are. It knows
+// the syntax, and nothing of objects.
+
 #include <memory>
 #include <optional>
 
@@ -7,50 +10,47 @@
 
 namespace oscar {
 
-/// Some messages in a row that go to one object: the children of a `send` or a `make` from `first` up to
-/// `end`.
+/// Consecutive messages to one object: children [`first`, `end`) of a `send` or a `make`.
 struct MessageRun {
     const Node* statement = nullptr;
     std::size_t first = 0;
     std::size_t end = 0;
 
-    /// Those that are `name` and `suffix`.
+    /// The messages with this selector.
     std::vector<const Node*> messages(std::string_view name, char suffix) const;
     bool holds(const Node* message) const;
 };
 
-/// Collects small changes to a script's text, which leave its comments and its layout as they are. It knows
-/// the syntax, and nothing of objects.
 class ScriptEditor {
 public:
     explicit ScriptEditor(std::shared_ptr<const Source> source);
 
     const Node& tree() const { return tree_; }
-    /// The nodes around a place, from the top-level statement inwards. Empty if it is in another source.
+    /// The nodes that contain a span, from the top-level statement inwards. Empty if it is in another source.
     std::vector<const Node*> path_to(const Place& place) const;
-    /// The top-level statement that holds it, or that includes the file which does. Null if there is none.
+    /// The top-level statement that contains a span, or that includes its file. Null if there is none.
     const Node* statement_of(const Place& place) const;
-    /// The messages after the `new` at a place.
+    /// The messages that follow the `new` at a span.
     std::optional<MessageRun> run_after_new(const Place& place) const;
-    /// The top-level statements to a name, up to and with `last`, or all if that is null.
+    /// The top-level statements that are sent to `name`, up to and including `last`, or all if that is null.
     std::vector<MessageRun> runs_to(const std::string& name, const Node* last) const;
     /// The value in the one top-level `let` of that name, if it is a literal.
     const Node* literal_of(const std::string& variable) const;
-    /// Whether a name stands inside a loop, a block or the like, where it may be no global's.
+    /// Whether a name is inside a body or a block, where it may refer to a local.
     bool may_be_local(const Node& name) const;
-    /// As a whole word, outside comments. Strings count, since they may be actions.
+    /// Counts whole-word uses of a name outside comments. Strings count, since they may be actions.
     std::size_t count_mentions(const std::string& name) const;
     std::string spelling(const Node& node) const;
     const std::string& new_line() const { return new_line_; }
 
     void replace(const Node& node, const std::string& text);
-    /// At the end, but before a `start!` or a query; or else before the message `next`.
+    /// Inserts a message before `next`, or else at the end of the run but before a `start!` or a query.
     void add_message(const MessageRun& run, const std::string& text, const Node* next = nullptr);
-    /// A statement with nothing left goes too.
+    /// Also removes the statement if it has no messages left.
     void remove_messages(const MessageRun& run, const std::vector<const Node*>& messages);
-    /// Makes a list of what is none.
+    /// Appends an item to a list. A single value is first put in brackets.
     void add_item(const Node& list, const std::string& text);
-    /// Above a top-level statement and its comments; with null, at the end.
+    /// Inserts a statement above `next` and its comments, or at the end if that is null.
     void add_statement(const Node* next, const std::string& text);
 
     std::string result() const;
@@ -59,7 +59,7 @@ private:
     struct Change {
         Span span;
         std::string text;
-        bool comes_last = false;  ///< Of those at one place.
+        bool comes_last = false;  ///< Applied after other changes at the same offset.
     };
 
     std::uint32_t line_start(std::uint32_t at) const;
@@ -75,7 +75,7 @@ private:
     std::vector<Change> changes_;
 };
 
-/// Numbers, text, `true`, `false`, `nil` and lists of these.
+/// Whether a node is a number, text, `true`, `false`, `nil` or a list of these.
 bool is_literal(const Node& node);
 
 }  // namespace oscar

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_undone = 500;
 
-/// Nothing while it is gone, as it is for a moment when some editors save.
+/// Nothing if the file is missing, as it is for a moment when some editors save.
 std::optional<std::string> bytes_of(const std::string& path) {
     try {
         return File::open(path).read(

@@ -1,21 +1,22 @@
 #pragma once
 
+// The studio's script on disk, with undo and redo. A text editor may be saving the same file.
+
 #include <string>
 #include <vector>
 
 namespace oscar {
 
-/// The script on disk, which an editor may be saving too.
 class ScriptFile {
 public:
     explicit ScriptFile(std::string path);
 
     const std::string& path() const { return path_; }
     const std::string& text() const { return text_; }
-    /// Whether it has changed on disk. If so, it is read again and nothing can be undone.
+    /// If the file has changed on disk, reloads it, clears the undo history and returns true.
     bool refresh();
 
-    /// In the file's own encoding. These throw, and write nothing, if it has changed on disk.
+    /// These three keep the file's encoding. They throw, and write nothing, if it has changed on disk.
     void write(const std::string& text);
     void undo();
     void redo();

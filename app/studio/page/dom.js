@@ -23,7 +23,7 @@ export function find(id) {
  * @param {PointerEvent} press
  * @param {(event: PointerEvent) => void} onMove
  * @param {() => void} onEnd
- * @param {() => void} onEscape In its place.
+ * @param {() => void} onEscape Called instead of `onEnd` if Escape is pressed.
  * @returns {void}
  */
 export function follow(press, onMove, onEnd = () => {}, onEscape = () => {}) {
@@ -53,7 +53,7 @@ export function clamp(value, low, high) {
     return Math.min(Math.max(value, low), high);
 }
 
-/** The next of 1, 2, 5, 10 and so on. @param {number} least @returns {number} */
+/** Rounds up to 1, 2 or 5 times a power of ten. @param {number} least @returns {number} */
 export function roundAbove(least) {
     const power = 10 ** Math.floor(Math.log10(least));
     return power * ([1, 2, 5].find((step) => step * power >= least) ?? 10);

@@ -5,7 +5,7 @@ import { pause } from "./timeline.js";
 
 /** @typedef {{ elements: HTMLElement[], show: (control: Control) => void }} Fields */
 
-/** While the user holds or types in it, it follows nothing. @type {WeakSet<HTMLElement>} */
+/** Inputs that the user is dragging or typing in, which ignore updates. @type {WeakSet<HTMLElement>} */
 const busy = new WeakSet();
 
 const brief = /** @param {number} number */ (number) => String(Number(number.toPrecision(5)));
@@ -78,7 +78,7 @@ function numberFields(first) {
         field.value = slider.value;
         set(first, { value: slider.valueAsNumber }, false);
     };
-    // `change` does not come if it is let go where it began.
+    // `change` does not come if the slider is released where it began.
     slider.onchange = slider.onpointerup = () =>
         busy.delete(slider) && set(first, { value: slider.valueAsNumber });
     const show = /** @param {Control} control */ (control) => {

@@ -13,7 +13,7 @@ function shape(tag, attributes) {
 }
 
 /**
- * In pixels, with the length in the scene of one of them. Null if it is behind the camera.
+ * A point's position in pixels, and a pixel's size in scene units there. Null behind the camera.
  * @param {View} view
  * @param {number[]} point
  * @returns {{ x: number, y: number, pixel: number } | null}
@@ -34,7 +34,7 @@ function project(view, point) {
     };
 }
 
-/** Only its corners, which hide less. @param {View} view @param {[Point, Point]} box @returns {SVGElement} */
+/** Draws only a box's corners. @param {View} view @param {[Point, Point]} box @returns {SVGElement} */
 function boxOf(view, box) {
     let path = "";
     for (let corner = 0; corner < 8; corner++) {
@@ -54,7 +54,7 @@ function boxOf(view, box) {
 function shapesOf(view, handle) {
     const seen = project(view, handle.point);
     if (!seen) return [];
-    // A light outside the picture waits at its edge.
+    // A light outside the picture is drawn at its edge.
     const x = clamp(seen.x, 12, find("frame").clientWidth - 12);
     const y = clamp(seen.y, 12, find("frame").clientHeight - 12);
     const shapes = handle.box ? [boxOf(view, handle.box)] : [];

@@ -5,7 +5,7 @@ import { latest, on, send } from "./link.js";
 
 /** @typedef {{ element: HTMLElement, show: (control: Control) => void }} Row */
 
-/** Rows are kept while they can be, so that one in the user's hand is not taken away. @type {WeakMap<Element, Row & { shape: string }>} */
+/** Reused, so that no row is replaced while in use. @type {WeakMap<Element, Row & { shape: string }>} */
 const rows = new WeakMap();
 
 /** @param {Control} first @returns {Row} */

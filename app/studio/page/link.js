@@ -6,7 +6,7 @@ const listeners = new EventTarget();
 const socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
 socket.binaryType = "arraybuffer";
 
-/** A gesture waits so long for a picture that may never come. */
+/** Milliseconds that a gesture waits for a picture before it sends its next update. */
 const patience = 400;
 /** @type {Order | null} */
 let held = null;

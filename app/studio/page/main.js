@@ -116,7 +116,7 @@ addEventListener("keydown", (event) => {
     }
     event.preventDefault();
 });
-// What the pointer has used does not keep the keyboard.
+// A clicked control gives up the keyboard focus, so that shortcuts keep working.
 addEventListener("pointerup", ({ target }) => {
     const used = /** @type {HTMLElement} */ (target).closest?.("button, [type=checkbox], [type=range]");
     if (used instanceof HTMLElement) setTimeout(() => used.blur());

@@ -1,4 +1,4 @@
-// What the studio sends; see desk_display.cpp and inspector.cpp.
+// What the studio sends; see controller_display.cpp and inspector.cpp.
 
 type Point = [number, number, number];
 

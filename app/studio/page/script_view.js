@@ -26,7 +26,7 @@ function reveal(line) {
         find("lines").scrollTop = line.offsetTop - find("lines").clientHeight / 3;
 }
 
-/** @param {string} className @param {number} number From 1; with 0, none has it. @returns {void} */
+/** @param {string} className @param {number} number From 1; 0 marks no line. @returns {void} */
 function markLine(className, number) {
     const [before, now] = [find("lines").querySelector(`.${className}`), find("lines").children[number - 1]];
     if (before === now) return;

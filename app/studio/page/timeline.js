@@ -49,7 +49,7 @@ export function step(count) {
     goTo(frame + count);
 }
 
-/** Or pauses, if it is playing that way. Frames are passed over to keep time. @param {number} way @returns {void} */
+/** Toggles playing in a direction, skipping frames to keep time. @param {number} way @returns {void} */
 export function play(way) {
     const wasPlaying = direction === way;
     pause();
@@ -161,7 +161,7 @@ on("film", ({ lanes }) => {
     drawRuler();
     showTime();
 });
-// Another page may have moved it.
+// Another page may have changed the current frame.
 on("picture", (picture) => {
     if (performance.now() - soughtAt < 5000 || direction !== 0) return;
     frame = picture.frame;

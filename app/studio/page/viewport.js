@@ -7,9 +7,9 @@ import { activeKeymaps, chosen, mode } from "./tools.js";
 
 const frame = find("frame");
 const canvas = /** @type {HTMLCanvasElement} */ (find("picture"));
-/** Less than so many pixels is a click. */
+/** A drag of fewer pixels than this counts as a click. */
 const slack = 4;
-/** Of the scene that is being worked in, where the frame shows several. */
+/** The active pane's left, top, width and height, as fractions of the frame. */
 let area = [0, 0, 1, 1];
 
 /** @returns {void} */
@@ -31,7 +31,7 @@ function fit() {
     drawHandles();
 }
 
-/** From the middle of the scene's pane, in its heights. @param {MouseEvent} event @returns {[number, number]} */
+/** Offset from the pane's centre, in pane heights. @param {MouseEvent} event @returns {[number, number]} */
 function placeOf(event) {
     const box = frame.getBoundingClientRect();
     const [left, top, width, height] = area;
@@ -72,7 +72,7 @@ function endSteering() {
 /**
  * @typedef {{ move: (step: number[], total: number[]) => void, end: (total: number[]) => void }} Gesture
  * @param {PointerEvent} press
- * @param {DOMStringMap} grip Of the handle under the pointer.
+ * @param {DOMStringMap} grip The data attributes of the handle under the pointer.
  * @returns {Gesture}
  */
 function beginGesture(press, grip) {
