@@ -20,7 +20,7 @@
 namespace oscar {
 namespace {
 
-/// Steps are summed up in blocks, so that what is kept hardly grows with the run.
+/// Summaries are cached per block of steps, so that the cache stays small for a long run.
 constexpr std::size_t block = 32;
 
 struct StoredSummary {
@@ -29,7 +29,7 @@ struct StoredSummary {
     void fields(auto& visit) { visit(steps, summary); }
 };
 
-/// Steps often share a companion, which may be large.
+/// Reuses the hash of a companion that `step` has too. Steps often share one, and it may be large.
 std::optional<Digest> hash_in(const Step& step, const Companion& wanted) {
     for (const Extent& part : step.parts) {
         for (const Companion& other : part.companions) {
@@ -190,7 +190,7 @@ Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted)
     const bool is_streamed = stream_ && extent.path == stream_->path;
     const std::string bytes =
         bytes_of(extent, is_streamed ? *stream_ : files_.get(extent.path, extent.is_rearranged));
-    // Otherwise a frame of the new data would be kept under the key of the old.
+    // Without this check, a frame of the new data would be cached under the key of the old.
     if (hash_of_extent(extent, bytes) != extent.hash)
         throw Error("this file changed while it was being read")
             .at(extent.location())

@@ -1,5 +1,8 @@
 #pragma once
 
+// The time steps of one simulation: files and their index, or a stream that is indexed as far as the script
+// has asked. Steps are read on demand, from any thread; everything else is for the script's thread.
+
 #include <map>
 #include <mutex>
 
@@ -14,14 +17,12 @@ namespace oscar {
 class KeyedStore;
 class Notices;
 
-/// A run of steps: files and their index, or a stream that is indexed as far as the script has asked. Steps
-/// are read on demand, from any thread; all else is for the script's thread.
 class DataSource final : public StepSource {
 public:
-    /// Some of the paths may be patterns.
+    /// Indexes the files. Any path may be a pattern with `*`.
     DataSource(const Format& format, const std::vector<std::string>& paths, KeyedStore& indexes,
                Notices& notices);
-    /// Waits for the first step.
+    /// Blocks until the stream's first step has arrived.
     DataSource(const Format& format, const DataFile& stream, KeyedStore& indexes, Notices& notices);
     DataSource(const DataSource&) = delete;
     DataSource& operator=(const DataSource&) = delete;
@@ -35,10 +36,10 @@ public:
     std::optional<double> stated_time(std::size_t index) const { return series_.steps.at(index).time; }
     /// Whether more steps may come.
     bool is_open() const { return scanner_ != nullptr; }
-    /// Waits for one more step. False if there is none.
+    /// Blocks until a stream's next step is indexed. Returns false if there are no more.
     bool pull();
 
-    // For any thread.
+    // These may be called from any thread.
     std::size_t step_count() const override;
     Moment moment(double time) const override;
     std::vector<double> first_times(std::size_t count) const override;
@@ -46,10 +47,10 @@ public:
     Location step_location(std::size_t index) const override;
     Geometry read_step(std::size_t index, const WantedFields& wanted) const override;
 
-    /// Of the steps from `first` to `last`. Those that no run has summed up before are read now.
+    /// Statistics of steps `first` to `last` inclusive. Steps with no cached summary are read now.
     const Summary& summary(std::size_t first, std::size_t last);
     const Summary& summary() { return summary(0, times().size() - 1); }
-    /// Passes over empty steps, unless all are.
+    /// The index of the first step that has points, or of the last step if all are empty.
     std::size_t first_full_step();
 
 private:
@@ -60,7 +61,7 @@ private:
     Geometry read_part(const Extent& extent, const WantedFields& wanted) const;
     Summary measure(Step step) const;
     bool are_parts(const Step& a, const Step& b) const;
-    /// See Step::Doubt.
+    /// Reads a suspect first or last step, and drops it if that fails. See Step::TrialRead.
     void drop_unfinished_ends();
     void end_stream();
     Digest key_of(Span span) const;
@@ -70,7 +71,7 @@ private:
     KeyedStore& indexes_;
     Notices& notices_;
     mutable OpenFiles files_;
-    mutable std::mutex mutex_;  ///< For `series_`, which a stream adds to.
+    mutable std::mutex mutex_;  ///< Guards `series_`, which grows while a stream is read.
     StepSeries series_;
 
     std::optional<DataFile> stream_;
@@ -79,7 +80,7 @@ private:
     std::size_t remarks_told_ = 0;
 
     std::optional<Digest> summaries_key_;
-    std::map<Digest, Summary> stored_summaries_;  ///< By the keys of their steps.
+    std::map<Digest, Summary> stored_summaries_;  ///< By the hash of the keys of a block's steps.
     std::map<Span, Summary> summaries_;
     std::optional<std::size_t> first_full_step_;
     bool has_news_ = false;

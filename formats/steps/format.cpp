@@ -23,10 +23,10 @@ private:
     std::size_t given_ = 0;
 };
 
-/// Of some bytes that follow `start`.
+/// Hashes `start` followed by a byte range of the file.
 Digest hash_of_range(const DataFile& file, std::uint64_t offset, std::uint64_t length,
                      std::string start = "") {
-    // A piece fits in the processor's cache.
+    // A chunk of this size fits in the processor's cache.
     constexpr std::uint64_t longest_piece = 1 << 17;
     return hash_pieces([&](std::size_t /*number*/) {
         if (!start.empty()) return std::exchange(start, "");

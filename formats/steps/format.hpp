@@ -1,5 +1,9 @@
 #pragma once
 
+// The interface between a file format and DataSource. A Format's Scanner finds the byte ranges (extents) of
+// each step without parsing them. DataSource hashes and caches that index, and later hands one extent's bytes
+// at a time to Format::read, on any thread.
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,13 +19,13 @@ namespace oscar {
 
 class Notices;
 
-/// Bytes of another file that a step depends on. The reader opens that itself.
+/// A byte range of another file that a step depends on. The reader opens that file itself.
 struct Companion {
     std::string path;
     std::uint64_t offset = 0;
     std::uint64_t length = 0;
-    std::string role;  ///< What the reader needs to know of it.
-    Digest hash;       ///< Of the bytes alone. Readers leave this to the DataSource.
+    std::string role;  ///< What the file is to the reader, in the format's own encoding.
+    Digest hash;       ///< Hash of the byte range only. DataSource fills it in.
 
     static Companion whole(const DataFile& file, std::string role = "") {
         return {file.path, 0, file.size(), std::move(role)};
@@ -34,18 +38,17 @@ struct Extent {
     std::string path;
     std::uint64_t offset = 0;
     std::uint64_t length = 0;
-    std::uint64_t first_line = 0;  ///< 0 where lines mean nothing.
-    /// Bytes elsewhere in the file that the step needs too. The reader gets them in front of the others.
+    std::uint64_t first_line = 0;  ///< Counts from 1; 0 in binary files.
+    /// A second range that the step needs, such as a shared mesh. The reader gets it before the body.
     std::uint64_t header_offset = 0;
     std::uint64_t header_length = 0;
-    /// What else the scan has found out that the reader needs. It should be short.
+    /// Anything else that the scanner must pass to the reader. Keep it short.
     std::string context;
     bool is_rearranged = false;  ///< See Format::rearrange.
-    Digest hash;                 ///< Readers leave this to the DataSource.
+    Digest hash;                 ///< DataSource fills it in.
 
     std::vector<Companion> companions;
-    /// Set for a read that is only summed up, so that the reader need not put particles in order. It is not
-    /// stored.
+    /// Set when the step is read only for its summary, so the reader need not sort particles. Not serialised.
     bool is_only_measured = false;
 
     static Extent whole(const DataFile& file) { return {.path = file.path, .length = file.size()}; }
@@ -58,72 +61,72 @@ struct Extent {
 
 struct Step {
     std::optional<double> time;    ///< As the file states it.
-    std::optional<double> number;  ///< The solver's count of steps, which stands in where times are no use.
+    std::optional<double> number;  ///< The solver's step number, used if the times are unusable.
     std::vector<Extent> parts;
-    /// What only reading it can settle. That is tried at once for a last step that may be unfinished, and for
-    /// a first one whose initial conditions may be formulas.
+    /// Why the step must be read on opening, to see whether it is usable: a last step may be unfinished, and
+    /// a first step's initial conditions may be formulas.
     enum class Doubt : std::uint8_t { none, unfinished, initial };
     Doubt doubt = Doubt::none;
 
-    /// Of its bytes alone.
+    /// The cache key: a hash of the step's content, independent of its path and time.
     Digest key() const;
     void fields(auto& visit) { visit(time, number, parts, doubt); }
 };
 
-/// Something about a file that the user must know, told again whenever the file is opened.
+/// A warning or note about a file. It is kept in the index and repeated whenever the file is opened.
 struct Remark {
     std::string text;
     std::string file;
     std::uint64_t line = 0;
-    bool is_warning = true;  ///< Or a mere note.
+    bool is_warning = true;  ///< False for a note.
 
     void tell(Notices& notices) const;
     void fields(auto& visit) { visit(text, file, line, is_warning); }
 };
 
-/// Finds the steps of one file in its own order, parsing as little as it can. It reads no further than the
-/// step that it gives, since a stream's next one may be long in coming.
+/// Finds the steps of one file in file order, parsing as little as it can. It reads no further than the step
+/// that it returns, since a stream's next step may be long in coming.
 class Scanner {
 public:
     virtual ~Scanner() = default;
 
-    /// Nothing at the end.
+    /// The next step, or nullopt at the end of the file.
     virtual std::optional<Step> next() = 0;
 
-    std::string format;     ///< Its name, for the user.
-    std::string time_unit;  ///< Of the steps' `time`; empty if it is unknown.
-    /// With one about another file, the scan is repeated in every run.
+    std::string format;     ///< The format's name, as shown to the user.
+    std::string time_unit;  ///< The unit of Step::time; empty if unknown.
+    /// A remark about any other file makes the scan repeat in every run.
     std::vector<Remark> remarks;
     /// Other files and folders whose change means that the scan must be repeated.
     std::vector<std::string> watched;
-    /// Where a last step starts that is cut short.
+    /// Where the last step starts, if the file ends inside it.
     std::optional<Location> cut;
 };
 
 using ScannerPtr = std::unique_ptr<Scanner>;
 
-/// For a format whose steps are all found at once.
+/// A scanner over a ready list, for formats whose steps are all found at once.
 ScannerPtr scanner_of(std::string format, std::vector<Step> steps);
 
 bool is_wanted(const WantedFields& wanted, std::string_view name);
 
-/// A reader. It knows nothing of scripts, keeps no state, and is called from any thread.
+/// A file format's entry points. They know nothing of scripts, keep no state, and run on any thread.
 struct Format {
     const char* name;
     bool may_be_text;
-    /// The file outlives the scanner.
+    /// The file must outlive the scanner.
     ScannerPtr (*scan)(const DataFile& file);
     Geometry (*read)(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-    /// For a file whose steps are interleaved: the copy, with one after another, that its extents refer to.
+    /// For formats whose steps are interleaved: makes a copy with contiguous steps, which extents refer to.
     DataFile (*rearrange)(const DataFile& file) = nullptr;
 };
 
-/// The header and body of an extent of `file`, as a reader wants them.
+/// Reads the extent's header and then its body, as Format::read expects them.
 std::string bytes_of(const Extent& extent, const DataFile& file);
-/// It is read a piece at a time.
+/// Reads the file in chunks, since a companion may be large.
 Digest hash_of_companion(const Companion& companion, const DataFile& file);
 Digest hash_of_extent(const Extent& extent, std::string_view bytes);
-/// The same, without holding all its bytes.
+/// Gives the same hash as the overload above, but reads the file in chunks.
 Digest hash_of_extent(const Extent& extent, const DataFile& file);
 
 }  // namespace oscar

@@ -14,7 +14,7 @@
 namespace oscar {
 namespace {
 
-/// One that matches nothing, if the file's own cannot be trusted.
+/// The file's stamp or, if the file is missing or too new to trust, a stamp that matches nothing.
 FileStamp trusted_stamp(const std::string& path) {
     const std::optional<FileStamp> stamp = stamp_of(path);
     return stamp && !is_too_fresh_to_trust(*stamp) ? *stamp : FileStamp{.path = path};
@@ -26,7 +26,7 @@ bool is_current(const ScannedFile& file) {
                        [](const FileStamp& stamp) { return stamp_of(stamp.path) == stamp; });
 }
 
-/// Of the parts that lie in other files. They keep their hashes if those are unchanged.
+/// Hashes the parts that lie in other files, reusing the old hashes of unchanged files.
 void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
     std::map<std::string, FileStamp> old_stamps;
     for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
@@ -59,7 +59,7 @@ void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) 
     });
 }
 
-/// Many steps may share one, and each is read once.
+/// Hashes each distinct companion once, however many steps share it.
 void hash_companions(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
     using Place = std::tuple<std::string, std::uint64_t, std::uint64_t>;
     std::map<std::string, FileStamp> old_stamps;
@@ -108,7 +108,7 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
     }
     const ScannerPtr scanner = format.scan(file);
     while (std::optional<Step> step = scanner->next()) {
-        // Now, while the processor's cache still holds them.
+        // Hash now, while the step's bytes are still in the processor's cache.
         for (Extent& part : step->parts) {
             if (part.path == path) part.hash = hash_of_extent(part, files.get(path, part.is_rearranged));
         }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds the index of a simulation's files, which says where each step lies, and caches it between runs.
+
 #include "formats/steps/open_files.hpp"
 #include "formats/steps/step_series.hpp"
 
@@ -7,12 +9,12 @@ namespace oscar {
 
 class KeyedStore;
 
-/// Finds and hashes the steps of each file. What is found is kept under `key`, and trusted in later runs for
-/// each file whose stamps are still the same; so in a series that has grown, only the new files are read.
+/// Finds and hashes the steps of each file. The index is stored under `key`, and later runs reuse the entry
+/// of each file whose stamps are unchanged; so in a series that has grown, only the new files are read.
 std::vector<ScannedFile> index_files(const Format& format, const std::vector<std::string>& paths,
                                      OpenFiles& files, KeyedStore& store, const Digest& key);
 
-/// Fills in the scanner's part, once it has ended.
+/// Copies the format, time unit, remarks and truncation from a scanner that has reached its end.
 void note_findings(const Scanner& scanner, const DataFile& file, ScannedFile& scanned);
 
 }  // namespace oscar

@@ -1,5 +1,8 @@
 #pragma once
 
+// A thread-safe cache of the most recently read files, so that a compressed file is not decompressed again
+// for each step.
+
 #include <list>
 #include <mutex>
 
@@ -7,8 +10,6 @@
 
 namespace oscar {
 
-/// The files of a run that were last read, kept open so that a compressed one is not unpacked for each step.
-/// Safe for many threads.
 class OpenFiles {
 public:
     explicit OpenFiles(const Format& format) : format_(format) {}

@@ -36,7 +36,7 @@ void sort_by_name(Files& files) {
     });
 }
 
-/// A simulation that is killed leaves its last step unfinished. Anywhere else, that is damage.
+/// A killed simulation leaves its last step unfinished. Any file but the last must have a whole step.
 void settle_cuts(Files& files, std::vector<Remark>& remarks) {
     std::size_t whole = 0;
     for (ScannedFile& file : files) {
@@ -62,7 +62,7 @@ bool moves(const Files& files, Clock clock) {
            });
 }
 
-/// Files that start at the same moment and hold different things become one.
+/// Merges files that start at the same moment and hold disjoint particles.
 void merge_parts(Files& files, const AreParts& are_parts) {
     Files merged;
     std::map<std::pair<std::optional<double>, std::optional<double>>, std::size_t> by_start;
@@ -107,7 +107,7 @@ void merge_parts(Files& files, const AreParts& are_parts) {
     files = std::move(merged);
 }
 
-/// A run that was stopped early, in a folder that still holds the end of an older one.
+/// Detects a run that stopped early, in a folder that still holds the last files of an older run.
 void warn_of_leftovers(const Files& files, std::vector<Remark>& remarks) {
     constexpr std::int64_t second = 1'000'000'000;
     std::optional<FileStamp> first;
@@ -127,7 +127,7 @@ void warn_of_leftovers(const Files& files, std::vector<Remark>& remarks) {
     }
 }
 
-/// The files' own times, in order. A file whose clock starts all over again follows on.
+/// The files' own times, in order. A file whose clock restarts is shifted to follow the previous file.
 std::vector<double> times_by_clock(Files& files, Clock clock, std::vector<Remark>& remarks) {
     std::set<double> starts;
     for (const ScannedFile& file : files) starts.insert(*(file.steps[0].*clock));

@@ -1,5 +1,8 @@
 #pragma once
 
+// Joins the steps of several files, or of a stream, into one series with ascending times. It deals with
+// restarts, truncated files and runs written in one part per processor.
+
 #include <functional>
 
 #include "base/file.hpp"
@@ -10,13 +13,13 @@ namespace oscar {
 /// What the scan of one file has found.
 struct ScannedFile {
     std::string path;
-    std::vector<FileStamp> stamps;  ///< Its own, and those of the files that it names.
+    std::vector<FileStamp> stamps;  ///< Stamps of this file and of the files it refers to.
     std::string format;
     std::string time_unit;
     std::vector<Step> steps;
     std::vector<Remark> remarks;
-    std::optional<std::uint64_t> cut_at_line;  ///< 0 where lines mean nothing.
-    std::string cut_excerpt;                   ///< Then, as in " (from byte 80)".
+    std::optional<std::uint64_t> cut_at_line;  ///< Where a truncated last step starts; 0 in binary files.
+    std::string cut_excerpt;                   ///< Locates it in words, as in " (from byte 80)".
 
     void fields(auto& visit) {
         visit(path, stamps, format, time_unit, steps, remarks, cut_at_line, cut_excerpt);
@@ -26,28 +29,29 @@ struct ScannedFile {
 /// The steps of one or more files, as they are played.
 struct StepSeries {
     std::vector<Step> steps;
-    std::vector<double> times;  ///< They ascend.
+    std::vector<double> times;  ///< One per step, ascending.
     std::string format;
-    /// That of the files' own times, which may be unknown and so empty; or "step", or "frame".
+    /// The files' own time unit (empty if unknown), or "step" or "frame" if steps are counted instead.
     std::string time_unit;
     std::vector<Remark> remarks;
 };
 
-/// The warning that the file's last step is cut short, if it is. An error if the run has no whole step up to
-/// there, or unless it `may_be_cut`.
+/// The warning that the file's last step is truncated, if it is. Throws if the run has no whole step so far,
+/// or if `may_be_truncated` is false.
 std::optional<Remark> remark_on_end(const ScannedFile& file, std::size_t whole_steps, bool may_be_cut);
 
-/// Whether two steps hold different things of one moment, as the files of two processors do.
+/// Whether two steps are disjoint parts of the same moment, as the files of two processors are.
 using AreParts = std::function<bool(const Step&, const Step&)>;
 
 /// Puts the files in order and joins them. docs/data.md has the rules.
 StepSeries join_files(std::vector<ScannedFile> files, const AreParts& are_parts);
 
-/// Gives the steps of a stream times that ascend. What has been shown cannot be taken back, so after a
-/// restart the later steps follow on.
+/// Assigns ascending times to the steps of a stream. Steps already shown cannot be withdrawn, so after a
+/// restart the later steps are shifted to follow them.
 class StreamClock {
 public:
-    /// Nothing for a step that only repeats the last one's time. `repair` is set if the user should be told.
+    /// Returns nullopt for a step that repeats the previous time. Sets `repair` to a warning at the first
+    /// shift.
     std::optional<double> time_of(double stated, std::optional<double> number, std::string& repair);
 
 private:

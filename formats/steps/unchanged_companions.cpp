@@ -11,7 +11,7 @@
 namespace oscar {
 namespace {
 
-/// Which versions of files are known to hold which bytes. That stays true, so all runs share it.
+/// The pairs of file stamp and content hash known to match. They never go stale, so all runs share them.
 class KnownVersions {
 public:
     void add(const FileStamp& stamp, const Companion& companion) {

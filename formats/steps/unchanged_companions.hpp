@@ -1,22 +1,23 @@
 #pragma once
 
+// Readers open a step's companion files themselves, often through a library. CompanionGuard checks that the
+// bytes they read are those from which the step's key was computed.
+
 #include "formats/steps/step_series.hpp"
 
 namespace oscar {
 
 class Notices;
 
-/// Spares `UnchangedCompanions` from hashing again what an index has hashed.
+/// Records the companions that an index has hashed, so that CompanionGuard need not hash them again.
 void trust_companions(const ScannedFile& file);
 
-/// Readers open a step's companions themselves, often through a library. This makes sure that what they read
-/// is what the step's key was made of.
 class UnchangedCompanions {
 public:
-    /// Before the reading. The companion named `stream` is no file, and cannot change.
+    /// Construct before reading the step. A companion whose path is `stream` cannot change, and is skipped.
     UnchangedCompanions(const Extent& extent, const Format& format, const std::string& stream,
                         Notices& notices);
-    /// After it.
+    /// Call after reading the step. Reports any companion that has changed meanwhile.
     void check() const;
 
 private:
