@@ -1,23 +1,24 @@
 #pragma once
 
+// Thread-safe random access to the content of a file, or of a stream that may still be arriving.
+
 #include <cstdint>
 #include <memory>
 #include <string>
 
 namespace oscar {
 
-/// The content of a file, which may still be arriving. Safe for many threads.
 class Bytes {
 public:
     static constexpr std::uint64_t all = ~std::uint64_t{0};
 
     virtual ~Bytes() = default;
 
-    /// Waits until there are `wanted` bytes or no more can come, and gives how many there are by then.
+    /// Blocks until there are `wanted` bytes or no more can come, and returns how many are available.
     virtual std::uint64_t await(std::uint64_t wanted) = 0;
-    /// Of those that have been awaited.
+    /// The range must lie within what `await` has reported.
     virtual std::string read(std::uint64_t offset, std::uint64_t length) = 0;
-    /// Whether it is known to have ended too early, as a compressed file can be.
+    /// Whether the data is known to have ended early, as a compressed file's can.
     virtual bool is_cut_short() const { return false; }
 };
 

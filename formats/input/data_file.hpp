@@ -1,5 +1,8 @@
 #pragma once
 
+// A file or stream as readers see it. With `may_be_text` it is decompressed and decoded to UTF-8, and offsets
+// count the decoded bytes. Reading a stream blocks until the requested bytes have arrived.
+
 #include <functional>
 #include <optional>
 #include <string>
@@ -8,21 +11,19 @@
 
 namespace oscar {
 
-/// A file as readers see it. If it may be text, it has been unpacked and decoded to UTF-8, and
-/// offsets count the bytes after that. Where it is a stream, reading waits for what is asked for.
 class DataFile {
 public:
     DataFile(const std::string& file_path, bool may_be_text);
     DataFile(std::string name, BytesPtr bytes, bool may_be_text, bool arrives_slowly = false);
 
-    /// Fewer bytes only at the end.
+    /// Returns fewer than `length` bytes only at the end of the file.
     std::string read(std::uint64_t offset, std::uint64_t length) const;
-    /// Waits for one byte only. Empty at the end.
+    /// Returns what is available, blocking for the first byte only. Empty at the end of the file.
     std::string read_some(std::uint64_t offset, std::uint64_t most) const;
     std::string read_all() const { return read(0, size()); }
-    /// Whether it is at least so long.
+    /// Whether the file has at least `offset` bytes. Blocks until that is known.
     bool reaches(std::uint64_t offset) const { return bytes_->await(offset) >= offset; }
-    /// Waits for the end.
+    /// Blocks until a stream has ended.
     std::uint64_t size() const { return bytes_->await(Bytes::all); }
     bool is_cut_short() const { return bytes_->is_cut_short(); }
 
@@ -37,8 +38,8 @@ private:
     BytesPtr bytes_;
 };
 
-/// Gives each file in turn, and then nothing. Opening a stream waits for it, so that is put off until it is
-/// needed.
+/// Opens file number `index`, or returns nullopt past the last. Opening a stream blocks, so it is done
+/// lazily.
 using FileSequence = std::function<std::optional<DataFile>(std::size_t index)>;
 
 }  // namespace oscar

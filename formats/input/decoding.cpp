@@ -13,7 +13,7 @@ namespace {
 
 class ConvertedBytes final : public SpooledBytes {
 public:
-    /// Takes what it can from the front of its argument.
+    /// Converts and removes as much as it can from the front of its argument.
     using Convert = std::function<std::string(std::string_view&)>;
 
     ConvertedBytes(BytesPtr source, Convert convert)
@@ -56,7 +56,7 @@ private:
     BytesPtr source_;
 };
 
-/// UTF-8 for whatever must not be converted.
+/// Guesses the encoding from a file's first bytes. Answers UTF-8 for data that must not be converted.
 std::string_view encoding_of_start(std::string_view start) {
     const std::string_view encoding = encoding_of(start);
     if (encoding != windows_encoding) return encoding;

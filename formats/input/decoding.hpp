@@ -1,11 +1,13 @@
 #pragma once
 
+// Converts text files and streams to UTF-8 as they are read.
+
 #include "formats/input/bytes.hpp"
 
 namespace oscar {
 
-/// As `decode_text`, for a file of any size and for a stream. Its start tells whether it is text, and in
-/// which encoding. Plain UTF-8, and what is no text, stay as they are.
+/// Like `decode_text`, for a file of any size or a stream. The first chunk decides whether the data is text,
+/// and in which encoding. Plain UTF-8 and binary data pass through unchanged.
 BytesPtr decoded_bytes(BytesPtr bytes);
 
 }  // namespace oscar

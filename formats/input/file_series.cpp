@@ -65,7 +65,7 @@ bool are_alike(const std::vector<Shape>& shapes) {
                        [&](const Shape& one) { return one.text == shapes[0].text; });
 }
 
-/// As `%.3f` writes them.
+/// Whether each number has the same count of decimals in every name, as `%.3f` would write it.
 bool have_fixed_decimals(const std::vector<Shape>& shapes) {
     const auto decimals = [](const Shape& shape) {
         std::vector<std::size_t> counts;
@@ -94,7 +94,7 @@ std::vector<Shape> shapes_of(const std::vector<std::string>& paths) {
     return is_whole ? whole : decimal;
 }
 
-/// Which number differs, if it is just one.
+/// The index of the number that differs between the names, if exactly one does.
 std::optional<std::size_t> varying_place(const std::vector<Shape>& shapes) {
     if (shapes.size() < 2 || !are_alike(shapes)) return std::nullopt;
     std::optional<std::size_t> place;
@@ -120,7 +120,7 @@ bool fits_with_numbers(std::string_view pattern, std::string_view name) {
     return false;
 }
 
-/// What lies in `folder` under a name that fits.
+/// The entries of `folder` whose names match the pattern.
 std::vector<fs::path> entries_matching(const fs::path& folder, const std::string& pattern) {
     std::string escaped;
     for (const char letter : pattern) escaped += letter == '*' ? "*" : std::string{'\\', letter};

@@ -1,22 +1,24 @@
 #pragma once
 
+// Numbered series of files, such as `run_*.dump`: expanding patterns, and ordering names by their numbers.
+
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace oscar {
 
-/// Whether the name holds a `*` and no file has just that name.
+/// Whether the path contains a `*` and no file has exactly that name.
 bool is_pattern(const std::string& path);
 
-/// The files that a pattern stands for, in the order of their numbers. A `*` stands for a number, such as
-/// `10` or `5e-05`; if that fits no file, for any text.
+/// The files that match a pattern, in numerical order. A `*` matches a number, such as `10` or `5e-05`; if no
+/// file matches that way, it matches any text.
 std::vector<std::string> files_matching(const std::string& pattern);
 
-/// Puts each pattern's files in its place. An error if it has none.
+/// Replaces each pattern by its files. Throws if a pattern matches nothing.
 std::vector<std::string> expand_patterns(const std::vector<std::string>& paths);
 
-/// If the names differ in one number and nothing else, that number for each.
+/// If the names differ in exactly one number, that number for each name.
 std::optional<std::vector<double>> numbers_in_names(const std::vector<std::string>& paths);
 
 /// Whether the names differ in their numbers only.
@@ -25,7 +27,7 @@ bool are_one_series(const std::vector<std::string>& paths);
 /// Sorts names so that their numbers ascend.
 void sort_by_numbers(std::vector<std::string>& paths);
 
-/// `run_*.dump`, if that stands for just these files.
+/// A pattern such as `run_*.dump` that matches exactly these files, if there is one.
 std::optional<std::string> pattern_for(const std::vector<std::string>& paths);
 
 }  // namespace oscar

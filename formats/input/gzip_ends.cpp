@@ -18,21 +18,21 @@ constexpr std::size_t gzip_header_size = 10;
 constexpr std::size_t gzip_trailer_size = 8;
 constexpr std::uint64_t gzip_piece = 1 << 17;
 
-/// Packed bytes pass for one by chance once in a hundred gigabytes.
+/// Compressed data passes for a header by chance about once in a hundred gigabytes.
 bool is_gzip_header(std::string_view bytes) {
     const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
     return bytes.size() >= gzip_header_size && byte(3) < 32 && byte(8) <= 4 &&
            (byte(9) < 20 || byte(9) == 255);
 }
 
-/// Where the member ends that starts at `from`, if `trailer` is its own. Otherwise `from`.
+/// The end offset of the gzip member that starts at `from`, if `trailer` matches it. Otherwise `from`.
 std::uint64_t end_of_member(const File& unpacked, std::uint64_t from, const std::string& trailer) {
     const std::string label = "gzip";
     BinaryReader reader(trailer, false, label, 0);
     const auto stated_sum = reader.take<std::uint32_t>();
     std::uint64_t at = from;
     uLong sum = 0;
-    // Only the lower 32 bits of its length are stated.
+    // The trailer holds only the lower 32 bits of the member's length.
     for (std::uint64_t end = from + reader.take<std::uint32_t>(); end <= unpacked.size();
          end += 1ULL << 32U) {
         while (at < end) {
@@ -46,7 +46,7 @@ std::uint64_t end_of_member(const File& unpacked, std::uint64_t from, const std:
     return from;
 }
 
-/// All that libarchive gives of `packed`, with `shift` zeros put in front as a member of their own.
+/// Decompresses as much as libarchive will, after prepending `shift` zeros as a gzip member of their own.
 std::string unpack_shifted(const std::string& packed, std::uint16_t shift) {
     const auto low = static_cast<char>(shift);
     const auto high = static_cast<char>(shift >> 8U);
@@ -82,7 +82,7 @@ std::string gzip_remainder(Bytes& packed, std::uint64_t given) {
     constexpr std::uint64_t most_given = 1 << 23;
     if (given > most_given) return "";
     const std::string input = packed.read(0, std::min(packed.await(Bytes::all), 2 * most_given));
-    // The least shift that fills one more block brings all of the rest into that block.
+    // Bisect for the smallest shift that fills one more block: that block then holds the whole tail.
     std::string rest;
     std::uint16_t shift = UINT16_MAX;
     for (unsigned step = 1U << 15U; step > 0; step /= 2) {

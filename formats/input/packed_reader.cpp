@@ -28,7 +28,7 @@ public:
 
     std::optional<std::string> next_member() override {
         if (!failure.empty()) return std::nullopt;
-        // It spells names as the locale does, and the usual one has ASCII only.
+        // libarchive converts names to the current locale, and the default locale has ASCII only.
         static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
         const locale_t usual = uselocale(unicode);
         archive_entry* entry = nullptr;

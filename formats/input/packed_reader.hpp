@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads a compressed file or a zip archive sequentially, through libarchive.
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,26 +11,25 @@
 
 namespace oscar {
 
-/// Reads a compressed file or a zip archive from front to back, by libarchive.
 class PackedReader {
 public:
-    /// Gives the next of the packed bytes, and none at their end.
+    /// Supplies the next chunk of compressed input, or an empty string at its end.
     using Fetch = std::function<std::string()>;
 
     virtual ~PackedReader() = default;
 
-    /// Goes on to the next member, and gives its name. A compressed file has one.
+    /// Advances to the next member and returns its name. A compressed file has one member.
     virtual std::optional<std::string> next_member() = 0;
-    /// More of that member, valid until the next call. Empty at its end.
+    /// The next chunk of the current member, valid until the next call. Empty at the member's end.
     virtual std::string_view read() = 0;
-    /// How many of the packed bytes it has used.
+    /// How many bytes of compressed input have been consumed.
     virtual std::uint64_t used() const = 0;
 
-    std::string failure;       ///< Why it has ended early, if it has.
-    bool has_met_end = false;  ///< Of the packed bytes.
+    std::string failure;       ///< libarchive's error message; empty if all is well.
+    bool has_met_end = false;  ///< Whether the compressed input has run out.
 };
 
-/// In the late library `archive`.
+/// Defined in the lazily loaded library `archive`: call it through OSCAR_LATE.
 std::unique_ptr<PackedReader> open_packed(PackedReader::Fetch fetch, bool is_zip);
 
 }  // namespace oscar

@@ -1,5 +1,8 @@
 #pragma once
 
+// A base for byte sources that are derived from another, as by decompression. The output is produced in
+// chunks, only as far as it is read, and spooled to a temporary file.
+
 #include <algorithm>
 #include <atomic>
 #include <mutex>
@@ -10,12 +13,10 @@
 
 namespace oscar {
 
-/// Bytes that are made from others, a piece at a time and only as far as they are read. They are kept in a
-/// temporary file.
 class SpooledBytes : public Bytes {
 public:
     std::uint64_t await(std::uint64_t wanted) final {
-        if (size_ >= wanted) return size_;  // without the lock, which one who waits for a pipe may hold
+        if (size_ >= wanted) return size_;  // no lock: a thread blocked on a pipe may hold it
         const std::scoped_lock lock(mutex_);
         while (size_ < wanted && !has_ended_) {
             check_interrupt();
@@ -28,7 +29,7 @@ public:
     }
 
 protected:
-    /// False at the end.
+    /// Appends the next chunk of output. Returns false at the end of the input.
     virtual bool make_more() = 0;
 
     void append(std::string_view piece) {
@@ -45,7 +46,7 @@ private:
     bool has_ended_ = false;
 };
 
-/// What has come from `offset` on, up to 128 kB. It waits for one byte only, and is empty at the end.
+/// Up to 128 kB of what is available from `offset` on. Blocks for the first byte only; empty at the end.
 inline std::string next_piece(Bytes& bytes, std::uint64_t offset) {
     constexpr std::uint64_t longest = 1 << 17;
     const std::uint64_t there = bytes.await(offset + 1);

@@ -17,7 +17,7 @@
 namespace oscar {
 namespace {
 
-/// Results shrink to a tenth or so, and only what is nearly all one value shrinks beyond this.
+/// Guards against decompression bombs. Real results compress about tenfold, unless nearly constant.
 void check_unpacked_size(std::uint64_t size, std::uint64_t packed_size, const std::string& path) {
     constexpr std::uint64_t always_allowed = 500'000'000;
     constexpr std::uint64_t largest_ratio = 200;
@@ -44,7 +44,11 @@ private:
         if (has_content_) check_unpacked_size(made_size(), reader_->used(), path_);
         const std::string_view piece = has_content_ ? reader_->read() : "";
         has_content_ = !piece.empty();
-        has_content_ ? append(piece) : finish();
+        if (has_content_) {
+            append(piece);
+        } else {
+            finish();
+        }
         return has_content_;
     }
 

@@ -1,16 +1,17 @@
 #pragma once
 
+// Decompresses files and reads zip archives. Output beyond the size limit in docs/formats.md is an error.
+// `path` is used only in error messages.
+
 #include <string_view>
 #include <vector>
 
 #include "formats/input/bytes.hpp"
 
-// Unpacking stops with an error at the limit in docs/formats.md. `path` is for errors.
-
 namespace oscar {
 
-/// What `packed` holds, if it is gzip, zstd, xz or bzip2; otherwise itself. It is unpacked into a temporary
-/// file, only as far as it is read.
+/// The decompressed content if the data is gzip, zstd, xz or bzip2; otherwise the source itself. It is
+/// decompressed into a temporary file, only as far as it is read.
 BytesPtr unpacked(BytesPtr packed, const std::string& path);
 
 /// `run.dump` for `run.dump.xz`.
@@ -22,7 +23,7 @@ struct ZipMember {
 };
 
 std::vector<ZipMember> unzip(std::string bytes, const std::string& path);
-/// Of the first member of the archive that starts so, as much as is quickly had.
+/// Given the first bytes of a zip archive, returns its first member's name and first chunk of content.
 ZipMember start_of_zip(std::string start);
 
 }  // namespace oscar
