@@ -23,7 +23,7 @@ public:
     /// Indexes, and geometry that was costly to build, are kept in `cache_folder`, unless that is empty.
     DataLibrary(const std::string& cache_folder, Notices& notices);
 
-    /// Gives a stream the name by which recipes know it. The same stream always gets the same number.
+    /// Registers a stream and returns the name that recipes use for it. The same stream keeps its number.
     DataName add_stream(const std::string& name, const BytesPtr& bytes);
     /// Opens the first file of `data`, or its stream.
     DataFile file(const DataName& data, bool may_be_text);
