@@ -20,7 +20,11 @@ public:
         ++rows_;
         const bool is_by_channel =
             row.size() >= 8 && rest_.starts_with("\2\2") && rest_.size() > 2 && (rest_[2] & 0x80) == 0;
-        is_by_channel ? read_channels(row) : read_pixels(row);
+        if (is_by_channel) {
+            read_channels(row);
+        } else {
+            read_pixels(row);
+        }
     }
 
 private:
@@ -92,7 +96,7 @@ LightImage read_radiance_file(std::string_view bytes) {
     for (int y = 0; y < image.size.height; ++y) {
         reader.read(row);
         for (const Rgbe& pixel : row) {
-            // Held far below what a float can hold, so that sums of them stay finite.
+            // The exponent is capped far below a float's range, so that sums of pixels stay finite.
             const float unit = pixel[3] == 0 ? 0 : std::ldexp(1.0F, std::min(pixel[3] - 136, 24));
             image.pixels.push_back(Vec3f(pixel[0], pixel[1], pixel[2]) * unit);
         }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads Radiance RGBE (.hdr) pictures.
+
 #include <string_view>
 
 #include "stage/pictures/light_image.hpp"
@@ -7,7 +9,7 @@
 namespace oscar {
 
 bool is_radiance_file(std::string_view bytes);
-/// A .hdr file. An error if it is damaged.
+/// Throws if the picture is damaged or in an unsupported variant.
 LightImage read_radiance_file(std::string_view bytes);
 
 }  // namespace oscar
