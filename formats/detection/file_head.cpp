@@ -65,7 +65,7 @@ FileHead::FileHead(const DataFile& file) : bytes(file.read_some(0, 1 << 16)), ex
         extension = "/" + name.substr(0, name.find_last_not_of("0123456789") + 1);
     std::string content = bytes;
     if (bytes.starts_with("\x89HDF")) {
-        // One that cannot be opened is left to the readers, to say what is wrong.
+        // A file that cannot be opened is left to the readers, which say what is wrong.
         const auto names = file.is_stream ? std::nullopt : OSCAR_LATE("hdf", names_in_hdf5)(file.path);
         content = names ? "hdf5\n" + joined(*names, "\n") : "";
     } else if (bytes.starts_with("CDF") && is_binary) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// The first 64 kB of a file, in the forms that format signatures are matched against. Of a stream it takes
+// only what has already arrived.
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,28 +11,25 @@
 
 namespace oscar {
 
-/// The start of a file, in the forms that the signs of formats are looked for in. It waits for no more of a
-/// stream than has come.
 struct FileHead {
     explicit FileHead(const DataFile& file);
 
-    /// Whether `text` holds one of these, which `|` parts.
+    /// Whether `text` contains any of the alternatives, which are separated by `|`.
     bool has(std::string_view alternatives) const;
-    /// Whether its extension is among these, which have a space after each. With no extension, its name
-    /// counts, as `/d3plot` does for `d3plot07`.
+    /// Whether the file's extension is in the list, where each is followed by a space. A file with no
+    /// extension is matched by name: `/d3plot` matches `d3plot07`.
     bool is_named(std::string_view extensions) const;
 
     std::string bytes;
     std::string extension;
     bool is_binary = false;
-    /// A `^`, and then each line that is not blank, between line feeds. They are in lower case, with single
-    /// spaces, and none round a `=`. A container has its own name instead (`hdf5`, `netcdf`, `zip`), and then
-    /// the names of what it holds.
+    /// A `^`, and then each non-blank line between line feeds, in lower case, with single spaces and none
+    /// around `=`. For a container, its kind (`hdf5`, `netcdf`, `zip`) and then the names of its contents.
     std::string text;
-    /// The first lines, with a `/` after each. Each word is an `i` for an integer, `f` for another number, or
-    /// else `w`.
+    /// The first lines, each followed by `/`, with every word reduced to `i` (integer), `f` (other number) or
+    /// `w` (anything else).
     std::string shape;
-    /// Of a NumPy array, or of the first in an archive, without those of length 1.
+    /// The shape of a NumPy array, or of the first array in an archive, without axes of length 1.
     std::vector<double> axes;
 };
 

@@ -32,7 +32,7 @@ struct Family {
     const char* what;
     std::string_view reader;
     bool (*holds)(const DataFile& file);
-    /// With a space after each. A damaged file of such a name gets this family's error.
+    /// Each followed by a space. A damaged file with such an extension gets this family's error.
     std::string_view extensions;
 
     FileKind kind(bool is_sure) const { return {.what = what, .reader = reader, .is_sure = is_sure}; }
@@ -42,7 +42,7 @@ bool holds_take(const DataFile& file) {
     return file.read_some(0, take_magic.size()) == take_magic;
 }
 
-/// Those whose files say what they are.
+/// The families whose files identify themselves by their content.
 constexpr std::array plain_families{
     Family{"a take", "TAKE", holds_take, ".take "},
     Family{"a mesh", "FIELD", holds_field, field_extensions},
@@ -78,7 +78,7 @@ bool is_row_of(const TableHead& head, std::string_view line) {
         });
 }
 
-/// Almost any text has some lines with numbers. In a table they are most lines, and none is passed over.
+/// Almost any text has some lines of numbers. In a table most lines are rows, and few rows are skipped.
 bool is_mostly_rows(const DataFile& file, const TableHead& head) {
     constexpr std::size_t most_looked_at = 300;
     constexpr std::size_t usual_titles = 10;
@@ -138,7 +138,7 @@ FileKind kind_of_array(const std::vector<double>& axes) {
     std::vector<std::string> lengths(axes.size());
     std::ranges::transform(axes, lengths.begin(),
                            [](double length) { return fmt::format("{:.0f}", length); });
-    // Vectors, for several things at each step, can be a TABLE's columns.
+    // A short last axis suggests a vector per item per step, which a TABLE can read as columns.
     const bool has_vectors = axes.back() <= 4;
     return {
         fmt::format("a NumPy array of {} dimensions ({})", axes.size(), joined(lengths, " by ")), "",
@@ -154,7 +154,7 @@ std::optional<FileKind> kind_by_sure_content(const DataFile& file, const FileHea
         if (may_be_read && passes(family.holds, file)) return family.kind(true);
     }
     if (head.is_binary && passes(particle_family.holds, file)) return particle_family.kind(true);
-    // A log repeats its input, and tells of the data file that it has read.
+    // A LAMMPS log echoes its input script and data file, so it can match their signatures.
     const ForeignFormat* foreign = find_foreign_format(head, Proof::sure);
     if (foreign != nullptr && !passes(is_lammps_log, file)) return kind_of(*foreign, file.path);
     if (head.axes.size() > 2) return kind_of_array(head.axes);

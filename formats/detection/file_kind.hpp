@@ -12,29 +12,29 @@
 
 namespace oscar {
 
-/// The `reader` of a script, which is no class.
+/// The `reader` value for an OSCAR script, which is not read by any class.
 inline constexpr std::string_view script_reader = "script";
 
 struct FileKind {
-    /// By its content, or else by its name.
+    /// Identifies a file by its content or, failing that, by its name.
     static FileKind of(const DataFile& file);
-    /// The same, but an empty file is an error.
+    /// Like `of`, but throws for an empty file.
     static FileKind of_filled(const DataFile& file);
-    /// Of the first file that a path stands for, which may be a pattern or a folder. An error if that is
-    /// empty or cannot be opened.
+    /// Identifies the first file that a path, pattern or folder stands for. Throws if it is empty or
+    /// unreadable.
     static FileKind at(const std::string& path);
-    /// The same, but nothing in place of an error.
+    /// Like `at`, but returns nullopt instead of throwing.
     static std::optional<FileKind> if_readable(const std::string& path);
-    /// By its first files, for one that is no OpenFOAM case.
+    /// Identifies a folder that is not an OpenFOAM case, by its first few files.
     static FileKind of_folder(const std::string& path);
 
-    /// Says what it is, and what to do with it, to one who has given it to `wrong_reader`, or to no class.
+    /// The error for a file given to `wrong_reader` (or to no class): what it is, and what to do with it.
     Error refusal(const std::string& path, std::string_view wrong_reader = "") const;
 
     std::string what;         ///< As in "a Gmsh mesh". Empty if it is unknown.
-    std::string_view reader;  ///< Its class, or `script_reader`. Empty if OSCAR does not read it.
-    std::string way_out;      ///< Empty for data that OSCAR reads.
-    /// Otherwise a script may still give it to another class, as it may give a table of poses to a TABLE.
+    std::string_view reader;  ///< The class that reads it, or `script_reader`; empty if none does.
+    std::string way_out;      ///< What the user should do. Empty for data that OSCAR reads.
+    /// If false, a script may give the file to another class, as it may give a table of poses to a TABLE.
     bool is_sure = true;
     /// A class that takes some files of this kind, though only from a script.
     std::string_view other_reader;
@@ -42,14 +42,14 @@ struct FileKind {
     std::string told_from;
 };
 
-/// An error if the file is surely not for `reader`. A file that cannot be opened is left to that.
+/// Throws if the file is certainly not for `reader`. A file that cannot be opened is left to the reader.
 void refuse_other_kinds(const std::string& path, std::string_view reader);
-/// The same for a stream, as far as what has come can tell.
+/// Throws if what has arrived of a stream is certainly in a format that OSCAR does not read.
 void refuse_foreign_stream(const DataFile& stream);
-/// Makes an error of `reader` say what the file is, if it seems to be for another.
+/// Amends an error from `reader` to say what the file is, if it seems to be meant for another class.
 void explain_by_kind(Error& error, const std::string& path, std::string_view reader);
 
-/// Gives what `read` makes of a file for `reader`, with both of those round it.
+/// Returns `read()`, after `refuse_other_kinds`, and passes any error through `explain_by_kind`.
 auto read_as(std::string_view reader, const std::string& path, const auto& read) {
     refuse_other_kinds(path, reader);
     try {

@@ -17,7 +17,7 @@ bool is_binary_file(const FileHead& head) {
     return head.is_binary;
 }
 
-/// A table's title may hold the same letters by chance.
+/// Matches binary files only, since a table's title may hold the same letters by chance.
 constexpr FormatSign magic_sign(std::string_view bytes, std::size_t offset = 0) {
     return {.magic = bytes, .offset = offset, .test = is_binary_file};
 }
@@ -25,7 +25,7 @@ constexpr FormatSign text_sign(std::string_view has, std::string_view also = "")
     return {.has = has, .also = also};
 }
 
-/// Its third line is six numbers of twelve columns with seven decimals, which may touch.
+/// The third line of such a file is six numbers, twelve columns wide with seven decimals, which may touch.
 bool is_amber_restart(const FileHead& head) {
     std::string_view rest = head.bytes;
     take_line(rest);
@@ -35,8 +35,8 @@ bool is_amber_restart(const FileHead& head) {
            row[64] == '.';
 }
 
-/// An atom's line has a charge and a radius after its position, with more decimals than a PDB's two. One that
-/// keeps to a PDB's columns is read as that.
+/// A PQR atom has a charge and a radius after its position, with more decimals than a PDB's two. A file that
+/// keeps to the PDB's columns is read as a PDB.
 bool is_pqr(const FileHead& head) {
     std::string_view line;
     for (std::string_view rest = head.bytes;
@@ -59,7 +59,7 @@ bool starts_with_small_count(const FileHead& head) {
     return count.starts_with("\0\0"sv) != count.ends_with("\0\0"sv);
 }
 
-/// A table that was made from it may quote it in one.
+/// A table made from a CalculiX listing may quote the listing in a comment.
 bool lacks_comment(const FileHead& head) {
     return !head.has("\n#");
 }
@@ -73,7 +73,7 @@ bool is_xml(const FileHead& head) {
     return head.has("^\n<?xml|^\n<!") || (head.has("^\n<") && !head.has("^\n< ") && head.has("</|/>"));
 }
 
-// The ways out.
+// Advice that several formats share.
 constexpr const char* by_ase = "`ase convert FILE out.extxyz` makes a file that it reads";
 constexpr const char* by_mdanalysis =
     "`python3 -c \"import sys, MDAnalysis as m; m.Universe(sys.argv[1]).atoms.write('out.pdb')\" FILE` makes "

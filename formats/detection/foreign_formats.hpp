@@ -1,5 +1,7 @@
 #pragma once
 
+// Signatures of formats that OSCAR does not read as data, each with advice on how to convert such a file.
+
 #include <cstdint>
 #include <string_view>
 
@@ -7,13 +9,13 @@
 
 namespace oscar {
 
-/// What a file of some format shows. All that is given must hold.
+/// How to recognise a format. Every condition that is set must hold.
 struct FormatSign {
     std::string_view magic;
-    std::size_t offset = 0;       ///< Of `magic`.
-    std::string_view has;         ///< As for `FileHead::has`,
-    std::string_view also;        ///< as is this.
-    const char* shape = nullptr;  ///< A pattern for `fnmatch`, which the start of `FileHead::shape` fits.
+    std::size_t offset = 0;       ///< The byte offset of `magic`.
+    std::string_view has;         ///< Alternatives for `FileHead::has`.
+    std::string_view also;        ///< A second set of alternatives, which must match too.
+    const char* shape = nullptr;  ///< An `fnmatch` pattern for the start of `FileHead::line_pattern`.
     std::string_view names;
     bool (*test)(const FileHead&) = nullptr;
 };
@@ -27,14 +29,14 @@ struct ForeignFormat {
     std::string_view reader;
 };
 
-/// How much a sign proves, and so what it wins over.
+/// How strong a signature is, which decides what it overrides.
 enum class Proof : std::uint8_t {
-    sure,   ///< It wins over any name.
-    loose,  ///< It wins over being a table, but not over the name of a format that is read.
-    name,   ///< It counts only if nothing else does.
+    sure,   ///< Overrides any extension.
+    loose,  ///< Overrides detection as a table, but not the extension of a supported format.
+    name,   ///< Counts only if nothing else matches.
 };
 
-/// Null if there is none.
+/// The first format of that strength whose signature matches, or null.
 const ForeignFormat* find_foreign_format(const FileHead& head, Proof proof);
 
 }  // namespace oscar

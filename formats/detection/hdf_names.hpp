@@ -1,12 +1,14 @@
 #pragma once
 
+// Lists the top level of an HDF5 file, to tell which format it holds.
+
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace oscar {
 
-/// Of what lies at the top of an HDF5 file. Nothing if it cannot be opened. In the late library `hdf`.
+/// Returns nullopt if the file cannot be opened. Defined in the lazily loaded library `hdf`.
 std::optional<std::vector<std::string>> names_in_hdf5(const std::string& path);
 
 }  // namespace oscar

@@ -11,7 +11,7 @@ double tidied(double number) {
     return narrow == number ? as_written(narrow) : number;
 }
 
-/// Kinds that are all numbers, as LAMMPS's types are, have the range of those.
+/// The range of the category names if all are numbers, as LAMMPS's types are. Otherwise empty.
 Range range_of_kinds(const std::vector<std::string>& kinds) {
     Range range;
     for (const std::string& kind : kinds) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// A report of what a data file holds: its steps, and one of them in detail.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +13,6 @@ namespace oscar {
 
 struct Summary;
 
-/// What a file holds: its steps, and one of them in detail.
 struct Inspection {
     struct Column {
         std::string name;
@@ -19,14 +20,14 @@ struct Inspection {
         std::string unit;
         std::size_t components = 1;
         Range range;                     ///< Empty if it holds no numbers.
-        std::vector<std::string> kinds;  ///< If it sorts things into kinds.
+        std::vector<std::string> kinds;  ///< The category names, if it is categorical.
     };
 
     std::string kind;
     std::string format;
     std::string time_unit;
     std::vector<double> times;         ///< As the file states them.
-    std::vector<double> played_times;  ///< Where those had to be mended.
+    std::vector<double> played_times;  ///< The repaired times, if `times` needed repair.
 
     std::size_t step = 0;
     std::uint64_t points = 0;
@@ -35,7 +36,7 @@ struct Inspection {
     std::optional<PeriodicCell> box;
     std::vector<Column> fields;
     std::vector<std::string> parts;
-    std::vector<std::pair<std::string, double>> measures;  ///< What only this kind has.
+    std::vector<std::pair<std::string, double>> measures;  ///< Figures peculiar to this kind of file.
 
     /// Fills in the counts, the bounds, the box and the fields.
     void describe(const Summary& summary);
