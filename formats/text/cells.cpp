@@ -10,7 +10,7 @@
 namespace oscar {
 namespace {
 
-/// Spreadsheets put spaces that do not break between thousands, and before units.
+/// Spreadsheets put non-breaking spaces between thousands, and before units.
 std::string with_plain_spaces(std::string_view cell) {
     std::string text(cell);
     for (const std::string_view space : {"\u00A0", "\u202F", "\n"}) {
@@ -22,7 +22,7 @@ std::string with_plain_spaces(std::string_view cell) {
 
 constexpr auto nowhere = std::string_view::npos;
 
-/// Whether spaces or tabs part the row, so that its commas are decimal ones: `0,5 1,25 3`.
+/// Whether blanks separate the cells, so that the commas are decimal signs: `0,5 1,25 3`.
 bool commas_are_decimal(std::string_view row) {
     const Cells words = split_words(row);
     const auto fits = [](std::string_view word) {
@@ -53,7 +53,7 @@ std::string_view unquoted(std::string_view cell) {
     return inner.size() == cell.size() || reads_as_value(inner) ? inner : cell;
 }
 
-/// The row with what is inside quotes blotted out.
+/// The row with its quoted text overwritten by quotation marks.
 std::string outside_quotes(std::string_view row) {
     std::string rest(row);
     bool in_quotes = false;
@@ -66,7 +66,7 @@ std::string outside_quotes(std::string_view row) {
     return rest;
 }
 
-/// Whether blanks part the row, and some of its numbers stand together in parentheses.
+/// Whether blanks separate the cells, and some numbers are grouped in parentheses.
 bool has_vectors(std::string_view row) {
     const std::size_t close = row.find(')');
     const std::size_t open = close == nowhere ? nowhere : row.rfind('(', close);
@@ -76,7 +76,7 @@ bool has_vectors(std::string_view row) {
            std::ranges::all_of(words, [](std::string_view word) { return parse_number(word).has_value(); });
 }
 
-/// Gives whether the row ends inside quotes.
+/// Calls `take` with each raw cell. Returns whether the row ends inside quotes.
 bool for_each_cell(std::string_view row, char separator, const auto& take) {
     const bool skips_runs = separator == ' ' || separator == blanks_and_parentheses;
     const auto parts = [&](char byte) {
@@ -111,7 +111,7 @@ bool is_argument(std::string_view stem, std::string_view inner) {
            stem.ends_with("Integrate");
 }
 
-/// `1,234,567` without its signs, if they stand where thousands end.
+/// Removes the thousands separators from `1,234,567`. Returns nullopt unless they mark groups of three.
 std::optional<std::string> without_thousands(std::string_view whole_part, char sign) {
     std::string digits;
     for (std::size_t at = whole_part.find(sign), groups = 0; at != nowhere;

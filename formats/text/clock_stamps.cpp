@@ -12,7 +12,7 @@
 namespace oscar {
 namespace {
 
-/// Takes from `least` to `most` digits off the front.
+/// Takes from `min_digits` to `max_digits` digits off the front of the text.
 std::optional<int> take_digits(std::string_view& text, std::size_t least, std::size_t most) {
     int number = 0;
     std::size_t count = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads dates and clock stamps. `RowClock` alone decides which of them count from a table's first row.
+// Parses dates and Unix timestamps. `RowClock` alone decides which of them count from a table's first row.
 
 #include <optional>
 #include <string>
@@ -8,21 +8,21 @@
 
 namespace oscar {
 
-/// A number more precisely than a double, which holds only about a microsecond of the present date. `rough`
-/// is the same as a double.
+/// Parses a number as a long double, since a double resolves only about a microsecond of the present date.
+/// Falls back on `approximate`, the same cell read as a double.
 long double stamp_in(std::string_view cell, double rough);
 
-/// Whether it could count from 1970 to a date from 1989 to 2096.
+/// Whether the number could be a Unix timestamp of a date from 1989 to 2096.
 bool is_clock_stamp(double number);
 
-/// Stamps of the present era are told by their size: seconds, or thousandths, millionths or billionths.
+/// Infers a present-day timestamp's unit from its magnitude: 1, 1e3, 1e6 or 1e9 ticks per second.
 long double stamps_per_second(long double stamp);
 
 /// The seconds in `2026-03-01T12:00:00.5+01:00`, since 1970, or in `12:00:00.5`.
 std::optional<long double> seconds_in_date(std::string_view cell);
-/// The same of a date such as `01/03/2026 12:00`, which could be meant either way.
+/// Like `parse_date_time`, for a date such as `01/03/2026 12:00`, whose day and month are ambiguous.
 std::optional<long double> seconds_in_slashed_date(std::string_view cell, bool is_day_first);
-/// The other way, to a nanosecond.
+/// The inverse of `parse_date_time`, to a nanosecond.
 std::string date_as_text(long double seconds);
 
 }  // namespace oscar

@@ -13,7 +13,7 @@
 namespace oscar {
 namespace {
 
-/// What blanks or commas part outside any parentheses.
+/// Splits at the blanks and commas that lie outside all parentheses.
 Cells outer_items(std::string_view text) {
     Cells items;
     int depth = 0;

@@ -68,7 +68,7 @@ bool LineStream::next() {
     rest_.remove_prefix(line_.text.size() + (terminated_ ? 1 : 0));
     if (line_.text.ends_with('\r')) line_.text.remove_suffix(1);
     ++line_.number;
-    // Files that were joined have one in the middle too.
+    // Concatenated files have byte order marks in the middle too.
     if (line_.text.starts_with(byte_order_mark)) line_.text.remove_prefix(byte_order_mark.size());
     return true;
 }

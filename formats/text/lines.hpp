@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads text line by line, from memory or from a file or stream, keeping line numbers for error messages.
+
 #include <string>
 #include <string_view>
 
@@ -14,22 +16,22 @@ struct Line {
     std::uint64_t number = 0;
     const std::string* path = nullptr;
 
-    /// With a caret under `word`, if that is a part of `text`.
+    /// The line's location, with a caret under `word` if that is a view into `text`.
     Location locate(std::string_view word = {}) const;
     Error error(const std::string& message, std::string_view word = {}) const {
         return Error(message).at(locate(word));
     }
     Diagnostic warning(const std::string& message) const { return Diagnostic(message).at(locate()); }
-    /// A finite number, or an error at the word.
+    /// Parses `word` as a finite number, or throws an error that points at it.
     double number_in(std::string_view word) const;
 };
 
-/// Goes through text in memory, passing over blank lines.
+/// Iterates over the non-blank lines of text in memory.
 class Lines {
 public:
     Lines(std::string_view text, const std::string& path, std::uint64_t first_number = 1);
 
-    /// False at the end.
+    /// Advances to the next line. Returns false at the end.
     bool next();
     const Line& line() const { return line_; }
     /// What follows the current line.
@@ -40,15 +42,15 @@ private:
     Line line_;
 };
 
-/// Goes through a file of any size, a piece at a time. On a stream it waits for the next line only.
+/// Iterates over the lines of a file of any size, in chunks. On a stream it waits for the next line only.
 class LineStream {
 public:
     explicit LineStream(const DataFile& file, std::uint64_t offset = 0, std::uint64_t first_number = 1)
         : file_(file), read_up_to_(offset), line_{.number = first_number - 1, .path = &file.path} {}
 
-    /// False at the end. The line before is gone.
+    /// Advances to the next line, invalidating the previous line's text. Returns false at the end.
     bool next();
-    /// The same, passing over lines that are blank or start with `#`.
+    /// Like `next`, but skips lines that are blank or start with `#`.
     bool next_with_content();
     const Line& line() const { return line_; }
     /// Where the current line starts in the file, and where the next does.
@@ -62,13 +64,13 @@ private:
     std::string buffer_;
     std::string_view rest_;
     std::uint64_t read_up_to_;
-    std::uint64_t piece_ = 1 << 12;  ///< It grows, so that a look at the first lines costs little.
+    std::uint64_t piece_ = 1 << 12;  ///< Doubles with each read, so that a short look is cheap.
     std::uint64_t begin_ = 0;
     Line line_;
     bool terminated_ = true;
 };
 
-/// A cell of a format with fixed columns, which count from 0. It may lie beyond the line's end.
+/// A trimmed field of a fixed-width line. Columns count from 0, and may lie beyond the line's end.
 inline std::string_view columns(std::string_view line, std::size_t begin, std::size_t length) {
     return trimmed(line.substr(std::min(begin, line.size()), length));
 }

@@ -35,7 +35,7 @@ __m128i last_bytes(std::size_t count) {
 
 /// False unless the word is a plain decimal of up to 15 digits, which one division gives exactly.
 [[gnu::always_inline]] inline bool read_decimal(std::string_view word, double& number) {
-    // By the place of the point among the word's last 16 bytes, which is 16 if it has none.
+    // Indexed by the position of the point in the word's last 16 bytes, or by 16 if it has none.
     static constexpr std::array<double, 17> divisors{1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8, 1e7,
                                                      1e6,  1e5,  1e4,  1e3,  1e2,  1e1,  1,   1};
     static constexpr std::array<std::uint8_t, 17> unmoved{15, 14, 13, 12, 11, 10, 9, 8, 7,

@@ -1,5 +1,8 @@
 #pragma once
 
+// The SIMD fast path for a few kilobytes of simple blank-separated rows. It takes sixteen bytes at a time and
+// avoids unpredictable branches on a number's length or sign. Text that it rejects must be read line by line.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,12 +10,9 @@
 
 namespace oscar {
 
-/// The quick way through a few kilobytes of rows that hold nothing unusual. It takes sixteen bytes at a time
-/// and never branches on a number's length or sign, which a processor cannot foresee. What it refuses must be
-/// read line by line.
 class PlainRows {
 public:
-    /// False unless the text is whole lines of `width` words each.
+    /// Finds the words. Returns false unless the text is whole lines of `width` words each.
     bool split(std::string_view text, std::size_t width);
 
     std::size_t count() const { return count_; }
@@ -20,7 +20,7 @@ public:
         const std::uint32_t* edge = &edges_[2 * (row * width_ + column)];
         return {&padded_[edge[0]], edge[1] - edge[0]};
     }
-    /// One for each row. False unless all are finite numbers.
+    /// Parses a column into one number per row. Returns false unless all are finite numbers.
     bool read_numbers(std::size_t column, std::vector<double>& numbers) const;
 
 private:

@@ -71,7 +71,7 @@ Likeness likeness_to_time(std::string_view name) {
     return is_likely ? Likeness::likely : Likeness::none;
 }
 
-/// If `fraction` is named as the smaller part of the stamp in `whole`, how many make a second. Otherwise 0.
+/// If `fraction` names the sub-second part of the timestamp `whole`, its ticks per second. Otherwise 0.
 long double fractions_per_second(const TimeName& whole, const TimeName& fraction) {
     const double seconds = seconds_in_unit(fraction.unit).value_or(1);
     const bool is_partner = (whole.unit == "s" || whole.unit.empty()) && seconds < 1 &&

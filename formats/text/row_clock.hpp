@@ -1,18 +1,18 @@
 #pragma once
 
+// Finds a table's time column and gives each row its time, for readings, poses, joints and particles alike.
+
 #include <functional>
 #include <span>
 
 #include "formats/text/table_head.hpp"
-
-// How the rows of any table tell their time, whether they hold readings, poses, joints or particles.
 
 namespace oscar {
 
 /// Whether a column of this name counts time: 2 for times, 1 for steps, otherwise 0.
 int tells_time(std::string_view name);
 
-/// The column whose name says most surely that it counts time, or else steps.
+/// The column whose name most clearly means time or, failing that, a step number.
 std::optional<std::size_t> named_time_column(std::span<const TableHead::Column> columns);
 
 /// Gives each row its time. Dates and clock stamps become seconds from the first row. A stamp may be split
@@ -24,14 +24,14 @@ public:
 
     RowClock(std::span<const TableHead::Column> columns, std::size_t column);
 
-    /// Of each row in turn. NaN if it has none.
+    /// The time of the next row, or NaN if it has none. Rows must be given in order.
     double time_of(const Stamps& row);
-    /// Whether it takes a part of its time from that column.
+    /// Whether that column supplies all or part of the time.
     bool reads(std::size_t column) const { return column == column_ || column == partner_; }
     bool counts_steps() const { return counts_steps_; }
-    /// These are known once a row has been timed.
+    /// This, `origin` and `unit` are valid once a row has been timed.
     bool counts_from_first_row() const { return per_second_ > 0; }
-    /// In seconds, the stamp that has become time 0; or 0.
+    /// The timestamp, in seconds, that has become time 0. It is 0 if times are left as they are.
     double origin() const;
     std::string unit() const;
 
@@ -45,7 +45,7 @@ private:
     bool counts_steps_;
     std::vector<std::size_t> other_dates_;
     std::optional<std::size_t> partner_;
-    long double fractions_per_second_ = 0;  ///< Of the partner, unless these are dates.
+    long double fractions_per_second_ = 0;  ///< The partner column's unit; unused for dates.
     long double per_second_ = 0;            ///< 0 where times are left as they are.
     std::optional<long double> first_;
     long double first_fraction_ = 0;

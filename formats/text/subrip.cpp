@@ -11,7 +11,7 @@
 namespace oscar {
 namespace {
 
-/// As in 00:01:02,500.
+/// Parses a time such as 00:01:02,500 into seconds.
 std::optional<double> seconds_in(std::string_view stamp) {
     std::string word(take_word(stamp));
     std::ranges::replace(word, ',', '.');

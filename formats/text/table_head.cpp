@@ -35,13 +35,12 @@ std::size_t count_cells(const Cells& cells, bool (*test)(std::string_view)) {
     return std::count_if(cells.begin(), cells.end(), test);
 }
 
-/// Without empty ones at the end.
 Cells filled(Cells cells) {
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     return cells;
 }
 
-/// The rows that the layout is judged by. Of a stream, as few as will do.
+/// The rows from which the layout is inferred. A stream is read no further than necessary.
 std::vector<Row> first_rows(const DataFile& file) {
     constexpr std::size_t enough = 200;
     constexpr std::size_t longest_preamble = 5000;
@@ -60,7 +59,11 @@ std::vector<Row> first_rows(const DataFile& file) {
             const std::uint64_t end = stream->end();
             const std::optional<std::string> whole = joined_lines(*stream, separator);
             // A title may have a stray quote.
-            whole ? void(row.text = *whole) : void(stream.emplace(file, end, row.number + 1));
+            if (whole) {
+                row.text = *whole;
+            } else {
+                stream.emplace(file, end, row.number + 1);
+            }
         }
         const Cells cells = split_cells(rows.back().text);
         const std::size_t values = rows.back().is_comment ? 0 : count_cells(cells, is_value);
@@ -129,7 +132,7 @@ public:
 private:
     Cells cells_of(const Row& row) const { return split_cells(row.text, head_.separator); }
 
-    /// That of most rows with values; of two that are as common, the later.
+    /// Picks the separator and width that most rows with values have. The later wins a tie.
     void choose_shape() {
         std::map<char, std::size_t> separators;
         for (const Row& row : rows_) {
@@ -147,7 +150,7 @@ private:
             const Cells cells = cells_of(rows_[i]);
             if (rows_[i].is_comment || count_cells(cells, is_value) == 0) continue;
             by_width[cells.size()].push_back(i);
-            // A last row that is cut short has no say.
+            // A truncated last row does not vote.
             const bool may_be_cut =
                 i + 1 == rows_.size() && cells.size() < width && by_width[cells.size()].size() == 1;
             if (!may_be_cut && by_width[cells.size()].size() >= by_width[width].size()) width = cells.size();
@@ -193,8 +196,7 @@ private:
         filled_width_ = votes.size();
     }
 
-    /// Whether they are `0,1,2`, above rows that have only fractions. pandas writes that for columns with no
-    /// names.
+    /// Whether the cells are `0,1,2`, above rows that all have decimals: pandas' header for unnamed columns.
     bool counts_columns(const Cells& cells) const {
         for (std::size_t c = 0; c < cells.size(); ++c) {
             if (cells[c] != std::to_string(c)) return false;
@@ -308,7 +310,8 @@ private:
         return first == "t" || first == "time" || first == "timestamp";
     }
 
-    /// Gives the first row, which may lie above `first` if it is damaged.
+    /// Names the columns. Returns the index of the first data row, which may precede `first` if it is
+    /// damaged.
     std::size_t read_header(std::size_t first) {
         std::optional<std::size_t> header;
         for (std::size_t i = first; i-- > 0 && !header;) {
@@ -364,7 +367,7 @@ private:
             head_.columns[c] = {names[c], "", head_.columns[c].content};
     }
 
-    /// Of a table with no header.
+    /// For a table with no header: warns of a skipped line that looks like a row or a header.
     void warn_of_lines_above(std::size_t first) {
         for (std::size_t i = 0; i < first && head_.warnings.empty(); ++i) {
             const Cells cells = rows_[i].is_comment ? Cells() : filled(cells_of(rows_[i]));

@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads text tables. TableLayout infers the separator, decimal sign, header and column types from the first
+// rows; TableRows then iterates over all the rows.
+
 #include "formats/text/cells.hpp"
 #include "formats/text/lines.hpp"
 
@@ -16,35 +19,34 @@ struct TableHead {
 
     char separator = ' ';
     char decimal_sign = '.';
-    bool points_part_thousands = false;  ///< Even in `1.234`.
+    bool points_part_thousands = false;  ///< Whether even `1.234` means 1234.
     std::vector<Column> columns;
     std::vector<std::string> preamble;  ///< The lines above the first row, the header's too.
     std::uint64_t first_offset = 0;
     std::uint64_t first_line = 1;
-    std::vector<Diagnostic> warnings;  ///< Of lines above the first row that seem to be more than titles.
+    std::vector<Diagnostic> warnings;  ///< About skipped lines above the first row that may be data.
 
-    /// Looks at the first rows. An error if they hold no numbers.
+    /// Infers the layout from the first rows. Throws if they hold no numbers.
     static TableHead read(const DataFile& file);
     bool has_names() const;
-    /// As this table spells numbers.
+    /// Parses a cell with this table's decimal sign and thousands separator.
     std::optional<double> number_in(std::string_view cell) const;
     /// Whether a line that starts as a comment does is a row all the same, whose first cell is text.
     bool is_row_that_looks_like_comment(const Cells& cells) const;
 };
 
-/// The line at which `stream` stands, with those after it as far as a quoted cell goes on. Nothing if the
-/// quote is never closed.
+/// Joins the current line with those that its open quoted cell runs over. Nullopt if the quote never closes.
 std::optional<std::string> joined_lines(LineStream& stream, char separator);
 
-/// Goes through the rows of a table, passing over comments, empty rows and repeats of its header.
+/// Iterates over the rows of a table, skipping comments, empty rows and repeats of the header.
 class TableRows {
 public:
-    /// Both outlive it.
+    /// Both arguments must outlive this object.
     TableRows(const DataFile& file, const TableHead& head)
         : head_(head), stream_(file, head.first_offset, head.first_line) {}
 
-    /// False at the end. A row may lack cells of text at its end. Any other of the wrong length is an error,
-    /// unless it is the last and is short.
+    /// Advances to the next row, or returns false at the end. A row may lack trailing cells of text. Any
+    /// other row of the wrong length is an error, unless it is the last and is too short.
     bool next();
     const Cells& cells() const { return cells_; }
     const Line& line() const { return line_; }
@@ -53,13 +55,13 @@ public:
 
     /// NaN for a missing value.
     double number(std::size_t column) const;
-    /// The same, with all the digits of a date or a clock stamp.
+    /// Like `number`, but keeps all the digits of a date or a timestamp.
     long double stamp(std::size_t column) const;
 
-    /// Where a last row stands that was left out, and whether it is cut short or a closing remark.
+    /// Where the last row is, if it was dropped as truncated or as a footer.
     std::optional<Location> cut;
     std::optional<Location> footer;
-    /// Where a last row stands that is kept, though its last number may have lost digits.
+    /// Where the last row is, if it was kept although its last number may have lost digits.
     std::optional<Location> doubtful;
     /// Whether the rows have ended at a line of `&`, after which Grace's next set of data may follow.
     bool ends_a_set = false;
@@ -79,10 +81,10 @@ private:
     Cells cells_;
     std::uint64_t begin_ = 0;
     std::size_t last_decimals_ = 0;
-    std::size_t rows_alike_ = 0;  ///< In a row, with so many decimals in their last cell.
+    std::size_t rows_alike_ = 0;  ///< Consecutive rows whose last cell has `last_decimals_`.
 };
 
-/// What to tell of a row that is `doubtful`.
+/// The warning to give for `TableRows::suspect_row`.
 inline constexpr const char* doubtful_row_warning =
     "the last row has no line end, and fewer digits than those above; it is read as it stands, but the file "
     "may "

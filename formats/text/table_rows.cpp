@@ -42,8 +42,8 @@ bool TableRows::next_record() {
     return true;
 }
 
-/// Comments and empty rows are. But where the first column is text, a row may start with `#12`, `#ff8800` or
-/// `@home`.
+/// Comments and empty rows are skipped. But where the first column is text, a row may start with `#12`,
+/// `#ff8800` or `@home`.
 bool TableRows::is_passed_over() const {
     if (head_.columns.size() == 1 && line_.text == "\"\"") return false;  // a missing value, from pandas
     if (std::ranges::all_of(cells_, [](std::string_view cell) { return cell.empty() || cell == "\x1A"; }))
@@ -80,7 +80,7 @@ bool TableRows::starts_well() const {
            truth_in(first) || is_overflow(first);
 }
 
-/// False if cells are too many, or a number is lacking.
+/// Pads or trims the row to the table's width. Returns false if it has too many cells, or lacks a number.
 bool TableRows::fit_to_width() {
     const std::size_t width = head_.columns.size();
     while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
@@ -94,7 +94,7 @@ bool TableRows::fit_to_width() {
     return lacks_only_text;
 }
 
-/// A last row with no line end was either saved so, or cut. It is taken for whole unless it cannot be.
+/// A last row with no line end was either saved so, or truncated. It counts as whole unless it cannot be.
 bool TableRows::seems_cut() {
     const std::string_view last = cells_.back();
     const std::size_t decimals = last.size() - std::min(last.find_first_of(".,"), last.size());

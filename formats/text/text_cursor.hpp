@@ -1,5 +1,7 @@
 #pragma once
 
+// A tokeniser for free-form text formats, whose errors point at the offending word.
+
 #include <string>
 #include <string_view>
 
@@ -7,35 +9,34 @@
 
 namespace oscar {
 
-/// Goes through free-form text word by word, and can point at any word in an error.
 class TextCursor {
 public:
     struct Syntax {
-        std::string_view comments;  ///< Each of these starts one, up to the end of the line.
-        std::string_view signs;     ///< Each is a word by itself.
-        std::string_view blanks;    ///< Beside white space.
-        bool has_strings = false;   ///< Such a word keeps its quotes.
+        std::string_view comments;  ///< Characters that start a comment to the end of the line.
+        std::string_view signs;     ///< Characters that are each a word by themselves.
+        std::string_view blanks;    ///< Characters to skip, besides white space.
+        bool has_strings = false;   ///< A quoted string is one word, and keeps its quotes.
     };
 
-    /// The text and the path outlive it.
+    /// The text and the path must outlive the cursor.
     TextCursor(std::string_view text, const std::string& path, Syntax syntax);
 
-    /// Empty at the end.
+    /// The next word, not consumed. Empty at the end of the text.
     std::string_view peek() const { return next_; }
     bool is_at_end() const { return next_.empty(); }
     bool is_at_number() const;
-    /// An error at the end.
+    /// Consumes the next word. Throws at the end of the text.
     std::string_view take();
-    /// Letter case does not matter to these two.
+    /// `take_if` and `expect` ignore letter case.
     bool take_if(std::string_view word);
     void expect(std::string_view word);
-    /// Finite.
+    /// Throws unless the next word is a finite number.
     double take_number();
     int take_whole(int least, int most);
     /// From the next word to the end of its line.
     std::string_view take_rest_of_line();
 
-    /// At a word that it has given.
+    /// `word` must be a view that this cursor has returned.
     Location locate(std::string_view word) const;
     Error error(const std::string& message, std::string_view word) const {
         return Error(message).at(locate(word));
@@ -55,7 +56,7 @@ private:
     std::string_view next_;
 };
 
-/// What a word in quotes says.
+/// Removes a word's quotes and backslash escapes, if it is quoted.
 std::string unquoted(std::string_view word);
 
 }  // namespace oscar

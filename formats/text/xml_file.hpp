@@ -1,5 +1,7 @@
 #pragma once
 
+// A small XML file, parsed whole, whose elements can be located for error messages.
+
 #include <pugixml.hpp>
 
 #include "base/error.hpp"
@@ -7,14 +9,13 @@
 
 namespace oscar {
 
-/// A small XML file, whose elements can be named in errors.
 class XmlFile {
 public:
-    /// One that lacks the `closing` tag is kept as far as it goes. Other damage is an error.
+    /// A file that lacks the `closing` tag is parsed as far as it goes. Other damage throws.
     XmlFile(const DataFile& file, std::string_view closing);
 
     Location locate(const pugi::xml_node& node) const { return locate(node.offset_debug()); }
-    /// Unlike finding its line, this costs nothing.
+    /// Cheap, unlike `locate`, which counts lines.
     Place place_of(const pugi::xml_node& node) const { return place_of(node.offset_debug()); }
     Location end() const { return {.file = source_->name, .line = locate(std::ssize(source_->text)).line}; }
 
