@@ -26,7 +26,7 @@ ScannerPtr scan_vtkhdf(const DataFile& file) {
     return scanner_of("VTKHDF", std::move(steps));
 }
 
-/// Null if the content does not tell.
+/// The scan function for the file's format, or null if the content does not identify it.
 Scan scan_by_content(const DataFile& file) {
     const std::string start = file.read_some(0, 1 << 16);
     const auto has = [&](const char* text) { return start.find(text) != std::string::npos; };

@@ -69,8 +69,8 @@ public:
     }
 
 private:
-    /// Elements that a step has removed stay in the file, but their nodes get no results. Empty if the nodes
-    /// with results are not those of whole elements, and so are a node set.
+    /// Flags the elements still present. Removed elements stay in the file, but their nodes get no results.
+    /// Empty if the nodes with results do not make up whole elements, and so are merely a node set.
     std::vector<char> elements_left() const {
         std::vector<char> is_kept(mesh_.cell_count());
         std::vector<bool> is_in_any(positions_.size());
@@ -91,7 +91,7 @@ private:
         return std::ranges::count(is_kept, 1) > 0 ? is_kept : std::vector<char>();
     }
 
-    /// False at the block's end.
+    /// Advances to the block's next record. Returns false at its end marker.
     static bool next_record(Lines& lines) {
         if (!lines.next()) throw lines.line().error("this block has no end");
         const std::string_view key = columns(lines.line().text, 0, 3);
@@ -157,12 +157,12 @@ private:
         const std::size_t width = frd_id_width(lines.line());
         if (!next_record(lines)) return;
         const std::string name(columns(lines.line().text, 5, 8));
-        // The parts of these are neither a vector's nor a tensor's.
+        // The components of these results are separate scalars, not a vector or a tensor.
         const bool is_a_list = name == "CONTACT" || name == "SDV" || name == "CONTACTI";
         std::vector<std::string> names;
         bool has_rows = next_record(lines);
         for (; has_rows && columns(lines.line().text, 0, 3) == "-5"; has_rows = next_record(lines)) {
-            // The last may be one that a viewer is to work out.
+            // The last component may be a derived one, which the viewer is meant to compute.
             if (columns(lines.line().text, 33, 5) != "1")
                 names.emplace_back(columns(lines.line().text, 5, 8));
             if (names.size() > most_components)
@@ -180,7 +180,7 @@ private:
             geometry_.set_field(in_usual_order(field_from(name, std::move(values), names.size()), names));
     }
 
-    /// From the current line on. A node that has no row gets NaN.
+    /// Reads a result's rows from the current line on. A node that has no row gets NaN.
     std::vector<double> read_rows(Lines& lines, std::size_t width, std::size_t components) {
         std::vector<double> values(components * positions_.size(), NAN);
         std::size_t next = 0;

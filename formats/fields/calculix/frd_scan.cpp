@@ -15,7 +15,8 @@
 namespace oscar {
 namespace {
 
-/// Results do not tell removed elements from output for a node set, but the deck of the same name does.
+/// Results cannot distinguish removed elements from output for a node set, but the input deck beside them
+/// can.
 bool deck_removes_nothing(const std::string& results) {
     const std::string deck = std::filesystem::path(without_packing(results)).replace_extension(".inp");
     if (std::error_code unknown; !std::filesystem::is_regular_file(deck, unknown)) return false;
@@ -31,7 +32,7 @@ bool deck_removes_nothing(const std::string& results) {
     return has_steps;
 }
 
-/// The mesh is each step's header.
+/// Finds the steps of a .frd file. The mesh serves as the header of each step's extent.
 class FrdScanner {
 public:
     explicit FrdScanner(const DataFile& file) : file_(file), stream_(file) {}
@@ -48,7 +49,7 @@ public:
                 .at(stream_.line().locate())
                 .hint("it may have been cut short");
         std::optional<Location> cut;
-        // Without the end mark, a last step counts only if it has all that the one before has.
+        // Without the end marker, the last step counts only if it has as many results as the one before.
         if (!is_closed && (steps_.empty() || is_inside_block_ || names_.size() < names_before_)) {
             cut = Location{.file = file_.path, .line = stream_.line().number};
             if (!steps_.empty()) steps_.pop_back();
@@ -109,7 +110,7 @@ private:
             "count as removed");
     }
 
-    /// Modes are no moments in time, so a run has either them or a history. It says what it leaves out.
+    /// Modes are not moments in time, so keep either them or the history. Returns a note on what is dropped.
     std::string keep_one_analysis() {
         analyses_.resize(std::min(analyses_.size(), steps_.size()));
         const auto first_mode =
@@ -188,7 +189,8 @@ private:
         extent.length = stream_.end() - extent.offset;
         if (rows > nodes_) notes_.insert("results for nodes that are not in the file's mesh are left out");
         std::size_t& most = most_rows_[name];
-        // The step's largest block tells, since any may be for a node set, and contact comes and goes.
+        // Judge by the step's largest block, since any block may be for a node set, and contact comes and
+        // goes.
         if (rows > most_rows_in_step_ && !name.starts_with("CONTACT") && name != "CELS") {
             most_rows_in_step_ = rows;
             extent.context = marked(MeshMark::frd, rows < most ? frd_fewer_nodes : "");
@@ -202,10 +204,10 @@ private:
     std::uint64_t mesh_offset_ = 0;
     std::uint64_t mesh_length_ = 0;
     std::size_t nodes_ = 0;
-    std::map<std::string, std::size_t> most_rows_;  ///< That each result has had on this mesh.
+    std::map<std::string, std::size_t> most_rows_;  ///< The most rows each result has had on this mesh.
     std::size_t most_rows_in_step_ = 0;
     std::set<std::string> notes_;
-    std::set<std::string> names_;  ///< Of the last step's fields.
+    std::set<std::string> names_;  ///< The names of the last step's results.
     std::size_t names_before_ = 0;
     bool is_inside_block_ = false;
     std::vector<Analysis> analyses_;  ///< For each step.

@@ -11,7 +11,7 @@ std::string path_beside(const std::string& naming_file, std::string name) {
     const fs::path folder = fs::path(naming_file).parent_path();
     std::error_code unknown;
     if ((name.starts_with('/') || name.find(":/") == 1) && !fs::exists(name, unknown)) {
-        // As much of the path as leads to a file from here.
+        // Use the longest tail of the path that leads to a file from here.
         for (std::size_t at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1)) {
             if (fs::is_regular_file(folder / name.substr(at + 1), unknown))
                 return folder / name.substr(at + 1);

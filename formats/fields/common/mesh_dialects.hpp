@@ -1,5 +1,8 @@
 #pragma once
 
+// The scan and read functions of every mesh format, which `field_format` dispatches to, and their shared
+// helpers.
+
 #include "formats/steps/format.hpp"
 #include "stage/data/connectivity.hpp"
 
@@ -7,7 +10,7 @@ namespace oscar {
 
 struct Line;
 
-/// The first byte of each extent's `context`, which says who reads it.
+/// The first byte of each extent's `context`, which selects its reader.
 enum class MeshMark : char {
     vtk_xml = 'x',
     vtk_legacy = 'l',
@@ -27,28 +30,28 @@ inline std::string marked(MeshMark mark, const std::string& context) {
 std::string vtk_file_type(std::string_view start);
 bool is_vtk_legacy(std::string_view start);
 
-/// A .pvd or a .series.
+/// Scans a .pvd or .series file.
 ScannerPtr scan_vtk_series(const DataFile& file);
-/// One step in any of VTK's XML or legacy formats, with the files that it names.
+/// Scans one step in any of VTK's XML or legacy formats, with the files that it refers to.
 ScannerPtr scan_vtk_file(const DataFile& file);
 ScannerPtr scan_exodus(const DataFile& file);
 ScannerPtr scan_ensight(const DataFile& file);
-/// The file is the one that stands for the case.
+/// `file` is the one that `file_of_foam_case` gives.
 ScannerPtr scan_foam(const DataFile& file);
 ScannerPtr scan_xdmf(const DataFile& file);
-/// A block's first line ends with how it is written: 0 and 1 are text with ids of 5 and 10 digits.
+/// The digits per id, 5 or 10, from the format flag that ends a block's first line. Throws for binary blocks.
 std::size_t frd_id_width(const Line& line);
 /// The context of a step that has results for fewer nodes than an earlier one.
 inline constexpr const char* frd_fewer_nodes = "fewer";
 ScannerPtr scan_frd(const DataFile& file);
 
-// Each gets its extent without the mark.
+// Each reader gets its extent with the tag removed from the context.
 CellMesh read_ensight(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 CellMesh read_frd(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
-/// The context is "0" at the time 0.
+/// The context is "0" for the step at time 0.
 CellMesh read_foam(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 
-// These are in the late library `fields`. The context is the part's name, or the number of the step.
+// These are in the lazily loaded library `fields`. The context is the part's name, or the step's index.
 CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
 CellMesh read_exodus(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
@@ -59,30 +62,30 @@ CellMesh read_xdmf(const Extent& extent, const std::string& bytes, const WantedF
 std::vector<double> times_in_vtkhdf(const std::string& path);
 struct ExodusContents {
     std::vector<double> times;       ///< Empty for a mesh with no steps.
-    std::vector<std::string> notes;  ///< On what is not read.
+    std::vector<std::string> notes;  ///< What the file holds that is not read.
 };
 ExodusContents contents_of_exodus(const std::string& path);
-/// An error for a file in HDF5 on which that library would crash.
+/// Throws for a damaged HDF5-based file on which the library would crash.
 void try_out_exodus(const std::string& path);
 /// `item` is a `<DataItem>` of that file, which refers to no other element.
 std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& item);
-/// A file's `TimeValue` or `TIME`. Its start will do, if that holds it.
+/// A file's `TimeValue` or `TIME`. `bytes` may be just the start of the file, if the time is there.
 std::optional<double> time_in_vtk_xml(const std::string& bytes);
 std::optional<double> time_in_vtk_legacy(const std::string& bytes);
 
-/// A file that another names, perhaps with Windows' backslashes, or by a full path on another machine.
+/// Resolves a path found inside a file. It may have backslashes, or be absolute on another machine.
 std::string path_beside(const std::string& naming_file, std::string name);
-/// The pieces `run.e.4.0` to `run.e.4.3`, for any one of them. Any other path alone.
+/// All the pieces `run.e.4.0` to `run.e.4.3`, given any one of them. Any other path is returned alone.
 std::vector<std::string> pieces_of_exodus(const std::string& path);
 
-/// A wanted field of this name asks for a part that is otherwise left out, as OpenFOAM's patches are.
+/// The pseudo field name that requests a part which is left out by default, as OpenFOAM's patches are.
 inline std::string wish_for_part(const std::string& name) {
     return "the part " + name;
 }
 
 struct ElementShape {
     CellType type;
-    std::vector<std::uint8_t> order;  ///< For each of VTK's corners, the file's. Empty if they agree.
+    std::vector<std::uint8_t> order;  ///< The file's index of each VTK node. Empty if they agree.
 };
 
 }  // namespace oscar

@@ -19,7 +19,7 @@ namespace {
 
 using Index = MeshIndex;
 
-/// The most points that are made for even grids on the word of their sizes alone.
+/// Limits the points allocated for uniform grids, whose stated size no stored data confirms.
 constexpr std::size_t most_in_lattices = 20'000'000;
 
 const std::map<std::string, ElementShape>& shapes() {
@@ -56,7 +56,7 @@ struct Part {
     std::vector<char> is_shown;  ///< Not a ghost or blanked.
 };
 
-/// The lines before a file's first part, less its description.
+/// Skips the markers that start a file, and its first line of description.
 void skip_marks(EnsightItems& items) {
     for (const char* mark : {"c binary", "begin time step"}) {
         if (items.peek().starts_with(mark)) items.line();
@@ -87,7 +87,11 @@ public:
             Part& part = parts[items_.part_number()] = {};
             part.geometry.part = items_.line(true);
             const std::string kind = items_.line();
-            kind.starts_with("block") ? read_block(part, kind) : read_cells(part);
+            if (kind.starts_with("block")) {
+                read_block(part, kind);
+            } else {
+                read_cells(part);
+            }
         } while (!items_.at_end());
         return parts;
     }
@@ -107,7 +111,7 @@ private:
         return nodes;
     }
 
-    /// Gives their sum too.
+    /// Reads `count` sizes, and returns them with their sum.
     std::pair<std::vector<Index>, std::size_t> read_sizes(std::size_t count) {
         std::vector<Index> sizes = items_.integers(count);
         if (std::any_of(sizes.begin(), sizes.end(), [](Index size) { return size < 0; }))
@@ -227,7 +231,7 @@ private:
     bool has_element_ids_ = false;
 };
 
-/// One section, whose values come component by component.
+/// Reads one section, whose values are stored component by component.
 void read_values(EnsightItems& items, const std::string& head, std::size_t width, std::span<float> values) {
     constexpr std::array<std::size_t, 6> symmetric{0, 1, 2, 3, 5, 4};  // the file has xz before yz
     const std::size_t all = values.size() / width;
@@ -252,7 +256,7 @@ void read_variable(EnsightItems items, const EnsightRole& role, std::map<int, Pa
         Part& part = found->second;
         const std::size_t count =
             role.on_cells ? part.geometry.cells->cell_count() : part.geometry.point_count();
-        // Nothing else holds the size of an even grid to that of a file.
+        // A uniform grid's size is not otherwise checked against the size of any file.
         if (part.geometry.cells->is_lattice && count > most_in_lattices)
             items.expect_room_for(role.width * count);
         std::vector<float> values(role.width * count, NAN);

@@ -84,8 +84,8 @@ std::vector<T> EnsightItems::numbers(std::size_t count) {
     for (T& number : found) {
         const std::string_view before = rest_;
         const std::string_view word = take_packed_number(rest_);
-        // The last number of a file that has no final line end may have lost its digits. A whole one has not
-        // if it fills its ten columns.
+        // The last number of a file with no final line end may have lost digits. An integer is intact if it
+        // fills its ten columns.
         const bool may_be_cut =
             rest_.empty() && (std::is_integral_v<T> ? before.size() - (before.rfind('\n') + 1) != 10
                                                     : word.size() + 1 < last_length);

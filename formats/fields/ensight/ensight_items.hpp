@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads lines, integers and floats from an EnSight Gold file, text or binary. Reading past the end throws.
+
 #include <string>
 #include <vector>
 
@@ -17,22 +19,20 @@ struct EnsightRole {
     void fields(auto& visit) { visit(name, width, on_cells); }
 };
 
-/// Takes lines, whole numbers and floats off one of EnSight's files, which is text or binary. Running out is
-/// an error.
 class EnsightItems {
 public:
-    /// Binary numbers may be in either order of bytes; a part's number shows which.
+    /// Binary numbers may have either byte order; `part_number` detects which.
     EnsightItems(const Companion& source, bool is_binary);
 
     bool at_end() const;
-    /// In lower case, unless it is a name.
+    /// Consumes the next line and returns it in lower case, unless `is_name`.
     std::string line(bool is_name = false);
     /// The next line, without taking it. Empty at the end.
     std::string peek() const;
     std::int32_t part_number();
-    /// One that is not negative, and no more than the rest of the file could hold.
+    /// Reads a count. Throws if it is negative, or more than the rest of the file could hold.
     std::size_t count();
-    /// An error if the rest of the file is too short for so many numbers.
+    /// Throws if the rest of the file is too short for `count` numbers.
     void expect_room_for(std::size_t count) const;
     std::vector<std::int32_t> integers(std::size_t count);
     std::vector<float> floats(std::size_t count);

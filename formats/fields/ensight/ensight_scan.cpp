@@ -17,7 +17,7 @@ namespace {
 
 struct TimeSet {
     std::vector<double> times;
-    std::vector<double> numbers;  ///< In the names of the files, unless they go evenly from `start`.
+    std::vector<double> numbers;  ///< The numbers in file names; if empty, they count from `start`.
     double start = 0;
     double increment = 1;
     double count = 0;
@@ -28,7 +28,7 @@ struct Item {
     EnsightRole role;
     std::string file;
     std::optional<double> time_set;
-    std::optional<double> file_set;  ///< With one, a file holds many steps.
+    std::optional<double> file_set;  ///< If set, one file holds many steps.
 };
 
 struct FileOfSet {
@@ -36,7 +36,7 @@ struct FileOfSet {
     double steps = 0;
 };
 
-/// Those between the marks BEGIN TIME STEP and END TIME STEP. The readers pass over the first.
+/// The byte ranges from each BEGIN TIME STEP to its END TIME STEP. The readers skip the opening marker.
 std::vector<Companion> steps_in(const DataFile& file) {
     constexpr std::string_view begin = "BEGIN TIME STEP";
     constexpr std::string_view end = "END TIME STEP";
@@ -204,7 +204,7 @@ private:
         }
     }
 
-    /// Its latest by that time. Nothing if its file ends before.
+    /// The item's latest data at or before `time`. Nullopt if its file ends too early.
     std::optional<Companion> source_at(const Item& item, double time) {
         std::string name = item.file;
         std::size_t index = 0;

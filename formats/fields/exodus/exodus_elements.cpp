@@ -7,7 +7,7 @@
 namespace oscar {
 namespace {
 
-/// By the first letters of their names, from the most nodes to the fewest.
+/// The candidate shapes for a type, by its first three letters, in descending order of node count.
 const std::vector<ElementShape>* exodus_family(const std::string& type, std::size_t nodes) {
     static const std::map<std::string, std::vector<ElementShape>> families{
         {"hex",
@@ -41,7 +41,7 @@ std::optional<ElementShape> exodus_shape(const std::string& type, std::size_t no
     for (std::size_t i = 0; family != nullptr && i < family->size(); ++i) {
         const ElementShape& shape = (*family)[i];
         const std::size_t own = corner_count_of(shape.type);
-        // Larger wedges and bars number their further nodes otherwise.
+        // Wedges and bars with still more nodes number them differently.
         const bool is_exact = shape.type == wedge18_cell || shape.type == line3_cell;
         if (is_exact ? own == nodes : own <= nodes) return shape;
     }

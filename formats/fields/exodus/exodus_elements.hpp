@@ -1,5 +1,7 @@
 #pragma once
 
+// Maps Exodus II element types and side numbers to VTK's cell types and node order.
+
 #include <optional>
 #include <string>
 
@@ -7,11 +9,11 @@
 
 namespace oscar {
 
-/// For a block's `elem_type`. Nodes beyond the shape's own, as in the middle of a TETRA11, are not drawn.
+/// The shape for a block's `elem_type`. Extra nodes, as in the middle of a TETRA11, are not drawn.
 std::optional<ElementShape> exodus_shape(const std::string& type, std::size_t nodes);
 
-/// The corners of a side, which counts from 1, among its element's nodes in the file's order. None if there
-/// is no such side. In space, the first two sides of a flat element are its faces.
+/// The corners of a side (counted from 1), as indices into the element's nodes in the file's order. Empty if
+/// there is no such side. In 3D, the first two sides of a shell element are its faces.
 std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_in_space);
 
 }  // namespace oscar

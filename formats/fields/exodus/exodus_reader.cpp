@@ -68,7 +68,7 @@ private:
         }
     }
 
-    /// The file counts from 1.
+    /// Reads 1-based indices, checks them against `limit`, and returns them 0-based.
     std::vector<Index> read_places(const std::string& variable, std::size_t limit) const {
         std::vector<Index> places;
         for (const long long number : file_.read<long long>(variable)) {
@@ -79,7 +79,7 @@ private:
         return places;
     }
 
-    /// Lists of varying length.
+    /// Reads index lists of varying length, from a variable of items and a variable of sizes.
     std::vector<std::vector<Index>> read_lists(const std::string& items, const std::string& sizes,
                                                std::size_t limit) const {
         const std::vector<Index> all = read_places(items, limit);
@@ -121,7 +121,7 @@ private:
         return miss(12, 4, 5) + miss(16, 0, 4) < miss(12, 0, 4) + miss(16, 4, 5);
     }
 
-    /// Null if the type is not known.
+    /// Adds a block's cells and returns their shape, or nullopt if the element type is unknown.
     std::optional<ElementShape> read_elements(const std::string& number, std::size_t count) {
         const std::string type = file_.text("connect" + number, "elem_type");
         const std::vector<Index> nodes = read_places("connect" + number, positions_.size());
@@ -165,7 +165,7 @@ private:
         blocks_.back().end = blocks_.back().begin + count;
     }
 
-    /// Only one with results becomes a part, since the others add nothing to see.
+    /// Only a side set with results becomes a part, since the others add nothing to see.
     void read_side_set(std::size_t index, const std::string& name) {
         if (blocks_.empty() || !set_has_results(file_, exodus_side_sets, index)) return;
         const std::vector<Index> elements =
@@ -229,7 +229,7 @@ private:
         return values;
     }
 
-    /// For all nodes, used or not, or for all cells. It is NaN where the file has none.
+    /// A variable's values for all nodes, used or not, or for all cells. NaN where the file has none.
     std::vector<double> read_variable(const ExodusKind& kind, std::size_t variable) const {
         if (&kind == &exodus_nodes)
             return file_.has("vals_nod_var")

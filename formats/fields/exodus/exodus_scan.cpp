@@ -10,8 +10,8 @@
 namespace oscar {
 namespace {
 
-/// Where a classic NetCDF file keeps things. Its library reads what is missing from a cut file as zeros, so
-/// only this can tell that it is cut.
+/// The byte layout of a classic NetCDF file. The library reads the missing part of a truncated file as zeros,
+/// so only the layout can reveal truncation.
 class NetcdfLayout {
 public:
     explicit NetcdfLayout(const DataFile& file)
@@ -47,7 +47,7 @@ private:
         reader_.take_bytes(length);
         reader_.take_bytes((4 - length % 4) % 4);
     }
-    /// No file is so large, and sums of such sizes cannot overflow.
+    /// Throws above 2^44: no file is so large, and sums of smaller sizes cannot overflow.
     std::uint64_t product(std::uint64_t a, std::uint64_t b) const {
         if (static_cast<double>(a) * static_cast<double>(b) > 0x1p44)
             throw reader_.damage("a count in the header is damaged");

@@ -13,7 +13,7 @@
 namespace oscar {
 namespace {
 
-/// As in "2 side sets (inlet, outlet)".
+/// Adds a phrase such as "2 side sets (inlet, outlet)", unless there are no names.
 void add_omission(std::vector<std::string>& omissions, const std::string& what,
                   std::vector<std::string> names) {
     constexpr std::size_t most = 6;

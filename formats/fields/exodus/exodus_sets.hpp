@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the names and results of an Exodus II file's nodes, element blocks, side sets and node sets.
+
 #include <string>
 #include <vector>
 
@@ -7,11 +9,11 @@
 
 namespace oscar {
 
-/// What the file's variables are called for one kind of thing that has results.
+/// How the NetCDF variables are named for one kind of entity that has results.
 struct ExodusKind {
-    const char* title;   ///< For the user.
-    const char* count;   ///< The dimension.
-    const char* prefix;  ///< Of its names and ids.
+    const char* title;   ///< The kind's name in messages.
+    const char* count;   ///< The NetCDF dimension that counts them.
+    const char* prefix;  ///< The prefix of the variables that hold their names and ids.
     const char* values;
 };
 inline constexpr ExodusKind exodus_nodes{"node", "", "", "nod"};
@@ -20,10 +22,10 @@ inline constexpr ExodusKind exodus_side_sets{"side set", "num_side_sets", "ss", 
 inline constexpr ExodusKind exodus_node_sets{"node set", "num_node_sets", "ns", "nset"};
 
 std::vector<std::string> variables_of(const NetcdfFile& file, const ExodusKind& kind);
-/// The name under which a block or a set keeps a variable. Both count from 0.
+/// The NetCDF variable that holds one result of one block or set. Both indices count from 0.
 std::string values_of_set(const ExodusKind& kind, std::size_t variable, std::size_t set);
 bool set_has_results(const NetcdfFile& file, const ExodusKind& kind, std::size_t set);
-/// One that has no name is called by its id.
+/// The names of all blocks or sets of a kind. An unnamed one is called by its id.
 std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusKind& kind);
 
 }  // namespace oscar

@@ -46,7 +46,7 @@ NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)), file_(open_ne
     std::error_code unknown;
     int format = 0;
     nc_inq_format(file_, &format);
-    // Deflate packs a thousandfold at best, and a number has four bytes at least.
+    // Deflate compresses about a thousandfold at best, and a value has at least four bytes.
     const bool may_be_packed = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC;
     most_numbers_ =
         static_cast<double>(std::filesystem::file_size(path_, unknown)) * (may_be_packed ? 260 : 1);

@@ -1,5 +1,8 @@
 #pragma once
 
+// A read-only NetCDF file, which holds the HDF5 lock for its lifetime. It refuses to allocate more values
+// than the file could hold.
+
 #include <mutex>
 #include <string>
 #include <vector>
@@ -8,7 +11,6 @@
 
 namespace oscar {
 
-/// It holds HDF5's lock while it lives. It takes no memory for more numbers than the file could hold.
 class NetcdfFile {
 public:
     explicit NetcdfFile(std::string path);
@@ -16,17 +18,18 @@ public:
     NetcdfFile& operator=(const NetcdfFile&) = delete;
     ~NetcdfFile();
 
-    /// HDF5 can crash on a damaged file, so this goes through its index in another process first.
+    /// HDF5 can crash on a damaged file, so this reads the metadata in a child process, and throws if that
+    /// fails.
     static void try_out(const std::string& path);
 
     bool has(const std::string& variable) const;
     /// 0 if there is no such dimension.
     std::size_t dimension(const std::string& name) const;
-    /// All that lies at these places along its first axes. `T` is `double` or `long long`. Real
-    /// numbers that were never written are NaN.
+    /// Reads the slice at `indices` along the leading axes. `T` is `double` or `long long`. Real values that
+    /// were never written are NaN.
     template <class T>
     std::vector<T> read(const std::string& variable, const std::vector<std::size_t>& places = {}) const;
-    /// The rows of a table of letters. None if there is no such variable.
+    /// The rows of a two-dimensional character variable. Empty if there is no such variable.
     std::vector<std::string> names(const std::string& variable) const;
     /// Empty if there is no such attribute.
     std::string text(const std::string& variable, const char* attribute) const;

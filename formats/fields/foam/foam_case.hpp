@@ -1,5 +1,7 @@
 #pragma once
 
+// The folder layout of an OpenFOAM case, and the roles of the files in it.
+
 #include <filesystem>
 #include <string>
 
@@ -12,7 +14,7 @@ struct FoamRole {
     enum class Kind : std::uint8_t { mesh, field, included };
 
     Kind kind = Kind::field;
-    std::string region;  ///< Empty for the usual one.
+    std::string region;  ///< Empty for the default region.
     std::string folder;  ///< Such as `processor1`; empty for the case's own.
     std::string name;
 
@@ -23,19 +25,19 @@ struct FoamRole {
 /// Empty if it is no case.
 std::string file_of_foam_case(const std::filesystem::path& folder);
 bool stands_for_foam_case(const std::filesystem::path& file);
-/// The case's folder, from that file.
+/// The inverse of `file_of_foam_case`.
 std::filesystem::path folder_of_foam_case(const std::string& path);
-/// Sorted, and none where the folder is missing.
+/// Empty if the folder is missing.
 std::vector<std::filesystem::path> sorted_entries_of(const std::filesystem::path& folder);
-/// What an `#include` names, whether or not it exists.
+/// The path that an `#include` refers to, whether or not it exists.
 std::string included_by_foam(const std::filesystem::path& root, const std::string& including,
                              std::string name);
 
 struct FoamClass {
-    std::size_t width = 0;  ///< 0 unless it is a field on cells or points.
+    std::size_t width = 0;  ///< Components per value; 0 unless it is a field on cells or points.
     bool on_cells = true;
 };
-/// From a name such as `volSymmTensorField`.
+/// Parses a class name such as `volSymmTensorField`.
 FoamClass foam_class_named(std::string_view name);
 
 }  // namespace oscar

@@ -49,7 +49,7 @@ private:
             FoamText included(path);
             return read_entries(included, "");
         }
-        // What OpenFOAM's own files say of constraint patches follows from the mesh.
+        // #includeEtc is skipped: what it says of constraint patches follows from the mesh.
         if (directive != "#includeEtc" && directive != "#sincludeEtc" && directive != "#inputMode" &&
             directive != "#remove")
             throw FoamFormula{directive};
@@ -157,7 +157,7 @@ private:
     std::size_t spent_ = 0;
 };
 
-/// Those among the words from `first` on.
+/// The numbers among an entry's words, from index `first` on.
 std::vector<double> numbers_of_entry(const FoamEntry& entry, std::size_t first) {
     std::vector<double> numbers;
     for (std::size_t i = first; i < entry.words.size(); ++i) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Parses OpenFOAM dictionaries, expanding their macros and includes, and extracts field values from entries.
+
 #include <functional>
 #include <map>
 #include <memory>
@@ -23,19 +25,19 @@ struct FoamEntry {
 struct FoamDictionary {
     std::vector<FoamEntry> entries;
     std::map<std::string, std::size_t> places;
-    std::size_t depth = 0;  ///< Of the dictionaries inside it.
+    std::size_t depth = 0;  ///< How deeply dictionaries are nested inside this one.
 
     const FoamEntry* find(const std::string& key) const;
-    /// That entry's first, or nothing.
+    /// The first word of the entry `key`, unquoted, or an empty string.
     std::string word(const std::string& key) const;
 };
 
-/// Thrown for what only OpenFOAM can work out, such as `#codeStream`.
+/// Thrown for what only OpenFOAM can evaluate, such as `#codeStream`.
 struct FoamFormula {
     std::string word;
 };
 
-/// Thrown for a whole list that is for another mesh.
+/// Thrown for an intact list whose length does not match the mesh.
 struct FoamMisfit {
     Error error;
 };
@@ -43,8 +45,8 @@ struct FoamMisfit {
 /// The file that an `#include` in `including` names. Empty if there is none.
 using FoamIncludes = std::function<std::string(const std::string& including, const std::string& name)>;
 
-/// The entries up to `end`, or to the file's end, with macros and includes put in. No list that repeats one
-/// item may be longer than `most`.
+/// Reads entries up to the token `end` (if empty, to the end of the file). A list that repeats one item may
+/// be at most `max_repeat` long.
 FoamDictionary read_foam_dictionary(FoamText& text, std::string_view end, const FoamIncludes& includes,
                                     std::size_t most);
 

@@ -15,7 +15,7 @@ namespace {
 
 using Label = MeshIndex;
 
-/// The faces of one cell, each turning about its outward normal, laid out as CellLists::faces has them.
+/// The faces of one cell, each wound about its outward normal, in the layout of CellLists::faces.
 class CellFaces {
 public:
     void start() {
@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    /// A base, and then where the edges lead that leave it. False if the faces do not fit so.
+    /// Orders the corners: a base face, then the far ends of the edges that leave it. False if that fails.
     bool find_corners(CellType type) {
         const std::size_t at = type == hexahedron_cell || type == pyramid_cell ? quad_at_ : triangle_at_;
         const auto base = std::span(stream_).subspan(at + 1, stream_[at]);

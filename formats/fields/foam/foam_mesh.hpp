@@ -1,5 +1,8 @@
 #pragma once
 
+// An OpenFOAM `polyMesh`, which is stored as faces with owner and neighbour cells, and its conversion to
+// cells.
+
 #include <map>
 #include <span>
 #include <string>
@@ -16,7 +19,7 @@ struct FoamPatch {
     std::string name;
     std::string type;
     std::vector<std::string> groups;
-    std::string neighbour;  ///< The other side of a cyclic one.
+    std::string neighbour;  ///< The matching patch, if this one is cyclic.
     std::size_t start = 0;
     std::size_t size = 0;
 
@@ -25,12 +28,12 @@ struct FoamPatch {
     bool is_constraint() const;
 };
 
-/// A `polyMesh`: that of a region, or one processor's share of it.
+/// The mesh of a region, or one processor's piece of it.
 class FoamMesh {
 public:
     using Index = MeshIndex;
 
-    /// From the texts of `points`, `faces`, `owner`, `neighbour` and `boundary`, which it checks.
+    /// Parses and validates the files `points`, `faces`, `owner`, `neighbour` and `boundary`.
     FoamMesh(std::map<std::string, FoamText> texts, const FoamIncludes& includes);
 
     std::size_t cell_count() const { return cell_offsets_.size() - 1; }
@@ -38,7 +41,8 @@ public:
     /// The face's centre, and its outward normal with the length of its area.
     std::pair<Vec3, Vec3> centre_and_area(std::size_t index) const;
     Vec3 centre_of_cell(std::size_t cell) const;
-    /// As bricks, wedges, pyramids or tetrahedra where they are such. `places` gives each point its number.
+    /// Adds the cells as hexahedra, wedges, pyramids or tetrahedra where possible, and otherwise as
+    /// polyhedra. `point_indices` maps this mesh's points to those of `mesh`.
     void add_cells_to(ConnectivityBuilder& mesh, const std::vector<Index>& places) const;
 
     std::vector<Vec3> points;

@@ -23,7 +23,8 @@ bool fits_foam_pattern(const std::string& key, const std::string& name) {
     return fits;
 }
 
-/// By its name, else by the last entry for one of its groups, else by the last pattern. Null if it has none.
+/// A patch's boundary condition: by its name, else the last entry for one of its groups, else the last
+/// matching pattern. Null if it has none.
 const FoamDictionary* condition_of(const FoamPatch& patch, const FoamDictionary& boundary) {
     if (const FoamEntry* named = boundary.find(patch.name)) return named->dictionary.get();
     for (const FoamEntry& entry : std::views::reverse(boundary.entries)) {
@@ -57,13 +58,13 @@ Mat3 reflection_along(const Vec3& unit) {
     return Mat3(1) - 2.0 * glm::outerProduct(unit, unit);
 }
 
-/// The shortest that takes one unit vector to another, or half a turn with no axis known.
+/// The shortest rotation from one unit vector to another. Opposite vectors fix no axis, and give -I.
 Mat3 rotation_between(const Vec3& from, const Vec3& to) {
     if (glm::length(from + to) < 1e-6) return Mat3(-1);
     return reflection_along(to) * reflection_along(glm::normalize(from + to));
 }
 
-/// The rules of the conditions that write no value.
+/// Computes face values for the boundary conditions that write no `value`.
 class PatchRules {
 public:
     PatchRules(const FoamValues& field, const FoamPatch& patch) : field_(field), patch_(patch) {}
@@ -137,7 +138,7 @@ private:
         return glm::normalize(field_.mesh.centre_and_area(face).second);
     }
 
-    /// From its cell's centre, along its normal.
+    /// The distance from the owner cell's centre to the face, along the face's normal.
     double distance_at(std::size_t face) const {
         const auto [centre, area] = field_.mesh.centre_and_area(face);
         return glm::dot(glm::normalize(area), centre - field_.mesh.centre_of_cell(field_.mesh.owner[face]));
@@ -155,7 +156,7 @@ std::vector<double> FoamValues::on(const FoamPatch& patch) const {
     const FoamDictionary& condition = found != nullptr ? *found : none;
     const std::string type = found == nullptr && patch.is_constraint() ? patch.type : condition.word("type");
     const PatchRules rules(*this, patch);
-    // These take no notice of a `value`, which hand-written files often have all the same.
+    // These conditions ignore any `value`, which hand-written files often have all the same.
     if (patch.type == "empty" || type == "zeroGradient" || type == "kqRWallFunction")
         return rules.zero_gradient();
     if (type == "noSlip") return std::vector<double>(width * patch.size);
@@ -165,7 +166,7 @@ std::vector<double> FoamValues::on(const FoamPatch& patch) const {
     if (const FoamEntry* value = condition.find("value")) return foam_values(*value, width, patch.size);
     if (const FoamEntry* gradient = type == "fixedGradient" ? condition.find("gradient") : nullptr)
         return rules.fixed_gradient(foam_values(*gradient, width, patch.size));
-    // What hand-written conditions start with, until the solver first works them out.
+    // The entry that gives each condition's value until the solver has first evaluated it.
     static const std::map<std::string, std::string> starts{{"uniformFixedValue", "uniformValue"},
                                                            {"totalPressure", "p0"},
                                                            {"prghTotalPressure", "p0"},

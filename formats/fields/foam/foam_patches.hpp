@@ -1,5 +1,7 @@
 #pragma once
 
+// Evaluates an OpenFOAM field's boundary conditions, to get its values on the faces of a patch.
+
 #include <vector>
 
 #include "formats/fields/foam/foam_mesh.hpp"
@@ -13,8 +15,8 @@ struct FoamValues {
     const std::vector<double>& cells;
     std::size_t width;
 
-    /// An item for each face: the `value` that the file states, or else what the patch's condition makes of
-    /// the cells beside it. FoamFormula if that cannot be worked out.
+    /// A value for each face: the `value` that the file states, or else the boundary condition applied to the
+    /// adjacent cells. Throws FoamUnevaluable for an unsupported condition.
     std::vector<double> on(const FoamPatch& patch) const;
 };
 

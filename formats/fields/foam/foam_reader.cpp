@@ -20,7 +20,7 @@
 namespace oscar {
 namespace {
 
-/// By folder, and then by name.
+/// File paths by processor folder, and then by file name.
 using FoamPaths = std::map<std::string, std::map<std::string, std::string>>;
 
 struct RegionFiles {
@@ -33,7 +33,7 @@ Field foam_field(const std::string& name, std::vector<double> values, std::size_
                           {"xx", "xy", "xz", "yy", "yz", "zz"});
 }
 
-/// One region, with all processors' shares as one mesh.
+/// One region, with all processors' pieces joined into one mesh.
 class FoamRegion {
 public:
     FoamRegion(std::string name, const RegionFiles& files, const FoamIncludes& includes,
@@ -61,7 +61,7 @@ public:
         }
     }
 
-    /// The cells, and then each patch, which is empty unless it has been asked for.
+    /// Adds the internal mesh and then each patch. A patch is empty unless it was requested.
     void add_parts_to(std::vector<CellMesh>& parts) const {
         parts.emplace_back(inside_).part = name_.empty() ? "internalMesh" : as_utf8(name_);
         for (const std::string& name : patch_names_) {
@@ -78,7 +78,7 @@ private:
 
     struct Piece {
         FoamMesh mesh;
-        std::vector<Index> places;  ///< Of its points in the whole.
+        std::vector<Index> places;  ///< The index of each of its points in the joined mesh.
     };
 
     std::string titled(const std::string& name) const {
@@ -129,7 +129,7 @@ private:
                 if (found == earlier.end()) positions.push_back(own.points[i]);
                 if (is_outside[i]) added.try_emplace(key, places.back());
             }
-            // Only now, since two points of one piece at one place are the two sides of a baffle.
+            // Merged only now, since coincident points within one piece are the two sides of a baffle.
             earlier.merge(added);
             own.add_cells_to(mesh, places);
         }
@@ -160,7 +160,7 @@ private:
         set_cells(boundary_, std::move(mesh));
     }
 
-    /// One for each piece.
+    /// Opens a field's file for each piece.
     std::vector<FoamText> texts_of(const std::string& name) const {
         std::vector<FoamText> texts;
         for (const auto& [folder, count] : piece_counts_) {
@@ -287,7 +287,7 @@ private:
     std::vector<std::string> patch_names_;
 };
 
-/// The first few.
+/// Joins the first few omissions into one message, and counts the rest.
 std::string summed_up(std::vector<std::string> omissions) {
     constexpr std::size_t most = 8;
     if (const std::size_t count = omissions.size(); count > most) {
@@ -310,7 +310,7 @@ CellMesh read_foam(const Extent& extent, const std::string& /*bytes*/, const Wan
         if (role.kind == FoamRole::Kind::field)
             regions[role.region].fields[role.folder][role.name] = file.path;
     }
-    // No other file is in the step's key.
+    // Only includes that the scan has found may be read, since no other file is in the step's key.
     const FoamIncludes includes = [&](const std::string& including, const std::string& name) {
         const std::string path = included_by_foam(folder_of_foam_case(extent.path), including, name);
         return known.contains(path) ? path : "";

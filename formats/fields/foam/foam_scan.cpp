@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using FoamTimes = std::map<double, std::string>;
-/// By name, without any `.gz`.
+/// File paths by name, without any `.gz`.
 using FoamFiles = std::map<std::string, std::string>;
 
 FoamTimes times_in(const fs::path& folder) {
@@ -29,7 +29,7 @@ FoamTimes times_in(const fs::path& folder) {
     return times;
 }
 
-/// Wherever one of these keywords stands in a text, its value.
+/// The word that follows each occurrence of these keywords in the text.
 std::vector<std::string> words_after(std::string_view text, std::initializer_list<std::string_view> keys) {
     std::vector<std::string> words;
     for (const std::string_view key : keys) {
@@ -43,7 +43,7 @@ std::vector<std::string> words_after(std::string_view text, std::initializer_lis
     return words;
 }
 
-/// The class of a file that starts so. Empty if it states none.
+/// The `class` in the header that `start` holds. Empty if it states none.
 std::string class_at(std::string_view start) {
     constexpr std::size_t two_headers = 4000;
     const std::size_t header = std::min(start.find("FoamFile"), start.size());
@@ -88,7 +88,7 @@ private:
         return sorted_entries_of(folder);
     }
 
-    /// Without the copies that editors and users leave.
+    /// Lists a folder's files, without the backup copies that editors and users leave.
     const FoamFiles& files_in(const fs::path& folder) {
         const auto [files, is_new] = listings_.try_emplace(folder);
         for (const fs::path& path : is_new ? listed(folder) : std::vector<fs::path>()) {
@@ -132,7 +132,7 @@ private:
                                 path_});
     }
 
-    /// Those of the regions' files too.
+    /// The names of a folder's result files at a time, including those of its regions.
     std::set<std::string> results_at(const std::string& folder, double time) {
         std::set<std::string> names;
         if (!times_[folder].contains(time)) return names;
@@ -155,7 +155,8 @@ private:
         return regions->second;
     }
 
-    /// What has been put together counts if it holds all. Otherwise each time comes from where it is fullest.
+    /// Uses the reconstructed case if it is complete. Otherwise each time comes from where it has most
+    /// fields.
     void choose_times() {
         const FoamTimes& own = times_[""];
         const bool has_mesh = processors_.empty() || !regions_in("").empty();
@@ -200,7 +201,7 @@ private:
         }
     }
 
-    /// Those with results. The mesh from before a split into regions has none, but for its first conditions.
+    /// Chooses the regions that have results. The mesh from before a split has only initial conditions.
     void choose_regions() {
         const auto folder_for = [&](bool is_decomposed) { return is_decomposed ? processors_[0] : ""; };
         const std::vector<std::string> all = regions_in(folder_for(chosen_.rbegin()->second));
@@ -224,7 +225,7 @@ private:
         if (regions_.empty()) regions_.emplace_back();
     }
 
-    /// Each file is the latest by that time. The times must come in order.
+    /// The latest version of each mesh file at `time`. Calls must come in ascending order of time.
     const FoamFiles& mesh_at(const FoamRole& place, double time) {
         const fs::path base = root_ / place.folder;
         const FoamTimes& times = times_[place.folder];
@@ -269,7 +270,8 @@ private:
     void add_field(Extent& extent, const FoamRole& role, const DataFile& file, double time) {
         const std::string start = file.read(0, hand_written);
         const std::string kind = class_at(start);
-        // The reader will say so. The first folder is written by hand, and may hold anything.
+        // A truncated file is passed on for the reader to report. Time 0 is hand-written, and may hold
+        // anything.
         const bool is_cut = kind.empty() && time != 0 && start.size() < 2000 &&
                             (std::string_view("/*").starts_with(start.substr(0, 2)) ||
                              std::string_view("FoamFile").starts_with(start.substr(0, 8)));
@@ -308,7 +310,7 @@ private:
                                 path_, 0, false});
     }
 
-    /// So much of a file is searched for includes. Solvers write none.
+    /// How many bytes of a file are searched for includes. Only hand-written files have any.
     static constexpr std::uint64_t hand_written = 1 << 16;
 
     std::string path_;

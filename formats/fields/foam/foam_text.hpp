@@ -1,5 +1,8 @@
 #pragma once
 
+// Reads tokens and lists from an OpenFOAM file. Binary files are text too, apart from the contents of their
+// lists. Reading past the end throws an error with the position.
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,13 +11,11 @@
 
 namespace oscar {
 
-/// Takes words and lists off one of OpenFOAM's files. Binary files are text too, apart from the contents of
-/// their lists. Running out is an error that names the place.
 class FoamText {
 public:
-    /// It starts after the header, if there is one.
+    /// Reads the file, and consumes its header if it has one.
     explicit FoamText(const std::string& path);
-    /// A collated file has a text for each processor. Any other has one.
+    /// One tokeniser per processor for a collated file, and a single one for any other.
     static std::vector<FoamText> pieces_in(const std::string& path);
 
     const std::string& path() const { return path_; }
@@ -25,13 +26,13 @@ public:
     std::string_view peek();
     std::string_view take();
     void expect(std::string_view mark);
-    /// One that the rest of the file could hold.
+    /// Reads a count. Throws if it is negative, or more than the rest of the file could hold.
     std::size_t take_count();
-    /// Adds a list of `width` numbers an item. One that repeats an item, as `9{0}` does, may have `most`.
-    /// `T` is `double` for scalars, or `std::int32_t` for labels.
+    /// Appends a list with `width` numbers per item. A list that repeats one item, as `9{0}` does, may be at
+    /// most `max_repeat` long. `T` is `double` for scalars, or `std::int32_t` for labels.
     template <class T>
     void take_list(std::vector<T>& numbers, std::size_t width, std::size_t most);
-    /// Passes over a binary list of bytes, if that is what follows.
+    /// Skips a binary list of bytes, if that is what follows.
     void skip_flags();
 
     Error damage(const std::string& what) const;

@@ -8,7 +8,7 @@
 namespace oscar {
 namespace {
 
-/// Any of HDF5's handles. It is negative where the call has failed.
+/// Owns an HDF5 handle of any kind. The id is negative if the call that made it failed.
 class Handle {
 public:
     Handle(hid_t id) : id_(id) {}
@@ -29,7 +29,8 @@ hid_t native_type() {
     return std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32;
 }
 
-/// HDF5 lets an array be of any size with nothing written, and packs one a thousandfold at best.
+/// Whether the stored data could hold `count` values. HDF5 lets an unwritten array be of any size, and
+/// compresses about a thousandfold at best.
 bool could_hold(hid_t data, double count) {
     constexpr double small = 1 << 22;
     constexpr double best_packing = 1100;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads datasets and attributes from an HDF5 file.
+
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -10,10 +12,10 @@
 
 namespace oscar {
 
-/// Debian's HDF5 and NetCDF are not safe for threads.
+/// Takes the lock for calls into HDF5 and NetCDF, whose Debian builds are not thread-safe.
 std::unique_lock<std::mutex> lock_hdf5();
 
-/// It holds that lock while it lives.
+/// Holds the HDF5 lock for its lifetime.
 class Hdf5File {
 public:
     explicit Hdf5File(std::string path);
@@ -27,7 +29,7 @@ public:
     std::vector<std::uint64_t> shape(const std::string& dataset) const;
     enum class Content : std::uint8_t { floats, other_numbers, no_numbers };
     Content content(const std::string& dataset) const;
-    /// So many rows along its first axis, or all. `T` is `float`, `double` or `std::int32_t`.
+    /// Reads `rows` rows along the first axis, by default all. `T` is `float`, `double` or `std::int32_t`.
     template <class T>
     std::vector<T> read(const std::string& dataset, std::uint64_t first = 0,
                         std::optional<std::uint64_t> rows = {}) const;

@@ -83,13 +83,13 @@ private:
     struct Cursor {
         std::string offsets;
         std::string items;
-        std::string list_counts;  ///< For each part.
+        std::string list_counts;  ///< The dataset with each part's count of lists.
         std::string item_counts;
-        std::string steps;       ///< Where each step's lists start.
-        std::size_t column = 0;  ///< Of that.
+        std::string steps;       ///< The dataset that says where each step's lists start.
+        std::size_t column = 0;  ///< The column to read in `steps`.
         std::uint64_t list = 0;
         std::uint64_t item = 0;
-        std::optional<CellType> type;  ///< In PolyData.
+        std::optional<CellType> type;  ///< Set only for PolyData.
     };
 
     std::vector<Cursor> cursors_for(const std::string& type) const {
@@ -200,7 +200,7 @@ private:
                              take_face_streams(part));
     }
 
-    /// Where this step's values start: their row or, of an image, their number among the stored steps.
+    /// Where this step's values start: their row or, for an image, the index among the stored steps.
     std::uint64_t first_row(const std::string& group, const std::string& name, bool is_image) const {
         if (const std::string own = group + "Offsets/" + name; file_.has(root_ + "Steps/" + own))
             return offset(own);
@@ -212,7 +212,7 @@ private:
         return row;
     }
 
-    /// With no `done`, they are an image's: the whole array, or one row of it for each step.
+    /// `done` counts the rows of earlier parts. It is unset for an image, whose array has one row per step.
     void add_fields(CellMesh& piece, bool on_cells, std::optional<std::uint64_t> done,
                     std::uint64_t count) const {
         const std::string group = on_cells ? "CellData" : "PointData";
@@ -233,8 +233,11 @@ private:
                 const std::size_t width = std::max<std::size_t>(values.size() / count, 1);
                 add_array(piece, field_from(name, std::move(values), width, on_cells));
             };
-            content == Hdf5File::Content::floats ? add(file_.read<float>(dataset, first, rows))
-                                                 : add(file_.read<double>(dataset, first, rows));
+            if (content == Hdf5File::Content::floats) {
+                add(file_.read<float>(dataset, first, rows));
+            } else {
+                add(file_.read<double>(dataset, first, rows));
+            }
         }
     }
 

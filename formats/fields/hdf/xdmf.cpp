@@ -28,7 +28,7 @@ using Node = pugi::xml_node;
 
 struct Shape {
     const char* name;
-    int code;  ///< In a mixed topology.
+    int code;  ///< The type's number in a mixed topology.
     CellType type;
 };
 
@@ -53,7 +53,7 @@ constexpr std::array<Shape, 20> shapes{{{"polyvertex", 1, vertices_cell},
                                         {"hexahedron_20", 48, hexahedron20_cell},
                                         {"hexahedron_27", 50, hexahedron27_cell}}};
 
-/// `tet_10` is `tetrahedron_10`.
+/// Accepts abbreviations: `tet_10` is `tetrahedron_10`.
 const Shape& shape_named(const std::string& name) {
     const auto ending = [](std::string_view text) {
         return text.substr(std::min(text.find('_'), text.size()));
@@ -146,7 +146,7 @@ private:
                 .value());
     }
 
-    /// The sides go from z to x.
+    /// XDMF lists the dimensions from z to x.
     GridExtent grid_extent() const {
         std::vector<double> sides = stated_size();
         if (sides.empty() || sides.size() > 3 || !(std::ranges::min(sides) >= 1))
@@ -203,7 +203,7 @@ private:
         std::vector<std::vector<double>> items;
         for (const Node& item : geometry.children("DataItem")) items.push_back(items_.read<double>(item));
         if (items.size() == 1 && (layout.empty() || layout == "xyz" || layout == "xy")) {
-            // The shape of the array knows best.
+            // The array's own shape overrides the stated layout.
             const std::vector<double> sides = XdmfItems::sides_of(geometry.child("DataItem"));
             const bool has_rows = sides.size() > 1 && (sides.back() == 2 || sides.back() == 3);
             const std::size_t width = (has_rows ? sides.back() == 2 : layout == "xy") ? 2 : 3;
@@ -211,7 +211,7 @@ private:
             return positions_from(items[0], width);
         }
         if (layout.starts_with("origin") && items.size() == 2 && extent) {
-            // Like the sides, these go from z to x.
+            // Like the dimensions, the origin and spacing go from z to x.
             for (std::vector<double>& item : items) std::reverse(item.begin(), item.end());
             return ImageFrame::of(items[0], items[1], {}).corners(*extent);
         }

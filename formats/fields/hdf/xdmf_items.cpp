@@ -107,7 +107,7 @@ std::vector<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
                              xdmf_word(item, "Endian", "Endian") == "big");
 }
 
-/// Its first item has a start, a stride and a count for each axis of its second.
+/// A hyperslab's first child gives a start, a stride and a count for each axis of its second child.
 template <class T>
 std::vector<T> XdmfItems::from_slab(const pugi::xml_node& item) const {
     const auto misfit = [] { return Error("a hyperslab does not fit its array"); };
@@ -181,7 +181,7 @@ std::vector<T> XdmfItems::read(const pugi::xml_node& item) const {
         const std::vector<T> own = text_numbers<T>(text.value());
         values.insert(values.end(), own.begin(), own.end());
     }
-    // Writers often leave out the last side, so more numbers than that are no fault.
+    // Writers often leave out the last dimension, so extra numbers are not an error.
     if (const std::vector<double> sides = sides_of(item);
         !sides.empty() && product_of(sides) > static_cast<double>(values.size()))
         throw Error(fmt::format("a `DataItem` has {}, where its `Dimensions` call for {:.0f}",

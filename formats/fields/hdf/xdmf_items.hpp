@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads the numbers of an XDMF file's `DataItem`s, whether they are inline, in HDF5 or in raw binary files.
+
 #include <string>
 #include <vector>
 
@@ -9,10 +11,9 @@ class xml_node;
 
 namespace oscar {
 
-/// An attribute in lower case. XDMF 2 and 3 call some of them differently.
+/// An attribute's value in lower case. `other` is the name to fall back on, as XDMF 2 and 3 differ.
 std::string xdmf_word(const pugi::xml_node& node, const char* attribute, const char* other = "Type");
 
-/// Reads the numbers of an XDMF file's `DataItem`s, wherever they are kept.
 class XdmfItems {
 public:
     explicit XdmfItems(std::string path) : path_(std::move(path)) {}
@@ -23,7 +24,7 @@ public:
     bool holds_floats(const pugi::xml_node& item) const;
     /// False for a function other than JOIN, or a list of coordinates.
     static bool can_read(const pugi::xml_node& item);
-    /// Its `Dimensions`, which may be left out.
+    /// The item's `Dimensions`; empty if it states none.
     static std::vector<double> sides_of(const pugi::xml_node& item);
 
 private:
@@ -33,7 +34,7 @@ private:
     std::vector<T> from_slab(const pugi::xml_node& item) const;
     template <class T>
     std::vector<T> from_join(const pugi::xml_node& item) const;
-    /// The file and the array in it.
+    /// The path of the HDF5 file that the item refers to, and the dataset's name in it.
     std::pair<std::string, std::string> hdf_place(const pugi::xml_node& item) const;
 
     std::string path_;

@@ -67,7 +67,7 @@ private:
         remarks_.push_back({text, place.file, place.line});
     }
 
-    /// References that repeat each other could make any amount from a few lines.
+    /// Limits expansion, since nested references could make any amount of data from a few lines.
     void count_work(const pugi::xml_node& node, std::uint64_t& done, std::uint64_t more) const {
         constexpr std::uint64_t most_for_a_byte = 100;
         done += more;
@@ -100,7 +100,7 @@ private:
         return steps;
     }
 
-    /// What an element stands for. Empty unless it is a reference or an include.
+    /// The elements that a reference or an include points to. Empty for any other element.
     Nodes targets_of(const pugi::xml_node& node) {
         std::string pointer =
             node.attribute(std::string_view(node.name()).ends_with("include") ? "xpointer" : "Reference")
@@ -120,7 +120,7 @@ private:
         return targets;
     }
 
-    /// With what its references stand for in their places.
+    /// Copies `node` under `parent`, replacing references by their targets.
     void copy_into(pugi::xml_node parent, const pugi::xml_node& node, int depth) {
         if (depth > deepest) throw Error("these elements refer to each other in a circle").at(locate(node));
         count_work(node, copied_, 10 + std::strlen(node.value()));
@@ -175,7 +175,7 @@ private:
         }
     }
 
-    /// Of a series' grid number `index`, from a list or from a start and a stride.
+    /// The time of grid `index` in a series, from a list or from a start and a stride.
     static double time_at(const pugi::xml_node& stated, const std::vector<double>& listed,
                           std::size_t index) {
         if (word_of(stated, "TimeType") == "hyperslab" && listed.size() > 1)
@@ -229,8 +229,7 @@ private:
         });
     }
 
-    /// A mesh that stands apart from the series is mostly there to be referred to. Its fields hold at every
-    /// step.
+    /// A grid outside the time series is usually there to be referred to. Its fields apply at every step.
     void settle_grids_with_no_time() {
         const Nodes apart = std::move(by_time_[std::nullopt]);
         by_time_.erase(std::nullopt);
@@ -283,8 +282,8 @@ private:
     XmlFile xml_;
     pugi::xml_document made_;
     std::map<std::string, XmlFile> included_;
-    std::uint64_t size_;        ///< With the included files.
-    std::uint64_t copied_ = 0;  ///< Into one grid.
+    std::uint64_t size_;        ///< In bytes, with the included files.
+    std::uint64_t copied_ = 0;  ///< The work spent on copying the current grid.
     std::uint64_t visited_ = 0;
     std::map<std::optional<double>, Nodes> by_time_;
     std::map<std::pair<std::optional<double>, Digest>, pugi::xml_node> by_shape_;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds cells from VTK's arrays of offsets and connectivity, for its legacy, XML and HDF formats alike.
+
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/connectivity.hpp"
 
@@ -11,12 +13,12 @@ public:
     using Index = MeshIndex;
 
     IndexLists() = default;
-    /// `offsets` says where each starts, and where the last ends. An error unless they fit the items.
+    /// `offsets` says where each list starts, and where the last ends. Throws unless they fit the items.
     IndexLists(std::vector<Index> offsets, std::vector<Index> items);
 
     std::size_t size() const { return offsets_.size() - 1; }
     std::size_t item_count() const { return items_.size(); }
-    /// An error if there is no such list.
+    /// Throws if there is no such list.
     std::span<const Index> at(std::int64_t list) const;
 
 private:
@@ -24,8 +26,8 @@ private:
     std::vector<Index> items_;
 };
 
-/// For each cell, its faces as `CellLists::faces` has them. They come from a list of faces for each cell, and
-/// one of points for each face.
+/// Each cell's faces in the layout of `CellLists::faces`, from the faces of each cell and the points of each
+/// face.
 IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& points_of_faces);
 
 /// Adds cells of VTK's types. A polyhedron is made from its stream of faces alone.
@@ -35,7 +37,7 @@ void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& t
 /// For files from before VTK 9, whose Lagrange hexahedra have their last two edges the other way round.
 void renumber_old_hexahedra(ConnectivityBuilder& mesh);
 
-/// The kinds of cells of PolyData, in the order that values on cells have.
+/// PolyData's cell types, in the order in which its cell data is stored.
 inline constexpr std::array poly_data_types{vertices_cell, lines_cell, polygon_cell, strip_cell};
 void add_poly_data_cells(ConnectivityBuilder& mesh, CellType type, const IndexLists& points);
 

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "formats/steps/format.hpp"
+// The handling of data arrays that VTK's legacy, XML and HDF formats share.
 
-// What VTK's three kinds of file have in common about their arrays.
+#include "formats/steps/format.hpp"
 
 namespace oscar {
 
-/// The marks of ghosts are read unasked.
+/// Like `is_wanted`, but ghost arrays are always wanted.
 bool is_array_wanted(const WantedFields& wanted, const std::string& name);
-/// One with no name, or with that of an earlier one, is said to be left out.
+/// Adds a field to the mesh. An unnamed or duplicate array is reported as left out instead.
 void add_array(CellMesh& geometry, Field field);
 
 void leave_out_text_array(CellMesh& geometry, const std::string& name);
-/// Of an array that belongs to the whole mesh. Nothing is said of those that only date the file.
+/// Reports an array of the whole mesh as left out, unless it only gives a time, a cycle or a version.
 void leave_out_field_data(CellMesh& geometry, const std::string& name);
 /// In the order of preference.
 inline constexpr std::array<const char*, 2> names_of_time{"TimeValue", "TIME"};
 
-/// Without ghosts. Points with no cells at all become a cloud, as many programs write particles so.
+/// Removes ghosts. A mesh with no cells becomes a point cloud, as many programs write particles that way.
 CellMesh as_shown(CellMesh geometry);
 
 }  // namespace oscar

@@ -22,7 +22,7 @@ double volume_of(const Vec3& sides) {
     return sides.x * sides.y * sides.z;
 }
 
-/// Nothing unless they are pieces of one grid, and fill a fair share of it.
+/// The combined extent, or nullopt unless the pieces belong to one grid and fill over an eighth of it.
 std::optional<GridExtent> extent_of_all(const std::vector<MeshPiece>& pieces) {
     GridExtent::Indices low(INT64_MAX);
     GridExtent::Indices end(INT64_MIN);
@@ -63,7 +63,7 @@ private:
         return of_cells ? glm::max(extent.sides - std::int64_t{1}, std::int64_t{1}) : extent.sides;
     }
 
-    /// Calls `visit` with the number of each point or cell in the piece, and with that in the whole.
+    /// Calls `visit` with the index of each point or cell in the piece, and its index in the whole grid.
     void for_each_item(const MeshPiece& piece, bool of_cells, const auto& visit) const {
         const GridExtent::Indices own = sides_of(*piece.extent, of_cells);
         const GridExtent::Indices all = sides_of(whole_, of_cells);
@@ -90,7 +90,7 @@ private:
         return all;
     }
 
-    /// A ghost gives way to the piece that owns it.
+    /// Assembles one field from all the pieces. An owner's value overrides a ghost's.
     Field joined(const Field& model) const {
         const std::size_t width = model.width();
         const bool on_cells = model.info.on_cells;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The extents and coordinates of VTK's structured grids, and the assembly of a mesh from its pieces.
+
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/geometry.hpp"
 
@@ -11,7 +13,8 @@ struct GridExtent {
     Indices first{0};
     Indices sides{0};
 
-    /// From the first and the last for each axis in turn. An error if they are no indices, or too far apart.
+    /// From VTK's six numbers: the first and last index on each axis. Throws if they are invalid or too far
+    /// apart.
     static GridExtent of(const std::vector<double>& numbers);
     std::size_t point_count() const { return static_cast<std::size_t>(sides.x * sides.y * sides.z); }
     ConnectivityBuilder mesh(bool is_lattice) const;
@@ -22,14 +25,14 @@ struct ImageFrame {
     Vec3 origin{0};
     Mat3 steps{1};  ///< From one point to the next along each axis.
 
-    /// `direction` is a matrix by rows. Each may be empty.
+    /// `direction` is a row-major matrix. Any argument may be empty, for its default.
     static ImageFrame of(const std::vector<double>& origin, const std::vector<double>& spacing,
                          const std::vector<double>& direction);
     std::vector<Vec3> corners(const GridExtent& extent) const;
     bool operator==(const ImageFrame&) const = default;
 };
 
-/// An error unless there is a coordinate for each index.
+/// The points of a rectilinear grid. Throws unless each axis has a coordinate for each index.
 std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
                                         const std::array<std::vector<double>, 3>& axes);
 
@@ -40,8 +43,8 @@ struct MeshPiece {
     std::optional<ImageFrame> frame;
 };
 
-/// Pieces of a grid become one grid, however they overlap. It reaches as far as they do, and lacks what lies
-/// in none of them. Other pieces are joined where they touch.
+/// Pieces of a structured grid become one grid over their combined extent, however they overlap, with any
+/// gaps hidden. Other pieces are joined where they touch.
 CellMesh assembled(std::vector<MeshPiece> pieces);
 
 }  // namespace oscar

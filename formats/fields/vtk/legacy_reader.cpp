@@ -56,7 +56,7 @@ private:
         std::size_t count;
     };
 
-    /// False at the end.
+    /// Reads one section. Returns false at the end of the file.
     bool take_section() {
         const std::string word = words_.keyword();
         if (word.empty() || word.find_first_not_of(std::string_view("\0\x1a", 2)) == std::string::npos)
@@ -85,7 +85,7 @@ private:
         return true;
     }
 
-    /// Its type comes first.
+    /// Reads a type name, and then an array of that type.
     template <class T>
     std::vector<T> typed_numbers(std::uint64_t count, std::size_t width, const std::string& what) {
         const std::string type = words_.keyword();
@@ -161,7 +161,7 @@ private:
             words_.skip_array("unsigned_char", 4 * width, name);
             add_left_out(geometry_, fmt::format("the colour table `{:.60}` is left out", name));
         } else if (word == "color_scalars") {
-            // Text has them from 0 to 1, and binary from 0 to 255.
+            // Colours go from 0 to 1 in text files, and from 0 to 255 in binary files.
             std::vector<float> values = words_.numbers<float>("unsigned_char", width * owner_->count, name);
             for (float& value : values) value = words_.is_binary() ? value : std::round(255 * value);
             words_.component_names(width);

@@ -92,7 +92,7 @@ std::vector<T> LegacyWords::numbers(const std::string& type, std::uint64_t count
     return binary_numbers<T>(take_bytes(stored.bytes_for(count), what), stored, count, true);
 }
 
-/// In binary, the first two bits say how many bytes its length takes.
+/// In a binary file, a string's first two bits say how many bytes its length takes.
 void LegacyWords::skip_string(const std::string& what) {
     if (rest_.empty()) throw ends_inside(what);
     if (!is_binary_) return static_cast<void>(take_line(rest_));

@@ -1,11 +1,12 @@
 #pragma once
 
+// Decodes arrays of numbers stored as text or binary. `T` is `float`, `double` or `MeshIndex`; a number that
+// is not a valid index becomes -1.
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-
-// `T` is `float`, `double` or `MeshIndex`. A number that can be no index becomes the index -1.
 
 namespace oscar {
 
@@ -15,18 +16,18 @@ struct NumberType {
     std::size_t size;  ///< In bytes.
 
     bool is_float() const { return kind == Kind::real && size == sizeof(float); }
-    /// A double, so that no count can overflow it.
+    /// Returns a double, so that no count can overflow it.
     double bytes_for(std::uint64_t count) const;
 };
 
-/// By its name in VTK's XML or legacy files. Nothing for strings and the like.
+/// Looks up a type by its name in VTK's XML or legacy files. Nullopt for strings and the like.
 std::optional<NumberType> number_type_named(std::string_view name);
 
-/// The bytes must be enough for them.
+/// `bytes` must be long enough for `count` numbers.
 template <class T>
 std::vector<T> binary_numbers(std::string_view bytes, NumberType type, std::size_t count, bool is_big_endian);
 
-/// Removes so many from the front of the text. It gives fewer if the text ends, or a word is no number.
+/// Takes `count` numbers off the front of the text; fewer if the text ends, or a word is not a number.
 template <class T>
 std::vector<T> take_numbers(std::string_view& text, std::uint64_t count);
 
@@ -34,7 +35,7 @@ std::vector<T> take_numbers(std::string_view& text, std::uint64_t count);
 template <class T>
 std::vector<T> text_numbers(std::string_view text);
 
-/// A count that a file states: a whole number from 0 to two billion, or else an error that names `what`.
+/// Parses an integer from 0 to two billion, or throws an error that names `what`.
 std::size_t stated_count(std::string_view word, std::string_view what);
 
 }  // namespace oscar

@@ -133,7 +133,7 @@ std::optional<double> time_stated_in(const DataFile& file) {
 struct Entry {
     std::optional<double> time;
     std::string file;
-    std::string part;  ///< What tells it from other entries of its time.
+    std::string part;  ///< Distinguishes it from other entries with the same time.
     std::string name;
 };
 

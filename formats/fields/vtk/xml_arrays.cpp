@@ -26,8 +26,8 @@ void require_sound(bool holds, const char* fault) {
     if (!holds) throw Error(fault);
 }
 
-/// Padding may stand in the middle, since a header is encoded apart from its data. Nothing for any other
-/// letter.
+/// Padding may stand in the middle, since a header is encoded apart from its data. Returns nullopt for an
+/// invalid character.
 std::optional<std::string> from_base64(std::string_view text) {
     static const auto values = [] {
         std::array<std::int8_t, 256> table{};
@@ -61,7 +61,7 @@ std::optional<std::string> from_base64(std::string_view text) {
     return bytes;
 }
 
-/// Some writers break it into lines.
+/// Decodes base64 that may be broken into lines, as some writers do.
 std::string from_base64_lines(std::string_view text) {
     std::optional<std::string> bytes = from_base64(trimmed(text));
     if (!bytes) {
@@ -74,7 +74,7 @@ std::string from_base64_lines(std::string_view text) {
     return std::move(*bytes);
 }
 
-/// False unless the block fills the room exactly.
+/// Decompresses a block. Returns false unless it fills the buffer exactly.
 using Unpack = std::function<bool(std::string_view block, std::span<char> room)>;
 
 Unpack unpacker_named(std::string_view name) {
@@ -183,7 +183,7 @@ std::string_view XmlArrays::stored(const pugi::xml_node& array, std::string& roo
     return all;
 }
 
-/// The `size` bytes of an array, without their header and unpacked.
+/// The `size` bytes of an array, decompressed and without their header.
 std::string_view XmlArrays::unwrapped(std::string_view bytes, double size, std::string& room) const {
     const NumberType word{NumberType::Kind::without_sign,
                           root().attribute("header_type").value() == std::string_view("UInt64") ? 8U : 4U};

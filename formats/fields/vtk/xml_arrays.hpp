@@ -1,5 +1,8 @@
 #pragma once
 
+// A VTK XML file whose arrays are decoded on demand. Only an outline, without the bulk data, goes through the
+// XML parser. The bytes must outlive the object.
+
 #include <memory>
 #include <set>
 
@@ -14,32 +17,31 @@ class xml_node;
 
 namespace oscar {
 
-/// A VTK XML file, whose arrays are decoded when they are asked for. The bytes must outlive it.
 class XmlArrays {
 public:
-    /// If they are only the file's start, it holds as much as they do.
+    /// With `is_only_start`, `bytes` may be a prefix of the file, and is parsed as far as it goes.
     XmlArrays(std::string path, std::string_view bytes, bool is_only_start = false);
 
     pugi::xml_node root() const;
-    /// An error unless it has just so many. That is known before room is made for them.
+    /// Decodes an array. Throws, before allocating, unless it has exactly `count` numbers.
     template <class T>
     std::vector<T> read(const pugi::xml_node& array, std::uint64_t count) const;
     bool is_empty(const pugi::xml_node& array) const;
-    /// Whether they are stored as floats. Text has as many digits as it shows.
+    /// Whether the array is binary Float32. Text is read as double, to keep all its digits.
     static bool holds_floats(const pugi::xml_node& array);
-    /// Of all that its numbers depend on.
+    /// A hash of everything that the array's numbers depend on.
     Digest key_of(const pugi::xml_node& array) const;
 
 private:
-    /// Long text is not given to the XML parser.
+    /// A long run of text that is cut out of the outline.
     struct Elision {
-        std::size_t place;  ///< In the outline.
+        std::size_t place;
         std::string_view text;
     };
 
     std::string outline();
     Location locate(std::ptrdiff_t place) const;
-    /// Comments may cut it in pieces, and then those are joined in `room`.
+    /// The array's undecoded data. If comments split it, the pieces are joined in `buffer`.
     std::string_view stored(const pugi::xml_node& array, std::string& room) const;
     std::string_view unwrapped(std::string_view bytes, double size, std::string& room) const;
     template <class T>
@@ -49,7 +51,7 @@ private:
     std::string_view bytes_;
     std::vector<Elision> elisions_;
     std::string_view appended_;
-    std::set<std::uint64_t> starts_;  ///< Of the arrays in `appended_`.
+    std::set<std::uint64_t> starts_;  ///< The offsets of the arrays in `appended_`.
     std::shared_ptr<pugi::xml_document> document_;
     bool is_big_endian_ = false;
 };

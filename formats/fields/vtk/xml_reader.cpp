@@ -85,7 +85,7 @@ public:
 private:
     using Index = MeshIndex;
 
-    /// Of an element whose count is 0. Some writers put a dummy there, so it is no error.
+    /// Reports data in an element whose count is 0. Some writers put a dummy there, so it is no error.
     void note_uncounted(CellMesh& geometry, const char* element) const {
         const pugi::xml_node array = piece_.child(element).child("DataArray");
         if (!array.empty() && !file_.is_empty(array))
@@ -176,7 +176,7 @@ private:
         return rectilinear_positions(*extent_, axes);
     }
 
-    /// The file says where each list ends. Among polyhedra, other cells have -1 for that.
+    /// The file gives each list's end offset. In the face offsets, cells that are not polyhedra have -1.
     IndexLists lists(const char* element, const char* ends, const char* items, std::size_t count) const {
         if (count == 0) return {};
         std::vector<Index> offsets = file_.read<Index>(array_in(element, ends), count);
@@ -267,7 +267,7 @@ std::vector<MeshPiece> pieces_in(const std::string& path, const std::string& byt
     return pieces;
 }
 
-/// Of a .pvti, .pvtr or .pvts.
+/// Reads the pieces that a .pvti, .pvtr or .pvts file lists.
 std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& bytes,
                                      const WantedFields& wanted) {
     const XmlArrays list(extent.path, bytes);
