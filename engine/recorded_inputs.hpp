@@ -1,7 +1,7 @@
 #pragma once
 
-// All that has reached a script from outside and could not be had a second time: the output of its commands, its
-// pipes and its programs. A replay takes them from here, and so comes to the same result as the first run.
+// Records a script's unrepeatable inputs: the output of its commands, pipes and programs. A replay reads them
+// from here, and so reaches the same result as the first run.
 
 #include <map>
 #include <string>
@@ -14,11 +14,12 @@ namespace oscar {
 
 class RecordedInputs {
 public:
-    /// With `is_replay`, a command that has run before gives what it gave then, and does not run.
+    /// With `is_replay`, a command that has run before is not run again, and its recorded result is returned.
     ChildResult run_command(const std::string& command, const std::string& folder, bool is_replay);
-    /// The script is about to be run from its start.
+    /// Call this before the script is run again from its start.
     void rewind();
-    /// For a run that parts from this one. It has the same commands, pipes and files, and starts its own programs.
+    /// A copy for a branch run. It has the same command results, pipes and files, but starts its own
+    /// programs.
     RecordedInputs for_branch() const;
 
     Outside outside;

@@ -60,7 +60,7 @@ Block* compile_piece(Director& director, const Statement& statement) {
 
 }  // namespace
 
-/// All that is made anew when the run goes back. The director is last, since its objects use the rest.
+/// The state that a restart recreates. The director comes last, since its objects use the other members.
 struct Run::State {
     explicit State(const Run& run)
         : library(run.options_.library ? run.options_.library

@@ -1,15 +1,15 @@
 #pragma once
 
-// A run of a script: its objects, the statements that have made them, and the film that they leave. Every front
-// end drives one.
+// A run of a script: its objects, the statements that have made them, and the film that they leave. Every
+// front end drives one.
 //
 //     Run run(output, notices, options);
 //     run.load(Statement::script(source));
 //     while (run.advance()) look_at(run.snapshot());  // it is paused between two ticks
 //
-// Objects cannot be copied back in time. A run goes back by making its objects anew and replaying its journal of
-// statements, which gives the same result since commands and pipes give what they gave before. Undoing at the
-// prompt, seeking in the studio and an editor's branches all work so.
+// Objects cannot be copied back in time. A run goes back by making its objects anew and replaying its journal
+// of statements, which gives the same result since commands and pipes give what they gave before. Undoing at
+// the prompt, seeking in the studio and an editor's branches all work so.
 //
 // A run belongs to one thread at a time, and any number of paused runs may take turns on a thread. Code that
 // touches a run's objects itself must hold a Director::Active meanwhile.
@@ -36,7 +36,7 @@ struct Playback;
 struct RunOptions {
     Director::Options script;
     FilmSettings film;
-    std::string cache_folder;  ///< If it is empty, indexes of data files and costly geometry are not kept.
+    std::string cache_folder;  ///< If empty, data indexes and costly geometry are not cached.
     bool is_interactive = false;  ///< As at the prompt, where classes and objects may be defined again.
     /// Called every few hundred steps of the script, so that one which computes for ever can be stopped.
     StepBudget::Monitor step_monitor;
@@ -50,8 +50,8 @@ struct RunOptions {
 
 class Run : private RunBrancher {
 public:
-    /// While `output` is muted the run counts as a replay: it prints nothing, writes no files, and does not run
-    /// commands or programs a second time.
+    /// While `output` is muted the run counts as a replay: it prints nothing, writes no files, and does not
+    /// run commands or programs a second time.
     Run(Output& output, Notices& notices, RunOptions options = {});
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
@@ -61,46 +61,46 @@ public:
 
     /// Adds a statement to the journal, for `advance` to carry out.
     void load(Statement statement);
-    /// Goes on to the end of the next tick of a scene or an editor. False if all that was loaded has been carried
-    /// out instead.
+    /// Runs to the end of the next tick of a scene or an editor. Returns false if the journal ends first.
     bool advance();
     /// Loads a statement and carries it out to its end. Its value lasts until the script next runs.
     Value execute(Statement statement);
-    /// The same for a whole script, as far as that needs no printing, command, pipe or written file.
+    /// Executes a whole script as far as it can without printing, commands, pipes or writing files.
     void dry_run(const std::shared_ptr<const Source>& script);
-    /// Carries out a statement at once, even in a pause. It is not journalled, so a replay lacks what it does.
+    /// Carries out a statement at once, even in a pause. It is not journalled, so a replay lacks what it
+    /// does.
     Value evaluate(const Statement& statement);
 
     // Going back.
 
-    /// Goes to the first tick at or after a time of the scene or the editor that is playing. An earlier time is
-    /// reached by a replay. False if that ends first, which leaves the run paused just after its end.
+    /// Goes to the first tick at or after a time of the scene or the editor that is playing. An earlier time
+    /// is reached by a replay. False if that ends first, which leaves the run paused just after its end.
     bool seek(double seconds);
     /// Goes back to before the first statement, and keeps the journal.
     void restart();
     /// Starts again with an empty journal.
     void reset(const FilmSettings& settings);
 
-    // Looking.
+    // Queries.
 
     /// Whether it is paused between two ticks of a scene or an editor.
     bool is_playing() const;
-    /// Null unless that is a scene.
+    /// Null unless the run is paused inside a scene.
     Scene* playing_scene() const;
     /// The picture of the present moment. A scene must be playing.
     Shot snapshot();
-    /// While data is still arriving, frames can be drawn ahead: this gives the one that the last tick has
-    /// finished, if any, once.
+    /// Returns the frame that the last tick completed, if any, and only once. It lets frames be drawn ahead
+    /// while data is still arriving.
     std::optional<Shot> take_frame_shot();
-    /// The newest scene of that name that has not been started; any, for an empty name. Null if there is none.
+    /// The newest unstarted scene of that name, or of any name if it is empty. Null if there is none.
     Scene* unstarted_scene(const std::string& name) const;
     /// The names that the last statement has given to new objects in place of older ones.
     const std::vector<std::string>& replaced_names() const { return replaced_names_; }
 
-    // What these give lasts until the run goes back.
+    // The references below are valid until the run restarts.
 
     Director& director() const;
-    /// The same, except while an editor has a scene playing in a branch, which has objects of its own.
+    /// The director of the branch in which an editor's scene is playing, or else `director()`.
     Director& playing_director() const;
     const Playback& playback() const;
     FilmResults& results() const;
@@ -127,7 +127,7 @@ private:
     /// Goes on to the next pause of any kind, or to the end of a statement. False if there is nothing to do.
     bool resume();
     std::optional<Value> begin(const Statement& statement);
-    /// Gives the errors and warnings that only the end of a script can show.
+    /// Reports the errors and warnings that can be found only once a script has ended.
     void finish_script(const std::shared_ptr<const Source>& script);
     ChildResult run_command(const std::string& command, const std::string& folder);
     bool may_replace(const Object& old);
@@ -146,9 +146,11 @@ private:
     RunOptions options_;
     std::vector<Statement> journal_;
     std::size_t statements_begun_ = 0;
-    std::size_t plays_begun_ = 0;  ///< Counts scenes and editors, those of branches too, for `seek` to find one again.
+    /// Scenes and editors started, in branches too, so that `seek` can find the same one in a replay.
+    std::size_t plays_begun_ = 0;
     Value last_result_;
-    std::uint64_t first_new_serial_ = 0;  ///< Objects from this one on were made by the last statement.
+    /// Objects with this serial or later were made by the last statement.
+    std::uint64_t first_new_serial_ = 0;
     std::vector<std::string> replaced_names_;
     std::unique_ptr<State> state_;
     std::optional<Origin> origin_;

@@ -43,7 +43,8 @@ void Run::resume_as_branch() {
                 throw Error("the script did not come to this editor when it was run again for one of its scenes");
         } while (!origin.has_reached_editor);
     } catch (const Error& error) {
-        // An editor that an action has started cannot pause, so its script runs on, and misses the editor's film.
+        // An editor that an action has started cannot pause, so its script runs on, and misses the editor's
+        // film.
         if (!origin.result || error.kind == Error::Kind::interrupted) throw;
     }
 }

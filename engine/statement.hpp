@@ -1,6 +1,7 @@
 #pragma once
 
-// One piece of work for a Run. It is plain data that names no object, so that a run can replay it on new objects.
+// One piece of work for a Run. It is plain data that names no object, so that a run can replay it on new
+// objects.
 
 #include <cstdint>
 #include <memory>
@@ -29,7 +30,7 @@ struct Statement {
     std::string scene;
     /// The objects of these names are retired first.
     std::vector<std::string> retired;
-    /// In an interactive run, lets it give a name that is taken to a new object, which retires the old one.
+    /// In an interactive run, lets a new object take a name that is in use, which retires the old object.
     bool may_replace = false;
 };
 

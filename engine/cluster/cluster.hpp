@@ -12,7 +12,7 @@ class DataLibrary;
 
 class Cluster final : public RenderFarm {
 public:
-    /// Make it before the script runs, so that the indexes of the data that it reads can be sent on.
+    /// Construct this before the script runs, so that the data indexes it builds can be sent to the workers.
     Cluster(Ranks& ranks, DataLibrary& library);
 
     FrameCounts record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,

@@ -108,7 +108,7 @@ std::optional<Image> Coordinator::take(const Digest& key) {
         changed_.wait_for(lock, 50ms);
     }
     const std::string packed = std::move(done_[index]);
-    // Those before it were in a stretch that another run has encoded meanwhile.
+    // Drop earlier pictures too: they were in a segment that another process has encoded meanwhile.
     for (auto old = done_.begin(); old != done_.end() && old->first <= index; old = done_.erase(old))
         index_of_key_.erase(film_.pictures[wanted_[old->first]].key);
     lock.unlock();

@@ -1,7 +1,7 @@
 #pragma once
 
-// Shares out the pictures that a film lacks, among the other ranks and a thread of its own on rank 0, and
-// keeps what comes back. It stays only a little ahead of the recorder, so that few pictures wait in memory.
+// Distributes a film's uncached pictures among the worker ranks and a thread on rank 0, and caches the
+// results. It stays only a little ahead of the recorder, so that few pictures wait in memory.
 
 #include <atomic>
 #include <condition_variable>
@@ -24,17 +24,17 @@ public:
     Coordinator& operator=(const Coordinator&) = delete;
     ~Coordinator();
 
-    /// Waits for the picture. Gives nothing for one that the clerk already had.
+    /// Waits for the picture with this key. Returns nothing if the clerk already had it.
     std::optional<Image> take(const Digest& key);
     /// Waits until no rank has work left.
     void finish();
 
 private:
-    /// Indexes into `wanted_`.
+    /// Indexes into `missing_pictures_`.
     using Batch = std::vector<std::size_t>;
 
     void send_setup();
-    /// Empty if there is nothing to do just now.
+    /// Returns an empty batch if there is no work just now.
     Batch next_batch();
     DrawJob job_for(const Batch& batch) const;
 
@@ -52,7 +52,8 @@ private:
     FrameOf frame_of_;
     std::vector<std::size_t> wanted_;  ///< Indexes into the film's pictures.
     std::map<Digest, std::size_t> index_of_key_;
-    std::map<int, Batch> owed_by_rank_;  ///< What each rank still owes. One that has refused is left out.
+    /// The pictures that each rank has yet to return. A rank that refuses a job is removed.
+    std::map<int, Batch> owed_by_rank_;
 
     std::mutex mutex_;
     std::condition_variable changed_;

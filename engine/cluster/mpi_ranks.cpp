@@ -8,7 +8,7 @@ namespace oscar {
 
 namespace {
 
-/// MPI ends the job on any error of its own.
+/// Return codes go unchecked, since MPI aborts the job on any error of its own.
 class MpiRanks final : public Ranks {
 public:
     MpiRanks() {

@@ -8,7 +8,7 @@
 
 namespace oscar {
 
-/// One thread at a time may use it.
+/// Only one thread at a time may call these methods.
 class Ranks {
 public:
     struct Message {
@@ -21,7 +21,7 @@ public:
     virtual int own() const = 0;
     virtual int count() const = 0;
     virtual void send(int rank, const std::string& bytes) = 0;
-    /// It does not wait, since MPI's waiting keeps a core busy.
+    /// Returns nothing if no message has arrived. It never blocks, since MPI's blocking calls busy-wait.
     virtual std::optional<Message> receive() = 0;
     /// Every rank calls this at its end.
     virtual void finish() = 0;
@@ -29,7 +29,7 @@ public:
     virtual void abort(int status) = 0;
 };
 
-/// It lives in the late library `mpi`.
+/// Defined in the late-loaded library `mpi`.
 std::unique_ptr<Ranks> join_mpi_job();
 
 /// What `mpirun` or `srun` has put in the environment.
@@ -39,7 +39,8 @@ struct Launch {
     int ranks_here = 1;
 
     static Launch of_this_process();
-    /// Null for a process on its own. The script's programs will not take themselves for ranks.
+    /// Joins the job, or returns null for a lone process. Clears MPI's environment variables, so that child
+    /// processes do not act as ranks.
     std::unique_ptr<Ranks> join() const;
 };
 

@@ -48,8 +48,9 @@ void RankWorker::reply(WorkerReply::Kind kind, std::string bytes) {
 void RankWorker::set_up(WorkerSetup setup, DataLibrary& library) {
     if (setup.build != build_identity())
         throw Error("it has another build of OSCAR or another kind of processor, so its pixels could differ");
-    if (std::error_code failure; std::filesystem::current_path(setup.folder, failure), failure)
-        notices_.note(Diagnostic("a rank cannot enter this folder").in_file(setup.folder));
+    std::error_code failure;
+    std::filesystem::current_path(setup.folder, failure);
+    if (failure) notices_.note(Diagnostic("a rank cannot enter this folder").in_file(setup.folder));
     GeometryStore& store = library.geometry;
     KeyedStore::Entries indexes;
     for (WorkerSetup::Index& index : setup.indexes) indexes[index.key] = std::move(index.bytes);

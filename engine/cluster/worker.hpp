@@ -1,6 +1,6 @@
 #pragma once
 
-// The side of an MPI job that every rank but 0 has. It runs no script, and draws the shots that it is sent.
+// The worker that every MPI rank except 0 runs. It runs no script, and draws the shots that it is sent.
 
 #include <mutex>
 #include <optional>
@@ -18,7 +18,7 @@ class RankWorker {
 public:
     explicit RankWorker(Ranks& ranks);
 
-    /// What is told here goes to rank 0. The library should use it too.
+    /// Notices that are forwarded to rank 0. Give them to the `DataLibrary` too.
     Notices& notices() { return notices_; }
     /// Draws until rank 0 shuts it down. The library must know every operation that a script can
     /// use.

@@ -26,7 +26,7 @@ std::vector<std::size_t> pictures_of_shard(const FilmRecord& film, const Shard& 
     for (std::size_t index = 0; index < film.pictures.size(); ++index) {
         if (seen.insert(film.pictures[index].key).second) distinct.push_back(index);
     }
-    // Neighbours share their data, and several turns even out the costly parts of a film.
+    // Neighbouring pictures share their data, and several chunks per shard even out a film's costly parts.
     const std::size_t in_a_row = std::clamp<std::size_t>(distinct.size() / (4 * shard.count), 1, 24);
     std::vector<std::size_t> own;
     for (std::size_t i = 0; i < distinct.size(); ++i) {
@@ -122,7 +122,7 @@ FrameCounts shoot_film(const FilmJob& job, FilmRecord film) {
             Diagnostic("this film's archive is not to be found")
                 .in_file(archive)
                 .hint("if it has moved, `oscar clerk restore FOLDER` brings its frames back"));
-    // Stretches save the most work for their size, so they should be the last to be pruned.
+    // Segments save the most work for their size, so they should be the last to be pruned.
     const auto use_stretches = [&] {
         for (const FilmRecord::Stretch& stretch : film.stretches) {
             if (stretch.key) pipeline.clerk.has_stretch(*stretch.key);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Shoots a whole film with all that the cache has of it, and leaves the film's record there.
+// Shoots a whole film, reusing cached pictures and segments, and stores the film's record in the cache.
 
 #include "engine/shooting/options.hpp"
 #include "engine/shooting/pipeline.hpp"
@@ -18,7 +18,7 @@ struct FilmJob {
     RenderFarm* farm = nullptr;
 };
 
-/// `film` has its names and its stretches, but no keys yet.
+/// `film` must have its paths and segments filled in. Its keys are computed here.
 FrameCounts shoot_film(const FilmJob& job, FilmRecord film);
 
 }  // namespace oscar

@@ -23,7 +23,8 @@ class GeometryStore;
 
 /// What has been drawn ahead of a film.
 struct HeadStart {
-    /// Holds the pictures. Where there is no cache, it is temporary and lasts as long as the `DrawAhead`.
+    /// The folder with the pictures: the cache, or else a temporary one that lasts as long as the
+    /// `DrawAhead`.
     std::string folder;
     std::int64_t pictures = 0;
     std::chrono::steady_clock::time_point began;
@@ -37,16 +38,17 @@ public:
     DrawAhead& operator=(const DrawAhead&) = delete;
     ~DrawAhead();
 
-    /// Throws what an earlier shot has failed with, so that a long simulation is not waited for in vain.
+    /// Queues a shot. Rethrows any earlier shot's failure, so that nobody waits for a long simulation in
+    /// vain.
     void add(Shot shot);
-    /// Whether many shots are waiting. While few are, `add` does not block.
+    /// Whether the queue is at least half full. If it is not, `add` will not block.
     bool is_behind();
-    /// Drops the shots that it has not begun. Gives nothing if it never got one.
+    /// Stops the thread and drops the queued shots. Returns nothing if no shot was ever added.
     std::optional<HeadStart> stop();
 
 private:
     void work();
-    /// Empty once it is to stop.
+    /// Waits for shots. Returns an empty batch once `stop` has been called.
     std::vector<Shot> next_batch();
 
     GeometryStore& geometry_;

@@ -22,8 +22,8 @@ class FilmPlanner {
 public:
     FilmPlanner(FilmRecord& film, FramePipeline& pipeline) : film_(film), pipeline_(pipeline) {}
 
-    /// Adds its pictures, and gives the hash of all that decides the finished frame. Nothing if that cannot
-    /// be told.
+    /// Adds the frame's pictures to the film, and returns a hash of everything that determines the finished
+    /// frame. Returns nothing if a file that it uses is missing.
     std::optional<Digest> add(std::int64_t number, Composition frame) {
         // Whatever is not cleared here is in the hash, so a new field cannot be forgotten.
         more_ = {};
@@ -69,7 +69,7 @@ private:
         }
     }
 
-    /// Its content takes the place of its name.
+    /// Hashes the file's content and clears `path`, so that the name is not part of the key.
     void add_file(std::string& path) {
         const auto [known, is_new] = files_.try_emplace(std::exchange(path, ""));
         if (is_new) known->second = hash_of_file(known->first);

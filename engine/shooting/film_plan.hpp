@@ -1,6 +1,6 @@
 #pragma once
 
-// Works out the keys of a film before anything is drawn. A stretch is a run of frames that is encoded on its
+// Works out the keys of a film before anything is drawn. A segment is a run of frames that is encoded on its
 // own, and its key covers whatever its finished frames depend on.
 
 #include "engine/shooting/pipeline.hpp"
@@ -8,13 +8,13 @@
 
 namespace oscar {
 
-/// Divides a film into stretches of about two seconds. Each cut starts one, so that a longer title leaves
+/// Divides a film into segments of about two seconds. Each cut starts one, so that a longer title leaves
 /// those after it as they were.
 std::vector<FilmRecord::Stretch> stretches_of(std::int64_t frames, double fps,
                                               const std::vector<std::int64_t>& cuts);
 
-/// Fills in the pictures and choices of a film that has its stretches and, with a recorder, the keys of
-/// those.
+/// Fills in the pictures and `auto_fit` of a film whose segments are set. Given a recorder, it also computes
+/// the segments' keys.
 void plan_film(FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of, const Recorder* recorder);
 
 }  // namespace oscar

@@ -26,7 +26,7 @@ void add_steps_between(const Recipe& earlier, const Recipe& later, GeometryStore
             hash_of(data.step_key(step), (data.times()[step] - from.time) / (to.time - from.time)));
 }
 
-/// The identities of the shot have been cleared. `shapes` and `actors` go with its instances.
+/// The shot's identities must have been cleared. `shapes` and `actors` are parallel to its instances.
 Traits traits_of(const Shot& shot, std::span<const Digest> shapes, const std::vector<std::string>& actors,
                  std::vector<std::string>& names) {
     Traits traits;

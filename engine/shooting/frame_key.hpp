@@ -12,9 +12,9 @@ namespace oscar {
 
 class GeometryStore;
 
-/// Hashes all that decides the picture: what the renderer receives, with each recipe as the bytes of the data
-/// that it uses, and the versions of the renderer and of OSCAR. The shot's time, its identities and its
-/// overlays play no part. With `traits` to fill in, `names` gains the names of the first actors.
+/// Hashes everything that determines the picture: the renderer's input, with each recipe replaced by the hash
+/// of its data, and the versions of the renderer and of OSCAR. The shot's time, identities and overlays are
+/// left out. Given both, it fills in `fingerprint` and adds the first few actors' names to `names`.
 Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer_version,
                  Traits* traits = nullptr, std::vector<std::string>* names = nullptr);
 

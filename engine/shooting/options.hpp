@@ -1,7 +1,7 @@
 #pragma once
 
-// What a front end chooses about shooting, and how it hears of the work. The engine prints nothing: the front
-// end words these events for its user.
+// A front end's options for shooting, and the observer that receives progress. The engine prints nothing: the
+// front end turns these events into messages.
 
 #include <cstdint>
 #include <optional>
@@ -19,11 +19,11 @@ struct Shard {
 };
 
 struct ShootingOptions {
-    /// Where pictures and encoded stretches are kept between runs. Empty for nowhere.
+    /// Where pictures and encoded segments are kept between runs. Empty for no cache.
     std::string cache_folder;
     /// The script, or else the first data file. It gives the film its title and its name in the cache.
     std::string source_path;
-    /// Tells in the catalogue which version of the script made the film. See `script_hash_of`.
+    /// Identifies the version of the script that made the film. See `script_hash_of`.
     Digest script_hash;
     int encoder_threads = 1;
     /// With a shard, pictures go into the cache and no file is written. It needs a cache.
@@ -58,19 +58,19 @@ struct FinishedFilm {
     std::vector<std::string> paths;
     FrameCounts counts;
     double seconds = 0;
-    std::optional<Shard> shard;  ///< Then the files have not been written.
+    std::optional<Shard> shard;  ///< If set, the files have not been written.
 };
 
-/// Calls come one at a time, but from any thread. This class itself ignores them all.
+/// Calls come one at a time, but from any thread. The default implementations do nothing.
 class ShootingObserver {
 public:
     virtual ~ShootingObserver() = default;
 
     /// Drawing begins. `total` is 0 while data is still arriving.
     virtual void on_start(std::int64_t /*total*/) {}
-    /// Follows each frame of a film, but not a single picture.
+    /// Called after each frame of a film, but not for a still.
     virtual void on_progress(std::int64_t /*done*/) {}
-    /// Gets whole lines that say why pictures were drawn and not reused.
+    /// Receives complete lines that say why pictures were drawn rather than reused.
     virtual void on_explanation(const std::string& /*reasons*/) {}
     virtual void on_film_finished(const FinishedFilm& /*film*/) {}
     /// A file for another renderer has been written, for which nothing was drawn.

@@ -22,7 +22,7 @@ namespace {
 /// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
 constexpr std::size_t most_frames_under_way = 4;
 
-/// The 3D picture of one pane.
+/// The work of fetching or drawing one pane's 3D picture.
 struct Drawing {
     const Shot& shot;
     Renderer* renderer = nullptr;
@@ -42,8 +42,8 @@ struct FrameUnderWay {
     Composition composition;
     std::vector<Drawing> drawings;
     std::int64_t number = 0;
-    const FilmRecord::Stretch* ends = nullptr;  ///< The stretch whose last frame this is, if any.
-    /// A stretch that the clerk had. This then stands for all of its frames, which have so many `pictures`.
+    const FilmRecord::Stretch* ends = nullptr;  ///< The segment whose last frame this is, if any.
+    /// A cached segment. If set, this item stands for all its frames, and `pictures` counts their pictures.
     std::optional<std::string> encoded;
     std::size_t pictures = 0;
 };
@@ -139,7 +139,7 @@ record(*std::exchange(*frame, nullptr), recorder); });
         return frame;
     }
 
-    /// Gives null unless the clerk has the stretch.
+    /// Gives null unless the clerk has the segment.
     FramePtr copy(const FilmRecord::Stretch& stretch) {
         auto frame = std::make_unique<FrameUnderWay>(FrameUnderWay{
             .number = next_frame_,
@@ -176,7 +176,7 @@ record(*std::exchange(*frame, nullptr), recorder); });
                         .renderer = &renderer,
                         .key = is_planned ? film_->pictures[next_picture_++].key
                                           : frame_key(shot, pipeline_.geometry, renderer.version(shot))};
-        // The clerk cannot know of a frame that is still under way.
+        // The clerk cannot know of a frame that is still in flight.
         const auto twin = std::find_if(recent_.begin(), recent_.end(),
                                        [&](const auto& other) { return other.first == drawing.key; });
         drawing.is_repeat = twin != recent_.end();

@@ -1,8 +1,8 @@
 #pragma once
 
-// Turns frames into images. Reading, drawing, storing and encoding overlap, with at most four frames under
-// way, so memory does not grow with the film. A viewer keeps one pipeline, whose renderers then keep their
-// trees from one picture to the next. One thread at a time may draw with it.
+// Turns frames into images. Reading, drawing, storing and encoding overlap, with at most four frames in
+// flight, so memory does not grow with the film. A viewer keeps one pipeline, whose renderers then keep their
+// acceleration structures between pictures. One thread at a time may draw with it.
 
 #include <functional>
 #include <map>
@@ -39,8 +39,8 @@ public:
     Image draw(const Composition& frame, CacheUse cache_use = CacheUse::read_and_write);
     FrameCounts draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& take);
     FrameCounts draw_shots(const std::vector<Shot>& shots, const ImageSink& take);
-    /// Finishes the recorder too. With `film`, it copies those of its stretches that the clerk has and keeps
-    /// the others, and it uses the keys of the pictures, if they have been planned.
+    /// Records the frames and finishes the recorder. Given `film`, it copies cached segments, caches the
+    /// others, and uses the pictures' keys if they have been planned.
     FrameCounts record(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder,
                        const FilmRecord* film = nullptr);
 
@@ -51,9 +51,9 @@ public:
     Notices& notices;
     FrameClerk clerk;
 
-    /// Gets the number of frames that the current call has finished.
+    /// Called with the number of frames that the current call has finished.
     std::function<void(std::int64_t)> on_progress;
-    /// Is asked before the clerk, for a picture that somebody else draws and keeps.
+    /// Tried before the clerk. It returns a picture that another rank or thread has drawn and cached.
     std::function<std::optional<Image>(const Digest& key)> drawn_elsewhere;
     /// The indexes of the pictures that the last call had to draw.
     std::vector<std::size_t> drawn;

@@ -10,8 +10,8 @@ class RenderFarm {
 public:
     virtual ~RenderFarm() = default;
 
-    /// Does what `FramePipeline::record` does, but shares out the pictures that the clerk lacks. The keys of
-    /// the film's pictures have been planned.
+    /// Like `FramePipeline::record`, but distributes the uncached pictures. Their keys must have been
+    /// planned.
     virtual FrameCounts record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
                                Recorder& recorder) = 0;
 };

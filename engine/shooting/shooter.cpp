@@ -18,7 +18,7 @@
 namespace oscar {
 namespace {
 
-/// What a message calls the file or files.
+/// The name that messages use for the output.
 std::string name_of_output(const std::string& path, bool is_still) {
     return is_still && FilmFile{path}.extension() == ".png" ? NamePattern(path).name(0) : path;
 }
@@ -135,7 +135,7 @@ std::vector<FilmFile> Shooter::files_to_write(std::vector<FilmFile> files,
         if (file.path.empty()) file.path = usual();
     }
     if (!files.empty() && !destination.is_chosen && !options_.is_safe) return files;
-    // A recorder of the same format lends its settings.
+    // Take the settings of a recorder that has the same format, if there is one.
     const auto alike = std::ranges::find(files, FilmFile{destination.path}.extension(), &FilmFile::extension);
     FilmFile only = alike != files.end() ? *alike : FilmFile();
     only.path = usual();

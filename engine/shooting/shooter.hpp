@@ -31,7 +31,7 @@ public:
     FrameCounts write_sheet(const Cut& cut, const Destination& destination) const;
     FrameCounts write_picture(const Composition& frame, const std::string& path) const;
 
-    /// Its pictures are used, and count as drawn.
+    /// Pictures that were drawn while the script ran. They are reused, but counted as rendered.
     std::optional<HeadStart> head_start;
     /// Helps to draw films, unless it is null.
     RenderFarm* farm = nullptr;
@@ -47,7 +47,7 @@ private:
     /// Has `draw` fill the files, and tells the observer. `format` is what their recordings have in common.
     FrameCounts write(Recording format, const std::vector<FilmFile>& files,
                       const std::function<FrameCounts(Recorder*)>& draw) const;
-    /// Lends `work` a pipeline that reports the progress of so many frames.
+    /// Calls `work` with a new pipeline, which reports progress if `frames` is more than 1.
     FrameCounts with_pipeline(std::int64_t frames,
                               const std::function<FrameCounts(FramePipeline&)>& work) const;
     FrameCounts record_picture(const Composition& frame, Recorder& recorder) const;
