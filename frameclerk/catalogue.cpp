@@ -33,7 +33,7 @@ class Database {
 public:
     using Cell = std::variant<std::nullptr_t, std::int64_t, double, std::string>;
 
-    /// With an empty path, one that is not kept.
+    /// An empty path opens an in-memory database.
     explicit Database(const std::string& path) {
         sqlite3* opened = nullptr;
         const int status =
@@ -48,7 +48,7 @@ public:
         check(sqlite3_exec(handle_.get(), statements, nullptr, nullptr, nullptr));
     }
 
-    /// Gives the first cell of the first row, if there is one.
+    /// Runs a statement, and returns the first cell of its first row, or "" if there is none.
     std::string run(const char* text, std::initializer_list<Cell> cells = {}) {
         Statement& statement = statements_.try_emplace(text, nullptr, sqlite3_finalize).first->second;
         if (!statement) {

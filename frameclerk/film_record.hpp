@@ -1,5 +1,8 @@
 #pragma once
 
+// The record of a film in the cache: the keys of its pictures and encoded segments. The catalogue, archiving
+// and the explanations of cache misses all work from these records.
+
 #include <array>
 #include <optional>
 
@@ -9,7 +12,7 @@
 
 namespace oscar {
 
-/// What tells why two pictures differ: short hashes of the sides of a shot.
+/// Short hashes of each aspect of a shot, which tell why two pictures differ.
 struct Traits {
     enum Side : std::uint8_t {
         program,
@@ -27,12 +30,12 @@ struct Traits {
     static constexpr std::size_t most_named = 12;
 
     std::array<std::uint32_t, side_count> sides{};
-    std::array<std::uint16_t, most_named> actors{};  ///< Those of the film's `names`.
+    std::array<std::uint16_t, most_named> actors{};  ///< A hash for each actor in the film's `names`.
 
     void fields(auto& visit) { visit(sides, actors); }
 };
 
-/// What a film is made of. It is an entry on the shelf of films, which the catalogue is built from.
+/// An entry on the cache's shelf of films.
 struct FilmRecord {
     static constexpr std::uint32_t version = 1;
 
@@ -44,16 +47,16 @@ struct FilmRecord {
         void fields(auto& visit) { visit(frame, key, traits); }
     };
 
-    /// Frames that are encoded on their own.
+    /// A run of frames that is encoded independently.
     struct Stretch {
         std::int64_t first = 0;
         std::int64_t count = 0;
-        std::optional<Digest> key;  ///< Unless it cannot be kept.
+        std::optional<Digest> key;  ///< Nothing if the segment cannot be cached.
 
         void fields(auto& visit) { visit(first, count, key); }
     };
 
-    /// What may be chosen from the data, as of its first picture that has any.
+    /// The framing and colour ranges, which may be fitted to the data, at the first picture that has data.
     struct Choices {
         struct Colors {
             std::string actor;
@@ -70,7 +73,7 @@ struct FilmRecord {
         void fields(auto& visit) { visit(steps, position, focal_point, colors); }
     };
 
-    std::string script;  ///< This and the next are absolute.
+    std::string script;  ///< An absolute path, as is `output`.
     std::string output;
     Digest script_hash;
     Size size;
@@ -84,29 +87,29 @@ struct FilmRecord {
 
     Digest id() const;
     bool has_pictures_of(const FilmRecord& other) const;
-    /// Its place among the pictures, or that of the next if the frame has none.
+    /// The index of the frame's first picture, or of the next picture if the frame has none.
     std::size_t first_picture_of(std::int64_t frame) const;
 
-    /// Of all that is stored.
+    /// A hash of the whole stored record.
     Digest hash() const;
     void keep_in(KeyedStore& records) const;
-    /// From an entry that is open. Nothing if there is none, or it has a later version.
+    /// Reads an open cache entry. Returns nothing if it is null or has another version.
     static std::optional<FilmRecord> from(const std::shared_ptr<File>& entry);
 
 private:
-    /// It is stored as the version and then its members, in their order.
+    /// A chunk of the stored form, which is the version and then the members in order. Empty past the end.
     std::string piece(std::size_t number) const;
 };
 
-/// The ids of the films of a cache or an archive, the last used first. Their records may be damaged.
+/// The ids of the films in a cache or an archive, most recently used first. Their records may be damaged.
 std::vector<Digest> films_in(const std::string& cache);
-/// This does not count as a use.
+/// Reads a film's record without marking it as recently used.
 std::optional<FilmRecord> film_in(const std::string& cache, const Digest& id);
 
 /// Films come one at a time, since the record of a long one holds its file open.
 using FilmVisitor = std::function<void(const FilmRecord&)>;
 void for_each_film(const std::string& cache, const FilmVisitor& visit);
-/// With those whose records only their archives still have.
+/// Like `for_each_film`, but includes films whose records survive only in their archives.
 void for_each_known_film(const std::string& cache, const FilmVisitor& visit);
 
 /// The folder that a film's frames were last moved to. Empty if there is none.

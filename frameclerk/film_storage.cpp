@@ -37,7 +37,7 @@ std::set<Item> items_of(const FilmRecord& film) {
     return items;
 }
 
-/// Those that no other film needs, unless that has them in an archive too.
+/// The film's items, without those that another film needs and has not archived.
 std::set<Item> own_items(const std::string& cache, const FilmRecord& film) {
     std::set<Item> items = items_of(film);
     for_each_film(cache, [&](const FilmRecord& other) {
@@ -54,7 +54,7 @@ bool is_sound(const std::string& folder, const Item& item) {
     return check_entry(path_of(folder, item), item.second) == EntryState::sound;
 }
 
-/// Gives its size. Nothing if neither folder has it whole.
+/// Copies an item and returns its size, or nothing if neither folder has it intact.
 std::optional<std::uint64_t> copy(const Item& item, const std::string& from, const std::string& to,
                                   bool is_for_good, bool replaces = false) {
     check_interrupt();
@@ -75,7 +75,10 @@ Moved copy_film(const FilmRecord& film, const std::vector<std::string>& sources,
         std::optional<std::uint64_t> size;
         for (const std::string& from : sources) size = size ? size : copy(item, from, to, is_for_good);
         if (item.first != shelf::frames) continue;
-        size ? moved.frames.add(*size) : void(++moved.missing);
+        if (size)
+            moved.frames.add(*size);
+        else
+            ++moved.missing;
     }
     if (!copy({shelf::films, film.id()}, sources[0], to, is_for_good, true))
         copy({shelf::films, film.id()}, sources.back(), to, is_for_good, true);

@@ -1,9 +1,10 @@
 #pragma once
 
+// Archives, restores and drops the cached frames of whole films. An archive is a folder laid out like a
+// cache.
+
 #include "base/cache_room.hpp"
 #include "frameclerk/film_record.hpp"
-
-// Moving and dropping the frames of whole films. An archive is a folder that is laid out as a cache is.
 
 namespace oscar {
 
@@ -13,11 +14,12 @@ struct Moved {
     std::uint64_t missing = 0;  ///< Pictures that were not there, or damaged.
 };
 
-/// They leave the cache once their copies are on the disk, unless another film there needs them.
+/// Copies the film's entries to the archive. Once the copies are on disk, it removes from the cache those
+/// that no other film needs.
 Moved archive_film(const std::string& cache, const FilmRecord& film, const std::string& archive);
-/// The archive stays as it is.
+/// Copies the film's entries back into the cache, and leaves the archive unchanged.
 Moved restore_film(const std::string& cache, const FilmRecord& film, const std::string& archive);
-/// With all that no other film needs.
+/// Removes the film's record, and the entries that no other film needs.
 Tally drop_film(const std::string& cache, const FilmRecord& film);
 
 }  // namespace oscar

@@ -1,6 +1,6 @@
 #pragma once
 
-// Keeps finished pictures, and encoded stretches of film, on disk by key. It is safe for many threads and
+// Keeps finished pictures, and encoded segments of film, on disk by key. It is safe for many threads and
 // processes. The keys are worked out above it, in engine/shooting.
 
 #include <map>
@@ -17,21 +17,20 @@ namespace oscar {
 
 /// The width and the height, each as 32 bits, then the pixels as one zstd frame.
 std::string packed_image(const Image& image);
-/// Nothing if it is damaged.
+/// Returns nothing if the bytes are damaged.
 std::optional<Image> unpacked_image(std::string_view bytes);
 
 class FrameClerk {
 public:
-    /// With an empty `cache`, it keeps nothing.
-    /// It also reads the archives that the cache knows of.
+    /// With an empty `cache`, nothing is stored. Lookups also search the archives that the cache knows of.
     FrameClerk(const std::string& cache, Notices& notices);
 
-    /// Reads this archive too. Call it before anything else.
+    /// Adds an archive to search. Call this before any lookup.
     void look_also_in(const std::string& archive);
 
-    /// Nothing if it is missing or damaged.
+    /// Returns nothing if the picture is missing or damaged.
     std::optional<Image> find(const Digest& key) const;
-    /// Does not read the picture, but counts as a use.
+    /// Marks the picture as recently used, without reading it.
     bool has(const Digest& key) const;
     void keep(const Digest& key, const Image& image);
     void keep_packed(const Digest& key, std::string_view packed);

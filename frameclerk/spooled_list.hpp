@@ -1,5 +1,8 @@
 #pragma once
 
+// A list that holds only its tail in memory, and the rest in a file. Each item must serialise to exactly
+// `sizeof(Item)` bytes. Any number of threads may read it.
+
 #include <memory>
 
 #include "base/archive.hpp"
@@ -7,21 +10,23 @@
 
 namespace oscar {
 
-/// A list that holds only its end in memory, and the rest in a file. Each item is stored in as many bytes as
-/// it has. Any number of threads may read it.
 template <class Item>
 class SpooledList {
 public:
-    /// The bytes that it holds in memory at most, and that `piece` gives at a time.
+    /// The most bytes that are held in memory, and the size of each `chunk`.
     static constexpr std::uint64_t piece_size = 2048 * sizeof(Item);
 
     SpooledList() = default;
-    /// So many items that lie in a file. A short list does not keep the file open.
+    /// A list of `count` items at `offset` in a file. A short list is read at once, and does not keep it
+    /// open.
     SpooledList(std::shared_ptr<File> file, std::uint64_t offset, std::uint64_t count) {
-        if (count * sizeof(Item) < piece_size)
+        if (count * sizeof(Item) < piece_size) {
             end_ = file->read(offset, count * sizeof(Item));
-        else
-            file_ = std::move(file), offset_ = offset, spooled_ = count * sizeof(Item);
+        } else {
+            file_ = std::move(file);
+            offset_ = offset;
+            spooled_ = count * sizeof(Item);
+        }
     }
 
     /// Only for a list that began empty, and has not been copied since.
