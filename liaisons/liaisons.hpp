@@ -1,10 +1,12 @@
 #pragma once
 
+// The entry point of liaisons/: the script classes that read data, run programs and simulate physics.
+
 namespace oscar {
 
 class Director;
 
-/// Declares every class in this folder. After `declare_classes`.
+/// Declares every class in this folder. Call it after `declare_classes`.
 void declare_liaisons(Director& director);
 
 }  // namespace oscar

@@ -342,8 +342,8 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
 
 namespace {
 
-/// Whether it, or one that is `of=` it, is drawn in colours of data; with `by_numbers`, in those of a range.
-/// Nothing while none of them is drawn.
+/// Whether the modeler, or one that is `of=` it, is coloured by a field; with `by_numbers`, by a numeric
+/// field. Returns nothing while none of them is drawn.
 std::optional<bool> is_colored(const DataModeler& modeler, bool by_numbers) {
     std::optional<bool> found;
     for (const DataModeler* one : modeler.director().kept<DataModeler>()) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// The base of PARTICLES and FIELD: a liaison that is also a modeler. It draws the steps of its data, coloured
+// by a field, and can take that data from another through `of=`.
+
 #include "formats/steps/data_source.hpp"
 #include "liaisons/common/file_liaison.hpp"
 
@@ -12,7 +15,6 @@ inline std::vector<std::string> names_of(ColorScale /*tag*/) {
     return {"linear", "log", "symmetric"};
 }
 
-/// A liaison that is a modeler too: it draws the steps of its data, coloured by a field.
 class DataModeler : public FileLiaison, public Modeler {
 public:
     static constexpr const char* class_name = "DATA_MODELER";
@@ -27,10 +29,10 @@ public:
     std::optional<ColorKey> color_key(bool actor_has_color) const override;
 
     void set_source(const Ref<DataModeler>& other);
-    /// Of its points as they are drawn now.
+    /// The bounds of its points as they are drawn now.
     Bounds point_bounds() const;
     virtual std::vector<std::string> field_names() const;
-    /// The one that was set, or else that of the whole run.
+    /// The value of the `color_range` slot: the range that was set, or else the whole run's.
     std::optional<Range> shown_range() const;
     void set_color_range(const std::optional<Range>& range) { color_range.set(range); }
     std::string time_unit() const override { return data().time_unit(); }
@@ -51,10 +53,10 @@ protected:
     DataName open(const DataName& data) override;
     const DataName& data_name() const override;
     std::pair<std::size_t, std::size_t> played_steps() const override;
-    /// The one that has the file, and then each that is `of=` the one before, up to this.
+    /// The `of=` chain, from the modeler that has the file to this one.
     std::vector<const DataModeler*> chain() const;
     const DataModeler& root() const { return source().get() != nullptr ? *chain().front() : *this; }
-    /// The one whose slot it goes by: itself, unless it takes the slot from its source.
+    /// The modeler that provides a slot's value: this one, unless it inherits the slot from its source.
     virtual const DataModeler& setter_of(const std::function<bool(const DataModeler&)>& /*has_set*/) const {
         return *this;
     }
@@ -64,20 +66,20 @@ protected:
                     [&](const DataModeler& one) { return (one.*slot).is_set() || (one.*slot).is_bound(); }).*
                 slot)();
     }
-    /// Makes sure that the recipe gives the field, and says under which name.
+    /// Makes the recipe provide the field, and returns the name that the field has there.
     virtual std::string bring_field(Recipe& recipe, const Word& name) const;
-    /// Of its points now, before they are coloured and made something to draw.
+    /// The recipe of its points now, before they are coloured and turned into drawable geometry.
     virtual Recipe placed() const;
-    /// What is known of a field, from `summary` or from elsewhere.
+    /// Describes a field in the first step or the whole run. Returns nothing if there is no such field.
     virtual std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const;
 
     GeometryStore& store() const;
     /// Indexes files of its own format on first use.
     DataSource& steps_of(const DataName& files) const;
     DataSource& data() const;
-    /// Of the first step that is not empty.
+    /// The summary of the first step that is not empty.
     const Summary& first_summary() const;
-    /// An error at the word, listing the fields, if there is no such field.
+    /// Like `find_field`, but for an unknown name throws an error that lists the fields.
     virtual FieldInfo field_named(const Word& name, bool in_whole_run = false) const;
     Error no_such_field(const Word& name) const;
     /// A field's range in the whole run. Of a stream that is the first step's, with a notice that `slot` can
@@ -89,7 +91,7 @@ protected:
 
     /// Gives the instance its colour map, and its recipe the operation that feeds it.
     void add_colors(Instance& instance, const Word& field) const;
-    /// The same, for kinds in a given order, which have `colors` unless the script chose others.
+    /// Like `add_colors`, for categories in a given order. They get `colors` unless the script chose others.
     void add_colors_of_kinds(Instance& instance, const std::string& field,
                              const std::vector<std::string>& kinds, std::vector<Color> colors) const;
     static void add_wanted_field(Recipe& recipe, const std::string& name);
@@ -97,19 +99,20 @@ protected:
     /// Whether its first step must stand for a whole stream. That does not change during a scene.
     bool is_judged_by_start() const;
     void note_if_framed_by_start() const;
-    /// Of the step that it shows, with any `more_fields`.
+    /// Describes the current step, with `more_fields` added to its fields.
     Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
 
 private:
-    /// Whose `color_by` it goes by.
+    /// The modeler whose `color_by` applies to this one.
     const DataModeler& colorer() const;
-    /// Those that `color_with` joins it to, however indirectly. The first stands for itself.
+    /// The modelers joined to this one by `color_with`, however indirectly. The first is
+    /// `color_by_provider()`.
     std::vector<const DataModeler*> color_sharers() const;
-    /// Its own `color_range`, or else that of one of those.
+    /// Its own `color_range`, or else the first that is set in its `color_group`.
     std::optional<Range> chosen_range() const;
-    /// Of the whole run, and of theirs.
+    /// The field's range over the whole run, widened to cover its `color_group`.
     Range shared_range(const Word& field) const;
-    /// The one that was set, or else that of the whole run, as its scale wants it.
+    /// The explicit range or else the shared range, adjusted for a symmetric or logarithmic scale.
     Range range_for_colors(const Word& field) const;
 
     std::optional<std::uint64_t> run_judged_by_start_;

@@ -13,7 +13,7 @@
 namespace oscar {
 namespace {
 
-/// The class as `FileKind` names it. A ROBOT's motion is a table.
+/// The name that `FileKind` uses for this class's reader. A ROBOT's motion is a table.
 std::string_view reader_of(const Class& type) {
     for (const Class* one = &type; one != nullptr; one = one->parent()) {
         for (const std::string_view reader : {"FIELD", "PARTICLES", "POSES", "MOCAP"}) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// A liaison whose data is in files, or arrives as a stream. A stream is not waited for until it is needed.
+
 #include "classes/data/liaison.hpp"
 #include "formats/input/data_file.hpp"
 #include "liaisons/common/reader.hpp"
@@ -19,7 +21,6 @@ struct DataFiles {
 
 OSCAR_CONVERTIBLE(DataFiles, "a file name, a list of them, or an ANALYST");
 
-/// A liaison whose data is in files, or arrives as a stream. A stream is not waited for until it is needed.
 class FileLiaison : public Liaison, public Reader {
 public:
     static constexpr const char* class_name = "FILE_LIAISON";
@@ -37,18 +38,18 @@ public:
     Slot<bool> interpolate{true};
 
 protected:
-    /// `moment`, held at its step unless it interpolates.
+    /// Like `moment`, but with a fraction of 0 unless `interpolate` is on.
     Moment shown_moment() const;
-    /// Takes up the data, and gives the part of it that holds its steps. If that fails, nothing has changed.
+    /// Opens the data, and returns the part of it that holds the steps. If this throws, nothing has changed.
     virtual DataName open(const DataName& data) = 0;
-    /// An error if it has none.
+    /// Throws if no data has been given.
     virtual const DataName& data_name() const;
-    /// For messages: its first file.
+    /// The name of the first file, for messages.
     const std::string& file_name() const { return data_name().files.front(); }
     /// Each of the files, with its patterns expanded; or the stream.
     FileSequence files_of(const DataName& data) const;
     void forget_file();
-    /// Its times, and the step that it shows.
+    /// An `Inspection` with the times and the current step filled in.
     Inspection inspect_times(std::string kind, std::string format_name, std::string unit) const;
 
 private:

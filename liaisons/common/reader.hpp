@@ -1,19 +1,20 @@
 #pragma once
 
+// The interface that a file-reading class offers to `oscar inspect`, `oscar new` and `oscar DATA`. It is
+// called once the object has its file. A new reader must also be listed in file_kind.cpp.
+
 #include "formats/detection/inspection.hpp"
 #include "liaisons/common/starter.hpp"
 
 namespace oscar {
 
-/// What a class that reads files gives to `oscar inspect`, `oscar new` and `oscar DATA`. It has been given
-/// its file. To join them, a class is also listed in file_kind.cpp.
 class Reader {
 public:
     virtual ~Reader() = default;
 
-    /// Of the step that it shows.
+    /// Describes the current step.
     virtual Inspection inspect() const = 0;
-    /// It should look at no more of a stream than its first step.
+    /// Builds a starter script. For a stream, it should read no further than the first step.
     virtual Starter starter() const = 0;
 };
 

@@ -14,7 +14,7 @@
 namespace oscar {
 namespace {
 
-/// What is left of the highest dimension once a plane or a level has gone through it.
+/// The dimension bit of a slice or isosurface: one below the highest bit of `dimensions`.
 unsigned one_dimension_less(unsigned dimensions) {
     return std::bit_floor(dimensions) >> 1U;
 }

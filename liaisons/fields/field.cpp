@@ -235,7 +235,7 @@ Recipe FieldModeler::recipe_at(const Word& quantity, std::size_t step) const {
 std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(const Word& quantity,
                                                                             bool with_factors) const {
     const std::vector<std::string> used = compile(quantity).field_names();
-    // As far as the last link that makes one of the fields.
+    // Apply the chain only as far as the last modeler that makes one of the fields.
     std::size_t count = 0;
     const std::vector<const FieldModeler*> all = links();
     QuantityScope so_far{.field_infos = first_summary().field_infos};
@@ -248,7 +248,7 @@ std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(cons
     Recipe recipe = through(count, false);
     bring(recipe, quantity, with_factors);
     auto survey = store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
-    // What the first step leaves out has been told already.
+    // What the first step leaves out has been reported already.
     if (!survey->total.left_out.empty() && first_summary().left_out.empty())
         director().notices.warn(Diagnostic(survey->total.left_out).in_file(file_name()));
     return survey;
@@ -296,7 +296,7 @@ FieldModeler::Outline FieldModeler::outline_before() const {
 }
 
 FieldModeler::Outline FieldModeler::outline() const {
-    links();  // finds a circle
+    links();  // throws if the chain has a cycle
     Outline own = outline_before();
     change_outline(own);
     return own;

@@ -1,5 +1,9 @@
 #pragma once
 
+// FIELD: a mesh with fields. One that is `of=` another applies its operation to that mesh, and then warps it.
+// Recipes are built in field.cpp, appearance in field_appearance.cpp, script queries in field_queries.cpp,
+// and the starter script in field_starter.cpp.
+
 #include <map>
 
 #include "classes/formula/quantity_compiler.hpp"
@@ -13,9 +17,6 @@ inline std::vector<std::string> names_of(EdgeStyle /*tag*/) {
     return {"none", "feature", "all"};
 }
 
-/// A mesh with fields. One that is `of=` another does its own operation to that one's mesh, and then warps
-/// it. Its recipes are made in field.cpp, how it looks is in field_look.cpp, what scripts can ask in
-/// field_queries.cpp, and its first film in field_starter.cpp.
 class FieldModeler : public DataModeler {
 public:
     static constexpr const char* class_name = "FIELD";
@@ -31,18 +32,18 @@ public:
     std::vector<std::string> field_names() const override;
     std::vector<std::string> part_names() const override;
 
-    /// Its mesh now, with the quantity as its first field.
+    /// The recipe of its mesh now, with the quantity as the first field.
     Recipe recipe_of(const Word& quantity, bool is_warped) const;
     std::shared_ptr<const CellMesh> mesh_with(const Word& quantity, bool is_warped) const {
         return shared_as<CellMesh>(store().build(recipe_of(quantity, is_warped)));
     }
     std::shared_ptr<const CellMesh> mesh() const { return shared_as<CellMesh>(store().build(placed())); }
     GeometryPtr skin() const;
-    /// Of that quantity before its own warp, at each step.
+    /// The quantity's range at each step, before this modeler's own warp.
     std::shared_ptr<const GeometryStore::Survey> survey_of(const Word& quantity) const;
     Recipe recipe_at(const Word& quantity, std::size_t step) const;
 
-    /// Before `phase`.
+    /// The warp's scale, before it is multiplied by the sine of `phase`.
     double drawn_warp_scale() const;
     void set_warp_scale(double scale);
     void set_factor(const Word& field, double factor);
@@ -64,43 +65,43 @@ public:
     bool will_swing = false;
 
 protected:
-    /// What is known of a link's mesh without making it.
+    /// What is known of a modeler's mesh without building it.
     struct Outline {
-        Bounds bounds;            ///< Of the first step, with no warp.
-        unsigned dimensions = 0;  ///< See Connectivity.
+        Bounds bounds;            ///< The first step's bounds, with no warp.
+        unsigned dimensions = 0;  ///< A bit for each cell dimension present. See Connectivity.
     };
 
-    // For operations.
+    // Hooks for subclasses, each of which is one operation.
     virtual void operate(Recipe& /*recipe*/) const {}
     virtual void change_outline(Outline& /*outline*/) const {}
-    /// `before` is what its source reaches in the scene.
+    /// The bounds of the result over the scene, given `before`, the bounds of the input.
     virtual Bounds reach_from(const Bounds& before) const { return before; }
-    /// Whether it takes the mean of the cells at each point, for a field that it passes on.
+    /// Whether the operation averages cell values onto points.
     virtual bool averages() const { return false; }
     virtual void add_own_fields(QuantityScope& /*scope*/) const {}
-    /// What it takes derivatives of, if it does.
+    /// The quantity that the operation differentiates, if any.
     virtual std::optional<Word> differentiated() const { return std::nullopt; }
-    /// The fields that a mirror across this axis turns the other way than their like.
+    /// The fields that get an extra change of sign in a mirror across this axis, such as `u_x` beside `u_y`.
     std::vector<std::string> odd_fields(int axis) const;
-    /// Turns its lines and points into something to draw.
+    /// Adds the operation that turns its lines and points into drawable geometry.
     virtual void draw_wires(Recipe& recipe) const;
     bool origin_is_lattice() const;
     Recipe placed() const override;
-    /// Of what it is given.
     Outline outline_before() const;
     Outline outline() const;
-    /// With its own operation, but not its warp.
+    /// The recipe with this modeler's operation, but not its warp.
     Recipe operated() const;
-    /// With no link's warp.
+    /// The recipe with no warp anywhere in the chain.
     Recipe unwarped() const { return through(links().size(), false); }
     Bounds widened_by_earlier_warps(Bounds bounds) const;
-    /// Factors count only in what is shown or compared, and not in lengths and speeds.
-    /// An operation that makes fields reads its input without them.
+    /// Makes the quantity the recipe's first field. Use `with_factors` for values that are shown or compared,
+    /// but not for lengths and speeds. An operation that adds fields reads its input without
+    /// `with_own_fields`.
     FieldInfo bring(Recipe& recipe, const Word& quantity, bool with_factors,
                     bool with_own_fields = true) const;
-    /// The same for a vector. Anything else is an error.
+    /// Like `add_quantity`, but throws unless the quantity is a vector.
     void bring_vector(Recipe& recipe, const Word& quantity) const;
-    /// In the whole run, of the mesh that has the file.
+    /// The quantity's ranges over the whole run, measured on the source mesh.
     FieldInfo measured(const Word& quantity, bool with_factors) const;
     /// The first of its fields that has a velocity's name, or else its first vector.
     Word usual_vector() const;
@@ -118,23 +119,23 @@ private:
 
     std::vector<const FieldModeler*> links() const;
     const FieldModeler& origin() const { return static_cast<const FieldModeler&>(root()); }
-    /// Without the elements that the solver has deleted.
+    /// The source mesh's recipe, without the elements that the solver has deleted.
     Recipe living() const;
-    /// Through so many links.
+    /// The recipe with the operations of the chain's first `count` modelers.
     Recipe through(std::size_t count, bool with_warps) const;
     void add_warp(Recipe& recipe) const;
     /// The fields that its quantities can name. The last step may have more than the first.
     QuantityScope scope(bool with_last_step, bool with_own_fields = true) const;
-    /// An error at the word, if it cannot be compiled.
+    /// Throws an error at the word if the quantity cannot be compiled.
     CompiledQuantity compile(const Word& quantity, bool with_factors = false,
                              bool with_own_fields = true) const;
     std::shared_ptr<const GeometryStore::Survey> survey_of_source(const Word& quantity,
                                                                   bool with_factors) const;
     Factors factors() const;
     Bounds widened_by_warp(const Bounds& bounds) const;
-    /// `recipe`, coloured as the script has chosen.
+    /// Gives the instance this recipe, coloured as the script has chosen.
     void paint(Instance& instance, Recipe recipe, bool actor_has_color) const;
-    /// Empty if the values that are shown are the solver's own.
+    /// The legend's note on how values were averaged. Empty if they are the solver's own.
     std::string how_averaged(const Word& quantity) const;
     Operation edge_operation(EdgeStyle style) const;
 

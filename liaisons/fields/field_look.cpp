@@ -78,7 +78,7 @@ void FieldModeler::draw_wires(Recipe& recipe) const {
 void FieldModeler::dress(Instance& instance, bool actor_has_color) const {
     const bool has_faces = (outline().dimensions & faces) != 0;
     if (has_faces && !surface()) {
-        // With no faces behind them, edges show the data, if they have been told which.
+        // With no faces behind them, edges are coloured by data only if this modeler has its own `color_by`.
         instance.material.color = actor_has_color ? instance.material.color : edge_color();
         paint(instance, placed(), true);
         return instance.geometry.operations.push_back(

@@ -22,15 +22,15 @@ namespace {
 
 struct Extreme {
     double value;
-    Vec3 place;  ///< Of a cell, the mean of its corners.
+    Vec3 place;  ///< For a cell, the mean of its corners.
 };
 
-/// Without the noise of widening, if it has been a float.
+/// Removes the spurious digits that a float gains when it is widened to a double.
 double as_in_file(double number, bool is_wide) {
     return is_wide ? number : as_written(static_cast<float>(number));
 }
 
-/// Of the first field. `sign` is 1 for the greatest.
+/// The extremum of the first field. `sign` is 1 for the maximum, and -1 for the minimum.
 std::optional<Extreme> extreme_in(const CellMesh& geometry, int sign) {
     if (geometry.fields.empty()) return std::nullopt;
     const Field field = sizes_of(geometry.fields[0]);
@@ -55,7 +55,8 @@ struct KnownExtremes {
     std::map<std::pair<Digest, int>, std::optional<Extreme>> by_recipe_and_sign;
 };
 
-/// A binding asks again whenever any of its inputs changes, and by then the mesh may have left the store.
+/// Caches its results, since a binding asks again whenever an input changes, and by then the mesh may have
+/// left the store.
 std::optional<Extreme> extreme_of(const FieldModeler& field, const Recipe& recipe, int sign) {
     constexpr std::size_t most_remembered = 256;
     auto& known = field.director().class_state<KnownExtremes>().by_recipe_and_sign;
@@ -79,7 +80,7 @@ std::optional<Vec3> place_now(const FieldModeler& field, const Word& quantity) {
     return found ? std::optional(found->place) : std::nullopt;
 }
 
-/// The first step that reaches it, and the value.
+/// The first step that reaches the run's extremum, and the value.
 std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const Word& quantity, int sign) {
     const auto survey = field.survey_of(quantity);
     const std::vector<Range>& ranges = survey->ranges;

@@ -41,7 +41,7 @@ public:
 protected:
     Word vector() const { return field() ? field().value() : usual_vector(); }
     double diagonal() const { return 2 * outline_before().bounds.radius(); }
-    /// Keeps the class from having objects of its own.
+    /// Pure, so that this class is abstract.
     void operate(Recipe& recipe) const override = 0;
 };
 
@@ -66,7 +66,7 @@ private:
         }
         std::vector<std::pair<const char*, std::size_t>> made{{"gradient", width > 1 ? 9 : 3}};
         if (width > 1) made.insert(made.end(), {{"vorticity", 3}, {"Q", 1}, {"divergence", 1}});
-        // One of the same name stays in the list, but is not found.
+        // An older field of the same name stays in the list, but loses its name.
         for (const auto& [name, components] : made) {
             for (FieldInfo& old : names.field_infos) old.name = old.name == name ? "" : old.name;
             names.field_infos.push_back({.name = name, .components = std::vector<Range>(components)});
@@ -151,7 +151,7 @@ public:
     Slot<std::optional<double>> interval;
 
 private:
-    /// The time in which the quickest flow goes a thirtieth of the way across.
+    /// The time in which the fastest flow crosses a thirtieth of the mesh's diagonal.
     double usual_interval() const {
         const double speed = measured(vector(), false).range.high;
         return speed > 0 ? diagonal() / speed / 30 : 1;

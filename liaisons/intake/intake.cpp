@@ -28,7 +28,7 @@ FileKind kind_of_input(Director& director, const std::string& path, bool is_grow
                       : FileKind::at(path);
 }
 
-/// The place among the files of a URDF, whose motion the others then are. -1 if there is none.
+/// The index of a URDF among the files, or -1. The other files are then the robot's motion.
 std::ptrdiff_t place_of_robot(const std::vector<std::string>& files) {
     if (files.size() > 1 && are_one_series(files)) return -1;
     const auto found = std::ranges::find_if(files, [](const std::string& path) {
@@ -44,7 +44,7 @@ std::string take_item(std::vector<std::string>& items, std::ptrdiff_t place) {
     return item;
 }
 
-/// The object that reads the files, for as long as this lives.
+/// Owns a temporary script object that reads the files.
 class Opened {
 public:
     Opened(Director& director, const Intake& intake)

@@ -1,5 +1,8 @@
 #pragma once
 
+// Data files as the command line names them, to inspect or to write a starter script for. The class that
+// reads them is chosen by their content, or else by their names.
+
 #include <string>
 #include <vector>
 
@@ -9,12 +12,10 @@ namespace oscar {
 
 class Director;
 
-/// Data files as the command line names them. Which class reads them is told from their content, or else
-/// their names.
 struct Intake {
     std::vector<std::string> files;
     bool is_growing = false;
-    std::vector<std::string> spellings;  ///< Of the files in a script, where those differ from their paths.
+    std::vector<std::string> spellings;  ///< The names to write in a script, if not the paths.
 
     /// A negative step counts from the end.
     Inspection inspect(Director& director, int step) const;
@@ -22,7 +23,7 @@ struct Intake {
     std::string script(Director& director) const;
 };
 
-/// Whether its name or its content is that of data.
+/// Whether the path's name or content marks it as data rather than a script.
 bool seems_to_be_data(const std::string& path);
 
 }  // namespace oscar

@@ -17,7 +17,7 @@
 namespace oscar {
 namespace {
 
-/// Empty unless all are files of poses.
+/// Returns no logs unless every file is a pose log.
 std::vector<PoseLog> pose_logs_in(const std::vector<std::string>& paths) {
     const auto is_log = [](const std::string& path) {
         return std::filesystem::is_regular_file(path) && FileKind::of(DataFile(path, true)).reader == "POSES";
@@ -38,7 +38,7 @@ Range time_covered_by(const PoseLog& log) {
     return {log.clock_start + log.times.front(), log.clock_start + log.times.back()};
 }
 
-/// A run that is restarted goes back only a little way.
+/// Whether two logs overlap by more than half of the shorter. A restarted run overlaps much less.
 bool cover_the_same_time(const std::vector<PoseLog>& logs) {
     std::vector<Range> spans(logs.size());
     std::ranges::transform(logs, spans.begin(), time_covered_by);
@@ -69,7 +69,7 @@ std::optional<std::string> script_of_paths(const Intake& intake) {
     script.remarks = {"These logs cover the same time, so each is a path of its own."};
     std::vector<std::string> readers;
     for (std::size_t i = 0; i < logs.size(); ++i) {
-        // Each counts clock stamps from its own first, and they are to keep the same time.
+        // Each log counts time from its own first timestamp, so offset them to a common clock.
         const bool shares_clock = (logs[i].clock_start != 0) == (logs[0].clock_start != 0);
         const double offset = shares_clock ? logs[0].clock_start - logs[i].clock_start : 0;
         played.add(Range{logs[i].times.front() - offset, logs[i].times.back() - offset});

@@ -1,5 +1,7 @@
 #pragma once
 
+// The starter script that compares several pose logs.
+
 #include <optional>
 #include <string>
 
@@ -7,8 +9,8 @@
 
 namespace oscar {
 
-/// The script that shows each file as a path of its own, if they are pose logs that cover the same time, as a
-/// true path and its estimate do.
+/// A script that shows each file as its own path. Returns nothing unless the files are pose logs that overlap
+/// in time, as a true path and its estimate do.
 std::optional<std::string> script_of_paths(const Intake& intake);
 
 }  // namespace oscar

@@ -1,16 +1,16 @@
 #pragma once
 
-// Tells scripts from data. A script may have any name, so where its look is not enough, the parser is tried
-// on it.
+// Tells scripts from data. A script may have any name, so where the file's kind is unclear, it is parsed.
 
 #include <string>
 
 namespace oscar {
 
-/// Whether it is to be run. So is one that cannot be opened, unless it has the name of compressed data.
+/// Whether the file should be run as a script. One that cannot be opened counts as a script, unless it has
+/// the name of compressed data.
 bool is_script_file(const std::string& path);
 
-/// An error that says what the file is, if it is no script. A file that cannot be opened passes.
+/// Throws an error that says what the file is, unless it is a script or cannot be opened.
 void refuse_non_script(const std::string& path);
 
 }  // namespace oscar

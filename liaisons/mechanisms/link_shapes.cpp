@@ -79,7 +79,7 @@ Piece& piece_of(Director& director, const Visual& visual, const std::string& lin
         for (const auto& [slot, size] : {std::pair("radius", visual.size.x), {"height", visual.size.y}})
             capsule.type().find(director.symbols.intern(slot))->slot->write(capsule, std::abs(size));
     } else {
-        // Each is 1 across unless it is told otherwise.
+        // These shapes are 1 unit across by default.
         piece.modeler.set(Ref<Modeler>(&director.make<Object>(
             is_drum ? "CYLINDER" : (visual.kind == Visual::Kind::box ? "BOX" : "SPHERE"))));
         piece.scale.set({is_drum ? Vec3(2 * visual.size.x, visual.size.y, 2 * visual.size.x)

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the visuals of a URDF's links into modelers.
+
 #include "formats/mechanisms/mechanism.hpp"
 
 namespace oscar {
@@ -7,7 +9,7 @@ namespace oscar {
 class Director;
 class Object;
 
-/// A modeler for each link's visuals, or null where it has none. An error if a mesh is missing.
+/// A modeler for each link's visuals, or null where it has none. Throws if a mesh is missing.
 std::vector<Object*> shapes_of_links(Director& director, const Mechanism& mechanism, const std::string& urdf);
 
 }  // namespace oscar

@@ -9,7 +9,7 @@
 namespace oscar {
 namespace {
 
-/// Left and right differ, so that a walk can be read.
+/// Colours the left and right sides differently, so that a gait is easy to follow.
 Color color_of_side(const std::string& name) {
     const std::string lower = lower_case(name.substr(name.rfind(':') + 1));
     const auto is_on = [&](const std::string& side) {
@@ -80,7 +80,7 @@ public:
     Slot<std::optional<double>> radius;
 
 private:
-    /// To a joint whose channels may move it.
+    /// The bone that leads to a joint. It is stretched when the joint's channels move the joint.
     struct Bone {
         int joint;
         Piece* piece;
@@ -122,7 +122,7 @@ private:
         if (end != Vec3(0)) bone.orientation.set(angles_of(rotation_between({0, 1, 0}, end)));
     }
 
-    /// A fiftieth of the longest way from the root to a tip.
+    /// A fiftieth of the longest path from the root to a tip.
     double usual_thickness(const std::vector<Pose>& poses) const {
         std::vector<double> depths;
         for (const Capture::Joint& joint : capture_->joints)
@@ -168,7 +168,10 @@ private:
             whole.of.set(Refs<Object>(director().heap.list(std::move(pieces[i]))));
             limbs.push_back({joints[i].name, joints[i].parent, &whole});
         }
-        is_new ? set_links(std::move(limbs)) : reshape_links(limbs);
+        if (is_new)
+            set_links(std::move(limbs));
+        else
+            reshape_links(limbs);
     }
 
     void apply() override {

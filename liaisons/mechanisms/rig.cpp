@@ -38,7 +38,7 @@ bool Rig::is_seen_among(const std::vector<Actor*>& actors) const {
 }
 
 void Rig::set_links(std::vector<Limb> limbs) {
-    // From the tips, so that what they let go of stays where it is.
+    // Remove the tips first, so that actors attached to a link stay where they are.
     for (const Limb& old : std::views::reverse(links_)) {
         if (!old.actor->is_deleted()) director().remove(*old.actor);
     }

@@ -1,5 +1,8 @@
 #pragma once
 
+// The base of ROBOT and MOCAP: a liaison that makes an actor for each link of an articulated body. The links
+// descend from one base actor, which stands for the rig wherever an actor is wanted.
+
 #include <map>
 
 #include "classes/cast/actor.hpp"
@@ -7,8 +10,6 @@
 
 namespace oscar {
 
-/// A liaison that makes an actor for each link of a jointed thing. They hang from one more, its base, which
-/// stands for it wherever an actor is wanted.
 class Rig : public FileLiaison {
 public:
     static constexpr const char* class_name = "RIG";
@@ -24,26 +25,26 @@ public:
 protected:
     struct Limb {
         std::string name;
-        int parent = -1;  ///< An earlier one.
+        int parent = -1;  ///< The index of an earlier link, or -1 for a root.
         Object* modeler = nullptr;
         Actor* actor = nullptr;
     };
 
-    /// Makes an actor for each, or a copy of the one that it has, in place of any that it had.
+    /// Replaces the links. Each gets a new actor, or a copy of its `actor` if that is set.
     void set_links(std::vector<Limb> limbs);
-    /// Only gives the actors that it has these modelers.
+    /// Gives the existing links' actors these modelers.
     void reshape_links(const std::vector<Limb>& limbs);
     int link_index(const std::string& name) const;
-    /// From its parent.
+    /// Sets a link's pose relative to its parent.
     void place_link(int link, const Pose& pose) const;
     /// Obeys `at_end= "hide"`.
     void hide_if_over() const;
-    /// Of its shapes in its base's coordinates, with the links so placed.
+    /// The bounds of the links' shapes in the base's coordinates, given each link's local pose.
     Bounds bounds_in(const std::vector<Pose>& poses) const;
-    /// A few hundred at most, spread over those that the scene will show.
+    /// At most a few hundred steps, spread evenly over those that the scene will show.
     std::vector<std::size_t> telling_steps() const;
     bool will_move() const { return is_played() || leader.is_set() || time.is_bound() || has_stood_still(); }
-    /// The lines of a first film that stand it on a floor.
+    /// Adds a floor, a camera and the cues to a starter script.
     void add_stage(Starter& script, const Bounds& travel, int up_axis) const;
     Actor& base() const { return *base_; }
 

@@ -209,7 +209,7 @@ void Robot::foresee(const std::string& slot, const Value& given) {
         joints_[driven[i]]->foreseen.add((*values)[i]);
 }
 
-/// The order of the cues is not known here, so it tries an even spread of all that their values span.
+/// The order of the cues is not known here, so this samples each joint evenly over the values that they set.
 Bounds Robot::travel_of_cues() {
     constexpr int trials = 200;
     const Mechanism::State start = state();

@@ -1,5 +1,8 @@
 #pragma once
 
+// ROBOT and ROBOT_JOINT: a URDF mechanism that a joint log, its joints or inverse kinematics moves, or else
+// numbered actors that a transfile moves.
+
 #include "classes/cues/animation.hpp"
 #include "formats/mechanisms/joint_log.hpp"
 #include "formats/mechanisms/transfile.hpp"
@@ -49,7 +52,7 @@ public:
     Inspection inspect() const override;
     Starter starter() const override;
 
-    /// An error if it has no URDF.
+    /// Throws if the robot has no URDF.
     const Mechanism& mechanism() const;
     Mechanism::State state() const;
     /// Moves the joint's link, and those of the joints that mimic it.

@@ -90,7 +90,8 @@ PartName Robot::tool() const {
     for (const char* usual : {"tool", "tool0", "tcp", "ee_link"}) {
         if (std::ranges::count(mechanism().links, usual, &Mechanism::Link::name) > 0) return {usual};
     }
-    // Links are listed outwards, so of those behind the most joints, the last is the furthest.
+    // Links are listed from the root outwards, so take the last of those that have the most joints above
+    // them.
     std::vector<int> joints_before;
     for (const Mechanism::Link& one : mechanism().links)
         joints_before.push_back(one.parent < 0

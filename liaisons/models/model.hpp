@@ -1,5 +1,7 @@
 #pragma once
 
+// MODEL: a shape that is read from a 3D model file, and can be divided into its named parts.
+
 #include "classes/common/conversions.hpp"
 #include "classes/common/modeler.hpp"
 #include "formats/models/model_library.hpp"
@@ -13,7 +15,7 @@ public:
 
     void open(const FileName& name);
     void set_object(const std::optional<PartName>& name);
-    /// An error if it has no file.
+    /// Throws if the model has no file.
     const ModelOutline& outline() const;
 
     void dress(Instance& instance, bool actor_has_color) const override;
@@ -31,7 +33,7 @@ public:
     Slot<double> crease_angle{35};
 
 protected:
-    /// See `read_model`.
+    /// The extension of the format to assume if the content does not tell. See `read_model`.
     virtual std::string usual_format() const { return ""; }
     ModelLibrary& library() const;
 
@@ -46,7 +48,7 @@ private:
     Slot<std::shared_ptr<const ModelOutline>> outline_;
     Slot<std::vector<int>> shown_;
     Slot<int> edition_;
-    Vec3 pivot_{0};  ///< Of a part: the point of the model that is its origin.
+    Vec3 pivot_{0};  ///< For a part: its origin, in the model's coordinates.
 };
 
 }  // namespace oscar

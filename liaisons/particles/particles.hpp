@@ -1,5 +1,9 @@
 #pragma once
 
+// PARTICLES: atoms or other particles over time. Data and positions are handled in particles.cpp, appearance
+// in particles_appearance.cpp, script queries in particles_queries.cpp, formulas in particles_formulas.cpp,
+// and the starter script in particles_starter.cpp.
+
 #include "classes/formula/quantity_compiler.hpp"
 #include "liaisons/common/data_modeler.hpp"
 
@@ -31,9 +35,6 @@ struct FitReference {
 OSCAR_CONVERTIBLE(SelectionText, "a selection");
 OSCAR_CONVERTIBLE(FitReference, "a step's number or a file's name");
 
-/// Its data and where its atoms are is in particles.cpp, how they look in particles_look.cpp, what scripts
-/// can ask in particles_queries.cpp, formulas in particles_formulas.cpp, and its first film in
-/// particles_starter.cpp.
 class Particles final : public DataModeler {
 public:
     static constexpr const char* class_name = "PARTICLES";
@@ -52,17 +53,17 @@ public:
     /// All the atoms now, with the fields that `selections` and `fields` need.
     std::shared_ptr<const ParticleSet> atoms(const std::vector<SelectionText>& selections,
                                              const std::vector<Word>& fields = {}) const;
-    /// Whether they have elements, and distances that can be angstroms.
+    /// Whether the particles have elements, and a spacing that is plausible in angstroms.
     bool is_molecular() const;
 
     void set_topology(const std::optional<FileName>& given);
 
     void set_elements(const std::vector<std::string>& symbols);
     void set_radius(std::optional<double> given) { radius.set(given); }
-    /// The largest.
+    /// The radius that was set, or else the largest that is drawn.
     std::optional<double> drawn_radius() const;
 
-    // With a `source`, its are used for these.
+    // With `of=`, this group of slots is read from the root. Only the two for bonds can be overridden.
     Slot<std::optional<FileName>> topology;
     Slot<std::vector<std::string>> elements;
     Slot<bool> unwrap;
@@ -95,7 +96,7 @@ private:
     struct Sizing {
         Operation operation;
         double largest;
-        std::optional<Word> field;  ///< The one that the operation reads, if any.
+        std::optional<Word> field;  ///< The field that the operation reads, if any.
     };
 
     const Format& format() const override;
@@ -105,43 +106,45 @@ private:
     std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const override;
     /// The word may be a formula too.
     FieldInfo field_named(const Word& name, bool in_whole_run = false) const override;
-    /// Nothing for a field's name, nor for a word that seems to be a misspelt one.
+    /// Compiles the word as a formula. Returns nothing for a field's name, or what seems to be a misspelt
+    /// one.
     std::optional<CompiledQuantity> formula_named(const Word& word) const;
-    /// Has the recipe read a field. For a formula it reads that one's fields, and `operations` gains one that
-    /// gives the result as a field whose name is the formula's text.
+    /// Makes the recipe read a field. For a formula it reads the formula's inputs, and adds to `operations`
+    /// one that stores the result in a field named by the formula's text.
     void require_field(Recipe& recipe, std::vector<Operation>& operations, const Word& name) const;
-    /// The same for all that a selection names, which are added to `named`.
+    /// Calls `require_field` for each field that a selection names, and appends their names to `named`.
     void require_fields_of(Recipe& recipe, std::vector<Operation>& operations, const SelectionText& selection,
                            std::vector<std::string>& named) const;
 
-    /// The one whose data it shows: itself, unless it has a `source`.
+    /// The PARTICLES that has the file: this one, unless it is `of=` another.
     const Particles& origin() const { return static_cast<const Particles&>(root()); }
     DataName topology_name() const;
     /// Null if there is no topology.
     const Summary* topology_summary() const;
     void check_topology(const DataName& run, const DataName& names) const;
-    /// Of all the atoms now. `fields` are read too.
+    /// The recipe of all the atoms now, with the fields that `selections` and `fields` need.
     Recipe prepared(const std::vector<SelectionText>& selections, const std::vector<Word>& fields,
                     bool needs_bonds) const;
-    /// The fields that its selections name are added to `named`.
+    /// Adds the operations that unwrap, bond, centre and fit. The fields that they select by are added to
+    /// `named`.
     void add_placement(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const;
-    /// The same, of those that it selects.
+    /// The recipe of the atoms that `select` matches.
     Recipe selected(const std::vector<Word>& fields, bool needs_bonds) const;
 
     bool has_sticks() const {
         return style() == ParticleStyle::sticks || style() == ParticleStyle::ball_and_stick;
     }
-    /// The usual distance between neighbours.
+    /// The typical distance between neighbours.
     double spacing() const;
     double usual_stick_radius() const;
     Sizing sizing() const;
     double arrow_factor(const Word& field) const;
-    /// How far what is drawn reaches beyond the points.
+    /// How far the drawn geometry extends beyond the particles' centres.
     double margin() const;
     std::optional<Word> color_field(bool actor_has_color) const;
     void add_particle_colors(Instance& instance, const Word& field) const;
 
-    Slot<DataName> listed_topology_;  ///< One that was among the files.
+    Slot<DataName> listed_topology_;  ///< A topology that was listed in `file=`.
 };
 
 }  // namespace oscar

@@ -246,7 +246,7 @@ void declare_idle_particles(Director& director) {
         const std::vector<std::string> names = one.field_names();
         return std::ranges::count(names, "radius") + std::ranges::count(names, "diameter") > 0;
     };
-    // Bonds also keep molecules whole, and those that are `of=` it go by its.
+    // Bonds also keep molecules whole, and PARTICLES that are `of=` this one use its bond settings.
     const auto has_bonds = [=](P& one) {
         return std::ranges::any_of(one.director().kept<P>(), [&](const P* other) {
             const bool is_kin =

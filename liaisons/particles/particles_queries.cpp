@@ -44,7 +44,7 @@ Group with_id(const Particles& particles, double id, const std::vector<Word>& fi
     return {std::move(atoms), {place}};
 }
 
-/// By an id or a selection.
+/// The atoms that an id or a selection names.
 Group group_named(const Particles& particles, const Value& name) {
     if (const auto id = Convert<double>::from(name)) return with_id(particles, *id);
     const auto selection = Convert<SelectionText>::from(name);
@@ -149,7 +149,7 @@ Vec3 centre_of_mass(const Particles& particles) {
 double distance(const Particles& particles, const Value& from, const Value& to) {
     const Group first = group_named(particles, from);
     const Vec3 step = middle_of(particles, group_named(particles, to)) - middle_of(particles, first);
-    // Within one molecule that is whole, the way through a wall leads to another copy of it.
+    // Inside a whole molecule, the minimum image would lead to another copy of the molecule.
     const SharedArray<std::uint32_t>& molecules = first.atoms->molecules;
     const bool is_one_molecule =
         molecules && molecules[first.places[0]] == molecules[group_named(particles, to).places[0]];

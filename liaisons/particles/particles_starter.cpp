@@ -26,7 +26,7 @@ bool fills_box(const ParticleSet& atoms) {
            own.radius() > 0.3 * box.radius();
 }
 
-/// Whether they are many small molecules, and not one network that has no whole.
+/// Whether the atoms form many small molecules, rather than one periodic network.
 bool are_small_molecules(const ParticleSet& atoms) {
     constexpr std::size_t largest = 300;
     const SharedArray<std::uint32_t> molecules = with_whole_molecules(atoms).molecules;
@@ -41,7 +41,7 @@ bool is_small_solute(const ParticleSet& atoms) {
     return solute > 0 && solute < 500 && count_in(atoms, "water") > 3 * solute;
 }
 
-/// A camera frames a box, and a molecule leaves the corners of its own empty.
+/// Adds a camera that is dollied in, since a molecule leaves the corners of its bounding box empty.
 void look_closely(Starter& script, const ParticleSet& molecule, const char* actor) {
     const Bounds bounds = molecule.bounds();
     double reach = 0;

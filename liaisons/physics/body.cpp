@@ -25,7 +25,7 @@ void Body::on_made() {
 }
 
 void Body::restate(Restatement& restatement) const {
-    // That only tells how its actor was moved. If it were set, the body would keep going.
+    // These velocities only report how the actor was moved. Setting them would keep the body moving.
     if (is_kinematic() && motion_as_shown == motion() && coasting == Motion())
         restatement.left_out.insert(restatement.left_out.end(), {"velocity", "angular_velocity"});
     const Load impulse = has_impulse_in_slots ? Load() : added_impulse;

@@ -1,5 +1,8 @@
 #pragma once
 
+// BODY: an actor's rigid body, as scripts see it. Its slots are the truth between ticks: the world reads them
+// before it advances, and writes the motion back after.
+
 #include "classes/cast/actor.hpp"
 #include "liaisons/physics/ode/rigid_body.hpp"
 
@@ -9,8 +12,6 @@ inline std::vector<std::string> names_of(StandIn /*tag*/) {
     return {"hull", "mesh"};
 }
 
-/// An actor's body, as scripts see it. Its slots are the truth between ticks: the world reads them before it
-/// advances, and writes the motion back after.
 class Body final : public ActorBody {
 public:
     std::vector<Part> parts() const override;
@@ -21,14 +22,15 @@ public:
     void trace(Tracer& tracer) const override;
 
     bool is_dynamic() const;
-    /// An error, with the actor's name, if it cannot be simulated. `scale` is the actor's, in the world.
+    /// Throws an error that names the actor if the body cannot be simulated. `scale` is the actor's world
+    /// scale.
     Build build(const Vec3& scale) const;
-    /// For an actor that is solid without a body.
+    /// The definition of a ground plane, which is solid without a BODY.
     static Build ground(const Vec3& up);
     BodySettings settings() const;
 
     Motion motion() const { return {velocity(), glm::radians(angular_velocity())}; }
-    /// What it would keep to if it were kinematic.
+    /// The motion that the script has set, which a kinematic body keeps to.
     Motion given_motion() const;
     void show_motion(const Motion& shown);
     Vec3 momentum() const;
@@ -37,15 +39,15 @@ public:
     double kinetic_energy() const;
     double potential_energy() const;
 
-    /// Added since the world last looked, and taken by it.
+    /// Accumulated since the last tick. The world applies and clears both.
     Load added_load;
     Load added_impulse;
-    bool has_impulse_in_slots = false;  ///< `velocity` shows `added_impulse` already.
-    /// As the world last left it, and changed since by impulses alone.
+    bool has_impulse_in_slots = false;  ///< `velocity` already includes `added_impulse`.
+    /// The motion that the world last wrote, plus later impulses. If the slots differ, a script has set them.
     std::optional<Motion> motion_as_shown;
-    Motion coasting;  ///< What a script has given it while it was kinematic.
+    Motion coasting;  ///< The motion that a script set while the body was kinematic.
     Slot<bool> is_asleep;
-    Slot<Vec3> gravity{Vec3(0, -9.81, 0)};  ///< Of the world that it was last in.
+    Slot<Vec3> gravity{Vec3(0, -9.81, 0)};  ///< The gravity of the world that it was last in.
 
     Slot<bool> is_kinematic;
 
@@ -53,7 +55,7 @@ private:
     friend void declare_body(Director& director);
     friend void declare_idle_bodies(Director& director);
 
-    /// Its mass as it stands in the world; nothing if it has no actor or is not dynamic.
+    /// Its mass properties in world coordinates. Nothing if it has no actor or is not dynamic.
     std::optional<MassProperties> mass_in_world() const;
     MassProperties own_mass() const;
     std::optional<double> shown_mass() const;

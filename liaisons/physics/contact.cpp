@@ -86,7 +86,7 @@ std::array<std::optional<std::vector<Actor*>>, 2> Contact::sides() const {
 }
 
 void Contact::consider(const std::vector<ActorTouch>& touches) {
-    // To a new CONTACT, what is touching already is news too.
+    // A new CONTACT also reports bodies that are touching already.
     const bool takes_old = !std::exchange(has_looked_, true);
     const auto is_news = [&](const ActorTouch& one) { return one.touch.is_new || takes_old; };
     if (std::none_of(touches.begin(), touches.end(), is_news)) return;

@@ -1,5 +1,8 @@
 #pragma once
 
+// CONTACT: the event that is signalled when two bodies begin to press on each other, and the touches it
+// reports.
+
 #include "classes/cast/actor.hpp"
 #include "director/schedule.hpp"
 #include "liaisons/physics/ode/contacts.hpp"
@@ -11,16 +14,15 @@ struct ActorTouch {
     Touch touch;
     std::array<Actor*, 2> actors;
 
-    /// As a TOUCH object. With `swapped`, the second actor comes first.
+    /// Makes a TOUCH object. With `swapped`, the second actor comes first.
     Object& for_scripts(bool swapped = false) const;
 };
 
-/// An event that is signalled when two bodies begin to press on each other.
 class Contact final : public Awaitable {
 public:
     static constexpr const char* class_name = "CONTACT";
 
-    /// Signals, and runs its actions, for each of a tick's touches that is new to it.
+    /// Signals the event, and runs its actions, for each new touch of this tick that matches `between`.
     void consider(const std::vector<ActorTouch>& touches);
     void warn_if_it_cannot_happen() const;
     void on_made() override;
@@ -30,7 +32,7 @@ private:
     friend void declare_contact(Director& director);
 
     void set_between(const Value& given);
-    /// Nothing for a side that takes any actor.
+    /// The actors of each side of `between`, sorted by address. Nothing for a side that matches any actor.
     std::array<std::optional<std::vector<Actor*>>, 2> sides() const;
     Value last_touch() const { return touch_(); }
     int count() const { return count_(); }

@@ -15,7 +15,7 @@ namespace {
 /// The groups that bodies have been in, at any tick so far.
 class GroupCensus {
 public:
-    /// The first that the body ignores, and that has never had a member.
+    /// The first group that the body ignores and that has never had a member.
     std::optional<std::string> unknown_to(const Body& body) {
         const std::uint64_t changes = body.director().execution.changes;
         if (std::exchange(changes_, changes) != changes) count(body.director());

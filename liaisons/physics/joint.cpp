@@ -13,7 +13,10 @@ class JointOfKind final : public Joint {
 public:
     JointOfKind() {
         if (Which == Kind::slider) axis_.set({{1, 0, 0}});
-        if (Which == Kind::spring) stiffness_.set(100), collide_.set(true);
+        if (Which == Kind::spring) {
+            stiffness_.set(100);
+            collide_.set(true);
+        }
     }
     Kind kind() const override { return Which; }
 };

@@ -1,11 +1,12 @@
 #pragma once
 
+// A joint or a spring, as scripts see it. It acts in every scene whose cast has its actors.
+
 #include "classes/cast/actor.hpp"
 #include "liaisons/physics/ode/rigid_joint.hpp"
 
 namespace oscar {
 
-/// A joint or a spring, as scripts see it. It acts in every scene whose cast has its actors.
 class Joint : public Object {
 public:
     static constexpr const char* class_name = "JOINT";
@@ -15,9 +16,9 @@ public:
     void on_made() override;
     void restate(Restatement& restatement) const override;
 
-    /// The second is null for the world. An error if one has been deleted, or has no body.
+    /// The two actors; the second is null for the world. Throws if one has been deleted, or has no body.
     std::array<Actor*, 2> actors() const;
-    /// It takes hold where the bodies are when it is first asked, and again when its actors, anchors or axes
+    /// The bind pose is taken from the bodies at the first call, and again when the actors, anchors or axes
     /// change.
     const JointBuild& build(const RigidBody& first, const RigidBody* second);
     std::array<Drive, 3> drives() const;
@@ -29,7 +30,7 @@ private:
     template <Kind>
     friend class JointOfKind;
 
-    /// Of an angle or a length, in what scripts use.
+    /// Converts script units to the solver's: degrees to radians, or 1 for a length.
     double unit() const { return JointBuild{kind()}.turns() ? glm::radians(1.0) : 1; }
     Value shown(const Vec3& numbers) const;
     Value position() const { return shown(state().positions); }
@@ -56,7 +57,7 @@ private:
     std::optional<Choices> built_from_;
     JointBuild build_;
 
-    /// Where its bodies were when it took hold.
+    /// Where the two bodies were when the joint was attached.
     struct Hold {
         std::array<Pose, 2> poses;
         std::array<Vec3, 2> centres;

@@ -11,7 +11,7 @@ Pose own_pose(const Actor& actor) {
     return {actor.position(), actor.quaternion()};
 }
 
-/// Sets its slots so that it has this pose in the world.
+/// Sets the actor's slots so that it has this pose in the world.
 void put(Actor& actor, const Pose& pose, const Vec3& scale) {
     const Vec3 own_scale = actor.scale().xyz;
     const Actor* parent = actor.parent().get();
@@ -26,7 +26,7 @@ void put(Actor& actor, const Pose& pose, const Vec3& scale) {
     if (local.rotation != actor.quaternion()) actor.set_quaternion(local.rotation);
 }
 
-/// Takes a kinematic body's actor on at the velocity that it has been given.
+/// Moves a kinematic body's actor at the velocity that it has been given.
 void coast(Actor& actor, const Motion& motion, double seconds) {
     if (motion == Motion() || actor.position.is_bound() || actor.rotation.is_bound()) return;
     const auto [pose, scale] = pose_and_scale(actor.world_transform());
@@ -61,7 +61,7 @@ void Stagehand::carry_in(Actor& actor, double from, double to) {
     const bool is_kinematic = is_steered && !actor.is_carried();
     if (body != nullptr && (!is_kinematic || body->motion_as_shown != body->motion()))
         body->coasting = is_kinematic ? body->given_motion() : Motion();
-    // Whatever has just moved its actor has the say.
+    // Anything else that has just moved the actor takes precedence over its velocity.
     if (is_kinematic && (is_new || own_pose(actor) == link.as_left)) coast(actor, body->coasting, to - from);
     const Mat4 goal = is_kinematic ? actor.world_transform() : transform;
     actor.drawn_transform = is_kinematic ? std::optional(goal) : std::nullopt;
@@ -84,13 +84,16 @@ void Stagehand::carry_in_motion(Link& link, bool is_new) {
     settings.load = settings.load + link.added;
     if (settings != rigid.settings) {
         rigid.settings = std::move(settings);
-        rigid.build.is_dynamic ? rigid.wake() : simulation_.wake_all();
+        if (rigid.build.is_dynamic)
+            rigid.wake();
+        else
+            simulation_.wake_all();
     }
     Load impulse = std::exchange(body.added_impulse, {});
     if (!rigid.build.is_dynamic) return;
     if (is_new || body.motion_as_shown != body.motion()) {
         rigid.set_motion(body.motion());
-        // Those from before it had an actor are not in the slots yet.
+        // Impulses from before the body had an actor are not in the slots yet.
         if (std::exchange(body.has_impulse_in_slots, false)) impulse = {};
     }
     body.has_impulse_in_slots = false;

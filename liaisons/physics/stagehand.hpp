@@ -1,5 +1,8 @@
 #pragma once
 
+// Keeps a simulation and a scene's objects in step. At each tick it pushes in what scripts and cues have
+// changed, advances the simulation, and pulls out the bodies' poses and velocities.
+
 #include "liaisons/physics/body.hpp"
 #include "liaisons/physics/contact.hpp"
 #include "liaisons/physics/ode/simulation.hpp"
@@ -9,13 +12,11 @@ namespace oscar {
 
 class Scene;
 
-/// Keeps a simulation and a scene's objects in step: at each tick it carries in what scripts and cues have
-/// changed, and carries out where the bodies went.
 class Stagehand {
 public:
     explicit Stagehand(Scene& scene) : scene_(scene) {}
 
-    /// From one time of the world to the next.
+    /// Advances from one world time to the next, in seconds.
     void advance(const Simulation::Settings& settings, double from, double to);
     std::vector<ActorTouch> take_touches();
     /// Lets go of the actors.
@@ -29,9 +30,9 @@ private:
         Body* body = nullptr;  ///< Null for a FLOOR that has none.
         RigidBody* rigid = nullptr;
         Vec3 scale{1};
-        Pose as_left;  ///< The actor's own slots, when they last agreed with the body.
-        Load added;    ///< For this tick.
-        Load owed;     ///< Impulse by which whole steps have differed from ticks.
+        Pose as_left;  ///< The actor's local pose when it last agreed with the body.
+        Load added;    ///< The load that scripts added for this tick.
+        Load owed;     ///< The impulse still to apply, since whole steps do not match ticks exactly.
         bool is_present = false;
     };
 

@@ -17,7 +17,7 @@
 namespace oscar {
 namespace {
 
-/// Numbers keep all their digits, and lists are laid flat.
+/// Appends a value as words. Numbers keep all their digits, and lists are flattened.
 void spell_out(const Value& given, std::vector<std::string>& words) {
     const Value value = plain(given);
     if (const auto* list = value.as<List>()) {
@@ -27,7 +27,7 @@ void spell_out(const Value& given, std::vector<std::string>& words) {
     }
 }
 
-/// A number, a list of them, or else the text.
+/// Parses a line as a number or a list of numbers, or else returns it as text.
 Value meaning_of(Heap& heap, std::string_view line) {
     std::string spaced(line);
     std::replace(spaced.begin(), spaced.end(), ',', ' ');

@@ -1,5 +1,7 @@
 #pragma once
 
+// ANALYST: runs an external program, whose output feeds a liaison or answers a script line by line.
+
 #include "director/convert.hpp"
 #include "liaisons/pipes/conversation.hpp"
 
@@ -11,7 +13,7 @@ public:
 
     /// Starts the program, unless it has been started.
     std::shared_ptr<Conversation> conversation();
-    /// For a liaison: what messages call its output.
+    /// The name that a liaison's messages use for the program's output.
     std::string output_name() const;
 
     void on_made() override;

@@ -7,7 +7,10 @@
 namespace oscar {
 
 void Conversation::pass_on(const std::string& line) {
-    line.empty() ? program_->close_input() : program_->send(line);
+    if (line.empty())
+        program_->close_input();
+    else
+        program_->send(line);
 }
 
 void Conversation::rewind() {

@@ -1,27 +1,28 @@
 #pragma once
 
+// One run of a program, with a log of its input and output, so that a replayed script gets the same answers
+// and the program is sent nothing twice. As `Bytes`, it is the program's output.
+
 #include <atomic>
 
 #include "liaisons/pipes/program.hpp"
 
 namespace oscar {
 
-/// One run of a program, with all that was said, so that a script which is run again gets the same answers
-/// and the program nothing twice. As Bytes, it is the program's output.
 class Conversation final : public Bytes {
 public:
     explicit Conversation(ProgramCall call)
         : call_(std::move(call)), program_(std::make_unique<Program>(call_)) {}
 
-    /// An empty line, without even its end, closes the program's input.
+    /// Sends a line, which includes its newline. An empty string closes the program's input.
     void tell(const std::string& line);
-    /// The script is run again. Once it says something new, the program is started afresh and told the rest
-    /// again.
+    /// Begins a replay. At the first line that differs from the log, the program is restarted and sent the
+    /// earlier lines again.
     void rewind();
     bool is_closed() const { return next_ > 0 && told_[next_ - 1].empty(); }
     /// Whether someone has waited for the end of its output.
     bool has_been_heard_out() const { return is_heard_out_; }
-    /// The program's failure, unless someone has been given it already.
+    /// The program's failure, unless it has been reported already.
     std::optional<Error> take_unreported_failure();
 
     /// After `timeout` seconds the program is stopped, and that is an error.

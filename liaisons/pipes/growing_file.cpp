@@ -40,7 +40,7 @@ std::optional<std::string> GrowingFile::next_path() const {
 }
 
 bool GrowingFile::look() {
-    // First, since a file is whole only once the next one is there.
+    // List the next file first, since a file is complete only once the next one exists.
     const std::optional<std::string> next = next_path();
     if (!pieces_.empty()) {
         const std::optional<FileStamp> stamp = stamp_of(pieces_.back().path);
@@ -111,9 +111,11 @@ std::uint64_t GrowingFile::await(std::uint64_t wanted) {
         check_interrupt();
         const bool is_being_written = look_for_writers();
         if (are_streams_ended()) {
-            // It takes in what is there by now: one look for a piece's size, and one for the next piece.
-            for (std::size_t known = all; std::exchange(known, pieces_.size()) != pieces_.size();)
-                look(), look();
+            // Take in what is there by now: one poll for a part's size, and one for the next part.
+            for (std::size_t known = all; std::exchange(known, pieces_.size()) != pieces_.size();) {
+                look();
+                look();
+            }
             has_ended_ = true;
         } else if (look()) {
             last_news = Clock::now();
@@ -121,7 +123,7 @@ std::uint64_t GrowingFile::await(std::uint64_t wanted) {
             while_waiting_();
             const std::chrono::duration<double> quiet = Clock::now() - last_news;
             has_ended_ = !is_being_written && has_ended_after(quiet.count());
-            // Each look at a series lists its folder, which an hour of waiting should not keep busy.
+            // Each poll of a series lists its folder, so poll less often during a long wait.
             if (!has_ended_)
                 std::this_thread::sleep_for(std::chrono::milliseconds(quiet.count() < 5 ? 20 : 250));
         }

@@ -1,5 +1,9 @@
 #pragma once
 
+// A file that a simulation is still writing or, for a pattern, a series of them one after another. It has
+// ended once it has not grown for `patience` seconds, and no program on this machine has it open for writing.
+// With no patience given, quiet means nothing until its writers have been seen to end.
+
 #include <atomic>
 #include <chrono>
 #include <functional>
@@ -14,9 +18,6 @@ namespace oscar {
 
 class Notices;
 
-/// A file that a simulation is still writing or, for a pattern, a series of them one after another. It has
-/// ended once it has not grown for `patience` seconds, and no program on this machine has it open for
-/// writing. With no patience given, quiet means nothing until its writers have been seen to end.
 class GrowingFile final : public Bytes {
 public:
     /// `while_waiting` is called now and then, and may throw.
@@ -33,11 +34,12 @@ private:
         std::uint64_t start;
     };
 
-    /// True if there is more than before.
+    /// Returns true if the file has grown, or the next one of a series has appeared.
     bool look();
     std::optional<std::string> next_path() const;
 
-    /// Whether a program has the last piece open for writing. One that keeps it so is a writer.
+    /// Whether a process has the last part open for writing. After a second of that, it is added to
+    /// `writers_`.
     bool look_for_writers();
     bool has_ended_after(double quiet_seconds);
 
@@ -47,12 +49,13 @@ private:
     std::mutex waiting_mutex_;
     std::mutex pieces_mutex_;
     std::vector<Piece> pieces_;
-    std::uint64_t inode_ = 0;  ///< Of the last piece.
+    std::uint64_t inode_ = 0;  ///< The inode of the last part.
     std::atomic<std::uint64_t> size_ = 0;
     bool has_ended_ = false;
-    std::optional<std::chrono::steady_clock::time_point> held_since_;  ///< Of the last piece, like the next.
+    /// Since when the last part has been open for writing.
+    std::optional<std::chrono::steady_clock::time_point> held_since_;
     bool has_sought_writers_ = false;
-    std::vector<int> writers_;  ///< Their process ids.
+    std::vector<int> writers_;  ///< The writers' process ids.
 };
 
 }  // namespace oscar

@@ -1,5 +1,8 @@
 #pragma once
 
+// The pipes, growing files and programs that a script has opened. None of them can be read twice, so the
+// prompt, which runs its script again and again, keeps this from one run to the next.
+
 #include <map>
 
 #include "liaisons/pipes/conversation.hpp"
@@ -9,24 +12,22 @@ namespace oscar {
 
 class Director;
 
-/// The pipes, growing files and programs that a script has opened. None of them can be read twice, so the
-/// prompt, which runs its script again and again, keeps this from one run to the next.
 class Outside {
 public:
-    /// For a check: whatever would reach outside is an error of the kind `not_run`.
+    /// Set for a dry run: any use of an external input is then an error of the kind `not_run`.
     bool is_shut = false;
     /// What has taken standard input, as in "the script". Empty if it is free.
     std::string standard_input_holds;
 
-    /// Each is opened once.
+    /// Each path is opened once, and later calls return the same object.
     BytesPtr pipe(const Director& director, const std::string& path);
     std::shared_ptr<GrowingFile> growing_file(const Director& director, const std::string& path);
-    /// With `is_replay`, the run that this call began before, if there was one.
+    /// Starts a program. With `is_replay`, it returns the session that this call started before, if any.
     std::shared_ptr<Conversation> start(const ProgramCall& call, bool is_replay);
-    /// The script is about to be run again.
+    /// Call this before the script is run again.
     void rewind();
 
-    /// For a run that parts from this one: it has the same pipes and files, and starts programs of its own.
+    /// A copy for a branch run. It has the same pipes and files, but starts its own programs.
     Outside without_programs() const {
         Outside other = *this;
         other.programs_.clear();

@@ -70,7 +70,7 @@ bool is_pipe(const std::string& path) {
 BytesPtr open_pipe(const std::string& path) {
     if (is_standard_input(path) && isatty(STDIN_FILENO) != 0)
         throw Error("nothing is piped into standard input").hint("run it as in `simulate | oscar film.osc`");
-    // A named pipe that is opened so does not wait for its writer, and `poll` does.
+    // With O_NONBLOCK, opening a named pipe does not wait for its writer; `poll` waits instead.
     const int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                    : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) throw system_error("cannot open `" + path + "`");

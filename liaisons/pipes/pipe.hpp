@@ -1,12 +1,14 @@
 #pragma once
 
+// Reads standard input and named pipes as data streams.
+
 #include "formats/input/bytes.hpp"
 
 namespace oscar {
 
 /// Whether the path names standard input: `-`, or `/dev/stdin`.
 bool is_standard_input(const std::string& path);
-/// Whether it names that, or a named pipe.
+/// Whether the path names standard input or a named pipe.
 bool is_pipe(const std::string& path);
 
 /// Starts to empty the pipe into a spool, so that its writer never waits for the drawing.

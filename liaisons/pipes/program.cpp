@@ -26,8 +26,8 @@ namespace asio = boost::asio;
 using boost::system::error_code;
 using namespace std::chrono_literals;
 
-/// Leads the program's process group, and ends all of it once its own input closes. Only OSCAR holds the
-/// other end of that, so it closes however OSCAR dies.
+/// A shell that leads the program's process group, and kills the group once its own input closes. Only OSCAR
+/// holds the other end of that pipe, so it closes however OSCAR dies.
 const std::vector<std::string> guardian{
     "/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 0.5; kill -KILL 0"};
 
@@ -70,7 +70,7 @@ public:
         for (Stream& stream : streams_) read_on(stream);
         watch();
         thread_ = std::thread([this] {
-            // Writing to a program that has ended is then an error code, and not our death.
+            // Writing to a program that has ended is then an error code, rather than a fatal SIGPIPE.
             sigset_t blocked;
             sigfillset(&blocked);
             pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
@@ -92,7 +92,7 @@ public:
         end_group();
     }
 
-    /// An empty one closes its input.
+    /// An empty string closes the program's input.
     void send(std::string bytes) {
         asio::post(context_, [this, bytes = std::move(bytes)]() mutable {
             unsent_.push_back(std::move(bytes));
@@ -162,7 +162,7 @@ private:
         });
     }
 
-    /// It has ended when it has exited and its pipes are empty. What it has left running may hold them open.
+    /// Polls until the program has exited and its pipes are drained. Its children may hold the pipes open.
     void watch() {
         const auto now = Spool::Clock::now();
         if (int raw = 0; !exit_code_ && waitpid(child_, &raw, WNOHANG) != 0) {
@@ -199,7 +199,7 @@ private:
     std::optional<int> exit_code_;
     Spool::Clock::time_point deadline_ = Spool::Clock::now() + std::chrono::years(100);
     std::atomic<bool> was_stopped_ = false;
-    mutable std::mutex mutex_;  ///< For the tails.
+    mutable std::mutex mutex_;  ///< Guards each stream's `tail`.
     std::thread thread_;
 };
 

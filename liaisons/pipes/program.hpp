@@ -1,5 +1,8 @@
 #pragma once
 
+// A child process that runs beside OSCAR, with no shell between. It and its descendants are killed when the
+// `Program` is destroyed, or when OSCAR dies in any way.
+
 #include <memory>
 #include <vector>
 
@@ -9,13 +12,11 @@ namespace oscar {
 
 struct ProgramCall {
     std::vector<std::string> arguments;
-    std::string folder;  ///< Empty for the current one.
+    std::string folder;  ///< The working directory. Empty for OSCAR's own.
 
     auto operator<=>(const ProgramCall&) const = default;
 };
 
-/// A program that runs beside OSCAR, with no shell between. It and all that it starts are ended when this is
-/// destroyed, or when OSCAR dies in any way.
 class Program {
 public:
     explicit Program(const ProgramCall& call);
@@ -27,15 +28,16 @@ public:
     void send(std::string bytes);
     void close_input();
 
-    /// It ends when the program does, and with its failure if that has one.
+    /// The program's standard output. It ends when the program does, with the program's failure if there is
+    /// one.
     Spool& output();
-    /// As a shell reports it. Nothing while it runs.
+    /// The exit status, as a shell reports it. Nothing while the program runs.
     std::optional<int> status() const;
-    /// If it has ended badly, and not by `stop`.
+    /// The error, if the program has failed other than by `stop`.
     std::optional<Error> failure() const;
-    /// `what`, with the last lines of its standard error.
+    /// An error that says `what`, with the last lines of the program's standard error or output.
     Error blame(const std::string& what) const;
-    /// Asks it to end, and a second later makes it.
+    /// Sends SIGTERM, and SIGKILL a second later.
     void stop();
 
 private:

@@ -35,7 +35,7 @@ std::optional<std::uint64_t> Spool::await_until(std::uint64_t wanted, Clock::tim
     constexpr std::chrono::milliseconds between_looks_for_signals{50};
     std::unique_lock lock(mutex_);
     while (true) {
-        // Also while there is enough, or a writer that outruns the film would keep it going.
+        // Checked even when there is enough data, or a writer that outruns the film would keep it going.
         if (is_stream_ && are_streams_ended()) has_ended_ = true;
         if (size_ >= wanted || has_ended_) break;
         check_interrupt();

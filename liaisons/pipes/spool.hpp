@@ -1,5 +1,7 @@
 #pragma once
 
+// What has come through a pipe so far, kept in a temporary file so that it can be read again.
+
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -11,23 +13,22 @@
 
 namespace oscar {
 
-/// What has come through a pipe so far, kept in a temporary file so that it can be read again.
 class Spool final : public Bytes {
 public:
     using Clock = std::chrono::steady_clock;
 
     // For the thread that fills it.
     void append(std::string_view bytes);
-    /// Whoever waits for more than has come gets the `failure`.
+    /// Ends the data. A reader that waits for more than has arrived gets `failure`.
     void finish(std::optional<Error> failure = {});
 
-    /// Ctrl-C then ends it where it is.
+    /// Makes Ctrl-C end the data where it is.
     void treat_as_stream();
 
     std::uint64_t await(std::uint64_t wanted) override {
         return await_until(wanted, Clock::time_point::max()).value_or(0);
     }
-    /// Nothing if the time runs out.
+    /// Like `await`, but returns nothing if the deadline passes.
     std::optional<std::uint64_t> await_until(std::uint64_t wanted, Clock::time_point deadline);
     std::string read(std::uint64_t offset, std::uint64_t length) override {
         return file_.read(offset, length);

@@ -230,8 +230,10 @@ public:
         std::vector<Value> cells;
         for (const Value& value : given) {
             const auto* list = plain(value).as<List>();
-            list != nullptr ? void(cells.insert(cells.end(), list->items.begin(), list->items.end()))
-                            : cells.push_back(plain(value));
+            if (list != nullptr)
+                cells.insert(cells.end(), list->items.begin(), list->items.end());
+            else
+                cells.push_back(plain(value));
         }
         if (cells.size() != table().data().columns.size())
             throw Error(fmt::format("this row has {}, but {} has {}", counted(cells.size(), "value"),
@@ -400,7 +402,7 @@ private:
         return sign * factor_of(index_of(name)) > 0 ? all.step_of_highest : all.step_of_lowest;
     }
 
-    /// What `values:` has given, and of which rows, so that asking again costs nothing.
+    /// The list that `values:` last returned for a column, and what it was built from.
     struct KeptList {
         Value list;
         std::weak_ptr<TimedTable> of;
@@ -411,7 +413,7 @@ private:
     mutable std::map<std::size_t, KeptList> lists_;
     Slot<std::map<std::size_t, std::string>> units_;
     Slot<std::map<std::size_t, double>> factors_;
-    mutable bool is_followed_ = false;  ///< By a binding.
+    mutable bool is_followed_ = false;  ///< Whether a binding reads a column.
 };
 
 }  // namespace

@@ -69,8 +69,7 @@ public:
         if (is_from_client && !file().path.empty())
             director().notices.note(
                 Diagnostic("a take that a console has chosen lasts only as long as the run").at(given_at_));
-        // A run in silence is a dry run, or does again what has been done. The prompt may drop a scene
-        // halfway.
+        // A muted run is a dry run or a replay, so it writes no take. The prompt may drop a scene halfway.
         const bool may_write =
             !file().path.empty() && !is_safe && !is_from_client && !is_preview && settings.writes_takes;
         is_copied_at_end_ = may_write && director().is_interactive();
@@ -137,8 +136,10 @@ public:
             Material& material = instance.material;
             if (!instance.is_ground) material.opacity *= base.material.opacity;
             if (!instance.is_ground && base.material.finish) material.finish = base.material.finish;
-            if (!instance.is_ground && actor_has_color && !material.haze)
-                material.color = base.material.color, material.color_map.reset();
+            if (!instance.is_ground && actor_has_color && !material.haze) {
+                material.color = base.material.color;
+                material.color_map.reset();
+            }
             instances.push_back(std::move(instance));
         }
         add_ways(base.transform, std::span(instances).subspan(first));
@@ -172,7 +173,7 @@ public:
         std::erase_if(shot.overlays, [&](const Overlay& mark) {
             return std::holds_alternative<overlay::Plot>(mark.content) && !is_whole();
         });
-        // The scene has objects of its own with the same numbers.
+        // The scene has objects of its own with the same identities.
         for (Overlay& mark : shot.overlays) mark.identity = own_identity(mark.identity);
         for (Shine& light : shot.lights) light.identity = own_identity(light.identity);
         for (View& view : shot.other_cameras) view.identity = own_identity(view.identity);
@@ -367,10 +368,10 @@ private:
         }
     }
 
-    std::string path_;  ///< That of `file`, or of a scratch file.
+    std::string path_;  ///< The path of `file`, or of a scratch file.
     Place given_at_;
     std::shared_ptr<TakeWriter> writer_;
-    std::uint64_t run_ = 0;  ///< Of the scene that it records.
+    std::uint64_t run_ = 0;  ///< The run number of the scene that it records.
     double fps_ = 24;
     bool is_recorded_ = false;
     bool is_copied_at_end_ = false;

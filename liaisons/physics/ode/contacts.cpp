@@ -21,7 +21,7 @@ double combined(const std::optional<double>& a, const std::optional<double>& b, 
     return a && b ? std::sqrt(*a * *b) : a.value_or(b.value_or(otherwise));
 }
 
-/// The depth that is left alone, so that a resting contact is not lost and found again at each step.
+/// The penetration that is left uncorrected, so that a resting contact is not lost and found at each step.
 double slack_between(const RigidBody& a, const RigidBody& b) {
     return 1e-3 *
            std::min({a.thickness > 0 ? a.thickness : a.reach, b.thickness > 0 ? b.thickness : b.reach, 1.0});
@@ -36,8 +36,8 @@ Vec3 across(const Vec3& vector, const Vec3& normal) {
     return vector - normal * glm::dot(vector, normal);
 }
 
-/// ODE's bounce ignores gravity over the step, and over the depth that has been undone. This is the one that
-/// leaves `bounce` squared of the energy all the same.
+/// ODE's restitution ignores gravity over the step, and over the penetration that was undone. This returns
+/// the coefficient that still leaves `bounce` squared of the energy.
 double true_bounce(double bounce, double speed, double pull, double undone_depth, double step) {
     const double at_surface = std::max(speed * speed - 2 * pull * undone_depth, 0.0);
     const double leaving = std::sqrt(pull * pull * step * step + bounce * bounce * at_surface) - pull * step;
@@ -47,7 +47,7 @@ double true_bounce(double bounce, double speed, double pull, double undone_depth
 }  // namespace
 
 struct Contacts::Feedback {
-    std::deque<dJointFeedback> forces;  // which never move
+    std::deque<dJointFeedback> forces;  // a deque, since ODE keeps pointers to them
     std::size_t used = 0;
 };
 
@@ -85,7 +85,10 @@ void Contacts::meet_all() {
             find_points(meeting);
             if (meeting.begin == meeting.end) return true;
             for (RigidBody* body : {&a, &b}) {
-                if (body->is_asleep()) body->wake(), has_woken = true;
+                if (body->is_asleep()) {
+                    body->wake();
+                    has_woken = true;
+                }
             }
             meetings_.push_back(meeting);
             return true;
@@ -94,7 +97,7 @@ void Contacts::meet_all() {
 }
 
 /// An impact is found up to a step late. Pushing the bodies apart would add a bounce that they should not
-/// have, so each goes back by its own share of the way.
+/// have, so each goes back by its own fraction of the depth.
 void Contacts::undo_intrusion(Meeting& meeting, double step) {
     RigidBody& a = *meeting.first->body;
     RigidBody& b = *meeting.second->body;
@@ -146,8 +149,8 @@ void Contacts::add_joints(Meeting& meeting, double step, const Vec3& gravity) {
         meeting.speed = std::max(meeting.speed, speed);
         surface.mode = dContactApprox1 | (surface.rho > 0 ? dContactRolling : 0);
 
-        // ODE limits friction along two axes, so it would be stronger between them. One is laid along the way
-        // that the bodies slip, roll, or are being pulled.
+        // ODE limits friction along two axes, so it would be stronger between them. Align one axis with the
+        // direction in which the bodies slip, roll or are pulled.
         Vec3 way = across(velocity + step * acceleration, point.normal);
         const Vec3 rolling = radius * glm::cross(a.motion().spin - b.motion().spin, point.normal);
         if (surface.rho > 0 && glm::length(way) < 0.05 * glm::length(rolling)) way = rolling;
@@ -225,7 +228,7 @@ void Contacts::finish_step(double time, double step) {
             force += glm::dot(from_ode(feedback_->forces[meeting.first_joint + i - meeting.begin].f1),
                               points_[i].normal);
         if (!(force > 0)) continue;
-        // They make up the time that they were taken back, or each bounce would be late by a part of a step.
+        // Advance the bodies by the time that was undone, or each bounce would be late by part of a step.
         for (RigidBody* body : {meeting.first->body, meeting.second->body}) {
             if (!meeting.bounces || !body->build.is_dynamic || body->joints > 0) continue;
             const Vec3 normal = points_[meeting.begin].normal;

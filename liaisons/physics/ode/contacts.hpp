@@ -1,5 +1,8 @@
 #pragma once
 
+// Collision handling for one ODE world: finds contacts, gives ODE a contact joint for each point, and reports
+// the resulting touches.
+
 #include <deque>
 #include <map>
 #include <set>
@@ -17,15 +20,14 @@ using BodyPair = std::pair<std::uint64_t, std::uint64_t>;
 /// Two bodies pressing on each other, over some steps.
 struct Touch {
     BodyPair bodies;
-    bool is_new = false;  ///< They were apart before.
-    double time = 0;      ///< Of its first step, as are the points, the normal and the speed.
+    bool is_new = false;  ///< The bodies were apart before.
+    double time = 0;      ///< At the first step, as are `points`, `normal` and `speed`.
     std::vector<Vec3> points;
-    Vec3 normal{0};  ///< The way that the first body is pushed.
+    Vec3 normal{0};  ///< The direction in which the first body is pushed.
     double speed = 0;
     double impulse = 0;  ///< Along the normal.
 };
 
-/// Finds where bodies meet, gives ODE a joint for each point, and keeps account of what they did.
 class Contacts {
 public:
     Contacts(dxWorld* world, dxSpace* space);
@@ -35,22 +37,23 @@ public:
 
     void prepare_step(double time, double step, const Vec3& gravity);
     void finish_step(double time, double step);
-    /// Whether nothing meets in the step that has been prepared.
+    /// Whether the prepared step has no contacts.
     bool is_empty() const { return meetings_.empty(); }
-    /// The solver passes a heavy body's weight through a light one only a little at a time.
+    /// The solver iterations needed to pass a heavy body's weight through a light one, which converges
+    /// slowly.
     int iterations_needed() const;
-    /// Those since the last call, in the order in which they began.
+    /// The touches since the last call, in the order in which they began.
     std::vector<Touch> take_touches(double time);
 
     /// Pairs that pass through each other, since a joint holds them.
     std::multiset<BodyPair> joined;
 
 private:
-    /// Two colliders whose boxes overlap. The first one's body is dynamic.
+    /// Two colliders whose bounding boxes overlap. The first one's body is dynamic.
     struct Meeting {
         const Collider* first;
         const Collider* second;
-        std::size_t begin = 0;  ///< Its points.
+        std::size_t begin = 0;  ///< The range of its contact points in `points_`.
         std::size_t end = 0;
         double speed = 0;
         double undone_depth = 0;
@@ -61,8 +64,9 @@ private:
     struct History {
         double last_overlap = -infinity;
         double last_pressure = -infinity;
-        Touch resting;  ///< Its last step, with a force for the impulse. It goes on so while they sleep.
-        std::size_t report = 0;  ///< 1 + its place in `touches_`, or 0.
+        /// The last step's touch, with `impulse` holding a force. It is repeated while the bodies sleep.
+        Touch resting;
+        std::size_t report = 0;  ///< 1 + its index in `touches_`, or 0.
     };
     struct PairHash {
         std::size_t operator()(const BodyPair& pair) const {
@@ -88,7 +92,8 @@ private:
     std::unordered_map<BodyPair, History, PairHash> histories_;
     std::vector<Touch> touches_;
     double last_time_ = -1;
-    double heaviest_load_ = 0;  ///< In this step: the most that a body outweighs one that it rests on.
+    /// In this step, the largest ratio of a body's mass to that of one that it rests on.
+    double heaviest_load_ = 0;
 };
 
 }  // namespace oscar

@@ -24,7 +24,7 @@ Mat3 inertia_of_point(double mass, const Vec3& offset) {
     return mass * (Mat3(glm::dot(offset, offset)) - glm::outerProduct(offset, offset));
 }
 
-/// Summed over the tetrahedra between the origin and each triangle. Below 0 if it faces inwards.
+/// Sums the tetrahedra between the origin and each triangle. The mass is negative if the mesh faces inwards.
 MassProperties mass_inside(const Polyhedron& mesh) {
     MassProperties sum;
     Mat3 spread(0);
@@ -75,7 +75,7 @@ std::shared_ptr<const FormMesh> make_mesh(const Geometry& shape, const Vec3& sca
     for (Triangle triangle : geometry.triangles) {
         if (scale.x * scale.y * scale.z < 0) std::swap(triangle[1], triangle[2]);
         const Vec3& first = mesh->points[triangle[0]];
-        // ODE stops at a triangle with no area.
+        // ODE aborts on a triangle with no area.
         const Vec3 normal = glm::cross(mesh->points[triangle[1]] - first, mesh->points[triangle[2]] - first);
         if (glm::length(normal) > 1e-14 * mesh->reach * mesh->reach) mesh->triangles.push_back(triangle);
     }
@@ -161,7 +161,7 @@ std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform) {
     if (!std::isnormal(scale.x * scale.y * scale.z)) throw Error("its scale is 0");
     if (glm::determinant(linear) < 0) scale.x = -scale.x;
     const Quat rotation = glm::normalize(glm::quat_cast(linear * diagonal(1.0 / scale)));
-    // Turning leaves rounding errors in the lengths, which must not look like a change of shape.
+    // Rotation leaves rounding errors in the lengths, which must not look like a change of shape.
     for (int axis = 0; axis < 3; ++axis) {
         int exponent = 0;
         const double mantissa = std::frexp(scale[axis], &exponent);

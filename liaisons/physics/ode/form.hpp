@@ -1,5 +1,7 @@
 #pragma once
 
+// Collision shapes and their mass properties, derived from the recipes that modelers draw.
+
 #include <map>
 #include <memory>
 
@@ -8,7 +10,7 @@
 
 namespace oscar {
 
-/// A transform as a pose, and the stretch along each axis that comes before it.
+/// Splits a transform into a pose and the scale along each axis that is applied before it.
 std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform);
 
 struct MassProperties {
@@ -19,7 +21,7 @@ struct MassProperties {
     bool operator==(const MassProperties&) const = default;
 };
 
-/// The triangles of a form, about the middle of its points.
+/// The triangles of a hull or mesh shape, relative to the centroid of its points.
 struct FormMesh : Polyhedron {
     Vec3 middle{0};  ///< In the modeler's coordinates.
     MassProperties of_unit_density;
@@ -32,31 +34,32 @@ struct Form {
     enum class Kind : std::uint8_t { box, sphere, capsule, cylinder, plane, hull, mesh };
 
     Kind kind = Kind::sphere;
-    /// A box's edges. For round forms: the radius, the height along y, and the radius of a cylinder's hole.
+    /// A box's edge lengths. For round shapes: the radius, the height along y, and the radius of a cylinder's
+    /// hole.
     Vec3 size{0};
-    Pose pose;  ///< In its body. A plane faces its y.
+    Pose pose;  ///< Relative to the body. A plane's normal is its y axis.
     std::shared_ptr<const FormMesh> mesh;
 
-    /// Half its least extent. Something must travel about that far in one step to pass through it.
+    /// Half the smallest extent. Something must travel about that far in one step to tunnel through it.
     double thickness() const;
     /// From the origin of its pose to its furthest point.
     double reach() const;
     bool operator==(const Form&) const = default;
 };
 
-/// What stands in for a shape that has no exact form.
+/// What collides in place of geometry that is no primitive.
 enum class StandIn : std::uint8_t { hull, mesh };
 
-/// The meshes of forms that are in use, so that copies of an actor share theirs.
+/// The collision meshes in use, so that copies of an actor share theirs.
 struct FormMeshCache {
     std::map<Digest, std::weak_ptr<const FormMesh>> meshes;
 };
 
-/// The form of what `recipe` draws, when it is placed by `transform`. An error if it cannot be a solid.
+/// The collision shape of what `recipe` draws under `transform`. Throws if that cannot be a solid.
 Form form_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, GeometryStore& geometry,
              FormMeshCache& cache);
 
-/// At a density of 1. Where forms overlap, that part counts twice.
+/// The mass properties at a density of 1. Where shapes overlap, the overlap counts twice.
 MassProperties mass_of(const std::vector<Form>& forms);
 
 }  // namespace oscar

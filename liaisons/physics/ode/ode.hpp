@@ -1,5 +1,7 @@
 #pragma once
 
+// Conversions between ODE's arrays and our vectors. Only the source files in this folder include it.
+
 #include <ode/ode.h>
 
 #include <array>

@@ -6,9 +6,9 @@
 
 #include "liaisons/physics/ode/ode.hpp"
 
-// ODE finds whether and which way two forms overlap. For a hull, and mostly for a cylinder or a capsule, it
-// gives one point, on which a resting body would rock for ever. So for those the patch where they meet is
-// worked out here.
+// ODE finds whether two shapes overlap, and the normal. For a hull, and mostly for a cylinder or a capsule,
+// it gives one point, on which a resting body would rock for ever. So their contact patches are computed
+// here.
 
 namespace oscar {
 namespace {
@@ -20,7 +20,8 @@ Pose pose_of(const Collider& collider) {
     return {body * collider.form->pose.position, body.rotation * collider.form->pose.rotation};
 }
 
-/// Those of a round form are the line along its side that lies furthest `towards`, and a cylinder's rims.
+/// A shape's edges. For a round shape: the line along its side that lies furthest `towards`, and a cylinder's
+/// rims.
 std::vector<Edge> edges_of(const Form& form, const Vec3& towards) {
     std::vector<Edge> edges;
     if (form.kind == Form::Kind::hull) {
@@ -56,7 +57,7 @@ std::vector<Edge> edges_of(const Form& form, const Vec3& towards) {
     return edges;
 }
 
-/// The part of the line `from + t * way` that lies inside the form, as a range of t.
+/// Clips `part`, a range of t on the line `from + t * direction`, to the inside of the shape.
 Range part_inside(const Form& form, const Vec3& from, const Vec3& way, Range part) {
     const auto keep_below = [&](const Vec3& normal, double height) {
         const double room = height - glm::dot(normal, from);
@@ -130,7 +131,7 @@ void add_outline(const std::vector<ContactPoint>& patch, std::vector<ContactPoin
     }
 }
 
-/// Of the triangle that ODE names, out of the mesh; zero if it names none.
+/// The outward world normal of a mesh's triangle, or zero if ODE has named no triangle.
 Vec3 face_normal(const Collider& mesh, int triangle) {
     const FormMesh& faces = *mesh.form->mesh;
     if (triangle < 0 || triangle >= std::ssize(faces.triangles)) return Vec3(0);
@@ -199,7 +200,7 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     const std::size_t before = points.size();
     for (int i = 0; i < count; ++i) {
         const ContactPoint point{from_ode(found.at(i).pos), from_ode(found.at(i).normal), found.at(i).depth};
-        // Forms that share their centre give a normal of no length, on which ODE's solver aborts.
+        // Shapes that share their centre give a normal of no length, on which ODE's solver aborts.
         const bool is_sound = std::abs(glm::length(point.normal) - 1) < 1e-3 &&
                               std::isfinite(point.depth + glm::length(point.position));
         if (is_sound) points.push_back(point);

@@ -1,12 +1,14 @@
 #pragma once
 
+// Narrow-phase collision detection: the contact points between two colliders.
+
 #include "liaisons/physics/ode/rigid_body.hpp"
 
 namespace oscar {
 
 struct ContactPoint {
     Vec3 position;
-    Vec3 normal;  ///< Moving the first collider this way parts them.
+    Vec3 normal;  ///< Moving the first collider along it separates the two.
     double depth;
 };
 

@@ -52,7 +52,7 @@ dGeomID make_geom(dSpaceID space, const Form& form, std::shared_ptr<void>& owned
     }
 }
 
-/// As an axis whose length is the angle in radians.
+/// The rotation from one orientation to another, as an axis whose length is the angle in radians.
 Vec3 turn_between(const Quat& from, const Quat& to) {
     Quat turn = to * glm::conjugate(from);
     if (turn.w < 0) turn = -turn;
@@ -85,7 +85,7 @@ RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, Build
 
         dBodyDisable(ode_);
     }
-    dBodySetGyroscopicMode(ode_, 0);  // see begin_tumble
+    dBodySetGyroscopicMode(ode_, 0);  // see begin_gyroscopic_step
     dBodySetFiniteRotationMode(ode_, 1);
     for (const Form& form : build.forms) {
         Collider& collider = *colliders_.emplace_back(std::make_unique<Collider>(Collider{this, &form}));
@@ -96,7 +96,7 @@ RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, Build
         reach = std::max(reach, glm::length(offset) + form.reach());
         if (form.kind == Form::Kind::plane) continue;
         dGeomSetBody(collider.geom, ode_);
-        // ODE's round forms lie along z.
+        // ODE's round shapes lie along z.
         const bool is_long = form.kind == Form::Kind::capsule || form.kind == Form::Kind::cylinder;
         const Quat rotation =
             is_long ? form.pose.rotation * rotation_about({1, 0, 0}, -90) : form.pose.rotation;
@@ -296,7 +296,7 @@ void RigidBody::finish_step(double step, const Vec3& gravity) {
         const Vec3 momentum = tumble->momentum + tumble->inertia * (motion().spin - tumble->mean_spin);
         with_xyz(dBodySetAngularVel, ode_, turn * (glm::inverse(build.mass.inertia) * (momentum * turn)));
     }
-    // However slow it still is, what gains speed step after step is setting off, and not trembling.
+    // A body that gains speed step after step is starting to move, not jittering, however slow it still is.
     constexpr int steps_that_tell = 20;
     const double speed = glm::length(motion().velocity);
     steps_gaining_speed_ =

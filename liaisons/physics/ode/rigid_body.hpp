@@ -1,5 +1,8 @@
 #pragma once
 
+// A rigid body in ODE's world, with its colliders. It adds what ODE lacks: kinematic paths, interpolation
+// within a step, and gyroscopic motion that keeps its energy.
+
 #include <optional>
 
 #include "liaisons/physics/ode/form.hpp"
@@ -14,7 +17,7 @@ namespace oscar {
 class RigidBody;
 
 struct Motion {
-    Vec3 velocity{0};  ///< Of the centre of mass.
+    Vec3 velocity{0};  ///< The velocity of the centre of mass.
     Vec3 spin{0};      ///< In radians a second.
 
     bool operator==(const Motion&) const = default;
@@ -30,16 +33,16 @@ struct Load {
     bool operator==(const Load&) const = default;
 };
 
-/// All that cannot change without making the body anew.
+/// The properties that cannot change without recreating the body.
 struct Build {
     std::vector<Form> forms;
     bool is_dynamic = false;
-    MassProperties mass;  ///< Only a dynamic body's counts.
+    MassProperties mass;  ///< Used only if the body is dynamic.
 
     bool operator==(const Build&) const = default;
 };
 
-/// All that can. What is not given is taken from the other body of a contact.
+/// The properties that can change at any time. An unset one is taken from the other body of a contact.
 struct BodySettings {
     std::optional<double> friction;
     std::optional<double> rolling_friction;
@@ -54,12 +57,12 @@ struct BodySettings {
     bool operator==(const BodySettings&) const = default;
 };
 
-/// A form in ODE's space.
+/// A collision shape in ODE's space.
 struct Collider {
     RigidBody* body;
     const Form* form;
     dxGeom* geom = nullptr;
-    std::shared_ptr<void> data;  ///< What the geom points into.
+    std::shared_ptr<void> data;  ///< Owns the arrays that `geom` points into.
 };
 
 /// A body in ODE's world. Its pose is that of its actor, whose origin need not be its centre of mass.
@@ -71,32 +74,32 @@ public:
     ~RigidBody();
 
     Pose pose() const;
-    /// Where it was last put, or is being steered to.
+    /// The pose that it was last teleported to, or is moving towards.
     const Pose& goal() const { return goal_; }
     Vec3 centre() const;
     Motion motion() const;
     Vec3 velocity_at(const Vec3& point) const;
-    /// Between the start of the last step (0) and its end (1).
+    /// Interpolates between the start of the last step (0) and its end (1).
     Pose pose_at(double fraction) const;
     Motion motion_at(double fraction) const;
     Bounds bounds() const;
     bool is_asleep() const;
-    /// Whether it can run into anything: it is awake, or is being steered.
+    /// Whether it can hit anything: it is awake, or is following a kinematic path.
     bool is_moving() const;
     bool ignores(const RigidBody& other) const;
 
     void teleport(const Pose& pose);
     void set_motion(const Motion& motion);
     void add_impulse(const Load& impulse);
-    /// For one that is not dynamic: it goes evenly from its last goal to this one, between these times.
+    /// Moves a non-dynamic body at constant velocity from its last goal to this one, between these times.
     void steer(const Pose& goal, double from_time, double to_time);
     void wake();
 
-    // For the simulation.
+    // Called by the simulation.
     void place(const Pose& pose);
     void shift(const Vec3& offset);
     void remember_state();
-    /// The longest with which a lopsided body's tumbling stays accurate.
+    /// The longest step, in seconds, that keeps the rotation of an anisotropic body accurate.
     double longest_step() const;
     void follow_course(double time);
     void prepare_step(double time, double step);
@@ -106,8 +109,8 @@ public:
     const std::uint64_t id;
     const Build build;
     BodySettings settings;
-    double thickness = infinity;  ///< Of its thinnest form.
-    double reach = 0;             ///< From its centre of mass.
+    double thickness = infinity;  ///< The thickness of its thinnest shape.
+    double reach = 0;             ///< Measured from the centre of mass.
     int joints = 0;
     bool has_contact = false;  ///< In the present step.
     bool was_shifted = false;
@@ -119,7 +122,7 @@ private:
         Motion motion;
     };
 
-    /// How a body turns over one step with no torque.
+    /// How a body rotates over one step with no torque.
     struct Tumble {
         Mat3 inertia;  ///< In the world, at the step's start.
         Vec3 momentum;

@@ -19,7 +19,7 @@ void add_load(const RigidBody* body, const Vec3& point, const Load& load) {
     with_xyz(dBodyAddTorque, body->ode(), load.torque + glm::cross(point - body->centre(), load.force));
 }
 
-/// At most how much a unit of torque, or of force at `point`, accelerates it.
+/// An upper bound on the body's acceleration per unit of torque, or of force at `point`.
 double lightness(const RigidBody* body, const Vec3& point, const Vec3& axis, bool turns) {
     if (body == nullptr || !body->build.is_dynamic) return 0;
     const Mat3 inverse = glm::inverse(body->build.mass.inertia);
@@ -49,7 +49,10 @@ RigidJoint::RigidJoint(dxWorld* world, RigidBody& first_body, RigidBody* second_
     attach(world);
     place(poses);
     for (RigidBody* body : {&first, second}) {
-        if (body != nullptr) ++body->joints, body->wake();
+        if (body != nullptr) {
+            ++body->joints;
+            body->wake();
+        }
     }
     now_.positions = positions;
     measure();
@@ -140,8 +143,8 @@ Vec3 RigidJoint::point_now(int body, const Vec3& point) const {
     return holder != nullptr ? holder->pose() * build.poses.at(body).undo(point) : point;
 }
 
-/// The first axis turns with the first body, and the last with the second. A ball's middle one is square to
-/// both.
+/// The first axis turns with the first body, and the last with the second. A ball's middle one is
+/// perpendicular to both.
 Vec3 RigidJoint::axis_now(int freedom) const {
     if (build.kind == Kind::spring) {
         const Vec3 along = point_now(0, build.anchor) - point_now(1, build.second_anchor);
@@ -166,7 +169,7 @@ void RigidJoint::measure() {
     if (build.kind == Kind::spring)
         positions.x = glm::distance(point_now(0, build.anchor), point_now(1, build.second_anchor));
     if (build.kind == Kind::ball) {
-        // The first body's turn against the second, as Rz Ry Rx in the joint's own axes.
+        // The first body's rotation relative to the second, as Rz Ry Rx in the joint's own axes.
         const Mat3 axes(build.axis, glm::cross(build.second_axis, build.axis), build.second_axis);
         const Quat theirs = second != nullptr
                                 ? second->pose().rotation * glm::conjugate(build.poses[1].rotation)

@@ -1,5 +1,7 @@
 #pragma once
 
+// A joint or a spring in ODE's world, with its limits, motors and dampers.
+
 #include <array>
 
 #include "liaisons/physics/ode/rigid_body.hpp"
@@ -8,7 +10,7 @@ struct dxJoint;
 
 namespace oscar {
 
-/// What holds two bodies together. Points and axes are in the world as it was when they had `poses`.
+/// A joint's geometry. Points and axes are in world coordinates, with the bodies at `poses`.
 struct JointBuild {
     enum class Kind : std::uint8_t { hinge, slider, ball, universal, fixed, spring };
 
@@ -20,13 +22,13 @@ struct JointBuild {
     Vec3 second_axis{1, 0, 0};
     bool lets_bodies_collide = false;
 
-    /// In how many ways it lets them move. A spring's one is its length.
+    /// The number of degrees of freedom. A spring has one, its length.
     int freedoms() const { return std::array{1, 1, 3, 2, 0, 1}.at(static_cast<std::size_t>(kind)); }
     bool turns() const { return kind != Kind::slider && kind != Kind::spring; }
     bool operator==(const JointBuild&) const = default;
 };
 
-/// What acts on one way of moving. Angles are in radians.
+/// The limits, motor and spring of one degree of freedom. Angles are in radians.
 struct Drive {
     std::optional<Range> limits;
     std::optional<double> motor_speed;
@@ -39,13 +41,13 @@ struct Drive {
 };
 
 struct JointState {
-    Vec3 positions{0};  ///< One for each freedom. An angle goes on counting past a half turn.
+    Vec3 positions{0};  ///< One per degree of freedom. Angles do not wrap.
     Vec3 rates{0};
-    Load load;  ///< On the first body, about the anchor, as a mean since it was last taken.
+    Load load;  ///< On the first body, about the anchor, averaged since the last `take_state`.
     double energy = 0;
 };
 
-/// A joint in ODE's world. The second body may be null, for the world itself.
+/// The second body may be null, for the world itself.
 class RigidJoint {
 public:
     /// `positions` says how many whole turns it has made so far.
@@ -58,7 +60,8 @@ public:
     void set_drives(const std::array<Drive, 3>& drives);
     /// The longest step with which its springs and dampers stay accurate.
     double longest_step() const;
-    /// Between the start of the last step (0) and its end (1).
+    /// The state, interpolated between the start of the last step (0) and its end (1). Resets the load's
+    /// average.
     JointState take_state(double fraction);
 
     void measure();
@@ -75,7 +78,7 @@ private:
 
     void attach(dxWorld* world);
     void set_parameter(int parameter, double value) const;
-    /// A point that was fixed to one of the bodies, as it is now.
+    /// The current world position of a point of the definition that is fixed to body 0 or 1.
     Vec3 point_now(int body, const Vec3& point) const;
     Vec3 axis_now(int freedom) const;
 

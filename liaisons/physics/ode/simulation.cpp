@@ -37,7 +37,7 @@ std::vector<std::shared_ptr<void>>& never_freed() {
     return *kept;
 }
 
-/// It has blown up long before these, and ODE copes with them.
+/// A simulation has blown up long before these limits, and ODE still copes with them.
 bool is_sane(const RigidBody& body) {
     const Motion motion = body.motion();
     return glm::length(motion.velocity) < 1e8 && glm::length(motion.spin) < 1e7 &&
@@ -48,7 +48,7 @@ bool is_sane(const RigidBody& body) {
 
 struct Simulation::Ode {
     Ode() {
-        // After an error in a step, a world that shares ODE's usual one spoils it for all others.
+        // With ODE's shared threading object, an error in one world's step would break all other worlds.
         dWorldSetStepThreadingImplementation(world, dThreadingImplementationGetFunctions(threading),
                                              threading);
         // ODE's own 1.3 makes stacks creep.
@@ -66,7 +66,7 @@ struct Simulation::Ode {
     dSpaceID space = dSweepAndPruneSpaceCreate(nullptr, dSAP_AXES_XZY);
     dThreadingImplementationID threading = dThreadingAllocateSelfThreadedImplementation();
     unsigned long seed =
-        0;  ///< ODE has one for the whole process, so each world keeps its own between steps.
+        0;  ///< ODE's seed is global, so each world saves its own between steps.
     bool is_broken = false;
 };
 
@@ -87,7 +87,10 @@ Simulation::~Simulation() {
 }
 
 void Simulation::configure(const Settings& settings) {
-    if (settings.step != settings_.step) origin_ = time(), steps_ = 0;
+    if (settings.step != settings_.step) {
+        origin_ = time();
+        steps_ = 0;
+    }
     if (settings.gravity != settings_.gravity) wake_all();
     settings_ = settings;
     with_xyz(dWorldSetGravity, ode_->world, settings.gravity);
@@ -106,7 +109,7 @@ RigidBody* Simulation::body(std::uint64_t id) const {
 RigidBody& Simulation::add_body(std::uint64_t id, Build build, const Pose& pose) {
     remove_body(id);
     if (!build.is_dynamic) wake_all();
-    // It stays so if ODE throws.
+    // The flag stays set if ODE throws.
     ode_->is_broken = true;
     RigidBody& added =
         *(bodies_[id] = std::make_unique<RigidBody>(ode_->world, ode_->space, id, std::move(build), pose));
@@ -151,13 +154,13 @@ void Simulation::remove_joint(std::uint64_t id) {
     joints_.erase(id);
 }
 
-/// Two bodies that may meet in this step must close by less than their thicknesses in each part of it.
+/// Two bodies that may meet in this step must close by less than their thicknesses in each substep.
 double Simulation::parts_against_tunnelling() const {
     constexpr double safe_share = 0.8;
     struct Sweep {
         const RigidBody* body;
         Vec3 way;
-        double swing;  ///< How far turning can move its surface.
+        double swing;  ///< How far rotation can move its surface.
         Bounds bounds;
     };
     std::vector<Sweep> sweeps;
@@ -202,7 +205,7 @@ double Simulation::parts_against_tunnelling() const {
 }
 
 int Simulation::parts_needed() const {
-    // With longer parts than these, a pendulum visibly loses energy.
+    // With longer substeps than these, a pendulum visibly loses energy.
     constexpr double parts_a_second_with_joints = 1920;
     double parts =
         joints_.empty() ? 1 : std::clamp(settings_.step * parts_a_second_with_joints - 1e-9, 1.0, 8.0);
@@ -216,8 +219,8 @@ int Simulation::parts_needed() const {
     return static_cast<int>(std::ceil(std::min(std::max(parts, parts_against_tunnelling()), most_parts)));
 }
 
-/// ODE's exact solver keeps a light link on a long arm from trembling. But it fails where constraints say the
-/// same thing twice, as loops and contacts do, and its time grows with the cube of their number.
+/// ODE's exact solver keeps a light link on a long arm from trembling. But it fails where constraints are
+/// redundant, as loops and contacts do, and its time grows with the cube of their number.
 bool Simulation::joints_make_small_tree() const {
     constexpr std::size_t most_joints = 20;
     if (joints_.empty() || joints_.size() > most_joints) return false;
@@ -261,7 +264,8 @@ void Simulation::solve(double length, bool is_exact) {
     ode_->seed = dRandGetSeed();
 }
 
-/// ODE would close them with a speed that the bodies then keep. Here they close in steps that take no time.
+/// Closes joints that a teleport has pulled apart. ODE would do so with a velocity that the bodies then keep,
+/// so here they close in steps that take no time.
 void Simulation::close_joints() {
     constexpr int rounds = 200;
     const std::map<std::uint64_t, Vec3> placed = std::exchange(placed_, {});
@@ -274,7 +278,7 @@ void Simulation::close_joints() {
     for (int round = 0; round < rounds; ++round) {
         for (const auto& [body, motion] : awake) body->set_motion({});
         guarded([&] { solve(instant, is_tree_); });
-        // For the first half, what was put somewhere stays there, and only turns.
+        // For the first half of the rounds, a teleported body keeps its position, and only rotates.
         for (const auto& [id, centre] : placed) {
             if (round < rounds / 2) body(id)->shift(centre - body(id)->centre());
         }

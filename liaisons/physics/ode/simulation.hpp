@@ -1,5 +1,8 @@
 #pragma once
 
+// One ODE world, stepped at a fixed rate with substeps. Its results depend on no outside state, and it knows
+// nothing of scripts.
+
 #include <functional>
 #include <map>
 
@@ -14,8 +17,6 @@ struct Breakdown {
     std::string what;
 };
 
-/// One of ODE's worlds, stepped at a fixed rate. Its results depend on nothing outside it. It knows no
-/// scripts.
 class Simulation {
 public:
     struct Settings {
@@ -34,7 +35,7 @@ public:
 
     void configure(const Settings& settings);
 
-    // Each is null if there is none. Removing a body removes its joints.
+    // Lookups return null for an unknown id. Removing a body removes its joints.
     RigidBody* body(std::uint64_t id) const;
     RigidBody& add_body(std::uint64_t id, Build build, const Pose& pose);
     void remove_body(std::uint64_t id);
@@ -42,13 +43,13 @@ public:
     RigidJoint& add_joint(std::uint64_t id, RigidBody& first, RigidBody* second, const JointBuild& build,
                           const Vec3& positions);
     void remove_joint(std::uint64_t id);
-    /// Something that bodies may rest on has changed.
+    /// Call this when something that bodies may rest on has changed.
     void wake_all() { must_wake_ = true; }
 
-    /// A jointed body has been put somewhere else.
+    /// Call this when a jointed body has been teleported. Its joints are closed again before the next step.
     void mend_joints(const RigidBody& moved) { placed_[moved.id] = moved.centre(); }
 
-    /// Takes whole steps until its time is at or just past `goal`. Throws a Breakdown.
+    /// Takes whole steps until its time is at or just past `goal`. Throws a SimulationFailure.
     void advance_to(double goal);
     double time() const { return origin_ + static_cast<double>(steps_) * settings_.step; }
     /// Where `when` lies in the last step, from 0 to 1.
@@ -62,7 +63,7 @@ private:
     double parts_against_tunnelling() const;
     bool joints_make_small_tree() const;
     void close_joints();
-    /// Turns an error inside ODE into a Breakdown.
+    /// Turns an error inside ODE into a SimulationFailure.
     void guarded(const std::function<void()>& work);
     void solve(double length, bool is_exact);
     void take_part_of_step(double time, double length);
@@ -76,7 +77,8 @@ private:
     std::int64_t steps_ = 0;
     double last_step_ = 1;
     bool must_wake_ = false;
-    std::map<std::uint64_t, Vec3> placed_;  ///< Where jointed bodies have been put since the last step.
+    /// The centres of the jointed bodies that were teleported since the last step.
+    std::map<std::uint64_t, Vec3> placed_;
     bool is_tree_ = false;
 };
 
