@@ -8,7 +8,7 @@
 namespace oscar {
 namespace {
 
-/// It is filled before `main` and only read afterwards, so it needs no lock.
+/// The registry is filled before `main` and only read afterwards, so it needs no lock.
 std::unordered_map<std::uint64_t, const BoxedType*>& boxed_types_by_id() {
     static std::unordered_map<std::uint64_t, const BoxedType*> types;
     return types;

@@ -14,7 +14,7 @@ namespace oscar {
 class ArchiveReader;
 class ArchiveWriter;
 
-/// Describes one type of struct. There is one for each type, which is made as the program starts.
+/// Describes one type of struct. Each type has a single instance, which is made at start-up.
 class BoxedType {
 public:
     using Value = std::shared_ptr<const void>;
@@ -23,7 +23,7 @@ public:
         Value (*box)(void* moved);
         Value (*read)(ArchiveReader& archive);
         void (*write)(const void* value, ArchiveWriter& archive);
-        /// Gives null if the two are too unlike to be blended.
+        /// Returns null if the two values differ too much to be blended.
         Value (*blend)(const void* from, const void* to, double fraction);
     };
 
@@ -52,7 +52,7 @@ public:
     /// The struct, to pass to the functions of its type.
     const void* get() const { return value_.get(); }
 
-    /// Moves it a fraction of the way to `to`. It stays as it is if the two cannot be blended.
+    /// Interpolates the struct towards `to`. It is unchanged if the two cannot be blended.
     void blend_towards(const BoxedValue& to, double fraction);
     bool operator==(const BoxedValue& other) const;
     void fields(ArchiveWriter& archive) const;
@@ -73,7 +73,7 @@ private:
 template <class Type>
 class Boxed : public BoxedValue {
 public:
-    /// It is empty, and good only for being assigned to or read from an archive.
+    /// Makes an empty box, which may only be assigned to or read from an archive.
     Boxed() = default;
     template <class T>
         requires std::same_as<decltype(T::type), const Type>

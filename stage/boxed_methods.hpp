@@ -3,9 +3,9 @@
 // Derives from a struct's `fields` how it is archived and blended. Only the source file that defines the
 // struct's `type` includes this, so each of these templates is compiled once.
 //
-// The types of the members say how a struct blends between two shots. Doubles move evenly, also within
-// vectors, ranges and lists. All else must be equal in the two: integers, flags, text, and the lengths of
-// lists. Otherwise the earlier struct holds. A struct that needs another rule has a member
+// The types of the members say how a struct blends between two shots. Doubles are interpolated linearly, also
+// within vectors, ranges and lists. All else must be equal in the two: integers, flags, text, and the lengths
+// of lists. Otherwise the earlier struct holds. A struct that needs another rule has a member
 //     void blend_towards(const T& to, double fraction);
 
 #include <cmath>
@@ -15,7 +15,7 @@
 
 namespace oscar {
 
-/// Blends a value member by member. Each `blend` gives false, and leaves `value` half blended, if the two
+/// Blends a value member by member. Each `blend` returns false, and leaves `value` half blended, if the two
 /// differ in more than their doubles.
 class MemberBlender {
 public:

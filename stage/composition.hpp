@@ -1,18 +1,20 @@
 #pragma once
 
+// Describes one frame of an edited film as plain data: layers of panes, each with a scene or a picture.
+
 #include <memory>
 
 #include "stage/shot.hpp"
 
 namespace oscar {
 
-/// A part of a picture, in shares of its sides from the top left.
+/// A rectangle in fractions of a picture's width and height, measured from the top left.
 struct Area {
     Vec2 corner{0};
     Vec2 size{1};
 
     Area part(const Area& inner) const { return {corner + inner.corner * size, inner.size * size}; }
-    /// Neighbours meet with no gap between them.
+    /// Rounds the corner to a pixel, in such a way that adjacent areas leave no gap.
     glm::ivec2 first_pixel(Size whole) const { return glm::round(corner * Vec2(whole.width, whole.height)); }
     Size pixels(Size whole) const {
         const glm::ivec2 sides = glm::max(Area{corner + size}.first_pixel(whole) - first_pixel(whole), 1);
@@ -27,7 +29,7 @@ struct Pane {
     struct SceneMoment {
         std::uint64_t reel = 0;
         double time = 0;
-        Identity camera = 0;  ///< With 0, the scene's own.
+        Identity camera = 0;  ///< 0 selects the scene's own camera.
         bool has_overlays = true;
         double speed = 1;  ///< In slow motion, the shutter is open for less of the scene's time.
 
@@ -36,20 +38,20 @@ struct Pane {
     struct MediaMoment {
         std::string path;
         double time = 0;
-        bool is_cropped = false;  ///< To fill the pane. Otherwise all of it is shown.
+        bool is_cropped = false;  ///< Whether it is cropped to fill the pane, or else shown whole.
 
         void fields(auto& visit) { visit(path, time, is_cropped); }
     };
 
     Area area;
-    std::vector<Color> background;  ///< From top to bottom. With none it is clear.
-    std::vector<Color> paper;       ///< What its overlays must stand out from.
+    std::vector<Color> background;  ///< Gradient stops from top to bottom. Empty means transparent.
+    std::vector<Color> paper;       ///< The colours that overlays must contrast with.
     std::optional<SceneMoment> scene;
     std::optional<MediaMoment> media;
     std::vector<Overlay> overlays;
     bool is_framed = false;
 
-    // Not stored: what the cut makes of `scene`, and what is drawn from that.
+    // Not archived: the shot that `scene` resolves to, and the image that is rendered from it.
     std::optional<Shot> shot;
     std::shared_ptr<std::optional<Image>> picture;
 
@@ -64,10 +66,10 @@ inline std::vector<std::string> names_of(Side /*tag*/) {
 /// What one of an editor's cues shows.
 struct Layer {
     std::vector<Pane> panes;
-    std::vector<Overlay> overlays;  ///< Over all of them.
-    bool is_inset = false;          ///< It lies on what is below, and does not take its place.
+    std::vector<Overlay> overlays;  ///< Drawn over all the panes.
+    bool is_inset = false;          ///< An inset lies on top of the lower layers, and does not replace them.
     double opacity = 1;
-    double wiped = 1;  ///< The share of it that has come in.
+    double wiped = 1;  ///< How far a wipe has revealed the layer, from 0 to 1.
     Side wipe_from = Side::left;
 
     bool hides_the_rest() const { return !is_inset && opacity >= 1 && wiped >= 1; }
@@ -78,10 +80,11 @@ struct Layer {
 struct Composition {
     Size size;
     std::vector<Color> background;
-    std::vector<Layer> layers;  ///< The lowest is first.
+    std::vector<Layer> layers;  ///< From bottom to top.
     std::vector<Overlay> subtitles;
 
-    /// The first of the top layer that has one and is no inset. Null if there is none.
+    /// The shot in the first pane of the highest layer that has one. An inset counts only if no lower layer
+    /// has a shot. Null if there is none.
     Shot* main_shot() {
         Shot* found = nullptr;
         for (Layer& layer : layers) {

@@ -16,7 +16,7 @@ std::string FilmFile::extension() const {
 
 Codec FilmFile::codec() const {
     using enum Codec;
-    // The first is the usual one.
+    // The first codec of each format is its default.
     static const std::map<std::string, std::vector<Codec>> formats{
         {".mp4", {h264, h265}}, {".mov", {prores, h264, h265}},
         {".webm", {vp9}},       {".mkv", {ffv1, h264, h265, vp9}},

@@ -1,5 +1,7 @@
 #pragma once
 
+// Describes the files that a film is written to, and the media files that it reads.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,12 +23,12 @@ struct FilmFile {
     std::optional<double> quality;  ///< From 0 to 100.
     std::optional<double> megabytes;
     std::optional<int> width;
-    int every = 1;  ///< It takes one frame in so many.
+    int every = 1;  ///< Only every nth frame is written.
     Place recorder;
 
-    /// In small letters, with its dot.
+    /// The file's extension in lower case, with its dot.
     std::string extension() const;
-    /// An error if the name's ending is no format's, or the settings do not go with it.
+    /// The chosen or default codec. Throws if the extension is unknown or the settings do not suit it.
     Codec codec() const;
     bool has_tracks() const { return codec() < Codec::gif; }
     bool has_alpha() const { return codec() >= Codec::vp9; }

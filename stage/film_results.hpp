@@ -23,21 +23,21 @@ struct Reel {
     double fps = 24;
     std::int64_t frames = 0;
     Place scene;
-    Identity identity = 0;  ///< The scene's.
+    Identity identity = 0;  ///< The scene's identity.
     Size size;
     bool is_transparent = false;
     Soundtrack soundtrack;
-    std::vector<Identity> cameras;                 ///< That its shots hold.
+    std::vector<Identity> cameras;                 ///< The cameras that its shots hold.
     std::map<Identity, std::vector<Knot>> clocks;  ///< The time of each liaison, where it changes.
 
-    std::vector<std::string> files;  ///< That it is written to, for other renderers.
+    std::vector<std::string> files;  ///< The files that the scene is exported to, for other renderers.
 
     double duration() const { return static_cast<double>(frames) / fps; }
 };
 
 /// What one run of an editor leaves behind.
 struct Edit {
-    RecordFile frames;  ///< Each a Composition.
+    RecordFile frames;  ///< One archived `Composition` for each frame.
     std::int64_t frame_count = 0;
     Size size;
     double fps = 24;
@@ -47,7 +47,8 @@ struct Edit {
     std::vector<FilmFile> files;
 };
 
-/// Scenes and editors add to it as they end, and find it as a service of the director.
+/// All the reels and edits of a run. This is a service of the director, which scenes and editors add to as
+/// they end.
 struct FilmResults {
     std::vector<Reel> reels;
     std::vector<Edit> edits;

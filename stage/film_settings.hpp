@@ -10,7 +10,7 @@
 
 namespace oscar {
 
-/// Those that are set win over what the script says.
+/// Each member that is set overrides what the script says.
 struct FilmOverrides {
     std::optional<Size> size;
     std::optional<double> fps;

@@ -27,8 +27,8 @@ struct PictureName {
 struct Formula {
     using Index = std::uint16_t;
 
-    /// Those with no comment work as the script's operators and functions do. One that a surface can use
-    /// needs a number in takes: see formats/takes/surface_schema.cpp.
+    /// Opcodes with no comment work as the script's operators and functions do. An opcode that a surface can
+    /// use needs a number in takes: see formats/takes/surface_schema.cpp.
     enum class Op : std::uint8_t {
         number,   ///< numbers[a]
         part,     ///< Component b of a.
@@ -110,10 +110,10 @@ struct Formula {
     /// Appends a step, and gives the index of its value.
     Index add(const Step& step);
     Index add_number(const Vec3& number);
-    /// For each value, whether any of `results` depends on it. The search does not go behind those in
-    /// `given`.
+    /// For each value, whether any of `results` depends on it. The operands of values in `given` are not
+    /// followed.
     std::vector<bool> needed_for(std::span<const Index> results, std::span<const Index> given = {}) const;
-    /// Whether each step uses only what there is by then.
+    /// Whether each step refers only to earlier steps, and to numbers and pictures that exist.
     bool is_well_formed() const;
 
     bool operator==(const Formula&) const = default;

@@ -1,18 +1,20 @@
 #pragma once
 
+// Places a camera automatically, so that it shows the whole of a subject.
+
 #include <span>
 
 #include "stage/shot.hpp"
 
 namespace oscar {
 
-/// From the subject to a camera that shows three of its sides; or face on, if the subject is flat.
+/// The direction from the subject to a camera for a three-quarter view, or face on if the subject is flat.
 Vec3 flattering_direction(const Vec3& up, const Bounds& subject);
 
 /// `view_up` made a unit vector at right angles to the line of sight, even where the two are parallel.
 Vec3 true_up(const Vec3& view_up, const Vec3& backwards);
 
-/// `view` moved, without turning, so that it looks at the middle of `subject` and shows all of it with a
+/// Moves `camera`, without turning it, so that it looks at the middle of `subject` and shows all of it with a
 /// margin. With `orbit_axis`, it still shows all of it after any turn about that axis.
 View framed(View view, const Bounds& subject, double aspect, std::optional<Vec3> orbit_axis = {});
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The size of a picture, and the 8-bit image that renderers produce and encoders consume.
+
 #include <cstdint>
 #include <vector>
 

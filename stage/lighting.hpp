@@ -1,5 +1,7 @@
 #pragma once
 
+// The lights, the environment and the fog of a shot, as plain data.
+
 #include <optional>
 
 #include "stage/color/color.hpp"
@@ -10,30 +12,29 @@ namespace oscar {
 
 enum class LightKind : std::uint8_t { distant, point, spot, area };
 
-/// A light.
 struct Shine {
     Identity identity = 0;
-    Vec3 towards{0, 0, 1};  ///< Against the way that it points.
+    Vec3 towards{0, 0, 1};  ///< Opposite to the direction in which the light points.
     Color color{Vec3(1)};
     double intensity = 1;
     LightKind kind = LightKind::distant;
     Vec3 position{0};
-    double reach = 1;  ///< The distance at which it has its intensity.
-    /// Of a distant light its apparent width in degrees, of an area its sides, and of others their diameter.
+    double reach = 1;  ///< The distance at which the light has its nominal intensity.
+    /// A distant light's angular diameter in degrees, an area light's sides, or any other light's diameter.
     Vec2 size{0};
-    Vec2 cone{0};  ///< A spot's full angles, where it starts to fade and where it ends.
+    Vec2 cone{0};  ///< A spotlight's full angles: where it starts to fade, and where it ends.
 
     void fields(auto& visit) {
         visit(identity, towards, color, intensity, kind, position, reach, size, cone);
     }
 };
 
-/// Light from all round.
+/// Light from every direction: a panorama, or a uniform colour.
 struct Environment {
     std::optional<PictureName> panorama;
     Color color{Vec3(1)};
     double intensity = 1;
-    double turn = 0;  ///< About the scene's up.
+    double turn = 0;  ///< The rotation about the scene's up axis.
     bool is_backdrop = true;
 
     void fields(auto& visit) { visit(panorama, color, intensity, turn, is_backdrop); }
@@ -41,8 +42,8 @@ struct Environment {
 
 struct Fog {
     double start = 0;
-    double half_distance = 1;    ///< Each such stretch beyond the start hides half.
-    std::optional<Color> color;  ///< With nothing, that of the background.
+    double half_distance = 1;    ///< Beyond `start`, visibility halves over each such distance.
+    std::optional<Color> color;  ///< If unset, the background's colour is used.
 
     void fields(auto& visit) { visit(start, half_distance, color); }
 };

@@ -1,5 +1,8 @@
 #pragma once
 
+// The material of an instance, as plain data: its colour, its finish and, for a volume, its transfer
+// function.
+
 #include <optional>
 
 #include "stage/color/color.hpp"
@@ -11,21 +14,21 @@ namespace oscar {
 struct Finish {
     double metal = 0;
     double roughness = 0.42;
-    double gloss = 1;  ///< The share of its reflection that what is no metal keeps.
+    double gloss = 1;  ///< Scales the specular reflection of a non-metal.
     double glass = 0;
     double ior = 1.5;
     double emission = 0;  ///< At 1 it shows its colour in the dark.
-    double bump = 0;      ///< What the program's height of 1 looks like, in the geometry's units.
+    double bump = 0;      ///< The apparent size of a program's height of 1, in the geometry's units.
     std::optional<SurfaceProgram> program;
 
     void fields(auto& visit) { visit(metal, roughness, gloss, glass, ior, emission, bump, program); }
 };
 
-/// How a lattice of values fills space.
+/// Maps the values of a volume to opacity.
 struct Haze {
-    /// Each a value, and how much a layer with that value hides. They ascend.
+    /// Pairs of a value and the opacity of a layer with that value, in ascending order of value.
     std::vector<Vec2> opacities;
-    double thickness = 1;  ///< Of that layer.
+    double thickness = 1;  ///< The thickness of the layer that `opacities` refer to.
 
     void fields(auto& visit) { visit(opacities, thickness); }
 };
@@ -34,7 +37,7 @@ struct Material {
     Color color;
     double opacity = 1;
     std::optional<ColorMap> color_map;  ///< Shows the geometry's first field instead of `color`.
-    /// With none it is plain: matte, but for a glint of each lamp, so that nothing veils its colour.
+    /// If unset, the surface is matte except for a small highlight from each light, so its colour stays true.
     std::optional<Finish> finish;
     std::optional<Haze> haze;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// What is drawn in 2D over a rendered picture, as plain data: labels, legends, plots, scale bars and titles.
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,8 +14,7 @@
 
 namespace oscar {
 
-/// Tells the same camera, light, actor or overlay from one shot to the next. It has no bearing on the
-/// picture.
+/// Matches a camera, light, actor or overlay from one shot to the next. It does not affect the picture.
 using Identity = std::uint64_t;
 
 enum class Corner : std::uint8_t {
@@ -49,7 +50,7 @@ struct Chart {
     };
     struct Series {
         std::string name;
-        std::vector<Sample> samples;  ///< Their times ascend.
+        std::vector<Sample> samples;  ///< In ascending order of time.
 
         void fields(auto& visit) { visit(name, samples); }
     };
@@ -62,7 +63,7 @@ struct Chart {
     void fields(auto& visit) { visit(plot, series, x_is_time, categories); }
 };
 
-/// Text that is wanted as outlines, for solid letters.
+/// A request for the outlines of some text, from which solid letters are extruded.
 struct LetterOrder {
     std::string text;
     std::string font;
@@ -95,7 +96,7 @@ struct Clock {
 struct Label {
     Words words;
     std::optional<Clock> clock;
-    /// Of a callout: the point in the scene, and the way from there to the words, in heights of the picture.
+    /// For a callout: the point in the scene, and the offset from there to the text, in picture heights.
     std::optional<Vec3> target;
     Vec2 offset{0};
 
@@ -105,9 +106,9 @@ struct Label {
 struct Legend {
     Words title;
     ColorMap map;
-    std::vector<std::string> kinds;  ///< If there are any, each has one of the map's stops.
+    std::vector<std::string> kinds;  ///< Category names, if any. Each has one of the map's stops.
     std::vector<std::string> notes;
-    double length = 0;  ///< Of its bar, in heights of the picture.
+    double length = 0;  ///< The length of the colour bar, in picture heights.
 
     void fields(auto& visit) { visit(title, map, kinds, notes, length); }
 };
@@ -121,11 +122,11 @@ struct Plot {
     std::vector<Color> colors;
     std::optional<Range> x_range;
     std::optional<Range> y_range;
-    Vec2 size{0};               ///< As shares of the picture.
-    std::vector<double> times;  ///< Now, for each series. Empty if there is no cursor.
+    Vec2 size{0};               ///< In fractions of the picture's width and height.
+    std::vector<double> times;  ///< The cursor's time for each series. Empty if there is no cursor.
     bool shows_future = true;
     bool is_logarithmic = false;
-    std::shared_ptr<const Chart> chart;  ///< Not stored with it.
+    std::shared_ptr<const Chart> chart;  ///< Not archived: `attach_charts` sets it.
 
     void fields(auto& visit) {
         visit(style, title, x_title, colors, x_range, y_range, size, times, shows_future, is_logarithmic);
@@ -136,8 +137,8 @@ inline std::vector<std::string> names_of(Plot::Style /*tag*/) {
 }
 
 struct ScaleBar {
-    double length = 0;  ///< In its unit. With 0, a round one that suits the picture.
-    double factor = 1;  ///< So many of its unit are one of the scene's.
+    double length = 0;  ///< In `unit`. 0 chooses a round length that suits the picture.
+    double factor = 1;  ///< How many of `unit` make one unit of the scene.
     std::string unit;
 
     void fields(auto& visit) { visit(length, factor, unit); }
@@ -166,7 +167,7 @@ struct Card {
 /// Credits. A row of two is a role and a name, and a row of one is centred.
 struct Roll {
     std::vector<std::vector<std::string>> rows;
-    double progress = 0;  ///< From just below the picture to just above it.
+    double progress = 0;  ///< From 0, just below the picture, to 1, just above it.
 
     void fields(auto& visit) { visit(rows, progress); }
 };
@@ -180,9 +181,10 @@ struct Overlay {
     Identity identity = 0;
     overlay::Content content;
     Corner corner = Corner::top_left;
-    /// Where that corner of it stands, as shares of the picture from the top left. Else at the picture's.
+    /// Where its `corner` lies, in fractions of the picture from the top left. If unset, it goes in that
+    /// corner of the picture.
     std::optional<Vec2> position;
-    double height = 0.045;  ///< Of its type or its picture, as a share of the picture's.
+    double height = 0.045;  ///< The height of its text or image, as a fraction of the picture's height.
     std::string font;
     std::optional<Color> color;
     std::optional<Color> plate_color;

@@ -21,12 +21,12 @@ struct Quantity {
         void fields(auto& visit) { visit(source, name, width, factor); }
     };
 
-    std::string text;  ///< As the script has it. Two quantities are blended only if it is the same.
+    std::string text;  ///< The source text. Two quantities are blended only if their texts match.
     std::vector<Input> inputs;
-    bool prefers_cells = false;  ///< Where a name is both on cells and on points.
+    bool prefers_cells = false;  ///< Chooses between a cell field and a point field of the same name.
     Formula formula;
-    /// A number for each component. With none, the quantity is its one input as it stands, even if that holds
-    /// categories.
+    /// The formula's value for each component. If empty, the quantity is its one input unchanged, even if
+    /// that is categorical.
     std::vector<Formula::Index> results;
 
     bool reads_time() const {

@@ -20,7 +20,7 @@ namespace oscar {
 struct OperationType;
 struct ShapeType;
 
-/// Makes one geometry of another.
+/// Transforms one geometry into another.
 using Operation = Boxed<OperationType>;
 /// A geometry that does not depend on time: a shape, a mesh of a model, or a mesh of a take.
 using ShapeSource = Boxed<ShapeType>;
@@ -38,7 +38,7 @@ struct DataName {
 /// What is done to each step that a recipe uses, before the steps are blended.
 struct Preparation {
     std::vector<std::string> wanted_fields;
-    DataName topology;  ///< Its first step names the particles.
+    DataName topology;  ///< Data whose first step gives the particles' names and bonds.
     std::vector<Operation> operations;
     // The other steps that those operations may read through their `OperationContext`.
     std::uint64_t first_step = 0;
@@ -56,8 +56,8 @@ struct RunSource {
     DataName data;
     Preparation preparation;
     double time = 0;              ///< In the data's own unit.
-    bool blends_steps = true;     ///< Between two steps. Otherwise the earlier one holds.
-    std::uint32_t smoothing = 0;  ///< Steps are averaged with so many on either side.
+    bool blends_steps = true;     ///< Whether to interpolate between steps, or hold the earlier one.
+    std::uint32_t smoothing = 0;  ///< Each step is averaged with this many steps on either side.
 
     void fields(auto& visit) { visit(format, data, preparation, time, blends_steps, smoothing); }
 };
@@ -68,7 +68,7 @@ struct Operand;
 struct CompoundSource {
     enum class Kind : std::uint8_t {
         join,      ///< The operands' surfaces as they are.
-        assembly,  ///< The same, but they may overlap, so a set operation must first unite them.
+        assembly,  ///< Like `join`, but operands may overlap, so a set operation first unites them.
         set_union,
         set_intersection,
         set_difference,  ///< The first operand, less the others.
@@ -82,7 +82,7 @@ struct CompoundSource {
 };
 
 struct Recipe {
-    /// Unless it is set, it is a compound of nothing, which gives an empty geometry.
+    /// The default is a compound with no operands, which gives an empty geometry.
     std::variant<CompoundSource, ShapeSource, RunSource> source;
     std::vector<Operation> operations;
 
@@ -107,8 +107,8 @@ struct Recipe {
         return nullptr;
     }
 
-    /// Moves its time, sizes and placements a fraction of the way to those of `to`. A recipe of other data
-    /// stays as it is.
+    /// Interpolates the time, sizes and placements towards those of `to`. Nothing changes if `to` reads other
+    /// data.
     void blend_towards(const Recipe& to, double fraction);
     void fields(auto& visit) { visit(source, operations); }
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Numbered records in a temporary file, so that a long film takes no more memory than a short one.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,7 +10,6 @@
 
 namespace oscar {
 
-/// Numbered records in a temporary file, so that a long film takes no more memory than a short one.
 class RecordFile {
 public:
     void add(std::string_view bytes) {
@@ -17,7 +18,7 @@ public:
         offsets_.push_back(offsets_.back() + bytes.size());
     }
     std::size_t size() const { return offsets_.size() - 1; }
-    /// Safe for many threads.
+    /// Reads a record. This is thread-safe.
     std::string operator[](std::size_t index) const {
         return file_ ? file_->read(offsets_[index], offsets_[index + 1] - offsets_[index]) : "";
     }

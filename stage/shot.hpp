@@ -1,5 +1,9 @@
 #pragma once
 
+// A shot is all that one picture of a scene needs, as plain data: the camera, lights, instances and overlays.
+//
+// Scenes record shots in a `Timeline`. Renderers see only shots, and never the script's objects.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,14 +30,14 @@ struct RenderSettings {
     bool shadows = true;
 
     double exposure = 0;  ///< In stops.
-    double outline = 0;   ///< Its width, in pixels of a picture that is 720 high.
+    double outline = 0;   ///< The width of outlines, in pixels of a picture that is 720 high.
     Color outline_color{Vec3(0.1, 0.11, 0.13)};
     // For the final quality.
-    int samples = 256;  ///< The most for a pixel.
+    int samples = 256;  ///< The maximum for each pixel.
     double noise = 0.01;
     int bounces = 6;
     bool denoise = true;
-    std::string program;  ///< Of an external renderer. Empty for its usual one.
+    std::string program;  ///< The executable of an external renderer. Empty for its default.
 
     void fields(auto& visit) {
         visit(renderer, size, quality, shadows, exposure, outline, outline_color, samples, noise, bounces,
@@ -41,26 +45,26 @@ struct RenderSettings {
     }
 };
 
-/// A camera.
 struct View {
     Identity identity = 0;  ///< 0 where there is no camera, and the timeline frames the actors.
     Vec3 position{0, 0, 1};
     Vec3 focal_point{0};
-    Vec3 up{0, 1, 0};        ///< Of length 1, at right angles to the direction.
-    double view_angle = 30;  ///< From the top of the picture to its bottom.
+    Vec3 up{0, 1, 0};        ///< A unit vector at right angles to the view direction.
+    double view_angle = 30;  ///< The vertical field of view, in degrees.
     std::optional<Range> clipping;
-    /// It then shows as much at any depth as it would at the focal point.
+    /// An orthographic camera shows, at every depth, what a perspective one shows at the focal point.
     bool is_orthographic = false;
-    double shutter = 0;           ///< Seconds, which end at the shot's time.
+    double shutter = 0;           ///< How long the shutter is open, in seconds, up to the shot's time.
     double aperture = 0;          ///< The diameter of its lens.
-    std::optional<double> focus;  ///< The depth that is sharp. With nothing, that of the focal point.
+    std::optional<double> focus;  ///< The focus distance. If unset, the focal point is in focus.
 
     double distance() const { return glm::distance(position, focal_point); }
-    /// Its right, its up, and the direction behind it.
+    /// The camera's basis, as columns: right, up and backwards.
     Mat3 axes() const;
     /// Half the height that it shows at the focal point.
     double half_height() const { return distance() * std::tan(glm::radians(view_angle / 2)); }
-    /// Where a point is seen, from the middle of the picture and in half its height. Nothing if it is behind.
+    /// Projects a point, in half picture heights from the centre. Returns nothing for a point behind a
+    /// perspective camera.
     std::optional<Vec2> project(const Vec3& point) const;
     void fields(auto& visit) {
         visit(identity, position, focal_point, up, view_angle, clipping, is_orthographic, shutter, aperture,
@@ -77,7 +81,7 @@ struct Instance {
 
     bool shows_only_shadows = false;
     std::string name;
-    /// If it has turned far since the shot before: its transforms in between, evenly spaced.
+    /// Evenly spaced transforms between the previous shot and this one, if the instance has turned far.
     std::vector<Mat4> way;
 
     void fields(auto& visit) {
@@ -85,16 +89,16 @@ struct Instance {
     }
 };
 
-/// How a shot was at a moment while its shutter was open.
+/// The state of a shot at one moment while its shutter was open.
 struct Glimpse {
     struct Change {
-        std::uint64_t place = 0;  ///< Among the shot's instances.
+        std::uint64_t place = 0;  ///< An index into the shot's instances.
         Instance instance;
 
         void fields(auto& visit) { visit(place, instance); }
     };
 
-    double share = 0;  ///< Of the shutter's time. At 1 is the shot itself.
+    double share = 0;  ///< The fraction of the shutter interval. The shot itself is at 1.
     View camera;
     std::vector<Shine> lights;
     std::vector<Change> changed;
@@ -102,7 +106,6 @@ struct Glimpse {
     void fields(auto& visit) { visit(share, camera, lights, changed); }
 };
 
-/// All that one picture needs, as plain data.
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
     static constexpr std::uint32_t version = 5;
@@ -112,10 +115,11 @@ struct Shot {
     View camera;
     std::vector<View> other_cameras;  ///< For an editor to choose from.
     Vec3 up{0, 1, 0};
-    std::vector<Color> background{Color{Vec3(1)}};  ///< From top to bottom. With none it is clear.
+    std::vector<Color> background{Color{Vec3(1)}};  ///< Gradient stops from the top. Empty is transparent.
     std::optional<PictureName> background_picture;
     bool studio_lights = true;
-    std::optional<double> ambient;  ///< Even light on what faces up. With nothing, what suits the lights.
+    /// The uniform light on surfaces that face up. If unset, it is chosen to suit the lights.
+    std::optional<double> ambient;
     std::vector<Shine> lights;
     std::optional<Environment> environment;
     std::optional<Fog> fog;
@@ -129,8 +133,8 @@ struct Shot {
     }
 };
 
-/// The picture between two. What exists in both moves evenly, and so do data times; anything else, a cut
-/// to another camera included, stays as it is in `from`.
+/// Interpolates between two shots. Whatever exists in both is interpolated, as are data times. Anything else,
+/// including a cut to another camera, stays as it is in `from`.
 Shot blend_shots(const Shot& from, const Shot& to, double fraction);
 
 }  // namespace oscar

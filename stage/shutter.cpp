@@ -9,7 +9,7 @@ namespace oscar {
 
 namespace {
 
-/// Between two of these, everything moves evenly and turns only a little.
+/// The times of the shutter samples. Between two of them, motion is uniform and rotations are small.
 std::vector<double> times_of_moments(const Timeline& timeline, const Range& open) {
     constexpr std::size_t most = 192;
     std::vector<double> times{open.low};
@@ -21,7 +21,7 @@ std::vector<double> times_of_moments(const Timeline& timeline, const Range& open
     return times;
 }
 
-/// Across a cut, it is the frame's own camera that was moving.
+/// Finds `camera` in an earlier shot, so that a frame just after a cut is blurred by its own camera's motion.
 View same_camera(const Shot& then, const View& camera) {
     const auto found = std::ranges::find(then.other_cameras, camera.identity, &View::identity);
     return then.camera.identity == camera.identity ? then.camera

@@ -1,13 +1,16 @@
 #pragma once
 
+// Motion blur: records how a shot changes while its camera's shutter is open, and samples it in that
+// interval.
+
 #include "stage/timeline.hpp"
 
 namespace oscar {
 
-/// Gives a shot from this timeline its `earlier` moments, if its camera has a shutter and anything moves.
+/// Fills the `shutter_samples` of a shot from this timeline, if its camera has a shutter and anything moves.
 void open_shutter(Shot& shot, const Timeline& timeline);
 
-/// A shot at some share of its shutter's time, with no moments of its own.
+/// The shot as it is at a fraction of the shutter interval, with no shutter samples of its own.
 Shot shot_within_shutter(const Shot& shot, double share);
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// The sounds and subtitles of a scene or a film. Times are in seconds from its start.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,16 +11,16 @@
 namespace oscar {
 
 struct SoundEvent {
-    std::string path;  ///< With none, a short tone of `pitch`.
+    std::string path;  ///< If empty, the sound is a short tone of `pitch`.
     double pitch = 0;
     double time = 0;
-    double length = infinity;  ///< At most.
-    double from = 0;           ///< In the file.
+    double length = infinity;  ///< The longest that it plays.
+    double from = 0;           ///< The offset into the file at which it starts.
     double gain = 1;
     double fade_in = 0;
     double fade_out = 0;
     bool loops = false;
-    bool is_one_shot = false;  ///< It marks a moment, and sounds to its end whatever a clip does to time.
+    bool is_one_shot = false;  ///< A one-shot plays to its end, however a clip cuts or retimes it.
 
     bool operator==(const SoundEvent&) const = default;
 };
@@ -26,19 +28,18 @@ struct SoundEvent {
 struct Subtitle {
     Range times;
     std::string text;
-    std::optional<bool> is_burnt;  ///< Unless told, only where a format has no track for it.
+    std::optional<bool> is_burnt;  ///< If unset, it is burnt in only where the format has no subtitle track.
 
     bool operator==(const Subtitle&) const = default;
 };
 
-/// What a scene or a film has beside its pictures. Times are seconds from its start.
 struct Soundtrack {
     std::vector<SoundEvent> sounds;
     std::vector<Subtitle> subtitles;
 
-    /// Adds what the other has within `part`, played from `start` at `speed`. Sounds keep
-    /// their pitch, so those that last are added only at a speed of 1. What it has already, as from another
-    /// panel of the same scene, is not added again.
+    /// Adds the events of `other` within `part`, played from `start` at `speed`. Sounds keep their pitch, so
+    /// only one-shots are added at speeds other than 1. Duplicates, as from another panel of the same scene,
+    /// are skipped.
     void add_part(const Soundtrack& other, Range part, double start, double speed, double gain);
 };
 

@@ -1,12 +1,14 @@
 #pragma once
 
+// Detects a gap in the times of a simulation's steps.
+
 #include <optional>
 #include <span>
 
 namespace oscar {
 
 /// The step after which others seem to be missing, as when a solver keeps only its first and its latest: the
-/// wait for the next is over ten times as long as any other, and a quarter of the whole. `times` ascend.
+/// interval to the next is over ten times as long as any other, and a quarter of the whole. `times` ascend.
 inline std::optional<std::size_t> step_before_gap(std::span<const double> times) {
     if (times.size() < 4) return std::nullopt;
     const auto wait_after = [&](std::size_t step) { return times[step + 1] - times[step]; };

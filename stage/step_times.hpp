@@ -1,12 +1,14 @@
 #pragma once
 
+// Locates a time among the steps of a run, and repairs step times that do not ascend.
+
 #include <span>
 #include <string>
 #include <vector>
 
 namespace oscar {
 
-/// A time, as a step and the share of the way to the next.
+/// A time, as a step and the fraction of the way to the next.
 struct Moment {
     std::size_t step = 0;
     double fraction = 0;
@@ -17,9 +19,9 @@ struct Moment {
 Moment moment_at(std::span<const double> times, double time);
 
 struct StepOrder {
-    std::vector<std::size_t> kept;  ///< Indices, in order.
-    std::vector<double> times;      ///< Of those kept. They ascend.
-    std::string repair;             ///< What was done to make them ascend, for the user. Empty if nothing.
+    std::vector<std::size_t> kept;  ///< The indices of the steps that are kept, in order.
+    std::vector<double> times;      ///< The times of the kept steps, in ascending order.
+    std::string repair;             ///< Tells the user how the times were repaired. Empty if they were not.
 };
 
 /// Where time goes back, as after a restart, the later steps win. Times that never advance become 0, 1, 2.

@@ -42,9 +42,9 @@ struct SurfaceProgram {
 
     bool sets(Input result) const { return results[result] != result; }
     bool reads(Input input) const;
-    /// With only what that result needs, so that nothing else changes its key.
+    /// A copy reduced to the steps that `result` needs, so that nothing else changes its key.
     SurfaceProgram only(Input result) const;
-    /// Whether it is safe to run, which one from a file may not be.
+    /// Whether the program is safe to run. A program that was read from a file may not be.
     bool is_well_formed() const;
 
     bool operator==(const SurfaceProgram&) const = default;

@@ -1,5 +1,8 @@
 #pragma once
 
+// The shots of one scene, spooled to disk as they come. They may come at any times, not only at frames, and
+// the timeline can be sampled at any time.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,17 +13,15 @@
 
 namespace oscar {
 
-/// The shots of one scene, spooled to disk as they come. They may come at any times, not only at frames,
-/// and the timeline can be sampled at any time.
 class Timeline {
 public:
     /// Times must ascend.
     void add(const Shot& shot);
     bool is_empty() const { return times_.empty(); }
 
-    /// Before the first shot and after the last, that shot holds. Safe for many threads.
+    /// Before the first shot and after the last, that shot holds. This is thread-safe.
     Shot at(double time) const;
-    /// The times strictly inside a stretch at which something may change its course.
+    /// The times strictly inside `interval` at which some motion may change direction or speed.
     std::vector<double> knots_within(const Range& stretch) const;
 
     /// Stands in for the camera of every shot that has none.
@@ -32,10 +33,10 @@ private:
 
     RecordFile spool_;
     std::vector<double> times_;
-    std::vector<std::uint16_t> legs_;  ///< Of the longest way in each shot.
+    std::vector<std::uint16_t> legs_;  ///< For each shot, the segments of its longest `motion_path`.
 };
 
-/// Gives each plot its own among the charts.
+/// Points each plot overlay to the chart that has its identity.
 void attach_charts(std::vector<Overlay>& overlays, const std::vector<std::shared_ptr<const Chart>>& charts);
 
 }  // namespace oscar

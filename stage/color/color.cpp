@@ -90,7 +90,7 @@ std::vector<Color> distinct_colors(std::size_t count) {
                                                     0xE8CB4A, 0x56C4D6, 0xE58FBF, 0x99704D, 0x9AA3AD};
     std::vector<Color> colors;
     for (std::size_t i = 0; i < count; ++i) {
-        // Later rounds are darker, so that no two kinds share a colour.
+        // Later rounds are darker, so that no two categories share a colour.
         const std::size_t round = i / palette.size();
         colors.push_back(
             {Color::from_hex(palette[i % palette.size()]).rgb / (1 + 0.45 * static_cast<double>(round))});

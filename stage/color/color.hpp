@@ -1,5 +1,7 @@
 #pragma once
 
+// Colours, conversion between sRGB and linear light, and the colour maps that turn values into colours.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +16,7 @@ struct Color {
 
     static Color from_hex(std::uint32_t rrggbb);
     static Color from_linear(const Vec3& light);
-    /// `#rrggbb`, `#rgb` or a CSS name. Anything else is an error that names the nearest colour.
+    /// Accepts `#rrggbb`, `#rgb` or a CSS name. Anything else is an error that names the nearest colour.
     static Color parse(const std::string& text);
 
     Vec3f linear() const;
@@ -33,15 +35,15 @@ struct ColorMap {
     std::vector<Color> stops;
     Range range;  ///< The values at the first and last stop.
     bool is_logarithmic = false;
-    std::uint32_t bands = 0;  ///< With 0 it is smooth.
-    /// For values beyond the range. With nothing, the colours of its ends.
+    std::uint32_t bands = 0;  ///< The number of discrete colours, or 0 for a smooth gradient.
+    /// The colours of values outside the range. If unset, the end stops are used.
     std::optional<Color> below;
     std::optional<Color> above;
-    Color missing{Vec3(0.5)};  ///< For NaN.
+    Color missing{Vec3(0.5)};  ///< The colour of NaN.
 
-    /// Where a value lies, from 0 to 1 inside the range. A range of one value is the middle.
+    /// Normalises a value: from 0 to 1 inside the range. A range of zero width gives 0.5.
     double fraction_of(double value) const;
-    /// Inside the range.
+    /// The colour of a normalised value, which is clamped. `below` and `above` are ignored.
     Color at_fraction(double fraction) const;
 
     void fields(auto& visit) { visit(stops, range, is_logarithmic, bands, below, above, missing); }
@@ -49,7 +51,7 @@ struct ColorMap {
 
 std::optional<std::vector<Color>> color_map_named(const std::string& name);
 std::vector<std::string> color_map_names();
-/// So many colours that are easy to tell apart, for kinds of things.
+/// A palette of `count` colours that are easy to tell apart, for categories.
 std::vector<Color> distinct_colors(std::size_t count);
 
 inline float brightness(const Vec3f& light) {

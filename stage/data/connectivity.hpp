@@ -14,7 +14,7 @@
 
 namespace oscar {
 
-/// VTK's numbers, and its order of corners.
+/// Cell types have VTK's numbers and VTK's order of corners.
 enum CellType : std::uint8_t {
     vertex_cell = 1,
     vertices_cell,
@@ -43,9 +43,9 @@ enum CellType : std::uint8_t {
     polyhedron_cell = 42,
 };
 
-/// From 0 to 3, or -1 for a type that cannot be drawn.
+/// The dimension of a cell type, from 0 to 3, or -1 for a type that cannot be drawn.
 int dimension_of(std::uint8_t type);
-/// 0 where that varies.
+/// The number of corners of a cell type, or 0 if it varies.
 std::size_t corner_count_of(std::uint8_t type);
 
 /// An index of a point, or into one of the lists below.
@@ -54,9 +54,9 @@ using MeshIndex = std::int32_t;
 /// `List` is `std::vector` while cells are being added, and `SharedArray` afterwards.
 template <template <class...> class List>
 struct CellLists {
-    /// The numbers of points of a structured grid, in place of the lists below.
+    /// The point counts along the axes of a structured grid, which needs none of the lists below.
     std::array<MeshIndex, 3> grid{};
-    /// The grid is even, and its geometry holds only its eight corners.
+    /// Whether the grid is uniform, so that its geometry holds only the eight corner points.
     bool is_lattice = false;
 
     List<std::uint8_t> types;
@@ -64,14 +64,14 @@ struct CellLists {
     List<MeshIndex> corners;
     /// Where each polyhedron starts in `faces`, with -1 for other cells. Empty if there is none.
     List<MeshIndex> face_offsets;
-    /// For each: the number of faces, and for each of those its number of points and the points.
+    /// For each polyhedron: its face count, and then each face's point count and point indices.
     List<MeshIndex> faces;
 
     bool is_grid() const { return grid[0] > 0; }
     std::size_t grid_points() const { return static_cast<std::size_t>(grid[0]) * grid[1] * grid[2]; }
     std::size_t cell_count() const;
     std::uint8_t type_of(std::size_t cell) const;
-    /// Those of a grid's cell are put in `room`.
+    /// The point indices of a cell. For a grid they are computed into `scratch`.
     std::span<const MeshIndex> corners_of(std::size_t cell, std::array<MeshIndex, 8>& room) const;
     /// Calls `visit` with the points of each face.
     void for_each_face_of_polyhedron(std::size_t cell, const auto& visit) const {
@@ -85,17 +85,18 @@ struct CellLists {
 struct Connectivity : CellLists<SharedArray> {
     /// A bit for each dimension that its cells have.
     std::uint8_t dimensions = 0;
-    /// Where it has both surfaces and solids: for each point, a solid's point at the same place, or itself.
+    /// Only for a mesh with both surface and solid cells: for each point, the index of a solid's point at the
+    /// same position, or else its own index.
     std::vector<MeshIndex> twins;
 
-    /// What has been worked out from it alone, for as long as any step has this mesh.
+    /// Caches results that depend only on the connectivity, for as long as any step uses it.
     struct Memo {
         std::mutex mutex;
         std::shared_ptr<const void> skin;
     };
     std::shared_ptr<Memo> memo = std::make_shared<Memo>();
 
-    /// That of a mesh with no cells.
+    /// The shared connectivity of meshes that have no cells.
     static const std::shared_ptr<const Connectivity>& none();
     std::size_t bytes() const;
 };

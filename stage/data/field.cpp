@@ -17,7 +17,7 @@ double square_of(const float* vector, std::size_t width) {
     return sum;
 }
 
-/// Adds as many values to the ranges of their components as vector instructions can, and says how many.
+/// Adds values to their components' ranges in a loop that vectorises. Returns how many it has added.
 std::size_t add_in_lanes(const SharedArray<float>& values, std::vector<Range>& components) {
     constexpr std::size_t lanes = 12;
     if (lanes % components.size() != 0) return 0;

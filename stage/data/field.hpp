@@ -13,13 +13,13 @@
 
 namespace oscar {
 
-/// What can be known of a field without its values.
+/// A field's metadata: everything but its values.
 struct FieldInfo {
     std::string name;
     bool on_cells = false;
-    Range range;                     ///< Of a vector, that of its magnitude.
-    std::vector<Range> components;   ///< One for each.
-    std::vector<std::string> kinds;  ///< If it sorts things into kinds: their names. Values index this list.
+    Range range;                     ///< For a vector, the range of its magnitude.
+    std::vector<Range> components;   ///< The range of each component.
+    std::vector<std::string> kinds;  ///< The names that a categorical field's values index; else empty.
 
     void fields(auto& visit) { visit(name, on_cells, range, components, kinds); }
 };
@@ -29,24 +29,23 @@ struct Field {
     FieldInfo info;
     SharedArray<float> values;
 
-    /// Measures the ranges.
+    /// Makes a field and measures its ranges.
     static Field of(std::string name, SharedArray<float> values, std::size_t components = 1,
                     bool on_cells = false);
     std::size_t width() const { return info.components.size(); }
     std::size_t item_count() const { return values.size() / width(); }
     /// A scalar's value, or a vector's magnitude.
     float size_at(std::size_t index) const;
-    /// One for each item: its size or, of a kind, the number that names it.
+    /// One number for each item: `scalar_at` or, for a category, its name parsed as a number.
     std::vector<float> numbers() const;
-    /// For each item of a field of kinds, what `value_of` gives for its kind. NaN if it has no kinds.
+    /// Maps each item's category through `value_of`. All are NaN if the field is not categorical.
     std::vector<float> by_kind(const std::function<float(const std::string&)>& value_of) const;
     const std::string& kind_at(std::size_t index) const {
         return info.kinds[static_cast<std::size_t>(values[index])];
     }
-    /// Of a field with one component: the items at `indices`, for the points or triangles of another
-    /// geometry.
+    /// Gathers `scalar_at` for each of `indices`, as a field for the points or triangles of another geometry.
     Field picked(const std::vector<std::uint32_t>& indices, bool on_cells) const;
-    /// The items at `indices`, whole, with their ranges measured anew.
+    /// Gathers the items at `indices` with all their components, and measures their ranges again.
     Field gathered(const std::vector<std::uint32_t>& indices) const;
 };
 

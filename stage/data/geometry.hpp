@@ -21,12 +21,12 @@
 
 namespace oscar {
 
-/// Beyond it, a ray in a geometry's own space would overflow.
+/// The limit on coordinates and sizes. Beyond it, a ray in a geometry's own space would overflow.
 inline constexpr double largest_size = 1e13;
 
 using Triangle = std::array<std::uint32_t, 3>;
 using Bond = std::array<std::uint32_t, 2>;
-/// sRGB, and how far it takes the place of the material's colour.
+/// An sRGB colour. Alpha is not opacity, but how far this colour replaces the material's.
 using Rgba = glm::vec<4, std::uint8_t>;
 
 class Texture;
@@ -36,7 +36,7 @@ struct PointSet {
     Vec3 origin{0};  ///< Points are relative to this, so that they keep their precision far from (0, 0, 0).
     SharedArray<Vec3f> points;
     std::vector<Field> fields;  ///< A colour map shows the first.
-    std::string left_out;       ///< Tells the user what the reader could not show. It is mostly empty.
+    std::string left_out;       ///< Tells the user what the reader could not show. Usually empty.
 
     /// Chooses the origin, and sets the points.
     void set_points(const std::vector<Vec3>& positions);
@@ -58,8 +58,9 @@ struct TriangleMesh : PointSet {
     SharedArray<Triangle> normal_corners;
     SharedArray<Vec2f> uvs;                  ///< Three for each triangle, or none.
     SharedArray<Rgba> colors;                ///< Three for each triangle, or none.
-    std::shared_ptr<const Texture> texture;  ///< It multiplies the colour.
-    bool is_cut_from_solids = false;         ///< Then it is closed, although its edges do not pair off.
+    std::shared_ptr<const Texture> texture;  ///< Multiplies the surface's colour.
+    /// The result of a CSG operation is closed, although its edges do not pair up.
+    bool is_cut_from_solids = false;
 };
 
 /// How a particle is found again in another step.
@@ -81,7 +82,7 @@ struct ParticleSet : PointSet {
     Tracking tracking = Tracking::none;
     std::optional<PeriodicCell> cell;
 
-    /// Sticks with round ends between the points.
+    /// Makes capsules: sticks with round ends between pairs of points.
     static ParticleSet of_sticks(PointSet ends, SharedArray<Bond> sticks, float radius_of_sticks);
     float radius_at(std::size_t index) const { return radii.empty() ? radius : radii[index]; }
     std::size_t stick_count() const { return bonds && stick_radius > 0 ? bonds->size() : 0; }
@@ -98,14 +99,14 @@ struct ElementCounts {
 /// A solver's mesh. A lattice can be drawn as a volume; any other must first be turned into one of the kinds
 /// above.
 struct CellMesh : PointSet {
-    /// Never null. It is set by `set_cells`, which checks it against the points.
+    /// Never null. `set_cells` sets it, after checking it against the points.
     std::shared_ptr<const Connectivity> cells = Connectivity::none();
     SharedArray<std::int64_t> ids;  ///< The solver's number for each point, or none.
     std::string part;               ///< The name of a mesh that is one of several.
     std::optional<ElementCounts>
         in_file;  ///< The file's own counts, where a reader has merged or dropped some.
 
-    // A lattice holds only its eight corners in `points`. These three work out all the others.
+    // A lattice holds only its eight corners in `points`. These three functions compute the others.
     std::size_t point_count() const { return cells->is_lattice ? cells->grid_points() : points.size(); }
     Vec3f point_at(std::size_t index) const;
     SharedArray<Vec3f> points_at(const std::vector<std::uint32_t>& indices) const;
@@ -121,7 +122,7 @@ public:
     Geometry(TriangleMesh mesh);
     Geometry(ParticleSet particles);
     Geometry(CellMesh mesh);
-    // These are out of line so that the variant's are compiled once, and not in every file.
+    // These are out of line so that the variant's special members are compiled once, and not in every file.
     Geometry(const Geometry& other);
     Geometry(Geometry&& other) noexcept;
     Geometry& operator=(const Geometry& other);
@@ -132,7 +133,7 @@ public:
     bool is() const {
         return std::holds_alternative<Kind>(kind_);
     }
-    /// Null if it is of another kind.
+    /// Returns null if the geometry is of another kind.
     template <class Kind>
     const Kind* get_if() const {
         return std::get_if<Kind>(&kind_);
@@ -162,7 +163,7 @@ public:
     }
     PointSet& common() { return const_cast<PointSet&>(std::as_const(*this).common()); }
 
-    /// How far its spheres reach beyond its points. It is 0 for a mesh.
+    /// The radius of the largest particle, or 0 for a mesh.
     float sphere_radius() const;
     /// Whether it has colours of its own at its corners or particles.
     bool has_colors() const;
@@ -182,8 +183,8 @@ std::shared_ptr<const Kind> shared_as(const GeometryPtr& geometry) {
     return {geometry, geometry ? &geometry->as<Kind>() : nullptr};
 }
 
-/// Whether the two are of one kind, with as many points joined in the same way, so that one can move into the
-/// other.
+/// Whether the two are of one kind, with as many points joined in the same way, so that they can be
+/// interpolated.
 bool have_same_topology(const Geometry& a, const Geometry& b);
 
 }  // namespace oscar

@@ -7,10 +7,10 @@
 
 namespace oscar {
 
-/// The first rule that the geometry breaks, or null. It takes a pass over all its indices.
+/// The first rule that the geometry breaks, or null. This scans all its indices.
 const char* broken_invariant(const Geometry& geometry);
 
-/// Asserts that it breaks none. It costs nothing where assertions are off.
+/// Asserts that the geometry breaks no rule. This costs nothing where assertions are off.
 void assert_invariants(const Geometry& geometry);
 
 }  // namespace oscar

@@ -6,7 +6,7 @@ namespace oscar {
 
 namespace {
 
-/// What stands for the length of an edge that a slab or a wire lacks, so that the edges can be inverted.
+/// A stand-in for the length of an edge that a slab or a wire lacks, so that the edges can be inverted.
 constexpr double missing_edge = 1e-30;
 
 }  // namespace

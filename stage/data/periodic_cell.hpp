@@ -1,5 +1,7 @@
 #pragma once
 
+// The box of a particle simulation, and the minimum-image convention for its periodic boundaries.
+
 #include <array>
 #include <optional>
 
@@ -13,9 +15,9 @@ struct PeriodicCell {
     Mat3 edges{1};
     std::array<bool, 3> wraps{};
 
-    /// Periodic all round, unless it has no volume.
+    /// Makes a cell that is periodic along each non-zero edge. Returns nothing if the edges are degenerate.
     static std::optional<PeriodicCell> of_edges(const Mat3& edges);
-    /// From a, b, c and alpha, beta, gamma, with a along x and b in the plane of x and y.
+    /// Makes a cell from a, b, c and alpha, beta, gamma, with a along x and b in the plane of x and y.
     static std::optional<PeriodicCell> of_lengths(const Vec3& lengths, const Vec3& degrees);
 
     Vec3 lengths() const;
@@ -26,13 +28,13 @@ struct PeriodicCell {
     void fields(auto& visit) { visit(corner, edges[0], edges[1], edges[2], wraps[0], wraps[1], wraps[2]); }
 };
 
-/// The short way between two places, which may lead through periodic walls.
+/// Finds the shortest displacement between two positions, which may cross periodic boundaries.
 class Walls {
 public:
     explicit Walls(const std::optional<PeriodicCell>& cell);
 
     bool any() const { return wraps_ != Vec3(0); }
-    /// How many times the step leads through each pair.
+    /// The whole number of cells that a displacement spans along each periodic axis, rounded.
     Vec3 crossed_by(const Vec3& step) const { return glm::round(inverse_ * step) * wraps_; }
     Vec3 shortest(const Vec3& step) const { return any() ? step - edges_ * crossed_by(step) : step; }
 

@@ -27,13 +27,13 @@ public:
         owner_ = std::move(vector);
     }
 
-    /// A view. The items must stay where they are, and unchanged, for as long as `owner` lives. It is
+    /// Makes a view. The items must stay where they are, and unchanged, for as long as `owner` lives. It is
     /// released with the last copy of the array, which may be on any thread.
     SharedArray(std::span<const T> items, std::shared_ptr<const void> owner)
         : items_(items), owner_(std::move(owner)) {}
 
     SharedArray(const SharedArray&) = default;
-    /// The other is left empty, so that it cannot point into memory that it no longer keeps alive.
+    /// The source is left empty, so that it cannot point into memory that it no longer keeps alive.
     SharedArray(SharedArray&& other) noexcept
         : items_(std::exchange(other.items_, {})), owner_(std::move(other.owner_)) {}
     SharedArray& operator=(SharedArray other) noexcept {

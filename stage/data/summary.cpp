@@ -8,7 +8,7 @@
 namespace oscar {
 namespace {
 
-/// Numbers in their order, then words in theirs.
+/// Sorts numeric names first, by value, and then the others alphabetically.
 bool kind_comes_first(const std::string& a, const std::string& b) {
     const double first = parse_number(a).value_or(infinity);
     const double second = parse_number(b).value_or(infinity);

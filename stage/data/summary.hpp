@@ -1,24 +1,25 @@
 #pragma once
 
+// Statistics of one or more steps of a run: counts, bounds and the ranges of fields.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-/// What one step, or several, hold.
 struct Summary {
-    std::uint64_t points = 0;  ///< The most in any step.
-    std::uint64_t bonds = 0;   ///< Those that the file lists.
+    std::uint64_t points = 0;  ///< The largest count in any step.
+    std::uint64_t bonds = 0;   ///< The largest count of bonds that the file lists for a step.
     Bounds bounds;
-    std::uint8_t dimensions = 0;       ///< See Connectivity.
-    ElementCounts in_file{};           ///< Of the first step,
-    std::optional<PeriodicCell> cell;  ///< as is this.
-    Bounds cell_bounds;                ///< Of the simulation's box.
+    std::uint8_t dimensions = 0;       ///< A bit mask, as in `Connectivity`.
+    ElementCounts in_file{};           ///< The file's own counts for the first step.
+    std::optional<PeriodicCell> cell;  ///< The box of the first step that has one.
+    Bounds cell_bounds;                ///< Encloses the simulation's box in all steps.
     std::vector<FieldInfo> field_infos;
     std::string left_out;
 
     static Summary of(const Geometry& geometry);
     void add(const Summary& other);
-    /// As PointSet::field_named finds it, derived ones too.
+    /// Looks a field up as `PointSet::field_named` does, including components and coordinates.
     std::optional<FieldInfo> field_named(const std::string& name) const;
     const FieldInfo* find_field(const std::string& name) const;
     void fields(auto& visit) {

@@ -6,7 +6,7 @@
 namespace oscar {
 namespace {
 
-/// It leaves room for sums and differences.
+/// Well below FLT_MAX, so that sums and differences do not overflow.
 constexpr double largest_float = 1e37;
 
 /// The deleter of the owner of a wide field's floats, where `std::get_deleter` finds it.
@@ -22,7 +22,7 @@ bool is_beyond_floats(double number) {
     return (size > largest_float && size < infinity) || (size > 0 && size < FLT_MIN);
 }
 
-/// Floats have fewer than about 10,000 steps from its one end to the other.
+/// Whether the range holds fewer than about 10,000 distinct floats.
 bool is_narrow(const Range& range) {
     return !range.empty() && range.high - range.low < std::max(-range.low, range.high) / 1024;
 }

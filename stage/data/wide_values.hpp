@@ -1,8 +1,8 @@
 #pragma once
 
-// Fields hold floats. One whose values floats would spoil, such as 101325.001 to 101325.003, 1e39 or a large
-// id, is *wide*: the owner of its array of floats also holds the doubles that they were rounded from. They
-// belong to the array and not to the field, so code that puts in other floats cannot leave stale doubles
+// Fields hold floats. A field whose values floats would spoil, such as 101325.001 to 101325.003, 1e39 or a
+// large id, is *wide*: the owner of its array of floats also holds the doubles that they were rounded from.
+// They belong to the array and not to the field, so code that puts in other floats cannot leave stale doubles
 // behind.
 
 #include <cmath>
@@ -11,19 +11,19 @@
 
 namespace oscar {
 
-/// Null unless it is wide.
+/// The field's doubles, or null if it is not wide.
 const SharedArray<double>* wide_values(const Field& field);
 
-/// It is wide only if it has to be.
+/// Makes a field, which is wide only if floats would spoil its values.
 Field field_from(std::string name, std::vector<double> values, std::size_t width = 1, bool on_cells = false);
 inline Field field_from(std::string name, std::vector<float> values, std::size_t width = 1,
                         bool on_cells = false) {
     return Field::of(std::move(name), std::move(values), width, on_cells);
 }
-/// For what was worked out from floats, and so has no more digits: it is wide only for its size.
+/// Makes a field of values that were computed from floats. It is wide only if they exceed a float's range.
 Field field_from_rounded(std::string name, std::vector<double> values, std::size_t width, bool on_cells);
 
-/// Rounded to a float, unless it is too large or too small for one.
+/// Rounds a number to a float, unless it is too large or too small for one.
 double as_float_if_fits(double number);
 /// Whether floats can tell the values of this range apart.
 bool suits_floats(const Range& range);
@@ -34,10 +34,10 @@ auto with_values(const Field& field, const auto& visit) {
     return wide != nullptr ? visit(*wide) : visit(field.values);
 }
 
-/// Those values in a vector of doubles.
+/// Copies the field's most precise values into a vector of doubles.
 std::vector<double> doubles_of(const Field& field);
 
-/// Reads those values one at a time. The field must outlive it.
+/// Reads a field's most precise values one at a time. The field must outlive the reader.
 class FieldValues {
 public:
     explicit FieldValues(const Field& field)
@@ -56,7 +56,7 @@ private:
     std::size_t width_;
 };
 
-/// A field with one component: `Field::numbers`, with all their digits.
+/// `Field::numbers` as a field with one component, at full precision.
 Field sizes_of(const Field& field);
 /// Each item's component `c` is `factors[c]` times what was its component `order[c]`.
 Field rearranged(const Field& field, const std::vector<std::size_t>& order,

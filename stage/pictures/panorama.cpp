@@ -12,7 +12,7 @@ namespace {
 
 constexpr float pi = std::numbers::pi_v<float>;
 
-/// From the top left, in shares of the picture.
+/// A direction's coordinates in the picture, from 0 to 1, measured from the top left.
 Vec2f place_of(const Vec3f& direction) {
     if (!std::isfinite(direction.x + direction.y + direction.z)) return Vec2f(0);
     return {0.5F + std::atan2(direction.x, -direction.z) / (2 * pi),
@@ -25,7 +25,7 @@ Vec3f direction_at(const Vec2f& place) {
     return {radius * std::sin(longitude), std::cos(place.y * pi), -radius * std::cos(longitude)};
 }
 
-/// Calls `visit` with each pixel's place in the list, its direction and its solid angle.
+/// Calls `visit` with each pixel's index, its direction and its solid angle.
 void for_each_pixel(Size size, const auto& visit) {
     const Vec2f sides(size.width, size.height);
     for (int y = 0; y < size.height; ++y) {
@@ -124,7 +124,7 @@ void Panorama::sum_light() {
 void Panorama::sum_brightness() {
     const LightImage& sky = at_most(256);
     grid_ = sky.size;
-    // No cell may be impossible, since a dark one takes some light from its neighbours.
+    // No cell may have a probability of zero, since a dark one takes some light from its neighbours.
     const float least = 0.05F * brightness(light_on({0, 1, 0}) + light_on({0, -1, 0})) + 1e-20F;
     double total = 0;
     for_each_pixel(grid_, [&](std::size_t i, const Vec3f&, float angle) {

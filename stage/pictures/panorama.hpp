@@ -1,32 +1,34 @@
 #pragma once
 
+// An environment map, from a latitude-longitude picture. Up is y, and the picture's middle is along -z.
+//
+// A sun is extracted from the map, since a separate light gives cleaner shadows.
+
 #include <optional>
 
 #include "stage/pictures/light_image.hpp"
 
 namespace oscar {
 
-/// The light from every direction, from a picture by latitude and longitude. Up is y, and the picture's
-/// middle is along -z. A sun is taken out of it, since a lamp gives cleaner shadows.
 class Panorama {
 public:
     struct Sun {
         Vec3f towards;
-        Vec3f color;   ///< That it gives a white surface which faces it.
+        Vec3f color;   ///< The colour that the sun gives a white surface which faces it.
         float spread;  ///< The sine of its apparent radius.
     };
 
     explicit Panorama(LightImage picture);
 
-    /// With the sun.
+    /// The original picture in a direction, with the sun.
     Vec3f seen(const Vec3f& direction) const;
-    /// Without it, averaged over about `blur` radians.
+    /// The radiance from a direction, without the sun, averaged over about `blur` radians.
     Vec3f light(const Vec3f& direction, float blur = 0) const;
-    /// The colour of a white surface that faces this way.
+    /// The irradiance divided by pi, without the sun: the colour of a white surface with this normal.
     Vec3f light_on(const Vec3f& normal) const;
-    /// A direction, the likelier the brighter, from two numbers between 0 and 1.
+    /// Samples a direction in proportion to luminance, from two uniform numbers between 0 and 1.
     Vec3f pick(const Vec2f& chance) const;
-    /// Of `pick`, for each steradian.
+    /// The probability density of `sample_direction`, per steradian.
     float density(const Vec3f& direction) const;
 
     std::optional<Sun> sun;
@@ -38,10 +40,10 @@ private:
     void sum_brightness();
 
     LightImage whole_;
-    std::vector<LightImage> levels_;  ///< Each half the size of the one before.
+    std::vector<LightImage> levels_;  ///< Mipmap levels, each half the size of the one before.
     LightImage on_surfaces_;
     Size grid_;
-    std::vector<float> sums_;  ///< Of the chances of that grid's cells, up to each. The last is 1.
+    std::vector<float> sums_;  ///< The cumulative probabilities of the grid's cells. The last is 1.
 };
 
 }  // namespace oscar

@@ -9,9 +9,9 @@
 
 namespace oscar {
 
-/// A PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture, upright and not multiplied by alpha.
+/// Decodes a PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture, upright and not multiplied by alpha.
 Image decode_picture(std::string_view bytes);
-/// The same, but not turned as its EXIF data says.
+/// Like `decode_picture`, but ignores the EXIF orientation.
 Image decode_stored_picture(std::string_view bytes);
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// A repeating, mipmapped texture with trilinear filtering. (0, 0) is its bottom left corner.
+
 #include <vector>
 
 #include "base/math.hpp"
@@ -7,25 +9,24 @@
 
 namespace oscar {
 
-/// A picture that is laid over a surface, and repeats. (0, 0) is its bottom left corner.
 class Texture {
 public:
-    /// Its alpha is its opacity only if it is heeded.
+    /// Without `uses_alpha`, the texture is opaque whatever the picture's alpha.
     explicit Texture(Image picture, bool heeds_alpha = false);
 
     const Image& picture() const { return levels_[0]; }
-    /// Linear light, averaged over about `width`, which is in the units of `place`.
+    /// The linear colour, filtered over a footprint of about `width`, which is in the units of `uv`.
     Vec3f color_at(const Vec2f& place, float width) const { return at(place, width); }
-    /// The same, and then the opacity.
+    /// Like `color_at`, with the opacity as the fourth component.
     glm::vec4 at(const Vec2f& place, float width) const;
     bool is_see_through() const { return is_see_through_; }
 
 private:
-    std::vector<Image> levels_;  ///< Each half the size of the one before.
+    std::vector<Image> levels_;  ///< Mipmap levels, each half the size of the one before.
     bool is_see_through_ = false;
 };
 
-/// Of an sRGB byte.
+/// Converts an 8-bit sRGB channel to linear light.
 float linear_of(std::uint8_t channel);
 
 }  // namespace oscar
