@@ -1,5 +1,7 @@
 #pragma once
 
+// Traces the backbones of proteins and nucleic acids, for cartoons and secondary structure.
+
 #include "geometry/chemistry/residues.hpp"
 
 namespace oscar {
@@ -12,7 +14,7 @@ struct Link {
 
 using Strand = std::vector<Link>;
 
-/// The unbroken stretches of polymer. One that leads through a periodic wall is broken there.
+/// The unbroken stretches of polymer. A chain that crosses a periodic boundary is broken there.
 std::vector<Strand> strands_of(const ParticleSet& atoms);
 
 }  // namespace oscar

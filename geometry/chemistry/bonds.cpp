@@ -13,7 +13,7 @@ namespace {
 constexpr double tolerance = 0.4;
 constexpr double shortest = 0.4;
 
-/// Whether two atoms that are near enough are bonded, by what they are.
+/// Whether two atoms that are near enough are bonded, by their elements and residues.
 class Chemistry {
 public:
     explicit Chemistry(const ParticleSet& atoms)

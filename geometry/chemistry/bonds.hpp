@@ -1,14 +1,16 @@
 #pragma once
 
+// Infers covalent bonds from the distances between atoms.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-/// The bonds that the atoms have, and those that their distances show: up to `longest` or, with 0, by their
+/// The atoms' known bonds, and those found by distance: up to `max_length` or, if that is 0, by their
 /// elements' covalent radii.
 std::vector<Bond> find_bonds(const ParticleSet& atoms, double longest);
 
-/// The fields that it looks at, beside those of residues.
+/// The fields that `find_bonds` reads, besides `residue_fields`.
 inline const std::vector<std::string> bond_fields{"element"};
 
 }  // namespace oscar

@@ -1,36 +1,37 @@
 #pragma once
 
+// The periodic table, and rules for guessing elements from atom names and masses. An element is its atomic
+// number; 0 is unknown, and is spelt X.
+
 #include "stage/color/color.hpp"
 #include "stage/data/geometry.hpp"
 
-// An element is its atomic number; 0 is unknown, and is spelt X.
-
 namespace oscar {
 
-/// In any letter case.
+/// Looks up a symbol in any letter case. Returns 0 if it is unknown.
 int element_named(std::string_view symbol);
 std::string symbol_of(int element);
-// In angstroms.
+// Radii are in angstroms.
 float covalent_radius(int element);
 float van_der_waals_radius(int element);
 double mass_of(int element);
-/// The customary ones, by atomic number.
+/// The customary colours of the elements, by atomic number.
 const std::vector<Color>& element_colors();
 
-/// From the field `element`; all 0 without it.
+/// Each atom's element, from the field `element`. All are 0 if there is no such field.
 std::vector<std::uint8_t> atomic_numbers(const ParticleSet& atoms);
-/// Whether a field `element` names elements, and not kinds of the user's own.
+/// Whether a field `element` names elements, and not categories of the user's own.
 bool names_elements(const FieldInfo& field);
 Field element_field(const std::vector<std::uint8_t>& elements);
 
-// For readers. Each leaves a field `element`, if it can tell any.
+// Readers call these. Each sets the field `element`, if it can identify any element.
 
 /// Turns `FE` into `Fe`.
 void respell_elements(ParticleSet& atoms);
-/// From `name`, which may be a symbol with a suffix, or from `Z`. Names that are numbers become `type`,
-/// unless they have gaps, as atomic numbers do.
+/// Guesses from `name`, which may be a symbol with a suffix, or from `Z`. Names that are numbers become
+/// `type`, unless they have gaps, as atomic numbers do.
 void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers);
-/// From `given` where it says, else from `mass`, else from `name` and `resname`.
+/// Takes elements from `given` where it has them, else from `mass`, else from `name` and `resname`.
 void add_elements_from_names(ParticleSet& atoms, const Field& given);
 
 }  // namespace oscar

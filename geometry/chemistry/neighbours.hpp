@@ -1,16 +1,17 @@
 #pragma once
 
+// A cell list that finds the particles within a fixed cutoff of a position, across periodic boundaries too.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-/// Finds which of some points lie near a place, through periodic walls too.
 class Neighbours {
 public:
-    /// `places` are those of `geometry`'s points that can be found. It outlives this.
+    /// Only the particles in `indices` can be found. `geometry` must outlive this object.
     Neighbours(const ParticleSet& geometry, const std::vector<std::uint32_t>& places, double reach);
 
-    /// Calls `visit` with each one's place and squared distance, until that gives false.
+    /// Calls `visit` with each neighbour's index and squared distance, until it returns false.
     void for_each_near(const Vec3& position, const std::function<bool(std::uint32_t, double)>& visit) const;
 
 private:

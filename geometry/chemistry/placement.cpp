@@ -50,8 +50,8 @@ std::vector<Bond> loose_ties(const ParticleSet& atoms) {
     return ties;
 }
 
-/// Joins atoms into molecules. Each knows by how many boxes it must move, relative to the one that it hangs
-/// from.
+/// A union-find structure that joins atoms into molecules. Each atom stores how many boxes it must move,
+/// relative to its parent.
 class Forest {
 public:
     explicit Forest(std::size_t count) : parents_(count), offsets_(count, Vec3f(0)) {
@@ -70,7 +70,7 @@ public:
     }
     const Vec3f& offset(std::uint32_t atom) const { return offsets_[atom]; }
 
-    /// The step from `a` to `b` leads through so many walls.
+    /// `crossings` counts the periodic boundaries between `a` and `b` along each axis.
     void join(std::uint32_t a, std::uint32_t b, const Vec3f& walls) {
         const std::uint32_t first = root(a);
         const std::uint32_t second = root(b);
@@ -99,8 +99,7 @@ void bring_near(const ParticleSet& atoms, std::vector<Vec3>& positions, const Ve
     }
 }
 
-/// Where the group is, told by taking each periodic axis for a circle. Along one that it fills, the box's
-/// middle.
+/// The group's circular mean along each periodic axis. Along an axis that the group fills, the box's middle.
 Vec3 rough_centre(const ParticleSet& atoms, const Places& places, std::array<bool, 3>& is_compact) {
     const PeriodicCell& cell = *atoms.cell;
     const Mat3 inverse = glm::inverse(cell.edges);
@@ -120,7 +119,7 @@ Vec3 rough_centre(const ParticleSet& atoms, const Places& places, std::array<boo
     return cell.corner + cell.edges * inside;
 }
 
-/// Kabsch's: the rotation that best takes the one set of offsets to the other, from their covariance.
+/// The Kabsch algorithm: the rotation that best maps one set of offsets onto another, from their covariance.
 Mat3 best_rotation(const Mat3& covariance) {
     const Mat3 square = glm::transpose(covariance) * covariance;
     double sizes[3];  // NOLINT(modernize-avoid-c-arrays): gemmi's signature
@@ -165,7 +164,7 @@ ParticleSet with_whole_molecules(ParticleSet atoms) {
     if (!walls.any()) return atoms;
     std::vector<Vec3> positions = positions_of(atoms);
     Forest forest(positions.size());
-    // Bonds inside the box come first. In a box that is too small, those through its walls are mere
+    // Bonds inside the box come first. In a box that is too small, those across its boundary are mere
     // collisions.
     std::vector<Bond> bonds = atoms.bonds ? atoms.bonds->to_vector() : std::vector<Bond>();
     std::stable_partition(bonds.begin(), bonds.end(), [&](const Bond& bond) {
@@ -176,7 +175,7 @@ ParticleSet with_whole_molecules(ParticleSet atoms) {
     }
     std::vector<std::uint32_t> molecules(positions.size());
     for (std::uint32_t i = 0; i < positions.size(); ++i) molecules[i] = forest.root(i);
-    // A crystal or a gel is bonded to itself through the walls, and cannot be made whole.
+    // A crystal or a gel is bonded to itself across the boundaries, and cannot be made whole.
     std::vector<bool> is_endless(positions.size());
     for (const auto& [a, b] : bonds) {
         if (forest.offset(a) - forest.offset(b) != Vec3f(walls.crossed_by(positions[b] - positions[a])))

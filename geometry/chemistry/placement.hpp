@@ -1,30 +1,30 @@
 #pragma once
 
-#include "stage/data/geometry.hpp"
+// Repositions atoms for display: unwraps them, makes molecules whole, and centres or superposes a group.
 
-// Moving atoms by whole boxes, or all of them together, to where they are best seen.
+#include "stage/data/geometry.hpp"
 
 namespace oscar {
 
 using Places = std::vector<std::uint32_t>;
 
-/// Applies the field `image`. The walls then wrap no more.
+/// Applies the image flags in the field `image`. The cell is then no longer periodic.
 ParticleSet unwrapped(ParticleSet atoms);
 
 /// Brings the atoms of each molecule together, and its middle into the box. A molecule is what bonds, a
 /// residue, a backbone or the field `mol` hold together.
 ParticleSet with_whole_molecules(ParticleSet atoms);
 
-/// The mean position. That of a compact group which straddles a periodic wall is taken across the wall.
+/// The group's mean position. A compact group that straddles a periodic boundary is averaged across it.
 Vec3 centre_of(const ParticleSet& atoms, const Places& places, const std::vector<float>& weights = {});
 
 /// Moves the box so that the group is in its middle, and all molecules into it.
 ParticleSet gathered_around(ParticleSet atoms, const Places& group);
 
-/// Moves the atoms and their box as one. Vectors turn too.
+/// Applies a rigid transform to the atoms and their box. Vector fields are rotated too.
 ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift);
 
-/// Turned and shifted so that `group` lies as near as it can to `targets`, of which there are as many.
+/// Superposes the atoms of `group` on `targets`, one for each, by least squares. All atoms move with them.
 ParticleSet fitted(ParticleSet atoms, const Places& group, const std::vector<Vec3>& targets);
 
 }  // namespace oscar

@@ -68,7 +68,7 @@ public:
 private:
     static constexpr std::uint32_t none = ~0U;
 
-    /// The nearest earlier residue with the run's labels, of which chains with no names give several.
+    /// The nearest earlier residue with the run's labels, since unnamed chains may repeat those labels.
     Residue* owner_of(const Residue& run, std::uint32_t candidate) {
         constexpr int most_compared = 64;
         const auto distance = [&](const Residue& residue) {

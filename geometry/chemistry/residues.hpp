@@ -1,5 +1,7 @@
 #pragma once
 
+// Groups atoms into residues, classifies those by name, and finds atoms within them.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
@@ -11,7 +13,7 @@ struct Residue {
     std::uint32_t begin;
     std::uint32_t end;
     ResidueKind kind;
-    /// Those that the file lists later, as programs that add hydrogens do.
+    /// Atoms outside the range, which the file lists later, as programs that add hydrogens do.
     std::vector<std::uint32_t> strays;
 
     std::size_t size() const { return end - begin + strays.size(); }
@@ -21,7 +23,7 @@ struct Residue {
     }
 };
 
-/// None if the atoms have no `resid`.
+/// Returns no residues if the atoms have no `resid`.
 std::vector<Residue> residues_of(const ParticleSet& atoms);
 
 /// Finds the atoms of residues by their names.
@@ -29,7 +31,7 @@ class AtomNames {
 public:
     explicit AtomNames(const ParticleSet& atoms) : names_(atoms.find_field("name")) {}
 
-    /// The first atom that has the first of `names` that any has. A `*` in a file's name counts as `'`.
+    /// Tries `names` in order, and returns the first atom that matches. A `*` in the file counts as `'`.
     std::optional<std::uint32_t> find(const Residue& residue,
                                       std::initializer_list<std::string_view> names) const;
 

@@ -88,7 +88,7 @@ private:
         return from >= 0 && to < std::ssize(acids) && acids[from].strand == acids[to].strand;
     }
     double distance(int a, int b) const { return glm::distance(acids[a].alpha, acids[b].alpha); }
-    /// From the first's C=O to the second's N-H.
+    /// Whether there is a hydrogen bond from the acceptor's C=O to the donor's N-H.
     bool is_bonded(int acceptor, int donor) const { return bonds_.contains({acceptor, donor}); }
 
     void find_hydrogen_bonds() {
@@ -149,8 +149,8 @@ private:
         for (int i = from; i <= to && is_unbroken(from, to); ++i) acids[i].structure = sheet;
     }
 
-    /// A helix brings the third and fourth carbons on close; a strand is stretched, and has another beside
-    /// it.
+    /// In a helix, the alpha carbons three and four residues on are close. A strand is extended, and has
+    /// another beside it.
     void assign_by_distances() {
         const auto count = static_cast<int>(acids.size());
         std::vector<bool> has_partner(count);

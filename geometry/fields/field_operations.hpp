@@ -41,7 +41,7 @@ struct PartsOp {
     void fields(auto& visit) { visit(names); }
 };
 
-/// Keeps about so many of the points, spread evenly.
+/// Keeps about `count` of the points, spread evenly.
 struct SamplePointsOp {
     int count = 0;
 
@@ -50,12 +50,12 @@ struct SamplePointsOp {
     void fields(auto& visit) { visit(count); }
 };
 
-/// Removes the first field and gives it.
+/// Removes the first field and returns it.
 Field take_quantity(CellMesh& geometry);
-/// Keeps the cells of its highest dimension.
+/// Keeps only the cells of the mesh's highest dimension.
 CellMesh highest_cells(const CellMesh& geometry);
 
-/// The first field's value there. Empty outside the mesh. It is in the late library `fields`.
+/// The first field's value at a position, or empty outside the mesh. Defined in the late library `fields`.
 std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& place);
 
 }  // namespace oscar

@@ -11,7 +11,7 @@ namespace {
 
 using QuantityEvaluator = FormulaEvaluator<double>;
 
-/// Where a value varies, in the order in which one overrides another.
+/// What a value varies over. A result has the highest domain of its operands, in this order.
 enum class Domain : std::uint8_t { uniform, cells, points };
 
 /// The components of a field that supply one value of the formula.
@@ -128,7 +128,8 @@ private:
 /// A formula whose inputs have been found in a step.
 class BoundQuantity {
 public:
-    /// `fields` has one for each input, of the width that the formula expects. The time's is not read.
+    /// `fields` has a field for each input, of the width that the formula expects. The entry for time is not
+    /// read.
     BoundQuantity(const Quantity& quantity, const std::vector<Field>& fields, double time)
         : formula_(quantity.formula), results_(quantity.results), domains_(formula_.steps.size()) {
         for (std::size_t i = 0; i < formula_.steps.size(); ++i) {

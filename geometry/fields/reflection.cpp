@@ -17,7 +17,7 @@ bool mentions(const std::string& name, std::initializer_list<const char*> words)
     return std::ranges::any_of(words, [&](const char* word) { return name.find(word) != std::string::npos; });
 }
 
-/// Of a vector, by its name in lower case.
+/// Guesses from a vector's name, in lower case, whether it is a pseudo-vector.
 bool is_about_an_axis(const std::string& name) {
     return mentions(name, {"vort", "curl", "omega", "rotation", "angular", "torque"}) ||
            (mentions(name, {"moment"}) && !mentions(name, {"momentum"})) || name == "rot" || name == "rot_";
@@ -36,7 +36,7 @@ std::vector<std::string> axes_of_components(const std::string& name, std::size_t
     }
 }
 
-/// The same for a component that is a field of its own. It has others beside it, as `u_x` has `u_y`.
+/// The axes of a component that is stored as a field of its own. It must have siblings, as `u_x` has `u_y`.
 std::string axes_of_scalar(const std::string& name, const std::set<std::string>& names) {
     for (const std::size_t rank : {2, 1}) {
         const std::string stem = name.substr(0, name.size() - std::min(rank, name.size()));
@@ -89,7 +89,7 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
 
 bool is_odd_in_mirror(const std::vector<FieldInfo>& fields, const Quantity& quantity, int axis,
                       const std::vector<std::string>& odd) {
-    // It is tried out on one point with values that have no symmetry, and on that point's image.
+    // The quantity is evaluated on one point with values that have no symmetry, and on that point's image.
     CellMesh sample{{.points = std::vector{Vec3f(0.3F, 0.5F, 0.7F)}}};
     set_cells(sample, vertex_cells(1));
     float count = 1;

@@ -15,7 +15,8 @@
 namespace oscar {
 namespace {
 
-/// Among the six, by a name's last two letters. 6 if they are no such pair.
+/// A component's index in a symmetric tensor, from the last two letters of its name. 6 if they name no
+/// component.
 std::size_t place_in_tensor(const std::string& name) {
     constexpr std::array<std::size_t, 9> places{0, 3, 5, 3, 1, 4, 5, 4, 2};
     const std::string end = lower_case(name.substr(std::max<std::size_t>(name.size(), 2) - 2));
@@ -42,7 +43,7 @@ namespace {
 
 /// Names that differ only in their last letters.
 struct NameFamily {
-    std::map<std::string, int> members;  ///< By those letters, in lower case.
+    std::map<std::string, int> members;  ///< The index of each name, by its last letters in lower case.
 
     bool has(const std::string& letters) const { return members.contains(letters); }
     int source(const std::string& letters, int otherwise) const {
@@ -50,7 +51,7 @@ struct NameFamily {
     }
 };
 
-/// By their stems, without any `_`.
+/// Groups names by their stems, without a trailing `_`.
 std::map<std::string, NameFamily> families_among(const std::vector<std::string>& names, std::size_t letters) {
     std::map<std::string, NameFamily> families;
     for (int i = 0; i < std::ssize(names); ++i) {

@@ -18,7 +18,7 @@ struct WarpOp {
     void fields(auto& visit) { visit(scale); }
 };
 
-/// Gives where a plane goes through the mesh.
+/// Gives the cross-section of the mesh in a plane.
 struct SliceOp {
     Vec3 point{0};
     Vec3 normal{1, 0, 0};
@@ -38,7 +38,7 @@ struct CutawayOp {
     void fields(auto& visit) { visit(point, normal); }
 };
 
-/// Gives where the quantity has any of these values.
+/// Gives the level sets of the quantity at these values.
 struct IsosurfaceOp {
     std::vector<double> levels;
 
@@ -50,8 +50,8 @@ struct IsosurfaceOp {
 /// Adds the mesh's reflection.
 struct MirrorOp {
     int axis = 0;
-    double position = 0;                  ///< Of the mirror, on that axis.
-    std::vector<std::string> odd_fields;  ///< These turn the other way than their like.
+    double position = 0;                  ///< The mirror's coordinate on that axis.
+    std::vector<std::string> odd_fields;  ///< The fields that get a further change of sign.
 
     static const OperationType type;
     CellMesh apply(const CellMesh& given) const;
@@ -67,7 +67,7 @@ struct GradientOp {
 /// Where streamlines or tracers start.
 struct FlowSeeds {
     std::vector<Vec3> positions;
-    int count = 0;  ///< If there are no positions, so many are spread through the mesh.
+    int count = 0;  ///< If there are no positions, this many are spread through the mesh.
 
     void fields(auto& visit) { visit(positions, count); }
 };
@@ -85,7 +85,7 @@ struct StreamlinesOp {
 /// Gives the particles that the quantity has carried since the first step.
 struct TracersOp {
     FlowSeeds seeds;
-    double interval = 1;               ///< From one release to the next.
+    double interval = 1;               ///< The time between releases.
     std::optional<double> steady_age;  ///< If set, the flow is held as it is now, for this long.
 
     static const OperationType type;
@@ -121,7 +121,7 @@ struct EdgesOp {
 
 /// Gives a lattice with only the first field, which is NaN outside the mesh.
 struct VoxelsOp {
-    int resolution = 0;  ///< Along its longest side.
+    int resolution = 0;  ///< The number of samples along the longest side.
 
     static const OperationType type;
     CellMesh apply(CellMesh geometry) const;

@@ -293,7 +293,11 @@ vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry) {
                 borrowed<Array>(values.data(), values.size(), static_cast<int>(field.width())));
         });
         array->SetName((own_mark + std::to_string(i)).c_str());
-        field.info.on_cells ? data->GetCellData()->AddArray(array) : data->GetPointData()->AddArray(array);
+        if (field.info.on_cells) {
+            data->GetCellData()->AddArray(array);
+        } else {
+            data->GetPointData()->AddArray(array);
+        }
     }
     return data;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts meshes and fields to and from VTK's data sets, and captures VTK's error messages.
+
 #include <vtkDataArray.h>
 #include <vtkDataSet.h>
 #include <vtkSmartPointer.h>
@@ -9,9 +11,9 @@
 
 namespace oscar {
 
-/// VTK reports trouble only as text, and leaves its error code at 0. While this lives, it catches the first
-/// such text of its thread. It also keeps VTK's filters to one thread, since their results depend on how they
-/// share the work.
+/// VTK reports errors only as text, and leaves its error code at 0. While this object lives, it captures the
+/// first such message of its thread. It also keeps VTK's filters to one thread, since their results depend on
+/// how the work is divided.
 class VtkComplaints {
 public:
     VtkComplaints();
@@ -19,7 +21,7 @@ public:
     VtkComplaints& operator=(const VtkComplaints&) = delete;
     ~VtkComplaints();
 
-    /// If there has been one.
+    /// Throws the captured message, if there is one, with `what` before it.
     void throw_as(const std::string& what) const;
 
     std::string first;
@@ -28,10 +30,11 @@ private:
     VtkComplaints* outer_;
 };
 
-/// It shares the geometry's arrays, so it must not outlive them. Its points are relative to the geometry's
-/// origin, and its arrays are named by their places among the fields.
+/// The data set shares the geometry's arrays, so it must not outlive them. Its points are relative to the
+/// geometry's origin, and its arrays are named by their indices among the fields.
 vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry);
-/// What a filter has made of `to_vtk(model)`. Arrays that the filter has added keep their names.
+/// Converts the output of a filter whose input was `to_vtk(source)`. Arrays that it has added keep their
+/// names.
 CellMesh from_filter(vtkDataSet* data, const CellMesh& model);
 Field field_of(vtkDataArray* array, const std::string& name, bool on_cells);
 

@@ -18,7 +18,8 @@ Vec3f area_of(const SharedArray<Vec3f>& points, const Triangle& corners) {
     return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
 }
 
-/// For each triangle, whether it faces away from the fan that it is in, as where a face is not convex.
+/// For each triangle, whether it faces away from the fan that it is in, as happens where a face is not
+/// convex.
 std::vector<bool> overhangs_of(const Skin& skin, const SharedArray<Vec3f>& points) {
     const SharedArray<Triangle>& triangles = skin.triangles;
     std::vector<bool> overhangs(triangles.size());
@@ -35,7 +36,7 @@ std::vector<bool> overhangs_of(const Skin& skin, const SharedArray<Vec3f>& point
     return overhangs;
 }
 
-/// A fan would reach outside a polygon that is not convex.
+/// Triangulates concave faces again, since a fan would reach outside them.
 SharedArray<Triangle> without_overhangs(const Skin& skin, const SharedArray<Vec3f>& points) {
     const std::vector<bool> overhangs = overhangs_of(skin, points);
     if (std::find(overhangs.begin(), overhangs.end(), true) == overhangs.end()) return skin.triangles;

@@ -31,7 +31,7 @@ vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
     return vtkDataSet::SafeDownCast(filter->GetOutputDataObject(0));
 }
 
-/// Zero inside a solid.
+/// The surface normal at each point, or zero for a point inside a solid.
 std::vector<Vec3f> normals_of(const CellMesh& geometry) {
     constexpr double no_creases = 360;
     const SharedArray<Vec3f> outer = with_normals(SkinOp().apply(geometry), no_creases).normals;
@@ -42,7 +42,8 @@ std::vector<Vec3f> normals_of(const CellMesh& geometry) {
     return normals;
 }
 
-/// It is moved a hair along `nudge`, since one through the faces of cells would leave slivers, or nothing.
+/// The plane is shifted slightly by `nudge`, since a cut exactly through cell faces leaves slivers, or
+/// nothing.
 vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, const CellMesh& geometry,
                                    double nudge) {
     const Vec3 normal = glm::normalize(direction);
@@ -53,7 +54,7 @@ vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, con
     return plane;
 }
 
-/// A warp by a number goes the way that the faces look.
+/// Winds all faces to agree with `normal`, since a warp by a scalar follows the faces' normals.
 CellMesh facing(CellMesh flat, const Vec3f& normal) {
     ConnectivityBuilder mesh{{.types = flat.cells->types.to_vector(),
                               .offsets = flat.cells->offsets.to_vector(),

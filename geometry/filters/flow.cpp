@@ -15,7 +15,7 @@ namespace oscar {
 namespace {
 
 using Index = MeshIndex;
-/// Nothing outside the mesh. It may move the place onto a surface.
+/// Gives the velocity, or nothing outside the mesh. It may project the position onto a surface.
 using Flow = std::function<std::optional<Vec3>(Vec3& place, double time)>;
 
 CellMesh with_velocity_on_points(CellMesh geometry) {
@@ -28,7 +28,7 @@ std::optional<Vec3> velocity_at(Probe& probe, Vec3& place) {
     return std::isfinite(glm::length(velocity)) ? std::optional(velocity) : std::nullopt;
 }
 
-/// One step of Runge and Kutta's fourth order. Nothing if it leaves the mesh.
+/// One fourth-order Runge-Kutta step. Returns nothing if the step leaves the mesh.
 std::optional<Vec3> advanced(const Flow& flow, const Vec3& place, const Vec3& first, double time,
                              double step) {
     Vec3 sum = first;
@@ -43,7 +43,7 @@ std::optional<Vec3> advanced(const Flow& flow, const Vec3& place, const Vec3& fi
     return place + sum * (step / 6);
 }
 
-/// Spread evenly through the mesh, by Halton's sequence; on a surface, at some of its cells.
+/// Spreads seeds through the mesh by a Halton sequence. Candidates that miss the mesh are rejected.
 std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
     const CellMesh& geometry = probe.geometry;
     const Bounds bounds = geometry.bounds();
@@ -62,12 +62,12 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
     return seeds;
 }
 
-/// Places inside the mesh, with the values of its fields there.
+/// Positions inside the mesh, with the values of its fields there.
 class Samples {
 public:
     explicit Samples(Probe& probe) : probe_(probe), values_(probe.geometry.fields.size()) {}
 
-    /// False if it is outside.
+    /// Returns false if the position is outside the mesh.
     bool add(Vec3 place) {
         if (!probe_.find(place)) return false;
         positions_.push_back(place);
@@ -99,7 +99,7 @@ private:
     std::vector<std::vector<double>> values_;
 };
 
-/// It ends at a wall, where the flow stands still, or where it has come round to its start.
+/// The line ends at a wall, where the flow stands still, or where it has come round to its start.
 std::vector<Vec3> streamline_from(Probe& probe, const Vec3& seed, double sign, double length) {
     constexpr std::size_t most_steps = 5000;
     const Flow direction = [&](Vec3& place, double) -> std::optional<Vec3> {
@@ -129,13 +129,13 @@ std::vector<Vec3> streamline_from(Probe& probe, const Vec3& seed, double sign, d
 
 struct Swarm {
     std::vector<Vec3> places;
-    /// If tracers fill the mesh, where each began, to begin again once it has left.
+    /// If tracers fill the mesh: where each began, and where it restarts after leaving.
     std::vector<Vec3> homes;
 };
 using SwarmPtr = std::shared_ptr<const Swarm>;
 
-/// Where the tracers were at the last few steps, so that each frame need go only a little further. It saves
-/// time and changes nothing.
+/// Where the tracers were at the last few steps, so that each frame need go only a little further. This cache
+/// does not affect results.
 class Checkpoints {
 public:
     SwarmPtr find(const Digest& key) {
@@ -156,7 +156,7 @@ private:
     std::list<std::pair<Digest, SwarmPtr>> recent_;
 };
 
-/// The flow between two moments, which changes evenly from the one to the other.
+/// The flow between two times, interpolated linearly.
 class Leg {
 public:
     Leg(const CellMesh& before, const CellMesh* after, double begin, double end)
@@ -164,7 +164,8 @@ public:
         if (after != nullptr) after_.emplace(with_velocity_on_points(*after));
     }
 
-    /// From `begin` until `until`. A seed releases a tracer at each multiple of `interval` after `start`.
+    /// Advects tracers from `begin` to `until`. A seed releases a tracer at each multiple of `interval` after
+    /// `start`.
     Swarm carry(const Swarm& swarm, double until, const std::vector<Vec3>& seeds, double start,
                 double interval) {
         Swarm later{.homes = swarm.homes};
@@ -203,7 +204,7 @@ private:
             const double crossing = speed > 0 ? 0.5 * before_.cell_size(*velocity) / speed : infinity;
             double step = std::min(std::max(crossing, (end_ - begin_) / most_steps), until - time);
             std::optional<Vec3> next = advanced(flow, place, *velocity, time, step);
-            // A step that cuts a corner at a wall is no way out.
+            // A step that cuts a corner at a wall is retried shorter, so that the tracer is not lost.
             if (!next) next = advanced(flow, place, *velocity, time, step /= 8);
             if (!next) return std::nullopt;
             place = *next;
@@ -248,7 +249,7 @@ CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& cont
     const History history = context.history();
     const std::vector<Vec3>& sources = seeds.positions;
 
-    // With an age, the flow is held as it is now, and time goes from 0 in legs of the interval.
+    // With an age, the flow is held as it is now, and time goes from 0 in steps of the interval.
     const bool is_steady = steady_age.has_value();
     std::vector<double> times = is_steady ? std::vector{0.0} : history.times;
     const double now = is_steady ? *steady_age : std::clamp(history.now, times.front(), times.back());

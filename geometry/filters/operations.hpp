@@ -9,7 +9,7 @@
 
 namespace oscar {
 
-/// A cut leaves cells in pieces, and this field says which cell each is of.
+/// A cut leaves cells in pieces, and this field holds the original cell of each piece.
 inline constexpr const char* uncut_cell_field = "the uncut cell";
 
 /// Calls `apply` with VTK's warnings silenced, since its filters complain of each flat cell.

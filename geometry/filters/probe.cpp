@@ -47,7 +47,7 @@ bool Probe::find(Vec3& place) {
                                      &unused.x, weights_.data());
         } else {
             found_ = is_solid_ ? locator_->FindCell(&local.x, 0, cell_, &unused.x, weights_.data()) : -1;
-            // Rounding can leave a place on the boundary just outside.
+            // Rounding can leave a position on the boundary just outside.
             int is_inside = 0;
             if (found_ < 0 && locator_->FindClosestPointWithinRadius(
                                   &local.x, radius_ * (is_solid_ ? 1e-6 : 5e-3), &unused.x, cell_, found_,

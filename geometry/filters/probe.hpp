@@ -1,5 +1,8 @@
 #pragma once
 
+// Locates a position among the cells of a mesh's highest dimension, and interpolates fields there. A probe
+// must be used by only one thread.
+
 #include <vtkDataSet.h>
 #include <vtkGenericCell.h>
 #include <vtkSmartPointer.h>
@@ -9,17 +12,16 @@
 
 namespace oscar {
 
-/// Finds the cell at a place among those of a mesh's highest dimension, and the values there. For one thread.
 class Probe {
 public:
     explicit Probe(const CellMesh& whole);
 
-    /// False outside the mesh. A place just off a surface is moved onto it.
+    /// Returns false outside the mesh. A position just off a surface is projected onto it.
     bool find(Vec3& place);
 
-    // Of the place last found.
+    // These refer to the position that was last found.
     void add_value(const Field& field, std::vector<double>& values) const;
-    /// The first field, which is on points. NaN unless it is a vector.
+    /// Interpolates the first field, which must be on points. Returns NaN unless that field is a vector.
     Vec3 velocity() const;
     /// How far the cell reaches in this direction.
     double cell_size(const Vec3& direction) const;

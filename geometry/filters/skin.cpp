@@ -33,7 +33,7 @@ FacePattern pattern_of_face(vtkCell& face) {
             {ids->begin(), ids->end()}};
 }
 
-/// Cells of a high order are taken to have the same one along each axis.
+/// Assumes that a higher-order cell has the same order along each axis.
 void set_order(vtkCell* cell, vtkIdType count) {
     const auto has_root = [&](int power) {
         return std::lround(std::pow(std::round(std::pow(count, 1.0 / power)), power)) == count;
@@ -56,7 +56,7 @@ void set_order(vtkCell* cell, vtkIdType count) {
     if (auto* wedge = vtkHigherOrderWedge::SafeDownCast(cell)) wedge->SetUniformOrderFromNumPoints(count);
 }
 
-/// VTK's own cell tells it, when it is given its ideal shape.
+/// Gets the faces of a cell type by triangulating VTK's own cell in its parametric shape.
 CellPattern pattern_of(std::uint8_t type, vtkIdType count) {
     const vtkNew<vtkGenericCell> holder;
     holder->SetCellType(type);
@@ -81,8 +81,13 @@ public:
 
     void make() {
         const bool has_solids = (mesh_.dimensions & 8U) != 0;
-        if (!has_solids) add_surfaces();
-        if (has_solids) mesh_.is_grid() ? add_sides_of_grid() : add_unshared_faces();
+        if (!has_solids) {
+            add_surfaces();
+        } else if (mesh_.is_grid()) {
+            add_sides_of_grid();
+        } else {
+            add_unshared_faces();
+        }
         if (has_solids) keep_only_own_points();
         skin_.triangles = std::move(triangles_);
     }

@@ -1,27 +1,28 @@
 #pragma once
 
+// Extracts the visible faces of a mesh: its surface cells, and the faces that no two solid cells share. They
+// depend only on the connectivity, and not on the positions of the points.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-/// The faces of a mesh that can be seen: its surfaces, and those of its solids that no other solid shares. It
-/// depends on how the points are connected, and not on where they are.
 struct Skin {
-    /// The mesh's point for each of its own. Empty if they are the same.
+    /// The mesh's index for each point of the skin. Empty if the indices are the same.
     std::vector<std::uint32_t> points;
     SharedArray<Triangle> triangles;
-    std::vector<std::uint32_t> cells;  ///< For each triangle.
-    std::vector<bool> starts_face;     ///< The same.
+    std::vector<std::uint32_t> cells;  ///< The cell that each triangle comes from.
+    std::vector<bool> starts_face;     ///< Whether each triangle is the first of its face.
     /// Faces that are cut into fans, and may not be convex: the first triangle, and how many.
     std::vector<std::array<std::uint32_t, 2>> fans;
 
     struct Edge {
         Bond ends;
-        /// The same one twice, unless exactly two meet here.
+        /// The adjacent triangles. One is repeated unless exactly two meet here.
         std::array<std::uint32_t, 2> triangles;
-        bool is_reversed;  ///< The two do not face the same side.
+        bool is_reversed;  ///< Whether the two triangles have opposite windings.
     };
-    /// Without those inside a face.
+    /// The edges of faces, without those that only triangulate a face.
     const std::vector<Edge>& edges() const;
 
 private:
@@ -29,7 +30,7 @@ private:
     mutable std::vector<Edge> edges_;
 };
 
-/// It is worked out once for each mesh.
+/// The skin is computed once for each connectivity, and then cached.
 std::shared_ptr<const Skin> skin_of(const CellMesh& geometry);
 
 }  // namespace oscar

@@ -24,7 +24,11 @@ CellMesh VoxelsOp::apply(CellMesh geometry) const {
     for (int i = 0; i < counts.x * counts.y * counts.z; ++i) {
         Vec3 place =
             box.low + step * Vec3(glm::ivec3(i % counts.x, i / counts.x % counts.y, i / counts.x / counts.y));
-        probe.find(place) ? probe.add_value(probe.geometry.fields[0], values) : values.push_back(NAN);
+        if (probe.find(place)) {
+            probe.add_value(probe.geometry.fields[0], values);
+        } else {
+            values.push_back(NAN);
+        }
     }
     ConnectivityBuilder lattice{{.grid = {counts.x, counts.y, counts.z}, .is_lattice = true}};
     CellMesh voxels;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tests VTK's version at compile time, where its interface has changed.
+
 #include <vtkVersionMacros.h>
 
 /// Whether VTK is of that version 9.minor or a later one. For `#if`.

@@ -2,10 +2,9 @@
 
 // The one evaluator of formulas: in floats for surfaces, and in doubles for quantities and selections.
 //
-// Its constructor lowers a formula to instructions on single components, works out what is constant, and
-// drops what the outputs do not need. After that it never changes, so threads may share it. Each has its own
-// registers: it calls `prepare` on them, and then for each batch fills those of the inputs, calls `run`, and
-// reads those of the outputs.
+// The constructor lowers a formula to scalar instructions, folds constants and removes dead code. After that
+// the evaluator never changes, so threads may share it. Each thread has its own registers: it calls `prepare`
+// on them, and then for each batch fills the input registers, calls `run`, and reads the output registers.
 
 #include <array>
 #include <memory>
@@ -16,12 +15,12 @@ namespace oscar {
 
 class Texture;
 
-/// A value that the caller supplies. It may be that of any step, which is then not run.
+/// A value that the caller supplies. It may replace the result of any step, which is then not run.
 struct FormulaInput {
     Formula::Index value = 0;
     std::size_t width = 1;
-    /// Whether its numbers have only the digits of floats. Constants that meet it are then rounded like them,
-    /// so that `alpha >= 0.1` holds where the file says 0.1.
+    /// Whether its numbers have only float precision. Constants that meet it are then rounded like them, so
+    /// that `alpha >= 0.1` holds where the file says 0.1.
     bool is_of_floats = false;
 };
 
@@ -30,28 +29,28 @@ class FormulaEvaluator {
 public:
     using Register = std::uint32_t;
     using Registers = std::vector<FormulaLanes<T>>;
-    /// The registers of a value's components. Those of a number are all the same.
+    /// The registers of a value's components. A scalar repeats one register.
     using Components = std::array<Register, 3>;
     static constexpr std::size_t batch_size = FormulaLanes<T>::size;
 
-    /// `pictures` are the formula's, opened.
+    /// `pictures` has a texture for each of the formula's pictures.
     FormulaEvaluator(const Formula& formula, std::span<const FormulaInput> inputs,
                      std::span<const Formula::Index> outputs,
                      std::vector<std::shared_ptr<const Texture>> pictures = {});
 
-    /// Only for an input or an output.
+    /// The registers of a value, which must be an input or an output.
     const Components& registers_of(Formula::Index value) const { return components_[value]; }
-    /// Whether any output depends on it.
+    /// Whether any output depends on the register.
     bool is_used(Register index) const { return infos_[index].is_used; }
-    /// Whether it may have more digits than a float, because an input that it comes from does.
+    /// Whether the register may have more precision than a float, because it depends on an input that does.
     bool is_wide(Register index) const { return infos_[index].precision == Precision::wide; }
 
     void prepare(Registers& registers) const;
-    /// Works out the first `count` lanes.
+    /// Evaluates the first `count` lanes.
     void run(Registers& registers, std::size_t count) const;
 
 private:
-    /// In the order in which one overrides another.
+    /// A result has the highest precision of its operands, in this order.
     enum class Precision : std::uint8_t { constant, floats, wide };
     struct RegisterInfo {
         Precision precision = Precision::constant;
@@ -62,8 +61,8 @@ private:
         FormulaKernel<T> kernel = nullptr;  ///< Null for noises and pictures, which take two vectors.
         Formula::Op op{};
         Formula::Index picture = 0;
-        std::array<Register, 6> operands{};  ///< A kernel's are the first three.
-        Register out = 0;                    ///< A picture fills the next two as well.
+        std::array<Register, 6> operands{};  ///< A kernel uses only the first three.
+        Register out = 0;                    ///< A picture also fills the next two registers.
 
         Register outputs() const { return op == Formula::Op::picture ? 3 : 1; }
     };
@@ -88,7 +87,7 @@ private:
     std::uint64_t seed_;
     std::vector<Components> components_;
     std::vector<RegisterInfo> infos_;
-    std::vector<Register> constants_;  ///< Those that are used.
+    std::vector<Register> constants_;  ///< The constant registers that are used.
     std::vector<Instruction> instructions_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds arrow glyphs for a vector field.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {

@@ -9,7 +9,7 @@
 
 namespace oscar {
 
-/// The cells for which `is_kept` is not 0, with their points and values.
+/// Extracts the cells for which `is_kept` is not 0, with their points and values.
 CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept);
 /// Drops the cells that VTK's `ghost_field` marks as another piece's, or as hidden.
 CellMesh without_ghosts(CellMesh geometry);

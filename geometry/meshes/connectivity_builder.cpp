@@ -41,7 +41,7 @@ void check_polyhedron(const Connectivity& mesh, std::size_t cell, std::size_t po
     }
 }
 
-/// Filters trust these numbers.
+/// Validates all offsets and indices, since filters use them unchecked.
 void check_cells(Connectivity& mesh, CellMesh& geometry) {
     const std::size_t points = geometry.points.size();
     if (mesh.offsets.size() != mesh.types.size() + 1 || mesh.offsets[0] != 0 ||

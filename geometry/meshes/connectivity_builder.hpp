@@ -23,11 +23,11 @@ struct ConnectivityBuilder : CellLists<std::vector> {
 /// One cell for each point, which makes a cloud.
 ConnectivityBuilder vertex_cells(std::size_t count);
 
-/// The mesh must have its points already. An error if a cell is damaged, or if a field has the wrong length.
+/// The mesh must have its points already. Throws if a cell is damaged, or if a field has the wrong length.
 /// Cells of unknown types are named in `left_out`.
 void set_cells(CellMesh& mesh, ConnectivityBuilder cells);
-/// The same for lists that are shared or are views. They are not copied, except for the types if some cannot
-/// be drawn.
+/// Like `set_cells`, for lists that are shared or are views. They are not copied, except for the types if
+/// some cannot be drawn.
 void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells);
 
 }  // namespace oscar

@@ -11,7 +11,7 @@ inline constexpr const char* ghost_field = "vtkGhostType";
 inline constexpr unsigned duplicate_item = 1;
 inline constexpr unsigned hidden_point = 2;
 
-/// Whether an item has any of these bits. There may be no such field.
+/// Whether an item has any of these bits. `ghosts` may be null.
 inline bool has_ghost_mark(const Field* ghosts, std::size_t item, unsigned bits) {
     const float marks = ghosts != nullptr ? ghosts->size_at(item) : 0;
     return marks > 0 && marks < 256 && (static_cast<unsigned>(marks) & bits) != 0;

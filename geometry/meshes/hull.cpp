@@ -30,8 +30,8 @@ struct Qhull {
 
 Polyhedron convex_hull(std::span<const Vec3> points, int most_corners) {
     std::vector<Vec3> given(points.begin(), points.end());
-    // It starts from four corners, and adds the one furthest out each time. Finding that one takes time by
-    // the number of faces, so it is done only where it matters.
+    // Qhull starts from four corners, and adds the furthest point each time. Finding that point takes time in
+    // proportion to the number of faces, so it is done only where it matters.
     std::string options =
         std::ssize(given) > most_corners ? fmt::format("qhull Qt Q9 TA{}", most_corners - 4) : "qhull Qt";
     Qhull qhull;

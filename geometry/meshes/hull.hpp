@@ -1,5 +1,7 @@
 #pragma once
 
+// Convex hulls of points, computed with Qhull.
+
 #include <span>
 
 #include "stage/data/geometry.hpp"
@@ -12,8 +14,8 @@ struct Polyhedron {
     std::vector<Triangle> triangles;
 };
 
-/// The convex hull or, if that has more than `most_corners`, the one of its most prominent corners. An error
-/// for points that span no volume.
+/// The convex hull or, if that has more than `max_corners`, the hull of its most prominent corners. Throws if
+/// the points span no volume.
 Polyhedron convex_hull(std::span<const Vec3> points, int most_corners);
 
 }  // namespace oscar

@@ -14,8 +14,8 @@ namespace {
 
 using Index = MeshIndex;
 
-/// Finds the point of an earlier piece that is at the same place. Pieces with different origins, and
-/// lattices, have rounded that place differently, so it may be off by as much as they have rounded.
+/// Finds the coincident point of an earlier piece. Lattices, and pieces with different origins, round
+/// positions differently, so they are matched to within their rounding error.
 class SeamIndex {
 public:
     void expect(const CellMesh& piece) {
@@ -144,7 +144,7 @@ private:
             positions_.push_back(part.origin + Vec3(part.point_at(i)));
             if (has_ids_) ids_.push_back(part.ids[i]);
         }
-        // Only now, since two points of one piece at one place are the two sides of a crack.
+        // Only now, since two points of one piece at one position are the two sides of a crack.
         for (std::size_t i = 0; is_piece && i < places.size(); ++i) {
             if (places[i] >= first_new) earlier.add(part, i, places[i]);
         }

@@ -6,7 +6,7 @@
 
 namespace oscar {
 
-/// Adds to what the user is told of `left_out`, unless that says it already.
+/// Appends a message to the geometry's `left_out`, unless it is there already.
 inline void add_left_out(PointSet& geometry, const std::string& what) {
     constexpr std::size_t longest = 2000;
     if (const std::size_t end = what.find("; "); end != std::string::npos) {

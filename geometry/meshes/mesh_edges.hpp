@@ -1,5 +1,7 @@
 #pragma once
 
+// Lists the edges of a triangle mesh, with their adjacent faces and the angle between those.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
@@ -8,10 +10,10 @@ struct MeshEdge {
     Bond ends;
     std::array<std::uint32_t, 2> faces;  ///< Its first two triangles.
     std::uint32_t face_count;
-    float flatness;  ///< The cosine of the angle by which those two are bent.
+    float flatness;  ///< The cosine of the angle between the normals of those two triangles.
 };
 
-/// Points at one place count as one.
+/// Coincident points count as one point.
 std::vector<MeshEdge> edges_of(const TriangleMesh& mesh);
 
 }  // namespace oscar

@@ -13,7 +13,7 @@ struct Corner {
     auto operator<=>(const Corner&) const = default;
 };
 
-/// In doubles, which hold the area of any triangle, and spelt out, which is twice as fast as with GLM.
+/// Normalises in doubles, which hold the area of any triangle. Spelt out, it is twice as fast as with GLM.
 Vec3f unit_of(double x, double y, double z) {
     const double square = x * x + y * y + z * z;
     const double scale = square > 0 ? 1 / std::sqrt(square) : 0;
@@ -36,7 +36,7 @@ public:
 
     /// Averages the faces round each point, and gives the corners at points where that would hide a crease.
     std::vector<Corner> smooth() {
-        // Apart from the sums, so that no face waits for the one before.
+        // Face normals have a loop of their own, so that no iteration depends on the one before.
         faces_.resize(triangles_.size());
         std::ranges::transform(triangles_, faces_.begin(), [&](const Triangle& t) {
             return face_of(points_[t[0]], points_[t[1]], points_[t[2]]);
@@ -95,7 +95,7 @@ public:
     std::vector<Vec3f> normals;
 
 private:
-    /// In a larger one, each face keeps its own normal.
+    /// In a larger fan, each face keeps its own normal.
     static constexpr std::ptrdiff_t largest_fan = 1000;
     using Fan = std::vector<Corner>::const_iterator;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Computes vertex normals for a triangle mesh, with creases.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {

@@ -1,5 +1,7 @@
 #pragma once
 
+// A hash map from exact positions to point indices, for welding coincident points.
+
 #include <bit>
 #include <unordered_map>
 
@@ -10,14 +12,13 @@ namespace oscar {
 struct PointHash {
     std::size_t operator()(const Vec3f& point) const {
         std::size_t hash = 0;
-        // Adding 0 makes -0 the same.
+        // Adding 0 turns -0 into +0, so that both have the same hash.
         for (int axis = 0; axis < 3; ++axis)
             hash = (hash ^ std::bit_cast<std::uint32_t>(point[axis] + 0.0F)) * 0x9E3779B97F4A7C15;
         return hash ^ hash >> 32U;
     }
 };
 
-/// Finds points that lie at exactly the same place.
 using PointIndex = std::unordered_map<Vec3f, std::int32_t, PointHash>;
 
 }  // namespace oscar

@@ -8,7 +8,7 @@ namespace oscar {
 
 namespace {
 
-// The names in these two are nanoflann's.
+// nanoflann dictates the names of the methods of these two structs.
 
 struct Cloud {
     std::size_t kdtree_get_point_count() const { return points.size(); }

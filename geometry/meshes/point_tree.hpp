@@ -1,5 +1,7 @@
 #pragma once
 
+// A k-d tree that finds the points within a radius of a position.
+
 #include <memory>
 #include <vector>
 
@@ -7,11 +9,10 @@
 
 namespace oscar {
 
-/// The places of the points, in an order that keeps neighbours together. A tree of points in that order is
+/// The points' indices in Morton order, which keeps neighbours together. A tree of points in that order is
 /// quicker.
 std::vector<std::uint32_t> spatial_order(const std::vector<Vec3>& points);
 
-/// Finds the points near a place, with a k-d tree.
 class PointTree {
 public:
     explicit PointTree(std::vector<Vec3> points);
@@ -20,7 +21,7 @@ public:
     ~PointTree();
 
     const Vec3& operator[](std::size_t index) const { return points_[index]; }
-    /// Replaces `found` by the numbers of those no further than `radius`, in no special order.
+    /// Replaces `found` by the indices of the points no further than `radius`, in no particular order.
     void find_within(const Vec3& place, double radius, std::vector<std::uint32_t>& found) const;
     bool has_within(const Vec3& place, double radius) const;
 

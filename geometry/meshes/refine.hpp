@@ -1,12 +1,14 @@
 #pragma once
 
+// Tessellates and subdivides surfaces, so that they can be textured or displaced.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-/// A lone sphere that is no particle gets triangles. Anything else stays as it is.
+/// Tessellates a lone sphere that has no particle data. Any other geometry is returned unchanged.
 Geometry as_triangles(const Geometry& geometry);
-/// The same surface in about so many triangles of even size, or more if it had more. It has normals, points
-/// at one place are one point, and of its fields only the first is kept.
+/// Subdivides a surface into about `wanted_triangles` of even size, or more if it had more. The result has
+/// normals and welded points, and keeps only the first field.
 TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles);
 }  // namespace oscar

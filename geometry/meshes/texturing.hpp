@@ -1,15 +1,16 @@
 #pragma once
 
+// Gives surfaces texture coordinates and textures.
+
 #include "stage/data/geometry.hpp"
 #include "stage/pictures/texture.hpp"
 
 namespace oscar {
 
-/// Triangles that have no texture coordinates get them from the sides of their box.
+/// Adds texture coordinates, if a mesh has none, by projecting it onto the sides of its bounding box.
 Geometry with_uvs(Geometry geometry);
 
-/// Lays a picture over a surface, so many times each way. One with no texture coordinates gets them from the
-/// nearest side of its box. Particles stay as they are.
+/// Applies `with_uvs` and a texture, which is tiled `repeats` times along u and v. Particles are unchanged.
 Geometry with_texture(Geometry geometry, std::shared_ptr<const Texture> texture, const Vec2& repeats);
 
 }  // namespace oscar

@@ -1,14 +1,14 @@
 #pragma once
 
+// Turns a triangle mesh into sticks along its edges or isolines. With a radius of 0, one is chosen.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-// Both give sticks. With a radius of 0, one is chosen.
-
-/// The edges of its faces, without those that only cut a flat four-sided face in two.
+/// The mesh's edges, without the diagonals of flat quads.
 ParticleSet wireframe_of(const TriangleMesh& mesh, float radius);
-/// For a curved shape, whose triangles are too many to see: its sharp edges, and lines of even u and v.
+/// For a curved shape, whose triangles are too many to see: its sharp edges, and isolines of u and v.
 ParticleSet wire_net_of(const TriangleMesh& mesh, float radius);
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// A bounding volume hierarchy over axis-aligned boxes, which is traversed without a stack.
+
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -13,12 +15,11 @@ inline bool do_boxes_meet(const Bounds& a, const Bounds& b) {
            a.high.y >= b.low.y && a.high.z >= b.low.z;
 }
 
-/// Finds which of many things lie in some region, by their boxes.
 class BoxTree {
 public:
     explicit BoxTree(std::span<const Bounds> boxes);
 
-    /// Calls `visit` with the index of each box that `may_hold` accepts, as it does the boxes around that.
+    /// Calls `visit` with the index of each box that `may_hold` accepts, and whose ancestors it accepts too.
     void search(const auto& may_hold, const auto& visit) const {
         for (std::size_t at = 0; at < nodes_.size();) {
             const Node& node = nodes_[at];

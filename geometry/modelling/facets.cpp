@@ -80,8 +80,9 @@ double Facets::area() const {
 
 std::optional<double> Facets::volume() const {
     if (triangles.empty()) return 0;
-    // Over a closed surface, the integral of the normal is zero and that of place times normal is the volume
-    // in every direction. That also holds where an edge meets two halves of one, as it does after a cut.
+    // Over a closed surface, the integral of the normal is zero and that of position times normal is the
+    // volume in every direction. That also holds where an edge meets two halves of one, as it does after a
+    // cut.
     const Bounds all = bounds();
     Vec3 opening(0);
     Mat3 moments(0);

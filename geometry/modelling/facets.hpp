@@ -1,5 +1,8 @@
 #pragma once
 
+// The editable triangle mesh that modelling and model readers work on, and its conversions to and from
+// `Geometry`.
+
 #include <span>
 
 #include "stage/data/geometry.hpp"
@@ -20,19 +23,19 @@ struct Facets {
         const Triangle& at = triangles[triangle];
         return {points[at[0]], points[at[1]], points[at[2]]};
     }
-    /// Twice as long as the triangle is large.
+    /// The face's normal, with a length of twice its area.
     Vec3 normal_of(std::size_t triangle) const;
     Bounds bounds() const;
     double area() const;
-    /// Nothing unless it is closed. Below 0 if it faces inwards.
+    /// The signed volume, which is negative if the surface faces inwards. Nothing unless it is closed.
     std::optional<double> volume() const;
 
     /// Where only one of the two has normals, the other gets flat ones.
     void append(Facets other);
-    /// The outside stays outside, also in a mirror.
+    /// A transform that mirrors also reverses the winding, so that faces still point outwards.
     void transform(const Mat4& matrix);
     void turn_inside_out();
-    /// Makes one point of those at the same place, and drops those that no triangle uses.
+    /// Merges coincident points, and drops those that no triangle uses.
     void weld();
     void add_flat_normals();
     /// Colours the corners that have no colour yet.
@@ -52,7 +55,7 @@ inline Rgba rgba_of(const Vec3& srgb) {
     return {glm::clamp(srgb, 0.0, 1.0) * 255.0 + 0.5, 255};
 }
 
-/// Numbers points by their place, so that each place has one.
+/// Gives each distinct position one index.
 class PointWelder {
 public:
     explicit PointWelder(std::size_t expected_points);
@@ -63,7 +66,7 @@ public:
 private:
     std::uint32_t& entry_for(const Vec3& place);
 
-    std::vector<std::uint32_t> table_;  ///< One more than a point's number, or 0.
+    std::vector<std::uint32_t> table_;  ///< An open-addressed table of point indices plus 1; 0 is empty.
 };
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// Closed polylines in a plane: their areas, whether they cross, and how they nest into outlines and holes.
+
 #include <vector>
 
 #include "base/math.hpp"
@@ -14,12 +16,12 @@ inline double turn_of(const Vec2& a, const Vec2& b, const Vec2& c) {
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
-/// Above 0 if it runs anticlockwise.
+/// The area is positive if the loop runs anticlockwise.
 double signed_area(const Loop& loop);
 
 /// Whether any edge passes through another. Touching does not count.
 bool do_loops_cross(const std::vector<Loop>& loops);
-/// For each loop, in rising order, the others that have more than a share of its points inside them.
+/// For each loop, the ascending indices of the loops that enclose more than `fraction` of its points.
 std::vector<std::vector<std::size_t>> loops_around(const std::vector<Loop>& loops, double share);
 
 /// Sorts loops that do not cross into polygons, each an anticlockwise outline and its clockwise holes. A

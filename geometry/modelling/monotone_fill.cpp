@@ -8,7 +8,7 @@
 namespace oscar {
 namespace {
 
-/// It goes from left to right, and at one x upwards. The inside is to the left of each edge.
+/// The sweep goes from left to right, and at one x upwards. The inside is to the left of each edge.
 class MonotoneSweep {
 public:
     explicit MonotoneSweep(const std::vector<Loop>& loops) : is_mirrored_(signed_area(loops[0]) < 0) {
@@ -142,7 +142,7 @@ private:
         return upper;
     }
 
-    /// At a corner where a floor ends. False if the loops make no sense.
+    /// Handles a corner at which a region's lower edge ends. Returns false if the loops are inconsistent.
     bool pass_floor(Index corner, bool goes_on, bool is_convex) {
         const auto own = floors_[corners_[corner].previous];
         if (goes_on) {

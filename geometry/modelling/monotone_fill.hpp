@@ -1,12 +1,14 @@
 #pragma once
 
+// Triangulates large polygons with holes by a plane sweep.
+
 #include "stage/data/geometry.hpp"
 #include "geometry/modelling/loops.hpp"
 
 namespace oscar {
 
-/// As `fill_polygon`, in n log n time, by a sweep that fills monotone parts as it finds them. Nothing where
-/// loops that cross, touch or lie outside the first one have misled it.
+/// Like `fill_polygon`, in n log n time: the sweep fills monotone parts as it finds them. Returns nothing if
+/// it fails on loops that cross, touch or lie outside the first.
 std::optional<std::vector<Triangle>> fill_by_sweep(const std::vector<Loop>& loops);
 
 }  // namespace oscar

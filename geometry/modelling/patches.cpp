@@ -24,8 +24,8 @@ Vec3 projected(const Weighted& point) {
     return place;
 }
 
-/// Cuts each piece so that no chord of the curves through it strays by more than a small share of their
-/// length. `curve` takes a parameter, and a share of the way across.
+/// Cuts each piece so that no chord of the curves through it strays by more than a small fraction of their
+/// length. `curve` takes a parameter, and a fraction of the way across.
 std::vector<double> fine_breaks(const std::vector<double>& breaks, int curves, const auto& curve) {
     constexpr int probes = 8;
     std::vector<double> fine{breaks[0]};

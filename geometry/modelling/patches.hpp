@@ -1,5 +1,7 @@
 #pragma once
 
+// Tessellates parametric curves and surfaces: bilinear and bicubic patches, and trimmed NURBS.
+
 #include <functional>
 #include <string_view>
 
@@ -16,24 +18,24 @@ inline Weighted weighted(const Vec3& point, double weight = 1) {
 /// How the control points along one direction of a surface make a curve.
 class Basis {
 public:
-    /// Straight from each point to the next.
+    /// A polyline through the control points.
     static Basis linear(int points, bool is_periodic);
     /// Cubic pieces, each `step` points on from the last. `matrix[i]` has the weights of four points in the
     /// coefficient of t^(3 - i).
     static Basis cubic(const Mat4& matrix, int step, int points, bool is_periodic);
-    /// B-splines. With no knots, even ones that start and end at the outer points, from 0 to 1.
+    /// B-splines. If `knots` is empty, they are clamped and uniform from 0 to 1.
     static Basis spline(int order, int points, std::vector<double> knots, std::optional<Range> range = {});
 
     static constexpr int most_order = 16;
     struct Weights {
-        int first = 0;  ///< They may run past the last point, and on from the first.
+        int first = 0;  ///< The first control point. The others may wrap round past the last one.
         std::size_t count = 0;
         std::array<double, most_order> shares;
     };
     Weights at(double parameter) const;
 
     int points = 0;
-    /// Where its pieces meet, with both ends.
+    /// The parameters at which the pieces meet, and both ends.
     std::vector<double> breaks;
 
 private:
@@ -43,7 +45,7 @@ private:
     std::vector<double> knots_;
 };
 
-/// "bezier", "b-spline", "catmull-rom", "hermite" or "power", with its usual step.
+/// The basis matrix of "bezier", "b-spline", "catmull-rom", "hermite" or "power", with its usual step.
 std::optional<std::pair<Mat4, int>> cubic_named(std::string_view name);
 
 /// Points along a curve, close enough to look round.
@@ -54,7 +56,7 @@ std::vector<Vec3> curve_points(const Basis& basis, std::span<const Weighted> con
 Facets patch_surface(const Basis& u, const Basis& v, std::span<const Weighted> controls,
                      const std::vector<Loop>& trims = {});
 
-/// Any smooth surface, cut at these values of its parameters.
+/// Tessellates any smooth surface at these values of its parameters.
 Facets sampled_surface(const std::function<Vec3(const Vec2&)>& place, const std::vector<double>& us,
                        const std::vector<double>& vs, const std::vector<Loop>& trims = {});
 

@@ -147,7 +147,7 @@ void add_triangle(Facets& facets, std::array<FaceCorner, 3> corners) {
 
 std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops) {
     if (loops.empty() || loops[0].size() < 3) return {};
-    // Clipping ears copes with any loops, but takes time by the square of their points.
+    // Clipping ears copes with any loops, but takes quadratic time.
     constexpr std::size_t most_clipped = 200;
     std::size_t points = 0;
     for (const Loop& loop : loops) points += loop.size();

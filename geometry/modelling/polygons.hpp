@@ -1,17 +1,20 @@
 #pragma once
 
+// Triangulates polygons, which may be concave and have holes, and adds them to `Facets`.
+
 #include "geometry/modelling/facets.hpp"
 #include "geometry/modelling/loops.hpp"
 
 namespace oscar {
 
-/// Fills the first loop, less the others. The triangles turn as the first loop does, and number the points
-/// of all loops in turn. A loop of n points gives n - 2 of them, even if it crosses itself.
+/// Triangulates the first loop, with the others as holes. The triangles have the first loop's winding, and
+/// index the points of all loops in turn. A loop of n points gives n - 2 triangles, even if it crosses
+/// itself.
 std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops);
-/// The same in space, for loops that are more or less flat.
+/// Triangulates loops in space that are more or less flat.
 std::vector<Triangle> fill_polygon(const std::vector<std::vector<Vec3>>& loops);
 
-/// Loops in space, as seen along the axis that the first one faces most.
+/// Projects loops along the coordinate axis that is nearest to the first loop's normal.
 std::vector<Loop> flattened(const std::vector<std::vector<Vec3>>& loops);
 
 /// A corner of a polygon in a file.

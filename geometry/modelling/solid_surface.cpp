@@ -24,7 +24,7 @@ struct CuttingPlane {
 struct Cutter {
     CuttingPlane plane;
     Vec3 along;   ///< The line in which the planes meet.
-    Range reach;  ///< Of the triangle, along that line.
+    Range reach;  ///< The triangle's extent along that line.
     double margin;
 };
 
@@ -42,7 +42,7 @@ Range span_of(std::span<const Vec3> polygon, const CuttingPlane& plane, const Ve
     return span;
 }
 
-/// What is above the plane, and what is below.
+/// Splits a fragment into the part above the plane and the part below.
 std::array<Fragment, 2> sides_of_plane(const Fragment& whole, const CuttingPlane& plane, double margin) {
     Fragment above;
     Fragment below;
@@ -60,7 +60,7 @@ std::array<Fragment, 2> sides_of_plane(const Fragment& whole, const CuttingPlane
     return {std::move(above), std::move(below)};
 }
 
-/// Only if the cutter really passes through the fragment.
+/// Splits a fragment only if the cutter really passes through it.
 void split_fragment(std::vector<Fragment>& fragments, std::size_t index, const Cutter& cutter,
                     double tolerance) {
     const Fragment& whole = fragments[index];

@@ -1,35 +1,37 @@
 #pragma once
 
+// The geometric tests of CSG: splits faces along the surface of a solid, and classifies the pieces against
+// it.
+
 #include "geometry/modelling/box_tree.hpp"
 #include "geometry/modelling/facets.hpp"
 
 namespace oscar {
 
-/// Convex, and a part of one triangle.
+/// A convex polygon that is a part of one triangle.
 using Fragment = std::vector<Vec3>;
 
 Bounds box_around(std::span<const Vec3> points);
 BoxTree tree_of_triangles(const Facets& facets);
 
-/// A fragment's halves, if more than `most` of the boxes in it are much shorter than it along some axis.
-/// Cutting a large face by many small things in turn would take time, and give slivers, by the square of
-/// their number.
+/// Halves a fragment if more than `max_boxes` of the boxes in it are much shorter than it along some axis.
+/// Cutting a large face by many small ones in turn would take quadratic time, and leave as many slivers.
 std::optional<std::array<Fragment, 2>> halves_if_crowded(const Fragment& fragment,
                                                          std::span<const Bounds> boxes, std::size_t most,
                                                          double tolerance);
 
 enum class Where : std::uint8_t { outside, inside, on_facing_alike, on_facing_against };
 
-/// One solid, as the triangles of another meet it. It refers to the facets and to their tree.
+/// A solid that another solid's triangles are tested against. The facets and their tree must outlive it.
 class SolidSurface {
 public:
     SolidSurface(const Facets& facets, const BoxTree& tree, double tolerance)
         : facets_(facets), tree_(tree), tolerance_(tolerance) {}
 
-    /// Pieces of a fragment, none of which crosses this surface.
+    /// Cuts a fragment into pieces, none of which crosses this surface.
     std::vector<Fragment> cut(const Fragment& whole, const Vec3& normal) const;
     Where where_is(const Fragment& fragment, const Vec3& normal) const;
-    /// Whether one of its own triangles looks into it, however the others are turned.
+    /// Whether one of the solid's own triangles faces into it, whatever the winding of the others.
     bool faces_inwards(std::size_t triangle) const;
 
 private:

@@ -9,7 +9,7 @@
 namespace oscar {
 namespace {
 
-/// The points have been floats.
+/// The tolerance allows for points that have been rounded to floats.
 double tolerance_within(const Bounds& box) {
     return 5e-7 * box.radius();
 }
@@ -70,7 +70,7 @@ public:
             if (normal_ == Vec3(0)) continue;
             const std::array<Vec3, 3> corners = whole.corners(triangle);
             const Fragment face(corners.begin(), corners.end());
-            // Faces side by side mostly go for the same reason.
+            // Adjacent faces are usually removed by the same solid, so that one is tried first.
             if (last_remover_ && sift({face}, *last_remover_).empty()) continue;
             last_remover_.reset();
             for (const Fragment& fragment : remains_of(face)) add_fragment(kept, whole, triangle, fragment);
@@ -81,7 +81,7 @@ public:
     }
 
 private:
-    /// Of faces that lie in each other, the earlier solid's stays.
+    /// Whether a piece bounds the result. Of two coincident faces, the earlier solid's is kept.
     bool stays(Where where, std::size_t other) const {
         if (operation_ == SetOperation::only_first && own_ == 0)
             return where == Where::outside || where == Where::on_facing_against;
@@ -112,7 +112,7 @@ private:
         return left;
     }
 
-    /// Those that it must be inside of, and those that it comes near.
+    /// The solids to test a face against: those that it must be inside, and those that it comes near.
     std::vector<std::size_t> rivals_of(const Fragment& face) const {
         const std::size_t enclosing = operation_ == SetOperation::both
                                           ? solids_.size()
@@ -154,7 +154,7 @@ private:
     std::vector<std::optional<BoxTree>> trees_;
     double widest_tolerance_ = 0;
 
-    // Of the face at hand.
+    // The state for the face that is being processed.
     std::size_t own_ = 0;
     Vec3 normal_{0};
     std::optional<std::size_t> last_remover_;

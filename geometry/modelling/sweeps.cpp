@@ -44,7 +44,8 @@ Facets lofted(const std::vector<std::vector<Vec3>>& rows) {
     return facets;
 }
 
-/// A polygon that `place` puts in space. It faces the way from which its loops look anticlockwise.
+/// A cap: a polygon that `to_space` maps into space. It faces the side from which its loops look
+/// anticlockwise.
 Facets lid(const std::vector<Loop>& polygon, const auto& place, bool is_reversed) {
     Facets facets{.triangles = fill_polygon(polygon)};
     std::vector<Vec2> flat;
@@ -177,7 +178,7 @@ Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radi
         const std::size_t from = is_loop ? i % count : std::min(i, count - 2);
         return glm::normalize(path[stops[(from + 1) % count]] - path[stops[from]]);
     };
-    // The section is carried along without twisting. What a loop has gained by its end is taken back evenly.
+    // The section is carried along without twisting. The twist that a loop gains is spread back evenly.
     std::vector<Vec3> sides{perpendicular(leg(0))};
     for (std::size_t i = 1; i <= count; ++i)
         sides.push_back(rotation_between(leg(i - 1), leg(i)) * sides.back());

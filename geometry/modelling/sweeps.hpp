@@ -1,15 +1,17 @@
 #pragma once
 
+// Swept surfaces: revolutions, extrusions and tubes along paths.
+
 #include "geometry/modelling/polygons.hpp"
 
 namespace oscar {
 
-/// Within a quarter of a pixel of round, for a circle 1,600 pixels across.
+/// Enough segments for a circle 1,600 pixels across to be round to within a quarter of a pixel.
 inline constexpr int circle_segments = 128;
 /// With fewer, a circle's corners would be shaded as creases.
 inline constexpr int fewest_segments = 16;
 
-/// A line of (radius, y), which faces outwards where it rises.
+/// A polyline of (radius, y), which faces outwards where it rises.
 struct Profile {
     std::vector<Vec2> points;
     bool is_loop = false;
@@ -21,19 +23,19 @@ struct Profile {
 std::vector<Vec2> arc_points(const Vec2& centre, double radius, double from_degrees, double to_degrees,
                              int segments = circle_segments);
 
-/// What a profile sweeps about y, starting from z and turning towards x. With `is_capped` it is the solid
+/// Revolves a profile about y, starting from z and turning towards x. With `is_capped` it is the solid
 /// between the profile and the axis, or inside a loop, with walls where the sweep is partial.
 Facets revolved(Profile profile, double sweep_degrees, bool is_capped, int segments = circle_segments);
 
 struct Extrusion {
     double depth = 1;
     double twist_degrees = 0;
-    double taper = 1;  ///< The size of the front, as against the back.
+    double taper = 1;  ///< The scale of the front, relative to the back.
 
     void fields(auto& visit) { visit(depth, twist_degrees, taper); }
 };
 
-/// Loops in x and y, drawn out along z and centred there. See `nest_loops`. With no depth it is flat.
+/// Extrudes loops in x and y along z, centred on z = 0. See `nest_loops`. A depth of 0 gives a flat face.
 Facets extruded(const std::vector<Loop>& loops, const Extrusion& how, bool is_capped);
 
 /// `radii` has one entry for each point of the path.

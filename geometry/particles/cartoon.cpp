@@ -84,7 +84,7 @@ private:
     bool is_open_ = false;
 };
 
-/// The path at one residue.
+/// A control point of the ribbon's spline, at one residue.
 struct Station {
     Vec3 position;
     Vec3 side;
@@ -206,7 +206,7 @@ void take_colors(TriangleMesh& mesh, const ParticleSet& atoms, const std::vector
     const Field& shown = atoms.fields[0];
     if (shown.info.name == shown_values) mesh.fields = {shown.picked(sources, false)};
     if (shown.info.name != shown_kinds) return;
-    // Between two kinds lies no third, so each triangle has one.
+    // Categories cannot be interpolated, so each triangle gets a single one.
     std::vector<std::uint32_t> by_triangle;
     by_triangle.reserve(mesh.triangles.size());
     for (const Triangle& corners : mesh.triangles)

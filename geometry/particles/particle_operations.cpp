@@ -82,7 +82,7 @@ ParticleSet FitOp::apply(ParticleSet atoms, const OperationContext& context) con
     if (!reference) return atoms;
     const Places model = group_of(selection, "fit", *reference);
     Places group = group_of(selection, "fit", atoms);
-    // A selection by place or value may find others here; then the reference's atoms are looked up.
+    // A selection by position or value may find others here; then the reference's atoms are looked up.
     if (group.size() != model.size() && same_items(atoms.ids, reference->ids)) group = model;
     if (group.size() != model.size()) {
         throw Error(fmt::format("\"{}\" selects {} of this step, but {} of the reference", selection,

@@ -10,7 +10,7 @@ namespace oscar {
 
 /// Gives each atom an element by its type.
 struct NameElementsOp {
-    std::vector<std::string> symbols;  ///< Of type 1, of type 2, and so on.
+    std::vector<std::string> symbols;  ///< The element symbols of type 1, type 2 and so on.
 
     static const OperationType type;
     ParticleSet apply(ParticleSet atoms) const;
@@ -73,7 +73,7 @@ struct SelectOp {
     void fields(auto& visit) { visit(selection); }
 };
 
-/// Shows the atomic numbers, as kinds.
+/// Shows the atomic numbers as categories.
 struct ColorByElementOp {
     static const OperationType type;
     ParticleSet apply(ParticleSet atoms) const;
@@ -112,7 +112,8 @@ struct MappedRadiiOp {
     void fields(auto& visit) { visit(field, values, radii); }
 };
 
-/// Draws the bonds. One that leads through a wall becomes a stub at each end, so that no stick spans the box.
+/// Draws the bonds. A bond across a periodic boundary becomes a stub at each end, so that no stick spans the
+/// box.
 struct SticksOp {
     double radius = 0;
 

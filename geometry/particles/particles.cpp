@@ -25,7 +25,7 @@ void keep(SharedArray<T>& items, const std::vector<std::uint32_t>& places, std::
     items = std::move(kept);
 }
 
-/// The places of the ids in ascending order, but shorter where two are the same.
+/// The indices that sort the ids. The result is shorter than `ids` if they have duplicates.
 std::vector<std::uint32_t> order_of(const std::vector<std::int64_t>& ids) {
     const auto [lowest, highest] = std::minmax_element(ids.begin(), ids.end());
     const auto span = static_cast<std::uint64_t>(*highest) - static_cast<std::uint64_t>(*lowest);

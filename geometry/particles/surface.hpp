@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds the molecular surface of a set of atoms, as a triangle mesh.
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar {

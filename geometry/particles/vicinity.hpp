@@ -1,12 +1,13 @@
 #pragma once
 
+// Tests whether a position is within a distance of some particles, across periodic boundaries too. A query
+// takes about as long whatever that distance is.
+
 #include "geometry/meshes/point_tree.hpp"
 #include "stage/data/geometry.hpp"
 
 namespace oscar {
 
-/// All that lies within a distance of some of a geometry's points, through periodic walls too. Asking takes
-/// about as long whatever that distance is.
 class Vicinity {
 public:
     Vicinity(const ParticleSet& geometry, const std::vector<std::uint32_t>& indices, double distance);
@@ -14,7 +15,7 @@ public:
     bool holds(const Vec3& position) const;
 
 private:
-    /// Moved into the cell.
+    /// Wraps a position into the cell.
     Vec3 wrapped(const Vec3& position) const;
     std::vector<Vec3> wrapped_points(const ParticleSet& geometry,
                                      const std::vector<std::uint32_t>& indices) const;

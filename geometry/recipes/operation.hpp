@@ -1,6 +1,6 @@
 #pragma once
 
-// An operation makes one geometry of another. Each is a struct of plain data:
+// An operation transforms one geometry into another. Each is a struct of plain data:
 //
 //     struct SmoothOp {
 //         double crease_degrees = 0;
@@ -34,7 +34,7 @@ class FileShapes;
 /// Gives the input of an operation as it is at any time of the run.
 struct History {
     double now = 0;
-    std::vector<double> times;  ///< Of the steps, up to the first that is not before `now`.
+    std::vector<double> times;  ///< The steps' times, up to the first that is not before `now`.
     std::function<GeometryPtr(double time)> at;
     std::function<Digest(double time)> key_at;
 };
@@ -42,12 +42,12 @@ struct History {
 /// What an operation may read besides its input.
 struct OperationContext {
     FileShapes* files = nullptr;
-    double time = 0;  ///< The run's, for an operation that `reads_time`. A `Preparation` has none.
+    double time = 0;  ///< The run's time, for an operation that `reads_time`. A `Preparation` has none.
     // In a `Preparation`, these give the operation's own result for two other steps: the first that is not
     // empty, and the reference. Each gives null while that very step is being prepared.
     std::function<GeometryPtr()> first_step;
     std::function<GeometryPtr()> reference_step;
-    std::function<History()> history;  ///< Only for an operation that `looks_back`.
+    std::function<History()> history;  ///< Only for an operation that `needs_history`.
 };
 
 struct OperationTraits {
@@ -76,7 +76,7 @@ struct OperationType : BoxedType {
 
 Geometry apply_operation(const Operation& operation, Geometry geometry, const OperationContext& context);
 
-/// Covers the operations' members, and the content of any files that they read.
+/// Hashes the operations' members, and the content of any files that they read.
 Digest operations_key(const std::vector<Operation>& operations, FileShapes* files);
 
 bool any_reads_time(const std::vector<Operation>& operations);

@@ -33,7 +33,7 @@ class GeometryStore;
 
 /// The size of a shape that is made of circles, which says how finely they must be tessellated.
 struct Roundness {
-    double radius = 0;  ///< Of its widest circle.
+    double radius = 0;  ///< The radius of the widest circle.
     Bounds bounds;
 
     void add_circle(const Vec3& centre, double circle_radius) {
@@ -43,7 +43,7 @@ struct Roundness {
 };
 
 struct ShapeType : BoxedType {
-    /// Its triangles are too many to see, so its wireframe shows lines of even u and v.
+    /// Its triangles are too many to see, so its wireframe shows isolines of u and v.
     bool is_curved;
     Geometry (*build)(const void* shape, GeometryStore& store);
     Digest (*key)(const void* shape, GeometryStore& store);  ///< Null unless it reads files.

@@ -80,7 +80,7 @@ private:
         return found;
     }
 
-    /// As the data would hold it, so that 0.1 is equal to 0.1.
+    /// Rounds a number as the named field's values are rounded, so that 0.1 is equal to 0.1.
     double as_held(const std::string& name, double number) const {
         if (name == "id" || name == "index" || !(std::abs(number) < 1e30)) return number;
         if (!is_intrinsic_field(name) && wide_values(field_in(atoms_, name)) != nullptr) return number;
@@ -113,7 +113,7 @@ private:
         return mask;
     }
 
-    /// In order and apart, so that a long list of ids can be searched.
+    /// Sorts and merges the ranges, so that a long list of ids can be searched by bisection.
     std::vector<Range> merged_ranges(const Selection& wanted) const {
         std::vector<Range> given;
         for (const Range& range : wanted.ranges) {

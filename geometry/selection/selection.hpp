@@ -15,11 +15,11 @@ namespace oscar {
 /// the words.
 struct Selection {
     enum class Kind : std::uint8_t {
-        either,  ///< Of its parts.
+        either,  ///< Any of its parts.
         both,
         negation,  ///< Of its one part.
-        within,    ///< `number` of its one part.
-        same,      ///< `field` as its one part.
+        within,    ///< Within the distance `number` of its one part.
+        same,      ///< Has the same `field` as a particle of its one part.
         keyword,   ///< `field` is the word.
         compare,   ///< `field`, `sign`, `number`.
         match,     ///< `field` has one of `words`, or lies in one of `ranges`.
@@ -36,19 +36,20 @@ struct Selection {
     /// A comparison's text. In `a-b > 0` it is a formula only if there is no field `a-b`.
     std::string formula;
 
-    /// The error has no place, but shows where in the text it is.
+    /// Throws an error that has no source span, but whose hints point into the text.
     static Selection parse(const std::string& text);
 
-    /// The fields that the text names, which must exist, with its formulas among them; and those that its
-    /// keywords use, if they do. `is_formula` decides for a word that may be either.
+    /// Adds to `named` the fields and formulas that the text names, which must exist, and to `implied` the
+    /// optional fields that its keywords use. `is_formula` decides for a word that may be a field or a
+    /// formula.
     void list_fields(std::vector<std::string>& named, std::vector<std::string>& implied,
                      const std::function<bool(const std::string&)>& is_formula) const;
-    /// They ascend.
+    /// The indices of the selected particles, in ascending order.
     std::vector<std::uint32_t> places_in(const ParticleSet& atoms) const;
 };
 
 const std::vector<std::string>& selection_keywords();
-/// Ids, indices and coordinates, which all particles have, and which are more precise than fields.
+/// True for ids, indices and coordinates, which all particles have, and which are more precise than fields.
 bool is_intrinsic_field(const std::string& name);
 
 }  // namespace oscar

@@ -14,7 +14,7 @@ namespace {
 
 using Kind = Selection::Kind;
 
-/// What other programs call the fields.
+/// Translates other programs' names for fields into OSCAR's.
 std::string field_called(std::string_view word) {
     static const std::map<std::string, std::string> aliases{
         {"resn", "resname"},    {"resi", "resid"},    {"resnum", "resid"},  {"segid", "segment"},
@@ -24,7 +24,7 @@ std::string field_called(std::string_view word) {
     return alias != aliases.end() ? alias->second : std::string(word);
 }
 
-/// `3`, `3:7` or `3-7`.
+/// Parses `3`, `3:7` or `3-7`.
 std::optional<Range> range_in(std::string_view word) {
     if (const auto number = parse_number(word); number && !std::isnan(*number))
         return Range{*number, *number};
@@ -42,7 +42,7 @@ struct Comparison {
     std::string_view sign;
     std::string_view right;
 
-    /// As a script would write it.
+    /// The comparison in the script's syntax.
     std::string text() const { return fmt::format("{} {} {}", left, sign == "=" ? "==" : sign, right); }
 
     /// Whether it has arithmetic where a field and a value cannot be meant.
@@ -236,9 +236,14 @@ void Selection::list_fields(std::vector<std::string>& named, std::vector<std::st
         return;
     }
     for (const Selection& part : parts) part.list_fields(named, implied, is_formula);
-    if (kind == Kind::keyword && field == "hydrogen") return named.emplace_back("element"), void();
-    if (kind == Kind::keyword && (field == "helix" || field == "sheet" || field == "coil"))
-        return named.emplace_back("structure"), void();
+    if (kind == Kind::keyword && field == "hydrogen") {
+        named.emplace_back("element");
+        return;
+    }
+    if (kind == Kind::keyword && (field == "helix" || field == "sheet" || field == "coil")) {
+        named.emplace_back("structure");
+        return;
+    }
     if ((kind == Kind::keyword && field != "all" && field != "none") ||
         (kind == Kind::same && field == "residue")) {
         named.emplace_back(kind == Kind::same ? "resid" : "resname");

@@ -6,10 +6,10 @@
 
 namespace oscar {
 
-/// It starts at the origin.
+/// An arrow that starts at the origin.
 struct ArrowSource {
     Vec3 vector{0, 1, 0};
-    double radius = 0;  ///< Of its shaft.
+    double radius = 0;  ///< The radius of the shaft.
 
     static const ShapeType type;
     Geometry build() const;
@@ -33,7 +33,7 @@ struct TrailSource {
 struct GridSource {
     double spacing = 1;
     double radius = 0;
-    double lines_each_side = 1;  ///< It is blended, and then rounded down.
+    double lines_each_side = 1;  ///< A double so that it can be blended. It is then rounded down.
 
     static const ShapeType type;
     Geometry build() const;

@@ -23,7 +23,7 @@ std::optional<Roundness> adjustable_roundness(const Recipe& recipe) {
     return roundness.bounds.empty() ? std::nullopt : std::optional(roundness);
 }
 
-/// A power of two, so that a shape keeps its mesh while the camera moves.
+/// The count is a power of two, so that a shape keeps its mesh while the camera moves.
 int segments_needed(const Shot& shot, const Mat4& transform, const Roundness& shape) {
     constexpr double largest_error = 0.125;  // pixels
     const View& camera = shot.camera;

@@ -1,11 +1,13 @@
 #pragma once
 
+// Levels of detail for round shapes, chosen by their size in the picture.
+
 #include "stage/shot.hpp"
 
 namespace oscar {
 
-/// Where a shot has many different round shapes: the same with each cut only as finely as its size in the
-/// picture needs. It is for drawing alone, and depends on nothing that is not in the frame's key.
+/// If a shot has many different round shapes, returns a copy with each tessellated only as finely as it
+/// needs. The copy is only for drawing, and depends on nothing that is not in the frame's key.
 std::optional<Shot> with_less_detail(const Shot& shot);
 
 }  // namespace oscar

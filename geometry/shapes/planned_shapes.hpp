@@ -8,8 +8,8 @@
 
 namespace oscar {
 
-// The curves that a `RevolutionSource` can turn, besides a `Profile` of listed points. They are centred on y
-// = 0.
+// The curves that a `RevolutionSource` can revolve, besides a `Profile` of listed points. They are centred on
+// y = 0.
 
 struct SphereProfile {
     double radius = 0;
@@ -28,7 +28,7 @@ struct TorusProfile {
 
 struct CapsuleProfile {
     double radius = 0;
-    double height = 0;  ///< Of its straight part.
+    double height = 0;  ///< The length of the cylindrical part.
 
     void fields(auto& visit) { visit(radius, height); }
 };
@@ -51,7 +51,7 @@ struct HyperboloidProfile {
 using RevolvedProfile =
     std::variant<Profile, SphereProfile, TorusProfile, CapsuleProfile, ParaboloidProfile, HyperboloidProfile>;
 
-/// What a profile sweeps about y. See `revolved`.
+/// A surface of revolution about y. See `revolved`.
 struct RevolutionSource {
     RevolvedProfile profile;
     double sweep_degrees = 360;
@@ -70,7 +70,7 @@ struct ExtrusionSource {
     std::vector<Loop> loops;
     Extrusion extrusion;
     bool is_capped = true;
-    std::string text;  ///< What the loops spell, if anything, so that one text does not melt into another.
+    std::string text;  ///< What the loops spell, if anything, so that one text is not blended into another.
 
     static const ShapeType type;
     Geometry build() const;
@@ -112,7 +112,7 @@ struct IndexedMeshSource {
 
 /// A mesh of bilinear or bicubic patches.
 struct PatchSource {
-    std::vector<std::vector<Vec3>> rows;  ///< Of control points, along u.
+    std::vector<std::vector<Vec3>> rows;  ///< Rows of control points, each along u.
     std::string basis;                    ///< As in `cubic_named`. With any other name it is bilinear.
     bool is_closed_along_u = false;
     bool is_closed_along_v = false;
@@ -126,16 +126,16 @@ struct PatchSource {
 /// The B-spline basis along one direction of a surface.
 struct SplineKnots {
     int degree = 3;
-    std::vector<double> knots;  ///< With none, they are even.
+    std::vector<double> knots;  ///< If empty, the knots are uniform.
 
     void fields(auto& visit) { visit(degree, knots); }
 };
 
 struct NurbsSource {
-    std::vector<std::vector<glm::dvec4>> rows;  ///< Of weighted control points, along u.
+    std::vector<std::vector<glm::dvec4>> rows;  ///< Rows of weighted control points, each along u.
     SplineKnots along_u;
     SplineKnots along_v;
-    std::vector<Loop> trims;  ///< In u and v. If there are any, only their inside is kept.
+    std::vector<Loop> trims;  ///< Loops in u and v. If there are any, only their inside is kept.
     std::vector<Loop> holes;
 
     static const ShapeType type;
@@ -144,7 +144,7 @@ struct NurbsSource {
     void fields(auto& visit) { visit(rows, along_u, along_v, trims, holes); }
 };
 
-/// Its triangles. A lone sphere, which is drawn without any, gets some.
+/// The geometry's triangles. A lone sphere, which is drawn without any, is tessellated.
 Facets surface_of(const Geometry& geometry);
 bool is_cut_from_solids(const Geometry& geometry);
 

@@ -16,7 +16,7 @@ struct BoxSource {
     void fields(auto& visit) { visit(size); }
 };
 
-/// It has no triangles, since renderers draw spheres exactly.
+/// A sphere. It has no triangles, since renderers draw spheres exactly.
 struct SphereSource {
     double radius = 0;
 
@@ -26,7 +26,7 @@ struct SphereSource {
     void fields(auto& visit) { visit(radius); }
 };
 
-/// Its axis is y.
+/// A cylinder along y.
 struct CylinderSource {
     double radius = 0;
     double height = 0;
@@ -39,10 +39,10 @@ struct CylinderSource {
     void fields(auto& visit) { visit(radius, height, hole_radius, segments); }
 };
 
-/// Its axis is y.
+/// A capsule along y.
 struct CapsuleSource {
     double radius = 0;
-    double height = 0;  ///< Of its straight part.
+    double height = 0;  ///< The length of the cylindrical part.
     int segments = circle_segments;
 
     static const ShapeType type;
@@ -51,7 +51,7 @@ struct CapsuleSource {
     void fields(auto& visit) { visit(radius, height, segments); }
 };
 
-/// It faces y.
+/// A disc whose normal is y.
 struct DiscSource {
     double radius = 1;
 

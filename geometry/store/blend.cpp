@@ -40,7 +40,8 @@ std::optional<Partners> partners_in(const Geometry& base, const Geometry& other)
     return partners_in_order(base);
 }
 
-/// A box that is sheared on and on flips now and then to another cell of the same lattice. That is no motion.
+/// Undoes a flip of a continuously sheared box to an equivalent cell of the same lattice, which is no real
+/// motion.
 PeriodicCell without_flip(PeriodicCell cell, const PeriodicCell& earlier) {
     const Mat3 change = glm::inverse(earlier.edges) * cell.edges;
     Mat3 flip(1);
@@ -63,7 +64,7 @@ public:
           points_(base_.points.to_vector()),
           values_(base_.fields.size()) {}
 
-    /// The other must be of the base's kind.
+    /// `other` must be the same kind of geometry as the base.
     void add(const Geometry& other, const Partners& partners, double weight) {
         if (const auto* particles = source_.get_if<ParticleSet>()) {
             move_particles(*particles, other.as<ParticleSet>(), partners, weight);
@@ -89,7 +90,8 @@ private:
             points_[i] = Vec3(points_[i]) + (other.position(i) - base_.position(i)) * weight;
     }
 
-    /// Walls are counted in each box's own coordinates, which suits tilted, changing and turned ones.
+    /// Boundary crossings are counted in each box's fractional coordinates, so boxes may tilt, resize and
+    /// turn.
     void move_particles(const ParticleSet& base, const ParticleSet& other, const Partners& partners,
                         double weight) {
         Vec3 wraps(0);
@@ -122,8 +124,8 @@ private:
         }
     }
 
-    /// A lone particle that has gone out through a wall appears at the opposite one. Molecules would be torn
-    /// by that, so they cross as a whole when the next step becomes the base.
+    /// Wraps lone particles that have left the box. That would tear molecules, so they cross as a whole when
+    /// the next step becomes the base.
     void come_back_in() {
         const PeriodicCell& cell = *result_.as<ParticleSet>().cell;
         const Mat3 inverse = glm::inverse(cell.edges);

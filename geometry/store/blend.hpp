@@ -1,5 +1,7 @@
 #pragma once
 
+// Interpolates between the steps of a run: point positions, field values and the periodic cell.
+
 #include <span>
 
 #include "stage/data/geometry.hpp"
@@ -11,15 +13,15 @@ struct WeightedStep {
     double weight;
 };
 
-/// The weighted mean of steps. The first decides which particles exist, and of which kind they are; each
-/// takes the short way through periodic walls, and a whole molecule as one. A step whose mesh is another, or
-/// whose particles cannot be told, counts for nothing.
+/// The weighted mean of steps. The first step decides which particles exist, and their categories. Particles
+/// follow the minimum image across periodic boundaries, and whole molecules cross together. A step is ignored
+/// if it has another mesh, or if its particles cannot be matched.
 Geometry blend_steps(std::span<const WeightedStep> steps);
 
-/// The same for two whose points are known to be the same ones in the same order.
+/// Blends two geometries that are known to have the same points in the same order.
 Geometry blend_in_order(const Geometry& base, const Geometry& other, double weight_of_other);
 
-/// How the particles of one are found in the other. It is `none` unless both are particles, and agree.
+/// How particles are matched between `a` and `b`: `none` unless both are particles with the same tracking.
 Tracking shared_tracking(const Geometry& a, const Geometry& b);
 
 }  // namespace oscar

@@ -26,16 +26,16 @@ class FileShapes {
 public:
     virtual ~FileShapes() = default;
 
-    /// Looks at the file anew. An error if it is no picture.
+    /// Opens the file, even if it was opened before. Throws if it is not a picture.
     virtual void open_texture(const std::string& path) = 0;
     /// Hashes the bytes that the file had when it was opened.
     virtual Digest texture_hash(const std::string& path) = 0;
     virtual std::shared_ptr<const Texture> texture(const std::string& path) = 0;
-    /// The same three for a picture of all directions, which may be a .hdr file too.
+    /// The same three functions for an environment map, which may also be a .hdr file.
     virtual void open_panorama(const std::string& path) = 0;
     virtual Digest panorama_hash(const std::string& path) = 0;
     virtual std::shared_ptr<const Panorama> panorama(const std::string& path) = 0;
-    /// Opens a texture or a panorama that is no file of its own.
+    /// Opens a texture or a panorama from bytes in memory, such as one embedded in another file.
     virtual void add_picture(const std::string& name, std::string bytes, bool is_panorama) = 0;
     virtual std::vector<OpenedFile> opened() = 0;
     virtual void open_again(const OpenedFile& file) = 0;

@@ -1,5 +1,8 @@
 #pragma once
 
+// An LRU cache of geometry with a budget in bytes. Weak references also find evicted geometry that is still
+// in use. Threads that ask for the same key share one computation.
+
 #include <functional>
 #include <future>
 #include <list>
@@ -11,11 +14,9 @@
 
 namespace oscar {
 
-/// Holds the most recently used geometry up to a number of bytes, and beyond that finds whatever somebody
-/// else still holds. Threads that ask for the same key share one computation.
 class GeometryCache {
 public:
-    /// The newest `always_held` stay, whatever their size.
+    /// The newest `always_held` entries are kept, whatever their size.
     GeometryCache(std::size_t budget, std::size_t always_held) : budget_(budget), always_held_(always_held) {}
 
     GeometryPtr get(const Digest& key, const std::function<Geometry()>& make);
@@ -41,7 +42,7 @@ private:
     std::size_t budget_;
     std::size_t always_held_;
     std::size_t held_bytes_ = 0;
-    std::size_t next_sweep_ = 0;  ///< The number of entries at which the dead ones go.
+    std::size_t next_sweep_ = 0;  ///< The number of entries at which expired ones are erased.
 };
 
 }  // namespace oscar

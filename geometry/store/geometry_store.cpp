@@ -34,7 +34,7 @@ std::vector<GeometryStore::StepWeight> GeometryStore::step_weights(const RunSour
     const double fraction = run.blends_steps ? moment.fraction : 0;
     std::vector<StepWeight> weights{{moment.step + (fraction > 0.5 ? 1 : 0), 0}};
     const auto add_window = [&](std::size_t middle, double weight) {
-        // It narrows towards the ends of the run, so that it never leans to one side.
+        // The triangular window narrows towards the ends of the run, so that it never leans to one side.
         const std::size_t reach =
             std::min<std::size_t>({run.smoothing, middle, data.step_count() - 1 - middle});
         const auto height = static_cast<double>(reach + 1);
@@ -123,7 +123,7 @@ Geometry GeometryStore::load_or_build(const Recipe& recipe, const Digest& key) {
     if (const std::optional<std::string> stored = kept_.find(stored_key)) return unpack_geometry(*stored);
     const auto began = std::chrono::steady_clock::now();
     Geometry made = make();
-    // Only what takes ten times as long to make as to write is worth its room.
+    // Only what takes ten times as long to make as to write is worth the disk space.
     constexpr double least_seconds = 0.02;
     constexpr double bytes_for_each_second = 100e6;
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;

@@ -37,18 +37,19 @@ public:
     DataProvider& provider() { return data_; }
     const StepSource& steps_of(const RunSource& run) { return data_.steps(run.format, run.data); }
 
-    /// Covers the bytes of the steps that the recipe uses, but not where they lie. It parses nothing.
+    /// The recipe's hash. It covers the bytes of the steps that are used, but not their paths, and parses
+    /// nothing.
     Digest key(const Recipe& recipe);
     GeometryPtr build(const Recipe& recipe);
-    /// What a recipe gives over a stretch of its run.
+    /// Statistics of a recipe's results over a range of steps.
     struct Survey {
         Summary total;              ///< With its first field only.
-        std::vector<Range> ranges;  ///< Of that field, at each step that was looked at.
+        std::vector<Range> ranges;  ///< The range of that field at each step that was sampled.
 
         void fields(auto& visit) { visit(total, ranges); }
     };
-    /// Of the steps from `first` to `last`, or of the `most` that are spread evenly among them. It is kept
-    /// between runs. For the script's thread.
+    /// Surveys the steps from `first` to `last`, or `max_steps` of them, evenly spread. The result is cached
+    /// on disk. Only the script's thread may call this.
     std::shared_ptr<const Survey> survey(Recipe recipe, std::size_t first, std::size_t last,
                                          std::size_t most = ~std::size_t{0});
 
@@ -70,7 +71,7 @@ private:
     History history_of(Recipe recipe, std::size_t count);
     /// Reads a step of `data`, and applies the first `count` operations of the run's preparation.
     Geometry prepare(const RunSource& run, const DataName& data, std::size_t step, std::size_t count);
-    /// The same, cached, for a step that the preparation of all others refers to.
+    /// `prepare` with a cache, for a step that the preparation of all others refers to.
     GeometryPtr reference_step(const RunSource& run, const DataName& data, std::size_t step,
                                std::size_t count);
 
@@ -81,7 +82,7 @@ private:
 
     std::unique_ptr<GeometryCache> cache_;
     std::unique_ptr<GeometryCache> steps_;
-    /// These are kept apart, so that the run's other steps cannot push them out.
+    /// Reference steps are cached apart, so that the run's other steps cannot push them out.
     std::unique_ptr<GeometryCache> reference_steps_;
     std::map<Digest, std::shared_ptr<const Survey>> surveys_;
 };

@@ -32,14 +32,15 @@ struct ColorOp {
 
     static const OperationType type;
     Geometry apply(Geometry geometry) const;
-    /// Shows the field through `map`, which it changes to suit.
+    /// Makes the operation that shows a field through `map`, and normalises `map` if floats cannot resolve
+    /// it.
     static ColorOp through(const std::string& field_name, ColorMap& map);
-    /// The material's map as it was before that.
+    /// Restores the range that `through` replaced in the material's map.
     ColorMap true_map(ColorMap map) const;
     void fields(auto& visit) { visit(field, true_scale); }
 };
 
-/// The same for a field of kinds. Each value becomes the index of its kind in this list.
+/// Like `ColorOp`, for a categorical field. Each value becomes the index of its category in this list.
 struct ColorKindsOp {
     std::string field;
     std::vector<std::string> kinds;
@@ -94,8 +95,8 @@ struct TextureOp {
 };
 
 struct WireframeOp {
-    double radius = 0;    ///< With 0, one is chosen.
-    bool is_net = false;  ///< Whether it draws lines of even u and v, and not all edges.
+    double radius = 0;    ///< 0 chooses a radius automatically.
+    bool is_net = false;  ///< Whether it draws isolines of u and v instead of all edges.
 
     static const OperationType type;
     static constexpr OperationTraits traits{.is_from_material = true};
@@ -124,7 +125,7 @@ struct CellOutlineOp {
     void fields(auto& visit) { visit(radius); }
 };
 
-/// An error if the step has no such field.
+/// Looks a field up by `field_named`. Throws if the step has no such field.
 Field field_in(const PointSet& geometry, const std::string& name);
 /// Puts a field first under a name of its own, as the one that a colour map shows.
 void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool are_kinds);

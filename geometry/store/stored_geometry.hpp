@@ -27,7 +27,7 @@ SharedArray<T> array_from_bytes(std::string_view bytes) {
 std::optional<std::string> pack_geometry(const Geometry& geometry);
 Geometry unpack_geometry(std::string_view packed);
 
-/// Blends two geometries of a take, if they are one thing at two times. Otherwise the first holds.
+/// Blends two geometries of a take, if their points can be matched. Otherwise returns `from`.
 Geometry blend_stored(const Geometry& from, const Geometry& to, double fraction);
 
 }  // namespace oscar

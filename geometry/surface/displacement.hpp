@@ -11,10 +11,10 @@ struct Material;
 struct Shot;
 
 struct DisplaceOp {
-    SurfaceProgram program;             ///< With only what its height needs.
+    SurfaceProgram program;             ///< Reduced to the steps that the height needs.
     double amount = 0;                  ///< How far a height of 1 moves the surface.
-    std::vector<Vec3> material_values;  ///< Those that the program reads, in the order of its inputs.
-    std::size_t most_triangles = 0;     ///< The surface is first refined, up to so many.
+    std::vector<Vec3> material_values;  ///< The material's inputs that the program reads, in order.
+    std::size_t most_triangles = 0;     ///< The surface is first refined, up to this many.
 
     static const OperationType type;
     static constexpr OperationTraits traits{.is_from_material = true};

@@ -54,7 +54,7 @@ void SurfaceRunner::run(std::span<const Values> points, std::span<Values> result
     for (const Output& output : outputs_) {
         const auto [x, y, z] = for_all_->registers_of(output.value);
         for (std::size_t i = 0; i < points.size(); ++i) {
-            // What is no number, such as the root of a negative one, leaves the surface as it was.
+            // A result that is not finite, such as the root of a negative number, is ignored.
             const Vec3f found(registers[x].values[i], registers[y].values[i], registers[z].values[i]);
             if (std::isfinite(found.x + found.y + found.z)) results[i][output.result] = found;
         }

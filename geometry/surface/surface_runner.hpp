@@ -20,7 +20,7 @@ public:
 
     /// Copies each point to `results`, with the inputs that the program sets replaced.
     void run(std::span<const Values> points, std::span<Values> results) const;
-    /// Runs only what the height needs. They are 0 if the program sets none.
+    /// Runs only what the height needs. The heights are 0 if the program sets none.
     std::array<float, batch_size> heights(std::span<const Values> points) const;
 
 private:
