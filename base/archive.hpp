@@ -1,5 +1,10 @@
 #pragma once
 
+// Plain data to bytes and back. A struct takes part by listing its members once:
+//     void fields(auto& visit) { visit(position, color); }
+// Numbers are little-endian, and a length is 64 bits. The same bytes are hashed for keys, which is why
+// this is not left to a library: the encoding must never change under us.
+
 #include <array>
 #include <bit>
 #include <cstring>
@@ -12,11 +17,6 @@
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
-
-// Plain data to bytes and back. A struct takes part by listing its members once:
-//     void fields(auto& visit) { visit(position, color); }
-// Numbers are little-endian, and a length is 64 bits. The same bytes are hashed for keys, which is why
-// this is not left to a library: the encoding must never change under us.
 
 namespace oscar {
 

@@ -8,7 +8,7 @@
 
 namespace oscar {
 
-/// Late libraries must see this one, and not a copy.
+/// Exported, so that late libraries share this variable instead of getting a copy.
 [[gnu::visibility("default")]] extern bool are_assertions_on;
 
 /// Prints the rule and where it was broken, and aborts.

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The same for processes that can see each other's ids.
+/// The prefix is shared by processes that can see each other's ids.
 const std::string& draft_prefix() {
     static const std::string prefix = fmt::format(".oscar-{:016x}-", hash_bytes(process_id_scope()).low);
     return prefix;
@@ -49,8 +49,9 @@ AtomicFile::AtomicFile(const std::string& destination) : name_(destination) {
         if (access(path.c_str(), W_OK) != 0) throw system_error("cannot write here").in_file(name_);
     }
     check_output(destination);
-    if (path.has_parent_path() && (fs::create_directories(path.parent_path(), failure), failure)) {
-        throw Error("cannot make its folder: " + failure.message()).in_file(name_);
+    if (path.has_parent_path()) {
+        fs::create_directories(path.parent_path(), failure);
+        if (failure) throw Error("cannot make its folder: " + failure.message()).in_file(name_);
     }
     destination_ = path;
     draft_ = path.parent_path() / draft_name();

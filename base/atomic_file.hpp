@@ -1,5 +1,7 @@
 #pragma once
 
+// Writes files atomically: to a hidden temporary file (the draft), which is then renamed.
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,8 +10,7 @@
 
 namespace oscar {
 
-/// A file that appears whole or not at all. It is written under a hidden name beside its destination,
-/// and removed unless `publish` is reached.
+/// The file appears whole or not at all. The draft is removed unless `publish` is reached.
 class AtomicFile {
 public:
     /// Makes missing folders, and fails at once if the destination cannot be written.
@@ -33,10 +34,10 @@ private:
 
 void write_file(const std::string& path, std::string_view bytes);
 
-/// If it is the draft of an AtomicFile whose process has died. Where drafts are `brief`, also one from
-/// another machine that is an hour old.
+/// Removes `path` if it is the draft of a process that has died. With `drafts_are_short_lived`, also removes
+/// any draft over an hour old, which may be another machine's.
 void remove_if_abandoned(const std::string& path, bool brief);
-/// Of those beside a destination.
+/// Removes the abandoned drafts in the folder of `destination`.
 void remove_abandoned_drafts(const std::string& destination);
 
 }  // namespace oscar

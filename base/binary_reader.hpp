@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads numbers of either byte order from binary files, with errors that give the byte offset.
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -9,12 +11,11 @@
 
 namespace oscar {
 
-/// For a place in a binary file.
 inline Error damage_at(const std::string& path, std::uint64_t offset, const std::string& what) {
     return Error("at byte " + std::to_string(offset) + ": " + what).in_file(path);
 }
 
-/// Where such a file is cut short.
+/// The location to report for a binary file that is truncated.
 inline Location cut_at(const std::string& path, std::uint64_t offset) {
     return {.file = path, .excerpt = " (from byte " + std::to_string(offset) + ")"};
 }
@@ -32,7 +33,7 @@ public:
         if (is_big_endian_) std::reverse(raw.begin(), raw.end());
         return std::bit_cast<T>(raw);
     }
-    /// Of 1, 2, 4 or 8 bytes.
+    /// `size` is 1, 2, 4 or 8 bytes.
     long double take_whole(std::uint64_t size, bool is_signed) {
         const auto either = [&]<class Unsigned>(Unsigned bits) {
             return is_signed ? static_cast<long double>(static_cast<std::make_signed_t<Unsigned>>(bits))

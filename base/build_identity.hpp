@@ -1,5 +1,7 @@
 #pragma once
 
+// Identifies this build and processor, for cache keys.
+
 #include "base/hash.hpp"
 
 namespace oscar {

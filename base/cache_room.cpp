@@ -59,7 +59,7 @@ void for_each_entry(const std::string& cache, const char* shelf,
     }
 }
 
-/// Without a list of the entries, which for a long film would outweigh all else in memory.
+/// Sums without listing the entries: for a long film, the list would dominate memory use.
 std::uint64_t bytes_in(const std::string& cache) {
     std::uint64_t total = 0;
     for (const char* name : shelf::all)
@@ -79,7 +79,7 @@ struct Growth {
     bool has_pruned = false;
 };
 
-/// `bytes` is nothing at the end of a run.
+/// `bytes` is nullopt at the end of a run.
 bool watch_growth(const std::string& cache, std::optional<std::uint64_t> bytes) {
     static std::mutex mutex;
     static std::map<std::string, Growth> growths;
@@ -89,7 +89,7 @@ bool watch_growth(const std::string& cache, std::optional<std::uint64_t> bytes) 
     if (known == growths.end()) known = growths.emplace(path, Growth{cache_limit(cache)}).first;
     Growth& growth = known->second;
     growth.unchecked += bytes.value_or(0);
-    // Looking costs a call for each file, so there is room to grow between looks.
+    // A scan costs a system call per file, so the cache may grow by a margin between scans.
     const std::uint64_t margin = growth.limit / 20;
     if (growth.unchecked > (bytes ? margin : 0)) {
         growth.unchecked = 0;

@@ -1,13 +1,14 @@
 #pragma once
 
+// Keeps the disk cache within its size limit. It relies on the files alone, so any number of runs can share
+// one cache. Each section of the cache is a subfolder.
+
 #include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/hash.hpp"
-
-// Keeping a cache within its limit. This goes by the files alone, so any number of runs can share one.
 
 namespace oscar {
 
@@ -17,7 +18,7 @@ inline constexpr const char* stretches = "stretches";
 inline constexpr const char* geometry = "geometry";
 inline constexpr const char* indexes = "indexes";
 inline constexpr const char* films = "films";
-/// Where films' frames have been moved to. These are never pruned.
+/// Records of where films' frames have been moved to. This section is never pruned.
 inline constexpr const char* archives = "archives";
 inline constexpr std::array all{frames, stretches, geometry, indexes, films, archives};
 }  // namespace shelf
@@ -30,10 +31,10 @@ struct CacheEntry {
     std::int64_t used_ns;
 };
 
-/// The regular files that are named as entries are. It removes what dead runs have left half written.
+/// Lists the regular files that are named like entries, and removes drafts left by dead processes.
 std::vector<CacheEntry> entries_on(const std::string& cache, const char* shelf);
 std::vector<CacheEntry> entries_of(const std::string& cache);
-/// Unless OSCAR did not write it.
+/// Removes the entry, unless OSCAR did not write it. True if it was removed.
 bool drop_entry(const std::string& path, const Digest& key);
 
 /// In bytes: what was last set for this cache, or else 10 GB.
@@ -44,14 +45,17 @@ struct Tally {
     std::uint64_t entries = 0;
     std::uint64_t bytes = 0;
 
-    void add(std::uint64_t more) { ++entries, bytes += more; }
+    void add(std::uint64_t more) {
+        ++entries;
+        bytes += more;
+    }
 };
 
-/// If it holds more than `most` bytes, drops what was used longest ago until it holds `left`.
-/// Stretches and films that have been used since `spared_from_ns` go last.
+/// If the cache exceeds `max_bytes`, drops the least recently used entries until it holds `target_bytes`.
+/// Stretches and films used since `protected_since_ns` go last. Gives what was dropped.
 Tally prune_cache(const std::string& cache, std::uint64_t most, std::uint64_t left,
                   std::int64_t spared_from_ns = INT64_MAX);
-/// Prunes now and then.
+/// Counts bytes that were added, and prunes each time they reach a twentieth of the limit.
 void note_cache_growth(const std::string& cache, std::uint64_t bytes);
 /// Prunes if this process has added anything. True if it has dropped anything since this was last called.
 bool settle_cache(const std::string& cache);

@@ -62,7 +62,7 @@ std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::functi
         setrlimit(RLIMIT_CORE, &no_dump);
         die_with_parent();
         close(STDERR_FILENO);
-        // A thread that is not in this copy may hold the ledger's locks.
+        // A thread that the fork did not copy may hold the ledger's locks.
         const UnnotedReads unnoted(UnnotedReads::Watching::off);
         try {
             result.append(work());

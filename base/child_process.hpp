@@ -30,13 +30,13 @@ private:
     std::array<int, 2> ends_{};
 };
 
-/// Gives the child's process id.
+/// Starts a program, and gives its process id.
 int spawn(std::vector<std::string> arguments, const ChildStreams& streams);
-/// What `waitpid` has given, as a shell reports it: 128 + N for signal N.
+/// Converts a `waitpid` status to the exit status that a shell reports: 128 + N for signal N.
 int status_of(int waited);
 
-/// Does some work in a copy of this process, for a library that may crash, never end, or want more than
-/// `most_bytes` of memory. Nothing if it does.
+/// Runs `work` in a forked process, for a library that may crash, hang or need more than `max_bytes` of
+/// memory. Gives nullopt if the child fails.
 std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::function<std::string()>& work);
 
 struct ChildResult {
@@ -47,7 +47,7 @@ struct ChildResult {
 /// Runs a shell command in `folder` to its end and collects its standard output. It shares our standard
 /// error, and its standard input is empty.
 ChildResult run_shell(const std::string& command, const std::string& folder);
-/// The same with no shell. Its standard error is collected too.
+/// Like `run_shell`, but with no shell, and standard error is collected too.
 ChildResult run_program(std::vector<std::string> arguments, const std::string& folder);
 /// The folders that are searched for programs, with colons between: PATH, or the usual ones if it is not set.
 std::string program_folders();

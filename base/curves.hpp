@@ -1,5 +1,7 @@
 #pragma once
 
+// Cubic interpolation: Catmull-Rom splines through points, and monotone curves through keyframes.
+
 #include <span>
 #include <vector>
 

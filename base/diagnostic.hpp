@@ -25,7 +25,7 @@ struct Diagnostic {
     /// An empty hint is left out.
     Diagnostic hint(std::string text) &&;
 
-    /// Adds a link to the chain that led here, innermost first.
+    /// Adds a line to the chain of calls that led here, innermost first.
     void passed_through(const std::string& what, const Location& where = {});
 
     /// `file:line:column: severity: what`, the source line, a caret, the hints and the chain.

@@ -20,7 +20,7 @@ bool is_control_byte(char byte) {
     return static_cast<unsigned char>(byte) < ' ' && !is_blank(byte) && byte != '\x1A' && byte != '\x1B';
 }
 
-/// Empty unless it has the mark, or starts with two letters of ASCII.
+/// The UTF-16 variant, judged by a byte-order mark or two leading ASCII characters; otherwise empty.
 std::string_view utf16_order_of(std::string_view start) {
     const auto has_letters_at = [&](std::size_t at) {
         return start.size() >= 4 && start[1 - at] == '\0' && start[3 - at] == '\0' &&
@@ -30,7 +30,7 @@ std::string_view utf16_order_of(std::string_view start) {
     return start.starts_with("\xFE\xFF") || has_letters_at(1) ? "UTF-16BE" : "";
 }
 
-/// Without its long runs of ASCII, which are nearly all of a data file, and which iconv is slow to pass.
+/// Drops the long runs of ASCII, which are nearly all of a data file and are slow to pass through iconv.
 std::string beyond_ascii(std::string_view text) {
     std::string kept;
     std::uint64_t word = 0;

@@ -1,9 +1,9 @@
 #pragma once
 
+// Text in other encodings than UTF-8, by iconv. `decode_text` and `as_utf8` in base/text.hpp rest on this.
+
 #include <string>
 #include <string_view>
-
-// Text in other encodings than UTF-8, by iconv. `decode_text` and `as_utf8` in base/text.hpp rest on this.
 
 namespace oscar {
 
@@ -11,15 +11,16 @@ inline constexpr std::string_view utf8_encoding = "UTF-8";
 inline constexpr std::string_view windows_encoding = "CP1252";
 inline constexpr std::string_view utf8_mark = "\uFEFF";
 
-/// As iconv names it: UTF-16 of either order, UTF-8, or Windows-1252 for what is neither.
+/// Detects the encoding and gives iconv's name for it: UTF-16 (LE or BE), UTF-8, or else Windows-1252.
 std::string_view encoding_of(std::string_view text);
-/// Whether a file that starts so is UTF-16, or else has no bytes that text never has.
+/// Whether a file's first bytes are UTF-16, or free of control bytes that text never has.
 bool is_text(std::string_view start);
 
-/// Takes whole characters from the front of `bytes`. What is no character becomes U+FFFD.
+/// Converts and consumes whole characters from the front of `bytes`. Invalid bytes become U+FFFD.
 std::string recode(std::string_view& bytes, std::string_view from, std::string_view to = utf8_encoding);
 
-/// Undoes what `decode_text` does to `model`. The text stays UTF-8 if that encoding cannot spell it.
+/// Encodes `text` with the encoding, byte-order mark and line ends of `original`. It stays UTF-8 if that
+/// encoding cannot represent it.
 std::string encoded_like(const std::string& text, std::string_view model);
 
 }  // namespace oscar

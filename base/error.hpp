@@ -23,13 +23,13 @@ public:
         // Scripts cannot catch the rest.
         interrupted,  ///< By a signal.
         halted,       ///< At the limit on steps, or at the scene that the prompt is going into.
-        not_run,      ///< A check has come to what it cannot do, such as reading a pipe.
+        not_run,      ///< `oscar check` reached something it cannot do, such as reading a pipe.
     };
 
     explicit Error(std::string what, Kind of_kind = Kind::plain)
         : Diagnostic(std::move(what)), kind(of_kind) {}
 
-    // As those of a `Diagnostic`, but the result can still be thrown.
+    // These hide the methods of `Diagnostic`, so that the result can still be thrown.
     Error at(Location where) &&;
     Error at(const Place& place) && { return std::move(*this).at(place.locate()); }
     Error in_file(std::string file) && { return std::move(*this).at(Location{.file = std::move(file)}); }

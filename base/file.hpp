@@ -1,5 +1,7 @@
 #pragma once
 
+// Opens, reads and writes files, and detects changes to them by their stamps.
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,7 +12,7 @@ namespace oscar {
 /// An open file. Reads name their offset, so any number of threads can share one.
 class File {
 public:
-    /// For reading. The error has no place: the caller knows who asked for the file.
+    /// Opens a file for reading. An error has no location: the caller knows who asked for the file.
     static File open(const std::string& path);
     /// Empties or makes a file, for writing.
     static File create(const std::string& path);
@@ -22,7 +24,7 @@ public:
     ~File();
 
     std::uint64_t size() const;
-    /// Fewer bytes than asked for only at the end of the file.
+    /// Gives fewer than `length` bytes only at the end of the file.
     std::string read(std::uint64_t offset, std::uint64_t length) const;
     void append(std::string_view bytes);
     /// Returns once the bytes are on the disk.
@@ -35,7 +37,7 @@ private:
     std::string path_;
 };
 
-/// For `mkstemp` and its kin: in TMPDIR, or in /tmp if that is no folder.
+/// A name template for `mkstemp` or `mkdtemp`: in TMPDIR, or in /tmp if that is not a folder.
 std::string temporary_pattern();
 
 std::string read_file(const std::string& path);

@@ -1,5 +1,7 @@
 #pragma once
 
+// A hook by which code below the readers can report that a file is of the wrong format.
+
 #include <atomic>
 #include <string>
 #include <string_view>
@@ -8,8 +10,8 @@
 
 namespace oscar {
 
-/// What a file is can only be told above the readers, in formats/detection/file_kind.hpp, which sets this. It
-/// throws an error that names the file's kind, if that is not for `reader`: a class, or one of those below.
+/// Set by formats/detection/file_kind.hpp. Throws an error that names the file's format, unless that suits
+/// `reader`, which is a class name or `media_reader`.
 inline std::atomic<void (*)(const std::string& path, std::string_view reader)> file_check = nullptr;
 
 inline constexpr std::string_view media_reader = "media";
@@ -18,8 +20,8 @@ inline void check_file(const std::string& path, std::string_view reader) {
     if (const auto check = file_check.load()) check(path, reader);
 }
 
-/// Gives what `read` makes of a picture or the like. FFmpeg decodes more than OSCAR knows by name, so the
-/// file is checked only if that fails.
+/// Calls `read` to decode a picture, film or sound. FFmpeg decodes more formats than OSCAR can identify, so
+/// the file is checked only if that fails.
 auto read_as_media(const std::string& path, const auto& read) {
     try {
         return read();

@@ -1,5 +1,7 @@
 #pragma once
 
+// Content hashes, for cache keys and checksums.
+
 #include <compare>
 #include <cstdint>
 #include <string>

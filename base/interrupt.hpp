@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns Ctrl-C and other signals into an `Error`, which long loops throw when they poll.
+
 #include <atomic>
 
 namespace oscar {
@@ -12,7 +14,7 @@ void stop_cleanly_on_signals();
 /// `interrupting_signal` back to 0.
 void survive_ctrl_c();
 
-/// The signal that asked for a stop, or 0. Late libraries must see this one, and not a copy.
+/// The signal that asked for a stop, or 0. Exported, so that late libraries share this variable.
 [[gnu::visibility("default")]] inline std::atomic<int> interrupting_signal = 0;
 
 [[noreturn]] void throw_interrupted();

@@ -27,7 +27,7 @@ std::string header_for(const Digest& key, const Digest& hash) {
 EntryState state_of(const File& file, const Digest& key, const std::function<Digest()>& hash_payload) {
     const std::string header = file.read(0, header_size);
     const std::string start = std::string(magic) + to_bytes(key);
-    // Either half of its start shows whose it is. A power cut can leave it empty, or all zeros.
+    // Either the magic bytes or the key identify an entry. A power cut can leave it empty, or all zeros.
     const bool is_ours = header.starts_with(magic.substr(0, magic.size() - 1)) ||
                          header.find(start.substr(magic.size())) == magic.size() ||
                          start.starts_with(header) || header.find_first_not_of('\0') == std::string::npos;

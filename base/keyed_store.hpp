@@ -1,5 +1,7 @@
 #pragma once
 
+// A key-value store on disk, in one section of the cache. Safe for many threads and processes.
+
 #include <atomic>
 #include <functional>
 #include <map>
@@ -16,38 +18,36 @@ namespace oscar {
 class File;
 class Notices;
 
-/// Bytes kept on disk under a key, on one shelf of a cache: what is missing is not found, what is damaged is
-/// dropped, and a store that cannot be written gives one warning. Safe for many threads and processes.
+/// Damaged entries are dropped, and a store that cannot be written gives one warning.
 ///
-/// An entry is the file `CACHE/SHELF/k0k1/KEY`: the eight bytes `OSCAR\0\0\1`, of which the last is the
+/// An entry is the file `CACHE/SECTION/k0k1/KEY`: the eight bytes `OSCAR\0\0\1`, of which the last is the
 /// version, the key, the hash of the payload (each two little-endian 64-bit words, the high one first), and
 /// the payload. Its modification time is that of its last use.
 class KeyedStore {
 public:
     using Entries = std::map<Digest, std::string>;
-    /// Gives each piece of a payload by its number, and after the last an empty one.
+    /// Gives a payload's chunks by number, and an empty string after the last.
     using Pieces = std::function<std::string(std::size_t)>;
     static constexpr std::size_t header_size = 8 + 2 * sizeof(Digest);
 
-    /// With an empty `cache`, it keeps nothing.
+    /// With an empty `cache`, nothing is stored on disk.
     KeyedStore(std::string cache, const char* shelf, Notices& notices)
         : cache_(std::move(cache)), shelf_(shelf), notices_(notices) {}
 
     bool is_writable() const { return is_on_disk() || remembers_; }
-    /// It then leaves its folder just as it is.
+    /// From now on nothing on disk is added, removed or touched.
     void stop_writing() { read_only_ = true; }
 
     std::optional<std::string> find(const Digest& key) const;
     void keep(const Digest& key, std::string_view payload);
-    /// These two are for a payload that is too large to hold, so it is not remembered. Null if it is not
-    /// found.
+    /// Streaming forms for large payloads, which bypass the memory cache. `open` gives null on a miss.
     std::shared_ptr<File> open(const Digest& key) const;
     void keep_pieces(const Digest& key, const Pieces& pieces);
-    /// Without reading it. This counts as a use.
+    /// Tests for the entry's file without reading it. This counts as a use.
     bool has(const Digest& key) const;
     std::string path_of(const Digest& key) const;
 
-    /// From now on it also holds in memory these, and whatever it finds or keeps.
+    /// From now on, entries that are found or stored are also held in memory, starting with `known`.
     void remember(Entries known = {});
     Entries remembered() const;
 
@@ -67,11 +67,11 @@ private:
 
 enum class EntryState : std::uint8_t { sound, damaged, of_later_version, foreign };
 
-/// Whether its header shows it to be ours, damaged or not.
+/// Whether the file's header shows that OSCAR wrote it, even if it is damaged.
 bool is_entry(const std::string& path, const Digest& key);
-/// It reads the payload piece by piece. `foreign` also if it cannot be read.
+/// Verifies the payload chunk by chunk. An unreadable file counts as `foreign`.
 EntryState check_entry(const std::string& path, const Digest& key);
-/// The same, and `file` is set if it is sound.
+/// Like `check_entry`, and sets `file` if the entry is valid.
 EntryState open_entry(const std::string& path, const Digest& key, std::shared_ptr<File>& file);
 
 }  // namespace oscar

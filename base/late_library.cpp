@@ -24,7 +24,7 @@ void* handle_of(const char* library) {
     // A bare name would not do, since the sanitizers call `dlopen` for us and have no run path of ours.
     const std::string path = fmt::format("{}/{}.so", late_library_folder(), library);
     if (void* handle = dlopen(path.c_str(), RTLD_NOW)) return handle;
-    // It is the one that a build may leave out.
+    // The solver is the only library that a build may leave out.
     if (std::error_code unknown;
         std::string_view(library) == "solver" && !std::filesystem::exists(path, unknown))
         throw Error("this OSCAR was built without Gecode, which a SOLVER needs")

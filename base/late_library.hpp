@@ -11,14 +11,14 @@ namespace oscar {
     extern "C" [[gnu::visibility("default")]] const decltype(&(function)) oscar_##function; \
     const decltype(&(function)) oscar_##function = function
 
-/// The function, to be called as any other.
+/// Loads the library if necessary, and gives the function, ready to call.
 #define OSCAR_LATE(library, function) \
     (*static_cast<const decltype(&(function))*>(::oscar::late_symbol(library, "oscar_" #function)))
 
-/// Safe for many threads. An error if the library cannot be loaded.
+/// Looks up a symbol. Throws if the library cannot be loaded. Safe for many threads.
 const void* late_symbol(const char* library, const char* name);
 
-/// Throws the same error, or else does nothing more.
+/// Throws if the library cannot be loaded.
 void load_late_library(const char* library);
 
 /// The folder that holds the late libraries. Empty if there is none.

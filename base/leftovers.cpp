@@ -17,7 +17,7 @@ struct Leftovers {
     std::set<std::string> paths;
 };
 
-/// It outlives all that is static, as the thread below does.
+/// Never destroyed, because the watchdog thread outlives static destructors.
 Leftovers& leftovers() {
     static auto& all = *new Leftovers;
     return all;

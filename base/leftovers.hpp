@@ -1,10 +1,12 @@
 #pragma once
 
+// Removes temporary files when a signal ends the process before destructors can run.
+
 #include <string>
 
 namespace oscar {
 
-/// While one lives, its file or folder is removed if the process has to end in haste.
+/// Registers a file or folder, for this object's lifetime, to be removed if the watchdog ends the process.
 class Leftover {
 public:
     explicit Leftover(std::string path);

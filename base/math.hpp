@@ -1,5 +1,10 @@
 #pragma once
 
+// Vectors, quaternions, matrices, ranges and bounding boxes, on top of GLM.
+//
+// Space is right-handed. Matrices act on column vectors. Angles are degrees unless a name says otherwise.
+// Scripts and shots use doubles; floats are for geometry that has been moved near the origin.
+
 #include <glm/geometric.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/mat4x4.hpp>
@@ -7,9 +12,6 @@
 #include <glm/vec3.hpp>
 #include <limits>
 #include <vector>
-
-// Space is right-handed. Matrices act on column vectors. Angles are degrees unless a name says otherwise.
-// Scripts and shots use doubles; floats are for geometry that has been moved near the origin.
 
 namespace oscar {
 
@@ -42,7 +44,7 @@ struct Range {
     void fields(auto& visit) { visit(low, high); }
 };
 
-/// A box along the axes, empty until something is added.
+/// An axis-aligned bounding box, empty until something is added.
 struct Bounds {
     Vec3 low{infinity};
     Vec3 high{-infinity};
@@ -59,7 +61,7 @@ struct Bounds {
         high = glm::max(high, other.high);
     }
     Bounds grown(double margin) const { return {low - margin, high + margin}; }
-    /// None if it is empty.
+    /// An empty box has no corners.
     std::vector<Vec3> corners() const;
     Bounds transformed(const Mat4& matrix) const;
     void fields(auto& visit) { visit(low, high); }
@@ -83,16 +85,16 @@ Mat4 scaling(const Vec3& factors);
 
 /// Right-handed, about an axis of any length.
 Quat rotation_about(const Vec3& axis, double degrees);
-/// The shortest turn that takes one direction to the other.
+/// The shortest rotation that takes one direction to the other.
 Quat rotation_between(const Vec3& from, const Vec3& to);
 /// VTK's order: about y, then x, then z, all fixed axes.
 Quat rotation_from_angles(const Vec3& degrees);
 Vec3 angles_of(const Quat& rotation);
 /// The smallest angle that takes one rotation to the other, in radians.
 double radians_between(const Quat& from, const Quat& to);
-/// Turns evenly, the short way round.
+/// Spherical linear interpolation along the shorter arc.
 Quat slerp(const Quat& from, const Quat& to, double fraction);
-/// Blends the shift, the rotation and the stretch of two affine matrices separately, so nothing shrinks.
+/// Interpolates the translation, rotation and stretch of affine matrices separately, so nothing shrinks.
 Mat4 blend_transforms(const Mat4& from, const Mat4& to, double fraction);
 inline Vec3 unit_or_zero(const Vec3& vector) {
     const double length = glm::length(vector);

@@ -1,17 +1,19 @@
 #pragma once
 
+// File names with a frame number in them, as `%d` or `%05d`.
+
 #include <string>
 
 namespace oscar {
 
-/// A name with `%d` or `%05d` in it. `%%` is a percent sign, and so is any other `%`.
+/// `%%` is a percent sign, and so is any `%` that does not start a number field.
 class NamePattern {
 public:
     explicit NamePattern(const std::string& path);
 
-    /// The pattern that stands for just this name.
+    /// Escapes `name`, so that it has no number field.
     static std::string literal(std::string_view name);
-    /// The pattern for a path that ends in what was `typed`. The folder in front of that holds no number.
+    /// The pattern for a `path` that ends in what the user `typed`. The folder before that part is escaped.
     static std::string typed_in(const std::string& path, const std::string& typed);
 
     bool is_numbered() const { return !after_.empty(); }

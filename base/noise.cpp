@@ -8,7 +8,7 @@
 namespace oscar {
 namespace {
 
-/// The numbers that belong to one point of the grid.
+/// The random sequence of one grid point.
 RandomNumbers numbers_at(const Vec3& corner, std::uint64_t seed) {
     RandomNumbers numbers{seed};
     // Adding 0 turns -0 into 0.
@@ -17,7 +17,7 @@ RandomNumbers numbers_at(const Vec3& corner, std::uint64_t seed) {
     return numbers;
 }
 
-/// From 0 to 1 across a cell, with no kink in slope or curvature.
+/// Perlin's quintic fade: from 0 to 1 across a cell, with continuous slope and curvature.
 Vec3 fade(const Vec3& share) {
     return share * share * share * (share * (share * 6.0 - 15.0) + 10.0);
 }

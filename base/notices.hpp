@@ -1,6 +1,6 @@
 #pragma once
 
-// Where warnings and notes go. Each is told once, whichever thread meets it and however often.
+// The sink for warnings and notes. Each distinct one is reported once. Safe for many threads.
 
 #include <functional>
 #include <mutex>
@@ -23,10 +23,10 @@ public:
     void warn(const Diagnostic& what) { tell(what, Severity::warning); }
     void note(const Diagnostic& what) { tell(what, Severity::note); }
 
-    /// Tells one that another process has already worded.
+    /// Reports a notice that another process has already formatted.
     void pass_on(const std::string& text) { emit(text, nullptr); }
 
-    /// Gets each warning too, before it is worded.
+    /// Also receives each warning, as a `Diagnostic`.
     std::function<void(const Diagnostic&)> on_warning;
 
 private:

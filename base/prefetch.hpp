@@ -1,11 +1,12 @@
 #pragma once
 
+// Cache prefetching for loops over arrays of pointers.
+
 #include <cstddef>
 
 namespace oscar {
 
-/// In a walk over many objects, asks early for the first `bytes` of the one that is a few places after
-/// `index`.
+/// Prefetches the first `bytes` of the object a few elements after `index`.
 void prefetch_after(const auto& pointers, std::size_t index, std::size_t bytes) {
     constexpr std::size_t lead = 3;
     constexpr std::size_t line = 64;

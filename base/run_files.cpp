@@ -25,8 +25,8 @@ using FileIdentity = std::pair<dev_t, ino_t>;
 struct RunFiles::Ledger {
     std::mutex mutex;                            ///< Guards the five containers.
     std::map<FileIdentity, std::string> inputs;  ///< Each with a path, since an inode may be used again.
-    std::set<std::string> input_paths;           ///< For one that has been replaced since it was read.
-    std::set<std::string> rewritable;            ///< By real path, like the next.
+    std::set<std::string> input_paths;           ///< Catches an input that was replaced after it was read.
+    std::set<std::string> rewritable;            ///< By real path, as is `claims`.
     std::map<std::string, std::string_view> claims;
     std::map<std::string, FileStamp> relied;
 
@@ -41,7 +41,7 @@ namespace fs = std::filesystem;
 
 using Ledger = RunFiles::Ledger;
 
-/// Whom this thread reads for. Only scope guards change it.
+/// The run that this thread works for, and how its reads count. Only scope guards change it.
 thread_local struct {
     const RunFiles* files = nullptr;
     bool are_reads_unnoted = false;
@@ -80,7 +80,7 @@ fs::path from_root(const std::string& path) {
     return fs::absolute(path, unknown);
 }
 
-/// Drafts and the files of a cache go by their names, since a cache may share a folder with the user's data.
+/// False for drafts and cache files. They are told by name, since a cache may share a folder with user data.
 bool is_in_ledgers_care(const std::string& path) {
     const std::string name = fs::path(path).filename();
     const bool is_entry = name.size() == 32 &&

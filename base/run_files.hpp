@@ -27,8 +27,8 @@ class WatchedInputs;
 /// It must outlive the directors that are made, and the threads that are started, while it is active.
 class RunFiles {
 public:
-    /// While one lives, this thread works for that run. Work that is handed to another thread takes
-    /// `current()` along.
+    /// For this object's lifetime, the thread works for the given run. Work that is handed to another thread
+    /// takes `current()` along.
     class Active {
     public:
         explicit Active(const RunFiles* files);
@@ -57,7 +57,8 @@ private:
     std::unique_ptr<Ledger> ledger_;
 };
 
-/// While one lives, what this thread reads is no input. It is for a look at what an output would replace.
+/// For this object's lifetime, this thread's reads do not count as inputs. It is for inspecting a file that
+/// an output would replace.
 class UnnotedReads {
 public:
     /// Whether such a file is still watched for changes.
@@ -72,7 +73,7 @@ private:
 
 /// No output may replace this file, and it is watched for changes. It need not exist.
 void note_input(const std::string& path);
-/// The same for a file that cannot be watched, such as standard input.
+/// Like `note_input`, for a file that cannot be watched, such as standard input.
 void note_read(const std::string& path);
 /// Watches something whose state is told by `probe`, such as the files that fit a pattern.
 void watch_input(const std::string& name, const std::function<Digest()>& probe);
@@ -85,18 +86,19 @@ void allow_rewrite(const std::string& path);
 
 /// An error if the file is an input.
 void check_output(const std::string& path);
-/// Also an error if another kind of output has claimed it. `what` is a kind, as in "the film".
+/// Like `check_output`, and also throws if another kind of output has claimed the path. `what` names the
+/// kind, as in "the film".
 void claim_output(const std::string& path, const char* what);
 
-/// The same for all names that lead to one place, whether there is a file or not.
+/// The canonical path, with links followed, whether or not the file exists.
 std::string real_path(const std::string& path);
 
-/// A file no longer holds what keys were made of, so this run adds nothing more to the cache.
+/// Warns that a file changed after it went into a cache key. The run then adds nothing to the cache.
 void note_changed_file(const std::string& path, Notices& notices);
 bool has_changed_file();
-/// A key has been made of this version of a file, which is read later.
+/// Records that a cache key depends on this version of a file, which will be read later.
 void rely_on(const FileStamp& stamp);
-/// Notes any of those that has changed.
+/// Calls `note_changed_file` for each file from `note_keyed_file` that has changed.
 void check_relied_files(Notices& notices);
 
 void note_open_stream();

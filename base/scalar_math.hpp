@@ -1,7 +1,7 @@
 #pragma once
 
-// What the script's functions of numbers mean. The interpreter calls these on one double at a time, and the
-// evaluator of formulas on batches of doubles or floats, so the two cannot disagree.
+// The scalar functions of the script language. The interpreter calls these on one double at a time, and the
+// formula evaluator on batches of doubles or floats, so the two cannot disagree.
 
 #include <cmath>
 #include <type_traits>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A temporary folder that is removed, with its contents, by the destructor.
+
 #include <optional>
 #include <string>
 
@@ -7,7 +9,6 @@
 
 namespace oscar {
 
-/// A new folder among the temporary files, which goes with all that it holds.
 class ScratchFolder {
 public:
     ScratchFolder();

@@ -1,11 +1,13 @@
 #pragma once
 
+// Quotes text for shell commands.
+
 #include <string>
 #include <string_view>
 
 namespace oscar {
 
-/// The same in bash, zsh and fish, for text with no backslash.
+/// The quoting is valid in bash, zsh and fish, for text with no backslash.
 inline std::string shell_quoted(std::string_view text) {
     std::string quoted = "'";
     for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);

@@ -1,12 +1,14 @@
 #pragma once
 
+// Script sources, spans within them, and the file, line and column that diagnostics show.
+
 #include <cstdint>
 #include <memory>
 #include <string>
 
 namespace oscar {
 
-/// A place as it is shown to the user. Whatever is unknown is empty or 0.
+/// A position in a file, as it is shown to the user. Whatever is unknown is empty or 0.
 struct Location {
     std::string file;
     std::uint64_t line = 0;
@@ -27,7 +29,7 @@ struct Span {
 
 struct Source;
 
-/// A place in a script. Cheap to keep: lines and columns are counted only when it is shown.
+/// A piece of a script. It is cheap to keep: lines and columns are counted only when it is shown.
 struct Place {
     std::shared_ptr<const Source> source;
     Span span;
@@ -35,9 +37,9 @@ struct Place {
     Location locate() const;
     /// The text that it covers.
     std::string spelling() const;
-    /// `path` as seen from the folder of the script that holds this place.
+    /// Resolves `path` against the folder of the script that holds this span.
     std::string resolve(const std::string& path) const;
-    /// The console that sent its source, or what that came from. 0 for a script's own.
+    /// The id of the console that sent this source or its parent; 0 for the script's own code.
     std::uint64_t client() const;
 };
 
@@ -48,7 +50,7 @@ struct Source {
     Place included_from;  ///< For an included file, the directive; for text that a script computed, its use.
     bool is_computed = false;
     std::uint64_t first_line = 1;  ///< What is typed at the prompt is numbered on from the lines before.
-    std::uint64_t client = 0;      ///< The console that sent it, if any; see `Place::client`.
+    std::uint64_t client = 0;      ///< The console that sent it, if any; see `SourceSpan::client`.
 };
 
 }  // namespace oscar

@@ -16,7 +16,7 @@ struct alignas(8) StreamTally {
 std::atomic<StreamTally> stream_tally{{0, 0}};
 static_assert(std::atomic<StreamTally>::is_always_lock_free);
 
-/// Gives the tally as it was before the change.
+/// Updates the counts atomically, and gives their previous value.
 StreamTally update_tally(const auto& changed) {
     StreamTally before = stream_tally;
     while (!stream_tally.compare_exchange_weak(before, changed(before))) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// What has come through a stream may never come again, so the first Ctrl-C can end a run's streams and not
-// the run. The signal is the process's; whether it is taken so is for each run to say. Safe for many threads.
+// Streamed data may not be reproducible, so the first Ctrl-C can end a run's input streams instead of the
+// run. The signal goes to the whole process, and each run opts in. Safe for many threads.
 
 #include <cstdint>
 #include <mutex>
@@ -9,10 +9,10 @@
 
 namespace oscar {
 
-/// How Ctrl-C bears on the streams of one run. Each `RunFiles` owns one.
+/// One run's state. Each `RunFiles` owns one.
 class StreamEnding {
 public:
-    /// While one lives, Ctrl-C ends the streams, from when the first is opened.
+    /// For this object's lifetime, Ctrl-C ends the streams, once the first has been opened.
     class Enabled {
     public:
         explicit Enabled(StreamEnding& ending);

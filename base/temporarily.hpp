@@ -1,10 +1,11 @@
 #pragma once
 
+// A guard that sets a variable, and restores it at the end of the scope.
+
 #include <utility>
 
 namespace oscar {
 
-/// Sets a variable until the end of the scope.
 template <class T>
 class Temporarily {
 public:

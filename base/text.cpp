@@ -9,7 +9,7 @@
 namespace oscar {
 namespace {
 
-/// Edits between two words, where swapping neighbours counts as one.
+/// The edit distance, where swapping neighbouring letters counts as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> older(b.size() + 1);
     std::vector<std::size_t> old(b.size() + 1);

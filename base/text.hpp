@@ -1,5 +1,7 @@
 #pragma once
 
+// String helpers: UTF-8, lines and words, quoting, and spelling suggestions.
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,7 +23,7 @@ int count_characters(std::string_view utf8);
 void append_character(std::string& text, char32_t code);
 /// Removes the first character from `utf8` and gives it.
 std::string_view take_character(std::string_view& utf8);
-/// For letters of any alphabet.
+/// Changes the case of letters of any alphabet.
 std::string with_case_changed(std::string_view utf8, bool to_upper);
 /// What a backslash followed by `letter` stands for in a script's string; 0 if it is no escape.
 char unescaped(char letter);
@@ -43,9 +45,9 @@ inline std::string_view take_word(std::string_view& text) {
 }
 std::vector<std::string_view> split_words(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
-/// As in a URI, where %20 is a space.
+/// Decodes a URI's escapes, such as %20 for a space.
 std::string without_percent_codes(const std::string& name);
-/// "1 step", "2 steps".
+/// A count with its noun: "1 step", "2 steps".
 std::string counted(std::size_t count, std::string_view noun);
 
 /// A file's bytes as UTF-8, from any encoding that base/encoding.hpp knows. It drops a byte-order mark, and
@@ -58,9 +60,9 @@ std::string as_utf8(std::string_view text);
 /// A script's string literal whose value is `text`.
 std::string quote(std::string_view text);
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a misspelling of, if any is close enough.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
-/// "did you mean `x`?", or nothing.
+/// Gives "did you mean `x`?", or an empty string if no candidate is close.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace oscar

@@ -19,7 +19,7 @@ public:
     /// Gives the present state of an input. It must not report its own reads to the run.
     using Probe = std::function<Digest()>;
 
-    /// Forgets all so far. Nothing is noted before the first call, nor ever within the `ignored` paths.
+    /// Clears all records. Nothing is recorded before the first call, nor ever within the `ignored` paths.
     void start(const std::vector<std::string>& ignored);
     void add_input(const std::string& name, const Probe& probe);
     /// A file or a folder that the run itself writes is no input.

@@ -1,13 +1,13 @@
 #pragma once
 
+// Tells OSCAR's outputs from the user's own files, so that the user's are not overwritten.
+
 #include <filesystem>
 #include <set>
 #include <string>
 
 #include "base/atomic_file.hpp"
 #include "base/name_pattern.hpp"
-
-// Telling the files that OSCAR has written from the user's own.
 
 namespace oscar {
 
@@ -19,8 +19,8 @@ inline constexpr std::string_view scene_file_mark = "Written by OSCAR.";
 /// Whether it is a PNG, an MP4 or a scene file with OSCAR's name just where OSCAR puts it.
 bool has_oscars_mark(const std::string& path);
 
-/// For an output that nobody has named: `usual`, or `film-2.mp4` and so on if that would replace an input or
-/// a file of the user's.
+/// The name for an output that the user has not named: `default_name`, or `film-2.mp4` and so on if that
+/// would replace an input or a user's file.
 std::string free_name(const std::string& usual, Notices& notices);
 
 /// The files of one film, a file for each frame. They all get one modification time, which shows later runs
@@ -32,7 +32,7 @@ public:
 
     std::string name(std::size_t frame) const { return pattern_.name(frame); }
     void publish(AtomicFile& file) const;
-    /// Removes the higher numbers of the film that these have replaced.
+    /// Removes the surplus frames of a longer film that this one has replaced.
     void remove_stale() const;
 
 private:
@@ -44,7 +44,7 @@ private:
     std::set<Time> replaced_times_;
 };
 
-/// If the next number is taken, a player would run on into that file.
+/// Warns if the file after the last frame exists, since a player would run on into it.
 void warn_of_next_number(const std::string& pattern, std::size_t count, Notices& notices);
 
 }  // namespace oscar

@@ -25,7 +25,7 @@ public:
     PollWaker& operator=(const PollWaker&) = delete;
     ~PollWaker();
 
-    /// It is readable from the first `wake` on.
+    /// The descriptor becomes readable at the first `wake`, and stays so.
     int descriptor() const { return descriptor_; }
     void wake() const;
 

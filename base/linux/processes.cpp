@@ -80,7 +80,7 @@ std::string process_id_scope() {
 
 bool has_process_ended(int process) {
     if (kill(process, 0) != 0) return errno == ESRCH;
-    // In a container, nobody may collect the dead.
+    // In a container, there may be no init process to reap zombies.
     std::string status;
     std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), status);
     return status.find(") Z ") != std::string::npos;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What only Linux can tell of processes, or do to them. base/child_process.hpp builds on this.
+// Process queries and operations that are specific to Linux. base/child_process.hpp builds on this.
 
 #include <cstdint>
 #include <optional>
@@ -34,10 +34,10 @@ std::string program_path();
 /// The size of this process's address space.
 std::uint64_t mapped_bytes();
 
-/// A text that is the same for just those processes which can see each other's ids.
+/// Identifies the host, boot and PID namespace: it is equal for processes that can see each other's ids.
 std::string process_id_scope();
 
-/// A process that has died counts as ended even while nobody has collected its status.
+/// A zombie process counts as ended.
 bool has_process_ended(int process);
 
 /// The other processes that have a file open for writing, as far as they can be seen. The path has no links.
