@@ -1,13 +1,13 @@
 #pragma once
 
+// The X3 parsers that the grammar is written with. Only parser.cpp includes this.
+
 #include <boost/spirit/home/x3.hpp>
 #include <string_view>
 
 #include "base/text.hpp"
 #include "parser/spelling.hpp"
 #include "parser/tree_builder.hpp"
-
-// The X3 parsers that the grammar is written with. Only parser.cpp includes this.
 
 namespace oscar::grammar {
 
@@ -57,12 +57,12 @@ constexpr auto node(Syntax kind, const auto& parser) {
     return build<false>(kind, parser);
 }
 
-/// The same, with the node before it as the first child.
+/// Like `node`, with the preceding node as the first child.
 constexpr auto extend(Syntax kind, const auto& parser) {
     return build<true>(kind, parser);
 }
 
-/// What `parser` matches with no space inside.
+/// Matches `parser` as one token, skipping no space inside it.
 constexpr auto token(const auto& parser) {
     return Step([whole = x3::lexeme[x3::as_parser(parser)]](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         if (!run(whole)) return false;
@@ -100,8 +100,8 @@ constexpr auto nested(const auto& parser) {
     });
 }
 
-/// A statement or a member, unless its list ends here. A mistake in it is noted, and parsing goes on behind
-/// it.
+/// Parses a statement or a class member, unless its list ends here. A syntax error is recorded, and parsing
+/// resumes after it.
 constexpr auto recovering(const char* what, const auto& parser) {
     return Step([=](Cursor& at, Cursor end, TreeBuilder& tree, auto run) {
         if (at == end || (*at == '}' && tree.is_nested())) return false;
@@ -116,7 +116,7 @@ constexpr auto recovering(const char* what, const auto& parser) {
     });
 }
 
-/// Matches nothing, if `test` accepts the builder. It may also change it.
+/// Succeeds without consuming input if `test`, which may change the builder, gives true.
 constexpr auto provided(const auto& test) {
     return Step([=](Cursor&, Cursor, TreeBuilder& tree, auto) { return test(tree); });
 }

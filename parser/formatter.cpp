@@ -66,7 +66,7 @@ private:
             if (line_ends > 0 || out_.empty()) {
                 start_line(indent_, line_ends);
             } else {
-                // One that was set apart, as in a column of them, stays where it stood.
+                // A trailing comment that was set apart, as in an aligned column, keeps its column.
                 const std::size_t line = text_.rfind('\n', at_) + 1;
                 const bool is_apart = text_[at_ - 1] == '\t' || text_.substr(0, at_).ends_with("  ");
                 const int room =
@@ -82,7 +82,7 @@ private:
         return line_ends;
     }
 
-    /// Copies a token. If it starts a line, that gets `indent`; with `clings`, it starts none by choice.
+    /// Copies a token, at `indent` if it starts a line. `keep_on_line` ignores a line break before it.
     void put(std::size_t length, int indent, bool clings = false) {
         const int line_ends = put_comments();
         if (out_.empty() || ends_in_comment_ || gap_ == Gap::new_line || (line_ends > 0 && !clings)) {
@@ -107,7 +107,7 @@ private:
         const int outer_indent = indent_;
         const int outer_statement = std::exchange(statement_indent_, on_own_line ? indent_ : line_indent_);
         is_statement_start_ = true;
-        // One with bodies that is too long for its line is put again, with the bodies opened up.
+        // A statement that is too long for its line is written again, with its bodies on separate lines.
         const bool may_open = on_own_line && has_own_body(statement) && !spans_lines(statement);
         const auto before = std::tuple(at_, out_.size(), line_begin_, ends_in_comment_);
         const Node* outer_opened = std::exchange(opened_, nullptr);
@@ -174,7 +174,7 @@ private:
         line_begin_ = begin + 1;
     }
 
-    /// A keyword or sign of `node` itself.
+    /// Copies a keyword or punctuation mark of `node` itself, rather than of a child.
     void put_own(const Node& node, bool has_lines = false, bool is_block_body = false) {
         const std::string_view rest = text_.substr(next());
         std::string_view token = first_token(rest);
@@ -197,14 +197,22 @@ private:
         if (is_suffix || closes_names || token == "," || token == ";" || (is_dot && node[0].kind != number)) {
             if (gap_ == Gap::space) gap_ = Gap::none;
         }
-        token == ";" ? put(1, indent_, true) : put_plain(token.size());
+        if (token == ";") {
+            put(1, indent_, true);
+        } else {
+            put_plain(token.size());
+        }
         // Two minus signs together would start a comment.
         const bool is_minus = node.kind == unary && token == "-" && !text_.substr(next()).starts_with('-');
         if (is_dot || is_minus || (token == "|" && !closes_names)) gap_ = Gap::none;
     }
 
     void open(bool is_brace, bool is_statements_own) {
-        is_statements_own ? put(1, statement_indent_, true) : put_plain(1);
+        if (is_statements_own) {
+            put(1, statement_indent_, true);
+        } else {
+            put_plain(1);
+        }
         const int level = is_statements_own ? statement_indent_ : line_indent_;
         brackets_.push_back({level, std::exchange(indent_, level + indent_width)});
         if (!is_brace) gap_ = Gap::none;

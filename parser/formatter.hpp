@@ -1,5 +1,7 @@
 #pragma once
 
+// The script formatter.
+
 #include <memory>
 #include <string>
 

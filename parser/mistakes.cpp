@@ -53,7 +53,7 @@ bool is_quote(char sign) {
     return sign == '"' || sign == '\'';
 }
 
-/// The text around a mistake.
+/// The text around a parse failure.
 class Surroundings {
 public:
     Surroundings(std::string_view whole, const Mistake& mistake)
@@ -133,7 +133,7 @@ private:
     static bool is_runaway(std::string_view string) {
         const std::size_t line_end = string.find('\n');
         if (!is_quote(string[0]) || line_end == nowhere) return false;
-        // One that is meant to span lines, such as an action, does not end where a string would start.
+        // An intended multi-line string, such as an action, does not end where a string would start.
         return std::string_view("=:(,~").find(trimmed(string.substr(0, string.size() - 1)).back()) != nowhere;
     }
 

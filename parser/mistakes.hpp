@@ -1,12 +1,14 @@
 #pragma once
 
+// Turns parse failures into errors with hints, and finds where parsing can resume.
+
 #include <string_view>
 
 #include "base/error.hpp"
 
 namespace oscar {
 
-/// Where the grammar could not go on. Places are offsets in the source's text.
+/// Where and why the grammar failed. Positions are byte offsets in the source's text.
 struct Mistake {
     std::string_view expected;  ///< "a value", "`;`"
     std::size_t at;
@@ -15,7 +17,7 @@ struct Mistake {
     std::size_t construct_begin;  ///< Of the innermost list, body or the like that is still open.
 };
 
-/// The error, with the hint that fits what was most likely meant.
+/// Words the error, with a hint at what was most likely meant.
 Error explain(const std::shared_ptr<const Source>& source, const Mistake& mistake);
 
 /// Where the next statement probably starts. The end of the text, if what follows cannot be trusted.

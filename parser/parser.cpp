@@ -63,7 +63,7 @@ const auto closing_round = need("`,` or `)`", token(')'));
 const auto closing_square = need("a message or `]`", token(']'));
 const auto messages = need("a message, such as `position= (1, 2, 3)` or `start!`", +a_message);
 
-/// `(x)` is only known to be no list at its end; trying a group first would parse nested lists 2^n times.
+/// Only its end tells `(x)` from a list; trying a group first would parse nested lists 2^n times.
 const auto round_brackets = Step([](Cursor&, Cursor, TreeBuilder& tree, auto run) {
     bool has_comma = false;
     const auto comma = provided([&](TreeBuilder&) { return has_comma = true; });
@@ -108,7 +108,10 @@ const auto expression_def =
                                  need("`else`", keyword(" else ")) >> value) |
            (conjunction >> *(!(one_of(" or ") >> message_sign) >> operation(keyword(" or "), conjunction))));
 
-const auto needs_no_quotes = provided([](TreeBuilder& tree) { return tree.refuse_unquoted_text(), true; });
+const auto needs_no_quotes = provided([](TreeBuilder& tree) {
+    tree.refuse_unquoted_text();
+    return true;
+});
 const auto a_message_def =
     node(message, node(names, -(a_word >> *(token('.') >> a_word))) >>
                       (spelling(token(char_("?!"))) |

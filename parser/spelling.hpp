@@ -1,13 +1,13 @@
 #pragma once
 
+// Lexical helpers (keywords, tokens and comments) for the parser and the tools that work on script text.
+
 #include <string>
 #include <string_view>
 
 #include "parser/syntax.hpp"
 
 namespace oscar {
-
-// Small questions about the text of a script, for the parser and for the tools that work beside it.
 
 /// The words that cannot be names, with a space on both sides of each.
 inline constexpr std::string_view keywords =
@@ -16,7 +16,7 @@ inline constexpr std::string_view keywords =
 
 /// The length of the letter, digit or `_` at the start of `text`; 0 if it starts with something else.
 std::size_t name_character_length(std::string_view text);
-/// The length of the run of them.
+/// The length in bytes of the run of name characters at the start of `text`.
 std::size_t word_length(std::string_view text);
 bool starts_comment(std::string_view text);
 /// The length of the spaces, line ends and comments at the start of `text`.

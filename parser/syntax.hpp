@@ -1,5 +1,7 @@
 #pragma once
 
+// The syntax tree of a script.
+
 #include <string>
 #include <vector>
 
@@ -7,7 +9,7 @@
 
 namespace oscar {
 
-/// What a node is. Beside each: its text, then its children.
+/// The kind of a node. Each comment gives the node's text (- for none), then its children.
 enum class Syntax : std::uint8_t {
     // Expressions
     number,       ///< the digits as typed
@@ -56,7 +58,7 @@ struct Node {
     std::vector<Node> children;
 
     const Node& operator[](std::size_t index) const { return children[index]; }
-    /// Whether they say the same, wherever they stand.
+    /// Structural equality, which ignores source positions.
     bool operator==(const Node& other) const {
         return kind == other.kind && text == other.text && children == other.children;
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds the syntax tree on a stack as the grammar recognises nodes, and collects syntax errors.
+
 #include <string_view>
 #include <vector>
 
@@ -8,8 +10,7 @@
 
 namespace oscar {
 
-/// Gathers nodes on a stack as the grammar recognises them, and the errors where it does not.
-/// X3 does not roll attributes back when an alternative fails; a stack is simply cut to its old size.
+/// X3 does not roll attributes back when an alternative fails; this stack is simply cut to its old size.
 class TreeBuilder {
 public:
     using Cursor = const char*;
@@ -51,16 +52,16 @@ public:
 
     Checkpoint begin_statement(Cursor at);
     void end_statement(const Checkpoint& checkpoint) { statement_ = checkpoint.outer_statement; }
-    /// Throws a Mistake.
+    /// Throws a ParseFailure.
     [[noreturn]] void expected(std::string_view what, Cursor at) const;
-    /// After a message's sign: a mistake if `#ff0000` or `data/run-2.stl` follows, which would parse as
-    /// something else.
+    /// Called after a message's suffix. Fails if an unquoted `#ff0000` or `data/run-2.stl` follows, which
+    /// would parse as something else.
     void refuse_unquoted_text() const;
-    /// Notes the mistake, drops its statement, and gives the place to go on from.
+    /// Records the error, drops its statement, and gives the position at which parsing resumes.
     Cursor recover(const Checkpoint& checkpoint, const Mistake& mistake);
     void note(Error error) { errors_.push_back(std::move(error)); }
 
-    /// The tree, or else all the errors as one.
+    /// Gives the tree, or throws all the errors as one.
     Node finish();
 
 private:
