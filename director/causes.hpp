@@ -1,5 +1,7 @@
 #pragma once
 
+// The table behind the `Cause` that every slot keeps of its last write: which message or cue wrote it.
+
 #include <map>
 
 #include "director/bytecode/message.hpp"
@@ -8,13 +10,12 @@
 
 namespace oscar {
 
-/// The table behind the Cause that every slot keeps of its last write.
 class Causes {
 public:
     struct Record {
         Place place;
-        Message message;   ///< A script's, unless there is a doer.
-        std::string doer;  ///< What was having its turn: "the MOVE `rise`".
+        Message message;   ///< The script's message; unused if `originator` is set.
+        std::string doer;  ///< The object being ticked, as in "the MOVE `rise`".
     };
 
     explicit Causes(const ExecutionState& execution) : idle_watch(*this, execution) {}
@@ -23,7 +24,7 @@ public:
     Cause of_turn(const Object& doer);
     const Record& operator[](Cause cause) const { return records_[cause]; }
 
-    /// Finds those that come to nothing.
+    /// Finds the messages that have no effect.
     IdleWatch idle_watch;
 
 private:

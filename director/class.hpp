@@ -1,5 +1,7 @@
 #pragma once
 
+// The classes that scripts see, with the descriptions of their slots and methods.
+
 #include <array>
 #include <deque>
 #include <functional>
@@ -28,7 +30,7 @@ struct Limits {
     void check(const Value& value, const std::string& selector) const;
 };
 
-/// The one record of a slot.
+/// Describes a slot, for dispatch, checking, saving and help.
 struct SlotInfo {
     std::string name;
     std::string type;  ///< In words, for errors and help: "three numbers".
@@ -37,7 +39,7 @@ struct SlotInfo {
     std::optional<Limits> limits;
     Blend blend = Blend::linear;
     int script_index = -1;    ///< For a slot of a script's class: where its objects usually keep it.
-    bool is_listed = true;    ///< In help, where the first of a numbered row stands for the rest.
+    bool is_listed = true;    ///< Whether help lists it. Of a numbered series, only the first is.
     bool has_setter = false;  ///< Whether writing does more than store the value.
     bool is_lazy =
         false;  ///< Whether its setter changes nothing else, so that a binding can wait for a read.
@@ -46,12 +48,12 @@ struct SlotInfo {
     std::function<void(Object&, const Value&)> write;
     /// A value as it would read back, without writing it: "red" gives (1, 0, 0).
     std::function<Value(Heap&, const Value&)> normalise;
-    /// Where its bindings live.
+    /// The storage that holds the slot's bindings. Several slots may share one.
     std::function<Tracked&(Object&)> home;
     std::function<void(const Object&, Tracer&)> trace;
 };
 
-/// The one record of a method, written in C++ or in a script.
+/// Describes a method, written in C++ or in a script.
 struct MethodInfo {
     std::string selector;
     std::string parameters;  ///< "(elapsed, value)"
@@ -63,11 +65,11 @@ struct MethodInfo {
     bool gives_part = false;     ///< See Object::origin_message.
 };
 
-/// All that one name means to a class.
+/// The slot and the methods (one per suffix) that a class has under one name.
 struct Member {
     const SlotInfo* slot = nullptr;
     std::array<const MethodInfo*, method_suffixes> methods{};
-    int script_index = -1;  ///< Its slot's, if no method stands in front of that.
+    int script_index = -1;  ///< The slot's `script_index`, or -1 if a method overrides the slot.
 
     const MethodInfo* method(Suffix suffix) const {
         const auto index = static_cast<std::size_t>(suffix);
@@ -83,12 +85,12 @@ public:
 
     /// What subclasses inherit besides members.
     struct Traits {
-        Object* (*make)(Heap&) = nullptr;  ///< Null for a class that only others build on.
+        Object* (*make)(Heap&) = nullptr;  ///< Null for an abstract class.
         Object* (*copy)(Heap&, const Object&) = nullptr;
         Symbol main_slot = symbol::value;
         bool kept = false;                  ///< Its objects live until `delete!`, named or not.
         bool start_ends_statement = false;  ///< A setter after its `start!` would come too late.
-        bool passes_messages_on = false;    ///< To its members.
+        bool passes_messages_on = false;    ///< It forwards unknown messages to its members.
         int script_slots = 0;
         struct Default {
             std::string spelling;
@@ -101,7 +103,7 @@ public:
     Class(std::string name, const Class* superclass, std::string summary);
 
     const Class* parent() const { return parent_; }
-    /// Whether it is `other`, or below it.
+    /// Whether this class is `other` or a subclass of it.
     bool builds_on(const Class& other) const;
     /// Forgets its own members, and starts again from a superclass's.
     void inherit(const Class& superclass);
@@ -113,7 +115,7 @@ public:
     /// The empty name is the main slot, unless the class has a method for it.
     const Member* find(const Message& message) const;
     bool understands(const Message& message) const;
-    /// With the inherited ones.
+    /// All slots, including inherited ones.
     const std::vector<const SlotInfo*>& slots() const { return slots_; }
     /// Every selector that can be suggested: `name=` and `name?` for a slot.
     std::vector<std::string> selectors() const;
@@ -136,7 +138,7 @@ private:
     Member& member(Symbol name);
 
     const Class* parent_ = nullptr;
-    std::vector<std::uint32_t> index_;  ///< By symbol: 1 + its place in `members_`, or 0.
+    std::vector<std::uint32_t> index_;  ///< By symbol: 1 + its index in `members_`, or 0.
     std::vector<Member> members_;
     std::vector<const SlotInfo*> slots_;
     std::deque<SlotInfo> own_slots_;

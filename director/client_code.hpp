@@ -14,7 +14,7 @@ namespace oscar {
 class Director;
 class Tracked;
 
-/// Whoever serves clients owns one, and points `Director::clients` at it meanwhile.
+/// The server that accepts clients owns these hooks, and points `Director::clients` at them while it runs.
 struct ClientHooks {
     std::function<void(std::uint64_t client, const Error& error)> on_error;
     /// Asked when the film's own work has failed. True if it has undone something that a client did.
@@ -49,9 +49,9 @@ void forbid_client_call(const Director& director, const char* action);
 
 /// The client that may be behind the write that is under way.
 std::uint64_t client_behind_write(const Director& director);
-/// For a slot that names a program or an output: an error if there is such a client.
+/// For a slot that names a program or an output: throws if a client may be behind the write.
 void forbid_client_write(const Director& director, const char* action);
-/// Whether the last write to a slot is suspect in the same way.
+/// Whether a client may have been behind the last write to `slot`.
 bool may_be_set_by_client(const Director& director, const Tracked& slot);
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts between seconds and ticks without drift.
+
 #include <cmath>
 #include <cstdint>
 #include <utility>
@@ -27,7 +29,7 @@ public:
     void advance(Slot<double>& time, double ticks_per_unit, std::int64_t ticks = 1) {
         time.set(count(time(), ticks_per_unit, ticks));
     }
-    /// What `advance` would make of a time.
+    /// The time that `advance` would give, without changing any state.
     double ahead(double time, double ticks_per_unit, std::int64_t ticks) const {
         return TickCounter(*this).count(time, ticks_per_unit, ticks);
     }

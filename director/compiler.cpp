@@ -50,7 +50,7 @@ Block* compile_expression(Director& director, const std::shared_ptr<const Source
 }
 
 std::shared_ptr<const Source> source_in_text(const Director& director, const Text& text, const char* name) {
-    // Only a file is remembered as the user, so that a chain of texts that run texts stays short.
+    // Only a span in a file is kept as the use site, so that a chain of texts that run texts stays short.
     Place user = director.place();
     if (user.source && user.source->is_computed) user = Place(user.source->included_from);
     spend_steps(std::ssize(text.text));

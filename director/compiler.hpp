@@ -1,5 +1,7 @@
 #pragma once
 
+// Compiles scripts, statements, expressions and action strings into blocks that a director can run.
+
 #include <memory>
 
 #include "director/bytecode/code.hpp"
@@ -7,19 +9,19 @@
 
 namespace oscar {
 
-/// A whole script. Its top-level `let`s are global variables.
+/// The script's top-level `let`s become global variables.
 Block* compile_script(Director& director, const std::shared_ptr<const Source>& source);
-/// Parts of one, for the prompt. The second gives its value.
+/// These two serve the prompt. The block of an expression gives its value.
 Block* compile_statement(Director& director, const std::shared_ptr<const Source>& source,
                          const Node& statement);
 Block* compile_expression(Director& director, const std::shared_ptr<const Source>& source,
                           const Node& expression);
 
-/// Text that a script wants run. Errors point into its literal or, if it was computed, to a file called
-/// `name`.
+/// Wraps a string that a script wants run. Errors point into its literal or, if it was computed, to a file
+/// called `name`.
 std::shared_ptr<const Source> source_in_text(const Director& director, const Text& text, const char* name);
 
-/// An action string. It sees global names, and its `let`s are its own.
+/// An action string sees global names, and its `let`s are local.
 Block* compile_action(Director& director, const std::shared_ptr<const Source>& source);
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// Conversions between script values and C++ types, with the errors for values of the wrong type.
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -59,7 +61,7 @@ struct FileName {
     bool operator==(const FileName&) const = default;
 };
 
-/// One that is to be written, or is still to come, so `oscar check` does not look for it.
+/// A file that is to be written or does not exist yet, so `oscar check` does not look for it.
 struct ComingFile : FileName {};
 
 OSCAR_CONVERTIBLE(Value, "any value");
@@ -121,7 +123,7 @@ private:
     }
 };
 
-/// The position of `value`'s text among `names`. Other text is an error that names the nearest.
+/// The index of `value`'s text in `names`; nullopt if it is not text. Other text throws, with a suggestion.
 std::optional<std::size_t> choose(const Value& value, const std::vector<std::string>& names);
 std::string list_choices(const std::vector<std::string>& names);
 
@@ -142,7 +144,7 @@ struct Convert<E> {
 /// "an ACTOR", "a CUE".
 std::string with_article(const std::string& noun);
 
-/// An object that is needed at once. `T` is a class, or an interface that some classes have.
+/// An object that must already exist (unlike `Ref`). `T` is a class, or an interface that some classes have.
 template <class T>
 struct Convert<T*> {
     static std::string type() { return with_article(T::class_name); }

@@ -7,7 +7,7 @@
 namespace oscar {
 namespace {
 
-/// Where the first comma is that stands in no brackets or quotes; or else the end.
+/// The offset of the first comma outside brackets and quotes, or else the text's length.
 std::size_t end_of_item(std::string_view text) {
     int depth = 0;
     bool is_quoted = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Defines top-level variables, applying the command line's `-D` overrides.
+
 #include "director/globals.hpp"
 
 namespace oscar {

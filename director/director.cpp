@@ -100,7 +100,7 @@ Object& Director::make(Object& model, const std::string& name) {
     OSCAR_ASSERT(&current() == this, "objects are made only while their director is active");
     const auto* model_class = dynamic_cast<const Class*>(&model);
     const Class& type = model_class != nullptr ? *model_class : model.type();
-    // One that lives only while it is referred to is just a value, as a TOUCH is.
+    // An unnamed object of a class that is not kept, such as a TOUCH, is just a value: a binding may make it.
     if (type.traits.kept || !name.empty()) Tracked::forbid_in_binding("make an object");
     if (type.traits.make == nullptr) {
         throw Error(fmt::format("{} has no objects of its own; other classes build on it", type.name()));
@@ -132,7 +132,7 @@ void Director::remove(Object& object) {
     Tracked::forbid_in_binding("delete an object");
     object.on_deleted();
     for (const SlotInfo* slot : object.type().slots()) {
-        // The others are a deputy's.
+        // The other slots belong to the backing object.
         if (slot->trace || slot->script_index >= 0) slot->home(object).drop_rules();
     }
     ++deletions_;
@@ -191,7 +191,7 @@ const std::vector<void*>& Director::kept_matching(std::type_index type, void* (*
     return entry->second.objects;
 }
 
-/// An object comes or goes. The other types' lists stay, or each new cue would mean a search for cameras.
+/// Drops only the cached lists that match `object`, or each new cue would mean a new search for cameras.
 void Director::forget_lists_with(Object& object) {
     std::erase_if(kept_by_type_, [&](const auto& list) { return list.second.match(&object) != nullptr; });
 }

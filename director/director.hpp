@@ -40,8 +40,8 @@ public:
         std::optional<std::int64_t> most_steps;          ///< See StepBudget.
     };
 
-    /// While one lives, this thread runs that director, and reads and writes files for its run. They nest,
-    /// for one director or for several, and must end in the reverse order.
+    /// For this guard's lifetime, the thread runs the director, and reads and writes files for its run.
+    /// Guards nest, for one director or for several, and must end in the reverse order.
     class Active {
     public:
         explicit Active(Director& director) : director_(director) {
@@ -69,7 +69,7 @@ public:
     Director& operator=(const Director&) = delete;
     ~Director();
 
-    /// The active one. It is for code that has only a value in hand, such as the conversion of an argument.
+    /// The active director, for code that has only a value in hand, such as the conversion of an argument.
     static Director& current();
 
     /// Delivers a message and gives its result. It may run script code, and so collect garbage.
@@ -110,8 +110,8 @@ public:
         return found;
     }
 
-    /// How the layers above give classes what they share, such as the film being made. What
-    /// is provided as constant must be asked for as constant.
+    /// Registers a service that higher layers share with classes, such as the film being made. A service that
+    /// is provided as const must be asked for as const.
     template <class T>
     void provide(T& service) {
         services_[typeid(T)] = const_cast<std::remove_const_t<T>*>(&service);
@@ -133,11 +133,11 @@ public:
     /// A number that is larger than all before, to tell which of two events came later.
     std::uint64_t next_event_number() { return ++events_; }
 
-    /// The place of the message or call that is being carried out.
+    /// The span of the message or call that is being carried out.
     Place place() const;
     void warn(Diagnostic warning, const Place& place) const;
     void collect_garbage();
-    /// If enough has been allocated, and no binding is running.
+    /// Collects if enough has been allocated and no binding is running.
     void collect_garbage_if_due();
     /// Gives the script its whole allowance of steps again.
     void renew_steps();

@@ -103,8 +103,11 @@ Value use_slot(Director& director, const SlotAddress& address, Suffix suffix, co
                                                : element(whole, static_cast<double>(address.component));
     };
     IdleWatch& idle = director.causes().idle_watch;
-    changes_slot(suffix) ? idle.saw_write(*address.object, *address.slot, argument)
-                         : idle.saw_use(*address.object, address.slot);
+    if (changes_slot(suffix)) {
+        idle.saw_write(*address.object, *address.slot, argument);
+    } else {
+        idle.saw_use(*address.object, address.slot);
+    }
     if (suffix == Suffix::query) return read();
     if (suffix == Suffix::index) return element(read(), argument);
     if (suffix == Suffix::bind) {
@@ -151,7 +154,7 @@ bool has_method(const Object& object, const Member* member, Symbol name, Suffix 
            (member != nullptr && member->method(suffix) != nullptr);
 }
 
-/// Paths, `@` and arithmetic on what is only a pair of methods, `name?` and `name=`.
+/// Implements paths, `@` and arithmetic for a property that is a pair of methods, `name?` and `name=`.
 Value use_accessors(Director& director, Object& object, const Message& message, const Value& argument) {
     const Value current = director.send(&object, Message{message.name, Suffix::query});
     const bool on_component = message.component() != whole_slot && current.is(Type::list);
@@ -172,7 +175,7 @@ Value use_accessors(Director& director, Object& object, const Message& message, 
     return deliver(director, &object, Message{message.name, Suffix::set}, changed);
 }
 
-/// Nothing if neither the object nor its class knows the message.
+/// Gives nullopt if neither the object nor its class knows the message.
 std::optional<Value> try_object(Director& director, Object& object, const Message& message,
                                 const Value& argument, const Class* above) {
     const Suffix suffix = message.suffix;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Message dispatch: finds the method or slot that a message names, and carries it out.
+
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
 
@@ -11,7 +13,7 @@ namespace oscar {
 Value deliver(Director& director, const Value& receiver, const Message& message, const Value& argument,
               const Class* above = nullptr);
 
-/// Whether the object or its class has something for the message.
+/// Whether the object or its class has a method or slot for the message.
 bool understands(const Object& object, const Message& message);
 
 /// A slot, or one component of it.
@@ -21,7 +23,7 @@ struct SlotAddress {
     int component = whole_slot;
 };
 
-/// Where a message's path ends. An error if that is no slot.
+/// Follows a message's path to its slot. Throws if it does not end at one.
 SlotAddress find_slot(Object& object, const Message& message);
 
 /// The items of a list or the living members of a collection. An error for anything else.

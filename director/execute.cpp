@@ -46,14 +46,13 @@ void check_start(const Value& receiver) {
         .hint("move `start!` to the end of the statement");
 }
 
-/// What the receiver's class has for a message, where nothing about the object itself can change that.
+/// The class's member for a message, or null if the object needs the full look-up of `deliver`.
 const Member* plain_member(const Object* object, const Message& message) {
     const bool is_plain = object != nullptr && message.rest.empty() && object->is_ordinary();
     return is_plain ? object->type().find(message.name) : nullptr;
 }
 
-/// Reads a script class's slot, or writes a number to it, in place of `deliver`. False for anything less
-/// simple.
+/// The fast path that reads a script class's slot, or writes a number to it. False if `deliver` is needed.
 bool use_script_slot(Object& object, const Member& member, const Message& message, Value* registers) {
     if (member.script_index < 0) return false;
     Slot<Value>* slot = object.script_slot_at(member.script_index, message.name);
@@ -147,7 +146,10 @@ bool begin_range(Value* loop, std::size_t arguments) {
             case Op::move:
                 r[i.a] = r[i.b];
                 // A receiver and its argument come as a pair.
-                if (next->op == Op::move) r[next->a] = r[next->b], ++next;
+                if (next->op == Op::move) {
+                    r[next->a] = r[next->b];
+                    ++next;
+                }
                 continue;
             case Op::get_global: {
                 const Global& global = director_.globals[i.b];

@@ -1,5 +1,7 @@
 #pragma once
 
+// The table of a script's global names, and forward references to names that are not yet defined.
+
 #include <deque>
 #include <string>
 #include <unordered_map>
@@ -21,7 +23,7 @@ struct Global {
     Global(const Globals& table, std::string spelling) : name(std::move(spelling)), owner(table) {}
 
     bool is_known() const { return kind >= Kind::constant; }
-    /// The error for needing it too soon, with the nearest name among those that exist and `known`.
+    /// The error for using this name while undefined. It suggests the closest existing or `known` name.
     Error unknown(std::vector<std::string> known = {}) const;
     Error unknown_function(std::vector<std::string> known = {}) const;
 
@@ -41,7 +43,7 @@ public:
     Global& operator[](std::uint32_t index) { return *globals_[index]; }
     Global& operator[](const std::string& name) { return (*this)[index_of(name)]; }
 
-    /// An error if an object has the name, or for an object, if anything but a constant has it.
+    /// Throws if an object already has the name, or if an object would take the name of a variable.
     void define(Global& global, Global::Kind kind, const Value& value, const Place& place);
 
     const std::vector<std::unique_ptr<Global>>& all() const { return globals_; }

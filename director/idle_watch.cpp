@@ -10,7 +10,7 @@
 namespace oscar {
 namespace {
 
-/// Such a message asks for nothing, so nothing is withheld.
+/// Setting a slot to nil or to its default asks for no effect, so it gets no warning.
 bool restates_default(Object& object, const SlotInfo& slot, const Value& given) {
     if (given.is_nil()) return true;
     if (slot.has_setter || slot.home(object).is_set()) return false;
@@ -77,7 +77,7 @@ void IdleWatch::judge(Case& one) {
             one.unmet[i].has_failed = one.unmet[i].has_failed || acts == false;
             if (acts != true) continue;
         } catch (const Error& error) {
-            // The film reports it, if it comes to need the same.
+            // The rule is dropped. If the film meets the same error, it reports it.
             if (error.kind >= Error::Kind::interrupted) throw;
         }
         one.unmet.erase(one.unmet.begin() + static_cast<std::ptrdiff_t>(i));

@@ -1,5 +1,7 @@
 #pragma once
 
+// Warns of idle messages: those that set a slot that has no effect, or make an object that is never used.
+
 #include <functional>
 #include <list>
 #include <map>
@@ -17,20 +19,18 @@ class Causes;
 class Notices;
 struct SlotInfo;
 
-/// What some slots of a class need in order to act. Classes declare these with IdleRules.
+/// A condition that some slots of a class need in order to have an effect. Classes declare it with IdleRules.
 struct IdleRule {
-    std::vector<std::string> slots;  ///< With none, it is what an object needs to be of any use.
-    /// As things stand. Nothing if that cannot be told now.
+    std::vector<std::string> slots;  ///< If empty, the rule says whether the object is used at all.
+    /// Tests the object's present state. Gives nullopt if that cannot be decided yet.
     std::function<std::optional<bool>(Object&)> acts;
     std::function<Diagnostic(Object&, const std::string& slot)> complaint;
 };
 
-/// Finds the messages of a script that come to nothing.
-///
-/// A message that sets a slot with rules, or makes an object with rules, is watched, and its rules are tried
+/// A message that sets a slot with rules, or makes an object with rules, is watched, and its rules are tested
 /// at each tick. It is cleared once they have held for any of its receivers, or the script has read the slot
-/// or copied the object. So a slot may wait for its turn, a loop may serve unlike objects, and a sound script
-/// costs nothing after its first tick.
+/// or copied the object. So a slot may take effect late, a loop may serve different kinds of object, and a
+/// correct script costs nothing after its first tick.
 class IdleWatch {
 public:
     IdleWatch(const Causes& causes, const ExecutionState& execution)
@@ -38,21 +38,21 @@ public:
 
     void add_rule(const std::string& class_name, IdleRule rule);
 
-    /// Before a slot is written or bound. `given` is the argument.
+    /// Call it before a slot is written or bound. `given` is the message's argument.
     void saw_write(Object& object, const SlotInfo& slot, const Value& given) {
         if (!is_cleared(execution_.cause)) watch(object, &slot, given);
     }
     void saw_made(Object& object) {
         if (!is_cleared(execution_.cause)) watch(object, nullptr, {});
     }
-    /// With no slot, any of them may have been used.
+    /// With a null `slot`, all of the object's slots count as used.
     void saw_use(const Object& object, const SlotInfo* slot = nullptr) {
         if (!cases_.empty()) clear_cases_of(object, slot);
     }
-    /// For a slot that something beyond the script makes use of.
+    /// Suppresses warnings for a slot that something outside the script uses.
     void overlook(const std::string& slot) { overlooked_.insert(slot); }
 
-    /// At the end of a tick.
+    /// Tests the rules of all watched messages. Call it at the end of each tick.
     void judge();
     /// Adds what another run of the same script has found in its scenes.
     void learn_from(const IdleWatch& other);
@@ -69,11 +69,11 @@ private:
     /// One receiver of one message.
     struct Case {
         Object* object;
-        const SlotInfo* slot;  ///< Null if the message made it.
+        const SlotInfo* slot;  ///< Null if the message made the object.
         Cause cause;
         std::vector<Need> unmet;
     };
-    /// The same in every run of a script, as a Cause is not.
+    /// File, line, column and originator. Unlike a Cause, it is the same in every run of a script.
     using Site = std::tuple<std::string, std::int64_t, std::int64_t, std::string>;
     struct Finding {
         std::string slot;

@@ -185,7 +185,7 @@ bool Interpreter::dismiss_client_code(Fiber& fiber, const Error& error) {
 }
 
 void Interpreter::add_chain(const Fiber& fiber, Error& error) {
-    // Counting lines takes time, and the frames of a recursion are all at one place.
+    // Counting lines takes time, and the frames of a recursion are all at one instruction.
     const Instruction* previous = nullptr;
     std::string called;
     for (auto frame = fiber.frames_.rbegin(); frame != fiber.frames_.rend(); ++frame) {

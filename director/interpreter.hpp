@@ -1,5 +1,7 @@
 #pragma once
 
+// The bytecode interpreter, and the fibers on which scripts run and wait.
+
 #include <memory>
 #include <optional>
 
@@ -15,7 +17,7 @@ inline constexpr std::size_t deepest_calls = 10'000;
 /// "`name` takes 2 arguments, not 3"
 Error wrong_argument_count(const std::string& name, std::size_t least, std::size_t most, std::size_t given);
 
-/// A line of execution with its own stack. Nothing of it is on the machine's stack while it is suspended.
+/// A coroutine with its own value stack. Nothing of it is on the native stack while it is suspended.
 class Fiber {
 public:
     void trace(Tracer& tracer) const;
@@ -45,8 +47,8 @@ public:
     Value finish(const Value& result);
 
     /// Starts a block or a task on the main fiber, the only one that tasks can pause. Gives its result, or
-    /// nothing if it has paused. A paused fiber still counts as running, so `place` tells where it stands, and
-    /// `call` works on top of it.
+    /// nothing if it has paused. A paused fiber still counts as running, so `current_span` tells where it
+    /// stands, and `call` works on top of it.
     std::optional<Value> begin(const Value& work);
     /// Runs the paused main fiber as far as its next pause or its end.
     std::optional<Value> proceed();
@@ -60,7 +62,7 @@ public:
     /// The innermost fiber that is running.
     const Fiber* running() const { return running_.empty() ? nullptr : running_.back(); }
     Place place() const;
-    /// Where the statement of the script itself stands that all this is part of.
+    /// The span of the top-level statement that is running.
     Place outermost_place() const;
     /// The console whose code has set off what is running, or 0.
     std::uint64_t client() const;
@@ -69,7 +71,7 @@ public:
 private:
     Fiber& spare_fiber();
     std::optional<Value> run_main_fiber();
-    /// Nothing if the fiber was suspended. Handles errors; `execute` is the loop itself.
+    /// Gives nullopt if the fiber was suspended. Handles errors; `execute` is the loop itself.
     std::optional<Value> run(Fiber& fiber);
     std::optional<Value> execute(Fiber& fiber);
     /// False if the fiber has ended or been suspended.
@@ -77,7 +79,8 @@ private:
     static bool holds_between(Op comparison, const Value& left, const Value& right);
     bool catch_error(Fiber& fiber, const Error& error);
     static void add_chain(const Fiber& fiber, Error& error);
-    /// If a client's code has failed and nothing else of a client's is waiting for it, that code gives nil.
+    /// After an error, disables the outermost client code on the fiber, which then gives nil. False if there
+    /// is none, or if another running fiber also holds client code.
     bool dismiss_client_code(Fiber& fiber, const Error& error);
 
     [[gnu::always_inline]] static void enter(Fiber& fiber, Block& block, std::size_t base,
@@ -91,7 +94,7 @@ private:
         }
         fiber.frames_.push_back({&block, code.instructions.data(), base});
     }
-    /// Or throws, where the call is wrong or too deep.
+    /// The slow path of `enter`. Throws if the argument count is wrong or calls are nested too deeply.
     static void make_room(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments);
     /// Puts a native result in a register, or starts it there if it is a task. False if it suspends the
     /// fiber.

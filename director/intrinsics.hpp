@@ -17,15 +17,15 @@ struct NumberRange {
     double step;
     double count;
 };
-/// What the call would give, if `function` is the built-in `range`. A loop goes through that without a list.
+/// The numbers of the call, if `function` is the built-in `range`, so that a loop needs no list.
 std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments);
 
 // Two statements that the compiler turns into calls.
 
-/// (name, help, superclass, its text), then the four values of a ClassDefinition::Part for each member. The
-/// selector of `init` is empty.
+/// Its arguments are the name, help, superclass and statement text, then the four values of a
+/// ClassDefinition::Part for each member. The selector of `init` is empty.
 extern const NativeFunction class_definer;
-/// (sign, the rest of the line)
+/// Its arguments are the directive's sign and the rest of its line.
 extern const NativeFunction directive_runner;
 
 }  // namespace oscar

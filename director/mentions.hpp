@@ -1,5 +1,7 @@
 #pragma once
 
+// Records the names and selectors that a script's text refers to, in all branches, whether they run or not.
+
 #include <memory>
 #include <set>
 #include <string>
@@ -11,14 +13,13 @@ namespace oscar {
 struct Node;
 class Object;
 
-/// What a script's text refers to, in all its branches, whether they run or not.
 class Mentions {
 public:
-    /// The first source is the script itself. What the others make may be a library's, there to choose from.
+    /// The first source is the main script. Later ones may be libraries, whose objects may well go unused.
     void read(const std::shared_ptr<const Source>& source, const Node& tree);
 
     bool has_selector(const std::string& name) const { return selectors_.contains(name); }
-    /// Whether nothing can come by it: a statement of the script makes it, and others at most set its slots.
+    /// Whether nothing can reach the object: the main script makes it, and at most sets its slots.
     bool is_loose(const Object& object) const;
 
 private:
@@ -28,7 +29,8 @@ private:
     std::shared_ptr<const Source> script_;
     std::set<std::string> names_;
     std::set<std::string> selectors_;
-    std::set<std::uint32_t> dropped_;  ///< Where the script makes an object, and does not take the result.
+    /// Offsets at which the script makes an object and discards the result.
+    std::set<std::uint32_t> dropped_;
 };
 
 }  // namespace oscar

@@ -1,5 +1,8 @@
 #pragma once
 
+// The base class of everything that scripts send messages to. A subclass holds its state in Slot members and
+// lists them once, with a ClassBuilder; copying, tracing, dispatch and help all follow from that.
+
 #include <deque>
 #include <memory>
 #include <optional>
@@ -22,8 +25,6 @@ struct SentMessage {
     Value argument;
 };
 
-/// Anything that scripts send messages to. A subclass holds its state in Slot members and lists them
-/// once, with a ClassBuilder; copying, tracing, dispatch and help all follow from that.
 class Object : public Cell {
 public:
     static constexpr Type value_type = Type::object;
@@ -34,7 +35,7 @@ public:
 
     Director& director() const { return *director_; }
     const Class& type() const { return *class_; }
-    /// Empty if it has none.
+    /// Empty for an unnamed object.
     const std::string& name() const { return name_; }
     /// Its name, or `<ACTOR>`.
     std::string label() const;
@@ -47,29 +48,29 @@ public:
     /// Whether it has been deleted so that the next object of its name can take its place.
     bool is_retired() const { return is_retired_; }
 
-    /// What it is taken for where a number or a vector is wanted.
+    /// The value to use where a number or a vector is wanted.
     virtual Value stands_for() { return this; }
-    /// What it is taken for where an object of another class is wanted, as a robot is for its base.
+    /// The object to use where another class is wanted, such as a robot's base. Null if there is none.
     virtual Object* deputy() const { return nullptr; }
-    /// For a collection: those who get the messages that it does not know.
+    /// A collection's members, which get the messages that it does not know. Null for other objects.
     virtual const std::vector<Value>* members() const { return nullptr; }
     /// Called once it has its class and name, on copies too.
     virtual void on_made() {}
     virtual void on_deleted() {}
-    /// Its `text` has just been set to what `formula` gives.
+    /// Called after the `text` slot has been set to the value of `formula`.
     virtual void saw_formula(Block& /*formula*/) {}
 
-    /// Adds to what a saved script says of it, or corrects that.
+    /// Lets a class add to, or correct, what a saved script says of the object.
     virtual void restate(Restatement& /*restatement*/) const {}
-    /// It has carried out a method that is declared as remembered.
+    /// Called after a method that was declared with `ClassBuilder::recorded`.
     virtual void remember(SentMessage sent);
     void forget_calls();
     std::vector<SentMessage> remembered_calls() const { return history_ ? history_->calls : std::vector<SentMessage>(); }
-    /// Whether `new` made it. The others belong to some object, as the parts of a model do.
+    /// Whether `new` made it. Other objects belong to an owner, as the parts of a model do.
     bool is_script_made = false;
-    /// Whether it is one of those, and could not be made on its own.
+    /// Whether it belongs to an owner, and could not be made on its own.
     virtual bool is_part() const { return false; }
-    /// For one of those: the first message that gave it, if any has.
+    /// For a part: the first message that returned it, or null.
     const SentMessage* origin_message() const { return history_ && history_->origin ? &*history_->origin : nullptr; }
     void note_origin(SentMessage sent);
 
@@ -87,7 +88,7 @@ public:
     /// A slot that a script's class added, made on first use. It is at `index` unless the class has been
     /// defined anew.
     Slot<Value>& script_slot(int index, Symbol name);
-    /// Null if it is elsewhere.
+    /// Null unless the slot `name` is at `index`.
     Slot<Value>* script_slot_at(std::size_t index, Symbol name) {
         return index < script_slots_.size() && script_slots_[index].first == name
                    ? script_slots_[index].second.get()
@@ -126,8 +127,8 @@ private:
     bool is_ordinary_ = true;  ///< Neither deleted, nor with methods of its own.
 };
 
-/// What a forward stands for by now (an error if that is still nothing); what has taken a retired object's
-/// place; any other value as it is.
+/// Resolves a forward reference (throwing if it is still undefined), or a retired object to its successor.
+/// Any other value is unchanged.
 Value resolved(const Value& value);
 
 /// As `print` shows it.

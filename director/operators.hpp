@@ -1,12 +1,14 @@
 #pragma once
 
+// The script language's operators on values: arithmetic, comparison, truth and indexing.
+
 #include <cmath>
 
 #include "director/values/heap.hpp"
 
 namespace oscar {
 
-/// A variable's value; what a forward stands for; anything else as it is.
+/// Resolves a forward reference, and unwraps a variable object to its value. Other values are unchanged.
 Value plain(const Value& value);
 
 /// `sign` is one of `+ - * / % ^`. Lists work element by element, and `+` joins text.

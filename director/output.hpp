@@ -1,5 +1,8 @@
 #pragma once
 
+// Where a script's printing goes: standard output, or the file of a `>` directive. That file is published
+// atomically, when the redirection or the script ends.
+
 #include <functional>
 #include <iosfwd>
 #include <memory>
@@ -9,8 +12,6 @@
 
 namespace oscar {
 
-/// Where a script's printing goes: standard output, or the file of a `>` directive. Like a film, that file
-/// appears only when it is whole: when the redirection ends, or the script does.
 class Output {
 public:
     explicit Output(std::ostream& standard) : standard_(standard) {}
@@ -20,9 +21,9 @@ public:
     void end_redirection();
     bool is_redirected() const { return file_ != nullptr; }
 
-    /// While it is, none of the three does anything.
+    /// While set, nothing is printed, and redirections neither begin nor end.
     bool is_muted = false;
-    /// Sees what is printed first, muted or not. With true, it has taken it.
+    /// Sees the text first, even when muted. Returning true consumes it.
     std::function<bool(const std::string&)> intercept;
 
 private:

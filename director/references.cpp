@@ -25,7 +25,7 @@ std::shared_ptr<const Source> source_of_action(const Director& director, const T
     auto source = source_in_text(director, text, "<action>");
     const std::uint64_t client = source->is_computed ? client_behind_write(director) : 0;
     if (client == 0) return source;
-    // Nothing else shows who has worded a text that a binding or a cue hands on.
+    // Nothing else records which client wrote a text that a binding or a cue passes on.
     Source attributed = *source;
     attributed.client = client;
     return std::make_shared<Source>(std::move(attributed));

@@ -1,5 +1,7 @@
 #pragma once
 
+// Slot types that refer to other objects (`Ref`, `Refs`) or to script code (`Action`).
+
 #include "director/convert.hpp"
 #include "director/globals.hpp"
 

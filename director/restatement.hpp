@@ -1,17 +1,18 @@
 #pragma once
 
+// What a saved script must say of an object, besides its slots. See Object::on_save.
+
 #include "director/object.hpp"
 
 namespace oscar {
 
-/// What a saved script must say of an object, besides its slots. See Object::restate.
 struct Restatement {
-    /// Adds a message for it to be sent, after its slots have been set.
+    /// Adds a message to send to the object after its slots have been set.
     void send(const Object& object, std::string_view selector, const Value& argument = {});
-    /// The same, once all objects have their slots and bindings.
+    /// Adds a message to send once all objects have their slots and bindings.
     void send_last(const Object& object, std::string_view selector, const Value& argument = {});
 
-    std::vector<SentMessage> calls;  ///< At first, those that it remembers.
+    std::vector<SentMessage> calls;  ///< Initially the object's recorded calls.
     std::vector<SentMessage> last_calls;
     std::vector<Value> parts;           ///< Objects that are saved with it.
     std::vector<std::string> left_out;  ///< Slots that are not to be saved.

@@ -256,8 +256,11 @@ void Schedule::give_turn(Object& ticked) {
     // A script's own method is called at once, which spares thousands of actors a task each.
     Block* body = ticked.is_ordinary() ? scripted_tick(ticked) : nullptr;
     try {
-        body != nullptr ? director_.interpreter().call(*body, &ticked, {})
-                        : director_.send(&ticked, Message{symbol::tick, Suffix::command});
+        if (body != nullptr) {
+            director_.interpreter().call(*body, &ticked, {});
+        } else {
+            director_.send(&ticked, Message{symbol::tick, Suffix::command});
+        }
     } catch (const Error& error) {
         if (!report_to_client(director_, ticked.made_at().client(), error)) throw;
         if (!ticked.is_deleted()) director_.remove(ticked);

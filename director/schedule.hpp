@@ -1,5 +1,7 @@
 #pragma once
 
+// The running scene's time, its scripts and what they wait for, and the list of objects that it ticks.
+
 #include <map>
 #include <optional>
 #include <queue>
@@ -32,7 +34,7 @@ private:
     bool ended_ = false;
 };
 
-/// A routine's claim on something that it waits for.
+/// A routine's entry in the wait list of an `Awaitable` or an alarm.
 struct Waiter {
     Routine* routine;
     std::uint64_t wait_number;
@@ -46,9 +48,9 @@ public:
 
     /// Whether waiting for it would return at once.
     virtual bool is_over() const { return false; }
-    /// Wakes those that wait for it at this moment.
+    /// Wakes the routines that are waiting for this object.
     void announce();
-    /// How often it has done so, and a number that tells which of two did so last.
+    /// The number of announcements, and the `Director::next_event_number` of the last.
     std::uint64_t announcements() const { return announcements_; }
     std::uint64_t announced_at() const { return announced_at_; }
     void trace(Tracer& tracer) const override;
@@ -60,7 +62,6 @@ private:
     std::uint64_t announced_at_ = 0;
 };
 
-/// The time of the running scene, its scripts, and the list of what it ticks.
 class Schedule {
 public:
     explicit Schedule(Director& director) : director_(director) {}
@@ -80,7 +81,7 @@ public:
 
     /// The time of all scenes so far, which never goes back. Bindings can follow it.
     double total_time() const { return total_time_(); }
-    /// The same, but no binding follows it.
+    /// Like `total_time`, but reading it makes no binding depend on it.
     double total_time_unseen() const { return unseen_total_time_; }
 
     void begin(Object& scene, double ticks_per_second);
@@ -100,15 +101,15 @@ public:
     /// Whether the instruction being carried out is the routine's own, so that it can be suspended.
     bool is_executing(const Routine& routine) const;
     void wake(const Waiter& waiter);
-    /// The oldest script that is still running, with the place where it waits.
+    /// The owner of the oldest script that is still running, and the span at which it waits.
     std::optional<std::pair<Object*, Place>> oldest_script() const;
 
-    /// Those whose scripts have been started, and have not ended.
+    /// The owners of the scripts that have been started and have not ended.
     std::vector<Object*> script_owners() const;
 
     // Cues, and anything else that understands `tick!`.
 
-    /// Adds it to the end of the list, unless it is there.
+    /// Appends the object to the tick list, unless it is already there.
     void enrol(Object& ticked);
     bool is_enrolled(const Object& object) const { return turns_.contains(&object); }
     /// The run number if the scene ticks it, else 0.
@@ -118,13 +119,13 @@ public:
     const std::vector<Object*>& enrolled() const { return enrolled_; }
     /// Sends it `tick!`, unless it has had this tick's turn.
     void give_turn(Object& ticked);
-    /// The positions in the list of those that are awake. Only `let_sleep` takes any out.
+    /// The indices in `enrolled` of the objects that are awake. Only `put_idle_to_sleep` removes any.
     const std::set<std::size_t>& awake() const { return awake_; }
-    /// Those of the sleepers that have not ended.
+    /// The indices in `enrolled` of the sleeping cues that have not ended.
     const std::set<std::size_t>& pending() const { return pending_; }
-    /// At the end of a tick: what is deleted, and cues with nothing to do, get no turns until they are woken.
+    /// At the end of a tick: stops ticking deleted objects, and cues with nothing to do until they are woken.
     void let_sleep();
-    /// Nothing happens unless it is asleep.
+    /// Does nothing unless the object is asleep.
     void rouse(const Object& ticked);
     void rouse_all();
     /// Empties the list, and gives what was on it.
@@ -150,7 +151,7 @@ private:
     /// A tick, and the position of the cue to wake then.
     using Call = std::pair<double, std::size_t>;
 
-    /// Null unless its `tick!` is a method that a script has given its class.
+    /// The body of the object's `tick!` method, or null unless a script's class defines it.
     static Block* scripted_tick(const Object& ticked);
     void await(Routine& routine, const Value& awaited);
     void set_alarm(Routine& routine, double seconds, bool is_time_out);

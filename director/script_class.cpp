@@ -87,7 +87,7 @@ Value define_script_class(Director& director, const std::string& name, const std
     }
     const Value task = redefine(director, *old, parent, std::move(definition));
     old->help = summary;
-    // Including a file twice is no accident worth a word, and nor is trying again at the prompt.
+    // Including a file twice deserves no note, and nor does trying again at the prompt.
     const Location first = old->made_at().locate();
     if (!director.is_interactive() && first.label() != director.place().locate().label()) {
         director.notices.note(

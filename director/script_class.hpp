@@ -1,5 +1,7 @@
 #pragma once
 
+// Defines and redefines the classes that scripts write with a `class` statement.
+
 #include "director/bytecode/code.hpp"
 
 namespace oscar {

@@ -1,13 +1,14 @@
 #pragma once
 
+// Tasks: native work that needs script code run on its behalf, such as `map`.
+
 #include "director/bytecode/code.hpp"
 #include "director/values/heap.hpp"
 
 namespace oscar {
 
-/// Native work that needs script code run on its behalf, such as `map`. Native code returns a task instead
-/// of calling back, and the interpreter steps it on the script's own fiber; so `wait` works inside it, and
-/// recursion through it cannot overflow the machine's stack.
+/// Native code returns a task instead of calling back, and the interpreter steps it on the script's own
+/// fiber. So `wait` works inside a task, and recursion through one cannot overflow the native stack.
 class Task : public Cell {
 public:
     static constexpr Type value_type = Type::task;
@@ -46,7 +47,7 @@ Value followed_by(Heap& heap, const Value& first, const Value& owner, std::funct
 Value pausing_loop(Heap& heap, const Value& owner, std::function<bool()> step);
 
 using Conclude = std::function<Value(Heap&, const std::vector<Value>& items, std::vector<Value> answers)>;
-/// A task that calls the block with each item, and gives what `conclude` makes of the answers.
+/// A task that calls the block with each item, and gives what `finish` makes of the results.
 Value ask_of_each(Heap& heap, std::vector<Value> items, Block& block, Conclude conclude);
 
 }  // namespace oscar

@@ -22,7 +22,7 @@ void for_each_awake(Schedule& schedule, const std::function<void(Object&, Timed*
     }
 }
 
-/// One whose end is still to come. Null if there is none.
+/// Finds a cue whose end is still to come. Null if there is none.
 Timed* unfinished_cue(const Schedule& schedule, bool paced_by_data) {
     for (const std::set<std::size_t>* positions : {&schedule.awake(), &schedule.pending()}) {
         for (const std::size_t position : *positions) {
@@ -43,7 +43,7 @@ std::optional<std::pair<Object*, Place>> unfinished_work(const Schedule& schedul
     return std::pair<Object*, Place>(cue, cue->made_at());
 }
 
-/// For a scene with no duration, once the scripts have had their turn.
+/// Whether a scene with no duration has finished. Call it after the scripts have been resumed.
 bool has_run_out(Schedule& schedule) {
     if (!unfinished_work(schedule)) {
         // End actions can start more.
@@ -64,7 +64,7 @@ bool has_run_out(Schedule& schedule) {
     return !work;
 }
 
-/// The present tick, or else the scene's end; false for that.
+/// Plays the current tick, or ends the scene and gives false.
 bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     check_interrupt();
     spend_steps(1 + std::ssize(schedule.awake()));

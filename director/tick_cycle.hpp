@@ -1,5 +1,7 @@
 #pragma once
 
+// Plays a scene tick by tick: resumes its scripts, ticks its cues, and calls the scene's hooks in order.
+
 #include <functional>
 #include <optional>
 
@@ -19,12 +21,12 @@ public:
     virtual bool is_paced_by_data() const = 0;
     /// Whether it has an end, and that is due now.
     virtual bool is_due_to_end() const = 0;
-    /// Its turn when the scene ends: what is due happens, without tick actions, and then it ends.
+    /// Called when the scene ends: does what is due, without tick actions, and then ends the cue.
     virtual void close() = 0;
-    /// If its coming turns would do nothing, it sleeps, and says for how many ticks. With an infinite number,
-    /// it has the schedule rouse it when that changes.
+    /// If the coming ticks would do nothing, sleeps and gives their number; otherwise nullopt. A cue that
+    /// gives infinity must later ask the schedule to wake it.
     virtual std::optional<double> fall_asleep() = 0;
-    /// The schedule gives it turns again.
+    /// Called when the schedule starts ticking the cue again.
     virtual void wake_up() = 0;
 };
 
@@ -32,19 +34,19 @@ public:
 struct TickCycle {
     double fps = 24;
     int ticks_per_frame = 1;
-    std::optional<std::int64_t> frames;  ///< Without it, until the cues and scripts have ended.
+    std::optional<std::int64_t> frames;  ///< If unset, it plays until the cues and scripts have ended.
     std::vector<Object*> cues;
-    double film_time = 0;  ///< At its start, for errors.
+    double film_time = 0;  ///< The film's time at the scene's start, in seconds, for errors.
 
     std::function<void()> on_start;
     std::function<void()> on_new_time;  ///< Before anything else in a tick, and before the end.
     std::function<void()> on_tick;      ///< After scripts and cues.
     std::function<void()> on_leaving = [] {};   ///< A tick is over, and time is about to advance.
-    std::function<void()> on_arriving = [] {};  ///< All clocks show the next one.
+    std::function<void()> on_arriving = [] {};  ///< All clocks show the next tick.
     std::function<void()> on_close = [] {};     ///< The cues have ended.
     std::function<void()> on_end;
 
-    /// Starts it, and plays its first tick.
+    /// Starts the scene, and plays its first tick.
     void begin(Object& scene) const;
     /// Plays the next tick. False if the scene has ended instead.
     bool step(Schedule& schedule) const;

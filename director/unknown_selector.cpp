@@ -10,7 +10,7 @@
 namespace oscar {
 namespace {
 
-/// For a name that the class knows, with another sign.
+/// The hint for a name that the class knows, sent with the wrong suffix.
 std::string right_sign(const Member& member, const std::string& name, Suffix given) {
     if (member.slot != nullptr) {
         return fmt::format("`{0}` is a slot: set it with `{0}=`, not `{0}{1}`, and read it with `{0}?`", name,

@@ -1,15 +1,16 @@
 #pragma once
 
+// Words the error for a message that an object does not understand, with the likeliest fix.
+
 #include "director/class.hpp"
 
 namespace oscar {
 
-/// The error for a message that `holder` ("the ACTOR `a`"), of `type`, does not know, with the likeliest
-/// cure. `more` are selectors that it has besides its class's.
+/// `holder` describes the receiver ("the ACTOR `a`"). `more` lists selectors that it has besides its class's.
 Error unknown_selector(const Class& type, const std::string& holder, const Message& message,
                        std::vector<std::string> more = {});
 
-/// The same for an object, with its own methods and its delegates.
+/// This overload also considers the object's own methods and its delegates.
 Error unknown_selector(const Object& object, const Message& message);
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// The bytecode, and the heap cells that hold it: compiled code, closures (blocks) and captured variables.
+
 #include <span>
 
 #include "director/bytecode/message.hpp"
@@ -110,7 +112,7 @@ struct Code final : Cell {
     std::vector<Code*> blocks;
     std::vector<Capture> captures;
     std::vector<Handler> handlers;  ///< Inner ones first.
-    bool is_dismissed = false;      ///< It is a client's and has failed, so now it only gives nil.
+    bool is_dismissed = false;      ///< Set once a client's code has failed; it then only gives nil.
 };
 
 /// A variable that a block has captured. It is a slot, since a binding may depend on it.
@@ -124,10 +126,10 @@ struct Box final : Cell {
 
 using Arguments = std::span<const Value>;
 
-/// As `most_arguments`, it sets no limit.
+/// The `max_arguments` of a variadic function.
 inline constexpr std::uint32_t any_number = 0xFFFFFFFF;
 
-/// The one record of a built-in function.
+/// Describes a built-in function, for both calls and help.
 struct NativeFunction {
     const char* signature;  ///< "round(x, digits)"
     std::uint32_t least_arguments;
@@ -149,7 +151,7 @@ struct Block final : Cell {
 
     Code* code = nullptr;
     const NativeFunction* native = nullptr;
-    Value self;                   ///< The one around it, used when it is not run as an action or a method.
+    Value self;                   ///< The enclosing `self`; unused when run as an action or a method.
     const Class* home = nullptr;  ///< The class whose method it is, or is inside of.
     std::vector<Box*> captures;
 };

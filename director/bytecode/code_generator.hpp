@@ -1,5 +1,8 @@
 #pragma once
 
+// Compiles the syntax tree of one script, function or block to bytecode. Statements are in
+// compile_statements.cpp, expressions and messages in compile_expressions.cpp.
+
 #include <functional>
 #include <span>
 
@@ -22,8 +25,6 @@ struct CompileTarget {
     const NativeFunction& directive_runner;
 };
 
-/// Turns the tree of one script, function or block into Code. Statements are in compile_statements.cpp,
-/// expressions and messages in compile_expressions.cpp.
 class CodeGenerator {
 public:
     CodeGenerator(const CompileTarget& target, std::shared_ptr<const Source> source, std::string name,
@@ -62,7 +63,7 @@ private:
     void expression(const Node& node, Register target);
     /// The register that holds the node's value: a variable's own, or a new one.
     Register operand(const Node& node);
-    /// An expression in which a name may be one that is made later.
+    /// Compiles an expression whose names may be forward references to objects made later.
     void argument(const Node& node, Register target);
     void name(const Node& node, Register target);
     void list(const Node& node, Register target, bool as_argument);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Emits the instructions of one `Code`, and allocates registers for its variables and temporaries.
+
 #include <map>
 #include <optional>
 #include <set>
@@ -12,7 +14,6 @@ namespace oscar {
 
 using Register = std::uint32_t;
 
-/// Writes one piece of Code: its instructions, and the registers of its variables and temporaries.
 class CodeWriter {
 public:
     /// Where a variable lives.
@@ -22,7 +23,7 @@ public:
         std::uint32_t index;
     };
 
-    /// Gives back, at its end, the registers and variables that were made inside it.
+    /// Frees, when destroyed, the registers and variables that were allocated during its lifetime.
     class Scope {
     public:
         explicit Scope(CodeWriter& writer)
@@ -55,14 +56,14 @@ public:
     void emit_constant(const Node& where, Register target, const Value& value);
     std::uint32_t add_constant(const Value& value);
     std::uint32_t here() const { return code.instructions.size(); }
-    /// Makes the jump that was emitted at `jump` land here.
+    /// Points the jump instruction at index `jump` to the next instruction to be emitted.
     void land(std::uint32_t jump) { code.instructions[jump].c = here(); }
 
     Register reserve();
-    /// Makes the value in `home` a variable, boxing it if a block may capture it.
+    /// Makes the value in `reg` a variable, boxing it if a block may capture it.
     void declare(const Node& name, Register home);
     void check_variable_name(const Node& name) const;
-    /// Nothing for a global name.
+    /// Finds a local or captured variable. Gives nullopt for a global name.
     std::optional<Variable> find(std::string_view name);
     void load(const Node& where, const Variable& variable, Register target);
     void store(const Node& where, const Variable& variable, Register source);

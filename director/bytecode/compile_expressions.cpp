@@ -13,7 +13,7 @@ const Node* root_name(const Node& node) {
     return node.kind == Syntax::name ? &node : nullptr;
 }
 
-/// Whether its value could follow something, and working it out again is cheap to compile.
+/// Whether the expression could be a binding: it has no block and no setter. Sets `has_name` at any name.
 bool could_be_bound(const Node& node, bool& has_name) {
     has_name = has_name || node.kind == Syntax::name;
     if (node.kind == Syntax::block || (node.kind == Syntax::message && changes_slot(suffix_of(node.text[0]))))
@@ -103,7 +103,11 @@ void CodeGenerator::name(const Node& node, Register target) {
 
 void CodeGenerator::list(const Node& node, Register target, bool as_argument) {
     for (const Node& item : node.children) {
-        as_argument ? argument(item, out_.reserve()) : expression(item, out_.reserve());
+        if (as_argument) {
+            argument(item, out_.reserve());
+        } else {
+            expression(item, out_.reserve());
+        }
     }
     out_.emit(node, Op::list, target, target + 1, node.children.size());
 }
@@ -140,7 +144,11 @@ void CodeGenerator::emit_arithmetic(const Node& where, char sign, Register targe
 
 void CodeGenerator::conditional(const Node& node, Register target, bool as_argument) {
     const auto branch = [&](const Node& value) {
-        as_argument ? argument(value, target) : expression(value, target);
+        if (as_argument) {
+            argument(value, target);
+        } else {
+            expression(value, target);
+        }
     };
     expression(node[0], target);
     const std::uint32_t to_else = out_.emit(node[0], Op::jump_if_false, target);
@@ -244,7 +252,7 @@ void CodeGenerator::message_argument(const Node& message, const Message& selecto
     if (selector.suffix == Suffix::bind) return block(value, "a binding", {}, value, target);
     if (is_named(message, "new") && value.kind == Syntax::name)
         return out_.emit_constant(value, target, text(value));
-    // In a running film, a name that is not yet made would be missed before it could be.
+    // A console's setter gets no forward reference: a running film would need the name before it was made.
     const bool may_wait = selector.suffix == Suffix::argument ||
                           (selector.suffix == Suffix::set && Place{out_.code.source}.client() == 0);
     may_wait ? argument(value, target) : expression(value, target);

@@ -112,7 +112,11 @@ void CodeGenerator::if_statement(const Node& node) {
     if (node.children.size() == 2) return out_.land(to_else);
     const std::uint32_t to_end = out_.emit(node, Op::jump);
     out_.land(to_else);
-    node[2].kind == Syntax::body ? scoped_body(node[2]) : statement(node[2]);
+    if (node[2].kind == Syntax::body) {
+        scoped_body(node[2]);
+    } else {
+        statement(node[2]);
+    }
     out_.land(to_end);
 }
 
@@ -198,7 +202,7 @@ void CodeGenerator::class_definition(const Node& node) {
     out_.emit(node[0], Op::call, function, 4 + 4 * selectors.size());
 }
 
-/// A block, so that each object gets a value of its own.
+/// Compiles a slot's default as a block, so that each object gets a value of its own.
 void CodeGenerator::slot_default(const Node& slot, const std::string& class_name, Register target) {
     CodeGenerator inner(target_, out_.code.source,
                         fmt::format("the slot `{}` of {}", slot[0].text, class_name), slot, this);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Message selectors: interned names, and the suffix that says what a message does.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -76,7 +78,7 @@ struct Message {
     Symbol name = symbol::main_slot;
     Suffix suffix = Suffix::query;
     std::vector<Symbol> rest;
-    std::uint32_t cause = 0;  ///< Of the writes that it makes, if a script sends it.
+    std::uint32_t cause = 0;  ///< The `Cause` of its writes, if a script sends it.
 
     /// From a path such as "position.y".
     static Message from_path(Symbols& symbols, std::string_view path, Suffix suffix);

@@ -22,11 +22,11 @@ namespace {
 using Nodes = std::span<const Node>;
 using enum Syntax;
 
-/// Where in a script the reading is.
+/// The scope of the code being checked.
 struct Context {
     std::shared_ptr<const Source> source;
     Known self;
-    std::size_t first_local = 0;  ///< An action string or an included file sees none of those before.
+    std::size_t first_local = 0;  ///< Earlier locals are hidden from an action string or an included file.
     bool is_top_level = true;
     bool is_in_try = false;
 };
@@ -65,7 +65,7 @@ private:
         }
     }
 
-    /// `find` gives or throws an error, or nothing. Only the last pass asks, since wording one takes time.
+    /// `find` may give or throw an error. Only the last pass calls it, since wording errors is slow.
     void report(const Node& where, const auto& find) {
         constexpr std::size_t most_errors = 50;
         if (!is_reporting_ || here_.is_in_try || findings_.errors.size() >= most_errors) return;
@@ -89,7 +89,10 @@ private:
             std::exchange(here_, {source, self, locals_.size(), is_top_level, here_.is_in_try});
         try {
             const Node script = parse_script(source);
-            report(script, [&] { return compile_script(director_, source), std::optional<Error>(); });
+            report(script, [&] {
+                compile_script(director_, source);
+                return std::optional<Error>();
+            });
             for (const Node& child : script.children) statement(child);
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted) throw;
@@ -222,8 +225,10 @@ private:
                 if (node[0].kind == name && node[1][0].children.empty() && node[1].text == "=")
                     survey_.note_assignment(node[0].text);
                 if (node[0].kind == member && node[0][1].text == "delegate") survey_.note_delegation({});
-                if (node[0].kind == member && node[0][1].text == "file")
-                    return expression(node[0][0]), Known();
+                if (node[0].kind == member && node[0][1].text == "file") {
+                    expression(node[0][0]);
+                    return Known();
+                }
                 return cascade(expression(node[0]), Nodes(node.children).subspan(1), node[0].kind == name);
             case call:
                 if (node[0].kind != name) expression(node[0]);
@@ -276,7 +281,7 @@ private:
         return result;
     }
 
-    /// The slot that a setter writes. Where the receiver is not known, any of that name will do for a guess.
+    /// The slot that a setter writes. With `may_guess`, a slot of that name in any class will do.
     const SlotInfo* slot_for(const Known& receiver, const Message& selector, bool may_guess) const {
         if (selector.suffix != Suffix::set) return nullptr;
         const Message last{selector.rest.empty() ? selector.name : selector.rest.back(), Suffix::set};
@@ -355,7 +360,7 @@ private:
         return std::make_shared<Source>(Source{"<action>", string.text, place_of(string)});
     }
 
-    /// Text is read as statements where it is sure to be an action, and elsewhere only for what it makes.
+    /// A string is checked if it is certainly an action, and otherwise only scanned for the names it defines.
     void action(const Node& node, const Known& self, bool is_sure) {
         if (node.kind == block) return read_body(node[0].children, node[1], self);
         const bool names_text = node.kind == name && local(node.text) == nullptr &&
@@ -423,8 +428,8 @@ private:
     std::set<std::string> files_read_;
     std::set<std::string> outside_words_;  ///< What looks like a file's name in a command or a redirection.
     bool is_reporting_ = false;
-    bool stopped_short_ = false;  ///< The rehearsal came to a pipe or a program.
-    std::set<std::string> told_;  ///< Places.
+    bool stopped_short_ = false;  ///< The trial run reached a pipe or an external program.
+    std::set<std::string> told_;  ///< The locations already reported.
     Findings findings_;
 };
 

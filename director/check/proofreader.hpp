@@ -1,5 +1,7 @@
 #pragma once
 
+// The static pass of `oscar check`, which finds errors in code that has not run.
+
 #include <memory>
 #include <vector>
 
@@ -11,12 +13,12 @@ class Director;
 
 struct Findings {
     std::vector<Error> errors;
-    std::vector<Diagnostic> doubts;  ///< Wrong, unless the script computes a name or a command makes a file.
+    std::vector<Diagnostic> doubts;  ///< Errors, unless the script computes a name or a command makes a file.
 };
 
-/// Reads a whole script with its includes and action strings, whether they would run or not, for names,
-/// selectors, calls, plain values and files that cannot be right. `director` has run as much of it as it
-/// could, and `failure` is what stopped it, if anything. What stands in a `try` is left to its `catch`.
+/// Checks the names, selectors, calls, literal values and files of a whole script, with its includes and
+/// action strings. `director` has run as much of it as it could, and `failure` is what stopped it, if
+/// anything. Errors inside a `try` are left to its `catch`.
 Findings proofread(Director& director, const std::shared_ptr<const Source>& script, const Error* failure);
 
 }  // namespace oscar

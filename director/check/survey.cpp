@@ -105,7 +105,7 @@ bool Survey::passes_messages_on(const Known& receiver) const {
         std::any_of(delegating_classes_.begin(), delegating_classes_.end(), delegates)) {
         return true;
     }
-    // What has no name of its own here may be one of those that delegate, and a copy keeps its delegate.
+    // An unnamed receiver may be any of the objects that delegate, and a copy keeps its delegate.
     const auto* live = director_.globals[receiver.name].value().as<Object>();
     if (live != nullptr && !live->delegate().is_nil()) return true;
     return std::any_of(delegating_names_.begin(), delegating_names_.end(), [&](const std::string& name) {

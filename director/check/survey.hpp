@@ -1,5 +1,8 @@
 #pragma once
 
+// An index of the global names and selectors that a script's text defines, even in code that has not run.
+// With the director's live state, it decides whether a name or a selector can ever be valid.
+
 #include <map>
 #include <optional>
 #include <set>
@@ -11,16 +14,14 @@
 
 namespace oscar {
 
-/// What can be told of a value without running anything.
+/// What is known of a value without running anything.
 struct Known {
     const Class* type = nullptr;  ///< Null if it could be anything.
-    bool is_class = false;        ///< It is `type` itself, and none of its objects.
+    bool is_class = false;        ///< The value is the class `type` itself, not an instance.
     bool may_be_subclass = false;
     std::string name;  ///< Its global name, if it has one.
 };
 
-/// What a script's text says of its global names and its selectors, in the parts that have not run too.
-/// Together with what did run, that decides whether a name or a selector can ever be right.
 class Survey {
 public:
     explicit Survey(Director& director) : director_(director) {}
@@ -42,7 +43,7 @@ public:
     Known global(const std::string& name) const;
     Error unknown_name(const std::string& name) const;
 
-    /// Nothing where all is well.
+    /// These give nullopt if the call or message may be valid.
     std::optional<Error> check_call(const std::string& name, std::size_t arguments) const;
     std::optional<Error> check_message(const Known& receiver, const Message& message) const;
 

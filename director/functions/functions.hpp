@@ -1,5 +1,7 @@
 #pragma once
 
+// The tables of the script language's built-in functions, and the helpers that they share.
+
 #include <array>
 #include <span>
 
@@ -16,7 +18,7 @@ std::span<const NativeFunction> text_functions();
 std::span<const NativeFunction> maths_functions();
 std::span<const NativeFunction> chance_functions();
 
-/// A list as it is, or one of a collection's members. `what` names the function, for the error.
+/// Gives a list itself, or a list of a collection's members. `what` names the function, for the error.
 const List& list_of(Heap& heap, const Value& sequence, std::string_view what);
 
 using Numbers = std::array<double, 3>;

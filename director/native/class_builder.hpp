@@ -1,10 +1,13 @@
 #pragma once
 
+// Binds C++ classes to scripts. Each call declares a slot or a method once: its selector, its help, and its
+// C++ member, which gives the type and the default. See docs/architecture.md.
+
 #include "director/native/native_members.hpp"
 
 namespace oscar {
 
-/// The optional parts of a slot's record.
+/// The optional parts of a `SlotInfo`.
 struct SlotOptions {
     const char* unit = "";
     std::optional<Limits> limits;
@@ -33,8 +36,6 @@ protected:
     MethodInfo* last_method_ = nullptr;
 };
 
-/// Declares a class to scripts. Each call is the one record of a slot or a method: its selector, its help,
-/// and its C++ member, which gives the type and the default. See docs/architecture.md.
 template <class T>
 class ClassBuilder : ClassBuilderBase {
 public:
@@ -59,7 +60,7 @@ public:
     }
 
     /// A slot that is read by `get` (a function, or the member itself) and written by `set`. Its bindings
-    /// live on `home`.
+    /// live on `storage`.
     template <class Home, class Get, class Owner, class V>
     ClassBuilder& slot(const char* name, Home home, Get get, void (Owner::*set)(V), const char* help,
                        const SlotOptions& options = {}) {
@@ -88,13 +89,13 @@ public:
         return wrap<T, Arguments...>(signature, function, help);
     }
 
-    /// The method before this does more than set slots, so a saved script must send it again.
+    /// Marks the last method as doing more than set slots, so that a saved script sends it again.
     ClassBuilder& remembered() {
         last_method_->is_remembered = true;
         return *this;
     }
 
-    /// The method before this gives an object that is a part of its receiver.
+    /// Marks the last method as giving an object that is a part of its receiver.
     ClassBuilder& gives_part() {
         last_method_->gives_part = true;
         return *this;
@@ -104,7 +105,7 @@ public:
         add_alias(second_name, name);
         return *this;
     }
-    /// Slots and methods of the class of its objects' deputies, which they pass on to those.
+    /// Forwards these slots and methods of `class_name` to each object's `backing_object`.
     ClassBuilder& from_deputy(const char* class_name, std::initializer_list<const char*> names) {
         borrow(class_name, names);
         return *this;
@@ -123,7 +124,7 @@ public:
     Class& built() { return class_; }
 
 private:
-    /// Sound, since it is only ever applied to a T.
+    /// The cast is safe, since the result is only ever applied to a T.
     template <class Member, class Owner>
     static Member Object::* of_object(Member Owner::* member) {
         return static_cast<Member Object::*>(static_cast<Member T::*>(member));

@@ -1,11 +1,13 @@
 #pragma once
 
+// Lets a class declare when its slots have no effect or its objects are unused, for `IdleWatch` to warn of.
+
 #include "director/idle_watch.hpp"
 
 namespace oscar {
 
 IdleWatch& idle_watch(const Director& director);
-/// See Mentions::is_loose.
+/// See NameUsage::is_unreferenced.
 bool is_loose(const Object& object);
 
 /// The part of IdleRules that is the same for every class.
@@ -25,13 +27,12 @@ private:
     const char* class_name_;
 };
 
-/// Declares, beside a class, when its slots or its objects do nothing. Subclasses have the rules too. A
-/// reason goes on from "`fog_start=` has no effect on the SCENE `film`: " or "the TAKE `kept` is never used:
-/// ".
+/// Subclasses inherit the rules. A `reason` completes a message such as "`fog_start=` has no effect on the
+/// SCENE `film`: " or "the TAKE `kept` is never used: ".
 template <class T>
 class IdleRules : IdleRulesBase {
 public:
-    /// Whether it acts as things stand. Nothing if that cannot be told now.
+    /// Whether the slot or object has an effect at present; nullopt if that cannot be decided yet.
     using Test = std::function<std::optional<bool>(T&)>;
 
     explicit IdleRules(Director& director, const char* class_name = T::class_name)
@@ -41,7 +42,7 @@ public:
         add(std::move(slots), of_object(std::move(acts)), reason, hint);
         return *this;
     }
-    /// The same, with a warning that it words itself.
+    /// This overload takes a function that words the whole warning.
     IdleRules& only_if(Slots slots, Test acts, std::function<Diagnostic(T&)> complaint) {
         add({std::move(slots), of_object(std::move(acts)),
              [complaint = std::move(complaint)](Object& object, const std::string& /*slot*/) {
@@ -49,7 +50,7 @@ public:
              }});
         return *this;
     }
-    /// One of the others must hold more than nil, false, 0 or an empty list.
+    /// `slots` have an effect only if one of `others` is not nil, false, 0 or an empty list.
     IdleRules& only_with(Slots slots, Slots others) {
         add_need(std::move(slots), std::move(others));
         return *this;

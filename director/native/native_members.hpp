@@ -1,13 +1,14 @@
 #pragma once
 
+// The wrappers that ClassBuilder puts round C++ members. They take pointers to members of Object, not of the
+// class itself, so each is compiled once for a type, not once for every class that has a slot of that type.
+
 #include <tuple>
 
 #include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/references.hpp"
 
-/// The wrappers that ClassBuilder puts round C++ members. They take pointers to members of Object, not of the
-/// class itself, so each is compiled once for a type, not once for every class that has a slot of that type.
 namespace oscar::native_members {
 
 /// "`radius=`" for `radius`, as errors name it.
@@ -66,7 +67,7 @@ void give_getter(SlotInfo& slot, Get get) {
 
 template <class Receiver, class... Arguments, class Function, std::size_t... Index>
 Value call(Function function, Receiver& receiver, [[maybe_unused]] const Value* given,
-           [[maybe_unused]] std::string_view what, std::index_sequence<Index...> /*places*/) {
+           [[maybe_unused]] std::string_view what, std::index_sequence<Index...> /*indices*/) {
     // Braces convert the arguments from left to right.
     [[maybe_unused]] std::tuple<Arguments...> arguments{from_value<Arguments>(given[Index], what)...};
     const auto invoke = [&]() -> decltype(auto) {
@@ -90,7 +91,7 @@ decltype(MethodInfo::native) method(const char* signature, Function function) {
     };
 }
 
-// The commonest are compiled in native_members.cpp alone.
+// The commonest slot types are instantiated only in native_members.cpp.
 #define OSCAR_COMMON_SLOT_TYPES(each)                                                                    \
     each(bool) each(double) each(int) each(std::optional<double>) each(std::optional<int>)               \
         each(std::optional<Range>) each(std::optional<Vec3>) each(std::optional<Word>) each(std::string) \

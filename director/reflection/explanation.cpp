@@ -89,7 +89,7 @@ private:
         }
     }
 
-    /// What scripts cannot see gets no line.
+    /// An input that scripts cannot see gets no line.
     void add_input(const Watch* input, int level) {
         if (slots_.empty()) index_slots();
         if (explained_.contains(input)) return;

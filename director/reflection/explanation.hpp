@@ -1,5 +1,7 @@
 #pragma once
 
+// Implements `why:`, which explains how a slot got its value.
+
 #include "director/dispatch.hpp"
 
 namespace oscar {

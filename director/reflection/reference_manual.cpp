@@ -20,7 +20,7 @@ std::string show(const Value& value) {
     return value.is(Type::text) ? quote(to_text(value)) : to_text(value);
 }
 
-/// Empty where the slot has none: it is nil, or follows from a file that has not been given.
+/// Empty if the slot has no default: it is nil, or depends on a file that has not been given.
 std::string default_of(const SlotInfo& slot, Object* specimen) {
     try {
         const std::string text = specimen != nullptr ? show(slot.read(*specimen)) : "nil";

@@ -1,5 +1,7 @@
 #pragma once
 
+// Help, all of it drawn from the declarations of classes and functions.
+
 #include <string>
 #include <vector>
 
@@ -9,11 +11,9 @@ class Class;
 class Director;
 class Object;
 
-// Help, all of it drawn from the declarations of classes and functions.
-
-/// A class and its selectors, with inherited ones but for OBJECT's. With `selector`, that one alone.
+/// Lists a class's selectors, with those inherited from all but OBJECT; or only `selector`, if given.
 std::string help_for_class(const Class& type, const std::string& selector = "");
-/// What `oscar help` says of no words, a class, an object or a function, or of one of these and a selector.
+/// The text of `oscar help`. `topic` is empty, or a class, object or function and an optional selector.
 std::string help_on(Director& director, const std::vector<std::string>& topic);
 /// The whole reference, in Markdown.
 std::string reference_manual(Director& director);

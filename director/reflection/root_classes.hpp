@@ -1,10 +1,11 @@
 #pragma once
 
+// Declares OBJECT and CLASS, the roots of the class hierarchy.
+
 namespace oscar {
 
 class Director;
 
-/// Declares OBJECT and CLASS.
 void declare_root_classes(Director& director);
 
 }  // namespace oscar

@@ -72,7 +72,7 @@ private:
                                                             : director_.symbols.name(name);
     }
 
-    /// Those that are set or bound, in the order of the script's lines, and one for each home.
+    /// The slots that are set or bound, in the order of the script's lines, and one for each storage.
     std::vector<const SlotInfo*> readable_slots() {
         std::vector<const SlotInfo*> found;
         for (const SlotInfo* slot : object_.type().slots()) {
@@ -109,7 +109,7 @@ private:
         if (names_file(slot) && slot.read(object_).is_nil()) return false;
         const std::string writer = writer_of(slot);
         if (writer.empty() || writer == slot.name) return true;
-        // What came of another setting, or of a sent, will come of it again.
+        // A value that another setting or a recorded call produced will be produced again.
         const Cause cause = cause_of(slot);
         if (std::ranges::any_of(
                 all,
@@ -133,7 +133,7 @@ private:
         return names_file(slot) ? seen_from_folder(value, director_.causes()[cause_of(slot)].place) : value;
     }
 
-    /// Where that is exact.
+    /// Gives the colour as "#rrggbb" if that is exact, and otherwise unchanged.
     Value as_hex(const Value& color) const {
         const auto* list = color.as<List>();
         if (list == nullptr || list->items.size() != 3) return color;
@@ -179,7 +179,7 @@ private:
         return {std::move(text), {speller_.mentioned.begin() + first, speller_.mentioned.end()}};
     }
 
-    /// Those with an owner, and those that no script wrote, come back with what made them.
+    /// Skips rules with an owner and rules that no script wrote: whatever made them will make them again.
     void add_bindings(const SlotInfo& slot) {
         const Watch* watch = slot.home(object_).watch();
         if (watch == nullptr) return;

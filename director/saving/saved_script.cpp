@@ -41,8 +41,8 @@ public:
 private:
     struct Unfinished {
         Object* object;
-        const Object* whole;   ///< If it is a part.
-        std::size_t next = 0;  ///< Of its settings.
+        const Object* whole;   ///< Null unless `object` is a part.
+        std::size_t next = 0;  ///< The index of the next setting to write.
     };
 
     void add_definitions() {
@@ -118,7 +118,7 @@ private:
                 origin->message.spelling(director_.symbols),
                 word != nullptr ? quote(word->spelling()) : speller_.spell(origin->argument, ""));
         }
-        // `new` would run a class's `init` again, and warn of a cue or a scene that has already had its day.
+        // `new` would run a class's `init` again, and warn that a finished cue or scene is never used.
         const bool is_plain = !object.type().definition && dynamic_cast<const Awaitable*>(&object) == nullptr;
         if (!object.name().empty())
             return is_plain ? object.type().name() + " new: " + name
@@ -149,7 +149,7 @@ private:
         for (const std::string& line : record.last_words) last_words_ += line + "\n";
     }
 
-    /// Writes as much as can be by now. True once that is all.
+    /// Writes the settings whose dependencies exist by now. True once all have been written.
     bool go_on(Unfinished& rest, bool is_forced = false) {
         Object& object = *rest.object;
         const bool is_new = !made_.contains(&object);
@@ -176,7 +176,7 @@ private:
             }
             unfinished_ = std::move(left);
             if (making_.size() > length || unfinished_.empty()) continue;
-            // A whole waits for its own part.
+            // No progress: break the cycle, usually of an object that waits for its own part.
             const auto part = std::ranges::find_if(
                 unfinished_, [&](const Unfinished& rest) { return !made_.contains(rest.object); });
             if (part != unfinished_.end())
@@ -194,7 +194,7 @@ private:
     static std::string statement(std::string text, const std::string& name,
                                  const std::vector<std::string>& settings) {
         constexpr std::size_t widest = 100;
-        // A short one goes into the brackets that make it.
+        // Short settings go inside the brackets that make the object.
         if (text.ends_with("new!];") && text.size() + joined(settings, " ").size() < widest &&
             std::ranges::none_of(settings,
                                  [](const std::string& one) { return one.find('\n') != std::string::npos; }))

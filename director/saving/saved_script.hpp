@@ -1,5 +1,7 @@
 #pragma once
 
+// Saves a director's objects and variables as a script that restores them.
+
 #include <string>
 #include <vector>
 
@@ -8,7 +10,7 @@ namespace oscar {
 class Director;
 
 inline constexpr std::string_view saved_script_heading = "-- Objects saved by OSCAR.";
-/// Later versions state their number there.
+/// The heading of version 1. Later versions state their number after the first sentence.
 inline constexpr std::string_view saved_script_heading_1 = "-- Objects saved by OSCAR. Run this";
 
 struct SavedScript {
@@ -16,7 +18,7 @@ struct SavedScript {
     std::vector<std::string> lost;  ///< In words: what it cannot hold.
 };
 
-/// A script that makes all that there is now. It names files as seen from `folder`.
+/// File names in the script are relative to `folder`.
 SavedScript save_objects(Director& director, const std::string& folder);
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// Writes values as script source, and finds names for the objects in them.
+
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -9,12 +11,11 @@
 
 namespace oscar {
 
-/// Writes values as a script would, and finds names for the objects in them.
 class Speller {
 public:
     explicit Speller(Director& director);
 
-    /// An expression. What cannot be written becomes nil, and is noted as lost from `owner`.
+    /// Gives an expression. What cannot be written becomes nil, and is noted in `unsaved` under `owner`.
     std::string spell(const Value& value, const std::string& owner);
     /// For a script's own variable or slot: deleted objects keep their places in lists, and blocks their
     /// `self`.
@@ -23,14 +24,14 @@ public:
     /// variables.
     std::string spell_binding(const std::string& start, const Block& expression, const std::string& end,
                               const std::string& owner);
-    /// Its own, that of a variable that holds it, or a new one.
+    /// The object's own name, the name of a variable that holds it, or a new one.
     const std::string& name_of(Object& object);
-    /// Whether this variable has lent its name to the object that it holds.
+    /// Whether the unnamed object in this variable is saved under the variable's name.
     bool has_lent(const std::string& variable) const { return lent_.contains(variable); }
 
     void lose(const std::string& owner, const std::string& what);
 
-    /// The objects that it has spelt.
+    /// The objects that the source written so far refers to.
     std::vector<Object*> mentioned;
     std::vector<std::string> lost;
 
@@ -42,7 +43,7 @@ private:
 
     Director& director_;
     std::unordered_map<const Object*, std::string> names_;
-    std::unordered_map<const Object*, Object*> principals_;  ///< By their deputies.
+    std::unordered_map<const Object*, Object*> principals_;
     std::set<std::string> lent_;
     std::map<std::string, int> counts_;
     std::set<const Box*> boxes_;

@@ -10,8 +10,8 @@ namespace oscar {
 
 namespace {
 
-// A binding that reads a stale one works that out on the machine's stack. From the first depth on, all that
-// it read last time is brought up to date beforehand, needed or not. At the second, it starts again later.
+// A binding that reads a stale one evaluates it recursively. From `eager_refresh_depth` on, all its previous
+// inputs are refreshed first, needed or not. At `max_refresh_depth`, it unwinds and is restarted.
 constexpr int depth_of_care = 16;
 constexpr int depth_of_giving_up = 48;
 constexpr int most_rounds_of_correction = 8;
@@ -64,7 +64,7 @@ Watch::~Watch() {
     for (Binding* dependant : dependants) std::erase(dependant->inputs, this);
 }
 
-/// While one lives, no binding is freed.
+/// No binding is freed during this guard's lifetime.
 class BindingEngine::Busy {
 public:
     explicit Busy(BindingEngine& engine) : engine_(engine) { ++engine.busy_scopes_; }
@@ -263,7 +263,7 @@ void BindingEngine::mark_fresh(Binding& binding) {
     binding.computed_at = next_stamp();
 }
 
-/// Takes the change round a group once, always to the oldest binding that it has reached.
+/// Propagates a change round a cycle once, always evaluating the oldest binding reached so far.
 void BindingEngine::settle(Group& group) {
     std::erase_if(group, [](const Binding* binding) { return !binding->is_due(); });
     for (Binding* binding : group) binding->running = true;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The graph of bindings among a director's slots, and the engine that keeps them up to date. Each director
-// owns one engine, and only `Tracked` drives it.
+// The dependency graph of bindings among a director's slots, and the engine that keeps them up to date. Each
+// director owns one engine, and only `SlotBase` drives it.
 
 #include <unordered_set>
 
@@ -9,13 +9,13 @@
 
 namespace oscar {
 
-/// A rule at work on a slot.
+/// A rule that is installed on a slot.
 struct Binding {
     Rule rule;
     Watch* target = nullptr;
     std::uint64_t serial = 0;
     std::vector<Watch*> inputs;     ///< In the order in which they were first read.
-    std::uint64_t computed_at = 0;  ///< 0 until it has been worked out.
+    std::uint64_t computed_at = 0;  ///< 0 until it has been evaluated.
     bool stale = true;
     bool running = false;
     bool failed = false;  ///< An error left it stale, so what depends on it must be marked again.
@@ -28,13 +28,13 @@ struct Binding {
     bool is_due() const { return stale && !running && !ended; }
 };
 
-/// A slot's place in the graph of bindings.
+/// A slot's node in the dependency graph of bindings.
 struct Watch {
     explicit Watch(BindingEngine& owner) : engine(owner) {}
 
     BindingEngine& engine;
-    std::vector<std::unique_ptr<Binding>> bindings;  ///< With the corrections.
-    std::vector<Rule> displaced;  ///< By rules with an owner, oldest first. They come back when those end.
+    std::vector<std::unique_ptr<Binding>> bindings;  ///< Includes the corrections.
+    std::vector<Rule> displaced;  ///< Displaced by owned rules, oldest first; restored when those end.
     std::unordered_set<Binding*> dependants;
     std::uint64_t changed_at = 0;
     std::uint64_t read_at = 0;
@@ -44,10 +44,10 @@ struct Watch {
     ~Watch();
 };
 
-/// A write marks the bindings that depend on it as stale, and a read works out the stale ones that it needs.
+/// A write marks the bindings that depend on it as stale, and a read evaluates the stale ones that it needs.
 /// Three kinds cannot wait for a read: those whose setters have effects, corrections, and cycles, whose
-/// outcome would otherwise depend on which end was read first. Every walk uses a stack of its own, since a
-/// chain of bindings can be far longer than the machine's stack is deep.
+/// outcome would otherwise depend on which end was read first. Every walk uses an explicit stack, since a
+/// chain of bindings can be far longer than the native stack is deep.
 class BindingEngine {
 public:
     explicit BindingEngine(ExecutionState& execution) : execution_(execution) {}
@@ -61,15 +61,15 @@ public:
 
     void refresh(const Watch& watch);
     void refresh(Binding& binding);
-    /// Marks all that depends on `origin`, and does what cannot wait. Its own bindings for `component` hold
-    /// still.
+    /// Marks the dependants of `origin` as stale, and evaluates those that cannot wait for a read. The
+    /// bindings of `origin` itself for `component` are left alone.
     void propagate(Watch& origin, int component, bool with_corrections);
-    /// Only marks.
+    /// Like `propagate`, but evaluates nothing.
     static void mark_dependants(Watch& origin, int component) { mark(origin, component); }
-    /// Takes it off its slot. It may be at work, so it is freed later.
+    /// Removes the binding from its slot. It may be running, so it is freed later.
     void end(Binding& binding);
 
-    /// The slot and the component of the living `Tracked::ComponentWrite`.
+    /// The slot and the component of the current `SlotBase::ComponentWrite`.
     std::pair<const Tracked*, int> component_write;
 
 private:

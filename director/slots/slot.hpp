@@ -23,16 +23,16 @@ struct Rule {
     std::function<Value()> compute;  ///< May read anything and change nothing.
     std::function<void(const Value&)> store;
     Value keep_alive;       ///< The expression, or else the objects that the value comes from.
-    std::string_view slot;  ///< Its name, since two slots may share a home.
+    std::string_view slot;  ///< The slot's name, since two slots may share their storage.
     int component = whole_slot;
     /// For a rule of a whole vector: one rule for each of its components, to take over when one is bound
     /// anew.
     std::function<std::vector<Rule>()> split;
-    bool is_split_off = false;  ///< It is one of those, so its expression gives the whole vector.
+    bool is_split_off = false;  ///< It came from `split`, so its expression gives the whole vector.
     bool eager = false;  ///< Storing has effects beyond the slot, so it cannot wait until the slot is read.
-    /// It has the last word: it runs after every write, may read the slot, and displaces no other rule.
+    /// A correction runs after every write, may read the slot, and displaces no other rule.
     bool corrects = false;
-    /// What may end it by Tracked::release. The rules that it has displaced then come back.
+    /// The owner may end the rule by SlotBase::release. The rules that it has displaced then come back.
     Value owner;
 
     bool covers(int other) const {
@@ -55,11 +55,11 @@ public:
     void observe() const {
         if (watch_ || binding_is_running()) observe_slowly();
     }
-    /// Replaces the rules for the same components. If a name in it is still unknown, it waits to be read.
+    /// Replaces the rules for the same components. A rule that meets an unknown name is retried when read.
     void bind(Rule rule);
     void unbind(int component = whole_slot);
     void release(const Value& owner);
-    /// Ends every rule, and works none out.
+    /// Ends every rule, without evaluating any.
     void drop_rules();
 
     bool is_bound(int component = whole_slot) const;
@@ -67,7 +67,7 @@ public:
     bool is_set() const { return is_set_; }
     void trace(Tracer& tracer) const;
 
-    /// Whether a binding may care about it.
+    /// Whether the slot has a node in the dependency graph.
     bool is_watched() const { return watch_ != nullptr; }
     const Watch* watch() const { return watch_.get(); }
 
@@ -77,10 +77,10 @@ public:
     static void note_change() { active_execution->changes += binding_is_running() ? 0 : 1; }
 
     static bool binding_is_running() { return active_execution->binding_reads != nullptr; }
-    /// An error inside a binding, which "may not `action`".
+    /// Throws "a binding may not `action`" if a binding's expression is being evaluated.
     static void forbid_in_binding(const char* action);
 
-    /// While one lives, a write to `slot` changes only `component`, so the rules of the others still act.
+    /// For this guard's lifetime, a write to `slot` changes only `component`, so other components' rules act.
     class ComponentWrite {
     public:
         ComponentWrite(const Tracked* slot, int component);
@@ -105,7 +105,7 @@ protected:
     }
 
 private:
-    /// Makes the slot a watched one, if it is not yet.
+    /// Also creates the slot's dependency node, if it has none.
     BindingEngine& engine() const;
     void add_binding(Rule rule);
     void make_room(int component, const Value& owner);

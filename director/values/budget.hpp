@@ -13,7 +13,7 @@ inline void spend_steps(std::int64_t steps = 1) {
     active_execution->steps.spend(steps);
 }
 
-/// Errors unless a list or a text of that length may be made. Call them before reserving the memory.
+/// These throw if a list or a text of that length may not be made. Call them before allocating.
 void check_list_length(double values);
 void check_text_length(double bytes);
 

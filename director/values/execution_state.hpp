@@ -61,7 +61,7 @@ struct ExecutionState {
     std::vector<Watch*>* binding_reads = nullptr;
     /// Goes up whenever a script may have changed something, so the prompt can tell a look from a change.
     std::uint64_t changes = 0;
-    /// What a write would now be put down to.
+    /// The cause to record for a write made now.
     Cause cause = unknown_cause;
     StepBudget steps;
 };

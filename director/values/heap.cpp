@@ -41,7 +41,7 @@ Value Heap::triple(double x, double y, double z) {
     spend_steps(3);
     List* spare = spare_triples_.back();
     spare_triples_.pop_back();
-    // They have long left the processor's cache.
+    // The spare triples have long left the processor's cache.
     if (const std::size_t left = spare_triples_.size(); left > 64) {
         __builtin_prefetch(spare_triples_[left - 64], 1);
         __builtin_prefetch(&spare_triples_[left - 64]->traits, 1);
@@ -50,7 +50,9 @@ Value Heap::triple(double x, double y, double z) {
         __builtin_prefetch(coming + 2, 1);
     }
     auto* items = const_cast<Value*>(spare->items.data());
-    items[0] = x, items[1] = y, items[2] = z;
+    items[0] = x;
+    items[1] = y;
+    items[2] = z;
     spare->traits.is_finite = std::isfinite(x) && std::isfinite(y) && std::isfinite(z);
     cells_.push_back(spare);
     allocated_ += typical_cell + 3 * sizeof(Value);
@@ -68,7 +70,7 @@ void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
     Tracer tracer;
     tracer.mark(roots_);
     trace_roots(tracer);
-    // In waves, so that it is known which cells come next.
+    // Marks breadth first, so that the next cells are known and can be prefetched.
     for (std::vector<const Cell*> wave; !tracer.unvisited_.empty(); wave.clear()) {
         wave.swap(tracer.unvisited_);
         for (std::size_t i = 0; i < wave.size(); ++i) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The heap of script values, with a mark-and-sweep garbage collector.
+
 #include <functional>
 #include <utility>
 
@@ -7,9 +9,8 @@
 
 namespace oscar {
 
-/// A mark-and-sweep collector. Allocating never collects: that is done between instructions and ticks,
-/// when every live value is in a register. So native code needs a Root only for a cell that it holds
-/// while script code runs.
+/// Allocating never collects: that is done between instructions and ticks, when every live value is in a
+/// register. So native code needs a Root only for a cell that it holds while script code runs.
 class Heap {
 public:
     Heap() = default;
@@ -32,8 +33,11 @@ public:
     bool wants_collection() const { return allocated_ > allowance_ && pauses_ == 0; }
     void collect(const std::function<void(Tracer&)>& trace_roots);
     /// Collects at the first chance after every allocation, to flush out cells that lack a root.
-    void stress() { stressed_ = true, allowance_ = 0; }
-    /// Those that are garbage but not yet collected too.
+    void stress() {
+        stressed_ = true;
+        allowance_ = 0;
+    }
+    /// Visits all cells, newest first, including garbage that has not been collected yet.
     void for_each_cell(const std::function<void(Cell&)>& visit) const;
     std::size_t cell_count() const { return cells_.size(); }
 

@@ -8,7 +8,7 @@
 namespace oscar {
 namespace {
 
-/// A buffer's margins are this share of what it starts with, which is also the most that is added in place.
+/// Each margin of a buffer is its initial size divided by this, which also limits what is added in place.
 constexpr std::size_t margin_divisor = 4;
 
 template <class T>
@@ -74,7 +74,7 @@ std::span<const char> bytes_in_part(const Value& part) {
     return part.as<Text>()->text;
 }
 
-/// The parts of a join, around the longest.
+/// The parts of a concatenation, split around the longest.
 template <class T>
 class Junction {
 public:
@@ -158,7 +158,7 @@ Value part_of(Heap& heap, const List& list, std::size_t from, std::size_t to) {
     dropped.add(list.items.first(from));
     dropped.add(list.items.subspan(to));
     if (dropped.has_forward || !dropped.is_finite) return copy();
-    // It counts as no less deep than the whole.
+    // The slice keeps the whole list's depth, which is an upper bound.
     ListTraits traits = list.traits;
     traits.total -= dropped.total;
     const auto view = shared_view<Value>(heap, {list.buffer, part});

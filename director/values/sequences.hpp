@@ -1,13 +1,14 @@
 #pragma once
 
+// Concatenates and slices lists and texts, which are immutable.
+//
+// Long ones are views of a buffer with spare capacity at both ends. A view that reaches the edge of what is
+// filled can be extended in place, since no other view sees beyond that edge. So a loop that adds or drops a
+// little at a time costs only that little.
+
 #include <concepts>
 
 #include "director/values/heap.hpp"
-
-// A list or a text never changes, so a script grows or shrinks one by making another. Long ones are views of
-// a buffer with room at both ends. A view that reaches the edge of what is filled can be extended in place,
-// since no other view sees beyond that edge. So a loop that adds or drops a little at a time costs only that
-// little.
 
 namespace oscar {
 
@@ -28,12 +29,12 @@ struct SharedBuffer final : Cell {
     std::span<T> filled;
 };
 
-/// The lists end to end. Whatever is no list counts as a list of one.
+/// Concatenates lists. A part that is not a list counts as a list of one.
 Value joined_lists(Heap& heap, std::span<const Value> parts);
-/// Each part is a text.
+/// Every part must be a text.
 Value joined_texts(Heap& heap, std::span<const Value> parts);
 
-/// Up to but without `to`, where from <= to <= its length. A text is counted in characters.
+/// The slice [from, to), where from <= to <= the length. A text is counted in characters.
 Value part_of(Heap& heap, const List& list, std::size_t from, std::size_t to);
 Value part_of(Heap& heap, const Text& text, int from, int to);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Script values, and the garbage-collected cells behind texts and lists.
+
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -130,7 +132,7 @@ struct Text final : Cell {
 
 private:
     const std::string own_;
-    mutable int characters_ = -1;  ///< Until they are counted.
+    mutable int characters_ = -1;  ///< -1 until the characters are counted.
 
 public:
     const std::string_view text;
@@ -144,10 +146,10 @@ struct ListTraits {
     /// Takes in more values. An error if the list would be too long or too deep.
     void add(std::span<const Value> values);
 
-    // Both are limited, so that recursing over a list is safe and soon over.
+    // `total` and `depth` are limited, so that recursing over a list is safe and quick.
     std::int64_t total = 0;  ///< Its values, with those of the lists in it.
     int depth = 1;
-    bool has_forward = false;  ///< Only through one can it hold itself.
+    bool has_forward = false;  ///< Only a forward reference lets a list contain itself.
     bool is_finite = true;
 };
 

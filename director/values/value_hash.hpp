@@ -1,5 +1,7 @@
 #pragma once
 
+// Hashes script values, for unordered containers.
+
 #include "director/values/value.hpp"
 
 namespace oscar {
