@@ -1,5 +1,7 @@
 #pragma once
 
+// Puts a frame together from its 3D pictures, videos and overlays. For one thread at a time.
+
 #include <list>
 
 #include "base/notices.hpp"
@@ -9,12 +11,12 @@
 
 namespace oscar {
 
-/// Puts a frame together from its 3D pictures, videos and overlays. For one thread at a time.
 class Compositor {
 public:
     explicit Compositor(Notices& notices) : notices_(notices) {}
 
-    /// Every pane with a shot has its picture. The result lasts until the next call, and as long as `frame`.
+    /// Every pane that has a shot must already have its picture. The result is valid until the next call, and
+    /// only while `frame` lives.
     const Image& compose(const Composition& frame);
 
 private:
@@ -31,7 +33,7 @@ private:
 
     Notices& notices_;
     std::unique_ptr<OverlayPainter> painter_;
-    std::list<OpenFile> files_;  ///< The last used is first.
+    std::list<OpenFile> files_;  ///< Most recently used first.
     Image result_;
 };
 

@@ -1,19 +1,20 @@
 #pragma once
 
+// Summarises a film on one page: the middle frame of each of up to 20 equal parts, labelled with its time.
+
 #include <functional>
 
 #include "recorder/cut.hpp"
 
 namespace oscar {
 
-/// A film on one page: the middle frame of each of some equal parts, with its time.
 class ContactSheet {
 public:
     explicit ContactSheet(const Cut& cut);
 
     std::int64_t count() const { return std::ssize(frames_); }
     Composition small_frame(std::int64_t index) const { return cut_.frame(frames_.at(index), cell_); }
-    /// From those frames, drawn.
+    /// Lays out the page. `pictures` are the rendered thumbnails, in order.
     Composition page(std::vector<Image> pictures) const;
 
 private:

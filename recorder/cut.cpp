@@ -98,7 +98,7 @@ void Cut::fill(Pane& pane, Size film) const {
         shot.camera = other.identity == pane.scene->camera ? other : shot.camera;
     shot.camera.shutter *= pane.scene->speed;
     open_shutter(shot, reels_[pane.scene->reel].timeline);
-    // In a narrower pane than the scene was framed for, nothing is cut off.
+    // Widen the view in a pane narrower than the scene was framed for, so that nothing is cut off.
     const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();
     const auto widen = [&](View& camera) {
         if (edit_ != nullptr && narrowing > 1.02)

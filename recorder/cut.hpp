@@ -12,11 +12,12 @@ namespace oscar {
 
 class Cut {
 public:
-    /// An editor's film. With no edit, the reels one after another, at the first one's rate and size.
+    /// The film that an editor made. With no edit, it plays the reels in order at the first reel's rate and
+    /// size.
     Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices);
-    /// Some of the reels, one after another, with no sound.
+    /// Plays the chosen reels in order, with no sound.
     Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen);
-    /// The last editor's, if there was one. The results must hold a film.
+    /// Uses the last editor's edit, if there is one. The results must hold a film.
     Cut(const FilmResults& results, Notices& notices)
         : Cut(results.reels, results.edits.empty() ? nullptr : &results.edits.back(), notices) {}
 
@@ -31,13 +32,13 @@ public:
     /// The frames at which another scene, clip or title begins.
     std::vector<std::int64_t> cuts() const;
 
-    /// What the first shot of the frame's top layer is of, if it has any.
+    /// The scene and time shown by the frame's topmost layer that has a scene; main layers win over insets.
     std::optional<Pane::SceneMoment> moment(std::int64_t number) const;
-    /// With no editor, the number need not be whole.
+    /// `number` may be fractional if there is no edit.
     Composition frame(double number) const { return frame(number, size_); }
     Composition frame(double number, Size size) const;
 
-    /// Whether every file has a track for those subtitles that are not told where to go.
+    /// Whether every output file has a subtitle track. If not, subtitles are burnt in by default.
     bool has_subtitle_track = false;
 
 private:
@@ -51,7 +52,7 @@ private:
     bool is_transparent_ = false;
     Soundtrack soundtrack_;
     std::vector<std::size_t> chosen_;            ///< The reels that are shown, where there is no edit.
-    std::vector<std::int64_t> first_frames_{0};  ///< Of each reel, and last the total.
+    std::vector<std::int64_t> first_frames_{0};  ///< Each reel's first frame, then the total.
 };
 
 }  // namespace oscar

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads video, picture and sound files. The implementation is in the late-loaded library `video`.
+
 #include <memory>
 #include <string>
 
@@ -8,23 +10,21 @@
 
 namespace oscar {
 
-/// The pictures of a video, or the one of a picture file. For one thread at a time.
+/// Reads the frames of a video, or a picture file as a single frame. For one thread at a time.
 class MediaReader {
 public:
     virtual ~MediaReader() = default;
-    /// Upright, and with square pixels.
+    /// The display size: upright, and with square pixels.
     virtual Size size() const = 0;
-    /// The last one that begins by that time, scaled. It lasts until the next call.
+    /// The frame on show at `time`, in seconds, scaled to `size`. It is valid until the next call.
     virtual const Image& picture(double time, Size size) = 0;
 };
 
 inline constexpr int sample_rate = 48'000;
 
-// These are in the late library `video`.
-
 MediaInfo probe_media_file(const std::string& path);
 std::unique_ptr<MediaReader> open_media_file(const std::string& path);
-/// Adds its sound to `samples`, as pairs of floats for left and right at `sample_rate`.
+/// Appends the file's sound to `samples`, as interleaved stereo floats at `sample_rate`.
 void decode_sound(const std::string& path, File& samples);
 
 }  // namespace oscar

@@ -15,7 +15,7 @@ std::int64_t samples_in(double seconds) {
     return std::llround(std::clamp(seconds, -1e9, 1e9) * sample_rate);
 }
 
-/// Two partials that die away, as of wood that is struck.
+/// Two decaying partials, which sound like struck wood.
 float knock(double pitch, double time) {
     const double turn = 2 * std::numbers::pi * pitch * time;
     return static_cast<float>(0.45 * std::sin(turn) * std::exp(-35 * time) +

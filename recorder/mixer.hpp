@@ -1,5 +1,7 @@
 #pragma once
 
+// Mixes a film's sound events into one stereo track.
+
 #include <map>
 
 #include "base/file.hpp"
@@ -7,22 +9,21 @@
 
 namespace oscar {
 
-/// Adds a film's sounds up.
 class Mixer {
 public:
-    /// It decodes every file at once, so that a damaged one stops no film halfway.
+    /// Decodes every file up front, so that a damaged one cannot stop a film halfway.
     Mixer(const std::vector<SoundEvent>& sounds, double film_length);
 
-    /// Pairs for left and right, from the pair numbered `first`.
+    /// Returns `count` interleaved stereo samples, starting at sample `first`.
     std::vector<float> mix(std::int64_t first, std::int64_t count) const;
 
 private:
     struct Voice {
         SoundEvent sound;
-        const File* samples;  ///< Null for a knock.
-        std::int64_t first;   ///< In the film.
+        const File* samples;  ///< Null for a synthesised knock.
+        std::int64_t first;   ///< The sample of the film at which the sound starts.
         std::int64_t count;
-        std::int64_t skipped;  ///< In the file.
+        std::int64_t skipped;  ///< Samples skipped at the start of the file.
         std::int64_t available;
     };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface to 2D drawing and fonts. The implementation is in the late-loaded library `text`.
+
 #include <functional>
 #include <memory>
 
@@ -11,7 +13,7 @@ namespace oscar {
 struct PaintJob {
     std::vector<Color> paper;  ///< The background, from top to bottom.
     std::optional<View> camera;
-    /// The pixels that a `height` of 1 stands for. Unless given, the picture's height.
+    /// The number of pixels in an overlay `height` of 1. Defaults to the picture's height.
     std::optional<double> unit_height;
     std::function<const Image&(const std::string& path, Size size)> picture;
 };
@@ -24,14 +26,12 @@ public:
     virtual void paint(const std::vector<Overlay>& overlays, Image& image, const PaintJob& job) = 0;
 };
 
-// These are in the late library `text`.
-
 std::unique_ptr<OverlayPainter> make_overlay_painter(Notices& notices);
-/// Of the installed fonts, their settings, and the libraries that draw them.
+/// A hash of the installed fonts, their settings, and the libraries that draw them.
 Digest fonts_identity();
-/// An error, naming the nearest, if the family is not installed.
+/// Throws, suggesting the nearest name, if the family is not installed.
 void check_font_family(const std::string& family);
-/// The loops round letters of size 1, whose first line stands on the x axis.
+/// The glyph contours of a text at font size 1, with its first baseline on the x axis.
 std::vector<std::vector<Vec2>> outline_letters(const LetterOrder& order, Notices& notices);
 
 }  // namespace oscar

@@ -10,7 +10,7 @@ std::uint8_t scaled(unsigned byte, unsigned by) {
     return static_cast<std::uint8_t>((byte * by + 127) / 255);
 }
 
-/// Shrinks the rows, and gives them as columns.
+/// Box-filters each row down to `width`, and transposes the result.
 Image narrowed_and_turned(const Image& image, int width) {
     Image turned({image.size.height, width});
     const double step = static_cast<double>(image.size.width) / width;

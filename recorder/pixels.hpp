@@ -1,19 +1,21 @@
 #pragma once
 
+// Fills, composites and scales RGBA images. Alpha is premultiplied unless a function says otherwise.
+
 #include "stage/color/color.hpp"
 #include "stage/composition.hpp"
 
 namespace oscar {
 
-/// From top to bottom. With no colours it is clear.
+/// A vertical gradient through `colors`, from top to bottom. With no colours the image is transparent.
 Image filled(Size size, const std::vector<Color>& colors);
-/// Lays one picture on another, as far as it fits.
+/// Composites `above` over `below` with its top left at `corner`, clipped to `below`.
 void lay_over(Image& below, const Image& above, glm::ivec2 corner);
-/// Brings in a layer's picture, which is as large, by its opacity and its wipe.
+/// Blends in a layer's picture, of the same size, according to the layer's opacity and wipe.
 void mix_in(Image& below, const Image& above, const Layer& layer);
-/// Each pixel is the mean of what it covers.
+/// Downsamples with a box filter.
 Image scaled_down(const Image& image, Size size);
-/// With its colours no longer multiplied by alpha, as files have them.
+/// Converts premultiplied alpha to the straight alpha that files store.
 Image with_straight_alpha(Image image);
 Image on_white(Image image);
 

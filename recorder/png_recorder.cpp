@@ -13,7 +13,7 @@
 namespace oscar {
 namespace {
 
-/// libpng's simple interface writes none of these.
+/// An iTXt chunk, which libpng's simplified interface cannot write.
 std::string text_chunk(const std::string& keyword, const std::string& text) {
     const auto word = [](std::uint64_t number) {
         return std::string{static_cast<char>(number >> 24U), static_cast<char>(number >> 16U),

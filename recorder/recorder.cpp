@@ -14,7 +14,7 @@
 namespace oscar {
 namespace {
 
-/// Gives one file the frames that it takes, in the form that it can hold.
+/// Adapts the film to one output file: drops frames, scales them down and converts their alpha.
 class Feed {
 public:
     Feed(Recording recording, Notices& notices)

@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface for writing frames to video and picture files, and the functions that open recorders.
+
 #include <memory>
 #include <string>
 
@@ -21,12 +23,12 @@ public:
     virtual void record(const Image& frame) = 0;
     virtual void finish() = 0;
 
-    // A stretch is some frames that are encoded on their own, so that another film can copy them.
+    // A segment is a run of frames encoded independently, so that another film can copy its bytes.
 
-    /// All that decides the bytes of a stretch that starts at this frame, besides its pictures. Nothing if it
-    /// cannot copy one.
+    /// Everything besides the pictures that determines the bytes of a segment starting at frame `first`.
+    /// Empty if this recorder cannot copy segments.
     virtual std::optional<std::string> encoding(std::int64_t /*first*/) const { return std::nullopt; }
-    /// Gives the frames since the last stretch, if it has an encoding.
+    /// Returns the encoded frames since the last segment ended, or "" if there is no segment key.
     virtual std::string end_stretch() { return ""; }
     virtual void copy_stretch(std::string_view /*bytes*/, std::int64_t /*frames*/) {}
 };
@@ -37,27 +39,27 @@ struct Recording {
     double fps = 24;
     std::int64_t frames = 1;
     int threads = 1;
-    /// The frames of one that is have straight alpha by the time that they reach a format.
+    /// Transparent frames are converted to straight alpha before they reach a format's recorder.
     bool is_transparent = false;
-    bool is_still = false;  ///< Then it leaves the other numbered pictures of a film alone.
+    bool is_still = false;  ///< A still does not delete a film's other numbered pictures.
     std::string title;
-    std::shared_ptr<const Mixer> sound;  ///< Null if there is none.
-    std::vector<Subtitle> subtitles;     ///< For a track.
+    std::shared_ptr<const Mixer> sound;  ///< Null for a silent film.
+    std::vector<Subtitle> subtitles;     ///< Written as a track, not burnt in.
 };
 
-/// As in "OSCAR 1.2.3".
+/// The name and version, as in "OSCAR 1.2.3".
 const char* program_name();
-/// A usage error unless the name's ending is that of a format which can be written.
+/// Throws a usage error unless the extension is that of a format which can be written.
 void check_output_name(const std::string& path);
-/// One recorder that feeds them all. It fails at once if any cannot be written.
+/// Returns one recorder that writes all the recordings. Throws at once if any file cannot be written.
 std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recordings, Notices& notices);
 
-/// The bytes of a file, for an image with straight alpha.
+/// The bytes of a PNG file, from an image with straight alpha.
 std::string encode_png(const Image& image, const Recording& recording);
 
-// Each takes its frames as the file is to hold them.
+// These recorders take frames that already have the file's size, rate and kind of alpha.
 std::unique_ptr<Recorder> open_png_recorder(const Recording& recording);
-/// In the late library `video`.
+/// Defined in the late-loaded library `video`.
 std::unique_ptr<Recorder> open_video_recorder(const Recording& recording, Notices& notices);
 
 }  // namespace oscar

@@ -30,7 +30,7 @@ Widget swatches_of(const overlay::Legend& legend, const Pen& pen, bool is_flat) 
             }};
 }
 
-/// Places on it are given along the bar from its low end, and across it from the side with no numbers.
+/// Positions on the bar are given along it from its low end, and across it from the unlabelled side.
 class ColorBar {
 public:
     ColorBar(const overlay::Legend& legend, const Pen& pen, bool is_flat)
@@ -55,7 +55,7 @@ public:
             pen.box(glm::min(first, second) - rim, glm::abs(second - first) + 2 * rim, color);
         };
         strip(0, 1, 0.8, pen.tint(0.4));
-        // Each runs on under the next, so no seam shows.
+        // Each strip extends under the next, so that no seam shows.
         for (int i = 0; i < steps; ++i)
             strip(static_cast<double>(i) / steps, std::min((i + 8.0) / steps, 1.0), 0,
                   map_.at_fraction(map_.range.high > map_.range.low ? (i + 0.5) / steps : 0.5));
@@ -85,7 +85,7 @@ private:
         return is_flat_ ? Vec2(lead_ + along * length_, across) : Vec2(across, lead_ + (1 - along) * length_);
     }
 
-    /// The ends are told exactly, and between them are whichever round values have room.
+    /// Labels both ends with their exact values, then adds the round values that fit between them.
     void choose_marks(const Pen& pen) {
         const Range& range = map_.range;
         const double largest = std::max(-range.low, range.high);

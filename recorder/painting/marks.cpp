@@ -46,13 +46,16 @@ Widget widget_of(const overlay::Axes& axes, const Pen& pen, const Vec2& /*anchor
                 for (const int axis : order) {
                     const Color color = Color::from_hex(colors.at(axis));
                     const Vec2 way = Vec2(seen[axis].x, -seen[axis].y) * (2 * with.size);
-                    // One that points at the viewer is a dot, with its name beside it.
+                    // An axis that points at the viewer is drawn as a dot, with its name beside it.
                     const bool is_dot = glm::length(way) < 0.5 * with.size;
                     const Vec2 along = (is_dot ? Vec2(-0.8, 0.8) : glm::normalize(way)) * with.size;
                     const Vec2 across = Vec2(along.y, -along.x) * 0.22;
                     const Vec2 neck = middle + way - along * 0.5;
-                    is_dot ? with.disc(middle + way, 0.22 * with.size, color)
-                           : with.polygon(std::array{middle + way, neck + across, neck - across}, color);
+                    if (is_dot) {
+                        with.disc(middle + way, 0.22 * with.size, color);
+                    } else {
+                        with.polygon(std::array{middle + way, neck + across, neck - across}, color);
+                    }
                     with.line(middle, is_dot ? middle + way : neck, 0.13 * with.size, color);
                     with.write(with.set(axes.names.at(axis)), middle + way + along * 0.6, Vec2(0.5, 0.55));
                 }
@@ -65,7 +68,11 @@ Widget widget_of(const overlay::Picture& picture, const Pen& pen, const Vec2& /*
                 const glm::ivec2 pixels =
                     glm::clamp(glm::round(size * with.zoom), 1.0, 1.0 * Size::longest_side);
                 const Image& image = with.job.picture(picture.path, {pixels.x, pixels.y});
-                with.dye ? with.picture(dyed(image, *with.dye), size) : with.picture(image, size);
+                if (with.dye) {
+                    with.picture(dyed(image, *with.dye), size);
+                } else {
+                    with.picture(image, size);
+                }
             }};
 }
 

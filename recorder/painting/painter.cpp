@@ -17,7 +17,7 @@ struct Placed {
     Vec2 size() const { return widget.size + 2.0 * padding; }
 };
 
-/// Those that share a corner are stacked in the order in which they were made.
+/// Stacks the overlays that share a corner, in the order in which they were made.
 void stack(std::vector<Placed>& all, const Vec2& page) {
     constexpr double gap = 8;
     std::map<Corner, double> heights;
@@ -50,7 +50,7 @@ void stack(std::vector<Placed>& all, const Vec2& page) {
     }
 }
 
-/// False if its point cannot be seen.
+/// Positions a callout beside its target. Returns false if the target is out of view.
 bool place_callout(Placed& one, const overlay::Label& label) {
     const Vec2& page = one.pen.page;
     const std::optional<Vec2> seen =
@@ -71,7 +71,8 @@ void draw(const Placed& one) {
     cairo_save(pen.canvas);
     if (is_faint) cairo_push_group(pen.canvas);
     if (one.target) {
-        // It ends at the middle of the nearer side or, from straight above or below, at the edge.
+        // The leader line ends at the middle of the nearer side or, from straight above or below, at the
+        // edge.
         Vec2 end = glm::clamp(*one.target, one.corner, one.corner + one.size());
         if (end.x != one.target->x) end.y = one.corner.y + one.size().y / 2;
         for (const auto& [width, color] : {std::pair(3.6, pen.paper), {1.6, pen.ink}}) {
@@ -135,7 +136,7 @@ private:
         const std::vector<Color>& paper = pen.job.paper;
         const auto* label = std::get_if<overlay::Label>(&one.content);
         const double at_corner = std::lerp(0.08, 0.92, anchor_of(one.corner).y);
-        // A callout has no place of its own, and keeps its colours as it moves.
+        // A callout has no fixed position, and keeps its colours as it moves.
         const double down =
             label != nullptr && label->target ? 0.08 : (one.position ? one.position->y : at_corner);
         pen.paper = one.plate_color.value_or(paper.empty() ? Color{Vec3(1)} : gradient_at(paper, down));

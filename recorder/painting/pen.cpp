@@ -7,7 +7,7 @@
 namespace oscar {
 
 void Pen::use(const Color& color, double opacity) const {
-    // Cairo's bytes are blue first, and ours red first.
+    // Cairo stores BGRA and Image stores RGBA, so red and blue are swapped.
     cairo_set_source_rgba(canvas, color.rgb.b, color.rgb.g, color.rgb.r, opacity);
 }
 
@@ -28,10 +28,14 @@ void Pen::write(const Lettering& lettering, const Vec2& place, const Vec2& ancho
 
 void Pen::line(std::span<const Vec2> points, double width, const Color& color) const {
     constexpr double farthest = 2e4;  // beyond it, Cairo's numbers overflow
-    for (const Vec2& point : points)
-        std::isfinite(point.x + point.y) ? cairo_line_to(canvas, std::clamp(point.x, -farthest, farthest),
-                                                         std::clamp(point.y, -farthest, farthest))
-                                         : cairo_new_sub_path(canvas);
+    for (const Vec2& point : points) {
+        if (std::isfinite(point.x + point.y)) {
+            cairo_line_to(canvas, std::clamp(point.x, -farthest, farthest),
+                          std::clamp(point.y, -farthest, farthest));
+        } else {
+            cairo_new_sub_path(canvas);
+        }
+    }
     use(color);
     cairo_set_line_width(canvas, width);
     cairo_stroke(canvas);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Drawing primitives for overlays, on Cairo, and text layout, on Pango.
+
 #include <cairo.h>
 #include <pango/pango.h>
 
@@ -16,23 +18,23 @@ namespace oscar {
 template <class T, auto Free>
 using Owned = std::unique_ptr<T, decltype([](T* object) { Free(object); })>;
 
-/// Overlays are laid out in units of which this many are a `height` of 1, whatever the picture's size.
+/// Overlays are laid out in page units. An overlay `height` of 1 is this many, whatever the picture's size.
 inline constexpr double page_height = 720;
 
 struct TextStyle {
     double size = 0;
     int weight = PANGO_WEIGHT_MEDIUM;
-    double alignment = 0;  ///< Of its lines: 0 is left, and 1 right.
+    double alignment = 0;  ///< 0 aligns the lines left, 0.5 centres them, and 1 aligns them right.
     double widest = 1e5;
 };
 
-/// Words as an outline, with its top left corner at the origin.
+/// Typeset text as a path, with its top left corner at the origin.
 struct Lettering {
     std::shared_ptr<const cairo_path_t> outline;
     Vec2 size{0};
 };
 
-/// Sets words in type, and remembers the last few hundred.
+/// Typesets text, and caches the last few hundred results.
 class Typesetter {
 public:
     explicit Typesetter(Notices& notices);
@@ -46,7 +48,7 @@ private:
     std::map<Digest, Lettering> known_;
 };
 
-/// Draws one overlay.
+/// The drawing state and primitives for one overlay.
 class Pen {
 public:
     Lettering set(const overlay::Words& words, const TextStyle& style) const {
@@ -55,12 +57,13 @@ public:
     Lettering set(const std::string& text, double share_of_size = 1) const {
         return set(overlay::Words{text}, TextStyle{size * share_of_size});
     }
-    /// `anchor` says which point of it is put at the place: (0, 0) its top left, and (1, 1) its bottom right.
+    /// `anchor` is the point of the text that lands on `position`: (0, 0) is top left, and (1, 1) bottom
+    /// right.
     void write(const Lettering& lettering, const Vec2& place, const Vec2& anchor, const Color& color) const;
     void write(const Lettering& lettering, const Vec2& place, const Vec2& anchor = Vec2(0)) const {
         write(lettering, place, anchor, ink);
     }
-    /// It breaks at points that are not finite.
+    /// Strokes a polyline, leaving a gap at each point that is not finite.
     void line(std::span<const Vec2> points, double width, const Color& color) const;
     void line(const Vec2& from, const Vec2& to, double width, const Color& color) const {
         line(std::array{from, to}, width, color);
@@ -72,23 +75,23 @@ public:
         box(centre - radius, Vec2(2 * radius), color, radius);
     }
     void picture(const Image& image, const Vec2& sides) const;
-    /// Draws what lies within a box, and keeps the pixels for whenever the key comes again.
+    /// Calls `draw` for a box at the origin, and caches the pixels under `key`.
     void remembered(const Digest& key, const Vec2& sides, const std::function<void(const Pen&)>& draw) const;
-    /// Between the paper and the ink.
+    /// Blends from the paper colour, at 0, to the ink colour, at 1.
     Color tint(double share) const { return {glm::mix(paper.rgb, ink.rgb, share)}; }
 
     cairo_t* canvas;
     Typesetter& typesetter;
     std::map<Digest, std::shared_ptr<cairo_surface_t>>& memory;
     const PaintJob& job;
-    Vec2 page;    ///< The picture's sides.
-    double zoom;  ///< Pixels for each unit.
-    double size;  ///< Of the overlay's type.
+    Vec2 page;    ///< The picture's size in page units.
+    double zoom;  ///< Pixels per page unit.
+    double size;  ///< The overlay's font size.
     std::string font;
     Color ink;
     Color paper;
-    bool has_halo = false;     ///< Lets words be read over anything.
-    std::optional<Color> dye;  ///< It multiplies pictures.
+    bool has_halo = false;     ///< Outlines text in the paper colour, for legibility.
+    std::optional<Color> dye;  ///< Applied to picture overlays.
 
 private:
     void use(const Color& color, double opacity = 1) const;

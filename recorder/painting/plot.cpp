@@ -9,7 +9,7 @@ namespace {
 
 using Style = overlay::Plot::Style;
 
-/// Where a curve is at a time. Before its start and after its end, it holds.
+/// The interpolated point of a series at a time, clamped to its first and last samples.
 Vec2 place_at(const Chart::Series& series, double time) {
     const std::vector<Chart::Sample>& samples = series.samples;
     const auto after =
@@ -50,7 +50,7 @@ public:
                        : Ticks::within(x_, std::min(static_cast<int>((high_.x - low_.x) / pen.size / 3), 16));
     }
 
-    /// All that stays the same from frame to frame.
+    /// Draws the parts that stay the same from frame to frame.
     void draw_backdrop(const Pen& pen) const {
         pen.write(title_, Vec2(0));
         pen.write(x_title_, {(low_.x + high_.x) / 2, size.y}, {0.5, 1}, pen.tint(0.75));
@@ -173,7 +173,8 @@ private:
         y_ticks_ = Ticks::within(y_, most + 2);
     }
 
-    /// Beside the title if they fit, and else below it. Gives where the last ends.
+    /// Puts the legend entries beside the title if they fit, otherwise below it. Returns the y of their
+    /// bottom.
     double place_keys(const Pen& pen) {
         const double gap = 1.1 * pen.size;
         const double room = std::max({reading(pen, y_.low).size.x, reading(pen, y_.high).size.x,
@@ -232,7 +233,7 @@ private:
     Lettering title_;
     Lettering x_title_;
     std::vector<Key> keys_;
-    Vec2 low_;  ///< The corners of the part with the curves.
+    Vec2 low_;  ///< The top left corner of the plot area; `high_` is the bottom right.
     Vec2 high_;
 };
 

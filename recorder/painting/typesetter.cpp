@@ -20,8 +20,8 @@ std::size_t length_of_number(std::string_view text) {
                : whole;
 }
 
-/// Takes `_x`, `^x`, `_{...}` and `^{...}` out of the text, and adds what they mean. A backslash keeps the
-/// next of those signs as it is. A number needs no braces.
+/// Strips `_x`, `^x`, `_{...}` and `^{...}` from the text, and adds subscript and superscript attributes. A
+/// backslash escapes those signs. A number needs no braces.
 std::string without_markup(std::string_view rest, PangoAttrList* attributes, double size) {
     std::string text;
     while (!rest.empty()) {
@@ -110,7 +110,7 @@ Lettering Typesetter::set_anew(const overlay::Words& words, const TextStyle& sty
     PangoRectangle extents;
     pango_layout_get_extents(layout.get(), nullptr, &extents);
 
-    // It has no bounds, or Cairo would leave out the letters beyond them.
+    // The surface is unbounded, or Cairo would drop the glyphs outside it.
     const Owned<cairo_surface_t, cairo_surface_destroy> nothing(
         cairo_recording_surface_create(CAIRO_CONTENT_ALPHA, nullptr));
     const Owned<cairo_t, cairo_destroy> canvas(cairo_create(nothing.get()));

@@ -1,5 +1,7 @@
 #pragma once
 
+// Lays out each kind of overlay as a Widget, which the painter then positions and draws.
+
 #include "recorder/painting/pen.hpp"
 
 namespace oscar {
@@ -7,11 +9,12 @@ namespace oscar {
 /// An overlay that has been laid out.
 struct Widget {
     Vec2 size{0};
-    /// With its top left corner at the origin.
+    /// Draws the widget with its top left corner at the origin.
     std::function<void(const Pen&)> draw;
 };
 
-/// `anchor` is where it will stand in the picture. The result refers to the content.
+/// `anchor` is the overlay's corner of the picture, from (0, 0) to (1, 1). The content must outlive the
+/// result.
 Widget widget_of(const overlay::Label& label, const Pen& pen, const Vec2& anchor);
 Widget widget_of(const overlay::Legend& legend, const Pen& pen, const Vec2& anchor);
 Widget widget_of(const overlay::Plot& plot, const Pen& pen, const Vec2& anchor);
@@ -22,7 +25,7 @@ Widget widget_of(const overlay::Card& card, const Pen& pen, const Vec2& anchor);
 Widget widget_of(const overlay::Roll& roll, const Pen& pen, const Vec2& anchor);
 
 inline constexpr double page_margin = 0.04 * page_height;
-/// Between a plate's edge and what is on it.
+/// The space between a plate's edge and its content.
 inline Vec2 plate_padding(const Pen& pen) {
     return Vec2(0.6, 0.4) * std::min(pen.size, 30.0);
 }

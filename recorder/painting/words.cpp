@@ -9,7 +9,7 @@ Widget widget_of(const overlay::Label& label, const Pen& pen, const Vec2& anchor
     const Lettering words = pen.set(label.words, style);
     if (!label.clock) return {words.size, [words](const Pen& with) { with.write(words, Vec2(0)); }};
 
-    // The number ends where the widest would, so nothing moves as it gains a digit.
+    // The number is right-aligned in the width of the widest value, so nothing moves as it gains a digit.
     const overlay::Clock& clock = *label.clock;
     const auto reading = [&](double value) {
         constexpr int most_decimals = 6;

@@ -19,7 +19,7 @@ namespace {
 /// Each of an encoder's threads holds frames of its own, and a few are enough to keep up.
 constexpr int most_threads = 8;
 
-/// 29.97 and its kin stand for television's rates of n x 1000/1001.
+/// Rates such as 29.97 stand for the NTSC rates of n x 1000/1001.
 AVRational frame_rate(double fps) {
     const double television = fps * 1.001;
     const bool is_television =
@@ -53,7 +53,7 @@ const Encoding& encoding_of(Codec codec) {
 
 const char* x264_settings() {
 #if defined(__x86_64__)
-    // x264's AVX-512 code gives other bytes each time for the same pictures.
+    // x264's AVX-512 code is not deterministic.
     if (__builtin_cpu_supports("avx512f")) return "stitchable=1:asm=AVX2";
 #endif
     return "stitchable=1";
@@ -76,7 +76,7 @@ const Wrapping& wrapping_of(const FilmFile& file) {
     return formats.at(file.extension());
 }
 
-/// A track shows one at a time, so those that overlap are cut up and joined.
+/// A track shows one subtitle at a time, so overlapping subtitles are split and their texts joined.
 std::vector<Subtitle> without_overlaps(const std::vector<Subtitle>& subtitles, double length) {
     std::vector<double> cuts;
     for (const Subtitle& one : subtitles)
@@ -94,7 +94,7 @@ std::vector<Subtitle> without_overlaps(const std::vector<Subtitle>& subtitles, d
     return pieces;
 }
 
-/// QuickTime's text follows its length, and WebVTT's has markup.
+/// QuickTime prefixes the text with its length. WebVTT needs markup characters escaped.
 std::string subtitle_packet(const std::string& text, bool is_quicktime) {
     const std::string cut = text.substr(0, 2000);
     if (is_quicktime)
@@ -244,7 +244,7 @@ void Container::open_subtitles() {
     subtitles_->codecpar->codec_type = AVMEDIA_TYPE_SUBTITLE;
     subtitles_->codecpar->codec_id = AV_CODEC_ID_WEBVTT;
     if (!wrapping_of(recording_.file).is_quicktime) return;
-    // Only the encoder can describe this kind of track, and it wants a style to go by.
+    // Only the encoder can supply this track's codec parameters, and it requires a style header.
     const ffmpeg::Coder coder = make_encoder("mov_text");
     const char* const style =
         "[Script Info]\nScriptType: v4.00+\n\n[V4+ Styles]\nFormat: Name, Fontname, Fontsize, "
@@ -282,7 +282,7 @@ void Container::add_indexed_picture(std::span<const std::uint8_t> pixels,
 }
 
 void Container::work_in_stretches() {
-    // The other codecs' stretches would be as large as the frames, or keep their alpha beside the packets.
+    // The other codecs' segments would be as large as the frames, or keep their alpha in side data.
     const Codec codec = recording_.file.codec();
     if (codec > Codec::vp9 || recording_.is_transparent) return;
     const AVCodecContext& coder = *video_.coder;
@@ -292,7 +292,7 @@ void Container::work_in_stretches() {
 }
 
 void Container::write_encoded(const Encoded& encoded) {
-    // An encoder's own decoding times would not join: those of a very short stretch start later.
+    // The encoder's decoding timestamps would not join up, because a very short segment's start later.
     const int delay = recording_.file.codec() == Codec::vp9 ? 0 : 2;
     const ffmpeg::Packet packet(av_packet_alloc());
     check(av_new_packet(packet.get(), static_cast<int>(encoded.bytes.size())));
@@ -309,7 +309,8 @@ std::string Container::end_stretch() {
     if (pictures_ > stretch_start_) {
         encode(video_, nullptr);
         video_.coder.reset();
-        // Small things settle in the gaps that an encoder leaves, so the next one would take fresh memory.
+        // Small allocations fragment the memory that an encoder frees, so the next encoder would grow the
+        // heap.
         release_free_pages();
     }
     stretch_start_ = pictures_;
@@ -396,7 +397,7 @@ std::uint64_t Container::close() {
     if (sound_.coder) encode(sound_, nullptr);
     check(av_write_trailer(output_.get()));
     if (recording_.file.codec() == Codec::gif) {
-        // FFmpeg writes no comments in a GIF. This one takes the place of the last byte, and repeats it.
+        // FFmpeg writes no comments in a GIF, so overwrite the trailer byte with a comment and a new trailer.
         const std::string comment = (recording_.title.substr(0, 200) + ", ") + program_name();
         const std::string block =
             "\x21\xFE" + std::string(1, static_cast<char>(comment.size())) + comment + std::string("\0;", 2);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Encodes and muxes the video, sound and subtitle tracks of one output file with FFmpeg.
+
 #include <span>
 
 #include "base/atomic_file.hpp"
@@ -8,22 +10,21 @@
 
 namespace oscar {
 
-/// A film's file as it is being written, with its tracks.
 class Container {
 public:
-    /// `crf` is the encoder's own measure of loss, where it has one.
+    /// `crf` is the constant rate factor, for the encoders that have one.
     Container(const Recording& recording, double crf);
 
     void add_picture(const Image& picture);
-    /// For a GIF: a byte for each pixel, and 256 colours as 0xAARRGGBB.
+    /// For a GIF: a palette index for each pixel, and 256 colours as 0xAARRGGBB.
     void add_indexed_picture(std::span<const std::uint8_t> pixels, std::span<const std::uint32_t> palette);
-    // See Recorder. It has no encoding until it is told to work in stretches.
+    // Segments, as in Recorder. There is no segment key until `enable_segments` is called.
     void work_in_stretches();
     const std::optional<std::string>& encoding() const { return encoding_; }
     std::string end_stretch();
     void copy_stretch(std::string_view bytes, std::int64_t frames);
 
-    /// Gives its size in bytes.
+    /// Finishes the file, and returns its size in bytes.
     std::uint64_t close();
     void publish() { file_.publish(); }
 
@@ -34,7 +35,7 @@ private:
     };
 
     struct Encoded {
-        std::int64_t frame = 0;  ///< In its stretch.
+        std::int64_t frame = 0;  ///< Counted from the start of its segment.
         std::int32_t flags = 0;
         std::string bytes;
 
@@ -52,9 +53,9 @@ private:
     void open_sound();
     void open_subtitles();
     void send_picture();
-    /// Adds sound and subtitles as far as the pictures go.
+    /// Writes sound and subtitles up to the time of the last picture.
     void catch_up(bool is_last);
-    /// With null, drains the encoder.
+    /// A null `frame` drains the encoder.
     void encode(Track& track, const AVFrame* frame);
     void write(AVPacket& packet, AVRational time_base, const AVStream& stream);
 

@@ -13,18 +13,18 @@ extern "C" {
 namespace oscar::ffmpeg {
 namespace {
 
-/// FFmpeg can count the bytes of hardly more.
+/// Just below the size at which FFmpeg's byte counts overflow.
 constexpr std::uint64_t most_pixels = 260'000'000;
 
 thread_local std::array<unsigned, 2> refused_size{};
 
-/// Only its log tells a picture that is too large from a damaged one.
+/// Only FFmpeg's log distinguishes a picture that is too large from a damaged one.
 void note_refused_size(void* /*source*/, int /*level*/, const char* format, va_list values) {
     if (std::string_view(format).starts_with("Picture size %ux%u"))
         refused_size = {va_arg(values, unsigned), va_arg(values, unsigned)};
 }
 
-/// Untagged colour is taken to be a video's, from 16 to 235, but grey is a picture's or a camera's.
+/// Untagged colour is assumed to have the video range, 16 to 235, and untagged grey the full range.
 bool has_full_range(const AVFrame& frame) {
     const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
     if (frame.color_range != AVCOL_RANGE_UNSPECIFIED) return frame.color_range == AVCOL_RANGE_JPEG;
@@ -34,7 +34,7 @@ bool has_full_range(const AVFrame& frame) {
 }  // namespace
 
 std::int64_t most_pixels_in(AVCodecID codec, std::uint64_t bytes) {
-    constexpr std::uint64_t for_each_byte = 8UL * 1032;  // one bit each, at deflate's best
+    constexpr std::uint64_t for_each_byte = 8UL * 1032;  // one bit per pixel, at deflate's best ratio
     constexpr std::uint64_t padding = 1 << 22;           // decoders widen their rows
     const bool is_bounded =
         codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_TARGA;
@@ -64,7 +64,7 @@ Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter)
     const int* weights = sws_getCoefficients(matrix);
     sws_setColorspaceDetails(converter.get(), weights, has_full_range(frame) ? 1 : 0, weights, 1, 0, 1 << 16,
                              1 << 16);
-    Image image({size.width, size.height + 16});  // it may write a little beyond the last row
+    Image image({size.width, size.height + 16});  // sws_scale may write beyond the last row
     const std::array<std::uint8_t*, 4> planes{image.pixels.data()};
     const std::array<int, 4> strides{static_cast<int>(image.row_bytes())};
     if (sws_scale(converter.get(), frame.data, frame.linesize, 0, frame.height, planes.data(),

@@ -1,5 +1,7 @@
 #pragma once
 
+// Owning pointers, error checks and pixel conversion for FFmpeg's C interface.
+
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
@@ -31,12 +33,12 @@ using Converter = Owned<SwsContext, free_converter>;
 using Frame = Owned<AVFrame, av_frame_free>;
 using Packet = Owned<AVPacket, av_packet_free>;
 
-/// With the prefix, FFmpeg never takes a name for an address.
+/// The prefix stops FFmpeg from taking a file name for a network address.
 inline std::string url_of(const std::string& path) {
     return "file:" + path;
 }
 
-/// An error if the status is one: `what`, and then the reason.
+/// Throws if `status` is negative. The message is `what`, followed by FFmpeg's reason.
 inline void check(int status, const std::string& what, const std::string& path) {
     if (status >= 0) return;
     std::array<char, AV_ERROR_MAX_STRING_SIZE> reason{};
@@ -44,14 +46,14 @@ inline void check(int status, const std::string& what, const std::string& path) 
     throw Error(what + ": " + reason.data()).in_file(path);
 }
 
-/// What a picture may have, if it is in a file of so many bytes.
+/// The most pixels that a picture in a file of this many bytes is allowed to have.
 std::int64_t most_pixels_in(AVCodecID codec, std::uint64_t bytes);
-/// Silences FFmpeg, and notes what `check_picture_size` needs.
+/// Silences FFmpeg's log, and records the refused sizes that `check_picture_size` reports.
 void listen_for_picture_sizes();
-/// After a failure on this thread: an error if a picture's size was the reason.
+/// Call after a failure on this thread. Throws if the cause was a picture that is too large.
 void check_picture_size();
 
-/// Not multiplied by alpha, and empty if it cannot be done. `matrix` is an SWS_CS_ value.
+/// Converts a frame to RGBA with straight alpha; empty on failure. `matrix` is an SWS_CS_ value.
 Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter);
 
 }  // namespace oscar::ffmpeg

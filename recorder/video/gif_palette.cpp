@@ -58,8 +58,8 @@ std::uint8_t GifPalette::nearest(std::uint32_t rgb) {
 }
 
 std::vector<std::uint8_t> GifPalette::indexed(const Image& image) {
-    // The dither's pattern is fixed to the picture, so it stands still too. It pushes a colour away from its
-    // nearest, so one that the palette has stays flat.
+    // Ordered dithering is fixed to the picture, so it does not shimmer. It pushes a colour away from its
+    // nearest palette entry, so a colour that is in the palette stays flat.
     constexpr std::array<int, 16> pattern{0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5};
     std::vector<std::uint8_t> indexes;
     indexes.reserve(image.pixels.size() / Image::channels);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Quantises and dithers frames to one palette for a whole GIF, so that still areas do not shimmer.
+
 #include <functional>
 #include <span>
 #include <vector>
@@ -8,13 +10,12 @@
 
 namespace oscar {
 
-/// One set of colours for a whole film, so that what stands still does not shimmer.
 class GifPalette {
 public:
-    /// `sample` gives so many of the film's frames, one at a time.
+    /// Builds the palette from `samples` frames, which `sample` returns by index.
     GifPalette(std::size_t samples, const std::function<Image(std::size_t)>& sample);
 
-    /// As 0xAARRGGBB. The last is clear.
+    /// The palette, as 0xAARRGGBB. The last entry is transparent.
     std::span<const std::uint32_t> colors() const { return colors_; }
     std::vector<std::uint8_t> indexed(const Image& image);
 
@@ -25,7 +26,8 @@ private:
 
     std::vector<std::uint32_t> colors_;
     std::size_t used_ = 0;
-    std::vector<std::uint8_t> nearest_;  ///< For each colour, or `clear` until it is needed.
+    /// The palette index for each RGB value, or `transparent_index` until it is first looked up.
+    std::vector<std::uint8_t> nearest_;
 };
 
 }  // namespace oscar

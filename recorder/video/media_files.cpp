@@ -18,14 +18,14 @@ extern "C" {
 namespace oscar {
 namespace {
 
-/// One track of a file, decoded.
+/// Decodes one stream of a file.
 class Decoder {
 public:
     explicit Decoder(const std::string& path) : path_(path) {
         File::open(path);  // for the usual message
         ffmpeg::listen_for_picture_sizes();
         AVDictionary* options = nullptr;
-        // A playlist could name an address, and a `%d` other files.
+        // A playlist could name a network address, and a `%d` in the path could match other files.
         av_dict_set(&options, "protocol_whitelist", "file", 0);
         av_dict_set(&options, "pattern_type", "none", 0);
         AVFormatContext* input = nullptr;
@@ -33,7 +33,7 @@ public:
         av_dict_free(&options);
         check(status);
         input_.reset(input);
-        // This decodes the first pictures, so the limits hold for it too.
+        // Finding the stream info decodes the first pictures, so it needs the pixel limits too.
         std::vector<AVDictionary*> limits(input->nb_streams);
         for (std::size_t i = 0; i < limits.size(); ++i)
             av_dict_set_int(&limits[i], "max_pixels", most_pixels(input->streams[i]->codecpar->codec_id), 0);
@@ -42,7 +42,7 @@ public:
         check(found);
     }
 
-    /// False if there is none of that kind. A drawing is made at `size`.
+    /// Returns false if the file has no stream of that kind. An SVG is rasterised at `size`.
     bool choose(AVMediaType kind, Size size = {0, 0}) {
         const int index = av_find_best_stream(input_.get(), kind, -1, -1, nullptr, 0);
         if (index < 0) return false;
@@ -71,7 +71,7 @@ public:
         return true;
     }
 
-    /// Null at the end.
+    /// The next frame, or null at the end of the stream.
     ffmpeg::Frame next() {
         ffmpeg::Frame frame(av_frame_alloc());
         for (const ffmpeg::Packet packet(av_packet_alloc());; av_packet_unref(packet.get())) {
@@ -86,7 +86,7 @@ public:
         }
     }
 
-    /// To a key frame at that time or before. False if the format cannot.
+    /// Seeks to the key frame at or before `time`. Returns false if the format cannot seek.
     bool seek(double time) {
         avcodec_flush_buffers(coder_.get());
         return av_seek_frame(input_.get(), stream->index,
@@ -103,12 +103,12 @@ public:
         return stream->duration > 0 ? static_cast<double>(stream->duration) * av_q2d(stream->time_base)
                                     : std::max(static_cast<double>(input_->duration) / AV_TIME_BASE, 0.0);
     }
-    /// Whether the format is one of single pictures.
+    /// Whether the file is a still-picture format.
     bool is_picture() const {
         const std::string_view format = input_->iformat->name;
         return format == "image2" || format.ends_with("_pipe");
     }
-    /// A container may overrule what the pictures say.
+    /// The container's pixel aspect ratio overrides the frame's.
     double pixel_aspect(AVFrame& frame) const {
         const AVRational aspect = av_guess_sample_aspect_ratio(input_.get(), stream, &frame);
         return aspect.num > 0 ? av_q2d(aspect) : 1;
@@ -129,7 +129,8 @@ private:
         return ffmpeg::most_pixels_in(codec, stamp_of(path_).value_or(FileStamp()).size);
     }
 
-    /// A video's first picture is at 0.
+    /// The file's timestamp, in seconds, that counts as time 0: that of the first video frame, if there is
+    /// one.
     double start() const {
         const int video = av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
         const AVStream* first =
@@ -153,11 +154,11 @@ void multiply_by_alpha(Image& image) {
     }
 }
 
-/// Of colours that are multiplied by alpha.
+/// Scales an image with premultiplied alpha.
 Image rescaled(Image image, Size size, ffmpeg::Converter& converter) {
     if (image.pixels.empty() || image.size == size) return image;
     image.pixels.resize(image.pixels.size() +
-                        AV_INPUT_BUFFER_PADDING_SIZE);  // it may read beyond the last row
+                        AV_INPUT_BUFFER_PADDING_SIZE);  // sws_scale may overread
     const ffmpeg::Frame frame(av_frame_alloc());
     frame->format = AV_PIX_FMT_RGBA;
     frame->width = image.size.width;
@@ -185,7 +186,7 @@ class VideoFile final : public MediaReader {
 public:
     explicit VideoFile(std::string path) : path_(std::move(path)) {
         start_over(0);
-        // A phone records how it was held, and leaves the turning to the player.
+        // A phone records its orientation, and leaves the rotation to the player.
         const auto* matrix = reinterpret_cast<const std::int32_t*>(display_matrix(*source_->stream));
         const AVFrameSideData* own = av_frame_get_side_data(shown_.get(), AV_FRAME_DATA_DISPLAYMATRIX);
         if (own != nullptr) matrix = reinterpret_cast<const std::int32_t*>(own->data);
@@ -235,13 +236,13 @@ private:
         const bool is_untagged_hd =
             shown_->colorspace == AVCOL_SPC_UNSPECIFIED && shown_->height >= 720 && !source_->is_picture();
         const int matrix = is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(shown_->colorspace);
-        // A drawing comes multiplied by its alpha already.
+        // An SVG is decoded with premultiplied alpha.
         const bool has_plain_alpha = (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(shown_->format))->flags &
                                       AV_PIX_FMT_FLAG_ALPHA) != 0 &&
                                      source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
         Image image = ffmpeg::as_rgba(*shown_, has_plain_alpha ? Size{shown_->width, shown_->height} : own,
                                       matrix, converter_);
-        // Before it is scaled, or the colours of clear pixels would show round the edges.
+        // Premultiply before scaling, or the colours of transparent pixels would bleed in at the edges.
         if (has_plain_alpha) multiply_by_alpha(image);
         image = rescaled(std::move(image), own, scaler_);
         source_->check(image.pixels.empty() ? AVERROR(EINVAL) : 0);
@@ -256,7 +257,7 @@ private:
     PictureOrientation orientation_;
     ffmpeg::Converter converter_;
     ffmpeg::Converter scaler_;
-    Image image_;  ///< Of `shown_`. It has no size until it is needed.
+    Image image_;  ///< `current_` as RGBA. Empty until it is needed.
 };
 
 }  // namespace
@@ -291,7 +292,7 @@ void decode_sound(const std::string& path, File& samples) {
         if (!early) {
             early = std::llround(std::clamp(-source.time_of(*frame), -3600.0, 3600.0) * sample_rate);
             if (*early < 0) samples.append(std::string(-*early * 2 * sizeof(float), '\0'));
-            // Otherwise one channel would be spread over two, and be softer.
+            // Without this gain, mono spread over two channels would be 3 dB quieter.
             if (frame->ch_layout.nb_channels == 1)
                 av_opt_set_double(resampler.get(), "rematrix_volume", std::sqrt(2.0), 0);
         }

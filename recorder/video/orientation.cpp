@@ -48,7 +48,7 @@ std::string_view exif_of_webp(std::string_view bytes) {
     return {};
 }
 
-/// EXIF data has the form of a TIFF file. 0 if the tag is not there.
+/// EXIF data has the layout of a TIFF file. Returns 0 if it has no orientation tag.
 int orientation_tag_in(std::string_view tiff) {
     constexpr std::uint16_t orientation_tag = 0x112;
     if (tiff.starts_with(exif_mark)) tiff.remove_prefix(exif_mark.size());
@@ -80,12 +80,12 @@ std::optional<PictureOrientation> PictureOrientation::of_picture(std::string_vie
         if (tag < 1 || tag > 8) return std::nullopt;
         return PictureOrientation{tag >= 5, tag % 4 >= 2, tag % 4 == 3 || tag % 4 == 0};
     } catch (const Error&) {
-        return std::nullopt;  // as viewers do, it shows a picture whose EXIF data is damaged
+        return std::nullopt;  // like image viewers, ignore damaged EXIF data
     }
 }
 
 PictureOrientation PictureOrientation::of_matrix(const std::int32_t* matrix) {
-    // It takes (x, y) to (a x + c y, b x + d y).
+    // The matrix maps (x, y) to (a x + c y, b x + d y).
     const auto [a, b, c, d] = std::array<std::int64_t, 4>{matrix[0], matrix[1], matrix[3], matrix[4]};
     return std::abs(b) > std::abs(a) ? PictureOrientation{true, c < 0, b < 0}
                                      : PictureOrientation{false, a < 0, d < 0};

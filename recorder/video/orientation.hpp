@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads the orientation of a picture or video from its metadata, and turns its pixels upright.
+
 #include <optional>
 #include <string_view>
 
@@ -7,15 +9,15 @@
 
 namespace oscar {
 
-/// How stored pixels are brought upright: rows and columns change places first, and then the flips follow.
+/// The transform from stored to upright pixels: first the transposition, then the flips.
 struct PictureOrientation {
     bool is_transposed = false;
     bool flips_x = false;
     bool flips_y = false;
 
-    /// From the EXIF data of a JPEG, PNG, WebP or TIFF file, if it says.
+    /// Reads the EXIF orientation of a JPEG, PNG, WebP or TIFF file. Empty if the file has none.
     static std::optional<PictureOrientation> of_picture(std::string_view bytes);
-    /// From a video's display matrix, to the nearest quarter turn.
+    /// Rounds a video's display matrix to the nearest quarter turn.
     static PictureOrientation of_matrix(const std::int32_t* matrix);
 
     Size turned(Size size) const { return is_transposed ? Size{size.height, size.width} : size; }

@@ -41,7 +41,7 @@ ffmpeg::Frame first_frame_of(std::string_view bytes) {
     ffmpeg::listen_for_picture_sizes();
     const ffmpeg::Coder coder(avcodec_alloc_context3(codec));
     coder->max_pixels = ffmpeg::most_pixels_in(codec->id, bytes.size());
-    // Or it would paint over what is missing. In a TIFF, it would also refuse each tag that it does not know.
+    // Otherwise FFmpeg conceals missing data. TIFF is exempt, since the flag would also reject unknown tags.
     if (codec->id != AV_CODEC_ID_TIFF) coder->err_recognition = AV_EF_EXPLODE;
     const ffmpeg::Packet packet(av_packet_alloc());
     check_picture(avcodec_open2(coder.get(), codec, nullptr));

@@ -10,12 +10,12 @@
 namespace oscar {
 namespace {
 
-/// An encoder's measure of loss.
+/// An encoder's scale of constant rate factors (CRF). Higher values lose more.
 struct Loss {
-    double best;     ///< At a quality of 100.
-    double worst;    ///< At 0.
-    double limit;    ///< The most that it takes.
-    double halving;  ///< About so much more halves a film.
+    double best;     ///< The CRF at a quality of 100.
+    double worst;    ///< The CRF at a quality of 0.
+    double limit;    ///< The highest CRF that the encoder accepts.
+    double halving;  ///< The increase in CRF that roughly halves the file's size.
 };
 
 Loss loss_of(Codec codec) {
@@ -52,17 +52,21 @@ private:
     Container container_;
 };
 
-/// For what must see the whole film first: a GIF's palette, or a size to stay within.
+/// Spools the frames to disk, for output that needs the whole film first: a GIF's palette, or a size limit.
 class PatientRecorder final : public Recorder {
 public:
-    /// Opening the file is the way to fail at once.
+    /// Opens a trial container, so that a file which cannot be written fails at once.
     explicit PatientRecorder(const Recording& recording) : recording_(recording) {
         const Container trial(recording, crf_of(recording.file));
     }
 
     void record(const Image& frame) override { frames_.add(packed_image(frame)); }
     void finish() override {
-        recording_.file.megabytes ? write_within(*recording_.file.megabytes * 1e6) : write_gif();
+        if (recording_.file.megabytes) {
+            write_within(*recording_.file.megabytes * 1e6);
+        } else {
+            write_gif();
+        }
     }
 
 private:
@@ -84,12 +88,12 @@ private:
         container.publish();
     }
 
-    /// Encodes it again and again, closing in on the best quality that fits.
+    /// Encodes the film repeatedly, searching for the best quality that fits in `bytes`.
     void write_within(double bytes) {
         constexpr int most_tries = 7;
         const Loss loss = loss_of(recording_.file.codec());
         std::unique_ptr<Container> best;
-        Range open{loss.best - 1, loss.limit + 1};  // the one is too large, and the other fits
+        Range open{loss.best - 1, loss.limit + 1};  // `low` is too large a file, and `high` fits
         double crf = crf_of(recording_.file) + loss.halving;
         for (int tries = 1;; ++tries) {
             auto container = std::make_unique<Container>(recording_, crf);
