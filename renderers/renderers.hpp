@@ -1,5 +1,7 @@
 #pragma once
 
+// Creates renderers by name.
+
 #include <memory>
 #include <string>
 #include <vector>

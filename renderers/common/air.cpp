@@ -109,7 +109,7 @@ glm::vec4 Air::march(const Vec3f& origin, const Vec3f& direction, float near, fl
     glm::vec4 sum(0);
     const float speed = glm::length(direction);
     for (float at = near; sum.a < 0.997F;) {
-        // On to where a volume begins or ends, or by the finest step of those that it is in.
+        // Advance to the next volume boundary, or by the finest step of the volumes that the ray is in.
         float next = far;
         bool has_more = false;
         for (const Crossing& one : crossings) {

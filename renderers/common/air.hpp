@@ -1,25 +1,26 @@
 #pragma once
 
+// Fog and volumes: the media between the camera and the surfaces.
+
 #include "renderers/common/color_table.hpp"
 #include "renderers/common/eased.hpp"
 #include "renderers/common/scenery.hpp"
 
 namespace oscar {
 
-/// What lies between the camera and the surfaces: fog, and volumes.
 class Air {
 public:
     explicit Air(const Scenery& scenery);
 
     bool has_fog() const { return scenery_.shot.fog.has_value(); }
-    /// The share of a point that the fog hides.
+    /// The fraction of a point's colour that fog replaces.
     float fog_at(const Vec3f& point) const;
-    /// With nothing, the background.
+    /// Empty if the fog takes the background's colour.
     const std::optional<Vec3f>& fog_color() const { return fog_color_; }
 
     bool has_volumes() const { return !volumes_.empty(); }
-    /// Their colour along a stretch of a ray, multiplied by how much they hide, which comes fourth. They are
-    /// not lit, so their colours are those of the legend.
+    /// Ray-marches the volumes from `near` to `far`, and returns premultiplied RGBA. Volumes are unlit, so
+    /// their colours match the legend.
     glm::vec4 march(const Vec3f& origin, const Vec3f& direction, float near, float far) const;
 
 private:
@@ -29,8 +30,8 @@ private:
         const float* values;
         const ColorMap* map;
         ColorTable colors;
-        Range fractions;               ///< Of the map, over which `densities` is spread.
-        std::vector<float> densities;  ///< For each unit of length in the scenery.
+        Range fractions;               ///< The part of the colour map that `densities` spans.
+        std::vector<float> densities;  ///< Extinction per unit of length in the scenery.
 
         glm::vec4 at(const Vec3f& place) const;
     };

@@ -17,7 +17,7 @@ Rgba bytes_of(const Vec3f& light) {
     return bytes;
 }
 
-/// The lower half of the picture runs through the values, and the upper half is for those that are missing.
+/// Bakes a colour map into a texture. Its lower half spans the values; its upper half is for missing values.
 TriangleMesh with_map_as_texture(TriangleMesh geometry, const ColorMap& map) {
     constexpr Size size{1024, 4};
     constexpr double margin = 2;

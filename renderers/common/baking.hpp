@@ -1,5 +1,7 @@
 #pragma once
 
+// Bakes colour maps and surface programs into vertex colours or textures, for renderers that lack them.
+
 #include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
@@ -7,18 +9,17 @@ namespace oscar {
 
 class GeometryStore;
 
-/// An instance for a renderer that knows no programs or colour maps: its geometry has no fields, and its
-/// colours, where it has any, and its texture multiply `color`.
+/// The baked geometry has no fields. Its colours and its texture, where it has them, multiply `color`.
 struct Baked {
     Geometry geometry;
     Color color;
 };
 
-/// The program whose colours `baked` puts on a finer mesh. Null if there is none.
+/// The surface program whose colours `baked` evaluates on a refined mesh. Null if no program sets a colour.
 const SurfaceProgram* coloring_program(const Instance& instance);
 /// With `may_texture`, a colour map becomes a texture, so that values are blended and not colours.
 Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture);
-/// Of all that `baked` puts into the geometry.
+/// A hash of every input that affects the baked geometry.
 Digest key_of_baked(const Instance& instance, GeometryStore& store);
 
 }  // namespace oscar

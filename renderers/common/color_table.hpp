@@ -1,5 +1,7 @@
 #pragma once
 
+// A colour map as a lookup table of linear colours.
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,14 +9,13 @@
 
 namespace oscar {
 
-/// A colour map as a table of linear colours.
 class ColorTable {
 public:
-    /// So little beyond the range still counts as inside it.
+    /// A fraction no farther than this outside 0 to 1 still counts as inside the range.
     static constexpr double rounding = 1e-6;
 
     explicit ColorTable(const ColorMap& map) : map_(&map) {
-        // Every stop falls on a step, so kinds get their colours exactly.
+        // Every stop falls on a table entry, so categories get their colours exactly.
         const std::size_t spans = std::max<std::size_t>(map.stops.size() - 1, 1);
         const std::size_t count = map.bands > 0 ? map.bands : 2 * spans * (1 + 511 / spans) + 1;
         for (std::size_t step = 0; step < count; ++step) {
@@ -29,7 +30,7 @@ public:
     }
 
     const ColorMap& map() const { return *map_; }
-    /// Evenly spread over the range. After them come those for below, above and missing.
+    /// `steps()` colours evenly spaced over the range, then the colours for below, above and missing.
     const Vec3f* colors() const { return colors_.data(); }
     std::size_t steps() const { return colors_.size() - 3; }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+// Smoothstep over 0 to 1, for a scalar or a SIMD packet.
+
 #include <algorithm>
 
 namespace oscar {
 
-/// Rises smoothly from 0 to 1 as `share` does, for one number or for a packet of them.
 template <class T>
 T eased(const T& share) {
     using std::max, std::min;

@@ -15,12 +15,12 @@ namespace oscar {
 
 namespace {
 
-/// Its box's corners, in its own coordinates.
+/// The corners of the geometry's bounding box, in its local coordinates.
 std::vector<Vec3> corners_of(const Geometry& geometry) {
     return geometry.common().bounds().grown(geometry.sphere_radius()).corners();
 }
 
-/// The farthest that a point goes, in the geometry's units. Where they cannot be matched, a guess.
+/// The farthest that any point moves, in the geometry's units. An estimate if the point counts differ.
 double deformation(const Geometry& from, const Geometry& to) {
     const std::size_t count = to.common().points.size();
     if (from.common().points.size() != count) return 0.02 * to.common().bounds().radius();
@@ -30,8 +30,8 @@ double deformation(const Geometry& from, const Geometry& to) {
     return farthest + std::abs(from.sphere_radius() - to.sphere_radius());
 }
 
-/// Where in the pixel each pass looks, along one side. The counts are primes, so any stride meets each place
-/// once. It starts where the places have the least to do with time, or they would stretch a streak.
+/// A pass's sub-pixel offset along one axis. The pass counts are primes, so any stride visits each offset
+/// once. The start is the one least correlated with time, or the jitter would lengthen motion streaks.
 double shift_of(int pass, int passes, int stride) {
     const auto shift = [&](int start, int step) {
         return ((start + step * stride) % passes + 0.5) / passes - 0.5;

@@ -1,10 +1,11 @@
 #pragma once
 
+// Converts between an Image's 8-bit sRGB pixels and linear colour. Both have premultiplied alpha.
+
 #include "base/math.hpp"
 
 namespace oscar {
 
-// Between a pixel of an Image and linear light. In both, the colour is multiplied by alpha.
 glm::vec4 light_of(const std::uint8_t* pixel);
 void set_light(std::uint8_t* pixel, const glm::vec4& light);
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// Evaluates an instance's material at points of its geometry: colour maps, vertex colours, textures, surface
+// programs and bumps.
+
 #include "geometry/store/file_shapes.hpp"
 #include "geometry/surface/surface_runner.hpp"
 #include "renderers/common/color_table.hpp"
@@ -7,20 +10,22 @@
 
 namespace oscar {
 
-/// A point of a geometry, in its own coordinates.
+/// A point of a geometry, in its local coordinates.
 struct SurfacePoint {
-    std::uint32_t primitive = 0;  ///< A triangle, or a sphere, or after those a stick.
-    /// The shares of a triangle's second and third corners. On a stick, `u` is 0 or 1 for the nearer end.
+    /// The index of a triangle or a sphere. Sticks are numbered after the spheres.
+    std::uint32_t primitive = 0;
+    /// Barycentric weights of a triangle's second and third corners. On a stick, `u` is the nearer end, 0 or
+    /// 1.
     float u = 0;
     float v = 0;
-    Vec3f face{0, 0, 1};  ///< The true normal, of any length.
-    Vec3f position{0};    ///< Only a program needs it.
-    float width = 0;      ///< Of a pixel there.
+    Vec3f face{0, 0, 1};  ///< Need not be normalised.
+    Vec3f position{0};    ///< Only surface programs read the position.
+    float width = 0;      ///< The width of a pixel at this point.
 };
 
-/// What a surface is like at one point.
+/// The material's properties at one point.
 struct Spot {
-    Vec3f normal;  ///< Of any length.
+    Vec3f normal;  ///< Need not be normalised.
     Vec3f color;   ///< Linear.
     float opacity;
     float metal;
@@ -28,13 +33,12 @@ struct Spot {
     float emission;
 };
 
-/// An instance, made ready for shading. It refers to the instance and its geometry. Safe for many
-/// threads.
+/// An instance's material bound to its geometry, both of which must outlive it. Safe for many threads.
 class Look {
 public:
     Look(const Instance& instance, const Geometry& geometry, FileShapes* files);
 
-    /// The most points that `spots` may be given.
+    /// The most points that `shade_batch` may be given.
     static constexpr std::size_t batch_size = SurfaceRunner::batch_size;
 
     Spot spot(const SurfacePoint& point) const {
@@ -42,12 +46,12 @@ public:
         if (runner_) run_program({&point, 1}, {&found, 1});
         return found;
     }
-    /// The same for several points, on which a program runs much faster than on each alone.
+    /// Shades several points at once, which runs a surface program much faster than one at a time.
     void spots(std::span<const SurfacePoint> points, std::span<Spot> found) const {
         for (std::size_t i = 0; i < points.size(); ++i) found[i] = before_program(points[i]);
         if (runner_) run_program(points, found);
     }
-    /// Before any program, and without a normal.
+    /// The material's uniform properties, before any program runs. The normal is unset.
     const Spot& even() const { return even_; }
     bool is_programmed() const { return runner_ != nullptr; }
     bool needs_width() const { return is_painted_ || runner_; }
@@ -55,9 +59,9 @@ public:
         return has_holes_ || (runner_ && instance_->material.finish->program->sets(SurfaceProgram::opacity));
     }
     const Geometry& geometry() const { return *geometry_; }
-    /// Null unless it shows a field.
+    /// Null unless the material colours by a field.
     const ColorTable* table() const { return table_ ? &*table_ : nullptr; }
-    /// Of a sphere or a stick: the particle.
+    /// The index of the triangle or particle at a point. On a stick, it is the particle at the nearer end.
     std::uint32_t item_at(const SurfacePoint& point) const;
 
 private:
@@ -78,15 +82,15 @@ private:
     float value_at(const SurfacePoint& point) const;
     Vec3f own_color_at(const SurfacePoint& point) const;
     void paint(const SurfacePoint& point, Spot& found) const;
-    /// From a triangle's first corner to its others.
+    /// The two edge vectors from a triangle's first corner.
     glm::mat2x3 edges_at(const SurfacePoint& point) const;
     glm::mat2 uv_edges_at(const SurfacePoint& point) const;
     Vec2f uv_at(const SurfacePoint& point, const Vec3f& offset) const;
     SurfaceRunner::Values program_inputs(const SurfacePoint& point, const Spot& found) const;
-    /// Sets the inputs that tell where it is, for a place at `offset` from the point.
+    /// Sets the program's position and uv inputs for a position at `offset` from the point.
     void set_position(SurfaceRunner::Values& at, const SurfacePoint& point, const Vec3f& offset) const;
     void run_program(std::span<const SurfacePoint> points, std::span<Spot> found) const;
-    /// Tilts the normals by the slope of the program's height. It moves the positions in `inputs`.
+    /// Tilts the normals by the slope of the program's height. Overwrites the positions in `inputs`.
     void add_bumps(std::span<const SurfacePoint> points, std::span<SurfaceRunner::Values> inputs,
                    std::span<const SurfaceRunner::Values> results, std::span<Spot> found) const;
 
@@ -96,8 +100,8 @@ private:
     const Triangle* normal_corners_ = nullptr;
     Spot even_;
     std::optional<ColorTable> table_;
-    bool is_painted_ = false;  ///< With colours or a texture of its own.
-    bool has_holes_ = false;   ///< In its texture.
+    bool is_painted_ = false;  ///< The geometry has vertex colours or a texture.
+    bool has_holes_ = false;   ///< The texture has transparent texels.
     std::unique_ptr<SurfaceRunner> runner_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tells the user, once for each feature, what a film uses that its renderer cannot draw.
+
 #include <set>
 
 #include "base/notices.hpp"
@@ -27,10 +29,9 @@ enum class Feature : std::uint8_t {
     overlays,
 };
 
-/// Tells the user, once, of each thing in a film that a renderer cannot draw.
 class Omissions {
 public:
-    /// `who` is as in "the VTK renderer".
+    /// `renderer_name` starts the message, as in "the VTK renderer".
     Omissions(Notices& notices, std::string who, std::set<Feature> lacking)
         : notices_(notices), who_(std::move(who)), untold_(std::move(lacking)) {}
 

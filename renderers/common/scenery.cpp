@@ -15,7 +15,7 @@ namespace {
 Mat4 spread_ground(const Mat4& transform, double& radius) {
     constexpr double widths = 40;
     const Vec3 normal = glm::normalize(glm::cross(Vec3(transform[2]), Vec3(transform[0])));
-    // A hair farther from the camera, so that what stands on it does not fight it for the same pixels.
+    // Slightly farther from the camera, so that what stands on the ground does not z-fight with it.
     const double offset = glm::dot(normal, Vec3(transform[3])) * 1.0002;
     radius = widths * std::max(1.0, 2 * std::abs(offset));
     return translation(normal * offset) * glm::mat4_cast(rotation_between({0, 1, 0}, normal)) *
@@ -30,8 +30,8 @@ bool can_take_rays(const Mat4& transform) {
                                [&](int column) { return glm::length(inverse[column]) < 1e3 * largest_size; });
 }
 
-/// A ray cannot be taken into the space of something squashed flat, so that gets a trace of thickness.
-/// False for what has no area to speak of.
+/// Rays cannot be transformed by a singular matrix, so a flattened instance gets a trace of thickness.
+/// Returns false if it has no area to speak of.
 bool make_invertible(Mat4& transform) {
     for (int axis = 0; axis < 3; ++axis) {
         if (Vec3(transform[axis]) != Vec3(0)) continue;
@@ -41,8 +41,8 @@ bool make_invertible(Mat4& transform) {
     return can_take_rays(transform);
 }
 
-/// A key light from above left, a fill from the right and a little from the camera. With the even light they
-/// add up to 1 on what faces the camera, so that shows its own colour.
+/// A key light from above left, a fill from the right and a little from the camera. With the ambient light
+/// they add up to 1 on a surface that faces the camera, so it shows its own colour.
 std::vector<Lamp> studio_lamps() {
     return {{glm::normalize(Vec3f(-0.45, 0.68, 0.58)), Vec3f(0.56), false, 0.16F},
             {glm::normalize(Vec3f(0.75, 0.05, 0.66)), Vec3f(0.16), true, 0.35F},
@@ -129,7 +129,7 @@ void Scenery::add_things(std::span<const GeometryPtr> geometry, const Mat4& shea
 
 void Scenery::rescale_for_floats() {
     constexpr int bits_in_a_step = 24;
-    // Held by their originals, whose addresses could otherwise be used again.
+    // The keys keep the originals alive, or their addresses could be reused.
     std::map<std::pair<GeometryPtr, int>, GeometryPtr> copies;
     for (Thing& thing : things) {
         const Mat3 axes(thing.transform);
@@ -163,7 +163,7 @@ void Scenery::add_lamps(const Mat4& shear) {
                              sun->color * around->color.linear() * static_cast<float>(around->intensity),
                              false, sun->spread});
     }
-    // The usual even light is taken off a lamp's, so that the two give a surface its own colour.
+    // Lamps are dimmed by the default ambient light, so that together they give a surface its own colour.
     const double share = shot.ambient ? 1 : 1 - (sky_light + ground_light) / 2 / gain;
     for (const Shine& light : shot.lights) {
         Lamp& lamp = lamps.emplace_back(Lamp{

@@ -34,7 +34,7 @@ Vec3f Sky::behind(const Vec2f& place, const Vec2f& lean) const {
     const Vec2f own(picture_->picture().size.width, picture_->picture().size.height);
     const Vec2f fits = 2.0F * scenery_.centre / own;
     const Vec2f drawn = own * std::max(fits.x, fits.y);
-    // It must not wrap round at its edges.
+    // Keep filtering from wrapping round the picture's edges.
     const Vec2f margin = glm::min(glm::max(0.5F / own, 1.0F / drawn), 0.5F);
     const Vec2f at = glm::clamp(0.5F + (place - scenery_.centre) / drawn, margin, 1.0F - margin);
     return picture_->color_at({at.x, 1 - at.y}, 1 / std::sqrt(drawn.x * drawn.y));

@@ -1,11 +1,12 @@
 #pragma once
 
+// The background and the environment light: what a ray sees when it leaves the scenery, apart from lamps.
+// Directions are unit vectors, positions are in pixels, and all colours are linear.
+
 #include "renderers/common/scenery.hpp"
 
 namespace oscar {
 
-/// What a ray finds when it leaves the scenery, apart from lamps. Directions have a length of 1, and places
-/// are in pixels. All light is linear.
 class Sky {
 public:
     explicit Sky(const Scenery& scenery);
@@ -14,18 +15,18 @@ public:
     /// Whether the background is the same along each row.
     bool has_even_rows() const { return !picture_ && !(is_backdrop_ && panorama_); }
     const Vec3f& row(int y) const { return rows_[y]; }
-    /// The background; black if it is clear. `lean` is as in Scenery.
+    /// Black if the background is transparent. `lens_shear` is as in Scenery.
     Vec3f behind(const Vec2f& place, const Vec2f& lean) const;
-    /// For a ray from that place that glass has bent.
+    /// The radiance along a camera ray through `pixel` after glass has refracted it.
     Vec3f through_glass(const Vec2f& place, const Vec3f& direction) const;
-    /// What metal shows, blurred over some radians. Even light would make it look like paint, so where there
-    /// is no environment it shows a studio.
+    /// What metal reflects, blurred over `blur` radians. Uniform light would make metal look like paint, so
+    /// with no environment it reflects a synthetic studio.
     Vec3f mirrored(const Vec3f& direction, float blur) const;
     Vec3f light(const Vec3f& direction) const;
     /// The colour of a white surface that faces this way.
     Vec3f light_on(const Vec3f& normal) const;
 
-    /// Whether its light is so uneven that it must be sought with the two below; see Panorama.
+    /// Whether the light is a panorama's, to be importance-sampled with `sample` and `pdf`.
     bool is_uneven() const { return panorama_ != nullptr; }
     Vec3f pick(const Vec2f& chance) const;
     float density(const Vec3f& direction) const;
@@ -37,7 +38,7 @@ private:
     std::vector<Vec3f> rows_;
     std::shared_ptr<const Texture> picture_;
     std::shared_ptr<const Panorama> panorama_;
-    Vec3f tint_{0};  ///< Of the environment.
+    Vec3f tint_{0};  ///< The environment's colour times its intensity and the exposure.
     bool is_backdrop_ = false;
     std::optional<Vec3f> floor_;
 };

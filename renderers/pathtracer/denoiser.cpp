@@ -7,7 +7,7 @@
 #include "stage/color/color.hpp"
 
 // An edge-avoiding wavelet filter, steered by each pixel's variance (Schied and others, 2017). It smooths the
-// light alone: the surfaces' own colours are divided out first, so that textures and data stay sharp.
+// lighting alone: the albedo is divided out first, so that textures and data stay sharp.
 
 namespace oscar {
 
@@ -27,14 +27,14 @@ float falling(float x) {
 }
 
 struct Grain {
-    glm::vec4 light;  ///< With the cover.
+    glm::vec4 light;  ///< The lighting without the albedo; alpha is the coverage.
     float variance;
 };
 
 struct Guide {
     Vec3f normal;
     float depth;
-    Vec2f slope;  ///< Of the depth, for each pixel.
+    Vec2f slope;  ///< The change in depth per pixel.
 };
 
 class Denoiser {

@@ -10,7 +10,7 @@ namespace {
 /// Narrower than this, a lamp is a point: floats could not tell whether a ray meets it.
 constexpr float least_spread = 0.002F;
 
-/// A round lamp, as it looks from a point.
+/// The cone that a round lamp subtends at a point.
 struct Disc {
     Disc(const Lamp& lamp, const Vec3f& from) : ray{lamp.towards, far_away, 1} {
         float sine = lamp.radius;
@@ -29,7 +29,7 @@ struct Disc {
     }
 
     LampRay ray;
-    float depth = 0;  ///< 1 less the cosine of its radius.
+    float depth = 0;  ///< 1 minus the cosine of the cone's half-angle.
 };
 
 LampRay to_area(const Lamp& lamp, const Vec3f& offset) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The path tracer's floating-point picture, with the guide channels that its denoiser needs.
+
 #include <vector>
 
 #include "base/math.hpp"
@@ -7,11 +9,11 @@
 
 namespace oscar {
 
-/// What one path has found, or the sum or the mean of a pixel's.
+/// The result of one path, or the sum or mean of a pixel's paths.
 struct PathResult {
-    Vec3f color{0};  ///< Linear, and multiplied by `cover`.
+    Vec3f color{0};  ///< Linear, and premultiplied by `coverage`.
     float cover = 0;
-    // Of the first surface, for the denoiser.
+    // The first surface that the path hit, which guides the denoiser.
     Vec3f own_color{0};
     Vec3f normal{0};  ///< 0 for the background.
     float depth = 0;
@@ -29,14 +31,14 @@ struct PathResult {
 struct Negative {
     struct Pixel {
         PathResult mean;
-        float variance = 0;  ///< Of the mean's brightness.
+        float variance = 0;  ///< The variance of the mean's brightness.
     };
 
     Size size;
     std::vector<Pixel> pixels;
 };
 
-/// Smooths noise, but not across the edges of things, colours or shadows. `pixel_size` is at a depth of 1.
+/// Smooths noise, but not across silhouettes, colour edges or shadows. `pixel_size` is at a depth of 1.
 void denoise(Negative& negative, float pixel_size);
 
 }  // namespace oscar

@@ -9,8 +9,8 @@
 #include "renderers/pathtracer/paths.hpp"
 #include "stage/pictures/panorama.hpp"
 
-// Paths are traced in rounds, each as long as all before it. After a round, a block of pixels rests unless it
-// or a neighbour is still noisy. With motion blur a round is spread over moments that no other round has.
+// Paths are traced in rounds that each double the count. After a round, a block of pixels stops unless it or
+// a neighbour is still noisy. With motion blur, each round samples shutter times that no other round has.
 
 namespace oscar {
 
@@ -28,14 +28,14 @@ public:
           counts_(static_cast<std::size_t>(blocks_.x) * blocks_.y),
           is_active_(counts_.size(), 1) {}
 
-    /// The paths numbered from `first` up to `end`, in strides.
+    /// Traces every `stride`th path from `first` up to `end`, in each active block.
     void trace(const Paths& paths, int first, int end, int stride) {
         for_each_block([&](glm::ivec2 block, std::size_t index) {
             for (int number = first; number < end && is_active_[index] != 0; number += stride) {
                 const Packet<PathResult> results = paths.trace(block * Paths::block, number);
                 const float share = 1.0F / static_cast<float>(++counts_[index]);
                 for_each_pixel(block, [&](Negative::Pixel& pixel, int lane) {
-                    // Welford's way, in which `variance` holds the sum of squares until `finish`.
+                    // Welford's algorithm: `variance` holds the sum of squares until `finish`.
                     const float change = level_of(results[lane]) - level_of(pixel.mean);
                     pixel.variance += change * change * (1 - share);
                     PathResult step = results[lane];
@@ -46,14 +46,14 @@ public:
         });
     }
 
-    /// False once no block is left.
+    /// Deactivates the blocks that have converged. Returns false once none is active.
     bool keep_noisy_blocks(float limit) {
         std::vector<float> noise(counts_.size());
         for_each_block([&](glm::ivec2 block, std::size_t index) {
             for_each_pixel(block, [&](const Negative::Pixel& pixel, int) {
                 const float deviation = std::sqrt(pixel.variance) / static_cast<float>(counts_[index]);
                 const float light = std::max(brightness(pixel.mean.color) + 1 - pixel.mean.cover, 0.01F);
-                // As it will look: sRGB is steep in the dark, and all beyond white is alike.
+                // The noise as perceived: sRGB is steep in the dark, and clips above white.
                 const float seen = light - 3 * deviation > 1 ? 0 : 0.44F * deviation / std::sqrt(light);
                 noise[index] += seen * seen / packet_size;
             });
@@ -82,7 +82,7 @@ public:
     Negative negative;
 
 private:
-    /// What the background would add through it counts too, so that a bare shadow has noise.
+    /// Includes the background that would show through, so that a shadow on transparency has variance.
     static float level_of(const PathResult& result) { return brightness(result.color) - result.cover / 2; }
 
     void for_each_block(const auto& work) const {

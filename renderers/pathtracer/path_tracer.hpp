@@ -1,12 +1,13 @@
 #pragma once
 
+// Renders a shot at final quality by adaptive path tracing.
+
 #include "renderers/common/exposure.hpp"
 
 namespace oscar {
 
 class EmbreeWorld;
 
-/// The final quality.
 Image trace_paths(const Shot& shot, const Exposure& exposure, EmbreeWorld& world);
 
 }  // namespace oscar

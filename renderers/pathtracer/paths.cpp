@@ -6,18 +6,18 @@
 #include "renderers/tracing/lamp_light.hpp"
 #include "stage/pictures/panorama.hpp"
 
-// At each surface one lamp is sought, and the panorama if there is one. Mirrored light can find both by
-// itself too, and the two ways share the credit by the power heuristic. Lamps shine straight through glass
-// and are not mirrored onto matte surfaces, so there are no caustics, and none of their noise.
+// At each surface, one lamp is sampled, and the panorama if there is one. Reflected rays can hit both too,
+// and the two estimates are weighted by the power heuristic. Lamps shine straight through glass and are not
+// reflected onto diffuse surfaces, so there are no caustics, and none of their noise.
 
 namespace oscar {
 
 namespace {
 
 constexpr int most_meetings = 96;
-/// No path counts for more than so many whites, or one lucky path would leave a bright speck.
+/// A path's radiance is clamped to this multiple of white, to suppress fireflies.
 constexpr float brightest = 12;
-/// The studio's even light stands for that of a floor too, so a real floor sends on only this share.
+/// The studio's ambient light already includes a floor's bounce, so a real floor reflects only this fraction.
 constexpr float studio_floor_bounce = 0.4F;
 
 enum Use : std::uint8_t { for_opacity, for_lamp, for_sky, for_direction, for_survival, uses };
@@ -31,7 +31,7 @@ float credit(float own_density, float other_density) {
     return own_density > 0 ? 1 / (1 + ratio * ratio) : 1;
 }
 
-/// Whether a chance falls within a share. Either way it is stretched, to be used again.
+/// Whether `random` is below `fraction`. Either way it is rescaled to between 0 and 1, to be used again.
 bool falls_in(float& chance, float share) {
     const bool is_within = chance < share;
     chance = std::min(is_within ? chance / share : (chance - share) / (1 - share), 0.999999F);
@@ -40,7 +40,7 @@ bool falls_in(float& chance, float share) {
 
 }  // namespace
 
-/// Light that counts unless something is in its way.
+/// A shadow ray, and the light that it adds if it is not blocked.
 struct Paths::Glimmer {
     Vec3f light{0};
     Vec3f origin{0};
@@ -52,7 +52,7 @@ struct Paths::Path {
     enum class Last : std::uint8_t { camera, refracted, mirrored, scattered };
 
     Vec2f chance(Use use) const { return sampler.pair(2 + meetings * uses + use); }
-    /// Whether all that it has met would show a transparent background.
+    /// Whether the path has only been refracted so far, so that a transparent background would show.
     bool is_see_through() const { return last <= Last::refracted && !has_scattered && !has_mirrored; }
 
     Sampler sampler;
@@ -61,15 +61,15 @@ struct Paths::Path {
     Vec3f origin;
     Vec3f direction;
     float near;
-    float far;  ///< Below `near` once it has ended.
+    float far;  ///< Less than `near` once the path has ended.
     Vec3f weight{1};
     Last last = Last::camera;
     bool has_scattered = false;
     bool has_mirrored = false;
-    bool catches_shadow = false;  ///< Then `lamp` dims it.
-    float density = 0;            ///< Of its direction. 0 where nothing else could have found it.
+    bool catches_shadow = false;  ///< `lamp` then attenuates the throughput, and adds no light.
+    float density = 0;            ///< The pdf of `direction`; 0 if light sampling could not produce it.
     float veil_chance = -1;
-    Vec3f glow{0};  ///< What the camera sees of it directly.
+    Vec3f glow{0};  ///< Emission that the camera sees directly.
     std::uint32_t inside = Hits::nothing;
     int meetings = 0;
     int bounces = 0;
@@ -92,7 +92,7 @@ struct Paths::Meeting {
     Vec3f scattered;
     Vec3f mirrored{0};
     Vec3f refracted{0};
-    float width = 1;  ///< The roughness squared.
+    float width = 1;  ///< The GGX width: the roughness squared.
     float ior = 1;
     float emission = 0;
 
@@ -152,7 +152,7 @@ void Paths::leave(Path& path, float share) const {
 }
 
 Paths::Glimmer Paths::seek_lamp(const Path& path, const Meeting& meeting) const {
-    // Each lamp offers its light, and one is kept with a chance that goes by how much it offers.
+    // Reservoir sampling: one lamp is kept, with a probability proportional to its contribution.
     const Vec2f chance = path.chance(for_lamp);
     float choice = scenery_.lamps.size() > 1 ? path.chance(for_opacity).y : 0;
     const bool is_shiny = meeting.mirrored != Vec3f(0) && path.inside != meeting.thing;
@@ -201,7 +201,7 @@ Paths::Glimmer Paths::seek_sky(const Path& path, const Meeting& meeting) const {
 }
 
 void Paths::catch_shadow(Path& path, const Meeting& meeting) const {
-    // One ray goes to where the floor's light comes from, and the path keeps as much as gets along it.
+    // Send one shadow ray towards the floor's light; its transmittance scales the path's throughput.
     Meeting white = meeting;
     white.scattered = Vec3f(1);
     white.mirrored = Vec3f(0);
@@ -249,7 +249,7 @@ void Paths::scatter(Path& path, const Meeting& meeting) const {
             path.inside = is_inside ? Hits::nothing : meeting.thing;
         }
     }
-    // A smoothed normal may send it to the wrong side of the true surface.
+    // A shading normal may send the ray to the wrong side of the geometric surface.
     if ((glm::dot(path.direction, meeting.face) < 0) == (path.origin == meeting.position))
         path.direction = glm::reflect(path.direction, meeting.face);
 
@@ -262,7 +262,7 @@ void Paths::scatter(Path& path, const Meeting& meeting) const {
 
 bool Paths::meet(Path& path, Meeting& meeting) const {
     if (meeting.opacity < 1) {
-        // One chance serves for all the layers in a row, so that a pixel's paths are shared out evenly.
+        // One random number serves consecutive translucent layers, so that a pixel's paths stay stratified.
         if (path.veil_chance < 0) path.veil_chance = path.chance(for_opacity).x;
         if (!falls_in(path.veil_chance, meeting.opacity)) return false;
     }
@@ -296,7 +296,7 @@ bool Paths::meet(Path& path, Meeting& meeting) const {
         return true;
     }
 
-    // Light that has been scattered needs no sharp picture, which would only make specks.
+    // Roughen surfaces after a diffuse bounce, where sharp reflections would only make fireflies.
     meeting.width = std::max(meeting.width, path.has_scattered ? 0.2F : 0.002F);
     if (const float cosine = glm::dot(meeting.normal, meeting.to_eye); cosine < 0.01F)
         meeting.normal = glm::normalize(meeting.normal + meeting.to_eye * (0.01F - cosine));
@@ -324,7 +324,7 @@ void Paths::gather(Packet<Path>& paths, Glimmer Path::* which, bool coherent) co
         const Vec3f light = std::exchange(path.*which, {}).light;
         if (distances[lane] < 0) continue;
         if (std::exchange(path.catches_shadow, false)) {
-            // For the denoiser the shadow is light that is missing, and no darker colour.
+            // The denoiser must see the shadow as missing light, and not as a darker albedo.
             if (path.last == Path::Last::camera)
                 path.result.own_color +=
                     path.weight * (1.0F - passed.get(lane)) * sky_.behind(path.place, path.lean);
@@ -401,7 +401,7 @@ Packet<PathResult> Paths::trace(glm::ivec2 corner, std::uint32_t number) const {
     for (int lane = 0; lane < packet_size; ++lane) {
         Vec3f& color = (results[lane] = paths[lane].result).color;
         if (!std::isfinite(color.r + color.g + color.b)) color = Vec3f(0);
-        // A blurred glow needs all its light. A sharp one would only get jagged edges from it.
+        // Blurred emission needs its full energy. Sharp emission is clamped, or its edges would alias.
         const bool is_blurred = scenery_.lens_radius > 0 || scenery_.shot.camera.shutter > 0;
         if (!is_blurred) color += paths[lane].glow;
         if (largest(color) > brightest) color *= brightest / largest(color);

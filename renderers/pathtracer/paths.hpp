@@ -1,5 +1,8 @@
 #pragma once
 
+// The path tracing integrator. It traces a packet of paths from the camera, one for each pixel of a block.
+// Safe for many threads.
+
 #include "renderers/common/air.hpp"
 #include "renderers/common/sky.hpp"
 #include "renderers/pathtracer/negative.hpp"
@@ -7,7 +10,6 @@
 
 namespace oscar {
 
-/// Follows light backwards through a scenery, one path for each pixel of a block. Safe for many threads.
 class Paths {
 public:
     static constexpr glm::ivec2 block{4, 2};
@@ -25,12 +27,12 @@ private:
 
     void start(Path& path, glm::ivec2 pixel, std::uint32_t number) const;
     void cross_air(Path& path, float distance) const;
-    /// Ends a share of the path with what lies beyond the scenery.
+    /// Ends a fraction of the path's throughput on the background or environment.
     void leave(Path& path, float share) const;
-    /// False if it goes straight on.
+    /// Shades a surface hit and scatters the path. Returns false if the path passes straight through.
     bool meet(Path& path, Meeting& meeting) const;
-    /// What is farther from a floor of shadows hides no sky from it, or it would be veiled out to the frame's
-    /// edge.
+    /// Occluders farther than this from a shadow catcher hide no sky from it, or it would be darkened out to
+    /// the frame's edge.
     float catcher_reach() const { return 0.5F * static_cast<float>(scenery_.half_height); }
     void catch_shadow(Path& path, const Meeting& meeting) const;
     Glimmer seek_lamp(const Path& path, const Meeting& meeting) const;

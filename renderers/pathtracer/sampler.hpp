@@ -1,20 +1,21 @@
 #pragma once
 
+// Low-discrepancy numbers in [0, 1) for one path of one pixel. Each pair is stratified over the pixel's
+// paths: Sobol's first two dimensions, shuffled and scrambled anew for each pair, as Burley (2020) describes.
+
 #include <cstdint>
 
 #include "base/math.hpp"
 
 namespace oscar {
 
-/// Numbers from 0 up to 1 for one path of one pixel. Over a pixel's paths each pair is spread evenly: they
-/// are Sobol's first two dimensions, shuffled and scrambled anew for each pair, as Burley (2020) describes.
 class Sampler {
 public:
     Sampler() = default;
     Sampler(glm::ivec2 pixel, std::uint32_t path)
         : seed_(mixed(pixel.x * 0x8DA6B343U + pixel.y * 0xD8163841U)), reversed_path_(reversed(path)) {}
 
-    /// The same `use` gives the same pair.
+    /// The same `dimension` gives the same pair.
     Vec2f pair(std::uint32_t use) const {
         const std::uint32_t seed = mixed(seed_ + use * 0x9E3779B9U);
         const std::uint32_t first = reversed(scrambled(reversed_path_, seed));
@@ -43,7 +44,7 @@ private:
         bits = (bits & 0x33333333U) << 2U | (bits >> 2U & 0x33333333U);
         return (bits & 0x55555555U) << 1U | (bits >> 1U & 0x55555555U);
     }
-    /// Each bit is flipped by chance, going only by the bits below it.
+    /// Owen scrambling of reversed bits: each bit is flipped by a hash of the bits below it.
     static std::uint32_t scrambled(std::uint32_t bits, std::uint32_t seed) {
         bits ^= bits * 0x3D20ADEAU;
         bits = (bits + seed) * (seed >> 16U | 1U);

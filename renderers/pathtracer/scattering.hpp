@@ -1,5 +1,7 @@
 #pragma once
 
+// Samples the directions in which diffuse and rough specular surfaces scatter light.
+
 #include <numbers>
 
 #include "renderers/tracing/reflectance.hpp"
@@ -8,7 +10,7 @@ namespace oscar {
 
 inline constexpr float pi_float = std::numbers::pi_v<float>;
 
-/// Two directions at right angles to `axis`, and then that. After Duff and others (2017).
+/// The columns are two tangents and then `axis`. After Duff and others (2017).
 inline glm::mat3 axes_about(const Vec3f& axis) {
     const float sign = std::copysign(1.0F, axis.z);
     const float a = -1 / (sign + axis.z);
@@ -17,7 +19,7 @@ inline glm::mat3 axes_about(const Vec3f& axis) {
             Vec3f(b, sign + axis.y * axis.y * a, -axis.y), axis};
 }
 
-/// The direction with this z, at a share of a turn about the z axis.
+/// `turn` is the angle about the z axis, as a fraction of a full turn.
 inline Vec3f at_height(float z, float radius, float turn) {
     return {radius * std::cos(2 * pi_float * turn), radius * std::sin(2 * pi_float * turn), z};
 }
@@ -26,14 +28,14 @@ inline Vec3f matte_direction(const Vec3f& normal, const Vec2f& chance) {
     return axes_about(normal) * at_height(std::sqrt(1 - chance.x), std::sqrt(chance.x), chance.y);
 }
 
-/// The tiny facets of a rough surface (GGX), as seen from one side. What they would mirror into the surface
-/// is folded back out of it, so no light is lost however rough they are.
+/// The GGX microfacet distribution, for one view direction. Rays that would reflect into the surface are
+/// folded back out of it, so no energy is lost at any roughness.
 class Microfacets {
 public:
     Microfacets(const Vec3f& normal, const Vec3f& to_eye, float width)
         : normal_(normal), to_eye_(to_eye), width_(width) {}
 
-    /// The normal of one that the eye sees, by the spherical caps of Dupuy and Benyoub (2023).
+    /// Samples a visible microfacet's normal, by the spherical caps of Dupuy and Benyoub (2023).
     Vec3f pick(const Vec2f& chance) const {
         const glm::mat3 axes = axes_about(normal_);
         const Vec3f stretch(width_, width_, 1);
@@ -46,7 +48,7 @@ public:
         const Vec3f away = glm::reflect(-to_eye_, facet);
         return glm::dot(away, normal_) < 0 ? glm::reflect(away, normal_) : away;
     }
-    /// Of what `mirror_in` makes of `pick`, for each steradian.
+    /// The density, per steradian, of `reflect_about(sample_visible_normal(...))`.
     float density(const Vec3f& direction) const {
         const float cosine = glm::dot(to_eye_, normal_);
         const float squared = width_ * width_;

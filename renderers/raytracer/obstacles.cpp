@@ -13,7 +13,7 @@ Obstacles::Obstacles(const Scenery& scenery, const EmbreeWorld& world) {
         boxes_.push_back({transform_point(thing.transform, own.centre()),
                           Mat3(axes[0] * half.x, axes[1] * half.y, axes[2] * half.z)});
     }
-    // With more, trying them all would take as long as the rays. The smallest then share one.
+    // Testing more boxes would take as long as tracing the rays, so the smallest are merged into one.
     constexpr std::size_t most_boxes = 32;
     if (boxes_.size() <= most_boxes) return;
     const auto reach_of = [](const Box& box) {
@@ -34,7 +34,7 @@ LaneMask Obstacles::may_be_met(LaneMask lanes, const Vectors& position, const Ve
     LaneMask met(false);
     for (auto box = boxes_.begin(); box != boxes_.end() && any_of(lanes); ++box) {
         const Vectors offset = Vectors(box->middle) - position;
-        // How far off the box starts, along a direction.
+        // The distance along a direction at which the box starts.
         const auto gap = [&](const Vectors& way) {
             return way.dot(offset) - abs(way.dot(box->half_edges[0])) - abs(way.dot(box->half_edges[1])) -
                    abs(way.dot(box->half_edges[2]));
@@ -55,7 +55,7 @@ LaneMask Obstacles::may_be_near(const LaneMask& lanes, const Vectors& position, 
 LaneMask Obstacles::may_be_towards(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
                                    const Vectors& axis, const Floats& spread) const {
     return may_be_met(lanes, position, normal, [&](const Vectors& offset, const auto& gap) {
-        // Beyond the plane that touches the cone on the box's side.
+        // The box is clear if it lies beyond the cone's tangent plane on the box's side.
         return gap(axis.cross(offset).cross(axis).unit() - axis * spread) > 0;
     });
 }

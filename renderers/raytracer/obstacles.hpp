@@ -1,21 +1,22 @@
 #pragma once
 
+// A few boxes that bound all instances, to prove without tracing that a ray is unoccluded. Every ray in
+// question must leave its surface on the side of the normal.
+
 #include <vector>
 
 #include "renderers/tracing/embree_world.hpp"
 
 namespace oscar {
 
-/// A few boxes that hold all things, for telling without a ray that nothing is in the way. All rays in
-/// question leave a surface on the side of its normal.
 class Obstacles {
 public:
     Obstacles(const Scenery& scenery, const EmbreeWorld& world);
 
-    /// Those of `lanes` that may have something within `reach`.
+    /// The subset of `lanes` that may have an occluder within `reach`.
     LaneMask may_be_near(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
                          float reach) const;
-    /// Those that may have something in a cone. `spread` is the tangent of half its angle.
+    /// The subset of `lanes` that may have an occluder in a cone. `spread` is the tangent of its half-angle.
     LaneMask may_be_towards(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
                             const Vectors& axis, const Floats& spread) const;
 

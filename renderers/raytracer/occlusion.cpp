@@ -19,7 +19,7 @@ constexpr int rays_of_a_probe = 8;
 constexpr int block_columns = 4 * period;
 constexpr int block_rows = 2 * period;
 constexpr int border = 2;
-/// How far away things still shut out light, as a share of the picture's height at the focal point.
+/// The range of ambient occlusion, as a fraction of the picture's height at the focal point.
 constexpr float reach = 0.14F;
 constexpr float narrowest_sun = 0.015F;
 
@@ -70,7 +70,7 @@ Floats shut_off_from_sky(const Probes& probes, float length) {
     return 1 - passed / rays_of_a_probe;
 }
 
-/// `otherwise` is for points that face away from all of it.
+/// Points that face away from the whole lamp get `otherwise`.
 Floats shut_off_from_lamp(const Probes& probes, const Lamp& lamp, const Floats& otherwise) {
     const auto& [surfaces, obstacles, points, outwards, fan] = probes;
     const Arrival arrival = arrival_of(lamp, points.position);
@@ -83,7 +83,7 @@ Floats shut_off_from_lamp(const Probes& probes, const Lamp& lamp, const Floats& 
     for (const Vec3f& local : fan) {
         const Vectors way =
             arrival.direction + along * (local.x * arrival.spread) + across * (local.y * arrival.spread);
-        // What is behind the surface itself is no shadow: shading sees to that.
+        // Directions below the surface are not counted as shadow, since shading already handles them.
         const LaneMask in_front = way.dot(outwards) > least_rise && points.opacity > 0;
         count += choose(in_front, 1, 0);
         const Rays rays{points.position, way, 0, choose(in_front && may_be_shaded, arrival.distance, -1)};
@@ -173,7 +173,7 @@ Floats Occlusion::likeness(const auto& load, const Vectors& position, const Vect
 }
 
 void Occlusion::smooth_row(int row) {
-    // Three by three, twice over.
+    // A three by three box filter, applied twice.
     constexpr std::array<float, 5> weights{1, 2, 3, 2, 1};
     for (int column = 0; column < columns_; column += packet_size) {
         const int own = index(column, row);
@@ -236,7 +236,7 @@ Occlusion::Openness Occlusion::openness(const Floats& xs, const Floats& ys, cons
         const auto load = [&](const Plane& plane) { return near[i].from(plane.data()); };
         const Floats share =
             (i % 2 == 1 ? across.share : 1 - across.share) * (i >= 2 ? down.share : 1 - down.share);
-        // Where no probe is on the same surface, as in a crack, they all have a say.
+        // Where no probe is on the same surface, as in a crack, the small constant makes all four count.
         const Floats weight = (share + 0.01F) * (likeness(load, points.position, points.normal) + 0.001F);
         for (std::size_t channel = 0; channel < smoothed_.size(); ++channel)
             sums[channel] += weight * load(smoothed_[channel]);

@@ -1,5 +1,10 @@
 #pragma once
 
+// Ambient occlusion, and soft shadows for the first three wide lamps. Probes lie at every third pixel each
+// way, or every second in a small picture, with eight rays whose directions repeat every three probes.
+// Averaging three by three probes on one surface then gives all 72 directions everywhere, so there is no
+// noise to flicker.
+
 #include <vector>
 
 #include "renderers/raytracer/obstacles.hpp"
@@ -7,34 +12,31 @@
 
 namespace oscar {
 
-/// How open each visible point is to the sky, and to the first three lamps that are wide. Each is measured at
-/// every third pixel each way, or every second in a small picture, with eight rays whose directions repeat
-/// every three probes. Averaging three by three probes on one surface then gives all 72 directions
-/// everywhere, so there is no noise to flicker.
 class Occlusion {
 public:
     static constexpr int channels = 4;
-    /// To the sky and to those lamps, each from 0, shut off, to 1.
+    /// The visibility of the sky and then of each wide lamp, from 0, occluded, to 1.
     using Openness = std::array<Floats, channels>;
 
     explicit Occlusion(const Surfaces& surfaces);
 
-    /// For points that are seen at these places in the picture.
+    /// Interpolates the probes for the points seen at the pixel positions `xs`, `ys`.
     Openness openness(const Floats& xs, const Floats& ys, const Points& points) const;
-    /// Where that has a lamp; 0 if nowhere.
+    /// A lamp's index in Visibility, or 0 if it is not probed.
     int channel_of(std::size_t lamp) const {
         const auto found = std::ranges::find(wide_lamps_, lamp);
         return found != wide_lamps_.end() ? static_cast<int>(found - wide_lamps_.begin()) + 1 : 0;
     }
 
 private:
-    /// A number for each probe, inside a border of zeros.
+    /// One value for each probe, inside a border of zeros.
     using Plane = std::vector<float>;
 
     void measure_block(const Surfaces& surfaces, int left, int top);
     void smooth_row(int row);
     int index(int column, int row) const;
-    /// How far probes can speak for points: 0 unless they lie on one surface. `load` reads a plane.
+    /// The weight of probes for points: 0 unless both lie on one surface. `load` reads the probes from a
+    /// plane.
     Floats likeness(const auto& load, const Vectors& position, const Vectors& normal) const;
 
     const Scenery& scenery_;
@@ -43,15 +45,15 @@ private:
     int columns_;
     int rows_;
     int row_length_;
-    float step_;  ///< Between probes, at a depth of 1.
+    float step_;  ///< The distance between probes at a depth of 1.
     std::vector<std::size_t> wide_lamps_;
     std::array<Plane, 3> positions_;
     std::array<Plane, 3> normals_;  ///< 0 where a probe sees the background.
-    // How much is shut off, for each channel that is in use.
+    // The occlusion at each probe, for each channel that is in use.
     std::vector<Plane> measured_;
     std::vector<Plane> smoothed_;
-    Plane any_measured_;  ///< Their sum,
-    Plane any_smoothed_;  ///< and this one's.
+    Plane any_measured_;  ///< The sum of `measured_` over the channels.
+    Plane any_smoothed_;  ///< The sum of `smoothed_` over the channels.
 };
 
 }  // namespace oscar

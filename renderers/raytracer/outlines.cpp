@@ -20,7 +20,7 @@ struct Seen {
     Vec3f face{0};
 };
 
-/// The first thing that hides more than half, but for the ground.
+/// For each sample of a row, the first surface that is at least half opaque, unless that is the ground.
 std::vector<Seen> look_along(const Surfaces& surfaces, int row, int columns) {
     std::vector<Seen> seen(columns + packet_size);
     for (int first = 0; first < columns; first += packet_size) {

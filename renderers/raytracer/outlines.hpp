@@ -1,13 +1,14 @@
 #pragma once
 
+// Draws silhouettes and creases over a rendered picture, whichever renderer drew it.
+
 #include "renderers/common/scenery.hpp"
 
 namespace oscar {
 
 class EmbreeWorld;
 
-/// Draws lines round the things in a picture of this scenery, and along their creases, if its settings ask
-/// for them. It uses `world` if there is one.
+/// Does nothing unless the shot's settings ask for outlines. If `world` is null, it builds a temporary one.
 void add_outlines(Image& image, const Scenery& scenery, EmbreeWorld* world = nullptr);
 
 }  // namespace oscar

@@ -16,7 +16,7 @@ namespace oscar {
 namespace {
 
 constexpr int side = SampleGrid::tile_side;
-/// Of 255. A step in colour that is smaller, within one surface, is left alone.
+/// Within one surface, a colour step up to this size, out of 255, is not antialiased.
 constexpr int visible_step = 8;
 
 /// What all tiles share.
@@ -25,9 +25,9 @@ struct Job {
     const SampleGrid& grid;
     const Bins* bins;
     Image& image;
-    /// For each row, if the background is a matter of that alone.
+    /// Each row's background pixel; empty unless the background is uniform along rows.
     std::vector<std::uint32_t> background;
-    std::vector<bool> thin_sticks;  ///< Only without bins.
+    std::vector<bool> thin_sticks;  ///< A flag for each pixel, used only when there are no bins.
 
     Packet<std::uint32_t> bytes_of(const Vectors& color, const Floats& cover) const {
         return shader.sky.is_clear() ? pixel_bytes(color, cover) : pixel_bytes(color);
@@ -80,7 +80,11 @@ public:
     void shade() {
         if (is_bare_) return fill_with_background();
         if (grid_.cell.x > 1) return shade_draft();
-        grid_.cell.x < 1 ? shade_finely() : shade_adaptively();
+        if (grid_.cell.x < 1) {
+            shade_finely();
+        } else {
+            shade_adaptively();
+        }
     }
 
 private:
@@ -170,7 +174,7 @@ private:
         copy_out(pixels);
     }
 
-    /// Of four pixels by two.
+    /// Shades the central sample of each pixel in a block of four by two.
     void shade_middles(int left, int top, Pixels& pixels, Pixels& surfaces) {
         Sights middles;
         if (raster_) {
@@ -199,7 +203,7 @@ private:
         }
     }
 
-    /// Which of a packet of pixels differ from those that lie `apart` later.
+    /// A bit for each pixel of a packet that differs from the pixel `apart` later.
     static unsigned differ(const Pixels& pixels, const Pixels& surfaces, int first, int apart) {
         const Ints one = to_lanes(&pixels[first]);
         const Ints other = to_lanes(&pixels[first + apart]);
@@ -253,7 +257,7 @@ private:
     const Job& job_;
     const SampleGrid& grid_;
     glm::ivec2 corner_;
-    glm::ivec2 cells_;  ///< How many are needed each way, with the margin.
+    glm::ivec2 cells_;  ///< The number of cells to shade each way, including the margin.
     glm::ivec2 first_pixel_;
     glm::ivec2 end_pixel_;
     bool is_bare_ = false;

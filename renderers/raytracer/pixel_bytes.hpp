@@ -1,12 +1,13 @@
 #pragma once
 
+// Encodes packets of linear colours as 8-bit sRGB pixels.
+
 #include "renderers/tracing/lanes.hpp"
 
 namespace oscar {
 
-/// Turns linear colours into the bytes of sRGB pixels.
 Packet<std::uint32_t> pixel_bytes(const Vectors& linear);
-/// The colours are multiplied by `cover`, and the bytes by alpha.
+/// Both the colours and the resulting pixels are premultiplied by `coverage`.
 Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& cover);
 
 }  // namespace oscar

@@ -59,13 +59,17 @@ private:
         return true;
     }
 
-    /// `quality` is that of its edges.
+    /// Draws one unblurred picture. `quality` sets only the antialiasing.
     Image draw_sharp(const Scenery& scenery, Quality quality) {
         const RenderSettings& settings = scenery.shot.settings;
         const SampleGrid grid(settings.size, quality);
         const std::optional<Bins> bins = Bins::of(scenery, grid);
         const Surfaces surfaces(scenery, world_);
-        !bins || Shader::needs_rays(surfaces) ? world_.update(scenery) : world_.rest();
+        if (!bins || Shader::needs_rays(surfaces)) {
+            world_.update(scenery);
+        } else {
+            world_.rest();
+        }
         std::optional<Occlusion> occlusion;
         if (settings.shadows && settings.quality != Quality::draft) occlusion.emplace(surfaces);
         return shade_picture(Shader(surfaces, occlusion ? &*occlusion : nullptr), grid,

@@ -8,7 +8,7 @@ namespace oscar {
 
 namespace {
 
-/// A mirrored or bent ray that would count for less is not traced.
+/// A reflected or refracted ray that would contribute less is not traced.
 constexpr float least_importance = 0.02F;
 /// A rougher surface mirrors only the sky.
 constexpr float roughest_mirror = 0.32F;
@@ -24,7 +24,7 @@ Vectors for_each_lane(const LaneMask& wanted, const auto& work) {
     return found.lanes();
 }
 
-/// Each sphere counts as a surface of its own.
+/// Mixes the hit surfaces into each lane's hash. Each sphere counts as a surface of its own.
 Ints with_surfaces(const Ints& earlier, const Hits& hits, const Scenery& scenery) {
     Packet<std::uint32_t> hashes = from_lanes(earlier);
     for (int lane = 0; lane < packet_size; ++lane) {
@@ -77,7 +77,7 @@ Vectors Shader::light(const Points& points, const Reflectance* shares, const Ope
     const Floats shelter = 0.15F + 0.85F * open;
     Vectors color;
     if (scenery_.shot.environment) {
-        // With no studio to flatter it, that light is what surfaces of the same colour would send on.
+        // Under an environment, approximate that bounce as coming from surfaces of the same colour.
         const auto bounced = [&](const Floats& own) { return shelter / (1 - own * (1 - shelter)); };
         color = matte * Vectors(bounced(points.color.x), bounced(points.color.y), bounced(points.color.z)) *
                 for_each_lane(points.opacity > 0,
@@ -139,7 +139,7 @@ Samples Shader::pass_on(const Points& points, const Reflectance& shares, const T
         Trip next = trip;
         ++next.turns;
         next.importance *= share * weight;
-        // What is trapped in glass still looks through it.
+        // A totally internally reflected ray still counts as looking through the glass.
         next.was_mirrored =
             trip.was_mirrored || (is_mirror && none_of(is_trapped * shares.refracted.largest() > 0));
         if (!is_mirror) next.is_inside = 1 - trip.is_inside;
@@ -226,7 +226,7 @@ Samples Shader::follow(Rays rays, const Trip& trip, const Hits* first) const {
             light(points, shares ? &*shares : nullptr, is_probed ? &openness : nullptr, has_shadows);
         Floats solidity = 1;
         if (catcher_ != Hits::nothing && !trip.was_mirrored) {
-            // It is black, and as opaque as it is darker than it would be with nothing on it.
+            // The catcher is black, and its opacity is the fraction of its light that shadows remove.
             const LaneMask is_catcher =
                 Floats([&](int lane) { return hits.thing[lane] == catcher_ ? 1.0F : 0.0F; }) > 0;
             const Floats kept =

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the pixels that need supersampling because a stick thinner than a pixel crosses them.
+
 #include <vector>
 
 #include "renderers/common/scenery.hpp"

@@ -1,15 +1,17 @@
 #pragma once
 
+// Intersects packets of rays with spheres and sticks, for both Embree's callbacks and the rasteriser.
+
 #include "renderers/tracing/embree_world.hpp"
 
 namespace oscar {
 
-/// Where rays go into a sphere or a stick and out again: NaN or far behind, for one that does not. They are
-/// measured from the point nearest its middle, which stays accurate for a small thing far away.
+/// The distances at which rays enter and leave a sphere or a stick; NaN or far behind for a miss. They are
+/// solved from the point nearest its centre, which stays accurate for a small shape far away.
 struct Crossings {
     Floats entry;
     Floats exit;
-    LaneMask are_near;  ///< The others miss.
+    LaneMask are_near;  ///< False in the lanes that certainly miss.
 };
 
 struct Stick {
@@ -38,7 +40,7 @@ struct Stick {
     return {nearest - half, nearest + half, inside > 0};
 }
 
-/// Its ends are open, since spheres cover them.
+/// A stick's ends are open, since spheres cover them.
 [[gnu::always_inline]] inline Crossings cross_stick(const Vectors& origin, const Vectors& direction,
                                                     const Stick& stick, float radius) {
     const Vectors axis(stick.axis);

@@ -12,7 +12,7 @@ struct LaneCrossings {
     Packet<float> exit;
 };
 
-/// False if all miss. One routine serves any number of rays, so that all round alike.
+/// Returns false if all rays miss. One routine serves every packet size, so that rounding is the same.
 [[gnu::always_inline]] inline bool cross(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
                                          LaneCrossings& found) {
     const auto row = [&](const float& first) {
@@ -38,7 +38,7 @@ struct LaneCrossings {
 
 bool Search::offer(unsigned ray, float distance, std::uint32_t thing, std::uint32_t primitive) {
     if (const std::uint32_t passed = behind->thing[ray]; passed != Hits::nothing) {
-        // Within one thing the margin keeps the two triangles at an edge from both counting.
+        // Within one instance, the margin keeps the two triangles at an edge from both counting.
         const bool is_behind = thing == passed
                                    ? distance > behind->distance[ray] * 1.00001F
                                    : std::tie(distance, thing) > std::tie(behind->distance[ray], passed);

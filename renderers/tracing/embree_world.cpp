@@ -51,7 +51,7 @@ T* new_buffer(RTCGeometry shape, RTCBufferType type, RTCFormat format, std::size
 
 class Tree {
 public:
-    /// One that `is_fleeting` is built by the quick method, and cannot be refitted.
+    /// A transient BVH is built by the quick method, and cannot be refitted.
     Tree(RTCDevice device, GeometryPtr geometry, bool is_fleeting)
         : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
         const SharedArray<Vec3f>& points = geometry_->common().points;
@@ -82,8 +82,8 @@ public:
         commit();
     }
 
-    /// False if the tree does not suit that geometry. Particles wander, so theirs is built anew by the quick
-    /// method.
+    /// Returns false if the BVH cannot be refitted to that geometry. Particles wander, so their BVH is always
+    /// rebuilt, by the quick method.
     bool refit(const GeometryPtr& geometry) {
         const SharedArray<Vec3f>& points = geometry->common().points;
         if (!geometry->is<TriangleMesh>() || refits_ >= refits_before_rebuild ||
@@ -125,7 +125,7 @@ struct alignas(32) Lanes {
     Packet<int> live;
 };
 
-/// Embree aborts on a ray with a larger number in it, or with one that is no number.
+/// Embree aborts on a ray with a larger component, or with a NaN.
 constexpr float largest_in_a_ray = 1e18F;
 
 /// Rays with a coordinate beyond `limit` are not traced.
@@ -163,10 +163,10 @@ LaneMask are_blocked_in(RTCScene scene, const Rays& rays, float limit, bool cohe
     return to_lanes(packet.tfar) < -1;
 }
 
-/// A thing that is asked by itself whether it blocks rays. Embree would put a box round it along the camera's
-/// axes, and all rays above a slanting floor would enter that.
+/// An instance that shadow rays test directly. Embree would bound it with a box along the camera's axes,
+/// which all rays above a slanting floor would enter.
 struct Blocker {
-    /// Among more, the tree of all things is quicker.
+    /// With more instances, the top-level BVH is quicker.
     static constexpr std::size_t most = 24;
 
     LaneMask blocks(const Rays& rays, bool coherent) const {
@@ -204,9 +204,9 @@ struct EmbreeWorld::State {
     DeviceHandle device;
     std::map<const Geometry*, std::unique_ptr<Tree>> trees;
     SceneHandle world;
-    std::vector<Blocker> blockers;  ///< All things, or none.
-    float ray_limit = 0;            ///< Within it, a ray is sound in the space of each thing too.
-    bool is_coarse = true;          ///< Only then do the rays of a packet stay together down to the leaves.
+    std::vector<Blocker> blockers;  ///< One for every instance, or empty.
+    float ray_limit = 0;            ///< Rays within this limit are valid in every instance's space.
+    bool is_coarse = true;          ///< No geometry is dense, so packets stay coherent down to the leaves.
 };
 
 EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}

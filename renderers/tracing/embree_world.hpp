@@ -1,5 +1,7 @@
 #pragma once
 
+// Packets of rays and hits, and the Embree acceleration structures (BVHs) that trace them.
+
 #include <bit>
 #include <memory>
 
@@ -14,7 +16,7 @@ struct Rays {
     Vectors origin;
     Vectors direction;
     Floats near;
-    Floats far;  ///< Below `near`, that ray is not traced.
+    Floats far;  ///< A ray whose `far` is less than its `near` is not traced.
 
     LaneMask live() const { return far >= near; }
 };
@@ -26,8 +28,8 @@ struct Hits {
     LaneMask are_found() const { return to_floats(to_lanes(thing.data())) >= 0; }
     bool any() const { return any_of(are_found()); }
 
-    /// Gives `work` each thing that was hit, its lanes, and their primitives. In the other lanes is one of
-    /// those too, so that all are safe to look up.
+    /// Calls `work` with each instance that was hit, its lanes, and their primitives. The other lanes repeat
+    /// one of those primitives, so that all are safe to look up.
     void for_each_thing(const auto& work) const {
         const Ints things = to_lanes(thing.data());
         for (unsigned rest = bits_of(are_found()); rest != 0;) {
@@ -41,16 +43,16 @@ struct Hits {
         }
     }
 
-    Packet<std::uint32_t> thing;  ///< Its place in the scenery.
+    Packet<std::uint32_t> thing;  ///< An index into `Scenery::instances`, or `no_hit`.
     Packet<std::uint32_t> primitive{};
     Packet<float> distance{};
     Packet<float> u{};
     Packet<float> v{};
-    Vectors normal{Vec3f(0)};  ///< Of the true surface, in the geometry's own space, of any length.
+    Vectors normal{Vec3f(0)};  ///< The geometric normal, in local space and not normalised.
 };
 
-/// Embree's trees for the current scenery. Each geometry has one tree, shared by its instances. A tree is
-/// kept while its geometry is in use, and refitted when an actor's mesh only changes shape.
+/// Embree's BVHs for the current scenery. Each geometry has one BVH, shared by its instances. A BVH is kept
+/// while its geometry is in use, and refitted when an actor's mesh only changes shape.
 class EmbreeWorld {
 public:
     EmbreeWorld();
@@ -59,13 +61,13 @@ public:
     ~EmbreeWorld();
 
     void update(const Scenery& scenery);
-    /// For a scenery in which no ray will be traced. The trees stay for a later one.
+    /// Call instead of `update` when no ray will be traced. The geometries' BVHs stay for a later scenery.
     void rest();
-    /// Of one of the scenery's geometries, from its origin and with its radii.
+    /// The bounds of one of the scenery's geometries, relative to its origin and including its radii.
     Bounds bounds_of(const Geometry& geometry) const;
 
-    /// Replaces each live ray's hit with the next one behind it; start with empty hits. Equal distances are
-    /// settled by the order of the things, not by the shape of the trees, which depends on earlier shots.
+    /// Replaces each live ray's hit with the next one behind it; start with empty hits. Ties in distance are
+    /// settled by the order of the instances, not by the shape of the BVHs, which depends on earlier shots.
     void find_next_hits(const Rays& rays, Hits& hits, bool coherent) const;
     LaneMask are_blocked(const Rays& rays, bool coherent) const;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The direction and strength of a lamp's light at surface points, and the highlight that it makes.
+
 #include "renderers/common/eased.hpp"
 #include "renderers/tracing/embree_world.hpp"
 
@@ -9,11 +11,11 @@ namespace oscar {
 struct Arrival {
     Vectors direction;
     Floats distance;
-    Floats strength;  ///< It multiplies the lamp's colour.
-    Floats spread;    ///< The sine of its apparent radius.
+    Floats strength;  ///< Multiplies the lamp's colour.
+    Floats spread;    ///< The sine of the lamp's angular radius.
 };
 
-/// The share of a spot's light that leaves it at an angle with this cosine.
+/// The fraction of a spotlight's intensity at an angle with this cosine.
 template <class T>
 T within_cone(const Lamp& lamp, const T& cosine) {
     return eased((cosine - lamp.cone.y) / std::max(lamp.cone.x - lamp.cone.y, 1e-5F));
@@ -28,7 +30,7 @@ inline Arrival arrival_of(const Lamp& lamp, const Vectors& position) {
     const Floats cosine = direction.dot(lamp.towards);
     const float radius_squared = lamp.radius * lamp.radius;
     const Floats spread = min(lamp.radius / distance, Floats(1));
-    // An area is taken for a disc, which gives only so much light however near it is.
+    // An area light is treated as a disc, whose light stays finite however near it is.
     if (lamp.kind == LightKind::area)
         return {direction, distance, max(cosine, Floats(0)) / (squared + radius_squared), spread};
     return {

@@ -1,12 +1,12 @@
 #pragma once
 
+// SIMD types and helpers. Rays are traced and shaded in packets of eight, one in each lane of a vector.
+
 #include <array>
 #include <cstdint>
 #include <experimental/simd>
 
 #include "base/math.hpp"
-
-// Rays are traced and shaded eight at a time, one in each lane of a vector.
 
 namespace oscar {
 
@@ -20,8 +20,7 @@ using Ints = std::experimental::rebind_simd_t<int, Floats>;
 using LaneMask = Floats::mask_type;
 
 #ifdef __AVX2__
-// The library's own carry an attribute that stops GCC inlining anything into their callers.
-// NOLINTBEGIN(portability-simd-intrinsics)
+// The standard library's versions carry an attribute that stops GCC inlining anything into their callers.
 inline Floats min(const Floats& a, const Floats& b) {
     return Floats(_mm256_min_ps(static_cast<__m256>(a), static_cast<__m256>(b)));
 }
@@ -79,7 +78,7 @@ inline Floats choose(const LaneMask& mask, const Floats& if_set, Floats otherwis
 inline Floats clamped(const Floats& lanes, float low, float high) {
     return choose(lanes > low, min(lanes, Floats(high)), low);
 }
-/// The lowest is the first lane's.
+/// A bit for each lane, with the first lane lowest.
 inline unsigned bits_of(const LaneMask& mask) {
     return mask.__to_bitset().to_ulong();
 }
@@ -121,7 +120,7 @@ inline Vectors operator*(const glm::mat3& matrix, const Vectors& vectors) {
     return Vectors(matrix[0]) * vectors.x + Vectors(matrix[1]) * vectors.y + Vectors(matrix[2]) * vectors.z;
 }
 
-/// For each lane, a place in an array.
+/// An array index in each lane.
 class Picks {
 public:
     explicit Picks(const Ints& places)
@@ -137,7 +136,7 @@ public:
                 Floats([&](int lane) { return items[places_[lane]].y; }),
                 Floats([&](int lane) { return items[places_[lane]].z; })};
     }
-    /// The places that triangles or bonds hold.
+    /// The point indices at one corner of the indexed triangles or bonds.
     template <std::size_t Corners>
     Picks corner(const std::array<std::uint32_t, Corners>* items, int which) const {
         Picks corners = *this;

@@ -1,10 +1,13 @@
 #pragma once
 
+// The reflectance model that the ray tracer and the path tracer share.
+
 #include "renderers/tracing/surfaces.hpp"
 
 namespace oscar {
 
-/// How a finished surface shares out the light that it sends towards the eye. For white they add up to 1.
+/// The weights of the specular, diffuse and transmitted lobes of a surface with a finish. For white they add
+/// up to 1.
 struct Reflectance {
     explicit Reflectance(const Points& points) {
         const Floats grazing = 1 - min(abs(points.normal.dot(points.to_eye)), Floats(1));
@@ -18,7 +21,7 @@ struct Reflectance {
         mirrored = Vectors(schlick(points.color.x), schlick(points.color.y), schlick(points.color.z)) *
                        points.metal +
                    Vectors::all(coat);
-        // Light on top of a full glow would be cut off at white, which changes its hue.
+        // Diffuse light on top of full emission would clip at white, which changes the hue.
         scattered = points.color * (rest * (1 - points.glass) * max(1 - points.emission, Floats(0)));
         // A ray meets two faces, which together give the colour.
         refracted =
@@ -30,7 +33,7 @@ struct Reflectance {
     Vectors refracted;
 };
 
-/// The GGX density of tiny facets whose normal has this cosine, times pi. `width` is the roughness squared.
+/// The GGX density of microfacets whose normal has this cosine, times pi. `alpha` is the roughness squared.
 template <class T>
 T facet_density(const T& cosine, const T& width) {
     using std::max;

@@ -1,11 +1,13 @@
 #pragma once
 
+// Evaluates a bound material for a whole packet of hits at once.
+
 #include "renderers/common/look.hpp"
 #include "renderers/tracing/embree_world.hpp"
 
 namespace oscar {
 
-/// A Spot in each lane.
+/// A ShadingPoint in each lane.
 struct Spots {
     static Spots of(const Packet<Spot>& each);
 
@@ -17,7 +19,7 @@ struct Spots {
     Floats emission;
 };
 
-/// What `Look::spot` gives for each lane, if the look needs no width.
+/// The SIMD form of `BoundMaterial::shade`, for a material that needs no footprint.
 Spots spots_of(const Look& look, const Picks& primitives, const Hits& hits, const Vectors& faces);
 
 }  // namespace oscar

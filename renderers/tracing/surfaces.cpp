@@ -43,7 +43,7 @@ inline SurfacePoint Surfaces::point_of(const Rays& rays, const Hits& hits, int l
     if (!placed.look.needs_width()) return point;
     const Vec3f direction = rays.direction.lane(lane);
     const Vec3f position = rays.origin.lane(lane) + direction * hits.distance[lane];
-    // A slanting surface spreads a pixel one way only, so this goes half-way to that.
+    // A slanting surface stretches the footprint along one axis only, so use the geometric mean.
     const float slant =
         std::abs(glm::dot(glm::normalize(placed.normal_transform * own_face), glm::normalize(direction)));
     point.width = placed.scale * scenery.pixel_size * scenery.spread_at(-glm::length(position)) /

@@ -1,13 +1,16 @@
 #pragma once
 
+// Joins ray tracing to materials: makes camera rays, evaluates the surfaces that rays hit, and measures
+// transmittance along shadow rays.
+
 #include "renderers/tracing/spots.hpp"
 
 namespace oscar {
 
-/// Where rays met surfaces. In a lane that met none, the opacity is 0.
+/// The surfaces that a packet of rays hit. In a lane that missed, the opacity is 0.
 struct Points {
     Vectors position;        ///< Lifted a little off the surface.
-    Vectors face{Vec3f(0)};  ///< The true normal. Both normals are on the side that the ray came from.
+    Vectors face{Vec3f(0)};  ///< Both normals face the side that the ray came from.
     Vectors normal{Vec3f(0)};
     Vectors to_eye;
     Vectors color{Vec3f(0)};
@@ -26,7 +29,7 @@ struct Points {
     Vectors beneath() const { return position - face * (2 * lift); }
 };
 
-/// The things of a scenery, as rays meet them. Safe for many threads.
+/// A scenery's instances with their materials bound. Safe for many threads.
 class Surfaces {
 public:
     static constexpr int most_layers = 64;
@@ -35,10 +38,10 @@ public:
     /// Before any ray is traced, the world must be updated for that scenery.
     Surfaces(const Scenery& shown, const EmbreeWorld& trees);
 
-    /// Through places in pixels from the top left corner. The distance along each is its depth.
+    /// Rays through positions in pixels from the top left corner. Distance along each ray is depth.
     Rays camera_rays(const Floats& xs, const Floats& ys) const;
     Points points_of(const Rays& rays, const Hits& hits) const;
-    /// How much light gets along each ray. It goes straight through glass, unless `glass_blocks`.
+    /// The fraction of light that gets along each ray. It goes straight through glass, unless `glass_blocks`.
     Vectors transmittance(Rays rays, bool coherent, bool glass_blocks = false) const;
     bool has_finishes() const { return has_finishes_; }
     bool is_translucent(std::uint32_t thing) const { return placed_[thing].is_translucent(); }
@@ -66,7 +69,7 @@ private:
     bool lets_light_through_ = false;
 };
 
-/// Lets rays go on behind what they hit.
+/// Continues the rays in `go_on` from behind their hits, and ends the others.
 inline void pass_through(Rays& rays, const Hits& hits, const LaneMask& go_on) {
     rays.near = to_lanes(hits.distance.data());
     rays.far = choose(go_on, rays.far, -1);

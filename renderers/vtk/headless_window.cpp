@@ -30,7 +30,7 @@ VTK_MODULE_INIT(vtkRenderingOpenGL2)
 namespace oscar {
 namespace {
 
-/// Those of GPUs, and last Mesa's, which draws on the processor if it finds none.
+/// The EGL displays to try: each GPU's, then Mesa's, which falls back to software rendering.
 std::vector<EGLDisplay> displays() {
     const auto list_devices =
         reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));

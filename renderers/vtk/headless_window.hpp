@@ -1,5 +1,7 @@
 #pragma once
 
+// An OpenGL context from EGL, which needs no X server, and the VTK window that draws into it.
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -10,7 +12,6 @@ class vtkRenderer;
 
 namespace oscar {
 
-/// An OpenGL context from EGL, which needs no X server, and the VTK window that draws into it.
 class HeadlessWindow {
 public:
     HeadlessWindow();
@@ -18,13 +19,13 @@ public:
     HeadlessWindow& operator=(const HeadlessWindow&) = delete;
     ~HeadlessWindow();
 
-    /// The driver's names for itself.
+    /// The driver's GL_RENDERER and GL_VERSION strings.
     const std::string& driver() const;
     /// The longest side of a picture that the driver can draw.
     int longest_side() const;
 
-    /// Lets `arrange` change the renderer while the context is current, and draws.
-    /// `depths`, unless it is null, gets how far in front of the camera the opaque things are, or infinity.
+    /// Calls `set_up` on the renderer while the context is current, and draws. `depths`, unless it is null,
+    /// receives the depth of the opaque surface at each pixel, or infinity.
     Image draw(Size size, const std::function<void(vtkRenderer&)>& arrange, std::vector<float>* depths);
 
 private:

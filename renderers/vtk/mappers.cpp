@@ -21,7 +21,7 @@
 namespace oscar {
 namespace {
 
-/// The same with a point for each corner, since VTK has colours and texture coordinates at points only.
+/// Gives each corner its own point, since VTK has colours and texture coordinates at points only.
 TriangleMesh with_own_corners(TriangleMesh geometry) {
     std::vector<Vec3f> points;
     std::vector<Vec3f> normals;
@@ -42,7 +42,7 @@ TriangleMesh with_own_corners(TriangleMesh geometry) {
 /// Impostors are quick but not true in perspective, so they stand in only for spheres too many to be large.
 constexpr std::size_t most_meshed_spheres = 20'000;
 
-/// The items at `places`, or all of them.
+/// Copies the items at `indices`, or all items if `indices` is empty.
 template <class T>
 vtkSmartPointer<vtkFloatArray> float_array(const SharedArray<T>& items,
                                            const std::vector<std::uint32_t>& places = {}) {

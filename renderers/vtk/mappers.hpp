@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts geometry, textures and colour maps to VTK's mappers and textures.
+
 #include <vtkMapper.h>
 #include <vtkSmartPointer.h>
 #include <vtkTexture.h>
@@ -9,12 +11,11 @@
 
 namespace oscar {
 
-/// OpenGL lights a face by which way round it is seen, so a mirror must be in the geometry and not the
-/// matrix.
+/// Flips the geometry in x. OpenGL lights a face by its winding, so the actor's matrix must not mirror.
 Geometry mirrored(Geometry geometry);
-/// Null if it has none.
+/// Null if the geometry has no texture or no uvs.
 vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry);
-/// `color` shows between the geometry's own.
+/// `color` shows through wherever the geometry's own colours are transparent.
 vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry, const Color& color);
 void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map, bool has_own);
 

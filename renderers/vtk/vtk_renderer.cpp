@@ -37,7 +37,7 @@ bool is_in_a_mirror(const Scenery::Thing& thing) {
     return glm::determinant(Mat3(thing.transform)) < 0;
 }
 
-// VTK adds light up in sRGB, not linearly. These shares make its pictures about as bright as the ray
+// VTK adds light up in sRGB, not linearly. These fractions make its pictures about as bright as the ray
 // tracer's.
 Vec3 ambient_share(const Scenery& scenery) {
     return Color::from_linear(glm::min(scenery.ambient(), 1.0F)).rgb * (scenery.lamps.empty() ? 1 : 0.85);
@@ -114,7 +114,7 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
         far);
 }
 
-/// With `on_white`, a clear background is white and not black.
+/// With `on_white`, a transparent background is drawn white and not black.
 void set_background(vtkRenderer& renderer, const Scenery& scenery, bool on_white) {
     const Sky sky(scenery);
     const int height = scenery.shot.settings.size.height;
@@ -138,7 +138,7 @@ void set_background(vtkRenderer& renderer, const Scenery& scenery, bool on_white
     renderer.TexturedBackgroundOn();
 }
 
-/// Averages each block of `factor` by `factor` pixels: their light, or else their bytes.
+/// Averages each block of `factor` by `factor` pixels: in linear light if `as_light`, otherwise as bytes.
 Image scaled_down(const Image& large, int factor, bool as_light) {
     Image image({large.size.width / factor, large.size.height / factor});
     const int samples = factor * factor;
@@ -174,7 +174,7 @@ public:
     void warn_of(const Shot& shot) override { omissions_.check(shot); }
 
     Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
-        // OpenGL's shaders are no place for a script's surface, so its colours go onto a finer mesh.
+        // OpenGL cannot run a script's surface program, so its colours are baked onto a finer mesh.
         Shot simpler = shot;
         std::vector<GeometryPtr> shapes(geometry.begin(), geometry.end());
         const auto known = std::exchange(baked_, {});
@@ -232,7 +232,8 @@ private:
         };
         Image image = draw_on(false);
         if (!scenery.shot.background.empty()) return image;
-        // VTK's alpha is wrong where things are translucent. How much white shows through is the truth.
+        // VTK's alpha is wrong for translucent surfaces, so derive it from how much of a white background
+        // shows.
         const Image lighter = draw_on(true);
         for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels)
             image.pixels[at + 3] = static_cast<std::uint8_t>(
@@ -242,7 +243,7 @@ private:
     struct Drawn {
         GeometryPtr geometry;
         std::pair<bool, bool> form;      ///< Whether it is the sticks, and whether it is mirrored.
-        std::pair<Color, double> color;  ///< With the opacity, where the mapper holds them.
+        std::pair<Color, double> color;  ///< The colour and opacity, if the mapper has them built in.
         vtkActor* actor;  ///< The renderer owns it, so that it goes while the context is current.
     };
 
@@ -277,7 +278,7 @@ private:
                                    ? std::pair(material.color, material.opacity)
                                    : std::pair(Color(), 1.0);
             if (drawn_[i].geometry != thing.geometry || drawn_[i].form != form || drawn_[i].color != color) {
-                // Those that share a geometry share its buffers.
+                // Actors that share a geometry share its buffers.
                 Dressing own;
                 auto& [mapper, texture] =
                     thing.geometry->common().fields.empty() && !thing.geometry->has_colors() && !are_spheres

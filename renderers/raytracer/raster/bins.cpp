@@ -38,15 +38,15 @@ bool reaches_into(const Box& box, const Sides& sides) {
     return std::ranges::all_of(sides, [&](const Slope& side) { return highest_in(box, side) >= 0; });
 }
 
-/// How spheres lie in the picture.
+/// The screen bounds of a packet of spheres.
 struct Discs {
     Floats left;
     Floats top;
     Floats right;
     Floats bottom;
     Floats nearness;
-    LaneMask are_placed;                 ///< One that is nowhere would seem to lie round the camera.
-    std::array<LaneMask, 5> are_beyond;  ///< Each side of the picture, and behind the camera.
+    LaneMask are_placed;                 ///< A NaN sphere would seem to surround the camera.
+    std::array<LaneMask, 5> are_beyond;  ///< For each side of the picture, and for behind the camera.
 };
 
 Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& centres, const Floats& radii) {
@@ -67,7 +67,7 @@ Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& cent
     discs.are_placed = abs(middle.w) + radii < far_away && radii > 0;
     discs.are_beyond[4] = middle.w < -depth;
     for (int axis = 0; axis < 2; ++axis) {
-        // The two lines of the picture whose planes touch it.
+        // Find the two lines of the picture whose planes are tangent to the sphere.
         const Floats centre = middle.place[axis] / middle.w;
         const Vectors own = gradient(axis);
         const Vectors aside = own - of_w * centre;
@@ -85,7 +85,7 @@ Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& cent
     return discs;
 }
 
-/// Of what lies between two spheres.
+/// The cells that the hull of two spheres may cover.
 CellBoxes cells_between(const Discs& a, const Discs& b, const SampleGrid& grid) {
     CellBoxes boxes = grid.cells_within(min(a.left, b.left), min(a.top, b.top), max(a.right, b.right),
                                         max(a.bottom, b.bottom));
@@ -100,7 +100,7 @@ class Binner {
 public:
     explicit Binner(const Bins& bins) : bins_(bins), grid_(bins.grid) {}
 
-    /// Those from `first` on that share its kind, but not as far as `end`. It says how many.
+    /// Bins up to a packet of primitives of one kind, from `first` and before `end`. Returns how many.
     std::uint32_t add_packet(std::uint32_t figure, std::uint32_t first, std::uint32_t end) {
         const Geometry& geometry = *bins_.figures[figure].geometry;
         const bool are_spheres = geometry.is<ParticleSet>() && first < geometry.common().points.size();
@@ -117,7 +117,7 @@ public:
     }
 
     std::vector<TileEntry> entries;
-    std::vector<std::uint32_t> tiles;  ///< Of each.
+    std::vector<std::uint32_t> tiles;  ///< The tile of each entry.
 
 private:
     /// Gives `work` each tile that a box reaches into, and the part of the box that is in it.
@@ -156,7 +156,7 @@ private:
         };
         const CellBoxes boxes = grid_.cells_within(lowest(0), lowest(1), highest(0), highest(1));
         const Floats nearness = highest(2);
-        // The sum is not a number if any corner is none.
+        // The sum is NaN if any corner is.
         lanes = lanes && boxes.are_seen && nearness > bins_.farthest &&
                 abs(corners[0].w + corners[1].w + corners[2].w) < far_away &&
                 max(corners[0].w, max(corners[1].w, corners[2].w)) > 0;
@@ -254,7 +254,7 @@ bool may_be_in_view(const Figure& figure, const Bounds& bounds, const SampleGrid
     return std::ranges::none_of(disc.are_beyond, [](const LaneMask& lanes) { return lanes[0]; });
 }
 
-/// A stable counting sort. It gives where each key's start, and then their end.
+/// A stable counting sort. Returns the offset at which each key starts, then the total.
 std::vector<std::uint32_t> sort_by_keys(std::vector<TileEntry>& entries,
                                         const std::vector<std::uint32_t>& keys, std::size_t key_count) {
     std::vector<std::uint32_t> starts(key_count + 2);
@@ -280,7 +280,7 @@ Bins::Bins(const Scenery& shown, const SampleGrid& samples) : scenery(shown), gr
 
 std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
     Bins bins(scenery, grid);
-    // A ray takes as long as several primitives do, and so does a primitive's share of building a tree.
+    // A ray costs as much as several primitives, and so does each primitive's part in building a BVH.
     double affordable = 6.0 * grid.size.width * grid.size.height + 1e5;
     std::map<const Geometry*, Bounds> bounds;
     std::uint64_t total = 0;

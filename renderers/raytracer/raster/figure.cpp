@@ -5,7 +5,7 @@ namespace {
 
 constexpr Slope everywhere{0, 0, 1};
 
-/// Scaled so that it counts cells, and then moved out.
+/// Normalises an edge function to count cells, and moves the edge outwards by `overlap`.
 Slope widened(const Slope& side, float overlap) {
     const double size = std::abs(side.x) + std::abs(side.y);
     if (!(size > 1e-12 * std::abs(side.z))) return side.z < 0 ? -everywhere : everywhere;
@@ -91,7 +91,7 @@ Sides Figure::sides_of(const Stick& stick, float overlap) const {
         return {widened(everywhere * radius + offset, slack), widened(everywhere * radius - offset, slack),
                 everywhere};
     }
-    // The two planes through the camera that touch it.
+    // The two planes through the camera that are tangent to the stick.
     Vec3 towards = Vec3(stick.middle) - Vec3(camera);
     towards -= axis * glm::dot(towards, axis);
     const double sine = radius / glm::length(towards);

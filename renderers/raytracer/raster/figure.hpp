@@ -1,25 +1,25 @@
 #pragma once
 
+// Projects one instance into the sample grid. The rasteriser compares inverse depth, which is linear across a
+// flat surface in the picture: one over the depth or, for an orthographic camera, z.
+
 #include <optional>
 
 #include "renderers/raytracer/raster/sample_grid.hpp"
 #include "renderers/tracing/crossings.hpp"
 
-// The rasteriser compares nearness, which is linear across a flat surface in the picture: one over the depth
-// or, for an orthographic camera, z.
-
 namespace oscar {
 
-/// Places in cells and nearnesses, all still to be divided by `w`.
+/// Homogeneous coordinates: x and y in cells, and z the inverse depth, all still to be divided by `w`.
 struct Projected {
     Vectors place;
     Floats w;
 };
 
-/// A function a x + b y + c of a place in cells.
+/// The coefficients of a x + b y + c, where x and y are in cells.
 using Slope = Vec3;
 
-/// A shape is where none of these is negative.
+/// A shape covers the points at which no edge function is negative.
 using Sides = std::array<Slope, 3>;
 
 struct Facet {
@@ -27,15 +27,15 @@ struct Facet {
     Slope nearness;
 };
 
-/// One of a scenery's things, as it lies in a grid of samples.
+/// One of a scenery's instances, with its transforms to and from the sample grid.
 struct Figure {
     Figure(const Scenery& scenery, std::uint32_t place, const SampleGrid& grid);
 
     Projected project(const Vectors& points) const;
-    /// The corners of a packet of triangles, from `first` on. The last one fills any lanes that are left.
+    /// The corners of a packet of triangles, from `first` on. The last triangle fills any spare lanes.
     std::array<Projected, 3> project_triangles(std::uint32_t first) const;
-    /// It is worked out in doubles and needs no clipping, so it suits a triangle of any size anywhere.
-    /// Nothing if it is seen edge-on.
+    /// Homogeneous setup in doubles, which needs no clipping, so it suits a triangle of any size anywhere.
+    /// Returns nothing if the triangle is seen edge-on.
     static std::optional<Facet> facet_of(const std::array<Projected, 3>& corners, int lane, float overlap);
     /// The strip that a stick would cover if it had no ends.
     Sides sides_of(const Stick& stick, float overlap) const;
@@ -43,12 +43,12 @@ struct Figure {
     std::uint32_t thing;
     const Geometry* geometry;
     std::uint32_t primitives;
-    std::uint32_t first_number = 0;  ///< Primitives are numbered through all figures.
-    glm::mat4 projection;            ///< To x, y, nearness and w.
+    std::uint32_t first_number = 0;  ///< Primitive ids run on through all instances.
+    glm::mat4 projection;            ///< From local space to x, y, inverse depth and w.
     /// From the camera's space to the geometry's.
     glm::mat3 to_own;
     Vec3f camera;
-    /// The ray of the place (x, y, 1), in the geometry's space. The distance along it is its depth.
+    /// These map (x, y, 1), in cells, to its ray in the geometry's space. Distance along the ray is depth.
     glm::mat3 origins;
     glm::mat3 directions;
     bool is_orthographic;

@@ -12,8 +12,8 @@ SampleGrid::SampleGrid(Size of_size, Quality quality) : size(of_size) {
         cell = Vec2f(quality == Quality::final ? 0.5F : 1);
         pitch = Vec2f(1.0F / packet_size);
         margin = quality == Quality::standard ? 1 : 0;
-        // No two share a row or a column, so edges near either get all their levels. Of such patterns
-        // with a sample in the middle, this measures edges at other angles about best.
+        // No two samples share a row or a column, so near-axial edges get all their levels. Of such patterns
+        // with a central sample, this is about the best for edges at other angles.
         static constexpr Packet<float> rows{4, 0, 6, 3, 1, 5, 7, 2};
         xs = Floats([](int lane) { return static_cast<float>((4 + lane) % packet_size); });
         ys = to_lanes(rows.data());

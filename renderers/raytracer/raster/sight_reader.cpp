@@ -107,7 +107,7 @@ bool SightReader::is_one_smooth_surface(const Sights& sights) {
     const bool is_smooth = !geometry.normals.empty() && geometry.colors.empty() &&
                            (geometry.fields.empty() || !geometry.fields[0].info.on_cells);
     if (!is_smooth || !all_of(lanes_of(figure, sights.numbers))) return false;
-    // A step in depth is an outline of the mesh against itself.
+    // A step in depth is a silhouette of the mesh against itself.
     constexpr float steepest = 2;
     const float nearness = sights.nearness[0];
     return none_of(abs(sights.nearness - nearness) >

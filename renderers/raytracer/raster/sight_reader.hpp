@@ -1,16 +1,17 @@
 #pragma once
 
+// Turns the rasteriser's visibility samples into the Hits that rays would have found. It caches the last
+// instance, so each thread needs its own.
+
 #include "renderers/raytracer/raster/tile_raster.hpp"
 
 namespace oscar {
 
-/// Tells what samples see, as a ray would have found it. It remembers the last figure, so it serves one
-/// thread.
 class SightReader {
 public:
     explicit SightReader(const Bins& bins) : bins_(bins) {}
 
-    /// `rays` are the samples' own.
+    /// `rays` are the camera rays through the same samples.
     Hits hits_of(const Sights& sights, const Rays& rays);
     /// Whether the samples of a pixel see more than one smooth surface.
     bool is_mixed(const Sights& sights) {

@@ -5,7 +5,7 @@
 namespace oscar {
 namespace {
 
-/// Surfaces whose nearness differs by a smaller share lie in one place, and the first of them is seen.
+/// Surfaces whose inverse depths differ by a smaller fraction coincide, and the lower primitive id wins.
 constexpr float same_place = 1e-6F;
 /// In a narrower box it is quicker to try every cell than to find those that a shape covers.
 constexpr int narrow_box = 6;
@@ -59,7 +59,7 @@ Vec3f TileRaster::from_corner(const Slope& slope) const {
         Floats xs = grid_.xs + static_cast<float>(span.first);
         for (int column = span.first; column <= span.last; ++column, xs += 1) {
             const auto at = [&](int i) { return xs * slopes[i].x + starts[i]; };
-            // The slope of a sliver is wild.
+            // The depth gradient of a sliver is unreliable, so clamp to the nearest corner.
             const Floats nearness = min(at(3), Floats(nearest));
             offer(cells_[row * side + column], min(min(at(0), at(1)), min(at(2), clipped - nearness)) >= 0,
                   nearness, own);
@@ -135,7 +135,11 @@ void TileRaster::draw_round_thing(const TileEntry& entry, const Figure& figure, 
                 }
             });
     };
-    figure.is_orthographic ? draw_rows(std::true_type()) : draw_rows(std::false_type());
+    if (figure.is_orthographic) {
+        draw_rows(std::true_type());
+    } else {
+        draw_rows(std::false_type());
+    }
 }
 
 void TileRaster::draw(const TileEntry& entry) {
@@ -189,7 +193,7 @@ TileRaster::TileRaster(const Bins& bins, int tile, const std::vector<TileEntry>&
     cells_.fill({0, bins.farthest});
     farthest_in_blocks_.fill(bins.farthest);
     for (const TileEntry& entry : entries) {
-        // Measuring takes about a tenth of the time that drawing so many does.
+        // The update takes about a tenth as long as drawing this many cells.
         if (cells_drawn_ >= side * side) measure_blocks();
         if (!is_hidden(entry)) draw(entry);
     }

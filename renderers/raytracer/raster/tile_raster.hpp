@@ -1,18 +1,19 @@
 #pragma once
 
+// The rasteriser's second stage: finds the nearest primitive at each sample of one tile.
+
 #include "renderers/raytracer/raster/bins.hpp"
 
 namespace oscar {
 
 /// For each sample of a packet: the primitive that the camera sees first.
 struct Sights {
-    Floats numbers;  ///< In the bits of floats, which can be chosen and compared as they are; 0 for none.
+    Floats numbers;  ///< In the bits of floats, to be selected and compared as floats; 0 for none.
     Floats nearness;
 
     bool any() const { return any_of(numbers > 0); }
 };
 
-/// Finds what each sample of one tile sees, with no rays and no trees.
 class TileRaster {
 public:
     static constexpr int side = SampleGrid::tile_side;
@@ -22,7 +23,7 @@ public:
     const Sights& at(int column, int row) const { return cells_[row * side + column]; }
 
 private:
-    /// Three sides and a nearness, each as a x + b y + c from the tile's corner.
+    /// Three edge functions and the inverse depth, each as a x + b y + c from the tile's corner.
     using Slopes = std::array<Vec3f, 4>;
     struct Span {
         int first;
@@ -31,7 +32,7 @@ private:
     static constexpr int block_side = side / packet_size;
 
     Vec3f from_corner(const Slope& slope) const;
-    /// Gives `work` each row of a box, and the cells of it that the sides may leave.
+    /// Calls `work` with each row of a box, and the span of that row's cells that may be inside the edges.
     void for_each_row(const Span& columns, const Span& rows, const Vec3f* sides, const auto& work);
     void draw_triangle(const Slopes& slopes, float nearest, std::uint32_t number, const Span& columns,
                        const Span& rows);
@@ -46,8 +47,8 @@ private:
     const Bins& bins_;
     const SampleGrid& grid_;
     glm::ivec2 corner_;
-    int cells_drawn_ = 0;  ///< Since the blocks were measured.
-    /// For each block of cells, by row: none of its samples sees anything farther.
+    int cells_drawn_ = 0;  ///< Since the last `update_hierarchical_z`.
+    /// The hierarchical z-buffer: the farthest inverse depth in each block of cells, by row.
     std::array<Floats, packet_size> farthest_in_blocks_;
     std::array<Sights, side * side> cells_;
 };
