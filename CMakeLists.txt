@@ -107,15 +107,6 @@ oscar_folder(recorder USES stage frameclerk LIBRARIES TBB::tbb ZLIB::ZLIB)
 set_source_files_properties(recorder/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 oscar_folder(engine USES liaisons renderers recorder LIBRARIES TBB::tbb)
 set(app_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)
-# These wait for people, and build in half the time unoptimised.
-file(GLOB_RECURSE patient_sources CONFIGURE_DEPENDS app/lsp/*.cpp app/studio/*.cpp app/command_line/arguments/*.cpp app/command_line/doctor.cpp
-    app/studio/web_server.cpp)
-list(FILTER patient_sources EXCLUDE REGEX /pointing.cpp$|/cue_sheet.cpp$)
-add_library(oscar_app_patient OBJECT ${patient_sources})
-set_target_properties(oscar_app_patient PROPERTIES OPTIMIZE_DEPENDENCIES ON)
-target_compile_options(oscar_app_patient PRIVATE -O0)
-target_link_libraries(oscar_app_patient PRIVATE oscar_app fmt::fmt ${app_libraries})
-list(APPEND folders oscar_app_patient)
 oscar_folder(app USES engine LIBRARIES ${app_libraries})
 file(GLOB page_files CONFIGURE_DEPENDS app/studio/page/*)
 add_custom_command(OUTPUT studio_page.cpp DEPENDS ${page_files} cmake/embed_page.cmake

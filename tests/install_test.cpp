@@ -40,7 +40,7 @@ TEST_F(Installed, ABuildWithoutGecodeSaysSoAtASolver) {
 }
 
 TEST_F(Installed, ItCanBeMovedAndLinkedToButNotPartedFromItsLibraries) {
-    write("words.osc", "LABEL new: words text= 'a' font= 'Inter';");
+    write("words.osc", "TEXT new: words text= 'a' font= 'Inter';");
     const Outcome moved = shell(
         "cmake --install \"$(dirname \"$(command -v oscar)\")\" --prefix first >/dev/null && mv first second "
         "&& ln -s second/bin/oscar linked && PATH=$PWD linked --no-film --quiet words.osc");

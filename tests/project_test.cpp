@@ -37,6 +37,7 @@ TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     Notices notices([](const std::string&) {});
     Output output(printed);
     oscar::Run session(output, notices);
+    const oscar::Run::Active active(session);
     EXPECT_TRUE(reference_manual(session.director()) == read_file(source_path("docs/reference.md")))
         << "run: ./run help --markdown > docs/reference.md";
     for (const auto& global : session.director().globals.all()) {

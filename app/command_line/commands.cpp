@@ -82,7 +82,7 @@ Diagnostic no_scene(const Source& script) {
 
 bool check(const CommandLine& line, Run& session, Console& console) {
     const std::shared_ptr<const Source> script = script_of(line, session);
-    parse_script(script);  // with a syntax error, nothing else can be told
+    parse_script(script);  // a syntax error is thrown here, since no other check can run
     Notices& notices = session.notices();
     std::optional<Error> failure;
     try {
@@ -131,7 +131,8 @@ FrameCounts write_output(const CommandLine& line, const Shooter& shooter, Run& s
     return shooter.write_still(cut, line.still_time, destination);
 }
 
-/// With its own argument forgotten, `--stats` takes the name of the script or the data.
+/// Refuses to overwrite other files: if its argument is forgotten, --stats takes the script's or the data's
+/// name.
 void claim_stats_file(const std::string& path) {
     claim_output(path, "--stats");
     const UnnotedReads look;
@@ -244,7 +245,7 @@ void serve_rank_zero(Ranks& ranks) {
     worker.serve(library);
 }
 
-/// No rank is left waiting for one that has failed.
+/// Runs the command under MPI. An error aborts all ranks, so that none waits for the failed one.
 bool carry_out_among(Ranks& ranks, const CommandLine& line, Console& console) {
     try {
         if (ranks.own() == 0) {

@@ -55,10 +55,10 @@ void Workbench::replay_up_to(std::size_t count) {
         Entry& entry = journal_.entries[applied_++];
         try {
             if (entry.counts()) execute(entry);
-        } catch (Error& error) {
+        } catch (const Error& error) {
             has_strayed_ = true;
             if (error.kind == Error::Kind::interrupted) throw;
-            notices_.warn(std::move(error).hint(
+            notices_.warn(Diagnostic(error).hint(
                 "this earlier statement works no longer; `.save` keeps it as a comment"));
             entry.has_failed = true;
             start_afresh(run_.settings().shots);

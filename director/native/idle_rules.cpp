@@ -16,6 +16,7 @@ bool holds_something(Object& object, const std::string& name) {
     const SlotInfo* slot = object.type().find(object.director().symbols.intern(name))->slot;
     const Value value = slot->read(object);
     if (const auto* list = value.as<List>()) return !list->items.empty();
+    if (value.cell() != nullptr) return true;
     return value.is_number() ? value.number() != 0 : value.truth();
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "geometry/meshes/texturing.hpp"
+#include "geometry/shapes/texturing.hpp"
 #include "geometry/modelling/sweeps.hpp"
 #include "geometry/shapes/shapes.hpp"
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "geometry/store/operations.hpp"
+#include "geometry/recipes/shown_field.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar {

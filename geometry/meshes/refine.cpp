@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "geometry/meshes/point_index.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
 
 namespace oscar {
 
@@ -61,14 +60,6 @@ void split(const Face& face, float longest, std::vector<Face>& faces, std::size_
 }
 
 }  // namespace
-
-Geometry as_triangles(const Geometry& geometry) {
-    const auto* particles = geometry.get_if<ParticleSet>();
-    const bool is_lone_sphere = particles != nullptr && particles->points.size() == 1 &&
-                                particles->fields.empty() && particles->colors.empty() &&
-                                particles->radii.empty();
-    return is_lone_sphere ? geometry_of(surface_of(geometry)) : geometry;
-}
 
 TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles) {
     double area = 0;

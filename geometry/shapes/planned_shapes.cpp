@@ -170,6 +170,14 @@ Facets surface_of(const Geometry& geometry) {
     return ball;
 }
 
+Geometry as_triangles(const Geometry& geometry) {
+    const auto* particles = geometry.get_if<ParticleSet>();
+    const bool is_lone_sphere = particles != nullptr && particles->points.size() == 1 &&
+                                particles->fields.empty() && particles->colors.empty() &&
+                                particles->radii.empty();
+    return is_lone_sphere ? geometry_of(surface_of(geometry)) : geometry;
+}
+
 Geometry compound_shape(const CompoundSource& compound, std::span<const GeometryPtr> operands) {
     OSCAR_ASSERT(operands.size() == compound.operands.size(), "each operand has its geometry");
     if (operands.empty()) return {};

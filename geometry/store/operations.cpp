@@ -9,8 +9,8 @@
 #include "base/numbers.hpp"
 #include "geometry/meshes/arrows.hpp"
 #include "geometry/meshes/normals.hpp"
-#include "geometry/meshes/refine.hpp"
-#include "geometry/meshes/texturing.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/texturing.hpp"
 #include "geometry/meshes/wireframe.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/store/file_shapes.hpp"
@@ -134,17 +134,6 @@ ParticleSet CellOutlineOp::apply(const ParticleSet& geometry) const {
     ParticleSet outline = ParticleSet::of_sticks({}, std::move(edges), static_cast<float>(radius));
     outline.set_points(corners);
     return outline;
-}
-
-Field field_in(const PointSet& geometry, const std::string& name) {
-    std::optional<Field> field = geometry.field_named(name);
-    if (!field) throw Error(fmt::format("this step has no field `{}`", name));
-    return std::move(*field);
-}
-
-void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool are_kinds) {
-    geometry.fields.insert(geometry.fields.begin(),
-                           Field::of(are_kinds ? shown_kinds : shown_values, std::move(values), 1, on_cells));
 }
 
 OSCAR_OPERATION(CachePointOp);

@@ -5,6 +5,7 @@
 #include "base/for_each_index.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/surface/surface_runner.hpp"
 #include "stage/material.hpp"

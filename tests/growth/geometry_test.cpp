@@ -7,7 +7,7 @@
 #include "geometry/modelling/monotone_fill.hpp"
 #include "geometry/modelling/polygons.hpp"
 #include "geometry/modelling/solids.hpp"
-#include "geometry/particles/vicinity.hpp"
+#include "geometry/selection/vicinity.hpp"
 #include "geometry/shapes/level_of_detail.hpp"
 #include "geometry/shapes/planned_shapes.hpp"
 #include "geometry/shapes/shapes.hpp"

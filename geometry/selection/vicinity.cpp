@@ -1,4 +1,4 @@
-#include "geometry/particles/vicinity.hpp"
+#include "geometry/selection/vicinity.hpp"
 
 #include <algorithm>
 

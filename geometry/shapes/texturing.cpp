@@ -1,6 +1,6 @@
-#include "geometry/meshes/texturing.hpp"
+#include "geometry/shapes/texturing.hpp"
 
-#include "geometry/meshes/refine.hpp"
+#include "geometry/shapes/planned_shapes.hpp"
 
 namespace oscar {
 namespace {
