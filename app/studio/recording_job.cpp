@@ -41,7 +41,7 @@ void RecordingJob::follow(int messages) {
     std::string said;
     std::array<char, 4096> buffer{};
     for (ssize_t count = 0;
-         (count = read(messages, buffer.data(), buffer.size())) > 0 || (count < 0 && errno == EINTR);) {
+         (count = ::read(messages, buffer.data(), buffer.size())) > 0 || (count < 0 && errno == EINTR);) {
         unread.append(buffer.data(), std::max<ssize_t>(count, 0));
         const std::size_t whole = unread.rfind('\n') + 1;  // npos + 1 is 0
         for (std::string_view rest(unread.data(), whole); !rest.empty();) {
